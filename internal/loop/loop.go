@@ -1,0 +1,189 @@
+// Package loop is the one goroutine that owns the world. It paces virtual time
+// against the wall clock, and lets adapters in through one bounded inbox.
+package loop
+
+import (
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/isrsim/isrsim/internal/sim"
+)
+
+// ErrStopped is returned to callers once the loop has ended.
+var ErrStopped = errors.New("the lab has stopped")
+
+const (
+	inboxSize = 1024
+	// maxLag is how far a paced clock may fall behind before the lost time is
+	// written off, so that an overloaded lab does not race to catch up for ever.
+	maxLag = time.Second
+	// longestSleep keeps the conversion of distant timers from overflowing.
+	longestSleep = time.Hour
+)
+
+// Loop runs a scheduler on its own goroutine.
+type Loop struct {
+	scheduler *sim.Scheduler
+	inbox     chan call
+	stop      chan struct{}
+	stopOnce  sync.Once
+	done      chan struct{}
+
+	// The rest belongs to the loop's goroutine.
+	pace          Pace
+	anchorWall    time.Time
+	anchorVirtual sim.Time
+	goals         []*goal
+	holds         int
+}
+
+type call struct {
+	run      func()
+	finished chan struct{}
+}
+
+// Start hands the scheduler, and the world on it, over to a new loop.
+func Start(scheduler *sim.Scheduler, pace Pace) *Loop {
+	l := &Loop{
+		scheduler: scheduler,
+		inbox:     make(chan call, inboxSize),
+		stop:      make(chan struct{}),
+		done:      make(chan struct{}),
+	}
+	l.SetPace(pace)
+	go l.run()
+	return l
+}
+
+// Stop ends the loop and the scheduler's tasks, and waits for that.
+func (l *Loop) Stop() {
+	l.stopOnce.Do(func() { close(l.stop) })
+	<-l.done
+}
+
+// Done is closed once the loop has ended.
+func (l *Loop) Done() <-chan struct{} { return l.done }
+
+// Do runs f inside the world and returns when it has run. f must not block,
+// and takes copies of what it wants to keep.
+func (l *Loop) Do(f func()) error {
+	finished := make(chan struct{})
+	select {
+	case l.inbox <- call{run: f, finished: finished}:
+	case <-l.done:
+		return ErrStopped
+	}
+	select {
+	case <-finished:
+		return nil
+	case <-l.done:
+		return ErrStopped
+	}
+}
+
+// Get runs f inside the world and returns its result.
+func Get[T any](l *Loop, f func() (T, error)) (T, error) {
+	var result T
+	var err error
+	if stopped := l.Do(func() { result, err = f() }); stopped != nil {
+		return result, stopped
+	}
+	return result, err
+}
+
+// Pace returns the current pacing. Call it inside the world.
+func (l *Loop) Pace() Pace { return l.pace }
+
+// SetPace changes the pacing from now on. Call it inside the world.
+func (l *Loop) SetPace(pace Pace) {
+	l.pace = pace
+	l.anchor()
+}
+
+// Hold stops virtual time until release is called, so that a program outside
+// can answer a request whose time-out is virtual. Call both inside the world,
+// and release within a bounded wall time. A second release does nothing.
+func (l *Loop) Hold() (release func()) {
+	l.holds++
+	return sync.OnceFunc(func() { l.holds-- })
+}
+
+func (l *Loop) anchor() {
+	l.anchorWall, l.anchorVirtual = time.Now(), l.scheduler.Now()
+}
+
+// paced returns the instant that the pace alone would have reached.
+func (l *Loop) paced() sim.Time {
+	if l.pace == Manual {
+		return l.scheduler.Now()
+	}
+	return l.anchorVirtual.Add(time.Duration(float64(time.Since(l.anchorWall)) * float64(l.pace)))
+}
+
+func (l *Loop) wallTime(virtual time.Duration) time.Duration {
+	return time.Duration(min(float64(virtual)/float64(l.pace), float64(longestSleep)))
+}
+
+func (l *Loop) run() {
+	defer close(l.done)
+	defer l.scheduler.Close()
+	alarm := time.NewTimer(longestSleep)
+	defer alarm.Stop()
+	for {
+		if l.step() {
+			select {
+			case <-l.stop:
+				return
+			default:
+				// Only the calls already waiting: a flood must not starve the clock.
+				for range len(l.inbox) {
+					l.serve(<-l.inbox)
+				}
+				continue
+			}
+		}
+		next, pending := l.scheduler.Next()
+		if !pending || l.pace == Manual || l.holds > 0 {
+			alarm.Stop()
+		} else {
+			alarm.Reset(l.wallTime(next.Sub(l.paced())))
+		}
+		select {
+		case <-l.stop:
+			return
+		case <-alarm.C:
+		case c := <-l.inbox:
+			l.step()
+			l.serve(c)
+		}
+	}
+}
+
+// serve runs a call and whatever it set off for the same instant, so that the
+// next input meets the same world on every run.
+func (l *Loop) serve(c call) {
+	c.run()
+	l.scheduler.RunFor(0)
+	close(c.finished)
+}
+
+// step moves the clock to the next instant that has timers, or as far as it
+// may go, and reports whether there is more to do at once.
+func (l *Loop) step() bool {
+	if l.holds > 0 {
+		return false
+	}
+	paced := l.paced()
+	target := max(paced, l.reviewGoals())
+	next, pending := l.scheduler.Next()
+	more := pending && next <= target
+	if more {
+		target = next
+	}
+	l.scheduler.RunUntil(target)
+	if target > paced || l.pace != Manual && l.wallTime(paced.Sub(target)) > maxLag {
+		l.anchor()
+	}
+	return more || l.reviewGoals() > target
+}

@@ -1,0 +1,97 @@
+// Package sim is the virtual clock: an event queue, coroutines on top of it,
+// and random streams. A seed and the list of inputs determine a run.
+package sim
+
+import (
+	"hash/fnv"
+	"math/rand/v2"
+	"slices"
+	"time"
+)
+
+// Time is an instant of virtual time, counted from the start of the lab.
+type Time time.Duration
+
+// Add returns the instant d later.
+func (t Time) Add(d time.Duration) Time { return t + Time(d) }
+
+// Sub returns the time that passed from earlier to t.
+func (t Time) Sub(earlier Time) time.Duration { return time.Duration(t - earlier) }
+
+// Scheduler runs timers in order of virtual time, then in the order they were started.
+type Scheduler struct {
+	seed     uint64
+	epoch    time.Time
+	now      Time
+	queue    timerQueue
+	sequence uint64
+	working  int
+	tasks    []*Task
+}
+
+// New returns a scheduler whose instant zero is dated epoch.
+func New(seed uint64, epoch time.Time) *Scheduler {
+	return &Scheduler{seed: seed, epoch: epoch}
+}
+
+// Seed returns the number that every random stream derives from.
+func (s *Scheduler) Seed() uint64 { return s.seed }
+
+// Now returns the current instant.
+func (s *Scheduler) Now() Time { return s.now }
+
+// Date returns the current instant as a calendar time.
+func (s *Scheduler) Date() time.Time { return s.epoch.Add(time.Duration(s.now)) }
+
+// Rand returns the named component's own stream, so that adding one part does
+// not change the behaviour of the rest.
+func (s *Scheduler) Rand(component string) *rand.Rand {
+	hash := fnv.New64a()
+	_, _ = hash.Write([]byte(component))
+	return rand.New(rand.NewPCG(s.seed, hash.Sum64()))
+}
+
+// Next returns when the next timer is due, if any is pending.
+func (s *Scheduler) Next() (Time, bool) {
+	if len(s.queue) == 0 {
+		return 0, false
+	}
+	return s.queue[0].due, true
+}
+
+// RunUntil fires every timer due by limit and leaves the clock there.
+func (s *Scheduler) RunUntil(limit Time) {
+	for len(s.queue) > 0 && s.queue[0].due <= limit {
+		timer := s.queue[0]
+		s.now = timer.due
+		timer.Stop()
+		timer.fire()
+	}
+	s.now = max(s.now, limit)
+}
+
+// RunFor moves the clock on by d.
+func (s *Scheduler) RunFor(d time.Duration) { s.RunUntil(s.now.Add(d)) }
+
+// Settled reports that no Work timer is pending.
+func (s *Scheduler) Settled() bool { return s.working == 0 }
+
+// Settle runs until the world has settled, and gives up once limit has passed.
+func (s *Scheduler) Settle(limit time.Duration) bool {
+	deadline := s.now.Add(limit)
+	for !s.Settled() {
+		next, _ := s.Next()
+		if next > deadline {
+			return false
+		}
+		s.RunUntil(next)
+	}
+	return true
+}
+
+// Close ends every task, which frees their stacks.
+func (s *Scheduler) Close() {
+	for _, task := range slices.Clone(s.tasks) {
+		task.Stop()
+	}
+}

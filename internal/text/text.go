@@ -1,0 +1,25 @@
+// Package text keeps names that users and dumps supply from acting on a terminal or a log.
+package text
+
+import (
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Printable returns s with every control character and stray byte written as an escape such as \x1b.
+func Printable(s string) string {
+	var safe strings.Builder
+	for len(s) > 0 {
+		r, size := utf8.DecodeRuneInString(s)
+		if unicode.IsPrint(r) && (r != utf8.RuneError || size > 1) {
+			safe.WriteRune(r)
+		} else {
+			quoted := strconv.QuoteToASCII(s[:size])
+			safe.WriteString(quoted[1 : len(quoted)-1])
+		}
+		s = s[size:]
+	}
+	return safe.String()
+}
