@@ -1,0 +1,79 @@
+package fabric
+
+import (
+	"bytes"
+
+	"github.com/isrsim/isrsim/internal/mad"
+)
+
+// PortSet has one bit for each port of a switch.
+type PortSet [16]uint16
+
+// Has reports whether the port is in the set.
+func (s PortSet) Has(port uint8) bool { return s[port/16]&(1<<(port%16)) != 0 }
+
+var emptyLinearBlock = bytes.Repeat([]byte{mad.NoRoute}, mad.LinearBlockSize)
+
+// Route returns the port by which the switch forwards a LID, or mad.NoRoute.
+func (n *Node) Route(lid mad.LID) uint8 {
+	if lid > n.linearTop || int(lid) >= len(n.linear) {
+		return mad.NoRoute
+	}
+	return n.linear[lid]
+}
+
+// LinearTop returns the highest LID that the switch forwards.
+func (n *Node) LinearTop() mad.LID { return n.linearTop }
+
+// SetLinearTop sets the highest LID that the switch forwards.
+func (n *Node) SetLinearTop(top mad.LID) {
+	if n.linearTop != top {
+		n.linearTop = top
+		n.growLinear(int(top) / mad.LinearBlockSize)
+		n.fabric.rerouted()
+	}
+}
+
+// LinearBlock returns one block of the forwarding table, for reading only.
+func (n *Node) LinearBlock(block int) []uint8 {
+	if start := block * mad.LinearBlockSize; start < len(n.linear) {
+		return n.linear[start : start+mad.LinearBlockSize]
+	}
+	return emptyLinearBlock
+}
+
+// SetLinearBlock writes one block of the forwarding table.
+func (n *Node) SetLinearBlock(block int, ports []uint8) {
+	n.growLinear(block)
+	copy(n.LinearBlock(block), ports)
+	n.fabric.rerouted()
+}
+
+// growLinear makes room up to a block. Tables are as long as they are used:
+// full ones would take 48 KiB on each of thousands of chips.
+func (n *Node) growLinear(block int) {
+	if missing := block + 1 - len(n.linear)/mad.LinearBlockSize; missing > 0 {
+		n.linear = append(n.linear, bytes.Repeat(emptyLinearBlock, missing)...)
+	}
+}
+
+// MulticastPorts returns the ports to which the switch copies a multicast LID.
+func (n *Node) MulticastPorts(lid mad.LID) PortSet { return n.multicast[lid] }
+
+// SetMulticastPorts writes one entry of the multicast table.
+func (n *Node) SetMulticastPorts(lid mad.LID, ports PortSet) {
+	if ports == (PortSet{}) {
+		delete(n.multicast, lid)
+		return
+	}
+	if n.multicast == nil {
+		n.multicast = map[mad.LID]PortSet{}
+	}
+	n.multicast[lid] = ports
+}
+
+// ClearTables empties the unicast and multicast forwarding tables.
+func (n *Node) ClearTables() {
+	n.linear, n.linearTop, n.multicast = nil, 0, nil
+	n.fabric.rerouted()
+}

@@ -1,0 +1,168 @@
+// Package sma holds the agents that answer on every switch chip and channel
+// adapter: the subnet management agent, the performance agent, and the layer
+// through which programs on the node send and receive MADs.
+package sma
+
+import (
+	"github.com/isrsim/isrsim/internal/fabric"
+	"github.com/isrsim/isrsim/internal/mad"
+	"github.com/isrsim/isrsim/internal/sim"
+)
+
+// Identity is what a chip says of itself, and the sizes of its tables.
+type Identity struct {
+	NodeGUID        mad.GUID
+	SystemImageGUID mad.GUID
+	// PortGUIDs, from port 1 on, replaces an adapter's usual NodeGUID + port number.
+	PortGUIDs   []mad.GUID
+	VendorID    uint32
+	DeviceID    uint16
+	Revision    uint32
+	Description string
+	Firmware    string
+	MTU         mad.MTU
+	// DataVLs is 1, 2, 4, 8 or 15.
+	DataVLs int
+	// ExtendedCounters gives the PMA 64-bit data counters and XmitWait.
+	ExtendedCounters bool
+}
+
+// Agent is the management firmware of one node.
+type Agent struct {
+	// Identity may be changed at any time; the next MAD shows it.
+	Identity Identity
+	// Beacon is the register behind LedInfo and the Info LED.
+	Beacon bool
+	// Reregister tells of a port whose clients the SM has asked to repeat their SA subscriptions.
+	Reregister sim.Signal[*fabric.Port]
+
+	node        *fabric.Node
+	ports       []portRegisters
+	switchState switchRegisters
+	traps       trapQueue
+	impairments []*Impairment
+	channels    []*channel
+	lastChannel uint32
+}
+
+// New attaches an agent to a node.
+func New(node *fabric.Node, identity Identity) *Agent {
+	agent := &Agent{Identity: identity, node: node, ports: make([]portRegisters, node.Spec().Ports+1)}
+	node.Agent = (*wire)(agent)
+	node.StateChanged.Watch(agent.portChanged)
+	agent.reset()
+	return agent
+}
+
+// Node returns the silicon that the agent runs on.
+func (a *Agent) Node() *fabric.Node { return a.node }
+
+// PortGUID returns the GUID of a port. A switch's ports all share the node's.
+func (a *Agent) PortGUID(port *fabric.Port) mad.GUID {
+	switch number := int(port.Number()); {
+	case a.node.IsSwitch():
+		return a.Identity.NodeGUID
+	case number <= len(a.Identity.PortGUIDs) && a.Identity.PortGUIDs[number-1] != 0:
+		return a.Identity.PortGUIDs[number-1]
+	default:
+		return a.Identity.NodeGUID + mad.GUID(number)
+	}
+}
+
+func (a *Agent) registers(port *fabric.Port) *portRegisters { return &a.ports[port.Number()] }
+
+func (a *Agent) reset() {
+	a.Beacon, a.switchState = false, switchRegisters{}
+	a.traps.clear()
+	for number := range a.ports {
+		a.ports[number] = a.powerOnRegisters()
+	}
+}
+
+func (a *Agent) portChanged(change fabric.Transition) {
+	linkChanged := change.From == mad.PortDown || change.Port.State() == mad.PortDown
+	if linkChanged && a.node.IsSwitch() && a.node.Powered() {
+		a.switchState.portStateChange = true
+		a.raise(a.node.Port(0), mad.TrapLinkStateChange, nil)
+	}
+}
+
+// wire is the side of an agent that the fabric sees.
+type wire Agent
+
+func (w *wire) Reset() { (*Agent)(w).reset() }
+
+func (w *wire) Receive(at, in *fabric.Port, packet *mad.Packet) {
+	a, m := (*Agent)(w), packet.MAD
+	if m.BaseVersion() != mad.BaseVersion || m.Class().Subnet() != (packet.DstQP == mad.SMIQueue) {
+		return
+	}
+	if packet.DstQP != mad.SMIQueue && !a.admitPKey(at, packet) {
+		return
+	}
+	switch method := m.Method(); {
+	case method == mad.MethodTrapRepress && m.Class().Subnet():
+		a.traps.repress(m.TID())
+	case method.Response():
+		a.deliverResponse(at, packet)
+	case !a.survivesImpairments(packet):
+	case m.Class().Subnet():
+		a.serveSubnet(request{at, in, packet})
+	case m.Class() == mad.ClassPerformance:
+		a.servePerformance(request{at, in, packet})
+	case !a.deliverRequest(at, packet):
+		request{at, in, packet}.refuse(mad.StatusUnsupportedAttribute)
+	}
+}
+
+// admitPKey checks a packet against the port's table, and leaves in it the
+// port's own key for that partition, which a response must carry.
+func (a *Agent) admitPKey(at *fabric.Port, packet *mad.Packet) bool {
+	index := at.MatchPKey(packet.PKey)
+	if index < 0 {
+		countUp(&a.registers(at).pkeyViolations)
+		return false
+	}
+	packet.PKey = at.PKey(index)
+	return true
+}
+
+func countUp(violations *uint16) {
+	if *violations < 0xffff {
+		*violations++
+	}
+}
+
+// request is a MAD being served, which becomes its own response.
+type request struct {
+	at, in *fabric.Port
+	packet *mad.Packet
+}
+
+func (r request) isSet() bool      { return r.packet.MAD.Method() == mad.MethodSet }
+func (r request) modifier() uint32 { return r.packet.MAD.Modifier() }
+func (r request) data() []byte     { return mad.SMP(r.packet.MAD).Data() }
+
+func (r request) respond(status mad.Status) {
+	r.packet.Respond(status)
+	r.at.Send(r.packet)
+}
+
+// refuse answers with a status, unless the method is one that gets no answer.
+func (r request) refuse(status mad.Status) {
+	if method := r.packet.MAD.Method(); method != mad.MethodTrap && method != mad.MethodSend {
+		r.respond(status)
+	}
+}
+
+// malformed returns the status for a request that is no Get or Set of class version 1.
+func (r request) malformed() mad.Status {
+	switch m := r.packet.MAD; {
+	case m.ClassVersion() != 1:
+		return mad.StatusBadVersion
+	case m.Method() != mad.MethodGet && m.Method() != mad.MethodSet:
+		return mad.StatusUnsupportedMethod
+	default:
+		return mad.StatusOK
+	}
+}

@@ -1,0 +1,49 @@
+package sma
+
+import (
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	"github.com/isrsim/isrsim/internal/mad"
+)
+
+// Impairment makes a node's agents lose or hold up requests. Its links, and
+// the packets that it forwards, are not affected.
+type Impairment struct {
+	// Class and Attribute narrow it to some requests; 0 means all. ClassSubnet covers directed routes too.
+	Class     mad.Class
+	Attribute mad.Attribute
+	// Loss is the share of requests that go unanswered; 1 is a hung agent.
+	Loss  float64
+	Delay time.Duration
+
+	random *rand.Rand
+}
+
+// Impair puts an impairment into force until cure is called.
+func (a *Agent) Impair(impairment Impairment) (cure func()) {
+	impairment.random = a.node.Clock().Rand("agent " + a.Identity.NodeGUID.String())
+	a.impairments = append(a.impairments, &impairment)
+	return func() {
+		a.impairments = slices.DeleteFunc(a.impairments, func(other *Impairment) bool { return other == &impairment })
+	}
+}
+
+func (i *Impairment) covers(m mad.MAD) bool {
+	return (i.Class == 0 || i.Class == m.Class() || i.Class.Subnet() && m.Class().Subnet()) &&
+		(i.Attribute == 0 || i.Attribute == m.Attribute())
+}
+
+func (a *Agent) survivesImpairments(packet *mad.Packet) bool {
+	for _, impairment := range a.impairments {
+		if !impairment.covers(packet.MAD) {
+			continue
+		}
+		if impairment.random.Float64() < impairment.Loss {
+			return false
+		}
+		packet.Delay += impairment.Delay
+	}
+	return true
+}

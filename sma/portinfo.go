@@ -1,0 +1,261 @@
+package sma
+
+import (
+	"math/bits"
+
+	"github.com/isrsim/isrsim/internal/fabric"
+	"github.com/isrsim/isrsim/internal/mad"
+)
+
+const (
+	// responseTime encodes 4.096 µs × 2^16, about 270 ms.
+	responseTime = 16
+	// In a Set these ask for everything that the port supports.
+	allWidths         mad.Width = 0xff
+	allSpeeds         mad.Speed = 0x0f
+	allExtendedSpeeds uint8     = 0x1f
+	noExtendedSpeeds  uint8     = 0x1e
+	// extendedSpeedsBit in the modifier says that the SM knows the LinkSpeedExt fields.
+	extendedSpeedsBit = 1 << 31
+)
+
+// portRegisters are the settings of a port that forwarding does not depend on.
+type portRegisters struct {
+	mkey           managementKey
+	subnetPrefix   uint64
+	smLID          mad.LID
+	pkeyViolations uint16
+	smSL           uint8
+	subnetTimeout  uint8
+	neighborMTU    mad.MTU
+	operationalVLs uint8
+	vlHighLimit    uint8
+	vlStallCount   uint8
+	hoqLife        uint8
+	localPhyErrors uint8
+	overrunErrors  uint8
+	filterRawIn    bool
+	filterRawOut   bool
+	tables         *portTables
+	cleared        *clearedCounters
+}
+
+func (a *Agent) powerOnRegisters() portRegisters {
+	return portRegisters{
+		subnetPrefix: mad.DefaultSubnetPrefix,
+		neighborMTU:  a.Identity.MTU, operationalVLs: a.vlCap(),
+		localPhyErrors: 15, overrunErrors: 15,
+	}
+}
+
+// vlCap encodes 1, 2, 4, 8 or 15 data lanes as 1 to 5.
+func (a *Agent) vlCap() uint8 { return uint8(bits.Len(uint(a.Identity.DataVLs-1)) + 1) }
+
+// SMLID returns where an end port has been told that its subnet manager is.
+func (a *Agent) SMLID(port *fabric.Port) mad.LID { return a.registers(port.EndPort()).smLID }
+
+func (a *Agent) capabilities(port *fabric.Port) mad.Capability {
+	capabilities := mad.CapTrap | mad.CapSLMapping | mad.CapLedInfo | mad.CapSystemImageGUID | mad.CapCapabilityMaskNotice
+	if !a.node.IsSwitch() {
+		capabilities |= mad.CapClientReregistration
+	}
+	if a.node.Spec().Speeds.Extended() != 0 {
+		capabilities |= mad.CapExtendedSpeeds
+	}
+	if a.hostsSM(port) {
+		capabilities |= mad.CapIsSM
+	}
+	return capabilities
+}
+
+// addressedPort returns the port that a modifier names, or nil. To an adapter, 0 is the port asked.
+func (a *Agent) addressedPort(r request, number uint32) *fabric.Port {
+	if number == 0 {
+		return r.at
+	}
+	return a.node.Port(int(number))
+}
+
+func (a *Agent) servePortInfo(r request) {
+	port := a.addressedPort(r, r.modifier()&^extendedSpeedsBit)
+	if port == nil {
+		r.respond(mad.StatusInvalidField)
+		return
+	}
+	info, status := mad.PortInfo(r.data()), mad.StatusOK
+	var restart linkOrder
+	var reregister bool
+	if r.isSet() {
+		if a.acceptable(port, info) {
+			restart, reregister = a.writePortInfo(port, info), info.ClientReregister()
+		} else {
+			status = mad.StatusInvalidField
+		}
+	}
+	// The response has to leave before the order cuts the link that it leaves by.
+	if port != r.in {
+		restart.carryOut(port)
+	}
+	a.ReadPortInfo(port, info)
+	info.SetLocalPort(r.in.Number())
+	info.SetClientReregister(reregister)
+	if port.IsEndPort() && !r.isSet() {
+		info.SetMKey(a.registers(port).mkey.shownTo(mad.SMP(r.packet.MAD).MKey()))
+	}
+	r.respond(status)
+	if port == r.in {
+		restart.carryOut(port)
+	}
+	if reregister && port.IsEndPort() {
+		a.Reregister.Emit(port)
+	}
+}
+
+// linkOrder is the part of a Set that takes a link down.
+type linkOrder struct {
+	down bool
+	idle mad.PhysState
+}
+
+func (o linkOrder) carryOut(port *fabric.Port) {
+	if o.idle != 0 && port.Number() != 0 {
+		port.Restart(o.idle)
+	} else if o.down {
+		port.Enter(mad.PortDown)
+	}
+}
+
+// ReadPortInfo fills in a port's PortInfo, as its own host sees it without a MAD.
+func (a *Agent) ReadPortInfo(port *fabric.Port, info mad.PortInfo) {
+	registers := a.registers(port)
+	clear(info)
+	info.SetLocalPort(port.Number())
+	if port.IsEndPort() {
+		info.SetMKey(registers.mkey.key)
+		info.SetMKeyProtection(registers.mkey.protection)
+		info.SetMKeyLeaseSeconds(registers.mkey.leaseSeconds)
+		info.SetMKeyViolations(registers.mkey.violations)
+		info.SetPKeyViolations(registers.pkeyViolations)
+		info.SetSubnetPrefix(registers.subnetPrefix)
+		info.SetLID(port.LID())
+		info.SetLMC(port.LMC())
+		info.SetSMLID(registers.smLID)
+		info.SetSMSL(registers.smSL)
+		info.SetCapabilities(a.capabilities(port))
+		info.SetGUIDCap(a.guidCapacity())
+		info.SetSubnetTimeout(registers.subnetTimeout)
+		info.SetResponseTime(responseTime)
+	}
+	info.SetState(port.State())
+	info.SetPhysState(port.PhysState())
+	info.SetLinkDownDefault(port.DownDefault())
+	info.SetWidthSupported(port.WidthSupported())
+	info.SetWidthEnabled(port.WidthEnabled())
+	info.SetWidthActive(port.Width())
+	info.SetSpeedSupported(port.SpeedSupported() & mad.BaseSpeeds)
+	info.SetSpeedEnabled(port.SpeedEnabled() & mad.BaseSpeeds)
+	info.SetSpeedActive(min(port.Speed(), mad.QDR))
+	info.SetSpeedExtSupported(port.SpeedSupported().Extended())
+	info.SetSpeedExtEnabled(port.SpeedEnabled().Extended())
+	info.SetSpeedExtActive(port.Speed().Extended())
+	info.SetMTUCap(a.Identity.MTU)
+	info.SetNeighborMTU(registers.neighborMTU)
+	info.SetVLCap(a.vlCap())
+	info.SetOperationalVLs(registers.operationalVLs)
+	info.SetVLHighLimit(registers.vlHighLimit)
+	info.SetVLArbitrationHighCap(vlArbitrationEntries)
+	info.SetVLArbitrationLowCap(vlArbitrationEntries)
+	info.SetVLStallCount(registers.vlStallCount)
+	info.SetHOQLife(registers.hoqLife)
+	inbound, outbound := port.Enforcement()
+	info.SetEnforceInbound(inbound)
+	info.SetEnforceOutbound(outbound)
+	info.SetFilterRawInbound(registers.filterRawIn)
+	info.SetFilterRawOutbound(registers.filterRawOut)
+	info.SetLocalPhyErrors(registers.localPhyErrors)
+	info.SetOverrunErrors(registers.overrunErrors)
+}
+
+// acceptable checks a whole Set before any of it takes effect.
+func (a *Agent) acceptable(port *fabric.Port, info mad.PortInfo) bool {
+	if port.IsEndPort() && (info.LID() > mad.LastUnicastLID || info.SMLID() > mad.LastUnicastLID) {
+		return false
+	}
+	if port.Number() == 0 && !a.node.Spec().EnhancedPort0 {
+		return true // a base port 0 has no link, and ignores those fields
+	}
+	width, speed := info.WidthEnabled(), info.SpeedEnabled()
+	return (info.State() == 0 || port.CanEnter(info.State())) &&
+		info.PhysState() <= mad.PhysDisabled &&
+		info.LinkDownDefault() <= mad.PhysPolling &&
+		(width == allWidths || width&^port.WidthSupported() == 0) &&
+		(speed == allSpeeds || speed&^(port.SpeedSupported()&mad.BaseSpeeds) == 0) &&
+		info.NeighborMTU() <= a.Identity.MTU &&
+		info.OperationalVLs() <= a.vlCap()
+}
+
+func (a *Agent) writePortInfo(port *fabric.Port, info mad.PortInfo) linkOrder {
+	registers := a.registers(port)
+	if port.IsEndPort() {
+		a.writeAddress(port, info)
+	} else {
+		port.SetEnforcement(info.EnforceInbound(), info.EnforceOutbound())
+		registers.filterRawIn, registers.filterRawOut = info.FilterRawInbound(), info.FilterRawOutbound()
+		registers.vlStallCount, registers.hoqLife = info.VLStallCount(), info.HOQLife()
+	}
+	if port.Number() == 0 && !a.node.Spec().EnhancedPort0 {
+		return linkOrder{}
+	}
+	keepUnlessZero(&registers.neighborMTU, info.NeighborMTU())
+	keepUnlessZero(&registers.operationalVLs, info.OperationalVLs())
+	registers.vlHighLimit = info.VLHighLimit()
+	registers.localPhyErrors, registers.overrunErrors = info.LocalPhyErrors(), info.OverrunErrors()
+	if state := info.LinkDownDefault(); state != 0 {
+		port.SetDownDefault(state)
+	}
+	widths := port.WidthEnabled()
+	keepUnlessZero(&widths, info.WidthEnabled())
+	port.Enable(widths, requestedSpeeds(port.SpeedEnabled(), info))
+	if info.State() > mad.PortDown {
+		port.Enter(info.State())
+	}
+	return linkOrder{down: info.State() == mad.PortDown, idle: info.PhysState()}
+}
+
+func (a *Agent) writeAddress(port *fabric.Port, info mad.PortInfo) {
+	registers := a.registers(port)
+	port.SetAddress(info.LID(), info.LMC())
+	registers.subnetPrefix, registers.subnetTimeout = info.SubnetPrefix(), info.SubnetTimeout()
+	registers.smLID, registers.smSL = info.SMLID(), info.SMSL()
+	guard := &registers.mkey
+	guard.key, guard.protection, guard.leaseSeconds = info.MKey(), info.MKeyProtection(), info.MKeyLeaseSeconds()
+	// A violation count can be cleared, not set.
+	if info.MKeyViolations() == 0 {
+		guard.violations = 0
+	}
+	if info.PKeyViolations() == 0 {
+		registers.pkeyViolations = 0
+	}
+}
+
+func requestedSpeeds(speeds mad.Speed, info mad.PortInfo) mad.Speed {
+	if base := info.SpeedEnabled(); base != 0 {
+		speeds = speeds&^mad.BaseSpeeds | base&mad.BaseSpeeds
+	}
+	everyExtended := mad.ExtendedSpeed(allExtendedSpeeds)
+	switch extended := info.SpeedExtEnabled(); extended {
+	case 0:
+		return speeds
+	case noExtendedSpeeds:
+		return speeds &^ everyExtended
+	default:
+		return speeds&^everyExtended | mad.ExtendedSpeed(extended)
+	}
+}
+
+// keepUnlessZero writes a field for which 0 means "no change".
+func keepUnlessZero[T ~uint8](register *T, value T) {
+	if value != 0 {
+		*register = value
+	}
+}

@@ -1,0 +1,107 @@
+package sma
+
+import (
+	"slices"
+	"time"
+
+	"github.com/isrsim/isrsim/internal/fabric"
+	"github.com/isrsim/isrsim/internal/mad"
+	"github.com/isrsim/isrsim/internal/sim"
+)
+
+// trapRepeatInterval is the pause between sendings of a trap that nobody has repressed (assumed).
+const trapRepeatInterval = 2 * time.Second
+
+// trapQueue holds a node's unrepressed traps: the latest of each number from each port.
+type trapQueue struct {
+	pending []*pendingTrap
+	lastTID uint32
+}
+
+type pendingTrap struct {
+	from   *fabric.Port
+	number mad.TrapNumber
+	tid    uint64
+	notice [mad.SMPDataSize]byte
+	timer  *sim.Timer
+}
+
+// RaisePortTrap reports a threshold that a port has reached: trap 129, 130 or 131.
+func (a *Agent) RaisePortTrap(port *fabric.Port, number mad.TrapNumber) {
+	a.raise(port.EndPort(), number, func(n mad.Notice) { n.SetPort(port.Number()) })
+}
+
+// raise queues a trap from an end port to its SM, if it has been told of one.
+// describe fills in the details beyond the port's own LID, and may be nil.
+func (a *Agent) raise(from *fabric.Port, number mad.TrapNumber, describe func(mad.Notice)) {
+	if a.registers(from).smLID == 0 {
+		return
+	}
+	queue := &a.traps
+	index := slices.IndexFunc(queue.pending, func(t *pendingTrap) bool { return t.from == from && t.number == number })
+	if index < 0 {
+		trap := &pendingTrap{from: from, number: number}
+		trap.timer = a.node.Clock().NewTimer(func() { a.sendTrap(trap) })
+		index, queue.pending = len(queue.pending), append(queue.pending, trap)
+	}
+	trap := queue.pending[index]
+	queue.lastTID++
+	trap.tid = uint64(queue.lastTID)
+
+	notice := mad.Notice(trap.notice[:])
+	clear(notice)
+	notice.SetGeneric(true)
+	notice.SetType(noticeType(number))
+	notice.SetProducer(uint32(a.node.Spec().Type))
+	notice.SetTrap(number)
+	notice.SetIssuerLID(from.LID())
+	if number == mad.TrapLinkStateChange {
+		notice.SetSwitchLID(from.LID())
+	} else {
+		notice.SetLID(from.LID())
+	}
+	if describe != nil {
+		describe(notice)
+	}
+	// Not at once: the change that caused the trap may be only half made.
+	trap.timer.Start(sim.Work, 0)
+}
+
+func noticeType(number mad.TrapNumber) mad.NoticeType {
+	switch number {
+	case mad.TrapCapabilityChange:
+		return mad.NoticeInfo
+	case mad.TrapBadMKey:
+		return mad.NoticeSecurity
+	default:
+		return mad.NoticeUrgent
+	}
+}
+
+func (a *Agent) sendTrap(trap *pendingTrap) {
+	trap.timer.Start(sim.Background, trapRepeatInterval)
+	registers := a.registers(trap.from)
+	packet := mad.Packet{DLID: registers.smLID, SL: registers.smSL, MAD: make(mad.MAD, mad.Size)}
+	packet.MAD.Init(mad.ClassSubnet, mad.MethodTrap, mad.AttrNotice, 0)
+	packet.MAD.SetTID(trap.tid)
+	mad.SMP(packet.MAD).SetMKey(registers.mkey.key)
+	copy(mad.SMP(packet.MAD).Data(), trap.notice[:])
+	if a.survivesImpairments(&packet) {
+		trap.from.Send(&packet)
+	}
+}
+
+func (q *trapQueue) repress(tid uint64) {
+	q.drop(func(t *pendingTrap) bool { return t.tid == tid })
+}
+
+func (q *trapQueue) clear() { q.drop(func(*pendingTrap) bool { return true }) }
+
+func (q *trapQueue) drop(matches func(*pendingTrap) bool) {
+	q.pending = slices.DeleteFunc(q.pending, func(t *pendingTrap) bool {
+		if matches(t) {
+			t.timer.Stop()
+		}
+		return matches(t)
+	})
+}
