@@ -1,0 +1,94 @@
+// Package boards holds the parts that go into slots: line, fabric and
+// management boards, fan units and PSUs, with their state machines and LEDs.
+package boards
+
+import (
+	"fmt"
+	"math/bits"
+
+	"github.com/isrsim/isrsim/hwprofiles"
+	"github.com/isrsim/isrsim/internal/fabric"
+	"github.com/isrsim/isrsim/internal/mad"
+	"github.com/isrsim/isrsim/sma"
+)
+
+// Factory makes parts, each with a serial number and GUIDs that no other part of the lab has.
+type Factory struct {
+	Catalog *hwprofiles.Catalog
+	Fabric  *fabric.Fabric
+
+	serials int
+	// blocks counts the GUID blocks handed out from each base.
+	blocks map[uint64]uint64
+	taken  map[mad.GUID]bool
+}
+
+// Reserve keeps the factory from handing out a GUID that some part brings along.
+func (f *Factory) Reserve(guid mad.GUID) {
+	if f.taken == nil {
+		f.taken = map[mad.GUID]bool{}
+	}
+	f.taken[guid] = true
+}
+
+// NextSerial returns a new serial number. Its format is assumed.
+func (f *Factory) NextSerial() string {
+	f.serials++
+	return fmt.Sprintf("VLT%07d", f.serials)
+}
+
+// Make returns a new, unpowered part.
+func (f *Factory) Make(model *hwprofiles.Board) *Part {
+	part := newPart(f.Fabric.Clock(), model, f.NextSerial())
+	if model.Chips == nil {
+		return part
+	}
+	first := f.nextGUID(model.Chips)
+	for index := range model.Chips.Count {
+		part.Chips = append(part.Chips, f.makeChip(model.Chips, index+1, first+mad.GUID(index)))
+	}
+	if model.Panel != nil {
+		for label := 1; label <= len(model.Panel.Ports); label++ {
+			part.Socket(label).Wire(model.Panel.Width.AndNarrower(), model.Chips.Speed.AndSlower())
+		}
+	}
+	return part
+}
+
+func (f *Factory) nextGUID(chips *hwprofiles.Chips) mad.GUID {
+	if f.blocks == nil {
+		f.blocks = map[uint64]uint64{}
+	}
+	scheme := chips.GUIDs
+	for {
+		f.blocks[scheme.Base]++
+		start, free := mad.GUID(scheme.Base+f.blocks[scheme.Base]*scheme.Block), true
+		for offset := range mad.GUID(scheme.Block) {
+			free = free && !f.taken[start+offset]
+		}
+		if free {
+			for offset := range mad.GUID(scheme.Block) {
+				f.Reserve(start + offset)
+			}
+			return start + mad.GUID(scheme.Offset)
+		}
+	}
+}
+
+func (f *Factory) makeChip(chips *hwprofiles.Chips, number int, guid mad.GUID) *sma.Agent {
+	spec := fabric.NodeSpec{
+		Type: mad.NodeCA, Ports: chips.Ports,
+		Widths: mad.Width4X.AndNarrower(), Speeds: chips.Speed.AndSlower(),
+		EnhancedPort0: number == chips.Managed,
+	}
+	if chips.Switch {
+		spec.Type = mad.NodeSwitch
+	}
+	return sma.New(f.Fabric.NewNode("", spec), sma.Identity{
+		NodeGUID: guid, SystemImageGUID: guid,
+		VendorID: chips.VendorID, DeviceID: chips.DeviceID, Revision: chips.Revision,
+		Description: chips.Description, Firmware: chips.Firmware,
+		MTU: mad.MTU(bits.Len(uint(chips.MTUBytes / 256))), DataVLs: chips.DataVLs,
+		ExtendedCounters: chips.ExtendedCounters,
+	})
+}

@@ -1,0 +1,88 @@
+package chassis
+
+import (
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/isrsim/isrsim/hwprofiles"
+	"github.com/isrsim/isrsim/internal/event"
+	"github.com/isrsim/isrsim/sensors"
+)
+
+// Alarm is something that is wrong now. It clears when its cause does.
+type Alarm struct {
+	Source   string         `json:"source"`
+	Severity event.Severity `json:"severity"`
+	Text     string         `json:"text"`
+	Since    time.Time      `json:"since"`
+}
+
+// Alarms returns the standing alarms.
+func (c *Chassis) Alarms() []Alarm { return slices.Clone(c.alarms) }
+
+func (a Alarm) same(other Alarm) bool { return a.Source == other.Source && a.Text == other.Text }
+
+// reviewAlarms works the alarms out afresh, and logs those that came or went.
+func (c *Chassis) reviewAlarms() {
+	before := c.alarms
+	c.alarms = nil
+	if !c.Live() {
+		return
+	}
+	for _, slot := range c.slots {
+		slot.findAlarms()
+	}
+	if power := c.Power(); !power.Redundant && len(c.Slots(hwprofiles.PSU)) > 1 {
+		c.raise(event.Warning, c.name, "power is not redundant")
+	}
+	for _, alarm := range before {
+		if !slices.ContainsFunc(c.alarms, alarm.same) {
+			c.Record(event.Info, event.AlarmCleared, alarm.Source, "cleared: "+alarm.Text)
+		}
+	}
+	for index, alarm := range c.alarms {
+		if old := slices.IndexFunc(before, alarm.same); old >= 0 {
+			c.alarms[index].Since = before[old].Since
+		} else {
+			c.Record(alarm.Severity, event.AlarmRaised, alarm.Source, alarm.Text)
+		}
+	}
+}
+
+func (c *Chassis) raise(severity event.Severity, source, text string) {
+	c.alarms = append(c.alarms, Alarm{Source: source, Severity: severity, Text: text, Since: c.clock.Date()})
+}
+
+func (s *Slot) findAlarms() {
+	c := s.chassis
+	switch s.Condition() {
+	case Empty:
+		if s.spec.Kind == hwprofiles.FanUnit {
+			c.raise(event.Critical, s.Name(), "fan unit is missing")
+		}
+		return
+	case Unseated:
+		c.raise(event.Warning, s.Name(), "badly seated")
+		return
+	case Unpowered:
+		c.raise(event.Warning, s.Name(), "no AC input")
+	case Failed:
+		c.raise(event.Critical, s.Name(), "failed")
+	case NoBudget:
+		c.raise(event.Critical, s.Name(), "kept off: the working PSUs cannot carry it")
+	}
+	switch s.part.Heat() {
+	case sensors.Warning:
+		c.raise(event.Warning, s.Name(), "temperature is above the warning limit")
+	case sensors.Alarm:
+		c.raise(event.Critical, s.Name(), "temperature is above the alarm limit")
+	case sensors.Shutdown:
+		c.raise(event.Critical, s.Name(), "shut down: temperature passed the shutdown limit")
+	}
+	for index, fan := range s.part.Fans {
+		if fan.Stalled {
+			c.raise(event.Critical, s.Name()+"/fan"+strconv.Itoa(index+1), "fan has stopped")
+		}
+	}
+}

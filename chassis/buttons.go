@@ -1,0 +1,36 @@
+package chassis
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/isrsim/isrsim/hwprofiles"
+	"github.com/isrsim/isrsim/internal/sim"
+)
+
+// Latch is the name of the button that asks for extraction.
+const Latch = "latch"
+
+// Press holds one of the part's buttons down for a time. A latch acts at once, a reset button when let go.
+func (s *Slot) Press(button string, held time.Duration) error {
+	part := s.part
+	if part == nil {
+		return fmt.Errorf("%s is empty, so it has no %s button", s.Name(), button)
+	}
+	if button == Latch && part.Model.Latch {
+		s.chassis.Change(part.PressLatch)
+		return nil
+	}
+	index := slices.IndexFunc(part.Model.Buttons, func(b hwprofiles.Button) bool { return b.Name == button })
+	if index < 0 {
+		return fmt.Errorf("%s has no %s button", s.Name(), button)
+	}
+	for _, hold := range slices.Backward(part.Model.Buttons[index].Holds) {
+		if held >= hold.AtLeast && s.seated && s.chassis.Live() {
+			s.chassis.clock.After(sim.Work, held, func() { s.chassis.Reset(hold.Resets) })
+			break
+		}
+	}
+	return nil
+}

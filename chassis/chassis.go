@@ -1,0 +1,224 @@
+// Package chassis is a switch as a whole: its slots and midplane, the power
+// budget and the fans, the management cards and what they run, its alarms and
+// its event log.
+package chassis
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/isrsim/isrsim/boards"
+	"github.com/isrsim/isrsim/hwprofiles"
+	"github.com/isrsim/isrsim/internal/event"
+	"github.com/isrsim/isrsim/internal/fabric"
+	"github.com/isrsim/isrsim/internal/mad"
+	"github.com/isrsim/isrsim/internal/sim"
+)
+
+// logCapacity is how many events the switch's own log keeps (assumed).
+const logCapacity = 4096
+
+// Setup is what it takes to build a chassis.
+type Setup struct {
+	Name    string
+	Model   *hwprofiles.Chassis
+	Factory *boards.Factory
+	// Population gives a slot another part than its usual one; nil leaves it empty.
+	Population     map[string]*boards.Part
+	AmbientCelsius float64
+	// WithoutSM keeps the embedded subnet manager from running, whatever the configuration says.
+	WithoutSM bool
+}
+
+// Chassis is one switch. Every change of a cause ends in reconcile, which works
+// out all that follows from it.
+type Chassis struct {
+	// Happened tells of every event, whether or not a management card is there to log it.
+	Happened sim.Signal[event.Event]
+	// Refitted tells of a slot whose part has come or gone.
+	Refitted sim.Signal[*Slot]
+	// Console tells of each line that the firmware prints on the serial port by itself.
+	Console sim.Signal[string]
+	// MasterChanged tells whether a card now runs the chassis. Logins end when it changes.
+	MasterChanged sim.Signal[bool]
+	// Configured tells of each new configuration.
+	Configured sim.Signal[Config]
+
+	name    string
+	serial  string
+	guid    mad.GUID
+	model   *hwprofiles.Chassis
+	clock   *sim.Scheduler
+	slots   []*Slot
+	traces  []trace
+	ambient float64
+	// fanPlaces is how many fans a full chassis has.
+	fanPlaces int
+
+	mains     bool
+	poweredAt sim.Time
+	monitor   *sim.Timer
+	alarms    []Alarm
+	log       *event.Log
+	config    Config
+	management
+
+	reconciling, stale bool
+}
+
+// trace is a midplane link and the two pins that it joins.
+type trace struct {
+	link  *fabric.Link
+	pins  hwprofiles.Trace
+	slots [2]*Slot
+}
+
+// New builds a populated chassis whose mains are off.
+func New(setup Setup) (*Chassis, error) {
+	factory := setup.Factory
+	c := &Chassis{
+		name: setup.Name, serial: factory.NextSerial(), model: setup.Model,
+		clock: factory.Fabric.Clock(), ambient: setup.AmbientCelsius, log: event.NewLog(logCapacity),
+	}
+	c.withoutSM = setup.WithoutSM
+	c.monitor = c.clock.NewTimer(c.poll)
+	c.takeover = c.clock.NewTimer(c.elect)
+	for _, spec := range setup.Model.Slots() {
+		slot := &Slot{chassis: c, spec: spec, corded: true}
+		c.slots = append(c.slots, slot)
+		usual, err := factory.Catalog.Board(spec.Accepts[0])
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", slot.Name(), err)
+		}
+		if usual.Fans != nil {
+			c.fanPlaces += usual.Fans.Count
+		}
+		part, chosen := setup.Population[spec.Name]
+		if !chosen {
+			part = factory.Make(usual)
+		}
+		if part == nil {
+			continue
+		}
+		if err := slot.Fits(part.Model); err != nil {
+			return nil, err
+		}
+		slot.part = part
+	}
+	c.guid = c.firstGUID()
+	c.config = c.FactoryConfig()
+	for _, pins := range setup.Model.Traces() {
+		link := factory.Fabric.NewLink(c.name + "/" + pins[0].String())
+		c.traces = append(c.traces, trace{link, pins, [2]*Slot{c.Slot(pins[0].Slot), c.Slot(pins[1].Slot)}})
+	}
+	for _, slot := range c.slots {
+		if slot.part != nil {
+			slot.seat(slot.part, true)
+		}
+	}
+	c.connectMidplane()
+	c.reconcile()
+	return c, nil
+}
+
+// firstGUID derives the chassis's GUID: a director's is its first fabric chip's minus one.
+func (c *Chassis) firstGUID() mad.GUID {
+	for _, slot := range c.Slots(hwprofiles.Fabric, hwprofiles.Base, hwprofiles.Line) {
+		if part := slot.part; part != nil && len(part.Chips) > 0 {
+			return part.Chips[0].Identity.NodeGUID - mad.GUID(part.Model.Chips.GUIDs.Offset)
+		}
+	}
+	return 0
+}
+
+func (c *Chassis) Name() string               { return c.name }
+func (c *Chassis) Serial() string             { return c.serial }
+func (c *Chassis) GUID() mad.GUID             { return c.guid }
+func (c *Chassis) Model() *hwprofiles.Chassis { return c.model }
+func (c *Chassis) Clock() *sim.Scheduler      { return c.clock }
+
+// Slots returns the slots of the given kinds, in the order of the kinds; with none given, all.
+func (c *Chassis) Slots(kinds ...hwprofiles.Kind) []*Slot {
+	if len(kinds) == 0 {
+		return slices.Clone(c.slots)
+	}
+	var chosen []*Slot
+	for _, kind := range kinds {
+		for _, slot := range c.slots {
+			if slot.spec.Kind == kind {
+				chosen = append(chosen, slot)
+			}
+		}
+	}
+	return chosen
+}
+
+func (c *Chassis) has(kind hwprofiles.Kind) bool {
+	return slices.ContainsFunc(c.slots, func(slot *Slot) bool { return slot.spec.Kind == kind })
+}
+
+// Slot returns a slot by its name within the chassis, such as line3, or nil.
+func (c *Chassis) Slot(name string) *Slot {
+	for _, slot := range c.slots {
+		if strings.EqualFold(slot.spec.Name, name) {
+			return slot
+		}
+	}
+	return nil
+}
+
+// Change makes a change to the parts' causes, such as a stalled fan, and lets all its effects follow.
+func (c *Chassis) Change(change func()) {
+	change()
+	c.reconcile()
+}
+
+func (c *Chassis) reconcile() {
+	// Its steps change parts, which ask for another round.
+	if c.stale = true; c.reconciling {
+		return
+	}
+	for c.reconciling = true; c.stale; {
+		c.stale = false
+		c.distributePower()
+		c.moveAir()
+		c.manage()
+	}
+	c.reconciling = false
+	c.reviewAlarms()
+}
+
+func (c *Chassis) connectMidplane() {
+	for _, t := range c.traces {
+		var ends [2]*fabric.Port
+		for end, slot := range t.slots {
+			if part := slot.Connected(); part != nil {
+				ends[end] = part.Port(t.pins[end].Chip, t.pins[end].Port)
+			}
+		}
+		t.link.Attach(ends[0], ends[1])
+	}
+}
+
+// Locate names one of this chassis's chips, or a port of it if port is not 0. It returns "" for any other GUID.
+func (c *Chassis) Locate(guid mad.GUID, port uint8) string {
+	for _, slot := range c.slots {
+		if slot.part == nil {
+			continue
+		}
+		for index, chip := range slot.part.Chips {
+			switch {
+			case chip.Identity.NodeGUID != guid:
+			case port == 0:
+				return chip.Node().Name
+			default:
+				return slot.PortName(index+1, int(port))
+			}
+		}
+	}
+	return ""
+}
+
+func chipName(slot *Slot, chip int) string { return slot.Name() + "/chip" + strconv.Itoa(chip) }

@@ -1,0 +1,63 @@
+package chassis
+
+import (
+	"time"
+
+	"github.com/isrsim/isrsim/boards"
+	"github.com/isrsim/isrsim/internal/event"
+	"github.com/isrsim/isrsim/internal/fabric"
+	"github.com/isrsim/isrsim/internal/mad"
+)
+
+// quietStart covers the parts and links that come up with the chassis, which are not reported one by one.
+const quietStart = 20 * time.Second
+
+// Log returns the switch's own event log.
+func (c *Chassis) Log() *event.Log { return c.log }
+
+// Record reports an event. It reaches the switch's own log if a card is there to write it.
+func (c *Chassis) Record(severity event.Severity, kind event.Kind, source, text string) {
+	happened := event.Event{Time: c.clock.Date(), Severity: severity, Kind: kind, Source: source, Text: text}
+	if c.hasRunningCard() {
+		c.log.Add(happened)
+	}
+	c.Happened.Emit(happened)
+}
+
+func (c *Chassis) quiet() bool { return !c.Live() || c.clock.Now().Sub(c.poweredAt) < quietStart }
+
+func (s *Slot) logStep(from boards.State) {
+	if s.chassis.quiet() || !s.seated {
+		return
+	}
+	kind, text := event.HotSwap, ""
+	switch state := s.part.State(); {
+	case state == boards.Stopping:
+		text = "latch pressed, powering down"
+	case state == boards.Released:
+		text = "powered down, ready for extraction"
+	case state == boards.Running && from == boards.Stopping:
+		text = "extraction called off"
+	case state == boards.Starting:
+		kind, text = event.Power, "powering up"
+	default:
+		kind, text = event.Power, string(state)
+	}
+	s.chassis.Record(event.Info, kind, s.Name(), text)
+}
+
+func (s *Slot) logLink(chip int, change fabric.Transition) {
+	port, number := change.Port, int(change.Port.Number())
+	if s.chassis.quiet() || number == 0 {
+		return
+	}
+	// A midplane link has both ends in this chassis; one speaks for it.
+	if s.part.Label(chip, number) == 0 && port.Link() != nil && port.Link().Ends()[0] != port {
+		return
+	}
+	if port.State() == mad.PortDown {
+		s.chassis.Record(event.Warning, event.LinkDown, s.PortName(chip, number), "link down")
+	} else if change.From == mad.PortDown {
+		s.chassis.Record(event.Info, event.LinkUp, s.PortName(chip, number), "link up, "+port.Width().String()+" "+port.Speed().String())
+	}
+}

@@ -1,0 +1,70 @@
+package chassis
+
+import (
+	"math"
+	"strconv"
+
+	"github.com/isrsim/isrsim/hwprofiles"
+	"github.com/isrsim/isrsim/sensors"
+)
+
+// Sensor is a reading and the full name of its sensor, such as sw1/line3/temp.
+type Sensor struct {
+	Name string `json:"-"`
+	sensors.Reading
+}
+
+// Sensors reads the chassis's own sensors, then those of each part.
+func (c *Chassis) Sensors() []Sensor {
+	power := c.Power()
+	all := []Sensor{
+		newSensor(c.name+"/inlet", c.ambient, sensors.Celsius, sensors.OK),
+		newSensor(c.name+"/load", power.LoadWatts, sensors.Watts, onOrOff(c.Live())),
+	}
+	for _, slot := range c.slots {
+		all = append(all, slot.Sensors()...)
+	}
+	return all
+}
+
+// Sensors reads the sensors of the slot's part.
+func (s *Slot) Sensors() []Sensor {
+	part := s.Connected()
+	if part == nil {
+		return nil
+	}
+	var all []Sensor
+	if celsius, measured := part.Celsius(); measured {
+		all = append(all, newSensor(s.Name()+"/temp", celsius, sensors.Celsius, part.Heat()))
+	}
+	for index, fan := range part.Fans {
+		rpm, state := 0.0, onOrOff(part.Powered())
+		if fan.Stalled || part.Failed {
+			state = sensors.Failed
+		} else if part.Powered() {
+			rpm = part.Model.Fans.MaxRPM * s.chassis.FanDuty()
+		}
+		all = append(all, newSensor(s.Name()+"/fan"+strconv.Itoa(index+1), rpm, sensors.RPM, state))
+	}
+	if s.spec.Kind == hwprofiles.PSU {
+		watts, state := 0.0, onOrOff(s.delivers())
+		if power := s.chassis.Power(); s.delivers() {
+			watts = power.LoadWatts * part.Model.SupplyWatts / power.CapacityWatts
+		} else if s.Condition() == Failed {
+			state = sensors.Failed
+		}
+		all = append(all, newSensor(s.Name()+"/output", watts, sensors.Watts, state))
+	}
+	return all
+}
+
+func newSensor(name string, value float64, unit sensors.Unit, state sensors.State) Sensor {
+	return Sensor{name, sensors.Reading{Value: math.Round(value*10) / 10, Unit: unit, State: state}}
+}
+
+func onOrOff(on bool) sensors.State {
+	if on {
+		return sensors.OK
+	}
+	return sensors.Off
+}

@@ -1,0 +1,167 @@
+package chassis
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/isrsim/isrsim/boards"
+	"github.com/isrsim/isrsim/hwprofiles"
+	"github.com/isrsim/isrsim/internal/event"
+	"github.com/isrsim/isrsim/internal/fabric"
+	"github.com/isrsim/isrsim/internal/suggest"
+)
+
+// Slot is a place for one part.
+type Slot struct {
+	chassis *Chassis
+	spec    hwprofiles.Slot
+	part    *boards.Part
+	// seated is false for a part that has not been pushed home.
+	seated bool
+	// corded says that a PSU's power cord is in.
+	corded bool
+	// starved says that the power budget cannot carry the part.
+	starved  bool
+	unwatch  []func()
+	firmware card
+}
+
+func (s *Slot) Chassis() *Chassis     { return s.chassis }
+func (s *Slot) Spec() hwprofiles.Slot { return s.spec }
+
+// Name returns the full name, such as sw1/line3.
+func (s *Slot) Name() string {
+	if s.spec.Name == "" {
+		return s.chassis.name
+	}
+	return s.chassis.name + "/" + s.spec.Name
+}
+
+// Part returns what is in the slot, however it sits, or nil.
+func (s *Slot) Part() *boards.Part { return s.part }
+
+// Connected returns the part if it is pushed home, or nil.
+func (s *Slot) Connected() *boards.Part {
+	if s == nil || !s.seated {
+		return nil
+	}
+	return s.part
+}
+
+// PortName names a port of the slot's part: by its panel label, or else by chip and number.
+func (s *Slot) PortName(chip, port int) string {
+	if label := s.part.Label(chip, port); label != 0 {
+		return s.Name() + "/" + strconv.Itoa(label)
+	}
+	return chipName(s, chip) + "/" + strconv.Itoa(port)
+}
+
+// Fits says why a model does not go into the slot, or returns nil.
+func (s *Slot) Fits(model *hwprofiles.Board) error {
+	if slices.ContainsFunc(s.spec.Accepts, func(accepted string) bool { return strings.EqualFold(accepted, model.Model) }) {
+		return nil
+	}
+	return fmt.Errorf("%s does not fit %s, which takes %s", model.Model, s.Name(), suggest.Or(s.spec.Accepts))
+}
+
+// Insert puts a part into the empty slot, pushed home or not.
+func (s *Slot) Insert(part *boards.Part, home bool) error {
+	if s.part != nil {
+		return fmt.Errorf("%s already holds a part; pull it first", s.Name())
+	}
+	if err := s.Fits(part.Model); err != nil {
+		return err
+	}
+	s.seat(part, home)
+	if home {
+		s.chassis.Record(event.Info, event.Inserted, s.Name(), part.Model.Model+" inserted, serial "+part.Serial)
+	}
+	s.refitted()
+	return nil
+}
+
+// Pull takes the part out, ready or not.
+func (s *Slot) Pull() (*boards.Part, error) {
+	part := s.part
+	switch {
+	case part == nil:
+		return nil, fmt.Errorf("%s is empty; there is nothing to pull", s.Name())
+	case s.spec.Fixed:
+		return nil, fmt.Errorf("%s is built in and cannot be pulled", s.Name())
+	case part.Model.Latch && part.Powered():
+		s.chassis.Record(event.Warning, event.SurpriseRemoval, s.Name(), part.Model.Model+" removed while powered, without waiting for the hot-swap LED")
+	case s.seated:
+		s.chassis.Record(event.Info, event.Removed, s.Name(), part.Model.Model+" removed")
+	}
+	s.seated = false
+	part.Extract()
+	for _, cancel := range s.unwatch {
+		cancel()
+	}
+	s.part, s.unwatch, s.starved = nil, nil, false
+	part.Expose(boards.Air{Celsius: s.chassis.ambient})
+	s.refitted()
+	return part, nil
+}
+
+func (s *Slot) refitted() {
+	s.chassis.connectMidplane()
+	s.chassis.Refitted.Emit(s)
+	s.chassis.reconcile()
+}
+
+func (s *Slot) seat(part *boards.Part, home bool) {
+	s.part, s.seated = part, home
+	s.unwatch = append(s.unwatch, part.Stepped.Watch(s.partStepped))
+	for index, chip := range part.Chips {
+		chip.Node().Name = chipName(s, index+1)
+		if chip.Node().IsSwitch() {
+			chip.Identity.SystemImageGUID = s.chassis.guid
+		}
+		s.unwatch = append(s.unwatch, chip.Node().StateChanged.Watch(func(change fabric.Transition) {
+			s.logLink(index+1, change)
+		}))
+	}
+}
+
+func (s *Slot) partStepped(from boards.State) {
+	s.logStep(from)
+	s.chassis.reconcile()
+}
+
+// Condition is a slot's state in a word, as an operator is told it.
+type Condition string
+
+// Beside these, a condition can be any state of the part's hot-swap cycle.
+const (
+	Empty      Condition = "empty"
+	Unseated   Condition = "badly-seated"
+	Failed     Condition = "failed"
+	Unpowered  Condition = "unpowered"
+	NoBudget   Condition = "no-power-budget"
+	Overheated Condition = "overheated"
+)
+
+// Condition returns the state of the slot's part, or what keeps it from running.
+func (s *Slot) Condition() Condition {
+	switch part := s.part; {
+	case part == nil:
+		return Empty
+	case !s.seated:
+		return Unseated
+	case s.spec.Kind == hwprofiles.PSU && !s.hasAC():
+		return Unpowered
+	case part.State() != boards.Off:
+		return Condition(part.State())
+	case part.Failed:
+		return Failed
+	case s.overheated():
+		return Overheated
+	case s.starved:
+		return NoBudget
+	default:
+		return Condition(boards.Off)
+	}
+}

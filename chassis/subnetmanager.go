@@ -1,0 +1,53 @@
+package chassis
+
+import (
+	"github.com/isrsim/isrsim/hwprofiles"
+	"github.com/isrsim/isrsim/internal/event"
+	"github.com/isrsim/isrsim/internal/sm"
+	"github.com/isrsim/isrsim/sma"
+)
+
+// SM returns the embedded subnet manager, or nil if it is not running.
+func (c *Chassis) SM() *sm.Manager { return c.subnetManager }
+
+// ManagementChip returns the chip through whose port 0 the master card reaches
+// the fabric, or nil. It is the first that works (assumed), and stays in use until it stops.
+func (c *Chassis) ManagementChip() *sma.Agent { return c.smChip }
+
+func (c *Chassis) chooseManagementChip() *sma.Agent {
+	if c.master == nil {
+		return nil
+	}
+	if c.smChip != nil && c.smChip.Node().Powered() {
+		return c.smChip
+	}
+	for _, slot := range c.Slots(hwprofiles.Fabric, hwprofiles.Base) {
+		if part := slot.part; part != nil && part.Working() && part.Model.Chips != nil && part.Model.Chips.Managed != 0 {
+			return part.Chips[part.Model.Chips.Managed-1]
+		}
+	}
+	return nil
+}
+
+// placeSM starts, stops or moves the subnet manager to suit the hardware and the configuration.
+func (c *Chassis) placeSM() {
+	chip := c.chooseManagementChip()
+	wanted := chip != nil && c.config.SM.Enabled && !c.withoutSM
+	if c.subnetManager != nil && (!wanted || chip != c.smChip) {
+		c.subnetManager.Stop()
+		c.subnetManager = nil
+		c.Record(event.Warning, event.SMState, c.name, "SM stopped")
+	}
+	c.smChip = chip
+	if !wanted || c.subnetManager != nil {
+		return
+	}
+	c.Record(event.Info, event.SMState, c.name, "SM started on "+chip.Node().Name)
+	c.subnetManager = sm.Start(sm.Site{
+		Clock:    c.clock,
+		Endpoint: chip.Endpoint(chip.Node().Port(0)),
+		Memory:   &c.smMemory,
+		Locate:   c.Locate,
+		Report:   func(severity event.Severity, kind event.Kind, text string) { c.Record(severity, kind, c.name, text) },
+	}, c.config.SM)
+}

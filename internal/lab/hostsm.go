@@ -1,0 +1,33 @@
+package lab
+
+import (
+	"github.com/isrsim/isrsim/internal/event"
+	"github.com/isrsim/isrsim/internal/mad"
+	"github.com/isrsim/isrsim/internal/sm"
+)
+
+// runSMOn makes a host run the subnet manager whenever it is up, on its first cabled port.
+func (l *Lab) runSMOn(host *Host) {
+	var manager *sm.Manager
+	var memory sm.Memory
+	label := 1
+	for label < host.adapter.Sockets() && l.cableAt[Socket{Host: host, Label: label}] == nil {
+		label++
+	}
+	host.Changed.Watch(func(struct{}) {
+		if manager != nil {
+			manager.Stop()
+			manager = nil
+		}
+		if !host.adapter.Working() {
+			return
+		}
+		manager = sm.Start(sm.Site{
+			Clock:    l.Clock,
+			Endpoint: host.Chip().Endpoint(host.adapter.Socket(label)),
+			Memory:   &memory,
+			Locate:   func(mad.GUID, uint8) string { return "" },
+			Report:   func(severity event.Severity, kind event.Kind, text string) { l.record(severity, kind, host.Name, text) },
+		}, sm.FactoryConfig())
+	})
+}

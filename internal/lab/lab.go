@@ -1,0 +1,176 @@
+// Package lab is the room: chassis, hosts and cables, and all that someone
+// standing in it can do to them.
+package lab
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/isrsim/isrsim/boards"
+	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/hwprofiles"
+	"github.com/isrsim/isrsim/internal/event"
+	"github.com/isrsim/isrsim/internal/fabric"
+	"github.com/isrsim/isrsim/internal/sim"
+)
+
+const (
+	journalCapacity = 16384
+	roomCelsius     = 22
+)
+
+// FixedEpoch dates the start of a run that has to be repeatable.
+var FixedEpoch = time.Date(2008, time.January, 24, 9, 0, 0, 0, time.UTC)
+
+// Options are the choices about a run that are not part of the lab itself.
+type Options struct {
+	Seed uint64
+	// Epoch is the date at power-on; the zero value means FixedEpoch.
+	Epoch time.Time
+	// WithoutSM keeps every emulated subnet manager from running.
+	WithoutSM bool
+	// Catalog is where models are looked up; nil means the built-in ones.
+	Catalog *hwprofiles.Catalog
+}
+
+// Lab is one emulated room. It is not safe for concurrent use: a loop owns it.
+type Lab struct {
+	Name   string
+	Clock  *sim.Scheduler
+	Fabric *fabric.Fabric
+	// Journal is everything that has happened in the room.
+	Journal *event.Log
+
+	options    Options
+	factory    *boards.Factory
+	ambient    float64
+	chassis    []*chassis.Chassis
+	hosts      []*Host
+	cables     []*Cable
+	cablesMade int
+	// The first two are by lower-case name.
+	chassisNamed map[string]*chassis.Chassis
+	hostNamed    map[string]*Host
+	cableAt      map[Socket]*Cable
+	// bench holds the part last pulled from each slot.
+	bench map[*chassis.Slot]*boards.Part
+}
+
+// New builds a lab and switches it on. Nothing has booted until the clock runs.
+func New(spec Spec, options Options) (*Lab, error) {
+	if options.Epoch.IsZero() {
+		options.Epoch = FixedEpoch
+	}
+	if options.Catalog == nil {
+		options.Catalog = hwprofiles.Builtin()
+	}
+	clock := sim.New(options.Seed, options.Epoch)
+	l := &Lab{
+		Name: spec.Name, Clock: clock, Fabric: fabric.New(clock), Journal: event.NewLog(journalCapacity),
+		options: options, ambient: roomCelsius,
+		chassisNamed: map[string]*chassis.Chassis{}, hostNamed: map[string]*Host{},
+		cableAt: map[Socket]*Cable{}, bench: map[*chassis.Slot]*boards.Part{},
+	}
+	l.factory = &boards.Factory{Catalog: options.Catalog, Fabric: l.Fabric}
+	for _, chassisSpec := range spec.Chassis {
+		if err := l.addChassis(chassisSpec); err != nil {
+			return nil, err
+		}
+	}
+	for _, hostSpec := range spec.Hosts {
+		if err := l.addHost(hostSpec); err != nil {
+			return nil, err
+		}
+	}
+	for _, cableSpec := range spec.Cables {
+		if err := l.addCable(cableSpec); err != nil {
+			return nil, err
+		}
+	}
+	if !options.WithoutSM && len(l.hosts) > 0 && !slices.ContainsFunc(l.chassis, (*chassis.Chassis).Managed) {
+		l.runSMOn(l.hosts[0])
+	}
+	for _, c := range l.chassis {
+		c.SetMains(true)
+	}
+	for _, host := range l.hosts {
+		host.SetPower(true)
+	}
+	return l, nil
+}
+
+func (l *Lab) claimName(name string) (key string, err error) {
+	key = strings.ToLower(name)
+	if l.chassisNamed[key] != nil || l.hostNamed[key] != nil {
+		return "", fmt.Errorf("the name %q is used twice", name)
+	}
+	return key, nil
+}
+
+func (l *Lab) addChassis(spec ChassisSpec) error {
+	key, err := l.claimName(spec.Name)
+	if err != nil {
+		return err
+	}
+	model, err := l.options.Catalog.Chassis(spec.Model)
+	if err != nil {
+		return fmt.Errorf("%s: %w", spec.Name, err)
+	}
+	population := map[string]*boards.Part{}
+	for _, slot := range slices.Sorted(maps.Keys(spec.Slots)) {
+		population[slot] = nil
+		if name := spec.Slots[slot].Model; name != "" {
+			if population[slot], err = l.makePart(name); err != nil {
+				return fmt.Errorf("%s/%s: %w", spec.Name, slot, err)
+			}
+		}
+	}
+	c, err := chassis.New(chassis.Setup{
+		Name: spec.Name, Model: model, Factory: l.factory, Population: population,
+		AmbientCelsius: l.ambient, WithoutSM: l.options.WithoutSM,
+	})
+	if err != nil {
+		return err
+	}
+	c.Happened.Watch(l.Journal.Add)
+	c.Refitted.Watch(l.reattachCables)
+	l.chassis, l.chassisNamed[key] = append(l.chassis, c), c
+	return nil
+}
+
+func (l *Lab) makePart(model string) (*boards.Part, error) {
+	board, err := l.options.Catalog.Board(model)
+	if err != nil {
+		return nil, err
+	}
+	return l.factory.Make(board), nil
+}
+
+// AllChassis returns the lab's chassis in order. The slice is not to be changed.
+func (l *Lab) AllChassis() []*chassis.Chassis { return l.chassis }
+
+// Hosts returns the lab's hosts in order. The slice is not to be changed.
+func (l *Lab) Hosts() []*Host { return l.hosts }
+
+// Cables returns the lab's cables in order. The slice is not to be changed.
+func (l *Lab) Cables() []*Cable { return l.cables }
+
+// Catalog returns the models that the lab can use.
+func (l *Lab) Catalog() *hwprofiles.Catalog { return l.options.Catalog }
+
+// ActiveHosts counts the hosts that have a port in the Active state.
+func (l *Lab) ActiveHosts() (active int) {
+	for _, host := range l.hosts {
+		if host.Active() {
+			active++
+		}
+	}
+	return active
+}
+
+func (l *Lab) record(severity event.Severity, kind event.Kind, source, text string) {
+	l.Journal.Add(event.Event{Time: l.Clock.Date(), Severity: severity, Kind: kind, Source: source, Text: text})
+}

@@ -1,0 +1,151 @@
+package lab
+
+import (
+	"fmt"
+	"iter"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/internal/suggest"
+)
+
+// Beside the items of a chassis, these have names.
+const (
+	ChassisItem chassis.ItemKind = "chassis"
+	HostItem    chassis.ItemKind = "host"
+)
+
+// Target is whatever a name stands for. Host is set for a host and its ports, Chassis for the rest.
+type Target struct {
+	chassis.Item
+	Chassis *chassis.Chassis
+	Host    *Host
+}
+
+// Socket returns the place of a target that is a port with a socket.
+func (t Target) Socket() Socket { return Socket{Slot: t.Slot, Host: t.Host, Label: t.Number} }
+
+func chassisTargets(c *chassis.Chassis) []Target {
+	targets := []Target{{Item: chassis.Item{Kind: ChassisItem, Name: c.Name()}, Chassis: c}}
+	for item := range c.Items {
+		targets = append(targets, Target{Item: item, Chassis: c})
+	}
+	return targets
+}
+
+func hostTargets(host *Host) []Target {
+	targets := []Target{{Item: chassis.Item{Kind: HostItem, Name: host.Name, Chip: host.Chip()}, Host: host}}
+	for label := 1; label <= host.adapter.Sockets(); label++ {
+		socket := Socket{Host: host, Label: label}
+		item := chassis.Item{Kind: chassis.SocketItem, Name: socket.Name(), Number: label, Chip: host.Chip(), Port: socket.Port()}
+		targets = append(targets, Target{Item: item, Host: host})
+	}
+	return targets
+}
+
+// Targets yields everything of the given kinds that has a name; with none given, of any kind.
+func (l *Lab) Targets(kinds ...chassis.ItemKind) iter.Seq[Target] {
+	return func(yield func(Target) bool) {
+		offer := func(targets []Target) bool {
+			return !slices.ContainsFunc(ofKinds(targets, kinds), func(t Target) bool { return !yield(t) })
+		}
+		for _, c := range l.chassis {
+			if !offer(chassisTargets(c)) {
+				return
+			}
+		}
+		for _, host := range l.hosts {
+			if !offer(hostTargets(host)) {
+				return
+			}
+		}
+	}
+}
+
+func ofKinds(targets []Target, kinds []chassis.ItemKind) []Target {
+	return slices.DeleteFunc(targets, func(t Target) bool { return len(kinds) > 0 && !slices.Contains(kinds, t.Kind) })
+}
+
+// Resolve finds the thing of one of the given kinds that has a name, in any letter case.
+func (l *Lab) Resolve(name string, kinds ...chassis.ItemKind) (Target, error) {
+	first, _, _ := strings.Cut(strings.ToLower(name), "/")
+	var within []Target
+	if c := l.chassisNamed[first]; c != nil {
+		within = chassisTargets(c)
+	} else if host := l.hostNamed[first]; host != nil {
+		within = hostTargets(host)
+	}
+	var mismatch error
+	for _, target := range within {
+		switch {
+		case !strings.EqualFold(target.Name, name):
+			if slot := target.Slot; slot != nil && slot.Part() == nil && hasPrefixFold(name, slot.Name()+"/") {
+				return Target{}, fmt.Errorf("there is no %.80q: %s is empty", name, slot.Name())
+			}
+		case len(kinds) == 0 || slices.Contains(kinds, target.Kind):
+			return target, nil
+		case mismatch == nil:
+			mismatch = fmt.Errorf("%s is a %s, not a %s", target.Name, target.Kind, suggest.Or(kinds))
+		}
+	}
+	candidates := l.Targets(kinds...)
+	if near := ofKinds(within, kinds); len(near) > 0 {
+		candidates = slices.Values(near)
+	}
+	names := func(yield func(string) bool) { candidates(func(t Target) bool { return yield(t.Name) }) }
+	if mismatch != nil {
+		if nearest := suggest.Nearest(name, names); len(nearest) > 0 {
+			return Target{}, fmt.Errorf("%w; did you mean %s?", mismatch, suggest.Or(nearest))
+		}
+		return Target{}, mismatch
+	}
+	what := suggest.Or(kinds)
+	if what == "" {
+		what = "such thing as"
+	}
+	return Target{}, suggest.Unknown(what, name, names)
+}
+
+func hasPrefixFold(text, prefix string) bool {
+	return len(text) >= len(prefix) && strings.EqualFold(text[:len(prefix)], prefix)
+}
+
+// Chassis finds a chassis by name. "" means the first.
+func (l *Lab) Chassis(name string) (*chassis.Chassis, error) {
+	if name == "" && len(l.chassis) > 0 {
+		return l.chassis[0], nil
+	}
+	target, err := l.Resolve(name, ChassisItem)
+	return target.Chassis, err
+}
+
+// Host finds a host by name. "" means the first.
+func (l *Lab) Host(name string) (*Host, error) {
+	if name == "" && len(l.hosts) > 0 {
+		return l.hosts[0], nil
+	}
+	target, err := l.Resolve(name, HostItem)
+	return target.Host, err
+}
+
+// Socket finds a panel or host port by name.
+func (l *Lab) Socket(name string) (Socket, error) {
+	// Directly first: a lab can have tens of thousands of cables to look up.
+	if at := strings.LastIndexByte(name, '/'); at >= 0 {
+		first, slot, _ := strings.Cut(strings.ToLower(name[:at]), "/")
+		var socket Socket
+		socket.Label, _ = strconv.Atoi(name[at+1:])
+		if c := l.chassisNamed[first]; c != nil {
+			socket.Slot = c.Slot(slot)
+		} else if slot == "" {
+			socket.Host = l.hostNamed[first]
+		}
+		if socket.Port() != nil {
+			return socket, nil
+		}
+	}
+	target, err := l.Resolve(name, chassis.SocketItem)
+	return target.Socket(), err
+}

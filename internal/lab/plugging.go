@@ -1,0 +1,89 @@
+package lab
+
+import (
+	"fmt"
+
+	"github.com/isrsim/isrsim/chassis"
+)
+
+// Unplug takes a cable out of a port, or the power cord out of a PSU.
+func (l *Lab) Unplug(name string) (string, error) {
+	target, err := l.Resolve(name, chassis.SocketItem, chassis.PartItem)
+	if err != nil {
+		return "", err
+	}
+	if target.Kind == chassis.PartItem {
+		return l.setCord(target.Slot, false, "unplugged the power cord")
+	}
+	socket := target.Socket()
+	cable := l.cableAt[socket]
+	if !cable.PluggedInto(socket) {
+		return "", fmt.Errorf("no cable is plugged into %s", target.Name)
+	}
+	cable.Plugged[cable.end(socket)] = false
+	cable.attach()
+	return l.did(target.Name, "unplugged the cable")
+}
+
+// Plug puts a cable or power cord back. Given a second port, it leads the
+// first port's cable there instead, or a new cable if the port has none.
+func (l *Lab) Plug(name, other string) (string, error) {
+	if other != "" {
+		return l.recable(name, other)
+	}
+	target, err := l.Resolve(name, chassis.SocketItem, chassis.PartItem)
+	if err != nil {
+		return "", err
+	}
+	if target.Kind == chassis.PartItem {
+		return l.setCord(target.Slot, true, "plugged in the power cord")
+	}
+	socket := target.Socket()
+	cable := l.cableAt[socket]
+	switch {
+	case cable == nil:
+		return "", fmt.Errorf("no cable belongs in %s; name a second port to lay one", target.Name)
+	case cable.PluggedInto(socket):
+		return "", fmt.Errorf("%s is already plugged in", target.Name)
+	}
+	cable.Plugged[cable.end(socket)] = true
+	cable.attach()
+	return l.did(target.Name, "plugged in the cable")
+}
+
+func (l *Lab) setCord(slot *chassis.Slot, plugged bool, text string) (string, error) {
+	if err := slot.SetCord(plugged); err != nil {
+		return "", err
+	}
+	return l.did(slot.Name(), text)
+}
+
+func (l *Lab) recable(name, other string) (string, error) {
+	var ends [2]Socket
+	var err error
+	for end, name := range []string{name, other} {
+		if ends[end], err = l.Socket(name); err != nil {
+			return "", err
+		}
+	}
+	if ends[0] == ends[1] {
+		return "", fmt.Errorf("both ends of a cable cannot go into %s", ends[0].Name())
+	}
+	// Either port may hold a cable already, if that cable's far end is free to go to the other.
+	cable, inPlace := l.cableAt[ends[0]], false
+	for _, socket := range ends {
+		held := l.cableAt[socket]
+		if !held.PluggedInto(socket) {
+			continue
+		}
+		if inPlace || held.Plugged == [2]bool{true, true} {
+			return "", fmt.Errorf("%s already has a cable; unplug it first", socket.Name())
+		}
+		cable, inPlace = held, true
+	}
+	if cable == nil || !inPlace && cable.Plugged != [2]bool{} && cable.Far(ends[0]) != ends[1] {
+		cable = l.newCable()
+	}
+	l.connect(cable, ends)
+	return l.did(ends[0].Name(), "cabled to "+ends[1].Name())
+}

@@ -1,0 +1,63 @@
+package lab
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/isrsim/isrsim/hwprofiles"
+	"github.com/isrsim/isrsim/internal/suggest"
+)
+
+// DefaultPreset is the lab that starts when none is named.
+const DefaultPreset = "isr9288"
+
+// Preset is a lab that needs no file.
+type Preset struct {
+	Name  string
+	Title string
+	Spec  func() (Spec, error)
+}
+
+// Presets returns one lab for each model of chassis in the catalog.
+func Presets(catalog *hwprofiles.Catalog) []Preset {
+	var presets []Preset
+	for _, model := range catalog.AllChassis() {
+		presets = append(presets, Preset{model.Model, model.Title, func() (Spec, error) { return fullChassis(catalog, model) }})
+	}
+	return presets
+}
+
+// PresetSpec returns the named preset's lab.
+func PresetSpec(catalog *hwprofiles.Catalog, name string) (Spec, error) {
+	var names []string
+	for _, preset := range Presets(catalog) {
+		if strings.EqualFold(preset.Name, name) {
+			return preset.Spec()
+		}
+		names = append(names, preset.Name)
+	}
+	return Spec{}, suggest.Unknown("preset", name, slices.Values(names))
+}
+
+// fullChassis is one chassis with a host on each socket, in panel order.
+func fullChassis(catalog *hwprofiles.Catalog, model *hwprofiles.Chassis) (Spec, error) {
+	const name = "sw1"
+	spec := Spec{Name: model.Model, Chassis: []ChassisSpec{{Name: name, Model: model.Model}}}
+	for _, slot := range model.Slots() {
+		board, err := catalog.Board(slot.Accepts[0])
+		if err != nil {
+			return Spec{}, err
+		}
+		if board.Panel == nil {
+			continue
+		}
+		for index := range board.Panel.Ports {
+			host := "h" + strconv.Itoa(len(spec.Hosts)+1)
+			socket := strings.TrimSuffix(name+"/"+slot.Name, "/") + "/" + strconv.Itoa(index+1)
+			spec.Hosts = append(spec.Hosts, HostSpec{Name: host, Adapter: model.Adapter})
+			spec.Cables = append(spec.Cables, CableSpec{From: socket, To: host + "/1"})
+		}
+	}
+	return spec, nil
+}

@@ -1,0 +1,54 @@
+package sensors
+
+import (
+	"math"
+	"time"
+)
+
+// Surroundings are what drives a body's temperature.
+type Surroundings struct {
+	AmbientCelsius float64
+	// Watts is the heat made in the body.
+	Watts float64
+	// WattsPerKelvin is how well the air carries it away.
+	WattsPerKelvin float64
+}
+
+// Body is a lump of matter with one temperature. Between changes of its
+// surroundings it follows an exponential, so nothing has to tick.
+type Body struct {
+	joulesPerKelvin float64
+	surroundings    Surroundings
+	celsius         float64
+	since           time.Duration
+}
+
+// NewBody returns a body at room temperature. Times are counted from any fixed instant.
+func NewBody(joulesPerKelvin, ambientCelsius float64) *Body {
+	return &Body{
+		joulesPerKelvin: joulesPerKelvin,
+		surroundings:    Surroundings{AmbientCelsius: ambientCelsius},
+		celsius:         ambientCelsius,
+	}
+}
+
+// Celsius returns the temperature at a time no earlier than the last change.
+func (b *Body) Celsius(now time.Duration) float64 {
+	if b.surroundings.WattsPerKelvin == 0 {
+		return b.celsius
+	}
+	remaining := math.Exp(-(now - b.since).Seconds() * b.surroundings.WattsPerKelvin / b.joulesPerKelvin)
+	return b.Steady() + (b.celsius-b.Steady())*remaining
+}
+
+// Steady returns the temperature that the body tends to.
+func (b *Body) Steady() float64 {
+	return b.surroundings.AmbientCelsius + b.surroundings.Watts/b.surroundings.WattsPerKelvin
+}
+
+// Expose changes the surroundings from now on.
+func (b *Body) Expose(now time.Duration, surroundings Surroundings) {
+	if surroundings != b.surroundings {
+		b.celsius, b.since, b.surroundings = b.Celsius(now), now, surroundings
+	}
+}
