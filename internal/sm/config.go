@@ -1,6 +1,10 @@
 package sm
 
-import "github.com/isrsim/isrsim/internal/mad"
+import (
+	"fmt"
+
+	"github.com/isrsim/isrsim/internal/mad"
+)
 
 // Config is what an operator can set. It is stored in the switch's flash.
 type Config struct {
@@ -15,4 +19,15 @@ type Config struct {
 // default, so the two recognise each other; the other values are assumed.
 func FactoryConfig() Config {
 	return Config{Enabled: true, Priority: 3, Key: 1, SweepSeconds: 15, SubnetPrefix: mad.DefaultSubnetPrefix}
+}
+
+// Validate says what is wrong with the settings, or returns nil.
+func (c Config) Validate() error {
+	switch {
+	case c.Priority > 15:
+		return fmt.Errorf("the SM priority is %d; use 0 to 15", c.Priority)
+	case c.SweepSeconds < 1 || c.SweepSeconds > 3600:
+		return fmt.Errorf("the sweep interval is %d s; use 1 to 3600", c.SweepSeconds)
+	}
+	return nil
 }

@@ -28,6 +28,12 @@ func (m *Manager) discover() *subnet.Subnet {
 			m.probe(picture, port)
 		}
 	}
+	for _, node := range picture.Nodes {
+		node.Fresh = m.picture.Node(node.GUID()) == nil
+	}
+	for port := range picture.EndPorts {
+		port.Node.Fresh = port.Node.Fresh || port.Info.LID() == 0
+	}
 	return picture
 }
 

@@ -2,12 +2,15 @@ package sm
 
 import (
 	"github.com/isrsim/isrsim/internal/mad"
+	"github.com/isrsim/isrsim/internal/sim"
 	"github.com/isrsim/isrsim/internal/sm/subnet"
 )
 
 // Memory is which LID each port was given, so that it gets the same one when it returns.
 type Memory struct {
-	LIDs map[mad.GUID]mad.LID
+	LIDs map[mad.GUID]mad.LID `json:"lids"`
+	// Changed tells of a sweep that has changed LIDs.
+	Changed sim.Signal[struct{}] `json:"-"`
 }
 
 // assignLIDs lets each port keep the LID it has, or else had, and gives the rest the lowest free ones.
@@ -17,8 +20,10 @@ func assignLIDs(picture *subnet.Subnet, memory *Memory) {
 	}
 	byLID := make([]*subnet.Port, mad.LastUnicastLID+1)
 	var top mad.LID
+	changed := false
 	claim := func(port *subnet.Port, lid mad.LID) {
 		if port.LID == 0 && lid.Unicast() && byLID[lid] == nil {
+			changed = changed || memory.LIDs[port.GUID] != lid
 			port.LID, byLID[lid], memory.LIDs[port.GUID], top = lid, port, lid, max(top, lid)
 		}
 	}
@@ -44,4 +49,7 @@ func assignLIDs(picture *subnet.Subnet, memory *Memory) {
 		}
 	}
 	picture.ByLID = byLID[:top+1]
+	if changed {
+		memory.Changed.Emit(struct{}{})
+	}
 }

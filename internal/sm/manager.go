@@ -39,6 +39,9 @@ type Manager struct {
 	changed   bool // a trap or a new setting calls for a heavy sweep
 	sweeps    int
 	traps     int
+	duties    []duty
+	errands   []*errand
+	administration
 }
 
 // Status is a summary for the operator.
@@ -58,6 +61,7 @@ func Start(site Site, config Config) *Manager {
 	m := &Manager{site: site, config: config, state: mad.SMDiscovering, changed: true}
 	m.task = site.Clock.Go(m.run)
 	m.requester = newRequester(site.Endpoint, m.task)
+	m.duties = m.administrationDuties()
 	m.listener = site.Endpoint.Open(m.receive)
 	for _, interest := range []mad.Interest{
 		mad.Listening(mad.ClassSubnet, mad.MethodGet, mad.MethodTrap),
@@ -74,6 +78,10 @@ func Start(site Site, config Config) *Manager {
 // Stop ends the manager. The subnet goes on as it was left.
 func (m *Manager) Stop() {
 	m.task.Stop()
+	if m.state == mad.SMMaster {
+		m.state = mad.SMNotActive
+		m.tellMastered(false)
+	}
 	m.requester.channel.Close()
 	m.listener.Close()
 }
@@ -81,13 +89,37 @@ func (m *Manager) Stop() {
 // Configure takes new settings into use.
 func (m *Manager) Configure(config Config) {
 	m.config = config
+	m.tellConfigured()
 	m.Sweep()
 }
 
 // Sweep asks for a heavy sweep.
 func (m *Manager) Sweep() {
 	m.changed = true
-	m.task.Wake()
+	m.wake()
+}
+
+// wake ends the task's rest, but not its wait for a response.
+func (m *Manager) wake() {
+	if !m.requester.waiting {
+		m.task.Wake()
+	}
+}
+
+// Peer is a subnet manager as its SMInfo describes it.
+type Peer struct {
+	GUID          mad.GUID
+	LID           mad.LID
+	Priority      uint8
+	State         mad.SMState
+	ActivityCount uint32
+	Key           uint64
+}
+
+// Managers lists this manager, then the others that its last sweep found.
+func (m *Manager) Managers() []Peer {
+	status := m.Status()
+	return []Peer{{status.PortGUID, status.LID, m.config.Priority, m.state, uint32(m.requester.sent), m.config.Key}}
 }
 
 // Status describes the manager and its picture of the subnet.
@@ -108,6 +140,7 @@ func (m *Manager) run(task *sim.Task) {
 			m.changed = false
 			m.heavySweep()
 		}
+		m.runErrands()
 		if !m.changed {
 			task.Wait(sim.Background, time.Duration(m.config.SweepSeconds)*time.Second)
 		}
@@ -133,6 +166,9 @@ func (m *Manager) receive(packet *mad.Packet) {
 
 func (m *Manager) noteTrap(notice mad.Notice) {
 	m.traps++
+	if m.state == mad.SMMaster {
+		m.tellTrapped(notice)
+	}
 	from := fmt.Sprintf("LID %d", notice.IssuerLID())
 	if m.picture != nil {
 		if port := m.picture.At(notice.IssuerLID()); port != nil {

@@ -38,15 +38,20 @@ func (m *Manager) heavySweep() {
 	if m.state != mad.SMMaster {
 		m.state = mad.SMMaster
 		m.report(event.Info, event.SMState, "SM is master")
+		m.tellMastered(true)
 	}
 	assignLIDs(picture, m.site.Memory)
 	for port := range picture.EndPorts {
 		m.address(port, picture.Home.LID)
 	}
+	before := m.picture
+	m.runStep(func(d duty) step { return d.addressed }, before, picture)
 	blocks := m.route(picture)
+	m.runStep(func(d duty) step { return d.routed }, before, picture)
 	m.moveLinks(picture, mad.PortArmed)
-	m.moveLinks(picture, mad.PortActive)
 	m.picture = picture
+	m.moveLinks(picture, mad.PortActive)
+	m.runStep(func(d duty) step { return d.swept }, before, picture)
 	m.sweeps++
 	status := m.Status()
 	m.report(event.Info, event.Sweep, "subnet up: %d switch chips, %d adapters, %d table blocks sent", status.Switches, status.Adapters, blocks)

@@ -24,6 +24,9 @@ type Node struct {
 	Ports []Port
 	// Switch is nil for an adapter.
 	Switch *Switch
+	// Fresh says that the node is new to the manager, or has restarted or been
+	// programmed by another since the last sweep: nothing sent to it before can be relied on.
+	Fresh bool
 }
 
 // Switch is what a switch has beyond any node.
