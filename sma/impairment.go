@@ -1,10 +1,10 @@
 package sma
 
 import (
-	"math/rand/v2"
 	"slices"
 	"time"
 
+	"github.com/isrsim/isrsim/internal/fabric"
 	"github.com/isrsim/isrsim/internal/mad"
 )
 
@@ -18,12 +18,12 @@ type Impairment struct {
 	Loss  float64
 	Delay time.Duration
 
-	random *rand.Rand
+	luck fabric.Luck
 }
 
 // Impair puts an impairment into force until cure is called.
 func (a *Agent) Impair(impairment Impairment) (cure func()) {
-	impairment.random = a.node.Clock().Rand("agent " + a.Identity.NodeGUID.String())
+	impairment.luck = fabric.NewLuck(a.node.Clock(), "agent "+a.Identity.NodeGUID.String())
 	a.impairments = append(a.impairments, &impairment)
 	return func() {
 		a.impairments = slices.DeleteFunc(a.impairments, func(other *Impairment) bool { return other == &impairment })
@@ -40,10 +40,12 @@ func (a *Agent) survivesImpairments(packet *mad.Packet) bool {
 		if !impairment.covers(packet.MAD) {
 			continue
 		}
-		if impairment.random.Float64() < impairment.Loss {
+		if impairment.luck.Loses(packet, impairment.Loss) {
 			return false
 		}
 		packet.Delay += impairment.Delay
 	}
 	return true
 }
+
+func (w *wire) Alert(port *fabric.Port, trap mad.TrapNumber) { (*Agent)(w).RaisePortTrap(port, trap) }

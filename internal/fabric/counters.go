@@ -11,15 +11,15 @@ import (
 // resettable registers are views of them.
 type counters struct {
 	totals [mad.CounterCount]uint64
-	// flow is nil on a port where nothing grows by itself.
-	flow *flow
+	// Traffic and a link's noise each make counters grow. Both are nil on a quiet port.
+	traffic, noise *growth
 }
 
-// flow is steady growth, settled when someone reads or the rate changes.
-type flow struct {
-	since     [mad.CounterCount]sim.Time
-	perSecond [mad.CounterCount]float64
-	remainder [mad.CounterCount]float64
+// growth is steady counting, settled when a rate changes.
+type growth [mad.CounterCount]struct {
+	since     sim.Time
+	perSecond float64
+	remainder float64
 }
 
 // Count adds to a counter.
@@ -27,40 +27,53 @@ func (p *Port) Count(counter mad.Counter, n uint64) { p.counters.totals[counter]
 
 // Total returns all that a counter has counted since power-on.
 func (p *Port) Total(counter mad.Counter) uint64 {
-	whole, _ := p.grown(counter)
-	return p.counters.totals[counter] + whole
+	now := p.node.Clock().Now()
+	byTraffic, _ := p.counters.traffic.grown(counter, now)
+	byNoise, _ := p.counters.noise.grown(counter, now)
+	return p.counters.totals[counter] + byTraffic + byNoise
 }
 
 // grown returns the growth since the rate last changed. Reading changes
 // nothing, so totals do not depend on who looked when.
-func (p *Port) grown(counter mad.Counter) (uint64, float64) {
-	flow := p.counters.flow
-	if flow == nil {
+func (g *growth) grown(counter mad.Counter, now sim.Time) (uint64, float64) {
+	if g.rate(counter) == 0 {
 		return 0, 0
 	}
-	elapsed := p.node.Clock().Now().Sub(flow.since[counter])
-	whole, fraction := math.Modf(flow.remainder[counter] + flow.perSecond[counter]*elapsed.Seconds())
+	line := g[counter]
+	// The conversion keeps processors that fuse multiply and add from counting differently.
+	whole, fraction := math.Modf(line.remainder + float64(line.perSecond*now.Sub(line.since).Seconds()))
 	return uint64(whole), fraction
+}
+
+func (g *growth) rate(counter mad.Counter) float64 {
+	if g == nil {
+		return 0
+	}
+	return g[counter].perSecond
 }
 
 // Rate returns how fast a counter grows by itself, per second.
 func (p *Port) Rate(counter mad.Counter) float64 {
-	if p.counters.flow == nil {
-		return 0
-	}
-	return p.counters.flow.perSecond[counter]
+	return p.counters.traffic.rate(counter) + p.counters.noise.rate(counter)
 }
 
-// SetRate makes a counter grow steadily from now on.
+// SetRate makes traffic move a counter steadily from now on.
 func (p *Port) SetRate(counter mad.Counter, perSecond float64) {
-	if p.Rate(counter) == perSecond {
+	p.setRate(&p.counters.traffic, counter, perSecond)
+}
+
+func (p *Port) setRate(source **growth, counter mad.Counter, perSecond float64) {
+	if (*source).rate(counter) == perSecond {
 		return
 	}
-	whole, fraction := p.grown(counter)
-	if p.counters.flow == nil {
-		p.counters.flow = &flow{}
+	if *source == nil {
+		*source = &growth{}
 	}
-	p.Count(counter, whole)
-	flow := p.counters.flow
-	flow.since[counter], flow.perSecond[counter], flow.remainder[counter] = p.node.Clock().Now(), perSecond, fraction
+	now, line := p.node.Clock().Now(), &(*source)[counter]
+	if line.perSecond != 0 {
+		var whole uint64
+		whole, line.remainder = (*source).grown(counter, now)
+		p.Count(counter, whole)
+	}
+	line.since, line.perSecond = now, perSecond
 }

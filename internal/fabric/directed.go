@@ -39,8 +39,10 @@ func (p *Port) carryDirected(packet *mad.Packet) *Port {
 			out.Count(mad.XmitDiscards, 1)
 			return nil
 		}
-		out.countMAD()
-		in = out.peer
+		if in = out.peer; !out.transmit(packet) {
+			in.Count(mad.RcvErrors, 1)
+			return nil
+		}
 		if !smp.Returning() {
 			smp.ReturnPath()[hop] = in.number
 		}

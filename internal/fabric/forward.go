@@ -20,6 +20,8 @@ const (
 	WrongPartition Stop = "the port is not in the partition"
 	WrongAddress   Stop = "the port does not have that LID"
 	Looping        Stop = "the forwarding tables loop"
+	// Corrupted ends only a real packet's journey, never a Walk.
+	Corrupted Stop = "a link corrupted the packet"
 )
 
 // Header is what switches look at.
@@ -42,6 +44,11 @@ type Outcome struct {
 // Walk follows the forwarding tables from an end port, and calls crossed with
 // the sending port of each link passed. It changes nothing.
 func (p *Port) Walk(header Header, crossed func(out *Port)) Outcome {
+	return p.walk(header, crossed, nil)
+}
+
+// walk takes a real packet along, if it is given one in place of crossed.
+func (p *Port) walk(header Header, crossed func(out *Port), packet *mad.Packet) Outcome {
 	if p.Owns(header.DLID) {
 		return Outcome{Port: p}
 	}
@@ -65,8 +72,12 @@ func (p *Port) Walk(header Header, crossed func(out *Port)) Outcome {
 		if out.enforceOutbound && !header.Management && !out.inPartition(header.PKey) {
 			return Outcome{WrongPartition, out, mad.XmitConstraintErrors}
 		}
-		crossed(out)
 		in = out.peer
+		if packet == nil {
+			crossed(out)
+		} else if !out.transmit(packet) {
+			return Outcome{Corrupted, in, mad.RcvErrors}
+		}
 		if !header.Management {
 			if in.state < mad.PortArmed {
 				return Outcome{PortNotActive, in, mad.RcvErrors}
@@ -113,7 +124,7 @@ func (p *Port) carry(packet *mad.Packet) *Port {
 		packet.SLID = p.lid
 	}
 	header := Header{DLID: packet.DLID, PKey: packet.PKey, Management: packet.DstQP == mad.SMIQueue}
-	outcome := p.Walk(header, (*Port).countMAD)
+	outcome := p.walk(header, nil, packet)
 	if outcome.Stop != Arrived {
 		outcome.Port.Count(outcome.Counter, 1)
 		return nil
@@ -121,9 +132,11 @@ func (p *Port) carry(packet *mad.Packet) *Port {
 	return outcome.Port
 }
 
-func (p *Port) countMAD() {
+// transmit takes a MAD over the port's link, and reports whether it arrived intact.
+func (p *Port) transmit(packet *mad.Packet) bool {
 	p.Count(mad.XmitPackets, 1)
 	p.Count(mad.XmitData, madWords)
 	p.peer.Count(mad.RcvPackets, 1)
 	p.peer.Count(mad.RcvData, madWords)
+	return !p.noisy || !p.link.noise.corrupts(packet)
 }

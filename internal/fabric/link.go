@@ -12,12 +12,15 @@ const (
 	pollingTime = 100 * time.Millisecond
 	// trainingTime covers deskew and the negotiation of width and speed (assumed).
 	trainingTime = 1900 * time.Millisecond
+	// retryPause is how long ports poll after a failed training (assumed).
+	retryPause = 3 * time.Second
 )
 
 // phase is how far a link has come.
 //
 //	silent --both ends able--> polling --> training --> up
-//	   ^-------------------------'-----------'----------'  an end lost or restarted
+//	   ^                         |  ^-failed-|          |
+//	   '-------------------------'-----------'----------'  an end lost or restarted
 type phase uint8
 
 const (
@@ -38,6 +41,10 @@ type Link struct {
 	ends   [2]*Port
 	phase  phase
 	timer  *sim.Timer
+	// pollingSince is when the link last left the silent phase.
+	pollingSince sim.Time
+	defects      []*affliction
+	noise        *noise
 }
 
 // NewLink returns a loose link that limits neither width nor speed.
@@ -91,6 +98,9 @@ func (l *Link) negotiate() (mad.Width, mad.Speed, bool) {
 		speeds &= port.speedEnabled
 		polls = polls || port.idle == mad.PhysPolling
 	}
+	for defect := range l.afflictions {
+		widths, speeds = defect.narrow(widths, speeds)
+	}
 	return widths.Widest(), speeds.Fastest(), polls && widths != 0 && speeds != 0
 }
 
@@ -100,7 +110,7 @@ func (l *Link) review() {
 		return
 	}
 	if _, _, possible := l.negotiate(); possible {
-		l.phase = polling
+		l.phase, l.pollingSince = polling, l.fabric.clock.Now()
 		l.timer.Start(sim.Work, pollingTime)
 	}
 }
@@ -113,11 +123,15 @@ func (l *Link) step() {
 	case l.phase == polling:
 		l.phase = training
 		l.timer.Start(sim.Work, trainingTime)
+	case l.failsTraining():
+		l.phase = polling
+		l.timer.Start(sim.Work, retryPause)
 	default:
 		l.phase = up
 		for end, port := range l.ends {
 			port.peer, port.widthActive, port.speedActive = l.ends[1-end], width, speed
 		}
+		l.reviewNoise()
 		for _, port := range l.ends {
 			port.setState(mad.PortInit)
 		}
@@ -136,6 +150,7 @@ func (l *Link) drop() {
 		port.peer, port.idle = nil, port.downDefault
 		port.Count(mad.LinkDowned, 1)
 	}
+	l.reviewNoise()
 	for _, port := range l.ends {
 		port.setState(mad.PortDown)
 	}

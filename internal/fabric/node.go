@@ -29,6 +29,8 @@ type Agent interface {
 	Receive(at, in *Port, packet *mad.Packet)
 	// Reset returns the agent's registers to their power-on values.
 	Reset()
+	// Alert tells that a port has reached the threshold of a trap.
+	Alert(port *Port, trap mad.TrapNumber)
 }
 
 // NodeSpec is what a chip can do.
@@ -49,6 +51,8 @@ type Node struct {
 	Agent Agent
 	// StateChanged tells of each port whose logical state has changed.
 	StateChanged sim.Signal[Transition]
+	// PowerChanged tells that the node has been switched on or off.
+	PowerChanged sim.Signal[bool]
 
 	fabric    *Fabric
 	spec      NodeSpec
@@ -57,6 +61,7 @@ type Node struct {
 	linear    []uint8
 	linearTop mad.LID
 	multicast map[mad.LID]PortSet
+	lost      *lostTable
 }
 
 // Transition is a port that has just left a logical state.
@@ -116,4 +121,5 @@ func (n *Node) SetPowered(on bool) {
 	for port := range n.Ports {
 		port.link.review()
 	}
+	n.PowerChanged.Emit(on)
 }

@@ -29,13 +29,17 @@ type Port struct {
 	pkeys                           []mad.PKey
 
 	counters counters
+	// defects are the port's own, which a loss of power does not mend.
+	defects []*affliction
+	// noisy is set while the link is up and corrupts packets.
+	noisy bool
 }
 
 var factoryPKeys = []mad.PKey{mad.DefaultPKey}
 
 func (p *Port) reset() {
 	*p = Port{
-		node: p.node, link: p.link, number: p.number,
+		node: p.node, link: p.link, number: p.number, defects: p.defects,
 		state: mad.PortDown, idle: mad.PhysPolling, downDefault: mad.PhysPolling,
 		widthSupported: p.widthSupported, widthEnabled: p.widthSupported,
 		speedSupported: p.speedSupported, speedEnabled: p.speedSupported,

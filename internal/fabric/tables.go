@@ -47,6 +47,7 @@ func (n *Node) SetLinearBlock(block int, ports []uint8) {
 	n.growLinear(block)
 	copy(n.LinearBlock(block), ports)
 	n.fabric.rerouted()
+	n.rewritten(block)
 }
 
 // growLinear makes room up to a block. Tables are as long as they are used:
@@ -76,4 +77,57 @@ func (n *Node) SetMulticastPorts(lid mad.LID, ports PortSet) {
 func (n *Node) ClearTables() {
 	n.linear, n.linearTop, n.multicast = nil, 0, nil
 	n.fabric.rerouted()
+	n.endLoss()
+}
+
+// lostTable is what a forwarding table held, in the blocks not written since it was lost.
+type lostTable struct {
+	blocks map[int][]uint8
+	mended []func()
+}
+
+// LoseTable empties the unicast table, and leaves no sign of it in SwitchInfo.
+// mended is called once every block in use has been written again, or the chip
+// has restarted. restore puts back what is still missing.
+func (n *Node) LoseTable(mended func()) (restore func()) {
+	if n.lost == nil {
+		n.lost = &lostTable{blocks: map[int][]uint8{}}
+	}
+	lost := n.lost
+	lost.mended = append(lost.mended, mended)
+	for block := range len(n.linear) / mad.LinearBlockSize {
+		if ports := n.LinearBlock(block); !bytes.Equal(ports, emptyLinearBlock) {
+			lost.blocks[block] = bytes.Clone(ports)
+			copy(ports, emptyLinearBlock)
+		}
+	}
+	n.fabric.rerouted()
+	return func() {
+		if n.lost != lost {
+			return
+		}
+		for block, ports := range lost.blocks {
+			copy(n.LinearBlock(block), ports)
+		}
+		n.fabric.rerouted()
+		n.endLoss()
+	}
+}
+
+func (n *Node) rewritten(block int) {
+	if n.lost == nil {
+		return
+	}
+	if delete(n.lost.blocks, block); len(n.lost.blocks) == 0 {
+		n.endLoss()
+	}
+}
+
+func (n *Node) endLoss() {
+	if lost := n.lost; lost != nil {
+		n.lost = nil
+		for _, mended := range lost.mended {
+			mended()
+		}
+	}
 }
