@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/internal/fabric"
@@ -78,7 +79,10 @@ func (c *Cable) attach() {
 func (l *Lab) addCable(spec CableSpec) error {
 	var ends [2]Socket
 	for end, name := range []string{spec.From, spec.To} {
-		socket, err := l.Socket(name)
+		if name == "" && end == 1 {
+			continue
+		}
+		socket, err := l.cableSocket(name)
 		if err != nil {
 			return err
 		}
@@ -87,8 +91,40 @@ func (l *Lab) addCable(spec CableSpec) error {
 		}
 		ends[end] = socket
 	}
-	l.connect(l.newCable(), ends)
+	cable := l.newCable()
+	cable.Link.Rate(spec.limits())
+	for end, socket := range ends {
+		if socket != (Socket{}) {
+			cable.Ends[end], cable.Plugged[end], l.cableAt[socket] = socket, !spec.Loose[end], cable
+		}
+	}
+	cable.attach()
 	return nil
+}
+
+// cableSocket is Socket, but it also finds the places in front of an empty slot, where cables wait for a board.
+func (l *Lab) cableSocket(name string) (Socket, error) {
+	owner, rest, _ := strings.Cut(name, "/")
+	slotName, label, _ := strings.Cut(rest, "/")
+	if c := l.chassisNamed[strings.ToLower(owner)]; c != nil && label != "" {
+		if slot := c.Slot(slotName); slot != nil && slot.Part() == nil {
+			number, _ := strconv.Atoi(label)
+			if number >= 1 && number <= l.mostSockets(slot) {
+				return Socket{Slot: slot, Label: number}, nil
+			}
+		}
+	}
+	return l.Socket(name)
+}
+
+// mostSockets returns the longest row of sockets that a part in the slot can have.
+func (l *Lab) mostSockets(slot *chassis.Slot) (most int) {
+	for _, name := range slot.Spec().Accepts {
+		if model, err := l.options.Catalog.Board(name); err == nil && model.Panel != nil {
+			most = max(most, len(model.Panel.Ports))
+		}
+	}
+	return most
 }
 
 func (l *Lab) newCable() *Cable {
@@ -126,8 +162,8 @@ func (l *Lab) discardIfLost(cable *Cable) {
 }
 
 func (l *Lab) reattachCables(slot *chassis.Slot) {
-	for _, cable := range l.cables {
-		if cable.Ends[0].Slot == slot || cable.Ends[1].Slot == slot {
+	for index := range l.mostSockets(slot) {
+		if cable := l.cableAt[Socket{Slot: slot, Label: index + 1}]; cable != nil {
 			cable.attach()
 		}
 	}

@@ -3,8 +3,8 @@
 package lab
 
 import (
+	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -44,6 +44,8 @@ type Lab struct {
 	// Journal is everything that has happened in the room.
 	Journal *event.Log
 
+	// spec is what the lab was built from.
+	spec       Spec
 	options    Options
 	factory    *boards.Factory
 	ambient    float64
@@ -64,40 +66,29 @@ func New(spec Spec, options Options) (*Lab, error) {
 	if options.Epoch.IsZero() {
 		options.Epoch = FixedEpoch
 	}
-	if options.Catalog == nil {
-		options.Catalog = hwprofiles.Builtin()
-	}
+	options.Catalog = cmp.Or(spec.Catalog, options.Catalog, hwprofiles.Builtin())
 	clock := sim.New(options.Seed, options.Epoch)
 	l := &Lab{
 		Name: spec.Name, Clock: clock, Fabric: fabric.New(clock), Journal: event.NewLog(journalCapacity),
-		options: options, ambient: roomCelsius,
-		chassisNamed: map[string]*chassis.Chassis{}, hostNamed: map[string]*Host{},
-		cableAt: map[Socket]*Cable{}, bench: map[*chassis.Slot]*boards.Part{},
+		spec: spec, options: options, ambient: roomCelsius,
+		chassisNamed: map[string]*chassis.Chassis{}, hostNamed: make(map[string]*Host, len(spec.Hosts)),
+		cableAt: make(map[Socket]*Cable, 2*len(spec.Cables)), bench: map[*chassis.Slot]*boards.Part{},
 	}
 	l.factory = &boards.Factory{Catalog: options.Catalog, Fabric: l.Fabric}
-	for _, chassisSpec := range spec.Chassis {
-		if err := l.addChassis(chassisSpec); err != nil {
-			return nil, err
-		}
+	if spec.AmbientCelsius != nil {
+		l.ambient = *spec.AmbientCelsius
 	}
-	for _, hostSpec := range spec.Hosts {
-		if err := l.addHost(hostSpec); err != nil {
-			return nil, err
-		}
-	}
-	for _, cableSpec := range spec.Cables {
-		if err := l.addCable(cableSpec); err != nil {
-			return nil, err
-		}
+	if err := l.build(&spec); err != nil {
+		return nil, err
 	}
 	if !options.WithoutSM && len(l.hosts) > 0 && !slices.ContainsFunc(l.chassis, (*chassis.Chassis).Managed) {
 		l.runSMOn(l.hosts[0])
 	}
-	for _, c := range l.chassis {
-		c.SetMains(true)
+	for index, c := range l.chassis {
+		c.SetMains(!spec.Chassis[index].Off)
 	}
-	for _, host := range l.hosts {
-		host.SetPower(true)
+	for index, host := range l.hosts {
+		host.SetPower(!spec.Hosts[index].Off)
 	}
 	return l, nil
 }
@@ -108,37 +99,6 @@ func (l *Lab) claimName(name string) (key string, err error) {
 		return "", fmt.Errorf("the name %q is used twice", name)
 	}
 	return key, nil
-}
-
-func (l *Lab) addChassis(spec ChassisSpec) error {
-	key, err := l.claimName(spec.Name)
-	if err != nil {
-		return err
-	}
-	model, err := l.options.Catalog.Chassis(spec.Model)
-	if err != nil {
-		return fmt.Errorf("%s: %w", spec.Name, err)
-	}
-	population := map[string]*boards.Part{}
-	for _, slot := range slices.Sorted(maps.Keys(spec.Slots)) {
-		population[slot] = nil
-		if name := spec.Slots[slot].Model; name != "" {
-			if population[slot], err = l.makePart(name); err != nil {
-				return fmt.Errorf("%s/%s: %w", spec.Name, slot, err)
-			}
-		}
-	}
-	c, err := chassis.New(chassis.Setup{
-		Name: spec.Name, Model: model, Factory: l.factory, Population: population,
-		AmbientCelsius: l.ambient, WithoutSM: l.options.WithoutSM,
-	})
-	if err != nil {
-		return err
-	}
-	c.Happened.Watch(l.Journal.Add)
-	c.Refitted.Watch(l.reattachCables)
-	l.chassis, l.chassisNamed[key] = append(l.chassis, c), c
-	return nil
 }
 
 func (l *Lab) makePart(model string) (*boards.Part, error) {
@@ -157,6 +117,9 @@ func (l *Lab) Hosts() []*Host { return l.hosts }
 
 // Cables returns the lab's cables in order. The slice is not to be changed.
 func (l *Lab) Cables() []*Cable { return l.cables }
+
+// Origin returns the spec that the lab was built from. It is not to be changed.
+func (l *Lab) Origin() *Spec { return &l.spec }
 
 // Catalog returns the models that the lab can use.
 func (l *Lab) Catalog() *hwprofiles.Catalog { return l.options.Catalog }
