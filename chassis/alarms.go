@@ -51,7 +51,7 @@ func (c *Chassis) reviewAlarms() {
 }
 
 func (c *Chassis) raise(severity event.Severity, source, text string) {
-	c.alarms = append(c.alarms, Alarm{Source: source, Severity: severity, Text: text, Since: c.clock.Date()})
+	c.alarms = append(c.alarms, Alarm{Source: source, Severity: severity, Text: text, Since: c.Date()})
 }
 
 func (s *Slot) findAlarms() {

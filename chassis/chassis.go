@@ -13,6 +13,7 @@ import (
 	"github.com/isrsim/isrsim/hwprofiles"
 	"github.com/isrsim/isrsim/internal/event"
 	"github.com/isrsim/isrsim/internal/fabric"
+	"github.com/isrsim/isrsim/internal/flash"
 	"github.com/isrsim/isrsim/internal/mad"
 	"github.com/isrsim/isrsim/internal/sim"
 )
@@ -30,6 +31,10 @@ type Setup struct {
 	AmbientCelsius float64
 	// WithoutSM keeps the embedded subnet manager from running, whatever the configuration says.
 	WithoutSM bool
+	// Flash keeps the settings and the log; nil keeps them in memory.
+	Flash flash.Store
+	// Startup lists parts of a Config, in JSON. They are laid over the factory settings while flash holds none.
+	Startup [][]byte
 }
 
 // Chassis is one switch. Every change of a cause ends in reconcile, which works
@@ -64,6 +69,7 @@ type Chassis struct {
 	log       *event.Log
 	config    Config
 	management
+	stored
 
 	reconciling, stale bool
 }
@@ -108,7 +114,9 @@ func New(setup Setup) (*Chassis, error) {
 		slot.part = part
 	}
 	c.guid = c.firstGUID()
-	c.config = c.FactoryConfig()
+	if err := c.restore(setup); err != nil {
+		return nil, err
+	}
 	for _, pins := range setup.Model.Traces() {
 		link := factory.Fabric.NewLink(c.name + "/" + pins[0].String())
 		c.traces = append(c.traces, trace{link, pins, [2]*Slot{c.Slot(pins[0].Slot), c.Slot(pins[1].Slot)}})

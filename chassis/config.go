@@ -1,35 +1,89 @@
 package chassis
 
 import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"reflect"
 	"strings"
 
+	"github.com/isrsim/isrsim/internal/flash"
 	"github.com/isrsim/isrsim/internal/sm"
 )
 
 // Config is all that an operator can set. Both management cards share it.
+//
+// It is copied and stored as JSON, and a stored one is laid over the factory
+// settings. So every field has a tag, and omitempty only if its factory value is empty.
 type Config struct {
 	// Name is the switch's own, as its prompt shows it.
-	Name string    `json:"name"`
-	SM   sm.Config `json:"sm"`
+	Name     string `json:"name"`
+	Contact  string `json:"contact"`
+	Location string `json:"location"`
+
+	Network NetworkConfig `json:"network"`
+	Clock   ClockConfig   `json:"clock"`
+	// Telnet says whether the telnet server takes logins.
+	Telnet bool         `json:"telnet"`
+	FTP    FTPConfig    `json:"ftp"`
+	SNMP   SNMPConfig   `json:"snmp"`
+	Syslog SyslogConfig `json:"syslog"`
+
+	SM sm.Config `json:"sm"`
 }
 
 // FactoryConfig returns the settings of a new switch.
 func (c *Chassis) FactoryConfig() Config {
 	return Config{
-		Name: fmt.Sprintf("%s-%04x", strings.ReplaceAll(c.model.Product, " ", ""), uint16(c.guid)),
-		SM:   sm.FactoryConfig(),
+		Name:    fmt.Sprintf("%s-%04x", strings.ReplaceAll(c.model.Product, " ", ""), uint16(c.guid)),
+		Network: NetworkConfig{Address: factoryAddress},
+		Telnet:  true,
+		SNMP:    SNMPConfig{Enabled: true, Communities: []string{"public"}},
+		Syslog:  SyslogConfig{Facility: "local0"},
+
+		SM: sm.FactoryConfig(),
 	}
 }
 
-// Config returns the settings in force.
+// validate returns the first thing that is wrong with the settings.
+func (c Config) validate() error {
+	return cmp.Or(
+		checkSystemName(c.Name),
+		checkText("the contact", c.Contact, 0, maxTextBytes),
+		checkText("the location", c.Location, 0, maxTextBytes),
+		c.Network.validate(),
+		c.Clock.validate(),
+		c.FTP.validate(),
+		c.SNMP.validate(),
+		c.Syslog.validate(),
+		c.SM.Validate(),
+	)
+}
+
+// Config returns the settings in force. They are never changed in place, so
+// they may be read outside the world; change them only through Configure.
 func (c *Chassis) Config() Config { return c.config }
 
-// Configure changes the settings and puts them into effect. If change fails, they stay as they were.
+// Configure changes a copy of the settings, checks and saves it, and puts it
+// into effect. If any of that fails, the settings stay as they were.
 func (c *Chassis) Configure(change func(*Config) error) error {
-	config := c.config
+	before, err := json.Marshal(c.config)
+	if err != nil {
+		return err
+	}
+	var config Config
+	if err := json.Unmarshal(before, &config); err != nil {
+		return err
+	}
 	if err := change(&config); err != nil {
+		return err
+	}
+	if err := config.validate(); err != nil {
+		return err
+	}
+	if err := flash.Save(&c.configFile, config); err != nil {
 		return err
 	}
 	smChanged := !reflect.DeepEqual(config.SM, c.config.SM)
@@ -40,4 +94,49 @@ func (c *Chassis) Configure(change func(*Config) error) error {
 	c.reconcile()
 	c.Configured.Emit(config)
 	return nil
+}
+
+// overlay lays a part of a configuration, in JSON, over c. A group of settings
+// keeps those that are not named; a list or a table is replaced whole.
+func (c *Config) overlay(partial []byte) error {
+	clearNamed(reflect.ValueOf(c).Elem(), partial)
+	decoder := json.NewDecoder(bytes.NewReader(partial))
+	decoder.DisallowUnknownFields()
+	err := decoder.Decode(c)
+	if wrong, is := errors.AsType[*json.UnmarshalTypeError](err); is {
+		return fmt.Errorf("the setting %q cannot be the %s given; it takes a value of type %s", wrong.Field, wrong.Value, wrong.Type.Kind())
+	} else if err != nil {
+		return errors.New(strings.Replace(err.Error(), "json: unknown field", "there is no setting", 1))
+	}
+	return c.validate()
+}
+
+// clearNamed empties what partial names, because decoding would mix old and new items.
+func clearNamed(value reflect.Value, partial []byte) {
+	var named map[string]json.RawMessage
+	if value.Kind() != reflect.Struct || json.Unmarshal(partial, &named) != nil {
+		value.SetZero()
+		return
+	}
+	for _, field := range reflect.VisibleFields(value.Type()) {
+		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		if inner, given := named[name]; given && name != "" && string(inner) != "null" {
+			clearNamed(value.FieldByIndex(field.Index), inner)
+		}
+	}
+}
+
+// ExportConfig returns the settings in the form in which flash keeps them.
+func (c *Chassis) ExportConfig() ([]byte, error) { return flash.Encode(configFormat, c.config) }
+
+// ImportConfig replaces all settings by those of an export. What it does not name gets its factory value.
+func (c *Chassis) ImportConfig(export []byte) error {
+	partial, err := configFormat.Unwrap(export)
+	if err != nil {
+		return err
+	}
+	return c.Configure(func(config *Config) error {
+		*config = c.FactoryConfig()
+		return config.overlay(partial)
+	})
 }

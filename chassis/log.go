@@ -19,7 +19,9 @@ func (c *Chassis) Log() *event.Log { return c.log }
 func (c *Chassis) Record(severity event.Severity, kind event.Kind, source, text string) {
 	happened := event.Event{Time: c.clock.Date(), Severity: severity, Kind: kind, Source: source, Text: text}
 	if c.hasRunningCard() {
-		c.log.Add(happened)
+		logged := happened
+		logged.Time = c.Date()
+		c.log.Add(logged)
 	}
 	c.Happened.Emit(happened)
 }

@@ -1,9 +1,7 @@
 package lab
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -116,6 +114,7 @@ func (l *Lab) addChassis(spec ChassisSpec) (line int, err error) {
 	c, err := chassis.New(chassis.Setup{
 		Name: spec.Name, Model: model, Factory: l.factory, Population: population,
 		AmbientCelsius: l.ambient, WithoutSM: l.options.WithoutSM,
+		Flash: l.flashOf(spec.Name), Startup: startupConfig(spec),
 	})
 	if err != nil {
 		return 0, err
@@ -133,28 +132,20 @@ func (l *Lab) addChassis(spec ChassisSpec) (line int, err error) {
 			return spec.Slots[slot].Line, err
 		}
 	}
-	if err := configure(c, spec); err != nil {
-		return 0, fmt.Errorf("configuration of %s: %w", spec.Name, err)
-	}
 	c.Happened.Watch(l.Journal.Add)
 	c.Refitted.Watch(l.reattachCables)
 	l.chassis, l.chassisNamed[key] = append(l.chassis, c), c
 	return 0, nil
 }
 
-func configure(c *chassis.Chassis, spec ChassisSpec) error {
-	if !spec.SMDisabled && spec.Config == nil {
-		return nil
+func startupConfig(spec ChassisSpec) (parts [][]byte) {
+	if spec.SMDisabled {
+		parts = append(parts, []byte(`{"sm": {"enabled": false}}`))
 	}
-	return c.Configure(func(config *chassis.Config) error {
-		config.SM.Enabled = !spec.SMDisabled
-		if spec.Config == nil {
-			return nil
-		}
-		decoder := json.NewDecoder(bytes.NewReader(spec.Config))
-		decoder.DisallowUnknownFields()
-		return decoder.Decode(config)
-	})
+	if spec.Config != nil {
+		parts = append(parts, spec.Config)
+	}
+	return parts
 }
 
 func rateTrace(c *chassis.Chassis, spec TraceSpec) error {

@@ -14,6 +14,7 @@ import (
 	"github.com/isrsim/isrsim/hwprofiles"
 	"github.com/isrsim/isrsim/internal/event"
 	"github.com/isrsim/isrsim/internal/fabric"
+	"github.com/isrsim/isrsim/internal/flash"
 	"github.com/isrsim/isrsim/internal/sim"
 )
 
@@ -34,6 +35,8 @@ type Options struct {
 	WithoutSM bool
 	// Catalog is where models are looked up; nil means the built-in ones.
 	Catalog *hwprofiles.Catalog
+	// Flash is where the switches keep what outlasts the program; empty keeps it in memory.
+	Flash flash.Folder
 }
 
 // Lab is one emulated room. It is not safe for concurrent use: a loop owns it.

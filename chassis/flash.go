@@ -1,0 +1,112 @@
+package chassis
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"github.com/isrsim/isrsim/internal/event"
+	"github.com/isrsim/isrsim/internal/flash"
+)
+
+var configFormat = flash.Format{Name: "isrsim-config", Version: 1}
+
+// stored is the part of a chassis that outlasts the program.
+type stored struct {
+	flash      flash.Store
+	configFile flash.File
+	// flashProblems are the files that could not be read at start-up.
+	flashProblems []error
+	// loggedUpTo is the last event that has been handed out for saving.
+	loggedUpTo uint64
+
+	// After start-up, only the functions that Unsaved returns touch these.
+	logFile   flash.Journal[event.Event]
+	lidFile   flash.File
+	savedLIDs []byte
+}
+
+// Flash returns the switch's non-volatile memory.
+func (c *Chassis) Flash() flash.Store { return c.flash }
+
+// FlashProblems describes each file that could not be read at start-up.
+func (c *Chassis) FlashProblems() []error { return slices.Clone(c.flashProblems) }
+
+func (c *Chassis) flashFile(name string, format flash.Format) flash.File {
+	return flash.File{Store: c.flash, Name: name, Format: format}
+}
+
+func (c *Chassis) noteFlashProblem(err error) {
+	if err != nil {
+		c.flashProblems = append(c.flashProblems, err)
+	}
+}
+
+// restore takes up what flash holds. It writes nothing.
+func (c *Chassis) restore(setup Setup) error {
+	if c.flash = setup.Flash; c.flash == nil {
+		c.flash = &flash.Memory{}
+	}
+	c.config = c.FactoryConfig()
+	for _, partial := range setup.Startup {
+		if err := c.config.overlay(partial); err != nil {
+			return fmt.Errorf("configuration of %s: %w", c.name, err)
+		}
+	}
+	c.configFile = c.flashFile("config.json", configFormat)
+	c.logFile.File = c.flashFile("events.jsonl", flash.Format{Name: "isrsim-events", Version: 1})
+	c.logFile.Capacity = logCapacity
+	c.lidFile = c.flashFile("lids.json", flash.Format{Name: "isrsim-lids", Version: 1})
+	c.noteFlashProblem(c.configFile.Load(func(data []byte) error {
+		config := c.FactoryConfig()
+		if err := config.overlay(data); err != nil {
+			return err
+		}
+		c.config = config
+		return nil
+	}))
+	events, err := c.logFile.Load()
+	c.noteFlashProblem(err)
+	for _, old := range events {
+		c.log.Add(old)
+	}
+	c.loggedUpTo = c.log.Last()
+	c.smMemory, err = flash.Load(&c.lidFile, c.smMemory)
+	c.noteFlashProblem(err)
+	if c.savedLIDs, err = json.Marshal(c.smMemory); err != nil {
+		return err
+	}
+	c.reportFlashAtBoot()
+	c.startNTP()
+	return nil
+}
+
+func (c *Chassis) reportFlashAtBoot() {
+	var cancel func()
+	cancel = c.MasterChanged.Watch(func(bool) {
+		cancel()
+		for _, problem := range c.flashProblems {
+			c.Console.Emit(problem.Error())
+			c.Record(event.Critical, event.Config, c.name, problem.Error())
+		}
+	})
+}
+
+// Unsaved takes the new events and the SM's memory of LIDs, and returns what
+// writes them to flash. Call that outside the world, which must not wait for
+// the disk, and one at a time.
+func (c *Chassis) Unsaved() (save func() error) {
+	events := c.log.After(c.loggedUpTo)
+	c.loggedUpTo = c.log.Last()
+	lids, err := json.Marshal(c.smMemory)
+	return func() error {
+		if err == nil && !bytes.Equal(lids, c.savedLIDs) {
+			if err = flash.Save(&c.lidFile, json.RawMessage(lids)); err == nil {
+				c.savedLIDs = lids
+			}
+		}
+		return cmp.Or(c.logFile.Add(events), err)
+	}
+}
