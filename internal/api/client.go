@@ -1,0 +1,101 @@
+package api
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"reflect"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/isrsim/isrsim/internal/labdir"
+)
+
+// SocketName is the control socket's name in the lab's folder.
+const SocketName = "control.sock"
+
+// BaseURL stands before every path that is requested through the socket.
+const BaseURL = "http://localhost"
+
+// Client calls the lab that runs in a folder.
+type Client struct {
+	HTTP *http.Client
+}
+
+// NewClient returns a client. It connects when it is first used.
+func NewClient(dir labdir.Dir) Client {
+	return Client{&http.Client{Transport: &http.Transport{
+		DialContext:       func(context.Context, string, string) (net.Conn, error) { return dir.Dial(SocketName) },
+		DisableKeepAlives: true,
+	}}}
+}
+
+// Error is a refusal by the lab.
+type Error struct {
+	Status  int
+	Message string
+}
+
+func (e *Error) Error() string { return e.Message }
+
+// Invalid reports that the input could never be right, whatever the lab's state.
+func (e *Error) Invalid() bool { return e.Status == http.StatusUnprocessableEntity }
+
+// Call runs the operation in the client's lab.
+func (o Operation[In, Out]) Call(ctx context.Context, client Client, in In) (out Out, err error) {
+	path, body := o.path, []byte(nil)
+	if o.method == http.MethodGet {
+		path += "?" + query(reflect.ValueOf(in)).Encode()
+	} else if body, err = json.Marshal(in); err != nil {
+		return out, err
+	}
+	answer, err := client.Open(ctx, o.method, path, body)
+	if err != nil {
+		return out, err
+	}
+	defer answer.Close()
+	return out, json.NewDecoder(answer).Decode(&out)
+}
+
+func query(in reflect.Value) url.Values {
+	values := url.Values{}
+	for field, value := range in.Fields() {
+		if name, _, _ := strings.Cut(field.Tag.Get("query"), ","); name != "" && !value.IsZero() {
+			values.Set(name, fmt.Sprint(value))
+		}
+	}
+	return values
+}
+
+// Open makes a request, and returns the body of a successful answer.
+func (c Client) Open(ctx context.Context, method, path string, body []byte) (io.ReadCloser, error) {
+	request, err := http.NewRequestWithContext(ctx, method, BaseURL+path, bytes.NewReader(body))
+	if err != nil {
+		return nil, err
+	}
+	request.Header.Set("Content-Type", "application/json")
+	answer, err := c.HTTP.Do(request)
+	if absent, is := errors.AsType[labdir.NotRunningError](err); is {
+		return nil, absent
+	}
+	if err != nil {
+		return nil, fmt.Errorf("the lab did not answer: %w", errors.Unwrap(err))
+	}
+	if answer.StatusCode < http.StatusBadRequest {
+		return answer.Body, nil
+	}
+	defer answer.Body.Close()
+	problem := huma.ErrorModel{Detail: answer.Status}
+	_ = json.NewDecoder(answer.Body).Decode(&problem) // the status line will do for an answer that is not ours
+	for _, detail := range problem.Errors {
+		problem.Detail += fmt.Sprintf(": %s: %s", strings.TrimPrefix(detail.Location, "body."), detail.Message)
+	}
+	return nil, &Error{answer.StatusCode, problem.Detail}
+}

@@ -1,0 +1,59 @@
+package api
+
+import (
+	"encoding/json"
+	"net/http"
+	"sync"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humago"
+
+	"github.com/isrsim/isrsim/internal/lab"
+	"github.com/isrsim/isrsim/internal/loop"
+)
+
+// MaxRequestBytes limits a request's body.
+const MaxRequestBytes = 1 << 20
+
+// Server serves one lab. Fill it in before the first request.
+type Server struct {
+	// Lab may be touched only through Loop.
+	Lab  *lab.Lab
+	Loop *loop.Loop
+	// Web is the address of the front panel, with its token.
+	Web string
+	// Access tells how a chassis, by name, can be reached. It runs inside the world.
+	Access func(chassis string) Access
+	// Shutdown asks the lab to end, and does not wait.
+	Shutdown func()
+
+	once sync.Once
+	mux  *http.ServeMux
+}
+
+// ServeHTTP builds the routes at the first request, which keeps that work out of a lab's start.
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	s.once.Do(func() {
+		s.mux = http.NewServeMux()
+		config := huma.DefaultConfig("isrsim control API", "1")
+		// No docs page, which would load from the network, and no $schema field in every answer.
+		config.DocsPath, config.SchemasPath, config.CreateHooks = "", "", nil
+		config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{
+			"token": {Type: "http", Scheme: "bearer", Description: "Needed on TCP; the Unix socket needs none."},
+		}
+		config.Security = []map[string][]string{{"token": {}}}
+		api := humago.New(s.mux, config)
+		for _, register := range routes {
+			register(api, s)
+		}
+	})
+	s.mux.ServeHTTP(w, r)
+}
+
+// refuse answers a raw route with an error in the form that operations use.
+func refuse(w http.ResponseWriter, err error) {
+	problem := refusal(err)
+	w.Header().Set("Content-Type", "application/problem+json")
+	w.WriteHeader(problem.GetStatus())
+	_ = json.NewEncoder(w).Encode(problem)
+}

@@ -1,0 +1,60 @@
+package api
+
+import (
+	"context"
+	"os"
+	"time"
+)
+
+// LabStatus describes the running lab.
+type LabStatus struct {
+	Lab         string          `json:"lab"`
+	Settled     bool            `json:"settled" doc:"No boot, link training or sweep is under way"`
+	Hosts       int             `json:"hosts"`
+	ActiveHosts int             `json:"active_hosts" doc:"Hosts with a port in the Active state"`
+	Web         string          `json:"web"`
+	Clock       string          `json:"clock" doc:"real, manual or a factor such as 60x"`
+	Time        time.Time       `json:"time" doc:"The lab's virtual date"`
+	Seed        uint64          `json:"seed"`
+	PID         int             `json:"pid"`
+	Chassis     []ChassisStatus `json:"chassis"`
+}
+
+// ChassisStatus is one switch of the lab.
+type ChassisStatus struct {
+	Name   string `json:"name"`
+	Model  string `json:"model"`
+	Alarms int    `json:"alarms"`
+	Access
+}
+
+// Access is where a chassis's services listen. One that it does not have is left out.
+type Access struct {
+	SSH    string `json:"ssh,omitempty"`
+	Telnet string `json:"telnet,omitempty"`
+	SNMP   string `json:"snmp,omitempty"`
+	Serial string `json:"serial,omitempty"`
+}
+
+// Status describes the lab.
+var Status = view("/v1/status", "Describe the lab", inWorld(func(s *Server, _ None) (LabStatus, error) {
+	return s.status(), nil
+}))
+
+func (s *Server) status() LabStatus {
+	l := s.Lab
+	status := LabStatus{
+		Lab: l.Name, Settled: l.Clock.Settled(), Hosts: len(l.Hosts()), ActiveHosts: l.ActiveHosts(), Web: s.Web,
+		Clock: s.Loop.Pace().String(), Time: l.Clock.Date(), Seed: l.Clock.Seed(), PID: os.Getpid(), Chassis: []ChassisStatus{},
+	}
+	for _, c := range l.AllChassis() {
+		status.Chassis = append(status.Chassis, ChassisStatus{c.Name(), c.Model().Model, len(c.Alarms()), s.Access(c.Name())})
+	}
+	return status
+}
+
+// Down ends the lab. It answers first.
+var Down = action("/v1/down", "Stop the lab", func(_ context.Context, s *Server, _ None) (Done, error) {
+	s.Shutdown()
+	return Done{"the lab is stopping"}, nil
+})

@@ -1,0 +1,148 @@
+// Package app wires one lab to its folder and its listeners.
+package app
+
+import (
+	"context"
+	"errors"
+	"net/netip"
+	"os"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/isrsim/isrsim/internal/api"
+	"github.com/isrsim/isrsim/internal/lab"
+	"github.com/isrsim/isrsim/internal/labdir"
+	"github.com/isrsim/isrsim/internal/loop"
+)
+
+// longestBoot is how much virtual time a start may take. A lab whose faults keep it busy for longer is handed over as it is.
+const longestBoot = 15 * time.Minute
+
+// Options say which lab to run, and how.
+type Options struct {
+	Spec lab.Spec
+	Lab  lab.Options
+	Dir  labdir.Dir
+	Pace loop.Pace
+	// Cold hands the lab over at power-on, so that the boot can be watched.
+	Cold bool
+	// Fresh discards the lab's flash first.
+	Fresh bool
+	// Listen is where the listeners bind; the zero value means 127.0.0.1.
+	Listen netip.Addr
+	// StandardPorts gives each chassis a loopback address of its own, with the services' usual ports.
+	StandardPorts bool
+	// Progress, if set, is called every second of a slow start, from another goroutine.
+	Progress func(activeHosts, hosts int)
+}
+
+// App is a running lab.
+type App struct {
+	options Options
+	lab     *lab.Lab
+	loop    *loop.Loop
+	server  *api.Server
+	// access is by chassis name, and belongs to the world once the start is over.
+	access map[string]api.Access
+
+	// ctx ends when the lab is asked to stop.
+	ctx      context.Context
+	shutdown context.CancelFunc
+	booted   chan struct{}
+	closers  []func()
+	closing  sync.Once
+}
+
+// Start builds the lab, opens its listeners and boots it. Cancelling ctx asks it to stop.
+func Start(ctx context.Context, options Options) (*App, error) {
+	if !options.Listen.IsValid() {
+		options.Listen = loopback
+	}
+	if options.Pace != loop.Manual && options.Lab.Epoch.IsZero() {
+		options.Lab.Epoch = time.Now().UTC().Truncate(time.Second)
+	}
+	a := &App{options: options, access: map[string]api.Access{}, booted: make(chan struct{})}
+	a.ctx, a.shutdown = context.WithCancel(ctx)
+	// The loop runs from buildLab on, with its clock standing still until boot.
+	for _, step := range []func() error{
+		a.claimFolder,
+		a.buildLab,
+		a.serveControl,
+		a.boot,
+	} {
+		if err := step(); err != nil {
+			a.Close()
+			return nil, err
+		}
+	}
+	return a, nil
+}
+
+// Stopping is closed when the lab has been asked to stop. The owner then calls Close.
+func (a *App) Stopping() <-chan struct{} { return a.ctx.Done() }
+
+// Close ends the lab and frees its folder.
+func (a *App) Close() {
+	a.closing.Do(func() {
+		a.shutdown()
+		for _, closer := range slices.Backward(a.closers) {
+			closer()
+		}
+	})
+}
+
+// onClose adds to what Close undoes, last first.
+func (a *App) onClose(closer func()) { a.closers = append(a.closers, closer) }
+
+func (a *App) claimFolder() error {
+	unlock, err := a.options.Dir.Lock()
+	if err != nil {
+		return err
+	}
+	a.onClose(unlock)
+	if a.options.Fresh {
+		return os.RemoveAll(a.options.Dir.Flash(a.options.Spec.Name))
+	}
+	return nil
+}
+
+func (a *App) buildLab() (err error) {
+	if a.lab, err = lab.New(a.options.Spec, a.options.Lab); err != nil {
+		return err
+	}
+	a.loop = loop.Start(a.lab.Clock, loop.Manual)
+	a.onClose(a.loop.Stop)
+	a.server = &api.Server{
+		Lab: a.lab, Loop: a.loop, Shutdown: a.shutdown,
+		Access: func(chassis string) api.Access { return a.access[chassis] },
+	}
+	return nil
+}
+
+func (a *App) boot() error {
+	if !a.options.Cold {
+		go a.reportProgress()
+		if err := a.loop.Settle(a.ctx, longestBoot); err != nil && !errors.Is(err, loop.ErrUnsettled) {
+			return err
+		}
+	}
+	defer close(a.booted)
+	return a.loop.Do(func() { a.loop.SetPace(a.options.Pace) })
+}
+
+func (a *App) reportProgress() {
+	for a.options.Progress != nil {
+		select {
+		case <-a.booted:
+			return
+		case <-a.ctx.Done():
+			return
+		case <-time.After(time.Second):
+			var active, hosts int
+			if a.loop.Do(func() { active, hosts = a.lab.ActiveHosts(), len(a.lab.Hosts()) }) == nil {
+				a.options.Progress(active, hosts)
+			}
+		}
+	}
+}

@@ -1,0 +1,73 @@
+package app
+
+import (
+	"context"
+	"crypto/rand"
+	"net"
+	"net/http"
+	"net/netip"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/isrsim/isrsim/internal/api"
+)
+
+const (
+	headerTimeout = 10 * time.Second
+	idleTimeout   = 2 * time.Minute
+	// farewell is how long the last answers, such as the one to `down`, get to leave.
+	farewell = time.Second
+)
+
+// serveControl offers the control API on the lab's Unix socket, and with a token on TCP.
+func (a *App) serveControl() error {
+	token, err := a.token()
+	if err != nil {
+		return err
+	}
+	web, err := a.listenTCP(webService, 0, netip.AddrPort{})
+	if err != nil {
+		return err
+	}
+	a.server.Web = "http://" + reachable(web.Addr()) + "/?token=" + token
+	a.serveHTTP(web, api.Guard(token, a.server))
+
+	socket, err := a.options.Dir.Listen(api.SocketName)
+	if err != nil {
+		return err
+	}
+	a.serveHTTP(socket, a.server)
+	return nil
+}
+
+// token is kept in the folder, so that an open panel still works after a restart.
+func (a *App) token() (string, error) {
+	path, fresh := a.options.Dir.Path("token"), rand.Text()
+	if kept, err := os.ReadFile(path); err == nil && len(strings.TrimSpace(string(kept))) == len(fresh) {
+		return strings.TrimSpace(string(kept)), nil
+	}
+	return fresh, os.WriteFile(path, []byte(fresh+"\n"), 0o600)
+}
+
+// serveHTTP answers once the lab has booted; early callers wait in the listener's queue.
+func (a *App) serveHTTP(listener net.Listener, handler http.Handler) {
+	server := &http.Server{
+		Handler: handler, ReadHeaderTimeout: headerTimeout, IdleTimeout: idleTimeout,
+		BaseContext: func(net.Listener) context.Context { return a.ctx },
+	}
+	go func() {
+		select {
+		case <-a.booted:
+			_ = server.Serve(listener) // ends when the server is closed
+		case <-a.ctx.Done():
+		}
+	}()
+	a.onClose(func() {
+		ctx, cancel := context.WithTimeout(context.Background(), farewell)
+		defer cancel()
+		_ = server.Shutdown(ctx)
+		server.Close()
+		listener.Close()
+	})
+}

@@ -1,0 +1,58 @@
+package console
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/isrsim/isrsim/internal/api"
+)
+
+var clockNames = words("real", "manual", "60x")
+
+func (e *env) waitCommand() *cobra.Command {
+	request := api.WaitRequest{Timeout: api.DefaultWait}
+	command := &cobra.Command{
+		Use: "wait", Short: "Return when the lab has settled",
+		Long: "Return when no boot, link training or sweep is under way. On a manual clock it advances time to get there. It does not wait for an SM outside the lab.",
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return report(cmd, e, api.Wait, request, e.showProgress) },
+	}
+	command.Flags().Var(&request.Timeout, "timeout", "give up after this much virtual time")
+	return command
+}
+
+func (e *env) advanceCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "advance DURATION", Short: "Move virtual time on, under any clock",
+		Example: "  isrsim advance 5m\n  isrsim advance 2d12h",
+		Args:    cobra.ExactArgs(1), ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			var request api.AdvanceRequest
+			if err := request.By.Set(args[0]); err != nil {
+				return usageError{err}
+			}
+			return report(cmd, e, api.Advance, request, e.showProgress)
+		},
+	}
+}
+
+func (e *env) clockCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "clock real|manual|60x", Short: "Pause the clock or change its speed",
+		Args: cobra.ExactArgs(1), ValidArgsFunction: arguments(clockNames),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return report(cmd, e, api.SetClock, api.ClockRequest{Clock: args[0]}, e.showProgress)
+		},
+	}
+}
+
+func (e *env) showProgress(status api.LabStatus) {
+	activity := "busy"
+	if status.Settled {
+		activity = "settled"
+	}
+	fmt.Fprintf(e.Out, "%d of %d hosts Active, %s, %s on the %s clock\n",
+		status.ActiveHosts, status.Hosts, activity, status.Time.Format(time.DateTime), status.Clock)
+}

@@ -1,0 +1,37 @@
+package console
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/reeflective/readline"
+)
+
+// editor is all that the lab console asks of its line editor, so that another library can take this one's place.
+type editor struct{ shell *readline.Shell }
+
+// newEditor takes a function that is given the words before the cursor, of which the last is unfinished.
+func newEditor(prompt string, complete func(typed []string) []string) editor {
+	shell := readline.NewShell()
+	// The probe waits for ever on a terminal that does not answer, such as Expect's.
+	_ = shell.Config.Set("cursor-position-probe", false)
+	shell.Prompt.Primary(func() string { return prompt })
+	shell.Completer = func(line []rune, cursor int) readline.Completions {
+		before := string(line[:cursor])
+		typed := strings.Fields(before)
+		if before == "" || strings.HasSuffix(before, " ") {
+			typed = append(typed, "")
+		}
+		return readline.CompleteValues(complete(typed)...).NoSort()
+	}
+	return editor{shell}
+}
+
+// readLine returns an empty line at Ctrl-C, and io.EOF at Ctrl-D.
+func (e editor) readLine() (string, error) {
+	line, err := e.shell.Readline()
+	if errors.Is(err, readline.ErrInterrupt) {
+		return "", nil
+	}
+	return line, err
+}

@@ -1,0 +1,66 @@
+package console
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"golang.org/x/term"
+
+	"github.com/isrsim/isrsim/internal/text"
+)
+
+// present prints a result: as JSON if that was asked for, or else by show.
+func present[T any](e *env, result T, show func(T)) error {
+	if !e.json {
+		show(result)
+		return nil
+	}
+	encoder := json.NewEncoder(e.Out)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(result)
+}
+
+// table prints aligned columns, in which users' text stays text.
+type table struct{ writer *tabwriter.Writer }
+
+func (e *env) table(headings ...string) table {
+	t := table{tabwriter.NewWriter(e.Out, 0, 0, 2, ' ', 0)}
+	if len(headings) > 0 {
+		t.row(headings...)
+	}
+	return t
+}
+
+func (t table) row(cells ...string) {
+	safe := make([]string, len(cells))
+	for i, cell := range cells {
+		safe[i] = text.Printable(cell)
+	}
+	fmt.Fprintln(t.writer, strings.Join(safe, "\t"))
+}
+
+func (t table) flush() { t.writer.Flush() }
+
+// sortedNames returns a map's keys with their numbers in order: line2 before line10.
+func sortedNames[V any](named map[string]V) []string {
+	digits, keys := regexp.MustCompile(`\d+`), map[string]string{}
+	for name := range named {
+		keys[name] = digits.ReplaceAllStringFunc(name, func(number string) string { return fmt.Sprintf("%09s", number) })
+	}
+	return slices.SortedFunc(maps.Keys(named), func(a, b string) int { return cmp.Or(cmp.Compare(keys[a], keys[b]), cmp.Compare(a, b)) })
+}
+
+// colourful reports whether out is a terminal whose user has not turned colour off.
+func colourful(out io.Writer) bool {
+	file, isFile := out.(*os.File)
+	return isFile && term.IsTerminal(int(file.Fd())) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+}

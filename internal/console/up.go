@@ -1,0 +1,113 @@
+package console
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/isrsim/isrsim/hwprofiles"
+	"github.com/isrsim/isrsim/internal/api"
+	"github.com/isrsim/isrsim/internal/app"
+	"github.com/isrsim/isrsim/internal/lab"
+)
+
+func (e *env) upCommand() *cobra.Command {
+	var flags upFlags
+	command := &cobra.Command{
+		Use: "up [LAB]", Short: "Start a lab from a preset, a lab file or a fabric dump",
+		Long: "Start a lab from a preset (default " + lab.DefaultPreset + "), a lab file or a fabric dump. It boots in virtual time, so it is " +
+			"usable at once. In a terminal it then offers the lab console; Ctrl-D or SIGTERM ends it.",
+		Example: "  isrsim up\n  isrsim up isr9096 --detach --clock manual",
+		Args:    cobra.MaximumNArgs(1),
+		ValidArgsFunction: arguments(func(cmd *cobra.Command, args []string, prefix string) ([]string, cobra.ShellCompDirective) {
+			var names []string
+			for _, preset := range builtinPresets() {
+				names = append(names, preset.Name)
+			}
+			names, _ = words(names...)(cmd, args, prefix)
+			return names, cobra.ShellCompDirectiveDefault
+		}),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return e.runLab(cmd, &flags, func(options *app.Options) error {
+				return e.loadLab(cmp.Or(optional(args, 0), lab.DefaultPreset), options)
+			}, nil)
+		},
+	}
+	flags.register(command)
+	return command
+}
+
+// loadLab fills in the lab that a command's argument names.
+func (e *env) loadLab(name string, options *app.Options) (err error) {
+	options.Spec, err = lab.PresetSpec(hwprofiles.Builtin(), name)
+	return err
+}
+
+// runLab starts the lab that load describes and, unless it is detached, stays
+// until it ends. greet, if set, prints more after the lab's status.
+func (e *env) runLab(cmd *cobra.Command, flags *upFlags, load func(*app.Options) error, greet func() error) error {
+	if e.Nested {
+		return errors.New("this lab is already running; start another from a shell, with --dir")
+	}
+	options, err := flags.parse()
+	if err != nil {
+		return err
+	}
+	if options.Dir, err = e.lab(); err != nil {
+		return err
+	}
+	introduce := func() error {
+		if err := report(cmd, e, api.Status, api.None{}, e.showStatus); err != nil || greet == nil {
+			return err
+		}
+		return greet()
+	}
+	parent := waitingParent()
+	if flags.detach && parent == nil {
+		if err := e.detach(); err != nil {
+			return err
+		}
+		return introduce()
+	}
+
+	if err := load(&options); err != nil {
+		return err
+	}
+	options.Progress = func(active, hosts int) { fmt.Fprintf(e.Err, "starting: %d of %d hosts Active\n", active, hosts) }
+	ctx, stop := signal.NotifyContext(cmd.Context(), syscall.SIGHUP)
+	defer stop()
+	running, err := app.Start(ctx, options)
+	if err != nil {
+		return err
+	}
+	defer running.Close()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	go func() {
+		<-running.Stopping()
+		cancel()
+	}()
+
+	if parent != nil {
+		err = leaveParent(parent, options.Dir)
+	} else {
+		err = introduce()
+	}
+	if err != nil {
+		return err
+	}
+	if parent == nil && foregroundTerminal(e.In) {
+		return e.prompt(ctx, options.Dir)
+	}
+	ctx, stop = signal.NotifyContext(ctx, os.Interrupt)
+	defer stop()
+	go e.readLines(ctx, options.Dir, cancel)
+	<-ctx.Done()
+	return nil
+}

@@ -1,0 +1,53 @@
+package console
+
+import (
+	"net/netip"
+
+	"github.com/spf13/cobra"
+
+	"github.com/isrsim/isrsim/internal/app"
+	"github.com/isrsim/isrsim/internal/loop"
+)
+
+// upFlags are the flags of every command that brings up a lab.
+type upFlags struct {
+	// options takes the flags that need no checking.
+	options           app.Options
+	detach            bool
+	clock, sm, listen string
+}
+
+func (f *upFlags) register(command *cobra.Command) {
+	flags := command.Flags()
+	flags.BoolVar(&f.detach, "detach", false, "run in the background; return when the lab has settled")
+	flags.StringVar(&f.clock, "clock", "real", "`pacing`: real, manual or a factor such as 60x")
+	flags.Uint64Var(&f.options.Lab.Seed, "seed", 1, "the `number` that all chance derives from")
+	flags.StringVar(&f.sm, "sm", "auto", "`mode`: auto runs the embedded subnet manager, or one on the first host; none runs none")
+	flags.BoolVar(&f.options.Cold, "cold", false, "start from power-on, so that the boot can be watched")
+	flags.BoolVar(&f.options.Fresh, "fresh", false, "start from factory settings, discarding the lab's flash")
+	flags.StringVar(&f.listen, "listen", "", "the IP `address` that listeners bind (default 127.0.0.1)")
+	flags.BoolVar(&f.options.StandardPorts, "standard-ports", false, "give each chassis a loopback address with ports 22, 23 and 161")
+	_ = command.RegisterFlagCompletionFunc("clock", clockNames)
+	_ = command.RegisterFlagCompletionFunc("sm", words("auto", "none"))
+}
+
+// parse returns the options that the flags ask for, all but the lab itself.
+func (f *upFlags) parse() (options app.Options, err error) {
+	options = f.options
+	if options.Pace, err = loop.ParsePace(f.clock); err != nil {
+		return options, usageError{err}
+	}
+	if f.sm != "auto" && f.sm != "none" {
+		return options, usagef("--sm %.40q: use auto or none", f.sm)
+	}
+	options.Lab.WithoutSM = f.sm == "none"
+	if f.listen != "" && f.listen != "localhost" {
+		if options.Listen, err = netip.ParseAddr(f.listen); err != nil {
+			return options, usagef("--listen %.60q: give an IP address without a port, such as 127.0.0.1 or 0.0.0.0", f.listen)
+		}
+		if options.StandardPorts {
+			return options, usagef("--standard-ports chooses its own loopback addresses; leave out --listen")
+		}
+	}
+	return options, nil
+}

@@ -1,0 +1,135 @@
+// Package labdir is a lab's folder: where its flash, keys and sockets are, and
+// the lock that keeps a second lab out of it.
+package labdir
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"net"
+	"net/url"
+	"os"
+	"path/filepath"
+	"syscall"
+)
+
+// Variable names the folder when no flag does.
+const Variable = "ISRSIM_DIR"
+
+// longestSocketFolder leaves room for a name within the 104 bytes that every system allows a socket's path.
+const longestSocketFolder = 80
+
+// Dir is the absolute path of a lab's folder.
+type Dir string
+
+// Find returns the folder that the flag names, or else the environment, or else the user's default.
+func Find(flag string) (Dir, error) {
+	path := flag
+	if path == "" {
+		path = os.Getenv(Variable)
+	}
+	if path == "" {
+		state := os.Getenv("XDG_STATE_HOME")
+		if !filepath.IsAbs(state) {
+			home, err := os.UserHomeDir()
+			if err != nil {
+				return "", fmt.Errorf("no folder for the lab: %w; give one with --dir", err)
+			}
+			state = filepath.Join(home, ".local", "state")
+		}
+		path = filepath.Join(state, "isrsim", "default")
+	}
+	path, err := filepath.Abs(path)
+	return Dir(path), err
+}
+
+// Path returns the path of something in the folder.
+func (d Dir) Path(names ...string) string {
+	return filepath.Join(append([]string{string(d)}, names...)...)
+}
+
+// Flash returns the folder in which the named lab keeps its switches' flash.
+func (d Dir) Flash(lab string) string { return d.Path("flash", url.PathEscape(lab)+".d") }
+
+// Socket returns the path of one of the lab's Unix sockets. They lie in a folder that only the owner can enter.
+func (d Dir) Socket(name string) string { return filepath.Join(d.socketFolder(), name) }
+
+func (d Dir) socketFolder() string {
+	if inside := d.Path("run"); len(inside) <= longestSocketFolder {
+		return inside
+	}
+	// Not os.TempDir: it may be long too, and differ between the lab and its clients.
+	digest := sha256.Sum256([]byte(d))
+	return fmt.Sprintf("/tmp/isrsim-%d-%x", os.Getuid(), digest[:8])
+}
+
+// Listen opens one of the lab's Unix sockets, in place of any that a killed lab left. The caller holds the lock.
+func (d Dir) Listen(name string) (net.Listener, error) {
+	if err := os.MkdirAll(d.socketFolder(), 0o700); err != nil {
+		return nil, err
+	}
+	if err := d.checkSocketFolder(); err != nil {
+		return nil, err
+	}
+	path := d.Socket(name)
+	if err := errors.Join(os.Chmod(d.socketFolder(), 0o700), os.RemoveAll(path)); err != nil {
+		return nil, err
+	}
+	listener, err := net.Listen("unix", path)
+	if err != nil {
+		return nil, err
+	}
+	if err := os.Chmod(path, 0o600); err != nil {
+		return nil, errors.Join(err, listener.Close())
+	}
+	return listener, nil
+}
+
+func (d Dir) checkSocketFolder() error {
+	info, err := os.Lstat(d.socketFolder())
+	if err != nil {
+		return err
+	}
+	if stat, known := info.Sys().(*syscall.Stat_t); !info.IsDir() || known && int(stat.Uid) != os.Getuid() {
+		return fmt.Errorf("%s is not a folder of your own; choose another lab folder with --dir", d.socketFolder())
+	}
+	return nil
+}
+
+// Dial connects to one of the lab's Unix sockets.
+func (d Dir) Dial(name string) (net.Conn, error) {
+	connection, err := net.Dial("unix", d.Socket(name))
+	if errors.Is(err, os.ErrNotExist) || errors.Is(err, syscall.ECONNREFUSED) || errors.Is(err, syscall.ENOTDIR) {
+		return nil, NotRunningError{d}
+	}
+	return connection, err
+}
+
+// NotRunningError says that no lab answers in a folder.
+type NotRunningError struct{ Dir Dir }
+
+func (e NotRunningError) Error() string {
+	return fmt.Sprintf("no lab is running in %s; start one with `isrsim up`", e.Dir)
+}
+
+// Lock claims the folder until unlock is called or the process ends, however it ends.
+func (d Dir) Lock() (unlock func(), err error) {
+	if err := os.MkdirAll(string(d), 0o700); err != nil {
+		return nil, fmt.Errorf("cannot make the lab's folder: %w; choose another with --dir", err)
+	}
+	file, err := os.OpenFile(d.Path("lock"), os.O_RDWR|os.O_CREATE, 0o600)
+	if err != nil {
+		return nil, fmt.Errorf("cannot use the lab's folder: %w; choose another with --dir", err)
+	}
+	if err := syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); err != nil {
+		file.Close()
+		if errors.Is(err, syscall.EWOULDBLOCK) {
+			return nil, fmt.Errorf("a lab is already running in %s; stop it with `isrsim down`, or choose another folder with --dir", d)
+		}
+		return nil, fmt.Errorf("cannot lock %s: %w", d, err)
+	}
+	return func() {
+		_ = os.Remove(d.socketFolder()) // only if nothing is left in it
+		file.Close()
+	}, nil
+}
