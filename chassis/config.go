@@ -31,6 +31,8 @@ type Config struct {
 	SNMP   SNMPConfig   `json:"snmp"`
 	Syslog SyslogConfig `json:"syslog"`
 
+	Access Access `json:"access"`
+
 	SM sm.Config `json:"sm"`
 }
 
@@ -43,6 +45,8 @@ func (c *Chassis) FactoryConfig() Config {
 		SNMP:    SNMPConfig{Enabled: true, Communities: []string{"public"}},
 		Syslog:  SyslogConfig{Facility: "local0"},
 
+		Access: factoryAccess(),
+
 		SM: sm.FactoryConfig(),
 	}
 }
@@ -53,6 +57,7 @@ func (c Config) validate() error {
 		checkSystemName(c.Name),
 		checkText("the contact", c.Contact, 0, maxTextBytes),
 		checkText("the location", c.Location, 0, maxTextBytes),
+		c.Access.validate(),
 		c.Network.validate(),
 		c.Clock.validate(),
 		c.FTP.validate(),

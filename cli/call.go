@@ -1,0 +1,169 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/internal/event"
+	"github.com/isrsim/isrsim/internal/loop"
+	"github.com/isrsim/isrsim/internal/sim"
+)
+
+// progressInterval is how often, in wall time, a task's output is passed on.
+const progressInterval = 50 * time.Millisecond
+
+var errNotConfirmed = errors.New("not confirmed; nothing was changed")
+
+// call is one run of a command: its arguments and its output.
+type call struct {
+	output
+	// ctx ends at Ctrl-C, and with the session.
+	ctx      context.Context
+	session  *Session
+	values   []value
+	recorded bool
+}
+
+// flag reports whether a keyword, such as that of a [flag], was given.
+func (c *call) flag(keyword string) bool {
+	return slices.ContainsFunc(c.values, func(v value) bool { return v.param == nil && v.word == keyword })
+}
+
+// record notes in the event log who gave the command. Commands that act call it
+// inside the world, once they know that they will.
+func (c *call) record() {
+	if c.recorded {
+		return
+	}
+	c.recorded = true
+	words := make([]string, len(c.values))
+	for index, v := range c.values {
+		switch words[index] = v.word; {
+		case v.param != nil && v.param.about().secret:
+			words[index] = "(hidden)"
+		case v.word == "" || strings.Contains(v.word, " "):
+			words[index] = strconv.Quote(v.word)
+		}
+	}
+	c.session.log(event.Info, event.Config, c.session.user+": "+strings.Join(words, " "))
+}
+
+// configure changes the settings, inside the world, and records that.
+func (c *call) configure(change func(*chassis.Config) error) error {
+	if err := c.session.sw.chassis.Configure(change); err != nil {
+		return err
+	}
+	c.record()
+	return nil
+}
+
+// setting returns the do of a command that only changes the configuration.
+func setting(change func(*call, *chassis.Config)) func(*call, *chassis.Chassis) error {
+	return func(c *call, _ *chassis.Chassis) error {
+		return c.configure(func(config *chassis.Config) error {
+			change(c, config)
+			return nil
+		})
+	}
+}
+
+// world runs f inside the world, and then shows what has been printed.
+func (c *call) world(f func(*chassis.Chassis) error) error {
+	err := c.session.world(f)
+	return cmp.Or(err, c.flush())
+}
+
+// flush shows what has been printed. Call it outside the world.
+func (c *call) flush() error { return c.writeTo(c.session.terminal) }
+
+// ask reads one line from the user. Call it outside the world, like password and confirm.
+func (c *call) ask(prompt string, secret bool) (string, error) {
+	if err := c.flush(); err != nil {
+		return "", err
+	}
+	return c.session.terminal.Ask(c.ctx, prompt, secret)
+}
+
+func (c *call) password(prompt string) (string, error) { return c.ask(prompt, true) }
+
+// confirm returns an error unless the user agrees.
+func (c *call) confirm(warning string) error {
+	answer, err := c.ask(warning+" Continue? [y/N] ", false)
+	if err == nil && len(abbreviated(strings.TrimSpace(answer), []string{"yes"})) == 0 {
+		return errNotConfirmed
+	}
+	return err
+}
+
+// task runs body inside the world, where it may sleep in virtual time, and shows
+// its output as it comes. Ctrl-C or the end of the session stops it at its pause,
+// and runs its deferred calls. On a manual clock it moves time on as far as it needs.
+func (c *call) task(body func(*sim.Task, *chassis.Chassis) error) error {
+	var task *sim.Task
+	var result error
+	finished := make(chan struct{})
+	if err := c.world(func(sw *chassis.Chassis) error {
+		task = sw.Clock().Go(func(t *sim.Task) {
+			defer close(finished)
+			result = errInterrupted // unless body returns
+			result = body(t, sw)
+		})
+		c.session.task = task
+		return nil
+	}); task == nil {
+		return err
+	}
+	err := c.follow(finished)
+	if stopped := c.session.sw.loop.Do(func() { task.Stop(); c.session.task = nil }); stopped != nil {
+		return stopped
+	}
+	return cmp.Or(c.flush(), err, result)
+}
+
+func (c *call) follow(finished <-chan struct{}) error {
+	world, clock := c.session.sw.loop, c.session.sw.chassis.Clock()
+	ticker := time.NewTicker(progressInterval)
+	defer ticker.Stop()
+	for {
+		var printed output
+		var manual, over bool
+		var untilNext time.Duration
+		if err := world.Do(func() {
+			printed, c.output = c.output, output{}
+			next, _ := clock.Next()
+			manual, untilNext, over = world.Pace() == loop.Manual, next.Sub(clock.Now()), closed(finished)
+		}); err != nil {
+			return err
+		}
+		if err := printed.writeTo(c.session.terminal); err != nil || over {
+			return err
+		}
+		if manual {
+			if err := cmp.Or(c.ctx.Err(), world.Advance(c.ctx, untilNext)); err != nil {
+				return err
+			}
+			continue
+		}
+		select {
+		case <-finished:
+		case <-ticker.C:
+		case <-c.ctx.Done():
+			return c.ctx.Err()
+		}
+	}
+}
+
+func closed(signal <-chan struct{}) bool {
+	select {
+	case <-signal:
+		return true
+	default:
+		return false
+	}
+}

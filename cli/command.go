@@ -1,0 +1,137 @@
+// Package cli is the switch's command line: one table of commands that serves
+// parsing, help, completion and the reference, and the sessions that run them.
+// It sees one chassis and never the lab.
+package cli
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/hwprofiles"
+)
+
+// groups lists the commands, one function a file, in the order of the reference.
+func groups() []func() []command {
+	return []func() []command{
+		sessionCommands,
+		versionCommands,
+		smCommands,
+	}
+}
+
+// basis says how much is known of a command on real switches.
+type basis int
+
+const (
+	designed basis = iota // made up here, in the switch's grammar
+	assumed               // recalled from real switches, not verified
+	known                 // seen in a transcript, or in a program that drove real switches
+)
+
+// command is one row of the table. It has do or run, or only enters a mode.
+type command struct {
+	mode *mode
+	// also lists further modes that offer the command.
+	also []*mode
+	// syntax is keywords and <params>. It may end in [<optional>] params, in one
+	// <repeated>... param, or in [flags] and [keyword <param>] options in any order.
+	syntax string
+	params params
+	// help is one short sentence without its full stop.
+	help  string
+	basis basis
+	// level is the least that an account needs, where that is more than its mode asks.
+	level chassis.Level
+	// fits hides the command from models that lack what it acts on.
+	fits func(*chassis.Chassis) bool
+	// confirm is a warning that must be answered with yes first.
+	confirm string
+
+	// do runs inside the world and must not block.
+	do func(*call, *chassis.Chassis) error
+	// run runs outside the world, for commands that ask questions or take time.
+	// It enters through call.world and call.task.
+	run func(*call) error
+	// enters is the mode that follows success.
+	enters *mode
+
+	pattern pattern
+}
+
+// table is built once and never changed.
+var table func() []*command
+
+// The help command reads the table, so a plain initialiser would be a cycle.
+func init() {
+	table = sync.OnceValue(func() []*command {
+		var all []*command
+		for _, group := range groups() {
+			for _, row := range group() {
+				row.pattern = compile(row.syntax, row.params)
+				all = append(all, &row)
+			}
+		}
+		return all
+	})
+}
+
+func (c *command) offeredIn(m *mode) bool {
+	offers := func(own *mode) bool { return own == m || own == everyMode || own == topMode && m == privilegedMode }
+	return offers(c.mode) || slices.ContainsFunc(c.also, offers)
+}
+
+func (c *command) suits(sw *chassis.Chassis) bool { return c.fits == nil || c.fits(sw) }
+
+// has is a fits for models with a slot of some kind.
+func has(kinds ...hwprofiles.Kind) func(*chassis.Chassis) bool {
+	return func(sw *chassis.Chassis) bool {
+		return slices.ContainsFunc(sw.Model().Groups, func(g hwprofiles.SlotGroup) bool { return slices.Contains(kinds, g.Kind) })
+	}
+}
+
+// isDirector is a fits for models whose chips are on boards in slots.
+func isDirector(sw *chassis.Chassis) bool { return has(hwprofiles.Line)(sw) }
+
+// mode is a level of the command tree. A command with enters leads into it.
+type mode struct {
+	// label is what the prompt shows in brackets.
+	label  string
+	parent *mode
+}
+
+var (
+	// topMode has the prompt ">". Its commands are offered in privilegedMode too.
+	topMode        = &mode{}
+	privilegedMode = &mode{parent: topMode}
+	configMode     = &mode{label: "config", parent: privilegedMode}
+	utilitiesMode  = &mode{label: "utilities", parent: privilegedMode}
+	securityMode   = &mode{label: "config-security", parent: configMode}
+	// everyMode stands for all the others in a command's row.
+	everyMode = &mode{}
+)
+
+func (m *mode) prompt(name string) string {
+	switch {
+	case m == topMode:
+		return name + "> "
+	case m.label == "":
+		return name + "# "
+	default:
+		return name + "(" + m.label + ")# "
+	}
+}
+
+// path returns the commands that lead from one mode to another.
+func (m *mode) path(from *mode) []string {
+	if m == from {
+		return nil
+	}
+	for above := m.parent; above != nil; above = above.parent {
+		if above == from {
+			entry := slices.IndexFunc(table(), func(c *command) bool { return c.enters == m })
+			return append(m.parent.path(from), table()[entry].pattern.String())
+		}
+	}
+	return append([]string{"exit"}, m.path(from.parent)...)
+}

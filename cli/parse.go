@@ -1,0 +1,206 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/internal/suggest"
+)
+
+// LongestLine is the most bytes that a command line may have.
+const LongestLine = 4096
+
+// mostListed is how many possible words an error lists.
+const mostListed = 8
+
+// token is a word, and the bytes of the line that it was made from.
+type token struct {
+	word       string
+	start, end int
+}
+
+// syntaxError points at the word that is wrong, or at the place of one that is missing.
+type syntaxError struct {
+	at      token
+	problem string
+}
+
+func (e *syntaxError) Error() string { return e.problem }
+
+func wrong(at token, format string, args ...any) error {
+	return &syntaxError{at, fmt.Sprintf(format, args...)}
+}
+
+// split cuts a line at white space. Double quotes hold a word together, and in them \ takes the next byte as it is.
+func split(line string) ([]token, error) {
+	var tokens []token
+	for at := 0; at < len(line); at++ {
+		if isSpace(line[at]) {
+			continue
+		}
+		var word strings.Builder
+		start, quoted := at, false
+		for ; at < len(line) && (quoted || !isSpace(line[at])); at++ {
+			switch {
+			case line[at] == '"':
+				quoted = !quoted
+				continue
+			case quoted && line[at] == '\\' && at+1 < len(line):
+				at++
+			}
+			word.WriteByte(line[at])
+		}
+		tokens = append(tokens, token{word.String(), start, at})
+		if quoted {
+			return nil, wrong(tokens[len(tokens)-1], "the closing quote is missing")
+		}
+	}
+	return tokens, nil
+}
+
+func isSpace(b byte) bool { return b == ' ' || b == '\t' || b == '\r' }
+
+// grammar is the table as one account sees it in one mode of one switch. It is used inside the world.
+type grammar struct {
+	sw    *chassis.Chassis
+	mode  *mode
+	level chassis.Level
+}
+
+func (g grammar) offers(c *command) bool {
+	return c.offeredIn(g.mode) && g.level.AtLeast(c.level) && c.suits(g.sw)
+}
+
+func cursorsOf(wanted func(*command) bool) []cursor {
+	var cursors []cursor
+	for _, c := range table() {
+		if wanted(c) {
+			cursors = append(cursors, cursor{command: c})
+		}
+	}
+	return cursors
+}
+
+func stepsOf(cursors []cursor) []step {
+	steps := make([]step, 0, len(cursors))
+	for _, c := range cursors {
+		steps = append(steps, c.steps()...)
+	}
+	return steps
+}
+
+func keywordsOf(steps []step) []string {
+	var keywords []string
+	for _, s := range steps {
+		if s.keyword != "" {
+			keywords = append(keywords, s.keyword)
+		}
+	}
+	slices.Sort(keywords)
+	return slices.Compact(keywords)
+}
+
+// parse finds the one command that the words stand for.
+func (g grammar) parse(tokens []token) (cursor, error) {
+	found, err := g.parseAmong(cursorsOf(g.offers), tokens)
+	if err != nil {
+		err = cmp.Or(g.elsewhere(tokens), err)
+	}
+	return found, err
+}
+
+func (g grammar) parseAmong(cursors []cursor, tokens []token) (cursor, error) {
+	cursors, err := g.walk(cursors, tokens)
+	if err != nil {
+		return cursor{}, err
+	}
+	if index := slices.IndexFunc(cursors, cursor.complete); index >= 0 {
+		return cursors[index], nil
+	}
+	after := tokens[len(tokens)-1].end + 1
+	return cursor{}, wrong(token{start: after, end: after}, "incomplete command; %s", expected(stepsOf(cursors)))
+}
+
+func (g grammar) walk(cursors []cursor, tokens []token) ([]cursor, error) {
+	for _, t := range tokens {
+		var err error
+		if cursors, err = g.advance(stepsOf(cursors), t); err != nil {
+			return nil, err
+		}
+	}
+	return cursors, nil
+}
+
+// advance takes a word as a whole keyword, else as a parameter, else as an abbreviation.
+func (g grammar) advance(steps []step, t token) ([]cursor, error) {
+	keywords := keywordsOf(steps)
+	matches := abbreviated(t.word, keywords)
+	var next []cursor
+	var refusal error
+	if len(matches) != 1 || !strings.EqualFold(matches[0], t.word) {
+		for _, s := range steps {
+			if s.param == nil {
+				continue
+			}
+			if parsed, err := s.param.read(g.sw, t.word); err == nil {
+				next = append(next, s.take(value{s.param, t.word, parsed}))
+			} else if refusal == nil {
+				refusal = wrong(t, "wrong %s: %v", s.param.about().placeholder(), err)
+			}
+		}
+	}
+	switch {
+	case next != nil:
+		return next, nil
+	case len(matches) == 1:
+		for _, s := range steps {
+			if s.keyword == matches[0] {
+				next = append(next, s.take(value{word: s.keyword}))
+			}
+		}
+		return next, nil
+	case len(matches) > 1:
+		return nil, wrong(t, "ambiguous word; it could be %s", suggest.Or(matches))
+	case refusal != nil:
+		return nil, refusal
+	case len(steps) == 0:
+		return nil, wrong(t, "one word too many; the command ends before it")
+	case len(keywords) <= mostListed:
+		return nil, wrong(t, "unknown word; %s", expected(steps))
+	default:
+		return nil, wrong(t, "unknown word; the nearest is %s, and ? lists them all", suggest.Or(suggest.Nearest(t.word, slices.Values(keywords))))
+	}
+}
+
+func expected(steps []step) string {
+	words := keywordsOf(steps)
+	for _, s := range steps {
+		if s.param != nil && !slices.Contains(words, s.param.about().placeholder()) {
+			words = append(words, s.param.about().placeholder())
+		}
+	}
+	return "expected " + suggest.Or(words)
+}
+
+// elsewhere explains a line that would be right in another mode, for another account or on another model.
+func (g grammar) elsewhere(tokens []token) error {
+	found, err := g.parseAmong(cursorsOf(func(c *command) bool { return !g.offers(c) }), tokens)
+	// An abbreviation says too little about what was meant.
+	if err != nil || !strings.EqualFold(found.values[0].word, tokens[0].word) {
+		return nil //nolint:nilerr // the line is wrong everywhere, so the first error stands
+	}
+	c, whole := found.command, token{start: tokens[0].start, end: tokens[len(tokens)-1].end}
+	switch {
+	case !c.suits(g.sw):
+		return wrong(whole, "the %s has no hardware for this command", g.sw.Model().Product)
+	case !g.level.AtLeast(c.level), g.level == chassis.Guest:
+		return wrong(whole, "a guest may only look; log in as admin")
+	case c.mode == topMode:
+		return wrong(whole, "this command is in another mode; first type end")
+	default:
+		return wrong(whole, "this command is in another mode; first type %s", strings.Join(c.mode.path(g.mode), ", then "))
+	}
+}

@@ -1,0 +1,253 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/internal/event"
+	"github.com/isrsim/isrsim/internal/sim"
+	"github.com/isrsim/isrsim/internal/text"
+)
+
+var (
+	errInterrupted = errors.New("interrupted")
+	errLoggedOut   = errors.New("the session has ended")
+)
+
+// Terminal is the user's side of a session. Lines end in a bare LF.
+type Terminal interface {
+	io.Writer
+	// Ask shows a prompt and reads the answer, without echo if it is secret.
+	Ask(ctx context.Context, prompt string, secret bool) (string, error)
+	// Echoes reports whether each command stands on the screen, behind its prompt, when it runs.
+	Echoes() bool
+}
+
+// Session is one login. One goroutine at a time may use it.
+type Session struct {
+	sw       *Switch
+	terminal Terminal
+	user     string
+	origin   string
+	since    time.Time
+	ctx      context.Context
+	cancel   context.CancelFunc
+
+	// The rest is written inside the world, during the session's own calls.
+	level      chassis.Level
+	home, mode *mode
+	prompt     string
+	idleLimit  time.Duration
+	task       *sim.Task
+}
+
+// Prompt returns the prompt for the next command.
+func (s *Session) Prompt() string { return s.prompt }
+
+// IdleLimit returns how long the user may type nothing, or 0 for no limit.
+func (s *Session) IdleLimit() time.Duration { return s.idleLimit }
+
+// Context ends with the session: at a logout, or when its card or account is gone.
+func (s *Session) Context() context.Context { return s.ctx }
+
+// Close logs the user out, for a reason that the event log gives, if the session has not ended yet.
+func (s *Session) Close(reason string) {
+	_ = s.sw.loop.Do(func() { s.end(reason) }) // a lab that has stopped has no sessions
+	s.cancel()
+}
+
+func (s *Session) end(reason string) {
+	index := slices.Index(s.sw.sessions, s)
+	if index < 0 {
+		return
+	}
+	s.sw.sessions = slices.Delete(s.sw.sessions, index, index+1)
+	s.cancel()
+	if task := s.task; task != nil {
+		// Not from within the signal that brought the news, which its deferred calls might raise again.
+		s.sw.chassis.Clock().After(sim.Work, 0, task.Stop)
+	}
+	s.log(event.Info, event.Login, fmt.Sprintf("%s logged out from %s: %s", s.user, s.origin, reason))
+}
+
+func (s *Session) log(severity event.Severity, kind event.Kind, message string) {
+	s.sw.log(severity, kind, message)
+}
+
+func (s *Session) grammar() grammar { return grammar{s.sw.chassis, s.mode, s.level} }
+
+func (s *Session) refresh() {
+	config := s.sw.chassis.Config()
+	s.prompt = s.mode.prompt(text.Printable(config.Name))
+	s.idleLimit = time.Duration(config.Access.IdleSeconds) * time.Second
+}
+
+// world runs f inside the world, unless the session has ended.
+func (s *Session) world(f func(*chassis.Chassis) error) error {
+	err := errLoggedOut
+	stopped := s.sw.loop.Do(func() {
+		if s.ctx.Err() == nil {
+			err = f(s.sw.chassis)
+			s.refresh()
+		}
+	})
+	if stopped != nil {
+		s.cancel()
+		return stopped
+	}
+	return err
+}
+
+// Execute runs one line. It shows an error on the terminal, and returns it too.
+// A line that ends in ? asks for help, and one that begins with ! is a comment.
+func (s *Session) Execute(ctx context.Context, line string) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(s.ctx, cancel)()
+	c, prompt := &call{ctx: ctx, session: s}, s.prompt
+	err := s.execute(c, line)
+	if errors.Is(err, context.Canceled) {
+		err = errInterrupted
+	}
+	if mistake, ok := errors.AsType[*syntaxError](err); ok {
+		if !s.terminal.Echoes() {
+			c.linef("%s%s", prompt, line)
+		}
+		c.linef("%s", carets(prompt, line, mistake.at))
+	}
+	if err != nil {
+		c.lines("Error: " + err.Error())
+	}
+	return cmp.Or(err, c.flush())
+}
+
+func carets(prompt, line string, at token) string {
+	width := func(s string) int { return utf8.RuneCountInString(text.Printable(s)) }
+	line += " " // where a missing word belongs
+	return strings.Repeat(" ", width(prompt+line[:at.start])) + strings.Repeat("^", max(1, width(line[at.start:at.end])))
+}
+
+func (s *Session) execute(c *call, line string) error {
+	if len(line) > LongestLine {
+		return fmt.Errorf("the line is longer than %d bytes, and was not run", LongestLine)
+	}
+	if strings.HasPrefix(strings.TrimSpace(line), "!") {
+		return nil
+	}
+	if question, asks := strings.CutSuffix(strings.TrimRight(line, " \t\r"), "?"); asks {
+		return s.world(func(*chassis.Chassis) error { return s.grammar().help(&c.output, question) })
+	}
+	tokens, err := split(line)
+	if err != nil {
+		return err
+	}
+	var rest *command // one that cannot finish in the same visit to the world
+	err = s.world(func(*chassis.Chassis) error {
+		if len(tokens) == 0 {
+			return nil
+		}
+		found, err := s.grammar().parse(tokens)
+		if err != nil {
+			return err
+		}
+		if c.values = found.values; found.command.confirm != "" || found.command.run != nil {
+			rest = found.command
+			return nil
+		}
+		return s.finish(c, found.command)
+	})
+	if rest != nil && rest.confirm != "" {
+		err = c.confirm(rest.confirm)
+	}
+	if rest != nil && rest.run != nil && err == nil {
+		err = rest.run(c)
+	}
+	if rest == nil || err != nil || rest.do == nil && rest.enters == nil {
+		return err
+	}
+	return s.world(func(*chassis.Chassis) error { return s.finish(c, rest) })
+}
+
+func (s *Session) finish(c *call, row *command) error {
+	if row.do != nil {
+		if err := row.do(c, s.sw.chassis); err != nil {
+			return err
+		}
+	}
+	s.mode = cmp.Or(row.enters, s.mode)
+	return nil
+}
+
+// Complete returns the words that could replace the line's bytes from start on.
+func (s *Session) Complete(line string) (start int, words []string) {
+	_ = s.world(func(*chassis.Chassis) error { // a session that has ended completes nothing
+		start, words = s.grammar().completions(line)
+		return nil
+	})
+	return start, words
+}
+
+func sessionCommands() []command {
+	return []command{
+		{
+			mode: topMode, syntax: "enable", help: "Enter privileged mode, with the enable password", basis: known,
+			level: chassis.Admin, run: askEnablePassword, enters: privilegedMode,
+		},
+		{mode: privilegedMode, syntax: "config", help: "Enter configuration mode", basis: known, enters: configMode},
+		{mode: privilegedMode, syntax: "utilities", help: "Enter the mode of the fabric utilities", basis: known, enters: utilitiesMode},
+		{mode: configMode, syntax: "security", help: "Configure accounts and logins", basis: known, enters: securityMode},
+		{
+			mode: everyMode, syntax: "exit", help: "Go up one mode, or log out from the first", basis: known,
+			do: func(c *call, _ *chassis.Chassis) error {
+				if s := c.session; s.mode == s.home {
+					s.end("exit")
+				} else {
+					s.mode = s.mode.parent
+				}
+				return nil
+			},
+		},
+		{
+			mode: everyMode, syntax: "end", help: "Go back to the top, or log out from there", basis: known,
+			do: func(c *call, _ *chassis.Chassis) error {
+				if s := c.session; s.mode.label == "" {
+					s.end("end")
+				} else {
+					s.mode = privilegedMode
+				}
+				return nil
+			},
+		},
+		{
+			mode: everyMode, syntax: "help", help: "List the commands of this mode in full",
+			do: func(c *call, _ *chassis.Chassis) error {
+				list := c.table()
+				for _, offered := range cursorsOf(c.session.grammar().offers) {
+					list.row("  "+offered.command.pattern.String(), offered.command.help)
+				}
+				slices.SortFunc(list.rows, slices.Compare)
+				return nil
+			},
+		},
+	}
+}
+
+func askEnablePassword(c *call) error {
+	s := c.session
+	if s.mode == privilegedMode {
+		return nil
+	}
+	password, err := c.password("Password: ")
+	if err != nil {
+		return err
+	}
+	return s.sw.Authenticate(c.ctx, chassis.EnableAccount, password, s.origin)
+}

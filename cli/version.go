@@ -1,0 +1,62 @@
+package cli
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/hwprofiles"
+	"github.com/isrsim/isrsim/internal/mad"
+)
+
+var errNoManagementChip = errors.New("the management card has no way into the fabric: no fabric board is running")
+
+func versionCommands() []command {
+	return []command{
+		{mode: topMode, syntax: "version show", help: "Show the software release", basis: known, do: showVersion},
+		{mode: topMode, syntax: "module-firmware show", help: "Show the GUID and firmware of each switch chip", basis: known, do: showModuleFirmware},
+	}
+}
+
+func showVersion(c *call, sw *chassis.Chassis) error {
+	software := sw.Software()
+	// The 9024D calls itself "ISR 9024" here.
+	c.linef("%s version: %s", strings.TrimRight(sw.Model().Product, "SD"), software.Version)
+	c.linef("        date:    %s", software.Date.Format("Jan 02 2006 03:04:05 PM"))
+	c.linef("        build Id:%d", software.Build)
+	c.linef("")
+	return nil
+}
+
+func showModuleFirmware(c *call, sw *chassis.Chassis) error {
+	if !isDirector(sw) {
+		chip := sw.ManagementChip()
+		if chip == nil {
+			return errNoManagementChip
+		}
+		c.linef("Anafa self address: lid %d firmware %s gid 0x%016x%016x",
+			chip.Node().Port(0).LID(), chip.Identity.Firmware, uint64(mad.DefaultSubnetPrefix), uint64(chip.Identity.NodeGUID))
+		return nil
+	}
+	for _, slot := range sw.Slots(hwprofiles.Line, hwprofiles.Fabric) {
+		part := slot.Connected()
+		if part == nil || !part.Working() {
+			continue
+		}
+		c.linef("%s %d", either(slot.Spec().Kind == hwprofiles.Line, "Line", "Spine"), slot.Spec().Number)
+		for index, chip := range part.Chips {
+			if node := chip.Node(); node.IsSwitch() {
+				c.linef("%-3d %016x lid %-5d firmware %s", index+1, uint64(chip.Identity.NodeGUID), node.Port(0).LID(), chip.Identity.Firmware)
+			}
+		}
+	}
+	return nil
+}
+
+// local returns a name as the switch knows it: line3/7 for sw1/line3/7, and "chassis" for sw1.
+func local(sw *chassis.Chassis, name string) string {
+	if name == sw.Name() {
+		return "chassis"
+	}
+	return strings.TrimPrefix(name, sw.Name()+"/")
+}
