@@ -15,6 +15,7 @@ import (
 
 func (l *Lab) did(source, text string) (string, error) {
 	l.record(event.Info, event.Action, source, text)
+	l.reviewFaults()
 	return source + ": " + text, nil
 }
 

@@ -61,7 +61,9 @@ type Lab struct {
 	hostNamed    map[string]*Host
 	cableAt      map[Socket]*Cable
 	// bench holds the part last pulled from each slot.
-	bench map[*chassis.Slot]*boards.Part
+	bench   map[*chassis.Slot]*boards.Part
+	faults  faultState
+	traffic trafficState
 }
 
 // New builds a lab and switches it on. Nothing has booted until the clock runs.
@@ -92,6 +94,10 @@ func New(spec Spec, options Options) (*Lab, error) {
 	}
 	for index, host := range l.hosts {
 		host.SetPower(!spec.Hosts[index].Off)
+	}
+	if err := cmp.Or(l.startFaults(&spec), l.startTraffic(&spec)); err != nil {
+		clock.Close()
+		return nil, err
 	}
 	return l, nil
 }

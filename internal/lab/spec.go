@@ -24,6 +24,8 @@ type Spec struct {
 	Chassis        []ChassisSpec
 	Hosts          []HostSpec
 	Cables         []CableSpec
+	Faults         []FaultSpec
+	Traffic        []FlowSpec
 }
 
 // ListenSpec says where the lab's own listeners bind. "" leaves the default.

@@ -1,0 +1,118 @@
+package lab
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/isrsim/isrsim/boards"
+	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/internal/fabric"
+)
+
+// carrier is the physical thing that has a fault: a part, a cable, or a
+// chassis with its midplane. Its name follows from where it is now.
+type carrier struct {
+	part    *boards.Part
+	chassis *chassis.Chassis
+	// link is a midplane trace if chassis is set, and otherwise a cable's.
+	link *fabric.Link
+	// within is the rest of the name, after that of the part's place or of the chassis: /chip1/4.
+	within string
+	// socket is the end by which a cable was named.
+	socket Socket
+	// lastSlot is where the part was last seen, which saves a search.
+	lastSlot *chassis.Slot
+	host     *Host
+}
+
+// whereabouts says whether a carrier is still in the room.
+type whereabouts uint8
+
+const (
+	fitted whereabouts = iota
+	onBench
+	discarded
+)
+
+// partCarrier returns the carrier for a target on a part.
+func partCarrier(target Target) carrier {
+	if host := target.Host; host != nil {
+		return carrier{part: host.Adapter(), host: host, within: strings.TrimPrefix(target.Name, host.Name)}
+	}
+	return carrier{part: target.Slot.Part(), lastSlot: target.Slot, within: strings.TrimPrefix(target.Name, target.Slot.Name())}
+}
+
+func chassisCarrier(target Target, trace *fabric.Link) carrier {
+	return carrier{chassis: target.Chassis, link: trace, within: strings.TrimPrefix(target.Name, target.Chassis.Name())}
+}
+
+// slotOf returns the slot that holds the carrier's part, or nil.
+func (l *Lab) slotOf(c *carrier) *chassis.Slot {
+	if c.lastSlot == nil || c.lastSlot.Part() == c.part {
+		return c.lastSlot
+	}
+	for _, candidate := range l.chassis {
+		for _, slot := range candidate.Slots() {
+			if slot.Part() == c.part {
+				c.lastSlot = slot
+				return slot
+			}
+		}
+	}
+	return nil
+}
+
+// locate returns the name that the carrier has now, or last had.
+func (l *Lab) locate(c *carrier) (string, whereabouts) {
+	switch {
+	case c.chassis != nil:
+		return c.chassis.Name() + c.within, fitted
+	case c.link != nil:
+		return l.locateCable(c)
+	case c.host != nil && c.host.Adapter() == c.part:
+		return c.host.Name + c.within, fitted
+	case c.host != nil:
+		return c.host.Name + c.within, discarded
+	case l.slotOf(c) != nil:
+		return c.lastSlot.Name() + c.within, fitted
+	case l.bench[c.lastSlot] == c.part:
+		return c.lastSlot.Name() + c.within, onBench
+	default:
+		return c.lastSlot.Name() + c.within, discarded
+	}
+}
+
+func (l *Lab) locateCable(c *carrier) (string, whereabouts) {
+	if cable := l.cableAt[c.socket]; cable != nil && cable.Link == c.link {
+		return c.socket.Name(), fitted
+	}
+	index := slices.IndexFunc(l.cables, func(cable *Cable) bool { return cable.Link == c.link })
+	if index < 0 {
+		return c.socket.Name(), discarded
+	}
+	c.socket = l.cables[index].Far(Socket{})
+	return c.socket.Name(), fitted
+}
+
+// change alters a cause in the carrier, and lets the chassis that holds it work out the effects.
+func (l *Lab) change(c *carrier, alter func()) {
+	if c.chassis != nil {
+		c.chassis.Change(alter)
+	} else if slot := l.slotOf(c); slot != nil {
+		slot.Chassis().Change(alter)
+	} else if alter(); c.host != nil && c.host.Adapter() == c.part {
+		c.host.SetPower(c.host.Powered())
+	}
+}
+
+// hold sets a cause that is either there or not, until every fault that holds it has let go.
+func (l *Lab) hold(c *carrier, cause *bool) (release func()) {
+	adjust := func(by int) {
+		if l.faults.holds[cause] += by; l.faults.holds[cause] == 0 {
+			delete(l.faults.holds, cause)
+		}
+		l.change(c, func() { *cause = l.faults.holds[cause] > 0 })
+	}
+	adjust(1)
+	return func() { adjust(-1) }
+}

@@ -1,0 +1,179 @@
+package lab
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/internal/fabric"
+	"github.com/isrsim/isrsim/internal/mad"
+	"github.com/isrsim/isrsim/internal/suggest"
+	"github.com/isrsim/isrsim/sma"
+)
+
+// FaultKind describes one sort of fault.
+type FaultKind struct {
+	Name    string  `json:"name"`
+	Summary string  `json:"summary"`
+	Target  string  `json:"target"`
+	Params  []Param `json:"params"`
+	Repair  string  `json:"repair"`
+}
+
+type faultKind struct {
+	name, summary, target, repair string
+	items                         []chassis.ItemKind
+	settings                      []faultSetting
+	// volatile is a fault of a running system: there is none before the boot, and a restart ends it.
+	volatile bool
+	// bind checks the target, and gives the fault its carrier and its cause.
+	bind func(*Fault, Target) error
+}
+
+// faultSettings holds the settings of every kind, once read.
+type faultSettings struct {
+	start, lasts, every time.Duration
+	seat                seat
+	defect              fabric.Defect
+	impairment          sma.Impairment
+	attribute           attribute
+	original            string
+	blocked             float64
+}
+
+type faultSetting = setting[faultSettings]
+
+var timingSettings = []faultSetting{
+	newSetting("start", "", "begin after this time, not at once",
+		func(s *faultSettings) *time.Duration { return &s.start }, spanFrom(0)),
+	newSetting("for", "", "end after this time",
+		func(s *faultSettings) *time.Duration { return &s.lasts }, spanFrom(time.Millisecond)),
+	newSetting("every", "", "begin again at this interval; `for` is half of it unless given",
+		func(s *faultSettings) *time.Duration { return &s.every }, spanFrom(fabric.Beat)),
+}
+
+var (
+	seatSetting = newSetting("in", "", "where the defect sits: cable (usual at a socket), port (usual elsewhere) or midplane",
+		func(s *faultSettings) *seat { return &s.seat }, oneOf(map[string]seat{"cable": inCable, "port": inPort, "midplane": inMidplane}))
+	errorRateSetting = newSetting("rate", "5", "symbol errors a second",
+		func(s *faultSettings) *float64 { return &s.defect.ErrorsPerSecond }, numberWithin(0.001, 1e6))
+	scopeSettings = []faultSetting{
+		newSetting("class", "", "only this agent: sma, pma or sa",
+			func(s *faultSettings) *mad.Class { return &s.impairment.Class }, oneOf(agentClasses)),
+		newSetting("attribute", "", "only this attribute, such as PortInfo, PortCounters or 0x15",
+			func(s *faultSettings) *attribute { return &s.attribute }, parseAttribute),
+	}
+
+	portItems = []chassis.ItemKind{chassis.SocketItem, chassis.PinItem, HostItem}
+	chipItems = []chassis.ItemKind{HostItem, chassis.ChipItem, chassis.PartItem}
+	partItems = []chassis.ItemKind{chassis.PartItem}
+)
+
+const (
+	aPort          = "a port, or a host for its first port"
+	someChips      = "a host, a chip, or a board for all its chips"
+	newCableRepair = "replace the cable, or the part if the defect is in its port"
+	newPartRepair  = "replace the part"
+	restartRepair  = "restart the host or board"
+)
+
+var faultKinds = []*faultKind{{
+	name: "bad-cable", summary: "a cable or midplane link has errors; recoveries, traps, lost MADs and drops follow",
+	target: aPort, items: portItems, repair: newCableRepair, bind: bindLink,
+	settings: []faultSetting{errorRateSetting, seatSetting},
+}, {
+	name: "bad-port", summary: "the same errors, from a board's or adapter's own ports",
+	target: "a port, or a chip, board or host for all its ports", repair: newPartRepair, bind: bindPorts,
+	items:    slices.Concat(portItems, chipItems[1:]),
+	settings: []faultSetting{errorRateSetting},
+}, {
+	name: "dead-lanes", summary: "a link trains to a lesser width",
+	target: aPort, items: portItems, repair: newCableRepair, bind: bindLink,
+	settings: []faultSetting{newSetting("lanes", "1", "how many lanes still work",
+		func(s *faultSettings) *int { return &s.defect.Lanes }, wholeWithin(1, 11)), seatSetting},
+}, {
+	name: "slow-training", summary: "a link drops, and from then on fails many trainings before it comes up",
+	target: aPort, items: portItems, repair: newCableRepair, bind: bindLink,
+	settings: []faultSetting{newSetting("time", "3m", "about how long trainings keep failing",
+		func(s *faultSettings) *time.Duration { return &s.defect.Training }, spanWithin(time.Second, 20*time.Minute)), seatSetting},
+}, {
+	name: "unstable-speed", summary: "a link retrains now and then, to the next lower speed and its best in turn",
+	target: aPort, items: portItems, repair: newCableRepair, bind: bindLink,
+	settings: []faultSetting{newSetting("period", "1m", "about how long each speed holds",
+		func(s *faultSettings) *time.Duration { return &s.defect.SpeedPeriod }, spanFrom(fabric.Beat)), seatSetting},
+}, {
+	name: "flapping-link", summary: "a link keeps losing contact and coming back",
+	target: aPort, items: portItems, repair: newCableRepair, bind: bindLink,
+	settings: []faultSetting{
+		newSetting("period", "30s", "about how long the link holds",
+			func(s *faultSettings) *time.Duration { return &s.defect.FlapPeriod }, spanFrom(fabric.Beat)),
+		newSetting("down", "1s", "how long contact is lost, before training starts",
+			func(s *faultSettings) *time.Duration { return &s.defect.FlapDown }, spanFrom(0)),
+		seatSetting},
+}, {
+	name: "babbling-port", summary: "a port sends one trap over and over while its link is up",
+	target: aPort, items: portItems, repair: newPartRepair + "; disabling the port silences it", bind: bindBabbler,
+	settings: []faultSetting{
+		newSetting("period", "1s", "the time between traps",
+			func(s *faultSettings) *time.Duration { return &s.defect.TrapPeriod }, spanFrom(100*time.Millisecond)),
+		newSetting("trap", "131", "which trap: 129, 130 or 131",
+			func(s *faultSettings) *mad.TrapNumber { return &s.defect.Trap },
+			oneOf(map[string]mad.TrapNumber{"129": mad.TrapLinkIntegrity, "130": mad.TrapBufferOverrun, "131": mad.TrapFlowControlWatchdog}))},
+}, {
+	name: "hung-agent", summary: "a node keeps its links and forwards, but answers no MAD",
+	target: someChips, items: chipItems, repair: restartRepair, volatile: true, bind: bindHungAgent,
+	settings: scopeSettings,
+}, {
+	name: "slow-agent", summary: "a node answers MADs late",
+	target: someChips, items: chipItems, repair: restartRepair, volatile: true, bind: bindAgent,
+	settings: append([]faultSetting{newSetting("delay", "150ms", "how late; a subnet manager gives up after 200ms",
+		func(s *faultSettings) *time.Duration { return &s.impairment.Delay }, spanWithin(time.Millisecond, time.Minute))}, scopeSettings...),
+}, {
+	name: "lossy-agent", summary: "a node leaves some MADs unanswered",
+	target: someChips, items: chipItems, repair: restartRepair, volatile: true, bind: bindAgent,
+	settings: append([]faultSetting{newSetting("loss", "50%", "the share of requests lost",
+		func(s *faultSettings) *float64 { return &s.impairment.Loss }, parseShare)}, scopeSettings...),
+}, {
+	name: "duplicate-guid", summary: "a chip restarts with the GUIDs of another",
+	target: "a host or a chip", items: chipItems, repair: newPartRepair, bind: bindDuplicateGUID,
+	settings: []faultSetting{newSetting("of", "", "the host, chip or node GUID to copy; usually the first other node of the same type",
+		func(s *faultSettings) *string { return &s.original }, func(text string) (string, error) { return text, nil })},
+}, {
+	name: "lost-table", summary: "a switch chip forgets its unicast routes, and tells nobody",
+	target: "a switch chip, or a board for all its chips", items: chipItems[1:], volatile: true, bind: bindLostTable,
+	repair: "restart the subnet manager or the board, so that the table is written again",
+}, {
+	name: "board-failure", summary: "a board, fan unit or adapter goes dark and does not start again",
+	target: "a part or a host", items: []chassis.ItemKind{chassis.PartItem, HostItem}, repair: newPartRepair, bind: bindFailure,
+}, {
+	name: "psu-failure", summary: "a PSU has mains but delivers nothing",
+	target: "a PSU", items: partItems, repair: "replace the PSU", bind: bindPSUFailure,
+}, {
+	name: "fan-stall", summary: "a fan stops turning",
+	target: "a fan, or a fan unit for its first fan", items: []chassis.ItemKind{chassis.FanItem, chassis.PartItem},
+	repair: "replace the fan unit", bind: bindFanStall,
+}}
+
+// FaultKinds describes every kind of fault.
+func FaultKinds() []FaultKind {
+	var kinds []FaultKind
+	for _, kind := range faultKinds {
+		kinds = append(kinds, FaultKind{kind.name, kind.summary, kind.target, describeSettings(kind.settings), kind.repair})
+	}
+	return kinds
+}
+
+// FaultTiming describes the settings that every kind takes beside its own.
+func FaultTiming() []Param { return describeSettings(timingSettings) }
+
+func faultKindNamed(name string) (*faultKind, error) {
+	var names []string
+	for _, kind := range faultKinds {
+		if strings.EqualFold(kind.name, name) {
+			return kind, nil
+		}
+		names = append(names, kind.name)
+	}
+	return nil, suggest.Unknown("kind of fault", name, slices.Values(names))
+}

@@ -1,0 +1,366 @@
+package lab
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/internal/event"
+	"github.com/isrsim/isrsim/internal/sim"
+	"github.com/isrsim/isrsim/sma"
+)
+
+const (
+	// MostFaults is how many faults a lab can have at once.
+	MostFaults = 10000
+	// longestBoot is how long a Spec's faults and flows wait for the lab to settle.
+	longestBoot = 10 * time.Minute
+)
+
+// FaultSpec asks for one fault.
+type FaultSpec struct {
+	Line   int
+	Kind   string
+	Target string
+	Params map[string]string
+	// Hidden keeps the fault out of the list, the journal and saved labs. Its symptoms show as ever.
+	Hidden bool
+}
+
+// FaultPhase says whether a fault is in force.
+//
+//	waiting --start--> active --for--> over      a repair or a clear leads to over
+//	   ^------every-------'                      from either of the others
+type FaultPhase string
+
+// The phases of a fault. OnBench is reported for one whose part is out of its slot.
+const (
+	FaultWaiting FaultPhase = "waiting"
+	FaultActive  FaultPhase = "active"
+	FaultOnBench FaultPhase = "on-bench"
+	FaultOver    FaultPhase = "over"
+)
+
+// FaultStatus describes a fault as it stands.
+type FaultStatus struct {
+	// ID is 0 for a hidden fault.
+	ID   int    `json:"id"`
+	Kind string `json:"kind"`
+	// Target is where the faulty thing is now.
+	Target string            `json:"target"`
+	Params map[string]string `json:"params"`
+	State  FaultPhase        `json:"state"`
+	Repair string            `json:"repair"`
+}
+
+// Fault is a cause that was put into a part, a cable or a chassis.
+type Fault struct {
+	lab      *Lab
+	id       int
+	kind     *faultKind
+	settings faultSettings
+	params   map[string]string
+	carrier  carrier
+	repair   string
+	// inflict puts the cause in place for one episode.
+	inflict func() (cure func())
+
+	phase FaultPhase
+	cure  func()
+	timer *sim.Timer
+	// begins is the start of the present episode, or else of the next.
+	begins sim.Time
+}
+
+type faultState struct {
+	all    []*Fault
+	lastID int
+	holds  map[*bool]int
+	// disguises has the chips that answer with another's GUID.
+	disguises map[*sma.Agent]*disguise
+	// atBoot is what waits for the lab to settle for the first time.
+	atBoot []func()
+}
+
+// startFaults adds a Spec's faults. Their times count from the end of the
+// boot, and only defects of the hardware that have no start time are there before it.
+func (l *Lab) startFaults(spec *Spec) error {
+	l.faults.holds, l.faults.disguises = map[*bool]int{}, map[*sma.Agent]*disguise{}
+	for _, faultSpec := range spec.Faults {
+		f, err := l.newFault(faultSpec)
+		if err != nil {
+			return spec.Locate(faultSpec.Line, err)
+		}
+		if f.settings.start == 0 && !f.kind.volatile {
+			f.activate()
+		}
+		l.afterBoot(f.schedule)
+	}
+	return nil
+}
+
+// booted reports that nothing waits for the end of the boot any more.
+func (l *Lab) booted() bool { return len(l.faults.atBoot) == 0 }
+
+func (l *Lab) afterBoot(action func()) {
+	if l.faults.atBoot = append(l.faults.atBoot, action); len(l.faults.atBoot) > 1 {
+		return
+	}
+	var timer *sim.Timer
+	timer = l.Clock.NewTimer(func() {
+		if now := l.Clock.Now(); !l.Clock.Settled() && now < sim.Time(longestBoot) {
+			next, _ := l.Clock.Next()
+			timer.Start(sim.Work, max(next.Sub(now), time.Millisecond))
+			return
+		}
+		actions := l.faults.atBoot
+		l.faults.atBoot = nil
+		for _, action := range actions {
+			action()
+		}
+	})
+	timer.Start(sim.Work, 0)
+}
+
+// AddFault puts a fault into the lab, or refuses it and changes nothing.
+func (l *Lab) AddFault(spec FaultSpec) (*Fault, error) {
+	f, err := l.newFault(spec)
+	if err != nil {
+		return nil, err
+	}
+	if f.settings.start > 0 {
+		f.note(event.Info, "will begin in "+f.settings.start.String())
+	}
+	f.schedule()
+	return f, nil
+}
+
+func (l *Lab) newFault(spec FaultSpec) (*Fault, error) {
+	if len(l.faults.all) >= MostFaults {
+		return nil, fmt.Errorf("a lab can have %d faults at most; clear some first", MostFaults)
+	}
+	kind, err := faultKindNamed(spec.Kind)
+	if err != nil {
+		return nil, err
+	}
+	f := &Fault{lab: l, kind: kind, repair: kind.repair, phase: FaultWaiting}
+	if f.settings, f.params, err = readSettings(kind.name, slices.Concat(kind.settings, timingSettings), spec.Params); err != nil {
+		return nil, err
+	}
+	if s := &f.settings; s.every > 0 && s.lasts == 0 {
+		s.lasts = s.every / 2
+		f.params["for"] = s.lasts.String()
+	} else if s.every > 0 && s.lasts >= s.every {
+		return nil, errors.New("a fault that recurs must pause in between: make `for` shorter than `every`")
+	}
+	if spec.Target == "" {
+		return nil, fmt.Errorf("%s needs a target: %s", kind.name, kind.target)
+	}
+	target, err := l.Resolve(spec.Target, kind.items...)
+	if err != nil {
+		return nil, err
+	}
+	if target.Slot != nil && target.Slot.Part() == nil {
+		return nil, fmt.Errorf("%s is empty; insert a part first", target.Name)
+	}
+	if err := kind.bind(f, target); err != nil {
+		return nil, err
+	}
+	if !spec.Hidden {
+		l.faults.lastID++
+		f.id = l.faults.lastID
+	}
+	f.timer = l.Clock.NewTimer(f.step)
+	l.faults.all = append(l.faults.all, f)
+	return f, nil
+}
+
+// schedule starts the fault's own clock.
+func (f *Fault) schedule() {
+	f.begins = f.lab.Clock.Now().Add(f.settings.start)
+	switch {
+	case f.phase == FaultOver:
+	case f.settings.start > 0:
+		f.timer.Start(sim.Background, f.settings.start)
+	default:
+		f.beginEpisode()
+	}
+}
+
+func (f *Fault) step() {
+	if f.phase == FaultWaiting {
+		f.beginEpisode()
+	} else {
+		f.endEpisode("its time is up")
+	}
+}
+
+func (f *Fault) beginEpisode() {
+	if f.settings.lasts > 0 {
+		f.timer.Start(sim.Background, f.settings.lasts)
+	}
+	if f.phase == FaultWaiting {
+		f.activate()
+	}
+}
+
+func (f *Fault) activate() {
+	f.phase = FaultActive
+	f.note(event.Warning, "began")
+	// The cause itself can end the episode, as when a board fails while its agent hangs.
+	if cure := f.inflict(); f.phase == FaultActive {
+		f.cure = cure
+	} else {
+		cure()
+	}
+}
+
+// endEpisode ends the fault, or only this episode of one that recurs.
+func (f *Fault) endEpisode(why string) {
+	switch {
+	case f.phase != FaultActive:
+	case f.settings.every == 0:
+		f.finish(why)
+	default:
+		f.leave(FaultWaiting, "paused: "+why)
+		f.begins = f.begins.Add(f.settings.every)
+		f.timer.Start(sim.Background, f.begins.Sub(f.lab.Clock.Now()))
+	}
+}
+
+func (f *Fault) finish(why string) {
+	if f.phase == FaultOver {
+		return
+	}
+	f.timer.Stop()
+	f.lab.faults.all = slices.DeleteFunc(f.lab.faults.all, func(other *Fault) bool { return other == f })
+	f.leave(FaultOver, "ended: "+why)
+}
+
+func (f *Fault) leave(phase FaultPhase, text string) {
+	cure := f.cure
+	f.phase, f.cure = phase, nil
+	f.note(event.Info, text)
+	if cure != nil {
+		cure()
+	}
+}
+
+func (f *Fault) note(severity event.Severity, text string) {
+	if !f.hidden() {
+		name, _ := f.lab.locate(&f.carrier)
+		f.lab.record(severity, event.Fault, name, fmt.Sprintf("fault %d (%s) %s", f.id, f.kind.name, text))
+	}
+}
+
+func (f *Fault) hidden() bool { return f.id == 0 }
+
+// Clear ends the fault without a repair.
+func (f *Fault) Clear() { f.finish("cleared") }
+
+// Status describes the fault, also when it is hidden or over.
+func (f *Fault) Status() FaultStatus {
+	name, where := f.lab.locate(&f.carrier)
+	status := FaultStatus{ID: f.id, Kind: f.kind.name, Target: name, Params: maps.Clone(f.params), State: f.phase, Repair: f.repair}
+	if where == onBench && f.phase != FaultOver {
+		status.State = FaultOnBench
+	}
+	return status
+}
+
+// reviewFaults ends the faults of all that has been thrown away.
+func (l *Lab) reviewFaults() {
+	for _, f := range slices.Clone(l.faults.all) {
+		if _, where := l.locate(&f.carrier); where == discarded {
+			f.finish("the faulty part was taken away")
+		}
+	}
+}
+
+// Faults lists the faults that are not hidden, oldest first.
+func (l *Lab) Faults() []FaultStatus {
+	list := []FaultStatus{}
+	for _, f := range l.faults.all {
+		if !f.hidden() {
+			list = append(list, f.Status())
+		}
+	}
+	return list
+}
+
+// FaultsOn returns the faults, hidden ones too, that a thing carries. For a
+// port these are its cable's or trace's, and its own; for a host, its adapter's.
+func (l *Lab) FaultsOn(name string) ([]*Fault, error) {
+	target, err := l.Resolve(name)
+	if err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(slices.Clone(l.faults.all), func(f *Fault) bool { return !l.carries(target, &f.carrier) }), nil
+}
+
+func (l *Lab) carries(target Target, c *carrier) bool {
+	switch name, where := l.locate(c); {
+	case where != fitted:
+		return false
+	case c.link == nil:
+		return hasPrefixFold(name+"/", target.Name+"/")
+	case target.Kind == chassis.SocketItem:
+		cable := l.cableAt[target.Socket()]
+		return cable != nil && cable.Link == c.link
+	default:
+		return target.Port != nil && target.Port.Link() == c.link || target.Kind == ChassisItem && c.chassis == target.Chassis
+	}
+}
+
+// ClearFault ends one listed fault without a repair, and returns what it was.
+func (l *Lab) ClearFault(id int) (FaultStatus, error) {
+	index := slices.IndexFunc(l.faults.all, func(f *Fault) bool { return f.id == id && !f.hidden() })
+	if index < 0 {
+		return FaultStatus{}, fmt.Errorf("there is no fault %d; `fault list` shows those there are", id)
+	}
+	f := l.faults.all[index]
+	f.Clear()
+	return f.Status(), nil
+}
+
+// ClearFaults ends every listed fault, and returns what they were.
+func (l *Lab) ClearFaults() []FaultStatus {
+	cleared := []FaultStatus{}
+	for _, f := range slices.Clone(l.faults.all) {
+		if !f.hidden() {
+			f.Clear()
+			cleared = append(cleared, f.Status())
+		}
+	}
+	return cleared
+}
+
+// FaultSpecs returns what brings the listed faults back in a saved lab, with
+// the time that they have left. Those of parts on the bench are left out, like the parts.
+func (l *Lab) FaultSpecs() []FaultSpec {
+	var specs []FaultSpec
+	for _, f := range l.faults.all {
+		status := f.Status()
+		if f.hidden() || status.State == FaultOnBench {
+			continue
+		}
+		switch now := l.Clock.Now(); {
+		case f.phase == FaultWaiting && f.timer.Pending():
+			status.Params["start"] = timeLeft(now, f.begins)
+		case f.phase == FaultActive:
+			delete(status.Params, "start")
+			if f.timer.Pending() && f.settings.every == 0 {
+				status.Params["for"] = timeLeft(now, f.begins.Add(f.settings.lasts))
+			}
+		}
+		specs = append(specs, FaultSpec{Kind: status.Kind, Target: status.Target, Params: status.Params})
+	}
+	return specs
+}
+
+func timeLeft(now, until sim.Time) string {
+	return max(until.Sub(now).Round(time.Millisecond), time.Millisecond).String()
+}
