@@ -36,6 +36,11 @@ func NewRoot(invocation Invocation) *cobra.Command {
 		e.unplugCommand(),
 		e.plugCommand(),
 	)
+	addGroup(root, "Faults and traffic:",
+		e.faultCommand(),
+		e.trafficCommand(),
+		e.reachCommand(),
+	)
 	addGroup(root, "Looking and logging in:",
 		e.showCommand(),
 		e.ledsCommand(),

@@ -19,6 +19,8 @@ type FaultKind struct {
 	Target  string  `json:"target"`
 	Params  []Param `json:"params"`
 	Repair  string  `json:"repair"`
+	// Items are the sorts of thing that can be its target.
+	Items []chassis.ItemKind `json:"-"`
 }
 
 type faultKind struct {
@@ -159,15 +161,27 @@ var faultKinds = []*faultKind{{
 func FaultKinds() []FaultKind {
 	var kinds []FaultKind
 	for _, kind := range faultKinds {
-		kinds = append(kinds, FaultKind{kind.name, kind.summary, kind.target, describeSettings(kind.settings), kind.repair})
+		kinds = append(kinds, kind.describe())
 	}
 	return kinds
 }
 
-// FaultTiming describes the settings that every kind takes beside its own.
-func FaultTiming() []Param { return describeSettings(timingSettings) }
+// FaultKindNamed describes one kind.
+func FaultKindNamed(name string) (FaultKind, error) {
+	kind, err := findFaultKind(name)
+	if err != nil {
+		return FaultKind{}, err
+	}
+	return kind.describe(), nil
+}
 
-func faultKindNamed(name string) (*faultKind, error) {
+func (k *faultKind) allSettings() []faultSetting { return slices.Concat(k.settings, timingSettings) }
+
+func (k *faultKind) describe() FaultKind {
+	return FaultKind{k.name, k.summary, k.target, describeSettings(k.allSettings()), k.repair, k.items}
+}
+
+func findFaultKind(name string) (*faultKind, error) {
 	var names []string
 	for _, kind := range faultKinds {
 		if strings.EqualFold(kind.name, name) {

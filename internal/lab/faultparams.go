@@ -23,6 +23,9 @@ type Param struct {
 	Help    string `json:"help"`
 }
 
+// SettingError refuses a setting that could never be right, whatever the lab's state.
+type SettingError struct{ error }
+
 // setting is a Param that knows how to store its value in an S.
 type setting[S any] struct {
 	Param
@@ -52,7 +55,7 @@ func readSettings[S any](owner string, settings []setting[S], given map[string]s
 	}
 	for _, key := range slices.Sorted(maps.Keys(given)) {
 		if !slices.Contains(names, key) {
-			return values, nil, fmt.Errorf("%s has no setting %.40q; it takes %s", owner, key, suggest.Or(names))
+			return values, nil, &SettingError{fmt.Errorf("%s has no setting %.40q; it takes %s", owner, key, suggest.Or(names))}
 		}
 	}
 	full = map[string]string{}
@@ -64,7 +67,7 @@ func readSettings[S any](owner string, settings []setting[S], given map[string]s
 			}
 		}
 		if err := s.store(&values, text); err != nil {
-			return values, nil, fmt.Errorf("%s cannot be %.40q: %w", s.Name, text, err)
+			return values, nil, &SettingError{fmt.Errorf("%s cannot be %.40q: %w", s.Name, text, err)}
 		}
 		full[s.Name] = text
 	}

@@ -142,19 +142,19 @@ func (l *Lab) newFault(spec FaultSpec) (*Fault, error) {
 	if len(l.faults.all) >= MostFaults {
 		return nil, fmt.Errorf("a lab can have %d faults at most; clear some first", MostFaults)
 	}
-	kind, err := faultKindNamed(spec.Kind)
+	kind, err := findFaultKind(spec.Kind)
 	if err != nil {
 		return nil, err
 	}
 	f := &Fault{lab: l, kind: kind, repair: kind.repair, phase: FaultWaiting}
-	if f.settings, f.params, err = readSettings(kind.name, slices.Concat(kind.settings, timingSettings), spec.Params); err != nil {
+	if f.settings, f.params, err = readSettings(kind.name, kind.allSettings(), spec.Params); err != nil {
 		return nil, err
 	}
 	if s := &f.settings; s.every > 0 && s.lasts == 0 {
 		s.lasts = s.every / 2
 		f.params["for"] = s.lasts.String()
 	} else if s.every > 0 && s.lasts >= s.every {
-		return nil, errors.New("a fault that recurs must pause in between: make `for` shorter than `every`")
+		return nil, &SettingError{errors.New("a fault that recurs must pause in between: make `for` shorter than `every`")}
 	}
 	if spec.Target == "" {
 		return nil, fmt.Errorf("%s needs a target: %s", kind.name, kind.target)
