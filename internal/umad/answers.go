@@ -1,0 +1,84 @@
+package umad
+
+import (
+	"time"
+
+	"github.com/isrsim/isrsim/internal/mad"
+)
+
+// patience is how long virtual time stands still for one answer from a program.
+const patience = time.Second
+
+// answers are those that a program owes to the model. The model's time-outs are
+// virtual, so its clock is held until the program has had its chance.
+type answers struct {
+	owed map[owedAnswer]*hold
+	// mute is a program that has let the clock wait in vain, and answered nothing since.
+	mute bool
+}
+
+type owedAnswer struct {
+	id    uint64
+	class mad.Class
+}
+
+type hold struct {
+	release func()
+	timer   *time.Timer
+	// delay is what the request has met on its way, for the asker to spend.
+	delay time.Duration
+}
+
+func (c *client) takeRequest(a *agent, packet *mad.Packet) {
+	m := c.arrived(a, packet)
+	switch {
+	case packet.Outside && packet.Delay > 0:
+		c.delay(m, packet.Delay, func(late *message) {
+			if c.agent(late.agent) != nil {
+				c.out.put(late)
+			}
+		})
+	case c.out.put(&m) && !packet.Outside && !c.mute && packet.MAD.Method() != mad.MethodSend:
+		c.await(owedAnswer{packet.MAD.TID(), packet.MAD.Class()}, packet.Delay)
+	}
+}
+
+func (c *client) await(key owedAnswer, delay time.Duration) {
+	if c.owed[key] != nil {
+		return
+	}
+	if c.owed == nil {
+		c.owed = map[owedAnswer]*hold{}
+	}
+	h := &hold{release: c.loop.Hold(), delay: delay}
+	h.timer = c.later(patience, func() {
+		if c.owed[key] == h {
+			c.mute = true
+			c.stopAwaiting()
+		}
+	})
+	c.owed[key] = h
+}
+
+// answered notes a response from the program, and returns the delay that it inherits.
+func (c *client) answered(response mad.MAD) time.Duration {
+	c.mute = false
+	return c.endHold(owedAnswer{response.TID(), response.Class()})
+}
+
+func (c *client) endHold(key owedAnswer) time.Duration {
+	h := c.owed[key]
+	if h == nil {
+		return 0
+	}
+	delete(c.owed, key)
+	h.timer.Stop()
+	h.release()
+	return h.delay
+}
+
+func (c *client) stopAwaiting() {
+	for key := range c.owed {
+		c.endHold(key)
+	}
+}

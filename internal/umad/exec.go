@@ -1,0 +1,129 @@
+package umad
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/isrsim/isrsim/internal/labdir"
+	"github.com/isrsim/isrsim/internal/umad/library"
+)
+
+// What the library reads.
+const (
+	socketVariable = "ISRSIM_EXEC_SOCKET"
+	hostVariable   = "ISRSIM_EXEC_HOST"
+	filesVariable  = "ISRSIM_EXEC_FILES"
+)
+
+// adminFolders are where Debian keeps the tools, outside an ordinary user's PATH.
+var adminFolders = []string{"/usr/sbin", "/sbin"}
+
+// Prepare returns the path of a program, and the environment in which it runs
+// as if on a host of the lab. An empty host means the first.
+func Prepare(dir labdir.Dir, host, program string) (path string, environment []string, err error) {
+	if runtime.GOOS != "linux" {
+		return "", nil, errors.New("host tools need Linux; run the lab in a Linux container or virtual machine")
+	}
+	if host, err = askName(dir, host); err != nil {
+		return "", nil, err
+	}
+	if path, err = findProgram(program); err != nil {
+		return "", nil, err
+	}
+	built, err := library.Find()
+	if err != nil {
+		return "", nil, err
+	}
+	files := hostFolder(dir, host)
+	if err := os.MkdirAll(filepath.Join(files, "ibutils"), 0o755); err != nil {
+		return "", nil, err
+	}
+	env := variables(os.Environ())
+	for _, name := range []string{"OSM_CACHE_DIR", "OSM_TMP_DIR"} {
+		// The user's own choice stands, but not that of an exec around this one.
+		if value := os.Getenv(name); value == "" || value == os.Getenv(filesVariable) {
+			env.set(name, files)
+		}
+	}
+	env.set(labdir.Variable, string(dir))
+	env.set(socketVariable, dir.Socket(socketName))
+	env.set(hostVariable, host)
+	env.set(filesVariable, files)
+	env.extend("PATH", adminFolders...)
+	if strings.Contains(built, ":") {
+		return "", nil, fmt.Errorf("the loader cannot take a path with a colon, such as %s; move it, or set XDG_CACHE_HOME", built)
+	}
+	if strings.Contains(built, " ") {
+		// A space ends an entry of LD_PRELOAD.
+		env.set("LD_LIBRARY_PATH", strings.TrimSuffix(filepath.Dir(built)+":"+os.Getenv("LD_LIBRARY_PATH"), ":"))
+		built = library.Name
+	}
+	env.extend("LD_PRELOAD", built)
+	return path, env, nil
+}
+
+func askName(dir labdir.Dir, host string) (string, error) {
+	connection, err := dir.Dial(socketName)
+	if err != nil {
+		return "", err
+	}
+	defer connection.Close()
+	body := fmt.Appendf(encode(&greeting{Version: protocolVersion}), "%.200s", host)
+	_, _ = connection.Write(appendFrame(nil, opName, body)) // a failure shows in the read
+	code, answer, err := readFrame(connection, longestReason)
+	switch {
+	case err != nil:
+		return "", labdir.NotRunningError{Dir: dir}
+	case code != 0:
+		return "", errors.New(string(answer))
+	default:
+		return string(answer), nil
+	}
+}
+
+func findProgram(name string) (string, error) {
+	path, err := exec.LookPath(name)
+	if !errors.Is(err, exec.ErrNotFound) {
+		return path, err
+	}
+	for _, folder := range adminFolders {
+		if path, err := exec.LookPath(filepath.Join(folder, name)); err == nil {
+			return path, nil
+		}
+	}
+	remedy := "install it"
+	switch {
+	case strings.HasPrefix(name, "osm"), name == "opensm":
+		remedy = "install the package opensm"
+	case strings.HasPrefix(name, "ibdiag"), name == "ibis", name == "ibdmchk", name == "ibtopodiff":
+		remedy = "install the package ibutils"
+	case strings.HasPrefix(name, "ib"), strings.HasPrefix(name, "sm"), strings.HasPrefix(name, "dump_"),
+		strings.HasSuffix(name, "query"), name == "vendstat":
+		remedy = "install the package infiniband-diags"
+	}
+	return "", fmt.Errorf("there is no program %.80q in PATH, /usr/sbin or /sbin; %s", name, remedy)
+}
+
+// variables is an environment that began as this process's own.
+type variables []string
+
+func (v *variables) set(name, value string) {
+	*v = append(slices.DeleteFunc(*v, func(entry string) bool { return strings.HasPrefix(entry, name+"=") }), name+"="+value)
+}
+
+// extend adds to the end of a list what it lacks.
+func (v *variables) extend(name string, entries ...string) {
+	list := filepath.SplitList(os.Getenv(name))
+	for _, entry := range entries {
+		if !slices.Contains(list, entry) {
+			list = append(list, entry)
+		}
+	}
+	v.set(name, strings.Join(list, ":"))
+}

@@ -1,0 +1,251 @@
+// Package umad lets unmodified host tools use a lab's hosts. It plays the
+// kernel's part behind isrsim's own libibumad, and on request behind ibsim's.
+package umad
+
+import (
+	"cmp"
+	"encoding/binary"
+	"errors"
+	"io"
+	"net"
+	"sync"
+	"time"
+
+	"github.com/isrsim/isrsim/internal/lab"
+	"github.com/isrsim/isrsim/internal/labdir"
+	"github.com/isrsim/isrsim/internal/loop"
+)
+
+const (
+	socketName = "umad.sock"
+	// greetingTimeout frees connections that never say what they want.
+	greetingTimeout = 30 * time.Second
+	// acceptPause lets a shortage of descriptors pass.
+	acceptPause = 50 * time.Millisecond
+	// A program that has just let go of something may not have been noticed yet,
+	// so a claim to it is tried a few times.
+	claimAttempts = 10
+	claimPause    = 25 * time.Millisecond
+)
+
+// Server serves isrsim's libibumad on a Unix socket in the lab's folder.
+type Server struct {
+	lab      *lab.Lab
+	loop     *loop.Loop
+	listener net.Listener
+	sysfs    sysfs
+	running  sync.WaitGroup
+
+	mutex       sync.Mutex
+	connections map[*net.UnixConn]struct{} // nil once closed
+
+	// These belong to the world.
+	sessions    map[uint64]*client
+	lastSession uint64
+}
+
+// Serve starts a server. The caller holds the folder's lock.
+func Serve(l *lab.Lab, world *loop.Loop, dir labdir.Dir) (*Server, error) {
+	listener, err := dir.Listen(socketName)
+	if err != nil {
+		return nil, err
+	}
+	s := &Server{
+		lab: l, loop: world, listener: listener, sysfs: sysfs{dir: dir},
+		connections: map[*net.UnixConn]struct{}{}, sessions: map[uint64]*client{},
+	}
+	s.running.Go(s.accept)
+	return s, nil
+}
+
+// Close ends every connection, and waits for that.
+func (s *Server) Close() {
+	s.listener.Close()
+	s.mutex.Lock()
+	for connection := range s.connections {
+		connection.Close()
+	}
+	s.connections = nil
+	s.mutex.Unlock()
+	s.running.Wait()
+}
+
+func (s *Server) accept() {
+	for {
+		accepted, err := s.listener.Accept()
+		if errors.Is(err, net.ErrClosed) {
+			return
+		}
+		connection, arrived := accepted.(*net.UnixConn)
+		if !arrived {
+			time.Sleep(acceptPause)
+			continue
+		}
+		s.mutex.Lock()
+		if s.connections == nil {
+			connection.Close()
+		} else {
+			s.connections[connection] = struct{}{}
+		}
+		s.mutex.Unlock()
+		s.running.Go(func() {
+			if err := s.serve(connection); err != nil {
+				explain(connection, err)
+			}
+			connection.Close()
+			s.mutex.Lock()
+			delete(s.connections, connection)
+			s.mutex.Unlock()
+		})
+	}
+}
+
+func explain(connection net.Conn, err error) {
+	refused, _ := errors.AsType[refusal](err)
+	reason := []byte(err.Error())
+	_, _ = connection.Write(appendFrame(nil, cmp.Or(refused.code, errIO), reason[:min(len(reason), longestReason)]))
+}
+
+// grant answers a greeting. If the program has gone, the next read says so.
+func grant(connection net.Conn, answer []byte) {
+	_ = connection.SetDeadline(time.Time{})
+	_, _ = connection.Write(appendFrame(nil, errno(0), answer))
+}
+
+// serve runs one connection. It returns an error only if it has not answered the greeting.
+func (s *Server) serve(connection *net.UnixConn) error {
+	_ = connection.SetDeadline(time.Now().Add(greetingTimeout))
+	code, body, err := readFrame(connection, longestGreeting)
+	if err != nil {
+		return err
+	}
+	var hello greeting
+	used, err := binary.Decode(body, native, &hello)
+	if err != nil || hello.Version != protocolVersion {
+		return refuse(errProtocol, "this lab was started by another release of isrsim; use that one, or restart the lab")
+	}
+	name, answer := string(body[used:]), []byte(nil)
+	switch operation(code) {
+	case opName:
+		err = s.onHost(name, func(host *lab.Host) error {
+			if answer = []byte(host.Name); !host.Powered() {
+				return refuse(errNoDevice, "%s is switched off; use `isrsim power on %[1]s`, or choose another host with --host", host.Name)
+			}
+			return nil
+		})
+	case opDescribe:
+		var described adapter
+		if err = s.onHost(name, described.read); err == nil {
+			answer = encode(described.wire())
+		}
+	case opRefreshSysfs:
+		err = s.sysfs.refresh(func(described *adapter) error { return s.onHost(name, described.read) })
+	case opListen:
+		err = claim(s.loop, func() error {
+			if c := s.sessions[hello.Session]; c != nil {
+				return c.register(hello.Registration)
+			}
+			return refuse(errInvalid, "the port is not open")
+		})
+	case opOpenPort:
+		return s.openPort(connection, name, int(hello.Port))
+	case opBeSM:
+		return s.beSM(connection, name, int(hello.Port))
+	default:
+		err = errBadFrame
+	}
+	if err == nil {
+		grant(connection, answer)
+	}
+	return err
+}
+
+// inside runs f in the world.
+func inside(world *loop.Loop, f func() error) (err error) {
+	if stopped := world.Do(func() { err = f() }); stopped != nil {
+		return stopped
+	}
+	return err
+}
+
+// claim is inside for what only one program may have.
+func claim(world *loop.Loop, take func() error) error {
+	for attempt := 1; ; attempt++ {
+		err := inside(world, take)
+		if refused, _ := errors.AsType[refusal](err); refused.code != errAgain || attempt == claimAttempts {
+			return err
+		}
+		time.Sleep(claimPause)
+	}
+}
+
+func (s *Server) host(name string) (*lab.Host, error) {
+	if len(s.lab.Hosts()) == 0 {
+		return nil, refuse(errNoDevice, "the lab has no host to run a program on; add one to its lab file")
+	}
+	host, err := s.lab.Host(name)
+	if err != nil {
+		return nil, refuse(errNoDevice, "%v", err)
+	}
+	return host, nil
+}
+
+func (s *Server) onHost(name string, f func(*lab.Host) error) error {
+	return inside(s.loop, func() error {
+		host, err := s.host(name)
+		if err != nil {
+			return err
+		}
+		return f(host)
+	})
+}
+
+func (s *Server) openPort(connection *net.UnixConn, name string, number int) error {
+	stream, err := newStream(connection)
+	if err != nil {
+		return err
+	}
+	var c *client
+	var session uint64
+	if err := s.onHost(name, func(host *lab.Host) (err error) {
+		if c, err = attach(s.loop, host, number, stream); err == nil {
+			s.lastSession++
+			session, s.sessions[s.lastSession] = s.lastSession, c
+		}
+		return err
+	}); err != nil {
+		return err
+	}
+	grant(connection, native.AppendUint64(nil, session))
+	s.running.Go(stream.write)
+	stream.read(c)
+	_ = s.loop.Do(func() {
+		delete(s.sessions, session)
+		c.close()
+	})
+	return nil
+}
+
+// beSM shows IsSM on a port for as long as the connection, which the program takes for the issm device, is open.
+func (s *Server) beSM(connection *net.UnixConn, name string, number int) error {
+	var c *client
+	if err := claim(s.loop, func() error {
+		host, err := s.host(name)
+		if err != nil {
+			return err
+		}
+		if c, err = attach(s.loop, host, number, nil); err != nil {
+			return err
+		}
+		if err = c.setIsSM(true); err != nil {
+			c.close()
+		}
+		return err
+	}); err != nil {
+		return err
+	}
+	grant(connection, nil)
+	_, _ = io.CopyN(io.Discard, connection, 1)
+	_ = s.loop.Do(c.close)
+	return nil
+}

@@ -1,0 +1,193 @@
+package umad
+
+import (
+	"encoding/binary"
+	"net"
+	"slices"
+	"sync"
+	"syscall"
+
+)
+
+const (
+	// batchBytes is the most that one program gets done in one turn in the world.
+	batchBytes = 16 << 10
+	// A program with this much unread gets no more requests; with maxBacklog, it is dropped.
+	maxRequestBacklog = 1 << 20
+	maxBacklog        = 16 << 20
+)
+
+// stream is the connection of an open port.
+type stream struct {
+	connection *net.UnixConn
+	raw        syscall.RawConn
+	// unsent wakes the writer, and ended stops it.
+	unsent, ended chan struct{}
+
+	mutex   sync.Mutex
+	backlog []byte
+	// serving says that the reader will write the backlog when its batch is done,
+	// and writing that the writer has this many bytes in hand.
+	serving bool
+	writing int
+	// writeNow is writeWithoutWaiting, bound once.
+	writeNow func(fd uintptr)
+}
+
+func newStream(connection *net.UnixConn) (*stream, error) {
+	raw, err := connection.SyscallConn()
+	s := &stream{connection: connection, raw: raw, unsent: make(chan struct{}, 1), ended: make(chan struct{})}
+	s.writeNow = s.writeWithoutWaiting
+	return s, err
+}
+
+func (s *stream) put(m *message) bool {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	switch unread := len(s.backlog) + s.writing; {
+	case unread > maxBacklog:
+		// Not Close, which waits for the reader, who may be waiting for the world.
+		_, _ = s.connection.CloseRead(), s.connection.CloseWrite()
+		return false
+	case unread > maxRequestBacklog && m.status == 0 && !m.mad.Method().Response():
+		return false
+	}
+	s.backlog = m.appendTo(s.backlog)
+	if !s.serving {
+		s.flush()
+	}
+	return true
+}
+
+// flush writes what the socket takes at once, and leaves the rest to the writer. The caller holds the mutex.
+func (s *stream) flush() {
+	if len(s.backlog) > 0 && s.writing == 0 {
+		_ = s.raw.Control(s.writeNow)
+	}
+	if len(s.backlog) > 0 {
+		select {
+		case s.unsent <- struct{}{}:
+		default:
+		}
+	}
+}
+
+func (s *stream) writeWithoutWaiting(fd uintptr) {
+	switch written, _ := syscall.Write(int(fd), s.backlog); {
+	case written == len(s.backlog) && cap(s.backlog) <= 2*batchBytes:
+		s.backlog = s.backlog[:0]
+	case written == len(s.backlog):
+		s.backlog = nil
+	case written > 0:
+		s.backlog = s.backlog[written:]
+	}
+}
+
+func (s *stream) setServing(serving bool) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if s.serving = serving; !serving {
+		s.flush()
+	}
+}
+
+// write waits for a slow program, so that nobody else has to.
+func (s *stream) write() {
+	for {
+		select {
+		case <-s.ended:
+			return
+		case <-s.unsent:
+		}
+		for {
+			s.mutex.Lock()
+			taken := s.backlog
+			s.backlog, s.writing = nil, len(taken)
+			s.mutex.Unlock()
+			if len(taken) == 0 {
+				break
+			}
+			_, _ = s.connection.Write(taken) // the reader notices a program that has gone
+		}
+	}
+}
+
+// read serves the program until it goes or breaks the protocol.
+func (s *stream) read(c *client) {
+	defer close(s.ended)
+	reader := newEagerReader(s.raw)
+	buffer := make([]byte, 0, batchBytes)
+	var batch []byte
+	var m message
+	serve := func() { c.serveFrames(batch, &m) }
+	for {
+		if len(buffer) == cap(buffer) {
+			// A long message earns its memory by arriving.
+			buffer = slices.Grow(buffer, len(buffer))
+		}
+		got := reader.read(buffer[len(buffer):min(cap(buffer), len(buffer)+batchBytes)])
+		if got == 0 {
+			return
+		}
+		buffer = buffer[:len(buffer)+got]
+		whole, valid := wholeFrames(buffer)
+		if batch = buffer[:whole]; whole > 0 {
+			s.setServing(true)
+			err := c.loop.Do(serve)
+			s.setServing(false)
+			if err != nil {
+				return
+			}
+			if buffer = buffer[:copy(buffer, buffer[whole:])]; cap(buffer) > batchBytes && len(buffer) < batchBytes {
+				buffer, m = append(make([]byte, 0, batchBytes), buffer...), message{}
+			}
+		}
+		if !valid {
+			return
+		}
+	}
+}
+
+var registrationSize = binary.Size(registration{})
+
+// wholeFrames returns how many bytes are complete frames, and whether what follows could become one.
+func wholeFrames(input []byte) (whole int, valid bool) {
+	for rest := input; len(rest) >= frameSize; rest = input[whole:] {
+		size := int64(native.Uint32(rest[4:]))
+		switch operation(native.Uint32(rest)) {
+		case opSend:
+			valid = size >= headerSize+shortestMAD && size <= headerSize+longestMessage
+		case opRegister:
+			valid = size == int64(registrationSize)
+		case opUnregister:
+			valid = size == 4
+		default:
+			valid = false
+		}
+		if !valid || int64(len(rest)) < frameSize+size {
+			return whole, valid
+		}
+		whole += frameSize + int(size)
+	}
+	return whole, true
+}
+
+// serveFrames carries out frames that wholeFrames has passed. m is room to work in.
+func (c *client) serveFrames(frames []byte, m *message) {
+	for len(frames) > 0 {
+		end := frameSize + int(native.Uint32(frames[4:]))
+		switch body := frames[frameSize:end]; operation(native.Uint32(frames)) {
+		case opSend:
+			*m = decodeMessage(body)
+			c.send(m)
+		case opUnregister:
+			c.unregister(native.Uint32(body))
+		default:
+			var wanted registration
+			_, _ = binary.Decode(body, native, &wanted)
+			_ = c.register(wanted) // the library asks with opListen for what can be refused
+		}
+		frames = frames[end:]
+	}
+}
+
