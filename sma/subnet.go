@@ -1,6 +1,7 @@
 package sma
 
 import (
+	"github.com/isrsim/isrsim/internal/fabric"
 	"github.com/isrsim/isrsim/internal/mad"
 )
 
@@ -31,7 +32,7 @@ func (a *Agent) serveSubnet(r request) {
 func (a *Agent) subnetAttribute(r request) mad.Status {
 	switch attribute := r.packet.MAD.Attribute(); {
 	case attribute == mad.AttrNodeInfo && !r.isSet():
-		a.readNodeInfo(r)
+		a.ReadNodeInfo(r.in, r.data())
 	case attribute == mad.AttrNodeDescription && !r.isSet():
 		clear(r.data())
 		copy(r.data(), a.Identity.Description)
@@ -61,8 +62,9 @@ func (a *Agent) subnetAttribute(r request) mad.Status {
 	return mad.StatusOK
 }
 
-func (a *Agent) readNodeInfo(r request) {
-	info, spec := mad.NodeInfo(r.data()), a.node.Spec()
+// ReadNodeInfo fills in NodeInfo as it is seen through a port.
+func (a *Agent) ReadNodeInfo(in *fabric.Port, info mad.NodeInfo) {
+	spec := a.node.Spec()
 	clear(info)
 	info.SetBaseVersion(mad.BaseVersion)
 	info.SetClassVersion(1)
@@ -70,10 +72,10 @@ func (a *Agent) readNodeInfo(r request) {
 	info.SetNumPorts(uint8(spec.Ports))
 	info.SetSystemImageGUID(a.Identity.SystemImageGUID)
 	info.SetNodeGUID(a.Identity.NodeGUID)
-	info.SetPortGUID(a.PortGUID(r.at))
-	info.SetPartitionCap(uint16(a.pkeyCapacity(r.at)))
+	info.SetPortGUID(a.PortGUID(in))
+	info.SetPartitionCap(uint16(a.pkeyCapacity(in.EndPort())))
 	info.SetDeviceID(a.Identity.DeviceID)
 	info.SetRevision(a.Identity.Revision)
-	info.SetLocalPort(r.in.Number())
+	info.SetLocalPort(in.Number())
 	info.SetVendorID(a.Identity.VendorID)
 }

@@ -69,6 +69,7 @@ func Start(ctx context.Context, options Options) (*App, error) {
 		a.claimFolder,
 		a.buildLab,
 		a.serveControl,
+		a.serveHostTools,
 		a.boot,
 	} {
 		if err := step(); err != nil {

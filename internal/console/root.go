@@ -46,6 +46,7 @@ func NewRoot(invocation Invocation) *cobra.Command {
 		e.ledsCommand(),
 		e.sensorsCommand(),
 		e.eventsCommand(),
+		e.execCommand(),
 	)
 	addGroup(root, "Files and the program:",
 		e.presetsCommand(),

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"sync"
 	"syscall"
-
 )
 
 const (
@@ -190,4 +189,3 @@ func (c *client) serveFrames(frames []byte, m *message) {
 		frames = frames[end:]
 	}
 }
-
