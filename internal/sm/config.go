@@ -13,12 +13,19 @@ type Config struct {
 	Key          uint64 `json:"sm_key"`
 	SweepSeconds int    `json:"sweep_seconds"`
 	SubnetPrefix uint64 `json:"subnet_prefix"`
+
+	// SAKey makes a request to the SA a trusted one.
+	SAKey      uint64     `json:"sa_key"`
+	Partitions Partitions `json:"partitions"`
 }
 
 // FactoryConfig returns the settings of a new switch. The key is OpenSM's
 // default, so the two recognise each other; the other values are assumed.
 func FactoryConfig() Config {
-	return Config{Enabled: true, Priority: 3, Key: 1, SweepSeconds: 15, SubnetPrefix: mad.DefaultSubnetPrefix}
+	return Config{
+		Enabled: true, Priority: 3, Key: 1, SweepSeconds: 15, SubnetPrefix: mad.DefaultSubnetPrefix,
+		SAKey: 1, Partitions: Partitions{DefaultPartition()},
+	}
 }
 
 // Validate says what is wrong with the settings, or returns nil.
@@ -29,5 +36,5 @@ func (c Config) Validate() error {
 	case c.SweepSeconds < 1 || c.SweepSeconds > 3600:
 		return fmt.Errorf("the sweep interval is %d s; use 1 to 3600", c.SweepSeconds)
 	}
-	return nil
+	return c.Partitions.Validate()
 }

@@ -36,6 +36,8 @@ type Switch struct {
 	Info  mad.SwitchInfo
 	// Linear is the forwarding table as the switch has confirmed it, in whole blocks.
 	Linear []uint8
+	// Multicast is the multicast table, likewise.
+	Multicast MulticastTable
 }
 
 // Port is one port of a node.
@@ -46,6 +48,9 @@ type Port struct {
 	Info mad.PortInfo
 	// Peer is nil if the link is down or its far end is unknown.
 	Peer *Port
+	// PKeys is the partition table as the port has confirmed it, without the
+	// empty entries at its end. It is nil if unknown, and never changed in place.
+	PKeys []mad.PKey
 
 	// The rest is for end ports only.
 	GUID mad.GUID
