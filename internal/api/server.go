@@ -8,8 +8,10 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
+	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/loop"
+	"github.com/isrsim/isrsim/internal/terminal"
 )
 
 // MaxRequestBytes limits a request's body.
@@ -24,6 +26,8 @@ type Server struct {
 	Web string
 	// Access tells how a chassis, by name, can be reached. It runs inside the world.
 	Access func(chassis string) Access
+	// Terminals serves the logins of each chassis that has a CLI.
+	Terminals map[*chassis.Chassis]*terminal.Server
 	// Shutdown asks the lab to end, and does not wait.
 	Shutdown func()
 

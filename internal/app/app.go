@@ -14,6 +14,7 @@ import (
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/labdir"
 	"github.com/isrsim/isrsim/internal/loop"
+	"github.com/isrsim/isrsim/internal/terminal"
 )
 
 // longestBoot is how much virtual time a start may take. A lab whose faults keep it busy for longer is handed over as it is.
@@ -33,6 +34,10 @@ type Options struct {
 	Listen netip.Addr
 	// StandardPorts gives each chassis a loopback address of its own, with the services' usual ports.
 	StandardPorts bool
+	// Serial puts consoles, by chassis name, on other lines than an unpaced pty.
+	Serial map[string]terminal.Line
+	// AllowFactoryPasswords lets SSH and telnet listen beyond loopback although the passwords are public.
+	AllowFactoryPasswords bool
 	// Progress, if set, is called every second of a slow start, from another goroutine.
 	Progress func(activeHosts, hosts int)
 }
@@ -68,6 +73,7 @@ func Start(ctx context.Context, options Options) (*App, error) {
 	for _, step := range []func() error{
 		a.claimFolder,
 		a.buildLab,
+		a.serveTerminals,
 		a.serveControl,
 		a.serveHostTools,
 		a.boot,

@@ -42,6 +42,7 @@ func NewRoot(invocation Invocation) *cobra.Command {
 		e.reachCommand(),
 	)
 	addGroup(root, "Looking and logging in:",
+		e.cliCommand(),
 		e.showCommand(),
 		e.ledsCommand(),
 		e.sensorsCommand(),

@@ -27,6 +27,8 @@ func (f *upFlags) register(command *cobra.Command) {
 	flags.BoolVar(&f.options.Fresh, "fresh", false, "start from factory settings, discarding the lab's flash")
 	flags.StringVar(&f.listen, "listen", "", "the IP `address` that listeners bind (default 127.0.0.1)")
 	flags.BoolVar(&f.options.StandardPorts, "standard-ports", false, "give each chassis a loopback address with ports 22, 23 and 161")
+	flags.Var(serialFlag{&f.options.Serial}, "serial", "put a console on a `line`: sw1=/dev/ttyUSB0[,38400,8N1], or sw1=pty,9600 for a paced pty")
+	flags.BoolVar(&f.options.AllowFactoryPasswords, "allow-factory-passwords", false, "let SSH and telnet listen beyond loopback with the public factory passwords")
 	_ = command.RegisterFlagCompletionFunc("clock", clockNames)
 	_ = command.RegisterFlagCompletionFunc("sm", words("auto", "none"))
 }

@@ -1,0 +1,157 @@
+package app
+
+import (
+	"cmp"
+	"fmt"
+	"log"
+	"maps"
+	"net"
+	"net/netip"
+	"slices"
+	"strings"
+
+	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/internal/api"
+	"github.com/isrsim/isrsim/internal/flash"
+	"github.com/isrsim/isrsim/internal/lab"
+	"github.com/isrsim/isrsim/internal/loop"
+	"github.com/isrsim/isrsim/internal/terminal"
+)
+
+// serveTerminals gives each chassis that has a CLI its serial port, SSH and telnet.
+func (a *App) serveTerminals() error {
+	lines, err := a.serialLines()
+	if err != nil {
+		return err
+	}
+	managed := slices.DeleteFunc(slices.Clone(a.lab.AllChassis()), func(c *chassis.Chassis) bool { return !c.Managed() })
+	servers, access := map[*chassis.Chassis]*terminal.Server{}, map[*chassis.Chassis]api.Access{}
+	a.server.Terminals = servers
+	// Real devices go first: their library needs a low descriptor.
+	withDevice := slices.DeleteFunc(slices.Clone(managed), func(c *chassis.Chassis) bool { return lines[c].Device == "" })
+	for _, c := range append(withDevice, managed...) {
+		if servers[c] != nil {
+			continue
+		}
+		if servers[c], err = terminal.New(a.ctx, a.loop, c); err != nil {
+			return err
+		}
+		line, chosen := lines[c]
+		line.Device = cmp.Or(line.Device, terminal.PTY)
+		path, freed, err := servers[c].OpenSerial(line)
+		switch {
+		case err == nil:
+			a.onClose(func() { <-freed })
+			access[c] = api.Access{Serial: path}
+		case chosen:
+			return err
+		default:
+			log.Printf("%s has no serial port: %v", c.Name(), err)
+		}
+	}
+	// In the folder and not in a lab's flash, so that neither --fresh nor another lab on the same port alarms ssh.
+	keys := terminal.NewHostKeys(flash.Folder(a.options.Dir.Path("keys")))
+	for nth, c := range managed {
+		asked := a.askedAccess(c)
+		ssh, err := a.listenForLogins(sshService, nth, asked.SSH, c)
+		if err != nil {
+			return err
+		}
+		telnet, err := a.listenForLogins(telnetService, nth, asked.Telnet, c)
+		if err != nil {
+			return err
+		}
+		if err := a.loop.Do(func() {
+			known := a.access[c.Name()]
+			known.SSH, known.Telnet, known.Serial = reachable(ssh.Addr()), reachable(telnet.Addr()), access[c].Serial
+			a.access[c.Name()] = known
+		}); err != nil {
+			return err
+		}
+		a.afterBoot(func() { servers[c].ServeSSH(ssh, keys) })
+		a.afterBoot(func() { servers[c].ServeTelnet(telnet) })
+	}
+	return nil
+}
+
+// afterBoot runs f on a goroutine of its own once the lab is handed over.
+func (a *App) afterBoot(f func()) {
+	go func() {
+		select {
+		case <-a.booted:
+			f()
+		case <-a.ctx.Done():
+		}
+	}()
+}
+
+func (a *App) serialLines() (map[*chassis.Chassis]terminal.Line, error) {
+	lines := map[*chassis.Chassis]terminal.Line{}
+	for _, name := range slices.Sorted(maps.Keys(a.options.Serial)) {
+		c, err := loop.Get(a.loop, func() (*chassis.Chassis, error) { return a.lab.Chassis(name) })
+		if err != nil {
+			return nil, fmt.Errorf("--serial: %w", err)
+		}
+		if !c.Managed() {
+			return nil, fmt.Errorf("--serial: %s is externally managed and has no console", c.Name())
+		}
+		lines[c] = a.options.Serial[name]
+	}
+	return lines, nil
+}
+
+// listenForLogins refuses to bind beyond loopback while anyone could log in with a password from the manual.
+func (a *App) listenForLogins(s service, nth int, where string, c *chassis.Chassis) (terminal.Listener, error) {
+	asked, err := askedAddress(where)
+	if err != nil {
+		return terminal.Listener{}, fmt.Errorf("%s of %s: %w", s.name, c.Name(), err)
+	}
+	address := cmp.Or(asked.Addr(), a.options.Listen)
+	guarded := !address.IsLoopback() && !a.options.AllowFactoryPasswords
+	var unchanged []string
+	if err := a.loop.Do(func() {
+		for _, account := range c.Config().Access.Accounts {
+			if account.HasFactoryPassword() {
+				unchanged = append(unchanged, account.Name)
+			}
+		}
+	}); err != nil {
+		return terminal.Listener{}, err
+	}
+	if guarded && len(unchanged) > 0 {
+		return terminal.Listener{}, fmt.Errorf("%s will not listen on %s: on %s the passwords of %s are the public factory ones; "+
+			"change them first in a lab on loopback (`password update USER` in config, security), or give --allow-factory-passwords",
+			s.name, address, c.Name(), strings.Join(unchanged, ", "))
+	}
+	listener, err := a.listenTCP(s, nth, asked)
+	return terminal.Listener{Listener: listener, NeedsOwnPasswords: guarded}, err
+}
+
+// askedAccess returns where the lab's spec wants a chassis to listen.
+func (a *App) askedAccess(c *chassis.Chassis) lab.AccessSpec {
+	for _, spec := range a.options.Spec.Chassis {
+		if strings.EqualFold(spec.Name, c.Name()) {
+			return spec.Listen
+		}
+	}
+	return lab.AccessSpec{}
+}
+
+// askedAddress reads host:port or :port. What is left out stays zero.
+func askedAddress(text string) (netip.AddrPort, error) {
+	if text == "" {
+		return netip.AddrPort{}, nil
+	}
+	host, port, _ := net.SplitHostPort(text)
+	if host == "localhost" {
+		host = loopback.String()
+	}
+	asked, err := netip.ParseAddrPort(net.JoinHostPort(cmp.Or(host, loopback.String()), port))
+	if err != nil {
+		return asked, fmt.Errorf("%.60q is not an address such as 127.0.0.1:2222 or :2222", text)
+	}
+	if host == "" {
+		return netip.AddrPortFrom(netip.Addr{}, asked.Port()), nil
+	}
+	return asked, nil
+}

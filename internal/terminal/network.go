@@ -1,0 +1,135 @@
+package terminal
+
+import (
+	"context"
+	"errors"
+	"io"
+	"net"
+	"slices"
+	"sync"
+	"time"
+)
+
+// limits keep clients from using up the machine.
+type limits struct {
+	// connections counts SSH and telnet together.
+	connections int
+	login       time.Duration
+	// stall is how long a client may refuse output before it is dropped.
+	stall time.Duration
+}
+
+var defaultLimits = limits{connections: 2048, login: loginTimeout, stall: 2 * time.Minute}
+
+const (
+	// acceptPause follows a failure to accept, such as for want of descriptors.
+	acceptPause = 100 * time.Millisecond
+	// farewell is how long last words get to leave before a connection is cut.
+	farewell = 500 * time.Millisecond
+)
+
+// Listener is a socket that takes logins.
+type Listener struct {
+	net.Listener
+	// NeedsOwnPasswords shuts it while any account has its factory password, as after a factory reset.
+	NeedsOwnPasswords bool
+}
+
+// connection is a client of SSH or telnet.
+type connection struct {
+	net.Conn
+	server *Server
+	// ctx ends when the switch stops answering on the way that the client came.
+	ctx      context.Context
+	deadline *time.Timer
+}
+
+// connections counts the clients, and lists those that have not logged in, oldest first.
+type connections struct {
+	mutex     sync.Mutex
+	count     int
+	anonymous []*connection
+}
+
+// admit makes room by dropping the oldest client that has not logged in, so that half-open connections lock nobody out.
+func (all *connections) admit(c *connection, limit int) bool {
+	all.mutex.Lock()
+	defer all.mutex.Unlock()
+	if all.count >= limit {
+		if len(all.anonymous) == 0 {
+			return false
+		}
+		all.anonymous[0].Close()
+		all.anonymous = all.anonymous[1:]
+	}
+	all.count++
+	all.anonymous = append(all.anonymous, c)
+	return true
+}
+
+func (all *connections) update(c *connection, change int) {
+	all.mutex.Lock()
+	defer all.mutex.Unlock()
+	all.count += change
+	all.anonymous = slices.DeleteFunc(all.anonymous, func(other *connection) bool { return other == c })
+}
+
+func (c *connection) loggedIn() {
+	c.deadline.Stop()
+	c.server.connections.update(c, 0)
+}
+
+func (c *connection) origin(protocol string) string {
+	host, _, _ := net.SplitHostPort(c.RemoteAddr().String())
+	return protocol + " " + host
+}
+
+// accept serves each client that the gate lets in, until the listener is closed.
+func (s *Server) accept(listener Listener, through func(snapshot) gate, serve func(*connection, snapshot)) {
+	for {
+		socket, err := listener.Accept()
+		if errors.Is(err, net.ErrClosed) {
+			return
+		} else if err != nil {
+			time.Sleep(acceptPause)
+			continue
+		}
+		c := &connection{Conn: socket, server: s}
+		state, err := s.look()
+		way, secured := through(state), state.secured
+		if !listener.NeedsOwnPasswords {
+			secured = way
+		}
+		if err != nil || !way.isOpen() || !secured.isOpen() || !s.connections.admit(c, s.limits.connections) {
+			socket.Close()
+			continue
+		}
+		go func() {
+			defer s.connections.update(c, -1)
+			defer socket.Close()
+			defer recoverFrom("serving "+socket.RemoteAddr().String(), func() {})
+			ctx, cancel := within(way.open, secured.open)
+			defer cancel()
+			defer context.AfterFunc(s.ctx, cancel)()
+			defer context.AfterFunc(ctx, func() { time.AfterFunc(farewell, func() { socket.Close() }) })()
+			c.ctx, c.deadline = ctx, time.AfterFunc(s.limits.login, func() { socket.Close() })
+			defer c.deadline.Stop()
+			serve(c, state)
+		}()
+	}
+}
+
+// attended is a stream within a connection. It drops a client that stops reading, and blinks the jack's LED.
+type attended struct {
+	io.ReadWriter
+	connection *connection
+}
+
+func (a attended) Write(p []byte) (int, error) {
+	s := a.connection.server
+	stalled := time.AfterFunc(s.limits.stall, func() { a.connection.Close() })
+	defer stalled.Stop()
+	n, err := a.ReadWriter.Write(p)
+
+	return n, err
+}

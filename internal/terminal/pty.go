@@ -1,0 +1,61 @@
+package terminal
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"time"
+
+	"github.com/creack/pty"
+	"golang.org/x/sys/unix"
+	"golang.org/x/term"
+)
+
+// unheard is how long output waits for room in a pty before it is lost, as on a line with nothing attached.
+const unheard = 2 * time.Second
+
+// ptyPort is the switch's end of a pseudo-terminal.
+type ptyPort struct {
+	*os.File
+	// far is held open, or reads would fail whenever no program has it.
+	far *os.File
+	// deaf says that the last output was lost. The next does not wait as long again.
+	deaf bool
+}
+
+func openPTY() (io.ReadWriteCloser, string, error) {
+	near, far, err := pty.Open()
+	if err != nil {
+		return nil, "", fmt.Errorf("no pty for the console: %w", err)
+	}
+	defer near.Close()
+	// A descriptor of our own that does not block, so that Close and deadlines can interrupt it.
+	descriptor, err := unix.FcntlInt(near.Fd(), unix.F_DUPFD_CLOEXEC, 0)
+	if err != nil {
+		return nil, "", errors.Join(err, far.Close())
+	}
+	// Raw, or what the switch prints would come back as input.
+	_, err = term.MakeRaw(int(far.Fd()))
+	err = errors.Join(err, unix.SetNonblock(descriptor, true))
+	port := &ptyPort{File: os.NewFile(uintptr(descriptor), "pty"), far: far}
+	if err != nil {
+		return nil, "", errors.Join(err, port.Close())
+	}
+	return port, far.Name(), nil
+}
+
+func (p *ptyPort) Write(data []byte) (int, error) {
+	patience := unheard
+	if p.deaf {
+		patience = time.Millisecond
+	}
+	_ = p.SetWriteDeadline(time.Now().Add(patience)) // where a pty has no deadlines, output waits instead
+	n, err := p.File.Write(data)
+	if p.deaf = errors.Is(err, os.ErrDeadlineExceeded); p.deaf {
+		return len(data), nil
+	}
+	return n, err
+}
+
+func (p *ptyPort) Close() error { return errors.Join(p.File.Close(), p.far.Close()) }

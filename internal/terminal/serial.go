@@ -1,0 +1,134 @@
+package terminal
+
+import (
+	"fmt"
+	"io"
+	"log"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+const (
+	// PTY stands in place of a device's path for a pseudo-terminal.
+	PTY = "pty"
+	// consoleBaud is the switch's own rate (assumed).
+	consoleBaud           = 38400
+	leastBaud, mostBaud   = 50, 4_000_000
+	reopenInterval        = 250 * time.Millisecond
+	pacedWritesEachSecond = 100
+)
+
+// Line is a serial line's device and framing.
+type Line struct {
+	Device string
+	// Baud is 0 for a pty that runs as fast as it can.
+	Baud     int
+	DataBits int
+	// Parity is N, E, O, M or S.
+	Parity   byte
+	StopBits int
+}
+
+var framing = regexp.MustCompile(`^[5-8][NEOMS][12]$`)
+
+// ParseLine reads DEVICE[,BAUD[,FRAMING]], such as /dev/ttyUSB0,38400,8N1 or pty,9600.
+func ParseLine(text string) (Line, error) {
+	fields := strings.Split(text, ",")
+	line := Line{Device: fields[0], DataBits: 8, Parity: 'N', StopBits: 1}
+	if line.Device == "" || len(fields) > 3 {
+		return line, fmt.Errorf("%.80q is not a serial line; write it like /dev/ttyUSB0,38400,8N1 or pty,9600", text)
+	}
+	if line.Device != PTY {
+		line.Baud = consoleBaud
+	}
+	if len(fields) > 1 {
+		var err error
+		if line.Baud, err = strconv.Atoi(fields[1]); err != nil || line.Baud < leastBaud || line.Baud > mostBaud {
+			return line, fmt.Errorf("%.40q is not a baud rate from %d to %d", fields[1], leastBaud, mostBaud)
+		}
+	}
+	if len(fields) > 2 {
+		frame := strings.ToUpper(fields[2])
+		if !framing.MatchString(frame) {
+			return line, fmt.Errorf("%.40q is not a framing such as 8N1: 5 to 8 data bits, parity N, E, O, M or S, and 1 or 2 stop bits", fields[2])
+		}
+		line.DataBits, line.Parity, line.StopBits = int(frame[0]-'0'), frame[1], int(frame[2]-'0')
+	}
+	return line, nil
+}
+
+// byteTime is how long one byte takes, with its start, parity and stop bits.
+func (l Line) byteTime() time.Duration {
+	bits := 1 + l.DataBits + l.StopBits
+	if l.Parity != 'N' {
+		bits++
+	}
+	return time.Duration(bits) * time.Second / time.Duration(l.Baud)
+}
+
+// OpenSerial puts the console on a line for as long as the server lasts. It
+// returns the path to connect to, and a channel that is closed once the line is free again.
+func (s *Server) OpenSerial(line Line) (path string, freed <-chan struct{}, err error) {
+	var port io.ReadWriteCloser
+	if path = line.Device; path == PTY {
+		port, path, err = openPTY()
+		if err == nil && line.Baud > 0 {
+			port = &paced{ReadWriteCloser: port, byteTime: line.byteTime()}
+		}
+	} else {
+		port, err = OpenDevice(line)
+	}
+	if err != nil {
+		return "", nil, err
+	}
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		for port != nil {
+			s.serveConsole(s.ctx, port, "serial", true)
+			port = s.reopen(line)
+		}
+	}()
+	return path, done, nil
+}
+
+// reopen waits for an adapter that was unplugged. It returns nil when the server ends.
+func (s *Server) reopen(line Line) io.ReadWriteCloser {
+	if line.Device == PTY || s.ctx.Err() != nil {
+		return nil
+	}
+	log.Printf("the serial device %s is gone; waiting for it to return", line.Device)
+	for {
+		select {
+		case <-s.ctx.Done():
+			return nil
+		case <-time.After(reopenInterval):
+			if port, err := OpenDevice(line); err == nil {
+				log.Printf("the serial device %s is back", line.Device)
+				return port
+			}
+		}
+	}
+}
+
+// paced lets output through no faster than a UART would.
+type paced struct {
+	io.ReadWriteCloser
+	byteTime time.Duration
+}
+
+func (p *paced) Write(data []byte) (written int, err error) {
+	start := time.Now()
+	for piece := range slices.Chunk(data, max(1, int(time.Second/pacedWritesEachSecond/p.byteTime))) {
+		// Aiming at the total keeps the sleeps' lateness from adding up.
+		time.Sleep(time.Until(start.Add(time.Duration(written+len(piece)) * p.byteTime)))
+		n, err := p.ReadWriteCloser.Write(piece)
+		if written += n; err != nil {
+			return written, err
+		}
+	}
+	return written, nil
+}

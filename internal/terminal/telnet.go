@@ -1,0 +1,128 @@
+package terminal
+
+import (
+	"bytes"
+	"io"
+)
+
+// Commands of RFC 854, and the options of RFC 857, 858 and 860.
+const (
+	telnetSE, telnetBreak, telnetIP, telnetAYT, telnetEC, telnetEL    = 240, 243, 244, 246, 247, 248
+	telnetSB, telnetWill, telnetWont, telnetDo, telnetDont, telnetIAC = 250, 251, 252, 253, 254, 255
+
+	optionEcho, optionNoGoAhead, optionTimingMark = 1, 3, 6
+)
+
+// ServeTelnet takes logins until the listener is closed.
+func (s *Server) ServeTelnet(listener Listener) {
+	s.accept(listener, func(state snapshot) gate { return state.telnet }, func(c *connection, state snapshot) {
+		line, err := newTelnet(attended{c, c})
+		if err != nil {
+			return
+		}
+		t := s.newTTY(c.ctx, line, c.origin("telnet"))
+		if user, err := t.logIn(c.ctx, state.config.Name); err == nil {
+			c.loggedIn()
+			_ = t.shell(c.ctx, user, state.config.Name) // the event log has the reason
+		}
+	})
+}
+
+// telnet takes the protocol out of a stream. It asks for character-at-a-time mode and refuses all else.
+type telnet struct {
+	wire io.ReadWriter
+	// command is the byte after IAC that still waits for its option.
+	command           byte
+	afterIAC, inBlock bool
+	// ours and theirs are the options in force, or asked for, on each side.
+	ours, theirs [256]bool
+}
+
+func newTelnet(wire io.ReadWriter) (*telnet, error) {
+	t := &telnet{wire: wire}
+	t.ours[optionEcho], t.ours[optionNoGoAhead], t.theirs[optionNoGoAhead] = true, true, true
+	_, err := wire.Write([]byte{
+		telnetIAC, telnetWill, optionEcho, telnetIAC, telnetWill, optionNoGoAhead, telnetIAC, telnetDo, optionNoGoAhead,
+	})
+	return t, err
+}
+
+func (t *telnet) Write(p []byte) (int, error) {
+	if _, err := t.wire.Write(bytes.ReplaceAll(p, []byte{telnetIAC}, []byte{telnetIAC, telnetIAC})); err != nil {
+		return 0, err
+	}
+	return len(p), nil
+}
+
+func (t *telnet) Read(p []byte) (int, error) {
+	for {
+		n, err := t.wire.Read(p)
+		data, reply := p[:0], []byte(nil)
+		for _, b := range p[:n] {
+			data, reply = t.decode(b, data, reply)
+		}
+		if len(reply) > 0 && err == nil {
+			_, err = t.wire.Write(reply)
+		}
+		if len(data) > 0 || err != nil {
+			return len(data), err
+		}
+	}
+}
+
+// decode adds at most one byte to data.
+func (t *telnet) decode(b byte, data, reply []byte) (_, _ []byte) {
+	switch {
+	case t.command != 0:
+		reply, t.command = append(reply, t.negotiate(t.command, b)...), 0
+	case !t.afterIAC && b == telnetIAC:
+		t.afterIAC = true
+	case !t.afterIAC && !t.inBlock:
+		data = append(data, b)
+	case !t.afterIAC:
+	case t.inBlock:
+		t.afterIAC, t.inBlock = false, b != telnetSE
+	default:
+		t.afterIAC = false
+		switch b {
+		case telnetWill, telnetWont, telnetDo, telnetDont:
+			t.command = b
+		case telnetSB:
+			t.inBlock = true
+		case telnetIAC:
+			data = append(data, b)
+		case telnetIP, telnetBreak:
+			data = append(data, ctrlC)
+		case telnetEC:
+			data = append(data, backspace)
+		case telnetEL:
+			data = append(data, ctrlU)
+		case telnetAYT:
+			reply = append(reply, "\r\n[yes]\r\n"...)
+		}
+	}
+	return data, reply
+}
+
+// negotiate answers only what would change an option, so that no exchange goes on for ever (RFC 1143).
+func (t *telnet) negotiate(command, option byte) []byte {
+	state, agree, refuse := &t.theirs[option], byte(telnetDo), byte(telnetDont)
+	supported := option == optionNoGoAhead
+	if command == telnetDo || command == telnetDont {
+		state, agree, refuse = &t.ours[option], telnetWill, telnetWont
+		supported = supported || option == optionEcho
+	}
+	switch wanted := command == telnetDo || command == telnetWill; {
+	case command == telnetDo && option == optionTimingMark:
+		// After Ctrl-C a client discards output until this is answered.
+		return []byte{telnetIAC, telnetWill, option}
+	case wanted == *state:
+		return nil
+	case wanted && supported:
+		*state = true
+		return []byte{telnetIAC, agree, option}
+	default:
+		*state = false
+		return []byte{telnetIAC, refuse, option}
+	}
+}
