@@ -3,13 +3,10 @@ package hwprofiles
 import (
 	"embed"
 	"fmt"
-	"io/fs"
+	"maps"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
-
-	"github.com/goccy/go-yaml"
 
 	"github.com/isrsim/isrsim/internal/suggest"
 )
@@ -17,28 +14,53 @@ import (
 //go:embed data/*.yaml
 var builtinFiles embed.FS
 
-// Catalog is a set of models. It does not change once loaded.
+// builtinOrder lists each file after those whose models it uses.
+var builtinOrder = []string{"adapters.yaml", "directors.yaml", "isr9024.yaml", "c7000.yaml"}
+
+// Catalog is a set of models. It does not change once loaded, and neither may its models.
 type Catalog struct {
-	boards  []*Board
-	chassis []*Chassis
+	boards  shelf[Board]
+	chassis shelf[Chassis]
 }
 
-type profileFile struct {
-	Format  int        `yaml:"format"`
-	Boards  []*Board   `yaml:"boards"`
-	Chassis []*Chassis `yaml:"chassis"`
+// shelf keeps models in order, and by lower-case name.
+type shelf[T Board | Chassis] struct {
+	all   []*T
+	names []string
+	named map[string]*T
+}
+
+func (s shelf[T]) clone() shelf[T] {
+	named := map[string]*T{}
+	maps.Copy(named, s.named)
+	return shelf[T]{slices.Clone(s.all), slices.Clone(s.names), named}
+}
+
+func (s *shelf[T]) add(name string, model *T) error {
+	key := strings.ToLower(name)
+	if s.named[key] != nil {
+		return fmt.Errorf("the model %s exists already; choose another name, and start from it with \"like: %s\"", name, name)
+	}
+	s.all, s.names, s.named[key] = append(s.all, model), append(s.names, name), model
+	return nil
+}
+
+func (s *shelf[T]) find(what, name string) (*T, error) {
+	if model := s.named[strings.ToLower(name)]; model != nil {
+		return model, nil
+	}
+	return nil, suggest.Unknown(what, name, slices.Values(s.names))
 }
 
 var builtin = sync.OnceValue(func() *Catalog {
 	catalog := &Catalog{}
-	names, _ := fs.Glob(builtinFiles, "data/*.yaml")
-	for _, name := range names {
-		text, err := builtinFiles.ReadFile(name)
+	for _, name := range builtinOrder {
+		text, err := builtinFiles.ReadFile("data/" + name)
 		if err == nil {
-			err = catalog.add(text)
+			catalog, err = catalog.Load(name, text)
 		}
 		if err != nil {
-			panic(fmt.Sprintf("built-in profile %s: %v", name, err))
+			panic(fmt.Sprintf("built-in profile: %v", err))
 		}
 	}
 	return catalog
@@ -47,68 +69,65 @@ var builtin = sync.OnceValue(func() *Catalog {
 // Builtin returns the models that ship with the program.
 func Builtin() *Catalog { return builtin() }
 
-func (c *Catalog) add(text []byte) error {
-	var file profileFile
-	if err := yaml.UnmarshalWithOptions(text, &file, yaml.Strict()); err != nil {
-		return err
-	}
-	if file.Format != Format {
-		return fmt.Errorf("format is %d, and this release reads %d", file.Format, Format)
-	}
-	for _, chassis := range file.Chassis {
-		if err := chassis.expand(); err != nil {
-			return err
+func (c *Catalog) clone() *Catalog { return &Catalog{c.boards.clone(), c.chassis.clone()} }
+
+// With returns a new catalog that also has the given models, which it checks as it does those of a file.
+func (c *Catalog) With(boards []*Board, chassis []*Chassis) (*Catalog, error) {
+	extended := c.clone()
+	for _, board := range boards {
+		if found := extended.addBoard(board); found != nil {
+			return nil, found.err
 		}
 	}
-	c.boards, c.chassis = append(c.boards, file.Boards...), append(c.chassis, file.Chassis...)
-	return nil
+	for _, board := range boards {
+		if found := extended.checkBays(board); found != nil {
+			return nil, found.err
+		}
+	}
+	for _, model := range chassis {
+		if found := extended.addChassis(model); found != nil {
+			return nil, found.err
+		}
+	}
+	return extended, nil
 }
 
-func (c *Chassis) expand() error {
-	for _, group := range c.Groups {
-		for number := 1; number <= max(group.Count, 1); number++ {
-			slot := Slot{SlotGroup: group, Name: group.Name, Number: number}
-			if group.Count > 0 {
-				slot.Name += strconv.Itoa(number)
-			}
-			c.slots = append(c.slots, slot)
-		}
+func (c *Catalog) addBoard(board *Board) *flaw {
+	check := checker{model: board.Model}
+	if check.board(board); check.first == nil {
+		check.ok(c.boards.add(board.Model, board), "model")
 	}
-	for _, rule := range c.Wiring {
-		traces, err := rule.expand()
-		if err != nil {
-			return err
-		}
-		c.traces = append(c.traces, traces...)
+	return check.first
+}
+
+// checkBays comes after a file's boards have been added, so that a drawer may stand before its blades.
+func (c *Catalog) checkBays(board *Board) *flaw {
+	check := checker{model: board.Model}
+	if board.Bays != nil {
+		check.group(c, *board.Bays, "bays")
+		check.that(board.Bays.Kind == Router && board.Bays.Name != "", "bays", "bays need a name and \"kind: router\"")
 	}
-	return nil
+	return check.first
+}
+
+func (c *Catalog) addChassis(model *Chassis) *flaw {
+	check := checker{model: model.Model}
+	if check.chassis(c, model); check.first == nil {
+		check.ok(c.chassis.add(model.Model, model), "model")
+	}
+	return check.first
 }
 
 // AllBoards returns every model of part.
-func (c *Catalog) AllBoards() []*Board { return slices.Clone(c.boards) }
+func (c *Catalog) AllBoards() []*Board { return slices.Clone(c.boards.all) }
 
 // AllChassis returns every model of chassis.
-func (c *Catalog) AllChassis() []*Chassis { return slices.Clone(c.chassis) }
+func (c *Catalog) AllChassis() []*Chassis { return slices.Clone(c.chassis.all) }
 
 // Board returns a model of part. Letter case does not matter.
-func (c *Catalog) Board(model string) (*Board, error) {
-	return find(c.boards, "part model", model, func(b *Board) string { return b.Model })
-}
+func (c *Catalog) Board(model string) (*Board, error) { return c.boards.find("part model", model) }
 
 // Chassis returns a model of chassis. Letter case does not matter.
 func (c *Catalog) Chassis(model string) (*Chassis, error) {
-	return find(c.chassis, "chassis model", model, func(c *Chassis) string { return c.Model })
-}
-
-func find[T any](all []*T, what, model string, modelOf func(*T) string) (*T, error) {
-	for _, candidate := range all {
-		if strings.EqualFold(modelOf(candidate), model) {
-			return candidate, nil
-		}
-	}
-	models := make([]string, len(all))
-	for i, candidate := range all {
-		models[i] = modelOf(candidate)
-	}
-	return nil, suggest.Unknown(what, model, slices.Values(models))
+	return c.chassis.find("chassis model", model)
 }

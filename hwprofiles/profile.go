@@ -3,6 +3,7 @@
 package hwprofiles
 
 import (
+	"strconv"
 	"time"
 
 	"github.com/isrsim/isrsim/internal/mad"
@@ -32,11 +33,21 @@ const (
 	Base Kind = "base"
 	// Adapter is the channel adapter of a host.
 	Adapter Kind = "adapter"
+	// Drawer goes into a line slot, and has bays for routers.
+	Drawer Kind = "drawer"
+	// Router is a blade between InfiniBand and another network.
+	Router Kind = "router"
+	// Server is a blade that is a host, with its adapter on the midplane.
+	Server Kind = "server"
 )
+
+var kinds = []Kind{Line, Fabric, Management, Control, PSU, FanUnit, Base, Adapter, Drawer, Router, Server}
 
 // Board is a model of part: anything that sits in a slot, or a host's adapter.
 type Board struct {
 	Model string `yaml:"model"`
+	// Like names the model that gives this one every key that it leaves out.
+	Like  string `yaml:"like"`
 	Title string `yaml:"title"`
 	Kind  Kind   `yaml:"kind"`
 	Basis Basis  `yaml:"basis"`
@@ -52,6 +63,28 @@ type Board struct {
 	Heat    *Heat    `yaml:"heat"`
 	LEDs    []LED    `yaml:"leds"`
 	Buttons []Button `yaml:"buttons"`
+	Jacks   []Jack   `yaml:"jacks"`
+	// Serial says that the part has the socket of the serial console.
+	Serial bool `yaml:"serial"`
+	// Bays are a drawer's slots.
+	Bays *SlotGroup `yaml:"bays"`
+}
+
+// Medium is the network that a jack belongs to.
+type Medium string
+
+// The media of jacks.
+const (
+	Ethernet     Medium = "ethernet"
+	FibreChannel Medium = "fibre-channel"
+)
+
+// Jack is a socket for a network other than InfiniBand. It has a link state and carries no payload.
+type Jack struct {
+	Name   string `yaml:"name"`
+	Medium Medium `yaml:"medium"`
+	// Management jacks lead to the chassis's management cards, and start out cabled.
+	Management bool `yaml:"management"`
 }
 
 // Chips describes the InfiniBand chips of a board, which are all alike.
@@ -128,12 +161,21 @@ const (
 	Released  Signal = "released"
 	ACPresent Signal = "ac-present"
 	DCPresent Signal = "dc-present"
+	// Ready blinks while the part starts, and is lit while it runs.
+	Ready Signal = "ready"
+	// FanStatus is lit while all the part's fans turn, and blinks when one does not.
+	FanStatus Signal = "fan-status"
+	// JackLink and JackActivity are about the jack that the LED names.
+	JackLink     Signal = "jack-link"
+	JackActivity Signal = "jack-activity"
 )
 
-// The signals of a socket.
+// The signals of an InfiniBand port: a socket's own, the port that the LED names, or each slot's midplane links.
 const (
 	PhysicalLink Signal = "physical-link"
 	LogicalLink  Signal = "logical-link"
+	// LinkActivity is LogicalLink, and blinks with traffic.
+	LinkActivity Signal = "link-activity"
 )
 
 // The signals of a chassis.
@@ -144,6 +186,18 @@ const (
 	// CardActive is about the slot that the LED names, or the part's own.
 	CardActive Signal = "card-active"
 	SMRunning  Signal = "sm-running"
+	// SystemGood is lit while the part runs and nothing is too hot.
+	SystemGood Signal = "system-good"
+	// Supplies is lit while the chassis has power, and blinks if a fitted PSU or a fan does not work.
+	Supplies Signal = "supplies"
+)
+
+var (
+	linkSignals = []Signal{PhysicalLink, LogicalLink, LinkActivity}
+	signals     = append([]Signal{
+		PowerGood, Beacon, Released, ACPresent, DCPresent, Ready, FanStatus, JackLink, JackActivity,
+		OverTemperature, FanFailed, CardActive, SMRunning, SystemGood, Supplies,
+	}, linkSignals...)
 )
 
 // LED is one indicator.
@@ -151,8 +205,12 @@ type LED struct {
 	Name  string `yaml:"name"`
 	Color Color  `yaml:"color"`
 	Shows Signal `yaml:"shows"`
-	// Of names the slot that the signal is about.
+	// Of names the slot or the jack that the signal is about.
 	Of string `yaml:"of"`
+	// Port is the port of chip 1 that a link signal is about.
+	Port int `yaml:"port"`
+	// Each repeats the LED for every slot of a kind, to show the midplane links to that slot.
+	Each Kind `yaml:"each"`
 }
 
 // Reset is what a button restarts.
@@ -180,6 +238,8 @@ type Hold struct {
 // Chassis is a model of switch.
 type Chassis struct {
 	Model string `yaml:"model"`
+	// Like names the model that gives this one every key that it leaves out.
+	Like  string `yaml:"like"`
 	Title string `yaml:"title"`
 	// Product is the model as the firmware prints it, such as "ISR 9288".
 	Product string `yaml:"product"`
@@ -188,6 +248,10 @@ type Chassis struct {
 	Adapter string      `yaml:"adapter"`
 	Groups  []SlotGroup `yaml:"slots"`
 	Wiring  []Wiring    `yaml:"wiring"`
+	// OneSpeed says that line and fabric boards of different speeds must not be mixed.
+	OneSpeed bool `yaml:"one_speed"`
+	// MostDrawers limits the line slots that may hold a drawer; 0 means all.
+	MostDrawers int `yaml:"most_drawers"`
 
 	slots  []Slot
 	traces []Trace
@@ -211,6 +275,18 @@ type Slot struct {
 	Name string
 	// Number counts from 1 within the group.
 	Number int
+}
+
+// Slots returns the group's slots in order.
+func (g SlotGroup) Slots() []Slot {
+	slots := make([]Slot, max(g.Count, 1))
+	for index := range slots {
+		slots[index] = Slot{SlotGroup: g, Name: g.Name, Number: index + 1}
+		if g.Count > 0 {
+			slots[index].Name += strconv.Itoa(index + 1)
+		}
+	}
+	return slots
 }
 
 // Slots returns the chassis's slots in order.

@@ -34,22 +34,28 @@ func (p Pin) String() string { return fmt.Sprintf("%s/chip%d/%d", p.Slot, p.Chip
 // Trace is one link of the midplane.
 type Trace [2]Pin
 
-const mostTracesPerRule = 1 << 14
+const (
+	mostTraces     = 1 << 14
+	longestPattern = 200
+)
 
 var (
 	placeholder = regexp.MustCompile(`\{[^{}]*\}`)
-	pinName     = regexp.MustCompile(`^(.+)/chip(\d{1,3})/(\d{1,3})$`)
+	pinName     = regexp.MustCompile(`^(?:(.+)/)?chip(\d{1,3})/(\d{1,3})$`)
 )
 
 func (w Wiring) expand() ([]Trace, error) {
+	if max(len(w.From), len(w.To)) > longestPattern {
+		return nil, fmt.Errorf("from and to take at most %d characters", longestPattern)
+	}
 	names, combinations := slices.Sorted(maps.Keys(w.For)), 1
 	for _, name := range names {
-		if last := w.For[name]; last < 1 || last > mostTracesPerRule/combinations {
-			return nil, fmt.Errorf("a rule must yield from 1 to %d traces", mostTracesPerRule)
+		if last := w.For[name]; last < 1 || last > mostTraces/combinations {
+			return nil, fmt.Errorf("a rule must yield from 1 to %d traces", mostTraces)
 		}
 		combinations *= w.For[name]
 	}
-	traces, values := make([]Trace, combinations), map[string]int{}
+	traces, values, formulas := make([]Trace, combinations), map[string]int{}, map[string]ast.Expr{}
 	for index := range traces {
 		rest := index
 		for _, name := range names {
@@ -57,7 +63,7 @@ func (w Wiring) expand() ([]Trace, error) {
 		}
 		for end, pattern := range []string{w.From, w.To} {
 			var err error
-			if traces[index][end], err = expandPin(pattern, values); err != nil {
+			if traces[index][end], err = expandPin(pattern, values, formulas); err != nil {
 				return nil, err
 			}
 		}
@@ -65,12 +71,17 @@ func (w Wiring) expand() ([]Trace, error) {
 	return traces, nil
 }
 
-func expandPin(pattern string, values map[string]int) (Pin, error) {
+// expandPin keeps in formulas what it has parsed, because a rule repeats them for every trace.
+func expandPin(pattern string, values map[string]int, formulas map[string]ast.Expr) (Pin, error) {
 	var failure error
 	name := placeholder.ReplaceAllStringFunc(pattern, func(braced string) string {
-		formula, err := parser.ParseExpr(braced[1 : len(braced)-1])
-		value, valid := evaluate(formula, values)
-		if err != nil || !valid {
+		if formulas[braced] == nil {
+			if formula, err := parser.ParseExpr(braced[1 : len(braced)-1]); err == nil {
+				formulas[braced] = formula
+			}
+		}
+		value, valid := evaluate(formulas[braced], values)
+		if !valid {
 			failure = fmt.Errorf("%s is not a formula of the rule's variables, whole numbers, +, - and *", braced)
 		}
 		return strconv.Itoa(value)

@@ -1,0 +1,120 @@
+package hwprofiles
+
+import (
+	"slices"
+	"strings"
+)
+
+// chassis checks a model, and works out its slots and traces.
+func (c *checker) chassis(catalog *Catalog, model *Chassis) {
+	c.heading(model.Model, model.Title)
+	c.words(model.Product, 40, "product")
+	c.that(model.Product != "" && !strings.ContainsAny(model.Product, "#>"), "product", "product must be the name that the firmware prints, such as ISR 9288, without # or >")
+	c.that(len(model.Groups) > 0, "slots", "a chassis needs slots")
+	within(c, model.MostDrawers, 0, mostSlots, "most_drawers")
+	if model.Adapter != "" {
+		if adapter, err := catalog.Board(model.Adapter); c.ok(err, "adapter") {
+			c.that(adapter.Kind == Adapter, "adapter", "%s is not a channel adapter", adapter.Model)
+		}
+	}
+	model.slots, model.traces = nil, nil
+	// fitting holds the models that each slot and each bay can have.
+	fitting := map[string][]*Board{}
+	for index, group := range model.Groups {
+		path := at("slots", index)
+		boards := c.group(catalog, group, path)
+		c.that(group.Kind != Adapter && group.Kind != Router && group.Kind != Drawer, path, "a chassis has no slots of kind %s", group.Kind)
+		if c.first != nil {
+			return
+		}
+		for _, slot := range group.Slots() {
+			c.that(fitting[slot.Name] == nil, path, "there are two slots named %q", slot.Name)
+			fitting[slot.Name], model.slots = boards, append(model.slots, slot)
+			c.bays(catalog, slot, fitting)
+		}
+		c.that(len(model.slots) <= mostSlots, path, "a chassis has at most %d slots", mostSlots)
+	}
+	for index, group := range model.Groups {
+		for _, board := range fitting[group.Slots()[0].Name] {
+			for _, led := range board.LEDs {
+				c.that(led.Of == "" || led.Shows == JackLink || led.Shows == JackActivity || fitting[led.Of] != nil, at("slots", index),
+					"the LED %s of %s is about the slot %.40q, which this chassis lacks", led.Name, board.Model, led.Of)
+			}
+		}
+	}
+	c.wiring(model, fitting)
+}
+
+// group returns the models that a group of slots accepts.
+func (c *checker) group(catalog *Catalog, group SlotGroup, path string) (boards []*Board) {
+	if group.Name == "" {
+		c.that(group.Kind == Base && group.Count == 0, path, "only the one slot of kind base goes without a name")
+	} else {
+		c.name(group.Name, itemName, map[string]bool{}, path)
+	}
+	within(c, group.Count, 0, mostSlots, path+".count")
+	among(c, group.Kind, kinds, path+".kind")
+	c.that(len(group.Accepts) > 0, path, "a slot needs \"accepts\" with at least one model")
+	for index, name := range group.Accepts {
+		path := at(path+".accepts", index)
+		if board, err := catalog.Board(name); c.ok(err, path) {
+			c.that(board.Kind == group.Kind || board.Kind == Drawer && group.Kind == Line, path, "%s is of kind %s, and the slot of kind %s", board.Model, board.Kind, group.Kind)
+			boards = append(boards, board)
+		}
+	}
+	return boards
+}
+
+func (c *checker) bays(catalog *Catalog, slot Slot, fitting map[string][]*Board) {
+	for _, drawer := range fitting[slot.Name] {
+		if drawer.Bays == nil {
+			continue
+		}
+		blades := c.group(catalog, *drawer.Bays, "slots")
+		for _, bay := range drawer.Bays.Slots() {
+			name := slot.Name + "/" + bay.Name
+			fitting[name] = append(fitting[name], blades...)
+		}
+	}
+}
+
+func (c *checker) wiring(model *Chassis, fitting map[string][]*Board) {
+	peers := map[Pin][]Pin{}
+	for index, rule := range model.Wiring {
+		path := at("wiring", index)
+		traces, err := rule.expand()
+		if !c.ok(err, path) || !c.that(len(model.traces)+len(traces) <= mostTraces, path, "a chassis has at most %d traces", mostTraces) {
+			return
+		}
+		for _, trace := range traces {
+			c.that(trace[0] != trace[1], path, "%s is wired to itself", trace[0])
+			for end, key := range []string{".from", ".to"} {
+				pin, peer := trace[end], trace[1-end]
+				c.pin(pin, fitting[pin.Slot], path+key)
+				for _, other := range peers[pin] {
+					c.that(exclusive(peer.Slot, other.Slot), path+key, "%s is wired twice: to %s and to %s", pin, other, peer)
+				}
+				peers[pin] = append(peers[pin], peer)
+			}
+			if c.first != nil {
+				return
+			}
+		}
+		model.traces = append(model.traces, traces...)
+	}
+}
+
+// exclusive reports that two places never both have chips: a slot, and a bay of a drawer in it.
+func exclusive(a, b string) bool { return strings.HasPrefix(a, b+"/") || strings.HasPrefix(b, a+"/") }
+
+func (c *checker) pin(pin Pin, boards []*Board, path string) {
+	c.that(boards != nil, path, "%s is wired, and there is no slot %.40q", pin, pin.Slot)
+	c.that(slices.ContainsFunc(boards, func(b *Board) bool {
+		return b.Chips != nil && pin.Chip >= 1 && pin.Chip <= b.Chips.Count && pin.Port >= 1 && pin.Port <= b.Chips.Ports
+	}), path, "%s is wired, and no part that fits the slot has that chip port", pin)
+	for _, board := range boards {
+		if label := board.Panel.socketOn(pin.Chip, pin.Port); label != 0 {
+			c.that(false, path, "%s is wired to the midplane, and also to socket %d of the %s", pin, label, board.Model)
+		}
+	}
+}
