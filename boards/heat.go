@@ -13,43 +13,93 @@ type Air struct {
 	Flow float64
 }
 
+// feed is a temperature that comes from outside the emulation.
+type feed struct {
+	celsius float64
+	lost    bool
+}
+
 // Expose puts the part into moving air from now on. Call it again whenever the part's power changes.
 func (p *Part) Expose(air Air) {
-	heat := p.Model.Heat
-	if heat == nil {
+	if p.Model.Heat == nil {
 		return
 	}
 	if p.body == nil {
-		p.body = sensors.NewBody(heat.JoulesPerKelvin, air.Celsius)
+		p.body = sensors.NewBody(p.Model.Heat.JoulesPerKelvin, air.Celsius)
 	}
+	p.body.Expose(time.Duration(p.clock.Now()), p.surroundings(air))
+}
+
+func (p *Part) surroundings(air Air) sensors.Surroundings {
 	surroundings := sensors.Surroundings{
 		AmbientCelsius: air.Celsius,
-		WattsPerKelvin: heat.StillWattsPerKelvin + heat.BlownWattsPerKelvin*air.Flow,
+		WattsPerKelvin: p.Model.Heat.StillWattsPerKelvin + p.Model.Heat.BlownWattsPerKelvin*air.Flow,
 	}
 	if p.Powered() {
 		surroundings.Watts = p.Model.Watts
 	}
-	p.body.Expose(time.Duration(p.clock.Now()), surroundings)
+	return surroundings
 }
 
-// Celsius returns the part's temperature, if it has a sensor.
+// StaysCool reports whether the part would settle below its warning limit in some air.
+func (p *Part) StaysCool(air Air) bool {
+	return p.Model.Heat == nil || p.limits().Clear(p.surroundings(air).Steady())
+}
+
+// Feed makes the sensor read a value from outside, in place of the model's.
+func (p *Part) Feed(celsius float64) { p.feed = &feed{celsius: celsius} }
+
+// LoseFeed says that the outside source has stopped. The sensor keeps its last value, marked stale.
+func (p *Part) LoseFeed() {
+	celsius, _ := p.Celsius()
+	p.feed = &feed{celsius: celsius, lost: true}
+}
+
+// Unfeed gives the sensor back to the model.
+func (p *Part) Unfeed() { p.feed = nil }
+
+// Celsius returns what the part's sensor reads, if it has one. A failed sensor reads 0.
 func (p *Part) Celsius() (float64, bool) {
-	if p.body == nil {
+	switch {
+	case p.body == nil:
 		return 0, false
+	case p.SensorFailed:
+		return 0, true
+	case p.feed != nil:
+		return p.feed.celsius, true
+	default:
+		return p.body.Celsius(time.Duration(p.clock.Now())), true
 	}
-	return p.body.Celsius(time.Duration(p.clock.Now())), true
 }
 
 // Heat returns the verdict of the last CheckHeat.
 func (p *Part) Heat() sensors.State { return p.heat }
 
-// CheckHeat compares the temperature with its limits, and reports whether the verdict has changed.
+// Sensor returns the verdict, or the reason that the sensor cannot give one.
+func (p *Part) Sensor() sensors.State {
+	switch {
+	case p.body != nil && p.SensorFailed:
+		return sensors.Failed
+	case p.body != nil && p.feed != nil && p.feed.lost:
+		return sensors.Stale
+	default:
+		return p.heat
+	}
+}
+
+func (p *Part) limits() sensors.Limits {
+	heat := p.Model.Heat
+	return sensors.Limits{Warning: heat.WarningCelsius, Alarm: heat.AlarmCelsius, Shutdown: heat.ShutdownCelsius}
+}
+
+// CheckHeat compares the temperature with its limits, and reports whether the
+// verdict has changed. Without a reading the last verdict stands.
 func (p *Part) CheckHeat() bool {
 	celsius, measured := p.Celsius()
-	if !measured {
+	if !measured || p.Sensor() != p.heat {
 		return false
 	}
-	heat, before := p.Model.Heat, p.heat
-	p.heat = sensors.Limits{Warning: heat.WarningCelsius, Alarm: heat.AlarmCelsius, Shutdown: heat.ShutdownCelsius}.Judge(celsius, before)
+	before := p.heat
+	p.heat = p.limits().Judge(celsius, before)
 	return p.heat != before
 }

@@ -54,6 +54,14 @@ func (p *Part) PressLatch() {
 	p.step()
 }
 
+// Release stands for pressing the latch and waiting for the hot-swap LED, with the wait left out.
+func (p *Part) Release() {
+	p.latched = true
+	if p.step(); p.state == Stopping {
+		p.enter(Released)
+	}
+}
+
 // Extract takes the part out of its slot, whatever it was doing.
 func (p *Part) Extract() {
 	p.supplied, p.latched = false, false

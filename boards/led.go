@@ -35,15 +35,17 @@ type LED struct {
 }
 
 // LEDs works out the part's indicators, its sockets' included. outside gives
-// those whose signal comes from the chassis.
+// those whose signal comes from the chassis, which also adds those that it repeats for each slot.
 func (p *Part) LEDs(outside func(hwprofiles.LED) Light) []LED {
 	var leds []LED
 	for _, led := range p.Model.LEDs {
-		leds = append(leds, LED{led.Name, led.Color, p.light(led, outside)})
+		if led.Each == "" {
+			leds = append(leds, LED{led.Name, led.Color, p.light(led, outside)})
+		}
 	}
 	for label := 1; label <= p.Sockets(); label++ {
 		for _, led := range p.Model.Panel.LEDs {
-			leds = append(leds, LED{strconv.Itoa(label) + "/" + led.Name, led.Color, socketLight(p.Socket(label), led.Shows)})
+			leds = append(leds, LED{strconv.Itoa(label) + "/" + led.Name, led.Color, PortLight(p.Socket(label), led.Shows)})
 		}
 	}
 	return leds
@@ -56,18 +58,35 @@ func (p *Part) light(led hwprofiles.LED, outside func(hwprofiles.LED) Light) Lig
 	case hwprofiles.Beacon:
 		return LitIf(p.Beacon())
 	case hwprofiles.Released:
-		if p.state == Stopping {
-			return Blink // assumed, as on other hot-swap systems
-		}
-		return LitIf(p.state == Released)
+		return blinkIf(p.state == Stopping, LitIf(p.state == Released)) // assumed, as on other hot-swap systems
+	case hwprofiles.Ready:
+		return blinkIf(p.state == Starting, LitIf(p.Working()))
+	case hwprofiles.FanStatus:
+		// The chassis feeds this LED, so it blinks even for a dead unit.
+		return blinkIf(p.supplied && p.TurningFans() < len(p.Fans), LitIf(p.supplied))
+	case hwprofiles.PhysicalLink, hwprofiles.LogicalLink, hwprofiles.LinkActivity:
+		return PortLight(p.Port(1, led.Port), led.Shows)
 	default:
 		return outside(led)
 	}
 }
 
-func socketLight(port *fabric.Port, signal hwprofiles.Signal) Light {
-	if signal == hwprofiles.LogicalLink {
-		return LitIf(port.State() == mad.PortActive)
+func blinkIf(condition bool, otherwise Light) Light {
+	if condition {
+		return Blink
 	}
-	return LitIf(port.PhysState() == mad.PhysLinkUp)
+	return otherwise
+}
+
+// PortLight returns what one of the link signals makes of a port.
+func PortLight(port *fabric.Port, signal hwprofiles.Signal) Light {
+	active := port.State() == mad.PortActive
+	switch signal {
+	case hwprofiles.LogicalLink:
+		return LitIf(active)
+	case hwprofiles.LinkActivity:
+		return blinkIf(active && port.Rate(mad.XmitData)+port.Rate(mad.RcvData) > 0, LitIf(active))
+	default:
+		return LitIf(port.PhysState() == mad.PhysLinkUp)
+	}
 }

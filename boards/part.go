@@ -19,6 +19,10 @@ type Part struct {
 	Fans   []Fan
 	// Failed is a part that is broken: a board does not start, a PSU delivers nothing.
 	Failed bool
+	// SensorFailed is a temperature sensor that does not answer, and so protects nothing.
+	SensorFailed bool
+	// Carried holds a drawer's blades, by bay, while the drawer is out of a chassis.
+	Carried []*Part
 	// Stepped tells that the part has left a state.
 	Stepped sim.Signal[State]
 
@@ -30,6 +34,7 @@ type Part struct {
 	timer    *sim.Timer
 	body     *sensors.Body
 	heat     sensors.State
+	feed     *feed
 }
 
 // Fan is one rotor of a fan unit.

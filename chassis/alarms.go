@@ -7,6 +7,7 @@ import (
 
 	"github.com/isrsim/isrsim/hwprofiles"
 	"github.com/isrsim/isrsim/internal/event"
+	"github.com/isrsim/isrsim/internal/mad"
 	"github.com/isrsim/isrsim/sensors"
 )
 
@@ -16,6 +17,9 @@ type Alarm struct {
 	Severity event.Severity `json:"severity"`
 	Text     string         `json:"text"`
 	Since    time.Time      `json:"since"`
+
+	// slot is nil for an alarm about the chassis as a whole.
+	slot *Slot
 }
 
 // Alarms returns the standing alarms.
@@ -31,10 +35,17 @@ func (c *Chassis) reviewAlarms() {
 		return
 	}
 	for _, slot := range c.slots {
+		first := len(c.alarms)
 		slot.findAlarms()
+		for index := first; index < len(c.alarms); index++ {
+			c.alarms[index].slot = slot
+		}
 	}
 	if power := c.Power(); !power.Redundant && len(c.Slots(hwprofiles.PSU)) > 1 {
 		c.raise(event.Warning, c.name, "power is not redundant")
+	}
+	if c.model.OneSpeed && c.mixesSpeeds() {
+		c.raise(event.Critical, c.name, "SDR and DDR boards are mixed, which is not supported")
 	}
 	for _, alarm := range before {
 		if !slices.ContainsFunc(c.alarms, alarm.same) {
@@ -72,6 +83,18 @@ func (s *Slot) findAlarms() {
 	case NoBudget:
 		c.raise(event.Critical, s.Name(), "kept off: the working PSUs cannot carry it")
 	}
+	if s.Connected() == nil {
+		return
+	}
+	if s.firmware.hung {
+		c.raise(event.Critical, s.Name(), "management card does not respond")
+	}
+	switch s.part.Sensor() {
+	case sensors.Failed:
+		c.raise(event.Warning, s.Name()+"/temp", "temperature sensor has failed")
+	case sensors.Stale:
+		c.raise(event.Warning, s.Name()+"/temp", "temperature sensor has stopped reporting")
+	}
 	switch s.part.Heat() {
 	case sensors.Warning:
 		c.raise(event.Warning, s.Name(), "temperature is above the warning limit")
@@ -85,4 +108,14 @@ func (s *Slot) findAlarms() {
 			c.raise(event.Critical, s.Name()+"/fan"+strconv.Itoa(index+1), "fan has stopped")
 		}
 	}
+}
+
+func (c *Chassis) mixesSpeeds() bool {
+	var speeds mad.Speed
+	for _, slot := range c.Slots(hwprofiles.Fabric, hwprofiles.Line) {
+		if part := slot.Connected(); part != nil && part.Model.Chips != nil {
+			speeds |= part.Model.Chips.Speed.Fastest()
+		}
+	}
+	return speeds != speeds.Fastest()
 }

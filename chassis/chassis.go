@@ -12,7 +12,6 @@ import (
 	"github.com/isrsim/isrsim/boards"
 	"github.com/isrsim/isrsim/hwprofiles"
 	"github.com/isrsim/isrsim/internal/event"
-	"github.com/isrsim/isrsim/internal/fabric"
 	"github.com/isrsim/isrsim/internal/flash"
 	"github.com/isrsim/isrsim/internal/mad"
 	"github.com/isrsim/isrsim/internal/sim"
@@ -26,7 +25,7 @@ type Setup struct {
 	Name    string
 	Model   *hwprofiles.Chassis
 	Factory *boards.Factory
-	// Population gives a slot another part than its usual one; nil leaves it empty.
+	// Population gives a slot, or a bay such as line12/blade1, another part than its usual one; nil leaves it empty.
 	Population     map[string]*boards.Part
 	AmbientCelsius float64
 	// WithoutSM keeps the embedded subnet manager from running, whatever the configuration says.
@@ -51,16 +50,22 @@ type Chassis struct {
 	// Configured tells of each new configuration.
 	Configured sim.Signal[Config]
 
-	name    string
-	serial  string
-	guid    mad.GUID
-	model   *hwprofiles.Chassis
-	clock   *sim.Scheduler
+	name   string
+	serial string
+	guid   mad.GUID
+	model  *hwprofiles.Chassis
+	clock  *sim.Scheduler
+	// slots has the chassis's own, then the bays of the drawers that are in it.
 	slots   []*Slot
 	traces  []trace
 	ambient float64
 	// fanPlaces is how many fans a full chassis has.
 	fanPlaces int
+	// blocked is the share of the air intake that is covered.
+	blocked float64
+	// heated says that a temperature has had a part in the present spell of turbo.
+	turbo, heated bool
+	sockets
 
 	mains     bool
 	poweredAt sim.Time
@@ -74,13 +79,6 @@ type Chassis struct {
 	reconciling, stale bool
 }
 
-// trace is a midplane link and the two pins that it joins.
-type trace struct {
-	link  *fabric.Link
-	pins  hwprofiles.Trace
-	slots [2]*Slot
-}
-
 // New builds a populated chassis whose mains are off.
 func New(setup Setup) (*Chassis, error) {
 	factory := setup.Factory
@@ -90,28 +88,14 @@ func New(setup Setup) (*Chassis, error) {
 	}
 	c.withoutSM = setup.WithoutSM
 	c.monitor = c.clock.NewTimer(c.poll)
-	c.takeover = c.clock.NewTimer(c.elect)
+	c.takeover = c.clock.NewTimer(func() { c.elect(event.Warning, event.Failover, "standby card has taken over") })
 	for _, spec := range setup.Model.Slots() {
-		slot := &Slot{chassis: c, spec: spec, corded: true}
-		c.slots = append(c.slots, slot)
-		usual, err := factory.Catalog.Board(spec.Accepts[0])
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", slot.Name(), err)
-		}
-		if usual.Fans != nil {
-			c.fanPlaces += usual.Fans.Count
-		}
-		part, chosen := setup.Population[spec.Name]
-		if !chosen {
-			part = factory.Make(usual)
-		}
-		if part == nil {
-			continue
-		}
-		if err := slot.Fits(part.Model); err != nil {
+		c.slots = append(c.slots, &Slot{chassis: c, spec: spec, corded: true})
+	}
+	for _, slot := range c.slots {
+		if err := slot.populate(setup); err != nil {
 			return nil, err
 		}
-		slot.part = part
 	}
 	c.guid = c.firstGUID()
 	if err := c.restore(setup); err != nil {
@@ -119,7 +103,7 @@ func New(setup Setup) (*Chassis, error) {
 	}
 	for _, pins := range setup.Model.Traces() {
 		link := factory.Fabric.NewLink(c.name + "/" + pins[0].String())
-		c.traces = append(c.traces, trace{link, pins, [2]*Slot{c.Slot(pins[0].Slot), c.Slot(pins[1].Slot)}})
+		c.traces = append(c.traces, trace{link: link, pins: pins})
 	}
 	for _, slot := range c.slots {
 		if slot.part != nil {
@@ -131,14 +115,56 @@ func New(setup Setup) (*Chassis, error) {
 	return c, nil
 }
 
+// populate chooses the part that a new chassis has in the slot.
+func (s *Slot) populate(setup Setup) error {
+	part, usual, err := s.choose(setup)
+	if err != nil {
+		return err
+	}
+	if usual.Fans != nil {
+		s.chassis.fanPlaces += usual.Fans.Count
+	}
+	s.chassis.sockets.expect(usual)
+	if s.part = part; part == nil || part.Model.Bays == nil {
+		return nil
+	}
+	part.Carried = nil
+	for _, bay := range s.baysFor(part.Model.Bays) {
+		blade, _, err := bay.choose(setup)
+		if err != nil {
+			return err
+		}
+		part.Carried = append(part.Carried, blade)
+	}
+	return nil
+}
+
+func (s *Slot) choose(setup Setup) (part *boards.Part, usual *hwprofiles.Board, err error) {
+	if usual, err = setup.Factory.Catalog.Board(s.spec.Accepts[0]); err != nil {
+		return nil, nil, fmt.Errorf("%s: %w", s.Name(), err)
+	}
+	part, chosen := setup.Population[s.spec.Name]
+	if !chosen {
+		part = setup.Factory.Make(usual)
+	}
+	if part != nil {
+		err = s.Fits(part.Model)
+	}
+	return part, usual, err
+}
+
 // firstGUID derives the chassis's GUID: a director's is its first fabric chip's minus one.
 func (c *Chassis) firstGUID() mad.GUID {
 	for _, slot := range c.Slots(hwprofiles.Fabric, hwprofiles.Base, hwprofiles.Line) {
 		if part := slot.part; part != nil && len(part.Chips) > 0 {
-			return part.Chips[0].Identity.NodeGUID - mad.GUID(part.Model.Chips.GUIDs.Offset)
+			return chassisGUID(part)
 		}
 	}
 	return 0
+}
+
+func chassisGUID(first *boards.Part) mad.GUID {
+	return first.Chips[0].Identity.NodeGUID - mad.GUID(first.Model.Chips.GUIDs.Offset)
 }
 
 func (c *Chassis) Name() string               { return c.name }
@@ -179,7 +205,11 @@ func (c *Chassis) Slot(name string) *Slot {
 
 // Change makes a change to the parts' causes, such as a stalled fan, and lets all its effects follow.
 func (c *Chassis) Change(change func()) {
+	// Effects wait until the change is whole.
+	nested := c.reconciling
+	c.reconciling = true
 	change()
+	c.reconciling = nested
 	c.reconcile()
 }
 
@@ -196,18 +226,6 @@ func (c *Chassis) reconcile() {
 	}
 	c.reconciling = false
 	c.reviewAlarms()
-}
-
-func (c *Chassis) connectMidplane() {
-	for _, t := range c.traces {
-		var ends [2]*fabric.Port
-		for end, slot := range t.slots {
-			if part := slot.Connected(); part != nil {
-				ends[end] = part.Port(t.pins[end].Chip, t.pins[end].Port)
-			}
-		}
-		t.link.Attach(ends[0], ends[1])
-	}
 }
 
 // Locate names one of this chassis's chips, or a port of it if port is not 0. It returns "" for any other GUID.

@@ -1,6 +1,7 @@
 package chassis
 
 import (
+	"slices"
 	"time"
 
 	"github.com/isrsim/isrsim/boards"
@@ -22,25 +23,40 @@ func (c *Chassis) SetAmbient(celsius float64) {
 	c.Change(func() { c.ambient = celsius })
 }
 
+// SetIntakeBlocked covers a share of the air intake, from 0 for none to 1 for all of it.
+func (c *Chassis) SetIntakeBlocked(share float64) {
+	c.Change(func() { c.blocked = min(max(share, 0), 1) })
+}
+
+// IntakeBlocked returns the share of the air intake that is covered.
+func (c *Chassis) IntakeBlocked() float64 { return c.blocked }
+
 // FanDuty returns the share of their full speed at which the fans run.
 func (c *Chassis) FanDuty() float64 {
-	for _, slot := range c.slots {
-		if slot.fanFailed() || slot.hot() {
-			return turboDuty
-		}
+	if c.turbo {
+		return turboDuty
 	}
 	return normalDuty
+}
+
+// needsTurbo holds turbo until half speed would do, so that the fans do not hunt in a warm room.
+func (c *Chassis) needsTurbo() bool {
+	calm := c.air(normalDuty)
+	return slices.ContainsFunc(c.slots, func(slot *Slot) bool {
+		part := slot.Connected()
+		return slot.fanFailed() || part != nil && (part.Sensor() != sensors.OK || c.turbo && c.heated && !part.StaysCool(calm))
+	})
 }
 
 func (s *Slot) fanFailed() bool {
 	return s.spec.Kind == hwprofiles.FanUnit && (s.part == nil || s.part.TurningFans() < len(s.part.Fans))
 }
 
-func (s *Slot) hot() bool        { return s.Connected() != nil && s.part.Heat() != sensors.OK }
+func (s *Slot) hot() bool        { return s.Connected() != nil && s.part.Heat().Hot() }
 func (s *Slot) overheated() bool { return s.Connected() != nil && s.part.Heat() == sensors.Shutdown }
 
-// airflow is 1 in a chassis without fan units, which relies on the air of its rack.
-func (c *Chassis) airflow() float64 {
+// turningShare is 1 in a chassis without fan units, which relies on the air of its rack.
+func (c *Chassis) turningShare() float64 {
 	if c.fanPlaces == 0 {
 		return 1
 	}
@@ -50,16 +66,39 @@ func (c *Chassis) airflow() float64 {
 			turning += slot.part.TurningFans()
 		}
 	}
-	return c.FanDuty() * float64(turning) / float64(c.fanPlaces)
+	return float64(turning) / float64(c.fanPlaces)
+}
+
+func (c *Chassis) air(duty float64) boards.Air {
+	if c.fanPlaces == 0 {
+		duty = 1
+	}
+	return boards.Air{Celsius: c.ambient, Flow: duty * c.turningShare() * (1 - c.blocked)}
 }
 
 func (c *Chassis) moveAir() {
-	air := boards.Air{Celsius: c.ambient, Flow: c.airflow()}
+	c.turbo = c.needsTurbo()
+	c.heated = c.turbo && (c.heated || slices.ContainsFunc(c.slots, (*Slot).hot))
+	air := c.air(c.FanDuty())
 	for _, slot := range c.slots {
 		if slot.part != nil {
 			slot.part.Expose(air)
 		}
 	}
+	if c.Live() && c.checkHeat() {
+		c.stale = true
+	}
+}
+
+// checkHeat judges every temperature anew, and reports whether a verdict has changed.
+func (c *Chassis) checkHeat() (changed bool) {
+	for _, slot := range c.slots {
+		// With no fan to cool it, a part that has shut down would only overheat again.
+		if part := slot.Connected(); part != nil && (!slot.overheated() || c.turningShare() > 0) && part.CheckHeat() {
+			changed = true
+		}
+	}
+	return changed
 }
 
 // schedulePoll aims at whole intervals, so that all chassis of a lab wake up together.
@@ -69,13 +108,7 @@ func (c *Chassis) schedulePoll() {
 
 func (c *Chassis) poll() {
 	c.schedulePoll()
-	changed := false
-	for _, slot := range c.slots {
-		if part := slot.Connected(); part != nil && part.CheckHeat() {
-			changed = true
-		}
-	}
-	if changed {
+	if c.checkHeat() {
 		c.reconcile()
 	}
 }

@@ -19,6 +19,8 @@ const (
 	PinItem    ItemKind = "chip-port"
 	FanItem    ItemKind = "fan"
 	ButtonItem ItemKind = "button"
+	// JackItem is an Ethernet or Fibre Channel socket.
+	JackItem ItemKind = "jack"
 )
 
 // Item is a slot, or something on the part that is in it.
@@ -30,6 +32,7 @@ type Item struct {
 	// Number is a socket's label or a fan's number.
 	Number int
 	Button string
+	Jack   string
 	// Chip is set for a chip, socket or pin, and Port for the last two.
 	Chip *sma.Agent
 	Port *fabric.Port
@@ -67,6 +70,9 @@ func (s *Slot) Items() []Item {
 	}
 	for index := range part.Fans {
 		items = append(items, Item{Kind: FanItem, Name: prefix + "fan" + strconv.Itoa(index+1), Slot: s, Number: index + 1})
+	}
+	for _, jack := range part.Model.Jacks {
+		items = append(items, Item{Kind: JackItem, Name: prefix + jack.Name, Slot: s, Jack: jack.Name})
 	}
 	if part.Model.Latch {
 		items = append(items, Item{Kind: ButtonItem, Name: prefix + Latch, Slot: s, Button: Latch})

@@ -22,6 +22,14 @@ func (s *Slot) LEDs() []boards.LED {
 		return nil
 	}
 	leds := s.part.LEDs(s.light)
+	for _, led := range s.part.Model.LEDs {
+		if led.Each == "" {
+			continue
+		}
+		for _, other := range s.chassis.Slots(led.Each) {
+			leds = append(leds, boards.LED{Name: other.spec.Name + "/" + led.Name, Color: led.Color, State: s.midplaneLight(other, led.Shows)})
+		}
+	}
 	for i := range leds {
 		leds[i].Name = s.Name() + "/" + leds[i].Name
 	}
@@ -34,8 +42,14 @@ func (s *Slot) light(led hwprofiles.LED) boards.Light {
 	if led.Of != "" {
 		about = c.Slot(led.Of)
 	}
-	if led.Shows == hwprofiles.ACPresent {
+	// These do not take their power from the part.
+	switch led.Shows {
+	case hwprofiles.ACPresent:
 		return boards.LitIf(s.hasAC())
+	case hwprofiles.Supplies:
+		return c.suppliesLight()
+	case hwprofiles.JackLink, hwprofiles.JackActivity:
+		return s.jackLight(led)
 	}
 	if !s.part.Powered() || about == nil {
 		return boards.Dark
@@ -45,6 +59,8 @@ func (s *Slot) light(led hwprofiles.LED) boards.Light {
 		return boards.LitIf(s.delivers())
 	case hwprofiles.OverTemperature:
 		return boards.LitIf(slices.ContainsFunc(c.slots, (*Slot).hot))
+	case hwprofiles.SystemGood:
+		return boards.LitIf(s.part.Working() && !slices.ContainsFunc(c.slots, (*Slot).hot))
 	case hwprofiles.FanFailed:
 		return boards.LitIf(about.fanFailed())
 	case hwprofiles.CardActive:
@@ -54,4 +70,35 @@ func (s *Slot) light(led hwprofiles.LED) boards.Light {
 	default:
 		return boards.Dark
 	}
+}
+
+func (c *Chassis) suppliesLight() boards.Light {
+	troubled := slices.ContainsFunc(c.slots, func(slot *Slot) bool {
+		return slot.fanFailed() || slot.spec.Kind == hwprofiles.PSU && slot.part != nil && !slot.delivers()
+	})
+	if c.Live() && troubled {
+		return boards.Blink
+	}
+	return boards.LitIf(c.Live())
+}
+
+// midplaneLight stands for all the links to another slot, and blinks if only some are up (assumed).
+func (s *Slot) midplaneLight(other *Slot, signal hwprofiles.Signal) boards.Light {
+	links, lit := 0, 0
+	for _, t := range s.chassis.traces {
+		for end, far := range t.slots {
+			if t.slots[1-end] != s || far == nil || far != other && far.parent != other {
+				continue
+			}
+			if ports := t.link.Ends(); ports[0] != nil && ports[1] != nil {
+				if links++; boards.PortLight(ports[1-end], signal) != boards.Dark {
+					lit++
+				}
+			}
+		}
+	}
+	if lit > 0 && lit < links {
+		return boards.Blink
+	}
+	return boards.LitIf(lit > 0)
 }

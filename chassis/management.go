@@ -1,6 +1,8 @@
 package chassis
 
 import (
+	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -12,16 +14,18 @@ import (
 )
 
 const (
-	// bootTime is how long a management card takes from power to login prompt (assumed).
-	bootTime = 30 * time.Second
 	// takeoverTime is how long a standby card takes to miss the master and replace it (assumed).
 	takeoverTime = 3 * time.Second
+	// watchdogTime is how long a hung card goes before its watchdog restarts it (assumed).
+	watchdogTime = time.Minute
 )
 
 // Role is what a management card is doing.
 //
 //	Down --powered--> Booting --> Standby --no master--> Master
-//	  ^-------------- power lost or reset, from any role
+//	  ^                  '-----------'--------+---------'
+//	  |                                     Hung
+//	  '-------------- power lost or reset, from any role
 type Role string
 
 // The roles of a management card.
@@ -30,12 +34,16 @@ const (
 	CardBooting Role = "booting"
 	CardStandby Role = "standby"
 	CardMaster  Role = "master"
+	CardHung    Role = "hung"
 )
 
 // card is the firmware on one management card.
 type card struct {
-	boot   *sim.Task
-	booted bool
+	// boot is nil on a card that is down.
+	boot     *sim.Task
+	booted   bool
+	hung     bool
+	watchdog *sim.Timer
 }
 
 // management is the part of a chassis that lives in the cards' CPUs, apart from the switch chips.
@@ -63,6 +71,8 @@ func (s *Slot) Role() Role {
 	switch {
 	case s.chassis.master == s:
 		return CardMaster
+	case s.firmware.hung:
+		return CardHung
 	case s.firmware.booted:
 		return CardStandby
 	case s.firmware.boot != nil:
@@ -73,7 +83,7 @@ func (s *Slot) Role() Role {
 }
 
 func (c *Chassis) hasRunningCard() bool {
-	return slices.ContainsFunc(c.slots, func(slot *Slot) bool { return slot.firmware.boot != nil })
+	return slices.ContainsFunc(c.slots, func(slot *Slot) bool { return slot.firmware.boot != nil && !slot.firmware.hung })
 }
 
 func (c *Chassis) manage() {
@@ -88,23 +98,20 @@ func (c *Chassis) manage() {
 	c.placeSM()
 }
 
-func (s *Slot) bootCard(task *sim.Task) {
-	c := s.chassis
-	if c.master == nil && s == c.Slots(hwprofiles.Management)[0] {
-		c.Console.Emit("Booting " + c.model.Product + " software " + c.Software().Version)
-	}
-	task.Sleep(bootTime)
-	s.firmware.booted = true
-	c.Record(event.Info, event.Boot, s.Name(), "management card has booted")
-	c.elect()
-}
-
 func (s *Slot) haltCard() {
 	if s.firmware.boot == nil {
 		return
 	}
 	s.firmware.boot.Stop()
+	if s.firmware.watchdog != nil {
+		s.firmware.watchdog.Stop()
+	}
 	s.firmware = card{}
+	s.resign()
+}
+
+// resign ends the card's time as master, if it is that.
+func (s *Slot) resign() {
 	if c := s.chassis; c.master == s {
 		c.master = nil
 		c.placeSM()
@@ -113,30 +120,98 @@ func (s *Slot) haltCard() {
 	}
 }
 
-// elect makes the first booted card master, if none is.
-func (c *Chassis) elect() {
-	index := slices.IndexFunc(c.slots, func(slot *Slot) bool { return slot.firmware.booted })
-	if c.master != nil || index < 0 {
+// Standby returns the slot of a card that is ready to take over, or nil.
+func (c *Chassis) Standby() *Slot {
+	for _, slot := range c.slots {
+		if slot.Role() == CardStandby {
+			return slot
+		}
+	}
+	return nil
+}
+
+// elect makes the first booted card master, if none is, and logs how that came about.
+func (c *Chassis) elect(severity event.Severity, kind event.Kind, text string) {
+	standby := c.Standby()
+	if c.master != nil || standby == nil {
 		return
 	}
 	c.takeover.Stop()
-	c.master, c.masterSince = c.slots[index], c.clock.Now()
-	c.Record(event.Info, event.Failover, c.master.Name(), "management card is master")
+	c.master, c.masterSince = standby, c.clock.Now()
+	c.Record(severity, kind, standby.Name(), text)
+	c.Console.Emit(standby.spec.Name + ": " + text)
 	c.reconcile()
 	c.MasterChanged.Emit(true)
 }
 
+// Switchover makes the standby card master at once, and restarts the other.
+func (c *Chassis) Switchover() error {
+	if c.master == nil || c.Standby() == nil {
+		return errors.New("no standby card is ready to take over")
+	}
+	c.Change(c.master.haltCard)
+	c.elect(event.Warning, event.Failover, "standby card has taken over, on request")
+	return nil
+}
+
+// Hang stops a management card's firmware dead, while the card keeps its power.
+// With a watchdog it restarts by itself after a minute; without, it waits for a reset.
+func (s *Slot) Hang(watchdog bool) error {
+	if role := s.Role(); role == CardDown || role == CardHung {
+		return fmt.Errorf("%s is not a running management card", s.Name())
+	}
+	c := s.chassis
+	c.Change(func() {
+		s.firmware.boot.Stop()
+		s.firmware.booted, s.firmware.hung = false, true
+		s.resign()
+	})
+	if watchdog {
+		s.firmware.watchdog = c.clock.After(sim.Background, watchdogTime, func() {
+			c.Change(s.haltCard)
+			c.Record(event.Warning, event.Boot, s.Name(), "restarted by its watchdog")
+		})
+	}
+	return nil
+}
+
+// Reset restarts one board. Its chips lose their tables and counters, and their links train again.
+func (s *Slot) Reset() error {
+	switch {
+	case s.part == nil:
+		return fmt.Errorf("%s is empty", s.Name())
+	case !s.switchable():
+		return fmt.Errorf("%s has nothing to reset", s.Name())
+	case !s.part.Powered():
+		return fmt.Errorf("%s cannot be reset: it is %s", s.Name(), s.Condition())
+	}
+	s.chassis.Record(event.Warning, event.Boot, s.Name(), "reset")
+	s.chassis.Change(func() {
+		if s.haltCard(); s.spec.Kind != hwprofiles.Management {
+			s.part.Supply(false)
+		}
+	})
+	return nil
+}
+
 // Reset restarts the management cards, which leaves traffic flowing, or the whole chassis.
 func (c *Chassis) Reset(reach hwprofiles.Reset) {
-	c.Record(event.Warning, event.Boot, c.name, string(reach)+" reset")
-	if reach == hwprofiles.ResetChassis && c.mains {
-		c.SetMains(false)
-		c.SetMains(true)
+	whole := reach == hwprofiles.ResetChassis
+	if !c.Live() || !whole && !c.Managed() {
 		return
 	}
+	c.Record(event.Warning, event.Boot, c.name, string(reach)+" reset")
 	c.Change(func() {
+		if whole {
+			c.startAfresh()
+		}
 		for _, slot := range c.slots {
 			slot.haltCard()
+		}
+		for _, slot := range c.slots {
+			if whole && slot.part != nil && slot.switchable() {
+				slot.part.Supply(false)
+			}
 		}
 	})
 }

@@ -3,6 +3,7 @@ package chassis
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/isrsim/isrsim/hwprofiles"
 	"github.com/isrsim/isrsim/internal/event"
@@ -11,6 +12,7 @@ import (
 // powerOrder is who is served first when there is not enough for all (assumed).
 var powerOrder = []hwprofiles.Kind{
 	hwprofiles.FanUnit, hwprofiles.Base, hwprofiles.Control, hwprofiles.Management, hwprofiles.Fabric, hwprofiles.Line,
+	hwprofiles.Router, hwprofiles.Server,
 }
 
 // Power is the state of a chassis's supply.
@@ -92,29 +94,96 @@ func (c *Chassis) distributePower() {
 		budget = math.Inf(1) // fed by an enclosure, or by a supply that is not modelled
 	}
 	c.setLive(budget > 0)
-	for _, slot := range c.Slots(powerOrder...) {
-		part := slot.Connected()
-		if part == nil {
-			continue
+	for _, kind := range powerOrder {
+		// What runs keeps its share: a board that is put in never pushes out one of its own kind.
+		var waiting []*Slot
+		for _, slot := range c.slots {
+			switch {
+			case slot.spec.Kind != kind || slot.part == nil:
+			case slot.part.Powered():
+				budget -= slot.supply(budget)
+			default:
+				waiting = append(waiting, slot)
+			}
 		}
-		wanted := c.Live() && !slot.overheated()
-		slot.starved = wanted && part.Model.Watts > budget
-		part.Supply(wanted && !slot.starved)
-		if part.Powered() {
-			budget -= part.Model.Watts
+		for _, slot := range waiting {
+			budget -= slot.supply(budget)
 		}
 	}
+}
+
+// supply powers the slot's part if it may run and the budget allows, and returns what it takes.
+func (s *Slot) supply(budgetWatts float64) float64 {
+	part, wasStarved := s.part, s.starved
+	fed := s.chassis.Live() && s.Connected() != nil && s.carrierWorks()
+	wanted := fed && !s.overheated() && !s.disabled
+	released := part.Latched() && !part.Powered() // draws nothing, and shows its hot-swap LED
+	s.starved = wanted && !released && !part.Failed && part.Model.Watts > budgetWatts
+	if s.starved && !wasStarved {
+		s.chassis.Record(event.Critical, event.Power, s.Name(),
+			fmt.Sprintf("no power: it needs %.0f W, and the working PSUs have %.0f W left", part.Model.Watts, budgetWatts))
+	}
+	if part.Supply(fed && released || wanted && !s.starved); part.Powered() {
+		return part.Model.Watts
+	}
+	return 0
+}
+
+// carrierWorks is about the part through which this one gets its power: a
+// blade's drawer, or the base board under a 1U switch's management card.
+func (s *Slot) carrierWorks() bool {
+	if s.parent != nil {
+		return s.parent.part.Working()
+	}
+	return s.spec.Kind != hwprofiles.Management || !slices.ContainsFunc(s.chassis.slots, func(base *Slot) bool {
+		return base.spec.Kind == hwprofiles.Base && (base.part == nil || !base.part.Working())
+	})
+}
+
+// Enabled reports that management has not switched the slot's part off.
+func (s *Slot) Enabled() bool { return !s.disabled }
+
+// SetEnabled switches a board or blade on or off, as management does. The
+// setting lasts until the part is pulled or the chassis restarts.
+func (s *Slot) SetEnabled(on bool) error {
+	switch {
+	case s.part == nil:
+		return fmt.Errorf("%s is empty", s.Name())
+	case !s.switchable() || s.spec.Fixed:
+		return fmt.Errorf("%s has no power switch of its own", s.Name())
+	case !on && s.chassis.master == s:
+		return fmt.Errorf("%s is the master card; switch over to the standby first", s.Name())
+	}
+	if s.disabled == on {
+		if !on {
+			s.chassis.Record(event.Warning, event.Power, s.Name(), "switched off")
+		}
+		s.chassis.Change(func() { s.disabled = !on })
+	}
+	return nil
+}
+
+func (s *Slot) switchable() bool {
+	return !slices.Contains([]hwprofiles.Kind{hwprofiles.PSU, hwprofiles.FanUnit, hwprofiles.Control}, s.spec.Kind)
 }
 
 func (c *Chassis) setLive(live bool) {
 	switch {
 	case live == c.Live():
 	case live:
-		c.poweredAt = c.clock.Now()
+		c.startAfresh()
 		c.schedulePoll()
 		c.Record(event.Info, event.Power, c.name, "power on")
 	default:
 		c.monitor.Stop()
 		c.Record(event.Critical, event.Power, c.name, "all power lost")
+	}
+}
+
+// startAfresh forgets what management had switched off.
+func (c *Chassis) startAfresh() {
+	c.poweredAt = c.clock.Now()
+	for _, slot := range c.slots {
+		slot.disabled = false
 	}
 }

@@ -35,7 +35,7 @@ func (s *Slot) Sensors() []Sensor {
 	}
 	var all []Sensor
 	if celsius, measured := part.Celsius(); measured {
-		all = append(all, newSensor(s.Name()+"/temp", celsius, sensors.Celsius, part.Heat()))
+		all = append(all, newSensor(s.Name()+"/temp", celsius, sensors.Celsius, part.Sensor()))
 	}
 	for index, fan := range part.Fans {
 		rpm, state := 0.0, onOrOff(part.Powered())

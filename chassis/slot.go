@@ -23,7 +23,15 @@ type Slot struct {
 	// corded says that a PSU's power cord is in.
 	corded bool
 	// starved says that the power budget cannot carry the part.
-	starved  bool
+	starved bool
+	// disabled says that management has switched the part off.
+	disabled bool
+	// flipped holds the jacks whose cable is not as it was at first.
+	flipped map[string]bool
+	// parent is the slot of the drawer that this is a bay of.
+	parent *Slot
+	// bays outlive a drawer, so that a name stays the same place.
+	bays     []*Slot
 	unwatch  []func()
 	firmware card
 }
@@ -44,7 +52,7 @@ func (s *Slot) Part() *boards.Part { return s.part }
 
 // Connected returns the part if it is pushed home, or nil.
 func (s *Slot) Connected() *boards.Part {
-	if s == nil || !s.seated {
+	if s == nil || !s.seated || s.parent != nil && !s.parent.seated {
 		return nil
 	}
 	return s.part
@@ -60,10 +68,13 @@ func (s *Slot) PortName(chip, port int) string {
 
 // Fits says why a model does not go into the slot, or returns nil.
 func (s *Slot) Fits(model *hwprofiles.Board) error {
-	if slices.ContainsFunc(s.spec.Accepts, func(accepted string) bool { return strings.EqualFold(accepted, model.Model) }) {
-		return nil
+	if !slices.ContainsFunc(s.spec.Accepts, func(accepted string) bool { return strings.EqualFold(accepted, model.Model) }) {
+		return fmt.Errorf("%s does not fit %s, which takes %s", model.Model, s.Name(), suggest.Or(s.spec.Accepts))
 	}
-	return fmt.Errorf("%s does not fit %s, which takes %s", model.Model, s.Name(), suggest.Or(s.spec.Accepts))
+	if most := s.chassis.model.MostDrawers; model.Kind == hwprofiles.Drawer && most > 0 && s.otherDrawers() >= most {
+		return fmt.Errorf("%s does not fit %s: the %s takes at most %d drawers", model.Model, s.Name(), s.chassis.model.Product, most)
+	}
+	return nil
 }
 
 // Insert puts a part into the empty slot, pushed home or not.
@@ -90,20 +101,62 @@ func (s *Slot) Pull() (*boards.Part, error) {
 		return nil, fmt.Errorf("%s is empty; there is nothing to pull", s.Name())
 	case s.spec.Fixed:
 		return nil, fmt.Errorf("%s is built in and cannot be pulled", s.Name())
+	}
+	s.chassis.Change(s.remove)
+	return part, nil
+}
+
+// CanExchange says why the slot's part cannot be exchanged for one of a model, or returns nil.
+func (s *Slot) CanExchange(model *hwprofiles.Board) error {
+	if s.spec.Fixed && s.chassis.Live() {
+		return fmt.Errorf("%s is built in; power off %s before replacing it", s.Name(), s.chassis.name)
+	}
+	return s.Fits(model)
+}
+
+// Exchange takes the part out, cleanly, and fits another. A drawer's blades move into the new drawer.
+func (s *Slot) Exchange(part *boards.Part) error {
+	if err := s.CanExchange(part.Model); err != nil {
+		return err
+	}
+	if old := s.part; old != nil {
+		if old.Model.Latch {
+			s.chassis.Change(old.Release)
+		}
+		s.chassis.Change(s.remove)
+		if old.Model == part.Model {
+			part.Carried, old.Carried = old.Carried, nil
+		}
+	}
+	if s.spec.Kind == hwprofiles.Base {
+		s.chassis.guid = chassisGUID(part)
+	}
+	return s.Insert(part, true)
+}
+
+func (s *Slot) remove() {
+	switch part := s.part; {
 	case part.Model.Latch && part.Powered():
 		s.chassis.Record(event.Warning, event.SurpriseRemoval, s.Name(), part.Model.Model+" removed while powered, without waiting for the hot-swap LED")
 	case s.seated:
 		s.chassis.Record(event.Info, event.Removed, s.Name(), part.Model.Model+" removed")
 	}
+	s.unseat()
+	s.refitted()
+}
+
+func (s *Slot) unseat() {
+	part := s.part
 	s.seated = false
+	if part.Model.Bays != nil {
+		s.closeBays()
+	}
 	part.Extract()
 	for _, cancel := range s.unwatch {
 		cancel()
 	}
-	s.part, s.unwatch, s.starved = nil, nil, false
+	s.part, s.unwatch, s.starved, s.disabled = nil, nil, false, false
 	part.Expose(boards.Air{Celsius: s.chassis.ambient})
-	s.refitted()
-	return part, nil
 }
 
 func (s *Slot) refitted() {
@@ -124,6 +177,9 @@ func (s *Slot) seat(part *boards.Part, home bool) {
 			s.logLink(index+1, change)
 		}))
 	}
+	if part.Model.Bays != nil {
+		s.openBays()
+	}
 }
 
 func (s *Slot) partStepped(from boards.State) {
@@ -142,6 +198,8 @@ const (
 	Unpowered  Condition = "unpowered"
 	NoBudget   Condition = "no-power-budget"
 	Overheated Condition = "overheated"
+	// Disabled is switched off by management.
+	Disabled Condition = "disabled"
 )
 
 // Condition returns the state of the slot's part, or what keeps it from running.
@@ -157,6 +215,8 @@ func (s *Slot) Condition() Condition {
 		return Condition(part.State())
 	case part.Failed:
 		return Failed
+	case s.disabled:
+		return Disabled
 	case s.overheated():
 		return Overheated
 	case s.starved:

@@ -14,6 +14,9 @@ type Surroundings struct {
 	WattsPerKelvin float64
 }
 
+// Steady returns the temperature that any body tends to in these surroundings.
+func (s Surroundings) Steady() float64 { return s.AmbientCelsius + s.Watts/s.WattsPerKelvin }
+
 // Body is a lump of matter with one temperature. Between changes of its
 // surroundings it follows an exponential, so nothing has to tick.
 type Body struct {
@@ -42,9 +45,7 @@ func (b *Body) Celsius(now time.Duration) float64 {
 }
 
 // Steady returns the temperature that the body tends to.
-func (b *Body) Steady() float64 {
-	return b.surroundings.AmbientCelsius + b.surroundings.Watts/b.surroundings.WattsPerKelvin
-}
+func (b *Body) Steady() float64 { return b.surroundings.Steady() }
 
 // Expose changes the surroundings from now on.
 func (b *Body) Expose(now time.Duration, surroundings Surroundings) {

@@ -22,8 +22,13 @@ const (
 	Alarm    State = "alarm"
 	Shutdown State = "shutdown"
 	Failed   State = "failed"
-	Off      State = "off"
+	// Stale is a sensor driven from outside, whose source has stopped.
+	Stale State = "stale"
+	Off   State = "off"
 )
+
+// Hot reports a temperature that has reached one of its limits.
+func (s State) Hot() bool { return s == Warning || s == Alarm || s == Shutdown }
 
 // Reading is one sensor's value.
 type Reading struct {
@@ -57,3 +62,6 @@ func (l Limits) Judge(celsius float64, before State) State {
 		return OK
 	}
 }
+
+// Clear reports that a temperature is low enough to end any warning.
+func (l Limits) Clear(celsius float64) bool { return l.Judge(celsius, Warning) == OK }

@@ -23,6 +23,7 @@ func (l *Lab) build(spec *Spec) error {
 			return spec.Locate(cmp.Or(line, c.Line), err)
 		}
 	}
+	l.nameBlades(spec)
 	for _, host := range spec.Hosts {
 		err := l.addHost(host)
 		if err == nil {
@@ -134,6 +135,7 @@ func (l *Lab) addChassis(spec ChassisSpec) (line int, err error) {
 	}
 	c.Happened.Watch(l.Journal.Add)
 	c.Refitted.Watch(l.reattachCables)
+	c.Refitted.Watch(l.followBlade)
 	l.chassis, l.chassisNamed[key] = append(l.chassis, c), c
 	return 0, nil
 }

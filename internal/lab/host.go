@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/isrsim/isrsim/boards"
+	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/hwprofiles"
 	"github.com/isrsim/isrsim/internal/mad"
 	"github.com/isrsim/isrsim/internal/sim"
@@ -17,6 +18,9 @@ type Host struct {
 	Changed sim.Signal[struct{}]
 
 	adapter *boards.Part
+	unwatch func()
+	// bay is the slot of a host that is a server blade.
+	bay     *chassis.Slot
 	powered bool
 }
 
@@ -25,26 +29,41 @@ func (l *Lab) addHost(spec HostSpec) error {
 	if err != nil {
 		return err
 	}
-	adapter, err := l.makePart(spec.Adapter)
+	host := &Host{Name: spec.Name}
+	if spec.Bay != "" {
+		err = l.fitBlade(host, spec.Bay)
+	} else {
+		err = l.fitAdapter(host, spec.Adapter)
+	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", spec.Name, err)
 	}
-	if adapter.Model.Kind != hwprofiles.Adapter {
-		return fmt.Errorf("%s: %s is not a channel adapter", spec.Name, adapter.Model.Model)
-	}
-	host := &Host{Name: spec.Name}
-	host.fit(adapter)
 	l.hosts, l.hostNamed[key] = append(l.hosts, host), host
 	return nil
 }
 
+func (l *Lab) fitAdapter(host *Host, model string) error {
+	adapter, err := l.makePart(model)
+	if err != nil {
+		return err
+	}
+	if adapter.Model.Kind != hwprofiles.Adapter {
+		return fmt.Errorf("%s is not a channel adapter", adapter.Model.Model)
+	}
+	host.fit(adapter)
+	return nil
+}
+
 func (h *Host) fit(adapter *boards.Part) {
+	if h.unwatch != nil {
+		h.unwatch()
+	}
 	h.adapter = adapter
 	chip := h.Chip()
 	chip.Node().Name = h.Name
 	// The driver puts the host's name in front, as OFED's start-up script does.
 	chip.Identity.Description = h.Name + " " + adapter.Model.Chips.Description
-	adapter.Stepped.Watch(func(boards.State) { h.Changed.Emit(struct{}{}) })
+	h.unwatch = adapter.Stepped.Watch(func(boards.State) { h.Changed.Emit(struct{}{}) })
 }
 
 // Adapter returns the card that the host has now.
@@ -54,10 +73,22 @@ func (h *Host) Adapter() *boards.Part { return h.adapter }
 func (h *Host) Chip() *sma.Agent { return h.adapter.Chips[0] }
 
 // Powered reports whether the host is switched on.
-func (h *Host) Powered() bool { return h.powered }
+func (h *Host) Powered() bool {
+	if h.bay != nil {
+		return h.bay.Connected() != nil && h.bay.Enabled() && h.bay.Chassis().Live()
+	}
+	return h.powered
+}
+
+// Bay returns the slot of a host that is a server blade, or nil.
+func (h *Host) Bay() *chassis.Slot { return h.bay }
 
 // SetPower switches the host on or off.
 func (h *Host) SetPower(on bool) {
+	if h.bay != nil {
+		_ = h.bay.SetEnabled(on) // a blade on the bench has nothing to switch
+		return
+	}
 	h.powered = on
 	h.adapter.Supply(on)
 }

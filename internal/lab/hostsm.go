@@ -24,7 +24,7 @@ func (l *Lab) runSMOn(host *Host) {
 		}
 		manager = sm.Start(sm.Site{
 			Clock:    l.Clock,
-			Endpoint: host.Chip().Endpoint(host.adapter.Socket(label)),
+			Endpoint: host.Chip().Endpoint(host.Chip().Node().Port(label)),
 			Memory:   &memory,
 			Locate:   func(mad.GUID, uint8) string { return "" },
 			Report:   func(severity event.Severity, kind event.Kind, text string) { l.record(severity, kind, host.Name, text) },

@@ -37,9 +37,12 @@ func chassisTargets(c *chassis.Chassis) []Target {
 
 func hostTargets(host *Host) []Target {
 	targets := []Target{{Item: chassis.Item{Kind: HostItem, Name: host.Name, Chip: host.Chip()}, Host: host}}
-	for label := 1; label <= host.adapter.Sockets(); label++ {
-		socket := Socket{Host: host, Label: label}
-		item := chassis.Item{Kind: chassis.SocketItem, Name: socket.Name(), Number: label, Chip: host.Chip(), Port: socket.Port()}
+	for port := range host.Chip().Node().Ports {
+		socket := Socket{Host: host, Label: int(port.Number())}
+		item := chassis.Item{Kind: chassis.SocketItem, Name: socket.Name(), Number: socket.Label, Chip: host.Chip(), Port: port}
+		if socket.Port() == nil {
+			item.Kind = chassis.PinItem // a blade's port faces the midplane
+		}
 		targets = append(targets, Target{Item: item, Host: host})
 	}
 	return targets
@@ -86,6 +89,8 @@ func (l *Lab) Resolve(name string, kinds ...chassis.ItemKind) (Target, error) {
 			}
 		case len(kinds) == 0 || slices.Contains(kinds, target.Kind):
 			return target, nil
+		case target.Host != nil && target.Host.bay != nil && target.Kind == chassis.PinItem:
+			return Target{}, fmt.Errorf("%s has no cable: it is on the midplane; pull %s to take it away", target.Name, target.Host.bay.Name())
 		case mismatch == nil:
 			mismatch = fmt.Errorf("%s is a %s, not a %s", target.Name, target.Kind, suggest.Or(kinds))
 		}

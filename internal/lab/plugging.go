@@ -8,12 +8,14 @@ import (
 
 // Unplug takes a cable out of a port, or the power cord out of a PSU.
 func (l *Lab) Unplug(name string) (string, error) {
-	target, err := l.Resolve(name, chassis.SocketItem, chassis.PartItem)
-	if err != nil {
+	target, err := l.Resolve(name, chassis.SocketItem, chassis.PartItem, chassis.JackItem)
+	switch {
+	case err != nil:
 		return "", err
-	}
-	if target.Kind == chassis.PartItem {
+	case target.Kind == chassis.PartItem:
 		return l.setCord(target.Slot, false, "unplugged the power cord")
+	case target.Kind == chassis.JackItem:
+		return l.patch(target, false, "unplugged the cable")
 	}
 	socket := target.Socket()
 	cable := l.cableAt[socket]
@@ -31,12 +33,14 @@ func (l *Lab) Plug(name, other string) (string, error) {
 	if other != "" {
 		return l.recable(name, other)
 	}
-	target, err := l.Resolve(name, chassis.SocketItem, chassis.PartItem)
-	if err != nil {
+	target, err := l.Resolve(name, chassis.SocketItem, chassis.PartItem, chassis.JackItem)
+	switch {
+	case err != nil:
 		return "", err
-	}
-	if target.Kind == chassis.PartItem {
+	case target.Kind == chassis.PartItem:
 		return l.setCord(target.Slot, true, "plugged in the power cord")
+	case target.Kind == chassis.JackItem:
+		return l.patch(target, true, "plugged in the cable")
 	}
 	socket := target.Socket()
 	cable := l.cableAt[socket]
@@ -56,6 +60,13 @@ func (l *Lab) setCord(slot *chassis.Slot, plugged bool, text string) (string, er
 		return "", err
 	}
 	return l.did(slot.Name(), text)
+}
+
+func (l *Lab) patch(jack Target, plugged bool, text string) (string, error) {
+	if err := jack.Slot.SetPatched(jack.Jack, plugged); err != nil {
+		return "", err
+	}
+	return l.did(jack.Name, text)
 }
 
 func (l *Lab) recable(name, other string) (string, error) {

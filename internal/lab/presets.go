@@ -40,16 +40,21 @@ func PresetSpec(catalog *hwprofiles.Catalog, name string) (Spec, error) {
 	return Spec{}, suggest.Unknown("preset", name, slices.Values(names))
 }
 
-// fullChassis is one chassis with a host on each socket, in panel order.
+// fullChassis is one chassis whose blades are hosts, with another host on each socket, in panel order.
 func fullChassis(catalog *hwprofiles.Catalog, model *hwprofiles.Chassis) (Spec, error) {
 	const name = "sw1"
 	spec := Spec{Name: model.Model, Chassis: []ChassisSpec{{Name: name, Model: model.Model}}}
+	for _, slot := range model.Slots() {
+		if slot.Kind == hwprofiles.Server {
+			spec.Hosts = append(spec.Hosts, HostSpec{Name: "h" + strconv.Itoa(len(spec.Hosts)+1), Bay: name + "/" + slot.Name})
+		}
+	}
 	for _, slot := range model.Slots() {
 		board, err := catalog.Board(slot.Accepts[0])
 		if err != nil {
 			return Spec{}, err
 		}
-		if board.Panel == nil {
+		if board.Panel == nil || model.Adapter == "" {
 			continue
 		}
 		for index := range board.Panel.Ports {

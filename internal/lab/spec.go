@@ -119,9 +119,11 @@ type HostSpec struct {
 	Line    int
 	Name    string
 	Adapter string
-	Serial  string
-	Chip    ChipSpec
-	Off     bool
+	// Bay makes the host the server blade in a slot such as sw1/blade3. Adapter is then not used.
+	Bay    string
+	Serial string
+	Chip   ChipSpec
+	Off    bool
 }
 
 // CableSpec joins two ports, named as users name them.

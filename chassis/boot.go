@@ -1,0 +1,113 @@
+package chassis
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/isrsim/isrsim/boards"
+	"github.com/isrsim/isrsim/hwprofiles"
+	"github.com/isrsim/isrsim/internal/event"
+	"github.com/isrsim/isrsim/internal/sim"
+	"github.com/isrsim/isrsim/sensors"
+)
+
+// A card takes 30 s from power to login prompt. The stages, their times and their wording are assumed.
+const (
+	loaderTime   = 4 * time.Second
+	selfTestTime = 6 * time.Second
+	softwareTime = 20 * time.Second
+)
+
+func (s *Slot) bootCard(task *sim.Task) {
+	c := s.chassis
+	s.say(fmt.Sprintf("Voltaire %s boot loader on %s (%s)", c.model.Product, s.spec.Name, s.part.Model.Model))
+	task.Sleep(loaderTime)
+	s.selfTest(task)
+	if !s.loadSoftware(s.say) {
+		c.Change(func() { s.firmware.hung = true })
+		return
+	}
+	task.Sleep(softwareTime)
+	s.firmware.booted = true
+	c.Record(event.Info, event.Boot, s.Name(), "management card has booted")
+	c.elect(event.Info, event.Boot, "management card is master")
+}
+
+// say prints a line if the serial port is this card's: no card has booted, and it is the first that tries.
+func (s *Slot) say(line string) {
+	c := s.chassis
+	if c.master != nil || c.Standby() != nil || !c.HasSerialPort() {
+		return
+	}
+	for _, slot := range c.slots {
+		if slot.Role() == CardBooting {
+			if slot == s {
+				c.Console.Emit(line)
+			}
+			return
+		}
+	}
+}
+
+// selfTest looks at each slot in turn. A fault does not stop the boot.
+func (s *Slot) selfTest(task *sim.Task) {
+	c := s.chassis
+	s.say("Self-test:")
+	slots, faults, left := c.Slots(), 0, selfTestTime
+	for index, slot := range slots {
+		step := left / time.Duration(len(slots)-index)
+		task.Sleep(step)
+		left -= step
+		model := "-"
+		if slot.part != nil {
+			model = slot.part.Model.Model
+		}
+		finding, sound := slot.examine()
+		if !sound {
+			faults, finding = faults+1, "FAULT: "+finding
+		}
+		name := slot.spec.Name
+		if name == "" {
+			name = string(slot.spec.Kind)
+		}
+		s.say(fmt.Sprintf("  %-14s %-16s %s", name, model, finding))
+	}
+	if c.has(hwprofiles.PSU) {
+		power, redundancy := c.Power(), "not redundant"
+		if power.Redundant {
+			redundancy = "redundant"
+		}
+		s.say(fmt.Sprintf("  power: %.0f W of %.0f W allotted, %s", power.BudgetWatts, power.CapacityWatts, redundancy))
+	}
+	if faults == 0 {
+		s.say("Self-test passed")
+		return
+	}
+	s.say(fmt.Sprintf("Self-test found faults in %d of %d slots", faults, len(slots)))
+	c.Record(event.Warning, event.Boot, s.Name(), fmt.Sprintf("self-test found faults in %d of %d slots", faults, len(slots)))
+}
+
+// examine returns what the self-test says of a slot, and whether all is well there.
+func (s *Slot) examine() (finding string, sound bool) {
+	var problems []string
+	for _, alarm := range s.chassis.alarms {
+		if alarm.slot != s {
+			continue
+		}
+		if inner, within := strings.CutPrefix(alarm.Source, s.Name()+"/"); within {
+			alarm.Text = inner + ": " + alarm.Text
+		}
+		problems = append(problems, alarm.Text)
+	}
+	if len(problems) > 0 {
+		return strings.Join(problems, ", "), false
+	}
+	if s.Condition() != Condition(boards.Running) {
+		return string(s.Condition()), true
+	}
+	if celsius, measured := s.part.Celsius(); measured && s.part.Sensor() == sensors.OK {
+		return fmt.Sprintf("ok, %.0f C", celsius), true
+	}
+	return "ok", true
+}

@@ -1,0 +1,118 @@
+package chassis
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/isrsim/isrsim/boards"
+	"github.com/isrsim/isrsim/hwprofiles"
+	"github.com/isrsim/isrsim/internal/event"
+	"github.com/isrsim/isrsim/internal/sim"
+)
+
+// activityTime is how long an activity LED blinks after a packet (assumed).
+const activityTime = 2 * time.Second
+
+// sockets are the ways in to the management cards. A model whose parts show none is always within reach.
+type sockets struct {
+	hasSerial, hasEthernet bool
+	busyUntil              sim.Time
+}
+
+// expect notes the sockets of a part that a full chassis has.
+func (s *sockets) expect(model *hwprofiles.Board) {
+	s.hasSerial = s.hasSerial || model.Serial
+	s.hasEthernet = s.hasEthernet || slices.ContainsFunc(model.Jacks, func(jack hwprofiles.Jack) bool { return jack.Management })
+}
+
+// HasSerialPort reports whether the part with the console's socket is there and powered.
+func (c *Chassis) HasSerialPort() bool {
+	return !c.hasSerial || slices.ContainsFunc(c.slots, func(slot *Slot) bool {
+		return slot.part != nil && slot.part.Model.Serial && slot.part.Powered()
+	})
+}
+
+// Reachable reports whether the master card answers on the management network.
+func (c *Chassis) Reachable() bool {
+	if c.master == nil {
+		return false
+	}
+	slot, _ := c.jackInUse()
+	return slot != nil || !c.hasEthernet
+}
+
+// NoteEthernetTraffic makes the activity LED of the management port blink for a moment.
+func (c *Chassis) NoteEthernetTraffic() { c.busyUntil = c.clock.Now().Add(activityTime) }
+
+// jackInUse returns the first management jack that has a link (assumed).
+func (c *Chassis) jackInUse() (*Slot, string) {
+	for _, slot := range c.slots {
+		if slot.part == nil {
+			continue
+		}
+		for _, jack := range slot.part.Model.Jacks {
+			if jack.Management && slot.JackUp(jack.Name) {
+				return slot, jack.Name
+			}
+		}
+	}
+	return nil, ""
+}
+
+func (s *Slot) jack(name string) (hwprofiles.Jack, bool) {
+	if s.part != nil {
+		for _, jack := range s.part.Model.Jacks {
+			if jack.Name == name {
+				return jack, true
+			}
+		}
+	}
+	return hwprofiles.Jack{}, false
+}
+
+// Patched reports whether a jack has a cable. Cables stay at a slot while its part is changed.
+func (s *Slot) Patched(name string) bool {
+	jack, exists := s.jack(name)
+	return exists && jack.Management != s.flipped[name]
+}
+
+// JackUp reports whether a jack has a link. The far end of its cable is taken to be alive.
+func (s *Slot) JackUp(name string) bool { return s.Patched(name) && s.part.Working() }
+
+// SetPatched plugs a cable into a jack, or takes it out.
+func (s *Slot) SetPatched(name string, plugged bool) error {
+	jack, exists := s.jack(name)
+	full := s.Name() + "/" + name
+	switch {
+	case !exists:
+		return fmt.Errorf("%s has no jack %.40q", s.Name(), name)
+	case plugged && s.Patched(name):
+		return fmt.Errorf("%s is already plugged in", full)
+	case !plugged && !s.Patched(name):
+		return fmt.Errorf("no cable is plugged into %s", full)
+	}
+	if s.flipped == nil {
+		s.flipped = map[string]bool{}
+	}
+	s.chassis.Change(func() { s.flipped[name] = !s.flipped[name] })
+	switch {
+	case !s.part.Working():
+	case plugged:
+		s.chassis.Record(event.Info, event.LinkUp, full, string(jack.Medium)+" link up")
+	default:
+		s.chassis.Record(event.Warning, event.LinkDown, full, string(jack.Medium)+" link down")
+	}
+	return nil
+}
+
+func (s *Slot) jackLight(led hwprofiles.LED) boards.Light {
+	if led.Shows == hwprofiles.JackLink {
+		return boards.LitIf(s.JackUp(led.Of))
+	}
+	c := s.chassis
+	if slot, name := c.jackInUse(); slot == s && name == led.Of && c.clock.Now() < c.busyUntil {
+		return boards.Blink
+	}
+	return boards.Dark
+}

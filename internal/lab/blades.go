@@ -1,0 +1,81 @@
+package lab
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/hwprofiles"
+)
+
+// nameBlades makes a host, such as sw1-blade3, of each server blade that the spec has none for.
+func (l *Lab) nameBlades(spec *Spec) {
+	named := map[string]bool{}
+	for _, host := range spec.Hosts {
+		named[strings.ToLower(host.Bay)] = true
+	}
+	spec.Hosts = slices.Clip(spec.Hosts)
+	for _, c := range l.chassis {
+		for _, bay := range c.Slots(hwprofiles.Server) {
+			if bay.Part() != nil && !named[strings.ToLower(bay.Name())] {
+				spec.Hosts = append(spec.Hosts, HostSpec{Name: c.Name() + "-" + bay.Spec().Name, Bay: bay.Name()})
+			}
+		}
+	}
+	l.spec.Hosts = spec.Hosts
+}
+
+// fitBlade makes the host the blade in a bay. If the bay is empty, its blade lies on the bench.
+func (l *Lab) fitBlade(host *Host, name string) error {
+	target, err := l.Resolve(name, chassis.PartItem)
+	if err != nil {
+		return err
+	}
+	bay, blade := target.Slot, target.Slot.Part()
+	if bay.Spec().Kind != hwprofiles.Server {
+		return fmt.Errorf("%s is not a bay for a server blade", bay.Name())
+	}
+	if other := l.hostIn(bay); other != nil {
+		return fmt.Errorf("%s is already the host %s", bay.Name(), other.Name)
+	}
+	if blade == nil {
+		if blade, err = l.makePart(bay.Spec().Accepts[0]); err != nil {
+			return err
+		}
+		l.bench[bay] = blade
+	}
+	host.bay = bay
+	host.fit(blade)
+	return nil
+}
+
+func (l *Lab) hostIn(bay *chassis.Slot) *Host {
+	return l.findHost(func(h *Host) bool { return h.bay == bay })
+}
+
+func (l *Lab) findHost(matches func(*Host) bool) *Host {
+	if index := slices.IndexFunc(l.hosts, matches); index >= 0 {
+		return l.hosts[index]
+	}
+	return nil
+}
+
+// followBlade keeps hosts and bays together. A host moves with its blade, and a new blade becomes the bay's host.
+func (l *Lab) followBlade(bay *chassis.Slot) {
+	blade := bay.Part()
+	if blade == nil || bay.Spec().Kind != hwprofiles.Server {
+		return
+	}
+	owner, resident := l.findHost(func(h *Host) bool { return h.adapter == blade }), l.hostIn(bay)
+	switch {
+	case owner != nil:
+		if resident != nil {
+			resident.bay = owner.bay
+		}
+		owner.bay, owner.Chip().Node().Name = bay, owner.Name
+	case resident != nil:
+		resident.fit(blade)
+		resident.Changed.Emit(struct{}{})
+	}
+}
