@@ -49,7 +49,7 @@ func (p *Part) StaysCool(air Air) bool {
 // Feed makes the sensor read a value from outside, in place of the model's.
 func (p *Part) Feed(celsius float64) { p.feed = &feed{celsius: celsius} }
 
-// LoseFeed says that the outside source has stopped. The sensor keeps its last value, marked stale.
+// LoseFeed says that the outside source has stopped. The sensor keeps its last value, marked as failed.
 func (p *Part) LoseFeed() {
 	celsius, _ := p.Celsius()
 	p.feed = &feed{celsius: celsius, lost: true}
@@ -75,16 +75,15 @@ func (p *Part) Celsius() (float64, bool) {
 // Heat returns the verdict of the last CheckHeat.
 func (p *Part) Heat() sensors.State { return p.heat }
 
-// Sensor returns the verdict, or the reason that the sensor cannot give one.
+// FeedLost reports that the sensor's outside source has stopped.
+func (p *Part) FeedLost() bool { return p.feed != nil && p.feed.lost }
+
+// Sensor returns the verdict, or Failed if the sensor cannot give one.
 func (p *Part) Sensor() sensors.State {
-	switch {
-	case p.body != nil && p.SensorFailed:
+	if p.body != nil && (p.SensorFailed || p.FeedLost()) {
 		return sensors.Failed
-	case p.body != nil && p.feed != nil && p.feed.lost:
-		return sensors.Stale
-	default:
-		return p.heat
 	}
+	return p.heat
 }
 
 func (p *Part) limits() sensors.Limits {
@@ -96,7 +95,7 @@ func (p *Part) limits() sensors.Limits {
 // verdict has changed. Without a reading the last verdict stands.
 func (p *Part) CheckHeat() bool {
 	celsius, measured := p.Celsius()
-	if !measured || p.Sensor() != p.heat {
+	if !measured || p.Sensor() == sensors.Failed {
 		return false
 	}
 	before := p.heat

@@ -89,11 +89,12 @@ func (s *Slot) findAlarms() {
 	if s.firmware.hung {
 		c.raise(event.Critical, s.Name(), "management card does not respond")
 	}
-	switch s.part.Sensor() {
-	case sensors.Failed:
-		c.raise(event.Warning, s.Name()+"/temp", "temperature sensor has failed")
-	case sensors.Stale:
-		c.raise(event.Warning, s.Name()+"/temp", "temperature sensor has stopped reporting")
+	if s.part.Sensor() == sensors.Failed {
+		text := "temperature sensor has failed"
+		if !s.part.SensorFailed {
+			text += ": its source has stopped reporting"
+		}
+		c.raise(event.Warning, s.Name()+"/temp", text)
 	}
 	switch s.part.Heat() {
 	case sensors.Warning:

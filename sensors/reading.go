@@ -22,9 +22,7 @@ const (
 	Alarm    State = "alarm"
 	Shutdown State = "shutdown"
 	Failed   State = "failed"
-	// Stale is a sensor driven from outside, whose source has stopped.
-	Stale State = "stale"
-	Off   State = "off"
+	Off      State = "off"
 )
 
 // Hot reports a temperature that has reached one of its limits.

@@ -133,7 +133,7 @@ func (l *Lab) addChassis(spec ChassisSpec) (line int, err error) {
 			return spec.Slots[slot].Line, err
 		}
 	}
-	c.Happened.Watch(l.Journal.Add)
+	c.Happened.Watch(l.journal)
 	c.Refitted.Watch(l.reattachCables)
 	c.Refitted.Watch(l.followBlade)
 	l.chassis, l.chassisNamed[key] = append(l.chassis, c), c

@@ -14,13 +14,34 @@ import (
 // line that says so, which also goes into the journal.
 
 func (l *Lab) did(source, text string) (string, error) {
-	l.record(event.Info, event.Action, source, text)
+	l.Journal.Add(event.Event{Time: l.Clock.Date(), Severity: event.Info, Kind: event.Action, Source: source, Text: text})
 	l.reviewFaults()
 	return source + ": " + text, nil
 }
 
+// act holds events back until the returned function is called, so that an action stands before its effects.
+func (l *Lab) act() (finish func()) {
+	outer, held := l.effects, []event.Event{}
+	l.effects = &held
+	return func() {
+		l.effects = outer
+		for _, effect := range held {
+			l.journal(effect)
+		}
+	}
+}
+
+func (l *Lab) journal(happened event.Event) {
+	if l.effects != nil {
+		*l.effects = append(*l.effects, happened)
+	} else {
+		l.Journal.Add(happened)
+	}
+}
+
 // Pull takes a part out of its slot and leaves it on the bench.
 func (l *Lab) Pull(name string) (string, error) {
+	defer l.act()()
 	target, err := l.Resolve(name, chassis.PartItem)
 	if err != nil {
 		return "", err
@@ -50,6 +71,7 @@ type Insertion struct {
 
 // Insert fits a part, or pushes a badly seated one home.
 func (l *Lab) Insert(name string, how Insertion) (string, error) {
+	defer l.act()()
 	target, err := l.Resolve(name, chassis.PartItem)
 	if err != nil {
 		return "", err
@@ -111,6 +133,7 @@ func (l *Lab) choosePart(slot *chassis.Slot, how Insertion) (*boards.Part, *chas
 
 // Press pushes a button. The caller lets the time that it is held pass.
 func (l *Lab) Press(name string, held time.Duration) (string, error) {
+	defer l.act()()
 	target, err := l.Resolve(name, chassis.ButtonItem)
 	if err != nil {
 		return "", err

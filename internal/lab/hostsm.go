@@ -2,6 +2,7 @@ package lab
 
 import (
 	"github.com/isrsim/isrsim/internal/event"
+	"github.com/isrsim/isrsim/internal/fabric"
 	"github.com/isrsim/isrsim/internal/mad"
 	"github.com/isrsim/isrsim/internal/sm"
 )
@@ -14,8 +15,10 @@ func (l *Lab) runSMOn(host *Host) {
 	for label < host.adapter.Sockets() && l.cableAt[Socket{Host: host, Label: label}] == nil {
 		label++
 	}
+	unwatch := func() {}
 	host.Changed.Watch(func(struct{}) {
 		if manager != nil {
+			unwatch()
 			manager.Stop()
 			manager = nil
 		}
@@ -29,5 +32,11 @@ func (l *Lab) runSMOn(host *Host) {
 			Locate:   func(mad.GUID, uint8) string { return "" },
 			Report:   func(severity event.Severity, kind event.Kind, text string) { l.record(severity, kind, host.Name, text) },
 		}, sm.FactoryConfig())
+		// No trap can tell of the SM's own link; the driver does.
+		unwatch = host.Chip().Node().StateChanged.Watch(func(change fabric.Transition) {
+			if change.From == mad.PortDown {
+				manager.Sweep()
+			}
+		})
 	})
 }

@@ -60,6 +60,8 @@ type Lab struct {
 	chassisNamed map[string]*chassis.Chassis
 	hostNamed    map[string]*Host
 	cableAt      map[Socket]*Cable
+	// effects holds back what an action causes, until the action itself is in the journal.
+	effects *[]event.Event
 	// bench holds the part last pulled from each slot.
 	bench   map[*chassis.Slot]*boards.Part
 	faults  faultState
@@ -144,5 +146,5 @@ func (l *Lab) ActiveHosts() (active int) {
 }
 
 func (l *Lab) record(severity event.Severity, kind event.Kind, source, text string) {
-	l.Journal.Add(event.Event{Time: l.Clock.Date(), Severity: severity, Kind: kind, Source: source, Text: text})
+	l.journal(event.Event{Time: l.Clock.Date(), Severity: severity, Kind: kind, Source: source, Text: text})
 }

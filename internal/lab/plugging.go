@@ -8,6 +8,7 @@ import (
 
 // Unplug takes a cable out of a port, or the power cord out of a PSU.
 func (l *Lab) Unplug(name string) (string, error) {
+	defer l.act()()
 	target, err := l.Resolve(name, chassis.SocketItem, chassis.PartItem, chassis.JackItem)
 	switch {
 	case err != nil:
@@ -30,6 +31,7 @@ func (l *Lab) Unplug(name string) (string, error) {
 // Plug puts a cable or power cord back. Given a second port, it leads the
 // first port's cable there instead, or a new cable if the port has none.
 func (l *Lab) Plug(name, other string) (string, error) {
+	defer l.act()()
 	if other != "" {
 		return l.recable(name, other)
 	}

@@ -11,6 +11,7 @@ import (
 
 // Replace swaps a part, a host's adapter or a port's cable for a new one, which has none of its defects.
 func (l *Lab) Replace(name string) (string, error) {
+	defer l.act()()
 	target, err := l.Resolve(name, chassis.PartItem, chassis.SocketItem, HostItem)
 	switch {
 	case err != nil:
@@ -89,6 +90,7 @@ const (
 
 // Power switches a host, or the rack's feed to a chassis. A server blade also goes by its slot's name.
 func (l *Lab) Power(name string, action PowerAction) (string, error) {
+	defer l.act()()
 	if action != PowerOn && action != PowerOff && action != PowerCycle {
 		return "", fmt.Errorf("power takes on, off or cycle, not %.40q", action)
 	}
@@ -135,6 +137,7 @@ func (l *Lab) Ambient() float64 { return l.ambient }
 
 // SetAmbient changes the room's temperature.
 func (l *Lab) SetAmbient(celsius float64) (string, error) {
+	defer l.act()()
 	if within := celsius >= ColdestCelsius && celsius <= HottestCelsius; !within {
 		return "", fmt.Errorf("the room cannot be at %g °C; give %d to %d", celsius, ColdestCelsius, HottestCelsius)
 	}
