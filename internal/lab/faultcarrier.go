@@ -1,6 +1,7 @@
 package lab
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -22,7 +23,8 @@ type carrier struct {
 	socket Socket
 	// lastSlot is where the part was last seen, which saves a search.
 	lastSlot *chassis.Slot
-	host     *Host
+	// host is set if the part was named by its host. Unless it is a blade, it has no slot.
+	host *Host
 }
 
 // whereabouts says whether a carrier is still in the room.
@@ -37,7 +39,7 @@ const (
 // partCarrier returns the carrier for a target on a part.
 func partCarrier(target Target) carrier {
 	if host := target.Host; host != nil {
-		return carrier{part: host.Adapter(), host: host, within: strings.TrimPrefix(target.Name, host.Name)}
+		return carrier{part: host.Adapter(), host: host, lastSlot: host.Bay(), within: strings.TrimPrefix(target.Name, host.Name)}
 	}
 	return carrier{part: target.Slot.Part(), lastSlot: target.Slot, within: strings.TrimPrefix(target.Name, target.Slot.Name())}
 }
@@ -69,17 +71,26 @@ func (l *Lab) locate(c *carrier) (string, whereabouts) {
 		return c.chassis.Name() + c.within, fitted
 	case c.link != nil:
 		return l.locateCable(c)
-	case c.host != nil && c.host.Adapter() == c.part:
-		return c.host.Name + c.within, fitted
-	case c.host != nil:
-		return c.host.Name + c.within, discarded
-	case l.slotOf(c) != nil:
-		return c.lastSlot.Name() + c.within, fitted
-	case l.bench[c.lastSlot] == c.part:
-		return c.lastSlot.Name() + c.within, onBench
-	default:
-		return c.lastSlot.Name() + c.within, discarded
+	case c.host == nil:
+		where := l.whereIsPart(c)
+		return c.lastSlot.Name() + c.within, where
+	case c.host.Adapter() != c.part:
+		// A blade that was put aside becomes the host of the next bay that it goes into.
+		c.host = cmp.Or(l.findHost(func(h *Host) bool { return h.Adapter() == c.part }), c.host)
 	}
+	return c.host.Name + c.within, l.whereIsPart(c)
+}
+
+func (l *Lab) whereIsPart(c *carrier) whereabouts {
+	if l.slotOf(c) != nil || c.lastSlot == nil && c.host.Adapter() == c.part {
+		return fitted
+	}
+	for _, part := range l.bench {
+		if part == c.part || slices.Contains(part.Carried, c.part) {
+			return onBench
+		}
+	}
+	return discarded
 }
 
 func (l *Lab) locateCable(c *carrier) (string, whereabouts) {
@@ -100,7 +111,7 @@ func (l *Lab) change(c *carrier, alter func()) {
 		c.chassis.Change(alter)
 	} else if slot := l.slotOf(c); slot != nil {
 		slot.Chassis().Change(alter)
-	} else if alter(); c.host != nil && c.host.Adapter() == c.part {
+	} else if alter(); c.lastSlot == nil && c.host.Adapter() == c.part {
 		c.host.SetPower(c.host.Powered())
 	}
 }

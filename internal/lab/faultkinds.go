@@ -42,6 +42,7 @@ type faultSettings struct {
 	attribute           attribute
 	original            string
 	blocked             float64
+	watchdog            bool
 }
 
 type faultSetting = setting[faultSettings]
@@ -155,6 +156,20 @@ var faultKinds = []*faultKind{{
 	name: "fan-stall", summary: "a fan stops turning",
 	target: "a fan, or a fan unit for its first fan", items: []chassis.ItemKind{chassis.FanItem, chassis.PartItem},
 	repair: "replace the fan unit", bind: bindFanStall,
+}, {
+	name: "sensor-failure", summary: "a temperature sensor gives no reading, and so protects nothing",
+	target: "a part with a temperature sensor", items: partItems, repair: newPartRepair, bind: bindSensorFailure,
+}, {
+	name: "blocked-intake", summary: "something covers the air intake, and the boards heat up",
+	target: "a chassis", items: []chassis.ItemKind{ChassisItem}, repair: "take it away with `fault clear`", bind: bindBlockedIntake,
+	settings: []faultSetting{newSetting("share", "90%", "how much of the intake is covered",
+		func(s *faultSettings) *float64 { return &s.blocked }, parseShare)},
+}, {
+	name: "hung-smb", summary: "a management card's software stops; a standby card takes over, and traffic goes on",
+	target: "a management card, or a chassis for its master", items: []chassis.ItemKind{ChassisItem, chassis.PartItem},
+	repair: "reset or reseat the card", volatile: true, bind: bindHungCard,
+	settings: []faultSetting{newSetting("watchdog", "off", "on lets the card restart by itself after a minute",
+		func(s *faultSettings) *bool { return &s.watchdog }, oneOf(map[string]bool{"on": true, "off": false}))},
 }}
 
 // FaultKinds describes every kind of fault.

@@ -38,6 +38,11 @@ func bindLink(f *Fault, target Target) error {
 	case seat == inMidplane && (atSocket || link == nil):
 		return fmt.Errorf("%s is not on a midplane link; name a chip's port, such as sw1/line3/chip1/4", target.Name)
 	case seat == inMidplane:
+		if target.Host != nil {
+			// The trace stays with the bay, when the host moves on.
+			bay := target.Host.Bay()
+			target.Name, target.Chassis = bay.PortName(1, target.Number), bay.Chassis()
+		}
 		f.carrier = chassisCarrier(target, link)
 		f.repair = "none: the midplane is part of the chassis; disable the port or use another slot"
 	case !atSocket:

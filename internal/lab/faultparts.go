@@ -1,9 +1,13 @@
 package lab
 
 import (
+	"cmp"
 	"fmt"
 
+	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/hwprofiles"
+	"github.com/isrsim/isrsim/internal/event"
+	"github.com/isrsim/isrsim/internal/sim"
 )
 
 func bindFailure(f *Fault, target Target) error {
@@ -27,4 +31,69 @@ func bindFanStall(f *Fault, target Target) error {
 	f.carrier = partCarrier(target)
 	f.inflict = func() func() { return f.lab.hold(&f.carrier, &fans[max(target.Number, 1)-1].Stalled) }
 	return nil
+}
+
+func bindSensorFailure(f *Fault, target Target) error {
+	part := target.Slot.Part()
+	if part.Model.Heat == nil {
+		return fmt.Errorf("%s has no temperature sensor; `sensors` lists the parts that do", target.Name)
+	}
+	f.carrier = partCarrier(target)
+	f.inflict = func() func() { return f.lab.hold(&f.carrier, &part.SensorFailed) }
+	return nil
+}
+
+func bindBlockedIntake(f *Fault, target Target) error {
+	// Of several things in front of one intake, the largest counts.
+	review := func() {
+		var share float64
+		for _, other := range f.lab.faults.all {
+			if other.carrier.chassis == target.Chassis && other.phase == FaultActive {
+				share = max(share, other.settings.blocked)
+			}
+		}
+		target.Chassis.SetIntakeBlocked(share)
+	}
+	f.carrier = chassisCarrier(target, nil)
+	f.inflict = func() func() {
+		review()
+		return review
+	}
+	return nil
+}
+
+func bindHungCard(f *Fault, target Target) error {
+	slot := target.Slot
+	if cards := target.Chassis.Slots(hwprofiles.Management); slot == nil && len(cards) > 0 {
+		slot = cmp.Or(target.Chassis.Master(), cards[0])
+	}
+	if slot == nil || slot.Spec().Kind != hwprofiles.Management || slot.Part() == nil {
+		return fmt.Errorf("%s is not a management card, and has none", target.Name)
+	}
+	f.carrier = carrier{part: slot.Part(), lastSlot: slot}
+	f.inflict = f.hangCard
+	return nil
+}
+
+func (f *Fault) hangCard() (cure func()) {
+	slot := f.lab.slotOf(&f.carrier)
+	if slot == nil || slot.Hang(f.settings.watchdog) != nil {
+		f.endEpisode("the card is not running")
+		return func() {}
+	}
+	hung := func() bool { return slot.Part() == f.carrier.part && slot.Role() == chassis.CardHung }
+	// Whatever restarts a card is logged, but sometimes just before it takes effect.
+	check := f.lab.Clock.NewTimer(func() {
+		if !hung() {
+			f.endEpisode("the card was restarted")
+		}
+	})
+	unwatch := f.lab.Journal.Added.Watch(func(event.Event) { check.Start(sim.Work, 0) })
+	return func() {
+		unwatch()
+		check.Stop()
+		if hung() {
+			_ = slot.Reset() // a hung card has power, so it can be reset
+		}
+	}
 }

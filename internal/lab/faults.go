@@ -305,6 +305,10 @@ func (l *Lab) carries(target Target, c *carrier) bool {
 	switch name, where := l.locate(c); {
 	case where != fitted:
 		return false
+	case target.Kind == HostItem:
+		return target.Host.Adapter() == c.part
+	case target.Kind == chassis.PartItem && c.part != nil:
+		return target.Slot.Part() == c.part
 	case c.link == nil:
 		return hasPrefixFold(name+"/", target.Name+"/")
 	case target.Kind == chassis.SocketItem:
