@@ -1,7 +1,98 @@
 package sm
 
+import (
+	"fmt"
+
+	"github.com/isrsim/isrsim/internal/event"
+	"github.com/isrsim/isrsim/internal/mad"
+	"github.com/isrsim/isrsim/internal/sm/sa"
+	"github.com/isrsim/isrsim/internal/sm/subnet"
+)
+
 // administration is the state behind the SA, multicast and partitions.
-type administration struct{}
+type administration struct {
+	// sa is nil unless the manager is master.
+	sa    *sa.Server
+	trees trees
+	// toReregister are the ports whose clients will be asked to register again when the sweep ends.
+	toReregister []*subnet.Port
+	// keysLeftOut is how many ports' tables were too short at the last sweep.
+	keysLeftOut int
+}
 
 // administrationDuties is called once by Start, when site, config and requester are in place.
-func (m *Manager) administrationDuties() []duty { return nil }
+func (m *Manager) administrationDuties() []duty {
+	m.trees.start(m)
+	return []duty{{
+		mastered: m.administer,
+		trapped:  func(notice mad.Notice) { m.sa.Forward(notice) },
+		addressed: func(before, after *subnet.Subnet) {
+			m.setPartitions(before, after)
+			m.learnMulticastTables(before, after)
+		},
+		routed: func(_, after *subnet.Subnet) { m.toReregister = m.sa.Adopt(after, m.saSettings()) },
+		swept: func(_, _ *subnet.Subnet) {
+			m.trees.rebuildAll()
+			m.reregisterClients()
+			m.sa.Announce()
+		},
+	}}
+}
+
+// SA returns the subnet administrator. It is nil unless the manager is master.
+func (m *Manager) SA() *sa.Server {
+	if m.state != mad.SMMaster {
+		return nil
+	}
+	return m.sa
+}
+
+// administer starts or stops the SA. A stopped one stays in place, for a sweep that is still under way.
+func (m *Manager) administer(master bool) {
+	if !master {
+		m.sa.Stop()
+		m.trees.gathering.Stop()
+		return
+	}
+	m.sa = sa.Start(sa.Site{
+		Clock: m.site.Clock, Endpoint: m.site.Endpoint, Managers: m.saManagers, MembersChanged: m.trees.markStale,
+		Name: func(port *subnet.Port) string {
+			return fmt.Sprintf("%s port %d", m.name(port.Node), port.Number)
+		},
+		Log: func(severity event.Severity, text string) { m.site.Report(severity, event.Multicast, text) },
+	})
+}
+
+func (m *Manager) saManagers() []sa.Manager {
+	var managers []sa.Manager
+	for _, peer := range m.Managers() {
+		managers = append(managers, sa.Manager{GUID: peer.GUID, Priority: peer.Priority, State: peer.State, ActivityCount: peer.ActivityCount})
+	}
+	return managers
+}
+
+func (m *Manager) saSettings() sa.Settings {
+	settings := sa.Settings{Key: m.config.SAKey, SubnetPrefix: m.config.SubnetPrefix, PacketLifetime: subnetTimeout}
+	for _, p := range m.config.Partitions {
+		settings.Partitions = append(settings.Partitions, sa.Partition{Key: p.PKey, SL: p.SL, Broadcast: p.IPoIB, Rate: mad.RateOf(p.RateGbps), MTU: p.mtu()})
+	}
+	return settings
+}
+
+func (m *Manager) reregisterClients() {
+	for _, port := range m.toReregister {
+		if port.Info.Capabilities()&mad.CapClientReregistration != 0 {
+			m.changePort(port, func(info mad.PortInfo) { info.SetClientReregister(true) })
+		}
+	}
+	m.toReregister = nil
+}
+
+// unchangedNode returns what an earlier picture knew of a node, if that can still be relied on.
+func unchangedNode(before *subnet.Subnet, node *subnet.Node) *subnet.Node {
+	known := before.Node(node.GUID())
+	if known == nil || node.Fresh || len(known.Ports) != len(node.Ports) || (known.Switch == nil) != (node.Switch == nil) {
+		return nil
+	}
+	return known
+}

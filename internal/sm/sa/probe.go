@@ -1,0 +1,52 @@
+package sa
+
+import (
+	"time"
+
+	"github.com/isrsim/isrsim/internal/mad"
+	"github.com/isrsim/isrsim/internal/sm/subnet"
+)
+
+const probeAttempts = 4
+
+// probe is the SA's own question to an agent, for a table that sweeps do not
+// read or write. An agent's response, however late, is back before Send returns.
+type probe struct {
+	sent     uint32
+	wire     [mad.Size]byte
+	packet   mad.Packet
+	answered bool
+}
+
+func (p *probe) receive(packet *mad.Packet) {
+	if uint32(packet.MAD.TID()) == p.sent {
+		copy(p.wire[:], packet.MAD)
+		p.answered, p.packet.Delay = true, packet.Delay
+	}
+}
+
+// ask reads an attribute of a port's node, or writes it if there is data. The
+// result is nil on failure, and holds until the next question.
+func (s *Server) ask(port *subnet.Port, attribute mad.Attribute, modifier uint32, data []byte) ([]byte, time.Duration) {
+	p, method := &s.probe, mad.MethodGet
+	if data != nil {
+		method = mad.MethodSet
+	}
+	m, smp := mad.MAD(p.wire[:]), mad.SMP(p.wire[:])
+	for range probeAttempts {
+		p.sent++
+		p.packet, p.answered = mad.Packet{SLID: mad.PermissiveLID, DLID: mad.PermissiveLID, MAD: m}, false
+		m.Init(mad.ClassSubnetDirected, method, attribute, modifier)
+		m.SetTID(uint64(p.sent))
+		smp.SetRoute(port.EndPort().Route)
+		copy(smp.Data(), data)
+		s.channel.Send(&p.packet)
+		if p.answered {
+			break
+		}
+	}
+	if !p.answered || m.Status() != mad.StatusOK {
+		return nil, 0
+	}
+	return smp.Data(), p.packet.Delay
+}

@@ -1,0 +1,29 @@
+package subnet
+
+import "github.com/isrsim/isrsim/internal/mad"
+
+// PKeyCapacity returns the length of the port's partition table.
+func (p *Port) PKeyCapacity() int {
+	switch {
+	case p.EndPort() == p:
+		return int(p.Node.Info.PartitionCap())
+	case p.Node.Switch.Info == nil:
+		return 0
+	default:
+		return int(p.Node.Switch.Info.PartitionEnforcementCap())
+	}
+}
+
+// PKeyBlock fills in the block of a partition table that starts at an index.
+func PKeyBlock(block mad.Words, table []mad.PKey, first int) {
+	clear(block)
+	for index := first; index < min(len(table), first+mad.PKeyBlockSize); index++ {
+		block.Set(index-first, uint16(table[index]))
+	}
+}
+
+// Rate returns the nominal rate at which the port runs.
+func (p *Port) Rate() mad.Rate { return mad.RateOf(p.Gbps()) }
+
+// Gbps is the same rate as a number.
+func (p *Port) Gbps() float64 { return p.Info.Speed().Gbps(p.Info.WidthActive()) }
