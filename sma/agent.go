@@ -35,6 +35,8 @@ type Agent struct {
 	Beacon bool
 	// Reregister tells of a port whose clients the SM has asked to repeat their SA subscriptions.
 	Reregister sim.Signal[*fabric.Port]
+	// Reconfigured tells of a port that has been given another LID, SM or first P_Key.
+	Reconfigured sim.Signal[*fabric.Port]
 
 	node        *fabric.Node
 	ports       []portRegisters

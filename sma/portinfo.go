@@ -224,6 +224,9 @@ func (a *Agent) writePortInfo(port *fabric.Port, info mad.PortInfo) linkOrder {
 
 func (a *Agent) writeAddress(port *fabric.Port, info mad.PortInfo) {
 	registers := a.registers(port)
+	if info.LID() != port.LID() || info.SMLID() != registers.smLID || info.SubnetPrefix() != registers.subnetPrefix {
+		defer a.Reconfigured.Emit(port)
+	}
 	port.SetAddress(info.LID(), info.LMC())
 	registers.subnetPrefix, registers.subnetTimeout = info.SubnetPrefix(), info.SubnetTimeout()
 	registers.smLID, registers.smSL = info.SMLID(), info.SMSL()

@@ -95,6 +95,9 @@ func (a *Agent) pkeyTable(r request) mad.Status {
 		return mad.StatusInvalidField
 	}
 	block := mad.Words(r.data())
+	if r.isSet() && first == 0 && mad.PKey(block.At(0)) != port.PKey(0) {
+		defer a.Reconfigured.Emit(port)
+	}
 	for i := range mad.PKeyBlockSize {
 		if r.isSet() && first+i < a.pkeyCapacity(port) {
 			port.SetPKey(first+i, mad.PKey(block.At(i)))

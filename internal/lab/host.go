@@ -18,6 +18,7 @@ type Host struct {
 	Changed sim.Signal[struct{}]
 
 	adapter *boards.Part
+	driver  *driver
 	unwatch func()
 	// bay is the slot of a host that is a server blade.
 	bay     *chassis.Slot
@@ -38,6 +39,7 @@ func (l *Lab) addHost(spec HostSpec) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", spec.Name, err)
 	}
+	l.loadDriver(host)
 	l.hosts, l.hostNamed[key] = append(l.hosts, host), host
 	return nil
 }
