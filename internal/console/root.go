@@ -32,9 +32,12 @@ func NewRoot(invocation Invocation) *cobra.Command {
 	addGroup(root, "Hands on:",
 		e.pullCommand(),
 		e.insertCommand(),
+		e.replaceCommand(),
 		e.pressCommand(),
 		e.unplugCommand(),
 		e.plugCommand(),
+		e.powerCommand(),
+		e.ambientCommand(),
 	)
 	addGroup(root, "Faults and traffic:",
 		e.faultCommand(),
@@ -46,6 +49,7 @@ func NewRoot(invocation Invocation) *cobra.Command {
 		e.showCommand(),
 		e.ledsCommand(),
 		e.sensorsCommand(),
+		e.i2cCommand(),
 		e.eventsCommand(),
 		e.execCommand(),
 	)

@@ -11,7 +11,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/isrsim/isrsim/hwprofiles"
 	"github.com/isrsim/isrsim/internal/api"
 	"github.com/isrsim/isrsim/internal/app"
 	"github.com/isrsim/isrsim/internal/lab"
@@ -45,7 +44,7 @@ func (e *env) upCommand() *cobra.Command {
 
 // loadLab fills in the lab that a command's argument names.
 func (e *env) loadLab(name string, options *app.Options) (err error) {
-	options.Spec, err = lab.PresetSpec(hwprofiles.Builtin(), name)
+	options.Spec, err = lab.PresetSpec(options.Lab.Catalog, name)
 	return err
 }
 
@@ -76,9 +75,14 @@ func (e *env) runLab(cmd *cobra.Command, flags *upFlags, load func(*app.Options)
 		return introduce()
 	}
 
+	var profiles [][]byte
+	if options.Lab.Catalog, profiles, err = loadProfiles(flags.profiles); err != nil {
+		return err
+	}
 	if err := load(&options); err != nil {
 		return err
 	}
+	options.Spec.Profiles = append(profiles, options.Spec.Profiles...)
 	options.Progress = func(active, hosts int) { fmt.Fprintf(e.Err, "starting: %d of %d hosts Active\n", active, hosts) }
 	ctx, stop := signal.NotifyContext(cmd.Context(), syscall.SIGHUP)
 	defer stop()

@@ -15,6 +15,7 @@ type upFlags struct {
 	options           app.Options
 	detach            bool
 	clock, sm, listen string
+	profiles          []string
 }
 
 func (f *upFlags) register(command *cobra.Command) {
@@ -25,6 +26,7 @@ func (f *upFlags) register(command *cobra.Command) {
 	flags.StringVar(&f.sm, "sm", "auto", "`mode`: auto runs the embedded subnet manager, or one on the first host; none runs none")
 	flags.BoolVar(&f.options.Cold, "cold", false, "start from power-on, so that the boot can be watched")
 	flags.BoolVar(&f.options.Fresh, "fresh", false, "start from factory settings, discarding the lab's flash")
+	flags.StringArrayVar(&f.profiles, "profile", nil, "add the models of a profile `file`; each chassis in it is also a preset")
 	flags.StringVar(&f.listen, "listen", "", "the IP `address` that listeners bind (default 127.0.0.1)")
 	flags.BoolVar(&f.options.StandardPorts, "standard-ports", false, "give each chassis a loopback address with ports 22, 23 and 161")
 	flags.Var(serialFlag{&f.options.Serial}, "serial", "put a console on a `line`: sw1=/dev/ttyUSB0[,38400,8N1], or sw1=pty,9600 for a paced pty")

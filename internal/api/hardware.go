@@ -1,0 +1,112 @@
+package api
+
+import (
+	"fmt"
+
+	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/hwprofiles"
+	"github.com/isrsim/isrsim/internal/lab"
+	"github.com/isrsim/isrsim/sensors"
+)
+
+// Replace swaps in a new part, host adapter or cable.
+var Replace = action("/v1/replace", "Swap in a new part, host adapter or cable", inWorld(func(s *Server, in TargetRequest) (Done, error) {
+	return done(s.Lab.Replace(in.Target))
+}))
+
+// PowerRequest names a host or a chassis, and what to do with its power.
+type PowerRequest struct {
+	TargetRequest
+	Action lab.PowerAction `json:"action" enum:"on,off,cycle"`
+}
+
+// Power switches a host or a chassis.
+var Power = action("/v1/power", "Switch a host or a chassis on, off, or off and on", inWorld(func(s *Server, in PowerRequest) (Done, error) {
+	return done(s.Lab.Power(in.Target, in.Action))
+}))
+
+// AmbientRequest is a room temperature.
+type AmbientRequest struct {
+	Celsius float64 `json:"celsius" example:"45" doc:"From -40 to 125"`
+}
+
+// Ambient sets the room's temperature.
+var Ambient = action("/v1/ambient", "Set the room's temperature", inWorld(func(s *Server, in AmbientRequest) (Done, error) {
+	return done(s.Lab.SetAmbient(in.Celsius))
+}))
+
+// I2CReport is what a service cable reads from a chassis, with no firmware's help.
+type I2CReport struct {
+	Name         string                     `json:"name"`
+	Product      string                     `json:"product"`
+	Model        string                     `json:"model"`
+	Serial       string                     `json:"serial"`
+	GUID         string                     `json:"guid"`
+	Boards       []I2CBoard                 `json:"boards"`
+	Temperatures map[string]sensors.Reading `json:"temperatures"`
+	Fans         map[string]sensors.Reading `json:"fans"`
+	PSUs         []I2CSupply                `json:"psus"`
+	Redundant    bool                       `json:"redundant" doc:"Any one PSU can be lost"`
+}
+
+// I2CBoard is the identity of a part that is not a PSU, or an empty slot.
+type I2CBoard struct {
+	Name      string            `json:"name"`
+	Model     string            `json:"model,omitempty"`
+	Serial    string            `json:"serial,omitempty"`
+	Condition chassis.Condition `json:"condition"`
+	GUIDs     []string          `json:"guids,omitempty"`
+	Firmware  string            `json:"firmware,omitempty" doc:"That of the part's first chip"`
+}
+
+// I2CSupply is one PSU slot.
+type I2CSupply struct {
+	I2CBoard
+	Watts float64 `json:"watts"`
+}
+
+// I2C reads a chassis's identity, temperatures, fans and PSUs.
+var I2C = view("/v1/i2c", "Read a chassis as a service cable would", inWorld(func(s *Server, in ChassisRequest) (I2CReport, error) {
+	c, err := s.Lab.Chassis(in.Chassis)
+	if err != nil {
+		return I2CReport{}, err
+	}
+	if !c.Live() {
+		return I2CReport{}, fmt.Errorf("nothing answers on the I²C bus of %s, because it has no power; check its feed, cords and PSUs", c.Name())
+	}
+	read := I2CReport{
+		Name: c.Name(), Product: c.Model().Product, Model: c.Model().Model, Serial: c.Serial(), GUID: c.GUID().String(),
+		Temperatures: map[string]sensors.Reading{}, Fans: map[string]sensors.Reading{}, PSUs: []I2CSupply{}, Redundant: c.Power().Redundant,
+	}
+	watts := map[string]float64{}
+	for _, sensor := range c.Sensors() {
+		switch sensor.Unit {
+		case sensors.Celsius:
+			read.Temperatures[sensor.Name] = sensor.Reading
+		case sensors.RPM:
+			read.Fans[sensor.Name] = sensor.Reading
+		case sensors.Watts:
+			watts[sensor.Name] = sensor.Value
+		}
+	}
+	for _, slot := range c.Slots() {
+		if slot.Spec().Kind == hwprofiles.PSU {
+			read.PSUs = append(read.PSUs, I2CSupply{identify(slot), watts[slot.Name()+"/output"]})
+		} else {
+			read.Boards = append(read.Boards, identify(slot))
+		}
+	}
+	return read, nil
+}))
+
+// identify leaves a badly seated part unnamed, because its bus pins make no contact.
+func identify(slot *chassis.Slot) I2CBoard {
+	board := I2CBoard{Name: slot.Name(), Condition: slot.Condition()}
+	if part := slot.Connected(); part != nil {
+		board.Model, board.Serial = part.Model.Model, part.Serial
+		for _, chip := range part.Chips {
+			board.GUIDs, board.Firmware = append(board.GUIDs, chip.Identity.NodeGUID.String()), part.Chips[0].Identity.Firmware
+		}
+	}
+	return board
+}
