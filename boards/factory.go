@@ -16,6 +16,8 @@ import (
 type Factory struct {
 	Catalog *hwprofiles.Catalog
 	Fabric  *fabric.Fabric
+	// ModernPMA gives every chip today's counters.
+	ModernPMA bool
 
 	serials int
 	// blocks counts the GUID blocks handed out from each base.
@@ -89,6 +91,6 @@ func (f *Factory) makeChip(chips *hwprofiles.Chips, number int, guid mad.GUID) *
 		VendorID: chips.VendorID, DeviceID: chips.DeviceID, Revision: chips.Revision,
 		Description: chips.Description, Firmware: chips.Firmware,
 		MTU: mad.MTU(bits.Len(uint(chips.MTUBytes / 256))), DataVLs: chips.DataVLs,
-		ExtendedCounters: chips.ExtendedCounters,
+		ExtendedCounters: chips.ExtendedCounters, ModernPMA: f.ModernPMA,
 	})
 }

@@ -25,6 +25,8 @@ type Identity struct {
 	DataVLs int
 	// ExtendedCounters gives the PMA 64-bit data counters and XmitWait.
 	ExtendedCounters bool
+	// ModernPMA gives it those and 64-bit error counters, whatever the chip's age.
+	ModernPMA bool
 }
 
 // Agent is the management firmware of one node.
@@ -39,6 +41,7 @@ type Agent struct {
 	Reconfigured sim.Signal[*fabric.Port]
 
 	node        *fabric.Node
+	started     sim.Time
 	ports       []portRegisters
 	switchState switchRegisters
 	traps       trapQueue
@@ -74,7 +77,7 @@ func (a *Agent) PortGUID(port *fabric.Port) mad.GUID {
 func (a *Agent) registers(port *fabric.Port) *portRegisters { return &a.ports[port.Number()] }
 
 func (a *Agent) reset() {
-	a.Beacon, a.switchState = false, switchRegisters{}
+	a.Beacon, a.switchState, a.started = false, switchRegisters{}, a.node.Clock().Now()
 	a.traps.clear()
 	for number := range a.ports {
 		a.ports[number] = a.powerOnRegisters()
@@ -96,25 +99,37 @@ func (w *wire) Reset() { (*Agent)(w).reset() }
 
 func (w *wire) Receive(at, in *fabric.Port, packet *mad.Packet) {
 	a, m := (*Agent)(w), packet.MAD
-	if m.BaseVersion() != mad.BaseVersion || m.Class().Subnet() != (packet.DstQP == mad.SMIQueue) {
+	if packet.DstQP > mad.GSIQueue || m.Class().Subnet() != (packet.DstQP == mad.SMIQueue) {
 		return
 	}
 	if packet.DstQP != mad.SMIQueue && !a.admitPKey(at, packet) {
 		return
 	}
-	switch method := m.Method(); {
-	case method == mad.MethodTrapRepress && m.Class().Subnet():
-		a.traps.repress(m.TID())
-	case method.Response():
+	switch r := (request{at, in, packet}); {
+	case m.Method() == mad.MethodTrapRepress && m.Class().Subnet() && a.repress(at, m):
+	case m.Method().Response():
 		a.deliverResponse(at, packet)
 	case !a.survivesImpairments(packet):
+	case m.BaseVersion() != mad.BaseVersion:
+		r.answer(mad.StatusBadVersion)
 	case m.Class().Subnet():
-		a.serveSubnet(request{at, in, packet})
+		a.serveSubnet(r)
 	case m.Class() == mad.ClassPerformance:
-		a.servePerformance(request{at, in, packet})
+		a.serveGeneral(r, (*Agent).performanceAttribute)
+	case m.Class() == mad.ClassMellanox && a.isMellanox():
+		a.serveGeneral(r, (*Agent).mellanoxAttribute)
 	case !a.deliverRequest(at, packet):
-		request{at, in, packet}.refuse(mad.StatusUnsupportedAttribute)
+		r.answer(mad.StatusUnsupportedAttribute)
 	}
+}
+
+// serveGeneral answers for one of the firmware's general services.
+func (a *Agent) serveGeneral(r request, attribute func(*Agent, request) mad.Status) {
+	status := r.malformed()
+	if status == mad.StatusOK {
+		status = attribute(a, r)
+	}
+	r.answer(status)
 }
 
 // admitPKey checks a packet against the port's table, and leaves in it the
@@ -145,15 +160,11 @@ func (r request) isSet() bool      { return r.packet.MAD.Method() == mad.MethodS
 func (r request) modifier() uint32 { return r.packet.MAD.Modifier() }
 func (r request) data() []byte     { return mad.SMP(r.packet.MAD).Data() }
 
-func (r request) respond(status mad.Status) {
-	r.packet.Respond(status)
-	r.at.Send(r.packet)
-}
-
-// refuse answers with a status, unless the method is one that gets no answer.
-func (r request) refuse(status mad.Status) {
+// answer responds with a status, unless the method is one that gets no answer.
+func (r request) answer(status mad.Status) {
 	if method := r.packet.MAD.Method(); method != mad.MethodTrap && method != mad.MethodSend {
-		r.respond(status)
+		r.packet.Respond(status)
+		r.at.Send(r.packet)
 	}
 }
 

@@ -59,10 +59,13 @@ func (c *channel) Listen(interest mad.Interest) error {
 }
 
 func (c *channel) SetIsSM(isSM bool) {
-	before := c.agent.capabilities(c.port)
+	before, _ := c.agent.capabilities(c.port)
 	c.isSM = isSM
-	if after := c.agent.capabilities(c.port); after != before {
-		c.agent.raise(c.port, mad.TrapCapabilityChange, func(n mad.Notice) { n.SetCapabilities(after) })
+	if after, after2 := c.agent.capabilities(c.port); after != before {
+		c.agent.raise(c.port, mad.TrapCapabilityChange, func(n mad.Notice) {
+			n.SetCapabilities(after)
+			n.SetCapabilities2(after2)
+		})
 	}
 }
 

@@ -26,9 +26,7 @@ type managementKey struct {
 // admitMKey reports whether a request may be served. A violation gets no answer.
 func (a *Agent) admitMKey(r request) bool {
 	guard, now := &a.registers(r.at).mkey, a.node.Clock().Now()
-	if guard.leaseEnd != 0 && now >= guard.leaseEnd {
-		guard.protection, guard.leaseEnd = protectSets, 0
-	}
+	guard.expire(now)
 	offered := mad.SMP(r.packet.MAD).MKey()
 	if guard.key == 0 || offered == guard.key {
 		guard.leaseEnd = 0
@@ -47,8 +45,18 @@ func (a *Agent) admitMKey(r request) bool {
 		n.SetViolatingAttribute(r.packet.MAD.Attribute())
 		n.SetViolatingModifier(r.modifier())
 		n.SetViolatingMKey(offered)
+		if r.packet.MAD.Class() == mad.ClassSubnetDirected {
+			n.SetViolatingRoute(mad.SMP(r.packet.MAD))
+		}
 	})
 	return false
+}
+
+// expire lifts the protection once the key's owner has stayed away for a whole lease, so that another manager can read the key.
+func (k *managementKey) expire(now sim.Time) {
+	if k.leaseEnd != 0 && now >= k.leaseEnd {
+		k.protection, k.leaseEnd = protectSets, 0
+	}
 }
 
 // shownTo returns the key as a requester may see it.

@@ -54,18 +54,24 @@ func (a *Agent) vlCap() uint8 { return uint8(bits.Len(uint(a.Identity.DataVLs-1)
 // SMLID returns where an end port has been told that its subnet manager is.
 func (a *Agent) SMLID(port *fabric.Port) mad.LID { return a.registers(port.EndPort()).smLID }
 
-func (a *Agent) capabilities(port *fabric.Port) mad.Capability {
-	capabilities := mad.CapTrap | mad.CapSLMapping | mad.CapLedInfo | mad.CapSystemImageGUID | mad.CapCapabilityMaskNotice
-	if !a.node.IsSwitch() {
-		capabilities |= mad.CapClientReregistration
+// capabilities returns an end port's two masks.
+func (a *Agent) capabilities(port *fabric.Port) (first mad.Capability, second uint16) {
+	first = mad.CapTrap | mad.CapSLMapping | mad.CapLedInfo | mad.CapSystemImageGUID | mad.CapCapabilityMaskNotice
+	widths, speeds := a.linkAbilities()
+	second = bitIf(widths&mad.Width2X != 0, mad.Cap2Width2X) | bitIf(speeds&mad.HDR != 0, mad.Cap2HDR) | bitIf(speeds&mad.NDR != 0, mad.Cap2NDR)
+	first |= bitIf(!a.node.IsSwitch(), mad.CapAutomaticMigration|mad.CapCommunicationManagement|mad.CapClientReregistration) |
+		bitIf(a.isMellanox(), mad.CapVendorClass) |
+		bitIf(speeds.Extended() != 0, mad.CapExtendedSpeeds) |
+		bitIf(second != 0, mad.CapCapabilities2) |
+		bitIf(a.hostsSM(port), mad.CapIsSM)
+	return first, second
+}
+
+func bitIf[Mask mad.Capability | uint16](condition bool, bit Mask) Mask {
+	if condition {
+		return bit
 	}
-	if a.node.Spec().Speeds.Extended() != 0 {
-		capabilities |= mad.CapExtendedSpeeds
-	}
-	if a.hostsSM(port) {
-		capabilities |= mad.CapIsSM
-	}
-	return capabilities
+	return 0
 }
 
 // addressedPort returns the port that a modifier names, or nil. To an adapter, 0 is the port asked.
@@ -79,33 +85,32 @@ func (a *Agent) addressedPort(r request, number uint32) *fabric.Port {
 func (a *Agent) servePortInfo(r request) {
 	port := a.addressedPort(r, r.modifier()&^extendedSpeedsBit)
 	if port == nil {
-		r.respond(mad.StatusInvalidField)
+		r.answer(mad.StatusInvalidField)
 		return
 	}
 	info, status := mad.PortInfo(r.data()), mad.StatusOK
 	var restart linkOrder
 	var reregister bool
 	if r.isSet() {
+		if r.modifier()&extendedSpeedsBit == 0 {
+			info.SetSpeedExtEnabled(0)
+		}
 		if a.acceptable(port, info) {
 			restart, reregister = a.writePortInfo(port, info), info.ClientReregister()
 		} else {
 			status = mad.StatusInvalidField
 		}
 	}
-	// The response has to leave before the order cuts the link that it leaves by.
-	if port != r.in {
-		restart.carryOut(port)
-	}
 	a.ReadPortInfo(port, info)
 	info.SetLocalPort(r.in.Number())
-	info.SetClientReregister(reregister)
+	info.SetClientReregister(reregister && port.IsEndPort())
 	if port.IsEndPort() && !r.isSet() {
 		info.SetMKey(a.registers(port).mkey.shownTo(mad.SMP(r.packet.MAD).MKey()))
 	}
-	r.respond(status)
-	if port == r.in {
-		restart.carryOut(port)
-	}
+	// The response leaves first, because the order may cut the link that it leaves by.
+	restart.foretell(port, info)
+	r.answer(status)
+	restart.carryOut(port)
 	if reregister && port.IsEndPort() {
 		a.Reregister.Emit(port)
 	}
@@ -115,6 +120,23 @@ func (a *Agent) servePortInfo(r request) {
 type linkOrder struct {
 	down bool
 	idle mad.PhysState
+}
+
+// foretell shows in a response what carryOut is about to do.
+func (o linkOrder) foretell(port *fabric.Port, info mad.PortInfo) {
+	switch {
+	case o == linkOrder{}:
+	case port.Number() == 0:
+		if o.down {
+			info.SetState(mad.PortInit)
+		}
+	case o.idle != 0:
+		info.SetState(mad.PortDown)
+		info.SetPhysState(o.idle)
+	case port.PhysState() != mad.PhysDisabled:
+		info.SetState(mad.PortDown)
+		info.SetPhysState(port.DownDefault())
+	}
 }
 
 func (o linkOrder) carryOut(port *fabric.Port) {
@@ -131,6 +153,7 @@ func (a *Agent) ReadPortInfo(port *fabric.Port, info mad.PortInfo) {
 	clear(info)
 	info.SetLocalPort(port.Number())
 	if port.IsEndPort() {
+		registers.mkey.expire(a.node.Clock().Now())
 		info.SetMKey(registers.mkey.key)
 		info.SetMKeyProtection(registers.mkey.protection)
 		info.SetMKeyLeaseSeconds(registers.mkey.leaseSeconds)
@@ -141,7 +164,9 @@ func (a *Agent) ReadPortInfo(port *fabric.Port, info mad.PortInfo) {
 		info.SetLMC(port.LMC())
 		info.SetSMLID(registers.smLID)
 		info.SetSMSL(registers.smSL)
-		info.SetCapabilities(a.capabilities(port))
+		first, second := a.capabilities(port)
+		info.SetCapabilities(first)
+		info.SetCapabilities2(second)
 		info.SetGUIDCap(a.guidCapacity())
 		info.SetSubnetTimeout(registers.subnetTimeout)
 		info.SetResponseTime(responseTime)
@@ -184,12 +209,13 @@ func (a *Agent) acceptable(port *fabric.Port, info mad.PortInfo) bool {
 	if port.Number() == 0 && !a.node.Spec().EnhancedPort0 {
 		return true // a base port 0 has no link, and ignores those fields
 	}
-	width, speed := info.WidthEnabled(), info.SpeedEnabled()
+	width, speed, extended := info.WidthEnabled(), info.SpeedEnabled(), info.SpeedExtEnabled()
 	return (info.State() == 0 || port.CanEnter(info.State())) &&
 		info.PhysState() <= mad.PhysDisabled &&
 		info.LinkDownDefault() <= mad.PhysPolling &&
 		(width == allWidths || width&^port.WidthSupported() == 0) &&
 		(speed == allSpeeds || speed&^(port.SpeedSupported()&mad.BaseSpeeds) == 0) &&
+		(extended >= noExtendedSpeeds || extended&^port.SpeedSupported().Extended() == 0) &&
 		info.NeighborMTU() <= a.Identity.MTU &&
 		info.OperationalVLs() <= a.vlCap()
 }

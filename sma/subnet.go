@@ -11,12 +11,12 @@ func (a *Agent) serveSubnet(r request) {
 	// Traps and SMInfo are a subnet manager's business, and have their own key.
 	if m.Method() == mad.MethodTrap || m.Attribute() == mad.AttrSMInfo {
 		if !a.deliverRequest(r.at, r.packet) {
-			r.refuse(mad.StatusUnsupportedAttribute)
+			r.answer(mad.StatusUnsupportedAttribute)
 		}
 		return
 	}
 	if status := r.malformed(); status != mad.StatusOK {
-		r.refuse(status)
+		r.answer(status)
 		return
 	}
 	if !a.admitMKey(r) {
@@ -26,7 +26,7 @@ func (a *Agent) serveSubnet(r request) {
 		a.servePortInfo(r)
 		return
 	}
-	r.respond(a.subnetAttribute(r))
+	r.answer(a.subnetAttribute(r))
 }
 
 func (a *Agent) subnetAttribute(r request) mad.Status {
@@ -50,6 +50,8 @@ func (a *Agent) subnetAttribute(r request) mad.Status {
 		return a.slToVLTable(r)
 	case attribute == mad.AttrVLArbitration:
 		return a.vlArbitration(r)
+	case attribute == mad.AttrMellanoxPortInfo && a.isFDRGeneration():
+		return a.mellanoxPortInfo(r)
 	case attribute == mad.AttrSwitchInfo && a.node.IsSwitch():
 		return a.switchInfo(r)
 	case attribute == mad.AttrLinearTable && a.node.IsSwitch():

@@ -12,14 +12,14 @@ import (
 // trapRepeatInterval is the pause between sendings of a trap that nobody has repressed (assumed).
 const trapRepeatInterval = 2 * time.Second
 
-// trapQueue holds a node's unrepressed traps: the latest of each number from each port.
+// trapQueue holds a node's unrepressed traps: the latest of each number about each port.
 type trapQueue struct {
 	pending []*pendingTrap
 	lastTID uint32
 }
 
 type pendingTrap struct {
-	from   *fabric.Port
+	about  *fabric.Port
 	number mad.TrapNumber
 	tid    uint64
 	notice [mad.SMPDataSize]byte
@@ -28,19 +28,20 @@ type pendingTrap struct {
 
 // RaisePortTrap reports a threshold that a port has reached: trap 129, 130 or 131.
 func (a *Agent) RaisePortTrap(port *fabric.Port, number mad.TrapNumber) {
-	a.raise(port.EndPort(), number, func(n mad.Notice) { n.SetPort(port.Number()) })
+	a.raise(port, number, func(n mad.Notice) { n.SetPort(port.Number()) })
 }
 
-// raise queues a trap from an end port to its SM, if it has been told of one.
-// describe fills in the details beyond the port's own LID, and may be nil.
-func (a *Agent) raise(from *fabric.Port, number mad.TrapNumber, describe func(mad.Notice)) {
+// raise queues a trap about a port for the SM of its end port, if it has been told of one.
+// describe fills in the details beyond the port's LID, and may be nil.
+func (a *Agent) raise(about *fabric.Port, number mad.TrapNumber, describe func(mad.Notice)) {
+	from := about.EndPort()
 	if a.registers(from).smLID == 0 {
 		return
 	}
 	queue := &a.traps
-	index := slices.IndexFunc(queue.pending, func(t *pendingTrap) bool { return t.from == from && t.number == number })
+	index := slices.IndexFunc(queue.pending, func(t *pendingTrap) bool { return t.about == about && t.number == number })
 	if index < 0 {
-		trap := &pendingTrap{from: from, number: number}
+		trap := &pendingTrap{about: about, number: number}
 		trap.timer = a.node.Clock().NewTimer(func() { a.sendTrap(trap) })
 		index, queue.pending = len(queue.pending), append(queue.pending, trap)
 	}
@@ -54,12 +55,6 @@ func (a *Agent) raise(from *fabric.Port, number mad.TrapNumber, describe func(ma
 	notice.SetType(noticeType(number))
 	notice.SetProducer(uint32(a.node.Spec().Type))
 	notice.SetTrap(number)
-	notice.SetIssuerLID(from.LID())
-	if number == mad.TrapLinkStateChange {
-		notice.SetSwitchLID(from.LID())
-	} else {
-		notice.SetLID(from.LID())
-	}
 	if describe != nil {
 		describe(notice)
 	}
@@ -80,19 +75,35 @@ func noticeType(number mad.TrapNumber) mad.NoticeType {
 
 func (a *Agent) sendTrap(trap *pendingTrap) {
 	trap.timer.Start(sim.Background, trapRepeatInterval)
-	registers := a.registers(trap.from)
+	from := trap.about.EndPort()
+	registers := a.registers(from)
 	packet := mad.Packet{DLID: registers.smLID, SL: registers.smSL, MAD: make(mad.MAD, mad.Size)}
 	packet.MAD.Init(mad.ClassSubnet, mad.MethodTrap, mad.AttrNotice, 0)
 	packet.MAD.SetTID(trap.tid)
 	mad.SMP(packet.MAD).SetMKey(registers.mkey.key)
-	copy(mad.SMP(packet.MAD).Data(), trap.notice[:])
+	notice := mad.Notice(mad.SMP(packet.MAD).Data())
+	copy(notice, trap.notice[:])
+	// The port may have been given another LID since the trap was raised.
+	notice.SetIssuerLID(from.LID())
+	switch trap.number {
+	case mad.TrapLinkStateChange:
+		notice.SetSwitchLID(from.LID())
+	case mad.TrapBadMKey: // its LID is the offender's
+	default:
+		notice.SetLID(from.LID())
+	}
 	if a.survivesImpairments(&packet) {
-		trap.from.Send(&packet)
+		from.Send(&packet)
 	}
 }
 
-func (q *trapQueue) repress(tid uint64) {
-	q.drop(func(t *pendingTrap) bool { return t.tid == tid })
+// repress ends the repeating of a trap, and reports whether it was the agent's
+// own. Those that programs on the node send have their channel in the ID.
+func (a *Agent) repress(at *fabric.Port, m mad.MAD) (own bool) {
+	if key := a.registers(at).mkey.key; key == 0 || key == mad.SMP(m).MKey() {
+		a.traps.drop(func(t *pendingTrap) bool { return t.tid == m.TID() })
+	}
+	return m.TID()>>32 == 0
 }
 
 func (q *trapQueue) clear() { q.drop(func(*pendingTrap) bool { return true }) }

@@ -81,7 +81,7 @@ func New(spec Spec, options Options) (*Lab, error) {
 		chassisNamed: map[string]*chassis.Chassis{}, hostNamed: make(map[string]*Host, len(spec.Hosts)),
 		cableAt: make(map[Socket]*Cable, 2*len(spec.Cables)), bench: map[*chassis.Slot]*boards.Part{},
 	}
-	l.factory = &boards.Factory{Catalog: options.Catalog, Fabric: l.Fabric}
+	l.factory = &boards.Factory{Catalog: options.Catalog, Fabric: l.Fabric, ModernPMA: spec.ModernPMA}
 	if spec.AmbientCelsius != nil {
 		l.ambient = *spec.AmbientCelsius
 	}

@@ -20,12 +20,14 @@ type Spec struct {
 	Profiles [][]byte
 	// AmbientCelsius is nil for an ordinary room.
 	AmbientCelsius *float64
-	Listen         ListenSpec
-	Chassis        []ChassisSpec
-	Hosts          []HostSpec
-	Cables         []CableSpec
-	Faults         []FaultSpec
-	Traffic        []FlowSpec
+	// ModernPMA gives old chips the 64-bit counters that today's exporters read.
+	ModernPMA bool
+	Listen    ListenSpec
+	Chassis   []ChassisSpec
+	Hosts     []HostSpec
+	Cables    []CableSpec
+	Faults    []FaultSpec
+	Traffic   []FlowSpec
 }
 
 // ListenSpec says where the lab's own listeners bind. "" leaves the default.

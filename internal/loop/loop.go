@@ -30,7 +30,12 @@ type Loop struct {
 	stopOnce  sync.Once
 	done      chan struct{}
 
-	// The rest belongs to the loop's goroutine.
+	// busy is held by the loop's goroutine, except while it sleeps and Visit may
+	// stand in for it. changed then makes it plan its sleep anew.
+	busy    sync.Mutex
+	changed chan struct{}
+
+	// The rest belongs to whoever holds busy.
 	pace          Pace
 	anchorWall    time.Time
 	anchorVirtual sim.Time
@@ -50,7 +55,9 @@ func Start(scheduler *sim.Scheduler, pace Pace) *Loop {
 		inbox:     make(chan call, inboxSize),
 		stop:      make(chan struct{}),
 		done:      make(chan struct{}),
+		changed:   make(chan struct{}, 1),
 	}
+	l.busy.Lock()
 	l.SetPace(pace)
 	go l.run()
 	return l
@@ -80,6 +87,27 @@ func (l *Loop) Do(f func()) error {
 	case <-l.done:
 		return ErrStopped
 	}
+}
+
+// Visit is Do for callers that come very often. While the loop sleeps they run f
+// themselves, which saves two wake-ups. The world still has one owner at a time.
+func (l *Loop) Visit(f func()) error {
+	if !l.busy.TryLock() {
+		return l.Do(f)
+	}
+	defer l.busy.Unlock()
+	planned, _ := l.scheduler.Next()
+	holds := l.holds
+	more := l.step()
+	f()
+	l.scheduler.RunFor(0)
+	if next, _ := l.scheduler.Next(); more || next != planned || l.holds != holds || len(l.goals) > 0 {
+		select {
+		case l.changed <- struct{}{}:
+		default:
+		}
+	}
+	return nil
 }
 
 // Get runs f inside the world and returns its result.
@@ -149,15 +177,29 @@ func (l *Loop) run() {
 		} else {
 			alarm.Reset(l.wallTime(next.Sub(l.paced())))
 		}
-		select {
-		case <-l.stop:
+		c, stopped := l.sleep(alarm)
+		if stopped {
 			return
-		case <-alarm.C:
-		case c := <-l.inbox:
+		}
+		if c.run != nil {
 			l.step()
 			l.serve(c)
 		}
 	}
+}
+
+// sleep leaves the world to visitors until there is something to do, which may be a call.
+func (l *Loop) sleep(alarm *time.Timer) (c call, stopped bool) {
+	l.busy.Unlock()
+	defer l.busy.Lock()
+	select {
+	case <-l.stop:
+		stopped = true
+	case <-alarm.C:
+	case <-l.changed:
+	case c = <-l.inbox:
+	}
+	return c, stopped
 }
 
 // serve runs a call and whatever it set off for the same instant, so that the

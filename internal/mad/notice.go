@@ -61,3 +61,14 @@ func (n Notice) ViolatingModifier() uint32         { return be.Uint32(n[20:]) }
 func (n Notice) SetViolatingModifier(v uint32)     { be.PutUint32(n[20:], v) }
 func (n Notice) ViolatingMKey() uint64             { return be.Uint64(n[24:]) }
 func (n Notice) SetViolatingMKey(v uint64)         { be.PutUint64(n[24:], v) }
+func (n Notice) SetCapabilities2(v uint16)         { be.PutUint16(n[22:], v) }
+
+// SetViolatingRoute records in trap 256 the way back to the sender of a directed-route SMP.
+func (n Notice) SetViolatingRoute(smp SMP) {
+	be.PutUint16(n[14:], uint16(smp.DrSLID()))
+	hops := min(smp.HopCount(), MaxHops)
+	kept := copy(n[34:64], smp.ReturnPath()[1:1+hops])
+	setFlag(n, 264, true)
+	setFlag(n, 265, kept < int(hops))
+	setBits(n, 266, 6, hops)
+}

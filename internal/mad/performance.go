@@ -30,6 +30,9 @@ func (c ClassPortInfo) SetCapabilities(v uint16) { be.PutUint16(c[2:], v) }
 func (c ClassPortInfo) ResponseTime() uint8      { return bits(c, 59, 5) }
 func (c ClassPortInfo) SetResponseTime(v uint8)  { setBits(c, 59, 5, v) }
 
+// SetWideErrorCounters says that a PMA's PortCountersExtended has the error counters too.
+func (c ClassPortInfo) SetWideErrorCounters(v bool) { setFlag(c, 57, v) }
+
 // Counter is one of a port's counters, numbered like its CounterSelect bit.
 type Counter uint8
 
@@ -113,4 +116,44 @@ func (p PortCounters) SetValue(c Counter, v uint64) {
 	default:
 		setBits(p, field.offset, field.width, uint8(v))
 	}
+}
+
+// ClearValues zeroes all but the selectors.
+func (p PortCounters) ClearValues() {
+	selected := p.CounterSelect2()
+	clear(p[4:])
+	p.SetCounterSelect2(selected)
+}
+
+// PortCountersExtended is a row of 64-bit fields (IBA 16.1.4.11): data and
+// packets, unicast and multicast packets, and on newer chips the error counters.
+type PortCountersExtended []byte
+
+const extendedDataFields = 8
+
+// ExtendedField returns the counter's place in PortCountersExtended.
+func (c Counter) ExtendedField() int {
+	switch {
+	case c < XmitData:
+		return extendedDataFields + int(c)
+	case c == XmitWait:
+		return extendedDataFields + int(XmitData)
+	default:
+		return int(c - XmitData)
+	}
+}
+
+func (p PortCountersExtended) PortSelect() uint8      { return p[1] }
+func (p PortCountersExtended) Value(field int) uint64 { return be.Uint64(p[8+8*field:]) }
+func (p PortCountersExtended) ClearValues()           { clear(p[8:]) }
+
+// Add adds to a field, which stops at its maximum.
+func (p PortCountersExtended) Add(field int, v uint64) {
+	have := p.Value(field)
+	be.PutUint64(p[8+8*field:], have+min(v, ^have))
+}
+
+// Selects reports whether a Set asks to reset the field.
+func (p PortCountersExtended) Selects(field int) bool {
+	return (be.Uint32(p[4:])<<extendedDataFields|uint32(p[3]))&(1<<field) != 0
 }

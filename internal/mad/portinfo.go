@@ -11,10 +11,18 @@ const (
 	CapLedInfo                 Capability = 1 << 9
 	CapSystemImageGUID         Capability = 1 << 11
 	CapExtendedSpeeds          Capability = 1 << 14
+	CapCapabilities2           Capability = 1 << 15
 	CapCommunicationManagement Capability = 1 << 16
 	CapVendorClass             Capability = 1 << 20
 	CapCapabilityMaskNotice    Capability = 1 << 22
 	CapClientReregistration    Capability = 1 << 25
+)
+
+// The bits of PortInfo's second capability mask.
+const (
+	Cap2Width2X uint16 = 1 << 4
+	Cap2HDR     uint16 = 1 << 5
+	Cap2NDR     uint16 = 1 << 10
 )
 
 // PortInfo is a port's address, state and link settings (IBA 14.2.5.6).

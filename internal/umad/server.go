@@ -162,7 +162,7 @@ func (s *Server) serve(connection *net.UnixConn) error {
 
 // inside runs f in the world.
 func inside(world *loop.Loop, f func() error) (err error) {
-	if stopped := world.Do(func() { err = f() }); stopped != nil {
+	if stopped := world.Visit(func() { err = f() }); stopped != nil {
 		return stopped
 	}
 	return err

@@ -132,7 +132,7 @@ func (s *stream) read(c *client) {
 		whole, valid := wholeFrames(buffer)
 		if batch = buffer[:whole]; whole > 0 {
 			s.setServing(true)
-			err := c.loop.Do(serve)
+			err := c.loop.Visit(serve)
 			s.setServing(false)
 			if err != nil {
 				return
