@@ -90,6 +90,12 @@ func (a *Agent) mellanoxAttribute(r request) mad.Status {
 	return mad.StatusOK
 }
 
+// FirmwareVersion returns the three numbers of the version. Those that it lacks are 0.
+func (i *Identity) FirmwareVersion() (version [3]uint32) {
+	_, _ = fmt.Sscanf(i.Firmware, "%d.%d.%d", &version[0], &version[1], &version[2])
+	return version
+}
+
 func (a *Agent) readGeneralInfo(info mad.GeneralInfo) {
 	clear(info)
 	info.SetRevision(uint16(a.Identity.Revision))
@@ -98,8 +104,7 @@ func (a *Agent) readGeneralInfo(info mad.GeneralInfo) {
 		info.SetDeviceID(infiniScale3)
 	}
 	info.SetUptimeSeconds(uint32(a.node.Clock().Now().Sub(a.started) / time.Second))
-	var version [3]uint32
-	_, _ = fmt.Sscanf(a.Identity.Firmware, "%d.%d.%d", &version[0], &version[1], &version[2]) // what is missing is 0
+	version := a.Identity.FirmwareVersion()
 	info.SetFirmware(version)
 	if a.isFDRGeneration() {
 		info.SetWideFirmware(version)

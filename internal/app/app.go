@@ -38,6 +38,10 @@ type Options struct {
 	Serial map[string]terminal.Line
 	// AllowFactoryPasswords lets SSH and telnet listen beyond loopback although the passwords are public.
 	AllowFactoryPasswords bool
+	// Ibsim, unless empty, is the IBSIM_SOCKNAME under which the lab also speaks ibsim's protocol.
+	Ibsim string
+	// ModernPMA turns that option of the spec on.
+	ModernPMA bool
 	// Progress, if set, is called every second of a slow start, from another goroutine.
 	Progress func(activeHosts, hosts int)
 }
@@ -67,6 +71,7 @@ func Start(ctx context.Context, options Options) (*App, error) {
 	if options.Pace != loop.Manual && options.Lab.Epoch.IsZero() {
 		options.Lab.Epoch = time.Now().UTC().Truncate(time.Second)
 	}
+	options.Spec.ModernPMA = options.Spec.ModernPMA || options.ModernPMA
 	a := &App{options: options, access: map[string]api.Access{}, booted: make(chan struct{})}
 	a.ctx, a.shutdown = context.WithCancel(ctx)
 	// The loop runs from buildLab on, with its clock standing still until boot.

@@ -1,7 +1,9 @@
 package console
 
 import (
+	"cmp"
 	"net/netip"
+	"os"
 
 	"github.com/spf13/cobra"
 
@@ -31,6 +33,9 @@ func (f *upFlags) register(command *cobra.Command) {
 	flags.BoolVar(&f.options.StandardPorts, "standard-ports", false, "give each chassis a loopback address with ports 22, 23 and 161")
 	flags.Var(serialFlag{&f.options.Serial}, "serial", "put a console on a `line`: sw1=/dev/ttyUSB0[,38400,8N1], or sw1=pty,9600 for a paced pty")
 	flags.BoolVar(&f.options.AllowFactoryPasswords, "allow-factory-passwords", false, "let SSH and telnet listen beyond loopback with the public factory passwords")
+	flags.BoolVar(&f.options.ModernPMA, "modern-pma", false, "give old chips the 64-bit counters that today's exporters read")
+	flags.StringVar(&f.options.Ibsim, "ibsim", "", "also serve ibsim-run, under this IBSIM_SOCKNAME `name`")
+	flags.Lookup("ibsim").NoOptDefVal = cmp.Or(os.Getenv("IBSIM_SOCKNAME"), "sim")
 	_ = command.RegisterFlagCompletionFunc("clock", clockNames)
 	_ = command.RegisterFlagCompletionFunc("sm", words("auto", "none"))
 }

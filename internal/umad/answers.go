@@ -20,6 +20,7 @@ type answers struct {
 type owedAnswer struct {
 	id    uint64
 	class mad.Class
+	asker mad.LID
 }
 
 type hold struct {
@@ -39,7 +40,7 @@ func (c *client) takeRequest(a *agent, packet *mad.Packet) {
 			}
 		})
 	case c.out.put(&m) && !packet.Outside && !c.mute && packet.MAD.Method() != mad.MethodSend:
-		c.await(owedAnswer{packet.MAD.TID(), packet.MAD.Class()}, packet.Delay)
+		c.await(owedAnswer{packet.MAD.TID(), packet.MAD.Class(), m.lid}, packet.Delay)
 	}
 }
 
@@ -61,9 +62,9 @@ func (c *client) await(key owedAnswer, delay time.Duration) {
 }
 
 // answered notes a response from the program, and returns the delay that it inherits.
-func (c *client) answered(response mad.MAD) time.Duration {
+func (c *client) answered(response *message) time.Duration {
 	c.mute = false
-	return c.endHold(owedAnswer{response.TID(), response.Class()})
+	return c.endHold(owedAnswer{response.mad.TID(), response.mad.Class(), response.lid})
 }
 
 func (c *client) endHold(key owedAnswer) time.Duration {

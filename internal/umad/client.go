@@ -31,6 +31,7 @@ type client struct {
 	issm    mad.Channel
 	isSM    bool
 	unwatch func()
+	closed  bool
 
 	requests
 	answers
@@ -155,7 +156,7 @@ func (c *client) close() {
 		c.abandonRequests(a)
 	}
 	c.closeChannels()
-	c.agents = nil
+	c.agents, c.closed = nil, true
 	c.stopAwaiting()
 }
 

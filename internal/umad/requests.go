@@ -55,7 +55,7 @@ func (c *client) send(m *message) {
 		return
 	}
 	if m.mad.Method().Response() {
-		c.transmit(a, m, c.answered(m.mad))
+		c.transmit(a, m, c.answered(m))
 		return
 	}
 	if m.timeoutMS == 0 {
@@ -181,6 +181,8 @@ func (c *client) delay(m message, d time.Duration, deliver func(*message)) {
 	c.pendingBytes += len(late.mad)
 	c.later(d, func() {
 		c.pendingBytes -= len(late.mad)
-		deliver(&late)
+		if !c.closed {
+			deliver(&late)
+		}
 	})
 }

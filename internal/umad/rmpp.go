@@ -29,7 +29,7 @@ func rmppHeaderSize(m mad.MAD) int {
 	case m[rmppFlagsAt]&rmppActive == 0:
 		return 0
 	case class == mad.ClassSA:
-		return 56
+		return mad.SAHeaderSize
 	case class.HasOUI():
 		return 40
 	case class == 0x06, class == 0x10, class == 0x12: // device management and administration, BIS
