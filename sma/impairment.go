@@ -14,6 +14,8 @@ type Impairment struct {
 	// Class and Attribute narrow it to some requests; 0 means all. ClassSubnet covers directed routes too.
 	Class     mad.Class
 	Attribute mad.Attribute
+	// Port, unless 0, narrows it to the requests for one port's PortInfo and counters.
+	Port uint8
 	// Loss is the share of requests that go unanswered; 1 is a hung agent.
 	Loss  float64
 	Delay time.Duration
@@ -32,7 +34,20 @@ func (a *Agent) Impair(impairment Impairment) (cure func()) {
 
 func (i *Impairment) covers(m mad.MAD) bool {
 	return (i.Class == 0 || i.Class == m.Class() || i.Class.Subnet() && m.Class().Subnet()) &&
-		(i.Attribute == 0 || i.Attribute == m.Attribute())
+		(i.Attribute == 0 || i.Attribute == m.Attribute()) &&
+		(i.Port == 0 || i.Port == portAskedAbout(m))
+}
+
+// portAskedAbout returns the port whose PortInfo or counters a request is for, or 0.
+func portAskedAbout(m mad.MAD) uint8 {
+	switch attribute := m.Attribute(); {
+	case m.Class().Subnet() && attribute == mad.AttrPortInfo:
+		return uint8(m.Modifier())
+	case m.Class() == mad.ClassPerformance && attribute != mad.AttrClassPortInfo:
+		return mad.PortCounters(m.PerformanceData()).PortSelect()
+	default:
+		return 0
+	}
 }
 
 func (a *Agent) survivesImpairments(packet *mad.Packet) bool {

@@ -73,6 +73,9 @@ func bindAgent(f *Fault, target Target) error {
 		}
 		impairment.Class = only.class
 	}
+	if port := target.Port; port != nil && port.Node().IsSwitch() {
+		impairment.Port = port.Number()
+	}
 	f.carrier = partCarrier(target)
 	f.inflict = func() func() {
 		cure := inflictEach(chips, func(chip *sma.Agent) func() { return chip.Impair(impairment) })

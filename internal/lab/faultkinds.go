@@ -68,14 +68,15 @@ var (
 			func(s *faultSettings) *attribute { return &s.attribute }, parseAttribute),
 	}
 
-	portItems = []chassis.ItemKind{chassis.SocketItem, chassis.PinItem, HostItem}
-	chipItems = []chassis.ItemKind{HostItem, chassis.ChipItem, chassis.PartItem}
-	partItems = []chassis.ItemKind{chassis.PartItem}
+	portItems        = []chassis.ItemKind{chassis.SocketItem, chassis.PinItem, HostItem}
+	chipItems        = []chassis.ItemKind{HostItem, chassis.ChipItem, chassis.PartItem}
+	chipAndPortItems = append(slices.Clip(chipItems), chassis.SocketItem, chassis.PinItem)
+	partItems        = []chassis.ItemKind{chassis.PartItem}
 )
 
 const (
 	aPort          = "a port, or a host for its first port"
-	someChips      = "a host, a chip, or a board for all its chips"
+	someAgents     = "a host, a chip, a board for all its chips, or a switch port for only its PortInfo and counters"
 	newCableRepair = "replace the cable, or the part if the defect is in its port"
 	newPartRepair  = "replace the part"
 	restartRepair  = "restart the host or board"
@@ -88,7 +89,7 @@ var faultKinds = []*faultKind{{
 }, {
 	name: "bad-port", summary: "the same errors, from a board's or adapter's own ports",
 	target: "a port, or a chip, board or host for all its ports", repair: newPartRepair, bind: bindPorts,
-	items:    slices.Concat(portItems, chipItems[1:]),
+	items:    chipAndPortItems,
 	settings: []faultSetting{errorRateSetting},
 }, {
 	name: "dead-lanes", summary: "a link trains to a lesser width",
@@ -125,16 +126,16 @@ var faultKinds = []*faultKind{{
 			oneOf(map[string]mad.TrapNumber{"129": mad.TrapLinkIntegrity, "130": mad.TrapBufferOverrun, "131": mad.TrapFlowControlWatchdog}))},
 }, {
 	name: "hung-agent", summary: "a node keeps its links and forwards, but answers no MAD",
-	target: someChips, items: chipItems, repair: restartRepair, volatile: true, bind: bindHungAgent,
+	target: someAgents, items: chipAndPortItems, repair: restartRepair, volatile: true, bind: bindHungAgent,
 	settings: scopeSettings,
 }, {
 	name: "slow-agent", summary: "a node answers MADs late",
-	target: someChips, items: chipItems, repair: restartRepair, volatile: true, bind: bindAgent,
+	target: someAgents, items: chipAndPortItems, repair: restartRepair, volatile: true, bind: bindAgent,
 	settings: append([]faultSetting{newSetting("delay", "150ms", "how late; a subnet manager gives up after 200ms",
 		func(s *faultSettings) *time.Duration { return &s.impairment.Delay }, spanWithin(time.Millisecond, time.Minute))}, scopeSettings...),
 }, {
 	name: "lossy-agent", summary: "a node leaves some MADs unanswered",
-	target: someChips, items: chipItems, repair: restartRepair, volatile: true, bind: bindAgent,
+	target: someAgents, items: chipAndPortItems, repair: restartRepair, volatile: true, bind: bindAgent,
 	settings: append([]faultSetting{newSetting("loss", "50%", "the share of requests lost",
 		func(s *faultSettings) *float64 { return &s.impairment.Loss }, parseShare)}, scopeSettings...),
 }, {
