@@ -3,6 +3,7 @@ package chassis
 import (
 	"crypto/subtle"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 
@@ -97,6 +98,19 @@ const (
 
 var accountName = regexp.MustCompile(`^[a-z_][a-z0-9_.-]{0,31}$`)
 
+// CheckAccountName says why no account can have a name, or returns nil.
+func CheckAccountName(name string) error {
+	if !accountName.MatchString(name) {
+		return fmt.Errorf("%.40q is not a user name: use up to 32 of a-z, 0-9, _, . and -, beginning with a letter", name)
+	}
+	return nil
+}
+
+// IsFactoryPassword reports whether a password is one of the public ones.
+func IsFactoryPassword(password string) bool {
+	return slices.Contains(slices.Collect(maps.Values(factoryPasswords)), password)
+}
+
 func (a Access) validate() error {
 	switch enable, _ := a.Account(EnableAccount); {
 	case enable.Level != Privileged:
@@ -121,7 +135,7 @@ func (a Account) validate() error {
 	cost, notAHash := bcrypt.Cost([]byte(a.Password))
 	switch _, fromFactory := factoryPasswords[a.Name]; {
 	case !accountName.MatchString(a.Name):
-		return fmt.Errorf("%.40q is not a user name: use up to 32 of a-z, 0-9, _, . and -, beginning with a letter", a.Name)
+		return CheckAccountName(a.Name)
 	case !slices.Contains(levels, a.Level):
 		return fmt.Errorf("the level of %s must be guest, admin or enable", a.Name)
 	case (!fromFactory || !a.HasFactoryPassword()) && (notAHash != nil || cost > mostHashCost):

@@ -31,7 +31,8 @@ type Config struct {
 	SNMP   SNMPConfig   `json:"snmp"`
 	Syslog SyslogConfig `json:"syslog"`
 
-	Access Access `json:"access"`
+	Access Access       `json:"access"`
+	Ports  PortSettings `json:"ports,omitempty"`
 
 	SM sm.Config `json:"sm"`
 }
@@ -58,6 +59,7 @@ func (c Config) validate() error {
 		checkText("the contact", c.Contact, 0, maxTextBytes),
 		checkText("the location", c.Location, 0, maxTextBytes),
 		c.Access.validate(),
+		c.Ports.validate(),
 		c.Network.validate(),
 		c.Clock.validate(),
 		c.FTP.validate(),
@@ -92,7 +94,11 @@ func (c *Chassis) Configure(change func(*Config) error) error {
 		return err
 	}
 	smChanged := !reflect.DeepEqual(config.SM, c.config.SM)
+	portsBefore := c.config.Ports
 	c.config = config
+	for _, slot := range c.slots {
+		slot.applyPortSettings(portsBefore)
+	}
 	if smChanged && c.subnetManager != nil {
 		c.subnetManager.Configure(config.SM)
 	}

@@ -184,6 +184,9 @@ func (s *Slot) seat(part *boards.Part, home bool) {
 
 func (s *Slot) partStepped(from boards.State) {
 	s.logStep(from)
+	if from == boards.Starting {
+		s.applyPortSettings(nil)
+	}
 	s.chassis.reconcile()
 }
 

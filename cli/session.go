@@ -149,11 +149,12 @@ func (s *Session) execute(c *call, line string) error {
 	if err != nil {
 		return err
 	}
+	if len(tokens) == 0 {
+		_ = s.world(func(*chassis.Chassis) error { return nil }) // only for a fresh prompt
+		return nil
+	}
 	var rest *command // one that cannot finish in the same visit to the world
 	err = s.world(func(*chassis.Chassis) error {
-		if len(tokens) == 0 {
-			return nil
-		}
 		found, err := s.grammar().parse(tokens)
 		if err != nil {
 			return err

@@ -61,7 +61,7 @@ func (s *Switch) Open(user, origin string, terminal Terminal) (*Session, error) 
 		case !exists:
 			return nil, fmt.Errorf("%s has no account %.40q", s.chassis.Name(), user)
 		}
-		session := &Session{sw: s, terminal: terminal, user: user, origin: origin, since: s.chassis.Clock().Date(), level: account.Level, home: topMode}
+		session := &Session{sw: s, terminal: terminal, user: user, origin: origin, since: s.chassis.Date(), level: account.Level, home: topMode}
 		if account.Level == chassis.Privileged {
 			session.home = privilegedMode
 		}

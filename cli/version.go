@@ -52,11 +52,3 @@ func showModuleFirmware(c *call, sw *chassis.Chassis) error {
 	}
 	return nil
 }
-
-// local returns a name as the switch knows it: line3/7 for sw1/line3/7, and "chassis" for sw1.
-func local(sw *chassis.Chassis, name string) string {
-	if name == sw.Name() {
-		return "chassis"
-	}
-	return strings.TrimPrefix(name, sw.Name()+"/")
-}

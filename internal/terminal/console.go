@@ -78,7 +78,7 @@ func (s *Server) relayNotices(ctx context.Context, to *screen) (stop func(), err
 	news := make(chan struct{}, 1)
 	unwatch, err := loop.Get(s.loop, func() (func(), error) {
 		return s.chassis.Console.Watch(func(line string) {
-			if wired(s.chassis) && len(to.notices) < mostNotices {
+			if s.chassis.HasSerialPort() && len(to.notices) < mostNotices {
 				to.notices <- text.Printable(line)
 				nudge(news)
 			}

@@ -130,6 +130,7 @@ func (a attended) Write(p []byte) (int, error) {
 	stalled := time.AfterFunc(s.limits.stall, func() { a.connection.Close() })
 	defer stalled.Stop()
 	n, err := a.ReadWriter.Write(p)
+	_ = s.loop.Do(s.chassis.NoteEthernetTraffic) // a lab that has stopped has no LEDs
 
 	return n, err
 }

@@ -87,9 +87,9 @@ func (g *gate) set(open bool) {
 
 func (s *Server) review() {
 	sw := s.chassis
-	s.console.set(sw.Master() != nil && wired(sw))
-	s.network.set(sw.Master() != nil && wired(sw))
-	s.telnet.set(sw.Master() != nil && wired(sw) && sw.Config().Telnet)
+	s.console.set(sw.Master() != nil && sw.HasSerialPort())
+	s.network.set(sw.Reachable())
+	s.telnet.set(sw.Reachable() && sw.Config().Telnet)
 	s.secured.set(!slices.ContainsFunc(sw.Config().Access.Accounts, chassis.Account.HasFactoryPassword))
 }
 

@@ -1,0 +1,74 @@
+package chassis
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/isrsim/isrsim/internal/fabric"
+	"github.com/isrsim/isrsim/internal/mad"
+)
+
+// PortSetting is what an operator has asked of a port. The zero value leaves the port to itself.
+type PortSetting struct {
+	Disabled bool `json:"disabled,omitempty"`
+	// Width and Speed are the most that the port offers.
+	Width mad.Width `json:"width,omitempty"`
+	Speed mad.Speed `json:"speed,omitempty"`
+}
+
+// PortSettings are by a port's name within the chassis, such as line3/7. They
+// belong to the place, so whichever board comes into the slot takes them up.
+type PortSettings map[string]PortSetting
+
+const mostPortSettings = 4096
+
+var portSettingName = regexp.MustCompile(`^([a-z0-9-]{1,32}/){0,3}[1-9][0-9]{0,2}$`)
+
+func (p PortSettings) validate() error {
+	if len(p) > mostPortSettings {
+		return fmt.Errorf("at most %d ports can have settings", mostPortSettings)
+	}
+	for _, name := range slices.Sorted(maps.Keys(p)) {
+		if !portSettingName.MatchString(name) {
+			return fmt.Errorf("%.40q is not a port's name within the chassis, such as line3/7, or 7 on a 1U switch", name)
+		}
+	}
+	return nil
+}
+
+// applyPortSettings gives the slot's running chips what differs from the settings that they had before.
+func (s *Slot) applyPortSettings(before PortSettings) {
+	now := s.chassis.config.Ports
+	if s.part == nil || !s.part.Working() || maps.Equal(before, now) {
+		return
+	}
+	for _, item := range s.Items() {
+		if item.Port != nil {
+			name := strings.TrimPrefix(item.Name, s.chassis.name+"/")
+			now[name].apply(item.Port, before[name])
+		}
+	}
+}
+
+func (p PortSetting) apply(port *fabric.Port, before PortSetting) {
+	if p == before {
+		return
+	}
+	widths, speeds := port.WidthEnabled(), port.SpeedEnabled()
+	if p.Width != before.Width {
+		widths = cmp.Or(p.Width, port.WidthSupported()).AndNarrower()
+	}
+	if p.Speed != before.Speed {
+		speeds = cmp.Or(p.Speed, port.SpeedSupported()).AndSlower()
+	}
+	port.Enable(widths, speeds)
+	if p.Disabled {
+		port.Restart(mad.PhysDisabled)
+	} else if before.Disabled || port.PhysState() != mad.PhysDisabled {
+		port.Restart(mad.PhysPolling)
+	}
+}

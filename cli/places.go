@@ -1,0 +1,148 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/internal/suggest"
+)
+
+// local returns a name as the switch knows it: line3/7 for sw1/line3/7, and "chassis" for sw1.
+func local(sw *chassis.Chassis, name string) string {
+	if name == sw.Name() {
+		return "chassis"
+	}
+	return strings.TrimPrefix(name, sw.Name()+"/")
+}
+
+// typed brings a name into the form that local gives. The room's form, with the chassis in front, will do too.
+func typed(sw *chassis.Chassis, word string) string {
+	return strings.TrimPrefix(strings.ToLower(word), strings.ToLower(sw.Name())+"/")
+}
+
+func slotName(slot *chassis.Slot) string { return local(slot.Chassis(), slot.Name()) }
+
+func slotNames(sw *chassis.Chassis) (names []string) {
+	for _, slot := range sw.Slots() {
+		names = append(names, slotName(slot))
+	}
+	return names
+}
+
+var slotParam = &param[*chassis.Slot]{
+	name: "slot", help: "A part by its place, such as line3, fabric1 or psu2", choices: slotNames,
+	parse: func(sw *chassis.Chassis, word string) (*chassis.Slot, error) {
+		names := slotNames(sw)
+		if index := slices.Index(names, typed(sw, word)); index >= 0 {
+			return sw.Slots()[index], nil
+		}
+		return nil, errors.New("there is no such slot; the nearest is " + suggest.Or(suggest.Nearest(word, slices.Values(names))))
+	},
+}
+
+// chosenSlots returns the slot that was named, or else all.
+func chosenSlots(c *call, sw *chassis.Chassis) []*chassis.Slot {
+	if slotParam.given(c) {
+		return slotParam.all(c)
+	}
+	return sw.Slots()
+}
+
+var portRange = regexp.MustCompile(`^(.*/)?(\d{1,3})-(\d{1,3})$`)
+
+// portsParam is a port, a range, or all the panel ports of a board or ports of a chip.
+var portsParam = &param[[]chassis.Item]{
+	name: "ports", help: "Such as line3/7, line3/1-12, line3, line3/chip1/4 or all; on a 1U switch, 7 or 1-12",
+	choices: func(sw *chassis.Chassis) []string {
+		names := []string{"all"}
+		for item := range sw.Items {
+			if item.Kind == chassis.SocketItem || item.Kind == chassis.PinItem {
+				names = append(names, local(sw, item.Name))
+			}
+		}
+		return names
+	},
+	parse: func(sw *chassis.Chassis, word string) ([]chassis.Item, error) {
+		var chosen []chassis.Item
+		for name := range strings.SplitSeq(word, ",") {
+			items, err := portsNamed(sw, typed(sw, name))
+			if err != nil {
+				return nil, err
+			}
+			for _, item := range items {
+				if !slices.ContainsFunc(chosen, func(other chassis.Item) bool { return other.Port == item.Port }) {
+					chosen = append(chosen, item)
+				}
+			}
+		}
+		return chosen, nil
+	},
+}
+
+// chosenPorts returns the ports that were named, or else all on the panels.
+func chosenPorts(c *call, sw *chassis.Chassis) []chassis.Item {
+	if portsParam.given(c) {
+		return portsParam.of(c)
+	}
+	return itemsOf(sw.Slots(), chassis.SocketItem)
+}
+
+func itemsOf(slots []*chassis.Slot, kinds ...chassis.ItemKind) (items []chassis.Item) {
+	for _, slot := range slots {
+		if slot.Connected() != nil {
+			items = append(items, slices.DeleteFunc(slot.Items(), func(item chassis.Item) bool { return !slices.Contains(kinds, item.Kind) })...)
+		}
+	}
+	return items
+}
+
+func portsNamed(sw *chassis.Chassis, name string) ([]chassis.Item, error) {
+	if name == "all" {
+		return itemsOf(sw.Slots(), chassis.SocketItem), nil
+	}
+	slots := sw.Slots()
+	if isDirector(sw) {
+		first, _, _ := strings.Cut(name, "/")
+		slot, err := slotParam.parse(sw, first)
+		if err != nil {
+			return nil, err
+		}
+		if slots = []*chassis.Slot{slot}; slot.Connected() == nil {
+			return nil, fmt.Errorf("%s is empty", first)
+		}
+	}
+	ports := itemsOf(slots, chassis.SocketItem, chassis.PinItem)
+	names := make([]string, len(ports))
+	var found []chassis.Item
+	for index, port := range ports {
+		names[index] = local(sw, port.Name)
+		// A fabric board has no panel, so its name stands for its midplane ports.
+		onBoard := slotName(port.Slot) == name && (port.Kind == chassis.SocketItem || port.Slot.Part().Sockets() == 0)
+		if names[index] == name || onBoard || local(sw, port.Chip.Node().Name) == name {
+			found = append(found, port)
+		}
+	}
+	if span := portRange.FindStringSubmatch(name); span != nil {
+		first, _ := strconv.Atoi(span[2])
+		last, _ := strconv.Atoi(span[3])
+		for number := first; number <= last; number++ {
+			index := slices.Index(names, span[1]+strconv.Itoa(number))
+			if index < 0 {
+				return nil, fmt.Errorf("there is no port %s%d", span[1], number)
+			}
+			found = append(found, ports[index])
+		}
+	}
+	switch {
+	case len(ports) == 0:
+		return nil, errors.New("that part has no InfiniBand ports")
+	case len(found) == 0:
+		return nil, errors.New("there is no such port; the nearest is " + suggest.Or(suggest.Nearest(name, slices.Values(names))))
+	}
+	return found, nil
+}

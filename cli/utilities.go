@@ -1,0 +1,351 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/cli/internal/probe"
+	"github.com/isrsim/isrsim/internal/mad"
+)
+
+func utilityCommands() []command {
+	from, to := number[mad.LID]("from", "The sender's LID", 1, mad.LastUnicastLID), number[mad.LID]("to", "The receiver's LID", 1, mad.LastUnicastLID)
+	return []command{
+		{mode: utilitiesMode, syntax: "netdiscover", help: "List every switch chip of the fabric with its links", basis: assumed, run: surveying(survey.listLinks)},
+		{mode: utilitiesMode, syntax: "netdiscover nodes", help: "List every node of the fabric", run: surveying(survey.listNodes)},
+		{
+			mode: utilitiesMode, syntax: "port-verify", help: "Check the state, width, speed and error counters of every port", basis: assumed,
+			run: surveying(survey.verifyPorts),
+		},
+		{
+			mode: utilitiesMode, syntax: "width-check", help: "Find links that are narrower or slower than both ends can be", basis: assumed,
+			run: surveying(survey.checkWidths),
+		},
+		{mode: utilitiesMode, syntax: "error-find", help: "List every error counter of the fabric that is not zero", basis: assumed, run: surveying(survey.findErrors)},
+		{mode: utilitiesMode, syntax: "zero-counters", help: "Reset the counters of every port of the fabric", basis: assumed, run: surveying(survey.zeroCounters)},
+		{
+			mode: utilitiesMode, syntax: "route-trace <from> <to>", params: params{from, to}, help: "Follow the forwarding tables from one LID to another",
+			run: surveying(func(s survey) error { return s.trace(from.of(s.call), to.of(s.call)) }),
+		},
+		{
+			mode: topMode, syntax: "neighbors show [<ports>]", params: params{portsParam}, help: "Show what answers at the far end of each link",
+			run: surveying(survey.listNeighbors),
+		},
+	}
+}
+
+// survey is the fabric as a utility has just found it.
+type survey struct {
+	*call
+	sw     *chassis.Chassis
+	prober *probe.Prober
+	nodes  []*probe.Node
+}
+
+func surveying(body func(survey) error) func(*call) error {
+	return utility(func(c *call, sw *chassis.Chassis, prober *probe.Prober) (err error) {
+		s := survey{call: c, sw: sw, prober: prober}
+		if s.nodes, err = prober.Discover(func(port *probe.Port) { c.linef("Warning: %s: %v", s.name(port), port.Trouble) }); err != nil {
+			return err
+		}
+		return body(s)
+	})
+}
+
+// name places a port of this chassis by slot and panel label, and any other by its node's description.
+func (s survey) name(port *probe.Port) string {
+	if place := s.sw.Locate(port.Node.Info.NodeGUID(), port.Number); place != "" {
+		if place = local(s.sw, place); !strings.Contains(place, "/") && port.Number != 0 {
+			return "port " + place
+		}
+		return place
+	}
+	if port.Number == 0 {
+		return fmt.Sprintf("%q %v", port.Node.Description, port.Node.Info.NodeGUID())
+	}
+	return fmt.Sprintf("%q %v port %d", port.Node.Description, port.Node.Info.NodeGUID(), port.Number)
+}
+
+func (s survey) ports(yield func(*probe.Port) bool) {
+	for _, node := range s.nodes {
+		for port := range node.Physical {
+			if !yield(port) {
+				return
+			}
+		}
+	}
+}
+
+// links yields one end of each link, which is the end nearer to this switch.
+func (s survey) links(yield func(*probe.Port) bool) {
+	seen := map[*probe.Port]bool{}
+	for port := range s.ports {
+		if port.Peer == nil || seen[port] || port.Info == nil || port.Peer.Info == nil {
+			continue
+		}
+		if seen[port.Peer] = true; !yield(port) {
+			return
+		}
+	}
+}
+
+func (s survey) find(item chassis.Item) *probe.Port {
+	for _, node := range s.nodes {
+		if number := int(item.Port.Number()); node.Info.NodeGUID() == item.Chip.Identity.NodeGUID && number < len(node.Ports) {
+			return node.Ports[number]
+		}
+	}
+	return nil
+}
+
+func (s survey) summarise(format string, args ...any) {
+	switches, links := 0, 0
+	for _, node := range s.nodes {
+		if node.IsSwitch() {
+			switches++
+		}
+	}
+	for range s.links {
+		links++
+	}
+	s.linef("%s, %s, %s%s", counted(switches, "switch chip"), counted(len(s.nodes)-switches, "adapter"), counted(links, "link"), fmt.Sprintf(format, args...))
+}
+
+func counted(n int, noun string) string {
+	return strconv.Itoa(n) + " " + noun + either(n == 1, "", "s")
+}
+
+func (s survey) listNodes() error {
+	list := s.table("GUID", "Type", "LID", "Hops", "Place", "Description")
+	for _, node := range s.nodes {
+		first := node.Ports[slices.IndexFunc(node.Ports, func(port *probe.Port) bool { return port != nil })]
+		list.row(node.Info.NodeGUID(), node.Info.NodeType(), first.LID(), len(node.Route), local(s.sw, s.sw.Locate(node.Info.NodeGUID(), 0)), node.Description)
+	}
+	s.summarise("")
+	return nil
+}
+
+func (s survey) listLinks() error {
+	for _, node := range s.nodes {
+		if !node.IsSwitch() {
+			continue
+		}
+		place := local(s.sw, s.sw.Locate(node.Info.NodeGUID(), 0))
+		s.linef("Switch %v lid %d %q%s", node.Info.NodeGUID(), node.Ports[0].LID(), node.Description, either(place == "", "", " at "+place))
+		list := s.table()
+		for port := range node.Physical {
+			if !port.Up() {
+				continue
+			}
+			far, lid := "no answer", ""
+			if port.Peer != nil {
+				far, lid = s.name(port.Peer), fmt.Sprint("lid ", port.Peer.LID())
+			}
+			list.row(fmt.Sprintf("  [%d]", port.Number), either(place == "", "", s.name(port)), port.Info.WidthActive(), port.Info.Speed(), port.Info.State(), lid, far)
+		}
+		s.linef("")
+	}
+	s.summarise("")
+	return nil
+}
+
+func (s survey) listNeighbors() error {
+	list := s.table("Port", "GUID", "Far port", "LID", "Type", "Description")
+	for _, item := range chosenPorts(s.call, s.sw) {
+		switch port := s.find(item); {
+		case port == nil || !port.Up():
+		case port.Peer == nil:
+			list.row(local(s.sw, item.Name), "no answer")
+		default:
+			far := port.Peer
+			list.row(local(s.sw, item.Name), far.Node.Info.NodeGUID(), far.Number, far.LID(), far.Node.Info.NodeType(), far.Node.Description)
+		}
+	}
+	list.orElse("None of these ports has a link that can be reached.")
+	return nil
+}
+
+// shortfalls says how a link falls short of what its two ends support.
+func shortfalls(port *probe.Port) (found []string) {
+	near, far := port.Info, port.Peer.Info
+	note := func(active, best fmt.Stringer, enabled bool) {
+		found = append(found, fmt.Sprintf("runs at %v, though both ends support %v%s", active, best, either(enabled, "", " (a port setting limits it)")))
+	}
+	if best := (near.WidthSupported() & far.WidthSupported()).Widest(); near.WidthActive().Lanes() < best.Lanes() {
+		note(near.WidthActive(), best, near.WidthEnabled()&far.WidthEnabled()&best != 0)
+	}
+	if best := (near.SpeedSupported() & far.SpeedSupported()).Fastest(); near.Speed() < best {
+		note(near.Speed(), best, near.SpeedEnabled()&far.SpeedEnabled()&best != 0)
+	}
+	return found
+}
+
+func (s survey) reportShortfalls() (problems int) {
+	for port := range s.links {
+		for _, shortfall := range shortfalls(port) {
+			s.linef("%s to %s: %s", s.name(port), s.name(port.Peer), shortfall)
+			problems++
+		}
+	}
+	return problems
+}
+
+func (s survey) checkWidths() error {
+	s.summarise(": %s", counted(s.reportShortfalls(), "problem"))
+	return nil
+}
+
+// eachCounters reads or resets every port's counters, and returns how many nodes
+// failed. A node that fails once is given up, so that its time-outs do not add up.
+func (s survey) eachCounters(reset bool, each func(*probe.Port, mad.PortCounters)) (failed int) {
+	for _, node := range s.nodes {
+		for port := range node.Physical {
+			counters, err := s.prober.Counters(port.LID(), port.Number, reset)
+			if err != nil {
+				s.linef("Warning: %s: no counters: %v", s.name(port), err)
+				failed++
+				break
+			}
+			each(port, counters)
+		}
+	}
+	return failed
+}
+
+// errorCounters lists those error counters that matter, as name=value.
+func errorCounters(value func(mad.Counter) uint64, matters func(mad.Counter, uint64) bool) string {
+	var listed []string
+	for counter := range mad.XmitData {
+		if n := value(counter); n > 0 && matters(counter, n) {
+			listed = append(listed, fmt.Sprintf("%v=%d%s", counter, n, either(n == counter.Max(), "(full)", "")))
+		}
+	}
+	return strings.Join(listed, " ")
+}
+
+func anyCount(mad.Counter, uint64) bool { return true }
+
+func (s survey) reportErrors(matters func(mad.Counter, uint64) bool) (ports, unread int) {
+	unread = s.eachCounters(false, func(port *probe.Port, counters mad.PortCounters) {
+		listed := errorCounters(counters.Value, matters)
+		if listed == "" {
+			return
+		}
+		if ports++; port.Peer != nil {
+			listed += ", linked to " + s.name(port.Peer)
+		}
+		s.linef("%s (lid %d): %s", s.name(port), port.LID(), listed)
+	})
+	return ports, unread
+}
+
+func (s survey) findErrors() error {
+	ports, unread := s.reportErrors(anyCount)
+	s.summarise(": %s with errors, %s not read", counted(ports, "port"), counted(unread, "node"))
+	return nil
+}
+
+func (s survey) zeroCounters() error {
+	s.record()
+	ports := 0
+	failed := s.eachCounters(true, func(*probe.Port, mad.PortCounters) { ports++ })
+	s.summarise(": %s reset", counted(ports, "port"))
+	if failed > 0 {
+		return fmt.Errorf("the counters of %s were not reset", counted(failed, "node"))
+	}
+	return nil
+}
+
+func (s survey) verifyPorts() error {
+	problems := 0
+	for port := range s.ports {
+		switch {
+		case port.Trouble != nil:
+		case port.Info.PhysState() == mad.PhysDisabled:
+			s.linef("%s: disabled", s.name(port))
+		case port.Up() && port.Info.State() != mad.PortActive:
+			s.linef("%s: the link is up, but the port is in %v and not Active", s.name(port), port.Info.State())
+		default:
+			continue
+		}
+		problems++
+	}
+	// The firmware knows which of its boards run, and so which midplane links should be up.
+	for item := range s.sw.Items {
+		if item.Kind != chassis.PinItem || item.Port.Link() == nil {
+			continue
+		}
+		ends := item.Port.Link().Ends()
+		if port := s.find(item); port != nil && port.Info != nil && !port.Up() && ends[0] == item.Port && ends[1] != nil && ends[1].Node().Powered() {
+			s.linef("%s: the midplane link to %s is down", s.name(port), local(s.sw, ends[1].Node().Name))
+			problems++
+		}
+	}
+	problems += s.reportShortfalls()
+	ports, unread := s.reportErrors(overThreshold(s.sw))
+	s.summarise(": %s", counted(problems+ports+unread, "problem"))
+	return nil
+}
+
+func overThreshold(*chassis.Chassis) func(mad.Counter, uint64) bool { return anyCount }
+
+func (s survey) trace(from, to mad.LID) error {
+	var at *probe.Port
+	for port := range s.ports {
+		if at == nil && port.Owns(from) {
+			at = port
+		}
+	}
+	if at == nil {
+		return fmt.Errorf("no port that can be reached has LID %d; netdiscover nodes lists them", from)
+	}
+	visited := map[*probe.Node]bool{}
+	for hop := 1; !at.Owns(to); hop++ {
+		if visited[at.Node] {
+			return fmt.Errorf("the route comes back to %s, and loops", s.name(at))
+		}
+		visited[at.Node] = true
+		out, err := s.wayOut(at, to, hop == 1)
+		if err != nil {
+			return err
+		}
+		s.linef("%2d  %s  to  %s  (lid %d, %v %v)", hop, s.name(out), s.name(out.Peer), out.Peer.LID(), out.Info.WidthActive(), out.Info.Speed())
+		at = out.Peer
+	}
+	s.linef("LID %d reaches LID %d in %s", from, to, counted(len(visited), "hop"))
+	return nil
+}
+
+// wayOut returns the port by which a packet leaves the node that it has come to.
+func (s survey) wayOut(at *probe.Port, to mad.LID, first bool) (*probe.Port, error) {
+	out, node := at, at.Node
+	if node.IsSwitch() {
+		info, err := s.prober.Directed(node.Route, mad.AttrSwitchInfo, 0)
+		number := mad.NoRoute
+		if err == nil && to <= mad.SwitchInfo(info).LinearTop() {
+			var block []byte
+			if block, err = s.prober.Directed(node.Route, mad.AttrLinearTable, uint32(to/mad.LinearBlockSize)); err == nil {
+				number = block[to%mad.LinearBlockSize]
+			}
+		}
+		if err != nil {
+			return nil, fmt.Errorf("the forwarding table of %s cannot be read: %w", s.name(node.Ports[0]), err)
+		}
+		if number == 0 || int(number) >= len(node.Ports) {
+			return nil, fmt.Errorf("%s has no route to LID %d", s.name(node.Ports[0]), to)
+		}
+		out = node.Ports[number]
+	} else if !first {
+		return nil, fmt.Errorf("the route ends at %s, which does not have LID %d", s.name(at), to)
+	}
+	switch {
+	case out.Trouble != nil:
+		return nil, fmt.Errorf("the route leaves by %s: %w", s.name(out), out.Trouble)
+	case out.Info.State() != mad.PortActive || out.Peer == nil:
+		return nil, fmt.Errorf("the route leaves by %s, which is %v", s.name(out), out.Info.State())
+	}
+	return out, nil
+}
