@@ -95,10 +95,13 @@ var (
 	GUIDInfoLayout = Layout{16, 8, -8, -32, 64, 64, 64, 64, 64, 64, 64, 64}
 )
 
-// Components of a GUIDInfoRecord.
+// Components of those records.
 const (
-	GUIDRecordBlock     Components = 1 << 1
-	GUIDRecordFirstGUID Components = 1 << 4
+	PKeyRecordPort          Components = 1 << 2
+	SLToVLRecordPorts       Components = 1<<1 | 1<<2
+	VLArbitrationRecordPort Components = 1 << 1
+	GUIDRecordBlock         Components = 1 << 1
+	GUIDRecordFirstGUID     Components = 1 << 4
 )
 
 // TableIndexSize is the length of a TableRecord before its block.

@@ -118,7 +118,7 @@ func (m *Manager) setKeys(before *subnet.Subnet, port *subnet.Port, keys []mad.P
 	for first := 0; first < max(len(table), len(port.PKeys)); first += mad.PKeyBlockSize {
 		subnet.PKeyBlock(was[:], port.PKeys, first)
 		subnet.PKeyBlock(block[:], table, first)
-		if was != block && !bytes.Equal(m.requester.set(port.EndPort().Route, mad.AttrPKeyTable, keyModifier(port, first), block[:]), block[:]) {
+		if was != block && !bytes.Equal(m.requester.set(port.EndPort().Route, mad.AttrPKeyTable, port.PKeyModifier(first), block[:]), block[:]) {
 			port.PKeys = nil
 			return false
 		}
@@ -127,19 +127,11 @@ func (m *Manager) setKeys(before *subnet.Subnet, port *subnet.Port, keys []mad.P
 	return true
 }
 
-func keyModifier(port *subnet.Port, first int) uint32 {
-	modifier := uint32(first / mad.PKeyBlockSize)
-	if port.Node.Switch != nil {
-		modifier |= uint32(port.Number) << 16
-	}
-	return modifier
-}
-
 // readKeys returns a port's table, or nil.
 func (m *Manager) readKeys(port *subnet.Port) []mad.PKey {
 	table := make([]mad.PKey, 0, 2*mad.PKeyBlockSize)
 	for first := 0; first < port.PKeyCapacity(); first += mad.PKeyBlockSize {
-		block := mad.Words(m.requester.get(port.EndPort().Route, mad.AttrPKeyTable, keyModifier(port, first)))
+		block := mad.Words(m.requester.get(port.EndPort().Route, mad.AttrPKeyTable, port.PKeyModifier(first)))
 		if block == nil {
 			return nil
 		}

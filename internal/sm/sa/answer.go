@@ -96,6 +96,23 @@ func (s search) matches(n int) bool {
 // offer adds the candidate if it matches, and reports whether the search should go on.
 func (s search) offer() bool { return !s.matches(len(s.record)) || s.add(s.record) }
 
+// portSearch is a search for tables of ports, whose port numbers mean something only on a switch.
+type portSearch struct {
+	search
+	adapterMask []byte
+}
+
+func (r *request) portSearch(layout mad.Layout, numbers mad.Components) portSearch {
+	return portSearch{r.search(layout, mad.RecordLID), layout.Mask(r.components &^ (mad.RecordLID | numbers))}
+}
+
+func (s portSearch) at(port *subnet.Port) search {
+	if port.Node.Switch == nil {
+		s.mask = s.adapterMask
+	}
+	return s.search
+}
+
 // named yields the end ports that a request may see, or the one that its first component names.
 func (s *Server) named(r *request) func(func(*subnet.Port) bool) {
 	return func(yield func(*subnet.Port) bool) {

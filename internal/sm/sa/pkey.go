@@ -33,21 +33,28 @@ func (s *Server) pkeyRecords(r *request) mad.Status {
 	if !r.trusted {
 		return mad.SARequestInvalid
 	}
-	found := r.search(mad.PKeyLayout, mad.RecordLID)
+	found := r.portSearch(mad.PKeyLayout, mad.PKeyRecordPort)
 	record := mad.TableRecord(found.record)
+	var blocks []portBlock
 	for port := range s.namedPorts(r) {
-		if port.PKeys == nil {
-			continue
-		}
 		mad.Record(record).SetLID(port.EndPort().LID)
 		record.SetPKeyPort(port.Number)
 		for first := 0; first < port.PKeyCapacity(); first += mad.PKeyBlockSize {
 			record.SetBlockNumber(uint16(first / mad.PKeyBlockSize))
-			subnet.PKeyBlock(record.Block(), port.PKeys, first)
-			if !found.offer() {
-				return mad.StatusOK
+			if !found.at(port).matches(mad.TableIndexSize) {
+				continue
 			}
+			block := portBlock{index: [mad.TableIndexSize]byte(record), port: port, modifier: port.PKeyModifier(first)}
+			// Sweeps pass over the tables of ports between switches.
+			if port.PKeys != nil {
+				block.known = make([]byte, mad.SMPDataSize)
+				subnet.PKeyBlock(block.known, port.PKeys, first)
+			}
+			blocks = append(blocks, block)
+		}
+		if len(blocks) > maxProbes {
+			return mad.SANoResources
 		}
 	}
-	return mad.StatusOK
+	return s.offerBlocks(found, mad.AttrPKeyTable, blocks)
 }

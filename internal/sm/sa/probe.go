@@ -50,3 +50,34 @@ func (s *Server) ask(port *subnet.Port, attribute mad.Attribute, modifier uint32
 	}
 	return smp.Data(), p.packet.Delay
 }
+
+// portBlock is a block of a port's table that a query calls for.
+type portBlock struct {
+	index    [mad.TableIndexSize]byte
+	port     *subnet.Port
+	modifier uint32
+	// known is nil if the port has to be asked.
+	known []byte
+}
+
+// offerBlocks offers each block that is known, or that its port hands over.
+func (s *Server) offerBlocks(found portSearch, attribute mad.Attribute, blocks []portBlock) mad.Status {
+	record := mad.TableRecord(found.record)
+	for _, block := range blocks {
+		data := block.known
+		if data == nil {
+			var delay time.Duration
+			if data, delay = s.ask(block.port, attribute, block.modifier, nil); data == nil {
+				continue
+			}
+			found.delay = max(found.delay, delay)
+		}
+		clear(record)
+		copy(record, block.index[:])
+		copy(record.Block(), data)
+		if !found.at(block.port).offer() {
+			break
+		}
+	}
+	return mad.StatusOK
+}

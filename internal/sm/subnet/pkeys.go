@@ -14,6 +14,15 @@ func (p *Port) PKeyCapacity() int {
 	}
 }
 
+// PKeyModifier returns the attribute modifier of the block that starts at an index.
+func (p *Port) PKeyModifier(first int) uint32 {
+	modifier := uint32(first / mad.PKeyBlockSize)
+	if p.Node.Switch != nil {
+		modifier |= uint32(p.Number) << 16
+	}
+	return modifier
+}
+
 // PKeyBlock fills in the block of a partition table that starts at an index.
 func PKeyBlock(block mad.Words, table []mad.PKey, first int) {
 	clear(block)
