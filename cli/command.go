@@ -17,6 +17,8 @@ func groups() []func() []command {
 		sessionCommands,
 		versionCommands,
 		smCommands,
+		partitionCommands,
+		multicastCommands,
 	}
 }
 

@@ -12,6 +12,7 @@ type LabStatus struct {
 	Settled     bool            `json:"settled" doc:"No boot, link training or sweep is under way"`
 	Hosts       int             `json:"hosts"`
 	ActiveHosts int             `json:"active_hosts" doc:"Hosts with a port in the Active state"`
+	JoinedHosts int             `json:"joined_hosts" doc:"Hosts with a port in its IPoIB broadcast group"`
 	Web         string          `json:"web"`
 	Clock       string          `json:"clock" doc:"real, manual or a factor such as 60x"`
 	Time        time.Time       `json:"time" doc:"The lab's virtual date"`
@@ -44,7 +45,7 @@ var Status = view("/v1/status", "Describe the lab", inWorld(func(s *Server, _ No
 func (s *Server) status() LabStatus {
 	l := s.Lab
 	status := LabStatus{
-		Lab: l.Name, Settled: l.Clock.Settled(), Hosts: len(l.Hosts()), ActiveHosts: l.ActiveHosts(), Web: s.Web,
+		Lab: l.Name, Settled: l.Clock.Settled(), Hosts: len(l.Hosts()), ActiveHosts: l.ActiveHosts(), JoinedHosts: l.JoinedHosts(), Web: s.Web,
 		Clock: s.Loop.Pace().String(), Time: l.Clock.Date(), Seed: l.Clock.Seed(), PID: os.Getpid(), Chassis: []ChassisStatus{},
 	}
 	for _, c := range l.AllChassis() {

@@ -52,6 +52,9 @@ func (e *env) showProgress(status api.LabStatus) {
 	activity := "busy"
 	if status.Settled {
 		activity = "settled"
+		if outside := status.ActiveHosts - status.JoinedHosts; outside > 0 {
+			activity = fmt.Sprintf("%d without IPoIB, settled", outside)
+		}
 	}
 	fmt.Fprintf(e.Out, "%d of %d hosts Active, %s, %s on the %s clock\n",
 		status.ActiveHosts, status.Hosts, activity, status.Time.Format(time.DateTime), status.Clock)

@@ -49,7 +49,7 @@ type Member struct {
 	Membership Membership `json:"membership"`
 }
 
-// Partitions is the partition configuration. Copies of a Config share it, so it is never changed in place.
+// Partitions is the partition configuration.
 type Partitions []Partition
 
 // NewPartition returns a partition without members, whose group would have OpenSM's default rate and MTU.
@@ -135,11 +135,13 @@ func (p Partition) mtu() mad.MTU {
 	return 0
 }
 
-// WithMember returns the partition with one port's membership set.
-func (p Partition) WithMember(port mad.GUID, membership Membership) Partition {
-	p.Members = slices.DeleteFunc(slices.Clone(p.Members), func(m Member) bool { return m.Port == port })
+// IsDefault reports whether this is the partition that management and plain IPoIB use.
+func (p Partition) IsDefault() bool { return p.PKey == mad.DefaultPKey.Base() }
+
+// SetMember sets one port's membership. A port that is taken out stays named only if Others would let it in.
+func (p *Partition) SetMember(port mad.GUID, membership Membership) {
+	p.Members = slices.DeleteFunc(p.Members, func(m Member) bool { return m.Port == port })
 	if membership != NoMember || p.Others != NoMember {
 		p.Members = append(p.Members, Member{port, membership})
 	}
-	return p
 }

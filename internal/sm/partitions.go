@@ -38,7 +38,7 @@ func newKeyring(partitions Partitions, home *subnet.Port) *keyring {
 func (k *keyring) keys(port *subnet.Port) []mad.PKey {
 	keys := append(k.scratch[:0], mad.DefaultPKey.Base())
 	for index, partition := range k.partitions {
-		isDefault := partition.PKey == mad.DefaultPKey.Base()
+		isDefault := partition.IsDefault()
 		membership, named := k.named[index][port.GUID]
 		if !named && (isDefault || port.Node.Switch == nil) {
 			membership = partition.Others

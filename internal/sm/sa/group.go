@@ -133,7 +133,7 @@ func (s *Server) reviewMembers() {
 	for g := range s.groups.all {
 		for guid, m := range g.members {
 			// A table that could not be read is no reason to drop anybody.
-			if m.port = s.portWithGUID(guid); m.port == nil || m.port.PKeys != nil && keyOf(m.port, g.record.PKey()) == 0 {
+			if m.port = s.Port(guid); m.port == nil || m.port.PKeys != nil && keyOf(m.port, g.record.PKey()) == 0 {
 				m.state = 0
 			}
 			s.setMember(g, guid, m)

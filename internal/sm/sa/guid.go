@@ -23,8 +23,8 @@ func newAliases() aliases {
 	return aliases{tables: map[mad.GUID][]mad.GUID{}, owners: map[mad.GUID]mad.GUID{}, assigned: assignedGUIDs}
 }
 
-// portWithGUID returns the end port that has a GUID of its own or as an alias, or nil.
-func (s *Server) portWithGUID(guid mad.GUID) *subnet.Port {
+// Port returns the end port that has a GUID of its own or as an alias, or nil.
+func (s *Server) Port(guid mad.GUID) *subnet.Port {
 	if owner, isAlias := s.aliases.owners[guid]; isAlias {
 		guid = owner
 	}
@@ -36,7 +36,7 @@ func (s *Server) portWithGID(gid mad.GID) *subnet.Port {
 	if !s.local(gid) {
 		return nil
 	}
-	return s.portWithGUID(gid.GUID())
+	return s.Port(gid.GUID())
 }
 
 func (s *Server) local(gid mad.GID) bool {

@@ -223,7 +223,7 @@ func (s *Server) serve(packet *mad.Packet) {
 	m, header := packet.MAD, mad.SA(packet.MAD)
 	r := &request{
 		method: m.Method(), modifier: m.Modifier(), components: header.Components(), data: header.Data(),
-		from: s.picture.At(packet.SLID), packet: packet, trusted: header.Key() == s.settings.Key,
+		from: s.picture.At(packet.SLID), packet: packet, trusted: header.Key() != 0 && header.Key() == s.settings.Key,
 	}
 	// A wrong key gets no answer (IBA 15.4.1), and neither does a port that no sweep has found.
 	if r.from == nil || header.Key() != 0 && !r.trusted {

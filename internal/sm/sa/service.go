@@ -33,7 +33,7 @@ func (s *Server) mayRegister(r *request, query mad.ServiceRecord) bool {
 		return true
 	}
 	if r.components.Has(mad.ServiceGID) && !query.GID().Multicast() {
-		if port := s.portWithGUID(query.GID().GUID()); port == nil || keyOf(port, query.PKey()) == 0 {
+		if port := s.Port(query.GID().GUID()); port == nil || keyOf(port, query.PKey()) == 0 {
 			return false
 		}
 	}

@@ -1,0 +1,81 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/internal/mad"
+	"github.com/isrsim/isrsim/internal/sm/sa"
+)
+
+func multicastCommands() []command {
+	mlid := number("mlid", "The group's multicast LID, such as 0xc000", mad.FirstMulticastLID, mad.PermissiveLID-1)
+	alsoSM := []*mode{smMode}
+	return []command{
+		{mode: topMode, also: alsoSM, syntax: "multicast show", help: "List the multicast groups", do: withSA(showGroups)},
+		{
+			mode: topMode, also: alsoSM, syntax: "multicast members show <mlid>", params: params{mlid}, help: "List the members of a multicast group",
+			do: withSA(func(c *call, administrator *sa.Server) error { return showGroupMembers(c, administrator, mlid.of(c)) }),
+		},
+		{mode: topMode, also: alsoSM, syntax: "multicast refused show", help: "List the ports whose joins were refused, and why", do: withSA(showRefusals)},
+	}
+}
+
+// runningSA returns the switch's SA, once it has something to tell.
+func runningSA(sw *chassis.Chassis) (*sa.Server, error) {
+	switch manager := sw.SM(); {
+	case manager == nil:
+		return nil, errors.New("the subnet manager is not running on this switch; ask the master SM")
+	case manager.SA() == nil:
+		return nil, fmt.Errorf("the subnet manager on this switch is %v; ask the master SM", manager.Status().State)
+	case manager.SA().Picture() == nil:
+		return nil, errors.New("the subnet manager's first sweep is still under way; try again")
+	default:
+		return manager.SA(), nil
+	}
+}
+
+func withSA(show func(*call, *sa.Server) error) func(*call, *chassis.Chassis) error {
+	return func(c *call, sw *chassis.Chassis) error {
+		administrator, err := runningSA(sw)
+		if err != nil {
+			return err
+		}
+		return show(c, administrator)
+	}
+}
+
+func showGroups(c *call, administrator *sa.Server) error {
+	list := c.table("MLID", "MGID", "P_Key", "Rate", "MTU", "SL", "Members", "Made by")
+	for _, g := range administrator.Groups() {
+		list.row(fmt.Sprintf("0x%04x", g.LID), g.GID, fmt.Sprintf("0x%04x", g.PKey), g.Rate, g.MTU.Bytes(), g.SL, g.Members, either(g.Permanent, "partition", "join"))
+	}
+	list.orElse("There are no multicast groups.")
+	if refused := len(administrator.Refusals()); refused > 0 {
+		c.linef("Ports whose joins were refused: %d. See multicast refused show.", refused)
+	}
+	return nil
+}
+
+func showGroupMembers(c *call, administrator *sa.Server, lid mad.LID) error {
+	if !slices.ContainsFunc(administrator.Groups(), func(g sa.Group) bool { return g.LID == lid }) {
+		return fmt.Errorf("no group has MLID 0x%04x; multicast show lists them", lid)
+	}
+	list := c.table("LID", "Port GUID", "Join state", "Port")
+	for _, member := range administrator.Members(lid) {
+		list.row(member.LID, member.GUID, member.State, member.Name)
+	}
+	list.orElse("The group has no members.")
+	return nil
+}
+
+func showRefusals(c *call, administrator *sa.Server) error {
+	list := c.table("LID", "Port", "MGID", "Tries", "Reason")
+	for _, refusal := range administrator.Refusals() {
+		list.row(refusal.LID, refusal.Name, refusal.Group, refusal.Tries, refusal.Reason)
+	}
+	list.orElse("No port has been refused.")
+	return nil
+}

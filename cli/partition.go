@@ -1,0 +1,178 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/internal/mad"
+	"github.com/isrsim/isrsim/internal/sm"
+	"github.com/isrsim/isrsim/internal/suggest"
+)
+
+var partitionParam = &param[string]{
+	name: "partition", help: "The partition's name", choices: partitionNames,
+	parse: func(sw *chassis.Chassis, word string) (string, error) {
+		if sw.Config().SM.Partitions.Index(word) < 0 {
+			return "", suggest.Unknown("partition", word, slices.Values(partitionNames(sw)))
+		}
+		return word, nil
+	},
+}
+
+func partitionNames(sw *chassis.Chassis) []string {
+	var names []string
+	for _, partition := range sw.Config().SM.Partitions {
+		names = append(names, partition.Name)
+	}
+	return names
+}
+
+// memberParam is an end port's GUID, or a host's name, which stands for the ports of it that the SM has found.
+var memberParam = &param[[]mad.GUID]{
+	name: "member", help: "A port GUID (0x and hex digits), or a host's name as its node description begins",
+	parse: func(sw *chassis.Chassis, word string) ([]mad.GUID, error) {
+		if strings.HasPrefix(strings.ToLower(word), "0x") {
+			var guid mad.GUID
+			err := guid.UnmarshalText([]byte(word))
+			return []mad.GUID{guid}, err
+		}
+		administrator, err := runningSA(sw)
+		if err != nil {
+			return nil, errors.New("expected a port GUID: only a master SM knows the hosts' names")
+		}
+		var guids []mad.GUID
+		for port := range administrator.Picture().EndPorts {
+			if host, _, _ := strings.Cut(port.Node.Description, " "); port.Node.Switch == nil && strings.EqualFold(host, word) {
+				guids = append(guids, port.GUID)
+			}
+		}
+		if guids == nil {
+			return nil, errors.New("expected a port GUID, or the name of a host that the SM has found")
+		}
+		return guids, nil
+	},
+}
+
+func partitionCommands() []command {
+	name := phrase("name", "A letter, then letters, digits, - or _", 32)
+	key := number[mad.PKey]("pkey", "The P_Key; its membership bit is ignored", 1, 0xffff)
+	membership := choice("membership", "Limited members can talk only to full ones", sm.FullMember, sm.LimitedMember, sm.NoMember)
+	ipoib := toggle("mode", "Whether the partition has a broadcast group", "enable", "disable")
+	mtu := number("mtu", "The group's MTU in bytes", 256, 4096)
+	sl := number[uint8]("sl", "The service level", 0, 15)
+	saKey := number[uint64]("key", "The key that trusted requests carry", 1, math.MaxUint64)
+	saKey.secret = true
+	rate := &param[float64]{name: "rate", help: "The group's rate in Gb/s, such as 2.5, 10 or 20", parse: func(_ *chassis.Chassis, word string) (float64, error) {
+		gbps, err := strconv.ParseFloat(word, 64)
+		if err != nil || gbps == 0 || mad.RateOf(gbps).Gbps() != gbps {
+			return 0, errors.New("expected a link rate in Gb/s, such as 2.5, 10 or 20")
+		}
+		return gbps, nil
+	}}
+	return []command{
+		{
+			mode: topMode, also: []*mode{smMode}, syntax: "partition show [<partition>]", params: params{partitionParam},
+			help: "List the partitions, or one with its members", do: showPartitions,
+		},
+		{
+			mode: smMode, syntax: "partition add <name> <pkey> [ipoib]", params: params{name, key}, help: "Make a partition without members",
+			do: setting(func(c *call, config *chassis.Config) {
+				partition := sm.NewPartition(name.of(c), key.of(c))
+				partition.IPoIB = c.flag("ipoib")
+				config.SM.Partitions = append(config.SM.Partitions, partition)
+			}),
+		},
+		{
+			mode: smMode, syntax: "partition delete <partition>", params: params{partitionParam}, help: "Delete a partition and its broadcast group",
+			do: setting(func(c *call, config *chassis.Config) {
+				index := config.SM.Partitions.Index(partitionParam.of(c))
+				config.SM.Partitions = slices.Delete(config.SM.Partitions, index, index+1)
+			}),
+		},
+		{
+			mode: smMode, syntax: "partition default restore", help: "Make the default partition as the factory does",
+			do: setting(func(_ *call, config *chassis.Config) {
+				others := slices.DeleteFunc(config.SM.Partitions, sm.Partition.IsDefault)
+				config.SM.Partitions = slices.Insert(others, 0, sm.DefaultPartition())
+			}),
+		},
+		{
+			mode: smMode, syntax: "partition member set <partition> <membership> <member>...", params: params{partitionParam, membership, memberParam},
+			help: "Put ports into a partition, or take them out",
+			do: changePartition(func(c *call, partition *sm.Partition) {
+				for _, guid := range slices.Concat(memberParam.all(c)...) {
+					partition.SetMember(guid, membership.of(c))
+				}
+			}),
+		},
+		{
+			mode: smMode, syntax: "partition others set <partition> <membership>", params: params{partitionParam, membership},
+			help: "Set the membership of the ports that a partition does not name",
+			do:   changePartition(func(c *call, partition *sm.Partition) { partition.Others = membership.of(c) }),
+		},
+		{
+			mode: smMode, syntax: "partition ipoib set <partition> <mode> [rate <rate>] [mtu <mtu>]", params: params{partitionParam, ipoib, rate, mtu},
+			help: "Set up a partition's IPoIB broadcast group",
+			do: changePartition(func(c *call, partition *sm.Partition) {
+				partition.IPoIB, partition.RateGbps, partition.MTUBytes = ipoib.of(c), rate.or(c, partition.RateGbps), mtu.or(c, partition.MTUBytes)
+			}),
+		},
+		{
+			mode: smMode, syntax: "partition sl set <partition> <sl>", params: params{partitionParam, sl},
+			help: "Set the service level of a partition's paths and broadcast group",
+			do:   changePartition(func(c *call, partition *sm.Partition) { partition.SL = sl.of(c) }),
+		},
+		{
+			mode: smMode, syntax: "sm-info sa-key set <key>", params: params{saKey}, help: "Set the key that lets a request to the SA see keys and members",
+			do: setting(func(c *call, config *chassis.Config) { config.SM.SAKey = saKey.of(c) }),
+		},
+	}
+}
+
+func changePartition(change func(*call, *sm.Partition)) func(*call, *chassis.Chassis) error {
+	return setting(func(c *call, config *chassis.Config) {
+		change(c, &config.SM.Partitions[config.SM.Partitions.Index(partitionParam.of(c))])
+	})
+}
+
+func showPartitions(c *call, sw *chassis.Chassis) error {
+	all := sw.Config().SM.Partitions
+	shown := all
+	if partitionParam.given(c) {
+		index := all.Index(partitionParam.of(c))
+		shown = all[index : index+1]
+	}
+	list := c.table("Name", "P_Key", "Named ports", "Other ports", "SL", "IPoIB group")
+	for _, p := range shown {
+		list.row(p.Name, fmt.Sprintf("0x%04x", p.PKey), len(p.Members), p.Others, p.SL,
+			either(p.IPoIB, fmt.Sprintf("%g Gb/s, MTU %d", p.RateGbps, p.MTUBytes), "none"))
+	}
+	list.orElse("There are no partitions.")
+	if !slices.ContainsFunc(all, sm.Partition.IsDefault) {
+		c.linef("The default partition (0x7fff) is missing: in it, ports reach only the SM.")
+	}
+	if partitionParam.given(c) && len(shown[0].Members) > 0 {
+		showPartitionMembers(c, sw, shown[0].Members)
+	}
+	return nil
+}
+
+func showPartitionMembers(c *call, sw *chassis.Chassis, members []sm.Member) {
+	c.linef("")
+	list := c.table("Port GUID", "Membership", "Node")
+	administrator, _ := runningSA(sw)
+	for _, member := range members {
+		node := "not found by this SM"
+		if administrator != nil {
+			if port := administrator.Port(member.Port); port != nil {
+				node = fmt.Sprintf("%s port %d", port.Node.Description, port.Number)
+			}
+		}
+		list.row(member.Port, member.Membership, node)
+	}
+}
