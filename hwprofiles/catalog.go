@@ -21,6 +21,8 @@ var builtinOrder = []string{"adapters.yaml", "directors.yaml", "isr9024.yaml", "
 type Catalog struct {
 	boards  shelf[Board]
 	chassis shelf[Chassis]
+	// faces are those of users' files.
+	faces []Face
 }
 
 // shelf keeps models in order, and by lower-case name.
@@ -69,7 +71,7 @@ var builtin = sync.OnceValue(func() *Catalog {
 // Builtin returns the models that ship with the program.
 func Builtin() *Catalog { return builtin() }
 
-func (c *Catalog) clone() *Catalog { return &Catalog{c.boards.clone(), c.chassis.clone()} }
+func (c *Catalog) clone() *Catalog { return &Catalog{c.boards.clone(), c.chassis.clone(), c.faces} }
 
 // With returns a new catalog that also has the given models, which it checks as it does those of a file.
 func (c *Catalog) With(boards []*Board, chassis []*Chassis) (*Catalog, error) {

@@ -24,6 +24,7 @@ type profileFile struct {
 	Format  int        `yaml:"format"`
 	Boards  []ast.Node `yaml:"boards"`
 	Chassis []ast.Node `yaml:"chassis"`
+	Faces   []Face     `yaml:"faces"`
 }
 
 // Load returns a new catalog that also has the models of a profile file.
@@ -74,6 +75,12 @@ func (c *Catalog) read(content []byte) (line int, err error) {
 			return lineOf(node, found.path), found.err
 		}
 	}
+	for index, face := range file.Faces {
+		if found := face.check(); found != nil {
+			return lineOf(root, "faces."+strconv.Itoa(index)+"."+found.path), found.err
+		}
+	}
+	c.faces = append(file.Faces, c.faces...)
 	return 0, nil
 }
 

@@ -1,6 +1,8 @@
 package api
 
 import (
+	"path"
+	"strconv"
 	"strings"
 
 	"github.com/isrsim/isrsim/boards"
@@ -30,6 +32,11 @@ type SlotView struct {
 	Model     string            `json:"model,omitempty"`
 	Serial    string            `json:"serial,omitempty"`
 	Condition chassis.Condition `json:"condition"`
+	Accepts   []string          `json:"accepts" doc:"The models that fit"`
+	Fixed     bool              `json:"fixed" doc:"The part is built in"`
+	Corded    *bool             `json:"corded,omitempty" doc:"For a PSU: its power cord is in"`
+	Buttons   []string          `json:"buttons,omitempty"`
+	Jacks     []JackView        `json:"jacks,omitempty"`
 	LEDs      []NamedLED        `json:"leds,omitempty" doc:"Those of the part itself, without its ports'"`
 	Ports     []SocketView      `json:"ports,omitempty"`
 }
@@ -40,14 +47,19 @@ type NamedLED struct {
 	boards.LED
 }
 
+// JackView is an Ethernet or Fibre Channel socket.
+type JackView struct {
+	Name    string `json:"name"`
+	Plugged bool   `json:"plugged"`
+}
+
 // SocketView is one port on a panel.
 type SocketView struct {
-	Name    string     `json:"name"`
-	Label   int        `json:"label"`
-	State   string     `json:"state" enum:"Down,Init,Armed,Active"`
-	Plugged bool       `json:"plugged"`
-	CableTo string     `json:"cable_to,omitempty" doc:"Where the cable that belongs here leads"`
-	LEDs    []NamedLED `json:"leds"`
+	Name  string `json:"name"`
+	Label int    `json:"label"`
+	State string `json:"state" enum:"Down,Init,Armed,Active"`
+	Cabling
+	LEDs []NamedLED `json:"leds"`
 }
 
 // Chassis shows a chassis slot by slot.
@@ -64,24 +76,35 @@ var Chassis = view("/v1/chassis", "Look at a chassis: its slots, parts, ports an
 }))
 
 func (s *Server) slotView(slot *chassis.Slot) SlotView {
-	shown := SlotView{Name: slot.Name(), Kind: slot.Spec().Kind, Condition: slot.Condition()}
+	spec := slot.Spec()
+	shown := SlotView{Name: slot.Name(), Kind: spec.Kind, Condition: slot.Condition(), Accepts: spec.Accepts, Fixed: spec.Fixed}
+	if spec.Kind == hwprofiles.PSU {
+		shown.Corded = new(slot.Corded())
+	}
 	part := slot.Part()
 	if part == nil {
 		return shown
 	}
-	ledsOf := map[string][]NamedLED{}
-	for _, led := range slot.LEDs() {
-		cut := strings.LastIndexByte(led.Name, '/')
-		ledsOf[led.Name[:cut]] = append(ledsOf[led.Name[:cut]], NamedLED{led.Name[cut+1:], led})
-	}
-	shown.Model, shown.Serial, shown.LEDs = part.Model.Model, part.Serial, ledsOf[slot.Name()]
-	for label := 1; label <= part.Sockets(); label++ {
-		socket := lab.Socket{Slot: slot, Label: label}
-		port := SocketView{Name: socket.Name(), Label: label, State: socket.Port().State().String(), LEDs: ledsOf[socket.Name()]}
-		if cable := s.Lab.CableAt(socket); cable != nil {
-			port.Plugged, port.CableTo = cable.PluggedInto(socket), cable.Far(socket).Name()
+	shown.Model, shown.Serial = part.Model.Model, part.Serial
+	for _, item := range slot.Items() {
+		switch item.Kind {
+		case chassis.ButtonItem:
+			shown.Buttons = append(shown.Buttons, item.Button)
+		case chassis.JackItem:
+			shown.Jacks = append(shown.Jacks, JackView{item.Name, slot.Patched(path.Base(item.Name))})
+		case chassis.SocketItem:
+			port := SocketView{Name: item.Name, Label: item.Number, State: item.Port.State().String()}
+			port.Cabling = s.cabling(lab.Socket{Slot: slot, Label: item.Number})
+			shown.Ports = append(shown.Ports, port)
 		}
-		shown.Ports = append(shown.Ports, port)
+	}
+	for _, led := range slot.LEDs() {
+		name := strings.TrimPrefix(led.Name, slot.Name()+"/")
+		if label, err := strconv.Atoi(path.Dir(name)); err == nil && label >= 1 && label <= len(shown.Ports) {
+			shown.Ports[label-1].LEDs = append(shown.Ports[label-1].LEDs, NamedLED{path.Base(name), led})
+		} else {
+			shown.LEDs = append(shown.LEDs, NamedLED{name, led})
+		}
 	}
 	return shown
 }

@@ -82,7 +82,7 @@ var consoleSocket = raw(http.MethodGet, "/v1/console", "Attach to a switch's con
 func attachConsole(s *Server, w http.ResponseWriter, r *http.Request) {
 	server, err := s.terminalOf(r.URL.Query().Get("chassis"))
 	if err != nil {
-		refuse(w, err)
+		Refuse(w, err)
 		return
 	}
 	socket, err := websocket.Accept(w, r, nil)

@@ -25,12 +25,12 @@ func Guard(token string, next http.Handler) http.Handler {
 		}
 		switch origin := r.Header.Get("Origin"); {
 		case !ownHost(r.Host, machine):
-			refuse(w, huma.Error403Forbidden("the Host header must be an IP address, localhost or this machine's name"))
+			Refuse(w, huma.Error403Forbidden("the Host header must be an IP address, localhost or this machine's name"))
 		case origin != "" && origin != "http://"+r.Host:
-			refuse(w, huma.Error403Forbidden("requests from other sites' pages are refused"))
+			Refuse(w, huma.Error403Forbidden("requests from other sites' pages are refused"))
 		case !strings.HasPrefix(r.URL.Path, AssetsPath) && subtle.ConstantTimeCompare([]byte(offered), []byte(token)) != 1:
 			w.Header().Set("WWW-Authenticate", "Bearer")
-			refuse(w, huma.Error401Unauthorized("the token is missing or wrong; `isrsim status` prints the address with it"))
+			Refuse(w, huma.Error401Unauthorized("the token is missing or wrong; `isrsim status` prints the address with it"))
 		default:
 			next.ServeHTTP(w, r)
 		}

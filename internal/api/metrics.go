@@ -21,7 +21,7 @@ var _ = raw(http.MethodGet, "/metrics", "The lab's true state, for Prometheus", 
 func serveMetrics(s *Server, w http.ResponseWriter, r *http.Request) {
 	var taken snapshot
 	if err := taken.take(s); err != nil {
-		refuse(w, err)
+		Refuse(w, err)
 		return
 	}
 	registry := prometheus.NewRegistry()

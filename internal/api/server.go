@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"net/http"
 	"sync"
+	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
@@ -20,8 +21,9 @@ const MaxRequestBytes = 1 << 20
 // Server serves one lab. Fill it in before the first request.
 type Server struct {
 	// Lab may be touched only through Loop.
-	Lab  *lab.Lab
-	Loop *loop.Loop
+	Lab     *lab.Lab
+	Loop    *loop.Loop
+	Started time.Time
 	// Web is the address of the front panel, with its token.
 	Web string
 	// Access tells how a chassis, by name, can be reached. It runs inside the world.
@@ -54,8 +56,8 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	s.mux.ServeHTTP(w, r)
 }
 
-// refuse answers a raw route with an error in the form that operations use.
-func refuse(w http.ResponseWriter, err error) {
+// Refuse answers a raw route with an error in the form that operations use.
+func Refuse(w http.ResponseWriter, err error) {
 	problem := refusal(err)
 	w.Header().Set("Content-Type", "application/problem+json")
 	w.WriteHeader(problem.GetStatus())

@@ -8,17 +8,19 @@ import (
 
 // LabStatus describes the running lab.
 type LabStatus struct {
-	Lab         string          `json:"lab"`
-	Settled     bool            `json:"settled" doc:"No boot, link training or sweep is under way"`
-	Hosts       int             `json:"hosts"`
-	ActiveHosts int             `json:"active_hosts" doc:"Hosts with a port in the Active state"`
-	JoinedHosts int             `json:"joined_hosts" doc:"Hosts with a port in its IPoIB broadcast group"`
-	Web         string          `json:"web"`
-	Clock       string          `json:"clock" doc:"real, manual or a factor such as 60x"`
-	Time        time.Time       `json:"time" doc:"The lab's virtual date"`
-	Seed        uint64          `json:"seed"`
-	PID         int             `json:"pid"`
-	Chassis     []ChassisStatus `json:"chassis"`
+	Lab            string          `json:"lab"`
+	Settled        bool            `json:"settled" doc:"No boot, link training or sweep is under way"`
+	Hosts          int             `json:"hosts"`
+	ActiveHosts    int             `json:"active_hosts" doc:"Hosts with a port in the Active state"`
+	JoinedHosts    int             `json:"joined_hosts" doc:"Hosts with a port in its IPoIB broadcast group"`
+	Web            string          `json:"web"`
+	Clock          string          `json:"clock" doc:"real, manual or a factor such as 60x"`
+	Time           time.Time       `json:"time" doc:"The lab's virtual date"`
+	Started        time.Time       `json:"started" doc:"When the lab was started, by the wall clock"`
+	AmbientCelsius float64         `json:"ambient_celsius"`
+	Seed           uint64          `json:"seed"`
+	PID            int             `json:"pid"`
+	Chassis        []ChassisStatus `json:"chassis"`
 }
 
 // ChassisStatus is one switch of the lab.
@@ -46,6 +48,7 @@ func (s *Server) status() LabStatus {
 	l := s.Lab
 	status := LabStatus{
 		Lab: l.Name, Settled: l.Clock.Settled(), Hosts: len(l.Hosts()), ActiveHosts: l.ActiveHosts(), JoinedHosts: l.JoinedHosts(), Web: s.Web,
+		Started: s.Started, AmbientCelsius: l.Ambient(),
 		Clock: s.Loop.Pace().String(), Time: l.Clock.Date(), Seed: l.Clock.Seed(), PID: os.Getpid(), Chassis: []ChassisStatus{},
 	}
 	for _, c := range l.AllChassis() {

@@ -126,7 +126,7 @@ func (a *App) buildLab() (err error) {
 	a.loop = loop.Start(a.lab.Clock, loop.Manual)
 	a.onClose(a.loop.Stop)
 	a.server = &api.Server{
-		Lab: a.lab, Loop: a.loop, Shutdown: a.shutdown,
+		Lab: a.lab, Loop: a.loop, Shutdown: a.shutdown, Started: time.Now().UTC(),
 		Access: func(chassis string) api.Access { return a.access[chassis] },
 	}
 	return nil

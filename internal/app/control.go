@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/isrsim/isrsim/internal/api"
+	"github.com/isrsim/isrsim/internal/web"
 )
 
 const (
@@ -26,12 +27,12 @@ func (a *App) serveControl() error {
 	if err != nil {
 		return err
 	}
-	web, err := a.listenTCP(webService, 0, netip.AddrPort{})
+	site, err := a.listenTCP(webService, 0, netip.AddrPort{})
 	if err != nil {
 		return err
 	}
-	a.server.Web = "http://" + reachable(web.Addr()) + "/?token=" + token
-	a.serveHTTP(web, api.Guard(token, a.server))
+	a.server.Web = "http://" + reachable(site.Addr()) + "/?token=" + token
+	a.serveHTTP(site, api.Guard(token, web.Handler(a.server, a.options.Dir)))
 
 	socket, err := a.options.Dir.Listen(api.SocketName)
 	if err != nil {

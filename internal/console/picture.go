@@ -66,7 +66,10 @@ func (p painter) chassis(view api.ChassisView) string {
 		}
 		line := fmt.Sprintf("│ %-*s %-*s %s", nameWidth, names[index], modelWidth, text.Printable(slot.Model), condition)
 		for _, led := range slot.LEDs {
-			line += " " + p.led(led)
+			// The many link LEDs of a fabric board or jack would not fit the line.
+			if !strings.Contains(led.Label, "/") {
+				line += " " + p.led(led)
+			}
 		}
 		fmt.Fprintln(&picture, strings.TrimRight(line+p.ports(slot.Ports), " "))
 	}

@@ -28,6 +28,7 @@ func NewRoot(invocation Invocation) *cobra.Command {
 		e.waitCommand(),
 		e.advanceCommand(),
 		e.clockCommand(),
+		e.runCommand(),
 	)
 	addGroup(root, "Hands on:",
 		e.pullCommand(),
@@ -47,6 +48,7 @@ func NewRoot(invocation Invocation) *cobra.Command {
 	addGroup(root, "Looking and logging in:",
 		e.cliCommand(),
 		e.showCommand(),
+		e.portCommand(),
 		e.ledsCommand(),
 		e.sensorsCommand(),
 		e.i2cCommand(),

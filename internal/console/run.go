@@ -1,0 +1,123 @@
+package console
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/isrsim/isrsim/internal/api"
+	"github.com/isrsim/isrsim/internal/labdir"
+	"github.com/isrsim/isrsim/internal/script"
+	"github.com/isrsim/isrsim/internal/text"
+)
+
+// shownOutputLines is how much of a failed step's output is printed; the reports hold all.
+const shownOutputLines = 30
+
+func (e *env) runCommand() *cobra.Command {
+	var junit string
+	command := &cobra.Command{
+		Use: "run FILE", Short: "Run a scripted test",
+		Long: "Play a script of actions, CLI lines, host commands and expectations. A script that names a lab gets a fresh one on a manual clock; any other plays in the running lab.",
+		Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt)
+			defer stop()
+			outcome, err := e.playScript(ctx, args[0])
+			if err != nil {
+				return err
+			}
+			if junit != "" {
+				if err := writeJUnit(junit, outcome); err != nil {
+					return fmt.Errorf("cannot write the report: %w", err)
+				}
+			}
+			err = present(e, outcome, func(r script.Report) {
+				fmt.Fprintf(e.Out, "%d passed, %d failed, %d skipped\n", r.Count(script.Passed), r.Count(script.Failed), r.Count(script.Skipped))
+			})
+			if err == nil && !outcome.Passed {
+				return exitStatus(exitRefused)
+			}
+			return err
+		},
+	}
+	command.Flags().StringVar(&junit, "junit", "", "also write JUnit XML to this `file`")
+	return command
+}
+
+func writeJUnit(path string, outcome script.Report) error {
+	document, err := outcome.JUnit()
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(path, document, 0o666)
+}
+
+func (e *env) playScript(ctx context.Context, path string) (outcome script.Report, err error) {
+	plan, err := script.Read(path)
+	if err != nil {
+		return outcome, err
+	}
+	plan.Name = cmp.Or(plan.Name, filepath.Base(path))
+	dir, err := e.lab()
+	if err != nil {
+		return outcome, err
+	}
+	if plan.Lab != "" {
+		folder, err := os.MkdirTemp("", "isrsim-run")
+		if err != nil {
+			return outcome, err
+		}
+		defer os.RemoveAll(folder)
+		dir = labdir.Dir(folder)
+		running, err := StartLab(ctx, dir, e.Err, append(slices.Clone(plan.Flags), "--", besideScript(path, plan.Lab)))
+		if err != nil {
+			return outcome, fmt.Errorf("%s: %w", path, err)
+		}
+		defer running.Close()
+	}
+	if _, err := api.Status.Call(ctx, api.NewClient(dir), api.None{}); err != nil {
+		return outcome, fmt.Errorf("%w, or name a lab in the script with `lab:`", err)
+	}
+	return plan.Play(ctx, func(ctx context.Context, args []string) script.Output { return Capture(ctx, dir, args) }, e.showStep), nil
+}
+
+// besideScript returns the path of a lab file in the script's folder, or else the name as it is.
+func besideScript(script, name string) string {
+	if path := filepath.Join(filepath.Dir(script), name); filepath.IsLocal(name) || strings.HasPrefix(name, "..") {
+		if _, err := os.Stat(path); err == nil {
+			return path
+		}
+	}
+	return name
+}
+
+// Capture runs one command line against a lab without leaving this process, and keeps what it prints.
+func Capture(ctx context.Context, dir labdir.Dir, args []string) script.Output {
+	var stdout, stderr strings.Builder
+	status := Run(ctx, Invocation{In: io.MultiReader(), Out: &stdout, Err: &stderr, Dir: string(dir), Nested: true}, args)
+	return script.Output{Stdout: stdout.String(), Stderr: stderr.String(), Status: status}
+}
+
+func (e *env) showStep(result script.Result) {
+	if e.json {
+		return
+	}
+	fmt.Fprintf(e.Out, "%-7s %s\n", result.Verdict, text.Printable(result.Step))
+	if result.Verdict != script.Failed {
+		return
+	}
+	fmt.Fprintf(e.Out, "        %s\n", text.Printable(result.Reason))
+	lines := slices.Collect(strings.Lines(result.Output))
+	for _, line := range lines[max(len(lines)-shownOutputLines, 0):] {
+		fmt.Fprintf(e.Out, "        | %s\n", text.Printable(strings.ReplaceAll(strings.TrimRight(line, "\n"), "\t", " ")))
+	}
+}

@@ -1,0 +1,51 @@
+package script
+
+import (
+	"encoding/xml"
+	"fmt"
+)
+
+type junitSuite struct {
+	Name     string      `xml:"name,attr"`
+	Tests    int         `xml:"tests,attr"`
+	Failures int         `xml:"failures,attr"`
+	Errors   int         `xml:"errors,attr"`
+	Skipped  int         `xml:"skipped,attr"`
+	Time     string      `xml:"time,attr"`
+	Cases    []junitCase `xml:"testcase"`
+}
+
+type junitCase struct {
+	Name    string     `xml:"name,attr"`
+	Class   string     `xml:"classname,attr"`
+	Time    string     `xml:"time,attr"`
+	Failure *junitNote `xml:"failure"`
+	Skipped *junitNote `xml:"skipped"`
+	Output  string     `xml:"system-out,omitempty"`
+}
+
+type junitNote struct {
+	Message string `xml:"message,attr"`
+}
+
+// JUnit returns the report as JUnit XML: one suite, with a case for each step.
+func (r Report) JUnit() ([]byte, error) {
+	suite := junitSuite{Name: r.Name, Tests: len(r.Steps), Failures: r.Count(Failed), Skipped: r.Count(Skipped)}
+	var seconds float64
+	for index, step := range r.Steps {
+		entry := junitCase{Name: fmt.Sprintf("%d. %s", index+1, step.Step), Class: r.Name, Time: fmt.Sprintf("%.3f", step.Seconds), Output: step.Output}
+		switch step.Verdict {
+		case Failed:
+			entry.Failure = &junitNote{step.Reason}
+		case Skipped:
+			entry.Skipped = &junitNote{"an earlier step failed"}
+		}
+		suite.Cases, seconds = append(suite.Cases, entry), seconds+step.Seconds
+	}
+	suite.Time = fmt.Sprintf("%.3f", seconds)
+	document, err := xml.MarshalIndent(struct {
+		XMLName xml.Name   `xml:"testsuites"`
+		Suite   junitSuite `xml:"testsuite"`
+	}{Suite: suite}, "", "  ")
+	return fmt.Appendf(nil, "%s%s\n", xml.Header, document), err
+}

@@ -1,0 +1,146 @@
+// Package script plays a scripted test: actions, CLI lines and host commands,
+// each with what is expected of it.
+package script
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/kballard/go-shellquote"
+
+	"github.com/isrsim/isrsim/internal/yamlfile"
+)
+
+// Format is the version of the script files that this release reads.
+const Format = 1
+
+// Script is one file.
+type Script struct {
+	Format int    `yaml:"format"`
+	Name   string `yaml:"name"`
+	// Lab is a preset, or a file's path from the script's folder. Without it the script plays in the running lab.
+	Lab string `yaml:"lab"`
+	// Flags are more flags of `up` for that lab, which is fresh and on a manual clock.
+	Flags Words  `yaml:"flags"`
+	Steps []Step `yaml:"steps"`
+}
+
+// Step is one command, given in one of three ways.
+type Step struct {
+	Name string `yaml:"name"`
+	// Do is an isrsim command.
+	Do Words `yaml:"do"`
+	// CLI is lines for the CLI of a chassis, the first unless Chassis names another.
+	CLI     List   `yaml:"cli"`
+	Chassis string `yaml:"chassis"`
+	// Exec is a program on a host, the first unless Host names another.
+	Exec Words  `yaml:"exec"`
+	Host string `yaml:"host"`
+	// Timeout is in wall time.
+	Timeout time.Duration `yaml:"timeout"`
+	Expect  Expectation   `yaml:"expect"`
+}
+
+// Words is a command line, written as in a shell but never given to one.
+type Words []string
+
+// UnmarshalText splits the line.
+func (w *Words) UnmarshalText(text []byte) (err error) {
+	if *w, err = shellquote.Split(string(text)); err != nil {
+		return fmt.Errorf("%.80q: %w", text, err)
+	}
+	return nil
+}
+
+// List is one string or several.
+type List []string
+
+// UnmarshalYAML takes either form.
+func (l *List) UnmarshalYAML(decode func(any) error) error {
+	var one string
+	if decode(&one) == nil {
+		*l = List{one}
+		return nil
+	}
+	return decode((*[]string)(l))
+}
+
+// forbidden are the commands that would end or replace the lab under the script.
+var forbidden = []string{"up", "down", "run"}
+
+// Read loads a script and checks all of it, so that a mistake in the last step shows before the first is played.
+func Read(path string) (script Script, err error) {
+	content, err := yamlfile.Read(path)
+	if err != nil {
+		return script, err
+	}
+	document, err := yamlfile.Decode(path, content, &script)
+	switch {
+	case err != nil:
+		return script, err
+	case script.Format != Format:
+		return script, document.At("format", fmt.Errorf("this release reads scripts that say \"format: %d\"", Format))
+	case len(script.Steps) == 0:
+		return script, document.At("steps", errors.New("the script has no steps"))
+	case script.Lab == "" && len(script.Flags) > 0:
+		return script, document.At("flags", errors.New("flags are for a lab of the script's own; name one with \"lab:\""))
+	}
+	for index, step := range script.Steps {
+		if err := step.check(); err != nil {
+			return script, document.At("steps."+strconv.Itoa(index), err)
+		}
+	}
+	return script, nil
+}
+
+func (s Step) check() error {
+	switch {
+	case min(len(s.Do), 1)+min(len(s.CLI), 1)+min(len(s.Exec), 1) != 1:
+		return errors.New("give exactly one of do, cli and exec")
+	case len(s.Do) > 0 && slices.Contains(forbidden, s.Do[0]):
+		return fmt.Errorf("a script cannot run %q; name its lab with `lab:`", s.Do[0])
+	case s.Chassis != "" && len(s.CLI) == 0:
+		return errors.New("chassis goes with cli")
+	case s.Host != "" && len(s.Exec) == 0:
+		return errors.New("host goes with exec")
+	}
+	for _, pattern := range s.Expect.Matches {
+		if _, err := regexp.Compile(pattern); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Title returns the step's name, or else its command.
+func (s Step) Title() string {
+	switch {
+	case s.Name != "":
+		return s.Name
+	case len(s.CLI) > 0:
+		return "cli " + strings.Join(s.CLI, "; ")
+	default:
+		return shellquote.Join(s.arguments()...)
+	}
+}
+
+// arguments returns the isrsim command line that does the step.
+func (s Step) arguments() []string {
+	switch {
+	case len(s.CLI) > 0:
+		return append([]string{"cli", "--", s.Chassis}, s.CLI...)
+	case s.Host != "":
+		return append([]string{"exec", "--host", s.Host, "--"}, s.Exec...)
+	case len(s.Exec) > 0:
+		return append([]string{"exec", "--"}, s.Exec...)
+	case len(s.Expect.JSON) > 0:
+		return append([]string{"--json"}, s.Do...)
+	default:
+		return s.Do
+	}
+}

@@ -1,0 +1,70 @@
+// Elements are built, never parsed from markup, so that names from users and dumps stay text.
+
+/** @typedef {Record<string, string | number>} Attributes */
+
+/**
+ * @template {Element} E
+ * @param {E} element @param {Attributes} attributes @param {(Node | string)[]} children
+ */
+function fill(element, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, String(value));
+  element.append(...children);
+  return element;
+}
+
+/**
+ * @template {keyof HTMLElementTagNameMap} T
+ * @param {T} tag @param {Attributes} attributes @param {(Node | string)[]} children
+ */
+export function html(tag, attributes = {}, ...children) {
+  return fill(document.createElement(tag), attributes, children);
+}
+
+/**
+ * @template {keyof SVGElementTagNameMap} T
+ * @param {T} tag @param {Attributes} attributes @param {(Node | string)[]} children
+ */
+export function svg(tag, attributes = {}, ...children) {
+  return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+}
+
+/**
+ * @template {Element} E
+ * @param {string} selector @param {new () => E} type
+ */
+export function find(selector, type) {
+  const element = document.querySelector(selector);
+  if (!(element instanceof type)) throw new Error(`the page has no ${selector}`);
+  return element;
+}
+
+/** @param {string} id */
+export const byID = (id) => find(`#${id}`, HTMLElement);
+
+/** Leaves an unchanged attribute alone, so that animations run on. @param {Element} element @param {string} name @param {string} value */
+export function set(element, name, value) {
+  if (element.getAttribute(name) !== value) element.setAttribute(name, value);
+}
+
+/** @param {HTMLFormElement} form @param {(field: (name: string) => string) => void} handle */
+export function onSubmit(form, handle) {
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    const data = new FormData(form);
+    handle((name) => String(data.get(name) ?? "").trim());
+  });
+  return form;
+}
+
+/** Returns a function that says whether a value differs from the last one that it was given. */
+export function changes() {
+  let last = "";
+  return (/** @type {unknown} */ value) => last !== (last = JSON.stringify(value));
+}
+
+/** Changes a log, and keeps its end in view if it was. @param {HTMLElement} log @param {() => void} change */
+export function following(log, change) {
+  const atEnd = log.scrollHeight - log.scrollTop - log.clientHeight < 30;
+  change();
+  if (atEnd) log.scrollTop = log.scrollHeight;
+}

@@ -1,0 +1,93 @@
+// The fabric: chassis as boxes that hold their hosts, and the cables between them as lines.
+import { byID, changes, html, svg } from "./dom.js";
+import { get } from "./lab.js";
+import { present } from "./roving.js";
+
+const view = byID("map-view");
+const mapChanged = changes();
+const cell = 10, heading = 17, padding = 4;
+/** @type {Health[]} */
+const worstFirst = ["down", "init", "degraded", "active"];
+/** @type {Record<Health, string>} */
+const words = { active: "Active", degraded: "Active, below its rate", init: "link only", down: "down" };
+
+/** @param {(name: string) => void} select */
+export function startMap(select) {
+  view.addEventListener("click", ({ target }) => {
+    const name = target instanceof Element && target.closest("[data-name]")?.getAttribute("data-name");
+    if (name) select(name);
+  });
+}
+
+export async function showMap() {
+  /** @type {FabricMap} */
+  const map = await get("/panel/map");
+  if (!mapChanged(map)) return;
+  const boxes = arrange(map);
+  const [left, top] = [0, 1].map((axis) => Math.min(0, ...boxes.map((box) => box[axis])) - 10);
+  const [right, bottom] = [0, 1].map((axis) => Math.max(0, ...boxes.map((box) => box[axis] + box[axis + 2])) + 10);
+  const drawing = svg("svg", { viewBox: `${left} ${top} ${right - left} ${bottom - top}`, role: "group", "aria-label": "Map of the fabric" },
+    ...map.trunks.map((trunk) => drawTrunk(trunk, boxes)), ...map.nodes.map((node, index) => drawNode(node, boxes[index])));
+  present(view, drawing, html("p", { class: "legend" },
+    "Hosts: ■ Active  ▲ below its rate  □ link only  ✕ down. Lines: solid if all their cables are Active, dashed if one is slow or not Active, dotted if one is down."));
+}
+
+/** Chassis with more neighbours than theirs have go in the middle, the rest on a ring. @param {FabricMap} map @returns {Box[]} */
+function arrange({ nodes, trunks }) {
+  const neighbours = nodes.map((_, index) => trunks.flatMap(({ from, to }) => (from === index ? [to] : to === index ? [from] : [])));
+  const central = nodes.map((_, index) => neighbours[index].length > 0 && neighbours[index].every((other) => neighbours[other].length < neighbours[index].length));
+  /** @type {Box[]} */
+  const boxes = nodes.map(({ name, hosts, midplane }) => {
+    const columns = Math.max(Math.ceil(Math.sqrt(hosts.length / 1.5) / 6) * 6, Math.ceil(0.62 * name.length) + 1, Object.keys(midplane).length ? 12 : 0);
+    const rows = Math.ceil(hosts.length / columns) + (Object.keys(midplane).length ? 1.5 : 0);
+    return [0, 0, columns * cell + 2 * padding, heading + rows * cell + padding];
+  });
+  let inside = 0;
+  for (const ring of [true, false].map((middle) => boxes.filter((_, index) => central[index] === middle))) {
+    const widest = Math.max(0, ...ring.map(([, , width, height]) => Math.max(width, height))) + 14;
+    const radius = inside === 0 && ring.length <= 1 ? 0 : Math.max((ring.length * widest) / (2 * Math.PI), inside + widest);
+    ring.forEach((box, index) => {
+      const angle = (2 * Math.PI * index) / ring.length;
+      box[0] = 1.25 * radius * Math.sin(angle) - box[2] / 2;
+      box[1] = -radius * Math.cos(angle) - box[3] / 2;
+    });
+    inside = ring.length ? radius + widest / 2 : 0;
+  }
+  return boxes;
+}
+
+/** @param {string} name @param {string} label @param {Element[]} shapes */
+const control = (name, label, ...shapes) => svg("g", { tabindex: -1, role: "button", "aria-label": label, "data-name": name }, svg("title", {}, label), ...shapes);
+
+/** @param {MapTrunk} trunk @param {Box[]} boxes */
+function drawTrunk({ from, to, links }, boxes) {
+  const [worst] = [...links].sort((a, b) => worstFirst.indexOf(a.health) - worstFirst.indexOf(b.health));
+  const [[x1, y1], [x2, y2]] = [boxes[from], boxes[to]].map(([x, y, width, height]) => [x + width / 2, y + height / 2]);
+  const label = links.map(({ port, health }) => `${port}: ${words[health]}`).join("\n");
+  return control(worst.port, label,
+    svg("line", { class: `trunk ${worst.health}`, x1, y1, x2, y2, "stroke-width": Math.min(1 + links.length / 3, 5) }),
+    svg("circle", { class: "outline", cx: (x1 + x2) / 2, cy: (y1 + y2) / 2, r: 7 }));
+}
+
+/** @param {MapNode} node @param {Box} box */
+function drawNode({ name, alarms, hosts, midplane }, [x, y, width, height]) {
+  const columns = Math.round((width - 2 * padding) / cell);
+  const box = control(name, `${name}, ${alarms} alarms`,
+    svg("rect", { class: "node", x, y, width, height, rx: 4 }),
+    svg("text", { x: x + width / 2, y: y + heading / 2 }, alarms ? `⚠ ${name}` : name),
+    svg("rect", { class: "outline", x, y, width, height, rx: 4 }));
+  box.classList.toggle("alarmed", alarms > 0);
+  const traces = Object.values(midplane).reduce((sum, count) => sum + count, 0);
+  if (traces) box.append(svg("text", { x: x + width / 2, y: y + height - cell }, `midplane ${midplane.active ?? 0}/${traces}`));
+  return svg("g", {}, box, ...hosts.map((host, index) => drawHost(host, x + padding + cell * (index % columns), y + heading + cell * Math.floor(index / columns))));
+}
+
+/** @type {Record<Health, string>} */
+const shapes = { active: "h7 v7 h-7 Z", init: "h7 v7 h-7 Z", degraded: "m3.5 0 l3.5 7 h-7 Z", down: "l7 7 m-7 0 l7 -7" };
+
+/** @param {MapNode["hosts"][number]} host @param {number} x @param {number} y */
+function drawHost({ name, port, health }, x, y) {
+  return control(name, `${name} on ${port}: ${words[health]}`,
+    svg("path", { class: `mark ${health}`, d: `M${x + 1.5} ${y + 1.5} ${shapes[health]}` }),
+    svg("rect", { class: "outline", x, y, width: cell, height: cell }));
+}

@@ -1,0 +1,120 @@
+package web
+
+import (
+	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/internal/fabric"
+	"github.com/isrsim/isrsim/internal/lab"
+	"github.com/isrsim/isrsim/internal/mad"
+)
+
+// health is a link's state as the map shows it.
+type health string
+
+const (
+	active   health = "active"
+	degraded health = "degraded" // narrower or slower than both ends can do
+	linkOnly health = "init"
+	down     health = "down"
+)
+
+func healthOf(port *fabric.Port) health {
+	if port == nil || port.Peer() == nil {
+		return down
+	}
+	switch peer := port.Peer(); {
+	case port.State() != mad.PortActive:
+		return linkOnly
+	case port.Width() != (port.WidthSupported() & peer.WidthSupported()).Widest(), port.Speed() != (port.SpeedSupported() & peer.SpeedSupported()).Fastest():
+		return degraded
+	default:
+		return active
+	}
+}
+
+type fabricMap struct {
+	Nodes  []mapNode  `json:"nodes"`
+	Trunks []mapTrunk `json:"trunks"`
+}
+
+type mapNode struct {
+	Name     string         `json:"name"`
+	Alarms   int            `json:"alarms"`
+	Hosts    []mapHost      `json:"hosts"`
+	Midplane map[health]int `json:"midplane"`
+}
+
+type mapHost struct {
+	Name string `json:"name"`
+	mapLink
+}
+
+// mapTrunk is all the cables between two chassis, which are given by their place in Nodes.
+type mapTrunk struct {
+	From  int       `json:"from"`
+	To    int       `json:"to"`
+	Links []mapLink `json:"links"`
+}
+
+type mapLink struct {
+	Port   string `json:"port"`
+	Health health `json:"health"`
+}
+
+func drawMap(l *lab.Lab) fabricMap {
+	drawn, place := fabricMap{Nodes: []mapNode{}, Trunks: []mapTrunk{}}, map[*chassis.Chassis]int{}
+	for index, c := range l.AllChassis() {
+		place[c] = index
+		drawn.Nodes = append(drawn.Nodes, mapNode{c.Name(), len(c.Alarms()), []mapHost{}, midplane(c)})
+	}
+	addHost := func(host *lab.Host, on *chassis.Slot, link mapLink) {
+		node := &drawn.Nodes[place[on.Chassis()]]
+		node.Hosts = append(node.Hosts, mapHost{host.Name, link})
+	}
+	for _, host := range l.Hosts() {
+		if bay := host.Bay(); bay != nil {
+			addHost(host, bay, mapLink{bay.Name(), healthOf(host.Chip().Node().Port(1))})
+		}
+	}
+	trunks := map[[2]int]int{}
+	for _, cable := range l.Cables() {
+		near, far := cable.Ends[0], cable.Ends[1]
+		if near.Slot == nil || far.Slot != nil && place[far.Slot.Chassis()] < place[near.Slot.Chassis()] {
+			near, far = far, near
+		}
+		link := mapLink{near.Name(), healthOf(near.Port())}
+		switch {
+		case near.Slot == nil:
+		case far.Host != nil:
+			addHost(far.Host, near.Slot, link)
+		case far.Slot != nil:
+			pair := [2]int{place[near.Slot.Chassis()], place[far.Slot.Chassis()]}
+			if _, known := trunks[pair]; !known {
+				trunks[pair] = len(drawn.Trunks)
+				drawn.Trunks = append(drawn.Trunks, mapTrunk{From: pair[0], To: pair[1]})
+			}
+			trunk := &drawn.Trunks[trunks[pair]]
+			trunk.Links = append(trunk.Links, link)
+		}
+	}
+	return drawn
+}
+
+// midplane counts the traces that have a switch chip at both ends.
+func midplane(c *chassis.Chassis) map[health]int {
+	counts := map[health]int{}
+	for _, slot := range c.Slots() {
+		if slot.Part() == nil {
+			continue
+		}
+		for index, chip := range slot.Part().Chips {
+			for port := range chip.Node().Ports {
+				if link := port.Link(); link != nil && slot.Part().Label(index+1, int(port.Number())) == 0 {
+					if ends := link.Ends(); ends[0] == port && ends[1] != nil && port.Node().IsSwitch() && ends[1].Node().IsSwitch() {
+						counts[healthOf(port)]++
+					}
+				}
+			}
+		}
+	}
+	return counts
+}
