@@ -13,7 +13,12 @@ import (
 const Latch = "latch"
 
 // Press holds one of the part's buttons down for a time. A latch acts at once, a reset button when let go.
-func (s *Slot) Press(button string, held time.Duration) error {
+func (s *Slot) Press(button string, held time.Duration) error { return s.push(button, held, held) }
+
+// LetGo is Press for a button whose time has passed already.
+func (s *Slot) LetGo(button string, held time.Duration) error { return s.push(button, held, 0) }
+
+func (s *Slot) push(button string, held, remaining time.Duration) error {
 	part := s.part
 	if part == nil {
 		return fmt.Errorf("%s is empty, so it has no %s button", s.Name(), button)
@@ -28,7 +33,7 @@ func (s *Slot) Press(button string, held time.Duration) error {
 	}
 	for _, hold := range slices.Backward(part.Model.Buttons[index].Holds) {
 		if held >= hold.AtLeast && s.seated && s.chassis.Live() {
-			s.chassis.clock.After(sim.Work, held, func() { s.chassis.Reset(hold.Resets) })
+			s.chassis.clock.After(sim.Work, remaining, func() { s.chassis.Reset(hold.Resets) })
 			break
 		}
 	}

@@ -26,6 +26,8 @@ type Server struct {
 	Started time.Time
 	// Web is the address of the front panel, with its token.
 	Web string
+	// Rig is the device or address of the rig link, if there is one.
+	Rig string
 	// Access tells how a chassis, by name, can be reached. It runs inside the world.
 	Access func(chassis string) Access
 	// Terminals serves the logins of each chassis that has a CLI.

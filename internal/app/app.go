@@ -14,6 +14,7 @@ import (
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/labdir"
 	"github.com/isrsim/isrsim/internal/loop"
+	"github.com/isrsim/isrsim/internal/rig"
 	"github.com/isrsim/isrsim/internal/terminal"
 )
 
@@ -42,6 +43,9 @@ type Options struct {
 	Ibsim string
 	// ModernPMA turns that option of the spec on.
 	ModernPMA bool
+	Rig       RigLine
+	// Sensors are those that follow files.
+	Sensors []rig.Source
 	// Progress, if set, is called every second of a slow start, from another goroutine.
 	Progress func(activeHosts, hosts int)
 }
@@ -82,6 +86,8 @@ func Start(ctx context.Context, options Options) (*App, error) {
 		a.serveControl,
 		a.serveHostTools,
 		a.boot,
+		a.serveRig,
+		a.openDoors,
 	} {
 		if err := step(); err != nil {
 			a.Close()
@@ -139,8 +145,13 @@ func (a *App) boot() error {
 			return err
 		}
 	}
-	defer close(a.booted)
 	return a.loop.Do(func() { a.loop.SetPace(a.options.Pace) })
+}
+
+// openDoors lets in the callers who have been waiting for the start to end.
+func (a *App) openDoors() error {
+	close(a.booted)
+	return nil
 }
 
 func (a *App) reportProgress() {

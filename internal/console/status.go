@@ -54,6 +54,9 @@ func (e *env) showStatus(status api.LabStatus) {
 	if more := len(status.Chassis) - mostChassisShown; more > 0 {
 		lines.row("...", fmt.Sprintf("%d more chassis; `isrsim status --json` lists all", more))
 	}
+	if status.Rig != "" {
+		lines.row("Rig", status.Rig)
+	}
 	lines.row("Panel", status.Web)
 	lines.flush()
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/isrsim/isrsim/internal/app"
 	"github.com/isrsim/isrsim/internal/loop"
+	"github.com/isrsim/isrsim/internal/rig"
 )
 
 // upFlags are the flags of every command that brings up a lab.
@@ -36,6 +37,15 @@ func (f *upFlags) register(command *cobra.Command) {
 	flags.BoolVar(&f.options.ModernPMA, "modern-pma", false, "give old chips the 64-bit counters that today's exporters read")
 	flags.StringVar(&f.options.Ibsim, "ibsim", "", "also serve ibsim-run, under this IBSIM_SOCKNAME `name`")
 	flags.Lookup("ibsim").NoOptDefVal = cmp.Or(os.Getenv("IBSIM_SOCKNAME"), "sim")
+	flags.Func("rig", "the hardware rig link: a serial `DEVICE[,BAUD[,8N1]]`, or an address to listen on", func(text string) (err error) {
+		f.options.Rig, err = app.ParseRigLine(text)
+		return err
+	})
+	flags.Func("sensor", "let a sensor follow a file: `SENSOR=FILE[,scale=N][,stale=10s]`", func(text string) error {
+		source, err := rig.ParseSource(text)
+		f.options.Sensors = append(f.options.Sensors, source)
+		return err
+	})
 	_ = command.RegisterFlagCompletionFunc("clock", clockNames)
 	_ = command.RegisterFlagCompletionFunc("sm", words("auto", "none"))
 }

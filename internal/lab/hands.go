@@ -133,12 +133,21 @@ func (l *Lab) choosePart(slot *chassis.Slot, how Insertion) (*boards.Part, *chas
 
 // Press pushes a button. The caller lets the time that it is held pass.
 func (l *Lab) Press(name string, held time.Duration) (string, error) {
+	return l.push(name, held, (*chassis.Slot).Press)
+}
+
+// LetGo is Press for a button whose time has passed already.
+func (l *Lab) LetGo(name string, held time.Duration) (string, error) {
+	return l.push(name, held, (*chassis.Slot).LetGo)
+}
+
+func (l *Lab) push(name string, held time.Duration, how func(*chassis.Slot, string, time.Duration) error) (string, error) {
 	defer l.act()()
 	target, err := l.Resolve(name, chassis.ButtonItem)
 	if err != nil {
 		return "", err
 	}
-	if err := target.Slot.Press(target.Button, held); err != nil {
+	if err := how(target.Slot, target.Button, held); err != nil {
 		return "", err
 	}
 	if held > 0 {

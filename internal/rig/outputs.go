@@ -1,0 +1,135 @@
+package rig
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/isrsim/isrsim/boards"
+	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/internal/lab"
+	"github.com/isrsim/isrsim/internal/suggest"
+	"github.com/isrsim/isrsim/sensors"
+)
+
+const mostWatches = 256
+
+// output is something that a rig is told of, such as "led sw1/line3/power", and its value.
+type output struct{ kind, name, value string }
+
+// watched is an output, or all the outputs of a chassis, part, port or host.
+type watched struct {
+	name    string
+	chassis *chassis.Chassis
+	// slot narrows the search, if it is set.
+	slot *chassis.Slot
+	host *lab.Host
+}
+
+func (w watched) covers(name string) bool {
+	rest, found := strings.CutPrefix(name, w.name)
+	return found && (rest == "" || rest[0] == '/')
+}
+
+func (w watched) outputs() (all []output) {
+	addLEDs := func(leds []boards.LED) {
+		for _, led := range leds {
+			all = append(all, output{"led", led.Name, string(led.State)})
+		}
+	}
+	if w.host != nil {
+		addLEDs(w.host.LEDs())
+		return append(all, output{"power", w.host.Name, string(boards.LitIf(w.host.Powered()))})
+	}
+	for _, slot := range w.chassis.Slots() {
+		if w.slot != nil && slot != w.slot && slot.Parent() != w.slot {
+			continue
+		}
+		all = append(all, output{"power", slot.Name(), string(boards.LitIf(slot.Part() != nil && slot.Part().Powered()))})
+		addLEDs(slot.LEDs())
+		if slot.Part() == nil || len(slot.Part().Fans) == 0 {
+			continue
+		}
+		for _, sensor := range slot.Sensors() {
+			if sensor.Unit == sensors.RPM {
+				all = append(all, output{"fan", sensor.Name, strconv.Itoa(int(sensor.Value))})
+			}
+		}
+	}
+	return all
+}
+
+func (s *session) watch(args []string) (string, error) {
+	owner, _, _ := strings.Cut(args[0], "/")
+	target, err := s.lab.Resolve(owner, lab.ChassisItem, lab.HostItem)
+	if err != nil {
+		return "", err
+	}
+	w := watched{name: target.Name + strings.ToLower(args[0][len(owner):]), chassis: target.Chassis, host: target.Host}
+	if w.chassis != nil {
+		slotName, _, _ := strings.Cut(strings.TrimPrefix(w.name, target.Name+"/"), "/")
+		w.slot = w.chassis.Slot(slotName)
+	}
+	var names []string
+	for _, o := range w.outputs() {
+		names = append(names, o.name)
+	}
+	// What is in an empty slot cannot be checked, and may come later.
+	if !slices.ContainsFunc(names, w.covers) && (w.slot == nil || w.slot.Part() != nil) {
+		return "", suggest.Unknown("LED, fan or part", args[0], slices.Values(names))
+	}
+	if !slices.Contains(s.watches, w) {
+		if len(s.watches) == mostWatches {
+			return "", fmt.Errorf("a rig can watch %d names; watch whole parts instead", mostWatches)
+		}
+		s.watches = append(s.watches, w)
+	}
+	// Watching again tells all again, for a rig that has lost its memory.
+	s.told = slices.DeleteFunc(s.told, func(o output) bool { return w.covers(o.name) })
+	return "", nil
+}
+
+func (s *session) unwatch([]string) (string, error) {
+	s.watches, s.told = nil, nil
+	return "", nil
+}
+
+// sample reads the watched outputs, inside the world.
+func (s *session) sample() (now []output) {
+	for _, w := range s.watches {
+		now = append(now, slices.DeleteFunc(w.outputs(), func(o output) bool { return !w.covers(o.name) })...)
+	}
+	return now
+}
+
+// news returns a line for each output that differs from what the rig was last told.
+func (s *session) news(now []output) (lines []string) {
+	if slices.Equal(now, s.told) {
+		return nil
+	}
+	told, present := map[output]bool{}, map[[2]string]bool{}
+	for _, o := range s.told {
+		told[o] = true
+	}
+	tell := func(o output) {
+		if !told[o] {
+			told[o], lines = true, append(lines, o.kind+" "+o.name+" "+o.value)
+		}
+	}
+	for _, o := range now {
+		present[[2]string{o.kind, o.name}] = true
+		tell(o)
+	}
+	// The outputs of a part that was pulled go dark and still.
+	for _, o := range s.told {
+		if !present[[2]string{o.kind, o.name}] {
+			if o.value = "off"; o.kind == "fan" {
+				o.value = "0"
+			}
+			tell(o)
+		}
+	}
+	s.told = now
+	return lines
+}

@@ -1,0 +1,139 @@
+package rig
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/isrsim/isrsim/internal/lab"
+	"github.com/isrsim/isrsim/internal/loop"
+	"github.com/isrsim/isrsim/internal/sim"
+	"github.com/isrsim/isrsim/internal/text"
+)
+
+// sampleInterval is how soon a rig hears of a change that it did not cause itself.
+const sampleInterval = 4 * time.Millisecond
+
+// session is one connected rig. Outputs are sampled and compared, not queued,
+// so a slow rig gets the latest state and holds nothing up.
+type session struct {
+	*Link
+	held    map[string]sim.Time
+	watches []watched
+	told    []output
+}
+
+// Link is what the rigs of one lab share.
+type Link struct {
+	lab     *lab.Lab
+	loop    *loop.Loop
+	sensors inputs
+}
+
+// SensorSilence is how long a driven sensor may go without a value, by the wall clock, before it reads as failed.
+const SensorSilence = 5 * time.Second
+
+// Open returns a link that lasts until ctx ends.
+func Open(ctx context.Context, l *lab.Lab, world *loop.Loop) *Link {
+	link := &Link{lab: l, loop: world, sensors: inputs{lab: l}}
+	go every(ctx, SensorSilence/10, func() { _ = world.Do(func() { link.sensors.expire(SensorSilence) }) })
+	return link
+}
+
+func every(ctx context.Context, interval time.Duration, do func()) {
+	ticker := time.NewTicker(interval)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+			do()
+		}
+	}
+}
+
+// Serve talks to one rig until the line or ctx ends, and closes the line.
+func (l *Link) Serve(ctx context.Context, line io.ReadWriteCloser) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	context.AfterFunc(ctx, func() { line.Close() })
+	requests := make(chan string)
+	go readLines(ctx, line, requests)
+
+	s := &session{Link: l, held: map[string]sim.Time{}}
+	ticker := time.NewTicker(sampleInterval)
+	defer ticker.Stop()
+	for replies := []string{s.greeting()}; send(line, replies); {
+		var tick <-chan time.Time
+		if len(s.watches) > 0 {
+			tick = ticker.C
+		}
+		request, open := "", true
+		select {
+		case request, open = <-requests:
+		case <-tick:
+		case <-ctx.Done():
+			return
+		}
+		var err error
+		if replies, err = s.turn(request); err != nil || !open {
+			return
+		}
+	}
+}
+
+// turn answers a request, if there is one, and adds what has changed.
+func (s *session) turn(request string) (replies []string, err error) {
+	var now []output
+	err = s.loop.Do(func() {
+		if len(request) > MaxLineBytes {
+			replies = []string{fmt.Sprintf("error a line has at most %d bytes", MaxLineBytes)}
+		} else if request != "" {
+			replies = []string{s.execute(request)}
+		}
+		now = s.sample()
+	})
+	return append(replies, s.news(now)...), err
+}
+
+func send(line io.Writer, replies []string) bool {
+	if len(replies) == 0 {
+		return true
+	}
+	var all strings.Builder
+	for _, reply := range replies {
+		all.WriteString(text.Printable(reply) + "\n")
+	}
+	_, err := io.WriteString(line, all.String())
+	return err == nil
+}
+
+// readLines takes CR or LF as an end, and keeps only enough of a long line to show that it is.
+func readLines(ctx context.Context, line io.Reader, requests chan<- string) {
+	defer close(requests)
+	var pending []byte
+	for reader := bufio.NewReader(line); ; {
+		next, err := reader.ReadByte()
+		switch {
+		case err != nil:
+			return
+		case next != '\n' && next != '\r':
+			if len(pending) <= MaxLineBytes {
+				pending = append(pending, next)
+			}
+			continue
+		}
+		if trimmed := strings.TrimSpace(string(pending)); trimmed != "" && trimmed[0] != '#' {
+			select {
+			case requests <- string(pending):
+			case <-ctx.Done():
+				return
+			}
+		}
+		pending = pending[:0]
+	}
+}
