@@ -54,7 +54,9 @@ func (s *shelf[T]) find(what, name string) (*T, error) {
 	return nil, suggest.Unknown(what, name, slices.Values(s.names))
 }
 
-var builtin = sync.OnceValue(func() *Catalog {
+var builtin = sync.OnceValue(readBuiltin)
+
+func readBuiltin() *Catalog {
 	catalog := &Catalog{}
 	for _, name := range builtinOrder {
 		text, err := builtinFiles.ReadFile("data/" + name)
@@ -66,7 +68,7 @@ var builtin = sync.OnceValue(func() *Catalog {
 		}
 	}
 	return catalog
-})
+}
 
 // Builtin returns the models that ship with the program.
 func Builtin() *Catalog { return builtin() }

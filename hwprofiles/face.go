@@ -37,8 +37,8 @@ const (
 	JackShape   Shape = "jack"
 	FanShape    Shape = "fan"
 	NameShape   Shape = "name"
-	BadgeShape Shape = "badge"
-	InletShape Shape = "inlet"
+	BadgeShape  Shape = "badge"
+	InletShape  Shape = "inlet"
 )
 
 var shapes = []Shape{

@@ -62,7 +62,7 @@ boards:
       documented: [chips.count, chips.ports, chips.vendor_id, chips.speed, panel.width, panel.leds, leds.ps, leds.sm, leds.power, leds.info]
       observed: [chips.guids]
     chips: {description: ISR9024S Voltaire}
-    heat: {blown_watts_per_kelvin: 6}
+    heat: {joules_per_kelvin: 550, blown_watts_per_kelvin: 6}
     leds:
       - {name: sys, color: green, shows: system-good}
       - {name: ps, color: green, shows: supplies}
