@@ -14,6 +14,8 @@ import (
 	"github.com/isrsim/isrsim/internal/api"
 	"github.com/isrsim/isrsim/internal/app"
 	"github.com/isrsim/isrsim/internal/lab"
+	"github.com/isrsim/isrsim/internal/labfile"
+	"github.com/isrsim/isrsim/internal/text"
 )
 
 func (e *env) upCommand() *cobra.Command {
@@ -44,7 +46,10 @@ func (e *env) upCommand() *cobra.Command {
 
 // loadLab fills in the lab that a command's argument names.
 func (e *env) loadLab(name string, options *app.Options) (err error) {
-	options.Spec, err = lab.PresetSpec(options.Lab.Catalog, name)
+	options.Spec, err = labfile.Open(options.Lab.Catalog, name)
+	for _, warning := range options.Spec.Warnings {
+		fmt.Fprintln(e.Err, "warning:", text.Printable(warning))
+	}
 	return err
 }
 

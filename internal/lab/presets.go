@@ -25,7 +25,7 @@ func Presets(catalog *hwprofiles.Catalog) []Preset {
 	for _, model := range catalog.AllChassis() {
 		presets = append(presets, Preset{model.Model, model.Title, func() (Spec, error) { return fullChassis(catalog, model) }})
 	}
-	return presets
+	return append(presets, fabric721(catalog))
 }
 
 // PresetSpec returns the named preset's lab.
