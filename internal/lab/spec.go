@@ -20,6 +20,8 @@ type Spec struct {
 	Profiles [][]byte
 	// AmbientCelsius is nil for an ordinary room.
 	AmbientCelsius *float64
+	// LMC is what the emulated SMs start with, unless a chassis's configuration says otherwise.
+	LMC uint8
 	// ModernPMA gives old chips the 64-bit counters that today's exporters read.
 	ModernPMA bool
 	Listen    ListenSpec

@@ -22,6 +22,7 @@ type file struct {
 	Base      located[string]    `json:"base" doc:"A preset, or the path of a fabric dump, that the rest of the file changes."`
 	FatTree   *fatTree           `json:"fat_tree" doc:"Generates spines sw1…, leaves leaf1… and hosts h1…, which the rest of the file changes."`
 	Ambient   *float64           `json:"ambient" min:"-40" max:"100" doc:"Room temperature in °C."`
+	LMC       *uint8             `json:"lmc" min:"0" max:"7" doc:"The LMC that the emulated SMs start with."`
 	ModernPMA bool               `json:"modern_pma" doc:"Gives old chips the 64-bit counters that exporters read."`
 	Listen    *listen            `json:"listen" doc:"Where the lab's listeners bind."`
 	Chassis   named[chassisItem] `json:"chassis" doc:"Switches, by name or range of names."`

@@ -19,6 +19,7 @@ import (
 	"github.com/isrsim/isrsim/hwprofiles"
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/suggest"
+	"github.com/isrsim/isrsim/internal/topofile"
 )
 
 // mostFileBytes is the size of the largest file that is read.
@@ -82,6 +83,9 @@ func Parse(catalog *hwprofiles.Catalog, path string, data []byte) (lab.Spec, err
 	if err != nil {
 		return lab.Spec{}, fmt.Errorf("%s: %w", path, err)
 	}
+	if topofile.IsDump(text) {
+		return parseDump(catalog, path, text)
+	}
 	spec, err := parseLab(catalog, path, text)
 	if located, has := errors.AsType[*lineError](err); has {
 		return lab.Spec{}, fmt.Errorf("%s:%d: %w", path, located.line, located.err)
@@ -89,6 +93,25 @@ func Parse(catalog *hwprofiles.Catalog, path string, data []byte) (lab.Spec, err
 		return lab.Spec{}, fmt.Errorf("%s: %w", path, err)
 	}
 	_, err = spec.CountChips(spec.Catalog)
+	return spec, err
+}
+
+// parseBase reads a file that a lab file starts from.
+func parseBase(catalog *hwprofiles.Catalog, path string, data []byte) (lab.Spec, error) {
+	text, err := toText(data)
+	if err != nil || !topofile.IsDump(text) {
+		return lab.Spec{}, fmt.Errorf("%s is not a fabric dump, and a base is a dump or a preset", path)
+	}
+	return parseDump(catalog, path, text)
+}
+
+func parseDump(catalog *hwprofiles.Catalog, path, text string) (lab.Spec, error) {
+	graph, err := topofile.Parse(path, text)
+	if err != nil {
+		return lab.Spec{}, err
+	}
+	spec, err := graph.Spec(catalog)
+	spec.Name = nameAfter(path)
 	return spec, err
 }
 

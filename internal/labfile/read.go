@@ -35,6 +35,9 @@ func (r *reader) read(f *file) error {
 	if err := r.readProfiles(f.Profiles); err != nil {
 		return err
 	}
+	if err := r.admitModels(f); err != nil {
+		return err
+	}
 	if err := r.readBase(f); err != nil {
 		return err
 	}
@@ -44,6 +47,9 @@ func (r *reader) read(f *file) error {
 		return at(f.Name.Line, err)
 	}
 	spec.AmbientCelsius, spec.ModernPMA = f.Ambient, f.ModernPMA
+	if f.LMC != nil {
+		spec.LMC = *f.LMC
+	}
 	if f.Listen != nil {
 		spec.Listen = lab.ListenSpec{Address: string(f.Listen.Address), Web: string(f.Listen.Web)}
 	}

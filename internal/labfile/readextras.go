@@ -1,12 +1,10 @@
 package labfile
 
 import (
-	"fmt"
 	"path/filepath"
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/isrsim/isrsim/hwprofiles"
 	"github.com/isrsim/isrsim/internal/lab"
 )
 
@@ -63,6 +61,26 @@ func (r *reader) readTrouble(f *file) error {
 	return nil
 }
 
-func parseBase(_ *hwprofiles.Catalog, path string, _ []byte) (lab.Spec, error) {
-	return lab.Spec{}, fmt.Errorf("%s is not a preset", path)
+// admitModels adds to the catalog the plain switches and adapters that the file names.
+func (r *reader) admitModels(f *file) (err error) {
+	seen := map[string]bool{}
+	admit := func(line int, model string) {
+		if err == nil && !seen[model] {
+			seen[model] = true
+			r.catalog, err = lab.WithPlain(r.catalog, model)
+			err = at(line, err)
+		}
+	}
+	if tree := f.FatTree; tree != nil {
+		admit(tree.Line, tree.SpineModel)
+		admit(tree.Line, tree.LeafModel)
+		admit(tree.Line, tree.Adapter)
+	}
+	for _, e := range f.Chassis {
+		admit(e.Line, e.Value.Model)
+	}
+	for _, e := range f.Hosts {
+		admit(e.Line, e.Value.Adapter)
+	}
+	return err
 }

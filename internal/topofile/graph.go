@@ -1,0 +1,210 @@
+// Package topofile reads fabric dumps (ibnetdiscover output and ibsim net
+// files) into labs, and writes a lab's fabric for other tools.
+package topofile
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/isrsim/isrsim/internal/lab"
+	"github.com/isrsim/isrsim/internal/mad"
+)
+
+const (
+	mostPorts        = 254
+	mostWarnings     = 50
+	descriptionBytes = 64
+)
+
+// Graph is a fabric as a dump shows it: chips and links, with no chassis. Zero values are unknown.
+type Graph struct {
+	Nodes []*Node
+	// Origin is the node that the dump was taken from.
+	Origin   mad.GUID
+	Warnings []string
+
+	source string
+}
+
+// Node is one switch chip or channel adapter.
+type Node struct {
+	Line int
+	// ID is what the dump calls the node; in a captured lab, its name there.
+	ID               string
+	Switch           bool
+	GUID, SystemGUID mad.GUID
+	VendorID         uint32
+	DeviceID         uint16
+	Description      *string
+	EnhancedPort0    *bool
+	PortCount        int
+	ports            map[int]*Port
+	// recorded says that the node has a record of its own, beside mentions in others'.
+	recorded bool
+}
+
+// Port is a port that the dump mentions. A switch's address is that of its port 0.
+type Port struct {
+	Line   int
+	Node   *Node
+	Number int
+	GUID   mad.GUID
+	LID    mad.LID
+	LMC    uint8
+	Peer   *Port
+	Width  mad.Width
+	Speed  mad.Speed
+	// listed says that the port's own node lists the link.
+	listed bool
+}
+
+func (n *Node) port(number, line int) *Port {
+	if n.ports == nil {
+		n.ports = map[int]*Port{}
+	}
+	if n.ports[number] == nil {
+		n.ports[number] = &Port{Line: line, Node: n, Number: number}
+	}
+	return n.ports[number]
+}
+
+// Ports returns the mentioned ports in order.
+func (n *Node) Ports() []*Port {
+	return slices.SortedFunc(maps.Values(n.ports), func(a, b *Port) int { return cmp.Compare(a.Number, b.Number) })
+}
+
+// Links returns the ports that have a peer, in order.
+func (n *Node) Links() []*Port {
+	return slices.DeleteFunc(n.Ports(), func(port *Port) bool { return port.Peer == nil })
+}
+
+// EndPort returns the port whose address stands for this one.
+func (p *Port) EndPort() *Port {
+	if p.Node.Switch {
+		return p.Node.port(0, p.Line)
+	}
+	return p
+}
+
+func (p *Port) String() string { return fmt.Sprintf("%.70q[%d]", p.Node.ID, p.Number) }
+
+func (g *Graph) warn(line int, format string, args ...any) {
+	if len(g.Warnings) < mostWarnings {
+		g.Warnings = append(g.Warnings, g.errorAt(line, format, args...).Error())
+	} else if len(g.Warnings) == mostWarnings {
+		g.Warnings = append(g.Warnings, g.source+": further warnings are left out")
+	}
+}
+
+func (g *Graph) errorAt(line int, format string, args ...any) error {
+	return fmt.Errorf("%s:%d: %s", g.source, line, fmt.Sprintf(format, args...))
+}
+
+func (g *Graph) add(node *Node) error {
+	if len(g.Nodes) == lab.MostNodes {
+		return g.errorAt(node.Line, "a lab can have at most %d switch chips and hosts, as a subnet has that many LIDs", lab.MostNodes)
+	}
+	g.Nodes = append(g.Nodes, node)
+	return nil
+}
+
+// join records one end's account of a link.
+func (g *Graph) join(line int, near, far *Port, width mad.Width, speed mad.Speed) error {
+	if near == far {
+		return g.errorAt(line, "%s is linked to itself", near)
+	}
+	for _, pair := range [][2]*Port{{near, far}, {far, near}} {
+		if port := pair[0]; port.Peer != nil && port.Peer != pair[1] {
+			return g.errorAt(line, "%s is linked to %s here and to %s on line %d; remove one of the two", port, pair[1], port.Peer, port.Line)
+		}
+	}
+	if near.Peer == nil {
+		near.Line, far.Line = line, line
+	}
+	if width != 0 && near.Width != 0 && width != near.Width {
+		lower := slices.MinFunc([]mad.Width{width, near.Width}, func(a, b mad.Width) int { return a.Lanes() - b.Lanes() })
+		g.warn(line, "the link at %s is %s here and %s on line %d; it will be %s", near, width, near.Width, near.Line, lower)
+		width = lower
+	}
+	if speed != 0 && near.Speed != 0 && speed != near.Speed {
+		g.warn(line, "the link at %s is %s here and %s on line %d; it will be %s", near, speed, near.Speed, near.Line, min(speed, near.Speed))
+		speed = min(speed, near.Speed)
+	}
+	near.Peer, near.Width, near.Speed, near.listed = far, cmp.Or(width, near.Width), cmp.Or(speed, near.Speed), true
+	far.Peer, far.Width, far.Speed = near, near.Width, near.Speed
+	return nil
+}
+
+// address records a port's LID. What its own record says counts for more than a mention elsewhere.
+func (g *Graph) address(line int, port *Port, lid uint64, own bool) {
+	port = port.EndPort()
+	switch {
+	case lid == 0:
+	case lid > uint64(mad.LastUnicastLID):
+		g.warn(line, "%d is not a unicast LID; the SM will choose one for %s", lid, port)
+	case port.LID != 0 && port.LID != mad.LID(lid):
+		earlier := port.LID
+		if own {
+			port.LID = mad.LID(lid)
+		}
+		g.warn(line, "%s has LID %d here and %d earlier; it will have %d", port, lid, earlier, port.LID)
+	default:
+		port.LID = mad.LID(lid)
+	}
+}
+
+func (g *Graph) describe(line int, node *Node, description string, own bool) {
+	if len(description) > descriptionBytes {
+		g.warn(line, "the description of %.70q is cut to the %d bytes that a node can hold", node.ID, descriptionBytes)
+		description = string([]rune(description[:descriptionBytes]))
+		for len(description) > descriptionBytes {
+			runes := []rune(description)
+			description = string(runes[:len(runes)-1])
+		}
+	}
+	if own || node.Description == nil {
+		node.Description = &description
+	}
+}
+
+// check settles what only the whole dump can show.
+func (g *Graph) check() error {
+	guids := make(map[mad.GUID]*Node, len(g.Nodes))
+	owners := make([]*Port, mad.LastUnicastLID+1)
+	for _, node := range g.Nodes {
+		if other := guids[node.GUID]; other != nil && node.GUID != 0 {
+			return g.errorAt(node.Line, "%.70q has the GUID %s of %.70q on line %d; give each its own", node.ID, node.GUID, other.ID, other.Line)
+		}
+		guids[node.GUID] = node
+		for _, port := range node.Ports() {
+			if node.recorded && port.Number > node.PortCount {
+				return g.errorAt(port.Line, "there is no %s: line %d gives that node %d ports", port, node.Line, node.PortCount)
+			}
+			node.PortCount = max(node.PortCount, port.Number, 1)
+			g.claimLIDs(port, owners)
+		}
+	}
+	return nil
+}
+
+func (g *Graph) claimLIDs(port *Port, owners []*Port) {
+	if port.LID == 0 {
+		return
+	}
+	if port.LID%(1<<port.LMC) != 0 {
+		g.warn(port.Line, "LID %d does not go with LMC %d; the SM will choose one for %s", port.LID, port.LMC, port)
+		port.LID = 0
+		return
+	}
+	block := owners[port.LID:][:1<<port.LMC]
+	if taken := cmp.Or(block...); taken != nil {
+		g.warn(port.Line, "%s has a LID of %s on line %d; the SM will choose another", port, taken, taken.Line)
+		port.LID = 0
+		return
+	}
+	for index := range block {
+		block[index] = port
+	}
+}

@@ -1,0 +1,296 @@
+package topofile
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/isrsim/isrsim/internal/mad"
+)
+
+const longestLine = 4096
+
+var (
+	recordStart = regexp.MustCompile(`^(?i:Switch|Ca|Hca|Rt)\s+\d+\s+"`)
+	recordLine  = regexp.MustCompile(`^(\w+)\s+(\d+)\s+"([^"]+)"\s*(?:#\s*(.*))?$`)
+	linkStart   = regexp.MustCompile(`^\[\d+\]\s*(?:[("]|\[ext|$)`)
+	linkLine    = regexp.MustCompile(`^\[(\d+)\]\s*(?:\[ext \d+\])?\s*(?:\((\w+)\))?\s*"([^"]+)"\s*\[(\d+)\]\s*(?:\[ext \d+\])?(?:\((\w+)\))?([^#]*)(?:#\s*(.*))?$`)
+	fieldLine   = regexp.MustCompile(`^(vendid|devid|sysimgguid|(?:switch|h?ca|rt)guids?)\s*=\s*(\w*)`)
+	switchTail  = regexp.MustCompile(`(?:^|\s)(?:(base|enhanced)\s+)?port\s+0\s+lid\s+(\d+)(?:\s+lmc\s+([0-7]))?`)
+	ownAddress  = regexp.MustCompile(`^lid\s+(\d+)\s+lmc\s+([0-7])`)
+	rateWord    = regexp.MustCompile(`^(\d+)[xX](\S*)$`)
+	guidID      = regexp.MustCompile(`^[SHR]-([0-9a-fA-F]{16})$`)
+	originLine  = regexp.MustCompile(`^#\s*Initiated from node ([0-9a-fA-F]+)`)
+	// A tool's warnings are not buffered, so in a redirected dump they can land inside a line.
+	interruption = regexp.MustCompile(`(?:ibwarn: \[\d+\] |(?:\.{0,2}/[\w./-]*/)?(?:src|libibnetdisc)/\w+\.c:\d+; ).*$`)
+)
+
+// IsDump reports whether a text has a line that only a dump has.
+func IsDump(text string) bool {
+	for line := range strings.Lines(text) {
+		line = strings.TrimSpace(line)
+		line = line[:min(len(line), longestLine)]
+		if line != "" && strings.ContainsRune("SCHRschr", rune(line[0])) && (recordStart.MatchString(line) || portsStart.MatchString(line)) {
+			return true
+		}
+	}
+	return false
+}
+
+type parser struct {
+	*Graph
+	line int
+	byID map[string]*Node
+	// current is the record being read, and next holds the fields that precede a record.
+	current *Node
+	next    Node
+	rows    []portsRow
+}
+
+// Parse reads a dump. Lines that are no part of one, such as prompts and progress reports, are passed over.
+func Parse(source, text string) (*Graph, error) {
+	p := parser{Graph: &Graph{source: source}, byID: map[string]*Node{}}
+	interrupted := ""
+	for line := range strings.Lines(text) {
+		p.line++
+		line, interrupted = interrupted+strings.TrimRight(line, "\r\n"), ""
+		if len(line) > longestLine {
+			return nil, p.errorAt(p.line, "the line is longer than %d bytes", longestLine)
+		}
+		if strings.Contains(line, "ibwarn: ") || strings.Contains(line, ".c:") {
+			if found := interruption.FindStringIndex(line); found != nil {
+				interrupted = line[:found[0]]
+				continue
+			}
+		}
+		if err := p.readLine(strings.TrimSpace(line)); err != nil {
+			return nil, err
+		}
+	}
+	if err := p.readLine(strings.TrimSpace(interrupted)); err != nil {
+		return nil, err
+	}
+	if len(p.rows) > 0 && len(p.Nodes) > 0 {
+		return nil, p.errorAt(p.rows[0].line, "this line is from ibnetdiscover -p, and line %d from its usual format; keep one dump in a file", p.Nodes[0].Line)
+	}
+	p.warnOfGaps()
+	if err := p.joinRows(); err != nil {
+		return nil, err
+	}
+	if len(p.Nodes) == 0 {
+		return nil, fmt.Errorf("%s: the dump has no nodes", source)
+	}
+	return p.Graph, p.check()
+}
+
+func (p *parser) readLine(line string) error {
+	switch {
+	case line == "":
+	case line[0] == '#':
+		if parts := originLine.FindStringSubmatch(line); parts != nil {
+			return p.hex(parts[1], 64, func(value uint64) { p.Origin = mad.GUID(value) })
+		}
+	case line[0] == '[':
+		if parts := linkLine.FindStringSubmatch(line); parts != nil {
+			return p.readLink(parts)
+		}
+		if linkStart.MatchString(line) {
+			return p.errorAt(p.line, `this link is cut short or garbled; it should read [port] "node"[port]`)
+		}
+	case recordStart.MatchString(line):
+		return p.readRecord(line)
+	case portsStart.MatchString(line):
+		return p.readRow(line)
+	case strings.HasPrefix(line, "include "), strings.HasPrefix(line, "do "):
+		p.warn(p.line, "ibsim's %s lines are not followed", strings.Fields(line)[0])
+	default:
+		if parts := fieldLine.FindStringSubmatch(line); parts != nil {
+			return p.readField(parts[1], parts[2])
+		}
+	}
+	return nil
+}
+
+func (p *parser) hex(text string, bits int, store func(uint64)) error {
+	value, err := strconv.ParseUint(strings.TrimPrefix(strings.ToLower(text), "0x"), 16, bits)
+	if err != nil {
+		return p.errorAt(p.line, "%.40q is not a number of up to %d hex digits", text, bits/4)
+	}
+	store(value)
+	return nil
+}
+
+func (p *parser) readField(key, value string) error {
+	p.current = nil
+	switch key {
+	case "vendid":
+		return p.hex(value, 24, func(value uint64) { p.next.VendorID = uint32(value) })
+	case "devid":
+		return p.hex(value, 16, func(value uint64) { p.next.DeviceID = uint16(value) })
+	case "sysimgguid":
+		return p.hex(value, 64, func(value uint64) { p.next.SystemGUID = mad.GUID(value) })
+	default:
+		return p.hex(value, 64, func(value uint64) { p.next.GUID = mad.GUID(value) })
+	}
+}
+
+func (p *parser) node(id string) (*Node, error) {
+	if node := p.byID[id]; node != nil {
+		return node, nil
+	}
+	node := &Node{Line: p.line, ID: id}
+	if parts := guidID.FindStringSubmatch(id); parts != nil {
+		node.GUID, node.Switch = mad.GUID(number(parts[1], 16)), id[0] == 'S'
+	}
+	p.byID[id] = node
+	return node, p.add(node)
+}
+
+// number reads digits that a pattern has matched. Too many give the largest value.
+func number(digits string, base int) uint64 {
+	value, _ := strconv.ParseUint(digits, base, 64)
+	return value
+}
+
+func (p *parser) portNumber(digits string) (int, error) {
+	if value := number(digits, 10); value >= 1 && value <= mostPorts {
+		return int(value), nil
+	}
+	return 0, p.errorAt(p.line, "ports count from 1 to %d, and this is %.20s", mostPorts, digits)
+}
+
+func (p *parser) readRecord(line string) error {
+	parts := recordLine.FindStringSubmatch(line)
+	if parts == nil {
+		return p.errorAt(p.line, `this record is cut short or garbled; it should read Switch 24 "name"`)
+	}
+	node, err := p.node(parts[3])
+	if err != nil {
+		return err
+	}
+	isSwitch, comment := strings.EqualFold(parts[1], "Switch"), parts[4]
+	switch {
+	case node.recorded:
+		return p.errorAt(p.line, "%.70q already has a record on line %d; keep one dump in a file", node.ID, node.Line)
+	case node.GUID != 0 && node.Switch != isSwitch:
+		return p.errorAt(p.line, "the name %.70q does not go with a record of type %s", node.ID, parts[1])
+	case node.GUID != 0 && p.next.GUID != 0 && node.GUID != p.next.GUID:
+		p.warn(p.line, "%.70q has the GUID %s above, which it will keep", node.ID, p.next.GUID)
+	}
+	if strings.EqualFold(parts[1], "Rt") {
+		p.warn(p.line, "the router %.70q will be a channel adapter", node.ID)
+	}
+	node.Line, node.Switch, node.recorded = p.line, isSwitch, true
+	node.GUID, node.SystemGUID, node.VendorID, node.DeviceID = cmp.Or(p.next.GUID, node.GUID), p.next.SystemGUID, p.next.VendorID, p.next.DeviceID
+	p.current, p.next = node, Node{}
+	description, tail, quoted := cutQuoted(comment)
+	if found := switchTail.FindStringSubmatch(tail); found != nil && isSwitch {
+		if found[1] != "" {
+			node.EnhancedPort0 = new(found[1] == "enhanced")
+		}
+		p.address(p.line, node.port(0, p.line), number(found[2], 10), true)
+		node.port(0, p.line).LMC, tail = uint8(number(found[3], 10)), tail[:strings.Index(tail, found[0])]
+	}
+	switch {
+	case quoted:
+		p.describe(p.line, node, description, true)
+	case !guidID.MatchString(node.ID):
+		p.describe(p.line, node, node.ID, true)
+	case tail != "": // the oldest dumps do not quote
+		p.describe(p.line, node, strings.TrimSpace(tail), true)
+	}
+	node.PortCount, err = p.portNumber(parts[2])
+	return err
+}
+
+// cutQuoted returns what lies between the first and the last quote, since descriptions are not escaped, and what follows.
+func cutQuoted(text string) (quoted, after string, found bool) {
+	first, last := strings.IndexByte(text, '"'), strings.LastIndexByte(text, '"')
+	if first == last {
+		return "", text, false
+	}
+	return text[first+1 : last], text[last+1:], true
+}
+
+func (p *parser) readLink(parts []string) error {
+	if p.current == nil {
+		return p.errorAt(p.line, "this link belongs to no node: the Switch or Ca line above it is missing")
+	}
+	nearNumber, errNear := p.portNumber(parts[1])
+	farNumber, errFar := p.portNumber(parts[4])
+	peer, errPeer := p.node(parts[3])
+	if err := cmp.Or(errNear, errFar, errPeer); err != nil {
+		return err
+	}
+	near, far, comment := p.current.port(nearNumber, p.line), peer.port(farNumber, p.line), parts[7]
+	if err := cmp.Or(p.readPortGUID(near, parts[2]), p.readPortGUID(far, parts[5])); err != nil {
+		return err
+	}
+	if own := ownAddress.FindStringSubmatch(comment); own != nil && !p.current.Switch {
+		p.address(p.line, near, number(own[1], 10), true)
+		near.LMC, comment = uint8(number(own[2], 10)), comment[len(own[0]):]
+	}
+	description, tail, quoted := cutQuoted(comment)
+	if quoted {
+		p.describe(p.line, peer, description, false)
+	}
+	width, speed := ibsimRate(parts[6])
+	words := strings.Fields(tail)
+	for index, word := range words {
+		if word == "lid" && quoted && peer.GUID != 0 && index+1 < len(words) {
+			p.address(p.line, far, number(words[index+1], 10), false)
+		} else if rate := rateWord.FindStringSubmatch(word); rate != nil {
+			width, speed = p.readRate(p.line, rate[1], rate[2])
+		}
+	}
+	return p.join(p.line, near, far, width, speed)
+}
+
+func (p *parser) readPortGUID(port *Port, digits string) error {
+	if digits == "" {
+		return nil
+	}
+	return p.hex(digits, 64, func(value uint64) {
+		if port.GUID != 0 && port.GUID != mad.GUID(value) {
+			p.warn(p.line, "%s has the GUID %s here and %s earlier, which it will keep", port, mad.GUID(value), port.GUID)
+		}
+		port.GUID = cmp.Or(port.GUID, mad.GUID(value))
+	})
+}
+
+func (p *parser) readRate(line int, lanes, name string) (width mad.Width, speed mad.Speed) {
+	if width.UnmarshalText([]byte(lanes+"X")) != nil || speed.UnmarshalText([]byte(name)) != nil {
+		p.warn(line, "%.20q is not a rate from 1xSDR to 12xNDR; the link will do the best that its ends can", lanes+"x"+name)
+	}
+	return width, speed.Fastest()
+}
+
+var (
+	ibsimWidths = map[string]mad.Width{"w=1": mad.Width1X, "w=4": mad.Width4X, "w=8": mad.Width8X, "w=12": mad.Width12X}
+	ibsimSpeeds = map[string]mad.Speed{"s=1": mad.SDR, "s=2": mad.DDR, "s=4": mad.QDR}
+)
+
+func ibsimRate(attributes string) (width mad.Width, speed mad.Speed) {
+	for word := range strings.FieldsSeq(attributes) {
+		width, speed = cmp.Or(ibsimWidths[word], width), cmp.Or(ibsimSpeeds[word], speed)
+	}
+	return width, speed
+}
+
+// warnOfGaps reports what a dump that was cut short or edited has lost.
+func (p *parser) warnOfGaps() {
+	for _, node := range p.Nodes {
+		if !node.recorded {
+			p.warn(node.Line, "%.70q has no record of its own; it is made from what its neighbours say", node.ID)
+			node.Switch = node.Switch || node.GUID == 0 && len(node.ports) > 2
+			continue
+		}
+		for _, port := range node.Links() {
+			if !port.listed {
+				p.warn(port.Line, "the record of %.70q on line %d does not list this link; it is kept", node.ID, node.Line)
+			}
+		}
+	}
+}

@@ -1,0 +1,108 @@
+package topofile
+
+import (
+	"cmp"
+	"regexp"
+
+	"github.com/isrsim/isrsim/internal/mad"
+)
+
+// The output of ibnetdiscover -p has a row for each port, with port GUIDs but no node GUIDs.
+const portsEnd = `(CA|SW|RT)\s+(\d+)\s+(\d+)\s+0x([0-9a-fA-F]{1,16})`
+
+var (
+	portsStart  = regexp.MustCompile(`^(?:CA|SW|RT)\s+\d+\s+\d+\s+0x`)
+	portsLinked = regexp.MustCompile(`^` + portsEnd + `\s+(\S+)[xX]\s+(\S+)\s+-\s+` + portsEnd + `\s*\(\s*'(.*?)'\s+-\s+'(.*)'\s*\)$`)
+	portsIdle   = regexp.MustCompile(`^` + portsEnd + `\s+[^'-]*'(.*)'$`)
+)
+
+type portsRow struct {
+	line  int
+	ends  []rowEnd
+	width mad.Width
+	speed mad.Speed
+}
+
+type rowEnd struct {
+	isSwitch    bool
+	lid         uint64
+	number      int
+	guid        mad.GUID
+	description string
+}
+
+func (p *parser) readRow(line string) error {
+	row := portsRow{line: p.line}
+	var err error
+	addEnd := func(fields []string, description string) {
+		port, failure := p.portNumber(fields[2])
+		row.ends = append(row.ends, rowEnd{fields[0] == "SW", number(fields[1], 10), port, mad.GUID(number(fields[3], 16)), description})
+		err = cmp.Or(err, failure)
+	}
+	if parts := portsLinked.FindStringSubmatch(line); parts != nil {
+		addEnd(parts[1:5], parts[11])
+		addEnd(parts[7:11], parts[12])
+		row.width, row.speed = p.readRate(p.line, parts[5], parts[6])
+	} else if parts := portsIdle.FindStringSubmatch(line); parts == nil {
+		return p.errorAt(p.line, "this row of ibnetdiscover -p is cut short or garbled")
+	} else if parts[3] != "0" {
+		addEnd(parts[1:5], parts[5])
+	}
+	p.rows = append(p.rows, row)
+	return err
+}
+
+func (p *parser) joinRows() error {
+	used, byPortGUID := map[mad.GUID]bool{}, map[mad.GUID]*Node{}
+	for _, row := range p.rows {
+		for _, end := range row.ends {
+			used[end.guid] = true
+		}
+	}
+	for _, row := range p.rows {
+		p.line = row.line
+		var ports []*Port
+		for _, end := range row.ends {
+			node := byPortGUID[end.guid]
+			if node == nil {
+				var err error
+				if node, err = p.node(nodeID(end.isSwitch, end.nodeGUID(row.speed, used))); err != nil {
+					return err
+				}
+				byPortGUID[end.guid] = node
+			}
+			if node.Switch != end.isSwitch {
+				return p.errorAt(p.line, "%s is a switch in one row and an adapter in another, on line %d", end.guid, node.Line)
+			}
+			port := node.port(end.number, p.line)
+			if !end.isSwitch {
+				port.GUID = end.guid
+			}
+			p.address(p.line, port, end.lid, false)
+			p.describe(p.line, node, end.description, false)
+			ports = append(ports, port)
+		}
+		if len(ports) == 2 {
+			if err := p.join(p.line, ports[0], ports[1], row.width, row.speed); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// nodeGUID undoes the makers' numbering: up to FDR an adapter's ports count on
+// from an even node GUID, and later each port is a node with the port's GUID.
+func (e rowEnd) nodeGUID(speed mad.Speed, used map[mad.GUID]bool) mad.GUID {
+	if base := e.guid - mad.GUID(e.number); !e.isSwitch && speed < mad.EDR && base%2 == 0 && !used[base] {
+		return base
+	}
+	return e.guid
+}
+
+func nodeID(isSwitch bool, guid mad.GUID) string {
+	if isSwitch {
+		return "S-" + guid.String()[2:]
+	}
+	return "H-" + guid.String()[2:]
+}
