@@ -119,3 +119,12 @@ DEFINE(int, gethostname, (char *name, size_t room))
 	errno = ENAMETOOLONG;
 	return -1;
 }
+
+/* A lab's hosts are in no domain. */
+DEFINE(int, getdomainname, (char *name, size_t room))
+{
+	if (!is_host_tool || room == 0)
+		return NEXT(getdomainname)(name, room);
+	*name = '\0';
+	return 0;
+}
