@@ -114,21 +114,21 @@ func TestAdvanceWaitsForALiveProgramOnly(t *testing.T) {
 	server := s.serveOn("h2")
 	asked, answered := askFromInside(s, "h2")
 	var advancing sync.WaitGroup
+	start := time.Now()
 	advancing.Go(func() { s.advance(time.Minute) })
 	server.respond(server.receive())
+	server.works()
+	// On a machine that stalls for longer than the lab's patience, the answer is rightly late.
+	prompt := time.Since(start) < patience
 	advancing.Wait()
-	var mute bool
-	look := func(*lab.Host) { mute = s.server.sessions[server.session].mute }
-	s.on("h1", func(host *lab.Host) {
-		// On a machine that stalls for longer than the lab's patience, the answer is rightly late.
-		if look(host); *answered != asked && !mute {
-			t.Errorf("asked at %v, answered at %v", asked, *answered)
-		}
-	})
+	if prompt && *answered != asked {
+		t.Errorf("asked at %v, answered at %v", asked, *answered)
+	}
 
+	var mute bool
 	askFromInside(s, "h2")
 	s.advance(time.Minute)
-	if s.on("h1", look); !mute {
+	if s.on("h1", func(*lab.Host) { mute = s.server.sessions[server.session].mute }); !mute {
 		t.Error("a program that did not answer is still waited for")
 	}
 }
