@@ -29,14 +29,24 @@ func (l *Lab) runSMOn(host *Host) {
 			Clock:    l.Clock,
 			Endpoint: host.Chip().Endpoint(host.Chip().Node().Port(label)),
 			Memory:   &memory,
-			Locate:   func(mad.GUID, uint8) string { return "" },
+			Locate:   l.nameChip,
 			Report:   func(severity event.Severity, kind event.Kind, text string) { l.record(severity, kind, host.Name, text) },
 		}, sm.FactoryConfig())
 		// No trap can tell of the SM's own link; the driver does.
 		unwatch = host.Chip().Node().StateChanged.Watch(func(change fabric.Transition) {
-			if change.From == mad.PortDown {
-				manager.Sweep()
+			if change.From == mad.PortDown || change.Port.State() == mad.PortDown {
+				manager.Notify()
 			}
 		})
 	})
+}
+
+// nameChip names a chip or port of any chassis. It stands for the list of names that a site gives its subnet manager.
+func (l *Lab) nameChip(guid mad.GUID, port uint8) string {
+	for _, c := range l.chassis {
+		if name := c.Locate(guid, port); name != "" {
+			return name
+		}
+	}
+	return ""
 }

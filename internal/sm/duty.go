@@ -43,10 +43,14 @@ func (m *Manager) soon(e *errand) {
 }
 
 func (m *Manager) runErrands() {
-	for len(m.errands) > 0 && m.picture != nil {
+	for left := len(m.errands); left > 0 && len(m.errands) > 0 && m.picture != nil; left-- {
 		next := m.errands[0]
 		m.errands = m.errands[1:]
+		m.requester.round = round{}
 		next.run()
+		if m.requester.failures > 0 && !m.retry.Pending() {
+			m.backOff()
+		}
 	}
 }
 

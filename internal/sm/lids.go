@@ -1,55 +1,139 @@
 package sm
 
 import (
+	"slices"
+
 	"github.com/isrsim/isrsim/internal/mad"
 	"github.com/isrsim/isrsim/internal/sim"
 	"github.com/isrsim/isrsim/internal/sm/subnet"
 )
 
-// Memory is which LID each port was given, so that it gets the same one when it returns.
+// Memory is what a manager keeps over a restart.
 type Memory struct {
+	// LIDs is which LID each port was given, so that it gets the same one when it
+	// returns. The map is replaced, never changed, so a copy of Memory is a snapshot.
 	LIDs map[mad.GUID]mad.LID `json:"lids"`
-	// Changed tells of a sweep that has changed LIDs.
+	// MKeys are the last few M_Keys handed out, the newest first.
+	MKeys []uint64 `json:"m_keys,omitempty"`
+	// Changed tells of a sweep that has changed either.
 	Changed sim.Signal[struct{}] `json:"-"`
 }
 
-// assignLIDs lets each port keep the LID it has, or else had, and gives the rest the lowest free ones.
-func assignLIDs(picture *subnet.Subnet, memory *Memory) {
-	if memory.LIDs == nil {
-		memory.LIDs = map[mad.GUID]mad.LID{}
+// lidPlan is the LID space while it is being handed out.
+type lidPlan struct {
+	byLID []*subnet.Port
+	top   int
+}
+
+// claim gives a port that has none the LIDs from a base on, if they are aligned and free.
+func (p *lidPlan) claim(port *subnet.Port, base mad.LID) {
+	count := 1 << port.LMC
+	if port.LID != 0 || !base.Unicast() || int(base)%count != 0 {
+		return
 	}
-	byLID := make([]*subnet.Port, mad.LastUnicastLID+1)
-	var top mad.LID
-	changed := false
-	claim := func(port *subnet.Port, lid mad.LID) {
-		if port.LID == 0 && lid.Unicast() && byLID[lid] == nil {
-			changed = changed || memory.LIDs[port.GUID] != lid
-			port.LID, byLID[lid], memory.LIDs[port.GUID], top = lid, port, lid, max(top, lid)
+	span := p.byLID[base : int(base)+count]
+	if slices.ContainsFunc(span, func(owner *subnet.Port) bool { return owner != nil }) {
+		return
+	}
+	for index := range span {
+		span[index] = port
+	}
+	port.LID, p.top = base, max(p.top, int(base)+count-1)
+}
+
+// assignLIDs lets each port keep the LID it has, or else had, and gives the
+// rest the lowest free ones. It returns for how many ports none was left.
+func (m *Manager) assignLIDs(picture *subnet.Subnet) (unaddressed int) {
+	ports := m.byNeed(picture)
+	remembered := make([]mad.LID, len(ports))
+	plan := &lidPlan{byLID: make([]*subnet.Port, mad.LastUnicastLID+1)}
+	// Where two subnets have been joined, this manager's own ports come first.
+	for index, port := range ports {
+		m.pauseAt(index)
+		if remembered[index] = m.site.Memory.LIDs[port.GUID]; remembered[index] == port.Info.LID() {
+			plan.claim(port, remembered[index])
 		}
 	}
-	for port := range picture.EndPorts {
-		claim(port, port.Info.LID())
+	for _, port := range ports {
+		plan.claim(port, port.Info.LID())
 	}
-	for port := range picture.EndPorts {
-		claim(port, memory.LIDs[port.GUID])
+	for index, port := range ports {
+		plan.claim(port, remembered[index])
 	}
-	reserved := make([]bool, len(byLID))
-	for _, lid := range memory.LIDs {
-		reserved[lid] = true
-	}
+	m.pause()
 	// The LIDs of absent ports are taken only when no others are left.
-	for _, spareAbsent := range []bool{true, false} {
-		next := mad.LID(1)
-		for port := range picture.EndPorts {
-			for ; port.LID == 0 && next.Unicast(); next++ {
-				if !spareAbsent || !reserved[next] {
-					claim(port, next)
-				}
+	m.handOut(plan, ports, m.reservedLIDs(picture))
+	m.handOut(plan, ports, make([]bool, len(plan.byLID)))
+	picture.ByLID = slices.Clone(plan.byLID[:plan.top+1])
+
+	changed := false
+	for index, port := range ports {
+		if port.LID == 0 {
+			unaddressed++
+		} else if port.LID != remembered[index] {
+			changed = true
+		}
+	}
+	if changed {
+		m.rememberLIDs(picture, ports)
+	}
+	return unaddressed
+}
+
+// byNeed lists the end ports, with first those that the subnet cannot do without.
+func (m *Manager) byNeed(picture *subnet.Subnet) []*subnet.Port {
+	var vital, others []*subnet.Port
+	for port := range picture.EndPorts {
+		if port.Node.Switch == nil {
+			port.LMC = m.config.LMC
+		}
+		if port.Node.Switch != nil || port == picture.Home {
+			vital = append(vital, port)
+		} else {
+			others = append(others, port)
+		}
+	}
+	return append(vital, others...)
+}
+
+func (m *Manager) reservedLIDs(picture *subnet.Subnet) []bool {
+	reserved := make([]bool, mad.LastUnicastLID+1)
+	for guid, lid := range m.site.Memory.LIDs {
+		if lid.Unicast() && picture.EndPort(guid) == nil {
+			reserved[lid] = true
+		}
+	}
+	return reserved
+}
+
+func (m *Manager) handOut(plan *lidPlan, ports []*subnet.Port, reserved []bool) {
+	var next [MaxLMC + 1]int
+	for index, port := range ports {
+		m.pauseAt(index)
+		count := 1 << port.LMC
+		for base := &next[port.LMC]; port.LID == 0 && *base < len(reserved); *base += count {
+			if !slices.Contains(reserved[*base:*base+count], true) {
+				plan.claim(port, mad.LID(*base))
 			}
 		}
 	}
-	picture.ByLID = byLID[:top+1]
-	if changed {
-		memory.Changed.Emit(struct{}{})
+}
+
+// rememberLIDs also forgets absent ports whose LID has gone to another, which bounds the table.
+func (m *Manager) rememberLIDs(picture *subnet.Subnet, ports []*subnet.Port) {
+	memory := m.site.Memory
+	lids := make(map[mad.GUID]mad.LID, len(ports))
+	for guid, lid := range memory.LIDs {
+		if lid.Unicast() && picture.At(lid) == nil {
+			lids[guid] = lid
+		}
 	}
+	for index, port := range ports {
+		m.pauseAt(index)
+		if port.LID != 0 {
+			lids[port.GUID] = port.LID
+		}
+	}
+	memory.LIDs = lids
+	memory.Changed.Emit(struct{}{})
 }

@@ -1,9 +1,13 @@
 // Package sm is the embedded subnet manager. It knows only what MADs told it,
 // and sends them through the same fabric as any outside tool.
+//
+// A manager is three tasks. The main one makes heavy sweeps and runs errands.
+// The watcher makes a master's light sweeps and a standby's polls, and the
+// performance manager reads counters; those two recur for ever, and so wait in
+// the background, where a silent agent cannot keep the lab from settling.
 package sm
 
 import (
-	"fmt"
 	"time"
 
 	"github.com/isrsim/isrsim/internal/event"
@@ -12,8 +16,12 @@ import (
 	"github.com/isrsim/isrsim/internal/sm/subnet"
 )
 
-// trapGathering lets the traps of one mishap arrive before the sweep that they cause.
-const trapGathering = 100 * time.Millisecond
+const (
+	// trapGathering lets the traps of one mishap arrive before the sweep that they cause.
+	trapGathering = 100 * time.Millisecond
+	// idleRest is a rest that only rousing is meant to end.
+	idleRest = 24 * time.Hour
+)
 
 // Site is what the machine that runs a manager gives it.
 type Site struct {
@@ -22,170 +30,127 @@ type Site struct {
 	// Memory outlives the manager.
 	Memory *Memory
 	Report func(severity event.Severity, kind event.Kind, text string)
-	// Locate names a chip of the machine's own chassis, or a port of it (0 for
-	// the chip itself), by slot and panel label. It returns "" for any other.
+	// Locate names a switch chip, or a port of it (0 for the chip itself), by
+	// chassis, slot and panel label. It returns "" for one that it does not know.
 	Locate func(guid mad.GUID, port uint8) string
 }
 
 // Manager is one running subnet manager.
 type Manager struct {
-	site      Site
-	config    Config
+	site   Site
+	config Config
+	// task is the main one, and requester is its own.
 	task      *sim.Task
 	requester *requester
+	watcher   *requester
 	listener  mad.Channel
-	state     mad.SMState
-	picture   *subnet.Subnet
-	changed   bool // a trap or a new setting calls for a heavy sweep
-	sweeps    int
-	traps     int
-	duties    []duty
-	errands   []*errand
-	administration
-}
 
-// Status is a summary for the operator.
-type Status struct {
-	State       mad.SMState
-	PortGUID    mad.GUID
-	LID         mad.LID
-	Switches    int
-	Adapters    int
-	HeavySweeps int
-	Traps       int
-	MADsSent    uint64
+	// picture is the subnet as a master has set it up. It is nil in the other states.
+	picture *subnet.Subnet
+	duties  []duty
+	errands []*errand
+
+	election
+	sweeping
+	traps       trapDesk
+	badPorts    badPortList
+	performance performanceManager
+	administration
 }
 
 // Start runs a manager until Stop.
 func Start(site Site, config Config) *Manager {
-	m := &Manager{site: site, config: config, state: mad.SMDiscovering, changed: true}
-	m.task = site.Clock.Go(m.run)
-	m.requester = newRequester(site.Endpoint, m.task)
-	m.duties = m.administrationDuties()
+	m := &Manager{site: site, config: config}
+	m.state = mad.SMDiscovering
+	m.requester = newRequester(site, sim.Work, m.run)
+	m.task = m.requester.task
+	m.watcher = newRequester(site, sim.Background, m.watch)
+	m.retry = site.Clock.NewTimer(m.sweepSoon)
+	m.traps.holdDown = site.Clock.NewTimer(m.sweepSoon)
+	m.duties = append(m.administrationDuties(), m.startPerformanceManager())
 	m.listener = site.Endpoint.Open(m.receive)
 	for _, interest := range []mad.Interest{
-		mad.Listening(mad.ClassSubnet, mad.MethodGet, mad.MethodTrap),
-		mad.Listening(mad.ClassSubnetDirected, mad.MethodGet),
+		mad.Listening(mad.ClassSubnet, mad.MethodGet, mad.MethodSet, mad.MethodTrap),
+		mad.Listening(mad.ClassSubnetDirected, mad.MethodGet, mad.MethodSet),
 	} {
 		if err := m.listener.Listen(interest); err != nil {
 			m.report(event.Warning, event.SMState, "SM cannot listen: %v", err)
 		}
 	}
 	m.listener.SetIsSM(true)
+	m.Notify()
 	return m
 }
 
 // Stop ends the manager. The subnet goes on as it was left.
 func (m *Manager) Stop() {
-	m.task.Stop()
-	if m.state == mad.SMMaster {
-		m.state = mad.SMNotActive
-		m.tellMastered(false)
-	}
-	m.requester.channel.Close()
+	m.requester.stop()
+	m.watcher.stop()
+	m.performance.poller.stop()
+	m.become(mad.SMNotActive)
 	m.listener.Close()
 }
 
 // Configure takes new settings into use.
 func (m *Manager) Configure(config Config) {
 	m.config = config
+	if config.BadPorts == BadPortsOff {
+		m.badPorts.forget()
+	}
 	m.tellConfigured()
-	m.Sweep()
+	m.watcher.rouse()
+	m.Notify()
 }
 
-// Sweep asks for a heavy sweep.
+// Sweep asks for a heavy sweep that relies on nothing sent before, and
+// balances the routes anew. Only a master or a discovering manager sweeps.
 func (m *Manager) Sweep() {
-	m.changed = true
-	m.wake()
+	m.thorough = true
+	m.Notify()
 }
 
-// wake ends the task's rest, but not its wait for a response.
-func (m *Manager) wake() {
-	if !m.requester.waiting {
-		m.task.Wake()
+// Notify tells the manager that something has changed, as a host's driver does
+// when the manager's own link comes or goes.
+func (m *Manager) Notify() {
+	m.newsworthy, m.setbacks = true, 0
+	m.sweepSoon()
+}
+
+func (m *Manager) sweepSoon() {
+	if m.sweeps() {
+		m.due = true
+		m.wake()
 	}
 }
 
-// Peer is a subnet manager as its SMInfo describes it.
-type Peer struct {
-	GUID          mad.GUID
-	LID           mad.LID
-	Priority      uint8
-	State         mad.SMState
-	ActivityCount uint32
-	Key           uint64
-}
+func (m *Manager) sweeps() bool { return m.state == mad.SMMaster || m.state == mad.SMDiscovering }
 
-// Managers lists this manager, then the others that its last sweep found.
-func (m *Manager) Managers() []Peer {
-	status := m.Status()
-	return []Peer{{status.PortGUID, status.LID, m.config.Priority, m.state, uint32(m.requester.sent), m.config.Key}}
-}
+func (m *Manager) wake() { m.requester.rouse() }
 
-// Status describes the manager and its picture of the subnet.
-func (m *Manager) Status() Status {
-	status := Status{State: m.state, HeavySweeps: m.sweeps, Traps: m.traps, MADsSent: m.requester.sent}
-	if m.picture != nil {
-		status.PortGUID, status.LID = m.picture.Home.GUID, m.picture.Home.LID
-		status.Switches = len(m.picture.Switches)
-		status.Adapters = len(m.picture.Nodes) - status.Switches
-	}
-	return status
-}
-
-func (m *Manager) run(task *sim.Task) {
+func (m *Manager) run() {
 	for {
-		if m.changed || m.lightSweep() {
-			task.Sleep(trapGathering)
-			m.changed = false
-			m.heavySweep()
-		}
-		m.runErrands()
-		if !m.changed {
-			task.Wait(sim.Background, time.Duration(m.config.SweepSeconds)*time.Second)
+		switch {
+		case m.due:
+			m.task.Sleep(trapGathering)
+			if m.due = false; m.sweeps() {
+				m.sweep()
+			}
+			// Errands must get their turn on a subnet that never stops changing.
+			m.runErrands()
+		case len(m.errands) > 0 && m.picture != nil:
+			m.runErrands()
+		default:
+			m.requester.rest(sim.Background, idleRest)
 		}
 	}
 }
 
 func (m *Manager) receive(packet *mad.Packet) {
-	smp := mad.SMP(packet.MAD)
-	if packet.MAD.Method() == mad.MethodTrap {
-		m.noteTrap(mad.Notice(smp.Data()))
-		packet.TurnAround()
-		packet.MAD.SetMethod(mad.MethodTrapRepress)
-	} else {
-		info := mad.SMInfo(smp.Data())
-		info.SetGUID(m.Status().PortGUID)
-		info.SetActivityCount(uint32(m.requester.sent))
-		info.SetPriority(m.config.Priority)
-		info.SetState(m.state)
-		packet.Respond(mad.StatusOK)
+	switch wire := packet.MAD; {
+	case len(wire) < mad.Size:
+	case wire.Method() == mad.MethodTrap:
+		m.receiveTrap(packet)
+	default:
+		m.serveSMInfo(packet)
 	}
-	m.listener.Send(packet)
-}
-
-func (m *Manager) noteTrap(notice mad.Notice) {
-	m.traps++
-	if m.state == mad.SMMaster {
-		m.tellTrapped(notice)
-	}
-	from := fmt.Sprintf("LID %d", notice.IssuerLID())
-	if m.picture != nil {
-		if port := m.picture.At(notice.IssuerLID()); port != nil {
-			from += " (" + m.name(port.Node) + ")"
-		}
-	}
-	m.report(event.Info, event.Trap, "trap %d from %s", notice.Trap(), from)
-	m.Sweep()
-}
-
-func (m *Manager) name(node *subnet.Node) string {
-	if place := m.site.Locate(node.GUID(), 0); place != "" {
-		return place
-	}
-	return fmt.Sprintf("%v %q", node.GUID(), node.Description)
-}
-
-func (m *Manager) report(severity event.Severity, kind event.Kind, format string, args ...any) {
-	m.site.Report(severity, kind, fmt.Sprintf(format, args...))
 }

@@ -1,133 +1,233 @@
 package sm
 
 import (
-	"bytes"
-	"slices"
+	"fmt"
 	"time"
 
 	"github.com/isrsim/isrsim/internal/event"
 	"github.com/isrsim/isrsim/internal/mad"
+	"github.com/isrsim/isrsim/internal/sim"
 	"github.com/isrsim/isrsim/internal/sm/routing"
 	"github.com/isrsim/isrsim/internal/sm/subnet"
 )
 
 const (
-	// routingStepTime is the virtual time that routing spends on each switch (assumed).
-	routingStepTime = 20 * time.Microsecond
-	// subnetTimeout encodes 4.096 µs × 2^18, about a second, as OpenSM sets it.
-	subnetTimeout = 18
+	// computeTime is the virtual time of one short step of computing (assumed).
+	computeTime = 20 * time.Microsecond
+	// computeBatch is how many nodes or ports make such a step.
+	computeBatch = 1024
+	// rediscoveries is how often a discovery is begun again because the fabric changed under it.
+	rediscoveries = 2
+
+	// An incomplete sweep is repeated after firstRetry, then after twice as long each time.
+	// The first few retries are part of the work; the lab can settle between the later ones.
+	firstRetry    = time.Second
+	longestRetry  = 5 * time.Minute
+	promptRetries = 2
 )
 
-// lightSweep asks each switch whether a link has changed, and reports whether one has.
-func (m *Manager) lightSweep() bool {
-	if m.picture == nil || len(m.picture.Switches) == 0 {
-		return true
-	}
-	return slices.ContainsFunc(m.picture.Switches, func(node *subnet.Node) bool {
-		info := mad.SwitchInfo(m.requester.get(node.Ports[0].Route, mad.AttrSwitchInfo, 0))
-		return info == nil || info.PortStateChange()
-	})
+// sweeping is what a manager carries from one sweep to the next.
+type sweeping struct {
+	// due asks for a heavy sweep, and busy says that one is under way.
+	due, busy bool
+	// thorough makes the next sweep treat every node as fresh.
+	thorough bool
+	// newsworthy says that the next sweep has a cause that the log has not already had too much of.
+	newsworthy bool
+	retry      *sim.Timer
+	// setbacks counts incomplete sweeps in a row.
+	setbacks int
+	trouble  string
+	doubts   []doubt
+	// engine is the one that the last sweep used when asked for routedFor.
+	engine, routedFor routing.Engine
+
+	sweepsBegun, heavySweeps, lightSweeps, blocksSent int
 }
 
-// heavySweep discovers the subnet and brings all of it into service.
-func (m *Manager) heavySweep() {
-	picture := m.discover()
-	if picture == nil {
+func (m *Manager) pause() { m.task.Sleep(computeTime) }
+
+// pauseAt pauses now and then in a loop over nodes or ports.
+func (m *Manager) pauseAt(index int) {
+	if index%computeBatch == computeBatch-1 {
+		m.pause()
+	}
+}
+
+// sweep is a heavy sweep: discovery, the election, and for a master all the rest.
+func (m *Manager) sweep() {
+	m.busy = true
+	defer func() { m.busy = false }()
+	m.sweepsBegun++
+	m.traps.events.close(m, event.Info, event.Trap, "traps that a link has changed state")
+	m.retry.Stop()
+	m.traps.holdDown.Stop()
+	m.requester.mkeys = m.likelyMKeys()
+	d := m.discover()
+	switch {
+	case d == nil:
+		m.setBack("the SM's own port does not answer")
+	case d.superior != nil && m.state == mad.SMDiscovering:
+		m.rivals = d.met
+		m.standBy(d.superior, "gives way to")
+	case d.superior != nil:
+		// It was handed the subnet meanwhile, and another sweep is due.
+	case d.found.Home.Number != 0 && d.found.Home.Info.State() == mad.PortDown:
+		m.rivals = nil
+		m.become(mad.SMDiscovering)
+		m.setBack("the SM's own link is down")
+	default:
+		m.rivals = d.met
+		if m.elect() {
+			m.setUp(d)
+		}
+	}
+}
+
+func (m *Manager) discover() *discovery {
+	if m.state == mad.SMDiscovering {
+		if d := m.lookForSuperior(); d == nil || d.superior != nil {
+			return d
+		}
+	}
+	for again := 0; ; again++ {
+		m.requester.round = round{}
+		d := m.begin()
+		if d == nil {
+			return nil
+		}
+		d.walk()
+		// Half a picture would take the routes away from nodes that are well.
+		if d.superior != nil || again == rediscoveries || !d.shifting && len(m.requester.cut) == 0 {
+			return d
+		}
+	}
+}
+
+// lookForSuperior tries the cheap ways to learn that another manager is in charge.
+func (m *Manager) lookForSuperior() *discovery {
+	m.requester.round = round{}
+	d := m.begin()
+	if d == nil || d.superior != nil {
+		return d
+	}
+	if master := m.askOwnMaster(m.requester); master != nil {
+		d.superior, d.met = master, append(d.met, master)
+		return d
+	}
+	d.scout()
+	// Only what was heard is kept, so that a foreign manager is not reported twice.
+	m.rivals = d.met
+	return d
+}
+
+// setUp brings all of a discovered subnet into service.
+func (m *Manager) setUp(d *discovery) {
+	before, after := d.before, d.found
+	newsworthy, blocksBefore := m.newsworthy, m.blocksSent
+	m.newsworthy = false
+	m.inherit(before, after)
+	unaddressed := m.assignLIDs(after)
+	m.addressPorts(after)
+	changed := m.acknowledgeChanges(after)
+	m.runStep(func(d duty) step { return d.addressed }, before, after)
+	m.route(after)
+	m.runStep(func(d duty) step { return d.routed }, before, after)
+	m.moveLinks(after, mad.PortArmed)
+	m.picture, m.doubts = after, d.unsure
+	m.moveLinks(after, mad.PortActive)
+	m.runStep(func(d duty) step { return d.swept }, before, after)
+	m.heavySweeps++
+
+	m.noteBadLinks(d.faults)
+	if m.config.Verbosity == Verbose && before != nil && newsworthy {
+		m.reportComingsAndGoings(before, after)
+	}
+	m.traps.noteSweep(m.site.Clock.Now(), m.due)
+	m.conclude(d, changed, unaddressed, newsworthy, m.blocksSent-blocksBefore)
+}
+
+// conclude reports a sweep, and sees to it that an incomplete one is repeated.
+func (m *Manager) conclude(d *discovery, changed bool, unaddressed int, newsworthy bool, blocks int) {
+	trouble := ""
+	switch r := m.requester; {
+	case r.failures > 0:
+		m.setBack(fmt.Sprintf("no valid answer to %v", r.firstFailure))
 		return
+	case unaddressed > 0:
+		trouble = fmt.Sprintf("%d ports have no LID, because none are left; lower the LMC", unaddressed)
+	case len(d.faults) > 0:
+		trouble = fmt.Sprintf("%d bad links are left out", len(d.faults))
+	case m.contestedSince != 0:
+		trouble = "a second master has not handed over"
 	}
-	if m.state != mad.SMMaster {
-		m.state = mad.SMMaster
-		m.report(event.Info, event.SMState, "SM is master")
-		m.tellMastered(true)
+	if changed || d.shifting {
+		m.backOff()
+	} else {
+		m.setbacks = 0
 	}
-	assignLIDs(picture, m.site.Memory)
-	for port := range picture.EndPorts {
-		m.address(port, picture.Home.LID)
+	if newsworthy || trouble != m.trouble {
+		status := m.Status()
+		summary := fmt.Sprintf("subnet up: %d switch chips, %d adapters, %d table blocks sent", status.Switches, status.Adapters, blocks)
+		if trouble == "" {
+			m.report(event.Info, event.Sweep, "%s", summary)
+		} else {
+			m.report(event.Warning, event.Sweep, "%s; %s", summary, trouble)
+		}
 	}
-	before := m.picture
-	m.runStep(func(d duty) step { return d.addressed }, before, picture)
-	blocks := m.route(picture)
-	m.runStep(func(d duty) step { return d.routed }, before, picture)
-	m.moveLinks(picture, mad.PortArmed)
-	m.picture = picture
-	m.moveLinks(picture, mad.PortActive)
-	m.runStep(func(d duty) step { return d.swept }, before, picture)
-	m.sweeps++
-	status := m.Status()
-	m.report(event.Info, event.Sweep, "subnet up: %d switch chips, %d adapters, %d table blocks sent", status.Switches, status.Adapters, blocks)
+	m.trouble = trouble
 }
 
-func (m *Manager) address(port *subnet.Port, smLID mad.LID) {
-	if info := port.Info; info.LID() == port.LID && info.SMLID() == smLID && info.SubnetPrefix() == m.config.SubnetPrefix {
-		return
+// setBack logs the first of a run of incomplete sweeps, and plans the next.
+func (m *Manager) setBack(trouble string) {
+	if m.trouble == "" || m.setbacks == 0 && m.trouble != trouble {
+		m.report(event.Warning, event.Sweep, "sweep incomplete: %s; it will be repeated", trouble)
 	}
-	m.changePort(port, func(info mad.PortInfo) {
-		info.SetLID(port.LID)
-		info.SetSMLID(smLID)
-		info.SetSubnetPrefix(m.config.SubnetPrefix)
-		info.SetSubnetTimeout(subnetTimeout)
-	})
+	m.trouble = trouble
+	m.backOff()
 }
 
-func (m *Manager) changePort(port *subnet.Port, change func(mad.PortInfo)) {
-	info := mad.PortInfo(slices.Clone(port.Info))
-	info.ClearCommands()
-	change(info)
-	copy(port.Info, m.requester.set(port.EndPort().Route, mad.AttrPortInfo, uint32(port.Number), info))
+func (m *Manager) backOff() {
+	kind := sim.Background
+	if m.setbacks < promptRetries {
+		kind = sim.Work
+	}
+	m.retry.Start(kind, min(firstRetry<<min(m.setbacks, 16), longestRetry))
+	m.setbacks++
 }
 
-// route sends each switch the blocks of its table that have changed, and returns their number.
-func (m *Manager) route(picture *subnet.Subnet) (sent int) {
-	pause := func() { m.task.Sleep(routingStepTime) }
-	fill := routing.MinHop(picture, pause)
-	top := mad.LID(len(picture.ByLID) - 1)
-	for _, node := range picture.Switches {
-		info, route := node.Switch.Info, node.Ports[0].Route
-		if info == nil {
+// inherit works out which nodes are as the last sweep left them, and carries over what is known of those.
+func (m *Manager) inherit(before, after *subnet.Subnet) {
+	thorough := m.thorough
+	m.thorough = false
+	for index, node := range after.Nodes {
+		m.pauseAt(index)
+		known := before.Node(node.GUID())
+		node.Fresh = thorough || known == nil || !asLeft(known, node)
+		if node.Fresh || node.Switch == nil {
 			continue
 		}
-		var before []uint8
-		// A switch that has restarted has no top LID, and none of its table.
-		if known := m.picture.Node(node.GUID()); known != nil && known.Switch != nil && info.LinearTop() != 0 {
-			before = known.Switch.Linear
+		node.Switch.Linear = known.Switch.Linear
+		for number := range node.Ports {
+			was := &known.Ports[number]
+			node.Ports[number].Vacated = node.Ports[number].Peer == nil && (was.Vacated || was.Peer != nil && was.Peer.Node.Switch == nil)
 		}
-		if info.LinearTop() != top {
-			info.SetLinearTop(top)
-			info.SetPortStateChange(false)
-			m.requester.set(route, mad.AttrSwitchInfo, 0, info)
-		}
-		table := bytes.Repeat([]byte{mad.NoRoute}, (int(top)/mad.LinearBlockSize+1)*mad.LinearBlockSize)
-		fill(node, table)
-		node.Switch.Linear = table
-		for start := 0; start < len(table); start += mad.LinearBlockSize {
-			block := table[start : start+mad.LinearBlockSize]
-			if start < len(before) && bytes.HasPrefix(before[start:], block) {
-				continue
-			}
-			sent++
-			if m.requester.set(route, mad.AttrLinearTable, uint32(start/mad.LinearBlockSize), block) == nil {
-				node.Switch.Linear = nil
-			}
-		}
-		pause()
 	}
-	return sent
 }
 
-// moveLinks takes every linked port that is one step short of a state into it.
-func (m *Manager) moveLinks(picture *subnet.Subnet, state mad.PortState) {
-	for port := range picture.Ports {
-		far := port.Peer
-		if port.Number == 0 {
-			far = port
-		}
-		if far == nil || far.Info == nil || port.Info.State() != state-1 {
-			continue
-		}
-		m.changePort(port, func(info mad.PortInfo) {
-			info.SetState(state)
-			info.SetNeighborMTU(min(info.MTUCap(), far.Info.MTUCap()))
-			info.SetOperationalVLs(min(info.VLCap(), far.Info.VLCap()))
-		})
+// asLeft compares the registers that a restart clears and that another manager would set.
+func asLeft(known, node *subnet.Node) bool {
+	if len(known.Ports) != len(node.Ports) || known.Info.NodeType() != node.Info.NodeType() {
+		return false
 	}
+	if node.Switch != nil && node.Switch.Info.LinearTop() != known.Switch.Info.LinearTop() {
+		return false
+	}
+	for port := range node.EndPorts {
+		was := known.Ports[port.Number].Info
+		if was == nil || port.Info.LID() == 0 || port.Info.LID() != was.LID() || port.Info.SMLID() != was.SMLID() {
+			return false
+		}
+	}
+	return true
 }

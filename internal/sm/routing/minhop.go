@@ -1,116 +1,64 @@
-// Package routing computes forwarding tables. Each engine is a pure function
-// of the subnet manager's picture.
 package routing
 
-import (
-	"bytes"
+import "math/bits"
 
-	"github.com/isrsim/isrsim/internal/mad"
-	"github.com/isrsim/isrsim/internal/sm/subnet"
-)
-
-const unreachable = 0xff
-
-// trunk is a link from one switch to another.
-type trunk struct {
-	port uint8
-	to   int
-}
-
-// destination is a LID, and the port by which its last switch delivers it.
-type destination struct {
-	lid     mad.LID
-	port    uint8
-	adapter bool
-}
-
-// graph is the picture cut down to what routing needs, indexed like Subnet.Switches.
-type graph struct {
-	trunks       [][]trunk
-	destinations [][]destination
-}
-
-func newGraph(picture *subnet.Subnet) graph {
-	g := graph{make([][]trunk, len(picture.Switches)), make([][]destination, len(picture.Switches))}
-	for index, node := range picture.Switches {
-		for number := range node.Ports {
-			port := &node.Ports[number]
-			end := port.Peer
-			if number == 0 {
-				end = port
-			} else if end != nil && end.Node.Switch != nil {
-				g.trunks[index] = append(g.trunks[index], trunk{port.Number, end.Node.Switch.Index})
-				continue
-			}
-			if end == nil || end.LID == 0 {
-				continue
-			}
-			for offset := range mad.LID(1) << end.LMC {
-				g.destinations[index] = append(g.destinations[index], destination{end.LID + offset, port.Number, number != 0})
-			}
+// shortestCosts searches breadth first from 64 switches at once, one to a bit.
+func shortestCosts(g *graph, pause func()) *costs {
+	c := newCosts(g, pause)
+	for index := range g.vertices {
+		c.down[index] = g.vertices[index].trunks
+	}
+	count := len(g.vertices)
+	reached, frontier, next := make([]uint64, count), make([]uint64, count), make([]uint64, count)
+	for first := 0; first < count; first += 64 {
+		clear(frontier)
+		for origin := first; origin < min(first+64, count); origin++ {
+			frontier[origin] = 1 << (origin - first)
 		}
-	}
-	return g
-}
-
-// distancesFrom returns the hops from one switch to every other.
-func (g graph) distancesFrom(origin int) []uint8 {
-	distances := bytes.Repeat([]byte{unreachable}, len(g.trunks))
-	distances[origin] = 0
-	queue := append(make([]int, 0, len(g.trunks)), origin)
-	for head := 0; head < len(queue); head++ {
-		for _, t := range g.trunks[queue[head]] {
-			if distances[t.to] == unreachable {
-				distances[t.to] = distances[queue[head]] + 1
-				queue = append(queue, t.to)
-			}
-		}
-	}
-	return distances
-}
-
-// MinHop sends each LID by a shortest path, choosing among equals the port
-// that carries the fewest adapters so far. It returns a function that fills in
-// the table of one switch. pause is called often, so that a caller can yield.
-func MinHop(picture *subnet.Subnet, pause func()) func(node *subnet.Node, table []uint8) {
-	g := newGraph(picture)
-	distances := make([][]uint8, len(g.trunks))
-	for index := range distances {
-		distances[index] = g.distancesFrom(index)
-		pause()
-	}
-	return func(node *subnet.Node, table []uint8) {
-		here := node.Switch.Index
-		var load [256]int
-		var shortest []uint8
-		for there, destinations := range g.destinations {
-			shortest = shortest[:0]
-			for _, t := range g.trunks[here] {
-				if distances[t.to][there] < distances[here][there] {
-					shortest = append(shortest, t.port)
+		copy(reached, frontier)
+		for hops, growing := uint8(1), true; growing && hops < hopsMask; hops++ {
+			growing = false
+			for index, trunks := range c.down {
+				var arrived uint64
+				for _, t := range trunks {
+					arrived |= frontier[t.to]
+				}
+				arrived &^= reached[index]
+				next[index], reached[index] = arrived, reached[index]|arrived
+				for ; arrived != 0; arrived &= arrived - 1 {
+					c.rows[index][first+bits.TrailingZeros64(arrived)], growing = hops, true
 				}
 			}
-			for _, d := range destinations {
-				if there == here {
-					table[d.lid] = d.port
-				} else if len(shortest) > 0 {
-					port := leastLoaded(shortest, &load)
-					table[d.lid] = port
-					if d.adapter {
-						load[port]++
-					}
-				}
-			}
+			frontier, next = next, frontier
+			pause()
 		}
 	}
+	return c
 }
 
-func leastLoaded(ports []uint8, load *[256]int) uint8 {
-	best := ports[0]
-	for _, port := range ports[1:] {
-		if load[port] < load[best] {
-			best = port
+// leastLoaded deals adapters out in turn, starting with the links that carry the fewest so far.
+type leastLoaded struct {
+	load  [256]int32
+	turns []trunk
+}
+
+func (l *leastLoaded) deal(target *vertex, links []trunk, hops int, table []uint8) {
+	// Among equals, the turn starts at a place that differs from hop to hop. Otherwise the
+	// adapters that shared a link at one level of a tree would all share one at the next.
+	start := target.leaf * hops % len(links)
+	turns := append(append(l.turns[:0], links[start:]...), links[:start]...)
+	l.turns = turns
+	for sorted := 1; sorted < len(turns); sorted++ {
+		for at := sorted; at > 0 && l.load[turns[at].port] < l.load[turns[at-1].port]; at-- {
+			turns[at], turns[at-1] = turns[at-1], turns[at]
 		}
 	}
-	return best
+	turn := 0
+	for _, s := range target.seats {
+		s.route(turns, turn, table)
+		l.load[turns[turn].port]++
+		if turn++; turn == len(turns) {
+			turn = 0
+		}
+	}
 }

@@ -12,8 +12,9 @@ type Subnet struct {
 	Nodes    []*Node
 	Switches []*Node
 	// ByLID leads from every assigned LID to its end port. Its length is the top LID plus one.
-	ByLID  []*Port
-	byGUID map[mad.GUID]*Node
+	ByLID      []*Port
+	byGUID     map[mad.GUID]*Node
+	byPortGUID map[mad.GUID]*Port
 }
 
 // Node is a switch or an adapter.
@@ -52,6 +53,9 @@ type Port struct {
 	// empty entries at its end. It is nil if unknown, and never changed in place.
 	PKeys []mad.PKey
 
+	// Vacated says that a switch port has no link now, and had one to an adapter.
+	Vacated bool
+
 	// The rest is for end ports only.
 	GUID mad.GUID
 	// LID is the base address that the manager has chosen; LMC gives their number.
@@ -62,7 +66,9 @@ type Port struct {
 }
 
 // New returns an empty picture.
-func New() *Subnet { return &Subnet{byGUID: map[mad.GUID]*Node{}} }
+func New() *Subnet {
+	return &Subnet{byGUID: map[mad.GUID]*Node{}, byPortGUID: map[mad.GUID]*Port{}}
+}
 
 // Node returns the node with a GUID, or nil. A nil picture has none.
 func (s *Subnet) Node(guid mad.GUID) *Node {
@@ -87,6 +93,21 @@ func (s *Subnet) Add(info mad.NodeInfo) *Node {
 	return node
 }
 
+// AddEndPort records an end port that has been given its GUID.
+func (s *Subnet) AddEndPort(port *Port) { s.byPortGUID[port.GUID] = port }
+
+// EndPort returns the end port with a GUID, or nil.
+func (s *Subnet) EndPort(guid mad.GUID) *Port { return s.byPortGUID[guid] }
+
+// Counterpart returns this picture's port for one of another picture, or nil.
+func (s *Subnet) Counterpart(port *Port) *Port {
+	node := s.Node(port.Node.GUID())
+	if node == nil || int(port.Number) >= len(node.Ports) {
+		return nil
+	}
+	return &node.Ports[port.Number]
+}
+
 // At returns the end port that has a LID, or nil.
 func (s *Subnet) At(lid mad.LID) *Port {
 	if int(lid) >= len(s.ByLID) {
@@ -108,8 +129,23 @@ func (s *Subnet) Ports(yield func(*Port) bool) {
 
 // EndPorts yields those of them that have an address of their own.
 func (s *Subnet) EndPorts(yield func(*Port) bool) {
-	for port := range s.Ports {
-		if port.EndPort() == port && !yield(port) {
+	for _, node := range s.Nodes {
+		for port := range node.EndPorts {
+			if !yield(port) {
+				return
+			}
+		}
+	}
+}
+
+// EndPorts yields those of one node.
+func (n *Node) EndPorts(yield func(*Port) bool) {
+	ports := n.Ports
+	if n.Switch != nil {
+		ports = ports[:1]
+	}
+	for number := range ports {
+		if port := &ports[number]; port.Info != nil && !yield(port) {
 			return
 		}
 	}

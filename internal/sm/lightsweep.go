@@ -1,0 +1,102 @@
+package sm
+
+import (
+	"bytes"
+	"time"
+
+	"github.com/isrsim/isrsim/internal/event"
+	"github.com/isrsim/isrsim/internal/mad"
+	"github.com/isrsim/isrsim/internal/sim"
+	"github.com/isrsim/isrsim/internal/sm/subnet"
+)
+
+// doubt is a route at whose end the last discovery found silence (GUID 0) or a GUID that is used twice.
+type doubt struct {
+	route []uint8
+	guid  mad.GUID
+}
+
+// watch is the body of the watcher's task.
+func (m *Manager) watch() {
+	for {
+		m.follow()
+		if m.watcher.rest(sim.Background, time.Duration(m.config.SweepSeconds)*time.Second) {
+			continue
+		}
+		m.traps.forgetQuiet(m.site.Clock.Now())
+		if m.picture == nil || m.busy || m.due || m.awaitsHandover() || m.traps.holdDown.Pending() {
+			continue
+		}
+		m.lightSweeps++
+		m.watcher.mkeys = m.likelyMKeys()
+		if m.lightSweep() {
+			m.newsworthy = true
+			m.sweepSoon()
+		}
+	}
+}
+
+// awaitsHandover reports that another master is known of, and the picture out of date.
+func (m *Manager) awaitsHandover() bool {
+	return m.contestedSince != 0 && m.site.Clock.Now().Sub(m.contestedSince) < handoverPatience
+}
+
+// lightSweep looks for what no trap has told of, and reports whether a heavy sweep is needed.
+func (m *Manager) lightSweep() bool {
+	picture, began := m.picture, m.sweepsBegun
+	// A heavy sweep that starts meanwhile changes the things compared here.
+	current := func() bool { return m.picture == picture && m.sweepsBegun == began }
+	if !m.portIsAsLeft(picture.Home) {
+		return current()
+	}
+	for _, node := range picture.Switches {
+		if !m.switchIsAsLeft(node, current) || !current() {
+			return current()
+		}
+	}
+	// Two adapters can be cabled to each other, with no switch to tell of a change.
+	if far := picture.Home.Peer; far != nil && far.Node.Switch == nil && !m.portIsAsLeft(far) {
+		return current()
+	}
+	for _, d := range m.doubts {
+		if m.watcher.identify(d.route) != d.guid || !current() {
+			return current()
+		}
+	}
+	for _, r := range m.rivals {
+		wasMaster := r.stands() && r.State == mad.SMMaster
+		m.ask(m.watcher, r)
+		if m.deservesHandover(r) || wasMaster != (r.stands() && r.State == mad.SMMaster) {
+			return current()
+		}
+	}
+	return false
+}
+
+func (m *Manager) portIsAsLeft(port *subnet.Port) bool {
+	info := mad.PortInfo(m.watcher.peek(port.Route, mad.AttrPortInfo, uint32(port.Number)))
+	return info != nil && info.State() == port.Info.State() && info.LID() == port.Info.LID()
+}
+
+// switchIsAsLeft asks for link changes, and reads back one block of the table, a different one each time.
+func (m *Manager) switchIsAsLeft(node *subnet.Node, current func() bool) bool {
+	route, known := node.Ports[0].Route, node.Switch
+	info := mad.SwitchInfo(m.watcher.peek(route, mad.AttrSwitchInfo, 0))
+	// A bit that the heavy sweep failed to clear is left to its retries.
+	if info == nil || info.PortStateChange() && !known.Info.PortStateChange() || info.LinearTop() != known.Info.LinearTop() {
+		return false
+	}
+	blocks := len(known.Linear) / mad.LinearBlockSize
+	if blocks == 0 {
+		return true
+	}
+	block := m.lightSweeps % blocks
+	found := m.watcher.peek(route, mad.AttrLinearTable, uint32(block))
+	if found == nil || !current() || bytes.HasPrefix(known.Linear[block*mad.LinearBlockSize:], found) {
+		return true
+	}
+	m.report(event.Warning, event.Sweep, "the forwarding table of %s is not as it was sent", m.name(node))
+	// Whatever changed it may have changed others, which would each take a light sweep to find.
+	m.thorough = true
+	return false
+}

@@ -1,0 +1,101 @@
+package sm
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/isrsim/isrsim/internal/event"
+	"github.com/isrsim/isrsim/internal/mad"
+	"github.com/isrsim/isrsim/internal/sm/subnet"
+)
+
+// mostEventsOfAKind bounds what one sweep or poll adds to the log.
+const mostEventsOfAKind = 16
+
+func (m *Manager) report(severity event.Severity, kind event.Kind, format string, args ...any) {
+	if severity != event.Info || m.config.Verbosity != Quiet {
+		m.site.Report(severity, kind, fmt.Sprintf(format, args...))
+	}
+}
+
+// ration lets the first few events of a sweep or poll through, and counts the rest.
+type ration struct{ asked int }
+
+func (r *ration) allows() bool {
+	r.asked++
+	return r.asked <= mostEventsOfAKind
+}
+
+// close reports how many were held back, and starts afresh.
+func (r *ration) close(m *Manager, severity event.Severity, kind event.Kind, what string) {
+	if r.asked > mostEventsOfAKind {
+		m.report(severity, kind, "and %d more %s", r.asked-mostEventsOfAKind, what)
+	}
+	r.asked = 0
+}
+
+func (m *Manager) name(node *subnet.Node) string {
+	if node.Switch != nil {
+		if place := m.site.Locate(node.GUID(), 0); place != "" {
+			return place
+		}
+	}
+	return fmt.Sprintf("%v %q", node.GUID(), node.Description)
+}
+
+// portName says where a port is.
+func (m *Manager) portName(port *subnet.Port) string {
+	if node := port.Node; node.Switch != nil {
+		if place := m.site.Locate(node.GUID(), port.Number); place != "" {
+			return place
+		}
+	}
+	return m.name(port.Node) + " port " + strconv.Itoa(int(port.Number))
+}
+
+// linkName adds the far end, since the cause of an error can be at either.
+func (m *Manager) linkName(port *subnet.Port) string {
+	if port.Peer == nil {
+		return m.portName(port)
+	}
+	return m.portName(port) + " (link to " + m.portName(port.Peer) + ")"
+}
+
+// routeName writes a directed route as smpquery -D takes it.
+func routeName(route []uint8) string {
+	hops := []string{"0"}
+	for _, port := range route {
+		hops = append(hops, strconv.Itoa(int(port)))
+	}
+	return strings.Join(hops, ",")
+}
+
+var attributeNames = map[mad.Attribute]string{
+	mad.AttrNodeDescription: "NodeDescription", mad.AttrNodeInfo: "NodeInfo", mad.AttrSwitchInfo: "SwitchInfo",
+	mad.AttrPortInfo: "PortInfo", mad.AttrPKeyTable: "P_KeyTable", mad.AttrSMInfo: "SMInfo",
+	mad.AttrLinearTable: "LinearForwardingTable", mad.AttrMulticastTable: "MulticastForwardingTable",
+}
+
+func (s subject) String() string {
+	name, known := attributeNames[s.attribute]
+	if !known {
+		name = fmt.Sprintf("attribute %#04x", uint16(s.attribute))
+	}
+	return name + " by directed route " + routeName([]uint8(s.route))
+}
+
+// reportComingsAndGoings is for the verbose log.
+func (m *Manager) reportComingsAndGoings(before, after *subnet.Subnet) {
+	var events ration
+	tell := func(from, other *subnet.Subnet, what string) {
+		for _, node := range from.Nodes {
+			if other.Node(node.GUID()) == nil && events.allows() {
+				m.report(event.Info, event.Sweep, "%s has %s the subnet", m.name(node), what)
+			}
+		}
+	}
+	tell(before, after, "left")
+	tell(after, before, "joined")
+	events.close(m, event.Info, event.Sweep, "nodes have joined or left")
+}

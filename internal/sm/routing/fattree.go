@@ -1,0 +1,69 @@
+package routing
+
+import (
+	"slices"
+
+	"github.com/isrsim/isrsim/internal/mad"
+)
+
+// treeStrides returns, for each switch, how many ways up the levels below it
+// have between them. It returns nil if the fabric is not a fat tree: if it has
+// no adapters, or a link joins two switches that are equally far from them.
+func treeStrides(g *graph) []uint32 {
+	var leaves []int
+	for index := range g.vertices {
+		if len(g.vertices[index].seats) > 0 {
+			leaves = append(leaves, index)
+		}
+	}
+	if len(leaves) == 0 {
+		return nil
+	}
+	levels, order := g.levelsFrom(leaves...)
+	strides := slices.Repeat([]uint32{1}, len(levels))
+	for _, index := range order {
+		var parents []int32
+		for _, t := range g.vertices[index].trunks {
+			if levels[t.to] == levels[index] {
+				return nil
+			}
+			if levels[t.to] > levels[index] {
+				parents = append(parents, t.to)
+			}
+		}
+		parents = slices.Compact(parents)
+		for _, parent := range parents {
+			strides[parent] = max(strides[parent], min(strides[index]*uint32(len(parents)), uint32(mad.LastUnicastLID)))
+		}
+	}
+	return strides
+}
+
+// byNumber reads an adapter's number as digits, one for each level of the tree
+// (destination modulo k). All switches of a level pick the same way up for it,
+// so its traffic gathers on one path down, and its neighbours' on others.
+type byNumber struct {
+	stride uint32
+	// bundles holds where the links to each next switch begin, and where the last end.
+	bundles []uint32
+}
+
+func (b *byNumber) deal(target *vertex, links []trunk, _ int, table []uint8) {
+	bundles := b.bundles[:0]
+	for index, link := range links {
+		if index == 0 || link.to != links[index-1].to {
+			bundles = append(bundles, uint32(index))
+		}
+	}
+	ways := uint32(len(bundles))
+	bundles = append(bundles, uint32(len(links)))
+	b.bundles = bundles
+	for index, s := range target.seats {
+		digits := uint32(target.firstSeat+index) / b.stride
+		chosen, end := bundles[digits%ways], bundles[digits%ways+1]
+		if parallel := end - chosen; parallel > 1 {
+			chosen += digits / ways % parallel
+		}
+		s.route(links, int(chosen), table)
+	}
+}
