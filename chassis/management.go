@@ -8,6 +8,7 @@ import (
 
 	"github.com/isrsim/isrsim/hwprofiles"
 	"github.com/isrsim/isrsim/internal/event"
+	"github.com/isrsim/isrsim/internal/mad"
 	"github.com/isrsim/isrsim/internal/sim"
 	"github.com/isrsim/isrsim/internal/sm"
 	"github.com/isrsim/isrsim/sma"
@@ -55,6 +56,7 @@ type management struct {
 	subnetManager *sm.Manager
 	smChip        *sma.Agent
 	smMemory      sm.Memory
+	smNames       func(guid mad.GUID, port uint8) string
 }
 
 // Managed reports whether the model has a place for a management card.

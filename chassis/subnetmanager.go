@@ -3,6 +3,7 @@ package chassis
 import (
 	"github.com/isrsim/isrsim/hwprofiles"
 	"github.com/isrsim/isrsim/internal/event"
+	"github.com/isrsim/isrsim/internal/mad"
 	"github.com/isrsim/isrsim/internal/sm"
 	"github.com/isrsim/isrsim/sma"
 )
@@ -13,6 +14,16 @@ func (c *Chassis) SM() *sm.Manager { return c.subnetManager }
 // ManagementChip returns the chip through whose port 0 the master card reaches
 // the fabric, or nil. It is the first that works (assumed), and stays in use until it stops.
 func (c *Chassis) ManagementChip() *sma.Agent { return c.smChip }
+
+// NameOthers gives the subnet manager names for the chips and ports of other chassis, as Locate would give them.
+func (c *Chassis) NameOthers(locate func(guid mad.GUID, port uint8) string) { c.smNames = locate }
+
+func (c *Chassis) nameForSM(guid mad.GUID, port uint8) string {
+	if name := c.Locate(guid, port); name != "" || c.smNames == nil {
+		return name
+	}
+	return c.smNames(guid, port)
+}
 
 func (c *Chassis) chooseManagementChip() *sma.Agent {
 	if c.master == nil {
@@ -47,7 +58,7 @@ func (c *Chassis) placeSM() {
 		Clock:    c.clock,
 		Endpoint: chip.Endpoint(chip.Node().Port(0)),
 		Memory:   &c.smMemory,
-		Locate:   c.Locate,
+		Locate:   c.nameForSM,
 		Report:   func(severity event.Severity, kind event.Kind, text string) { c.Record(severity, kind, c.name, text) },
 	}, c.config.SM)
 }

@@ -120,6 +120,7 @@ func (l *Lab) addChassis(spec ChassisSpec) (line int, err error) {
 	if err != nil {
 		return 0, err
 	}
+	c.NameOthers(l.nameChip)
 	for _, trace := range spec.Midplane {
 		if err := rateTrace(c, trace); err != nil {
 			return trace.Line, err
