@@ -295,13 +295,14 @@ func TestAHiddenFaultShowsOnlyItsSymptoms(t *testing.T) {
 
 func TestSavedFaultsComeBackAfterTheBoot(t *testing.T) {
 	r := newFaultRoom(t)
-	for _, line := range []string{"hung-agent h3 for=5m", "lost-table sw1/line1", "dead-lanes h9", "psu-failure sw1/psu1 start=3m"} {
+	for _, line := range []string{"hung-agent h3 for=5m", "dead-lanes h9", "psu-failure sw1/psu1 start=3m"} {
 		r.add(line)
 	}
 	r.Clock.RunFor(time.Minute)
+	r.add("lost-table sw1/line1") // last, or a light sweep would have repaired it
 	saved := r.FaultSpecs()
 	r.expect("time left", saved[0].Params["for"], "4m0s")
-	r.expect("time to the start", saved[3].Params["start"], "2m0s")
+	r.expect("time to the start", saved[2].Params["start"], "2m0s")
 
 	again := newFaultRoom(t, func(spec *lab.Spec) { spec.Faults = saved })
 	again.expect("active hosts", again.ActiveHosts(), 96)
