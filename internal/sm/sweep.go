@@ -155,9 +155,9 @@ func (m *Manager) conclude(d *discovery, changed bool, unaddressed int, newswort
 		m.setBack(fmt.Sprintf("no valid answer to %v", r.firstFailure))
 		return
 	case unaddressed > 0:
-		trouble = fmt.Sprintf("%d ports have no LID, because none are left; lower the LMC", unaddressed)
+		trouble = fmt.Sprintf("the LIDs have run out, with ports left over: %d; lower the LMC", unaddressed)
 	case len(d.faults) > 0:
-		trouble = fmt.Sprintf("%d bad links are left out", len(d.faults))
+		trouble = fmt.Sprintf("bad links left out: %d", len(d.faults))
 	case m.contestedSince != 0:
 		trouble = "a second master has not handed over"
 	}
