@@ -36,7 +36,7 @@ func smCommands() []command {
 		smSetting("sm-info sm-key set", "Set the key by which subnet managers recognise each other",
 			hex64("key", "The SM_Key; 0 accepts any", true), func(c *sm.Config) *uint64 { return &c.Key }),
 		{
-			mode: smMode, syntax: "sm-info m-key set <key> [protection <level>] [lease <seconds>]", params: params{mkey, protection, lease},
+			mode: smMode, syntax: "m-key set <key> [protection <level>] [lease <seconds>]", params: params{mkey, protection, lease},
 			help: "Set the M_Key of every port",
 			do: setting(func(c *call, config *chassis.Config) {
 				config.SM.MKey = mkey.of(c)

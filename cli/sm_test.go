@@ -28,7 +28,7 @@ func TestSMSettingsReachThePorts(t *testing.T) {
 	o := newOperator(t, "isr9096")
 	o.setSM("sm-info priority set 9", "sm-info sm-key set beef", "sm-info algorithm set fat", "sm-info sweep-interval set 7",
 		"sm-info lmc set 2", "sm-info subnet-prefix set 0xfe80000000000042", "sm-info verbosity set verbose",
-		"sm-info bad-ports-mode set isolate", "sm-info pm-mode set disable", "sm-info m-key set 0x5ec12e7 protection 2")
+		"sm-info bad-ports-mode set isolate", "sm-info pm-mode set disable", "m-key set 0x5ec12e7 protection 2")
 	o.shows(`topology = 12 switch chips, 96 adapters algorithm = fat-tree sm key = 0x000000000000beef priority = 9
 		sweep interval = 7 verbosity = verbose state = master mode = enable lmc = 2 subnet prefix = 0xfe80000000000042
 		bad ports mode = isolate pm mode = disable m key = set, protection 2, lease 60`, "sm-info show")
@@ -66,7 +66,7 @@ func TestSMCommandsRefuseWithAReason(t *testing.T) {
 func TestOperatorFindsABadCable(t *testing.T) {
 	o := newOperator(t, "isr9096")
 	o.shows("not been read yet", "pm errors show")
-	o.shows("Read 288 ports 0s ago; 0 nodes did not answer. No errors.", "pm poll")
+	o.shows("Read 384 ports 0s ago; 0 nodes did not answer. No errors.", "pm poll")
 	o.setSM("pm threshold set symbol 50", "pm interval set 3600")
 	o.shows("SymbolErrors 50 65535", "pm show")
 	o.inRoom(func(l *lab.Lab) error {

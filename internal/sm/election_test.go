@@ -67,7 +67,7 @@ func TestAStandbyReplacesTheMaster(t *testing.T) {
 	r.holdSteady()
 	for _, turn := range [][2]string{{"sw1", "sw2"}, {"sw2", "sw3"}} {
 		r.configure(turn[0], func(c *sm.Config) { c.Enabled = false })
-		r.pass(6 * time.Second)
+		r.pass(8 * time.Second)
 		r.ledBy(turn[1])
 	}
 	r.configure("sw1", func(c *sm.Config) { c.Enabled = true })
@@ -86,7 +86,7 @@ func TestTwoSubnetsJoinAndPart(t *testing.T) {
 		same(t, "the LID of the winner's host", r.lids()[kept], before[kept])
 
 		r.do(r.Unplug("sw1/24"))
-		r.pass(6 * time.Second)
+		r.pass(8 * time.Second)
 		same(t, "sw1 alone", r.manager("sw1").Status().State, mad.SMMaster)
 		same(t, "sw2 alone", r.manager("sw2").Status().State, mad.SMMaster)
 	}

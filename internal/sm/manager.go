@@ -147,7 +147,8 @@ func (m *Manager) run() {
 
 func (m *Manager) receive(packet *mad.Packet) {
 	switch wire := packet.MAD; {
-	case len(wire) < mad.Size:
+	case len(wire) < mad.Size || wire.Method().Response():
+		// Where two subnets use the same LIDs, a response can reach the wrong manager.
 	case wire.Method() == mad.MethodTrap:
 		m.receiveTrap(packet)
 	default:

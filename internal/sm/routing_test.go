@@ -53,8 +53,8 @@ func TestRoutesAreEvenOverTheMidplane(t *testing.T) {
 			}
 			even("")
 			r.do(r.Pull("sw1/fabric2"))
-			fewest, most := r.sound(engine).spread(r.Lab, everyLink)
-			atMost(t, preset+" without a fabric board: most paths on a link", most, 2*fewest)
+			fewest, most := r.sound(engine).spread(r.Lab, func(p *fabric.Port) bool { return strings.Contains(p.Node().Name, "line") })
+			atMost(t, preset+" without a fabric board: most paths on a link up", most, fewest*4/3)
 			r.do(r.Insert("sw1/fabric2", lab.Insertion{}))
 			even(" with the board back")
 		}

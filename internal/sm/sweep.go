@@ -24,6 +24,8 @@ const (
 	firstRetry    = time.Second
 	longestRetry  = 5 * time.Minute
 	promptRetries = 2
+
+	ownLinkDown = "the SM's own link is down"
 )
 
 // sweeping is what a manager carries from one sweep to the next.
@@ -75,7 +77,11 @@ func (m *Manager) sweep() {
 	case d.found.Home.Number != 0 && d.found.Home.Info.State() == mad.PortDown:
 		m.rivals = nil
 		m.become(mad.SMDiscovering)
-		m.setBack("the SM's own link is down")
+		if m.sweepsBegun == 1 {
+			// No news: a host starts its manager before its link has trained.
+			m.trouble = ownLinkDown
+		}
+		m.setBack(ownLinkDown)
 	default:
 		m.rivals = d.met
 		if m.elect() {

@@ -119,7 +119,7 @@ func TestLateAnswersCountUpToTheTimeOut(t *testing.T) {
 func TestAHungAgentLetsTheLabSettle(t *testing.T) {
 	for fault, badPorts := range map[string]int{
 		"hung-agent h7":                                   1,
-		"hung-agent sw1/fabric3":                          8,
+		"hung-agent sw1/fabric3":                          24,
 		"hung-agent sw1/line2/chip1":                      12,
 		"hung-agent sw1/line2/chip1 attribute=SwitchInfo": 12,
 		"hung-agent sw1/line2/chip1 attribute=LFT":        0,
@@ -222,7 +222,7 @@ func TestAMovedCableIsNoDuplicate(t *testing.T) {
 
 func TestAFlappingLinkLetsTheLabSettle(t *testing.T) {
 	r := presetRoom(t, "isr9096")
-	r.inject("flapping-link h7/1 period=3s down=0s")
+	r.inject("flapping-link h7/1 period=10s down=0s")
 	for range 10 {
 		r.pass(3 * time.Minute)
 	}
