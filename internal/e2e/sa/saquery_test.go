@@ -1,0 +1,91 @@
+//go:build linux
+
+package sa_test
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/isrsim/isrsim/internal/e2e/harness"
+)
+
+// difference blanks out one of those that docs/subnet-administration.md explains.
+type difference struct{ pattern, replacement string }
+
+var comparisons = []struct {
+	query       string
+	records     int
+	differences []difference
+}{
+	{"-c", 1, []difference{{`(Capability mask|Response time).*`, ""}}},
+	{"NR", 108, nil},
+	{"LR", 384, nil},
+	{"PR", 108 * 108, nil},
+	{"MCMR", 96, nil},
+	{"GIR", 396, nil},
+	{"SR", 0, nil},
+	{"IIR", 0, nil},
+	{"PIR", 396, []difference{{`(SMLid|CapMask|LocalPort):.*|\s+IsSM\b`, ""}}},
+	{"SMIR", 1, []difference{{`(LID|GUID|ActCount|Priority)\.\..*`, ""}}},
+	{"SWIR", 12, []difference{{`\s+MulticastFDBTop.*`, ""}}},
+	{"PKTR", 492, []difference{{`(Block\.+)256`, "${1}1"}}},
+	{"SL2VL", 7596, []difference{{`(OutPort\.+0\n.*\n).*`, "$1"}}},
+	{"VLAR", 1584, []difference{{`(?s)(Port\.+0\n[^\n]*\n).*`, "$1"}}},
+	// Which LIDs have no route, and which lead to the switch itself, is still compared.
+	{"LFTR", 24, []difference{{`(?m)^(\s+\d+\t)[1-9]\d?$`, "$1"}}},
+	{"MFTR", -1, []difference{{`(?s)^.*Position\.+(\d+).*0xc000\t.*0xc001(.*)`, "$1$2"}}},
+}
+
+var recordStart = regexp.MustCompile(`(?m)^\S`)
+
+// records runs every query, and returns the records of each, sorted and without their known differences.
+func records(t *testing.T, lab *harness.Lab) map[string][]string {
+	all := map[string][]string{}
+	for _, c := range comparisons {
+		output := tool(t, lab, "saquery", "--smkey", "1", "-t", patientTimeout, c.query)
+		var found []string
+		for _, start := range slices.Backward(recordStart.FindAllStringIndex(output, -1)) {
+			found, output = append(found, strings.TrimSpace(output[start[0]:])), output[:start[0]]
+		}
+		for _, d := range c.differences {
+			pattern := regexp.MustCompile(d.pattern)
+			for index := range found {
+				found[index] = pattern.ReplaceAllString(found[index], d.replacement)
+			}
+		}
+		if slices.Sort(found); c.records < 0 {
+			found = slices.Compact(found)
+		}
+		all[c.query] = found
+	}
+	return all
+}
+
+func TestSaqueryShowsTheSameRecordsAsFromOpenSM(t *testing.T) {
+	lab := harness.Up(t, "isr9096")
+	// Each manager keeps the LIDs that it finds, so the two describe one fabric.
+	lab.Run("cli", "sw1", "config", "sm", "sm-info mode set disable")
+	stop := startOpenSM(t, lab)
+	theirs := records(t, lab)
+	stop()
+	lab.Run("cli", "sw1", "config", "sm", "sm-info mode set enable")
+	harness.Eventually(t, "all hosts have joined again", func() bool { return members(t, lab) == 96 })
+	lab.Run("wait")
+	ours := records(t, lab)
+
+	for _, c := range comparisons {
+		got, want := ours[c.query], theirs[c.query]
+		if len(got) != len(want) || len(got) != c.records && (c.records >= 0 || len(got) == 0) {
+			t.Errorf("saquery %s: %d records, %d from OpenSM, want %d", c.query, len(got), len(want), c.records)
+			continue
+		}
+		for index := range got {
+			if got[index] != want[index] {
+				t.Errorf("saquery %s gives\n%s\nand from OpenSM\n%s", c.query, got[index], want[index])
+				break
+			}
+		}
+	}
+}
