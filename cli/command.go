@@ -16,6 +16,13 @@ func groups() []func() []command {
 	return []func() []command{
 		sessionCommands,
 		versionCommands,
+		hardwareCommands,
+		environmentCommands,
+		eventLogCommands,
+		portCommands,
+		securityCommands,
+		utilityCommands,
+		madstatCommands,
 		smCommands,
 		partitionCommands,
 		multicastCommands,
