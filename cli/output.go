@@ -10,6 +10,8 @@ import (
 	"github.com/isrsim/isrsim/internal/text"
 )
 
+const longestRule = 32
+
 // output gathers what a command prints, so that the world never waits for a
 // terminal. Control characters in it are made harmless.
 type output struct {
@@ -80,6 +82,8 @@ func (g *grid) render(into *strings.Builder) {
 		for column, width := range widths {
 			rule[column] = strings.Repeat("-", width)
 		}
+		// The last column may be one long sentence, whose rule would wrap.
+		rule[len(rule)-1] = strings.Repeat("-", min(widths[len(rule)-1], longestRule))
 		rows = slices.Insert(rows, 1, rule)
 	}
 	for _, row := range rows {

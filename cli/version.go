@@ -2,7 +2,7 @@ package cli
 
 import (
 	"errors"
-	"strings"
+	"regexp"
 
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/hwprofiles"
@@ -10,6 +10,9 @@ import (
 )
 
 var errNoManagementChip = errors.New("the management card has no way into the fabric: no fabric board is running")
+
+// family is a product's name up to the end of its number: a 9024D calls itself "ISR 9024" in its version.
+var family = regexp.MustCompile(`^\D*\d*`)
 
 func versionCommands() []command {
 	return []command{
@@ -20,8 +23,7 @@ func versionCommands() []command {
 
 func showVersion(c *call, sw *chassis.Chassis) error {
 	software := sw.Software()
-	// The 9024D calls itself "ISR 9024" here.
-	c.linef("%s version: %s", strings.TrimRight(sw.Model().Product, "SD"), software.Version)
+	c.linef("%s version: %s", family.FindString(sw.Model().Product), software.Version)
 	c.linef("        date:    %s", software.Date.Format("Jan 02 2006 03:04:05 PM"))
 	c.linef("        build Id:%d", software.Build)
 	c.linef("")

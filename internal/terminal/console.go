@@ -27,6 +27,7 @@ func (s *Server) serveConsole(ctx context.Context, line io.ReadWriteCloser, orig
 	defer recoverFrom("serving a console", cancel)
 	defer context.AfterFunc(ctx, func() { line.Close() })()
 	t := s.newTTY(ctx, line, origin)
+	t.keys.atHangUp(cancel)
 	if permanent {
 		t.piece = serialPiece
 	}

@@ -12,11 +12,15 @@ import (
 // mostTypeAhead is how much input is held while a command runs. Beyond it the sender has to wait.
 const mostTypeAhead = 64 << 10
 
+const lingering = 2 * time.Second
+
 var errIdle = errors.New("idle for too long")
 
 // keyboard reads ahead of the editor, so that Ctrl-C is seen while a command runs.
 type keyboard struct {
 	arrived, taken chan struct{}
+	// finished ends when no more input will come.
+	finished context.Context
 
 	mutex     sync.Mutex
 	pending   []byte
@@ -27,7 +31,10 @@ type keyboard struct {
 // newKeyboard reads until the source fails. The caller ends ctx, and closes the source, to be rid of it.
 func newKeyboard(ctx context.Context, source io.Reader) *keyboard {
 	k := &keyboard{arrived: make(chan struct{}, 1), taken: make(chan struct{}, 1)}
+	var finish context.CancelFunc
+	k.finished, finish = context.WithCancel(ctx)
 	go func() {
+		defer finish()
 		defer recoverFrom("reading a terminal", func() { k.add(nil, io.ErrUnexpectedEOF) })
 		buffer := make([]byte, 1024)
 		for {
@@ -114,4 +121,10 @@ func (k *keyboard) next(ctx context.Context, patience time.Duration) (byte, erro
 		}
 	}
 	return 0, ctx.Err()
+}
+
+// atHangUp calls f a moment after the input has ended, in which a client that
+// closed only its sending side still gets the answers to what it sent.
+func (k *keyboard) atHangUp(f func()) {
+	context.AfterFunc(k.finished, func() { time.AfterFunc(lingering, f) })
 }
