@@ -11,8 +11,9 @@ import (
 // Impairment makes a node's agents lose or hold up requests. Its links, and
 // the packets that it forwards, are not affected.
 type Impairment struct {
-	// Class and Attribute narrow it to some requests; 0 means all. ClassSubnet covers directed routes too.
+	// Class, Method and Attribute narrow it to some requests; 0 means all. ClassSubnet covers directed routes too.
 	Class     mad.Class
+	Method    mad.Method
 	Attribute mad.Attribute
 	// Port, unless 0, narrows it to the requests for one port's PortInfo and counters.
 	Port uint8
@@ -34,6 +35,7 @@ func (a *Agent) Impair(impairment Impairment) (cure func()) {
 
 func (i *Impairment) covers(m mad.MAD) bool {
 	return (i.Class == 0 || i.Class == m.Class() || i.Class.Subnet() && m.Class().Subnet()) &&
+		(i.Method == 0 || i.Method == m.Method()) &&
 		(i.Attribute == 0 || i.Attribute == m.Attribute()) &&
 		(i.Port == 0 || i.Port == portAskedAbout(m))
 }

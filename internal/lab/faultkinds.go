@@ -64,6 +64,8 @@ var (
 	scopeSettings = []faultSetting{
 		newSetting("class", "", "only this agent: sma, pma or sa",
 			func(s *faultSettings) *mad.Class { return &s.impairment.Class }, oneOf(agentClasses)),
+		newSetting("method", "", "only get or only set",
+			func(s *faultSettings) *mad.Method { return &s.impairment.Method }, oneOf(map[string]mad.Method{"get": mad.MethodGet, "set": mad.MethodSet})),
 		newSetting("attribute", "", "only this attribute, such as PortInfo, PortCounters or 0x15",
 			func(s *faultSettings) *attribute { return &s.attribute }, parseAttribute),
 	}
