@@ -1,22 +1,28 @@
 package api
 
 import (
-	"strings"
+	"cmp"
+	"fmt"
+	"regexp"
 
 	"github.com/isrsim/isrsim/internal/lab"
-	"github.com/isrsim/isrsim/internal/mad"
+	"github.com/isrsim/isrsim/internal/labfile"
 )
 
 // FlowRequest asks for steady traffic.
 type FlowRequest struct {
 	Pattern string            `json:"pattern" enum:"pair,all-to-all,random,many-to-one"`
-	Hosts   []string          `json:"hosts,omitempty" doc:"All hosts if left out"`
+	Hosts   []string          `json:"hosts,omitempty" doc:"Names or ranges such as h[1-16]; all hosts if left out"`
 	Params  map[string]string `json:"params,omitempty" maxProperties:"32" doc:"rate (Gb/s for each sender, or max), size, pkey, for, draw"`
 }
 
 // StartFlow starts traffic between hosts.
 var StartFlow = action("/v1/traffic", "Start a flow of traffic", inWorld(func(s *Server, in FlowRequest) (lab.FlowStatus, error) {
-	status, err := s.Lab.StartFlow(lab.FlowSpec{Pattern: in.Pattern, Hosts: in.Hosts, Params: in.Params})
+	hosts, err := expandHosts(in.Hosts)
+	if err != nil {
+		return lab.FlowStatus{}, invalid(err)
+	}
+	status, err := s.Lab.StartFlow(lab.FlowSpec{Pattern: in.Pattern, Hosts: hosts, Params: in.Params})
 	return status, settingRefusal(err)
 }))
 
@@ -32,23 +38,34 @@ var StopFlows = action("/v1/traffic/stop", "Stop flows of traffic", inWorld(func
 
 // ReachRequest narrows a reachability check.
 type ReachRequest struct {
-	From string `query:"from" doc:"Senders, separated by commas; all hosts if left out"`
+	From string `query:"from" doc:"Senders or ranges of them, separated by commas; all hosts if left out"`
 	To   string `query:"to" doc:"Receivers, likewise"`
 	PKey string `query:"pkey" doc:"The partition; the default one if left out"`
 }
 
 // Reach follows data packets through the chips' tables.
 var Reach = view("/v1/reach", "Say which hosts cannot reach which", inWorld(func(s *Server, in ReachRequest) (lab.Reachability, error) {
-	var partition mad.PKey
-	if in.PKey != "" {
-		var err error
-		if partition, err = lab.ParsePartition(in.PKey); err != nil {
-			return lab.Reachability{}, invalid(err)
-		}
+	from, fromErr := expandHosts(listItem.FindAllString(in.From, -1))
+	to, toErr := expandHosts(listItem.FindAllString(in.To, -1))
+	partition, keyErr := lab.ParsePartition(cmp.Or(in.PKey, "0xffff"))
+	if err := cmp.Or(fromErr, toErr, keyErr); err != nil {
+		return lab.Reachability{}, invalid(err)
 	}
-	return s.Lab.Reach(commaList(in.From), commaList(in.To), partition)
+	return s.Lab.Reach(from, to, partition)
 }))
 
-func commaList(list string) []string {
-	return strings.FieldsFunc(list, func(r rune) bool { return r == ',' })
+// listItem ends at a comma that is not within a range.
+var listItem = regexp.MustCompile(`(?:\[[^\]]*\]|[^,])+`)
+
+func expandHosts(patterns []string) (hosts []string, err error) {
+	for _, pattern := range patterns {
+		names, err := labfile.Expand(pattern)
+		if err != nil {
+			return nil, err
+		}
+		if hosts = append(hosts, names...); len(hosts) > lab.MostNodes {
+			return nil, fmt.Errorf("a list can name %d hosts at most", lab.MostNodes)
+		}
+	}
+	return hosts, nil
 }

@@ -26,7 +26,7 @@ func (e *env) trafficCommand() *cobra.Command {
 }
 
 func (e *env) trafficStartCommand() *cobra.Command {
-	long := `Start steady traffic among the named hosts, or among all.
+	long := `Start steady traffic among the named hosts, or among all. A range such as h[1-16] names many.
 
 Patterns:
   pair         from the first host to the second, the third to the fourth, and so on
@@ -109,8 +109,8 @@ func (e *env) reachCommand() *cobra.Command {
 	var request api.ReachRequest
 	command := &cobra.Command{
 		Use: "reach [FROM [TO]]", Short: "Say which hosts cannot reach which, and where the path stops",
-		Long: "Follow a data packet from each host to each other one through the chips' real tables. FROM and TO are hosts,\n" +
-			"separated by commas. For one pair the path is shown. The exit status is 1 if any pair is unreachable.",
+		Long: "Follow a data packet from each host to each other one through the chips' real tables. FROM and TO are hosts or\n" +
+			"ranges such as h[1-16], separated by commas. For one pair the path is shown. The exit status is 1 if any pair is unreachable.",
 		Example:           "  isrsim reach\n  isrsim reach h1 h200",
 		Args:              cobra.MaximumNArgs(2),
 		ValidArgsFunction: arguments(e.names(lab.HostItem), e.names(lab.HostItem)),

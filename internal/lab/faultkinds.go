@@ -133,7 +133,7 @@ var faultKinds = []*faultKind{{
 }, {
 	name: "slow-agent", summary: "a node answers MADs late",
 	target: someAgents, items: chipAndPortItems, repair: restartRepair, volatile: true, bind: bindAgent,
-	settings: append([]faultSetting{newSetting("delay", "150ms", "how late; a subnet manager gives up after 200ms",
+	settings: append([]faultSetting{newSetting("delay", "150ms", "how late; OpenSM gives up after 200ms, the embedded SM after 800ms",
 		func(s *faultSettings) *time.Duration { return &s.impairment.Delay }, spanWithin(time.Millisecond, time.Minute))}, scopeSettings...),
 }, {
 	name: "lossy-agent", summary: "a node leaves some MADs unanswered",
@@ -148,7 +148,7 @@ var faultKinds = []*faultKind{{
 }, {
 	name: "lost-table", summary: "a switch chip forgets its unicast routes, and tells nobody",
 	target: "a switch chip, or a board for all its chips", items: chipItems[1:], volatile: true, bind: bindLostTable,
-	repair: "restart the subnet manager or the board, so that the table is written again",
+	repair: "restart OpenSM or the board; the embedded SM rewrites the table at its next sweep",
 }, {
 	name: "board-failure", summary: "a board, fan unit or adapter goes dark and does not start again",
 	target: "a part or a host", items: []chassis.ItemKind{chassis.PartItem, HostItem}, repair: newPartRepair, bind: bindFailure,

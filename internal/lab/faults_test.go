@@ -2,6 +2,7 @@ package lab_test
 
 import (
 	"errors"
+	"math/rand/v2"
 	"reflect"
 	"slices"
 	"strings"
@@ -362,4 +363,69 @@ func TestBadFaultsAreRefusedAndChangeNothing(t *testing.T) {
 	}
 	r.expect("new events", r.Journal.Last(), mark)
 	r.expect("faults", len(r.Faults()), 0)
+}
+
+func TestABladeTakesItsFaultAlongAndTheBayKeepsItsOwn(t *testing.T) {
+	r := faultRoom{labtest.Preset(t, "c7000-ddr", lab.Options{}), t}
+	inBlade, inBay := r.add("dead-lanes h2"), r.add("bad-cable h2 in=midplane")
+	r.Must(r.Pull("sw1/blade2"))
+	r.expect("while pulled", inBlade.Status().State, lab.FaultOnBench)
+	r.Must(r.Pull("sw1/blade3"))
+	r.Must(r.Insert("sw1/blade3", lab.Insertion{From: "sw1/blade2"}))
+	r.Must(r.Insert("sw1/blade2", lab.Insertion{From: "sw1/blade3"}))
+	r.Settle()
+	r.expect("the width in the new bay", r.Target("sw1/module/chip1/3").Port.Width(), mad.Width1X)
+	r.expect("errors in the old bay", r.Target("sw1/module/chip1/2").Port.Rate(mad.SymbolErrors), 5.0)
+	r.expect("the targets", []string{inBlade.Status().Target, inBay.Status().Target}, []string{"h2/1", "sw1/blade2/chip1/1"})
+	onBlade, _ := r.FaultsOn("sw1/blade3")
+	r.expect("faults on the blade", onBlade, []*lab.Fault{inBlade})
+	replacing("h2")(r)
+	r.expect("the states", []lab.FaultPhase{inBlade.Status().State, inBay.Status().State}, []lab.FaultPhase{lab.FaultOver, lab.FaultActive})
+}
+
+func TestDuplicateGUIDsCanBeClearedInAnyOrder(t *testing.T) {
+	r := newFaultRoom(t)
+	chip := r.Target("sw1/line2/chip1").Chip
+	own := chip.Identity.NodeGUID
+	first, second := r.add("duplicate-guid sw1/line2/chip1 of=sw1/line3/chip1"), r.add("duplicate-guid sw1/line2 of=0x0008f10400001234")
+	r.expect("its own GUID", r.OwnIdentity(chip).NodeGUID, own)
+	first.Clear()
+	r.expect("with the second fault", chip.Identity.NodeGUID, mad.GUID(0x0008f10400001234))
+	second.Clear()
+	r.expect("with neither", chip.Identity.NodeGUID, own)
+}
+
+func TestAWatchdogEndsAHang(t *testing.T) {
+	r := newFaultRoom(t)
+	fault := r.add("hung-smb sw1 watchdog=on")
+	r.Settle()
+	r.expect("the master", r.AllChassis()[0].Master().Name(), "sw1/smb2")
+	r.expect("at first", fault.Status().State, lab.FaultActive)
+	r.pass(time.Minute)
+	r.expect("a minute later", fault.Status().State, lab.FaultOver)
+}
+
+// Whatever goes wrong in whatever order, clearing it all gives a whole lab back.
+func TestALabRecoversFromAnyMixOfFaults(t *testing.T) {
+	kinds := lab.FaultKinds()
+	for seed := range uint64(8) {
+		r := newFaultRoom(t)
+		random := rand.New(rand.NewPCG(seed, 0))
+		r.flow("random")
+		var history []string
+		for range 25 {
+			kind := kinds[random.IntN(len(kinds))]
+			targets := slices.Collect(r.Targets(kind.Items[random.IntN(len(kind.Items))]))
+			line := kind.Name + " " + targets[random.IntN(len(targets))].Name + []string{"", " for=20s", " start=7s every=30s"}[random.IntN(3)]
+			if _, err := r.AddFault(faultSpec(line)); err == nil {
+				history = append(history, line)
+			}
+			r.Clock.RunFor(time.Duration(random.IntN(15000)) * time.Millisecond)
+		}
+		r.ClearFaults()
+		r.pass(30 * time.Minute)
+		if flow := r.Flows()[0]; r.ActiveHosts() != 96 || flow.DeliveredGbps != 96 || labtest.Unreachable(r.Lab) != nil {
+			t.Errorf("seed %d: %d hosts active, %v, %+v after\n%s", seed, r.ActiveHosts(), labtest.Unreachable(r.Lab), flow, strings.Join(history, "\n"))
+		}
+	}
 }

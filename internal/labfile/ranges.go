@@ -16,9 +16,9 @@ const (
 	longestPattern = 256
 )
 
-// expand returns the names that a pattern such as sw[1-2]/line[1,3]/[01-24]
+// Expand returns the names that a pattern such as sw[1-2]/line[1,3]/[01-24]
 // stands for. The last range varies fastest.
-func expand(pattern string) ([]string, error) {
+func Expand(pattern string) ([]string, error) {
 	if len(pattern) > longestPattern {
 		return nil, fmt.Errorf("%.40q… is longer than %d characters", pattern, longestPattern)
 	}

@@ -73,7 +73,7 @@ func (r *reader) read(f *file) error {
 }
 
 func (r *reader) expand(pattern string) ([]string, error) {
-	names, err := expand(pattern)
+	names, err := Expand(pattern)
 	if r.expanded += len(names); r.expanded > mostExpanded {
 		return nil, fmt.Errorf("the file's ranges stand for more than %d names", mostExpanded)
 	}
