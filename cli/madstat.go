@@ -27,14 +27,12 @@ func utility(body func(*call, *chassis.Chassis, *probe.Prober) error) func(*call
 			if chip == nil {
 				return errNoManagementChip
 			}
-			prober := probe.Open(chip.Endpoint(chip.Node().Port(0)), task, managementKey(sw))
+			prober := probe.Open(chip.Endpoint(chip.Node().Port(0)), task, sw.Config().SM.MKey)
 			defer prober.Close()
 			return body(c, sw, prober)
 		})
 	}
 }
-
-func managementKey(sw *chassis.Chassis) uint64 { return 0 }
 
 func madstatCommands() []command {
 	smp := func(letter, help string, attribute mad.Attribute, show func(dotted, []byte)) command {

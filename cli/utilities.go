@@ -285,12 +285,11 @@ func (s survey) verifyPorts() error {
 		}
 	}
 	problems += s.reportShortfalls()
-	ports, unread := s.reportErrors(overThreshold(s.sw))
+	limits := s.sw.Config().SM.Performance.Thresholds
+	ports, unread := s.reportErrors(func(counter mad.Counter, n uint64) bool { return limits[counter] > 0 && n >= uint64(limits[counter]) })
 	s.summarise(": %s", counted(problems+ports+unread, "problem"))
 	return nil
 }
-
-func overThreshold(*chassis.Chassis) func(mad.Counter, uint64) bool { return anyCount }
 
 func (s survey) trace(from, to mad.LID) error {
 	var at *probe.Port

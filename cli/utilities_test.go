@@ -78,6 +78,9 @@ func TestUtilitiesSeeOnlyWhatMADsShow(t *testing.T) {
 	if out := o.run("utilities", "error-find"); !regexp.MustCompile(`line2/2 \(lid \d+\): LinkDowned=1`).MatchString(out) {
 		t.Errorf("error-find printed:\n%s", out)
 	}
+	if out := o.run("utilities", "port-verify"); strings.Contains(out, "LinkDowned") {
+		t.Errorf("port-verify minds a count below its threshold:\n%s", out)
+	}
 	o.shows("0 ports with errors", "utilities", "zero-counters", "error-find")
 }
 
@@ -87,6 +90,17 @@ func TestUtilitiesWithoutASubnetManager(t *testing.T) {
 	o.shows("the port is in Init and not Active", "utilities", "port-verify")
 	o.shows("it has no LID", "utilities", "error-find")
 	o.refused("were not reset", "utilities", "zero-counters")
+}
+
+func TestUtilitiesKnowTheManagersKey(t *testing.T) {
+	o := newOperator(t, "isr9024d-m")
+	o.inRoom(func(l *lab.Lab) error {
+		return l.AllChassis()[0].Configure(func(config *chassis.Config) error {
+			config.SM.MKey, config.SM.MKeyProtection = 0x1234, 2
+			return nil
+		})
+	})
+	o.shows("24 links: 0 problems", "utilities", "port-verify")
 }
 
 func TestInterruptStopsALongCommand(t *testing.T) {
