@@ -1,8 +1,6 @@
 package sm
 
 import (
-	"fmt"
-
 	"github.com/isrsim/isrsim/internal/event"
 	"github.com/isrsim/isrsim/internal/mad"
 	"github.com/isrsim/isrsim/internal/sm/sa"
@@ -14,8 +12,8 @@ type administration struct {
 	// sa is nil unless the manager is master.
 	sa    *sa.Server
 	trees trees
-	// toReregister are the ports whose clients will be asked to register again when the sweep ends.
-	toReregister []*subnet.Port
+	// toReregister are the ports whose clients have yet to be asked to register again.
+	toReregister map[mad.GUID]bool
 	// keysLeftOut is how many ports' tables were too short at the last sweep.
 	keysLeftOut int
 }
@@ -23,6 +21,7 @@ type administration struct {
 // administrationDuties is called once by Start, when site, config and requester are in place.
 func (m *Manager) administrationDuties() []duty {
 	m.trees.start(m)
+	m.toReregister = map[mad.GUID]bool{}
 	return []duty{{
 		mastered: m.administer,
 		trapped:  func(notice mad.Notice) { m.sa.Forward(notice) },
@@ -30,10 +29,14 @@ func (m *Manager) administrationDuties() []duty {
 			m.setPartitions(before, after)
 			m.learnMulticastTables(before, after)
 		},
-		routed: func(_, after *subnet.Subnet) { m.toReregister = m.sa.Adopt(after, m.saSettings()) },
-		swept: func(_, _ *subnet.Subnet) {
+		routed: func(_, after *subnet.Subnet) {
+			for _, port := range m.sa.Adopt(after, m.saSettings()) {
+				m.toReregister[port.GUID] = true
+			}
+		},
+		swept: func(_, after *subnet.Subnet) {
 			m.trees.rebuildAll()
-			m.reregisterClients()
+			m.reregisterClients(after)
 			m.sa.Announce()
 		},
 	}}
@@ -56,10 +59,8 @@ func (m *Manager) administer(master bool) {
 	}
 	m.sa = sa.Start(sa.Site{
 		Clock: m.site.Clock, Endpoint: m.site.Endpoint, Managers: m.saManagers, MembersChanged: m.trees.markStale,
-		Name: func(port *subnet.Port) string {
-			return fmt.Sprintf("%s port %d", m.name(port.Node), port.Number)
-		},
-		Log: func(severity event.Severity, text string) { m.site.Report(severity, event.Multicast, text) },
+		Name: m.linkName,
+		Log:  func(severity event.Severity, text string) { m.site.Report(severity, event.Multicast, text) },
 	})
 }
 
@@ -72,27 +73,29 @@ func (m *Manager) saManagers() []sa.Manager {
 }
 
 func (m *Manager) saSettings() sa.Settings {
-	settings := sa.Settings{Key: m.config.SAKey, SubnetPrefix: m.config.SubnetPrefix, PacketLifetime: subnetTimeout}
+	settings := sa.Settings{Key: m.config.SAKey, MKey: m.config.MKey, SubnetPrefix: m.config.SubnetPrefix, PacketLifetime: subnetTimeout}
 	for _, p := range m.config.Partitions {
 		settings.Partitions = append(settings.Partitions, sa.Partition{Key: p.PKey, SL: p.SL, Broadcast: p.IPoIB, Rate: mad.RateOf(p.RateGbps), MTU: p.mtu()})
 	}
 	return settings
 }
 
-func (m *Manager) reregisterClients() {
-	for _, port := range m.toReregister {
-		if port.Info.Capabilities()&mad.CapClientReregistration != 0 {
-			m.changePort(port, func(info mad.PortInfo) { info.SetClientReregister(true) })
+// reregisterClients leaves the ports that do not answer to the next sweep.
+func (m *Manager) reregisterClients(picture *subnet.Subnet) {
+	asking := m.toReregister
+	m.toReregister = map[mad.GUID]bool{}
+	for port := range picture.EndPorts {
+		if asking[port.GUID] && port.Info.Capabilities()&mad.CapClientReregistration != 0 &&
+			!m.changePort(port, func(info mad.PortInfo) { info.SetClientReregister(true) }) {
+			m.toReregister[port.GUID] = true
 		}
 	}
-	m.toReregister = nil
 }
 
 // unchangedNode returns what an earlier picture knew of a node, if that can still be relied on.
 func unchangedNode(before *subnet.Subnet, node *subnet.Node) *subnet.Node {
-	known := before.Node(node.GUID())
-	if known == nil || node.Fresh || len(known.Ports) != len(node.Ports) || (known.Switch == nil) != (node.Switch == nil) {
+	if node.Fresh {
 		return nil
 	}
-	return known
+	return before.Node(node.GUID())
 }

@@ -44,12 +44,11 @@ func (m *Manager) learnMulticastTables(before, after *subnet.Subnet) {
 	for _, node := range after.Switches {
 		table := &node.Switch.Multicast
 		switch known := unchangedNode(before, node); {
-		case node.Switch.Info == nil:
-		case node.Switch.Info.LinearTop() == 0:
-			// No manager has touched the switch since it started.
-			table.Known = true
 		case known != nil && known.Switch.Multicast.Known:
 			table.Known, table.Blocks = true, slices.Clone(known.Switch.Multicast.Blocks)
+		case known == nil && node.Switch.Info.LinearTop() == 0:
+			// No manager has touched the switch since it started.
+			table.Known = true
 		default:
 			m.readMulticastTable(node)
 		}
@@ -100,6 +99,9 @@ func (t *trees) rebuildStale() { t.rebuild(true) }
 func (t *trees) rebuild(keepOthers bool) {
 	m, lids := t.manager, slices.Sorted(maps.Keys(t.stale))
 	picture := m.sa.Picture()
+	if picture == nil {
+		return // the manager has resigned and been elected again since the work was planned
+	}
 	clear(t.stale)
 	t.gathering.Stop()
 	wanted := make([][]multicastBlock, len(picture.Switches))

@@ -108,10 +108,7 @@ func uplink(node *subnet.Node, hops []int, lid mad.LID) *subnet.Port {
 		if far := farSwitch(port); far < 0 || hops[far] != hops[node.Switch.Index]-1 {
 			continue
 		}
-		var gbps float64
-		if port.Info != nil {
-			gbps = port.Gbps()
-		}
+		gbps := port.Gbps()
 		if gbps > most {
 			most, fastest = gbps, fastest[:0]
 		}

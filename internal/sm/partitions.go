@@ -64,13 +64,16 @@ func (k *keyring) keys(port *subnet.Port) []mad.PKey {
 func (m *Manager) setPartitions(before, after *subnet.Subnet) {
 	ring := newKeyring(m.config.Partitions, after.Home)
 	var short []*subnet.Port
+	done := 0
 	for port := range after.EndPorts {
+		m.pauseAt(done)
+		done++
 		keys := ring.keys(port)
 		if capacity := port.PKeyCapacity(); len(keys) > capacity {
 			keys, short = keys[:capacity], append(short, port)
 		}
 		m.setKeys(before, port, keys)
-		if edge := port.Attachment(); edge != nil && edge != port && edge.Info != nil && edge.Node.Switch.Info != nil {
+		if edge := port.Attachment(); edge != nil && edge != port {
 			// A switch port that cannot hold all the keys would cut the adapter off from some.
 			m.enforce(edge, len(keys) <= edge.PKeyCapacity() && m.setKeys(before, edge, keys))
 		}
@@ -78,7 +81,7 @@ func (m *Manager) setPartitions(before, after *subnet.Subnet) {
 	// A port that used to face an adapter would hold up other partitions' traffic between switches.
 	for _, node := range after.Switches {
 		for number := range node.Ports {
-			if port := &node.Ports[number]; port.Info != nil && node.Switch.Info != nil && port.Peer != nil && port.Peer.Node.Switch != nil {
+			if port := &node.Ports[number]; farSwitch(port) >= 0 {
 				m.enforce(port, false)
 			}
 		}

@@ -28,7 +28,7 @@ func (s *Server) Port(guid mad.GUID) *subnet.Port {
 	if owner, isAlias := s.aliases.owners[guid]; isAlias {
 		guid = owner
 	}
-	return s.byGUID[guid]
+	return s.addressed(guid)
 }
 
 // portWithGID is the same for a GID, which may have the subnet's prefix or the link-local one.
@@ -127,7 +127,7 @@ func (s *Server) changeAliases(r *request) mad.Status {
 }
 
 func (s *Server) guidTaken(guid mad.GUID, table []mad.GUID) bool {
-	return s.aliases.owners[guid] != 0 || s.byGUID[guid] != nil || slices.Contains(table, guid)
+	return s.aliases.owners[guid] != 0 || s.addressed(guid) != nil || slices.Contains(table, guid)
 }
 
 func (s *Server) unusedGUID(table []mad.GUID) mad.GUID {

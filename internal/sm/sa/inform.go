@@ -102,7 +102,7 @@ func (s *Server) subscriptionRecords(r *request) mad.Status {
 	record := mad.InformInfoRecord(found.record)
 	earlier := map[mad.GUID]uint16{}
 	for _, known := range s.reports.subscriptions {
-		if !acquainted(r.from, s.byGUID[known.port]) {
+		if !acquainted(r.from, s.addressed(known.port)) {
 			continue
 		}
 		record.SetSubscriber(s.gid(known.port))

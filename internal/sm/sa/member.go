@@ -137,7 +137,7 @@ func fits(port *subnet.Port, group mad.MCMemberRecord) *denial {
 }
 
 func linkMTU(port *subnet.Port) mad.MTU {
-	if port.Peer == nil || port.Peer.Info == nil {
+	if port.Peer == nil {
 		return port.Info.MTUCap()
 	}
 	return min(port.Info.MTUCap(), port.Peer.Info.MTUCap())

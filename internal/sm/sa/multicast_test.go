@@ -2,7 +2,9 @@ package sa_test
 
 import (
 	"math/rand/v2"
+	"path"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -162,6 +164,7 @@ func TestASlowPortIsRefusedUntilItIsRepaired(t *testing.T) {
 	expect(t, "Active", c.host.Active(), true)
 	expect(t, "IPoIB", c.host.IPoIB(c.port).State(), hoststack.Refused)
 	expect(t, "lines in the switch's log", r.logged("the port runs at 2.5 Gb/s (1X SDR), the group at 10 Gb/s"), 1)
+	expect(t, "the panel port is named", strings.Contains(r.sa().Refusals()[0].Name, "sw1/line1/7"), true)
 	expect(t, "lines in the host's log", r.logged("IPoIB is down"), 1)
 	r.Settle()
 	r.expectBroadcast(95)
@@ -197,4 +200,15 @@ func TestHostsJoinAlthoughMADsAreLost(t *testing.T) {
 	r.Clock.RunFor(10 * time.Minute)
 	r.Settle()
 	r.expectBroadcast(96)
+}
+
+func TestHostsJoinWhicheverManagerTakesOver(t *testing.T) {
+	r := newRoom(t, "isr9096")
+	master := r.AllChassis()[0].ManagementChip().Node().Name
+	r.Must(r.Pull(path.Dir(master)))
+	r.Clock.RunFor(time.Minute)
+	expect(t, "members after the SM has moved", r.sa().Groups()[0].Members, 96)
+
+	// With no managed chassis the SM runs on a host, whose own join never leaves its port.
+	newRoom(t, "isr9024").expectBroadcast(24)
 }

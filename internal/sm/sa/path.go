@@ -240,7 +240,7 @@ func follow(from, to *subnet.Port, dlid mad.LID) (way, bool) {
 		} else if w.hops > 0 {
 			return w, false
 		}
-		if at = out.Peer; at == nil || at.Info == nil || out.Info == nil || w.hops > mad.MaxHops {
+		if at = out.Peer; at == nil || w.hops > mad.MaxHops {
 			return w, false
 		}
 		// Both ends of a link run at one rate.

@@ -31,8 +31,6 @@ func (s *Server) portRecords(r *request) mad.Status {
 		mad.Record(record).SetLID(port.EndPort().LID)
 		record.SetPort(port.Number)
 		copy(record.Info(), port.Info)
-		// A port echoes this order in its response, but does not keep it.
-		record.Info().SetClientReregister(false)
 		if !r.trusted {
 			record.Info().SetMKey(0)
 		}

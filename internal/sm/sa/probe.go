@@ -38,6 +38,7 @@ func (s *Server) ask(port *subnet.Port, attribute mad.Attribute, modifier uint32
 		p.packet, p.answered = mad.Packet{SLID: mad.PermissiveLID, DLID: mad.PermissiveLID, MAD: m}, false
 		m.Init(mad.ClassSubnetDirected, method, attribute, modifier)
 		m.SetTID(uint64(p.sent))
+		smp.SetMKey(s.settings.MKey)
 		smp.SetRoute(port.EndPort().Route)
 		copy(smp.Data(), data)
 		s.channel.Send(&p.packet)

@@ -120,6 +120,38 @@ func TestPathsMeetTheirSelectors(t *testing.T) {
 	expect(t, "the group's LID", mad.PathRecord(toGroup[0]).DLID(), mad.FirstMulticastLID)
 }
 
+func TestPathsWithSeveralLIDsAPort(t *testing.T) {
+	r := newRoom(t, "isr9096")
+	r.configure(func(config *sm.Config) { config.LMC = 2 })
+	r.expectBroadcast(96)
+	from, to := r.client(1), r.client(90)
+	query := pathBetween(from.gid(), to.gid())
+	expect(t, "all paths", len(from.table(mad.AttrPathRecord, mad.PathSGID|mad.PathDGID, query)), 16)
+	query.SetNumbPath(3)
+	paths := from.table(mad.AttrPathRecord, mad.PathSGID|mad.PathDGID|mad.PathNumbPath, query)
+	expect(t, "the paths asked for", len(paths), 3)
+	for offset, path := range paths {
+		expect(t, "the source", mad.PathRecord(path).SLID(), from.port.LID()+mad.LID(offset))
+		expect(t, "the destination", mad.PathRecord(path).DLID(), to.port.LID()+mad.LID(offset))
+	}
+	node := from.ask(mad.StatusOK, mad.MethodGet, mad.AttrNodeRecord, mad.RecordLID, atLID(to.port.LID()+3))[0]
+	expect(t, "the record of a port's last LID", mad.Record(node).LID(), to.port.LID())
+}
+
+func TestTheMKeyGuardsPortsButNotFromTheSA(t *testing.T) {
+	r := newRoom(t, "isr9096")
+	r.configure(func(config *sm.Config) { config.MKey, config.MKeyProtection = 0x1234, 2 })
+	c := r.client(1)
+	query := atLID(c.port.LID())
+	expect(t, "lane tables", len(c.table(mad.AttrSLToVLRecord, mad.RecordLID, query)), 1)
+	shown := func() uint64 {
+		return mad.PortInfoRecord(c.table(mad.AttrPortInfoRecord, mad.RecordLID, query)[0]).Info().MKey()
+	}
+	expect(t, "the M_Key for anybody", shown(), 0)
+	c.key = 1
+	expect(t, "the M_Key for a trusted request", shown(), 0x1234)
+}
+
 func TestMultiPathsShareNoPortWhileTheyNeedNot(t *testing.T) {
 	r := newRoom(t, "isr9096")
 	const ends = 16 // more than one segment holds

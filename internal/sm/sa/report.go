@@ -76,7 +76,7 @@ func (s *Server) publish(notice mad.Notice, subject mad.GID, lid mad.LID, mayKno
 		if len(r.queue)+len(r.unanswered) >= maxWaitingReports {
 			return
 		}
-		if port := s.byGUID[to.port]; port != nil && to.wants(notice, subject, lid) && mayKnow(port) {
+		if port := s.addressed(to.port); port != nil && to.wants(notice, subject, lid) && mayKnow(port) {
 			r.lastTID++
 			r.queue = append(r.queue, &report{to: to, notice: notice, tid: r.lastTID})
 		}
@@ -100,7 +100,7 @@ func (s *Server) sendReports() {
 }
 
 func (s *Server) sendReport(r *report) {
-	port := s.byGUID[r.to.port]
+	port := s.addressed(r.to.port)
 	if port == nil || r.attempts == reportAttempts {
 		delete(s.reports.unanswered, r.tid)
 		return

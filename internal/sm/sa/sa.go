@@ -26,7 +26,7 @@ type Site struct {
 
 // Settings is the part of the manager's configuration that concerns the SA.
 type Settings struct {
-	Key          uint64
+	Key, MKey    uint64
 	SubnetPrefix uint64
 	// PacketLifetime encodes 4.096 µs × 2^n.
 	PacketLifetime uint8
@@ -49,7 +49,6 @@ type Server struct {
 	channel  mad.Channel
 	settings Settings
 	picture  *subnet.Subnet
-	byGUID   map[mad.GUID]*subnet.Port
 	// arrived are the ports whose coming has not been announced yet.
 	arrived []mad.GUID
 
@@ -93,20 +92,13 @@ func (s *Server) Picture() *subnet.Subnet { return s.picture }
 // returns the ports whose clients have to register again: those that are Active
 // but unknown to the SA, or all that are Active if a broadcast group has come or gone.
 func (s *Server) Adopt(picture *subnet.Subnet, settings Settings) (forgotten []*subnet.Port) {
-	before, known := s.picture, s.byGUID
+	before := s.picture
 	s.picture, s.settings = picture, settings
-	s.byGUID = make(map[mad.GUID]*subnet.Port, len(picture.Nodes))
-	for port := range picture.EndPorts {
-		if port.LID != 0 {
-			s.byGUID[port.GUID] = port
-		}
-	}
+	// A port that has left Active was away, even if no sweep saw it gone.
+	stayed := func(was, now *subnet.Port) bool { return was != nil && now != nil && (active(now) || !active(was)) }
 	if before != nil {
 		for port := range before.EndPorts {
-			// A port that has left Active was away, even if no sweep saw it gone.
-			now := s.byGUID[port.GUID]
-			if known[port.GUID] == port && (now == nil || active(port) && !active(now)) {
-				delete(known, port.GUID)
+			if port.LID != 0 && !stayed(port, s.addressed(port.GUID)) {
 				s.portLeft(port)
 			}
 		}
@@ -114,7 +106,7 @@ func (s *Server) Adopt(picture *subnet.Subnet, settings Settings) (forgotten []*
 	s.reviewMembers()
 	changed := s.provideBroadcastGroups()
 	for port := range s.endPorts {
-		unknown := known[port.GUID] == nil
+		unknown := !stayed(addressedIn(before, port.GUID), port)
 		if unknown {
 			s.arrived = append(s.arrived, port.GUID)
 		}
@@ -124,6 +116,19 @@ func (s *Server) Adopt(picture *subnet.Subnet, settings Settings) (forgotten []*
 	}
 	return forgotten
 }
+
+// addressedIn returns the end port with a GUID, or nil if there is none or it has no LID.
+func addressedIn(picture *subnet.Subnet, guid mad.GUID) *subnet.Port {
+	if picture == nil {
+		return nil
+	}
+	if port := picture.EndPort(guid); port != nil && port.LID != 0 {
+		return port
+	}
+	return nil
+}
+
+func (s *Server) addressed(guid mad.GUID) *subnet.Port { return addressedIn(s.picture, guid) }
 
 func active(port *subnet.Port) bool { return port.Info.State() == mad.PortActive }
 
@@ -137,7 +142,7 @@ func (s *Server) portLeft(port *subnet.Port) {
 // Announce tells subscribers what the last sweep changed, now that its ports are Active.
 func (s *Server) Announce() {
 	for _, guid := range s.arrived {
-		if port := s.byGUID[guid]; port != nil {
+		if port := s.addressed(guid); port != nil {
 			s.restoreAliases(port)
 			s.announcePort(mad.TrapPortInService, port)
 		}

@@ -5,7 +5,7 @@ import "github.com/isrsim/isrsim/internal/mad"
 func (s *Server) switchRecords(r *request) mad.Status {
 	found := r.search(mad.SwitchInfoLayout, mad.RecordLID)
 	for port := range s.named(r) {
-		if port.Node.Switch == nil || port.Node.Switch.Info == nil {
+		if port.Node.Switch == nil {
 			continue
 		}
 		mad.Record(found.record).SetLID(port.LID)

@@ -20,8 +20,5 @@ func (n *Node) MulticastPositions() int {
 
 // MulticastCapacity returns how many multicast LIDs a switch can forward.
 func (n *Node) MulticastCapacity() int {
-	if n.Switch.Info == nil {
-		return 0
-	}
 	return min(int(n.Switch.Info.MulticastCap()), int(mad.PermissiveLID-mad.FirstMulticastLID))
 }

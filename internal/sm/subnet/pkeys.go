@@ -4,14 +4,10 @@ import "github.com/isrsim/isrsim/internal/mad"
 
 // PKeyCapacity returns the length of the port's partition table.
 func (p *Port) PKeyCapacity() int {
-	switch {
-	case p.EndPort() == p:
+	if p.EndPort() == p {
 		return int(p.Node.Info.PartitionCap())
-	case p.Node.Switch.Info == nil:
-		return 0
-	default:
-		return int(p.Node.Switch.Info.PartitionEnforcementCap())
 	}
+	return int(p.Node.Switch.Info.PartitionEnforcementCap())
 }
 
 // PKeyModifier returns the attribute modifier of the block that starts at an index.
