@@ -9,7 +9,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/goccy/go-yaml"
+	"go.yaml.in/yaml/v3"
 
 	"github.com/isrsim/isrsim/internal/suggest"
 )
@@ -112,7 +112,7 @@ var builtinFaces = sync.OnceValue(func() (all []Face) {
 		var faces []Face
 		content, err := faceFiles.ReadFile(name)
 		if err == nil {
-			err = yaml.UnmarshalWithOptions(content, &faces, yaml.Strict())
+			err = yaml.Unmarshal(content, &faces)
 		}
 		if err != nil {
 			panic(fmt.Sprintf("built-in geometry %s: %v", name, err))

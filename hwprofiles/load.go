@@ -21,6 +21,7 @@ type profileFile struct {
 	Format  int          `yaml:"format"`
 	Boards  []*yaml.Node `yaml:"boards"`
 	Chassis []*yaml.Node `yaml:"chassis"`
+	Faces   []*yaml.Node `yaml:"faces"`
 }
 
 // Load returns a new catalog that also has the models of a profile file.
@@ -58,8 +59,24 @@ func (c *Catalog) read(content []byte) *lineError {
 			return found.in(file.Boards[index])
 		}
 	}
-	_, failure = readModels(file.Chassis, c.Chassis, c.addChassis)
-	return failure
+	if _, failure = readModels(file.Chassis, c.Chassis, c.addChassis); failure != nil {
+		return failure
+	}
+	return c.readFaces(file.Faces)
+}
+
+func (c *Catalog) readFaces(nodes []*yaml.Node) *lineError {
+	for _, node := range nodes {
+		var face Face
+		if failure := decode(node, reflect.ValueOf(&face).Elem()); failure != nil {
+			return failure
+		}
+		if found := face.check(); found != nil {
+			return found.in(node)
+		}
+		c.faces = append([]Face{face}, c.faces...)
+	}
+	return nil
 }
 
 func parse(content []byte) (*yaml.Node, *lineError) {

@@ -6,6 +6,7 @@ import (
 	"net/netip"
 	"net/url"
 	"os"
+	"path"
 	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -28,7 +29,7 @@ func Guard(token string, next http.Handler) http.Handler {
 			Refuse(w, huma.Error403Forbidden("the Host header must be an IP address, localhost or this machine's name"))
 		case origin != "" && origin != "http://"+r.Host:
 			Refuse(w, huma.Error403Forbidden("requests from other sites' pages are refused"))
-		case !strings.HasPrefix(r.URL.Path, AssetsPath) && subtle.ConstantTimeCompare([]byte(offered), []byte(token)) != 1:
+		case path.Dir(path.Clean(r.URL.Path))+"/" != AssetsPath && subtle.ConstantTimeCompare([]byte(offered), []byte(token)) != 1:
 			w.Header().Set("WWW-Authenticate", "Bearer")
 			Refuse(w, huma.Error401Unauthorized("the token is missing or wrong; `isrsim status` prints the address with it"))
 		default:

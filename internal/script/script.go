@@ -124,6 +124,8 @@ func (s Step) Title() string {
 		return s.Name
 	case len(s.CLI) > 0:
 		return "cli " + strings.Join(s.CLI, "; ")
+	case len(s.Do) > 0:
+		return shellquote.Join(s.Do...)
 	default:
 		return shellquote.Join(s.arguments()...)
 	}

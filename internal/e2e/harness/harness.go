@@ -117,6 +117,22 @@ func (l *Lab) Run(args ...string) string {
 	return result.Stdout
 }
 
+// Shell runs a shell script that has to succeed, with isrsim on its PATH, and returns all that it printed.
+func (l *Lab) Shell(script string) string {
+	l.t.Helper()
+	command, bin := l.Command(), l.t.TempDir()
+	if err := os.Symlink(command.Path, filepath.Join(bin, "isrsim")); err != nil {
+		l.t.Fatal(err)
+	}
+	command.Path, command.Args = "/bin/sh", []string{"sh", "-ec", script}
+	command.Env = append(command.Env, "PATH="+bin+":"+os.Getenv("PATH"))
+	output, err := command.CombinedOutput()
+	if err != nil {
+		l.t.Fatalf("%s: %v\n%s", script, err, output)
+	}
+	return string(output)
+}
+
 // JSON runs a command with --json and decodes its report.
 func JSON[T any](l *Lab, args ...string) (report T) {
 	l.t.Helper()

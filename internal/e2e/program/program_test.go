@@ -147,8 +147,13 @@ func TestAClientThatStopsReadingHarmsNobody(t *testing.T) {
 	}
 	follower := harness.StartTerminal(t, lab.Command("events", "--follow"))
 	// Far more events than a socket's buffer holds.
-	lab.Run("fault", "add", "flapping-link", "h1/1")
-	lab.Run("advance", "12h")
+	for range 15 {
+		lab.Run("pull", "sw1/line1")
+		lab.Run("insert", "sw1/line1")
+		lab.Run("pull", "sw1/fabric4")
+		lab.Run("insert", "sw1/fabric4")
+		lab.Run("wait")
+	}
 	lab.Run("pull", "sw1/psu5")
 	follower.Expect(`sw1/psu5 +pulled`)
 	lab.Run("down")

@@ -1,0 +1,35 @@
+package rig
+
+import (
+	"context"
+	"strings"
+	"testing"
+
+	"github.com/isrsim/isrsim/internal/lab"
+	"github.com/isrsim/isrsim/internal/lab/labtest"
+	"github.com/isrsim/isrsim/internal/sim"
+)
+
+// FuzzProtocol wants one well-formed answer to every line, whatever came before it.
+func FuzzProtocol(f *testing.F) {
+	f.Add("watch sw1\npress sw1/reset 7000\npresent sw1/fan 0\nsensor sw1/temp 99\rsensor sw1/fan/fan1 0\n")
+	f.Add("sensor sw1/fan/fan2 5\npresent sw1/fan 0\nsensor sw1/fan/fan2 model\nwatch sw1/fan/x\nwatch h1\nplugged h1/1 0\nunwatch\n")
+	f.Add("button sw1/reset 1\nbutton sw1/reset 0\nplugged sw1/card/eth 0\nplugged sw1 0\n# note\n\x00\n")
+	f.Fuzz(func(t *testing.T, input string) {
+		room := labtest.Preset(t, "isr9024d-m", lab.Options{WithoutSM: true})
+		s := &session{Link: &Link{lab: room.Lab, sensors: inputs{lab: room.Lab}}, held: map[string]sim.Time{}}
+		requests := make(chan string)
+		go readLines(context.Background(), strings.NewReader(input), requests)
+		for request := range requests {
+			if answer := s.execute(request); answer != "ok" && !strings.HasPrefix(answer, "ok ") && !strings.HasPrefix(answer, "error ") {
+				t.Errorf("%q was answered %q", request, answer)
+			}
+			for _, line := range s.news(s.sample()) {
+				if len(strings.Fields(line)) != 3 {
+					t.Errorf("told %q", line)
+				}
+			}
+			room.Clock.RunFor(sampleInterval * 1000)
+		}
+	})
+}
