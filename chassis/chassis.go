@@ -124,7 +124,7 @@ func (s *Slot) populate(setup Setup) error {
 	if usual.Fans != nil {
 		s.chassis.fanPlaces += usual.Fans.Count
 	}
-	s.chassis.sockets.expect(usual)
+	s.chassis.expectSockets(usual)
 	if s.part = part; part == nil || part.Model.Bays == nil {
 		return nil
 	}

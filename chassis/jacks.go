@@ -20,8 +20,8 @@ type sockets struct {
 	busyUntil              sim.Time
 }
 
-// expect notes the sockets of a part that a full chassis has.
-func (s *sockets) expect(model *hwprofiles.Board) {
+// expectSockets notes the sockets of a part that a full chassis has.
+func (s *sockets) expectSockets(model *hwprofiles.Board) {
 	s.hasSerial = s.hasSerial || model.Serial
 	s.hasEthernet = s.hasEthernet || slices.ContainsFunc(model.Jacks, func(jack hwprofiles.Jack) bool { return jack.Management })
 }

@@ -32,7 +32,8 @@ func (s *Slot) logStep(from boards.State) {
 	if s.chassis.quiet() || !s.seated {
 		return
 	}
-	kind, text := event.HotSwap, ""
+	var text string
+	kind := event.HotSwap
 	switch state := s.part.State(); {
 	case state == boards.Stopping:
 		text = "latch pressed, powering down"

@@ -118,6 +118,9 @@ func decodeList(node *yaml.Node, into reflect.Value) *lineError {
 var wholeNumber = regexp.MustCompile(`^[-+]?(0|[1-9][0-9]*|0[xX][0-9a-fA-F]+)$`)
 
 func decodeScalar(node *yaml.Node, into reflect.Value) *lineError {
+	if into.Kind() != reflect.String {
+		node = &yaml.Node{Kind: yaml.ScalarNode, Value: node.Value, Line: node.Line} // quotes around a number change nothing
+	}
 	wanted, plausible := "text", true
 	switch {
 	case into.Type() == reflect.TypeFor[time.Duration]():
@@ -137,13 +140,16 @@ func decodeScalar(node *yaml.Node, into reflect.Value) *lineError {
 
 var parserMessage = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
 
-// syntaxError takes the line out of the parser's message.
-func syntaxError(err error) *lineError {
-	var line int
-	if match := parserMessage.FindStringSubmatch(err.Error()); match != nil {
+// syntaxError takes the line out of the parser's message, and quotes it so that tabs and odd spaces show.
+func syntaxError(err error, content []byte) *lineError {
+	line, reason := 1, parserMessage.ReplaceAllString(err.Error(), "")
+	if match := parserMessage.FindStringSubmatch(err.Error()); match != nil && match[1] != "" {
 		line, _ = strconv.Atoi(match[1])
 	}
-	return &lineError{line, errors.New("this is not YAML: " + parserMessage.ReplaceAllString(err.Error(), ""))}
+	if lines := strings.Split(string(content), "\n"); line >= 1 && line <= len(lines) {
+		reason += fmt.Sprintf(", in %+.60q", lines[line-1])
+	}
+	return &lineError{line, errors.New("this is not YAML: " + reason)}
 }
 
 // follow goes along a path such as panel.ports.3 as far as the file has it. It

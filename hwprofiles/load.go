@@ -92,7 +92,7 @@ func parse(content []byte) (*yaml.Node, *lineError) {
 		case errors.Is(err, io.EOF):
 			return root, nil
 		case err != nil:
-			return nil, syntaxError(err)
+			return nil, syntaxError(err, content)
 		case document.Content[0].ShortTag() == "!!null":
 		case root != nil:
 			return nil, errorAt(document.Content[0], "a profile file holds one YAML document")
