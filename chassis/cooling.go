@@ -1,11 +1,13 @@
 package chassis
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
 	"github.com/isrsim/isrsim/boards"
 	"github.com/isrsim/isrsim/hwprofiles"
+	"github.com/isrsim/isrsim/internal/event"
 	"github.com/isrsim/isrsim/internal/sim"
 	"github.com/isrsim/isrsim/sensors"
 )
@@ -96,6 +98,10 @@ func (c *Chassis) checkHeat() (changed bool) {
 		// With no fan to cool it, a part that has shut down would only overheat again.
 		if part := slot.Connected(); part != nil && (!slot.overheated() || c.turningShare() > 0) && part.CheckHeat() {
 			changed = true
+			if celsius, _ := part.Celsius(); slot.overheated() {
+				// Now, because the card that keeps the log may go down with the part.
+				c.Record(event.Critical, event.Power, slot.Name(), fmt.Sprintf("shutting down at %.0f C", celsius))
+			}
 		}
 	}
 	return changed

@@ -35,7 +35,9 @@ func TestA9024WithoutItsFanUnit(t *testing.T) {
 				b.insert("fan", lab.Insertion{})
 				b.pass(time.Minute)
 				b.wantActive(24)
-				b.wantAlarm("")
+				if b.wantAlarm(""); b.sw.Managed() && b.logged(event.Power, "sw1: shutting down at 85 C") != 1 {
+					t.Error("the switch's log does not say why it went down")
+				}
 			})
 		}
 	}

@@ -67,7 +67,7 @@ func (e *env) unplugCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "unplug PORT|PSU", Short: "Take out a cable or a power cord",
 		Args:              cobra.ExactArgs(1),
-		ValidArgsFunction: arguments(e.names(chassis.SocketItem, chassis.PartItem)),
+		ValidArgsFunction: arguments(e.names(chassis.SocketItem, chassis.PartItem, chassis.JackItem)),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return act(cmd, e, api.Unplug, api.TargetRequest{Target: args[0]})
 		},
@@ -79,7 +79,7 @@ func (e *env) plugCommand() *cobra.Command {
 		Use: "plug PORT|PSU [PORT]", Short: "Put a cable or a power cord back, or cable two ports",
 		Long:              "Put a cable or a power cord back. With two ports, lead a loose cable from one to the other, or lay a new one.",
 		Args:              cobra.RangeArgs(1, 2),
-		ValidArgsFunction: arguments(e.names(chassis.SocketItem, chassis.PartItem), e.names(chassis.SocketItem)),
+		ValidArgsFunction: arguments(e.names(chassis.SocketItem, chassis.PartItem, chassis.JackItem), e.names(chassis.SocketItem)),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return act(cmd, e, api.Plug, api.PlugRequest{TargetRequest: api.TargetRequest{Target: args[0]}, To: optional(args, 1)})
 		},

@@ -259,6 +259,9 @@ func TestEveryPresetEndsHealthyAfterMeddlingAndRepair(t *testing.T) {
 // The aim is under 10 s.
 func BenchmarkOneDayOfAnISR9288(b *testing.B) {
 	room := labtest.Preset(b, "isr9288", lab.Options{})
+	if !room.AllChassis()[0].Config().SM.Performance.Enabled {
+		b.Fatal("counter polling is off")
+	}
 	for b.Loop() {
 		room.Clock.RunFor(24 * time.Hour)
 	}

@@ -2,6 +2,7 @@ package hardware_test
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -82,6 +83,32 @@ func TestServicingAnExternallyManagedSwitch(t *testing.T) {
 			t.Errorf("%s: %+v", c.line, result)
 		}
 	}
+}
+
+func TestBootOnTheSerialLineAndFailoverOnTheNetwork(t *testing.T) {
+	picocom, telnet := testenv.Program(t, "picocom"), testenv.Program(t, "telnet")
+	lab := harness.Up(t, "isr9096", "--clock", "manual")
+	sw := lab.Status().Chassis[0]
+	serial := harness.StartTerminal(t, exec.Command(picocom, sw.Serial))
+	serial.Expect("Terminal ready")
+	do(lab, "unplug sw1/psu3", "power cycle sw1", "wait")
+	serial.Expect(`(?s)psu3 +sPSU +FAULT: no AC input.*smb1: management card is master.*login: `)
+
+	logIn := func() *harness.Terminal {
+		session := harness.StartTerminal(t, exec.Command(telnet, strings.Split(sw.Telnet, ":")...))
+		session.Expect("login: ")
+		session.Type("admin\r")
+		session.Expect("assword: ")
+		session.Type("123456\r")
+		session.Expect("> ")
+		return session
+	}
+	session := logIn()
+	do(lab, "pull sw1/smb1")
+	session.Expect("Connection closed")
+	do(lab, "wait")
+	serial.Expect("smb2: standby card has taken over")
+	logIn()
 }
 
 func TestAProfileOfOnesOwn(t *testing.T) {
