@@ -19,7 +19,7 @@ import (
 
 	"github.com/isrsim/isrsim/internal/console"
 	"github.com/isrsim/isrsim/internal/labdir"
-	"github.com/isrsim/isrsim/internal/umad"
+	"github.com/isrsim/isrsim/internal/umad/launch"
 )
 
 // Lab is a running lab. Methods that return no error fail the test instead.
@@ -73,7 +73,7 @@ func (l *Lab) CLI(chassis string, lines ...string) string {
 // Command prepares a libibumad program to run as if on a host. It is killed when the test ends.
 func (l *Lab) Command(host, program string, args ...string) *exec.Cmd {
 	l.t.Helper()
-	path, environment, err := umad.Prepare(l.dir, host, program)
+	path, environment, err := launch.Prepare(l.dir, host, program)
 	if err != nil {
 		l.t.Fatalf("isrsimtest: %v", err)
 	}

@@ -4,6 +4,7 @@ package main
 import (
 	"os"
 
+	_ "github.com/isrsim/isrsim/cmd/isrsim/internal/shortcut" // makes exec start sooner
 	"github.com/isrsim/isrsim/internal/console"
 )
 

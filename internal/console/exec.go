@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/isrsim/isrsim/internal/umad"
+	"github.com/isrsim/isrsim/internal/umad/launch"
 )
 
 // childFarewell is how long a program gets to end after it has been asked to.
@@ -27,7 +27,7 @@ func (e *env) execCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			path, environment, err := umad.Prepare(dir, host, args[0])
+			path, environment, err := launch.Prepare(dir, host, args[0])
 			if err != nil {
 				return err
 			}

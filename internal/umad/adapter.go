@@ -69,7 +69,7 @@ func (a *adapter) device() string {
 func (a *adapter) model() string    { return fmt.Sprintf("MT%d", a.DeviceID) }
 func (a *adapter) revision() string { return fmt.Sprintf("%x", a.Revision) }
 
-func (a *adapter) wire() *wireAdapter {
+func (a *adapter) encoded() *wireAdapter {
 	w := &wireAdapter{NodeGUID: a.NodeGUID, SystemGUID: a.SystemImageGUID, NodeType: uint32(mad.NodeCA), PortCount: uint32(len(a.ports))}
 	setCString(w.Device[:], a.device())
 	setCString(w.Firmware[:], a.Firmware)

@@ -7,6 +7,7 @@ import (
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/loop"
 	"github.com/isrsim/isrsim/internal/mad"
+	"github.com/isrsim/isrsim/internal/umad/wire"
 )
 
 // maxAgents is twice the library's limit, because a registration can overtake the end of an earlier one.
@@ -39,7 +40,7 @@ type client struct {
 
 // agent is one registration for a management class.
 type agent struct {
-	registration
+	wire.Registration
 	channel mad.Channel
 }
 
@@ -105,11 +106,11 @@ func (c *client) agent(id uint32) *agent {
 	return nil
 }
 
-func (c *client) register(wanted registration) error {
+func (c *client) register(wanted wire.Registration) error {
 	if len(c.agents) >= maxAgents || c.agent(wanted.Agent) != nil {
 		return refuse(errInvalid, "too many agents on one port")
 	}
-	a := &agent{registration: wanted}
+	a := &agent{Registration: wanted}
 	if c.port != nil && c.openChannel(a) != nil {
 		closeChannel(&a.channel)
 		if wanted.Class.Subnet() || wanted.Class == mad.ClassSA {

@@ -13,6 +13,7 @@ import (
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/loop"
 	"github.com/isrsim/isrsim/internal/mad"
+	"github.com/isrsim/isrsim/internal/umad/wire"
 )
 
 // The control messages of ibsim 0.10: magic, client, type and length, then the payload.
@@ -144,7 +145,7 @@ func (s *ibsimServer) serve(id, kind uint32, payload []byte) error {
 	case kind == controlConnect:
 		return s.connect(payload)
 	case sh == nil:
-		return errBadFrame
+		return wire.ErrBadFrame
 	case kind == controlDisconnect:
 		s.drop(id)
 		return nil
@@ -158,7 +159,7 @@ func (s *ibsimServer) serve(id, kind uint32, payload []byte) error {
 
 func describeToShim(c *client, kind uint32, payload []byte) error {
 	if c.port == nil {
-		return errBadFrame
+		return wire.ErrBadFrame
 	}
 	clear(payload)
 	switch chip := c.host.Chip(); kind {
@@ -177,7 +178,7 @@ func describeToShim(c *client, kind uint32, payload []byte) error {
 			mad.Words(payload).Set(index, uint16(c.port.PKey(index)))
 		}
 	default:
-		return errBadFrame
+		return wire.ErrBadFrame
 	}
 	return nil
 }
@@ -185,7 +186,7 @@ func describeToShim(c *client, kind uint32, payload []byte) error {
 // connect takes a process ID, a QP, whether it is an SM, and a host's name.
 func (s *ibsimServer) connect(payload []byte) (err error) {
 	if len(s.shims) >= maxShims {
-		return errBadFrame
+		return wire.ErrBadFrame
 	}
 	for s.lastID++; s.shims[s.lastID%maxShims] != nil; {
 		s.lastID++
@@ -228,7 +229,7 @@ func (s *ibsimServer) host(name string) (*lab.Host, error) {
 			return host, nil
 		}
 	}
-	return nil, errBadFrame
+	return nil, wire.ErrBadFrame
 }
 
 // cabledPort chooses the one port that the shim can show.

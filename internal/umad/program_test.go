@@ -13,6 +13,7 @@ import (
 	"github.com/isrsim/isrsim/internal/loop"
 	"github.com/isrsim/isrsim/internal/mad"
 	"github.com/isrsim/isrsim/internal/testenv"
+	"github.com/isrsim/isrsim/internal/umad/wire"
 )
 
 const (
@@ -77,7 +78,7 @@ func (s *site) eventually(what string, holds func() bool) {
 
 func (s *site) dial() net.Conn {
 	s.Helper()
-	connection, err := s.dir.Dial(socketName)
+	connection, err := s.dir.Dial(wire.SocketName)
 	if err != nil {
 		s.Fatal(err)
 	}
@@ -86,12 +87,12 @@ func (s *site) dial() net.Conn {
 	return connection
 }
 
-func (s *site) greet(op operation, host string, hello greeting) (net.Conn, errno, []byte) {
+func (s *site) greet(op wire.Operation, host string, hello wire.Greeting) (net.Conn, errno, []byte) {
 	s.Helper()
 	connection := s.dial()
-	hello.Version += protocolVersion
-	_, _ = connection.Write(appendFrame(nil, op, append(encode(&hello), host...)))
-	code, answer, err := readFrame(connection, 1<<16)
+	hello.Version += wire.Version
+	_, _ = connection.Write(wire.Frame(op, append(wire.Encode(&hello), host...)))
+	code, answer, err := wire.ReadFrame(connection, 1<<16)
 	if err != nil {
 		s.Fatal(err)
 	}
@@ -114,19 +115,19 @@ const (
 
 func (s *site) open(host string) *program {
 	s.Helper()
-	connection, code, answer := s.greet(opOpenPort, host, greeting{Port: 1})
+	connection, code, answer := s.greet(wire.OpenPort, host, wire.Greeting{Port: 1})
 	if code != 0 {
 		s.Fatalf("open: %s", answer)
 	}
-	for _, wanted := range []registration{{Agent: subnetAgent, Class: mad.ClassSubnet}, {Agent: vendorAgent, Class: vendorClass, RMPP: 1}} {
-		_, _ = connection.Write(appendFrame(nil, opRegister, encode(&wanted)))
+	for _, wanted := range []wire.Registration{{Agent: subnetAgent, Class: mad.ClassSubnet}, {Agent: vendorAgent, Class: vendorClass, RMPP: 1}} {
+		_, _ = connection.Write(wire.Frame(wire.Register, wire.Encode(&wanted)))
 	}
 	return &program{connection, s, native.Uint64(answer)}
 }
 
 func (p *program) listen() errno {
-	wanted := registration{Agent: listeningAgent, Class: vendorClass, RMPP: 1, Methods: [2]uint64{1 << mad.MethodGet}}
-	_, code, _ := p.site.greet(opListen, "", greeting{Session: p.session, Registration: wanted})
+	wanted := wire.Registration{Agent: listeningAgent, Class: vendorClass, RMPP: 1, Methods: [2]uint64{1 << mad.MethodGet}}
+	_, code, _ := p.site.greet(wire.Listen, "", wire.Greeting{Session: p.session, Registration: wanted})
 	return code
 }
 
@@ -143,7 +144,7 @@ func sendFrame(m message) []byte {
 	body := m.appendTo(nil)[:headerSize+len(m.mad)]
 	native.PutUint32(body[8:], uint32(m.timeoutMS))
 	native.PutUint32(body[12:], uint32(m.retries))
-	return appendFrame(nil, opSend, body)
+	return wire.Frame(wire.Send, body)
 }
 
 func (p *program) send(m message) { _, _ = p.Write(sendFrame(m)) }

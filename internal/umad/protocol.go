@@ -3,27 +3,18 @@ package umad
 import (
 	"bytes"
 	"encoding/binary"
-	"errors"
 	"fmt"
-	"io"
 
 	"github.com/isrsim/isrsim/internal/mad"
 )
 
-// The protocol between the library and the lab; library/src/isrsim.h mirrors it.
-// Both are on one machine, so numbers are in its byte order. A connection starts
-// with a greeting, which is answered. After opOpenPort the library sends frames,
-// and the lab sends messages as the kernel would, each padded to a whole MAD.
+// What follows a greeting; library/src/isrsim.h mirrors it. On an open port the
+// lab sends messages as the kernel would, each padded to a whole MAD.
 const (
-	protocolVersion = 1
-
-	frameSize  = 8
 	headerSize = 64
 	// shortestMAD is the common header and the RMPP header.
-	shortestMAD     = 36
-	longestMessage  = 64 << 20
-	longestGreeting = 1024
-	longestReason   = 1024
+	shortestMAD    = 36
+	longestMessage = 64 << 20
 
 	maxPorts = 9
 	maxPKeys = 128
@@ -32,21 +23,6 @@ const (
 var (
 	native  = binary.NativeEndian
 	network = binary.BigEndian
-)
-
-type operation uint32
-
-const (
-	opDescribe operation = iota + 1
-	opOpenPort
-	opListen
-	opBeSM
-	opRefreshSysfs
-	opRegister
-	opUnregister
-	opSend
-	// opName is exec's: it checks a host and spells its name.
-	opName
 )
 
 // errno is an error number of Linux, whatever system the lab runs on.
@@ -73,24 +49,6 @@ func refuse(code errno, format string, args ...any) error {
 	return refusal{code, fmt.Sprintf(format, args...)}
 }
 
-var errBadFrame = errors.New("not a frame of the protocol")
-
-type registration struct {
-	Methods    [2]uint64
-	Agent, OUI uint32
-	Class      mad.Class
-	Version    uint8
-	RMPP       uint8
-	_          [5]byte
-}
-
-// greeting is followed by the host's name.
-type greeting struct {
-	Version, Port uint32
-	Session       uint64
-	Registration  registration
-}
-
 type wirePort struct {
 	Prefix                                uint64
 	GUID                                  mad.GUID
@@ -108,30 +66,6 @@ type wireAdapter struct {
 	Revision             [20]byte
 	_                    [4]byte
 	Ports                [maxPorts]wirePort
-}
-
-func encode[T greeting | registration | wireAdapter](value *T) []byte {
-	encoded, _ := binary.Append(nil, native, value) // all three have a fixed size
-	return encoded
-}
-
-func appendFrame[Code operation | errno](to []byte, code Code, body []byte) []byte {
-	return append(native.AppendUint32(native.AppendUint32(to, uint32(code)), uint32(len(body))), body...)
-}
-
-// readFrame reads one frame and nothing beyond it.
-func readFrame(from io.Reader, longest uint32) (code uint32, body []byte, err error) {
-	var head [frameSize]byte
-	if _, err := io.ReadFull(from, head[:]); err != nil {
-		return 0, nil, err
-	}
-	size := native.Uint32(head[4:])
-	if size > longest {
-		return 0, nil, errBadFrame
-	}
-	body = make([]byte, size)
-	_, err = io.ReadFull(from, body)
-	return native.Uint32(head[:]), body, err
 }
 
 // message is a MAD between a program and its port. The address is the far end's.

@@ -14,10 +14,10 @@ import (
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/labdir"
 	"github.com/isrsim/isrsim/internal/loop"
+	"github.com/isrsim/isrsim/internal/umad/wire"
 )
 
 const (
-	socketName = "umad.sock"
 	// greetingTimeout frees connections that never say what they want.
 	greetingTimeout = 30 * time.Second
 	// acceptPause lets a shortage of descriptors pass.
@@ -46,7 +46,7 @@ type Server struct {
 
 // Serve starts a server. The caller holds the folder's lock.
 func Serve(l *lab.Lab, world *loop.Loop, dir labdir.Dir) (*Server, error) {
-	listener, err := dir.Listen(socketName)
+	listener, err := dir.Listen(wire.SocketName)
 	if err != nil {
 		return nil, err
 	}
@@ -103,56 +103,56 @@ func (s *Server) accept() {
 func explain(connection net.Conn, err error) {
 	refused, _ := errors.AsType[refusal](err)
 	reason := []byte(err.Error())
-	_, _ = connection.Write(appendFrame(nil, cmp.Or(refused.code, errIO), reason[:min(len(reason), longestReason)]))
+	_, _ = connection.Write(wire.Frame(cmp.Or(refused.code, errIO), reason[:min(len(reason), wire.LongestText)]))
 }
 
 // grant answers a greeting. If the program has gone, the next read says so.
 func grant(connection net.Conn, answer []byte) {
 	_ = connection.SetDeadline(time.Time{})
-	_, _ = connection.Write(appendFrame(nil, errno(0), answer))
+	_, _ = connection.Write(wire.Frame(errno(0), answer))
 }
 
 // serve runs one connection. It returns an error only if it has not answered the greeting.
 func (s *Server) serve(connection *net.UnixConn) error {
 	_ = connection.SetDeadline(time.Now().Add(greetingTimeout))
-	code, body, err := readFrame(connection, longestGreeting)
+	code, body, err := wire.ReadFrame(connection, wire.LongestText)
 	if err != nil {
 		return err
 	}
-	var hello greeting
+	var hello wire.Greeting
 	used, err := binary.Decode(body, native, &hello)
-	if err != nil || hello.Version != protocolVersion {
+	if err != nil || hello.Version != wire.Version {
 		return refuse(errProtocol, "this lab was started by another release of isrsim; use that one, or restart the lab")
 	}
 	name, answer := string(body[used:]), []byte(nil)
-	switch operation(code) {
-	case opName:
+	switch wire.Operation(code) {
+	case wire.Name:
 		err = s.onHost(name, func(host *lab.Host) error {
 			if answer = []byte(host.Name); !host.Powered() {
 				return refuse(errNoDevice, "%s is switched off; use `isrsim power on %[1]s`, or choose another host with --host", host.Name)
 			}
 			return nil
 		})
-	case opDescribe:
+	case wire.Describe:
 		var described adapter
 		if err = s.onHost(name, described.read); err == nil {
-			answer = encode(described.wire())
+			answer = wire.Encode(described.encoded())
 		}
-	case opRefreshSysfs:
+	case wire.RefreshSysfs:
 		err = s.sysfs.refresh(func(described *adapter) error { return s.onHost(name, described.read) })
-	case opListen:
+	case wire.Listen:
 		err = claim(s.loop, func() error {
 			if c := s.sessions[hello.Session]; c != nil {
 				return c.register(hello.Registration)
 			}
 			return refuse(errInvalid, "the port is not open")
 		})
-	case opOpenPort:
+	case wire.OpenPort:
 		return s.openPort(connection, name, int(hello.Port))
-	case opBeSM:
+	case wire.BeSM:
 		return s.beSM(connection, name, int(hello.Port))
 	default:
-		err = errBadFrame
+		err = wire.ErrBadFrame
 	}
 	if err == nil {
 		grant(connection, answer)

@@ -14,6 +14,7 @@ import (
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/mad"
 	"github.com/isrsim/isrsim/internal/sim"
+	"github.com/isrsim/isrsim/internal/umad/wire"
 	"github.com/isrsim/isrsim/sma"
 )
 
@@ -136,11 +137,11 @@ func TestAdvanceWaitsForALiveProgramOnly(t *testing.T) {
 func TestIsSMAndListeningEndWithTheProgram(t *testing.T) {
 	s := newSite(t)
 	isSM := func() bool { return s.portInfo("h2").Capabilities()&mad.CapIsSM != 0 }
-	issm, code, _ := s.greet(opBeSM, "h2", greeting{Port: 1})
+	issm, code, _ := s.greet(wire.BeSM, "h2", wire.Greeting{Port: 1})
 	if code != 0 || !isSM() {
 		t.Fatalf("errno %d, IsSM %v", code, isSM())
 	}
-	if _, code, reason := s.greet(opBeSM, "h2", greeting{Port: 1}); code != errAgain || !strings.Contains(string(reason), "already runs on h2/1") {
+	if _, code, reason := s.greet(wire.BeSM, "h2", wire.Greeting{Port: 1}); code != errAgain || !strings.Contains(string(reason), "already runs on h2/1") {
 		t.Errorf("a second SM: errno %d, %s", code, reason)
 	}
 	issm.Close()
@@ -157,15 +158,15 @@ func TestIsSMAndListeningEndWithTheProgram(t *testing.T) {
 func TestProgramsOutliveTheirAdapter(t *testing.T) {
 	s := newSite(t)
 	asker, server := s.open("h1"), s.serveOn("h2")
-	s.greet(opBeSM, "h2", greeting{Port: 1})
+	s.greet(wire.BeSM, "h2", wire.Greeting{Port: 1})
 	s.on("h2", func(host *lab.Host) { host.SetPower(false) })
 	silent := nodeInfo(1)
 	silent.timeoutMS = 5
 	if server.send(silent); server.receive().status != errTimedOut {
 		t.Error("an adapter without power answered")
 	}
-	if _, err := askName(s.dir, "H2"); err == nil || !strings.Contains(err.Error(), "isrsim power on h2") {
-		t.Errorf("exec on a host that is off: %v", err)
+	if _, _, reason := s.greet(wire.Name, "H2", wire.Greeting{}); !strings.Contains(string(reason), "isrsim power on h2") {
+		t.Errorf("exec on a host that is off: %s", reason)
 	}
 	var old, fitted mad.GUID
 	s.on("h2", func(host *lab.Host) {
@@ -189,17 +190,17 @@ func TestProgramsOutliveTheirAdapter(t *testing.T) {
 func TestGreetingsThatAreRefused(t *testing.T) {
 	s := newSite(t)
 	for _, c := range []struct {
-		op     operation
+		op     wire.Operation
 		host   string
-		hello  greeting
+		hello  wire.Greeting
 		reason string
 	}{
-		{opDescribe, "h11", greeting{}, "h1"},
-		{opOpenPort, "h1", greeting{Port: 3}, "h1 has no port 3"},
-		{opBeSM, "h1", greeting{}, "h1 has no port 0"},
-		{opListen, "h1", greeting{Session: 99}, "not open"},
-		{opDescribe, "h1", greeting{Version: 1}, "another release"},
-		{opSend, "h1", greeting{}, "not a frame"},
+		{wire.Describe, "h11", wire.Greeting{}, "h1"},
+		{wire.OpenPort, "h1", wire.Greeting{Port: 3}, "h1 has no port 3"},
+		{wire.BeSM, "h1", wire.Greeting{}, "h1 has no port 0"},
+		{wire.Listen, "h1", wire.Greeting{Session: 99}, "not open"},
+		{wire.Describe, "h1", wire.Greeting{Version: 1}, "another release"},
+		{wire.Send, "h1", wire.Greeting{}, "not a frame"},
 	} {
 		if _, code, reason := s.greet(c.op, c.host, c.hello); code == 0 || !strings.Contains(string(reason), c.reason) {
 			t.Errorf("want %q, got errno %d, %q", c.reason, code, reason)
@@ -211,8 +212,8 @@ func TestBadProgramsHarmOnlyThemselves(t *testing.T) {
 	s := newSite(t)
 	random := make([]byte, 4096)
 	_, _ = rand.NewChaCha8([32]byte{1}).Read(random)
-	huge := native.AppendUint32(native.AppendUint32(nil, uint32(opSend)), 1<<31)
-	for _, input := range [][]byte{random, huge, appendFrame(nil, opSend, make([]byte, headerSize+3)), appendFrame(nil, opRegister, nil)} {
+	huge := native.AppendUint32(native.AppendUint32(nil, uint32(wire.Send)), 1<<31)
+	for _, input := range [][]byte{random, huge, wire.Frame(wire.Send, make([]byte, headerSize+3)), wire.Frame(wire.Register, nil)} {
 		for _, connection := range []net.Conn{s.dial(), s.open("h3")} {
 			_, _ = connection.Write(input)
 			if _, err := io.Copy(io.Discard, connection); err != nil && strings.Contains(err.Error(), "timeout") {
@@ -226,7 +227,7 @@ func TestBadProgramsHarmOnlyThemselves(t *testing.T) {
 	halfway := s.open("h3")
 	_, _ = halfway.Write(sendFrame(nodeInfo(1))[:100])
 	dying := s.dial()
-	_, _ = dying.Write(appendFrame(nil, opOpenPort, encode(&greeting{Version: protocolVersion, Port: 1})))
+	_, _ = dying.Write(wire.Frame(wire.OpenPort, wire.Encode(&wire.Greeting{Version: wire.Version, Port: 1})))
 	dying.Close()
 
 	// This one asks and never reads, until it is dropped.
@@ -286,8 +287,8 @@ func FuzzStream(f *testing.F) {
 	f.Add(sendFrame(nodeInfo(1, 1)))
 	f.Add(sendFrame(s.vendorGet(1, "h2", 48)))
 	f.Add(sendFrame(s.vendorGet(1, "h2", 300)))
-	f.Add(appendFrame(nil, opRegister, encode(&registration{Agent: 9, Class: mad.ClassSA, Methods: [2]uint64{2}})))
-	f.Add(appendFrame(nil, opUnregister, []byte{1, 0, 0, 0}))
+	f.Add(wire.Frame(wire.Register, wire.Encode(&wire.Registration{Agent: 9, Class: mad.ClassSA, Methods: [2]uint64{2}})))
+	f.Add(wire.Frame(wire.Unregister, []byte{1, 0, 0, 0}))
 	f.Fuzz(func(t *testing.T, input []byte) {
 		s := &site{t, s.lab, s.loop, s.dir, s.server}
 		for _, connection := range []net.Conn{s.dial(), s.open("h1").Conn} {
@@ -297,7 +298,7 @@ func FuzzStream(f *testing.F) {
 			}
 			_, _ = io.Copy(io.Discard, connection)
 		}
-		if _, code, reason := s.greet(opDescribe, "h4", greeting{}); code != 0 {
+		if _, code, reason := s.greet(wire.Describe, "h4", wire.Greeting{}); code != 0 {
 			t.Errorf("the server no longer works: %s", reason)
 		}
 	})

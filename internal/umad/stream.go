@@ -6,6 +6,8 @@ import (
 	"slices"
 	"sync"
 	"syscall"
+
+	"github.com/isrsim/isrsim/internal/umad/wire"
 )
 
 const (
@@ -147,26 +149,26 @@ func (s *stream) read(c *client) {
 	}
 }
 
-var registrationSize = binary.Size(registration{})
+var registrationSize = binary.Size(wire.Registration{})
 
 // wholeFrames returns how many bytes are complete frames, and whether what follows could become one.
 func wholeFrames(input []byte) (whole int, valid bool) {
-	for rest := input; len(rest) >= frameSize; rest = input[whole:] {
+	for rest := input; len(rest) >= wire.FrameSize; rest = input[whole:] {
 		size := int64(native.Uint32(rest[4:]))
-		switch operation(native.Uint32(rest)) {
-		case opSend:
+		switch wire.Operation(native.Uint32(rest)) {
+		case wire.Send:
 			valid = size >= headerSize+shortestMAD && size <= headerSize+longestMessage
-		case opRegister:
+		case wire.Register:
 			valid = size == int64(registrationSize)
-		case opUnregister:
+		case wire.Unregister:
 			valid = size == 4
 		default:
 			valid = false
 		}
-		if !valid || int64(len(rest)) < frameSize+size {
+		if !valid || int64(len(rest)) < wire.FrameSize+size {
 			return whole, valid
 		}
-		whole += frameSize + int(size)
+		whole += wire.FrameSize + int(size)
 	}
 	return whole, true
 }
@@ -174,17 +176,17 @@ func wholeFrames(input []byte) (whole int, valid bool) {
 // serveFrames carries out frames that wholeFrames has passed. m is room to work in.
 func (c *client) serveFrames(frames []byte, m *message) {
 	for len(frames) > 0 {
-		end := frameSize + int(native.Uint32(frames[4:]))
-		switch body := frames[frameSize:end]; operation(native.Uint32(frames)) {
-		case opSend:
+		end := wire.FrameSize + int(native.Uint32(frames[4:]))
+		switch body := frames[wire.FrameSize:end]; wire.Operation(native.Uint32(frames)) {
+		case wire.Send:
 			*m = decodeMessage(body)
 			c.send(m)
-		case opUnregister:
+		case wire.Unregister:
 			c.unregister(native.Uint32(body))
 		default:
-			var wanted registration
+			var wanted wire.Registration
 			_, _ = binary.Decode(body, native, &wanted)
-			_ = c.register(wanted) // the library asks with opListen for what can be refused
+			_ = c.register(wanted) // the library asks with wire.Listen for what can be refused
 		}
 		frames = frames[end:]
 	}

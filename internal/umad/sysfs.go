@@ -2,7 +2,6 @@ package umad
 
 import (
 	"fmt"
-	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
@@ -10,12 +9,8 @@ import (
 
 	"github.com/isrsim/isrsim/internal/labdir"
 	"github.com/isrsim/isrsim/internal/mad"
+	"github.com/isrsim/isrsim/internal/umad/launch"
 )
-
-// hostFolder holds what a real host has under /sys and /var.
-func hostFolder(dir labdir.Dir, host string) string {
-	return dir.Path("hosts", strings.ReplaceAll(url.PathEscape(host), ".", "%2E"))
-}
 
 // sysfs keeps a copy of each host's /sys/class/infiniband, which the library
 // has refreshed whenever a program names a path in it.
@@ -36,7 +31,7 @@ func (s *sysfs) refresh(read func(*adapter) error) error {
 	if err := read(&a); err != nil {
 		return err
 	}
-	root, wanted, written := filepath.Join(hostFolder(s.dir, a.host), "sys"), a.tree(), s.written[a.host]
+	root, wanted, written := filepath.Join(launch.HostFolder(s.dir, a.host), "sys"), a.tree(), s.written[a.host]
 	delete(s.written, a.host)
 	if len(written) != len(wanted) || written[devicePath] != wanted[devicePath] {
 		// An earlier lab's, or another kind of adapter's.

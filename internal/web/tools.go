@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/isrsim/isrsim/internal/suggest"
-	"github.com/isrsim/isrsim/internal/umad"
+	"github.com/isrsim/isrsim/internal/umad/launch"
 )
 
 const (
@@ -133,7 +133,7 @@ func (p *panel) runTool(r *http.Request) (toolResult, error) {
 	default:
 		return toolResult{}, fmt.Errorf("%d tools are running already; wait for one to end", mostToolRuns)
 	}
-	path, environment, err := umad.Prepare(p.dir, request.Host, request.Tool)
+	path, environment, err := launch.Prepare(p.dir, request.Host, request.Tool)
 	if err != nil {
 		return toolResult{}, err
 	}

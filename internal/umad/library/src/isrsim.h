@@ -1,7 +1,7 @@
 /*
  * A libibumad whose adapter is a host of an isrsim lab. The structures of the
  * first part are fixed by the library's binary interface; those of the second
- * mirror internal/umad/protocol.go.
+ * mirror internal/umad/wire and internal/umad/protocol.go.
  */
 #ifndef ISRSIM_H
 #define ISRSIM_H

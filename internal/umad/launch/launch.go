@@ -1,8 +1,10 @@
-package umad
+// Package launch prepares a program to run as if on a host of a lab.
+package launch
 
 import (
 	"errors"
 	"fmt"
+	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -12,6 +14,7 @@ import (
 
 	"github.com/isrsim/isrsim/internal/labdir"
 	"github.com/isrsim/isrsim/internal/umad/library"
+	"github.com/isrsim/isrsim/internal/umad/wire"
 )
 
 // What the library reads.
@@ -23,6 +26,11 @@ const (
 
 // adminFolders are where Debian keeps the tools, outside an ordinary user's PATH.
 var adminFolders = []string{"/usr/sbin", "/sbin"}
+
+// HostFolder holds what a real host has under /sys and /var.
+func HostFolder(dir labdir.Dir, host string) string {
+	return dir.Path("hosts", strings.ReplaceAll(url.PathEscape(host), ".", "%2E"))
+}
 
 // Prepare returns the path of a program, and the environment in which it runs
 // as if on a host of the lab. An empty host means the first.
@@ -40,7 +48,7 @@ func Prepare(dir labdir.Dir, host, program string) (path string, environment []s
 	if err != nil {
 		return "", nil, err
 	}
-	files := hostFolder(dir, host)
+	files := HostFolder(dir, host)
 	if err := os.MkdirAll(filepath.Join(files, "ibutils"), 0o755); err != nil {
 		return "", nil, err
 	}
@@ -52,7 +60,7 @@ func Prepare(dir labdir.Dir, host, program string) (path string, environment []s
 		}
 	}
 	env.set(labdir.Variable, string(dir))
-	env.set(socketVariable, dir.Socket(socketName))
+	env.set(socketVariable, dir.Socket(wire.SocketName))
 	env.set(hostVariable, host)
 	env.set(filesVariable, files)
 	env.extend("PATH", adminFolders...)
@@ -69,14 +77,14 @@ func Prepare(dir labdir.Dir, host, program string) (path string, environment []s
 }
 
 func askName(dir labdir.Dir, host string) (string, error) {
-	connection, err := dir.Dial(socketName)
+	connection, err := dir.Dial(wire.SocketName)
 	if err != nil {
 		return "", err
 	}
 	defer connection.Close()
-	body := fmt.Appendf(encode(&greeting{Version: protocolVersion}), "%.200s", host)
-	_, _ = connection.Write(appendFrame(nil, opName, body)) // a failure shows in the read
-	code, answer, err := readFrame(connection, longestReason)
+	body := fmt.Appendf(wire.Encode(&wire.Greeting{Version: wire.Version}), "%.200s", host)
+	_, _ = connection.Write(wire.Frame(wire.Name, body)) // a failure shows in the read
+	code, answer, err := wire.ReadFrame(connection, wire.LongestText)
 	switch {
 	case err != nil:
 		return "", labdir.NotRunningError{Dir: dir}
