@@ -4,6 +4,7 @@
 package chassis
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -25,6 +26,9 @@ type Setup struct {
 	Name    string
 	Model   *hwprofiles.Chassis
 	Factory *boards.Factory
+	// Serial and GUID are zero for a new chassis.
+	Serial string
+	GUID   mad.GUID
 	// Population gives a slot, or a bay such as line12/blade1, another part than its usual one; nil leaves it empty.
 	Population     map[string]*boards.Part
 	AmbientCelsius float64
@@ -83,7 +87,7 @@ type Chassis struct {
 func New(setup Setup) (*Chassis, error) {
 	factory := setup.Factory
 	c := &Chassis{
-		name: setup.Name, serial: factory.NextSerial(), model: setup.Model,
+		name: setup.Name, serial: cmp.Or(setup.Serial, factory.NextSerial()), model: setup.Model,
 		clock: factory.Fabric.Clock(), ambient: setup.AmbientCelsius, log: event.NewLog(logCapacity),
 	}
 	c.withoutSM = setup.WithoutSM
@@ -97,7 +101,7 @@ func New(setup Setup) (*Chassis, error) {
 			return nil, err
 		}
 	}
-	c.guid = c.firstGUID()
+	c.guid = cmp.Or(setup.GUID, c.firstGUID())
 	if err := c.restore(setup); err != nil {
 		return nil, err
 	}

@@ -69,6 +69,9 @@ type App struct {
 
 // Start builds the lab, opens its listeners and boots it. Cancelling ctx asks it to stop.
 func Start(ctx context.Context, options Options) (*App, error) {
+	if asked, err := netip.ParseAddr(options.Spec.Listen.Address); err == nil && !options.Listen.IsValid() {
+		options.Listen = asked
+	}
 	if !options.Listen.IsValid() {
 		options.Listen = loopback
 	}

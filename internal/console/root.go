@@ -56,6 +56,10 @@ func NewRoot(invocation Invocation) *cobra.Command {
 		e.execCommand(),
 	)
 	addGroup(root, "Files and the program:",
+		e.saveCommand(),
+		e.exportCommand(),
+		e.validateCommand(),
+		e.schemaCommand(),
 		e.presetsCommand(),
 		e.versionCommand(),
 	)

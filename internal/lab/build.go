@@ -66,7 +66,9 @@ func (l *Lab) reserveIdentities(spec *Spec) error {
 		return nil
 	}
 	for _, c := range spec.Chassis {
+		l.factory.ReserveSerial(c.Serial)
 		for _, slot := range slices.Sorted(maps.Keys(c.Slots)) {
+			l.factory.ReserveSerial(c.Slots[slot].Serial)
 			for _, chip := range c.Slots[slot].Chips {
 				if err := reserve(slotName(c.Name, slot), chip); err != nil {
 					return spec.Locate(cmp.Or(c.Slots[slot].Line, c.Line), err)
@@ -75,6 +77,7 @@ func (l *Lab) reserveIdentities(spec *Spec) error {
 		}
 	}
 	for _, host := range spec.Hosts {
+		l.factory.ReserveSerial(host.Serial)
 		if err := reserve(host.Name, host.Chip); err != nil {
 			return spec.Locate(host.Line, err)
 		}
@@ -115,7 +118,7 @@ func (l *Lab) addChassis(spec ChassisSpec) (line int, err error) {
 	c, err := chassis.New(chassis.Setup{
 		Name: spec.Name, Model: model, Factory: l.factory, Population: population,
 		AmbientCelsius: l.ambient, WithoutSM: l.options.WithoutSM,
-		Flash: l.flashOf(spec.Name), Startup: startupConfig(spec),
+		Flash: l.flashOf(spec.Name), Startup: startupConfig(spec, l.spec.LMC), Serial: spec.Serial, GUID: spec.GUID,
 	})
 	if err != nil {
 		return 0, err
@@ -141,7 +144,10 @@ func (l *Lab) addChassis(spec ChassisSpec) (line int, err error) {
 	return 0, nil
 }
 
-func startupConfig(spec ChassisSpec) (parts [][]byte) {
+func startupConfig(spec ChassisSpec, lmc uint8) (parts [][]byte) {
+	if lmc != 0 {
+		parts = append(parts, fmt.Appendf(nil, `{"sm": {"lmc": %d}}`, lmc))
+	}
 	if spec.SMDisabled {
 		parts = append(parts, []byte(`{"sm": {"enabled": false}}`))
 	}
@@ -194,6 +200,18 @@ func arrangeSlot(slot *chassis.Slot, spec PartSpec) error {
 			return fmt.Errorf("%s has no latch", slot.Name())
 		}
 		part.PressLatch()
+	}
+	if spec.Off {
+		if err := slot.SetEnabled(false); err != nil {
+			return err
+		}
+	}
+	for _, jack := range spec.Jacks {
+		if jack.Patched != slot.Patched(jack.Name) {
+			if err := slot.SetPatched(jack.Name, jack.Patched); err != nil {
+				return err
+			}
+		}
 	}
 	// Seating has given the chips the chassis's system GUID.
 	for index, chip := range spec.Chips {

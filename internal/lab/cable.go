@@ -82,7 +82,7 @@ func (l *Lab) addCable(spec CableSpec) error {
 		if name == "" && end == 1 {
 			continue
 		}
-		socket, err := l.cableSocket(name)
+		socket, err := l.cableSocket(name, spec.Loose[end])
 		if err != nil {
 			return err
 		}
@@ -102,12 +102,13 @@ func (l *Lab) addCable(spec CableSpec) error {
 	return nil
 }
 
-// cableSocket is Socket, but it also finds the places in front of an empty slot, where cables wait for a board.
-func (l *Lab) cableSocket(name string) (Socket, error) {
+// cableSocket is Socket, but it also finds the places in front of an empty slot, where cables
+// wait for a board, and for a loose end those that another model of board would have.
+func (l *Lab) cableSocket(name string, loose bool) (Socket, error) {
 	owner, rest, _ := strings.Cut(name, "/")
 	slotName, label, _ := strings.Cut(rest, "/")
 	if c := l.chassisNamed[strings.ToLower(owner)]; c != nil && label != "" {
-		if slot := c.Slot(slotName); slot != nil && slot.Part() == nil {
+		if slot := c.Slot(slotName); slot != nil && (slot.Part() == nil || loose) {
 			number, _ := strconv.Atoi(label)
 			if number >= 1 && number <= l.mostSockets(slot) {
 				return Socket{Slot: slot, Label: number}, nil

@@ -11,6 +11,8 @@ import (
 func (l *Lab) runSMOn(host *Host) {
 	var manager *sm.Manager
 	var memory sm.Memory
+	config := sm.FactoryConfig()
+	config.LMC = l.spec.LMC
 	label := 1
 	for label < host.adapter.Sockets() && l.cableAt[Socket{Host: host, Label: label}] == nil {
 		label++
@@ -31,7 +33,7 @@ func (l *Lab) runSMOn(host *Host) {
 			Memory:   &memory,
 			Locate:   l.nameChip,
 			Report:   func(severity event.Severity, kind event.Kind, text string) { l.record(severity, kind, host.Name, text) },
-		}, sm.FactoryConfig())
+		}, config)
 		// No trap can tell of the SM's own link; the driver does.
 		unwatch = host.Chip().Node().StateChanged.Watch(func(change fabric.Transition) {
 			if change.From == mad.PortDown || change.Port.State() == mad.PortDown {

@@ -77,6 +77,15 @@ type PartSpec struct {
 	Latched bool
 	// Uncorded is a PSU slot whose power cord is out.
 	Uncorded bool
+	// Off is a board that management has switched off.
+	Off   bool
+	Jacks []JackSpec
+}
+
+// JackSpec says whether a cable is in a jack.
+type JackSpec struct {
+	Name    string
+	Patched bool
 }
 
 // ChipSpec is how one chip differs from a new one of its model. Zero values change nothing.

@@ -2,9 +2,9 @@ package labfile
 
 import (
 	"encoding"
+	"encoding/base64"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"math"
 	"reflect"
 	"slices"
@@ -105,11 +105,10 @@ func decodeNamed(node *yaml.Node, into reflect.Value) error {
 	entries, err := pairs(node)
 	into.Set(reflect.MakeSlice(into.Type(), len(entries), len(entries)))
 	for index, p := range entries {
-		const key, line, value = 0, 1, 2 // the fields of an entry
 		item := into.Index(index)
-		item.Field(key).SetString(p.key.Value)
-		item.Field(line).SetInt(int64(p.key.Line))
-		if err := decode(p.value, item.Field(value), ""); err != nil {
+		item.Field(entryKey).SetString(p.key.Value)
+		item.Field(entryLine).SetInt(int64(p.key.Line))
+		if err := decode(p.value, item.Field(entryValue), ""); err != nil {
 			return err
 		}
 	}
@@ -144,6 +143,10 @@ func decodeList(node *yaml.Node, into reflect.Value) error {
 	switch {
 	case node.Kind == yaml.ScalarNode && into.Type().Elem().Kind() == reflect.String:
 		items = []*yaml.Node{node}
+	case node.Kind == yaml.ScalarNode && into.Type() == reflect.TypeFor[[]byte]():
+		data, err := base64.StdEncoding.DecodeString(node.Value)
+		into.SetBytes(data)
+		return at(node.Line, err)
 	case node.Kind != yaml.SequenceNode:
 		return errorAt(node.Line, "expected a list here, each item after a dash")
 	}
@@ -275,7 +278,7 @@ func decodeNumber(text string, into reflect.Value, tag reflect.StructTag) error 
 // overlay checks a node against a type, and returns as JSON only the keys that it gives.
 func overlay(node *yaml.Node, t reflect.Type) ([]byte, error) {
 	value := reflect.New(t)
-	if _, isText := value.Interface().(encoding.TextUnmarshaler); isText || t.Kind() != reflect.Struct {
+	if isText(t) || t.Kind() != reflect.Struct {
 		if err := decode(node, value.Elem(), ""); err != nil {
 			return nil, err
 		}
@@ -304,7 +307,7 @@ func merge(under, over []byte) []byte {
 	if json.Unmarshal(under, &lower) != nil || json.Unmarshal(over, &upper) != nil || lower == nil || upper == nil {
 		return over
 	}
-	for key, value := range maps.All(upper) {
+	for key, value := range upper {
 		lower[key] = merge(lower[key], value)
 	}
 	merged, _ := json.Marshal(lower) // all of it has just been read as JSON

@@ -55,24 +55,27 @@ type access struct {
 }
 
 type chassisItem struct {
-	Model    string           `json:"model" short:"" doc:"Such as isr9288. May be left out to change a chassis that the lab already has."`
-	Serial   string           `json:"serial" max:"32" doc:"The chassis's serial number."`
-	GUID     mad.GUID         `json:"guid" doc:"The chassis's GUID, which its chips give as their system image GUID."`
-	Power    power            `json:"power" doc:"Whether the rack feeds it."`
-	Chip     *chipItem        `json:"chip" doc:"The built-in chip of a 1U or plain switch."`
-	Slots    named[partItem]  `json:"slots" doc:"The slots that differ from a full chassis, by name or range."`
-	Midplane named[traceItem] `json:"midplane" doc:"Midplane links that do less than they could, by either end, such as line3/chip1/4."`
-	Config   settings         `json:"config" doc:"Start-up configuration, laid over the factory's."`
-	Listen   *access          `json:"listen" doc:"Where its services listen."`
+	Model       string           `json:"model" short:"" doc:"Such as isr9288. May be left out to change a chassis that the lab already has."`
+	Serial      string           `json:"serial" max:"32" doc:"The chassis's serial number."`
+	GUID        mad.GUID         `json:"guid" doc:"The chassis's GUID, which its chips give as their system image GUID."`
+	Power       power            `json:"power" doc:"Whether the rack feeds it."`
+	Chip        *chipItem        `json:"chip" doc:"The built-in chip of a 1U or plain switch."`
+	BoardSerial string           `json:"board_serial" max:"32" doc:"The serial number of the board that this chip is on."`
+	Slots       named[partItem]  `json:"slots" doc:"The slots that differ from a full chassis, by name or range."`
+	Midplane    named[traceItem] `json:"midplane" doc:"Midplane links that do less than they could, by either end, such as line3/chip1/4."`
+	Config      settings         `json:"config" doc:"Start-up configuration, laid over the factory's."`
+	Listen      *access          `json:"listen" doc:"Where its services listen."`
 }
 
 type partItem struct {
-	Model       string     `json:"model" short:"" doc:"A model of part, or empty. Default: the slot's usual part."`
-	Serial      string     `json:"serial" max:"32" doc:"The part's serial number."`
-	BadlySeated bool       `json:"badly_seated" doc:"The part is not pushed home."`
-	Latched     bool       `json:"latched" doc:"Its latch button has been pressed, so it waits to be pulled."`
-	Unplugged   bool       `json:"unplugged" doc:"A PSU's power cord is out."`
-	Chips       []chipItem `json:"chips" doc:"The part's chips, from chip 1 on."`
+	Model       string      `json:"model" short:"" doc:"A model of part, or empty. Default: the slot's usual part."`
+	Serial      string      `json:"serial" max:"32" doc:"The part's serial number."`
+	BadlySeated bool        `json:"badly_seated" doc:"The part is not pushed home."`
+	Latched     bool        `json:"latched" doc:"Its latch button has been pressed, so it waits to be pulled."`
+	Unplugged   bool        `json:"unplugged" doc:"A PSU's power cord is out."`
+	Power       power       `json:"power" doc:"Whether management has the board switched on."`
+	Jacks       named[bool] `json:"jacks" doc:"Whether a cable is in each Ethernet or Fibre Channel jack. Default: only in those for management."`
+	Chips       []chipItem  `json:"chips" doc:"The part's chips, from chip 1 on."`
 }
 
 type chipItem struct {
@@ -105,7 +108,7 @@ type traceItem struct {
 
 type hostItem struct {
 	Adapter string `json:"adapter" short:"" doc:"Its model of adapter. Default: the usual one for its switch, or for the first."`
-	Bay     string `json:"bay" doc:"Makes the host the server blade in this slot, such as sw1/blade3. Its adapter is then described with the slot."`
+	Bay     string `json:"bay" doc:"Makes the host the server blade in this slot, such as sw1/blade3."`
 	Switch  string `json:"switch" doc:"Cables port 1 to the next free port of this chassis, line board or range of either."`
 	Serial  string `json:"serial" max:"32" doc:"The adapter's serial number."`
 	Power   power  `json:"power" doc:"Whether it is switched on."`
@@ -141,6 +144,9 @@ type entry[T any] struct {
 	Line  int
 	Value T
 }
+
+// The indexes of an entry's fields.
+const entryKey, entryLine, entryValue = 0, 1, 2
 
 func (named[T]) isNamed() {}
 

@@ -44,11 +44,11 @@ func (r *reader) readChassis(name string, line int, item *chassisItem) error {
 		c.Listen.Telnet = cmp.Or(string(given.Telnet), c.Listen.Telnet)
 		c.Listen.SNMP = cmp.Or(string(given.SNMP), c.Listen.SNMP)
 	}
-	if item.Chip != nil {
+	if item.Chip != nil || item.BoardSerial != "" {
 		if !slices.ContainsFunc(model.Slots(), func(slot hwprofiles.Slot) bool { return slot.Name == "" }) {
 			return fmt.Errorf("the chips of an %s are on its boards; describe them under slots", model.Model)
 		}
-		if err := r.readPart(c, model, "", line, &partItem{Chips: []chipItem{*item.Chip}}); err != nil {
+		if err := r.readPart(c, model, "", line, &partItem{Serial: item.BoardSerial, Chips: []chipItem{*cmp.Or(item.Chip, &chipItem{})}}); err != nil {
 			return err
 		}
 	}
@@ -108,11 +108,15 @@ func (r *reader) readPart(c *lab.ChassisSpec, model *hwprofiles.Chassis, name st
 	case !described:
 		part.Model = slot.Accepts[0]
 	}
-	if part.Model == "" && (item.Serial != "" || item.BadlySeated || item.Latched || len(item.Chips) > 0) {
+	if part.Model == "" && (item.Serial != "" || item.BadlySeated || item.Latched || item.Power != "" || len(item.Jacks)+len(item.Chips) > 0) {
 		return fmt.Errorf("%s/%s is empty, so it has no part to describe", c.Name, slot.Name)
 	}
 	part.Line, part.Serial = line, cmp.Or(item.Serial, part.Serial)
 	part.Unseated, part.Latched, part.Uncorded = part.Unseated || item.BadlySeated, part.Latched || item.Latched, part.Uncorded || item.Unplugged
+	part.Off = item.Power == powerOff || part.Off && item.Power == ""
+	for _, jack := range item.Jacks {
+		part.Jacks = append(part.Jacks, lab.JackSpec{Name: jack.Key, Patched: jack.Value})
+	}
 	for index := range item.Chips {
 		if index == len(part.Chips) {
 			part.Chips = append(part.Chips, lab.ChipSpec{})

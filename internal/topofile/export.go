@@ -94,8 +94,33 @@ func captureNode(l *lab.Lab, chip *sma.Agent, ports map[*fabric.Port]*Port) *Nod
 	return node
 }
 
-// Ibnetdiscover returns the links that are up as ibnetdiscover prints them, the first host first.
-func (s *Snapshot) Ibnetdiscover() []byte {
+// Format is a way to write a fabric.
+type Format string
+
+// The formats.
+const (
+	Ibnetdiscover Format = "ibnetdiscover"
+	Dot           Format = "dot"
+	CSV           Format = "csv"
+)
+
+// Formats lists them.
+var Formats = []Format{Ibnetdiscover, Dot, CSV}
+
+// Write returns the fabric in one of the formats.
+func (s *Snapshot) Write(format Format) []byte {
+	switch format {
+	case Dot:
+		return s.graphviz()
+	case CSV:
+		return s.table()
+	default:
+		return s.dump()
+	}
+}
+
+// dump returns the links that are up as ibnetdiscover prints them, the first host first.
+func (s *Snapshot) dump() []byte {
 	var out bytes.Buffer
 	fmt.Fprintf(&out, "#\n# Topology file: exported from the isrsim lab %s\n#\n", s.name)
 	first := true
@@ -140,8 +165,8 @@ func (p *Port) reference() string {
 	return fmt.Sprintf("[%d](%x) ", p.Number, uint64(p.GUID))
 }
 
-// Graphviz returns the chassis, the hosts and the cables between them. A cable whose link is down is dashed.
-func (s *Snapshot) Graphviz() []byte {
+// graphviz returns the chassis, the hosts and the cables between them. A cable whose link is down is dashed.
+func (s *Snapshot) graphviz() []byte {
 	var out bytes.Buffer
 	fmt.Fprintf(&out, "graph %q {\n\trankdir=LR\n\tedge [fontsize=8]\n", s.name)
 	for _, name := range s.switches {
@@ -165,8 +190,8 @@ func (s *Snapshot) Graphviz() []byte {
 	return out.Bytes()
 }
 
-// CSV returns a table with a row for each cable.
-func (s *Snapshot) CSV() []byte {
+// table returns a table with a row for each cable.
+func (s *Snapshot) table() []byte {
 	rows := [][]string{{
 		"from", "from_guid", "from_port", "from_lid", "from_description",
 		"to", "to_guid", "to_port", "to_lid", "to_description", "state", "width", "speed",

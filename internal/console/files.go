@@ -1,0 +1,160 @@
+package console
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/isrsim/isrsim/internal/api"
+	"github.com/isrsim/isrsim/internal/lab"
+	"github.com/isrsim/isrsim/internal/labfile"
+	"github.com/isrsim/isrsim/internal/suggest"
+	"github.com/isrsim/isrsim/internal/text"
+	"github.com/isrsim/isrsim/internal/topofile"
+)
+
+type validation struct {
+	Lab     string `json:"lab"`
+	Chassis int    `json:"chassis"`
+	// Models counts the chassis by model.
+	Models   map[string]int `json:"models"`
+	Chips    int            `json:"switch_chips"`
+	Hosts    int            `json:"hosts"`
+	Cables   int            `json:"cables"`
+	Faults   int            `json:"faults"`
+	Warnings []string       `json:"warnings"`
+}
+
+func (e *env) validateCommand() *cobra.Command {
+	var profiles []string
+	var strict bool
+	command := &cobra.Command{
+		Use: "validate FILE", Short: "Check a lab file or a fabric dump without starting it", Args: cobra.ExactArgs(1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			result, err := validate(args[0], profiles)
+			if err != nil {
+				return err
+			}
+			err = present(e, result, func(v validation) {
+				for _, warning := range v.Warnings {
+					fmt.Fprintln(e.Err, "warning:", text.Printable(warning))
+				}
+				fmt.Fprintf(e.Out, "valid: %d chassis, %d switch chips, %d hosts, %d cables, %d faults\n", v.Chassis, v.Chips, v.Hosts, v.Cables, v.Faults)
+			})
+			if err == nil && strict && len(result.Warnings) > 0 {
+				return exitStatus(1)
+			}
+			return err
+		},
+	}
+	command.Flags().StringArrayVar(&profiles, "profile", nil, "add the models of a profile `file`")
+	command.Flags().BoolVar(&strict, "strict", false, "fail on a warning too")
+	return command
+}
+
+// validate builds the lab, so that it refuses all that up would.
+func validate(argument string, profiles []string) (validation, error) {
+	catalog, _, err := loadProfiles(profiles)
+	if err != nil {
+		return validation{}, err
+	}
+	spec, err := labfile.Open(catalog, argument)
+	if err != nil {
+		return validation{}, err
+	}
+	built, err := lab.New(spec, lab.Options{Catalog: catalog})
+	if err != nil {
+		return validation{}, err
+	}
+	defer built.Clock.Close()
+	result := validation{
+		Lab: spec.Name, Chassis: len(spec.Chassis), Models: map[string]int{}, Hosts: len(built.Hosts()),
+		Cables: len(spec.Cables), Faults: len(spec.Faults), Warnings: append([]string{}, spec.Warnings...),
+	}
+	for _, c := range built.AllChassis() {
+		result.Models[c.Model().Model]++
+	}
+	result.Chips, err = spec.CountChips(built.Catalog())
+	return result, err
+}
+
+func (e *env) schemaCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "schema", Short: "Print the JSON Schema of lab files", Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			_, err := e.Out.Write(labfile.Schema())
+			return err
+		},
+	}
+}
+
+func (e *env) saveCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "save FILE", Short: "Write the lab as it stands as a lab file; up FILE brings it back", Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			document, err := call(cmd, e, api.Save, api.None{})
+			if err != nil {
+				return err
+			}
+			// The switches' settings hold keys and password hashes.
+			return e.deliver(document, args[0], 0o600)
+		},
+	}
+}
+
+func (e *env) exportCommand() *cobra.Command {
+	var chosen string
+	command := &cobra.Command{
+		Use: "export [FILE]", Short: "Write the fabric as ibnetdiscover output, Graphviz or a CSV cabling table", Args: cobra.MaximumNArgs(1),
+		Example: "  isrsim export fabric.topo\n  isrsim export --format dot | dot -Tsvg > fabric.svg\n  isrsim export cables.csv",
+		RunE: func(cmd *cobra.Command, args []string) error {
+			path := cmp.Or(optional(args, 0), "-")
+			byEnding := map[string]topofile.Format{".dot": topofile.Dot, ".gv": topofile.Dot, ".csv": topofile.CSV}[strings.ToLower(filepath.Ext(path))]
+			format := cmp.Or(topofile.Format(chosen), byEnding, topofile.Ibnetdiscover)
+			if !slices.Contains(topofile.Formats, format) {
+				return usagef("--format %.40q: use %s", chosen, suggest.Or(topofile.Formats))
+			}
+			document, err := call(cmd, e, api.Export, api.ExportRequest{Format: format})
+			if err != nil {
+				return err
+			}
+			return e.deliver(document, path, 0o644)
+		},
+	}
+	command.Flags().StringVar(&chosen, "format", "", "ibnetdiscover, dot or csv (default: by the file's ending, or else ibnetdiscover)")
+	_ = command.RegisterFlagCompletionFunc("format", words("ibnetdiscover", "dot", "csv"))
+	return command
+}
+
+// deliver writes a document to a file, or for "-" to standard output.
+func (e *env) deliver(document api.Document, path string, mode os.FileMode) error {
+	if path == "-" {
+		return present(e, document, func(document api.Document) { fmt.Fprint(e.Out, document.Text) })
+	}
+	if err := replaceFile(path, []byte(document.Text), mode); err != nil {
+		return fmt.Errorf("cannot write %s: %w", path, err)
+	}
+	return present(e, api.Done{Message: "wrote " + path}, func(done api.Done) { fmt.Fprintln(e.Out, text.Printable(done.Message)) })
+}
+
+// replaceFile leaves an earlier file as it was unless all of the new one has been written.
+func replaceFile(path string, data []byte, mode os.FileMode) error {
+	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
+		return os.WriteFile(path, data, mode)
+	}
+	temporary, err := os.CreateTemp(filepath.Dir(path), ".isrsim-*")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(temporary.Name())
+	_, err = temporary.Write(data)
+	if err = cmp.Or(err, temporary.Chmod(mode), temporary.Sync(), temporary.Close()); err != nil {
+		return err
+	}
+	return os.Rename(temporary.Name(), path)
+}

@@ -1,0 +1,125 @@
+package labfile
+
+import (
+	"bytes"
+	"encoding"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strconv"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/isrsim/isrsim/internal/mad"
+)
+
+func isText(t reflect.Type) bool {
+	return reflect.PointerTo(t).Implements(reflect.TypeFor[encoding.TextUnmarshaler]())
+}
+
+func write(f *file) ([]byte, error) {
+	var out bytes.Buffer
+	encoder := yaml.NewEncoder(&out)
+	encoder.SetIndent(2)
+	if err := encoder.Encode(encode(reflect.ValueOf(f))); err != nil {
+		return nil, err
+	}
+	err := encoder.Close()
+	return out.Bytes(), err
+}
+
+func plainNode(value string) *yaml.Node { return &yaml.Node{Kind: yaml.ScalarNode, Value: value} }
+
+// textNode is quoted wherever it could be taken for something else.
+func textNode(value string) *yaml.Node {
+	return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: value}
+}
+
+// encode is the reverse of decode. It leaves out what is zero, and uses the short forms.
+func encode(value reflect.Value) *yaml.Node {
+	switch value := value.Interface().(type) {
+	case profile:
+		return value.node
+	case settings:
+		var document yaml.Node
+		_ = yaml.Unmarshal(value, &document) // JSON is YAML
+		return inBlocks(document.Content[0])
+	case mad.GUID, mad.Width, mad.Speed:
+		return plainNode(fmt.Sprint(value))
+	case hex16, hex24:
+		return plainNode(fmt.Sprintf("%#04x", value))
+	case interface{ isNamed() }:
+		return encodeNamed(reflect.ValueOf(value))
+	}
+	switch value.Kind() {
+	case reflect.Pointer:
+		return encode(value.Elem())
+	case reflect.Struct:
+		return encodeStruct(value)
+	case reflect.Slice:
+		list := &yaml.Node{Kind: yaml.SequenceNode}
+		for index := range value.Len() {
+			list.Content = append(list.Content, encode(value.Index(index)))
+		}
+		return compact(list)
+	case reflect.String:
+		return textNode(value.String())
+	default:
+		return plainNode(fmt.Sprint(value.Interface()))
+	}
+}
+
+func encodeNamed(entries reflect.Value) *yaml.Node {
+	mapping := &yaml.Node{Kind: yaml.MappingNode}
+	for index := range entries.Len() {
+		e := entries.Index(index)
+		key := textNode(e.Field(entryKey).String())
+		if key.Value[0] <= '9' {
+			if _, err := strconv.Atoi(key.Value); err == nil {
+				key.Tag = ""
+			}
+		}
+		mapping.Content = append(mapping.Content, key, encode(e.Field(entryValue)))
+	}
+	if entries.Type() == reflect.TypeFor[named[uint64]]() {
+		return compact(mapping)
+	}
+	return mapping
+}
+
+func encodeStruct(value reflect.Value) *yaml.Node {
+	mapping, fields := &yaml.Node{Kind: yaml.MappingNode}, fieldsOf(value.Type())
+	for _, f := range fields {
+		switch member := value.FieldByIndex(f.Index); {
+		case member.IsZero():
+		case f.inline():
+			params, _ := reflect.TypeAssert[map[string]string](member)
+			for _, key := range slices.Sorted(maps.Keys(params)) {
+				mapping.Content = append(mapping.Content, textNode(key), textNode(params[key]))
+			}
+		default:
+			mapping.Content = append(mapping.Content, plainNode(f.key), encode(member))
+		}
+	}
+	if len(mapping.Content) == 2 && fields[0].has("short") && mapping.Content[0].Value == fields[0].key {
+		return mapping.Content[1]
+	}
+	return compact(mapping)
+}
+
+// compact puts a collection of single values on one line.
+func compact(node *yaml.Node) *yaml.Node {
+	if !slices.ContainsFunc(node.Content, func(child *yaml.Node) bool { return child.Kind != yaml.ScalarNode }) {
+		node.Style = yaml.FlowStyle
+	}
+	return node
+}
+
+func inBlocks(node *yaml.Node) *yaml.Node {
+	node.Style = 0
+	for _, child := range node.Content {
+		inBlocks(child)
+	}
+	return node
+}
