@@ -69,10 +69,12 @@ func readFile(path string) ([]byte, error) {
 	return data, err
 }
 
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
 // toText reads UTF-8, or UTF-16 with a byte-order mark.
 func toText(data []byte) (string, error) {
 	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
-	return string(text), err
+	return lineEnds.Replace(string(text)), err
 }
 
 // Parse reads a lab file or a fabric dump, told apart by content. The path

@@ -2,6 +2,7 @@ package topofile
 
 import (
 	"cmp"
+	"fmt"
 	"regexp"
 
 	"github.com/isrsim/isrsim/internal/mad"
@@ -74,8 +75,14 @@ func (p *parser) joinRows() error {
 			if node.Switch != end.isSwitch {
 				return p.errorAt(p.line, "%s is a switch in one row and an adapter in another, on line %d", end.guid, node.Line)
 			}
+			if known := node.ports[end.number]; !end.isSwitch && known != nil && known.LID != 0 && end.lid != 0 && uint64(known.LID) != end.lid {
+				var err error
+				if node, err = p.twin(end, known); err != nil {
+					return err
+				}
+			}
 			port := node.port(end.number, p.line)
-			if !end.isSwitch {
+			if !end.isSwitch && node.GUID != 0 {
 				port.GUID = end.guid
 			}
 			p.address(p.line, port, end.lid, false)
@@ -89,6 +96,15 @@ func (p *parser) joinRows() error {
 		}
 	}
 	return nil
+}
+
+// twin returns the node of an adapter that has another's port GUID, and a LID of its own.
+func (p *parser) twin(end rowEnd, first *Port) (*Node, error) {
+	id := fmt.Sprintf("%s with LID %d", end.guid, end.lid)
+	if p.byID[id] == nil {
+		p.warn(p.line, "%s has LID %d on line %d; the adapter with LID %d will get a GUID of its own", end.guid, first.LID, first.Line, end.lid)
+	}
+	return p.node(id)
 }
 
 // nodeGUID undoes the makers' numbering: up to FDR an adapter's ports count on

@@ -1,0 +1,242 @@
+package labfile
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"path/filepath"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/internal/lab"
+	"github.com/isrsim/isrsim/internal/lab/labtest"
+	"github.com/isrsim/isrsim/internal/mad"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func start(t *testing.T, text string) labtest.Room {
+	t.Helper()
+	spec, err := Parse(nil, "test.yaml", []byte(text))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return labtest.New(t, spec, lab.Options{})
+}
+
+func manualExamples() (examples []string) {
+	manual := must(os.ReadFile("../../docs/lab-files.md"))
+	for _, found := range regexp.MustCompile("(?s)```yaml\n(.*?)```").FindAllSubmatch(manual, -1) {
+		examples = append(examples, string(found[1]))
+	}
+	return examples
+}
+
+func TestManualExamplesRun(t *testing.T) {
+	var active []int
+	for _, example := range manualExamples() {
+		active = append(active, start(t, example).ActiveHosts())
+	}
+	// The third loses two line boards, a disabled port, a host that is off and one that is unplugged.
+	if want := []int{96, 42, 288 - 48 - 3, 150}; !slices.Equal(active, want) {
+		t.Errorf("active hosts: %v, want %v", active, want)
+	}
+}
+
+func TestPublishedSchemaIsCurrent(t *testing.T) {
+	const path = "../../docs/lab-file.schema.json"
+	if !bytes.Equal(must(os.ReadFile(path)), Schema()) {
+		t.Error("run: go run ./cmd/isrsim schema > docs/lab-file.schema.json")
+	}
+}
+
+func TestFatTreeSizes(t *testing.T) {
+	for name, want := range map[string][3]int{
+		"hosts-288": {288, 36, 288}, "hosts-653": {653, 68, 653 + 96}, "hosts-3456": {3456, 720, 2 * 3456},
+		"hosts-12960": {12960, 972, 12960 + 2592}, "lids-45000": {41820, 3180, 41820 + 8400},
+	} {
+		spec := must(Open(nil, "../../examples/labs/"+name+".yaml"))
+		if got := [3]int{len(spec.Hosts), must(spec.CountChips(spec.Catalog)), len(spec.Cables)}; got != want {
+			t.Errorf("%s has hosts, chips and cables %v, want %v", name, got, want)
+		}
+	}
+	room := labtest.New(t, must(Open(nil, "fabric-721")), lab.Options{})
+	if err := labtest.Unreachable(room.Lab); err != nil || room.ActiveHosts() != 653 {
+		t.Errorf("%d hosts are active: %v", room.ActiveHosts(), err)
+	}
+}
+
+func TestOneSMInATree(t *testing.T) {
+	room := start(t, "format: 1\nfat_tree: {spines: 3, spine_model: isr9024-m, leaves: 4, hosts: 8, uplinks: 2}")
+	for index, c := range room.AllChassis() {
+		if (c.SM() != nil) != (index == 0) || room.ActiveHosts() != 8 {
+			t.Errorf("%s runs an SM: %t, with %d active hosts", c.Name(), c.SM() != nil, room.ActiveHosts())
+		}
+	}
+}
+
+func aliasBomb() string {
+	text := "a0: &a0 [x, x, x, x, x, x, x, x, x, x]\n"
+	for level := 1; level < 10; level++ {
+		text += fmt.Sprintf("a%d: &a%[1]d [%s]\n", level, strings.Repeat(fmt.Sprintf("*a%d, ", level-1), 10))
+	}
+	return text
+}
+
+func TestMistakesNameTheirLine(t *testing.T) {
+	for text, want := range map[string]string{
+		"chasis: {}":                                                        `:2: there is no key "chasis"; did you mean chassis?`,
+		"chassis:\n  sw1: isr9289":                                          `:3: there is no chassis model "isr9289"`,
+		"chassis:\n  sw1: isr9288\n  sw1: isr9096":                          `:4: "sw1" is already given on line 3`,
+		"chassis:\n  s[1-2]: isr9288\n  s2: isr9096":                        `:4: the model of s2 is "isr9096" here and "isr9288" on line 3`,
+		"chassis:\n  ../x: isr9288":                                         `:3: "../x" cannot be a name`,
+		"chassis:\n\tsw1: isr9288":                                          ":3: YAML does not allow tabs",
+		"hosts: {h[1-2]: HCA-400}":                                          ":2: inside { } or [ ], put a name with a range in quotes",
+		"hosts:\n  h[1-99999]:":                                             ":3: in \"h[1-99999]\", the ranges stand for more than 49151",
+		"hosts:\n  h[1-2]: {guid: 0x10}":                                    ":3: h2 has the GUID 0x0000000000000010 of h1",
+		"hosts:\n  h1: {lid: 49152}":                                        ":3: \"49152\" is not a whole number from 1 to 49151",
+		"chassis:\n  s[1-2000]: isr9288":                                    ":3: a lab can have at most 49151",
+		"fat_tree: {leaves: 2, hosts: 49}":                                  ":2: 49 hosts do not fit",
+		"ambient: " + strings.Repeat("[", 40) + strings.Repeat("]", 40):     ":2: values are nested more than 32 deep",
+		"hosts: &loop {h1: *loop}":                                          "nested more than 32 deep",
+		aliasBomb():                                                         "aliases stand for more than",
+		"base: isr9024\ncables:\n  sw1/[1-3]: h[1-2]":                       ":4: \"sw1/[1-3]\" is 3 ports",
+		"base: isr9024\ncables:\n  sw1/1: h1\n  sw1/2: h1":                  ":5: \"h1/1\" already has a cable, from line 4",
+		"base: isr9024\ncables:\n  sw1/25: h1":                              ":4: there is no",
+		"base: isr9024\nfaults:\n  - {kind: bad-cabel, target: h1/1}":       ":4: ",
+		"base: isr9096\nchassis:\n  sw1:\n    config:\n      sm: {prio: 1}": `:6: there is no key "prio"`,
+	} {
+		spec, err := Parse(nil, "test.yaml", []byte("format: 1\n"+text))
+		if err == nil {
+			_, err = lab.New(spec, lab.Options{})
+		}
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%.60q: %v, want %s", text, err, want)
+		}
+	}
+}
+
+const smallDump = "Switch\t8 \"s\"\n[1]\t\"a\"[1]\n\nHca\t2 \"a\"\n[1]\t\"s\"[1]\n"
+
+func TestFilesAsPeopleSaveThem(t *testing.T) {
+	for _, text := range []string{manualExamples()[1], smallDump} {
+		text = "\n" + text
+		want := must(Parse(nil, "f", []byte(text)))
+		for name, variant := range map[string]string{
+			"CRLF":   strings.ReplaceAll(text, "\n", "\r\n"),
+			"CR":     strings.ReplaceAll(text, "\n", "\r"),
+			"BOM":    "\ufeff" + text,
+			"UTF-16": must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)),
+			"spaces": strings.ReplaceAll(text, "\t", "    "),
+			"prompt": "[root@head ~]# cat f" + text + "[root@head ~]# ",
+		} {
+			if got, err := Parse(nil, "f", []byte(variant)); err != nil || !reflect.DeepEqual(got, want) {
+				t.Errorf("with %s, %.20q reads differently: %v", name, text, err)
+			}
+		}
+	}
+}
+
+func TestDumpAsBaseAndOwnProfile(t *testing.T) {
+	dir := t.TempDir()
+	for name, text := range map[string]string{
+		"site.net":  smallDump,
+		"mine.yaml": "format: 1\nboards:\n  - {model: Mine, like: HCA-400}\n",
+		"lab.yaml":  "format: 1\nbase: site.net\nprofiles: [mine.yaml]\nhosts:\n  b: {adapter: Mine, switch: s}\n",
+	} {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	room := labtest.New(t, must(Open(nil, filepath.Join(dir, "lab.yaml"))), lab.Options{})
+	again := start(t, string(must(Capture(room.Lab).YAML())))
+	if model := again.Hosts()[1].Adapter().Model.Model; again.ActiveHosts() != 2 || model != "Mine" {
+		t.Errorf("%d active hosts, the second with a %s", again.ActiveHosts(), model)
+	}
+}
+
+// A boot moves the counters of data, so they cannot come back unchanged.
+var dataCounters = regexp.MustCompile(`(, )?(Xmit|Rcv)(Data|Packets): \d+|(?m)^ *(\d+|ports):\n| *counters: \{(?:(Xmit|Rcv)(Data|Packets): \d+(, )?)+\}\n`)
+
+func TestSavedLabComesBack(t *testing.T) {
+	room := start(t, manualExamples()[2])
+	room.Must(room.Pull("sw1/line5"))
+	room.Must(room.Replace("sw1/psu1"))
+	room.Must(room.Press("sw1/line6/latch", 0))
+	room.Must(room.Unplug("sw1/psu2"))
+	room.Must(room.Unplug("sw1/line7/1"))
+	room.Must(room.SetAmbient(30))
+	must(room.AddFault(lab.FaultSpec{Kind: "fan-stall", Target: "sw1/sfu8/fan3"}))
+	if err := room.AllChassis()[0].Configure(func(config *chassis.Config) error {
+		config.Location, config.SNMP.Communities, config.SM.Priority = "row: #3", nil, 9
+		return nil
+	}); err != nil {
+		t.Fatal(err)
+	}
+	room.Settle()
+	saved := string(must(Capture(room.Lab).YAML()))
+	again := start(t, saved)
+	before, after := dataCounters.ReplaceAllString(saved, ""), dataCounters.ReplaceAllString(string(must(Capture(again.Lab).YAML())), "")
+	for index, line := range strings.Split(after, "\n") {
+		if lines := strings.Split(before, "\n"); index >= len(lines) || lines[index] != line {
+			t.Fatalf("saved again, line %d is %q", index+1, line)
+		}
+	}
+	c, worn := again.AllChassis()[0], again.Target("sw1/line3/5")
+	got := fmt.Sprint(c.Slot("line2").Condition(), " ", c.Slot("line5").Condition(), " ", c.Slot("line6").Condition(), " ", c.Slot("psu2").Condition(), " ",
+		c.Slot("sfu8").Part().TurningFans(), worn.Chip.Counter(worn.Port, mad.SymbolErrors), again.Target("h1/1").Port.LID(), again.Ambient(),
+		c.Config().SM.Priority, len(c.Config().SNMP.Communities), " ", c.Config().Location)
+	if want := "badly-seated empty released unpowered 7 65535 400 30 9 0 row: #3"; got != want || again.ActiveHosts() != room.ActiveHosts() {
+		t.Errorf("came back as %q with %d active hosts, want %q with %d", got, again.ActiveHosts(), want, room.ActiveHosts())
+	}
+}
+
+func TestEveryPresetCanBeSaved(t *testing.T) {
+	for _, preset := range lab.Presets(must(Open(nil, "../../examples/labs/hosts-288.yaml")).Catalog) {
+		room := labtest.New(t, must(preset.Spec()), lab.Options{})
+		if again := start(t, string(must(Capture(room.Lab).YAML()))); again.ActiveHosts() != len(room.Hosts()) {
+			t.Errorf("%s came back with %d of %d hosts", preset.Name, again.ActiveHosts(), len(room.Hosts()))
+		}
+	}
+}
+
+func FuzzLabFile(f *testing.F) {
+	for _, example := range manualExamples() {
+		f.Add(example)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		if strings.Contains(text, "profiles") || regexp.MustCompile(`base[^\n]*[/\\]`).MatchString(text) {
+			t.Skip("it could name any file")
+		}
+		spec, err := Parse(nil, filepath.Join(t.TempDir(), "f"), []byte(text))
+		if err != nil || len(spec.Hosts)+len(spec.Chassis) > 400 {
+			return
+		}
+		if built, err := lab.New(spec, lab.Options{}); err == nil {
+			defer built.Clock.Close()
+			if _, err := Parse(nil, "saved", must(Capture(built).YAML())); err != nil {
+				t.Errorf("the lab cannot be read back: %v", err)
+			}
+		}
+	})
+}
+
+func BenchmarkBuild(b *testing.B) {
+	const hosts = 12960
+	b.ReportAllocs()
+	for b.Loop() {
+		must(lab.New(must(Open(nil, "../../examples/labs/hosts-12960.yaml")), lab.Options{})).Clock.Close()
+	}
+	b.ReportMetric(float64(b.Elapsed().Microseconds())/float64(b.N*hosts), "µs/host")
+}

@@ -1,0 +1,156 @@
+package topofile
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/isrsim/isrsim/hwprofiles"
+	"github.com/isrsim/isrsim/internal/lab"
+	"github.com/isrsim/isrsim/internal/lab/labtest"
+)
+
+func read(text string) (lab.Spec, error) {
+	graph, err := Parse("f", text)
+	if err != nil {
+		return lab.Spec{}, err
+	}
+	return graph.Spec(hwprofiles.Builtin())
+}
+
+func start(t *testing.T, text string) labtest.Room {
+	t.Helper()
+	spec, err := read(text)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return labtest.New(t, spec, lab.Options{})
+}
+
+func mixed(t testing.TB) string {
+	t.Helper()
+	text, err := os.ReadFile("testdata/mixed.topo")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
+}
+
+func TestDumpBecomesALab(t *testing.T) {
+	room := start(t, mixed(t))
+	want := `from,from_guid,from_port,from_lid,from_description,to,to_guid,to_port,to_lid,to_description,state,width,speed
+sw1/1,0x0008f10400411000,1,3,"rack 7 # ""top""",h2/1,0x0002c90300000100,1,8,'=old HCA-1,active,1X,SDR
+sw1/24,0x0008f10400411000,24,3,"rack 7 # ""top""",sw2/1,0x0002c90200009000,1,5,core,active,4X,DDR
+sw2/2,0x0002c90200009000,2,5,core,n1/1,0x0002c90300000200,1,10,n1 mlx4_0,active,4X,FDR10
+sw2/3,0x0002c90200009000,3,5,core,n1/2,0x0002c90300000200,2,12,n1 mlx4_0,active,4X,FDR
+`
+	if got := string(Capture(room.Lab).Write(CSV)); got != want {
+		t.Errorf("the cables are\n%s", got)
+	}
+	got := fmt.Sprintln(room.AllChassis()[0].Model().Model, room.Hosts()[0].Name, room.Target("n1/2").Port.LMC(), room.Origin().Warnings)
+	if got != "isr9024d-m n1 1 []\n" {
+		t.Errorf("model, first host, LMC and warnings: %s", got)
+	}
+}
+
+func TestOldestFormat(t *testing.T) {
+	room := start(t, "switchguids=0x8f10400410015\nSwitch 8 \"S-0008f10400410015\" # SW-6IB4 Voltaire port 0 lid 5\n[6] \"H-0008f10403960984\"[1]\n\n"+
+		"hcaguids=0x8f10403960984\nHca 2 \"H-0008f10403960984\" # MT23108 InfiniHost\n[1] \"S-0008f10400410015\"[6] # lid 16 lmc 0\n")
+	if got := string(Capture(room.Lab).Write(CSV)); !strings.Contains(got, ",6,5,SW-6IB4 Voltaire,MT23108/1,0x0008f10403960984,1,16,") {
+		t.Errorf("the cables are\n%s", got)
+	}
+}
+
+func TestContradictionsNameTheirLine(t *testing.T) {
+	for _, c := range []struct{ from, to, want string }{
+		{`lid 3 4xDDR`, `lid 3 4xSDR`, "f:15: the link at \"S-0002c90200009000\"[1] is SDR here and DDR on line 9"},
+		{`"S-0008f10400411000"[24]`, `"S-0008f10400411000"[23]`, "f:15: \"S-0002c90200009000\"[1] is linked to"},
+		{"Switch\t24", "Switch\t12", "f:9: there is no"},
+		{"lid 8 lmc 1", "lid 10 lmc 1", "has a LID of"},
+		{"lid 8 lmc 1", "lid 9 lmc 1", "LID 9 does not go with LMC 1"},
+		{"4xDDR", "4xQDR", "it will be a plain switch"},
+		{"4xDDR", "4xZDR", "f:9: \"4xZDR\" is not a rate"},
+		{"caguid=0x2c90300000200", "caguid=0x2c90300000100", "has the GUID 0x0002c90300000100 of"},
+		{"\"S-0002c90200009000\"[3]", "\"S-0002c902", "f:31: this link is cut short"},
+	} {
+		spec, err := read(strings.ReplaceAll(mixed(t), c.from, c.to))
+		if said := fmt.Sprint(err, spec.Warnings); !strings.Contains(said, c.want) {
+			t.Errorf("with %s: %s", c.to, said)
+		}
+	}
+}
+
+func directors(t *testing.T) labtest.Room {
+	t.Helper()
+	spec, err := lab.FatTree{Spines: 2, SpineModel: "isr9288", Leaves: 2, LeafModel: "isr9096-ddr", Uplinks: 2, Hosts: 6}.Spec(hwprofiles.Builtin())
+	if err != nil {
+		t.Fatal(err)
+	}
+	spec.Chassis[0].Slots = map[string]lab.PartSpec{
+		"fabric1": {}, "line7": {}, "line8": {Model: "sLB-8"}, "line12": {Model: "sRBD"}, "line12/blade2": {Model: "FCR"}, "line12/blade3": {},
+	}
+	spec.Chassis[1].Midplane = []lab.TraceSpec{{Pin: hwprofiles.Pin{Slot: "line2", Chip: 1, Port: 4}, Broken: true}}
+	return labtest.New(t, spec, lab.Options{})
+}
+
+func population(l *lab.Lab) (parts []string) {
+	for _, c := range l.AllChassis() {
+		for _, slot := range c.Slots() {
+			if part := slot.Part(); part != nil && len(part.Chips) > 0 {
+				parts = append(parts, fmt.Sprintln(c.Model().Model, slot.Spec().Name, part.Model.Model, part.Chips[0].Identity.NodeGUID))
+			}
+		}
+	}
+	return slices.Sorted(slices.Values(parts))
+}
+
+func TestDirectorsAreRecognisedByTheirWiring(t *testing.T) {
+	first := directors(t)
+	dump := string(Capture(first.Lab).Write(Ibnetdiscover))
+	second := start(t, dump)
+	if got, want := population(second.Lab), population(first.Lab); !slices.Equal(got, want) || len(second.Origin().Warnings) > 0 {
+		t.Errorf("parts:\n%s\nwant:\n%s\nwarnings: %s", got, want, second.Origin().Warnings)
+	}
+	sorted := func(dump string) []string { return slices.Sorted(strings.Lines(dump)) }
+	if !slices.Equal(sorted(dump), sorted(string(Capture(second.Lab).Write(Ibnetdiscover)))) {
+		t.Error("the links differ")
+	}
+}
+
+func TestMiswiredDirectorBecomesPlainSwitches(t *testing.T) {
+	graph, err := Parse("f", string(Capture(labtest.Preset(t, "isr9096", lab.Options{}).Lab).Write(Ibnetdiscover)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	fabricChip := graph.Nodes[slices.IndexFunc(graph.Nodes, func(node *Node) bool { return node.DeviceID == 0x5a0b })]
+	a, b := fabricChip.ports[1], fabricChip.ports[7]
+	a.Peer, b.Peer = b.Peer, a.Peer
+	a.Peer.Peer, b.Peer.Peer = a, b
+	spec, err := graph.Spec(hwprofiles.Builtin())
+	if err != nil || len(spec.Chassis) != 12 || len(spec.Warnings) != 1 || !strings.Contains(spec.Warnings[0], "not wired as an ISR 9096") {
+		t.Fatalf("%d chassis, warnings %s: %v", len(spec.Chassis), spec.Warnings, err)
+	}
+	if active := labtest.New(t, spec, lab.Options{}).ActiveHosts(); active != 96 {
+		t.Errorf("%d hosts are active", active)
+	}
+}
+
+// Whatever the reader accepts must be a lab that can be built.
+func FuzzDump(f *testing.F) {
+	f.Add(mixed(f))
+	f.Add("CA 4 1 0x11 4x QDR - SW 2 7 0x20 ( 'a HCA-1' - 's' )\nSW 2 8 0x20 4x ??? 's'\n")
+	f.Add("vendid=0x8f1\ndevid=0x5a0b\nSwitch 24 \"f\"\n[1] \"l\"[1] w=1\nvendid=0x8f1\ndevid=0x5a09\nSwitch 24 \"l\"\n[13] \"h\"[1]\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		spec, err := read(text)
+		if err != nil {
+			return
+		}
+		built, err := lab.New(spec, lab.Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		built.Clock.Close()
+	})
+}
