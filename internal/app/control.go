@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"net"
 	"net/http"
-	"net/netip"
 	"os"
 	"strings"
 	"time"
@@ -27,7 +26,11 @@ func (a *App) serveControl() error {
 	if err != nil {
 		return err
 	}
-	site, err := a.listenTCP(webService, 0, netip.AddrPort{})
+	asked, err := askedAddress(a.options.Spec.Listen.Web)
+	if err != nil {
+		return err
+	}
+	site, err := a.listenTCP(webService, 0, asked)
 	if err != nil {
 		return err
 	}

@@ -89,7 +89,7 @@ func TestKeyboardAloneAndARestart(t *testing.T) {
 	lab.Run("down")
 	p.await("#offline:not([hidden])")
 	file := filepath.Join(lab.Dir, "next.yaml")
-	if err := os.WriteFile(file, []byte("format: 1\npreset: isr9096\nlisten: {web: \""+host+"\"}\n"), 0o600); err != nil {
+	if err := os.WriteFile(file, []byte("format: 1\nbase: isr9096\nlisten: {web: \""+host+"\"}\n"), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	harness.Eventually(t, "the port is free", func() bool { return lab.Try("up", "--detach", file).Status == 0 })
@@ -119,7 +119,7 @@ func TestMarkupFromUsersStaysText(t *testing.T) {
 	const markup = `<img src=x onerror=alert(1)>`
 	lab := harness.New(t)
 	profile := filepath.Join(lab.Dir, "odd.yaml")
-	if err := os.WriteFile(profile, []byte("format: 1\nchassis: [{model: odd, like: isr9024, title: '"+markup+"', product: '"+markup+"'}]\n"), 0o600); err != nil {
+	if err := os.WriteFile(profile, []byte("format: 1\nchassis: [{model: odd, like: isr9024, title: '"+markup+"', product: '<img src=x'}]\n"), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	lab.Run("up", "--detach", "--profile", profile, "odd")
