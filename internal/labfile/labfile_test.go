@@ -48,7 +48,7 @@ func TestManualExamplesRun(t *testing.T) {
 	for _, example := range manualExamples() {
 		active = append(active, start(t, example).ActiveHosts())
 	}
-	// The third loses two line boards, a disabled port, a host that is off and one that is unplugged.
+	// The third loses the hosts of two line slots, a disabled port, a host that is off and one that is unplugged.
 	if want := []int{96, 42, 288 - 48 - 3, 150}; !slices.Equal(active, want) {
 		t.Errorf("active hosts: %v, want %v", active, want)
 	}

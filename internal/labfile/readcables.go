@@ -3,6 +3,7 @@ package labfile
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/isrsim/isrsim/internal/lab"
@@ -30,6 +31,7 @@ func (c *cabling) add(cable lab.CableSpec) error {
 }
 
 func (r *reader) readCables(entries named[cableItem]) error {
+	r.spec.Cables = slices.DeleteFunc(r.spec.Cables, func(cable lab.CableSpec) bool { return r.outgrown(cable.From) || r.outgrown(cable.To) })
 	own := cabling{lines: map[string]int{}}
 	for _, e := range entries {
 		if err := r.readCable(e, &own); err != nil {
@@ -48,6 +50,22 @@ func (r *reader) readCables(entries named[cableItem]) error {
 		}), own.cables...)
 	}
 	return nil
+}
+
+// outgrown reports a port of the base that is gone, because this file has fitted a board with fewer sockets.
+func (r *reader) outgrown(port string) bool {
+	owner, rest, _ := strings.Cut(port, "/")
+	slot, label, inSlot := strings.Cut(rest, "/")
+	if !inSlot {
+		return false
+	}
+	part := r.spec.Chassis[r.chassis[strings.ToLower(owner)]].Slots[slot]
+	if part.Model == "" {
+		return false
+	}
+	board, err := r.catalog.Board(part.Model)
+	number, _ := strconv.Atoi(label)
+	return err == nil && (board.Panel == nil || number > len(board.Panel.Ports))
 }
 
 func (r *reader) readCable(e entry[cableItem], own *cabling) error {
