@@ -79,7 +79,8 @@ func (s *Server) join(r *request) mad.Status {
 	case port == nil || !acquainted(r.from, port) || !q.wishes.valid() || q.JoinState() == 0:
 		return mad.SARequestInvalid
 	}
-	g, denied := s.groups.byGID[q.MGID()], (*denial)(nil)
+	var denied *denial
+	g := s.groups.byGID[q.MGID()]
 	if g == nil {
 		g, denied = s.create(q, port)
 	} else {

@@ -90,8 +90,9 @@ func (s *Server) sendReports() {
 		return
 	}
 	r.sending = true
-	for index := 0; index < len(r.queue); index++ {
-		next := r.queue[index]
+	for len(r.queue) > 0 {
+		next := r.queue[0]
+		r.queue = r.queue[1:]
 		next.retry = s.site.Clock.NewTimer(func() { s.sendReport(next) })
 		r.unanswered[next.tid] = next
 		s.sendReport(next)
