@@ -134,12 +134,15 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		text = "\n" + text
 		want := must(Parse(nil, "f", []byte(text)))
 		for name, variant := range map[string]string{
-			"CRLF":   strings.ReplaceAll(text, "\n", "\r\n"),
-			"CR":     strings.ReplaceAll(text, "\n", "\r"),
-			"BOM":    "\ufeff" + text,
-			"UTF-16": must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)),
-			"spaces": strings.ReplaceAll(text, "\t", "    "),
-			"prompt": "[root@head ~]# cat f" + text + "[root@head ~]# ",
+			"CRLF":            strings.ReplaceAll(text, "\n", "\r\n"),
+			"CR":              strings.ReplaceAll(text, "\n", "\r"),
+			"BOM":             "\ufeff" + text,
+			"UTF-16":          must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)),
+			"spaces":          strings.ReplaceAll(text, "\t", "    "),
+			"no-break spaces": strings.ReplaceAll(text, " ", "\u00a0"),
+			"colours":         "\x1b[01;32m" + text + "\x1b[0m",
+			"fence":           "```yaml" + text + "```\n",
+			"prompt":          "[root@head ~]# cat f" + text + "[root@head ~]# ",
 		} {
 			if got, err := Parse(nil, "f", []byte(variant)); err != nil || !reflect.DeepEqual(got, want) {
 				t.Errorf("with %s, %.20q reads differently: %v", name, text, err)

@@ -69,12 +69,18 @@ func readFile(path string) ([]byte, error) {
 	return data, err
 }
 
-var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+// Files come by way of mail, web pages and terminal logs.
+var (
+	whitespace = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ")
+	decoration = regexp.MustCompile("\x1b\\[[0-9;?]*[A-Za-z]")
+	codeFence  = regexp.MustCompile("\n```\\w*")
+)
 
 // toText reads UTF-8, or UTF-16 with a byte-order mark.
 func toText(data []byte) (string, error) {
 	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
-	return lineEnds.Replace(string(text)), err
+	plain := decoration.ReplaceAllString(whitespace.Replace(string(text)), "")
+	return codeFence.ReplaceAllString("\n"+plain, "\n")[1:], err
 }
 
 // Parse reads a lab file or a fabric dump, told apart by content. The path

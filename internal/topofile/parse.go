@@ -22,6 +22,7 @@ var (
 	ownAddress  = regexp.MustCompile(`^lid\s+(\d+)\s+lmc\s+([0-7])`)
 	rateWord    = regexp.MustCompile(`^(\d+)[xX](\S*)$`)
 	guidID      = regexp.MustCompile(`^[SHR]-([0-9a-fA-F]{16})$`)
+	strayData   = regexp.MustCompile(`"[SHR]-[0-9a-f]{16}"|\d 0x[0-9a-f]{16} +\d+x `)
 	originLine  = regexp.MustCompile(`^#\s*Initiated from node ([0-9a-fA-F]+)`)
 	// A tool's warnings are not buffered, so in a redirected dump they can land inside a line.
 	interruption = regexp.MustCompile(`(?:ibwarn: \[\d+\] |(?:\.{0,2}/[\w./-]*/)?(?:src|libibnetdisc)/\w+\.c:\d+; ).*$`)
@@ -108,6 +109,9 @@ func (p *parser) readLine(line string) error {
 	default:
 		if parts := fieldLine.FindStringSubmatch(line); parts != nil {
 			return p.readField(parts[1], parts[2])
+		}
+		if strayData.MatchString(line) {
+			return p.errorAt(p.line, "this looks like a line of the dump with a garbled start; mend it, or put # in front")
 		}
 	}
 	return nil

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
+	"strings"
 
 	"github.com/isrsim/isrsim/internal/mad"
 )
@@ -16,6 +17,8 @@ var (
 	portsLinked = regexp.MustCompile(`^` + portsEnd + `\s+(\S+)[xX]\s+(\S+)\s+-\s+` + portsEnd + `\s*\(\s*'(.*?)'\s+-\s+'(.*)'\s*\)$`)
 	portsIdle   = regexp.MustCompile(`^` + portsEnd + `\s+[^'-]*'(.*)'$`)
 )
+
+var straightQuotes = strings.NewReplacer("‘", "'", "’", "'", " – ", " - ")
 
 type portsRow struct {
 	line  int
@@ -33,6 +36,7 @@ type rowEnd struct {
 }
 
 func (p *parser) readRow(line string) error {
+	line = straightQuotes.Replace(line)
 	row := portsRow{line: p.line}
 	var err error
 	addEnd := func(fields []string, description string) {

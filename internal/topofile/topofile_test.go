@@ -55,6 +55,22 @@ sw2/3,0x0002c90200009000,3,5,core,n1/2,0x0002c90300000200,2,12,n1 mlx4_0,active,
 	}
 }
 
+func TestPortsFormat(t *testing.T) {
+	spec, err := read(`DR path slid 0; dlid 0; 0,1 -> new Switch {0000000000000020} portnum 0 lid 0-0 ""
+CA 4 1 0x0000000000000011 4x QDR - SW 2 7 0x0000000000000020 ( 'a HCA-1' - 's # 1' )
+CA 5 2 0x0000000000000012 1x DDR - SW 2 8 0x0000000000000020 ( ‘a HCA-1’ - ‘s # 1’ )
+CA 6 1 0x0000000000000011 4x QDR - SW 2 9 0x0000000000000020 ( 'b HCA-1' - 's # 1' )
+SW 2 36 0x0000000000000020 4x ???      's # 1'`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	got := fmt.Sprintln(spec.Chassis[0].Model, spec.Hosts[0].Adapter, spec.Hosts[0].Chip.GUID, spec.Hosts[1].Name, spec.Cables[1].Rating, spec.Warnings)
+	want := "switch-36-qdr hca-2-qdr 0x0000000000000010 b {1X SDR,DDR} [f:4: 0x0000000000000011 has LID 4 on line 2; the adapter with LID 6 will get a GUID of its own]\n"
+	if got != want {
+		t.Errorf("got  %swant %s", got, want)
+	}
+}
+
 func TestOldestFormat(t *testing.T) {
 	room := start(t, "switchguids=0x8f10400410015\nSwitch 8 \"S-0008f10400410015\" # SW-6IB4 Voltaire port 0 lid 5\n[6] \"H-0008f10403960984\"[1]\n\n"+
 		"hcaguids=0x8f10403960984\nHca 2 \"H-0008f10403960984\" # MT23108 InfiniHost\n[1] \"S-0008f10400410015\"[6] # lid 16 lmc 0\n")
@@ -71,6 +87,7 @@ func TestContradictionsNameTheirLine(t *testing.T) {
 		{"lid 8 lmc 1", "lid 10 lmc 1", "has a LID of"},
 		{"lid 8 lmc 1", "lid 9 lmc 1", "LID 9 does not go with LMC 1"},
 		{"4xDDR", "4xQDR", "it will be a plain switch"},
+		{"[24]\t", "> [24]\t", "f:9: this looks like a line of the dump"},
 		{"4xDDR", "4xZDR", "f:9: \"4xZDR\" is not a rate"},
 		{"caguid=0x2c90300000200", "caguid=0x2c90300000100", "has the GUID 0x0002c90300000100 of"},
 		{"\"S-0002c90200009000\"[3]", "\"S-0002c902", "f:31: this link is cut short"},
