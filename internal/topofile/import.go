@@ -174,7 +174,8 @@ func (im *importer) addSwitches() error {
 		if _, placed := im.places[node]; placed || !node.Switch {
 			continue
 		}
-		board, model, chip := im.recogniseBase(node, bases), "", chipSpec(node)
+		var model string
+		board, chip := im.recogniseBase(node, bases), chipSpec(node)
 		if board != nil {
 			model = bases[board.Model].Model
 			if board.Chips.Managed != 0 {
