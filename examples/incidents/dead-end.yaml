@@ -1,0 +1,26 @@
+# With 68 switch chips and 653 hosts, ibdiagnet cannot read some counters, though
+# all hosts reach each other. After a restart of the subnet manager, OpenSM logs
+# "Dead end" and "Unknown remote side", and some hosts cannot reach others.
+#
+# The report gives no cause. This one is plausible: an overloaded agent drops the
+# queries for its last ports, which are its uplinks. A new subnet manager finds
+# the hosts behind that switch, but no link by which to route to them.
+#
+#   isrsim exec -- ibdiagnet                    # Could not get PM info
+#   isrsim cli sw1 config sm 'sm-info mode set disable'
+#   isrsim exec -- opensm -f stdout &           # ERR 3315
+#   isrsim reach                                # names the hosts that are cut off
+#   isrsim exec -- saquery --src-to-dst A:B     # with the LIDs of h1 and h130: ERR 1F07
+#   isrsim power cycle leaf7                    # the repair
+format: 1
+
+base: fabric-721
+
+faults:
+  - kind: hung-agent
+    target: leaf7/[22-24]
+    attribute: PortInfo
+    method: get
+  - kind: hung-agent
+    target: leaf7/24
+    attribute: PortCounters

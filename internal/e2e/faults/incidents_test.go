@@ -1,0 +1,162 @@
+package faults
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/isrsim/isrsim/internal/e2e/harness"
+	"github.com/isrsim/isrsim/internal/testenv"
+)
+
+func incident(t *testing.T, name string) *harness.Lab {
+	t.Helper()
+	t.Parallel()
+	return harness.Up(t, "../../../examples/incidents/"+name+".yaml", "--clock", "manual")
+}
+
+func TestSlowBlades(t *testing.T) {
+	l := incident(t, "slow-blades")
+	stateSoonAfterBoot := func(host string) string {
+		l.Run("power", "cycle", host)
+		l.Run("advance", "30s")
+		return find(t, tool(t, l, host, "ibstat"), `State: (\w+)`)
+	}
+	harness.Contains(t, stateSoonAfterBoot("server2"), "Active")
+	harness.Contains(t, stateSoonAfterBoot("sw1-blade3"), "Down")
+	l.Run("advance", "2m")
+	harness.Contains(t, tool(t, l, "sw1-blade3", "ibstat"), "State: Down")
+	l.Run("advance", "3m")
+	harness.Contains(t, tool(t, l, "sw1-blade3", "ibstat"), "State: Active", "Rate: 40")
+
+	l.Run("replace", "sw1-blade3")
+	harness.Contains(t, stateSoonAfterBoot("sw1-blade3"), "Active")
+}
+
+func TestHungHost(t *testing.T) {
+	l := incident(t, "hung-host")
+	output := tool(t, l, "h1", "ibnetdiscover", "-t", "200")
+	route := find(t, output, `DR path slid 0; dlid 0; ([\d,]+) .*timed out`)
+	lacks(t, output, `"h42 HCA-1"`)
+
+	l.Run("power", "cycle", "h42")
+	l.Run("wait")
+	harness.Contains(t, tool(t, l, "h1", "smpquery", "-D", "nodedesc", route), "h42 HCA-1")
+	output = tool(t, l, "h1", "ibnetdiscover")
+	harness.Contains(t, output, `"h42 HCA-1"`)
+	lacks(t, output, "timed out")
+}
+
+// openSM is the real subnet manager, on the first host.
+type openSM struct {
+	t    *testing.T
+	lab  *harness.Lab
+	path string
+}
+
+func startOpenSM(t *testing.T, l *harness.Lab) openSM {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "opensm.log")
+	// -D 7 logs the end of each light sweep, and -d2 writes each line at once.
+	command := l.Command("exec", "--", testenv.Program(t, "opensm"), "--sweep", "1", "-D", "7", "-d2", "--log_file", path)
+	if err := command.Start(); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		_ = command.Process.Signal(syscall.SIGTERM)
+		_ = command.Wait()
+	})
+	return openSM{t, l, path}
+}
+
+func (o openSM) log() string {
+	log, _ := os.ReadFile(o.path) // there is none at first
+	return string(log)
+}
+
+// until lets the links that OpenSM restarts train again, until a condition holds.
+func (o openSM) until(what string, condition func() bool) {
+	o.t.Helper()
+	harness.Eventually(o.t, what, func() bool {
+		o.lab.Run("wait")
+		return condition()
+	})
+}
+
+// nextLightSweep returns what is logged between the ends of the next two light sweeps.
+func (o openSM) nextLightSweep() string {
+	o.t.Helper()
+	var parts []string
+	mark := len(o.log())
+	o.until("two light sweeps have ended", func() bool {
+		parts = strings.Split(o.log()[mark:], "LIGHT SWEEP COMPLETE")
+		return len(parts) > 2
+	})
+	return parts[1]
+}
+
+const unknownRemoteSide = "Unknown remote side for node"
+
+func TestUnknownRemoteSide(t *testing.T) {
+	l := incident(t, "unknown-remote-side")
+	sm := startOpenSM(t, l)
+	// Ports 4 to 6 of each line chip lead to the second fabric board.
+	find(t, sm.nextLightSweep(), unknownRemoteSide+` \w+ \(.*sLB-24D\) port [456]\.`)
+	l.Run("advance", "5m")
+	lacks(t, sm.nextLightSweep(), unknownRemoteSide)
+
+	// Both tools ask about the same midplane link, from the third line board's first chip.
+	disagree := func() bool {
+		for range 5 {
+			l.Run("wait")
+			slow := strings.Contains(tool(t, l, "h1", "ibnetdiscover"), "4xSDR")
+			l.Run("advance", "45s")
+			l.Run("wait")
+			if slow && find(t, tool(t, l, "h49", "smpquery", "-D", "portinfo", "0,1", "4"), `LinkSpeedActive:\.+(\S+)`) == "5.0" {
+				return true
+			}
+		}
+		return false
+	}
+	if !disagree() {
+		t.Error("ibnetdiscover never saw SDR shortly before smpquery saw DDR")
+	}
+	l.Run("replace", "sw1/fabric2")
+	if disagree() {
+		t.Error("the tools disagree about a new board")
+	}
+	lacks(t, tool(t, l, "h1", "ibnetdiscover"), "4xSDR")
+}
+
+func TestDeadEnd(t *testing.T) {
+	if testing.Short() {
+		t.Skip("ibdiagnet is slow on 721 nodes")
+	}
+	l := incident(t, "dead-end")
+	const unreadCounters, deadEnd = "Could not get PM info", "Dead end path on switch"
+	ibdiagnet := func() string { return tool(t, l, "h1", "ibdiagnet", "-o", t.TempDir()) }
+	harness.Contains(t, ibdiagnet(), "721 nodes (68 Switches & 653 CA-s)", unreadCounters, "pmGetPortCounters", "failed 4 consecutive times")
+	l.Run("reach")
+
+	l.Run("cli", "sw1", "config", "sm", "sm-info mode set disable")
+	sm := startOpenSM(t, l)
+	lid := func(host string) string { return find(t, tool(t, l, host, "ibstat"), `Base lid: (\d+)`) }
+	askForPath := func() string { return tool(t, l, "h1", "saquery", "--src-to-dst", lid("h1")+":"+lid("h130")) }
+	sm.until("OpenSM meets a dead end", func() bool {
+		askForPath()
+		log := sm.log()
+		return strings.Contains(log, deadEnd) && strings.Contains(log, unknownRemoteSide)
+	})
+	harness.Contains(t, l.Try("reach", "h1", "h130").Stdout, "0 of 1")
+	l.Run("reach", "h1", "h653")
+
+	l.Run("power", "cycle", "leaf7")
+	sm.until("all hosts reach each other", func() bool { return l.Try("reach").Status == 0 })
+	lacks(t, sm.nextLightSweep(), unknownRemoteSide)
+	harness.Contains(t, askForPath(), "PathRecord dump")
+	output := ibdiagnet()
+	harness.Contains(t, output, "721 nodes")
+	lacks(t, output, unreadCounters)
+}
