@@ -6,7 +6,7 @@
 # queries for its last ports, which are its uplinks. A new subnet manager finds
 # the hosts behind that switch, but no link by which to route to them.
 #
-#   isrsim exec -- ibdiagnet                    # Could not get PM info
+#   isrsim exec -- ibdiagnet -pc                # Could not get PM info
 #   isrsim cli sw1 config sm 'sm-info mode set disable'
 #   isrsim exec -- opensm -f stdout &           # ERR 3315
 #   isrsim reach                                # names the hosts that are cut off

@@ -165,7 +165,7 @@ var faultKinds = []*faultKind{{
 }, {
 	name: "blocked-intake", summary: "something covers the air intake, and the boards heat up",
 	target: "a chassis", items: []chassis.ItemKind{ChassisItem}, repair: "take it away with `fault clear`", bind: bindBlockedIntake,
-	settings: []faultSetting{newSetting("share", "90%", "how much of the intake is covered",
+	settings: []faultSetting{newSetting("share", "100%", "how much of the intake is covered",
 		func(s *faultSettings) *float64 { return &s.blocked }, parseShare)},
 }, {
 	name: "hung-smb", summary: "a management card's software stops; a standby card takes over, and traffic goes on",

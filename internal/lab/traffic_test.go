@@ -193,3 +193,21 @@ func BenchmarkReachOf288Hosts(b *testing.B) {
 		}
 	}
 }
+
+func TestTrafficBlinksTheActivityLEDsOfItsHosts(t *testing.T) {
+	r := newFaultRoom(t)
+	blinking := func() (names []string) {
+		for _, host := range r.Hosts() {
+			for _, led := range host.LEDs() {
+				if led.State == "blink" {
+					names = append(names, led.Name)
+				}
+			}
+		}
+		return names
+	}
+	r.flow("pair h1 h96")
+	r.expect("with traffic", blinking(), []string{"h1/1/logical", "h96/1/logical"})
+	r.StopFlows()
+	r.expect("without", len(blinking()), 0)
+}

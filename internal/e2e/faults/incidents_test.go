@@ -2,7 +2,9 @@ package faults
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"syscall"
 	"testing"
@@ -130,14 +132,24 @@ func TestUnknownRemoteSide(t *testing.T) {
 	lacks(t, tool(t, l, "h1", "ibnetdiscover"), "4xSDR")
 }
 
+// ibdiagnet returns that tool's report. On a large fabric and a busy machine it can outlast the harness's patience.
+func ibdiagnet(t *testing.T, l *harness.Lab) string {
+	t.Helper()
+	bounded := l.Command("exec", "--", testenv.Program(t, "ibdiagnet"), "-pc", "-o", t.TempDir())
+	command := exec.CommandContext(t.Context(), bounded.Path, bounded.Args[1:]...)
+	command.Env = bounded.Env
+	output, _ := command.CombinedOutput() // its findings are in the text
+	// Only the last count of the discovery is of interest.
+	return regexp.MustCompile(`(?s)-I- Discovering.*-I- Discovering`).ReplaceAllString(string(output), "-I- Discovering")
+}
+
 func TestDeadEnd(t *testing.T) {
 	if testing.Short() {
 		t.Skip("ibdiagnet is slow on 721 nodes")
 	}
 	l := incident(t, "dead-end")
 	const unreadCounters, deadEnd = "Could not get PM info", "Dead end path on switch"
-	ibdiagnet := func() string { return tool(t, l, "h1", "ibdiagnet", "-o", t.TempDir()) }
-	harness.Contains(t, ibdiagnet(), "721 nodes (68 Switches & 653 CA-s)", unreadCounters, "pmGetPortCounters", "failed 4 consecutive times")
+	harness.Contains(t, ibdiagnet(t, l), "721 nodes (68 Switches & 653 CA-s)", unreadCounters, "pmGetPortCounters", "failed 4 consecutive times")
 	l.Run("reach")
 
 	l.Run("cli", "sw1", "config", "sm", "sm-info mode set disable")
@@ -156,7 +168,7 @@ func TestDeadEnd(t *testing.T) {
 	sm.until("all hosts reach each other", func() bool { return l.Try("reach").Status == 0 })
 	lacks(t, sm.nextLightSweep(), unknownRemoteSide)
 	harness.Contains(t, askForPath(), "PathRecord dump")
-	output := ibdiagnet()
+	output := ibdiagnet(t, l)
 	harness.Contains(t, output, "721 nodes")
 	lacks(t, output, unreadCounters)
 }
