@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/isrsim/isrsim/internal/event"
+	"github.com/isrsim/isrsim/internal/firmware"
 	"github.com/isrsim/isrsim/internal/flash"
 )
 
@@ -17,6 +18,10 @@ var configFormat = flash.Format{Name: "isrsim-config", Version: 1}
 type stored struct {
 	flash      flash.Store
 	configFile flash.File
+	files, ftp *flash.Area
+	ledger     *firmware.Ledger
+	installed
+	updating bool
 	// flashProblems are the files that could not be read at start-up.
 	flashProblems []error
 	// loggedUpTo is the last event that has been handed out for saving.
@@ -49,6 +54,8 @@ func (c *Chassis) restore(setup Setup) error {
 	if c.flash = setup.Flash; c.flash == nil {
 		c.flash = &flash.Memory{}
 	}
+	c.files = flash.NewArea(c.flash, "files")
+	c.Join(NewSurroundings(&flash.Memory{}))
 	c.config = c.FactoryConfig()
 	for _, partial := range setup.Startup {
 		if err := c.config.overlay(partial); err != nil {
@@ -78,6 +85,8 @@ func (c *Chassis) restore(setup Setup) error {
 	if c.savedLIDs, err = json.Marshal(c.smMemory); err != nil {
 		return err
 	}
+	c.restoreSoftware()
+	c.tendChips()
 	c.reportFlashAtBoot()
 	c.startNTP()
 	return nil

@@ -117,15 +117,19 @@ func (f *File) replace(data []byte) error {
 	return writeFailure(err)
 }
 
-// writeFailure leaves the real machine's paths out: a switch's user reads the message.
+// rootCause leaves the real machine's paths out: a switch's user reads the message.
+func rootCause(err error) error {
+	for errors.Unwrap(err) != nil {
+		err = errors.Unwrap(err)
+	}
+	return err
+}
+
 func writeFailure(err error) error {
 	if err == nil {
 		return nil
 	}
-	for errors.Unwrap(err) != nil {
-		err = errors.Unwrap(err)
-	}
-	return fmt.Errorf("flash cannot be written (%w), so nothing was changed; check the disk that holds the lab's folder", err)
+	return fmt.Errorf("flash cannot be written (%w), so nothing was changed; check the disk that holds the lab's folder", rootCause(err))
 }
 
 func (f *File) setAside() error {

@@ -1,0 +1,157 @@
+package chassis
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/isrsim/isrsim/boards"
+	"github.com/isrsim/isrsim/hwprofiles"
+	"github.com/isrsim/isrsim/internal/event"
+	"github.com/isrsim/isrsim/internal/firmware"
+	"github.com/isrsim/isrsim/internal/mad"
+	"github.com/isrsim/isrsim/internal/sim"
+)
+
+// chipWriteTime is how long the chips' memories take to write, all at once, over I²C (assumed).
+const chipWriteTime = 10 * time.Second
+
+func ledgerKey(part *boards.Part, index int) string {
+	return part.Serial + "/chip" + strconv.Itoa(index+1)
+}
+
+// NextFirmware returns the version that a chip of the part, counted from 0, will run from its next start.
+func (c *Chassis) NextFirmware(part *boards.Part, index int) string {
+	identity := part.Chips[index].Identity
+	if burnt := c.ledger.Version(ledgerKey(part, index), identity.DeviceID); burnt != "" {
+		return burnt
+	}
+	return identity.Firmware
+}
+
+// tendChips has each part's chips load their firmware as they start.
+func (c *Chassis) tendChips() {
+	tended := map[*Slot]*boards.Part{}
+	tend := func(slot *Slot) {
+		part := slot.part
+		if tended[slot] == part {
+			return
+		}
+		if tended[slot] = part; part == nil {
+			return
+		}
+		for index, chip := range part.Chips {
+			slot.unwatch = append(slot.unwatch, part.Stepped.Watch(func(boards.State) {
+				if part.State() == boards.Starting {
+					chip.Identity.Firmware = c.NextFirmware(part, index)
+				}
+			}))
+			if !c.Managed() {
+				slot.takeUpdatesInBand(index)
+			}
+		}
+	}
+	for _, slot := range c.slots {
+		tend(slot)
+	}
+	c.Refitted.Watch(tend)
+}
+
+func (s *Slot) takeUpdatesInBand(index int) {
+	c, part := s.chassis, s.part
+	chip := part.Chips[index]
+	restart := c.clock.NewTimer(func() { c.Reset(hwprofiles.ResetChassis) })
+	target := &firmware.Target{
+		DeviceID: chip.Identity.DeviceID,
+		Restart:  func() { restart.Start(sim.Work, restartNotice) },
+		Burn: func(image firmware.Image) error {
+			err := c.ledger.Burn(image, ledgerKey(part, index))
+			if err == nil {
+				c.Record(event.Info, event.Firmware, s.Name(), image.String()+" written in-band")
+			}
+			return err
+		},
+	}
+	channel := target.Listen(chip.Endpoint(chip.Node().Port(0)))
+	s.unwatch = append(s.unwatch, channel.Close, restart.Stop, part.Stepped.Watch(func(boards.State) { target.Forget() }))
+}
+
+// UpdateChips has the master card write an image to every working board that it fits, and restart the switch.
+func (c *Chassis) UpdateChips(image firmware.Image) (*Update, error) {
+	return c.updateChips(image, byCard)
+}
+
+// UpdateChipsByI2C does the same from a computer on the I²C port, which needs no management card.
+func (c *Chassis) UpdateChipsByI2C(image firmware.Image) (*Update, error) {
+	return c.updateChips(image, byI2C)
+}
+
+func (c *Chassis) updateChips(image firmware.Image, by driver) (*Update, error) {
+	var slots []*Slot
+	refusal := errors.New("no board with a switch chip is running; power one up first")
+	for _, slot := range c.slots {
+		if part := slot.Connected(); part == nil || !part.Working() || len(part.Chips) == 0 {
+			continue
+		}
+		if err := image.FitsChip(slot.part.Chips[0].Identity.DeviceID); err != nil {
+			refusal = err
+		} else {
+			slots = append(slots, slot)
+		}
+	}
+	if len(slots) == 0 {
+		return nil, refusal
+	}
+	return c.startUpdate("update to "+image.String(), by, hwprofiles.ResetChassis, func(u *Update) error {
+		var lost []*Slot
+		for _, slot := range slots {
+			if slot.part == nil {
+				lost = append(lost, slot)
+				continue
+			}
+			defer slot.part.Stepped.Watch(func(boards.State) { lost = append(lost, slot) })()
+		}
+		u.write("the chips' spare banks", chipWriteTime)
+		var chips []string
+		for _, slot := range slots {
+			if slices.Contains(lost, slot) {
+				u.say("%s lost power meanwhile, and keeps its old firmware", slot.Name())
+				continue
+			}
+			for index := range slot.part.Chips {
+				chips = append(chips, ledgerKey(slot.part, index))
+			}
+		}
+		if len(chips) == 0 {
+			return errors.New("every board lost power meanwhile; try again")
+		}
+		return c.ledger.Burn(image, chips...)
+	})
+}
+
+// UpdateInBand sends an image by MADs to the externally managed switch at a LID, which then restarts.
+func (c *Chassis) UpdateInBand(lid mad.LID, image firmware.Image) (*Update, error) {
+	chip := c.ManagementChip()
+	switch {
+	case image.Kind != firmware.Chip:
+		return nil, fmt.Errorf("wrong image: it is %s, and this update needs chip firmware", image.Header)
+	case chip == nil:
+		return nil, errors.New("the management card has no way into the fabric; check the fabric boards")
+	}
+	title := fmt.Sprintf("in-band update of lid %d to %s", lid, image.Header)
+	return c.startUpdate(title, byCard, noRestart, func(u *Update) error {
+		told := 0
+		err := firmware.Send(u.task, chip.Endpoint(chip.Node().Port(0)), lid, image, func(sent int) {
+			if step := progressSteps * sent / len(image.Bytes); step > told {
+				told = step
+				u.say("Writing lid %d: %d%%", lid, 100*step/progressSteps)
+			}
+		})
+		if err == nil {
+			u.say("Done. Lid %d is restarting.", lid)
+		}
+		return err
+	})
+}
