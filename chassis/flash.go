@@ -1,15 +1,14 @@
 package chassis
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"slices"
 
 	"github.com/isrsim/isrsim/internal/event"
 	"github.com/isrsim/isrsim/internal/firmware"
 	"github.com/isrsim/isrsim/internal/flash"
+	"github.com/isrsim/isrsim/internal/sm"
 )
 
 var configFormat = flash.Format{Name: "isrsim-config", Version: 1}
@@ -25,12 +24,13 @@ type stored struct {
 	// flashProblems are the files that could not be read at start-up.
 	flashProblems []error
 	// loggedUpTo is the last event that has been handed out for saving.
-	loggedUpTo uint64
+	loggedUpTo  uint64
+	lidsChanged bool
 
 	// After start-up, only the functions that Unsaved returns touch these.
-	logFile   flash.Journal[event.Event]
-	lidFile   flash.File
-	savedLIDs []byte
+	logFile     flash.Journal[event.Event]
+	lidFile     flash.File
+	unsavedLIDs *sm.Memory
 }
 
 // Flash returns the switch's non-volatile memory.
@@ -82,9 +82,7 @@ func (c *Chassis) restore(setup Setup) error {
 	c.loggedUpTo = c.log.Last()
 	c.smMemory, err = flash.Load(&c.lidFile, c.smMemory)
 	c.noteFlashProblem(err)
-	if c.savedLIDs, err = json.Marshal(c.smMemory); err != nil {
-		return err
-	}
+	c.smMemory.Changed.Watch(func(struct{}) { c.lidsChanged = true })
 	c.restoreSoftware()
 	c.tendChips()
 	c.reportFlashAtBoot()
@@ -109,11 +107,14 @@ func (c *Chassis) reportFlashAtBoot() {
 func (c *Chassis) Unsaved() (save func() error) {
 	events := c.log.After(c.loggedUpTo)
 	c.loggedUpTo = c.log.Last()
-	lids, err := json.Marshal(c.smMemory)
-	return func() error {
-		if err == nil && !bytes.Equal(lids, c.savedLIDs) {
-			if err = flash.Save(&c.lidFile, json.RawMessage(lids)); err == nil {
-				c.savedLIDs = lids
+	var lids *sm.Memory
+	if c.lidsChanged {
+		lids, c.lidsChanged = new(c.smMemory), false
+	}
+	return func() (err error) {
+		if c.unsavedLIDs = cmp.Or(lids, c.unsavedLIDs); c.unsavedLIDs != nil {
+			if err = flash.Save(&c.lidFile, c.unsavedLIDs); err == nil {
+				c.unsavedLIDs = nil
 			}
 		}
 		return cmp.Or(c.logFile.Add(events), err)

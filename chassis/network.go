@@ -78,3 +78,8 @@ func (c *Chassis) MAC() [6]byte {
 	guid := binary.BigEndian.AppendUint64(nil, uint64(c.guid))
 	return [6]byte(append(guid[:3], guid[5:]...))
 }
+
+// SNMPEngineID returns the vendor's enterprise number and the GUID, in the octets form of RFC 3411.
+func (c *Chassis) SNMPEngineID() []byte {
+	return binary.BigEndian.AppendUint64([]byte{0x80, 0, 0x14, 0x56, 5}, uint64(c.guid))
+}

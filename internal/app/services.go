@@ -1,0 +1,106 @@
+package app
+
+import (
+	"fmt"
+	"log"
+	"slices"
+	"time"
+
+	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/internal/event"
+	"github.com/isrsim/isrsim/internal/outbox"
+	"github.com/isrsim/isrsim/internal/snmp"
+	"github.com/isrsim/isrsim/internal/syslog"
+)
+
+// recordGathering lets the events of one mishap reach the disk in one write.
+const recordGathering = 50 * time.Millisecond
+
+func (a *App) managedChassis() []*chassis.Chassis {
+	return slices.DeleteFunc(slices.Clone(a.lab.AllChassis()), func(c *chassis.Chassis) bool { return !c.Managed() })
+}
+
+// serveManagement gives each managed chassis SNMP, syslog, SFTP and scp.
+func (a *App) serveManagement() error {
+	for _, problem := range a.lab.FlashProblems() {
+		log.Print(problem)
+	}
+	out := outbox.New()
+	a.onClose(out.Close)
+	for nth, c := range a.managedChassis() {
+		asked, err := askedAddress(a.askedAccess(c).SNMP)
+		if err != nil {
+			return fmt.Errorf("SNMP of %s: %w", c.Name(), err)
+		}
+		socket, err := a.listenUDP(snmpService, nth, asked)
+		if err != nil {
+			return err
+		}
+		var agent *snmp.Agent
+		if err := a.loop.Do(func() {
+			agent = snmp.Attach(a.loop, c, out)
+			syslog.Forward(c, out)
+			known := a.access[c.Name()]
+			known.SNMP = reachable(socket.LocalAddr())
+			a.access[c.Name()] = known
+		}); err != nil {
+			return err
+		}
+		a.server.Terminals[c].ServeFiles()
+		a.afterBoot(func() { agent.Serve(socket) })
+	}
+	return nil
+}
+
+// keepRecords writes event logs and LIDs to flash in the background. It starts
+// after the boot, so a switch to which nothing happens writes nothing.
+func (a *App) keepRecords() error {
+	managed := a.managedChassis()
+	due := make(chan *chassis.Chassis, len(managed))
+	queued := map[*chassis.Chassis]bool{} // belongs to the world
+	if err := a.loop.Do(func() {
+		for _, c := range managed {
+			c.Log().Added.Watch(func(event.Event) {
+				if !queued[c] {
+					queued[c] = true
+					due <- c
+				}
+			})
+		}
+	}); err != nil {
+		return err
+	}
+	failing := false
+	save := func(c *chassis.Chassis) {
+		var write func() error
+		if a.loop.Do(func() { queued[c], write = false, c.Unsaved() }) != nil {
+			return
+		}
+		err := write()
+		if err != nil && !failing {
+			log.Printf("the event log of %s is not saved for now: %v", c.Name(), err)
+		}
+		failing = err != nil
+	}
+	stop, done := make(chan struct{}), make(chan struct{})
+	go func() {
+		defer close(done)
+		for stopping := false; !stopping; {
+			select {
+			case c := <-due:
+				time.Sleep(recordGathering)
+				save(c)
+			case <-stop:
+				stopping = true
+			}
+			for range len(due) {
+				save(<-due)
+			}
+		}
+	}()
+	a.onClose(func() {
+		close(stop)
+		<-done
+	})
+	return nil
+}
