@@ -108,3 +108,8 @@ func (c *Chassis) startUpdate(title string, by driver, restart hwprofiles.Reset,
 	c.Record(event.Info, event.Firmware, c.name, title+" has begun")
 	return u, nil
 }
+
+// ResetSoon restarts once a command's last words have reached the operator.
+func (c *Chassis) ResetSoon(reach hwprofiles.Reset) {
+	c.clock.After(sim.Work, restartNotice, func() { c.Reset(reach) })
+}

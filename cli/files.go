@@ -1,0 +1,146 @@
+package cli
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/hwprofiles"
+	"github.com/isrsim/isrsim/internal/firmware"
+	"github.com/isrsim/isrsim/internal/flash"
+)
+
+var fileParam = &param[string]{
+	name: "file", help: "A file's name",
+	parse: func(_ *chassis.Chassis, word string) (string, error) {
+		name := strings.TrimPrefix(word, "/")
+		return name, flash.CheckName(name)
+	},
+	choices: func(sw *chassis.Chassis) (names []string) {
+		entries, _ := sw.Files().List()
+		for _, entry := range entries {
+			names = append(names, entry.Name)
+		}
+		return names
+	},
+}
+
+func fileCommands() []command {
+	inConfig := []*mode{configMode}
+	return []command{
+		{mode: privilegedMode, syntax: "file show", help: "List the file area, which SFTP and scp reach", run: showFiles},
+		{mode: privilegedMode, syntax: "file delete <file>", params: params{fileParam}, help: "Delete a file", do: func(c *call, sw *chassis.Chassis) error {
+			return c.act(sw, func() error { return sw.Files().Remove(fileParam.of(c)) })
+		}},
+		{mode: privilegedMode, also: inConfig, syntax: "configuration show", help: "Show every setting, without passwords", do: func(c *call, sw *chassis.Chassis) error {
+			data, err := json.Marshal(sw.Config())
+			listSettings(c.table(), "", data)
+			return err
+		}},
+		{
+			mode: privilegedMode, also: inConfig, syntax: "configuration export <file>", params: params{fileParam}, help: "Write every setting, with its secrets, to the file area",
+			do: func(c *call, sw *chassis.Chassis) error {
+				data, err := sw.ExportConfig()
+				if err != nil {
+					return err
+				}
+				return c.act(sw, func() error { return sw.Files().Write(fileParam.of(c), data) })
+			},
+		},
+		{mode: privilegedMode, also: inConfig, syntax: "configuration import <file>", params: params{fileParam}, help: "Replace every setting by those of an export", run: importConfig},
+		{
+			mode: privilegedMode, also: inConfig, syntax: "factory-default", help: "Go back to the factory settings, and restart the management",
+			confirm: "Every setting and account returns to its factory value, and all logins end. Files, software and the event log stay.",
+			do: func(c *call, sw *chassis.Chassis) error {
+				err := c.configure(func(config *chassis.Config) error {
+					*config = sw.FactoryConfig()
+					return nil
+				})
+				if err == nil {
+					c.linef("Factory settings are restored. Restarting the management.")
+					sw.ResetSoon(hwprofiles.ResetManagement)
+				}
+				return err
+			},
+		},
+	}
+}
+
+func showFiles(c *call) error {
+	area := c.session.sw.chassis.Files()
+	entries, err := area.List()
+	if err != nil {
+		return err
+	}
+	rows, free := c.table("name", "bytes", "image"), int64(flash.MaxAreaBytes)
+	for _, entry := range entries {
+		content := "no valid image"
+		data, _ := area.Read(entry.Name)
+		if image, err := firmware.Parse(data); err == nil {
+			content = image.String()
+		}
+		rows.row(entry.Name, entry.Bytes, content)
+		free -= entry.Bytes
+	}
+	rows.orElse("No files.")
+	c.linef("%d bytes free", free)
+	return nil
+}
+
+// listSettings prints one line for each value in a piece of JSON.
+func listSettings(list *grid, name string, value json.RawMessage) {
+	var group map[string]json.RawMessage
+	var items []json.RawMessage
+	last := name[strings.LastIndex(name, ".")+1:]
+	switch {
+	case slices.Contains([]string{"null", `""`, "[]", "{}"}, string(value)):
+		list.field(name, "none")
+	case strings.Contains(last, "pass") || strings.Contains(last, "hash"):
+		list.field(name, "(hidden)")
+	case json.Unmarshal(value, &group) == nil:
+		for _, key := range slices.Sorted(maps.Keys(group)) {
+			listSettings(list, strings.TrimPrefix(name+"."+key, "."), group[key])
+		}
+	case json.Unmarshal(value, &items) == nil:
+		for index, item := range items {
+			listSettings(list, name+"."+strconv.Itoa(index+1), item)
+		}
+	default:
+		shown := string(value)
+		_ = json.Unmarshal(value, &shown) // a number or a truth value stays as it is written
+		list.field(name, shown)
+	}
+}
+
+// fetch reads the command's file, outside the world.
+func (c *call) fetch() ([]byte, error) {
+	var config chassis.Config
+	if err := c.world(func(sw *chassis.Chassis) error {
+		config = sw.Config()
+		return nil
+	}); err != nil {
+		return nil, err
+	}
+	return c.session.sw.chassis.Fetch(config, fileParam.of(c))
+}
+
+func importConfig(c *call) error {
+	data, err := c.fetch()
+	if err != nil {
+		return err
+	}
+	if err := c.confirm("Every setting and account is replaced."); err != nil {
+		return err
+	}
+	return c.world(func(sw *chassis.Chassis) error {
+		if err := sw.ImportConfig(data); err != nil {
+			return fmt.Errorf("%s was not imported: %w", fileParam.of(c), err)
+		}
+		c.record()
+		return nil
+	})
+}

@@ -1,0 +1,152 @@
+package console
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/isrsim/isrsim/hwprofiles"
+	"github.com/isrsim/isrsim/internal/api"
+	"github.com/isrsim/isrsim/internal/firmware"
+	"github.com/isrsim/isrsim/internal/flash"
+)
+
+var payloadBytes = map[firmware.Kind]int{firmware.Software: 256 << 10, firmware.Chip: 64 << 10}
+
+func (e *env) imageCommand() *cobra.Command {
+	return parent("image", "Make update images, and put them on a switch", e.makeImageCommand(), e.showImageCommand(), e.putImageCommand())
+}
+
+func (e *env) makeImageCommand() *cobra.Command {
+	var header firmware.Header
+	var model, put string
+	var profiles []string
+	command := &cobra.Command{
+		Use: "make software|chip VERSION [FILE]", Short: "Make an image of management software or of chip firmware",
+		Example:           "  isrsim image make software 3.4.6 new.img --model isr9288\n  isrsim image make chip 1.0.6 chip.img --put sw1",
+		Args:              cobra.RangeArgs(2, 3),
+		ValidArgsFunction: arguments(words(string(firmware.Software), string(firmware.Chip))),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			catalog, _, err := loadProfiles(profiles)
+			if err != nil {
+				return err
+			}
+			if put != "" && model == "" {
+				shown, err := call(cmd, e, api.Chassis, api.ChassisRequest{Chassis: put})
+				if err != nil {
+					return err
+				}
+				model = shown.Model
+			}
+			model = cmp.Or(model, "isr9288")
+			header.Kind, header.Version, header.Date = firmware.Kind(args[0]), args[1], time.Now().UTC().Truncate(time.Second)
+			if err := aimAt(&header, catalog, model); err != nil {
+				return err
+			}
+			data, err := firmware.Make(header, payloadBytes[header.Kind])
+			if err != nil {
+				return usageError{err}
+			}
+			name := cmp.Or(optional(args, 2), fmt.Sprintf("%s-%s-%s.img", model, header.Kind, header.Version))
+			if put != "" {
+				return act(cmd, e, api.PutFile, api.PutFileRequest{ImageRequest: api.ImageRequest{Chassis: put, Data: data}, Name: name})
+			}
+			if err := os.WriteFile(name, data, 0o644); err != nil {
+				return err
+			}
+			return present(e, api.Done{Message: name + " is " + header.String()}, func(made api.Done) { fmt.Fprintln(e.Out, made.Message) })
+		},
+	}
+	flags := command.Flags()
+	flags.StringVar(&model, "model", "", "the switch `model` that it is for (default: that of --put, or isr9288)")
+	flags.IntVar(&header.Build, "build", 1, "the build `number`")
+	flags.StringVar(&put, "put", "", "write it to the file area of this `chassis`, and not to a local file")
+	flags.StringArrayVar(&profiles, "profile", nil, "a profile `file` with further models")
+	return command
+}
+
+// aimAt makes a header name a model's product, or its switch chip.
+func aimAt(header *firmware.Header, catalog *hwprofiles.Catalog, model string) error {
+	profile, err := catalog.Chassis(model)
+	if err != nil {
+		return err
+	}
+	if header.Kind != firmware.Chip {
+		header.Product = profile.Product
+		return nil
+	}
+	for _, group := range profile.Groups {
+		if board, err := catalog.Board(group.Accepts[0]); err == nil && board.Chips != nil && board.Chips.Switch {
+			header.DeviceID = board.Chips.DeviceID
+			return nil
+		}
+	}
+	return fmt.Errorf("%s has no switch chip", model)
+}
+
+func readUpTo(path string, limit int, remedy string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, int64(limit)+1))
+	if len(data) > limit {
+		return nil, fmt.Errorf("%s has more than %d KiB; %s", path, limit>>10, remedy)
+	}
+	return data, err
+}
+
+func (e *env) showImageCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "show FILE", Short: "Check an image, and say what it holds", Args: cobra.ExactArgs(1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			data, err := readUpTo(args[0], flash.MaxFileBytes, "no switch takes it")
+			if err != nil {
+				return err
+			}
+			image, err := firmware.Parse(data)
+			if err != nil {
+				return fmt.Errorf("%s: %w", args[0], err)
+			}
+			return present(e, image.Header, func(header firmware.Header) { fmt.Fprintln(e.Out, header) })
+		},
+	}
+}
+
+func (e *env) putImageCommand() *cobra.Command {
+	var request api.PutFileRequest
+	command := &cobra.Command{
+		Use: "put FILE [CHASSIS]", Short: "Copy a file into a switch's file area", Args: cobra.RangeArgs(1, 2),
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			if request.Data, err = readUpTo(args[0], api.MaxFileBytes, "upload it by SFTP or scp"); err != nil {
+				return err
+			}
+			request.Name, request.Chassis = filepath.Base(args[0]), optional(args, 1)
+			return act(cmd, e, api.PutFile, request)
+		},
+	}
+	command.Flags().BoolVar(&request.FTP, "ftp", false, "put it on the lab's modelled FTP server instead")
+	return command
+}
+
+// withUpdate lets the i2c command write chip firmware as well as read.
+func (e *env) withUpdate(i2c *cobra.Command) *cobra.Command {
+	read, path := i2c.RunE, i2c.Flags().String("update", "", "write the chip firmware in this image `file`, and restart the switch")
+	i2c.RunE = func(cmd *cobra.Command, args []string) error {
+		if *path == "" {
+			return read(cmd, args)
+		}
+		data, err := readUpTo(*path, api.MaxFileBytes, "make a chip image with: isrsim image make chip")
+		if err != nil {
+			return err
+		}
+		return act(cmd, e, api.UpdateByI2C, api.ImageRequest{Chassis: optional(args, 0), Data: data})
+	}
+	return i2c
+}
