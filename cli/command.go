@@ -26,6 +26,14 @@ func groups() []func() []command {
 		smCommands,
 		partitionCommands,
 		multicastCommands,
+		nameCommands,
+		networkCommands,
+		clockCommands,
+		ftpCommands,
+		snmpCommands,
+		syslogCommands,
+		fileCommands,
+		updateCommands,
 	}
 }
 

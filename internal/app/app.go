@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/isrsim/isrsim/internal/api"
+	"github.com/isrsim/isrsim/internal/flash"
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/labdir"
 	"github.com/isrsim/isrsim/internal/loop"
@@ -86,9 +87,11 @@ func Start(ctx context.Context, options Options) (*App, error) {
 		a.claimFolder,
 		a.buildLab,
 		a.serveTerminals,
+		a.serveManagement,
 		a.serveControl,
 		a.serveHostTools,
 		a.boot,
+		a.keepRecords,
 		a.serveRig,
 		a.openDoors,
 	} {
@@ -129,6 +132,7 @@ func (a *App) claimFolder() error {
 }
 
 func (a *App) buildLab() (err error) {
+	a.options.Lab.Flash = flash.Folder(a.options.Dir.Flash(a.options.Spec.Name))
 	if a.lab, err = lab.New(a.options.Spec, a.options.Lab); err != nil {
 		return err
 	}

@@ -51,7 +51,7 @@ func NewRoot(invocation Invocation) *cobra.Command {
 		e.portCommand(),
 		e.ledsCommand(),
 		e.sensorsCommand(),
-		e.i2cCommand(),
+		e.withUpdate(e.i2cCommand()),
 		e.eventsCommand(),
 		e.execCommand(),
 	)
@@ -61,6 +61,7 @@ func NewRoot(invocation Invocation) *cobra.Command {
 		e.validateCommand(),
 		e.schemaCommand(),
 		e.presetsCommand(),
+		e.imageCommand(),
 		e.versionCommand(),
 	)
 	return root

@@ -137,6 +137,7 @@ func (l *Lab) addChassis(spec ChassisSpec) (line int, err error) {
 			return spec.Slots[slot].Line, err
 		}
 	}
+	c.Join(l.Surroundings())
 	c.Happened.Watch(l.journal)
 	c.Refitted.Watch(l.reattachCables)
 	c.Refitted.Watch(l.followBlade)

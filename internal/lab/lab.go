@@ -48,14 +48,15 @@ type Lab struct {
 	Journal *event.Log
 
 	// spec is what the lab was built from.
-	spec       Spec
-	options    Options
-	factory    *boards.Factory
-	ambient    float64
-	chassis    []*chassis.Chassis
-	hosts      []*Host
-	cables     []*Cable
-	cablesMade int
+	spec         Spec
+	options      Options
+	surroundings *chassis.Surroundings
+	factory      *boards.Factory
+	ambient      float64
+	chassis      []*chassis.Chassis
+	hosts        []*Host
+	cables       []*Cable
+	cablesMade   int
 	// The first two are by lower-case name.
 	chassisNamed map[string]*chassis.Chassis
 	hostNamed    map[string]*Host
