@@ -5,6 +5,9 @@ import (
 	"testing"
 
 	"github.com/isrsim/isrsim/internal/fabric"
+	"github.com/isrsim/isrsim/internal/flash"
+	"github.com/isrsim/isrsim/internal/lab"
+	"github.com/isrsim/isrsim/internal/lab/labtest"
 	"github.com/isrsim/isrsim/internal/mad"
 	"github.com/isrsim/isrsim/internal/sm"
 )
@@ -100,4 +103,16 @@ func TestMorePartitionsThanAPortCanHold(t *testing.T) {
 	expect(t, "a key beyond the switch port's table", fate(from, to, 0x8000|63), "delivered")
 	expect(t, "a key beyond the adapter's", fate(from, to, 0x8000|64), "refused by the adapter")
 	expect(t, "warnings", r.logged("left out of 2 ports' tables"), 1)
+}
+
+func TestPartitionsComeBackFromFlash(t *testing.T) {
+	options := lab.Options{Flash: flash.Folder(t.TempDir())}
+	first := room{labtest.Preset(t, "isr9096", options), t}
+	storage := partition("storage", 0x10, map[*client]sm.Membership{first.client(1): sm.FullMember})
+	first.configure(func(config *sm.Config) { config.Partitions = sm.Partitions{storage} })
+
+	second := room{labtest.Preset(t, "isr9096", options), t}
+	expect(t, "a member's key", second.client(1).port.PKey(1), 0x8010)
+	expect(t, "another port's", second.client(2).port.PKey(1), 0)
+	expect(t, "groups without the default partition", len(second.sa().Groups()), 0)
 }
