@@ -56,6 +56,24 @@ func TestLongAndShortMessagesTravelWholeBothWays(t *testing.T) {
 	}
 }
 
+func TestOneHugeResponseDoesNotGetAProgramDropped(t *testing.T) {
+	s := newSite(t)
+	asker, server := s.open("h1"), s.serveOn("h2")
+	lengths := []int{2 * maxBacklog, 300, mad.Size}
+	for tid, length := range lengths {
+		asker.send(s.vendorGet(uint64(tid), "h2", 48))
+		response := server.receive()
+		response.mad = append(response.mad, make([]byte, length-48)...)
+		server.respond(response)
+	}
+	server.works()
+	for _, want := range []int{2 * maxBacklog, commonHeaderSize, mad.Size} {
+		if m := asker.receive(); len(m.mad) != want || (m.status == errTimedOut) != (want == commonHeaderSize) {
+			t.Errorf("%d bytes with status %d, want %d", len(m.mad), m.status, want)
+		}
+	}
+}
+
 func TestAProgramWithoutRMPPGetsAFirstSegment(t *testing.T) {
 	table := make(mad.MAD, mad.SAHeaderSize+500)
 	table.SetClass(mad.ClassSA)

@@ -7,15 +7,18 @@ import (
 	"sync"
 	"syscall"
 
+	"github.com/isrsim/isrsim/internal/mad"
 	"github.com/isrsim/isrsim/internal/umad/wire"
 )
 
 const (
 	// batchBytes is the most that one program gets done in one turn in the world.
 	batchBytes = 16 << 10
-	// A program with this much unread gets no more requests; with maxBacklog, it is dropped.
+	// A program with this much unread gets no more requests. With maxBacklog it gets
+	// time-outs in place of long responses, and is dropped after lastChances more messages.
 	maxRequestBacklog = 1 << 20
 	maxBacklog        = 16 << 20
+	lastChances       = 4096
 )
 
 // stream is the connection of an open port.
@@ -31,6 +34,8 @@ type stream struct {
 	// and writing that the writer has this many bytes in hand.
 	serving bool
 	writing int
+	// overdue counts the messages since the backlog passed its limit.
+	overdue int
 	// writeNow is writeWithoutWaiting, bound once.
 	writeNow func(fd uintptr)
 }
@@ -46,12 +51,18 @@ func (s *stream) put(m *message) bool {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	switch unread := len(s.backlog) + s.writing; {
-	case unread > maxBacklog:
+	case unread > maxRequestBacklog && m.status == 0 && !m.mad.Method().Response():
+		return false
+	case unread <= maxBacklog:
+		s.overdue = 0
+	case s.overdue >= lastChances:
 		// Not Close, which waits for the reader, who may be waiting for the world.
 		_, _ = s.connection.CloseRead(), s.connection.CloseWrite()
 		return false
-	case unread > maxRequestBacklog && m.status == 0 && !m.mad.Method().Response():
-		return false
+	default:
+		if s.overdue++; len(m.mad) > mad.Size {
+			m.status, m.mad = errTimedOut, m.mad[:commonHeaderSize]
+		}
 	}
 	s.backlog = m.appendTo(s.backlog)
 	if !s.serving {

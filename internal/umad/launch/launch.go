@@ -73,6 +73,8 @@ func Prepare(dir labdir.Dir, host, program string) (path string, environment []s
 		built = library.Name
 	}
 	env.extend("LD_PRELOAD", built)
+	// A program built with AddressSanitizer otherwise refuses to start behind a preloaded library.
+	env.extend("ASAN_OPTIONS", "verify_asan_link_order=0")
 	return path, env, nil
 }
 
