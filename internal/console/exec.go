@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/umad/launch"
 )
 
@@ -42,6 +43,7 @@ func (e *env) execCommand() *cobra.Command {
 	}
 	command.Flags().SetInterspersed(false)
 	command.Flags().StringVar(&host, "host", "", "the `host` to run on (default: the first)")
+	_ = command.RegisterFlagCompletionFunc("host", e.names(lab.HostItem))
 	return command
 }
 
