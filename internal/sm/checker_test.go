@@ -14,11 +14,21 @@ type audit struct {
 	// lost describes the first pair that does not connect.
 	lost error
 	// waitsFor leads from each sending port to those that its packets go on by.
-	waitsFor map[*fabric.Port]map[*fabric.Port]bool
+	// hostsWaitFor is the part of it that packets between adapters make.
+	waitsFor, hostsWaitFor dependencies
 	// paths counts the pairs of adapters, by base LID, that use each link between switches.
 	paths map[*fabric.Port]int
 	// longest is the most links between two adapters.
 	longest int
+}
+
+type dependencies map[*fabric.Port]map[*fabric.Port]bool
+
+func (d dependencies) add(from, to *fabric.Port) {
+	if d[from] == nil {
+		d[from] = map[*fabric.Port]bool{}
+	}
+	d[from][to] = true
 }
 
 // endPorts returns every switch's port 0 and every adapter port, of those that have a link.
@@ -49,7 +59,7 @@ func endPorts(l *lab.Lab) (ports []*fabric.Port) {
 }
 
 func auditOf(l *lab.Lab) *audit {
-	a := &audit{waitsFor: map[*fabric.Port]map[*fabric.Port]bool{}, paths: map[*fabric.Port]int{}}
+	a := &audit{waitsFor: dependencies{}, hostsWaitFor: dependencies{}, paths: map[*fabric.Port]int{}}
 	ports := endPorts(l)
 	// The adapters of one switch all take the same way, so one walk stands for them.
 	adapters := map[*fabric.Node]int{}
@@ -97,10 +107,10 @@ func (a *audit) follow(node *fabric.Node, to *fabric.Port, lid mad.LID, pairs in
 			return fmt.Errorf("%s port %d leads elsewhere", node.Name, out.Number())
 		}
 		if previous != nil {
-			if a.waitsFor[previous] == nil {
-				a.waitsFor[previous] = map[*fabric.Port]bool{}
+			a.waitsFor.add(previous, out)
+			if pairs > 0 {
+				a.hostsWaitFor.add(previous, out)
 			}
-			a.waitsFor[previous][out] = true
 		}
 		a.paths[out] += pairs
 		previous, node = out, out.Peer().Node()
@@ -109,7 +119,7 @@ func (a *audit) follow(node *fabric.Node, to *fabric.Port, lid mad.LID, pairs in
 }
 
 // hasCreditLoop looks for a cycle among the ports that wait for each other.
-func (a *audit) hasCreditLoop() bool {
+func (d dependencies) hasCreditLoop() bool {
 	onPath, cleared := map[*fabric.Port]bool{}, map[*fabric.Port]bool{}
 	var cycleFrom func(*fabric.Port) bool
 	cycleFrom = func(port *fabric.Port) bool {
@@ -117,7 +127,7 @@ func (a *audit) hasCreditLoop() bool {
 			return onPath[port]
 		}
 		onPath[port] = true
-		for next := range a.waitsFor[port] {
+		for next := range d[port] {
 			if cycleFrom(next) {
 				return true
 			}
@@ -125,7 +135,7 @@ func (a *audit) hasCreditLoop() bool {
 		onPath[port], cleared[port] = false, true
 		return false
 	}
-	for port := range a.waitsFor {
+	for port := range d {
 		if cycleFrom(port) {
 			return true
 		}

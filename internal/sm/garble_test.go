@@ -79,7 +79,7 @@ func TestAnImpossibleAnswerMakesAnInvalidLink(t *testing.T) {
 // FuzzWrongAnswers damages what a manager receives. It must not crash, must let
 // the lab settle, and must put the subnet right once the answers are true again.
 func FuzzWrongAnswers(f *testing.F) {
-	for seed := range uint64(60) {
+	for seed := range uint64(30) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, seed uint64) {

@@ -24,7 +24,7 @@ func (r subnetRoom) routeBy(engine routing.Engine) {
 func (r subnetRoom) sound(engine routing.Engine) *audit {
 	r.t.Helper()
 	a := r.healthy()
-	if engine != routing.MinHop && a.hasCreditLoop() {
+	if engine != routing.MinHop && a.waitsFor.hasCreditLoop() {
 		r.t.Fatalf("%s has a credit loop", engine)
 	}
 	return a
@@ -53,7 +53,7 @@ func TestRoutesAreEvenOverTheMidplane(t *testing.T) {
 			}
 			even("")
 			r.do(r.Pull("sw1/fabric2"))
-			fewest, most := r.sound(engine).spread(r.Lab, func(p *fabric.Port) bool { return strings.Contains(p.Node().Name, "line") })
+			fewest, most := r.sound(engine).spread(r.Lab, inChips("line"))
 			atMost(t, preset+" without a fabric board: most paths on a link up", most, fewest*4/3)
 			r.do(r.Insert("sw1/fabric2", lab.Insertion{}))
 			even(" with the board back")
@@ -73,27 +73,44 @@ func TestRoutesWithBoardsMissing(t *testing.T) {
 	})
 }
 
+func inChips(fragment string) func(*fabric.Port) bool {
+	return func(p *fabric.Port) bool { return strings.Contains(p.Node().Name, fragment) }
+}
+
 func TestRoutesInATreeOfDirectors(t *testing.T) {
 	eachEngine(t, func(t *testing.T, engine routing.Engine) {
-		r := roomOf(t, treeSpec(t, lab.FatTree{Spines: 2, SpineModel: "isr9096", Leaves: 16, LeafModel: "isr9024", Hosts: 192}))
+		r := roomOf(t, treeSpec(t, lab.FatTree{Spines: 2, SpineModel: "isr9096", Leaves: 96, LeafModel: "isr9024", Hosts: 192, Uplinks: 2}))
 		r.routeBy(engine)
 		same(t, "engine", r.manager("sw1").Status().Engine, engine)
 		a := r.sound(engine)
-		fewest, most := a.spread(r.Lab, func(p *fabric.Port) bool { return strings.HasPrefix(p.Node().Name, "leaf") })
-		same(t, "fewest and most paths up from a leaf", [2]int{fewest, most}, [2]int{180, 180})
-		fewest, most = a.spread(r.Lab, func(p *fabric.Port) bool { return strings.Contains(p.Node().Name, "fabric") })
-		t.Logf("paths on a link down from a spine: %d to %d", fewest, most)
-		atMost(t, "most paths on a link down from a spine", most, 2*180)
+		fewest, most := a.spread(r.Lab, inChips("leaf"))
+		same(t, "fewest and most paths up from a leaf", [2]int{fewest, most}, [2]int{190, 190})
+		fewest, most = a.spread(r.Lab, inChips("fabric"))
+		if engine == routing.FatTree {
+			same(t, "fewest and most paths down from a spine", [2]int{fewest, most}, [2]int{168, 168})
+		}
+		atMost(t, "most paths down from a spine", most, 4*168)
 		r.do(r.Pull("sw2/line3"))
 		r.do(r.Pull("sw2/fabric1"))
 		r.sound(engine)
 	})
 }
 
+// Each leaf here has several cables to each director, and shares different line chips with different leaves.
+func TestFatTreeUsesAllUplinksOfAnIrregularTree(t *testing.T) {
+	r := roomOf(t, treeSpec(t, lab.FatTree{Spines: 2, SpineModel: "isr9096", Leaves: 16, LeafModel: "isr9024", Hosts: 192}))
+	r.routeBy(routing.FatTree)
+	a := r.healthy()
+	same(t, "a credit loop between adapters", a.hostsWaitFor.hasCreditLoop(), false)
+	fewest, most := a.spread(r.Lab, inChips("leaf"))
+	t.Log(fewest, most)
+	atMost(t, "most paths up from a leaf", most, 2*fewest)
+}
+
 func TestARingLoopsOnlyUnderMinHop(t *testing.T) {
 	models := append([]string{"isr9024-m"}, slices.Repeat([]string{"isr9024"}, 4)...)
 	r := roomOf(t, edgeSwitches(models, 2, [2]int{1, 2}, [2]int{2, 3}, [2]int{3, 4}, [2]int{4, 5}, [2]int{5, 1}))
-	same(t, "a credit loop under min-hop", r.healthy().hasCreditLoop(), true)
+	same(t, "a credit loop under min-hop", r.healthy().hostsWaitFor.hasCreditLoop(), true)
 	r.routeBy(routing.UpDown)
 	r.sound(routing.UpDown)
 	r.routeBy(routing.FatTree)
@@ -118,10 +135,11 @@ func TestRoutesOnRandomFabrics(t *testing.T) {
 		spec.Cables = slices.DeleteFunc(spec.Cables, func(c lab.CableSpec) bool { return c.To[0] == 'h' && random.IntN(3) > 0 })
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			r := roomOf(t, spec)
-			for _, engine := range routing.Engines {
-				r.routeBy(engine)
-				r.sound(engine)
-			}
+			r.sound(routing.MinHop)
+			r.routeBy(routing.UpDown)
+			r.sound(routing.UpDown)
+			r.routeBy(routing.FatTree)
+			same(t, "a credit loop between adapters", r.healthy().hostsWaitFor.hasCreditLoop(), false)
 			same(t, "bad ports", len(r.manager("sw1").BadPorts()), 0)
 		})
 	}

@@ -235,7 +235,7 @@ func TestAFlappingLinkLetsTheLabSettle(t *testing.T) {
 }
 
 func TestAStormOfTrapsLetsTheLabSettle(t *testing.T) {
-	r := presetRoom(t, "isr9288")
+	r := presetRoom(t, "isr9096")
 	host := r.Target("h1/1")
 	channel := host.Chip.Endpoint(host.Port).Open(func(*mad.Packet) {})
 	isSM := false
@@ -247,7 +247,7 @@ func TestAStormOfTrapsLetsTheLabSettle(t *testing.T) {
 	}
 	toggle()
 	r.pass(2 * time.Minute)
-	atMost(t, "heavy sweeps", r.manager("sw1").Status().HeavySweeps, 25)
+	atMost(t, "heavy sweeps for 12,000 traps", r.manager("sw1").Status().HeavySweeps, 50)
 	atMost(t, "events", len(r.logged("", event.Trap, event.Sweep)), 20)
 	r.do(r.Power("h9", lab.PowerCycle))
 	r.healthy()

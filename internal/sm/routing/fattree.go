@@ -6,20 +6,43 @@ import (
 	"github.com/isrsim/isrsim/internal/mad"
 )
 
-// treeStrides returns, for each switch, how many ways up the levels below it
-// have between them. It returns nil if the fabric is not a fat tree: if it has
-// no adapters, or a link joins two switches that are equally far from them.
-func treeStrides(g *graph) []uint32 {
+// tree is a fabric seen as levels above its leaves, the switches that have adapters.
+type tree struct {
+	// costs has the paths that climb the levels and then descend.
+	costs *costs
+	// strides says, for each switch, how many ways up the levels below it have between them.
+	strides []uint32
+}
+
+// newTree returns nil if the fabric is not a fat tree: if it has no adapters,
+// if a link joins two switches of one level, or if two leaves have no switch above them both.
+func newTree(g *graph, pause func()) *tree {
 	var leaves []int
 	for index := range g.vertices {
 		if len(g.vertices[index].seats) > 0 {
 			leaves = append(leaves, index)
 		}
 	}
-	if len(leaves) == 0 {
+	levels, order := g.levelsFrom(leaves...)
+	strides := stridesOf(g, levels, order)
+	if len(leaves) == 0 || strides == nil {
 		return nil
 	}
-	levels, order := g.levelsFrom(leaves...)
+	slices.Reverse(order)
+	c := upDownCosts(g, order, pause)
+	for position, from := range leaves {
+		if slices.ContainsFunc(leaves, func(to int) bool { return c.rows[from][to] == unreachable }) {
+			return nil
+		}
+		if position%batch == 0 {
+			pause()
+		}
+	}
+	return &tree{c, strides}
+}
+
+// stridesOf returns nil if a link stays within a level.
+func stridesOf(g *graph, levels, order []int) []uint32 {
 	strides := slices.Repeat([]uint32{1}, len(levels))
 	for _, index := range order {
 		var parents []int32

@@ -20,7 +20,7 @@ const (
 	MinHop Engine = "min-hop"
 	// UpDown never turns from a link that leads away from the root onto one that leads towards it.
 	UpDown Engine = "up-down"
-	// FatTree keeps that rule, and gives each adapter one path down the tree.
+	// FatTree climbs from the adapters' switches and then descends, and gives each adapter one path down the tree.
 	FatTree Engine = "fat-tree"
 )
 
@@ -42,8 +42,9 @@ type Plan struct {
 
 	graph *graph
 	costs *costs
-	// strides is for FatTree only.
-	strides []uint32
+	// tree is for FatTree only. It routes the adapters; what switches send and
+	// receive themselves may have no path in it, and goes by costs.
+	tree *tree
 }
 
 // New prepares the routes of a picture. It calls pause often, so that a caller can yield.
@@ -53,9 +54,9 @@ func New(engine Engine, picture *subnet.Subnet, pause func()) *Plan {
 		plan.costs = shortestCosts(plan.graph, pause)
 		return plan
 	}
-	plan.costs = upDownCosts(plan.graph, pause)
+	plan.costs = upDownCosts(plan.graph, plan.graph.fromRoot(), pause)
 	if engine == FatTree {
-		if plan.strides = treeStrides(plan.graph); plan.strides == nil {
+		if plan.tree = newTree(plan.graph, pause); plan.tree == nil {
 			plan.Engine = UpDown
 		}
 	}
@@ -67,8 +68,9 @@ func New(engine Engine, picture *subnet.Subnet, pause func()) *Plan {
 func (p *Plan) Fill(node *subnet.Node, table []uint8) {
 	here := p.graph.place[node.Switch.Index]
 	var choice chooser = &leastLoaded{}
-	if p.Engine == FatTree {
-		choice = &byNumber{stride: p.strides[here]}
+	var treeExits *exits
+	if p.tree != nil {
+		choice, treeExits = &byNumber{stride: p.tree.strides[here]}, p.tree.costs.exitsOf(here)
 	}
 	exits := p.costs.exitsOf(here)
 	for there := range p.graph.vertices {
@@ -84,9 +86,13 @@ func (p *Plan) Fill(node *subnet.Node, table []uint8) {
 		if target.lid != 0 {
 			table[target.lid] = links[there%len(links)].port
 		}
-		if len(target.seats) > 0 {
-			choice.deal(target, links, hops, table)
+		if len(target.seats) == 0 {
+			continue
 		}
+		if treeExits != nil && treeExits.own[there] != unreachable {
+			links, hops = treeExits.towards(there)
+		}
+		choice.deal(target, links, hops, table)
 	}
 }
 

@@ -2,18 +2,23 @@ package routing
 
 import "slices"
 
-// upDownCosts orders the switches by distance from a root, and calls a link
-// upward if it leads to an earlier one. A path climbs first and then descends,
-// so no chain of waiting buffers can close on itself.
+// fromRoot lists the switches by distance from the root.
+func (g *graph) fromRoot() []int {
+	if len(g.vertices) == 0 {
+		return nil
+	}
+	_, order := g.levelsFrom(g.root())
+	return order
+}
+
+// upDownCosts calls a link upward if it leads to a switch that is earlier in
+// an order. A path climbs first and then descends, so no chain of waiting
+// buffers can close on itself.
 //
 // A table cannot tell which way a packet came in, so a switch that can reach
 // the target by descending alone always does.
-func upDownCosts(g *graph, pause func()) *costs {
+func upDownCosts(g *graph, order []int, pause func()) *costs {
 	c := newCosts(g, pause)
-	if len(g.vertices) == 0 {
-		return c
-	}
-	_, order := g.levelsFrom(g.root())
 	rank := make([]int, len(g.vertices))
 	for position, index := range order {
 		rank[index] = position
@@ -53,7 +58,7 @@ func (c *costs) extend(index int, trunks []trunk, mark uint8) {
 }
 
 // root returns the best connected switch that has adapters. Seen from a leaf,
-// every shortest path between two adapters of a fat tree is legal, and the
+// every shortest path between two adapters of a regular fat tree is legal, and the
 // spines can reach each other too, through that leaf. A spine as root would
 // leave the other spines idle.
 func (g *graph) root() int {
