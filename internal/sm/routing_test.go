@@ -103,8 +103,10 @@ func TestFatTreeUsesAllUplinksOfAnIrregularTree(t *testing.T) {
 	a := r.healthy()
 	same(t, "a credit loop between adapters", a.hostsWaitFor.hasCreditLoop(), false)
 	fewest, most := a.spread(r.Lab, inChips("leaf"))
-	t.Log(fewest, most)
-	atMost(t, "most paths up from a leaf", most, 2*fewest)
+	// An even share is 180, which shortest paths alone cannot reach.
+	if fewest < 120 || most > 300 {
+		t.Errorf("%d to %d paths go up each link of a leaf", fewest, most)
+	}
 }
 
 func TestARingLoopsOnlyUnderMinHop(t *testing.T) {

@@ -12,6 +12,8 @@ type tree struct {
 	costs *costs
 	// strides says, for each switch, how many ways up the levels below it have between them.
 	strides []uint32
+	// firstSeats gives each leaf the number of its first seat.
+	firstSeats []uint32
 }
 
 // newTree returns nil if the fabric is not a fat tree: if it has no adapters,
@@ -38,7 +40,29 @@ func newTree(g *graph, pause func()) *tree {
 			pause()
 		}
 	}
-	return &tree{c, strides}
+	return &tree{c, strides, numberSeats(g, c, order)}
+}
+
+// numberSeats goes down the tree depth first, so that the adapters below one
+// switch have consecutive numbers however the leaves are cabled to it.
+func numberSeats(g *graph, c *costs, topFirst []int) []uint32 {
+	firstSeats, visited := make([]uint32, len(g.vertices)), make([]bool, len(g.vertices))
+	var next uint32
+	var visit func(index int)
+	visit = func(index int) {
+		if visited[index] {
+			return
+		}
+		visited[index], firstSeats[index] = true, next
+		next += uint32(len(g.vertices[index].seats))
+		for _, t := range c.down[index] {
+			visit(int(t.to))
+		}
+	}
+	for _, index := range topFirst {
+		visit(index)
+	}
+	return firstSeats
 }
 
 // stridesOf returns nil if a link stays within a level.
@@ -66,7 +90,8 @@ func stridesOf(g *graph, levels, order []int) []uint32 {
 // (destination modulo k). All switches of a level pick the same way up for it,
 // so its traffic gathers on one path down, and its neighbours' on others.
 type byNumber struct {
-	stride uint32
+	stride     uint32
+	firstSeats []uint32
 	// bundles holds where the links to each next switch begin, and where the last end.
 	bundles []uint32
 }
@@ -82,7 +107,7 @@ func (b *byNumber) deal(target *vertex, links []trunk, _ int, table []uint8) {
 	bundles = append(bundles, uint32(len(links)))
 	b.bundles = bundles
 	for index, s := range target.seats {
-		digits := uint32(target.firstSeat+index) / b.stride
+		digits := (b.firstSeats[target.index] + uint32(index)) / b.stride
 		chosen, end := bundles[digits%ways], bundles[digits%ways+1]
 		if parallel := end - chosen; parallel > 1 {
 			chosen += digits / ways % parallel

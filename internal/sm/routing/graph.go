@@ -20,8 +20,8 @@ type vertex struct {
 	// trunks are in the order of the switches that they lead to, then of ports.
 	trunks []trunk
 	seats  []seat
-	// leaf numbers the switches that have seats, and firstSeat the seats of the whole graph.
-	leaf, firstSeat int
+	// index is the place among all vertices, and leaf among those that have seats.
+	index, leaf int
 }
 
 // trunk is a link from one switch to another.
@@ -46,15 +46,15 @@ func newGraph(picture *subnet.Subnet, pause func()) *graph {
 	for index, node := range switches {
 		g.place[node.Switch.Index] = index
 	}
-	leaves, seats := 0, 0
+	leaves := 0
 	for index, node := range switches {
 		v := &g.vertices[index]
-		v.lid, v.leaf, v.firstSeat = node.Ports[0].LID, leaves, seats
+		v.lid, v.index, v.leaf = node.Ports[0].LID, index, leaves
 		for number := 1; number < len(node.Ports); number++ {
 			g.addPort(v, &node.Ports[number])
 		}
 		slices.SortStableFunc(v.trunks, func(a, b trunk) int { return cmp.Compare(a.to, b.to) })
-		leaves, seats = leaves+min(len(v.seats), 1), seats+len(v.seats)
+		leaves += min(len(v.seats), 1)
 		if index%batch == 0 {
 			pause()
 		}

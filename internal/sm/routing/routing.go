@@ -70,7 +70,7 @@ func (p *Plan) Fill(node *subnet.Node, table []uint8) {
 	var choice chooser = &leastLoaded{}
 	var treeExits *exits
 	if p.tree != nil {
-		choice, treeExits = &byNumber{stride: p.tree.strides[here]}, p.tree.costs.exitsOf(here)
+		choice, treeExits = &byNumber{stride: p.tree.strides[here], firstSeats: p.tree.firstSeats}, p.tree.costs.exitsOf(here)
 	}
 	exits := p.costs.exitsOf(here)
 	for there := range p.graph.vertices {
