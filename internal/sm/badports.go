@@ -65,7 +65,7 @@ func (m *Manager) BadPorts() []BadPort {
 	now := m.site.Clock.Now()
 	for index, entry := range m.badPorts.entries {
 		list[index] = entry.BadPort
-		list[index].Age = now.Sub(entry.since)
+		list[index].Age, list[index].Current = now.Sub(entry.since), entry.Current && m.state == mad.SMMaster
 		if entry.babble != (trapSource{}) {
 			run := m.traps.runs[entry.babble]
 			list[index].Current = run.length > 0 && now.Sub(run.last) < trapPause
@@ -75,8 +75,12 @@ func (m *Manager) BadPorts() []BadPort {
 }
 
 // ClearBadPorts empties the list and switches on the ports that the manager
-// has switched off. A sweep follows, which lists again what is still bad.
+// has switched off, which only a master can. A sweep follows, which lists again what is still bad.
 func (m *Manager) ClearBadPorts() {
+	if m.state != mad.SMMaster {
+		m.badPorts.forget()
+		return
+	}
 	for _, entry := range m.badPorts.entries {
 		delete(m.traps.runs, entry.babble)
 		if entry.Disabled {

@@ -158,6 +158,9 @@ func (m *Manager) conclude(d *discovery, changed bool, unaddressed int, newswort
 	trouble := ""
 	switch r := m.requester; {
 	case r.failures > 0:
+		if newsworthy {
+			m.trouble = ""
+		}
 		m.setBack(fmt.Sprintf("no valid answer to %v", r.firstFailure))
 		return
 	case unaddressed > 0:
@@ -184,7 +187,7 @@ func (m *Manager) conclude(d *discovery, changed bool, unaddressed int, newswort
 	m.trouble = trouble
 }
 
-// setBack logs the first of a run of incomplete sweeps, and plans the next.
+// setBack logs an incomplete sweep unless it only repeats the last, and plans the next.
 func (m *Manager) setBack(trouble string) {
 	if m.trouble == "" || m.setbacks == 0 && m.trouble != trouble {
 		m.report(event.Warning, event.Sweep, "sweep incomplete: %s; it will be repeated", trouble)
