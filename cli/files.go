@@ -36,13 +36,13 @@ func fileCommands() []command {
 		{mode: privilegedMode, syntax: "file delete <file>", params: params{fileParam}, help: "Delete a file", do: func(c *call, sw *chassis.Chassis) error {
 			return c.act(sw, func() error { return sw.Files().Remove(fileParam.of(c)) })
 		}},
-		{mode: privilegedMode, also: inConfig, syntax: "configuration show", help: "Show every setting, without passwords", do: func(c *call, sw *chassis.Chassis) error {
+		{mode: privilegedMode, also: inConfig, syntax: "running-config show", help: "Show every setting, without passwords", do: func(c *call, sw *chassis.Chassis) error {
 			data, err := json.Marshal(sw.Config())
 			listSettings(c.table(), "", data)
 			return err
 		}},
 		{
-			mode: privilegedMode, also: inConfig, syntax: "configuration export <file>", params: params{fileParam}, help: "Write every setting, with its secrets, to the file area",
+			mode: privilegedMode, also: inConfig, syntax: "running-config export <file>", params: params{fileParam}, help: "Write every setting, with its secrets, to the file area",
 			do: func(c *call, sw *chassis.Chassis) error {
 				data, err := sw.ExportConfig()
 				if err != nil {
@@ -51,7 +51,7 @@ func fileCommands() []command {
 				return c.act(sw, func() error { return sw.Files().Write(fileParam.of(c), data) })
 			},
 		},
-		{mode: privilegedMode, also: inConfig, syntax: "configuration import <file>", params: params{fileParam}, help: "Replace every setting by those of an export", run: importConfig},
+		{mode: privilegedMode, also: inConfig, syntax: "running-config import <file>", params: params{fileParam}, help: "Replace every setting by those of an export", run: importConfig},
 		{
 			mode: privilegedMode, also: inConfig, syntax: "factory-default", help: "Go back to the factory settings, and restart the management",
 			confirm: "Every setting and account returns to its factory value, and all logins end. Files, software and the event log stay.",

@@ -1,0 +1,151 @@
+package cli
+
+import (
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/internal/firmware"
+	"github.com/isrsim/isrsim/internal/flash"
+	"github.com/isrsim/isrsim/internal/lab"
+	"github.com/isrsim/isrsim/internal/lab/labtest"
+)
+
+var (
+	newSoftware = firmware.Header{Kind: firmware.Software, Product: "ISR 9288", Release: firmware.Release{Version: "3.4.6"}}
+	newChip     = firmware.Header{Kind: firmware.Chip, DeviceID: 47396, Release: firmware.Release{Version: "1.2.3"}}
+)
+
+func (o *operator) upload(to *flash.Area, name string, header firmware.Header) []byte {
+	o.t.Helper()
+	data, err := firmware.Make(header, 4096)
+	if err == nil {
+		err = to.Write(name, data)
+	}
+	if err != nil {
+		o.t.Fatal(err)
+	}
+	return data
+}
+
+func TestClockFollowsNTPOnlyWithARoute(t *testing.T) {
+	o := newOperator(t, "isr9024d-m")
+	o.run("clock set 2031-05-06 07:08:09", "config", "ntp", "ntp server set 10.0.0.1", "ntp mode set enable")
+	o.settle()
+	o.shows("2031", "clock show")
+	o.shows("2031", "event-log show")
+	o.shows("no gateway is set", "config", "ntp", "ntp show")
+	o.run("config", "route", "default-gw fast set 192.168.1.1")
+	o.settle()
+	o.shows("UTC 2008", "clock show")
+	o.refused("NTP keeps the clock", "clock set 2031-05-06 07:08:09")
+}
+
+func TestBadSettingsAreRefused(t *testing.T) {
+	o := newOperator(t, "isr9024d-m")
+	o.refused("cannot be the system name", "config", "names", `system-name set "a> b"`)
+	o.refused("first or last address", "config", "interface", "ip-address set 10.0.0.255 24")
+	o.refused("netmask", "config", "interface", "ip-address set 10.0.0.1 255.0.255.0")
+	o.refused("already", "config", "snmp", "community add public")
+	o.refused("8 to 64", "config", "snmp", "user add noc sha short")
+	o.refused("need the SNMP user", "config", "snmp", "trap add 127.0.0.1 v3 noc")
+	o.refused("no such receiver", "config", "syslog", "server delete 127.0.0.1")
+}
+
+func TestExportFactoryDefaultImport(t *testing.T) {
+	o := newOperator(t, "isr9024d-m")
+	o.run("config", "snmp", "community delete public", "user add noc sha secret-one", "exit", "names", "system-name set core", "exit", "running-config export saved")
+	before := o.run("running-config show")
+	if all := before + o.run("event-log show"); strings.Contains(all, "secret-one") || strings.Contains(all, "$2") {
+		t.Errorf("a secret shows in:\n%s", all)
+	}
+	o.refused("not confirmed", "factory-default", "n")
+	o.run("factory-default", "y")
+	o.settle()
+	o.shows("snmp.communities.1 = public", "running-config show")
+	o.run("running-config import saved", "y")
+	o.shows(before, "running-config show")
+}
+
+func TestUnreadableFlashIsKeptAndAFailedWriteChangesNothing(t *testing.T) {
+	for _, content := range []string{`{"format": "isrsim-con`, `{"format": "isrsim-config", "version": 2, "data": {}}`} {
+		folder := flash.Folder(t.TempDir())
+		own := folder.Sub("sw1")
+		if err := own.Write("config.json", []byte(content)); err != nil {
+			t.Fatal(err)
+		}
+		o := operatorIn(t, labtest.Preset(t, "isr9024d-m", lab.Options{Flash: folder}))
+		o.shows("config.json was not used", "event-log show severity critical")
+		o.run("config", "names", "system-name set first")
+		if kept, _ := own.Read("config.json.kept-1"); string(kept) != content {
+			t.Errorf("kept %q", kept)
+		}
+		// A folder in the way of the temporary file fails the write, as a full disk does.
+		if err := os.MkdirAll(filepath.Join(string(own), ".unfinished-config.json", "x"), 0o700); err != nil {
+			t.Fatal(err)
+		}
+		o.refused("flash cannot be written", "config", "names", "system-name set second")
+		o.shows("name = first", "running-config show")
+		operatorIn(t, labtest.Preset(t, "isr9024d-m", lab.Options{Flash: folder})).shows("name = first", "running-config show")
+	}
+}
+
+func TestSoftwareUpdateFallsBackAndRefuses(t *testing.T) {
+	o := newOperator(t, "isr9288")
+	sw := o.sw.chassis
+	data := o.upload(o.room.Surroundings().FTP, "new.img", newSoftware)
+	o.inRoom(func(l *lab.Lab) error {
+		image, _ := firmware.Parse(data)
+		_, err := sw.UpdateSoftware(image)
+		l.Clock.RunFor(5 * time.Second)
+		sw.SetMains(false)
+		sw.SetMains(true)
+		return err
+	})
+	o.shows("1 3.4.5 467 running 2 3.4.6 0 incomplete", "software-bank show")
+	o.refused("no complete software", "software-bank rollback", "y")
+
+	data[200]++
+	o.inRoom(func(*lab.Lab) error { return sw.Files().Write("bad.img", data) })
+	o.refused("corrupt", "update software bad.img", "y")
+	other := newSoftware
+	other.Product = "ISR 9096"
+	o.upload(sw.Files(), "other.img", other)
+	o.refused("wrong image", "update software other.img", "y")
+	o.refused("wrong image", "update firmware chassis other.img", "y")
+
+	o.refused("login incorrect", "config", "ftp", "server 192.168.1.9", "exit", "exit", "update software new.img")
+	o.run("config", "ftp", "username ftp", "password voltaire", "exit", "exit", "update software new.img", "y")
+	o.settle()
+	o.shows("version: 3.4.6", "version show")
+	o.run("software-bank rollback", "y")
+	o.settle()
+	o.shows("version: 3.4.5", "version show")
+}
+
+func TestInBandUpdate(t *testing.T) {
+	room := labtest.New(t, lab.Spec{
+		Chassis: []lab.ChassisSpec{{Name: "sw1", Model: "isr9024d-m"}, {Name: "sw2", Model: "isr9024d"}},
+		Cables:  []lab.CableSpec{{From: "sw1/1", To: "sw2/1"}},
+	}, lab.Options{})
+	far := room.Target("sw2/1").Chip
+	command := "update firmware lid " + strconv.Itoa(int(far.Node().Port(0).LID())) + " chip.img"
+	o := operatorIn(t, room)
+	o.upload(o.sw.chassis.Files(), "chip.img", newChip)
+	o.refused("does not answer", "update firmware lid 99 chip.img", "y")
+	o.shows("100%", command, "y")
+	o.settle()
+	o.inRoom(func(l *lab.Lab) error {
+		if far.Identity.Firmware != "1.2.3" || l.AllChassis()[0].ManagementChip().Identity.Firmware == "1.2.3" {
+			t.Errorf("the far chip runs %s, and only it should have been updated", far.Identity.Firmware)
+		}
+		return nil
+	})
+	if _, err := o.try(chassis.EnableAccount, "update firmware lid 1 chip.img", "y"); err == nil {
+		t.Error("a managed switch took an in-band update")
+	}
+}

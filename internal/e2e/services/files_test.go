@@ -1,0 +1,156 @@
+package services
+
+import (
+	"bytes"
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/isrsim/isrsim/internal/e2e/harness"
+	"github.com/isrsim/isrsim/internal/flash"
+	"github.com/isrsim/isrsim/internal/testenv"
+)
+
+var killRounds = flag.Int("kill-rounds", 3, "how often the lab is killed while it saves settings")
+
+// client runs OpenSSH's scp or sftp in a folder, against sw1.
+type client struct {
+	t            *testing.T
+	folder, port string
+}
+
+func (c client) write(name string, data []byte) {
+	c.t.Helper()
+	if err := os.WriteFile(filepath.Join(c.folder, name), data, 0o700); err != nil {
+		c.t.Fatal(err)
+	}
+}
+
+func (c client) read(name string) []byte {
+	data, _ := os.ReadFile(filepath.Join(c.folder, name))
+	return data
+}
+
+func (c client) run(succeeds bool, input, line string) string {
+	c.t.Helper()
+	words := strings.Fields(line)
+	options := strings.Fields("-F /dev/null -o StrictHostKeyChecking=no -o UserKnownHostsFile=/dev/null -o PubkeyAuthentication=no -o BatchMode=no -P " + c.port)
+	command := exec.CommandContext(c.t.Context(), testenv.Program(c.t, words[0]), append(options, words[1:]...)...)
+	command.Dir, command.Stdin = c.folder, strings.NewReader(input)
+	command.Env = append(os.Environ(), "SSH_ASKPASS_REQUIRE=force", "SSH_ASKPASS="+filepath.Join(c.folder, "askpass"))
+	out, err := command.CombinedOutput()
+	if (err == nil) != succeeds {
+		c.t.Errorf("%s: %v\n%s", line, err, out)
+	}
+	return string(out)
+}
+
+func TestUploadAndUpdate(t *testing.T) {
+	l := harness.Up(t, "isr9024d-m", "--clock", "manual")
+	_, port, _ := net.SplitHostPort(l.Status().Chassis[0].SSH)
+	c := client{t, t.TempDir(), port}
+	c.write("askpass", []byte("#!/bin/sh\ncase $1 in guest*) echo voltaire;; *) echo 123456;; esac\n"))
+	c.write("huge", make([]byte, flash.MaxFileBytes+1))
+	l.Run("image", "make", "software", "3.4.6", filepath.Join(c.folder, "new.img"), "--model", "isr9024d-m")
+	for _, scp := range []string{"scp", "scp -O"} {
+		c.run(true, "", scp+" new.img admin@127.0.0.1:")
+		c.run(true, "", scp+" new.img admin@127.0.0.1:../../config.json")
+		c.run(true, "", scp+" admin@127.0.0.1:config.json back.img")
+		if !bytes.Equal(c.read("back.img"), c.read("new.img")) {
+			t.Errorf("%s changed the file", scp)
+		}
+		c.run(false, "", scp+" huge admin@127.0.0.1:")
+		c.run(false, "", scp+" new.img admin@127.0.0.1:folder/new.img")
+		c.run(false, "", scp+" admin@127.0.0.1:../events.jsonl log")
+		c.run(false, "", scp+" guest@127.0.0.1:new.img taken")
+		c.write("back.img", nil)
+	}
+	listed := c.run(true, "put new.img a.img\nrename a.img b.img\nrm config.json\nls -l\n", "sftp -b - admin@127.0.0.1")
+	harness.Contains(t, listed, strconv.Itoa(len(c.read("new.img"))))
+	if files := switchCLI(l, "file show"); strings.Count(files, "software 3.4.6") != 2 || strings.Contains(files, "huge") {
+		t.Errorf("the file area holds:\n%s", files)
+	}
+
+	harness.Contains(t, switchCLI(l, "update software b.img", "y"), "100%")
+	l.Run("wait")
+	l.Run("image", "make", "chip", "1.2.3", "chip.img", "--put", "sw1")
+	switchCLI(l, "update firmware chassis chip.img", "y")
+	l.Run("down")
+	l.Run("up", "--detach", "isr9024d-m", "--clock", "manual")
+	harness.Contains(t, switchCLI(l, "version show", "module-firmware show", "event-log show kind firmware"), "version: 3.4.6", "firmware 1.2.3 gid", "is complete")
+	harness.Contains(t, ask(t, l, "snmpbulkwalk", "-v2c -c public", ".1.3"), `5206.3.1.0 = STRING: "3.4.6"`, `STRING: "1.2.3"`)
+	testenv.Program(t, "vendstat")
+	lid := strings.Fields(switchCLI(l, "module-firmware show"))[4]
+	harness.Contains(t, l.Run("exec", "--", "vendstat", "-N", lid), "01.02.03")
+	l.Run("down")
+	l.Run("up", "--detach", "isr9024d-m", "--fresh")
+	harness.Contains(t, switchCLI(l, "version show", "file show"), "version: 3.4.5", "No files")
+}
+
+func TestUpdateByI2C(t *testing.T) {
+	l, image := harness.Up(t, "isr9024d", "--clock", "manual"), filepath.Join(t.TempDir(), "chip.img")
+	l.Run("image", "make", "chip", "1.2.3", image, "--model", "isr9024d")
+	harness.Contains(t, l.Run("i2c", "sw1", "--update", image), "100%")
+	l.Run("wait")
+	harness.Contains(t, l.Run("i2c", "sw1"), "1.2.3")
+}
+
+func TestIdleLabWritesNoFlash(t *testing.T) {
+	l := harness.Up(t, "isr9024d-m")
+	l.Run("down")
+	if found, _ := filepath.Glob(filepath.Join(l.Dir, "flash", "*", "*")); len(found) > 0 {
+		t.Errorf("it wrote %v", found)
+	}
+}
+
+// Each round renames the switch in batches until the lab is killed. The next finds the last confirmed name, or one of the batch after it.
+func TestSettingsSurviveKill(t *testing.T) {
+	l, random, confirmed := harness.New(t), rand.New(rand.NewPCG(1, 2)), 0
+	for round := range *killRounds + 1 {
+		lab, output := l.Command("up", "isr9024d-m", "--clock", "manual"), &collected{}
+		lab.Stdout, lab.Stderr = output, output
+		keepOpen, err := lab.StdinPipe()
+		if err != nil || lab.Start() != nil {
+			t.Fatal("the lab did not start", err)
+		}
+		var shown harness.Result
+		harness.Eventually(t, "the lab is up", func() bool {
+			shown = l.Try("cli", "sw1", "config", "names", "system-name show")
+			return shown.Status == 0
+		})
+		saved := 0
+		if _, name, named := strings.Cut(shown.Stdout, "= saved-"); named {
+			saved, _ = strconv.Atoi(strings.Fields(name)[0])
+		}
+		if saved < confirmed || saved > confirmed+batch {
+			t.Fatalf("round %d: %d was confirmed, and flash holds:\n%s", round, confirmed, shown.Stdout)
+		}
+		time.AfterFunc(time.Duration(50+random.IntN(300))*time.Millisecond, func() { _ = lab.Process.Kill() })
+		for confirmed = saved; l.Try(renames(confirmed)...).Status == 0; {
+			confirmed += batch
+		}
+		_ = lab.Wait()
+		keepOpen.Close()
+		if strings.Contains(output.text.String(), "was not used") {
+			t.Fatalf("round %d: %s", round, output.text.String())
+		}
+	}
+}
+
+const batch = 10
+
+func renames(after int) []string {
+	args := []string{"cli", "sw1", "config", "names"}
+	for n := range batch {
+		args = append(args, fmt.Sprint("system-name set saved-", after+n+1))
+	}
+	return args
+}
