@@ -8,7 +8,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/internal/firmware"
 	"github.com/isrsim/isrsim/internal/flash"
 	"github.com/isrsim/isrsim/internal/lab"
@@ -17,7 +16,7 @@ import (
 
 var (
 	newSoftware = firmware.Header{Kind: firmware.Software, Product: "ISR 9288", Release: firmware.Release{Version: "3.4.6"}}
-	newChip     = firmware.Header{Kind: firmware.Chip, DeviceID: 47396, Release: firmware.Release{Version: "1.2.3"}}
+	newChip     = firmware.Header{Kind: firmware.Chip, DeviceIDs: []uint16{0x5a30}, Release: firmware.Release{Version: "1.2.3"}}
 )
 
 func (o *operator) upload(to *flash.Area, name string, header firmware.Header) []byte {
@@ -145,7 +144,5 @@ func TestInBandUpdate(t *testing.T) {
 		}
 		return nil
 	})
-	if _, err := o.try(chassis.EnableAccount, "update firmware lid 1 chip.img", "y"); err == nil {
-		t.Error("a managed switch took an in-band update")
-	}
+	o.refused("not an externally managed switch", "update firmware lid 1 chip.img", "y")
 }

@@ -87,7 +87,7 @@ func showFirmwareVersions(c *call, sw *chassis.Chassis) error {
 			continue
 		}
 		for index, chip := range part.Chips {
-			rows.row(cmp.Or(slot.Spec().Name, "base"), index+1, chip.Identity.DeviceID, chip.Identity.Firmware, sw.NextFirmware(part, index))
+			rows.row(cmp.Or(slot.Spec().Name, "base"), index+1, fmt.Sprintf("%#04x", chip.Identity.DeviceID), chip.Identity.Firmware, sw.NextFirmware(part, index))
 		}
 	}
 	rows.orElse("No board with a chip is running.")

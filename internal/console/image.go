@@ -70,23 +70,23 @@ func (e *env) makeImageCommand() *cobra.Command {
 	return command
 }
 
-// aimAt makes a header name a model's product, or its switch chip.
+// aimAt makes a header name a model's product, and for firmware the switch chips of every board that fits it.
 func aimAt(header *firmware.Header, catalog *hwprofiles.Catalog, model string) error {
 	profile, err := catalog.Chassis(model)
 	if err != nil {
 		return err
 	}
-	if header.Kind != firmware.Chip {
-		header.Product = profile.Product
+	if header.Product = profile.Product; header.Kind != firmware.Chip {
 		return nil
 	}
 	for _, group := range profile.Groups {
-		if board, err := catalog.Board(group.Accepts[0]); err == nil && board.Chips != nil && board.Chips.Switch {
-			header.DeviceID = board.Chips.DeviceID
-			return nil
+		for _, accepted := range group.Accepts {
+			if board, err := catalog.Board(accepted); err == nil && board.Chips != nil && board.Chips.Switch {
+				header.DeviceIDs = append(header.DeviceIDs, board.Chips.DeviceID)
+			}
 		}
 	}
-	return fmt.Errorf("%s has no switch chip", model)
+	return nil
 }
 
 func readUpTo(path string, limit int, remedy string) ([]byte, error) {

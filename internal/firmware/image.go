@@ -22,6 +22,8 @@ import (
 const (
 	magic         = "isrsim-image "
 	formatVersion = "1"
+	// maxDeviceIDs is how many fit into one MAD.
+	maxDeviceIDs = blockBytes / 2
 	// MaxChipImageBytes is the size of one bank of a chip's memory (assumed).
 	MaxChipImageBytes = 1 << 20
 )
@@ -47,10 +49,10 @@ type Release struct {
 // Header describes an image.
 type Header struct {
 	Kind Kind `json:"kind"`
-	// Product is the switch that software is for, such as "ISR 9288".
+	// Product is the switch that the image is for, such as "ISR 9288".
 	Product string `json:"product,omitempty"`
-	// DeviceID is the chip that firmware is for.
-	DeviceID uint16 `json:"device_id,omitempty"`
+	// DeviceIDs are the chips that firmware is for. Each model of board has its own.
+	DeviceIDs []uint16 `json:"device_ids,omitempty"`
 	Release
 }
 
@@ -76,6 +78,8 @@ func (h Header) validate() error {
 		return fmt.Errorf("%.40q is not a kind of image: use software or chip", h.Kind)
 	case len(h.Product) > 64 || text.Printable(h.Product) != h.Product:
 		return errors.New("the product's name must be up to 64 bytes of printable text")
+	case len(h.DeviceIDs) > maxDeviceIDs:
+		return fmt.Errorf("an image can be for at most %d kinds of chip", maxDeviceIDs)
 	case h.Build < 0:
 		return errors.New("the build number cannot be negative")
 	}
@@ -86,7 +90,7 @@ func (h Header) String() string {
 	if h.Kind == Software {
 		return fmt.Sprintf("%s software %s build %d", h.Product, h.Version, h.Build)
 	}
-	return fmt.Sprintf("firmware %s for chip %d", h.Version, h.DeviceID)
+	return fmt.Sprintf("%s chip firmware %s", h.Product, h.Version)
 }
 
 // Make returns an image. Its payload is filler, which the header determines.
@@ -138,8 +142,8 @@ func (i Image) FitsProduct(product string) error {
 // FitsChip says why a chip cannot run the image, or returns nil.
 func (i Image) FitsChip(deviceID uint16) error {
 	switch {
-	case i.Kind != Chip || i.DeviceID != deviceID:
-		return fmt.Errorf("wrong image: it is %s, and this update needs firmware for chip %d", i.Header, deviceID)
+	case i.Kind != Chip || !slices.Contains(i.DeviceIDs, deviceID):
+		return fmt.Errorf("wrong image: it is %s, and this update needs firmware for chips of device ID %#04x", i.Header, deviceID)
 	case len(i.Bytes) > MaxChipImageBytes:
 		return fmt.Errorf("the image is larger than a chip's bank of %d KiB", MaxChipImageBytes>>10)
 	}

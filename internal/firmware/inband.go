@@ -3,6 +3,7 @@ package firmware
 import (
 	"encoding/binary"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/isrsim/isrsim/internal/mad"
@@ -14,7 +15,7 @@ import (
 const (
 	burnClass mad.Class = 0x0f
 
-	// attrBegin has the image's size as its modifier, and the device ID as its data.
+	// attrBegin has the image's size as its modifier, and its device IDs as its data.
 	attrBegin mad.Attribute = 0x0010
 	// attrBlock has an offset as its modifier.
 	attrBlock   mad.Attribute = 0x0011
@@ -75,7 +76,9 @@ func (t *Target) serve(request mad.MAD) mad.Status {
 	modifier, data := int(request.Modifier()), request[dataOffset:mad.Size]
 	switch request.Attribute() {
 	case attrBegin:
-		if binary.BigEndian.Uint16(data) != t.DeviceID || modifier > MaxChipImageBytes {
+		var devices [maxDeviceIDs]uint16
+		_, _ = binary.Decode(data, binary.BigEndian, &devices) // they fill the data exactly
+		if !slices.Contains(devices[:], t.DeviceID) || modifier > MaxChipImageBytes {
 			return statusWrongChip
 		}
 		t.expected, t.received = modifier, nil
@@ -114,7 +117,11 @@ func Send(task *sim.Task, from mad.Endpoint, to mad.LID, image Image, progress f
 	s := sender{task: task, to: to}
 	s.channel = from.Open(s.receive)
 	defer s.channel.Close()
-	if err := s.set(attrBegin, len(image.Bytes), binary.BigEndian.AppendUint16(nil, image.DeviceID)); err != nil {
+	devices, err := binary.Append(nil, binary.BigEndian, image.DeviceIDs)
+	if err != nil {
+		return err
+	}
+	if err := s.set(attrBegin, len(image.Bytes), devices); err != nil {
 		return err
 	}
 	for offset := 0; offset < len(image.Bytes); offset += blockBytes {

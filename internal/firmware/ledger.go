@@ -2,14 +2,15 @@ package firmware
 
 import (
 	"maps"
+	"slices"
 
 	"github.com/isrsim/isrsim/internal/flash"
 )
 
 // Burnt is what a chip's memory was last written with.
 type Burnt struct {
-	DeviceID uint16 `json:"device_id"`
-	Version  string `json:"version"`
+	DeviceIDs []uint16 `json:"device_ids"`
+	Version   string   `json:"version"`
 }
 
 // Ledger stands for the memories of all a lab's chips, so that firmware goes
@@ -29,7 +30,7 @@ func OpenLedger(store flash.Store) (*Ledger, error) {
 
 // Version returns what a chip will run from its next start, or "" if it was never updated.
 func (l *Ledger) Version(chip string, deviceID uint16) string {
-	if burnt := l.chips[chip]; burnt.DeviceID == deviceID && CheckVersion(burnt.Version) == nil {
+	if burnt := l.chips[chip]; slices.Contains(burnt.DeviceIDs, deviceID) && CheckVersion(burnt.Version) == nil {
 		return burnt.Version
 	}
 	return ""
@@ -40,7 +41,7 @@ func (l *Ledger) Burn(image Image, chips ...string) error {
 	next := map[string]Burnt{}
 	maps.Copy(next, l.chips)
 	for _, chip := range chips {
-		next[chip] = Burnt{image.DeviceID, image.Version}
+		next[chip] = Burnt{image.DeviceIDs, image.Version}
 	}
 	if err := flash.Save(&l.file, next); err != nil {
 		return err

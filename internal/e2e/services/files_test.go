@@ -103,6 +103,26 @@ func TestUpdateByI2C(t *testing.T) {
 	harness.Contains(t, l.Run("i2c", "sw1"), "1.2.3")
 }
 
+func TestOneImageUpdatesADirectorAndFirmwareStaysWithItsBoard(t *testing.T) {
+	l := harness.Up(t, "isr9096", "--clock", "manual")
+	l.Run("pull", "sw1/line1")
+	l.Run("pull", "sw1/line2")
+	l.Run("image", "make", "chip", "1.2.3", "chip.img", "--put", "sw1")
+	switchCLI(l, "update firmware chassis chip.img", "y")
+	l.Run("wait")
+	l.Run("pull", "sw1/line3")
+	l.Run("insert", "sw1/line1", "--from", "sw1/line3")
+	l.Run("insert", "sw1/line2")
+	l.Run("wait")
+	boards := switchCLI(l, "firmware-version show")
+	harness.Contains(t, boards, "line1", "line2", "fabric1")
+	for _, row := range strings.Split(strings.TrimSpace(boards), "\n") {
+		if strings.Contains(row, "0x") && strings.Contains(row, "1.2.3") == strings.HasPrefix(row, "line2") {
+			t.Errorf("only line2 was out during the update: %s", row)
+		}
+	}
+}
+
 func TestIdleLabWritesNoFlash(t *testing.T) {
 	l := harness.Up(t, "isr9024d-m")
 	l.Run("down")
