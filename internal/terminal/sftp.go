@@ -173,7 +173,8 @@ func (u *upload) Close() error {
 }
 
 func (u *sftpUser) Filecmd(request *sftp.Request) (err error) {
-	name, done := fileNamed(request.Filepath), ""
+	name := fileNamed(request.Filepath)
+	var done string
 	switch request.Method {
 	case "Setstat":
 		return nil // the area keeps no modes or times, and an upload sets the size
