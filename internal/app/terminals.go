@@ -100,31 +100,36 @@ func (a *App) serialLines() (map[*chassis.Chassis]terminal.Line, error) {
 	return lines, nil
 }
 
-// listenForLogins refuses to bind beyond loopback while anyone could log in with a password from the manual.
 func (a *App) listenForLogins(s service, nth int, where string, c *chassis.Chassis) (terminal.Listener, error) {
 	asked, err := askedAddress(where)
+	var guarded bool
+	if err == nil {
+		guarded, err = loop.Get(a.loop, func() (bool, error) { return a.options.guard(asked.Addr(), c.Config().Access) })
+	}
 	if err != nil {
 		return terminal.Listener{}, fmt.Errorf("%s of %s: %w", s.name, c.Name(), err)
 	}
-	address := cmp.Or(asked.Addr(), a.options.Listen)
-	guarded := !address.IsLoopback() && !a.options.AllowFactoryPasswords
-	var unchanged []string
-	if err := a.loop.Do(func() {
-		for _, account := range c.Config().Access.Accounts {
-			if account.HasFactoryPassword() {
-				unchanged = append(unchanged, account.Name)
-			}
-		}
-	}); err != nil {
-		return terminal.Listener{}, err
-	}
-	if guarded && len(unchanged) > 0 {
-		return terminal.Listener{}, fmt.Errorf("%s will not listen on %s: on %s the passwords of %s are the public factory ones; "+
-			"change them first in a lab on loopback (`password update USER` in config, security), or give --allow-factory-passwords",
-			s.name, address, c.Name(), strings.Join(unchanged, ", "))
-	}
 	listener, err := a.listenTCP(s, nth, asked)
 	return terminal.Listener{Listener: listener, NeedsOwnPasswords: guarded}, err
+}
+
+// guard reports whether a listener needs passwords other than the factory's, and refuses it if the switch lacks them.
+func (o Options) guard(asked netip.Addr, access chassis.Access) (bool, error) {
+	address := cmp.Or(asked, o.Listen)
+	if address.IsLoopback() || o.AllowFactoryPasswords {
+		return false, nil
+	}
+	var unchanged []string
+	for _, account := range access.Accounts {
+		if account.HasFactoryPassword() {
+			unchanged = append(unchanged, account.Name)
+		}
+	}
+	if len(unchanged) > 0 {
+		return true, fmt.Errorf("not listening on %s while these accounts have their public factory passwords: %s; "+
+			"change them first in a lab on loopback (`password update USER`), or give --allow-factory-passwords", address, strings.Join(unchanged, ", "))
+	}
+	return true, nil
 }
 
 // askedAccess returns where the lab's spec wants a chassis to listen.
