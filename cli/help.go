@@ -32,7 +32,14 @@ func (g grammar) completions(line string) (start int, words []string) {
 			words = append(words, s.param.about().choices(g.sw)...)
 		}
 	}
-	return partial.start, beginningWith(partial.word, words)
+	words = beginningWith(partial.word, words)
+	// A name is completed a step at a time, as a path is: line3/ before its 48 ports.
+	for index, word := range words {
+		if slash := strings.IndexByte(word[len(partial.word):], '/'); slash >= 0 {
+			words[index] = word[:len(partial.word)+slash+1]
+		}
+	}
+	return partial.start, slices.Compact(words)
 }
 
 // help answers a question mark at the end of a line.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
@@ -93,7 +94,14 @@ func (s *Session) refresh() {
 // world runs f inside the world, unless the session has ended.
 func (s *Session) world(f func(*chassis.Chassis) error) error {
 	err := errLoggedOut
+	var fault string
 	stopped := s.sw.loop.Do(func() {
+		// A fault in one command is carried out to its own session, and does not end the lab.
+		defer func() {
+			if cause := recover(); cause != nil {
+				fault = fmt.Sprintf("%v\n%s", cause, debug.Stack())
+			}
+		}()
 		if s.ctx.Err() == nil {
 			err = f(s.sw.chassis)
 			s.refresh()
@@ -102,6 +110,9 @@ func (s *Session) world(f func(*chassis.Chassis) error) error {
 	if stopped != nil {
 		s.cancel()
 		return stopped
+	}
+	if fault != "" {
+		panic(fault)
 	}
 	return err
 }

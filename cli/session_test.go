@@ -81,6 +81,7 @@ func TestHelpAndCompletion(t *testing.T) {
 	for line, want := range map[string][]string{
 		"vers": {"version"}, "po sh": nil, "port s": {"show", "speed"}, "slot reset FAB": {"fabric1", "fabric2", "fabric3", "fabric4"},
 		"port speed set line1 ": {"auto", "ddr", "qdr", "sdr"}, "port reset line12/24": {"line12/24"},
+		"port reset line1": {"line1/", "line10/", "line11/", "line12/"}, "port reset line1/c": {"line1/chip1/", "line1/chip2/"},
 	} {
 		if start, words := session.Complete(line); !slices.Equal(words, want) || want != nil && start != strings.LastIndexByte(line, ' ')+1 {
 			t.Errorf("%q completes to %q from %d, want %q", line, words, start, want)
@@ -243,4 +244,16 @@ func FuzzParser(f *testing.F) {
 			t.Errorf("%q printed a control character: %q", line, flat)
 		}
 	})
+}
+
+func TestAPanicInACommandLeavesTheWorldRunning(t *testing.T) {
+	o := newOperator(t, "isr9024d-m")
+	session, _ := o.login("guest")
+	defer func() {
+		if cause, _ := recover().(string); !strings.HasPrefix(cause, "staged") {
+			t.Errorf("the session got %q", cause)
+		}
+		o.shows("24 Active", "port show")
+	}()
+	_ = session.world(func(*chassis.Chassis) error { panic("staged") })
 }

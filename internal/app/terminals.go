@@ -18,6 +18,9 @@ import (
 	"github.com/isrsim/isrsim/internal/terminal"
 )
 
+// mostPTYs is how many consoles get a pty unasked. A system has only a few thousand for all its users.
+const mostPTYs = 128
+
 // serveTerminals gives each chassis that has a CLI its serial port, SSH and telnet.
 func (a *App) serveTerminals() error {
 	lines, err := a.serialLines()
@@ -37,6 +40,9 @@ func (a *App) serveTerminals() error {
 			return err
 		}
 		line, chosen := lines[c]
+		if !chosen && len(servers) > len(lines)+mostPTYs {
+			continue
+		}
 		line.Device = cmp.Or(line.Device, terminal.PTY)
 		path, freed, err := servers[c].OpenSerial(line)
 		switch {

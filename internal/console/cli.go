@@ -52,6 +52,9 @@ func (e *env) cliCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if len(piped) == api.MaxRequestBytes {
+				return usagef("the input is %d KiB or more; nothing was run. Send it in parts", api.MaxRequestBytes>>10)
+			}
 			for line := range strings.Lines(string(piped)) {
 				request.Lines = append(request.Lines, strings.TrimRight(line, "\r\n"))
 			}

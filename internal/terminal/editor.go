@@ -294,7 +294,10 @@ func (d *draft) completeWord() {
 	if len(words) == 0 {
 		return
 	}
-	shared := words[0] + " "
+	shared := words[0]
+	if !strings.HasSuffix(shared, "/") {
+		shared += " "
+	}
 	for _, word := range words[1:] {
 		for !strings.HasPrefix(word, shared) {
 			shared = shared[:len(shared)-1]

@@ -130,6 +130,7 @@ func (t *tty) shell(ctx context.Context, user, name string) (err error) {
 		return err
 	}
 	defer func() { end(err) }()
+	defer recoverFrom("running a command", func() { err = errors.New("a fault in isrsim") })
 	t.screen.print("Welcome to Voltaire Switch " + name + "\n")
 	for t.lost == nil && live.Err() == nil {
 		line, err := t.readLine(live, question{

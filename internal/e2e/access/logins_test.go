@@ -51,7 +51,9 @@ func TestCtrlCOverTheRealClients(t *testing.T) {
 		terminal.Expect("> ")
 	}
 	l.Run("cli", "sw1", "reload", "y")
-	overSSH.Expect("closed")
+	if status := overSSH.Wait(); status != 0 {
+		t.Errorf("ssh ended with status %d", status)
+	}
 	overTelnet.Expect("closed")
 }
 

@@ -6,7 +6,7 @@ from netmiko import ConnectHandler
 kind, host, port = sys.argv[1:]
 switch = ConnectHandler(
     device_type=kind, host=host, port=int(port), username="admin", password="123456", secret="voltaire",
-    conn_timeout=60, auth_timeout=60, banner_timeout=60, read_timeout_override=60,
+    timeout=60, auth_timeout=60, banner_timeout=60,
 )
 print(switch.send_command("version show"))
 switch.enable()
