@@ -53,6 +53,8 @@ func chosenSlots(c *call, sw *chassis.Chassis) []*chassis.Slot {
 	return sw.Slots()
 }
 
+const longestPortList = 64
+
 var portRange = regexp.MustCompile(`^(.*/)?(\d{1,3})-(\d{1,3})$`)
 
 // portsParam is a port, a range, or all the panel ports of a board or ports of a chip.
@@ -68,15 +70,19 @@ var portsParam = &param[[]chassis.Item]{
 		return names
 	},
 	parse: func(sw *chassis.Chassis, word string) ([]chassis.Item, error) {
+		if strings.Count(word, ",") >= longestPortList {
+			return nil, fmt.Errorf("a list has at most %d names; use ranges", longestPortList)
+		}
 		var chosen []chassis.Item
+		seen := map[string]bool{}
 		for name := range strings.SplitSeq(word, ",") {
 			items, err := portsNamed(sw, typed(sw, name))
 			if err != nil {
 				return nil, err
 			}
 			for _, item := range items {
-				if !slices.ContainsFunc(chosen, func(other chassis.Item) bool { return other.Port == item.Port }) {
-					chosen = append(chosen, item)
+				if !seen[item.Name] {
+					chosen, seen[item.Name] = append(chosen, item), true
 				}
 			}
 		}

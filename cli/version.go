@@ -37,7 +37,7 @@ func showModuleFirmware(c *call, sw *chassis.Chassis) error {
 			return errNoManagementChip
 		}
 		c.linef("Anafa self address: lid %d firmware %s gid 0x%016x%016x",
-			chip.Node().Port(0).LID(), chip.Identity.Firmware, uint64(mad.DefaultSubnetPrefix), uint64(chip.Identity.NodeGUID))
+			chip.Node().Port(0).LID(), chip.Identity.Firmware, mad.DefaultSubnetPrefix, uint64(chip.Identity.NodeGUID))
 		return nil
 	}
 	for _, slot := range sw.Slots(hwprofiles.Line, hwprofiles.Fabric) {

@@ -68,8 +68,9 @@ func (p *Port) Up() bool { return p.Info != nil && p.Info.State() > mad.PortDown
 
 type discovery struct {
 	*Prober
-	nodes  []*Node
-	byGUID map[mad.GUID]*Node
+	// waiting are those of the nodes whose links have not been followed yet.
+	nodes, waiting []*Node
+	byGUID         map[mad.GUID]*Node
 }
 
 // Discover walks the fabric by directed route, nearest nodes first. It tells each trouble as it meets it.
@@ -78,8 +79,9 @@ func (p *Prober) Discover(troubled func(*Port)) ([]*Node, error) {
 	if _, err := d.visit(nil); err != nil {
 		return nil, fmt.Errorf("the switch's own chip does not answer: %w", err)
 	}
-	for next := 0; next < len(d.nodes); next++ {
-		node := d.nodes[next]
+	for len(d.waiting) > 0 {
+		node := d.waiting[0]
+		d.waiting = d.waiting[1:]
 		for port := range node.Physical {
 			if node.IsSwitch() && port.Up() && port.Peer == nil {
 				d.cross(port)
@@ -122,7 +124,7 @@ func (d *discovery) visit(route []uint8) (*Port, error) {
 	case int(entry) >= len(node.Ports), known && node.Ports[entry] != nil && node.Ports[entry].Peer != nil:
 		return nil, fmt.Errorf("its GUID %v is also that of another node", info.NodeGUID())
 	case !known:
-		d.nodes, d.byGUID[info.NodeGUID()] = append(d.nodes, node), node
+		d.nodes, d.waiting, d.byGUID[info.NodeGUID()] = append(d.nodes, node), append(d.waiting, node), node
 		description, _ := d.Directed(route, mad.AttrNodeDescription, 0) // a node without a name is still worth listing
 		node.Description = mad.NodeDescription(description).String()
 	}
