@@ -80,12 +80,19 @@ func TestToolsUnderOpenSM(t *testing.T) {
 	everydayChecks(t, s)
 	count(t, s.hostFile("h1", "opensm.log"), `\bERR\b`, 0)
 
+	// A link trains while time is advanced, and OpenSM hears of it.
+	h288 := s.place("h288")
+	s.Run("unplug", "h288/1")
+	s.Run("plug", "h288/1")
+	s.Run("advance", "10m")
+	harness.Eventually(t, "h288 is Active again", func() bool { return s.Status().ActiveHosts == 288 })
+	match(t, s.hostFile("h1", "opensm.log"), h288.expand(`num:128 \(Link state change\) .* from LID:$SWITCH `))
+
 	// With no periodic sweep, only the trap can tell OpenSM.
 	s.Run("pull", "sw1/fabric2")
 	harness.Eventually(t, "OpenSM has routed around the board", func() bool {
 		return strings.Count(s.try("saquery"), "NodeRecord dump") == 321 && s.Try("reach").Status == 0
 	})
-	match(t, s.hostFile("h1", "opensm.log"), `num:128 \(Link state change\)`)
 
 	report := s.try("ibdiagnet")
 	count(t, report, `^-E-`, 0)
