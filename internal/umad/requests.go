@@ -24,8 +24,10 @@ type requests struct {
 	sending     *message
 	sendingDone bool
 
-	packet mad.Packet
-	wire   [mad.Size]byte
+	// These are room to work in, so that a round trip allocates nothing.
+	response message
+	packet   mad.Packet
+	wire     [mad.Size]byte
 }
 
 // transaction leaves out the upper half of the ID, which is not the program's.
@@ -154,20 +156,22 @@ func (c *client) transmit(a *agent, m *message, delay time.Duration) {
 
 // takeResponse drops what nobody waits for, as the kernel does.
 func (c *client) takeResponse(a *agent, packet *mad.Packet) {
-	key, m := transactionOf(a.Agent, packet.MAD), c.arrived(a, packet)
+	key := transactionOf(a.Agent, packet.MAD)
+	c.response = c.arrived(a, packet)
+	defer func() { c.response.mad = nil }()
 	awaitedNow := c.sending != nil && !c.sendingDone && key == transactionOf(c.sending.agent, c.sending.mad)
 	switch {
 	case packet.Delay > 0:
-		c.delay(m, packet.Delay, func(late *message) {
+		c.delay(c.response, packet.Delay, func(late *message) {
 			if c.forget(key) {
 				c.out.put(late)
 			}
 		})
 	case awaitedNow:
 		c.sendingDone = true
-		c.out.put(&m)
+		c.out.put(&c.response)
 	case c.forget(key):
-		c.out.put(&m)
+		c.out.put(&c.response)
 	}
 }
 
