@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"net/http"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -12,6 +13,7 @@ import (
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/loop"
+	"github.com/isrsim/isrsim/internal/scenario"
 	"github.com/isrsim/isrsim/internal/terminal"
 )
 
@@ -32,6 +34,10 @@ type Server struct {
 	Access func(chassis string) Access
 	// Terminals serves the logins of each chassis that has a CLI.
 	Terminals map[*chassis.Chassis]*terminal.Server
+	// Exercise is set once the lab has become one.
+	Exercise atomic.Pointer[scenario.Session]
+	// Replace asks for an exercise's lab in this one's place, and does not wait.
+	Replace func(exercise *scenario.Exercise, seed uint64) error
 	// Shutdown asks the lab to end, and does not wait.
 	Shutdown func()
 

@@ -19,6 +19,7 @@ type LabStatus struct {
 	Started        time.Time       `json:"started" doc:"When the lab was started, by the wall clock"`
 	AmbientCelsius float64         `json:"ambient_celsius"`
 	Rig            string          `json:"rig,omitempty" doc:"The device or address of the rig link"`
+	Exercise       bool            `json:"exercise" doc:"The lab is an exercise's"`
 	Seed           uint64          `json:"seed"`
 	PID            int             `json:"pid"`
 	Chassis        []ChassisStatus `json:"chassis"`
@@ -49,7 +50,7 @@ func (s *Server) status() LabStatus {
 	l := s.Lab
 	status := LabStatus{
 		Lab: l.Name, Settled: l.Clock.Settled(), Hosts: len(l.Hosts()), ActiveHosts: l.ActiveHosts(), JoinedHosts: l.JoinedHosts(), Web: s.Web,
-		Rig: s.Rig, Started: s.Started, AmbientCelsius: l.Ambient(),
+		Exercise: s.Exercise.Load() != nil, Rig: s.Rig, Started: s.Started, AmbientCelsius: l.Ambient(),
 		Clock: s.Loop.Pace().String(), Time: l.Clock.Date(), Seed: l.Clock.Seed(), PID: os.Getpid(), Chassis: []ChassisStatus{},
 	}
 	for _, c := range l.AllChassis() {

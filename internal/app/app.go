@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/isrsim/isrsim/internal/api"
@@ -16,6 +17,8 @@ import (
 	"github.com/isrsim/isrsim/internal/labdir"
 	"github.com/isrsim/isrsim/internal/loop"
 	"github.com/isrsim/isrsim/internal/rig"
+	"github.com/isrsim/isrsim/internal/scenario"
+	"github.com/isrsim/isrsim/internal/script"
 	"github.com/isrsim/isrsim/internal/terminal"
 )
 
@@ -47,6 +50,11 @@ type Options struct {
 	Rig       RigLine
 	// Sensors are those that follow files.
 	Sensors []rig.Source
+	// Exercise is set by UseExercise. Its steps are run by Commands.
+	Exercise *scenario.Exercise
+	Commands script.Runner
+	// Replaceable says that the owner will start the lab's Successor.
+	Replaceable bool
 	// Progress, if set, is called every second of a slow start, from another goroutine.
 	Progress func(activeHosts, hosts int)
 }
@@ -66,6 +74,7 @@ type App struct {
 	booted   chan struct{}
 	closers  []func()
 	closing  sync.Once
+	next     atomic.Pointer[Options]
 }
 
 // Start builds the lab, opens its listeners and boots it. Cancelling ctx asks it to stop.
@@ -94,6 +103,7 @@ func Start(ctx context.Context, options Options) (*App, error) {
 		a.keepRecords,
 		a.serveRig,
 		a.openDoors,
+		a.beginExercise,
 	} {
 		if err := step(); err != nil {
 			a.Close()
@@ -139,7 +149,7 @@ func (a *App) buildLab() (err error) {
 	a.loop = loop.Start(a.lab.Clock, loop.Manual)
 	a.onClose(a.loop.Stop)
 	a.server = &api.Server{
-		Lab: a.lab, Loop: a.loop, Shutdown: a.shutdown, Started: time.Now().UTC(),
+		Lab: a.lab, Loop: a.loop, Shutdown: a.shutdown, Replace: a.replace, Started: time.Now().UTC(),
 		Access: func(chassis string) api.Access { return a.access[chassis] },
 	}
 	return nil

@@ -29,6 +29,7 @@ func NewRoot(invocation Invocation) *cobra.Command {
 		e.advanceCommand(),
 		e.clockCommand(),
 		e.runCommand(),
+		e.scenarioCommand(),
 	)
 	addGroup(root, "Hands on:",
 		e.pullCommand(),

@@ -87,7 +87,7 @@ func (e *env) playScript(ctx context.Context, path string) (outcome script.Repor
 	if _, err := api.Status.Call(ctx, api.NewClient(dir), api.None{}); err != nil {
 		return outcome, fmt.Errorf("%w, or name a lab in the script with `lab:`", err)
 	}
-	return plan.Play(ctx, func(ctx context.Context, args []string) script.Output { return Capture(ctx, dir, args) }, e.showStep), nil
+	return plan.Play(ctx, commandsIn(dir), e.showStep), nil
 }
 
 // besideScript returns the path of a lab file in the script's folder, or else the name as it is.
@@ -98,6 +98,10 @@ func besideScript(script, name string) string {
 		}
 	}
 	return name
+}
+
+func commandsIn(dir labdir.Dir) script.Runner {
+	return func(ctx context.Context, args []string) script.Output { return Capture(ctx, dir, args) }
 }
 
 // Capture runs one command line against a lab without leaving this process, and keeps what it prints.

@@ -55,7 +55,7 @@ func (e *env) loadLab(name string, options *app.Options) (err error) {
 
 // runLab starts the lab that load describes and, unless it is detached, stays
 // until it ends. greet, if set, prints more after the lab's status.
-func (e *env) runLab(cmd *cobra.Command, flags *upFlags, load func(*app.Options) error, greet func() error) error {
+func (e *env) runLab(cmd *cobra.Command, flags *upFlags, load func(*app.Options) error, greet func() error) (err error) {
 	if e.Nested {
 		return errors.New("this lab is already running; start another from a shell, with --dir")
 	}
@@ -91,16 +91,21 @@ func (e *env) runLab(cmd *cobra.Command, flags *upFlags, load func(*app.Options)
 	options.Progress = func(active, hosts int) { fmt.Fprintf(e.Err, "starting: %d of %d hosts Active\n", active, hosts) }
 	ctx, stop := signal.NotifyContext(cmd.Context(), syscall.SIGHUP)
 	defer stop()
+	options.Commands, options.Replaceable = commandsIn(options.Dir), true
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
 	running, err := app.Start(ctx, options)
 	if err != nil {
 		return err
 	}
-	defer running.Close()
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
+	ended := make(chan error, 1)
 	go func() {
-		<-running.Stopping()
+		defer cancel()
+		ended <- keep(ctx, running)
+	}()
+	defer func() {
 		cancel()
+		err = errors.Join(err, <-ended)
 	}()
 
 	if parent != nil {
@@ -119,4 +124,18 @@ func (e *env) runLab(cmd *cobra.Command, flags *upFlags, load func(*app.Options)
 	go e.readLines(ctx, options.Dir, cancel)
 	<-ctx.Done()
 	return nil
+}
+
+// keep stays until a lab has ended, and with it each that was started in its place.
+func keep(ctx context.Context, running *app.App) (err error) {
+	for err == nil {
+		<-running.Stopping()
+		running.Close()
+		next := running.Successor()
+		if next == nil || ctx.Err() != nil {
+			break
+		}
+		running, err = app.Start(ctx, *next)
+	}
+	return err
 }

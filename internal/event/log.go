@@ -27,6 +27,9 @@ func (l *Log) Add(e Event) {
 	l.Added.Emit(e)
 }
 
+// Clear forgets every event, and numbers the next one 1.
+func (l *Log) Clear() { l.ring, l.last = nil, 0 }
+
 // Last returns the number of the newest event, or 0.
 func (l *Log) Last() uint64 { return l.last }
 

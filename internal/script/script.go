@@ -3,12 +3,12 @@
 package script
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/kballard/go-shellquote"
@@ -49,9 +49,13 @@ type Step struct {
 // Words is a command line, written as in a shell but never given to one.
 type Words []string
 
-// UnmarshalText splits the line.
-func (w *Words) UnmarshalText(text []byte) (err error) {
-	if *w, err = shellquote.Split(string(text)); err != nil {
+// UnmarshalYAML splits the line.
+func (w *Words) UnmarshalYAML(decode func(any) error) (err error) {
+	var text string
+	if err := decode(&text); err != nil {
+		return err
+	}
+	if *w, err = shellquote.Split(text); err != nil {
 		return fmt.Errorf("%.80q: %w", text, err)
 	}
 	return nil
@@ -91,14 +95,15 @@ func Read(path string) (script Script, err error) {
 		return script, document.At("flags", errors.New("flags are for a lab of the script's own; name one with \"lab:\""))
 	}
 	for index, step := range script.Steps {
-		if err := step.check(); err != nil {
+		if err := step.Check(); err != nil {
 			return script, document.At("steps."+strconv.Itoa(index), err)
 		}
 	}
 	return script, nil
 }
 
-func (s Step) check() error {
+// Check says what is wrong with the step, or returns nil.
+func (s Step) Check() error {
 	switch {
 	case min(len(s.Do), 1)+min(len(s.CLI), 1)+min(len(s.Exec), 1) != 1:
 		return errors.New("give exactly one of do, cli and exec")
@@ -118,12 +123,13 @@ func (s Step) check() error {
 }
 
 // Title returns the step's name, or else its command.
-func (s Step) Title() string {
+func (s Step) Title() string { return cmp.Or(s.Name, s.Command()) }
+
+// Command returns what one would type after `isrsim` to do the step.
+func (s Step) Command() string {
 	switch {
-	case s.Name != "":
-		return s.Name
 	case len(s.CLI) > 0:
-		return "cli " + strings.Join(s.CLI, "; ")
+		return shellquote.Join(append([]string{"cli", cmp.Or(s.Chassis, "sw1")}, s.CLI...)...)
 	case len(s.Do) > 0:
 		return shellquote.Join(s.Do...)
 	default:

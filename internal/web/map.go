@@ -21,10 +21,10 @@ func healthOf(port *fabric.Port) health {
 	if port == nil || port.Peer() == nil {
 		return down
 	}
-	switch peer := port.Peer(); {
+	switch {
 	case port.State() != mad.PortActive:
 		return linkOnly
-	case port.Width() != (port.WidthSupported() & peer.WidthSupported()).Widest(), port.Speed() != (port.SpeedSupported() & peer.SpeedSupported()).Fastest():
+	case port.Degraded():
 		return degraded
 	default:
 		return active

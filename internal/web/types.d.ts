@@ -2,7 +2,7 @@
 
 interface Status {
   lab: string; settled: boolean; hosts: number; active_hosts: number; clock: string; time: string; started: string;
-  ambient_celsius: number;
+  ambient_celsius: number; exercise: boolean;
   chassis: { name: string; model: string; alarms: number }[];
 }
 interface LED { color: string; state: "on" | "off" | "blink" }
@@ -30,6 +30,10 @@ interface FabricMap { nodes: MapNode[]; trunks: MapTrunk[] }
 interface Chart { title: string; unit: string; series: { name: string; values: (number | null)[] }[] }
 interface Trends { times: string[]; charts: Chart[] }
 interface Tool { name: string; purpose: string; usage: string }
+
+interface Ticket { name: string; title: string; seed: number; ticket: string; hints: string[]; hints_left: number }
+interface Grade { solved: boolean; score: number; problems: string[]; deductions: { points: number; reason: string }[]; debrief?: string }
+interface Walkthrough { steps: { why?: string; command: string; output: string }[]; grade: Grade }
 
 /** All that the page knows of the chassis on show. */
 interface Scene {

@@ -39,7 +39,21 @@ type Document struct {
 
 // Decode fills in a value from a file's content, and refuses keys that it does not have.
 func Decode[T any](name string, content []byte, into *T) (Document, error) {
+	return DecodeWith(name, content, into, func(value string) (string, error) { return value, nil })
+}
+
+// DecodeWith is Decode with every string passed through a filter first.
+func DecodeWith[T any](name string, content []byte, into *T, filter func(string) (string, error)) (Document, error) {
 	root, err := Parse(content)
+	if err == nil {
+		for _, node := range ast.Filter(ast.StringType, root) {
+			if text, isText := node.(*ast.StringNode); isText {
+				if text.Value, err = filter(text.Value); err != nil {
+					return Document{}, fmt.Errorf("%s:%d: %w", name, text.Token.Position.Line, err)
+				}
+			}
+		}
+	}
 	if err == nil {
 		err = yaml.NodeToValue(root, into, yaml.Strict())
 	}

@@ -113,7 +113,8 @@ func (p page) shows(selector, pattern string) {
 func (p page) click(selector string) {
 	p.t.Helper()
 	p.await(selector)
-	box := run(p, chromedp.Evaluate[map[string]float64]("document.querySelector("+quote(selector)+").getBoundingClientRect().toJSON()"))
+	element := "document.querySelector(" + quote(selector) + ")"
+	box := run(p, chromedp.Evaluate[map[string]float64](element+`.scrollIntoView({block: "nearest"}), `+element+".getBoundingClientRect().toJSON()"))
 	run(p, chromedp.MouseClickXY(box["x"]+box["width"]/2, box["y"]+box["height"]/2))
 }
 

@@ -147,3 +147,27 @@ func TestRequestsWithoutTheTokenAreRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestAnExerciseFromStartToDebrief(t *testing.T) {
+	lab := harness.Up(t, "isr9024", "--clock", "manual")
+	p := open(t, lab)
+	p.click(`[aria-controls="exercise-view"]`)
+	p.await(`#exercise-start option[value="swap-psu"]`)
+	p.holds(`document.querySelector("#exercise-start select").value = "swap-psu"`)
+	p.click("#exercise-start button")
+	p.shows("#exercise-ticket", "two PSUs look dark")
+	p.click("#exercise-hint")
+	p.shows("#exercise-ticket", "two LEDs, AC and DC")
+	p.click("#exercise-check")
+	p.shows("#exercise-result", "Not solved yet.*Alarms")
+
+	p.await(`[data-condition="unpowered"]`)
+	p.click(`[data-condition="unpowered"] .name`)
+	p.click(`[data-action="Plug cord"]`)
+	p.click(`[data-condition="failed"] .name`)
+	p.shows("#facts", "failed")
+	p.click(`[data-action="Replace"]`)
+	p.shows("#summary", "no alarms")
+	p.click("#exercise-check")
+	p.shows("#exercise-result", "Solved: 100 of 100.*was unpowered")
+}

@@ -4,6 +4,7 @@ import { forgetDrawing, showChassis, startChassis } from "./chassis.js";
 import { showConsole } from "./console.js";
 import { byID, changes, find, html, onSubmit } from "./dom.js";
 import { forgetEvents, showEvents } from "./events.js";
+import { forgetExercise, showExercise } from "./exercise.js";
 import { showSelection } from "./inspector.js";
 import { Refusal, act, get, refresh, say } from "./lab.js";
 import { showMap, startMap } from "./map.js";
@@ -14,7 +15,7 @@ const pauseMilliseconds = 500;
 const chassisChoice = find("#chassis", HTMLSelectElement);
 const ambient = find("#ambient input", HTMLInputElement);
 const search = find("#find input", HTMLInputElement);
-const restarted = changes(), chassisListChanged = changes(), ambientChanged = changes();
+const restarted = changes(), chassisListChanged = changes(), ambientChanged = changes(), exerciseBegan = changes();
 let selected = "";
 
 /** @param {string} name */
@@ -61,6 +62,12 @@ async function look() {
   if (restarted(status.started)) {
     forgetEvents();
     forgetDrawing();
+    forgetExercise();
+    selected = "";
+  }
+  if (exerciseBegan(status.exercise && status.started) && status.exercise) {
+    forgetEvents();
+    showTab("exercise-view");
   }
   showStatus(status);
   const visible = (/** @type {string} */ id) => !byID(id).hidden;
@@ -74,6 +81,7 @@ async function look() {
   if (visible("map-view")) await showMap();
   if (visible("events-view")) await showEvents();
   if (visible("tools-view")) await showTools();
+  if (visible("exercise-view")) await showExercise(status.exercise);
 }
 
 async function watch() {

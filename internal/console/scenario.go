@@ -1,0 +1,137 @@
+package console
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/isrsim/isrsim/internal/api"
+	"github.com/isrsim/isrsim/internal/app"
+	"github.com/isrsim/isrsim/internal/scenario"
+	"github.com/isrsim/isrsim/internal/text"
+)
+
+func (e *env) scenarioCommand() *cobra.Command {
+	simple := func(use, short string, run func(*cobra.Command) error) *cobra.Command {
+		return &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return run(cmd) }}
+	}
+	return parent("scenario", "Do graded exercises",
+		simple("list", "List the exercises", func(*cobra.Command) error { return present(e, scenario.List(), e.showExercises) }),
+		e.scenarioStartCommand(),
+		simple("ticket", "Show the ticket again", func(cmd *cobra.Command) error { return report(cmd, e, api.Ticket, api.None{}, e.showTicket) }),
+		simple("hint", "Show the next hint", func(cmd *cobra.Command) error { return report(cmd, e, api.Hint, api.None{}, e.showHints) }),
+		simple("check", "Grade the lab as it stands; exits 0 only when solved", func(cmd *cobra.Command) error {
+			return graded(cmd, e, api.Check, e.showGrade, func(grade scenario.Grade) bool { return grade.Solved })
+		}),
+		simple("solve", "Play a worked solution", func(cmd *cobra.Command) error {
+			return graded(cmd, e, api.Solve, e.showWalkthrough, func(played scenario.Walkthrough) bool { return played.Grade.Solved })
+		}),
+	)
+}
+
+func graded[Out any](cmd *cobra.Command, e *env, operation api.Operation[api.None, Out], show func(Out), solved func(Out) bool) error {
+	out, err := call(cmd, e, operation, api.None{})
+	if err == nil {
+		err = present(e, out, show)
+	}
+	if err == nil && !solved(out) {
+		return exitStatus(exitRefused)
+	}
+	return err
+}
+
+func (e *env) scenarioStartCommand() *cobra.Command {
+	var flags upFlags
+	command := &cobra.Command{
+		Use: "start NAME|FILE", Short: "Bring up an exercise's own lab",
+		Long:    "Bring up an exercise's own lab, fresh, and show its ticket. It takes the flags of up; --seed picks where the fault sits.",
+		Example: "  isrsim scenario start hung-host --seed 7",
+		Args:    cobra.ExactArgs(1),
+		ValidArgsFunction: arguments(func(cmd *cobra.Command, args []string, prefix string) ([]string, cobra.ShellCompDirective) {
+			var names []string
+			for _, summary := range scenario.List() {
+				names = append(names, summary.Name)
+			}
+			return words(names...)(cmd, args, prefix)
+		}),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if flags.options.Cold || flags.sm == "none" {
+				return usagef("an exercise decides how its lab starts; leave out --cold and --sm")
+			}
+			load := func(options *app.Options) error {
+				exercise, err := scenario.Open(args[0], options.Lab.Seed)
+				if err == nil {
+					options.UseExercise(exercise)
+				}
+				return err
+			}
+			return e.runLab(cmd, &flags, load, func() error {
+				if e.json {
+					return nil // the status is the one document
+				}
+				fmt.Fprintln(e.Out)
+				return report(cmd, e, api.Ticket, api.None{}, e.showTicket)
+			})
+		},
+	}
+	flags.register(command)
+	return command
+}
+
+func (e *env) showExercises(all []scenario.Summary) {
+	rows := e.table("EXERCISE", "LEVEL", "TITLE")
+	for _, summary := range all {
+		rows.row(summary.Name, string(summary.Level), summary.Title)
+	}
+	rows.flush()
+}
+
+// paragraph prints an author's text, each line after a margin.
+func (e *env) paragraph(margin, content string) {
+	for line := range strings.Lines(strings.TrimRight(content, "\n")) {
+		fmt.Fprintln(e.Out, strings.TrimRight(margin+text.Printable(strings.ReplaceAll(strings.TrimRight(line, "\r\n"), "\t", "    ")), " "))
+	}
+}
+
+func (e *env) showTicket(ticket scenario.Ticket) {
+	e.paragraph("", fmt.Sprintf("%s (%s, seed %d)\n", ticket.Title, ticket.Level, ticket.Seed))
+	e.paragraph("  | ", ticket.Text)
+	fmt.Fprintln(e.Out, "When you are done: `scenario check`. If you are stuck: `scenario hint`, or `scenario solve`.")
+}
+
+func (e *env) showHints(ticket scenario.Ticket) {
+	for index, hint := range ticket.Hints {
+		e.paragraph("", fmt.Sprintf("Hint %d of %d: %s", index+1, len(ticket.Hints)+ticket.HintsLeft, hint))
+	}
+	if ticket.HintsLeft == 0 {
+		fmt.Fprintln(e.Out, "There are no more hints; `scenario solve` plays a worked solution.")
+	}
+}
+
+func (e *env) showGrade(grade scenario.Grade) {
+	if grade.Solved {
+		fmt.Fprintf(e.Out, "Solved: %d of 100 points.\n", grade.Score)
+	} else {
+		fmt.Fprintln(e.Out, "Not solved yet.")
+	}
+	for _, problem := range grade.Problems {
+		e.paragraph("  ", problem)
+	}
+	for _, deduction := range grade.Deductions {
+		e.paragraph("  ", fmt.Sprintf("-%d: %s", deduction.Points, deduction.Reason))
+	}
+	if grade.Debrief != "" {
+		e.paragraph("", "\n"+grade.Debrief)
+	}
+}
+
+func (e *env) showWalkthrough(played scenario.Walkthrough) {
+	for _, step := range played.Steps {
+		e.paragraph("# ", step.Why)
+		e.paragraph("$ isrsim ", step.Command)
+		e.paragraph("    ", step.Output)
+		fmt.Fprintln(e.Out)
+	}
+	e.showGrade(played.Grade)
+}

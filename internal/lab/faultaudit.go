@@ -1,0 +1,39 @@
+package lab
+
+import (
+	"slices"
+
+	"github.com/isrsim/isrsim/boards"
+	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/internal/fabric"
+)
+
+// What a grader needs to know of faults, hidden ones included.
+
+// Defective reports whether a part carries a fault that only a new part mends.
+func (l *Lab) Defective(part *boards.Part) bool {
+	return slices.ContainsFunc(l.faults.all, func(f *Fault) bool { return f.carrier.part == part && !f.kind.volatile })
+}
+
+// DefectiveCable reports whether a cable carries a fault.
+func (l *Lab) DefectiveCable(cable *Cable) bool {
+	return slices.ContainsFunc(l.faults.all, func(f *Fault) bool { return f.carrier.link == cable.Link })
+}
+
+// HarmfulFaults counts the faults that can still do harm: not those on the
+// bench, in a cable that joins nothing, or in a socket that is left empty.
+func (l *Lab) HarmfulFaults() (count int) {
+	joins := func(link *fabric.Link) bool { return link != nil && link.Ends()[0] != nil && link.Ends()[1] != nil }
+	for _, f := range l.faults.all {
+		name, where := l.locate(&f.carrier)
+		socket, err := l.Resolve(name, chassis.SocketItem)
+		switch {
+		case where != fitted:
+		case f.carrier.link != nil && !joins(f.carrier.link):
+		case f.carrier.link == nil && err == nil && !joins(socket.Port.Link()):
+		default:
+			count++
+		}
+	}
+	return count
+}

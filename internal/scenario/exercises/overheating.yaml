@@ -1,0 +1,51 @@
+format: 1
+name: overheating
+title: Overheating
+level: intermediate
+pick:
+  room: "[43-46]"
+cases:
+  - {unit: sw1/sfu8, other: sw1/sfu4}
+  - {unit: sw1/sfu4, other: sw1/sfu8}
+lab: |
+  format: 1
+  base: isr9288
+  ambient: $room
+  chassis:
+    sw1:
+      slots:
+        $unit.last: {badly_seated: true}
+faults:
+  - fan-stall $other/fan[1-2]
+setup:
+  - do: advance 30m
+may_disturb: sw1
+ticket: |
+  The Temp LED of the ISR 9288 is lit. The air conditioning failed last night;
+  facilities can bring the room back to 22 °C if you ask (`isrsim ambient`). But the
+  switch is rated for 45 °C and has been through this before. A colleague did
+  something to the fans last week.
+hints:
+  - "`temperature show` and `alarms show`. A warm room is only one of the causes."
+  - "`fans show`: how many of the twelve fans turn? One unit is not running at all, and the other is not whole."
+  - Push the loose unit home with `isrsim insert` first, so that one runs while you replace the other. Boards need some minutes to cool.
+goals:
+  - do: sensors
+    expect: {matches: 'inlet +(1[5-9]|2[0-7])(\.\d)? C'}
+    otherwise: The room is not back between 15 and 27 °C.
+solution:
+  - cli: [alarms show, temperature show]
+  - name: First the loose unit, so that air moves while the other is out.
+    do: insert $unit
+  - do: replace $other
+  - do: ambient 22
+  - name: The boards have a thermal mass.
+    do: advance 15m
+wrong:
+  - do: ambient 22
+  - do: advance 30m
+debrief: |
+  Three things came together: a room at $room °C, $unit not pushed home, and two stalled
+  fans in $other. The chassis has margin for any one. Cooling the room alone puts the
+  Temp LED out and leaves the switch one failure from a shutdown. The order matters:
+  with the loose unit dead, pulling the other would have stopped all air.

@@ -1,0 +1,36 @@
+format: 1
+name: unknown-remote-side
+title: Unknown remote side
+level: advanced
+pick:
+  board: sw1/fabric[2-4]
+  port: "[1-24]"
+lab: isr9096-ddr
+faults:
+  - hung-agent $board/chip1 attribute=PortInfo for=5m every=10m
+  - unstable-speed $board/chip1/$port
+setup:
+  - do: advance 11m
+ticket: |
+  Now and then the SM complains that it cannot see the far side of some ports inside
+  the chassis, and then it is quiet again. Also, two colleagues are arguing about one
+  internal link: one saw it at SDR, the other at DDR. Nobody has touched the switch.
+hints:
+  - Links negotiate their speed without the SM. Both colleagues may be right. Look at `event-log show kind link-up`, and at `bad-ports show`.
+  - All the ports in question face the midplane. Which single board do they have in common?
+  - A reset does not last. With four fabric boards, one can be released and replaced while every host stays Active.
+solution:
+  - name: One midplane link keeps retraining, at one speed and then the other.
+    cli: event-log show kind link-up last 6
+  - do: press $board/latch
+  - do: wait
+  - do: replace $board
+  - do: wait
+wrong:
+  - cli: [slot reset $board.local, y]
+  - do: advance 1m
+debrief: |
+  $board was marginal: for minutes at a time its chip answered NodeInfo but not PortInfo,
+  which an SM reports as an unknown remote side, and its port $port changed speed at each
+  training. Two tools that disagree may only have looked at different times. The report
+  that this follows never found its cause; this one is plausible.

@@ -1,0 +1,119 @@
+package scenario
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/isrsim/isrsim/boards"
+	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/internal/lab"
+	"github.com/isrsim/isrsim/internal/mad"
+	"github.com/isrsim/isrsim/internal/script"
+)
+
+const fullMarks = 100
+
+// Grade is the verdict on the lab as it stands, however it came to be so.
+type Grade struct {
+	Exercise string `json:"exercise"`
+	Seed     uint64 `json:"seed"`
+	Solved   bool   `json:"solved"`
+	// Score is 0 until it is solved.
+	Score int `json:"score" doc:"100 less the deductions; 0 while unsolved"`
+	// Problems are symptoms, never causes.
+	Problems      []string    `json:"problems"`
+	Deductions    []Deduction `json:"deductions"`
+	HintsUsed     int         `json:"hints_used"`
+	SolutionShown bool        `json:"solution_shown"`
+	Debrief       string      `json:"debrief,omitempty" doc:"Given once it is solved"`
+}
+
+// Check lets the lab settle, and grades it.
+func (s *Session) Check(ctx context.Context) (Grade, error) {
+	s.turn.Lock()
+	defer s.turn.Unlock()
+	return s.grade(ctx)
+}
+
+func (s *Session) grade(ctx context.Context) (Grade, error) {
+	grade := Grade{Exercise: s.exercise.Name, Seed: s.lab.Clock.Seed(), HintsUsed: s.hintsShown, SolutionShown: s.shown}
+	if err := s.settle(ctx); err != nil {
+		return grade, err
+	}
+	var harmful int
+	if err := s.loop.Do(func() {
+		grade.Problems, grade.Deductions, harmful = s.conduct.ailments(), s.conduct.deductions(), s.lab.HarmfulFaults()
+	}); err != nil {
+		return grade, err
+	}
+	for _, g := range s.exercise.file.Goals {
+		if !(script.Script{Steps: []script.Step{g.Step}}).Play(ctx, s.run, func(script.Result) {}).Passed {
+			grade.Problems = append(grade.Problems, g.Otherwise)
+		}
+	}
+	if len(grade.Problems) == 0 && harmful > 0 {
+		grade.Problems = append(grade.Problems, "The cause of the trouble in the ticket is still there.")
+	}
+	if grade.Solved = len(grade.Problems) == 0; grade.Solved {
+		grade.Score, grade.Debrief = fullMarks, s.exercise.file.Debrief
+		for _, deduction := range grade.Deductions {
+			grade.Score = max(grade.Score-deduction.Points, 0)
+		}
+	}
+	return grade, ctx.Err()
+}
+
+// ailments lists what anyone would object to, whatever the exercise. It counts
+// what only a search would find, so that a check is no short cut to the fault.
+func (c *conduct) ailments() []string {
+	problems := []string{}
+	complain := func(count int, what string) {
+		if count > 0 {
+			problems = append(problems, fmt.Sprintf("%s: %d.", what, count))
+		}
+	}
+	l := c.lab
+	complain(len(l.Hosts())-l.ActiveHosts(), "Hosts that are not Active")
+	if reach, err := l.Reach(nil, nil, 0); err == nil && len(reach.Down) == 0 {
+		complain(reach.Unreachable, "Pairs of hosts that cannot reach each other")
+	}
+	var alarms, idle, slow, trunks int
+	for _, sw := range l.AllChassis() {
+		alarms += len(sw.Alarms())
+	}
+	for _, was := range c.parts {
+		if was.slot.Condition() != chassis.Condition(boards.Running) {
+			idle++
+		}
+	}
+	for target := range l.Targets(chassis.SocketItem, chassis.PinItem) {
+		if port := target.Port; port.Degraded() && port.Link().Ends()[0] == port {
+			slow++
+		}
+	}
+	for _, cable := range l.Cables() {
+		if isTrunk(cable) && cable.Ends[0].Port() != nil && cable.Ends[0].Port().State() == mad.PortActive {
+			trunks++
+		}
+	}
+	complain(alarms, "Alarms that stand")
+	complain(idle, "Parts that are missing or not running")
+	complain(slow, "Links below their full width or speed")
+	complain(c.trunks-trunks, "Links between switches that are not Active")
+	if !l.Clock.Settled() {
+		problems = append(problems, "The lab does not come to rest.")
+	}
+	return problems
+}
+
+func isTrunk(cable *lab.Cable) bool { return cable.Ends[0].Slot != nil && cable.Ends[1].Slot != nil }
+
+// some names a few of many.
+func some(names []string) string {
+	const shown = 4
+	if len(names) <= shown {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
+}

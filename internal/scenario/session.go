@@ -1,0 +1,132 @@
+package scenario
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/isrsim/isrsim/internal/lab"
+	"github.com/isrsim/isrsim/internal/loop"
+	"github.com/isrsim/isrsim/internal/script"
+)
+
+// settling is how much virtual time a check gives the lab to finish what is under way.
+const settling = 10 * time.Minute
+
+// Session is an exercise that is being done.
+type Session struct {
+	exercise *Exercise
+	lab      *lab.Lab
+	loop     *loop.Loop
+	run      script.Runner
+	// conduct belongs to the world.
+	conduct *conduct
+
+	// turn lets one hint, check or solution go on at a time, and guards the rest.
+	turn       sync.Mutex
+	hintsShown int
+	shown      bool
+}
+
+// Ticket is all that the trainee may know so far.
+type Ticket struct {
+	Summary
+	Seed      uint64   `json:"seed"`
+	Text      string   `json:"ticket"`
+	Hints     []string `json:"hints" doc:"Those that have been asked for"`
+	HintsLeft int      `json:"hints_left"`
+}
+
+// Begin plays the exercise's setup in its booted lab, wipes the traces from the journal, and starts to watch the trainee.
+func Begin(ctx context.Context, exercise *Exercise, l *lab.Lab, world *loop.Loop, run script.Runner) (*Session, error) {
+	s := &Session{exercise: exercise, lab: l, loop: world, run: run}
+	if _, err := s.play(ctx, exercise.file.Setup); err != nil {
+		return nil, fmt.Errorf("the exercise's setup: %w", err)
+	}
+	var err error
+	s.conduct, err = loop.Get(world, func() (*conduct, error) {
+		l.Journal.Clear()
+		return watch(l, exercise.file.MayDisturb, exercise.file.MayReplace)
+	})
+	return s, err
+}
+
+// play runs steps with the clock stopped, so that waiting takes no wall time, and leaves the lab settled.
+func (s *Session) play(ctx context.Context, steps []script.Step) (report script.Report, err error) {
+	var pace loop.Pace
+	if err := s.loop.Do(func() { pace = s.loop.Pace(); s.loop.SetPace(loop.Manual) }); err != nil {
+		return report, err
+	}
+	defer func() { _ = s.loop.Do(func() { s.loop.SetPace(pace) }) }()
+	report = script.Script{Steps: steps}.Play(ctx, s.run, func(script.Result) {})
+	for _, step := range report.Steps {
+		if step.Verdict == script.Failed {
+			return report, fmt.Errorf("%s: %s: %.300s", step.Step, step.Reason, step.Output)
+		}
+	}
+	return report, s.settle(ctx)
+}
+
+// settle lets a lab be that never does: the grade then says so.
+func (s *Session) settle(ctx context.Context) error {
+	if err := s.loop.Settle(ctx, settling); !errors.Is(err, loop.ErrUnsettled) {
+		return err
+	}
+	return nil
+}
+
+// Ticket returns the ticket, and the hints shown so far.
+func (s *Session) Ticket() Ticket {
+	s.turn.Lock()
+	defer s.turn.Unlock()
+	return s.ticket()
+}
+
+func (s *Session) ticket() Ticket {
+	hints := s.exercise.file.Hints
+	return Ticket{s.exercise.Summary, s.lab.Clock.Seed(), s.exercise.file.Ticket, append([]string{}, hints[:s.hintsShown]...), len(hints) - s.hintsShown}
+}
+
+// Hint shows one more hint, if there is one.
+func (s *Session) Hint() Ticket {
+	s.turn.Lock()
+	defer s.turn.Unlock()
+	s.hintsShown = min(s.hintsShown+1, len(s.exercise.file.Hints))
+	return s.ticket()
+}
+
+// Walkthrough is a worked solution as it was played.
+type Walkthrough struct {
+	Steps []Played `json:"steps"`
+	Grade Grade    `json:"grade"`
+}
+
+// Played is one step of it.
+type Played struct {
+	Why     string `json:"why,omitempty"`
+	Command string `json:"command"`
+	Output  string `json:"output"`
+}
+
+// Solve plays the worked solution, with the commands that a trainee would use.
+func (s *Session) Solve(ctx context.Context) (Walkthrough, error) {
+	s.turn.Lock()
+	defer s.turn.Unlock()
+	grade, err := s.grade(ctx)
+	if err != nil || grade.Solved {
+		return Walkthrough{Steps: []Played{}, Grade: grade}, err
+	}
+	s.shown = true
+	report, err := s.play(ctx, s.exercise.file.Solution)
+	if err != nil {
+		return Walkthrough{}, fmt.Errorf("the worked solution does not fit the lab as it now stands; start the exercise again to see it (%w)", err)
+	}
+	var played Walkthrough
+	for index, step := range s.exercise.file.Solution {
+		played.Steps = append(played.Steps, Played{step.Name, step.Command(), report.Steps[index].Output})
+	}
+	played.Grade, err = s.grade(ctx)
+	return played, err
+}
