@@ -1,6 +1,7 @@
 package sm_test
 
 import (
+	"path"
 	"runtime"
 	"testing"
 	"time"
@@ -68,6 +69,18 @@ func BenchmarkRerouteAt12960Hosts(b *testing.B) {
 			}
 			b.ReportMetric(longest.Seconds()*1000, "longest-hold-ms")
 		})
+	}
+}
+
+// The manager starts again on another board, and so sends every table.
+func BenchmarkRerouteAt12960HostsWithoutTheManagersBoard(b *testing.B) {
+	r := roomOf(b, treeSpec(b, hosts12960))
+	for b.Loop() {
+		board := path.Dir(r.Target("sw1").Chassis.ManagementChip().Node().Name)
+		r.do(r.Pull(board))
+		b.StopTimer()
+		r.do(r.Insert(board, lab.Insertion{}))
+		b.StartTimer()
 	}
 }
 

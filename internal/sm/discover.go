@@ -165,7 +165,7 @@ func implausible(info mad.NodeInfo, own bool) string {
 		return "a GUID of 0"
 	case info.NumPorts() == 0 || info.NumPorts() == mad.NoRoute:
 		return fmt.Sprintf("%d ports", info.NumPorts())
-	case entry > info.NumPorts() || entry == 0 && !(own && kind == mad.NodeSwitch):
+	case entry > info.NumPorts() || entry == 0 && (!own || kind != mad.NodeSwitch):
 		return fmt.Sprintf("the local port %d of %d", entry, info.NumPorts())
 	default:
 		return ""

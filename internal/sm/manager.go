@@ -118,7 +118,7 @@ func (m *Manager) Notify() {
 
 func (m *Manager) sweepSoon() {
 	if m.sweeps() {
-		m.due = true
+		m.due, m.certain = true, true
 		m.wake()
 	}
 }
@@ -132,7 +132,7 @@ func (m *Manager) run() {
 		switch {
 		case m.due:
 			m.task.Sleep(trapGathering)
-			if m.due = false; m.sweeps() {
+			if m.takeCause() && m.sweeps() {
 				m.sweep()
 			}
 			// Errands must get their turn on a subnet that never stops changing.

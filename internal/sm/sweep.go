@@ -2,6 +2,8 @@ package sm
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/isrsim/isrsim/internal/event"
@@ -32,6 +34,9 @@ const (
 type sweeping struct {
 	// due asks for a heavy sweep, and busy says that one is under way.
 	due, busy bool
+	// certain says that the sweep has another cause than the traps of suspects.
+	certain  bool
+	suspects map[mad.LID]bool
 	// thorough makes the next sweep treat every node as fresh.
 	thorough bool
 	// newsworthy says that the next sweep has a cause that the log has not already had too much of.
@@ -54,6 +59,33 @@ func (m *Manager) pauseAt(index int) {
 	if index%computeBatch == computeBatch-1 {
 		m.pause()
 	}
+}
+
+// suspect asks for a sweep, provided that a switch still has a link change to show.
+func (m *Manager) suspect(lid mad.LID) {
+	if m.suspects == nil {
+		m.suspects = map[mad.LID]bool{}
+	}
+	m.due, m.suspects[lid] = true, true
+	m.wake()
+}
+
+// takeCause reports whether the sweep that is due is needed. Traps that were
+// sent to an earlier master are repeated to this one, after it has seen their news.
+func (m *Manager) takeCause() bool {
+	certain, suspects := m.certain, slices.Sorted(maps.Keys(m.suspects))
+	m.due, m.certain, m.suspects = false, false, nil
+	if certain || m.picture == nil {
+		return true
+	}
+	return slices.ContainsFunc(suspects, func(lid mad.LID) bool {
+		port := m.picture.At(lid)
+		if port == nil || port.Node.Switch == nil {
+			return true
+		}
+		info := mad.SwitchInfo(m.requester.peek(port.Route, mad.AttrSwitchInfo, 0))
+		return info == nil || info.PortStateChange() || info.LinearTop() != port.Node.Switch.Info.LinearTop()
+	})
 }
 
 // sweep is a heavy sweep: discovery, the election, and for a master all the rest.

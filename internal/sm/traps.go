@@ -129,13 +129,18 @@ func (m *Manager) noteTrap(from mad.LID, notice mad.Notice) {
 	if n := source.number; n != mad.TrapLinkStateChange && n != mad.TrapCapabilityChange && n != trapSystemImageChange {
 		return
 	}
+	if length <= mutedAfter {
+		m.newsworthy, m.setbacks = true, 0
+	}
 	switch {
-	case length <= mutedAfter:
-		m.Notify()
-	case m.traps.overtaken < overtakenLimit:
+	case length > mutedAfter && m.traps.overtaken >= overtakenLimit:
+		if !m.traps.holdDown.Pending() {
+			m.traps.holdDown.Start(sim.Background, holdDownTime)
+		}
+	case source.number == mad.TrapLinkStateChange:
+		m.suspect(from)
+	default:
 		m.sweepSoon()
-	case !m.traps.holdDown.Pending():
-		m.traps.holdDown.Start(sim.Background, holdDownTime)
 	}
 }
 
