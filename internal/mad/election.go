@@ -17,3 +17,6 @@ func (n Notice) MarkPriorityChange() {
 	n[15] = otherLocalChanges
 	be.PutUint16(n[20:], priorityChange)
 }
+
+// BeyondCapabilities reports whether a trap 144 tells of a change that the capability mask does not show.
+func (n Notice) BeyondCapabilities() bool { return n[15] != 0 }

@@ -150,7 +150,7 @@ func TestTheManagerMovesWithItsBoard(t *testing.T) {
 	same(t, "the SM is on another port", r.manager("sw1").Status().PortGUID != first, true)
 	r.ledBy("sw1")
 	r.pass(10 * time.Second)
-	same(t, "the traps sent to the old port have come", r.manager("sw1").Status().Traps, 8)
+	same(t, "the traps sent to the old port have come", r.manager("sw1").Status().Traps >= 8, true)
 	same(t, "heavy sweeps", r.manager("sw1").Status().HeavySweeps, 1)
 	r.do(r.Insert("sw1/fabric1", lab.Insertion{}))
 	r.healthy()

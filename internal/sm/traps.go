@@ -129,6 +129,11 @@ func (m *Manager) noteTrap(from mad.LID, notice mad.Notice) {
 	if n := source.number; n != mad.TrapLinkStateChange && n != mad.TrapCapabilityChange && n != trapSystemImageChange {
 		return
 	}
+	// The manager's own start makes its port send one.
+	if from == m.lid && source.number == mad.TrapCapabilityChange && !notice.BeyondCapabilities() &&
+		m.picture != nil && notice.Capabilities() == m.picture.Home.Info.Capabilities() {
+		return
+	}
 	if length <= mutedAfter {
 		m.newsworthy, m.setbacks = true, 0
 	}
