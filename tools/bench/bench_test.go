@@ -1,0 +1,119 @@
+//go:build linux
+
+package main
+
+import (
+	"errors"
+	"io"
+	"os"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/isrsim/isrsim/internal/e2e/harness"
+	"github.com/isrsim/isrsim/internal/testenv"
+)
+
+func TestMain(m *testing.M) { harness.Main(m) }
+
+// smallBench measures every row once on one ISR 9288, with the test's own binary as isrsim.
+func smallBench(t *testing.T) *bench {
+	for _, name := range []string{"cc", "ibsim", "ibsim-run", "opensm", "ibnetdiscover"} {
+		testenv.Program(t, name)
+	}
+	self, one := harness.New(t).Command(), fullPlan().small
+	return &bench{
+		plan: plan{
+			compared: []fabric{one}, idle: []fabric{one}, small: one, large: one,
+			rerouted: one, board: "sw1/fabric2", port: "sw1/line1/1",
+		},
+		rows: rowNames, runs: 1, peerRuns: 1, idleFor: 100 * time.Millisecond,
+		program: self.Path, environment: self.Env, progress: io.Discard,
+	}
+}
+
+func TestEveryRowIsMeasured(t *testing.T) {
+	b := smallBench(t)
+	if err := b.run(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	var report strings.Builder
+	b.report(&report)
+	harness.Contains(t, report.String(), "Start to all Active", "ibnetdiscover", "One smpquery", "What exec adds",
+		"CPU time to reroute", "CLI command during", "smpquery during", "CPU, idle", "under 40 MiB")
+	if start := b.results[0]; len(start.peer) != 1 || start.peer[0] <= 0 || start.ours[0] <= 0 {
+		t.Errorf("the start was measured as %+v", start)
+	}
+	if _, err := os.Stat(b.scratch); !errors.Is(err, os.ErrNotExist) {
+		t.Errorf("%s is left: %v", b.scratch, err)
+	}
+}
+
+func TestWorkThatWasNotDoneIsNoResult(t *testing.T) {
+	for _, c := range []struct {
+		row, want string
+		spoil     func(*bench)
+	}{
+		{"start", "288 of 289 hosts are Active", func(b *bench) { b.compared[0].hosts++ }},
+		{"discover", "36 of 37 switch chips", func(b *bench) { b.compared[0].chips++ }},
+		{"reroute", "before the pull", func(b *bench) { b.board = "sw1/psu5" }},
+	} {
+		t.Run(c.row, func(t *testing.T) {
+			b := smallBench(t)
+			b.rows, b.peerRuns = []string{c.row}, 0
+			c.spoil(b)
+			if err := b.run(t.Context()); err == nil || !strings.Contains(err.Error(), c.want) || len(b.results) > 0 {
+				t.Errorf("got %v and %d results, want an error with %q", err, len(b.results), c.want)
+			}
+		})
+	}
+}
+
+func TestFullPlanNamesTheExampleLabs(t *testing.T) {
+	b := &bench{plan: fullPlan(), root: "../.."}
+	for _, f := range append(b.compared, b.large) {
+		text, err := os.ReadFile(b.labFile(f))
+		if err != nil {
+			t.Fatal(err)
+		}
+		harness.Contains(t, string(text), f.String()+" on "+grouped(float64(f.chips))+" switch chips")
+	}
+}
+
+func TestVerdicts(t *testing.T) {
+	var hundred samples
+	for value := range 100 {
+		hundred = append(hundred, float64(100-value)/1000)
+	}
+	for _, c := range []struct {
+		result result
+		want   []string
+	}{
+		{result{unit: seconds, ours: samples{3, 0.25, 0.5}, peer: samples{9, 11}, ratio: 20},
+			[]string{"0.50 s (0.25-3.0, n=3)", "10 s (9.0-11, n=2)", "20.00", "ratio 20: met"}},
+		{result{unit: seconds, ours: samples{1}, peer: samples{1.7}, ratio: 1.8}, []string{"1.0 s", "1.7 s", "1.70", "ratio 1.8: MISSED"}},
+		{result{unit: milliseconds, ours: hundred, tail: true, under: 0.05}, []string{"99 ms (1.0-100, n=100)", "", "", "under 50 ms: MISSED"}},
+		{result{unit: mebibytes, ours: samples{1500}, under: 2048}, []string{"1,500 MiB", "", "", "under 2048 MiB: met"}},
+	} {
+		if got := c.result.columns()[2:]; !slices.Equal(got, c.want) {
+			t.Errorf("got %q, want %q", got, c.want)
+		}
+	}
+}
+
+func TestProbesGoOnDuringAStall(t *testing.T) {
+	var started atomic.Int32
+	stalled := make(chan struct{})
+	took, err := probeDuring(func() error { <-stalled; return nil }, func() error {
+		if started.Add(1) == mostProbes {
+			close(stalled)
+		}
+		<-stalled
+		return nil
+	})
+	if err != nil || len(took) < mostProbes {
+		t.Errorf("%d probes, %v", len(took), err)
+	}
+}

@@ -1,0 +1,76 @@
+//go:build linux
+
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"time"
+
+	"github.com/isrsim/isrsim/internal/api"
+	"github.com/isrsim/isrsim/internal/labdir"
+)
+
+// lab is a running isrsim.
+type lab struct {
+	daemon
+	bench  *bench
+	dir    string
+	client api.Client
+	status api.LabStatus
+}
+
+// launch starts isrsim in a fresh folder, and times it until it has printed its status.
+func (b *bench) launch(ctx context.Context, f fabric, flags ...string) (l *lab, took time.Duration, err error) {
+	l = &lab{bench: b}
+	if l.dir, err = os.MkdirTemp(b.scratch, "lab"); err != nil {
+		return nil, 0, err
+	}
+	l.client = api.NewClient(labdir.Dir(l.dir))
+	ctx, end := context.WithCancel(ctx)
+	command := l.command(ctx, append([]string{"up", "--json", b.labFile(f)}, flags...)...)
+	output, err := command.StdoutPipe()
+	if err != nil {
+		end()
+		return nil, 0, err
+	}
+	began := time.Now()
+	if err := l.start(command, end); err != nil {
+		return nil, 0, err
+	}
+	if err := json.NewDecoder(output).Decode(&l.status); err != nil {
+		return nil, 0, l.failed(fmt.Errorf("isrsim printed no status: %w", err))
+	}
+	return l, time.Since(began), nil
+}
+
+// up is launch for a lab whose hosts must all be Active.
+func (b *bench) up(ctx context.Context, f fabric) (*lab, time.Duration, error) {
+	l, took, err := b.launch(ctx, f)
+	if err != nil {
+		return nil, 0, err
+	}
+	if err := allActive(f, l.status.ActiveHosts); err != nil {
+		return nil, 0, l.failed(err)
+	}
+	return l, took, nil
+}
+
+func (l *lab) command(ctx context.Context, args ...string) *exec.Cmd {
+	return l.bench.command(ctx, nil, l.bench.program, append([]string{"--dir", l.dir}, args...)...)
+}
+
+func (l *lab) tool(ctx context.Context, name string, args ...string) ([]byte, time.Duration, error) {
+	return l.bench.timed(l.command(ctx, append([]string{"exec", "--", name}, args...)...))
+}
+
+// settle waits on the lab's real clock, and requires all hosts to be Active then.
+func (l *lab) settle(ctx context.Context, f fabric) (err error) {
+	if l.status, err = api.Wait.Call(ctx, l.client, api.WaitRequest{}); err != nil {
+		return err
+	}
+	return allActive(f, l.status.ActiveHosts)
+}

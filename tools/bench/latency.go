@@ -1,0 +1,108 @@
+//go:build linux
+
+package main
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/crypto/ssh"
+)
+
+const (
+	latencyTarget = 0.050 // seconds
+	// probeInterval is kept whether or not earlier probes have been answered, so that a stall counts for as long as it lasts.
+	probeInterval = 10 * time.Millisecond
+	// mostProbes bounds those that are under way at once. One that has to wait for room is timed from when it was due.
+	mostProbes = 8
+)
+
+// measureLatency times commands over SSH to the switch that runs the SM, and then smpquery, while that SM reroutes.
+func (b *bench) measureLatency(ctx context.Context) error {
+	l, _, err := b.up(ctx, b.rerouted)
+	if err != nil {
+		return err
+	}
+	defer l.stop()
+	login, err := ssh.Dial("tcp", l.status.Chassis[0].SSH, &ssh.ClientConfig{
+		User: "admin", Auth: []ssh.AuthMethod{ssh.Password("123456")},
+		HostKeyCallback: ssh.InsecureIgnoreHostKey(), // our own child, on loopback
+	})
+	if err != nil {
+		return err
+	}
+	defer login.Close()
+	for _, kind := range []struct {
+		work  string
+		probe func() error
+	}{
+		{"CLI command during a reroute, p99", func() error { return askSMState(login) }},
+		{"smpquery during a reroute, p99", func() error {
+			// By a directed route to the host's own switch, which the pull does not break.
+			output, _, err := l.tool(ctx, "smpquery", "--Direct", "nodeinfo", "0,1")
+			return errors.Join(err, checkNodeInfo(output))
+		}},
+	} {
+		var took samples
+		for range b.runs {
+			if err := l.withBoardPulled(ctx, func(pull func() error) error {
+				more, err := probeDuring(pull, kind.probe)
+				took = append(took, more...)
+				return err
+			}); err != nil {
+				return err
+			}
+		}
+		b.add(result{work: kind.work, fabric: b.rerouted, unit: milliseconds, ours: took, tail: true, under: latencyTarget})
+	}
+	return nil
+}
+
+func askSMState(login *ssh.Client) error {
+	session, err := login.NewSession()
+	if err != nil {
+		return err
+	}
+	defer session.Close()
+	output, err := session.Output("sm-info show")
+	if err == nil && !bytes.Contains(output, []byte("= master")) {
+		err = fmt.Errorf("the switch does not say that its SM is master: %q", tail(output))
+	}
+	return err
+}
+
+// probeDuring starts a probe at each interval until work returns, and reports how long each took.
+func probeDuring(work, probe func() error) (took samples, failure error) {
+	var workFailure error
+	var ended atomic.Pointer[time.Time]
+	go func() {
+		workFailure = work()
+		ended.Store(new(time.Now()))
+	}()
+	var probes sync.WaitGroup
+	var mutex sync.Mutex
+	room := make(chan struct{}, mostProbes)
+	for due := time.Now(); ; due = due.Add(probeInterval) {
+		time.Sleep(time.Until(due))
+		room <- struct{}{}
+		probes.Go(func() {
+			err := probe()
+			answered := time.Since(due)
+			<-room
+			mutex.Lock()
+			defer mutex.Unlock()
+			if took = append(took, answered.Seconds()); failure == nil {
+				failure = err
+			}
+		})
+		if end := ended.Load(); end != nil && due.Add(probeInterval).After(*end) {
+			probes.Wait()
+			return took, errors.Join(workFailure, failure)
+		}
+	}
+}

@@ -1,0 +1,190 @@
+//go:build linux
+
+// Command bench measures isrsim against its targets, and beside ibsim with
+// OpenSM on the same fabrics. docs/performance.md has the method and the figures.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"os/signal"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+)
+
+// fabric is a lab file in examples/labs, what it must turn out to hold, and its targets. A zero is no target.
+type fabric struct {
+	name         string
+	hosts, chips int
+
+	startSeconds, startRatio, discoverRatio float64
+	peakMiB, idlePercent                    float64
+}
+
+func (f fabric) String() string { return grouped(float64(f.hosts)) + " hosts" }
+
+// plan says which fabrics each row is measured on.
+type plan struct {
+	compared, idle []fabric
+	small, large   fabric
+	// board is pulled from rerouted. port is on a line board that it serves.
+	rerouted    fabric
+	board, port string
+}
+
+func fullPlan() plan {
+	one := fabric{name: "hosts-288", hosts: 288, chips: 36, startSeconds: 0.3, peakMiB: 40, idlePercent: 1}
+	wide := fabric{name: "hosts-12960", hosts: 12960, chips: 972, startRatio: 20, idlePercent: 5}
+	return plan{
+		compared: []fabric{
+			one,
+			{name: "hosts-653", hosts: 653, chips: 68},
+			{name: "hosts-3456", hosts: 3456, chips: 720, startRatio: 20, discoverRatio: 1.8},
+			wide,
+		},
+		idle:     []fabric{one, wide},
+		small:    one,
+		large:    fabric{name: "lids-45000", hosts: 41820, chips: 3180, startSeconds: 20, peakMiB: 2048},
+		rerouted: wide, board: "sw2/fabric2", port: "sw2/line1/1",
+	}
+}
+
+var rowNames = []string{"start", "discover", "exec", "large", "reroute", "latency", "idle"}
+
+// bench is one run of the tool.
+type bench struct {
+	plan
+	rows           []string
+	runs, peerRuns int
+	idleFor        time.Duration
+
+	// program is isrsim, and environment is what every child gets.
+	program     string
+	environment []string
+	// root is the module's folder, and scratch one that is removed at the end.
+	root, scratch string
+	progress      io.Writer
+
+	results []result
+}
+
+func main() {
+	b := &bench{plan: fullPlan(), environment: os.Environ(), progress: os.Stderr}
+	rows := flag.String("rows", strings.Join(rowNames, ","), "the `rows` to measure")
+	most := flag.Int("hosts", 0, "leave out the fabrics of start, discover and idle that have more than this `number` of hosts")
+	flag.IntVar(&b.runs, "runs", 5, "runs of each measurement; the short ones take a multiple")
+	flag.IntVar(&b.peerRuns, "peer-runs", 3, "starts of ibsim with OpenSM on each fabric; 0 leaves ibsim out")
+	flag.DurationVar(&b.idleFor, "idle", time.Minute, "how long to watch idle labs")
+	flag.StringVar(&b.program, "isrsim", "", "measure this `program` instead of building one")
+	flag.Parse()
+	b.rows = strings.Split(*rows, ",")
+	if err := b.checkFlags(flag.Args()); err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(2)
+	}
+	if *most > 0 {
+		tooLarge := func(f fabric) bool { return f.hosts > *most }
+		b.compared, b.idle = slices.DeleteFunc(b.compared, tooLarge), slices.DeleteFunc(b.idle, tooLarge)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	err := b.run(ctx)
+	if ctx.Err() != nil {
+		err = errors.New("interrupted")
+	}
+	stop()
+	b.report(os.Stdout)
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+func (b *bench) checkFlags(arguments []string) error {
+	for _, row := range b.rows {
+		if !slices.Contains(rowNames, row) {
+			return fmt.Errorf("there is no row %q; choose from %s", row, strings.Join(rowNames, ", "))
+		}
+	}
+	if len(arguments) > 0 {
+		return fmt.Errorf("%q is not a flag; -help lists them", arguments[0])
+	}
+	if b.runs < 1 || b.peerRuns < 0 || b.idleFor <= 0 {
+		return errors.New("-runs and -idle must be positive, and -peer-runs not negative")
+	}
+	return nil
+}
+
+func (b *bench) wants(row string) bool { return slices.Contains(b.rows, row) }
+
+func (b *bench) say(format string, args ...any) { fmt.Fprintf(b.progress, format+"\n", args...) }
+
+func (b *bench) run(ctx context.Context) (err error) {
+	if b.scratch, err = os.MkdirTemp("", "isrsim-bench"); err != nil {
+		return err
+	}
+	defer os.RemoveAll(b.scratch)
+	if err := b.prepare(ctx); err != nil {
+		return err
+	}
+	for _, f := range b.compared {
+		if err := b.compare(ctx, f); err != nil {
+			return fmt.Errorf("%s: %w", f, err)
+		}
+	}
+	for _, row := range []struct {
+		name    string
+		measure func(context.Context) error
+	}{
+		{"exec", b.measureExec}, {"large", b.measureLarge}, {"reroute", b.measureReroute},
+		{"latency", b.measureLatency}, {"idle", b.measureIdle},
+	} {
+		if !b.wants(row.name) {
+			continue
+		}
+		b.say("%s", row.name)
+		if err := row.measure(ctx); err != nil {
+			return fmt.Errorf("%s: %w", row.name, err)
+		}
+	}
+	return nil
+}
+
+// prepare finds the module and the outside programs, and builds isrsim as a release does.
+func (b *bench) prepare(ctx context.Context) error {
+	needed := []string{"iblinkinfo", "ibnetdiscover", "ibroute", "smpquery"}
+	if b.peerRuns > 0 {
+		needed = append(needed, "ibsim", "ibsim-run", "opensm")
+	}
+	for _, name := range needed {
+		if _, err := findProgram(name); err != nil {
+			return err
+		}
+	}
+	module, err := exec.CommandContext(ctx, "go", "env", "GOMOD").Output()
+	b.root = filepath.Dir(strings.TrimSpace(string(module)))
+	if _, absent := os.Stat(b.labFile(b.small)); err != nil || absent != nil {
+		return errors.Join(errors.New("run this inside a clone of isrsim"), err)
+	}
+	if b.program != "" {
+		b.program, err = filepath.Abs(b.program)
+		return err
+	}
+	b.say("building isrsim")
+	b.program = filepath.Join(b.scratch, "isrsim")
+	build := b.command(ctx, []string{"CGO_ENABLED=0"}, "go", "build", "-o", b.program, "./cmd/isrsim")
+	build.Dir = b.root
+	_, _, err = b.timed(build)
+	return err
+}
+
+func (b *bench) labFile(f fabric) string {
+	return filepath.Join(b.root, "examples", "labs", f.name+".yaml")
+}
