@@ -63,6 +63,7 @@ func NewRoot(invocation Invocation) *cobra.Command {
 		e.schemaCommand(),
 		e.presetsCommand(),
 		e.imageCommand(),
+		e.doctorCommand(),
 		e.versionCommand(),
 	)
 	return root

@@ -36,12 +36,12 @@ func HostFolder(dir labdir.Dir, host string) string {
 // as if on a host of the lab. An empty host means the first.
 func Prepare(dir labdir.Dir, host, program string) (path string, environment []string, err error) {
 	if runtime.GOOS != "linux" {
-		return "", nil, errors.New("host tools need Linux; run the lab in a Linux container or virtual machine")
+		return "", nil, errors.New("exec needs Linux, because it preloads a library into InfiniBand tools that exist only there; run the lab in a Linux container or virtual machine")
 	}
 	if host, err = askName(dir, host); err != nil {
 		return "", nil, err
 	}
-	if path, err = findProgram(program); err != nil {
+	if path, err = FindProgram(program); err != nil {
 		return "", nil, err
 	}
 	built, err := library.Find()
@@ -97,7 +97,8 @@ func askName(dir labdir.Dir, host string) (string, error) {
 	}
 }
 
-func findProgram(name string) (string, error) {
+// FindProgram looks for a program where exec does. Its error names the package to install.
+func FindProgram(name string) (string, error) {
 	path, err := exec.LookPath(name)
 	if !errors.Is(err, exec.ErrNotFound) {
 		return path, err
