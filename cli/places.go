@@ -118,9 +118,10 @@ func portsNamed(sw *chassis.Chassis, name string) ([]chassis.Item, error) {
 		if err != nil {
 			return nil, err
 		}
-		if slots = []*chassis.Slot{slot}; slot.Connected() == nil {
-			return nil, fmt.Errorf("%s is empty", first)
+		if slot.Connected() == nil {
+			return nil, fmt.Errorf("%s is %s", first, slot.Condition())
 		}
+		slots = slices.DeleteFunc(slots, func(other *chassis.Slot) bool { return other != slot && other.Parent() != slot })
 	}
 	ports := itemsOf(slots, chassis.SocketItem, chassis.PinItem)
 	names := make([]string, len(ports))
