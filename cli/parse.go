@@ -138,10 +138,6 @@ func (g grammar) walk(cursors []cursor, tokens []token) ([]cursor, error) {
 func (g grammar) advance(steps []step, t token) ([]cursor, error) {
 	keywords := keywordsOf(steps)
 	matches := abbreviated(t.word, keywords)
-	// A keyword that begins all its rivals, as config does configuration, could otherwise never be shortened.
-	if len(matches) > 1 && len(beginningWith(matches[0], matches)) == len(matches) {
-		matches = matches[:1]
-	}
 	var next []cursor
 	var refusal error
 	if len(matches) != 1 || !strings.EqualFold(matches[0], t.word) {
