@@ -15,6 +15,13 @@ type answers struct {
 	owed map[owedAnswer]*hold
 	// mute is a program that has let the clock wait in vain, and answered nothing since.
 	mute bool
+	// muteToSMPs says that it was an SMP. OpenSM can leave an SA request unanswered and
+	// still be alive to a standby's polls, which would otherwise time out at once under advance.
+	muteToSMPs bool
+}
+
+func (a *answers) worthAwaiting(class mad.Class) bool {
+	return !a.mute || class.Subnet() && !a.muteToSMPs
 }
 
 type owedAnswer struct {
@@ -39,7 +46,7 @@ func (c *client) takeRequest(a *agent, packet *mad.Packet) {
 				c.out.put(late)
 			}
 		})
-	case c.out.put(&m) && !packet.Outside && !c.mute && packet.MAD.Method() != mad.MethodSend:
+	case c.out.put(&m) && !packet.Outside && c.worthAwaiting(packet.MAD.Class()) && packet.MAD.Method() != mad.MethodSend:
 		c.await(owedAnswer{packet.MAD.TID(), packet.MAD.Class(), m.lid}, packet.Delay)
 	}
 }
@@ -54,7 +61,7 @@ func (c *client) await(key owedAnswer, delay time.Duration) {
 	h := &hold{release: c.loop.Hold(), delay: delay}
 	h.timer = c.later(patience, func() {
 		if c.owed[key] == h {
-			c.mute = true
+			c.mute, c.muteToSMPs = true, c.muteToSMPs || key.class.Subnet()
 			c.stopAwaiting()
 		}
 	})
@@ -63,7 +70,7 @@ func (c *client) await(key owedAnswer, delay time.Duration) {
 
 // answered notes a response from the program, and returns the delay that it inherits.
 func (c *client) answered(response *message) time.Duration {
-	c.mute = false
+	c.mute, c.muteToSMPs = false, false
 	return c.endHold(owedAnswer{response.mad.TID(), response.mad.Class(), response.lid})
 }
 
