@@ -4,14 +4,14 @@ import (
 	"embed"
 	"fmt"
 	"io/fs"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
 
-	"go.yaml.in/yaml/v3"
-
 	"github.com/isrsim/isrsim/internal/suggest"
+	"github.com/isrsim/isrsim/internal/yamlfile"
 )
 
 // Face is the geometry of one side of a chassis, or of a part's front plate, in millimetres.
@@ -109,11 +109,7 @@ var faceFiles embed.FS
 var builtinFaces = sync.OnceValue(func() (all []Face) {
 	names, _ := fs.Glob(faceFiles, "faces/*.yaml")
 	for _, name := range names {
-		var faces []Face
-		content, err := faceFiles.ReadFile(name)
-		if err == nil {
-			err = yaml.Unmarshal(content, &faces)
-		}
+		faces, err := readFaceFile(name)
 		if err != nil {
 			panic(fmt.Sprintf("built-in geometry %s: %v", name, err))
 		}
@@ -121,6 +117,20 @@ var builtinFaces = sync.OnceValue(func() (all []Face) {
 	}
 	return all
 })
+
+func readFaceFile(name string) (faces []Face, err error) {
+	content, err := faceFiles.ReadFile(name)
+	if err != nil {
+		return nil, err
+	}
+	withAliases := yamlfile.Small()
+	withAliases.NoAliases = ""
+	root, err := withAliases.Parse(content)
+	if err == nil {
+		err = withAliases.Decode(root, reflect.ValueOf(&faces).Elem())
+	}
+	return faces, err
+}
 
 // Faces returns the geometry of a chassis or part, or else of the model that it is like. It may have none.
 func (c *Catalog) Faces(model string) (faces []Face) {

@@ -1,20 +1,19 @@
 package hwprofiles
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"reflect"
 	"strconv"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/isrsim/isrsim/internal/text"
+	"github.com/isrsim/isrsim/internal/yamlfile"
 )
 
 // MaxFileBytes is the size of the largest profile file that Load reads.
-const MaxFileBytes = 256 << 10
+const MaxFileBytes = yamlfile.MaxBytes
 
 // profileFile leaves the models undecoded, because each is laid over the one that it is like.
 type profileFile struct {
@@ -24,52 +23,58 @@ type profileFile struct {
 	Faces   []*yaml.Node `yaml:"faces"`
 }
 
+func dialect() yamlfile.Dialect {
+	small := yamlfile.Small()
+	small.NoAliases = `start a model from another with "like"`
+	return small
+}
+
 // Load returns a new catalog that also has the models of a profile file.
 // An error starts with the file's name and the line at fault.
 func (c *Catalog) Load(name string, content []byte) (*Catalog, error) {
 	extended := c.clone()
-	if failure := extended.read(content); failure != nil {
-		return nil, errors.New(text.Printable(fmt.Sprintf("%s:%d: %.400v", name, max(failure.line, 1), failure.err)))
+	if err := extended.read(content); err != nil {
+		return nil, errors.New(text.Printable(fmt.Sprintf("%s%.420v", name, yamlfile.InFile("", err))))
 	}
 	return extended, nil
 }
 
-func (c *Catalog) read(content []byte) *lineError {
-	root, failure := parse(content)
-	if failure != nil {
-		return failure
+func (c *Catalog) read(content []byte) error {
+	root, err := dialect().Parse(content)
+	if err != nil {
+		return err
 	}
 	// Before all else, because a later format may have other keys.
-	if line, format := follow(root, "format"); format == nil || format.Value != strconv.Itoa(Format) {
-		return &lineError{line, fmt.Errorf("this release reads profiles that say \"format: %d\"", Format)}
+	if line, format := yamlfile.Follow(root, "format"); format == nil || format.Value != strconv.Itoa(Format) {
+		return yamlfile.Errorf(line, "this release reads profiles that say \"format: %d\"", Format)
 	}
 	var file profileFile
-	if failure := decode(root, reflect.ValueOf(&file).Elem()); failure != nil {
-		return failure
+	if err := dialect().Decode(root, reflect.ValueOf(&file).Elem()); err != nil {
+		return err
 	}
 	if len(file.Boards)+len(file.Chassis) == 0 {
-		return errorAt(root, "the file has no models; list them under boards or chassis")
+		return yamlfile.Errorf(root.Line, "the file has no models; list them under boards or chassis")
 	}
-	boards, failure := readModels(file.Boards, c.Board, c.addBoard)
-	if failure != nil {
-		return failure
+	boards, err := readModels(file.Boards, c.Board, c.addBoard)
+	if err != nil {
+		return err
 	}
 	for index, board := range boards {
 		if found := c.checkBays(board); found != nil {
 			return found.in(file.Boards[index])
 		}
 	}
-	if _, failure = readModels(file.Chassis, c.Chassis, c.addChassis); failure != nil {
-		return failure
+	if _, err = readModels(file.Chassis, c.Chassis, c.addChassis); err != nil {
+		return err
 	}
 	return c.readFaces(file.Faces)
 }
 
-func (c *Catalog) readFaces(nodes []*yaml.Node) *lineError {
+func (c *Catalog) readFaces(nodes []*yaml.Node) error {
 	for _, node := range nodes {
 		var face Face
-		if failure := decode(node, reflect.ValueOf(&face).Elem()); failure != nil {
-			return failure
+		if err := dialect().Decode(node, reflect.ValueOf(&face).Elem()); err != nil {
+			return err
 		}
 		if found := face.check(); found != nil {
 			return found.in(node)
@@ -79,47 +84,24 @@ func (c *Catalog) readFaces(nodes []*yaml.Node) *lineError {
 	return nil
 }
 
-func parse(content []byte) (*yaml.Node, *lineError) {
-	if len(content) > MaxFileBytes {
-		return nil, &lineError{err: fmt.Errorf("the file is larger than %d KB; split it", MaxFileBytes>>10)}
-	}
-	var root *yaml.Node
-	for decoder := yaml.NewDecoder(bytes.NewReader(content)); ; {
-		var document yaml.Node
-		switch err := decoder.Decode(&document); {
-		case errors.Is(err, io.EOF) && root == nil:
-			return nil, &lineError{err: fmt.Errorf("the file is empty; a profile starts with \"format: %d\"", Format)}
-		case errors.Is(err, io.EOF):
-			return root, nil
-		case err != nil:
-			return nil, syntaxError(err, content)
-		case document.Content[0].ShortTag() == "!!null":
-		case root != nil:
-			return nil, errorAt(document.Content[0], "a profile file holds one YAML document")
-		default:
-			root = document.Content[0]
-		}
-	}
-}
-
 // readModels lays each model's keys over a copy of the model that it is like, and adds it.
-func readModels[T Board | Chassis](nodes []*yaml.Node, find func(string) (*T, error), add func(*T) *flaw) ([]*T, *lineError) {
+func readModels[T Board | Chassis](nodes []*yaml.Node, find func(string) (*T, error), add func(*T) *flaw) ([]*T, error) {
 	var models []*T
 	for _, node := range nodes {
 		if node.Kind != yaml.MappingNode {
-			return nil, errorAt(node, "each item of the list is a model, with keys such as model and title")
+			return nil, yamlfile.Errorf(node.Line, "each item of the list is a model, with keys such as model and title")
 		}
 		model := new(T)
-		if line, like := follow(node, "like"); like != nil {
+		if line, like := yamlfile.Follow(node, "like"); like != nil {
 			base, err := find(like.Value)
 			if err != nil {
-				return nil, &lineError{line, err}
+				return nil, yamlfile.At(line, err)
 			}
 			*model = *base
 			reflect.ValueOf(model).Elem().FieldByName("Model").SetZero()
 		}
-		if failure := decode(node, reflect.ValueOf(model).Elem()); failure != nil {
-			return nil, failure
+		if err := dialect().Decode(node, reflect.ValueOf(model).Elem()); err != nil {
+			return nil, err
 		}
 		if found := add(model); found != nil {
 			return nil, found.in(node)
@@ -129,7 +111,7 @@ func readModels[T Board | Chassis](nodes []*yaml.Node, find func(string) (*T, er
 	return models, nil
 }
 
-func (f *flaw) in(model *yaml.Node) *lineError {
-	line, _ := follow(model, f.path)
-	return &lineError{line, f.err}
+func (f *flaw) in(model *yaml.Node) error {
+	line, _ := yamlfile.Follow(model, f.path)
+	return yamlfile.At(line, f.err)
 }

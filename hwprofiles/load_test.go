@@ -78,7 +78,7 @@ func TestFlawsAreToldWithFileLineAndReason(t *testing.T) {
 		{"wrong type", board + "    watts: lots\n", `:5: .*lots`},
 		{"fraction", board + "    chips:\n      count: 2.5\n", `:6: .*2\.5`},
 		{"octal", board + "    watts: 010\n", `:5: "010" is not a number`},
-		{"tab", board + "\twatts: 1\n", `:\d: this is not YAML: .*(tab|\\t)`},
+		{"tab", board + "\twatts: 1\n", `:5: YAML does not allow tabs`},
 		{"too large", board + "    chips:\n      device_id: 0x10000\n", `:6: .*0x10000`},
 		{"wrong speed", board + "    chips:\n      count: 2\n      speed: XDR\n", `:7: .*XDR`},
 		{"wrong duration", board + "    buttons:\n      - name: reset\n        holds: [{at_least: 3, resets: chassis}]\n", `:7: .*3`},

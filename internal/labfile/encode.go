@@ -89,20 +89,20 @@ func encodeNamed(entries reflect.Value) *yaml.Node {
 }
 
 func encodeStruct(value reflect.Value) *yaml.Node {
-	mapping, fields := &yaml.Node{Kind: yaml.MappingNode}, fieldsOf(value.Type())
+	mapping, fields := &yaml.Node{Kind: yaml.MappingNode}, dialect.Fields(value.Type())
 	for _, f := range fields {
 		switch member := value.FieldByIndex(f.Index); {
 		case member.IsZero():
-		case f.inline():
+		case f.Rest:
 			params, _ := reflect.TypeAssert[map[string]string](member)
 			for _, key := range slices.Sorted(maps.Keys(params)) {
 				mapping.Content = append(mapping.Content, textNode(key), textNode(params[key]))
 			}
 		default:
-			mapping.Content = append(mapping.Content, plainNode(f.key), encode(member))
+			mapping.Content = append(mapping.Content, plainNode(f.Key), encode(member))
 		}
 	}
-	if len(mapping.Content) == 2 && fields[0].has("short") && mapping.Content[0].Value == fields[0].key {
+	if len(mapping.Content) == 2 && fields[0].Has("short") && mapping.Content[0].Value == fields[0].Key {
 		return mapping.Content[1]
 	}
 	return compact(mapping)

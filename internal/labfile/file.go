@@ -21,7 +21,7 @@ type file struct {
 	Profiles  []profile          `json:"profiles" doc:"Models of your own: paths of profile files, or profiles written in place."`
 	Base      located[string]    `json:"base" doc:"A preset, or the path of a fabric dump, that the rest of the file changes."`
 	FatTree   *fatTree           `json:"fat_tree" doc:"Generates spines sw1…, leaves leaf1… and hosts h1…, which the rest of the file changes."`
-	Ambient   *float64           `json:"ambient" min:"-40" max:"100" doc:"Room temperature in °C."`
+	Ambient   *float64           `json:"ambient" min:"-40" max:"125" doc:"Room temperature in °C."`
 	LMC       *uint8             `json:"lmc" min:"0" max:"7" doc:"The LMC that the emulated SMs start with."`
 	ModernPMA bool               `json:"modern_pma" doc:"Gives old chips the 64-bit counters that exporters read."`
 	Listen    *listen            `json:"listen" doc:"Where the lab's listeners bind."`
@@ -146,7 +146,7 @@ type entry[T any] struct {
 }
 
 // The indexes of an entry's fields.
-const entryKey, entryLine, entryValue = 0, 1, 2
+const entryKey, entryValue = 0, 2
 
 func (named[T]) isNamed() {}
 

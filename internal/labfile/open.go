@@ -8,18 +8,17 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"reflect"
 	"regexp"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/isrsim/isrsim/hwprofiles"
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/suggest"
+	"github.com/isrsim/isrsim/internal/text"
 	"github.com/isrsim/isrsim/internal/topofile"
+	"github.com/isrsim/isrsim/internal/yamlfile"
 )
 
 // mostFileBytes is the size of the largest file that is read.
@@ -69,36 +68,20 @@ func readFile(path string) ([]byte, error) {
 	return data, err
 }
 
-// Files come by way of mail, web pages and terminal logs.
-var (
-	whitespace = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ")
-	decoration = regexp.MustCompile("\x1b\\[[0-9;?]*[A-Za-z]")
-	codeFence  = regexp.MustCompile("\n```\\w*")
-)
-
-// toText reads UTF-8, or UTF-16 with a byte-order mark.
-func toText(data []byte) (string, error) {
-	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
-	plain := decoration.ReplaceAllString(whitespace.Replace(string(text)), "")
-	return codeFence.ReplaceAllString("\n"+plain, "\n")[1:], err
-}
-
 // Parse reads a lab file or a fabric dump, told apart by content. The path
 // names the lab and its errors, and other files are looked for beside it.
 func Parse(catalog *hwprofiles.Catalog, path string, data []byte) (lab.Spec, error) {
 	catalog = cmp.Or(catalog, hwprofiles.Builtin())
-	text, err := toText(data)
+	source, err := text.OfFile(data)
 	if err != nil {
 		return lab.Spec{}, fmt.Errorf("%s: %w", path, err)
 	}
-	if topofile.IsDump(text) {
-		return parseDump(catalog, path, text)
+	if topofile.IsDump(source) {
+		return parseDump(catalog, path, source)
 	}
-	spec, err := parseLab(catalog, path, text)
-	if located, has := errors.AsType[*lineError](err); has {
-		return lab.Spec{}, fmt.Errorf("%s:%d: %w", path, located.line, located.err)
-	} else if err != nil {
-		return lab.Spec{}, fmt.Errorf("%s: %w", path, err)
+	spec, err := parseLab(catalog, path, []byte(source))
+	if err != nil {
+		return lab.Spec{}, yamlfile.InFile(path, err)
 	}
 	_, err = spec.CountChips(spec.Catalog)
 	return spec, err
@@ -106,15 +89,15 @@ func Parse(catalog *hwprofiles.Catalog, path string, data []byte) (lab.Spec, err
 
 // parseBase reads a file that a lab file starts from.
 func parseBase(catalog *hwprofiles.Catalog, path string, data []byte) (lab.Spec, error) {
-	text, err := toText(data)
-	if err != nil || !topofile.IsDump(text) {
+	source, err := text.OfFile(data)
+	if err != nil || !topofile.IsDump(source) {
 		return lab.Spec{}, fmt.Errorf("%s is not a fabric dump, and a base is a dump or a preset", path)
 	}
-	return parseDump(catalog, path, text)
+	return parseDump(catalog, path, source)
 }
 
-func parseDump(catalog *hwprofiles.Catalog, path, text string) (lab.Spec, error) {
-	graph, err := topofile.Parse(path, text)
+func parseDump(catalog *hwprofiles.Catalog, path, source string) (lab.Spec, error) {
+	graph, err := topofile.Parse(path, source)
 	if err != nil {
 		return lab.Spec{}, err
 	}
@@ -123,8 +106,8 @@ func parseDump(catalog *hwprofiles.Catalog, path, text string) (lab.Spec, error)
 	return spec, err
 }
 
-func parseLab(catalog *hwprofiles.Catalog, path, text string) (lab.Spec, error) {
-	root, err := parseDocument(text)
+func parseLab(catalog *hwprofiles.Catalog, path string, content []byte) (lab.Spec, error) {
+	root, err := dialect.Parse(content)
 	if err != nil {
 		return lab.Spec{}, err
 	}
@@ -132,7 +115,7 @@ func parseLab(catalog *hwprofiles.Catalog, path, text string) (lab.Spec, error) 
 		return lab.Spec{}, err
 	}
 	var f file
-	if err := decode(root, reflect.ValueOf(&f).Elem(), ""); err != nil {
+	if err := decode(root, &f); err != nil {
 		return lab.Spec{}, err
 	}
 	r := reader{path: path, catalog: catalog}
@@ -143,22 +126,22 @@ func parseLab(catalog *hwprofiles.Catalog, path, text string) (lab.Spec, error) 
 // checkFormat comes before all other checks: a later format may have other keys.
 func checkFormat(root *yaml.Node) error {
 	if root.Kind != yaml.MappingNode {
-		return errorAt(root.Line, "this is neither a lab file, which starts with \"format: %d\", nor a fabric dump", Format)
+		return yamlfile.Errorf(root.Line, "this is neither a lab file, which starts with \"format: %d\", nor a fabric dump", Format)
 	}
-	entries, err := pairs(root)
+	entries, err := yamlfile.Pairs(root)
 	if err != nil {
 		return err
 	}
 	for _, p := range entries {
 		switch {
-		case p.key.Value != "format":
-		case p.value.Value == fmt.Sprint(Format):
+		case p.Key.Value != "format":
+		case p.Value.Value == fmt.Sprint(Format):
 			return nil
 		default:
-			return errorAt(p.key.Line, "the format is %.20q, and this release of isrsim reads format %d", p.value.Value, Format)
+			return yamlfile.Errorf(p.Key.Line, "the format is %.20q, and this release of isrsim reads format %d", p.Value.Value, Format)
 		}
 	}
-	return errorAt(root.Line, "a lab file needs the line \"format: %d\"", Format)
+	return yamlfile.Errorf(root.Line, "a lab file needs the line \"format: %d\"", Format)
 }
 
 var notInName = regexp.MustCompile(`[^A-Za-z0-9._-]+`)

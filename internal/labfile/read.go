@@ -11,6 +11,7 @@ import (
 	"github.com/isrsim/isrsim/hwprofiles"
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/suggest"
+	"github.com/isrsim/isrsim/internal/yamlfile"
 )
 
 // reader turns a decoded file into a spec.
@@ -44,7 +45,7 @@ func (r *reader) read(f *file) error {
 	spec := &r.spec
 	spec.Name, spec.Source, spec.Catalog = cmp.Or(f.Name.Value, nameAfter(r.path)), r.path, r.catalog
 	if err := checkName(spec.Name); err != nil {
-		return at(f.Name.Line, err)
+		return yamlfile.At(f.Name.Line, err)
 	}
 	spec.AmbientCelsius, spec.ModernPMA = f.Ambient, f.ModernPMA
 	if f.LMC != nil {
@@ -55,12 +56,12 @@ func (r *reader) read(f *file) error {
 	}
 	for _, e := range f.Chassis {
 		if err := r.each(e.Key, func(name string) error { return r.readChassis(name, e.Line, &e.Value) }); err != nil {
-			return at(e.Line, err)
+			return yamlfile.At(e.Line, err)
 		}
 	}
 	for _, e := range f.Hosts {
 		if err := r.readHosts(e); err != nil {
-			return at(e.Line, err)
+			return yamlfile.At(e.Line, err)
 		}
 	}
 	if err := r.readCables(f.Cables); err != nil {
@@ -94,7 +95,7 @@ func (r *reader) readBase(f *file) (err error) {
 	profiles := r.spec.Profiles
 	switch tree := f.FatTree; {
 	case tree != nil && f.Base.Value != "":
-		return errorAt(tree.Line, "a lab starts from a base or from a fat_tree, not from both")
+		return yamlfile.Errorf(tree.Line, "a lab starts from a base or from a fat_tree, not from both")
 	case tree != nil:
 		r.spec, err = lab.FatTree{
 			Spines: cmp.Or(tree.Spines, 1), SpineModel: cmp.Or(tree.SpineModel, "isr9288"),
@@ -104,10 +105,10 @@ func (r *reader) readBase(f *file) (err error) {
 		if err == nil && tree.Adapter != "" {
 			_, err = r.catalog.Board(tree.Adapter)
 		}
-		err = at(tree.Line, err)
+		err = yamlfile.At(tree.Line, err)
 	case f.Base.Value != "":
 		r.spec, err = open(r.catalog, f.Base.Value, filepath.Dir(r.path), parseBase)
-		err = at(f.Base.Line, err)
+		err = yamlfile.At(f.Base.Line, err)
 	}
 	r.spec.Profiles, r.catalog = profiles, cmp.Or(r.spec.Catalog, r.catalog)
 	// The lines of a dump are not this file's.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/isrsim/isrsim/internal/lab"
+	"github.com/isrsim/isrsim/internal/yamlfile"
 )
 
 // cabling knows which ports the file's own cables have taken.
@@ -35,7 +36,7 @@ func (r *reader) readCables(entries named[cableItem]) error {
 	own := cabling{lines: map[string]int{}}
 	for _, e := range entries {
 		if err := r.readCable(e, &own); err != nil {
-			return at(e.Line, err)
+			return yamlfile.At(e.Line, err)
 		}
 	}
 	if len(r.attachments) > 0 {
@@ -141,7 +142,7 @@ func (r *reader) attachHosts(own *cabling) error {
 			err = fmt.Errorf("%q has %d free ports, too few for %d hosts", a.switches, len(a.hosts)-len(waiting), len(a.hosts))
 		}
 		if err != nil {
-			return at(a.line, err)
+			return yamlfile.At(a.line, err)
 		}
 	}
 	return nil

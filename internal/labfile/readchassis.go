@@ -12,6 +12,7 @@ import (
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/mad"
 	"github.com/isrsim/isrsim/internal/suggest"
+	"github.com/isrsim/isrsim/internal/yamlfile"
 )
 
 func (r *reader) readChassis(name string, line int, item *chassisItem) error {
@@ -54,12 +55,12 @@ func (r *reader) readChassis(name string, line int, item *chassisItem) error {
 	}
 	for _, e := range item.Slots {
 		if err := r.each(e.Key, func(slot string) error { return r.readPart(c, model, slot, e.Line, &e.Value) }); err != nil {
-			return at(e.Line, err)
+			return yamlfile.At(e.Line, err)
 		}
 	}
 	for _, e := range item.Midplane {
 		if err := r.each(e.Key, func(pin string) error { return readTrace(c, pin, e) }); err != nil {
-			return at(e.Line, err)
+			return yamlfile.At(e.Line, err)
 		}
 	}
 	return nil
@@ -171,7 +172,7 @@ func (r *reader) readChip(chip *lab.ChipSpec, item *chipItem, endPort int) error
 			return readPort(chip, int(number), &e.Value)
 		})
 		if err != nil {
-			return at(e.Line, err)
+			return yamlfile.At(e.Line, err)
 		}
 	}
 	return nil
@@ -192,7 +193,7 @@ func readPort(chip *lab.ChipSpec, number int, item *portItem) error {
 	for _, e := range item.Counters {
 		counter, err := findCounter(e.Key)
 		if err != nil {
-			return at(e.Line, err)
+			return yamlfile.At(e.Line, err)
 		}
 		if port.Counters == nil {
 			port.Counters = map[mad.Counter]uint64{}

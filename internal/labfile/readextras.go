@@ -6,13 +6,14 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/isrsim/isrsim/internal/lab"
+	"github.com/isrsim/isrsim/internal/yamlfile"
 )
 
 const mostProfiles = 64
 
 func (r *reader) readProfiles(profiles []profile) error {
 	if len(profiles) > mostProfiles {
-		return errorAt(profiles[mostProfiles].node.Line, "a lab can have at most %d profiles", mostProfiles)
+		return yamlfile.Errorf(profiles[mostProfiles].node.Line, "a lab can have at most %d profiles", mostProfiles)
 	}
 	for _, p := range profiles {
 		name, text, err := r.profileText(p.node)
@@ -20,7 +21,7 @@ func (r *reader) readProfiles(profiles []profile) error {
 			r.catalog, err = r.catalog.Load(name, text)
 		}
 		if err != nil {
-			return at(p.node.Line, err)
+			return yamlfile.At(p.node.Line, err)
 		}
 		r.spec.Profiles = append(r.spec.Profiles, text)
 	}
@@ -44,7 +45,7 @@ func (r *reader) readTrouble(f *file) error {
 			return nil
 		})
 		if err != nil {
-			return at(item.Line, err)
+			return yamlfile.At(item.Line, err)
 		}
 	}
 	for _, item := range f.Traffic {
@@ -52,7 +53,7 @@ func (r *reader) readTrouble(f *file) error {
 		for _, pattern := range item.Hosts {
 			names, err := r.expand(pattern)
 			if err != nil {
-				return at(item.Line, err)
+				return yamlfile.At(item.Line, err)
 			}
 			flow.Hosts = append(flow.Hosts, names...)
 		}
@@ -68,7 +69,7 @@ func (r *reader) admitModels(f *file) (err error) {
 		if err == nil && !seen[model] {
 			seen[model] = true
 			r.catalog, err = lab.WithPlain(r.catalog, model)
-			err = at(line, err)
+			err = yamlfile.At(line, err)
 		}
 	}
 	if tree := f.FatTree; tree != nil {

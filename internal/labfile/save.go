@@ -6,8 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/hwprofiles"
 	"github.com/isrsim/isrsim/internal/fabric"
@@ -62,11 +60,11 @@ func (n *named[T]) add(key string, value T) { *n = append(*n, entry[T]{Key: key,
 func (s *Snapshot) YAML() ([]byte, error) {
 	f := s.file
 	for _, data := range s.profiles {
-		var document yaml.Node
-		if err := yaml.Unmarshal(data, &document); err != nil {
+		root, err := dialect.Parse(data)
+		if err != nil {
 			return nil, err
 		}
-		f.Profiles = append(f.Profiles, profile{document.Content[0]})
+		f.Profiles = append(f.Profiles, profile{root})
 	}
 	return write(&f)
 }
@@ -119,9 +117,9 @@ func difference(factory, current reflect.Value) []byte {
 	switch kind := current.Kind(); {
 	case kind == reflect.Struct && !isText(current.Type()):
 		object := map[string]json.RawMessage{}
-		for _, f := range fieldsOf(current.Type()) {
+		for _, f := range dialect.Fields(current.Type()) {
 			if changed := difference(factory.FieldByIndex(f.Index), current.FieldByIndex(f.Index)); changed != nil {
-				object[f.key] = changed
+				object[f.Key] = changed
 			}
 		}
 		current = reflect.ValueOf(object)

@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/internal/yamlfile"
 )
 
 // schema is the part of JSON Schema that the format needs.
@@ -52,9 +53,9 @@ func schemaOf(t reflect.Type, tag reflect.StructTag) *schema {
 	case interface{ isLocated() }:
 		value, _ := t.FieldByName("Value")
 		return schemaOf(value.Type, tag)
-	case choice:
+	case yamlfile.Choice:
 		words := &schema{}
-		for _, word := range zero.choices() {
+		for _, word := range zero.Choices() {
 			words.Enum = append(words.Enum, json.RawMessage(strconv.Quote(word)))
 		}
 		if _, isPower := zero.(power); isPower {
@@ -93,7 +94,7 @@ func numberSchema(t reflect.Type, tag reflect.StructTag) *schema {
 	if reflect.Zero(t).CanFloat() {
 		number = ofType("number")
 	}
-	least, most := bounds(t, tag)
+	least, most := yamlfile.Bounds(t, tag)
 	if least >= math.MinInt32 {
 		number.Minimum = &least
 	}
@@ -105,18 +106,18 @@ func numberSchema(t reflect.Type, tag reflect.StructTag) *schema {
 
 func structSchema(t reflect.Type) *schema {
 	object := &schema{Type: []string{"object", "null"}, Properties: map[string]*schema{}, Others: json.RawMessage("false")}
-	for _, f := range fieldsOf(t) {
-		if f.inline() {
+	for _, f := range dialect.Fields(t) {
+		if f.Rest {
 			object.Others = ofType("string", "number", "boolean").raw()
 			continue
 		}
-		object.Properties[f.key] = schemaOf(f.Type, f.Tag)
-		object.Properties[f.key].Description = f.Tag.Get("doc")
-		if f.has("short") {
+		object.Properties[f.Key] = schemaOf(f.Type, f.Tag)
+		object.Properties[f.Key].Description = f.Tag.Get("doc")
+		if f.Has("short") {
 			object.Type = append(object.Type, "string")
 		}
-		if f.has("required") {
-			object.Required = append(object.Required, f.key)
+		if f.Has("required") {
+			object.Required = append(object.Required, f.Key)
 		}
 	}
 	return object

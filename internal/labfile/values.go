@@ -8,9 +8,6 @@ import (
 	"strings"
 )
 
-// choice is a word from a short list.
-type choice interface{ choices() []string }
-
 type power string
 
 const (
@@ -18,7 +15,7 @@ const (
 	powerOff power = "off"
 )
 
-func (power) choices() []string { return []string{string(powerOn), string(powerOff)} }
+func (power) Choices() []string { return []string{string(powerOn), string(powerOff)} }
 
 type looseEnds string
 
@@ -28,7 +25,7 @@ const (
 	looseBoth looseEnds = "both"
 )
 
-func (looseEnds) choices() []string {
+func (looseEnds) Choices() []string {
 	return []string{string(looseFrom), string(looseTo), string(looseBoth)}
 }
 

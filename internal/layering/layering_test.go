@@ -35,7 +35,9 @@ var rows = [][]string{
 	{"sma", "internal/sm", "internal/hoststack"},
 	{"internal/fabric", "sensors"},
 	{"hwprofiles", "internal/event", "internal/loop"},
-	{"internal/mad", "internal/sim", "internal/suggest", "internal/text", "internal/testenv", "internal/outbox", "internal/labdir", "internal/yamlfile"},
+	{"internal/yamlfile"},
+	{"internal/yamlfile"},
+	{"internal/mad", "internal/sim", "internal/suggest", "internal/text", "internal/testenv", "internal/outbox", "internal/labdir"},
 }
 
 // model lists the packages that live inside the world.

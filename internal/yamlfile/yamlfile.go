@@ -1,27 +1,43 @@
-// Package yamlfile reads the small YAML files that people write, and puts a
-// file's name and line in front of each complaint.
+// Package yamlfile reads the YAML files that people write: lab files, profiles,
+// scripts and exercises. Unlike a YAML library's own decoder it keeps lines and
+// order, takes short forms, suggests keys, and bounds what a file can cost.
 package yamlfile
 
 import (
-	"bytes"
-	"errors"
-	"fmt"
 	"io"
 	"os"
-	"strconv"
-	"strings"
+	"reflect"
 
-	"github.com/goccy/go-yaml"
-	"github.com/goccy/go-yaml/ast"
-	"github.com/goccy/go-yaml/parser"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"go.yaml.in/yaml/v3"
 )
 
-// MaxBytes is the size of the largest file.
+// MaxBytes is the size of the largest file, unless its dialect says otherwise.
 const MaxBytes = 256 << 10
 
-// Read returns a file's content, or as much as shows that it is too large.
+// Dialect holds what differs between the sorts of file.
+type Dialect struct {
+	// Tag is the struct tag that gives the keys.
+	Tag string
+	// MostBytes and MostValues bound the file; IfTooLarge is the remedy.
+	MostBytes, MostValues int
+	IfTooLarge            string
+	// NoAliases refuses YAML aliases, and says what to do in their place.
+	NoAliases string
+	// NotYAML introduces a syntax error.
+	NotYAML string
+	// Padded reads 010 as ten. Otherwise it is refused, because YAML would take it for octal.
+	Padded bool
+}
+
+// Small returns the dialect of files of up to MaxBytes.
+func Small() Dialect {
+	return Dialect{
+		Tag: "yaml", MostBytes: MaxBytes, MostValues: MaxBytes, IfTooLarge: "split it",
+		NoAliases: "write the value out", NotYAML: "this is not YAML",
+	}
+}
+
+// Read returns a small file's content, or as much as shows that it is too large.
 func Read(path string) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
@@ -34,116 +50,42 @@ func Read(path string) ([]byte, error) {
 // Document is a file that has been decoded.
 type Document struct {
 	name string
-	root ast.Node
+	root *yaml.Node
 }
 
-// Decode fills in a value from a file's content, and refuses keys that it does not have.
+// Decode fills in a value from a small file's content, and refuses keys that it does not have.
 func Decode[T any](name string, content []byte, into *T) (Document, error) {
-	return DecodeWith(name, content, into, func(value string) (string, error) { return value, nil })
+	return DecodeWith(name, content, into, nil)
 }
 
-// DecodeWith is Decode with every string passed through a filter first.
-func DecodeWith[T any](name string, content []byte, into *T, filter func(string) (string, error)) (Document, error) {
-	root, err := Parse(content)
+// DecodeWith is Decode, after expand has rewritten every key and value.
+func DecodeWith[T any](name string, content []byte, into *T, expand func(string) (string, error)) (Document, error) {
+	dialect := Small()
+	root, err := dialect.Parse(content)
+	if err == nil && expand != nil {
+		err = rewrite(root, expand)
+	}
 	if err == nil {
-		for _, node := range ast.Filter(ast.StringType, root) {
-			if text, isText := node.(*ast.StringNode); isText {
-				if text.Value, err = filter(text.Value); err != nil {
-					return Document{}, fmt.Errorf("%s:%d: %w", name, text.Token.Position.Line, err)
-				}
-			}
+		err = dialect.Decode(root, reflect.ValueOf(into).Elem())
+	}
+	return Document{name, root}, InFile(name, err)
+}
+
+func rewrite(node *yaml.Node, expand func(string) (string, error)) (err error) {
+	if node.Kind == yaml.ScalarNode {
+		node.Value, err = expand(node.Value)
+		return At(node.Line, err)
+	}
+	for _, child := range node.Content {
+		if err := rewrite(child, expand); err != nil {
+			return err
 		}
 	}
-	if err == nil {
-		err = yaml.NodeToValue(root, into, yaml.Strict())
-	}
-	if err != nil {
-		line, err := Locate(err, root)
-		return Document{}, fmt.Errorf("%s:%d: %w", name, max(line, 1), err)
-	}
-	return Document{name, root}, nil
+	return nil
 }
 
 // At returns an error about what stands at a path such as steps.3.expect.
 func (d Document) At(path string, err error) error {
-	return fmt.Errorf("%s:%d: %w", d.name, Line(d.root, path), err)
-}
-
-// Locate takes the line out of the YAML library's error, or else gives that of the node being read.
-func Locate(err error, within ast.Node) (int, error) {
-	if unknown, is := errors.AsType[*yaml.UnknownFieldError](err); is {
-		return unknown.Token.Position.Line, fmt.Errorf("there is no key %.40q here", unknown.Token.Value)
-	}
-	if wrong, is := errors.AsType[*yaml.TypeError](err); is {
-		return wrong.Token.Position.Line, fmt.Errorf("%.40q is not a value of type %s", wrong.Token.Value, wrong.DstType.Kind())
-	}
-	if located, is := errors.AsType[yaml.Error](err); is && located.GetToken() != nil {
-		return located.GetToken().Position.Line, errors.New(located.GetMessage())
-	}
-	return Line(within, ""), err
-}
-
-// mostBrackets bounds the depth of nesting, whose cost to the parser is quadratic.
-const mostBrackets = 20000
-
-// Parse returns the one document of a file of at most MaxBytes, in UTF-8 or, with a byte-order mark, UTF-16.
-func Parse(content []byte) (ast.Node, error) {
-	if len(content) > MaxBytes {
-		return nil, fmt.Errorf("the file is larger than %d KB; split it", MaxBytes>>10)
-	}
-	content, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), content)
-	if err != nil {
-		return nil, err
-	}
-	if bytes.Count(content, []byte("["))+bytes.Count(content, []byte("{")) > mostBrackets {
-		return nil, fmt.Errorf("the file has more than %d brackets; split it", mostBrackets)
-	}
-	file, err := parser.ParseBytes(bytes.ReplaceAll(content, []byte("\r\n"), []byte("\n")), 0)
-	if err != nil {
-		return nil, err
-	}
-	var root ast.Node
-	for _, document := range file.Docs {
-		switch body := document.Body; {
-		case body == nil || body.Type() == ast.DirectiveType:
-		case root != nil:
-			return body, errors.New("the file must hold one YAML document")
-		default:
-			root = body
-		}
-	}
-	if root == nil {
-		return nil, errors.New("the file is empty")
-	}
-	for _, shorthand := range []ast.NodeType{ast.AliasType, ast.TagType} {
-		if found := ast.Filter(shorthand, root); len(found) > 0 {
-			return found[0], errors.New("YAML aliases and tags are not read; write the value out")
-		}
-	}
-	return root, nil
-}
-
-// Line follows a path such as panel.ports.3 as far as the file has it.
-func Line(node ast.Node, path string) int {
-	if node == nil {
-		return 0
-	}
-	line := node.GetToken().Position.Line
-	for step := range strings.SplitSeq(path, ".") {
-		var next ast.Node
-		switch node := node.(type) {
-		case *ast.MappingNode:
-			for _, pair := range node.Values {
-				if key := pair.Key.GetToken(); key.Value == step {
-					next, line = pair.Value, key.Position.Line
-				}
-			}
-		case *ast.SequenceNode:
-			if index, err := strconv.Atoi(step); err == nil && index < len(node.Values) {
-				next, line = node.Values[index], node.Values[index].GetToken().Position.Line
-			}
-		}
-		node = next
-	}
-	return line
+	line, _ := Follow(d.root, path)
+	return InFile(d.name, At(line, err))
 }
