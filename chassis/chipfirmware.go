@@ -48,7 +48,7 @@ func (c *Chassis) tendChips() {
 					chip.Identity.Firmware = c.NextFirmware(part, index)
 				}
 			}))
-			if !c.Managed() {
+			if !c.Managed() && chip.Node().IsSwitch() {
 				slot.takeUpdatesInBand(index)
 			}
 		}
