@@ -64,16 +64,6 @@ func (w *Words) UnmarshalYAML(decode func(any) error) (err error) {
 // List is one string or several.
 type List []string
 
-// UnmarshalYAML takes either form.
-func (l *List) UnmarshalYAML(decode func(any) error) error {
-	var one string
-	if decode(&one) == nil {
-		*l = List{one}
-		return nil
-	}
-	return decode((*[]string)(l))
-}
-
 // forbidden are the commands that would end or replace the lab under the script.
 var forbidden = []string{"up", "down", "run"}
 
