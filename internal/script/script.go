@@ -49,13 +49,9 @@ type Step struct {
 // Words is a command line, written as in a shell but never given to one.
 type Words []string
 
-// UnmarshalYAML splits the line.
-func (w *Words) UnmarshalYAML(decode func(any) error) (err error) {
-	var text string
-	if err := decode(&text); err != nil {
-		return err
-	}
-	if *w, err = shellquote.Split(text); err != nil {
+// UnmarshalText splits the line.
+func (w *Words) UnmarshalText(text []byte) (err error) {
+	if *w, err = shellquote.Split(string(text)); err != nil {
 		return fmt.Errorf("%.80q: %w", text, err)
 	}
 	return nil
