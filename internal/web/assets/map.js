@@ -1,9 +1,9 @@
 // The fabric: chassis as boxes that hold their hosts, and the cables between them as lines.
-import { byID, changes, html, svg } from "./dom.js";
+import { byID, changes, find, svg } from "./dom.js";
 import { get } from "./lab.js";
 import { present } from "./roving.js";
 
-const view = byID("map-view");
+const view = byID("map");
 const mapChanged = changes();
 const cell = 10, heading = 17, padding = 4;
 /** @type {Health[]} */
@@ -13,6 +13,8 @@ const words = { active: "Active", degraded: "Active, below its rate", init: "lin
 
 /** @param {(name: string) => void} select */
 export function startMap(select) {
+  const zoom = find("#zoom", HTMLInputElement);
+  zoom.addEventListener("input", () => view.style.setProperty("--zoom", zoom.value));
   view.addEventListener("click", ({ target }) => {
     const name = target instanceof Element && target.closest("[data-name]")?.getAttribute("data-name");
     if (name) select(name);
@@ -28,8 +30,7 @@ export async function showMap() {
   const [right, bottom] = [0, 1].map((axis) => Math.max(0, ...boxes.map((box) => box[axis] + box[axis + 2])) + 10);
   const drawing = svg("svg", { viewBox: `${left} ${top} ${right - left} ${bottom - top}`, role: "group", "aria-label": "Map of the fabric" },
     ...map.trunks.map((trunk) => drawTrunk(trunk, boxes)), ...map.nodes.map((node, index) => drawNode(node, boxes[index])));
-  present(view, drawing, html("p", { class: "legend" },
-    "Hosts: ■ Active  ▲ below its rate  □ link only  ✕ down. Lines: solid if all their cables are Active, dashed if one is slow or not Active, dotted if one is down."));
+  present(view, drawing);
 }
 
 /** Chassis with more neighbours than theirs have go in the middle, the rest on a ring. @param {FabricMap} map @returns {Box[]} */
@@ -38,7 +39,7 @@ function arrange({ nodes, trunks }) {
   const central = nodes.map((_, index) => neighbours[index].length > 0 && neighbours[index].every((other) => neighbours[other].length < neighbours[index].length));
   /** @type {Box[]} */
   const boxes = nodes.map(({ name, hosts, midplane }) => {
-    const columns = Math.max(Math.ceil(Math.sqrt(hosts.length / 1.5) / 6) * 6, Math.ceil(0.62 * name.length) + 1, Object.keys(midplane).length ? 12 : 0);
+    const columns = Math.max(Math.ceil(Math.sqrt(hosts.length / 1.5) / 6) * 6, Math.ceil(0.8 * name.length) + 1, Object.keys(midplane).length ? 12 : 0);
     const rows = Math.ceil(hosts.length / columns) + (Object.keys(midplane).length ? 1.5 : 0);
     return [0, 0, columns * cell + 2 * padding, heading + rows * cell + padding];
   });
@@ -88,6 +89,7 @@ const shapes = { active: "h7 v7 h-7 Z", init: "h7 v7 h-7 Z", degraded: "m3.5 0 l
 /** @param {MapNode["hosts"][number]} host @param {number} x @param {number} y */
 function drawHost({ name, port, health }, x, y) {
   return control(name, `${name} on ${port}: ${words[health]}`,
+    ...(health === "active" ? [] : [svg("circle", { class: "trouble", cx: x + cell / 2, cy: y + cell / 2, r: 0.8 * cell })]),
     svg("path", { class: `mark ${health}`, d: `M${x + 1.5} ${y + 1.5} ${shapes[health]}` }),
     svg("rect", { class: "outline", x, y, width: cell, height: cell }));
 }
