@@ -2,8 +2,10 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"net/netip"
 	"os"
 	"slices"
@@ -55,8 +57,8 @@ type Options struct {
 	Commands script.Runner
 	// Replaceable says that the owner will start the lab's Successor.
 	Replaceable bool
-	// Progress, if set, is called every second of a slow start, from another goroutine.
-	Progress func(activeHosts, hosts int)
+	// Stage, if set, is told of each stage of the start. describe says how far that has come, and may be called from any goroutine.
+	Stage func(describe func() string)
 }
 
 // App is a running lab.
@@ -142,6 +144,8 @@ func (a *App) claimFolder() error {
 }
 
 func (a *App) buildLab() (err error) {
+	building := fmt.Sprintf("building %d chassis and %d hosts", len(a.options.Spec.Chassis), len(a.options.Spec.Hosts))
+	a.enterStage(func() string { return building })
 	a.options.Lab.Flash = flash.Folder(a.options.Dir.Flash(a.options.Spec.Name))
 	if a.lab, err = lab.New(a.options.Spec, a.options.Lab); err != nil {
 		return err
@@ -157,7 +161,7 @@ func (a *App) buildLab() (err error) {
 
 func (a *App) boot() error {
 	if !a.options.Cold {
-		go a.reportProgress()
+		a.enterStage(a.describeBoot)
 		if err := a.loop.Settle(a.ctx, longestBoot); err != nil && !errors.Is(err, loop.ErrUnsettled) {
 			return err
 		}
@@ -171,18 +175,26 @@ func (a *App) openDoors() error {
 	return nil
 }
 
-func (a *App) reportProgress() {
-	for a.options.Progress != nil {
-		select {
-		case <-a.booted:
-			return
-		case <-a.ctx.Done():
-			return
-		case <-time.After(time.Second):
-			var active, hosts int
-			if a.loop.Do(func() { active, hosts = a.lab.ActiveHosts(), len(a.lab.Hosts()) }) == nil {
-				a.options.Progress(active, hosts)
+func (a *App) enterStage(describe func() string) {
+	if a.options.Stage != nil {
+		a.options.Stage(describe)
+	}
+}
+
+// describeBoot also counts the SMs' MADs, because no host is Active until the end of the first sweep.
+func (a *App) describeBoot() string {
+	description, _ := loop.Get(a.loop, func() (string, error) {
+		description := fmt.Sprintf("%d of %d hosts Active", a.lab.ActiveHosts(), len(a.lab.Hosts()))
+		var sent uint64
+		for _, c := range a.lab.AllChassis() {
+			if manager := c.SM(); manager != nil {
+				sent += manager.Status().MADsSent
 			}
 		}
-	}
+		if sent > 0 {
+			description += fmt.Sprintf(", %d MADs sent", sent)
+		}
+		return description, nil
+	})
+	return cmp.Or(description, "stopping")
 }

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -80,6 +81,8 @@ func (e *env) runLab(cmd *cobra.Command, flags *upFlags, load func(*app.Options)
 		return introduce()
 	}
 
+	progress := showStages(e.Err, time.Second, "reading the lab")
+	defer progress.stop()
 	var profiles [][]byte
 	if options.Lab.Catalog, profiles, err = loadProfiles(flags.profiles); err != nil {
 		return err
@@ -88,13 +91,14 @@ func (e *env) runLab(cmd *cobra.Command, flags *upFlags, load func(*app.Options)
 		return err
 	}
 	options.Spec.Profiles = append(profiles, options.Spec.Profiles...)
-	options.Progress = func(active, hosts int) { fmt.Fprintf(e.Err, "starting: %d of %d hosts Active\n", active, hosts) }
+	options.Stage = progress.enter
 	ctx, stop := signal.NotifyContext(cmd.Context(), syscall.SIGHUP)
 	defer stop()
 	options.Commands, options.Replaceable = commandsIn(options.Dir), true
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	running, err := app.Start(ctx, options)
+	progress.stop()
 	if err != nil {
 		return err
 	}
