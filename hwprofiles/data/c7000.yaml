@@ -27,7 +27,7 @@ boards:
       leds:
         - {name: physical, color: green, shows: physical-link}
         - {name: logical, color: amber, shows: logical-link}
-    heat: {joules_per_kelvin: 500, still_watts_per_kelvin: 0.4, blown_watts_per_kelvin: 5, warning_celsius: 65, alarm_celsius: 75, shutdown_celsius: 85}
+    heat: {joules_per_kelvin: 450, still_watts_per_kelvin: 0.4, blown_watts_per_kelvin: 5, warning_celsius: 65, alarm_celsius: 75, shutdown_celsius: 85}
     leds:
       - {name: power, color: green, shows: power-good}
       - {name: info, color: blue, shows: beacon}

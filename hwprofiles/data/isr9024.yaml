@@ -28,7 +28,7 @@ boards:
       leds:
         - {name: physical, color: green, shows: physical-link}
         - {name: logical, color: amber, shows: logical-link}
-    heat: {joules_per_kelvin: 600, still_watts_per_kelvin: 0.4, blown_watts_per_kelvin: 2.6, warning_celsius: 65, alarm_celsius: 75, shutdown_celsius: 85}
+    heat: {joules_per_kelvin: 450, still_watts_per_kelvin: 0.4, blown_watts_per_kelvin: 2.6, warning_celsius: 65, alarm_celsius: 75, shutdown_celsius: 85}
     leds:
       - {name: sys, color: green, shows: system-good}
       - {name: ps, color: green, shows: supplies}
@@ -62,7 +62,7 @@ boards:
       documented: [chips.count, chips.ports, chips.vendor_id, chips.speed, panel.width, panel.leds, leds.ps, leds.sm, leds.power, leds.info]
       observed: [chips.guids]
     chips: {description: ISR9024S Voltaire}
-    heat: {joules_per_kelvin: 550, blown_watts_per_kelvin: 6}
+    heat: {blown_watts_per_kelvin: 6}
     leds:
       - {name: sys, color: green, shows: system-good}
       - {name: ps, color: green, shows: supplies}

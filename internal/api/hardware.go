@@ -14,6 +14,11 @@ var Replace = action("/v1/replace", "Swap in a new part, host adapter or cable",
 	return done(s.Lab.Replace(in.Target))
 }))
 
+// Clean clears a chassis's air intake.
+var Clean = action("/v1/clean", "Clear a chassis's air intake", inWorld(func(s *Server, in TargetRequest) (Done, error) {
+	return done(s.Lab.Clean(in.Target))
+}))
+
 // PowerRequest names a host or a chassis, and what to do with its power.
 type PowerRequest struct {
 	TargetRequest

@@ -33,6 +33,17 @@ func (e *env) replaceCommand() *cobra.Command {
 	}
 }
 
+func (e *env) cleanCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "clean CHASSIS", Short: "Take away whatever covers the air intake",
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: arguments(e.names(lab.ChassisItem)),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return act(cmd, e, api.Clean, api.TargetRequest{Target: args[0]})
+		},
+	}
+}
+
 func (e *env) powerCommand() *cobra.Command {
 	actions := []string{string(lab.PowerOn), string(lab.PowerOff), string(lab.PowerCycle)}
 	return &cobra.Command{

@@ -35,6 +35,7 @@ func NewRoot(invocation Invocation) *cobra.Command {
 		e.pullCommand(),
 		e.insertCommand(),
 		e.replaceCommand(),
+		e.cleanCommand(),
 		e.pressCommand(),
 		e.unplugCommand(),
 		e.plugCommand(),

@@ -164,7 +164,7 @@ var faultKinds = []*faultKind{{
 	target: "a part with a temperature sensor", items: partItems, repair: newPartRepair, bind: bindSensorFailure,
 }, {
 	name: "blocked-intake", summary: "something covers the air intake, and the boards heat up",
-	target: "a chassis", items: []chassis.ItemKind{ChassisItem}, repair: "take it away with `fault clear`", bind: bindBlockedIntake,
+	target: "a chassis", items: []chassis.ItemKind{ChassisItem}, repair: "clean the chassis", bind: bindBlockedIntake,
 	settings: []faultSetting{newSetting("share", "100%", "how much of the intake is covered",
 		func(s *faultSettings) *float64 { return &s.blocked }, parseShare)},
 }, {

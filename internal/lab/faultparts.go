@@ -43,12 +43,16 @@ func bindSensorFailure(f *Fault, target Target) error {
 	return nil
 }
 
+func (f *Fault) blocks(c *chassis.Chassis) bool {
+	return f.carrier.chassis == c && f.settings.blocked > 0 && f.phase == FaultActive
+}
+
 func bindBlockedIntake(f *Fault, target Target) error {
 	// Of several things in front of one intake, the largest counts.
 	review := func() {
 		var share float64
 		for _, other := range f.lab.faults.all {
-			if other.carrier.chassis == target.Chassis && other.phase == FaultActive {
+			if other.blocks(target.Chassis) {
 				share = max(share, other.settings.blocked)
 			}
 		}

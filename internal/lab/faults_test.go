@@ -167,7 +167,7 @@ var faultCases = []struct {
 	{"psu-failure sw1/psu2", holds(func(r faultRoom) bool { return r.sensorIs("sw1/psu2/output", sensors.Failed) }), reseating("sw1/psu2"), replacing("sw1/psu2")},
 	{"fan-stall sw1/sfu8/fan3", holds(func(r faultRoom) bool { return r.sensorIs("sw1/sfu8/fan3", sensors.Failed) }), reseating("sw1/sfu8"), replacing("sw1/sfu8")},
 	{"sensor-failure sw1/line2", holds(func(r faultRoom) bool { return r.sensorIs("sw1/line2/temp", sensors.Failed) }), reseating("sw1/line2"), replacing("sw1/line2")},
-	{"blocked-intake sw1", holds(func(r faultRoom) bool { return !r.sensorIs("sw1/line2/temp", sensors.OK) }), reseating("sw1/psu1"), func(r faultRoom) { r.ClearFaults() }},
+	{"blocked-intake sw1", holds(func(r faultRoom) bool { return !r.sensorIs("sw1/line2/temp", sensors.OK) }), reseating("sw1/psu1"), func(r faultRoom) { r.Must(r.Clean("sw1")) }},
 	{"hung-smb sw1/smb1", holds(func(r faultRoom) bool { return r.Target("sw1/smb1").Slot.Role() == chassis.CardHung }), reseating("sw1/line2"), reseating("sw1/smb1")},
 }
 
@@ -201,6 +201,21 @@ func TestEachFaultShowsAndEndsWithItsRepair(t *testing.T) {
 	}
 	if len(untested) > 0 {
 		t.Errorf("no case for %v", untested)
+	}
+}
+
+func TestABlockedIntakeShowsOnEveryModelThatHasJustStarted(t *testing.T) {
+	for _, model := range hwprofiles.Builtin().AllChassis() {
+		r := faultRoom{labtest.Preset(t, model.Model, lab.Options{}), t}
+		hot := func() bool {
+			return slices.ContainsFunc(r.AllChassis()[0].Slots(), func(s *chassis.Slot) bool { return s.Part() != nil && s.Part().Heat().Hot() })
+		}
+		r.add("blocked-intake sw1")
+		r.Clock.RunFor(10 * time.Minute)
+		r.expect(model.Model+" is hot", hot(), true)
+		r.Must(r.Clean("sw1"))
+		r.pass(10 * time.Minute)
+		r.expect(model.Model+" is hot after cleaning", hot(), false)
 	}
 }
 

@@ -3,6 +3,7 @@ package lab
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -76,6 +77,26 @@ func (l *Lab) replaceCable(socket Socket) (string, error) {
 	}
 	cable.attach()
 	return l.did(socket.Name(), "laid a new cable")
+}
+
+// Clean clears a chassis's air intake. Whatever recurs comes back at its time.
+func (l *Lab) Clean(name string) (string, error) {
+	defer l.act()()
+	target, err := l.Resolve(name, ChassisItem)
+	if err != nil {
+		return "", err
+	}
+	text := "cleaned the air intake, which was free"
+	if target.Chassis.IntakeBlocked() > 0 {
+		text = "cleaned the air intake, and took away what covered it"
+	}
+	message, err := l.did(target.Name, text)
+	for _, f := range slices.Clone(l.faults.all) {
+		if f.blocks(target.Chassis) {
+			f.endEpisode("the intake was cleaned")
+		}
+	}
+	return message, err
 }
 
 // PowerAction is what can be done with a power switch.

@@ -70,6 +70,9 @@ func TestServicingAnExternallyManagedSwitch(t *testing.T) {
 		t.Errorf("before %+v\nafter %+v", before, after)
 	}
 	harness.Contains(t, lab.Run("i2c"), "ISR 9024D", "sw1/fan/fan2", "6000 RPM", "unpowered", "power is not redundant")
+	do(lab, "fault add blocked-intake sw1")
+	harness.Contains(t, lab.Run("clean", "sw1"), "took away")
+	harness.Contains(t, lab.Run("fault", "list"), "no faults")
 	do(lab, "power off sw1")
 	for _, c := range []struct {
 		line   string

@@ -70,7 +70,7 @@ function chassisDetails(scene, base) {
   const alarmFacts = alarms.map(({ source, text }) => ["⚠ Alarm", `${source}: ${text}`]);
   return {
     facts: [["Model", title], ...(alarms.length ? alarmFacts : [/** @type {Fact} */ (["Alarms", "none"])]), ...indicators(scene, name)],
-    actions: [...(base ? partActions(base) : []), ...powerActions(name)],
+    actions: [...(base ? partActions(base) : []), ...powerActions(name), { label: "Clean intake", path: "/v1/clean", body: { target: name } }],
   };
 }
 
