@@ -63,7 +63,7 @@ func Main() int {
 // Run runs one command line and returns its exit status.
 func Run(ctx context.Context, invocation Invocation, args []string) int {
 	root := NewRoot(invocation)
-	root.SetArgs(append([]string{}, args...)) // never nil, which cobra takes to mean os.Args
+	root.SetArgs(append([]string{}, shieldNegative(root, args)...)) // never nil, which cobra takes to mean os.Args
 	started := false
 	root.PersistentPreRun = func(*cobra.Command, []string) { started = true }
 	command, err := root.ExecuteContextC(ctx)

@@ -3,9 +3,8 @@ package console
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"math"
-	"os"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,6 +15,7 @@ import (
 	"github.com/isrsim/isrsim/hwprofiles"
 	"github.com/isrsim/isrsim/internal/api"
 	"github.com/isrsim/isrsim/internal/lab"
+	"github.com/isrsim/isrsim/internal/yamlfile"
 	"github.com/isrsim/isrsim/sensors"
 )
 
@@ -63,11 +63,12 @@ func (e *env) powerCommand() *cobra.Command {
 }
 
 func (e *env) ambientCommand() *cobra.Command {
-	command := &cobra.Command{
+	return &cobra.Command{
 		Use: "ambient CELSIUS", Short: "Set the room's temperature",
 		Long: fmt.Sprintf("Set the room's temperature, from %d to %d °C. Boards take minutes of virtual time to follow.",
 			lab.ColdestCelsius, lab.HottestCelsius),
-		Example:           "  isrsim ambient 45\n  isrsim ambient -- -5",
+		Example:           "  isrsim ambient 45\n  isrsim ambient -5",
+		Annotations:       map[string]string{takesNegative: ""},
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: arguments(),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -78,10 +79,24 @@ func (e *env) ambientCommand() *cobra.Command {
 			return act(cmd, e, api.Ambient, api.AmbientRequest{Celsius: celsius})
 		},
 	}
-	command.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
-		return usagef("%w; below zero, write: ambient -- -5", err)
-	})
-	return command
+}
+
+// takesNegative marks a command whose one argument may start with a minus.
+const takesNegative = "takes-negative"
+
+var negativeNumber = regexp.MustCompile(`^-[\d.]`)
+
+// shieldNegative moves such an argument behind --, so that it is not taken for a flag.
+func shieldNegative(root *cobra.Command, args []string) []string {
+	index := slices.IndexFunc(args, negativeNumber.MatchString)
+	if index < 0 || slices.Contains(args, "--") {
+		return args
+	}
+	command, _, _ := root.Find(args[:index]) // running the line reports a wrong command
+	if _, takes := command.Annotations[takesNegative]; !takes {
+		return args
+	}
+	return slices.Concat(args[:index], args[index+1:], []string{"--", args[index]})
 }
 
 func (e *env) i2cCommand() *cobra.Command {
@@ -135,16 +150,11 @@ func (e *env) showI2C(read api.I2CReport) {
 func loadProfiles(paths []string) (catalog *hwprofiles.Catalog, texts [][]byte, err error) {
 	catalog = hwprofiles.Builtin()
 	for _, path := range paths {
-		file, err := os.Open(path)
+		content, err := yamlfile.Read(path)
 		if err != nil {
 			return nil, nil, fmt.Errorf("--profile: %w", err)
 		}
-		content, err := io.ReadAll(io.LimitReader(file, hwprofiles.MaxFileBytes+1))
-		file.Close()
-		if err == nil {
-			catalog, err = catalog.Load(path, content)
-		}
-		if err != nil {
+		if catalog, err = catalog.Load(path, content); err != nil {
 			return nil, nil, err
 		}
 		texts = append(texts, content)

@@ -70,6 +70,8 @@ func TestServicingAnExternallyManagedSwitch(t *testing.T) {
 		t.Errorf("before %+v\nafter %+v", before, after)
 	}
 	harness.Contains(t, lab.Run("i2c"), "ISR 9024D", "sw1/fan/fan2", "6000 RPM", "unpowered", "power is not redundant")
+	harness.Contains(t, lab.Run("ambient", "-5", "--json"), `"room: set to -5 °C"`)
+	harness.Contains(t, lab.Run("ambient", "--", "-6"), "-6 °C")
 	do(lab, "fault add blocked-intake sw1")
 	harness.Contains(t, lab.Run("clean", "sw1"), "took away")
 	harness.Contains(t, lab.Run("fault", "list"), "no faults")
@@ -80,7 +82,7 @@ func TestServicingAnExternallyManagedSwitch(t *testing.T) {
 		says   string
 	}{
 		{"i2c", 1, "no power"}, {"power off sw1", 1, "already off"}, {"power sw1 on", 2, "on, off or cycle"},
-		{"ambient warm", 2, "degrees Celsius"}, {"ambient 500", 1, "-40 to 125"}, {"ambient -5", 2, "ambient -- -5"}, {"replace sw1/psu3", 1, "did you mean"},
+		{"ambient warm", 2, "degrees Celsius"}, {"ambient 500", 1, "-40 to 125"}, {"ambient -41", 1, "-40 to 125"}, {"replace sw1/psu3", 1, "did you mean"},
 	} {
 		if result := lab.Try(strings.Fields(c.line)...); result.Status != c.status || !strings.Contains(result.Stderr, c.says) {
 			t.Errorf("%s: %+v", c.line, result)
