@@ -124,6 +124,18 @@ func (c *Config) overlay(partial []byte) error {
 	return c.validate()
 }
 
+// wouldChange reports whether laying some parts over a configuration would make it another.
+func wouldChange(config Config, partials [][]byte) bool {
+	var trial Config
+	before, err := json.Marshal(config)
+	err = cmp.Or(err, json.Unmarshal(before, &trial))
+	for _, partial := range partials {
+		err = cmp.Or(err, trial.overlay(partial))
+	}
+	after, errAfter := json.Marshal(trial)
+	return cmp.Or(err, errAfter) != nil || !bytes.Equal(before, after)
+}
+
 // clearNamed empties what partial names, because decoding would mix old and new items.
 func clearNamed(value reflect.Value, partial []byte) {
 	var named map[string]json.RawMessage

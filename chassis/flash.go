@@ -22,7 +22,8 @@ type stored struct {
 	installed
 	updating bool
 	// flashProblems are the files that could not be read at start-up.
-	flashProblems []error
+	flashProblems    []error
+	startupOverruled bool
 	// loggedUpTo is the last event that has been handed out for saving.
 	loggedUpTo  uint64
 	lidsChanged bool
@@ -38,6 +39,9 @@ func (c *Chassis) Flash() flash.Store { return c.flash }
 
 // FlashProblems describes each file that could not be read at start-up.
 func (c *Chassis) FlashProblems() []error { return slices.Clone(c.flashProblems) }
+
+// StartupOverruled reports that flash held other values for some of the start-up settings, and won.
+func (c *Chassis) StartupOverruled() bool { return c.startupOverruled }
 
 func (c *Chassis) flashFile(name string, format flash.Format) flash.File {
 	return flash.File{Store: c.flash, Name: name, Format: format}
@@ -71,7 +75,7 @@ func (c *Chassis) restore(setup Setup) error {
 		if err := config.overlay(data); err != nil {
 			return err
 		}
-		c.config = config
+		c.config, c.startupOverruled = config, wouldChange(config, setup.Startup)
 		return nil
 	}))
 	events, err := c.logFile.Load()

@@ -26,12 +26,16 @@ func (l *Lab) Surroundings() *chassis.Surroundings {
 	return l.surroundings
 }
 
-// FlashProblems describes each stored file that could not be read at start-up, and says where it is.
+// FlashProblems describes each stored file that could not be read at start-up, or that overrules the spec, and says where it is.
 func (l *Lab) FlashProblems() (problems []error) {
 	if problem := l.Surroundings().Problem; problem != nil {
 		problems = append(problems, fmt.Errorf("%s: %w", l.options.Flash, problem))
 	}
 	for _, c := range l.chassis {
+		if c.StartupOverruled() {
+			problems = append(problems, fmt.Errorf("%s keeps the settings in %s, which differ from the lab's start-up configuration; start with --fresh to use that",
+				c.Name(), l.options.Flash.Sub(c.Name())))
+		}
 		for _, problem := range c.FlashProblems() {
 			problems = append(problems, fmt.Errorf("%s: %w", l.options.Flash.Sub(c.Name()), problem))
 		}

@@ -148,3 +148,18 @@ func TestExportsLoadInOtherTools(t *testing.T) {
 		sameLinks(t, string(out), export, true)
 	})
 }
+
+func TestUpWarnsWhenFlashOverrulesTheFile(t *testing.T) {
+	l := harness.New(t)
+	warnsWith := func(priority string, flags ...string) bool {
+		t.Helper()
+		file := write(t, "site.yaml", "format: 1\nbase: isr9024-m\nchassis:\n  sw1: {config: {sm: {priority: "+priority+"}}}\n")
+		result := l.Try(append([]string{"up", file, "--detach", "--clock", "manual"}, flags...)...)
+		l.Run("cli", "sw1", "config", "sm", "sm-info sweep-interval set 20")
+		l.Run("down")
+		return strings.Contains(result.Stderr, "--fresh")
+	}
+	if got := []bool{warnsWith("7"), warnsWith("7"), warnsWith("8"), warnsWith("8", "--fresh")}; !slices.Equal(got, []bool{false, false, true, false}) {
+		t.Errorf("warned at first, again, after an edit, and with --fresh: %v", got)
+	}
+}
