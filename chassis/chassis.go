@@ -32,6 +32,8 @@ type Setup struct {
 	// Population gives a slot, or a bay such as line12/blade1, another part than its usual one; nil leaves it empty.
 	Population     map[string]*boards.Part
 	AmbientCelsius float64
+	// Traces are the midplane's links, if they are not the model's.
+	Traces []hwprofiles.Trace
 	// WithoutSM keeps the embedded subnet manager from running, whatever the configuration says.
 	WithoutSM bool
 	// Flash keeps the settings and the log; nil keeps them in memory.
@@ -105,7 +107,10 @@ func New(setup Setup) (*Chassis, error) {
 	if err := c.restore(setup); err != nil {
 		return nil, err
 	}
-	for _, pins := range setup.Model.Traces() {
+	if setup.Traces == nil {
+		setup.Traces = setup.Model.Traces()
+	}
+	for _, pins := range setup.Traces {
 		link := factory.Fabric.NewLink(c.name + "/" + pins[0].String())
 		c.traces = append(c.traces, trace{link: link, pins: pins})
 	}

@@ -115,8 +115,14 @@ func (l *Lab) addChassis(spec ChassisSpec) (line int, err error) {
 			return partSpec.Line, err
 		}
 	}
+	traces := slices.Clone(model.Traces())
+	for _, trace := range spec.Midplane {
+		if err := crossTrace(traces, trace); err != nil {
+			return trace.Line, err
+		}
+	}
 	c, err := chassis.New(chassis.Setup{
-		Name: spec.Name, Model: model, Factory: l.factory, Population: population,
+		Name: spec.Name, Model: model, Traces: traces, Factory: l.factory, Population: population,
 		AmbientCelsius: l.ambient, WithoutSM: l.options.WithoutSM,
 		Flash: l.flashOf(spec.Name), Startup: startupConfig(spec, l.spec.LMC), Serial: spec.Serial, GUID: spec.GUID,
 	})
@@ -156,25 +162,6 @@ func startupConfig(spec ChassisSpec, lmc uint8) (parts [][]byte) {
 		parts = append(parts, spec.Config)
 	}
 	return parts
-}
-
-func rateTrace(c *chassis.Chassis, spec TraceSpec) error {
-	for pins, link := range c.MidplaneLinks {
-		if pins[0] != spec.Pin && pins[1] != spec.Pin {
-			continue
-		}
-		if spec.Broken {
-			link.Rate(0, 0)
-		} else {
-			link.Rate(spec.limits())
-		}
-		return nil
-	}
-	return fmt.Errorf("no midplane link of %s ends at %.60q", c.Name(), spec.Pin)
-}
-
-func (r Rating) limits() (mad.Width, mad.Speed) {
-	return cmp.Or(r.Widths, ^mad.Width(0)), cmp.Or(r.Speeds, ^mad.Speed(0))
 }
 
 // arrangeSlot leaves a fitted part the way that the spec has it.

@@ -118,11 +118,13 @@ type Rating struct {
 	Speeds mad.Speed
 }
 
-// TraceSpec is a midplane link that does less than its ports could.
+// TraceSpec is a midplane link that does less than its ports could, or ends elsewhere than its model says.
 type TraceSpec struct {
 	Line int
 	// Pin is either end.
 	Pin hwprofiles.Pin
+	// To is the port at the other end, or 0 for the usual one. It belongs to another link between the same two chips.
+	To int
 	Rating
 	Broken bool
 }

@@ -62,7 +62,7 @@ type chassisItem struct {
 	Chip        *chipItem        `json:"chip" doc:"The built-in chip of a 1U or plain switch."`
 	BoardSerial string           `json:"board_serial" max:"32" doc:"The serial number of the board that this chip is on."`
 	Slots       named[partItem]  `json:"slots" doc:"The slots that differ from a full chassis, by name or range."`
-	Midplane    named[traceItem] `json:"midplane" doc:"Midplane links that do less than they could, by either end, such as line3/chip1/4."`
+	Midplane    named[traceItem] `json:"midplane" doc:"Midplane links that differ from the model's, by either end, such as line3/chip1/4."`
 	Config      settings         `json:"config" doc:"Start-up configuration, laid over the factory's."`
 	Listen      *access          `json:"listen" doc:"Where its services listen."`
 }
@@ -101,6 +101,7 @@ type portItem struct {
 }
 
 type traceItem struct {
+	To     int       `json:"to" min:"1" max:"254" doc:"The port of the far chip that it leads to, where several links join two chips in another order than the model's."`
 	Width  mad.Width `json:"width" doc:"The widths that it can carry."`
 	Speed  mad.Speed `json:"speed" doc:"The speeds that it can carry."`
 	Broken bool      `json:"broken" doc:"It never comes up."`

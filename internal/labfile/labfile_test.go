@@ -205,6 +205,18 @@ func TestSavedLabComesBack(t *testing.T) {
 	}
 }
 
+func TestCrossedMidplaneLinksAreSaved(t *testing.T) {
+	const head = "format: 1\nbase: isr9096\nchassis:\n  sw1:\n    midplane:\n"
+	again := start(t, string(must(Capture(start(t, head+"      fabric1/chip1/1: {to: 3}").Lab).YAML())))
+	if far := again.Target("sw1/line1/chip1/1").Port.Peer().Number(); far != 3 {
+		t.Errorf("port 1 leads to port %d", far)
+	}
+	_, err := lab.New(must(Parse(nil, "f", []byte(head+"      line1/chip1/1: {to: 4}"))), lab.Options{})
+	if err == nil || !strings.Contains(err.Error(), "f:6: line1/chip1/1 cannot lead to fabric1/chip1/4") {
+		t.Error(err)
+	}
+}
+
 func TestEveryPresetCanBeSaved(t *testing.T) {
 	for _, preset := range lab.Presets(must(Open(nil, "../../examples/labs/hosts-288.yaml")).Catalog) {
 		room := labtest.New(t, must(preset.Spec()), lab.Options{})

@@ -92,9 +92,14 @@ func (s saver) chassis(c *chassis.Chassis, asked lab.AccessSpec) chassisItem {
 			item.Chip, item.BoardSerial = &part.Chips[0], part.Serial
 		}
 	}
+	usual := c.Model().Traces()
 	for pins, link := range c.MidplaneLinks {
 		widths, speeds := link.Rating()
-		if trace := (traceItem{Width: limited(widths), Speed: limited(speeds), Broken: widths == 0}); trace != (traceItem{}) {
+		trace := traceItem{Width: limited(widths), Speed: limited(speeds), Broken: widths == 0}
+		if pins != usual[0] {
+			trace.To = pins[1].Port
+		}
+		if usual = usual[1:]; trace != (traceItem{}) {
 			item.Midplane.add(pins[0].String(), trace)
 		}
 	}

@@ -92,15 +92,25 @@ func (d *director) slot(name string) (hwprofiles.Slot, bool) {
 	return d.model.Slots()[index], true
 }
 
-// traces returns the model's traces, each with its fabric board's pin first, by their two port numbers.
+// traces returns the links that the model's midplane could have, each with its fabric board's
+// pin first, by their two port numbers. Links between the same two chips may come in any order.
 func (d *director) traces() map[[2]int][]hwprofiles.Trace {
-	byPorts := map[[2]int][]hwprofiles.Trace{}
+	byPorts, bundles := map[[2]int][]hwprofiles.Trace{}, map[[2]seat][]hwprofiles.Trace{}
+	add := func(fabric, other hwprofiles.Pin) {
+		ports := [2]int{fabric.Port, other.Port}
+		byPorts[ports] = append(byPorts[ports], hwprofiles.Trace{fabric, other})
+	}
 	for _, trace := range d.model.Traces() {
 		if slot, _ := d.slot(trace[0].Slot); slot.Kind != hwprofiles.Fabric {
 			trace[0], trace[1] = trace[1], trace[0]
 		}
-		ports := [2]int{trace[0].Port, trace[1].Port}
-		byPorts[ports] = append(byPorts[ports], trace)
+		add(trace[0], trace[1])
+		chips := [2]seat{seatOf(trace[0]), seatOf(trace[1])}
+		for _, parallel := range bundles[chips] {
+			add(trace[0], parallel[1])
+			add(parallel[0], trace[1])
+		}
+		bundles[chips] = append(bundles[chips], trace)
 	}
 	return byPorts
 }
@@ -190,6 +200,7 @@ func (d *director) add() {
 			}
 		}
 	}
+	crossed := d.crossedChips()
 	for _, trace := range d.model.Traces() {
 		if d.boards[trace[0].Slot] == nil || d.boards[trace[1].Slot] == nil || !d.hasPin(trace[0]) || !d.hasPin(trace[1]) {
 			continue
@@ -198,6 +209,9 @@ func (d *director) add() {
 		if node := d.taken[seatOf(trace[0])]; node != nil {
 			if port := node.ports[trace[0].Port]; port != nil && port.Peer != nil {
 				spec.Rating, spec.Broken = d.limit(port), false
+				if crossed[[2]seat{seatOf(trace[0]), seatOf(trace[1])}] {
+					spec.To = port.Peer.Number
+				}
 			}
 		}
 		if spec != (lab.TraceSpec{Pin: trace[0]}) {
@@ -205,6 +219,19 @@ func (d *director) add() {
 		}
 	}
 	d.spec.Chassis = append(d.spec.Chassis, c)
+}
+
+// crossedChips returns the pairs of chips whose links come in another order than the model's.
+func (d *director) crossedChips() map[[2]seat]bool {
+	crossed := map[[2]seat]bool{}
+	for _, trace := range d.model.Traces() {
+		if node := d.taken[seatOf(trace[0])]; node != nil {
+			if port := node.ports[trace[0].Port]; port != nil && port.Peer != nil && port.Peer.Number != trace[1].Port {
+				crossed[[2]seat{seatOf(trace[0]), seatOf(trace[1])}] = true
+			}
+		}
+	}
+	return crossed
 }
 
 func (d *director) hasPin(pin hwprofiles.Pin) bool { return d.boards[pin.Slot].Chips != nil }

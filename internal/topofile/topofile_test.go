@@ -154,6 +154,25 @@ func TestMiswiredDirectorBecomesPlainSwitches(t *testing.T) {
 	}
 }
 
+func TestA9096IsRecognisedInAnyOrderOfItsParallelLinks(t *testing.T) {
+	spec, err := lab.PresetSpec(hwprofiles.Builtin(), "isr9096")
+	if err != nil {
+		t.Fatal(err)
+	}
+	pin := func(port int) hwprofiles.Pin { return hwprofiles.Pin{Slot: "line2", Chip: 1, Port: port} }
+	spec.Chassis[0].Midplane = []lab.TraceSpec{{Pin: pin(1), To: 9}, {Pin: pin(2), To: 7}, {Pin: pin(4), To: 8}, {Pin: pin(5), Broken: true}}
+	first := labtest.New(t, spec, lab.Options{})
+	dump := string(Capture(first.Lab).Write(Ibnetdiscover))
+	second := start(t, dump)
+	if got, want := population(second.Lab), population(first.Lab); !slices.Equal(got, want) || len(second.Origin().Warnings) > 0 {
+		t.Errorf("parts:\n%s\nwant:\n%s\nwarnings: %s", got, want, second.Origin().Warnings)
+	}
+	again := string(Capture(second.Lab).Write(Ibnetdiscover))
+	if far := second.Target("sw1/line2/chip1/3").Port.Peer().Number(); far != 8 || !slices.Equal(slices.Sorted(strings.Lines(dump)), slices.Sorted(strings.Lines(again))) {
+		t.Errorf("the links differ; port 3 leads to port %d", far)
+	}
+}
+
 // Whatever the reader accepts must be a lab that can be built.
 func FuzzDump(f *testing.F) {
 	f.Add(mixed(f))
