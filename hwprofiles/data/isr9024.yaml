@@ -81,6 +81,7 @@ boards:
     title: Base board of the ISR 9024D
     basis: {observed: [chips.guids, chips.description, chips.device_id, chips.managed]}
     watts: 52
+    heat: {joules_per_kelvin: 550}
     chips: {device_id: 0x5a30, description: ISR9024D Voltaire, speed: DDR}
 
   - model: base-9024D-M

@@ -188,14 +188,21 @@ func (l *Lab) identityToCopy(chip *sma.Agent, original string) (sma.Identity, er
 		}
 		return l.OwnIdentity(target.Chip), nil
 	}
+	var last *sma.Agent
 	for other := range l.Targets(HostItem, chassis.ChipItem) {
 		identity := l.OwnIdentity(other.Chip)
 		if identity.NodeGUID == guid || original == "" && other.Chip != chip && other.Chip.Node().Spec().Type == chip.Node().Spec().Type {
 			return identity, nil
 		}
+		if other.Chip != chip {
+			last = other.Chip
+		}
 	}
-	if guid == 0 {
-		return sma.Identity{}, errors.New("the lab has no other node of the same type; name one with of=")
+	switch {
+	case original == "" && last != nil:
+		return l.OwnIdentity(last), nil
+	case guid == 0:
+		return sma.Identity{}, errors.New("there is no other node to copy; give a GUID with of=")
 	}
 	return sma.Identity{NodeGUID: guid}, nil
 }

@@ -219,6 +219,19 @@ func TestABlockedIntakeShowsOnEveryModelThatHasJustStarted(t *testing.T) {
 	}
 }
 
+func TestTheOnlySwitchDuplicatesAHost(t *testing.T) {
+	for _, preset := range []string{"isr9024", "isr9024d-m"} {
+		r := faultRoom{labtest.Preset(t, preset, lab.Options{}), t}
+		fault := r.add("duplicate-guid sw1")
+		r.pass(10 * time.Minute)
+		r.expect("the GUID", r.Target("sw1/chip1").Chip.Identity.NodeGUID, r.Target("h24").Chip.Identity.NodeGUID)
+		r.expect("all hosts are active", r.ActiveHosts() == 24, false)
+		fault.Clear()
+		r.pass(10 * time.Minute)
+		r.expect("active hosts after clearing", r.ActiveHosts(), 24)
+	}
+}
+
 func TestABadBoardTakesItsFaultToAnotherSlot(t *testing.T) {
 	r := newFaultRoom(t)
 	fault := r.add("bad-port sw1/line2/7")

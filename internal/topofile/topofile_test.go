@@ -159,6 +159,7 @@ func TestA9096IsRecognisedInAnyOrderOfItsParallelLinks(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	spec.Name = "" // as that of a dump, for the same heading
 	pin := func(port int) hwprofiles.Pin { return hwprofiles.Pin{Slot: "line2", Chip: 1, Port: port} }
 	spec.Chassis[0].Midplane = []lab.TraceSpec{{Pin: pin(1), To: 9}, {Pin: pin(2), To: 7}, {Pin: pin(4), To: 8}, {Pin: pin(5), Broken: true}}
 	first := labtest.New(t, spec, lab.Options{})
