@@ -14,7 +14,7 @@ import (
 // groups lists the commands, one function a file, in the order of the reference.
 func groups() []func() []command {
 	return []func() []command{
-		sessionCommands,
+		modeCommands,
 		versionCommands,
 		hardwareCommands,
 		environmentCommands,
@@ -109,46 +109,3 @@ func has(kinds ...hwprofiles.Kind) func(*chassis.Chassis) bool {
 
 // isDirector is a fits for models whose chips are on boards in slots.
 func isDirector(sw *chassis.Chassis) bool { return has(hwprofiles.Line)(sw) }
-
-// mode is a level of the command tree. A command with enters leads into it.
-type mode struct {
-	// label is what the prompt shows in brackets.
-	label  string
-	parent *mode
-}
-
-var (
-	// topMode has the prompt ">". Its commands are offered in privilegedMode too.
-	topMode        = &mode{}
-	privilegedMode = &mode{parent: topMode}
-	configMode     = &mode{label: "config", parent: privilegedMode}
-	utilitiesMode  = &mode{label: "utilities", parent: privilegedMode}
-	securityMode   = &mode{label: "config-security", parent: configMode}
-	// everyMode stands for all the others in a command's row.
-	everyMode = &mode{}
-)
-
-func (m *mode) prompt(name string) string {
-	switch {
-	case m == topMode:
-		return name + "> "
-	case m.label == "":
-		return name + "# "
-	default:
-		return name + "(" + m.label + ")# "
-	}
-}
-
-// path returns the commands that lead from one mode to another.
-func (m *mode) path(from *mode) []string {
-	if m == from {
-		return nil
-	}
-	for above := m.parent; above != nil; above = above.parent {
-		if above == from {
-			entry := slices.IndexFunc(table(), func(c *command) bool { return c.enters == m })
-			return append(m.parent.path(from), table()[entry].pattern.String())
-		}
-	}
-	return append([]string{"exit"}, m.path(from.parent)...)
-}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/internal/event"
+	"github.com/isrsim/isrsim/internal/text"
 )
 
 // usualEvents is how many are shown unless more are asked for.
@@ -79,7 +80,7 @@ func showEvents(c *call, sw *chassis.Chassis) error {
 	listEvents(list, sw, events[skipped:])
 	list.orElse("No event matches.")
 	if skipped > 0 && !lastEvents.given(c) {
-		c.linef("%s not shown; add all, or last and a number.", counted(skipped, "older event"))
+		c.linef("%s not shown; add all, or last and a number.", text.Count(skipped, "older event"))
 	}
 	return nil
 }

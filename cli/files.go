@@ -76,7 +76,7 @@ func showFiles(c *call) error {
 	if err != nil {
 		return err
 	}
-	rows, free := c.table("name", "bytes", "image"), int64(flash.MaxAreaBytes)
+	rows, free := c.table("Name", "Bytes", "Image"), int64(flash.MaxAreaBytes)
 	for _, entry := range entries {
 		content := "no valid image"
 		data, _ := area.Read(entry.Name)

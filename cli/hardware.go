@@ -149,7 +149,7 @@ func showInventory(c *call, sw *chassis.Chassis) error {
 		if len(part.Chips) > 0 {
 			guid = part.Chips[0].Identity.NodeGUID.String()
 		}
-		list.row(cmp.Or(slot.Spec().Name, "board"), part.Model.Model, part.Serial, guid, part.Model.Title)
+		list.row(cmp.Or(slot.Spec().Name, "base"), part.Model.Model, part.Serial, guid, part.Model.Title)
 	}
 	return nil
 }

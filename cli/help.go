@@ -3,7 +3,60 @@ package cli
 import (
 	"slices"
 	"strings"
+
+	"github.com/isrsim/isrsim/chassis"
 )
+
+const (
+	// helpWidth leaves the last column of an 80-column terminal free, where some wrap early.
+	helpWidth = 79
+	// A longer term than widestTerm gets a line of its own.
+	widestTerm = 28
+)
+
+// helpEntry is something that can be typed, and what it means.
+type helpEntry struct{ term, meaning string }
+
+func printHelp(out *output, entries []helpEntry) {
+	column := 0
+	for _, entry := range entries {
+		column = max(column, min(len(entry.term), widestTerm))
+	}
+	for _, entry := range entries {
+		term := entry.term
+		if len(term) > column {
+			for index, line := range wrap(term, helpWidth-len("    ")) {
+				out.linef("%s%s", either(index == 0, "  ", "    "), line)
+			}
+			term = ""
+		}
+		for _, line := range wrap(entry.meaning, helpWidth-column-len("    ")) {
+			out.linef("  %-*s  %s", column, term, line)
+			term = ""
+		}
+	}
+}
+
+func wrap(sentence string, width int) (lines []string) {
+	for word := range strings.FieldsSeq(sentence) {
+		if last := len(lines) - 1; last >= 0 && len(lines[last])+len(word) < width {
+			lines[last] += " " + word
+		} else {
+			lines = append(lines, word)
+		}
+	}
+	return lines
+}
+
+func listCommands(c *call, _ *chassis.Chassis) error {
+	var entries []helpEntry
+	for _, offered := range cursorsOf(c.session.grammar().offers) {
+		entries = append(entries, helpEntry{offered.command.pattern.String(), offered.command.help})
+	}
+	slices.SortFunc(entries, func(a, b helpEntry) int { return strings.Compare(a.term, b.term) })
+	printHelp(&c.output, entries)
+	return nil
+}
 
 // ahead returns the ways in which a line can go on, and the word that it ends in the middle of.
 func (g grammar) ahead(line string) (cursors []cursor, partial token, err error) {
@@ -48,23 +101,25 @@ func (g grammar) help(out *output, line string) error {
 	if err != nil {
 		return err
 	}
-	steps, list := stepsOf(cursors), out.table()
+	steps := stepsOf(cursors)
+	var entries []helpEntry
 	for _, keyword := range beginningWith(partial.word, keywordsOf(steps)) {
-		list.row("  "+keyword, describe(keyword, steps))
+		entries = append(entries, helpEntry{keyword, describe(keyword, steps)})
 	}
 	var listed []string
 	for _, s := range steps {
 		if s.param != nil && !slices.Contains(listed, s.param.about().name) {
 			listed = append(listed, s.param.about().name)
-			list.row("  "+s.param.about().placeholder(), s.param.about().help)
+			entries = append(entries, helpEntry{s.param.about().placeholder(), s.param.about().help})
 		}
 	}
 	if index := slices.IndexFunc(cursors, cursor.complete); index >= 0 && partial.word == "" {
-		list.row("  (Enter)", cursors[index].command.help)
+		entries = append(entries, helpEntry{"(Enter)", cursors[index].command.help})
 	}
-	if list.empty() {
+	if len(entries) == 0 {
 		_, err = g.advance(steps, partial)
 	}
+	printHelp(out, entries)
 	return err
 }
 

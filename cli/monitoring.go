@@ -111,12 +111,12 @@ func showSNMP(c *call, sw *chassis.Chassis) error {
 	list.field("mode", either(config.SNMP.Enabled, "enable", "disable"))
 	list.field("engine id", fmt.Sprintf("%#x", sw.SNMPEngineID()))
 	list.field("communities", cmp.Or(strings.Join(config.SNMP.Communities, " "), "none"))
-	users := c.table("user", "authentication", "privacy")
+	users := c.table("User", "Authentication", "Privacy")
 	for _, user := range config.SNMP.Users {
 		users.row(user.Name, user.Auth, cmp.Or(user.Privacy, "none"))
 	}
 	users.orElse("No v3 users.")
-	receivers := c.table("trap receiver", "version", "sent as", "route")
+	receivers := c.table("Trap receiver", "Version", "Sent as", "Route")
 	for _, receiver := range config.SNMP.Traps {
 		receivers.row(receiver.Address, receiver.Version, receiver.Principal, routeState(config, receiver.Address))
 	}
@@ -132,7 +132,7 @@ func syslogCommands() []command {
 		{mode: syslogMode, syntax: "syslog show", help: "Show the syslog receivers", do: func(c *call, sw *chassis.Chassis) error {
 			config := sw.Config()
 			c.table().field("facility", config.Syslog.Facility)
-			receivers := c.table("receiver", "severity", "route")
+			receivers := c.table("Receiver", "Severity", "Route")
 			for _, r := range config.Syslog.Receivers {
 				receivers.row(r.Address, r.Severity, routeState(config, r.Address))
 			}

@@ -137,6 +137,9 @@ func portsNamed(sw *chassis.Chassis, name string) ([]chassis.Item, error) {
 	if span := portRange.FindStringSubmatch(name); span != nil {
 		first, _ := strconv.Atoi(span[2])
 		last, _ := strconv.Atoi(span[3])
+		if first > last {
+			return nil, fmt.Errorf("the range runs backwards; write %s%d-%d", span[1], last, first)
+		}
 		for number := first; number <= last; number++ {
 			index := slices.Index(names, span[1]+strconv.Itoa(number))
 			if index < 0 {

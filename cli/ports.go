@@ -8,6 +8,7 @@ import (
 
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/internal/mad"
+	"github.com/isrsim/isrsim/internal/text"
 )
 
 // auto lifts a limit on width or speed.
@@ -103,7 +104,7 @@ func showPorts(c *call, sw *chassis.Chassis) error {
 		list.row(name, state, physical, width, speed, node.Name[strings.LastIndexByte(node.Name, '/')+1:], port.Port.EndPort().LID(), port.Port.Number(), describeSetting(settings[name]))
 	}
 	list.orElse("No port matches.")
-	summary := counted(len(ports), "port")
+	summary := text.Count(len(ports), "port")
 	for state := mad.PortActive; state >= mad.PortDown; state-- {
 		if inState[state] > 0 {
 			summary += fmt.Sprintf(", %d %v", inState[state], state)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/internal/suggest"
+	"github.com/isrsim/isrsim/internal/text"
 )
 
 // The longest password is as much as bcrypt reads.
@@ -82,7 +83,7 @@ func securityCommands() []command {
 				return c.changeAccount(userParam.of(c), func(account *chassis.Account) error {
 					number := keyNumberParam.of(c)
 					if number > len(account.Keys) {
-						return fmt.Errorf("%s has %s; see ssh-key show", account.Name, counted(len(account.Keys), "key"))
+						return fmt.Errorf("%s has %s; see ssh-key show", account.Name, text.Count(len(account.Keys), "key"))
 					}
 					account.Keys = slices.Delete(account.Keys, number-1, number)
 					return nil
@@ -93,7 +94,7 @@ func securityCommands() []command {
 			mode: securityMode, syntax: "idle-timeout show", help: "Show how long a login may be idle",
 			do: func(c *call, sw *chassis.Chassis) error {
 				idle := sw.Config().Access.IdleSeconds
-				c.table().field("idle timeout", either(idle == 0, "never", counted(idle, "second")))
+				c.table().field("idle timeout", either(idle == 0, "never", text.Count(idle, "second")))
 				return nil
 			},
 		},

@@ -12,6 +12,7 @@ import (
 	"github.com/isrsim/isrsim/internal/mad"
 	"github.com/isrsim/isrsim/internal/sm"
 	"github.com/isrsim/isrsim/internal/sm/routing"
+	"github.com/isrsim/isrsim/internal/text"
 )
 
 var smMode = &mode{label: "config-sm", parent: configMode}
@@ -104,7 +105,7 @@ func showSMInfo(c *call, sw *chassis.Chassis) error {
 		state, guid = status.State.String(), status.PortGUID.String()
 	}
 	if status.Engine != "" {
-		topology = fmt.Sprintf("%d switch chips, %d adapters", status.Switches, status.Adapters)
+		topology = text.Count(status.Switches, "switch chip") + ", " + text.Count(status.Adapters, "adapter")
 	}
 	if config.Routing == routing.FatTree && status.Engine == routing.UpDown {
 		algorithm += " (not a fat tree: up-down in use)"

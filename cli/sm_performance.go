@@ -8,6 +8,7 @@ import (
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/internal/sim"
 	"github.com/isrsim/isrsim/internal/sm"
+	"github.com/isrsim/isrsim/internal/text"
 )
 
 // pollCheck is how often a command looks whether its poll has ended.
@@ -66,7 +67,7 @@ func showPortErrors(c *call, sw *chassis.Chassis) error {
 		c.linef("The counters have not been read yet; pm poll reads them now.")
 		return nil
 	}
-	c.linef("Read %d ports %v ago; %d nodes did not answer.", poll.Ports, poll.Age.Round(time.Second), poll.SilentNodes)
+	c.linef("Read %s %v ago; %s did not answer.", text.Count(poll.Ports, "port"), poll.Age.Round(time.Second), text.Count(poll.SilentNodes, "node"))
 	list := c.table("Counter", "Value", "Growth", "Alarm", "Port")
 	for _, e := range manager.PortErrors() {
 		list.row(e.Counter, e.Value, e.Growth, either(e.Alarm, "yes", "no"), e.Name)

@@ -80,7 +80,7 @@ func (c *call) followUpdate(start func(*chassis.Chassis) (*chassis.Update, error
 }
 
 func showFirmwareVersions(c *call, sw *chassis.Chassis) error {
-	rows := c.table("board", "chip", "device", "firmware", "after restart")
+	rows := c.table("Board", "Chip", "Device", "Firmware", "After restart")
 	for _, slot := range sw.Slots() {
 		part := slot.Connected()
 		if part == nil || !part.Working() {
@@ -96,7 +96,7 @@ func showFirmwareVersions(c *call, sw *chassis.Chassis) error {
 
 func showBanks(c *call, sw *chassis.Chassis) error {
 	banks, running := sw.SoftwareBanks()
-	rows := c.table("bank", "version", "build", "state")
+	rows := c.table("Bank", "Version", "Build", "State")
 	for index, bank := range banks.Banks {
 		state := either(bank.Complete, "spare", "incomplete")
 		switch {

@@ -3,12 +3,12 @@ package cli
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/cli/internal/probe"
 	"github.com/isrsim/isrsim/internal/mad"
+	"github.com/isrsim/isrsim/internal/text"
 )
 
 func utilityCommands() []command {
@@ -111,11 +111,7 @@ func (s survey) summarise(format string, args ...any) {
 	for range s.links {
 		links++
 	}
-	s.linef("%s, %s, %s%s", counted(switches, "switch chip"), counted(len(s.nodes)-switches, "adapter"), counted(links, "link"), fmt.Sprintf(format, args...))
-}
-
-func counted(n int, noun string) string {
-	return strconv.Itoa(n) + " " + noun + either(n == 1, "", "s")
+	s.linef("%s, %s, %s%s", text.Count(switches, "switch chip"), text.Count(len(s.nodes)-switches, "adapter"), text.Count(links, "link"), fmt.Sprintf(format, args...))
 }
 
 func (s survey) listNodes() error {
@@ -194,7 +190,7 @@ func (s survey) reportShortfalls() (problems int) {
 }
 
 func (s survey) checkWidths() error {
-	s.summarise(": %s", counted(s.reportShortfalls(), "problem"))
+	s.summarise(": %s", text.Count(s.reportShortfalls(), "problem"))
 	return nil
 }
 
@@ -244,7 +240,7 @@ func (s survey) reportErrors(matters func(mad.Counter, uint64) bool) (ports, unr
 
 func (s survey) findErrors() error {
 	ports, unread := s.reportErrors(anyCount)
-	s.summarise(": %s with errors, %s not read", counted(ports, "port"), counted(unread, "node"))
+	s.summarise(": %s with errors, %s not read", text.Count(ports, "port"), text.Count(unread, "node"))
 	return nil
 }
 
@@ -252,9 +248,9 @@ func (s survey) zeroCounters() error {
 	s.record()
 	ports := 0
 	failed := s.eachCounters(true, func(*probe.Port, mad.PortCounters) { ports++ })
-	s.summarise(": %s reset", counted(ports, "port"))
+	s.summarise(": %s reset", text.Count(ports, "port"))
 	if failed > 0 {
-		return fmt.Errorf("the counters of %s were not reset", counted(failed, "node"))
+		return fmt.Errorf("the counters of %s were not reset", text.Count(failed, "node"))
 	}
 	return nil
 }
@@ -287,7 +283,7 @@ func (s survey) verifyPorts() error {
 	problems += s.reportShortfalls()
 	limits := s.sw.Config().SM.Performance.Thresholds
 	ports, unread := s.reportErrors(func(counter mad.Counter, n uint64) bool { return limits[counter] > 0 && n >= uint64(limits[counter]) })
-	s.summarise(": %s", counted(problems+ports+unread, "problem"))
+	s.summarise(": %s", text.Count(problems+ports+unread, "problem"))
 	return nil
 }
 
@@ -314,7 +310,7 @@ func (s survey) trace(from, to mad.LID) error {
 		s.linef("%2d  %s  to  %s  (lid %d, %v %v)", hop, s.name(out), s.name(out.Peer), out.Peer.LID(), out.Info.WidthActive(), out.Info.Speed())
 		at = out.Peer
 	}
-	s.linef("LID %d reaches LID %d in %s", from, to, counted(len(visited), "hop"))
+	s.linef("LID %d reaches LID %d in %s", from, to, text.Count(len(visited), "hop"))
 	return nil
 }
 

@@ -44,7 +44,8 @@ func (e *env) validateCommand() *cobra.Command {
 				for _, warning := range v.Warnings {
 					fmt.Fprintln(e.Err, "warning:", text.Printable(warning))
 				}
-				fmt.Fprintf(e.Out, "valid: %d chassis, %d switch chips, %d hosts, %d cables, %d faults\n", v.Chassis, v.Chips, v.Hosts, v.Cables, v.Faults)
+				fmt.Fprintf(e.Out, "valid: %d chassis, %s, %s, %s, %s\n", v.Chassis,
+					text.Count(v.Chips, "switch chip"), text.Count(v.Hosts, "host"), text.Count(v.Cables, "cable"), text.Count(v.Faults, "fault"))
 			})
 			if err == nil && strict && len(result.Warnings) > 0 {
 				return exitStatus(1)

@@ -11,6 +11,7 @@ import (
 	"github.com/isrsim/isrsim/internal/sim"
 	"github.com/isrsim/isrsim/internal/sm/routing"
 	"github.com/isrsim/isrsim/internal/sm/subnet"
+	"github.com/isrsim/isrsim/internal/text"
 )
 
 const (
@@ -209,7 +210,7 @@ func (m *Manager) conclude(d *discovery, changed bool, unaddressed int, newswort
 	}
 	if newsworthy || trouble != m.trouble {
 		status := m.Status()
-		summary := fmt.Sprintf("subnet up: %d switch chips, %d adapters, %d table blocks sent", status.Switches, status.Adapters, blocks)
+		summary := fmt.Sprintf("subnet up: %s, %s, %s sent", text.Count(status.Switches, "switch chip"), text.Count(status.Adapters, "adapter"), text.Count(blocks, "table block"))
 		if trouble == "" {
 			m.report(event.Info, event.Sweep, "%s", summary)
 		} else {

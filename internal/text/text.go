@@ -1,4 +1,4 @@
-// Package text keeps names that users and dumps supply from acting on a terminal or a log.
+// Package text keeps names that users and dumps supply from acting on a terminal or a log, and words numbers.
 package text
 
 import (
@@ -22,4 +22,12 @@ func Printable(s string) string {
 		s = s[size:]
 	}
 	return safe.String()
+}
+
+// Count returns a number with its noun, which takes an s unless the number is 1.
+func Count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return strconv.Itoa(n) + " " + noun
 }
