@@ -35,6 +35,12 @@ func (c *Chassis) Join(around *Surroundings) { c.ftp, c.ledger = around.FTP, aro
 // Files returns the area that SFTP and scp reach. It may be used outside the world.
 func (c *Chassis) Files() *flash.Area { return c.files }
 
+// HoldsSecrets reports whether a file is an export of settings, which has their hashes, keys and passphrases.
+func HoldsSecrets(file []byte) bool {
+	_, err := configFormat.Unwrap(file)
+	return err == nil
+}
+
 // Fetch reads a file of the file area or, if there is none and the settings
 // name an FTP server, of that server. It may be called outside the world.
 func (c *Chassis) Fetch(config Config, name string) ([]byte, error) {

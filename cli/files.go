@@ -36,21 +36,12 @@ func fileCommands() []command {
 		{mode: privilegedMode, syntax: "file delete <file>", params: params{fileParam}, help: "Delete a file", do: func(c *call, sw *chassis.Chassis) error {
 			return c.act(sw, func() error { return sw.Files().Remove(fileParam.of(c)) })
 		}},
-		{mode: privilegedMode, also: inConfig, syntax: "running-config show", help: "Show every setting, without passwords", do: func(c *call, sw *chassis.Chassis) error {
+		{mode: privilegedMode, also: inConfig, syntax: "running-config show", help: "Show every setting, without passwords and keys", do: func(c *call, sw *chassis.Chassis) error {
 			data, err := json.Marshal(sw.Config())
 			listSettings(c.table(), "", data)
 			return err
 		}},
-		{
-			mode: privilegedMode, also: inConfig, syntax: "running-config export <file>", params: params{fileParam}, help: "Write every setting, with its secrets, to the file area",
-			do: func(c *call, sw *chassis.Chassis) error {
-				data, err := sw.ExportConfig()
-				if err != nil {
-					return err
-				}
-				return c.act(sw, func() error { return sw.Files().Write(fileParam.of(c), data) })
-			},
-		},
+		{mode: privilegedMode, also: inConfig, syntax: "running-config export <file>", params: params{fileParam}, help: "Write every setting, with its secrets, to the file area", run: exportConfig},
 		{mode: privilegedMode, also: inConfig, syntax: "running-config import <file>", params: params{fileParam}, help: "Replace every setting by those of an export", run: importConfig},
 		{
 			mode: privilegedMode, also: inConfig, syntax: "factory-default", help: "Go back to the factory settings, and restart the management",
@@ -95,12 +86,15 @@ func showFiles(c *call) error {
 func listSettings(list *grid, name string, value json.RawMessage) {
 	var group map[string]json.RawMessage
 	var items []json.RawMessage
+	var number uint64
 	last := name[strings.LastIndex(name, ".")+1:]
 	switch {
 	case slices.Contains([]string{"null", `""`, "[]", "{}"}, string(value)):
 		list.field(name, "none")
-	case strings.Contains(last, "pass") || strings.Contains(last, "hash"):
-		list.field(name, "(hidden)")
+	case strings.Contains(last, "pass"), strings.HasSuffix(last, "_key"):
+		list.field(name, either(string(value) == "0", "none", "(hidden)"))
+	case (last == "pkey" || last == "subnet_prefix") && json.Unmarshal(value, &number) == nil:
+		list.field(name, fmt.Sprintf("%#04x", number))
 	case json.Unmarshal(value, &group) == nil:
 		for _, key := range slices.Sorted(maps.Keys(group)) {
 			listSettings(list, strings.TrimPrefix(name+"."+key, "."), group[key])
@@ -126,6 +120,25 @@ func (c *call) fetch() ([]byte, error) {
 		return nil, err
 	}
 	return c.session.sw.chassis.Fetch(config, fileParam.of(c))
+}
+
+// exportConfig writes outside the world, because the file area may be busy with a large upload.
+func exportConfig(c *call) error {
+	var data []byte
+	err := c.world(func(sw *chassis.Chassis) (err error) {
+		data, err = sw.ExportConfig()
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	if err := c.session.sw.chassis.Files().Write(fileParam.of(c), data); err != nil {
+		return err
+	}
+	return c.world(func(*chassis.Chassis) error {
+		c.record()
+		return nil
+	})
 }
 
 func importConfig(c *call) error {

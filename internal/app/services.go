@@ -20,7 +20,7 @@ func (a *App) managedChassis() []*chassis.Chassis {
 	return slices.DeleteFunc(slices.Clone(a.lab.AllChassis()), func(c *chassis.Chassis) bool { return !c.Managed() })
 }
 
-// serveManagement gives each managed chassis SNMP, syslog, SFTP and scp.
+// serveManagement gives each managed chassis SNMP and syslog.
 func (a *App) serveManagement() error {
 	for _, problem := range a.lab.FlashProblems() {
 		log.Print(problem)
@@ -46,7 +46,6 @@ func (a *App) serveManagement() error {
 		}); err != nil {
 			return err
 		}
-		a.server.Terminals[c].ServeFiles()
 		a.afterBoot(func() { agent.Serve(socket) })
 	}
 	return nil

@@ -27,7 +27,7 @@ func (a *App) serveTerminals() error {
 	if err != nil {
 		return err
 	}
-	managed := slices.DeleteFunc(slices.Clone(a.lab.AllChassis()), func(c *chassis.Chassis) bool { return !c.Managed() })
+	managed := a.managedChassis()
 	servers, access := map[*chassis.Chassis]*terminal.Server{}, map[*chassis.Chassis]api.Access{}
 	a.server.Terminals = servers
 	// Real devices go first: their library needs a low descriptor.

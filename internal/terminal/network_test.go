@@ -179,7 +179,7 @@ func TestOldAlgorithmsAreAnOptIn(t *testing.T) {
 func TestFileServicesRunWithinALoginAndMayPanic(t *testing.T) {
 	f := newFixture(t, "isr9024d-m", defaultLimits)
 	f.check(f.loop.Do(func() {
-		f.SCP = func(_ context.Context, transfer Transfer) error {
+		f.scp = func(_ context.Context, transfer Transfer) error {
 			if transfer.Command == "scp -broken" {
 				panic("a fault in a file service, staged by the test")
 			}

@@ -26,7 +26,7 @@ type scpPeer struct {
 }
 
 func (f *fileService) serveSCP(_ context.Context, transfer Transfer) error {
-	peer := scpPeer{fileUser{f, transfer.Account.Name}, bufio.NewReader(transfer), transfer}
+	peer := scpPeer{fileUser{f, transfer.Account}, bufio.NewReader(transfer), transfer}
 	err := peer.serve(transfer)
 	if err != nil {
 		fmt.Fprintf(transfer, "\x02scp: %s\n", text.Printable(err.Error()))
@@ -115,7 +115,7 @@ func (p scpPeer) receiveFile(name, line string) error {
 }
 
 func (p scpPeer) send(name string) error {
-	data, err := p.area.Read(name)
+	data, err := p.read(name)
 	if err != nil {
 		return err
 	}

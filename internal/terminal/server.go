@@ -22,8 +22,8 @@ const loginTimeout = time.Minute
 
 // Server serves the logins of one chassis.
 type Server struct {
-	// SFTP serves that subsystem, and SCP a command that begins with "scp ". Set them before ServeSSH.
-	SFTP, SCP func(context.Context, Transfer) error
+	// sftp serves that subsystem, and scp a command that begins with "scp ".
+	sftp, scp func(context.Context, Transfer) error
 
 	ctx     context.Context
 	loop    *loop.Loop
@@ -52,6 +52,8 @@ func New(ctx context.Context, world *loop.Loop, sw *chassis.Chassis) (*Server, e
 		return nil, err
 	}
 	s := &Server{ctx: ctx, loop: world, chassis: sw, cli: commands, limits: defaultLimits}
+	files := &fileService{server: s, area: sw.Files()}
+	s.sftp, s.scp = files.serveSFTP, files.serveSCP
 	return s, world.Do(func() {
 		s.review()
 		sw.MasterChanged.Watch(func(bool) { s.review() })

@@ -4,77 +4,22 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
-	"path"
-	"strings"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/pkg/sftp"
 
 	"github.com/isrsim/isrsim/chassis"
-	"github.com/isrsim/isrsim/internal/event"
 	"github.com/isrsim/isrsim/internal/flash"
 )
-
-// maxOpenFiles bounds a switch's memory for transfers, since an open file is held whole.
-const maxOpenFiles = 16
-
-// fileService is a switch's file area as SFTP and scp show it: one folder, which is the root.
-type fileService struct {
-	server *Server
-	area   *flash.Area
-	open   atomic.Int32
-}
-
-// ServeFiles turns SFTP and scp on. Call it before the server takes logins.
-func (s *Server) ServeFiles() {
-	files := &fileService{server: s, area: s.chassis.Files()}
-	s.SFTP, s.SCP = files.serveSFTP, files.serveSCP
-}
-
-// fileUser is one login's use of the file area.
-type fileUser struct {
-	*fileService
-	name string
-}
-
-var errGuest = errors.New("a guest cannot use the file area; log in as admin")
-
-func (u fileUser) record(text string) {
-	sw := u.server.chassis
-	_ = u.server.loop.Do(func() { sw.Record(event.Info, event.Config, sw.Name(), u.name+": "+text) })
-}
-
-func (u fileUser) store(name string, data []byte) error {
-	err := u.area.Write(name, data)
-	if err == nil {
-		u.record(fmt.Sprintf("uploaded %s, %d bytes", name, len(data)))
-	}
-	return err
-}
-
-// reserve takes one of the places for open files.
-func (f *fileService) reserve() (release func(), err error) {
-	release = sync.OnceFunc(func() { f.open.Add(-1) })
-	if f.open.Add(1) > maxOpenFiles {
-		release()
-		return nil, fmt.Errorf("%d files are open already; wait for a transfer to end", maxOpenFiles)
-	}
-	return release, nil
-}
-
-// fileNamed resolves a client's path as if the area were the root of all.
-func fileNamed(clientPath string) string { return strings.TrimPrefix(path.Clean("/"+clientPath), "/") }
 
 func (f *fileService) serveSFTP(_ context.Context, transfer Transfer) error {
 	if transfer.Account.Level == chassis.Guest {
 		return errGuest
 	}
-	user := &sftpUser{fileUser: fileUser{f, transfer.Account.Name}}
+	user := &sftpUser{fileUser: fileUser{f, transfer.Account}}
 	// The channel has to outlive the request server, to carry the exit status.
 	stream := struct {
 		io.ReadWriter
@@ -89,8 +34,11 @@ func (f *fileService) serveSFTP(_ context.Context, transfer Transfer) error {
 type sftpUser struct{ fileUser }
 
 func sftpError(err error) error {
-	if errors.Is(err, fs.ErrNotExist) {
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
 		return sftp.ErrSSHFxNoSuchFile
+	case errors.Is(err, errSecrets):
+		return sftp.ErrSSHFxPermissionDenied
 	}
 	return err
 }
@@ -110,7 +58,7 @@ func (u *sftpUser) Fileread(request *sftp.Request) (io.ReaderAt, error) {
 	if err != nil {
 		return nil, err
 	}
-	data, err := u.area.Read(fileNamed(request.Filepath))
+	data, err := u.read(fileNamed(request.Filepath))
 	if err != nil {
 		release()
 		return nil, sftpError(err)
@@ -129,7 +77,10 @@ func (u *sftpUser) Filewrite(request *sftp.Request) (io.WriterAt, error) {
 	}
 	file := &upload{user: u.fileUser, name: name, release: release}
 	if request.Pflags().Append {
-		file.data, _ = u.area.Read(name) // a new file starts empty
+		if file.data, err = u.read(name); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			release()
+			return nil, sftpError(err)
+		}
 	}
 	return file, nil
 }

@@ -30,9 +30,7 @@ func (s *Server) ServeSSH(listener Listener, keys *HostKeys) {
 			PublicKeyHandler:     client.checkKey,
 			ChannelHandlers:      map[string]ssh.ChannelHandler{"session": client.openChannel},
 			Handler:              client.serve,
-		}
-		if s.SFTP != nil {
-			server.SubsystemHandlers = map[string]ssh.SubsystemHandler{"sftp": client.serve}
+			SubsystemHandlers:    map[string]ssh.SubsystemHandler{"sftp": client.serve},
 		}
 		server.HandleConn(c)
 	})
@@ -142,9 +140,12 @@ func (c sshClient) serve(session ssh.Session) {
 	var err error
 	switch {
 	case session.Subsystem() != "":
-		err = c.transfer(ctx, session, "sftp", c.server.SFTP)
-	case strings.HasPrefix(command, "scp ") && c.server.SCP != nil:
-		err = c.transfer(ctx, session, "scp", c.server.SCP)
+		// The protocol has no place for a refusal of the whole session.
+		if err = c.transfer(ctx, session, "sftp", c.server.sftp); errors.Is(err, errGuest) {
+			fmt.Fprintln(session.Stderr(), "Error:", err)
+		}
+	case strings.HasPrefix(command, "scp "):
+		err = c.transfer(ctx, session, "scp", c.server.scp)
 	case command != "":
 		err = c.newTTY(ctx, session).runScript(ctx, user, command)
 	default:

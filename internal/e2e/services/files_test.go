@@ -53,11 +53,32 @@ func (c client) run(succeeds bool, input, line string) string {
 	return string(out)
 }
 
-func TestUploadAndUpdate(t *testing.T) {
-	l := harness.Up(t, "isr9024d-m", "--clock", "manual")
+func newClient(t *testing.T, l *harness.Lab) client {
 	_, port, _ := net.SplitHostPort(l.Status().Chassis[0].SSH)
 	c := client{t, t.TempDir(), port}
-	c.write("askpass", []byte("#!/bin/sh\ncase $1 in guest*) echo voltaire;; *) echo 123456;; esac\n"))
+	c.write("askpass", []byte("#!/bin/sh\ncase $1 in guest*|enable*) echo voltaire;; *) echo 123456;; esac\n"))
+	return c
+}
+
+func TestOnlyThePrivilegedFetchAnExport(t *testing.T) {
+	l := harness.Up(t, "isr9024d-m", "--clock", "manual")
+	c := newClient(t, l)
+	switchCLI(l, "config", "snmp", "user add noc sha secret-one", "end", "running-config export saved")
+	harness.Contains(t, c.run(false, "", "scp admin@127.0.0.1:saved taken"), "Permission denied")
+	harness.Contains(t, c.run(false, "", "scp -O admin@127.0.0.1:saved taken"), "log in as enable")
+	// With more appended it would no longer look like an export.
+	c.write("longer", make([]byte, 1<<16))
+	c.run(false, "reput longer saved\n", "sftp -b - admin@127.0.0.1")
+	if taken := c.read("taken"); len(taken) > 0 {
+		t.Errorf("admin got:\n%s", taken)
+	}
+	c.run(true, "", "scp enable@127.0.0.1:saved taken")
+	harness.Contains(t, string(c.read("taken")), "secret-one")
+}
+
+func TestUploadAndUpdate(t *testing.T) {
+	l := harness.Up(t, "isr9024d-m", "--clock", "manual")
+	c := newClient(t, l)
 	c.write("huge", make([]byte, flash.MaxFileBytes+1))
 	l.Run("image", "make", "software", "3.4.6", filepath.Join(c.folder, "new.img"), "--model", "isr9024d-m")
 	for _, scp := range []string{"scp", "scp -O"} {
