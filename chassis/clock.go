@@ -40,20 +40,21 @@ func (c *Chassis) Date() time.Time {
 }
 
 // NTPObstacle says why NTP cannot keep the clock right, or returns nil. Any server in reach tells the lab's time.
-func (c Config) NTPObstacle() error {
+func (c *Chassis) NTPObstacle() error {
+	settings := c.config.Clock
 	switch {
-	case !c.Clock.NTP:
+	case !settings.NTP:
 		return errors.New("NTP is disabled")
-	case !c.Clock.NTPServer.IsValid():
+	case !settings.NTPServer.IsValid():
 		return errors.New("no NTP server is set")
 	}
-	return c.Network.Reach(c.Clock.NTPServer)
+	return c.Reach(settings.NTPServer)
 }
 
 func (c *Chassis) startNTP() {
 	exchange := c.clock.NewTimer(c.stepClock)
 	review := func() {
-		if c.master == nil || c.config.Clock.OffsetSeconds == 0 || c.config.NTPObstacle() != nil {
+		if c.master == nil || c.config.Clock.OffsetSeconds == 0 || c.NTPObstacle() != nil {
 			exchange.Stop()
 		} else if !exchange.Pending() {
 			exchange.Start(sim.Work, ntpExchangeTime)
@@ -61,6 +62,13 @@ func (c *Chassis) startNTP() {
 	}
 	c.Configured.Watch(func(Config) { review() })
 	c.MasterChanged.Watch(func(bool) { review() })
+	// The management port's link comes and goes with an event.
+	c.Happened.Watch(func(e event.Event) {
+		// Not at a setting that could not be saved, or a full disk would be tried for ever.
+		if e.Kind != event.Config {
+			review()
+		}
+	})
 }
 
 func (c *Chassis) stepClock() {

@@ -41,23 +41,32 @@ func HoldsSecrets(file []byte) bool {
 	return err == nil
 }
 
-// Fetch reads a file of the file area or, if there is none and the settings
-// name an FTP server, of that server. It may be called outside the world.
-func (c *Chassis) Fetch(config Config, name string) ([]byte, error) {
-	data, err := c.files.Read(name)
-	if _, absent := errors.AsType[flash.NoFileError](err); !absent {
-		return data, err
-	}
-	server := config.FTP.Server
-	if !server.IsValid() {
-		return nil, fmt.Errorf("%w in the file area; upload it by SFTP or scp, or set an FTP server", err)
-	}
-	if err = config.Network.Reach(server); err == nil {
-		if config.FTP.Username != ftpUsername || config.FTP.Password != ftpPassword {
-			err = errors.New("login incorrect; set the FTP user name and password")
-		} else if data, err = c.ftp.Read(name); err == nil {
-			return data, nil
+// Fetcher returns what reads a file of the file area or, if there is none and the
+// settings name an FTP server, of that server. Call that outside the world.
+func (c *Chassis) Fetcher() func(name string) ([]byte, error) {
+	server, obstacle := c.config.FTP.Server, c.ftpObstacle()
+	return func(name string) ([]byte, error) {
+		data, err := c.files.Read(name)
+		if _, absent := errors.AsType[flash.NoFileError](err); !absent {
+			return data, err
 		}
+		if !server.IsValid() {
+			return nil, fmt.Errorf("%w in the file area; upload it by SFTP or scp, or set an FTP server", err)
+		}
+		if err = obstacle; err == nil {
+			if data, err = c.ftp.Read(name); err == nil {
+				return data, nil
+			}
+		}
+		return nil, fmt.Errorf("%s is not in the file area, and FTP server %s failed: %w", name, server, err)
 	}
-	return nil, fmt.Errorf("%s is not in the file area, and FTP server %s failed: %w", name, server, err)
+}
+
+func (c *Chassis) ftpObstacle() error {
+	ftp := c.config.FTP
+	err := c.Reach(ftp.Server)
+	if err == nil && (ftp.Username != ftpUsername || ftp.Password != ftpPassword) {
+		return errors.New("login incorrect; set the FTP user name and password")
+	}
+	return err
 }

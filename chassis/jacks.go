@@ -34,10 +34,9 @@ func (c *Chassis) HasSerialPort() bool {
 }
 
 // Reachable reports whether the master card answers on the management network.
-func (c *Chassis) Reachable() bool {
-	if c.master == nil {
-		return false
-	}
+func (c *Chassis) Reachable() bool { return c.master != nil && c.hasEthernetLink() }
+
+func (c *Chassis) hasEthernetLink() bool {
 	slot, _ := c.jackInUse()
 	return slot != nil || !c.hasEthernet
 }

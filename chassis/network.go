@@ -46,9 +46,11 @@ func addressOf(bits uint32) netip.Addr {
 }
 
 // Reach says why the switch has no route to an address, or returns nil. A
-// loopback address stands for the operator's own station, which is always in reach.
-func (n NetworkConfig) Reach(to netip.Addr) error {
-	switch {
+// loopback address stands for the operator's own station, which needs no gateway.
+func (c *Chassis) Reach(to netip.Addr) error {
+	switch n := c.config.Network; {
+	case !c.hasEthernetLink():
+		return fmt.Errorf("no route to %s: the management port has no link", to)
 	case to.IsLoopback() || n.Address.Contains(to) || n.Address.Contains(n.Gateway):
 		return nil
 	case n.Gateway.IsValid():

@@ -112,14 +112,14 @@ func listSettings(list *grid, name string, value json.RawMessage) {
 
 // fetch reads the command's file, outside the world.
 func (c *call) fetch() ([]byte, error) {
-	var config chassis.Config
+	var read func(string) ([]byte, error)
 	if err := c.world(func(sw *chassis.Chassis) error {
-		config = sw.Config()
+		read = sw.Fetcher()
 		return nil
 	}); err != nil {
 		return nil, err
 	}
-	return c.session.sw.chassis.Fetch(config, fileParam.of(c))
+	return read(fileParam.of(c))
 }
 
 // exportConfig writes outside the world, because the file area may be busy with a large upload.

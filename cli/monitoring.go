@@ -46,8 +46,8 @@ func deleting[T any](what string, list func(*chassis.Config) *[]T, chosen func(*
 	}
 }
 
-func routeState(config chassis.Config, to netip.AddrPort) string {
-	if err := config.Network.Reach(to.Addr()); err != nil {
+func routeState(sw *chassis.Chassis, to netip.AddrPort) string {
+	if err := sw.Reach(to.Addr()); err != nil {
 		return err.Error()
 	}
 	return "in reach"
@@ -118,7 +118,7 @@ func showSNMP(c *call, sw *chassis.Chassis) error {
 	users.orElse("No v3 users.")
 	receivers := c.table("Trap receiver", "Version", "Sent as", "Route")
 	for _, receiver := range config.SNMP.Traps {
-		receivers.row(receiver.Address, receiver.Version, receiver.Principal, routeState(config, receiver.Address))
+		receivers.row(receiver.Address, receiver.Version, receiver.Principal, routeState(sw, receiver.Address))
 	}
 	receivers.orElse("No trap receivers.")
 	return nil
@@ -134,7 +134,7 @@ func syslogCommands() []command {
 			c.table().field("facility", config.Syslog.Facility)
 			receivers := c.table("Receiver", "Severity", "Route")
 			for _, r := range config.Syslog.Receivers {
-				receivers.row(r.Address, r.Severity, routeState(config, r.Address))
+				receivers.row(r.Address, r.Severity, routeState(sw, r.Address))
 			}
 			receivers.orElse("No syslog receivers.")
 			return nil

@@ -136,7 +136,7 @@ func clockCommands() []command {
 			mode: privilegedMode, also: []*mode{ntpMode}, syntax: "clock set <date> <time>", params: params{date, hour}, help: "Set the switch's clock", basis: assumed,
 			do: func(c *call, sw *chassis.Chassis) error {
 				return c.configure(func(config *chassis.Config) error {
-					if config.NTPObstacle() == nil {
+					if sw.NTPObstacle() == nil {
 						return errors.New("NTP keeps the clock; disable it first with: ntp mode set disable")
 					}
 					h, m, s := hour.of(c).Clock()
@@ -160,7 +160,7 @@ func clockCommands() []command {
 func showNTP(c *call, sw *chassis.Chassis) error {
 	config, list := sw.Config(), c.table()
 	state := either(config.Clock.OffsetSeconds == 0, "synchronized", "synchronizing")
-	if obstacle := config.NTPObstacle(); obstacle != nil {
+	if obstacle := sw.NTPObstacle(); obstacle != nil {
 		state = fmt.Sprintf("not synchronized (%v)", obstacle)
 	}
 	list.field("mode", either(config.Clock.NTP, "enable", "disable"))

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/isrsim/isrsim/hwprofiles"
 	"github.com/isrsim/isrsim/internal/firmware"
 	"github.com/isrsim/isrsim/internal/flash"
 	"github.com/isrsim/isrsim/internal/lab"
@@ -154,4 +155,26 @@ func TestRunningConfigHidesTheSubnetsKeys(t *testing.T) {
 	o.shows("sm.m_key = (hidden)", "running-config show")
 	o.shows("sm.sa_key = (hidden) sm.sm_key = (hidden) sm.subnet_prefix = 0xfe80000000000000", "running-config show")
 	o.shows("pkey = 0x7fff", "running-config show")
+}
+
+func TestNTPAndFTPNeedTheManagementCable(t *testing.T) {
+	o := newOperator(t, "isr9096")
+	patch := func(plugged bool) {
+		o.inRoom(func(*lab.Lab) error {
+			slot := o.sw.chassis.Slots(hwprofiles.Controller)[0]
+			for _, jack := range slot.Part().Model.Jacks {
+				if err := slot.SetPatched(jack.Name, plugged); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+	}
+	patch(false)
+	o.run("clock set 2031-05-06 07:08:09", "config", "ntp", "ntp server set 192.168.1.9", "ntp mode set enable")
+	o.settle()
+	o.shows("2031", "clock show")
+	o.refused("has no link", "config", "ftp", "server 192.168.1.9", "end", "update software new.img")
+	patch(true)
+	o.shows("UTC 2008", "clock show")
 }

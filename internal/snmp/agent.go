@@ -72,10 +72,20 @@ func (a *Agent) Serve(socket net.PacketConn) {
 		if errors.Is(err, net.ErrClosed) {
 			return
 		}
-		if err == nil {
+		if err == nil && a.arrives() {
 			a.serveOne(socket, buffer[:size:size], from)
 		}
 	}
+}
+
+// arrives reports whether a datagram gets in by the management port, whose LED then blinks.
+func (a *Agent) arrives() (linked bool) {
+	_ = a.world.Do(func() { // nothing gets in to a lab that has stopped
+		if linked = a.sw.Reachable(); linked {
+			a.sw.NoteEthernetTraffic()
+		}
+	})
+	return linked
 }
 
 func (a *Agent) serveOne(socket net.PacketConn, message []byte, from net.Addr) {

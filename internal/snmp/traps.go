@@ -76,7 +76,14 @@ func (a *Agent) review() {
 			a.linkTrap(linkDown, e)
 		case event.Inserted, event.Removed, event.SurpriseRemoval:
 			a.notify(entConfigChange, func() []binding { return a.describe(e) })
-		case event.AlarmRaised, event.Threshold:
+		case event.Threshold:
+			// What only informs is a counter that has calmed down or been cleared.
+			trap := mteTriggerRising
+			if e.Severity == event.Info {
+				trap = mteTriggerFalling
+			}
+			a.notify(trap, func() []binding { return a.trigger(e) })
+		case event.AlarmRaised:
 			a.notify(mteTriggerRising, func() []binding { return a.trigger(e) })
 		case event.AlarmCleared:
 			a.notify(mteTriggerFalling, func() []binding { return a.trigger(e) })
@@ -158,7 +165,7 @@ func (a *Agent) notify(trap oid, read func() []binding) {
 	}
 	uptime, values := a.sw.Uptime(), read()
 	for _, receiver := range now.config.SNMP.Traps {
-		if now.config.Network.Reach(receiver.Address.Addr()) == nil {
+		if a.sw.Reach(receiver.Address.Addr()) == nil {
 			a.out.Post(receiver.Address, func() ([]byte, error) { return a.compose(now, receiver, trap, uptime, values) })
 		}
 	}

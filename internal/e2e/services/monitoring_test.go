@@ -49,12 +49,16 @@ func (c *collected) Write(data []byte) (int, error) {
 	return c.text.Write(data)
 }
 
+func (c *collected) String() string {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	return c.text.String()
+}
+
 func (c *collected) await(t *testing.T, fragments ...string) {
 	t.Helper()
 	for deadline := time.Now().Add(harness.Patience / 4); ; time.Sleep(20 * time.Millisecond) {
-		c.mutex.Lock()
-		text := c.text.String()
-		c.mutex.Unlock()
+		text := c.String()
 		for len(fragments) > 0 && strings.Contains(text, fragments[0]) {
 			fragments = fragments[1:]
 		}
@@ -197,4 +201,43 @@ func TestColdStartByV1AndV3(t *testing.T) {
 	l.Run("wait")
 	v1.await(t, "Cold Start", "10.1.2.3")
 	v3.await(t, "OID: .1.3.6.1.6.3.1.1.5.1")
+}
+
+func TestMonitoringIsSilentWithoutTheManagementPort(t *testing.T) {
+	l := harness.Up(t, "isr9096", "--clock", "manual")
+	trapAddress, traps := trapReceiver(t, "authCommunity log public\n")
+	syslogAddress, syslog := syslogReceiver(t)
+	switchCLI(l, "config", "snmp", "trap add "+trapAddress, "exit", "syslog", "server add "+syslogAddress)
+	l.Run("pull", "sw1/sctrl")
+	l.Run("pull", "sw1/line1")
+	l.Run("wait")
+	harness.Contains(t, ask(t, l, "snmpget", "-v2c -c public -t 1 -r 0", ".1.3.6.1.2.1.1.5.0"), "Timeout")
+	l.Run("insert", "sw1/sctrl")
+	l.Run("wait")
+	l.Run("pull", "sw1/line2")
+	l.Run("wait")
+	harness.Contains(t, ask(t, l, "snmpget", "-v2c -c public", ".1.3.6.1.2.1.1.5.0"), "ISR9096")
+	// Datagrams go out in order, so any about line1 would have come before these.
+	traps.await(t, `"line2 slot"`)
+	syslog.await(t, "sw1/line2: ")
+	if all := traps.String() + syslog.String(); strings.Contains(all, "line1 slot") || strings.Contains(all, "sw1/line1: ") {
+		t.Errorf("news got out with no way to go:\n%.3000s", all)
+	}
+}
+
+func TestCounterThresholdTrapsRiseAndFall(t *testing.T) {
+	l := harness.Up(t, "isr9024d-m", "--clock", "manual")
+	address, traps := trapReceiver(t, "authCommunity log public\n")
+	switchCLI(l, "config", "snmp", "trap add "+address)
+	l.Run("fault", "add", "bad-cable", "sw1/7")
+	l.Run("advance", "3m")
+	l.Run("fault", "clear", "--all")
+	l.Run("advance", "10m")
+	const rising, falling = "OID: .1.3.6.1.2.1.88.2.0.2", "OID: .1.3.6.1.2.1.88.2.0.3"
+	traps.await(t, "sw1/7", "(threshold 10)", "has stopped growing")
+	for line := range strings.Lines(traps.String()) {
+		if strings.Contains(line, "(threshold 10)") && !strings.Contains(line, rising) || strings.Contains(line, "has stopped growing") && !strings.Contains(line, falling) {
+			t.Errorf("the wrong trap: %s", line)
+		}
+	}
 }
