@@ -68,7 +68,7 @@ func (c *Chassis) restore(setup Setup) error {
 	}
 	c.configFile = c.flashFile("config.json", configFormat)
 	c.logFile.File = c.flashFile("events.jsonl", flash.Format{Name: "isrsim-events", Version: 1})
-	c.logFile.Capacity = logCapacity
+	c.logFile.Capacity, c.logFile.Thin = logCapacity, event.Thin
 	c.lidFile = c.flashFile("lids.json", flash.Format{Name: "isrsim-lids", Version: 1})
 	c.noteFlashProblem(c.configFile.Load(func(data []byte) error {
 		config := c.FactoryConfig()
@@ -80,9 +80,7 @@ func (c *Chassis) restore(setup Setup) error {
 	}))
 	events, err := c.logFile.Load()
 	c.noteFlashProblem(err)
-	for _, old := range events {
-		c.log.Add(old)
-	}
+	c.log.Restore(events)
 	c.loggedUpTo = c.log.Last()
 	c.smMemory, err = flash.Load(&c.lidFile, c.smMemory)
 	c.noteFlashProblem(err)
@@ -103,6 +101,12 @@ func (c *Chassis) reportFlashAtBoot() {
 			c.Record(event.Critical, event.Config, c.name, problem.Error())
 		}
 	})
+}
+
+// WatchUnsaved calls f whenever Unsaved has something new.
+func (c *Chassis) WatchUnsaved(f func()) {
+	c.log.Added.Watch(func(event.Event) { f() })
+	c.smMemory.Changed.Watch(func(struct{}) { f() })
 }
 
 // Unsaved takes the new events and the SM's memory of LIDs, and returns what

@@ -161,7 +161,7 @@ func TestNTPAndFTPNeedTheManagementCable(t *testing.T) {
 	o := newOperator(t, "isr9096")
 	patch := func(plugged bool) {
 		o.inRoom(func(*lab.Lab) error {
-			slot := o.sw.chassis.Slots(hwprofiles.Controller)[0]
+			slot := o.sw.chassis.Slots(hwprofiles.Control)[0]
 			for _, jack := range slot.Part().Model.Jacks {
 				if err := slot.SetPatched(jack.Name, plugged); err != nil {
 					return err
@@ -177,4 +177,27 @@ func TestNTPAndFTPNeedTheManagementCable(t *testing.T) {
 	o.refused("has no link", "config", "ftp", "server 192.168.1.9", "end", "update software new.img")
 	patch(true)
 	o.shows("UTC 2008", "clock show")
+}
+
+func TestPollingLeavesHardwareEventsInTheLogAndInFlash(t *testing.T) {
+	options := lab.Options{Flash: flash.Folder(t.TempDir())}
+	o := operatorIn(t, labtest.Preset(t, "isr9024d-m", options))
+	o.run("port disable 7")
+	o.settle()
+	want := o.run("event-log show kind link-down")
+	for range 3 {
+		for range 2000 {
+			o.run()
+		}
+		var save func() error
+		o.inRoom(func(*lab.Lab) error {
+			save = o.sw.chassis.Unsaved()
+			return nil
+		})
+		if err := save(); err != nil {
+			t.Fatal(err)
+		}
+	}
+	o.shows("7 link down", "event-log show kind link-down")
+	operatorIn(t, labtest.Preset(t, "isr9024d-m", options)).shows(want, "event-log show kind link-down")
 }

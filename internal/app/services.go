@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/isrsim/isrsim/chassis"
-	"github.com/isrsim/isrsim/internal/event"
 	"github.com/isrsim/isrsim/internal/outbox"
 	"github.com/isrsim/isrsim/internal/snmp"
 	"github.com/isrsim/isrsim/internal/syslog"
@@ -59,7 +58,7 @@ func (a *App) keepRecords() error {
 	queued := map[*chassis.Chassis]bool{} // belongs to the world
 	if err := a.loop.Do(func() {
 		for _, c := range managed {
-			c.Log().Added.Watch(func(event.Event) {
+			c.WatchUnsaved(func() {
 				if !queued[c] {
 					queued[c] = true
 					due <- c

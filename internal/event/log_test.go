@@ -20,3 +20,25 @@ func TestLogKeepsTheNewest(t *testing.T) {
 		}
 	}
 }
+
+func TestLoginsGiveWayToOtherEvents(t *testing.T) {
+	log := NewLog(8)
+	add := func(kind Kind, times int, want ...uint64) {
+		t.Helper()
+		for range times {
+			log.Add(Event{Kind: kind})
+		}
+		var got []uint64
+		for _, e := range log.After(0) {
+			got = append(got, e.Sequence)
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("after %d of %s: got %v, want %v", times, kind, got, want)
+		}
+	}
+	add(Login, 1, 1)
+	add(LinkDown, 3, 1, 2, 3, 4)
+	add(Login, 96, 2, 3, 4, 96, 97, 98, 99, 100)
+	add(LinkUp, 5, 3, 4, 100, 101, 102, 103, 104, 105)
+	add(LinkUp, 3, 101, 102, 103, 104, 105, 106, 107, 108)
+}

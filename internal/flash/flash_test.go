@@ -10,6 +10,7 @@ func TestJournalIsBoundedAndDropsATornLine(t *testing.T) {
 	store := Folder(t.TempDir())
 	open := func() (*Journal[int], []int) {
 		journal := &Journal[int]{File: File{Store: store, Name: "log", Format: Format{"test", 1}}, Capacity: 3}
+		journal.Thin = func(records []int, capacity int) []int { return records[len(records)-capacity:] }
 		records, err := journal.Load()
 		if err != nil {
 			t.Fatal(err)

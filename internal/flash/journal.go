@@ -13,15 +13,16 @@ import (
 type Journal[T any] struct {
 	File
 	Capacity int
+	// Thin chooses the records that outlast a cut.
+	Thin func(records []T, capacity int) []T
 
-	// lines are the records that the file should hold, of which it is known to hold the first saved.
-	lines [][]byte
-	saved int
+	// records are those that the file should hold, of which it is known to hold the first saved.
+	records []T
+	saved   int
 }
 
 // Load returns the saved records. A last line that a crash cut short is dropped.
 func (j *Journal[T]) Load() ([]T, error) {
-	var records []T
 	err := j.read(func(data []byte) error {
 		lines := slices.Collect(bytes.Lines(data[:bytes.LastIndexByte(data, '\n')+1]))
 		var format Format
@@ -37,45 +38,44 @@ func (j *Journal[T]) Load() ([]T, error) {
 				return fmt.Errorf("it is damaged in line %d: %w", index+2, err)
 			}
 		}
-		records, j.lines = found, lines[1:]
+		j.records = found
 		if bytes.HasSuffix(data, []byte("\n")) {
-			j.saved = len(j.lines)
+			j.saved = len(found)
 		}
 		return nil
 	})
-	return records, err
+	return slices.Clone(j.records), err
 }
 
 // Add saves more records. After a failure, the next call saves them too.
 func (j *Journal[T]) Add(records []T) error {
-	for _, record := range records {
-		line, err := json.Marshal(record)
-		if err != nil {
-			return err
-		}
-		j.lines = append(j.lines, append(line, '\n'))
+	if j.records = append(j.records, records...); len(j.records) > 2*j.Capacity {
+		j.records, j.saved = j.Thin(j.records, j.Capacity), 0
 	}
-	if len(j.lines) > 2*j.Capacity {
-		j.lines, j.saved = slices.Clone(j.lines[len(j.lines)-j.Capacity:]), 0
-	}
-	if j.saved == len(j.lines) {
+	if j.saved == len(j.records) {
 		return nil
 	}
 	err := j.write()
-	if j.saved = len(j.lines); err != nil {
+	if j.saved = len(j.records); err != nil {
 		j.saved = 0
 	}
 	return err
 }
 
 func (j *Journal[T]) write() error {
-	unsaved := bytes.Join(j.lines[j.saved:], nil)
+	var unsaved bytes.Buffer
+	encoder := json.NewEncoder(&unsaved)
+	for _, record := range j.records[j.saved:] {
+		if err := encoder.Encode(record); err != nil {
+			return err
+		}
+	}
 	if j.saved > 0 {
-		return writeFailure(j.Store.Append(j.Name, unsaved))
+		return writeFailure(j.Store.Append(j.Name, unsaved.Bytes()))
 	}
 	header, err := json.Marshal(j.Format)
 	if err != nil {
 		return err
 	}
-	return j.replace(slices.Concat(header, []byte("\n"), unsaved))
+	return j.replace(slices.Concat(header, []byte("\n"), unsaved.Bytes()))
 }

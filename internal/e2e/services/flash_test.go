@@ -1,0 +1,95 @@
+package services
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/isrsim/isrsim/internal/e2e/harness"
+)
+
+func flashFile(t *testing.T, l *harness.Lab, name string) string {
+	t.Helper()
+	folders, _ := filepath.Glob(filepath.Join(l.Dir, "flash", "*", "sw1"))
+	if len(folders) != 1 {
+		t.Fatalf("the switch's flash is in %v", folders)
+	}
+	return filepath.Join(folders[0], name)
+}
+
+func TestSettingsLIDsAndLogOutlastEveryRestart(t *testing.T) {
+	up := []string{"up", "--detach", "isr9096", "--clock", "manual"}
+	l := harness.New(t)
+	l.Run(up...)
+	factoryLIDs := switchCLI(l, "neighbors show line4")
+	// With another LMC and line1 dark, the SM hands out LIDs that it would not choose again with line1 lit.
+	switchCLI(l, "slot power set line1 off", "port disable line2/7", "port width set line2/8 1x",
+		"config", "security", "user add ops admin", "their secret", "their secret", "exit",
+		"sm", "sm-info verbosity set quiet", "sm-info lmc set 2", "m-key set 0x1234 protection 2", "partition add blue 0x10", "partition member set blue full h30")
+	l.Run("wait")
+	switchCLI(l, "slot power set line1 on")
+	state := func() string {
+		l.Run("wait")
+		return switchCLI(l, "running-config show", "neighbors show", "cable-config show line2", "partition show blue", "event-log show kind config match line")
+	}
+	before := state()
+	if switchCLI(l, "neighbors show line4") == factoryLIDs {
+		t.Fatal("the LIDs have not moved, so their return would show nothing")
+	}
+	for _, restart := range []struct {
+		name string
+		do   func()
+	}{
+		{"kill -9", func() {
+			// The log is written after the LIDs.
+			switchCLI(l, "sweep start")
+			harness.Eventually(t, "the log is saved", func() bool {
+				saved, _ := os.ReadFile(flashFile(t, l, "events.jsonl"))
+				return strings.Contains(string(saved), "sweep start")
+			})
+			if err := syscall.Kill(l.Status().PID, syscall.SIGKILL); err != nil {
+				t.Fatal(err)
+			}
+			harness.Eventually(t, "the lab starts again", func() bool { return l.Try(up...).Status == 0 })
+		}},
+		{"reload", func() { switchCLI(l, "reload", "y") }},
+		{"failover", func() { switchCLI(l, "smb-state switchover", "y") }},
+		{"power cycle", func() { l.Run("power", "cycle", "sw1") }},
+		{"down", func() { l.Run("down"); l.Run(up...) }},
+	} {
+		restart.do()
+		if after := state(); after != before {
+			t.Fatalf("before %s:\n%s\nafter it:\n%s", restart.name, before, after)
+		}
+	}
+}
+
+func TestADetachedStartWarnsOfDamagedFlash(t *testing.T) {
+	l := harness.Up(t, "isr9024d-m", "--clock", "manual")
+	switchCLI(l, "config", "names", "system-name set core")
+	l.Run("down")
+	if err := os.WriteFile(flashFile(t, l, "config.json"), []byte(`{"format`), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	harness.Contains(t, l.Try("up", "--detach", "isr9024d-m").Stderr, "config.json was not used")
+}
+
+func TestAFullDiskFailsTheCommandAndLosesNothing(t *testing.T) {
+	if _, err := os.Stat("/dev/full"); err != nil {
+		t.Skip("this system has no /dev/full")
+	}
+	l := harness.Up(t, "isr9024d-m", "--clock", "manual")
+	switchCLI(l, "config", "names", "system-name set first")
+	// The kernel answers a write to the temporary file with ENOSPC.
+	if err := os.Symlink("/dev/full", flashFile(t, l, ".unfinished-config.json")); err != nil {
+		t.Fatal(err)
+	}
+	refused := l.Try("cli", "sw1", "port disable 7")
+	harness.Contains(t, refused.Stderr, "no space left on device", "nothing was changed")
+	harness.Contains(t, switchCLI(l, "port show"), "24 Active")
+	l.Run("down")
+	l.Run("up", "--detach", "isr9024d-m", "--clock", "manual")
+	harness.Contains(t, switchCLI(l, "port show", "system show"), "24 Active", "= first")
+}
