@@ -59,6 +59,9 @@ func (s *Scheduler) Next() (Time, bool) {
 	return s.queue[0].due, true
 }
 
+// Timers counts the pending timers.
+func (s *Scheduler) Timers() int { return len(s.queue) }
+
 // RunUntil fires every timer due by limit and leaves the clock there.
 func (s *Scheduler) RunUntil(limit Time) {
 	for len(s.queue) > 0 && s.queue[0].due <= limit {

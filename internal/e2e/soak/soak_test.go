@@ -1,0 +1,173 @@
+// Package soak wears labs out: with random actions, and with weeks of virtual time.
+package soak
+
+import (
+	"flag"
+	"fmt"
+	"maps"
+	"runtime/debug"
+	"slices"
+	"strconv"
+	"testing"
+
+	"github.com/isrsim/isrsim/hwprofiles"
+	"github.com/isrsim/isrsim/internal/lab"
+)
+
+var (
+	actionCount = flag.Int("actions", len(labs)*roundActions, "how many random actions to take, in rounds of a thousand")
+	firstSeed   = flag.Uint64("seed", 0, "the seed of the first round; each further one takes the next")
+	trace       = flag.Bool("trace", false, "print each action before it is taken")
+)
+
+const (
+	roundActions = 1000
+	// longestSpell is the most actions between two repairs.
+	longestSpell = 150
+)
+
+// labs are taken in turn, by seed.
+var labs = []func() (lab.Spec, error){
+	ring, preset("isr9024d-m", 2), preset("isr9096", 8), preset("c7000-ddr", 1), preset("isr9024", 2),
+	preset("isr9024-12x-m", 1), ring, preset("isr9024s-m", 4), preset("c7000-qdr", 4), ring,
+}
+
+// labFor gives a big director to one seed in fifty, because an action costs ten times as much there.
+func labFor(seed uint64) (lab.Spec, error) {
+	if seed%50 == 49 {
+		return preset("isr9288-ddr", 24)()
+	}
+	return labs[seed%uint64(len(labs))]()
+}
+
+// preset keeps every nth of the cabled hosts, which leaves sockets free for new cables.
+func preset(name string, nth int) func() (lab.Spec, error) {
+	return func() (lab.Spec, error) {
+		spec, err := lab.PresetSpec(hwprofiles.Builtin(), name)
+		blades := len(spec.Hosts) - len(spec.Cables)
+		hosts, cables := spec.Hosts[blades:], spec.Cables
+		spec.Hosts, spec.Cables = slices.Clone(spec.Hosts[:blades]), nil
+		for index := 0; index < len(cables); index += nth {
+			spec.Hosts, spec.Cables = append(spec.Hosts, hosts[index]), append(spec.Cables, cables[index])
+		}
+		return spec, err
+	}
+}
+
+// ring is four switches, three of them with an SM, and hosts that have one or both ports cabled.
+func ring() (lab.Spec, error) {
+	spec := lab.Spec{Name: "ring"}
+	models := []string{"isr9024d-m", "isr9024-m", "isr9024d", "isr9024s-m"}
+	for index, model := range models {
+		name, next := fmt.Sprint("sw", index+1), fmt.Sprint("sw", (index+1)%len(models)+1)
+		single, dual := fmt.Sprint("h", 2*index+1), fmt.Sprint("h", 2*index+2)
+		spec.Chassis = append(spec.Chassis, lab.ChassisSpec{Name: name, Model: model})
+		spec.Hosts = append(spec.Hosts, lab.HostSpec{Name: single, Adapter: "Mellanox-MemFree-DDR"}, lab.HostSpec{Name: dual, Adapter: "HCA-400"})
+		spec.Cables = append(spec.Cables,
+			lab.CableSpec{From: name + "/1", To: single + "/1"}, lab.CableSpec{From: name + "/2", To: dual + "/1"},
+			lab.CableSpec{From: next + "/3", To: dual + "/2"}, lab.CableSpec{From: name + "/4", To: next + "/5"})
+	}
+	return spec, nil
+}
+
+// move is one sort of action. It reports whether the lab took it.
+type move struct {
+	name   string
+	weight int
+	take   func(*round) bool
+}
+
+var moves = []move{
+	{"advance", 14, (*round).advance},
+	{"pull", 3, (*round).pull},
+	{"insert", 5, (*round).insert},
+	{"press", 2, (*round).press},
+	{"unplug", 3, (*round).unplug},
+	{"plug", 5, (*round).plug},
+	{"replace", 2, (*round).replace},
+	{"power", 3, (*round).power},
+	{"ambient", 1, (*round).ambient},
+	{"fault", 8, (*round).addFault},
+	{"clear", 4, (*round).clearFault},
+	{"traffic", 2, (*round).traffic},
+	{"command", 14, (*round).command},
+	{"garbled command", 3, (*round).garbledCommand},
+	{"get", 14, (*round).get},
+	{"set", 10, (*round).set},
+	{"garbled MAD", 5, (*round).garbledMAD},
+	{"look", 1, (*round).look},
+}
+
+// tally counts what was tried and what the lab took, so that a run which does nothing cannot pass.
+type tally struct{ tried, taken map[string]int }
+
+func (t tally) count(what string, taken bool) bool {
+	if t.tried[what]++; taken {
+		t.taken[what]++
+	}
+	return taken
+}
+
+func TestRandomActions(t *testing.T) {
+	// The labs are so small that collecting their garbage at the usual pace would take a third of the time.
+	defer debug.SetGCPercent(debug.SetGCPercent(800))
+	counts, rounds := tally{map[string]int{}, map[string]int{}}, (*actionCount+roundActions-1)/roundActions
+	for index := range uint64(rounds) {
+		seed := *firstSeed + index
+		// Not through t: a panic in the lab's own goroutine would lose it.
+		fmt.Println("seed", seed)
+		t.Run(strconv.FormatUint(seed, 10), func(t *testing.T) { newRound(t, seed, counts).play() })
+	}
+	actions := 0
+	for _, m := range moves {
+		actions += counts.tried[m.name]
+	}
+	t.Logf("%d actions in %d rounds", actions, rounds)
+	for _, what := range slices.Sorted(maps.Keys(counts.tried)) {
+		t.Logf("%8d of %8d  %s", counts.taken[what], counts.tried[what], what)
+	}
+	if rounds < len(labs) {
+		return
+	}
+	expected := slices.Clone(surfaces)
+	for _, m := range moves {
+		expected = append(expected, m.name)
+	}
+	for _, kind := range lab.FaultKinds() {
+		expected = append(expected, "fault "+kind.Name)
+	}
+	for _, what := range expected {
+		if counts.taken[what] == 0 {
+			t.Errorf("the lab never took: %s", what)
+		}
+	}
+}
+
+// play alternates spells of random actions with repairs.
+func (r *round) play() {
+	for left := roundActions; left > 0; {
+		spell := min(left, 1+r.random.IntN(longestSpell))
+		left -= spell
+		// A spell of few sorts reaches states that the whole mixture would trample on.
+		var deck []move
+		for _, m := range moves {
+			if r.oneIn(3) && m.name != "advance" {
+				continue
+			}
+			deck = append(deck, slices.Repeat([]move{m}, m.weight)...)
+		}
+		for range spell {
+			m := pick(r, deck)
+			r.counts.count(m.name, m.take(r))
+			r.inWorld(r.checkLinks)
+			if r.oneIn(10) {
+				r.compareSurfaces()
+			}
+		}
+		if r.oneIn(4) {
+			r.checkSaved()
+		}
+		r.repair()
+		r.compareSurfaces()
+	}
+}
