@@ -7,6 +7,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/internal/sm"
 	"github.com/isrsim/isrsim/internal/yamlfile"
 )
 
@@ -50,6 +51,7 @@ func (s *settings) ReadYAML(node *yaml.Node) (err error) {
 
 // overlay checks a node against a type, and returns as JSON only the keys that it gives.
 func overlay(node *yaml.Node, t reflect.Type) ([]byte, error) {
+	t = asWritten(t)
 	value := reflect.New(t)
 	if isText(t) || t.Kind() != reflect.Struct {
 		if err := dialect.Decode(node, value.Elem()); err != nil {
@@ -72,6 +74,14 @@ func overlay(node *yaml.Node, t reflect.Type) ([]byte, error) {
 		}
 	}
 	return json.Marshal(object)
+}
+
+// asWritten returns the type that has the shape of a setting's JSON.
+func asWritten(t reflect.Type) reflect.Type {
+	if t == reflect.TypeFor[sm.Thresholds]() {
+		return reflect.TypeFor[map[string]uint16]()
+	}
+	return t
 }
 
 // merge lays one JSON value over another, key by key where both are objects.
