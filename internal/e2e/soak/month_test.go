@@ -12,6 +12,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -33,7 +34,7 @@ var days = flag.Int("days", 2, "how many days of virtual time the long-lived lab
 
 const (
 	shift = 6 * time.Hour
-	// The first day fills the logs. From then on nothing may grow by more than this.
+	// After the first day nothing may grow by more than this.
 	heapSlack  = 2 << 20
 	timerSlack = 10
 	// A switch's log on disk swings between one and two times its 4,096 events.
@@ -83,6 +84,10 @@ func TestLongLifeStaysBounded(t *testing.T) {
 			}
 		}
 	}()
+	// Full logs from the start, so that their filling is not taken for growth.
+	for range 4 {
+		s.do(append([]string{"cli", "sw1"}, slices.Repeat([]string{"counters clear 1"}, journalEvents/4)...)...)
+	}
 	own := receiver.LocalAddr().String()
 	s.do("cli", "sw1", "config", "snmp", "trap add "+own, "exit", "syslog", "server add "+own+" critical")
 	s.do("fault", "add", "flapping-link", "h3", "period=1m", "every=1h")
@@ -93,7 +98,7 @@ func TestLongLifeStaysBounded(t *testing.T) {
 	var first, last usage
 	for day := 1; day <= *days; day++ {
 		for range 24 * time.Hour / shift {
-			s.work(day == 1)
+			s.work()
 		}
 		if day == 1 {
 			first = s.measure()
@@ -119,7 +124,7 @@ func (u usage) within(first usage) bool {
 }
 
 // work is one shift: every sort of client comes, sees things break and be replaced, and goes.
-func (s site) work(fillLogs bool) {
+func (s site) work() {
 	client := api.NewClient(s.dir)
 	stream, err := client.Open(s.t.Context(), http.MethodGet, "/v1/events/stream", nil)
 	must(s.t, err)
@@ -134,12 +139,6 @@ func (s site) work(fillLogs bool) {
 	defer s.useTelnet().Close()
 	s.do("traffic", "start", "all-to-all", "for=1h")
 	s.do("traffic", "start", "pair", "h1", "h3")
-	if fillLogs {
-		for range journalEvents / 4 / 50 {
-			s.do("cli", "sw1", "port disable all", "port enable all")
-			s.do("wait")
-		}
-	}
 	s.do("advance", (shift / 2).String())
 	s.do("traffic", "stop", "--all")
 	s.do("replace", "h6")
