@@ -73,7 +73,7 @@ func checkDevice(path string, trouble checkState) finding {
 		if me, err := user.Current(); err == nil {
 			joined, _ = me.GroupIds()
 		}
-		return finding{trouble, fmt.Sprintf("%s (%v): %v", path, info.Mode(), err), accessRemedy(info.Mode(), strconv.Itoa(int(stat.Gid)), joined)}
+		return finding{trouble, fmt.Sprintf("%s (mode %04o): %v", path, uint32(info.Mode().Perm()), err), accessRemedy(info.Mode(), strconv.Itoa(int(stat.Gid)), joined)}
 	}
 	return fine("you may read and write %s", path)
 }

@@ -67,7 +67,7 @@ func addLibrary(files tree, t target, work string) error {
 	if t == (target{runtime.GOOS, runtime.GOARCH}) {
 		compiler = "cc"
 	}
-	if _, err := exec.LookPath(compiler); err != nil {
+	if _, err := exec.LookPath(compiler); errors.Is(err, exec.ErrNotFound) {
 		log.Printf("%s/%s gets no host library, because %s is not installed; `isrsim exec` will need a C compiler there", t.os, t.arch, compiler)
 		return nil
 	}
