@@ -1,6 +1,7 @@
 package umad
 
 import (
+	"net"
 	"runtime"
 	"sync/atomic"
 	"syscall"
@@ -20,58 +21,70 @@ var spinners atomic.Int32
 // eagerReader reads a socket, and polls it briefly before it sleeps: a tool's
 // time goes to wake-ups, not to the model. Where polling does not pay, it backs off.
 type eagerReader struct {
-	raw           syscall.RawConn
+	socket        socket
 	rest, resting int
 	alone         bool
+	// watched is the copy to sleep on. It is given up while polling pays.
+	watched net.Conn
 
 	buffer []byte
 	got    int
-	slept  bool
+	done   bool
 	// try is attempt, bound once.
-	try func(fd uintptr) bool
+	try func(fd uintptr)
 }
 
-func newEagerReader(raw syscall.RawConn) *eagerReader {
-	r := &eagerReader{raw: raw, alone: runtime.GOMAXPROCS(0) == 1}
+func newEagerReader(s socket) *eagerReader {
+	r := &eagerReader{socket: s, alone: runtime.GOMAXPROCS(0) == 1}
 	r.try = r.attempt
 	return r
 }
 
 // read returns 0 at the end of the stream, whatever ended it.
 func (r *eagerReader) read(buffer []byte) int {
-	r.buffer, r.got, r.slept = buffer, 0, false
-	if r.raw.Read(r.try) != nil {
-		return 0
+	r.buffer = buffer
+	for r.watched == nil || r.resting == 0 {
+		if r.socket.raw.Control(r.try) != nil {
+			return 0
+		}
+		if r.done {
+			return r.got
+		}
+		if r.watched == nil {
+			r.watched = r.socket.watched()
+		}
+		r.resting = max(r.resting, 1)
 	}
-	return max(r.got, 0)
+	r.resting--
+	got, _ := r.watched.Read(buffer)
+	return got
 }
 
-func (r *eagerReader) attempt(fd uintptr) (done bool) {
-	done = r.readNow(fd) || !r.slept && r.spin(fd)
-	r.slept = true
-	return done
+func (r *eagerReader) unwatch() {
+	if r.watched != nil {
+		r.watched.Close()
+		r.watched = nil
+	}
 }
+
+func (r *eagerReader) attempt(fd uintptr) { r.done = r.readNow(fd) || r.spin(fd) }
 
 func (r *eagerReader) readNow(fd uintptr) (done bool) {
-	var err error
-	for r.got, err = syscall.Read(int(fd), r.buffer); err == syscall.EINTR; {
-		r.got, err = syscall.Read(int(fd), r.buffer)
-	}
-	return err != syscall.EAGAIN
+	var errno syscall.Errno
+	r.got, errno = transferNow(syscall.SYS_READ, fd, r.buffer)
+	return errno != syscall.EAGAIN && errno != syscall.EINTR
 }
 
 func (r *eagerReader) spin(fd uintptr) (done bool) {
-	if r.resting > 0 {
-		r.resting--
-		return false
-	}
 	defer spinners.Add(-1)
 	if spinners.Add(1) > 1 || r.alone {
 		return false
 	}
 	for start := time.Now(); time.Since(start) < spinTime; {
 		if r.readNow(fd) {
-			r.rest /= 2
+			if r.rest /= 2; r.rest == 0 {
+				r.unwatch()
+			}
 			return true
 		}
 	}

@@ -4,6 +4,7 @@ package umad
 
 import (
 	"cmp"
+	"context"
 	"encoding/binary"
 	"errors"
 	"io"
@@ -35,6 +36,9 @@ type Server struct {
 	listener net.Listener
 	sysfs    sysfs
 	running  sync.WaitGroup
+	// life ends at Close.
+	life context.Context
+	end  context.CancelFunc
 
 	mutex       sync.Mutex
 	connections map[*net.UnixConn]struct{} // nil once closed
@@ -54,6 +58,7 @@ func Serve(l *lab.Lab, world *loop.Loop, dir labdir.Dir) (*Server, error) {
 		lab: l, loop: world, listener: listener, sysfs: sysfs{dir: dir},
 		connections: map[*net.UnixConn]struct{}{}, sessions: map[uint64]*client{},
 	}
+	s.life, s.end = context.WithCancel(context.Background())
 	s.running.Go(s.accept)
 	return s, nil
 }
@@ -61,6 +66,7 @@ func Serve(l *lab.Lab, world *loop.Loop, dir labdir.Dir) (*Server, error) {
 // Close ends every connection, and waits for that.
 func (s *Server) Close() {
 	s.listener.Close()
+	s.end()
 	s.mutex.Lock()
 	for connection := range s.connections {
 		connection.Close()
@@ -205,6 +211,8 @@ func (s *Server) openPort(connection *net.UnixConn, name string, number int) err
 	if err != nil {
 		return err
 	}
+	defer stream.file.Close()
+	defer context.AfterFunc(s.life, stream.hangUp)()
 	var c *client
 	var session uint64
 	if err := s.onHost(name, func(host *lab.Host) (err error) {
@@ -217,7 +225,10 @@ func (s *Server) openPort(connection *net.UnixConn, name string, number int) err
 		return err
 	}
 	grant(connection, native.AppendUint64(nil, session))
-	s.running.Go(stream.write)
+	connection.Close()
+	var writer sync.WaitGroup
+	defer writer.Wait()
+	writer.Go(stream.write)
 	stream.read(c)
 	_ = s.loop.Do(func() {
 		delete(s.sessions, session)

@@ -23,8 +23,7 @@ const (
 
 // stream is the connection of an open port.
 type stream struct {
-	connection *net.UnixConn
-	raw        syscall.RawConn
+	socket
 	// unsent wakes the writer, and ended stops it.
 	unsent, ended chan struct{}
 
@@ -41,8 +40,8 @@ type stream struct {
 }
 
 func newStream(connection *net.UnixConn) (*stream, error) {
-	raw, err := connection.SyscallConn()
-	s := &stream{connection: connection, raw: raw, unsent: make(chan struct{}, 1), ended: make(chan struct{})}
+	own, err := unwatched(connection)
+	s := &stream{socket: own, unsent: make(chan struct{}, 1), ended: make(chan struct{})}
 	s.writeNow = s.writeWithoutWaiting
 	return s, err
 }
@@ -56,8 +55,7 @@ func (s *stream) put(m *message) bool {
 	case unread <= maxBacklog:
 		s.overdue = 0
 	case s.overdue >= lastChances:
-		// Not Close, which waits for the reader, who may be waiting for the world.
-		_, _ = s.connection.CloseRead(), s.connection.CloseWrite()
+		s.hangUp()
 		return false
 	default:
 		if s.overdue++; len(m.mad) > mad.Size {
@@ -85,7 +83,7 @@ func (s *stream) flush() {
 }
 
 func (s *stream) writeWithoutWaiting(fd uintptr) {
-	switch written, _ := syscall.Write(int(fd), s.backlog); {
+	switch written, _ := transferNow(syscall.SYS_WRITE, fd, s.backlog); {
 	case written == len(s.backlog) && cap(s.backlog) <= 2*batchBytes:
 		s.backlog = s.backlog[:0]
 	case written == len(s.backlog):
@@ -119,7 +117,22 @@ func (s *stream) write() {
 			if len(taken) == 0 {
 				break
 			}
-			_, _ = s.connection.Write(taken) // the reader notices a program that has gone
+			s.writeAll(taken)
+		}
+	}
+}
+
+func (s *stream) writeAll(data []byte) {
+	for {
+		if connection := s.watched(); connection != nil {
+			_, _ = connection.Write(data) // the reader notices a program that has gone
+			connection.Close()
+			return
+		}
+		select {
+		case <-s.ended:
+			return
+		default:
 		}
 	}
 }
@@ -127,7 +140,9 @@ func (s *stream) write() {
 // read serves the program until it goes or breaks the protocol.
 func (s *stream) read(c *client) {
 	defer close(s.ended)
-	reader := newEagerReader(s.raw)
+	defer s.hangUp()
+	reader := newEagerReader(s.socket)
+	defer reader.unwatch()
 	buffer := make([]byte, 0, batchBytes)
 	var batch []byte
 	var m message

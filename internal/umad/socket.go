@@ -1,0 +1,65 @@
+package umad
+
+import (
+	"errors"
+	"net"
+	"os"
+	"syscall"
+	"time"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+)
+
+// socket is a connection that Go's poller does not watch. A watched one wakes a
+// thread for every message in either direction, which then competes for a core
+// with the program and its reader. Whoever has to sleep asks for a watched copy.
+type socket struct {
+	file *os.File
+	raw  syscall.RawConn
+}
+
+// unwatched copies a connection. The poller lets go of it when the original is closed.
+func unwatched(connection *net.UnixConn) (s socket, err error) {
+	original, err := connection.SyscallConn()
+	if err != nil {
+		return s, err
+	}
+	var fd int
+	var failure error
+	if err := original.Control(func(from uintptr) { fd, failure = unix.FcntlInt(from, unix.F_DUPFD_CLOEXEC, 0) }); err != nil || failure != nil {
+		return s, errors.Join(err, failure)
+	}
+	// NewFile hands the poller any descriptor that does not block.
+	failure = syscall.SetNonblock(fd, false)
+	s.file = os.NewFile(uintptr(fd), "port")
+	s.raw, err = s.file.SyscallConn()
+	if err = errors.Join(failure, err, syscall.SetNonblock(fd, true)); err != nil {
+		s.file.Close()
+	}
+	return s, err
+}
+
+// watched returns a copy to sleep on, or nil after a pause that lets a shortage of descriptors pass.
+func (s socket) watched() net.Conn {
+	connection, err := net.FileConn(s.file)
+	if err != nil {
+		time.Sleep(acceptPause)
+		return nil
+	}
+	return connection
+}
+
+// hangUp ends both directions, and so wakes those who sleep on a copy.
+func (s socket) hangUp() {
+	_ = s.raw.Control(func(fd uintptr) { _ = syscall.Shutdown(int(fd), syscall.SHUT_RDWR) })
+}
+
+// transferNow reads or writes without waiting. It does not tell the scheduler, which would wake its monitor thread.
+func transferNow(call, fd uintptr, buffer []byte) (count int, errno syscall.Errno) {
+	done, _, errno := syscall.RawSyscall(call, fd, uintptr(unsafe.Pointer(unsafe.SliceData(buffer))), uintptr(len(buffer)))
+	if errno != 0 {
+		return 0, errno
+	}
+	return int(done), 0
+}
