@@ -9,18 +9,24 @@ import (
 	"time"
 )
 
-// measureLarge starts the largest subnet. ibsim is left out: it would take many minutes.
+// measureLarge starts the largest subnet. ibsim is left out for the time that it would take, and
+// so is iblinkinfo: the check is the lab's own count of Active ports.
 func (b *bench) measureLarge(ctx context.Context) error {
 	f := b.large
-	side := &contender{up: func() (simulator, time.Duration, error) { return b.up(ctx, f) }}
-	defer side.stop()
+	var starts, peaks samples
 	for range b.runs {
-		if err := side.restart(ctx, f); err != nil {
+		l, took, err := b.up(ctx, f)
+		if err != nil {
 			return err
 		}
+		peak, err := l.peakMiB()
+		if l.stop(); err != nil {
+			return err
+		}
+		starts, peaks = append(starts, took.Seconds()), append(peaks, peak)
 	}
-	b.add(result{work: "Start to all Active", fabric: f, unit: seconds, ours: side.startSeconds, under: f.startSeconds})
-	b.add(result{work: "Peak memory at start", fabric: f, unit: mebibytes, ours: side.peaks, under: f.peakMiB})
+	b.add(result{work: "Start to all Active", fabric: f, unit: seconds, ours: starts, under: f.startSeconds})
+	b.add(result{work: "Peak memory at start", fabric: f, unit: mebibytes, ours: peaks, under: f.peakMiB})
 	return nil
 }
 

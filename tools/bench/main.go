@@ -82,7 +82,7 @@ func main() {
 	most := flag.Int("hosts", 0, "leave out the fabrics of start, discover and idle that have more than this `number` of hosts")
 	flag.IntVar(&b.runs, "runs", 5, "runs of each measurement; the short ones take a multiple")
 	flag.IntVar(&b.peerRuns, "peer-runs", 3, "starts of ibsim with OpenSM on each fabric; 0 leaves ibsim out")
-	flag.DurationVar(&b.idleFor, "idle", time.Minute, "how long to watch idle labs")
+	flag.DurationVar(&b.idleFor, "idle", 65*time.Second, "how long to watch idle labs; the default takes in a poll of all counters")
 	flag.StringVar(&b.program, "isrsim", "", "measure this `program` instead of building one")
 	flag.Parse()
 	b.rows = strings.Split(*rows, ",")
