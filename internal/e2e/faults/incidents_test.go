@@ -5,6 +5,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -133,10 +134,11 @@ func TestUnknownRemoteSide(t *testing.T) {
 }
 
 // ibdiagnet returns that tool's report. On a large fabric and a busy machine it can outlast the harness's patience.
-func ibdiagnet(t *testing.T, l *harness.Lab) string {
+func ibdiagnet(t *testing.T, l *harness.Lab, flags ...string) string {
 	t.Helper()
-	bounded := l.Command("exec", "--", testenv.Program(t, "ibdiagnet"), "-pc", "-o", t.TempDir())
-	command := exec.CommandContext(t.Context(), bounded.Path, bounded.Args[1:]...)
+	bounded := l.Command("exec", "--", testenv.Program(t, "ibdiagnet"), "-pc")
+	otherChecks := strings.Fields("-skip dup_guids zero_guids logical_state part ipoib")
+	command := exec.CommandContext(t.Context(), bounded.Path, slices.Concat(bounded.Args[1:], flags, otherChecks)...)
 	command.Env = bounded.Env
 	output, _ := command.CombinedOutput() // its findings are in the text
 	// Only the last count of the discovery is of interest.
@@ -149,7 +151,8 @@ func TestDeadEnd(t *testing.T) {
 	}
 	l := incident(t, "dead-end")
 	const unreadCounters, deadEnd = "Could not get PM info", "Dead end path on switch"
-	harness.Contains(t, ibdiagnet(t, l), "721 nodes (68 Switches & 653 CA-s)", unreadCounters, "pmGetPortCounters", "failed 4 consecutive times")
+	firstRun := t.TempDir()
+	harness.Contains(t, ibdiagnet(t, l, "-o", firstRun), "721 nodes (68 Switches & 653 CA-s)", unreadCounters, "pmGetPortCounters", "failed 4 consecutive times")
 	l.Run("reach")
 
 	l.Run("cli", "sw1", "config", "sm", "sm-info mode set disable")
@@ -168,7 +171,11 @@ func TestDeadEnd(t *testing.T) {
 	sm.until("all hosts reach each other", func() bool { return l.Try("reach").Status == 0 })
 	lacks(t, sm.nextLightSweep(), unknownRemoteSide)
 	harness.Contains(t, askForPath(), "PathRecord dump")
-	output := ibdiagnet(t, l)
-	harness.Contains(t, output, "721 nodes")
+	if nodes := strings.Count(tool(t, l, "h1", "ibnodes"), " ports "); nodes != 721 {
+		t.Errorf("%d nodes are found", nodes)
+	}
+	// Discovery is most of ibdiagnet's time. With the first run's, it still reads every counter anew.
+	output := ibdiagnet(t, l, "-o", t.TempDir(), "-load_db", filepath.Join(firstRun, "ibdiagnet.db"))
+	harness.Contains(t, output, "721 nodes", "No illegal PM counters values were found")
 	lacks(t, output, unreadCounters)
 }
