@@ -62,7 +62,7 @@ func (c *Chassis) tendChips() {
 func (s *Slot) takeUpdatesInBand(index int) {
 	c, part := s.chassis, s.part
 	chip := part.Chips[index]
-	restart := c.clock.NewTimer(func() { c.Reset(hwprofiles.ResetChassis) })
+	restart := c.clock.NewTimer(func() { c.restartAfterUpdate(hwprofiles.ResetChassis) })
 	target := &firmware.Target{
 		DeviceID: chip.Identity.DeviceID,
 		Restart:  func() { restart.Start(sim.Work, restartNotice) },

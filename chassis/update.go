@@ -103,10 +103,21 @@ func (c *Chassis) startUpdate(title string, by driver, restart hwprofiles.Reset,
 		end(nil)
 		task.Sleep(restartNotice)
 		release()
-		c.Reset(restart)
+		c.restartAfterUpdate(restart)
 	})
 	c.Record(event.Info, event.Firmware, c.name, title+" has begun")
 	return u, nil
+}
+
+// restartAfterUpdate spares an enclosure's servers, which are no part of its switch.
+func (c *Chassis) restartAfterUpdate(reach hwprofiles.Reset) {
+	if reach != hwprofiles.ResetChassis || len(c.Slots(hwprofiles.Server)) == 0 {
+		c.Reset(reach)
+		return
+	}
+	for _, slot := range c.Slots(hwprofiles.Line) {
+		_ = slot.Reset() // a module without power loads the new firmware when it next starts
+	}
 }
 
 // ResetSoon restarts once a command's last words have reached the operator.
