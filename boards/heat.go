@@ -75,12 +75,12 @@ func (p *Part) Celsius() (float64, bool) {
 // Heat returns the verdict of the last CheckHeat.
 func (p *Part) Heat() sensors.State { return p.heat }
 
-// FeedLost reports that the sensor's outside source has stopped.
-func (p *Part) FeedLost() bool { return p.feed != nil && p.feed.lost }
+// feedLost reports that the sensor's outside source has stopped.
+func (p *Part) feedLost() bool { return p.feed != nil && p.feed.lost }
 
 // Sensor returns the verdict, or Failed if the sensor cannot give one.
 func (p *Part) Sensor() sensors.State {
-	if p.body != nil && (p.SensorFailed || p.FeedLost()) {
+	if p.body != nil && (p.SensorFailed || p.feedLost()) {
 		return sensors.Failed
 	}
 	return p.heat

@@ -12,9 +12,6 @@ import (
 	"github.com/isrsim/isrsim/internal/yamlfile"
 )
 
-// MaxFileBytes is the size of the largest profile file that Load reads.
-const MaxFileBytes = yamlfile.MaxBytes
-
 // profileFile leaves the models undecoded, because each is laid over the one that it is like.
 type profileFile struct {
 	Format  int          `yaml:"format"`
@@ -29,7 +26,7 @@ func dialect() yamlfile.Dialect {
 	return small
 }
 
-// Load returns a new catalog that also has the models of a profile file.
+// Load returns a new catalog that also has the models of a profile file of up to 256 KB.
 // An error starts with the file's name and the line at fault.
 func (c *Catalog) Load(name string, content []byte) (*Catalog, error) {
 	extended := c.clone()

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/isrsim/isrsim/internal/mad"
+	"github.com/isrsim/isrsim/internal/yamlfile"
 )
 
 func example(t testing.TB) string {
@@ -105,7 +106,7 @@ func TestFlawsAreToldWithFileLineAndReason(t *testing.T) {
 		{"loop", wiring + "      - {from: line1/chip1/2, to: line1/chip1/2}\n", `:7: .*to itself`},
 		{"bad formula", wiring + "      - {for: {a: 2}, from: 'line{b}/chip1/2', to: fabric1/chip1/2}\n", `:7: .*\{b\} is not a formula`},
 		{"endless rule", wiring + "      - {for: {a: 9999, b: 9999}, from: a, to: b}\n", `:7: .*16384 traces`},
-		{"huge file", board + strings.Repeat("#\n", MaxFileBytes), `:1: .*larger than 256 KB`},
+		{"huge file", board + strings.Repeat("#\n", yamlfile.MaxBytes), `:1: .*larger than 256 KB`},
 		{"deep nesting", "format: " + strings.Repeat("[", 100_000), `:1: `},
 	} {
 		t.Run(c.name, func(t *testing.T) {

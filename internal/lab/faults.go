@@ -7,7 +7,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/internal/event"
 	"github.com/isrsim/isrsim/internal/sim"
 	"github.com/isrsim/isrsim/sma"
@@ -289,34 +288,6 @@ func (l *Lab) Faults() []FaultStatus {
 		}
 	}
 	return list
-}
-
-// FaultsOn returns the faults, hidden ones too, that a thing carries. For a
-// port these are its cable's or trace's, and its own; for a host, its adapter's.
-func (l *Lab) FaultsOn(name string) ([]*Fault, error) {
-	target, err := l.Resolve(name)
-	if err != nil {
-		return nil, err
-	}
-	return slices.DeleteFunc(slices.Clone(l.faults.all), func(f *Fault) bool { return !l.carries(target, &f.carrier) }), nil
-}
-
-func (l *Lab) carries(target Target, c *carrier) bool {
-	switch name, where := l.locate(c); {
-	case where != fitted:
-		return false
-	case target.Kind == HostItem:
-		return target.Host.Adapter() == c.part
-	case target.Kind == chassis.PartItem && c.part != nil:
-		return target.Slot.Part() == c.part
-	case c.link == nil:
-		return hasPrefixFold(name+"/", target.Name+"/")
-	case target.Kind == chassis.SocketItem:
-		cable := l.cableAt[target.Socket()]
-		return cable != nil && cable.Link == c.link
-	default:
-		return target.Port != nil && target.Port.Link() == c.link || target.Kind == ChassisItem && c.chassis == target.Chassis
-	}
 }
 
 // ClearFault ends one listed fault without a repair, and returns what it was.

@@ -306,17 +306,17 @@ func TestAHiddenFaultShowsOnlyItsSymptoms(t *testing.T) {
 	r := newFaultRoom(t)
 	spec := faultSpec("bad-cable h1/1")
 	spec.Hidden = true
-	if _, err := r.AddFault(spec); err != nil {
+	hidden, err := r.AddFault(spec)
+	if err != nil {
 		t.Fatal(err)
 	}
-	_, err := r.ClearFault(0)
+	_, err = r.ClearFault(0)
 	r.expect("cleared by number", err == nil, false)
 	r.expect("listed, saved or cleared", len(r.Faults())+len(r.FaultSpecs())+len(r.ClearFaults()), 0)
 	r.expect("the symptom", r.shows(grows("h1/1", mad.SymbolErrors)), true)
-	for name, want := range map[string]int{"h1/1": 1, "sw1/line1/1": 1, "sw1/line1": 0, "h1": 0, "sw1/line1/10": 0} {
-		faults, _ := r.FaultsOn(name)
-		r.expect("faults on "+name, len(faults), want)
-	}
+	r.expect("its place", hidden.Status().Target, "h1/1")
+	r.expect("a defective cable", slices.ContainsFunc(r.Cables(), r.DefectiveCable), true)
+	r.expect("defective parts", r.Defective(r.Target("sw1/line1").Slot.Part()) || r.Defective(r.Hosts()[0].Adapter()), false)
 	replacing("h1/1")(r)
 	r.expect("in the journal", slices.ContainsFunc(r.Journal.After(0), func(e event.Event) bool { return e.Kind == event.Fault }), false)
 	r.expect("the next number", r.add("fan-stall sw1/sfu8").Status().ID, 1)
@@ -405,8 +405,7 @@ func TestABladeTakesItsFaultAlongAndTheBayKeepsItsOwn(t *testing.T) {
 	r.expect("the width in the new bay", r.Target("sw1/module/chip1/3").Port.Width(), mad.Width1X)
 	r.expect("errors in the old bay", r.Target("sw1/module/chip1/2").Port.Rate(mad.SymbolErrors), 5.0)
 	r.expect("the targets", []string{inBlade.Status().Target, inBay.Status().Target}, []string{"h2/1", "sw1/blade2/chip1/1"})
-	onBlade, _ := r.FaultsOn("sw1/blade3")
-	r.expect("faults on the blade", onBlade, []*lab.Fault{inBlade})
+	r.expect("defective blades", []bool{r.Defective(r.Target("sw1/blade2").Slot.Part()), r.Defective(r.Target("sw1/blade3").Slot.Part())}, []bool{false, true})
 	replacing("h2")(r)
 	r.expect("the states", []lab.FaultPhase{inBlade.Status().State, inBay.Status().State}, []lab.FaultPhase{lab.FaultOver, lab.FaultActive})
 }
