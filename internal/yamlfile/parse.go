@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"go.yaml.in/yaml/v3"
 
@@ -88,12 +89,17 @@ func (d Dialect) onlyDocument(source string) (root *yaml.Node, err error) {
 	}
 }
 
+func isControl(r rune) bool { return unicode.IsControl(r) && !unicode.IsSpace(r) }
+
 func (d Dialect) explainSyntax(source string, err error) error {
 	parts := syntaxError.FindStringSubmatch(err.Error())
 	if parts == nil {
 		return At(1, err)
 	}
 	line, _ := strconv.Atoi(parts[1])
+	if odd := strings.IndexFunc(source, isControl); line == 0 && odd >= 0 {
+		line = 1 + strings.Count(source[:odd], "\n") // the parser gives none for these
+	}
 	line = max(line, 1)
 	if strings.Contains(parts[2], "exceeded max depth") {
 		return Errorf(line, "values are nested more than %d deep", deepest)

@@ -47,6 +47,7 @@ func TestMistakesNameFileAndLine(t *testing.T) {
 		"name: &a x\nlines: *a":             "f:3: YAML aliases are not read",
 		"name: a\nname: b":                  `f:3: "name" is already given on line 2`,
 		"name: a\n---\nname: b":             "f:4: a file holds one YAML document",
+		"on: true\nname: a\x01":             "f:3: this is not YAML: control characters",
 		"name: a: b":                        "f:2: this is not YAML",
 		"":                                  "f:1: the file is empty",
 		strings.Repeat("#", MaxBytes):       "f:1: the file is larger than 256 KB",
