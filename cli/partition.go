@@ -3,7 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -65,8 +64,7 @@ func partitionCommands() []command {
 	ipoib := toggle("mode", "Whether the partition has a broadcast group", "enable", "disable")
 	mtu := number("mtu", "The group's MTU in bytes", 256, 4096)
 	sl := number[uint8]("sl", "The service level", 0, 15)
-	saKey := number[uint64]("key", "The key that trusted requests carry", 1, math.MaxUint64)
-	saKey.secret = true
+	saKey := hex64("key", "The key that trusted requests carry", true)
 	rate := &param[float64]{name: "rate", help: "The group's rate in Gb/s, such as 2.5, 10 or 20", parse: func(_ *chassis.Chassis, word string) (float64, error) {
 		gbps, err := strconv.ParseFloat(word, 64)
 		if err != nil || gbps == 0 || mad.RateOf(gbps).Gbps() != gbps {
@@ -129,7 +127,14 @@ func partitionCommands() []command {
 		},
 		{
 			mode: smMode, syntax: "sm-info sa-key set <key>", params: params{saKey}, help: "Set the key that lets a request to the SA see keys and members",
-			do: setting(func(c *call, config *chassis.Config) { config.SM.SAKey = saKey.of(c) }),
+			do: func(c *call, _ *chassis.Chassis) error {
+				return c.configure(func(config *chassis.Config) error {
+					if config.SM.SAKey = saKey.of(c); config.SM.SAKey == 0 {
+						return errors.New("0 is what requests without a key carry; choose another")
+					}
+					return nil
+				})
+			},
 		},
 	}
 }

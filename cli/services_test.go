@@ -151,7 +151,8 @@ func TestInBandUpdate(t *testing.T) {
 func TestRunningConfigHidesTheSubnetsKeys(t *testing.T) {
 	o := newOperator(t, "isr9024d-m")
 	o.shows("sm.m_key = none", "running-config show")
-	o.run("config", "sm", "m-key set 0x1234", "sm-info sm-key set 0x5678", "sm-info sa-key set 987654")
+	o.run("config", "sm", "m-key set 0x1234", "sm-info sm-key set 0x5678", "sm-info sa-key set beef")
+	o.refused("choose another", "config", "sm", "sm-info sa-key set 0")
 	o.shows("sm.m_key = (hidden)", "running-config show")
 	o.shows("sm.sa_key = (hidden) sm.sm_key = (hidden) sm.subnet_prefix = 0xfe80000000000000", "running-config show")
 	o.shows("pkey = 0x7fff", "running-config show")

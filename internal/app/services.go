@@ -68,17 +68,17 @@ func (a *App) keepRecords() error {
 	}); err != nil {
 		return err
 	}
-	failing := false
+	failing := map[*chassis.Chassis]bool{}
 	save := func(c *chassis.Chassis) {
 		var write func() error
 		if a.loop.Do(func() { queued[c], write = false, c.Unsaved() }) != nil {
 			return
 		}
 		err := write()
-		if err != nil && !failing {
+		if err != nil && !failing[c] {
 			log.Printf("the event log of %s is not saved for now: %v", c.Name(), err)
 		}
-		failing = err != nil
+		failing[c] = err != nil
 	}
 	stop, done := make(chan struct{}), make(chan struct{})
 	go func() {
@@ -93,6 +93,12 @@ func (a *App) keepRecords() error {
 			}
 			for range len(due) {
 				save(<-due)
+			}
+		}
+		// The disk may have room again.
+		for _, c := range managed {
+			if failing[c] {
+				save(c)
 			}
 		}
 	}()

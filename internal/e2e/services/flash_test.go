@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/isrsim/isrsim/internal/e2e/harness"
+	"github.com/isrsim/isrsim/internal/labdir"
 )
 
 func flashFile(t *testing.T, l *harness.Lab, name string) string {
@@ -92,4 +93,24 @@ func TestAFullDiskFailsTheCommandAndLosesNothing(t *testing.T) {
 	l.Run("down")
 	l.Run("up", "--detach", "isr9024d-m", "--clock", "manual")
 	harness.Contains(t, switchCLI(l, "port show", "system show"), "24 Active", "= first")
+}
+
+func TestALogThatCouldNotBeWrittenIsTriedAgainAtTheEnd(t *testing.T) {
+	l := harness.New(t)
+	inTheWay := filepath.Join(labdir.Dir(l.Dir).Flash("isr9024d-m"), "sw1", ".unfinished-events.jsonl")
+	if err := os.MkdirAll(filepath.Join(inTheWay, "x"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	l.Run("up", "--detach", "isr9024d-m", "--clock", "manual")
+	l.Run("pull", "sw1/psu1")
+	harness.Eventually(t, "the write has failed", func() bool {
+		log, _ := os.ReadFile(filepath.Join(l.Dir, "isrsim.log"))
+		return strings.Contains(string(log), "is not saved for now")
+	})
+	if err := os.RemoveAll(inTheWay); err != nil {
+		t.Fatal(err)
+	}
+	l.Run("down")
+	saved, _ := os.ReadFile(flashFile(t, l, "events.jsonl"))
+	harness.Contains(t, string(saved), `"source":"sw1/psu1"`)
 }
