@@ -15,6 +15,7 @@ import (
 	"github.com/isrsim/isrsim/hwprofiles"
 	"github.com/isrsim/isrsim/internal/api"
 	"github.com/isrsim/isrsim/internal/lab"
+	"github.com/isrsim/isrsim/internal/labfile"
 	"github.com/isrsim/isrsim/internal/yamlfile"
 	"github.com/isrsim/isrsim/sensors"
 )
@@ -24,11 +25,20 @@ func (e *env) replaceCommand() *cobra.Command {
 		Use: "replace PART|PORT|HOST", Short: "Swap in a new part, cable or host adapter",
 		Long: "Swap a part, a port's cable or a host's adapter for a new one of the same model. It has a new serial number, " +
 			"new GUIDs and none of the old one's defects. A board with a latch is released first.",
-		Example:           "  isrsim replace sw1/line3\n  isrsim replace sw1/line3/7\n  isrsim replace h17",
+		Example:           "  isrsim replace sw1/line3\n  isrsim replace sw1/line3/7\n  isrsim replace h17\n  isrsim replace 'sw1/blade[1-16]'",
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: arguments(e.names(chassis.PartItem, chassis.SocketItem, lab.HostItem)),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return act(cmd, e, api.Replace, api.TargetRequest{Target: args[0]})
+			targets, err := labfile.Expand(args[0])
+			if err != nil {
+				return usageError{err}
+			}
+			for _, target := range targets {
+				if err := act(cmd, e, api.Replace, api.TargetRequest{Target: target}); err != nil {
+					return err
+				}
+			}
+			return nil
 		},
 	}
 }

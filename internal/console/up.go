@@ -58,7 +58,7 @@ func (e *env) loadLab(name string, options *app.Options) (err error) {
 // until it ends. greet, if set, prints more after the lab's status.
 func (e *env) runLab(cmd *cobra.Command, flags *upFlags, load func(*app.Options) error, greet func() error) (err error) {
 	if e.Nested {
-		return errors.New("this lab is already running; start another from a shell, with --dir")
+		return errors.New("this lab is already running; end it first with `down`, or start another from a shell with --dir")
 	}
 	options, err := flags.parse()
 	if err != nil {

@@ -188,7 +188,11 @@ func (f *file) check() (key string, err error) {
 	}
 	for list, steps := range [][]script.Step{f.Setup, goals, f.Solution, f.Wrong} {
 		for index, step := range steps {
-			if err := step.Check(); err != nil {
+			err := step.Check()
+			if len(step.Do) > 0 && step.Do[0] == "scenario" {
+				err = errors.New("an exercise cannot run \"scenario\", which would wait for the exercise itself")
+			}
+			if err != nil {
 				return []string{"setup", "goals", "solution", "wrong"}[list] + "." + strconv.Itoa(index), err
 			}
 		}

@@ -49,6 +49,7 @@ func do(room *harness.Lab, lines ...string) {
 
 func TestEveryExercise(t *testing.T) {
 	all := harness.JSON[[]scenario.Summary](harness.New(t), "scenario", "list")
+	kinds := harness.JSON[[]lab.FaultKind](harness.Up(t, "isr9024", "--clock", "manual"), "fault", "kinds")
 	if len(all) < 16 {
 		t.Errorf("only %d exercises", len(all))
 	}
@@ -56,14 +57,14 @@ func TestEveryExercise(t *testing.T) {
 		for seed := uint64(1); seed <= *seeds; seed++ {
 			t.Run(fmt.Sprintf("%s/seed %d", summary.Name, seed), func(t *testing.T) {
 				t.Parallel()
-				t.Run("wrong", func(t *testing.T) { tryWrongRepair(t, summary.Name, seed) })
+				t.Run("wrong", func(t *testing.T) { tryWrongRepair(t, summary.Name, seed, kinds) })
 				t.Run("solution", func(t *testing.T) { trySolution(t, summary.Name, seed) })
 			})
 		}
 	}
 }
 
-func tryWrongRepair(t *testing.T, name string, seed uint64) {
+func tryWrongRepair(t *testing.T, name string, seed uint64, kinds []lab.FaultKind) {
 	exercise, err := scenario.Builtin(name, seed)
 	if err != nil || len(exercise.Wrong()) == 0 {
 		t.Fatalf("no wrong repair to try: %v", err)
@@ -76,7 +77,7 @@ func tryWrongRepair(t *testing.T, name string, seed uint64) {
 	room.Try("save", saved)
 	content, _ := os.ReadFile(saved)
 	visible := room.Run("fault", "list", "--json") + room.Run("events") + string(content)
-	for _, kind := range harness.JSON[[]lab.FaultKind](room, "fault", "kinds") {
+	for _, kind := range kinds {
 		if strings.Contains(strings.ReplaceAll(visible, "exercise-"+name, ""), kind.Name) {
 			t.Errorf("the trainee can read %q", kind.Name)
 		}
@@ -198,6 +199,7 @@ func TestAnInstructorsOwnExercise(t *testing.T) {
 	for change, want := range map[[2]string]string{
 		{"format: 1", "format: 2"}:             "mine.yaml:1: this release reads",
 		{"level: beginner", "level: easy"}:     "mine.yaml:4: the level is",
+		{"do: wait", "do: scenario check"}:     `cannot run "scenario"`,
 		{"hints:", "hint:"}:                    `no key "hint"`,
 		{"bad-cable $host", "bad-cable $hots"}: `no variable "hots"`,
 		{"bad-cable $host", "bad-cabel $host"}: "did you mean bad-cable",

@@ -18,12 +18,14 @@ ticket: |
   everything worked. Today the subnet manager was restarted, and now about twenty hosts
   cannot be reached, though their ports are Active. Restarting it again changed nothing.
 hints:
-  - A new SM knows only what it can discover now. `isrsim reach` or `route-trace` shows where packets stop.
-  - The hosts that are cut off share one leaf switch. Compare what `pm poll` or ibdiagnet cannot read.
+  - A new SM knows only what it can discover now. `isrsim reach h1` shows which hosts are cut off, and `event-log show` how the sweep ended.
+  - The hosts that are cut off share one leaf switch. `isrsim port` tells which. See what `port-verify` under `utilities`, or `ibnetdiscover`, cannot read there.
   - That switch's agent drops the queries for its uplinks, so the SM cannot route over them. It has no CLI; restart it with `isrsim power cycle`.
 solution:
   - do: reach h1
     expect: {status: 1}
+  - name: Those hosts all hang on $leaf, and the sweep gets no answer about its uplinks.
+    cli: event-log show kind sweep last 1
   - do: power cycle $leaf
   - do: wait
 wrong:

@@ -32,7 +32,7 @@ solution:
     chassis: $leaf
     cli: sm-info show
   - chassis: $leaf
-    cli: [config, sm, m-key set $key protection 2 lease 0, sm-info mode set enable]
+    cli: [config, sm, sm-info mode set enable]
   - do: advance 2m
   - name: As master, it can now take the key out of the ports.
     chassis: $leaf

@@ -3,10 +3,10 @@ name: overheating
 title: Overheating
 level: intermediate
 pick:
-  room: "[43-46]"
+  room: "[43-45]"
 cases:
-  - {unit: sw1/sfu8, other: sw1/sfu4}
-  - {unit: sw1/sfu4, other: sw1/sfu8}
+  - {unit: sw1/sfu8, other: sw1/sfu4, fans: fan1, stalled: a stalled fan}
+  - {unit: sw1/sfu4, other: sw1/sfu8, fans: "fan[1-4]", stalled: four stalled fans}
 lab: |
   format: 1
   base: isr9288
@@ -16,12 +16,11 @@ lab: |
       slots:
         $unit.last: {badly_seated: true}
 faults:
-  - fan-stall $other/fan[1-2]
+  - fan-stall $other/$fans
 setup:
   - do: advance 30m
-may_disturb: sw1
 ticket: |
-  The Temp LED of the ISR 9288 is lit. The air conditioning failed last night;
+  The boards of the ISR 9288 are too hot. The air conditioning failed last night;
   facilities can bring the room back to 22 °C if you ask (`isrsim ambient`). But the
   switch is rated for 45 °C and has been through this before. A colleague did
   something to the fans last week.
@@ -45,7 +44,8 @@ wrong:
   - do: ambient 22
   - do: advance 30m
 debrief: |
-  Three things came together: a room at $room °C, $unit not pushed home, and two stalled
-  fans in $other. The chassis has margin for any one. Cooling the room alone puts the
-  Temp LED out and leaves the switch one failure from a shutdown. The order matters:
-  with the loose unit dead, pulling the other would have stopped all air.
+  Three things came together: a room at $room °C, $unit not pushed home, and $stalled
+  in $other. The chassis has margin for any one. Cooling the room alone ends the heat
+  alarms, and leaves most of the fans standing. The order matters: with the loose unit
+  dead, pulling the other would have stopped all air. Dark LEDs prove nothing either:
+  those for heat and fans are on the sFU-8, and need it to be seated.

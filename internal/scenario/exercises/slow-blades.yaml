@@ -2,38 +2,45 @@ format: 1
 name: slow-blades
 title: Blades take minutes to come up
 level: advanced
-pick:
-  first: "[1-8]"
-  second: "[9-16]"
+cases:
+  - {where: "sw1/module/chip1/[1-16]", right: sw1/module, other: "sw1/blade[1-16]", found: The switch module's backplane ports}
+  - {where: "h[1-16]", right: "sw1/blade[1-16]", other: sw1/module, found: The blades' mezzanine adapters}
 lab: c7000-qdr
 faults:
-  - slow-training h$first time=4m
-  - slow-training h$second time=4m
+  - slow-training $where time=4m
 may_disturb: sw1
+may_replace: sw1/blade2
 ticket: |
-  After a reboot, some of our blades take four minutes to get InfiniBand, and their
-  NFS mounts fail. The rack servers cabled to the same switch module are up in
-  seconds. Everything is up now. The enclosure is drained, so reboot what you like.
+  Every time we reboot a blade (h1 to h16), its InfiniBand port takes minutes to go Active,
+  and its NFS mounts fail. The rack servers cabled to the same switch module (h17 and up)
+  are Active in seconds. Everything is up now, and h1 runs the subnet manager. All are
+  drained, so reboot what you like. The vendor has lent us one new blade to try in bay 2.
 hints:
-  - Reproduce it. Power-cycle the enclosure, let half a minute pass, and look at which hosts are not Active.
-  - The late ports go between Polling and Training, so this happens before any SM has a say. The cabled servers clear the switch module.
-  - That leaves the blade or its bay. Move a slow blade to another bay with `pull` and `insert --from`, and see whether the delay goes along.
+  - Reproduce it. Power-cycle h3 and h17, let half a minute pass, and compare their ports with `isrsim port h3/1` or `ibstat`.
+  - The blade's port goes between Polling and Training, so this happens before any SM has a say. The cabled servers show that the switch's chip works.
+  - That leaves the two ends of the backplane links. Try the new blade with `isrsim replace sw1/blade2`. If it is quick, replace them all, as `sw1/blade[1-16]`; if not, the module.
 solution:
-  - do: power cycle sw1
-  - do: advance 40s
-  - name: Two blades are late, and never get past training.
+  - do: power cycle h3
+  - do: power cycle h17
+  - do: advance 30s
+  - name: The rack server is back, and the blade has no link yet.
     do: reach
     expect: {status: 1}
-  - do: replace sw1/blade$first
-  - do: replace sw1/blade$second
-  - name: The proof is another restart.
-    do: power cycle sw1
-  - do: advance 40s
+  - do: replace sw1/blade2
+  - do: advance 30s
+  - name: If the new blade is Active by now, the old ones are at fault. If not, the switch module is.
+    do: port h2/1
+  - do: replace $right
+  - do: wait
+  - name: The proof is another reboot.
+    do: power cycle h3
+  - do: advance 30s
+    expect: {contains: 32 of 32}
 wrong:
-  - do: replace sw1/module
+  - do: replace $other
   - do: advance 10m
 debrief: |
-  The mezzanine adapters of blades $first and $second failed many trainings before their
-  links came up. Training is between two ports, so neither the SM nor its routing could be
-  the cause, and fast cabled hosts spoke for the switch. The report that this follows never
-  found its cause; this one is plausible.
+  $found failed many trainings before a link came up.
+  Training is between two ports, so neither the SM nor its routing could be the cause,
+  and one new part at one end told which end it was. The report that this follows
+  suspected the blades but never found its cause; this one is plausible.

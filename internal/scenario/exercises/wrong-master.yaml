@@ -4,13 +4,15 @@ title: The wrong SM is master
 level: intermediate
 pick:
   leaf: leaf[1-4]
-  priority: "[8-15]"
+  priority: "[8-14]"
 lab: |
   format: 1
   fat_tree: {spine_model: isr9096, leaves: 4, leaf_model: isr9024-m, hosts: 48}
   chassis:
     $leaf:
       config: {sm: {enabled: true, priority: $priority}}
+setup:
+  - do: advance 1m
 ticket: |
   I changed the routing settings on sw1, our director, and nothing happened. It is
   supposed to run the subnet. Everything works, and a spare SM is fine by me, but sw1
