@@ -67,6 +67,8 @@ type App struct {
 	lab     *lab.Lab
 	loop    *loop.Loop
 	server  *api.Server
+	// site is the address that the panel is bound to.
+	site string
 	// access is by chassis name, and belongs to the world once the start is over.
 	access map[string]api.Access
 

@@ -34,6 +34,7 @@ func (a *App) serveControl() error {
 	if err != nil {
 		return err
 	}
+	a.site = site.Addr().String()
 	a.server.Web = "http://" + reachable(site.Addr()) + "/?token=" + token
 	a.serveHTTP(site, api.Guard(token, web.Handler(a.server, a.options.Dir)))
 

@@ -2,7 +2,6 @@ package app
 
 import (
 	"errors"
-	"net/url"
 
 	"github.com/isrsim/isrsim/internal/scenario"
 )
@@ -27,19 +26,27 @@ func (a *App) replace(exercise *scenario.Exercise, seed uint64) error {
 	if !a.options.Replaceable {
 		return errors.New("this lab belongs to a test, and cannot be replaced")
 	}
+	next := a.options.successor(exercise, seed, a.site)
+	a.next.Store(&next)
+	a.shutdown()
+	return nil
+}
+
+// successor keeps how the lab is reached and paced, and drops what names this lab's parts.
+func (o Options) successor(exercise *scenario.Exercise, seed uint64, site string) Options {
 	next := Options{
-		Dir: a.options.Dir, Pace: a.options.Pace, Listen: a.options.Listen, AllowFactoryPasswords: a.options.AllowFactoryPasswords,
-		Commands: a.options.Commands, Replaceable: true,
+		Dir: o.Dir, Pace: o.Pace, StandardPorts: o.StandardPorts, AllowFactoryPasswords: o.AllowFactoryPasswords,
+		Commands: o.Commands, Replaceable: true,
+	}
+	// A fresh lab has the factory's passwords, and would refuse to start beyond loopback.
+	if o.Listen.IsLoopback() || o.AllowFactoryPasswords {
+		next.Listen = o.Listen
 	}
 	next.UseExercise(exercise)
 	next.Lab.Seed = seed
 	// The open panel has to find the new lab where the old one was.
-	if address, err := url.Parse(a.server.Web); err == nil {
-		next.Spec.Listen.Web = ":" + address.Port()
-	}
-	a.next.Store(&next)
-	a.shutdown()
-	return nil
+	next.Spec.Listen.Web = site
+	return next
 }
 
 // Successor returns the lab that was asked for in this one's place, or nil.

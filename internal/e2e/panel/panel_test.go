@@ -151,11 +151,14 @@ func TestRequestsWithoutTheTokenAreRefused(t *testing.T) {
 func TestAnExerciseFromStartToDebrief(t *testing.T) {
 	lab := harness.Up(t, "isr9024", "--clock", "manual")
 	p := open(t, lab)
+	p.click(`[data-action="Power cycle"]`)
+	p.shows("#outcome", "sw1")
 	p.click(`[aria-controls="exercise-view"]`)
 	p.await(`#exercise-start option[value="swap-psu"]`)
 	p.holds(`document.querySelector("#exercise-start select").value = "swap-psu"`)
 	p.click("#exercise-start button")
 	p.shows("#exercise-ticket", "two PSUs look dark")
+	p.await("#outcome:empty")
 	p.click("#exercise-hint")
 	p.shows("#exercise-ticket", "two LEDs, AC and DC")
 	p.click("#exercise-check")
@@ -170,4 +173,10 @@ func TestAnExerciseFromStartToDebrief(t *testing.T) {
 	p.shows("#summary", "no alarms")
 	p.click("#exercise-check")
 	p.shows("#exercise-result", "Solved: 100 of 100.*was unpowered")
+
+	p.holds(`document.querySelector("#exercise-start select").value = "swap-line-board"`)
+	p.click("#exercise-start button")
+	p.shows("#exercise-ticket", "temperature sensor")
+	p.click("#exercise-hint")
+	p.shows("#exercise-ticket code", "^alarms show$")
 }

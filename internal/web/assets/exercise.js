@@ -20,8 +20,11 @@ async function ask(path, body, show) {
   refresh();
 }
 
+/** What an author puts between backticks is to be typed. @param {string} text */
+const withCode = (text) => text.split(/`([^`]+)`/).map((piece, index) => (index % 2 ? html("code", {}, piece) : piece));
+
 /** Authors break their lines for a terminal; only an empty line or an indented one stays a break. @param {string} text */
-const paragraphs = (text) => text.trim().split(/\n\n+/).map((paragraph) => html("p", { class: "prose" }, paragraph.replace(/\n(?! )/g, " ")));
+const paragraphs = (text) => text.trim().split(/\n\n+/).map((paragraph) => html("p", { class: "prose" }, ...withCode(paragraph.replace(/\n(?! )/g, " "))));
 
 /** @param {Grade} grade */
 function showGrade({ solved, score, problems, deductions, debrief }) {

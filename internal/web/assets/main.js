@@ -63,6 +63,7 @@ async function look() {
     forgetEvents();
     forgetDrawing();
     forgetExercise();
+    say("");
     selected = "";
   }
   if (exerciseBegan(status.exercise && status.started) && status.exercise) {
