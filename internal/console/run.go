@@ -66,6 +66,11 @@ func (e *env) playScript(ctx context.Context, path string) (outcome script.Repor
 	if err != nil {
 		return outcome, err
 	}
+	for index, step := range plan.Steps {
+		if _, _, err := NewRoot(Invocation{}).Find(step.Do); err != nil {
+			return outcome, fmt.Errorf("%s: step %d: %w", path, index+1, err)
+		}
+	}
 	plan.Name = cmp.Or(plan.Name, filepath.Base(path))
 	dir, err := e.lab()
 	if err != nil {

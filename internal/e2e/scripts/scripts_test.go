@@ -77,6 +77,7 @@ func TestABadScriptIsRefusedBeforeItsFirstStep(t *testing.T) {
 	for text, want := range map[string]string{
 		head + "  - {do: wait, expcet: {}}\n":              `test.yaml:4: there is no key "expcet"`,
 		head + "  - {do: wait, cli: end}\n":                "test.yaml:4: give exactly one",
+		head + "  - do: pul sw1/fan\n":                     `step 2: unknown command "pul"`,
 		head + "  - do: down\n":                            "test.yaml:4: a script cannot",
 		head + "  - {do: wait, expect: {matches: (}}\n":    "test.yaml:4: error parsing regexp",
 		strings.Replace(head, "format: 1", "format: 2", 1): "test.yaml:1: this release reads",
