@@ -127,7 +127,11 @@ func readLines(ctx context.Context, line io.Reader, requests chan<- string) {
 			}
 			continue
 		}
-		if trimmed := strings.TrimSpace(string(pending)); trimmed != "" && trimmed[0] != '#' {
+		trimmed := strings.TrimSpace(string(pending))
+		if strings.HasPrefix(trimmed, "POST /") {
+			return // any web page can send this, with lines of its choice as the body
+		}
+		if trimmed != "" && trimmed[0] != '#' {
 			select {
 			case requests <- string(pending):
 			case <-ctx.Done():

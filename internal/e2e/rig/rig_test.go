@@ -207,3 +207,12 @@ func BenchmarkInputToOutput(b *testing.B) {
 	slices.Sort(took)
 	b.ReportMetric(float64(took[len(took)*99/100].Microseconds())/1000, "p99-ms")
 }
+
+func TestAnHTTPRequestIsNoRig(t *testing.T) {
+	lab := harness.Up(t, "isr9024-m", "--clock", "manual", "--rig", "127.0.0.1:0")
+	s := dial(t, lab)
+	s.say("POST / HTTP/1.1\r\nContent-Type: text/plain\r\n\r\npresent sw1/psu1 0")
+	if s.heard.Scan() || strings.Contains(lab.Run("events"), "pulled") {
+		t.Errorf("it was served: %q", s.heard.Text())
+	}
+}
