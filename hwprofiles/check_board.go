@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"sync"
 	"unicode"
 
 	"github.com/isrsim/isrsim/internal/mad"
@@ -21,11 +22,12 @@ const (
 	mostGUIDBlock = 4096
 )
 
+// These are compiled on first use: counted repeats are slow to compile, and every `isrsim exec` would pay for that.
 var (
-	modelName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._+-]{0,63}$`)
+	modelName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._+-]{0,63}$`) })
 	// Names start with a letter, because a number is a socket's label.
-	itemName = regexp.MustCompile(`^[a-z][a-z0-9-]{0,31}$`)
-	ledName  = regexp.MustCompile(`^[a-z][a-z0-9/-]{0,31}$`)
+	itemName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[a-z][a-z0-9-]{0,31}$`) })
+	ledName  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[a-z][a-z0-9/-]{0,31}$`) })
 )
 
 // flaw is what is wrong with a model, and under which key, such as panel.ports.3.
@@ -72,7 +74,7 @@ func (c *checker) name(name string, form *regexp.Regexp, others map[string]bool,
 }
 
 func (c *checker) heading(model, title string) {
-	c.that(modelName.MatchString(model), "model", "model must be a name of up to 64 letters, digits, dots and dashes")
+	c.that(modelName().MatchString(model), "model", "model must be a name of up to 64 letters, digits, dots and dashes")
 	c.words(title, 200, "title")
 }
 
@@ -178,7 +180,7 @@ func (c *checker) panel(b *Board) {
 }
 
 func (c *checker) led(led LED, others map[string]bool, allowed []Signal, path string) {
-	c.name(led.Name, ledName, others, path)
+	c.name(led.Name, ledName(), others, path)
 	among(c, led.Color, []Color{Green, Amber, Yellow, Blue}, path+".color")
 	among(c, led.Shows, allowed, path+".shows")
 }
@@ -187,12 +189,12 @@ func (c *checker) led(led LED, others map[string]bool, allowed []Signal, path st
 func (c *checker) controls(b *Board) {
 	names := map[string]bool{"latch": true}
 	for index, jack := range b.Jacks {
-		c.name(jack.Name, itemName, names, at("jacks", index))
+		c.name(jack.Name, itemName(), names, at("jacks", index))
 		among(c, jack.Medium, []Medium{Ethernet, FibreChannel}, at("jacks", index)+".medium")
 	}
 	for index, button := range b.Buttons {
 		path := at("buttons", index)
-		c.name(button.Name, itemName, names, path)
+		c.name(button.Name, itemName(), names, path)
 		c.that(len(button.Holds) > 0, path, "the button %s needs holds", button.Name)
 		for index, hold := range button.Holds {
 			among(c, hold.Resets, []Reset{ResetManagement, ResetChassis}, at(path+".holds", index)+".resets")

@@ -50,7 +50,7 @@ func (c *checker) group(catalog *Catalog, group SlotGroup, path string) (boards 
 	if group.Name == "" {
 		c.that(group.Kind == Base && group.Count == 0, path, "only the one slot of kind base goes without a name")
 	} else {
-		c.name(group.Name, itemName, map[string]bool{}, path)
+		c.name(group.Name, itemName(), map[string]bool{}, path)
 	}
 	within(c, group.Count, 0, mostSlots, path+".count")
 	among(c, group.Kind, kinds, path+".kind")

@@ -18,7 +18,8 @@ const (
 // ErrTooLarge refuses a file of more than MaxFileBytes.
 var ErrTooLarge = fmt.Errorf("a file may have at most %d MiB", MaxFileBytes>>20)
 
-var fileName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._+-]{0,99}$`)
+// fileName is compiled on first use, so that `isrsim exec` does not pay for it.
+var fileName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._+-]{0,99}$`) })
 
 // Area is the one folder of a store in which users keep files. No name leads
 // out of it. It is safe for concurrent use.
@@ -33,7 +34,7 @@ func NewArea(store Store, folder string) *Area { return &Area{store: store, fold
 
 // CheckName says why a file cannot have the name, or returns nil.
 func CheckName(name string) error {
-	if !fileName.MatchString(name) {
+	if !fileName().MatchString(name) {
 		return fmt.Errorf("%.120q cannot name a file: the file area has no folders, and a name is up to 100 letters, digits and . _ + -, the first a letter or digit", name)
 	}
 	return nil
