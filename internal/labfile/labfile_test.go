@@ -96,26 +96,27 @@ func aliasBomb() string {
 
 func TestMistakesNameTheirLine(t *testing.T) {
 	for text, want := range map[string]string{
-		"chasis: {}":                                                        `:2: there is no key "chasis"; did you mean chassis?`,
-		"chassis:\n  sw1: isr9289":                                          `:3: there is no chassis model "isr9289"`,
-		"chassis:\n  sw1: isr9288\n  sw1: isr9096":                          `:4: "sw1" is already given on line 3`,
-		"chassis:\n  s[1-2]: isr9288\n  s2: isr9096":                        `:4: the model of s2 is "isr9096" here and "isr9288" on line 3`,
-		"chassis:\n  ../x: isr9288":                                         `:3: "../x" cannot be a name`,
-		"chassis:\n\tsw1: isr9288":                                          ":3: YAML does not allow tabs",
-		"hosts: {h[1-2]: HCA-400}":                                          ":2: inside { } or [ ], put a name with a range in quotes",
-		"hosts:\n  h[1-99999]:":                                             ":3: in \"h[1-99999]\", the ranges stand for more than 49151",
-		"hosts:\n  h[1-2]: {guid: 0x10}":                                    ":3: h2 has the GUID 0x0000000000000010 of h1",
-		"hosts:\n  h1: {lid: 49152}":                                        ":3: \"49152\" is not a whole number from 1 to 49151",
-		"chassis:\n  s[1-2000]: isr9288":                                    ":3: a lab can have at most 49151",
-		"fat_tree: {leaves: 2, hosts: 49}":                                  ":2: 49 hosts do not fit",
-		"ambient: " + strings.Repeat("[", 40) + strings.Repeat("]", 40):     ":2: values are nested more than 32 deep",
-		"hosts: &loop {h1: *loop}":                                          "nested more than 32 deep",
-		aliasBomb():                                                         "aliases stand for more than",
-		"base: isr9024\ncables:\n  sw1/[1-3]: h[1-2]":                       ":4: \"sw1/[1-3]\" is 3 ports",
-		"base: isr9024\ncables:\n  sw1/1: h1\n  sw1/2: h1":                  ":5: \"h1/1\" already has a cable, from line 4",
-		"base: isr9024\ncables:\n  sw1/25: h1":                              ":4: there is no",
-		"base: isr9024\nfaults:\n  - {kind: bad-cabel, target: h1/1}":       ":4: ",
-		"base: isr9096\nchassis:\n  sw1:\n    config:\n      sm: {prio: 1}": `:6: there is no key "prio"`,
+		"chasis: {}":                                 `:2: there is no key "chasis"; did you mean chassis?`,
+		"chassis:\n  sw1: isr9289":                   `:3: there is no chassis model "isr9289"`,
+		"chassis:\n  sw1: isr9288\n  sw1: isr9096":   `:4: "sw1" is already given on line 3`,
+		"chassis:\n  s[1-2]: isr9288\n  s2: isr9096": `:4: the model of s2 is "isr9096" here and "isr9288" on line 3`,
+		"chassis:\n  ../x: isr9288":                  `:3: "../x" cannot be a name`,
+		"chassis:\n\tsw1: isr9288":                   ":3: YAML does not allow tabs",
+		"hosts: {h[1-2]: HCA-400}":                   ":2: inside { } or [ ], put a name with a range in quotes",
+		"hosts:\n  h[1-99999]:":                      ":3: in \"h[1-99999]\", the ranges stand for more than 49151",
+		"hosts:\n  h[1-2]: {guid: 0x10}":             ":3: h2 has the GUID 0x0000000000000010 of h1",
+		"hosts:\n  h1: {lid: 49152}":                 ":3: \"49152\" is not a whole number from 1 to 49151",
+		"chassis:\n  s[1-2000]: isr9288":             ":3: a lab can have at most 49151",
+		"profiles:\n  - format: 1\n\n    boards:\n      - {model: x,\n         wats: 3}": `test.yaml:7: there is no key "wats"`,
+		"fat_tree: {leaves: 2, hosts: 49}":                                               ":2: 49 hosts do not fit",
+		"ambient: " + strings.Repeat("[", 40) + strings.Repeat("]", 40):                  ":2: values are nested more than 32 deep",
+		"hosts: &loop {h1: *loop}":                                                       "nested more than 32 deep",
+		aliasBomb():                                                                      "aliases stand for more than",
+		"base: isr9024\ncables:\n  sw1/[1-3]: h[1-2]":                                    ":4: \"sw1/[1-3]\" is 3 ports",
+		"base: isr9024\ncables:\n  sw1/1: h1\n  sw1/2: h1":                               ":5: \"h1/1\" already has a cable, from line 4",
+		"base: isr9024\ncables:\n  sw1/25: h1":                                           ":4: there is no",
+		"base: isr9024\nfaults:\n  - {kind: bad-cabel, target: h1/1}":                    ":4: ",
+		"base: isr9096\nchassis:\n  sw1:\n    config:\n      sm: {prio: 1}":              `:6: there is no key "prio"`,
 	} {
 		spec, err := Parse(nil, "test.yaml", []byte("format: 1\n"+text))
 		if err == nil {
@@ -214,6 +215,13 @@ func TestCrossedMidplaneLinksAreSaved(t *testing.T) {
 	_, err := lab.New(must(Parse(nil, "f", []byte(head+"      line1/chip1/1: {to: 4}"))), lab.Options{})
 	if err == nil || !strings.Contains(err.Error(), "f:6: line1/chip1/1 cannot lead to fabric1/chip1/4") {
 		t.Error(err)
+	}
+}
+
+func TestSettingsForAnUnmanagedSwitchGetAWarning(t *testing.T) {
+	spec := must(Parse(nil, "f", []byte("format: 1\nchassis:\n  a[1-2]: {model: isr9024, config: {name: x}}\n  b: {model: isr9024-m, config: {name: x}}")))
+	if len(spec.Warnings) != 1 || !strings.HasPrefix(spec.Warnings[0], "f:3: a1 has no management card") {
+		t.Error(spec.Warnings)
 	}
 }
 

@@ -23,6 +23,8 @@ type reader struct {
 	chassis, hosts map[string]int
 	expanded       int
 	attachments    []attachment
+	// warnedOfLine keeps a range of chassis to one warning.
+	warnedOfLine int
 }
 
 // attachment is hosts that want the next free ports of some switches.

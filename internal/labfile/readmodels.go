@@ -1,7 +1,11 @@
 package labfile
 
 import (
+	"cmp"
+	"fmt"
 	"path/filepath"
+	"regexp"
+	"strconv"
 
 	"go.yaml.in/yaml/v3"
 
@@ -17,15 +21,53 @@ func (r *reader) readProfiles(profiles []profile) error {
 	}
 	for _, p := range profiles {
 		name, text, err := r.profileText(p.node)
-		if err == nil {
-			r.catalog, err = r.catalog.Load(name, text)
+		if err != nil {
+			return yamlfile.At(p.node.Line, err)
+		}
+		extended, err := r.catalog.Load(name, text)
+		if err != nil && p.node.Kind != yaml.ScalarNode {
+			err = cmp.Or(r.mistakeIn(p.node), err)
 		}
 		if err != nil {
 			return yamlfile.At(p.node.Line, err)
 		}
-		r.spec.Profiles = append(r.spec.Profiles, text)
+		r.catalog, r.spec.Profiles = extended, append(r.spec.Profiles, text)
 	}
 	return nil
+}
+
+var profileMistake = regexp.MustCompile(`^:(\d+): (.*)`)
+
+// mistakeIn finds the lab file's own line for what is wrong with a profile that is
+// written in place. It reads the profile again with each key on a line of its own.
+func (r *reader) mistakeIn(node *yaml.Node) error {
+	var again yaml.Node
+	text, err := yaml.Marshal(inBlocks(node))
+	if err == nil {
+		err = yaml.Unmarshal(text, &again)
+	}
+	if err == nil {
+		_, err = r.catalog.Load("", text)
+	}
+	parts := profileMistake.FindStringSubmatch(fmt.Sprint(err))
+	if parts == nil {
+		return nil
+	}
+	line, _ := strconv.Atoi(parts[1])
+	return yamlfile.Errorf(cmp.Or(sameLine(again.Content[0], line, node), node.Line), "%s", parts[2])
+}
+
+// sameLine returns where the original has the first thing that its copy has on a line, or 0.
+func sameLine(copied *yaml.Node, line int, original *yaml.Node) int {
+	if copied.Line == line {
+		return original.Line
+	}
+	for index := range min(len(copied.Content), len(original.Content)) {
+		if found := sameLine(copied.Content[index], line, original.Content[index]); found != 0 {
+			return found
+		}
+	}
+	return 0
 }
 
 func (r *reader) profileText(node *yaml.Node) (name string, text []byte, err error) {
@@ -36,30 +78,6 @@ func (r *reader) profileText(node *yaml.Node) (name string, text []byte, err err
 	name = within(filepath.Dir(r.path), node.Value)
 	text, err = readFile(name)
 	return name, text, err
-}
-
-func (r *reader) readTrouble(f *file) error {
-	for _, item := range f.Faults {
-		err := r.each(item.Target, func(target string) error {
-			r.spec.Faults = append(r.spec.Faults, lab.FaultSpec{Line: item.Line, Kind: item.Kind, Target: target, Params: item.Params})
-			return nil
-		})
-		if err != nil {
-			return yamlfile.At(item.Line, err)
-		}
-	}
-	for _, item := range f.Traffic {
-		flow := lab.FlowSpec{Line: item.Line, Pattern: item.Pattern, Params: item.Params}
-		for _, pattern := range item.Hosts {
-			names, err := r.expand(pattern)
-			if err != nil {
-				return yamlfile.At(item.Line, err)
-			}
-			flow.Hosts = append(flow.Hosts, names...)
-		}
-		r.spec.Traffic = append(r.spec.Traffic, flow)
-	}
-	return nil
 }
 
 // admitModels adds to the catalog the plain switches and adapters that the file names.

@@ -35,7 +35,7 @@ func TestValuesAreReadByTheirText(t *testing.T) {
 
 func TestMistakesNameFileAndLine(t *testing.T) {
 	for content, want := range map[string]string{
-		"nmae: a":                           `f:2: there is no key "nmae"; did you mean name?`,
+		"naame: a":                          `f:2: there is no key "naame"; did you mean name?`,
 		"name: much too long":               `f:2: "much too long" is not within 8 bytes, as name must be`,
 		"port: 0":                           `f:2: "0" is not a whole number from 1 to 255, as port must be`,
 		"port: 010":                         `f:2: "010" is not a whole number without a leading zero`,
