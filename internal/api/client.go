@@ -85,6 +85,9 @@ func (c Client) Open(ctx context.Context, method, path string, body []byte) (io.
 	if absent, is := errors.AsType[labdir.NotRunningError](err); is {
 		return nil, absent
 	}
+	if err != nil && errors.Is(ctx.Err(), context.Canceled) {
+		return nil, fmt.Errorf("stopped waiting for the lab: %w", context.Cause(ctx))
+	}
 	if err != nil {
 		return nil, fmt.Errorf("the lab did not answer: %w", errors.Unwrap(err))
 	}
