@@ -99,3 +99,11 @@ func (m *Manager) reportComingsAndGoings(before, after *subnet.Subnet) {
 	tell(after, before, "joined")
 	events.close(m, event.Info, event.Sweep, "nodes have joined or left")
 }
+
+// counted is text.Count, which is not among the few packages that the SM may import.
+func counted(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

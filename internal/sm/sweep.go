@@ -11,7 +11,6 @@ import (
 	"github.com/isrsim/isrsim/internal/sim"
 	"github.com/isrsim/isrsim/internal/sm/routing"
 	"github.com/isrsim/isrsim/internal/sm/subnet"
-	"github.com/isrsim/isrsim/internal/text"
 )
 
 const (
@@ -210,7 +209,7 @@ func (m *Manager) conclude(d *discovery, changed bool, unaddressed int, newswort
 	}
 	if newsworthy || trouble != m.trouble {
 		status := m.Status()
-		summary := fmt.Sprintf("subnet up: %s, %s, %s sent", text.Count(status.Switches, "switch chip"), text.Count(status.Adapters, "adapter"), text.Count(blocks, "table block"))
+		summary := fmt.Sprintf("subnet up: %s, %s, %s sent", counted(status.Switches, "switch chip"), counted(status.Adapters, "adapter"), counted(blocks, "table block"))
 		if trouble == "" {
 			m.report(event.Info, event.Sweep, "%s", summary)
 		} else {
