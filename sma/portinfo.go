@@ -1,6 +1,7 @@
 package sma
 
 import (
+	"cmp"
 	"math/bits"
 
 	"github.com/isrsim/isrsim/internal/fabric"
@@ -232,20 +233,31 @@ func (a *Agent) writePortInfo(port *fabric.Port, info mad.PortInfo) linkOrder {
 	if port.Number() == 0 && !a.node.Spec().EnhancedPort0 {
 		return linkOrder{}
 	}
-	keepUnlessZero(&registers.neighborMTU, info.NeighborMTU())
-	keepUnlessZero(&registers.operationalVLs, info.OperationalVLs())
+	// In these fields 0 means "no change".
+	registers.neighborMTU = cmp.Or(info.NeighborMTU(), registers.neighborMTU)
+	registers.operationalVLs = cmp.Or(info.OperationalVLs(), registers.operationalVLs)
 	registers.vlHighLimit = info.VLHighLimit()
 	registers.localPhyErrors, registers.overrunErrors = info.LocalPhyErrors(), info.OverrunErrors()
 	if state := info.LinkDownDefault(); state != 0 {
 		port.SetDownDefault(state)
 	}
-	widths := port.WidthEnabled()
-	keepUnlessZero(&widths, info.WidthEnabled())
-	port.Enable(widths, requestedSpeeds(port.SpeedEnabled(), info))
+	retrain := writeEnabled(port, info)
 	if info.State() > mad.PortDown {
 		port.Enter(info.State())
 	}
-	return linkOrder{down: info.State() == mad.PortDown, idle: info.PhysState()}
+	return linkOrder{down: retrain || info.State() == mad.PortDown, idle: info.PhysState()}
+}
+
+// writeEnabled sets the enabled widths and speeds, and reports whether the link is to train again.
+// The codes for "all supported" never make it: OpenSM writes them at its sweeps, and expects links to stay up.
+func writeEnabled(port *fabric.Port, info mad.PortInfo) (retrain bool) {
+	oldWidths, oldSpeeds := port.WidthEnabled(), port.SpeedEnabled()
+	port.Enable(cmp.Or(info.WidthEnabled(), oldWidths), requestedSpeeds(oldSpeeds, info))
+	changedSpeeds := oldSpeeds ^ port.SpeedEnabled()
+	chosen := info.WidthEnabled() != allWidths && port.WidthEnabled() != oldWidths ||
+		info.SpeedEnabled() != allSpeeds && changedSpeeds&mad.BaseSpeeds != 0 ||
+		info.SpeedExtEnabled() != allExtendedSpeeds && changedSpeeds.Extended() != 0
+	return chosen && port.WouldTrainOtherwise()
 }
 
 func (a *Agent) writeAddress(port *fabric.Port, info mad.PortInfo) {
@@ -279,12 +291,5 @@ func requestedSpeeds(speeds mad.Speed, info mad.PortInfo) mad.Speed {
 		return speeds &^ everyExtended
 	default:
 		return speeds&^everyExtended | mad.ExtendedSpeed(extended)
-	}
-}
-
-// keepUnlessZero writes a field for which 0 means "no change".
-func keepUnlessZero[T ~uint8](register *T, value T) {
-	if value != 0 {
-		*register = value
 	}
 }

@@ -189,8 +189,7 @@ func TestPortsObeyAtBothEnds(t *testing.T) {
 	b.clock.Settle(time.Minute)
 
 	b.mustSetPort(toFirst, 2, func(info mad.PortInfo) { info.SetWidthEnabled(mad.Width1X); info.SetSpeedEnabled(mad.SDR) })
-	equal(t, "the width until the next training", far.Width(), mad.Width4X)
-	b.mustSetPort(toFirst, 2, func(info mad.PortInfo) { info.SetPhysState(mad.PhysPolling) })
+	equal(t, "the far end while it retrains", far.State(), mad.PortDown)
 	b.clock.Settle(time.Minute)
 	equal(t, "the far width", b.portInfo(toSecond, 3).WidthActive(), mad.Width1X)
 	equal(t, "the far speed", b.portInfo(toSecond, 3).Speed(), mad.SDR)
@@ -200,6 +199,39 @@ func TestPortsObeyAtBothEnds(t *testing.T) {
 	all := b.mustSetPort(toFirst, 2, func(info mad.PortInfo) { info.SetWidthEnabled(allWidths); info.SetSpeedEnabled(allSpeeds) })
 	equal(t, "all widths", all.WidthEnabled(), mad.Width1X|mad.Width4X)
 	equal(t, "all speeds", all.SpeedEnabled(), mad.SDR|mad.DDR)
+}
+
+func TestALinkRetrainsOnlyForAChoiceThatChangesIt(t *testing.T) {
+	b := newBench(t, mad.EDR)
+	own := b.first.node.Port(2)
+	for _, step := range []struct {
+		name        string
+		widths      mad.Width
+		speeds      mad.Speed
+		extended    uint8
+		downed      uint64
+		activeWidth mad.Width
+		activeSpeed mad.Speed
+	}{
+		{"only the width in use", mad.Width4X, 0, 0, 0, mad.Width4X, mad.EDR},
+		{"a slower extended speed", 0, 0, mad.FDR.Extended(), 1, mad.Width4X, mad.FDR},
+		{"a narrower width", mad.Width1X, 0, 0, 2, mad.Width1X, mad.FDR},
+		{"all supported", allWidths, allSpeeds, allExtendedSpeeds, 2, mad.Width1X, mad.FDR},
+		{"what is enabled already", own.WidthSupported(), 0, 0, 2, mad.Width1X, mad.FDR},
+		{"a choice beside all supported", mad.Width4X, allSpeeds, 0, 3, mad.Width4X, mad.EDR},
+	} {
+		set := b.portChange(toFirst, 2, func(info mad.PortInfo) {
+			info.SetWidthEnabled(step.widths)
+			info.SetSpeedEnabled(step.speeds)
+			info.SetSpeedExtEnabled(step.extended)
+		})
+		set.MAD.SetModifier(2 | extendedSpeedsBit)
+		b.expect(set, mad.StatusOK)
+		b.clock.Settle(time.Minute)
+		equal(t, step.name+": LinkDowned", b.first.Counter(own, mad.LinkDowned), step.downed)
+		equal(t, step.name+": width", own.Width(), step.activeWidth)
+		equal(t, step.name+": speed", own.Speed(), step.activeSpeed)
+	}
 }
 
 func TestChipsClaimOnlyTheirGenerationsSpeeds(t *testing.T) {

@@ -161,6 +161,15 @@ func (p *Port) Enable(widths mad.Width, speeds mad.Speed) {
 	p.link.review()
 }
 
+// WouldTrainOtherwise reports whether the link is up at a width or speed that a new training would not give it.
+func (p *Port) WouldTrainOtherwise() bool {
+	if p.peer == nil {
+		return false
+	}
+	width, speed, _ := p.link.negotiate()
+	return width != p.widthActive || speed != p.speedActive
+}
+
 func (p *Port) LID() mad.LID { return p.lid }
 func (p *Port) LMC() uint8   { return p.lmc }
 

@@ -134,13 +134,16 @@ func TestPortsObey(t *testing.T) {
 	}
 	order("enable")
 	match(t, onH2(), `State: Active\n.*\nRate: 20\n`)
-	order("speed 1 reset")
+	order("speed 1")
 	match(t, onH2(), `State: Active\n.*\nRate: 10\n`)
 	order("width 1")
-	order("reset")
 	match(t, onH2(), `State: Active\n.*\nRate: 2.5\n`)
 	match(t, s.Run("cli", "sw1", "port show line1/2"), `line1/2 .*1X +SDR`)
-	count(t, s.sh(h2.expand("perfquery $SWITCH $PORT; perfquery $LID 1")), `LinkDownedCounter:\.+3$`, 2)
+	order("width 255 speed 15")
+	match(t, onH2(), `State: Active\n.*\nRate: 2.5\n`)
+	order("reset")
+	match(t, onH2(), `State: Active\n.*\nRate: 20\n`)
+	count(t, s.sh(h2.expand("perfquery $SWITCH $PORT; perfquery $LID 1")), `LinkDownedCounter:\.+4$`, 2)
 
 	s.sh(h2.expand("perfquery -R $LID 1 0x4"))
 	if after := s.sh(h2.expand("perfquery $LID 1")); field(t, after, "LinkDownedCounter") != 0 || field(t, after, "PortRcvPkts") < 10 {
