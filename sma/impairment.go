@@ -64,5 +64,3 @@ func (a *Agent) survivesImpairments(packet *mad.Packet) bool {
 	}
 	return true
 }
-
-func (w *wire) Alert(port *fabric.Port, trap mad.TrapNumber) { (*Agent)(w).RaisePortTrap(port, trap) }

@@ -26,9 +26,9 @@ type pendingTrap struct {
 	timer  *sim.Timer
 }
 
-// RaisePortTrap reports a threshold that a port has reached: trap 129, 130 or 131.
-func (a *Agent) RaisePortTrap(port *fabric.Port, number mad.TrapNumber) {
-	a.raise(port, number, func(n mad.Notice) { n.SetPort(port.Number()) })
+// Alert reports a threshold that a port has reached: trap 129, 130 or 131.
+func (w *wire) Alert(port *fabric.Port, number mad.TrapNumber) {
+	(*Agent)(w).raise(port, number, func(n mad.Notice) { n.SetPort(port.Number()) })
 }
 
 // raise queues a trap about a port for the SM of its end port, if it has been told of one.

@@ -37,8 +37,8 @@ func TestLinkTrapRepeatsUntilRepressed(t *testing.T) {
 func TestPortTrapsDoNotReplaceEachOther(t *testing.T) {
 	b := activeBench(t, mad.SDR)
 	for _, number := range []mad.TrapNumber{mad.TrapLinkIntegrity, mad.TrapBufferOverrun, mad.TrapFlowControlWatchdog} {
-		b.second.RaisePortTrap(b.second.node.Port(3), number)
-		b.second.RaisePortTrap(b.second.node.Port(4), number)
+		b.second.node.Agent.Alert(b.second.node.Port(3), number)
+		b.second.node.Agent.Alert(b.second.node.Port(4), number)
 		traps := b.traps(0)
 		equal(t, "traps", len(traps), 2)
 		for i, trap := range traps {
