@@ -85,19 +85,8 @@ func (s SA) Answer(status Status) {
 	clear(s[24:48]) // the RMPP header, the key and the record size
 }
 
-// MarkReassembled writes the RMPP header with which a kernel hands over a whole message.
-func (s SA) MarkReassembled() {
-	const version, typeData, activeAndFirst, last = 1, 1, 0x03, 0x04
-	const segmentData, repeatedHeader = Size - SAHeaderSize, 20
-	data := len(s) - SAHeaderSize
-	segments := max(1, (data+segmentData-1)/segmentData)
-	s[24], s[25], s[26] = version, typeData, activeAndFirst
-	if segments == 1 {
-		s[26] |= last
-	}
-	be.PutUint32(s[28:], 1)
-	be.PutUint32(s[32:], uint32(data+segments*repeatedHeader))
-}
+// MarkTable sets the Active flag, as the sender of an RMPP message does. The rest of that header is the receiving kernel's business.
+func (s SA) MarkTable() { s[26] |= 1 }
 
 // Data returns the records of a response, or the one record of a request.
 func (s SA) Data() []byte { return s[SAHeaderSize:] }

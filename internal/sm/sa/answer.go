@@ -66,7 +66,7 @@ func (a *answer) message(request mad.SA, status mad.Status) mad.MAD {
 	if !a.table {
 		return mad.MAD(response[:mad.Size])
 	}
-	response.MarkReassembled()
+	response.MarkTable()
 	return mad.MAD(response)
 }
 
