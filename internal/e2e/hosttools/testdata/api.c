@@ -7,6 +7,7 @@
 #include <infiniband/umad.h>
 #include <infiniband/umad_str.h>
 #include <poll.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -21,6 +22,15 @@ static int is_sm(void)
 	CHECK(umad_get_port(NULL, 0, &port) == 0);
 	umad_release_port(&port);
 	return be32toh(port.capmask) & 2;
+}
+
+static void *receive_for_ever(void *fd)
+{
+	int length = 256;
+	void *in = umad_alloc(1, umad_size() + length);
+	while (umad_recv(*(int *)fd, in, &length, -1) >= 0)
+		length = 256;
+	return NULL;
 }
 
 int main(void)
@@ -79,6 +89,11 @@ int main(void)
 	CHECK(umad_send(fd, directed, out, 256, 5, 2) == 0);
 	CHECK(umad_recv(fd, in, &length, -1) == directed && umad_status(in) == ETIMEDOUT && got[15] == 3);
 
-	CHECK(umad_close_port(fd) == 0);
+	/* A thread whose port is closed under it gets an error, and does not take the lab for stopped. */
+	pthread_t receiver;
+	CHECK(umad_send(fd, directed, out, 256, 200, 0) == 0); /* its time-out wakes the thread */
+	CHECK(pthread_create(&receiver, NULL, receive_for_ever, &fd) == 0);
+	usleep(50000);
+	CHECK(umad_close_port(fd) == 0 && pthread_join(receiver, NULL) == 0);
 	puts("passed");
 }

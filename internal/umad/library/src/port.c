@@ -352,7 +352,7 @@ EXPORT int umad_recv(int fd, struct user_mad *umad, int *length, int timeout_ms)
 			result = hand_over(port, umad, length);
 		leave(&port->receiving, cancellation);
 		if (result == -EIO)
-			return lab_is_gone(port, timeout_ms);
+			return port_of(fd) == port ? lab_is_gone(port, timeout_ms) : fail(EINVAL);
 		if (result != -EAGAIN || timeout_ms == 0) {
 			errno = result < 0 ? -result : 0;
 			return result;
