@@ -22,7 +22,7 @@ func TestAProgramBuiltAgainstRdmaCore(t *testing.T) {
 		testenv.Missing(t, "libibumad-dev")
 	}
 	s, program := up(t, "isr9096"), filepath.Join(t.TempDir(), "api")
-	if output, err := exec.Command("cc", "-o", program, "testdata/api.c", "-libumad").CombinedOutput(); err != nil {
+	if output, err := exec.Command("cc", "-o", program, "testdata/api.c", "-libumad", "-pthread").CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)
 	}
 	match(t, s.Run("exec", program), `^passed$`)
@@ -53,7 +53,7 @@ func TestExec(t *testing.T) {
 		t.Errorf("exit status %d, and left %v", command.ProcessState.ExitCode(), litter)
 	}
 
-	count(t, s.sh("for i in $(seq 200); do smpquery -t 60000 -D nodeinfo 0,1 & done; wait"), `NodeType:\.+Switch`, 200)
+	count(t, s.sh("for i in $(seq 200); do smpquery -D nodeinfo 0,1 & done; wait"), `NodeType:\.+Switch`, 200)
 
 	// A cache with a space in its path, first without a compiler.
 	cache := filepath.Join(t.TempDir(), "my cache")

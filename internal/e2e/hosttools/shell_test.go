@@ -34,10 +34,15 @@ func up(t testing.TB, args ...string) site {
 
 func (s site) in(t *testing.T) site { return site{s.For(t), t} }
 
+// patientTools lifts the second after which these give up, which a loaded machine can take over an answer.
+const patientTools = `for tool in smpquery perfquery saquery sminfo vendstat dump_fts ibaddr ibportstate ibqueryerrors ibroute ibtracert
+do alias $tool="$tool -t 60000"; done
+`
+
 // sh runs a script on h1. A failing command fails the test, and so does a warning.
 func (s site) sh(script string) string {
 	s.t.Helper()
-	result := s.Try("exec", "--", "sh", "-ec", script)
+	result := s.Try("exec", "--", "sh", "-ec", patientTools+script)
 	if result.Status != 0 || result.Stderr != "" {
 		s.t.Fatalf("%s: exit status %d\n%.2000s%.2000s", script, result.Status, result.Stdout, result.Stderr)
 	}
@@ -65,7 +70,8 @@ func kill(command *exec.Cmd) {
 }
 
 func (s site) daemon(host string, command ...string) *exec.Cmd {
-	return s.start(s.Command(append([]string{"exec", "--host", host, "--"}, command...)...))
+	running, _ := s.Daemon(host, command...)
+	return running
 }
 
 func (s site) hostFile(host, name string) string {

@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
-	"syscall"
 	"testing"
 
 	"github.com/isrsim/isrsim/internal/e2e/harness"
@@ -18,7 +17,7 @@ import (
 
 func TestMain(m *testing.M) { harness.Main(m) }
 
-const openSMHost = "h96"
+const openSMHost = "h24"
 
 // patientTimeout, in milliseconds, keeps a loaded machine from looking like a lost MAD.
 const patientTimeout = "20000"
@@ -38,17 +37,10 @@ func members(t *testing.T, lab *harness.Lab) int {
 // QoS on it keeps the virtual lane tables, which it otherwise reports as zero.
 func startOpenSM(t *testing.T, lab *harness.Lab) (stop func()) {
 	t.Helper()
-	command := lab.Command("exec", "--host", openSMHost, "--", testenv.Program(t, "opensm"), "--qos", "-d2", "--timeout", patientTimeout)
-	if err := command.Start(); err != nil {
-		t.Fatal(err)
-	}
-	stop = func() {
-		_ = command.Process.Signal(syscall.SIGTERM)
-		_ = command.Wait()
-	}
-	t.Cleanup(stop)
+	_, stop = lab.Daemon(openSMHost, testenv.Program(t, "opensm"), "--qos", "-d2", "--timeout", patientTimeout)
+	hosts := lab.Status().Hosts
 	harness.Eventually(t, "OpenSM has brought the subnet up", func() bool { return strings.Contains(openSMLog(lab), "SUBNET UP") })
-	harness.Eventually(t, "all hosts have joined", func() bool { return members(t, lab) == 96 })
+	harness.Eventually(t, "all hosts have joined", func() bool { return members(t, lab) == hosts })
 	if errors := regexp.MustCompile(`.*ERR .*`).FindAllString(openSMLog(lab), 5); errors != nil {
 		t.Errorf("OpenSM logged errors:\n%s", strings.Join(errors, "\n"))
 	}
@@ -66,13 +58,16 @@ func startFlow(t *testing.T, lab *harness.Lab, flow, timeout string) (wait func(
 	var output strings.Builder
 	command := lab.Command("exec", "--", testenv.Program(t, "osmtest"), "-f", flow, "-t", timeout,
 		"-i", filepath.Join(lab.Dir, "inventory"), "-l", filepath.Join(lab.Dir, "osmtest-"+flow+".log"))
-	command.Stdout, command.Stderr = &output, &output
+	// Flow q writes its tables to the working folder.
+	command.Dir, command.Stdout, command.Stderr = lab.Dir, &output, &output
 	if err := command.Start(); err != nil {
 		t.Fatal(err)
 	}
+	ended := make(chan error, 1)
+	go func() { ended <- command.Wait() }()
 	return func() {
 		t.Helper()
-		if err := command.Wait(); err != nil || !regexp.MustCompile(`OSMTEST: TEST ".*" PASS`).MatchString(output.String()) {
+		if err := <-ended; err != nil || !regexp.MustCompile(`OSMTEST: TEST ".*" PASS`).MatchString(output.String()) {
 			t.Errorf("flow %s: %v\n%s", flow, err, &output)
 		}
 	}
@@ -91,9 +86,16 @@ func TestBothSAsPassTheSameTests(t *testing.T) {
 			// Flow s mostly waits for leases to expire, so the clock has to be the real one.
 			defer startFlow(t, lab, "s", patientTimeout)()
 			startFlow(t, lab, "c", patientTimeout)()
-			startFlow(t, lab, "q", patientTimeout)()
 			startFlow(t, lab, "v", validationTimeout)()
 			checkReports(t, lab)
+
+			// Flow q asks once for each pair of a chip's ports, so it gets a lab of one chip.
+			small := harness.Up(t, "isr9024-m", "--sm", managers)
+			if managers == "none" {
+				startOpenSM(t, small)
+			}
+			startFlow(t, small, "c", patientTimeout)()
+			startFlow(t, small, "q", patientTimeout)()
 		})
 	}
 }

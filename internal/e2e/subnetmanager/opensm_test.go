@@ -10,7 +10,6 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-	"syscall"
 	"testing"
 
 	"github.com/isrsim/isrsim/internal/e2e/harness"
@@ -30,25 +29,7 @@ type openSM struct {
 
 func startOpenSM(t *testing.T, lab *harness.Lab, priority int) openSM {
 	t.Helper()
-	pidFile := filepath.Join(t.TempDir(), "pid")
-	command := lab.Command("exec", "--host", openSMHost, "--", "sh", "-c", `echo $$ > "$0" && exec "$@"`, pidFile,
-		testenv.Program(t, "opensm"), "-d2", "--erase_log_file", "--timeout", "2000", "--priority", strconv.Itoa(priority))
-	if err := command.Start(); err != nil {
-		t.Fatal(err)
-	}
-	var pid int
-	harness.Eventually(t, "OpenSM has started", func() bool {
-		text, _ := os.ReadFile(pidFile)
-		pid, _ = strconv.Atoi(strings.TrimSpace(string(text)))
-		return pid > 0
-	})
-	kill := func() {
-		if command.ProcessState == nil {
-			_ = syscall.Kill(pid, syscall.SIGKILL)
-			_ = command.Wait()
-		}
-	}
-	t.Cleanup(kill)
+	_, kill := lab.Daemon(openSMHost, testenv.Program(t, "opensm"), "-d2", "--erase_log_file", "--timeout", "2000", "--priority", strconv.Itoa(priority))
 	return openSM{lab, kill}
 }
 
