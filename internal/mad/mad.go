@@ -108,4 +108,3 @@ func (m MAD) SetAttribute(v Attribute) { be.PutUint16(m[16:], uint16(v)) }
 func (m MAD) Modifier() uint32         { return be.Uint32(m[20:]) }
 func (m MAD) SetModifier(v uint32)     { be.PutUint32(m[20:], v) }
 func (m MAD) OUI() uint32              { return uint24(m[37:]) }
-func (m MAD) SetOUI(v uint32)          { putUint24(m[37:], v) }

@@ -53,13 +53,9 @@ func (n Notice) Port() uint8                       { return n[14] }
 func (n Notice) SetPort(v uint8)                   { n[14] = v }
 func (n Notice) Capabilities() Capability          { return Capability(be.Uint32(n[16:])) }
 func (n Notice) SetCapabilities(v Capability)      { be.PutUint32(n[16:], uint32(v)) }
-func (n Notice) ViolatingMethod() Method           { return Method(n[16]) }
 func (n Notice) SetViolatingMethod(v Method)       { n[16] = uint8(v) }
-func (n Notice) ViolatingAttribute() Attribute     { return Attribute(be.Uint16(n[18:])) }
 func (n Notice) SetViolatingAttribute(v Attribute) { be.PutUint16(n[18:], uint16(v)) }
-func (n Notice) ViolatingModifier() uint32         { return be.Uint32(n[20:]) }
 func (n Notice) SetViolatingModifier(v uint32)     { be.PutUint32(n[20:], v) }
-func (n Notice) ViolatingMKey() uint64             { return be.Uint64(n[24:]) }
 func (n Notice) SetViolatingMKey(v uint64)         { be.PutUint64(n[24:], v) }
 func (n Notice) SetCapabilities2(v uint16)         { be.PutUint16(n[22:], v) }
 

@@ -119,7 +119,6 @@ func (p PortInfo) SetMKeyViolations(v uint16)      { be.PutUint16(p[44:], v) }
 func (p PortInfo) PKeyViolations() uint16          { return be.Uint16(p[46:]) }
 func (p PortInfo) SetPKeyViolations(v uint16)      { be.PutUint16(p[46:], v) }
 func (p PortInfo) QKeyViolations() uint16          { return be.Uint16(p[48:]) }
-func (p PortInfo) SetQKeyViolations(v uint16)      { be.PutUint16(p[48:], v) }
 func (p PortInfo) GUIDCap() uint8                  { return p[50] }
 func (p PortInfo) SetGUIDCap(v uint8)              { p[50] = v }
 func (p PortInfo) ClientReregister() bool          { return flag(p, 408) }
@@ -136,7 +135,6 @@ func (p PortInfo) Capabilities2() uint16           { return be.Uint16(p[60:]) }
 func (p PortInfo) SetCapabilities2(v uint16)       { be.PutUint16(p[60:], v) }
 func (p PortInfo) SpeedExtActive() uint8           { return bits(p, 496, 4) }
 func (p PortInfo) SetSpeedExtActive(v uint8)       { setBits(p, 496, 4, v) }
-func (p PortInfo) SpeedExtSupported() uint8        { return bits(p, 500, 4) }
 func (p PortInfo) SetSpeedExtSupported(v uint8)    { setBits(p, 500, 4, v) }
 func (p PortInfo) SpeedExtEnabled() uint8          { return bits(p, 507, 5) }
 func (p PortInfo) SetSpeedExtEnabled(v uint8)      { setBits(p, 507, 5, v) }

@@ -39,7 +39,6 @@ func (i InformInfo) SetGID(v GID)            { copy(i[0:], v[:]) }
 func (i InformInfo) FirstLID() LID           { return LID(be.Uint16(i[16:])) }
 func (i InformInfo) SetFirstLID(v LID)       { be.PutUint16(i[16:], uint16(v)) }
 func (i InformInfo) LastLID() LID            { return LID(be.Uint16(i[18:])) }
-func (i InformInfo) SetLastLID(v LID)        { be.PutUint16(i[18:], uint16(v)) }
 func (i InformInfo) Generic() uint8          { return i[22] }
 func (i InformInfo) SetGeneric(v uint8)      { i[22] = v }
 func (i InformInfo) Subscribe() uint8        { return i[23] }
@@ -61,7 +60,6 @@ type InformInfoRecord []byte
 var InformInfoLayout = Layout{128, 16, -48, 128, 16, 16, -16, 8, 8, 16, 16, 24, -3, 5, -8, 24}
 
 func (i InformInfoRecord) Info() InformInfo    { return InformInfo(i[24 : 24+InformInfoSize]) }
-func (i InformInfoRecord) Subscriber() GID     { return GID(i[0:]) }
 func (i InformInfoRecord) SetSubscriber(v GID) { copy(i[0:], v[:]) }
 func (i InformInfoRecord) Enum() uint16        { return be.Uint16(i[16:]) }
 func (i InformInfoRecord) SetEnum(v uint16)    { be.PutUint16(i[16:], v) }

@@ -63,7 +63,6 @@ func (p PathRecord) Rate() Selection         { return Selection(p[55]) }
 func (p PathRecord) SetRate(v Selection)     { p[55] = uint8(v) }
 func (p PathRecord) Lifetime() Selection     { return Selection(p[56]) }
 func (p PathRecord) SetLifetime(v Selection) { p[56] = uint8(v) }
-func (p PathRecord) Preference() uint8       { return p[57] }
 func (p PathRecord) SetPreference(v uint8)   { p[57] = v }
 
 // MultiPathRecord asks for paths between two sets of ports (IBA 15.2.5.20).

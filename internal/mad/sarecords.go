@@ -55,9 +55,7 @@ var LinkLayout = Layout{16, 8, 8, 16}
 // LinkRecordToLID is the component of the far end's address.
 const LinkRecordToLID Components = 1 << 3
 
-func (l LinkRecord) FromPort() uint8     { return l[2] }
 func (l LinkRecord) SetFromPort(v uint8) { l[2] = v }
-func (l LinkRecord) ToPort() uint8       { return l[3] }
 func (l LinkRecord) SetToPort(v uint8)   { l[3] = v }
 func (l LinkRecord) ToLID() LID          { return LID(be.Uint16(l[4:])) }
 func (l LinkRecord) SetToLID(v LID)      { be.PutUint16(l[4:], uint16(v)) }
@@ -109,17 +107,11 @@ const TableIndexSize = 8
 
 func (t TableRecord) Block() []byte               { return t[TableIndexSize:] }
 func (t TableRecord) SetPosition(v uint8)         { setBits(t, 16, 4, v) }
-func (t TableRecord) BlockNumber() uint16         { return be.Uint16(t[2:]) }
 func (t TableRecord) SetBlockNumber(v uint16)     { be.PutUint16(t[2:], v) }
 func (t TableRecord) GUIDBlock() uint8            { return t[2] }
 func (t TableRecord) SetGUIDBlock(v uint8)        { t[2] = v }
-func (t TableRecord) PKeyPort() uint8             { return t[4] }
 func (t TableRecord) SetPKeyPort(v uint8)         { t[4] = v }
-func (t TableRecord) InputPort() uint8            { return t[2] }
 func (t TableRecord) SetInputPort(v uint8)        { t[2] = v }
-func (t TableRecord) OutputPort() uint8           { return t[3] }
 func (t TableRecord) SetOutputPort(v uint8)       { t[3] = v }
-func (t TableRecord) ArbitrationPort() uint8      { return t[2] }
 func (t TableRecord) SetArbitrationPort(v uint8)  { t[2] = v }
-func (t TableRecord) ArbitrationBlock() uint8     { return t[3] }
 func (t TableRecord) SetArbitrationBlock(v uint8) { t[3] = v }

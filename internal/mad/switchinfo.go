@@ -27,11 +27,7 @@ func (s SwitchInfo) InboundEnforcementCap() bool               { return flag(s, 
 func (s SwitchInfo) SetInboundEnforcementCap(v bool)           { setFlag(s, 128, v) }
 func (s SwitchInfo) OutboundEnforcementCap() bool              { return flag(s, 129) }
 func (s SwitchInfo) SetOutboundEnforcementCap(v bool)          { setFlag(s, 129, v) }
-func (s SwitchInfo) FilterRawInboundCap() bool                 { return flag(s, 130) }
 func (s SwitchInfo) SetFilterRawInboundCap(v bool)             { setFlag(s, 130, v) }
-func (s SwitchInfo) FilterRawOutboundCap() bool                { return flag(s, 131) }
 func (s SwitchInfo) SetFilterRawOutboundCap(v bool)            { setFlag(s, 131, v) }
 func (s SwitchInfo) EnhancedPort0() bool                       { return flag(s, 132) }
 func (s SwitchInfo) SetEnhancedPort0(v bool)                   { setFlag(s, 132, v) }
-func (s SwitchInfo) MulticastTop() LID                         { return LID(be.Uint16(s[18:])) }
-func (s SwitchInfo) SetMulticastTop(v LID)                     { be.PutUint16(s[18:], uint16(v)) }

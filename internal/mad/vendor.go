@@ -17,11 +17,9 @@ func (m MAD) MellanoxData() []byte { return m[32:Size] }
 type MellanoxPortInfo []byte
 
 func (p MellanoxPortInfo) ChangesSpeed() bool       { return flag(p, 31) }
-func (p MellanoxPortInfo) SetChangesSpeed(v bool)   { setFlag(p, 31, v) }
 func (p MellanoxPortInfo) SetFDR10Supported(v bool) { setFlag(p, 63, v) }
 func (p MellanoxPortInfo) FDR10Enabled() bool       { return flag(p, 95) }
 func (p MellanoxPortInfo) SetFDR10Enabled(v bool)   { setFlag(p, 95, v) }
-func (p MellanoxPortInfo) FDR10Active() bool        { return flag(p, 127) }
 func (p MellanoxPortInfo) SetFDR10Active(v bool)    { setFlag(p, 127, v) }
 
 // GeneralInfo describes a chip and its firmware.
