@@ -43,6 +43,7 @@ func (s *schema) raw() json.RawMessage {
 func ofType(types ...string) *schema { return &schema{Type: types} }
 
 func schemaOf(t reflect.Type, tag reflect.StructTag) *schema {
+	t = asWritten(t)
 	switch zero := reflect.Zero(t).Interface().(type) {
 	case profile:
 		return ofType("string", "object")
