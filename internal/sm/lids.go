@@ -21,8 +21,8 @@ type Memory struct {
 
 // lidPlan is the LID space while it is being handed out.
 type lidPlan struct {
+	// byLID ends at the highest LID so far: the whole space would be most of what a small subnet's sweep costs.
 	byLID []*subnet.Port
-	top   int
 }
 
 // claim gives a port that has none the LIDs from a base on, if they are aligned and free.
@@ -31,14 +31,16 @@ func (p *lidPlan) claim(port *subnet.Port, base mad.LID) {
 	if port.LID != 0 || !base.Unicast() || int(base)%count != 0 {
 		return
 	}
-	span := p.byLID[base : int(base)+count]
-	if slices.ContainsFunc(span, func(owner *subnet.Port) bool { return owner != nil }) {
+	end, known := int(base)+count, len(p.byLID)
+	if slices.ContainsFunc(p.byLID[min(int(base), known):min(end, known)], func(owner *subnet.Port) bool { return owner != nil }) {
 		return
 	}
+	p.byLID = append(p.byLID, make([]*subnet.Port, max(end-known, 0))...)
+	span := p.byLID[base:end]
 	for index := range span {
 		span[index] = port
 	}
-	port.LID, p.top = base, max(p.top, int(base)+count-1)
+	port.LID = base
 }
 
 // assignLIDs lets each port keep the LID it has, or else had, and gives the
@@ -46,7 +48,7 @@ func (p *lidPlan) claim(port *subnet.Port, base mad.LID) {
 func (m *Manager) assignLIDs(picture *subnet.Subnet) (unaddressed int) {
 	ports := m.byNeed(picture)
 	remembered := make([]mad.LID, len(ports))
-	plan := &lidPlan{byLID: make([]*subnet.Port, mad.LastUnicastLID+1)}
+	plan := &lidPlan{byLID: make([]*subnet.Port, 1, len(ports)+1)}
 	// Where two subnets have been joined, this manager's own ports come first.
 	for index, port := range ports {
 		m.pauseAt(index)
@@ -62,9 +64,11 @@ func (m *Manager) assignLIDs(picture *subnet.Subnet) (unaddressed int) {
 	}
 	m.pause()
 	// The LIDs of absent ports are taken only when no others are left.
-	m.handOut(plan, ports, m.reservedLIDs(picture))
-	m.handOut(plan, ports, make([]bool, len(plan.byLID)))
-	picture.ByLID = slices.Clone(plan.byLID[:plan.top+1])
+	if slices.ContainsFunc(ports, func(port *subnet.Port) bool { return port.LID == 0 }) {
+		m.handOut(plan, ports, m.reservedLIDs(picture))
+		m.handOut(plan, ports, make([]bool, mad.LastUnicastLID+1))
+	}
+	picture.ByLID = plan.byLID
 
 	changed := false
 	for index, port := range ports {
