@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -34,12 +35,23 @@ type Invocation struct {
 	Dir string
 	// Nested is set within the lab's own process, which a command must not replace or end.
 	Nested bool
+
+	// completing is set when a shell or the console asks how the line could go on.
+	completing bool
 }
 
 // env is what the commands of one command line share.
 type env struct {
 	Invocation
 	json bool
+}
+
+// completeFlag offers values for a flag, but only when they are asked for:
+// cobra keeps each such function, and its command, until the process ends.
+func (e *env) completeFlag(command *cobra.Command, flag string, complete cobra.CompletionFunc) {
+	if e.completing {
+		_ = command.RegisterFlagCompletionFunc(flag, complete) // fails only for a flag that does not exist
+	}
 }
 
 // usageError is a command line that could never work.
@@ -62,6 +74,7 @@ func Main() int {
 
 // Run runs one command line and returns its exit status.
 func Run(ctx context.Context, invocation Invocation, args []string) int {
+	invocation.completing = slices.Contains(args, cobra.ShellCompRequestCmd) || slices.Contains(args, cobra.ShellCompNoDescRequestCmd)
 	root := NewRoot(invocation)
 	root.SetArgs(append([]string{}, shieldNegative(root, args)...)) // never nil, which cobra takes to mean os.Args
 	started := false

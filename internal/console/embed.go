@@ -16,9 +16,10 @@ import (
 // StartLab starts a lab inside this process, from the arguments that `up`
 // takes. The clock is manual unless they say otherwise. Warnings go to notes.
 func StartLab(ctx context.Context, dir labdir.Dir, notes io.Writer, args []string) (*app.App, error) {
+	e := &env{Invocation: Invocation{Out: notes, Err: notes, Dir: string(dir)}}
 	var flags upFlags
 	command := &cobra.Command{}
-	flags.register(command)
+	flags.register(e, command)
 	if err := command.ParseFlags(append([]string{"--clock", "manual"}, args...)); err != nil {
 		return nil, err
 	}
@@ -30,7 +31,6 @@ func StartLab(ctx context.Context, dir labdir.Dir, notes io.Writer, args []strin
 		return nil, err
 	}
 	options.Dir = dir
-	e := &env{Invocation: Invocation{Out: notes, Err: notes, Dir: string(dir)}}
 	if err := e.loadLab(cmp.Or(optional(args, 0), lab.DefaultPreset), &options); err != nil {
 		return nil, err
 	}

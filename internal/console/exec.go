@@ -43,7 +43,7 @@ func (e *env) execCommand() *cobra.Command {
 	}
 	command.Flags().SetInterspersed(false)
 	command.Flags().StringVar(&host, "host", "", "the `host` to run on (default: the first)")
-	_ = command.RegisterFlagCompletionFunc("host", e.names(lab.HostItem))
+	e.completeFlag(command, "host", e.names(lab.HostItem))
 	return command
 }
 

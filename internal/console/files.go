@@ -128,7 +128,7 @@ func (e *env) exportCommand() *cobra.Command {
 		},
 	}
 	command.Flags().StringVar(&chosen, "format", "", "ibnetdiscover, dot or csv (default: by the file's ending, or else ibnetdiscover)")
-	_ = command.RegisterFlagCompletionFunc("format", words("ibnetdiscover", "dot", "csv"))
+	e.completeFlag(command, "format", words("ibnetdiscover", "dot", "csv"))
 	return command
 }
 

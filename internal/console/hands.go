@@ -35,7 +35,7 @@ func (e *env) insertCommand() *cobra.Command {
 	}
 	command.Flags().BoolVar(&request.Partly, "partly", false, "leave the part badly seated")
 	command.Flags().StringVar(&request.From, "from", "", "fit the part that was pulled from this `slot`")
-	_ = command.RegisterFlagCompletionFunc("from", e.names(chassis.PartItem))
+	e.completeFlag(command, "from", e.names(chassis.PartItem))
 	return command
 }
 

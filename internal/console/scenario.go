@@ -75,7 +75,7 @@ func (e *env) scenarioStartCommand() *cobra.Command {
 			})
 		},
 	}
-	flags.register(command)
+	flags.register(e, command)
 	return command
 }
 

@@ -41,7 +41,7 @@ func (e *env) upCommand() *cobra.Command {
 			}, nil)
 		},
 	}
-	flags.register(command)
+	flags.register(e, command)
 	return command
 }
 

@@ -21,7 +21,7 @@ type upFlags struct {
 	profiles          []string
 }
 
-func (f *upFlags) register(command *cobra.Command) {
+func (f *upFlags) register(e *env, command *cobra.Command) {
 	flags := command.Flags()
 	flags.BoolVar(&f.detach, "detach", false, "run in the background; return when the lab has settled")
 	flags.StringVar(&f.clock, "clock", "real", "`pacing`: real, manual or a factor such as 60x")
@@ -46,8 +46,8 @@ func (f *upFlags) register(command *cobra.Command) {
 		f.options.Sensors = append(f.options.Sensors, source)
 		return err
 	})
-	_ = command.RegisterFlagCompletionFunc("clock", clockNames)
-	_ = command.RegisterFlagCompletionFunc("sm", words("auto", "none"))
+	e.completeFlag(command, "clock", clockNames)
+	e.completeFlag(command, "sm", words("auto", "none"))
 }
 
 // parse returns the options that the flags ask for, all but the lab itself.

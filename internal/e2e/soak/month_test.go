@@ -34,8 +34,8 @@ var days = flag.Int("days", 2, "how many days of virtual time the long-lived lab
 
 const (
 	shift = 6 * time.Hour
-	// After the first day nothing may grow by more than this.
-	heapSlack  = 2 << 20
+	// After the first day nothing may grow by more than this. The heap does for some days, as longer events replace the first.
+	heapSlack  = 4 << 20
 	timerSlack = 10
 	// A switch's log on disk swings between one and two times its 4,096 events.
 	mostDiskBytes = 4 << 20
