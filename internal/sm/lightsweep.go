@@ -2,6 +2,7 @@ package sm
 
 import (
 	"bytes"
+	"slices"
 	"time"
 
 	"github.com/isrsim/isrsim/internal/event"
@@ -75,7 +76,13 @@ func (m *Manager) lightSweep() bool {
 
 func (m *Manager) portIsAsLeft(port *subnet.Port) bool {
 	info := mad.PortInfo(m.watcher.peek(port.Route, mad.AttrPortInfo, uint32(port.Number)))
-	return info != nil && info.State() == port.Info.State() && info.LID() == port.Info.LID()
+	return info != nil && info.State() == port.Info.State() && info.LID() == port.Info.LID() && !m.claimedByUnknown(port, info)
+}
+
+// claimedByUnknown reports that a master which this one has not met has written
+// to a port. That master gets the traps from then on, so nothing else would tell.
+func (m *Manager) claimedByUnknown(port *subnet.Port, info mad.PortInfo) bool {
+	return info.SMLID() != port.Info.SMLID() && !slices.ContainsFunc(m.rivals, func(r *rival) bool { return r.heard && r.State == mad.SMMaster })
 }
 
 // switchIsAsLeft asks for link changes, and reads back one block of the table, a different one each time.
