@@ -319,7 +319,7 @@ func (l *Lab) FaultSpecs() []FaultSpec {
 	var specs []FaultSpec
 	for _, f := range l.faults.all {
 		status := f.Status()
-		if f.hidden() || status.State == FaultOnBench {
+		if f.hidden() || status.State == FaultOnBench || l.namesNoTrace(f, status.Target) {
 			continue
 		}
 		switch now := l.Clock.Now(); {
@@ -334,6 +334,15 @@ func (l *Lab) FaultSpecs() []FaultSpec {
 		specs = append(specs, FaultSpec{Kind: status.Kind, Target: status.Target, Params: status.Params})
 	}
 	return specs
+}
+
+// namesNoTrace reports a midplane fault whose name leads nowhere, because the board that it was named by is out.
+func (l *Lab) namesNoTrace(f *Fault, name string) bool {
+	if f.carrier.chassis == nil || f.carrier.link == nil {
+		return false
+	}
+	target, err := l.Resolve(name, chassis.PinItem)
+	return err != nil || target.Port.Link() != f.carrier.link
 }
 
 func timeLeft(now, until sim.Time) string {
