@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/internal/event"
 	"github.com/isrsim/isrsim/internal/sim"
 	"github.com/isrsim/isrsim/sma"
