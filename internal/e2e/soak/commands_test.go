@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode"
 
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/cli"
@@ -82,6 +83,13 @@ func commandsOf(t *testing.T, model string) []command {
 		help, _ := try(paths[0], "help")
 		for row := range strings.Lines(help) {
 			syntax, _, _ := strings.Cut(strings.TrimSpace(row), "  ")
+			// A long row goes on in the next line, with more options or with its help.
+			if strings.HasPrefix(syntax, "[") {
+				found[len(found)-1].syntax += " " + syntax
+			}
+			if syntax == "" || !unicode.IsLower(rune(syntax[0])) {
+				continue
+			}
 			found = append(found, command{paths[0], syntax})
 			if syntax != strings.ToLower(syntax) {
 				continue

@@ -151,7 +151,7 @@ func (r *round) compareSNMP(sw *managed, target lab.Target) {
 		up, down, dormant    = 1, 2, 5
 	)
 	config := sw.Config().SNMP
-	if !config.Enabled || len(config.Communities) == 0 {
+	if !sw.Reachable() || !config.Enabled || len(config.Communities) == 0 {
 		return
 	}
 	socket, err := net.Dial("udp4", sw.snmp.String())
