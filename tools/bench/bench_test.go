@@ -29,7 +29,7 @@ func smallBench(t *testing.T) *bench {
 			compared: []fabric{one}, idle: []fabric{one}, small: one, large: one,
 			rerouted: one, board: "sw1/fabric2", port: "sw1/line1/1",
 		},
-		rows: rowNames, runs: 1, peerRuns: 1, idleFor: 100 * time.Millisecond,
+		rows: rowNames, runs: 1, peerRuns: 1, idleFor: 100 * time.Millisecond, probeEvery: 50 * time.Millisecond,
 		program: self.Path, environment: self.Env, progress: io.Discard,
 	}
 }
@@ -106,7 +106,7 @@ func TestVerdicts(t *testing.T) {
 func TestProbesGoOnDuringAStall(t *testing.T) {
 	var started atomic.Int32
 	stalled := make(chan struct{})
-	took, err := probeDuring(func() error { <-stalled; return nil }, func() error {
+	took, err := probeDuring(time.Millisecond, func() error { <-stalled; return nil }, func() error {
 		if started.Add(1) == mostProbes {
 			close(stalled)
 		}

@@ -16,8 +16,6 @@ import (
 
 const (
 	latencyTarget = 0.050 // seconds
-	// probeInterval is kept whether or not earlier probes have been answered, so that a stall counts for as long as it lasts.
-	probeInterval = 10 * time.Millisecond
 	// mostProbes bounds those that are under way at once. One that has to wait for room is timed from when it was due.
 	mostProbes = 8
 )
@@ -51,7 +49,7 @@ func (b *bench) measureLatency(ctx context.Context) error {
 		var took samples
 		for range b.runs {
 			if err := l.withBoardPulled(ctx, func(pull func() error) error {
-				more, err := probeDuring(pull, kind.probe)
+				more, err := probeDuring(b.probeEvery, pull, kind.probe)
 				took = append(took, more...)
 				return err
 			}); err != nil {
@@ -77,7 +75,8 @@ func askSMState(login *ssh.Client) error {
 }
 
 // probeDuring starts a probe at each interval until work returns, and reports how long each took.
-func probeDuring(work, probe func() error) (took samples, failure error) {
+// It does not wait for answers, so that a stall counts for as long as it lasts.
+func probeDuring(interval time.Duration, work, probe func() error) (took samples, failure error) {
 	var workFailure error
 	var ended atomic.Pointer[time.Time]
 	go func() {
@@ -87,7 +86,7 @@ func probeDuring(work, probe func() error) (took samples, failure error) {
 	var probes sync.WaitGroup
 	var mutex sync.Mutex
 	room := make(chan struct{}, mostProbes)
-	for due := time.Now(); ; due = due.Add(probeInterval) {
+	for due := time.Now(); ; due = due.Add(interval) {
 		time.Sleep(time.Until(due))
 		room <- struct{}{}
 		probes.Go(func() {
@@ -100,7 +99,7 @@ func probeDuring(work, probe func() error) (took samples, failure error) {
 				failure = err
 			}
 		})
-		if end := ended.Load(); end != nil && due.Add(probeInterval).After(*end) {
+		if end := ended.Load(); end != nil && due.Add(interval).After(*end) {
 			probes.Wait()
 			return took, errors.Join(workFailure, failure)
 		}

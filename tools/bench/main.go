@@ -65,6 +65,7 @@ type bench struct {
 	rows           []string
 	runs, peerRuns int
 	idleFor        time.Duration
+	probeEvery     time.Duration
 
 	// program is isrsim, and environment is what every child gets.
 	program     string
@@ -83,6 +84,7 @@ func main() {
 	flag.IntVar(&b.runs, "runs", 5, "runs of each measurement; the short ones take a multiple")
 	flag.IntVar(&b.peerRuns, "peer-runs", 3, "starts of ibsim with OpenSM on each fabric; 0 leaves ibsim out")
 	flag.DurationVar(&b.idleFor, "idle", 65*time.Second, "how long to watch idle labs; the default takes in a poll of all counters")
+	flag.DurationVar(&b.probeEvery, "probe", 10*time.Millisecond, "the interval between the probes of the row latency")
 	flag.StringVar(&b.program, "isrsim", "", "measure this `program` instead of building one")
 	flag.Parse()
 	b.rows = strings.Split(*rows, ",")
@@ -116,8 +118,8 @@ func (b *bench) checkFlags(arguments []string) error {
 	if len(arguments) > 0 {
 		return fmt.Errorf("%q is not a flag; -help lists them", arguments[0])
 	}
-	if b.runs < 1 || b.peerRuns < 0 || b.idleFor <= 0 {
-		return errors.New("-runs and -idle must be positive, and -peer-runs not negative")
+	if b.runs < 1 || b.peerRuns < 0 || b.idleFor <= 0 || b.probeEvery <= 0 {
+		return errors.New("-runs, -idle and -probe must be positive, and -peer-runs not negative")
 	}
 	return nil
 }
