@@ -320,7 +320,7 @@ func (l *Lab) FaultSpecs() []FaultSpec {
 	var specs []FaultSpec
 	for _, f := range l.faults.all {
 		status := f.Status()
-		if f.hidden() || status.State == FaultOnBench || l.namesNoTrace(f, status.Target) {
+		if status.Target = l.nameToSave(&f.carrier, status.Target); f.hidden() || status.State == FaultOnBench || status.Target == "" {
 			continue
 		}
 		switch now := l.Clock.Now(); {
@@ -337,13 +337,24 @@ func (l *Lab) FaultSpecs() []FaultSpec {
 	return specs
 }
 
-// namesNoTrace reports a midplane fault whose name leads nowhere, because the board that it was named by is out.
-func (l *Lab) namesNoTrace(f *Fault, name string) bool {
-	if f.carrier.chassis == nil || f.carrier.link == nil {
-		return false
+// nameToSave returns a name by which a saved lab finds a carrier, or "" if
+// there is none. A link's own name leads nowhere while the board that it was named by is out.
+func (l *Lab) nameToSave(c *carrier, name string) string {
+	switch {
+	case c.link == nil:
+		return name
+	case c.chassis != nil:
+		if target, err := l.Resolve(name, chassis.PinItem); err == nil && target.Port.Link() == c.link {
+			return name
+		}
+	case l.cableAt[c.socket] != nil:
+		for _, end := range []Socket{c.socket, l.cableAt[c.socket].Far(c.socket)} {
+			if end.Port() != nil {
+				return end.Name()
+			}
+		}
 	}
-	target, err := l.Resolve(name, chassis.PinItem)
-	return err != nil || target.Port.Link() != f.carrier.link
+	return ""
 }
 
 func timeLeft(now, until sim.Time) string {
