@@ -123,10 +123,10 @@ func (e *env) runLab(cmd *cobra.Command, flags *upFlags, load func(*app.Options)
 	if parent == nil && foregroundTerminal(e.In) {
 		return e.prompt(ctx, options.Dir)
 	}
-	ctx, stop = signal.NotifyContext(ctx, os.Interrupt)
-	defer stop()
-	go e.readLines(ctx, options.Dir, cancel)
-	<-ctx.Done()
+	interrupted, stopWatching := signal.NotifyContext(ctx, os.Interrupt)
+	defer stopWatching()
+	go e.readLines(interrupted, options.Dir, cancel)
+	<-interrupted.Done()
 	return nil
 }
 
