@@ -1,10 +1,12 @@
 package chassis
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/isrsim/isrsim/boards"
 	"github.com/isrsim/isrsim/hwprofiles"
+	"github.com/isrsim/isrsim/internal/fabric"
 )
 
 // LEDs works out every indicator of the chassis, under its full name.
@@ -26,8 +28,9 @@ func (s *Slot) LEDs() []boards.LED {
 		if led.Each == "" {
 			continue
 		}
+		facing := s.portsFacing()
 		for _, other := range s.chassis.Slots(led.Each) {
-			leds = append(leds, boards.LED{Name: other.spec.Name + "/" + led.Name, Color: led.Color, State: s.midplaneLight(other, led.Shows)})
+			leds = append(leds, boards.LED{Name: other.spec.Name + "/" + led.Name, Color: led.Color, State: midplaneLight(facing[other], led.Shows)})
 		}
 	}
 	for i := range leds {
@@ -83,22 +86,33 @@ func (c *Chassis) suppliesLight() boards.Light {
 }
 
 // midplaneLight stands for all the links to another slot, and blinks if only some are up (assumed).
-func (s *Slot) midplaneLight(other *Slot, signal hwprofiles.Signal) boards.Light {
-	links, lit := 0, 0
-	for _, t := range s.chassis.traces {
-		for end, far := range t.slots {
-			if t.slots[1-end] != s || far == nil || far != other && far.parent != other {
-				continue
-			}
-			if ports := t.link.Ends(); ports[0] != nil && ports[1] != nil {
-				if links++; boards.PortLight(ports[1-end], signal) != boards.Dark {
-					lit++
-				}
-			}
+func midplaneLight(ports []*fabric.Port, signal hwprofiles.Signal) boards.Light {
+	lit := 0
+	for _, port := range ports {
+		if boards.PortLight(port, signal) != boards.Dark {
+			lit++
 		}
 	}
-	if lit > 0 && lit < links {
+	if lit > 0 && lit < len(ports) {
 		return boards.Blink
 	}
 	return boards.LitIf(lit > 0)
+}
+
+// portsFacing returns the slot's midplane ports that have a partner, by the partner's slot or drawer.
+func (s *Slot) portsFacing() map[*Slot][]*fabric.Port {
+	facing := map[*Slot][]*fabric.Port{}
+	for index := range s.chassis.traces {
+		t := &s.chassis.traces[index]
+		for end, far := range t.slots {
+			if t.slots[1-end] != s || far == nil {
+				continue
+			}
+			if ports := t.link.Ends(); ports[0] != nil && ports[1] != nil {
+				far = cmp.Or(far.parent, far)
+				facing[far] = append(facing[far], ports[1-end])
+			}
+		}
+	}
+	return facing
 }
