@@ -105,7 +105,7 @@ func TestLabsRunSideBySide(t *testing.T) {
 }
 
 func TestColdStartAndWait(t *testing.T) {
-	lab := harness.Up(t, "--cold", "--clock", "manual")
+	lab := harness.Up(t, "isr9024-m", "--cold", "--clock", "manual")
 	if status := lab.Status(); status.Settled || status.ActiveHosts != 0 {
 		t.Errorf("at power-on: %+v", status)
 	}
@@ -114,7 +114,7 @@ func TestColdStartAndWait(t *testing.T) {
 	}
 	settled := harness.JSON[api.LabStatus](lab, "wait")
 	later := harness.JSON[api.LabStatus](lab, "advance", "1d2h")
-	if !settled.Settled || settled.ActiveHosts != 288 || later.Time.Sub(settled.Time).Hours() != 26 {
+	if !settled.Settled || settled.ActiveHosts != 24 || later.Time.Sub(settled.Time).Hours() != 26 {
 		t.Errorf("after wait: %+v; after advance: %v", settled, later.Time)
 	}
 }
