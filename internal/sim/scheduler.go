@@ -70,7 +70,10 @@ func (s *Scheduler) RunUntil(limit Time) {
 		timer.Stop()
 		timer.fire()
 	}
-	s.now = max(s.now, limit)
+	// No write when nothing moves, so that a world at rest on a manual clock may be read from outside.
+	if limit > s.now {
+		s.now = limit
+	}
 }
 
 // RunFor moves the clock on by d.
