@@ -21,7 +21,7 @@ func TestTheShortcutRunsAToolAsTheOrdinaryCommandDoes(t *testing.T) {
 	lab := harness.Up(t, "isr9024-m", "--clock", "manual")
 	traced := lab.For(t)
 	traced.Env = []string{"GODEBUG=inittrace=1"}
-	const script, lateInit = "smpquery -D nodedesc 0; env; exit 7", "init github.com/spf13/cobra "
+	const script, lateInit = "smpquery -D nodedesc 0; env; exit 7", "init net "
 	short := traced.Try("exec", "--host", "h7", "--", "sh", "-c", script)
 	// The shortcut does not know this flag.
 	ordinary := traced.Try("--json", "exec", "--host", "h7", "--", "sh", "-c", script)

@@ -16,6 +16,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/isrsim/isrsim/internal/labdir"
+	"github.com/isrsim/isrsim/internal/labdir/labsocket"
 )
 
 // SocketName is the control socket's name in the lab's folder.
@@ -32,7 +33,7 @@ type Client struct {
 // NewClient returns a client. It connects when it is first used.
 func NewClient(dir labdir.Dir) Client {
 	return Client{&http.Client{Transport: &http.Transport{
-		DialContext:       func(context.Context, string, string) (net.Conn, error) { return dir.Dial(SocketName) },
+		DialContext:       func(context.Context, string, string) (net.Conn, error) { return labsocket.Dial(dir, SocketName) },
 		DisableKeepAlives: true,
 	}}}
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"net/netip"
+	"net/url"
 	"os"
 	"slices"
 	"sync"
@@ -133,6 +134,11 @@ func (a *App) Close() {
 // onClose adds to what Close undoes, last first.
 func (a *App) onClose(closer func()) { a.closers = append(a.closers, closer) }
 
+// FlashFolder returns the folder in which the named lab keeps its switches' flash.
+func FlashFolder(dir labdir.Dir, lab string) string {
+	return dir.Path("flash", url.PathEscape(lab)+".d")
+}
+
 func (a *App) claimFolder() error {
 	unlock, err := a.options.Dir.Lock()
 	if err != nil {
@@ -140,7 +146,7 @@ func (a *App) claimFolder() error {
 	}
 	a.onClose(unlock)
 	if a.options.Fresh {
-		return os.RemoveAll(a.options.Dir.Flash(a.options.Spec.Name))
+		return os.RemoveAll(FlashFolder(a.options.Dir, a.options.Spec.Name))
 	}
 	return nil
 }
@@ -148,7 +154,7 @@ func (a *App) claimFolder() error {
 func (a *App) buildLab() (err error) {
 	building := fmt.Sprintf("building %d chassis and %d hosts", len(a.options.Spec.Chassis), len(a.options.Spec.Hosts))
 	a.enterStage(func() string { return building })
-	a.options.Lab.Flash = flash.Folder(a.options.Dir.Flash(a.options.Spec.Name))
+	a.options.Lab.Flash = flash.Folder(FlashFolder(a.options.Dir, a.options.Spec.Name))
 	if a.lab, err = lab.New(a.options.Spec, a.options.Lab); err != nil {
 		return err
 	}

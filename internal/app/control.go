@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/isrsim/isrsim/internal/api"
+	"github.com/isrsim/isrsim/internal/labdir/labsocket"
 	"github.com/isrsim/isrsim/internal/web"
 )
 
@@ -38,11 +39,11 @@ func (a *App) serveControl() error {
 	a.server.Web = "http://" + reachable(site.Addr()) + "/?token=" + token
 	a.serveHTTP(site, api.Guard(token, web.Handler(a.server, a.options.Dir)))
 
-	socket, err := a.options.Dir.Listen(api.SocketName)
+	local, err := labsocket.Listen(a.options.Dir, api.SocketName)
 	if err != nil {
 		return err
 	}
-	a.serveHTTP(socket, a.server)
+	a.serveHTTP(local, a.server)
 	return nil
 }
 

@@ -18,6 +18,7 @@ import (
 	"github.com/isrsim/isrsim/internal/api"
 	"github.com/isrsim/isrsim/internal/app"
 	"github.com/isrsim/isrsim/internal/labdir"
+	"github.com/isrsim/isrsim/internal/labdir/labsocket"
 )
 
 const (
@@ -76,7 +77,7 @@ func tryFolder(dir labdir.Dir) error {
 		return err
 	}
 	defer unlock()
-	listener, err := labdir.Dir(scratch).Listen("probe")
+	listener, err := labsocket.Listen(labdir.Dir(scratch), "probe")
 	if err != nil {
 		return fmt.Errorf("%s cannot hold a socket: %w", nearest, err)
 	}

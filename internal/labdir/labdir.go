@@ -6,8 +6,6 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"net"
-	"net/url"
 	"os"
 	"path/filepath"
 	"syscall"
@@ -48,9 +46,6 @@ func (d Dir) Path(names ...string) string {
 	return filepath.Join(append([]string{string(d)}, names...)...)
 }
 
-// Flash returns the folder in which the named lab keeps its switches' flash.
-func (d Dir) Flash(lab string) string { return d.Path("flash", url.PathEscape(lab)+".d") }
-
 // Socket returns the path of one of the lab's Unix sockets. They lie in a folder that only the owner can enter.
 func (d Dir) Socket(name string) string { return filepath.Join(d.socketFolder(), name) }
 
@@ -63,26 +58,15 @@ func (d Dir) socketFolder() string {
 	return fmt.Sprintf("/tmp/isrsim-%d-%x", os.Getuid(), digest[:8])
 }
 
-// Listen opens one of the lab's Unix sockets, in place of any that a killed lab left. The caller holds the lock.
-func (d Dir) Listen(name string) (net.Listener, error) {
+// MakeSocketFolder makes sure that the sockets' folder exists, and is the user's alone.
+func (d Dir) MakeSocketFolder() error {
 	if err := os.MkdirAll(d.socketFolder(), 0o700); err != nil {
-		return nil, err
+		return err
 	}
 	if err := d.checkSocketFolder(); err != nil {
-		return nil, err
+		return err
 	}
-	path := d.Socket(name)
-	if err := errors.Join(os.Chmod(d.socketFolder(), 0o700), os.RemoveAll(path)); err != nil {
-		return nil, err
-	}
-	listener, err := net.Listen("unix", path)
-	if err != nil {
-		return nil, err
-	}
-	if err := os.Chmod(path, 0o600); err != nil {
-		return nil, errors.Join(err, listener.Close())
-	}
-	return listener, nil
+	return os.Chmod(d.socketFolder(), 0o700)
 }
 
 func (d Dir) checkSocketFolder() error {
@@ -96,13 +80,32 @@ func (d Dir) checkSocketFolder() error {
 	return nil
 }
 
-// Dial connects to one of the lab's Unix sockets.
-func (d Dir) Dial(name string) (net.Conn, error) {
-	connection, err := net.Dial("unix", d.Socket(name))
-	if errors.Is(err, os.ErrNotExist) || errors.Is(err, syscall.ECONNREFUSED) || errors.Is(err, syscall.ENOTDIR) {
-		return nil, NotRunningError{d}
+// Connect is labsocket.Dial for `isrsim exec`, which does without package net.
+func (d Dir) Connect(name string) (*os.File, error) {
+	// Not every system can make a socket and mark it close-on-exec in one call.
+	syscall.ForkLock.RLock()
+	descriptor, err := syscall.Socket(syscall.AF_UNIX, syscall.SOCK_STREAM, 0)
+	if err == nil {
+		syscall.CloseOnExec(descriptor)
 	}
-	return connection, err
+	syscall.ForkLock.RUnlock()
+	if err != nil {
+		return nil, os.NewSyscallError("socket", err)
+	}
+	path := d.Socket(name)
+	if err = syscall.Connect(descriptor, &syscall.SockaddrUnix{Name: path}); err == nil {
+		return os.NewFile(uintptr(descriptor), path), nil
+	}
+	_ = syscall.Close(descriptor)
+	return nil, d.Explain(&os.PathError{Op: "connect", Path: path, Err: err})
+}
+
+// Explain turns a failure to connect into a NotRunningError, if that is its cause.
+func (d Dir) Explain(err error) error {
+	if errors.Is(err, os.ErrNotExist) || errors.Is(err, syscall.ECONNREFUSED) || errors.Is(err, syscall.ENOTDIR) {
+		return NotRunningError{d}
+	}
+	return err
 }
 
 // NotRunningError says that no lab answers in a folder.

@@ -36,7 +36,6 @@ var rows = [][]string{
 	{"internal/fabric", "sensors"},
 	{"hwprofiles", "internal/event", "internal/loop"},
 	{"internal/yamlfile"},
-	{"internal/yamlfile"},
 	{"internal/mad", "internal/sim", "internal/suggest", "internal/text", "internal/testenv", "internal/outbox", "internal/labdir"},
 }
 

@@ -1,6 +1,7 @@
 package umad
 
 import (
+	"encoding/binary"
 	"slices"
 
 	"github.com/isrsim/isrsim/internal/fabric"
@@ -38,9 +39,23 @@ type client struct {
 	answers
 }
 
-// agent is one registration for a management class.
+// registration describes an agent for one management class. With Methods it listens for requests.
+type registration struct {
+	Methods       [2]uint64
+	Agent, OUI    uint32
+	Class         mad.Class
+	Version, RMPP uint8
+	_             [5]byte
+}
+
+func decodeRegistration(encoded [wire.RegistrationSize]byte) (r registration) {
+	_, _ = binary.Decode(encoded[:], native, &r)
+	return r
+}
+
+// agent is a registration in force.
 type agent struct {
-	wire.Registration
+	registration
 	channel mad.Channel
 }
 
@@ -106,11 +121,11 @@ func (c *client) agent(id uint32) *agent {
 	return nil
 }
 
-func (c *client) register(wanted wire.Registration) error {
+func (c *client) register(wanted registration) error {
 	if len(c.agents) >= maxAgents || c.agent(wanted.Agent) != nil {
 		return refuse(errInvalid, "too many agents on one port")
 	}
-	a := &agent{Registration: wanted}
+	a := &agent{registration: wanted}
 	if c.port != nil && c.openChannel(a) != nil {
 		closeChannel(&a.channel)
 		if wanted.Class.Subnet() || wanted.Class == mad.ClassSA {

@@ -10,6 +10,7 @@ import (
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/lab/labtest"
 	"github.com/isrsim/isrsim/internal/labdir"
+	"github.com/isrsim/isrsim/internal/labdir/labsocket"
 	"github.com/isrsim/isrsim/internal/loop"
 	"github.com/isrsim/isrsim/internal/mad"
 	"github.com/isrsim/isrsim/internal/testenv"
@@ -78,7 +79,7 @@ func (s *site) eventually(what string, holds func() bool) {
 
 func (s *site) dial() net.Conn {
 	s.Helper()
-	connection, err := s.dir.Dial(wire.SocketName)
+	connection, err := labsocket.Dial(s.dir, wire.SocketName)
 	if err != nil {
 		s.Fatal(err)
 	}
@@ -119,15 +120,15 @@ func (s *site) open(host string) *program {
 	if code != 0 {
 		s.Fatalf("open: %s", answer)
 	}
-	for _, wanted := range []wire.Registration{{Agent: subnetAgent, Class: mad.ClassSubnet}, {Agent: vendorAgent, Class: vendorClass, RMPP: 1}} {
+	for _, wanted := range []registration{{Agent: subnetAgent, Class: mad.ClassSubnet}, {Agent: vendorAgent, Class: vendorClass, RMPP: 1}} {
 		_, _ = connection.Write(wire.Frame(wire.Register, wire.Encode(&wanted)))
 	}
 	return &program{connection, s, native.Uint64(answer)}
 }
 
 func (p *program) listen() errno {
-	wanted := wire.Registration{Agent: listeningAgent, Class: vendorClass, RMPP: 1, Methods: [2]uint64{1 << mad.MethodGet}}
-	_, code, _ := p.site.greet(wire.Listen, "", wire.Greeting{Session: p.session, Registration: wanted})
+	wanted := registration{Agent: listeningAgent, Class: vendorClass, RMPP: 1, Methods: [2]uint64{1 << mad.MethodGet}}
+	_, code, _ := p.site.greet(wire.Listen, "", wire.Greeting{Session: p.session, Registration: [wire.RegistrationSize]byte(wire.Encode(&wanted))})
 	return code
 }
 

@@ -14,6 +14,7 @@ import (
 
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/labdir"
+	"github.com/isrsim/isrsim/internal/labdir/labsocket"
 	"github.com/isrsim/isrsim/internal/loop"
 	"github.com/isrsim/isrsim/internal/umad/wire"
 )
@@ -50,7 +51,7 @@ type Server struct {
 
 // Serve starts a server. The caller holds the folder's lock.
 func Serve(l *lab.Lab, world *loop.Loop, dir labdir.Dir) (*Server, error) {
-	listener, err := dir.Listen(wire.SocketName)
+	listener, err := labsocket.Listen(dir, wire.SocketName)
 	if err != nil {
 		return nil, err
 	}
@@ -134,7 +135,7 @@ func (s *Server) serve(connection *net.UnixConn) error {
 	switch wire.Operation(code) {
 	case wire.Name:
 		err = s.onHost(name, func(host *lab.Host) error {
-			if answer = []byte(host.Name); !host.Powered() {
+			if answer = []byte(host.Name + "\x00" + hostFolder(host.Name)); !host.Powered() {
 				return refuse(errNoDevice, "%s is switched off; use `isrsim power on %[1]s`, or choose another host with --host", host.Name)
 			}
 			return nil
@@ -149,7 +150,7 @@ func (s *Server) serve(connection *net.UnixConn) error {
 	case wire.Listen:
 		err = claim(s.loop, func() error {
 			if c := s.sessions[hello.Session]; c != nil {
-				return c.register(hello.Registration)
+				return c.register(decodeRegistration(hello.Registration))
 			}
 			return refuse(errInvalid, "the port is not open")
 		})

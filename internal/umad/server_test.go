@@ -305,7 +305,7 @@ func FuzzStream(f *testing.F) {
 	f.Add(sendFrame(nodeInfo(1, 1)))
 	f.Add(sendFrame(s.vendorGet(1, "h2", 48)))
 	f.Add(sendFrame(s.vendorGet(1, "h2", 300)))
-	f.Add(wire.Frame(wire.Register, wire.Encode(&wire.Registration{Agent: 9, Class: mad.ClassSA, Methods: [2]uint64{2}})))
+	f.Add(wire.Frame(wire.Register, wire.Encode(&registration{Agent: 9, Class: mad.ClassSA, Methods: [2]uint64{2}})))
 	f.Add(wire.Frame(wire.Unregister, []byte{1, 0, 0, 0}))
 	f.Fuzz(func(t *testing.T, input []byte) {
 		s := &site{t, s.lab, s.loop, s.dir, s.server}

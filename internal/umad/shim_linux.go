@@ -8,7 +8,6 @@ import (
 	"github.com/isrsim/isrsim/internal/event"
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/mad"
-	"github.com/isrsim/isrsim/internal/umad/wire"
 )
 
 const (
@@ -31,7 +30,7 @@ const (
 const withheld event.Kind = "withheld"
 
 // smClasses are those that OpenSM has registered by the time that it opens the issm device.
-var smClasses = []wire.Registration{
+var smClasses = []registration{
 	{Class: mad.ClassSubnetDirected},
 	{Class: mad.ClassSubnet},
 	{Class: mad.ClassSA, RMPP: 1},
@@ -98,7 +97,7 @@ func (s *shim) send(datagram []byte) {
 		lid: mad.LID(network.Uint16(datagram)), qp: mad.QP(network.Uint32(datagram[8:])),
 		mad: datagram[datagramHeaderSize:][:length],
 	}
-	wanted := wire.Registration{Class: m.mad.Class(), RMPP: 1}
+	wanted := registration{Class: m.mad.Class(), RMPP: 1}
 	switch method := m.mad.Method(); {
 	case !method.Response():
 		wanted.Agent = uint32(uint16(m.mad.TID()>>32)) << 1

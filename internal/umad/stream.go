@@ -1,7 +1,6 @@
 package umad
 
 import (
-	"encoding/binary"
 	"net"
 	"slices"
 	"sync"
@@ -175,8 +174,6 @@ func (s *stream) read(c *client) {
 	}
 }
 
-var registrationSize = binary.Size(wire.Registration{})
-
 // wholeFrames returns how many bytes are complete frames, and whether what follows could become one.
 func wholeFrames(input []byte) (whole int, valid bool) {
 	for rest := input; len(rest) >= wire.FrameSize; rest = input[whole:] {
@@ -185,7 +182,7 @@ func wholeFrames(input []byte) (whole int, valid bool) {
 		case wire.Send:
 			valid = size >= headerSize+shortestMAD && size <= headerSize+longestMessage
 		case wire.Register:
-			valid = size == int64(registrationSize)
+			valid = size == wire.RegistrationSize
 		case wire.Unregister:
 			valid = size == 4
 		default:
@@ -210,9 +207,8 @@ func (c *client) serveFrames(frames []byte, m *message) {
 		case wire.Unregister:
 			c.unregister(native.Uint32(body))
 		default:
-			var wanted wire.Registration
-			_, _ = binary.Decode(body, native, &wanted)
-			_ = c.register(wanted) // the library asks with wire.Listen for what can be refused
+			// The library asks with wire.Listen for what can be refused.
+			_ = c.register(decodeRegistration([wire.RegistrationSize]byte(body)))
 		}
 		frames = frames[end:]
 	}

@@ -2,6 +2,7 @@ package umad
 
 import (
 	"fmt"
+	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
@@ -9,7 +10,6 @@ import (
 
 	"github.com/isrsim/isrsim/internal/labdir"
 	"github.com/isrsim/isrsim/internal/mad"
-	"github.com/isrsim/isrsim/internal/umad/launch"
 )
 
 // sysfs keeps a copy of each host's /sys/class/infiniband, which the library
@@ -31,7 +31,7 @@ func (s *sysfs) refresh(read func(*adapter) error) error {
 	if err := read(&a); err != nil {
 		return err
 	}
-	root, wanted, written := filepath.Join(launch.HostFolder(s.dir, a.host), "sys"), a.tree(), s.written[a.host]
+	root, wanted, written := s.dir.Path(hostFolder(a.host), "sys"), a.tree(), s.written[a.host]
 	delete(s.written, a.host)
 	if len(written) != len(wanted) || written[devicePath] != wanted[devicePath] {
 		// An earlier lab's, or another kind of adapter's.
@@ -126,4 +126,9 @@ func (p *adapterPort) addFiles(files tree, folder string) {
 
 func grouped(value uint64) string {
 	return fmt.Sprintf("%04x:%04x:%04x:%04x", value>>48, value>>32&0xffff, value>>16&0xffff, value&0xffff)
+}
+
+// hostFolder, inside the lab's, holds what a real host has under /sys and /var.
+func hostFolder(host string) string {
+	return filepath.Join("hosts", strings.ReplaceAll(url.PathEscape(host), ".", "%2E"))
 }

@@ -7,6 +7,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/isrsim/isrsim/internal/app"
 	"github.com/isrsim/isrsim/internal/e2e/harness"
 	"github.com/isrsim/isrsim/internal/labdir"
 )
@@ -97,7 +98,7 @@ func TestAFullDiskFailsTheCommandAndLosesNothing(t *testing.T) {
 
 func TestALogThatCouldNotBeWrittenIsTriedAgainAtTheEnd(t *testing.T) {
 	l := harness.New(t)
-	inTheWay := filepath.Join(labdir.Dir(l.Dir).Flash("isr9024d-m"), "sw1", ".unfinished-events.jsonl")
+	inTheWay := filepath.Join(app.FlashFolder(labdir.Dir(l.Dir), "isr9024d-m"), "sw1", ".unfinished-events.jsonl")
 	if err := os.MkdirAll(filepath.Join(inTheWay, "x"), 0o700); err != nil {
 		t.Fatal(err)
 	}

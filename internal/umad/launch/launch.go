@@ -4,7 +4,6 @@ package launch
 import (
 	"errors"
 	"fmt"
-	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -27,18 +26,14 @@ const (
 // adminFolders are where Debian keeps the tools, outside an ordinary user's PATH.
 var adminFolders = []string{"/usr/sbin", "/sbin"}
 
-// HostFolder holds what a real host has under /sys and /var.
-func HostFolder(dir labdir.Dir, host string) string {
-	return dir.Path("hosts", strings.ReplaceAll(url.PathEscape(host), ".", "%2E"))
-}
-
 // Prepare returns the path of a program, and the environment in which it runs
 // as if on a host of the lab. An empty host means the first.
 func Prepare(dir labdir.Dir, host, program string) (path string, environment []string, err error) {
 	if runtime.GOOS != "linux" {
 		return "", nil, errors.New("exec needs Linux, because it preloads a library into InfiniBand tools that exist only there; run the lab in a Linux container or virtual machine")
 	}
-	if host, err = askName(dir, host); err != nil {
+	host, files, err := locate(dir, host)
+	if err != nil {
 		return "", nil, err
 	}
 	if path, err = FindProgram(program); err != nil {
@@ -48,7 +43,6 @@ func Prepare(dir labdir.Dir, host, program string) (path string, environment []s
 	if err != nil {
 		return "", nil, err
 	}
-	files := HostFolder(dir, host)
 	if err := os.MkdirAll(filepath.Join(files, "ibutils"), 0o755); err != nil {
 		return "", nil, err
 	}
@@ -78,10 +72,11 @@ func Prepare(dir labdir.Dir, host, program string) (path string, environment []s
 	return path, env, nil
 }
 
-func askName(dir labdir.Dir, host string) (string, error) {
-	connection, err := dir.Dial(wire.SocketName)
+// locate has the lab check a host, spell its name, and say where its files are.
+func locate(dir labdir.Dir, host string) (name, files string, err error) {
+	connection, err := dir.Connect(wire.SocketName)
 	if err != nil {
-		return "", err
+		return "", "", err
 	}
 	defer connection.Close()
 	body := fmt.Appendf(wire.Encode(&wire.Greeting{Version: wire.Version}), "%.200s", host)
@@ -89,11 +84,12 @@ func askName(dir labdir.Dir, host string) (string, error) {
 	code, answer, err := wire.ReadFrame(connection, wire.LongestText)
 	switch {
 	case err != nil:
-		return "", labdir.NotRunningError{Dir: dir}
+		return "", "", labdir.NotRunningError{Dir: dir}
 	case code != 0:
-		return "", errors.New(string(answer))
+		return "", "", errors.New(string(answer))
 	default:
-		return string(answer), nil
+		name, folder, _ := strings.Cut(string(answer), "\x00")
+		return name, dir.Path(folder), nil
 	}
 }
 

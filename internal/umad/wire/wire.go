@@ -7,8 +7,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
-
-	"github.com/isrsim/isrsim/internal/mad"
 )
 
 const (
@@ -18,6 +16,8 @@ const (
 
 	// FrameSize covers a frame's code and the length of its body.
 	FrameSize = 8
+	// RegistrationSize is the length of what describes an agent.
+	RegistrationSize = 32
 	// LongestText bounds a greeting, and an answer that is a name or a reason.
 	LongestText = 1024
 )
@@ -35,27 +35,19 @@ const (
 	Register
 	Unregister
 	Send
-	// Name is exec's: it checks a host and spells its name.
+	// Name is exec's: it checks a host, and is answered with its name, a zero byte, and its folder inside the lab's.
 	Name
 )
 
 // ErrBadFrame is a frame that no release sends.
 var ErrBadFrame = errors.New("not a frame of the protocol")
 
-// Registration is an agent for one management class. With Methods it listens for requests.
-type Registration struct {
-	Methods       [2]uint64
-	Agent, OUI    uint32
-	Class         mad.Class
-	Version, RMPP uint8
-	_             [5]byte
-}
-
 // Greeting is followed by the host's name.
 type Greeting struct {
 	Version, Port uint32
 	Session       uint64
-	Registration  Registration
+	// Registration is for Listen, and laid out as the body of Register.
+	Registration [RegistrationSize]byte
 }
 
 // Encode lays out a structure of fixed size.
