@@ -40,7 +40,7 @@ type linkFault struct {
 
 // begin reads the manager's own node. It returns nil if that does not answer.
 func (m *Manager) begin() *discovery {
-	d := &discovery{Manager: m, before: m.picture, found: subnet.New()}
+	d := &discovery{Manager: m, before: m.picture, found: subnet.New(m.picture)}
 	info := mad.NodeInfo(slices.Clone(m.requester.get(nil, mad.AttrNodeInfo, 0)))
 	if info == nil || implausible(info, true) != "" {
 		return nil

@@ -42,7 +42,7 @@ func TestEveryRowIsMeasured(t *testing.T) {
 	var report strings.Builder
 	b.report(&report)
 	harness.Contains(t, report.String(), "Start to all Active", "ibnetdiscover", "One smpquery", "What exec adds",
-		"CPU time to reroute", "CLI command during", "smpquery during", "CPU, idle", "under 40 MiB")
+		"CPU time to reroute", "CLI command during", "Outside MAD during", "smpquery during", "CPU, idle", "under 40 MiB")
 	if start := b.results[0]; len(start.peer) != 1 || start.peer[0] <= 0 || start.ours[0] <= 0 {
 		t.Errorf("the start was measured as %+v", start)
 	}

@@ -18,9 +18,12 @@ const (
 	latencyTarget = 0.050 // seconds
 	// mostProbes bounds those that are under way at once. One that has to wait for room is timed from when it was due.
 	mostProbes = 8
+	// processSpacing thins out the probes that are whole processes. At the full rate they alone
+	// need more than a core, and the row would measure how fast the machine starts programs.
+	processSpacing = 3
 )
 
-// measureLatency times commands over SSH to the switch that runs the SM, and then smpquery, while that SM reroutes.
+// measureLatency times commands over SSH to the switch that runs the SM, then MADs, then whole runs of smpquery, while that SM reroutes.
 func (b *bench) measureLatency(ctx context.Context) error {
 	l, _, err := b.up(ctx, b.rerouted)
 	if err != nil {
@@ -35,12 +38,19 @@ func (b *bench) measureLatency(ctx context.Context) error {
 		return err
 	}
 	defer login.Close()
+	monitor, err := l.startResident(ctx)
+	if err != nil {
+		return err
+	}
+	defer monitor.stop()
 	for _, kind := range []struct {
 		work  string
+		every time.Duration
 		probe func() error
 	}{
-		{"CLI command during a reroute, p99", func() error { return askSMState(login) }},
-		{"smpquery during a reroute, p99", func() error {
+		{"CLI command during a reroute, p99", b.probeEvery, func() error { return askSMState(login) }},
+		{"Outside MAD during a reroute, p99", b.probeEvery, monitor.ask},
+		{"smpquery during a reroute, p99", processSpacing * b.probeEvery, func() error {
 			// By a directed route to the host's own switch, which the pull does not break.
 			output, _, err := l.tool(ctx, "smpquery", "--Direct", "nodeinfo", "0,1")
 			return errors.Join(err, checkNodeInfo(output))
@@ -49,7 +59,7 @@ func (b *bench) measureLatency(ctx context.Context) error {
 		var took samples
 		for range b.runs {
 			if err := l.withBoardPulled(ctx, func(pull func() error) error {
-				more, err := probeDuring(b.probeEvery, pull, kind.probe)
+				more, err := probeDuring(kind.every, pull, kind.probe)
 				took = append(took, more...)
 				return err
 			}); err != nil {

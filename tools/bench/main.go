@@ -84,7 +84,7 @@ func main() {
 	flag.IntVar(&b.runs, "runs", 5, "runs of each measurement; the short ones take a multiple")
 	flag.IntVar(&b.peerRuns, "peer-runs", 3, "starts of ibsim with OpenSM on each fabric; 0 leaves ibsim out")
 	flag.DurationVar(&b.idleFor, "idle", 65*time.Second, "how long to watch idle labs; the default takes in a poll of all counters")
-	flag.DurationVar(&b.probeEvery, "probe", 10*time.Millisecond, "the interval between the probes of the row latency")
+	flag.DurationVar(&b.probeEvery, "probe", 10*time.Millisecond, "the interval between the probes of the row latency; whole processes come at three times that")
 	flag.StringVar(&b.program, "isrsim", "", "measure this `program` instead of building one")
 	flag.Parse()
 	b.rows = strings.Split(*rows, ",")

@@ -65,9 +65,13 @@ type Port struct {
 	Route []uint8
 }
 
-// New returns an empty picture.
-func New() *Subnet {
-	return &Subnet{byGUID: map[mad.GUID]*Node{}, byPortGUID: map[mad.GUID]*Port{}}
+// New returns an empty picture, with room for the nodes of an earlier one, which may be nil.
+func New(earlier *Subnet) *Subnet {
+	room := 0
+	if earlier != nil {
+		room = len(earlier.Nodes)
+	}
+	return &Subnet{Nodes: make([]*Node, 0, room), byGUID: make(map[mad.GUID]*Node, room), byPortGUID: make(map[mad.GUID]*Port, room)}
 }
 
 // Node returns the node with a GUID, or nil. A nil picture has none.
