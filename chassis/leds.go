@@ -33,8 +33,9 @@ func (s *Slot) LEDs() []boards.LED {
 			leds = append(leds, boards.LED{Name: other.spec.Name + "/" + led.Name, Color: led.Color, State: midplaneLight(facing[other], led.Shows)})
 		}
 	}
+	prefix := s.Name() + "/"
 	for i := range leds {
-		leds[i].Name = s.Name() + "/" + leds[i].Name
+		leds[i].Name = prefix + leds[i].Name
 	}
 	return leds
 }

@@ -58,7 +58,7 @@ func wantedEvents(c *call, sw *chassis.Chassis, after uint64) []event.Event {
 	source, age, now := typed(sw, sourceFilter.of(c)), ageFilter.of(c), sw.Date()
 	return slices.DeleteFunc(sw.Log().After(after), func(e event.Event) bool {
 		return !e.Severity.AtLeast(floor) || !strings.HasPrefix(string(e.Kind), kind) ||
-			source != "" && !strings.HasPrefix(local(sw, e.Source)+"/", source+"/") ||
+			source != "" && !text.Within(local(sw, e.Source), source) ||
 			age > 0 && now.Sub(e.Time) > age ||
 			words != "" && !strings.Contains(strings.ToLower(e.Text), words)
 	})

@@ -3,7 +3,6 @@ package console
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"time"
@@ -14,6 +13,7 @@ import (
 	"github.com/isrsim/isrsim/internal/api"
 	"github.com/isrsim/isrsim/internal/firmware"
 	"github.com/isrsim/isrsim/internal/flash"
+	"github.com/isrsim/isrsim/internal/text"
 )
 
 var payloadBytes = map[firmware.Kind]int{firmware.Software: 256 << 10, firmware.Chip: 64 << 10}
@@ -89,24 +89,11 @@ func aimAt(header *firmware.Header, catalog *hwprofiles.Catalog, model string) e
 	return nil
 }
 
-func readUpTo(path string, limit int, remedy string) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, int64(limit)+1))
-	if len(data) > limit {
-		return nil, fmt.Errorf("%s has more than %d KiB; %s", path, limit>>10, remedy)
-	}
-	return data, err
-}
-
 func (e *env) showImageCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "show FILE", Short: "Check an image, and say what it holds", Args: cobra.ExactArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
-			data, err := readUpTo(args[0], flash.MaxFileBytes, "no switch takes it")
+			data, err := text.ReadFile(args[0], flash.MaxFileBytes, "no switch takes it")
 			if err != nil {
 				return err
 			}
@@ -124,7 +111,7 @@ func (e *env) putImageCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use: "put FILE [CHASSIS]", Short: "Copy a file into a switch's file area", Args: cobra.RangeArgs(1, 2),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			if request.Data, err = readUpTo(args[0], api.MaxFileBytes, "upload it by SFTP or scp"); err != nil {
+			if request.Data, err = text.ReadFile(args[0], api.MaxFileBytes, "upload it by SFTP or scp"); err != nil {
 				return err
 			}
 			request.Name, request.Chassis = filepath.Base(args[0]), optional(args, 1)
@@ -142,7 +129,7 @@ func (e *env) withUpdate(i2c *cobra.Command) *cobra.Command {
 		if *path == "" {
 			return read(cmd, args)
 		}
-		data, err := readUpTo(*path, api.MaxFileBytes, "make a chip image with: isrsim image make chip")
+		data, err := text.ReadFile(*path, api.MaxFileBytes, "make a chip image with: isrsim image make chip")
 		if err != nil {
 			return err
 		}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/internal/suggest"
+	"github.com/isrsim/isrsim/internal/text"
 )
 
 // Beside the items of a chassis, these have names.
@@ -27,10 +28,13 @@ type Target struct {
 // Socket returns the place of a target that is a port with a socket.
 func (t Target) Socket() Socket { return Socket{Slot: t.Slot, Host: t.Host, Label: t.Number} }
 
-func chassisTargets(c *chassis.Chassis) []Target {
+// chassisTargets returns a chassis and what is in some of its slots.
+func chassisTargets(c *chassis.Chassis, slots []*chassis.Slot) []Target {
 	targets := []Target{{Item: chassis.Item{Kind: ChassisItem, Name: c.Name()}, Chassis: c}}
-	for item := range c.Items {
-		targets = append(targets, Target{Item: item, Chassis: c})
+	for _, slot := range slots {
+		for _, item := range slot.Items() {
+			targets = append(targets, Target{Item: item, Chassis: c})
+		}
 	}
 	return targets
 }
@@ -55,7 +59,7 @@ func (l *Lab) Targets(kinds ...chassis.ItemKind) iter.Seq[Target] {
 			return !slices.ContainsFunc(ofKinds(targets, kinds), func(t Target) bool { return !yield(t) })
 		}
 		for _, c := range l.chassis {
-			if !offer(chassisTargets(c)) {
+			if !offer(chassisTargets(c, c.Slots())) {
 				return
 			}
 		}
@@ -75,8 +79,10 @@ func ofKinds(targets []Target, kinds []chassis.ItemKind) []Target {
 func (l *Lab) Resolve(name string, kinds ...chassis.ItemKind) (Target, error) {
 	first, _, _ := strings.Cut(strings.ToLower(name), "/")
 	var within []Target
-	if c := l.chassisNamed[first]; c != nil {
-		within = chassisTargets(c)
+	c := l.chassisNamed[first]
+	if c != nil {
+		// A director has thousands of names, which only a suggestion needs.
+		within = chassisTargets(c, slices.DeleteFunc(slices.Clone(c.Slots()), func(slot *chassis.Slot) bool { return !text.Within(name, slot.Name()) }))
 	} else if host := l.hostNamed[first]; host != nil {
 		within = hostTargets(host)
 	}
@@ -84,7 +90,7 @@ func (l *Lab) Resolve(name string, kinds ...chassis.ItemKind) (Target, error) {
 	for _, target := range within {
 		switch {
 		case !strings.EqualFold(target.Name, name):
-			if slot := target.Slot; slot != nil && slot.Part() == nil && hasPrefixFold(name, slot.Name()+"/") {
+			if slot := target.Slot; slot != nil && slot.Part() == nil && text.Within(name, slot.Name()) {
 				return Target{}, fmt.Errorf("there is no %.80q: %s is empty", name, slot.Name())
 			}
 		case len(kinds) == 0 || slices.Contains(kinds, target.Kind):
@@ -94,6 +100,9 @@ func (l *Lab) Resolve(name string, kinds ...chassis.ItemKind) (Target, error) {
 		case mismatch == nil:
 			mismatch = fmt.Errorf("%s is a %s, not a %s", target.Name, target.Kind, suggest.Or(kinds))
 		}
+	}
+	if c != nil {
+		within = chassisTargets(c, c.Slots())
 	}
 	candidates := l.Targets(kinds...)
 	if near := ofKinds(within, kinds); len(near) > 0 {
@@ -111,10 +120,6 @@ func (l *Lab) Resolve(name string, kinds ...chassis.ItemKind) (Target, error) {
 		what = "such thing as"
 	}
 	return Target{}, suggest.Unknown(what, name, names)
-}
-
-func hasPrefixFold(text, prefix string) bool {
-	return len(text) >= len(prefix) && strings.EqualFold(text[:len(prefix)], prefix)
 }
 
 // Chassis finds a chassis by name. "" means the first.

@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -56,16 +54,7 @@ func within(folder, path string) string {
 }
 
 func readFile(path string) ([]byte, error) {
-	source, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer source.Close()
-	data, err := io.ReadAll(io.LimitReader(source, mostFileBytes+1))
-	if len(data) > mostFileBytes {
-		return nil, fmt.Errorf("%s is larger than %d MiB, the most that a lab file or dump can be", path, mostFileBytes>>20)
-	}
-	return data, err
+	return text.ReadFile(path, mostFileBytes, "no lab file or dump can be that large")
 }
 
 // Parse reads a lab file or a fabric dump, told apart by content. The path

@@ -10,6 +10,7 @@ import (
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/suggest"
+	"github.com/isrsim/isrsim/internal/text"
 	"github.com/isrsim/isrsim/sensors"
 )
 
@@ -27,12 +28,10 @@ type watched struct {
 	host *lab.Host
 }
 
-func (w watched) covers(name string) bool {
-	rest, found := strings.CutPrefix(name, w.name)
-	return found && (rest == "" || rest[0] == '/')
-}
+func (w watched) covers(name string) bool { return text.Within(name, w.name) }
 
-func (w watched) outputs() (all []output) {
+// addNearby appends the outputs of the whole host, slot or chassis.
+func (w watched) addNearby(all []output) []output {
 	addLEDs := func(leds []boards.LED) {
 		for _, led := range leds {
 			all = append(all, output{"led", led.Name, string(led.State)})
@@ -72,14 +71,16 @@ func (s *session) watch(args []string) (string, error) {
 		w.slot = w.chassis.Slot(slotName)
 	}
 	var names []string
-	for _, o := range w.outputs() {
+	for _, o := range w.addNearby(nil) {
 		names = append(names, o.name)
 	}
 	// What is in an empty slot cannot be checked, and may come later.
 	if !slices.ContainsFunc(names, w.covers) && (w.slot == nil || w.slot.Part() != nil) {
 		return "", suggest.Unknown("LED, fan or part", args[0], slices.Values(names))
 	}
-	if !slices.Contains(s.watches, w) {
+	// No two watches overlap, so a sample holds each output once.
+	if !slices.ContainsFunc(s.watches, func(wider watched) bool { return wider.covers(w.name) }) {
+		s.watches = slices.DeleteFunc(s.watches, func(narrower watched) bool { return w.covers(narrower.name) })
 		if len(s.watches) == mostWatches {
 			return "", fmt.Errorf("a rig can watch %d names; watch whole parts instead", mostWatches)
 		}
@@ -96,33 +97,46 @@ func (s *session) unwatch([]string) (string, error) {
 }
 
 // sample reads the watched outputs, inside the world.
-func (s *session) sample() (now []output) {
+func (s *session) sample() []output {
+	now := s.spare[:0]
 	for _, w := range s.watches {
-		now = append(now, slices.DeleteFunc(w.outputs(), func(o output) bool { return !w.covers(o.name) })...)
+		before := len(now)
+		now = w.addNearby(now)
+		now = now[:before+len(slices.DeleteFunc(now[before:], func(o output) bool { return !w.covers(o.name) }))]
 	}
 	return now
 }
 
 // news returns a line for each output that differs from what the rig was last told.
 func (s *session) news(now []output) (lines []string) {
-	if slices.Equal(now, s.told) {
-		return nil
-	}
-	told, present := map[output]bool{}, map[[2]string]bool{}
-	for _, o := range s.told {
-		told[o] = true
+	before := s.told
+	s.told, s.spare = now, before
+	// Samples keep their order, so most of two cancels out without a search.
+	told := map[output]bool{}
+	var fresh, stale []output
+	for index := range max(len(before), len(now)) {
+		if index < len(before) && index < len(now) && before[index] == now[index] {
+			continue
+		}
+		if index < len(before) {
+			stale, told[before[index]] = append(stale, before[index]), true
+		}
+		if index < len(now) {
+			fresh = append(fresh, now[index])
+		}
 	}
 	tell := func(o output) {
 		if !told[o] {
 			told[o], lines = true, append(lines, o.kind+" "+o.name+" "+o.value)
 		}
 	}
-	for _, o := range now {
+	present := map[[2]string]bool{}
+	for _, o := range fresh {
 		present[[2]string{o.kind, o.name}] = true
 		tell(o)
 	}
 	// The outputs of a part that was pulled go dark and still.
-	for _, o := range s.told {
+	for _, o := range stale {
 		if !present[[2]string{o.kind, o.name}] {
 			if o.value = "off"; o.kind == "fan" {
 				o.value = "0"
@@ -130,6 +144,5 @@ func (s *session) news(now []output) (lines []string) {
 			tell(o)
 		}
 	}
-	s.told = now
 	return lines
 }

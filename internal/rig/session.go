@@ -23,7 +23,8 @@ type session struct {
 	*Link
 	held    map[string]sim.Time
 	watches []watched
-	told    []output
+	// told is the last sample, and spare the memory of the one before.
+	told, spare []output
 }
 
 // Link is what the rigs of one lab share.
@@ -89,7 +90,7 @@ func (l *Link) Serve(ctx context.Context, line io.ReadWriteCloser) {
 // turn answers a request, if there is one, and adds what has changed.
 func (s *session) turn(request string) (replies []string, err error) {
 	var now []output
-	err = s.loop.Do(func() {
+	err = s.loop.Visit(func() {
 		if len(request) > MaxLineBytes {
 			replies = []string{fmt.Sprintf("error a line has at most %d bytes", MaxLineBytes)}
 		} else if request != "" {

@@ -2,7 +2,6 @@ package scenario
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/isrsim/isrsim/boards"
 	"github.com/isrsim/isrsim/chassis"
@@ -11,6 +10,7 @@ import (
 	"github.com/isrsim/isrsim/internal/fabric"
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/mad"
+	"github.com/isrsim/isrsim/internal/text"
 )
 
 // Practice is a kind of bad practice.
@@ -64,9 +64,7 @@ type replacement struct {
 
 // within reports whether a name is one of some others, or lies inside one.
 func within(name string, others []string) bool {
-	return slices.ContainsFunc(others, func(other string) bool {
-		return strings.HasPrefix(strings.ToLower(name)+"/", strings.ToLower(other)+"/")
-	})
+	return slices.ContainsFunc(others, func(other string) bool { return text.Within(name, other) })
 }
 
 func watch(l *lab.Lab, mayDisturb, mayReplace []string) (*conduct, error) {

@@ -11,6 +11,7 @@ import (
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/hwprofiles"
 	"github.com/isrsim/isrsim/internal/event"
+	"github.com/isrsim/isrsim/internal/text"
 	"github.com/isrsim/isrsim/sensors"
 )
 
@@ -224,7 +225,7 @@ func (a *Agent) addStates(rows []entity) {
 func (a *Agent) alarmBits(e entity) binding {
 	var bits byte
 	for _, alarm := range a.sw.Alarms() {
-		if strings.HasPrefix(alarm.Source+"/", e.name+"/") {
+		if text.Within(alarm.Source, e.name) {
 			bits |= map[event.Severity]byte{event.Critical: 0x80 >> 2, event.Warning: 0x80 >> 5}[alarm.Severity]
 		}
 	}

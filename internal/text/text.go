@@ -1,4 +1,5 @@
-// Package text keeps names that users and dumps supply from acting on a terminal or a log, and words numbers.
+// Package text handles what users and dumps supply: it reads their files, compares
+// their names, and keeps both from acting on a terminal or a log.
 package text
 
 import (
@@ -30,4 +31,9 @@ func Count(n int, noun string) string {
 		noun += "s"
 	}
 	return strconv.Itoa(n) + " " + noun
+}
+
+// Within reports whether a name is outer or lies inside it, as sw1/line3/7 does in sw1/line3, in any letter case.
+func Within(name, outer string) bool {
+	return (len(name) == len(outer) || len(name) > len(outer) && name[len(outer)] == '/') && strings.EqualFold(name[:len(outer)], outer)
 }

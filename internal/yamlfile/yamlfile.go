@@ -4,11 +4,11 @@
 package yamlfile
 
 import (
-	"io"
-	"os"
 	"reflect"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/isrsim/isrsim/internal/text"
 )
 
 // MaxBytes is the size of the largest file, unless its dialect says otherwise.
@@ -37,15 +37,8 @@ func Small() Dialect {
 	}
 }
 
-// Read returns a small file's content, or as much as shows that it is too large.
-func Read(path string) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	return io.ReadAll(io.LimitReader(file, MaxBytes+1))
-}
+// Read returns a small file's content.
+func Read(path string) ([]byte, error) { return text.ReadFile(path, MaxBytes, Small().IfTooLarge) }
 
 // Document is a file that has been decoded.
 type Document struct {
