@@ -74,7 +74,7 @@ func TestInfoLEDIsOffAfterInsertion(t *testing.T) {
 func TestNoTwoPartsShareASerialOrAGUID(t *testing.T) {
 	factory := newFactory()
 	const reserved mad.GUID = 0x0008f104003f0003
-	factory.Reserve(reserved)
+	factory.ReserveGUID(reserved)
 	serials, guids := map[string]bool{}, map[mad.GUID]bool{reserved: true}
 	claim := func(guid mad.GUID) {
 		if guids[guid] {
@@ -110,13 +110,13 @@ func TestSensorFedFromOutside(t *testing.T) {
 		{func() { part.Feed(77) }, 77, sensors.Alarm, sensors.Alarm},
 		{part.LoseFeed, 77, sensors.Failed, sensors.Alarm},
 		{func() { part.Feed(30) }, 30, sensors.OK, sensors.OK},
-		{part.Unfeed, 20, sensors.OK, sensors.OK},
+		{part.EndFeed, 20, sensors.OK, sensors.OK},
 		{func() { part.SensorFailed = true; part.Feed(99) }, 0, sensors.Failed, sensors.OK},
 	} {
 		step.do()
 		part.CheckHeat()
-		if celsius, _ := part.Celsius(); celsius != step.celsius || part.Sensor() != step.sensor || part.Heat() != step.verdict {
-			t.Errorf("step %d: %v °C, sensor %s, verdict %s", index, celsius, part.Sensor(), part.Heat())
+		if celsius, _ := part.Celsius(); celsius != step.celsius || part.SensorState() != step.sensor || part.HeatState() != step.verdict {
+			t.Errorf("step %d: %v °C, sensor %s, verdict %s", index, celsius, part.SensorState(), part.HeatState())
 		}
 	}
 }

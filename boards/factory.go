@@ -5,6 +5,8 @@ package boards
 import (
 	"fmt"
 	"math/bits"
+	"strconv"
+	"strings"
 
 	"github.com/isrsim/isrsim/hwprofiles"
 	"github.com/isrsim/isrsim/internal/fabric"
@@ -14,6 +16,7 @@ import (
 
 // Factory makes parts, each with a serial number and GUIDs that no other part of the lab has.
 type Factory struct {
+	// Catalog has the models that a chassis is filled with, and Fabric takes each new chip.
 	Catalog *hwprofiles.Catalog
 	Fabric  *fabric.Fabric
 	// ModernPMA gives every chip today's counters.
@@ -25,8 +28,8 @@ type Factory struct {
 	taken  map[mad.GUID]bool
 }
 
-// Reserve keeps the factory from handing out a GUID that some part brings along.
-func (f *Factory) Reserve(guid mad.GUID) {
+// ReserveGUID keeps the factory from handing out a GUID that some part brings along.
+func (f *Factory) ReserveGUID(guid mad.GUID) {
 	if f.taken == nil {
 		f.taken = map[mad.GUID]bool{}
 	}
@@ -70,7 +73,7 @@ func (f *Factory) nextGUID(chips *hwprofiles.Chips) mad.GUID {
 		}
 		if free {
 			for offset := range mad.GUID(scheme.Block) {
-				f.Reserve(start + offset)
+				f.ReserveGUID(start + offset)
 			}
 			return start + mad.GUID(scheme.Offset)
 		}
@@ -81,7 +84,7 @@ func (f *Factory) makeChip(chips *hwprofiles.Chips, number int, guid mad.GUID) *
 	spec := fabric.NodeSpec{
 		Type: mad.NodeCA, Ports: chips.Ports,
 		Widths: mad.Width4X.AndNarrower(), Speeds: chips.Speed.AndSlower(),
-		EnhancedPort0: number == chips.Managed,
+		EnhancedPort0: number == chips.ManagedChip,
 	}
 	if chips.Switch {
 		spec.Type = mad.NodeSwitch
@@ -93,4 +96,13 @@ func (f *Factory) makeChip(chips *hwprofiles.Chips, number int, guid mad.GUID) *
 		MTU: mad.MTU(bits.Len(uint(chips.MTUBytes / 256))), DataVLs: chips.DataVLs,
 		ExtendedCounters: chips.ExtendedCounters, ModernPMA: f.ModernPMA,
 	})
+}
+
+// ReserveSerial keeps the factory from handing out a serial number that some part brings along.
+func (f *Factory) ReserveSerial(serial string) {
+	if digits, ours := strings.CutPrefix(serial, "VLT"); ours {
+		if number, err := strconv.ParseUint(digits, 10, 24); err == nil {
+			f.serials = max(f.serials, int(number))
+		}
+	}
 }

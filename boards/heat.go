@@ -43,10 +43,10 @@ func (p *Part) surroundings(air Air) sensors.Surroundings {
 
 // StaysCool reports whether the part would settle below its warning limit in some air.
 func (p *Part) StaysCool(air Air) bool {
-	return p.Model.Heat == nil || p.limits().Clear(p.surroundings(air).Steady())
+	return p.Model.Heat == nil || p.limits().Clears(p.surroundings(air).SteadyCelsius())
 }
 
-// Feed makes the sensor read a value from outside, in place of the model's.
+// Feed makes the temperature sensor read a value from outside, in place of the model's.
 func (p *Part) Feed(celsius float64) { p.feed = &feed{celsius: celsius} }
 
 // LoseFeed says that the outside source has stopped. The sensor keeps its last value, marked as failed.
@@ -55,8 +55,8 @@ func (p *Part) LoseFeed() {
 	p.feed = &feed{celsius: celsius, lost: true}
 }
 
-// Unfeed gives the sensor back to the model.
-func (p *Part) Unfeed() { p.feed = nil }
+// EndFeed gives the sensor back to the model.
+func (p *Part) EndFeed() { p.feed = nil }
 
 // Celsius returns what the part's sensor reads, if it has one. A failed sensor reads 0.
 func (p *Part) Celsius() (float64, bool) {
@@ -72,14 +72,14 @@ func (p *Part) Celsius() (float64, bool) {
 	}
 }
 
-// Heat returns the verdict of the last CheckHeat.
-func (p *Part) Heat() sensors.State { return p.heat }
+// HeatState returns the verdict of the last CheckHeat.
+func (p *Part) HeatState() sensors.State { return p.heat }
 
 // feedLost reports that the sensor's outside source has stopped.
 func (p *Part) feedLost() bool { return p.feed != nil && p.feed.lost }
 
-// Sensor returns the verdict, or Failed if the sensor cannot give one.
-func (p *Part) Sensor() sensors.State {
+// SensorState is HeatState, or Failed if the sensor cannot give one.
+func (p *Part) SensorState() sensors.State {
 	if p.body != nil && (p.SensorFailed || p.feedLost()) {
 		return sensors.Failed
 	}
@@ -95,7 +95,7 @@ func (p *Part) limits() sensors.Limits {
 // verdict has changed. Without a reading the last verdict stands.
 func (p *Part) CheckHeat() bool {
 	celsius, measured := p.Celsius()
-	if !measured || p.Sensor() == sensors.Failed {
+	if !measured || p.SensorState() == sensors.Failed {
 		return false
 	}
 	before := p.heat

@@ -21,8 +21,8 @@ type Part struct {
 	Failed bool
 	// SensorFailed is a temperature sensor that does not answer, and so protects nothing.
 	SensorFailed bool
-	// Carried holds a drawer's blades, by bay, while the drawer is out of a chassis.
-	Carried []*Part
+	// Blades holds a drawer's blades, by bay, while the drawer is out of a chassis.
+	Blades []*Part
 	// Stepped tells that the part has left a state.
 	Stepped sim.Signal[State]
 
@@ -68,8 +68,8 @@ func (p *Part) Socket(label int) *fabric.Port {
 	return p.Port(behind[0], behind[1])
 }
 
-// Label returns the panel label of a chip port, or 0 if it has no socket.
-func (p *Part) Label(chip, port int) int {
+// SocketLabel returns the panel label of a chip port, or 0 if it has no socket.
+func (p *Part) SocketLabel(chip, port int) int {
 	if p.Model.Panel == nil {
 		return 0
 	}

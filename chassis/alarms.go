@@ -13,10 +13,12 @@ import (
 
 // Alarm is something that is wrong now. It clears when its cause does.
 type Alarm struct {
+	// Source is the full name of what is wrong, such as sw1/sfu8/fan3.
 	Source   string         `json:"source"`
 	Severity event.Severity `json:"severity"`
 	Text     string         `json:"text"`
-	Since    time.Time      `json:"since"`
+	// Since is by the switch's own clock.
+	Since time.Time `json:"since"`
 
 	// slot is nil for an alarm about the chassis as a whole.
 	slot *Slot
@@ -89,14 +91,14 @@ func (s *Slot) findAlarms() {
 	if s.firmware.hung {
 		c.raise(event.Critical, s.Name(), "management card does not respond")
 	}
-	if s.part.Sensor() == sensors.Failed {
+	if s.part.SensorState() == sensors.Failed {
 		text := "temperature sensor has failed"
 		if !s.part.SensorFailed {
 			text += ": its source has stopped reporting"
 		}
 		c.raise(event.Warning, s.Name()+"/temp", text)
 	}
-	switch s.part.Heat() {
+	switch s.part.HeatState() {
 	case sensors.Warning:
 		c.raise(event.Warning, s.Name(), "temperature is above the warning limit")
 	case sensors.Alarm:

@@ -24,10 +24,7 @@ func (s *Slot) bootCard(task *sim.Task) {
 	s.say(fmt.Sprintf("Voltaire %s boot loader on %s (%s)", c.model.Product, s.spec.Name, s.part.Model.Model))
 	task.Sleep(loaderTime)
 	s.selfTest(task)
-	if !s.loadSoftware(s.say) {
-		c.Change(func() { s.firmware.hung = true })
-		return
-	}
+	s.say("Booting " + c.model.Product + " software " + c.Software().Version)
 	task.Sleep(softwareTime)
 	s.firmware.booted = true
 	c.Record(event.Info, event.Boot, s.Name(), "management card has booted")
@@ -106,7 +103,7 @@ func (s *Slot) examine() (finding string, sound bool) {
 	if s.Condition() != Condition(boards.Running) {
 		return string(s.Condition()), true
 	}
-	if celsius, measured := s.part.Celsius(); measured && s.part.Sensor() == sensors.OK {
+	if celsius, measured := s.part.Celsius(); measured && s.part.SensorState() == sensors.OK {
 		return fmt.Sprintf("ok, %.0f C", celsius), true
 	}
 	return "ok", true

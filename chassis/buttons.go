@@ -9,8 +9,8 @@ import (
 	"github.com/isrsim/isrsim/internal/sim"
 )
 
-// Latch is the name of the button that asks for extraction.
-const Latch = "latch"
+// LatchButton is the name of the button that asks for extraction.
+const LatchButton = "latch"
 
 // Press holds one of the part's buttons down for a time. A latch acts at once, a reset button when let go.
 func (s *Slot) Press(button string, held time.Duration) error { return s.push(button, held, held) }
@@ -23,7 +23,7 @@ func (s *Slot) push(button string, held, remaining time.Duration) error {
 	if part == nil {
 		return fmt.Errorf("%s is empty, so it has no %s button", s.Name(), button)
 	}
-	if button == Latch && part.Model.Latch {
+	if button == LatchButton && part.Model.Latch {
 		s.chassis.Change(part.PressLatch)
 		return nil
 	}

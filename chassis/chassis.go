@@ -1,6 +1,9 @@
 // Package chassis is a switch as a whole: its slots and midplane, the power
 // budget and the fans, the management cards and what they run, its alarms and
 // its event log.
+//
+// A chassis is not safe for concurrent use. The one goroutine that owns it, its
+// clock and its fabric is called the world here.
 package chassis
 
 import (
@@ -21,7 +24,7 @@ import (
 // logCapacity is how many events the switch's own log keeps (assumed).
 const logCapacity = 4096
 
-// Setup is what it takes to build a chassis.
+// Setup is what it takes to build a chassis. Name, Model, Factory, Flash and Site are required.
 type Setup struct {
 	Name    string
 	Model   *hwprofiles.Chassis
@@ -30,14 +33,18 @@ type Setup struct {
 	Serial string
 	GUID   mad.GUID
 	// Population gives a slot, or a bay such as line12/blade1, another part than its usual one; nil leaves it empty.
-	Population     map[string]*boards.Part
+	Population map[string]*boards.Part
+	// AmbientCelsius is the temperature of the room.
 	AmbientCelsius float64
 	// Traces are the midplane's links, if they are not the model's.
 	Traces []hwprofiles.Trace
 	// WithoutSM keeps the embedded subnet manager from running, whatever the configuration says.
 	WithoutSM bool
-	// Flash keeps the settings and the log; nil keeps them in memory.
+	// Flash keeps the settings and the log, and Site what the lab's switches share.
 	Flash flash.Store
+	Site  *Site
+	// LocateOthers names the chips and ports of other chassis for the subnet manager, as their Locate would.
+	LocateOthers func(guid mad.GUID, port uint8) string
 	// Startup lists parts of a Config, in JSON. They are laid over the factory settings while flash holds none.
 	Startup [][]byte
 }
@@ -92,7 +99,7 @@ func New(setup Setup) (*Chassis, error) {
 		name: setup.Name, serial: cmp.Or(setup.Serial, factory.NextSerial()), model: setup.Model,
 		clock: factory.Fabric.Clock(), ambient: setup.AmbientCelsius, log: event.NewLog(logCapacity),
 	}
-	c.withoutSM = setup.WithoutSM
+	c.withoutSM, c.smNames = setup.WithoutSM, setup.LocateOthers
 	c.monitor = c.clock.NewTimer(c.poll)
 	c.takeover = c.clock.NewTimer(func() { c.elect(event.Warning, event.Failover, "standby card has taken over") })
 	for _, spec := range setup.Model.Slots() {
@@ -137,13 +144,13 @@ func (s *Slot) populate(setup Setup) error {
 	if s.part = part; part == nil || part.Model.Bays == nil {
 		return nil
 	}
-	part.Carried = nil
+	part.Blades = nil
 	for _, bay := range s.baysFor(part.Model.Bays) {
 		blade, _, err := bay.choose(setup)
 		if err != nil {
 			return err
 		}
-		part.Carried = append(part.Carried, blade)
+		part.Blades = append(part.Blades, blade)
 	}
 	return nil
 }
@@ -157,7 +164,7 @@ func (s *Slot) choose(setup Setup) (part *boards.Part, usual *hwprofiles.Board, 
 		part = setup.Factory.Make(usual)
 	}
 	if part != nil {
-		err = s.Fits(part.Model)
+		err = s.CheckFit(part.Model)
 	}
 	return part, usual, err
 }
@@ -176,11 +183,20 @@ func chassisGUID(first *boards.Part) mad.GUID {
 	return first.Chips[0].Identity.NodeGUID - mad.GUID(first.Model.Chips.GUIDs.Offset)
 }
 
-func (c *Chassis) Name() string               { return c.name }
-func (c *Chassis) Serial() string             { return c.serial }
-func (c *Chassis) GUID() mad.GUID             { return c.guid }
+// Name returns the name in the lab, such as sw1. The name in the switch's prompt is in its Config.
+func (c *Chassis) Name() string { return c.name }
+
+// Serial returns the chassis's own serial number.
+func (c *Chassis) Serial() string { return c.serial }
+
+// GUID returns the system image GUID, which all its switch chips report.
+func (c *Chassis) GUID() mad.GUID { return c.guid }
+
+// Model returns the profile that the chassis was built from.
 func (c *Chassis) Model() *hwprofiles.Chassis { return c.model }
-func (c *Chassis) Clock() *sim.Scheduler      { return c.clock }
+
+// Clock returns the lab's virtual clock. Date reads the switch's own.
+func (c *Chassis) Clock() *sim.Scheduler { return c.clock }
 
 // Slots returns the slots of the given kinds, in the order of the kinds; with none given, all.
 func (c *Chassis) Slots(kinds ...hwprofiles.Kind) []*Slot {

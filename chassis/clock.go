@@ -48,7 +48,7 @@ func (c *Chassis) NTPObstacle() error {
 	case !settings.NTPServer.IsValid():
 		return errors.New("no NTP server is set")
 	}
-	return c.Reach(settings.NTPServer)
+	return c.CheckRoute(settings.NTPServer)
 }
 
 func (c *Chassis) startNTP() {

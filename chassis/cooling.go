@@ -46,7 +46,7 @@ func (c *Chassis) needsTurbo() bool {
 	calm := c.air(normalDuty)
 	return slices.ContainsFunc(c.slots, func(slot *Slot) bool {
 		part := slot.Connected()
-		return slot.fanFailed() || part != nil && (part.Sensor() != sensors.OK || c.turbo && c.heated && !part.StaysCool(calm))
+		return slot.fanFailed() || part != nil && (part.SensorState() != sensors.OK || c.turbo && c.heated && !part.StaysCool(calm))
 	})
 }
 
@@ -54,8 +54,10 @@ func (s *Slot) fanFailed() bool {
 	return s.spec.Kind == hwprofiles.FanUnit && (s.part == nil || s.part.TurningFans() < len(s.part.Fans))
 }
 
-func (s *Slot) hot() bool        { return s.Connected() != nil && s.part.Heat().Hot() }
-func (s *Slot) overheated() bool { return s.Connected() != nil && s.part.Heat() == sensors.Shutdown }
+func (s *Slot) hot() bool { return s.Connected() != nil && s.part.HeatState().Hot() }
+func (s *Slot) overheated() bool {
+	return s.Connected() != nil && s.part.HeatState() == sensors.Shutdown
+}
 
 // turningShare is 1 in a chassis without fan units, which relies on the air of its rack.
 func (c *Chassis) turningShare() float64 {

@@ -107,6 +107,6 @@ func TestASensorDrivesProtection(t *testing.T) {
 	if b.sensor("line2/temp").State != sensors.Failed || b.sw.FanDuty() != 1 {
 		t.Error("a blind chassis must say so, and cool as hard as it can")
 	}
-	b.sw.Change(part.Unfeed)
+	b.sw.Change(part.EndFeed)
 	b.wantAlarm("")
 }

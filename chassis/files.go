@@ -14,23 +14,20 @@ const (
 	ftpPassword = "voltaire"
 )
 
-// Surroundings is what the switches of a lab share, and what outlasts the program outside any one of them.
-type Surroundings struct {
+// Site is what the switches of a lab share: an FTP server, and the firmware
+// in their chips, which goes wherever its board goes.
+type Site struct {
 	// FTP holds the files of the modelled FTP server, which answers at any address in reach.
 	FTP    *flash.Area
 	ledger *firmware.Ledger
-	// Problem says that the chips' firmware could not be read.
-	Problem error
 }
 
-// NewSurroundings takes up what a store holds.
-func NewSurroundings(store flash.Store) *Surroundings {
+// OpenSite takes up what a store holds. If the chips' firmware cannot be read,
+// it returns that error and a site that works, whose chips are as from the factory.
+func OpenSite(store flash.Store) (*Site, error) {
 	ledger, err := firmware.OpenLedger(store)
-	return &Surroundings{FTP: flash.NewArea(store, "ftp.site"), ledger: ledger, Problem: err}
+	return &Site{FTP: flash.NewArea(store, "ftp.site"), ledger: ledger}, err
 }
-
-// Join gives a chassis its lab's surroundings in place of its own. Call it before the mains come on.
-func (c *Chassis) Join(around *Surroundings) { c.ftp, c.ledger = around.FTP, around.ledger }
 
 // Files returns the area that SFTP and scp reach. It may be used outside the world.
 func (c *Chassis) Files() *flash.Area { return c.files }
@@ -64,7 +61,7 @@ func (c *Chassis) Fetcher() func(name string) ([]byte, error) {
 
 func (c *Chassis) ftpObstacle() error {
 	ftp := c.config.FTP
-	err := c.Reach(ftp.Server)
+	err := c.CheckRoute(ftp.Server)
 	if err == nil && (ftp.Username != ftpUsername || ftp.Password != ftpPassword) {
 		return errors.New("login incorrect; set the FTP user name and password")
 	}

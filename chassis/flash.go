@@ -28,7 +28,7 @@ type stored struct {
 	loggedUpTo  uint64
 	lidsChanged bool
 
-	// After start-up, only the functions that Unsaved returns touch these.
+	// After start-up, only the functions that TakeUnsaved returns touch these.
 	logFile     flash.Journal[event.Event]
 	lidFile     flash.File
 	unsavedLIDs *sm.Memory
@@ -55,11 +55,8 @@ func (c *Chassis) noteFlashProblem(err error) {
 
 // restore takes up what flash holds. It writes nothing.
 func (c *Chassis) restore(setup Setup) error {
-	if c.flash = setup.Flash; c.flash == nil {
-		c.flash = &flash.Memory{}
-	}
+	c.flash, c.ftp, c.ledger = setup.Flash, setup.Site.FTP, setup.Site.ledger
 	c.files = flash.NewArea(c.flash, "files")
-	c.Join(NewSurroundings(&flash.Memory{}))
 	c.config = c.FactoryConfig()
 	for _, partial := range setup.Startup {
 		if err := c.config.overlay(partial); err != nil {
@@ -103,16 +100,16 @@ func (c *Chassis) reportFlashAtBoot() {
 	})
 }
 
-// WatchUnsaved calls f whenever Unsaved has something new.
+// WatchUnsaved calls f whenever TakeUnsaved has something new.
 func (c *Chassis) WatchUnsaved(f func()) {
 	c.log.Added.Watch(func(event.Event) { f() })
 	c.smMemory.Changed.Watch(func(struct{}) { f() })
 }
 
-// Unsaved takes the new events and the SM's memory of LIDs, and returns what
+// TakeUnsaved takes the new events and the SM's memory of LIDs, and returns what
 // writes them to flash. Call that outside the world, which must not wait for
 // the disk, and one at a time.
-func (c *Chassis) Unsaved() (save func() error) {
+func (c *Chassis) TakeUnsaved() (save func() error) {
 	events := c.log.After(c.loggedUpTo)
 	c.loggedUpTo = c.log.Last()
 	var lids *sm.Memory

@@ -31,6 +31,7 @@ type Item struct {
 	Slot *Slot
 	// Number is a socket's label or a fan's number.
 	Number int
+	// Button and Jack are the names on the part, such as reset and eth1.
 	Button string
 	Jack   string
 	// Chip is set for a chip, socket or pin, and Port for the last two.
@@ -63,7 +64,7 @@ func (s *Slot) Items() []Item {
 	for index, chip := range part.Chips {
 		items = append(items, Item{Kind: ChipItem, Name: chipName(s, index+1), Slot: s, Chip: chip})
 		for port := range chip.Node().Ports {
-			if number := int(port.Number()); part.Label(index+1, number) == 0 {
+			if number := int(port.Number()); part.SocketLabel(index+1, number) == 0 {
 				items = append(items, Item{Kind: PinItem, Name: s.PortName(index+1, number), Slot: s, Chip: chip, Port: port})
 			}
 		}
@@ -75,7 +76,7 @@ func (s *Slot) Items() []Item {
 		items = append(items, Item{Kind: JackItem, Name: prefix + jack.Name, Slot: s, Jack: jack.Name})
 	}
 	if part.Model.Latch {
-		items = append(items, Item{Kind: ButtonItem, Name: prefix + Latch, Slot: s, Button: Latch})
+		items = append(items, Item{Kind: ButtonItem, Name: prefix + LatchButton, Slot: s, Button: LatchButton})
 	}
 	for _, button := range part.Model.Buttons {
 		items = append(items, Item{Kind: ButtonItem, Name: prefix + button.Name, Slot: s, Button: button.Name})

@@ -22,14 +22,14 @@ type sockets struct {
 
 // expectSockets notes the sockets of a part that a full chassis has.
 func (s *sockets) expectSockets(model *hwprofiles.Board) {
-	s.hasSerial = s.hasSerial || model.Serial
+	s.hasSerial = s.hasSerial || model.SerialPort
 	s.hasEthernet = s.hasEthernet || slices.ContainsFunc(model.Jacks, func(jack hwprofiles.Jack) bool { return jack.Management })
 }
 
 // HasSerialPort reports whether the part with the console's socket is there and powered.
 func (c *Chassis) HasSerialPort() bool {
 	return !c.hasSerial || slices.ContainsFunc(c.slots, func(slot *Slot) bool {
-		return slot.part != nil && slot.part.Model.Serial && slot.part.Powered()
+		return slot.part != nil && slot.part.Model.SerialPort && slot.part.Powered()
 	})
 }
 
@@ -51,7 +51,7 @@ func (c *Chassis) jackInUse() (*Slot, string) {
 			continue
 		}
 		for _, jack := range slot.part.Model.Jacks {
-			if jack.Management && slot.JackUp(jack.Name) {
+			if jack.Management && slot.jackUp(jack.Name) {
 				return slot, jack.Name
 			}
 		}
@@ -76,8 +76,8 @@ func (s *Slot) Patched(name string) bool {
 	return exists && jack.Management != s.flipped[name]
 }
 
-// JackUp reports whether a jack has a link. The far end of its cable is taken to be alive.
-func (s *Slot) JackUp(name string) bool { return s.Patched(name) && s.part.Working() }
+// jackUp reports whether a jack has a link. The far end of its cable is taken to be alive.
+func (s *Slot) jackUp(name string) bool { return s.Patched(name) && s.part.Working() }
 
 // SetPatched plugs a cable into a jack, or takes it out.
 func (s *Slot) SetPatched(name string, plugged bool) error {
@@ -107,7 +107,7 @@ func (s *Slot) SetPatched(name string, plugged bool) error {
 
 func (s *Slot) jackLight(led hwprofiles.LED) boards.Light {
 	if led.Shows == hwprofiles.JackLink {
-		return boards.LitIf(s.JackUp(led.Of))
+		return boards.LitIf(s.jackUp(led.Of))
 	}
 	c := s.chassis
 	if slot, name := c.jackInUse(); slot == s && name == led.Of && c.clock.Now() < c.busyUntil {

@@ -55,7 +55,7 @@ func (s *Slot) logLink(chip int, change fabric.Transition) {
 		return
 	}
 	// A midplane link has both ends in this chassis; one speaks for it.
-	if s.part.Label(chip, number) == 0 && port.Link() != nil && port.Link().Ends()[0] != port {
+	if s.part.SocketLabel(chip, number) == 0 && port.Link() != nil && port.Link().Ends()[0] != port {
 		return
 	}
 	if port.State() == mad.PortDown {

@@ -73,11 +73,11 @@ func (s *Slot) baysFor(group *hwprofiles.SlotGroup) []*Slot {
 // openBays makes slots of a drawer's bays, with the blades that it has brought along.
 func (s *Slot) openBays() {
 	for index, bay := range s.baysFor(s.part.Model.Bays) {
-		if index < len(s.part.Carried) && s.part.Carried[index] != nil {
-			bay.seat(s.part.Carried[index], true)
+		if index < len(s.part.Blades) && s.part.Blades[index] != nil {
+			bay.seat(s.part.Blades[index], true)
 		}
 	}
-	s.part.Carried = nil
+	s.part.Blades = nil
 	s.chassis.listBays()
 }
 
@@ -89,7 +89,7 @@ func (s *Slot) closeBays() {
 			bay.unseat()
 		}
 	}
-	s.part.Carried = blades
+	s.part.Blades = blades
 	s.chassis.slots = slices.DeleteFunc(s.chassis.Slots(), func(slot *Slot) bool { return slot.parent == s })
 }
 
@@ -99,6 +99,15 @@ func (c *Chassis) listBays() {
 	for _, slot := range own {
 		if slot.holdsDrawer() {
 			c.slots = append(c.slots, slot.baysFor(slot.part.Model.Bays)...)
+		}
+	}
+}
+
+// MidplaneLinks yields each trace of the midplane with its link, whichever boards are fitted.
+func (c *Chassis) MidplaneLinks(yield func(hwprofiles.Trace, *fabric.Link) bool) {
+	for _, t := range c.traces {
+		if !yield(t.pins, t.link) {
+			return
 		}
 	}
 }

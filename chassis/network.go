@@ -45,9 +45,9 @@ func addressOf(bits uint32) netip.Addr {
 	return netip.AddrFrom4([4]byte(binary.BigEndian.AppendUint32(nil, bits)))
 }
 
-// Reach says why the switch has no route to an address, or returns nil. A
+// CheckRoute says why the switch has no route to an address, or returns nil. A
 // loopback address stands for the operator's own station, which needs no gateway.
-func (c *Chassis) Reach(to netip.Addr) error {
+func (c *Chassis) CheckRoute(to netip.Addr) error {
 	switch n := c.config.Network; {
 	case !c.hasEthernetLink():
 		return fmt.Errorf("no route to %s: the management port has no link", to)

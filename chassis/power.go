@@ -18,7 +18,8 @@ var powerOrder = []hwprofiles.Kind{
 // Power is the state of a chassis's supply.
 type Power struct {
 	// Supplies counts the PSUs that deliver.
-	Supplies      int
+	Supplies int
+	// CapacityWatts is what they can deliver together.
 	CapacityWatts float64
 	// BudgetWatts is what the powered parts may draw, and LoadWatts what they do.
 	BudgetWatts, LoadWatts float64
@@ -34,8 +35,8 @@ func (c *Chassis) SetMains(on bool) {
 	c.Change(func() { c.mains = on })
 }
 
-// SetCord plugs or unplugs the power cord of a PSU slot.
-func (s *Slot) SetCord(plugged bool) error {
+// SetCorded plugs or unplugs the power cord of a PSU slot.
+func (s *Slot) SetCorded(plugged bool) error {
 	switch {
 	case s.spec.Kind != hwprofiles.PSU:
 		return fmt.Errorf("%s has no power cord", s.Name())

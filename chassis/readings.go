@@ -35,7 +35,7 @@ func (s *Slot) Sensors() []Sensor {
 	}
 	var all []Sensor
 	if celsius, measured := part.Celsius(); measured {
-		all = append(all, newSensor(s.Name()+"/temp", celsius, sensors.Celsius, part.Sensor()))
+		all = append(all, newSensor(s.Name()+"/temp", celsius, sensors.Celsius, part.SensorState()))
 	}
 	for index, fan := range part.Fans {
 		rpm, state := 0.0, onOrOff(part.Powered())

@@ -88,10 +88,11 @@ type SNMPConfig struct {
 
 // SNMPUser may read by v3, at the security level that its protocols make up.
 type SNMPUser struct {
-	Name           string `json:"name"`
+	Name string `json:"name"`
+	// Auth is md5, sha, sha256 or sha512.
 	Auth           string `json:"auth"`
 	AuthPassphrase string `json:"auth_passphrase"`
-	// Privacy is empty for a user whose messages need not be encrypted.
+	// Privacy is des or aes, or empty for a user whose messages need not be encrypted.
 	Privacy           string `json:"privacy"`
 	PrivacyPassphrase string `json:"privacy_passphrase"`
 }
@@ -99,7 +100,8 @@ type SNMPUser struct {
 // TrapReceiver is a real address to which the agent sends its traps.
 type TrapReceiver struct {
 	Address netip.AddrPort `json:"address"`
-	Version string         `json:"version"`
+	// Version is v1, v2c or v3.
+	Version string `json:"version"`
 	// Principal is a community, or for v3 a user.
 	Principal string `json:"principal"`
 }

@@ -36,7 +36,10 @@ type Slot struct {
 	firmware card
 }
 
-func (s *Slot) Chassis() *Chassis     { return s.chassis }
+// Chassis returns the chassis that has the slot.
+func (s *Slot) Chassis() *Chassis { return s.chassis }
+
+// Spec returns the slot as its profile describes it. A bay's name starts with that of its drawer's slot.
 func (s *Slot) Spec() hwprofiles.Slot { return s.spec }
 
 // Name returns the full name, such as sw1/line3.
@@ -60,14 +63,14 @@ func (s *Slot) Connected() *boards.Part {
 
 // PortName names a port of the slot's part: by its panel label, or else by chip and number.
 func (s *Slot) PortName(chip, port int) string {
-	if label := s.part.Label(chip, port); label != 0 {
+	if label := s.part.SocketLabel(chip, port); label != 0 {
 		return s.Name() + "/" + strconv.Itoa(label)
 	}
 	return chipName(s, chip) + "/" + strconv.Itoa(port)
 }
 
-// Fits says why a model does not go into the slot, or returns nil.
-func (s *Slot) Fits(model *hwprofiles.Board) error {
+// CheckFit says why a model does not go into the slot, or returns nil.
+func (s *Slot) CheckFit(model *hwprofiles.Board) error {
 	if !slices.ContainsFunc(s.spec.Accepts, func(accepted string) bool { return strings.EqualFold(accepted, model.Model) }) {
 		return fmt.Errorf("%s does not fit %s, which takes %s", model.Model, s.Name(), suggest.Or(s.spec.Accepts))
 	}
@@ -82,7 +85,7 @@ func (s *Slot) Insert(part *boards.Part, home bool) error {
 	if s.part != nil {
 		return fmt.Errorf("%s already holds a part; pull it first", s.Name())
 	}
-	if err := s.Fits(part.Model); err != nil {
+	if err := s.CheckFit(part.Model); err != nil {
 		return err
 	}
 	s.seat(part, home)
@@ -106,17 +109,17 @@ func (s *Slot) Pull() (*boards.Part, error) {
 	return part, nil
 }
 
-// CanExchange says why the slot's part cannot be exchanged for one of a model, or returns nil.
-func (s *Slot) CanExchange(model *hwprofiles.Board) error {
+// CheckExchange says why the slot's part cannot be exchanged for one of a model, or returns nil.
+func (s *Slot) CheckExchange(model *hwprofiles.Board) error {
 	if s.spec.Fixed && s.chassis.Live() {
 		return fmt.Errorf("%s is built in; power off %s before replacing it", s.Name(), s.chassis.name)
 	}
-	return s.Fits(model)
+	return s.CheckFit(model)
 }
 
 // Exchange takes the part out, cleanly, and fits another. A drawer's blades move into the new drawer.
 func (s *Slot) Exchange(part *boards.Part) error {
-	if err := s.CanExchange(part.Model); err != nil {
+	if err := s.CheckExchange(part.Model); err != nil {
 		return err
 	}
 	if old := s.part; old != nil {
@@ -125,7 +128,7 @@ func (s *Slot) Exchange(part *boards.Part) error {
 		}
 		s.chassis.Change(s.remove)
 		if old.Model == part.Model {
-			part.Carried, old.Carried = old.Carried, nil
+			part.Blades, old.Blades = old.Blades, nil
 		}
 	}
 	if s.spec.Kind == hwprofiles.Base {
@@ -195,11 +198,14 @@ type Condition string
 
 // Beside these, a condition can be any state of the part's hot-swap cycle.
 const (
-	Empty      Condition = "empty"
-	Unseated   Condition = "badly-seated"
-	Failed     Condition = "failed"
-	Unpowered  Condition = "unpowered"
-	NoBudget   Condition = "no-power-budget"
+	Empty    Condition = "empty"
+	Unseated Condition = "badly-seated"
+	Failed   Condition = "failed"
+	// Unpowered is a PSU without mains.
+	Unpowered Condition = "unpowered"
+	// NoBudget is kept off, because the working PSUs cannot carry it.
+	NoBudget Condition = "no-power-budget"
+	// Overheated has shut down, and starts again once it has cooled.
 	Overheated Condition = "overheated"
 	// Disabled is switched off by management.
 	Disabled Condition = "disabled"

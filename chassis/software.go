@@ -15,15 +15,12 @@ import (
 // softwareWriteTime is how long a bank takes to erase and write (assumed).
 const softwareWriteTime = 10 * time.Second
 
-// Software is a release of the management firmware.
-type Software = firmware.Release
-
 // factorySoftware has an observed version, build and day; the hour is assumed.
-var factorySoftware = Software{Version: "3.4.5", Build: 467, Date: time.Date(2007, time.October, 9, 11, 0, 0, 0, time.UTC)}
+var factorySoftware = firmware.Release{Version: "3.4.5", Build: 467, Date: time.Date(2007, time.October, 9, 11, 0, 0, 0, time.UTC)}
 
 // Bank is one of the two places that the cards can boot from.
 type Bank struct {
-	Software
+	firmware.Release
 	// Complete is false from the erase until the last block is written.
 	Complete bool `json:"complete"`
 }
@@ -43,7 +40,7 @@ type installed struct {
 }
 
 // Software returns the release that the cards run.
-func (c *Chassis) Software() Software { return c.banks.Banks[c.runningBank].Software }
+func (c *Chassis) Software() firmware.Release { return c.banks.Banks[c.runningBank].Release }
 
 // SoftwareBanks returns what flash holds, and which bank is running.
 func (c *Chassis) SoftwareBanks() (banks Banks, running int) { return c.banks, c.runningBank }
@@ -87,7 +84,7 @@ func (c *Chassis) UpdateSoftware(image firmware.Image) (*Update, error) {
 	}
 	spare := 1 - c.runningBank
 	return c.startUpdate("update to "+image.String(), byCard, hwprofiles.ResetManagement, func(u *Update) error {
-		if err := c.saveBanks(func(b *Banks) { b.Banks[spare] = Bank{Software: image.Release} }); err != nil {
+		if err := c.saveBanks(func(b *Banks) { b.Banks[spare] = Bank{Release: image.Release} }); err != nil {
 			return err
 		}
 		u.write(fmt.Sprintf("bank %d", spare+1), softwareWriteTime)

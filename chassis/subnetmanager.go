@@ -15,9 +15,6 @@ func (c *Chassis) SM() *sm.Manager { return c.subnetManager }
 // the fabric, or nil. It is the first that works (assumed), and stays in use until it stops.
 func (c *Chassis) ManagementChip() *sma.Agent { return c.smChip }
 
-// NameOthers gives the subnet manager names for the chips and ports of other chassis, as Locate would give them.
-func (c *Chassis) NameOthers(locate func(guid mad.GUID, port uint8) string) { c.smNames = locate }
-
 func (c *Chassis) nameForSM(guid mad.GUID, port uint8) string {
 	if name := c.Locate(guid, port); name != "" || c.smNames == nil {
 		return name
@@ -33,8 +30,8 @@ func (c *Chassis) chooseManagementChip() *sma.Agent {
 		return c.smChip
 	}
 	for _, slot := range c.Slots(hwprofiles.Fabric, hwprofiles.Base) {
-		if part := slot.part; part != nil && part.Working() && part.Model.Chips != nil && part.Model.Chips.Managed != 0 {
-			return part.Chips[part.Model.Chips.Managed-1]
+		if part := slot.part; part != nil && part.Working() && part.Model.Chips != nil && part.Model.Chips.ManagedChip != 0 {
+			return part.Chips[part.Model.Chips.ManagedChip-1]
 		}
 	}
 	return nil

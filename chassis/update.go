@@ -31,7 +31,8 @@ type Update struct {
 	Changed sim.Signal[struct{}]
 	// Lines is the progress so far.
 	Lines []string
-	Done  bool
+	// Done says that the update has ended, well or not.
+	Done bool
 	// Err says, once Done, why the update failed.
 	Err error
 
@@ -120,7 +121,7 @@ func (c *Chassis) restartAfterUpdate(reach hwprofiles.Reset) {
 	}
 }
 
-// ResetSoon restarts once a command's last words have reached the operator.
+// ResetSoon is Reset, once a command's last words have reached the operator.
 func (c *Chassis) ResetSoon(reach hwprofiles.Reset) {
 	c.clock.After(sim.Work, restartNotice, func() { c.Reset(reach) })
 }

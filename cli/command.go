@@ -103,7 +103,7 @@ func (c *command) suits(sw *chassis.Chassis) bool { return c.fits == nil || c.fi
 // has is a fits for models with a slot of some kind.
 func has(kinds ...hwprofiles.Kind) func(*chassis.Chassis) bool {
 	return func(sw *chassis.Chassis) bool {
-		return slices.ContainsFunc(sw.Model().Groups, func(g hwprofiles.SlotGroup) bool { return slices.Contains(kinds, g.Kind) })
+		return slices.ContainsFunc(sw.Model().SlotGroups, func(g hwprofiles.SlotGroup) bool { return slices.Contains(kinds, g.Kind) })
 	}
 }
 

@@ -47,7 +47,7 @@ func deleting[T any](what string, list func(*chassis.Config) *[]T, chosen func(*
 }
 
 func routeState(sw *chassis.Chassis, to netip.AddrPort) string {
-	if err := sw.Reach(to.Addr()); err != nil {
+	if err := sw.CheckRoute(to.Addr()); err != nil {
 		return err.Error()
 	}
 	return "in reach"

@@ -97,7 +97,7 @@ func TestUnreadableFlashIsKeptAndAFailedWriteChangesNothing(t *testing.T) {
 func TestSoftwareUpdateFallsBackAndRefuses(t *testing.T) {
 	o := newOperator(t, "isr9288")
 	sw := o.sw.chassis
-	data := o.upload(o.room.Surroundings().FTP, "new.img", newSoftware)
+	data := o.upload(o.room.Site().FTP, "new.img", newSoftware)
 	o.inRoom(func(l *lab.Lab) error {
 		image, _ := firmware.Parse(data)
 		_, err := sw.UpdateSoftware(image)
@@ -192,7 +192,7 @@ func TestPollingLeavesHardwareEventsInTheLogAndInFlash(t *testing.T) {
 		}
 		var save func() error
 		o.inRoom(func(*lab.Lab) error {
-			save = o.sw.chassis.Unsaved()
+			save = o.sw.chassis.TakeUnsaved()
 			return nil
 		})
 		if err := save(); err != nil {

@@ -123,8 +123,8 @@ func (c *checker) board(b *Board) {
 func (c *checker) chips(chips *Chips) {
 	within(c, chips.Count, 1, mostChips, "chips.count")
 	within(c, chips.Ports, 1, mostChipPorts, "chips.ports")
-	within(c, chips.Managed, 0, chips.Count, "chips.managed")
-	c.that(chips.Switch || chips.Managed == 0, "chips.managed", "only a switch chip can be managed")
+	within(c, chips.ManagedChip, 0, chips.Count, "chips.managed")
+	c.that(chips.Switch || chips.ManagedChip == 0, "chips.managed", "only a switch chip can be managed")
 	c.that(chips.VendorID < 1<<24, "chips.vendor_id", "chips.vendor_id has 24 bits")
 	c.words(chips.Description, 64, "chips.description")
 	c.words(chips.Firmware, 32, "chips.firmware")
@@ -190,7 +190,7 @@ func (c *checker) controls(b *Board) {
 	names := map[string]bool{"latch": true}
 	for index, jack := range b.Jacks {
 		c.name(jack.Name, itemName(), names, at("jacks", index))
-		among(c, jack.Medium, []Medium{Ethernet, FibreChannel}, at("jacks", index)+".medium")
+		among(c, jack.Medium, []Medium{ethernet, fibreChannel}, at("jacks", index)+".medium")
 	}
 	for index, button := range b.Buttons {
 		path := at("buttons", index)

@@ -10,7 +10,7 @@ func (c *checker) chassis(catalog *Catalog, model *Chassis) {
 	c.heading(model.Model, model.Title)
 	c.words(model.Product, 40, "product")
 	c.that(model.Product != "" && !strings.ContainsAny(model.Product, "#>"), "product", "product must be the name that the firmware prints, such as ISR 9288, without # or >")
-	c.that(len(model.Groups) > 0, "slots", "a chassis needs slots")
+	c.that(len(model.SlotGroups) > 0, "slots", "a chassis needs slots")
 	within(c, model.MostDrawers, 0, mostSlots, "most_drawers")
 	if model.Adapter != "" {
 		if adapter, err := catalog.Board(model.Adapter); c.ok(err, "adapter") {
@@ -20,7 +20,7 @@ func (c *checker) chassis(catalog *Catalog, model *Chassis) {
 	model.slots, model.traces = nil, nil
 	// fitting holds the models that each slot and each bay can have.
 	fitting := map[string][]*Board{}
-	for index, group := range model.Groups {
+	for index, group := range model.SlotGroups {
 		path := at("slots", index)
 		boards := c.group(catalog, group, path)
 		c.that(group.Kind != Adapter && group.Kind != Router && group.Kind != Drawer, path, "a chassis has no slots of kind %s", group.Kind)
@@ -34,7 +34,7 @@ func (c *checker) chassis(catalog *Catalog, model *Chassis) {
 		}
 		c.that(len(model.slots) <= mostSlots, path, "a chassis has at most %d slots", mostSlots)
 	}
-	for index, group := range model.Groups {
+	for index, group := range model.SlotGroups {
 		for _, board := range fitting[group.Slots()[0].Name] {
 			for _, led := range board.LEDs {
 				c.that(led.Of == "" || led.Shows == JackLink || led.Shows == JackActivity || fitting[led.Of] != nil, at("slots", index),

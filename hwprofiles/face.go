@@ -35,14 +35,13 @@ const (
 	LatchShape  Shape = "latch"
 	ButtonShape Shape = "button"
 	JackShape   Shape = "jack"
-	FanShape    Shape = "fan"
 	NameShape   Shape = "name"
 	BadgeShape  Shape = "badge"
 	InletShape  Shape = "inlet"
 )
 
 var shapes = []Shape{
-	SlotShape, PortShape, LEDShape, LatchShape, ButtonShape, JackShape, FanShape, NameShape, BadgeShape, InletShape,
+	SlotShape, PortShape, LEDShape, LatchShape, ButtonShape, JackShape, "fan", NameShape, BadgeShape, InletShape,
 	"serial", "rack", "grille", "handle", "screw",
 }
 
@@ -62,8 +61,8 @@ type Mark struct {
 	Step   [2]float64 `yaml:"step"`
 }
 
-// Each returns the single marks of a grid.
-func (m Mark) Each() []Mark {
+// Expand returns the single marks of a grid.
+func (m Mark) Expand() []Mark {
 	marks := make([]Mark, max(m.Count, 1))
 	for index := range marks {
 		number, column, row := strconv.Itoa(index+1), index, index

@@ -42,8 +42,8 @@ func (c *Catalog) read(content []byte) error {
 		return err
 	}
 	// Before all else, because a later format may have other keys.
-	if line, format := yamlfile.Follow(root, "format"); format == nil || format.Value != strconv.Itoa(Format) {
-		return yamlfile.Errorf(line, "this release reads profiles that say \"format: %d\"", Format)
+	if line, format := yamlfile.Follow(root, "format"); format == nil || format.Value != strconv.Itoa(fileFormat) {
+		return yamlfile.Errorf(line, "this release reads profiles that say \"format: %d\"", fileFormat)
 	}
 	var file profileFile
 	if err := dialect().Decode(root, reflect.ValueOf(&file).Elem()); err != nil {

@@ -47,7 +47,7 @@ func TestWithChecksModelsMadeInCode(t *testing.T) {
 	usual, _ := Builtin().Board("base-9024")
 	board := *usual
 	board.Model = "plain"
-	model := Chassis{Model: "plain", Product: "Plain", Groups: []SlotGroup{{Kind: Base, Accepts: []string{"plain"}}}}
+	model := Chassis{Model: "plain", Product: "Plain", SlotGroups: []SlotGroup{{Kind: Base, Accepts: []string{"plain"}}}}
 	catalog, err := Builtin().With([]*Board{&board}, []*Chassis{&model})
 	if err != nil {
 		t.Fatal(err)

@@ -1,5 +1,7 @@
 // Package hwprofiles describes hardware as data: chassis, boards, their
 // wiring, LEDs and limits. No code elsewhere branches on a model's name.
+//
+// The fields of Board, Chassis and Face are the keys of a profile file, which docs/profiles.md describes.
 package hwprofiles
 
 import (
@@ -9,8 +11,8 @@ import (
 	"github.com/isrsim/isrsim/internal/mad"
 )
 
-// Format is the version of the profile files that this release writes and reads.
-const Format = 1
+// fileFormat is the version of the profile files that this release reads.
+const fileFormat = 1
 
 // Basis says where a model's figures come from, by their keys. All the others are assumed.
 type Basis struct {
@@ -64,19 +66,18 @@ type Board struct {
 	LEDs    []LED    `yaml:"leds"`
 	Buttons []Button `yaml:"buttons"`
 	Jacks   []Jack   `yaml:"jacks"`
-	// Serial says that the part has the socket of the serial console.
-	Serial bool `yaml:"serial"`
+	// SerialPort says that the part has the socket of the serial console.
+	SerialPort bool `yaml:"serial"`
 	// Bays are a drawer's slots.
 	Bays *SlotGroup `yaml:"bays"`
 }
 
-// Medium is the network that a jack belongs to.
+// Medium is the network that a jack belongs to: ethernet or fibre-channel.
 type Medium string
 
-// The media of jacks.
 const (
-	Ethernet     Medium = "ethernet"
-	FibreChannel Medium = "fibre-channel"
+	ethernet     Medium = "ethernet"
+	fibreChannel Medium = "fibre-channel"
 )
 
 // Jack is a socket for a network other than InfiniBand. It has a link state and carries no payload.
@@ -89,6 +90,7 @@ type Jack struct {
 
 // Chips describes the InfiniBand chips of a board, which are all alike.
 type Chips struct {
+	// Count is how many the board has, Switch tells them from adapter chips, and Ports is those of each.
 	Count       int       `yaml:"count"`
 	Switch      bool      `yaml:"switch"`
 	Ports       int       `yaml:"ports"`
@@ -100,8 +102,9 @@ type Chips struct {
 	Speed       mad.Speed `yaml:"speed"`
 	MTUBytes    int       `yaml:"mtu"`
 	DataVLs     int       `yaml:"data_vls"`
-	// Managed is the chip whose port 0 a management card can use, or 0.
-	Managed          int   `yaml:"managed"`
+	// ManagedChip is the chip whose port 0 a management card can use, or 0.
+	ManagedChip int `yaml:"managed"`
+	// ExtendedCounters says that the chips have the 64-bit traffic counters.
 	ExtendedCounters bool  `yaml:"extended_counters"`
 	GUIDs            GUIDs `yaml:"guids"`
 }
@@ -245,9 +248,9 @@ type Chassis struct {
 	Product string `yaml:"product"`
 	Basis   Basis  `yaml:"basis"`
 	// Adapter is the model that a preset's hosts have.
-	Adapter string      `yaml:"adapter"`
-	Groups  []SlotGroup `yaml:"slots"`
-	Wiring  []Wiring    `yaml:"wiring"`
+	Adapter    string      `yaml:"adapter"`
+	SlotGroups []SlotGroup `yaml:"slots"`
+	Wiring     []Wiring    `yaml:"wiring"`
 	// OneSpeed says that line and fabric boards of different speeds must not be mixed.
 	OneSpeed bool `yaml:"one_speed"`
 	// MostDrawers limits the line slots that may hold a drawer; 0 means all.
@@ -270,6 +273,7 @@ type SlotGroup struct {
 
 // Slot is one slot of a chassis.
 type Slot struct {
+	// SlotGroup is the group that the slot is one of.
 	SlotGroup
 	// Name shadows the group's. It is empty for the built-in board of a 1U switch.
 	Name string

@@ -18,9 +18,10 @@ import (
 //	to:   fabric1/chip1/{2*(L-1)+c}
 type Wiring struct {
 	// For gives each variable's last value; all count from 1.
-	For  map[string]int `yaml:"for"`
-	From string         `yaml:"from"`
-	To   string         `yaml:"to"`
+	For map[string]int `yaml:"for"`
+	// From and To name chip ports, with formulas in braces.
+	From string `yaml:"from"`
+	To   string `yaml:"to"`
 }
 
 // Pin is a chip port that faces the midplane.
@@ -29,6 +30,7 @@ type Pin struct {
 	Chip, Port int
 }
 
+// String returns the name within the chassis, such as line1/chip2/3.
 func (p Pin) String() string { return fmt.Sprintf("%s/chip%d/%d", p.Slot, p.Chip, p.Port) }
 
 // Trace is one link of the midplane.

@@ -14,8 +14,8 @@ type Surroundings struct {
 	WattsPerKelvin float64
 }
 
-// Steady returns the temperature that any body tends to in these surroundings.
-func (s Surroundings) Steady() float64 { return s.AmbientCelsius + s.Watts/s.WattsPerKelvin }
+// SteadyCelsius returns the temperature that any body tends to in these surroundings.
+func (s Surroundings) SteadyCelsius() float64 { return s.AmbientCelsius + s.Watts/s.WattsPerKelvin }
 
 // Body is a lump of matter with one temperature. Between changes of its
 // surroundings it follows an exponential, so nothing has to tick.
@@ -41,11 +41,9 @@ func (b *Body) Celsius(now time.Duration) float64 {
 		return b.celsius
 	}
 	remaining := math.Exp(-(now - b.since).Seconds() * b.surroundings.WattsPerKelvin / b.joulesPerKelvin)
-	return b.Steady() + (b.celsius-b.Steady())*remaining
+	steady := b.surroundings.SteadyCelsius()
+	return steady + (b.celsius-steady)*remaining
 }
-
-// Steady returns the temperature that the body tends to.
-func (b *Body) Steady() float64 { return b.surroundings.Steady() }
 
 // Expose changes the surroundings from now on.
 func (b *Body) Expose(now time.Duration, surroundings Surroundings) {

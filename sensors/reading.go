@@ -35,7 +35,7 @@ type Reading struct {
 	State State   `json:"state"`
 }
 
-// Limits are the rising thresholds of a temperature.
+// Limits are the rising thresholds of a temperature, in degrees Celsius.
 type Limits struct {
 	Warning, Alarm, Shutdown float64
 }
@@ -61,5 +61,5 @@ func (l Limits) Judge(celsius float64, before State) State {
 	}
 }
 
-// Clear reports that a temperature is low enough to end any warning.
-func (l Limits) Clear(celsius float64) bool { return l.Judge(celsius, Warning) == OK }
+// Clears reports that a temperature is low enough to end any warning.
+func (l Limits) Clears(celsius float64) bool { return l.Judge(celsius, Warning) == OK }

@@ -19,7 +19,7 @@ func TestBodyAgreesWithStepwiseIntegration(t *testing.T) {
 			t.Errorf("in %+v the body is at %.3f, and the sum at %.3f", around, got, celsius)
 		}
 	}
-	if got := body.Celsius(now + 24*time.Hour); math.Abs(got-10) > 1e-9 || body.Steady() != 10 {
+	if got := body.Celsius(now + 24*time.Hour); math.Abs(got-10) > 1e-9 || body.surroundings.SteadyCelsius() != 10 {
 		t.Errorf("settled at %v, want 10", got)
 	}
 }

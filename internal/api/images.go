@@ -33,7 +33,7 @@ var PutFile = action("/v1/files/put", "Put a file into a switch's file area", fu
 	place := "on the lab's FTP server"
 	area, err := loop.Get(s.Loop, func() (*flash.Area, error) {
 		if in.FTP {
-			return s.Lab.Surroundings().FTP, nil
+			return s.Lab.Site().FTP, nil
 		}
 		c, err := s.Lab.Chassis(in.Chassis)
 		if err != nil {

@@ -71,7 +71,7 @@ func (a *App) keepRecords() error {
 	failing := map[*chassis.Chassis]bool{}
 	save := func(c *chassis.Chassis) {
 		var write func() error
-		if a.loop.Do(func() { queued[c], write = false, c.Unsaved() }) != nil {
+		if a.loop.Do(func() { queued[c], write = false, c.TakeUnsaved() }) != nil {
 			return
 		}
 		err := write()

@@ -79,7 +79,7 @@ func aimAt(header *firmware.Header, catalog *hwprofiles.Catalog, model string) e
 	if header.Product = profile.Product; header.Kind != firmware.Chip {
 		return nil
 	}
-	for _, group := range profile.Groups {
+	for _, group := range profile.SlotGroups {
 		for _, accepted := range group.Accepts {
 			if board, err := catalog.Board(accepted); err == nil && board.Chips != nil && board.Chips.Switch {
 				header.DeviceIDs = append(header.DeviceIDs, board.Chips.DeviceID)

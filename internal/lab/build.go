@@ -50,11 +50,11 @@ func (l *Lab) reserveIdentities(spec *Spec) error {
 		}
 		if chip.GUID != 0 {
 			guids[chip.GUID] = owner
-			l.factory.Reserve(chip.GUID)
+			l.factory.ReserveGUID(chip.GUID)
 		}
 		for _, port := range chip.Ports {
 			if port.GUID != 0 {
-				l.factory.Reserve(port.GUID)
+				l.factory.ReserveGUID(port.GUID)
 			}
 			if other, taken := lids[port.LID]; taken {
 				return fmt.Errorf("%s has the LID %d of %s; leave one out, and the SM chooses", owner, port.LID, other)
@@ -123,13 +123,12 @@ func (l *Lab) addChassis(spec ChassisSpec) (line int, err error) {
 	}
 	c, err := chassis.New(chassis.Setup{
 		Name: spec.Name, Model: model, Traces: traces, Factory: l.factory, Population: population,
-		AmbientCelsius: l.ambient, WithoutSM: l.options.WithoutSM,
+		AmbientCelsius: l.ambient, WithoutSM: l.options.WithoutSM, Site: l.site, LocateOthers: l.nameChip,
 		Flash: l.flashOf(spec.Name), Startup: startupConfig(spec, l.spec.LMC), Serial: spec.Serial, GUID: spec.GUID,
 	})
 	if err != nil {
 		return 0, err
 	}
-	c.NameOthers(l.nameChip)
 	for _, trace := range spec.Midplane {
 		if err := rateTrace(c, trace); err != nil {
 			return trace.Line, err
@@ -143,7 +142,6 @@ func (l *Lab) addChassis(spec ChassisSpec) (line int, err error) {
 			return spec.Slots[slot].Line, err
 		}
 	}
-	c.Join(l.Surroundings())
 	c.Happened.Watch(l.journal)
 	c.Refitted.Watch(l.reattachCables)
 	c.Refitted.Watch(l.followBlade)
@@ -167,7 +165,7 @@ func startupConfig(spec ChassisSpec, lmc uint8) (parts [][]byte) {
 // arrangeSlot leaves a fitted part the way that the spec has it.
 func arrangeSlot(slot *chassis.Slot, spec PartSpec) error {
 	if spec.Uncorded {
-		if err := slot.SetCord(false); err != nil {
+		if err := slot.SetCorded(false); err != nil {
 			return err
 		}
 	}

@@ -86,7 +86,7 @@ func (l *Lab) whereIsPart(c *carrier) whereabouts {
 		return fitted
 	}
 	for _, part := range l.bench {
-		if part == c.part || slices.Contains(part.Carried, c.part) {
+		if part == c.part || slices.Contains(part.Blades, c.part) {
 			return onBench
 		}
 	}

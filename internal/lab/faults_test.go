@@ -208,7 +208,7 @@ func TestABlockedIntakeShowsOnEveryModelThatHasJustStarted(t *testing.T) {
 	for _, model := range hwprofiles.Builtin().AllChassis() {
 		r := faultRoom{labtest.Preset(t, model.Model, lab.Options{}), t}
 		hot := func() bool {
-			return slices.ContainsFunc(r.AllChassis()[0].Slots(), func(s *chassis.Slot) bool { return s.Part() != nil && s.Part().Heat().Hot() })
+			return slices.ContainsFunc(r.AllChassis()[0].Slots(), func(s *chassis.Slot) bool { return s.Part() != nil && s.Part().HeatState().Hot() })
 		}
 		r.add("blocked-intake sw1")
 		r.Clock.RunFor(10 * time.Minute)

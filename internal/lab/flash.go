@@ -14,22 +14,21 @@ func (l *Lab) flashOf(chassisName string) flash.Store {
 	return l.options.Flash.Sub(chassisName)
 }
 
-// Surroundings returns the lab's FTP server and the memories of its chips.
-func (l *Lab) Surroundings() *chassis.Surroundings {
-	if l.surroundings == nil {
-		var store flash.Store = l.options.Flash
-		if l.options.Flash == "" {
-			store = &flash.Memory{}
-		}
-		l.surroundings = chassis.NewSurroundings(store)
+func (l *Lab) openSite() {
+	var store flash.Store = l.options.Flash
+	if l.options.Flash == "" {
+		store = &flash.Memory{}
 	}
-	return l.surroundings
+	l.site, l.siteProblem = chassis.OpenSite(store)
 }
+
+// Site returns the lab's FTP server and the memories of its chips.
+func (l *Lab) Site() *chassis.Site { return l.site }
 
 // FlashProblems describes each stored file that could not be read at start-up, or that overrules the spec, and says where it is.
 func (l *Lab) FlashProblems() (problems []error) {
-	if problem := l.Surroundings().Problem; problem != nil {
-		problems = append(problems, fmt.Errorf("%s: %w", l.options.Flash, problem))
+	if l.siteProblem != nil {
+		problems = append(problems, fmt.Errorf("%s: %w", l.options.Flash, l.siteProblem))
 	}
 	for _, c := range l.chassis {
 		if c.StartupOverruled() {

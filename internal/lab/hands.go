@@ -123,7 +123,7 @@ func (l *Lab) choosePart(slot *chassis.Slot, how Insertion) (*boards.Part, *chas
 	}
 	model, err := l.options.Catalog.Board(how.Model)
 	if err == nil {
-		err = slot.Fits(model)
+		err = slot.CheckFit(model)
 	}
 	if err != nil {
 		return nil, nil, err

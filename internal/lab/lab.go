@@ -48,15 +48,16 @@ type Lab struct {
 	Journal *event.Log
 
 	// spec is what the lab was built from.
-	spec         Spec
-	options      Options
-	surroundings *chassis.Surroundings
-	factory      *boards.Factory
-	ambient      float64
-	chassis      []*chassis.Chassis
-	hosts        []*Host
-	cables       []*Cable
-	cablesMade   int
+	spec        Spec
+	options     Options
+	site        *chassis.Site
+	siteProblem error
+	factory     *boards.Factory
+	ambient     float64
+	chassis     []*chassis.Chassis
+	hosts       []*Host
+	cables      []*Cable
+	cablesMade  int
 	// The first two are by lower-case name.
 	chassisNamed map[string]*chassis.Chassis
 	hostNamed    map[string]*Host
@@ -86,6 +87,7 @@ func New(spec Spec, options Options) (*Lab, error) {
 	if spec.AmbientCelsius != nil {
 		l.ambient = *spec.AmbientCelsius
 	}
+	l.openSite()
 	if err := l.build(&spec); err != nil {
 		return nil, err
 	}

@@ -63,7 +63,7 @@ func WithPlain(catalog *hwprofiles.Catalog, model string) (*hwprofiles.Catalog, 
 		}
 		models = append(models, &hwprofiles.Chassis{
 			Model: board.Model, Title: board.Title, Product: "Switch", Adapter: adapter,
-			Groups: []hwprofiles.SlotGroup{{Kind: hwprofiles.Base, Accepts: []string{board.Model}, Fixed: true}},
+			SlotGroups: []hwprofiles.SlotGroup{{Kind: hwprofiles.Base, Accepts: []string{board.Model}, Fixed: true}},
 		})
 	}
 	extended, err := catalog.With([]*hwprofiles.Board{board}, models)

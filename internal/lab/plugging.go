@@ -58,7 +58,7 @@ func (l *Lab) Plug(name, other string) (string, error) {
 }
 
 func (l *Lab) setCord(slot *chassis.Slot, plugged bool, text string) (string, error) {
-	if err := slot.SetCord(plugged); err != nil {
+	if err := slot.SetCorded(plugged); err != nil {
 		return "", err
 	}
 	return l.did(slot.Name(), text)

@@ -35,14 +35,14 @@ func (l *Lab) replacePart(slot *chassis.Slot) (string, error) {
 	}
 	board, err := l.options.Catalog.Board(model)
 	if err == nil {
-		err = slot.CanExchange(board)
+		err = slot.CheckExchange(board)
 	}
 	if err != nil {
 		return "", err
 	}
 	part := l.factory.Make(board)
 	if old != nil && slot.Part() == nil {
-		part.Carried = old.Carried
+		part.Blades = old.Blades
 	}
 	if err := slot.Exchange(part); err != nil {
 		return "", err

@@ -37,7 +37,7 @@ func (r *reader) readChassis(name string, line int, item *chassisItem) error {
 	}
 	c.Line, c.Serial, c.GUID = line, cmp.Or(item.Serial, c.Serial), cmp.Or(item.GUID, c.GUID)
 	c.Off = item.Power == powerOff || c.Off && item.Power == ""
-	managed := slices.ContainsFunc(model.Groups, func(group hwprofiles.SlotGroup) bool { return group.Kind == hwprofiles.Management })
+	managed := slices.ContainsFunc(model.SlotGroups, func(group hwprofiles.SlotGroup) bool { return group.Kind == hwprofiles.Management })
 	if !managed && (item.Config != nil || item.Listen != nil) && r.warnedOfLine != line {
 		r.warnedOfLine = line
 		r.spec.Warnings = append(r.spec.Warnings, fmt.Sprintf("%s:%d: %s has no management card, so config and listen do nothing there", r.path, line, name))

@@ -155,7 +155,7 @@ func (s saver) part(slot *chassis.Slot) partItem {
 	}
 	for index, chip := range part.Chips {
 		model, saved := part.Model.Chips, s.chip(chip, part.Model.Chips, part.Model.Chips.Description, slot.Chassis().GUID())
-		if enhanced := chip.Node().Spec().EnhancedPort0; enhanced != (model.Managed == index+1) {
+		if enhanced := chip.Node().Spec().EnhancedPort0; enhanced != (model.ManagedChip == index+1) {
 			saved.EnhancedPort0 = &enhanced
 		}
 		item.Chips = append(item.Chips, saved)

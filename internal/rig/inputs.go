@@ -32,12 +32,12 @@ func (s *session) button(args []string) (string, error) {
 	case down == wasDown:
 	case down:
 		s.held[target.Name] = s.lab.Clock.Now()
-		if target.Button == chassis.Latch {
+		if target.Button == chassis.LatchButton {
 			_, err = s.lab.Press(target.Name, 0)
 		}
 	default:
 		delete(s.held, target.Name)
-		if target.Button != chassis.Latch {
+		if target.Button != chassis.LatchButton {
 			_, err = s.lab.LetGo(target.Name, s.lab.Clock.Now().Sub(since))
 		}
 	}

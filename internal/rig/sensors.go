@@ -93,7 +93,7 @@ func (i *input) lose() {
 
 // release hands the sensor back to the model.
 func (i *input) release() {
-	i.apply(false, (*boards.Part).Unfeed)
+	i.apply(false, (*boards.Part).EndFeed)
 	i.part, i.fedAt = nil, time.Time{}
 }
 

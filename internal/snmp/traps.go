@@ -165,7 +165,7 @@ func (a *Agent) notify(trap oid, read func() []binding) {
 	}
 	uptime, values := a.sw.Uptime(), read()
 	for _, receiver := range now.config.SNMP.Traps {
-		if a.sw.Reach(receiver.Address.Addr()) == nil {
+		if a.sw.CheckRoute(receiver.Address.Addr()) == nil {
 			a.out.Post(receiver.Address, func() ([]byte, error) { return a.compose(now, receiver, trap, uptime, values) })
 		}
 	}

@@ -72,10 +72,10 @@ func (im *importer) addDirectors() {
 func (im *importer) directorFor(board *hwprofiles.Board) (best *hwprofiles.Chassis) {
 	bestRank := 0
 	for _, model := range im.spec.Catalog.AllChassis() {
-		if !slices.ContainsFunc(model.Groups, func(group hwprofiles.SlotGroup) bool { return group.Kind == hwprofiles.Fabric }) {
+		if !slices.ContainsFunc(model.SlotGroups, func(group hwprofiles.SlotGroup) bool { return group.Kind == hwprofiles.Fabric }) {
 			continue
 		}
-		for _, group := range model.Groups {
+		for _, group := range model.SlotGroups {
 			if rank := slices.Index(group.Accepts, board.Model); rank >= 0 && (best == nil || rank < bestRank) {
 				best, bestRank = model, rank
 			}

@@ -178,7 +178,7 @@ func (im *importer) addSwitches() error {
 		board, chip := im.recogniseBase(node, bases), chipSpec(node)
 		if board != nil {
 			model = bases[board.Model].Model
-			if board.Chips.Managed != 0 {
+			if board.Chips.ManagedChip != 0 {
 				chip.EnhancedPort0 = nil // its card needs one
 			}
 		} else {
@@ -216,7 +216,7 @@ func (im *importer) recogniseBase(node *Node, bases map[string]*hwprofiles.Chass
 			continue
 		}
 		score := 0
-		if node.EnhancedPort0 != nil && *node.EnhancedPort0 == (board.Chips.Managed != 0) {
+		if node.EnhancedPort0 != nil && *node.EnhancedPort0 == (board.Chips.ManagedChip != 0) {
 			score += 2
 		}
 		if node.Description != nil && *node.Description == board.Chips.Description {

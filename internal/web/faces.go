@@ -74,7 +74,7 @@ func drawnNames(faces ...face) map[string]bool {
 func (p painter) lay(geometry hwprofiles.Face, owner, model string) face {
 	laid := face{Side: geometry.Side, Size: geometry.Size, Marks: []mark{}}
 	for _, grid := range geometry.Marks {
-		for _, each := range grid.Each() {
+		for _, each := range grid.Expand() {
 			m := mark{Draw: each.Draw, Label: each.Label, Box: each.Box, Upright: each.Upright}
 			if each.Name != "" {
 				m.Name = owner + "/" + each.Name
@@ -158,7 +158,7 @@ func plainPart(slot *chassis.Slot) hwprofiles.Face {
 		}
 	}
 	if part.Model.Latch {
-		add(hwprofiles.LatchShape, chassis.Latch)
+		add(hwprofiles.LatchShape, chassis.LatchButton)
 	}
 	for _, button := range part.Model.Buttons {
 		add(hwprofiles.ButtonShape, button.Name)

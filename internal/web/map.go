@@ -108,7 +108,7 @@ func midplane(c *chassis.Chassis) map[health]int {
 		}
 		for index, chip := range slot.Part().Chips {
 			for port := range chip.Node().Ports {
-				if link := port.Link(); link != nil && slot.Part().Label(index+1, int(port.Number())) == 0 {
+				if link := port.Link(); link != nil && slot.Part().SocketLabel(index+1, int(port.Number())) == 0 {
 					if ends := link.Ends(); ends[0] == port && ends[1] != nil && port.Node().IsSwitch() && ends[1].Node().IsSwitch() {
 						counts[healthOf(port)]++
 					}

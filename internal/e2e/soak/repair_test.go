@@ -82,7 +82,7 @@ func (r *round) refit() (err error) {
 			err = errors.Join(err, failure(r.lab.Insert(slot.Name(), how)))
 		}
 		if slot.Condition() == chassis.Unpowered {
-			_ = slot.SetCord(true) // it may be in already
+			_ = slot.SetCorded(true) // it may be in already
 		}
 		if !slot.Enabled() {
 			err = errors.Join(err, slot.SetEnabled(true))
