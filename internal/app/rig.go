@@ -3,6 +3,7 @@ package app
 import (
 	"errors"
 	"fmt"
+	"io"
 	"net/netip"
 	"strings"
 
@@ -64,7 +65,7 @@ func (a *App) serveRig() error {
 		if err != nil {
 			return fmt.Errorf("the rig link: %w", err)
 		}
-		go link.Attend(a.ctx, where.Device, device)
+		go terminal.Attend(a.ctx, where.Device, device, func(device io.ReadWriteCloser) { link.Serve(a.ctx, device) })
 		return a.loop.Do(func() { a.server.Rig = where.Device.Device })
 	}
 	return nil

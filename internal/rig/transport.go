@@ -2,17 +2,10 @@ package rig
 
 import (
 	"context"
-	"io"
 	"net"
-	"time"
-
-	"github.com/isrsim/isrsim/internal/terminal"
 )
 
-const (
-	mostRigs       = 16
-	reopenInterval = 250 * time.Millisecond
-)
+const mostRigs = 16
 
 // Accept serves the rigs that connect, until the listener is closed.
 func (l *Link) Accept(ctx context.Context, listener net.Listener) {
@@ -33,14 +26,4 @@ func (l *Link) Accept(ctx context.Context, listener net.Listener) {
 			connection.Close()
 		}
 	}
-}
-
-// Attend serves the rig on an open serial device, and again each time the device has been away.
-func (l *Link) Attend(ctx context.Context, line terminal.Line, device io.ReadWriteCloser) {
-	l.Serve(ctx, device)
-	every(ctx, reopenInterval, func() {
-		if device, err := terminal.OpenDevice(line); err == nil {
-			l.Serve(ctx, device)
-		}
-	})
 }

@@ -1,21 +1,27 @@
 package terminal
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
+	"log"
 	"os"
 	"slices"
 	"sync"
 	"syscall"
+	"time"
 
 	"go.bug.st/serial"
 )
 
 // This is the only file that knows the serial library.
 
-// deviceQueue is how many writes may wait for a device.
-const deviceQueue = 4
+const (
+	// deviceQueue is how many writes may wait for a device.
+	deviceQueue    = 4
+	reopenInterval = 250 * time.Millisecond
+)
 
 var parities = map[byte]serial.Parity{
 	'N': serial.NoParity, 'E': serial.EvenParity, 'O': serial.OddParity, 'M': serial.MarkParity, 'S': serial.SpaceParity,
@@ -47,6 +53,33 @@ func OpenDevice(line Line) (io.ReadWriteCloser, error) {
 	})
 	go d.drain()
 	return d, nil
+}
+
+// Attend calls serve with a line's open device, and again each time that the
+// device has been unplugged and has returned, until ctx ends. serve closes it.
+func Attend(ctx context.Context, line Line, device io.ReadWriteCloser, serve func(io.ReadWriteCloser)) {
+	for device != nil {
+		if serve(device); ctx.Err() != nil {
+			return
+		}
+		device = reopen(ctx, line)
+	}
+}
+
+// reopen returns nil if ctx ends first.
+func reopen(ctx context.Context, line Line) io.ReadWriteCloser {
+	log.Printf("the serial device %s is gone; waiting for it to return", line.Device)
+	for {
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-time.After(reopenInterval):
+			if device, err := OpenDevice(line); err == nil {
+				log.Printf("the serial device %s is back", line.Device)
+				return device
+			}
+		}
+	}
 }
 
 func (d *device) drain() {

@@ -3,7 +3,6 @@ package terminal
 import (
 	"fmt"
 	"io"
-	"log"
 	"regexp"
 	"slices"
 	"strconv"
@@ -17,7 +16,6 @@ const (
 	// consoleBaud is the switch's own rate (assumed).
 	consoleBaud           = 38400
 	leastBaud, mostBaud   = 50, 4_000_000
-	reopenInterval        = 250 * time.Millisecond
 	pacedWritesEachSecond = 100
 )
 
@@ -87,31 +85,14 @@ func (s *Server) OpenSerial(line Line) (path string, freed <-chan struct{}, err 
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		for port != nil {
-			s.serveConsole(s.ctx, port, "serial", true)
-			port = s.reopen(line)
+		serve := func(port io.ReadWriteCloser) { s.serveConsole(s.ctx, port, "serial", true) }
+		if line.Device == PTY {
+			serve(port)
+		} else {
+			Attend(s.ctx, line, port, serve)
 		}
 	}()
 	return path, done, nil
-}
-
-// reopen waits for an adapter that was unplugged. It returns nil when the server ends.
-func (s *Server) reopen(line Line) io.ReadWriteCloser {
-	if line.Device == PTY || s.ctx.Err() != nil {
-		return nil
-	}
-	log.Printf("the serial device %s is gone; waiting for it to return", line.Device)
-	for {
-		select {
-		case <-s.ctx.Done():
-			return nil
-		case <-time.After(reopenInterval):
-			if port, err := OpenDevice(line); err == nil {
-				log.Printf("the serial device %s is back", line.Device)
-				return port
-			}
-		}
-	}
 }
 
 // paced lets output through no faster than a UART would.
