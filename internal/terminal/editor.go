@@ -324,15 +324,3 @@ func inColumns(words []string) string {
 	}
 	return list.String()
 }
-
-// insideQuotes reports whether a line ends within double quotes, by the CLI's rules.
-func insideQuotes(line string) (quoted bool) {
-	for at := 0; at < len(line); at++ {
-		if line[at] == '"' {
-			quoted = !quoted
-		} else if quoted && line[at] == '\\' {
-			at++
-		}
-	}
-	return quoted
-}

@@ -1,8 +1,10 @@
 package terminal
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"path"
 	"strings"
 	"sync"
@@ -23,6 +25,14 @@ type fileService struct {
 	open   atomic.Int32
 }
 
+// transfer is an SSH channel on which files are to be sent.
+type transfer struct {
+	io.ReadWriter
+	account chassis.Account
+	// command is what scp asked for, such as "scp -t images".
+	command string
+}
+
 // fileUser is one login's use of the file area.
 type fileUser struct {
 	*fileService
@@ -31,7 +41,7 @@ type fileUser struct {
 
 var (
 	errGuest   = errors.New("a guest cannot use the file area; log in as admin")
-	errSecrets = errors.New("the file holds the switch's secrets; log in as enable to read it")
+	errSecrets = errors.New("the file holds the switch's secrets; log in as enable to read or change it")
 )
 
 // read keeps an export from those who could not have made it.
@@ -43,17 +53,44 @@ func (u fileUser) read(name string) ([]byte, error) {
 	return data, err
 }
 
-func (u fileUser) record(text string) {
+// mayChange keeps an export from being replaced, renamed or deleted by those who may not read it.
+func (u fileUser) mayChange(names ...string) error {
+	for _, name := range names {
+		if _, err := u.read(name); errors.Is(err, errSecrets) {
+			return err
+		}
+	}
+	return nil
+}
+
+// admits says, before its data is sent, why a file cannot be stored.
+func (u fileUser) admits(name string, bytes int64) error {
+	return cmp.Or(u.mayChange(name), u.area.Admits(name, bytes))
+}
+
+// change does something to the named files, if the user may, and logs it as done.
+func (u fileUser) change(done string, action func() error, names ...string) error {
+	if err := u.mayChange(names...); err != nil {
+		return err
+	}
+	if err := action(); err != nil {
+		return err
+	}
 	sw := u.server.chassis
-	_ = u.server.loop.Do(func() { sw.Record(event.Info, event.Config, sw.Name(), u.account.Name+": "+text) })
+	_ = u.server.loop.Do(func() { sw.Record(event.Info, event.Config, sw.Name(), u.account.Name+": "+done) }) // a lab that has stopped has no log
+	return nil
 }
 
 func (u fileUser) store(name string, data []byte) error {
-	err := u.area.Write(name, data)
-	if err == nil {
-		u.record(fmt.Sprintf("uploaded %s, %d bytes", name, len(data)))
-	}
-	return err
+	return u.change(fmt.Sprintf("uploaded %s, %d bytes", name, len(data)), func() error { return u.area.Write(name, data) }, name)
+}
+
+func (u fileUser) remove(name string) error {
+	return u.change("deleted "+name, func() error { return u.area.Remove(name) }, name)
+}
+
+func (u fileUser) rename(from, to string) error {
+	return u.change("renamed "+from+" to "+to, func() error { return u.area.Rename(from, to) }, from, to)
 }
 
 // reserve takes one of the places for open files.
@@ -66,5 +103,10 @@ func (f *fileService) reserve() (release func(), err error) {
 	return release, nil
 }
 
-// fileNamed resolves a client's path as if the area were the root of all.
-func fileNamed(clientPath string) string { return strings.TrimPrefix(path.Clean("/"+clientPath), "/") }
+// fileNamed resolves a client's path as if the area were the root of all, and every user's home.
+func fileNamed(clientPath string) string {
+	if rest, fromHome := strings.CutPrefix(clientPath+"/", "~/"); fromHome {
+		clientPath = rest
+	}
+	return strings.TrimPrefix(path.Clean("/"+clientPath), "/")
+}

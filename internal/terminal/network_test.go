@@ -1,7 +1,6 @@
 package terminal
 
 import (
-	"context"
 	"io"
 	"math/rand/v2"
 	"runtime"
@@ -179,11 +178,11 @@ func TestOldAlgorithmsAreAnOptIn(t *testing.T) {
 func TestFileServicesRunWithinALoginAndMayPanic(t *testing.T) {
 	f := newFixture(t, "isr9024d-m", defaultLimits)
 	f.check(f.loop.Do(func() {
-		f.scp = func(_ context.Context, transfer Transfer) error {
-			if transfer.Command == "scp -broken" {
+		f.scp = func(channel transfer) error {
+			if channel.command == "scp -broken" {
 				panic("a fault in a file service, staged by the test")
 			}
-			_, err := io.WriteString(transfer, string(transfer.Account.Level)+" "+transfer.Command)
+			_, err := io.WriteString(channel, string(channel.account.Level)+" "+channel.command)
 			return err
 		}
 	}))

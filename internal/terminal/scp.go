@@ -2,7 +2,6 @@ package terminal
 
 import (
 	"bufio"
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -25,17 +24,17 @@ type scpPeer struct {
 	out io.Writer
 }
 
-func (f *fileService) serveSCP(_ context.Context, transfer Transfer) error {
-	peer := scpPeer{fileUser{f, transfer.Account}, bufio.NewReader(transfer), transfer}
-	err := peer.serve(transfer)
+func (f *fileService) serveSCP(channel transfer) error {
+	peer := scpPeer{fileUser{f, channel.account}, bufio.NewReader(channel), channel}
+	err := peer.serve(channel)
 	if err != nil {
-		fmt.Fprintf(transfer, "\x02scp: %s\n", text.Printable(err.Error()))
+		fmt.Fprintf(channel, "\x02scp: %s\n", text.Printable(err.Error()))
 	}
 	return err
 }
 
-func (p scpPeer) serve(transfer Transfer) error {
-	if transfer.Account.Level == chassis.Guest {
+func (p scpPeer) serve(channel transfer) error {
+	if channel.account.Level == chassis.Guest {
 		return errGuest
 	}
 	release, err := p.reserve()
@@ -43,10 +42,16 @@ func (p scpPeer) serve(transfer Transfer) error {
 		return err
 	}
 	defer release()
-	switch words, _ := shellquote.Split(transfer.Command); {
-	case len(words) >= 3 && slices.Contains(words, "-t"):
-		return p.receive(fileNamed(words[len(words)-1]))
-	case len(words) >= 3 && slices.Contains(words, "-f"):
+	switch words, _ := shellquote.Split(channel.command); {
+	case len(words) < 3:
+	case slices.Contains(words, "-t"):
+		target := fileNamed(words[len(words)-1])
+		// -d announces several files, each of which would replace the one before.
+		if target != "" && slices.Contains(words, "-d") {
+			return fmt.Errorf("several files cannot go to %.120q: the file area has no folders, so give no name", target)
+		}
+		return p.receive(target)
+	case slices.Contains(words, "-f"):
 		return p.send(fileNamed(words[len(words)-1]))
 	}
 	return errors.New("scp is not a command of the switch; run it on your own machine")
@@ -98,7 +103,7 @@ func (p scpPeer) receiveFile(name, line string) error {
 	if name == "" {
 		name = fields[2]
 	}
-	if err := p.area.Admits(name, int64(size)); err != nil {
+	if err := p.admits(name, int64(size)); err != nil {
 		return err
 	}
 	if err := p.acknowledge(); err != nil {

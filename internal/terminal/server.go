@@ -23,7 +23,7 @@ const loginTimeout = time.Minute
 // Server serves the logins of one chassis.
 type Server struct {
 	// sftp serves that subsystem, and scp a command that begins with "scp ".
-	sftp, scp func(context.Context, Transfer) error
+	sftp, scp func(transfer) error
 
 	ctx     context.Context
 	loop    *loop.Loop
@@ -35,14 +35,6 @@ type Server struct {
 
 	// The rest belongs to the world.
 	console, network, telnet, secured gate
-}
-
-// Transfer is an SSH channel on which files are to be sent.
-type Transfer struct {
-	io.ReadWriteCloser
-	Account chassis.Account
-	// Command is what scp asked for, such as "scp -t images".
-	Command string
 }
 
 // New returns a server whose logins all end with ctx. Call it outside the world.

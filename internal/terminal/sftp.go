@@ -2,7 +2,6 @@ package terminal
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"io"
 	"io/fs"
@@ -15,16 +14,16 @@ import (
 	"github.com/isrsim/isrsim/internal/flash"
 )
 
-func (f *fileService) serveSFTP(_ context.Context, transfer Transfer) error {
-	if transfer.Account.Level == chassis.Guest {
+func (f *fileService) serveSFTP(channel transfer) error {
+	if channel.account.Level == chassis.Guest {
 		return errGuest
 	}
-	user := &sftpUser{fileUser: fileUser{f, transfer.Account}}
+	user := &sftpUser{fileUser: fileUser{f, channel.account}}
 	// The channel has to outlive the request server, to carry the exit status.
 	stream := struct {
 		io.ReadWriter
 		io.Closer
-	}{transfer, io.NopCloser(nil)}
+	}{channel, io.NopCloser(nil)}
 	if err := sftp.NewRequestServer(stream, sftp.Handlers{FileGet: user, FilePut: user, FileCmd: user, FileList: user}).Serve(); !errors.Is(err, io.EOF) {
 		return err
 	}
@@ -68,8 +67,8 @@ func (u *sftpUser) Fileread(request *sftp.Request) (io.ReaderAt, error) {
 
 func (u *sftpUser) Filewrite(request *sftp.Request) (io.WriterAt, error) {
 	name := fileNamed(request.Filepath)
-	if err := u.area.Admits(name, 0); err != nil {
-		return nil, err
+	if err := u.admits(name, 0); err != nil {
+		return nil, sftpError(err)
 	}
 	release, err := u.reserve()
 	if err != nil {
@@ -120,26 +119,20 @@ func (u *upload) Close() error {
 	if u.failure != nil {
 		return u.failure
 	}
-	return u.user.store(u.name, u.data)
+	return sftpError(u.user.store(u.name, u.data))
 }
 
-func (u *sftpUser) Filecmd(request *sftp.Request) (err error) {
-	name := fileNamed(request.Filepath)
-	var done string
-	switch request.Method {
+func (u *sftpUser) Filecmd(request *sftp.Request) error {
+	switch name := fileNamed(request.Filepath); request.Method {
 	case "Setstat":
 		return nil // the area keeps no modes or times, and an upload sets the size
 	case "Remove":
-		done, err = "deleted "+name, u.area.Remove(name)
+		return sftpError(u.remove(name))
 	case "Rename":
-		done, err = "renamed "+name+" to "+fileNamed(request.Target), u.area.Rename(name, fileNamed(request.Target))
+		return sftpError(u.rename(name, fileNamed(request.Target)))
 	default:
 		return sftp.ErrSSHFxOpUnsupported
 	}
-	if err == nil {
-		u.record(done)
-	}
-	return sftpError(err)
 }
 
 func (u *sftpUser) Filelist(request *sftp.Request) (sftp.ListerAt, error) {

@@ -187,25 +187,6 @@ func (t *tty) runScript(ctx context.Context, user, commands string) error {
 	return err
 }
 
-// SplitCommands cuts text at line ends, and at semicolons outside double quotes.
-func SplitCommands(text string) (commands []string) {
-	for line := range strings.Lines(text) {
-		start, quoted := 0, false
-		for at := 0; at < len(line); at++ {
-			switch {
-			case line[at] == '"':
-				quoted = !quoted
-			case quoted && line[at] == '\\':
-				at++
-			case !quoted && line[at] == ';':
-				commands, start = append(commands, strings.TrimSpace(line[start:at])), at+1
-			}
-		}
-		commands = append(commands, strings.TrimSpace(line[start:]))
-	}
-	return commands
-}
-
 // within returns a context that ends with its parent at once, and with the other soon after.
 func within(parent, other context.Context) (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithCancel(parent)

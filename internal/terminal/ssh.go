@@ -141,11 +141,11 @@ func (c sshClient) serve(session ssh.Session) {
 	switch {
 	case session.Subsystem() != "":
 		// The protocol has no place for a refusal of the whole session.
-		if err = c.transfer(ctx, session, "sftp", c.server.sftp); errors.Is(err, errGuest) {
+		if err = c.serveFiles(ctx, session, "sftp", c.server.sftp); errors.Is(err, errGuest) {
 			fmt.Fprintln(session.Stderr(), "Error:", err)
 		}
 	case strings.HasPrefix(command, "scp "):
-		err = c.transfer(ctx, session, "scp", c.server.scp)
+		err = c.serveFiles(ctx, session, "scp", c.server.scp)
 	case command != "":
 		err = c.newTTY(ctx, session).runScript(ctx, user, command)
 	default:
@@ -165,8 +165,8 @@ func (c sshClient) newTTY(ctx context.Context, session ssh.Session) *tty {
 	return t
 }
 
-// transfer runs a file service within a login, so that it is logged and ends as one does.
-func (c sshClient) transfer(ctx context.Context, session ssh.Session, protocol string, serve func(context.Context, Transfer) error) error {
+// serveFiles runs a file service within a login, so that it is logged and ends as one does.
+func (c sshClient) serveFiles(ctx context.Context, session ssh.Session, protocol string, serve func(transfer) error) error {
 	t := &tty{server: c.server, origin: c.origin(protocol), editor: editor{screen: &screen{out: session.Stderr(), lineEnd: "\n"}}}
 	live, end, err := t.open(ctx, session.Context().User())
 	if err != nil {
@@ -174,5 +174,5 @@ func (c sshClient) transfer(ctx context.Context, session ssh.Session, protocol s
 	}
 	defer end(errors.New("done"))
 	defer context.AfterFunc(live, func() { session.Close() })()
-	return serve(live, Transfer{session, c.account(session.Context()), session.RawCommand()})
+	return serve(transfer{session, c.account(session.Context()), session.RawCommand()})
 }

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -60,7 +61,7 @@ func newClient(t *testing.T, l *harness.Lab) client {
 	return c
 }
 
-func TestOnlyThePrivilegedFetchAnExport(t *testing.T) {
+func TestOnlyThePrivilegedTouchAnExport(t *testing.T) {
 	l := harness.Up(t, "isr9024d-m", "--clock", "manual")
 	c := newClient(t, l)
 	switchCLI(l, "config", "snmp", "user add noc sha secret-one", "end", "running-config export saved")
@@ -72,8 +73,27 @@ func TestOnlyThePrivilegedFetchAnExport(t *testing.T) {
 	if taken := c.read("taken"); len(taken) > 0 {
 		t.Errorf("admin got:\n%s", taken)
 	}
-	c.run(true, "", "scp enable@127.0.0.1:saved taken")
+	c.write("other", []byte("other"))
+	harness.Contains(t, c.run(false, "", "scp -O other admin@127.0.0.1:saved"), "log in as enable")
+	// A leading dash lets the batch go on after a failure.
+	said := c.run(true, "put other\n-put other saved\n-rm saved\n-rename saved moved\n-rename other saved\n", "sftp -b - admin@127.0.0.1")
+	if strings.Count(said, "Permission denied") != 4 {
+		t.Errorf("admin changed an export:\n%s", said)
+	}
+	c.run(true, "get saved taken\nrm saved\n", "sftp -b - enable@127.0.0.1")
 	harness.Contains(t, string(c.read("taken")), "secret-one")
+}
+
+func TestOldSCPTakesSeveralFilesOnlyIntoTheFolder(t *testing.T) {
+	l := harness.Up(t, "isr9024d-m", "--clock", "manual")
+	c := newClient(t, l)
+	c.write("one", []byte("1"))
+	c.write("two", []byte("22"))
+	harness.Contains(t, c.run(false, "", "scp -O one two admin@127.0.0.1:images"), "has no folders")
+	c.run(true, "", "scp -O one two admin@127.0.0.1:~/")
+	if files := switchCLI(l, "file show"); !regexp.MustCompile(`-\none +1 .*\ntwo +2 `).MatchString(files) {
+		t.Errorf("the file area holds:\n%s", files)
+	}
 }
 
 func TestUploadAndUpdate(t *testing.T) {
