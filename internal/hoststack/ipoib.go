@@ -115,7 +115,10 @@ func (i *Interface) join() {
 	record.SetPortGID(mad.NewGID(info.SubnetPrefix(), i.port.GUID()))
 	record.SetPKey(key | mad.FullMember)
 	record.SetJoinState(mad.JoinFull)
-	request.packet = mad.Packet{DLID: info.SMLID(), SL: info.SMSL(), SrcQP: mad.GSIQueue, DstQP: mad.GSIQueue, MAD: mad.MAD(message)}
+	// Whatever the interface's partition, the SA is reached in the default one, where a limited key will do.
+	request.packet = mad.Packet{
+		DLID: info.SMLID(), SL: info.SMSL(), SrcQP: mad.GSIQueue, DstQP: mad.GSIQueue, PKey: mad.DefaultPKey.Base(), MAD: mad.MAD(message),
+	}
 	i.channel.Send(&request.packet)
 }
 

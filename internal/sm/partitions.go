@@ -149,12 +149,15 @@ func (m *Manager) readKeys(port *subnet.Port) []mad.PKey {
 }
 
 // placeKeys returns a table that holds just the keys. A partition keeps its
-// index, because the queue pairs that use it know it by that.
+// index, because the queue pairs that use it know it by that. But the default
+// key goes first, even if another manager moved it: tools send with that entry.
 func placeKeys(old, keys []mad.PKey) []mad.PKey {
 	table := make([]mad.PKey, max(len(old), len(keys)))
 	var homeless []mad.PKey
-	for _, key := range keys {
-		if index := slices.IndexFunc(old, (key | mad.FullMember).Admits); index >= 0 {
+	for rank, key := range keys {
+		if rank == 0 {
+			table[0] = key
+		} else if index := slices.IndexFunc(old, (key | mad.FullMember).Admits); index > 0 {
 			table[index] = key
 		} else {
 			homeless = append(homeless, key)

@@ -116,3 +116,24 @@ func TestPartitionsComeBackFromFlash(t *testing.T) {
 	expect(t, "another port's", second.client(2).port.PKey(1), 0)
 	expect(t, "groups without the default partition", len(second.sa().Groups()), 0)
 }
+
+// OpenSM's indx0 flag puts another partition first, in which the SA cannot be reached.
+func TestAPortWhoseFirstKeyIsNotTheDefault(t *testing.T) {
+	r := newRoom(t, "isr9096")
+	c := r.client(5)
+	storage := partition("storage", 0x10, map[*client]sm.Membership{c: sm.FullMember})
+	storage.IPoIB = true
+	r.configure(func(config *sm.Config) { config.Partitions = append(config.Partitions, storage) })
+	c.port.SetPKey(0, 0x8010)
+	c.port.SetPKey(1, mad.DefaultPKey)
+	c.host.Chip().Reconfigured.Emit(c.port)
+	r.Settle()
+	group, _ := c.host.IPoIB(c.port).Group()
+	expect(t, "the host's group", group, mad.BroadcastGID(0x10))
+	expect(t, "joined", c.host.Joined(), true)
+
+	r.configure(func(config *sm.Config) { config.Enabled = false })
+	r.configure(func(config *sm.Config) { config.Enabled = true })
+	expect(t, "the table under the embedded SM", fmt.Sprintf("%x %x", c.port.PKey(0), c.port.PKey(1)), "ffff 8010")
+	r.expectBroadcast(96)
+}
