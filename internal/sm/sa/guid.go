@@ -150,6 +150,23 @@ func (a *aliases) replace(port mad.GUID, table []mad.GUID) {
 	}
 }
 
+// revokeAlias ends an alias that a port which was away turns out to have as its own GUID.
+func (s *Server) revokeAlias(alias mad.GUID) {
+	owner, isAlias := s.aliases.owners[alias]
+	if !isAlias {
+		return
+	}
+	for g := range s.groups.all {
+		s.setMember(g, alias, member{})
+	}
+	delete(s.aliases.owners, alias)
+	table := s.aliases.tables[owner]
+	table[slices.Index(table, alias)] = 0
+	if port := s.addressed(owner); port != nil {
+		s.restoreAliases(port)
+	}
+}
+
 // restoreAliases gives a port that has come back the aliases that it had.
 func (s *Server) restoreAliases(port *subnet.Port) {
 	table := s.aliases.tables[port.GUID]

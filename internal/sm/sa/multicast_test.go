@@ -212,3 +212,13 @@ func TestHostsJoinWhicheverManagerTakesOver(t *testing.T) {
 	// With no managed chassis the SM runs on a host, whose own join never leaves its port.
 	newRoom(t, "isr9024").expectBroadcast(24)
 }
+
+func TestARefusalFollowsItsPortToAnotherLID(t *testing.T) {
+	r := newRoom(t, "isr9096")
+	r.fault("dead-lanes", "h7/1", nil)
+	c := r.client(7)
+	before := c.port.LID()
+	r.configure(func(c *sm.Config) { c.LMC = 2 })
+	expect(t, "the port has moved", c.port.LID() != before, true)
+	expect(t, "the LID listed", r.sa().Refusals()[0].LID, c.port.LID())
+}

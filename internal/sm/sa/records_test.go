@@ -238,6 +238,31 @@ func TestAliasGUIDs(t *testing.T) {
 	expect(t, "the deleted alias in the adapter", inChip(), 0)
 }
 
+func TestAPortThatReturnsTakesItsGUIDBackFromAnAlias(t *testing.T) {
+	r := newRoom(t, "isr9096")
+	c, away := r.client(1), r.client(2)
+	r.Must(r.Unplug("h2/1"))
+	r.Settle()
+	record := mad.TableRecord(atLID(c.port.LID()))
+	mad.GUIDInfo(record.Block()).Set(1, away.guid())
+	c.ask(mad.StatusOK, mad.MethodSet, mad.AttrGUIDInfoRecord, mad.RecordLID|mad.GUIDRecordBlock|mad.GUIDRecordFirstGUID<<1, record)
+	r.Must(r.Plug("h2/1", ""))
+	r.Settle()
+	r.expectBroadcast(96)
+	expect(t, "paths between the two", len(c.table(mad.AttrPathRecord, mad.PathSGID|mad.PathDGID, pathBetween(c.gid(), away.gid()))), 1)
+	expect(t, "paths from one port", len(c.table(mad.AttrPathRecord, mad.PathSGID, pathBetween(c.gid(), mad.GID{}))), 108)
+}
+
+func TestAServiceMayBeInNoPartition(t *testing.T) {
+	c := newRoom(t, "isr9096").client(1)
+	const given = mad.ServiceID | mad.ServiceGID | mad.ServicePKey
+	record := make(mad.ServiceRecord, mad.ServiceLayout.Size())
+	record.SetGID(c.gid())
+	c.ask(mad.StatusOK, mad.MethodSet, mad.AttrServiceRecord, given, record)
+	record.SetPKey(0x8010)
+	c.ask(mad.SARequestInvalid, mad.MethodSet, mad.AttrServiceRecord, given, record)
+}
+
 // FuzzRequests sends two requests, so that the second meets what the first has registered.
 func FuzzRequests(f *testing.F) {
 	c := newRoom(f, "isr9024-m").client(1)

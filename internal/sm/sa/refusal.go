@@ -48,6 +48,7 @@ func (r *refusals) start(s *Server) {
 // note records a refusal, and logs it unless it repeats the port's last one.
 func (r *refusals) note(port *subnet.Port, group mad.GID, reason string) {
 	if last := r.byPort[port.GUID]; last != nil && last.Group == group && last.Reason == reason {
+		last.LID = port.LID
 		last.Tries++
 		return
 	}

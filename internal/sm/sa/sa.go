@@ -108,6 +108,7 @@ func (s *Server) Adopt(picture *subnet.Subnet, settings Settings) (forgotten []*
 	for port := range s.endPorts {
 		unknown := !stayed(addressedIn(before, port.GUID), port)
 		if unknown {
+			s.revokeAlias(port.GUID)
 			s.arrived = append(s.arrived, port.GUID)
 		}
 		if active(port) && (unknown || changed) {

@@ -27,9 +27,9 @@ func (s *Server) findService(query mad.ServiceRecord) *service {
 	return nil
 }
 
-// mayRegister checks that the requester and the service's port are both in the service's partition.
+// mayRegister checks that the requester and the service's port are both in the service's partition, if it has one.
 func (s *Server) mayRegister(r *request, query mad.ServiceRecord) bool {
-	if !r.components.Has(mad.ServicePKey) {
+	if !r.components.Has(mad.ServicePKey) || query.PKey().Base() == 0 {
 		return true
 	}
 	if r.components.Has(mad.ServiceGID) && !query.GID().Multicast() {
