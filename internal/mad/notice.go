@@ -9,7 +9,9 @@ const (
 	TrapBufferOverrun       TrapNumber = 130
 	TrapFlowControlWatchdog TrapNumber = 131
 	TrapCapabilityChange    TrapNumber = 144
+	TrapSystemImageChange   TrapNumber = 145
 	TrapBadMKey             TrapNumber = 256
+	TrapBadPKey             TrapNumber = 257
 )
 
 // NoticeType is a notice's urgency.

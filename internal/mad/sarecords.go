@@ -16,12 +16,6 @@ type NodeRecord []byte
 
 var NodeLayout = Layout{16, -16, 8, 8, 8, 8, 64, 64, 64, 16, 16, 32, 8, 24, 512}
 
-// Components of a NodeRecord.
-const (
-	NodeRecordNodeGUID Components = 1 << 7
-	NodeRecordPortGUID Components = 1 << 8
-)
-
 func (n NodeRecord) Info() NodeInfo               { return NodeInfo(n[4:44]) }
 func (n NodeRecord) Description() NodeDescription { return NodeDescription(n[44:108]) }
 

@@ -98,15 +98,10 @@ var trapMeanings = map[mad.TrapNumber]string{
 	mad.TrapBufferOverrun:       "too many buffer overruns",
 	mad.TrapFlowControlWatchdog: "flow control has timed out",
 	mad.TrapCapabilityChange:    "capabilities have changed",
-	trapSystemImageChange:       "the system image GUID has changed",
+	mad.TrapSystemImageChange:   "the system image GUID has changed",
 	mad.TrapBadMKey:             "a request had the wrong M_Key",
-	trapBadPKey:                 "a packet had the wrong P_Key",
+	mad.TrapBadPKey:             "a packet had the wrong P_Key",
 }
-
-const (
-	trapSystemImageChange mad.TrapNumber = 145
-	trapBadPKey           mad.TrapNumber = 257
-)
 
 func aboutOnePort(number mad.TrapNumber) bool {
 	return number >= mad.TrapLinkIntegrity && number <= mad.TrapFlowControlWatchdog
@@ -126,7 +121,7 @@ func (m *Manager) noteTrap(from mad.LID, notice mad.Notice) {
 	if length == babblingAfter && aboutOnePort(source.number) {
 		m.noteBabbler(m.trapPort(source), source)
 	}
-	if n := source.number; n != mad.TrapLinkStateChange && n != mad.TrapCapabilityChange && n != trapSystemImageChange {
+	if n := source.number; n != mad.TrapLinkStateChange && n != mad.TrapCapabilityChange && n != mad.TrapSystemImageChange {
 		return
 	}
 	// The manager's own start makes its port send one.
