@@ -78,17 +78,18 @@ func (s *Slot) takeUpdatesInBand(index int) {
 	s.unwatch = append(s.unwatch, channel.Close, restart.Stop, part.Stepped.Watch(func(boards.State) { target.Forget() }))
 }
 
-// UpdateChips has the master card write an image to every working board that it fits, and restart the switch.
-func (c *Chassis) UpdateChips(image firmware.Image) (*Update, error) {
-	return c.updateChips(image, byCard)
+// PlanChipUpdate returns an update in which the master card writes an image to
+// every working board that it fits, and restarts the switch.
+func (c *Chassis) PlanChipUpdate(image firmware.Image) (*Update, error) {
+	return c.planChipUpdate(image, byCard)
 }
 
-// UpdateChipsByI2C does the same from a computer on the I²C port, which needs no management card.
-func (c *Chassis) UpdateChipsByI2C(image firmware.Image) (*Update, error) {
-	return c.updateChips(image, byI2C)
+// PlanI2CUpdate does the same from a computer on the I²C port, which needs no management card.
+func (c *Chassis) PlanI2CUpdate(image firmware.Image) (*Update, error) {
+	return c.planChipUpdate(image, byI2C)
 }
 
-func (c *Chassis) updateChips(image firmware.Image, by driver) (*Update, error) {
+func (c *Chassis) planChipUpdate(image firmware.Image, by driver) (*Update, error) {
 	var slots []*Slot
 	refusal := errors.New("no board with a switch chip is running; power one up first")
 	for _, slot := range c.slots {
@@ -104,7 +105,7 @@ func (c *Chassis) updateChips(image firmware.Image, by driver) (*Update, error) 
 	if len(slots) == 0 {
 		return nil, refusal
 	}
-	return c.startUpdate("update to "+image.String(), by, hwprofiles.ResetChassis, func(u *Update) error {
+	return c.planUpdate("update to "+image.String(), by, hwprofiles.ResetChassis, func(u *Update) error {
 		var lost []*Slot
 		for _, slot := range slots {
 			if slot.part == nil {
@@ -131,8 +132,9 @@ func (c *Chassis) updateChips(image firmware.Image, by driver) (*Update, error) 
 	})
 }
 
-// UpdateInBand sends an image by MADs to the externally managed switch at a LID, which then restarts.
-func (c *Chassis) UpdateInBand(lid mad.LID, image firmware.Image) (*Update, error) {
+// PlanInBandUpdate returns an update that sends an image by MADs to the
+// externally managed switch at a LID, which then restarts.
+func (c *Chassis) PlanInBandUpdate(lid mad.LID, image firmware.Image) (*Update, error) {
 	chip := c.ManagementChip()
 	switch {
 	case image.Kind != firmware.Chip:
@@ -141,7 +143,7 @@ func (c *Chassis) UpdateInBand(lid mad.LID, image firmware.Image) (*Update, erro
 		return nil, errors.New("the management card has no way into the fabric; check the fabric boards")
 	}
 	title := fmt.Sprintf("in-band update of lid %d to %s", lid, image.Header)
-	return c.startUpdate(title, byCard, noRestart, func(u *Update) error {
+	return c.planUpdate(title, byCard, noRestart, func(u *Update) error {
 		told := 0
 		err := firmware.Send(u.task, chip.Endpoint(chip.Node().Port(0)), lid, image, func(sent int) {
 			if step := progressSteps * sent / len(image.Bytes); step > told {

@@ -154,14 +154,12 @@ func clearNamed(value reflect.Value, partial []byte) {
 // ExportConfig returns the settings in the form in which flash keeps them.
 func (c *Chassis) ExportConfig() ([]byte, error) { return flash.Encode(configFormat, c.config) }
 
-// ImportConfig replaces all settings by those of an export. What it does not name gets its factory value.
-func (c *Chassis) ImportConfig(export []byte) error {
+// ParseExport checks what ExportConfig made, and returns its settings. What it does not name has its factory value.
+func (c *Chassis) ParseExport(export []byte) (Config, error) {
+	config := c.FactoryConfig()
 	partial, err := configFormat.Unwrap(export)
-	if err != nil {
-		return err
+	if err == nil {
+		err = config.overlay(partial)
 	}
-	return c.Configure(func(config *Config) error {
-		*config = c.FactoryConfig()
-		return config.overlay(partial)
-	})
+	return config, err
 }

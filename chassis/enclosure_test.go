@@ -19,8 +19,9 @@ func TestUpdatingASwitchModuleLeavesTheBladesRunning(t *testing.T) {
 	image, err := firmware.Parse(data)
 	b.ok(err)
 	b.sw.Slot("blade3").Part().Stepped.Watch(func(state boards.State) { t.Errorf("the blade is %v", state) })
-	_, err = b.sw.UpdateChipsByI2C(image)
+	update, err := b.sw.PlanI2CUpdate(image)
 	b.ok(err)
+	update.Start()
 	b.pass(10 * time.Minute)
 	if module.Identity.Firmware != "1.2.3" || b.ActiveHosts() != 24 {
 		t.Errorf("firmware %s, %d active hosts", module.Identity.Firmware, b.ActiveHosts())

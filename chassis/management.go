@@ -177,8 +177,8 @@ func (s *Slot) Hang(watchdog bool) error {
 	return nil
 }
 
-// Reset restarts one board. Its chips lose their tables and counters, and their links train again.
-func (s *Slot) Reset() error {
+// CheckReset says why the part cannot be reset, or returns nil.
+func (s *Slot) CheckReset() error {
 	switch {
 	case s.part == nil:
 		return fmt.Errorf("%s is empty", s.Name())
@@ -186,6 +186,14 @@ func (s *Slot) Reset() error {
 		return fmt.Errorf("%s has nothing to reset", s.Name())
 	case !s.part.Powered():
 		return fmt.Errorf("%s cannot be reset: it is %s", s.Name(), s.Condition())
+	}
+	return nil
+}
+
+// Reset restarts one board. Its chips lose their tables and counters, and their links train again.
+func (s *Slot) Reset() error {
+	if err := s.CheckReset(); err != nil {
+		return err
 	}
 	s.chassis.Record(event.Warning, event.Boot, s.Name(), "reset")
 	s.chassis.Change(func() {

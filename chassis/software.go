@@ -77,13 +77,14 @@ func (c *Chassis) saveBanks(change func(*Banks)) error {
 	return nil
 }
 
-// UpdateSoftware writes an image to the bank that is not running, and then restarts the cards from it. Traffic keeps flowing.
-func (c *Chassis) UpdateSoftware(image firmware.Image) (*Update, error) {
+// PlanSoftwareUpdate returns an update that writes an image to the bank that is not running,
+// and then restarts the cards from it. Traffic keeps flowing.
+func (c *Chassis) PlanSoftwareUpdate(image firmware.Image) (*Update, error) {
 	if err := image.FitsProduct(c.model.Product); err != nil {
 		return nil, err
 	}
 	spare := 1 - c.runningBank
-	return c.startUpdate("update to "+image.String(), byCard, hwprofiles.ResetManagement, func(u *Update) error {
+	return c.planUpdate("update to "+image.String(), byCard, hwprofiles.ResetManagement, func(u *Update) error {
 		if err := c.saveBanks(func(b *Banks) { b.Banks[spare] = Bank{Release: image.Release} }); err != nil {
 			return err
 		}
@@ -92,14 +93,14 @@ func (c *Chassis) UpdateSoftware(image firmware.Image) (*Update, error) {
 	})
 }
 
-// RollBackSoftware restarts the cards from the other bank.
-func (c *Chassis) RollBackSoftware() (*Update, error) {
+// PlanRollback returns an update that restarts the cards from the other bank.
+func (c *Chassis) PlanRollback() (*Update, error) {
 	spare := 1 - c.runningBank
 	bank := c.banks.Banks[spare]
 	if !bank.Complete {
 		return nil, fmt.Errorf("bank %d holds no complete software to go back to", spare+1)
 	}
-	return c.startUpdate("return to software "+bank.Version, byCard, hwprofiles.ResetManagement, func(*Update) error {
+	return c.planUpdate("return to software "+bank.Version, byCard, hwprofiles.ResetManagement, func(*Update) error {
 		return c.saveBanks(func(b *Banks) { b.Boot = spare })
 	})
 }

@@ -25,7 +25,8 @@ const (
 	byI2C  driver = false
 )
 
-// Update is one update of software or firmware. It goes on whether or not anyone watches.
+// Update is one update of software or firmware that nothing stands in the way of.
+// Once started, it goes on whether or not anyone watches.
 type Update struct {
 	// Changed tells of each new line, and of the end.
 	Changed sim.Signal[struct{}]
@@ -36,8 +37,13 @@ type Update struct {
 	// Err says, once Done, why the update failed.
 	Err error
 
-	task *sim.Task
+	start func()
+	task  *sim.Task
 }
+
+// Start begins the update. Call it once, before anything else happens in the
+// world; after a wait, such as for the operator's consent, plan the update again.
+func (u *Update) Start() { u.start() }
 
 func (u *Update) say(format string, args ...any) {
 	u.Lines = append(u.Lines, fmt.Sprintf(format, args...))
@@ -51,8 +57,8 @@ func (u *Update) write(what string, takes time.Duration) {
 	}
 }
 
-// startUpdate runs body as the chassis's one update, and restarts what it names if body succeeds.
-func (c *Chassis) startUpdate(title string, by driver, restart hwprofiles.Reset, body func(*Update) error) (*Update, error) {
+// planUpdate returns an update that runs body as the chassis's only one, and restarts what it names if body succeeds.
+func (c *Chassis) planUpdate(title string, by driver, restart hwprofiles.Reset, body func(*Update) error) (*Update, error) {
 	switch {
 	case c.updating:
 		return nil, errors.New("another update is under way; wait for it to end")
@@ -62,6 +68,11 @@ func (c *Chassis) startUpdate(title string, by driver, restart hwprofiles.Reset,
 		return nil, errors.New("no management card is running; wait for one to boot")
 	}
 	u := &Update{}
+	u.start = func() { c.runUpdate(u, title, by, restart, body) }
+	return u, nil
+}
+
+func (c *Chassis) runUpdate(u *Update, title string, by driver, restart hwprofiles.Reset, body func(*Update) error) {
 	var unwatch func()
 	end := func(err error) {
 		if u.Done {
@@ -107,7 +118,6 @@ func (c *Chassis) startUpdate(title string, by driver, restart hwprofiles.Reset,
 		c.restartAfterUpdate(restart)
 	})
 	c.Record(event.Info, event.Firmware, c.name, title+" has begun")
-	return u, nil
 }
 
 // restartAfterUpdate spares an enclosure's servers, which are no part of its switch.

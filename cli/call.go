@@ -54,13 +54,17 @@ func (c *call) record() {
 	c.session.log(event.Info, event.Config, c.session.user+": "+strings.Join(words, " "))
 }
 
+// recordUnless records a command whose action was not refused.
+func (c *call) recordUnless(refusal error) error {
+	if refusal == nil {
+		c.record()
+	}
+	return refusal
+}
+
 // configure changes the settings, inside the world, and records that.
 func (c *call) configure(change func(*chassis.Config) error) error {
-	if err := c.session.sw.chassis.Configure(change); err != nil {
-		return err
-	}
-	c.record()
-	return nil
+	return c.recordUnless(c.session.sw.chassis.Configure(change))
 }
 
 // setting returns the do of a command that only changes the configuration.
@@ -92,7 +96,7 @@ func (c *call) ask(prompt string, secret bool) (string, error) {
 
 func (c *call) password(prompt string) (string, error) { return c.ask(prompt, true) }
 
-// confirm returns an error unless the user agrees.
+// confirm returns an error unless the user agrees. Whatever can be refused is refused before it.
 func (c *call) confirm(warning string) error {
 	answer, err := c.ask(warning+" Continue? [y/N] ", false)
 	if err == nil && len(abbreviated(strings.TrimSpace(answer), []string{"yes"})) == 0 {

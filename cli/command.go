@@ -46,7 +46,7 @@ const (
 	known                 // seen in a transcript, or in a program that drove real switches
 )
 
-// command is one row of the table. It has do or run, or only enters a mode.
+// command is one row of the table. It has either do or run, or only enters a mode.
 type command struct {
 	mode *mode
 	// also lists further modes that offer the command.
@@ -62,15 +62,13 @@ type command struct {
 	level chassis.Level
 	// fits hides the command from models that lack what it acts on.
 	fits func(*chassis.Chassis) bool
-	// confirm is a warning that must be answered with yes first.
-	confirm string
 
 	// do runs inside the world and must not block.
 	do func(*call, *chassis.Chassis) error
 	// run runs outside the world, for commands that ask questions or take time.
 	// It enters through call.world and call.task.
 	run func(*call) error
-	// enters is the mode that follows success.
+	// enters is the mode that follows, if run has no objection. It does not go with do.
 	enters *mode
 
 	pattern pattern

@@ -34,7 +34,7 @@ func fileCommands() []command {
 	return []command{
 		{mode: privilegedMode, syntax: "file show", help: "List the file area, which SFTP and scp reach", run: showFiles},
 		{mode: privilegedMode, syntax: "file delete <file>", params: params{fileParam}, help: "Delete a file", do: func(c *call, sw *chassis.Chassis) error {
-			return c.act(sw, func() error { return sw.Files().Remove(fileParam.of(c)) })
+			return c.recordUnless(sw.Files().Remove(fileParam.of(c)))
 		}},
 		{mode: privilegedMode, also: inConfig, syntax: "running-config show", help: "Show every setting, without passwords and keys", do: func(c *call, sw *chassis.Chassis) error {
 			data, err := json.Marshal(sw.Config())
@@ -43,21 +43,7 @@ func fileCommands() []command {
 		}},
 		{mode: privilegedMode, also: inConfig, syntax: "running-config export <file>", params: params{fileParam}, help: "Write every setting, with its secrets, to the file area", run: exportConfig},
 		{mode: privilegedMode, also: inConfig, syntax: "running-config import <file>", params: params{fileParam}, help: "Replace every setting by those of an export", run: importConfig},
-		{
-			mode: privilegedMode, also: inConfig, syntax: "factory-default", help: "Go back to the factory settings, and restart the management",
-			confirm: "Every setting and account returns to its factory value, and all logins end. Files, software and the event log stay.",
-			do: func(c *call, sw *chassis.Chassis) error {
-				err := c.configure(func(config *chassis.Config) error {
-					*config = sw.FactoryConfig()
-					return nil
-				})
-				if err == nil {
-					c.linef("Factory settings are restored. Restarting the management.")
-					sw.ResetSoon(hwprofiles.ResetManagement)
-				}
-				return err
-			},
-		},
+		{mode: privilegedMode, also: inConfig, syntax: "factory-default", help: "Go back to the factory settings, and restart the management", run: restoreFactory},
 	}
 }
 
@@ -146,14 +132,36 @@ func importConfig(c *call) error {
 	if err != nil {
 		return err
 	}
+	var imported chassis.Config
+	if err := c.world(func(sw *chassis.Chassis) (err error) {
+		imported, err = sw.ParseExport(data)
+		return err
+	}); err != nil {
+		return fmt.Errorf("%s was not imported: %w", fileParam.of(c), err)
+	}
 	if err := c.confirm("Every setting and account is replaced."); err != nil {
 		return err
 	}
+	return c.world(func(*chassis.Chassis) error { return c.replaceSettings(imported) })
+}
+
+func restoreFactory(c *call) error {
+	if err := c.confirm("Every setting and account returns to its factory value, and all logins end. Files, software and the event log stay."); err != nil {
+		return err
+	}
 	return c.world(func(sw *chassis.Chassis) error {
-		if err := sw.ImportConfig(data); err != nil {
-			return fmt.Errorf("%s was not imported: %w", fileParam.of(c), err)
+		err := c.replaceSettings(sw.FactoryConfig())
+		if err == nil {
+			c.linef("Factory settings are restored. Restarting the management.")
+			sw.ResetSoon(hwprofiles.ResetManagement)
 		}
-		c.record()
+		return err
+	})
+}
+
+func (c *call) replaceSettings(with chassis.Config) error {
+	return c.configure(func(config *chassis.Config) error {
+		*config = with
 		return nil
 	})
 }

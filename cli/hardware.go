@@ -37,14 +37,10 @@ func hardwareCommands() []command {
 			mode: privilegedMode, syntax: "slot power set <slot> <power>", params: params{slotParam, powered}, fits: isDirector,
 			help: "Switch a board on or off",
 			do: func(c *call, sw *chassis.Chassis) error {
-				return c.act(sw, func() error { return slotParam.of(c).SetEnabled(powered.of(c)) })
+				return c.recordUnless(inLocalTerms(sw, slotParam.of(c).SetEnabled(powered.of(c))))
 			},
 		},
-		{
-			mode: privilegedMode, syntax: "slot reset <slot>", params: slot, fits: isDirector, help: "Restart a board",
-			confirm: "The board restarts, and all its links drop.",
-			do:      func(c *call, sw *chassis.Chassis) error { return c.act(sw, slotParam.of(c).Reset) },
-		},
+		{mode: privilegedMode, syntax: "slot reset <slot>", params: slot, fits: isDirector, help: "Restart a board", run: resetSlot},
 		{mode: topMode, syntax: "smb-state show", help: "Show which management card is master", basis: known, do: showCards},
 		{
 			mode: privilegedMode, syntax: "smb-state switchover", fits: isDirector, help: "Make the standby card master, and restart this one",
@@ -59,15 +55,6 @@ func hardwareCommands() []command {
 			run: reload(hwprofiles.ResetChassis, "The whole switch restarts, and all its links drop."),
 		},
 	}
-}
-
-// act records a command whose action the chassis did not refuse.
-func (c *call) act(sw *chassis.Chassis, action func() error) error {
-	if err := action(); err != nil {
-		return errors.New(local(sw, err.Error()))
-	}
-	c.record()
-	return nil
 }
 
 func showSystem(c *call, sw *chassis.Chassis) error {
@@ -209,6 +196,22 @@ func showCards(c *call, sw *chassis.Chassis) error {
 	return nil
 }
 
+func resetSlot(c *call) error {
+	slot, warning := slotParam.of(c), "The board restarts, and all its links drop."
+	if err := c.world(func(sw *chassis.Chassis) error {
+		if slot.Spec().Kind == hwprofiles.Management {
+			warning = either(slot == sw.Master(), "The master card restarts, and all logins end.", "The card restarts.")
+		}
+		return inLocalTerms(sw, slot.CheckReset())
+	}); err != nil {
+		return err
+	}
+	if err := c.confirm(warning); err != nil {
+		return err
+	}
+	return c.world(func(sw *chassis.Chassis) error { return c.recordUnless(inLocalTerms(sw, slot.Reset())) })
+}
+
 func switchOver(c *call) error {
 	ready := func(sw *chassis.Chassis) error {
 		if sw.Standby() == nil {
@@ -219,9 +222,7 @@ func switchOver(c *call) error {
 	if err := c.world(ready); err != nil {
 		return err
 	}
-	return c.lastWords("The standby card takes over, and all logins end.", "Switching over.", func(sw *chassis.Chassis) error {
-		return sw.Switchover()
-	})
+	return c.lastWords("The standby card takes over, and all logins end.", "Switching over.", (*chassis.Chassis).Switchover)
 }
 
 func reload(reach hwprofiles.Reset, warning string) func(*call) error {

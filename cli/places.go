@@ -20,6 +20,14 @@ func local(sw *chassis.Chassis, name string) string {
 	return strings.TrimPrefix(name, sw.Name()+"/")
 }
 
+// inLocalTerms does the same for an error that begins with a name.
+func inLocalTerms(sw *chassis.Chassis, err error) error {
+	if err == nil {
+		return nil
+	}
+	return errors.New(local(sw, err.Error()))
+}
+
 // typed brings a name into the form that local gives. The room's form, with the chassis in front, will do too.
 func typed(sw *chassis.Chassis, word string) string {
 	return strings.TrimPrefix(strings.ToLower(word), strings.ToLower(sw.Name())+"/")

@@ -94,29 +94,36 @@ func TestUnreadableFlashIsKeptAndAFailedWriteChangesNothing(t *testing.T) {
 	}
 }
 
+// No refusal here is given an answer, so none may come after the question.
 func TestSoftwareUpdateFallsBackAndRefuses(t *testing.T) {
 	o := newOperator(t, "isr9288")
 	sw := o.sw.chassis
 	data := o.upload(o.room.Site().FTP, "new.img", newSoftware)
 	o.inRoom(func(l *lab.Lab) error {
 		image, _ := firmware.Parse(data)
-		_, err := sw.UpdateSoftware(image)
+		update, err := sw.PlanSoftwareUpdate(image)
+		if err != nil {
+			return err
+		}
+		update.Start()
 		l.Clock.RunFor(5 * time.Second)
 		sw.SetMains(false)
 		sw.SetMains(true)
-		return err
+		return nil
 	})
 	o.shows("1 3.4.5 467 running 2 3.4.6 0 incomplete", "software-bank show")
-	o.refused("no complete software", "software-bank rollback", "y")
+	o.refused("no complete software", "software-bank rollback")
 
 	data[200]++
 	o.inRoom(func(*lab.Lab) error { return sw.Files().Write("bad.img", data) })
-	o.refused("corrupt", "update software bad.img", "y")
+	o.refused("corrupt", "update software bad.img")
 	other := newSoftware
 	other.Product = "ISR 9096"
 	o.upload(sw.Files(), "other.img", other)
-	o.refused("wrong image", "update software other.img", "y")
-	o.refused("wrong image", "update firmware chassis other.img", "y")
+	o.refused("wrong image", "update software other.img")
+	o.refused("wrong image", "update firmware chassis other.img")
+	o.refused("wrong image", "update firmware lid 7 other.img")
+	o.refused("other.img was not imported", "running-config import other.img")
 
 	o.refused("login incorrect", "config", "ftp", "server 192.168.1.9", "exit", "exit", "update software new.img")
 	o.run("config", "ftp", "username ftp", "password voltaire", "exit", "exit", "update software new.img", "y")

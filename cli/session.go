@@ -164,38 +164,33 @@ func (s *Session) execute(c *call, line string) error {
 		_ = s.world(func(*chassis.Chassis) error { return nil }) // only for a fresh prompt
 		return nil
 	}
-	var rest *command // one that cannot finish in the same visit to the world
-	err = s.world(func(*chassis.Chassis) error {
-		found, err := s.grammar().parse(tokens)
-		if err != nil {
-			return err
-		}
-		if c.values = found.values; found.command.confirm != "" || found.command.run != nil {
-			rest = found.command
-			return nil
-		}
-		return s.finish(c, found.command)
-	})
-	if rest != nil && rest.confirm != "" {
-		err = c.confirm(rest.confirm)
-	}
-	if rest != nil && rest.run != nil && err == nil {
-		err = rest.run(c)
-	}
-	if rest == nil || err != nil || rest.do == nil && rest.enters == nil {
-		return err
-	}
-	return s.world(func(*chassis.Chassis) error { return s.finish(c, rest) })
+	return s.dispatch(c, tokens)
 }
 
-func (s *Session) finish(c *call, row *command) error {
-	if row.do != nil {
-		if err := row.do(c, s.sw.chassis); err != nil {
-			return err
-		}
+// dispatch parses and, where it can, runs a command in one visit to the world.
+func (s *Session) dispatch(c *call, tokens []token) error {
+	var row *command
+	enter := func(*chassis.Chassis) error {
+		s.mode = cmp.Or(row.enters, s.mode)
+		return nil
 	}
-	s.mode = cmp.Or(row.enters, s.mode)
-	return nil
+	err := s.world(func(sw *chassis.Chassis) error {
+		found, err := s.grammar().parse(tokens)
+		switch row, c.values = found.command, found.values; {
+		case err != nil || row.run != nil:
+			return err
+		case row.do != nil:
+			return row.do(c, sw)
+		}
+		return enter(sw)
+	})
+	if err != nil || row.run == nil {
+		return err
+	}
+	if err := row.run(c); err != nil || row.enters == nil {
+		return err
+	}
+	return s.world(enter)
 }
 
 // Complete returns the words that could replace the line's bytes from start on.

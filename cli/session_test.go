@@ -95,10 +95,10 @@ func TestTableIsSound(t *testing.T) {
 		if c.enters != nil {
 			modes = append(modes, c.enters)
 		}
-		if c.help == "" || c.do == nil && c.run == nil && c.enters == nil {
-			t.Errorf("%q lacks its help or its action", c.syntax)
+		if c.help == "" || c.do == nil && c.run == nil && c.enters == nil || c.do != nil && (c.run != nil || c.enters != nil) {
+			t.Errorf("%q lacks its help, or has not one action", c.syntax)
 		}
-		shown := c.pattern.String() + " " + c.help + " " + c.confirm + " "
+		shown := c.pattern.String() + " " + c.help + " "
 		for _, p := range c.params {
 			shown += p.about().help + " "
 		}

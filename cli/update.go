@@ -20,31 +20,32 @@ func updateCommands() []command {
 		{mode: topMode, syntax: "software-bank show", help: "Show what the two software banks hold", do: showBanks},
 		{
 			mode: privilegedMode, syntax: "software-bank rollback", help: "Restart the management from the other bank",
-			confirm: "The other bank is chosen. " + managementRestarts,
-			run:     func(c *call) error { return c.followUpdate((*chassis.Chassis).RollBackSoftware) },
+			run: func(c *call) error {
+				return c.carryOut("The other bank is chosen. "+managementRestarts, (*chassis.Chassis).PlanRollback)
+			},
 		},
 		{
 			mode: privilegedMode, syntax: "update software <file>", params: params{fileParam}, help: "Write a software image to the spare bank, and restart from it", basis: assumed,
-			run: func(c *call) error { return c.update(managementRestarts, (*chassis.Chassis).UpdateSoftware) },
+			run: func(c *call) error { return c.update(managementRestarts, (*chassis.Chassis).PlanSoftwareUpdate) },
 		},
 		{
 			mode: privilegedMode, syntax: "update firmware chassis <file>", params: params{fileParam}, help: "Write a firmware image to every running switch chip, and restart the switch", basis: assumed,
 			run: func(c *call) error {
-				return c.update("The whole switch then restarts, and all its links drop.", (*chassis.Chassis).UpdateChips)
+				return c.update("The whole switch then restarts, and all its links drop.", (*chassis.Chassis).PlanChipUpdate)
 			},
 		},
 		{
 			mode: privilegedMode, syntax: "update firmware lid <lid> <file>", params: params{lid, fileParam}, help: "Update an externally managed switch over the fabric",
 			run: func(c *call) error {
 				return c.update("The other switch then restarts, and all its links drop.", func(sw *chassis.Chassis, image firmware.Image) (*chassis.Update, error) {
-					return sw.UpdateInBand(lid.of(c), image)
+					return sw.PlanInBandUpdate(lid.of(c), image)
 				})
 			},
 		},
 	}
 }
 
-func (c *call) update(warning string, start func(*chassis.Chassis, firmware.Image) (*chassis.Update, error)) error {
+func (c *call) update(warning string, plan func(*chassis.Chassis, firmware.Image) (*chassis.Update, error)) error {
 	data, err := c.fetch()
 	if err != nil {
 		return err
@@ -53,19 +54,27 @@ func (c *call) update(warning string, start func(*chassis.Chassis, firmware.Imag
 	if err != nil {
 		return fmt.Errorf("%s is refused: %w", fileParam.of(c), err)
 	}
-	if err := c.confirm(fmt.Sprintf("%s is %s. %s", fileParam.of(c), image, warning)); err != nil {
-		return err
-	}
-	return c.followUpdate(func(sw *chassis.Chassis) (*chassis.Update, error) { return start(sw, image) })
+	warning = fmt.Sprintf("%s is %s. %s", fileParam.of(c), image, warning)
+	return c.carryOut(warning, func(sw *chassis.Chassis) (*chassis.Update, error) { return plan(sw, image) })
 }
 
-// followUpdate shows an update's progress. Ctrl-C ends only that: the update goes on.
-func (c *call) followUpdate(start func(*chassis.Chassis) (*chassis.Update, error)) error {
+// carryOut confirms an update that is possible, and shows its progress. Ctrl-C ends only that: the update goes on.
+func (c *call) carryOut(warning string, plan func(*chassis.Chassis) (*chassis.Update, error)) error {
+	if err := c.world(func(sw *chassis.Chassis) error {
+		_, err := plan(sw)
+		return err
+	}); err != nil {
+		return err
+	}
+	if err := c.confirm(warning); err != nil {
+		return err
+	}
 	return c.task(func(task *sim.Task, sw *chassis.Chassis) error {
-		update, err := start(sw)
+		update, err := plan(sw) // much may have changed while the question stood
 		if err != nil {
 			return err
 		}
+		update.Start()
 		c.record()
 		defer update.Changed.Watch(func(struct{}) { task.Wake() })()
 		for shown := 0; ; task.Wait(sim.Background, time.Minute) {

@@ -62,7 +62,11 @@ var UpdateByI2C = action("/v1/i2c/update", "Update a switch's chip firmware over
 		if err != nil {
 			return nil, err
 		}
-		return c.UpdateChipsByI2C(image)
+		update, err := c.PlanI2CUpdate(image)
+		if err == nil {
+			update.Start()
+		}
+		return update, err
 	})
 	var progress string
 	for over := false; err == nil && !over; {
