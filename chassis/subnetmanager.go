@@ -1,6 +1,8 @@
 package chassis
 
 import (
+	"cmp"
+
 	"github.com/isrsim/isrsim/hwprofiles"
 	"github.com/isrsim/isrsim/internal/event"
 	"github.com/isrsim/isrsim/internal/mad"
@@ -56,6 +58,8 @@ func (c *Chassis) placeSM() {
 		Endpoint: chip.Endpoint(chip.Node().Port(0)),
 		Memory:   &c.smMemory,
 		Locate:   c.nameForSM,
-		Report:   func(severity event.Severity, kind event.Kind, text string) { c.Record(severity, kind, c.name, text) },
+		Report: func(severity event.Severity, kind event.Kind, source, text string) {
+			c.Record(severity, kind, cmp.Or(source, c.name), text)
+		},
 	}, c.config.SM)
 }

@@ -1,6 +1,8 @@
 package lab
 
 import (
+	"cmp"
+
 	"github.com/isrsim/isrsim/internal/event"
 	"github.com/isrsim/isrsim/internal/fabric"
 	"github.com/isrsim/isrsim/internal/mad"
@@ -32,7 +34,9 @@ func (l *Lab) runSMOn(host *Host) {
 			Endpoint: host.Chip().Endpoint(host.Chip().Node().Port(label)),
 			Memory:   &memory,
 			Locate:   l.nameChip,
-			Report:   func(severity event.Severity, kind event.Kind, text string) { l.record(severity, kind, host.Name, text) },
+			Report: func(severity event.Severity, kind event.Kind, source, text string) {
+				l.record(severity, kind, cmp.Or(source, host.Name), text)
+			},
 		}, config)
 		// No trap can tell of the SM's own link; the driver does.
 		unwatch = host.Chip().Node().StateChanged.Watch(func(change fabric.Transition) {

@@ -60,7 +60,7 @@ func (m *Manager) administer(master bool) {
 	m.sa = sa.Start(sa.Site{
 		Clock: m.site.Clock, Endpoint: m.site.Endpoint, Managers: m.saManagers, MembersChanged: m.trees.markStale,
 		Name: m.linkName,
-		Log:  func(severity event.Severity, text string) { m.site.Report(severity, event.Multicast, text) },
+		Log:  func(severity event.Severity, text string) { m.reportFrom("", severity, event.Multicast, text) },
 	})
 }
 

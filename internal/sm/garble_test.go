@@ -34,7 +34,7 @@ func meddledRoom(t testing.TB, config sm.Config) (subnetRoom, *sm.Manager, *medd
 	wire := &meddler{home.Chip.Endpoint(home.Port), leaveAlone}
 	return r, sm.Start(sm.Site{
 		Clock: r.Clock, Endpoint: wire, Memory: &sm.Memory{},
-		Report: func(event.Severity, event.Kind, string) {}, Locate: func(mad.GUID, uint8) string { return "" },
+		Report: func(event.Severity, event.Kind, string, string) {}, Locate: func(mad.GUID, uint8) string { return "" },
 	}, config), wire
 }
 

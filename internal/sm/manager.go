@@ -29,7 +29,8 @@ type Site struct {
 	Endpoint mad.Endpoint
 	// Memory outlives the manager.
 	Memory *Memory
-	Report func(severity event.Severity, kind event.Kind, text string)
+	// Report logs an event. Its source is a name from Locate, or "" for the machine itself.
+	Report func(severity event.Severity, kind event.Kind, source, text string)
 	// Locate names a switch chip, or a port of it (0 for the chip itself), by
 	// chassis, slot and panel label. It returns "" for one that it does not know.
 	Locate func(guid mad.GUID, port uint8) string

@@ -2,7 +2,6 @@ package sm
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -13,8 +12,12 @@ import (
 	"github.com/isrsim/isrsim/internal/sm/subnet"
 )
 
-// calmPolls is how many polls a counter must stand still before it can raise another event.
-const calmPolls = 5
+// A port that cannot be read stays listed for listedPolls. Its record is kept for
+// rememberedPolls, so that its old errors are no news when its link returns.
+const (
+	listedPolls     = 5
+	rememberedPolls = 1440
+)
 
 // performanceManager reads the error counters of every linked port, by LID, as perfquery does.
 type performanceManager struct {
@@ -24,29 +27,10 @@ type performanceManager struct {
 	// mute holds the nodes whose agent did not answer the last poll.
 	mute                    map[mad.GUID]bool
 	pollWanted, clearWanted bool
-	events                  ration
-	status                  PerformanceStatus
-	lastPoll                sim.Time
-}
-
-type portID struct {
-	node   mad.GUID
-	number uint8
-}
-
-type portRecord struct {
-	name     string
-	counters [ErrorCounters]counterRecord
-	// poll is the last one that read the port.
-	poll int
-}
-
-type counterRecord struct {
-	value, growth uint16
-	// base is the value from which the threshold is measured.
-	base uint16
-	// alarm counts down the polls for which a counter that has raised an event must yet stand still.
-	alarm uint8
+	// warnings and reliefs ration the events of one poll.
+	warnings, reliefs ration
+	status            PerformanceStatus
+	lastPoll          sim.Time
 }
 
 // PerformanceStatus describes the performance manager's last poll.
@@ -85,6 +69,9 @@ func (m *Manager) PortErrors() (list []PortError) {
 	for _, id := range slices.SortedFunc(maps.Keys(ports), func(a, b portID) int {
 		return cmp.Or(cmp.Compare(a.node, b.node), cmp.Compare(a.number, b.number))
 	}) {
+		if m.performance.status.Polls-ports[id].poll > listedPolls {
+			continue
+		}
 		for counter, c := range ports[id].counters {
 			if c.value != 0 {
 				list = append(list, PortError{ports[id].name, id.node, id.number, mad.Counter(counter), uint64(c.value), uint64(c.growth), c.alarm > 0})
@@ -100,7 +87,7 @@ func (m *Manager) Poll() {
 	m.performance.poller.rouse()
 }
 
-// ClearCounters has a master reset the error counters of every linked port. Nothing else ever does.
+// ClearCounters has a master reset the error counters of every port that it can reach. Nothing else ever does.
 func (m *Manager) ClearCounters() {
 	m.performance.clearWanted = true
 	m.Poll()
@@ -120,7 +107,7 @@ func (m *Manager) startPerformanceManager() duty {
 		mastered: func(bool) {
 			clear(pm.ports)
 			clear(pm.mute)
-			pm.status = PerformanceStatus{}
+			pm.status, pm.warnings, pm.reliefs = PerformanceStatus{}, ration{}, ration{}
 		},
 		configured: func() {
 			if now := m.config.Performance; now.PollSeconds != settings.PollSeconds {
@@ -173,15 +160,18 @@ func (m *Manager) pollCounters(clearing bool) {
 		// Tables that are being rewritten lose packets.
 		if m.busy || m.due {
 			mute[node.GUID()] = pm.mute[node.GUID()]
-		} else if !pm.mute[node.GUID()] && pm.events.allows() {
+		} else if !pm.mute[node.GUID()] && pm.warnings.allows() {
 			m.report(event.Warning, event.Threshold, "the counters of %s cannot be read", m.name(node))
 		}
 	}
-	// A port whose link is down is kept for a while, or a flapping one would be reported afresh each time.
-	maps.DeleteFunc(pm.ports, func(_ portID, record *portRecord) bool { return status.Polls-record.poll > calmPolls })
+	maps.DeleteFunc(pm.ports, func(_ portID, record *portRecord) bool {
+		unread := status.Polls - record.poll
+		return unread > rememberedPolls || clearing && unread > 0
+	})
 	status.SilentNodes = len(mute)
 	pm.mute, pm.status, pm.lastPoll = mute, status, m.site.Clock.Now()
-	pm.events.close(m, event.Warning, event.Threshold, "reports on counters")
+	pm.warnings.close(m, event.Warning, event.Threshold, "warnings about counters")
+	pm.reliefs.close(m, event.Info, event.Threshold, "counters have stopped growing or been reset")
 	if clearing {
 		m.report(event.Info, event.Threshold, "the error counters of %d ports are cleared", status.Ports)
 	}
@@ -199,7 +189,7 @@ func (m *Manager) pollNode(node *subnet.Node, poll int, clearing bool) (read int
 	}
 	for number := 1; number < len(node.Ports); number++ {
 		port := &node.Ports[number]
-		if port.Info == nil || port.Info.State() == mad.PortDown || !addressed(port) {
+		if port.Info == nil || port.Info.State() == mad.PortDown && !clearing || !addressed(port) {
 			continue
 		}
 		q.lid = port.EndPort().LID
@@ -214,79 +204,4 @@ func (m *Manager) pollNode(node *subnet.Node, poll int, clearing bool) (read int
 		}
 	}
 	return read, true
-}
-
-// judge compares a port's counters with their past and their thresholds.
-func (m *Manager) judge(port *subnet.Port, counters mad.PortCounters, poll int) {
-	pm, id := &m.performance, portID{port.Node.GUID(), port.Number}
-	if faultless(counters) {
-		delete(pm.ports, id)
-		return
-	}
-	record, known := pm.ports[id]
-	if !known {
-		record = &portRecord{}
-		pm.ports[id] = record
-	}
-	record.poll = poll
-	for counter := range ErrorCounters {
-		c, threshold := &record.counters[counter], m.config.Performance.Thresholds[counter]
-		raised, calmed := c.update(uint16(counters.Value(counter)), threshold, counter)
-		if poll == 1 {
-			c.growth = 0
-		}
-		if !known || raised {
-			record.name, known = m.linkName(port), true
-		}
-		if raised && pm.events.allows() {
-			m.report(event.Warning, event.Threshold, "%s: %s (threshold %d)", record.name, c.describe(counter), threshold)
-		} else if calmed && pm.events.allows() {
-			m.report(event.Info, event.Threshold, "%s: %v has stopped growing, at %d", record.name, counter, c.value)
-		}
-	}
-}
-
-func faultless(counters mad.PortCounters) bool {
-	for counter := range ErrorCounters {
-		if counters.Value(counter) != 0 {
-			return false
-		}
-	}
-	return true
-}
-
-// update takes a new reading. A threshold of 0 is none.
-func (c *counterRecord) update(value, threshold uint16, counter mad.Counter) (raised, calmed bool) {
-	if value < c.value {
-		// Someone has cleared it, or the chip has restarted.
-		*c = counterRecord{}
-	}
-	c.growth, c.value = value-c.value, value
-	full := uint64(value) == counter.Max()
-	switch {
-	case threshold == 0:
-		c.alarm = 0
-	case c.alarm == 0:
-		if raised = value-c.base >= threshold || full; raised {
-			c.alarm = calmPolls
-		}
-	case c.growth > 0 || full:
-		c.alarm = calmPolls
-	default:
-		if c.alarm--; c.alarm == 0 {
-			c.base, calmed = value, true
-		}
-	}
-	return raised, calmed
-}
-
-func (c *counterRecord) describe(counter mad.Counter) string {
-	switch {
-	case uint64(c.value) == counter.Max():
-		return fmt.Sprintf("%v stands at its limit of %d, and counts no more until it is cleared", counter, c.value)
-	case c.growth == 0:
-		return fmt.Sprintf("%v stands at %d", counter, c.value)
-	default:
-		return fmt.Sprintf("%v is %d, up %d since the last poll", counter, c.value, c.growth)
-	}
 }

@@ -23,8 +23,8 @@ func TestAThresholdRaisesOneEventAndClearsNothing(t *testing.T) {
 		socket.Port.Count(mad.SymbolErrors, 4)
 		r.pass(time.Minute)
 	}
-	r.wantLogged(1, "sw1/line3/7 (link to ", event.Threshold)
-	r.wantLogged(1, "SymbolErrors is 13, up 4 since the last poll (threshold 10)", event.Threshold)
+	same(t, "the log", strings.Join(r.logged("", event.Threshold), "\n"),
+		`sw1/line3/7: SymbolErrors is 13, up 4 since the last poll (threshold 10), on the link to 0x0008f104039600dc "h55 HCA-1" port 1`)
 	r.pass(10 * time.Minute)
 	r.wantLogged(1, "SymbolErrors has stopped growing, at 89", event.Threshold)
 	same(t, "the register", socket.Chip.Counter(socket.Port, mad.SymbolErrors), 89)
@@ -50,7 +50,7 @@ func TestThePerformanceManagerObeysItsSettings(t *testing.T) {
 	})
 	r.pass(21 * time.Second)
 	same(t, "polls", r.manager("sw1").Performance().Polls, 4)
-	r.wantLogged(1, "(link to sw1/line1/9): RcvErrors stands at 15641", event.Threshold)
+	r.wantLogged(1, `"h9 HCA-1" port 1: RcvErrors stands at 15641 (threshold 10), on the link to sw1/line1/9`, event.Threshold)
 	r.wantLogged(0, "SymbolErrors", event.Threshold)
 	same(t, "errors listed", len(r.manager("sw1").PortErrors()), 2)
 }
@@ -65,6 +65,52 @@ func TestManyBadCountersAndSilentAgentsDoNotFloodTheLog(t *testing.T) {
 	r.wantLogged(1, "the counters of sw1/line1/chip1 cannot be read", event.Threshold)
 	r.wantLogged(1, "and 81 more", event.Threshold)
 	r.wantLogged(17, "", event.Threshold)
+}
+
+func TestManyCountersThatCalmDownRaiseNoWarning(t *testing.T) {
+	r := presetRoom(t, "isr9096")
+	for _, host := range r.Hosts() {
+		host.Chip().Node().Port(1).Count(mad.SymbolErrors, 50)
+	}
+	r.pass(90 * time.Second)
+	earlier := r.Journal.After(0)
+	r.pass(10 * time.Minute)
+	r.wantLogged(1, "and 80 more counters have stopped growing or been reset", event.Threshold)
+	for _, e := range r.Journal.After(earlier[len(earlier)-1].Sequence) {
+		same(t, e.Text, e.Severity, event.Info)
+	}
+}
+
+func TestAnAlarmEndsWhenAToolResetsItsCounter(t *testing.T) {
+	r := presetRoom(t, "isr9096")
+	socket := r.Target("sw1/line3/7")
+	socket.Port.Count(mad.SymbolErrors, 50)
+	r.pass(90 * time.Second)
+	socket.Chip.ClearCounter(socket.Port, mad.SymbolErrors)
+	r.pass(10 * time.Minute)
+	r.wantLogged(1, "SymbolErrors has been reset", event.Threshold)
+	same(t, "errors listed", len(r.manager("sw1").PortErrors()), 0)
+}
+
+func TestOldErrorsAreNoNewsWhenALinkReturns(t *testing.T) {
+	r := presetRoom(t, "isr9096")
+	socket := r.Target("sw1/line3/7")
+	socket.Port.Count(mad.SymbolErrors, 50)
+	r.Target("h55/1").Port.Count(mad.SymbolErrors, 50)
+	r.pass(10 * time.Minute)
+	r.Must(r.Unplug("h55/1"))
+	r.pass(time.Hour)
+	same(t, "errors listed while the link is down", len(r.manager("sw1").PortErrors()), 0)
+	r.Must(r.Plug("h55/1", ""))
+	r.pass(10 * time.Minute)
+	r.wantLogged(2, "(threshold 10)", event.Threshold)
+
+	r.Must(r.Unplug("h55/1"))
+	r.pass(10 * time.Second)
+	r.manager("sw1").ClearCounters()
+	r.Settle()
+	same(t, "the register of a port without a link, once cleared", socket.Chip.Counter(socket.Port, mad.SymbolErrors), 0)
+	same(t, "errors listed once cleared", len(r.manager("sw1").PortErrors()), 0)
 }
 
 func TestSettingsSurviveJSONAndAreValidated(t *testing.T) {

@@ -14,8 +14,12 @@ import (
 const mostEventsOfAKind = 16
 
 func (m *Manager) report(severity event.Severity, kind event.Kind, format string, args ...any) {
+	m.reportFrom("", severity, kind, fmt.Sprintf(format, args...))
+}
+
+func (m *Manager) reportFrom(source string, severity event.Severity, kind event.Kind, text string) {
 	if severity != event.Info || m.config.Verbosity != Quiet {
-		m.site.Report(severity, kind, fmt.Sprintf(format, args...))
+		m.site.Report(severity, kind, source, text)
 	}
 }
 
@@ -35,21 +39,25 @@ func (r *ration) close(m *Manager, severity event.Severity, kind event.Kind, wha
 	r.asked = 0
 }
 
+// locate returns the site's name for a switch chip's port, or for the chip itself at 0, or "".
+func (m *Manager) locate(node *subnet.Node, port uint8) string {
+	if node.Switch == nil {
+		return ""
+	}
+	return m.site.Locate(node.GUID(), port)
+}
+
 func (m *Manager) name(node *subnet.Node) string {
-	if node.Switch != nil {
-		if place := m.site.Locate(node.GUID(), 0); place != "" {
-			return place
-		}
+	if place := m.locate(node, 0); place != "" {
+		return place
 	}
 	return fmt.Sprintf("%v %q", node.GUID(), node.Description)
 }
 
 // portName says where a port is.
 func (m *Manager) portName(port *subnet.Port) string {
-	if node := port.Node; node.Switch != nil {
-		if place := m.site.Locate(node.GUID(), port.Number); place != "" {
-			return place
-		}
+	if place := m.locate(port.Node, port.Number); place != "" {
+		return place
 	}
 	return m.name(port.Node) + " port " + strconv.Itoa(int(port.Number))
 }
