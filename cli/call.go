@@ -32,7 +32,7 @@ type call struct {
 
 // flag reports whether a keyword, such as that of a [flag], was given.
 func (c *call) flag(keyword string) bool {
-	return slices.ContainsFunc(c.values, func(v value) bool { return v.param == nil && v.word == keyword })
+	return slices.ContainsFunc(c.values, func(v value) bool { return v.argument == nil && v.word == keyword })
 }
 
 // record notes in the event log who gave the command. Commands that act call it
@@ -42,16 +42,25 @@ func (c *call) record() {
 		return
 	}
 	c.recorded = true
-	words := make([]string, len(c.values))
-	for index, v := range c.values {
-		switch words[index] = v.word; {
-		case v.param != nil && v.param.about().secret:
-			words[index] = "(hidden)"
-		case v.word == "" || strings.Contains(v.word, " "):
-			words[index] = strconv.Quote(v.word)
+	var words []string
+	previous := ""
+	for _, v := range c.values {
+		name := ""
+		if v.argument != nil {
+			name = v.argument.about().name
 		}
+		switch secret := name != "" && v.argument.about().secret; {
+		case secret && name == previous: // one mark stands for all the words of a repeated parameter
+		case secret:
+			words = append(words, "(hidden)")
+		case v.word == "" || strings.Contains(v.word, " "):
+			words = append(words, strconv.Quote(v.word))
+		default:
+			words = append(words, v.word)
+		}
+		previous = name
 	}
-	c.session.log(event.Info, event.Config, c.session.user+": "+strings.Join(words, " "))
+	c.session.sw.log(event.Info, event.Config, c.session.user+": "+strings.Join(words, " "))
 }
 
 // recordUnless records a command whose action was not refused.

@@ -17,6 +17,7 @@ func groups() []func() []command {
 		modeCommands,
 		versionCommands,
 		hardwareCommands,
+		restartCommands,
 		environmentCommands,
 		eventLogCommands,
 		portCommands,
@@ -33,6 +34,7 @@ func groups() []func() []command {
 		snmpCommands,
 		syslogCommands,
 		fileCommands,
+		runningConfigCommands,
 		updateCommands,
 	}
 }

@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/isrsim/isrsim/chassis"
@@ -53,22 +54,22 @@ func madstatCommands() []command {
 		portInfo,
 		smp("N", "Read a node's NodeInfo", mad.AttrNodeInfo, showNodeInfo),
 		smp("D", "Read a node's description", mad.AttrNodeDescription, func(out dotted, data []byte) {
-			out.field("description", mad.NodeDescription(data))
+			out.named("description", mad.NodeDescription(data))
 		}),
 		smp("S", "Read a switch chip's SwitchInfo", mad.AttrSwitchInfo, showSwitchInfo),
 		smp("M", "Read a subnet manager's SMInfo", mad.AttrSMInfo, func(out dotted, data []byte) {
 			info := mad.SMInfo(data)
-			out.field("guid", info.GUID())
-			out.field("activitycount", info.ActivityCount())
-			out.field("priority", info.Priority())
-			out.field("smstate", info.State())
+			out.named("guid", info.GUID())
+			out.text("activitycount", decimal(info.ActivityCount()))
+			out.text("priority", decimal(info.Priority()))
+			out.named("smstate", info.State())
 		}),
 		{
 			mode: utilitiesMode, syntax: "madstat C <lid> <port>", params: params{lidParam, chipPortParam}, help: "Read a port's counters",
 			run: utility(func(c *call, _ *chassis.Chassis, prober *probe.Prober) error {
 				counters, err := prober.Counters(lidParam.of(c), chipPortParam.of(c), false)
 				for counter := mad.Counter(0); err == nil && counter < mad.CounterCount; counter++ {
-					dotted{c}.field(strings.ToLower(counter.String()), counters.Value(counter))
+					dotted{c}.text(strings.ToLower(counter.String()), decimal(counters.Value(counter)))
 				}
 				return madFailure(c, err)
 			}),
@@ -82,6 +83,8 @@ func madFailure(c *call, err error) error {
 		return nil
 	case errors.Is(err, probe.StatusError(mad.StatusInvalidField)) && chipPortParam.given(c):
 		return fmt.Errorf("LID %d has no port %d (%w)", lidParam.of(c), chipPortParam.of(c), err)
+	case errors.Is(err, probe.StatusError(mad.StatusUnsupportedAttribute)):
+		return fmt.Errorf("the node at LID %d has no such attribute (%w); madstat N tells what kind it is", lidParam.of(c), err)
 	default:
 		return fmt.Errorf("the request to LID %d failed: %w", lidParam.of(c), err)
 	}
@@ -90,60 +93,64 @@ func madFailure(c *call, err error) error {
 // dotted prints fields as name:......value.
 type dotted struct{ *call }
 
-func (d dotted) field(name string, value any) {
-	d.linef("%s:%s%v", name, strings.Repeat(".", dottedWidth-len(name)), value)
+func (d dotted) text(name, value string) {
+	d.linef("%s:%s%s", name, strings.Repeat(".", dottedWidth-len(name)), value)
 }
+
+func (d dotted) named(name string, value fmt.Stringer) { d.text(name, value.String()) }
+
+func decimal[T integer](n T) string { return strconv.FormatUint(uint64(n), 10) }
 
 // Of these names only physstate is known.
 func showPortInfo(out dotted, data []byte) {
 	info := mad.PortInfo(data)
-	out.field("lid", info.LID())
-	out.field("lmc", info.LMC())
-	out.field("smlid", info.SMLID())
-	out.field("gidprefix", fmt.Sprintf("0x%016x", info.SubnetPrefix()))
-	out.field("capmask", fmt.Sprintf("0x%08x", uint32(info.Capabilities())))
-	out.field("localport", info.LocalPort())
-	out.field("state", info.State())
-	out.field("physstate", info.PhysState())
-	out.field("linkdowndefault", info.LinkDownDefault())
-	out.field("linkwidthsupported", info.WidthSupported())
-	out.field("linkwidthenabled", info.WidthEnabled())
-	out.field("linkwidthactive", info.WidthActive())
-	out.field("linkspeedsupported", info.SpeedSupported())
-	out.field("linkspeedenabled", info.SpeedEnabled())
-	out.field("linkspeedactive", info.Speed())
-	out.field("neighbormtu", info.NeighborMTU().Bytes())
-	out.field("mtucap", info.MTUCap().Bytes())
-	out.field("vlcap", info.VLCap())
-	out.field("operationalvls", info.OperationalVLs())
-	out.field("hoqlife", info.HOQLife())
-	out.field("mkeyviolations", info.MKeyViolations())
-	out.field("pkeyviolations", info.PKeyViolations())
-	out.field("qkeyviolations", info.QKeyViolations())
-	out.field("subnettimeout", info.SubnetTimeout())
+	out.text("lid", decimal(info.LID()))
+	out.text("lmc", decimal(info.LMC()))
+	out.text("smlid", decimal(info.SMLID()))
+	out.text("gidprefix", fmt.Sprintf("0x%016x", info.SubnetPrefix()))
+	out.text("capmask", fmt.Sprintf("0x%08x", uint32(info.Capabilities())))
+	out.text("localport", decimal(info.LocalPort()))
+	out.named("state", info.State())
+	out.named("physstate", info.PhysState())
+	out.named("linkdowndefault", info.LinkDownDefault())
+	out.named("linkwidthsupported", info.WidthSupported())
+	out.named("linkwidthenabled", info.WidthEnabled())
+	out.named("linkwidthactive", info.WidthActive())
+	out.named("linkspeedsupported", info.SpeedSupported())
+	out.named("linkspeedenabled", info.SpeedEnabled())
+	out.named("linkspeedactive", info.Speed())
+	out.text("neighbormtu", decimal(info.NeighborMTU().Bytes()))
+	out.text("mtucap", decimal(info.MTUCap().Bytes()))
+	out.text("vlcap", decimal(info.VLCap()))
+	out.text("operationalvls", decimal(info.OperationalVLs()))
+	out.text("hoqlife", decimal(info.HOQLife()))
+	out.text("mkeyviolations", decimal(info.MKeyViolations()))
+	out.text("pkeyviolations", decimal(info.PKeyViolations()))
+	out.text("qkeyviolations", decimal(info.QKeyViolations()))
+	out.text("subnettimeout", decimal(info.SubnetTimeout()))
 }
 
 func showNodeInfo(out dotted, data []byte) {
 	info := mad.NodeInfo(data)
-	out.field("nodetype", info.NodeType())
-	out.field("numports", info.NumPorts())
-	out.field("systemguid", info.SystemImageGUID())
-	out.field("nodeguid", info.NodeGUID())
-	out.field("portguid", info.PortGUID())
-	out.field("partitioncap", info.PartitionCap())
-	out.field("vendorid", fmt.Sprintf("0x%06x", info.VendorID()))
-	out.field("deviceid", fmt.Sprintf("0x%04x", info.DeviceID()))
-	out.field("revision", fmt.Sprintf("0x%08x", info.Revision()))
-	out.field("localport", info.LocalPort())
+	out.named("nodetype", info.NodeType())
+	out.text("numports", decimal(info.NumPorts()))
+	out.named("systemguid", info.SystemImageGUID())
+	out.named("nodeguid", info.NodeGUID())
+	out.named("portguid", info.PortGUID())
+	out.text("partitioncap", decimal(info.PartitionCap()))
+	out.text("vendorid", fmt.Sprintf("0x%06x", info.VendorID()))
+	out.text("deviceid", fmt.Sprintf("0x%04x", info.DeviceID()))
+	out.text("revision", fmt.Sprintf("0x%08x", info.Revision()))
+	out.text("localport", decimal(info.LocalPort()))
 }
 
 func showSwitchInfo(out dotted, data []byte) {
 	info := mad.SwitchInfo(data)
-	out.field("linearfdbcap", info.LinearCap())
-	out.field("linearfdbtop", info.LinearTop())
-	out.field("multicastfdbcap", info.MulticastCap())
-	out.field("lifetime", info.LifeTime())
-	out.field("portstatechange", info.PortStateChange())
-	out.field("partitionenforcementcap", info.PartitionEnforcementCap())
-	out.field("enhancedport0", info.EnhancedPort0())
+	out.text("linearfdbcap", decimal(info.LinearCap()))
+	out.text("linearfdbtop", decimal(info.LinearTop()))
+	out.text("multicastfdbcap", decimal(info.MulticastCap()))
+	out.text("lifetime", decimal(info.LifeTime()))
+	out.text("portstatechange", strconv.FormatBool(info.PortStateChange()))
+	out.text("partitionenforcementcap", decimal(info.PartitionEnforcementCap()))
+	out.text("enhancedport0", strconv.FormatBool(info.EnhancedPort0()))
 }

@@ -27,7 +27,16 @@ type param[T any] struct {
 // parameter is a param of any type.
 type parameter interface {
 	about() paramInfo
-	read(sw *chassis.Chassis, word string) (any, error)
+	read(sw *chassis.Chassis, word string) (argument, error)
+}
+
+// argument is a parsed of any type.
+type argument interface{ about() paramInfo }
+
+// parsed is what a param has made of a word.
+type parsed[T any] struct {
+	*param[T]
+	value T
 }
 
 type params []parameter
@@ -42,14 +51,17 @@ func (p paramInfo) placeholder() string { return strings.ToUpper(p.name) }
 
 func (p *param[T]) about() paramInfo { return paramInfo{p.name, p.help, p.choices, p.secret} }
 
-func (p *param[T]) read(sw *chassis.Chassis, word string) (any, error) { return p.parse(sw, word) }
+func (p *param[T]) read(sw *chassis.Chassis, word string) (argument, error) {
+	value, err := p.parse(sw, word)
+	return parsed[T]{p, value}, err
+}
 
 // all returns every value that was given for the parameter.
 func (p *param[T]) all(c *call) []T {
 	var all []T
 	for _, v := range c.values {
-		if typed, ok := v.parsed.(T); ok && v.param == parameter(p) {
-			all = append(all, typed)
+		if given, ok := v.argument.(parsed[T]); ok && given.param == p {
+			all = append(all, given.value)
 		}
 	}
 	return all
@@ -144,4 +156,11 @@ func beginningWith(prefix string, candidates []string) []string {
 	}
 	slices.Sort(matches)
 	return slices.Compact(matches)
+}
+
+// secretPhrase is a phrase that stays out of the event log.
+func secretPhrase(name, help string) *param[string] {
+	p := phrase(name, help, 64)
+	p.secret = true
+	return p
 }

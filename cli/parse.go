@@ -145,8 +145,8 @@ func (g grammar) advance(steps []step, t token) ([]cursor, error) {
 			if s.param == nil {
 				continue
 			}
-			if parsed, err := s.param.read(g.sw, t.word); err == nil {
-				next = append(next, s.take(value{s.param, t.word, parsed}))
+			if given, err := s.param.read(g.sw, t.word); err == nil {
+				next = append(next, s.take(value{t.word, given}))
 			} else if refusal == nil {
 				refusal = wrong(t, "wrong %s: %v", s.param.about().placeholder(), err)
 			}

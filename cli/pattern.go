@@ -74,9 +74,9 @@ type cursor struct {
 
 // value is a word that was taken as a keyword, or for a parameter.
 type value struct {
-	param  parameter
-	word   string
-	parsed any
+	word string
+	// argument is nil for a keyword.
+	argument argument
 }
 
 // step is one way in which a cursor can go on: by a keyword or by a parameter.

@@ -63,6 +63,7 @@ func TestExportFactoryDefaultImport(t *testing.T) {
 	if all := before + o.run("event-log show"); strings.Contains(all, "secret-one") || strings.Contains(all, "$2") {
 		t.Errorf("a secret shows in:\n%s", all)
 	}
+	o.shows("exported settings", "file show")
 	o.refused("not confirmed", "factory-default", "n")
 	o.run("factory-default", "y")
 	o.settle()

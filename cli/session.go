@@ -76,11 +76,7 @@ func (s *Session) end(reason string) {
 		// Not from within the signal that brought the news, which its deferred calls might raise again.
 		s.sw.chassis.Clock().After(sim.Work, 0, task.Stop)
 	}
-	s.log(event.Info, event.Login, fmt.Sprintf("%s logged out from %s: %s", s.user, s.origin, reason))
-}
-
-func (s *Session) log(severity event.Severity, kind event.Kind, message string) {
-	s.sw.log(severity, kind, message)
+	s.sw.log(event.Info, event.Login, fmt.Sprintf("%s logged out from %s: %s", s.user, s.origin, reason))
 }
 
 func (s *Session) grammar() grammar { return grammar{s.sw.chassis, s.mode, s.level} }

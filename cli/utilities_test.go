@@ -53,6 +53,7 @@ func TestMadstatHasTheKnownForm(t *testing.T) {
 	if out, err := o.try(chassis.EnableAccount, "utilities", fmt.Sprintf("madstat P %d 25", lid)); err == nil || strings.Contains(out, "..") {
 		t.Errorf("for a port that does not exist it printed:\n%s", out)
 	}
+	o.refused("has no such attribute", "utilities", fmt.Sprint("madstat S ", o.lidAt("h1/1")))
 	for letter, want := range map[string]string{"N %d": "24", "D %d": "ISR9024D-M Voltaire", "S %d": "true", "M %d": "smstate", "C %d 1": "symbolerrors"} {
 		o.shows(want, "utilities", "madstat "+fmt.Sprintf(letter, lid))
 	}

@@ -2,56 +2,13 @@ package cli
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"net/netip"
-	"slices"
 	"strings"
 
 	"github.com/isrsim/isrsim/chassis"
-	"github.com/isrsim/isrsim/internal/event"
 )
 
-var (
-	snmpMode   = &mode{label: "config-snmp", parent: configMode}
-	syslogMode = &mode{label: "config-syslog", parent: configMode}
-)
-
-func receiverParam(usualPort uint16) *param[netip.AddrPort] {
-	help := fmt.Sprintf("A real IPv4 address, with :PORT unless that is %d", usualPort)
-	return &param[netip.AddrPort]{name: "receiver", help: help, parse: func(_ *chassis.Chassis, word string) (netip.AddrPort, error) {
-		if !strings.Contains(word, ":") {
-			word = fmt.Sprint(word, ":", usualPort)
-		}
-		address, err := netip.ParseAddrPort(word)
-		if err != nil {
-			return address, errors.New("expected an address such as 127.0.0.1 or 127.0.0.1:1162")
-		}
-		return address, nil
-	}}
-}
-
-// deleting returns the do of a command that takes one item out of a list in the settings.
-func deleting[T any](what string, list func(*chassis.Config) *[]T, chosen func(*call, T) bool) func(*call, *chassis.Chassis) error {
-	return func(c *call, _ *chassis.Chassis) error {
-		return c.configure(func(config *chassis.Config) error {
-			items := list(config)
-			at := slices.IndexFunc(*items, func(item T) bool { return chosen(c, item) })
-			if at < 0 {
-				return fmt.Errorf("there is no such %s; this mode's show command lists them", what)
-			}
-			*items = slices.Delete(*items, at, at+1)
-			return nil
-		})
-	}
-}
-
-func routeState(sw *chassis.Chassis, to netip.AddrPort) string {
-	if err := sw.CheckRoute(to.Addr()); err != nil {
-		return err.Error()
-	}
-	return "in reach"
-}
+var snmpMode = &mode{label: "config-snmp", parent: configMode}
 
 func snmpCommands() []command {
 	enabled := toggle("mode", "Whether the agent answers and sends traps", "enable", "disable")
@@ -122,37 +79,4 @@ func showSNMP(c *call, sw *chassis.Chassis) error {
 	}
 	receivers.orElse("No trap receivers.")
 	return nil
-}
-
-func syslogCommands() []command {
-	receiver, severity := receiverParam(514), choice("severity", "The least that is sent", event.Info, event.Warning, event.Critical)
-	facility := choice("facility", "The messages' facility", "local0", "local1", "local2", "local3", "local4", "local5", "local6", "local7")
-	return []command{
-		{mode: configMode, syntax: "syslog", help: "Configure remote syslog", enters: syslogMode},
-		{mode: syslogMode, syntax: "syslog show", help: "Show the syslog receivers", do: func(c *call, sw *chassis.Chassis) error {
-			config := sw.Config()
-			c.table().field("facility", config.Syslog.Facility)
-			receivers := c.table("Receiver", "Severity", "Route")
-			for _, r := range config.Syslog.Receivers {
-				receivers.row(r.Address, r.Severity, routeState(sw, r.Address))
-			}
-			receivers.orElse("No syslog receivers.")
-			return nil
-		}},
-		{
-			mode: syslogMode, syntax: "server add <receiver> [<severity>]", params: params{receiver, severity}, help: "Send the event log to a receiver",
-			do: setting(func(c *call, config *chassis.Config) {
-				config.Syslog.Receivers = append(config.Syslog.Receivers, chassis.SyslogReceiver{Address: receiver.of(c), Severity: severity.or(c, event.Info)})
-			}),
-		},
-		{
-			mode: syslogMode, syntax: "server delete <receiver>", params: params{receiver}, help: "Stop sending to a receiver",
-			do: deleting("receiver", func(config *chassis.Config) *[]chassis.SyslogReceiver { return &config.Syslog.Receivers },
-				func(c *call, r chassis.SyslogReceiver) bool { return r.Address == receiver.of(c) }),
-		},
-		{
-			mode: syslogMode, syntax: "facility set <facility>", params: params{facility}, help: "Set the messages' facility",
-			do: setting(func(c *call, config *chassis.Config) { config.Syslog.Facility = facility.of(c) }),
-		},
-	}
 }

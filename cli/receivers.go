@@ -1,0 +1,47 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"net/netip"
+	"slices"
+	"strings"
+
+	"github.com/isrsim/isrsim/chassis"
+)
+
+func receiverParam(usualPort uint16) *param[netip.AddrPort] {
+	help := fmt.Sprintf("A real IPv4 address, with :PORT unless that is %d", usualPort)
+	return &param[netip.AddrPort]{name: "receiver", help: help, parse: func(_ *chassis.Chassis, word string) (netip.AddrPort, error) {
+		if !strings.Contains(word, ":") {
+			word = fmt.Sprint(word, ":", usualPort)
+		}
+		address, err := netip.ParseAddrPort(word)
+		if err != nil {
+			return address, errors.New("expected an address such as 127.0.0.1 or 127.0.0.1:1162")
+		}
+		return address, nil
+	}}
+}
+
+// deleting returns the do of a command that takes one item out of a list in the settings.
+func deleting[T any](what string, list func(*chassis.Config) *[]T, chosen func(*call, T) bool) func(*call, *chassis.Chassis) error {
+	return func(c *call, _ *chassis.Chassis) error {
+		return c.configure(func(config *chassis.Config) error {
+			items := list(config)
+			at := slices.IndexFunc(*items, func(item T) bool { return chosen(c, item) })
+			if at < 0 {
+				return fmt.Errorf("there is no such %s; this mode's show command lists them", what)
+			}
+			*items = slices.Delete(*items, at, at+1)
+			return nil
+		})
+	}
+}
+
+func routeState(sw *chassis.Chassis, to netip.AddrPort) string {
+	if err := sw.CheckRoute(to.Addr()); err != nil {
+		return err.Error()
+	}
+	return "in reach"
+}
