@@ -1,18 +1,18 @@
 // Package isrsimtest starts an emulated InfiniBand lab in one call from a Go test.
 //
 //	lab := isrsimtest.Start(t, "isr9096")
-//	lab.Do("fault", "add", "dead-lanes", "h7/1")
-//	lab.Do("wait")
-//	output, err := lab.Command("h1", "iblinkinfo").Output()
+//	lab.Do(t, "fault", "add", "dead-lanes", "h7/1")
+//	lab.Do(t, "wait")
+//	output, err := lab.Command(t, "h1", "iblinkinfo").Output()
 //
 // The lab runs inside the test's process, in a folder of its own, and ends with
-// the test. No isrsim program has to be installed.
+// the test. No isrsim program has to be installed, and labs can run in parallel.
 package isrsimtest
 
 import (
 	"context"
 	"encoding/json"
-	"errors"
+	"fmt"
 	"os/exec"
 	"strings"
 	"testing"
@@ -22,77 +22,81 @@ import (
 	"github.com/isrsim/isrsim/internal/umad/launch"
 )
 
-// Lab is a running lab. Methods that return no error fail the test instead.
-type Lab struct {
-	t   testing.TB
-	dir labdir.Dir
-}
+// Lab is a running lab. Subtests may share it: a method that can fail takes the
+// test that is to fail. It is safe for concurrent use.
+type Lab struct{ dir labdir.Dir }
 
 // Start starts a lab and returns when it has settled. It takes the arguments of
-// `isrsim up`: a preset, lab file or fabric dump, and flags. Unless they choose
-// another clock, time passes only by the commands wait and advance.
+// `isrsim up`: a preset, lab file or fabric dump, and flags other than --detach
+// and --dir. Unless they choose another clock, time passes only by commands such
+// as wait and advance.
 func Start(t testing.TB, args ...string) *Lab {
 	t.Helper()
 	dir := labdir.Dir(t.TempDir())
+	// Not the test's context, which ends before the cleanups that may still use the lab.
 	running, err := console.StartLab(context.Background(), dir, t.Output(), args)
 	if err != nil {
 		t.Fatalf("isrsimtest: %v", err)
 	}
 	t.Cleanup(running.Close)
-	return &Lab{t, dir}
+	return &Lab{dir}
 }
 
 // Dir returns the lab's folder, by which the isrsim program can reach it too.
 func (l *Lab) Dir() string { return string(l.dir) }
 
-// Try runs an isrsim command, such as Try("pull", "sw1/line3"), and returns its output.
-func (l *Lab) Try(args ...string) (string, error) {
-	output := console.Capture(context.Background(), l.dir, args)
-	if output.Status != 0 {
-		return output.Stdout, errors.New(strings.Join(args, " ") + " failed: " + strings.TrimSpace(output.Stderr))
-	}
-	return output.Stdout, nil
-}
-
-// Do is Try for a command that has to succeed.
-func (l *Lab) Do(args ...string) string {
-	l.t.Helper()
-	output, err := l.Try(args...)
+// Do runs an isrsim command that has to succeed, and returns its standard output:
+//
+//	lab.Do(t, "pull", "sw1/line3")
+//	lab.Do(t, "cli", "sw1", "port show line3")
+//	lab.Do(t, "leds", "sw1", "--json")
+func (l *Lab) Do(t testing.TB, args ...string) string {
+	t.Helper()
+	output, err := l.Try(context.Background(), args...)
 	if err != nil {
-		l.t.Fatalf("isrsimtest: %v", err)
+		t.Fatalf("isrsimtest: %v", err)
 	}
 	return output
 }
 
-// CLI runs lines in a switch's privileged mode, and returns their output.
-func (l *Lab) CLI(chassis string, lines ...string) string {
-	l.t.Helper()
-	return l.Do(append([]string{"cli", "--", chassis}, lines...)...)
+// Try is Do for a command that may fail, or that ctx has to end. The error
+// holds the exit status and the standard error.
+func (l *Lab) Try(ctx context.Context, args ...string) (string, error) {
+	output := console.Capture(ctx, l.dir, args)
+	if output.Status != 0 {
+		return output.Stdout, fmt.Errorf("%s: exit status %d: %s", strings.Join(args, " "), output.Status, strings.TrimSpace(output.Stderr))
+	}
+	return output.Stdout, nil
 }
 
-// Command prepares a libibumad program to run as if on a host. It is killed when the test ends.
-func (l *Lab) Command(host, program string, args ...string) *exec.Cmd {
-	l.t.Helper()
+// Command prepares a libibumad program to run as if on a host, or on the first
+// for "". It is killed when t ends. Append to its Env; do not replace it. This
+// needs Linux, and a C compiler the first time.
+func (l *Lab) Command(t testing.TB, host, program string, args ...string) *exec.Cmd {
+	t.Helper()
 	path, environment, err := launch.Prepare(l.dir, host, program)
 	if err != nil {
-		l.t.Fatalf("isrsimtest: %v", err)
+		t.Fatalf("isrsimtest: %v", err)
 	}
-	command := exec.CommandContext(l.t.Context(), path, args...)
+	command := exec.CommandContext(t.Context(), path, args...)
 	command.Env = environment
 	return command
 }
 
-// Status is the state of a lab.
+// Status is the state of a lab. It may gain fields; `status --json` has more.
 type Status struct {
-	Settled     bool `json:"settled"`
-	Hosts       int  `json:"hosts"`
-	ActiveHosts int  `json:"active_hosts"`
-	// Web is the address of the panel and the control API, with the token.
+	// Settled says that no boot, link training or sweep is under way.
+	Settled bool `json:"settled"`
+	Hosts   int  `json:"hosts"`
+	// ActiveHosts counts the hosts with a port in the Active state.
+	ActiveHosts int `json:"active_hosts"`
+	// Web is the URL of the panel and the control API, with the token as its query.
 	Web     string    `json:"web"`
 	Chassis []Chassis `json:"chassis"`
 }
 
-// Chassis says where a switch listens. A service that it does not have is "".
+// Chassis says where a switch listens: at a host:port, and for Serial on the
+// path of a pty. A service that it does not have is "". It may gain fields.
 type Chassis struct {
 	Name   string `json:"name"`
 	Model  string `json:"model"`
@@ -103,10 +107,11 @@ type Chassis struct {
 }
 
 // Status describes the lab.
-func (l *Lab) Status() (status Status) {
-	l.t.Helper()
-	if err := json.Unmarshal([]byte(l.Do("status", "--json")), &status); err != nil {
-		l.t.Fatalf("isrsimtest: %v", err)
+func (l *Lab) Status(t testing.TB) Status {
+	t.Helper()
+	var status Status
+	if err := json.Unmarshal([]byte(l.Do(t, "status", "--json")), &status); err != nil {
+		t.Fatalf("isrsimtest: %v", err)
 	}
 	return status
 }

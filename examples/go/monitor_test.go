@@ -17,24 +17,24 @@ func TestAToolNoticesAHungHost(t *testing.T) {
 	}
 	lab := isrsimtest.Start(t, "isr9024d-m", "--seed", "7")
 	answering := func() int {
-		output, _ := lab.Command("h1", tool).Output() // it exits non-zero when a node is silent
+		output, _ := lab.Command(t, "h1", tool).Output() // it exits non-zero when a node is silent
 		return strings.Count(string(output), "Ca\t")
 	}
 
-	lab.Do("fault", "add", "hung-agent", "h5")
-	if got := answering(); got != 23 || lab.Status().ActiveHosts != 24 {
+	lab.Do(t, "fault", "add", "hung-agent", "h5")
+	if got := answering(); got != 23 || lab.Status(t).ActiveHosts != 24 {
 		t.Errorf("%d hosts answer; want 23, with all links still Active", got)
 	}
 
-	lab.Do("power", "cycle", "h5")
-	lab.Do("wait")
+	lab.Do(t, "power", "cycle", "h5")
+	lab.Do(t, "wait")
 	if got := answering(); got != 24 {
 		t.Errorf("%d hosts answer after the restart, want 24", got)
 	}
-	if version := lab.CLI("sw1", "version show"); !strings.Contains(version, "ISR 9024") {
+	if version := lab.Do(t, "cli", "sw1", "version show"); !strings.Contains(version, "ISR 9024") {
 		t.Errorf("the CLI says %q", version)
 	}
-	if _, err := lab.Try("pull", "sw1/line3"); err == nil {
+	if _, err := lab.Try(t.Context(), "pull", "sw1/line3"); err == nil {
 		t.Error("a 1U switch has no line board to pull")
 	}
 }

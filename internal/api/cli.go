@@ -103,7 +103,7 @@ func (i impatient) Write(p []byte) (int, error) {
 // Console attaches to a switch's console, until it is closed or ctx ends.
 func (c Client) Console(ctx context.Context, chassisName string) (io.ReadWriteCloser, error) {
 	path := consoleSocket + "?chassis=" + url.QueryEscape(chassisName)
-	socket, _, err := websocket.Dial(ctx, BaseURL+path, &websocket.DialOptions{HTTPClient: c.HTTP}) //nolint:bodyclose // Dial closes it
+	socket, _, err := websocket.Dial(ctx, baseURL+path, &websocket.DialOptions{HTTPClient: c.HTTP}) //nolint:bodyclose // Dial closes it
 	if err == nil {
 		return websocket.NetConn(ctx, socket, websocket.MessageBinary), nil
 	}

@@ -22,8 +22,8 @@ import (
 // SocketName is the control socket's name in the lab's folder.
 const SocketName = "control.sock"
 
-// BaseURL stands before every path that is requested through the socket.
-const BaseURL = "http://localhost"
+// baseURL stands before every path that is requested through the socket.
+const baseURL = "http://localhost"
 
 // Client calls the lab that runs in a folder.
 type Client struct {
@@ -77,7 +77,7 @@ func query(in reflect.Value) url.Values {
 
 // Open makes a request, and returns the body of a successful answer.
 func (c Client) Open(ctx context.Context, method, path string, body []byte) (io.ReadCloser, error) {
-	request, err := http.NewRequestWithContext(ctx, method, BaseURL+path, bytes.NewReader(body))
+	request, err := http.NewRequestWithContext(ctx, method, baseURL+path, bytes.NewReader(body))
 	if err != nil {
 		return nil, err
 	}

@@ -11,8 +11,8 @@ import (
 
 const (
 	day = 24 * time.Hour
-	// LongestDuration limits any one span of virtual time.
-	LongestDuration = 366 * day
+	// longestDuration limits any one span of virtual time.
+	longestDuration = 366 * day
 )
 
 // Duration is a span of time that travels as text, such as "1h30m" or "2d".
@@ -31,11 +31,11 @@ func (d *Duration) UnmarshalText(text []byte) error {
 	}
 	count, daysErr := strconv.ParseUint(days, 10, 16)
 	span, restErr := time.ParseDuration(rest)
-	if total := time.Duration(count)*day + span; daysErr == nil && restErr == nil && span >= 0 && total >= 0 && total <= LongestDuration {
+	if total := time.Duration(count)*day + span; daysErr == nil && restErr == nil && span >= 0 && total >= 0 && total <= longestDuration {
 		*d = Duration(total)
 		return nil
 	}
-	return fmt.Errorf("%.40q is not a duration from 0s to %dd; write it like 500ms, 5m, 1h30m or 2d", text, LongestDuration/day)
+	return fmt.Errorf("%.40q is not a duration from 0s to %dd; write it like 500ms, 5m, 1h30m or 2d", text, longestDuration/day)
 }
 
 // Set and Type let a Duration be a command's flag.

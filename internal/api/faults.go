@@ -35,8 +35,7 @@ var Faults = view("/v1/faults", "List the faults", inWorld(func(s *Server, _ Non
 	return s.Lab.Faults(), nil
 }))
 
-// FaultKinds lists what can go wrong. Each kind's own settings come before those that time it.
-var FaultKinds = view("/v1/faults/kinds", "List the kinds of fault", func(context.Context, *Server, None) ([]lab.FaultKind, error) {
+var _ = view("/v1/faults/kinds", "List the kinds of fault", func(context.Context, *Server, None) ([]lab.FaultKind, error) {
 	return lab.FaultKinds(), nil
 })
 

@@ -15,6 +15,8 @@ import (
 // AssetsPath is the one place that needs no token: the panel's scripts and styles, which hold nothing of the lab.
 const AssetsPath = "/assets/"
 
+const tokenParameter = "token"
+
 // Guard protects a handler that is served on TCP, where other users and other
 // sites' pages can reach it. The token comes as a bearer token or as ?token=.
 func Guard(token string, next http.Handler) http.Handler {
@@ -22,7 +24,7 @@ func Guard(token string, next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		offered, inHeader := strings.CutPrefix(r.Header.Get("Authorization"), "Bearer ")
 		if !inHeader {
-			offered = r.URL.Query().Get("token")
+			offered = r.URL.Query().Get(tokenParameter)
 		}
 		switch origin := r.Header.Get("Origin"); {
 		case !ownHost(r.Host, machine):

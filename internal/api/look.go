@@ -1,64 +1,84 @@
 package api
 
 import (
+	"cmp"
+	"errors"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/isrsim/isrsim/boards"
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/internal/lab"
+	"github.com/isrsim/isrsim/internal/suggest"
+	"github.com/isrsim/isrsim/internal/text"
 	"github.com/isrsim/isrsim/sensors"
 )
 
 // LookRequest names what to look at.
 type LookRequest struct {
-	Target string `query:"target" maxLength:"256" doc:"A chassis, part, port or host; the first chassis if left out"`
+	Target string `query:"target" maxLength:"256" doc:"A chassis, part, port or host, or a single LED or sensor; the first chassis if left out"`
 }
 
-func (s *Server) lookAt(name string) (lab.Target, error) {
+// lookAt returns those of a chassis's or host's LEDs or readings that a name covers.
+func lookAt[T any](s *Server, name, what string, list func(lab.Target) map[string]T) (map[string]T, error) {
 	if name == "" && len(s.Lab.AllChassis()) > 0 {
 		name = s.Lab.AllChassis()[0].Name()
 	}
-	return s.Lab.Resolve(name, lab.ChassisItem, chassis.PartItem, chassis.SocketItem, lab.HostItem)
+	_, wrongName := s.Lab.Resolve(name, lab.ChassisItem, chassis.PartItem, chassis.SocketItem, lab.HostItem)
+	first, _, _ := strings.Cut(name, "/")
+	owner, err := s.Lab.Resolve(first, lab.ChassisItem, lab.HostItem)
+	if err != nil {
+		return nil, cmp.Or(wrongName, err)
+	}
+	all, named := list(owner), map[string]T{}
+	for own, value := range all {
+		if text.Within(own, name) {
+			named[own] = value
+		}
+	}
+	if len(named) > 0 || wrongName == nil {
+		return named, nil
+	}
+	if _, unknown := errors.AsType[*suggest.UnknownError](wrongName); unknown && strings.Count(name, "/") > 1 {
+		wrongName = suggest.Unknown(what, name, slices.Values(slices.Sorted(maps.Keys(all))))
+	}
+	return nil, wrongName
 }
 
 // LEDs returns indicators by their full names.
 var LEDs = view("/v1/leds", "Look at the LEDs", inWorld(func(s *Server, in LookRequest) (map[string]boards.LED, error) {
-	target, err := s.lookAt(in.Target)
-	if err != nil {
-		return nil, err
-	}
-	var leds []boards.LED
-	if target.Host != nil {
-		leds = target.Host.LEDs()
-	} else {
-		leds = target.Chassis.LEDs()
-	}
-	named := map[string]boards.LED{}
-	for _, led := range leds {
-		if strings.HasPrefix(led.Name, target.Name+"/") {
+	return lookAt(s, in.Target, "port or LED", func(owner lab.Target) map[string]boards.LED {
+		var leds []boards.LED
+		if owner.Host != nil {
+			leds = owner.Host.LEDs()
+		} else {
+			leds = owner.Chassis.LEDs()
+		}
+		named := map[string]boards.LED{}
+		for _, led := range leds {
 			named[led.Name] = led
 		}
-	}
-	return named, nil
+		return named
+	})
 }))
 
 // Sensors returns readings by their sensors' full names.
 var Sensors = view("/v1/sensors", "Read the temperatures, fans and power", inWorld(func(s *Server, in LookRequest) (map[string]sensors.Reading, error) {
-	target, err := s.lookAt(in.Target)
-	named := map[string]sensors.Reading{}
-	if target.Chassis != nil {
-		for _, sensor := range target.Chassis.Sensors() {
-			if strings.HasPrefix(sensor.Name, target.Name+"/") {
+	return lookAt(s, in.Target, "sensor", func(owner lab.Target) map[string]sensors.Reading {
+		named := map[string]sensors.Reading{}
+		if owner.Chassis != nil {
+			for _, sensor := range owner.Chassis.Sensors() {
 				named[sensor.Name] = sensor.Reading
 			}
 		}
-	}
-	return named, err
+		return named
+	})
 }))
 
 // NamesRequest asks for the names that a shell could complete to.
 type NamesRequest struct {
-	Kinds  string `query:"kinds" doc:"Comma-separated: chassis, host, part, port, chip, chip-port, fan, button; all if left out"`
+	Kinds  string `query:"kinds" doc:"Comma-separated: chassis, host, part, port, chip, chip-port, fan, button, jack; all if left out"`
 	Prefix string `query:"prefix" maxLength:"256"`
 }
 

@@ -21,8 +21,8 @@ type Operation[In, Out any] struct {
 	method, path string
 }
 
-// Handler serves an operation, outside the world.
-type Handler[In, Out any] func(context.Context, *Server, In) (Out, error)
+// handler serves an operation, outside the world.
+type handler[In, Out any] func(context.Context, *Server, In) (Out, error)
 
 // None is the input of an operation that takes none.
 type None struct{}
@@ -40,12 +40,12 @@ var routes []func(huma.API, *Server)
 type response[Out any] struct{ Body Out }
 
 // view declares an operation that only looks.
-func view[In, Out any](path, summary string, handle Handler[In, Out]) Operation[In, Out] {
+func view[In, Out any](path, summary string, handle handler[In, Out]) Operation[In, Out] {
 	return declare(http.MethodGet, path, summary, handle, func(in *In) In { return *in })
 }
 
 // action declares an operation that changes something.
-func action[In, Out any](path, summary string, handle Handler[In, Out]) Operation[In, Out] {
+func action[In, Out any](path, summary string, handle handler[In, Out]) Operation[In, Out] {
 	return declare(http.MethodPost, path, summary, handle, func(request *struct{ Body *In }) (in In) {
 		if request.Body != nil {
 			in = *request.Body
@@ -54,7 +54,7 @@ func action[In, Out any](path, summary string, handle Handler[In, Out]) Operatio
 	})
 }
 
-func declare[Request, In, Out any](method, path, summary string, handle Handler[In, Out], input func(*Request) In) Operation[In, Out] {
+func declare[Request, In, Out any](method, path, summary string, handle handler[In, Out], input func(*Request) In) Operation[In, Out] {
 	routes = append(routes, func(api huma.API, server *Server) {
 		huma.Register(api, describe(method, path, summary), func(ctx context.Context, request *Request) (*response[Out], error) {
 			out, err := handle(ctx, server, input(request))
@@ -87,7 +87,7 @@ func describe(method, path, summary string) huma.Operation {
 }
 
 // inWorld makes a handler of a function that touches the lab, and so must run on its loop.
-func inWorld[In, Out any](f func(*Server, In) (Out, error)) Handler[In, Out] {
+func inWorld[In, Out any](f func(*Server, In) (Out, error)) handler[In, Out] {
 	return func(_ context.Context, s *Server, in In) (Out, error) {
 		return loop.Get(s.Loop, func() (Out, error) { return f(s, in) })
 	}

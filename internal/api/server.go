@@ -2,7 +2,10 @@ package api
 
 import (
 	"encoding/json"
+	"maps"
 	"net/http"
+	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -14,6 +17,7 @@ import (
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/loop"
 	"github.com/isrsim/isrsim/internal/scenario"
+	"github.com/isrsim/isrsim/internal/suggest"
 	"github.com/isrsim/isrsim/internal/terminal"
 )
 
@@ -47,21 +51,66 @@ type Server struct {
 
 // ServeHTTP builds the routes at the first request, which keeps that work out of a lab's start.
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	s.once.Do(func() {
-		s.mux = http.NewServeMux()
-		config := huma.DefaultConfig("isrsim control API", "1")
-		// No docs page, which would load from the network, and no $schema field in every answer.
-		config.DocsPath, config.SchemasPath, config.CreateHooks = "", "", nil
-		config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{
-			"token": {Type: "http", Scheme: "bearer", Description: "Needed on TCP; the Unix socket needs none."},
-		}
-		config.Security = []map[string][]string{{"token": {}}}
-		api := humago.New(s.mux, config)
-		for _, register := range routes {
-			register(api, s)
-		}
-	})
+	s.once.Do(s.buildRoutes)
+	if query := r.URL.Query(); query.Has(tokenParameter) {
+		query.Del(tokenParameter) // it is the guard's, and no route's
+		r = r.Clone(r.Context())
+		r.URL.RawQuery = query.Encode()
+	}
 	s.mux.ServeHTTP(w, r)
+}
+
+func (s *Server) buildRoutes() {
+	s.mux = http.NewServeMux()
+	config := huma.DefaultConfig("isrsim control API", "1")
+	// No docs page, which would load from the network, and no $schema field in every answer.
+	config.DocsPath, config.SchemasPath, config.CreateHooks = "", "", nil
+	// A misspelt parameter would otherwise be answered for the first chassis.
+	config.RejectUnknownQueryParameters = true
+	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{
+		"token": {Type: "http", Scheme: "bearer", Description: "Needed on TCP; the Unix socket needs none."},
+	}
+	config.Security = []map[string][]string{{"token": {}}}
+	api := humago.New(s.mux, config)
+	for _, register := range routes {
+		register(api, s)
+	}
+	settleSchemas(api.OpenAPI())
+	s.mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) { refuseRoute(api.OpenAPI().Paths, w, r) })
+}
+
+// settleSchemas demands the bodies that have a required field, and tells
+// generated clients that answers, unlike requests, may gain fields.
+func settleSchemas(description *huma.OpenAPI) {
+	registry, requests := description.Components.Schemas, map[*huma.Schema]bool{}
+	for _, path := range description.Paths {
+		if path.Post != nil {
+			body := path.Post.RequestBody
+			schema := registry.SchemaFromRef(body.Content["application/json"].Schema.Ref)
+			requests[schema], body.Required = true, len(schema.Required) > 0
+		}
+	}
+	for _, schema := range registry.Map() {
+		if !requests[schema] {
+			schema.AdditionalProperties = nil
+		}
+	}
+}
+
+func refuseRoute(paths map[string]*huma.PathItem, w http.ResponseWriter, r *http.Request) {
+	path := paths[r.URL.Path]
+	if path == nil {
+		Refuse(w, suggest.Unknown("route", r.URL.Path, slices.Values(slices.Sorted(maps.Keys(paths)))))
+		return
+	}
+	var methods []string
+	for _, operation := range []*huma.Operation{path.Get, path.Post} {
+		if operation != nil {
+			methods = append(methods, operation.Method)
+		}
+	}
+	w.Header().Set("Allow", strings.Join(methods, ", "))
+	Refuse(w, huma.Error405MethodNotAllowed(r.URL.Path+" takes "+suggest.Or(methods)))
 }
 
 // Refuse answers a raw route with an error in the form that operations use.

@@ -35,10 +35,11 @@ type ChassisStatus struct {
 
 // Access is where a chassis's services listen. One that it does not have is left out.
 type Access struct {
-	SSH    string `json:"ssh,omitempty"`
-	Telnet string `json:"telnet,omitempty"`
-	SNMP   string `json:"snmp,omitempty"`
-	Serial string `json:"serial,omitempty"`
+	SSH        string `json:"ssh,omitempty"`
+	Telnet     string `json:"telnet,omitempty"`
+	SNMP       string `json:"snmp,omitempty"`
+	Serial     string `json:"serial,omitempty"`
+	SerialLine string `json:"serial_line,omitempty" doc:"Baud and framing, such as 38400 8N1, if serial is a device of the user's and not a pty to connect to"`
 }
 
 // Status describes the lab.

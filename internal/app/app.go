@@ -161,7 +161,7 @@ func (a *App) buildLab() (err error) {
 	a.loop = loop.Start(a.lab.Clock, loop.Manual)
 	a.onClose(a.loop.Stop)
 	a.server = &api.Server{
-		Lab: a.lab, Loop: a.loop, Shutdown: a.shutdown, Replace: a.replace, Started: time.Now().UTC(),
+		Lab: a.lab, Loop: a.loop, Shutdown: a.shutdown, Replace: a.Replace, Started: time.Now().UTC(),
 		Access: func(chassis string) api.Access { return a.access[chassis] },
 	}
 	return nil
@@ -205,4 +205,20 @@ func (a *App) describeBoot() string {
 		return description, nil
 	})
 	return cmp.Or(description, "stopping")
+}
+
+// afterBoot runs f on a goroutine of its own once the lab is handed over.
+func (a *App) afterBoot(f func()) {
+	go func() {
+		select {
+		case <-a.booted:
+			f()
+		case <-a.ctx.Done():
+		}
+	}()
+}
+
+// Timers counts the lab's pending timers, which no other view shows.
+func (a *App) Timers() (int, error) {
+	return loop.Get(a.loop, func() (int, error) { return a.lab.Clock.Timers(), nil })
 }

@@ -62,13 +62,7 @@ func (a *App) serveHTTP(listener net.Listener, handler http.Handler) {
 		Handler: handler, ReadHeaderTimeout: headerTimeout, IdleTimeout: idleTimeout,
 		BaseContext: func(net.Listener) context.Context { return a.ctx },
 	}
-	go func() {
-		select {
-		case <-a.booted:
-			_ = server.Serve(listener) // ends when the server is closed
-		case <-a.ctx.Done():
-		}
-	}()
+	a.afterBoot(func() { _ = server.Serve(listener) }) // ends when the server is closed
 	a.onClose(func() {
 		ctx, cancel := context.WithTimeout(context.Background(), farewell)
 		defer cancel()

@@ -21,8 +21,8 @@ func (a *App) beginExercise() error {
 	return err
 }
 
-// replace stops the lab, and leaves word for its owner to start an exercise in its place.
-func (a *App) replace(exercise *scenario.Exercise, seed uint64) error {
+// Replace stops the lab, and leaves word for its owner to start an exercise in its place.
+func (a *App) Replace(exercise *scenario.Exercise, seed uint64) error {
 	if !a.options.Replaceable {
 		return errors.New("this lab belongs to a test, and cannot be replaced")
 	}

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net"
@@ -72,4 +73,23 @@ func reachable(bound net.Addr) string {
 		return netip.AddrPortFrom(loopback, address.Port()).String()
 	}
 	return bound.String()
+}
+
+// askedAddress reads host:port or :port. What is left out stays zero.
+func askedAddress(text string) (netip.AddrPort, error) {
+	if text == "" {
+		return netip.AddrPort{}, nil
+	}
+	host, port, _ := net.SplitHostPort(text)
+	if host == "localhost" {
+		host = loopback.String()
+	}
+	asked, err := netip.ParseAddrPort(net.JoinHostPort(cmp.Or(host, loopback.String()), port))
+	if err != nil {
+		return asked, fmt.Errorf("%.60q is not an address such as 127.0.0.1:2222 or :2222", text)
+	}
+	if host == "" {
+		return netip.AddrPortFrom(netip.Addr{}, asked.Port()), nil
+	}
+	return asked, nil
 }

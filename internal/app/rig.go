@@ -17,7 +17,6 @@ var rigService = service{name: "the rig link"}
 type RigLine struct {
 	Device  terminal.Line
 	Address netip.AddrPort
-	TCP     bool
 }
 
 // ParseRigLine reads DEVICE[,BAUD[,FRAMING]] or [IP]:PORT.
@@ -36,7 +35,6 @@ func ParseRigLine(text string) (line RigLine, err error) {
 	if line.Address, err = netip.ParseAddrPort(text); err != nil {
 		return line, errors.New("give a device such as /dev/ttyACM0,115200 or an address such as 127.0.0.1:7288")
 	}
-	line.TCP = true
 	return line, nil
 }
 
@@ -53,7 +51,7 @@ func (a *App) serveRig() error {
 		}
 	}
 	switch {
-	case where.TCP:
+	case where.Address.IsValid():
 		listener, err := a.listenTCP(rigService, 0, where.Address)
 		if err != nil {
 			return err

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"log"
 	"maps"
-	"net"
 	"net/netip"
 	"slices"
 	"strings"
@@ -48,7 +47,11 @@ func (a *App) serveTerminals() error {
 		switch {
 		case err == nil:
 			a.onClose(func() { <-freed })
-			access[c] = api.Access{Serial: path}
+			serial := api.Access{Serial: path}
+			if line.Device != terminal.PTY {
+				serial.SerialLine = fmt.Sprintf("%d %d%c%d", line.Baud, line.DataBits, line.Parity, line.StopBits)
+			}
+			access[c] = serial
 		case chosen:
 			return err
 		default:
@@ -68,8 +71,8 @@ func (a *App) serveTerminals() error {
 			return err
 		}
 		if err := a.loop.Do(func() {
-			known := a.access[c.Name()]
-			known.SSH, known.Telnet, known.Serial = reachable(ssh.Addr()), reachable(telnet.Addr()), access[c].Serial
+			known := access[c]
+			known.SSH, known.Telnet = reachable(ssh.Addr()), reachable(telnet.Addr())
 			a.access[c.Name()] = known
 		}); err != nil {
 			return err
@@ -78,17 +81,6 @@ func (a *App) serveTerminals() error {
 		a.afterBoot(func() { servers[c].ServeTelnet(telnet) })
 	}
 	return nil
-}
-
-// afterBoot runs f on a goroutine of its own once the lab is handed over.
-func (a *App) afterBoot(f func()) {
-	go func() {
-		select {
-		case <-a.booted:
-			f()
-		case <-a.ctx.Done():
-		}
-	}()
 }
 
 func (a *App) serialLines() (map[*chassis.Chassis]terminal.Line, error) {
@@ -146,23 +138,4 @@ func (a *App) askedAccess(c *chassis.Chassis) lab.AccessSpec {
 		}
 	}
 	return lab.AccessSpec{}
-}
-
-// askedAddress reads host:port or :port. What is left out stays zero.
-func askedAddress(text string) (netip.AddrPort, error) {
-	if text == "" {
-		return netip.AddrPort{}, nil
-	}
-	host, port, _ := net.SplitHostPort(text)
-	if host == "localhost" {
-		host = loopback.String()
-	}
-	asked, err := netip.ParseAddrPort(net.JoinHostPort(cmp.Or(host, loopback.String()), port))
-	if err != nil {
-		return asked, fmt.Errorf("%.60q is not an address such as 127.0.0.1:2222 or :2222", text)
-	}
-	if host == "" {
-		return netip.AddrPortFrom(netip.Addr{}, asked.Port()), nil
-	}
-	return asked, nil
 }

@@ -125,28 +125,3 @@ func forwardKeys(ctx context.Context, keyboard int, to io.Writer) {
 		}
 	}
 }
-
-// serialFlag collects --serial CHASSIS=LINE.
-type serialFlag struct{ lines *map[string]terminal.Line }
-
-func (serialFlag) String() string { return "" }
-func (serialFlag) Type() string   { return "line" }
-
-func (f serialFlag) Set(text string) error {
-	name, rest, named := strings.Cut(strings.TrimSpace(text), "=")
-	if name = strings.ToLower(name); !named || name == "" {
-		return errors.New("write it like sw1=/dev/ttyUSB0,38400,8N1 or sw1=pty,9600")
-	}
-	line, err := terminal.ParseLine(rest)
-	if err != nil {
-		return err
-	}
-	if _, twice := (*f.lines)[name]; twice {
-		return fmt.Errorf("%s has only one console", name)
-	}
-	if *f.lines == nil {
-		*f.lines = map[string]terminal.Line{}
-	}
-	(*f.lines)[name] = line
-	return nil
-}

@@ -12,14 +12,14 @@ import (
 var clockNames = words("real", "manual", "60x")
 
 func (e *env) waitCommand() *cobra.Command {
-	request := api.WaitRequest{Timeout: api.DefaultWait}
+	request := api.WaitRequest{Timeout: new(api.DefaultWait)}
 	command := &cobra.Command{
 		Use: "wait", Short: "Return when the lab has settled",
 		Long: "Return when no boot, link training or sweep is under way. On a manual clock it advances time to get there. It does not wait for an SM outside the lab.",
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return report(cmd, e, api.Wait, request, e.showProgress) },
 	}
-	command.Flags().Var(&request.Timeout, "timeout", "give up after this much virtual time")
+	command.Flags().Var(request.Timeout, "timeout", "give up after this much virtual time")
 	return command
 }
 

@@ -1,12 +1,15 @@
 package console
 
 import (
+	"context"
+	"io"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/internal/api"
+	"github.com/isrsim/isrsim/internal/labdir"
 )
 
 // arguments completes each argument of a command in its own way.
@@ -41,4 +44,45 @@ func words(choices ...string) cobra.CompletionFunc {
 		}
 		return matches, cobra.ShellCompDirectiveNoFileComp
 	}
+}
+
+// completeFlag offers values for a flag. Cobra keeps what is registered with it
+// until the process ends, so it is told only where the process runs one line.
+func (e *env) completeFlag(command *cobra.Command, flag string, complete cobra.CompletionFunc) {
+	if e.nested {
+		e.flagValues[command.Flag(flag)] = complete
+	} else {
+		_ = command.RegisterFlagCompletionFunc(flag, complete) // fails only for a flag that does not exist
+	}
+}
+
+// completions says what the last of the words typed at the lab console could be.
+func completions(ctx context.Context, dir labdir.Dir, typed []string) (choices []string) {
+	if len(typed) > 1 && typed[0] == "isrsim" {
+		typed = typed[1:]
+	}
+	var answer strings.Builder
+	e := &env{Invocation: Invocation{Out: &answer, Err: io.Discard, Dir: string(dir), nested: true}}
+	root := e.program()
+	last := len(typed) - 1
+	if last > 0 && strings.HasPrefix(typed[last-1], "--") {
+		command, _, _ := root.Find(typed[:last-1]) // the root, if the command is wrong
+		if complete := e.flagValues[command.Flag(typed[last-1][2:])]; complete != nil {
+			command.SetContext(ctx)
+			choices, _ = complete(command, nil, typed[last])
+			return choices
+		}
+	}
+	// Cobra would complain of these on the process's own standard error, in the middle of the line.
+	if _, err := parseLine(typed[:last]); err != nil || strings.HasPrefix(typed[last], "-") && strings.Contains(typed[last], "=") {
+		return nil
+	}
+	root.SetArgs(append([]string{cobra.ShellCompNoDescRequestCmd}, typed...))
+	_ = root.ExecuteContext(ctx) // completing never fails
+	for line := range strings.Lines(answer.String()) {
+		if !strings.HasPrefix(line, ":") {
+			choices = append(choices, strings.TrimSpace(line))
+		}
+	}
+	return choices
 }

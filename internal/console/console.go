@@ -9,11 +9,11 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"slices"
 	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/isrsim/isrsim/internal/api"
 	"github.com/isrsim/isrsim/internal/labdir"
@@ -33,25 +33,19 @@ type Invocation struct {
 	Out, Err io.Writer
 	// Dir is the lab's folder unless --dir names another.
 	Dir string
-	// Nested is set within the lab's own process, which a command must not replace or end.
-	Nested bool
 
-	// completing is set when a shell or the console asks how the line could go on.
-	completing bool
+	// nested is set within the lab's own process, which a command must not replace or end.
+	nested bool
+	// owner is set at the lab console.
+	owner *owner
 }
 
 // env is what the commands of one command line share.
 type env struct {
 	Invocation
 	json bool
-}
-
-// completeFlag offers values for a flag, but only when they are asked for:
-// cobra keeps each such function, and its command, until the process ends.
-func (e *env) completeFlag(command *cobra.Command, flag string, complete cobra.CompletionFunc) {
-	if e.completing {
-		_ = command.RegisterFlagCompletionFunc(flag, complete) // fails only for a flag that does not exist
-	}
+	// flagValues says how the values of flags complete.
+	flagValues map[*pflag.Flag]cobra.CompletionFunc
 }
 
 // usageError is a command line that could never work.
@@ -69,13 +63,12 @@ func Main() int {
 	// Ctrl-C is left to the commands that have something to end.
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM)
 	defer stop()
-	return Run(ctx, Invocation{In: os.Stdin, Out: os.Stdout, Err: os.Stderr}, os.Args[1:])
+	return run(ctx, Invocation{In: os.Stdin, Out: os.Stdout, Err: os.Stderr}, os.Args[1:])
 }
 
-// Run runs one command line and returns its exit status.
-func Run(ctx context.Context, invocation Invocation, args []string) int {
-	invocation.completing = slices.Contains(args, cobra.ShellCompRequestCmd) || slices.Contains(args, cobra.ShellCompNoDescRequestCmd)
-	root := NewRoot(invocation)
+// run runs one command line and returns its exit status.
+func run(ctx context.Context, invocation Invocation, args []string) int {
+	root := (&env{Invocation: invocation}).program()
 	root.SetArgs(append([]string{}, shieldNegative(root, args)...)) // never nil, which cobra takes to mean os.Args
 	started := false
 	root.PersistentPreRun = func(*cobra.Command, []string) { started = true }
@@ -133,7 +126,11 @@ func report[In, Out any](cmd *cobra.Command, e *env, operation api.Operation[In,
 
 // act runs an operation and prints what it did.
 func act[In any](cmd *cobra.Command, e *env, operation api.Operation[In, api.Done], in In) error {
-	return report(cmd, e, operation, in, func(done api.Done) { fmt.Fprintln(e.Out, text.Printable(done.Message)) })
+	done, err := call(cmd, e, operation, in)
+	if err != nil {
+		return err
+	}
+	return e.say(done.Message)
 }
 
 // optional returns an argument that may have been left out.

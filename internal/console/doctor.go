@@ -50,10 +50,7 @@ func (e *env) doctorCommand() *cobra.Command {
 				{"open-files", checkOpenFiles()},
 			}, checkSerial(devices))
 			result := diagnosis{!slices.ContainsFunc(checks, func(c check) bool { return c.State == checkFailed }), checks}
-			if err := present(e, result, e.showDiagnosis); err != nil || result.OK {
-				return err
-			}
-			return exitStatus(exitRefused)
+			return judge(e, result, e.showDiagnosis, result.OK)
 		},
 	}
 }

@@ -1,16 +1,16 @@
 package console
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/isrsim/isrsim/internal/app"
-	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/labdir"
+	"github.com/isrsim/isrsim/internal/script"
 )
 
 // StartLab starts a lab inside this process, from the arguments that `up`
@@ -19,7 +19,7 @@ func StartLab(ctx context.Context, dir labdir.Dir, notes io.Writer, args []strin
 	e := &env{Invocation: Invocation{Out: notes, Err: notes, Dir: string(dir)}}
 	var flags upFlags
 	command := &cobra.Command{}
-	flags.register(e, command)
+	flags.register(command)
 	if err := command.ParseFlags(append([]string{"--clock", "manual"}, args...)); err != nil {
 		return nil, err
 	}
@@ -31,8 +31,19 @@ func StartLab(ctx context.Context, dir labdir.Dir, notes io.Writer, args []strin
 		return nil, err
 	}
 	options.Dir = dir
-	if err := e.loadLab(cmp.Or(optional(args, 0), lab.DefaultPreset), &options); err != nil {
+	if err := e.labNamed(optional(args, 0)).withProfiles(flags.profiles, &options); err != nil {
 		return nil, err
 	}
 	return app.Start(ctx, options)
+}
+
+// Capture runs one command line against a lab without leaving this process, and keeps what it prints.
+func Capture(ctx context.Context, dir labdir.Dir, args []string) script.Output {
+	var stdout, stderr strings.Builder
+	status := run(ctx, Invocation{In: io.MultiReader(), Out: &stdout, Err: &stderr, Dir: string(dir), nested: true}, args)
+	return script.Output{Stdout: stdout.String(), Stderr: stderr.String(), Status: status}
+}
+
+func commandsIn(dir labdir.Dir) script.Runner {
+	return func(ctx context.Context, args []string) script.Output { return Capture(ctx, dir, args) }
 }

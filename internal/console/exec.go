@@ -32,7 +32,7 @@ func (e *env) execCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if !e.Nested {
+			if !e.nested {
 				return fmt.Errorf("cannot run %s: %w", path, syscall.Exec(path, args, environment))
 			}
 			child := exec.CommandContext(cmd.Context(), path, args[1:]...)

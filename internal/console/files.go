@@ -2,6 +2,7 @@ package console
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -40,17 +41,13 @@ func (e *env) validateCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			err = present(e, result, func(v validation) {
+			return judge(e, result, func(v validation) {
 				for _, warning := range v.Warnings {
 					fmt.Fprintln(e.Err, "warning:", text.Printable(warning))
 				}
 				fmt.Fprintf(e.Out, "valid: %d chassis, %s, %s, %s, %s\n", v.Chassis,
 					text.Count(v.Chips, "switch chip"), text.Count(v.Hosts, "host"), text.Count(v.Cables, "cable"), text.Count(v.Faults, "fault"))
-			})
-			if err == nil && strict && len(result.Warnings) > 0 {
-				return exitStatus(1)
-			}
-			return err
+			}, !strict || len(result.Warnings) == 0)
 		},
 	}
 	command.Flags().StringArrayVar(&profiles, "profile", nil, "add the models of a profile `file`")
@@ -140,7 +137,7 @@ func (e *env) deliver(document api.Document, path string, mode os.FileMode) erro
 	if err := replaceFile(path, []byte(document.Text), mode); err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, err)
 	}
-	return present(e, api.Done{Message: "wrote " + path}, func(done api.Done) { fmt.Fprintln(e.Out, text.Printable(done.Message)) })
+	return e.say("wrote " + path)
 }
 
 // replaceFile leaves an earlier file as it was unless all of the new one has been written.
@@ -150,7 +147,7 @@ func replaceFile(path string, data []byte, mode os.FileMode) error {
 	}
 	temporary, err := os.CreateTemp(filepath.Dir(path), ".isrsim-*")
 	if err != nil {
-		return err
+		return errors.Unwrap(err) // without the temporary name
 	}
 	defer os.Remove(temporary.Name())
 	_, err = temporary.Write(data)

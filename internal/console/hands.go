@@ -1,11 +1,15 @@
 package console
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/spf13/cobra"
 
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/hwprofiles"
 	"github.com/isrsim/isrsim/internal/api"
+	"github.com/isrsim/isrsim/internal/lab"
 )
 
 func (e *env) pullCommand() *cobra.Command {
@@ -82,6 +86,49 @@ func (e *env) plugCommand() *cobra.Command {
 		ValidArgsFunction: arguments(e.names(chassis.SocketItem, chassis.PartItem, chassis.JackItem), e.names(chassis.SocketItem)),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return act(cmd, e, api.Plug, api.PlugRequest{TargetRequest: api.TargetRequest{Target: args[0]}, To: optional(args, 1)})
+		},
+	}
+}
+
+func (e *env) replaceCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "replace PART|PORT|HOST", Short: "Swap in a new part, cable or host adapter",
+		Long: "Swap a part, a port's cable or a host's adapter for a new one of the same model. It has a new serial number, " +
+			"new GUIDs and none of the old one's defects. A board with a latch is released first. A range names several.",
+		Example:           "  isrsim replace sw1/line3\n  isrsim replace sw1/line3/7\n  isrsim replace h17\n  isrsim replace 'sw1/blade[1-16]'",
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: arguments(e.names(chassis.PartItem, chassis.SocketItem, lab.HostItem)),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return act(cmd, e, api.Replace, api.TargetRequest{Target: args[0]})
+		},
+	}
+}
+
+func (e *env) cleanCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "clean CHASSIS", Short: "Take away whatever covers the air intake",
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: arguments(e.names(lab.ChassisItem)),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return act(cmd, e, api.Clean, api.TargetRequest{Target: args[0]})
+		},
+	}
+}
+
+func (e *env) powerCommand() *cobra.Command {
+	actions := []string{string(lab.PowerOn), string(lab.PowerOff), string(lab.PowerCycle)}
+	return &cobra.Command{
+		Use: "power on|off|cycle HOST|CHASSIS", Short: "Switch a host or a chassis",
+		Long:              "Switch a host, or the rack's feed to a chassis. A chassis that loses power loses its tables and counters, and keeps its flash.",
+		Example:           "  isrsim power cycle h17\n  isrsim power off sw1",
+		Args:              cobra.ExactArgs(2),
+		ValidArgsFunction: arguments(words(actions...), e.names(lab.ChassisItem, lab.HostItem)),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			action := strings.ToLower(args[0])
+			if !slices.Contains(actions, action) {
+				return usagef("power %.40q: say on, off or cycle, and then the host or chassis", args[0])
+			}
+			return act(cmd, e, api.Power, api.PowerRequest{TargetRequest: api.TargetRequest{Target: args[1]}, Action: lab.PowerAction(action)})
 		},
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/isrsim/isrsim/internal/api"
 	"github.com/isrsim/isrsim/internal/firmware"
 	"github.com/isrsim/isrsim/internal/flash"
+	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/text"
 )
 
@@ -23,7 +24,8 @@ func (e *env) imageCommand() *cobra.Command {
 }
 
 func (e *env) makeImageCommand() *cobra.Command {
-	var header firmware.Header
+	// Not today: the same command has to make the same bytes.
+	header := firmware.Header{Release: firmware.Release{Date: lab.FixedEpoch}}
 	var model, put string
 	var profiles []string
 	command := &cobra.Command{
@@ -44,7 +46,7 @@ func (e *env) makeImageCommand() *cobra.Command {
 				model = shown.Model
 			}
 			model = cmp.Or(model, "isr9288")
-			header.Kind, header.Version, header.Date = firmware.Kind(args[0]), args[1], time.Now().UTC().Truncate(time.Second)
+			header.Kind, header.Version = firmware.Kind(args[0]), args[1]
 			if err := aimAt(&header, catalog, model); err != nil {
 				return err
 			}
@@ -59,12 +61,13 @@ func (e *env) makeImageCommand() *cobra.Command {
 			if err := os.WriteFile(name, data, 0o644); err != nil {
 				return err
 			}
-			return present(e, api.Done{Message: name + " is " + header.String()}, func(made api.Done) { fmt.Fprintln(e.Out, made.Message) })
+			return e.say(name + " is " + header.String())
 		},
 	}
 	flags := command.Flags()
 	flags.StringVar(&model, "model", "", "the switch `model` that it is for (default: that of --put, or isr9288)")
 	flags.IntVar(&header.Build, "build", 1, "the build `number`")
+	flags.TimeVar(&header.Date, "date", header.Date, []string{time.DateOnly, time.DateTime}, "the build `date` in UTC, as 2008-03-01 or '2008-03-01 14:30:00'")
 	flags.StringVar(&put, "put", "", "write it to the file area of this `chassis`, and not to a local file")
 	flags.StringArrayVar(&profiles, "profile", nil, "a profile `file` with further models")
 	return command
@@ -120,20 +123,4 @@ func (e *env) putImageCommand() *cobra.Command {
 	}
 	command.Flags().BoolVar(&request.FTP, "ftp", false, "put it on the lab's modelled FTP server instead")
 	return command
-}
-
-// withUpdate lets the i2c command write chip firmware as well as read.
-func (e *env) withUpdate(i2c *cobra.Command) *cobra.Command {
-	read, path := i2c.RunE, i2c.Flags().String("update", "", "write the chip firmware in this image `file`, and restart the switch")
-	i2c.RunE = func(cmd *cobra.Command, args []string) error {
-		if *path == "" {
-			return read(cmd, args)
-		}
-		data, err := text.ReadFile(*path, api.MaxFileBytes, "make a chip image with: isrsim image make chip")
-		if err != nil {
-			return err
-		}
-		return act(cmd, e, api.UpdateByI2C, api.ImageRequest{Chassis: optional(args, 0), Data: data})
-	}
-	return i2c
 }

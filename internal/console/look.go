@@ -18,7 +18,7 @@ import (
 
 func (e *env) ledsCommand() *cobra.Command {
 	return &cobra.Command{
-		Use: "leds [CHASSIS|PART|PORT|HOST]", Short: "List LEDs",
+		Use: "leds [CHASSIS|PART|PORT|HOST|LED]", Short: "List LEDs",
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: arguments(e.names(lab.ChassisItem, chassis.PartItem, lab.HostItem)),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -35,7 +35,7 @@ func (e *env) ledsCommand() *cobra.Command {
 
 func (e *env) sensorsCommand() *cobra.Command {
 	return &cobra.Command{
-		Use: "sensors [CHASSIS|PART]", Short: "List temperatures, fan speeds and power",
+		Use: "sensors [CHASSIS|PART|SENSOR]", Short: "List temperatures, fan speeds and power",
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: arguments(e.names(lab.ChassisItem, chassis.PartItem)),
 		RunE: func(cmd *cobra.Command, args []string) error {

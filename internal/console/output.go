@@ -14,6 +14,7 @@ import (
 
 	"golang.org/x/term"
 
+	"github.com/isrsim/isrsim/internal/api"
 	"github.com/isrsim/isrsim/internal/text"
 )
 
@@ -27,6 +28,26 @@ func present[T any](e *env, result T, show func(T)) error {
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)
 	return encoder.Encode(result)
+}
+
+// judge presents a result, and then fails the command unless it is good.
+func judge[T any](e *env, result T, show func(T), good bool) error {
+	if err := present(e, result, show); err != nil || good {
+		return err
+	}
+	return exitStatus(exitRefused)
+}
+
+// say presents what a command did.
+func (e *env) say(message string) error {
+	return present(e, api.Done{Message: message}, func(done api.Done) { e.paragraph("", done.Message) })
+}
+
+// paragraph prints text, each line after a margin.
+func (e *env) paragraph(margin, content string) {
+	for line := range strings.Lines(strings.TrimRight(content, "\n")) {
+		fmt.Fprintln(e.Out, strings.TrimRight(margin+text.Printable(strings.ReplaceAll(strings.TrimRight(line, "\r\n"), "\t", "    ")), " "))
+	}
 }
 
 // table prints aligned columns, in which users' text stays text.

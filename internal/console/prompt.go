@@ -2,7 +2,6 @@ package console
 
 import (
 	"bufio"
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -12,11 +11,8 @@ import (
 	"strings"
 
 	"github.com/kballard/go-shellquote"
-	"github.com/spf13/cobra"
 	"golang.org/x/sys/unix"
 	"golang.org/x/term"
-
-	"github.com/isrsim/isrsim/internal/labdir"
 )
 
 // foregroundTerminal reports whether in is a terminal that this process may read without being stopped.
@@ -30,7 +26,7 @@ func foregroundTerminal(in io.Reader) bool {
 }
 
 // prompt is the lab console. It returns at Ctrl-D, or when ctx ends.
-func (e *env) prompt(ctx context.Context, dir labdir.Dir) error {
+func (e *env) prompt(ctx context.Context, lab *owner) error {
 	// The editor may be holding the terminal raw when the lab is stopped from outside.
 	cooked, err := term.GetState(unix.Stdin)
 	if err != nil {
@@ -43,7 +39,7 @@ func (e *env) prompt(ctx context.Context, dir labdir.Dir) error {
 	defer signal.Stop(interrupts)
 
 	fmt.Fprintln(e.Out, "\nThis is the lab console. Try `show` or `help`; Tab completes, Ctrl-D ends the lab.")
-	editor := newEditor("lab> ", func(typed []string) []string { return completions(ctx, dir, typed) })
+	editor := newEditor("lab> ", func(typed []string) []string { return completions(ctx, lab.dir, typed) })
 	ended := make(chan error, 1)
 	go func() {
 		for {
@@ -53,9 +49,9 @@ func (e *env) prompt(ctx context.Context, dir labdir.Dir) error {
 				return
 			}
 			commandCtx, stop := signal.NotifyContext(ctx, os.Interrupt)
-			more := e.runLine(commandCtx, dir, e.In, line)
+			e.runLine(commandCtx, lab, e.In, line)
 			stop()
-			if !more || ctx.Err() != nil {
+			if ctx.Err() != nil {
 				ended <- nil
 				return
 			}
@@ -72,26 +68,38 @@ func (e *env) prompt(ctx context.Context, dir labdir.Dir) error {
 	return err
 }
 
-// readLines runs the commands that are piped in, and ends the lab after the
-// last. With none, as under a service manager, the lab stays.
-func (e *env) readLines(ctx context.Context, dir labdir.Dir, end func()) {
-	if file, isFile := e.In.(*os.File); isFile && term.IsTerminal(int(file.Fd())) {
-		return // a background job
-	}
-	lines := bufio.NewScanner(e.In)
-	if !lines.Scan() {
-		return
-	}
-	defer end()
-	for more := true; more; {
-		more = e.runLine(ctx, dir, strings.NewReader(""), lines.Text()) && lines.Scan()
+// runPiped runs the commands that are piped in, up to the first that fails, and
+// returns how that one ended. With none, as under a service manager, it waits for ctx.
+func (e *env) runPiped(ctx context.Context, lab *owner) error {
+	ended := make(chan error, 1)
+	go func() { // a read cannot be interrupted
+		if file, isFile := e.In.(*os.File); isFile && term.IsTerminal(int(file.Fd())) {
+			return // a background job
+		}
+		lines, count := bufio.NewScanner(e.In), 0
+		for ; ctx.Err() == nil && lines.Scan(); count++ {
+			if status := e.runLine(ctx, lab, strings.NewReader(""), lines.Text()); status != exitDone && ctx.Err() == nil {
+				fmt.Fprintf(e.Err, "isrsim: stopped at line %d of the input\n", count+1)
+				ended <- exitStatus(status)
+				return
+			}
+		}
+		if count > 0 || errors.Is(lines.Err(), bufio.ErrTooLong) {
+			ended <- lines.Err()
+		}
+	}()
+	select {
+	case err := <-ended:
+		return err
+	case <-ctx.Done():
+		return nil
 	}
 }
 
-// runLine runs one line of the console, and reports whether to read another.
-func (e *env) runLine(ctx context.Context, dir labdir.Dir, in io.Reader, line string) bool {
+// runLine runs one line of the console, and returns its exit status.
+func (e *env) runLine(ctx context.Context, lab *owner, in io.Reader, line string) int {
 	if strings.HasPrefix(strings.TrimSpace(line), "#") {
-		return true
+		return exitDone
 	}
 	args, err := shellquote.Split(line)
 	if len(args) > 0 && args[0] == "isrsim" {
@@ -100,23 +108,11 @@ func (e *env) runLine(ctx context.Context, dir labdir.Dir, in io.Reader, line st
 	switch {
 	case err != nil:
 		fmt.Fprintln(e.Err, "isrsim:", err)
+		return exitUsage
 	case len(args) == 0:
+		return exitDone
 	case args[0] == "exit", args[0] == "quit":
-		return false
-	default:
-		Run(ctx, Invocation{In: in, Out: e.Out, Err: e.Err, Dir: string(dir), Nested: true}, args)
+		args = []string{"down"}
 	}
-	return true
-}
-
-// completions asks the command tree what the last of the typed words could be, as a shell would.
-func completions(ctx context.Context, dir labdir.Dir, typed []string) (choices []string) {
-	var answer bytes.Buffer
-	Run(ctx, Invocation{Out: &answer, Err: io.Discard, Dir: string(dir), Nested: true}, append([]string{cobra.ShellCompNoDescRequestCmd}, typed...))
-	for line := range strings.Lines(answer.String()) {
-		if !strings.HasPrefix(line, ":") {
-			choices = append(choices, strings.TrimSpace(line))
-		}
-	}
-	return choices
+	return run(ctx, Invocation{In: in, Out: e.Out, Err: e.Err, Dir: string(lab.dir), nested: true, owner: lab}, args)
 }

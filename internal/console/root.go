@@ -1,14 +1,39 @@
 package console
 
 import (
+	"slices"
+
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/isrsim/isrsim/internal/labdir"
+	"github.com/isrsim/isrsim/internal/suggest"
 )
 
-// NewRoot returns the tree of commands, ready for one command line.
-func NewRoot(invocation Invocation) *cobra.Command {
-	e := &env{Invocation: invocation}
+// NewRoot returns the tree of commands.
+func NewRoot(invocation Invocation) *cobra.Command { return (&env{Invocation: invocation}).root() }
+
+// program returns the tree with cobra's own two commands, which refuse a wrong word as the others do.
+func (e *env) program() *cobra.Command {
+	root := e.root()
+	root.InitDefaultHelpCmd()
+	root.InitDefaultCompletionCmd()
+	for _, command := range root.Commands() {
+		switch command.Name() {
+		case "help":
+			command.Args = func(_ *cobra.Command, topic []string) error {
+				_, _, err := root.Find(topic)
+				return err
+			}
+		case "completion":
+			holdOnly(command)
+		}
+	}
+	return root
+}
+
+func (e *env) root() *cobra.Command {
+	e.flagValues = map[*pflag.Flag]cobra.CompletionFunc{}
 	root := &cobra.Command{
 		Use:           "isrsim",
 		Short:         "Emulate Voltaire ISR InfiniBand switches: packets, CLI and hardware in one model",
@@ -53,7 +78,7 @@ func NewRoot(invocation Invocation) *cobra.Command {
 		e.portCommand(),
 		e.ledsCommand(),
 		e.sensorsCommand(),
-		e.withUpdate(e.i2cCommand()),
+		e.i2cCommand(),
 		e.eventsCommand(),
 		e.execCommand(),
 	)
@@ -78,12 +103,30 @@ func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
 	}
 }
 
-// parent returns a command that only holds others, and refuses a word that is none of them.
+// parent returns a command that only holds others.
 func parent(use, short string, commands ...*cobra.Command) *cobra.Command {
-	command := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error {
-		cmd.PrintErr(cmd.UsageString())
-		return exitStatus(exitUsage)
-	}}
+	command := &cobra.Command{Use: use, Short: short}
 	command.AddCommand(commands...)
+	holdOnly(command)
 	return command
+}
+
+// holdOnly makes it wrong usage to name none of a command's subcommands.
+func holdOnly(command *cobra.Command) {
+	command.Args = cobra.ArbitraryArgs
+	command.RunE = func(cmd *cobra.Command, args []string) error {
+		if len(args) == 0 {
+			cmd.PrintErr(cmd.UsageString())
+			return exitStatus(exitUsage)
+		}
+		return usageError{unknownSubcommand(cmd, args[0])}
+	}
+}
+
+func unknownSubcommand(parent *cobra.Command, word string) error {
+	var names []string
+	for _, command := range parent.Commands() {
+		names = append(names, command.Name())
+	}
+	return suggest.Unknown(parent.Name()+" command", word, slices.Values(names))
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"os"
 	"os/signal"
 	"path/filepath"
@@ -40,13 +39,9 @@ func (e *env) runCommand() *cobra.Command {
 					return fmt.Errorf("cannot write the report: %w", err)
 				}
 			}
-			err = present(e, outcome, func(r script.Report) {
+			return judge(e, outcome, func(r script.Report) {
 				fmt.Fprintf(e.Out, "%d passed, %d failed, %d skipped\n", r.Count(script.Passed), r.Count(script.Failed), r.Count(script.Skipped))
-			})
-			if err == nil && !outcome.Passed {
-				return exitStatus(exitRefused)
-			}
-			return err
+			}, outcome.Passed)
 		},
 	}
 	command.Flags().StringVar(&junit, "junit", "", "also write JUnit XML to this `file`")
@@ -67,7 +62,10 @@ func (e *env) playScript(ctx context.Context, path string) (outcome script.Repor
 		return outcome, err
 	}
 	for index, step := range plan.Steps {
-		if _, _, err := NewRoot(Invocation{}).Find(step.Do); err != nil {
+		if len(step.Do) == 0 || step.Expect.Status == exitUsage {
+			continue
+		}
+		if err := checkUsage(step.Do); err != nil {
 			return outcome, fmt.Errorf("%s: step %d: %w", path, index+1, err)
 		}
 	}
@@ -103,17 +101,6 @@ func besideScript(script, name string) string {
 		}
 	}
 	return name
-}
-
-func commandsIn(dir labdir.Dir) script.Runner {
-	return func(ctx context.Context, args []string) script.Output { return Capture(ctx, dir, args) }
-}
-
-// Capture runs one command line against a lab without leaving this process, and keeps what it prints.
-func Capture(ctx context.Context, dir labdir.Dir, args []string) script.Output {
-	var stdout, stderr strings.Builder
-	status := Run(ctx, Invocation{In: io.MultiReader(), Out: &stdout, Err: &stderr, Dir: string(dir), Nested: true}, args)
-	return script.Output{Stdout: stdout.String(), Stderr: stderr.String(), Status: status}
 }
 
 func (e *env) showStep(result script.Result) {

@@ -2,14 +2,13 @@ package console
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/isrsim/isrsim/internal/api"
 	"github.com/isrsim/isrsim/internal/app"
 	"github.com/isrsim/isrsim/internal/scenario"
-	"github.com/isrsim/isrsim/internal/text"
 )
 
 func (e *env) scenarioCommand() *cobra.Command {
@@ -32,20 +31,18 @@ func (e *env) scenarioCommand() *cobra.Command {
 
 func graded[Out any](cmd *cobra.Command, e *env, operation api.Operation[api.None, Out], show func(Out), solved func(Out) bool) error {
 	out, err := call(cmd, e, operation, api.None{})
-	if err == nil {
-		err = present(e, out, show)
+	if err != nil {
+		return err
 	}
-	if err == nil && !solved(out) {
-		return exitStatus(exitRefused)
-	}
-	return err
+	return judge(e, out, show, solved(out))
 }
 
 func (e *env) scenarioStartCommand() *cobra.Command {
 	var flags upFlags
 	command := &cobra.Command{
 		Use: "start NAME|FILE", Short: "Bring up an exercise's own lab",
-		Long:    "Bring up an exercise's own lab, fresh, and show its ticket. It takes the flags of up; --seed picks where the fault sits.",
+		Long: "Bring up an exercise's own lab, fresh, and show its ticket. It takes the flags of up; --seed picks where the fault sits. " +
+			"At the lab console it takes the place of the running lab, and --seed is its only flag.",
 		Example: "  isrsim scenario start hung-host --seed 7",
 		Args:    cobra.ExactArgs(1),
 		ValidArgsFunction: arguments(func(cmd *cobra.Command, args []string, prefix string) ([]string, cobra.ShellCompDirective) {
@@ -56,6 +53,9 @@ func (e *env) scenarioStartCommand() *cobra.Command {
 			return words(names...)(cmd, args, prefix)
 		}),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if dir, _ := e.lab(); e.owner.keeps(dir) {
+				return e.switchToExercise(cmd, args[0], flags.options.Lab.Seed)
+			}
 			if flags.options.Cold || flags.sm == "none" {
 				return usagef("an exercise decides how its lab starts; leave out --cold and --sm")
 			}
@@ -66,17 +66,40 @@ func (e *env) scenarioStartCommand() *cobra.Command {
 				}
 				return err
 			}
-			return e.runLab(cmd, &flags, load, func() error {
-				if e.json {
-					return nil // the status is the one document
-				}
-				fmt.Fprintln(e.Out)
-				return report(cmd, e, api.Ticket, api.None{}, e.showTicket)
-			})
+			return e.runLab(cmd, &flags, load, e.introduceExercise)
 		},
 	}
-	flags.register(e, command)
+	e.addUpFlags(command, &flags)
 	return command
+}
+
+// switchToExercise ends the console's lab only once the exercise has been read.
+func (e *env) switchToExercise(cmd *cobra.Command, name string, seed uint64) (err error) {
+	cmd.LocalFlags().VisitAll(func(flag *pflag.Flag) {
+		if flag.Changed && flag.Name != "seed" {
+			err = usagef("at the lab console an exercise keeps this lab's clock and addresses; leave out --%s", flag.Name)
+		}
+	})
+	if err != nil {
+		return err
+	}
+	exercise, err := scenario.Open(name, seed)
+	if err != nil {
+		return err
+	}
+	if err := e.owner.replace(exercise, seed); err != nil {
+		return err
+	}
+	return e.introduceExercise(cmd)
+}
+
+func (e *env) introduceExercise(cmd *cobra.Command) error {
+	// In JSON the status is the one document.
+	if err := e.introduceLab(cmd); err != nil || e.json {
+		return err
+	}
+	fmt.Fprintln(e.Out)
+	return report(cmd, e, api.Ticket, api.None{}, e.showTicket)
 }
 
 func (e *env) showExercises(all []scenario.Summary) {
@@ -85,13 +108,6 @@ func (e *env) showExercises(all []scenario.Summary) {
 		rows.row(summary.Name, string(summary.Level), summary.Title)
 	}
 	rows.flush()
-}
-
-// paragraph prints an author's text, each line after a margin.
-func (e *env) paragraph(margin, content string) {
-	for line := range strings.Lines(strings.TrimRight(content, "\n")) {
-		fmt.Fprintln(e.Out, strings.TrimRight(margin+text.Printable(strings.ReplaceAll(strings.TrimRight(line, "\r\n"), "\t", "    ")), " "))
-	}
 }
 
 func (e *env) showTicket(ticket scenario.Ticket) {

@@ -44,7 +44,9 @@ func (e *env) showStatus(status api.LabStatus) {
 		if host, port, err := net.SplitHostPort(c.Telnet); err == nil {
 			lines.row("  telnet", "telnet "+host+" "+port)
 		}
-		if c.Serial != "" {
+		if c.SerialLine != "" {
+			lines.row("  serial", "a terminal on the far end of "+c.Serial+", at "+c.SerialLine)
+		} else if c.Serial != "" {
 			lines.row("  serial", "picocom -b 38400 "+shellquote.Join(c.Serial))
 		}
 		if c.SNMP != "" {
@@ -65,18 +67,23 @@ func (e *env) downCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "down", Short: "Stop the lab", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if _, err := call(cmd, e, api.Down, api.None{}); err != nil || e.Nested {
-				return err
-			}
 			dir, err := e.lab()
 			if err != nil {
+				return err
+			}
+			if e.owner.keeps(dir) {
+				e.owner.end()
+				return nil
+			}
+			// Elsewhere in the lab's own process the lab may be waiting for this command.
+			if _, err := call(cmd, e, api.Down, api.None{}); err != nil || e.nested {
 				return err
 			}
 			// The lab has ended once its folder can be locked.
 			for deadline := time.Now().Add(stopTimeout); time.Now().Before(deadline); time.Sleep(5 * time.Millisecond) {
 				if unlock, err := dir.Lock(); err == nil {
 					unlock()
-					return present(e, api.Done{Message: "the lab has stopped"}, func(done api.Done) { fmt.Fprintln(e.Out, done.Message) })
+					return e.say("the lab has stopped")
 				}
 			}
 			return fmt.Errorf("the lab in %s has not stopped in %v", dir, stopTimeout)

@@ -117,13 +117,10 @@ func (e *env) reachCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error {
 			request.From, request.To = optional(args, 0), optional(args, 1)
 			result, err := call(cmd, e, api.Reach, request)
-			if err == nil {
-				err = present(e, result, e.showReach)
+			if err != nil {
+				return err
 			}
-			if err == nil && result.Unreachable > 0 {
-				return exitStatus(exitRefused)
-			}
-			return err
+			return judge(e, result, e.showReach, result.Unreachable == 0)
 		},
 	}
 	command.Flags().StringVar(&request.PKey, "pkey", "", "check within this `partition`, not the default one")

@@ -2,14 +2,18 @@ package console
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
 	"net/netip"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/isrsim/isrsim/internal/app"
 	"github.com/isrsim/isrsim/internal/loop"
 	"github.com/isrsim/isrsim/internal/rig"
+	"github.com/isrsim/isrsim/internal/terminal"
 )
 
 // upFlags are the flags of every command that brings up a lab.
@@ -21,7 +25,7 @@ type upFlags struct {
 	profiles          []string
 }
 
-func (f *upFlags) register(e *env, command *cobra.Command) {
+func (f *upFlags) register(command *cobra.Command) {
 	flags := command.Flags()
 	flags.BoolVar(&f.detach, "detach", false, "run in the background; return when the lab has settled")
 	flags.StringVar(&f.clock, "clock", "real", "`pacing`: real, manual or a factor such as 60x")
@@ -46,6 +50,10 @@ func (f *upFlags) register(e *env, command *cobra.Command) {
 		f.options.Sensors = append(f.options.Sensors, source)
 		return err
 	})
+}
+
+func (e *env) addUpFlags(command *cobra.Command, flags *upFlags) {
+	flags.register(command)
 	e.completeFlag(command, "clock", clockNames)
 	e.completeFlag(command, "sm", words("auto", "none"))
 }
@@ -69,4 +77,29 @@ func (f *upFlags) parse() (options app.Options, err error) {
 		}
 	}
 	return options, nil
+}
+
+// serialFlag collects --serial CHASSIS=LINE.
+type serialFlag struct{ lines *map[string]terminal.Line }
+
+func (serialFlag) String() string { return "" }
+func (serialFlag) Type() string   { return "line" }
+
+func (f serialFlag) Set(text string) error {
+	name, rest, named := strings.Cut(strings.TrimSpace(text), "=")
+	if name = strings.ToLower(name); !named || name == "" {
+		return errors.New("write it like sw1=/dev/ttyUSB0,38400,8N1 or sw1=pty,9600")
+	}
+	line, err := terminal.ParseLine(rest)
+	if err != nil {
+		return err
+	}
+	if _, twice := (*f.lines)[name]; twice {
+		return fmt.Errorf("%s has only one console", name)
+	}
+	if *f.lines == nil {
+		*f.lines = map[string]terminal.Line{}
+	}
+	(*f.lines)[name] = line
+	return nil
 }

@@ -69,7 +69,7 @@ func (l *Link) Follow(ctx context.Context, source Source) error {
 	if err := update(); err != nil {
 		return fmt.Errorf("%s cannot follow %s: %w", source.Sensor, source.Path, err)
 	}
-	// One bad read, as of a file that is being rewritten, is no failure: only SensorSilence of them is.
+	// One bad read, as of a file that is being rewritten, is no failure: only sensorSilence of them is.
 	go every(ctx, followInterval, func() { _ = update() })
 	return nil
 }
@@ -85,6 +85,6 @@ func (s Source) read() (string, error) {
 	} else if s.Stale > 0 && time.Since(info.ModTime()) > s.Stale {
 		return "", fmt.Errorf("it has not changed for %v", s.Stale)
 	}
-	content, err := io.ReadAll(io.LimitReader(file, MaxLineBytes))
+	content, err := io.ReadAll(io.LimitReader(file, maxLineBytes))
 	return strings.TrimSpace(string(content)), err
 }

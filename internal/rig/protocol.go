@@ -15,12 +15,12 @@ import (
 	"github.com/isrsim/isrsim/internal/suggest"
 )
 
-// Version is that of the protocol. A later one only adds to it.
-const Version = 1
+// version is that of the protocol. A later one only adds to it.
+const version = 1
 
 const (
-	// MaxLineBytes limits a line from the rig.
-	MaxLineBytes = 256
+	// maxLineBytes limits a line from the rig.
+	maxLineBytes = 256
 	longestHold  = time.Hour
 )
 
@@ -65,7 +65,7 @@ func (s *session) dispatch(words []string) (string, error) {
 	return "", suggest.Unknown("command", words[0], slices.Values(names))
 }
 
-func (s *session) greeting() string { return fmt.Sprintf("isrsim-rig %d", Version) }
+func (s *session) greeting() string { return fmt.Sprintf("isrsim-rig %d", version) }
 
 func parseLevel(word string) (bool, error) {
 	if word != "1" && word != "0" {

@@ -41,6 +41,9 @@ func (in *inputs) find(name string) (*input, error) {
 	if index := slices.IndexFunc(in.all, func(known *input) bool { return strings.EqualFold(known.name, name) }); index >= 0 {
 		return in.all[index], nil
 	}
+	if !strings.Contains(name, "/") {
+		return nil, fmt.Errorf("%.80q is not a sensor; name one like sw1/line3/temp", name)
+	}
 	owner, err := in.lab.Resolve(path.Dir(name), chassis.PartItem)
 	if err != nil {
 		return nil, err

@@ -34,13 +34,13 @@ type Link struct {
 	sensors inputs
 }
 
-// SensorSilence is how long a driven sensor may go without a value, by the wall clock, before it reads as failed.
-const SensorSilence = 5 * time.Second
+// sensorSilence is how long a driven sensor may go without a value, by the wall clock, before it reads as failed.
+const sensorSilence = 5 * time.Second
 
 // Open returns a link that lasts until ctx ends.
 func Open(ctx context.Context, l *lab.Lab, world *loop.Loop) *Link {
 	link := &Link{lab: l, loop: world, sensors: inputs{lab: l}}
-	go every(ctx, SensorSilence/10, func() { _ = world.Do(func() { link.sensors.expire(SensorSilence) }) })
+	go every(ctx, sensorSilence/10, func() { _ = world.Do(func() { link.sensors.expire(sensorSilence) }) })
 	return link
 }
 
@@ -91,8 +91,8 @@ func (l *Link) Serve(ctx context.Context, line io.ReadWriteCloser) {
 func (s *session) turn(request string) (replies []string, err error) {
 	var now []output
 	err = s.loop.Visit(func() {
-		if len(request) > MaxLineBytes {
-			replies = []string{fmt.Sprintf("error a line has at most %d bytes", MaxLineBytes)}
+		if len(request) > maxLineBytes {
+			replies = []string{fmt.Sprintf("error a line has at most %d bytes", maxLineBytes)}
 		} else if request != "" {
 			replies = []string{s.execute(request)}
 		}
@@ -123,7 +123,7 @@ func readLines(ctx context.Context, line io.Reader, requests chan<- string) {
 		case err != nil:
 			return
 		case next != '\n' && next != '\r':
-			if len(pending) <= MaxLineBytes {
+			if len(pending) <= maxLineBytes {
 				pending = append(pending, next)
 			}
 			continue

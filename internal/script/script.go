@@ -16,8 +16,8 @@ import (
 	"github.com/isrsim/isrsim/internal/yamlfile"
 )
 
-// Format is the version of the script files that this release reads.
-const Format = 1
+// format is the version of the script files that this release reads.
+const format = 1
 
 // Script is one file.
 type Script struct {
@@ -73,8 +73,8 @@ func Read(path string) (script Script, err error) {
 	switch {
 	case err != nil:
 		return script, err
-	case script.Format != Format:
-		return script, document.At("format", fmt.Errorf("this release reads scripts that say \"format: %d\"", Format))
+	case script.Format != format:
+		return script, document.At("format", fmt.Errorf("this release reads scripts that say \"format: %d\"", format))
 	case len(script.Steps) == 0:
 		return script, document.At("steps", errors.New("the script has no steps"))
 	case script.Lab == "" && len(script.Flags) > 0:

@@ -82,7 +82,7 @@ func TestServicingAnExternallyManagedSwitch(t *testing.T) {
 		says   string
 	}{
 		{"i2c", 1, "no power"}, {"power off sw1", 1, "already off"}, {"power sw1 on", 2, "on, off or cycle"},
-		{"ambient warm", 2, "degrees Celsius"}, {"ambient 500", 1, "-40 to 125"}, {"ambient -41", 1, "-40 to 125"}, {"replace sw1/psu3", 1, "did you mean"},
+		{"ambient warm", 2, "degrees Celsius"}, {"ambient 500", 2, "-40 to 125"}, {"ambient -41", 2, "-40 to 125"}, {"replace sw1/psu3", 1, "did you mean"},
 	} {
 		if result := lab.Try(strings.Fields(c.line)...); result.Status != c.status || !strings.Contains(result.Stderr, c.says) {
 			t.Errorf("%s: %+v", c.line, result)

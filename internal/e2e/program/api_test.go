@@ -30,10 +30,14 @@ func openSite(t *testing.T, lab *harness.Lab) site {
 // ask makes a request with the token, a POST if it has a body. Headers come in pairs, and override.
 func (s site) ask(path, body string, headers ...string) (int, string) {
 	s.t.Helper()
-	method := http.MethodGet
-	if body != "" {
-		method = http.MethodPost
+	if body == "" {
+		return s.send(http.MethodGet, path, body, headers...)
 	}
+	return s.send(http.MethodPost, path, body, headers...)
+}
+
+func (s site) send(method, path, body string, headers ...string) (int, string) {
+	s.t.Helper()
 	request, err := http.NewRequestWithContext(s.t.Context(), method, s.origin+path, strings.NewReader(body))
 	if err != nil {
 		s.t.Fatal(err)
@@ -55,7 +59,8 @@ func (s site) ask(path, body string, headers ...string) (int, string) {
 }
 
 func TestTCPRefusesWhatItShould(t *testing.T) {
-	lab := harness.Up(t, "--clock", "manual")
+	t.Parallel()
+	lab := small(t, "isr9096")
 	s, before := openSite(t, lab), lab.Run("events")
 	const pull = `{"target": "sw1/line3"}`
 	for name, c := range map[string]struct {
@@ -78,6 +83,19 @@ func TestTCPRefusesWhatItShould(t *testing.T) {
 			t.Errorf("%s: got %d %s, want %d", name, status, text, c.want)
 		}
 	}
+	for path, want := range map[string]string{
+		"/v1/leds?chassis=sw9": `"status":422`, "/v1/pull": `"status":405`, "/v1/staus": "did you mean /v1/status?",
+		"/v1/leds?target=sw1/psu1/ac&token=" + strings.TrimPrefix(s.auth, "Bearer "): `{"sw1/psu1/ac":`,
+	} {
+		_, text := s.ask(path, "")
+		harness.Contains(t, text, want)
+	}
+	// No body is not a body of zeros.
+	for path, want := range map[string]int{"/v1/ambient": http.StatusBadRequest, "/v1/wait": http.StatusOK} {
+		if status, text := s.send(http.MethodPost, path, ""); status != want {
+			t.Errorf("%s without a body: got %d %s, want %d", path, status, text, want)
+		}
+	}
 	if lab.Run("events") != before {
 		t.Error("a refused request changed the lab")
 	}
@@ -87,10 +105,14 @@ func TestTCPRefusesWhatItShould(t *testing.T) {
 }
 
 func TestOpenAPIDescribesTheRoutes(t *testing.T) {
-	s := openSite(t, harness.Up(t))
+	t.Parallel()
+	s := openSite(t, small(t, "isr9024"))
 	_, text := s.ask("/openapi.json", "")
 	var document struct {
-		Paths map[string]map[string]struct{ Summary string }
+		Paths      map[string]map[string]struct{ Summary string }
+		Components struct {
+			Schemas map[string]struct{ AdditionalProperties json.RawMessage }
+		}
 	}
 	if err := json.Unmarshal([]byte(text), &document); err != nil {
 		t.Fatal(err)
@@ -100,15 +122,19 @@ func TestOpenAPIDescribesTheRoutes(t *testing.T) {
 			t.Errorf("%s %s is not described", method, path)
 		}
 	}
+	if schemas := document.Components.Schemas; schemas["LabStatus"].AdditionalProperties != nil || string(schemas["TargetRequest"].AdditionalProperties) != "false" {
+		t.Error("an answer may gain fields, and a request may have no others")
+	}
 }
 
 func TestMetricsTellTheTrueState(t *testing.T) {
-	lab := harness.Up(t, "--clock", "manual")
+	t.Parallel()
+	lab := small(t, "isr9096")
 	lab.Run("pull", "sw1/line3")
 	lab.Run("wait")
 	_, text := openSite(t, lab).ask("/metrics", "")
 	harness.Contains(t, text,
-		"isrsim_active_hosts 264\n",
+		"isrsim_active_hosts 72\n",
 		`isrsim_part_running{condition="empty",part="sw1/line3"} 0`,
 		`isrsim_port_state{port="h49/1"} 1`,
 		`isrsim_port_rate_bits_per_second{port="sw1/line4/1"} 1e+10`,

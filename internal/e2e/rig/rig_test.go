@@ -76,6 +76,7 @@ func reading(lab *harness.Lab, name string) sensors.Reading {
 }
 
 func TestAStandSwapsABoard(t *testing.T) {
+	t.Parallel()
 	lab := harness.Up(t, "isr9096", "--clock", "manual", "--rig", "127.0.0.1:0")
 	s := dial(t, lab)
 	s.say("watch SW1/line3", "ok", "led sw1/line3/power on", "led sw1/line3/7/logical on", "power sw1/line3 on")
@@ -97,7 +98,24 @@ func TestAStandSwapsABoard(t *testing.T) {
 	s.say("sensor sw1/sfu8/fan2 model", "ok", "led sw1/sfu8/sfu8 off")
 }
 
+func TestOverlappingWatchesTellEachChangeOnce(t *testing.T) {
+	t.Parallel()
+	s := dial(t, harness.Up(t, "isr9024d", "--clock", "manual", "--rig", "0"))
+	const ac = "led sw1/psu1/ac "
+	s.say("watch sw1/psu1/ac", ac+"on")
+	s.say("watch sw1/psu1", ac+"on")
+	s.say("watch sw1/psu1/ac", ac+"on")
+	s.say("plugged sw1/psu1 0", ac+"off")
+	s.say("hello")
+	for s.heard.Scan() && s.heard.Text() != "ok isrsim-rig 1" {
+		if strings.HasPrefix(s.heard.Text(), ac) {
+			t.Errorf("told again: %s", s.heard.Text())
+		}
+	}
+}
+
 func TestAResetButtonActsByHowLongItWasDown(t *testing.T) {
+	t.Parallel()
 	lab := harness.Up(t, "isr9024-m", "--clock", "manual", "--rig", ":0")
 	s := dial(t, lab)
 	for _, c := range []struct {
@@ -115,6 +133,7 @@ func TestAResetButtonActsByHowLongItWasDown(t *testing.T) {
 }
 
 func TestBadLinesAndADeafRigHarmNobody(t *testing.T) {
+	t.Parallel()
 	lab := harness.Up(t, "isr9096", "--clock", "manual", "--rig", "0")
 	deaf := dial(t, lab)
 	fmt.Fprint(deaf.line, strings.Repeat("watch sw1\n", 2000))
@@ -126,6 +145,7 @@ func TestBadLinesAndADeafRigHarmNobody(t *testing.T) {
 		"present sw1/line9 0":        "error there is no part",
 		"sensor sw1/line1/temp NaN":  `error "NaN" is not a number`,
 		"sensor sw1/line1/tmp 4":     "error there is no temperature or fan sensor",
+		"sensor sw1 4":               `error "sw1" is not a sensor`,
 		"watch sw1/line1/powr":       "error there is no LED",
 		"\x1b[2J\x00\xff":            "error there is no command",
 		strings.Repeat("x", 100_000): "error a line has at most 256 bytes",
@@ -139,6 +159,7 @@ func TestBadLinesAndADeafRigHarmNobody(t *testing.T) {
 }
 
 func TestASerialRigIsFoundAgainAfterItsAdapterWasAway(t *testing.T) {
+	t.Parallel()
 	socat, lab := testenv.Program(t, "socat"), harness.New(t)
 	device, far := filepath.Join(lab.Dir, "device"), filepath.Join(lab.Dir, "far")
 	plugIn := func() (stand, func()) {
@@ -163,6 +184,7 @@ func TestASerialRigIsFoundAgainAfterItsAdapterWasAway(t *testing.T) {
 }
 
 func TestASensorFollowsAFileAndFailsWithIt(t *testing.T) {
+	t.Parallel()
 	lab := harness.New(t)
 	file := filepath.Join(lab.Dir, "temp1_input")
 	if result := lab.Try("up", "--detach", "--sensor", "sw1/line1/temp="+file); result.Status != 1 || !strings.Contains(result.Stderr, "cannot follow") {
@@ -209,6 +231,7 @@ func BenchmarkInputToOutput(b *testing.B) {
 }
 
 func TestAnHTTPRequestIsNoRig(t *testing.T) {
+	t.Parallel()
 	lab := harness.Up(t, "isr9024-m", "--clock", "manual", "--rig", "127.0.0.1:0")
 	s := dial(t, lab)
 	s.say("POST / HTTP/1.1\r\nContent-Type: text/plain\r\n\r\npresent sw1/psu1 0")

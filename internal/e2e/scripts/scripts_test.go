@@ -40,6 +40,7 @@ print(suite.get("tests"), suite.get("failures"), suite.get("skipped"), [f.get("m
 }
 
 func TestTheExampleScriptPasses(t *testing.T) {
+	t.Parallel()
 	testenv.Program(t, "ibswitches")
 	lab := harness.New(t)
 	report := filepath.Join(lab.Dir, "report.xml")
@@ -48,6 +49,7 @@ func TestTheExampleScriptPasses(t *testing.T) {
 }
 
 func TestEveryKindOfExpectationCanFail(t *testing.T) {
+	t.Parallel()
 	lab := harness.Up(t, "isr9024-m", "--clock", "manual")
 	for step, reason := range map[string]string{
 		`{do: pull sw1/psu9}`: "exit status is 1, expected 0",
@@ -72,12 +74,16 @@ func TestEveryKindOfExpectationCanFail(t *testing.T) {
 }
 
 func TestABadScriptIsRefusedBeforeItsFirstStep(t *testing.T) {
+	t.Parallel()
 	lab := harness.Up(t, "isr9024-m", "--clock", "manual")
 	const head = "format: 1\nsteps:\n  - do: pull sw1/psu1\n"
 	for text, want := range map[string]string{
 		head + "  - {do: wait, expcet: {}}\n":              `test.yaml:4: there is no key "expcet"`,
 		head + "  - {do: wait, cli: end}\n":                "test.yaml:4: give exactly one",
 		head + "  - do: pul sw1/fan\n":                     `step 2: unknown command "pul"`,
+		head + "  - do: fault ad x y\n":                    "did you mean add",
+		head + "  - do: wait --timeot 1s\n":                "step 2: unknown flag",
+		head + "  - do: pull\n":                            "step 2: accepts 1 arg",
 		head + "  - do: down\n":                            "test.yaml:4: a script cannot",
 		head + "  - {do: wait, expect: {matches: (}}\n":    "test.yaml:4: error parsing regexp",
 		strings.Replace(head, "format: 1", "format: 2", 1): "test.yaml:1: this release reads",
@@ -94,11 +100,13 @@ func TestABadScriptIsRefusedBeforeItsFirstStep(t *testing.T) {
 }
 
 func TestTheShellExample(t *testing.T) {
+	t.Parallel()
 	testenv.Program(t, "iblinkinfo")
 	harness.Contains(t, harness.New(t).Shell(examples+"shell/find-narrow-link.sh"), " 1X ", "full width")
 }
 
 func TestThePythonExample(t *testing.T) {
+	t.Parallel()
 	testenv.Program(t, "python3")
 	output := harness.Up(t, "--clock", "manual").Shell(examples + "python/watch_fan_failure.py")
 	harness.Contains(t, output, "critical sw1/sfu8/fan3", "sw1/sfu8/fan3 0 RPM failed", "sw1/sfu8/fan4 6000 RPM ok")

@@ -5,40 +5,8 @@ import (
 
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/hwprofiles"
-	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/sensors"
 )
-
-// Replace swaps in a new part, host adapter or cable.
-var Replace = action("/v1/replace", "Swap in a new part, host adapter or cable", inWorld(func(s *Server, in TargetRequest) (Done, error) {
-	return done(s.Lab.Replace(in.Target))
-}))
-
-// Clean clears a chassis's air intake.
-var Clean = action("/v1/clean", "Clear a chassis's air intake", inWorld(func(s *Server, in TargetRequest) (Done, error) {
-	return done(s.Lab.Clean(in.Target))
-}))
-
-// PowerRequest names a host or a chassis, and what to do with its power.
-type PowerRequest struct {
-	TargetRequest
-	Action lab.PowerAction `json:"action" enum:"on,off,cycle"`
-}
-
-// Power switches a host or a chassis.
-var Power = action("/v1/power", "Switch a host or a chassis on, off, or off and on", inWorld(func(s *Server, in PowerRequest) (Done, error) {
-	return done(s.Lab.Power(in.Target, in.Action))
-}))
-
-// AmbientRequest is a room temperature.
-type AmbientRequest struct {
-	Celsius float64 `json:"celsius" example:"45" doc:"From -40 to 125"`
-}
-
-// Ambient sets the room's temperature.
-var Ambient = action("/v1/ambient", "Set the room's temperature", inWorld(func(s *Server, in AmbientRequest) (Done, error) {
-	return done(s.Lab.SetAmbient(in.Celsius))
-}))
 
 // I2CReport is what a service cable reads from a chassis, with no firmware's help.
 type I2CReport struct {
