@@ -9,6 +9,7 @@ import (
 	"errors"
 	"io"
 	"net"
+	"os"
 	"sync"
 	"time"
 
@@ -134,12 +135,7 @@ func (s *Server) serve(connection *net.UnixConn) error {
 	name, answer := string(body[used:]), []byte(nil)
 	switch wire.Operation(code) {
 	case wire.Name:
-		err = s.onHost(name, func(host *lab.Host) error {
-			if answer = []byte(host.Name + "\x00" + hostFolder(host.Name)); !host.Powered() {
-				return refuse(errNoDevice, "%s is switched off; use `isrsim power on %[1]s`, or choose another host with --host", host.Name)
-			}
-			return nil
-		})
+		answer, err = s.admit(name)
 	case wire.Describe:
 		var described adapter
 		if err = s.onHost(name, described.read); err == nil {
@@ -165,6 +161,21 @@ func (s *Server) serve(connection *net.UnixConn) error {
 		grant(connection, answer)
 	}
 	return err
+}
+
+// admit readies a host for a program of exec. The lab makes the host's folder, because it
+// writes there too, and could not if root had made it for a lab that runs as a service.
+func (s *Server) admit(name string) (answer []byte, err error) {
+	if err := s.onHost(name, func(host *lab.Host) error {
+		if name = host.Name; !host.Powered() {
+			return refuse(errNoDevice, "%s is switched off; use `isrsim power on %[1]s`, or choose another host with --host", host.Name)
+		}
+		return nil
+	}); err != nil {
+		return nil, err
+	}
+	folder := hostFolder(name)
+	return []byte(name + "\x00" + folder), os.MkdirAll(s.sysfs.dir.Path(folder, "ibutils"), 0o755)
 }
 
 // inside runs f in the world.

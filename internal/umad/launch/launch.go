@@ -43,9 +43,6 @@ func Prepare(dir labdir.Dir, host, program string) (path string, environment []s
 	if err != nil {
 		return "", nil, err
 	}
-	if err := os.MkdirAll(filepath.Join(files, "ibutils"), 0o755); err != nil {
-		return "", nil, err
-	}
 	env := variables(os.Environ())
 	for _, name := range []string{"OSM_CACHE_DIR", "OSM_TMP_DIR"} {
 		// The user's own choice stands, but not that of an exec around this one.
