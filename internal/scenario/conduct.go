@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/isrsim/isrsim/boards"
@@ -70,7 +71,7 @@ func within(name string, others []string) bool {
 func watch(l *lab.Lab, mayDisturb, mayReplace []string) (*conduct, error) {
 	for _, name := range slices.Concat(mayDisturb, mayReplace) {
 		if _, err := l.Resolve(name); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("the exercise's may_disturb or may_replace: %w", err)
 		}
 	}
 	c := &conduct{lab: l, offences: map[Practice][]string{}}

@@ -8,67 +8,32 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"regexp"
+	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/isrsim/isrsim/internal/lab"
+	"github.com/isrsim/isrsim/internal/labfile"
 	"github.com/isrsim/isrsim/internal/script"
 	"github.com/isrsim/isrsim/internal/suggest"
 	"github.com/isrsim/isrsim/internal/yamlfile"
 )
 
-// Format is the version of the exercise files that this release reads.
-const Format = 1
-
 // Level is how hard an exercise is.
 type Level string
 
-var levels = []Level{"beginner", "intermediate", "advanced", "expert"}
+var levels = []string{"beginner", "intermediate", "advanced", "expert"}
+
+// Choices lists the levels, easiest first.
+func (Level) Choices() []string { return levels }
 
 // Summary is an exercise's entry in the list.
 type Summary struct {
 	Name  string `json:"name" yaml:"name"`
 	Title string `json:"title" yaml:"title"`
 	Level Level  `json:"level" yaml:"level"`
-}
-
-// head is what can be read before the seed has picked anything.
-type head struct {
-	Format  int `yaml:"format"`
-	Summary `yaml:",inline"`
-	// Pick gives each variable a range or a list, of which the seed picks one.
-	Pick map[string]script.List `yaml:"pick"`
-	// Cases are sets of variables, of which the seed picks one.
-	Cases []map[string]string `yaml:"cases"`
-	// Lab is a preset, a file beside the exercise, or the text of a lab file.
-	Lab string `yaml:"lab"`
-}
-
-type file struct {
-	Head head `yaml:",inline"`
-	// Faults are written as the arguments of `fault add`.
-	Faults  []script.Words `yaml:"faults"`
-	Setup   []script.Step  `yaml:"setup"`
-	Ticket  string         `yaml:"ticket"`
-	Hints   []string       `yaml:"hints"`
-	Goals   []goal         `yaml:"goals"`
-	Debrief string         `yaml:"debrief"`
-	// MayDisturb names hosts, and parts or chassis whose hosts, may lose their link.
-	MayDisturb script.List `yaml:"may_disturb"`
-	// MayReplace names parts and ports that may be replaced although nothing is wrong with them.
-	MayReplace script.List   `yaml:"may_replace"`
-	Solution   []script.Step `yaml:"solution"`
-	// Wrong is a plausible repair that must not pass.
-	Wrong []script.Step `yaml:"wrong"`
-}
-
-// goal is something to achieve beyond a healthy lab: a step whose expectation has to hold.
-type goal struct {
-	script.Step `yaml:",inline"`
-	// Otherwise is what the trainee is told until it does.
-	Otherwise string `yaml:"otherwise"`
 }
 
 // Exercise is one exercise with the choices of one seed.
@@ -101,7 +66,7 @@ func List() []Summary {
 		all = append(all, f.Head.Summary)
 	}
 	slices.SortStableFunc(all, func(a, b Summary) int {
-		return cmp.Compare(slices.Index(levels, a.Level), slices.Index(levels, b.Level))
+		return cmp.Compare(slices.Index(levels, string(a.Level)), slices.Index(levels, string(b.Level)))
 	})
 	return all
 }
@@ -140,62 +105,79 @@ func prepare(path string, content []byte, seed uint64) (*Exercise, error) {
 	if key, err := raw.check(); err != nil {
 		return nil, document.At(key, err)
 	}
-	variables, err := pick(raw.Head, seed)
+	variables, key, err := pick(raw.Head, seed)
 	if err != nil {
-		return nil, document.At("pick", err)
+		return nil, document.At(key, err)
+	}
+	labText, err := variables.expand(string(raw.Head.Lab))
+	if err != nil {
+		return nil, document.At("lab", err)
 	}
 	e := &Exercise{Summary: raw.Head.Summary}
-	if e.Spec, err = variables.openLab(path, raw.Head.Lab); err != nil {
-		return nil, document.At("lab", err)
+	if e.Spec, err = openLab(document, path, labText); err != nil {
+		return nil, err
 	}
 	variables.cables = e.Spec.Cables
 	if document, err = yamlfile.DecodeWith(path, content, &e.file, variables.expand); err != nil {
 		return nil, err
 	}
-	e.Spec.Name = "exercise-" + e.Name
+	if e.file.MayDisturb, err = expandAll(e.file.MayDisturb); err != nil {
+		return nil, document.At("may_disturb", err)
+	}
+	if e.file.MayReplace, err = expandAll(e.file.MayReplace); err != nil {
+		return nil, document.At("may_replace", err)
+	}
+	e.Spec.Name, e.Spec.Source = "exercise-"+e.Name, cmp.Or(e.Spec.Source, path)
+	return e, e.hideFaults(document, path)
+}
+
+// openLab reads the lab of the exercise at path. One that is written in place keeps the exercise's line numbers.
+func openLab(document yamlfile.Document, path, text string) (lab.Spec, error) {
+	if strings.Contains(text, "\n") {
+		return labfile.Parse(nil, path, []byte(strings.Repeat("\n", document.Line("lab"))+text))
+	}
+	beside := filepath.Join(filepath.Dir(path), text)
+	if _, err := os.Stat(beside); err == nil && strings.Contains(text, ".") {
+		text = beside
+	}
+	spec, err := labfile.Open(nil, text)
+	return spec, document.At("lab", err)
+}
+
+// hideFaults adds the exercise's faults to those of its lab, and hides them all.
+func (e *Exercise) hideFaults(document yamlfile.Document, path string) error {
 	for index, words := range e.file.Faults {
-		fault, err := parseFault(words)
-		if err != nil {
-			return nil, document.At("faults."+strconv.Itoa(index), err)
+		key, line := "faults."+strconv.Itoa(index), 0
+		if e.Spec.Source == path { // a spec has the lines of one file
+			line = document.Line(key)
 		}
-		e.Spec.Faults = append(e.Spec.Faults, fault...)
+		faults, err := parseFault(words, line)
+		if err != nil {
+			return document.At(key, err)
+		}
+		e.Spec.Faults = append(e.Spec.Faults, faults...)
 	}
 	for index := range e.Spec.Faults {
 		e.Spec.Faults[index].Hidden = true
 	}
-	return e, nil
+	return nil
 }
 
-var validName = regexp.MustCompile(`^[a-z0-9][a-z0-9-]{0,39}$`)
-
-// check returns the first thing that is wrong, and its key.
-func (f *file) check() (key string, err error) {
-	switch h := f.Head; {
-	case h.Format != Format:
-		return "format", fmt.Errorf("this release reads exercises that say \"format: %d\"", Format)
-	case !validName.MatchString(h.Name):
-		return "name", errors.New("the name is up to 40 small letters, digits and dashes")
-	case !slices.Contains(levels, h.Level):
-		return "level", fmt.Errorf("the level is %s", suggest.Or(levels))
-	case h.Title == "", h.Lab == "", f.Ticket == "", f.Debrief == "", len(f.Solution) == 0:
-		return "", errors.New("an exercise needs a title, a lab, a ticket, a debrief and a solution")
+// parseFault reads KIND TARGET [key=value…], in which the target may be a range.
+func parseFault(words []string, line int) (faults []lab.FaultSpec, err error) {
+	if len(words) < 2 {
+		return nil, errors.New("write a fault as KIND TARGET [key=value...]")
 	}
-	goals := make([]script.Step, len(f.Goals))
-	for index, g := range f.Goals {
-		if goals[index] = g.Step; g.Otherwise == "" {
-			return "goals." + strconv.Itoa(index), errors.New("say under \"otherwise\" what the trainee is told while the goal is not met")
+	params := map[string]string{}
+	for _, word := range words[2:] {
+		key, value, paired := strings.Cut(word, "=")
+		if params[key] = value; !paired {
+			return nil, fmt.Errorf("%.40q is not key=value", word)
 		}
 	}
-	for list, steps := range [][]script.Step{f.Setup, goals, f.Solution, f.Wrong} {
-		for index, step := range steps {
-			err := step.Check()
-			if len(step.Do) > 0 && step.Do[0] == "scenario" {
-				err = errors.New("an exercise cannot run \"scenario\", which would wait for the exercise itself")
-			}
-			if err != nil {
-				return []string{"setup", "goals", "solution", "wrong"}[list] + "." + strconv.Itoa(index), err
-			}
-		}
+	targets, err := labfile.Expand(words[1])
+	for _, target := range targets {
+		faults = append(faults, lab.FaultSpec{Line: line, Kind: words[0], Target: target, Params: params})
 	}
-	return "", nil
+	return faults, err
 }

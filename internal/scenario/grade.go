@@ -9,7 +9,6 @@ import (
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/mad"
-	"github.com/isrsim/isrsim/internal/script"
 )
 
 const fullMarks = 100
@@ -48,7 +47,7 @@ func (s *Session) grade(ctx context.Context) (Grade, error) {
 		return grade, err
 	}
 	for _, g := range s.exercise.file.Goals {
-		if !(script.Script{Steps: []script.Step{g.Step}}).Play(ctx, s.run, func(script.Result) {}).Passed {
+		if !s.play(ctx, g.Step).Passed {
 			grade.Problems = append(grade.Problems, g.Otherwise)
 		}
 	}

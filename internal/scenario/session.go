@@ -1,9 +1,11 @@
 package scenario
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"sync"
 	"time"
 
@@ -42,10 +44,11 @@ type Ticket struct {
 // Begin plays the exercise's setup in its booted lab, wipes the traces from the journal, and starts to watch the trainee.
 func Begin(ctx context.Context, exercise *Exercise, l *lab.Lab, world *loop.Loop, run script.Runner) (*Session, error) {
 	s := &Session{exercise: exercise, lab: l, loop: world, run: run}
-	if _, err := s.play(ctx, exercise.file.Setup); err != nil {
+	var report script.Report
+	err := s.hurry(ctx, func() { report = s.play(ctx, exercise.file.Setup...) })
+	if err = cmp.Or(err, firstFailure(report.Steps)); err != nil {
 		return nil, fmt.Errorf("the exercise's setup: %w", err)
 	}
-	var err error
 	s.conduct, err = loop.Get(world, func() (*conduct, error) {
 		l.Journal.Clear()
 		return watch(l, exercise.file.MayDisturb, exercise.file.MayReplace)
@@ -53,20 +56,29 @@ func Begin(ctx context.Context, exercise *Exercise, l *lab.Lab, world *loop.Loop
 	return s, err
 }
 
-// play runs steps with the clock stopped, so that waiting takes no wall time, and leaves the lab settled.
-func (s *Session) play(ctx context.Context, steps []script.Step) (report script.Report, err error) {
+// hurry does work with the clock stopped, so that waiting takes no wall time, and leaves the lab settled.
+func (s *Session) hurry(ctx context.Context, work func()) error {
 	var pace loop.Pace
 	if err := s.loop.Do(func() { pace = s.loop.Pace(); s.loop.SetPace(loop.Manual) }); err != nil {
-		return report, err
+		return err
 	}
 	defer func() { _ = s.loop.Do(func() { s.loop.SetPace(pace) }) }()
-	report = script.Script{Steps: steps}.Play(ctx, s.run, func(script.Result) {})
-	for _, step := range report.Steps {
-		if step.Verdict == script.Failed {
-			return report, fmt.Errorf("%s: %s: %.300s", step.Step, step.Reason, step.Output)
+	work()
+	return s.settle(ctx)
+}
+
+// play runs steps until one fails.
+func (s *Session) play(ctx context.Context, steps ...script.Step) script.Report {
+	return script.Script{Steps: steps}.Play(ctx, s.run, func(script.Result) {})
+}
+
+func firstFailure(results []script.Result) error {
+	for _, result := range results {
+		if result.Verdict == script.Failed {
+			return fmt.Errorf("%s: %s: %.300s", result.Step, result.Reason, strings.TrimSpace(result.Output))
 		}
 	}
-	return report, s.settle(ctx)
+	return nil
 }
 
 // settle lets a lab be that never does: the grade then says so.
@@ -111,6 +123,7 @@ type Played struct {
 }
 
 // Solve plays the worked solution, with the commands that a trainee would use.
+// It goes on after a step that fails, since the trainee may have done that one already.
 func (s *Session) Solve(ctx context.Context) (Walkthrough, error) {
 	s.turn.Lock()
 	defer s.turn.Unlock()
@@ -119,14 +132,23 @@ func (s *Session) Solve(ctx context.Context) (Walkthrough, error) {
 		return Walkthrough{Steps: []Played{}, Grade: grade}, err
 	}
 	s.shown = true
-	report, err := s.play(ctx, s.exercise.file.Solution)
-	if err != nil {
-		return Walkthrough{}, fmt.Errorf("the worked solution does not fit the lab as it now stands; start the exercise again to see it (%w)", err)
-	}
 	var played Walkthrough
-	for index, step := range s.exercise.file.Solution {
-		played.Steps = append(played.Steps, Played{step.Name, step.Command(), report.Steps[index].Output})
+	var results []script.Result
+	err = s.hurry(ctx, func() {
+		for _, step := range s.exercise.file.Solution {
+			result := s.play(ctx, step).Steps[0]
+			if results = append(results, result); result.Verdict == script.Failed {
+				result.Output += "(This step does not fit the lab as it now stands, and is passed over: " + result.Reason + ".)\n"
+			}
+			played.Steps = append(played.Steps, Played{step.Name, step.Command(), result.Output})
+		}
+	})
+	if err != nil {
+		return Walkthrough{}, err
 	}
 	played.Grade, err = s.grade(ctx)
+	if failure := firstFailure(results); err == nil && failure != nil && !played.Grade.Solved {
+		return Walkthrough{}, fmt.Errorf("the worked solution does not fit the lab as it now stands; start the exercise again to see it (%w)", failure)
+	}
 	return played, err
 }

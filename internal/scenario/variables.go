@@ -2,13 +2,10 @@ package scenario
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"maps"
 	"math/rand/v2"
-	"os"
 	"path"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -24,25 +21,27 @@ type variables struct {
 	cables []lab.CableSpec
 }
 
-// pick draws a value for each variable. Where it can, it gives two variables different ones.
-func pick(h head, seed uint64) (*variables, error) {
+const variableName = `[a-z][a-z0-9_]*`
+
+var (
+	validVariable = regexp.MustCompile(`^` + variableName + `$`)
+	reference     = regexp.MustCompile(`\$\$|\$(` + variableName + `)((?:\.(?:peer|up|local|last)\b)*)`)
+	// bareRun is what YAML leaves of [1-4], which it takes for a list.
+	bareRun = regexp.MustCompile(`^\d+-\d+$`)
+)
+
+// pick draws a value for each variable. Where it can, it gives two variables different ones. With an error it returns the key to blame.
+func pick(h head, seed uint64) (v *variables, key string, err error) {
 	random := rand.New(rand.NewPCG(seed, uint64(len(h.Name))))
-	v := &variables{values: map[string]string{}}
+	v = &variables{values: map[string]string{}}
 	for _, name := range slices.Sorted(maps.Keys(h.Pick)) {
-		var choices []string
-		for _, pattern := range h.Pick[name] {
-			expanded, err := labfile.Expand(pattern)
-			if err != nil {
-				return nil, err
-			}
-			choices = append(choices, expanded...)
+		choices, err := choicesOf(name, h.Pick[name])
+		if err != nil {
+			return nil, "pick." + name, err
 		}
 		taken := slices.Collect(maps.Values(v.values))
 		if free := slices.DeleteFunc(slices.Clone(choices), func(choice string) bool { return slices.Contains(taken, choice) }); len(free) > 0 {
 			choices = free
-		}
-		if len(choices) == 0 {
-			return nil, fmt.Errorf("%s has nothing to pick from", name)
 		}
 		v.values[name] = choices[random.IntN(len(choices))]
 	}
@@ -50,10 +49,34 @@ func pick(h head, seed uint64) (*variables, error) {
 		// In turn, so that a class with seeds 1, 2, 3 and so on meets every case.
 		maps.Copy(v.values, h.Cases[seed%uint64(len(h.Cases))])
 	}
-	return v, nil
+	return v, "", nil
 }
 
-var reference = regexp.MustCompile(`\$\$|\$([a-z][a-z_]*)((?:\.(?:peer|up|local|last)\b)*)`)
+func choicesOf(name string, patterns []string) ([]string, error) {
+	switch run := slices.IndexFunc(patterns, bareRun.MatchString); {
+	case !validVariable.MatchString(name):
+		return nil, fmt.Errorf("%.40q cannot be a variable: use small letters, digits and underscores, starting with a letter", name)
+	case len(patterns) == 0:
+		return nil, fmt.Errorf("%s has nothing to pick from", name)
+	case run >= 0:
+		return nil, fmt.Errorf(`write a range of numbers in brackets and quotes: "[%s]"`, patterns[run])
+	}
+	return expandAll(patterns)
+}
+
+// expandAll returns the names that some ranges stand for.
+func expandAll(patterns []string) (names []string, err error) {
+	for _, pattern := range patterns {
+		expanded, err := labfile.Expand(pattern)
+		if err != nil {
+			return nil, err
+		}
+		if names = append(names, expanded...); len(names) > lab.MostNodes {
+			return nil, fmt.Errorf("the ranges stand for more than %d names", lab.MostNodes)
+		}
+	}
+	return names, nil
+}
 
 // expand fills in references such as $host.peer.up. A case's values may hold references to picks.
 func (v *variables) expand(text string) (string, error) { return v.expandWithin(text, 1) }
@@ -96,7 +119,7 @@ func (v *variables) follow(name, step string) (string, error) {
 		_, rest, _ := strings.Cut(name, "/")
 		return rest, nil
 	}
-	is := func(end string) bool { return end == name || end == name+"/1" }
+	is := func(end string) bool { return strings.EqualFold(end, name) || strings.EqualFold(end, name+"/1") }
 	for _, cable := range v.cables {
 		if is(cable.From) {
 			return cable.To, nil
@@ -104,39 +127,5 @@ func (v *variables) follow(name, step string) (string, error) {
 			return cable.From, nil
 		}
 	}
-	return "", fmt.Errorf("%s has no peer: no cable is known to end there", name)
-}
-
-func (v *variables) openLab(exercisePath, text string) (lab.Spec, error) {
-	text, err := v.expand(text)
-	if err != nil {
-		return lab.Spec{}, err
-	}
-	if strings.Contains(text, "\n") {
-		return labfile.Parse(nil, filepath.Join(filepath.Dir(exercisePath), "lab"), []byte(text))
-	}
-	beside := filepath.Join(filepath.Dir(exercisePath), text)
-	if _, err := os.Stat(beside); err == nil && strings.Contains(text, ".") {
-		text = beside
-	}
-	return labfile.Open(nil, text)
-}
-
-// parseFault reads KIND TARGET [key=value…], in which the target may be a range.
-func parseFault(words []string) (faults []lab.FaultSpec, err error) {
-	if len(words) < 2 {
-		return nil, errors.New("write a fault as KIND TARGET [key=value...]")
-	}
-	params := map[string]string{}
-	for _, word := range words[2:] {
-		key, value, paired := strings.Cut(word, "=")
-		if params[key] = value; !paired {
-			return nil, fmt.Errorf("%.40q is not key=value", word)
-		}
-	}
-	targets, err := labfile.Expand(words[1])
-	for _, target := range targets {
-		faults = append(faults, lab.FaultSpec{Kind: words[0], Target: target, Params: params})
-	}
-	return faults, err
+	return "", fmt.Errorf("%s has no peer: no cable is known to end there, and a suffix leads on from its variable alone", name)
 }

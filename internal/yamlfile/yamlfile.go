@@ -79,6 +79,11 @@ func rewrite(node *yaml.Node, expand func(string) (string, error)) (err error) {
 
 // At returns an error about what stands at a path such as steps.3.expect.
 func (d Document) At(path string, err error) error {
+	return InFile(d.name, At(d.Line(path), err))
+}
+
+// Line returns the line of a path, or of as much of it as the file has.
+func (d Document) Line(path string) int {
 	line, _ := Follow(d.root, path)
-	return InFile(d.name, At(line, err))
+	return line
 }

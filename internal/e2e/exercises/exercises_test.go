@@ -2,57 +2,32 @@
 package exercises
 
 import (
-	"encoding/json"
 	"flag"
 	"fmt"
-	"os"
-	"path/filepath"
+	"reflect"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
 
+	"github.com/isrsim/isrsim/internal/api"
 	"github.com/isrsim/isrsim/internal/e2e/harness"
 	"github.com/isrsim/isrsim/internal/lab"
+	"github.com/isrsim/isrsim/internal/loop"
 	"github.com/isrsim/isrsim/internal/scenario"
-	"github.com/kballard/go-shellquote"
 )
 
 var seeds = flag.Uint64("seeds", 3, "how many seeds to try each exercise with")
 
 func TestMain(m *testing.M) { harness.Main(m) }
 
-func start(t *testing.T, name string, seed uint64, flags ...string) *harness.Lab {
-	t.Helper()
-	room := harness.New(t)
-	harness.Contains(t, room.Run(append([]string{"scenario", "start", name, "--detach", "--seed", fmt.Sprint(seed)}, flags...)...), "scenario check")
-	return room
-}
-
-// check also wants the exit status to agree with the grade.
-func check(t *testing.T, room *harness.Lab) (grade scenario.Grade) {
-	t.Helper()
-	result := room.Try("scenario", "check", "--json")
-	if err := json.Unmarshal([]byte(result.Stdout), &grade); err != nil || grade.Solved != (result.Status == 0) || grade.Solved == (len(grade.Problems) > 0) {
-		t.Fatalf("%+v: %v", result, err)
-	}
-	return grade
-}
-
-func do(room *harness.Lab, lines ...string) {
-	for _, line := range lines {
-		words, _ := shellquote.Split(line)
-		room.Run(words...)
-	}
-}
-
 func TestEveryExercise(t *testing.T) {
-	all := harness.JSON[[]scenario.Summary](harness.New(t), "scenario", "list")
-	kinds := harness.JSON[[]lab.FaultKind](harness.Up(t, "isr9024", "--clock", "manual"), "fault", "kinds")
+	all := scenario.List()
 	if len(all) < 16 {
 		t.Errorf("only %d exercises", len(all))
 	}
+	kinds := report[[]lab.FaultKind](start(t, "first-login", 1, loop.Manual), "fault kinds")
 	for _, summary := range all {
 		for seed := uint64(1); seed <= *seeds; seed++ {
 			t.Run(fmt.Sprintf("%s/seed %d", summary.Name, seed), func(t *testing.T) {
@@ -65,50 +40,71 @@ func TestEveryExercise(t *testing.T) {
 }
 
 func tryWrongRepair(t *testing.T, name string, seed uint64, kinds []lab.FaultKind) {
-	exercise, err := scenario.Builtin(name, seed)
-	if err != nil || len(exercise.Wrong()) == 0 {
-		t.Fatalf("no wrong repair to try: %v", err)
+	room := start(t, name, seed, loop.Manual)
+	if len(room.exercise.Wrong()) == 0 {
+		t.Fatal("no wrong repair to try")
 	}
-	room := start(t, name, seed, "--clock", "manual")
-	if grade := check(t, room); grade.Solved || grade.Score != 0 || grade.Debrief != "" {
+	if grade := room.check(); grade.Solved || grade.Score != 0 || grade.Debrief != "" {
 		t.Fatalf("at the start: %+v", grade)
 	}
-	saved := filepath.Join(room.Dir, "saved.yaml")
-	room.Try("save", saved)
-	content, _ := os.ReadFile(saved)
-	visible := room.Run("fault", "list", "--json") + room.Run("events") + string(content)
+	visible := room.do("fault list --json", "events")
+	if seed == 1 { // saving is slow, and hides faults the same way with any seed
+		visible += room.do("save -")
+	}
+	visible = strings.ReplaceAll(visible, "exercise-"+name, "")
 	for _, kind := range kinds {
-		if strings.Contains(strings.ReplaceAll(visible, "exercise-"+name, ""), kind.Name) {
+		if strings.Contains(visible, kind.Name) {
 			t.Errorf("the trainee can read %q", kind.Name)
 		}
 	}
-	room.Try("fault", "clear", "--all")
-	for _, step := range exercise.Wrong() {
-		words, _ := shellquote.Split(step.Command())
-		if result := room.Try(words...); result.Status != step.Expect.Status {
-			t.Fatalf("%s: %+v", step.Command(), result)
+	room.try("fault clear --all")
+	for _, step := range room.exercise.Wrong() {
+		if output := room.try(step.Command()); output.Status != step.Expect.Status {
+			t.Fatalf("%s: %+v", step.Command(), output)
 		}
 	}
-	room.Run("advance", "5m")
-	if grade := check(t, room); grade.Solved {
+	room.do("advance 5m")
+	if grade := room.check(); grade.Solved {
 		t.Errorf("the wrong repair passed: %+v", grade)
 	}
 }
 
 func trySolution(t *testing.T, name string, seed uint64) {
-	room := start(t, name, seed)
-	played := harness.JSON[scenario.Walkthrough](room, "scenario", "solve")
+	room := start(t, name, seed, loop.Real)
+	played := report[scenario.Walkthrough](room, "scenario solve")
 	for _, step := range played.Steps {
-		if strings.HasPrefix(step.Command, "fault") || strings.HasPrefix(step.Command, "exec") {
-			t.Errorf("the solution uses %s", step.Command)
+		if strings.HasPrefix(step.Command, "fault") || strings.HasPrefix(step.Command, "exec") || strings.Contains(step.Output, misfit) {
+			t.Errorf("the solution has %+v", step)
 		}
 	}
-	if status := room.Status(); len(played.Steps) == 0 || !status.Settled || status.Clock != "real" {
+	if status := report[api.LabStatus](room, "status"); len(played.Steps) == 0 || !status.Settled || status.Clock != "real" {
 		t.Errorf("after %d steps: %+v", len(played.Steps), status)
 	}
-	room.Run("advance", "10m")
-	if grade := check(t, room); grade.Score != 100 || !grade.SolutionShown || grade.Debrief == "" || strings.Contains(grade.Debrief, "$") {
+	room.do("advance 10m")
+	if grade := room.check(); grade.Score != 100 || !grade.SolutionShown || grade.Debrief == "" || strings.Contains(grade.Debrief, "$") {
 		t.Errorf("ten minutes after the solution: %+v", grade)
+	}
+}
+
+// misfit is in the output of a solution's step that failed.
+const misfit = "does not fit the lab"
+
+func TestTheSolutionFinishesWhatATraineeBegan(t *testing.T) {
+	t.Parallel()
+	room := start(t, "reading-leds", 1, loop.Manual)
+	room.do(room.exercise.Solution()[1].Command())
+	played := report[scenario.Walkthrough](room, "scenario solve")
+	if played.Grade.Score != 100 || !strings.Contains(played.Steps[1].Output, misfit) {
+		t.Errorf("%+v", played)
+	}
+}
+
+func TestASolutionThatCannotFinishSaysSo(t *testing.T) {
+	t.Parallel()
+	room := start(t, "first-login", 1, loop.Manual)
+	room.do("power off sw1")
+	if output := room.try("scenario solve"); output.Status != 1 || !strings.Contains(output.Stderr, "start the exercise again") {
+		t.Errorf("%+v", output)
 	}
 }
 
@@ -128,18 +124,14 @@ func TestTheSeedMovesTheFault(t *testing.T) {
 	}
 }
 
-func faultyBoard(room *harness.Lab) string {
-	return "sw1/" + regexp.MustCompile(`line\d+`).FindString(room.Run("cli", "sw1", "alarms show"))
-}
-
 func TestBadPracticeCostsPoints(t *testing.T) {
-	room := start(t, "swap-line-board", 1, "--clock", "manual")
-	board := faultyBoard(room)
-	other, _ := strconv.Atoi(strings.TrimPrefix(board, "sw1/line"))
-	host := fmt.Sprintf("h%d", other%12*24+1) // on the next board
-	do(room, "pull "+board, "insert "+board+" sLB-24", "pull sw1/sfu4", "pull sw1/sfu8", "insert sw1/sfu4", "insert sw1/sfu8",
+	t.Parallel()
+	room := start(t, "swap-line-board", 1, loop.Manual)
+	number, _ := strconv.Atoi(regexp.MustCompile(`line(\d+)`).FindStringSubmatch(room.do("cli sw1 'alarms show'"))[1])
+	board, host := fmt.Sprint("sw1/line", number), fmt.Sprint("h", number%12*24+1) // the host is on the next board
+	room.do("pull "+board, "insert "+board+" sLB-24", "pull sw1/sfu4", "pull sw1/sfu8", "insert sw1/sfu4", "insert sw1/sfu8",
 		"replace sw1/psu1", "power cycle "+host)
-	grade := check(t, room)
+	grade := room.check()
 	var practices []scenario.Practice
 	for _, deduction := range grade.Deductions {
 		practices = append(practices, deduction.Practice)
@@ -151,63 +143,39 @@ func TestBadPracticeCostsPoints(t *testing.T) {
 }
 
 func TestOtherValidRepairsPass(t *testing.T) {
-	room := start(t, "wrong-master", 2, "--clock", "manual")
-	do(room, "cli sw1 config sm 'sm-info priority set 15'")
+	t.Parallel()
+	room := start(t, "wrong-master", 2, loop.Manual)
+	room.do("cli sw1 config sm 'sm-info priority set 15'")
 	for _, leaf := range []string{"leaf1", "leaf2", "leaf3", "leaf4"} {
-		do(room, "cli "+leaf+" config sm 'sm-info mode set disable'")
+		room.do("cli " + leaf + " config sm 'sm-info mode set disable'")
 	}
-	do(room, "advance 2m")
-	if grade := check(t, room); grade.Score != 100 {
+	room.do("advance 2m")
+	if grade := room.check(); grade.Score != 100 {
 		t.Errorf("%+v", grade)
 	}
 }
 
-func TestHintsComeOneAtATime(t *testing.T) {
-	room := start(t, "narrow-link", 1)
-	if first := room.Run("scenario", "hint"); !strings.Contains(first, "Hint 1 of 3") || strings.Contains(first, "Hint 2") {
-		t.Error(first)
+// Never change that file: every release has to read it, and to pick the same with the same seed.
+func TestAnExerciseOfFormat1(t *testing.T) {
+	t.Parallel()
+	room := start(t, "testdata/format-1.yaml", 5, loop.Manual)
+	room.do("scenario hint")
+	want := scenario.Ticket{
+		Summary: scenario.Summary{Name: "every-key", Title: "Every key", Level: "advanced"}, Seed: 5,
+		Text: "h2 on sw1/2 (sw1, 2, 2) is slower than h4 at 31 °C, which costs $5.", Hints: []string{"Look at sw2."}, HintsLeft: 1,
 	}
-	do(room, "scenario hint", "scenario hint")
-	harness.Contains(t, room.Run("scenario", "hint"), "Hint 3 of 3", "no more hints")
-	if used := check(t, room).HintsUsed; used != 3 {
-		t.Errorf("%d hints used", used)
+	if got := report[scenario.Ticket](room, "scenario ticket"); !reflect.DeepEqual(got, want) {
+		t.Errorf("%#v", got)
 	}
-	if result := harness.Up(t, "isr9024").Try("scenario", "check"); result.Status != 1 || !strings.Contains(result.Stderr, "no exercise") {
-		t.Errorf("in an ordinary lab: %+v", result)
+	if problems := room.check().Problems; len(problems) != 3 || problems[1] != "The room is too warm." {
+		t.Errorf("at the start: %q", problems)
 	}
-}
-
-// The manual's example is the test's.
-func TestAnInstructorsOwnExercise(t *testing.T) {
-	manual, err := os.ReadFile("../../../docs/training.md")
-	if err != nil {
-		t.Fatal(err)
+	if wrong := room.exercise.Wrong(); len(wrong) != 1 || wrong[0].Command() != "exec --host h2 -- ibstat -l" {
+		t.Errorf("the wrong repair is %+v", wrong)
 	}
-	text, file := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindStringSubmatch(string(manual))[1], filepath.Join(t.TempDir(), "mine.yaml")
-	write := func(text string) string {
-		if err := os.WriteFile(file, []byte(text), 0o600); err != nil {
-			t.Fatal(err)
-		}
-		return file
-	}
-	room := start(t, write("\ufeff"+strings.ReplaceAll(text, "\n", "\r\n")), 4)
-	if check(t, room).Solved {
-		t.Error("it starts solved")
-	}
-	harness.Contains(t, room.Run("scenario", "solve"), "$ isrsim replace sw1/line", "Solved: 100")
-
-	for change, want := range map[[2]string]string{
-		{"format: 1", "format: 2"}:             "mine.yaml:1: this release reads",
-		{"level: beginner", "level: easy"}:     "mine.yaml:4: the level is",
-		{"do: wait", "do: scenario check"}:     `cannot run "scenario"`,
-		{"hints:", "hint:"}:                    `no key "hint"`,
-		{"bad-cable $host", "bad-cable $hots"}: `no variable "hots"`,
-		{"bad-cable $host", "bad-cabel $host"}: "did you mean bad-cable",
-		{"lab: isr9096", "lab: isr9097"}:       "did you mean isr9096",
-	} {
-		result := harness.New(t).Try("scenario", "start", "--detach", write(strings.Replace(text, change[0], change[1], 1)))
-		if result.Status != 1 || !strings.Contains(result.Stderr, want) {
-			t.Errorf("%s: %+v, want %q", change[1], result, want)
-		}
+	room.do("power cycle h5", "replace sw1/psu1")
+	played := report[scenario.Walkthrough](room, "scenario solve")
+	if played.Grade.Score != 100 || played.Grade.Debrief != "It had dead lanes." || strings.Contains(fmt.Sprint(played), misfit) {
+		t.Errorf("%+v", played)
 	}
 }

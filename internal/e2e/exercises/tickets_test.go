@@ -6,12 +6,13 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/isrsim/isrsim/internal/loop"
 	"github.com/isrsim/isrsim/internal/scenario"
-	"github.com/kballard/go-shellquote"
 )
 
 // What a ticket reports and a hint promises has to be there, in each of an exercise's cases.
 func TestTicketsAndHintsAreTrue(t *testing.T) {
+	t.Parallel()
 	type look struct{ command, shows string }
 	for name, looks := range map[string][]look{
 		"overheating": {
@@ -41,10 +42,9 @@ func TestTicketsAndHintsAreTrue(t *testing.T) {
 		for seed := range uint64(2) {
 			t.Run(fmt.Sprintf("%s/seed %d", name, seed), func(t *testing.T) {
 				t.Parallel()
-				room := start(t, name, seed, "--clock", "manual")
+				room := start(t, name, seed, loop.Manual)
 				for _, l := range looks {
-					words, _ := shellquote.Split(l.command)
-					if output := room.Try(words...).Stdout; !regexp.MustCompile(l.shows).MatchString(output) {
+					if output := room.try(l.command).Stdout; !regexp.MustCompile(l.shows).MatchString(output) {
 						t.Fatalf("%s does not show %q:\n%.2000s", l.command, l.shows, output)
 					}
 				}
