@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode"
 
 	"github.com/isrsim/isrsim/internal/e2e/harness"
 )
@@ -27,28 +28,38 @@ var comparisons = []struct {
 	{"GIR", 396, nil},
 	{"SR", 0, nil},
 	{"IIR", 0, nil},
-	{"PIR", 396, []difference{{`(SMLid|CapMask|LocalPort):.*|\s+IsSM\b`, ""}}},
+	{"PIR", 396, []difference{{`SMLid:.*`, ""}, {`CapMask:.*`, ""}, {`LocalPort:.*`, ""}, {"\t\t\t\tIsSM\n", ""}}},
 	{"SMIR", 1, []difference{{`(LID|GUID|ActCount|Priority)\.\..*`, ""}}},
 	{"SWIR", 12, []difference{{`\s+MulticastFDBTop.*`, ""}}},
 	{"PKTR", 492, []difference{{`(Block\.+)256`, "${1}1"}}},
 	{"SL2VL", 7596, []difference{{`(OutPort\.+0\n.*\n).*`, "$1"}}},
-	{"VLAR", 1584, []difference{{`(?s)(Port\.+0\n[^\n]*\n).*`, "$1"}}},
+	{"VLAR", 1584, []difference{{`(Port\.+0\n.*\n)(?s:.*)`, "$1"}}},
 	// Which LIDs have no route, and which lead to the switch itself, is still compared.
 	{"LFTR", 24, []difference{{`(?m)^(\s+\d+\t)[1-9]\d?$`, "$1"}}},
 	{"MFTR", -1, []difference{{`(?s)^.*Position\.+(\d+).*0xc000\t.*0xc001(.*)`, "$1$2"}}},
 }
 
-var recordStart = regexp.MustCompile(`(?m)^\S`)
+// split cuts saquery's output before each line that is not indented. A regular
+// expression would take seconds over these megabytes under the race detector.
+func split(output string) (records []string) {
+	start, end := 0, 0
+	for line := range strings.Lines(output) {
+		if end > 0 && !unicode.IsSpace(rune(line[0])) {
+			records, start = append(records, strings.TrimSpace(output[start:end])), end
+		}
+		end += len(line)
+	}
+	if end > 0 {
+		records = append(records, strings.TrimSpace(output[start:]))
+	}
+	return records
+}
 
 // records runs every query, and returns the records of each, sorted and without their known differences.
 func records(t *testing.T, lab *harness.Lab) map[string][]string {
 	all := map[string][]string{}
 	for _, c := range comparisons {
-		output := tool(t, lab, "saquery", "--smkey", "1", "-t", patientTimeout, c.query)
-		var found []string
-		for _, start := range slices.Backward(recordStart.FindAllStringIndex(output, -1)) {
-			found, output = append(found, strings.TrimSpace(output[start[0]:])), output[:start[0]]
-		}
+		found := split(tool(t, lab, "saquery", "--smkey", "1", "-t", patientTimeout, c.query))
 		for _, d := range c.differences {
 			pattern := regexp.MustCompile(d.pattern)
 			for index := range found {
@@ -64,6 +75,7 @@ func records(t *testing.T, lab *harness.Lab) map[string][]string {
 }
 
 func TestSaqueryShowsTheSameRecordsAsFromOpenSM(t *testing.T) {
+	t.Parallel()
 	lab := harness.Up(t, "isr9096")
 	// Each manager keeps the LIDs that it finds, so the two describe one fabric.
 	lab.Run("cli", "sw1", "config", "sm", "sm-info mode set disable")
