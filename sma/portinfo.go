@@ -52,9 +52,6 @@ func (a *Agent) powerOnRegisters() portRegisters {
 // vlCap encodes 1, 2, 4, 8 or 15 data lanes as 1 to 5.
 func (a *Agent) vlCap() uint8 { return uint8(bits.Len(uint(a.Identity.DataVLs-1)) + 1) }
 
-// SMLID returns where an end port has been told that its subnet manager is.
-func (a *Agent) SMLID(port *fabric.Port) mad.LID { return a.registers(port.EndPort()).smLID }
-
 // capabilities returns an end port's two masks.
 func (a *Agent) capabilities(port *fabric.Port) (first mad.Capability, second uint16) {
 	first = mad.CapTrap | mad.CapSLMapping | mad.CapLedInfo | mad.CapSystemImageGUID | mad.CapCapabilityMaskNotice

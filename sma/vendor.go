@@ -1,7 +1,6 @@
 package sma
 
 import (
-	"fmt"
 	"math"
 	"time"
 
@@ -90,12 +89,6 @@ func (a *Agent) mellanoxAttribute(r request) mad.Status {
 	return mad.StatusOK
 }
 
-// FirmwareVersion returns the three numbers of the version. Those that it lacks are 0.
-func (i *Identity) FirmwareVersion() (version [3]uint32) {
-	_, _ = fmt.Sscanf(i.Firmware, "%d.%d.%d", &version[0], &version[1], &version[2])
-	return version
-}
-
 func (a *Agent) readGeneralInfo(info mad.GeneralInfo) {
 	clear(info)
 	info.SetRevision(uint16(a.Identity.Revision))
@@ -104,7 +97,7 @@ func (a *Agent) readGeneralInfo(info mad.GeneralInfo) {
 		info.SetDeviceID(infiniScale3)
 	}
 	info.SetUptimeSeconds(uint32(a.node.Clock().Now().Sub(a.started) / time.Second))
-	version := a.Identity.FirmwareVersion()
+	version := mad.FirmwareVersion(a.Identity.Firmware)
 	info.SetFirmware(version)
 	if a.isFDRGeneration() {
 		info.SetWideFirmware(version)

@@ -61,5 +61,4 @@ var InformInfoLayout = Layout{128, 16, -48, 128, 16, 16, -16, 8, 8, 16, 16, 24, 
 
 func (i InformInfoRecord) Info() InformInfo    { return InformInfo(i[24 : 24+InformInfoSize]) }
 func (i InformInfoRecord) SetSubscriber(v GID) { copy(i[0:], v[:]) }
-func (i InformInfoRecord) Enum() uint16        { return be.Uint16(i[16:]) }
 func (i InformInfoRecord) SetEnum(v uint16)    { be.PutUint16(i[16:], v) }

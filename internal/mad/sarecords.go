@@ -36,7 +36,6 @@ const (
 )
 
 func (p PortInfoRecord) Info() PortInfo     { return PortInfo(p[4 : 4+PortInfoSize]) }
-func (p PortInfoRecord) Port() uint8        { return p[2] }
 func (p PortInfoRecord) SetPort(v uint8)    { p[2] = v }
 func (p PortInfoRecord) Options() uint8     { return p[3] }
 func (p PortInfoRecord) SetOptions(v uint8) { p[3] = v }

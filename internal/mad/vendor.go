@@ -1,5 +1,7 @@
 package mad
 
+import "fmt"
+
 // Mellanox's own attributes, as far as infiniband-diags and OpenSM read them.
 const (
 	ClassMellanox Class = 0x0a
@@ -21,6 +23,12 @@ func (p MellanoxPortInfo) SetFDR10Supported(v bool) { setFlag(p, 63, v) }
 func (p MellanoxPortInfo) FDR10Enabled() bool       { return flag(p, 95) }
 func (p MellanoxPortInfo) SetFDR10Enabled(v bool)   { setFlag(p, 95, v) }
 func (p MellanoxPortInfo) SetFDR10Active(v bool)    { setFlag(p, 127, v) }
+
+// FirmwareVersion returns the three numbers of a version such as 3.5.0. Those that it lacks are 0.
+func FirmwareVersion(text string) (version [3]uint32) {
+	_, _ = fmt.Sscanf(text, "%d.%d.%d", &version[0], &version[1], &version[2])
+	return version
+}
 
 // GeneralInfo describes a chip and its firmware.
 type GeneralInfo []byte

@@ -18,7 +18,9 @@ func TestLightSweepNoticesThatAnotherMasterHasClaimedItsPort(t *testing.T) {
 	info.ClearCommands()
 	info.SetSMLID(99)
 	chip.Endpoint(home).Open(func(*mad.Packet) {}).Send(&mad.Packet{SLID: mad.PermissiveLID, DLID: mad.PermissiveLID, MAD: set})
-	same(t, "the SM LID after the Set", chip.SMLID(home), 99)
+	chip.ReadPortInfo(home, info)
+	same(t, "the SM LID after the Set", info.SMLID(), 99)
 	r.Clock.RunFor(20 * time.Second)
-	same(t, "the SM LID after a light sweep", chip.SMLID(home), home.LID())
+	chip.ReadPortInfo(home, info)
+	same(t, "the SM LID after a light sweep", info.SMLID(), home.LID())
 }

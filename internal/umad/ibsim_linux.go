@@ -167,7 +167,7 @@ func describeToShim(c *client, kind uint32, payload []byte) error {
 		native.PutUint32(payload[0:], chip.Identity.VendorID)
 		native.PutUint32(payload[4:], uint32(chip.Identity.DeviceID))
 		native.PutUint32(payload[8:], chip.Identity.Revision)
-		version := chip.Identity.FirmwareVersion()
+		version := mad.FirmwareVersion(chip.Identity.Firmware)
 		native.PutUint64(payload[16:], uint64(version[0])<<32|uint64(version[1])<<16|uint64(version[2]))
 	case controlNodeInfo:
 		chip.ReadNodeInfo(c.port, payload)

@@ -32,6 +32,12 @@ type program struct {
 	port *fabric.Port
 }
 
+func (p program) smLID() mad.LID {
+	info := make(mad.PortInfo, mad.PortInfoSize)
+	p.host.Chip().ReadPortInfo(p.port, info)
+	return info.SMLID()
+}
+
 func (r *round) program() program {
 	host := pick(r, r.lab.Hosts())
 	return program{host, pick(r, slices.Collect(host.Chip().Node().Ports))}
@@ -91,7 +97,7 @@ func (r *round) request(from program) mad.Packet {
 	case class == mad.ClassSubnet:
 		packet.MAD.Init(class, mad.MethodGet, attribute, modifier)
 	case class == mad.ClassSA:
-		packet.DLID, packet.SrcQP, packet.DstQP = from.host.Chip().SMLID(from.port), mad.GSIQueue, mad.GSIQueue
+		packet.DLID, packet.SrcQP, packet.DstQP = from.smLID(), mad.GSIQueue, mad.GSIQueue
 		mad.SA(packet.MAD).Init(oneOf(r, mad.MethodGet, mad.MethodGetTable), attribute, 0)
 	default:
 		packet.SrcQP, packet.DstQP = mad.GSIQueue, mad.GSIQueue
@@ -174,7 +180,7 @@ func (r *round) garbledMAD() bool {
 	}
 	if r.oneIn(3) {
 		packet.MAD.SetMethod(oneOf(r, mad.MethodTrap, mad.MethodTrapRepress, mad.MethodGetResp, mad.MethodReport, mad.MethodSend))
-		packet.DLID = cmp.Or(oneOf(r, 0, from.host.Chip().SMLID(from.port), mad.FirstMulticastLID, mad.PermissiveLID), packet.DLID)
+		packet.DLID = cmp.Or(oneOf(r, 0, from.smLID(), mad.FirstMulticastLID, mad.PermissiveLID), packet.DLID)
 	}
 	return r.send(from, packet) != nil
 }

@@ -77,6 +77,12 @@ func (r room) client(number int) *client {
 func (c *client) guid() mad.GUID { return c.host.Chip().PortGUID(c.port) }
 func (c *client) gid() mad.GID   { return mad.NewGID(mad.DefaultSubnetPrefix, c.guid()) }
 
+func (c *client) smLID() mad.LID {
+	info := make(mad.PortInfo, mad.PortInfoSize)
+	c.host.Chip().ReadPortInfo(c.port, info)
+	return info.SMLID()
+}
+
 func (c *client) receive(packet *mad.Packet) {
 	if packet.MAD.Method() != mad.MethodReport {
 		c.answer = mad.SA(slices.Clone(packet.MAD))
@@ -93,7 +99,7 @@ func (c *client) receive(packet *mad.Packet) {
 // send returns the answer to a message, or nil.
 func (c *client) send(message mad.SA) mad.SA {
 	c.answer = nil
-	c.channel.Send(&mad.Packet{DLID: c.host.Chip().SMLID(c.port), SrcQP: mad.GSIQueue, DstQP: mad.GSIQueue, MAD: mad.MAD(message)})
+	c.channel.Send(&mad.Packet{DLID: c.smLID(), SrcQP: mad.GSIQueue, DstQP: mad.GSIQueue, MAD: mad.MAD(message)})
 	return c.answer
 }
 

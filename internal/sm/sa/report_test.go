@@ -59,7 +59,7 @@ func TestReports64To67(t *testing.T) {
 
 	subject.join(testGroup(1), mad.JoinFull)
 	notice := all.reports[0]
-	expect(t, "the issuer", notice.IssuerLID(), all.host.Chip().SMLID(all.port))
+	expect(t, "the issuer", notice.IssuerLID(), all.smLID())
 	expect(t, "the producer", notice.Producer(), mad.ProducerClassManager)
 	all.heard(about(66, testGroup(1)))
 	r.Must(r.Unplug("h50/1"))
