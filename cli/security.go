@@ -18,6 +18,9 @@ import (
 // The longest password is as much as bcrypt reads.
 const shortestPassword, longestPassword = 6, 72
 
+// passwordCost is a variable so that tests can spare the time.
+var passwordCost = bcrypt.DefaultCost
+
 func accountNames(sw *chassis.Chassis) (names []string) {
 	for _, account := range sw.Config().Access.Accounts {
 		names = append(names, account.Name)
@@ -154,7 +157,7 @@ func newPassword(c *call) (string, error) {
 	case chassis.IsFactoryPassword(password):
 		return "", errors.New("that is a factory password, which everyone knows; choose another")
 	}
-	hash, err := bcrypt.GenerateFromPassword([]byte(password), bcrypt.DefaultCost)
+	hash, err := bcrypt.GenerateFromPassword([]byte(password), passwordCost)
 	return string(hash), err
 }
 

@@ -7,6 +7,8 @@ import (
 	"testing"
 	"time"
 
+	"golang.org/x/crypto/bcrypt"
+
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/internal/loop"
 )
@@ -34,6 +36,8 @@ func TestLevels(t *testing.T) {
 }
 
 func TestAccounts(t *testing.T) {
+	defer func(usual int) { passwordCost = usual }(passwordCost)
+	passwordCost = bcrypt.MinCost
 	o := newOperator(t, "isr9024d-m")
 	secure := func(lines ...string) []string { return append([]string{"config", "security"}, lines...) }
 	o.refused("differ", secure("user add ops admin", "first one", "second one")...)

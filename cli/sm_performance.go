@@ -34,7 +34,7 @@ func performanceCommands() []command {
 		{mode: topMode, also: inSM, syntax: "pm errors show", help: "List the error counters that were not 0 at the last poll", do: showPortErrors},
 		{mode: smMode, also: privileged, syntax: "pm poll", help: "Read the counters now and list the errors", run: pollWith((*sm.Manager).Poll)},
 		{
-			mode: smMode, also: privileged, syntax: "pm errors clear", help: "Reset the error counters of every linked port in the subnet",
+			mode: smMode, also: privileged, syntax: "pm errors clear", help: "Reset the error counters of every port in the subnet",
 			run: pollWith((*sm.Manager).ClearCounters),
 		},
 		smSetting("sm-info bad-ports-mode set", "Choose what is done about bad ports",

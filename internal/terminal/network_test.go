@@ -10,8 +10,11 @@ import (
 	"testing"
 	"time"
 
+	"github.com/pkg/sftp"
+	"golang.org/x/crypto/bcrypt"
 	gossh "golang.org/x/crypto/ssh"
 
+	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/internal/flash"
 	"github.com/isrsim/isrsim/internal/lab"
 )
@@ -79,7 +82,15 @@ func TestFactoryPasswordsShutAGuardedListener(t *testing.T) {
 	if said := f.dial(guarded.Addr().String()).expectClose(); said != "" {
 		t.Errorf("said %q", said)
 	}
-	f.secure("password update enable", "our own", "our own")
+	// The cheapest hash, as a lab file might give it: the usual one takes seconds under the race detector.
+	hash, err := bcrypt.GenerateFromPassword([]byte("our own"), bcrypt.MinCost)
+	f.check(err)
+	f.act(func(*lab.Lab) (string, error) {
+		return "", f.chassis.Configure(func(config *chassis.Config) error {
+			config.Access.Accounts[0].Password = string(hash)
+			return nil
+		})
+	})
 	f.dial(guarded.Addr().String()).logIn("enable", "our own", "# ")
 }
 
@@ -113,8 +124,10 @@ func TestPastedBlocksNoiseAndCtrlC(t *testing.T) {
 
 func TestHalfOpenConnectionsLockNobodyOut(t *testing.T) {
 	f := newFixture(t, "isr9024d-m", limits{connections: 2, login: time.Hour, stall: time.Hour})
-	silent := []*dialogue{f.dial(f.sshAddress), f.dial(f.telnetAddress)}
+	// One after the other, or the two listeners might admit them in either order.
+	silent := []*dialogue{f.dial(f.sshAddress), nil}
 	silent[0].expect("SSH-2.0")
+	silent[1] = f.dial(f.telnetAddress)
 	silent[1].expect("login: ")
 	for _, d := range silent {
 		f.shell()
@@ -197,6 +210,24 @@ func TestFileServicesRunWithinALoginAndMayPanic(t *testing.T) {
 	}
 	if log := f.run("event-log show"); strings.Count(log, "guest logged out from scp") != 2 {
 		t.Error(log)
+	}
+}
+
+func TestAnUploadPastTheLimitLeavesNothing(t *testing.T) {
+	f := newFixture(t, "isr9024d-m", defaultLimits)
+	login, err := f.dialSSH("admin", gossh.Password("123456"), gossh.Config{})
+	f.check(err)
+	client, err := sftp.NewClient(login)
+	f.check(err)
+	file, err := client.Create("huge")
+	f.check(err)
+	_, err = file.WriteAt([]byte("first"), 0)
+	f.check(err)
+	if _, err := file.WriteAt([]byte("x"), flash.MaxFileBytes); err == nil || !strings.Contains(err.Error(), "at most 16 MiB") {
+		t.Errorf("a byte past the limit: %v", err)
+	}
+	if file.Close() == nil || !strings.Contains(f.run("file show"), "No files") {
+		t.Error("the upload was kept")
 	}
 }
 

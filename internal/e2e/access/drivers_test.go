@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"regexp"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/isrsim/isrsim/internal/e2e/harness"
@@ -58,6 +59,24 @@ func python(t *testing.T, module string) string {
 	return ""
 }
 
+// netmiko mostly sleeps, so both its drivers share one of the few places for parallel tests.
+func TestNetmiko(t *testing.T) {
+	t.Parallel()
+	interpreter := python(t, "netmiko")
+	var drivers sync.WaitGroup
+	for _, kind := range []string{"cisco_ios", "cisco_ios_telnet"} {
+		drivers.Go(func() {
+			t.Run(kind, func(t *testing.T) {
+				access := harness.Up(t, "isr9024d-m").Status().Chassis[0]
+				address := map[string]string{"cisco_ios": access.SSH, "cisco_ios_telnet": access.Telnet}[kind]
+				seen := output(t, append([]string{interpreter, "testdata/automate.py", kind}, hostAndPort(address)...)...)
+				harness.Contains(t, seen, "build Id:467", "admin: idle-timeout set 77")
+			})
+		})
+	}
+	drivers.Wait()
+}
+
 func TestGUIDCollectorOverTelnet(t *testing.T) {
 	t.Parallel()
 	testenv.Program(t, "telnet")
@@ -102,19 +121,5 @@ func TestConfigurationCollector(t *testing.T) {
 	harness.Contains(t, collected, "standby", "192.168.1.2", "telnetd")
 	if strings.Contains(collected, "Error:") {
 		t.Errorf("a command failed:\n%s", collected)
-	}
-}
-
-func TestNetmiko(t *testing.T) {
-	t.Parallel()
-	interpreter := python(t, "netmiko")
-	for _, kind := range []string{"cisco_ios", "cisco_ios_telnet"} {
-		t.Run(kind, func(t *testing.T) {
-			t.Parallel()
-			access := harness.Up(t, "isr9024d-m").Status().Chassis[0]
-			address := map[string]string{"cisco_ios": access.SSH, "cisco_ios_telnet": access.Telnet}[kind]
-			seen := output(t, append([]string{interpreter, "testdata/automate.py", kind}, hostAndPort(address)...)...)
-			harness.Contains(t, seen, "build Id:467", "admin: idle-timeout set 77")
-		})
 	}
 }

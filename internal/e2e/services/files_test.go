@@ -2,9 +2,6 @@ package services
 
 import (
 	"bytes"
-	"flag"
-	"fmt"
-	"math/rand/v2"
 	"net"
 	"os"
 	"os/exec"
@@ -13,14 +10,11 @@ import (
 	"strconv"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/isrsim/isrsim/internal/e2e/harness"
 	"github.com/isrsim/isrsim/internal/flash"
 	"github.com/isrsim/isrsim/internal/testenv"
 )
-
-var killRounds = flag.Int("kill-rounds", 3, "how often the lab is killed while it saves settings")
 
 // client runs OpenSSH's scp or sftp in a folder, against sw1.
 type client struct {
@@ -62,6 +56,7 @@ func newClient(t *testing.T, l *harness.Lab) client {
 }
 
 func TestOnlyThePrivilegedTouchAnExport(t *testing.T) {
+	t.Parallel()
 	l := harness.Up(t, "isr9024d-m", "--clock", "manual")
 	c := newClient(t, l)
 	switchCLI(l, "config", "snmp", "user add noc sha secret-one", "end", "running-config export saved")
@@ -85,6 +80,7 @@ func TestOnlyThePrivilegedTouchAnExport(t *testing.T) {
 }
 
 func TestOldSCPTakesSeveralFilesOnlyIntoTheFolder(t *testing.T) {
+	t.Parallel()
 	l := harness.Up(t, "isr9024d-m", "--clock", "manual")
 	c := newClient(t, l)
 	c.write("one", []byte("1"))
@@ -97,6 +93,7 @@ func TestOldSCPTakesSeveralFilesOnlyIntoTheFolder(t *testing.T) {
 }
 
 func TestUploadAndUpdate(t *testing.T) {
+	t.Parallel()
 	l := harness.Up(t, "isr9024d-m", "--clock", "manual")
 	c := newClient(t, l)
 	c.write("huge", make([]byte, flash.MaxFileBytes+1))
@@ -108,12 +105,12 @@ func TestUploadAndUpdate(t *testing.T) {
 		if !bytes.Equal(c.read("back.img"), c.read("new.img")) {
 			t.Errorf("%s changed the file", scp)
 		}
-		c.run(false, "", scp+" huge admin@127.0.0.1:")
 		c.run(false, "", scp+" new.img admin@127.0.0.1:folder/new.img")
 		c.run(false, "", scp+" admin@127.0.0.1:../events.jsonl log")
 		c.run(false, "", scp+" guest@127.0.0.1:new.img taken")
 		c.write("back.img", nil)
 	}
+	harness.Contains(t, c.run(false, "", "scp -O huge admin@127.0.0.1:"), "at most 16 MiB")
 	listed := c.run(true, "put new.img a.img\nrename a.img b.img\nrm config.json\nls -l\n", "sftp -b - admin@127.0.0.1")
 	harness.Contains(t, listed, strconv.Itoa(len(c.read("new.img"))))
 	if files := switchCLI(l, "file show"); strings.Count(files, "software 3.4.6") != 2 || strings.Contains(files, "huge") {
@@ -127,7 +124,7 @@ func TestUploadAndUpdate(t *testing.T) {
 	l.Run("down")
 	l.Run("up", "--detach", "isr9024d-m", "--clock", "manual")
 	harness.Contains(t, switchCLI(l, "version show", "module-firmware show", "event-log show kind firmware"), "version: 3.4.6", "firmware 1.2.3 gid", "is complete")
-	harness.Contains(t, ask(t, l, "snmpbulkwalk", "-v2c -c public", ".1.3"), `5206.3.1.0 = STRING: "3.4.6"`, `STRING: "1.2.3"`)
+	harness.Contains(t, agentOf(t, l).ask("snmpbulkwalk", "-v2c -c public", ".1.3"), `5206.3.1.0 = STRING: "3.4.6"`, `STRING: "1.2.3"`)
 	testenv.Program(t, "vendstat")
 	lid := strings.Fields(switchCLI(l, "module-firmware show"))[4]
 	harness.Contains(t, l.Run("exec", "--", "vendstat", "-N", lid), "01.02.03")
@@ -137,6 +134,7 @@ func TestUploadAndUpdate(t *testing.T) {
 }
 
 func TestUpdateByI2C(t *testing.T) {
+	t.Parallel()
 	l, image := harness.Up(t, "isr9024d", "--clock", "manual"), filepath.Join(t.TempDir(), "chip.img")
 	l.Run("image", "make", "chip", "1.2.3", image, "--model", "isr9024d")
 	harness.Contains(t, l.Run("i2c", "sw1", "--update", image), "100%")
@@ -145,6 +143,7 @@ func TestUpdateByI2C(t *testing.T) {
 }
 
 func TestOneImageUpdatesADirectorAndFirmwareStaysWithItsBoard(t *testing.T) {
+	t.Parallel()
 	l := harness.Up(t, "isr9096", "--clock", "manual")
 	l.Run("pull", "sw1/line1")
 	l.Run("pull", "sw1/line2")
@@ -162,56 +161,4 @@ func TestOneImageUpdatesADirectorAndFirmwareStaysWithItsBoard(t *testing.T) {
 			t.Errorf("only line2 was out during the update: %s", row)
 		}
 	}
-}
-
-func TestIdleLabWritesNoFlash(t *testing.T) {
-	l := harness.Up(t, "isr9024d-m")
-	l.Run("down")
-	if found, _ := filepath.Glob(filepath.Join(l.Dir, "flash", "*", "*")); len(found) > 0 {
-		t.Errorf("it wrote %v", found)
-	}
-}
-
-// Each round renames the switch in batches until the lab is killed. The next finds the last confirmed name, or one of the batch after it.
-func TestSettingsSurviveKill(t *testing.T) {
-	l, random, confirmed := harness.New(t), rand.New(rand.NewPCG(1, 2)), 0
-	for round := range *killRounds + 1 {
-		lab, output := l.Command("up", "isr9024d-m", "--clock", "manual"), &collected{}
-		lab.Stdout, lab.Stderr = output, output
-		keepOpen, err := lab.StdinPipe()
-		if err != nil || lab.Start() != nil {
-			t.Fatal("the lab did not start", err)
-		}
-		var shown harness.Result
-		harness.Eventually(t, "the lab is up", func() bool {
-			shown = l.Try("cli", "sw1", "config", "names", "system-name show")
-			return shown.Status == 0
-		})
-		saved := 0
-		if _, name, named := strings.Cut(shown.Stdout, "= saved-"); named {
-			saved, _ = strconv.Atoi(strings.Fields(name)[0])
-		}
-		if saved < confirmed || saved > confirmed+batch {
-			t.Fatalf("round %d: %d was confirmed, and flash holds:\n%s", round, confirmed, shown.Stdout)
-		}
-		time.AfterFunc(time.Duration(50+random.IntN(300))*time.Millisecond, func() { _ = lab.Process.Kill() })
-		for confirmed = saved; l.Try(renames(confirmed)...).Status == 0; {
-			confirmed += batch
-		}
-		_ = lab.Wait()
-		keepOpen.Close()
-		if strings.Contains(output.text.String(), "was not used") {
-			t.Fatalf("round %d: %s", round, output.text.String())
-		}
-	}
-}
-
-const batch = 10
-
-func renames(after int) []string {
-	args := []string{"cli", "sw1", "config", "names"}
-	for n := range batch {
-		args = append(args, fmt.Sprint("system-name set saved-", after+n+1))
-	}
-	return args
 }

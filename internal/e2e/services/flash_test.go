@@ -1,11 +1,16 @@
 package services
 
 import (
+	"flag"
+	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/isrsim/isrsim/internal/app"
 	"github.com/isrsim/isrsim/internal/e2e/harness"
@@ -22,6 +27,7 @@ func flashFile(t *testing.T, l *harness.Lab, name string) string {
 }
 
 func TestSettingsLIDsAndLogOutlastEveryRestart(t *testing.T) {
+	t.Parallel()
 	up := []string{"up", "--detach", "isr9096", "--clock", "manual"}
 	l := harness.New(t)
 	l.Run(up...)
@@ -69,6 +75,7 @@ func TestSettingsLIDsAndLogOutlastEveryRestart(t *testing.T) {
 }
 
 func TestADetachedStartWarnsOfDamagedFlash(t *testing.T) {
+	t.Parallel()
 	l := harness.Up(t, "isr9024d-m", "--clock", "manual")
 	switchCLI(l, "config", "names", "system-name set core")
 	l.Run("down")
@@ -79,6 +86,7 @@ func TestADetachedStartWarnsOfDamagedFlash(t *testing.T) {
 }
 
 func TestAFullDiskFailsTheCommandAndLosesNothing(t *testing.T) {
+	t.Parallel()
 	if _, err := os.Stat("/dev/full"); err != nil {
 		t.Skip("this system has no /dev/full")
 	}
@@ -97,6 +105,7 @@ func TestAFullDiskFailsTheCommandAndLosesNothing(t *testing.T) {
 }
 
 func TestALogThatCouldNotBeWrittenIsTriedAgainAtTheEnd(t *testing.T) {
+	t.Parallel()
 	l := harness.New(t)
 	inTheWay := filepath.Join(app.FlashFolder(labdir.Dir(l.Dir), "isr9024d-m"), "sw1", ".unfinished-events.jsonl")
 	if err := os.MkdirAll(filepath.Join(inTheWay, "x"), 0o700); err != nil {
@@ -114,4 +123,60 @@ func TestALogThatCouldNotBeWrittenIsTriedAgainAtTheEnd(t *testing.T) {
 	l.Run("down")
 	saved, _ := os.ReadFile(flashFile(t, l, "events.jsonl"))
 	harness.Contains(t, string(saved), `"source":"sw1/psu1"`)
+}
+
+func TestIdleLabWritesNoFlash(t *testing.T) {
+	t.Parallel()
+	l := harness.Up(t, "isr9024d-m")
+	l.Run("down")
+	if found, _ := filepath.Glob(filepath.Join(l.Dir, "flash", "*", "*")); len(found) > 0 {
+		t.Errorf("it wrote %v", found)
+	}
+}
+
+var killRounds = flag.Int("kill-rounds", 3, "how often the lab is killed while it saves settings")
+
+// Each round renames the switch in batches until the lab is killed. The next finds the last confirmed name, or one of the batch after it.
+func TestSettingsSurviveKill(t *testing.T) {
+	t.Parallel()
+	l, random, confirmed := harness.New(t), rand.New(rand.NewPCG(1, 2)), 0
+	for round := range *killRounds + 1 {
+		lab, output := l.Command("up", "isr9024d-m", "--clock", "manual"), &collected{}
+		lab.Stdout, lab.Stderr = output, output
+		keepOpen, err := lab.StdinPipe()
+		if err != nil || lab.Start() != nil {
+			t.Fatal("the lab did not start", err)
+		}
+		var shown harness.Result
+		harness.Eventually(t, "the lab is up", func() bool {
+			shown = l.Try("cli", "sw1", "config", "names", "system-name show")
+			return shown.Status == 0
+		})
+		saved := 0
+		if _, name, named := strings.Cut(shown.Stdout, "= saved-"); named {
+			saved, _ = strconv.Atoi(strings.Fields(name)[0])
+		}
+		if saved < confirmed || saved > confirmed+batch {
+			t.Fatalf("round %d: %d was confirmed, and flash holds:\n%s", round, confirmed, shown.Stdout)
+		}
+		time.AfterFunc(time.Duration(50+random.IntN(300))*time.Millisecond, func() { _ = lab.Process.Kill() })
+		for confirmed = saved; l.Try(renames(confirmed)...).Status == 0; {
+			confirmed += batch
+		}
+		_ = lab.Wait()
+		keepOpen.Close()
+		if strings.Contains(output.String(), "was not used") {
+			t.Fatalf("round %d: %s", round, output.String())
+		}
+	}
+}
+
+const batch = 10
+
+func renames(after int) []string {
+	args := []string{"cli", "sw1", "config", "names"}
+	for n := range batch {
+		args = append(args, fmt.Sprint("system-name set saved-", after+n+1))
+	}
+	return args
 }

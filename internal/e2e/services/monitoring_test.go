@@ -1,165 +1,62 @@
 package services
 
 import (
-	"fmt"
-	"net"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"strings"
-	"sync"
 	"testing"
-	"time"
 
 	"github.com/isrsim/isrsim/internal/e2e/harness"
 	"github.com/isrsim/isrsim/internal/testenv"
 )
 
-func TestMain(m *testing.M) { harness.Main(m) }
-
-func switchCLI(l *harness.Lab, lines ...string) string {
-	return l.Run(append([]string{"cli", "sw1"}, lines...)...)
-}
-
-func netSNMP(t *testing.T, tool string, args ...string) *exec.Cmd {
-	t.Helper()
-	command := exec.CommandContext(t.Context(), testenv.Program(t, tool), args...)
-	folder := t.TempDir()
-	command.Env = append(os.Environ(), "MIBS=", "SNMPCONFPATH="+folder, "SNMP_PERSISTENT_DIR="+folder)
-	return command
-}
-
-// ask runs one of net-snmp's tools against sw1, and returns its output however it ends.
-func ask(t *testing.T, l *harness.Lab, tool, options string, oids ...string) string {
-	t.Helper()
-	args := append(strings.Fields("-On -t 30 -r 1 "+options), l.Status().Chassis[0].SNMP)
-	out, _ := netSNMP(t, tool, append(args, oids...)...).CombinedOutput()
-	return string(out)
-}
-
-// collected is what a receiver has been sent so far.
-type collected struct {
-	mutex sync.Mutex
-	text  strings.Builder
-}
-
-func (c *collected) Write(data []byte) (int, error) {
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	return c.text.Write(data)
-}
-
-func (c *collected) String() string {
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	return c.text.String()
-}
-
-func (c *collected) await(t *testing.T, fragments ...string) {
-	t.Helper()
-	for deadline := time.Now().Add(harness.Patience / 4); ; time.Sleep(20 * time.Millisecond) {
-		text := c.String()
-		for len(fragments) > 0 && strings.Contains(text, fragments[0]) {
-			fragments = fragments[1:]
-		}
-		if len(fragments) == 0 {
-			return
-		}
-		if time.Now().After(deadline) {
-			t.Fatalf("%q never came; got:\n%.5000s", fragments[0], text)
-		}
-	}
-}
-
-func listenUDP(t *testing.T) net.PacketConn {
-	t.Helper()
-	socket, err := net.ListenPacket("udp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { socket.Close() })
-	return socket
-}
-
-func syslogReceiver(t *testing.T) (string, *collected) {
-	socket, got := listenUDP(t), &collected{}
-	go func() {
-		buffer := make([]byte, 2048)
-		for {
-			n, _, err := socket.ReadFrom(buffer)
-			if err != nil {
-				return
-			}
-			fmt.Fprintf(got, "%s\n", buffer[:n])
-		}
-	}()
-	return socket.LocalAddr().String(), got
-}
-
-func trapReceiver(t *testing.T, config string) (string, *collected) {
-	t.Helper()
-	free, got, path := listenUDP(t), &collected{}, filepath.Join(t.TempDir(), "traps.conf")
-	address := free.LocalAddr().String()
-	if err := os.WriteFile(path, []byte(config), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	free.Close()
-	command := netSNMP(t, "snmptrapd", "-f", "-Lo", "-n", "-On", "-X", "-C", "-c", path, "udp:"+address)
-	command.Stdout, command.Stderr = got, got
-	if err := command.Start(); err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = command.Wait() })
-	got.await(t, "NET-SNMP version")
-	return address, got
-}
-
 func TestWalksAgreeInEveryVersion(t *testing.T) {
+	t.Parallel()
 	l := harness.Up(t, "isr9024d-m", "--clock", "manual")
 	switchCLI(l, "config", "names", `location set "rack 7"`, "exit", "interface fast", "ip-address-fast set 10.1.2.3 255.255.0.0", "exit",
 		"snmp", "user add noc sha secret-one aes secret-two", "user add old md5 secret-one des secret-two", "user add plain sha256 secret-one")
-	const noc = "-v3 -u noc -l authPriv -a SHA -A secret-one -x AES -X secret-two"
-	walked := ask(t, l, "snmpwalk", "-v2c -c public", ".1.3.6.1.2.1.47")
+	sw := agentOf(t, l)
+	walked := sw.ask("snmpwalk", "-v2c -c public", ".1.3.6.1.2.1.47")
 	for _, options := range []string{
-		"-v2c -c public -Cr1000", noc, "-v3 -u old -l authPriv -a MD5 -A secret-one -x DES -X secret-two", "-v3 -u plain -l authNoPriv -a SHA-256 -A secret-one",
+		"-v2c -c public -Cr1000", nocByV3, "-v3 -u old -l authPriv -a MD5 -A secret-one -x DES -X secret-two", "-v3 -u plain -l authNoPriv -a SHA-256 -A secret-one",
 	} {
-		if got := ask(t, l, "snmpbulkwalk", options, ".1.3.6.1.2.1.47"); !strings.HasSuffix(got, walked[strings.Index(walked, ".1.3."):]) {
+		if got := sw.ask("snmpbulkwalk", options, ".1.3.6.1.2.1.47"); !strings.HasSuffix(got, walked[strings.Index(walked, ".1.3."):]) {
 			t.Errorf("%s differs from the plain walk:\n%.600s", options, got)
 		}
 	}
-	harness.Contains(t, ask(t, l, "snmpbulkwalk", "-v2c -c public", ".1.3"),
+	harness.Contains(t, sw.ask("snmpbulkwalk", "-v2c -c public", ".1.3"),
 		`.1.3.6.1.2.1.1.5.0 = STRING: "ISR9024D-`, `"rack 7"`, ".1.3.6.1.2.1.2.1.0 = INTEGER: 25", ".4.20.1.3.10.1.2.3 = IpAddress: 255.255.0.0",
 		"Gauge32: 16000", "Counter64:", ".1.3.6.1.2.1.99.1.1.1.4.500 = INTEGER: 220", ".1.3.6.1.2.1.131.1.1.1.3.1 = INTEGER: 3",
 		`.1.3.6.1.4.1.5206.3.1.0 = STRING: "3.4.5"`, `.1.3.6.1.4.1.5206.3.29.1.3.1007.1 = STRING: "VLT`, "No more variables")
-	if v1 := ask(t, l, "snmpwalk", "-v1 -c public", ".1.3.6.1.2.1.31"); strings.Contains(v1, "Counter64") || !strings.Contains(v1, "Gauge32: 16000") {
+	if v1 := sw.ask("snmpwalk", "-v1 -c public", ".1.3.6.1.2.1.31"); strings.Contains(v1, "Counter64") || !strings.Contains(v1, "Gauge32: 16000") {
 		t.Errorf("v1 walk:\n%.600s", v1)
 	}
 	const name = ".1.3.6.1.2.1.1.5.0"
 	for options, want := range map[string]string{
-		strings.Replace(noc, "secret-one", "secret-six", 1): "Authentication failure",
-		strings.Replace(noc, "secret-two", "secret-six", 1): "Decryption error",
-		strings.Replace(noc, "noc", "nobody", 1):            "Unknown user name",
-		strings.Replace(noc, "authPriv", "authNoPriv", 1):   "Unsupported security level",
-		"-v2c -c wrong -t 0.2 -r 0":                         "Timeout",
+		strings.Replace(nocByV3, "secret-one", "secret-six", 1): "Authentication failure",
+		strings.Replace(nocByV3, "secret-two", "secret-six", 1): "Decryption error",
+		strings.Replace(nocByV3, "noc", "nobody", 1):            "Unknown user name",
+		strings.Replace(nocByV3, "authPriv", "authNoPriv", 1):   "Unsupported security level",
+		"-v2c -c wrong -t 0.2 -r 0":                             "Timeout",
 	} {
-		harness.Contains(t, ask(t, l, "snmpget", options, name), want)
+		harness.Contains(t, sw.ask("snmpget", options, name), want)
 	}
-	harness.Contains(t, ask(t, l, "snmpset", "-v2c -c public", name, "s", "x"), "noAccess")
+	harness.Contains(t, sw.ask("snmpset", "-v2c -c public", name, "s", "x"), "noAccess")
 	l.Run("down")
 	l.Run("up", "--detach", "isr9024d-m", "--clock", "manual")
-	harness.Contains(t, ask(t, l, "snmpget", noc, ".1.3.6.1.6.3.10.2.1.2.0"), "INTEGER: 2")
+	harness.Contains(t, agentOf(t, l).ask("snmpget", nocByV3, ".1.3.6.1.6.3.10.2.1.2.0"), "INTEGER: 2")
 }
 
 func TestPulledBoardLooksTheSameEverywhere(t *testing.T) {
+	t.Parallel()
 	l := harness.Up(t, "isr9288", "--clock", "manual")
 	trapAddress, traps := trapReceiver(t, "authCommunity log public\n")
-	syslogAddress, syslog := syslogReceiver(t)
+	syslogAddress, syslog := udpReceiver(t)
 	switchCLI(l, "config", "snmp", "trap add "+trapAddress, "exit", "syslog", "server add "+syslogAddress)
 	l.Run("advance", "1m")
+	sw := agentOf(t, l)
 	testenv.Program(t, "ibnetdiscover")
 	chips := func() int { return strings.Count(l.Run("exec", "--", "ibnetdiscover"), "\nSwitch\t") }
 	var port string
-	for line := range strings.Lines(ask(t, l, "snmpbulkwalk", "-v2c -c public", ".1.3.6.1.2.1.2.2.1.2")) {
+	for line := range strings.Lines(sw.ask("snmpbulkwalk", "-v2c -c public", ".1.3.6.1.2.1.2.2.1.2")) {
 		if name, found := strings.CutSuffix(line, " = STRING: \"line3/7\"\n"); found {
 			port = name[strings.LastIndex(name, "."):]
 		}
@@ -168,8 +65,8 @@ func TestPulledBoardLooksTheSameEverywhere(t *testing.T) {
 	seen := func() [5]bool {
 		return [5]bool{
 			strings.Contains(switchCLI(l, "module-firmware show"), "Line 3\n"),
-			strings.Contains(ask(t, l, "snmpget", "-v2c -c public", status), "INTEGER: 1"),
-			strings.Contains(ask(t, l, "snmpbulkwalk", "-v2c -c public", ".1.3.6.1.2.1.47.1.1.1.1.7"), `"line3"`),
+			strings.Contains(sw.ask("snmpget", "-v2c -c public", status), "INTEGER: 1"),
+			strings.Contains(sw.ask("snmpbulkwalk", "-v2c -c public", ".1.3.6.1.2.1.47.1.1.1.1.7"), `"line3"`),
 			strings.Contains(l.Run("--json", "leds", "sw1"), "sw1/line3/power"),
 			chips() == 36,
 		}
@@ -191,6 +88,7 @@ func TestPulledBoardLooksTheSameEverywhere(t *testing.T) {
 }
 
 func TestColdStartByV1AndV3(t *testing.T) {
+	t.Parallel()
 	l := harness.Up(t, "isr9024d-m", "--clock", "manual")
 	_, shown, _ := strings.Cut(switchCLI(l, "config", "snmp", "snmp show"), "= 0x")
 	v3Address, v3 := trapReceiver(t, "createUser -e 0x"+strings.Fields(shown)[0]+" noc SHA secret-one AES secret-two\nauthUser log noc priv\n")
@@ -204,19 +102,21 @@ func TestColdStartByV1AndV3(t *testing.T) {
 }
 
 func TestMonitoringIsSilentWithoutTheManagementPort(t *testing.T) {
+	t.Parallel()
 	l := harness.Up(t, "isr9096", "--clock", "manual")
 	trapAddress, traps := trapReceiver(t, "authCommunity log public\n")
-	syslogAddress, syslog := syslogReceiver(t)
+	syslogAddress, syslog := udpReceiver(t)
 	switchCLI(l, "config", "snmp", "trap add "+trapAddress, "exit", "syslog", "server add "+syslogAddress)
+	sw := agentOf(t, l)
 	l.Run("pull", "sw1/sctrl")
 	l.Run("pull", "sw1/line1")
 	l.Run("wait")
-	harness.Contains(t, ask(t, l, "snmpget", "-v2c -c public -t 1 -r 0", ".1.3.6.1.2.1.1.5.0"), "Timeout")
+	harness.Contains(t, sw.ask("snmpget", "-v2c -c public -t 0.3 -r 0", ".1.3.6.1.2.1.1.5.0"), "Timeout")
 	l.Run("insert", "sw1/sctrl")
 	l.Run("wait")
 	l.Run("pull", "sw1/line2")
 	l.Run("wait")
-	harness.Contains(t, ask(t, l, "snmpget", "-v2c -c public", ".1.3.6.1.2.1.1.5.0"), "ISR9096")
+	harness.Contains(t, sw.ask("snmpget", "-v2c -c public", ".1.3.6.1.2.1.1.5.0"), "ISR9096")
 	// Datagrams go out in order, so any about line1 would have come before these.
 	traps.await(t, `"line2 slot"`)
 	syslog.await(t, "sw1/line2: ")
@@ -226,6 +126,7 @@ func TestMonitoringIsSilentWithoutTheManagementPort(t *testing.T) {
 }
 
 func TestCounterThresholdTrapsRiseAndFall(t *testing.T) {
+	t.Parallel()
 	l := harness.Up(t, "isr9024d-m", "--clock", "manual")
 	address, traps := trapReceiver(t, "authCommunity log public\n")
 	switchCLI(l, "config", "snmp", "trap add "+address)
