@@ -108,6 +108,8 @@ func TestHandoverInBothDirections(t *testing.T) {
 	setSM(lab, "sm-info priority set 9")
 	other := startOpenSM(t, lab, 7)
 	other.awaitLog(t, "Entering STANDBY state", 1)
+	// The embedded SM may have met it still discovering, and looks again at its next light sweep.
+	lab.Run("advance", "15s")
 	harness.Eventually(t, "the embedded SM has heard OpenSM", func() bool {
 		return regexp.MustCompile(`7 +standby`).MatchString(lab.Run("cli", "sw1", "sm-list show"))
 	})
