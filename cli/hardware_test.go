@@ -39,6 +39,9 @@ func TestViewsAgreeOnAPulledBoard(t *testing.T) {
 	o.shows("66 of 72 midplane links Active", "front show")
 	o.shows("264 ports, 264 Active", "port show")
 	o.shows("fabric2/chip1/5 Down Polling", "port show fabric2 state down")
+	o.shows("24 ports, 24 Active", "port show line4 midplane")
+	o.shows("12 ports, 12 Active", "port show line4/chip2 midplane")
+	o.shows("1 port, 1 Down", "port show fabric2/chip1/5 midplane")
 	o.shows("line3 sLB-24 removed", "event-log show source line3 kind rem since 1h")
 	o.refused("line3 is empty", "port show line3/1")
 	for _, view := range []string{"inventory show", "temperature show", "module-firmware show", "info-led show"} {

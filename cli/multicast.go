@@ -14,7 +14,7 @@ func multicastCommands() []command {
 	mlid := number("mlid", "The group's multicast LID, such as 0xc000", mad.FirstMulticastLID, mad.PermissiveLID-1)
 	alsoSM := []*mode{smMode}
 	return []command{
-		{mode: topMode, also: alsoSM, syntax: "multicast show", help: "List the multicast groups", do: withSA(showGroups)},
+		{mode: topMode, also: alsoSM, syntax: "multicast show", help: "Show the multicast groups", do: withSA(showGroups)},
 		{
 			mode: topMode, also: alsoSM, syntax: "multicast members show <mlid>", params: params{mlid}, help: "List the members of a multicast group",
 			do: withSA(func(c *call, administrator *sa.Server) error { return showGroupMembers(c, administrator, mlid.of(c)) }),

@@ -84,13 +84,7 @@ func active(port chassis.Item) (width, speed string) {
 func showPorts(c *call, sw *chassis.Chassis) error {
 	ports, settings := chosenPorts(c, sw), sw.Config().Ports
 	if c.flag("midplane") {
-		slots := sw.Slots()
-		if portsParam.given(c) {
-			slots = slices.DeleteFunc(slots, func(slot *chassis.Slot) bool {
-				return !slices.ContainsFunc(ports, func(port chassis.Item) bool { return port.Slot == slot })
-			})
-		}
-		ports = itemsOf(slots, chassis.PinItem)
+		ports = midplanePorts(c, sw)
 	}
 	list, inState := c.table("Port", "State", "Physical", "Width", "Speed", "Chip", "Chip LID", "Chip port", "Setting"), map[mad.PortState]int{}
 	for _, port := range ports {
@@ -112,6 +106,19 @@ func showPorts(c *call, sw *chassis.Chassis) error {
 	}
 	c.linef("%s", summary)
 	return nil
+}
+
+// midplanePorts returns those that were named, and those of each chip with a named panel port; or else all.
+func midplanePorts(c *call, sw *chassis.Chassis) []chassis.Item {
+	pins, named := itemsOf(sw.Slots(), chassis.PinItem), portsParam.of(c)
+	if !portsParam.given(c) {
+		return pins
+	}
+	return slices.DeleteFunc(pins, func(pin chassis.Item) bool {
+		return !slices.ContainsFunc(named, func(port chassis.Item) bool {
+			return port.Port == pin.Port || port.Kind == chassis.SocketItem && port.Chip == pin.Chip
+		})
+	})
 }
 
 func describeSetting(setting chassis.PortSetting) string {

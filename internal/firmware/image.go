@@ -24,8 +24,8 @@ const (
 	formatVersion = "1"
 	// maxDeviceIDs is how many fit into one MAD.
 	maxDeviceIDs = blockBytes / 2
-	// MaxChipImageBytes is the size of one bank of a chip's memory (assumed).
-	MaxChipImageBytes = 1 << 20
+	// maxChipImageBytes is the size of one bank of a chip's memory (assumed).
+	maxChipImageBytes = 1 << 20
 )
 
 // Kind is what an image is for.
@@ -64,8 +64,8 @@ type Image struct {
 
 var versionForm = regexp.MustCompile(`^(0|[1-9]\d?)\.(0|[1-9]\d?)\.(0|[1-9]\d{0,3})$`)
 
-// CheckVersion says why a version number is not one, or returns nil.
-func CheckVersion(version string) error {
+// checkVersion says why a version number is not one, or returns nil.
+func checkVersion(version string) error {
 	if !versionForm.MatchString(version) {
 		return fmt.Errorf("%.40q is not a version: use three numbers such as 3.4.6, up to 99.99.9999", version)
 	}
@@ -83,7 +83,7 @@ func (h Header) validate() error {
 	case h.Build < 0:
 		return errors.New("the build number cannot be negative")
 	}
-	return CheckVersion(h.Version)
+	return checkVersion(h.Version)
 }
 
 func (h Header) String() string {
@@ -144,8 +144,8 @@ func (i Image) FitsChip(deviceID uint16) error {
 	switch {
 	case i.Kind != Chip || !slices.Contains(i.DeviceIDs, deviceID):
 		return fmt.Errorf("wrong image: it is %s, and this update needs firmware for chips of device ID %#04x", i.Header, deviceID)
-	case len(i.Bytes) > MaxChipImageBytes:
-		return fmt.Errorf("the image is larger than a chip's bank of %d KiB", MaxChipImageBytes>>10)
+	case len(i.Bytes) > maxChipImageBytes:
+		return fmt.Errorf("the image is larger than a chip's bank of %d KiB", maxChipImageBytes>>10)
 	}
 	return nil
 }

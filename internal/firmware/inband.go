@@ -78,7 +78,7 @@ func (t *Target) serve(request mad.MAD) mad.Status {
 	case attrBegin:
 		var devices [maxDeviceIDs]uint16
 		_, _ = binary.Decode(data, binary.BigEndian, &devices) // they fill the data exactly
-		if !slices.Contains(devices[:], t.DeviceID) || modifier > MaxChipImageBytes {
+		if !slices.Contains(devices[:], t.DeviceID) || modifier > maxChipImageBytes {
 			return statusWrongChip
 		}
 		t.expected, t.received = modifier, nil

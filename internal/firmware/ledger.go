@@ -7,8 +7,8 @@ import (
 	"github.com/isrsim/isrsim/internal/flash"
 )
 
-// Burnt is what a chip's memory was last written with.
-type Burnt struct {
+// burnt is what a chip's memory was last written with.
+type burnt struct {
 	DeviceIDs []uint16 `json:"device_ids"`
 	Version   string   `json:"version"`
 }
@@ -17,7 +17,7 @@ type Burnt struct {
 // wherever its board goes. It lists only the chips that have been updated.
 type Ledger struct {
 	file  flash.File
-	chips map[string]Burnt
+	chips map[string]burnt
 }
 
 // OpenLedger reads the ledger. With an error it returns one that is empty, and works.
@@ -30,18 +30,18 @@ func OpenLedger(store flash.Store) (*Ledger, error) {
 
 // Version returns what a chip will run from its next start, or "" if it was never updated.
 func (l *Ledger) Version(chip string, deviceID uint16) string {
-	if burnt := l.chips[chip]; slices.Contains(burnt.DeviceIDs, deviceID) && CheckVersion(burnt.Version) == nil {
-		return burnt.Version
+	if held := l.chips[chip]; slices.Contains(held.DeviceIDs, deviceID) && checkVersion(held.Version) == nil {
+		return held.Version
 	}
 	return ""
 }
 
 // Burn makes a fully written image the one that the chips start from.
 func (l *Ledger) Burn(image Image, chips ...string) error {
-	next := map[string]Burnt{}
+	next := map[string]burnt{}
 	maps.Copy(next, l.chips)
 	for _, chip := range chips {
-		next[chip] = Burnt{image.DeviceIDs, image.Version}
+		next[chip] = burnt{image.DeviceIDs, image.Version}
 	}
 	if err := flash.Save(&l.file, next); err != nil {
 		return err

@@ -12,7 +12,7 @@ import (
 const (
 	MaxFileBytes = 16 << 20
 	MaxAreaBytes = 64 << 20
-	MaxFiles     = 32
+	maxFiles     = 32
 )
 
 // ErrTooLarge refuses a file of more than MaxFileBytes.
@@ -100,8 +100,8 @@ func (a *Area) Admits(name string, bytes int64) error {
 			files, bytes = files+1, bytes+entry.Bytes
 		}
 	}
-	if files > MaxFiles || bytes > MaxAreaBytes {
-		return fmt.Errorf("the file area is full: it holds %d files and %d MiB; delete a file first", MaxFiles, MaxAreaBytes>>20)
+	if files > maxFiles || bytes > MaxAreaBytes {
+		return fmt.Errorf("the file area is full: it holds %d files and %d MiB; delete a file first", maxFiles, MaxAreaBytes>>20)
 	}
 	return err
 }

@@ -35,8 +35,8 @@ func TestAreaKeepsItsLimits(t *testing.T) {
 			t.Errorf("it took the name %q", name)
 		}
 	}
-	for n := range MaxFiles + 1 {
-		if err := area.Write(strconv.Itoa(n), nil); (err == nil) != (n < MaxFiles) {
+	for n := range maxFiles + 1 {
+		if err := area.Write(strconv.Itoa(n), nil); (err == nil) != (n < maxFiles) {
 			t.Errorf("file %d: %v", n, err)
 		}
 	}

@@ -122,6 +122,17 @@ func TestPastedBlocksNoiseAndCtrlC(t *testing.T) {
 	garbled.expectClose()
 }
 
+func TestCtrlDDeclinesAQuestion(t *testing.T) {
+	f := newFixture(t, "isr9024d-m", defaultLimits)
+	d := f.dial(f.telnetAddress).logIn("enable", "voltaire", "# ")
+	d.send("reload\r\x04")
+	if said := d.expect("# "); !strings.Contains(said, "not answered; nothing was changed") {
+		t.Errorf("said %q", said)
+	}
+	d.send("version show\r")
+	d.expect("build Id")
+}
+
 func TestHalfOpenConnectionsLockNobodyOut(t *testing.T) {
 	f := newFixture(t, "isr9024d-m", limits{connections: 2, login: time.Hour, stall: time.Hour})
 	// One after the other, or the two listeners might admit them in either order.

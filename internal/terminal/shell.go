@@ -21,6 +21,7 @@ const (
 
 var (
 	errTooManyAttempts = errors.New("too many wrong passwords")
+	errUnanswered      = errors.New("the question was not answered; nothing was changed")
 	// errLoggedOut is the end of a session that the switch agreed to, or brought about.
 	errLoggedOut = errors.New("logged out")
 )
@@ -69,9 +70,12 @@ func (t *tty) Ask(ctx context.Context, prompt string, secret bool) (string, erro
 		return t.nextScripted(), nil
 	}
 	answer, err := t.readLine(ctx, question{prompt: prompt, secret: secret, patience: t.session.IdleLimit()})
-	if t.screen.freshLine(); errors.Is(err, errIdle) || errors.Is(err, errHungUp) {
+	switch t.screen.freshLine(); {
+	case errors.Is(err, errIdle), errors.Is(err, errHungUp):
 		t.lost = err
-		return "", errors.New("the question was not answered; nothing was changed")
+		return "", errUnanswered
+	case errors.Is(err, errEndOfFile):
+		return "", errUnanswered
 	}
 	return answer, err
 }

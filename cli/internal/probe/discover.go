@@ -42,8 +42,8 @@ func (n *Node) Physical(yield func(*Port) bool) {
 	}
 }
 
-// Address returns the PortInfo that holds the port's LID, or nil.
-func (p *Port) Address() mad.PortInfo {
+// address returns the PortInfo that holds the port's LID, or nil.
+func (p *Port) address() mad.PortInfo {
 	if p.Node.IsSwitch() {
 		return p.Node.Ports[0].Info
 	}
@@ -52,7 +52,7 @@ func (p *Port) Address() mad.PortInfo {
 
 // LID returns the port's address, or 0.
 func (p *Port) LID() mad.LID {
-	if address := p.Address(); address != nil {
+	if address := p.address(); address != nil {
 		return address.LID()
 	}
 	return 0
@@ -60,7 +60,7 @@ func (p *Port) LID() mad.LID {
 
 // Owns reports whether a LID is one of the port's.
 func (p *Port) Owns(lid mad.LID) bool {
-	return p.LID() != 0 && lid>>p.Address().LMC() == p.LID()>>p.Address().LMC()
+	return p.LID() != 0 && lid>>p.address().LMC() == p.LID()>>p.address().LMC()
 }
 
 // Up reports whether the port has a link.

@@ -20,11 +20,11 @@ const (
 	burstTime = 20 * time.Millisecond
 )
 
-// ErrTimeout is a request that got no answer.
-var ErrTimeout = fmt.Errorf("timed out after %d tries", attempts)
+// errTimeout is a request that got no answer.
+var errTimeout = fmt.Errorf("timed out after %d tries", attempts)
 
-// ErrNoLID is a request for a port that cannot be addressed.
-var ErrNoLID = errors.New("it has no LID, as no subnet manager has configured it")
+// errNoLID is a request for a port that cannot be addressed.
+var errNoLID = errors.New("it has no LID, as no subnet manager has configured it")
 
 // StatusError is a request that was answered with a refusal.
 type StatusError mad.Status
@@ -82,7 +82,7 @@ func (p *Prober) subnet(packet mad.Packet) ([]byte, error) {
 // Counters reads a port's counters, after setting them all to zero if reset is true.
 func (p *Prober) Counters(lid mad.LID, port uint8, reset bool) (mad.PortCounters, error) {
 	if lid == 0 {
-		return nil, ErrNoLID
+		return nil, errNoLID
 	}
 	packet := request(lid, mad.ClassPerformance, mad.MethodGet, mad.AttrPortCounters, 0)
 	packet.SrcQP, packet.DstQP = mad.GSIQueue, mad.GSIQueue
@@ -127,5 +127,5 @@ func (p *Prober) exchange(request mad.Packet) (mad.MAD, error) {
 			return p.response, nil
 		}
 	}
-	return nil, ErrTimeout
+	return nil, errTimeout
 }
