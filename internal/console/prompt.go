@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"regexp"
 	"strings"
 
 	"github.com/kballard/go-shellquote"
@@ -96,23 +97,43 @@ func (e *env) runPiped(ctx context.Context, lab *owner) error {
 	}
 }
 
-// runLine runs one line of the console, and returns its exit status.
+// runLine runs a line's commands up to the first that fails, and returns the exit status.
 func (e *env) runLine(ctx context.Context, lab *owner, in io.Reader, line string) int {
-	if strings.HasPrefix(strings.TrimSpace(line), "#") {
-		return exitDone
-	}
-	args, err := shellquote.Split(line)
-	if len(args) > 0 && args[0] == "isrsim" {
-		args = args[1:] // pasted from the manual
-	}
-	switch {
-	case err != nil:
+	commands, err := splitLine(line)
+	if err != nil {
 		fmt.Fprintln(e.Err, "isrsim:", err)
 		return exitUsage
-	case len(args) == 0:
-		return exitDone
-	case args[0] == "exit", args[0] == "quit":
-		args = []string{"down"}
 	}
-	return run(ctx, Invocation{In: in, Out: e.Out, Err: e.Err, Dir: string(lab.dir), nested: true, owner: lab}, args)
+	for _, args := range commands {
+		if args[0] == "exit" || args[0] == "quit" {
+			args = []string{"down"}
+		}
+		status := run(ctx, Invocation{In: in, Out: e.Out, Err: e.Err, Dir: string(lab.dir), nested: true, owner: lab}, args)
+		if status != exitDone || ctx.Err() != nil {
+			return status
+		}
+	}
+	return exitDone
+}
+
+// linePiece is a comment, a semicolon, a word with its quotes, or the rest after a quote that is not closed.
+var linePiece = regexp.MustCompile(`#.*|;|(?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|[^\s;'"\\])+|\S.*`)
+
+// splitLine takes a line as the manual writes it for a shell: with semicolons, a comment and the program's name.
+func splitLine(line string) (commands [][]string, err error) {
+	var args []string
+	for _, piece := range append(linePiece.FindAllString(line, -1), ";") {
+		switch {
+		case piece == ";" && len(args) > 0:
+			commands, args = append(commands, args), nil
+		case piece == ";", piece[0] == '#', piece == "isrsim" && len(args) == 0:
+		default:
+			words, err := shellquote.Split(piece)
+			if err != nil {
+				return nil, err
+			}
+			args = append(args, words...)
+		}
+	}
+	return commands, nil
 }

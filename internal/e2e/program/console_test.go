@@ -15,11 +15,11 @@ func TestPipedCommandsRunUpToTheFirstThatFails(t *testing.T) {
 		status int
 		want   string
 	}{
-		{"# a comment\nunplug h1/1\n\nisrsim wait", 0, "23 of 24 hosts Active"},
+		{"# a comment\n\nunplug h1/1; isrsim wait # for the sweep", 0, "23 of 24 hosts Active"},
 		{"wait\npull sw1/line1\nambient 30\n", 1, "stopped at line 2"},
 		{"bogus\nambient 30\n", 2, `unknown command "bogus"`},
 		{"pull 'sw1\nambient 30\n", 2, "quote"},
-		{"down\nambient 30\n", 0, "24 of 24"},
+		{"down; ambient 30\nambient 30\n", 0, "24 of 24"},
 		{"scenario start swap-psu --seed 3\nscenario check\nambient 30\n", 1, "Not solved yet"},
 	} {
 		lab := harness.New(t)

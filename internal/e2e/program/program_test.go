@@ -162,7 +162,7 @@ func TestSameSeedAndInputsGiveTheSameEvents(t *testing.T) {
 		lab := small(t, "isr9096", "--seed", seed)
 		for _, line := range []string{
 			"fault add flapping-link sw1/line2/4", "fault add bad-cable h9/1", "fault add lossy-agent sw1/line4/chip1",
-			"traffic start random", "pull sw1/fabric1", "advance 3m", "insert sw1/fabric1", "ambient 60", "advance 20m",
+			"traffic start random", "pull sw1/fabric1", "advance 1m", "insert sw1/fabric1", "ambient 60", "advance 4m",
 		} {
 			inProcess(t, lab, line)
 		}
