@@ -3,6 +3,7 @@
 package labtest
 
 import (
+	"cmp"
 	"fmt"
 	"testing"
 	"time"
@@ -22,7 +23,7 @@ type Room struct {
 // Preset starts a preset and lets it settle.
 func Preset(t testing.TB, name string, options lab.Options) Room {
 	t.Helper()
-	spec, err := lab.PresetSpec(hwprofiles.Builtin(), name)
+	spec, err := lab.PresetSpec(cmp.Or(options.Catalog, hwprofiles.Builtin()), name)
 	if err != nil {
 		t.Fatal(err)
 	}
