@@ -39,10 +39,8 @@ type Config struct {
 
 // FactoryConfig returns the settings of a new switch.
 func (c *Chassis) FactoryConfig() Config {
-	// A 9024D-M is named like ISR9024D-2c0c (observed).
-	model, _, _ := strings.Cut(strings.ReplaceAll(c.model.Product, " ", ""), "-")
 	return Config{
-		Name:    fmt.Sprintf("%s-%04x", model, uint16(c.guid)),
+		Name:    c.factoryName(),
 		Network: NetworkConfig{Address: factoryAddress},
 		Telnet:  true,
 		SNMP:    SNMPConfig{Enabled: true, Communities: []string{"public"}},

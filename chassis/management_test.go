@@ -1,13 +1,16 @@
 package chassis_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/hwprofiles"
 	"github.com/isrsim/isrsim/internal/event"
 	"github.com/isrsim/isrsim/internal/lab"
+	"github.com/isrsim/isrsim/internal/lab/labtest"
 	"github.com/isrsim/isrsim/internal/mad"
 )
 
@@ -142,5 +145,18 @@ func TestTheWaysInGoThroughTheControlBoard(t *testing.T) {
 	}
 	if b.pull("sctrl"); b.sw.HasSerialPort() || b.sw.Master() == nil {
 		t.Error("the serial port goes with the board, and the card runs on")
+	}
+}
+
+func TestAnyProductGivesASystemNameThatCanBeSaved(t *testing.T) {
+	for product, want := range map[string]string{"ISR 9024D-M": "ISR9024D-", "Acme (v2)": "Acmev2-", "-Größe": "switch-"} {
+		catalog, err := hwprofiles.Builtin().Load("own.yaml", fmt.Appendf(nil, "format: 1\nchassis: [{model: own, like: isr9024-m, product: %q}]", product))
+		if err != nil {
+			t.Fatal(err)
+		}
+		sw := labtest.Preset(t, "own", lab.Options{Catalog: catalog}).AllChassis()[0]
+		if err := sw.Configure(func(*chassis.Config) error { return nil }); err != nil || !strings.HasPrefix(sw.Config().Name, want) {
+			t.Errorf("%s is named %s: %v", product, sw.Config().Name, err)
+		}
 	}
 }
