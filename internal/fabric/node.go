@@ -123,3 +123,6 @@ func (n *Node) SetPowered(on bool) {
 	}
 	n.PowerChanged.Emit(on)
 }
+
+// SetEnhancedPort0 changes the kind of a switch's management port, from its next power-on.
+func (n *Node) SetEnhancedPort0(enhanced bool) { n.spec.EnhancedPort0 = enhanced && n.IsSwitch() }

@@ -170,6 +170,12 @@ func (p *Port) WouldTrainOtherwise() bool {
 	return width != p.widthActive || speed != p.speedActive
 }
 
+// Degraded reports a link that is up, but narrower or slower than both its ports could be.
+func (p *Port) Degraded() bool {
+	return p.peer != nil &&
+		(p.widthActive != (p.widthSupported&p.peer.widthSupported).Widest() || p.speedActive != (p.speedSupported&p.peer.speedSupported).Fastest())
+}
+
 func (p *Port) LID() mad.LID { return p.lid }
 func (p *Port) LMC() uint8   { return p.lmc }
 
