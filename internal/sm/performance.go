@@ -25,7 +25,9 @@ type performanceManager struct {
 	// ports has only those with an error on record.
 	ports map[portID]*portRecord
 	// mute holds the nodes whose agent did not answer the last poll.
-	mute                    map[mad.GUID]bool
+	mute map[mad.GUID]bool
+	// slow has the last poll at which each slow node was so.
+	slow                    map[mad.GUID]int
 	pollWanted, clearWanted bool
 	// warnings and reliefs ration the events of one poll.
 	warnings, reliefs ration
@@ -100,13 +102,14 @@ func (m *Manager) Polling() bool {
 
 func (m *Manager) startPerformanceManager() duty {
 	pm := &m.performance
-	pm.ports, pm.mute = map[portID]*portRecord{}, map[mad.GUID]bool{}
+	pm.ports, pm.mute, pm.slow = map[portID]*portRecord{}, map[mad.GUID]bool{}, map[mad.GUID]int{}
 	pm.poller = newRequester(m.site, sim.Background, m.keepPolling)
 	settings := m.config.Performance
 	return duty{
 		mastered: func(bool) {
 			clear(pm.ports)
 			clear(pm.mute)
+			clear(pm.slow)
 			pm.status, pm.warnings, pm.reliefs = PerformanceStatus{}, ration{}, ration{}
 		},
 		configured: func() {
@@ -168,6 +171,7 @@ func (m *Manager) pollCounters(clearing bool) {
 		unread := status.Polls - record.poll
 		return unread > rememberedPolls || clearing && unread > 0
 	})
+	pm.forgetPromptNodes(status.Polls)
 	status.SilentNodes = len(mute)
 	pm.mute, pm.status, pm.lastPoll = mute, status, m.site.Clock.Now()
 	pm.warnings.close(m, event.Warning, event.Threshold, "warnings about counters")
@@ -194,7 +198,7 @@ func (m *Manager) pollNode(node *subnet.Node, poll int, clearing bool) (read int
 		}
 		q.lid = port.EndPort().LID
 		selection.SetPortSelect(port.Number)
-		result := poller.exchange(q)
+		result := m.timedPoll(node, q, poll)
 		if result == silence || m.picture == nil {
 			return read, false
 		}
