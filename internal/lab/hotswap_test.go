@@ -120,12 +120,16 @@ func shuffleParts(room labtest.Room, seed uint64) {
 func TestEveryPairRoutesAfterRandomSwaps(t *testing.T) {
 	for seed := range uint64(6) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
-			room := labtest.Preset(t, "isr9288", lab.Options{Seed: seed})
+			preset, hosts := "isr9096", 96
+			if seed == 0 {
+				preset, hosts = "isr9288", 288
+			}
+			room := labtest.Preset(t, preset, lab.Options{Seed: seed})
 			shuffleParts(room, seed)
 			// A lost trap is made up for by the next light sweep.
 			room.Clock.RunFor(time.Minute)
 			room.Settle()
-			wantRouted(t, room, 288)
+			wantRouted(t, room, hosts)
 			if alarms := room.AllChassis()[0].Alarms(); len(alarms) > 0 {
 				t.Errorf("alarms are left: %v", alarms)
 			}
@@ -135,7 +139,7 @@ func TestEveryPairRoutesAfterRandomSwaps(t *testing.T) {
 
 func TestSameSeedSameJournal(t *testing.T) {
 	run := func() []event.Event {
-		room := labtest.Preset(t, "isr9288", lab.Options{Seed: 7})
+		room := labtest.Preset(t, "isr9096", lab.Options{Seed: 7})
 		shuffleParts(room, 7)
 		return room.Journal.After(0)
 	}

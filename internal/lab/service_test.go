@@ -234,7 +234,11 @@ func repairSlot(room labtest.Room, slot *chassis.Slot) {
 
 func TestEveryPresetEndsHealthyAfterMeddlingAndRepair(t *testing.T) {
 	for _, preset := range lab.Presets(hwprofiles.Builtin()) {
-		for seed := range uint64(3) {
+		seeds := uint64(3)
+		if strings.HasPrefix(preset.Name, "isr9288") || preset.Name == "fabric-721" {
+			seeds = 1 // the ISR 9096 has the same kinds of part, at a fraction of the cost
+		}
+		for seed := range seeds {
 			t.Run(fmt.Sprint(preset.Name, " seed ", seed), func(t *testing.T) {
 				t.Parallel()
 				room := labtest.Preset(t, preset.Name, lab.Options{Seed: seed})

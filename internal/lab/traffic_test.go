@@ -59,15 +59,15 @@ func TestAFlowMovesTheCountersOfItsPathAndNoOthers(t *testing.T) {
 	r := newFaultRoom(t)
 	r.flow("pair h1 h96 rate=2 size=1000 for=10s")
 	path := r.path("h1", "h96")
-	r.expect("the ends of the path", []string{path[0], path[3]}, []string{"h1/1", "sw1/line4/24"})
-	r.expect("busy ports", r.busy(), slices.Sorted(slices.Values(path)))
+	expect(r.t, "the ends of the path", []string{path[0], path[3]}, []string{"h1/1", "sw1/line4/24"})
+	expect(r.t, "busy ports", r.busy(), slices.Sorted(slices.Values(path)))
 	port := r.Target("h96/1").Port
 	words, packets := port.Total(mad.RcvData), port.Total(mad.RcvPackets)
 	r.Clock.RunFor(time.Minute)
 	// Management packets add a little.
-	r.expect("gigabits received", math.Round(float64(port.Total(mad.RcvData)-words)/wordsPerGbit), 20.0)
-	r.expect("thousands of packets", (port.Total(mad.RcvPackets)-packets)/1000, uint64(2500))
-	r.expect("flows and busy ports afterwards", len(r.Flows())+len(r.busy()), 0)
+	expect(r.t, "gigabits received", math.Round(float64(port.Total(mad.RcvData)-words)/wordsPerGbit), 20.0)
+	expect(r.t, "thousands of packets", (port.Total(mad.RcvPackets)-packets)/1000, uint64(2500))
+	expect(r.t, "flows and busy ports afterwards", len(r.Flows())+len(r.busy()), 0)
 }
 
 func TestTrafficFollowsTheNewTablesAfterAFailure(t *testing.T) {
@@ -76,11 +76,11 @@ func TestTrafficFollowsTheNewTablesAfterAFailure(t *testing.T) {
 	spine, _, _ := strings.Cut(r.path("h1", "h96")[2], "/chip")
 	r.Must(r.Pull(spine))
 	r.Clock.RunFor(20 * time.Millisecond)
-	r.expect("blocked before the sweep", r.Flows()[0].BlockedPairs, 1)
+	expect(r.t, "blocked before the sweep", r.Flows()[0].BlockedPairs, 1)
 	r.pass(time.Minute)
-	r.expect("delivered after the sweep", r.Flows()[0].DeliveredGbps, 1.0)
-	r.expect("busy ports", r.busy(), slices.Sorted(slices.Values(r.path("h1", "h96"))))
-	r.expect("some was discarded", r.discards("sw1/line1/chip1") > 0, true)
+	expect(r.t, "delivered after the sweep", r.Flows()[0].DeliveredGbps, 1.0)
+	expect(r.t, "busy ports", r.busy(), slices.Sorted(slices.Values(r.path("h1", "h96"))))
+	expect(r.t, "some was discarded", r.discards("sw1/line1/chip1") > 0, true)
 }
 
 func (r faultRoom) discards(chip string) (sum uint64) {
@@ -92,27 +92,27 @@ func (r faultRoom) discards(chip string) (sum uint64) {
 
 func TestADeadEndDiscardsTrafficAndReachNamesIt(t *testing.T) {
 	r := newFaultRoom(t)
-	r.expect("unreachable at first", r.reach(nil, nil).Unreachable, 0)
+	expect(r.t, "unreachable at first", r.reach(nil, nil).Unreachable, 0)
 	r.Must(r.Power("h50", lab.PowerOff))
 	r.Settle()
 	r.flow("pair h1 h96 size=1000")
 	r.add("lost-table sw1/line4/chip2")
 	r.Settle()
 	flow := r.Flows()[0]
-	r.expect("sent and delivered", []float64{flow.SentGbps, flow.DeliveredGbps}, []float64{1, 0})
-	r.expect("discarded a second", r.Target(r.path("h1", "h96")[2]).Port.Peer().Rate(mad.RcvSwitchRelayErrors), 125000.0)
+	expect(r.t, "sent and delivered", []float64{flow.SentGbps, flow.DeliveredGbps}, []float64{1, 0})
+	expect(r.t, "discarded a second", r.Target(r.path("h1", "h96")[2]).Port.Peer().Rate(mad.RcvSwitchRelayErrors), 125000.0)
 
 	result := r.reach(nil, nil)
-	r.expect("pairs", result.Pairs, 96*95)
+	expect(r.t, "pairs", result.Pairs, 96*95)
 	// Only the pairs among the 83 hosts that are neither off nor on that chip are left.
-	r.expect("unreachable", result.Unreachable, 96*95-83*82)
-	r.expect("down", result.Down, []lab.DownHost{{Host: "h50", Reason: "its adapter is not running"}})
+	expect(r.t, "unreachable", result.Unreachable, 96*95-83*82)
+	expect(r.t, "down", result.Down, []lab.DownHost{{Host: "h50", Reason: "its adapter is not running"}})
 	listed := 2 * 95
 	for _, found := range result.Breaks {
-		r.expect("the place", found.At, "sw1/line4/chip2")
+		expect(r.t, "the place", found.At, "sw1/line4/chip2")
 		listed += len(found.From) * len(found.To)
 	}
-	r.expect("pairs accounted for", listed, result.Unreachable)
+	expect(r.t, "pairs accounted for", listed, result.Unreachable)
 }
 
 func TestLinksLimitTrafficAndAreSharedFairly(t *testing.T) {
@@ -120,12 +120,12 @@ func TestLinksLimitTrafficAndAreSharedFairly(t *testing.T) {
 	r.add("dead-lanes h1")
 	r.Settle()
 	r.flow("pair h1 h3 rate=max")
-	r.expect("over a 1X link", r.Flows()[0].DeliveredGbps, linkGbps/4)
+	expect(r.t, "over a 1X link", r.Flows()[0].DeliveredGbps, linkGbps/4)
 	r.flow("pair h2 h4 rate=max")
 	r.flow("many-to-one h5 h6 h19 h4 rate=max")
 	flows := r.Flows()
-	r.expect("one and three of four senders", []float64{flows[1].DeliveredGbps, flows[2].DeliveredGbps}, []float64{4, 12})
-	r.expect("a sender waits", r.Target("h2/1").Port.Rate(mad.XmitWait) > 0, true)
+	expect(r.t, "one and three of four senders", []float64{flows[1].DeliveredGbps, flows[2].DeliveredGbps}, []float64{4, 12})
+	expect(r.t, "a sender waits", r.Target("h2/1").Port.Rate(mad.XmitWait) > 0, true)
 
 	r.StopFlows()
 	r.flow("all-to-all rate=max")
@@ -139,13 +139,13 @@ func TestLinksLimitTrafficAndAreSharedFairly(t *testing.T) {
 
 func TestSwitchesPassOnAllThatTheyReceive(t *testing.T) {
 	r := newFaultRoom(t, func(spec *lab.Spec) { spec.Traffic = []lab.FlowSpec{flowSpec("all-to-all"), flowSpec("random rate=2")} })
-	r.expect("delivered", r.Flows()[0].DeliveredGbps+r.Flows()[1].DeliveredGbps, 3*96.0)
+	expect(r.t, "delivered", r.Flows()[0].DeliveredGbps+r.Flows()[1].DeliveredGbps, 3*96.0)
 	for target := range r.Targets("chip") {
 		var balance float64
 		for port := range target.Chip.Node().Ports {
 			balance += port.Rate(mad.RcvData) - port.Rate(mad.XmitData)
 		}
-		r.expect("words kept by "+target.Name, math.Abs(balance) < 1, true)
+		expect(r.t, "words kept by "+target.Name, math.Abs(balance) < 1, true)
 	}
 }
 
@@ -158,7 +158,7 @@ func TestTrafficStaysWithinItsPartition(t *testing.T) {
 		r.Target("sw1/line1/"+label).Port.SetEnforcement(false, false)
 	}
 	for pair, blocked := range map[string]int{"h1 h2": 0, "h2 h1": 0, "h2 h3": 1, "h1 h4": 1, "h4 h1": 1} {
-		r.expect("blocked from "+pair, r.flow("pair pkey=0x8005 "+pair).BlockedPairs, blocked)
+		expect(r.t, "blocked from "+pair, r.flow("pair pkey=0x8005 "+pair).BlockedPairs, blocked)
 	}
 }
 
@@ -172,7 +172,7 @@ func TestBadFlowsAreRefused(t *testing.T) {
 			t.Errorf("%s: got %v, want %q", line, err, want)
 		}
 	}
-	r.expect("flows", len(r.Flows()), 0)
+	expect(r.t, "flows", len(r.Flows()), 0)
 }
 
 func BenchmarkAllToAllOf288Hosts(b *testing.B) {
@@ -207,7 +207,7 @@ func TestTrafficBlinksTheActivityLEDsOfItsHosts(t *testing.T) {
 		return names
 	}
 	r.flow("pair h1 h96")
-	r.expect("with traffic", blinking(), []string{"h1/1/logical", "h96/1/logical"})
+	expect(r.t, "with traffic", blinking(), []string{"h1/1/logical", "h96/1/logical"})
 	r.StopFlows()
-	r.expect("without", len(blinking()), 0)
+	expect(r.t, "without", len(blinking()), 0)
 }
