@@ -82,7 +82,7 @@ func (c *Chassis) restore(setup Setup) error {
 	c.smMemory, err = flash.Load(&c.lidFile, c.smMemory)
 	c.noteFlashProblem(err)
 	c.smMemory.Changed.Watch(func(struct{}) { c.lidsChanged = true })
-	c.restoreSoftware()
+	c.restoreSoftware(setup.Software)
 	c.tendChips()
 	c.reportFlashAtBoot()
 	c.startNTP()

@@ -1,6 +1,7 @@
 package chassis
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -45,8 +46,10 @@ func (c *Chassis) Software() firmware.Release { return c.banks.Banks[c.runningBa
 // SoftwareBanks returns what flash holds, and which bank is running.
 func (c *Chassis) SoftwareBanks() (banks Banks, running int) { return c.banks, c.runningBank }
 
-func (c *Chassis) restoreSoftware() {
-	c.banks = Banks{Banks: [2]Bank{{factorySoftware, true}}}
+func (c *Chassis) restoreSoftware(first firmware.Release) {
+	first.Version = cmp.Or(first.Version, factorySoftware.Version)
+	first.Build, first.Date = cmp.Or(first.Build, factorySoftware.Build), cmp.Or(first.Date, factorySoftware.Date)
+	c.banks = Banks{Banks: [2]Bank{{first, true}}}
 	c.banksFile = c.flashFile("software.json", flash.Format{Name: "isrsim-software", Version: 1})
 	c.noteFlashProblem(c.banksFile.Load(func(data []byte) error {
 		var saved Banks

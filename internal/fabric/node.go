@@ -87,6 +87,9 @@ func (n *Node) IsSwitch() bool        { return n.spec.Type == mad.NodeSwitch }
 func (n *Node) Powered() bool         { return n.powered }
 func (n *Node) Clock() *sim.Scheduler { return n.fabric.clock }
 
+// MakeRouter has a channel adapter call itself a router. It is an end node all the same.
+func (n *Node) MakeRouter() { n.spec.Type = mad.NodeRouter }
+
 // Port returns a port by number, or nil. Only a switch has a port 0.
 func (n *Node) Port(number int) *Port {
 	if number < 0 || number >= len(n.ports) || number == 0 && !n.IsSwitch() {

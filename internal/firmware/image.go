@@ -64,8 +64,8 @@ type Image struct {
 
 var versionForm = regexp.MustCompile(`^(0|[1-9]\d?)\.(0|[1-9]\d?)\.(0|[1-9]\d{0,3})$`)
 
-// checkVersion says why a version number is not one, or returns nil.
-func checkVersion(version string) error {
+// CheckVersion says why a version number is not one, or returns nil.
+func CheckVersion(version string) error {
 	if !versionForm.MatchString(version) {
 		return fmt.Errorf("%.40q is not a version: use three numbers such as 3.4.6, up to 99.99.9999", version)
 	}
@@ -83,7 +83,7 @@ func (h Header) validate() error {
 	case h.Build < 0:
 		return errors.New("the build number cannot be negative")
 	}
-	return checkVersion(h.Version)
+	return CheckVersion(h.Version)
 }
 
 func (h Header) String() string {

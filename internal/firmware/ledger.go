@@ -30,7 +30,7 @@ func OpenLedger(store flash.Store) (*Ledger, error) {
 
 // Version returns what a chip will run from its next start, or "" if it was never updated.
 func (l *Ledger) Version(chip string, deviceID uint16) string {
-	if held := l.chips[chip]; slices.Contains(held.DeviceIDs, deviceID) && checkVersion(held.Version) == nil {
+	if held := l.chips[chip]; slices.Contains(held.DeviceIDs, deviceID) && CheckVersion(held.Version) == nil {
 		return held.Version
 	}
 	return ""

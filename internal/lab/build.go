@@ -32,6 +32,9 @@ func (l *Lab) build(spec *Spec) error {
 		if err != nil {
 			return spec.Locate(host.Line, err)
 		}
+		if host.Router {
+			l.hosts[len(l.hosts)-1].Chip().Node().MakeRouter()
+		}
 	}
 	for _, cable := range spec.Cables {
 		if err := l.addCable(cable); err != nil {
@@ -124,7 +127,7 @@ func (l *Lab) addChassis(spec ChassisSpec) (line int, err error) {
 	c, err := chassis.New(chassis.Setup{
 		Name: spec.Name, Model: model, Traces: traces, Factory: l.factory, Population: population,
 		AmbientCelsius: l.ambient, WithoutSM: l.options.WithoutSM, Site: l.site, LocateOthers: l.nameChip,
-		Flash: l.flashOf(spec.Name), Startup: startupConfig(spec, l.spec.LMC), Serial: spec.Serial, GUID: spec.GUID,
+		Flash: l.flashOf(spec.Name), Startup: startupConfig(spec, l.spec.LMC), Serial: spec.Serial, GUID: spec.GUID, Software: spec.Software,
 	})
 	if err != nil {
 		return 0, err
@@ -173,7 +176,7 @@ func arrangeSlot(slot *chassis.Slot, spec PartSpec) error {
 	if part == nil {
 		return nil
 	}
-	if spec.Unseated {
+	if spec.Unseated || spec.Pulled { // one that is to be pulled must not get power first
 		if _, err := slot.Pull(); err != nil {
 			return err
 		}
@@ -186,11 +189,6 @@ func arrangeSlot(slot *chassis.Slot, spec PartSpec) error {
 			return fmt.Errorf("%s has no latch", slot.Name())
 		}
 		part.PressLatch()
-	}
-	if spec.Off {
-		if err := slot.SetEnabled(false); err != nil {
-			return err
-		}
 	}
 	for _, jack := range spec.Jacks {
 		if jack.Patched != slot.Patched(jack.Name) {
@@ -205,6 +203,34 @@ func arrangeSlot(slot *chassis.Slot, spec PartSpec) error {
 		identity.SystemImageGUID = cmp.Or(chip.SystemGUID, identity.SystemImageGUID)
 	}
 	return nil
+}
+
+// switchPartsOff comes after the mains, because a chassis that starts switches all its boards on.
+func (l *Lab) switchPartsOff(spec *Spec) error {
+	for index, c := range l.chassis {
+		parts := spec.Chassis[index].Slots
+		for _, name := range slices.Sorted(maps.Keys(parts)) {
+			if !parts[name].Off {
+				continue
+			}
+			if err := c.Slot(name).SetEnabled(false); err != nil {
+				return spec.Locate(parts[name].Line, err)
+			}
+		}
+	}
+	return nil
+}
+
+// pullParts comes after the faults, which find a part by its slot.
+func (l *Lab) pullParts(spec *Spec) {
+	for index, c := range l.chassis {
+		// Backwards, so that a blade comes out before its drawer.
+		for _, name := range slices.Backward(slices.Sorted(maps.Keys(spec.Chassis[index].Slots))) {
+			if slot := c.Slot(name); spec.Chassis[index].Slots[name].Pulled {
+				l.bench[slot], _ = slot.Pull() // arrangeSlot has had it out once
+			}
+		}
+	}
 }
 
 // describePart gives a new part the identity and the first registers that the spec has for it.
@@ -244,6 +270,7 @@ func describeChip(chip *sma.Agent, spec ChipSpec) error {
 	identity.SystemImageGUID = cmp.Or(spec.SystemGUID, spec.GUID, identity.SystemImageGUID)
 	identity.VendorID = cmp.Or(spec.VendorID, identity.VendorID)
 	identity.DeviceID = cmp.Or(spec.DeviceID, identity.DeviceID)
+	identity.Firmware = cmp.Or(spec.Firmware, identity.Firmware)
 	if spec.Description != nil {
 		identity.Description = *spec.Description
 	}

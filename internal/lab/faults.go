@@ -315,12 +315,13 @@ func (l *Lab) ClearFaults() []FaultStatus {
 }
 
 // FaultSpecs returns what brings the listed faults back in a saved lab, with
-// the time that they have left. Those of parts on the bench are left out, like the parts.
+// the time that they have left. Those of parts that it does not keep are left out.
 func (l *Lab) FaultSpecs() []FaultSpec {
 	var specs []FaultSpec
 	for _, f := range l.faults.all {
 		status := f.Status()
-		if status.Target = l.nameToSave(&f.carrier, status.Target); f.hidden() || status.State == FaultOnBench || status.Target == "" {
+		lost := status.State == FaultOnBench && l.Pulled(f.carrier.lastSlot) != f.carrier.part
+		if status.Target = l.nameToSave(&f.carrier, status.Target); f.hidden() || lost || status.Target == "" {
 			continue
 		}
 		switch now := l.Clock.Now(); {

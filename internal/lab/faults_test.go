@@ -20,7 +20,7 @@ func TestABadBoardTakesItsFaultToAnotherSlot(t *testing.T) {
 	fault := r.add("bad-port sw1/line2/7")
 	r.Must(r.Pull("sw1/line2"))
 	expect(r.t, "while pulled", fault.Status().State, lab.FaultOnBench)
-	expect(r.t, "saved while pulled", len(r.FaultSpecs()), 0)
+	expect(r.t, "saved while pulled", len(r.FaultSpecs()), 1)
 	r.Must(r.Pull("sw1/line4"))
 	r.Must(r.Insert("sw1/line4", lab.Insertion{From: "sw1/line2"}))
 	r.Must(r.Insert("sw1/line2", lab.Insertion{From: "sw1/line4"}))

@@ -3,6 +3,7 @@ package lab
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/isrsim/isrsim/boards"
@@ -57,6 +58,15 @@ func (l *Lab) Pull(name string) (string, error) {
 		return l.did(slot.Name(), "pulled the "+part.Model.Model+" before its hot-swap LED was lit")
 	}
 	return l.did(slot.Name(), "pulled the "+part.Model.Model)
+}
+
+// Pulled returns the part on the bench that a saved lab keeps for a slot, or nil.
+// A lab file describes one part for each slot, and no blades in a drawer that is out.
+func (l *Lab) Pulled(slot *chassis.Slot) *boards.Part {
+	if part := l.bench[slot]; part != nil && slot.Part() == nil && part.Model.Bays == nil && slices.Contains(slot.Chassis().Slots(), slot) {
+		return part
+	}
+	return nil
 }
 
 // Insertion says what to put into a slot, and how. The zero value puts back what was pulled from it.

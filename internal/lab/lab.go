@@ -100,10 +100,11 @@ func New(spec Spec, options Options) (*Lab, error) {
 	for index, host := range l.hosts {
 		host.SetPower(!spec.Hosts[index].Off)
 	}
-	if err := cmp.Or(l.startFaults(&spec), l.startTraffic(&spec)); err != nil {
+	if err := cmp.Or(l.switchPartsOff(&spec), l.startFaults(&spec), l.startTraffic(&spec)); err != nil {
 		clock.Close()
 		return nil, err
 	}
+	l.pullParts(&spec)
 	return l, nil
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/isrsim/isrsim/hwprofiles"
+	"github.com/isrsim/isrsim/internal/firmware"
 	"github.com/isrsim/isrsim/internal/mad"
 )
 
@@ -61,7 +62,9 @@ type ChassisSpec struct {
 	SMDisabled bool
 	// Config is JSON that is laid over that configuration.
 	Config []byte
-	Listen AccessSpec
+	// Software is what it boots while its flash holds none.
+	Software firmware.Release
+	Listen   AccessSpec
 }
 
 // PartSpec is what one slot holds.
@@ -73,6 +76,8 @@ type PartSpec struct {
 	// Chips describes the part's first chips; the others are as the factory makes them.
 	Chips    []ChipSpec
 	Unseated bool
+	// Pulled is a part that lies on the bench, and leaves its slot empty.
+	Pulled bool
 	// Latched is a part whose extraction has been asked for.
 	Latched bool
 	// Uncorded is a PSU slot whose power cord is out.
@@ -95,6 +100,7 @@ type ChipSpec struct {
 	VendorID    uint32
 	DeviceID    uint16
 	Description *string
+	Firmware    string
 	// EnhancedPort0 overrules the model on what kind of management port a switch has.
 	EnhancedPort0 *bool
 	Ports         []PortSpec
@@ -139,6 +145,8 @@ type HostSpec struct {
 	Serial string
 	Chip   ChipSpec
 	Off    bool
+	// Router has the adapter give that as its node type.
+	Router bool
 }
 
 // CableSpec joins two ports, named as users name them.

@@ -8,6 +8,7 @@ import (
 	"reflect"
 	"slices"
 	"strconv"
+	"time"
 
 	"go.yaml.in/yaml/v3"
 
@@ -47,6 +48,8 @@ func encode(value reflect.Value) *yaml.Node {
 		return inBlocks(document.Content[0])
 	case mad.GUID, mad.Width, mad.Speed:
 		return plainNode(fmt.Sprint(value))
+	case time.Time:
+		return textNode(value.Format(time.RFC3339Nano))
 	case hex16, hex24:
 		return plainNode(fmt.Sprintf("%#04x", value))
 	case interface{ isNamed() }:

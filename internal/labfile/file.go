@@ -3,6 +3,8 @@
 package labfile
 
 import (
+	"time"
+
 	"go.yaml.in/yaml/v3"
 
 	"github.com/isrsim/isrsim/internal/mad"
@@ -63,14 +65,22 @@ type chassisItem struct {
 	BoardSerial string           `json:"board_serial" max:"32" doc:"The serial number of the board that this chip is on."`
 	Slots       named[partItem]  `json:"slots" doc:"The slots that differ from a full chassis, by name or range."`
 	Midplane    named[traceItem] `json:"midplane" doc:"Midplane links that differ from the model's, by either end, such as line3/chip1/4."`
+	Software    *software        `json:"software" doc:"The management software that it boots while its flash holds none."`
 	Config      settings         `json:"config" doc:"Start-up configuration, laid over the factory's."`
 	Listen      *access          `json:"listen" doc:"Where its services listen."`
+}
+
+type software struct {
+	Version version   `json:"version" short:"" doc:"Three numbers, such as 3.4.6."`
+	Build   int       `json:"build" min:"1" doc:"Default: the factory's."`
+	Date    time.Time `json:"date" doc:"When it was built, such as 2008-01-24T09:00:00Z. Default: the factory's."`
 }
 
 type partItem struct {
 	Model       string      `json:"model" short:"" doc:"A model of part, or empty. Default: the slot's usual part."`
 	Serial      string      `json:"serial" max:"32" doc:"The part's serial number."`
 	BadlySeated bool        `json:"badly_seated" doc:"The part is not pushed home."`
+	Pulled      bool        `json:"pulled" doc:"The part lies on the bench, and insert puts it back."`
 	Latched     bool        `json:"latched" doc:"Its latch button has been pressed, so it waits to be pulled."`
 	Unplugged   bool        `json:"unplugged" doc:"A PSU's power cord is out."`
 	Power       power       `json:"power" doc:"Whether management has the board switched on."`
@@ -84,6 +94,7 @@ type chipItem struct {
 	VendorID      hex24           `json:"vendor_id" min:"0" max:"16777215" doc:"Default: the model's."`
 	DeviceID      hex16           `json:"device_id" doc:"Default: the model's."`
 	Description   *string         `json:"description" max:"64" doc:"The node description."`
+	Firmware      version         `json:"firmware" doc:"The version of its firmware: three numbers. Default: the model's."`
 	EnhancedPort0 *bool           `json:"enhanced_port0" doc:"Whether a switch's management port is enhanced. Default: the model's."`
 	LID           mad.LID         `json:"lid" min:"1" max:"49151" doc:"The LID of a switch, or of an adapter's port 1, when the lab starts."`
 	LMC           uint8           `json:"lmc" min:"0" max:"7" doc:"The LMC that goes with it."`
@@ -113,6 +124,7 @@ type hostItem struct {
 	Switch  string `json:"switch" doc:"Cables port 1 to the next free port of this chassis, line board or range of either."`
 	Serial  string `json:"serial" max:"32" doc:"The adapter's serial number."`
 	Power   power  `json:"power" doc:"Whether it is switched on."`
+	Router  bool   `json:"router" doc:"Its node type is router. It leads to no other subnet."`
 	chipItem
 }
 

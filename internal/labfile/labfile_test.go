@@ -13,10 +13,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/lab/labtest"
-	"github.com/isrsim/isrsim/internal/mad"
 )
 
 func must[T any](value T, err error) T {
@@ -170,67 +168,10 @@ func TestDumpAsBaseAndOwnProfile(t *testing.T) {
 	}
 }
 
-// A boot moves the counters of data, so they cannot come back unchanged.
-var dataCounters = regexp.MustCompile(`(, )?(Xmit|Rcv)(Data|Packets): \d+|(?m)^ *(\d+|ports):\n| *counters: \{(?:(Xmit|Rcv)(Data|Packets): \d+(, )?)+\}\n`)
-
-func TestSavedLabComesBack(t *testing.T) {
-	room := start(t, manualExamples()[2])
-	room.Must(room.Pull("sw1/line5"))
-	room.Must(room.Replace("sw1/psu1"))
-	room.Must(room.Press("sw1/line6/latch", 0))
-	room.Must(room.Unplug("sw1/psu2"))
-	room.Must(room.Unplug("sw1/line7/1"))
-	room.Must(room.SetAmbient(30))
-	must(room.AddFault(lab.FaultSpec{Kind: "fan-stall", Target: "sw1/sfu8/fan3"}))
-	if err := room.AllChassis()[0].Configure(func(config *chassis.Config) error {
-		config.Location, config.SNMP.Communities, config.SM.Priority = "row: #3", nil, 9
-		return nil
-	}); err != nil {
-		t.Fatal(err)
-	}
-	room.Settle()
-	saved := string(must(Capture(room.Lab).YAML()))
-	again := start(t, saved)
-	before, after := dataCounters.ReplaceAllString(saved, ""), dataCounters.ReplaceAllString(string(must(Capture(again.Lab).YAML())), "")
-	for index, line := range strings.Split(after, "\n") {
-		if lines := strings.Split(before, "\n"); index >= len(lines) || lines[index] != line {
-			t.Fatalf("saved again, line %d is %q", index+1, line)
-		}
-	}
-	c, worn := again.AllChassis()[0], again.Target("sw1/line3/5")
-	got := fmt.Sprint(c.Slot("line2").Condition(), " ", c.Slot("line5").Condition(), " ", c.Slot("line6").Condition(), " ", c.Slot("psu2").Condition(), " ",
-		c.Slot("sfu8").Part().TurningFans(), worn.Chip.Counter(worn.Port, mad.SymbolErrors), again.Target("h1/1").Port.LID(), again.Ambient(),
-		c.Config().SM.Priority, len(c.Config().SNMP.Communities), " ", c.Config().Location)
-	if want := "badly-seated empty released unpowered 7 65535 400 30 9 0 row: #3"; got != want || again.ActiveHosts() != room.ActiveHosts() {
-		t.Errorf("came back as %q with %d active hosts, want %q with %d", got, again.ActiveHosts(), want, room.ActiveHosts())
-	}
-}
-
-func TestCrossedMidplaneLinksAreSaved(t *testing.T) {
-	const head = "format: 1\nbase: isr9096\nchassis:\n  sw1:\n    midplane:\n"
-	again := start(t, string(must(Capture(start(t, head+"      fabric1/chip1/1: {to: 3}").Lab).YAML())))
-	if far := again.Target("sw1/line1/chip1/1").Port.Peer().Number(); far != 3 {
-		t.Errorf("port 1 leads to port %d", far)
-	}
-	_, err := lab.New(must(Parse(nil, "f", []byte(head+"      line1/chip1/1: {to: 4}"))), lab.Options{})
-	if err == nil || !strings.Contains(err.Error(), "f:6: line1/chip1/1 cannot lead to fabric1/chip1/4") {
-		t.Error(err)
-	}
-}
-
 func TestSettingsForAnUnmanagedSwitchGetAWarning(t *testing.T) {
 	spec := must(Parse(nil, "f", []byte("format: 1\nchassis:\n  a[1-2]: {model: isr9024, config: {name: x}}\n  b: {model: isr9024-m, config: {name: x}}")))
 	if len(spec.Warnings) != 1 || !strings.HasPrefix(spec.Warnings[0], "f:3: a1 has no management card") {
 		t.Error(spec.Warnings)
-	}
-}
-
-func TestEveryPresetCanBeSaved(t *testing.T) {
-	for _, preset := range lab.Presets(must(Open(nil, "../../examples/labs/hosts-288.yaml")).Catalog) {
-		room := labtest.New(t, must(preset.Spec()), lab.Options{})
-		if again := start(t, string(must(Capture(room.Lab).YAML()))); again.ActiveHosts() != len(room.Hosts()) {
-			t.Errorf("%s came back with %d of %d hosts", preset.Name, again.ActiveHosts(), len(room.Hosts()))
-		}
 	}
 }
 

@@ -182,6 +182,7 @@ func (r *reader) readHosts(e entry[hostItem]) error {
 		if item.Bay != "" {
 			host.Bay, host.Adapter = bays[position], item.Adapter
 		}
+		host.Router = host.Router || item.Router
 		host.Off = item.Power == powerOff || host.Off && item.Power == ""
 		if err := r.readChip(&host.Chip, &item.chipItem, 1); err != nil {
 			return err

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/isrsim/isrsim/hwprofiles"
+	"github.com/isrsim/isrsim/internal/firmware"
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/mad"
 	"github.com/isrsim/isrsim/internal/suggest"
@@ -38,12 +39,15 @@ func (r *reader) readChassis(name string, line int, item *chassisItem) error {
 	c.Line, c.Serial, c.GUID = line, cmp.Or(item.Serial, c.Serial), cmp.Or(item.GUID, c.GUID)
 	c.Off = item.Power == powerOff || c.Off && item.Power == ""
 	managed := slices.ContainsFunc(model.SlotGroups, func(group hwprofiles.SlotGroup) bool { return group.Kind == hwprofiles.Management })
-	if !managed && (item.Config != nil || item.Listen != nil) && r.warnedOfLine != line {
+	if !managed && (item.Config != nil || item.Listen != nil || item.Software != nil) && r.warnedOfLine != line {
 		r.warnedOfLine = line
-		r.spec.Warnings = append(r.spec.Warnings, fmt.Sprintf("%s:%d: %s has no management card, so config and listen do nothing there", r.path, line, name))
+		r.spec.Warnings = append(r.spec.Warnings, fmt.Sprintf("%s:%d: %s has no management card, so config, software and listen do nothing there", r.path, line, name))
 	}
 	if item.Config != nil {
 		c.Config = merge(c.Config, item.Config)
+	}
+	if given := item.Software; given != nil {
+		c.Software = firmware.Release{Version: string(given.Version), Build: given.Build, Date: given.Date}
 	}
 	if given := item.Listen; given != nil {
 		c.Listen.SSH = cmp.Or(string(given.SSH), c.Listen.SSH)
@@ -114,11 +118,12 @@ func (r *reader) readPart(c *lab.ChassisSpec, model *hwprofiles.Chassis, name st
 	case !described:
 		part.Model = slot.Accepts[0]
 	}
-	if part.Model == "" && (item.Serial != "" || item.BadlySeated || item.Latched || item.Power != "" || len(item.Jacks)+len(item.Chips) > 0) {
+	if part.Model == "" && (item.Serial != "" || item.BadlySeated || item.Pulled || item.Latched || item.Power != "" || len(item.Jacks)+len(item.Chips) > 0) {
 		return fmt.Errorf("%s/%s is empty, so it has no part to describe", c.Name, slot.Name)
 	}
 	part.Line, part.Serial = line, cmp.Or(item.Serial, part.Serial)
 	part.Unseated, part.Latched, part.Uncorded = part.Unseated || item.BadlySeated, part.Latched || item.Latched, part.Uncorded || item.Unplugged
+	part.Pulled = part.Pulled || item.Pulled
 	part.Off = item.Power == powerOff || part.Off && item.Power == ""
 	for _, jack := range item.Jacks {
 		part.Jacks = append(part.Jacks, lab.JackSpec{Name: jack.Key, Patched: jack.Value})
@@ -163,6 +168,7 @@ func (r *reader) readChip(chip *lab.ChipSpec, item *chipItem, endPort int) error
 	chip.GUID, chip.SystemGUID = cmp.Or(item.GUID, chip.GUID), cmp.Or(item.SystemGUID, chip.SystemGUID)
 	chip.VendorID, chip.DeviceID = cmp.Or(uint32(item.VendorID), chip.VendorID), cmp.Or(uint16(item.DeviceID), chip.DeviceID)
 	chip.Description, chip.EnhancedPort0 = cmp.Or(item.Description, chip.Description), cmp.Or(item.EnhancedPort0, chip.EnhancedPort0)
+	chip.Firmware = cmp.Or(string(item.Firmware), chip.Firmware)
 	if item.LID != 0 || item.LMC != 0 {
 		if err := readPort(chip, endPort, &portItem{LID: item.LID, LMC: item.LMC}); err != nil {
 			return err

@@ -1,6 +1,7 @@
 package labfile
 
 import (
+	"cmp"
 	"encoding/json"
 	"reflect"
 	"strconv"
@@ -81,6 +82,11 @@ func (s saver) chassis(c *chassis.Chassis, asked lab.AccessSpec) chassisItem {
 	if asked != (lab.AccessSpec{}) {
 		item.Listen = &access{SSH: endpoint(asked.SSH), Telnet: endpoint(asked.Telnet), SNMP: endpoint(asked.SNMP)}
 	}
+	if c.Managed() {
+		banks, _ := c.SoftwareBanks()
+		next := banks.Banks[banks.Boot]
+		item.Software = &software{version(next.Version), next.Build, next.Date}
+	}
 	factory := c.FactoryConfig()
 	factory.SM.LMC = s.Origin().LMC
 	item.Config = difference(reflect.ValueOf(factory), reflect.ValueOf(c.Config()))
@@ -138,18 +144,20 @@ func difference(factory, current reflect.Value) []byte {
 }
 
 func (s saver) part(slot *chassis.Slot) partItem {
-	part := slot.Part()
+	part := cmp.Or(slot.Part(), s.Pulled(slot))
 	item := partItem{Model: emptySlot, Unplugged: slot.Spec().Kind == hwprofiles.PSU && !slot.Corded()}
 	if part == nil {
 		return item
 	}
-	item.Model, item.BadlySeated, item.Latched = part.Model.Model, slot.Connected() == nil, part.Latched()
+	if item.Model, item.Pulled = part.Model.Model, slot.Part() == nil; !item.Pulled {
+		item.BadlySeated, item.Latched = slot.Connected() == nil, part.Latched()
+	}
 	if part.Model.Kind == hwprofiles.Server {
 		return item // the rest goes with its host
 	}
 	item.Serial, item.Power = part.Serial, powerWord(slot.Enabled())
 	for _, jack := range part.Model.Jacks {
-		if slot.Patched(jack.Name) != jack.Management {
+		if !item.Pulled && slot.Patched(jack.Name) != jack.Management {
 			item.Jacks.add(jack.Name, !jack.Management)
 		}
 	}
@@ -158,6 +166,7 @@ func (s saver) part(slot *chassis.Slot) partItem {
 		if enhanced := chip.Node().Spec().EnhancedPort0; enhanced != (model.ManagedChip == index+1) {
 			saved.EnhancedPort0 = &enhanced
 		}
+		saved.Firmware = version(unless(slot.Chassis().NextFirmware(part, index), model.Firmware))
 		item.Chips = append(item.Chips, saved)
 	}
 	return item
@@ -166,6 +175,8 @@ func (s saver) part(slot *chassis.Slot) partItem {
 func (s saver) host(host *lab.Host) hostItem {
 	adapter := host.Adapter()
 	item := hostItem{Serial: adapter.Serial, chipItem: s.chip(host.Chip(), adapter.Model.Chips, host.Name+" "+adapter.Model.Chips.Description, 0)}
+	item.Firmware = version(unless(host.Chip().Identity.Firmware, adapter.Model.Chips.Firmware))
+	item.Router = host.Chip().Node().Spec().Type == mad.NodeRouter
 	if bay := host.Bay(); bay != nil {
 		item.Bay, item.Power = bay.Name(), powerWord(bay.Enabled())
 	} else {

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/isrsim/isrsim/internal/firmware"
 )
 
 type power string
@@ -40,6 +42,13 @@ func (a *ipAddress) UnmarshalText(text []byte) error {
 	}
 	*a = ipAddress(text)
 	return nil
+}
+
+type version string
+
+func (v *version) UnmarshalText(text []byte) error {
+	*v = version(text)
+	return firmware.CheckVersion(string(text))
 }
 
 // endpoint is address:port, or :port.

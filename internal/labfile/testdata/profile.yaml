@@ -1,0 +1,3 @@
+format: 1
+boards:
+  - {model: Mine, like: HCA-400}
