@@ -70,6 +70,9 @@ func Parse(catalog *hwprofiles.Catalog, path string, data []byte) (lab.Spec, err
 	}
 	spec, err := parseLab(catalog, path, []byte(source))
 	if err != nil {
+		if tool := topofile.OtherTool(source); tool != "" {
+			err = fmt.Errorf("this is output of %s; a lab is made from that of ibnetdiscover, plain or with -g or -p", tool)
+		}
 		return lab.Spec{}, yamlfile.InFile(path, err)
 	}
 	_, err = spec.CountChips(spec.Catalog)
@@ -112,6 +115,13 @@ func parseLab(catalog *hwprofiles.Catalog, path string, content []byte) (lab.Spe
 	return r.spec, err
 }
 
+// otherFiles are the other YAML files of isrsim, by a key that gives each away.
+var otherFiles = map[string]string{
+	"ticket": "an exercise; start it with `isrsim scenario start`",
+	"steps":  "a script; play it with `isrsim run`",
+	"boards": "a profile; give it to --profile",
+}
+
 // checkFormat comes before all other checks: a later format may have other keys.
 func checkFormat(root *yaml.Node) error {
 	if root.Kind != yaml.MappingNode {
@@ -120,6 +130,11 @@ func checkFormat(root *yaml.Node) error {
 	entries, err := yamlfile.Pairs(root)
 	if err != nil {
 		return err
+	}
+	for _, p := range entries {
+		if other, found := otherFiles[p.Key.Value]; found {
+			return yamlfile.Errorf(p.Key.Line, "this is no lab file but %s", other)
+		}
 	}
 	for _, p := range entries {
 		switch {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/isrsim/isrsim/internal/fabric"
 	"github.com/isrsim/isrsim/internal/lab"
+	"github.com/isrsim/isrsim/internal/mad"
 	"github.com/isrsim/isrsim/internal/text"
 	"github.com/isrsim/isrsim/sma"
 )
@@ -80,7 +81,8 @@ func Capture(l *lab.Lab) *Snapshot {
 func captureNode(l *lab.Lab, chip *sma.Agent, ports map[*fabric.Port]*Port) *Node {
 	identity, silicon := l.OwnIdentity(chip), chip.Node()
 	node := &Node{
-		ID: silicon.Name, Switch: silicon.IsSwitch(), GUID: identity.NodeGUID, SystemGUID: identity.SystemImageGUID,
+		ID: silicon.Name, Switch: silicon.IsSwitch(), Router: silicon.Spec().Type == mad.NodeRouter,
+		GUID: identity.NodeGUID, SystemGUID: identity.SystemImageGUID,
 		VendorID: identity.VendorID, DeviceID: identity.DeviceID, Description: new(identity.Description),
 		EnhancedPort0: new(silicon.Spec().EnhancedPort0), PortCount: silicon.Spec().Ports,
 	}
@@ -140,16 +142,20 @@ func (s *Snapshot) dump() []byte {
 				kind = "enhanced"
 			}
 			fmt.Fprintf(&out, "switchguid=0x%x(%[1]x)\nSwitch\t%d \"%s\"\t\t# \"%s\" %s port 0 lid %d lmc %d\n",
-				uint64(node.GUID), node.PortCount, nodeID(true, node.GUID), node.shown(), kind, own.LID, own.LMC)
+				uint64(node.GUID), node.PortCount, node.guidID(), node.shown(), kind, own.LID, own.LMC)
 		} else {
-			fmt.Fprintf(&out, "caguid=0x%x\nCa\t%d \"%s\"\t\t# \"%s\"\n", uint64(node.GUID), node.PortCount, nodeID(false, node.GUID), node.shown())
+			kind := "Ca"
+			if node.Router {
+				kind = "Rt"
+			}
+			fmt.Fprintf(&out, "%sguid=0x%x\n%s\t%d \"%s\"\t\t# \"%s\"\n", strings.ToLower(kind), uint64(node.GUID), kind, node.PortCount, node.guidID(), node.shown())
 		}
 		for _, port := range links {
 			peer, own := port.Peer, ""
 			if !node.Switch {
 				own = fmt.Sprintf("lid %d lmc %d ", port.LID, port.LMC)
 			}
-			fmt.Fprintf(&out, "%s\t\"%s\"%s\t\t# %s\"%s\" lid %d %dx%s\n", port.reference(), nodeID(peer.Node.Switch, peer.Node.GUID),
+			fmt.Fprintf(&out, "%s\t\"%s\"%s\t\t# %s\"%s\" lid %d %dx%s\n", port.reference(), peer.Node.guidID(),
 				peer.reference(), own, peer.Node.shown(), peer.EndPort().LID, port.Width.Lanes(), port.Speed)
 		}
 	}

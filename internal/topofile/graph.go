@@ -28,12 +28,12 @@ type Graph struct {
 	source string
 }
 
-// Node is one switch chip or channel adapter.
+// Node is one switch chip, channel adapter or router.
 type Node struct {
 	Line int
 	// ID is what the dump calls the node; in a captured lab, its name there.
 	ID               string
-	Switch           bool
+	Switch, Router   bool
 	GUID, SystemGUID mad.GUID
 	VendorID         uint32
 	DeviceID         uint16
@@ -86,6 +86,19 @@ func (p *Port) EndPort() *Port {
 		return p.Node.port(0, p.Line)
 	}
 	return p
+}
+
+func (n *Node) description() string { return *cmp.Or(n.Description, new("")) }
+
+// guidID returns what ibnetdiscover calls the node.
+func (n *Node) guidID() string {
+	kind := "H-"
+	if n.Switch {
+		kind = "S-"
+	} else if n.Router {
+		kind = "R-"
+	}
+	return kind + n.GUID.String()[2:]
 }
 
 func (p *Port) String() string { return fmt.Sprintf("%.70q[%d]", p.Node.ID, p.Number) }
@@ -141,7 +154,7 @@ func (g *Graph) join(line int, near, far *Port, width mad.Width, speed mad.Speed
 func (g *Graph) address(line int, port *Port, lid uint64, own bool) {
 	port = port.EndPort()
 	switch {
-	case lid == 0:
+	case lid == 0, lid == uint64(mad.PermissiveLID): // no SM has been at the port yet
 	case lid > uint64(mad.LastUnicastLID):
 		g.warn(line, "%d is not a unicast LID; the SM will choose one for %s", lid, port)
 	case port.LID != 0 && port.LID != mad.LID(lid):
@@ -172,6 +185,7 @@ func (g *Graph) describe(line int, node *Node, description string, own bool) {
 // check settles what only the whole dump can show.
 func (g *Graph) check() error {
 	guids := make(map[mad.GUID]*Node, len(g.Nodes))
+	portGUIDs := make(map[mad.GUID]*Port, len(g.Nodes))
 	owners := make([]*Port, mad.LastUnicastLID+1)
 	for _, node := range g.Nodes {
 		if other := guids[node.GUID]; other != nil && node.GUID != 0 {
@@ -184,6 +198,10 @@ func (g *Graph) check() error {
 			}
 			node.PortCount = max(node.PortCount, port.Number, 1)
 			g.claimLIDs(port, owners)
+			if other := portGUIDs[port.GUID]; other != nil && port.GUID != 0 {
+				g.warn(port.Line, "%s has the GUID %s of %s on line %d; both keep it, so an SM will activate only one", port, port.GUID, other, other.Line)
+			}
+			portGUIDs[port.GUID] = port
 		}
 	}
 	return nil

@@ -76,20 +76,19 @@ func (g *Graph) Spec(catalog *hwprofiles.Catalog) (lab.Spec, error) {
 		Graph: g, spec: lab.Spec{Source: g.source, Catalog: catalog},
 		known: map[partID][]*hwprofiles.Board{}, places: make(map[*Node]place, len(g.Nodes)), names: map[string]bool{},
 	}
-	described := map[string]partID{}
+	described := map[string][]*hwprofiles.Board{}
 	for _, board := range catalog.AllBoards() {
 		if chips := board.Chips; chips != nil {
 			id := partID{chips.VendorID, chips.DeviceID}
 			im.known[id] = append(im.known[id], board)
 			if chips.Switch {
-				described[chips.Description] = id
+				described[chips.Description] = append(described[chips.Description], board)
 			}
 		}
 	}
 	for _, node := range g.Nodes {
-		// The -p format has no device IDs, but Voltaire's descriptions name the part.
-		if id, named := described[*cmp.Or(node.Description, new(""))]; named && node.Switch && node.DeviceID == 0 {
-			node.VendorID, node.DeviceID = id.vendor, id.device
+		if boards := described[node.description()]; boards != nil && node.Switch && node.DeviceID == 0 {
+			identify(node, boards)
 		}
 	}
 	im.addDirectors()
@@ -102,6 +101,16 @@ func (g *Graph) Spec(catalog *hwprofiles.Catalog) (lab.Spec, error) {
 	im.spec.EnableOneSM(im.spec.Catalog)
 	im.spec.Warnings = g.Warnings
 	return im.spec, nil
+}
+
+// identify gives a switch the IDs that the -p format lacks, from the boards that have
+// its description. Where several do, as with the 4X and 12X ISR 9024, its links decide.
+func identify(node *Node, boards []*hwprofiles.Board) {
+	fitting := slices.IndexFunc(boards, func(board *hwprofiles.Board) bool {
+		return place{board: board, chip: 1}.misfit(node, func(*Port) bool { return board.Kind != hwprofiles.Base }) == nil
+	})
+	chips := boards[max(fitting, 0)].Chips
+	node.VendorID, node.DeviceID = chips.VendorID, chips.DeviceID
 }
 
 // boardOf returns the first model of one of some kinds that has a node's IDs, or nil.
@@ -212,7 +221,7 @@ func (im *importer) recogniseBase(node *Node, bases map[string]*hwprofiles.Chass
 			continue
 		}
 		if err := (place{board: board, chip: 1}).misfit(node, never); err != nil {
-			misfit = err
+			misfit = cmp.Or(misfit, err)
 			continue
 		}
 		score := 0
@@ -230,66 +239,6 @@ func (im *importer) recogniseBase(node *Node, bases map[string]*hwprofiles.Chass
 		im.warn(node.Line, "%v; it will be a plain switch", misfit)
 	}
 	return best
-}
-
-// hostName reads a description such as "node17 mlx5_0".
-func hostName(node *Node) (host, adapter string) {
-	switch words := strings.Fields(*cmp.Or(node.Description, new(""))); len(words) {
-	case 1:
-		return words[0], ""
-	case 2:
-		return words[0], "-" + words[1]
-	default:
-		return "", ""
-	}
-}
-
-func (im *importer) addHosts() error {
-	var nodes []*Node
-	adapters := map[string]int{}
-	for _, node := range im.Nodes {
-		if _, placed := im.places[node]; placed || node.Switch {
-			continue
-		}
-		host, _ := hostName(node)
-		adapters[host]++
-		// Tools run on the first host, so that is the one which the dump was taken from.
-		if nodes = append(nodes, node); node.GUID == im.Origin && im.Origin != 0 {
-			copy(nodes[1:], nodes)
-			nodes[0] = node
-		}
-	}
-	names := make([]string, len(nodes))
-	for index, node := range nodes {
-		host, adapter := hostName(node)
-		if adapters[host] > 1 {
-			host += adapter
-		}
-		if usableName.MatchString(host) && !im.names[strings.ToLower(host)] {
-			names[index] = im.name(host, "", 0)
-		}
-	}
-	for index, node := range nodes {
-		if names[index] == "" {
-			names[index] = im.name("", "h", index)
-		}
-		board, err := im.adapterFor(node)
-		if err != nil {
-			return err
-		}
-		im.places[node] = place{names[index] + "/", board, 1}
-		im.spec.Hosts = append(im.spec.Hosts, lab.HostSpec{Line: node.Line, Name: names[index], Adapter: board.Model, Chip: chipSpec(node)})
-	}
-	return nil
-}
-
-func (im *importer) adapterFor(node *Node) (*hwprofiles.Board, error) {
-	for _, board := range im.known[partID{node.VendorID, node.DeviceID}] {
-		if board.Kind == hwprofiles.Adapter && (place{board: board, chip: 1}).misfit(node, never) == nil {
-			return board, nil
-		}
-	}
-	return im.plain(node)
 }
 
 // limit returns what holds a link to the dump's rate, where its ends could do better.
@@ -352,11 +301,19 @@ func reach(first *Node, seen map[*Node]bool, follow func(*Port) bool) []*Node {
 	return nodes
 }
 
+// warnOfIslands starts from the switches, since no packet passes through an adapter that is cabled to two subnets.
 func (im *importer) warnOfIslands() {
 	seen := make(map[*Node]bool, len(im.Nodes))
-	for index, node := range im.Nodes {
-		if !seen[node] && len(reach(node, seen, func(*Port) bool { return true })) > 0 && index > 0 {
-			im.warn(node.Line, "no link leads from %.70q to %.70q, so one SM cannot reach both", im.Nodes[0].ID, node.ID)
+	var first *Node
+	for _, switches := range []bool{true, false} {
+		for _, node := range im.Nodes {
+			if seen[node] || node.Switch != switches {
+				continue
+			}
+			reach(node, seen, func(port *Port) bool { return port.Node.Switch || !port.Peer.Node.Switch })
+			if first = cmp.Or(first, node); first != node {
+				im.warn(node.Line, "no link leads from %.70q to %.70q, so one SM cannot reach both", first.ID, node.ID)
+			}
 		}
 	}
 }

@@ -40,6 +40,25 @@ func IsDump(text string) bool {
 	return false
 }
 
+var otherOutput = []struct {
+	tool string
+	line *regexp.Regexp
+}{
+	{"iblinkinfo", regexp.MustCompile(`\] ==\(.*\)==>`)},
+	{"ibnodes, ibswitches, ibhosts or ibnetdiscover -l", regexp.MustCompile(`(?m)^(Switch|Ca)\s+: 0x[0-9a-f]{16} ports`)},
+	{"ibdiagnet", regexp.MustCompile(`(?m)^(\{ (SW|CA)\S* Ports:|START_NODES$)`)},
+}
+
+// OtherTool names the tool that wrote a text which is easily taken for a dump, or returns "".
+func OtherTool(text string) string {
+	for _, other := range otherOutput {
+		if other.line.MatchString(text[:min(len(text), 4*longestLine)]) {
+			return other.tool
+		}
+	}
+	return ""
+}
+
 type parser struct {
 	*Graph
 	line int
@@ -48,11 +67,13 @@ type parser struct {
 	current *Node
 	next    Node
 	rows    []portsRow
+	// oddRates holds those that have had their warning.
+	oddRates map[string]bool
 }
 
 // Parse reads a dump. Lines that are no part of one, such as prompts and progress reports, are passed over.
 func Parse(source, text string) (*Graph, error) {
-	p := parser{Graph: &Graph{source: source}, byID: map[string]*Node{}}
+	p := parser{Graph: &Graph{source: source}, byID: map[string]*Node{}, oddRates: map[string]bool{}}
 	interrupted := ""
 	for line := range strings.Lines(text) {
 		p.line++
@@ -146,7 +167,7 @@ func (p *parser) node(id string) (*Node, error) {
 	}
 	node := &Node{Line: p.line, ID: id}
 	if parts := guidID.FindStringSubmatch(id); parts != nil {
-		node.GUID, node.Switch = mad.GUID(number(parts[1], 16)), id[0] == 'S'
+		node.GUID, node.Switch, node.Router = mad.GUID(number(parts[1], 16)), id[0] == 'S', id[0] == 'R'
 	}
 	p.byID[id] = node
 	return node, p.add(node)
@@ -183,10 +204,7 @@ func (p *parser) readRecord(line string) error {
 	case node.GUID != 0 && p.next.GUID != 0 && node.GUID != p.next.GUID:
 		p.warn(p.line, "%.70q has the GUID %s above, which it will keep", node.ID, p.next.GUID)
 	}
-	if strings.EqualFold(parts[1], "Rt") {
-		p.warn(p.line, "the router %.70q will be a channel adapter", node.ID)
-	}
-	node.Line, node.Switch, node.recorded = p.line, isSwitch, true
+	node.Line, node.Switch, node.Router, node.recorded = p.line, isSwitch, strings.EqualFold(parts[1], "Rt"), true
 	node.GUID, node.SystemGUID, node.VendorID, node.DeviceID = cmp.Or(p.next.GUID, node.GUID), p.next.SystemGUID, p.next.VendorID, p.next.DeviceID
 	p.current, p.next = node, Node{}
 	description, tail, quoted := cutQuoted(comment)
@@ -265,8 +283,16 @@ func (p *parser) readPortGUID(port *Port, digits string) error {
 }
 
 func (p *parser) readRate(line int, lanes, name string) (width mad.Width, speed mad.Speed) {
+	outcome := ""
 	if width.UnmarshalText([]byte(lanes+"X")) != nil || speed.UnmarshalText([]byte(name)) != nil {
-		p.warn(line, "%.20q is not a rate from 1xSDR to 12xNDR; the link will do the best that its ends can", lanes+"x"+name)
+		outcome = "do the best that their ends can"
+	}
+	if width != 0 && strings.EqualFold(name, "XDR") {
+		speed, outcome = mad.NDR, "run at NDR"
+	}
+	if rate := lanes + "x" + name; outcome != "" && !p.oddRates[rate] {
+		p.oddRates[rate] = true
+		p.warn(line, "%.20q is not a rate from 1xSDR to 12xNDR; links that have it will %s", rate, outcome)
 	}
 	return width, speed.Fastest()
 }

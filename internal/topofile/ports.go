@@ -28,11 +28,11 @@ type portsRow struct {
 }
 
 type rowEnd struct {
-	isSwitch    bool
-	lid         uint64
-	number      int
-	guid        mad.GUID
-	description string
+	isSwitch, isRouter bool
+	lid                uint64
+	number             int
+	guid               mad.GUID
+	description        string
 }
 
 func (p *parser) readRow(line string) error {
@@ -41,7 +41,7 @@ func (p *parser) readRow(line string) error {
 	var err error
 	addEnd := func(fields []string, description string) {
 		port, failure := p.portNumber(fields[2])
-		row.ends = append(row.ends, rowEnd{fields[0] == "SW", number(fields[1], 10), port, mad.GUID(number(fields[3], 16)), description})
+		row.ends = append(row.ends, rowEnd{fields[0] == "SW", fields[0] == "RT", number(fields[1], 10), port, mad.GUID(number(fields[3], 16)), description})
 		err = cmp.Or(err, failure)
 	}
 	if parts := portsLinked.FindStringSubmatch(line); parts != nil {
@@ -71,7 +71,8 @@ func (p *parser) joinRows() error {
 			node := byPortGUID[end.guid]
 			if node == nil {
 				var err error
-				if node, err = p.node(nodeID(end.isSwitch, end.nodeGUID(row.speed, used))); err != nil {
+				named := Node{Switch: end.isSwitch, Router: end.isRouter, GUID: end.nodeGUID(row.speed, used)}
+				if node, err = p.node(named.guidID()); err != nil {
 					return err
 				}
 				byPortGUID[end.guid] = node
@@ -118,11 +119,4 @@ func (e rowEnd) nodeGUID(speed mad.Speed, used map[mad.GUID]bool) mad.GUID {
 		return base
 	}
 	return e.guid
-}
-
-func nodeID(isSwitch bool, guid mad.GUID) string {
-	if isSwitch {
-		return "S-" + guid.String()[2:]
-	}
-	return "H-" + guid.String()[2:]
 }

@@ -29,9 +29,9 @@ func start(t *testing.T, text string) labtest.Room {
 	return labtest.New(t, spec, lab.Options{})
 }
 
-func mixed(t testing.TB) string {
+func sample(t testing.TB, name string) string {
 	t.Helper()
-	text, err := os.ReadFile("testdata/mixed.topo")
+	text, err := os.ReadFile("testdata/" + name)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -39,7 +39,7 @@ func mixed(t testing.TB) string {
 }
 
 func TestDumpBecomesALab(t *testing.T) {
-	room := start(t, mixed(t))
+	room := start(t, sample(t, "mixed.topo"))
 	want := `from,from_guid,from_port,from_lid,from_description,to,to_guid,to_port,to_lid,to_description,state,width,speed
 sw1/1,0x0008f10400411000,1,3,"rack 7 # ""top""",h2/1,0x0002c90300000100,1,8,'=old HCA-1,active,1X,SDR
 sw1/24,0x0008f10400411000,24,3,"rack 7 # ""top""",sw2/1,0x0002c90200009000,1,5,core,active,4X,DDR
@@ -71,6 +71,29 @@ SW 2 36 0x0000000000000020 4x ???      's # 1'`)
 	}
 }
 
+func TestPortsFormatTellsModelsOfOneDescriptionApart(t *testing.T) {
+	for width, want := range map[string]string{"4x": "isr9024", "12x": "isr9024-12x"} {
+		spec, err := read("SW 2 4 0x20 " + width + " SDR - RT 4 1 0x11 ( 'ISR9024 Voltaire' - 'a' )")
+		if err != nil || spec.Chassis[0].Model != want || !spec.Hosts[0].Router || len(spec.Warnings) > 0 {
+			t.Errorf("%s: %+v, %v", width, spec, err)
+		}
+	}
+}
+
+func TestAnAdapterDoesNotJoinTwoSubnets(t *testing.T) {
+	spec, err := read("Hca 2 \"h\"\n[1] \"a\"[1]\n[2] \"b\"[1]\nSwitch 8 \"a\"\n[1] \"h\"[1]\nSwitch 8 \"b\"\n[1] \"h\"[2]\n")
+	if err != nil || len(spec.Warnings) != 1 || !strings.Contains(spec.Warnings[0], `f:6: no link leads from "a" to "b"`) {
+		t.Error(spec.Warnings, err)
+	}
+}
+
+func TestRoutersStayRouters(t *testing.T) {
+	dump := string(Capture(start(t, string(Capture(start(t, sample(t, "router.topo")).Lab).Write(Ibnetdiscover))).Lab).Write(Ibnetdiscover))
+	if !strings.Contains(dump, "rtguid=0xb8cef60300000300\nRt\t1 \"R-b8cef60300000300\"") {
+		t.Error(dump)
+	}
+}
+
 func TestOldestFormat(t *testing.T) {
 	room := start(t, "switchguids=0x8f10400410015\nSwitch 8 \"S-0008f10400410015\" # SW-6IB4 Voltaire port 0 lid 5\n[6] \"H-0008f10403960984\"[1]\n\n"+
 		"hcaguids=0x8f10403960984\nHca 2 \"H-0008f10403960984\" # MT23108 InfiniHost\n[1] \"S-0008f10400410015\"[6] # lid 16 lmc 0\n")
@@ -89,10 +112,13 @@ func TestContradictionsNameTheirLine(t *testing.T) {
 		{"4xDDR", "4xQDR", "it will be a plain switch"},
 		{"[24]\t", "> [24]\t", "f:9: this looks like a line of the dump"},
 		{"4xDDR", "4xZDR", "f:9: \"4xZDR\" is not a rate"},
+		{"(2c90300000101)", "(2c90300000201)", `f:16: "H-0002c90300000200"[1] has the GUID 0x0002c90300000201 of`},
+		{"4xFDR10", "4xXDR", "<nil> [f:16: \"4xXDR\" is not a rate from 1xSDR to 12xNDR; links that have it will run at NDR]"},
+		{"lid 8 ", "lid 65535 ", "<nil> []"},
 		{"caguid=0x2c90300000200", "caguid=0x2c90300000100", "has the GUID 0x0002c90300000100 of"},
 		{"\"S-0002c90200009000\"[3]", "\"S-0002c902", "f:31: this link is cut short"},
 	} {
-		spec, err := read(strings.ReplaceAll(mixed(t), c.from, c.to))
+		spec, err := read(strings.ReplaceAll(sample(t, "mixed.topo"), c.from, c.to))
 		if said := fmt.Sprint(err, spec.Warnings); !strings.Contains(said, c.want) {
 			t.Errorf("with %s: %s", c.to, said)
 		}
@@ -176,7 +202,7 @@ func TestA9096IsRecognisedInAnyOrderOfItsParallelLinks(t *testing.T) {
 
 // Whatever the reader accepts must be a lab that can be built.
 func FuzzDump(f *testing.F) {
-	f.Add(mixed(f))
+	f.Add(sample(f, "mixed.topo"))
 	f.Add("CA 4 1 0x11 4x QDR - SW 2 7 0x20 ( 'a HCA-1' - 's' )\nSW 2 8 0x20 4x ??? 's'\n")
 	f.Add("vendid=0x8f1\ndevid=0x5a0b\nSwitch 24 \"f\"\n[1] \"l\"[1] w=1\nvendid=0x8f1\ndevid=0x5a09\nSwitch 24 \"l\"\n[13] \"h\"[1]\n")
 	f.Fuzz(func(t *testing.T, text string) {

@@ -39,7 +39,7 @@ func links(t *testing.T, dump string, handwritten bool) (ends []string) {
 		if handwritten {
 			return fmt.Sprint(*port.Node.Description, port.Number)
 		}
-		return fmt.Sprintf("%s[%d] lid %d %q %s %s", cmp.Or(port.GUID, port.Node.GUID), port.Number, port.EndPort().LID,
+		return fmt.Sprintf("%.1s %s[%d] lid %d %q %s %s", port.Node.ID, cmp.Or(port.GUID, port.Node.GUID), port.Number, port.EndPort().LID,
 			*port.Node.Description, cmp.Or(port.Width, mad.Width4X), port.Speed)
 	}
 	for _, node := range graph.Nodes {
@@ -73,16 +73,22 @@ func write(t *testing.T, name, text string) string {
 }
 
 func TestDumpsGiveTheSameLinksBack(t *testing.T) {
+	t.Parallel()
 	samples, _ := filepath.Glob("../../../../shared/topologies/*-*.*")
-	for _, path := range append(samples, "../../topofile/testdata/mixed.topo") {
+	for _, path := range append(samples, "../../topofile/testdata/mixed.topo", "../../topofile/testdata/router.topo") {
 		t.Run(filepath.Base(path), func(t *testing.T) {
+			t.Parallel()
 			dump, err := os.ReadFile(path)
 			if err != nil {
 				t.Fatal(err)
 			}
-			l := harness.Up(t, path)
+			l := harness.New(t)
+			started := l.Try("up", "--detach", path)
+			if started.Status != 0 {
+				t.Fatal(started.Stderr)
+			}
 			got := discover(t, l)
-			if strings.Contains(l.Try("validate", path).Stderr, "no link leads") {
+			if strings.Contains(started.Stderr, "no link leads") {
 				// An excerpt: one port sees only its own island.
 				found, wanted := links(t, got, false), links(t, string(dump), false)
 				if len(found) == 0 || slices.ContainsFunc(found, func(end string) bool { return !slices.Contains(wanted, end) }) {
@@ -105,6 +111,7 @@ chassis:
 `
 
 func TestOwnDumpsAndSavedLabs(t *testing.T) {
+	t.Parallel()
 	first := harness.Up(t, write(t, "lab.yaml", damaged))
 	want, saved := discover(t, first), filepath.Join(t.TempDir(), "saved.yaml")
 	first.Run("save", saved)
@@ -113,6 +120,7 @@ func TestOwnDumpsAndSavedLabs(t *testing.T) {
 		"export": write(t, "e", first.Run("export")), "saved": saved,
 	} {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			l := harness.Up(t, path)
 			sameLinks(t, discover(t, l), want, false)
 			harness.Contains(t, l.Run("validate", "--strict", "--json", path), `"isr9096": 2`, `"isr9024d": 3`)
@@ -121,6 +129,7 @@ func TestOwnDumpsAndSavedLabs(t *testing.T) {
 }
 
 func TestExportsLoadInOtherTools(t *testing.T) {
+	t.Parallel()
 	l := harness.Up(t, write(t, "lab.yaml", damaged))
 	t.Run("dot", func(t *testing.T) {
 		draw := exec.Command(testenv.Program(t, "dot"), "-Tplain")
@@ -150,6 +159,7 @@ func TestExportsLoadInOtherTools(t *testing.T) {
 }
 
 func TestUpWarnsWhenFlashOverrulesTheFile(t *testing.T) {
+	t.Parallel()
 	l := harness.New(t)
 	warnsWith := func(priority string, flags ...string) bool {
 		t.Helper()
