@@ -2,10 +2,7 @@ package faults
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
-	"regexp"
-	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -14,10 +11,12 @@ import (
 	"github.com/isrsim/isrsim/internal/testenv"
 )
 
+func incidentFile(name string) string { return "../../../examples/incidents/" + name + ".yaml" }
+
 func incident(t *testing.T, name string) *harness.Lab {
 	t.Helper()
 	t.Parallel()
-	return harness.Up(t, "../../../examples/incidents/"+name+".yaml", "--clock", "manual")
+	return harness.Up(t, incidentFile(name), "--clock", "manual")
 }
 
 func TestSlowBlades(t *testing.T) {
@@ -133,26 +132,33 @@ func TestUnknownRemoteSide(t *testing.T) {
 	lacks(t, tool(t, l, "h1", "ibnetdiscover"), "4xSDR")
 }
 
-// ibdiagnet returns that tool's report. On a large fabric and a busy machine it can outlast the harness's patience.
-func ibdiagnet(t *testing.T, l *harness.Lab, flags ...string) string {
-	t.Helper()
-	bounded := l.Command("exec", "--", testenv.Program(t, "ibdiagnet"), "-pc")
-	otherChecks := strings.Fields("-skip dup_guids zero_guids logical_state part ipoib")
-	command := exec.CommandContext(t.Context(), bounded.Path, slices.Concat(bounded.Args[1:], flags, otherChecks)...)
-	command.Env = bounded.Env
-	output, _ := command.CombinedOutput() // its findings are in the text
-	// Only the last count of the discovery is of interest.
-	return regexp.MustCompile(`(?s)-I- Discovering.*-I- Discovering`).ReplaceAllString(string(output), "-I- Discovering")
+// ibdiagnet takes many seconds of Tcl over 721 nodes, so it meets the same faults in a tree with one host on each leaf.
+func TestDeadEndKeepsCountersFromIbdiagnet(t *testing.T) {
+	t.Parallel()
+	full, err := os.ReadFile(incidentFile("dead-end"))
+	before, after, found := strings.Cut(string(full), "base: fabric-721")
+	if !found {
+		t.Fatalf("the incident has another fabric: %v", err)
+	}
+	small := filepath.Join(t.TempDir(), "dead-end.yaml")
+	if err := os.WriteFile(small, []byte(before+"fat_tree: {spine_model: isr9024-m, leaves: 7, uplinks: 3, hosts: 7}"+after), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	l := harness.Up(t, small, "--clock", "manual")
+	ibdiagnet := func() string { return tool(t, l, "h1", "ibdiagnet", "-pc", "-o", t.TempDir()) }
+	const whole, unreadCounters = "15 nodes (8 Switches & 7 CA-s)", "Could not get PM info"
+	harness.Contains(t, ibdiagnet(), whole, unreadCounters, "pmGetPortCounters", "failed 4 consecutive times")
+
+	l.Run("power", "cycle", "leaf7")
+	l.Run("wait")
+	output := ibdiagnet()
+	harness.Contains(t, output, whole, "No illegal PM counters values were found")
+	lacks(t, output, unreadCounters)
 }
 
 func TestDeadEnd(t *testing.T) {
-	if testing.Short() {
-		t.Skip("ibdiagnet is slow on 721 nodes")
-	}
 	l := incident(t, "dead-end")
-	const unreadCounters, deadEnd = "Could not get PM info", "Dead end path on switch"
-	firstRun := t.TempDir()
-	harness.Contains(t, ibdiagnet(t, l, "-o", firstRun), "721 nodes (68 Switches & 653 CA-s)", unreadCounters, "pmGetPortCounters", "failed 4 consecutive times")
+	const deadEnd = "Dead end path on switch"
 	l.Run("reach")
 
 	l.Run("cli", "sw1", "config", "sm", "sm-info mode set disable")
@@ -174,8 +180,4 @@ func TestDeadEnd(t *testing.T) {
 	if nodes := strings.Count(tool(t, l, "h1", "ibnodes"), " ports "); nodes != 721 {
 		t.Errorf("%d nodes are found", nodes)
 	}
-	// Discovery is most of ibdiagnet's time. With the first run's, it still reads every counter anew.
-	output := ibdiagnet(t, l, "-o", t.TempDir(), "-load_db", filepath.Join(firstRun, "ibdiagnet.db"))
-	harness.Contains(t, output, "721 nodes", "No illegal PM counters values were found")
-	lacks(t, output, unreadCounters)
 }
