@@ -61,8 +61,8 @@ type openSM struct {
 func startOpenSM(t *testing.T, l *harness.Lab) openSM {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "opensm.log")
-	// -D 7 logs the end of each light sweep, and -d2 writes each line at once.
-	command := l.Command("exec", "--", testenv.Program(t, "opensm"), "--sweep", "1", "-D", "7", "-d2", "--log_file", path)
+	// -D 7 logs the end of each light sweep, and -d2 writes each line at once. With many SMPs under way, their time-outs pass together.
+	command := l.Command("exec", "--", testenv.Program(t, "opensm"), "--sweep", "1", "-D", "7", "-d2", "--maxsmps", "64", "--log_file", path)
 	if err := command.Start(); err != nil {
 		t.Fatal(err)
 	}
