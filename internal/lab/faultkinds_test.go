@@ -160,12 +160,13 @@ func TestTheSwitchLogsAnAgentThatIsSlowToAnswerOnce(t *testing.T) {
 		"slow-agent h25":             `"h25 HCA-1" is slow to answer: 150ms`,
 		"slow-agent sw1/line2/chip1": "sw1/line2/chip1 is slow to answer: 150ms",
 		"lossy-agent h25":            `"h25 HCA-1" is slow to answer`,
-		// The requests that a sweep or a dropped link holds up are no agent's fault.
-		"flapping-link sw1/line2/chip1/4 period=10s": "",
+		// The requests that wait for new routes are held up by no agent.
+		"slow-training sw1/line1/chip1/1": "",
 	} {
 		t.Run(line, func(t *testing.T) {
 			r := newSmallFaultRoom(t)
 			r.add(line)
+			r.AllChassis()[0].SM().Poll()
 			r.Clock.RunFor(10 * time.Minute)
 			var logged []string
 			for _, e := range r.AllChassis()[0].Log().After(0) {
