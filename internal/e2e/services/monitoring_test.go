@@ -136,7 +136,7 @@ func TestCounterThresholdTrapsRiseAndFall(t *testing.T) {
 	l.Run("advance", "10m")
 	const rising, falling = "OID: .1.3.6.1.2.1.88.2.0.2", "OID: .1.3.6.1.2.1.88.2.0.3"
 	const ifInErrorsOfPort7 = `OID: .1.3.6.1.2.1.2.2.1.14.1007`
-	traps.await(t, `"7: SymbolErrors`, ifInErrorsOfPort7, "(threshold 10)", "has stopped growing")
+	traps.await(t, `"7: SymbolErrors`, ifInErrorsOfPort7, "(threshold 10)", "OID: .1.3.6.1.2.1.2.2.1.14.", "has stopped growing")
 	for line := range strings.Lines(traps.String()) {
 		if strings.Contains(line, "(threshold 10)") && !strings.Contains(line, rising) || strings.Contains(line, "has stopped growing") && !strings.Contains(line, falling) {
 			t.Errorf("the wrong trap: %s", line)
