@@ -37,6 +37,9 @@ func TestAProfileOfFormatOneStillMakesTheSameSwitch(t *testing.T) {
 	if err := labtest.Unreachable(room.Lab); err != nil || room.ActiveHosts() != 5 || len(sw.Alarms()) > 0 {
 		t.Errorf("%d Active hosts, %v, alarms %v", room.ActiveHosts(), err, sw.Alarms())
 	}
+	if description := room.Target("h2").Chip.Identity.Description; description != "h2" {
+		t.Errorf("a host whose adapter has no description is %q", description)
+	}
 	socket := room.Target("sw1/line1/2")
 	if chip := socket.Chip.Identity; chip.NodeGUID != 0xabcdef000020000a || chip.DeviceID != 0x11 || socket.Port.Number() != 7 || socket.Port.Speed() != mad.DDR {
 		t.Errorf("sw1/line1/2 is port %d of %+v, at %s", socket.Port.Number(), chip, socket.Port.Speed())

@@ -181,6 +181,9 @@ func (l *Lab) identityToCopy(chip *sma.Agent, original string) (sma.Identity, er
 		if err := guid.UnmarshalText([]byte(original)); err != nil {
 			return sma.Identity{}, err
 		}
+		if guid == 0 {
+			return sma.Identity{}, errors.New("no node has the GUID 0; give another with of=")
+		}
 	} else if original != "" {
 		target, err := l.Resolve(original, HostItem, chassis.ChipItem)
 		if err != nil {

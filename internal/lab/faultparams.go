@@ -10,10 +10,11 @@ import (
 	"time"
 
 	"github.com/isrsim/isrsim/internal/suggest"
+	"github.com/isrsim/isrsim/internal/text"
 )
 
 // longestSpan bounds every time that a fault or flow is given.
-const longestSpan = 365 * 24 * time.Hour
+const longestSpan = 365 * text.Day
 
 // Param describes one key=value setting of a fault or a flow.
 type Param struct {
@@ -88,9 +89,9 @@ func spanFrom(least time.Duration) func(string) (time.Duration, error) {
 }
 
 func spanWithin(least, most time.Duration) func(string) (time.Duration, error) {
-	return func(text string) (time.Duration, error) {
-		span, err := time.ParseDuration(text)
-		if err != nil || span < least || span > most {
+	return func(written string) (time.Duration, error) {
+		span, valid := text.ParseDuration(written)
+		if !valid || span < least || span > most {
 			return 0, fmt.Errorf("give a time with its unit, such as 30s, from %v to %v", least, most)
 		}
 		return span, nil

@@ -74,6 +74,9 @@ func bindHungCard(f *Fault, target Target) error {
 	if slot == nil || slot.Spec().Kind != hwprofiles.Management || slot.Part() == nil {
 		return fmt.Errorf("%s is not a management card, and has none", target.Name)
 	}
+	if role := slot.Role(); f.lab.faults.byHand && f.settings.start+f.settings.every == 0 && (role == chassis.CardDown || role == chassis.CardHung) {
+		return fmt.Errorf("%s is %s, and only a running card can hang; start it first, or give start=", slot.Name(), role)
+	}
 	f.carrier = carrier{part: slot.Part(), lastSlot: slot}
 	f.inflict = f.hangCard
 	return nil

@@ -83,6 +83,8 @@ type faultState struct {
 	disguises map[*sma.Agent]*disguise
 	// atBoot is what waits for the lab to settle for the first time.
 	atBoot []func()
+	// byHand says that the faults of the Spec are in, so a new one meets the lab as it is.
+	byHand bool
 }
 
 // startFaults adds a Spec's faults. Their times count from the end of the
@@ -99,6 +101,7 @@ func (l *Lab) startFaults(spec *Spec) error {
 		}
 		l.afterBoot(f.schedule)
 	}
+	l.faults.byHand = true
 	return nil
 }
 

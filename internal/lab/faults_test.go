@@ -76,6 +76,12 @@ func TestFaultsStartLaterLastAWhileAndRecur(t *testing.T) {
 	expect(r.t, "faults left", len(r.Faults()), 1)
 }
 
+func TestTimesCanBeGivenInDaysAsElsewhere(t *testing.T) {
+	r := newSmallFaultRoom(t)
+	r.add("fan-stall sw1/sfu8 start=2d1h")
+	expect(t, "the time to the start", r.FaultSpecs()[0].Params["start"], "49h0m0s")
+}
+
 func TestARestartEndsOnlyOneEpisodeOfARecurringHang(t *testing.T) {
 	r := newFaultRoom(t)
 	fault := r.add("hung-agent h3 every=10m")
@@ -144,6 +150,7 @@ func TestFaultsRepeatWithTheSeed(t *testing.T) {
 func TestBadFaultsAreRefusedAndChangeNothing(t *testing.T) {
 	r := newFaultRoom(t)
 	r.Must(r.Pull("sw1/line4"))
+	r.Must(r.Press("sw1/smb2/latch", 0))
 	r.Settle()
 	mark := r.Journal.Last()
 	for line, want := range map[string]string{
@@ -156,6 +163,8 @@ func TestBadFaultsAreRefusedAndChangeNothing(t *testing.T) {
 		"hung-agent sw1/psu1":                            "no InfiniBand chip",
 		"hung-agent h1 class=sma attribute=PortCounters": "not an attribute of the sma",
 		"duplicate-guid h1 of=h1":                        "has that GUID already",
+		"duplicate-guid h1 of=0x0":                       "no node has the GUID 0",
+		"hung-smb sw1/smb2":                              "sw1/smb2 is down",
 		"psu-failure sw1/line1":                          "not a PSU",
 		"fan-stall sw1/line1":                            "no fans",
 		"sensor-failure sw1/psu1":                        "no temperature sensor",

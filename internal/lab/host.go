@@ -2,6 +2,7 @@ package lab
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/isrsim/isrsim/boards"
 	"github.com/isrsim/isrsim/chassis"
@@ -64,7 +65,7 @@ func (h *Host) fit(adapter *boards.Part) {
 	chip := h.Chip()
 	chip.Node().Name = h.Name
 	// The driver puts the host's name in front, as OFED's start-up script does.
-	chip.Identity.Description = h.Name + " " + adapter.Model.Chips.Description
+	chip.Identity.Description = strings.TrimSpace(h.Name + " " + adapter.Model.Chips.Description)
 	h.unwatch = adapter.Stepped.Watch(func(boards.State) { h.Changed.Emit(struct{}{}) })
 }
 

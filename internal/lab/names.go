@@ -105,7 +105,11 @@ func (l *Lab) Resolve(name string, kinds ...chassis.ItemKind) (Target, error) {
 		within = chassisTargets(c, c.Slots())
 	}
 	candidates := l.Targets(kinds...)
-	if near := ofKinds(within, kinds); len(near) > 0 {
+	if host := l.hostNamed[first]; host != nil && host.bay != nil {
+		within = append(within, Target{Item: host.bay.Items()[0]})
+	}
+	// A name that exists is no misspelling of something elsewhere in the room.
+	if near := ofKinds(within, kinds); len(near) > 0 || mismatch != nil {
 		candidates = slices.Values(near)
 	}
 	names := func(yield func(string) bool) { candidates(func(t Target) bool { return yield(t.Name) }) }

@@ -123,6 +123,7 @@ func TestServiceRefusalsChangeNothing(t *testing.T) {
 		"on, off or cycle":         func() (string, error) { return room.Power("h1", "up") },
 		"not a chassis or host":    func() (string, error) { return room.Power("sw1/psu1", lab.PowerOff) },
 		"insert sw1/blade2 first":  func() (string, error) { return room.Power("h2", lab.PowerOn) },
+		"did you mean sw1/blade3?": func() (string, error) { return room.Pull("h3") },
 		"it is on the midplane":    func() (string, error) { return room.Unplug("h3/1") },
 		"no cable belongs in h17/": func() (string, error) { return room.Replace("h17/2") },
 		"126 °C; give -40 to 125":  func() (string, error) { return room.SetAmbient(126) },
@@ -134,6 +135,13 @@ func TestServiceRefusalsChangeNothing(t *testing.T) {
 	}
 	if room.Journal.Last() != mark || !room.Clock.Settled() {
 		t.Errorf("refusals left traces: %v", room.Journal.After(mark))
+	}
+}
+
+func TestAHostIsNotMistakenForAPartOfSomeSwitch(t *testing.T) {
+	_, err := labtest.Preset(t, "isr9024", lab.Options{}).Pull("h1")
+	if err == nil || err.Error() != "h1 is a host, not a part" {
+		t.Errorf("got %v", err)
 	}
 }
 

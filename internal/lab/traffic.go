@@ -91,7 +91,7 @@ var flowSettingList = []setting[flowSettings]{
 func FlowParams() []Param { return describeSettings(flowSettingList) }
 
 func parseGbps(text string) (float64, error) {
-	if text == "max" {
+	if strings.EqualFold(text, "max") {
 		return math.Inf(1), nil
 	}
 	gbps, err := numberWithin(1e-6, 10000)(text)
@@ -176,6 +176,9 @@ func (l *Lab) newFlow(spec FlowSpec) (*flow, error) {
 	var err error
 	if f.settings, f.status.Params, err = readSettings("a flow", flowSettingList, spec.Params); err != nil {
 		return nil, err
+	}
+	if _, drawn := spec.Params["draw"]; drawn && pattern != RandomTraffic {
+		return nil, &SettingError{fmt.Errorf("draw is only for random traffic; leave it out of %s", pattern)}
 	}
 	if f.hosts, err = l.hostsNamed(spec.Hosts); err != nil {
 		return nil, err

@@ -167,6 +167,7 @@ func TestBadFlowsAreRefused(t *testing.T) {
 	for line, want := range map[string]string{
 		"pair h1": "in twos", "pair h1 h1": "itself", "random h1": "two hosts", "all-to-all h1 h2 H1": "twice",
 		"pair h1 h900": "no host", "ring": "no traffic pattern", "random rate=0": "Gb/s", "random pkey=0": "P_Key",
+		"pair h1 h2 draw=3": "only for random",
 	} {
 		if _, err := r.StartFlow(flowSpec(line)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", line, err, want)
