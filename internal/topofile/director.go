@@ -58,6 +58,10 @@ func (im *importer) addDirectors() {
 			im.warn(node.Line, "these %d chips are not wired as an %s, so they will be plain switches: %v", len(d.nodes), d.model.Product, err)
 			continue
 		}
+		if slot := d.withoutSMChip(); slot != "" && len(im.spec.Chassis) == 0 {
+			im.warn(node.Line, "these %d chips of an %s will be plain switches: the chip of %s that its SM would run on is not in the dump", len(d.nodes), d.model.Product, slot)
+			continue
+		}
 		d.add()
 	}
 	for _, node := range im.Nodes {
@@ -173,6 +177,19 @@ func (d *director) seat(port *Port, pin hwprofiles.Pin) error {
 	}
 	d.boards[at.slot] = board
 	return nil
+}
+
+// withoutSMChip returns the first fabric board's slot if the dump lacks the chip by which management reaches the fabric, or "".
+func (d *director) withoutSMChip() string {
+	for _, slot := range d.model.Slots() {
+		if board := d.boards[slot.Name]; slot.Kind == hwprofiles.Fabric && board != nil && board.Chips.ManagedChip != 0 {
+			if d.taken[seat{slot.Name, board.Chips.ManagedChip}] == nil {
+				return slot.Name
+			}
+			break
+		}
+	}
+	return ""
 }
 
 func (d *director) drawerFor(name string) *hwprofiles.Board {

@@ -180,6 +180,20 @@ func TestMiswiredDirectorBecomesPlainSwitches(t *testing.T) {
 	}
 }
 
+func TestADirectorWithoutItsSMsChipStillComesUp(t *testing.T) {
+	spec, err := lab.FatTree{Spines: 1, SpineModel: "isr9288", Hosts: 2}.Spec(hwprofiles.Builtin())
+	if err != nil {
+		t.Fatal(err)
+	}
+	for port := 1; port <= 24; port++ {
+		spec.Chassis[0].Midplane = append(spec.Chassis[0].Midplane, lab.TraceSpec{Pin: hwprofiles.Pin{Slot: "fabric1", Chip: 1, Port: port}, Broken: true})
+	}
+	room := start(t, string(Capture(labtest.New(t, spec, lab.Options{}).Lab).Write(Ibnetdiscover)))
+	if warnings := room.Origin().Warnings; room.ActiveHosts() != 2 || len(warnings) != 1 || !strings.Contains(warnings[0], "chip of fabric1") {
+		t.Errorf("%d active hosts, and warnings %q", room.ActiveHosts(), warnings)
+	}
+}
+
 func TestA9096IsRecognisedInAnyOrderOfItsParallelLinks(t *testing.T) {
 	spec, err := lab.PresetSpec(hwprofiles.Builtin(), "isr9096")
 	if err != nil {
