@@ -14,6 +14,7 @@ import (
 )
 
 func TestABoardSwapByClicking(t *testing.T) {
+	t.Parallel()
 	testenv.Program(t, "iblinkinfo")
 	lab := harness.Up(t, "--clock", "manual")
 	p := open(t, lab)
@@ -43,12 +44,22 @@ func TestABoardSwapByClicking(t *testing.T) {
 	p.click("#screen")
 	p.keys(kb.ArrowUp + "\r")
 	p.shows("#screen", `line3 .*empty[^]*line3 .*running`)
+	p.keys("event-log show\r")
+	p.shows("#screen", "older events")
+	if !p.holds(`(({scrollWidth, clientWidth}) => scrollWidth <= clientWidth)(document.querySelector("#screen"))`) {
+		t.Error("the console does not wrap its long lines")
+	}
 	if events := lab.Run("events"); !strings.Contains(events, "sLB-24 removed") || strings.Contains(events, "without waiting") {
 		t.Errorf("want a clean removal in:\n%s", events)
 	}
 
 	p.click(`[data-name="sw1/line3/7"]`)
 	p.shows("#facts", "Active, LinkUp.*h55/1")
+	p.click("#facts button")
+	p.shows("#selected", "^h55/1$")
+	p.click("#selected button")
+	p.await(`[data-action="Replace adapter"]`)
+	p.await(`[data-action="Unplug"]`)
 	p.click(`[aria-controls="events-view"]`)
 	p.shows("#events", "ready for extraction")
 	p.click(`[aria-controls="tools-view"]`)
@@ -63,6 +74,7 @@ func TestABoardSwapByClicking(t *testing.T) {
 }
 
 func TestKeyboardAloneAndARestart(t *testing.T) {
+	t.Parallel()
 	lab := harness.Up(t, "isr9024d-m", "--clock", "manual")
 	p := open(t, lab)
 	for presses := 0; !p.holds(`document.activeElement.dataset.name === "sw1/psu1"`); presses++ {
@@ -99,6 +111,7 @@ func TestKeyboardAloneAndARestart(t *testing.T) {
 }
 
 func TestTheMapOfALargeFabric(t *testing.T) {
+	t.Parallel()
 	lab := harness.Up(t, "fabric-721", "--clock", "manual")
 	lab.Run("power", "off", "h600")
 	p := open(t, lab)
@@ -116,6 +129,7 @@ func TestTheMapOfALargeFabric(t *testing.T) {
 }
 
 func TestMarkupFromUsersStaysText(t *testing.T) {
+	t.Parallel()
 	const markup = `<img src=x onerror=alert(1)>`
 	lab := harness.New(t)
 	profile := filepath.Join(lab.Dir, "odd.yaml")
@@ -135,6 +149,7 @@ func TestMarkupFromUsersStaysText(t *testing.T) {
 }
 
 func TestRequestsWithoutTheTokenAreRefused(t *testing.T) {
+	t.Parallel()
 	origin, _, _ := strings.Cut(harness.Up(t, "isr9024-m").Status().Web, "/?")
 	for _, path := range []string{"/", "/index.html", "/?token=guess", "/panel/faces", "/panel/map", "/panel/tools", "/v1/console", "/v1/status", "/metrics", "/assets/../v1/status", "/assets/%2e%2e/v1/status"} {
 		answer, err := http.Get(origin + path)
@@ -149,6 +164,7 @@ func TestRequestsWithoutTheTokenAreRefused(t *testing.T) {
 }
 
 func TestAnExerciseFromStartToDebrief(t *testing.T) {
+	t.Parallel()
 	lab := harness.Up(t, "isr9024", "--clock", "manual")
 	p := open(t, lab)
 	p.click(`[data-action="Power cycle"]`)

@@ -2,7 +2,7 @@
 import { byID, changes, html, onSubmit } from "./dom.js";
 import { Refusal, act, get } from "./lab.js";
 
-/** @typedef {[term: string, value: string]} Fact */
+/** @typedef {[term: string, value: string, selectable?: string]} Fact */
 /**
  * A button, with the inputs that fill in the rest of its request.
  * @typedef {{label: string, path: string, body: object, ask?: Question}} Action
@@ -17,7 +17,10 @@ export async function showSelection(scene, name, select) {
   const { facts, actions } = await describe(scene, name);
   if (nameChanged(name)) byID("selected").replaceChildren(...trail(name, select));
   if (factsChanged(facts)) {
-    byID("facts").replaceChildren(...facts.map(([term, value]) => html("div", {}, html("dt", {}, term), html("dd", {}, value))));
+    const hadFocus = byID("facts").contains(document.activeElement);
+    byID("facts").replaceChildren(...facts.map(([term, value, other]) =>
+      html("div", {}, html("dt", {}, term), html("dd", {}, value, other ? link(other, other, select) : ""))));
+    if (hadFocus) byID("facts").querySelector("button")?.focus();
   }
   if (actionsChanged(actions)) {
     const hadFocus = byID("actions").contains(document.activeElement);
@@ -30,10 +33,15 @@ export async function showSelection(scene, name, select) {
 function trail(name, select) {
   return name.split("/").flatMap((step, index, steps) => {
     if (index === steps.length - 1 || /^chip\d+$/.test(step)) return index === steps.length - 1 ? [step] : [step, "/"];
-    const button = html("button", {}, step);
-    button.addEventListener("click", () => select(steps.slice(0, index + 1).join("/")));
-    return [button, "/"];
+    return [link(step, steps.slice(0, index + 1).join("/"), select), "/"];
   });
+}
+
+/** @param {string} text @param {string} name @param {(name: string) => void} select */
+function link(text, name, select) {
+  const button = html("button", {}, text);
+  button.addEventListener("click", () => select(name));
+  return button;
 }
 
 /** @param {Action} action */
@@ -126,7 +134,7 @@ async function portDetails(target) {
   const facts = [
     ["State", `${port.state}, ${port.physical_state}`],
     ["Link", port.peer ? `${port.width} ${port.speed}` : "none"],
-    ["Peer", port.peer ?? (port.cable_to ? `none; its cable leads to ${port.cable_to}` : "none")],
+    ["Peer", port.peer ? "" : port.cable_to ? "none; its cable leads to " : "none", port.peer ?? port.cable_to],
     ["Chip", `${port.chip}, port ${port.chip_port}, LID ${port.lid}`],
     ["GUID", port.guid],
     ...counted.map(([name, count]) => /** @type {Fact} */ ([name, count.toLocaleString("en")])),
@@ -143,9 +151,9 @@ async function portDetails(target) {
 async function hostDetails(target) {
   /** @type {Record<string, LED>} */
   const leds = await get("/v1/leds", { target });
-  const { facts } = await portDetails(`${target}/1`);
+  const { facts, actions } = await portDetails(`${target}/1`);
   return {
     facts: [...facts, ...Object.entries(leds).map(([name, { state }]) => /** @type {Fact} */ ([`${name} LED`, state]))],
-    actions: [...powerActions(target), { label: "Replace adapter", path: "/v1/replace", body: { target } }],
+    actions: [...powerActions(target), { label: "Replace adapter", path: "/v1/replace", body: { target } }, ...actions],
   };
 }
