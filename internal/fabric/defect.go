@@ -57,7 +57,7 @@ type affliction struct {
 
 // Afflict gives the link a defect, whatever ports it joins, until cure is called.
 func (l *Link) Afflict(defect Defect) (cure func()) {
-	return (&affliction{Defect: defect, own: l, clock: l.fabric.clock}).begin(&l.defects, l.Name)
+	return (&affliction{Defect: defect, own: l, clock: l.fabric.clock}).begin(&l.defects, l.name)
 }
 
 // Afflict gives the port a defect, whatever link it has, until cure is called.

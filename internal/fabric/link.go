@@ -32,8 +32,8 @@ const (
 
 // Link is a cable or a midplane trace. It outlives the ports that it joins.
 type Link struct {
-	// Name says which cable or trace this is. It names its random streams.
-	Name string
+	// name says which cable or trace this is. It names its random streams.
+	name string
 
 	fabric *Fabric
 	widths mad.Width
@@ -49,7 +49,7 @@ type Link struct {
 
 // NewLink returns a loose link that limits neither width nor speed.
 func (f *Fabric) NewLink(name string) *Link {
-	link := &Link{Name: name, fabric: f, widths: ^mad.Width(0), speeds: ^mad.Speed(0)}
+	link := &Link{name: name, fabric: f, widths: ^mad.Width(0), speeds: ^mad.Speed(0)}
 	link.timer = f.clock.NewTimer(link.step)
 	return link
 }

@@ -68,7 +68,7 @@ func (l *Link) reviewNoise() {
 	if l.noise = nil; errors > 0 {
 		// A link carries nothing while it recovers.
 		outage := recoveries * recoverySeconds
-		l.noise = &noise{loss: outage / (1 + outage), luck: NewLuck(l.fabric.clock, "noise "+l.Name)}
+		l.noise = &noise{loss: outage / (1 + outage), luck: NewLuck(l.fabric.clock, "noise "+l.name)}
 	}
 	for _, port := range l.ends {
 		port.noisy = errors > 0

@@ -136,7 +136,7 @@ func (l *Lab) newCable() *Cable {
 
 func (l *Lab) newCableLink() *fabric.Link {
 	l.cablesMade++
-	return l.Fabric.NewLink("cable" + strconv.Itoa(l.cablesMade))
+	return l.fabric.NewLink("cable" + strconv.Itoa(l.cablesMade))
 }
 
 // connect plugs a cable into two sockets. Other cables that belonged there forget it.

@@ -14,8 +14,8 @@ import (
 )
 
 const (
-	// MostFaults is how many faults a lab can have at once.
-	MostFaults = 10000
+	// mostFaults is how many faults a lab can have at once.
+	mostFaults = 10000
 	// longestBoot is how long a Spec's faults and flows wait for the lab to settle.
 	longestBoot = 10 * time.Minute
 )
@@ -142,8 +142,8 @@ func (l *Lab) AddFault(spec FaultSpec) (*Fault, error) {
 }
 
 func (l *Lab) newFault(spec FaultSpec) (*Fault, error) {
-	if len(l.faults.all) >= MostFaults {
-		return nil, fmt.Errorf("a lab can have %d faults at most; clear some first", MostFaults)
+	if len(l.faults.all) >= mostFaults {
+		return nil, fmt.Errorf("a lab can have %d faults at most; clear some first", mostFaults)
 	}
 	kind, err := findFaultKind(spec.Kind)
 	if err != nil {

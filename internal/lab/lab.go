@@ -43,7 +43,7 @@ type Options struct {
 type Lab struct {
 	Name   string
 	Clock  *sim.Scheduler
-	Fabric *fabric.Fabric
+	fabric *fabric.Fabric
 	// Journal is everything that has happened in the room.
 	Journal *event.Log
 
@@ -78,12 +78,12 @@ func New(spec Spec, options Options) (*Lab, error) {
 	options.Catalog = cmp.Or(spec.Catalog, options.Catalog, hwprofiles.Builtin())
 	clock := sim.New(options.Seed, options.Epoch)
 	l := &Lab{
-		Name: spec.Name, Clock: clock, Fabric: fabric.New(clock), Journal: event.NewLog(journalCapacity),
+		Name: spec.Name, Clock: clock, fabric: fabric.New(clock), Journal: event.NewLog(journalCapacity),
 		spec: spec, options: options, ambient: roomCelsius,
 		chassisNamed: map[string]*chassis.Chassis{}, hostNamed: make(map[string]*Host, len(spec.Hosts)),
 		cableAt: make(map[Socket]*Cable, 2*len(spec.Cables)), bench: map[*chassis.Slot]*boards.Part{},
 	}
-	l.factory = &boards.Factory{Catalog: options.Catalog, Fabric: l.Fabric, ModernPMA: spec.ModernPMA}
+	l.factory = &boards.Factory{Catalog: options.Catalog, Fabric: l.fabric, ModernPMA: spec.ModernPMA}
 	if spec.AmbientCelsius != nil {
 		l.ambient = *spec.AmbientCelsius
 	}

@@ -18,29 +18,29 @@ import (
 )
 
 const (
-	// MostFlows is how many flows a lab can have at once.
-	MostFlows = 4096
-	// MostStreams is how many pairs of hosts all flows together can have.
-	MostStreams = 1_000_000
+	// mostFlows is how many flows a lab can have at once.
+	mostFlows = 4096
+	// mostStreams is how many pairs of hosts all flows together can have.
+	mostStreams = 1_000_000
 	// rerouteLag gathers the many table writes of a sweep into few recalculations.
 	rerouteLag = 10 * time.Millisecond
 )
 
 // The patterns of a flow.
 const (
-	// PairTraffic goes from the first host to the second, from the third to the fourth, and so on.
-	PairTraffic = "pair"
-	// AllToAllTraffic goes from each host to every other.
-	AllToAllTraffic = "all-to-all"
-	// RandomTraffic goes from each host to one other, so that each also receives from one.
-	RandomTraffic = "random"
-	// ManyToOneTraffic goes from all hosts to the last.
-	ManyToOneTraffic = "many-to-one"
+	// pairTraffic goes from the first host to the second, from the third to the fourth, and so on.
+	pairTraffic = "pair"
+	// allToAllTraffic goes from each host to every other.
+	allToAllTraffic = "all-to-all"
+	// randomTraffic goes from each host to one other, so that each also receives from one.
+	randomTraffic = "random"
+	// manyToOneTraffic goes from all hosts to the last.
+	manyToOneTraffic = "many-to-one"
 )
 
 // FlowPatterns lists the patterns.
 func FlowPatterns() []string {
-	return []string{PairTraffic, AllToAllTraffic, RandomTraffic, ManyToOneTraffic}
+	return []string{pairTraffic, allToAllTraffic, randomTraffic, manyToOneTraffic}
 }
 
 // FlowSpec asks for steady traffic among hosts.
@@ -138,7 +138,7 @@ type portCounter struct {
 // startTraffic starts a Spec's flows when the lab has booted.
 func (l *Lab) startTraffic(spec *Spec) error {
 	l.traffic.review = l.Clock.NewTimer(l.carryTraffic)
-	l.Fabric.Rerouted.Watch(func(struct{}) {
+	l.fabric.Rerouted.Watch(func(struct{}) {
 		if len(l.traffic.moved)+len(l.traffic.flows) > 0 && !l.traffic.review.Pending() && l.booted() {
 			l.traffic.review.Start(sim.Work, rerouteLag)
 		}
@@ -177,7 +177,7 @@ func (l *Lab) newFlow(spec FlowSpec) (*flow, error) {
 	if f.settings, f.status.Params, err = readSettings("a flow", flowSettingList, spec.Params); err != nil {
 		return nil, err
 	}
-	if _, drawn := spec.Params["draw"]; drawn && pattern != RandomTraffic {
+	if _, drawn := spec.Params["draw"]; drawn && pattern != randomTraffic {
 		return nil, &SettingError{fmt.Errorf("draw is only for random traffic; leave it out of %s", pattern)}
 	}
 	if f.hosts, err = l.hostsNamed(spec.Hosts); err != nil {
@@ -187,23 +187,23 @@ func (l *Lab) newFlow(spec FlowSpec) (*flow, error) {
 		f.status.Hosts = append(f.status.Hosts, host.Name)
 	}
 	count, streams := len(f.hosts), len(f.hosts)
-	if pattern == AllToAllTraffic {
+	if pattern == allToAllTraffic {
 		streams *= count - 1
 	}
 	for _, other := range l.traffic.flows {
 		streams += len(other.pairs)
 	}
 	switch {
-	case pattern == PairTraffic && (len(spec.Hosts) == 0 || count%2 != 0):
+	case pattern == pairTraffic && (len(spec.Hosts) == 0 || count%2 != 0):
 		return nil, errors.New("pair traffic takes hosts in twos: a sender, then its receiver")
 	case count < 2:
 		return nil, errors.New("traffic needs two hosts at least")
-	case pattern != PairTraffic && len(distinct(f.hosts)) < count:
+	case pattern != pairTraffic && len(distinct(f.hosts)) < count:
 		return nil, errors.New("a host is named twice")
-	case len(l.traffic.flows) >= MostFlows:
-		return nil, fmt.Errorf("a lab can have %d flows at most; stop some first", MostFlows)
-	case streams > MostStreams:
-		return nil, fmt.Errorf("that makes %d pairs of hosts, and a lab carries %d at most; name fewer hosts, or use random", streams, MostStreams)
+	case len(l.traffic.flows) >= mostFlows:
+		return nil, fmt.Errorf("a lab can have %d flows at most; stop some first", mostFlows)
+	case streams > mostStreams:
+		return nil, fmt.Errorf("that makes %d pairs of hosts, and a lab carries %d at most; name fewer hosts, or use random", streams, mostStreams)
 	}
 	f.pairs, f.lids = l.pairUp(pattern, int32(count), f.settings.draw), make([]mad.LID, count)
 	for _, pair := range f.pairs {
@@ -245,15 +245,15 @@ func distinct(hosts []*Host) []*Host {
 
 func (l *Lab) pairUp(pattern string, count int32, draw int) (pairs [][2]int32) {
 	switch pattern {
-	case PairTraffic:
+	case pairTraffic:
 		for from := int32(0); from < count; from += 2 {
 			pairs = append(pairs, [2]int32{from, from + 1})
 		}
-	case ManyToOneTraffic:
+	case manyToOneTraffic:
 		for from := range count - 1 {
 			pairs = append(pairs, [2]int32{from, count - 1})
 		}
-	case RandomTraffic:
+	case randomTraffic:
 		ring := l.Clock.Rand("traffic " + strconv.Itoa(draw)).Perm(int(count))
 		for i, from := range ring {
 			pairs = append(pairs, [2]int32{int32(from), int32(ring[(i+1)%len(ring)])})

@@ -80,7 +80,7 @@ func (all *load) route(f *flow) {
 		}
 	}
 	receivers := 1.0
-	if f.status.Pattern == AllToAllTraffic {
+	if f.status.Pattern == allToAllTraffic {
 		receivers = float64(len(f.hosts) - 1)
 	}
 	crossed := func(out *fabric.Port) {

@@ -12,8 +12,8 @@ import (
 	"github.com/isrsim/isrsim/internal/mad"
 )
 
-// MostCheckedPairs is how many pairs of hosts one reachability check follows.
-const MostCheckedPairs = 16_000_000
+// mostCheckedPairs is how many pairs of hosts one reachability check follows.
+const mostCheckedPairs = 16_000_000
 
 // noCounter is the Counter of a refusal that PortCounters does not show.
 const noCounter = mad.CounterCount
@@ -94,8 +94,8 @@ func (l *Lab) Reach(from, to []string, partition mad.PKey) (Reachability, error)
 		return Reachability{}, err
 	}
 	senders, receivers = distinct(senders), distinct(receivers)
-	if pairs := len(senders) * len(receivers); pairs > MostCheckedPairs {
-		return Reachability{}, fmt.Errorf("that makes %d pairs of hosts, and one check follows %d at most; name some senders", pairs, MostCheckedPairs)
+	if pairs := len(senders) * len(receivers); pairs > mostCheckedPairs {
+		return Reachability{}, fmt.Errorf("that makes %d pairs of hosts, and one check follows %d at most; name some senders", pairs, mostCheckedPairs)
 	}
 	check := reachCheck{
 		lab: l, senders: senders, breakIndex: map[breakKey]int{}, crossed: func(*fabric.Port) {},
