@@ -129,14 +129,6 @@ func TestHandoverInBothDirections(t *testing.T) {
 	}
 }
 
-// creditLoops runs ibutils' full check on the files of the last ibdiagnet. Debian's
-// build always crashes once that check is done; ibdmchk has printed the verdict by then, and ibdiagnet has not.
-func creditLoops(t *testing.T, lab *harness.Lab) string {
-	t.Helper()
-	const files = "/var/cache/ibutils/ibdiagnet"
-	return lab.Try("exec", "--", testenv.Program(t, "ibdmchk"), "-s", files+".lst", "-f", files+".fdbs", "-m", files+".mcfdbs").Stdout
-}
-
 func TestIbdiagnetFindsNoFault(t *testing.T) {
 	t.Parallel()
 	for _, algorithm := range []string{"min-hop", "fat-tree"} {
@@ -145,19 +137,17 @@ func TestIbdiagnetFindsNoFault(t *testing.T) {
 			lab := harness.Up(t, "isr9096")
 			setSM(lab, "sm-info algorithm set "+algorithm)
 			lab.Run("wait")
-			// With -u it checks that paths go up and then down, in place of the check that crashes.
-			report := lab.Run("exec", "--", testenv.Program(t, "ibdiagnet"), "-r", "-u")
+			report := lab.Run("exec", "--", testenv.Program(t, "ibdiagnet"), "-r")
 			_, report, _ = strings.Cut(report, "Parsing Subnet file")
-			harness.Contains(t, report, "Scanned:9120 CA to CA paths", "No credit loops found in:9120")
+			harness.Contains(t, report, "Scanned:9120 CA to CA paths", "no credit loops found")
 			if stages := regexp.MustCompile(`(?m)(Check|Report) +0 +0 *$`).FindAllString(report, -1); len(stages) != 10 {
 				t.Errorf("%d of 10 stages are free of errors and warnings:\n%s", len(stages), report)
 			}
-			harness.Contains(t, creditLoops(t, lab), "no credit loops found")
 		})
 	}
 }
 
-func TestIbutilsFindsTheCreditLoopOfARingOnlyUnderMinHop(t *testing.T) {
+func TestIbdiagnetFindsTheCreditLoopOfARingOnlyUnderMinHop(t *testing.T) {
 	t.Parallel()
 	var chassis, hosts, cables strings.Builder
 	for n := 1; n <= 5; n++ {
@@ -170,11 +160,8 @@ func TestIbutilsFindsTheCreditLoopOfARingOnlyUnderMinHop(t *testing.T) {
 		t.Fatal(err)
 	}
 	lab := harness.Up(t, file)
-	diagnose := func() string {
-		harness.Contains(t, lab.Try("exec", "--", testenv.Program(t, "ibdiagnet"), "-r").Stdout, "Scanned:20 CA to CA paths")
-		return creditLoops(t, lab)
-	}
-	harness.Contains(t, diagnose(), "credit loops in routing")
+	diagnose := func() string { return lab.Try("exec", "--", testenv.Program(t, "ibdiagnet"), "-r").Stdout }
+	harness.Contains(t, diagnose(), "Scanned:20 CA to CA paths", "credit loops in routing")
 	setSM(lab, "sm-info algorithm set up-down")
 	lab.Run("wait")
 	harness.Contains(t, diagnose(), "no credit loops found")
