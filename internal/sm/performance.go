@@ -86,6 +86,7 @@ func (m *Manager) PortErrors() (list []PortError) {
 // Poll has a master read the counters now.
 func (m *Manager) Poll() {
 	m.performance.pollWanted = true
+	m.performance.poller.promote()
 	m.performance.poller.rouse()
 }
 

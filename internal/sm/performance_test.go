@@ -113,6 +113,19 @@ func TestOldErrorsAreNoNewsWhenALinkReturns(t *testing.T) {
 	same(t, "errors listed once cleared", len(r.manager("sw1").PortErrors()), 0)
 }
 
+func TestTheLabSettlesOnlyAfterAClearThatMetARoutinePoll(t *testing.T) {
+	r := presetRoom(t, "isr9024-m")
+	r.inject("slow-agent sw1/chip1 class=pma delay=500ms")
+	socket, manager := r.Target("sw1/7"), r.manager("sw1")
+	socket.Port.Count(mad.SymbolErrors, 5)
+	r.Clock.RunFor(time.Minute + time.Second)
+	same(t, "polls that have ended", manager.Performance().Polls, 0)
+	manager.ClearCounters()
+	r.Settle()
+	same(t, "polls that have ended", manager.Performance().Polls, 2)
+	same(t, "the register", socket.Chip.Counter(socket.Port, mad.SymbolErrors), 0)
+}
+
 func TestSettingsSurviveJSONAndAreValidated(t *testing.T) {
 	config := sm.FactoryConfig()
 	config.Performance.Thresholds[mad.LinkDowned] = 2

@@ -46,6 +46,7 @@ const (
 // requester sends one MAD at a time from a task, and waits for its response.
 type requester struct {
 	channel mad.Channel
+	clock   *sim.Scheduler
 	task    *sim.Task
 	// kind says whether the waits keep the lab from being settled.
 	kind sim.Kind
@@ -64,6 +65,7 @@ type requester struct {
 	received bool
 	delay    time.Duration
 	waiting  bool
+	waitEnds sim.Time
 }
 
 // round is what the requests of one sweep or errand have met with.
@@ -94,7 +96,7 @@ type request struct {
 
 // newRequester starts a task that has a requester of its own.
 func newRequester(site Site, kind sim.Kind, body func()) *requester {
-	r := &requester{kind: kind, mkeys: []uint64{0}}
+	r := &requester{clock: site.Clock, kind: kind, mkeys: []uint64{0}}
 	r.channel = site.Endpoint.Open(r.receive)
 	r.task = site.Clock.Go(func(*sim.Task) { body() })
 	return r
@@ -115,8 +117,16 @@ func (r *requester) rouse() {
 	}
 }
 
+// promote makes the request under way, and those after it, keep the lab from being settled.
+func (r *requester) promote() {
+	if r.waiting && r.kind != sim.Work {
+		r.clock.After(sim.Work, r.waitEnds.Sub(r.clock.Now()), func() {})
+	}
+	r.kind = sim.Work
+}
+
 func (r *requester) wait(d time.Duration) {
-	r.waiting = true
+	r.waiting, r.waitEnds = true, r.clock.Now().Add(d)
 	r.task.Wait(r.kind, d)
 	r.waiting = false
 }
