@@ -48,6 +48,12 @@ func TestTheExampleScriptPasses(t *testing.T) {
 	harness.Contains(t, junit(t, report), "9 0 0 []")
 }
 
+func TestAScriptOfFormat1StillPlays(t *testing.T) {
+	t.Parallel()
+	testenv.Program(t, "ibhosts")
+	harness.Contains(t, harness.New(t).Run("run", "testdata/format-1.yaml"), "6 passed, 0 failed")
+}
+
 func TestEveryKindOfExpectationCanFail(t *testing.T) {
 	t.Parallel()
 	lab := harness.Up(t, "isr9024-m", "--clock", "manual")
