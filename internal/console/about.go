@@ -25,7 +25,7 @@ func builtinPresets() (entries []presetEntry) {
 
 func (e *env) presetsCommand() *cobra.Command {
 	return &cobra.Command{
-		Use: "presets", Short: "List the labs that need no file", Args: cobra.NoArgs,
+		Use: "presets", Short: "List the labs that need no file",
 		RunE: func(*cobra.Command, []string) error {
 			return present(e, builtinPresets(), func(entries []presetEntry) {
 				rows := e.table("PRESET", "LAB")
@@ -56,7 +56,7 @@ func programVersion() string {
 
 func (e *env) versionCommand() *cobra.Command {
 	return &cobra.Command{
-		Use: "version", Short: "Print the program's version", Args: cobra.NoArgs,
+		Use: "version", Short: "Print the program's version",
 		RunE: func(*cobra.Command, []string) error {
 			return present(e, versionReport{programVersion(), runtime.Version(), runtime.GOOS + "/" + runtime.GOARCH}, func(v versionReport) {
 				fmt.Fprintf(e.Out, "isrsim %s, %s, %s\n", v.Version, v.Go, v.Platform)

@@ -21,7 +21,6 @@ func (e *env) ambientCommand() *cobra.Command {
 			lab.ColdestCelsius, lab.HottestCelsius),
 		Example:           "  isrsim ambient 45\n  isrsim ambient -5",
 		Annotations:       map[string]string{takesNegative: ""},
-		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: arguments(),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			celsius, err := strconv.ParseFloat(strings.TrimRight(args[0], " °Cc"), 64)

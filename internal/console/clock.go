@@ -16,7 +16,6 @@ func (e *env) waitCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use: "wait", Short: "Return when the lab has settled",
 		Long: "Return when no boot, link training or sweep is under way. On a manual clock it advances time to get there. It does not wait for an SM outside the lab.",
-		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return report(cmd, e, api.Wait, request, e.showProgress) },
 	}
 	command.Flags().Var(request.Timeout, "timeout", "give up after this much virtual time")
@@ -26,8 +25,8 @@ func (e *env) waitCommand() *cobra.Command {
 func (e *env) advanceCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "advance DURATION", Short: "Move virtual time on, under any clock",
-		Example: "  isrsim advance 5m\n  isrsim advance 2d12h",
-		Args:    cobra.ExactArgs(1), ValidArgsFunction: cobra.NoFileCompletions,
+		Example:           "  isrsim advance 5m\n  isrsim advance 2d12h",
+		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			var request api.AdvanceRequest
 			if err := request.By.Set(args[0]); err != nil {
@@ -41,7 +40,7 @@ func (e *env) advanceCommand() *cobra.Command {
 func (e *env) clockCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "clock real|manual|60x", Short: "Pause the clock or change its speed",
-		Args: cobra.ExactArgs(1), ValidArgsFunction: arguments(clockNames),
+		ValidArgsFunction: arguments(clockNames),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return report(cmd, e, api.SetClock, api.ClockRequest{Clock: args[0]}, e.showProgress)
 		},

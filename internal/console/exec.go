@@ -22,7 +22,6 @@ func (e *env) execCommand() *cobra.Command {
 		Use: "exec [--host HOST] -- COMMAND...", Short: "Run an unmodified host tool as if on a host",
 		Long:    "Run any program that uses libibumad, or a shell full of them, as if on a host of the lab. Its streams, signals and exit status are passed on.",
 		Example: "  isrsim exec -- ibnetdiscover -g\n  isrsim exec --host h17 -- ibstat\n  isrsim exec -- bash",
-		Args:    cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			dir, err := e.lab()
 			if err != nil {

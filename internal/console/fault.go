@@ -23,7 +23,6 @@ func (e *env) faultAddCommand() *cobra.Command {
 		Long: "Put a fault into a part or a cable. `fault kinds` lists the kinds, and `fault kinds KIND` the settings of one.",
 		Example: "  isrsim fault add bad-cable sw1/line3/7\n  isrsim fault add hung-agent h17 attribute=PortCounters\n" +
 			"  isrsim fault add fan-stall sw1/sfu8/fan3 start=5m for=1m every=10m",
-		Args:              cobra.MinimumNArgs(2),
 		ValidArgsFunction: e.completeFault,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			stray, params, err := splitSettings(args[2:])
@@ -89,7 +88,7 @@ func (e *env) showFault(fault lab.FaultStatus, state string) {
 
 func (e *env) faultListCommand() *cobra.Command {
 	return &cobra.Command{
-		Use: "list", Short: "List the faults that have not ended", Args: cobra.NoArgs,
+		Use: "list", Short: "List the faults that have not ended",
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return report(cmd, e, api.Faults, api.None{}, func(faults []lab.FaultStatus) {
 				if len(faults) == 0 {
@@ -109,7 +108,7 @@ func (e *env) faultListCommand() *cobra.Command {
 func (e *env) faultKindsCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "kinds [KIND]", Short: "List the kinds of fault, or describe one",
-		Args: cobra.MaximumNArgs(1), ValidArgsFunction: arguments(faultKindNames),
+		ValidArgsFunction: arguments(faultKindNames),
 		RunE: func(_ *cobra.Command, args []string) error {
 			if len(args) == 0 {
 				return present(e, lab.FaultKinds(), e.showFaultKinds)
@@ -157,7 +156,7 @@ func selectingCommand(name, short string, run func(*cobra.Command, api.Selection
 	var which api.Selection
 	command := &cobra.Command{
 		Use: name + " ID|--all", Short: short,
-		Args: cobra.MaximumNArgs(1), ValidArgsFunction: cobra.NoFileCompletions,
+		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			if which.All == (len(args) == 1) {
 				return usagef("give either an ID or --all")

@@ -35,7 +35,7 @@ func (e *env) validateCommand() *cobra.Command {
 	var profiles []string
 	var strict bool
 	command := &cobra.Command{
-		Use: "validate FILE", Short: "Check a lab file or a fabric dump without starting it", Args: cobra.ExactArgs(1),
+		Use: "validate FILE", Short: "Check a lab file or a fabric dump without starting it",
 		RunE: func(_ *cobra.Command, args []string) error {
 			result, err := validate(args[0], profiles)
 			if err != nil {
@@ -83,7 +83,7 @@ func validate(argument string, profiles []string) (validation, error) {
 
 func (e *env) schemaCommand() *cobra.Command {
 	return &cobra.Command{
-		Use: "schema", Short: "Print the JSON Schema of lab files", Args: cobra.NoArgs,
+		Use: "schema", Short: "Print the JSON Schema of lab files",
 		RunE: func(*cobra.Command, []string) error {
 			_, err := e.Out.Write(labfile.Schema())
 			return err
@@ -93,7 +93,7 @@ func (e *env) schemaCommand() *cobra.Command {
 
 func (e *env) saveCommand() *cobra.Command {
 	return &cobra.Command{
-		Use: "save FILE", Short: "Write the lab as it stands as a lab file; up FILE brings it back", Args: cobra.ExactArgs(1),
+		Use: "save FILE", Short: "Write the lab as it stands as a lab file; up FILE brings it back",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			document, err := call(cmd, e, api.Save, api.None{})
 			if err != nil {
@@ -108,7 +108,7 @@ func (e *env) saveCommand() *cobra.Command {
 func (e *env) exportCommand() *cobra.Command {
 	var chosen string
 	command := &cobra.Command{
-		Use: "export [FILE]", Short: "Write the fabric as ibnetdiscover output, Graphviz or a CSV cabling table", Args: cobra.MaximumNArgs(1),
+		Use: "export [FILE]", Short: "Write the fabric as ibnetdiscover output, Graphviz or a CSV cabling table",
 		Example: "  isrsim export fabric.topo\n  isrsim export --format dot | dot -Tsvg > fabric.svg\n  isrsim export cables.csv",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			path := cmp.Or(optional(args, 0), "-")

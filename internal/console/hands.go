@@ -17,7 +17,6 @@ func (e *env) pullCommand() *cobra.Command {
 		Use: "pull PART", Short: "Take a part out of its slot",
 		Long:              "Take a part out of its slot. A board with a latch should be released first: press the latch, and wait for the hot-swap LED.",
 		Example:           "  isrsim press sw1/line3/latch; isrsim wait; isrsim pull sw1/line3",
-		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: arguments(e.names(chassis.PartItem)),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return act(cmd, e, api.Pull, api.TargetRequest{Target: args[0]})
@@ -30,7 +29,6 @@ func (e *env) insertCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use: "insert PART [MODEL]", Short: "Put a part back, or fit a new one",
 		Long:              "Put back the part that was pulled from a slot, fit a new part of some model, or push a badly seated one home.",
-		Args:              cobra.RangeArgs(1, 2),
 		ValidArgsFunction: arguments(e.names(chassis.PartItem), partModels),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			request.Target, request.Model = args[0], optional(args, 1)
@@ -56,7 +54,6 @@ func (e *env) pressCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use: "press BUTTON", Short: "Press a latch or a reset button",
 		Example:           "  isrsim press sw1/line3/latch\n  isrsim press sw1/reset --hold 3s",
-		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: arguments(e.names(chassis.ButtonItem)),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			request.Target = args[0]
@@ -70,7 +67,6 @@ func (e *env) pressCommand() *cobra.Command {
 func (e *env) unplugCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "unplug PORT|PSU", Short: "Take out a cable or a power cord",
-		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: arguments(e.names(chassis.SocketItem, chassis.PartItem, chassis.JackItem)),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return act(cmd, e, api.Unplug, api.TargetRequest{Target: args[0]})
@@ -82,7 +78,6 @@ func (e *env) plugCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "plug PORT|PSU [PORT]", Short: "Put a cable or a power cord back, or cable two ports",
 		Long:              "Put a cable or a power cord back. With two ports, lead a loose cable from one to the other, or lay a new one.",
-		Args:              cobra.RangeArgs(1, 2),
 		ValidArgsFunction: arguments(e.names(chassis.SocketItem, chassis.PartItem, chassis.JackItem), e.names(chassis.SocketItem)),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return act(cmd, e, api.Plug, api.PlugRequest{TargetRequest: api.TargetRequest{Target: args[0]}, To: optional(args, 1)})
@@ -96,7 +91,6 @@ func (e *env) replaceCommand() *cobra.Command {
 		Long: "Swap a part, a port's cable or a host's adapter for a new one of the same model. It has a new serial number, " +
 			"new GUIDs and none of the old one's defects. A board with a latch is released first. A range names several.",
 		Example:           "  isrsim replace sw1/line3\n  isrsim replace sw1/line3/7\n  isrsim replace h17\n  isrsim replace 'sw1/blade[1-16]'",
-		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: arguments(e.names(chassis.PartItem, chassis.SocketItem, lab.HostItem)),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return act(cmd, e, api.Replace, api.TargetRequest{Target: args[0]})
@@ -107,7 +101,6 @@ func (e *env) replaceCommand() *cobra.Command {
 func (e *env) cleanCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "clean CHASSIS", Short: "Take away whatever covers the air intake",
-		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: arguments(e.names(lab.ChassisItem)),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return act(cmd, e, api.Clean, api.TargetRequest{Target: args[0]})
@@ -121,7 +114,6 @@ func (e *env) powerCommand() *cobra.Command {
 		Use: "power on|off|cycle HOST|CHASSIS", Short: "Switch a host or a chassis",
 		Long:              "Switch a host, or the rack's feed to a chassis. A chassis that loses power loses its tables and counters, and keeps its flash.",
 		Example:           "  isrsim power cycle h17\n  isrsim power off sw1",
-		Args:              cobra.ExactArgs(2),
 		ValidArgsFunction: arguments(words(actions...), e.names(lab.ChassisItem, lab.HostItem)),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			action := strings.ToLower(args[0])

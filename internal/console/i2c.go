@@ -18,7 +18,6 @@ func (e *env) i2cCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use: "i2c [CHASSIS]", Short: "Read identity, temperatures, fans and PSUs over the service cable",
 		Long:              "Read a chassis as a cable on its I²C port would. It needs power, but no management card: this is the way into an externally managed switch.",
-		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: arguments(e.names(lab.ChassisItem)),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if image == "" {

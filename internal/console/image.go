@@ -31,7 +31,6 @@ func (e *env) makeImageCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use: "make software|chip VERSION [FILE]", Short: "Make an image of management software or of chip firmware",
 		Example:           "  isrsim image make software 3.4.6 new.img --model isr9288\n  isrsim image make chip 1.0.6 chip.img --put sw1",
-		Args:              cobra.RangeArgs(2, 3),
 		ValidArgsFunction: arguments(words(string(firmware.Software), string(firmware.Chip))),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			catalog, _, err := loadProfiles(profiles)
@@ -94,7 +93,7 @@ func aimAt(header *firmware.Header, catalog *hwprofiles.Catalog, model string) e
 
 func (e *env) showImageCommand() *cobra.Command {
 	return &cobra.Command{
-		Use: "show FILE", Short: "Check an image, and say what it holds", Args: cobra.ExactArgs(1),
+		Use: "show FILE", Short: "Check an image, and say what it holds",
 		RunE: func(_ *cobra.Command, args []string) error {
 			data, err := text.ReadFile(args[0], flash.MaxFileBytes, "no switch takes it")
 			if err != nil {
@@ -112,7 +111,7 @@ func (e *env) showImageCommand() *cobra.Command {
 func (e *env) putImageCommand() *cobra.Command {
 	var request api.PutFileRequest
 	command := &cobra.Command{
-		Use: "put FILE [CHASSIS]", Short: "Copy a file into a switch's file area", Args: cobra.RangeArgs(1, 2),
+		Use: "put FILE [CHASSIS]", Short: "Copy a file into a switch's file area",
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			if request.Data, err = text.ReadFile(args[0], api.MaxFileBytes, "upload it by SFTP or scp"); err != nil {
 				return err

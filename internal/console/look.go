@@ -19,7 +19,6 @@ import (
 func (e *env) ledsCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "leds [CHASSIS|PART|PORT|HOST|LED]", Short: "List LEDs",
-		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: arguments(e.names(lab.ChassisItem, chassis.PartItem, lab.HostItem)),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return report(cmd, e, api.LEDs, api.LookRequest{Target: optional(args, 0)}, func(leds map[string]boards.LED) {
@@ -36,7 +35,6 @@ func (e *env) ledsCommand() *cobra.Command {
 func (e *env) sensorsCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "sensors [CHASSIS|PART|SENSOR]", Short: "List temperatures, fan speeds and power",
-		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: arguments(e.names(lab.ChassisItem, chassis.PartItem)),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return report(cmd, e, api.Sensors, api.LookRequest{Target: optional(args, 0)}, func(readings map[string]sensors.Reading) {
@@ -57,7 +55,6 @@ func (e *env) eventsCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use: "events", Short: "List what has happened in the lab",
 		Long: "List what has happened in the lab. With --json the result is an array; with --follow too, one object a line.",
-		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if !follow {
 				return report(cmd, e, api.Events, request, func(events []event.Event) {

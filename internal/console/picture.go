@@ -19,7 +19,7 @@ import (
 func (e *env) showCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "show [CHASSIS]", Short: "Draw a chassis with its parts, LEDs and ports",
-		Args: cobra.MaximumNArgs(1), ValidArgsFunction: arguments(e.names(lab.ChassisItem)),
+		ValidArgsFunction: arguments(e.names(lab.ChassisItem)),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return report(cmd, e, api.Chassis, api.ChassisRequest{Chassis: optional(args, 0)}, func(view api.ChassisView) {
 				fmt.Fprint(e.Out, painter(colourful(e.Out)).chassis(view))

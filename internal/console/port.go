@@ -15,7 +15,7 @@ import (
 func (e *env) portCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "port PORT", Short: "Describe a port: its state, peer and counters",
-		Args: cobra.ExactArgs(1), ValidArgsFunction: arguments(e.names(chassis.SocketItem, chassis.PinItem)),
+		ValidArgsFunction: arguments(e.names(chassis.SocketItem, chassis.PinItem)),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return report(cmd, e, api.Port, api.PortRequest{Target: args[0]}, e.showPort)
 		},

@@ -100,6 +100,7 @@ func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
 	for _, command := range commands {
 		command.GroupID = title
 		root.AddCommand(command)
+		countArguments(command)
 	}
 }
 

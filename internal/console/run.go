@@ -26,7 +26,6 @@ func (e *env) runCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use: "run FILE", Short: "Run a scripted test",
 		Long: "Play a script of actions, CLI lines, host commands and expectations. A script that names a lab gets a fresh one on a manual clock; any other plays in the running lab.",
-		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt)
 			defer stop()

@@ -13,7 +13,7 @@ import (
 
 func (e *env) scenarioCommand() *cobra.Command {
 	simple := func(use, short string, run func(*cobra.Command) error) *cobra.Command {
-		return &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return run(cmd) }}
+		return &cobra.Command{Use: use, Short: short, RunE: func(cmd *cobra.Command, _ []string) error { return run(cmd) }}
 	}
 	return parent("scenario", "Do graded exercises",
 		simple("list", "List the exercises", func(*cobra.Command) error { return present(e, scenario.List(), e.showExercises) }),
@@ -44,7 +44,6 @@ func (e *env) scenarioStartCommand() *cobra.Command {
 		Long: "Bring up an exercise's own lab, fresh, and show its ticket. It takes the flags of up; --seed picks where the fault sits. " +
 			"At the lab console it takes the place of the running lab, and --seed is its only flag.",
 		Example: "  isrsim scenario start hung-host --seed 7",
-		Args:    cobra.ExactArgs(1),
 		ValidArgsFunction: arguments(func(cmd *cobra.Command, args []string, prefix string) ([]string, cobra.ShellCompDirective) {
 			var names []string
 			for _, summary := range scenario.List() {

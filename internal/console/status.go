@@ -21,7 +21,7 @@ const (
 
 func (e *env) statusCommand() *cobra.Command {
 	return &cobra.Command{
-		Use: "status", Short: "Describe the lab, and how to log in", Args: cobra.NoArgs,
+		Use: "status", Short: "Describe the lab, and how to log in",
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return report(cmd, e, api.Status, api.None{}, e.showStatus)
 		},
@@ -65,7 +65,7 @@ func (e *env) showStatus(status api.LabStatus) {
 
 func (e *env) downCommand() *cobra.Command {
 	return &cobra.Command{
-		Use: "down", Short: "Stop the lab", Args: cobra.NoArgs,
+		Use: "down", Short: "Stop the lab",
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			dir, err := e.lab()
 			if err != nil {

@@ -41,7 +41,6 @@ Settings:`
 	return &cobra.Command{
 		Use: "start PATTERN [HOST...] [key=value...]", Short: "Start a flow", Long: long,
 		Example: "  isrsim traffic start pair h1 h200 rate=4\n  isrsim traffic start all-to-all rate=max for=10m",
-		Args:    cobra.MinimumNArgs(1),
 		ValidArgsFunction: func(cmd *cobra.Command, args []string, prefix string) ([]string, cobra.ShellCompDirective) {
 			if len(args) == 0 {
 				return words(lab.FlowPatterns()...)(cmd, args, prefix)
@@ -63,7 +62,7 @@ Settings:`
 
 func (e *env) trafficListCommand() *cobra.Command {
 	return &cobra.Command{
-		Use: "list", Short: "List the flows, with what they send and deliver", Args: cobra.NoArgs,
+		Use: "list", Short: "List the flows, with what they send and deliver",
 		RunE: func(cmd *cobra.Command, _ []string) error { return report(cmd, e, api.Flows, api.None{}, e.showFlows) },
 	}
 }
@@ -112,7 +111,6 @@ func (e *env) reachCommand() *cobra.Command {
 		Long: "Follow a data packet from each host to each other one through the chips' real tables. FROM and TO are hosts or\n" +
 			"ranges such as h[1-16], separated by commas. For one pair the path is shown. The exit status is 1 if any pair is unreachable.",
 		Example:           "  isrsim reach\n  isrsim reach h1 h200",
-		Args:              cobra.MaximumNArgs(2),
 		ValidArgsFunction: arguments(e.names(lab.HostItem), e.names(lab.HostItem)),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			request.From, request.To = optional(args, 0), optional(args, 1)

@@ -24,7 +24,6 @@ func (e *env) upCommand() *cobra.Command {
 			"usable at once. In a terminal it then offers the lab console; Ctrl-D or SIGTERM ends it. Commands that are piped in " +
 			"are run up to the first that fails; the lab then ends, with that command's exit status.",
 		Example: "  isrsim up\n  isrsim up isr9096 --detach --clock manual",
-		Args:    cobra.MaximumNArgs(1),
 		ValidArgsFunction: arguments(func(cmd *cobra.Command, args []string, prefix string) ([]string, cobra.ShellCompDirective) {
 			var names []string
 			for _, preset := range builtinPresets() {

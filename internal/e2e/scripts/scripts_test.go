@@ -89,7 +89,7 @@ func TestABadScriptIsRefusedBeforeItsFirstStep(t *testing.T) {
 		head + "  - do: pul sw1/fan\n":                     `step 2: unknown command "pul"`,
 		head + "  - do: fault ad x y\n":                    "did you mean add",
 		head + "  - do: wait --timeot 1s\n":                "step 2: unknown flag",
-		head + "  - do: pull\n":                            "step 2: accepts 1 arg",
+		head + "  - do: pull\n":                            "step 2: pull needs PART",
 		head + "  - do: down\n":                            "test.yaml:4: a script cannot",
 		head + "  - {do: wait, expect: {matches: (}}\n":    "test.yaml:4: error parsing regexp",
 		strings.Replace(head, "format: 1", "format: 2", 1): "test.yaml:1: this release reads",
