@@ -15,6 +15,8 @@ func newEditor(prompt string, complete func(typed []string) []string) editor {
 	shell := readline.NewShell()
 	// The probe waits for ever on a terminal that does not answer, such as Expect's.
 	_ = shell.Config.Set("cursor-position-probe", false)
+	// As in a shell, Tab lists the choices before it picks one.
+	_ = shell.Config.Set("menu-complete-display-prefix", true)
 	shell.Prompt.Primary(func() string { return prompt })
 	shell.Completer = func(line []rune, cursor int) readline.Completions {
 		before := string(line[:cursor])
@@ -22,7 +24,11 @@ func newEditor(prompt string, complete func(typed []string) []string) editor {
 		if before == "" || strings.HasSuffix(before, " ") {
 			typed = append(typed, "")
 		}
-		return readline.CompleteValues(complete(typed)...).NoSort()
+		choices := complete(typed)
+		if len(choices) == 1 && !strings.HasSuffix(choices[0], "=") && !strings.HasSuffix(choices[0], "/") {
+			choices[0] += " " // the word is whole
+		}
+		return readline.CompleteValues(choices...).NoSort()
 	}
 	return editor{shell}
 }

@@ -8,10 +8,8 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"regexp"
 	"strings"
 
-	"github.com/kballard/go-shellquote"
 	"golang.org/x/sys/unix"
 	"golang.org/x/term"
 )
@@ -114,26 +112,4 @@ func (e *env) runLine(ctx context.Context, lab *owner, in io.Reader, line string
 		}
 	}
 	return exitDone
-}
-
-// linePiece is a comment, a semicolon, a word with its quotes, or the rest after a quote that is not closed.
-var linePiece = regexp.MustCompile(`#.*|;|(?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|[^\s;'"\\])+|\S.*`)
-
-// splitLine takes a line as the manual writes it for a shell: with semicolons, a comment and the program's name.
-func splitLine(line string) (commands [][]string, err error) {
-	var args []string
-	for _, piece := range append(linePiece.FindAllString(line, -1), ";") {
-		switch {
-		case piece == ";" && len(args) > 0:
-			commands, args = append(commands, args), nil
-		case piece == ";", piece[0] == '#', piece == "isrsim" && len(args) == 0:
-		default:
-			words, err := shellquote.Split(piece)
-			if err != nil {
-				return nil, err
-			}
-			args = append(args, words...)
-		}
-	}
-	return commands, nil
 }

@@ -42,6 +42,16 @@ func TestTabOnAWrongLineSaysNothing(t *testing.T) {
 	}
 }
 
+func TestTabFinishesAWordOrListsTheChoices(t *testing.T) {
+	t.Parallel()
+	terminal := harness.StartTerminal(t, harness.New(t).Command("up", "isr9096", "--clock", "manual"))
+	terminal.Expect("lab> ")
+	terminal.Type("pul\tsw1/ps\t")
+	terminal.Expect("sw1/psu4")
+	terminal.Type("3\r")
+	terminal.Expect("sw1/psu3: pulled")
+}
+
 func TestAnExerciseStartsAtTheConsole(t *testing.T) {
 	t.Parallel()
 	lab := harness.New(t)
