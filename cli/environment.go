@@ -23,7 +23,7 @@ func environmentCommands() []command {
 					all = slotParam.of(c).Sensors()
 				}
 				for _, sensor := range all {
-					list.row(local(sw, sensor.Name), reading(sensor), sensor.State)
+					list.row(local(sw, sensor.Name), reading(sensor), string(sensor.State))
 				}
 				list.orElse("There are no sensors here.")
 				return nil
@@ -34,7 +34,7 @@ func environmentCommands() []command {
 			do: func(c *call, sw *chassis.Chassis) error {
 				list := c.table("Since", "Severity", "Source", "Alarm")
 				for _, alarm := range sw.Alarms() {
-					list.row(alarm.Since.Format(time.DateTime), alarm.Severity, local(sw, alarm.Source), alarm.Text)
+					list.row(alarm.Since.Format(time.DateTime), string(alarm.Severity), local(sw, alarm.Source), alarm.Text)
 				}
 				list.orElse("No alarms.")
 				return nil
@@ -65,9 +65,9 @@ func showTemperatures(c *call, sw *chassis.Chassis) error {
 	for _, sensor := range sw.Sensors() {
 		name := local(sw, strings.TrimSuffix(sensor.Name, "/temp"))
 		if heat := limits[sensor.Name]; heat != nil {
-			list.row(name, reading(sensor), sensor.State, heat.WarningCelsius, heat.AlarmCelsius, heat.ShutdownCelsius)
+			list.row(name, reading(sensor), string(sensor.State), fmt.Sprint(heat.WarningCelsius), fmt.Sprint(heat.AlarmCelsius), fmt.Sprint(heat.ShutdownCelsius))
 		} else if sensor.Unit == sensors.Celsius {
-			list.row(name, reading(sensor), sensor.State)
+			list.row(name, reading(sensor), string(sensor.State))
 		}
 	}
 	return nil
@@ -77,11 +77,11 @@ func showFans(c *call, sw *chassis.Chassis) error {
 	list := c.table("Fan", "Speed", "State")
 	for _, slot := range sw.Slots(hwprofiles.FanUnit) {
 		if slot.Connected() == nil {
-			list.row(slotName(slot), "-", slot.Condition())
+			list.row(slotName(slot), "-", string(slot.Condition()))
 		}
 		for _, sensor := range slot.Sensors() {
 			if sensor.Unit == sensors.RPM {
-				list.row(local(sw, sensor.Name), reading(sensor), sensor.State)
+				list.row(local(sw, sensor.Name), reading(sensor), string(sensor.State))
 			}
 		}
 	}
@@ -93,12 +93,12 @@ func showPower(c *call, sw *chassis.Chassis) error {
 	list := c.table("Supply", "Part", "State", "Output", "Capacity")
 	for _, slot := range sw.Slots(hwprofiles.PSU) {
 		if slot.Connected() == nil {
-			list.row(slotName(slot), "-", slot.Condition(), "-", "-")
+			list.row(slotName(slot), "-", string(slot.Condition()), "-", "-")
 		}
 		for _, sensor := range slot.Sensors() {
 			if sensor.Unit == sensors.Watts {
 				model := slot.Part().Model
-				list.row(slotName(slot), model.Model, slot.Condition(), reading(sensor), fmt.Sprintf("%.0f W", model.SupplyWatts))
+				list.row(slotName(slot), model.Model, string(slot.Condition()), reading(sensor), fmt.Sprintf("%.0f W", model.SupplyWatts))
 			}
 		}
 	}

@@ -66,7 +66,7 @@ func wantedEvents(c *call, sw *chassis.Chassis, after uint64) []event.Event {
 
 func listEvents(list *grid, sw *chassis.Chassis, events []event.Event) {
 	for _, e := range events {
-		list.row(e.Sequence, e.Time.Format(time.DateTime), e.Severity, e.Kind, local(sw, e.Source), e.Text)
+		list.row(decimal(e.Sequence), e.Time.Format(time.DateTime), string(e.Severity), string(e.Kind), local(sw, e.Source), e.Text)
 	}
 }
 

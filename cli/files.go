@@ -47,7 +47,7 @@ func showFiles(c *call) error {
 		} else if chassis.HoldsSecrets(data) {
 			content = "exported settings"
 		}
-		rows.row(entry.Name, entry.Bytes, content)
+		rows.row(entry.Name, decimal(entry.Bytes), content)
 		free -= entry.Bytes
 	}
 	rows.orElse("No files.")

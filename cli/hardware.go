@@ -48,12 +48,12 @@ func showSystem(c *call, sw *chassis.Chassis) error {
 	list.field("name", sw.Config().Name)
 	list.field("model", sw.Model().Product)
 	list.field("serial number", sw.Serial())
-	list.field("chassis guid", sw.GUID())
+	list.field("chassis guid", sw.GUID().String())
 	list.field("software", sw.Software().Version)
 	list.field("date", sw.Date().Format(time.DateTime))
-	list.field("uptime", sw.Uptime().Truncate(time.Second))
+	list.field("uptime", sw.Uptime().Truncate(time.Second).String())
 	list.field("ports", linkSummary(sw.Slots()))
-	list.field("alarms", len(sw.Alarms()))
+	list.field("alarms", decimal(len(sw.Alarms())))
 	return nil
 }
 
@@ -63,7 +63,7 @@ func showSlots(c *call, slots []*chassis.Slot) error {
 		// A part that is not pushed home makes no contact, so the firmware cannot read what it is.
 		part := slot.Connected()
 		if part == nil {
-			list.row(slotName(slot), "-", slot.Condition(), "-")
+			list.row(slotName(slot), "-", string(slot.Condition()), "-")
 			continue
 		}
 		temperature, details := "-", []string{linkSummary([]*chassis.Slot{slot})}
@@ -81,7 +81,7 @@ func showSlots(c *call, slots []*chassis.Slot) error {
 			}
 		}
 		details = slices.DeleteFunc(details, func(detail string) bool { return detail == "" })
-		list.row(slotName(slot), part.Model.Model, slot.Condition(), temperature, strings.Join(details, ", "))
+		list.row(slotName(slot), part.Model.Model, string(slot.Condition()), temperature, strings.Join(details, ", "))
 	}
 	return nil
 }
@@ -113,7 +113,7 @@ func showSide(front bool) func(*call, *chassis.Chassis) error {
 
 func showInventory(c *call, sw *chassis.Chassis) error {
 	list := c.table("Place", "Part", "Serial number", "GUID", "Description")
-	list.row("chassis", sw.Model().Product, sw.Serial(), sw.GUID(), sw.Model().Title)
+	list.row("chassis", sw.Model().Product, sw.Serial(), sw.GUID().String(), sw.Model().Title)
 	for _, slot := range sw.Slots() {
 		part, guid := slot.Connected(), "-"
 		if part == nil {
@@ -135,7 +135,7 @@ func showLEDs(c *call, sw *chassis.Chassis) error {
 		}
 		for _, led := range slot.LEDs() {
 			if ofPort := strings.Contains(strings.TrimPrefix(led.Name, slot.Name()+"/"), "/"); !ofPort || slotParam.given(c) {
-				list.row(local(sw, led.Name), led.Color, led.State)
+				list.row(local(sw, led.Name), string(led.Color), string(led.State))
 			}
 		}
 	}
@@ -155,7 +155,7 @@ func hasBeacon(sw *chassis.Chassis) bool { return len(withBeacon(sw.Slots())) > 
 func showBeacons(c *call, sw *chassis.Chassis) error {
 	list := c.table("Slot", "Info LED")
 	for _, slot := range withBeacon(sw.Slots()) {
-		list.row(slotName(slot), boards.LitIf(slot.Part().Beacon()))
+		list.row(slotName(slot), string(boards.LitIf(slot.Part().Beacon())))
 	}
 	return nil
 }

@@ -99,8 +99,6 @@ func (d dotted) text(name, value string) {
 
 func (d dotted) named(name string, value fmt.Stringer) { d.text(name, value.String()) }
 
-func decimal[T integer](n T) string { return strconv.FormatUint(uint64(n), 10) }
-
 // Of these names only physstate is known.
 func showPortInfo(out dotted, data []byte) {
 	info := mad.PortInfo(data)

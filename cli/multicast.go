@@ -50,7 +50,8 @@ func withSA(show func(*call, *sa.Server) error) func(*call, *chassis.Chassis) er
 func showGroups(c *call, administrator *sa.Server) error {
 	list := c.table("MLID", "MGID", "P_Key", "Rate", "MTU", "SL", "Members", "Made by")
 	for _, g := range administrator.Groups() {
-		list.row(fmt.Sprintf("0x%04x", g.LID), g.GID, fmt.Sprintf("0x%04x", g.PKey), g.Rate, g.MTU.Bytes(), g.SL, g.Members, either(g.Permanent, "partition", "join"))
+		list.row(fmt.Sprintf("0x%04x", g.LID), g.GID.String(), fmt.Sprintf("0x%04x", g.PKey), g.Rate.String(),
+			decimal(g.MTU.Bytes()), decimal(g.SL), decimal(g.Members), either(g.Permanent, "partition", "join"))
 	}
 	list.orElse("There are no multicast groups.")
 	if refused := len(administrator.Refusals()); refused > 0 {
@@ -65,7 +66,7 @@ func showGroupMembers(c *call, administrator *sa.Server, lid mad.LID) error {
 	}
 	list := c.table("LID", "Port GUID", "Join state", "Port")
 	for _, member := range administrator.Members(lid) {
-		list.row(member.LID, member.GUID, member.State, member.Name)
+		list.row(decimal(member.LID), member.GUID.String(), member.State.String(), member.Name)
 	}
 	list.orElse("The group has no members.")
 	return nil
@@ -74,7 +75,7 @@ func showGroupMembers(c *call, administrator *sa.Server, lid mad.LID) error {
 func showRefusals(c *call, administrator *sa.Server) error {
 	list := c.table("LID", "Port", "MGID", "Tries", "Reason")
 	for _, refusal := range administrator.Refusals() {
-		list.row(refusal.LID, refusal.Name, refusal.Group, refusal.Tries, refusal.Reason)
+		list.row(decimal(refusal.LID), refusal.Name, refusal.Group.String(), decimal(refusal.Tries), refusal.Reason)
 	}
 	list.orElse("No port has been refused.")
 	return nil

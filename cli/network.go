@@ -66,10 +66,10 @@ func networkCommands() []command {
 
 func showAddress(c *call, sw *chassis.Chassis) error {
 	network, mac, list := sw.Config().Network, sw.MAC(), c.table()
-	list.field("ip address", network.Address.Addr())
-	list.field("netmask", network.Mask())
-	list.field("broadcast", network.Broadcast())
-	list.field("mac address", net.HardwareAddr(mac[:]))
+	list.field("ip address", network.Address.Addr().String())
+	list.field("netmask", network.Mask().String())
+	list.field("broadcast", network.Broadcast().String())
+	list.field("mac address", net.HardwareAddr(mac[:]).String())
 	unusable := network.Gateway.IsValid() && !network.Address.Contains(network.Gateway)
 	list.field("default gateway", orNone(network.Gateway)+either(unusable, " (outside the subnet, so not in use)", ""))
 	return nil

@@ -44,17 +44,10 @@ func (o *output) table(heading ...string) *grid {
 	return g
 }
 
-// row adds a row, whose cells are printed as by fmt.Sprint.
-func (g *grid) row(cells ...any) {
-	row := make([]string, len(cells))
-	for index, cell := range cells {
-		row[index] = fmt.Sprint(cell)
-	}
-	g.rows = append(g.rows, row)
-}
+func (g *grid) row(cells ...string) { g.rows = append(g.rows, cells) }
 
 // field adds a row of the form "label = value".
-func (g *grid) field(label string, value any) { g.row(label, "= "+fmt.Sprint(value)) }
+func (g *grid) field(label, value string) { g.row(label, "= "+value) }
 
 func (g *grid) empty() bool { return len(g.rows) == g.heading }
 
@@ -111,6 +104,8 @@ func (o *output) writeTo(w io.Writer) error {
 	_, err := io.WriteString(w, all.String())
 	return err
 }
+
+func decimal[T integer](n T) string { return fmt.Sprintf("%d", n) }
 
 // either chooses between two words.
 func either(condition bool, yes, no string) string {

@@ -154,7 +154,7 @@ func showPartitions(c *call, sw *chassis.Chassis) error {
 	}
 	list := c.table("Name", "P_Key", "Named ports", "Other ports", "SL", "IPoIB group")
 	for _, p := range shown {
-		list.row(p.Name, fmt.Sprintf("0x%04x", p.PKey), len(p.Members), p.Others, p.SL,
+		list.row(p.Name, fmt.Sprintf("0x%04x", p.PKey), decimal(len(p.Members)), string(p.Others), decimal(p.SL),
 			either(p.IPoIB, fmt.Sprintf("%g Gb/s, MTU %d", p.RateGbps, p.MTUBytes), "none"))
 	}
 	list.orElse("There are no partitions.")
@@ -178,6 +178,6 @@ func showPartitionMembers(c *call, sw *chassis.Chassis, members []sm.Member) {
 				node = fmt.Sprintf("%s port %d", port.Node.Description, port.Number)
 			}
 		}
-		list.row(member.Port, member.Membership, node)
+		list.row(member.Port.String(), string(member.Membership), node)
 	}
 }

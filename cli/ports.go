@@ -95,7 +95,8 @@ func showPorts(c *call, sw *chassis.Chassis) error {
 		name := local(sw, port.Name)
 		width, speed := active(port)
 		physical := either(node.Powered(), port.Port.PhysState().String(), "no power")
-		list.row(name, state, physical, width, speed, node.Name[strings.LastIndexByte(node.Name, '/')+1:], port.Port.EndPort().LID(), port.Port.Number(), describeSetting(settings[name]))
+		list.row(name, state.String(), physical, width, speed, node.Name[strings.LastIndexByte(node.Name, '/')+1:],
+			decimal(port.Port.EndPort().LID()), decimal(port.Port.Number()), describeSetting(settings[name]))
 	}
 	list.orElse("No port matches.")
 	summary := text.Count(len(ports), "port")
@@ -131,7 +132,8 @@ func showCableConfig(c *call, sw *chassis.Chassis) error {
 	for _, item := range chosenPorts(c, sw) {
 		port := item.Port
 		width, speed := active(item)
-		list.row(local(sw, item.Name), port.WidthSupported(), port.WidthEnabled(), width, port.SpeedSupported(), port.SpeedEnabled(), speed)
+		list.row(local(sw, item.Name), port.WidthSupported().String(), port.WidthEnabled().String(), width,
+			port.SpeedSupported().String(), port.SpeedEnabled().String(), speed)
 	}
 	list.orElse("No board with ports is in.")
 	return nil

@@ -30,7 +30,7 @@ func restartCommands() []command {
 func showCards(c *call, sw *chassis.Chassis) error {
 	list := c.table("Card", "State", "Role", "Master for")
 	for _, slot := range sw.Slots(hwprofiles.Management) {
-		list.row(slotName(slot), slot.Condition(), slot.Role(), either(slot == sw.Master(), sw.Uptime().Truncate(time.Second).String(), "-"))
+		list.row(slotName(slot), string(slot.Condition()), string(slot.Role()), either(slot == sw.Master(), sw.Uptime().Truncate(time.Second).String(), "-"))
 	}
 	return nil
 }

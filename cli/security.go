@@ -202,7 +202,7 @@ func addAccount(c *call) error {
 func showAccounts(c *call, sw *chassis.Chassis) error {
 	list := c.table("User", "Level", "Password", "SSH keys")
 	for _, account := range sw.Config().Access.Accounts {
-		list.row(account.Name, account.Level, either(account.HasFactoryPassword(), "factory", "own"), len(account.Keys))
+		list.row(account.Name, string(account.Level), either(account.HasFactoryPassword(), "factory", "own"), decimal(len(account.Keys)))
 	}
 	return nil
 }
@@ -234,7 +234,7 @@ func showKeys(c *call, sw *chassis.Chassis) error {
 			if err != nil {
 				return err
 			}
-			list.row(account.Name, index+1, key.Type(), ssh.FingerprintSHA256(key), comment)
+			list.row(account.Name, decimal(index+1), key.Type(), ssh.FingerprintSHA256(key), comment)
 		}
 	}
 	list.orElse("No account has an SSH key.")

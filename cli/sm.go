@@ -117,14 +117,14 @@ func showSMInfo(c *call, sw *chassis.Chassis) error {
 	list.field("  topology", topology)
 	list.field("  algorithm", algorithm)
 	list.field("  sm key", fmt.Sprintf("0x%016x", config.Key))
-	list.field("  priority", config.Priority)
-	list.field("  sweep interval", config.SweepSeconds)
-	list.field("  verbosity", config.Verbosity)
+	list.field("  priority", decimal(config.Priority))
+	list.field("  sweep interval", decimal(config.SweepSeconds))
+	list.field("  verbosity", string(config.Verbosity))
 	list.field("  state", state)
 	list.field("  mode", either(config.Enabled, "enable", "disable"))
-	list.field("  lmc", config.LMC)
+	list.field("  lmc", decimal(config.LMC))
 	list.field("  subnet prefix", fmt.Sprintf("0x%016x", config.SubnetPrefix))
-	list.field("  bad ports mode", config.BadPorts)
+	list.field("  bad ports mode", string(config.BadPorts))
 	list.field("  pm mode", either(config.Performance.Enabled, "enable", "disable"))
 	list.field("  m key", either(config.MKey == 0, "none",
 		fmt.Sprintf("set, protection %d, lease %d", config.MKeyProtection, config.MKeyLeaseSeconds)))
@@ -141,7 +141,8 @@ func showSMList(c *call, sw *chassis.Chassis) error {
 	}
 	list := c.table("Port GUID", "LID", "Priority", "State", "Node", "Remark")
 	for index, peer := range manager.Managers() {
-		list.row(peer.GUID, peer.LID, peer.Priority, peer.State, peer.Name, either(index == 0, "this one", either(peer.Foreign, "other SM key, ignored", "")))
+		list.row(peer.GUID.String(), decimal(peer.LID), decimal(peer.Priority), peer.State.String(), peer.Name,
+			either(index == 0, "this one", either(peer.Foreign, "other SM key, ignored", "")))
 	}
 	return nil
 }
@@ -152,12 +153,12 @@ func showSMStatistics(c *call, sw *chassis.Chassis) error {
 		return err
 	}
 	status, list := manager.Status(), c.table()
-	list.field("heavy sweeps", status.HeavySweeps)
-	list.field("light sweeps", status.LightSweeps)
-	list.field("traps received", status.Traps)
-	list.field("table blocks sent", status.BlocksSent)
-	list.field("MADs sent", status.MADsSent)
-	list.field("MADs sent again", status.MADsRepeated)
+	list.field("heavy sweeps", decimal(status.HeavySweeps))
+	list.field("light sweeps", decimal(status.LightSweeps))
+	list.field("traps received", decimal(status.Traps))
+	list.field("table blocks sent", decimal(status.BlocksSent))
+	list.field("MADs sent", decimal(status.MADsSent))
+	list.field("MADs sent again", decimal(status.MADsRepeated))
 	return nil
 }
 

@@ -48,11 +48,11 @@ func performanceCommands() []command {
 func showPM(c *call, sw *chassis.Chassis) error {
 	config, list := sw.Config().SM.Performance, c.table()
 	list.field("pm mode", either(config.Enabled, "enable", "disable"))
-	list.field("poll interval", config.PollSeconds)
+	list.field("poll interval", decimal(config.PollSeconds))
 	c.linef("")
 	thresholds := c.table("Counter", "Threshold", "Stops at")
 	for counter := range sm.ErrorCounters {
-		thresholds.row(counter, config.Thresholds[counter], counter.Max())
+		thresholds.row(counter.String(), decimal(config.Thresholds[counter]), decimal(counter.Max()))
 	}
 	return nil
 }
@@ -70,7 +70,7 @@ func showPortErrors(c *call, sw *chassis.Chassis) error {
 	c.linef("Read %s %v ago; %s did not answer.", text.Count(poll.Ports, "port"), poll.Age.Round(time.Second), text.Count(poll.SilentNodes, "node"))
 	list := c.table("Counter", "Value", "Growth", "Alarm", "Port")
 	for _, e := range manager.PortErrors() {
-		list.row(e.Counter, e.Value, e.Growth, either(e.Alarm, "yes", "no"), e.Name)
+		list.row(e.Counter.String(), decimal(e.Value), decimal(e.Growth), either(e.Alarm, "yes", "no"), e.Name)
 	}
 	list.orElse("No errors.")
 	return nil
@@ -100,7 +100,8 @@ func showBadPorts(c *call, sw *chassis.Chassis) error {
 	}
 	list := c.table("Port", "Reason", "State", "Age", "Detail")
 	for _, port := range manager.BadPorts() {
-		list.row(port.Name, port.Reason, either(port.Disabled, "disabled", either(port.Current, "current", "past")), port.Age.Round(time.Second), port.Detail)
+		list.row(port.Name, string(port.Reason), either(port.Disabled, "disabled", either(port.Current, "current", "past")),
+			port.Age.Round(time.Second).String(), port.Detail)
 	}
 	list.orElse(either(sw.Config().SM.BadPorts == sm.BadPortsOff, "No list is kept; sm-info bad-ports-mode set enable starts one.", "No bad ports."))
 	return nil

@@ -75,7 +75,7 @@ func showSNMP(c *call, sw *chassis.Chassis) error {
 	users.orElse("No v3 users.")
 	receivers := c.table("Trap receiver", "Version", "Sent as", "Route")
 	for _, receiver := range config.SNMP.Traps {
-		receivers.row(receiver.Address, receiver.Version, receiver.Principal, routeState(sw, receiver.Address))
+		receivers.row(receiver.Address.String(), receiver.Version, receiver.Principal, routeState(sw, receiver.Address))
 	}
 	receivers.orElse("No trap receivers.")
 	return nil

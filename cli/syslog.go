@@ -17,7 +17,7 @@ func syslogCommands() []command {
 			c.table().field("facility", config.Syslog.Facility)
 			receivers := c.table("Receiver", "Severity", "Route")
 			for _, r := range config.Syslog.Receivers {
-				receivers.row(r.Address, r.Severity, routeState(sw, r.Address))
+				receivers.row(r.Address.String(), string(r.Severity), routeState(sw, r.Address))
 			}
 			receivers.orElse("No syslog receivers.")
 			return nil

@@ -96,7 +96,7 @@ func showFirmwareVersions(c *call, sw *chassis.Chassis) error {
 			continue
 		}
 		for index, chip := range part.Chips {
-			rows.row(cmp.Or(slot.Spec().Name, "base"), index+1, fmt.Sprintf("%#04x", chip.Identity.DeviceID), chip.Identity.Firmware, sw.NextFirmware(part, index))
+			rows.row(cmp.Or(slot.Spec().Name, "base"), decimal(index+1), fmt.Sprintf("%#04x", chip.Identity.DeviceID), chip.Identity.Firmware, sw.NextFirmware(part, index))
 		}
 	}
 	rows.orElse("No board with a chip is running.")
@@ -110,14 +110,14 @@ func showBanks(c *call, sw *chassis.Chassis) error {
 		state := either(bank.Complete, "spare", "incomplete")
 		switch {
 		case bank.Version == "":
-			rows.row(index+1, "-", "-", "empty")
+			rows.row(decimal(index+1), "-", "-", "empty")
 			continue
 		case index == running:
 			state = "running"
 		case index == banks.Boot:
 			state = "next to boot"
 		}
-		rows.row(index+1, bank.Version, bank.Build, state)
+		rows.row(decimal(index+1), bank.Version, decimal(bank.Build), state)
 	}
 	return nil
 }

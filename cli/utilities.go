@@ -41,7 +41,8 @@ func (s survey) listNodes() error {
 	list := s.table("GUID", "Type", "LID", "Hops", "Place", "Description")
 	for _, node := range s.nodes {
 		first := node.Ports[slices.IndexFunc(node.Ports, func(port *probe.Port) bool { return port != nil })]
-		list.row(node.Info.NodeGUID(), node.Info.NodeType(), first.LID(), len(node.Route), local(s.sw, s.sw.Locate(node.Info.NodeGUID(), 0)), node.Description)
+		list.row(node.Info.NodeGUID().String(), node.Info.NodeType().String(), decimal(first.LID()), decimal(len(node.Route)),
+			local(s.sw, s.sw.Locate(node.Info.NodeGUID(), 0)), node.Description)
 	}
 	s.summarise("")
 	return nil
@@ -63,7 +64,8 @@ func (s survey) listLinks() error {
 			if port.Peer != nil {
 				far, lid = s.name(port.Peer), fmt.Sprint("lid ", port.Peer.LID())
 			}
-			list.row(fmt.Sprintf("  [%d]", port.Number), either(place == "", "", s.name(port)), port.Info.WidthActive(), port.Info.Speed(), port.Info.State(), lid, far)
+			list.row(fmt.Sprintf("  [%d]", port.Number), either(place == "", "", s.name(port)),
+				port.Info.WidthActive().String(), port.Info.Speed().String(), port.Info.State().String(), lid, far)
 		}
 		s.linef("")
 	}
@@ -80,7 +82,8 @@ func (s survey) listNeighbors() error {
 			list.row(local(s.sw, item.Name), "no answer")
 		default:
 			far := port.Peer
-			list.row(local(s.sw, item.Name), far.Node.Info.NodeGUID(), far.Number, far.LID(), far.Node.Info.NodeType(), far.Node.Description)
+			list.row(local(s.sw, item.Name), far.Node.Info.NodeGUID().String(), decimal(far.Number), decimal(far.LID()),
+				far.Node.Info.NodeType().String(), far.Node.Description)
 		}
 	}
 	list.orElse("None of these ports has a link that can be reached.")
