@@ -57,6 +57,8 @@ type command struct {
 	// <repeated>... param, or in [flags] and [keyword <param>] options in any order.
 	syntax string
 	params params
+	// flags says what each of the [flags] does.
+	flags map[string]string
 	// help is one short sentence without its full stop.
 	help  string
 	basis basis

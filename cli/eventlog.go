@@ -47,7 +47,11 @@ func eventLogCommands() []command {
 	const filters = "[severity <severity>] [kind <kind>] [source <source>] [match <text>]"
 	all := params{lastEvents, severityFilter, kindFilter, sourceFilter, textFilter, ageFilter}
 	return []command{
-		{mode: topMode, syntax: "event-log show " + filters + " [since <age>] [last <count>] [all]", params: all, help: "Show the newest events", do: showEvents},
+		{
+			mode: topMode, syntax: "event-log show " + filters + " [since <age>] [last <count>] [all]", params: all,
+			flags: map[string]string{"all": "Every event that matches, however many"},
+			help:  "Show the newest events", do: showEvents,
+		},
 		{mode: topMode, syntax: "event-log follow " + filters, params: all, help: "Print events as they happen, until Ctrl-C", run: followEvents},
 	}
 }

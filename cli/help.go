@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -132,7 +133,7 @@ func describe(keyword string, steps []step) string {
 		}
 	}
 	if index := slices.IndexFunc(behind, cursor.complete); index >= 0 {
-		return behind[index].command.help
+		return cmp.Or(behind[index].command.flags[keyword], behind[index].command.help)
 	}
 	first, further := behind[0], keywordsOf(stepsOf(behind))
 	switch {

@@ -16,6 +16,9 @@ const LongestLine = 4096
 // mostListed is how many possible words an error lists.
 const mostListed = 8
 
+// tellingLetters is how long an abbreviation must be to say what was meant, where it is no command.
+const tellingLetters = 3
+
 // token is a word, and the bytes of the line that it was made from.
 type token struct {
 	word       string
@@ -188,8 +191,7 @@ func expected(steps []step) string {
 // elsewhere explains a line that would be right in another mode, for another account or on another model.
 func (g grammar) elsewhere(tokens []token) error {
 	found, err := g.parseAmong(cursorsOf(func(c *command) bool { return !g.offers(c) }), tokens)
-	// An abbreviation says too little about what was meant.
-	if err != nil || !strings.EqualFold(found.values[0].word, tokens[0].word) {
+	if err != nil || len(tokens[0].word) < min(tellingLetters, len(found.values[0].word)) {
 		return nil //nolint:nilerr // the line is wrong everywhere, so the first error stands
 	}
 	c, whole := found.command, token{start: tokens[0].start, end: tokens[len(tokens)-1].end}

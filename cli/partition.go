@@ -79,6 +79,7 @@ func partitionCommands() []command {
 		},
 		{
 			mode: smMode, syntax: "partition add <name> <pkey> [ipoib]", params: params{name, key}, help: "Make a partition without members",
+			flags: map[string]string{"ipoib": "With an IPoIB broadcast group"},
 			do: setting(func(c *call, config *chassis.Config) {
 				partition := sm.NewPartition(name.of(c), key.of(c))
 				partition.IPoIB = c.flag("ipoib")

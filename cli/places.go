@@ -138,7 +138,8 @@ func portsNamed(sw *chassis.Chassis, name string) ([]chassis.Item, error) {
 		names[index] = local(sw, port.Name)
 		// A fabric board has no panel, so its name stands for its midplane ports.
 		onBoard := slotName(port.Slot) == name && (port.Kind == chassis.SocketItem || port.Slot.Part().Sockets() == 0)
-		if names[index] == name || onBoard || local(sw, port.Chip.Node().Name) == name {
+		inDrawer := port.Slot.Parent() != nil && slotName(port.Slot.Parent()) == name
+		if names[index] == name || onBoard || inDrawer || local(sw, port.Chip.Node().Name) == name {
 			found = append(found, port)
 		}
 	}
@@ -160,7 +161,16 @@ func portsNamed(sw *chassis.Chassis, name string) ([]chassis.Item, error) {
 	case len(ports) == 0:
 		return nil, errors.New("that part has no InfiniBand ports")
 	case len(found) == 0:
-		return nil, errors.New("there is no such port; the nearest is " + suggest.Or(suggest.Nearest(name, slices.Values(names))))
+		return nil, noSuchPort(name, names, len(itemsOf(slots, chassis.SocketItem)))
 	}
 	return found, nil
+}
+
+// noSuchPort answers a label with those that the panel has, since numbers that are spelt alike are no help.
+func noSuchPort(name string, names []string, sockets int) error {
+	board := strings.TrimRight(name, "0123456789")
+	if board != name && sockets > 0 && !strings.Contains(board, "chip") && slices.Contains(names, board+decimal(sockets)) {
+		return fmt.Errorf("there is no such port; the panel has %s1-%d", board, sockets)
+	}
+	return errors.New("there is no such port; the nearest is " + suggest.Or(suggest.Nearest(name, slices.Values(names))))
 }

@@ -25,7 +25,8 @@ func portCommands() []command {
 	return []command{
 		{
 			mode: topMode, syntax: "port show [<ports>] [state <state>] [midplane]", params: params{portsParam, stateFilter},
-			help: "Show the state of the ports", do: showPorts,
+			flags: map[string]string{"midplane": "Only the links inside the chassis"},
+			help:  "Show the state of the ports", do: showPorts,
 		},
 		{
 			mode: topMode, syntax: "cable-config show [<ports>]", params: ports, basis: known,

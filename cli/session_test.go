@@ -48,7 +48,8 @@ func TestErrorsPointAtTheWrongWord(t *testing.T) {
 		{"vrsion show", "^^^^^^", "the nearest is version"},
 		{"port s", "     ^", "it could be show or speed"},
 		{"port disable", "             ^", "incomplete command; expected PORTS"},
-		{"port disable line3/25", "             ^^^^^^^^", "no such port; the nearest is line3/2"},
+		{"port disable line3/25", "             ^^^^^^^^", "no such port; the panel has line3/1-24"},
+		{"port disable line3/chp1", "             ^^^^^^^^^^", "no such port; the nearest is line3/"},
 		{"port disable line13/1", "             ^^^^^^^^", "no such slot"},
 		{"port disable line3/20-30", "             ^^^^^^^^^^^", "no port line3/25"},
 		{"port speed set line1 fast", "                     ^^^^", "expected sdr, ddr, qdr or auto"},
@@ -57,6 +58,8 @@ func TestErrorsPointAtTheWrongWord(t *testing.T) {
 		{"event-log show last 1 last 2", "                      ^^^^", "unknown word"},
 		{`event-log show match "é`, "                     ^^", "closing quote"},
 		{"port-verify", "^^^^^^^^^^^", "first type utilities"},
+		{"telnet sh", "^^^^^^^^^", "first type config, then security"},
+		{"wi", "^^", "unknown word"},
 		{"telnetd show", "^^^^^^^^^^^^", "first type config, then security"},
 	} {
 		out, err := o.try(chassis.EnableAccount, c.line)
