@@ -2,6 +2,15 @@ package services
 
 import (
 	"bytes"
+	"crypto"
+	"crypto/ecdsa"
+	"crypto/ed25519"
+	"crypto/elliptic"
+	"crypto/rand"
+	"crypto/rsa"
+	"encoding/pem"
+	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -42,6 +51,7 @@ func TestVersion1FilesStillOpen(t *testing.T) {
 	}); err != nil {
 		t.Fatal(err)
 	}
+	hostKeys := storeHostKeys(t, filepath.Join(l.Dir, "keys"))
 	if started := l.Try("up", "--detach", "isr9024d-m", "--clock", "manual"); started.Status != 0 || strings.Contains(started.Stderr, "was not used") {
 		t.Fatalf("%+v", started)
 	}
@@ -57,8 +67,8 @@ func TestVersion1FilesStillOpen(t *testing.T) {
 	// What no view shows is tried out.
 	access := l.Status().Chassis[0]
 	logins := [][2]string{{"ops", "their secret"}, {"admin", "123456"}, {"enable", "voltaire"}}
-	for index, line := range slices.Collect(bytes.Lines(frozen("host-keys.pub"))) {
-		logInToHost(t, access.SSH, line, logins[index][0], logins[index][1])
+	for index, key := range hostKeys {
+		logInToHost(t, access.SSH, key, logins[index][0], logins[index][1])
 	}
 	const engineBoots = ".1.3.6.1.6.3.10.2.1.2.0"
 	harness.Contains(t, agent{t, access.SNMP}.ask("snmpget", nocByV3, engineBoots), "INTEGER: 2")
@@ -74,6 +84,37 @@ func TestVersion1FilesStillOpen(t *testing.T) {
 	harness.Contains(t, strings.Join(imported, "\n"), "sm.enabled = false", "snmp.enabled = false", "name = core-1")
 }
 
+// hostKeyVersion1 is a host key's file, around the key in OpenSSH's own format. It is as frozen as the files.
+const hostKeyVersion1 = `{
+  "format": "isrsim-host-key",
+  "version": 1,
+  "data": %q
+}
+`
+
+// storeHostKeys makes the files anew, so that the repository holds no private key.
+func storeHostKeys(t *testing.T, dir string) (public []ssh.PublicKey) {
+	t.Helper()
+	_, edwards, edwardsErr := ed25519.GenerateKey(rand.Reader)
+	nist, nistErr := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
+	old, oldErr := rsa.GenerateKey(rand.Reader, 2048)
+	if err := errors.Join(edwardsErr, nistErr, oldErr, os.MkdirAll(dir, 0o700)); err != nil {
+		t.Fatal(err)
+	}
+	for name, key := range map[string]crypto.Signer{"ssh-host-ed25519.json": edwards, "ssh-host-ecdsa.json": nist, "ssh-host-rsa.json": old} {
+		block, blockErr := ssh.MarshalPrivateKey(key, "")
+		shown, shownErr := ssh.NewPublicKey(key.Public())
+		if err := errors.Join(blockErr, shownErr); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.WriteFile(filepath.Join(dir, name), fmt.Appendf(nil, hostKeyVersion1, pem.EncodeToMemory(block)), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		public = append(public, shown)
+	}
+	return public
+}
+
 // rowsOf returns the lines of some views without what depends on the widths of their columns.
 func rowsOf(views string) (rows []string) {
 	for line := range strings.Lines(views) {
@@ -85,12 +126,8 @@ func rowsOf(views string) (rows []string) {
 }
 
 // logInToHost fails unless the server proves that it has the host key.
-func logInToHost(t *testing.T, address string, hostKey []byte, user, password string) {
+func logInToHost(t *testing.T, address string, key ssh.PublicKey, user, password string) {
 	t.Helper()
-	key, _, _, _, err := ssh.ParseAuthorizedKey(hostKey)
-	if err != nil {
-		t.Fatal(err)
-	}
 	client, err := ssh.Dial("tcp", address, &ssh.ClientConfig{
 		User: user, Auth: []ssh.AuthMethod{ssh.Password(password)}, Timeout: harness.Patience,
 		HostKeyCallback: ssh.FixedHostKey(key), HostKeyAlgorithms: []string{key.Type()},
