@@ -150,5 +150,18 @@ func (s *Session) Solve(ctx context.Context) (Walkthrough, error) {
 	if failure := firstFailure(results); err == nil && failure != nil && !played.Grade.Solved {
 		return Walkthrough{}, fmt.Errorf("the worked solution does not fit the lab as it now stands; start the exercise again to see it (%w)", failure)
 	}
+	if err == nil && !played.Grade.Solved {
+		played.Steps = append(played.Steps, s.unmetGoals(ctx)...)
+	}
 	return played, err
+}
+
+// unmetGoals shows what a check keeps from the trainee, since only that tells an instructor of a mistake in a goal.
+func (s *Session) unmetGoals(ctx context.Context) (unmet []Played) {
+	for _, g := range s.exercise.file.Goals {
+		if result := s.play(ctx, g.Step).Steps[0]; result.Verdict == script.Failed {
+			unmet = append(unmet, Played{"This goal is still not met.", g.Command(), fmt.Sprintf("(%s.)\n", result.Reason)})
+		}
+	}
+	return unmet
 }

@@ -4,6 +4,8 @@ package exercises
 import (
 	"flag"
 	"fmt"
+	"os"
+	"path/filepath"
 	"reflect"
 	"regexp"
 	"slices"
@@ -105,6 +107,30 @@ func TestASolutionThatCannotFinishSaysSo(t *testing.T) {
 	room.do("power off sw1")
 	if output := room.try("scenario solve"); output.Status != 1 || !strings.Contains(output.Stderr, "start the exercise again") {
 		t.Errorf("%+v", output)
+	}
+}
+
+func TestASolutionShowsWhyAGoalIsNotMet(t *testing.T) {
+	t.Parallel()
+	file := filepath.Join(t.TempDir(), "mine.yaml")
+	if err := os.WriteFile(file, []byte(`format: 1
+name: mistyped
+title: A mistyped goal
+level: beginner
+lab: isr9024
+ticket: Mend it.
+goals:
+  - {do: port h1/1, expect: {json: {counters.SymbolError: 0}}, otherwise: There are errors.}
+solution:
+  - do: wait
+debrief: Done.
+`), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	room := start(t, file, 1, loop.Manual)
+	harness.Contains(t, room.try("scenario solve").Stdout, "This goal is still not met", "port h1/1", "counters.SymbolError")
+	if checked := room.try("scenario check").Stdout; strings.Contains(checked, "SymbolError") {
+		t.Errorf("a check gives the goal away: %s", checked)
 	}
 }
 
