@@ -169,6 +169,8 @@ func TestAnExerciseFromStartToDebrief(t *testing.T) {
 	p := open(t, lab)
 	p.click(`[data-action="Power cycle"]`)
 	p.shows("#outcome", "sw1")
+	p.shows("#screen", "no console")
+	p.await("#console-help[hidden]")
 	p.click(`[aria-controls="exercise-view"]`)
 	p.await(`#exercise-start option[value="swap-psu"]`)
 	p.holds(`document.querySelector("#exercise-start select").value = "swap-psu"`)

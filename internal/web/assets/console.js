@@ -53,6 +53,7 @@ export function showConsole(chassis, managed) {
   if (chassis !== attachedTo) {
     socket?.close();
     [socket, screen, attachedTo] = [undefined, new Screen(), chassis];
+    byID("console-help").hidden = !managed;
     print(managed ? "" : `${chassis} is externally managed: it has no console.\r\n`);
   }
   if (socket || !managed) return;
