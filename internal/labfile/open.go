@@ -72,6 +72,8 @@ func Parse(catalog *hwprofiles.Catalog, path string, data []byte) (lab.Spec, err
 	if err != nil {
 		if tool := topofile.OtherTool(source); tool != "" {
 			err = fmt.Errorf("this is output of %s; a lab is made from that of ibnetdiscover, plain or with -g or -p", tool)
+		} else if topofile.IsPrefixed(source) {
+			err = errors.New("this looks like a dump with something in front of each line, such as a host's name or a time; take that away")
 		}
 		return lab.Spec{}, yamlfile.InFile(path, err)
 	}

@@ -88,6 +88,14 @@ func (p *Port) EndPort() *Port {
 	return p
 }
 
+// ownGUID returns the GUID that the port will have on a node with that GUID.
+func (p *Port) ownGUID(node mad.GUID) mad.GUID {
+	if p.Node.Switch {
+		return node
+	}
+	return cmp.Or(p.GUID, node+mad.GUID(p.Number))
+}
+
 func (n *Node) description() string { return *cmp.Or(n.Description, new("")) }
 
 // guidID returns what ibnetdiscover calls the node.
@@ -198,10 +206,14 @@ func (g *Graph) check() error {
 			}
 			node.PortCount = max(node.PortCount, port.Number, 1)
 			g.claimLIDs(port, owners)
-			if other := portGUIDs[port.GUID]; other != nil && port.GUID != 0 {
-				g.warn(port.Line, "%s has the GUID %s of %s on line %d; both keep it, so an SM will activate only one", port, port.GUID, other, other.Line)
+			if node.Switch || node.GUID == 0 && port.GUID == 0 {
+				continue
 			}
-			portGUIDs[port.GUID] = port
+			guid := port.ownGUID(node.GUID)
+			if other := portGUIDs[guid]; other != nil {
+				g.warn(port.Line, "%s has the GUID %s of %s on line %d; both keep it, so an SM will activate only one", port, guid, other, other.Line)
+			}
+			portGUIDs[guid] = port
 		}
 	}
 	return nil

@@ -17,13 +17,15 @@ var (
 	recordLine  = regexp.MustCompile(`^(\w+)\s+(\d+)\s+"([^"]+)"\s*(?:#\s*(.*))?$`)
 	linkStart   = regexp.MustCompile(`^\[\d+\]\s*(?:[("]|\[ext|$)`)
 	linkLine    = regexp.MustCompile(`^\[(\d+)\]\s*(?:\[ext \d+\])?\s*(?:\((\w+)\))?\s*"([^"]+)"\s*\[(\d+)\]\s*(?:\[ext \d+\])?(?:\((\w+)\))?([^#]*)(?:#\s*(.*))?$`)
-	fieldLine   = regexp.MustCompile(`^(vendid|devid|sysimgguid|(?:switch|h?ca|rt)guids?)\s*=\s*(\w*)`)
-	switchTail  = regexp.MustCompile(`(?:^|\s)(?:(base|enhanced)\s+)?port\s+0\s+lid\s+(\d+)(?:\s+lmc\s+([0-7]))?`)
-	ownAddress  = regexp.MustCompile(`^lid\s+(\d+)\s+lmc\s+([0-7])`)
-	rateWord    = regexp.MustCompile(`^(\d+)[xX](\S*)$`)
-	guidID      = regexp.MustCompile(`^[SHR]-([0-9a-fA-F]{16})$`)
-	strayData   = regexp.MustCompile(`"[SHR]-[0-9a-f]{16}"|\d 0x[0-9a-f]{16} +\d+x `)
-	originLine  = regexp.MustCompile(`^#\s*Initiated from node ([0-9a-fA-F]+)`)
+	// In a net file, the far port is 1 unless given.
+	shortLink  = regexp.MustCompile(`^\[(\d+)\]\s*"([^"]+)"((?:\s+\w=\w+)*)\s*(?:#.*)?$`)
+	fieldLine  = regexp.MustCompile(`^(vendid|devid|sysimgguid|(?:switch|h?ca|rt)guids?)\s*=\s*(\w*)`)
+	switchTail = regexp.MustCompile(`(?:^|\s)(?:(base|enhanced)\s+)?port\s+0\s+lid\s+(\d+)(?:\s+lmc\s+([0-7]))?`)
+	ownAddress = regexp.MustCompile(`^lid\s+(\d+)\s+lmc\s+([0-7])`)
+	rateWord   = regexp.MustCompile(`^(\d+)[xX](\S*)$`)
+	guidID     = regexp.MustCompile(`^[SHR]-([0-9a-fA-F]{16})$`)
+	strayData  = regexp.MustCompile(`"[SHR]-[0-9a-f]{16}"|\d 0x[0-9a-f]{16} +\d+x `)
+	originLine = regexp.MustCompile(`^#\s*Initiated from node ([0-9a-fA-F]+)`)
 	// A tool's warnings are not buffered, so in a redirected dump they can land inside a line.
 	interruption = regexp.MustCompile(`(?:ibwarn: \[\d+\] |(?:\.{0,2}/[\w./-]*/)?(?:src|libibnetdisc)/\w+\.c:\d+; ).*$`)
 )
@@ -59,6 +61,13 @@ func OtherTool(text string) string {
 	return ""
 }
 
+var prefixedRecord = regexp.MustCompile(`(?m)^[^#\n]*\S[ \t]+(?:Switch|Ca)\s+\d+\s+"[SH]-[0-9a-f]{16}"`)
+
+// IsPrefixed reports a dump whose lines all have something in front, as after pdsh or in a quoted mail.
+func IsPrefixed(text string) bool {
+	return prefixedRecord.MatchString(text[:min(len(text), 4*longestLine)])
+}
+
 type parser struct {
 	*Graph
 	line int
@@ -69,11 +78,12 @@ type parser struct {
 	rows    []portsRow
 	// oddRates holds those that have had their warning.
 	oddRates map[string]bool
+	ibsim    ibsimState
 }
 
 // Parse reads a dump. Lines that are no part of one, such as prompts and progress reports, are passed over.
 func Parse(source, text string) (*Graph, error) {
-	p := parser{Graph: &Graph{source: source}, byID: map[string]*Node{}, oddRates: map[string]bool{}}
+	p := parser{Graph: &Graph{source: source}, byID: map[string]*Node{}, oddRates: map[string]bool{}, ibsim: newIbsimState()}
 	interrupted := ""
 	for line := range strings.Lines(text) {
 		p.line++
@@ -98,6 +108,7 @@ func Parse(source, text string) (*Graph, error) {
 		return nil, p.errorAt(p.rows[0].line, "this line is from ibnetdiscover -p, and line %d from its usual format; keep one dump in a file", p.Nodes[0].Line)
 	}
 	p.warnOfGaps()
+	p.ibsim.giveGUIDs(p.Nodes)
 	if err := p.joinRows(); err != nil {
 		return nil, err
 	}
@@ -118,6 +129,9 @@ func (p *parser) readLine(line string) error {
 		if parts := linkLine.FindStringSubmatch(line); parts != nil {
 			return p.readLink(parts)
 		}
+		if parts := shortLink.FindStringSubmatch(line); parts != nil && !guidID.MatchString(parts[2]) {
+			return p.readLink([]string{line, parts[1], "", parts[2], "1", "", parts[3], ""})
+		}
 		if linkStart.MatchString(line) {
 			return p.errorAt(p.line, `this link is cut short or garbled; it should read [port] "node"[port]`)
 		}
@@ -125,13 +139,11 @@ func (p *parser) readLine(line string) error {
 		return p.readRecord(line)
 	case portsStart.MatchString(line):
 		return p.readRow(line)
-	case strings.HasPrefix(line, "include "), strings.HasPrefix(line, "do "):
-		p.warn(p.line, "ibsim's %s lines are not followed", strings.Fields(line)[0])
 	default:
 		if parts := fieldLine.FindStringSubmatch(line); parts != nil {
 			return p.readField(parts[1], parts[2])
 		}
-		if strayData.MatchString(line) {
+		if !p.readIbsimLine(line) && strayData.MatchString(line) {
 			return p.errorAt(p.line, "this looks like a line of the dump with a garbled start; mend it, or put # in front")
 		}
 	}
@@ -224,6 +236,7 @@ func (p *parser) readRecord(line string) error {
 		p.describe(p.line, node, strings.TrimSpace(tail), true)
 	}
 	node.PortCount, err = p.portNumber(parts[2])
+	p.ibsim.count(node)
 	return err
 }
 
@@ -258,7 +271,7 @@ func (p *parser) readLink(parts []string) error {
 	if quoted {
 		p.describe(p.line, peer, description, false)
 	}
-	width, speed := ibsimRate(parts[6])
+	width, speed := p.readIbsimRate(parts[6])
 	words := strings.Fields(tail)
 	for index, word := range words {
 		if word == "lid" && quoted && peer.GUID != 0 && index+1 < len(words) {
@@ -295,18 +308,6 @@ func (p *parser) readRate(line int, lanes, name string) (width mad.Width, speed 
 		p.warn(line, "%.20q is not a rate from 1xSDR to 12xNDR; links that have it will %s", rate, outcome)
 	}
 	return width, speed.Fastest()
-}
-
-var (
-	ibsimWidths = map[string]mad.Width{"w=1": mad.Width1X, "w=4": mad.Width4X, "w=8": mad.Width8X, "w=12": mad.Width12X}
-	ibsimSpeeds = map[string]mad.Speed{"s=1": mad.SDR, "s=2": mad.DDR, "s=4": mad.QDR}
-)
-
-func ibsimRate(attributes string) (width mad.Width, speed mad.Speed) {
-	for word := range strings.FieldsSeq(attributes) {
-		width, speed = cmp.Or(ibsimWidths[word], width), cmp.Or(ibsimSpeeds[word], speed)
-	}
-	return width, speed
 }
 
 // warnOfGaps reports what a dump that was cut short or edited has lost.

@@ -87,6 +87,52 @@ func TestAnAdapterDoesNotJoinTwoSubnets(t *testing.T) {
 	}
 }
 
+func TestANetFileMeansWhatItDoesToIbsim(t *testing.T) {
+	room := start(t, `speed=3
+Switch 8 "a"
+[1] "x"
+[2] "y"[2] w=1 s=7
+[3] "b"[1] w=3 e=3
+hcaguids=0x500
+Hca 2 "x"
+[1] "a"[1]
+Hca 2 "y"
+[2] "a"[2] w=1 s=7
+extspeed=3
+Switch 8 "b"
+[1] "a"[3]
+`)
+	want := `a/1,0x0000000000200000,1,2,a,x/1,0x0000000000000500,1,1,x,active,4X,DDR
+a/2,0x0000000000200000,2,2,a,y/2,0x0000000000000503,2,4,y,active,1X,QDR
+a/3,0x0000000000200000,3,2,a,b/1,0x0000000000200001,1,3,b,active,4X,EDR
+`
+	if _, got, _ := strings.Cut(string(Capture(room.Lab).Write(CSV)), "\n"); got != want || len(room.Origin().Warnings) > 0 {
+		t.Errorf("the cables are\n%s%s", got, room.Origin().Warnings)
+	}
+}
+
+func TestWhatANetFileCannotSayGetsAWarning(t *testing.T) {
+	const pair = "Hca 2 \"H-0000000000000001\"\n[2] \"H-0000000000000002\"[1]%s\nHca 2 \"H-0000000000000002\"\n[1] \"H-0000000000000001\"[2]\n%s"
+	for want, parts := range map[string][2]string{
+		"f:2: s=9 is none of":                     {" s=9"},
+		"f:5: width=wide is none of":              {1: "width=wide"},
+		"f:5: ibsim's module lines are not":       {1: `module="rack1"`},
+		"f:5: ibsim's relative GUID lines are":    {1: "hcaguids+4"},
+		"has the GUID 0x0000000000000003 of \"H-": {},
+	} {
+		if spec, err := read(fmt.Sprintf(pair, parts[0], parts[1])); !strings.Contains(fmt.Sprint(spec.Warnings), want) {
+			t.Errorf("want %q in %q, %v", want, spec.Warnings, err)
+		}
+	}
+}
+
+func TestACountedGUIDGivesWayToAGivenOne(t *testing.T) {
+	spec, err := read("Switch 8 \"a\"\n[1] \"b\"[1]\nswitchguid=0x200000\nSwitch 8 \"b\"\n[1] \"a\"[1]\n")
+	if err != nil || spec.Chassis[0].Slots[""].Chips[0].GUID != 0 || spec.Chassis[1].Slots[""].Chips[0].GUID != 0x200000 {
+		t.Errorf("%+v, %v", spec.Chassis, err)
+	}
+}
+
 func TestRoutersStayRouters(t *testing.T) {
 	dump := string(Capture(start(t, string(Capture(start(t, sample(t, "router.topo")).Lab).Write(Ibnetdiscover))).Lab).Write(Ibnetdiscover))
 	if !strings.Contains(dump, "rtguid=0xb8cef60300000300\nRt\t1 \"R-b8cef60300000300\"") {
