@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/isrsim/isrsim/boards"
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/hwprofiles"
 	"github.com/isrsim/isrsim/internal/event"
@@ -31,6 +32,11 @@ func bindFanStall(f *Fault, target Target) error {
 	f.carrier = partCarrier(target)
 	f.inflict = func() func() { return f.lab.hold(&f.carrier, &fans[max(target.Number, 1)-1].Stalled) }
 	return nil
+}
+
+// StallFan stops a fan, counted from 1, of the part that is or was in a slot. It turns again once no fault stops it either.
+func (l *Lab) StallFan(slot *chassis.Slot, part *boards.Part, fan int) (release func()) {
+	return l.hold(&carrier{part: part, lastSlot: slot}, &part.Fans[fan-1].Stalled)
 }
 
 func bindSensorFailure(f *Fault, target Target) error {

@@ -1,7 +1,9 @@
 package rig
 
 import (
+	"cmp"
 	"path"
+	"strings"
 	"time"
 
 	"github.com/isrsim/isrsim/chassis"
@@ -24,19 +26,25 @@ func (s *session) press(args []string) (_ string, err error) {
 // button times a real finger. A latch acts when it goes down, a reset button when it is let go.
 func (s *session) button(args []string) (string, error) {
 	target, down, err := s.level(args, chassis.ButtonItem)
+	name := strings.ToLower(cmp.Or(target.Name, args[0]))
+	since, wasDown := s.held[name]
 	if err != nil {
+		// The button may have left with its part while it was down.
+		if wasDown && args[1] == "0" {
+			delete(s.held, name)
+			return "", nil
+		}
 		return "", err
 	}
-	since, wasDown := s.held[target.Name]
 	switch {
 	case down == wasDown:
 	case down:
-		s.held[target.Name] = s.lab.Clock.Now()
+		s.held[name] = s.lab.Clock.Now()
 		if target.Button == chassis.LatchButton {
 			_, err = s.lab.Press(target.Name, 0)
 		}
 	default:
-		delete(s.held, target.Name)
+		delete(s.held, name)
 		if target.Button != chassis.LatchButton {
 			_, err = s.lab.LetGo(target.Name, s.lab.Clock.Now().Sub(since))
 		}

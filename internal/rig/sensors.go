@@ -28,6 +28,7 @@ type inputs struct {
 
 // input is a temperature sensor or a fan's tachometer. It stays with the slot when the part is changed.
 type input struct {
+	lab  *lab.Lab
 	name string
 	slot *chassis.Slot
 	// fan counts from 1, and is 0 for a temperature.
@@ -35,6 +36,8 @@ type input struct {
 	// part is the one last fed, and fedAt when, by the wall clock; fedAt is zero once the source has stopped.
 	part  *boards.Part
 	fedAt time.Time
+	// unstall is set while this input stops its fan.
+	unstall func()
 }
 
 func (in *inputs) find(name string) (*input, error) {
@@ -51,7 +54,7 @@ func (in *inputs) find(name string) (*input, error) {
 	var names []string
 	fans := 0
 	for _, sensor := range owner.Slot.Sensors() {
-		found := &input{name: sensor.Name, slot: owner.Slot}
+		found := &input{lab: in.lab, name: sensor.Name, slot: owner.Slot}
 		if sensor.Unit == sensors.RPM {
 			fans++
 			found.fan = fans
@@ -101,17 +104,19 @@ func (i *input) release() {
 }
 
 func (i *input) apply(stalled bool, temperature func(*boards.Part)) {
-	if i.part == nil || i.fan > len(i.part.Fans) {
-		return
-	}
-	i.slot.Chassis().Change(func() {
-		if i.fan > 0 {
-			i.part.Fans[i.fan-1].Stalled = stalled
-		} else {
+	switch {
+	case i.part == nil:
+	case i.fan == 0:
+		i.slot.Chassis().Change(func() {
 			temperature(i.part)
 			i.part.CheckHeat() // at once: a rig is timing the response
-		}
-	})
+		})
+	case stalled && i.unstall == nil:
+		i.unstall = i.lab.StallFan(i.slot, i.part, i.fan)
+	case !stalled && i.unstall != nil:
+		i.unstall()
+		i.unstall = nil
+	}
 }
 
 // expire fails the sensors that have had no value for a time.

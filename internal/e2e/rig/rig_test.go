@@ -98,6 +98,41 @@ func TestAStandSwapsABoard(t *testing.T) {
 	s.say("sensor sw1/sfu8/fan2 model", "ok", "led sw1/sfu8/sfu8 off")
 }
 
+func TestALatchThatIsLetGoOnTheBenchWorksAgain(t *testing.T) {
+	t.Parallel()
+	lab := harness.Up(t, "isr9096", "--clock", "manual", "--rig", "0")
+	s := dial(t, lab)
+	s.say("button sw1/line3/latch 1", "ok")
+	s.say("present sw1/line3 0", "ok")
+	s.say("button SW1/line3/latch 0", "ok")
+	s.say("present sw1/line3 1", "ok")
+	lab.Run("wait")
+	s.say("watch sw1/line3/hot-swap", "ok", "led sw1/line3/hot-swap off")
+	s.say("button sw1/line3/latch 1", "ok", "led sw1/line3/hot-swap blink")
+}
+
+func TestAFanStandsWhileTheRigOrAFaultStopsIt(t *testing.T) {
+	t.Parallel()
+	lab := harness.Up(t, "isr9096", "--clock", "manual", "--rig", "0")
+	s := dial(t, lab)
+	const fan = "sw1/sfu8/fan2"
+	turns := func(want bool) {
+		t.Helper()
+		if got := reading(lab, fan); got.Value > 0 != want {
+			t.Errorf("the fan reads %+v", got)
+		}
+	}
+	lab.Run("fault", "add", "fan-stall", fan)
+	s.say("sensor "+fan+" 3000", "ok")
+	s.say("sensor "+fan+" model", "ok")
+	turns(false)
+	s.say("sensor "+fan+" 0", "ok")
+	lab.Run("fault", "clear", "--all")
+	turns(false)
+	s.say("sensor "+fan+" model", "ok")
+	turns(true)
+}
+
 func TestOverlappingWatchesTellEachChangeOnce(t *testing.T) {
 	t.Parallel()
 	s := dial(t, harness.Up(t, "isr9024d", "--clock", "manual", "--rig", "0"))
