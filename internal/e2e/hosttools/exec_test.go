@@ -43,6 +43,8 @@ func TestExec(t *testing.T) {
 	refused(harness.New(t), "start one with `isrsim up`", "ibstat")
 	refused(s.Lab, "h24", "--host", "h244", "ibstat")
 	refused(s.Lab, "install the package infiniband-diags", "ibnothing")
+	refused(s.Lab, "as separate words", "ibstat -l")
+	refused(s.Lab, "need verbs", "ibv_nothing")
 
 	work := t.TempDir()
 	command := s.Command("exec", "--host", "H7", "--", "sh", "-c", "cat; ibstatus | grep -c ACTIVE; smpquery -D nodedesc 0; exit 7")

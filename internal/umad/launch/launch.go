@@ -103,6 +103,10 @@ func FindProgram(name string) (string, error) {
 	}
 	remedy := "install it"
 	switch {
+	case strings.Contains(name, " "):
+		remedy = "give its arguments as separate words, or use sh -c"
+	case strings.HasPrefix(name, "ibv_"), strings.HasPrefix(name, "ib_"):
+		remedy = "it would need verbs, which a lab does not have"
 	case strings.HasPrefix(name, "osm"), name == "opensm":
 		remedy = "install the package opensm"
 	case strings.HasPrefix(name, "ibdiag"), name == "ibis", name == "ibdmchk", name == "ibtopodiff":
