@@ -210,7 +210,7 @@ func (l *Lab) switchPartsOff(spec *Spec) error {
 	for index, c := range l.chassis {
 		parts := spec.Chassis[index].Slots
 		for _, name := range slices.Sorted(maps.Keys(parts)) {
-			if !parts[name].Off {
+			if !parts[name].Off || parts[name].Pulled {
 				continue
 			}
 			if err := c.Slot(name).SetEnabled(false); err != nil {
@@ -221,7 +221,7 @@ func (l *Lab) switchPartsOff(spec *Spec) error {
 	return nil
 }
 
-// pullParts comes after the faults, which find a part by its slot.
+// pullParts comes after the faults, which find a part by its slot, and before the mains, so that it raises no alarm.
 func (l *Lab) pullParts(spec *Spec) {
 	for index, c := range l.chassis {
 		// Backwards, so that a blade comes out before its drawer.

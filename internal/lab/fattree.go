@@ -125,11 +125,16 @@ func (t FatTree) Spec(catalog *hwprofiles.Catalog) (Spec, error) {
 func (s *Spec) EnableOneSM(catalog *hwprofiles.Catalog) {
 	found := false
 	for index := range s.Chassis {
-		c, managed := &s.Chassis[index], false
-		// A model that is not known is reported when the lab is built.
-		_ = c.eachBoard(catalog, func(_ string, board *hwprofiles.Board) { managed = managed || board.Kind == hwprofiles.Management })
+		c := &s.Chassis[index]
+		managed := c.managed(catalog)
 		c.SMDisabled, found = managed && found, found || managed
 	}
+}
+
+func (c *ChassisSpec) managed(catalog *hwprofiles.Catalog) (managed bool) {
+	// A model that is not known is reported when the lab is built.
+	_ = c.eachBoard(catalog, func(_ string, board *hwprofiles.Board) { managed = managed || board.Kind == hwprofiles.Management })
+	return managed
 }
 
 func (t FatTree) addHosts(spec *Spec, catalog *hwprofiles.Catalog, edge [][]string) error {

@@ -2,12 +2,40 @@ package lab
 
 import (
 	"cmp"
+	"slices"
+	"strings"
 
 	"github.com/isrsim/isrsim/internal/event"
 	"github.com/isrsim/isrsim/internal/fabric"
 	"github.com/isrsim/isrsim/internal/mad"
 	"github.com/isrsim/isrsim/internal/sm"
 )
+
+// IdleSMHost says what keeps the first host from the fabric, if that host is to run the SM, or returns "".
+func (s *Spec) IdleSMHost() string {
+	if len(s.Hosts) == 0 || slices.ContainsFunc(s.Chassis, func(c ChassisSpec) bool { return c.managed(s.Catalog) }) {
+		return ""
+	}
+	host := s.Hosts[0]
+	owns := func(port string) bool {
+		return strings.HasPrefix(strings.ToLower(port), strings.ToLower(host.Name)+"/")
+	}
+	cabled := slices.ContainsFunc(s.Cables, func(c CableSpec) bool { return c.To != "" && c.Loose == [2]bool{} && (owns(c.From) || owns(c.To)) })
+	switch {
+	case host.Off:
+		return "is switched off"
+	case host.Bay == "" && !cabled:
+		return "is not plugged in"
+	}
+	for _, c := range s.Chassis {
+		for slot, part := range c.Slots {
+			if strings.EqualFold(slotName(c.Name, slot), host.Bay) && (part.Model == "" || part.Pulled || part.Unseated) {
+				return "is not seated in its bay"
+			}
+		}
+	}
+	return ""
+}
 
 // runSMOn makes a host run the subnet manager whenever it is up, on its first cabled port.
 func (l *Lab) runSMOn(host *Host) {

@@ -94,17 +94,21 @@ func New(spec Spec, options Options) (*Lab, error) {
 	if !options.WithoutSM && len(l.hosts) > 0 && !slices.ContainsFunc(l.chassis, (*chassis.Chassis).Managed) {
 		l.runSMOn(l.hosts[0])
 	}
+	if err := l.startFaults(&spec); err != nil {
+		clock.Close()
+		return nil, err
+	}
+	l.pullParts(&spec)
 	for index, c := range l.chassis {
 		c.SetMains(!spec.Chassis[index].Off)
 	}
 	for index, host := range l.hosts {
 		host.SetPower(!spec.Hosts[index].Off)
 	}
-	if err := cmp.Or(l.switchPartsOff(&spec), l.startFaults(&spec), l.startTraffic(&spec)); err != nil {
+	if err := cmp.Or(l.switchPartsOff(&spec), l.startTraffic(&spec)); err != nil {
 		clock.Close()
 		return nil, err
 	}
-	l.pullParts(&spec)
 	return l, nil
 }
 

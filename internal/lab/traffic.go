@@ -195,11 +195,11 @@ func (l *Lab) newFlow(spec FlowSpec) (*flow, error) {
 	}
 	switch {
 	case pattern == pairTraffic && (len(spec.Hosts) == 0 || count%2 != 0):
-		return nil, errors.New("pair traffic takes hosts in twos: a sender, then its receiver")
+		return nil, &SettingError{errors.New("pair traffic takes hosts in twos: a sender, then its receiver")}
 	case count < 2:
 		return nil, errors.New("traffic needs two hosts at least")
 	case pattern != pairTraffic && len(distinct(f.hosts)) < count:
-		return nil, errors.New("a host is named twice")
+		return nil, &SettingError{errors.New("a host is named twice")}
 	case len(l.traffic.flows) >= mostFlows:
 		return nil, fmt.Errorf("a lab can have %d flows at most; stop some first", mostFlows)
 	case streams > mostStreams:
@@ -208,7 +208,7 @@ func (l *Lab) newFlow(spec FlowSpec) (*flow, error) {
 	f.pairs, f.lids = l.pairUp(pattern, int32(count), f.settings.draw), make([]mad.LID, count)
 	for _, pair := range f.pairs {
 		if host := f.hosts[pair[0]]; host == f.hosts[pair[1]] {
-			return nil, fmt.Errorf("%s cannot send to itself", host.Name)
+			return nil, &SettingError{fmt.Errorf("%s cannot send to itself", host.Name)}
 		}
 	}
 	l.traffic.lastID++

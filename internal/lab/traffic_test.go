@@ -1,6 +1,7 @@
 package lab_test
 
 import (
+	"errors"
 	"math"
 	"slices"
 	"strings"
@@ -172,6 +173,11 @@ func TestBadFlowsAreRefused(t *testing.T) {
 		if _, err := r.StartFlow(flowSpec(line)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", line, err, want)
 		}
+	}
+	for _, line := range []string{"pair h1", "pair h1 h1", "all-to-all h1 h2 H1"} {
+		_, err := r.StartFlow(flowSpec(line))
+		_, never := errors.AsType[*lab.SettingError](err)
+		expect(r.t, line+" is never right", never, true)
 	}
 	expect(r.t, "flows", len(r.Flows()), 0)
 }

@@ -171,6 +171,37 @@ func TestDumpAsBaseAndOwnProfile(t *testing.T) {
 	}
 }
 
+func TestAnSMHostThatCannotWorkGetsAWarning(t *testing.T) {
+	for text, want := range map[string]string{
+		"base: isr9024\nhosts: {h1: {power: off}}":                  "h1 is switched off",
+		"base: isr9024\ncables: {sw1/1: {to: h1, loose: to}}":       "h1 is not plugged in",
+		"base: c7000-ddr\nchassis: {sw1: {slots: {blade1: empty}}}": "h1 is not seated",
+		"base: isr9024\nhosts: {h2: {power: off}}":                  "",
+		"base: isr9024-m\nhosts: {h1: {power: off}}":                "",
+		"base: c7000-ddr": "",
+	} {
+		said := strings.Join(must(Parse(nil, "f", []byte("format: 1\n"+text))).Warnings, "")
+		if !strings.Contains(said, want) || want == "" && said != "" {
+			t.Errorf("%s: %q", text, said)
+		}
+	}
+}
+
+func TestADumpWithPrefixedLinesIsToldSo(t *testing.T) {
+	_, err := Parse(nil, "f", []byte("n1: vendid=0x8f1\nn1: Switch\t24 \"S-0008f104003f0009\"\t\t# \"a\" base port 0 lid 2 lmc 0\n"))
+	if err == nil || !strings.Contains(err.Error(), "in front of each line") {
+		t.Error(err)
+	}
+}
+
+func TestAPulledPartWasNeverBadlySeated(t *testing.T) {
+	for _, e := range start(t, "format: 1\nbase: isr9096\nchassis: {sw1: {slots: {line2: {pulled: true}}}}").Journal.After(0) {
+		if strings.Contains(e.Text, "badly seated") {
+			t.Error(e.Source, e.Text)
+		}
+	}
+}
+
 func TestSettingsForAnUnmanagedSwitchGetAWarning(t *testing.T) {
 	spec := must(Parse(nil, "f", []byte("format: 1\nchassis:\n  a[1-2]: {model: isr9024, config: {name: x}}\n  b: {model: isr9024-m, config: {name: x}}")))
 	if len(spec.Warnings) != 1 || !strings.HasPrefix(spec.Warnings[0], "f:3: a1 has no management card") {

@@ -72,6 +72,10 @@ func (r *reader) read(f *file) error {
 	if len(spec.Chassis)+len(spec.Hosts) == 0 {
 		return errors.New("the lab is empty; give it a base, a fat_tree, or chassis and hosts")
 	}
+	if reason := spec.IdleSMHost(); reason != "" {
+		spec.Warnings = append(spec.Warnings, fmt.Sprintf("%s: with no managed chassis the SM runs on the first host, and %s %s; until that changes, the subnet needs another SM",
+			r.path, spec.Hosts[0].Name, reason))
+	}
 	return r.readTrouble(f)
 }
 
