@@ -1,6 +1,7 @@
 package script
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -63,15 +64,28 @@ func (e Expectation) unmet(output Output) (complaints []string) {
 	for _, path := range slices.Sorted(maps.Keys(e.JSON)) {
 		if value, found := valueAt(json.RawMessage(output.Stdout), path); !found {
 			complain("the output has no JSON value at %s", path)
-		} else if value != e.JSON[path] {
-			complain("%s is %.200s, expected %s", path, value, e.JSON[path])
+		} else if !sameValue(value, e.JSON[path]) {
+			complain("%s is %.200s, expected %s", path, bytes.Trim(value, `"`), e.JSON[path])
 		}
 	}
 	return complaints
 }
 
-// valueAt returns a string's own text, and any other value as JSON.
-func valueAt(document json.RawMessage, path string) (string, bool) {
+// sameValue compares a string by its text, a number by its value, and anything else as JSON.
+func sameValue(value json.RawMessage, expected string) bool {
+	var text string
+	if value[0] == '"' && json.Unmarshal(value, &text) == nil {
+		return text == expected
+	}
+	// Whole numbers are compared as text, since a 64-bit counter does not fit a float.
+	got, notNumber := strconv.ParseFloat(string(value), 64)
+	if want, err := strconv.ParseFloat(expected, 64); err == nil && notNumber == nil && strings.Contains(expected, ".") {
+		return got == want
+	}
+	return string(value) == expected
+}
+
+func valueAt(document json.RawMessage, path string) (json.RawMessage, bool) {
 	for key := range strings.SplitSeq(path, ".") {
 		var object map[string]json.RawMessage
 		var array []json.RawMessage
@@ -80,10 +94,8 @@ func valueAt(document json.RawMessage, path string) (string, bool) {
 		} else if json.Unmarshal(document, &object) == nil && object[key] != nil {
 			document = object[key]
 		} else {
-			return "", false
+			return nil, false
 		}
 	}
-	text := string(document)
-	_ = json.Unmarshal(document, &text) // only a string is unquoted
-	return text, true
+	return document, true
 }

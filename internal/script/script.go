@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/kballard/go-shellquote"
@@ -49,10 +50,17 @@ type Step struct {
 // Words is a command line, written as in a shell but never given to one.
 type Words []string
 
+var shellOperators = []string{"|", "||", "&&", "&", ";", "<", ">", ">>", "2>", "2>&1"}
+
 // UnmarshalText splits the line.
 func (w *Words) UnmarshalText(text []byte) (err error) {
 	if *w, err = shellquote.Split(string(text)); err != nil {
 		return fmt.Errorf("%.80q: %w", text, err)
+	}
+	for _, operator := range shellOperators {
+		if slices.Contains(*w, operator) && slices.Contains(strings.Fields(string(text)), operator) {
+			return fmt.Errorf("no shell runs this line, so %s would be an argument; use sh -c '…', or put it in quotes", operator)
+		}
 	}
 	return nil
 }
@@ -81,8 +89,14 @@ func Read(path string) (script Script, err error) {
 		return script, document.At("flags", errors.New("flags are for a lab of the script's own; name one with \"lab:\""))
 	}
 	for index, step := range script.Steps {
+		path := "steps." + strconv.Itoa(index)
 		if err := step.Check(); err != nil {
-			return script, document.At("steps."+strconv.Itoa(index), err)
+			return script, document.At(path, err)
+		}
+		for _, key := range []string{"expect", "expect.contains", "expect.lacks", "expect.matches", "expect.count", "expect.json"} {
+			if document.IsEmpty(path + "." + key) {
+				return script, document.At(path+"."+key, fmt.Errorf("%s is empty, and so checks nothing; a text that starts with # needs quotes", key))
+			}
 		}
 	}
 	return script, nil
@@ -99,6 +113,10 @@ func (s Step) Check() error {
 		return errors.New("chassis goes with cli")
 	case s.Host != "" && len(s.Exec) == 0:
 		return errors.New("host goes with exec")
+	case s.Timeout < 0 || s.Expect.Within < 0:
+		return errors.New("timeout and within cannot be negative")
+	case slices.Contains(slices.Concat(s.Expect.Contains, s.Expect.Lacks, s.Expect.Matches), ""):
+		return errors.New("every output contains an empty text; give the text to look for")
 	}
 	for _, pattern := range s.Expect.Matches {
 		if _, err := regexp.Compile(pattern); err != nil {

@@ -82,6 +82,12 @@ func (d Document) At(path string, err error) error {
 	return InFile(d.name, At(d.Line(path), err))
 }
 
+// IsEmpty reports a path that is there with no value, as when # has made a comment of it.
+func (d Document) IsEmpty(path string) bool {
+	_, end := Follow(d.root, path)
+	return end != nil && IsNull(end)
+}
+
 // Line returns the line of a path, or of as much of it as the file has.
 func (d Document) Line(path string) int {
 	line, _ := Follow(d.root, path)

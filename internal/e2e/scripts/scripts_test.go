@@ -84,17 +84,21 @@ func TestABadScriptIsRefusedBeforeItsFirstStep(t *testing.T) {
 	lab := harness.Up(t, "isr9024-m", "--clock", "manual")
 	const head = "format: 1\nsteps:\n  - do: pull sw1/psu1\n"
 	for text, want := range map[string]string{
-		head + "  - {do: wait, expcet: {}}\n":              `test.yaml:4: there is no key "expcet"`,
-		head + "  - {do: wait, cli: end}\n":                "test.yaml:4: give exactly one",
-		head + "  - do: pul sw1/fan\n":                     `step 2: unknown command "pul"`,
-		head + "  - do: fault ad x y\n":                    "did you mean add",
-		head + "  - do: wait --timeot 1s\n":                "step 2: unknown flag",
-		head + "  - do: pull\n":                            "step 2: pull needs PART",
-		head + "  - do: down\n":                            "test.yaml:4: a script cannot",
-		head + "  - {do: wait, expect: {matches: (}}\n":    "test.yaml:4: error parsing regexp",
-		strings.Replace(head, "format: 1", "format: 2", 1): "test.yaml:1: this release reads",
-		"lab: isr9999\n" + head:                            "did you mean",
-		"":                                                 "empty",
+		head + "  - {do: wait, expcet: {}}\n":                            `test.yaml:4: there is no key "expcet"`,
+		head + "  - {do: wait, cli: end}\n":                              "test.yaml:4: give exactly one",
+		head + "  - do: pul sw1/fan\n":                                   `step 2: unknown command "pul"`,
+		head + "  - do: fault ad x y\n":                                  "did you mean add",
+		head + "  - do: wait --timeot 1s\n":                              "step 2: unknown flag",
+		head + "  - do: pull\n":                                          "step 2: pull needs PART",
+		head + "  - exec: ibnetdiscover | grep Ca\n":                     "test.yaml:4: no shell runs this line",
+		head + "  - do: wait\n    expect:\n      contains: # of hosts\n": "test.yaml:6: expect.contains is empty",
+		head + "  - {do: wait, expect: {contains: ''}}\n":                "test.yaml:4: every output contains",
+		head + "  - {do: wait, timeout: -1s}\n":                          "test.yaml:4: timeout and within cannot",
+		head + "  - do: down\n":                                          "test.yaml:4: a script cannot",
+		head + "  - {do: wait, expect: {matches: (}}\n":                  "test.yaml:4: error parsing regexp",
+		strings.Replace(head, "format: 1", "format: 2", 1):               "test.yaml:1: this release reads",
+		"lab: isr9999\n" + head:                                          "did you mean",
+		"":                                                               "empty",
 	} {
 		if result := lab.Try("run", write(t, text)); result.Status != 1 || !strings.Contains(result.Stderr, want) {
 			t.Errorf("%q: %+v, want %q", text, result, want)

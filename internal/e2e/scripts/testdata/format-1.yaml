@@ -9,7 +9,7 @@ steps:
     timeout: 10m
   - do: wait
     expect:
-      json: {active_hosts: 23, settled: true, chassis.0.name: sw1}
+      json: {active_hosts: 23, hosts: 24.0, settled: true, chassis.0.name: sw1}
   - do: unplug sw1/99
     expect: {status: 1}
   - cli: sm-info show
