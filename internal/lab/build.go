@@ -37,7 +37,9 @@ func (l *Lab) build(spec *Spec) error {
 		}
 	}
 	for _, cable := range spec.Cables {
-		if err := l.addCable(cable); err != nil {
+		if err := l.addCable(cable); err != nil && cable.Line == 0 && spec.Source != "" {
+			return fmt.Errorf("%s: a cable of its base no longer fits: %w", spec.Source, err)
+		} else if err != nil {
 			return spec.Locate(cable.Line, err)
 		}
 	}

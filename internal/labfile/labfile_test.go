@@ -115,6 +115,7 @@ func TestMistakesNameTheirLine(t *testing.T) {
 		aliasBomb():                                                                      "aliases stand for more than",
 		"base: isr9024\ncables:\n  sw1/[1-3]: h[1-2]":                                    ":4: \"sw1/[1-3]\" is 3 ports",
 		"base: isr9024\ncables:\n  sw1/1: h1\n  sw1/2: h1":                               ":5: \"h1/1\" already has a cable, from line 4",
+		"base: isr9288\nchassis: {sw1: isr9096}":                                         "test.yaml: a cable of its base no longer fits: there is no port",
 		"base: isr9024\ncables:\n  sw1/25: h1":                                           ":4: there is no",
 		"base: isr9024\nfaults:\n  - {kind: bad-cabel, target: h1/1}":                    ":4: ",
 		"base: isr9096\nchassis:\n  sw1:\n    config:\n      sm: {prio: 1}":              `:6: there is no key "prio"`,
@@ -171,13 +172,18 @@ func TestDumpAsBaseAndOwnProfile(t *testing.T) {
 	}
 }
 
-func TestAnSMHostThatCannotWorkGetsAWarning(t *testing.T) {
+func TestWhatIsUnlikelyToBeMeantGetsAWarning(t *testing.T) {
 	for text, want := range map[string]string{
-		"base: isr9024\nhosts: {h1: {power: off}}":                  "h1 is switched off",
-		"base: isr9024\ncables: {sw1/1: {to: h1, loose: to}}":       "h1 is not plugged in",
-		"base: c7000-ddr\nchassis: {sw1: {slots: {blade1: empty}}}": "h1 is not seated",
-		"base: isr9024\nhosts: {h2: {power: off}}":                  "",
-		"base: isr9024-m\nhosts: {h1: {power: off}}":                "",
+		"base: isr9024\nhosts: {h1: {power: off}}":                           "h1 is switched off",
+		"base: isr9024\ncables: {sw1/1: {to: h1, loose: to}}":                "h1 is not plugged in",
+		"base: c7000-ddr\nchassis: {sw1: {slots: {blade1: empty}}}":          "h1 is not seated",
+		"base: isr9024\nhosts: {h25: {power: off}}":                          "f:3: the base has no host h25",
+		"base: fabric-721\nlmc: 7":                                           "653 hosts need more than the 49151 LIDs",
+		"chassis:\n  s[1-3]: {model: isr9024-m, listen: {ssh: 2200}}":        "f:3: s1's ssh and s2's ssh both ask for :2200",
+		"chassis:\n  s: {model: isr9024-m, listen: {ssh: 2200, snmp: 2200}}": "",
+		"base: isr9024\nhosts: {spare: HCA-400, io: }\ncables: {io: sw1/24}": "",
+		"base: isr9024\nhosts: {h2: {power: off}}":                           "",
+		"base: isr9024-m\nhosts: {h1: {power: off}}":                         "",
 		"base: c7000-ddr": "",
 	} {
 		said := strings.Join(must(Parse(nil, "f", []byte("format: 1\n"+text))).Warnings, "")

@@ -25,6 +25,9 @@ type reader struct {
 	attachments    []attachment
 	// warnedOfLine keeps a range of chassis to one warning.
 	warnedOfLine int
+	// bareHosts are those that the file adds to a base's without naming an adapter.
+	bareHosts    []int
+	hasBaseHosts bool
 }
 
 // attachment is hosts that want the next free ports of some switches.
@@ -72,10 +75,10 @@ func (r *reader) read(f *file) error {
 	if len(spec.Chassis)+len(spec.Hosts) == 0 {
 		return errors.New("the lab is empty; give it a base, a fat_tree, or chassis and hosts")
 	}
-	if reason := spec.IdleSMHost(); reason != "" {
-		spec.Warnings = append(spec.Warnings, fmt.Sprintf("%s: with no managed chassis the SM runs on the first host, and %s %s; until that changes, the subnet needs another SM",
-			r.path, spec.Hosts[0].Name, reason))
-	}
+	r.warnOfIdleSM()
+	r.warnOfTooFewLIDs()
+	r.warnOfStrayHosts()
+	r.warnOfSharedListeners()
 	return r.readTrouble(f)
 }
 
@@ -117,6 +120,7 @@ func (r *reader) readBase(f *file) (err error) {
 		err = yamlfile.At(f.Base.Line, err)
 	}
 	r.spec.Profiles, r.catalog = profiles, cmp.Or(r.spec.Catalog, r.catalog)
+	r.hasBaseHosts = len(r.spec.Hosts) > 0
 	// The lines of a dump are not this file's.
 	r.chassis, r.hosts = map[string]int{}, make(map[string]int, len(r.spec.Hosts)+len(f.Hosts))
 	for index := range r.spec.Chassis {
@@ -180,6 +184,9 @@ func (r *reader) readHosts(e entry[hostItem]) error {
 			}
 			index, r.hosts[strings.ToLower(name)] = len(r.spec.Hosts), len(r.spec.Hosts)
 			r.spec.Hosts = append(r.spec.Hosts, lab.HostSpec{Name: name, Adapter: usual})
+			if r.hasBaseHosts && item.Adapter == "" {
+				r.bareHosts = append(r.bareHosts, index)
+			}
 		}
 		host := &r.spec.Hosts[index]
 		host.Line, host.Adapter, host.Serial = e.Line, cmp.Or(item.Adapter, host.Adapter), cmp.Or(item.Serial, host.Serial)

@@ -41,7 +41,7 @@ func (r *reader) readChassis(name string, line int, item *chassisItem) error {
 	managed := slices.ContainsFunc(model.SlotGroups, func(group hwprofiles.SlotGroup) bool { return group.Kind == hwprofiles.Management })
 	if !managed && (item.Config != nil || item.Listen != nil || item.Software != nil) && r.warnedOfLine != line {
 		r.warnedOfLine = line
-		r.spec.Warnings = append(r.spec.Warnings, fmt.Sprintf("%s:%d: %s has no management card, so config, software and listen do nothing there", r.path, line, name))
+		r.warn(line, "%s has no management card, so config, software and listen do nothing there", name)
 	}
 	if item.Config != nil {
 		c.Config = merge(c.Config, item.Config)
