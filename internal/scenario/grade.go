@@ -7,8 +7,10 @@ import (
 
 	"github.com/isrsim/isrsim/boards"
 	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/internal/fabric"
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/mad"
+	"github.com/isrsim/isrsim/sma"
 )
 
 const fullMarks = 100
@@ -100,10 +102,36 @@ func (c *conduct) ailments() []string {
 	complain(idle, "Parts that are missing or not running")
 	complain(slow, "Links below their full width or speed")
 	complain(c.trunks-trunks, "Links between switches that are not Active")
+	// While hosts are down, this would name the cause.
+	if l.ActiveHosts() == len(l.Hosts()) && l.ActiveHosts() > 0 && !hasSM(l) {
+		problems = append(problems, "A link that went down now would not become Active again.")
+	}
 	if !l.Clock.Settled() {
 		problems = append(problems, "The lab does not come to rest.")
 	}
 	return problems
+}
+
+// hasSM asks the ports, so that an outside SM counts as the embedded one does.
+func hasSM(l *lab.Lab) bool {
+	info := make(mad.PortInfo, mad.PortInfoSize)
+	announces := func(chip *sma.Agent, port *fabric.Port) bool {
+		chip.ReadPortInfo(port, info)
+		return info.Capabilities()&mad.CapIsSM != 0
+	}
+	for target := range l.Targets(chassis.ChipItem) {
+		if node := target.Chip.Node(); node.IsSwitch() && announces(target.Chip, node.Port(0)) {
+			return true
+		}
+	}
+	for _, host := range l.Hosts() {
+		for port := range host.Chip().Node().Ports {
+			if announces(host.Chip(), port) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func isTrunk(cable *lab.Cable) bool { return cable.Ends[0].Slot != nil && cable.Ends[1].Slot != nil }

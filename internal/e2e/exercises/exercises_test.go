@@ -181,6 +181,20 @@ func TestOtherValidRepairsPass(t *testing.T) {
 	}
 }
 
+func TestASubnetThatIsLeftWithoutItsSMIsNotSolved(t *testing.T) {
+	t.Parallel()
+	room := start(t, "no-sm", 1, loop.Manual)
+	const symptom = "would not become Active again"
+	if problems := room.check().Problems; strings.Contains(fmt.Sprint(problems), symptom) {
+		t.Errorf("the first check points at the cause: %q", problems)
+	}
+	managed := regexp.MustCompile(`(leaf\d) +isr9024d-m`).FindStringSubmatch(room.do("status"))[1]
+	room.do("cli "+managed+" config sm 'sm-info mode set enable'", "wait", "cli "+managed+" config sm 'sm-info mode set disable'")
+	if problems := room.check().Problems; len(problems) != 1 || !strings.Contains(problems[0], symptom) {
+		t.Errorf("%q", problems)
+	}
+}
+
 // Never change that file: every release has to read it, and to pick the same with the same seed.
 func TestAnExerciseOfFormat1(t *testing.T) {
 	t.Parallel()
