@@ -79,7 +79,7 @@ func (c *conduct) ailments() []string {
 	if reach, err := l.Reach(nil, nil, 0); err == nil && len(reach.Down) == 0 {
 		complain(reach.Unreachable, "Pairs of hosts that cannot reach each other")
 	}
-	var alarms, idle, slow, trunks int
+	var alarms, idle, slow, inner, trunks int
 	for _, sw := range l.AllChassis() {
 		alarms += len(sw.Alarms())
 	}
@@ -89,8 +89,12 @@ func (c *conduct) ailments() []string {
 		}
 	}
 	for target := range l.Targets(chassis.SocketItem, chassis.PinItem) {
-		if port := target.Port; port.Degraded() && port.Link().Ends()[0] == port {
+		switch port := target.Port; {
+		case port.Link() == nil || port.Link().Ends()[0] != port:
+		case port.Degraded():
 			slow++
+		case target.Kind == chassis.PinItem && joinsRunningSwitches(port.Link()) && port.State() != mad.PortActive:
+			inner++
 		}
 	}
 	for _, cable := range l.Cables() {
@@ -101,6 +105,7 @@ func (c *conduct) ailments() []string {
 	complain(alarms, "Alarms that stand")
 	complain(idle, "Parts that are missing or not running")
 	complain(slow, "Links below their full width or speed")
+	complain(inner, "Links between switch chips in a chassis that are not Active")
 	complain(c.trunks-trunks, "Links between switches that are not Active")
 	// While hosts are down, this would name the cause.
 	if l.ActiveHosts() == len(l.Hosts()) && l.ActiveHosts() > 0 && !hasSM(l) {
@@ -132,6 +137,15 @@ func hasSM(l *lab.Lab) bool {
 		}
 	}
 	return false
+}
+
+func joinsRunningSwitches(link *fabric.Link) bool {
+	for _, end := range link.Ends() {
+		if end == nil || !end.Node().IsSwitch() || !end.Node().Powered() {
+			return false
+		}
+	}
+	return true
 }
 
 func isTrunk(cable *lab.Cable) bool { return cable.Ends[0].Slot != nil && cable.Ends[1].Slot != nil }

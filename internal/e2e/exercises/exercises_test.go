@@ -195,6 +195,15 @@ func TestASubnetThatIsLeftWithoutItsSMIsNotSolved(t *testing.T) {
 	}
 }
 
+func TestAMidplaneLinkThatIsLeftDownIsNotSolved(t *testing.T) {
+	t.Parallel()
+	room := start(t, "narrow-link", 1, loop.Manual)
+	room.do("scenario solve", "cli sw1 'port disable fabric2'")
+	if problems := room.check().Problems; !slices.Equal(problems, []string{"Links between switch chips in a chassis that are not Active: 24."}) {
+		t.Errorf("%q", problems)
+	}
+}
+
 // Never change that file: every release has to read it, and to pick the same with the same seed.
 func TestAnExerciseOfFormat1(t *testing.T) {
 	t.Parallel()
