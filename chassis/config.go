@@ -159,5 +159,5 @@ func (c *Chassis) ParseExport(export []byte) (Config, error) {
 	if err == nil {
 		err = config.overlay(partial)
 	}
-	return config, err
+	return config, cmp.Or(err, c.checkPlaces(config.Ports))
 }

@@ -40,6 +40,22 @@ func (p PortSettings) validate() error {
 	return nil
 }
 
+var onBaseBoard = regexp.MustCompile(`^(chip[0-9]+/)?[0-9]+$`)
+
+// checkPlaces refuses settings made for another model, which no command could take away again.
+func (c *Chassis) checkPlaces(settings PortSettings) error {
+	for _, name := range slices.Sorted(maps.Keys(settings)) {
+		place, _, _ := strings.Cut(name, "/")
+		if onBaseBoard.MatchString(name) {
+			place = ""
+		}
+		if !slices.ContainsFunc(c.slots, func(slot *Slot) bool { return slot.spec.Name == place }) {
+			return fmt.Errorf("the %s has no place for the port %s; take it out of the file's \"ports\"", c.Model().Product, name)
+		}
+	}
+	return nil
+}
+
 // applyPortSettings gives the slot's running chips what differs from the settings that they had before.
 func (s *Slot) applyPortSettings(before PortSettings) {
 	now := s.chassis.config.Ports

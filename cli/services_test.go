@@ -72,6 +72,49 @@ func TestExportFactoryDefaultImport(t *testing.T) {
 	o.shows(before, "running-config show")
 }
 
+// exportOf returns the settings of a preset's switch after some commands.
+func exportOf(t *testing.T, preset string, lines ...string) []byte {
+	t.Helper()
+	o := newOperator(t, preset)
+	o.run(append(lines, "running-config export saved")...)
+	data, err := o.sw.chassis.Files().Read("saved")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return data
+}
+
+func TestAnImportNeedsThePlacesOfItsPorts(t *testing.T) {
+	director := exportOf(t, "isr9096", "port disable line2/3", "port disable fabric1/chip1/1")
+	small := exportOf(t, "isr9024-m", "port disable 7")
+	for _, c := range []struct {
+		preset  string
+		export  []byte
+		refusal string
+	}{
+		{"isr9024d-m", director, "no place for the port fabric1/chip1/1"},
+		{"isr9096", small, "no place for the port 7"},
+		{"isr9024d-m", small, ""},
+		{"isr9096-ddr", director, ""},
+	} {
+		o := newOperator(t, c.preset)
+		o.inRoom(func(*lab.Lab) error { return o.sw.chassis.Files().Write("other", c.export) })
+		if c.refusal != "" {
+			o.refused(c.refusal, "running-config import other", "y")
+		} else {
+			o.shows("Disabled", "running-config import other", "y", "port show")
+		}
+	}
+}
+
+func TestAnExportMayComeBackWithAByteOrderMark(t *testing.T) {
+	edited := append([]byte("\ufeff"), exportOf(t, "isr9024-m", "port disable 7")...)
+	o := newOperator(t, "isr9024-m")
+	o.inRoom(func(*lab.Lab) error { return o.sw.chassis.Files().Write("edited", edited) })
+	o.shows("exported settings", "file show")
+	o.shows("7 Down Disabled", "running-config import edited", "y", "port show 7")
+}
+
 func TestUnreadableFlashIsKeptAndAFailedWriteChangesNothing(t *testing.T) {
 	for _, content := range []string{`{"format": "isrsim-con`, `{"format": "isrsim-config", "version": 2, "data": {}}`} {
 		folder := flash.Folder(t.TempDir())

@@ -1,6 +1,7 @@
 package flash
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -28,7 +29,8 @@ func Encode[T any](format Format, value T) ([]byte, error) {
 // Unwrap checks what Encode made, and returns the value's JSON.
 func (f Format) Unwrap(data []byte) ([]byte, error) {
 	var found envelope[json.RawMessage]
-	if err := json.Unmarshal(data, &found); err != nil {
+	// Some editors put a byte order mark in front.
+	if err := json.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), &found); err != nil {
 		return nil, fmt.Errorf("it is damaged: %w", err)
 	}
 	if err := f.accepts(found.Format); err != nil {
