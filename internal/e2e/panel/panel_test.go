@@ -96,6 +96,14 @@ func TestKeyboardAloneAndARestart(t *testing.T) {
 	p.shows("#summary", "alarms: 1")
 	p.await(`[data-led="sw1/ps"][data-state="blink"]`)
 
+	// A name from an alarm or an event leads to its part.
+	for name, shown := range map[string]string{"sw1/psu2/output": "PSU-9024", "sw1/chip1": "Voltaire ISR 9024D-M"} {
+		p.holds(`document.querySelector("#find input").value = ""`)
+		p.click("#find input")
+		p.keys(name + kb.Enter)
+		p.shows("#facts", shown)
+	}
+
 	// Another lab may have taken the port meanwhile, so ask for it.
 	host := strings.Split(lab.Status().Web, "/")[2]
 	lab.Run("down")

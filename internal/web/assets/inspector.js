@@ -63,6 +63,9 @@ async function describe(scene, name) {
   if (scene?.view.name === name) return chassisDetails(scene, slot);
   if (scene && slot) return { facts: [...partFacts(slot), ...indicators(scene, name)], actions: partActions(slot) };
   if (scene && jack) return { facts: [["Cable", jack.plugged ? "plugged in" : "none"], ...indicators(scene, name)], actions: [plugging(name, jack.plugged, "")] };
+  // Alarms and events also name fans, sensors and chips, which are worked on through the part that they are on.
+  const owner = name.slice(0, name.lastIndexOf("/"));
+  if (scene && (Object.hasOwn(scene.sensors, name) || Object.hasOwn(scene.leds, name) || /\/chip\d+$/.test(name))) return describe(scene, owner);
   try {
     return name.includes("/") ? await portDetails(name) : await hostDetails(name);
   } catch (error) {
