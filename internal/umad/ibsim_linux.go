@@ -10,6 +10,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/isrsim/isrsim/internal/event"
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/loop"
 	"github.com/isrsim/isrsim/internal/mad"
@@ -229,6 +230,11 @@ func (s *ibsimServer) host(name string) (*lab.Host, error) {
 			return host, nil
 		}
 	}
+	// The protocol carries no reason, so the log has to.
+	s.lab.Journal.Add(event.Event{
+		Time: s.lab.Clock.Date(), Severity: event.Warning, Kind: withheld, Source: "ibsim",
+		Text: fmt.Sprintf("SIM_HOST=%q is no host, so the program was refused; tools run on hosts, and not on switches", name),
+	})
 	return nil, wire.ErrBadFrame
 }
 

@@ -26,7 +26,7 @@ const (
 	smAgent = 1 << 17
 )
 
-// withheld is the kind of event that tells of a response kept from a shim.
+// withheld is the kind of event that tells of a response or a host kept from a shim.
 const withheld event.Kind = "withheld"
 
 // smClasses are those that OpenSM has registered by the time that it opens the issm device.

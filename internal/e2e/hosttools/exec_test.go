@@ -122,6 +122,7 @@ func TestIbsimRun(t *testing.T) {
 	// OpenSM's own shim cuts the table, so no asker may be given it.
 	match(t, s.try("saquery"), `\AERROR: .*SA_ERR_NO_RESOURCES`)
 	match(t, s.Run("events"), `too long for ibsim's shim`)
+	match(t, s.Run("events"), `SIM_HOST="h99" is no host`)
 
 	kill(manager)
 	harness.Eventually(t, "IsSM has gone with OpenSM", func() bool { return !strings.Contains(s.sh("smpquery -D portinfo 0"), "IsSM\n") })
