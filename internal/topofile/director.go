@@ -151,9 +151,6 @@ func (d *director) seatChips() error {
 		if err := (place{board: board, chip: at.chip}).misfit(node, d.onMidplane); err != nil {
 			return err
 		}
-		if first := d.innerBoard(d.nodes[0]); d.model.OneSpeed && node.Switch && board.Chips.Speed != first.Chips.Speed {
-			return fmt.Errorf("an %s and an %s cannot share a chassis", first.Model, board.Model)
-		}
 	}
 	return nil
 }

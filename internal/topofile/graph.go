@@ -43,6 +43,8 @@ type Node struct {
 	ports            map[int]*Port
 	// recorded says that the node has a record of its own, beside mentions in others'.
 	recorded bool
+	// grouped is a router blade whose record -g has printed as a switch's, with no LID, LMC or speed.
+	grouped bool
 }
 
 // Port is a port that the dump mentions. A switch's address is that of its port 0.

@@ -81,13 +81,13 @@ func (g *Graph) Spec(catalog *hwprofiles.Catalog) (lab.Spec, error) {
 		if chips := board.Chips; chips != nil {
 			id := partID{chips.VendorID, chips.DeviceID}
 			im.known[id] = append(im.known[id], board)
-			if chips.Switch {
+			if chips.Switch || board.Kind == hwprofiles.Router {
 				described[chips.Description] = append(described[chips.Description], board)
 			}
 		}
 	}
 	for _, node := range g.Nodes {
-		if boards := described[node.description()]; boards != nil && node.Switch && node.DeviceID == 0 {
+		if boards := described[node.description()]; boards != nil && node.Switch == boards[0].Chips.Switch && node.DeviceID == 0 {
 			identify(node, boards)
 		}
 	}
@@ -103,7 +103,7 @@ func (g *Graph) Spec(catalog *hwprofiles.Catalog) (lab.Spec, error) {
 	return im.spec, nil
 }
 
-// identify gives a switch the IDs that the -p format lacks, from the boards that have
+// identify gives a switch or a router blade the IDs that the -p format lacks, from the boards that have
 // its description. Where several do, as with the 4X and 12X ISR 9024, its links decide.
 func identify(node *Node, boards []*hwprofiles.Board) {
 	fitting := slices.IndexFunc(boards, func(board *hwprofiles.Board) bool {
@@ -276,7 +276,7 @@ func (im *importer) chooseLMC() {
 	for _, node := range im.Nodes {
 		for _, port := range node.Ports() {
 			switch {
-			case node.Switch || port.LID == 0 || !port.listed:
+			case node.Switch || node.grouped || port.LID == 0 || !port.listed:
 			case first == nil:
 				first, im.spec.LMC = port, port.LMC
 			case port.LMC != first.LMC:

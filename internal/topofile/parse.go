@@ -27,7 +27,7 @@ var (
 	strayData  = regexp.MustCompile(`"[SHR]-[0-9a-f]{16}"|\d 0x[0-9a-f]{16} +\d+x `)
 	originLine = regexp.MustCompile(`^#\s*Initiated from node ([0-9a-fA-F]+)`)
 	// A tool's warnings are not buffered, so in a redirected dump they can land inside a line.
-	interruption = regexp.MustCompile(`(?:ibwarn: \[\d+\] |(?:\.{0,2}/[\w./-]*/)?(?:src|libibnetdisc)/\w+\.c:\d+; ).*$`)
+	interruption = regexp.MustCompile(`(?:ibwarn: \[\d+\] |(?:\.{0,2}/(?:[\w./-]*/)?)?(?:src|libibnetdisc)/\w+\.c:\d+; ).*$`)
 )
 
 // IsDump reports whether a text has a line that only a dump has.
@@ -208,6 +208,9 @@ func (p *parser) readRecord(line string) error {
 		return err
 	}
 	isSwitch, comment := strings.EqualFold(parts[1], "Switch"), parts[4]
+	if node.grouped = isSwitch && node.GUID != 0 && !node.Switch && strings.HasSuffix(comment, "port 0 lid 0 lmc 0"); node.grouped {
+		isSwitch = false
+	}
 	switch {
 	case node.recorded:
 		return p.errorAt(p.line, "%.70q already has a record on line %d; keep one dump in a file", node.ID, node.Line)
@@ -216,7 +219,7 @@ func (p *parser) readRecord(line string) error {
 	case node.GUID != 0 && p.next.GUID != 0 && node.GUID != p.next.GUID:
 		p.warn(p.line, "%.70q has the GUID %s above, which it will keep", node.ID, p.next.GUID)
 	}
-	node.Line, node.Switch, node.Router, node.recorded = p.line, isSwitch, strings.EqualFold(parts[1], "Rt"), true
+	node.Line, node.Switch, node.Router, node.recorded = p.line, isSwitch, strings.EqualFold(parts[1], "Rt") || node.grouped && node.Router, true
 	node.GUID, node.SystemGUID, node.VendorID, node.DeviceID = cmp.Or(p.next.GUID, node.GUID), p.next.SystemGUID, p.next.VendorID, p.next.DeviceID
 	p.current, p.next = node, Node{}
 	description, tail, quoted := cutQuoted(comment)
@@ -276,7 +279,7 @@ func (p *parser) readLink(parts []string) error {
 	for index, word := range words {
 		if word == "lid" && quoted && peer.GUID != 0 && index+1 < len(words) {
 			p.address(p.line, far, number(words[index+1], 10), false)
-		} else if rate := rateWord.FindStringSubmatch(word); rate != nil {
+		} else if rate := rateWord.FindStringSubmatch(word); rate != nil && !p.current.grouped {
 			width, speed = p.readRate(p.line, rate[1], rate[2])
 		}
 	}

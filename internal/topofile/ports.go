@@ -14,7 +14,7 @@ const portsEnd = `(CA|SW|RT)\s+(\d+)\s+(\d+)\s+0x([0-9a-fA-F]{1,16})`
 
 var (
 	portsStart  = regexp.MustCompile(`^(?:CA|SW|RT)\s+\d+\s+\d+\s+0x`)
-	portsLinked = regexp.MustCompile(`^` + portsEnd + `\s+(\S+)[xX]\s+(\S+)\s+-\s+` + portsEnd + `\s*\(\s*'(.*?)'\s+-\s+'(.*)'\s*\)$`)
+	portsLinked = regexp.MustCompile(`^` + portsEnd + `\s+(?:(\S+)[xX]|\?+)\s+(\S+)\s+-\s+` + portsEnd + `\s*\(\s*'(.*?)'\s+-\s+'(.*)'\s*\)$`)
 	portsIdle   = regexp.MustCompile(`^` + portsEnd + `\s+[^'-]*'(.*)'$`)
 )
 
@@ -47,7 +47,9 @@ func (p *parser) readRow(line string) error {
 	if parts := portsLinked.FindStringSubmatch(line); parts != nil {
 		addEnd(parts[1:5], parts[11])
 		addEnd(parts[7:11], parts[12])
-		row.width, row.speed = p.readRate(p.line, parts[5], parts[6])
+		if parts[5] != "" { // else the tool could not read the port
+			row.width, row.speed = p.readRate(p.line, parts[5], parts[6])
+		}
 	} else if parts := portsIdle.FindStringSubmatch(line); parts == nil {
 		return p.errorAt(p.line, "this row of ibnetdiscover -p is cut short or garbled")
 	} else if parts[3] != "0" {

@@ -71,6 +71,25 @@ SW 2 36 0x0000000000000020 4x ???      's # 1'`)
 	}
 }
 
+func TestAToolsWarningLeavesNothingBehind(t *testing.T) {
+	const row = "SW 2 4 0x20 4x SDR - CA 4 1 0x11 ( 's' - 'a' )\n"
+	for _, folder := range []string{"src/", "libibnetdisc/", "./libibnetdisc/", "../libibnetdisc/", "/build/rdma-core-44.0/libibnetdisc/"} {
+		warning := folder + "query_smp.c:186; umad (DR path slid 0; dlid 0; 0,1,8 Attr 0x11:0) bad status 110\n"
+		for _, text := range []string{warning + row, row[:16] + warning + row[16:]} {
+			if spec, err := read(text); err != nil || len(spec.Cables) != 1 {
+				t.Errorf("%s: %v", text, err)
+			}
+		}
+	}
+}
+
+func TestAPortThatCouldNotBeReadHasItsPeersRate(t *testing.T) {
+	spec, err := read("CA 0 1 0x11 ?? ??? - SW 2 4 0x20 ( 'a' - 's' )\nSW 2 4 0x20 4x DDR - CA 0 1 0x11 ( 's' - 'a' )")
+	if err != nil || spec.Hosts[0].Adapter != "hca-1-ddr" || len(spec.Warnings) > 0 {
+		t.Errorf("%+v, %v", spec, err)
+	}
+}
+
 func TestPortsFormatTellsModelsOfOneDescriptionApart(t *testing.T) {
 	for width, want := range map[string]string{"4x": "isr9024", "12x": "isr9024-12x"} {
 		spec, err := read("SW 2 4 0x20 " + width + " SDR - RT 4 1 0x11 ( 'ISR9024 Voltaire' - 'a' )")
@@ -205,6 +224,19 @@ func TestDirectorsAreRecognisedByTheirWiring(t *testing.T) {
 	sorted := func(dump string) []string { return slices.Sorted(strings.Lines(dump)) }
 	if !slices.Equal(sorted(dump), sorted(string(Capture(second.Lab).Write(Ibnetdiscover)))) {
 		t.Error("the links differ")
+	}
+}
+
+func TestADirectorWithMixedSpeedsIsStillOne(t *testing.T) {
+	spec, err := lab.PresetSpec(hwprofiles.Builtin(), "isr9096")
+	if err != nil {
+		t.Fatal(err)
+	}
+	spec.Chassis[0].Slots = map[string]lab.PartSpec{"line2": {Model: "sLB-24D"}}
+	first := labtest.New(t, spec, lab.Options{})
+	second := start(t, string(Capture(first.Lab).Write(Ibnetdiscover)))
+	if got, want := population(second.Lab), population(first.Lab); !slices.Equal(got, want) {
+		t.Errorf("parts:\n%s\nwant:\n%s\nwarnings: %s", got, want, second.Origin().Warnings)
 	}
 }
 

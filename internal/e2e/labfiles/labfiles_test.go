@@ -105,7 +105,7 @@ const damaged = `format: 1
 fat_tree: {spines: 2, spine_model: isr9096, leaves: 3, leaf_model: isr9024d, uplinks: 2, hosts: 12}
 chassis:
   sw2:
-    slots: {fabric2: empty, line3: empty}
+    slots: {fabric2: empty, line3: empty, line4: sRBD, line4/blade2: FCR}
     midplane:
       line1/chip2/1: {width: 1X}
 `
