@@ -4,6 +4,7 @@ package suggest
 import (
 	"fmt"
 	"iter"
+	"slices"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
@@ -24,7 +25,7 @@ func Nearest(name string, candidates iter.Seq[string]) []string {
 		distance := levenshtein.ComputeDistance(name, strings.ToLower(candidate))
 		if nearest == nil || distance < best {
 			nearest, best = []string{candidate}, distance
-		} else if distance == best && len(nearest) < mostSuggestions {
+		} else if distance == best && len(nearest) < mostSuggestions && !slices.Contains(nearest, candidate) {
 			nearest = append(nearest, candidate)
 		}
 	}
