@@ -47,7 +47,7 @@ func (e *env) makeImageCommand() *cobra.Command {
 			model = cmp.Or(model, "isr9288")
 			header.Kind, header.Version = firmware.Kind(args[0]), args[1]
 			if err := aimAt(&header, catalog, model); err != nil {
-				return err
+				return fmt.Errorf("%w\nA model of your own needs its file here too: --profile FILE", err)
 			}
 			data, err := firmware.Make(header, payloadBytes[header.Kind])
 			if err != nil {
