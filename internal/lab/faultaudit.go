@@ -6,6 +6,8 @@ import (
 	"github.com/isrsim/isrsim/boards"
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/internal/fabric"
+	"github.com/isrsim/isrsim/internal/mad"
+	"github.com/isrsim/isrsim/sma"
 )
 
 // What a grader needs to know of faults, hidden ones included.
@@ -21,7 +23,7 @@ func (l *Lab) DefectiveCable(cable *Cable) bool {
 }
 
 // HarmfulFaults counts the faults that can still do harm: not those on the
-// bench, in a cable that joins nothing, or in a socket that is left empty.
+// bench, in a cable that joins nothing, in a socket that is left empty, or that copy a GUID which has gone.
 func (l *Lab) HarmfulFaults() (count int) {
 	joins := func(link *fabric.Link) bool { return link != nil && link.Ends()[0] != nil && link.Ends()[1] != nil }
 	for _, f := range l.faults.all {
@@ -31,9 +33,20 @@ func (l *Lab) HarmfulFaults() (count int) {
 		case where != fitted:
 		case f.carrier.link != nil && !joins(f.carrier.link):
 		case f.carrier.link == nil && err == nil && !joins(socket.Port.Link()):
+		case f.copiedGUID != 0 && l.chipsWith(f.copiedGUID) == 1 && f.phase == FaultActive:
 		default:
 			count++
 		}
 	}
 	return count
+}
+
+func (l *Lab) chipsWith(guid mad.GUID) int {
+	chips := map[*sma.Agent]bool{} // a blade's chip is also its host's
+	for target := range l.Targets(HostItem, chassis.ChipItem) {
+		if target.Chip != nil && target.Chip.Identity.NodeGUID == guid {
+			chips[target.Chip] = true
+		}
+	}
+	return len(chips)
 }

@@ -143,7 +143,7 @@ func bindDuplicateGUID(f *Fault, target Target) error {
 		return fmt.Errorf("%s has that GUID already; name another node with of=", target.Name)
 	}
 	// By number, because the original may be moved or replaced.
-	f.params["of"] = copied.NodeGUID.String()
+	f.params["of"], f.copiedGUID = copied.NodeGUID.String(), copied.NodeGUID
 	f.carrier = partCarrier(target)
 	f.inflict = func() func() {
 		d := l.faults.disguises[chip]

@@ -9,6 +9,7 @@ import (
 
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/internal/event"
+	"github.com/isrsim/isrsim/internal/mad"
 	"github.com/isrsim/isrsim/internal/sim"
 	"github.com/isrsim/isrsim/sma"
 )
@@ -65,6 +66,8 @@ type Fault struct {
 	params   map[string]string
 	carrier  carrier
 	repair   string
+	// copiedGUID is what a duplicate-guid fault gives its chip.
+	copiedGUID mad.GUID
 	// inflict puts the cause in place for one episode.
 	inflict func() (cure func())
 

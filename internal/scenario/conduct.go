@@ -45,10 +45,12 @@ var tariff = []struct {
 
 // conduct remembers how the lab was at the start, and what has been done to it that should not have been.
 type conduct struct {
-	lab      *lab.Lab
-	parts    []fittedPart
-	trunks   int
-	offences map[Practice][]string
+	lab         *lab.Lab
+	parts       []fittedPart
+	trunks      int
+	joinedHosts int
+	reachable   []*chassis.Chassis
+	offences    map[Practice][]string
 	// replaced has, for each good thing, a test of whether another has taken its place.
 	replaced []replacement
 }
@@ -74,7 +76,7 @@ func watch(l *lab.Lab, mayDisturb, mayReplace []string) (*conduct, error) {
 			return nil, fmt.Errorf("the exercise's may_disturb or may_replace: %w", err)
 		}
 	}
-	c := &conduct{lab: l, offences: map[Practice][]string{}}
+	c := &conduct{lab: l, joinedHosts: l.JoinedHosts(), offences: map[Practice][]string{}}
 	l.Journal.Added.Watch(func(e event.Event) {
 		if e.Kind == event.SurpriseRemoval {
 			c.offences[SurpriseRemoval] = append(c.offences[SurpriseRemoval], e.Source)
@@ -105,6 +107,9 @@ func (c *conduct) offend(practice Practice, name string) {
 }
 
 func (c *conduct) watchChassis(sw *chassis.Chassis) {
+	if sw.Reachable() {
+		c.reachable = append(c.reachable, sw)
+	}
 	for _, slot := range sw.Slots() {
 		part := slot.Part()
 		if part == nil {

@@ -4,13 +4,6 @@ import (
 	"context"
 	"fmt"
 	"strings"
-
-	"github.com/isrsim/isrsim/boards"
-	"github.com/isrsim/isrsim/chassis"
-	"github.com/isrsim/isrsim/internal/fabric"
-	"github.com/isrsim/isrsim/internal/lab"
-	"github.com/isrsim/isrsim/internal/mad"
-	"github.com/isrsim/isrsim/sma"
 )
 
 const fullMarks = 100
@@ -64,91 +57,6 @@ func (s *Session) grade(ctx context.Context) (Grade, error) {
 	}
 	return grade, ctx.Err()
 }
-
-// ailments lists what anyone would object to, whatever the exercise. It counts
-// what only a search would find, so that a check is no short cut to the fault.
-func (c *conduct) ailments() []string {
-	problems := []string{}
-	complain := func(count int, what string) {
-		if count > 0 {
-			problems = append(problems, fmt.Sprintf("%s: %d.", what, count))
-		}
-	}
-	l := c.lab
-	complain(len(l.Hosts())-l.ActiveHosts(), "Hosts that are not Active")
-	if reach, err := l.Reach(nil, nil, 0); err == nil && len(reach.Down) == 0 {
-		complain(reach.Unreachable, "Pairs of hosts that cannot reach each other")
-	}
-	var alarms, idle, slow, inner, trunks int
-	for _, sw := range l.AllChassis() {
-		alarms += len(sw.Alarms())
-	}
-	for _, was := range c.parts {
-		if was.slot.Condition() != chassis.Condition(boards.Running) {
-			idle++
-		}
-	}
-	for target := range l.Targets(chassis.SocketItem, chassis.PinItem) {
-		switch port := target.Port; {
-		case port.Link() == nil || port.Link().Ends()[0] != port:
-		case port.Degraded():
-			slow++
-		case target.Kind == chassis.PinItem && joinsRunningSwitches(port.Link()) && port.State() != mad.PortActive:
-			inner++
-		}
-	}
-	for _, cable := range l.Cables() {
-		if isTrunk(cable) && cable.Ends[0].Port() != nil && cable.Ends[0].Port().State() == mad.PortActive {
-			trunks++
-		}
-	}
-	complain(alarms, "Alarms that stand")
-	complain(idle, "Parts that are missing or not running")
-	complain(slow, "Links below their full width or speed")
-	complain(inner, "Links between switch chips in a chassis that are not Active")
-	complain(c.trunks-trunks, "Links between switches that are not Active")
-	// While hosts are down, this would name the cause.
-	if l.ActiveHosts() == len(l.Hosts()) && l.ActiveHosts() > 0 && !hasSM(l) {
-		problems = append(problems, "A link that went down now would not become Active again.")
-	}
-	if !l.Clock.Settled() {
-		problems = append(problems, "The lab does not come to rest.")
-	}
-	return problems
-}
-
-// hasSM asks the ports, so that an outside SM counts as the embedded one does.
-func hasSM(l *lab.Lab) bool {
-	info := make(mad.PortInfo, mad.PortInfoSize)
-	announces := func(chip *sma.Agent, port *fabric.Port) bool {
-		chip.ReadPortInfo(port, info)
-		return info.Capabilities()&mad.CapIsSM != 0
-	}
-	for target := range l.Targets(chassis.ChipItem) {
-		if node := target.Chip.Node(); node.IsSwitch() && announces(target.Chip, node.Port(0)) {
-			return true
-		}
-	}
-	for _, host := range l.Hosts() {
-		for port := range host.Chip().Node().Ports {
-			if announces(host.Chip(), port) {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-func joinsRunningSwitches(link *fabric.Link) bool {
-	for _, end := range link.Ends() {
-		if end == nil || !end.Node().IsSwitch() || !end.Node().Powered() {
-			return false
-		}
-	}
-	return true
-}
-
-func isTrunk(cable *lab.Cable) bool { return cable.Ends[0].Slot != nil && cable.Ends[1].Slot != nil }
 
 // some names a few of many.
 func some(names []string) string {

@@ -181,6 +181,22 @@ func TestOtherValidRepairsPass(t *testing.T) {
 	}
 }
 
+func TestATwinGUIDIsAlsoMendedByReplacingTheOriginal(t *testing.T) {
+	t.Parallel()
+	room := start(t, "duplicate-guid", 11, loop.Manual)
+	room.do("replace h47", "wait", "advance 1m", "cli sw1 'bad-ports clear'")
+	if grade := room.check(); !grade.Solved || grade.Score == 100 {
+		t.Errorf("want it solved, less the good adapter and its host: %+v", grade)
+	}
+}
+
+func TestWhatWorkedAtTheStartMustStillWork(t *testing.T) {
+	t.Parallel()
+	room := start(t, "swap-psu", 1, loop.Manual)
+	room.do("scenario solve", "cli sw1 config sm 'partition ipoib set default disable'", "unplug sw1/sctrl/eth1", "unplug sw1/sctrl/eth2", "advance 1m")
+	harness.Contains(t, fmt.Sprint(room.check().Problems), "have lost IPoIB", "management network: 1.")
+}
+
 func TestASubnetThatIsLeftWithoutItsSMIsNotSolved(t *testing.T) {
 	t.Parallel()
 	room := start(t, "no-sm", 1, loop.Manual)
