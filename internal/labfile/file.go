@@ -113,8 +113,8 @@ type portItem struct {
 
 type traceItem struct {
 	To     int       `json:"to" min:"1" max:"254" doc:"The port of the far chip that it leads to, where several links join two chips in another order than the model's."`
-	Width  mad.Width `json:"width" doc:"The widths that it can carry."`
-	Speed  mad.Speed `json:"speed" doc:"The speeds that it can carry."`
+	Width  mad.Width `json:"width" doc:"The widest that it can carry."`
+	Speed  mad.Speed `json:"speed" doc:"The fastest that it can carry."`
 	Broken bool      `json:"broken" doc:"It never comes up."`
 }
 
@@ -130,8 +130,8 @@ type hostItem struct {
 
 type cableItem struct {
 	To    string    `json:"to" short:"" doc:"The port or range of ports at the other end. A host's name stands for its port 1."`
-	Width mad.Width `json:"width" doc:"The widths that it can carry, such as 1X,4X. Default: all."`
-	Speed mad.Speed `json:"speed" doc:"The speeds that it can carry, such as SDR,DDR. Default: all."`
+	Width mad.Width `json:"width" doc:"The widest that it can carry, such as 1X. Default: no limit."`
+	Speed mad.Speed `json:"speed" doc:"The fastest that it can carry, such as DDR. Default: no limit."`
 	Loose looseEnds `json:"loose" doc:"Which end is out of its port."`
 }
 

@@ -15,6 +15,7 @@ import (
 
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/lab/labtest"
+	"github.com/isrsim/isrsim/internal/mad"
 )
 
 func must[T any](value T, err error) T {
@@ -197,6 +198,18 @@ func TestADumpWithPrefixedLinesIsToldSo(t *testing.T) {
 	_, err := Parse(nil, "f", []byte("n1: vendid=0x8f1\nn1: Switch\t24 \"S-0008f104003f0009\"\t\t# \"a\" base port 0 lid 2 lmc 0\n"))
 	if err == nil || !strings.Contains(err.Error(), "in front of each line") {
 		t.Error(err)
+	}
+}
+
+func TestALinksRatingIsAnUpperLimit(t *testing.T) {
+	room := start(t, `format: 1
+base: isr9096
+chassis: {sw1: {midplane: {line1/chip1/1: {speed: DDR}}}}
+cables: {sw1/line1/2: {to: h2, width: 12X, speed: QDR}}`)
+	for _, name := range []string{"h2/1", "sw1/line1/chip1/1"} {
+		if state := room.Target(name).Port.State(); state != mad.PortActive {
+			t.Errorf("%s is %s", name, state)
+		}
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/isrsim/isrsim/internal/lab"
+	"github.com/isrsim/isrsim/internal/mad"
 	"github.com/isrsim/isrsim/internal/yamlfile"
 )
 
@@ -92,7 +93,7 @@ func (r *reader) readCable(e entry[cableItem], own *cabling) error {
 	for index := range from {
 		err := own.add(lab.CableSpec{
 			Line: e.Line, From: r.portName(from[index]), To: r.portName(to[index]),
-			Rating: lab.Rating{Widths: item.Width, Speeds: item.Speed},
+			Rating: upTo(item.Width, item.Speed),
 			Loose:  [2]bool{item.Loose == looseFrom || item.Loose == looseBoth, item.Loose == looseTo || item.Loose == looseBoth},
 		})
 		if err != nil {
@@ -100,6 +101,17 @@ func (r *reader) readCable(e entry[cableItem], own *cabling) error {
 		}
 	}
 	return nil
+}
+
+// upTo rates a link, which unlike a port cannot refuse a lower rate. Zero stays no limit.
+func upTo(width mad.Width, speed mad.Speed) (rating lab.Rating) {
+	if width != 0 {
+		rating.Widths = width.AndNarrower()
+	}
+	if speed != 0 {
+		rating.Speeds = speed.AndSlower()
+	}
+	return rating
 }
 
 // portName lets a host's name stand for its port 1.

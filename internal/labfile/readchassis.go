@@ -158,7 +158,7 @@ func readTrace(c *lab.ChassisSpec, pin string, e entry[traceItem]) error {
 	port, _ := strconv.Atoi(parts[3])
 	c.Midplane = append(c.Midplane, lab.TraceSpec{
 		Line: e.Line, Pin: hwprofiles.Pin{Slot: parts[1], Chip: chip, Port: port}, To: e.Value.To,
-		Rating: lab.Rating{Widths: e.Value.Width, Speeds: e.Value.Speed}, Broken: e.Value.Broken,
+		Rating: upTo(e.Value.Width, e.Value.Speed), Broken: e.Value.Broken,
 	})
 	return nil
 }

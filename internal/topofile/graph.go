@@ -151,7 +151,9 @@ func (g *Graph) join(line int, near, far *Port, width mad.Width, speed mad.Speed
 		g.warn(line, "the link at %s is %s here and %s on line %d; it will be %s", near, width, near.Width, near.Line, lower)
 		width = lower
 	}
-	if speed != 0 && near.Speed != 0 && speed != near.Speed {
+	if speed|near.Speed == mad.QDR|mad.FDR10 {
+		speed = mad.FDR10 // it reads as QDR on a chip that the tool does not know
+	} else if speed != 0 && near.Speed != 0 && speed != near.Speed {
 		g.warn(line, "the link at %s is %s here and %s on line %d; it will be %s", near, speed, near.Speed, near.Line, min(speed, near.Speed))
 		speed = min(speed, near.Speed)
 	}

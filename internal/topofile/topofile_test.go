@@ -90,6 +90,13 @@ func TestAPortThatCouldNotBeReadHasItsPeersRate(t *testing.T) {
 	}
 }
 
+func TestFDR10ThatOneEndShowsAsQDRIsFDR10(t *testing.T) {
+	spec, err := read("CA 4 1 0x11 4x QDR - SW 2 4 0x20 ( 'a' - 's' )\nSW 2 4 0x20 4x FDR10 - CA 4 1 0x11 ( 's' - 'a' )")
+	if err != nil || spec.Hosts[0].Adapter != "hca-1-fdr10" || len(spec.Warnings) > 0 {
+		t.Errorf("%+v, %v", spec, err)
+	}
+}
+
 func TestPortsFormatTellsModelsOfOneDescriptionApart(t *testing.T) {
 	for width, want := range map[string]string{"4x": "isr9024", "12x": "isr9024-12x"} {
 		spec, err := read("SW 2 4 0x20 " + width + " SDR - RT 4 1 0x11 ( 'ISR9024 Voltaire' - 'a' )")
