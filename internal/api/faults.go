@@ -11,7 +11,7 @@ import (
 type FaultRequest struct {
 	Kind string `json:"kind" maxLength:"64" example:"bad-cable"`
 	TargetRequest
-	Params map[string]string `json:"params,omitempty" maxProperties:"32" doc:"Settings, as /v1/faults/kinds lists them"`
+	Params map[string]string `json:"params,omitempty" maxProperties:"32" doc:"Settings, as /v1/faults/kinds lists them. Each value is a string, as on the command line"`
 }
 
 // AddFault puts a fault into a part or a cable.

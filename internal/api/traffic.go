@@ -13,7 +13,7 @@ import (
 type FlowRequest struct {
 	Pattern string            `json:"pattern" enum:"pair,all-to-all,random,many-to-one"`
 	Hosts   []string          `json:"hosts,omitempty" doc:"Names or ranges such as h[1-16]; all hosts if left out"`
-	Params  map[string]string `json:"params,omitempty" maxProperties:"32" doc:"rate (Gb/s for each sender, or max), size, pkey, for, draw"`
+	Params  map[string]string `json:"params,omitempty" maxProperties:"32" doc:"rate (Gb/s for each sender, or max), size, pkey, for, draw. Each value is a string"`
 }
 
 // StartFlow starts traffic between hosts.
