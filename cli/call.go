@@ -121,7 +121,8 @@ func (c *call) task(body func(*sim.Task, *chassis.Chassis) error) error {
 	var task *sim.Task
 	var result error
 	finished := make(chan struct{})
-	if err := c.world(func(sw *chassis.Chassis) error {
+	// Not c.world, whose flush would meet the task: from now on the output belongs to the world.
+	if err := c.session.world(func(sw *chassis.Chassis) error {
 		task = sw.Clock().Go(func(t *sim.Task) {
 			defer close(finished)
 			result = errInterrupted // unless body returns
@@ -129,7 +130,7 @@ func (c *call) task(body func(*sim.Task, *chassis.Chassis) error) error {
 		})
 		c.session.task = task
 		return nil
-	}); task == nil {
+	}); err != nil {
 		return err
 	}
 	err := c.follow(finished)
