@@ -98,3 +98,11 @@ func TestOperatorListsAndClearsBadPorts(t *testing.T) {
 	o.setSM("bad-ports clear")
 	o.shows("No bad ports.", "bad-ports show")
 }
+
+func TestTheOwnGIDFollowsTheSubnetPrefix(t *testing.T) {
+	o := newOperator(t, "isr9024d-m")
+	o.shows("gid 0xfe800000000000000008f1", "module-firmware show")
+	o.run("config", "sm", "sm-info subnet-prefix set fe80000000000042")
+	o.settle()
+	o.shows("gid 0xfe800000000000420008f1", "module-firmware show")
+}

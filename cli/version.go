@@ -36,8 +36,10 @@ func showModuleFirmware(c *call, sw *chassis.Chassis) error {
 		if chip == nil {
 			return errNoManagementChip
 		}
+		own := make(mad.PortInfo, mad.SMPDataSize)
+		chip.ReadPortInfo(chip.Node().Port(0), own)
 		c.linef("Anafa self address: lid %d firmware %s gid 0x%016x%016x",
-			chip.Node().Port(0).LID(), chip.Identity.Firmware, mad.DefaultSubnetPrefix, uint64(chip.Identity.NodeGUID))
+			chip.Node().Port(0).LID(), chip.Identity.Firmware, own.SubnetPrefix(), uint64(chip.Identity.NodeGUID))
 		return nil
 	}
 	for _, slot := range sw.Slots(hwprofiles.Line, hwprofiles.Fabric) {
