@@ -39,9 +39,16 @@ type Listener struct {
 type connection struct {
 	net.Conn
 	server *Server
-	// ctx ends when the switch stops answering on the way that the client came.
+	// ctx ends with the connection, or when the switch stops answering on the way that the client came.
 	ctx      context.Context
+	cancel   context.CancelFunc
 	deadline *time.Timer
+}
+
+// Close also ends what the client is waiting for, such as its turn to try a password.
+func (c *connection) Close() error {
+	c.cancel()
+	return c.Conn.Close()
 }
 
 // connections counts the clients, and lists those that have not logged in, oldest first.
@@ -94,25 +101,27 @@ func (s *Server) accept(listener Listener, through func(snapshot) gate, serve fu
 			time.Sleep(acceptPause)
 			continue
 		}
-		c := &connection{Conn: socket, server: s}
 		state, err := s.look()
 		way, secured := through(state), state.secured
 		if !listener.NeedsOwnPasswords {
 			secured = way
 		}
-		if err != nil || !way.isOpen() || !secured.isOpen() || !s.connections.admit(c, s.limits.connections) {
+		if err != nil || !way.isOpen() || !secured.isOpen() {
 			socket.Close()
+			continue
+		}
+		c := &connection{Conn: socket, server: s}
+		if c.ctx, c.cancel = within(way.open, secured.open); !s.connections.admit(c, s.limits.connections) {
+			c.Close()
 			continue
 		}
 		go func() {
 			defer s.connections.update(c, -1)
-			defer socket.Close()
+			defer c.Close()
 			defer recoverFrom("serving "+socket.RemoteAddr().String(), func() {})
-			ctx, cancel := within(way.open, secured.open)
-			defer cancel()
-			defer context.AfterFunc(s.ctx, cancel)()
-			defer context.AfterFunc(ctx, func() { time.AfterFunc(farewell, func() { socket.Close() }) })()
-			c.ctx, c.deadline = ctx, time.AfterFunc(s.limits.login, func() { socket.Close() })
+			defer context.AfterFunc(s.ctx, c.cancel)()
+			defer context.AfterFunc(c.ctx, func() { time.AfterFunc(farewell, func() { socket.Close() }) })()
+			c.deadline = time.AfterFunc(s.limits.login, func() { c.Close() })
 			defer c.deadline.Stop()
 			serve(c, state)
 		}()
@@ -131,6 +140,5 @@ func (a attended) Write(p []byte) (int, error) {
 	defer stalled.Stop()
 	n, err := a.ReadWriter.Write(p)
 	_ = s.loop.Do(s.chassis.NoteEthernetTraffic) // a lab that has stopped has no LEDs
-
 	return n, err
 }

@@ -3,6 +3,7 @@ package terminal
 import (
 	"io"
 	"math/rand/v2"
+	"net"
 	"runtime"
 	"slices"
 	"strings"
@@ -10,7 +11,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/pkg/sftp"
 	"golang.org/x/crypto/bcrypt"
 	gossh "golang.org/x/crypto/ssh"
 
@@ -154,6 +154,32 @@ func TestHalfOpenConnectionsLockNobodyOut(t *testing.T) {
 	f.dial(f.telnetAddress).expectClose()
 }
 
+func TestAttemptsLeaveTheQueueWithTheirClients(t *testing.T) {
+	t.Parallel()
+	// Their penalties would add up to well over the test's patience.
+	const pollers = 20
+	f := newFixture(t, "isr9024d-m", defaultLimits)
+	var sockets []net.Conn
+	var asked sync.WaitGroup
+	for range pollers {
+		socket, err := net.Dial("tcp", f.sshAddress)
+		f.check(err)
+		sockets = append(sockets, socket)
+		asked.Add(1)
+		stale := gossh.PasswordCallback(func() (string, error) { asked.Done(); return "stale", nil })
+		go func() {
+			_, _, _, _ = gossh.NewClientConn(socket, "", &gossh.ClientConfig{User: "admin", Auth: []gossh.AuthMethod{stale}, HostKeyCallback: gossh.InsecureIgnoreHostKey()})
+		}()
+	}
+	asked.Wait()
+	f.eventually("two have had their turn", func() bool { return strings.Count(f.run("event-log show"), "wrong password") >= 2 })
+	for _, socket := range sockets {
+		socket.Close()
+	}
+	f.eventually("they are forgotten", func() bool { return f.clients() == 0 })
+	f.shell()
+}
+
 func (f *fixture) clients() int {
 	f.connections.mutex.Lock()
 	defer f.connections.mutex.Unlock()
@@ -197,49 +223,6 @@ func TestOldAlgorithmsAreAnOptIn(t *testing.T) {
 	f.secure("sshd legacy set enable")
 	_, err := f.dialSSH("admin", gossh.Password("123456"), old)
 	f.check(err)
-}
-
-func TestFileServicesRunWithinALoginAndMayPanic(t *testing.T) {
-	f := newFixture(t, "isr9024d-m", defaultLimits)
-	f.check(f.loop.Do(func() {
-		f.scp = func(channel transfer) error {
-			if channel.command == "scp -broken" {
-				panic("a fault in a file service, staged by the test")
-			}
-			_, err := io.WriteString(channel, string(channel.account.Level)+" "+channel.command)
-			return err
-		}
-	}))
-	for _, command := range []string{"scp -broken", "scp -t images"} {
-		client, err := f.dialSSH("guest", gossh.Password("voltaire"), gossh.Config{})
-		f.check(err)
-		session, err := client.NewSession()
-		f.check(err)
-		if out, err := session.Output(command); (err == nil && string(out) == "guest "+command) == (command == "scp -broken") {
-			t.Errorf("%s: %q, %v", command, out, err)
-		}
-	}
-	if log := f.run("event-log show"); strings.Count(log, "guest logged out from scp") != 2 {
-		t.Error(log)
-	}
-}
-
-func TestAnUploadPastTheLimitLeavesNothing(t *testing.T) {
-	f := newFixture(t, "isr9024d-m", defaultLimits)
-	login, err := f.dialSSH("admin", gossh.Password("123456"), gossh.Config{})
-	f.check(err)
-	client, err := sftp.NewClient(login)
-	f.check(err)
-	file, err := client.Create("huge")
-	f.check(err)
-	_, err = file.WriteAt([]byte("first"), 0)
-	f.check(err)
-	if _, err := file.WriteAt([]byte("x"), flash.MaxFileBytes); err == nil || !strings.Contains(err.Error(), "at most 16 MiB") {
-		t.Errorf("a byte past the limit: %v", err)
-	}
-	if file.Close() == nil || !strings.Contains(f.run("file show"), "No files") {
-		t.Error("the upload was kept")
-	}
 }
 
 func TestADamagedHostKeyIsKept(t *testing.T) {

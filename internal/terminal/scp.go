@@ -15,6 +15,9 @@ import (
 	"github.com/isrsim/isrsim/internal/text"
 )
 
+// scpWarning starts a line about a file that the client cannot read. It has told its user, and expects no answer.
+const scpWarning = 1
+
 var errSCPRecord = errors.New("only plain files can be copied: the file area has no folders")
 
 // scpPeer speaks the old protocol of `scp -O`: a line for each file, and a zero byte for each success.
@@ -76,6 +79,9 @@ func (p scpPeer) receive(target string) error {
 			return err
 		}
 		line, err := p.in.ReadSlice('\n')
+		for err == nil && line[0] == scpWarning {
+			line, err = p.in.ReadSlice('\n')
+		}
 		switch {
 		case errors.Is(err, io.EOF) && len(line) == 0:
 			return nil

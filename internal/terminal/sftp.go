@@ -18,7 +18,7 @@ func (f *fileService) serveSFTP(channel transfer) error {
 	if channel.account.Level == chassis.Guest {
 		return errGuest
 	}
-	user := &sftpUser{fileUser: fileUser{f, channel.account}}
+	user := &sftpUser{fileUser: fileUser{f, channel.account}, uploads: map[string]*upload{}}
 	// The channel has to outlive the request server, to carry the exit status.
 	stream := struct {
 		io.ReadWriter
@@ -30,7 +30,12 @@ func (f *fileService) serveSFTP(channel transfer) error {
 	return nil
 }
 
-type sftpUser struct{ fileUser }
+type sftpUser struct {
+	fileUser
+	mutex sync.Mutex
+	// uploads are the files that are open for writing, by name.
+	uploads map[string]*upload
+}
 
 func sftpError(err error) error {
 	switch {
@@ -65,67 +70,13 @@ func (u *sftpUser) Fileread(request *sftp.Request) (io.ReaderAt, error) {
 	return download{bytes.NewReader(data), release}, nil
 }
 
-func (u *sftpUser) Filewrite(request *sftp.Request) (io.WriterAt, error) {
-	name := fileNamed(request.Filepath)
-	if err := u.admits(name, 0); err != nil {
-		return nil, sftpError(err)
-	}
-	release, err := u.reserve()
-	if err != nil {
-		return nil, err
-	}
-	file := &upload{user: u.fileUser, name: name, release: release}
-	if request.Pflags().Append {
-		if file.data, err = u.read(name); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			release()
-			return nil, sftpError(err)
-		}
-	}
-	return file, nil
-}
-
-// upload reaches flash when it is closed, and only if nothing has gone wrong.
-type upload struct {
-	user    fileUser
-	name    string
-	release func()
-	mutex   sync.Mutex
-	data    []byte
-	failure error
-}
-
-func (u *upload) WriteAt(data []byte, offset int64) (int, error) {
-	if offset < 0 || offset > flash.MaxFileBytes-int64(len(data)) {
-		u.TransferError(flash.ErrTooLarge)
-		return 0, flash.ErrTooLarge
-	}
-	u.mutex.Lock()
-	defer u.mutex.Unlock()
-	u.data = append(u.data, make([]byte, max(int(offset)+len(data)-len(u.data), 0))...)
-	return copy(u.data[offset:], data), nil
-}
-
-// TransferError is also how the library tells of a connection that broke.
-func (u *upload) TransferError(err error) {
-	u.mutex.Lock()
-	defer u.mutex.Unlock()
-	u.failure = err
-}
-
-func (u *upload) Close() error {
-	defer u.release()
-	u.mutex.Lock()
-	defer u.mutex.Unlock()
-	if u.failure != nil {
-		return u.failure
-	}
-	return sftpError(u.user.store(u.name, u.data))
-}
-
 func (u *sftpUser) Filecmd(request *sftp.Request) error {
 	switch name := fileNamed(request.Filepath); request.Method {
 	case "Setstat":
-		return nil // the area keeps no modes or times, and an upload sets the size
+		if attributes := request.Attributes(); attributes != nil && request.AttrFlags().Size {
+			return sftpError(u.resize(name, attributes.Size))
+		}
+		return nil // the area keeps no modes or times
 	case "Remove":
 		return sftpError(u.remove(name))
 	case "Rename":

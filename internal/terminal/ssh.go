@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/gliderlabs/ssh"
 	gossh "golang.org/x/crypto/ssh"
@@ -32,7 +33,7 @@ func (s *Server) ServeSSH(listener Listener, keys *HostKeys) {
 			Handler:              client.serve,
 			SubsystemHandlers:    map[string]ssh.SubsystemHandler{"sftp": client.serve},
 		}
-		server.HandleConn(c)
+		server.HandleConn(client)
 	})
 }
 
@@ -41,6 +42,15 @@ func (s *Server) ServeSSH(listener Listener, keys *HostKeys) {
 type sshClient struct {
 	*connection
 	channels chan struct{}
+}
+
+// Read notices a hang-up, which the library does not pass on while a password is being checked.
+func (c sshClient) Read(p []byte) (int, error) {
+	n, err := c.connection.Read(p)
+	if err != nil {
+		c.cancel()
+	}
+	return n, err
 }
 
 func (c sshClient) config(legacy bool) *gossh.ServerConfig {
@@ -173,6 +183,16 @@ func (c sshClient) serveFiles(ctx context.Context, session ssh.Session, protocol
 		return err
 	}
 	defer end(errors.New("done"))
-	defer context.AfterFunc(live, func() { session.Close() })()
-	return serve(transfer{session, c.account(session.Context()), session.RawCommand()})
+	defer context.AfterFunc(live, func() {
+		session.Close()
+		// Its open files are let go only once the client agrees, which one that is suspended never does.
+		select {
+		case <-ctx.Done():
+		case <-time.After(c.server.limits.stall):
+			c.Close()
+		}
+	})()
+	stream := watchIdle(attended{session, c.connection}, t.session.IdleLimit(), func() { end(errIdle) })
+	defer stream.timer.Stop()
+	return serve(transfer{stream, c.account(session.Context()), session.RawCommand()})
 }

@@ -2,7 +2,6 @@ package terminal
 
 import (
 	"bytes"
-	"context"
 	"io"
 )
 
@@ -21,13 +20,11 @@ func (s *Server) ServeTelnet(listener Listener) {
 		if err != nil {
 			return
 		}
-		ctx, cancel := context.WithCancel(c.ctx)
-		defer cancel()
-		t := s.newTTY(ctx, line, c.origin("telnet"))
-		t.keys.atHangUp(cancel)
-		if user, err := t.logIn(ctx, state.config.Name); err == nil {
+		t := s.newTTY(c.ctx, line, c.origin("telnet"))
+		t.keys.atHangUp(c.cancel)
+		if user, err := t.logIn(c.ctx, state.config.Name); err == nil {
 			c.loggedIn()
-			_ = t.shell(ctx, user, state.config.Name) // the event log has the reason
+			_ = t.shell(c.ctx, user, state.config.Name) // the event log has the reason
 		}
 	})
 }

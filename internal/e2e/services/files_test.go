@@ -92,6 +92,23 @@ func TestOldSCPTakesSeveralFilesOnlyIntoTheFolder(t *testing.T) {
 	}
 }
 
+func TestSCPReplacesALongerFileAndGoesOnPastAMissingOne(t *testing.T) {
+	t.Parallel()
+	l := harness.Up(t, "isr9024d-m", "--clock", "manual")
+	c := newClient(t, l)
+	c.write("one", []byte("longer"))
+	if said := c.run(false, "", "scp -O missing one admin@127.0.0.1:"); strings.Contains(said, "folders") {
+		t.Errorf("a missing file was explained so:\n%s", said)
+	}
+	c.run(true, "", "scp admin@127.0.0.1:one first")
+	c.write("one", []byte("1"))
+	c.run(true, "", "scp one admin@127.0.0.1:")
+	c.run(true, "", "scp admin@127.0.0.1:one second")
+	if first, second := string(c.read("first")), string(c.read("second")); first != "longer" || second != "1" {
+		t.Errorf("the file held %q, then %q", first, second)
+	}
+}
+
 func TestUploadAndUpdate(t *testing.T) {
 	t.Parallel()
 	l := harness.Up(t, "isr9024d-m", "--clock", "manual")
