@@ -61,6 +61,17 @@ func (l *Loop) reviewGoals() sim.Time {
 	return target
 }
 
+// nextWake returns the first instant at which a timer fires or a goal runs out.
+func (l *Loop) nextWake() (next sim.Time, pending bool) {
+	next, pending = l.scheduler.Next()
+	for _, g := range l.goals {
+		if !pending || g.deadline < next {
+			next, pending = g.deadline, true
+		}
+	}
+	return next, pending
+}
+
 // await blocks until the goal has ended or ctx is cancelled.
 func (l *Loop) await(ctx context.Context, g *goal, limit time.Duration) error {
 	g.ctx, g.result = ctx, make(chan error, 1)

@@ -171,7 +171,7 @@ func (l *Loop) run() {
 				continue
 			}
 		}
-		next, pending := l.scheduler.Next()
+		next, pending := l.nextWake()
 		if !pending || l.pace == Manual || l.holds > 0 {
 			alarm.Stop()
 		} else {

@@ -75,6 +75,16 @@ func TestEndlessWorkIsReported(t *testing.T) {
 	}
 }
 
+func TestAWaitEndsAtItsLimitBetweenTimers(t *testing.T) {
+	l, s := start(t, Real)
+	must(t, l.Do(func() { s.After(sim.Work, time.Hour, func() {}) }))
+	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Second)
+	defer cancel()
+	if err := l.Wait(ctx, 10*time.Millisecond); !errors.Is(err, ErrUnsettled) {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestCallsAreServedDuringAnAdvanceThatIsThenAbandoned(t *testing.T) {
 	l, s := start(t, Manual)
 	must(t, l.Do(func() { recur(s, sim.Background, time.Microsecond) }))
