@@ -50,6 +50,10 @@ func (d Dir) Path(names ...string) string {
 func (d Dir) Socket(name string) string { return filepath.Join(d.socketFolder(), name) }
 
 func (d Dir) socketFolder() string {
+	// A lab and its clients may name the folder by paths of different lengths.
+	if resolved, err := filepath.EvalSymlinks(string(d)); err == nil {
+		d = Dir(resolved)
+	}
 	if inside := d.Path("run"); len(inside) <= longestSocketFolder {
 		return inside
 	}
