@@ -69,7 +69,8 @@ type App struct {
 	loop    *loop.Loop
 	server  *api.Server
 	// site is the address that the panel is bound to.
-	site string
+	site       string
+	askedPorts map[uint16]bool
 	// access is by chassis name, and belongs to the world once the start is over.
 	access map[string]api.Access
 
@@ -94,7 +95,7 @@ func Start(ctx context.Context, options Options) (*App, error) {
 		options.Lab.Epoch = time.Now().UTC().Truncate(time.Second)
 	}
 	options.Spec.ModernPMA = options.Spec.ModernPMA || options.ModernPMA
-	a := &App{options: options, access: map[string]api.Access{}, booted: make(chan struct{})}
+	a := &App{options: options, askedPorts: options.askedPorts(), access: map[string]api.Access{}, booted: make(chan struct{})}
 	a.ctx, a.shutdown = context.WithCancel(ctx)
 	// The loop runs from buildLab on, with its clock standing still until boot.
 	for _, step := range []func() error{

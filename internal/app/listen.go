@@ -52,6 +52,9 @@ func bind[L interface{ Close() error }](a *App, s service, nth int, asked netip.
 	if asked.Port() != 0 {
 		port = asked.Port()
 	}
+	if !chosen && a.askedPorts[port] {
+		port = 0
+	}
 	listener, err := listen(network, netip.AddrPortFrom(address, port).String())
 	if !chosen && errors.Is(err, syscall.EADDRINUSE) {
 		listener, err = listen(network, netip.AddrPortFrom(address, 0).String())
@@ -64,6 +67,20 @@ func bind[L interface{ Close() error }](a *App, s service, nth int, asked netip.
 	}
 	a.onClose(func() { listener.Close() })
 	return listener, nil
+}
+
+// askedPorts are those that the user chose, which no default may take first.
+func (o Options) askedPorts() map[uint16]bool {
+	addresses := []string{o.Spec.Listen.Web}
+	for _, c := range o.Spec.Chassis {
+		addresses = append(addresses, c.Listen.SSH, c.Listen.Telnet, c.Listen.SNMP)
+	}
+	ports := map[uint16]bool{o.Rig.Address.Port(): true}
+	for _, address := range addresses {
+		asked, _ := askedAddress(address) // its own listener reports one that is wrong
+		ports[asked.Port()] = true
+	}
+	return ports
 }
 
 // reachable returns an address at which this machine can reach a listener, which may be bound to all of them.
