@@ -3,12 +3,14 @@ package web
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
 	"os/exec"
 	"regexp"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/isrsim/isrsim/internal/suggest"
@@ -140,8 +142,8 @@ func (p *panel) runTool(r *http.Request) (toolResult, error) {
 	ctx, cancel := context.WithTimeout(r.Context(), toolTimeout)
 	defer cancel()
 	var output cappedOutput
-	command := exec.CommandContext(ctx, path, request.Arguments...)
-	command.Env, command.Dir, command.Stdout, command.Stderr, command.WaitDelay = environment, string(p.dir), &output, &output, time.Second
+	command := toolCommand(ctx, path, request.Arguments)
+	command.Env, command.Dir, command.Stdout, command.Stderr = environment, string(p.dir), &output, &output
 	if err := command.Run(); command.ProcessState == nil {
 		return toolResult{}, err
 	}
@@ -149,10 +151,18 @@ func (p *panel) runTool(r *http.Request) (toolResult, error) {
 	if output.cut {
 		text += fmt.Sprintf("\n[cut at %d MiB; `isrsim exec` in a terminal shows all]", mostToolBytes>>20)
 	}
-	if ctx.Err() != nil {
+	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
 		text += fmt.Sprintf("\n[stopped after %v]", toolTimeout)
 	}
 	return toolResult{text, command.ProcessState.ExitCode()}, nil
+}
+
+// toolCommand ends with ctx, and so does all that it has started: some tools are scripts around another.
+func toolCommand(ctx context.Context, path string, arguments []string) *exec.Cmd {
+	command := exec.CommandContext(ctx, path, arguments...)
+	command.SysProcAttr, command.WaitDelay = &syscall.SysProcAttr{Setpgid: true}, time.Second
+	command.Cancel = func() error { return syscall.Kill(-command.Process.Pid, syscall.SIGKILL) }
+	return command
 }
 
 type cappedOutput struct {
