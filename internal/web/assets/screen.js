@@ -1,4 +1,4 @@
-// As much of a terminal as the switch's line editor uses: CR, LF, backspace, and moving or erasing within a line.
+// As much of a terminal as the switch's line editor uses: CR, LF and backspace.
 import { html } from "./dom.js";
 
 const scrollback = 2000;
@@ -6,17 +6,13 @@ const scrollback = 2000;
 export class Screen {
   lines = [""];
   column = 0;
-  /** The escape sequence being received. */
-  escape = "";
 
   /** @param {string} text */
   write(text) {
     for (const character of text) {
-      if (this.escape || character === "\x1b") this.continueEscape(character);
-      else if (character === "\r") this.column = 0;
+      if (character === "\r") this.column = 0;
       else if (character === "\n") this.lines.push("");
       else if (character === "\b") this.column = Math.max(this.column - 1, 0);
-      else if (character === "\t") this.column += 8 - (this.column % 8);
       else if (character >= " ") this.line = this.line.padEnd(this.column).slice(0, this.column) + character + this.line.slice(++this.column);
     }
     this.lines = this.lines.slice(-scrollback);
@@ -24,17 +20,6 @@ export class Screen {
 
   get line() { return this.lines[this.lines.length - 1]; }
   set line(text) { this.lines[this.lines.length - 1] = text; }
-
-  /** @param {string} character */
-  continueEscape(character) {
-    this.escape += character;
-    if (/^\x1b(\[[\d;]{0,16})?$/.test(this.escape)) return;
-    const count = parseInt(this.escape.slice(2), 10) || 1;
-    if (character === "C") this.column += count;
-    if (character === "D") this.column = Math.max(this.column - count, 0);
-    if (character === "K") this.line = this.line.slice(0, this.column);
-    this.escape = "";
-  }
 
   /** @returns {(Node | string)[]} */
   render() {
