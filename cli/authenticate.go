@@ -23,10 +23,7 @@ var errWrongPassword = errors.New("wrong password")
 
 // Authenticate checks a password. A wrong one is logged, and answered ever more slowly.
 func (s *Switch) Authenticate(ctx context.Context, user, password, origin string) error {
-	account, err := loop.Get(s.loop, func() (chassis.Account, error) {
-		account, _ := s.chassis.Config().Access.Account(user)
-		return account, nil
-	})
+	account, err := s.account(user)
 	if err != nil {
 		return err
 	}
@@ -37,6 +34,11 @@ func (s *Switch) Authenticate(ctx context.Context, user, password, origin string
 	case turn.held <- struct{}{}:
 	case <-ctx.Done():
 		return ctx.Err()
+	}
+	// The password may have been changed during the wait.
+	if account, err = s.account(user); err != nil {
+		<-turn.held
+		return err
 	}
 	if account.Accepts(password) {
 		turn.penalty = 0
@@ -58,6 +60,14 @@ func (s *Switch) Authenticate(ctx context.Context, user, password, origin string
 	case <-ctx.Done():
 		return ctx.Err()
 	}
+}
+
+// account returns the zero value for a user who has none.
+func (s *Switch) account(user string) (chassis.Account, error) {
+	return loop.Get(s.loop, func() (chassis.Account, error) {
+		account, _ := s.chassis.Config().Access.Account(user)
+		return account, nil
+	})
 }
 
 // throttle remembers recent attempts to log in.

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -98,5 +99,23 @@ func TestWrongPasswordsSlowTheNextAttempt(t *testing.T) {
 	}
 	if (chassis.Account{}).Accepts("") {
 		t.Error("an account that does not exist takes the empty password")
+	}
+}
+
+func TestAnAttemptMeetsTheAccountAsItIsAtItsTurn(t *testing.T) {
+	o := newOperator(t, "isr9024d-m")
+	ahead := o.sw.attempts.join("admin test")
+	ahead.held <- struct{}{}
+	verdict := make(chan error)
+	go func() { verdict <- o.sw.Authenticate(t.Context(), "admin", "123456", "test") }()
+	for queued := false; !queued; runtime.Gosched() {
+		o.sw.attempts.mutex.Lock()
+		queued = ahead.waiting == 2
+		o.sw.attempts.mutex.Unlock()
+	}
+	o.run("password update admin", "another", "another")
+	<-ahead.held
+	if err := <-verdict; err == nil {
+		t.Error("the old password was accepted")
 	}
 }
