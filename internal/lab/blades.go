@@ -3,27 +3,32 @@ package lab
 import (
 	"fmt"
 	"slices"
-	"strings"
+	"strconv"
 
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/hwprofiles"
 )
 
-// nameBlades makes a host, such as sw1-blade3, of each server blade that the spec has none for.
-func (l *Lab) nameBlades(spec *Spec) {
-	named := map[string]bool{}
-	for _, host := range spec.Hosts {
-		named[strings.ToLower(host.Bay)] = true
-	}
-	spec.Hosts = slices.Clip(spec.Hosts)
+// nameBlades makes a host of each server blade that the spec has none for.
+func (l *Lab) nameBlades() {
 	for _, c := range l.chassis {
 		for _, bay := range c.Slots(hwprofiles.Server) {
-			if bay.Part() != nil && !named[strings.ToLower(bay.Name())] {
-				spec.Hosts = append(spec.Hosts, HostSpec{Name: c.Name() + "-" + bay.Spec().Name, Bay: bay.Name()})
+			if bay.Part() != nil && l.hostIn(bay) == nil {
+				l.nameBlade(bay)
 			}
 		}
 	}
-	l.spec.Hosts = spec.Hosts
+}
+
+// nameBlade makes the blade in a bay a host such as sw1-blade3, or sw1-blade3-2 if that name is in use.
+func (l *Lab) nameBlade(bay *chassis.Slot) {
+	usual := bay.Chassis().Name() + "-" + bay.Spec().Name
+	host := &Host{Name: usual, bay: bay}
+	for count := 2; l.checkNameFree(host.Name) != nil; count++ {
+		host.Name = usual + "-" + strconv.Itoa(count)
+	}
+	host.fit(bay.Part())
+	l.enlist(host)
 }
 
 // fitBlade makes the host the blade in a bay. If the bay is empty, its blade lies on the bench.
@@ -77,5 +82,7 @@ func (l *Lab) followBlade(bay *chassis.Slot) {
 	case resident != nil:
 		resident.fit(blade)
 		resident.Changed.Emit(struct{}{})
+	default:
+		l.nameBlade(bay)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/isrsim/isrsim/boards"
 	"github.com/isrsim/isrsim/chassis"
@@ -23,7 +24,6 @@ func (l *Lab) build(spec *Spec) error {
 			return spec.Locate(cmp.Or(line, c.Line), err)
 		}
 	}
-	l.nameBlades(spec)
 	for _, host := range spec.Hosts {
 		err := l.addHost(host)
 		if err == nil {
@@ -36,6 +36,7 @@ func (l *Lab) build(spec *Spec) error {
 			l.hosts[len(l.hosts)-1].Chip().Node().MakeRouter()
 		}
 	}
+	l.nameBlades()
 	for _, cable := range spec.Cables {
 		if err := l.addCable(cable); err != nil && cable.Line == 0 && spec.Source != "" {
 			return fmt.Errorf("%s: a cable of its base no longer fits: %w", spec.Source, err)
@@ -99,8 +100,7 @@ func slotName(chassis, slot string) string {
 
 // addChassis returns, with an error, the line of the part to blame, or 0.
 func (l *Lab) addChassis(spec ChassisSpec) (line int, err error) {
-	key, err := l.claimName(spec.Name)
-	if err != nil {
+	if err := l.checkNameFree(spec.Name); err != nil {
 		return 0, err
 	}
 	model, err := l.options.Catalog.Chassis(spec.Model)
@@ -150,7 +150,7 @@ func (l *Lab) addChassis(spec ChassisSpec) (line int, err error) {
 	c.Happened.Watch(l.journal)
 	c.Refitted.Watch(l.reattachCables)
 	c.Refitted.Watch(l.followBlade)
-	l.chassis, l.chassisNamed[key] = append(l.chassis, c), c
+	l.chassis, l.chassisNamed[strings.ToLower(spec.Name)] = append(l.chassis, c), c
 	return 0, nil
 }
 
@@ -241,29 +241,26 @@ func (l *Lab) describePart(name string, part *boards.Part, spec PartSpec) error 
 	if len(spec.Chips) > len(part.Chips) {
 		return fmt.Errorf("%s: %d chips are described, and the %s has %d", name, len(spec.Chips), part.Model.Model, len(part.Chips))
 	}
-	hasRegisters := false
 	for index, chip := range spec.Chips {
 		if err := describeChip(part.Chips[index], chip); err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}
-		hasRegisters = hasRegisters || len(chip.Ports) > 0
-	}
-	if hasRegisters {
-		// Power-on resets registers, so they are loaded just after the first.
-		chips := spec.Chips
-		part.Stepped.Watch(func(boards.State) {
-			if !part.Working() {
-				return
-			}
-			for index, chip := range chips {
-				for _, port := range chip.Ports {
-					port.load(part.Port(index+1, port.Number))
-				}
-			}
-			chips = nil
-		})
+		if len(chip.Ports) > 0 {
+			loadAtPowerOn(part.Chips[index].Node(), chip.Ports)
+		}
 	}
 	return nil
+}
+
+// loadAtPowerOn loads a chip's registers just after its first power-on, which resets them.
+func loadAtPowerOn(node *fabric.Node, ports []PortSpec) {
+	var unwatch func()
+	unwatch = node.PowerChanged.Watch(func(bool) {
+		unwatch()
+		for _, port := range ports {
+			port.load(node.Port(port.Number))
+		}
+	})
 }
 
 func describeChip(chip *sma.Agent, spec ChipSpec) error {

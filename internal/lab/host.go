@@ -2,6 +2,7 @@ package lab
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/isrsim/isrsim/boards"
@@ -27,7 +28,7 @@ type Host struct {
 }
 
 func (l *Lab) addHost(spec HostSpec) error {
-	key, err := l.claimName(spec.Name)
+	err := l.checkNameFree(spec.Name)
 	if err != nil {
 		return err
 	}
@@ -40,9 +41,17 @@ func (l *Lab) addHost(spec HostSpec) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", spec.Name, err)
 	}
-	l.loadDriver(host)
-	l.hosts, l.hostNamed[key] = append(l.hosts, host), host
+	l.enlist(host)
 	return nil
+}
+
+// enlist adds a host that has its adapter to the room.
+func (l *Lab) enlist(host *Host) {
+	l.loadDriver(host)
+	l.hosts, l.hostNamed[strings.ToLower(host.Name)] = append(l.hosts, host), host
+	if len(l.hosts) == 1 && !l.options.WithoutSM && !slices.ContainsFunc(l.chassis, (*chassis.Chassis).Managed) {
+		l.runSMOn(host)
+	}
 }
 
 func (l *Lab) fitAdapter(host *Host, model string) error {
@@ -57,16 +66,26 @@ func (l *Lab) fitAdapter(host *Host, model string) error {
 	return nil
 }
 
+// fit gives the host an adapter, which takes over what the host's software had made of the one before.
 func (h *Host) fit(adapter *boards.Part) {
-	if h.unwatch != nil {
+	chip := adapter.Chips[0]
+	chip.Node().Name, chip.Identity.Description = h.Name, h.usualDescription(adapter)
+	if h.adapter != nil {
 		h.unwatch()
+		if own := h.Chip().Identity.Description; own != h.usualDescription(h.adapter) {
+			chip.Identity.Description = own
+		}
+		if h.Chip().Node().Spec().Type == mad.NodeRouter {
+			chip.Node().MakeRouter()
+		}
 	}
 	h.adapter = adapter
-	chip := h.Chip()
-	chip.Node().Name = h.Name
-	// The driver puts the host's name in front, as OFED's start-up script does.
-	chip.Identity.Description = strings.TrimSpace(h.Name + " " + adapter.Model.Chips.Description)
 	h.unwatch = adapter.Stepped.Watch(func(boards.State) { h.Changed.Emit(struct{}{}) })
+}
+
+// usualDescription has the host's name in front, where OFED's start-up script puts it.
+func (h *Host) usualDescription(adapter *boards.Part) string {
+	return strings.TrimSpace(h.Name + " " + adapter.Model.Chips.Description)
 }
 
 // Adapter returns the card that the host has now.

@@ -43,10 +43,6 @@ func (l *Lab) runSMOn(host *Host) {
 	var memory sm.Memory
 	config := sm.FactoryConfig()
 	config.LMC = l.spec.LMC
-	label := 1
-	for label < host.adapter.Sockets() && l.cableAt[Socket{Host: host, Label: label}] == nil {
-		label++
-	}
 	unwatch := func() {}
 	host.Changed.Watch(func(struct{}) {
 		if manager != nil {
@@ -56,6 +52,10 @@ func (l *Lab) runSMOn(host *Host) {
 		}
 		if !host.adapter.Working() {
 			return
+		}
+		label := 1
+		for label < host.adapter.Sockets() && l.cableAt[Socket{Host: host, Label: label}] == nil {
+			label++
 		}
 		manager = sm.Start(sm.Site{
 			Clock:    l.Clock,

@@ -18,20 +18,28 @@ type driver struct {
 	chip *sma.Agent
 	// interfaces is by port number, and has nil for a port that has never been Active.
 	interfaces []*hoststack.Interface
+	unwatch    [3]func()
 }
 
 // loadDriver makes a host bring IPoIB up on each port that goes Active.
 func (l *Lab) loadDriver(host *Host) {
 	bind := func(struct{}) {
 		chip := host.Chip()
-		if host.driver != nil && host.driver.chip == chip {
-			return
+		if old := host.driver; old != nil {
+			if old.chip == chip {
+				return
+			}
+			// A blade that was put aside can become another host's.
+			for _, cancel := range old.unwatch {
+				cancel()
+			}
 		}
-		d := &driver{l, host, chip, make([]*hoststack.Interface, chip.Node().Spec().Ports+1)}
-		host.driver = d
-		chip.Node().StateChanged.Watch(func(change fabric.Transition) { d.review(change.Port) })
-		chip.Reregister.Watch(d.review)
-		chip.Reconfigured.Watch(d.review)
+		d := &driver{lab: l, host: host, chip: chip, interfaces: make([]*hoststack.Interface, chip.Node().Spec().Ports+1)}
+		host.driver, d.unwatch = d, [...]func(){
+			chip.Node().StateChanged.Watch(func(change fabric.Transition) { d.review(change.Port) }),
+			chip.Reregister.Watch(d.review),
+			chip.Reconfigured.Watch(d.review),
+		}
 	}
 	bind(struct{}{})
 	host.Changed.Watch(bind)

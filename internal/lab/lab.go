@@ -5,7 +5,6 @@ package lab
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -91,9 +90,6 @@ func New(spec Spec, options Options) (*Lab, error) {
 	if err := l.build(&spec); err != nil {
 		return nil, err
 	}
-	if !options.WithoutSM && len(l.hosts) > 0 && !slices.ContainsFunc(l.chassis, (*chassis.Chassis).Managed) {
-		l.runSMOn(l.hosts[0])
-	}
 	if err := l.startFaults(&spec); err != nil {
 		clock.Close()
 		return nil, err
@@ -102,8 +98,8 @@ func New(spec Spec, options Options) (*Lab, error) {
 	for index, c := range l.chassis {
 		c.SetMains(!spec.Chassis[index].Off)
 	}
-	for index, host := range l.hosts {
-		host.SetPower(!spec.Hosts[index].Off)
+	for index, host := range spec.Hosts {
+		l.hosts[index].SetPower(!host.Off)
 	}
 	if err := cmp.Or(l.switchPartsOff(&spec), l.startTraffic(&spec)); err != nil {
 		clock.Close()
@@ -112,12 +108,11 @@ func New(spec Spec, options Options) (*Lab, error) {
 	return l, nil
 }
 
-func (l *Lab) claimName(name string) (key string, err error) {
-	key = strings.ToLower(name)
-	if l.chassisNamed[key] != nil || l.hostNamed[key] != nil {
-		return "", fmt.Errorf("the name %q is used twice", name)
+func (l *Lab) checkNameFree(name string) error {
+	if key := strings.ToLower(name); l.chassisNamed[key] != nil || l.hostNamed[key] != nil {
+		return fmt.Errorf("the name %q is used twice", name)
 	}
-	return key, nil
+	return nil
 }
 
 func (l *Lab) makePart(model string) (*boards.Part, error) {

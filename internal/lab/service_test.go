@@ -103,6 +103,59 @@ func TestBladesWithoutNamesGetThem(t *testing.T) {
 	}
 }
 
+func TestABladeInABayWithoutAHostBecomesOne(t *testing.T) {
+	enclosure := lab.ChassisSpec{Name: "enc", Model: "c7000-ddr", Slots: map[string]lab.PartSpec{"blade3": {}, "blade4": {}}}
+	room := labtest.New(t, lab.Spec{Chassis: []lab.ChassisSpec{enclosure}}, lab.Options{})
+	room.Must(room.Pull("enc/blade2"))
+	room.Must(room.Insert("enc/blade3", lab.Insertion{From: "enc/blade2"}))
+	room.Must(room.Insert("enc/blade2", lab.Insertion{}))
+	room.Must(room.Insert("enc/blade4", lab.Insertion{}))
+	room.Settle()
+	expect(t, "joined hosts", room.JoinedHosts(), 16)
+	for name, bay := range map[string]string{"enc-blade2": "enc/blade3", "enc-blade2-2": "enc/blade2", "enc-blade4": "enc/blade4"} {
+		expect(t, "the bay of "+name, room.Target(name).Host.Bay().Name(), bay)
+	}
+}
+
+func TestTheFirstBladeOfAnEmptyEnclosureRunsTheSM(t *testing.T) {
+	enclosure := lab.ChassisSpec{Name: "enc", Model: "c7000-ddr", Slots: map[string]lab.PartSpec{}}
+	for bay := range 16 {
+		enclosure.Slots[fmt.Sprint("blade", bay+1)] = lab.PartSpec{}
+	}
+	room := labtest.New(t, lab.Spec{Chassis: []lab.ChassisSpec{enclosure}}, lab.Options{})
+	room.Must(room.Insert("enc/blade7", lab.Insertion{}))
+	room.Settle()
+	expect(t, "joined hosts", room.JoinedHosts(), 1)
+}
+
+func TestABladeThatChangesHostsKeepsNoDriverOfTheFirst(t *testing.T) {
+	room := labtest.Preset(t, "c7000-ddr", lab.Options{})
+	room.Must(room.Pull("sw1/blade3"))
+	room.Must(room.Insert("sw1/blade3", lab.Insertion{Model: "BL-DDR"}))
+	room.Must(room.Pull("sw1/blade4"))
+	room.Must(room.Insert("sw1/blade4", lab.Insertion{From: "sw1/blade3"}))
+	if _, err := room.AddFault(lab.FaultSpec{Kind: "dead-lanes", Target: "h4"}); err != nil {
+		t.Fatal(err)
+	}
+	room.Settle()
+	var refused []string
+	for _, e := range room.Journal.After(0) {
+		if strings.HasPrefix(e.Text, "IPoIB is down") {
+			refused = append(refused, e.Source)
+		}
+	}
+	expect(t, "refused ports", refused, []string{"h4/1"})
+}
+
+func TestAHostKeepsItsDescriptionAndTypeWithANewAdapter(t *testing.T) {
+	host := lab.HostSpec{Name: "gw", Adapter: "HCA-400", Router: true, Chip: lab.ChipSpec{Description: new("gateway mlx5_0")}}
+	room := labtest.New(t, lab.Spec{Hosts: []lab.HostSpec{host}}, lab.Options{WithoutSM: true})
+	room.Must(room.Replace("gw"))
+	chip := room.Target("gw").Chip
+	expect(t, "description", chip.Identity.Description, "gateway mlx5_0")
+	expect(t, "node type", chip.Node().Spec().Type, mad.NodeRouter)
+}
+
 func TestAMellanoxAdapterBlinksWithTraffic(t *testing.T) {
 	room := labtest.Preset(t, "isr9024d", lab.Options{})
 	h2 := room.Target("h2/1")
