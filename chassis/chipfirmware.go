@@ -31,32 +31,19 @@ func (c *Chassis) NextFirmware(part *boards.Part, index int) string {
 	return identity.Firmware
 }
 
-// tendChips has each part's chips load their firmware as they start.
-func (c *Chassis) tendChips() {
-	tended := map[*Slot]*boards.Part{}
-	tend := func(slot *Slot) {
-		part := slot.part
-		if tended[slot] == part {
-			return
-		}
-		if tended[slot] = part; part == nil {
-			return
-		}
-		for index, chip := range part.Chips {
-			slot.unwatch = append(slot.unwatch, part.Stepped.Watch(func(boards.State) {
-				if part.State() == boards.Starting {
-					chip.Identity.Firmware = c.NextFirmware(part, index)
-				}
-			}))
-			if !c.Managed() && chip.Node().IsSwitch() {
-				slot.takeUpdatesInBand(index)
+// tendChips has the part's chips load their firmware as they start.
+func (s *Slot) tendChips() {
+	c, part := s.chassis, s.part
+	for index, chip := range part.Chips {
+		s.unwatch = append(s.unwatch, part.Stepped.Watch(func(boards.State) {
+			if part.State() == boards.Starting {
+				chip.Identity.Firmware = c.NextFirmware(part, index)
 			}
+		}))
+		if !c.Managed() && chip.Node().IsSwitch() {
+			s.takeUpdatesInBand(index)
 		}
 	}
-	for _, slot := range c.slots {
-		tend(slot)
-	}
-	c.Refitted.Watch(tend)
 }
 
 func (s *Slot) takeUpdatesInBand(index int) {

@@ -96,9 +96,7 @@ func (c *Chassis) Configure(change func(*Config) error) error {
 	smChanged := !reflect.DeepEqual(config.SM, c.config.SM)
 	portsBefore := c.config.Ports
 	c.config = config
-	for _, slot := range c.slots {
-		slot.applyPortSettings(portsBefore)
-	}
+	c.changePortSettings(portsBefore)
 	if smChanged && c.subnetManager != nil {
 		c.subnetManager.Configure(config.SM)
 	}

@@ -59,7 +59,8 @@ func (c *Chassis) restore(setup Setup) error {
 	c.files = flash.NewArea(c.flash, "files")
 	c.config = c.FactoryConfig()
 	for _, partial := range setup.Startup {
-		if err := c.config.overlay(partial); err != nil {
+		err := c.config.overlay(partial)
+		if err = cmp.Or(err, c.checkPlaces(c.config.Ports)); err != nil {
 			return fmt.Errorf("configuration of %s: %w", c.name, err)
 		}
 	}
@@ -83,7 +84,6 @@ func (c *Chassis) restore(setup Setup) error {
 	c.noteFlashProblem(err)
 	c.smMemory.Changed.Watch(func(struct{}) { c.lidsChanged = true })
 	c.restoreSoftware(setup.Software)
-	c.tendChips()
 	c.reportFlashAtBoot()
 	c.startNTP()
 	return nil

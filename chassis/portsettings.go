@@ -10,6 +10,7 @@ import (
 
 	"github.com/isrsim/isrsim/internal/fabric"
 	"github.com/isrsim/isrsim/internal/mad"
+	"github.com/isrsim/isrsim/sma"
 )
 
 // PortSetting is what an operator has asked of a port. The zero value leaves the port to itself.
@@ -56,14 +57,26 @@ func (c *Chassis) checkPlaces(settings PortSettings) error {
 	return nil
 }
 
-// applyPortSettings gives the slot's running chips what differs from the settings that they had before.
-func (s *Slot) applyPortSettings(before PortSettings) {
+// changePortSettings gives every chip what differs from the settings before.
+func (c *Chassis) changePortSettings(before PortSettings) {
+	if maps.Equal(before, c.config.Ports) {
+		return
+	}
+	for item := range c.Items {
+		if item.Kind == ChipItem {
+			item.Slot.applyPortSettings(item.Chip, before)
+		}
+	}
+}
+
+// applyPortSettings does so for one of the slot's chips, if it runs. One that has just started had none before.
+func (s *Slot) applyPortSettings(chip *sma.Agent, before PortSettings) {
 	now := s.chassis.config.Ports
-	if s.part == nil || !s.part.Working() || maps.Equal(before, now) {
+	if !chip.Node().Powered() || maps.Equal(before, now) {
 		return
 	}
 	for _, item := range s.Items() {
-		if item.Port != nil {
+		if item.Chip == chip && item.Port != nil {
 			name := strings.TrimPrefix(item.Name, s.chassis.name+"/")
 			now[name].apply(item.Port, before[name])
 		}

@@ -178,8 +178,9 @@ func (s *Slot) seat(part *boards.Part, home bool) {
 		}
 		s.unwatch = append(s.unwatch, chip.Node().StateChanged.Watch(func(change fabric.Transition) {
 			s.logLink(index+1, change)
-		}))
+		}), chip.Node().PowerChanged.Watch(func(bool) { s.applyPortSettings(chip, nil) }))
 	}
+	s.tendChips()
 	if part.Model.Bays != nil {
 		s.openBays()
 	}
@@ -187,9 +188,6 @@ func (s *Slot) seat(part *boards.Part, home bool) {
 
 func (s *Slot) partStepped(from boards.State) {
 	s.logStep(from)
-	if from == boards.Starting {
-		s.applyPortSettings(nil)
-	}
 	s.chassis.reconcile()
 }
 

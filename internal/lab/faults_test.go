@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/internal/event"
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/lab/labtest"
@@ -212,6 +213,17 @@ func TestDuplicateGUIDsCanBeClearedInAnyOrder(t *testing.T) {
 	expect(r.t, "with the second fault", chip.Identity.NodeGUID, mad.GUID(0x0008f10400001234))
 	second.Clear()
 	expect(r.t, "with neither", chip.Identity.NodeGUID, own)
+}
+
+func TestAChipThatAFaultRestartsTakesUpItsPortSettings(t *testing.T) {
+	r := newSmallFaultRoom(t)
+	r.Must("", r.AllChassis()[0].Configure(func(config *chassis.Config) error {
+		config.Ports = chassis.PortSettings{"line2/1": {Disabled: true}}
+		return nil
+	}))
+	r.add("duplicate-guid " + r.Target("sw1/line2/1").Chip.Node().Name)
+	r.Settle()
+	expect(t, "the disabled port", r.Target("sw1/line2/1").Port.PhysState(), mad.PhysDisabled)
 }
 
 func TestAWatchdogEndsAHang(t *testing.T) {
