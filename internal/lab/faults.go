@@ -327,7 +327,7 @@ func (l *Lab) FaultSpecs() []FaultSpec {
 	for _, f := range l.faults.all {
 		status := f.Status()
 		lost := status.State == FaultOnBench && l.Pulled(f.carrier.lastSlot) != f.carrier.part
-		if status.Target = l.nameToSave(&f.carrier, status.Target); f.hidden() || lost || status.Target == "" {
+		if status.Target = l.nameToSave(f, status.Target); f.hidden() || lost || status.Target == "" {
 			continue
 		}
 		switch now := l.Clock.Now(); {
@@ -344,10 +344,10 @@ func (l *Lab) FaultSpecs() []FaultSpec {
 	return specs
 }
 
-// nameToSave returns a name by which a saved lab finds a carrier, or "" if
+// nameToSave returns a name by which a saved lab finds a fault's carrier, or "" if
 // there is none. A link's own name leads nowhere while the board that it was named by is out.
-func (l *Lab) nameToSave(c *carrier, name string) string {
-	switch {
+func (l *Lab) nameToSave(f *Fault, name string) string {
+	switch c := &f.carrier; {
 	case c.link == nil:
 		return name
 	case c.chassis != nil:
@@ -356,7 +356,8 @@ func (l *Lab) nameToSave(c *carrier, name string) string {
 		}
 	case l.cableAt[c.socket] != nil:
 		for _, end := range []Socket{c.socket, l.cableAt[c.socket].Far(c.socket)} {
-			if end.Port() != nil {
+			// A cable may have moved to ports that do not use its dead lanes.
+			if port := end.Port(); port != nil && port.WidthSupported().Lanes() > f.settings.defect.Lanes {
 				return end.Name()
 			}
 		}

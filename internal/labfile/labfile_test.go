@@ -119,6 +119,8 @@ func TestMistakesNameTheirLine(t *testing.T) {
 		"base: isr9288\nchassis: {sw1: isr9096}":                                         "test.yaml: a cable of its base no longer fits: there is no port",
 		"base: isr9024\ncables:\n  sw1/25: h1":                                           ":4: there is no",
 		"base: isr9024\nfaults:\n  - {kind: bad-cabel, target: h1/1}":                    ":4: ",
+		"hosts:\n  h1: {ports: {1: {counters: {XmitData: 18446744073709551615}}}}":       ":3: XmitData can start at 9223372036854775807 at most",
+		"base: isr9096\nchassis:\n  sw1: {config: {ports: {line9/1: {disabled: true}}}}": ":4: configuration of sw1: the ISR 9096 has no place for the port line9/1",
 		"base: isr9096\nchassis:\n  sw1:\n    config:\n      sm: {prio: 1}":              `:6: there is no key "prio"`,
 	} {
 		spec, err := Parse(nil, "test.yaml", []byte("format: 1\n"+text))

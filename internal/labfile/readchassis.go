@@ -3,6 +3,7 @@ package labfile
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"regexp"
 	"slices"
 	"strconv"
@@ -189,6 +190,9 @@ func (r *reader) readChip(chip *lab.ChipSpec, item *chipItem, endPort int) error
 	return nil
 }
 
+// mostCounted keeps the 64-bit total behind a counter from wrapping round.
+const mostCounted uint64 = math.MaxInt64
+
 func readPort(chip *lab.ChipSpec, number int, item *portItem) error {
 	index := slices.IndexFunc(chip.Ports, func(port lab.PortSpec) bool { return port.Number == number })
 	if index < 0 {
@@ -205,6 +209,9 @@ func readPort(chip *lab.ChipSpec, number int, item *portItem) error {
 		counter, err := findCounter(e.Key)
 		if err != nil {
 			return yamlfile.At(e.Line, err)
+		}
+		if e.Value > mostCounted {
+			return yamlfile.Errorf(e.Line, "%v can start at %d at most, which leaves it room to count", counter, mostCounted)
 		}
 		if port.Counters == nil {
 			port.Counters = map[mad.Counter]uint64{}

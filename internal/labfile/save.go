@@ -150,7 +150,7 @@ func (s saver) part(slot *chassis.Slot) partItem {
 		return item
 	}
 	if item.Model, item.Pulled = part.Model.Model, slot.Part() == nil; !item.Pulled {
-		item.BadlySeated, item.Latched = slot.Connected() == nil, part.Latched()
+		item.BadlySeated, item.Latched = slot.Condition() == chassis.Unseated, part.Latched()
 	}
 	if part.Model.Kind == hwprofiles.Server {
 		return item // the rest goes with its host
@@ -234,8 +234,8 @@ func (s saver) port(chip *sma.Agent, port *fabric.Port) (item portItem) {
 	}
 	for counter := range mad.CounterCount {
 		value := chip.Counter(port, counter)
-		if counter >= mad.XmitData && value == counter.Max() {
-			value = port.Total(counter) // a 64-bit register may have gone on
+		if value == counter.Max() {
+			value = min(port.Total(counter), mostCounted) // a 64-bit register may have gone on
 		}
 		if value != 0 {
 			item.Counters.add(counter.String(), value)

@@ -135,3 +135,43 @@ func TestInstalledFirmwareComesBack(t *testing.T) {
 		t.Errorf("software %+v, chip firmware %s", software, chip)
 	}
 }
+
+func TestARouterBladeRunsTheFirmwareThatWasWrittenToIt(t *testing.T) {
+	room := start(t, "format: 1\nchassis:\n  sw1: {model: isr9096, slots: {line4: sRBD, line4/blade1: IPR}}\n")
+	blade := room.Target("sw1/line4/blade1/chip1").Chip
+	for _, version := range []string{"1.2.3", "1.2.4"} {
+		header := firmware.Header{Kind: firmware.Chip, DeviceIDs: []uint16{blade.Identity.DeviceID}, Release: firmware.Release{Version: version}}
+		must(room.AllChassis()[0].PlanChipUpdate(firmware.Image{Header: header})).Start()
+		if room.Settle(); blade.Identity.Firmware != version {
+			t.Errorf("it runs %s, want %s", blade.Identity.Firmware, version)
+		}
+		room.Must(room.Pull("sw1/line4"))
+		room.Must(room.Insert("sw1/line4", lab.Insertion{}))
+		room.Settle()
+	}
+}
+
+func TestBladesOfABadlySeatedDrawerComeBackSeated(t *testing.T) {
+	room := start(t, "format: 1\nchassis:\n  sw1: {model: isr9096, slots: {line4: {model: sRBD, badly_seated: true}}}\n")
+	again := start(t, string(must(Capture(room.Lab).YAML())))
+	if alarms := again.AllChassis()[0].Alarms(); len(alarms) != 1 {
+		t.Errorf("the alarms are %v, want one for the drawer", alarms)
+	}
+}
+
+func TestDeadLanesAreSavedOnlyByAPortThatHasMore(t *testing.T) {
+	room := start(t, "format: 1\nbase: isr9024-12x\nchassis:\n  sw2: isr9024\nfaults:\n  - {kind: dead-lanes, target: sw1/1, lanes: 4}\n")
+	room.Must(room.Unplug("sw1/1"))
+	room.Must(room.Plug("h1/1", "sw2/1"))
+	if again := start(t, string(must(Capture(room.Lab).YAML()))); len(again.Faults()) != 0 {
+		t.Errorf("the faults are %v", again.Faults())
+	}
+}
+
+func TestWideErrorCountersComeBack(t *testing.T) {
+	room := start(t, "format: 1\nbase: isr9024\nmodern_pma: true\n")
+	room.Target("h2/1").Port.Count(mad.SymbolErrors, 100000)
+	if got := start(t, string(must(Capture(room.Lab).YAML()))).Target("h2/1").Port.Total(mad.SymbolErrors); got != 100000 {
+		t.Errorf("%d symbol errors came back", got)
+	}
+}
