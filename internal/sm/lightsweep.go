@@ -50,6 +50,7 @@ func (m *Manager) lightSweep() bool {
 	if !m.portIsAsLeft(picture.Home) {
 		return current()
 	}
+	m.blockChecked = blockInUseAfter(picture, m.blockChecked)
 	for _, node := range picture.Switches {
 		if !m.switchIsAsLeft(node, current) || !current() {
 			return current()
@@ -72,6 +73,16 @@ func (m *Manager) lightSweep() bool {
 		}
 	}
 	return false
+}
+
+// blockInUseAfter goes round the table blocks that hold a LID. The others look the same in a table that is lost.
+func blockInUseAfter(picture *subnet.Subnet, block int) int {
+	from := (block + 1) * mad.LinearBlockSize
+	if from >= len(picture.ByLID) {
+		from = 0
+	}
+	unused := slices.IndexFunc(picture.ByLID[from:], func(port *subnet.Port) bool { return port != nil })
+	return (from + max(unused, 0)) / mad.LinearBlockSize
 }
 
 func (m *Manager) portIsAsLeft(port *subnet.Port) bool {
@@ -97,7 +108,7 @@ func (m *Manager) switchIsAsLeft(node *subnet.Node, current func() bool) bool {
 	if blocks == 0 {
 		return true
 	}
-	block := m.lightSweeps % blocks
+	block := m.blockChecked % blocks
 	found := m.watcher.peek(route, mad.AttrLinearTable, uint32(block))
 	if found == nil || !current() || bytes.HasPrefix(known.Linear[block*mad.LinearBlockSize:], found) {
 		return true

@@ -46,6 +46,8 @@ type sweeping struct {
 	setbacks int
 	trouble  string
 	doubts   []doubt
+	// blockChecked is the table block that the last light sweep read back.
+	blockChecked int
 	// engine is the one that the last sweep used when asked for routedFor.
 	engine, routedFor routing.Engine
 

@@ -88,6 +88,17 @@ func TestALightSweepFindsWhatNoTrapTells(t *testing.T) {
 	}
 }
 
+func TestALightSweepFindsALostTableWhereLIDsAreFarApart(t *testing.T) {
+	spec := edgeSwitches([]string{"isr9024-m", "isr9024"}, 2, [2]int{1, 2})
+	spec.Hosts[0].Chip.Ports = []lab.PortSpec{{Number: 1, LID: 40000}}
+	r := roomOf(t, spec)
+	for range 3 {
+		r.inject("lost-table sw2/chip1")
+		r.pass(lightSweepInterval)
+		r.healthy()
+	}
+}
+
 func TestTheSubnetConvergesWhenMADsAreLost(t *testing.T) {
 	for _, loss := range []float64{0.05, 0.25} {
 		for seed := range uint64(3) {
