@@ -9,6 +9,7 @@ import (
 
 	"github.com/isrsim/isrsim/hwprofiles"
 	"github.com/isrsim/isrsim/internal/lab"
+	"github.com/isrsim/isrsim/internal/mad"
 )
 
 // director is chips being fitted into one chassis. No label is needed for that:
@@ -202,6 +203,7 @@ func (d *director) drawerFor(name string) *hwprofiles.Board {
 func (d *director) add() {
 	c := lab.ChassisSpec{
 		Line: d.nodes[0].Line, Name: d.name("", "sw", len(d.spec.Chassis)), Model: d.model.Model, Slots: map[string]lab.PartSpec{},
+		GUID: d.systemGUID(),
 	}
 	for _, slot := range d.model.Slots() {
 		if slot.Kind != hwprofiles.Line && slot.Kind != hwprofiles.Fabric {
@@ -233,6 +235,15 @@ func (d *director) add() {
 		}
 	}
 	d.spec.Chassis = append(d.spec.Chassis, c)
+}
+
+// systemGUID returns the one that all the switch chips report, which a board gets whenever it is seated, or 0.
+func (d *director) systemGUID() mad.GUID {
+	guid := d.nodes[0].SystemGUID
+	if slices.ContainsFunc(d.nodes, func(node *Node) bool { return node.Switch && node.SystemGUID != guid }) {
+		return 0
+	}
+	return guid
 }
 
 // crossedChips returns the pairs of chips whose links come in another order than the model's.

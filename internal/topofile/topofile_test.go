@@ -234,6 +234,18 @@ func TestDirectorsAreRecognisedByTheirWiring(t *testing.T) {
 	}
 }
 
+func TestAReseatedBoardStaysInItsImportedDirector(t *testing.T) {
+	first := labtest.Preset(t, "isr9096", lab.Options{WithoutSM: true})
+	first.Must(first.Replace("sw1/fabric1"))
+	first.Settle()
+	second := start(t, string(Capture(first.Lab).Write(Ibnetdiscover)))
+	second.Must(second.Pull("sw1/line2"))
+	second.Must(second.Insert("sw1/line2", lab.Insertion{}))
+	if got, want := second.Target("sw1/line2/chip1").Chip.Identity.SystemImageGUID, first.AllChassis()[0].GUID(); got != want {
+		t.Errorf("its system image GUID is %v, and that of the others %v", got, want)
+	}
+}
+
 func TestADirectorWithMixedSpeedsIsStillOne(t *testing.T) {
 	spec, err := lab.PresetSpec(hwprofiles.Builtin(), "isr9096")
 	if err != nil {
