@@ -111,3 +111,12 @@ func TestVendorClass(t *testing.T) {
 	b.expect(routed(farLID, mad.ClassMellanox, mad.MethodGet, mad.AttrConfigSpace), mad.StatusUnsupportedAttribute)
 	b.expect(routed(farLID, 0x32, mad.MethodGet, 0), mad.StatusUnsupportedAttribute)
 }
+
+func TestAQLogicChipHasNoMellanoxClass(t *testing.T) {
+	b := activeBench(t, mad.QDR)
+	for _, vendor := range []uint32{0x001175, 0x00066a} {
+		b.first.Identity.VendorID = vendor
+		b.expect(routed(firstLID, mad.ClassMellanox, mad.MethodGet, mad.AttrGeneralInfo), mad.StatusUnsupportedAttribute)
+		equal(t, "its capability", b.portInfo([]uint8{1}, 0).Capabilities()&mad.CapVendorClass, 0)
+	}
+}

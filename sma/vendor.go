@@ -12,8 +12,10 @@ const (
 	// infiniScale3 is the silicon's own device ID; NodeInfo has the board maker's.
 	infiniScale3      = 47396
 	infiniScale3Ports = 24
-	// qlogic made the only chips of these generations that are not Mellanox's.
-	qlogic = 0x001175
+	// QLogic made the only chips of these generations that are not Mellanox's. It also
+	// used the vendor ID of SilverStorm, whose earlier switches have an InfiniScale III.
+	qlogic      = 0x001175
+	silverStorm = 0x00066a
 
 	// The InfiniScale III has no PortXmitWait, only a register in each port's page of its configuration space.
 	xmitWaitAddress = 0x10013c
@@ -23,7 +25,9 @@ const (
 // portOfPage is the numbering by which vendstat labels the pages, from 1 on. It has none for port 20.
 var portOfPage = [...]int{4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 21, 22, 23, 24, 1, 2, 3, 4}
 
-func (a *Agent) isMellanox() bool { return a.Identity.VendorID != qlogic }
+func (a *Agent) isMellanox() bool {
+	return a.Identity.VendorID != qlogic && (a.Identity.VendorID != silverStorm || a.isInfiniScale3())
+}
 
 func (a *Agent) isInfiniScale3() bool {
 	spec := a.node.Spec()
