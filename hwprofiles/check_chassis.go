@@ -49,6 +49,7 @@ func (c *checker) chassis(catalog *Catalog, model *Chassis) {
 func (c *checker) group(catalog *Catalog, group SlotGroup, path string) (boards []*Board) {
 	if group.Name == "" {
 		c.that(group.Kind == Base && group.Count == 0, path, "only the one slot of kind base goes without a name")
+		c.that(group.Fixed, path, "a slot without a name is the switch itself, and cannot be pulled; give it \"fixed: true\", or a name")
 	} else {
 		c.name(group.Name, itemName(), map[string]bool{}, path)
 	}

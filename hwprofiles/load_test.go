@@ -47,7 +47,7 @@ func TestWithChecksModelsMadeInCode(t *testing.T) {
 	usual, _ := Builtin().Board("base-9024")
 	board := *usual
 	board.Model = "plain"
-	model := Chassis{Model: "plain", Product: "Plain", SlotGroups: []SlotGroup{{Kind: Base, Accepts: []string{"plain"}}}}
+	model := Chassis{Model: "plain", Product: "Plain", SlotGroups: []SlotGroup{{Kind: Base, Fixed: true, Accepts: []string{"plain"}}}}
 	catalog, err := Builtin().With([]*Board{&board}, []*Chassis{&model})
 	if err != nil {
 		t.Fatal(err)
@@ -99,6 +99,7 @@ func TestFlawsAreToldWithFileLineAndReason(t *testing.T) {
 		{"unknown part", chassis + "    slots:\n      - {name: a, kind: line, accepts: [sLB-42]}\n", `:6: .*no part model "sLB-42"`},
 		{"wrong kind", chassis + "    slots:\n      - {name: a, kind: line, accepts: [sPSU]}\n", `:6: .*of kind psu`},
 		{"doubled slot", chassis + "    slots:\n      - {name: psu, count: 2, kind: psu, accepts: [sPSU]}\n      - {name: psu2, kind: psu, accepts: [sPSU]}\n", `:7: .*two slots named "psu2"`},
+		{"a switch that can be pulled", chassis + "    slots:\n      - {kind: base, accepts: [base-9024]}\n", `:6: .*give it "fixed: true"`},
 		{"doubled pin", wiring + "      - {from: line2/chip1/1, to: fabric1/chip1/1}\n", `:7: .*fabric1/chip1/1 is wired twice`},
 		{"pin with a socket", wiring + "      - {from: line1/chip1/13, to: fabric1/chip1/2}\n", `:7: .*also to socket 6`},
 		{"no such slot", wiring + "      - {from: line5/chip1/1, to: fabric1/chip1/2}\n", `:7: .*no slot "line5"`},
