@@ -5,21 +5,15 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"time"
 
-	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/internal/event"
 	"github.com/isrsim/isrsim/internal/mad"
 	"github.com/isrsim/isrsim/internal/sim"
 	"github.com/isrsim/isrsim/sma"
 )
 
-const (
-	// mostFaults is how many faults a lab can have at once.
-	mostFaults = 10000
-	// longestBoot is how long a Spec's faults and flows wait for the lab to settle.
-	longestBoot = 10 * time.Minute
-)
+// mostFaults is how many faults a lab can have at once.
+const mostFaults = 10000
 
 // FaultSpec asks for one fault.
 type FaultSpec struct {
@@ -84,8 +78,6 @@ type faultState struct {
 	holds  map[*bool]int
 	// disguises has the chips that answer with another's GUID.
 	disguises map[*sma.Agent]*disguise
-	// atBoot is what waits for the lab to settle for the first time.
-	atBoot []func()
 	// byHand says that the faults of the Spec are in, so a new one meets the lab as it is.
 	byHand bool
 }
@@ -106,29 +98,6 @@ func (l *Lab) startFaults(spec *Spec) error {
 	}
 	l.faults.byHand = true
 	return nil
-}
-
-// booted reports that nothing waits for the end of the boot any more.
-func (l *Lab) booted() bool { return len(l.faults.atBoot) == 0 }
-
-func (l *Lab) afterBoot(action func()) {
-	if l.faults.atBoot = append(l.faults.atBoot, action); len(l.faults.atBoot) > 1 {
-		return
-	}
-	var timer *sim.Timer
-	timer = l.Clock.NewTimer(func() {
-		if now := l.Clock.Now(); !l.Clock.Settled() && now < sim.Time(longestBoot) {
-			next, _ := l.Clock.Next()
-			timer.Start(sim.Work, max(next.Sub(now), time.Millisecond))
-			return
-		}
-		actions := l.faults.atBoot
-		l.faults.atBoot = nil
-		for _, action := range actions {
-			action()
-		}
-	})
-	timer.Start(sim.Work, 0)
 }
 
 // AddFault puts a fault into the lab, or refuses it and changes nothing.
@@ -182,77 +151,6 @@ func (l *Lab) newFault(spec FaultSpec) (*Fault, error) {
 	f.timer = l.Clock.NewTimer(f.step)
 	l.faults.all = append(l.faults.all, f)
 	return f, nil
-}
-
-// schedule starts the fault's own clock.
-func (f *Fault) schedule() {
-	f.begins = f.lab.Clock.Now().Add(f.settings.start)
-	switch {
-	case f.phase == FaultOver:
-	case f.settings.start > 0:
-		f.timer.Start(sim.Background, f.settings.start)
-	default:
-		f.beginEpisode()
-	}
-}
-
-func (f *Fault) step() {
-	if f.phase == FaultWaiting {
-		f.beginEpisode()
-	} else {
-		f.endEpisode("its time is up")
-	}
-}
-
-func (f *Fault) beginEpisode() {
-	if f.settings.lasts > 0 {
-		f.timer.Start(sim.Background, f.settings.lasts)
-	}
-	if f.phase == FaultWaiting {
-		f.activate()
-	}
-}
-
-func (f *Fault) activate() {
-	f.phase = FaultActive
-	f.note(event.Warning, "began")
-	// The cause itself can end the episode, as when a board fails while its agent hangs.
-	if cure := f.inflict(); f.phase == FaultActive {
-		f.cure = cure
-	} else {
-		cure()
-	}
-}
-
-// endEpisode ends the fault, or only this episode of one that recurs.
-func (f *Fault) endEpisode(why string) {
-	switch {
-	case f.phase != FaultActive:
-	case f.settings.every == 0:
-		f.finish(why)
-	default:
-		f.leave(FaultWaiting, "paused: "+why)
-		f.begins = f.begins.Add(f.settings.every)
-		f.timer.Start(sim.Background, f.begins.Sub(f.lab.Clock.Now()))
-	}
-}
-
-func (f *Fault) finish(why string) {
-	if f.phase == FaultOver {
-		return
-	}
-	f.timer.Stop()
-	f.lab.faults.all = slices.DeleteFunc(f.lab.faults.all, func(other *Fault) bool { return other == f })
-	f.leave(FaultOver, "ended: "+why)
-}
-
-func (f *Fault) leave(phase FaultPhase, text string) {
-	cure := f.cure
-	f.phase, f.cure = phase, nil
-	f.note(event.Info, text)
-	if cure != nil {
-		cure()
-	}
 }
 
 func (f *Fault) note(severity event.Severity, text string) {
@@ -318,53 +216,4 @@ func (l *Lab) ClearFaults() []FaultStatus {
 		}
 	}
 	return cleared
-}
-
-// FaultSpecs returns what brings the listed faults back in a saved lab, with
-// the time that they have left. Those of parts that it does not keep are left out.
-func (l *Lab) FaultSpecs() []FaultSpec {
-	var specs []FaultSpec
-	for _, f := range l.faults.all {
-		status := f.Status()
-		lost := status.State == FaultOnBench && l.Pulled(f.carrier.lastSlot) != f.carrier.part
-		if status.Target = l.nameToSave(f, status.Target); f.hidden() || lost || status.Target == "" {
-			continue
-		}
-		switch now := l.Clock.Now(); {
-		case f.phase == FaultWaiting && f.timer.Pending():
-			status.Params["start"] = timeLeft(now, f.begins)
-		case f.phase == FaultActive:
-			delete(status.Params, "start")
-			if f.timer.Pending() && f.settings.every == 0 {
-				status.Params["for"] = timeLeft(now, f.begins.Add(f.settings.lasts))
-			}
-		}
-		specs = append(specs, FaultSpec{Kind: status.Kind, Target: status.Target, Params: status.Params})
-	}
-	return specs
-}
-
-// nameToSave returns a name by which a saved lab finds a fault's carrier, or "" if
-// there is none. A link's own name leads nowhere while the board that it was named by is out.
-func (l *Lab) nameToSave(f *Fault, name string) string {
-	switch c := &f.carrier; {
-	case c.link == nil:
-		return name
-	case c.chassis != nil:
-		if target, err := l.Resolve(name, chassis.PinItem); err == nil && target.Port.Link() == c.link {
-			return name
-		}
-	case l.cableAt[c.socket] != nil:
-		for _, end := range []Socket{c.socket, l.cableAt[c.socket].Far(c.socket)} {
-			// A cable may have moved to ports that do not use its dead lanes.
-			if port := end.Port(); port != nil && port.WidthSupported().Lanes() > f.settings.defect.Lanes {
-				return end.Name()
-			}
-		}
-	}
-	return ""
-}
-
-func timeLeft(now, until sim.Time) string {
-	return max(until.Sub(now).Round(time.Millisecond), time.Millisecond).String()
 }

@@ -67,6 +67,8 @@ type Lab struct {
 	bench   map[*chassis.Slot]*boards.Part
 	faults  faultState
 	traffic trafficState
+	// atBoot is what waits for the lab to settle for the first time.
+	atBoot []func()
 }
 
 // New builds a lab and switches it on. Nothing has booted until the clock runs.

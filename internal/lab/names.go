@@ -163,3 +163,28 @@ func (l *Lab) Socket(name string) (Socket, error) {
 	target, err := l.Resolve(name, chassis.SocketItem)
 	return target.Socket(), err
 }
+
+// hostsNamed finds hosts by name. No names means all.
+func (l *Lab) hostsNamed(names []string) ([]*Host, error) {
+	if len(names) == 0 {
+		return l.hosts, nil
+	}
+	hosts := make([]*Host, len(names))
+	for i, name := range names {
+		target, err := l.Resolve(name, HostItem)
+		if err != nil {
+			return nil, err
+		}
+		hosts[i] = target.Host
+	}
+	return hosts, nil
+}
+
+func distinct(hosts []*Host) []*Host {
+	seen := map[*Host]bool{}
+	return slices.DeleteFunc(slices.Clone(hosts), func(host *Host) bool {
+		again := seen[host]
+		seen[host] = true
+		return again
+	})
+}

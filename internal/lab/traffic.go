@@ -6,7 +6,6 @@ import (
 	"maps"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -25,23 +24,6 @@ const (
 	// rerouteLag gathers the many table writes of a sweep into few recalculations.
 	rerouteLag = 10 * time.Millisecond
 )
-
-// The patterns of a flow.
-const (
-	// pairTraffic goes from the first host to the second, from the third to the fourth, and so on.
-	pairTraffic = "pair"
-	// allToAllTraffic goes from each host to every other.
-	allToAllTraffic = "all-to-all"
-	// randomTraffic goes from each host to one other, so that each also receives from one.
-	randomTraffic = "random"
-	// manyToOneTraffic goes from all hosts to the last.
-	manyToOneTraffic = "many-to-one"
-)
-
-// FlowPatterns lists the patterns.
-func FlowPatterns() []string {
-	return []string{pairTraffic, allToAllTraffic, randomTraffic, manyToOneTraffic}
-}
 
 // FlowSpec asks for steady traffic among hosts.
 type FlowSpec struct {
@@ -64,50 +46,6 @@ type FlowStatus struct {
 	BlockedPairs  int     `json:"blocked_pairs"`
 	SentGbps      float64 `json:"sent_gbps"`
 	DeliveredGbps float64 `json:"delivered_gbps"`
-}
-
-type flowSettings struct {
-	gbps        float64
-	packetBytes int
-	partition   mad.PKey
-	lasts       time.Duration
-	draw        int
-}
-
-var flowSettingList = []setting[flowSettings]{
-	newSetting("rate", "1", "what each sending host offers, in Gb/s, or max",
-		func(s *flowSettings) *float64 { return &s.gbps }, parseGbps),
-	newSetting("size", "2048", "bytes in a packet, with its headers",
-		func(s *flowSettings) *int { return &s.packetBytes }, wholeWithin(32, 4222)),
-	newSetting("pkey", "", "the partition; usually the default one",
-		func(s *flowSettings) *mad.PKey { return &s.partition }, ParsePartition),
-	newSetting("for", "", "stop after this time",
-		func(s *flowSettings) *time.Duration { return &s.lasts }, spanFrom(time.Millisecond)),
-	newSetting("draw", "", "for random: another number pairs the hosts differently",
-		func(s *flowSettings) *int { return &s.draw }, wholeWithin(0, math.MaxInt32)),
-}
-
-// FlowParams describes the settings of a flow.
-func FlowParams() []Param { return describeSettings(flowSettingList) }
-
-func parseGbps(text string) (float64, error) {
-	if strings.EqualFold(text, "max") {
-		return math.Inf(1), nil
-	}
-	gbps, err := numberWithin(1e-6, 10000)(text)
-	if err != nil {
-		err = fmt.Errorf("%w, in Gb/s, or max", err)
-	}
-	return gbps, err
-}
-
-// ParsePartition reads a P_Key. Its membership bit does not matter.
-func ParsePartition(text string) (mad.PKey, error) {
-	key, err := strconv.ParseUint(text, 0, 16)
-	if err != nil || mad.PKey(key)&^mad.FullMember == 0 {
-		return 0, errors.New("give a P_Key such as 0x8001")
-	}
-	return mad.PKey(key), nil
 }
 
 type flow struct {
@@ -218,58 +156,6 @@ func (l *Lab) newFlow(spec FlowSpec) (*flow, error) {
 	return f, nil
 }
 
-// hostsNamed finds hosts by name. No names means all.
-func (l *Lab) hostsNamed(names []string) ([]*Host, error) {
-	if len(names) == 0 {
-		return l.hosts, nil
-	}
-	hosts := make([]*Host, len(names))
-	for i, name := range names {
-		target, err := l.Resolve(name, HostItem)
-		if err != nil {
-			return nil, err
-		}
-		hosts[i] = target.Host
-	}
-	return hosts, nil
-}
-
-func distinct(hosts []*Host) []*Host {
-	seen := map[*Host]bool{}
-	return slices.DeleteFunc(slices.Clone(hosts), func(host *Host) bool {
-		again := seen[host]
-		seen[host] = true
-		return again
-	})
-}
-
-func (l *Lab) pairUp(pattern string, count int32, draw int) (pairs [][2]int32) {
-	switch pattern {
-	case pairTraffic:
-		for from := int32(0); from < count; from += 2 {
-			pairs = append(pairs, [2]int32{from, from + 1})
-		}
-	case manyToOneTraffic:
-		for from := range count - 1 {
-			pairs = append(pairs, [2]int32{from, count - 1})
-		}
-	case randomTraffic:
-		ring := l.Clock.Rand("traffic " + strconv.Itoa(draw)).Perm(int(count))
-		for i, from := range ring {
-			pairs = append(pairs, [2]int32{int32(from), int32(ring[(i+1)%len(ring)])})
-		}
-	default:
-		for from := range count {
-			for to := range count {
-				if from != to {
-					pairs = append(pairs, [2]int32{from, to})
-				}
-			}
-		}
-	}
-	return pairs
-}
-
 func (l *Lab) beginFlow(f *flow) {
 	if !slices.Contains(l.traffic.flows, f) {
 		return // stopped during the boot
@@ -330,17 +216,4 @@ func (l *Lab) stopFlows(text string, chosen func(*flow) bool) []FlowStatus {
 		l.carryTraffic()
 	}
 	return stopped
-}
-
-// FlowSpecs returns what brings the flows back in a saved lab, with the time that they have left.
-func (l *Lab) FlowSpecs() []FlowSpec {
-	var specs []FlowSpec
-	for _, f := range l.traffic.flows {
-		status := f.describe()
-		if f.timer.Pending() {
-			status.Params["for"] = timeLeft(l.Clock.Now(), f.ends)
-		}
-		specs = append(specs, FlowSpec{Pattern: status.Pattern, Hosts: status.Hosts, Params: status.Params})
-	}
-	return specs
 }

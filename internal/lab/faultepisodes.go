@@ -1,0 +1,79 @@
+package lab
+
+import (
+	"slices"
+
+	"github.com/isrsim/isrsim/internal/event"
+	"github.com/isrsim/isrsim/internal/sim"
+)
+
+// schedule starts the fault's own clock.
+func (f *Fault) schedule() {
+	f.begins = f.lab.Clock.Now().Add(f.settings.start)
+	switch {
+	case f.phase == FaultOver:
+	case f.settings.start > 0:
+		f.timer.Start(sim.Background, f.settings.start)
+	default:
+		f.beginEpisode()
+	}
+}
+
+func (f *Fault) step() {
+	if f.phase == FaultWaiting {
+		f.beginEpisode()
+	} else {
+		f.endEpisode("its time is up")
+	}
+}
+
+func (f *Fault) beginEpisode() {
+	if f.settings.lasts > 0 {
+		f.timer.Start(sim.Background, f.settings.lasts)
+	}
+	if f.phase == FaultWaiting {
+		f.activate()
+	}
+}
+
+func (f *Fault) activate() {
+	f.phase = FaultActive
+	f.note(event.Warning, "began")
+	// The cause itself can end the episode, as when a board fails while its agent hangs.
+	if cure := f.inflict(); f.phase == FaultActive {
+		f.cure = cure
+	} else {
+		cure()
+	}
+}
+
+// endEpisode ends the fault, or only this episode of one that recurs.
+func (f *Fault) endEpisode(why string) {
+	switch {
+	case f.phase != FaultActive:
+	case f.settings.every == 0:
+		f.finish(why)
+	default:
+		f.leave(FaultWaiting, "paused: "+why)
+		f.begins = f.begins.Add(f.settings.every)
+		f.timer.Start(sim.Background, f.begins.Sub(f.lab.Clock.Now()))
+	}
+}
+
+func (f *Fault) finish(why string) {
+	if f.phase == FaultOver {
+		return
+	}
+	f.timer.Stop()
+	f.lab.faults.all = slices.DeleteFunc(f.lab.faults.all, func(other *Fault) bool { return other == f })
+	f.leave(FaultOver, "ended: "+why)
+}
+
+func (f *Fault) leave(phase FaultPhase, text string) {
+	cure := f.cure
+	f.phase, f.cure = phase, nil
+	f.note(event.Info, text)
+	if cure != nil {
+		cure()
+	}
+}
