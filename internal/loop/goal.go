@@ -3,6 +3,7 @@ package loop
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -11,6 +12,8 @@ import (
 
 // ErrUnsettled is returned when work is still under way at the time limit.
 var ErrUnsettled = errors.New("the lab is still busy")
+
+var errWornOut = fmt.Errorf("a lab runs for %d years of virtual time at most; save it, and start it again", lifeYears)
 
 // goal is a caller who waits for an instant, or for the world to settle before it.
 type goal struct {
@@ -76,6 +79,10 @@ func (l *Loop) nextWake() (next sim.Time, pending bool) {
 func (l *Loop) await(ctx context.Context, g *goal, limit time.Duration) error {
 	g.ctx, g.result = ctx, make(chan error, 1)
 	if err := l.Do(func() {
+		if limit > lastInstant.Sub(l.scheduler.Now()) {
+			g.result <- errWornOut
+			return
+		}
 		g.deadline = l.scheduler.Now().Add(limit)
 		l.goals = append(l.goals, g)
 	}); err != nil {

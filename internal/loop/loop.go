@@ -20,6 +20,9 @@ const (
 	maxLag = time.Second
 	// longestSleep keeps the conversion of distant timers from overflowing.
 	longestSleep = time.Hour
+	// lastInstant is where the clock stops. It leaves room for any timer before 64 bits of nanoseconds run out.
+	lastInstant = sim.Time(lifeYears * 365 * 24 * time.Hour)
+	lifeYears   = 250
 )
 
 // Loop runs a scheduler on its own goroutine.
@@ -146,7 +149,11 @@ func (l *Loop) paced() sim.Time {
 	if l.pace == Manual {
 		return l.scheduler.Now()
 	}
-	return l.anchorVirtual.Add(time.Duration(float64(time.Since(l.anchorWall)) * float64(l.pace)))
+	passed := float64(time.Since(l.anchorWall)) * float64(l.pace)
+	if passed >= float64(lastInstant.Sub(l.anchorVirtual)) {
+		return lastInstant
+	}
+	return l.anchorVirtual.Add(time.Duration(passed))
 }
 
 func (l *Loop) wallTime(virtual time.Duration) time.Duration {
@@ -224,6 +231,9 @@ func (l *Loop) step() bool {
 		target = next
 	}
 	l.scheduler.RunUntil(target)
+	if target == lastInstant {
+		l.pace = Manual
+	}
 	if target > paced || l.pace != Manual && l.wallTime(paced.Sub(target)) > maxLag {
 		l.anchor()
 	}

@@ -138,3 +138,21 @@ func TestParsePace(t *testing.T) {
 		}
 	}
 }
+
+func TestTheClockStopsBeforeItOverflows(t *testing.T) {
+	l, s := start(t, Manual)
+	must(t, l.Advance(t.Context(), time.Duration(lastInstant)-time.Second))
+	if err := l.Advance(t.Context(), time.Minute); !errors.Is(err, errWornOut) {
+		t.Errorf("advancing past the end: %v", err)
+	}
+	reached := make(chan struct{})
+	must(t, l.Do(func() {
+		s.After(sim.Background, time.Second, func() { close(reached) })
+		l.SetPace(fastestPace)
+	}))
+	<-reached
+	pace, err := Get(l, func() (Pace, error) { return l.Pace(), nil })
+	if err != nil || pace != Manual || now(t, l) != time.Duration(lastInstant) {
+		t.Errorf("the clock is %v at %v: %v", pace, now(t, l), err)
+	}
+}
