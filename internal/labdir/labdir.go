@@ -17,6 +17,9 @@ const Variable = "ISRSIM_DIR"
 // longestSocketFolder leaves room for a name within the 104 bytes that every system allows a socket's path.
 const longestSocketFolder = 80
 
+// ownPlace is the sockets' folder within the lab's.
+const ownPlace = "run"
+
 // Dir is the absolute path of a lab's folder.
 type Dir string
 
@@ -54,7 +57,7 @@ func (d Dir) socketFolder() string {
 	if resolved, err := filepath.EvalSymlinks(string(d)); err == nil {
 		d = Dir(resolved)
 	}
-	if inside := d.Path("run"); len(inside) <= longestSocketFolder {
+	if inside := d.Path(ownPlace); len(inside) <= longestSocketFolder {
 		return inside
 	}
 	// Not os.TempDir: it may be long too, and differ between the lab and its clients.
@@ -84,8 +87,21 @@ func (d Dir) checkSocketFolder() error {
 	return nil
 }
 
+// TrustedSocket is Socket for a client. Anyone could have made a folder in /tmp, so there it must be the user's own.
+func (d Dir) TrustedSocket(name string) (string, error) {
+	path := d.Socket(name)
+	if filepath.Base(filepath.Dir(path)) == ownPlace {
+		return path, nil
+	}
+	return path, d.Explain(d.checkSocketFolder())
+}
+
 // Connect is labsocket.Dial for `isrsim exec`, which does without package net.
 func (d Dir) Connect(name string) (*os.File, error) {
+	path, err := d.TrustedSocket(name)
+	if err != nil {
+		return nil, err
+	}
 	// Not every system can make a socket and mark it close-on-exec in one call.
 	syscall.ForkLock.RLock()
 	descriptor, err := syscall.Socket(syscall.AF_UNIX, syscall.SOCK_STREAM, 0)
@@ -96,7 +112,6 @@ func (d Dir) Connect(name string) (*os.File, error) {
 	if err != nil {
 		return nil, os.NewSyscallError("socket", err)
 	}
-	path := d.Socket(name)
 	if err = syscall.Connect(descriptor, &syscall.SockaddrUnix{Name: path}); err == nil {
 		return os.NewFile(uintptr(descriptor), path), nil
 	}

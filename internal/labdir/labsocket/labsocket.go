@@ -31,6 +31,10 @@ func Listen(dir labdir.Dir, name string) (net.Listener, error) {
 
 // Dial connects to a socket of the lab that runs in a folder.
 func Dial(dir labdir.Dir, name string) (net.Conn, error) {
-	connection, err := net.Dial("unix", dir.Socket(name))
+	path, err := dir.TrustedSocket(name)
+	if err != nil {
+		return nil, err
+	}
+	connection, err := net.Dial("unix", path)
 	return connection, dir.Explain(err)
 }
