@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"net/netip"
 	"net/url"
 	"os"
@@ -60,6 +61,9 @@ type Options struct {
 	Replaceable bool
 	// Stage, if set, is told of each stage of the start. describe says how far that has come, and may be called from any goroutine.
 	Stage func(describe func() string)
+
+	// inherited is the panel's socket of the lab that this one replaces.
+	inherited *os.File
 }
 
 // App is a running lab.
@@ -68,8 +72,8 @@ type App struct {
 	lab     *lab.Lab
 	loop    *loop.Loop
 	server  *api.Server
-	// site is the address that the panel is bound to.
-	site       string
+	// site is the panel's listener.
+	site       net.Listener
 	askedPorts map[uint16]bool
 	// access is by chassis name, and belongs to the world once the start is over.
 	access map[string]api.Access
@@ -77,14 +81,18 @@ type App struct {
 	// ctx ends when the lab is asked to stop.
 	ctx      context.Context
 	shutdown context.CancelFunc
-	booted   chan struct{}
-	closers  []func()
-	closing  sync.Once
-	next     atomic.Pointer[Options]
+	// booted is closed before an exercise's setup, and ready after it.
+	booted, ready chan struct{}
+	closers       []func()
+	closing       sync.Once
+	next          atomic.Pointer[Options]
 }
 
 // Start builds the lab, opens its listeners and boots it. Cancelling ctx asks it to stop.
 func Start(ctx context.Context, options Options) (*App, error) {
+	if options.inherited != nil {
+		defer options.inherited.Close() // the panel listens on a copy
+	}
 	if asked, err := netip.ParseAddr(options.Spec.Listen.Address); err == nil && !options.Listen.IsValid() {
 		options.Listen = asked
 	}
@@ -95,7 +103,7 @@ func Start(ctx context.Context, options Options) (*App, error) {
 		options.Lab.Epoch = time.Now().UTC().Truncate(time.Second)
 	}
 	options.Spec.ModernPMA = options.Spec.ModernPMA || options.ModernPMA
-	a := &App{options: options, askedPorts: options.askedPorts(), access: map[string]api.Access{}, booted: make(chan struct{})}
+	a := &App{options: options, askedPorts: options.askedPorts(), access: map[string]api.Access{}, booted: make(chan struct{}), ready: make(chan struct{})}
 	a.ctx, a.shutdown = context.WithCancel(ctx)
 	// The loop runs from buildLab on, with its clock standing still until boot.
 	for _, step := range []func() error{
@@ -116,6 +124,7 @@ func Start(ctx context.Context, options Options) (*App, error) {
 			return nil, err
 		}
 	}
+	close(a.ready)
 	return a, nil
 }
 
@@ -209,10 +218,12 @@ func (a *App) describeBoot() string {
 }
 
 // afterBoot runs f on a goroutine of its own once the lab is handed over.
-func (a *App) afterBoot(f func()) {
+func (a *App) afterBoot(f func()) { a.after(a.booted, f) }
+
+func (a *App) after(stage <-chan struct{}, f func()) {
 	go func() {
 		select {
-		case <-a.booted:
+		case <-stage:
 			f()
 		case <-a.ctx.Done():
 		}

@@ -27,24 +27,30 @@ func (a *App) serveControl() error {
 	if err != nil {
 		return err
 	}
-	asked, err := askedAddress(a.options.Spec.Listen.Web)
-	if err != nil {
+	if a.site, err = a.listenForPanel(); err != nil {
 		return err
 	}
-	site, err := a.listenTCP(webService, 0, asked)
-	if err != nil {
-		return err
-	}
-	a.site = site.Addr().String()
-	a.server.Web = "http://" + reachable(site.Addr()) + "/?token=" + token
-	a.serveHTTP(site, api.Guard(token, web.Handler(a.server, a.options.Dir)))
+	a.server.Web = "http://" + reachable(a.site.Addr()) + "/?token=" + token
+	// A panel that saw an exercise's setup would give the cause away.
+	a.serveHTTP(a.ready, a.site, api.Guard(token, web.Handler(a.server, a.options.Dir)))
 
 	local, err := labsocket.Listen(a.options.Dir, api.SocketName)
 	if err != nil {
 		return err
 	}
-	a.serveHTTP(local, a.server)
+	a.serveHTTP(a.booted, local, a.server)
 	return nil
+}
+
+func (a *App) listenForPanel() (net.Listener, error) {
+	if a.options.inherited != nil {
+		return net.FileListener(a.options.inherited)
+	}
+	asked, err := askedAddress(a.options.Spec.Listen.Web)
+	if err != nil {
+		return nil, err
+	}
+	return a.listenTCP(webService, 0, asked)
 }
 
 // token is kept in the folder, so that an open panel still works after a restart.
@@ -56,13 +62,13 @@ func (a *App) token() (string, error) {
 	return fresh, os.WriteFile(path, []byte(fresh+"\n"), 0o600)
 }
 
-// serveHTTP answers once the lab has booted; early callers wait in the listener's queue.
-func (a *App) serveHTTP(listener net.Listener, handler http.Handler) {
+// serveHTTP answers from a stage of the start on; early callers wait in the listener's queue.
+func (a *App) serveHTTP(stage <-chan struct{}, listener net.Listener, handler http.Handler) {
 	server := &http.Server{
 		Handler: handler, ReadHeaderTimeout: headerTimeout, IdleTimeout: idleTimeout,
 		BaseContext: func(net.Listener) context.Context { return a.ctx },
 	}
-	a.afterBoot(func() { _ = server.Serve(listener) }) // ends when the server is closed
+	a.after(stage, func() { _ = server.Serve(listener) }) // ends when the server is closed
 	a.onClose(func() {
 		ctx, cancel := context.WithTimeout(context.Background(), farewell)
 		defer cancel()

@@ -2,6 +2,7 @@ package app
 
 import (
 	"errors"
+	"net"
 
 	"github.com/isrsim/isrsim/internal/scenario"
 )
@@ -26,14 +27,26 @@ func (a *App) Replace(exercise *scenario.Exercise, seed uint64) error {
 	if !a.options.Replaceable {
 		return errors.New("this lab belongs to a test, and cannot be replaced")
 	}
-	next := a.options.successor(exercise, seed, a.site)
-	a.next.Store(&next)
+	// The open panel has to find the new lab where the old one was, and another program could take a port that was let go.
+	site, isTCP := a.site.(*net.TCPListener)
+	if !isTCP {
+		return errors.New("the panel's socket cannot be handed on")
+	}
+	inherited, err := site.File()
+	if err != nil {
+		return err
+	}
+	next := a.options.successor(exercise, seed)
+	next.inherited = inherited
+	if overruled := a.next.Swap(&next); overruled != nil {
+		overruled.inherited.Close()
+	}
 	a.shutdown()
 	return nil
 }
 
 // successor keeps how the lab is reached and paced, and drops what names this lab's parts.
-func (o Options) successor(exercise *scenario.Exercise, seed uint64, site string) Options {
+func (o Options) successor(exercise *scenario.Exercise, seed uint64) Options {
 	next := Options{
 		Dir: o.Dir, Pace: o.Pace, StandardPorts: o.StandardPorts, AllowFactoryPasswords: o.AllowFactoryPasswords,
 		Commands: o.Commands, Replaceable: true,
@@ -44,8 +57,6 @@ func (o Options) successor(exercise *scenario.Exercise, seed uint64, site string
 	}
 	next.UseExercise(exercise)
 	next.Lab.Seed = seed
-	// The open panel has to find the new lab where the old one was.
-	next.Spec.Listen.Web = site
 	return next
 }
 

@@ -1,14 +1,16 @@
 package app
 
 import (
+	"net"
 	"net/netip"
 	"testing"
 
+	"github.com/isrsim/isrsim/internal/labdir"
 	"github.com/isrsim/isrsim/internal/scenario"
 )
 
 // Nothing is bound here.
-func TestASuccessorCanStartWhereThePanelWas(t *testing.T) {
+func TestASuccessorListensAsFarAsItsPasswordsAllow(t *testing.T) {
 	exercise, err := scenario.Builtin("swap-psu", 1)
 	if err != nil {
 		t.Fatal(err)
@@ -22,10 +24,37 @@ func TestASuccessorCanStartWhereThePanelWas(t *testing.T) {
 		{Options{Listen: everywhere, AllowFactoryPasswords: true}, everywhere},
 		{Options{Listen: netip.IPv6Loopback(), StandardPorts: true}, netip.IPv6Loopback()},
 	} {
-		next := c.options.successor(exercise, 1, "[::]:8288")
-		site, err := askedAddress(next.Spec.Listen.Web)
-		if next.Listen != c.want || next.StandardPorts != c.options.StandardPorts || err != nil || site.String() != "[::]:8288" {
-			t.Errorf("after %v: listens on %v, the panel on %v: %v", c.options.Listen, next.Listen, site, err)
+		if next := c.options.successor(exercise, 1); next.Listen != c.want || next.StandardPorts != c.options.StandardPorts {
+			t.Errorf("after %v: listens on %v", c.options.Listen, next.Listen)
 		}
+	}
+}
+
+func TestThePanelsPortIsHeldForTheSuccessor(t *testing.T) {
+	exercise, err := scenario.Builtin("swap-psu", 1)
+	if err != nil {
+		t.Fatal(err)
+	}
+	first, err := Start(t.Context(), Options{Spec: exercise.Spec, Dir: labdir.Dir(t.TempDir()), Replaceable: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := first.Replace(exercise, 1); err != nil {
+		t.Error(err)
+	}
+	first.Close()
+	if taken, err := net.Listen("tcp", first.site.Addr().String()); err == nil {
+		taken.Close()
+		t.Fatal("the port was free between the two labs")
+	}
+	next := *first.Successor()
+	next.Exercise = nil // its setup would need the commands
+	second, err := Start(t.Context(), next)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer second.Close()
+	if second.server.Web != first.server.Web {
+		t.Errorf("the panel moved from %s to %s", first.server.Web, second.server.Web)
 	}
 }
