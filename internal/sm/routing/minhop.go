@@ -38,27 +38,34 @@ func shortestCosts(g *graph, pause func()) *costs {
 
 // leastLoaded deals adapters out in turn, starting with the links that carry the fewest so far.
 type leastLoaded struct {
-	load  [256]int32
-	turns []trunk
+	load [256]int32
+	// loads are those of turns, kept beside them because this sort is the hottest loop of a sweep.
+	turns [256]trunk
+	loads [256]int32
 }
 
 func (l *leastLoaded) deal(target *vertex, links []trunk, hops int, table []uint8) {
 	// Among equals, the turn starts at a place that differs from hop to hop. Otherwise the
 	// adapters that shared a link at one level of a tree would all share one at the next.
-	start := target.leaf * hops % len(links)
-	turns := append(append(l.turns[:0], links[start:]...), links[:start]...)
-	l.turns = turns
-	for sorted := 1; sorted < len(turns); sorted++ {
-		for at := sorted; at > 0 && l.load[turns[at].port] < l.load[turns[at-1].port]; at-- {
-			turns[at], turns[at-1] = turns[at-1], turns[at]
+	next := target.leaf * hops % len(links)
+	turns, loads := l.turns[:len(links)], l.loads[:len(links)]
+	for sorted := range turns {
+		link, at := links[next], sorted
+		load := l.load[link.port]
+		for ; at > 0 && load < loads[at-1]; at-- {
+			turns[at], loads[at] = turns[at-1], loads[at-1]
+		}
+		turns[at], loads[at] = link, load
+		if next++; next == len(links) {
+			next = 0
 		}
 	}
-	turn := 0
-	for _, s := range target.seats {
-		s.route(turns, turn, table)
-		l.load[turns[turn].port]++
-		if turn++; turn == len(turns) {
-			turn = 0
+	for seats := target.seats; len(seats) > 0; {
+		round := seats[:min(len(seats), len(turns))]
+		for turn, s := range round {
+			s.route(turns, turn, table)
+			l.load[turns[turn].port]++
 		}
+		seats = seats[len(round):]
 	}
 }
