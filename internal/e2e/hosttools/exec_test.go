@@ -31,6 +31,23 @@ func TestAProgramBuiltAgainstRdmaCore(t *testing.T) {
 	}
 }
 
+func TestOnlyIbisIsMadeToWaitForItsAnswer(t *testing.T) {
+	t.Parallel()
+	if found, _ := filepath.Glob("/usr/lib/*/libosmcomp.so.5"); found == nil {
+		testenv.Missing(t, "libosmcomp5")
+	}
+	s, folder := up(t, "isr9024"), t.TempDir()
+	ibis, other := filepath.Join(folder, "ibis"), filepath.Join(folder, "other")
+	if output, err := exec.Command(testenv.Program(t, "cc"), "-o", ibis, "testdata/hasty.c", "-l:libosmcomp.so.5", "-pthread").CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, output)
+	}
+	if err := os.Link(ibis, other); err != nil {
+		t.Fatal(err)
+	}
+	match(t, s.Run("exec", ibis, "later"), `^signalled$`)
+	match(t, s.Run("exec", other), `^timed out$`)
+}
+
 func TestExec(t *testing.T) {
 	t.Parallel()
 	s := up(t, "isr9024-m")
