@@ -67,33 +67,35 @@ func (d Dir) socketFolder() string {
 
 // MakeSocketFolder makes sure that the sockets' folder exists, and is the user's alone.
 func (d Dir) MakeSocketFolder() error {
-	if err := os.MkdirAll(d.socketFolder(), 0o700); err != nil {
+	folder := d.socketFolder()
+	if err := os.MkdirAll(folder, 0o700); err != nil {
 		return err
 	}
-	if err := d.checkSocketFolder(); err != nil {
+	if err := checkOwn(folder); err != nil {
 		return err
 	}
-	return os.Chmod(d.socketFolder(), 0o700)
+	return os.Chmod(folder, 0o700)
 }
 
-func (d Dir) checkSocketFolder() error {
-	info, err := os.Lstat(d.socketFolder())
+func checkOwn(folder string) error {
+	info, err := os.Lstat(folder)
 	if err != nil {
 		return err
 	}
 	if stat, known := info.Sys().(*syscall.Stat_t); !info.IsDir() || known && int(stat.Uid) != os.Getuid() {
-		return fmt.Errorf("%s is not a folder of your own; choose another lab folder with --dir", d.socketFolder())
+		return fmt.Errorf("%s is not a folder of your own; choose another lab folder with --dir", folder)
 	}
 	return nil
 }
 
 // TrustedSocket is Socket for a client. Anyone could have made a folder in /tmp, so there it must be the user's own.
 func (d Dir) TrustedSocket(name string) (string, error) {
-	path := d.Socket(name)
-	if filepath.Base(filepath.Dir(path)) == ownPlace {
+	folder := d.socketFolder()
+	path := filepath.Join(folder, name)
+	if filepath.Base(folder) == ownPlace {
 		return path, nil
 	}
-	return path, d.Explain(d.checkSocketFolder())
+	return path, d.Explain(checkOwn(folder))
 }
 
 // Connect is labsocket.Dial for `isrsim exec`, which does without package net.
