@@ -33,7 +33,7 @@ func (l *Lab) HarmfulFaults() (count int) {
 		case where != fitted:
 		case f.carrier.link != nil && !joins(f.carrier.link):
 		case f.carrier.link == nil && err == nil && !joins(socket.Port.Link()):
-		case f.copiedGUID != 0 && l.chipsWith(f.copiedGUID) == 1 && f.phase == FaultActive:
+		case f.copiedGUID != 0 && f.phase == FaultActive && l.chipsWith(f.copiedGUID) == 1:
 		default:
 			count++
 		}

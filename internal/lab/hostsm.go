@@ -9,6 +9,7 @@ import (
 	"github.com/isrsim/isrsim/internal/fabric"
 	"github.com/isrsim/isrsim/internal/mad"
 	"github.com/isrsim/isrsim/internal/sm"
+	"github.com/isrsim/isrsim/sma"
 )
 
 // IdleSMHost says what keeps the first host from the fabric, if that host is to run the SM, or returns "".
@@ -83,4 +84,11 @@ func (l *Lab) nameChip(guid mad.GUID, port uint8) string {
 		}
 	}
 	return ""
+}
+
+// AnnouncesSM reports whether a chip's port shows IsSM, as it does for the embedded SM and for an outside one.
+func AnnouncesSM(chip *sma.Agent, port *fabric.Port) bool {
+	info := make(mad.PortInfo, mad.PortInfoSize)
+	chip.ReadPortInfo(port, info)
+	return info.Capabilities()&mad.CapIsSM != 0
 }

@@ -8,7 +8,6 @@ import (
 	"github.com/isrsim/isrsim/internal/fabric"
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/mad"
-	"github.com/isrsim/isrsim/sma"
 )
 
 // ailments lists what anyone would object to, whatever the exercise. It counts
@@ -74,19 +73,14 @@ func (c *conduct) ailments() []string {
 
 // hasSM asks the ports, so that an outside SM counts as the embedded one does.
 func hasSM(l *lab.Lab) bool {
-	info := make(mad.PortInfo, mad.PortInfoSize)
-	announces := func(chip *sma.Agent, port *fabric.Port) bool {
-		chip.ReadPortInfo(port, info)
-		return info.Capabilities()&mad.CapIsSM != 0
-	}
 	for target := range l.Targets(chassis.ChipItem) {
-		if node := target.Chip.Node(); node.IsSwitch() && announces(target.Chip, node.Port(0)) {
+		if node := target.Chip.Node(); node.IsSwitch() && lab.AnnouncesSM(target.Chip, node.Port(0)) {
 			return true
 		}
 	}
 	for _, host := range l.Hosts() {
 		for port := range host.Chip().Node().Ports {
-			if announces(host.Chip(), port) {
+			if lab.AnnouncesSM(host.Chip(), port) {
 				return true
 			}
 		}

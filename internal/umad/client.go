@@ -155,8 +155,7 @@ func (c *client) setIsSM(isSM bool) error {
 	if !isSM {
 		closeChannel(&c.issm)
 	} else if c.issm == nil && c.port != nil {
-		info := make(mad.PortInfo, mad.PortInfoSize)
-		if c.host.Chip().ReadPortInfo(c.port, info); info.Capabilities()&mad.CapIsSM != 0 {
+		if lab.AnnouncesSM(c.host.Chip(), c.port) {
 			return c.hasSM()
 		}
 		c.issm = c.host.Chip().Endpoint(c.port).Open(func(*mad.Packet) {})
