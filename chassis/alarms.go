@@ -8,6 +8,7 @@ import (
 	"github.com/isrsim/isrsim/hwprofiles"
 	"github.com/isrsim/isrsim/internal/event"
 	"github.com/isrsim/isrsim/internal/mad"
+	"github.com/isrsim/isrsim/internal/sm"
 	"github.com/isrsim/isrsim/sensors"
 )
 
@@ -48,6 +49,9 @@ func (c *Chassis) reviewAlarms() {
 	}
 	if c.model.OneSpeed && c.mixesSpeeds() {
 		c.raise(event.Critical, c.name, "SDR and DDR boards are mixed, which is not supported")
+	}
+	if c.subnetManager != nil && !slices.ContainsFunc(c.config.SM.Partitions, sm.Partition.IsDefault) {
+		c.raise(event.Critical, c.name, "the default partition is missing, so hosts cannot reach each other in it")
 	}
 	for _, alarm := range before {
 		if !slices.ContainsFunc(c.alarms, alarm.same) {

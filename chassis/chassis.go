@@ -89,6 +89,7 @@ type Chassis struct {
 	alarms    []Alarm
 	log       *event.Log
 	config    Config
+	drafting  bool
 	management
 	stored
 

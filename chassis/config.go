@@ -22,6 +22,8 @@ type Config struct {
 	Name     string `json:"name"`
 	Contact  string `json:"contact"`
 	Location string `json:"location"`
+	// NameInFabric makes the name the node description of the switch's chips.
+	NameInFabric bool `json:"name_in_fabric,omitempty"`
 
 	Network NetworkConfig `json:"network"`
 	Clock   ClockConfig   `json:"clock"`
@@ -33,6 +35,8 @@ type Config struct {
 
 	Access Access       `json:"access"`
 	Ports  PortSettings `json:"ports,omitempty"`
+	// PortDescriptions are by a port's name within the chassis, as Ports are.
+	PortDescriptions map[string]string `json:"port_descriptions,omitempty"`
 
 	SM sm.Config `json:"sm"`
 }
@@ -60,6 +64,7 @@ func (c Config) validate() error {
 		checkText("the location", c.Location, 0, maxTextBytes),
 		c.Access.validate(),
 		c.Ports.validate(),
+		checkPortDescriptions(c.PortDescriptions),
 		c.Network.validate(),
 		c.Clock.validate(),
 		c.FTP.validate(),
@@ -76,18 +81,20 @@ func (c *Chassis) Config() Config { return c.config }
 // Configure changes a copy of the settings, checks and saves it, and puts it
 // into effect. If any of that fails, the settings stay as they were.
 func (c *Chassis) Configure(change func(*Config) error) error {
-	before, err := json.Marshal(c.config)
+	config, err := c.config.Clone()
 	if err != nil {
-		return err
-	}
-	var config Config
-	if err := json.Unmarshal(before, &config); err != nil {
 		return err
 	}
 	if err := change(&config); err != nil {
 		return err
 	}
 	if err := config.validate(); err != nil {
+		return err
+	}
+	if c.drafting {
+		if err = c.checkPlaces(config); err == nil {
+			c.config = config
+		}
 		return err
 	}
 	if err := flash.Save(&c.configFile, config); err != nil {
@@ -103,6 +110,24 @@ func (c *Chassis) Configure(change func(*Config) error) error {
 	c.reconcile()
 	c.Configured.Emit(config)
 	return nil
+}
+
+// Clone returns a copy that shares nothing with the original, and so may be changed.
+func (c Config) Clone() (clone Config, err error) {
+	data, err := json.Marshal(c)
+	if err == nil {
+		err = json.Unmarshal(data, &clone)
+	}
+	return clone, err
+}
+
+// Draft lets edit work on settings that are not in force. While it runs, Config returns
+// the draft, and Configure checks and changes only that. edit must do nothing else to the switch.
+func (c *Chassis) Draft(draft *Config, edit func()) {
+	inForce := c.config
+	c.config, c.drafting = *draft, true
+	edit()
+	*draft, c.config, c.drafting = c.config, inForce, false
 }
 
 // overlay lays a part of a configuration, in JSON, over c. A group of settings
@@ -157,5 +182,5 @@ func (c *Chassis) ParseExport(export []byte) (Config, error) {
 	if err == nil {
 		err = config.overlay(partial)
 	}
-	return config, cmp.Or(err, c.checkPlaces(config.Ports))
+	return config, cmp.Or(err, c.checkPlaces(config))
 }

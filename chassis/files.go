@@ -1,6 +1,7 @@
 package chassis
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 
@@ -32,10 +33,10 @@ func OpenSite(store flash.Store) (*Site, error) {
 // Files returns the area that SFTP and scp reach. It may be used outside the world.
 func (c *Chassis) Files() *flash.Area { return c.files }
 
-// HoldsSecrets reports whether a file is an export of settings, which has their hashes, keys and passphrases.
+// HoldsSecrets reports whether a file is settings, exported or as commands, which can have their hashes, keys and passphrases.
 func HoldsSecrets(file []byte) bool {
 	_, err := configFormat.Unwrap(file)
-	return err == nil
+	return err == nil || bytes.Contains(file, []byte("running-config begin"))
 }
 
 // Fetcher returns what reads a file of the file area or, if there is none and the

@@ -60,7 +60,7 @@ func (c *Chassis) restore(setup Setup) error {
 	c.config = c.FactoryConfig()
 	for _, partial := range setup.Startup {
 		err := c.config.overlay(partial)
-		if err = cmp.Or(err, c.checkPlaces(c.config.Ports)); err != nil {
+		if err = cmp.Or(err, c.checkPlaces(c.config)); err != nil {
 			return fmt.Errorf("configuration of %s: %w", c.name, err)
 		}
 	}

@@ -49,14 +49,16 @@ type card struct {
 
 // management is the part of a chassis that lives in the cards' CPUs, apart from the switch chips.
 type management struct {
-	master        *Slot
-	masterSince   sim.Time
-	takeover      *sim.Timer
-	withoutSM     bool
-	subnetManager *sm.Manager
-	smChip        *sma.Agent
-	smMemory      sm.Memory
-	smNames       func(guid mad.GUID, port uint8) string
+	master      *Slot
+	masterSince sim.Time
+	takeover    *sim.Timer
+	withoutSM   bool
+	// chipsDescribed says that chips may have the switch's name as their description.
+	chipsDescribed bool
+	subnetManager  *sm.Manager
+	smChip         *sma.Agent
+	smMemory       sm.Memory
+	smNames        func(guid mad.GUID, port uint8) string
 }
 
 // Managed reports whether the model has a place for a management card.
@@ -97,6 +99,7 @@ func (c *Chassis) manage() {
 			slot.firmware.boot = c.clock.Go(slot.bootCard)
 		}
 	}
+	c.describeChips()
 	c.placeSM()
 }
 

@@ -34,9 +34,16 @@ func (p PortSettings) validate() error {
 		return fmt.Errorf("at most %d ports can have settings", mostPortSettings)
 	}
 	for _, name := range slices.Sorted(maps.Keys(p)) {
-		if !portSettingName.MatchString(name) {
-			return fmt.Errorf("%.40q is not a port's name within the chassis, such as line3/7, or 7 on a 1U switch", name)
+		if err := checkPortName(name); err != nil {
+			return err
 		}
+	}
+	return nil
+}
+
+func checkPortName(name string) error {
+	if !portSettingName.MatchString(name) {
+		return fmt.Errorf("%.40q is not a port's name within the chassis, such as line3/7, or 7 on a 1U switch", name)
 	}
 	return nil
 }
@@ -44,8 +51,8 @@ func (p PortSettings) validate() error {
 var onBaseBoard = regexp.MustCompile(`^(chip[0-9]+/)?[0-9]+$`)
 
 // checkPlaces refuses settings made for another model, which no command could take away again.
-func (c *Chassis) checkPlaces(settings PortSettings) error {
-	for _, name := range slices.Sorted(maps.Keys(settings)) {
+func (c *Chassis) checkPlaces(config Config) error {
+	for _, name := range append(slices.Sorted(maps.Keys(config.Ports)), slices.Sorted(maps.Keys(config.PortDescriptions))...) {
 		place, _, _ := strings.Cut(name, "/")
 		if onBaseBoard.MatchString(name) {
 			place = ""

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"io"
 	"slices"
 	"strconv"
 	"strings"
@@ -28,6 +29,8 @@ type call struct {
 	session  *Session
 	values   []value
 	recorded bool
+	// filter, if set, takes the output in place of the terminal.
+	filter *filter
 }
 
 // flag reports whether a keyword, such as that of a [flag], was given.
@@ -38,7 +41,7 @@ func (c *call) flag(keyword string) bool {
 // record notes in the event log who gave the command. Commands that act call it
 // inside the world, once they know that they will.
 func (c *call) record() {
-	if c.recorded {
+	if c.recorded || c.session.drafting {
 		return
 	}
 	c.recorded = true
@@ -73,7 +76,13 @@ func (c *call) recordUnless(refusal error) error {
 
 // configure changes the settings, inside the world, and records that.
 func (c *call) configure(change func(*chassis.Config) error) error {
-	return c.recordUnless(c.session.sw.chassis.Configure(change))
+	inForce := c.session.inForce()
+	return c.recordUnless(c.session.sw.chassis.Configure(func(config *chassis.Config) error {
+		if err := change(config); err != nil {
+			return err
+		}
+		return keepHidden(config, inForce)
+	}))
 }
 
 // setting returns the do of a command that only changes the configuration.
@@ -93,7 +102,28 @@ func (c *call) world(f func(*chassis.Chassis) error) error {
 }
 
 // flush shows what has been printed. Call it outside the world.
-func (c *call) flush() error { return c.writeTo(c.session.terminal) }
+func (c *call) flush() error { return c.writeTo(c.screen()) }
+
+func (c *call) screen() io.Writer {
+	if c.filter != nil {
+		return c.filter
+	}
+	return c.session.terminal
+}
+
+// finish lets the last of the output through the filter, and waits for flash to hold what the command has changed.
+func (c *call) finish(failure error) error {
+	if f := c.filter; f != nil {
+		failure, c.filter = cmp.Or(failure, c.flush()), nil
+		if f.counts && failure == nil {
+			c.linef("%d", f.passed)
+		}
+	}
+	if c.recorded {
+		failure = cmp.Or(failure, c.session.sw.chassis.Flash().Sync())
+	}
+	return failure
+}
 
 // ask reads one line from the user. Call it outside the world, like password and confirm.
 func (c *call) ask(prompt string, secret bool) (string, error) {
@@ -155,7 +185,7 @@ func (c *call) follow(finished <-chan struct{}) error {
 		}); err != nil {
 			return err
 		}
-		if err := printed.writeTo(c.session.terminal); err != nil || over {
+		if err := printed.writeTo(c.screen()); err != nil || over {
 			return err
 		}
 		if manual {

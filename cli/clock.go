@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"strconv"
 	"time"
 
 	"github.com/isrsim/isrsim/chassis"
@@ -19,6 +20,14 @@ func timeParam(name, help, layout string) *param[time.Time] {
 		return moment, nil
 	}}
 }
+
+var offsetParam = &param[int64]{name: "seconds", help: "Negative for a clock that is behind", parse: func(_ *chassis.Chassis, word string) (int64, error) {
+	seconds, err := strconv.ParseInt(word, 10, 64)
+	if err != nil {
+		return 0, errors.New("expected a whole number of seconds")
+	}
+	return seconds, nil
+}}
 
 func clockCommands() []command {
 	date, hour := timeParam("date", "Year, month and day, as 2008-01-24", time.DateOnly), timeParam("time", "The time in UTC, as 09:00:00", time.TimeOnly)
@@ -41,6 +50,10 @@ func clockCommands() []command {
 					return nil
 				})
 			},
+		},
+		{
+			mode: ntpMode, syntax: "clock offset set <seconds>", params: params{offsetParam}, added: true, help: "Set how far the clock is ahead of true time",
+			do: setting(func(c *call, config *chassis.Config) { config.Clock.OffsetSeconds = offsetParam.of(c) }),
 		},
 		{mode: ntpMode, syntax: "ntp show", help: "Show NTP's settings and state", basis: known, do: showNTP},
 		{

@@ -21,6 +21,7 @@ func groups() []func() []command {
 		environmentCommands,
 		eventLogCommands,
 		portCommands,
+		portSettingCommands,
 		securityCommands,
 		utilityCommands,
 		madstatCommands,
@@ -29,12 +30,14 @@ func groups() []func() []command {
 		multicastCommands,
 		nameCommands,
 		networkCommands,
+		pingCommands,
 		clockCommands,
 		ftpCommands,
 		snmpCommands,
 		syslogCommands,
 		fileCommands,
 		runningConfigCommands,
+		draftCommands,
 		updateCommands,
 	}
 }
@@ -74,8 +77,35 @@ type command struct {
 	run func(*call) error
 	// enters is the mode that follows, if run has no objection. It does not go with do.
 	enters *mode
+	// added marks a command that the first release lacked. An abbreviation that
+	// meant one of the others then still does.
+	added bool
+	// drafting overrules the usual answer to whether the command may go into a draft of the settings.
+	drafting permission
 
 	pattern pattern
+}
+
+// permission is a yes or a no, or leaves the answer to a rule.
+type permission int
+
+const (
+	asUsual permission = iota
+	allowed
+	forbidden
+)
+
+// shows reports whether the command only shows something, and so takes filters.
+func (c *command) shows() bool {
+	return slices.ContainsFunc(c.pattern, func(e element) bool { return e.keyword == "show" })
+}
+
+// fitsDraft reports whether the command does nothing but change or show settings, or move between their modes.
+func (c *command) fitsDraft() bool {
+	if c.drafting != asUsual {
+		return c.drafting == allowed
+	}
+	return c.run == nil && (c.enters.configures() || c.mode.configures() || c.mode == everyMode || c.shows())
 }
 
 // table is built once and never changed.

@@ -41,8 +41,9 @@ func showFiles(c *call) error {
 	rows, free := c.table("Name", "Bytes", "Content"), int64(flash.MaxAreaBytes)
 	for _, entry := range entries {
 		content := "no valid image"
-		data, _ := area.Read(entry.Name)
-		if image, err := firmware.Parse(data); err == nil {
+		if data, err := area.Read(entry.Name); err != nil {
+			content = "cannot be read: " + err.Error()
+		} else if image, err := firmware.Parse(data); err == nil {
 			content = image.String()
 		} else if chassis.HoldsSecrets(data) {
 			content = "exported settings"

@@ -69,12 +69,32 @@ func (g grammar) ahead(line string) (cursors []cursor, partial token, err error)
 	if last := len(tokens) - 1; last >= 0 && tokens[last].end == len(line) {
 		tokens, partial = tokens[:last], tokens[last]
 	}
-	cursors, err = g.walk(cursorsOf(g.offers), tokens)
+	// In the order of parse, but a mode's own help has all of its commands.
+	for _, among := range []func(*command) bool{g.offers, func(c *command) bool { return g.offers(c) && !c.added }, g.accepts} {
+		found, failure := g.walk(cursorsOf(among), tokens)
+		if failure != nil {
+			err = cmp.Or(err, failure)
+			continue
+		}
+		steps := stepsOf(found)
+		if partial.word == "" || len(beginningWith(partial.word, keywordsOf(steps))) > 0 || slices.ContainsFunc(steps, func(s step) bool { return s.param != nil }) {
+			return found, partial, nil
+		}
+		if cursors == nil {
+			cursors = found
+		}
+	}
+	if cursors != nil {
+		err = nil
+	}
 	return cursors, partial, err
 }
 
 // completions returns the words that could stand where the line ends.
 func (g grammar) completions(line string) (start int, words []string) {
+	if partial, asked := g.afterBar(line); asked {
+		return len(line) - len(partial), beginningWith(partial, filterWords)
+	}
 	cursors, partial, err := g.ahead(line)
 	if err != nil {
 		return 0, nil
@@ -98,6 +118,10 @@ func (g grammar) completions(line string) (start int, words []string) {
 
 // help answers a question mark at the end of a line.
 func (g grammar) help(out *output, line string) error {
+	if _, asked := g.afterBar(line); asked {
+		printHelp(out, filterHelp)
+		return nil
+	}
 	cursors, partial, err := g.ahead(line)
 	if err != nil {
 		return err
@@ -116,6 +140,9 @@ func (g grammar) help(out *output, line string) error {
 	}
 	if index := slices.IndexFunc(cursors, cursor.complete); index >= 0 && partial.word == "" {
 		entries = append(entries, helpEntry{"(Enter)", cursors[index].command.help})
+		if cursors[index].command.shows() {
+			entries = append(entries, helpEntry{"|", "Filter the output"})
+		}
 	}
 	if len(entries) == 0 {
 		_, err = g.advance(steps, partial)

@@ -24,6 +24,9 @@ var (
 	everyMode = &mode{}
 )
 
+// configures reports whether this is the configuration mode, or one below it.
+func (m *mode) configures() bool { return m != nil && (m == configMode || m.parent.configures()) }
+
 func (m *mode) prompt(name string) string {
 	switch {
 	case m == topMode:
@@ -61,7 +64,7 @@ func modeCommands() []command {
 		{
 			mode: everyMode, syntax: "exit", help: "Go up one mode, or log out from the first", basis: known,
 			do: func(c *call, _ *chassis.Chassis) error {
-				if s := c.session; s.mode == s.home {
+				if s := c.session; s.mode == s.home || s.mode == topMode {
 					s.end("exit")
 				} else {
 					s.mode = s.mode.parent
@@ -80,10 +83,26 @@ func modeCommands() []command {
 				return nil
 			},
 		},
+		{mode: everyMode, syntax: "logout", help: "Log out, from any mode", added: true, do: logOut("logout")},
+		{mode: everyMode, syntax: "quit", help: "Log out, from any mode", added: true, do: logOut("quit")},
+		{
+			mode: privilegedMode, syntax: "disable", help: "Leave privileged mode", added: true,
+			do: func(c *call, _ *chassis.Chassis) error {
+				c.session.mode = topMode
+				return nil
+			},
+		},
 		{
 			mode: everyMode, syntax: "help", help: "List the commands of this mode in full",
 			do: listCommands,
 		},
+	}
+}
+
+func logOut(reason string) func(*call, *chassis.Chassis) error {
+	return func(c *call, _ *chassis.Chassis) error {
+		c.session.end(reason)
+		return nil
 	}
 }
 

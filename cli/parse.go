@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -77,6 +78,13 @@ func (g grammar) offers(c *command) bool {
 	return c.offeredIn(g.mode) && g.level.AtLeast(c.level) && c.suits(g.sw)
 }
 
+// borrows reports a show command of another mode that a configuration mode takes too.
+func (g grammar) borrows(c *command) bool {
+	return g.mode.configures() && c.shows() && !c.offeredIn(g.mode) && g.level.AtLeast(c.level) && c.suits(g.sw)
+}
+
+func (g grammar) accepts(c *command) bool { return g.offers(c) || g.borrows(c) }
+
 func cursorsOf(wanted func(*command) bool) []cursor {
 	var cursors []cursor
 	for _, c := range table() {
@@ -108,11 +116,37 @@ func keywordsOf(steps []step) []string {
 
 // parse finds the one command that the words stand for.
 func (g grammar) parse(tokens []token) (cursor, error) {
-	found, err := g.parseAmong(cursorsOf(g.offers), tokens)
-	if err != nil {
-		err = cmp.Or(g.elsewhere(tokens), err)
+	// The narrower sets go first, so that no abbreviation has lost its meaning to a newer or a borrowed command.
+	var failure *syntaxError
+	for _, among := range []func(*command) bool{func(c *command) bool { return g.offers(c) && !c.added }, g.offers, g.accepts} {
+		found, err := g.parseAmong(cursorsOf(among), tokens)
+		mistake, failed := errors.AsType[*syntaxError](err)
+		if !failed {
+			return found, err
+		}
+		if failure == nil || mistake.at.start > failure.at.start {
+			failure = mistake
+		}
 	}
-	return found, err
+	return cursor{}, cmp.Or(g.elsewhere(tokens), g.verbFirst(tokens), error(failure))
+}
+
+// verbFirst explains a line such as "show version", which other makers' switches take.
+func (g grammar) verbFirst(tokens []token) error {
+	if len(tokens[0].word) < len("sh") || len(abbreviated(tokens[0].word, []string{"show"})) == 0 {
+		return nil
+	}
+	for place := 1; place < len(tokens); place++ {
+		turned := slices.Insert(slices.Clone(tokens[1:]), place, token{word: "show"})
+		if found, err := g.parseAmong(cursorsOf(func(c *command) bool { return c.shows() && c.suits(g.sw) }), turned); err == nil {
+			words := make([]string, len(found.values))
+			for index, v := range found.values {
+				words[index] = v.word
+			}
+			return wrong(tokens[0], "on this switch the noun comes first; type %s", strings.Join(words, " "))
+		}
+	}
+	return wrong(tokens[0], "on this switch the noun comes first, as in version show; ? lists the nouns")
 }
 
 func (g grammar) parseAmong(cursors []cursor, tokens []token) (cursor, error) {

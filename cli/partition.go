@@ -9,6 +9,7 @@ import (
 
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/internal/mad"
+	"github.com/isrsim/isrsim/internal/names"
 	"github.com/isrsim/isrsim/internal/sm"
 	"github.com/isrsim/isrsim/internal/suggest"
 )
@@ -33,28 +34,90 @@ func partitionNames(sw *chassis.Chassis) []string {
 
 // memberParam is an end port's GUID, or a host's name, which stands for the ports of it that the SM has found.
 var memberParam = &param[[]mad.GUID]{
-	name: "member", help: "A port GUID (0x and hex digits), or a host's name as its node description begins",
-	parse: func(sw *chassis.Chassis, word string) ([]mad.GUID, error) {
+	name: "member", help: "A port GUID (0x and hex digits), lid:21, or a host's name as its node description begins; h[3-20] names several",
+	parse: func(sw *chassis.Chassis, word string) (guids []mad.GUID, err error) {
 		if strings.HasPrefix(strings.ToLower(word), "0x") {
 			var guid mad.GUID
 			err := guid.UnmarshalText([]byte(word))
 			return []mad.GUID{guid}, err
 		}
+		wanted, err := names.Expand(strings.ToLower(word))
+		if err != nil {
+			return nil, err
+		}
 		administrator, err := runningSA(sw)
 		if err != nil {
 			return nil, errors.New("expected a port GUID: only a master SM knows the hosts' names")
 		}
-		var guids []mad.GUID
+		known := map[string][]mad.GUID{}
 		for port := range administrator.Picture().EndPorts {
-			if host, _, _ := strings.Cut(port.Node.Description, " "); port.Node.Switch == nil && strings.EqualFold(host, word) {
-				guids = append(guids, port.GUID)
+			if host, _, _ := strings.Cut(strings.ToLower(port.Node.Description), " "); port.Node.Switch == nil {
+				known[host] = append(known[host], port.GUID)
 			}
 		}
-		if guids == nil {
-			return nil, errors.New("expected a port GUID, or the name of a host that the SM has found")
+		for _, name := range wanted {
+			found := known[name]
+			if address, err := names.ParseAddress(name); names.IsAddress(name) && err == nil && administrator.Picture().At(address.LID) != nil {
+				found = []mad.GUID{administrator.Picture().At(address.LID).GUID}
+			}
+			if found == nil {
+				return nil, errors.New("expected a port GUID, or the name of a host that the SM has found" + either(len(wanted) > 1, "; "+name+" is none", ""))
+			}
+			guids = append(guids, found...)
 		}
 		return guids, nil
 	},
+}
+
+// checkPortGUID refuses the GUID of an adapter, which would be accepted and never match one of its ports.
+func checkPortGUID(sw *chassis.Chassis, guid mad.GUID) error {
+	administrator, _ := runningSA(sw)
+	if administrator == nil || administrator.Port(guid) != nil || administrator.Picture().Node(guid) == nil {
+		return nil
+	}
+	node := administrator.Picture().Node(guid)
+	var ports []string
+	for port := range node.EndPorts {
+		ports = append(ports, fmt.Sprintf("%v for port %d", port.GUID, port.Number))
+	}
+	return fmt.Errorf("%v is the node GUID of %q, and members are ports; use %s", guid, node.Description, suggest.Or(ports))
+}
+
+func setMembers(membership *param[sm.Membership]) func(*call, *chassis.Chassis) error {
+	return func(c *call, sw *chassis.Chassis) error {
+		guids := slices.Concat(memberParam.all(c)...)
+		for _, guid := range guids {
+			// One that got in earlier can still be taken out, or restored.
+			if err := checkPortGUID(sw, guid); err != nil && membership.of(c) != sm.NoMember && !c.session.drafting {
+				return err
+			}
+		}
+		return changePartition(func(c *call, partition *sm.Partition) {
+			for _, guid := range guids {
+				partition.SetMember(guid, membership.of(c))
+			}
+		})(c, sw)
+	}
+}
+
+// warningOfIsolation wraps a command that can keep hosts from each other in the default partition.
+func warningOfIsolation(do func(*call, *chassis.Chassis) error) func(*call, *chassis.Chassis) error {
+	open := func(sw *chassis.Chassis) bool {
+		return slices.ContainsFunc(sw.Config().SM.Partitions, func(p sm.Partition) bool { return p.IsDefault() && p.Others == sm.FullMember })
+	}
+	return func(c *call, sw *chassis.Chassis) error {
+		before := open(sw)
+		err := do(c, sw)
+		switch {
+		case !before || open(sw) || c.session.drafting:
+		case slices.ContainsFunc(sw.Config().SM.Partitions, sm.Partition.IsDefault):
+			c.linef("Warning: hosts that the default partition does not name can no longer reach each other in it.")
+		default:
+			c.linef("Warning: without the default partition, hosts reach only the SM and their other partitions.")
+			c.linef("partition default restore brings it back.")
+		}
+		return err
+	}
 }
 
 func partitionCommands() []command {
@@ -88,10 +151,10 @@ func partitionCommands() []command {
 		},
 		{
 			mode: smMode, syntax: "partition delete <partition>", params: params{partitionParam}, help: "Delete a partition and its broadcast group",
-			do: setting(func(c *call, config *chassis.Config) {
+			do: warningOfIsolation(setting(func(c *call, config *chassis.Config) {
 				index := config.SM.Partitions.Index(partitionParam.of(c))
 				config.SM.Partitions = slices.Delete(config.SM.Partitions, index, index+1)
-			}),
+			})),
 		},
 		{
 			mode: smMode, syntax: "partition default restore", help: "Make the default partition as the factory does",
@@ -103,16 +166,12 @@ func partitionCommands() []command {
 		{
 			mode: smMode, syntax: "partition member set <partition> <membership> <member>...", params: params{partitionParam, membership, memberParam},
 			help: "Put ports into a partition, or take them out",
-			do: changePartition(func(c *call, partition *sm.Partition) {
-				for _, guid := range slices.Concat(memberParam.all(c)...) {
-					partition.SetMember(guid, membership.of(c))
-				}
-			}),
+			do:   setMembers(membership),
 		},
 		{
 			mode: smMode, syntax: "partition others set <partition> <membership>", params: params{partitionParam, membership},
 			help: "Set the membership of the ports that a partition does not name",
-			do:   changePartition(func(c *call, partition *sm.Partition) { partition.Others = membership.of(c) }),
+			do:   warningOfIsolation(changePartition(func(c *call, partition *sm.Partition) { partition.Others = membership.of(c) })),
 		},
 		{
 			mode: smMode, syntax: "partition ipoib set <partition> <mode> [rate <rate>] [mtu <mtu>]", params: params{partitionParam, ipoib, rate, mtu},

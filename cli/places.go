@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/internal/names"
 	"github.com/isrsim/isrsim/internal/suggest"
 )
 
@@ -61,13 +62,13 @@ func chosenSlots(c *call, sw *chassis.Chassis) []*chassis.Slot {
 	return sw.Slots()
 }
 
-const longestPortList = 64
+const longestPortList, maxPortsNamed = 64, 1024
 
 var portRange = regexp.MustCompile(`^(.*/)?(\d{1,3})-(\d{1,3})$`)
 
 // portsParam is a port, a range, or all the panel ports of a board or ports of a chip.
 var portsParam = &param[[]chassis.Item]{
-	name: "ports", help: "Such as line3/7, line3/1-12, line3, line3/chip1/4 or all; on a 1U switch, 7 or 1-12",
+	name: "ports", help: "Such as line3/7, line3/1-12, line[1-2]/[1,3], line3, line3/chip1/4, all, a GUID or lid:9/13; on a 1U switch, 7 or 1-12",
 	choices: func(sw *chassis.Chassis) []string {
 		names := []string{"all"}
 		for item := range sw.Items {
@@ -78,12 +79,21 @@ var portsParam = &param[[]chassis.Item]{
 		return names
 	},
 	parse: func(sw *chassis.Chassis, word string) ([]chassis.Item, error) {
-		if strings.Count(word, ",") >= longestPortList {
+		patterns := names.SplitList(word)
+		expanded, err := names.ExpandAll(patterns)
+		switch {
+		case err != nil:
+			return nil, err
+		case len(patterns) == 0:
+			return nil, errors.New("expected a port")
+		case len(expanded) > maxPortsNamed:
+			return nil, fmt.Errorf("the ranges stand for more than %d names", maxPortsNamed)
+		case len(patterns) > longestPortList:
 			return nil, fmt.Errorf("a list has at most %d names; use ranges", longestPortList)
 		}
 		var chosen []chassis.Item
 		seen := map[string]bool{}
-		for name := range strings.SplitSeq(word, ",") {
+		for _, name := range expanded {
 			items, err := portsNamed(sw, typed(sw, name))
 			if err != nil {
 				return nil, err
@@ -119,6 +129,9 @@ func portsNamed(sw *chassis.Chassis, name string) ([]chassis.Item, error) {
 	if name == "all" {
 		return itemsOf(sw.Slots(), chassis.SocketItem), nil
 	}
+	if names.IsAddress(name) {
+		return portsAt(sw, name)
+	}
 	slots := sw.Slots()
 	if isDirector(sw) {
 		first, _, _ := strings.Cut(name, "/")
@@ -132,14 +145,14 @@ func portsNamed(sw *chassis.Chassis, name string) ([]chassis.Item, error) {
 		slots = slices.DeleteFunc(slots, func(other *chassis.Slot) bool { return other != slot && other.Parent() != slot })
 	}
 	ports := itemsOf(slots, chassis.SocketItem, chassis.PinItem)
-	names := make([]string, len(ports))
+	labels := make([]string, len(ports))
 	var found []chassis.Item
 	for index, port := range ports {
-		names[index] = local(sw, port.Name)
+		labels[index] = local(sw, port.Name)
 		// A fabric board has no panel, so its name stands for its midplane ports.
 		onBoard := slotName(port.Slot) == name && (port.Kind == chassis.SocketItem || port.Slot.Part().Sockets() == 0)
 		inDrawer := port.Slot.Parent() != nil && slotName(port.Slot.Parent()) == name
-		if names[index] == name || onBoard || inDrawer || local(sw, port.Chip.Node().Name) == name {
+		if labels[index] == name || onBoard || inDrawer || local(sw, port.Chip.Node().Name) == name {
 			found = append(found, port)
 		}
 	}
@@ -150,7 +163,7 @@ func portsNamed(sw *chassis.Chassis, name string) ([]chassis.Item, error) {
 			return nil, fmt.Errorf("the range runs backwards; write %s%d-%d", span[1], last, first)
 		}
 		for number := first; number <= last; number++ {
-			index := slices.Index(names, span[1]+strconv.Itoa(number))
+			index := slices.Index(labels, span[1]+strconv.Itoa(number))
 			if index < 0 {
 				return nil, fmt.Errorf("there is no port %s%d", span[1], number)
 			}
@@ -161,7 +174,41 @@ func portsNamed(sw *chassis.Chassis, name string) ([]chassis.Item, error) {
 	case len(ports) == 0:
 		return nil, errors.New("that part has no InfiniBand ports")
 	case len(found) == 0:
-		return nil, noSuchPort(name, names, len(itemsOf(slots, chassis.SocketItem)))
+		return nil, noSuchPort(name, labels, len(itemsOf(slots, chassis.SocketItem)))
+	}
+	return found, nil
+}
+
+// portsAt returns the ports that a GUID or a LID stands for: those of one of the switch's own chips,
+// or the port on which its subnet manager has found that adapter.
+func portsAt(sw *chassis.Chassis, name string) (found []chassis.Item, err error) {
+	address, err := names.ParseAddress(name)
+	if err != nil {
+		return nil, err
+	}
+	ports := itemsOf(sw.Slots(), chassis.SocketItem, chassis.PinItem)
+	onChip := func(address names.Address) {
+		for _, port := range ports {
+			guid, end := port.Chip.Identity.NodeGUID, port.Port.EndPort()
+			if address.Matches(guid, guid, end.LID(), end.LMC()) && (address.Port == 0 || address.Port == int(port.Port.Number())) {
+				found = append(found, port)
+			}
+		}
+	}
+	if onChip(address); found != nil {
+		return found, nil
+	}
+	administrator, err := runningSA(sw)
+	if err != nil {
+		return nil, errors.New("no port of this switch has that address, and only a master SM knows those of hosts")
+	}
+	for port := range administrator.Picture().EndPorts {
+		if port.Peer != nil && address.Matches(port.Node.GUID(), port.GUID, port.LID, port.LMC) && (address.Port == 0 || address.Port == int(port.Number)) {
+			onChip(names.Address{GUID: port.Peer.Node.GUID(), Port: int(port.Peer.Number)})
+		}
+	}
+	if found == nil {
+		return nil, errors.New("neither a port of this switch nor a host that is cabled to it has that address")
 	}
 	return found, nil
 }

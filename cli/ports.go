@@ -87,7 +87,11 @@ func showPorts(c *call, sw *chassis.Chassis) error {
 	if c.flag("midplane") {
 		ports = midplanePorts(c, sw)
 	}
-	list, inState := c.table("Port", "State", "Physical", "Width", "Speed", "Chip", "Chip LID", "Chip port", "Setting"), map[mad.PortState]int{}
+	heading, descriptions := []string{"Port", "State", "Physical", "Width", "Speed", "Chip", "Chip LID", "Chip port", "Setting"}, sw.Config().PortDescriptions
+	if len(descriptions) > 0 {
+		heading = append(heading, "Description")
+	}
+	list, inState := c.table(heading...), map[mad.PortState]int{}
 	for _, port := range ports {
 		state, node := port.Port.State(), port.Chip.Node()
 		if inState[state]++; stateFilter.given(c) && !strings.EqualFold(stateFilter.of(c), state.String()) {
@@ -96,8 +100,8 @@ func showPorts(c *call, sw *chassis.Chassis) error {
 		name := local(sw, port.Name)
 		width, speed := active(port)
 		physical := either(node.Powered(), port.Port.PhysState().String(), "no power")
-		list.row(name, state.String(), physical, width, speed, node.Name[strings.LastIndexByte(node.Name, '/')+1:],
-			decimal(port.Port.EndPort().LID()), decimal(port.Port.Number()), describeSetting(settings[name]))
+		list.row([]string{name, state.String(), physical, width, speed, node.Name[strings.LastIndexByte(node.Name, '/')+1:],
+			decimal(port.Port.EndPort().LID()), decimal(port.Port.Number()), describeSetting(settings[name]), descriptions[name]}[:len(heading)]...)
 	}
 	list.orElse("No port matches.")
 	summary := text.Count(len(ports), "port")
@@ -144,16 +148,12 @@ func showCableConfig(c *call, sw *chassis.Chassis) error {
 // setting was so already, because a host tool may have changed the chip since.
 func setPorts(c *call, sw *chassis.Chassis, change func(*chassis.PortSetting), enforce func(chassis.Item)) error {
 	if err := c.configure(func(config *chassis.Config) error {
-		if config.Ports == nil {
-			config.Ports = chassis.PortSettings{}
-		}
+
 		for _, port := range portsParam.of(c) {
 			name := local(sw, port.Name)
 			setting := config.Ports[name]
 			change(&setting)
-			if config.Ports[name] = setting; setting == (chassis.PortSetting{}) {
-				delete(config.Ports, name)
-			}
+			put((*map[string]chassis.PortSetting)(&config.Ports), name, setting)
 		}
 		return nil
 	}); err != nil {

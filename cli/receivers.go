@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/internal/event"
 )
 
 func receiverParam(usualPort uint16) *param[netip.AddrPort] {
@@ -44,4 +45,21 @@ func routeState(sw *chassis.Chassis, to netip.AddrPort) string {
 		return err.Error()
 	}
 	return "in reach"
+}
+
+// sendTest logs an event that goes to every receiver, and says what became of it for each.
+func sendTest(c *call, sw *chassis.Chassis, kind event.Kind, receivers []netip.AddrPort) error {
+	if len(receivers) == 0 {
+		return errors.New("there is no receiver to send it to; add one first")
+	}
+	c.session.sw.log(event.Info, kind, "a test, sent by "+c.session.user)
+	list := c.table("Receiver", "Result")
+	for _, receiver := range receivers {
+		result := "sent"
+		if err := sw.CheckRoute(receiver.Addr()); err != nil {
+			result = "not sent: " + err.Error()
+		}
+		list.row(receiver.String(), result)
+	}
+	return nil
 }

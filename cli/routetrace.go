@@ -2,11 +2,95 @@ package cli
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
+	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/cli/internal/probe"
 	"github.com/isrsim/isrsim/internal/mad"
+	"github.com/isrsim/isrsim/internal/names"
+	"github.com/isrsim/isrsim/internal/suggest"
 	"github.com/isrsim/isrsim/internal/text"
 )
+
+// routeEnd is one end of a route: an address, or else a name.
+type routeEnd struct {
+	names.Address
+	name string
+}
+
+func endParam(name, help string) *param[routeEnd] {
+	lid := number[mad.LID](name, "", 1, mad.LastUnicastLID)
+	return &param[routeEnd]{
+		name: name, help: help + ": a LID, a GUID, a host's or switch's name, or a port's description",
+		parse: func(sw *chassis.Chassis, word string) (end routeEnd, err error) {
+			switch end.LID, err = lid.parse(sw, word); {
+			case err == nil, strings.Trim(word, "-0123456789") == "":
+			case names.IsAddress(word):
+				end.Address, err = names.ParseAddress(word)
+			default:
+				end.name, err = word, nil
+			}
+			return end, err
+		},
+	}
+}
+
+func (s survey) traceBetween(from, to routeEnd) error {
+	source, err := s.lidOf(from)
+	if err != nil {
+		return err
+	}
+	destination, err := s.lidOf(to)
+	if err != nil {
+		return err
+	}
+	return s.trace(source, destination)
+}
+
+// lidOf looks an end up in the fabric. A whole description counts for more than its first word.
+func (s survey) lidOf(end routeEnd) (mad.LID, error) {
+	if end.LID != 0 {
+		return end.LID, nil
+	}
+	descriptions := s.sw.Config().PortDescriptions
+	place := func(port *probe.Port) string { return local(s.sw, s.sw.Locate(port.Node.Info.NodeGUID(), port.Number)) }
+	firstWord := func(port *probe.Port) string {
+		word, _, _ := strings.Cut(port.Node.Description, " ")
+		return word
+	}
+	is := func(name string) bool { return end.name != "" && strings.EqualFold(name, end.name) }
+	var known []string
+	for _, matches := range []func(*probe.Port) bool{
+		func(p *probe.Port) bool {
+			guid := p.Node.Info.NodeGUID()
+			return end.GUID != 0 && (end.GUID == guid || end.GUID == p.GUID) || is(p.Node.Description) || is(local(s.sw, s.sw.Locate(guid, 0)))
+		},
+		func(p *probe.Port) bool {
+			return p.Peer != nil && (is(place(p.Peer)) || is(descriptions[place(p.Peer)]))
+		},
+		func(p *probe.Port) bool { known = append(known, firstWord(p)); return is(firstWord(p)) },
+	} {
+		var found []*probe.Port
+		for port := range s.ports {
+			if port.Info != nil && matches(port) && !slices.ContainsFunc(found, func(other *probe.Port) bool { return other.Node == port.Node }) {
+				found = append(found, port)
+			}
+		}
+		switch {
+		case len(found) > 1:
+			return 0, fmt.Errorf("%d nodes go by that name, such as %s and %s; give a LID or a GUID", len(found), s.name(found[0]), s.name(found[1]))
+		case len(found) == 1 && found[0].LID() == 0:
+			return 0, fmt.Errorf("%s has no LID; no subnet manager has set it up", s.name(found[0]))
+		case len(found) == 1:
+			return found[0].LID(), nil
+		}
+	}
+	if end.GUID != 0 {
+		return 0, fmt.Errorf("no node that can be reached has the GUID %v; netdiscover nodes lists them", end.GUID)
+	}
+	return 0, suggest.Unknown("node within reach", end.name, slices.Values(known))
+}
 
 func (s survey) trace(from, to mad.LID) error {
 	var at *probe.Port

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -10,20 +11,36 @@ import (
 
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/hwprofiles"
+	"github.com/isrsim/isrsim/internal/text"
 )
 
 func runningConfigCommands() []command {
 	inConfig := []*mode{configMode}
 	return []command{
 		{mode: privilegedMode, also: inConfig, syntax: "running-config show", help: "Show every setting, without passwords and keys", do: func(c *call, sw *chassis.Chassis) error {
-			data, err := json.Marshal(sw.Config())
+			shown, err := withoutSecrets(sw.Config())
+			data, encodingErr := json.Marshal(shown)
 			listSettings(c.table(), "", data)
-			return err
+			return cmp.Or(err, encodingErr)
 		}},
+		{
+			mode: privilegedMode, also: inConfig, syntax: "running-config show commands [secrets]", added: true, do: showAsCommands,
+			flags: map[string]string{"secrets": "With password hashes, keys and passphrases, for another switch"},
+			help:  "Show the settings as commands that can be pasted or imported",
+		},
 		{mode: privilegedMode, also: inConfig, syntax: "running-config export <file>", params: params{fileParam}, help: "Write every setting, with its secrets, to the file area", run: exportConfig},
-		{mode: privilegedMode, also: inConfig, syntax: "running-config import <file>", params: params{fileParam}, help: "Replace every setting by those of an export", run: importConfig},
+		{mode: privilegedMode, also: inConfig, syntax: "running-config import <file>", params: params{fileParam}, help: "Replace every setting by those of an export, or of a file of commands", run: importConfig},
 		{mode: privilegedMode, also: inConfig, syntax: "factory-default", help: "Go back to the factory settings, and restart the management", run: restoreFactory},
 	}
+}
+
+func showAsCommands(c *call, sw *chassis.Chassis) (err error) {
+	config := sw.Config()
+	if !c.flag("secrets") {
+		config, err = withoutSecrets(config)
+	}
+	c.lines(strings.Join(asCommands(config, sw.FactoryConfig()), "\n"))
+	return err
 }
 
 // listSettings prints one line for each value in a piece of JSON.
@@ -35,8 +52,10 @@ func listSettings(list *grid, name string, value json.RawMessage) {
 	switch {
 	case slices.Contains([]string{"null", `""`, "[]", "{}"}, string(value)):
 		list.field(name, "none")
-	case strings.Contains(last, "pass"), strings.HasSuffix(last, "_key"):
-		list.field(name, either(string(value) == "0", "none", "(hidden)"))
+	case string(value) == decimal(hiddenKey):
+		list.field(name, hidden)
+	case string(value) == "0" && strings.HasSuffix(last, "_key"):
+		list.field(name, "none")
 	case (last == "pkey" || last == "subnet_prefix") && json.Unmarshal(value, &number) == nil:
 		list.field(name, fmt.Sprintf("%#04x", number))
 	case json.Unmarshal(value, &group) == nil:
@@ -80,7 +99,11 @@ func importConfig(c *call) error {
 	}
 	var imported chassis.Config
 	if err := c.world(func(sw *chassis.Chassis) (err error) {
-		imported, err = sw.ParseExport(data)
+		if file, _ := text.OfFile(data); strings.HasPrefix(strings.TrimSpace(file), "{") || !strings.Contains(file, beginLine) {
+			imported, err = sw.ParseExport(data)
+		} else {
+			imported, err = c.session.readCommands(file)
+		}
 		return err
 	}); err != nil {
 		return fmt.Errorf("%s was not imported: %w", fileParam.of(c), err)

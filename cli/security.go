@@ -41,7 +41,9 @@ var (
 		}
 		return word, chassis.CheckAccountName(word)
 	}}
-	levelParam = choice("level", "What the account may do", chassis.Guest, chassis.Admin, chassis.Privileged)
+	levelParam    = choice("level", "What the account may do", chassis.Guest, chassis.Admin, chassis.Privileged)
+	restoredParam = phrase("name", "The account's name", 32)
+	hashParam     = secretPhrase("hash", "A bcrypt hash, or factory")
 	// keyParam is secret only to keep the log short.
 	keyParam       = &param[string]{name: "key", help: "The line of a .pub file", secret: true, parse: phrase("", "", LongestLine).parse}
 	keyNumberParam = number("number", "The key's number in ssh-key show", 1, 99)
@@ -63,6 +65,10 @@ func securityCommands() []command {
 		{mode: topMode, also: []*mode{securityMode}, syntax: "sessions show", help: "Show who is logged in", do: showSessions},
 		{mode: securityMode, syntax: "user show", help: "Show the accounts", do: showAccounts},
 		{mode: securityMode, syntax: "user add <name> <level>", params: params{newUserParam, levelParam}, help: "Make an account, and ask for its password", run: addAccount},
+		{
+			mode: securityMode, syntax: "user restore <name> <level> <hash>", params: params{restoredParam, levelParam, hashParam}, added: true,
+			help: "Make or change an account, with a password that is hashed already", do: setting(restoreAccount),
+		},
 		{
 			mode: securityMode, syntax: "user delete <user>", params: params{userParam}, help: "Remove an account, and end its logins",
 			do: setting(func(c *call, config *chassis.Config) {
@@ -128,6 +134,15 @@ func securityCommands() []command {
 			do: setting(func(c *call, config *chassis.Config) { config.Access.LegacySSH = enabled.of(c) }),
 		},
 	}
+}
+
+func restoreAccount(c *call, config *chassis.Config) {
+	accounts := &config.Access.Accounts
+	index := slices.IndexFunc(*accounts, func(a chassis.Account) bool { return a.Name == restoredParam.of(c) })
+	if index < 0 {
+		index, *accounts = len(*accounts), append(*accounts, chassis.Account{Name: restoredParam.of(c)})
+	}
+	(*accounts)[index].Level, (*accounts)[index].Password = levelParam.of(c), hashParam.of(c)
 }
 
 func (c *call) changeAccount(name string, change func(*chassis.Account) error) error {

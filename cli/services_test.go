@@ -118,7 +118,7 @@ func TestAnExportMayComeBackWithAByteOrderMark(t *testing.T) {
 func TestUnreadableFlashIsKeptAndAFailedWriteChangesNothing(t *testing.T) {
 	for _, content := range []string{`{"format": "isrsim-con`, `{"format": "isrsim-config", "version": 2, "data": {}}`} {
 		folder := flash.Folder(t.TempDir())
-		own := folder.Sub("sw1")
+		own := flash.Sub(folder, "sw1")
 		if err := own.Write("config.json", []byte(content)); err != nil {
 			t.Fatal(err)
 		}
@@ -129,7 +129,7 @@ func TestUnreadableFlashIsKeptAndAFailedWriteChangesNothing(t *testing.T) {
 			t.Errorf("kept %q", kept)
 		}
 		// A folder in the way of the temporary file fails the write, as a full disk does.
-		if err := os.MkdirAll(filepath.Join(string(own), ".unfinished-config.json", "x"), 0o700); err != nil {
+		if err := os.MkdirAll(filepath.Join(own.Place(), ".unfinished-config.json", "x"), 0o700); err != nil {
 			t.Fatal(err)
 		}
 		o.refused("flash cannot be written", "config", "names", "system-name set second")

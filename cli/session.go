@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
@@ -48,6 +47,9 @@ type Session struct {
 	prompt     string
 	idleLimit  time.Duration
 	task       *sim.Task
+	// draft is set between running-config begin and commit. drafting is true while a command works on it.
+	draft    *draft
+	drafting bool
 }
 
 // Prompt returns the prompt for the next command.
@@ -66,6 +68,10 @@ func (s *Session) Close(reason string) {
 }
 
 func (s *Session) end(reason string) {
+	if s.drafting {
+		s.draft.leaving = reason
+		return
+	}
 	index := slices.Index(s.sw.sessions, s)
 	if index < 0 {
 		return
@@ -83,21 +89,14 @@ func (s *Session) grammar() grammar { return grammar{s.sw.chassis, s.mode, s.lev
 
 func (s *Session) refresh() {
 	config := s.sw.chassis.Config()
-	s.prompt = s.mode.prompt(text.Printable(config.Name))
+	s.prompt = s.mode.prompt(text.Printable(config.Name) + either(s.draft != nil, "(draft)", ""))
 	s.idleLimit = time.Duration(config.Access.IdleSeconds) * time.Second
 }
 
 // world runs f inside the world, unless the session has ended.
 func (s *Session) world(f func(*chassis.Chassis) error) error {
 	err := errLoggedOut
-	var fault string
 	stopped := s.sw.loop.Do(func() {
-		// A fault in one command is carried out to its own session, and does not end the lab.
-		defer func() {
-			if cause := recover(); cause != nil {
-				fault = fmt.Sprintf("%v\n%s", cause, debug.Stack())
-			}
-		}()
 		if s.ctx.Err() == nil {
 			err = f(s.sw.chassis)
 			s.refresh()
@@ -107,9 +106,7 @@ func (s *Session) world(f func(*chassis.Chassis) error) error {
 		s.cancel()
 		return stopped
 	}
-	if fault != "" {
-		panic(fault)
-	}
+
 	return err
 }
 
@@ -120,7 +117,7 @@ func (s *Session) Execute(ctx context.Context, line string) error {
 	defer cancel()
 	defer context.AfterFunc(s.ctx, cancel)()
 	c, prompt := &call{ctx: ctx, session: s}, s.prompt
-	err := s.execute(c, line)
+	err := c.finish(s.execute(c, line))
 	if errors.Is(err, context.Canceled) {
 		err = errInterrupted
 	}
@@ -154,31 +151,41 @@ func (s *Session) execute(c *call, line string) error {
 	}
 	tokens, err := split(line)
 	if err != nil {
-		return err
+		return cmp.Or(s.world(func(*chassis.Chassis) error { return s.draft.note(err) }), err)
 	}
 	if len(tokens) == 0 {
 		_ = s.world(func(*chassis.Chassis) error { return nil }) // only for a fresh prompt
 		return nil
 	}
-	return s.dispatch(c, tokens)
+	return s.dispatch(c, line, tokens)
 }
 
-// dispatch parses and, where it can, runs a command in one visit to the world.
-func (s *Session) dispatch(c *call, tokens []token) error {
-	var row *command
-	enter := func(*chassis.Chassis) error {
-		s.mode = cmp.Or(row.enters, s.mode)
-		return nil
+// begin parses a line and, where it can, runs its command at once. It is called inside the world.
+func (s *Session) begin(c *call, line string, tokens []token) (*command, error) {
+	found, f, err := s.grammar().parseLine(line, tokens)
+	if err != nil {
+		return nil, err
 	}
-	err := s.world(func(sw *chassis.Chassis) error {
-		found, err := s.grammar().parse(tokens)
-		switch row, c.values = found.command, found.values; {
-		case err != nil || row.run != nil:
-			return err
-		case row.do != nil:
-			return row.do(c, sw)
-		}
-		return enter(sw)
+	row := found.command
+	if c.values = found.values; f != nil {
+		f.out, c.filter = s.terminal, f
+	}
+	switch {
+	case s.drafting && !row.fitsDraft():
+		return nil, errors.New("a draft takes only settings; end it with running-config commit or running-config abort")
+	case row.do != nil:
+		return row, row.do(c, s.sw.chassis)
+	case row.run == nil:
+		s.mode = row.enters
+	}
+	return row, nil
+}
+
+func (s *Session) dispatch(c *call, line string, tokens []token) error {
+	var row *command
+	err := s.world(func(*chassis.Chassis) (err error) {
+		s.onDraft(func() { row, err = s.begin(c, line, tokens) })
+		return s.draft.note(err)
 	})
 	if err != nil || row.run == nil {
 		return err
@@ -186,13 +193,16 @@ func (s *Session) dispatch(c *call, tokens []token) error {
 	if err := row.run(c); err != nil || row.enters == nil {
 		return err
 	}
-	return s.world(enter)
+	return s.world(func(*chassis.Chassis) error {
+		s.mode = row.enters
+		return nil
+	})
 }
 
 // Complete returns the words that could replace the line's bytes from start on.
 func (s *Session) Complete(line string) (start int, words []string) {
 	_ = s.world(func(*chassis.Chassis) error { // a session that has ended completes nothing
-		start, words = s.grammar().completions(line)
+		s.onDraft(func() { start, words = s.grammar().completions(line) })
 		return nil
 	})
 	return start, words

@@ -3,6 +3,8 @@ package cli
 import (
 	"context"
 	"errors"
+	"os"
+	"os/exec"
 	"slices"
 	"strings"
 	"testing"
@@ -249,14 +251,18 @@ func FuzzParser(f *testing.F) {
 	})
 }
 
-func TestAPanicInACommandLeavesTheWorldRunning(t *testing.T) {
-	o := newOperator(t, "isr9024d-m")
-	session, _ := o.login("guest")
-	defer func() {
-		if cause, _ := recover().(string); !strings.HasPrefix(cause, "staged") {
-			t.Errorf("the session got %q", cause)
-		}
-		o.shows("24 Active", "port show")
-	}()
-	_ = session.world(func(*chassis.Chassis) error { panic("staged") })
+// A command that panics may have left the model half changed, so the program must not go on with it.
+func TestAPanicInACommandEndsTheProgram(t *testing.T) {
+	const staged = "ISRSIM_TEST_STAGE_PANIC"
+	if os.Getenv(staged) != "" {
+		session, _ := newOperator(t, "isr9024d-m").login("guest")
+		defer func() { _ = recover() }() // as a connection's goroutine does
+		_ = session.world(func(*chassis.Chassis) error { panic("staged") })
+		return
+	}
+	program := exec.CommandContext(t.Context(), os.Args[0], "-test.run", "^"+t.Name()+"$")
+	program.Env = append(os.Environ(), staged+"=1")
+	if output, err := program.CombinedOutput(); err == nil || !strings.Contains(string(output), "panic: staged") {
+		t.Errorf("the program ended with %v:\n%s", err, output)
+	}
 }

@@ -56,7 +56,7 @@ func smCommands() []command {
 		smSetting("sm-info verbosity set", "Choose how much the subnet manager logs",
 			choice("verbosity", "Warnings only, also sweeps and traps, or also nodes that come and go", sm.Quiet, sm.Normal, sm.Verbose),
 			func(c *sm.Config) *sm.Verbosity { return &c.Verbosity }),
-		{mode: smMode, also: []*mode{privilegedMode}, syntax: "sweep start", help: "Discover the subnet and send all its tables anew", do: startSweep},
+		{mode: smMode, also: []*mode{privilegedMode}, syntax: "sweep start", help: "Discover the subnet and send all its tables anew", drafting: forbidden, do: startSweep},
 	}, performanceCommands())
 }
 
@@ -70,6 +70,9 @@ func smSetting[T any](keywords, help string, value *param[T], field func(*sm.Con
 
 func hex64(name, help string, secret bool) *param[uint64] {
 	return &param[uint64]{name: name, help: help + " (up to 16 hex digits)", secret: secret, parse: func(_ *chassis.Chassis, word string) (uint64, error) {
+		if secret && word == hidden {
+			return hiddenKey, nil
+		}
 		value, err := strconv.ParseUint(strings.TrimPrefix(strings.ToLower(word), "0x"), 16, 64)
 		if err != nil {
 			return 0, errors.New("expected up to 16 hex digits")
@@ -128,6 +131,9 @@ func showSMInfo(c *call, sw *chassis.Chassis) error {
 	list.field("  pm mode", either(config.Performance.Enabled, "enable", "disable"))
 	list.field("  m key", either(config.MKey == 0, "none",
 		fmt.Sprintf("set, protection %d, lease %d", config.MKeyProtection, config.MKeyLeaseSeconds)))
+	if status.NotATree != "" && config.Routing == routing.FatTree {
+		list.field("  not a fat tree", status.NotATree)
+	}
 	if status.Trouble != "" {
 		list.field("  last sweep", status.Trouble)
 	}

@@ -41,7 +41,7 @@ func performanceCommands() []command {
 			choice("mode", "List them, keep no list, or also disable those that babble", sm.BadPortsList, sm.BadPortsOff, sm.BadPortsIsolate),
 			func(c *sm.Config) *sm.BadPortsMode { return &c.BadPorts }),
 		{mode: topMode, also: inSM, syntax: "bad-ports show", help: "List the bad ports", do: showBadPorts},
-		{mode: smMode, also: privileged, syntax: "bad-ports clear", help: "Empty the list, enable the ports that it disabled, and sweep", do: clearBadPorts},
+		{mode: smMode, also: privileged, syntax: "bad-ports clear", help: "Empty the list, enable the ports that it disabled, and sweep", drafting: forbidden, do: clearBadPorts},
 	}
 }
 

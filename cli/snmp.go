@@ -2,10 +2,13 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"net/netip"
 	"strings"
 
 	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/internal/event"
 )
 
 var snmpMode = &mode{label: "config-snmp", parent: configMode}
@@ -54,6 +57,19 @@ func snmpCommands() []command {
 			do: setting(func(c *call, config *chassis.Config) {
 				config.SNMP.Traps = append(config.SNMP.Traps, chassis.TrapReceiver{Address: receiver.of(c), Version: version.or(c, "v2c"), Principal: principal.or(c, "public")})
 			}),
+		},
+		{
+			mode: snmpMode, syntax: "trap test", help: "Send a test trap to every receiver", added: true, drafting: forbidden,
+			do: func(c *call, sw *chassis.Chassis) error {
+				if !sw.Config().SNMP.Enabled {
+					return errors.New("the agent is disabled, and sends no traps; first type snmp mode set enable")
+				}
+				var receivers []netip.AddrPort
+				for _, receiver := range sw.Config().SNMP.Traps {
+					receivers = append(receivers, receiver.Address)
+				}
+				return sendTest(c, sw, event.TestTrap, receivers)
+			},
 		},
 		{
 			mode: snmpMode, syntax: "trap delete <receiver>", params: params{receiver}, help: "Stop sending traps to a receiver",

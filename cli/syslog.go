@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"net/netip"
+
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/internal/event"
 )
@@ -32,6 +34,16 @@ func syslogCommands() []command {
 			mode: syslogMode, syntax: "server delete <receiver>", params: params{receiver}, help: "Stop sending to a receiver",
 			do: deleting("receiver", func(config *chassis.Config) *[]chassis.SyslogReceiver { return &config.Syslog.Receivers },
 				func(c *call, r chassis.SyslogReceiver) bool { return r.Address == receiver.of(c) }),
+		},
+		{
+			mode: syslogMode, syntax: "syslog test", help: "Send a test line to every receiver, whatever its severity", added: true, drafting: forbidden,
+			do: func(c *call, sw *chassis.Chassis) error {
+				var receivers []netip.AddrPort
+				for _, receiver := range sw.Config().Syslog.Receivers {
+					receivers = append(receivers, receiver.Address)
+				}
+				return sendTest(c, sw, event.TestSyslog, receivers)
+			},
 		},
 		{
 			mode: syslogMode, syntax: "facility set <facility>", params: params{facility}, help: "Set the messages' facility",

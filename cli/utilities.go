@@ -12,7 +12,7 @@ import (
 )
 
 func utilityCommands() []command {
-	from, to := number[mad.LID]("from", "The sender's LID", 1, mad.LastUnicastLID), number[mad.LID]("to", "The receiver's LID", 1, mad.LastUnicastLID)
+	from, to := endParam("from", "The sender"), endParam("to", "The receiver")
 	return []command{
 		{mode: utilitiesMode, syntax: "netdiscover", help: "List every switch chip of the fabric with its links", basis: assumed, run: surveying(survey.listLinks)},
 		{mode: utilitiesMode, syntax: "netdiscover nodes", help: "List every node of the fabric", run: surveying(survey.listNodes)},
@@ -27,8 +27,8 @@ func utilityCommands() []command {
 		{mode: utilitiesMode, syntax: "error-find", help: "List every error counter of the fabric that is not zero", basis: assumed, run: surveying(survey.findErrors)},
 		{mode: utilitiesMode, syntax: "zero-counters", help: "Reset the counters of every port of the fabric", basis: assumed, run: surveying(survey.zeroCounters)},
 		{
-			mode: utilitiesMode, syntax: "route-trace <from> <to>", params: params{from, to}, help: "Follow the forwarding tables from one LID to another",
-			run: surveying(func(s survey) error { return s.trace(from.of(s.call), to.of(s.call)) }),
+			mode: utilitiesMode, syntax: "route-trace <from> <to>", params: params{from, to}, help: "Follow the forwarding tables from one node to another",
+			run: surveying(func(s survey) error { return s.traceBetween(from.of(s.call), to.of(s.call)) }),
 		},
 		{
 			mode: topMode, syntax: "neighbors show [<ports>]", params: params{portsParam}, help: "Show what answers at the far end of each link",
@@ -116,7 +116,14 @@ func (s survey) reportShortfalls() (problems int) {
 }
 
 func (s survey) checkWidths() error {
-	s.summarise(": %s", text.Count(s.reportShortfalls(), "problem"))
+	problems := s.reportShortfalls()
+	// A link that could not be read has not been found good.
+	for port := range s.ports {
+		if port.Trouble != nil {
+			problems++
+		}
+	}
+	s.summarise(": %s", text.Count(problems, "problem"))
 	return nil
 }
 

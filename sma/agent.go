@@ -4,6 +4,8 @@
 package sma
 
 import (
+	"cmp"
+
 	"github.com/isrsim/isrsim/internal/fabric"
 	"github.com/isrsim/isrsim/internal/mad"
 	"github.com/isrsim/isrsim/internal/sim"
@@ -40,6 +42,9 @@ type Agent struct {
 	// Reconfigured tells of a port that has been given another LID, SM or first P_Key.
 	Reconfigured sim.Signal[*fabric.Port]
 
+	// description, unless empty, is what management has put in place of the identity's.
+	description string
+
 	node        *fabric.Node
 	started     sim.Time
 	ports       []portRegisters
@@ -57,6 +62,26 @@ func New(node *fabric.Node, identity Identity) *Agent {
 	node.StateChanged.Watch(agent.portChanged)
 	agent.reset()
 	return agent
+}
+
+// Description returns what NodeDescription answers.
+func (a *Agent) Description() string { return cmp.Or(a.description, a.Identity.Description) }
+
+// Describe changes that until the chip restarts, and tells the SM by trap 144. "" brings back the identity's.
+func (a *Agent) Describe(description string) {
+	before := a.Description()
+	if a.description = description; a.Description() == before {
+		return
+	}
+	for number := range a.ports {
+		if port := a.node.Port(number); port != nil && port.IsEndPort() {
+			capabilities, _ := a.capabilities(port)
+			a.raise(port, mad.TrapCapabilityChange, func(n mad.Notice) {
+				n.SetCapabilities(capabilities)
+				n.SetDescriptionChanged()
+			})
+		}
+	}
 }
 
 // Node returns the silicon that the agent runs on.
@@ -78,6 +103,7 @@ func (a *Agent) registers(port *fabric.Port) *portRegisters { return &a.ports[po
 
 func (a *Agent) reset() {
 	a.Beacon, a.switchState, a.started = false, switchRegisters{}, a.node.Clock().Now()
+	a.description = ""
 	a.traps.clear()
 	for number := range a.ports {
 		a.ports[number] = a.powerOnRegisters()

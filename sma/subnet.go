@@ -35,7 +35,7 @@ func (a *Agent) subnetAttribute(r request) mad.Status {
 		a.ReadNodeInfo(r.in, r.data())
 	case attribute == mad.AttrNodeDescription && !r.isSet():
 		clear(r.data())
-		copy(r.data(), a.Identity.Description)
+		copy(r.data(), a.Description())
 	case attribute == mad.AttrLedInfo:
 		if r.isSet() {
 			a.Beacon = mad.LedInfo(r.data()).On()

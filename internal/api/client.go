@@ -12,6 +12,8 @@ import (
 	"net/url"
 	"reflect"
 	"strings"
+	"syscall"
+	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 
@@ -28,6 +30,7 @@ const baseURL = "http://localhost"
 // Client calls the lab that runs in a folder.
 type Client struct {
 	HTTP *http.Client
+	dir  labdir.Dir
 }
 
 // NewClient returns a client. It connects when it is first used.
@@ -35,7 +38,7 @@ func NewClient(dir labdir.Dir) Client {
 	return Client{&http.Client{Transport: &http.Transport{
 		DialContext:       func(context.Context, string, string) (net.Conn, error) { return labsocket.Dial(dir, SocketName) },
 		DisableKeepAlives: true,
-	}}}
+	}}, dir}
 }
 
 // Error is a refusal by the lab.
@@ -75,6 +78,30 @@ func query(in reflect.Value) url.Values {
 	return values
 }
 
+// suspicionInterval is how often a caller that is kept waiting looks whether the lab's process is stopped.
+const suspicionInterval = time.Second
+
+// do gives up on a lab whose process is stopped, since the system still takes connections for it.
+func (c Client) do(request *http.Request) (*http.Response, error) {
+	// Not cancelled on success: the answer's body is read under it.
+	ctx, cancel := context.WithCancelCause(request.Context())
+	answered := make(chan struct{})
+	defer close(answered)
+	go func() {
+		for {
+			select {
+			case <-answered:
+				return
+			case <-time.After(suspicionInterval):
+				if err := c.dir.CheckAwake(); err != nil {
+					cancel(err)
+				}
+			}
+		}
+	}()
+	return c.HTTP.Do(request.WithContext(ctx))
+}
+
 // Open makes a request, and returns the body of a successful answer.
 func (c Client) Open(ctx context.Context, method, path string, body []byte) (io.ReadCloser, error) {
 	request, err := http.NewRequestWithContext(ctx, method, baseURL+path, bytes.NewReader(body))
@@ -82,7 +109,13 @@ func (c Client) Open(ctx context.Context, method, path string, body []byte) (io.
 		return nil, err
 	}
 	request.Header.Set("Content-Type", "application/json")
-	answer, err := c.HTTP.Do(request)
+	answer, err := c.do(request)
+	if suspended, is := errors.AsType[labdir.SuspendedError](err); is {
+		return nil, suspended
+	}
+	if errors.Is(err, io.EOF) || errors.Is(err, syscall.ECONNRESET) {
+		return nil, errors.New("the lab stopped before it answered")
+	}
 	if absent, is := errors.AsType[labdir.NotRunningError](err); is {
 		return nil, absent
 	}

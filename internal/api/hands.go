@@ -7,9 +7,10 @@ import (
 	"strings"
 	"time"
 
+	ranges "github.com/isrsim/isrsim/internal/names"
+
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/internal/lab"
-	"github.com/isrsim/isrsim/internal/labfile"
 	"github.com/isrsim/isrsim/internal/loop"
 )
 
@@ -71,7 +72,7 @@ var Plug = action("/v1/plug", "Put in a cable or a power cord", inWorld(func(s *
 var Replace = action("/v1/replace", "Swap in a new part, host adapter or cable, or one for each name of a range such as sw1/blade[1-16]", replace)
 
 func replace(ctx context.Context, s *Server, in TargetRequest) (Done, error) {
-	names, err := labfile.Expand(in.Target)
+	names, err := ranges.Expand(in.Target)
 	if err != nil {
 		return Done{}, invalid(err)
 	}

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -46,7 +47,7 @@ var PutFile = action("/v1/files/put", "Put a file into a switch's file area", fu
 		return c.Files(), nil
 	})
 	if err == nil {
-		err = area.Write(in.Name, in.Data)
+		err = cmp.Or(area.Write(in.Name, in.Data), area.Sync())
 	}
 	return done(in.Name+" is "+place, err)
 })

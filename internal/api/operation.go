@@ -100,8 +100,9 @@ func refusal(err error) huma.StatusError {
 	if _, unknown := errors.AsType[*suggest.UnknownError](err); unknown {
 		return huma.Error404NotFound(err.Error())
 	}
-	if errors.Is(err, loop.ErrStopped) {
-		return huma.Error503ServiceUnavailable(err.Error())
+	// A request's context ends with the lab, or else with a client that will read no answer.
+	if errors.Is(err, loop.ErrStopped) || errors.Is(err, context.Canceled) {
+		return huma.Error503ServiceUnavailable(loop.ErrStopped.Error())
 	}
 	return huma.Error409Conflict(err.Error())
 }

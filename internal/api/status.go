@@ -3,7 +3,10 @@ package api
 import (
 	"context"
 	"os"
+	"slices"
 	"time"
+
+	"github.com/isrsim/isrsim/chassis"
 )
 
 // LabStatus describes the running lab.
@@ -30,7 +33,34 @@ type ChassisStatus struct {
 	Name   string `json:"name"`
 	Model  string `json:"model"`
 	Alarms int    `json:"alarms"`
+	Login  *Login `json:"login,omitempty" doc:"For a switch that has a CLI"`
 	Access
+}
+
+// Login is what a switch's settings say about getting in.
+type Login struct {
+	User            string `json:"user" doc:"admin, or the first account if that is gone"`
+	FactoryPassword bool   `json:"factory_password" doc:"That account still has it"`
+	Telnet          bool   `json:"telnet" doc:"Telnet takes logins"`
+	SNMP            bool   `json:"snmp" doc:"The agent answers"`
+	Community       string `json:"community,omitempty" doc:"public, while the switch has that community. No other is shown"`
+	Communities     int    `json:"communities"`
+}
+
+func loginOf(c *chassis.Chassis) *Login {
+	if !c.Managed() {
+		return nil
+	}
+	config := c.Config()
+	account, exists := config.Access.Account("admin")
+	if !exists {
+		account = config.Access.Accounts[0]
+	}
+	login := &Login{User: account.Name, FactoryPassword: account.HasFactoryPassword(), Telnet: config.Telnet, SNMP: config.SNMP.Enabled, Communities: len(config.SNMP.Communities)}
+	if slices.Contains(config.SNMP.Communities, "public") {
+		login.Community = "public"
+	}
+	return login
 }
 
 // Access is where a chassis's services listen. One that it does not have is left out.
@@ -55,7 +85,7 @@ func (s *Server) status() LabStatus {
 		Clock: s.Loop.Pace().String(), Time: l.Clock.Date(), Seed: l.Clock.Seed(), PID: os.Getpid(), Chassis: []ChassisStatus{},
 	}
 	for _, c := range l.AllChassis() {
-		status.Chassis = append(status.Chassis, ChassisStatus{c.Name(), c.Model().Model, len(c.Alarms()), s.Access(c.Name())})
+		status.Chassis = append(status.Chassis, ChassisStatus{c.Name(), c.Model().Model, len(c.Alarms()), loginOf(c), s.Access(c.Name())})
 	}
 	return status
 }

@@ -2,11 +2,9 @@ package api
 
 import (
 	"cmp"
-	"fmt"
-	"regexp"
 
 	"github.com/isrsim/isrsim/internal/lab"
-	"github.com/isrsim/isrsim/internal/labfile"
+	"github.com/isrsim/isrsim/internal/names"
 )
 
 // FlowRequest asks for steady traffic.
@@ -18,7 +16,7 @@ type FlowRequest struct {
 
 // StartFlow starts traffic between hosts.
 var StartFlow = action("/v1/traffic", "Start a flow of traffic", inWorld(func(s *Server, in FlowRequest) (lab.FlowStatus, error) {
-	hosts, err := expandHosts(in.Hosts)
+	hosts, err := names.ExpandAll(in.Hosts)
 	if err != nil {
 		return lab.FlowStatus{}, invalid(err)
 	}
@@ -45,27 +43,11 @@ type ReachRequest struct {
 
 // Reach follows data packets through the chips' tables.
 var Reach = view("/v1/reach", "Say which hosts cannot reach which", inWorld(func(s *Server, in ReachRequest) (lab.Reachability, error) {
-	from, fromErr := expandHosts(listItem.FindAllString(in.From, -1))
-	to, toErr := expandHosts(listItem.FindAllString(in.To, -1))
+	from, fromErr := names.ExpandAll(names.SplitList(in.From))
+	to, toErr := names.ExpandAll(names.SplitList(in.To))
 	partition, keyErr := lab.ParsePartition(cmp.Or(in.PKey, "0xffff"))
 	if err := cmp.Or(fromErr, toErr, keyErr); err != nil {
 		return lab.Reachability{}, invalid(err)
 	}
 	return s.Lab.Reach(from, to, partition)
 }))
-
-// listItem ends at a comma that is not within a range.
-var listItem = regexp.MustCompile(`(?:\[[^\]]*\]|[^,])+`)
-
-func expandHosts(patterns []string) (hosts []string, err error) {
-	for _, pattern := range patterns {
-		names, err := labfile.Expand(pattern)
-		if err != nil {
-			return nil, err
-		}
-		if hosts = append(hosts, names...); len(hosts) > lab.MostNodes {
-			return nil, fmt.Errorf("a list can name %d hosts at most", lab.MostNodes)
-		}
-	}
-	return hosts, nil
-}

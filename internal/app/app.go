@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"net"
 	"net/netip"
-	"net/url"
 	"os"
 	"slices"
 	"sync"
@@ -41,6 +40,7 @@ type Options struct {
 	Fresh bool
 	// Listen is where the listeners bind; the zero value means 127.0.0.1.
 	Listen netip.Addr
+	Ports  Ports
 	// StandardPorts gives each chassis a loopback address of its own, with the services' usual ports.
 	StandardPorts bool
 	// Serial puts consoles, by chassis name, on other lines than an unpaced pty.
@@ -75,6 +75,7 @@ type App struct {
 	// site is the panel's listener.
 	site       net.Listener
 	askedPorts map[uint16]bool
+	lastPorts  lastPorts
 	// access is by chassis name, and belongs to the world once the start is over.
 	access map[string]api.Access
 
@@ -108,6 +109,7 @@ func Start(ctx context.Context, options Options) (*App, error) {
 	// The loop runs from buildLab on, with its clock standing still until boot.
 	for _, step := range []func() error{
 		a.claimFolder,
+		a.recallPorts,
 		a.buildLab,
 		a.serveTerminals,
 		a.serveManagement,
@@ -116,6 +118,7 @@ func Start(ctx context.Context, options Options) (*App, error) {
 		a.boot,
 		a.keepRecords,
 		a.serveRig,
+		a.rememberPorts,
 		a.openDoors,
 		a.beginExercise,
 	} {
@@ -144,27 +147,12 @@ func (a *App) Close() {
 // onClose adds to what Close undoes, last first.
 func (a *App) onClose(closer func()) { a.closers = append(a.closers, closer) }
 
-// FlashFolder returns the folder in which the named lab keeps its switches' flash.
-func FlashFolder(dir labdir.Dir, lab string) string {
-	return dir.Path("flash", url.PathEscape(lab)+".d")
-}
-
-func (a *App) claimFolder() error {
-	unlock, err := a.options.Dir.Lock()
-	if err != nil {
-		return err
-	}
-	a.onClose(unlock)
-	if a.options.Fresh {
-		return os.RemoveAll(FlashFolder(a.options.Dir, a.options.Spec.Name))
-	}
-	return nil
-}
-
 func (a *App) buildLab() (err error) {
 	building := fmt.Sprintf("building %d chassis and %d hosts", len(a.options.Spec.Chassis), len(a.options.Spec.Hosts))
 	a.enterStage(func() string { return building })
-	a.options.Lab.Flash = flash.Folder(FlashFolder(a.options.Dir, a.options.Spec.Name))
+	store := flash.OpenMirror(flash.Folder(FlashFolder(a.options.Dir, a.options.Spec.Name)))
+	a.options.Lab.Flash = store
+	a.onClose(func() { _ = store.Sync() }) // whoever made a change has been told of a failure
 	if a.lab, err = lab.New(a.options.Spec, a.options.Lab); err != nil {
 		return err
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/isrsim/isrsim/internal/api"
 	"github.com/isrsim/isrsim/internal/labdir/labsocket"
 	"github.com/isrsim/isrsim/internal/web"
+	"github.com/isrsim/isrsim/internal/wholefile"
 )
 
 const (
@@ -59,7 +60,7 @@ func (a *App) token() (string, error) {
 	if kept, err := os.ReadFile(path); err == nil && len(strings.TrimSpace(string(kept))) == len(fresh) {
 		return strings.TrimSpace(string(kept)), nil
 	}
-	return fresh, os.WriteFile(path, []byte(fresh+"\n"), 0o600)
+	return fresh, wholefile.Write(path, []byte(fresh+"\n"), 0o600)
 }
 
 // serveHTTP answers from a stage of the start on; early callers wait in the listener's queue.

@@ -48,7 +48,7 @@ func (a *App) Replace(exercise *scenario.Exercise, seed uint64) error {
 // successor keeps how the lab is reached and paced, and drops what names this lab's parts.
 func (o Options) successor(exercise *scenario.Exercise, seed uint64) Options {
 	next := Options{
-		Dir: o.Dir, Pace: o.Pace, StandardPorts: o.StandardPorts, AllowFactoryPasswords: o.AllowFactoryPasswords,
+		Dir: o.Dir, Pace: o.Pace, Ports: o.Ports, StandardPorts: o.StandardPorts, AllowFactoryPasswords: o.AllowFactoryPasswords,
 		Commands: o.Commands, Replaceable: true,
 	}
 	// A fresh lab has the factory's passwords, and would refuse to start beyond loopback.

@@ -4,9 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
+	"math"
 	"net"
 	"net/netip"
 	"os"
+	"slices"
 	"syscall"
 )
 
@@ -15,6 +18,8 @@ var loopback = netip.AddrFrom4([4]byte{127, 0, 0, 1})
 // service is something that listens.
 type service struct {
 	name string
+	// key is what the folder remembers its port under, or "".
+	key string
 	// defaultPort is the first chassis's; each further one takes the next.
 	defaultPort uint16
 	// standardPort is the one used with Options.StandardPorts, or 0 for a service of the whole lab.
@@ -22,10 +27,10 @@ type service struct {
 }
 
 var (
-	webService    = service{"the web panel", 8288, 0}
-	sshService    = service{"SSH", 2222, 22}
-	telnetService = service{"telnet", 2323, 23}
-	snmpService   = service{"SNMP", 1161, 161}
+	webService    = service{"the web panel", "web", 8288, 0}
+	sshService    = service{"SSH", "ssh", 2222, 22}
+	telnetService = service{"telnet", "telnet", 2323, 23}
+	snmpService   = service{"SNMP", "snmp", 1161, 161}
 )
 
 // listenTCP opens a service for the nth chassis that has it, counted from 0.
@@ -39,25 +44,34 @@ func (a *App) listenUDP(s service, nth int, asked netip.AddrPort) (net.PacketCon
 	return bind(a, s, nth, asked, net.ListenPacket, "udp")
 }
 
-// bind lets a default port that is taken give way to a free one, and one that the user asked for fail.
-func bind[L interface{ Close() error }](a *App, s service, nth int, asked netip.AddrPort, listen func(network, address string) (L, error), network string) (L, error) {
-	address, port, chosen := a.options.Listen, s.defaultPort+uint16(nth), asked.Port() != 0
-	if a.options.StandardPorts && s.standardPort != 0 {
+// placesFor returns the address of a service, and the ports to try in turn. Only one that
+// the user has chosen has no second choice. remembered says that the folder is to keep the outcome.
+func (a *App) placesFor(s service, nth int, asked netip.AddrPort) (address netip.Addr, ports []uint16, remembered bool) {
+	address, standard := a.options.Listen, a.options.StandardPorts && s.standardPort != 0
+	if standard {
 		// From 127.0.8.1 on, clear of the addresses that systems use themselves.
-		address, port, chosen = netip.AddrFrom4([4]byte{127, 0, byte(8 + nth/250), byte(1 + nth%250)}), s.standardPort, true
+		address = netip.AddrFrom4([4]byte{127, 0, byte(8 + nth/250), byte(1 + nth%250)})
 	}
-	if asked.Addr().IsValid() {
-		address = asked.Addr()
+	address = cmp.Or(asked.Addr(), address)
+	switch first := a.options.Ports.of(s); {
+	case first != 0:
+		return address, []uint16{uint16(min(int(first)+nth, math.MaxUint16))}, true
+	case asked.Port() != 0:
+		return address, []uint16{asked.Port()}, false
+	case standard:
+		return address, []uint16{s.standardPort}, false
 	}
-	if asked.Port() != 0 {
-		port = asked.Port()
-	}
-	if !chosen && a.askedPorts[port] {
-		port = 0
-	}
-	listener, err := listen(network, netip.AddrPortFrom(address, port).String())
-	if !chosen && errors.Is(err, syscall.EADDRINUSE) {
-		listener, err = listen(network, netip.AddrPortFrom(address, 0).String())
+	ports = slices.DeleteFunc([]uint16{a.lastPorts.before[portKey(s, nth)], s.defaultPort + uint16(nth)},
+		func(port uint16) bool { return port == 0 || a.askedPorts[port] })
+	return address, append(ports, 0), s.key != ""
+}
+
+func bind[L io.Closer](a *App, s service, nth int, asked netip.AddrPort, listen func(network, address string) (L, error), network string) (listener L, err error) {
+	address, ports, remembered := a.placesFor(s, nth, asked)
+	for _, port := range ports {
+		if listener, err = listen(network, netip.AddrPortFrom(address, port).String()); !errors.Is(err, syscall.EADDRINUSE) && !errors.Is(err, os.ErrPermission) {
+			break
+		}
 	}
 	switch {
 	case errors.Is(err, os.ErrPermission):
@@ -65,8 +79,22 @@ func bind[L interface{ Close() error }](a *App, s service, nth int, asked netip.
 	case err != nil:
 		return listener, fmt.Errorf("%s cannot listen: %w; choose another address or port", s.name, err)
 	}
+	if remembered {
+		a.lastPorts.note(s, nth, portOf(listener))
+	}
 	a.onClose(func() { listener.Close() })
 	return listener, nil
+}
+
+func portOf(listener io.Closer) uint16 {
+	var bound netip.AddrPort
+	switch listener := listener.(type) {
+	case net.Listener:
+		bound, _ = netip.ParseAddrPort(listener.Addr().String())
+	case net.PacketConn:
+		bound, _ = netip.ParseAddrPort(listener.LocalAddr().String())
+	}
+	return bound.Port()
 }
 
 // askedPorts are those that the user chose, which no default may take first.
@@ -75,7 +103,7 @@ func (o Options) askedPorts() map[uint16]bool {
 	for _, c := range o.Spec.Chassis {
 		addresses = append(addresses, c.Listen.SSH, c.Listen.Telnet, c.Listen.SNMP)
 	}
-	ports := map[uint16]bool{o.Rig.Address.Port(): true}
+	ports := map[uint16]bool{o.Rig.Address.Port(): true, o.Ports.Web: true, o.Ports.SSH: true, o.Ports.Telnet: true, o.Ports.SNMP: true}
 	for _, address := range addresses {
 		asked, _ := askedAddress(address) // its own listener reports one that is wrong
 		ports[asked.Port()] = true

@@ -31,7 +31,7 @@ func StartLab(ctx context.Context, dir labdir.Dir, notes io.Writer, args []strin
 		return nil, err
 	}
 	options.Dir = dir
-	if err := e.labNamed(optional(args, 0)).withProfiles(flags.profiles, &options); err != nil {
+	if err := flags.load(e.labNamed(optional(args, 0)), &options); err != nil {
 		return nil, err
 	}
 	return app.Start(ctx, options)

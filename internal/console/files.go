@@ -2,7 +2,6 @@ package console
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -17,6 +16,7 @@ import (
 	"github.com/isrsim/isrsim/internal/suggest"
 	"github.com/isrsim/isrsim/internal/text"
 	"github.com/isrsim/isrsim/internal/topofile"
+	"github.com/isrsim/isrsim/internal/wholefile"
 )
 
 type validation struct {
@@ -134,25 +134,16 @@ func (e *env) deliver(document api.Document, path string, mode os.FileMode) erro
 	if path == "-" {
 		return present(e, document, func(document api.Document) { fmt.Fprint(e.Out, document.Text) })
 	}
-	if err := replaceFile(path, []byte(document.Text), mode); err != nil {
-		return fmt.Errorf("cannot write %s: %w", path, err)
+	if err := writeFile(path, []byte(document.Text), mode); err != nil {
+		return err
 	}
 	return e.say("wrote " + path)
 }
 
-// replaceFile leaves an earlier file as it was unless all of the new one has been written.
-func replaceFile(path string, data []byte, mode os.FileMode) error {
-	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
-		return os.WriteFile(path, data, mode)
+// writeFile leaves an earlier file as it was unless all of the new one has been written.
+func writeFile(path string, data []byte, mode os.FileMode) error {
+	if err := wholefile.Write(path, data, mode); err != nil {
+		return fmt.Errorf("cannot write %s: %w", path, err)
 	}
-	temporary, err := os.CreateTemp(filepath.Dir(path), ".isrsim-*")
-	if err != nil {
-		return errors.Unwrap(err) // without the temporary name
-	}
-	defer os.Remove(temporary.Name())
-	_, err = temporary.Write(data)
-	if err = cmp.Or(err, temporary.Chmod(mode), temporary.Sync(), temporary.Close()); err != nil {
-		return err
-	}
-	return os.Rename(temporary.Name(), path)
+	return nil
 }

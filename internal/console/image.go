@@ -3,7 +3,6 @@ package console
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"path/filepath"
 	"time"
 
@@ -17,6 +16,9 @@ import (
 	"github.com/isrsim/isrsim/internal/text"
 )
 
+// chipAlias is what the switch's CLI calls an image for chips.
+const chipAlias = "firmware"
+
 var payloadBytes = map[firmware.Kind]int{firmware.Software: 256 << 10, firmware.Chip: 64 << 10}
 
 func (e *env) imageCommand() *cobra.Command {
@@ -29,9 +31,9 @@ func (e *env) makeImageCommand() *cobra.Command {
 	var model, put string
 	var profiles []string
 	command := &cobra.Command{
-		Use: "make software|chip VERSION [FILE]", Short: "Make an image of management software or of chip firmware",
+		Use: "make software|firmware|chip VERSION [FILE]", Short: "Make an image of management software or of chip firmware",
 		Example:           "  isrsim image make software 3.4.6 new.img --model isr9288\n  isrsim image make chip 1.0.6 chip.img --put sw1",
-		ValidArgsFunction: arguments(words(string(firmware.Software), string(firmware.Chip))),
+		ValidArgsFunction: arguments(words(string(firmware.Software), chipAlias, string(firmware.Chip))),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			catalog, _, err := loadProfiles(profiles)
 			if err != nil {
@@ -46,6 +48,9 @@ func (e *env) makeImageCommand() *cobra.Command {
 			}
 			model = cmp.Or(model, "isr9288")
 			header.Kind, header.Version = firmware.Kind(args[0]), args[1]
+			if args[0] == chipAlias {
+				header.Kind = firmware.Chip
+			}
 			if err := aimAt(&header, catalog, model); err != nil {
 				return fmt.Errorf("%w\nA model of your own needs its file here too: --profile FILE", err)
 			}
@@ -57,7 +62,7 @@ func (e *env) makeImageCommand() *cobra.Command {
 			if put != "" {
 				return act(cmd, e, api.PutFile, api.PutFileRequest{ImageRequest: api.ImageRequest{Chassis: put, Data: data}, Name: name})
 			}
-			if err := os.WriteFile(name, data, 0o644); err != nil {
+			if err := writeFile(name, data, 0o644); err != nil {
 				return err
 			}
 			return e.say(name + " is " + header.String())

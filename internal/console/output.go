@@ -1,13 +1,11 @@
 package console
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
 	"maps"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 	"text/tabwriter"
@@ -73,11 +71,7 @@ func (t table) flush() { t.writer.Flush() }
 
 // sortedNames returns a map's keys with their numbers in order: line2 before line10.
 func sortedNames[V any](named map[string]V) []string {
-	digits, keys := regexp.MustCompile(`\d+`), map[string]string{}
-	for name := range named {
-		keys[name] = digits.ReplaceAllStringFunc(name, func(number string) string { return fmt.Sprintf("%09s", number) })
-	}
-	return slices.SortedFunc(maps.Keys(named), func(a, b string) int { return cmp.Or(cmp.Compare(keys[a], keys[b]), cmp.Compare(a, b)) })
+	return slices.SortedFunc(maps.Keys(named), text.CompareNames)
 }
 
 // colourful reports whether out is a terminal whose user has not turned colour off.

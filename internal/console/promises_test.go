@@ -30,7 +30,7 @@ var update = flag.Bool("update", false, "add new commands, flags, routes and fie
 // promises holds the flags of each command, and the fields of each request, answer and report.
 type promises map[string][]string
 
-// TestNothingPromisedDisappears allows additions, and -update records them. It never drops a promise.
+// TestNothingPromisedDisappears also fails for an addition until -update has recorded it. It never drops a promise.
 func TestNothingPromisedDisappears(t *testing.T) {
 	offered := promises{}
 	offered.addCommand(NewRoot(Invocation{}))
@@ -40,8 +40,10 @@ func TestNothingPromisedDisappears(t *testing.T) {
 	if err != nil || len(recorded) == 0 && !*update {
 		t.Fatalf("nothing is recorded: %v", err)
 	}
+	promised := promises{}
 	for line := range strings.Lines(string(recorded)) {
 		subject, words, _ := strings.Cut(line, ":")
+		promised[subject] = append([]string{}, strings.Fields(words)...)
 		if _, kept := offered[subject]; !kept {
 			t.Errorf("%s is gone", subject)
 			continue
@@ -50,6 +52,12 @@ func TestNothingPromisedDisappears(t *testing.T) {
 			if !slices.Contains(offered[subject], word) {
 				t.Errorf("%s has lost %s", subject, word)
 			}
+		}
+	}
+	for subject, words := range offered {
+		added := slices.DeleteFunc(slices.Clone(words), func(word string) bool { return slices.Contains(promised[subject], word) })
+		if !*update && (promised[subject] == nil || len(added) > 0) {
+			t.Errorf("new: %s %v\npromise it with: go test ./internal/console -run Promised -update", subject, added)
 		}
 	}
 	if *update && !t.Failed() {
@@ -141,7 +149,7 @@ func (p promises) addLocalReports(t *testing.T) {
 	for command, report := range map[string]reflect.Type{
 		"doctor": reflect.TypeFor[diagnosis](), "doctor, in each check,": reflect.TypeFor[finding](),
 		"image show": reflect.TypeFor[firmware.Header](), "presets": reflect.TypeFor[[]presetEntry](),
-		"run": reflect.TypeFor[script.Report](), "validate": reflect.TypeFor[validation](), "version": reflect.TypeFor[versionReport](),
+		"labs": reflect.TypeFor[[]runningLab](), "run": reflect.TypeFor[script.Report](), "validate": reflect.TypeFor[validation](), "version": reflect.TypeFor[versionReport](),
 	} {
 		registry := huma.NewMapRegistry("#/", huma.DefaultSchemaNamer)
 		var described struct {

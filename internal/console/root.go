@@ -50,6 +50,7 @@ func (e *env) root() *cobra.Command {
 		e.upCommand(),
 		e.downCommand(),
 		e.statusCommand(),
+		e.labsCommand(),
 		e.waitCommand(),
 		e.advanceCommand(),
 		e.clockCommand(),

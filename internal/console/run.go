@@ -16,6 +16,7 @@ import (
 	"github.com/isrsim/isrsim/internal/labdir"
 	"github.com/isrsim/isrsim/internal/script"
 	"github.com/isrsim/isrsim/internal/text"
+	"github.com/isrsim/isrsim/internal/wholefile"
 )
 
 // shownOutputLines is how much of a failed step's output is printed; the reports hold all.
@@ -52,7 +53,7 @@ func writeJUnit(path string, outcome script.Report) error {
 	if err != nil {
 		return err
 	}
-	return os.WriteFile(path, document, 0o666)
+	return wholefile.Write(path, document, 0o644)
 }
 
 func (e *env) playScript(ctx context.Context, path string) (outcome script.Report, err error) {

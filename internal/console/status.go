@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"fmt"
 	"net"
 	"strconv"
@@ -17,15 +18,51 @@ const (
 	// mostChassisShown keeps the status of a large lab on one screen; --json has all.
 	mostChassisShown = 8
 	stopTimeout      = 30 * time.Second
+	usualAnswer      = 3 * time.Second
 )
 
 func (e *env) statusCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "status", Short: "Describe the lab, and how to log in",
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			defer e.sayIfKeptWaiting().Stop()
 			return report(cmd, e, api.Status, api.None{}, e.showStatus)
 		},
 	}
+}
+
+// sayIfKeptWaiting is for commands that a lab answers at once, unless it is starting or busy.
+func (e *env) sayIfKeptWaiting() *time.Timer {
+	return time.AfterFunc(usualAnswer, func() {
+		if dir, err := e.lab(); err == nil && !e.nested {
+			fmt.Fprintf(e.Err, "waiting for the lab in %s (process %d), which may still be starting; Ctrl-C gives up\n", dir, dir.Process())
+		}
+	})
+}
+
+func loginHints(c api.ChassisStatus) (ssh, telnet, snmp string) {
+	login := cmp.Or(c.Login, &api.Login{User: "admin", FactoryPassword: true, Telnet: true, SNMP: true, Community: "public"})
+	if host, port, err := net.SplitHostPort(c.SSH); err == nil {
+		ssh = "ssh -p " + port + " " + login.User + "@" + host
+		if login.FactoryPassword && login.User == "admin" {
+			ssh += "    (factory password 123456)"
+		}
+	}
+	if host, port, err := net.SplitHostPort(c.Telnet); err == nil {
+		if telnet = "telnet " + host + " " + port; !login.Telnet {
+			telnet = "disabled in the switch's settings"
+		}
+	}
+	switch {
+	case c.SNMP == "":
+	case !login.SNMP:
+		snmp = "disabled in the switch's settings"
+	case login.Communities == 0 && login.Community == "":
+		snmp = c.SNMP + "    (v3 only: the switch has no community)"
+	default:
+		snmp = "snmpwalk -v2c -c " + cmp.Or(login.Community, "COMMUNITY") + " " + c.SNMP
+	}
+	return ssh, telnet, snmp
 }
 
 func (e *env) showStatus(status api.LabStatus) {
@@ -38,19 +75,18 @@ func (e *env) showStatus(status api.LabStatus) {
 			title += ", alarms: " + strconv.Itoa(c.Alarms)
 		}
 		lines.row(c.Name, title)
-		if host, port, err := net.SplitHostPort(c.SSH); err == nil {
-			lines.row("  SSH", "ssh -p "+port+" admin@"+host+"    (factory password 123456)")
-		}
-		if host, port, err := net.SplitHostPort(c.Telnet); err == nil {
-			lines.row("  telnet", "telnet "+host+" "+port)
+		ssh, telnet, snmp := loginHints(c)
+		if ssh != "" {
+			lines.row("  SSH", ssh)
+			lines.row("  telnet", telnet)
 		}
 		if c.SerialLine != "" {
 			lines.row("  serial", "a terminal on the far end of "+c.Serial+", at "+c.SerialLine)
 		} else if c.Serial != "" {
 			lines.row("  serial", "picocom -b 38400 "+shellquote.Join(c.Serial))
 		}
-		if c.SNMP != "" {
-			lines.row("  SNMP", "snmpwalk -v2c -c public "+c.SNMP)
+		if snmp != "" {
+			lines.row("  SNMP", snmp)
 		}
 	}
 	if more := len(status.Chassis) - mostChassisShown; more > 0 {
@@ -75,6 +111,7 @@ func (e *env) downCommand() *cobra.Command {
 				e.owner.end()
 				return nil
 			}
+			defer e.sayIfKeptWaiting().Stop()
 			// Elsewhere in the lab's own process the lab may be waiting for this command.
 			if _, err := call(cmd, e, api.Down, api.None{}); err != nil || e.nested {
 				return err

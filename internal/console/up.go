@@ -62,7 +62,7 @@ func (e *env) runLab(cmd *cobra.Command, flags *upFlags, load loader, introduce 
 
 	progress := showStages(e.Err, time.Second, "reading the lab")
 	defer progress.stop()
-	if err := load.withProfiles(flags.profiles, &options); err != nil {
+	if err := flags.load(load, &options); err != nil {
 		return err
 	}
 	options.Stage = progress.enter

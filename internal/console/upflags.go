@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/isrsim/isrsim/internal/app"
+	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/loop"
 	"github.com/isrsim/isrsim/internal/rig"
 	"github.com/isrsim/isrsim/internal/terminal"
@@ -23,13 +24,19 @@ type upFlags struct {
 	detach            bool
 	clock, sm, listen string
 	profiles          []string
+	given             func(flag string) bool
 }
 
 func (f *upFlags) register(command *cobra.Command) {
 	flags := command.Flags()
+	f.given = flags.Changed
+	for name, port := range map[string]*uint16{"ssh": &f.options.Ports.SSH, "telnet": &f.options.Ports.Telnet, "snmp": &f.options.Ports.SNMP} {
+		flags.Uint16Var(port, name+"-port", 0, "the first switch's `port` for "+name+"; further switches count on (default: the folder's last)")
+	}
+	flags.Uint16Var(&f.options.Ports.Web, "web-port", 0, "the `port` of the panel and the control API (default: the folder's last)")
 	flags.BoolVar(&f.detach, "detach", false, "run in the background; return when the lab has settled")
 	flags.StringVar(&f.clock, "clock", "real", "`pacing`: real, manual or a factor such as 60x")
-	flags.Uint64Var(&f.options.Lab.Seed, "seed", 1, "the `number` that all chance derives from")
+	flags.Uint64Var(&f.options.Lab.Seed, "seed", lab.DefaultSeed, "the `number` that all chance derives from")
 	flags.StringVar(&f.sm, "sm", "auto", "`mode`: auto runs the embedded subnet manager, or one on the first host; none runs none")
 	flags.BoolVar(&f.options.Cold, "cold", false, "start from power-on, so that the boot can be watched")
 	flags.BoolVar(&f.options.Fresh, "fresh", false, "start from factory settings, discarding the lab's flash")
@@ -77,6 +84,16 @@ func (f *upFlags) parse() (options app.Options, err error) {
 		}
 	}
 	return options, nil
+}
+
+// load fills in the lab. A flag that is given overrules what the lab's file says.
+func (f *upFlags) load(load loader, options *app.Options) error {
+	err := load.withProfiles(f.profiles, options)
+	if f.given("seed") {
+		options.Spec.Seed = nil
+	}
+	options.Spec.WithoutSM = options.Spec.WithoutSM && !f.given("sm")
+	return err
 }
 
 // serialFlag collects --serial CHASSIS=LINE.

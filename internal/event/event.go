@@ -50,6 +50,8 @@ const (
 	Login           Kind = "login"
 	Config          Kind = "config"
 	Firmware        Kind = "firmware"
+	TestTrap        Kind = "test-trap"
+	TestSyslog      Kind = "test-syslog"
 )
 
 // Event is one thing that happened.

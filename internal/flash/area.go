@@ -85,6 +85,9 @@ func (a *Area) Rename(from, to string) error {
 	return a.use(from, func(path string) error { return a.store.Rename(path, a.folder+"/"+to) })
 }
 
+// Sync returns once the changes so far would outlast a crash.
+func (a *Area) Sync() error { return a.store.Sync() }
+
 // Admits says why a file of this name and size cannot be written now, or returns nil.
 func (a *Area) Admits(name string, bytes int64) error {
 	if err := CheckName(name); err != nil {

@@ -23,6 +23,10 @@ type Store interface {
 	Remove(name string) error
 	// List returns a folder's files in order of name. The top folder is ".".
 	List(folder string) ([]Entry, error)
+	// Sync returns once all changes so far would outlast a crash. Call it outside the world.
+	Sync() error
+	// Place says for people where the files are.
+	Place() string
 }
 
 // Entry describes one file.
@@ -44,6 +48,9 @@ type memoryFile struct {
 }
 
 func missing(name string) error { return &fs.PathError{Op: "open", Path: name, Err: fs.ErrNotExist} }
+
+func (*Memory) Sync() error   { return nil }
+func (*Memory) Place() string { return "memory" }
 
 func (m *Memory) Read(name string) ([]byte, error) {
 	m.mutex.Lock()

@@ -267,8 +267,8 @@ func describeChip(chip *sma.Agent, spec ChipSpec) error {
 	identity, node := &chip.Identity, chip.Node()
 	identity.NodeGUID = cmp.Or(spec.GUID, identity.NodeGUID)
 	identity.SystemImageGUID = cmp.Or(spec.SystemGUID, spec.GUID, identity.SystemImageGUID)
-	identity.VendorID = cmp.Or(spec.VendorID, identity.VendorID)
-	identity.DeviceID = cmp.Or(spec.DeviceID, identity.DeviceID)
+	identity.VendorID = *cmp.Or(spec.VendorID, &identity.VendorID)
+	identity.DeviceID = *cmp.Or(spec.DeviceID, &identity.DeviceID)
 	identity.Firmware = cmp.Or(spec.Firmware, identity.Firmware)
 	if spec.Description != nil {
 		identity.Description = *spec.Description

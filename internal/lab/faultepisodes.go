@@ -28,8 +28,13 @@ func (f *Fault) step() {
 }
 
 func (f *Fault) beginEpisode() {
-	if f.settings.lasts > 0 {
-		f.timer.Start(sim.Background, f.settings.lasts)
+	lasts := f.settings.lasts
+	if left := f.settings.left; left > 0 {
+		lasts, f.begins, f.settings.left = left, f.begins.Add(left-lasts), 0
+		delete(f.params, "left")
+	}
+	if lasts > 0 {
+		f.timer.Start(sim.Background, lasts)
 	}
 	if f.phase == FaultWaiting {
 		f.activate()

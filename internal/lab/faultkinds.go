@@ -36,13 +36,15 @@ type faultKind struct {
 // faultSettings holds the settings of every kind, once read.
 type faultSettings struct {
 	start, lasts, every time.Duration
-	seat                seat
-	defect              fabric.Defect
-	impairment          sma.Impairment
-	attribute           attribute
-	original            string
-	blocked             float64
-	watchdog            bool
+	// left is what remains of a first episode that is already under way.
+	left       time.Duration
+	seat       seat
+	defect     fabric.Defect
+	impairment sma.Impairment
+	attribute  attribute
+	original   string
+	blocked    float64
+	watchdog   bool
 }
 
 type faultSetting = setting[faultSettings]
@@ -54,6 +56,8 @@ var timingSettings = []faultSetting{
 		func(s *faultSettings) *time.Duration { return &s.lasts }, spanFrom(time.Millisecond)),
 	newSetting("every", "", "begin again at this interval; `for` is half of it unless given",
 		func(s *faultSettings) *time.Duration { return &s.every }, spanFrom(fabric.Beat)),
+	newSetting("left", "", "with `every`: only this much is left of the first episode",
+		func(s *faultSettings) *time.Duration { return &s.left }, spanFrom(time.Millisecond)),
 }
 
 var (

@@ -131,6 +131,9 @@ func (l *Lab) newFault(spec FaultSpec) (*Fault, error) {
 	} else if s.every > 0 && s.lasts >= s.every {
 		return nil, &SettingError{errors.New("a fault that recurs must pause in between: make `for` shorter than `every`")}
 	}
+	if s := f.settings; s.left > 0 && (s.every == 0 || s.left > s.lasts) {
+		return nil, &SettingError{errors.New("`left` goes with `every`, and can be at most as long as `for`")}
+	}
 	if spec.Target == "" {
 		return nil, fmt.Errorf("%s needs a target: %s", kind.name, kind.target)
 	}

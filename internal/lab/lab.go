@@ -22,6 +22,9 @@ const (
 	roomCelsius     = 22
 )
 
+// DefaultSeed is the seed of a lab that is given none.
+const DefaultSeed = 1
+
 // FixedEpoch dates the start of a run that has to be repeatable.
 var FixedEpoch = time.Date(2008, time.January, 24, 9, 0, 0, 0, time.UTC)
 
@@ -34,8 +37,8 @@ type Options struct {
 	WithoutSM bool
 	// Catalog is where models are looked up; nil means the built-in ones.
 	Catalog *hwprofiles.Catalog
-	// Flash is where the switches keep what outlasts the program; empty keeps it in memory.
-	Flash flash.Folder
+	// Flash is where the switches keep what outlasts the program; nil keeps it in memory.
+	Flash flash.Store
 }
 
 // Lab is one emulated room. It is not safe for concurrent use: a loop owns it.
@@ -77,6 +80,7 @@ func New(spec Spec, options Options) (*Lab, error) {
 		options.Epoch = FixedEpoch
 	}
 	options.Catalog = cmp.Or(spec.Catalog, options.Catalog, hwprofiles.Builtin())
+	options.Seed, options.WithoutSM = *cmp.Or(spec.Seed, &options.Seed), options.WithoutSM || spec.WithoutSM
 	clock := sim.New(options.Seed, options.Epoch)
 	l := &Lab{
 		Name: spec.Name, Clock: clock, fabric: fabric.New(clock), Journal: event.NewLog(journalCapacity),
@@ -88,7 +92,10 @@ func New(spec Spec, options Options) (*Lab, error) {
 	if spec.AmbientCelsius != nil {
 		l.ambient = *spec.AmbientCelsius
 	}
-	l.openSite()
+	if l.options.Flash == nil {
+		l.options.Flash = &flash.Memory{}
+	}
+	l.site, l.siteProblem = chassis.OpenSite(l.options.Flash)
 	if err := l.build(&spec); err != nil {
 		return nil, err
 	}
@@ -136,6 +143,9 @@ func (l *Lab) Cables() []*Cable { return l.cables }
 
 // Origin returns the spec that the lab was built from. It is not to be changed.
 func (l *Lab) Origin() *Spec { return &l.spec }
+
+// WithoutSM reports that no emulated subnet manager runs, whatever the switches' settings say.
+func (l *Lab) WithoutSM() bool { return l.options.WithoutSM }
 
 // Catalog returns the models that the lab can use.
 func (l *Lab) Catalog() *hwprofiles.Catalog { return l.options.Catalog }

@@ -22,8 +22,12 @@ func (l *Lab) FaultSpecs() []FaultSpec {
 			status.Params["start"] = timeLeft(now, f.begins)
 		case f.phase == FaultActive:
 			delete(status.Params, "start")
-			if f.timer.Pending() && f.settings.every == 0 {
-				status.Params["for"] = timeLeft(now, f.begins.Add(f.settings.lasts))
+			switch ends := f.begins.Add(f.settings.lasts); {
+			case !f.timer.Pending():
+			case f.settings.every == 0:
+				status.Params["for"] = timeLeft(now, ends)
+			case ends.Sub(now).Round(time.Millisecond) < f.settings.lasts:
+				status.Params["left"] = timeLeft(now, ends)
 			}
 		}
 		specs = append(specs, FaultSpec{Kind: status.Kind, Target: status.Target, Params: status.Params})

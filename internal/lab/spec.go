@@ -21,6 +21,10 @@ type Spec struct {
 	Profiles [][]byte
 	// AmbientCelsius is nil for an ordinary room.
 	AmbientCelsius *float64
+	// Seed, unless nil, takes the place of the one in Options.
+	Seed *uint64
+	// WithoutSM keeps every emulated subnet manager from running.
+	WithoutSM bool
 	// LMC is what the emulated SMs start with, unless a chassis's configuration says otherwise.
 	LMC uint8
 	// ModernPMA gives old chips the 64-bit counters that today's exporters read.
@@ -97,8 +101,8 @@ type JackSpec struct {
 type ChipSpec struct {
 	GUID        mad.GUID
 	SystemGUID  mad.GUID
-	VendorID    uint32
-	DeviceID    uint16
+	VendorID    *uint32
+	DeviceID    *uint16
 	Description *string
 	Firmware    string
 	// EnhancedPort0 overrules the model on what kind of management port a switch has.

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/isrsim/isrsim/hwprofiles"
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/lab/labtest"
 	"github.com/isrsim/isrsim/internal/mad"
@@ -217,4 +218,19 @@ func TestTrafficBlinksTheActivityLEDsOfItsHosts(t *testing.T) {
 	expect(r.t, "with traffic", blinking(), []string{"h1/1/logical", "h96/1/logical"})
 	r.StopFlows()
 	expect(r.t, "without", len(blinking()), 0)
+}
+
+func TestUnreachablePairsAreCountedPastTheLimitOfOneCheck(t *testing.T) {
+	spec, err := lab.FatTree{Spines: 3, SpineModel: "isr9288", Leaves: 210, LeafModel: "isr9024", Hosts: 4001}.Spec(hwprofiles.Builtin())
+	if err != nil {
+		t.Fatal(err)
+	}
+	room, err := lab.New(spec, lab.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer room.Clock.Close()
+	if count, err := room.UnreachablePairs(); err != nil || count != 4001*4000 {
+		t.Errorf("before the boot, %d pairs are unreachable (%v)", count, err)
+	}
 }

@@ -118,6 +118,22 @@ func (l *Lab) Reach(from, to []string, partition mad.PKey) (Reachability, error)
 	return check.result, nil
 }
 
+// UnreachablePairs counts them in the default partition, in a lab of any size.
+func (l *Lab) UnreachablePairs() (count int, err error) {
+	for hosts := range slices.Chunk(l.hosts, mostCheckedPairs/max(len(l.hosts), 1)) {
+		names := make([]string, len(hosts))
+		for index, host := range hosts {
+			names[index] = host.Name
+		}
+		result, err := l.Reach(names, nil, 0)
+		if err != nil {
+			return 0, err
+		}
+		count += result.Unreachable
+	}
+	return count, nil
+}
+
 type reachCheck struct {
 	lab        *Lab
 	senders    []*Host

@@ -152,6 +152,9 @@ func (d Dir) Lock() (unlock func(), err error) {
 		}
 		return nil, fmt.Errorf("cannot lock %s: %w", d, err)
 	}
+	if file.Truncate(0) == nil {
+		fmt.Fprintln(file, os.Getpid())
+	}
 	return func() {
 		_ = os.Remove(d.socketFolder()) // only if nothing is left in it
 		file.Close()

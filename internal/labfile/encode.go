@@ -8,25 +8,44 @@ import (
 	"reflect"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/isrsim/isrsim/internal/mad"
+	"github.com/isrsim/isrsim/internal/yamlfile"
 )
 
 func isText(t reflect.Type) bool {
 	return reflect.PointerTo(t).Implements(reflect.TypeFor[encoding.TextUnmarshaler]())
 }
 
+// Most beginnings of a lab file are lab files too, so a saved one says at its top how it ends.
+const (
+	savedHeading = "# Saved by isrsim. The file is whole if it has its closing comment."
+	savedEnding  = "# End of the saved lab."
+)
+
+// checkWhole refuses a saved lab that has lost its end.
+func checkWhole(source string) error {
+	if strings.Contains(source, savedHeading) && !strings.Contains(source, savedEnding) {
+		return yamlfile.Errorf(strings.Count(strings.TrimRight(source, "\n"), "\n")+1,
+			"this saved lab is cut short: it lacks its last line, %q; get the whole file, or add that line if you cut it on purpose", savedEnding)
+	}
+	return nil
+}
+
 func write(f *file) ([]byte, error) {
 	var out bytes.Buffer
+	out.WriteString(savedHeading + "\n")
 	encoder := yaml.NewEncoder(&out)
 	encoder.SetIndent(2)
 	if err := encoder.Encode(encode(reflect.ValueOf(f))); err != nil {
 		return nil, err
 	}
 	err := encoder.Close()
+	out.WriteString(savedEnding + "\n")
 	return out.Bytes(), err
 }
 
@@ -50,6 +69,8 @@ func encode(value reflect.Value) *yaml.Node {
 		return plainNode(fmt.Sprint(value))
 	case time.Time:
 		return textNode(value.Format(time.RFC3339Nano))
+	case *hex16, *hex24:
+		return encode(reflect.ValueOf(value).Elem())
 	case hex16, hex24:
 		return plainNode(fmt.Sprintf("%#04x", value))
 	case interface{ isNamed() }:

@@ -24,6 +24,8 @@ type file struct {
 	Base      located[string]    `json:"base" doc:"A preset, or the path of a fabric dump, that the rest of the file changes."`
 	FatTree   *fatTree           `json:"fat_tree" doc:"Generates spines sw1…, leaves leaf1… and hosts h1…, which the rest of the file changes."`
 	Ambient   *float64           `json:"ambient" min:"-40" max:"125" doc:"Room temperature in °C."`
+	Seed      *uint64            `json:"seed" doc:"The number that all chance derives from, unless --seed gives another. Default: 1."`
+	SM        smMode             `json:"sm" doc:"With none, no emulated subnet manager runs, unless --sm says otherwise. Default: auto."`
 	LMC       *uint8             `json:"lmc" min:"0" max:"7" doc:"The LMC that the emulated SMs start with."`
 	ModernPMA bool               `json:"modern_pma" doc:"Gives old chips the 64-bit counters that exporters read."`
 	Listen    *listen            `json:"listen" doc:"Where the lab's listeners bind."`
@@ -91,8 +93,8 @@ type partItem struct {
 type chipItem struct {
 	GUID          mad.GUID        `json:"guid" doc:"The node GUID."`
 	SystemGUID    mad.GUID        `json:"system_guid" doc:"The system image GUID."`
-	VendorID      hex24           `json:"vendor_id" min:"0" max:"16777215" doc:"Default: the model's."`
-	DeviceID      hex16           `json:"device_id" doc:"Default: the model's."`
+	VendorID      *hex24          `json:"vendor_id" min:"0" max:"16777215" doc:"Default: the model's."`
+	DeviceID      *hex16          `json:"device_id" doc:"Default: the model's."`
 	Description   *string         `json:"description" max:"64" doc:"The node description."`
 	Firmware      version         `json:"firmware" doc:"The version of its firmware: three numbers. Default: the model's."`
 	EnhancedPort0 *bool           `json:"enhanced_port0" doc:"Whether a switch's management port is enhanced. Default: the model's."`

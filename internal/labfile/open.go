@@ -101,6 +101,9 @@ func parseDump(catalog *hwprofiles.Catalog, path, source string) (lab.Spec, erro
 }
 
 func parseLab(catalog *hwprofiles.Catalog, path string, content []byte) (lab.Spec, error) {
+	if err := checkWhole(string(content)); err != nil {
+		return lab.Spec{}, err
+	}
 	root, err := dialect.Parse(content)
 	if err != nil {
 		return lab.Spec{}, err

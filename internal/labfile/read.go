@@ -10,9 +10,13 @@ import (
 
 	"github.com/isrsim/isrsim/hwprofiles"
 	"github.com/isrsim/isrsim/internal/lab"
+	"github.com/isrsim/isrsim/internal/names"
 	"github.com/isrsim/isrsim/internal/suggest"
 	"github.com/isrsim/isrsim/internal/yamlfile"
 )
+
+// mostExpanded is how many names all the patterns of a file can stand for.
+const mostExpanded = 1_000_000
 
 // reader turns a decoded file into a spec.
 type reader struct {
@@ -53,6 +57,7 @@ func (r *reader) read(f *file) error {
 		return yamlfile.At(f.Name.Line, err)
 	}
 	spec.AmbientCelsius, spec.ModernPMA = f.Ambient, f.ModernPMA
+	spec.Seed, spec.WithoutSM = f.Seed, f.SM == noSM
 	if f.LMC != nil {
 		spec.LMC = *f.LMC
 	}
@@ -75,6 +80,7 @@ func (r *reader) read(f *file) error {
 	if len(spec.Chassis)+len(spec.Hosts) == 0 {
 		return errors.New("the lab is empty; give it a base, a fat_tree, or chassis and hosts")
 	}
+	r.warnOfNoCables(f)
 	r.warnOfIdleSM()
 	r.warnOfTooFewLIDs()
 	r.warnOfStrayHosts()
@@ -83,11 +89,11 @@ func (r *reader) read(f *file) error {
 }
 
 func (r *reader) expand(pattern string) ([]string, error) {
-	names, err := Expand(pattern)
-	if r.expanded += len(names); r.expanded > mostExpanded {
+	expanded, err := names.Expand(pattern)
+	if r.expanded += len(expanded); r.expanded > mostExpanded {
 		return nil, fmt.Errorf("the file's ranges stand for more than %d names", mostExpanded)
 	}
-	return names, err
+	return expanded, err
 }
 
 func (r *reader) each(pattern string, visit func(name string) error) error {

@@ -167,7 +167,7 @@ func readTrace(c *lab.ChassisSpec, pin string, e entry[traceItem]) error {
 // readChip lays an item over a chip. endPort is the port that the item's own LID is for.
 func (r *reader) readChip(chip *lab.ChipSpec, item *chipItem, endPort int) error {
 	chip.GUID, chip.SystemGUID = cmp.Or(item.GUID, chip.GUID), cmp.Or(item.SystemGUID, chip.SystemGUID)
-	chip.VendorID, chip.DeviceID = cmp.Or(uint32(item.VendorID), chip.VendorID), cmp.Or(uint16(item.DeviceID), chip.DeviceID)
+	chip.VendorID, chip.DeviceID = cmp.Or((*uint32)(item.VendorID), chip.VendorID), cmp.Or((*uint16)(item.DeviceID), chip.DeviceID)
 	chip.Description, chip.EnhancedPort0 = cmp.Or(item.Description, chip.Description), cmp.Or(item.EnhancedPort0, chip.EnhancedPort0)
 	chip.Firmware = cmp.Or(string(item.Firmware), chip.Firmware)
 	if item.LID != 0 || item.LMC != 0 {

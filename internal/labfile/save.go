@@ -31,6 +31,12 @@ type saver struct {
 func Capture(l *lab.Lab) *Snapshot {
 	s, origin := saver{l, map[mad.LID]bool{}}, l.Origin()
 	f := file{Format: Format, Ambient: new(l.Ambient()), ModernPMA: origin.ModernPMA}
+	if seed := l.Clock.Seed(); seed != lab.DefaultSeed {
+		f.Seed = &seed
+	}
+	if l.WithoutSM() {
+		f.SM = noSM
+	}
 	if origin.LMC != 0 {
 		f.LMC = new(origin.LMC)
 	}
@@ -201,7 +207,12 @@ func (s saver) chip(chip *sma.Agent, model *hwprofiles.Chips, usualDescription s
 	}
 	item := chipItem{
 		GUID: identity.NodeGUID, SystemGUID: unless(identity.SystemImageGUID, usualSystem),
-		VendorID: hex24(unless(identity.VendorID, model.VendorID)), DeviceID: hex16(unless(identity.DeviceID, model.DeviceID)),
+	}
+	if identity.VendorID != model.VendorID {
+		item.VendorID = new(hex24(identity.VendorID))
+	}
+	if identity.DeviceID != model.DeviceID {
+		item.DeviceID = new(hex16(identity.DeviceID))
 	}
 	if identity.Description != usualDescription {
 		item.Description = new(identity.Description)

@@ -76,3 +76,10 @@ func checkName(name string) error {
 	}
 	return nil
 }
+
+// smMode says whether emulated subnet managers run.
+type smMode string
+
+const noSM smMode = "none"
+
+func (smMode) Choices() []string { return []string{"auto", string(noSM)} }

@@ -2,6 +2,7 @@ package labfile
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/isrsim/isrsim/internal/lab"
@@ -67,5 +68,14 @@ func (r *reader) warnOfSharedListeners() {
 		if shared(c, "ssh", listener{"TCP", c.Listen.SSH}) || shared(c, "telnet", listener{"TCP", c.Listen.Telnet}) || shared(c, "snmp", listener{"UDP", c.Listen.SNMP}) {
 			return
 		}
+	}
+}
+
+// warnOfNoCables notices a lab that was cut short after a release without the closing line had saved it.
+// Only saving writes the room's temperature and every chassis's serial number.
+func (r *reader) warnOfNoCables(f *file) {
+	saved := f.Ambient != nil && len(f.Chassis) > 0 && f.Chassis[0].Value.Serial != ""
+	if saved && len(r.spec.Cables) == 0 && !slices.ContainsFunc(r.spec.Hosts, func(host lab.HostSpec) bool { return host.Bay != "" }) {
+		r.warn(f.Chassis[0].Line, "this saved lab has no cables; if it had any, the file was cut short")
 	}
 }

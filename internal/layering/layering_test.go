@@ -35,8 +35,8 @@ var rows = [][]string{
 	{"sma", "internal/sm", "internal/hoststack"},
 	{"internal/fabric", "sensors"},
 	{"hwprofiles", "internal/event", "internal/loop"},
-	{"internal/yamlfile"},
-	{"internal/mad", "internal/sim", "internal/suggest", "internal/text", "internal/testenv", "internal/outbox", "internal/labdir"},
+	{"internal/yamlfile", "internal/names", "internal/labdir"},
+	{"internal/mad", "internal/sim", "internal/suggest", "internal/text", "internal/testenv", "internal/outbox", "internal/wholefile"},
 }
 
 // model lists the packages that live inside the world.

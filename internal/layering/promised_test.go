@@ -12,7 +12,7 @@ import (
 	"testing"
 )
 
-var update = flag.Bool("update", false, "rewrite the list of exported names")
+var update = flag.Bool("update", false, "add new exported names to the list")
 
 const promisedFile = "testdata/exported.txt"
 
@@ -35,11 +35,6 @@ func TestPromisedGoNamesStay(t *testing.T) {
 		}
 	}
 	slices.Sort(now)
-	if *update {
-		if err := os.WriteFile(promisedFile, []byte(strings.Join(now, "\n")+"\n"), 0o600); err != nil {
-			t.Fatal(err)
-		}
-	}
 	recorded, err := os.ReadFile(promisedFile)
 	if err != nil {
 		t.Fatal(err)
@@ -49,6 +44,12 @@ func TestPromisedGoNamesStay(t *testing.T) {
 		if !slices.Contains(now, line) {
 			t.Errorf("gone or changed, which breaks users' programs: %s", line)
 		}
+	}
+	if *update && !t.Failed() {
+		if err := os.WriteFile(promisedFile, []byte(strings.Join(now, "\n")+"\n"), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		return
 	}
 	for _, line := range now {
 		if !slices.Contains(promised, line) {

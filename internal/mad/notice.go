@@ -70,3 +70,6 @@ func (n Notice) SetViolatingRoute(smp SMP) {
 	setFlag(n, 265, kept < int(hops))
 	setBits(n, 266, 6, hops)
 }
+
+// SetDescriptionChanged marks a trap 144 as being about the node description: it sets OtherLocalChanges and that change's flag.
+func (n Notice) SetDescriptionChanged() { n[15], n[21] = n[15]|1, n[21]|1 }

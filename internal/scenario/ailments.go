@@ -12,7 +12,7 @@ import (
 
 // ailments lists what anyone would object to, whatever the exercise. It counts
 // what only a search would find, so that a check is no short cut to the fault.
-func (c *conduct) ailments() []string {
+func (c *conduct) ailments() ([]string, error) {
 	problems := []string{}
 	complain := func(count int, what string) {
 		if count > 0 {
@@ -21,8 +21,12 @@ func (c *conduct) ailments() []string {
 	}
 	l := c.lab
 	complain(len(l.Hosts())-l.ActiveHosts(), "Hosts that are not Active")
-	if reach, err := l.Reach(nil, nil, 0); err == nil && len(reach.Down) == 0 {
-		complain(reach.Unreachable, "Pairs of hosts that cannot reach each other")
+	if l.ActiveHosts() == len(l.Hosts()) {
+		unreachable, err := l.UnreachablePairs()
+		if err != nil {
+			return nil, err
+		}
+		complain(unreachable, "Pairs of hosts that cannot reach each other")
 	}
 	var alarms, idle, slow, inner, trunks, offline int
 	for _, sw := range l.AllChassis() {
@@ -68,7 +72,7 @@ func (c *conduct) ailments() []string {
 	if !l.Clock.Settled() {
 		problems = append(problems, "The lab does not come to rest.")
 	}
-	return problems
+	return problems, nil
 }
 
 // hasSM asks the ports, so that an outside SM counts as the embedded one does.

@@ -16,6 +16,7 @@ import (
 
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/labfile"
+	"github.com/isrsim/isrsim/internal/names"
 	"github.com/isrsim/isrsim/internal/script"
 	"github.com/isrsim/isrsim/internal/suggest"
 	"github.com/isrsim/isrsim/internal/yamlfile"
@@ -121,12 +122,13 @@ func prepare(path string, content []byte, seed uint64) (*Exercise, error) {
 	if document, err = yamlfile.DecodeWith(path, content, &e.file, variables.expand); err != nil {
 		return nil, err
 	}
-	if e.file.MayDisturb, err = expandAll(e.file.MayDisturb); err != nil {
+	if e.file.MayDisturb, err = names.ExpandAll(e.file.MayDisturb); err != nil {
 		return nil, document.At("may_disturb", err)
 	}
-	if e.file.MayReplace, err = expandAll(e.file.MayReplace); err != nil {
+	if e.file.MayReplace, err = names.ExpandAll(e.file.MayReplace); err != nil {
 		return nil, document.At("may_replace", err)
 	}
+	e.Spec.Seed = nil // the exercise's own seed counts
 	e.Spec.Name, e.Spec.Source = "exercise-"+e.Name, cmp.Or(e.Spec.Source, path)
 	return e, e.hideFaults(document, path)
 }
@@ -175,7 +177,7 @@ func parseFault(words []string, line int) (faults []lab.FaultSpec, err error) {
 			return nil, fmt.Errorf("%.40q is not key=value", word)
 		}
 	}
-	targets, err := labfile.Expand(words[1])
+	targets, err := names.Expand(words[1])
 	for _, target := range targets {
 		faults = append(faults, lab.FaultSpec{Line: line, Kind: words[0], Target: target, Params: params})
 	}

@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"strings"
+
+	"github.com/isrsim/isrsim/internal/loop"
 )
 
 const fullMarks = 100
@@ -35,10 +37,12 @@ func (s *Session) grade(ctx context.Context) (Grade, error) {
 	if err := s.settle(ctx); err != nil {
 		return grade, err
 	}
-	var harmful int
-	if err := s.loop.Do(func() {
-		grade.Problems, grade.Deductions, harmful = s.conduct.ailments(), s.conduct.deductions(), s.lab.HarmfulFaults()
-	}); err != nil {
+	harmful, err := loop.Get(s.loop, func() (_ int, err error) {
+		grade.Deductions = s.conduct.deductions()
+		grade.Problems, err = s.conduct.ailments()
+		return s.lab.HarmfulFaults(), err
+	})
+	if err != nil {
 		return grade, err
 	}
 	for _, g := range s.exercise.file.Goals {

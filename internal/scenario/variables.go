@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/isrsim/isrsim/internal/lab"
-	"github.com/isrsim/isrsim/internal/labfile"
+	"github.com/isrsim/isrsim/internal/names"
 	"github.com/isrsim/isrsim/internal/suggest"
 )
 
@@ -61,21 +61,7 @@ func choicesOf(name string, patterns []string) ([]string, error) {
 	case run >= 0:
 		return nil, fmt.Errorf(`write a range of numbers in brackets and quotes: "[%s]"`, patterns[run])
 	}
-	return expandAll(patterns)
-}
-
-// expandAll returns the names that some ranges stand for.
-func expandAll(patterns []string) (names []string, err error) {
-	for _, pattern := range patterns {
-		expanded, err := labfile.Expand(pattern)
-		if err != nil {
-			return nil, err
-		}
-		if names = append(names, expanded...); len(names) > lab.MostNodes {
-			return nil, fmt.Errorf("the ranges stand for more than %d names", lab.MostNodes)
-		}
-	}
-	return names, nil
+	return names.ExpandAll(patterns)
 }
 
 // expand fills in references such as $host.peer.up. A case's values may hold references to picks.

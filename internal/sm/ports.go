@@ -82,6 +82,17 @@ func (m *Manager) addressPorts(picture *subnet.Subnet) {
 	}
 }
 
+// demoteUnaddressed takes down the links of ports that have lost their LID, as to a higher LMC.
+// No Set leads from Active to Init: the link has to train again, and then stays there.
+func (m *Manager) demoteUnaddressed(picture *subnet.Subnet) {
+	for port := range picture.EndPorts {
+		// From the switch's side, since a port that goes down cannot answer.
+		if far := port.Peer; port.LID == 0 && far != nil && port.Info.State() > mad.PortInit {
+			m.changePort(far, func(info mad.PortInfo) { info.SetState(mad.PortDown) })
+		}
+	}
+}
+
 // acknowledgeChanges clears each switch's note that a link has changed, and
 // reports whether one has since discovery. From here on the switches know where to send traps.
 func (m *Manager) acknowledgeChanges(picture *subnet.Subnet) (changed bool) {

@@ -14,6 +14,8 @@ type Status struct {
 	Switches int
 	Adapters int
 	Engine   routing.Engine
+	// NotATree says why fat-tree routing is not in use although it was asked for.
+	NotATree string
 	// Trouble says what the last sweep left undone, if anything.
 	Trouble string
 
@@ -33,7 +35,7 @@ func (m *Manager) Status() Status {
 		MADsSent: m.requester.sent + m.watcher.sent, MADsRepeated: m.requester.repeated + m.watcher.repeated,
 	}
 	if m.picture != nil {
-		status.Switches, status.Engine = len(m.picture.Switches), m.engine
+		status.Switches, status.Engine, status.NotATree = len(m.picture.Switches), m.engine, m.notATree
 		status.Adapters = len(m.picture.Nodes) - status.Switches
 	}
 	return status

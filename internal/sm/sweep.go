@@ -50,6 +50,8 @@ type sweeping struct {
 	blockChecked int
 	// engine is the one that the last sweep used when asked for routedFor.
 	engine, routedFor routing.Engine
+	// notATree says what kept that sweep from routing the fabric as a fat tree.
+	notATree string
 
 	sweepsBegun, heavySweeps, lightSweeps, blocksSent int
 }
@@ -176,6 +178,9 @@ func (m *Manager) setUp(d *discovery) {
 	m.moveLinks(after, mad.PortArmed)
 	m.picture, m.doubts = after, d.unsure
 	m.moveLinks(after, mad.PortActive)
+	if unaddressed > 0 {
+		m.demoteUnaddressed(after)
+	}
 	m.runStep(func(d duty) step { return d.swept }, before, after)
 	m.heavySweeps++
 

@@ -311,7 +311,7 @@ func TestALockedPortIsRegainedWhenItsLeaseEnds(t *testing.T) {
 func TestRunningOutOfLIDs(t *testing.T) {
 	r := roomOf(t, treeSpec(t, lab.FatTree{Spines: 1, SpineModel: "isr9096", Leaves: 18, LeafModel: "isr9024", Uplinks: 1, Hosts: 400}))
 	r.configure("sw1", func(c *sm.Config) { c.LMC = sm.MaxLMC })
-	r.wantLogged(1, "the LIDs have run out", event.Sweep)
+	r.wantLogged(2, "the LIDs have run out", event.Sweep) // again once their links have trained anew
 	r.configure("sw1", func(c *sm.Config) { c.LMC = 0 })
 	r.healthy()
 }
@@ -324,4 +324,22 @@ func TestVerbosity(t *testing.T) {
 		r.do(r.Unplug("h1/1"))
 		same(t, string(verbosity), len(r.logged("", event.Sweep, event.Trap))-before, want)
 	}
+}
+
+func TestPortsThatLoseTheirLIDFallBackToInit(t *testing.T) {
+	r := roomOf(t, treeSpec(t, lab.FatTree{Spines: 1, SpineModel: "isr9096", Leaves: 18, LeafModel: "isr9024", Uplinks: 1, Hosts: 400}))
+	r.configure("sw1", func(c *sm.Config) { c.LMC = sm.MaxLMC })
+	r.pass(time.Minute)
+	waiting := 0
+	for _, host := range r.Hosts() {
+		port := host.Chip().Node().Port(1)
+		if want := map[bool]mad.PortState{true: mad.PortInit, false: mad.PortActive}[port.LID() == 0]; port.State() != want {
+			t.Fatalf("%s has LID %d and is %v", host.Name, port.LID(), port.State())
+		} else if want == mad.PortInit {
+			waiting++
+		}
+	}
+	same(t, "ports without a LID", waiting, 17)
+	r.configure("sw1", func(c *sm.Config) { c.LMC = 0 })
+	r.healthy()
 }

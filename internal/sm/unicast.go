@@ -2,6 +2,7 @@ package sm
 
 import (
 	"bytes"
+	"fmt"
 	"slices"
 
 	"github.com/isrsim/isrsim/internal/event"
@@ -14,10 +15,11 @@ import (
 func (m *Manager) route(picture *subnet.Subnet) {
 	wanted := m.config.Routing
 	plan := routing.New(wanted, picture, m.pause)
-	if plan.Engine != wanted && (m.picture == nil || m.engine != plan.Engine || m.routedFor != wanted) {
-		m.report(event.Warning, event.Sweep, "the fabric is not a fat tree; routing it %s", plan.Engine)
+	notATree := m.explain(plan.Obstacle)
+	if plan.Engine != wanted && (m.picture == nil || m.notATree != notATree || m.routedFor != wanted) {
+		m.report(event.Warning, event.Sweep, "the fabric is not a fat tree; routing it %s: %s", plan.Engine, notATree)
 	}
-	m.engine, m.routedFor = plan.Engine, wanted
+	m.engine, m.routedFor, m.notATree = plan.Engine, wanted, notATree
 	top := len(picture.ByLID) - 1
 	empty := bytes.Repeat([]byte{mad.NoRoute}, (top/mad.LinearBlockSize+1)*mad.LinearBlockSize)
 	table := slices.Clone(empty)
@@ -29,6 +31,20 @@ func (m *Manager) route(picture *subnet.Subnet) {
 		m.setTop(node, mad.LID(reach))
 		m.sendTable(node, table[:(reach/mad.LinearBlockSize+1)*mad.LinearBlockSize])
 		m.pause()
+	}
+}
+
+// explain names the link or the switches that keep a fabric from being a fat tree.
+func (m *Manager) explain(obstacle *routing.Obstacle) string {
+	switch {
+	case obstacle == nil:
+		return ""
+	case obstacle.Link != nil:
+		return fmt.Sprintf("the link from %s to %s joins two switches that are equally far from the adapters", m.portName(obstacle.Link), m.portName(obstacle.Link.Peer))
+	case obstacle.Leaves[0] != nil:
+		return fmt.Sprintf("%s and %s have adapters, and no switch above them both", m.name(obstacle.Leaves[0]), m.name(obstacle.Leaves[1]))
+	default:
+		return "it has no adapters"
 	}
 }
 

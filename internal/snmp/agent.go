@@ -35,14 +35,15 @@ type Agent struct {
 	trapsSent                            atomic.Uint32
 
 	// The rest belongs to the world.
-	sw         *chassis.Chassis
-	tree       tree
-	known      map[*chassis.Slot]*place
-	sockets    map[string]socket
-	entities   []entity
-	changes    map[string]change
-	refittedAt time.Duration
-	pending    []event.Event
+	sw           *chassis.Chassis
+	tree         tree
+	known        map[*chassis.Slot]*place
+	sockets      map[string]socket
+	entities     []entity
+	changes      map[string]change
+	refittedAt   time.Duration
+	pending      []event.Event
+	unwatchPorts []func()
 }
 
 // state is what the agent needs to know outside the world.
@@ -119,17 +120,18 @@ func (a *Agent) answer(message []byte) ([]byte, error) {
 		a.badCommunities.Add(1)
 		return nil, nil
 	}
-	return a.respond(request, func(*gosnmp.SnmpPacket) {})
+	return a.respond(request, countsOf(body(message).child(2)), marshalCommunity)
 }
 
-func (a *Agent) respond(request *gosnmp.SnmpPacket, secure func(*gosnmp.SnmpPacket)) ([]byte, error) {
+func (a *Agent) respond(request *gosnmp.SnmpPacket, counts bulkCounts, marshal func(*gosnmp.SnmpPacket) ([]byte, error)) ([]byte, error) {
 	response := &gosnmp.SnmpPacket{Version: request.Version, Community: request.Community, PDUType: gosnmp.GetResponse, RequestID: request.RequestID, MsgID: request.MsgID}
 	v1, bulk := request.Version == gosnmp.Version1, request.PDUType == gosnmp.GetBulkRequest
 	switch kind := request.PDUType; {
 	case kind != gosnmp.GetRequest && kind != gosnmp.GetNextRequest && kind != gosnmp.SetRequest && (!bulk || v1):
 		return nil, nil
-	case len(request.Variables) > maxBindings:
-		response.Error = gosnmp.TooBig
+	case len(request.Variables) == 0:
+	case len(request.Variables) > maxBindings && !bulk:
+		refuseAsTooBig(request, response)
 	case kind == gosnmp.SetRequest:
 		response.Error, response.ErrorIndex, response.Variables = gosnmp.NoAccess, 1, request.Variables
 		if v1 {
@@ -139,7 +141,7 @@ func (a *Agent) respond(request *gosnmp.SnmpPacket, secure func(*gosnmp.SnmpPack
 		running := false
 		if err := a.world.Do(func() {
 			if running = a.sw.Master() != nil; running {
-				response.Variables = a.view().evaluate(request)
+				response.Variables = a.view().evaluate(request, counts)
 			}
 		}); err != nil || !running {
 			return nil, err
@@ -153,16 +155,24 @@ func (a *Agent) respond(request *gosnmp.SnmpPacket, secure func(*gosnmp.SnmpPack
 		limit = min(limit, int(request.MsgMaxSize))
 	}
 	for {
-		secure(response)
-		message, err := response.MarshalMsg()
+		message, err := marshal(response)
 		switch count := len(response.Variables); {
 		case err != nil || len(message) <= limit || count == 0:
 			return message, err
 		case bulk:
 			response.Variables = response.Variables[:count/2]
+		case response.Error == gosnmp.TooBig:
+			return nil, nil // not even the refusal fits
 		default:
-			response.Error, response.ErrorIndex, response.Variables = gosnmp.TooBig, 0, nil
+			refuseAsTooBig(request, response)
 		}
+	}
+}
+
+// refuseAsTooBig returns the request's bindings for v1 (RFC 1157, 4.1.2), and none for the later versions (RFC 3416, 4.2.1).
+func refuseAsTooBig(request, response *gosnmp.SnmpPacket) {
+	if response.Error, response.ErrorIndex, response.Variables = gosnmp.TooBig, 0, nil; request.Version == gosnmp.Version1 {
+		response.Variables = request.Variables
 	}
 }
 
@@ -170,13 +180,13 @@ func unknownToV1(b binding) bool {
 	return slices.Contains([]gosnmp.Asn1BER{gosnmp.NoSuchObject, gosnmp.NoSuchInstance, gosnmp.EndOfMibView, gosnmp.Counter64}, b.Type)
 }
 
-func (t tree) evaluate(request *gosnmp.SnmpPacket) (found []binding) {
-	repeaters := 0
+// evaluate cuts a GetBulk's answer short at maxBindings, as RFC 3416, 4.2.3, allows.
+func (t tree) evaluate(request *gosnmp.SnmpPacket, counts bulkCounts) (found []binding) {
+	asked, repeaters := request.Variables[:min(len(request.Variables), maxBindings)], 0
 	if request.PDUType == gosnmp.GetBulkRequest {
-		repeaters = max(len(request.Variables)-int(request.NonRepeaters), 0)
+		repeaters = max(len(asked)-counts.nonRepeaters, 0)
 	}
-	asked := request.Variables
-	if request.MaxRepetitions == 0 {
+	if counts.repetitions == 0 {
 		asked, repeaters = asked[:len(asked)-repeaters], 0
 	}
 	for _, variable := range asked {
@@ -186,7 +196,7 @@ func (t tree) evaluate(request *gosnmp.SnmpPacket) (found []binding) {
 			found = append(found, t.next(parseOID(variable.Name), request.Version == gosnmp.Version1))
 		}
 	}
-	for round := uint32(1); round < request.MaxRepetitions && len(found)+repeaters <= maxBindings; round++ {
+	for round := 1; round < counts.repetitions && len(found)+repeaters <= maxBindings; round++ {
 		last := found[len(found)-repeaters:]
 		if !slices.ContainsFunc(last, func(b binding) bool { return b.Type != gosnmp.EndOfMibView }) {
 			break

@@ -26,10 +26,10 @@ func FuzzAnswer(f *testing.F) {
 	for _, version := range []gosnmp.SnmpVersion{gosnmp.Version1, gosnmp.Version2c, gosnmp.Version3} {
 		for _, kind := range []gosnmp.PDUType{gosnmp.GetRequest, gosnmp.GetNextRequest, gosnmp.GetBulkRequest, gosnmp.SetRequest} {
 			packet := &gosnmp.SnmpPacket{Version: version, Community: "public", PDUType: kind, MaxRepetitions: 200, Variables: []binding{named(ifEntry, integer(1))}}
+			message, err := marshalCommunity(packet)
 			if now := agent.state.Load(); version == gosnmp.Version3 {
-				agent.engine.secure(now, packet, agent.engine.keysOf(now, "noc"), gosnmp.AuthPriv|gosnmp.Reportable)
+				message, err = agent.engine.marshalV3(now, packet, agent.engine.keysOf(now, "noc"), gosnmp.AuthPriv|gosnmp.Reportable)
 			}
-			message, err := packet.MarshalMsg()
 			if err != nil {
 				f.Fatal(err)
 			}

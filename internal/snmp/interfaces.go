@@ -71,12 +71,17 @@ func (s socket) either(ethernet, infiniBand int) int {
 }
 
 func (s socket) operStatus() int {
-	switch port := s.port(); {
-	case port == nil:
-		return s.either(ifUp, ifNotPresent)
-	case port.State() == mad.PortActive:
+	if port := s.port(); port != nil {
+		return statusOf(port.State())
+	}
+	return s.either(ifUp, ifNotPresent)
+}
+
+func statusOf(state mad.PortState) int {
+	switch state {
+	case mad.PortActive:
 		return ifUp
-	case port.State() == mad.PortDown:
+	case mad.PortDown:
 		return ifDown
 	default:
 		return ifDormant // trained, and waiting for an SM
@@ -156,7 +161,7 @@ func (a *Agent) addInterfaces() {
 		14: func(s socket) binding { return truth(s.slot != nil) },
 		15: func(s socket) binding { return gauge(s.megabits()) },
 		17: func(socket) binding { return truth(true) },
-		18: func(socket) binding { return display("") },
+		18: func(s socket) binding { return display(a.sw.Config().PortDescriptions[a.local(s.name)]) },
 		19: func(s socket) binding {
 			if s.slot == nil {
 				return ticks(0)

@@ -2,6 +2,7 @@ package snmp
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -9,6 +10,7 @@ import (
 
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/internal/event"
+	"github.com/isrsim/isrsim/internal/fabric"
 	"github.com/isrsim/isrsim/internal/sim"
 )
 
@@ -19,6 +21,7 @@ var (
 	entStateOperEnabled         = mib2.with(131, 0, 1)
 	entStateOperDisabled        = mib2.with(131, 0, 2)
 	// Those of DISMAN-EVENT-MIB.
+	mteTriggerFired                             = mib2.with(88, 2, 0, 1)
 	mteTriggerRising, mteTriggerFalling, mteHot = mib2.with(88, 2, 0, 2), mib2.with(88, 2, 0, 3), mib2.with(88, 2, 1)
 )
 
@@ -40,13 +43,45 @@ func (a *Agent) watch() {
 			review.Start(sim.Background, 0)
 		}
 	})
-	sw.Refitted.Watch(func(*chassis.Slot) { a.tree, a.refittedAt = nil, sw.Uptime() })
+	sw.Refitted.Watch(func(slot *chassis.Slot) {
+		a.tree, a.refittedAt = nil, sw.Uptime()
+		// Its ports have become present or ceased to be.
+		for _, p := range a.places() {
+			for label := 1; label <= p.sockets && (p.slot == slot || p.slot.Parent() == slot); label++ {
+				a.noteChange(p.slot.Name() + "/" + strconv.Itoa(label))
+			}
+		}
+		a.watchPorts()
+	})
+	a.watchPorts()
 	sw.Configured.Watch(func(config chassis.Config) {
 		a.tree = nil
 		a.state.Store(&state{config, a.state.Load().started})
 	})
 	sw.MasterChanged.Watch(a.restart)
 	a.restart(sw.Master() != nil)
+}
+
+// watchPorts notes every change of ifOperStatus. The event log has only those to and from down.
+func (a *Agent) watchPorts() {
+	for _, cancel := range a.unwatchPorts {
+		cancel()
+	}
+	a.unwatchPorts = nil
+	for _, slot := range a.sw.Slots() {
+		part := slot.Part()
+		if part == nil || part.Sockets() == 0 {
+			continue
+		}
+		for index, chip := range part.Chips {
+			a.unwatchPorts = append(a.unwatchPorts, chip.Node().StateChanged.Watch(func(change fabric.Transition) {
+				label := part.SocketLabel(index+1, int(change.Port.Number()))
+				if label != 0 && statusOf(change.From) != statusOf(change.Port.State()) {
+					a.noteChange(slot.Name() + "/" + strconv.Itoa(label))
+				}
+			}))
+		}
+	}
 }
 
 func (a *Agent) restart(up bool) {
@@ -83,6 +118,8 @@ func (a *Agent) review() {
 				trap = mteTriggerFalling
 			}
 			a.notify(trap, func() []binding { return a.trigger(e) })
+		case event.TestTrap:
+			a.notify(mteTriggerFired, func() []binding { return a.trigger(e) })
 		case event.AlarmRaised:
 			a.notify(mteTriggerRising, func() []binding { return a.trigger(e) })
 		case event.AlarmCleared:
@@ -115,7 +152,7 @@ func (a *Agent) values(names ...oid) func() []binding {
 }
 
 func (a *Agent) linkTrap(trap oid, e event.Event) {
-	a.noteChange(e.Source)
+
 	if len(a.sw.Config().SNMP.Traps) == 0 {
 		return
 	}
@@ -190,7 +227,7 @@ func (a *Agent) compose(now *state, receiver chassis.TrapReceiver, trap oid, upt
 	)
 	if receiver.Version == "v3" {
 		keys := a.engine.keysOf(now, receiver.Principal)
-		a.engine.secure(now, packet, keys, levelOf(keys))
+		return a.engine.marshalV3(now, packet, keys, levelOf(keys))
 	}
 	return packet.MarshalMsg()
 }

@@ -1,11 +1,9 @@
 package snmp
 
 import (
-	"crypto/rand"
 	"log"
 	"maps"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -102,17 +100,6 @@ func levelOf(user *keys) gosnmp.SnmpV3MsgFlags {
 	return gosnmp.AuthPriv
 }
 
-// secure makes a packet a v3 message from this engine.
-func (e *engine) secure(now *state, packet *gosnmp.SnmpPacket, user *keys, level gosnmp.SnmpV3MsgFlags) {
-	e.countBoot(now)
-	own, _ := user.Copy().(*keys)
-	own.AuthoritativeEngineID, own.AuthoritativeEngineBoots, own.AuthoritativeEngineTime = e.id, e.boots.Load(), now.engineTime()
-	own.PrivacyParameters = make([]byte, 8)
-	_, _ = rand.Read(own.PrivacyParameters)
-	packet.Version, packet.SecurityModel, packet.SecurityParameters = gosnmp.Version3, gosnmp.UserSecurityModel, own
-	packet.MsgFlags, packet.MsgMaxSize, packet.ContextEngineID = level, maxMessageBytes, e.id
-}
-
 func decoder(user *keys) *gosnmp.GoSNMP {
 	return &gosnmp.GoSNMP{Version: gosnmp.Version3, SecurityModel: gosnmp.UserSecurityModel, SecurityParameters: user}
 }
@@ -128,14 +115,12 @@ func (e *engine) admit(now *state, message []byte, header *gosnmp.SnmpPacket, cl
 		return nil, nil, unknownUser
 	case header.MsgFlags&gosnmp.AuthPriv != levelOf(user):
 		return nil, nil, unsupportedLevel
+	case !authentic(message, user):
+		return nil, nil, wrongDigest
 	}
 	request, err := decoder(user).UnmarshalTrap(message, true)
 	if err != nil {
-		// The codec's errors have no types.
-		if levelOf(user) == gosnmp.AuthPriv && !strings.Contains(err.Error(), "authentic") {
-			return nil, nil, decryptionError
-		}
-		return nil, nil, wrongDigest
+		return nil, nil, decryptionError
 	}
 	skew := int64(claimed.AuthoritativeEngineTime) - int64(now.engineTime())
 	if claimed.AuthoritativeEngineBoots != e.boots.Load() || max(skew, -skew) > timeWindowSeconds {
@@ -151,9 +136,13 @@ func (a *Agent) answerV3(now *state, message []byte, header *gosnmp.SnmpPacket) 
 		return nil, nil
 	}
 	e := &a.engine
+	scopedAt := cap(message) - cap(body(message).child(2).content) + len(body(message).child(2).content)
 	request, user, fault := e.admit(now, message, header, claimed)
 	if fault == 0 {
-		return a.respond(request, func(response *gosnmp.SnmpPacket) { e.secure(now, response, user, levelOf(user)) })
+		// The codec has left the scoped PDU in the clear, where the encrypted one was.
+		return a.respond(request, countsOf(body(message[scopedAt:]).child(2)), func(response *gosnmp.SnmpPacket) ([]byte, error) {
+			return e.marshalV3(now, response, user, levelOf(user))
+		})
 	}
 	count := e.faults[fault].Add(1)
 	if header.MsgFlags&gosnmp.Reportable == 0 {
@@ -165,9 +154,7 @@ func (a *Agent) answerV3(now *state, message []byte, header *gosnmp.SnmpPacket) 
 	}
 	if fault == notInTimeWindow {
 		report.RequestID = request.RequestID
-		e.secure(now, report, user, gosnmp.AuthNoPriv)
-	} else {
-		e.secure(now, report, &keys{UserName: claimed.UserName[:min(len(claimed.UserName), 32)]}, gosnmp.NoAuthNoPriv)
+		return e.marshalV3(now, report, user, gosnmp.AuthNoPriv)
 	}
-	return report.MarshalMsg()
+	return e.marshalV3(now, report, &keys{UserName: claimed.UserName[:min(len(claimed.UserName), 32)]}, gosnmp.NoAuthNoPriv)
 }

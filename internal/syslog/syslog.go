@@ -24,7 +24,7 @@ func Forward(sw *chassis.Chassis, out *outbox.Outbox) {
 	sw.Log().Added.Watch(func(e event.Event) {
 		config := sw.Config()
 		for _, receiver := range config.Syslog.Receivers {
-			if e.Severity.AtLeast(receiver.Severity) && sw.CheckRoute(receiver.Address.Addr()) == nil {
+			if (e.Severity.AtLeast(receiver.Severity) || e.Kind == event.TestSyslog) && sw.CheckRoute(receiver.Address.Addr()) == nil {
 				out.Post(receiver.Address, func() ([]byte, error) { return message(config.Syslog.Facility, config.Name, e), nil })
 			}
 		}

@@ -78,7 +78,7 @@ func (u fileUser) change(done string, action func() error, names ...string) erro
 	}
 	sw := u.server.chassis
 	_ = u.server.loop.Do(func() { sw.Record(event.Info, event.Config, sw.Name(), u.account.Name+": "+done) }) // a lab that has stopped has no log
-	return nil
+	return u.area.Sync()
 }
 
 func (u fileUser) store(name string, data []byte) error {
@@ -89,8 +89,13 @@ func (u fileUser) remove(name string) error {
 	return u.change("deleted "+name, func() error { return u.area.Remove(name) }, name)
 }
 
-func (u fileUser) rename(from, to string) error {
-	return u.change("renamed "+from+" to "+to, func() error { return u.area.Rename(from, to) }, from, to)
+func (u fileUser) rename(from, to string, replace bool) error {
+	return u.change("renamed "+from+" to "+to, func() error {
+		if _, err := u.area.Read(to); err == nil && !replace {
+			return fmt.Errorf("%s exists already; delete it first", to)
+		}
+		return u.area.Rename(from, to)
+	}, from, to)
 }
 
 // reserve takes one of the places for open files.

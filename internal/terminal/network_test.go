@@ -172,7 +172,7 @@ func TestAttemptsLeaveTheQueueWithTheirClients(t *testing.T) {
 		}()
 	}
 	asked.Wait()
-	f.eventually("two have had their turn", func() bool { return strings.Count(f.run("event-log show"), "wrong password") >= 2 })
+	f.eventually("two have had their turn", func() bool { return strings.Count(f.run("event-log show match wrong"), "wrong password") >= 2 })
 	for _, socket := range sockets {
 		socket.Close()
 	}

@@ -21,9 +21,10 @@ func (f *fileService) serveSFTP(channel transfer) error {
 	user := &sftpUser{fileUser: fileUser{f, channel.account}, uploads: map[string]*upload{}}
 	// The channel has to outlive the request server, to carry the exit status.
 	stream := struct {
-		io.ReadWriter
+		io.Reader
+		io.Writer
 		io.Closer
-	}{channel, io.NopCloser(nil)}
+	}{&folderGuard{stream: channel}, channel, io.NopCloser(nil)}
 	if err := sftp.NewRequestServer(stream, sftp.Handlers{FileGet: user, FilePut: user, FileCmd: user, FileList: user}).Serve(); !errors.Is(err, io.EOF) {
 		return err
 	}
@@ -80,10 +81,15 @@ func (u *sftpUser) Filecmd(request *sftp.Request) error {
 	case "Remove":
 		return sftpError(u.remove(name))
 	case "Rename":
-		return sftpError(u.rename(name, fileNamed(request.Target)))
+		return sftpError(u.rename(name, fileNamed(request.Target), false))
 	default:
 		return sftp.ErrSSHFxOpUnsupported
 	}
+}
+
+// PosixRename is OpenSSH's extension. Unlike the protocol's own rename, it replaces a file of the new name.
+func (u *sftpUser) PosixRename(request *sftp.Request) error {
+	return sftpError(u.rename(fileNamed(request.Filepath), fileNamed(request.Target), true))
 }
 
 func (u *sftpUser) Filelist(request *sftp.Request) (sftp.ListerAt, error) {

@@ -3,6 +3,9 @@ package terminal
 import (
 	"bytes"
 	"io"
+	"net"
+
+	"golang.org/x/sys/unix"
 )
 
 // Commands of RFC 854, and the options of RFC 857, 858 and 860.
@@ -16,6 +19,7 @@ const (
 // ServeTelnet takes logins until the listener is closed.
 func (s *Server) ServeTelnet(listener Listener) {
 	s.accept(listener, func(state snapshot) gate { return state.telnet }, func(c *connection, state snapshot) {
+		keepUrgentData(c.Conn)
 		line, err := newTelnet(attended{c, c})
 		if err != nil {
 			return
@@ -29,19 +33,36 @@ func (s *Server) ServeTelnet(listener Listener) {
 	})
 }
 
+// keepUrgentData leaves the urgent byte of a Synch in the stream. Taken out, it leaves half a command, which eats the next key.
+func keepUrgentData(socket net.Conn) {
+	if tcp, isTCP := socket.(*net.TCPConn); isTCP {
+		if raw, err := tcp.SyscallConn(); err == nil {
+			_ = raw.Control(func(fd uintptr) { _ = unix.SetsockoptInt(int(fd), unix.SOL_SOCKET, unix.SO_OOBINLINE, 1) })
+		}
+	}
+}
+
+// optionState is that of one option on one side (RFC 1143).
+type optionState uint8
+
+const (
+	optionOff optionState = iota
+	optionOffered
+	optionOn
+)
+
 // telnet takes the protocol out of a stream. It asks for character-at-a-time mode and refuses all else.
 type telnet struct {
 	wire io.ReadWriter
 	// command is the byte after IAC that still waits for its option.
 	command           byte
 	afterIAC, inBlock bool
-	// ours and theirs are the options in force, or asked for, on each side.
-	ours, theirs [256]bool
+	ours, theirs      [256]optionState
 }
 
 func newTelnet(wire io.ReadWriter) (*telnet, error) {
 	t := &telnet{wire: wire}
-	t.ours[optionEcho], t.ours[optionNoGoAhead], t.theirs[optionNoGoAhead] = true, true, true
+	t.ours[optionEcho], t.ours[optionNoGoAhead], t.theirs[optionNoGoAhead] = optionOffered, optionOffered, optionOffered
 	_, err := wire.Write([]byte{
 		telnetIAC, telnetWill, optionEcho, telnetIAC, telnetWill, optionNoGoAhead, telnetIAC, telnetDo, optionNoGoAhead,
 	})
@@ -117,13 +138,17 @@ func (t *telnet) negotiate(command, option byte) []byte {
 	case command == telnetDo && option == optionTimingMark:
 		// After Ctrl-C a client discards output until this is answered.
 		return []byte{telnetIAC, telnetWill, option}
-	case wanted == *state:
+	case wanted && *state != optionOff:
+		*state = optionOn
+		return nil
+	case !wanted && *state != optionOn:
+		*state = optionOff // a refusal of an offer ends the exchange
 		return nil
 	case wanted && supported:
-		*state = true
+		*state = optionOn
 		return []byte{telnetIAC, agree, option}
 	default:
-		*state = false
+		*state = optionOff
 		return []byte{telnetIAC, refuse, option}
 	}
 }

@@ -3,6 +3,7 @@
 package text
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -36,4 +37,24 @@ func Count(n int, noun string) string {
 // Within reports whether a name is outer or lies inside it, as sw1/line3/7 does in sw1/line3, in any letter case.
 func Within(name, outer string) bool {
 	return (len(name) == len(outer) || len(name) > len(outer) && name[len(outer)] == '/') && strings.EqualFold(name[:len(outer)], outer)
+}
+
+// CompareNames puts the numbers within names in order: line2 comes before line10.
+func CompareNames(a, b string) int {
+	for x, y := a, b; x != "" && y != ""; {
+		restX, restY := strings.TrimLeft(x, "0123456789"), strings.TrimLeft(y, "0123456789")
+		if len(restX) == len(x) || len(restY) == len(y) {
+			if x[0] != y[0] {
+				return cmp.Compare(x[0], y[0])
+			}
+			x, y = x[1:], y[1:]
+			continue
+		}
+		first, second := strings.TrimLeft(x[:len(x)-len(restX)], "0"), strings.TrimLeft(y[:len(y)-len(restY)], "0")
+		if order := cmp.Or(len(first)-len(second), cmp.Compare(first, second)); order != 0 {
+			return order
+		}
+		x, y = restX, restY
+	}
+	return cmp.Or(len(a)-len(b), cmp.Compare(a, b))
 }

@@ -83,7 +83,7 @@ func captureNode(l *lab.Lab, chip *sma.Agent, ports map[*fabric.Port]*Port) *Nod
 	node := &Node{
 		ID: silicon.Name, Switch: silicon.IsSwitch(), Router: silicon.Spec().Type == mad.NodeRouter,
 		GUID: identity.NodeGUID, SystemGUID: identity.SystemImageGUID,
-		VendorID: identity.VendorID, DeviceID: identity.DeviceID, Description: new(identity.Description),
+		VendorID: identity.VendorID, DeviceID: identity.DeviceID, Description: new(chip.Description()),
 		EnhancedPort0: new(silicon.Spec().EnhancedPort0), PortCount: silicon.Spec().Ports,
 	}
 	for number := range node.PortCount + 1 {

@@ -26,6 +26,10 @@ type Graph struct {
 	Warnings []string
 
 	source string
+	// wrapped says that lines were joined. Every mention of a node must then
+	// give the same description, and misjoined is about the first that does not.
+	wrapped   bool
+	misjoined error
 }
 
 // Node is one switch chip, channel adapter or router.
@@ -41,6 +45,8 @@ type Node struct {
 	EnhancedPort0    *bool
 	PortCount        int
 	ports            map[int]*Port
+	// hasVendorID and hasDeviceID say that the dump gives them, if only as 0.
+	hasVendorID, hasDeviceID bool
 	// recorded says that the node has a record of its own, beside mentions in others'.
 	recorded bool
 	// grouped is a router blade whose record -g has printed as a switch's, with no LID, LMC or speed.
@@ -60,6 +66,8 @@ type Port struct {
 	Speed  mad.Speed
 	// listed says that the port's own node lists the link.
 	listed bool
+	// unaddressed is the first line that shows the port with LID 0 or 65535, as before any SM has been there.
+	unaddressed int
 }
 
 func (n *Node) port(number, line int) *Port {
@@ -166,7 +174,8 @@ func (g *Graph) join(line int, near, far *Port, width mad.Width, speed mad.Speed
 func (g *Graph) address(line int, port *Port, lid uint64, own bool) {
 	port = port.EndPort()
 	switch {
-	case lid == 0, lid == uint64(mad.PermissiveLID): // no SM has been at the port yet
+	case lid == 0, lid == uint64(mad.PermissiveLID):
+		port.unaddressed = cmp.Or(port.unaddressed, line)
 	case lid > uint64(mad.LastUnicastLID):
 		g.warn(line, "%d is not a unicast LID; the SM will choose one for %s", lid, port)
 	case port.LID != 0 && port.LID != mad.LID(lid):
@@ -188,6 +197,9 @@ func (g *Graph) describe(line int, node *Node, description string, own bool) {
 			runes := []rune(description)
 			description = string(runes[:len(runes)-1])
 		}
+	}
+	if g.wrapped && g.misjoined == nil && node.Description != nil && *node.Description != description {
+		g.misjoined = g.errorAt(line, wrappedDescription, description, *node.Description)
 	}
 	if own || node.Description == nil {
 		node.Description = &description
@@ -220,7 +232,21 @@ func (g *Graph) check() error {
 			portGUIDs[guid] = port
 		}
 	}
+	if cmp.Or(owners...) != nil {
+		g.warnOfUnaddressedPorts()
+	}
 	return nil
+}
+
+// warnOfUnaddressedPorts is for a fabric that an SM has routed, where a linked port without a LID is a symptom.
+func (g *Graph) warnOfUnaddressedPorts() {
+	for _, node := range g.Nodes {
+		for _, port := range node.Ports() {
+			if port.unaddressed != 0 && port.LID == 0 && !node.grouped && (port.Peer != nil || node.Switch) {
+				g.warn(port.unaddressed, "%s has no LID (0 or 65535), although other ports have; the SM will choose one", port)
+			}
+		}
+	}
 }
 
 func (g *Graph) claimLIDs(port *Port, owners []*Port) {

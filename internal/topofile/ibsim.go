@@ -58,16 +58,13 @@ func (r *ibsimRate) set(letter byte, digits string) (valid bool) {
 }
 
 // readIbsimLine reads the lines that only a net file has.
-func (p *parser) readIbsimLine(line string) (found bool) {
+func (p *parser) readIbsimLine(line string) {
 	if parts := ibsimDefault.FindStringSubmatch(line); parts != nil {
 		p.readIbsimSetting(&p.ibsim.defaults, parts[1], parts[2])
-		return true
+		return
 	}
 	parts := ibsimOrder.FindStringSubmatch(line)
-	if parts != nil {
-		p.warn(p.line, "ibsim's %s lines are not followed", strings.Replace(strings.Join(parts[1:], ""), "guid", "relative GUID", 1))
-	}
-	return parts != nil
+	p.warn(p.line, "ibsim's %s lines are not followed", strings.Replace(strings.Join(parts[1:], ""), "guid", "relative GUID", 1))
 }
 
 func (p *parser) readIbsimSetting(rate *ibsimRate, key, digits string) {

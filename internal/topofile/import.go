@@ -3,6 +3,7 @@ package topofile
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -87,10 +88,11 @@ func (g *Graph) Spec(catalog *hwprofiles.Catalog) (lab.Spec, error) {
 		}
 	}
 	for _, node := range g.Nodes {
-		if boards := described[node.description()]; boards != nil && node.Switch == boards[0].Chips.Switch && node.DeviceID == 0 {
+		if boards := describedAs(node, described); boards != nil && node.Switch == boards[0].Chips.Switch && node.DeviceID == 0 {
 			identify(node, boards)
 		}
 	}
+	im.warnOfUnknownVoltaire()
 	im.addDirectors()
 	if err := cmp.Or(im.addSwitches(), im.addHosts()); err != nil {
 		return lab.Spec{}, err
@@ -103,6 +105,35 @@ func (g *Graph) Spec(catalog *hwprofiles.Catalog) (lab.Spec, error) {
 	return im.spec, nil
 }
 
+// voltaireOUI starts the GUIDs of Voltaire's chips.
+const voltaireOUI = 0x0008f1
+
+// describedAs returns the boards whose factory description a node has. A node-name-map may have added to it.
+func describedAs(node *Node, described map[string][]*hwprofiles.Board) []*hwprofiles.Board {
+	if boards := described[node.description()]; boards != nil || node.GUID>>40 != voltaireOUI {
+		return boards
+	}
+	longest := ""
+	for _, factory := range slices.Sorted(maps.Keys(described)) {
+		if len(factory) > len(longest) && strings.Contains(node.description(), factory) {
+			longest = factory
+		}
+	}
+	return described[longest]
+}
+
+// warnOfUnknownVoltaire tells of switches whose model only the IDs that the dump lacks could have shown.
+func (im *importer) warnOfUnknownVoltaire() {
+	for _, node := range im.Nodes {
+		// The 4036 and later have more ports than any model here, and are plain switches anyway.
+		if node.Switch && node.GUID>>40 == voltaireOUI && node.DeviceID == 0 && node.PortCount <= 24 && !strings.Contains(node.description(), "4036") {
+			im.warn(node.Line, "%.70q has a Voltaire GUID, but neither a device ID nor a factory description, so it and its like will be plain switches; "+
+				"take the dump without -p or without a node-name-map", node.description())
+			return
+		}
+	}
+}
+
 // identify gives a switch or a router blade the IDs that the -p format lacks, from the boards that have
 // its description. Where several do, as with the 4X and 12X ISR 9024, its links decide.
 func identify(node *Node, boards []*hwprofiles.Board) {
@@ -110,7 +141,7 @@ func identify(node *Node, boards []*hwprofiles.Board) {
 		return place{board: board, chip: 1}.misfit(node, func(*Port) bool { return board.Kind != hwprofiles.Base }) == nil
 	})
 	chips := boards[max(fitting, 0)].Chips
-	node.VendorID, node.DeviceID = chips.VendorID, chips.DeviceID
+	node.VendorID, node.DeviceID, node.hasVendorID, node.hasDeviceID = chips.VendorID, chips.DeviceID, true, true
 }
 
 // boardOf returns the first model of one of some kinds that has a node's IDs, or nil.
@@ -125,8 +156,13 @@ func (im *importer) boardOf(node *Node, kinds ...hwprofiles.Kind) *hwprofiles.Bo
 
 func chipSpec(node *Node) lab.ChipSpec {
 	chip := lab.ChipSpec{
-		GUID: node.GUID, SystemGUID: node.SystemGUID, VendorID: node.VendorID, DeviceID: node.DeviceID,
-		Description: node.Description, EnhancedPort0: node.EnhancedPort0,
+		GUID: node.GUID, SystemGUID: node.SystemGUID, Description: node.Description, EnhancedPort0: node.EnhancedPort0,
+	}
+	if node.hasVendorID {
+		chip.VendorID = &node.VendorID
+	}
+	if node.hasDeviceID {
+		chip.DeviceID = &node.DeviceID
 	}
 	for _, port := range node.Ports() {
 		spec := lab.PortSpec{Number: port.Number, LID: port.LID, LMC: port.LMC}

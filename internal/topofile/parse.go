@@ -4,17 +4,16 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/isrsim/isrsim/internal/mad"
 )
 
-const longestLine = 4096
-
 var (
-	recordStart = regexp.MustCompile(`^(?i:Switch|Ca|Hca|Rt)\s+\d+\s+"`)
-	recordLine  = regexp.MustCompile(`^(\w+)\s+(\d+)\s+"([^"]+)"\s*(?:#\s*(.*))?$`)
+	recordStart = regexp.MustCompile(`^(?i:Switch|Ca|Hca|Rt)\s*\d+\s+"`)
+	recordLine  = regexp.MustCompile(`^([A-Za-z]+)\s*(\d+)\s+"([^"]+)"\s*(?:#\s*(.*))?$`)
 	linkStart   = regexp.MustCompile(`^\[\d+\]\s*(?:[("]|\[ext|$)`)
 	linkLine    = regexp.MustCompile(`^\[(\d+)\]\s*(?:\[ext \d+\])?\s*(?:\((\w+)\))?\s*"([^"]+)"\s*\[(\d+)\]\s*(?:\[ext \d+\])?(?:\((\w+)\))?([^#]*)(?:#\s*(.*))?$`)
 	// In a net file, the far port is 1 unless given.
@@ -24,10 +23,7 @@ var (
 	ownAddress = regexp.MustCompile(`^lid\s+(\d+)\s+lmc\s+([0-7])`)
 	rateWord   = regexp.MustCompile(`^(\d+)[xX](\S*)$`)
 	guidID     = regexp.MustCompile(`^[SHR]-([0-9a-fA-F]{16})$`)
-	strayData  = regexp.MustCompile(`"[SHR]-[0-9a-f]{16}"|\d 0x[0-9a-f]{16} +\d+x `)
 	originLine = regexp.MustCompile(`^#\s*Initiated from node ([0-9a-fA-F]+)`)
-	// A tool's warnings are not buffered, so in a redirected dump they can land inside a line.
-	interruption = regexp.MustCompile(`(?:ibwarn: \[\d+\] |(?:\.{0,2}/(?:[\w./-]*/)?)?(?:src|libibnetdisc)/\w+\.c:\d+; ).*$`)
 )
 
 // IsDump reports whether a text has a line that only a dump has.
@@ -81,71 +77,96 @@ type parser struct {
 	ibsim    ibsimState
 }
 
-// Parse reads a dump. Lines that are no part of one, such as prompts and progress reports, are passed over.
-func Parse(source, text string) (*Graph, error) {
-	p := parser{Graph: &Graph{source: source}, byID: map[string]*Node{}, oddRates: map[string]bool{}, ibsim: newIbsimState()}
-	interrupted := ""
-	for line := range strings.Lines(text) {
-		p.line++
-		line, interrupted = interrupted+strings.TrimRight(line, "\r\n"), ""
-		if len(line) > longestLine {
-			return nil, p.errorAt(p.line, "the line is longer than %d bytes", longestLine)
-		}
-		if strings.Contains(line, "ibwarn: ") || strings.Contains(line, ".c:") {
-			if found := interruption.FindStringIndex(line); found != nil {
-				interrupted = line[:found[0]]
-				continue
-			}
-		}
-		if err := p.readLine(strings.TrimSpace(line)); err != nil {
-			return nil, err
-		}
-	}
-	if err := p.readLine(strings.TrimSpace(interrupted)); err != nil {
+// Parse reads a dump. Wrapped lines are joined where only one reading fits. Prompts, progress
+// reports and warnings are passed over, and any other line inside the dump is refused.
+func Parse(source, dump string) (*Graph, error) {
+	outline := &Graph{source: source}
+	lines, err := outline.splitLines(dump)
+	if err != nil {
 		return nil, err
 	}
+	glues, wrapped, err := outline.gluesFor(lines)
+	if err == nil {
+		err = outline.checkStrayText(lines, wrapped)
+	}
+	if err != nil {
+		return nil, err
+	}
+	var found *Graph
+	for _, glue := range glues {
+		graph := &Graph{source: source, Warnings: slices.Clone(outline.Warnings), wrapped: wrapped}
+		if failure := graph.read(lines, glue); failure != nil {
+			err = cmp.Or(err, failure)
+			continue
+		}
+		if found != nil {
+			return found, found.sameDescriptions(graph)
+		}
+		found = graph
+	}
+	if found == nil {
+		return nil, err
+	}
+	return found, nil
+}
+
+// sameDescriptions compares two readings of a wrapped dump, which can differ in nothing else.
+func (g *Graph) sameDescriptions(other *Graph) error {
+	for index, node := range g.Nodes {
+		if theirs := other.Nodes[index].description(); node.description() != theirs {
+			return g.errorAt(node.Line, wrappedDescription, node.description(), theirs)
+		}
+	}
+	return nil
+}
+
+const wrappedDescription = "the dump is wrapped, and this node's description could be %.70q or %.70q; join its lines, or get it as an attachment"
+
+func (g *Graph) read(lines []dumpLine, glue string) error {
+	p := parser{Graph: g, byID: map[string]*Node{}, oddRates: map[string]bool{}, ibsim: newIbsimState()}
+	for _, line := range lines {
+		p.line = line.number
+		if err := p.readLine(line.kind, line.join(glue)); err != nil {
+			return err
+		}
+	}
 	if len(p.rows) > 0 && len(p.Nodes) > 0 {
-		return nil, p.errorAt(p.rows[0].line, "this line is from ibnetdiscover -p, and line %d from its usual format; keep one dump in a file", p.Nodes[0].Line)
+		return p.errorAt(p.rows[0].line, "this line is from ibnetdiscover -p, and line %d from its usual format; keep one dump in a file", p.Nodes[0].Line)
 	}
 	p.warnOfGaps()
 	p.ibsim.giveGUIDs(p.Nodes)
 	if err := p.joinRows(); err != nil {
-		return nil, err
+		return err
 	}
 	if len(p.Nodes) == 0 {
-		return nil, fmt.Errorf("%s: the dump has no nodes", source)
+		return fmt.Errorf("%s: the dump has no nodes", g.source)
 	}
-	return p.Graph, p.check()
+	return cmp.Or(g.misjoined, g.check())
 }
 
-func (p *parser) readLine(line string) error {
-	switch {
-	case line == "":
-	case line[0] == '#':
+func (p *parser) readLine(kind lineKind, line string) error {
+	switch kind {
+	case commentLine:
 		if parts := originLine.FindStringSubmatch(line); parts != nil {
 			return p.hex(parts[1], 64, func(value uint64) { p.Origin = mad.GUID(value) })
 		}
-	case line[0] == '[':
+	case linkData:
 		if parts := linkLine.FindStringSubmatch(line); parts != nil {
 			return p.readLink(parts)
 		}
 		if parts := shortLink.FindStringSubmatch(line); parts != nil && !guidID.MatchString(parts[2]) {
 			return p.readLink([]string{line, parts[1], "", parts[2], "1", "", parts[3], ""})
 		}
-		if linkStart.MatchString(line) {
-			return p.errorAt(p.line, `this link is cut short or garbled; it should read [port] "node"[port]`)
-		}
-	case recordStart.MatchString(line):
+		return p.errorAt(p.line, `this link is cut short or garbled; it should read [port] "node"[port]`)
+	case recordData:
 		return p.readRecord(line)
-	case portsStart.MatchString(line):
+	case rowData:
 		return p.readRow(line)
-	default:
-		if parts := fieldLine.FindStringSubmatch(line); parts != nil {
-			return p.readField(parts[1], parts[2])
-		}
-		if !p.readIbsimLine(line) && strayData.MatchString(line) {
-			return p.errorAt(p.line, "this looks like a line of the dump with a garbled start; mend it, or put # in front")
-		}
+	case fieldData:
+		parts := fieldLine.FindStringSubmatch(line)
+		return p.readField(parts[1], parts[2])
+	case ibsimData:
+		p.readIbsimLine(line)
 	}
 	return nil
 }
@@ -163,9 +184,9 @@ func (p *parser) readField(key, value string) error {
 	p.current = nil
 	switch key {
 	case "vendid":
-		return p.hex(value, 24, func(value uint64) { p.next.VendorID = uint32(value) })
+		return p.hex(value, 24, func(value uint64) { p.next.VendorID, p.next.hasVendorID = uint32(value), true })
 	case "devid":
-		return p.hex(value, 16, func(value uint64) { p.next.DeviceID = uint16(value) })
+		return p.hex(value, 16, func(value uint64) { p.next.DeviceID, p.next.hasDeviceID = uint16(value), true })
 	case "sysimgguid":
 		return p.hex(value, 64, func(value uint64) { p.next.SystemGUID = mad.GUID(value) })
 	default:
@@ -221,7 +242,11 @@ func (p *parser) readRecord(line string) error {
 	}
 	node.Line, node.Switch, node.Router, node.recorded = p.line, isSwitch, strings.EqualFold(parts[1], "Rt") || node.grouped && node.Router, true
 	node.GUID, node.SystemGUID, node.VendorID, node.DeviceID = cmp.Or(p.next.GUID, node.GUID), p.next.SystemGUID, p.next.VendorID, p.next.DeviceID
+	node.hasVendorID, node.hasDeviceID = p.next.hasVendorID, p.next.hasDeviceID
 	p.current, p.next = node, Node{}
+	if node.GUID == 0 && guidID.MatchString(node.ID) {
+		p.warn(p.line, "%.70q has the GUID 0, which no node can have; it will get one of its own", node.ID)
+	}
 	description, tail, quoted := cutQuoted(comment)
 	if found := switchTail.FindStringSubmatch(tail); found != nil && isSwitch {
 		if found[1] != "" {

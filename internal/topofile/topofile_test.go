@@ -85,7 +85,7 @@ func TestAToolsWarningLeavesNothingBehind(t *testing.T) {
 
 func TestAPortThatCouldNotBeReadHasItsPeersRate(t *testing.T) {
 	spec, err := read("CA 0 1 0x11 ?? ??? - SW 2 4 0x20 ( 'a' - 's' )\nSW 2 4 0x20 4x DDR - CA 0 1 0x11 ( 's' - 'a' )")
-	if err != nil || spec.Hosts[0].Adapter != "hca-1-ddr" || len(spec.Warnings) > 0 {
+	if err != nil || spec.Hosts[0].Adapter != "hca-1-ddr" || len(spec.Warnings) != 1 || !strings.Contains(spec.Warnings[0], "has no LID") {
 		t.Errorf("%+v, %v", spec, err)
 	}
 }
@@ -182,11 +182,11 @@ func TestContradictionsNameTheirLine(t *testing.T) {
 		{"lid 8 lmc 1", "lid 10 lmc 1", "has a LID of"},
 		{"lid 8 lmc 1", "lid 9 lmc 1", "LID 9 does not go with LMC 1"},
 		{"4xDDR", "4xQDR", "it will be a plain switch"},
-		{"[24]\t", "> [24]\t", "f:9: this looks like a line of the dump"},
+		{"\n[24]\t", "\n> [24]\t", "f:9: this looks like a line of the dump"},
 		{"4xDDR", "4xZDR", "f:9: \"4xZDR\" is not a rate"},
 		{"(2c90300000101)", "(2c90300000201)", `f:16: "H-0002c90300000200"[1] has the GUID 0x0002c90300000201 of`},
 		{"4xFDR10", "4xXDR", "<nil> [f:16: \"4xXDR\" is not a rate from 1xSDR to 12xNDR; links that have it will run at NDR]"},
-		{"lid 8 ", "lid 65535 ", "<nil> []"},
+		{"lid 8 ", "lid 65535 ", "<nil> [f:8: \"H-0002c90300000100\"[1] has no LID"},
 		{"caguid=0x2c90300000200", "caguid=0x2c90300000100", "has the GUID 0x0002c90300000100 of"},
 		{"\"S-0002c90200009000\"[3]", "\"S-0002c902", "f:31: this link is cut short"},
 	} {

@@ -24,9 +24,8 @@ const (
 
 var (
 	// A file copied from a terminal has the command that showed it above, and the next prompt below.
-	prompt      = `(?:\[[^\]\n]*@[^\]\n]*\] ?[$#%]|[\w.-]+@[\w.-]+[: ][^\n$#%]*[$#%]|PS [^\n>]*>|[A-Z]:\\[^\n>]*>|\$)`
-	promptAbove = regexp.MustCompile(`\A(\s*)` + prompt + `[^\n]*`)
-	promptBelow = regexp.MustCompile(`\A` + prompt + `\z`)
+	promptAbove = regexp.MustCompile(`\A(\s*)` + text.Prompt + `[^\n]*`)
+	promptBelow = regexp.MustCompile(`\A` + text.Prompt + `\z`)
 	syntaxError = regexp.MustCompile(`(?s)^yaml: (?:line (\d+): )?(.*)`)
 	rangeInFlow = regexp.MustCompile(`[{\[].*[\w/]\[\d`)
 )

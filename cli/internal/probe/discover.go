@@ -23,6 +23,8 @@ type Node struct {
 type Port struct {
 	Node   *Node
 	Number uint8
+	// GUID is known for a port by which a route has entered its node.
+	GUID mad.GUID
 	// Info is nil if the port did not describe itself.
 	Info mad.PortInfo
 	Peer *Port
@@ -137,5 +139,6 @@ func (d *discovery) visit(route []uint8) (*Port, error) {
 			node.Ports[number] = port
 		}
 	}
+	node.Ports[entry].GUID = info.PortGUID()
 	return node.Ports[entry], nil
 }

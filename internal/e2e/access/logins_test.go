@@ -1,10 +1,15 @@
 package access_test
 
 import (
+	"bufio"
+	"fmt"
+	"net"
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
+	"time"
 
 	"github.com/isrsim/isrsim/internal/api"
 	"github.com/isrsim/isrsim/internal/e2e/harness"
@@ -141,4 +146,25 @@ func TestRefusalsAtTheStart(t *testing.T) {
 		t.Errorf("an externally managed switch has %+v", access)
 	}
 	harness.Contains(t, l.Try("cli", "sw1", "version show").Stderr, "externally managed")
+}
+
+func TestATelnetSynchEatsNoKey(t *testing.T) {
+	t.Parallel()
+	l := harness.Up(t, "isr9024d-m", "--clock", "manual")
+	connection, err := net.Dial("tcp", l.Status().Chassis[0].Telnet)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer connection.Close()
+	_ = connection.SetDeadline(time.Now().Add(harness.Patience))
+	tcp, _ := connection.(*net.TCPConn)
+	raw, _ := tcp.SyscallConn()
+	reader := bufio.NewReader(connection)
+	_, _ = reader.ReadString(':')
+	// IAC, then the data mark as urgent data.
+	_ = raw.Control(func(fd uintptr) { err = syscall.Sendto(int(fd), []byte{0xff, 0xf2}, syscall.MSG_OOB, nil) })
+	fmt.Fprint(connection, "admin\r")
+	if echo, _ := reader.ReadString('\n'); err != nil || strings.TrimSpace(echo) != "admin" {
+		t.Errorf("the echo is %q (%v)", echo, err)
+	}
 }

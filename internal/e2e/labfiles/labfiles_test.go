@@ -82,6 +82,9 @@ func TestDumpsGiveTheSameLinksBack(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
+			if !topofile.IsDump(string(dump)) {
+				t.Skip("this is another tool's output")
+			}
 			l := harness.New(t)
 			started := l.Try("up", "--detach", path)
 			if started.Status != 0 {

@@ -179,3 +179,28 @@ func TestOneImageUpdatesADirectorAndFirmwareStaysWithItsBoard(t *testing.T) {
 		}
 	}
 }
+
+func TestCopyingAndRenamingLoseNothing(t *testing.T) {
+	t.Parallel()
+	l := harness.Up(t, "isr9024d-m", "--clock", "manual")
+	c := newClient(t, l)
+	for _, name := range []string{"one", "bad=name", "two"} {
+		c.write(name, []byte(name))
+	}
+	harness.Contains(t, c.run(false, "", "scp -O one bad=name two admin@127.0.0.1:"), "cannot name a file")
+	for _, protocol := range []string{"-O", ""} {
+		harness.Contains(t, c.run(false, "", "scp "+protocol+" one admin@127.0.0.1:nodir/"), "nodir")
+	}
+	c.run(false, "rename -l one two\n", "sftp -b - admin@127.0.0.1")
+	if files := switchCLI(l, "file show"); !regexp.MustCompile(`-\none +3 .*\ntwo +3 .*\n\d+ bytes free`).MatchString(files) {
+		t.Errorf("the file area holds:\n%s", files)
+	}
+	for sources, succeeds := range map[string]bool{"*": true, "{one,two}": true, "{one,missing,two}": false} {
+		taker := newClient(t, l)
+		taker.run(succeeds, "", "scp -O -T admin@127.0.0.1:"+sources+" .")
+		if one, two := string(taker.read("one")), string(taker.read("two")); one != "one" || two != "two" {
+			t.Errorf("%s brought %q and %q", sources, one, two)
+		}
+	}
+	c.run(true, "rename one two\n", "sftp -b - admin@127.0.0.1")
+}

@@ -143,3 +143,15 @@ func TestCounterThresholdTrapsRiseAndFall(t *testing.T) {
 		}
 	}
 }
+
+func TestTestMessagesAndPortDescriptionsArrive(t *testing.T) {
+	t.Parallel()
+	l := harness.Up(t, "isr9024d-m", "--clock", "manual")
+	trapAddress, traps := trapReceiver(t, "authCommunity log public\n")
+	syslogAddress, lines := udpReceiver(t)
+	switchCLI(l, "port description set 7 uplink", "config", "snmp", "trap add "+trapAddress, "trap test", "exit",
+		"syslog", "server add "+syslogAddress+" critical", "syslog test")
+	traps.await(t, "a test, sent by enable")
+	lines.await(t, "a test, sent by enable")
+	harness.Contains(t, agentOf(t, l).ask("snmpwalk", "-v2c -c public", "1.3.6.1.2.1.31.1.1.1.18"), "uplink")
+}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/isrsim/isrsim/internal/mad"
+	"github.com/isrsim/isrsim/internal/sm/subnet"
 )
 
 // tree is a fabric seen as levels above its leaves, the switches that have adapters.
@@ -16,9 +17,15 @@ type tree struct {
 	firstSeats []uint32
 }
 
-// newTree returns nil if the fabric is not a fat tree: if it has no adapters,
-// if a link joins two switches of one level, or if two leaves have no switch above them both.
-func newTree(g *graph, pause func()) *tree {
+// Obstacle is what keeps a fabric from being a fat tree. With neither field set, it has no adapters.
+type Obstacle struct {
+	// Link is one end of a link between two switches of one level.
+	Link *subnet.Port
+	// Leaves are two that have no switch above them both.
+	Leaves [2]*subnet.Node
+}
+
+func newTree(g *graph, pause func()) (*tree, *Obstacle) {
 	var leaves []int
 	for index := range g.vertices {
 		if len(g.vertices[index].seats) > 0 {
@@ -26,21 +33,21 @@ func newTree(g *graph, pause func()) *tree {
 		}
 	}
 	levels, order := g.levelsFrom(leaves...)
-	strides := stridesOf(g, levels, order)
+	strides, level := stridesOf(g, levels, order)
 	if len(leaves) == 0 || strides == nil {
-		return nil
+		return nil, &Obstacle{Link: level}
 	}
 	slices.Reverse(order)
 	c := upDownCosts(g, order, pause)
 	for position, from := range leaves {
-		if slices.ContainsFunc(leaves, func(to int) bool { return c.rows[from][to] == unreachable }) {
-			return nil
+		if apart := slices.IndexFunc(leaves, func(to int) bool { return c.rows[from][to] == unreachable }); apart >= 0 {
+			return nil, &Obstacle{Leaves: [2]*subnet.Node{g.switches[from], g.switches[leaves[apart]]}}
 		}
 		if position%batch == 0 {
 			pause()
 		}
 	}
-	return &tree{c, strides, numberSeats(g, c, order)}
+	return &tree{c, strides, numberSeats(g, c, order)}, nil
 }
 
 // numberSeats goes down the tree depth first, so that the adapters below one
@@ -65,14 +72,14 @@ func numberSeats(g *graph, c *costs, topFirst []int) []uint32 {
 	return firstSeats
 }
 
-// stridesOf returns nil if a link stays within a level.
-func stridesOf(g *graph, levels, order []int) []uint32 {
+// stridesOf returns the strides, or else one end of a link that stays within a level.
+func stridesOf(g *graph, levels, order []int) ([]uint32, *subnet.Port) {
 	strides := slices.Repeat([]uint32{1}, len(levels))
 	for _, index := range order {
 		var parents []int32
 		for _, t := range g.vertices[index].trunks {
 			if levels[t.to] == levels[index] {
-				return nil
+				return nil, &g.switches[index].Ports[t.port]
 			}
 			if levels[t.to] > levels[index] {
 				parents = append(parents, t.to)
@@ -83,7 +90,7 @@ func stridesOf(g *graph, levels, order []int) []uint32 {
 			strides[parent] = max(strides[parent], min(strides[index]*uint32(len(parents)), uint32(mad.LastUnicastLID)))
 		}
 	}
-	return strides
+	return strides, nil
 }
 
 // byNumber reads an adapter's number as digits, one for each level of the tree

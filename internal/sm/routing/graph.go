@@ -11,6 +11,8 @@ import (
 // graph is the picture cut down to what routing needs. Its vertices are the switches, by GUID.
 type graph struct {
 	vertices []vertex
+	// switches has the node of each vertex.
+	switches []*subnet.Node
 	// place leads from Switch.Index to the vertex.
 	place []int
 }
@@ -42,7 +44,7 @@ func newGraph(picture *subnet.Subnet, pause func()) *graph {
 	switches := slices.SortedFunc(slices.Values(picture.Switches), func(a, b *subnet.Node) int {
 		return cmp.Compare(a.GUID(), b.GUID())
 	})
-	g := &graph{vertices: make([]vertex, len(switches)), place: make([]int, len(switches))}
+	g := &graph{switches: switches, vertices: make([]vertex, len(switches)), place: make([]int, len(switches))}
 	for index, node := range switches {
 		g.place[node.Switch.Index] = index
 	}

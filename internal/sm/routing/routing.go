@@ -39,6 +39,8 @@ func (e Engine) Validate() error {
 type Plan struct {
 	// Engine is the one in use. FatTree gives way to UpDown on a fabric that is not one.
 	Engine Engine
+	// Obstacle is set if it has given way.
+	Obstacle *Obstacle
 
 	graph *graph
 	costs *costs
@@ -56,7 +58,7 @@ func New(engine Engine, picture *subnet.Subnet, pause func()) *Plan {
 	}
 	plan.costs = upDownCosts(plan.graph, plan.graph.fromRoot(), pause)
 	if engine == FatTree {
-		if plan.tree = newTree(plan.graph, pause); plan.tree == nil {
+		if plan.tree, plan.Obstacle = newTree(plan.graph, pause); plan.tree == nil {
 			plan.Engine = UpDown
 		}
 	}

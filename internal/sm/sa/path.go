@@ -29,14 +29,18 @@ type pathQuery struct {
 	query  mad.PathRecord
 	wishes wishes
 	record mad.PathRecord
+	// sourceGID is the one that a path query gave. As in OpenSM it comes back as it was
+	// written, also if it is link-local in a subnet with another prefix.
+	sourceGID *mad.GID
+	tried     int
 }
 
 func (s *Server) newPathQuery(query mad.PathRecord, given mad.Components) (*pathQuery, mad.Status) {
-	q := &pathQuery{s, given, query, wishes{
+	q := &pathQuery{Server: s, given: given, query: query, wishes: wishes{
 		newWish(given, mad.PathMTUSelector, query.MTU(), mtuSize),
 		newWish(given, mad.PathRateSelector, query.Rate(), rateSize),
 		newWish(given, mad.PathLifetimeSelector, query.Lifetime(), lifetimeSize),
-	}, make(mad.PathRecord, mad.PathRecordSize)}
+	}, record: make(mad.PathRecord, mad.PathRecordSize)}
 	switch {
 	case !q.wishes.valid():
 		return nil, mad.SARequestInvalid
@@ -67,11 +71,19 @@ func (s *Server) pathRecords(r *request) mad.Status {
 	} else if r.components.Has(mad.PathNumbPath) {
 		perPair = int(query.NumbPath())
 	}
-	if countLIDs(sources)*countLIDs(destinations) > maxPaths {
+	if r.components.Has(mad.PathSGID) {
+		q.sourceGID = new(query.SGID())
+	}
+	pairs := int64(len(sources)) * int64(len(destinations))
+	if r.table && min(countLIDs(sources)*countLIDs(destinations), pairs*int64(perPair)) > maxPaths {
 		return mad.SANoResources
 	}
 	for _, destination := range destinations {
 		for _, source := range sources {
+			// A search for few paths among many addresses is bounded by its work, not by the addresses.
+			if q.tried > 2*maxPaths {
+				return mad.SANoResources
+			}
 			q.addPaths(r, source, destination, perPair)
 			if !r.table && r.count > 0 {
 				return mad.StatusOK
@@ -136,7 +148,7 @@ func (q *pathQuery) addPaths(r *request, from, to pathEnd, most int) {
 	for offset := range min(from.lids, to.lids) {
 		try(offset, offset, 0)
 	}
-	for fromOffset := range from.lids {
+	for fromOffset := 0; fromOffset < from.lids && r.count < last; fromOffset++ {
 		for toOffset := range to.lids {
 			if fromOffset != toOffset {
 				try(fromOffset, toOffset, overlappingPreference)
@@ -147,6 +159,7 @@ func (q *pathQuery) addPaths(r *request, from, to pathEnd, most int) {
 
 // describe fills in the record of one path, and reports whether the path exists and will do.
 func (q *pathQuery) describe(from pathEnd, slid mad.LID, to pathEnd, dlid mad.LID) bool {
+	q.tried++
 	key := q.keyBetween(from.port, to.port)
 	if key == 0 {
 		return false
@@ -176,6 +189,9 @@ func (q *pathQuery) describe(from pathEnd, slid mad.LID, to pathEnd, dlid mad.LI
 	record := q.record
 	clear(record)
 	record.SetSGID(q.gid(from.guid))
+	if q.sourceGID != nil {
+		record.SetSGID(*q.sourceGID)
+	}
 	record.SetDGID(q.gid(to.guid))
 	record.SetSLID(slid)
 	record.SetDLID(dlid)

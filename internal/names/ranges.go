@@ -1,18 +1,18 @@
-package labfile
+// Package names reads the ways in which users name things beside their plain names: ranges, GUIDs and LIDs.
+package names
 
 import (
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 
-	"github.com/isrsim/isrsim/internal/lab"
+	"github.com/isrsim/isrsim/internal/mad"
 )
 
 const (
-	// mostInRange is how many names one pattern can stand for.
-	mostInRange = lab.MostNodes
-	// mostExpanded is how many names all the patterns of a file can.
-	mostExpanded   = 1_000_000
+	// MaxInRange is how many names one pattern can stand for: as many as a subnet has LIDs.
+	MaxInRange     = int(mad.LastUnicastLID)
 	longestPattern = 256
 )
 
@@ -32,7 +32,7 @@ func Expand(pattern string) ([]string, error) {
 				return nil, fmt.Errorf("%q has a [ without a ]", pattern)
 			}
 			var err error
-			if numbers, err = expandList(list, mostInRange/len(names)); err != nil {
+			if numbers, err = expandList(list, MaxInRange/len(names)); err != nil {
 				return nil, fmt.Errorf("in %q, %w", pattern, err)
 			}
 			rest = after
@@ -64,7 +64,7 @@ func expandList(list string, most int) ([]string, error) {
 		case last < first:
 			return nil, fmt.Errorf("%s runs backwards; write %d-%d", item, last, first)
 		case len(numbers)+int(last-first) >= most:
-			return nil, fmt.Errorf("the ranges stand for more than %d names", mostInRange)
+			return nil, fmt.Errorf("the ranges stand for more than %d names", MaxInRange)
 		}
 		for number := first; number <= last; number++ {
 			digits := strconv.FormatUint(number, 10)
@@ -73,3 +73,23 @@ func expandList(list string, most int) ([]string, error) {
 	}
 	return numbers, nil
 }
+
+// ExpandAll returns the names that several patterns stand for.
+func ExpandAll(patterns []string) (names []string, err error) {
+	for _, pattern := range patterns {
+		expanded, err := Expand(pattern)
+		if err != nil {
+			return nil, err
+		}
+		if names = append(names, expanded...); len(names) > MaxInRange {
+			return nil, fmt.Errorf("the ranges stand for more than %d names", MaxInRange)
+		}
+	}
+	return names, nil
+}
+
+// listItem ends at a comma that is not within a range.
+var listItem = regexp.MustCompile(`(?:\[[^\]]*\]|[^,])+`)
+
+// SplitList cuts a list such as h1,h[3,5] at the commas between its patterns.
+func SplitList(list string) []string { return listItem.FindAllString(list, -1) }

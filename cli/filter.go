@@ -1,0 +1,179 @@
+package cli
+
+import (
+	"errors"
+	"io"
+	"regexp"
+	"strings"
+
+	"github.com/isrsim/isrsim/internal/suggest"
+)
+
+var (
+	filterWords = []string{"count", "exclude", "grep", "include"}
+	filterHelp  = []helpEntry{
+		{"count", "Only count the lines"},
+		{"exclude PATTERN", "Leave out the lines that match a regular expression"},
+		{"grep PATTERN", "The same as include"},
+		{"include PATTERN", "Keep only the lines that match a regular expression"},
+	}
+)
+
+// filter stands between a show command and the terminal. What it is written always ends at the end of a line.
+type filter struct {
+	out      io.Writer
+	patterns []linePattern
+	counts   bool
+	passed   int
+}
+
+type linePattern struct {
+	*regexp.Regexp
+	keeps bool
+}
+
+func (f *filter) Write(block []byte) (int, error) {
+	var kept strings.Builder
+	for line := range strings.Lines(string(block)) {
+		passes := true
+		for _, pattern := range f.patterns {
+			passes = passes && pattern.MatchString(strings.TrimSuffix(line, "\n")) == pattern.keeps
+		}
+		if passes && f.counts {
+			f.passed++
+		} else if passes {
+			kept.WriteString(line)
+		}
+	}
+	_, err := io.WriteString(f.out, kept.String())
+	return len(block), err
+}
+
+// bars returns the place of each | that is outside double quotes.
+func bars(line string) (places []int) {
+	ScanQuotes(line, func(at int) {
+		if line[at] == '|' {
+			places = append(places, at)
+		}
+	})
+	return places
+}
+
+// ScanQuotes visits each byte of a line that is outside double quotes, and reports whether the line ends inside them.
+func ScanQuotes(line string, outside func(at int)) (open bool) {
+	for at := 0; at < len(line); at++ {
+		switch {
+		case line[at] == '"':
+			open = !open
+		case !open:
+			outside(at)
+		case line[at] == '\\':
+			at++
+		}
+	}
+	return open
+}
+
+// splitBetween is split for a part of a line. The tokens keep their places in the whole.
+func splitBetween(line string, from, to int) ([]token, error) {
+	return split(strings.Repeat(" ", from) + line[from:to])
+}
+
+// parseLine finds a line's command, and the filter that follows it if it is a show command. Elsewhere a | is only text.
+func (g grammar) parseLine(line string, tokens []token) (cursor, *filter, error) {
+	places := bars(line)
+	if len(places) == 0 || places[0] == tokens[0].start {
+		found, err := g.parse(tokens)
+		return found, nil, err
+	}
+	head, _ := splitBetween(line, 0, places[0]) // its quotes are closed
+	shown, headErr := g.parse(head)
+	if headErr == nil && shown.command.shows() {
+		f, err := parseFilter(line, places)
+		if whole, wholeErr := g.parse(tokens); err != nil && wholeErr == nil {
+			return whole, nil, nil
+		}
+		return shown, f, err
+	}
+	found, err := g.parse(tokens)
+	switch {
+	case err != nil && headErr == nil:
+		err = wrong(token{start: places[0], end: places[0] + 1}, "only a show command takes a filter")
+	case err != nil && !g.stopsBefore(err, places[0]):
+		err = headErr
+	}
+	return found, nil, err
+}
+
+func (grammar) stopsBefore(err error, place int) bool {
+	mistake, is := errors.AsType[*syntaxError](err)
+	return is && mistake.at.end < place
+}
+
+func parseFilter(line string, places []int) (*filter, error) {
+	// Within a pattern, | means "or". It starts another filter only after a space and before a filter's word.
+	starts := places[:1]
+	for _, place := range places[1:] {
+		if next := strings.Fields(line[place+1:]); line[place-1] == ' ' && len(next) > 0 && len(abbreviated(next[0], filterWords)) == 1 {
+			starts = append(starts, place)
+		}
+	}
+	f := &filter{}
+	for index, start := range starts {
+		end := append(starts[index+1:len(starts):len(starts)], len(line))[0]
+		tokens, _ := splitBetween(line, start+1, end) // its quotes are closed
+		if f.counts {
+			return nil, wrong(token{start: start, end: start + 1}, "count comes last")
+		}
+		if err := f.add(tokens, token{start: end + 1, end: end + 1}); err != nil {
+			return nil, err
+		}
+	}
+	return f, nil
+}
+
+// add reads one filter. missing is where a word that it lacks belongs.
+func (f *filter) add(tokens []token, missing token) error {
+	if missing.start, missing.end = missing.start-1, missing.end-1; len(tokens) == 0 {
+		return wrong(missing, "incomplete filter; expected %s", suggest.Or(filterWords))
+	}
+	matches := abbreviated(tokens[0].word, filterWords)
+	switch {
+	case len(matches) != 1:
+		return wrong(tokens[0], "unknown filter; expected %s", suggest.Or(filterWords))
+	case matches[0] == "count" && len(tokens) > 1:
+		return wrong(tokens[1], "one word too many; to count some lines, write | include PATTERN | count")
+	case matches[0] == "count":
+		f.counts = true
+		return nil
+	case len(tokens) == 1:
+		return wrong(missing, "incomplete filter; expected PATTERN")
+	case matches[0] == "grep" && len(tokens) > 2 && strings.HasPrefix(tokens[1].word, "-"):
+		return wrong(tokens[1], "grep takes no options here; use exclude, count, or (?i) in front of the pattern for any letter case")
+	}
+	words := make([]string, len(tokens)-1)
+	for index, t := range tokens[1:] {
+		words[index] = t.word
+	}
+	// Columns are padded, so a space stands for any number of them.
+	pattern, err := regexp.Compile(strings.Join(words, " +"))
+	if err != nil {
+		return wrong(token{start: tokens[1].start, end: tokens[len(tokens)-1].end}, "wrong PATTERN: %s", strings.TrimPrefix(err.Error(), "error parsing regexp: "))
+	}
+	f.patterns = append(f.patterns, linePattern{pattern, matches[0] != "exclude"})
+	return nil
+}
+
+// afterBar reports whether a line ends in the filters of a show command, and returns what has been typed of the last filter.
+func (g grammar) afterBar(line string) (partial string, is bool) {
+	places := bars(line)
+	if len(places) == 0 {
+		return "", false
+	}
+	head, err := splitBetween(line, 0, places[0])
+	if err != nil || len(head) == 0 {
+		return "", false
+	}
+	found, err := g.parse(head)
+	return strings.TrimLeft(line[places[len(places)-1]+1:], " "), err == nil && found.command.shows()
+}

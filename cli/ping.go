@@ -1,0 +1,71 @@
+package cli
+
+import (
+	"errors"
+	"net/netip"
+	"time"
+
+	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/internal/sim"
+	"github.com/isrsim/isrsim/internal/text"
+)
+
+const (
+	usualPings = 4
+	// hopTime is the round trip over one Ethernet segment (assumed).
+	hopTime = 200 * time.Microsecond
+)
+
+func pingCommands() []command {
+	address, count := ipParam("address", "An IPv4 address"), number("count", "How many to send; 4 if left out", 1, 1000)
+	return []command{{
+		mode: topMode, also: []*mode{configMode, utilitiesMode}, syntax: "ping <address> [count <count>]", params: params{address, count}, added: true,
+		help: "Check the way to an address on the modelled management network",
+		run: func(c *call) error {
+			return c.task(func(task *sim.Task, sw *chassis.Chassis) error {
+				return ping(c, task, sw, address.of(c), count.or(c, usualPings))
+			})
+		},
+	}}
+}
+
+// ping sends no real packet. As for NTP and FTP, any host's address to which the switch has a route answers.
+func ping(c *call, task *sim.Task, sw *chassis.Chassis, to netip.Addr, count int) error {
+	answered := 0
+	for sequence := 1; sequence <= count; sequence++ {
+		if sequence > 1 {
+			task.Sleep(time.Second)
+		}
+		segments, err := segmentsTo(sw, to)
+		if err != nil {
+			c.linef("seq %d: %v", sequence, err)
+			continue
+		}
+		roundTrip := time.Duration(segments) * hopTime
+		if segments > 0 {
+			sw.NoteEthernetTraffic()
+		}
+		task.Sleep(roundTrip)
+		answered++
+		c.linef("seq %d: answer from %s in %.1f ms", sequence, to, roundTrip.Seconds()*1000)
+	}
+	c.linef("%s sent, %d answered, %d%% lost", text.Count(count, "packet"), answered, 100*(count-answered)/count)
+	if answered == 0 {
+		return errors.New(to.String() + " does not answer; ip-address show has the switch's side")
+	}
+	return nil
+}
+
+// segmentsTo counts the Ethernet segments between the switch and an address.
+func segmentsTo(sw *chassis.Chassis, to netip.Addr) (int, error) {
+	switch network := sw.Config().Network; {
+	case to == network.Address.Addr():
+		return 0, nil
+	case !to.IsGlobalUnicast() && !to.IsLoopback(), to == network.Broadcast(), to == network.Address.Masked().Addr():
+		return 0, errors.New("that is no host's address")
+	case to.IsLoopback() || network.Address.Contains(to):
+		return 1, sw.CheckRoute(to)
+	default:
+		return 2, sw.CheckRoute(to)
+	}
+}

@@ -1,0 +1,59 @@
+package app
+
+import (
+	"errors"
+	"log"
+	"net/url"
+	"os"
+	"time"
+
+	"github.com/isrsim/isrsim/internal/labdir"
+	"github.com/isrsim/isrsim/internal/wholefile"
+)
+
+// folderCheckInterval is how soon a lab notices that its folder is gone.
+const folderCheckInterval = time.Second
+
+// FlashFolder returns the folder in which the named lab keeps its switches' flash.
+func FlashFolder(dir labdir.Dir, lab string) string {
+	return dir.Path("flash", url.PathEscape(lab)+".d")
+}
+
+func (a *App) claimFolder() error {
+	dir := a.options.Dir
+	unlock, err := dir.Lock()
+	if err != nil {
+		return err
+	}
+	a.onClose(unlock)
+	a.onClose(dir.Announce())
+	for _, own := range []string{"flash", "keys"} {
+		wholefile.RemoveDrafts(dir.Path(own))
+	}
+	lock, err := os.Stat(dir.Path("lock"))
+	if err != nil {
+		return err
+	}
+	go a.watchFolder(lock)
+	if a.options.Fresh {
+		return os.RemoveAll(FlashFolder(dir, a.options.Spec.Name))
+	}
+	return nil
+}
+
+// watchFolder ends a lab whose folder was deleted or moved: no command could reach it any more, and it would keep its ports.
+func (a *App) watchFolder(lock os.FileInfo) {
+	ticker := time.NewTicker(folderCheckInterval)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-a.ctx.Done():
+			return
+		case <-ticker.C:
+		}
+		if now, err := os.Stat(a.options.Dir.Path("lock")); errors.Is(err, os.ErrNotExist) || err == nil && !os.SameFile(lock, now) {
+			log.Printf("the lab's folder %s is gone, so the lab stops", a.options.Dir)
+			a.shutdown()
+		}
+	}
+}

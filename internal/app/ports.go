@@ -1,0 +1,52 @@
+package app
+
+import (
+	"log"
+	"maps"
+	"strconv"
+
+	"github.com/isrsim/isrsim/internal/flash"
+)
+
+// Ports are those that flags ask for, or 0. Each chassis after the first takes the next port.
+type Ports struct{ Web, SSH, Telnet, SNMP uint16 }
+
+func (p Ports) of(s service) uint16 {
+	return map[service]uint16{webService: p.Web, sshService: p.SSH, telnetService: p.Telnet, snmpService: p.SNMP}[s]
+}
+
+// lastPorts are the ports that the folder's labs last had, where those were not the defaults,
+// so that open pages, scripts and known_hosts find the next lab in the same place.
+type lastPorts struct {
+	file        flash.File
+	before, now map[string]uint16
+}
+
+func portKey(s service, nth int) string { return s.key + strconv.Itoa(nth+1) }
+
+func (a *App) recallPorts() (err error) {
+	last := &a.lastPorts
+	last.file = flash.File{Store: flash.Folder(a.options.Dir), Name: "ports.json", Format: flash.Format{Name: "isrsim-ports", Version: 1}}
+	if last.before, err = flash.Load(&last.file, map[string]uint16{}); err != nil {
+		log.Print(err)
+	}
+	last.now = maps.Clone(last.before)
+	return nil
+}
+
+func (l *lastPorts) note(s service, nth int, port uint16) {
+	if port == s.defaultPort+uint16(nth) {
+		delete(l.now, portKey(s, nth))
+	} else if l.now != nil {
+		l.now[portKey(s, nth)] = port
+	}
+}
+
+func (a *App) rememberPorts() error {
+	if last := &a.lastPorts; !maps.Equal(last.before, last.now) {
+		if err := flash.Save(&last.file, last.now); err != nil {
+			log.Printf("the next start may get other ports: %v", err)
+		}
+	}
+	return nil
+}

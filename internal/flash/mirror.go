@@ -1,0 +1,229 @@
+package flash
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"sync"
+
+	"github.com/isrsim/isrsim/internal/wholefile"
+)
+
+// Files is the content of a whole store, by name. Nobody changes the data in place.
+type Files map[string][]byte
+
+// Mirror is a Store in memory that a folder follows in the background, so that the world never
+// waits for the disk. A write that the disk has no room for still fails at once, and changes nothing.
+type Mirror struct {
+	Memory
+	folder Folder
+	// unreadable has the files of the folder that could not be taken into memory.
+	unreadable map[string]error
+
+	// order makes the folder see the changes in the order in which memory did, and guards the rest.
+	order sync.Mutex
+	// following is false while changes stay in memory.
+	following bool
+	// last is closed once the newest change has reached the folder.
+	last    chan struct{}
+	failure error
+	// pending counts the changes that have not reached the folder, and drafts those of each file since it last had them all.
+	pending int
+	drafts  map[string]int
+}
+
+// OpenMirror takes up what a folder holds.
+func OpenMirror(folder Folder) *Mirror {
+	m := &Mirror{folder: folder, following: true, drafts: map[string]int{}, unreadable: map[string]error{}}
+	m.files = map[string]memoryFile{}
+	_ = filepath.WalkDir(string(folder)+"/", func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() || wholefile.IsDraft(entry.Name()) {
+			return nil //nolint:nilerr // a folder that cannot be read holds nothing, and writing to it will say why
+		}
+		name, _ := filepath.Rel(string(folder), path)
+		if file, err := readFile(path); err == nil {
+			m.files[filepath.ToSlash(name)] = file
+		} else {
+			m.unreadable[filepath.ToSlash(name)] = err
+		}
+		return nil
+	})
+	return m
+}
+
+func readFile(path string) (memoryFile, error) {
+	switch info, err := os.Stat(path); {
+	case err != nil:
+		return memoryFile{}, err
+	case !info.Mode().IsRegular():
+		return memoryFile{}, errors.New("it is not a plain file")
+	case info.Size() > MaxAreaBytes:
+		return memoryFile{}, ErrTooLarge
+	default:
+		data, err := os.ReadFile(path)
+		return memoryFile{data, info.ModTime()}, err
+	}
+}
+
+// NewMirror returns a store that starts with some files, and leaves the folder alone until Follow.
+func NewMirror(folder Folder, files Files) *Mirror {
+	m := &Mirror{folder: folder, drafts: map[string]int{}}
+	for name, data := range files {
+		m.put(name, slices.Clip(data))
+	}
+	return m
+}
+
+// Files returns all that the store holds.
+func (m *Mirror) Files() Files {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	files := make(Files, len(m.files))
+	for name, file := range m.files {
+		files[name] = slices.Clip(file.data)
+	}
+	return files
+}
+
+// Follow makes the folder the same as the store, and keeps it so. For the names that fromFolder reports, the folder's file wins.
+func (m *Mirror) Follow(fromFolder func(name string) bool) error {
+	onDisk, wanted := OpenMirror(m.folder).Files(), m.Files()
+	var failure error
+	for name, data := range onDisk {
+		if _, kept := wanted[name]; fromFolder(name) {
+			wanted[name], failure = data, cmp.Or(failure, m.Memory.Write(name, data))
+		} else if !kept {
+			failure = cmp.Or(failure, m.folder.Remove(name))
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(wanted)) {
+		if have, exists := onDisk[name]; !exists || !bytes.Equal(have, wanted[name]) {
+			failure = cmp.Or(failure, m.folder.Write(name, wanted[name]))
+		}
+	}
+	m.order.Lock()
+	defer m.order.Unlock()
+	m.following = true
+	return failure
+}
+
+// Leave keeps all further changes in memory, and waits for the earlier ones.
+func (m *Mirror) Leave() error {
+	m.order.Lock()
+	m.following = false
+	m.order.Unlock()
+	return m.Sync()
+}
+
+func (m *Mirror) Place() string { return m.folder.Place() }
+
+func (m *Mirror) Read(name string) ([]byte, error) {
+	data, err := m.Memory.Read(name)
+	if err != nil {
+		m.order.Lock()
+		defer m.order.Unlock()
+		err = cmp.Or(m.unreadable[name], err)
+	}
+	return data, err
+}
+
+func (m *Mirror) Write(name string, data []byte) error {
+	m.order.Lock()
+	defer m.order.Unlock()
+	if m.following {
+		suffix := ""
+		if m.drafts[name] > 0 {
+			suffix = "~" + strconv.Itoa(m.drafts[name])
+		}
+		draft, err := m.folder.begin(name, suffix, data)
+		if err != nil {
+			return err
+		}
+		m.drafts[name]++
+		m.later(draft.Commit)
+	}
+	delete(m.unreadable, name)
+	return m.Memory.Write(name, data)
+}
+
+// Append waits for the disk. Only logs are appended to, and never from inside the world.
+func (m *Mirror) Append(name string, data []byte) error {
+	var failure error
+	m.order.Lock()
+	_ = m.Memory.Append(name, data) // memory takes everything
+	m.later(func() error {
+		failure = m.folder.Append(name, data)
+		return nil
+	})
+	done := m.last
+	m.order.Unlock()
+	if done != nil {
+		<-done
+	}
+	return failure
+}
+
+func (m *Mirror) Rename(from, to string) error {
+	m.order.Lock()
+	defer m.order.Unlock()
+	if err, found := m.unreadable[from]; found {
+		m.unreadable[to] = err
+		delete(m.unreadable, from)
+	} else if err := m.Memory.Rename(from, to); err != nil {
+		return err
+	}
+	m.later(func() error { return m.folder.Rename(from, to) })
+	return nil
+}
+
+func (m *Mirror) Remove(name string) error {
+	m.order.Lock()
+	defer m.order.Unlock()
+	err := m.Memory.Remove(name)
+	if err == nil {
+		m.later(func() error { return m.folder.Remove(name) })
+	}
+	return err
+}
+
+// later has the folder changed after all earlier changes. The caller holds order.
+func (m *Mirror) later(change func() error) {
+	if !m.following {
+		return
+	}
+	before, done := m.last, make(chan struct{})
+	m.last, m.pending = done, m.pending+1
+	go func() {
+		defer close(done)
+		if before != nil {
+			<-before
+		}
+		err := change()
+		m.order.Lock()
+		defer m.order.Unlock()
+		if m.failure, m.pending = cmp.Or(m.failure, err), m.pending-1; m.pending == 0 {
+			clear(m.drafts)
+		}
+	}()
+}
+
+func (m *Mirror) Sync() (failure error) {
+	m.order.Lock()
+	last := m.last
+	m.order.Unlock()
+	if last != nil {
+		<-last
+	}
+	m.order.Lock()
+	defer m.order.Unlock()
+	if failure, m.failure = m.failure, nil; failure != nil {
+		return lateFailure(failure)
+	}
+	return nil
+}
