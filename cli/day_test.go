@@ -17,7 +17,7 @@ func TestFilters(t *testing.T) {
 	o := newOperator(t, "isr9288")
 	for line, want := range map[string]string{
 		"port show line3 | include line3/1[0-2] | count":     "3\n",
-		"port show line3|grep line3/(7|9) Active |c":          "2\n",
+		"port show line3|grep line3/(7|9) Active |c":         "2\n",
 		"port show line3 | exclude Active | count":           "2\n",
 		`version show | include "ISR 9288 version"`:          "ISR 9288 version: 3.4.5\n",
 		"neighbors show line3/1-4 | include HCA | count":     "4\n",

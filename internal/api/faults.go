@@ -4,6 +4,9 @@ import (
 	"context"
 	"errors"
 
+	labfault "github.com/isrsim/isrsim/internal/lab/fault"
+	"github.com/isrsim/isrsim/internal/lab/param"
+
 	"github.com/isrsim/isrsim/internal/lab"
 )
 
@@ -24,7 +27,7 @@ var AddFault = action("/v1/faults", "Add a fault", inWorld(func(s *Server, in Fa
 }))
 
 func settingRefusal(err error) error {
-	if _, never := errors.AsType[*lab.SettingError](err); never {
+	if _, never := errors.AsType[*param.SettingError](err); never {
 		return invalid(err)
 	}
 	return err
@@ -35,8 +38,8 @@ var Faults = view("/v1/faults", "List the faults", inWorld(func(s *Server, _ Non
 	return s.Lab.Faults(), nil
 }))
 
-var _ = view("/v1/faults/kinds", "List the kinds of fault", func(context.Context, *Server, None) ([]lab.FaultKind, error) {
-	return lab.FaultKinds(), nil
+var _ = view("/v1/faults/kinds", "List the kinds of fault", func(context.Context, *Server, None) ([]labfault.Kind, error) {
+	return labfault.Kinds(), nil
 })
 
 // Selection picks one fault or flow by its number, or all.

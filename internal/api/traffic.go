@@ -3,6 +3,8 @@ package api
 import (
 	"cmp"
 
+	"github.com/isrsim/isrsim/internal/lab/traffic"
+
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/names"
 )
@@ -45,7 +47,7 @@ type ReachRequest struct {
 var Reach = view("/v1/reach", "Say which hosts cannot reach which", inWorld(func(s *Server, in ReachRequest) (lab.Reachability, error) {
 	from, fromErr := names.ExpandAll(names.SplitList(in.From))
 	to, toErr := names.ExpandAll(names.SplitList(in.To))
-	partition, keyErr := lab.ParsePartition(cmp.Or(in.PKey, "0xffff"))
+	partition, keyErr := traffic.ParsePartition(cmp.Or(in.PKey, "0xffff"))
 	if err := cmp.Or(fromErr, toErr, keyErr); err != nil {
 		return lab.Reachability{}, invalid(err)
 	}

@@ -5,10 +5,11 @@ import (
 	"runtime"
 	"runtime/debug"
 
+	"github.com/isrsim/isrsim/internal/lab/spec"
+
 	"github.com/spf13/cobra"
 
 	"github.com/isrsim/isrsim/hwprofiles"
-	"github.com/isrsim/isrsim/internal/lab"
 )
 
 type presetEntry struct {
@@ -17,7 +18,7 @@ type presetEntry struct {
 }
 
 func builtinPresets() (entries []presetEntry) {
-	for _, preset := range lab.Presets(hwprofiles.Builtin()) {
+	for _, preset := range spec.Presets(hwprofiles.Builtin()) {
 		entries = append(entries, presetEntry{preset.Name, preset.Title})
 	}
 	return entries

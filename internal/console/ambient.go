@@ -8,17 +8,18 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/isrsim/isrsim/internal/lab/room"
+
 	"github.com/spf13/cobra"
 
 	"github.com/isrsim/isrsim/internal/api"
-	"github.com/isrsim/isrsim/internal/lab"
 )
 
 func (e *env) ambientCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "ambient CELSIUS", Short: "Set the room's temperature",
 		Long: fmt.Sprintf("Set the room's temperature, from %d to %d °C. Boards take minutes of virtual time to follow.",
-			lab.ColdestCelsius, lab.HottestCelsius),
+			room.ColdestCelsius, room.HottestCelsius),
 		Example:           "  isrsim ambient 45\n  isrsim ambient -5",
 		Annotations:       map[string]string{takesNegative: ""},
 		ValidArgsFunction: arguments(),

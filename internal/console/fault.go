@@ -5,6 +5,9 @@ import (
 	"strconv"
 	"strings"
 
+	labfault "github.com/isrsim/isrsim/internal/lab/fault"
+	labparam "github.com/isrsim/isrsim/internal/lab/param"
+
 	"github.com/spf13/cobra"
 
 	"github.com/isrsim/isrsim/internal/api"
@@ -59,7 +62,7 @@ func (e *env) completeFault(cmd *cobra.Command, args []string, prefix string) ([
 	if len(args) == 0 {
 		return faultKindNames(cmd, args, prefix)
 	}
-	kind, err := lab.FaultKindNamed(args[0])
+	kind, err := labfault.KindNamed(args[0])
 	switch {
 	case err != nil:
 		return nil, cobra.ShellCompDirectiveNoFileComp
@@ -76,7 +79,7 @@ func (e *env) completeFault(cmd *cobra.Command, args []string, prefix string) ([
 
 func faultKindNames(cmd *cobra.Command, args []string, prefix string) ([]string, cobra.ShellCompDirective) {
 	var names []string
-	for _, kind := range lab.FaultKinds() {
+	for _, kind := range labfault.Kinds() {
 		names = append(names, kind.Name)
 	}
 	return words(names...)(cmd, args, prefix)
@@ -97,7 +100,7 @@ func (e *env) faultListCommand() *cobra.Command {
 				}
 				rows := e.table("ID", "KIND", "TARGET", "STATE", "SETTINGS", "REPAIR")
 				for _, fault := range faults {
-					rows.row(strconv.Itoa(fault.ID), fault.Kind, fault.Target, string(fault.State), lab.FormatParams(fault.Params), fault.Repair)
+					rows.row(strconv.Itoa(fault.ID), fault.Kind, fault.Target, string(fault.State), labparam.Format(fault.Params), fault.Repair)
 				}
 				rows.flush()
 			})
@@ -111,13 +114,13 @@ func (e *env) faultKindsCommand() *cobra.Command {
 		ValidArgsFunction: arguments(faultKindNames),
 		RunE: func(_ *cobra.Command, args []string) error {
 			if len(args) == 0 {
-				return present(e, lab.FaultKinds(), e.showFaultKinds)
+				return present(e, labfault.Kinds(), e.showFaultKinds)
 			}
-			kind, err := lab.FaultKindNamed(args[0])
+			kind, err := labfault.KindNamed(args[0])
 			if err != nil {
 				return err
 			}
-			return present(e, kind, func(kind lab.FaultKind) {
+			return present(e, kind, func(kind labfault.Kind) {
 				fmt.Fprintf(e.Out, "%s: %s\n\nTarget: %s\nRepair: %s\n\n", kind.Name, kind.Summary, kind.Target, kind.Repair)
 				rows := e.table("SETTING", "DEFAULT", "MEANING")
 				for _, param := range kind.Params {
@@ -129,7 +132,7 @@ func (e *env) faultKindsCommand() *cobra.Command {
 	}
 }
 
-func (e *env) showFaultKinds(kinds []lab.FaultKind) {
+func (e *env) showFaultKinds(kinds []labfault.Kind) {
 	rows := e.table("KIND", "WHAT HAPPENS")
 	for _, kind := range kinds {
 		rows.row(kind.Name, kind.Summary)

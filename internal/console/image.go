@@ -6,13 +6,14 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/isrsim/isrsim/internal/lab/room"
+
 	"github.com/spf13/cobra"
 
 	"github.com/isrsim/isrsim/hwprofiles"
 	"github.com/isrsim/isrsim/internal/api"
 	"github.com/isrsim/isrsim/internal/firmware"
 	"github.com/isrsim/isrsim/internal/flash"
-	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/text"
 )
 
@@ -27,7 +28,7 @@ func (e *env) imageCommand() *cobra.Command {
 
 func (e *env) makeImageCommand() *cobra.Command {
 	// Not today: the same command has to make the same bytes.
-	header := firmware.Header{Release: firmware.Release{Date: lab.FixedEpoch}}
+	header := firmware.Header{Release: firmware.Release{Date: room.FixedEpoch}}
 	var model, put string
 	var profiles []string
 	command := &cobra.Command{

@@ -6,6 +6,9 @@ import (
 	"strconv"
 	"strings"
 
+	labparam "github.com/isrsim/isrsim/internal/lab/param"
+	"github.com/isrsim/isrsim/internal/lab/traffic"
+
 	"github.com/spf13/cobra"
 
 	"github.com/isrsim/isrsim/internal/api"
@@ -35,7 +38,7 @@ Patterns:
   many-to-one  from all to the last
 
 Settings:`
-	for _, param := range lab.FlowParams() {
+	for _, param := range traffic.FlowParams() {
 		long += fmt.Sprintf("\n  %-11s  %s", param.Name+"="+param.Default, param.Help)
 	}
 	return &cobra.Command{
@@ -43,14 +46,14 @@ Settings:`
 		Example: "  isrsim traffic start pair h1 h200 rate=4\n  isrsim traffic start all-to-all rate=max for=10m",
 		ValidArgsFunction: func(cmd *cobra.Command, args []string, prefix string) ([]string, cobra.ShellCompDirective) {
 			if len(args) == 0 {
-				return words(lab.FlowPatterns()...)(cmd, args, prefix)
+				return words(traffic.FlowPatterns()...)(cmd, args, prefix)
 			}
 			return e.names(lab.HostItem)(cmd, args, prefix)
 		},
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			request := api.FlowRequest{Pattern: strings.ToLower(args[0])}
-			if !slices.Contains(lab.FlowPatterns(), request.Pattern) {
-				return usagef("%.40q is not a pattern; start with %s", args[0], suggest.Or(lab.FlowPatterns()))
+			if !slices.Contains(traffic.FlowPatterns(), request.Pattern) {
+				return usagef("%.40q is not a pattern; start with %s", args[0], suggest.Or(traffic.FlowPatterns()))
 			}
 			if request.Hosts, request.Params, err = splitSettings(args[1:]); err != nil {
 				return err
@@ -78,7 +81,7 @@ func (e *env) showFlows(flows []lab.FlowStatus) {
 		if len(flow.Hosts) > 0 {
 			hosts = someHosts(flow.Hosts)
 		}
-		rows.row(strconv.Itoa(flow.ID), flow.Pattern, hosts, lab.FormatParams(flow.Params), strconv.Itoa(flow.Pairs),
+		rows.row(strconv.Itoa(flow.ID), flow.Pattern, hosts, labparam.Format(flow.Params), strconv.Itoa(flow.Pairs),
 			strconv.Itoa(flow.BlockedPairs), fmt.Sprintf("%.3f Gb/s", flow.SentGbps), fmt.Sprintf("%.3f Gb/s", flow.DeliveredGbps))
 	}
 	rows.flush()

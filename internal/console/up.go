@@ -9,18 +9,19 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/isrsim/isrsim/internal/lab/spec"
+
 	"github.com/spf13/cobra"
 
 	"github.com/isrsim/isrsim/internal/api"
 	"github.com/isrsim/isrsim/internal/app"
-	"github.com/isrsim/isrsim/internal/lab"
 )
 
 func (e *env) upCommand() *cobra.Command {
 	var flags upFlags
 	command := &cobra.Command{
 		Use: "up [LAB]", Short: "Start a lab from a preset, a lab file or a fabric dump",
-		Long: "Start a lab from a preset (default " + lab.DefaultPreset + "), a lab file or a fabric dump. It boots in virtual time, so it is " +
+		Long: "Start a lab from a preset (default " + spec.DefaultPreset + "), a lab file or a fabric dump. It boots in virtual time, so it is " +
 			"usable at once. In a terminal it then offers the lab console; Ctrl-D or SIGTERM ends it. Commands that are piped in " +
 			"are run up to the first that fails; the lab then ends, with that command's exit status.",
 		Example: "  isrsim up\n  isrsim up isr9096 --detach --clock manual",

@@ -8,10 +8,11 @@ import (
 	"os"
 	"strings"
 
+	"github.com/isrsim/isrsim/internal/lab/room"
+
 	"github.com/spf13/cobra"
 
 	"github.com/isrsim/isrsim/internal/app"
-	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/loop"
 	"github.com/isrsim/isrsim/internal/rig"
 	"github.com/isrsim/isrsim/internal/terminal"
@@ -36,7 +37,7 @@ func (f *upFlags) register(command *cobra.Command) {
 	flags.Uint16Var(&f.options.Ports.Web, "web-port", 0, "the `port` of the panel and the control API (default: the folder's last)")
 	flags.BoolVar(&f.detach, "detach", false, "run in the background; return when the lab has settled")
 	flags.StringVar(&f.clock, "clock", "real", "`pacing`: real, manual or a factor such as 60x")
-	flags.Uint64Var(&f.options.Lab.Seed, "seed", lab.DefaultSeed, "the `number` that all chance derives from")
+	flags.Uint64Var(&f.options.Lab.Seed, "seed", room.DefaultSeed, "the `number` that all chance derives from")
 	flags.StringVar(&f.sm, "sm", "auto", "`mode`: auto runs the embedded subnet manager, or one on the first host; none runs none")
 	flags.BoolVar(&f.options.Cold, "cold", false, "start from power-on, so that the boot can be watched")
 	flags.BoolVar(&f.options.Fresh, "fresh", false, "start from factory settings, discarding the lab's flash")

@@ -6,6 +6,8 @@ import (
 	"testing"
 	"time"
 
+	labfault "github.com/isrsim/isrsim/internal/lab/fault"
+
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/hwprofiles"
 	"github.com/isrsim/isrsim/internal/event"
@@ -95,9 +97,9 @@ var faultCases = []struct {
 }
 
 func TestEachFaultShowsAndEndsWithItsRepair(t *testing.T) {
-	untested := lab.FaultKinds()
+	untested := labfault.Kinds()
 	for _, test := range faultCases {
-		untested = slices.DeleteFunc(untested, func(kind lab.FaultKind) bool { return kind.Name == faultSpec(test.line).Kind })
+		untested = slices.DeleteFunc(untested, func(kind labfault.Kind) bool { return kind.Name == faultSpec(test.line).Kind })
 		t.Run(test.line, func(t *testing.T) {
 			r := newSmallFaultRoom(t)
 			cured := func(how string) {

@@ -7,6 +7,9 @@ import (
 	"testing"
 	"time"
 
+	labfault "github.com/isrsim/isrsim/internal/lab/fault"
+	labspec "github.com/isrsim/isrsim/internal/lab/spec"
+
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/hwprofiles"
 	"github.com/isrsim/isrsim/internal/lab"
@@ -23,7 +26,7 @@ type faultRoom struct {
 
 func newFaultRoom(t *testing.T, change ...func(*lab.Spec)) faultRoom {
 	t.Helper()
-	spec, err := lab.PresetSpec(hwprofiles.Builtin(), "isr9096-ddr")
+	spec, err := labspec.OfPreset(hwprofiles.Builtin(), "isr9096-ddr")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -65,7 +68,7 @@ func faultSpec(line string) lab.FaultSpec {
 	return lab.FaultSpec{Kind: words[0], Target: words[1], Params: params}
 }
 
-func (r faultRoom) add(line string) *lab.Fault {
+func (r faultRoom) add(line string) *labfault.Fault {
 	r.t.Helper()
 	fault, err := r.AddFault(faultSpec(line))
 	if err != nil {

@@ -8,6 +8,9 @@ import (
 	"testing"
 	"time"
 
+	labfault "github.com/isrsim/isrsim/internal/lab/fault"
+	"github.com/isrsim/isrsim/internal/lab/param"
+
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/internal/event"
 	"github.com/isrsim/isrsim/internal/lab"
@@ -20,7 +23,7 @@ func TestABadBoardTakesItsFaultToAnotherSlot(t *testing.T) {
 	r := newFaultRoom(t)
 	fault := r.add("bad-port sw1/line2/7")
 	r.Must(r.Pull("sw1/line2"))
-	expect(r.t, "while pulled", fault.Status().State, lab.FaultOnBench)
+	expect(r.t, "while pulled", fault.Status().State, labfault.OnBench)
 	expect(r.t, "saved while pulled", len(r.FaultSpecs()), 1)
 	r.Must(r.Pull("sw1/line4"))
 	r.Must(r.Insert("sw1/line4", lab.Insertion{From: "sw1/line2"}))
@@ -87,9 +90,9 @@ func TestARestartEndsOnlyOneEpisodeOfARecurringHang(t *testing.T) {
 	r := newFaultRoom(t)
 	fault := r.add("hung-agent h3 every=10m")
 	cycling("h3")(r)
-	expect(r.t, "after the restart", fault.Status().State, lab.FaultWaiting)
+	expect(r.t, "after the restart", fault.Status().State, labfault.Waiting)
 	r.Clock.RunFor(10 * time.Minute)
-	expect(r.t, "at the next interval", fault.Status().State, lab.FaultActive)
+	expect(r.t, "at the next interval", fault.Status().State, labfault.Active)
 }
 
 func TestAHiddenFaultShowsOnlyItsSymptoms(t *testing.T) {
@@ -178,7 +181,7 @@ func TestBadFaultsAreRefusedAndChangeNothing(t *testing.T) {
 	}
 	for _, setting := range []string{"rate=NaN", "rate=0", "rate=", "rate=1e300", "start=-1s", "for=5", "every=1s", "every=1m for=1m", "colour=red"} {
 		_, err := r.AddFault(faultSpec("bad-cable h1/1 " + setting))
-		if _, refused := errors.AsType[*lab.SettingError](err); !refused {
+		if _, refused := errors.AsType[*param.SettingError](err); !refused {
 			t.Errorf("%s: got %v", setting, err)
 		}
 	}
@@ -190,7 +193,7 @@ func TestABladeTakesItsFaultAlongAndTheBayKeepsItsOwn(t *testing.T) {
 	r := faultRoom{labtest.Preset(t, "c7000-ddr", lab.Options{}), t}
 	inBlade, inBay := r.add("dead-lanes h2"), r.add("bad-cable h2 in=midplane")
 	r.Must(r.Pull("sw1/blade2"))
-	expect(r.t, "while pulled", inBlade.Status().State, lab.FaultOnBench)
+	expect(r.t, "while pulled", inBlade.Status().State, labfault.OnBench)
 	r.Must(r.Pull("sw1/blade3"))
 	r.Must(r.Insert("sw1/blade3", lab.Insertion{From: "sw1/blade2"}))
 	r.Must(r.Insert("sw1/blade2", lab.Insertion{From: "sw1/blade3"}))
@@ -200,7 +203,7 @@ func TestABladeTakesItsFaultAlongAndTheBayKeepsItsOwn(t *testing.T) {
 	expect(r.t, "the targets", []string{inBlade.Status().Target, inBay.Status().Target}, []string{"h2/1", "sw1/blade2/chip1/1"})
 	expect(r.t, "defective blades", []bool{r.Defective(r.Target("sw1/blade2").Slot.Part()), r.Defective(r.Target("sw1/blade3").Slot.Part())}, []bool{false, true})
 	replacing("h2")(r)
-	expect(r.t, "the states", []lab.FaultPhase{inBlade.Status().State, inBay.Status().State}, []lab.FaultPhase{lab.FaultOver, lab.FaultActive})
+	expect(r.t, "the states", []labfault.Phase{inBlade.Status().State, inBay.Status().State}, []labfault.Phase{labfault.Over, labfault.Active})
 }
 
 func TestDuplicateGUIDsCanBeClearedInAnyOrder(t *testing.T) {
@@ -231,14 +234,14 @@ func TestAWatchdogEndsAHang(t *testing.T) {
 	fault := r.add("hung-smb sw1 watchdog=on")
 	r.Settle()
 	expect(r.t, "the master", r.AllChassis()[0].Master().Name(), "sw1/smb2")
-	expect(r.t, "at first", fault.Status().State, lab.FaultActive)
+	expect(r.t, "at first", fault.Status().State, labfault.Active)
 	r.pass(time.Minute)
-	expect(r.t, "a minute later", fault.Status().State, lab.FaultOver)
+	expect(r.t, "a minute later", fault.Status().State, labfault.Over)
 }
 
 // Whatever goes wrong in whatever order, clearing it all gives a whole lab back.
 func TestALabRecoversFromAnyMixOfFaults(t *testing.T) {
-	kinds := lab.FaultKinds()
+	kinds := labfault.Kinds()
 	for seed := range uint64(8) {
 		r := newSmallFaultRoom(t)
 		random := rand.New(rand.NewPCG(seed, 0))

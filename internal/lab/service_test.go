@@ -9,6 +9,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/isrsim/isrsim/internal/lab/spec"
+
 	"github.com/isrsim/isrsim/boards"
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/hwprofiles"
@@ -294,7 +296,7 @@ func repairSlot(room labtest.Room, slot *chassis.Slot) {
 }
 
 func TestEveryPresetEndsHealthyAfterMeddlingAndRepair(t *testing.T) {
-	for _, preset := range lab.Presets(hwprofiles.Builtin()) {
+	for _, preset := range spec.Presets(hwprofiles.Builtin()) {
 		seeds := uint64(3)
 		if strings.HasPrefix(preset.Name, "isr9288") || preset.Name == "fabric-721" {
 			seeds = 1 // the ISR 9096 has the same kinds of part, at a fraction of the cost

@@ -8,6 +8,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/isrsim/isrsim/internal/lab/param"
+	labspec "github.com/isrsim/isrsim/internal/lab/spec"
+	"github.com/isrsim/isrsim/internal/lab/traffic"
+
 	"github.com/isrsim/isrsim/hwprofiles"
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/lab/labtest"
@@ -108,7 +112,7 @@ func TestADeadEndDiscardsTrafficAndReachNamesIt(t *testing.T) {
 	expect(r.t, "pairs", result.Pairs, 96*95)
 	// Only the pairs among the 83 hosts that are neither off nor on that chip are left.
 	expect(r.t, "unreachable", result.Unreachable, 96*95-83*82)
-	expect(r.t, "down", result.Down, []lab.DownHost{{Host: "h50", Reason: "its adapter is not running"}})
+	expect(r.t, "down", result.Down, []traffic.DownHost{{Host: "h50", Reason: "its adapter is not running"}})
 	listed := 2 * 95
 	for _, found := range result.Breaks {
 		expect(r.t, "the place", found.At, "sw1/line4/chip2")
@@ -177,7 +181,7 @@ func TestBadFlowsAreRefused(t *testing.T) {
 	}
 	for _, line := range []string{"pair h1", "pair h1 h1", "all-to-all h1 h2 H1"} {
 		_, err := r.StartFlow(flowSpec(line))
-		_, never := errors.AsType[*lab.SettingError](err)
+		_, never := errors.AsType[*param.SettingError](err)
 		expect(r.t, line+" is never right", never, true)
 	}
 	expect(r.t, "flows", len(r.Flows()), 0)
@@ -221,7 +225,7 @@ func TestTrafficBlinksTheActivityLEDsOfItsHosts(t *testing.T) {
 }
 
 func TestUnreachablePairsAreCountedPastTheLimitOfOneCheck(t *testing.T) {
-	spec, err := lab.FatTree{Spines: 3, SpineModel: "isr9288", Leaves: 210, LeafModel: "isr9024", Hosts: 4001}.Spec(hwprofiles.Builtin())
+	spec, err := labspec.FatTree{Spines: 3, SpineModel: "isr9288", Leaves: 210, LeafModel: "isr9024", Hosts: 4001}.Spec(hwprofiles.Builtin())
 	if err != nil {
 		t.Fatal(err)
 	}

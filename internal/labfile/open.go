@@ -9,6 +9,8 @@ import (
 	"regexp"
 	"strings"
 
+	labspec "github.com/isrsim/isrsim/internal/lab/spec"
+
 	"go.yaml.in/yaml/v3"
 
 	"github.com/isrsim/isrsim/hwprofiles"
@@ -25,11 +27,11 @@ const mostFileBytes = 64 << 20
 // Open returns the lab that an argument names: a preset, or else the path of a
 // lab file or a fabric dump. "" is the default preset, and a nil catalog the built-in one.
 func Open(catalog *hwprofiles.Catalog, argument string) (lab.Spec, error) {
-	return open(cmp.Or(catalog, hwprofiles.Builtin()), cmp.Or(argument, lab.DefaultPreset), "", Parse)
+	return open(cmp.Or(catalog, hwprofiles.Builtin()), cmp.Or(argument, labspec.DefaultPreset), "", Parse)
 }
 
 func open(catalog *hwprofiles.Catalog, argument, folder string, parse func(*hwprofiles.Catalog, string, []byte) (lab.Spec, error)) (lab.Spec, error) {
-	spec, err := lab.PresetSpec(catalog, argument)
+	spec, err := labspec.OfPreset(catalog, argument)
 	unknown, isUnknown := errors.AsType[*suggest.UnknownError](err)
 	if !isUnknown || unknown.Name != argument {
 		return spec, err

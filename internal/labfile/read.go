@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	labspec "github.com/isrsim/isrsim/internal/lab/spec"
+
 	"github.com/isrsim/isrsim/hwprofiles"
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/names"
@@ -112,7 +114,7 @@ func (r *reader) readBase(f *file) (err error) {
 	case tree != nil && f.Base.Value != "":
 		return yamlfile.Errorf(tree.Line, "a lab starts from a base or from a fat_tree, not from both")
 	case tree != nil:
-		r.spec, err = lab.FatTree{
+		r.spec, err = labspec.FatTree{
 			Spines: cmp.Or(tree.Spines, 1), SpineModel: cmp.Or(tree.SpineModel, "isr9288"),
 			Leaves: tree.Leaves, LeafModel: cmp.Or(tree.LeafModel, "isr9024"),
 			Uplinks: tree.Uplinks, Hosts: tree.Hosts, Adapter: tree.Adapter,
@@ -149,8 +151,8 @@ func (r *reader) admit(name string) error {
 	switch {
 	case isChassis || isHost:
 		return fmt.Errorf("%s is the name of both a chassis and a host", name)
-	case len(r.chassis)+len(r.hosts) >= lab.MostNodes:
-		return fmt.Errorf("a lab can have at most %d switch chips and hosts, as a subnet has that many LIDs", lab.MostNodes)
+	case len(r.chassis)+len(r.hosts) >= labspec.MaxNodes:
+		return fmt.Errorf("a lab can have at most %d switch chips and hosts, as a subnet has that many LIDs", labspec.MaxNodes)
 	default:
 		return checkName(name)
 	}
@@ -213,7 +215,7 @@ func (r *reader) readHosts(e entry[hostItem]) error {
 
 // usualAdapter returns the model that suits the first of some switches, or else the lab's first.
 func (r *reader) usualAdapter(switches string) (string, error) {
-	model := lab.DefaultPreset
+	model := labspec.DefaultPreset
 	if switches != "" {
 		names, err := r.expand(switches)
 		if err != nil {

@@ -7,9 +7,10 @@ import (
 	"regexp"
 	"strconv"
 
+	"github.com/isrsim/isrsim/internal/lab/spec"
+
 	"go.yaml.in/yaml/v3"
 
-	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/yamlfile"
 )
 
@@ -86,7 +87,7 @@ func (r *reader) admitModels(f *file) (err error) {
 	admit := func(line int, model string) {
 		if err == nil && !seen[model] {
 			seen[model] = true
-			r.catalog, err = lab.WithPlain(r.catalog, model)
+			r.catalog, err = spec.WithPlain(r.catalog, model)
 			err = yamlfile.At(line, err)
 		}
 	}

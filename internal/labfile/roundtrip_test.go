@@ -5,6 +5,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/isrsim/isrsim/internal/lab/fault"
+
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/lab/labtest"
 	"github.com/isrsim/isrsim/internal/labfile"
@@ -29,7 +31,7 @@ func TestSavingKeepsTheSeedTheSMModeAndTheRestOfAnEpisode(t *testing.T) {
 		t.Errorf("the seed is %d, and an SM runs: %v", again.Clock.Seed(), again.AllChassis()[0].SM() != nil)
 	}
 	// Two minutes are left, then come the pause of 50 and a whole episode of 10.
-	for index, want := range []lab.FaultPhase{lab.FaultActive, lab.FaultWaiting, lab.FaultWaiting, lab.FaultActive, lab.FaultActive, lab.FaultWaiting} {
+	for index, want := range []fault.Phase{fault.Active, fault.Waiting, fault.Waiting, fault.Active, fault.Active, fault.Waiting} {
 		again.Clock.RunFor([]time.Duration{1, 2, 48, 2, 8, 2}[index] * time.Minute)
 		if got := again.Faults()[0].State; got != want {
 			t.Errorf("at step %d the fault is %s, want %s", index, got, want)

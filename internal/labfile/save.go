@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/isrsim/isrsim/internal/lab/room"
+
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/hwprofiles"
 	"github.com/isrsim/isrsim/internal/fabric"
@@ -31,7 +33,7 @@ type saver struct {
 func Capture(l *lab.Lab) *Snapshot {
 	s, origin := saver{l, map[mad.LID]bool{}}, l.Origin()
 	f := file{Format: Format, Ambient: new(l.Ambient()), ModernPMA: origin.ModernPMA}
-	if seed := l.Clock.Seed(); seed != lab.DefaultSeed {
+	if seed := l.Clock.Seed(); seed != room.DefaultSeed {
 		f.Seed = &seed
 	}
 	if l.WithoutSM() {

@@ -7,6 +7,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/isrsim/isrsim/internal/lab/fault"
+	"github.com/isrsim/isrsim/internal/lab/spec"
+
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/internal/firmware"
 	"github.com/isrsim/isrsim/internal/lab"
@@ -63,7 +66,7 @@ func TestCrossedMidplaneLinksAreSaved(t *testing.T) {
 }
 
 func TestEveryPresetCanBeSaved(t *testing.T) {
-	for _, preset := range lab.Presets(must(Open(nil, "../../examples/labs/hosts-288.yaml")).Catalog) {
+	for _, preset := range spec.Presets(must(Open(nil, "../../examples/labs/hosts-288.yaml")).Catalog) {
 		room := labtest.New(t, must(preset.Spec()), lab.Options{})
 		if again := start(t, string(must(Capture(room.Lab).YAML()))); again.ActiveHosts() != len(room.Hosts()) {
 			t.Errorf("%s came back with %d of %d hosts", preset.Name, again.ActiveHosts(), len(room.Hosts()))
@@ -96,7 +99,7 @@ func TestPulledPartsComeBackWithTheirFaults(t *testing.T) {
 	}
 	room.Must(room.Insert("sw1/line3", lab.Insertion{Model: "sLB-24"})) // the old one has no place in the file
 	again := start(t, string(must(Capture(room.Lab).YAML())))
-	if faults := again.Faults(); len(faults) != 1 || faults[0].State != lab.FaultOnBench || again.ActiveHosts() != 72 {
+	if faults := again.Faults(); len(faults) != 1 || faults[0].State != fault.OnBench || again.ActiveHosts() != 72 {
 		t.Errorf("%d active hosts, and faults %+v", again.ActiveHosts(), faults)
 	}
 	again.Must(again.Insert("sw1/line2", lab.Insertion{}))
@@ -116,7 +119,7 @@ func TestAPulledBladeComesBackWithItsFault(t *testing.T) {
 	before := again.ActiveHosts()
 	again.Must(again.Insert("sw1/blade3", lab.Insertion{}))
 	again.Settle()
-	if faults := again.Faults(); len(faults) != 1 || faults[0].State != lab.FaultActive || again.ActiveHosts() != before+1 {
+	if faults := again.Faults(); len(faults) != 1 || faults[0].State != fault.Active || again.ActiveHosts() != before+1 {
 		t.Errorf("%d active hosts after %d, and faults %+v", again.ActiveHosts(), before, faults)
 	}
 }

@@ -3,6 +3,8 @@ package scenario
 import (
 	"fmt"
 
+	"github.com/isrsim/isrsim/internal/lab/room"
+
 	"github.com/isrsim/isrsim/boards"
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/internal/fabric"
@@ -78,13 +80,13 @@ func (c *conduct) ailments() ([]string, error) {
 // hasSM asks the ports, so that an outside SM counts as the embedded one does.
 func hasSM(l *lab.Lab) bool {
 	for target := range l.Targets(chassis.ChipItem) {
-		if node := target.Chip.Node(); node.IsSwitch() && lab.AnnouncesSM(target.Chip, node.Port(0)) {
+		if node := target.Chip.Node(); node.IsSwitch() && room.AnnouncesSM(target.Chip, node.Port(0)) {
 			return true
 		}
 	}
 	for _, host := range l.Hosts() {
 		for port := range host.Chip().Node().Ports {
-			if lab.AnnouncesSM(host.Chip(), port) {
+			if room.AnnouncesSM(host.Chip(), port) {
 				return true
 			}
 		}

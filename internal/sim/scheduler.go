@@ -7,6 +7,8 @@ import (
 	"math/rand/v2"
 	"slices"
 	"time"
+
+	"github.com/isrsim/isrsim/internal/input"
 )
 
 // Time is an instant of virtual time, counted from the start of the lab.
@@ -20,6 +22,9 @@ func (t Time) Sub(earlier Time) time.Duration { return time.Duration(t - earlier
 
 // Scheduler runs timers in order of virtual time, then in the order they were started.
 type Scheduler struct {
+	// Door is the way in for the inputs.
+	Door *input.Door
+
 	seed     uint64
 	epoch    time.Time
 	now      Time
@@ -31,7 +36,9 @@ type Scheduler struct {
 
 // New returns a scheduler whose instant zero is dated epoch.
 func New(seed uint64, epoch time.Time) *Scheduler {
-	return &Scheduler{seed: seed, epoch: epoch}
+	s := &Scheduler{seed: seed, epoch: epoch}
+	s.Door = input.NewDoor(s)
+	return s
 }
 
 // Seed returns the number that every random stream derives from.
@@ -39,6 +46,9 @@ func (s *Scheduler) Seed() uint64 { return s.seed }
 
 // Now returns the current instant.
 func (s *Scheduler) Now() Time { return s.now }
+
+// Elapsed returns the time since the start.
+func (s *Scheduler) Elapsed() time.Duration { return time.Duration(s.now) }
 
 // Date returns the current instant as a calendar time.
 func (s *Scheduler) Date() time.Time { return s.epoch.Add(time.Duration(s.now)) }

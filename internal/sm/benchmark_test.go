@@ -6,14 +6,16 @@ import (
 	"testing"
 	"time"
 
+	labspec "github.com/isrsim/isrsim/internal/lab/spec"
+
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/sm/routing"
 )
 
 var (
-	hosts3456  = lab.FatTree{Spines: 12, SpineModel: "isr9288", Leaves: 288, LeafModel: "isr9024", Hosts: 3456}
-	hosts12960 = lab.FatTree{Spines: 9, SpineModel: "isr9288", Leaves: 648, LeafModel: "isr9024", Hosts: 12960, Uplinks: 4}
-	lids45000  = lab.FatTree{Spines: 29, SpineModel: "isr9288", Leaves: 2088, LeafModel: "isr9024", Hosts: 41760, Uplinks: 4}
+	hosts3456  = labspec.FatTree{Spines: 12, SpineModel: "isr9288", Leaves: 288, LeafModel: "isr9024", Hosts: 3456}
+	hosts12960 = labspec.FatTree{Spines: 9, SpineModel: "isr9288", Leaves: 648, LeafModel: "isr9024", Hosts: 12960, Uplinks: 4}
+	lids45000  = labspec.FatTree{Spines: 29, SpineModel: "isr9288", Leaves: 2088, LeafModel: "isr9024", Hosts: 41760, Uplinks: 4}
 )
 
 // settleTimed settles a lab, and returns the longest time for which one instant held the world.

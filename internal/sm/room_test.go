@@ -6,6 +6,8 @@ import (
 	"testing"
 	"time"
 
+	labspec "github.com/isrsim/isrsim/internal/lab/spec"
+
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/hwprofiles"
 	"github.com/isrsim/isrsim/internal/event"
@@ -55,7 +57,7 @@ func edgeSwitches(models []string, hostsEach int, links ...[2]int) lab.Spec {
 	return spec
 }
 
-func treeSpec(t testing.TB, tree lab.FatTree) lab.Spec {
+func treeSpec(t testing.TB, tree labspec.FatTree) lab.Spec {
 	t.Helper()
 	spec, err := tree.Spec(hwprofiles.Builtin())
 	if err != nil {

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	labspec "github.com/isrsim/isrsim/internal/lab/spec"
+
 	"github.com/isrsim/isrsim/internal/event"
 	"github.com/isrsim/isrsim/internal/fabric"
 	"github.com/isrsim/isrsim/internal/lab"
@@ -79,7 +81,7 @@ func inChips(fragment string) func(*fabric.Port) bool {
 
 func TestRoutesInATreeOfDirectors(t *testing.T) {
 	eachEngine(t, func(t *testing.T, engine routing.Engine) {
-		r := roomOf(t, treeSpec(t, lab.FatTree{Spines: 2, SpineModel: "isr9096", Leaves: 96, LeafModel: "isr9024", Hosts: 192, Uplinks: 2}))
+		r := roomOf(t, treeSpec(t, labspec.FatTree{Spines: 2, SpineModel: "isr9096", Leaves: 96, LeafModel: "isr9024", Hosts: 192, Uplinks: 2}))
 		r.routeBy(engine)
 		same(t, "engine", r.manager("sw1").Status().Engine, engine)
 		a := r.sound(engine)
@@ -98,7 +100,7 @@ func TestRoutesInATreeOfDirectors(t *testing.T) {
 
 // Each leaf here has several cables to each director, and shares different line chips with different leaves.
 func TestFatTreeUsesAllUplinksOfAnIrregularTree(t *testing.T) {
-	r := roomOf(t, treeSpec(t, lab.FatTree{Spines: 2, SpineModel: "isr9096", Leaves: 16, LeafModel: "isr9024", Hosts: 192}))
+	r := roomOf(t, treeSpec(t, labspec.FatTree{Spines: 2, SpineModel: "isr9096", Leaves: 16, LeafModel: "isr9024", Hosts: 192}))
 	r.routeBy(routing.FatTree)
 	a := r.healthy()
 	same(t, "a credit loop between adapters", a.hostsWaitFor.hasCreditLoop(), false)

@@ -6,6 +6,8 @@ import (
 	"testing"
 	"time"
 
+	labspec "github.com/isrsim/isrsim/internal/lab/spec"
+
 	"github.com/isrsim/isrsim/internal/event"
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/lab/labtest"
@@ -103,7 +105,7 @@ func TestTheSubnetConvergesWhenMADsAreLost(t *testing.T) {
 	for _, loss := range []float64{0.05, 0.25} {
 		for seed := range uint64(3) {
 			t.Run(fmt.Sprint(loss, " seed ", seed), func(t *testing.T) {
-				spec := treeSpec(t, lab.FatTree{Spines: 1, SpineModel: "isr9096", Hosts: 96})
+				spec := treeSpec(t, labspec.FatTree{Spines: 1, SpineModel: "isr9096", Hosts: 96})
 				spec.Chassis[0].SMDisabled = true
 				r := subnetRoom{labtest.New(t, spec, lab.Options{Seed: seed}), t}
 				r.impairAll(sma.Impairment{Loss: loss})
@@ -309,7 +311,7 @@ func TestALockedPortIsRegainedWhenItsLeaseEnds(t *testing.T) {
 }
 
 func TestRunningOutOfLIDs(t *testing.T) {
-	r := roomOf(t, treeSpec(t, lab.FatTree{Spines: 1, SpineModel: "isr9096", Leaves: 18, LeafModel: "isr9024", Uplinks: 1, Hosts: 400}))
+	r := roomOf(t, treeSpec(t, labspec.FatTree{Spines: 1, SpineModel: "isr9096", Leaves: 18, LeafModel: "isr9024", Uplinks: 1, Hosts: 400}))
 	r.configure("sw1", func(c *sm.Config) { c.LMC = sm.MaxLMC })
 	r.wantLogged(2, "the LIDs have run out", event.Sweep) // again once their links have trained anew
 	r.configure("sw1", func(c *sm.Config) { c.LMC = 0 })
@@ -327,7 +329,7 @@ func TestVerbosity(t *testing.T) {
 }
 
 func TestPortsThatLoseTheirLIDFallBackToInit(t *testing.T) {
-	r := roomOf(t, treeSpec(t, lab.FatTree{Spines: 1, SpineModel: "isr9096", Leaves: 18, LeafModel: "isr9024", Uplinks: 1, Hosts: 400}))
+	r := roomOf(t, treeSpec(t, labspec.FatTree{Spines: 1, SpineModel: "isr9096", Leaves: 18, LeafModel: "isr9024", Uplinks: 1, Hosts: 400}))
 	r.configure("sw1", func(c *sm.Config) { c.LMC = sm.MaxLMC })
 	r.pass(time.Minute)
 	waiting := 0

@@ -8,7 +8,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/isrsim/isrsim/internal/lab"
+	"github.com/isrsim/isrsim/internal/lab/spec"
+
 	"github.com/isrsim/isrsim/internal/mad"
 )
 
@@ -134,8 +135,8 @@ func (g *Graph) errorAt(line int, format string, args ...any) error {
 }
 
 func (g *Graph) add(node *Node) error {
-	if len(g.Nodes) == lab.MostNodes {
-		return g.errorAt(node.Line, "a lab can have at most %d switch chips and hosts, as a subnet has that many LIDs", lab.MostNodes)
+	if len(g.Nodes) == spec.MaxNodes {
+		return g.errorAt(node.Line, "a lab can have at most %d switch chips and hosts, as a subnet has that many LIDs", spec.MaxNodes)
 	}
 	g.Nodes = append(g.Nodes, node)
 	return nil

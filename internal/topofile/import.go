@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 
+	labspec "github.com/isrsim/isrsim/internal/lab/spec"
+
 	"github.com/isrsim/isrsim/hwprofiles"
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/mad"
@@ -190,7 +192,7 @@ func (im *importer) name(wish, prefix string, count int) string {
 
 // plain returns a plain model that can carry all of a node's links.
 func (im *importer) plain(node *Node) (*hwprofiles.Board, error) {
-	plain := lab.Plain{Switch: node.Switch, Ports: node.PortCount, Speed: mad.SDR}
+	plain := labspec.Plain{Switch: node.Switch, Ports: node.PortCount, Speed: mad.SDR}
 	var widths mad.Width
 	for _, port := range node.Links() {
 		plain.Speed, widths = max(plain.Speed, port.Speed), widths|port.Width
@@ -200,7 +202,7 @@ func (im *importer) plain(node *Node) (*hwprofiles.Board, error) {
 	}
 	plain.Wide = widths&^mad.Width4X.AndNarrower() != 0
 	var err error
-	if im.spec.Catalog, err = lab.WithPlain(im.spec.Catalog, plain.Model()); err != nil {
+	if im.spec.Catalog, err = labspec.WithPlain(im.spec.Catalog, plain.Model()); err != nil {
 		return nil, im.spec.Locate(node.Line, err)
 	}
 	return im.spec.Catalog.Board(plain.Model())

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	labspec "github.com/isrsim/isrsim/internal/lab/spec"
+
 	"github.com/isrsim/isrsim/hwprofiles"
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/lab/labtest"
@@ -199,7 +201,7 @@ func TestContradictionsNameTheirLine(t *testing.T) {
 
 func directors(t *testing.T) labtest.Room {
 	t.Helper()
-	spec, err := lab.FatTree{Spines: 2, SpineModel: "isr9288", Leaves: 2, LeafModel: "isr9096-ddr", Uplinks: 2, Hosts: 6}.Spec(hwprofiles.Builtin())
+	spec, err := labspec.FatTree{Spines: 2, SpineModel: "isr9288", Leaves: 2, LeafModel: "isr9096-ddr", Uplinks: 2, Hosts: 6}.Spec(hwprofiles.Builtin())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -247,7 +249,7 @@ func TestAReseatedBoardStaysInItsImportedDirector(t *testing.T) {
 }
 
 func TestADirectorWithMixedSpeedsIsStillOne(t *testing.T) {
-	spec, err := lab.PresetSpec(hwprofiles.Builtin(), "isr9096")
+	spec, err := labspec.OfPreset(hwprofiles.Builtin(), "isr9096")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -278,7 +280,7 @@ func TestMiswiredDirectorBecomesPlainSwitches(t *testing.T) {
 }
 
 func TestADirectorWithoutItsSMsChipStillComesUp(t *testing.T) {
-	spec, err := lab.FatTree{Spines: 1, SpineModel: "isr9288", Hosts: 2}.Spec(hwprofiles.Builtin())
+	spec, err := labspec.FatTree{Spines: 1, SpineModel: "isr9288", Hosts: 2}.Spec(hwprofiles.Builtin())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -292,7 +294,7 @@ func TestADirectorWithoutItsSMsChipStillComesUp(t *testing.T) {
 }
 
 func TestA9096IsRecognisedInAnyOrderOfItsParallelLinks(t *testing.T) {
-	spec, err := lab.PresetSpec(hwprofiles.Builtin(), "isr9096")
+	spec, err := labspec.OfPreset(hwprofiles.Builtin(), "isr9096")
 	if err != nil {
 		t.Fatal(err)
 	}

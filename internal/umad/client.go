@@ -4,6 +4,8 @@ import (
 	"encoding/binary"
 	"slices"
 
+	"github.com/isrsim/isrsim/internal/lab/room"
+
 	"github.com/isrsim/isrsim/internal/fabric"
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/loop"
@@ -155,7 +157,7 @@ func (c *client) setIsSM(isSM bool) error {
 	if !isSM {
 		closeChannel(&c.issm)
 	} else if c.issm == nil && c.port != nil {
-		if lab.AnnouncesSM(c.host.Chip(), c.port) {
+		if room.AnnouncesSM(c.host.Chip(), c.port) {
 			return c.hasSM()
 		}
 		c.issm = c.host.Chip().Endpoint(c.port).Open(func(*mad.Packet) {})

@@ -6,6 +6,8 @@ import (
 	"testing"
 	"time"
 
+	labspec "github.com/isrsim/isrsim/internal/lab/spec"
+
 	"github.com/isrsim/isrsim/hwprofiles"
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/lab/labtest"
@@ -35,7 +37,7 @@ type site struct {
 }
 
 func newSite(t testing.TB) *site {
-	spec, err := lab.PresetSpec(hwprofiles.Builtin(), "isr9096")
+	spec, err := labspec.OfPreset(hwprofiles.Builtin(), "isr9096")
 	if err != nil {
 		t.Fatal(err)
 	}

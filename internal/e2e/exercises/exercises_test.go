@@ -13,9 +13,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/isrsim/isrsim/internal/lab/fault"
+
 	"github.com/isrsim/isrsim/internal/api"
 	"github.com/isrsim/isrsim/internal/e2e/harness"
-	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/loop"
 	"github.com/isrsim/isrsim/internal/scenario"
 )
@@ -29,7 +30,7 @@ func TestEveryExercise(t *testing.T) {
 	if len(all) < 16 {
 		t.Errorf("only %d exercises", len(all))
 	}
-	kinds := report[[]lab.FaultKind](start(t, "first-login", 1, loop.Manual), "fault kinds")
+	kinds := report[[]fault.Kind](start(t, "first-login", 1, loop.Manual), "fault kinds")
 	for _, summary := range all {
 		for seed := uint64(1); seed <= *seeds; seed++ {
 			t.Run(fmt.Sprintf("%s/seed %d", summary.Name, seed), func(t *testing.T) {
@@ -41,7 +42,7 @@ func TestEveryExercise(t *testing.T) {
 	}
 }
 
-func tryWrongRepair(t *testing.T, name string, seed uint64, kinds []lab.FaultKind) {
+func tryWrongRepair(t *testing.T, name string, seed uint64, kinds []fault.Kind) {
 	room := start(t, name, seed, loop.Manual)
 	if len(room.exercise.Wrong()) == 0 {
 		t.Fatal("no wrong repair to try")

@@ -12,6 +12,8 @@ import (
 	"testing"
 	"unicode"
 
+	labroom "github.com/isrsim/isrsim/internal/lab/room"
+
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/cli"
 	"github.com/isrsim/isrsim/internal/firmware"
@@ -105,7 +107,7 @@ func commandsOf(t *testing.T, model string) []command {
 
 // putImages gives the update commands something to install.
 func putImages(c *chassis.Chassis) error {
-	chip := firmware.Header{Kind: firmware.Chip, Release: firmware.Release{Version: "1.2.3", Date: lab.FixedEpoch}}
+	chip := firmware.Header{Kind: firmware.Chip, Release: firmware.Release{Version: "1.2.3", Date: labroom.FixedEpoch}}
 	for item := range c.Items {
 		if item.Kind == chassis.ChipItem && !slices.Contains(chip.DeviceIDs, item.Chip.Identity.DeviceID) {
 			chip.DeviceIDs = append(chip.DeviceIDs, item.Chip.Identity.DeviceID)

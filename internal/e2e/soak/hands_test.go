@@ -4,6 +4,11 @@ import (
 	"slices"
 	"time"
 
+	labfault "github.com/isrsim/isrsim/internal/lab/fault"
+	labparam "github.com/isrsim/isrsim/internal/lab/param"
+	"github.com/isrsim/isrsim/internal/lab/room"
+	"github.com/isrsim/isrsim/internal/lab/traffic"
+
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/internal/lab"
 )
@@ -131,7 +136,7 @@ func (r *round) power() bool {
 }
 
 func (r *round) ambient() bool {
-	celsius := oneOf[float64](r, lab.ColdestCelsius, 22, 22, 45, 70, lab.HottestCelsius)
+	celsius := oneOf[float64](r, room.ColdestCelsius, 22, 22, 45, 70, room.HottestCelsius)
 	r.tell("ambient %v", celsius)
 	return r.act(func() (string, error) { return r.lab.SetAmbient(celsius) })
 }
@@ -147,7 +152,7 @@ var settingValues = map[string][]string{
 	"size": {"64", "1024"}, "pkey": {"0x7fff", "0x1"}, "draw": {"2", "3"},
 }
 
-func (r *round) settings(offered []lab.Param) map[string]string {
+func (r *round) settings(offered []labparam.Param) map[string]string {
 	chosen := map[string]string{}
 	for _, param := range offered {
 		if values := settingValues[param.Name]; len(values) > 0 && r.oneIn(4) {
@@ -157,7 +162,7 @@ func (r *round) settings(offered []lab.Param) map[string]string {
 	return chosen
 }
 
-var faultKinds = lab.FaultKinds()
+var faultKinds = labfault.Kinds()
 
 func (r *round) addFault() bool {
 	kind := pick(r, faultKinds)
@@ -191,7 +196,7 @@ func (r *round) traffic() bool {
 			return "", err
 		})
 	}
-	spec := lab.FlowSpec{Pattern: pick(r, lab.FlowPatterns()), Params: r.settings(lab.FlowParams())}
+	spec := lab.FlowSpec{Pattern: pick(r, traffic.FlowPatterns()), Params: r.settings(traffic.FlowParams())}
 	for range 2 * r.random.IntN(3) {
 		spec.Hosts = append(spec.Hosts, r.name(lab.HostItem))
 	}

@@ -10,6 +10,9 @@ import (
 	"strconv"
 	"testing"
 
+	"github.com/isrsim/isrsim/internal/lab/fault"
+	labspec "github.com/isrsim/isrsim/internal/lab/spec"
+
 	"github.com/isrsim/isrsim/hwprofiles"
 	"github.com/isrsim/isrsim/internal/lab"
 )
@@ -43,7 +46,7 @@ func labFor(seed uint64) (lab.Spec, error) {
 // preset keeps every nth of the cabled hosts, which leaves sockets free for new cables.
 func preset(name string, nth int) func() (lab.Spec, error) {
 	return func() (lab.Spec, error) {
-		spec, err := lab.PresetSpec(hwprofiles.Builtin(), name)
+		spec, err := labspec.OfPreset(hwprofiles.Builtin(), name)
 		blades := len(spec.Hosts) - len(spec.Cables)
 		hosts, cables := spec.Hosts[blades:], spec.Cables
 		spec.Hosts, spec.Cables = slices.Clone(spec.Hosts[:blades]), nil
@@ -133,7 +136,7 @@ func TestRandomActions(t *testing.T) {
 	for _, m := range moves {
 		expected = append(expected, m.name)
 	}
-	for _, kind := range lab.FaultKinds() {
+	for _, kind := range fault.Kinds() {
 		expected = append(expected, "fault "+kind.Name)
 	}
 	for _, what := range expected {

@@ -8,6 +8,8 @@ import (
 	"testing"
 	"time"
 
+	labspec "github.com/isrsim/isrsim/internal/lab/spec"
+
 	"github.com/isrsim/isrsim/hwprofiles"
 	"github.com/isrsim/isrsim/internal/fabric"
 	"github.com/isrsim/isrsim/internal/lab"
@@ -23,7 +25,7 @@ type Room struct {
 // Preset starts a preset and lets it settle.
 func Preset(t testing.TB, name string, options lab.Options) Room {
 	t.Helper()
-	spec, err := lab.PresetSpec(cmp.Or(options.Catalog, hwprofiles.Builtin()), name)
+	spec, err := labspec.OfPreset(cmp.Or(options.Catalog, hwprofiles.Builtin()), name)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,0 +1,166 @@
+// Package input is the one door by which anything from outside changes the world. Each input is a
+// typed value. The door applies it, and tells of it with its virtual time, so that it can be applied again.
+package input
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"time"
+)
+
+// Source says who or what gave an input.
+type Source string
+
+// The sources. A login's is the way that it came in, such as ssh or serial.
+const (
+	Command  Source = "command"
+	API      Source = "api"
+	Panel    Source = "panel"
+	Script   Source = "script"
+	Exercise Source = "exercise"
+	Rig      Source = "rig"
+	Host     Source = "host"
+	Test     Source = "test"
+	// Lab is the program itself.
+	Lab Source = "lab"
+)
+
+// Note is what an input's handler has to say about it, once it is applied.
+type Note struct {
+	// Unchanged leaves the input out of the record, since it has changed nothing.
+	Unchanged bool `json:"-"`
+	// Text is the input's line in the history. One without is not listed.
+	Text string `json:"text,omitempty"`
+	// Action marks what somebody did on purpose, and can undo.
+	Action bool `json:"action,omitempty"`
+	// Lasting marks what a rewind does not take back, such as a hint that has been read.
+	Lasting bool `json:"lasting,omitempty"`
+	// Command is the arguments of the isrsim command that does the same, if there is one.
+	Command []string `json:"command,omitempty"`
+	// TakesTime says that this command lets virtual time pass.
+	TakesTime bool `json:"takes_time,omitempty"`
+	// Fails says that it exits with an error although it changes something.
+	Fails bool `json:"fails,omitempty"`
+	// Public, if set, is the value without its passwords. The value itself is then kept only in encrypted form.
+	Public json.RawMessage `json:"-"`
+}
+
+// Conceal sets what may be kept in the clear of an input that holds a password.
+func Conceal[V any](note *Note, public V) { note.Public = encode(public) }
+
+// Entry is an input as it is recorded.
+type Entry struct {
+	// Time counts from the start of the lab.
+	Time   time.Duration `json:"-"`
+	Source Source        `json:"source,omitempty"`
+	Kind   Kind          `json:"kind"`
+	// Scope tells apart the handlers of one kind, as a chassis's name does.
+	Scope string `json:"scope,omitempty"`
+	Note
+	Value json.RawMessage `json:"value,omitempty"`
+}
+
+// Kind names a type of input. Recordings hold these names, so none may change.
+type Kind string
+
+// Clock is the virtual time that the door stands in.
+type Clock interface {
+	Elapsed() time.Duration
+	// RunFor(0) lets happen all that is due now.
+	RunFor(time.Duration)
+}
+
+// Recorder is told of each input after it has had its immediate effects.
+type Recorder interface {
+	Record(Entry)
+	// RecordPacket takes a packet, which it must copy. One that is urgent changes more than counters.
+	RecordPacket(at time.Duration, packet []byte, urgent bool)
+}
+
+// Door belongs to the world, and is never entered from a timer or from within another input.
+type Door struct {
+	// Recorder may be nil.
+	Recorder Recorder
+
+	clock    Clock
+	handlers map[handlerKey]func(Source, json.RawMessage) error
+	packets  func([]byte) error
+}
+
+type handlerKey struct {
+	kind  Kind
+	scope string
+}
+
+// NewDoor returns a door without handlers.
+func NewDoor(clock Clock) *Door {
+	return &Door{clock: clock, handlers: map[handlerKey]func(Source, json.RawMessage) error{}}
+}
+
+func encode[V any](value V) json.RawMessage {
+	encoded, err := json.Marshal(value)
+	if err != nil {
+		panic(fmt.Errorf("an input of type %T cannot be recorded: %w", value, err))
+	}
+	return encoded
+}
+
+// Handle adds a type of input, and returns the function that submits one. Replay calls the same apply.
+func Handle[V, Result any](d *Door, kind Kind, scope string, apply func(V, *Note) Result) (submit func(Source, V) Result) {
+	return HandleAs(d, kind, scope, func(data json.RawMessage) (value V, err error) {
+		err = json.Unmarshal(data, &value)
+		return value, err
+	}, apply)
+}
+
+// HandleAs is Handle for a type that JSON alone cannot rebuild, such as an interface.
+func HandleAs[V, Result any](d *Door, kind Kind, scope string, decode func(json.RawMessage) (V, error), apply func(V, *Note) Result) func(Source, V) Result {
+	submit := func(source Source, value V) Result {
+		var note Note
+		result := apply(value, &note)
+		if note.Unchanged {
+			return result
+		}
+		// So that the next input meets the same world, however soon it comes.
+		d.clock.RunFor(0)
+		if d.Recorder != nil {
+			d.Recorder.Record(Entry{d.clock.Elapsed(), source, kind, scope, note, encode(value)})
+		}
+		return result
+	}
+	d.handlers[handlerKey{kind, scope}] = func(source Source, data json.RawMessage) error {
+		value, err := decode(data)
+		if err == nil {
+			submit(source, value)
+		}
+		return err
+	}
+	return submit
+}
+
+// HandlePackets is Handle for the one type of input that comes by the million, and so is only bytes.
+// apply may change the packet.
+func (d *Door) HandlePackets(isUrgent func([]byte) bool, apply func([]byte) error) (submit func(packet []byte)) {
+	d.packets = func(packet []byte) error {
+		if d.Recorder != nil {
+			d.Recorder.RecordPacket(d.clock.Elapsed(), packet, isUrgent(packet))
+		}
+		err := apply(packet)
+		d.clock.RunFor(0)
+		return err
+	}
+	return func(packet []byte) { _ = d.packets(packet) } // only a damaged recording has packets that cannot be sent
+}
+
+// Replay applies a recorded input at the present time.
+func (d *Door) Replay(e Entry) error {
+	handler := d.handlers[handlerKey{e.Kind, e.Scope}]
+	if handler == nil {
+		return fmt.Errorf("this lab takes no input of the kind %.80q", strings.TrimSpace(string(e.Kind)+" "+e.Scope))
+	}
+	return handler(e.Source, e.Value)
+}
+
+// ReplayPacket does the same for a packet, which it may change.
+func (d *Door) ReplayPacket(packet []byte) error { return d.packets(packet) }

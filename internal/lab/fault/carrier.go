@@ -1,0 +1,130 @@
+package fault
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/isrsim/isrsim/boards"
+	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/internal/fabric"
+	"github.com/isrsim/isrsim/internal/lab/room"
+)
+
+// carrier is the physical thing that has a fault: a part, a cable, or a
+// chassis with its midplane. Its name follows from where it is now.
+type carrier struct {
+	part    *boards.Part
+	chassis *chassis.Chassis
+	// link is a midplane trace if chassis is set, and otherwise a cable's.
+	link *fabric.Link
+	// within is the rest of the name, after that of the part's place or of the chassis: /chip1/4.
+	within string
+	// socket is the end by which a cable was named.
+	socket room.Socket
+	// lastSlot is where the part was last seen, which saves a search.
+	lastSlot *chassis.Slot
+	// host is set if the part was named by its host. Unless it is a blade, it has no slot.
+	host *room.Host
+}
+
+// whereabouts says whether a carrier is still in the room.
+type whereabouts uint8
+
+const (
+	fitted whereabouts = iota
+	onBench
+	discarded
+)
+
+// partCarrier returns the carrier for a target on a part.
+func partCarrier(target room.Target) carrier {
+	if host := target.Host; host != nil {
+		return carrier{part: host.Adapter(), host: host, lastSlot: host.Bay(), within: strings.TrimPrefix(target.Name, host.Name)}
+	}
+	return carrier{part: target.Slot.Part(), lastSlot: target.Slot, within: strings.TrimPrefix(target.Name, target.Slot.Name())}
+}
+
+func chassisCarrier(target room.Target, trace *fabric.Link) carrier {
+	return carrier{chassis: target.Chassis, link: trace, within: strings.TrimPrefix(target.Name, target.Chassis.Name())}
+}
+
+// slotOf returns the slot that holds the carrier's part, or nil.
+func (s *Set) slotOf(c *carrier) *chassis.Slot {
+	if c.lastSlot == nil || c.lastSlot.Part() == c.part {
+		return c.lastSlot
+	}
+	for _, candidate := range s.room.AllChassis() {
+		for _, slot := range candidate.Slots() {
+			if slot.Part() == c.part {
+				c.lastSlot = slot
+				return slot
+			}
+		}
+	}
+	return nil
+}
+
+// locate returns the name that the carrier has now, or last had.
+func (s *Set) locate(c *carrier) (string, whereabouts) {
+	switch {
+	case c.chassis != nil:
+		return c.chassis.Name() + c.within, fitted
+	case c.link != nil:
+		return s.locateCable(c)
+	case c.host == nil:
+		where := s.whereIsPart(c)
+		return c.lastSlot.Name() + c.within, where
+	case c.host.Adapter() != c.part:
+		// A blade that was put aside becomes the host of the next bay that it goes into.
+		c.host = cmp.Or(s.room.FindHost(func(h *room.Host) bool { return h.Adapter() == c.part }), c.host)
+	}
+	return c.host.Name + c.within, s.whereIsPart(c)
+}
+
+func (s *Set) whereIsPart(c *carrier) whereabouts {
+	if s.slotOf(c) != nil || c.lastSlot == nil && c.host.Adapter() == c.part {
+		return fitted
+	}
+	for _, part := range s.room.Bench {
+		if part == c.part || slices.Contains(part.Blades, c.part) {
+			return onBench
+		}
+	}
+	return discarded
+}
+
+func (s *Set) locateCable(c *carrier) (string, whereabouts) {
+	if cable := s.room.CableAt(c.socket); cable != nil && cable.Link == c.link {
+		return c.socket.Name(), fitted
+	}
+	index := slices.IndexFunc(s.room.Cables(), func(cable *room.Cable) bool { return cable.Link == c.link })
+	if index < 0 {
+		return c.socket.Name(), discarded
+	}
+	c.socket = s.room.Cables()[index].Far(room.Socket{})
+	return c.socket.Name(), fitted
+}
+
+// change alters a cause in the carrier, and lets the chassis that holds it work out the effects.
+func (s *Set) change(c *carrier, alter func()) {
+	if c.chassis != nil {
+		c.chassis.Change(alter)
+	} else if slot := s.slotOf(c); slot != nil {
+		slot.Chassis().Change(alter)
+	} else if alter(); c.lastSlot == nil && c.host.Adapter() == c.part {
+		c.host.SetPower(c.host.Powered())
+	}
+}
+
+// hold sets a cause that is either there or not, until every fault that holds it has let go.
+func (s *Set) hold(c *carrier, cause *bool) (release func()) {
+	adjust := func(by int) {
+		if s.holds[cause] += by; s.holds[cause] == 0 {
+			delete(s.holds, cause)
+		}
+		s.change(c, func() { *cause = s.holds[cause] > 0 })
+	}
+	adjust(1)
+	return func() { adjust(-1) }
+}

@@ -1,0 +1,230 @@
+// Package hostport is how programs outside the lab use its hosts' ports. All that they do there
+// is an input: opening a channel, listening, showing IsSM, every MAD, and closing.
+package hostport
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/isrsim/isrsim/internal/fabric"
+	"github.com/isrsim/isrsim/internal/input"
+	"github.com/isrsim/isrsim/internal/lab/room"
+	"github.com/isrsim/isrsim/internal/mad"
+)
+
+// Kind is that of the inputs other than MADs.
+const Kind input.Kind = "channel"
+
+// Ports has the open channels of one room. It belongs to the world.
+type Ports struct {
+	room   *room.Room
+	open   map[uint32]*Channel
+	lastID uint32
+	change func(input.Source, Change) error
+	send   func([]byte)
+	// These are room to work in, so that a MAD allocates nothing.
+	encoded []byte
+	packet  mad.Packet
+}
+
+// Change is one thing done to a channel. It opens one if it names a host.
+type Change struct {
+	Channel uint32        `json:"channel"`
+	Host    string        `json:"host,omitempty"`
+	Port    int           `json:"port,omitempty"`
+	Listen  *mad.Interest `json:"listen,omitempty"`
+	IsSM    *bool         `json:"is_sm,omitempty"`
+	Close   bool          `json:"close,omitempty"`
+}
+
+// Channel is a mad.Channel on a host's port, whichever adapter the host has. Programs
+// outlive their host's power and its adapter, and find the port silent meanwhile.
+type Channel struct {
+	ports   *Ports
+	id      uint32
+	host    *room.Host
+	number  int
+	receive mad.Receiver
+	unwatch func()
+
+	// port and bound are nil while the adapter has no port of that number.
+	port      *fabric.Port
+	bound     mad.Channel
+	interests []mad.Interest
+	isSM      bool
+}
+
+// New opens the door to a room's ports.
+func New(r *room.Room) *Ports {
+	p := &Ports{room: r, open: map[uint32]*Channel{}}
+	p.change = input.Handle(r.Clock.Door, Kind, "", p.apply)
+	p.send = r.Clock.Door.HandlePackets(func(encoded []byte) bool { return Summarize(encoded).IsSet }, p.transmit)
+	return p
+}
+
+// Open returns a channel on a port of a host.
+func (p *Ports) Open(host *room.Host, port int, receive mad.Receiver) *Channel {
+	_ = p.change(input.Host, Change{Channel: p.lastID + 1, Host: host.Name, Port: port}) // the host exists
+	c := p.open[p.lastID]
+	c.receive = receive
+	return c
+}
+
+// CloseAll ends the channels that a replay has left open, whose programs are gone.
+func (p *Ports) CloseAll() {
+	for _, id := range slices.Sorted(maps.Keys(p.open)) {
+		p.open[id].Close()
+	}
+}
+
+func (p *Ports) apply(change Change, _ *input.Note) error {
+	c := p.open[change.Channel]
+	switch {
+	case change.Host != "" && c == nil:
+		host, err := p.room.Host(change.Host)
+		if err != nil || change.Port < 0 {
+			return err
+		}
+		c = &Channel{ports: p, id: change.Channel, host: host, number: change.Port, receive: func(*mad.Packet) {}}
+		c.unwatch = host.Changed.Watch(func(struct{}) { c.followAdapter() })
+		p.open[c.id], p.lastID = c, c.id
+		c.followAdapter()
+	case c == nil:
+		return errNotOpen
+	case change.Close:
+		c.unwatch()
+		c.unbind()
+		delete(p.open, c.id)
+	case change.IsSM != nil:
+		if c.isSM = *change.IsSM; c.bound != nil {
+			c.bound.SetIsSM(c.isSM)
+		}
+	case change.Listen != nil:
+		if c.bound != nil {
+			if err := c.bound.Listen(*change.Listen); err != nil {
+				return err
+			}
+		}
+		c.interests = append(c.interests, *change.Listen)
+	}
+	return nil
+}
+
+var errNotOpen = errors.New("the channel is not open")
+
+func (c *Channel) followAdapter() {
+	chip := c.host.Chip()
+	port := chip.Node().Port(c.number)
+	if port == c.port {
+		return
+	}
+	c.unbind()
+	if c.port = port; port == nil {
+		return
+	}
+	c.bound = chip.Endpoint(port).Open(func(packet *mad.Packet) { c.receive(packet) })
+	// Whatever took the new port first keeps it.
+	for _, interest := range c.interests {
+		_ = c.bound.Listen(interest)
+	}
+	if c.isSM && !room.AnnouncesSM(chip, port) {
+		c.bound.SetIsSM(true)
+	}
+}
+
+func (c *Channel) unbind() {
+	if c.bound != nil {
+		c.bound.Close()
+		c.bound = nil
+	}
+}
+
+// Listen has requests delivered, unless another program on the port receives them already.
+func (c *Channel) Listen(interest mad.Interest) error {
+	return c.ports.change(input.Host, Change{Channel: c.id, Listen: &interest})
+}
+
+// SetIsSM shows on the port that a subnet manager runs there.
+func (c *Channel) SetIsSM(isSM bool) {
+	_ = c.ports.change(input.Host, Change{Channel: c.id, IsSM: &isSM})
+}
+
+// Close may be called again.
+func (c *Channel) Close() {
+	if c.ports.open[c.id] == c {
+		_ = c.ports.change(input.Host, Change{Channel: c.id, Close: true})
+	}
+}
+
+// Where a recorded packet has its fields. The MAD follows them.
+const (
+	channelAt, sourceLIDAt, destinationLIDAt, sourceQPAt, destinationQPAt = 0, 4, 6, 8, 12
+	pkeyAt, levelAt, outsideAt, delayAt, madAt                            = 16, 18, 19, 20, 28
+)
+
+var be = binary.BigEndian
+
+// Send sends a copy of the packet. A response may be delivered before it returns.
+func (c *Channel) Send(packet *mad.Packet) {
+	var header [madAt]byte
+	be.PutUint32(header[channelAt:], c.id)
+	be.PutUint16(header[sourceLIDAt:], uint16(packet.SLID))
+	be.PutUint16(header[destinationLIDAt:], uint16(packet.DLID))
+	be.PutUint32(header[sourceQPAt:], uint32(packet.SrcQP))
+	be.PutUint32(header[destinationQPAt:], uint32(packet.DstQP))
+	be.PutUint16(header[pkeyAt:], uint16(packet.PKey))
+	be.PutUint64(header[delayAt:], uint64(packet.Delay))
+	if header[levelAt] = packet.SL; packet.Outside {
+		header[outsideAt] = 1
+	}
+	p := c.ports
+	p.encoded = append(append(p.encoded[:0], header[:]...), packet.MAD...)
+	if p.send(p.encoded); len(packet.MAD) > mad.Size {
+		p.encoded = nil
+	}
+}
+
+// minMADBytes is the common header and the RMPP header.
+const minMADBytes = 36
+
+func (p *Ports) transmit(encoded []byte) error {
+	if len(encoded) < madAt+minMADBytes {
+		return fmt.Errorf("a packet has only %d bytes", len(encoded))
+	}
+	c := p.open[be.Uint32(encoded[channelAt:])]
+	if c == nil {
+		return errNotOpen
+	}
+	// An agent answers in place, and may need a whole MAD's room for that.
+	size := len(encoded) - madAt
+	message := append(encoded[madAt:], make([]byte, max(mad.Size-size, 0))...)
+	p.packet = mad.Packet{
+		SLID: mad.LID(be.Uint16(encoded[sourceLIDAt:])), DLID: mad.LID(be.Uint16(encoded[destinationLIDAt:])),
+		SrcQP: mad.QP(be.Uint32(encoded[sourceQPAt:])), DstQP: mad.QP(be.Uint32(encoded[destinationQPAt:])),
+		PKey: mad.PKey(be.Uint16(encoded[pkeyAt:])), SL: encoded[levelAt] & 0x0f, Outside: encoded[outsideAt] != 0,
+		Delay: max(time.Duration(be.Uint64(encoded[delayAt:])), 0), MAD: message[:size:max(size, mad.Size)],
+	}
+	if c.bound != nil {
+		c.bound.Send(&p.packet)
+	}
+	p.packet.MAD = nil
+	return nil
+}
+
+// Summary is as much of a recorded packet as a history tells.
+type Summary struct {
+	Channel uint32
+	IsSet   bool
+}
+
+// Summarize reads a recorded packet.
+func Summarize(encoded []byte) Summary {
+	if len(encoded) < madAt+minMADBytes {
+		return Summary{}
+	}
+	return Summary{be.Uint32(encoded[channelAt:]), mad.MAD(encoded[madAt:]).Method() == mad.MethodSet}
+}

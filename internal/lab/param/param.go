@@ -1,0 +1,146 @@
+// Package param reads the key=value settings of faults and flows.
+package param
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/isrsim/isrsim/internal/sim"
+	"github.com/isrsim/isrsim/internal/suggest"
+	"github.com/isrsim/isrsim/internal/text"
+)
+
+// maxSpan bounds every time that a fault or flow is given.
+const maxSpan = 365 * text.Day
+
+// Param describes one key=value setting of a fault or a flow.
+type Param struct {
+	Name string `json:"name"`
+	// Default is empty where leaving the setting out has no value of its own.
+	Default string `json:"default"`
+	Help    string `json:"help"`
+}
+
+// SettingError refuses a setting that could never be right, whatever the lab's state.
+type SettingError struct{ error }
+
+// Invalid marks an error as a SettingError.
+func Invalid(err error) error { return &SettingError{err} }
+
+// Setting is a Param that knows how to store its value in an S.
+type Setting[S any] struct {
+	Param
+	store func(into *S, text string) error
+}
+
+func New[S, V any](name, usual, help string, field func(*S) *V, parse func(string) (V, error)) Setting[S] {
+	return Setting[S]{Param{name, usual, help}, func(into *S, text string) (err error) {
+		*field(into), err = parse(text)
+		return err
+	}}
+}
+
+func Describe[S any](settings []Setting[S]) []Param {
+	params := make([]Param, len(settings))
+	for i, s := range settings {
+		params[i] = s.Param
+	}
+	return params
+}
+
+// Read checks given against the settings of owner. It also returns them as text, with the defaults filled in.
+func Read[S any](owner string, settings []Setting[S], given map[string]string) (values S, full map[string]string, err error) {
+	var names []string
+	for _, s := range settings {
+		names = append(names, s.Name)
+	}
+	for _, key := range slices.Sorted(maps.Keys(given)) {
+		if !slices.Contains(names, key) {
+			return values, nil, &SettingError{fmt.Errorf("%s has no setting %.40q; it takes %s", owner, key, suggest.Or(names))}
+		}
+	}
+	full = map[string]string{}
+	for _, s := range settings {
+		text, chosen := given[s.Name]
+		if !chosen {
+			if text = s.Default; text == "" {
+				continue
+			}
+		}
+		if err := s.store(&values, text); err != nil {
+			return values, nil, &SettingError{fmt.Errorf("%s cannot be %.40q: %w", s.Name, text, err)}
+		}
+		full[s.Name] = text
+	}
+	return values, full, nil
+}
+
+// Format writes settings as key=value words, in the order of the keys.
+func Format(params Values) string { return strings.Join(params.Words(), " ") }
+
+func SpanFrom(least time.Duration) func(string) (time.Duration, error) {
+	return SpanWithin(least, maxSpan)
+}
+
+func SpanWithin(least, most time.Duration) func(string) (time.Duration, error) {
+	return func(written string) (time.Duration, error) {
+		span, valid := text.ParseDuration(written)
+		if !valid || span < least || span > most {
+			return 0, fmt.Errorf("give a time with its unit, such as 30s, from %v to %v", least, most)
+		}
+		return span, nil
+	}
+}
+
+func NumberWithin(least, most float64) func(string) (float64, error) {
+	return func(text string) (float64, error) {
+		if number, err := strconv.ParseFloat(text, 64); err == nil && number >= least && number <= most {
+			return number, nil
+		}
+		return 0, fmt.Errorf("give a number from %s to %s", strconv.FormatFloat(least, 'f', -1, 64), strconv.FormatFloat(most, 'f', -1, 64))
+	}
+}
+
+func WholeWithin(least, most int) func(string) (int, error) {
+	return func(text string) (int, error) {
+		if number, err := strconv.Atoi(text); err == nil && number >= least && number <= most {
+			return number, nil
+		}
+		return 0, fmt.Errorf("give a whole number from %d to %d", least, most)
+	}
+}
+
+// Share reads 0.3 or 30%.
+func Share(text string) (float64, error) {
+	whole := 1.0
+	digits, percent := strings.CutSuffix(text, "%")
+	if percent {
+		whole = 100
+	}
+	share, err := NumberWithin(0, whole)(digits)
+	if err != nil || share == 0 {
+		return 0, errors.New("give a share above 0 and up to 1, such as 0.3 or 30%")
+	}
+	return share / whole, nil
+}
+
+func OneOf[V any](choices map[string]V) func(string) (V, error) {
+	return func(text string) (value V, err error) {
+		names := slices.Sorted(maps.Keys(choices))
+		for _, name := range names {
+			if strings.EqualFold(name, text) {
+				return choices[name], nil
+			}
+		}
+		return value, errors.New("give " + suggest.Or(names))
+	}
+}
+
+func TimeLeft(now, until sim.Time) string {
+	return max(until.Sub(now).Round(time.Millisecond), time.Millisecond).String()
+}

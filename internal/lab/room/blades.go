@@ -1,0 +1,88 @@
+package room
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/hwprofiles"
+)
+
+// nameBlades makes a host of each server blade that the spec has none for.
+func (r *Room) nameBlades() {
+	for _, c := range r.chassis {
+		for _, bay := range c.Slots(hwprofiles.Server) {
+			if bay.Part() != nil && r.hostIn(bay) == nil {
+				r.nameBlade(bay)
+			}
+		}
+	}
+}
+
+// nameBlade makes the blade in a bay a host such as sw1-blade3, or sw1-blade3-2 if that name is in use.
+func (r *Room) nameBlade(bay *chassis.Slot) {
+	usual := bay.Chassis().Name() + "-" + bay.Spec().Name
+	host := &Host{Name: usual, bay: bay}
+	for count := 2; r.checkNameFree(host.Name) != nil; count++ {
+		host.Name = usual + "-" + strconv.Itoa(count)
+	}
+	host.fit(bay.Part())
+	r.enlist(host)
+}
+
+// fitBlade makes the host the blade in a bay. If the bay is empty, its blade lies on the bench.
+func (r *Room) fitBlade(host *Host, name string) error {
+	target, err := r.Resolve(name, chassis.PartItem)
+	if err != nil {
+		return err
+	}
+	bay, blade := target.Slot, target.Slot.Part()
+	if bay.Spec().Kind != hwprofiles.Server {
+		return fmt.Errorf("%s is not a bay for a server blade", bay.Name())
+	}
+	if other := r.hostIn(bay); other != nil {
+		return fmt.Errorf("%s is already the host %s", bay.Name(), other.Name)
+	}
+	if blade == nil {
+		if blade, err = r.makePart(bay.Spec().Accepts[0]); err != nil {
+			return err
+		}
+		r.bench[bay] = blade
+	}
+	host.bay = bay
+	host.fit(blade)
+	return nil
+}
+
+func (r *Room) hostIn(bay *chassis.Slot) *Host {
+	return r.FindHost(func(h *Host) bool { return h.bay == bay })
+}
+
+func (r *Room) FindHost(matches func(*Host) bool) *Host {
+	if index := slices.IndexFunc(r.hosts, matches); index >= 0 {
+		return r.hosts[index]
+	}
+	return nil
+}
+
+// followBlade keeps hosts and bays together. A host moves with its blade, and a new blade becomes the bay's host.
+func (r *Room) followBlade(bay *chassis.Slot) {
+	blade := bay.Part()
+	if blade == nil || bay.Spec().Kind != hwprofiles.Server {
+		return
+	}
+	owner, resident := r.FindHost(func(h *Host) bool { return h.adapter == blade }), r.hostIn(bay)
+	switch {
+	case owner != nil:
+		if resident != nil {
+			resident.bay = owner.bay
+		}
+		owner.bay, owner.Chip().Node().Name = bay, owner.Name
+	case resident != nil:
+		resident.fit(blade)
+		resident.Changed.Emit(struct{}{})
+	default:
+		r.nameBlade(bay)
+	}
+}

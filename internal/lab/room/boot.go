@@ -1,0 +1,33 @@
+package room
+
+import (
+	"time"
+
+	"github.com/isrsim/isrsim/internal/sim"
+)
+
+// maxBootTime is how long a Spec's faults and flows wait for the lab to settle.
+const maxBootTime = 10 * time.Minute
+
+// Booted reports that nothing waits for the end of the boot any more.
+func (r *Room) Booted() bool { return len(r.atBoot) == 0 }
+
+func (r *Room) AfterBoot(action func()) {
+	if r.atBoot = append(r.atBoot, action); len(r.atBoot) > 1 {
+		return
+	}
+	var timer *sim.Timer
+	timer = r.Clock.NewTimer(func() {
+		if now := r.Clock.Now(); !r.Clock.Settled() && now < sim.Time(maxBootTime) {
+			next, _ := r.Clock.Next()
+			timer.Start(sim.Work, max(next.Sub(now), time.Millisecond))
+			return
+		}
+		actions := r.atBoot
+		r.atBoot = nil
+		for _, action := range actions {
+			action()
+		}
+	})
+	timer.Start(sim.Work, 0)
+}

@@ -1,0 +1,172 @@
+package room
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/internal/fabric"
+	"github.com/isrsim/isrsim/internal/lab/spec"
+)
+
+// Socket is where a cable can go: a label on a slot's panel or on a host. It
+// stays the same place whichever part is fitted. The zero value is nowhere.
+type Socket struct {
+	Slot  *chassis.Slot
+	Host  *Host
+	Label int
+}
+
+// Name returns the socket's full name, or "" for nowhere.
+func (s Socket) Name() string {
+	switch {
+	case s.Slot != nil:
+		return s.Slot.Name() + "/" + strconv.Itoa(s.Label)
+	case s.Host != nil:
+		return s.Host.Name + "/" + strconv.Itoa(s.Label)
+	default:
+		return ""
+	}
+}
+
+// Port returns the chip port that is behind the socket now, or nil.
+func (s Socket) Port() *fabric.Port {
+	switch {
+	case s.Host != nil && s.Host.Adapter() != nil:
+		return s.Host.Adapter().Socket(s.Label)
+	case s.Slot != nil && s.Slot.Part() != nil:
+		return s.Slot.Part().Socket(s.Label)
+	default:
+		return nil
+	}
+}
+
+// Cable remembers where both its ends go, also while they hang loose.
+type Cable struct {
+	Link    *fabric.Link
+	Ends    [2]Socket
+	Plugged [2]bool
+}
+
+// CableAt returns the cable that belongs in a socket, or nil.
+func (r *Room) CableAt(socket Socket) *Cable { return r.cableAt[socket] }
+
+// end returns which of the cable's ends belongs in a socket.
+func (c *Cable) end(socket Socket) int {
+	if c.Ends[0] == socket {
+		return 0
+	}
+	return 1
+}
+
+// Far returns where the cable's other end belongs.
+func (c *Cable) Far(socket Socket) Socket { return c.Ends[1-c.end(socket)] }
+
+// PluggedInto reports that the cable's end for a socket is in it. A nil cable is not.
+func (c *Cable) PluggedInto(socket Socket) bool { return c != nil && c.Plugged[c.end(socket)] }
+
+func (c *Cable) attach() {
+	var ports [2]*fabric.Port
+	for end, socket := range c.Ends {
+		if c.Plugged[end] {
+			ports[end] = socket.Port()
+		}
+	}
+	c.Link.Attach(ports[0], ports[1])
+}
+
+func (r *Room) addCable(wanted spec.Cable) error {
+	var ends [2]Socket
+	for end, name := range []string{wanted.From, wanted.To} {
+		if name == "" && end == 1 {
+			continue
+		}
+		socket, err := r.cableSocket(name, wanted.Loose[end])
+		if err != nil {
+			return err
+		}
+		if r.cableAt[socket] != nil || socket == ends[0] {
+			return fmt.Errorf("%s has two cables", socket.Name())
+		}
+		ends[end] = socket
+	}
+	cable := r.newCable()
+	cable.Link.Rate(wanted.Limits())
+	for end, socket := range ends {
+		if socket != (Socket{}) {
+			cable.Ends[end], cable.Plugged[end], r.cableAt[socket] = socket, !wanted.Loose[end], cable
+		}
+	}
+	cable.attach()
+	return nil
+}
+
+// cableSocket is Socket, but it also finds the places in front of an empty slot, where cables
+// wait for a board, and for a loose end those that another model of board would have.
+func (r *Room) cableSocket(name string, loose bool) (Socket, error) {
+	owner, rest, _ := strings.Cut(name, "/")
+	slotName, label, _ := strings.Cut(rest, "/")
+	if c := r.chassisNamed[strings.ToLower(owner)]; c != nil && label != "" {
+		if slot := c.Slot(slotName); slot != nil && (slot.Part() == nil || loose) {
+			number, _ := strconv.Atoi(label)
+			if number >= 1 && number <= r.maxSockets(slot) {
+				return Socket{Slot: slot, Label: number}, nil
+			}
+		}
+	}
+	return r.Socket(name)
+}
+
+// maxSockets returns the longest row of sockets that a part in the slot can have.
+func (r *Room) maxSockets(slot *chassis.Slot) (most int) {
+	for _, name := range slot.Spec().Accepts {
+		if model, err := r.options.Catalog.Board(name); err == nil && model.Panel != nil {
+			most = max(most, len(model.Panel.Ports))
+		}
+	}
+	return most
+}
+
+func (r *Room) newCable() *Cable {
+	cable := &Cable{Link: r.newCableLink()}
+	r.cables = append(r.cables, cable)
+	return cable
+}
+
+func (r *Room) newCableLink() *fabric.Link {
+	r.cablesMade++
+	return r.fabric.NewLink("cable" + strconv.Itoa(r.cablesMade))
+}
+
+// connect plugs a cable into two sockets. Other cables that belonged there forget it.
+func (r *Room) connect(cable *Cable, ends [2]Socket) {
+	for _, socket := range cable.Ends {
+		delete(r.cableAt, socket)
+	}
+	for _, socket := range ends {
+		if displaced := r.cableAt[socket]; displaced != nil {
+			displaced.Ends[displaced.end(socket)] = Socket{}
+			r.discardIfLost(displaced)
+		}
+		r.cableAt[socket] = cable
+	}
+	cable.Ends, cable.Plugged = ends, [2]bool{true, true}
+	cable.attach()
+}
+
+// discardIfLost drops a cable that no socket leads to any more.
+func (r *Room) discardIfLost(cable *Cable) {
+	if cable.Ends == [2]Socket{} {
+		r.cables = slices.DeleteFunc(r.cables, func(other *Cable) bool { return other == cable })
+	}
+}
+
+func (r *Room) reattachCables(slot *chassis.Slot) {
+	for index := range r.maxSockets(slot) {
+		if cable := r.cableAt[Socket{Slot: slot, Label: index + 1}]; cable != nil {
+			cable.attach()
+		}
+	}
+}

@@ -1,0 +1,66 @@
+package room
+
+import (
+	"cmp"
+
+	"github.com/isrsim/isrsim/internal/event"
+	"github.com/isrsim/isrsim/internal/fabric"
+	"github.com/isrsim/isrsim/internal/mad"
+	"github.com/isrsim/isrsim/internal/sm"
+	"github.com/isrsim/isrsim/sma"
+)
+
+// runSMOn makes a host run the subnet manager whenever it is up, on its first cabled port.
+func (r *Room) runSMOn(host *Host) {
+	var manager *sm.Manager
+	var memory sm.Memory
+	config := sm.FactoryConfig()
+	config.LMC = r.origin.LMC
+	unwatch := func() {}
+	host.Changed.Watch(func(struct{}) {
+		if manager != nil {
+			unwatch()
+			manager.Stop()
+			manager = nil
+		}
+		if !host.adapter.Working() {
+			return
+		}
+		label := 1
+		for label < host.adapter.Sockets() && r.cableAt[Socket{Host: host, Label: label}] == nil {
+			label++
+		}
+		manager = sm.Start(sm.Site{
+			Clock:    r.Clock,
+			Endpoint: host.Chip().Endpoint(host.Chip().Node().Port(label)),
+			Memory:   &memory,
+			Locate:   r.nameChip,
+			Report: func(severity event.Severity, kind event.Kind, source, text string) {
+				r.Record(severity, kind, cmp.Or(source, host.Name), text)
+			},
+		}, config)
+		// No trap can tell of the SM's own link; the driver does.
+		unwatch = host.Chip().Node().StateChanged.Watch(func(change fabric.Transition) {
+			if change.From == mad.PortDown || change.Port.State() == mad.PortDown {
+				manager.Notify()
+			}
+		})
+	})
+}
+
+// nameChip names a chip or port of any chassis. It stands for the list of names that a site gives its subnet manager.
+func (r *Room) nameChip(guid mad.GUID, port uint8) string {
+	for _, c := range r.chassis {
+		if name := c.Locate(guid, port); name != "" {
+			return name
+		}
+	}
+	return ""
+}
+
+// AnnouncesSM reports whether a chip's port shows IsSM, as it does for the embedded SM and for an outside one.
+func AnnouncesSM(chip *sma.Agent, port *fabric.Port) bool {
+	info := make(mad.PortInfo, mad.PortInfoSize)
+	chip.ReadPortInfo(port, info)
+	return info.Capabilities()&mad.CapIsSM != 0
+}

@@ -1,0 +1,93 @@
+package room
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/isrsim/isrsim/internal/event"
+	"github.com/isrsim/isrsim/internal/fabric"
+	"github.com/isrsim/isrsim/internal/hoststack"
+	"github.com/isrsim/isrsim/internal/mad"
+	"github.com/isrsim/isrsim/sma"
+)
+
+// driver is a host's InfiniBand driver, bound to the adapter that the host has now.
+type driver struct {
+	room *Room
+	host *Host
+	chip *sma.Agent
+	// interfaces is by port number, and has nil for a port that has never been Active.
+	interfaces []*hoststack.Interface
+	unwatch    [3]func()
+}
+
+// loadDriver makes a host bring IPoIB up on each port that goes Active.
+func (r *Room) loadDriver(host *Host) {
+	bind := func(struct{}) {
+		chip := host.Chip()
+		if old := host.driver; old != nil {
+			if old.chip == chip {
+				return
+			}
+			// A blade that was put aside can become another host's.
+			for _, cancel := range old.unwatch {
+				cancel()
+			}
+		}
+		d := &driver{room: r, host: host, chip: chip, interfaces: make([]*hoststack.Interface, chip.Node().Spec().Ports+1)}
+		host.driver, d.unwatch = d, [...]func(){
+			chip.Node().StateChanged.Watch(func(change fabric.Transition) { d.review(change.Port) }),
+			chip.Reregister.Watch(d.review),
+			chip.Reconfigured.Watch(d.review),
+		}
+	}
+	bind(struct{}{})
+	host.Changed.Watch(bind)
+}
+
+func (d *driver) review(port *fabric.Port) {
+	ipoib := &d.interfaces[port.Number()]
+	switch {
+	case port.State() == mad.PortActive:
+		if *ipoib == nil {
+			*ipoib = hoststack.New(d.room.Clock, &driverPort{d.chip.Endpoint(port), d, port})
+		}
+		(*ipoib).Restart()
+	case *ipoib != nil:
+		(*ipoib).Stop()
+	}
+}
+
+type driverPort struct {
+	mad.Endpoint
+	driver *driver
+	port   *fabric.Port
+}
+
+func (p *driverPort) GUID() mad.GUID             { return p.driver.chip.PortGUID(p.port) }
+func (p *driverPort) ReadInfo(info mad.PortInfo) { p.driver.chip.ReadPortInfo(p.port, info) }
+func (p *driverPort) FirstPKey() mad.PKey        { return p.port.PKey(0) }
+
+func (p *driverPort) Log(severity event.Severity, text string) {
+	p.driver.room.Record(severity, event.Multicast, fmt.Sprintf("%s/%d", p.driver.host.Name, p.port.Number()), text)
+}
+
+// IPoIB returns the interface on one of the host's ports, or nil if the port has never been Active.
+func (h *Host) IPoIB(port *fabric.Port) *hoststack.Interface {
+	return h.driver.interfaces[port.Number()]
+}
+
+// Joined reports whether any of the host's ports has joined its IPoIB broadcast group.
+func (h *Host) Joined() bool {
+	return slices.ContainsFunc(h.driver.interfaces, func(i *hoststack.Interface) bool { return i != nil && i.State() == hoststack.Joined })
+}
+
+// JoinedHosts counts those hosts.
+func (r *Room) JoinedHosts() (joined int) {
+	for _, host := range r.hosts {
+		if host.Joined() {
+			joined++
+		}
+	}
+	return joined
+}

@@ -1,0 +1,169 @@
+// Package room is the equipment of a lab: chassis, hosts and cables, their names, and the ways to handle them.
+package room
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"strings"
+	"time"
+
+	"github.com/isrsim/isrsim/boards"
+	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/hwprofiles"
+	"github.com/isrsim/isrsim/internal/event"
+	"github.com/isrsim/isrsim/internal/fabric"
+	"github.com/isrsim/isrsim/internal/flash"
+	"github.com/isrsim/isrsim/internal/lab/spec"
+	"github.com/isrsim/isrsim/internal/sim"
+)
+
+const (
+	journalCapacity = 16384
+	roomCelsius     = 22
+)
+
+// DefaultSeed is the seed of a lab that is given none.
+const DefaultSeed = 1
+
+// FixedEpoch dates the start of a run that has to be repeatable.
+var FixedEpoch = time.Date(2008, time.January, 24, 9, 0, 0, 0, time.UTC)
+
+// Options are the choices about a run that are not part of the lab itself.
+type Options struct {
+	Seed uint64
+	// Epoch is the date at power-on; the zero value means FixedEpoch.
+	Epoch time.Time
+	// WithoutSM keeps every emulated subnet manager from running.
+	WithoutSM bool
+	// Catalog is where models are looked up; nil means the built-in ones.
+	Catalog *hwprofiles.Catalog
+	// Flash is where the switches keep what outlasts the program; nil keeps it in memory.
+	Flash flash.Store
+}
+
+// Room is one lab's equipment. It is not safe for concurrent use: a loop owns it.
+type Room struct {
+	Name   string
+	Clock  *sim.Scheduler
+	fabric *fabric.Fabric
+	// Journal is everything that has happened in the room.
+	Journal *event.Log
+
+	// Acted tells that something was handled, and so may have left the room.
+	Acted sim.Signal[struct{}]
+
+	origin      spec.Lab
+	options     Options
+	site        *chassis.Site
+	siteProblem error
+	factory     *boards.Factory
+	ambient     float64
+	chassis     []*chassis.Chassis
+	hosts       []*Host
+	cables      []*Cable
+	cablesMade  int
+	// The first two are by lower-case name.
+	chassisNamed map[string]*chassis.Chassis
+	hostNamed    map[string]*Host
+	cableAt      map[Socket]*Cable
+	// effects holds back what an action causes, until the action itself is in the journal.
+	effects *[]event.Event
+	// bench holds the part last pulled from each slot.
+	bench map[*chassis.Slot]*boards.Part
+
+	// atBoot is what waits for the lab to settle for the first time.
+	atBoot []func()
+}
+
+// New builds a room whose mains are still off.
+func New(wanted spec.Lab, options Options) (*Room, error) {
+	if options.Epoch.IsZero() {
+		options.Epoch = FixedEpoch
+	}
+	options.Catalog = cmp.Or(wanted.Catalog, options.Catalog, hwprofiles.Builtin())
+	options.Seed, options.WithoutSM = *cmp.Or(wanted.Seed, &options.Seed), options.WithoutSM || wanted.WithoutSM
+	clock := sim.New(options.Seed, options.Epoch)
+	r := &Room{
+		Name: wanted.Name, Clock: clock, fabric: fabric.New(clock), Journal: event.NewLog(journalCapacity),
+		origin: wanted, options: options, ambient: roomCelsius,
+		chassisNamed: map[string]*chassis.Chassis{}, hostNamed: make(map[string]*Host, len(wanted.Hosts)),
+		cableAt: make(map[Socket]*Cable, 2*len(wanted.Cables)), bench: map[*chassis.Slot]*boards.Part{},
+	}
+	r.factory = &boards.Factory{Catalog: options.Catalog, Fabric: r.fabric, ModernPMA: wanted.ModernPMA}
+	if wanted.AmbientCelsius != nil {
+		r.ambient = *wanted.AmbientCelsius
+	}
+	if r.options.Flash == nil {
+		r.options.Flash = &flash.Memory{}
+	}
+	r.site, r.siteProblem = chassis.OpenSite(r.options.Flash)
+	return r, r.build(&wanted)
+}
+
+// SwitchOn pulls the parts that start on the bench, and gives the rest their power. Nothing has booted until the clock runs.
+func (r *Room) SwitchOn() error {
+	wanted := &r.origin
+	r.pullParts(wanted)
+	for index, c := range r.chassis {
+		c.SetMains(!wanted.Chassis[index].Off)
+	}
+	for index, host := range wanted.Hosts {
+		r.hosts[index].SetPower(!host.Off)
+	}
+	return r.switchPartsOff(wanted)
+}
+
+// Fabric returns the links and chips of the whole room.
+func (r *Room) Fabric() *fabric.Fabric { return r.fabric }
+
+// Bench yields the parts that have been pulled, each with its slot, in no order.
+func (r *Room) Bench(yield func(*chassis.Slot, *boards.Part) bool) { maps.All(r.bench)(yield) }
+
+func (r *Room) checkNameFree(name string) error {
+	if key := strings.ToLower(name); r.chassisNamed[key] != nil || r.hostNamed[key] != nil {
+		return fmt.Errorf("the name %q is used twice", name)
+	}
+	return nil
+}
+
+func (r *Room) makePart(model string) (*boards.Part, error) {
+	board, err := r.options.Catalog.Board(model)
+	if err != nil {
+		return nil, err
+	}
+	return r.factory.Make(board), nil
+}
+
+// AllChassis returns the lab's chassis in order. The slice is not to be changed.
+func (r *Room) AllChassis() []*chassis.Chassis { return r.chassis }
+
+// Hosts returns the lab's hosts in order. The slice is not to be changed.
+func (r *Room) Hosts() []*Host { return r.hosts }
+
+// Cables returns the lab's cables in order. The slice is not to be changed.
+func (r *Room) Cables() []*Cable { return r.cables }
+
+// Origin returns the spec that the lab was built from. It is not to be changed.
+func (r *Room) Origin() *spec.Lab { return &r.origin }
+
+// WithoutSM reports that no emulated subnet manager runs, whatever the switches' settings say.
+func (r *Room) WithoutSM() bool { return r.options.WithoutSM }
+
+// Catalog returns the models that the lab can use.
+func (r *Room) Catalog() *hwprofiles.Catalog { return r.options.Catalog }
+
+// ActiveHosts counts the hosts that have a port in the Active state.
+func (r *Room) ActiveHosts() (active int) {
+	for _, host := range r.hosts {
+		if host.Active() {
+			active++
+		}
+	}
+	return active
+}
+
+// Record adds an event to the journal.
+func (r *Room) Record(severity event.Severity, kind event.Kind, source, text string) {
+	r.journal(event.Event{Time: r.Clock.Date(), Severity: severity, Kind: kind, Source: source, Text: text})
+}

@@ -1,0 +1,109 @@
+package spec
+
+import (
+	"fmt"
+	"math/bits"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/isrsim/isrsim/hwprofiles"
+	"github.com/isrsim/isrsim/internal/mad"
+)
+
+// Plain is a switch or adapter that is only its chip: no slots, sensors or management.
+type Plain struct {
+	Switch bool
+	Ports  int
+	Speed  mad.Speed
+	// Wide ports can also run 2X, 8X and 12X.
+	Wide bool
+}
+
+// Device IDs from SDR to NDR. Tools choose by them which attributes to ask for.
+var (
+	plainSwitchIDs  = []uint16{0xb924, 0xb924, 0xbd36, 0xc738, 0xc738, 0xcb20, 0xd2f0, 0xd2f2}
+	plainAdapterIDs = []uint16{0x5a44, 0x6278, 0x673c, 0x1003, 0x1003, 0x1013, 0x101b, 0x1021}
+	plainName       = regexp.MustCompile(`^(switch|hca)-([1-9]\d{0,2})-([a-z]dr|fdr10)(-wide)?$`)
+)
+
+// Model returns the name of the model, such as switch-36-qdr or hca-2-ddr.
+func (p Plain) Model() string {
+	name := fmt.Sprintf("hca-%d-%s", p.Ports, strings.ToLower(p.Speed.Fastest().String()))
+	if p.Switch {
+		name = "switch" + strings.TrimPrefix(name, "hca")
+	}
+	if p.Wide {
+		name += "-wide"
+	}
+	return name
+}
+
+// WithPlain returns a catalog that has the named model, if the name is that of a plain one.
+func WithPlain(catalog *hwprofiles.Catalog, model string) (*hwprofiles.Catalog, error) {
+	parts := plainName.FindStringSubmatch(strings.ToLower(model))
+	if parts == nil {
+		return catalog, nil
+	}
+	if _, err := catalog.Board(model); err == nil {
+		return catalog, nil
+	}
+	p := Plain{Switch: parts[1] == "switch", Wide: parts[4] != ""}
+	p.Ports, _ = strconv.Atoi(parts[2])
+	if err := p.Speed.UnmarshalText([]byte(parts[3])); err != nil {
+		return catalog, err
+	}
+	board := p.board()
+	var models []*hwprofiles.Chassis
+	if p.Switch {
+		adapter := Plain{Ports: 1, Speed: p.Speed}.Model()
+		var err error
+		if catalog, err = WithPlain(catalog, adapter); err != nil {
+			return catalog, err
+		}
+		models = append(models, &hwprofiles.Chassis{
+			Model: board.Model, Title: board.Title, Product: "Switch", Adapter: adapter,
+			SlotGroups: []hwprofiles.SlotGroup{{Kind: hwprofiles.Base, Accepts: []string{board.Model}, Fixed: true}},
+		})
+	}
+	extended, err := catalog.With([]*hwprofiles.Board{board}, models)
+	if err != nil {
+		return catalog, err
+	}
+	// After the check, which expects a wide socket to take up several chip ports.
+	if p.Wide {
+		board.Panel.Width |= mad.Width2X | mad.Width8X | mad.Width12X
+	}
+	return extended, nil
+}
+
+func (p Plain) board() *hwprofiles.Board {
+	generation := bits.Len8(uint8(p.Speed)) - 1
+	board := &hwprofiles.Board{
+		Model: p.Model(), Title: fmt.Sprintf("Plain adapter, %d %s ports", p.Ports, p.Speed), Kind: hwprofiles.Adapter,
+		Chips: &hwprofiles.Chips{
+			Count: 1, Switch: p.Switch, Ports: p.Ports, VendorID: 0x0002c9, DeviceID: plainAdapterIDs[generation], Revision: 0xa0,
+			Description: "HCA-1", Firmware: "1.0.0", Speed: p.Speed, MTUBytes: 2048, DataVLs: 8,
+			GUIDs: hwprofiles.GUIDs{Base: 0x0002c90300800000, Block: 256},
+		},
+		Panel: &hwprofiles.Panel{Width: mad.Width4X, LEDs: []hwprofiles.LED{
+			{Name: "physical", Color: hwprofiles.Green, Shows: hwprofiles.PhysicalLink},
+			{Name: "logical", Color: hwprofiles.Amber, Shows: hwprofiles.LogicalLink},
+		}},
+	}
+	if p.Speed >= mad.QDR {
+		board.Chips.MTUBytes, board.Chips.ExtendedCounters = 4096, true
+	}
+	if p.Speed >= mad.HDR {
+		board.Panel.Width |= mad.Width2X
+	}
+	if p.Switch {
+		board.Title, board.Kind = fmt.Sprintf("Plain switch, %d %s ports", p.Ports, p.Speed), hwprofiles.Base
+		board.Chips.DeviceID, board.Chips.Description = plainSwitchIDs[generation], "Switch"
+		board.Chips.GUIDs = hwprofiles.GUIDs{Base: 0x0002c90200700000, Block: 2}
+	}
+	for port := 1; port <= p.Ports; port++ {
+		board.Panel.Ports = append(board.Panel.Ports, [2]int{1, port})
+	}
+	return board
+}

@@ -1,0 +1,68 @@
+package spec
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/isrsim/isrsim/hwprofiles"
+	"github.com/isrsim/isrsim/internal/suggest"
+)
+
+// DefaultPreset is the lab that starts when none is named.
+const DefaultPreset = "isr9288"
+
+// Preset is a lab that needs no file.
+type Preset struct {
+	Name  string
+	Title string
+	Spec  func() (Lab, error)
+}
+
+// Presets returns one lab for each model of chassis in the catalog.
+func Presets(catalog *hwprofiles.Catalog) []Preset {
+	var presets []Preset
+	for _, model := range catalog.AllChassis() {
+		presets = append(presets, Preset{model.Model, model.Title, func() (Lab, error) { return fullChassis(catalog, model) }})
+	}
+	return append(presets, fabric721(catalog))
+}
+
+// OfPreset returns the named preset's lab.
+func OfPreset(catalog *hwprofiles.Catalog, name string) (Lab, error) {
+	var names []string
+	for _, preset := range Presets(catalog) {
+		if strings.EqualFold(preset.Name, name) {
+			return preset.Spec()
+		}
+		names = append(names, preset.Name)
+	}
+	return Lab{}, suggest.Unknown("preset", name, slices.Values(names))
+}
+
+// fullChassis is one chassis whose blades are hosts, with another host on each socket, in panel order.
+func fullChassis(catalog *hwprofiles.Catalog, model *hwprofiles.Chassis) (Lab, error) {
+	const name = "sw1"
+	spec := Lab{Name: model.Model, Chassis: []Chassis{{Name: name, Model: model.Model}}}
+	for _, slot := range model.Slots() {
+		if slot.Kind == hwprofiles.Server {
+			spec.Hosts = append(spec.Hosts, Host{Name: "h" + strconv.Itoa(len(spec.Hosts)+1), Bay: name + "/" + slot.Name})
+		}
+	}
+	for _, slot := range model.Slots() {
+		board, err := catalog.Board(slot.Accepts[0])
+		if err != nil {
+			return Lab{}, err
+		}
+		if board.Panel == nil || model.Adapter == "" {
+			continue
+		}
+		for index := range board.Panel.Ports {
+			host := "h" + strconv.Itoa(len(spec.Hosts)+1)
+			socket := strings.TrimSuffix(name+"/"+slot.Name, "/") + "/" + strconv.Itoa(index+1)
+			spec.Hosts = append(spec.Hosts, Host{Name: host, Adapter: model.Adapter})
+			spec.Cables = append(spec.Cables, Cable{From: socket, To: host + "/1"})
+		}
+	}
+	return spec, nil
+}

@@ -1,0 +1,57 @@
+package traffic
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/isrsim/isrsim/internal/lab/param"
+	"github.com/isrsim/isrsim/internal/mad"
+)
+
+type flowSettings struct {
+	gbps        float64
+	packetBytes int
+	partition   mad.PKey
+	lasts       time.Duration
+	draw        int
+}
+
+var flowSettingList = []param.Setting[flowSettings]{
+	param.New("rate", "1", "what each sending host offers, in Gb/s, or max",
+		func(s *flowSettings) *float64 { return &s.gbps }, parseGbps),
+	param.New("size", "2048", "bytes in a packet, with its headers",
+		func(s *flowSettings) *int { return &s.packetBytes }, param.WholeWithin(32, 4222)),
+	param.New("pkey", "", "the partition; usually the default one",
+		func(s *flowSettings) *mad.PKey { return &s.partition }, ParsePartition),
+	param.New("for", "", "stop after this time",
+		func(s *flowSettings) *time.Duration { return &s.lasts }, param.SpanFrom(time.Millisecond)),
+	param.New("draw", "", "for random: another number pairs the hosts differently",
+		func(s *flowSettings) *int { return &s.draw }, param.WholeWithin(0, math.MaxInt32)),
+}
+
+// FlowParams describes the settings of a flow.
+func FlowParams() []param.Param { return param.Describe(flowSettingList) }
+
+func parseGbps(text string) (float64, error) {
+	if strings.EqualFold(text, "max") {
+		return math.Inf(1), nil
+	}
+	gbps, err := param.NumberWithin(1e-6, 10000)(text)
+	if err != nil {
+		err = fmt.Errorf("%w, in Gb/s, or max", err)
+	}
+	return gbps, err
+}
+
+// ParsePartition reads a P_Key. Its membership bit does not matter.
+func ParsePartition(text string) (mad.PKey, error) {
+	key, err := strconv.ParseUint(text, 0, 16)
+	if err != nil || mad.PKey(key)&^mad.FullMember == 0 {
+		return 0, errors.New("give a P_Key such as 0x8001")
+	}
+	return mad.PKey(key), nil
+}
