@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/isrsim/isrsim/chassis"
-	"github.com/isrsim/isrsim/internal/event"
 	"github.com/isrsim/isrsim/internal/loop"
 )
 
@@ -51,7 +50,7 @@ func (s *Switch) Authenticate(ctx context.Context, user, password, origin string
 	time.AfterFunc(turn.penalty, func() { <-turn.held; close(served) })
 	// What was typed for an unknown user is often a password, so it stays out of the log.
 	who := either(account.Name == "", "an unknown user", account.Name)
-	if err := s.loop.Do(func() { s.log(event.Warning, event.Login, "wrong password for "+who+" from "+origin) }); err != nil {
+	if err := s.loop.Do(func() { s.doors.wrongPassword(sourceAt(origin), wrongPassword{who, origin}) }); err != nil {
 		return err
 	}
 	select {

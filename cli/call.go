@@ -25,10 +25,14 @@ var errNotConfirmed = errors.New("not confirmed; nothing was changed")
 type call struct {
 	output
 	// ctx ends at Ctrl-C, and with the session.
-	ctx      context.Context
-	session  *Session
-	values   []value
-	recorded bool
+	ctx     context.Context
+	session *Session
+	values  []value
+	answers
+	confirmed, recorded bool
+	// finished is closed when the call's task has ended, and result then says how.
+	finished chan struct{}
+	result   error
 	// filter, if set, takes the output in place of the terminal.
 	filter *filter
 }
@@ -45,6 +49,11 @@ func (c *call) record() {
 		return
 	}
 	c.recorded = true
+	c.session.sw.log(event.Info, event.Config, c.session.user+": "+c.shown())
+}
+
+// shown returns the command without its secrets.
+func (c *call) shown() string {
 	var words []string
 	previous := ""
 	for _, v := range c.values {
@@ -63,7 +72,7 @@ func (c *call) record() {
 		}
 		previous = name
 	}
-	c.session.sw.log(event.Info, event.Config, c.session.user+": "+strings.Join(words, " "))
+	return strings.Join(words, " ")
 }
 
 // recordUnless records a command whose action was not refused.
@@ -141,33 +150,32 @@ func (c *call) confirm(warning string) error {
 	if err == nil && len(abbreviated(strings.TrimSpace(answer), []string{"yes"})) == 0 {
 		return errNotConfirmed
 	}
+	c.confirmed = err == nil
 	return err
 }
 
-// task runs body inside the world, where it may sleep in virtual time, and shows
-// its output as it comes. Ctrl-C or the end of the session stops it at its pause,
-// and runs its deferred calls. On a manual clock it moves time on as far as it needs.
-func (c *call) task(body func(*sim.Task, *chassis.Chassis) error) error {
-	var task *sim.Task
-	var result error
-	finished := make(chan struct{})
-	// Not c.world, whose flush would meet the task: from now on the output belongs to the world.
-	if err := c.session.world(func(sw *chassis.Chassis) error {
-		task = sw.Clock().Go(func(t *sim.Task) {
-			defer close(finished)
-			result = errInterrupted // unless body returns
-			result = body(t, sw)
-		})
-		c.session.task = task
-		return nil
-	}); err != nil {
-		return err
+// start begins the call's task, inside the world. From then on the output belongs to the world.
+func (c *call) start(body taskBody) {
+	s := c.session
+	c.finished = make(chan struct{})
+	task := s.sw.chassis.Clock().Go(func(t *sim.Task) {
+		defer close(c.finished)
+		defer func() { s.task = nil }()
+		c.result = errInterrupted // unless body returns
+		c.result = body(c, t, s.sw.chassis)
+	})
+	if !closed(c.finished) {
+		s.task = task
 	}
-	err := c.follow(finished)
-	if stopped := c.session.sw.loop.Do(func() { task.Stop(); c.session.task = nil }); stopped != nil {
+}
+
+// awaitTask shows the task's output until it ends. On a manual clock it moves time on as far as the task needs.
+func (c *call) awaitTask() error {
+	s, err := c.session, c.follow(c.finished)
+	if stopped := s.sw.loop.Do(func() { s.sw.doors.interrupt(s.source, interrupt{s.id}) }); stopped != nil {
 		return stopped
 	}
-	return cmp.Or(c.flush(), err, result)
+	return cmp.Or(c.flush(), err, c.result)
 }
 
 func (c *call) follow(finished <-chan struct{}) error {

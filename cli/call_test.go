@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"strings"
 	"testing"
 	"time"
@@ -17,7 +18,7 @@ func TestATaskOnARunningClockLosesNoLine(t *testing.T) {
 	}
 	session, out := o.login(chassis.EnableAccount)
 	c := &call{ctx: t.Context(), session: session}
-	err := c.task(func(task *sim.Task, _ *chassis.Chassis) error {
+	body := func(c *call, task *sim.Task, _ *chassis.Chassis) error {
 		for line := range lines {
 			// The first half is being shown while the second is printed.
 			if c.linef("line"); line >= lines/2 {
@@ -25,7 +26,8 @@ func TestATaskOnARunningClockLosesNoLine(t *testing.T) {
 			}
 		}
 		return nil
-	})
+	}
+	err := cmp.Or(o.world.Do(func() { c.start(body) }), c.awaitTask())
 	if shown := strings.Count(out.String(), "line\n"); err != nil || shown != lines {
 		t.Errorf("%d of %d lines were shown: %v", shown, lines, err)
 	}

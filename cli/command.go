@@ -9,6 +9,7 @@ import (
 
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/hwprofiles"
+	"github.com/isrsim/isrsim/internal/sim"
 )
 
 // groups lists the commands, one function a file, in the order of the reference.
@@ -51,7 +52,7 @@ const (
 	known                 // seen in a transcript, or in a program that drove real switches
 )
 
-// command is one row of the table. It has either do or run, or only enters a mode.
+// command is one row of the table. It has do or task, each perhaps after run; or only run; or it only enters a mode.
 type command struct {
 	mode *mode
 	// also lists further modes that offer the command.
@@ -70,11 +71,15 @@ type command struct {
 	// fits hides the command from models that lack what it acts on.
 	fits func(*chassis.Chassis) bool
 
-	// do runs inside the world and must not block.
-	do func(*call, *chassis.Chassis) error
-	// run runs outside the world, for commands that ask questions or take time.
-	// It enters through call.world and call.task.
+	// run comes first, outside the world. It asks questions and looks, through call.world, and changes nothing.
 	run func(*call) error
+	// do runs inside the world and must not block. It knows only the line and call.answers, since a replay has no more.
+	do func(*call, *chassis.Chassis) error
+	// task is do for a command that takes virtual time. Its output is shown as it comes. Ctrl-C
+	// or the end of the session stops it at its pause, and runs its deferred calls.
+	task taskBody
+	// acts marks a task that changes more than counters, and so is an action that can be undone.
+	acts bool
 	// enters is the mode that follows, if run has no objection. It does not go with do.
 	enters *mode
 	// added marks a command that the first release lacked. An abbreviation that
@@ -85,6 +90,11 @@ type command struct {
 
 	pattern pattern
 }
+
+type taskBody func(*call, *sim.Task, *chassis.Chassis) error
+
+// waits reports whether the command needs more than one visit to the world.
+func (c *command) waits() bool { return c.run != nil || c.task != nil }
 
 // permission is a yes or a no, or leaves the answer to a rule.
 type permission int
@@ -105,7 +115,7 @@ func (c *command) fitsDraft() bool {
 	if c.drafting != asUsual {
 		return c.drafting == allowed
 	}
-	return c.run == nil && (c.enters.configures() || c.mode.configures() || c.mode == everyMode || c.shows())
+	return !c.waits() && (c.enters.configures() || c.mode.configures() || c.mode == everyMode || c.shows())
 }
 
 // table is built once and never changed.

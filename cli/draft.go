@@ -15,8 +15,6 @@ type draft struct {
 	// inForce is the switch's own settings while a command works on the draft.
 	inForce chassis.Config
 	refused int
-	// leaving is why a command has asked for the session's end, which has to wait until the draft is put aside.
-	leaving string
 }
 
 // note counts a line that has failed, if there is a draft, and returns its error.
@@ -36,9 +34,7 @@ func (s *Session) onDraft(f func()) {
 	}
 	d.inForce, s.drafting = s.sw.chassis.Config(), true
 	s.sw.chassis.Draft(&d.config, f)
-	if s.drafting = false; d.leaving != "" {
-		s.end(d.leaving)
-	}
+	s.drafting = false
 }
 
 func (s *Session) inForce() chassis.Config {
@@ -64,7 +60,8 @@ func draftCommands() []command {
 		{
 			mode: privilegedMode, also: inConfig, syntax: "running-config commit", added: true, drafting: allowed,
 			help: "Replace every setting by those of the draft",
-			run:  func(c *call) error { return c.world(func(*chassis.Chassis) error { return commitDraft(c) }) },
+			run:  func(c *call) error { return c.world(func(*chassis.Chassis) error { return takeDraft(c) }) },
+			do:   applySettings,
 		},
 		{
 			mode: privilegedMode, also: inConfig, syntax: "running-config abort", added: true, drafting: allowed, help: "Drop the draft",
@@ -79,7 +76,7 @@ func draftCommands() []command {
 	}
 }
 
-func commitDraft(c *call) error {
+func takeDraft(c *call) error {
 	d := c.session.draft
 	switch c.session.draft = nil; {
 	case d == nil:
@@ -87,7 +84,7 @@ func commitDraft(c *call) error {
 	case d.refused > 0:
 		return fmt.Errorf("%s of the draft failed, so it is dropped; nothing was changed", text.Count(d.refused, "line"))
 	}
-	return c.replaceSettings(d.config)
+	return c.chooseSettings(d.config)
 }
 
 // readCommands returns the settings that a file of commands gives, without putting them into effect. It is called inside the world.
@@ -113,7 +110,7 @@ func (s *Session) readCommands(file string) (chassis.Config, error) {
 		case err == nil:
 			d := reader.draft
 			reader.onDraft(func() { _, err = reader.begin(&call{session: reader}, line, tokens) })
-			if reader.draft != d || d.leaving != "" {
+			if reader.draft != d || reader.leaving != "" {
 				err = errors.New("this command would end the draft")
 			}
 		}

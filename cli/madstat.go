@@ -21,17 +21,15 @@ var (
 )
 
 // utility returns the run of a command that works by MADs from the switch's own port.
-func utility(body func(*call, *chassis.Chassis, *probe.Prober) error) func(*call) error {
-	return func(c *call) error {
-		return c.task(func(task *sim.Task, sw *chassis.Chassis) error {
-			chip := sw.ManagementChip()
-			if chip == nil {
-				return errNoManagementChip
-			}
-			prober := probe.Open(chip.Endpoint(chip.Node().Port(0)), task, sw.Config().SM.MKey)
-			defer prober.Close()
-			return body(c, sw, prober)
-		})
+func utility(body func(*call, *chassis.Chassis, *probe.Prober) error) taskBody {
+	return func(c *call, task *sim.Task, sw *chassis.Chassis) error {
+		chip := sw.ManagementChip()
+		if chip == nil {
+			return errNoManagementChip
+		}
+		prober := probe.Open(chip.Endpoint(chip.Node().Port(0)), task, sw.Config().SM.MKey)
+		defer prober.Close()
+		return body(c, sw, prober)
 	}
 }
 
@@ -39,7 +37,7 @@ func madstatCommands() []command {
 	smp := func(letter, help string, attribute mad.Attribute, show func(dotted, []byte)) command {
 		return command{
 			mode: utilitiesMode, syntax: "madstat " + letter + " <lid>", params: params{lidParam, chipPortParam}, help: help,
-			run: utility(func(c *call, _ *chassis.Chassis, prober *probe.Prober) error {
+			task: utility(func(c *call, _ *chassis.Chassis, prober *probe.Prober) error {
 				data, err := prober.Routed(lidParam.of(c), attribute, uint32(chipPortParam.of(c)))
 				if err == nil {
 					show(dotted{c}, data)
@@ -66,7 +64,7 @@ func madstatCommands() []command {
 		}),
 		{
 			mode: utilitiesMode, syntax: "madstat C <lid> <port>", params: params{lidParam, chipPortParam}, help: "Read a port's counters",
-			run: utility(func(c *call, _ *chassis.Chassis, prober *probe.Prober) error {
+			task: utility(func(c *call, _ *chassis.Chassis, prober *probe.Prober) error {
 				counters, err := prober.Counters(lidParam.of(c), chipPortParam.of(c), false)
 				for counter := mad.Counter(0); err == nil && counter < mad.CounterCount; counter++ {
 					dotted{c}.text(strings.ToLower(counter.String()), decimal(counters.Value(counter)))

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/isrsim/isrsim/chassis"
 )
@@ -38,6 +39,21 @@ func (m *mode) prompt(name string) string {
 	}
 }
 
+// name is what a recording calls the mode.
+func (m *mode) name() string { return strings.TrimSpace(m.prompt("")) }
+
+func modeNamed(name string) *mode {
+	for _, row := range table() {
+		if row.enters != nil && row.enters.name() == name {
+			return row.enters
+		}
+	}
+	if name == topMode.name() {
+		return topMode
+	}
+	return nil
+}
+
 // path returns the commands that lead from one mode to another.
 func (m *mode) path(from *mode) []string {
 	if m == from {
@@ -65,7 +81,7 @@ func modeCommands() []command {
 			mode: everyMode, syntax: "exit", help: "Go up one mode, or log out from the first", basis: known,
 			do: func(c *call, _ *chassis.Chassis) error {
 				if s := c.session; s.mode == s.home || s.mode == topMode {
-					s.end("exit")
+					s.leaving = "exit"
 				} else {
 					s.mode = s.mode.parent
 				}
@@ -76,7 +92,7 @@ func modeCommands() []command {
 			mode: everyMode, syntax: "end", help: "Go back to the top, or log out from there", basis: known,
 			do: func(c *call, _ *chassis.Chassis) error {
 				if s := c.session; s.mode.label == "" {
-					s.end("end")
+					s.leaving = "end"
 				} else {
 					s.mode = privilegedMode
 				}
@@ -101,7 +117,7 @@ func modeCommands() []command {
 
 func logOut(reason string) func(*call, *chassis.Chassis) error {
 	return func(c *call, _ *chassis.Chassis) error {
-		c.session.end(reason)
+		c.session.leaving = reason
 		return nil
 	}
 }

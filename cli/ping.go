@@ -21,10 +21,8 @@ func pingCommands() []command {
 	return []command{{
 		mode: topMode, also: []*mode{configMode, utilitiesMode}, syntax: "ping <address> [count <count>]", params: params{address, count}, added: true,
 		help: "Check the way to an address on the modelled management network",
-		run: func(c *call) error {
-			return c.task(func(task *sim.Task, sw *chassis.Chassis) error {
-				return ping(c, task, sw, address.of(c), count.or(c, usualPings))
-			})
+		task: func(c *call, task *sim.Task, sw *chassis.Chassis) error {
+			return ping(c, task, sw, address.of(c), count.or(c, usualPings))
 		},
 	}}
 }

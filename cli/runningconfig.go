@@ -28,9 +28,9 @@ func runningConfigCommands() []command {
 			flags: map[string]string{"secrets": "With password hashes, keys and passphrases, for another switch"},
 			help:  "Show the settings as commands that can be pasted or imported",
 		},
-		{mode: privilegedMode, also: inConfig, syntax: "running-config export <file>", params: params{fileParam}, help: "Write every setting, with its secrets, to the file area", run: exportConfig},
-		{mode: privilegedMode, also: inConfig, syntax: "running-config import <file>", params: params{fileParam}, help: "Replace every setting by those of an export, or of a file of commands", run: importConfig},
-		{mode: privilegedMode, also: inConfig, syntax: "factory-default", help: "Go back to the factory settings, and restart the management", run: restoreFactory},
+		{mode: privilegedMode, also: inConfig, syntax: "running-config export <file>", params: params{fileParam}, help: "Write every setting, with its secrets, to the file area", do: exportConfig, drafting: forbidden},
+		{mode: privilegedMode, also: inConfig, syntax: "running-config import <file>", params: params{fileParam}, help: "Replace every setting by those of an export, or of a file of commands", run: readImport, do: applySettings},
+		{mode: privilegedMode, also: inConfig, syntax: "factory-default", help: "Go back to the factory settings, and restart the management", run: confirming(factoryWarning), do: restoreFactory},
 	}
 }
 
@@ -73,26 +73,15 @@ func listSettings(list *grid, name string, value json.RawMessage) {
 	}
 }
 
-// exportConfig writes outside the world, because the file area may be busy with a large upload.
-func exportConfig(c *call) error {
-	var data []byte
-	err := c.world(func(sw *chassis.Chassis) (err error) {
-		data, err = sw.ExportConfig()
-		return err
-	})
+func exportConfig(c *call, sw *chassis.Chassis) error {
+	data, err := sw.ExportConfig()
 	if err != nil {
 		return err
 	}
-	if err := c.session.sw.chassis.Files().Write(fileParam.of(c), data); err != nil {
-		return err
-	}
-	return c.world(func(*chassis.Chassis) error {
-		c.record()
-		return nil
-	})
+	return c.recordUnless(sw.Files().Write(fileParam.of(c), data))
 }
 
-func importConfig(c *call) error {
+func readImport(c *call) error {
 	data, err := c.fetch()
 	if err != nil {
 		return err
@@ -111,21 +100,36 @@ func importConfig(c *call) error {
 	if err := c.confirm("Every setting and account is replaced."); err != nil {
 		return err
 	}
-	return c.world(func(*chassis.Chassis) error { return c.replaceSettings(imported) })
+	return c.chooseSettings(imported)
 }
 
-func restoreFactory(c *call) error {
-	if err := c.confirm("Every setting and account returns to its factory value, and all logins end. Files, software and the event log stay."); err != nil {
+// chooseSettings keeps the settings that applySettings is to put into effect.
+func (c *call) chooseSettings(config chassis.Config) (err error) {
+	c.Settings, err = json.Marshal(config)
+	return err
+}
+
+func applySettings(c *call, _ *chassis.Chassis) error {
+	var config chassis.Config
+	if err := json.Unmarshal(c.Settings, &config); err != nil {
 		return err
 	}
-	return c.world(func(sw *chassis.Chassis) error {
-		err := c.replaceSettings(sw.FactoryConfig())
-		if err == nil {
-			c.linef("Factory settings are restored. Restarting the management.")
-			sw.ResetSoon(hwprofiles.ResetManagement)
-		}
-		return err
-	})
+	return c.replaceSettings(config)
+}
+
+const factoryWarning = "Every setting and account returns to its factory value, and all logins end. Files, software and the event log stay."
+
+func confirming(warning string) func(*call) error {
+	return func(c *call) error { return c.confirm(warning) }
+}
+
+func restoreFactory(c *call, sw *chassis.Chassis) error {
+	err := c.replaceSettings(sw.FactoryConfig())
+	if err == nil {
+		c.linef("Factory settings are restored. Restarting the management.")
+		sw.ResetSoon(hwprofiles.ResetManagement)
+	}
+	return err
 }
 
 func (c *call) replaceSettings(with chassis.Config) error {

@@ -55,16 +55,17 @@ func securityCommands() []command {
 	return []command{
 		{
 			mode: topMode, also: []*mode{securityMode}, syntax: "password update", help: "Change your own password", basis: assumed,
-			level: chassis.Admin, run: changeOwnPassword,
+			level: chassis.Admin, run: askOwnPassword,
+			do: func(c *call, _ *chassis.Chassis) error { return setPassword(c, c.session.user) },
 		},
 		{
 			mode: privilegedMode, also: []*mode{securityMode}, syntax: "password update <user>", params: params{userParam},
 			help: "Set an account's password; that of enable also opens privileged mode", basis: assumed,
-			run: func(c *call) error { return setPassword(c, userParam.of(c)) },
+			run: askNewPassword, do: func(c *call, _ *chassis.Chassis) error { return setPassword(c, userParam.of(c)) },
 		},
 		{mode: topMode, also: []*mode{securityMode}, syntax: "sessions show", help: "Show who is logged in", do: showSessions},
 		{mode: securityMode, syntax: "user show", help: "Show the accounts", do: showAccounts},
-		{mode: securityMode, syntax: "user add <name> <level>", params: params{newUserParam, levelParam}, help: "Make an account, and ask for its password", run: addAccount},
+		{mode: securityMode, syntax: "user add <name> <level>", params: params{newUserParam, levelParam}, help: "Make an account, and ask for its password", run: askNewPassword, do: setting(addAccount)},
 		{
 			mode: securityMode, syntax: "user restore <name> <level> <hash>", params: params{restoredParam, levelParam, hashParam}, added: true,
 			help: "Make or change an account, with a password that is hashed already", do: setting(restoreAccount),
@@ -155,41 +156,36 @@ func (c *call) changeAccount(name string, change func(*chassis.Account) error) e
 	})
 }
 
-// newPassword asks twice, and returns the hash. It is slow by design, and runs outside the world.
-func newPassword(c *call) (string, error) {
+// askNewPassword asks twice, and keeps the hash. It is slow by design, and runs outside the world.
+func askNewPassword(c *call) error {
 	password, err := c.password("New password: ")
 	if err != nil {
-		return "", err
+		return err
 	}
 	again, err := c.password("New password again: ")
 	switch {
 	case err != nil:
-		return "", err
+		return err
 	case password != again:
-		return "", errors.New("the two passwords differ; nothing was changed")
+		return errors.New("the two passwords differ; nothing was changed")
 	case len(password) < shortestPassword || len(password) > longestPassword:
-		return "", fmt.Errorf("a password has from %d to %d bytes; nothing was changed", shortestPassword, longestPassword)
+		return fmt.Errorf("a password has from %d to %d bytes; nothing was changed", shortestPassword, longestPassword)
 	case chassis.IsFactoryPassword(password):
-		return "", errors.New("that is a factory password, which everyone knows; choose another")
+		return errors.New("that is a factory password, which everyone knows; choose another")
 	}
 	hash, err := bcrypt.GenerateFromPassword([]byte(password), passwordCost)
-	return string(hash), err
+	c.Hash = string(hash)
+	return err
 }
 
 func setPassword(c *call, user string) error {
-	hash, err := newPassword(c)
-	if err != nil {
-		return err
-	}
-	return c.world(func(*chassis.Chassis) error {
-		return c.changeAccount(user, func(account *chassis.Account) error {
-			account.Password = hash
-			return nil
-		})
+	return c.changeAccount(user, func(account *chassis.Account) error {
+		account.Password = c.Hash
+		return nil
 	})
 }
 
-func changeOwnPassword(c *call) error {
+func askOwnPassword(c *call) error {
 	s := c.session
 	current, err := c.password("Current password: ")
 	if err == nil {
@@ -198,20 +194,11 @@ func changeOwnPassword(c *call) error {
 	if err != nil {
 		return err
 	}
-	return setPassword(c, s.user)
+	return askNewPassword(c)
 }
 
-func addAccount(c *call) error {
-	hash, err := newPassword(c)
-	if err != nil {
-		return err
-	}
-	return c.world(func(*chassis.Chassis) error {
-		return c.configure(func(config *chassis.Config) error {
-			config.Access.Accounts = append(config.Access.Accounts, chassis.Account{Name: newUserParam.of(c), Level: levelParam.of(c), Password: hash})
-			return nil
-		})
-	})
+func addAccount(c *call, config *chassis.Config) {
+	config.Access.Accounts = append(config.Access.Accounts, chassis.Account{Name: newUserParam.of(c), Level: levelParam.of(c), Password: c.Hash})
 }
 
 func showAccounts(c *call, sw *chassis.Chassis) error {

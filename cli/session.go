@@ -13,6 +13,7 @@ import (
 
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/internal/event"
+	"github.com/isrsim/isrsim/internal/input"
 	"github.com/isrsim/isrsim/internal/sim"
 	"github.com/isrsim/isrsim/internal/text"
 )
@@ -35,6 +36,8 @@ type Terminal interface {
 type Session struct {
 	sw       *Switch
 	terminal Terminal
+	id       int
+	source   input.Source
 	user     string
 	origin   string
 	since    time.Time
@@ -47,6 +50,9 @@ type Session struct {
 	prompt     string
 	idleLimit  time.Duration
 	task       *sim.Task
+	// submitted is the call whose input is being applied. leaving is why a command has asked for the session's end.
+	submitted *call
+	leaving   string
 	// draft is set between running-config begin and commit. drafting is true while a command works on it.
 	draft    *draft
 	drafting bool
@@ -63,15 +69,12 @@ func (s *Session) Context() context.Context { return s.ctx }
 
 // Close logs the user out, for a reason that the event log gives, if the session has not ended yet.
 func (s *Session) Close(reason string) {
-	_ = s.sw.loop.Do(func() { s.end(reason) }) // a lab that has stopped has no sessions
+	_ = s.sw.loop.Do(func() { s.sw.doors.logout(s.source, logout{s.id, reason}) }) // a lab that has stopped has no sessions
 	s.cancel()
 }
 
 func (s *Session) end(reason string) {
-	if s.drafting {
-		s.draft.leaving = reason
-		return
-	}
+
 	index := slices.Index(s.sw.sessions, s)
 	if index < 0 {
 		return
@@ -99,6 +102,9 @@ func (s *Session) world(f func(*chassis.Chassis) error) error {
 	stopped := s.sw.loop.Do(func() {
 		if s.ctx.Err() == nil {
 			err = f(s.sw.chassis)
+			if s.leaving != "" {
+				s.sw.doors.logout(s.source, logout{s.id, s.leaving})
+			}
 			s.refresh()
 		}
 	})
@@ -173,10 +179,13 @@ func (s *Session) begin(c *call, line string, tokens []token) (*command, error) 
 	switch {
 	case s.drafting && !row.fitsDraft():
 		return nil, errors.New("a draft takes only settings; end it with running-config commit or running-config abort")
-	case row.do != nil:
-		return row, row.do(c, s.sw.chassis)
-	case row.run == nil:
+	case row.waits():
+	case row.do == nil:
 		s.mode = row.enters
+	case s.drafting || row.shows() || row.mode == everyMode:
+		return row, row.do(c, s.sw.chassis)
+	default:
+		return row, c.submit()
 	}
 	return row, nil
 }
@@ -187,16 +196,25 @@ func (s *Session) dispatch(c *call, line string, tokens []token) error {
 		s.onDraft(func() { row, err = s.begin(c, line, tokens) })
 		return s.draft.note(err)
 	})
-	if err != nil || row.run == nil {
+	if err != nil || !row.waits() {
 		return err
 	}
-	if err := row.run(c); err != nil || row.enters == nil {
-		return err
+	if row.run != nil {
+		if err := row.run(c); err != nil {
+			return err
+		}
 	}
-	return s.world(func(*chassis.Chassis) error {
-		s.mode = row.enters
+	err = s.world(func(*chassis.Chassis) error {
+		if row.do != nil || row.task != nil {
+			return c.submit()
+		}
+		s.mode = cmp.Or(row.enters, s.mode)
 		return nil
 	})
+	if err != nil || row.task == nil {
+		return err
+	}
+	return c.awaitTask()
 }
 
 // Complete returns the words that could replace the line's bytes from start on.

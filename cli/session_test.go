@@ -100,7 +100,7 @@ func TestTableIsSound(t *testing.T) {
 		if c.enters != nil {
 			modes = append(modes, c.enters)
 		}
-		if c.help == "" || c.do == nil && c.run == nil && c.enters == nil || c.do != nil && (c.run != nil || c.enters != nil) {
+		if c.help == "" || c.do == nil && !c.waits() && c.enters == nil || c.do != nil && (c.task != nil || c.enters != nil) {
 			t.Errorf("%q lacks its help, or has not one action", c.syntax)
 		}
 		shown := c.pattern.String() + " " + c.help + " "

@@ -32,10 +32,10 @@ func performanceCommands() []command {
 		},
 		{mode: topMode, also: inSM, syntax: "pm show", help: "Show the performance manager's settings and thresholds", do: showPM},
 		{mode: topMode, also: inSM, syntax: "pm errors show", help: "List the error counters that were not 0 at the last poll", do: showPortErrors},
-		{mode: smMode, also: privileged, syntax: "pm poll", help: "Read the counters now and list the errors", run: pollWith((*sm.Manager).Poll)},
+		{mode: smMode, also: privileged, syntax: "pm poll", help: "Read the counters now and list the errors", task: pollWith((*sm.Manager).Poll), acts: true},
 		{
 			mode: smMode, also: privileged, syntax: "pm errors clear", help: "Reset the error counters of every port in the subnet",
-			run: pollWith((*sm.Manager).ClearCounters),
+			task: pollWith((*sm.Manager).ClearCounters), acts: true,
 		},
 		smSetting("sm-info bad-ports-mode set", "Choose what is done about bad ports",
 			choice("mode", "List them, keep no list, or also disable those that babble", sm.BadPortsList, sm.BadPortsOff, sm.BadPortsIsolate),
@@ -76,20 +76,18 @@ func showPortErrors(c *call, sw *chassis.Chassis) error {
 	return nil
 }
 
-func pollWith(start func(*sm.Manager)) func(*call) error {
-	return func(c *call) error {
-		return c.task(func(task *sim.Task, sw *chassis.Chassis) error {
-			manager, err := masterSM(sw)
-			if err != nil {
-				return err
-			}
-			c.record()
-			start(manager)
-			for sw.SM() == manager && manager.Polling() {
-				task.Sleep(pollCheck)
-			}
-			return showPortErrors(c, sw)
-		})
+func pollWith(start func(*sm.Manager)) taskBody {
+	return func(c *call, task *sim.Task, sw *chassis.Chassis) error {
+		manager, err := masterSM(sw)
+		if err != nil {
+			return err
+		}
+		c.record()
+		start(manager)
+		for sw.SM() == manager && manager.Polling() {
+			task.Sleep(pollCheck)
+		}
+		return showPortErrors(c, sw)
 	}
 }
 

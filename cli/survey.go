@@ -17,7 +17,7 @@ type survey struct {
 	nodes  []*probe.Node
 }
 
-func surveying(body func(survey) error) func(*call) error {
+func surveying(body func(survey) error) taskBody {
 	return utility(func(c *call, sw *chassis.Chassis, prober *probe.Prober) (err error) {
 		s := survey{call: c, sw: sw, prober: prober}
 		if s.nodes, err = prober.Discover(func(port *probe.Port) { c.linef("Warning: %s: %v", s.name(port), port.Trouble) }); err != nil {

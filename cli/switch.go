@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/internal/event"
+	"github.com/isrsim/isrsim/internal/input"
 	"github.com/isrsim/isrsim/internal/loop"
 	"github.com/isrsim/isrsim/internal/text"
 )
@@ -18,7 +20,9 @@ type Switch struct {
 	loop     *loop.Loop
 	chassis  *chassis.Chassis
 	attempts throttle
-	// sessions belongs to the world.
+	// The rest belongs to the world. logins counts all sessions so far.
+	doors    doors
+	logins   int
 	sessions []*Session
 }
 
@@ -26,6 +30,7 @@ type Switch struct {
 func Attach(world *loop.Loop, sw *chassis.Chassis) (*Switch, error) {
 	s := &Switch{loop: world, chassis: sw}
 	return s, world.Do(func() {
+		s.openDoors()
 		sw.MasterChanged.Watch(func(bool) { s.endSessions("the management card stopped", func(*Session) bool { return true }) })
 		sw.Configured.Watch(func(config chassis.Config) {
 			s.endSessions("the account changed", func(session *Session) bool {
@@ -51,41 +56,40 @@ func (s *Switch) log(severity event.Severity, kind event.Kind, message string) {
 // Open logs in a user whom the caller has authenticated. origin says for the
 // event log where from, such as "ssh 192.0.2.1".
 func (s *Switch) Open(user, origin string, terminal Terminal) (*Session, error) {
+	return s.open(sourceAt(origin), user, origin, terminal)
+}
+
+func (s *Switch) open(source input.Source, user, origin string, terminal Terminal) (*Session, error) {
 	return loop.Get(s.loop, func() (*Session, error) {
-		account, exists := s.chassis.Config().Access.Account(user)
-		switch {
-		case !s.chassis.Managed():
-			return nil, fmt.Errorf("%s is externally managed and has no CLI", s.chassis.Name())
-		case s.chassis.Master() == nil:
-			return nil, fmt.Errorf("no management card is running %s; give it power and let it boot", s.chassis.Name())
-		case !exists:
-			return nil, fmt.Errorf("%s has no account %.40q", s.chassis.Name(), user)
+		result := s.doors.login(source, login{user, origin})
+		if result.err == nil {
+			result.session.terminal, result.session.source = terminal, source
 		}
-		session := &Session{sw: s, terminal: terminal, user: user, origin: origin, since: s.chassis.Date(), level: account.Level, home: topMode}
-		if account.Level == chassis.Privileged {
-			session.home = privilegedMode
+		return result.session, result.err
+	})
+}
+
+// LogOutAll ends every session, for a reason that the event log gives. A replay leaves some whose users are gone.
+func (s *Switch) LogOutAll(reason string) error {
+	return s.loop.Do(func() {
+		for _, session := range slices.Clone(s.sessions) {
+			s.doors.logout(input.Lab, logout{session.id, reason})
 		}
-		session.mode = session.home
-		session.ctx, session.cancel = context.WithCancel(context.Background())
-		session.refresh()
-		s.sessions = append(s.sessions, session)
-		s.log(event.Info, event.Login, user+" logged in from "+origin)
-		return session, nil
 	})
 }
 
 // Run logs a user in as Open does, and runs lines without a terminal until one
 // fails. A command that asks a question takes the next line as the answer.
 func (s *Switch) Run(ctx context.Context, user, origin string, lines []string, out io.Writer) error {
-	input := &script{out, lines}
-	session, err := s.Open(user, origin, input)
+	typed := &script{out, lines}
+	session, err := s.open(cmp.Or(input.SourceOf(ctx), sourceAt(origin)), user, origin, typed)
 	if err != nil {
-		input.report(err)
+		typed.report(err)
 		return err
 	}
 	defer session.Close("done")
-	for len(input.lines) > 0 && err == nil {
-		err = session.Execute(ctx, input.next())
+	for len(typed.lines) > 0 && err == nil {
+		err = session.Execute(ctx, typed.next())
 	}
 	return err
 }

@@ -18,59 +18,60 @@ func updateCommands() []command {
 	return []command{
 		{mode: topMode, syntax: "firmware-version show", help: "Show the chips' firmware, board by board", basis: known, do: showFirmwareVersions},
 		{mode: topMode, syntax: "software-bank show", help: "Show what the two software banks hold", do: showBanks},
-		{
-			mode: privilegedMode, syntax: "software-bank rollback", help: "Restart the management from the other bank",
-			run: func(c *call) error {
-				return c.carryOut("The other bank is chosen. "+managementRestarts, (*chassis.Chassis).PlanRollback)
-			},
-		},
-		{
-			mode: privilegedMode, syntax: "update software <file>", params: params{fileParam}, help: "Write a software image to the spare bank, and restart from it", basis: assumed,
-			run: func(c *call) error { return c.update(managementRestarts, (*chassis.Chassis).PlanSoftwareUpdate) },
-		},
-		{
-			mode: privilegedMode, syntax: "update firmware chassis <file>", params: params{fileParam}, help: "Write a firmware image to every running switch chip, and restart the switch", basis: assumed,
-			run: func(c *call) error {
-				return c.update("The whole switch then restarts, and all its links drop.", (*chassis.Chassis).PlanChipUpdate)
-			},
-		},
-		{
-			mode: privilegedMode, syntax: "update firmware lid <lid> <file>", params: params{lid, fileParam}, help: "Update an externally managed switch over the fabric",
-			run: func(c *call) error {
-				return c.update("The other switch then restarts, and all its links drop.", func(sw *chassis.Chassis, image firmware.Image) (*chassis.Update, error) {
-					return sw.PlanInBandUpdate(lid.of(c), image)
-				})
-			},
-		},
+		updating(command{syntax: "software-bank rollback", help: "Restart the management from the other bank"},
+			"The other bank is chosen. "+managementRestarts,
+			func(_ *call, sw *chassis.Chassis, _ firmware.Image) (*chassis.Update, error) {
+				return sw.PlanRollback()
+			}),
+		updating(command{syntax: "update software <file>", params: params{fileParam}, help: "Write a software image to the spare bank, and restart from it", basis: assumed},
+			managementRestarts,
+			func(_ *call, sw *chassis.Chassis, image firmware.Image) (*chassis.Update, error) {
+				return sw.PlanSoftwareUpdate(image)
+			}),
+		updating(command{syntax: "update firmware chassis <file>", params: params{fileParam}, help: "Write a firmware image to every running switch chip, and restart the switch", basis: assumed},
+			"The whole switch then restarts, and all its links drop.",
+			func(_ *call, sw *chassis.Chassis, image firmware.Image) (*chassis.Update, error) {
+				return sw.PlanChipUpdate(image)
+			}),
+		updating(command{syntax: "update firmware lid <lid> <file>", params: params{lid, fileParam}, help: "Update an externally managed switch over the fabric"},
+			"The other switch then restarts, and all its links drop.",
+			func(c *call, sw *chassis.Chassis, image firmware.Image) (*chassis.Update, error) {
+				return sw.PlanInBandUpdate(lid.of(c), image)
+			}),
 	}
 }
 
-func (c *call) update(warning string, plan func(*chassis.Chassis, firmware.Image) (*chassis.Update, error)) error {
-	data, err := c.fetch()
-	if err != nil {
-		return err
+// updating completes the row of an update, which takes its image from the command's file if it has one.
+// The update is confirmed if it is possible, and its progress is shown. Ctrl-C ends only that: the update goes on.
+func updating(row command, warning string, plan func(*call, *chassis.Chassis, firmware.Image) (*chassis.Update, error)) command {
+	prepare := func(c *call, sw *chassis.Chassis) (_ *chassis.Update, about string, err error) {
+		var image firmware.Image
+		if len(row.params) > 0 {
+			data, err := sw.Fetcher()(fileParam.of(c))
+			if err != nil {
+				return nil, "", err
+			}
+			if image, err = firmware.Parse(data); err != nil {
+				return nil, "", fmt.Errorf("%s is refused: %w", fileParam.of(c), err)
+			}
+			about = fmt.Sprintf("%s is %s. ", fileParam.of(c), image)
+		}
+		update, err := plan(c, sw, image)
+		return update, about, err
 	}
-	image, err := firmware.Parse(data)
-	if err != nil {
-		return fmt.Errorf("%s is refused: %w", fileParam.of(c), err)
+	row.mode, row.acts = privilegedMode, true
+	row.run = func(c *call) error {
+		var about string
+		if err := c.world(func(sw *chassis.Chassis) (err error) {
+			_, about, err = prepare(c, sw)
+			return err
+		}); err != nil {
+			return err
+		}
+		return c.confirm(about + warning)
 	}
-	warning = fmt.Sprintf("%s is %s. %s", fileParam.of(c), image, warning)
-	return c.carryOut(warning, func(sw *chassis.Chassis) (*chassis.Update, error) { return plan(sw, image) })
-}
-
-// carryOut confirms an update that is possible, and shows its progress. Ctrl-C ends only that: the update goes on.
-func (c *call) carryOut(warning string, plan func(*chassis.Chassis) (*chassis.Update, error)) error {
-	if err := c.world(func(sw *chassis.Chassis) error {
-		_, err := plan(sw)
-		return err
-	}); err != nil {
-		return err
-	}
-	if err := c.confirm(warning); err != nil {
-		return err
-	}
-	return c.task(func(task *sim.Task, sw *chassis.Chassis) error {
-		update, err := plan(sw) // much may have changed while the question stood
+	row.task = func(c *call, task *sim.Task, sw *chassis.Chassis) error {
+		update, _, err := prepare(c, sw) // much may have changed while the question stood
 		if err != nil {
 			return err
 		}
@@ -85,7 +86,8 @@ func (c *call) carryOut(warning string, plan func(*chassis.Chassis) (*chassis.Up
 				return update.Err
 			}
 		}
-	})
+	}
+	return row
 }
 
 func showFirmwareVersions(c *call, sw *chassis.Chassis) error {

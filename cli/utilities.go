@@ -14,25 +14,25 @@ import (
 func utilityCommands() []command {
 	from, to := endParam("from", "The sender"), endParam("to", "The receiver")
 	return []command{
-		{mode: utilitiesMode, syntax: "netdiscover", help: "List every switch chip of the fabric with its links", basis: assumed, run: surveying(survey.listLinks)},
-		{mode: utilitiesMode, syntax: "netdiscover nodes", help: "List every node of the fabric", run: surveying(survey.listNodes)},
+		{mode: utilitiesMode, syntax: "netdiscover", help: "List every switch chip of the fabric with its links", basis: assumed, task: surveying(survey.listLinks)},
+		{mode: utilitiesMode, syntax: "netdiscover nodes", help: "List every node of the fabric", task: surveying(survey.listNodes)},
 		{
 			mode: utilitiesMode, syntax: "port-verify", help: "Check the state, width, speed and error counters of every port", basis: assumed,
-			run: surveying(survey.verifyPorts),
+			task: surveying(survey.verifyPorts),
 		},
 		{
 			mode: utilitiesMode, syntax: "width-check", help: "Find links that are narrower or slower than both ends can be", basis: assumed,
-			run: surveying(survey.checkWidths),
+			task: surveying(survey.checkWidths),
 		},
-		{mode: utilitiesMode, syntax: "error-find", help: "List every error counter of the fabric that is not zero", basis: assumed, run: surveying(survey.findErrors)},
-		{mode: utilitiesMode, syntax: "zero-counters", help: "Reset the counters of every port of the fabric", basis: assumed, run: surveying(survey.zeroCounters)},
+		{mode: utilitiesMode, syntax: "error-find", help: "List every error counter of the fabric that is not zero", basis: assumed, task: surveying(survey.findErrors)},
+		{mode: utilitiesMode, syntax: "zero-counters", help: "Reset the counters of every port of the fabric", basis: assumed, task: surveying(survey.zeroCounters), acts: true},
 		{
 			mode: utilitiesMode, syntax: "route-trace <from> <to>", params: params{from, to}, help: "Follow the forwarding tables from one node to another",
-			run: surveying(func(s survey) error { return s.traceBetween(from.of(s.call), to.of(s.call)) }),
+			task: surveying(func(s survey) error { return s.traceBetween(from.of(s.call), to.of(s.call)) }),
 		},
 		{
 			mode: topMode, syntax: "neighbors show [<ports>]", params: params{portsParam}, help: "Show what answers at the far end of each link",
-			run: surveying(survey.listNeighbors),
+			task: surveying(survey.listNeighbors),
 		},
 	}
 }

@@ -62,9 +62,20 @@ type SocketView struct {
 	LEDs []NamedLED `json:"leds"`
 }
 
+// ChassisViews is a chassis, or the first of a range.
+type ChassisViews struct {
+	ChassisView
+	Others []ChassisView `json:"others,omitempty" doc:"The other chassis of a range"`
+}
+
 // Chassis shows a chassis slot by slot.
-var Chassis = view("/v1/chassis", "Look at a chassis: its slots, parts, ports and alarms", inWorld(func(s *Server, in ChassisRequest) (ChassisView, error) {
-	c, err := s.Lab.Chassis(in.Chassis)
+var Chassis = view("/v1/chassis", "Look at a chassis: its slots, parts, ports and alarms", inWorld(func(s *Server, in ChassisRequest) (ChassisViews, error) {
+	first, others, err := eachOf(in.Chassis, s.chassisView)
+	return ChassisViews{first, others}, err
+}))
+
+func (s *Server) chassisView(name string) (ChassisView, error) {
+	c, err := s.Lab.Chassis(name)
 	if err != nil {
 		return ChassisView{}, err
 	}
@@ -73,7 +84,7 @@ var Chassis = view("/v1/chassis", "Look at a chassis: its slots, parts, ports an
 		shown.Slots = append(shown.Slots, s.slotView(slot))
 	}
 	return shown, nil
-}))
+}
 
 func (s *Server) slotView(slot *chassis.Slot) SlotView {
 	spec := slot.Spec()

@@ -18,12 +18,12 @@ import (
 	"github.com/isrsim/isrsim/internal/terminal"
 )
 
-// mostCLIOutput bounds what one request may make the lab hold.
-const mostCLIOutput = 32 << 20
+// maxCLIOutput bounds what one request may make the lab hold.
+const maxCLIOutput = 32 << 20
 
 // CLIRequest is lines for a switch's CLI.
 type CLIRequest struct {
-	Chassis string   `json:"chassis,omitempty" maxLength:"256" doc:"The first that has a CLI if left out"`
+	Chassis string   `json:"chassis,omitempty" maxLength:"256" doc:"The first that has a CLI if left out. Those of a range run the lines in turn"`
 	User    string   `json:"user,omitempty" maxLength:"32" doc:"The account, whose password is not needed; enable if left out, which starts in privileged mode"`
 	Lines   []string `json:"lines" maxItems:"10000" doc:"Commands, each followed by the answers to its questions"`
 }
@@ -32,28 +32,48 @@ type CLIRequest struct {
 type CLIResult struct {
 	Output string `json:"output"`
 	Error  string `json:"error,omitempty" doc:"Why a command failed. The lines after it were not run"`
+	// Each is for a range.
+	Each []ChassisOutput `json:"each,omitempty" doc:"For a range: the output by chassis, up to the one that failed"`
+}
+
+// ChassisOutput is what one switch of a range printed.
+type ChassisOutput struct {
+	Chassis string `json:"chassis"`
+	Output  string `json:"output"`
 }
 
 // RunCLI runs lines in one login.
 var RunCLI = action("/v1/cli", "Run lines of a switch's CLI, up to the first that fails", func(ctx context.Context, s *Server, in CLIRequest) (CLIResult, error) {
-	server, err := s.terminalOf(in.Chassis)
+	first, others, err := eachOf(in.Chassis, s.terminalOf)
 	if err != nil {
 		return CLIResult{}, err
 	}
 	var output boundedText
-	failure, err := server.Run(ctx, cmp.Or(in.User, chassis.EnableAccount), "control API", in.Lines, &output)
-	result := CLIResult{Output: output.text.String()}
-	if failure != nil {
-		result.Error = failure.Error()
+	var result CLIResult
+	for _, server := range append([]*terminal.Server{first}, others...) {
+		if len(others) > 0 {
+			fmt.Fprintf(&output, "--- %s\n", server.Name())
+		}
+		start := output.text.Len()
+		failure, err := server.Run(ctx, cmp.Or(in.User, chassis.EnableAccount), "control API", in.Lines, &output)
+		if result.Output = output.text.String(); len(others) > 0 {
+			result.Each = append(result.Each, ChassisOutput{server.Name(), result.Output[start:]})
+		}
+		if failure != nil {
+			result.Error = failure.Error()
+		}
+		if failure != nil || err != nil {
+			return result, err
+		}
 	}
-	return result, err
+	return result, nil
 })
 
 type boundedText struct{ text strings.Builder }
 
 func (b *boundedText) Write(p []byte) (int, error) {
-	if b.text.Len()+len(p) > mostCLIOutput {
-		return 0, fmt.Errorf("the output passed %d MiB; send fewer lines at a time", mostCLIOutput>>20)
+	if b.text.Len()+len(p) > maxCLIOutput {
+		return 0, fmt.Errorf("the output passed %d MiB; send fewer lines at a time", maxCLIOutput>>20)
 	}
 	return b.text.Write(p)
 }

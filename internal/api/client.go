@@ -17,6 +17,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"github.com/isrsim/isrsim/internal/input"
 	"github.com/isrsim/isrsim/internal/labdir"
 	"github.com/isrsim/isrsim/internal/labdir/labsocket"
 )
@@ -30,15 +31,20 @@ const baseURL = "http://localhost"
 // Client calls the lab that runs in a folder.
 type Client struct {
 	HTTP *http.Client
-	dir  labdir.Dir
+	// Source is what the history names as the source of its actions.
+	Source input.Source
+	// Local, if set, is the lab's server in this process. The operations that it serves itself are then called directly.
+	Local *Server
+
+	dir labdir.Dir
 }
 
 // NewClient returns a client. It connects when it is first used.
 func NewClient(dir labdir.Dir) Client {
-	return Client{&http.Client{Transport: &http.Transport{
+	return Client{HTTP: &http.Client{Transport: &http.Transport{
 		DialContext:       func(context.Context, string, string) (net.Conn, error) { return labsocket.Dial(dir, SocketName) },
 		DisableKeepAlives: true,
-	}}, dir}
+	}}, dir: dir}
 }
 
 // Error is a refusal by the lab.
@@ -54,6 +60,13 @@ func (e *Error) Invalid() bool { return e.Status == http.StatusUnprocessableEnti
 
 // Call runs the operation in the client's lab.
 func (o Operation[In, Out]) Call(ctx context.Context, client Client, in In) (out Out, err error) {
+	if client.Local != nil && o.handle != nil {
+		if out, err = o.handle(input.WithSource(ctx, client.Source), client.Local, in); err != nil {
+			problem := refusal(err)
+			return out, &Error{problem.GetStatus(), problem.Error()}
+		}
+		return out, nil
+	}
 	path, body := o.path, []byte(nil)
 	if o.method == http.MethodGet {
 		path += "?" + query(reflect.ValueOf(in)).Encode()
@@ -109,6 +122,7 @@ func (c Client) Open(ctx context.Context, method, path string, body []byte) (io.
 		return nil, err
 	}
 	request.Header.Set("Content-Type", "application/json")
+	request.Header.Set(SourceHeader, string(c.Source))
 	answer, err := c.do(request)
 	if suspended, is := errors.AsType[labdir.SuspendedError](err); is {
 		return nil, suspended

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/isrsim/isrsim/internal/input"
 	"github.com/isrsim/isrsim/internal/loop"
 )
 
@@ -30,12 +31,19 @@ var Wait = action("/v1/wait", "Wait until no boot, link training or sweep is und
 
 // AdvanceRequest says how far to move the clock.
 type AdvanceRequest struct {
-	By Duration `json:"by"`
+	By    Duration `json:"by"`
+	Total bool     `json:"total,omitempty" doc:"Count from the start of the lab. If more has passed already, nothing happens"`
 }
 
 // Advance moves virtual time on.
 var Advance = action("/v1/advance", "Move virtual time on, under any clock", func(ctx context.Context, s *Server, in AdvanceRequest) (LabStatus, error) {
-	return s.statusAfter(s.Loop.Advance(ctx, time.Duration(in.By)))
+	span, err := loop.Get(s.Loop, func() (time.Duration, error) {
+		if in.Total {
+			return max(time.Duration(in.By)-s.Lab.Clock.Elapsed(), 0), nil
+		}
+		return time.Duration(in.By), nil
+	})
+	return s.statusAfter(cmp.Or(err, s.Loop.Advance(ctx, span)))
 })
 
 // ClockRequest chooses the pacing.
@@ -47,9 +55,10 @@ type ClockRequest struct {
 var SetClock = action("/v1/clock", "Pause the clock or change its speed", inWorld(func(s *Server, in ClockRequest) (LabStatus, error) {
 	pace, err := loop.ParsePace(in.Clock)
 	if err != nil {
-		return LabStatus{}, invalid(err)
+		return LabStatus{}, Invalid(err)
 	}
 	s.Loop.SetPace(pace)
+	input.Remark(s.Lab.Clock.Door, input.API, input.Pace, "", pace.String())
 	return s.status(), nil
 }))
 

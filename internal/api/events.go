@@ -39,7 +39,7 @@ func streamEvents(s *Server, w http.ResponseWriter, r *http.Request) {
 	}
 	after, err := strconv.ParseUint(position, 10, 64)
 	if err != nil && position != "" {
-		Refuse(w, invalid(errors.New("after must be an event's seq")))
+		Refuse(w, Invalid(errors.New("after must be an event's seq")))
 		return
 	}
 	news := make(chan struct{}, 1)

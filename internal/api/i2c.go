@@ -38,9 +38,20 @@ type I2CSupply struct {
 	Watts float64 `json:"watts"`
 }
 
+// I2CReports is that of a chassis, or of the first of a range.
+type I2CReports struct {
+	I2CReport
+	Others []I2CReport `json:"others,omitempty" doc:"The other chassis of a range"`
+}
+
 // I2C reads a chassis's identity, temperatures, fans and PSUs.
-var I2C = view("/v1/i2c", "Read a chassis as a service cable would", inWorld(func(s *Server, in ChassisRequest) (I2CReport, error) {
-	c, err := s.Lab.Chassis(in.Chassis)
+var I2C = view("/v1/i2c", "Read a chassis as a service cable would", inWorld(func(s *Server, in ChassisRequest) (I2CReports, error) {
+	first, others, err := eachOf(in.Chassis, s.readI2C)
+	return I2CReports{first, others}, err
+}))
+
+func (s *Server) readI2C(name string) (I2CReport, error) {
+	c, err := s.Lab.Chassis(name)
 	if err != nil {
 		return I2CReport{}, err
 	}
@@ -70,7 +81,7 @@ var I2C = view("/v1/i2c", "Read a chassis as a service cable would", inWorld(fun
 		}
 	}
 	return read, nil
-}))
+}
 
 // identify leaves a badly seated part unnamed, because its bus pins make no contact.
 func identify(slot *chassis.Slot) I2CBoard {

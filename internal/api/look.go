@@ -10,6 +10,7 @@ import (
 	"github.com/isrsim/isrsim/boards"
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/internal/lab"
+	"github.com/isrsim/isrsim/internal/names"
 	"github.com/isrsim/isrsim/internal/suggest"
 	"github.com/isrsim/isrsim/internal/text"
 	"github.com/isrsim/isrsim/sensors"
@@ -20,12 +21,31 @@ type LookRequest struct {
 	Target string `query:"target" maxLength:"256" doc:"A chassis, part, port or host, or a single LED or sensor; the first chassis if left out"`
 }
 
-// lookAt returns those of a chassis's or host's LEDs or readings that a name covers.
-func lookAt[T any](s *Server, name, what string, list func(lab.Target) map[string]T) (map[string]T, error) {
+// lookAt returns those of the LEDs or readings of chassis and hosts that a name or a range covers.
+func lookAt[T any](s *Server, pattern, what string, list func(lab.Target) map[string]T) (map[string]T, error) {
+	lists := map[string]map[string]T{}
+	named, others, err := eachOf(pattern, func(name string) (map[string]T, error) {
+		return lookAtOne(s, name, what, func(owner lab.Target) map[string]T {
+			if lists[owner.Name] == nil {
+				lists[owner.Name] = list(owner)
+			}
+			return lists[owner.Name]
+		})
+	})
+	for _, other := range others {
+		maps.Copy(named, other)
+	}
+	return named, err
+}
+
+func lookAtOne[T any](s *Server, name, what string, list func(lab.Target) map[string]T) (map[string]T, error) {
 	if name == "" && len(s.Lab.AllChassis()) > 0 {
 		name = s.Lab.AllChassis()[0].Name()
 	}
-	_, wrongName := s.Lab.Resolve(name, lab.ChassisItem, chassis.PartItem, chassis.SocketItem, lab.HostItem)
+	target, wrongName := s.Lab.Resolve(name, lab.ChassisItem, chassis.PartItem, chassis.SocketItem, lab.HostItem)
+	if wrongName == nil && names.IsAddress(name) {
+		name = target.Name
+	}
 	first, _, _ := strings.Cut(name, "/")
 	owner, err := s.Lab.Resolve(first, lab.ChassisItem, lab.HostItem)
 	if err != nil {
@@ -82,7 +102,7 @@ type NamesRequest struct {
 	Prefix string `query:"prefix" maxLength:"256"`
 }
 
-const mostNames = 2000
+const maxNames = 2000
 
 // Names lists the things that can be acted on.
 var Names = view("/v1/names", "List up to 2,000 names of parts, ports, buttons and hosts", inWorld(func(s *Server, in NamesRequest) ([]string, error) {
@@ -93,7 +113,7 @@ var Names = view("/v1/names", "List up to 2,000 names of parts, ports, buttons a
 	names, prefix := []string{}, strings.ToLower(in.Prefix)
 	for target := range s.Lab.Targets(kinds...) {
 		if strings.HasPrefix(strings.ToLower(target.Name), prefix) {
-			if names = append(names, target.Name); len(names) == mostNames {
+			if names = append(names, target.Name); len(names) == maxNames {
 				break
 			}
 		}

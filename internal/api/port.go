@@ -45,9 +45,20 @@ type PortView struct {
 	Counters map[string]uint64 `json:"counters" doc:"As PortCounters would show them"`
 }
 
+// PortViews is a port, or the first of a range.
+type PortViews struct {
+	PortView
+	Others []PortView `json:"others,omitempty" doc:"The other ports of a range"`
+}
+
 // Port describes one port.
-var Port = view("/v1/port", "Look at a port: its state, peer and counters", inWorld(func(s *Server, in PortRequest) (PortView, error) {
-	target, err := s.Lab.Resolve(in.Target, chassis.SocketItem, chassis.PinItem)
+var Port = view("/v1/port", "Look at a port: its state, peer and counters", inWorld(func(s *Server, in PortRequest) (PortViews, error) {
+	first, others, err := eachOf(in.Target, s.portView)
+	return PortViews{first, others}, err
+}))
+
+func (s *Server) portView(name string) (PortView, error) {
+	target, err := s.Lab.Resolve(name, chassis.SocketItem, chassis.PinItem)
 	if err != nil {
 		return PortView{}, err
 	}
@@ -67,4 +78,4 @@ var Port = view("/v1/port", "Look at a port: its state, peer and counters", inWo
 		shown.Counters[counter.String()] = target.Chip.Counter(port, counter)
 	}
 	return shown, nil
-}))
+}

@@ -14,9 +14,9 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
 	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/internal/input"
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/loop"
-	"github.com/isrsim/isrsim/internal/scenario"
 	"github.com/isrsim/isrsim/internal/suggest"
 	"github.com/isrsim/isrsim/internal/terminal"
 )
@@ -38,10 +38,10 @@ type Server struct {
 	Access func(chassis string) Access
 	// Terminals serves the logins of each chassis that has a CLI.
 	Terminals map[*chassis.Chassis]*terminal.Server
-	// Exercise is set once the lab has become one.
-	Exercise atomic.Pointer[scenario.Session]
-	// Replace asks for an exercise's lab in this one's place, and does not wait.
-	Replace func(exercise *scenario.Exercise, seed uint64) error
+	// IsExercise is set once the lab has become one.
+	IsExercise atomic.Bool
+	// More are the routes that higher packages serve.
+	More []Route
 	// Shutdown asks the lab to end, and does not wait.
 	Shutdown func()
 
@@ -57,7 +57,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		r = r.Clone(r.Context())
 		r.URL.RawQuery = query.Encode()
 	}
-	s.mux.ServeHTTP(w, r)
+	s.mux.ServeHTTP(w, r.WithContext(input.WithSource(r.Context(), requestSource(r))))
 }
 
 func (s *Server) buildRoutes() {
@@ -72,29 +72,12 @@ func (s *Server) buildRoutes() {
 	}
 	config.Security = []map[string][]string{{"token": {}}}
 	api := humago.New(s.mux, config)
-	for _, register := range routes {
-		register(api, s)
+	describeTypes(api.OpenAPI().Components.Schemas)
+	for _, route := range slices.Concat([]Route{handsOnRoutes}, routes, s.More) {
+		route(api, s)
 	}
 	settleSchemas(api.OpenAPI())
 	s.mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) { refuseRoute(api.OpenAPI().Paths, w, r) })
-}
-
-// settleSchemas demands the bodies that have a required field, and tells
-// generated clients that answers, unlike requests, may gain fields.
-func settleSchemas(description *huma.OpenAPI) {
-	registry, requests := description.Components.Schemas, map[*huma.Schema]bool{}
-	for _, path := range description.Paths {
-		if path.Post != nil {
-			body := path.Post.RequestBody
-			schema := registry.SchemaFromRef(body.Content["application/json"].Schema.Ref)
-			requests[schema], body.Required = true, len(schema.Required) > 0
-		}
-	}
-	for _, schema := range registry.Map() {
-		if !requests[schema] {
-			schema.AdditionalProperties = nil
-		}
-	}
 }
 
 func refuseRoute(paths map[string]*huma.PathItem, w http.ResponseWriter, r *http.Request) {

@@ -81,7 +81,7 @@ func (s *Server) status() LabStatus {
 	l := s.Lab
 	status := LabStatus{
 		Lab: l.Name, Settled: l.Clock.Settled(), Hosts: len(l.Hosts()), ActiveHosts: l.ActiveHosts(), JoinedHosts: l.JoinedHosts(), Web: s.Web,
-		Exercise: s.Exercise.Load() != nil, Rig: s.Rig, Started: s.Started, AmbientCelsius: l.Ambient(),
+		Exercise: s.IsExercise.Load(), Rig: s.Rig, Started: s.Started, AmbientCelsius: l.Ambient(),
 		Clock: s.Loop.Pace().String(), Time: l.Clock.Date(), Seed: l.Clock.Seed(), PID: os.Getpid(), Chassis: []ChassisStatus{},
 	}
 	for _, c := range l.AllChassis() {

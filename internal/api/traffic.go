@@ -2,6 +2,7 @@ package api
 
 import (
 	"cmp"
+	"context"
 
 	"github.com/isrsim/isrsim/internal/lab/traffic"
 
@@ -9,22 +10,14 @@ import (
 	"github.com/isrsim/isrsim/internal/names"
 )
 
-// FlowRequest asks for steady traffic.
-type FlowRequest struct {
-	Pattern string            `json:"pattern" enum:"pair,all-to-all,random,many-to-one"`
-	Hosts   []string          `json:"hosts,omitempty" doc:"Names or ranges such as h[1-16]; all hosts if left out"`
-	Params  map[string]string `json:"params,omitempty" maxProperties:"32" doc:"rate (Gb/s for each sender, or max), size, pkey, for, draw. Each value is a string"`
-}
-
 // StartFlow starts traffic between hosts.
-var StartFlow = action("/v1/traffic", "Start a flow of traffic", inWorld(func(s *Server, in FlowRequest) (lab.FlowStatus, error) {
-	hosts, err := names.ExpandAll(in.Hosts)
+var StartFlow = action("/v1/traffic", "Start a flow of traffic", func(ctx context.Context, s *Server, in lab.StartFlow) (lab.FlowStatus, error) {
+	result, err := s.Do(ctx, in)
 	if err != nil {
-		return lab.FlowStatus{}, invalid(err)
+		return lab.FlowStatus{}, err
 	}
-	status, err := s.Lab.StartFlow(lab.FlowSpec{Pattern: in.Pattern, Hosts: hosts, Params: in.Params})
-	return status, settingRefusal(err)
-}))
+	return result.Flows[0], nil
+})
 
 // Flows lists the running flows.
 var Flows = view("/v1/traffic", "List the flows of traffic", inWorld(func(s *Server, _ None) ([]lab.FlowStatus, error) {
@@ -32,9 +25,10 @@ var Flows = view("/v1/traffic", "List the flows of traffic", inWorld(func(s *Ser
 }))
 
 // StopFlows stops traffic.
-var StopFlows = action("/v1/traffic/stop", "Stop flows of traffic", inWorld(func(s *Server, in Selection) ([]lab.FlowStatus, error) {
-	return endSelected(in, s.Lab.StopFlow, s.Lab.StopFlows)
-}))
+var StopFlows = action("/v1/traffic/stop", "Stop flows of traffic", func(ctx context.Context, s *Server, in lab.Selection) ([]lab.FlowStatus, error) {
+	result, err := s.Do(ctx, lab.StopFlows(in))
+	return append([]lab.FlowStatus{}, result.Flows...), err
+})
 
 // ReachRequest narrows a reachability check.
 type ReachRequest struct {
@@ -49,7 +43,7 @@ var Reach = view("/v1/reach", "Say which hosts cannot reach which", inWorld(func
 	to, toErr := names.ExpandAll(names.SplitList(in.To))
 	partition, keyErr := traffic.ParsePartition(cmp.Or(in.PKey, "0xffff"))
 	if err := cmp.Or(fromErr, toErr, keyErr); err != nil {
-		return lab.Reachability{}, invalid(err)
+		return lab.Reachability{}, Invalid(err)
 	}
 	return s.Lab.Reach(from, to, partition)
 }))

@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 	"crypto/rand"
+	"encoding/json"
 	"net"
 	"net/http"
 	"os"
@@ -11,15 +12,15 @@ import (
 
 	"github.com/isrsim/isrsim/internal/api"
 	"github.com/isrsim/isrsim/internal/labdir/labsocket"
-	"github.com/isrsim/isrsim/internal/web"
+	"github.com/isrsim/isrsim/internal/loop"
 	"github.com/isrsim/isrsim/internal/wholefile"
 )
 
 const (
 	headerTimeout = 10 * time.Second
 	idleTimeout   = 2 * time.Minute
-	// farewell is how long the last answers, such as the one to `down`, get to leave.
-	farewell = time.Second
+	// shutdownGrace is how long the last answers, such as the one to `down`, get to leave.
+	shutdownGrace = time.Second
 )
 
 // serveControl offers the control API on the lab's Unix socket, and with a token on TCP.
@@ -31,16 +32,38 @@ func (a *App) serveControl() error {
 	if a.site, err = a.listenForPanel(); err != nil {
 		return err
 	}
-	a.server.Web = "http://" + reachable(a.site.Addr()) + "/?token=" + token
+	r := a.current
+	a.closers.add(func() { a.site.Close() })
+	a.web = "http://" + reachable(a.site.Addr()) + "/?token=" + token
+	r.server.Web = a.web
 	// A panel that saw an exercise's setup would give the cause away.
-	a.serveHTTP(a.ready, a.site, api.Guard(token, web.Handler(a.server, a.options.Dir)))
-
+	a.serveHTTP(r.ready, a.site, api.Guard(token, a.handOn(func(r *run) http.Handler { return r.panel })))
 	local, err := labsocket.Listen(a.options.Dir, api.SocketName)
 	if err != nil {
 		return err
 	}
-	a.serveHTTP(a.booted, local, a.server)
+	a.serveHTTP(r.booted, local, a.handOn(func(r *run) http.Handler { return r.server }))
 	return nil
+}
+
+// handOn gives each request to the present run, with which its context ends. During a rewind requests wait.
+func (a *App) handOn(handler func(*run) http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+		if catchingUp := a.replaying.Load(); catchingUp != nil && request.URL.Path == api.ReplayPath {
+			w.Header().Set("Content-Type", "application/json")
+			_ = json.NewEncoder(w).Encode(api.ReplayProgress{Progress: catchingUp.describeReplay()})
+			return
+		}
+		r := a.running()
+		if r.server == nil || r.ctx.Err() != nil && a.ctx.Err() == nil {
+			api.Refuse(w, loop.ErrStopped)
+			return
+		}
+		ctx, cancel := context.WithCancel(request.Context())
+		defer cancel()
+		defer context.AfterFunc(r.ctx, cancel)()
+		handler(r).ServeHTTP(w, request.WithContext(ctx))
+	})
 }
 
 func (a *App) listenForPanel() (net.Listener, error) {
@@ -51,7 +74,7 @@ func (a *App) listenForPanel() (net.Listener, error) {
 	if err != nil {
 		return nil, err
 	}
-	return a.listenTCP(webService, 0, asked)
+	return bind(a, webService, 0, asked, net.Listen, "tcp")
 }
 
 // token is kept in the folder, so that an open panel still works after a restart.
@@ -69,9 +92,9 @@ func (a *App) serveHTTP(stage <-chan struct{}, listener net.Listener, handler ht
 		Handler: handler, ReadHeaderTimeout: headerTimeout, IdleTimeout: idleTimeout,
 		BaseContext: func(net.Listener) context.Context { return a.ctx },
 	}
-	a.after(stage, func() { _ = server.Serve(listener) }) // ends when the server is closed
-	a.onClose(func() {
-		ctx, cancel := context.WithTimeout(context.Background(), farewell)
+	a.current.after(stage, func() { _ = server.Serve(listener) }) // ends when the server is closed
+	a.closers.add(func() {
+		ctx, cancel := context.WithTimeout(context.Background(), shutdownGrace)
 		defer cancel()
 		_ = server.Shutdown(ctx)
 		server.Close()

@@ -7,21 +7,6 @@ import (
 	"github.com/isrsim/isrsim/internal/scenario"
 )
 
-// UseExercise makes the options those of an exercise's lab, which always starts fresh and booted.
-func (o *Options) UseExercise(exercise *scenario.Exercise) {
-	o.Exercise, o.Spec, o.Fresh, o.Cold, o.Lab.WithoutSM = exercise, exercise.Spec, true, false, false
-}
-
-// beginExercise comes last, because the exercise's setup goes through the control API.
-func (a *App) beginExercise() error {
-	if a.options.Exercise == nil {
-		return nil
-	}
-	session, err := scenario.Begin(a.ctx, a.options.Exercise, a.lab, a.loop, a.options.Commands)
-	a.server.Exercise.Store(session)
-	return err
-}
-
 // Replace stops the lab, and leaves word for its owner to start an exercise in its place.
 func (a *App) Replace(exercise *scenario.Exercise, seed uint64) error {
 	if !a.options.Replaceable {
@@ -36,7 +21,9 @@ func (a *App) Replace(exercise *scenario.Exercise, seed uint64) error {
 	if err != nil {
 		return err
 	}
+	a.changing.RLock()
 	next := a.options.successor(exercise, seed)
+	a.changing.RUnlock()
 	next.inherited = inherited
 	if overruled := a.next.Swap(&next); overruled != nil {
 		overruled.inherited.Close()
@@ -49,7 +36,7 @@ func (a *App) Replace(exercise *scenario.Exercise, seed uint64) error {
 func (o Options) successor(exercise *scenario.Exercise, seed uint64) Options {
 	next := Options{
 		Dir: o.Dir, Pace: o.Pace, Ports: o.Ports, StandardPorts: o.StandardPorts, AllowFactoryPasswords: o.AllowFactoryPasswords,
-		Commands: o.Commands, Replaceable: true,
+		Say: o.Say, Replaceable: true,
 	}
 	// A fresh lab has the factory's passwords, and would refuse to start beyond loopback.
 	if o.Listen.IsLoopback() || o.AllowFactoryPasswords {

@@ -54,7 +54,7 @@ func TestThePanelsPortIsHeldForTheSuccessor(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer second.Close()
-	if second.server.Web != first.server.Web {
-		t.Errorf("the panel moved from %s to %s", first.server.Web, second.server.Web)
+	if second.Server().Web != first.Server().Web {
+		t.Errorf("the panel moved from %s to %s", first.Server().Web, second.Server().Web)
 	}
 }

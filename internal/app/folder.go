@@ -25,8 +25,8 @@ func (a *App) claimFolder() error {
 	if err != nil {
 		return err
 	}
-	a.onClose(unlock)
-	a.onClose(dir.Announce())
+	a.closers.add(unlock)
+	a.closers.add(dir.Announce())
 	for _, own := range []string{"flash", "keys"} {
 		wholefile.RemoveDrafts(dir.Path(own))
 	}
@@ -35,9 +35,7 @@ func (a *App) claimFolder() error {
 		return err
 	}
 	go a.watchFolder(lock)
-	if a.options.Fresh {
-		return os.RemoveAll(FlashFolder(dir, a.options.Spec.Name))
-	}
+
 	return nil
 }
 

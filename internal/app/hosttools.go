@@ -3,18 +3,17 @@ package app
 import "github.com/isrsim/isrsim/internal/umad"
 
 // serveHostTools lets `isrsim exec`, and on request ibsim-run, reach the lab's hosts.
-func (a *App) serveHostTools() error {
-	server, err := umad.Serve(a.lab, a.loop, a.options.Dir)
-	if err != nil {
+func (a *App) serveHostTools() (err error) {
+	if a.hostTools, err = umad.Serve(a.current.lab, a.current.loop, a.options.Dir); err != nil {
 		return err
 	}
-	a.onClose(server.Close)
+	a.closers.add(a.hostTools.Close)
 	if a.options.Ibsim == "" {
 		return nil
 	}
-	stop, err := umad.ServeIbsim(a.lab, a.loop, a.options.Ibsim)
+	stop, err := a.hostTools.ServeIbsim(a.options.Ibsim)
 	if err == nil {
-		a.onClose(stop)
+		a.closers.add(stop)
 	}
 	return err
 }

@@ -35,13 +35,37 @@ var (
 
 // listenTCP opens a service for the nth chassis that has it, counted from 0.
 // asked is the address that the user chose for it; either half may be zero.
-func (a *App) listenTCP(s service, nth int, asked netip.AddrPort) (net.Listener, error) {
-	return bind(a, s, nth, asked, net.Listen, "tcp")
+func (r *run) listenTCP(s service, nth int, asked netip.AddrPort) (net.Listener, error) {
+	return listen(r, socketKey{s.name, nth}, net.FileListener, func() (net.Listener, error) { return bind(r.app, s, nth, asked, net.Listen, "tcp") })
 }
 
 // listenUDP is listenTCP for datagrams.
-func (a *App) listenUDP(s service, nth int, asked netip.AddrPort) (net.PacketConn, error) {
-	return bind(a, s, nth, asked, net.ListenPacket, "udp")
+func (r *run) listenUDP(s service, nth int, asked netip.AddrPort) (net.PacketConn, error) {
+	return listen(r, socketKey{s.name, nth}, net.FilePacketConn, func() (net.PacketConn, error) { return bind(r.app, s, nth, asked, net.ListenPacket, "udp") })
+}
+
+type socketKey struct {
+	service string
+	nth     int
+}
+
+type fileSocket interface {
+	io.Closer
+	File() (*os.File, error)
+}
+
+// listen takes over the socket of the run before, or else opens one.
+func listen[L io.Closer](r *run, key socketKey, inherit func(*os.File) (L, error), open func() (L, error)) (listener L, err error) {
+	if file := r.inherited.sockets[key]; file != nil {
+		listener, err = inherit(file)
+	} else {
+		listener, err = open()
+	}
+	if err == nil {
+		r.sockets[key], _ = io.Closer(listener).(fileSocket) // as all of TCP and UDP are
+		r.onClose(func() { listener.Close() })
+	}
+	return listener, err
 }
 
 // placesFor returns the address of a service, and the ports to try in turn. Only one that
@@ -82,7 +106,7 @@ func bind[L io.Closer](a *App, s service, nth int, asked netip.AddrPort, listen 
 	if remembered {
 		a.lastPorts.note(s, nth, portOf(listener))
 	}
-	a.onClose(func() { listener.Close() })
+
 	return listener, nil
 }
 

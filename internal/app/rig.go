@@ -4,10 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log"
 	"net/netip"
 	"strings"
 
-	"github.com/isrsim/isrsim/internal/rig"
 	"github.com/isrsim/isrsim/internal/terminal"
 )
 
@@ -39,32 +39,30 @@ func ParseRigLine(text string) (line RigLine, err error) {
 }
 
 // serveRig comes after the boot, so that a rig never acts on a lab that is hurrying through it.
-func (a *App) serveRig() error {
-	where := a.options.Rig
-	if where == (RigLine{}) && len(a.options.Sensors) == 0 {
-		return nil
-	}
-	link := rig.Open(a.ctx, a.lab, a.loop)
-	for _, source := range a.options.Sensors {
-		if err := link.Follow(a.ctx, source); err != nil {
+func (r *run) serveRig() error {
+	where, link := r.options.Rig, r.rig
+	for _, source := range r.options.Sensors {
+		if err := link.Follow(r.ctx, source); err != nil && r.until != nil {
+			log.Printf("after the rewind: %v", err)
+		} else if err != nil {
 			return err
 		}
 	}
 	switch {
 	case where.Address.IsValid():
-		listener, err := a.listenTCP(rigService, 0, where.Address)
+		listener, err := r.listenTCP(rigService, 0, where.Address)
 		if err != nil {
 			return err
 		}
-		go link.Accept(a.ctx, listener)
-		return a.loop.Do(func() { a.server.Rig = reachable(listener.Addr()) })
+		go link.Accept(r.ctx, listener)
+		return r.loop.Do(func() { r.server.Rig = reachable(listener.Addr()) })
 	case where.Device.Device != "":
 		device, err := terminal.OpenDevice(where.Device)
 		if err != nil {
 			return fmt.Errorf("the rig link: %w", err)
 		}
-		go terminal.Attend(a.ctx, where.Device, device, func(device io.ReadWriteCloser) { link.Serve(a.ctx, device) })
-		return a.loop.Do(func() { a.server.Rig = where.Device.Device })
+		go terminal.Attend(r.ctx, where.Device, device, func(device io.ReadWriteCloser) { link.Serve(r.ctx, device) })
+		return r.loop.Do(func() { r.server.Rig = where.Device.Device })
 	}
 	return nil
 }

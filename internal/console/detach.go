@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/isrsim/isrsim/internal/command"
 	"github.com/isrsim/isrsim/internal/labdir"
 )
 
@@ -45,7 +46,7 @@ func (e *env) detach() error {
 	}
 	err = child.Wait()
 	if status := child.ProcessState.ExitCode(); status > 0 {
-		return exitStatus(status)
+		return command.ExitStatus(status)
 	}
 	return errors.Join(errors.New("the lab ended while it was starting"), err)
 }

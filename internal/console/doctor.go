@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/isrsim/isrsim/internal/command"
 	"github.com/spf13/cobra"
 )
 
@@ -50,20 +51,20 @@ func (e *env) doctorCommand() *cobra.Command {
 				{"open-files", checkOpenFiles()},
 			}, checkSerial(devices))
 			result := diagnosis{!slices.ContainsFunc(checks, func(c check) bool { return c.State == checkFailed }), checks}
-			return judge(e, result, e.showDiagnosis, result.OK)
+			return command.Judge(e.Env, result, e.showDiagnosis, result.OK)
 		},
 	}
 }
 
 func (e *env) showDiagnosis(result diagnosis) {
-	rows := e.table()
+	rows := e.Table()
 	for _, c := range result.Checks {
-		rows.row(string(c.State), c.Name, c.Detail)
+		rows.Row(string(c.State), c.Name, c.Detail)
 		if c.Remedy != "" {
-			rows.row("", "", "remedy: "+c.Remedy)
+			rows.Row("", "", "remedy: "+c.Remedy)
 		}
 	}
-	rows.flush()
+	rows.Flush()
 	if result.OK {
 		fmt.Fprintln(e.Out, "Nothing needed is missing.")
 	} else {

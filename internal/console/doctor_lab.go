@@ -29,7 +29,7 @@ const (
 
 // checkLab checks the lab's folder, and then either the lab that runs there or the ports that one would take.
 func (e *env) checkLab(ctx context.Context) []check {
-	dir, err := e.lab()
+	dir, err := e.Folder()
 	if err == nil {
 		err = tryFolder(dir)
 	}

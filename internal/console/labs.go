@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/isrsim/isrsim/internal/api"
+	"github.com/isrsim/isrsim/internal/command"
 	"github.com/isrsim/isrsim/internal/labdir"
 )
 
@@ -36,13 +37,13 @@ func (e *env) labsCommand() *cobra.Command {
 					labs = append(labs, found)
 				}
 			}
-			return present(e, labs, e.showLabs)
+			return command.Present(e.Env, labs, e.showLabs)
 		},
 	}
 }
 
 func lookAtLab(ctx context.Context, dir labdir.Dir) (found runningLab, runs bool) {
-	ctx, cancel := context.WithTimeout(ctx, usualAnswer)
+	ctx, cancel := context.WithTimeout(ctx, command.UsualAnswer)
 	defer cancel()
 	status, err := api.Status.Call(ctx, api.NewClient(dir), api.None{})
 	found = runningLab{string(dir), dir.Process(), "running", status.Lab, status.Hosts, status.Web}
@@ -60,9 +61,9 @@ func (e *env) showLabs(labs []runningLab) {
 		fmt.Fprintln(e.Out, "no lab is running")
 		return
 	}
-	rows := e.table("LAB", "HOSTS", "STATE", "PROCESS", "FOLDER")
+	rows := e.Table("LAB", "HOSTS", "STATE", "PROCESS", "FOLDER")
 	for _, found := range labs {
-		rows.row(found.Lab, strconv.Itoa(found.Hosts), found.State, strconv.Itoa(found.PID), found.Dir)
+		rows.Row(found.Lab, strconv.Itoa(found.Hosts), found.State, strconv.Itoa(found.PID), found.Dir)
 	}
-	rows.flush()
+	rows.Flush()
 }

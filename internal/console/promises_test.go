@@ -19,6 +19,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/isrsim/isrsim/internal/api"
+	"github.com/isrsim/isrsim/internal/app"
+	"github.com/isrsim/isrsim/internal/command"
 	"github.com/isrsim/isrsim/internal/firmware"
 	"github.com/isrsim/isrsim/internal/script"
 )
@@ -90,6 +92,7 @@ type schema struct {
 	Type                 json.RawMessage
 	Properties           map[string]schema
 	Items                *schema
+	OneOf                []schema
 	AdditionalProperties json.RawMessage
 }
 
@@ -106,6 +109,9 @@ func (s schema) fields(named map[string]schema, at string) (all []string) {
 		return value.fields(named, at+"{}")
 	case s.Type != nil && string(s.Type) != `"object"`:
 		return []string{strings.TrimPrefix(at, ".") + "=" + strings.ReplaceAll(string(s.Type), `"`, "")}
+	}
+	for _, choice := range s.OneOf {
+		all = append(all, choice.fields(named, at)...)
 	}
 	for name, property := range s.Properties {
 		all = append(all, property.fields(named, at+"."+name)...)
@@ -126,7 +132,7 @@ func (p promises) addRoutes(t *testing.T) {
 		Components struct{ Schemas map[string]schema }
 	}
 	answer := httptest.NewRecorder()
-	new(api.Server).ServeHTTP(answer, httptest.NewRequest(http.MethodGet, "/openapi.json", nil))
+	(&api.Server{More: app.Routes()}).ServeHTTP(answer, httptest.NewRequest(http.MethodGet, "/openapi.json", nil))
 	if err := json.Unmarshal(answer.Body.Bytes(), &description); err != nil {
 		t.Fatal(err)
 	}
@@ -146,10 +152,10 @@ func (p promises) addRoutes(t *testing.T) {
 
 // addLocalReports adds what the commands that need no lab print with --json. The others print a route's answer.
 func (p promises) addLocalReports(t *testing.T) {
-	for command, report := range map[string]reflect.Type{
+	for name, report := range map[string]reflect.Type{
 		"doctor": reflect.TypeFor[diagnosis](), "doctor, in each check,": reflect.TypeFor[finding](),
-		"image show": reflect.TypeFor[firmware.Header](), "presets": reflect.TypeFor[[]presetEntry](),
-		"labs": reflect.TypeFor[[]runningLab](), "run": reflect.TypeFor[script.Report](), "validate": reflect.TypeFor[validation](), "version": reflect.TypeFor[versionReport](),
+		"image show": reflect.TypeFor[firmware.Header](), "presets": reflect.TypeFor[[]command.PresetEntry](),
+		"labs": reflect.TypeFor[[]runningLab](), "run": reflect.TypeFor[script.Report](), "validate": reflect.TypeFor[command.Validation](), "version": reflect.TypeFor[command.VersionReport](),
 	} {
 		registry := huma.NewMapRegistry("#/", huma.DefaultSchemaNamer)
 		var described struct {
@@ -161,8 +167,8 @@ func (p promises) addLocalReports(t *testing.T) {
 			Named  huma.Registry
 		}{registry.Schema(report, true, ""), registry})
 		if err != nil || json.Unmarshal(document, &described) != nil {
-			t.Fatalf("%s: %v in %s", command, err, document)
+			t.Fatalf("%s: %v in %s", name, err, document)
 		}
-		p["isrsim "+command+" gives"] = described.Report.fields(described.Named, "")
+		p["isrsim "+name+" gives"] = described.Report.fields(described.Named, "")
 	}
 }

@@ -10,19 +10,10 @@ import (
 	"os/signal"
 	"strings"
 
+	"github.com/isrsim/isrsim/internal/command"
 	"golang.org/x/sys/unix"
 	"golang.org/x/term"
 )
-
-// foregroundTerminal reports whether in is a terminal that this process may read without being stopped.
-func foregroundTerminal(in io.Reader) bool {
-	file, isFile := in.(*os.File)
-	if !isFile || !term.IsTerminal(int(file.Fd())) {
-		return false
-	}
-	group, err := unix.IoctlGetInt(int(file.Fd()), unix.TIOCGPGRP)
-	return err != nil || group == unix.Getpgrp()
-}
 
 // prompt is the lab console. It returns at Ctrl-D, or when ctx ends.
 func (e *env) prompt(ctx context.Context, lab *owner) error {
@@ -77,9 +68,9 @@ func (e *env) runPiped(ctx context.Context, lab *owner) error {
 		}
 		lines, count := bufio.NewScanner(e.In), 0
 		for ; ctx.Err() == nil && lines.Scan(); count++ {
-			if status := e.runLine(ctx, lab, strings.NewReader(""), lines.Text()); status != exitDone && ctx.Err() == nil {
+			if status := e.runLine(ctx, lab, strings.NewReader(""), lines.Text()); status != command.ExitDone && ctx.Err() == nil {
 				fmt.Fprintf(e.Err, "isrsim: stopped at line %d of the input\n", count+1)
-				ended <- exitStatus(status)
+				ended <- command.ExitStatus(status)
 				return
 			}
 		}
@@ -100,16 +91,16 @@ func (e *env) runLine(ctx context.Context, lab *owner, in io.Reader, line string
 	commands, err := splitLine(line)
 	if err != nil {
 		fmt.Fprintln(e.Err, "isrsim:", err)
-		return exitUsage
+		return command.ExitUsage
 	}
 	for _, args := range commands {
 		if args[0] == "exit" || args[0] == "quit" {
 			args = []string{"down"}
 		}
-		status := run(ctx, Invocation{In: in, Out: e.Out, Err: e.Err, Dir: string(lab.dir), nested: true, owner: lab}, args)
-		if status != exitDone || ctx.Err() != nil {
+		status := command.Run(ctx, whole(Invocation{In: in, Out: e.Out, Err: e.Err, Dir: string(lab.dir), Nested: true}, lab), args)
+		if status != command.ExitDone || ctx.Err() != nil {
 			return status
 		}
 	}
-	return exitDone
+	return command.ExitDone
 }

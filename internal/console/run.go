@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/isrsim/isrsim/internal/api"
+	"github.com/isrsim/isrsim/internal/command"
 	"github.com/isrsim/isrsim/internal/labdir"
 	"github.com/isrsim/isrsim/internal/script"
 	"github.com/isrsim/isrsim/internal/text"
@@ -24,7 +25,7 @@ const shownOutputLines = 30
 
 func (e *env) runCommand() *cobra.Command {
 	var junit string
-	command := &cobra.Command{
+	cmd := &cobra.Command{
 		Use: "run FILE", Short: "Run a scripted test",
 		Long: "Play a script of actions, CLI lines, host commands and expectations. A script that names a lab gets a fresh one on a manual clock; any other plays in the running lab.",
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -39,13 +40,13 @@ func (e *env) runCommand() *cobra.Command {
 					return fmt.Errorf("cannot write the report: %w", err)
 				}
 			}
-			return judge(e, outcome, func(r script.Report) {
+			return command.Judge(e.Env, outcome, func(r script.Report) {
 				fmt.Fprintf(e.Out, "%d passed, %d failed, %d skipped\n", r.Count(script.Passed), r.Count(script.Failed), r.Count(script.Skipped))
 			}, outcome.Passed)
 		},
 	}
-	command.Flags().StringVar(&junit, "junit", "", "also write JUnit XML to this `file`")
-	return command
+	cmd.Flags().StringVar(&junit, "junit", "", "also write JUnit XML to this `file`")
+	return cmd
 }
 
 func writeJUnit(path string, outcome script.Report) error {
@@ -62,7 +63,7 @@ func (e *env) playScript(ctx context.Context, path string) (outcome script.Repor
 		return outcome, err
 	}
 	for index, step := range plan.Steps {
-		if len(step.Do) == 0 || step.Expect.Status == exitUsage {
+		if len(step.Do) == 0 || step.Expect.Status == command.ExitUsage {
 			continue
 		}
 		if err := checkUsage(step.Do); err != nil {
@@ -70,7 +71,7 @@ func (e *env) playScript(ctx context.Context, path string) (outcome script.Repor
 		}
 	}
 	plan.Name = cmp.Or(plan.Name, filepath.Base(path))
-	dir, err := e.lab()
+	dir, err := e.Folder()
 	if err != nil {
 		return outcome, err
 	}
@@ -90,7 +91,7 @@ func (e *env) playScript(ctx context.Context, path string) (outcome script.Repor
 	if _, err := api.Status.Call(ctx, api.NewClient(dir), api.None{}); err != nil {
 		return outcome, fmt.Errorf("%w, or name a lab in the script with `lab:`", err)
 	}
-	return plan.Play(ctx, commandsIn(dir), e.showStep), nil
+	return plan.Play(ctx, scriptIn(dir), e.showStep), nil
 }
 
 // besideScript returns the path of a lab file in the script's folder, or else the name as it is.
@@ -104,7 +105,7 @@ func besideScript(script, name string) string {
 }
 
 func (e *env) showStep(result script.Result) {
-	if e.json {
+	if e.JSON {
 		return
 	}
 	fmt.Fprintf(e.Out, "%-7s %s\n", result.Verdict, text.Printable(result.Step))

@@ -9,6 +9,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/isrsim/isrsim/internal/command"
 	"github.com/isrsim/isrsim/internal/lab/spec"
 
 	"github.com/spf13/cobra"
@@ -19,38 +20,38 @@ import (
 
 func (e *env) upCommand() *cobra.Command {
 	var flags upFlags
-	command := &cobra.Command{
-		Use: "up [LAB]", Short: "Start a lab from a preset, a lab file or a fabric dump",
-		Long: "Start a lab from a preset (default " + spec.DefaultPreset + "), a lab file or a fabric dump. It boots in virtual time, so it is " +
+	cmd := &cobra.Command{
+		Use: "up [LAB]", Short: "Start a lab from a preset, a lab file, a fabric dump or a recording",
+		Long: "Start a lab from a preset (default " + spec.DefaultPreset + "), a lab file, a fabric dump or a recording. It boots in virtual time, so it is " +
 			"usable at once. In a terminal it then offers the lab console; Ctrl-D or SIGTERM ends it. Commands that are piped in " +
 			"are run up to the first that fails; the lab then ends, with that command's exit status.",
-		Example: "  isrsim up\n  isrsim up isr9096 --detach --clock manual",
-		ValidArgsFunction: arguments(func(cmd *cobra.Command, args []string, prefix string) ([]string, cobra.ShellCompDirective) {
+		Example: "  isrsim up\n  isrsim up isr9096 --detach --clock manual\n  isrsim up --resume",
+		ValidArgsFunction: command.Arguments(func(cmd *cobra.Command, args []string, prefix string) ([]string, cobra.ShellCompDirective) {
 			var names []string
-			for _, preset := range builtinPresets() {
+			for _, preset := range command.BuiltinPresets() {
 				names = append(names, preset.Name)
 			}
-			names, _ = words(names...)(cmd, args, prefix)
+			names, _ = command.Words(names...)(cmd, args, prefix)
 			return names, cobra.ShellCompDirectiveDefault
 		}),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return e.runLab(cmd, &flags, e.labNamed(optional(args, 0)), e.introduceLab)
+			return e.runLab(cmd, &flags, e.labNamed(command.Optional(args, 0)), e.introduceLab)
 		},
 	}
-	e.addUpFlags(command, &flags)
-	return command
+	e.addUpFlags(cmd, &flags)
+	return cmd
 }
 
 // runLab starts the lab that load describes and, unless it is detached, stays until it ends.
 func (e *env) runLab(cmd *cobra.Command, flags *upFlags, load loader, introduce func(*cobra.Command) error) (err error) {
-	if e.nested {
+	if e.Nested {
 		return errors.New("this lab is already running; end it first with `down`, or start another from a shell with --dir")
 	}
 	options, err := flags.parse()
 	if err != nil {
 		return err
 	}
-	if options.Dir, err = e.lab(); err != nil {
+	if options.Dir, err = e.Folder(); err != nil {
 		return err
 	}
 	parent := waitingParent()
@@ -66,10 +67,10 @@ func (e *env) runLab(cmd *cobra.Command, flags *upFlags, load loader, introduce 
 	if err := flags.load(load, &options); err != nil {
 		return err
 	}
-	options.Stage = progress.enter
+	options.Stage, options.Say = progress.enter, e.say
 	ctx, stop := signal.NotifyContext(cmd.Context(), syscall.SIGHUP)
 	defer stop()
-	options.Commands, options.Replaceable = commandsIn(options.Dir), true
+	options.Replaceable = true
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	running, err := app.Start(ctx, options)
@@ -92,7 +93,7 @@ func (e *env) runLab(cmd *cobra.Command, flags *upFlags, load loader, introduce 
 	if err != nil {
 		return err
 	}
-	if parent == nil && foregroundTerminal(e.In) {
+	if parent == nil && command.ForegroundTerminal(e.In) {
 		return e.prompt(ctx, kept)
 	}
 	interrupted, stopWatching := signal.NotifyContext(ctx, os.Interrupt)
@@ -101,5 +102,5 @@ func (e *env) runLab(cmd *cobra.Command, flags *upFlags, load loader, introduce 
 }
 
 func (e *env) introduceLab(cmd *cobra.Command) error {
-	return report(cmd, e, api.Status, api.None{}, e.showStatus)
+	return command.Report(cmd, e.Env, api.Status, api.None{}, e.ShowStatus)
 }

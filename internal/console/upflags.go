@@ -8,6 +8,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/isrsim/isrsim/internal/command"
 	"github.com/isrsim/isrsim/internal/lab/room"
 
 	"github.com/spf13/cobra"
@@ -24,12 +25,12 @@ type upFlags struct {
 	options           app.Options
 	detach            bool
 	clock, sm, listen string
-	profiles          []string
-	given             func(flag string) bool
+
+	given func(flag string) bool
 }
 
-func (f *upFlags) register(command *cobra.Command) {
-	flags := command.Flags()
+func (f *upFlags) register(cmd *cobra.Command) {
+	flags := cmd.Flags()
 	f.given = flags.Changed
 	for name, port := range map[string]*uint16{"ssh": &f.options.Ports.SSH, "telnet": &f.options.Ports.Telnet, "snmp": &f.options.Ports.SNMP} {
 		flags.Uint16Var(port, name+"-port", 0, "the first switch's `port` for "+name+"; further switches count on (default: the folder's last)")
@@ -39,9 +40,10 @@ func (f *upFlags) register(command *cobra.Command) {
 	flags.StringVar(&f.clock, "clock", "real", "`pacing`: real, manual or a factor such as 60x")
 	flags.Uint64Var(&f.options.Lab.Seed, "seed", room.DefaultSeed, "the `number` that all chance derives from")
 	flags.StringVar(&f.sm, "sm", "auto", "`mode`: auto runs the embedded subnet manager, or one on the first host; none runs none")
+	flags.BoolVar(&f.options.Resume, "resume", false, "go on where the folder's last lab stopped, its exercise included")
 	flags.BoolVar(&f.options.Cold, "cold", false, "start from power-on, so that the boot can be watched")
 	flags.BoolVar(&f.options.Fresh, "fresh", false, "start from factory settings, discarding the lab's flash")
-	flags.StringArrayVar(&f.profiles, "profile", nil, "add the models of a profile `file`; each chassis in it is also a preset")
+	flags.StringArrayVar(&f.options.Profiles, "profile", nil, "add the models of a profile `file`; each chassis in it is also a preset")
 	flags.StringVar(&f.listen, "listen", "", "the IP `address` that listeners bind (default 127.0.0.1)")
 	flags.BoolVar(&f.options.StandardPorts, "standard-ports", false, "give each chassis a loopback address with ports 22, 23 and 161")
 	flags.Var(serialFlag{&f.options.Serial}, "serial", "put a console on a `line`: sw1=/dev/ttyUSB0[,38400,8N1], or sw1=pty,9600 for a paced pty")
@@ -60,28 +62,28 @@ func (f *upFlags) register(command *cobra.Command) {
 	})
 }
 
-func (e *env) addUpFlags(command *cobra.Command, flags *upFlags) {
-	flags.register(command)
-	e.completeFlag(command, "clock", clockNames)
-	e.completeFlag(command, "sm", words("auto", "none"))
+func (e *env) addUpFlags(cmd *cobra.Command, flags *upFlags) {
+	flags.register(cmd)
+	e.CompleteFlag(cmd, "clock", command.ClockNames)
+	e.CompleteFlag(cmd, "sm", command.Words("auto", "none"))
 }
 
 // parse returns the options that the flags ask for, all but the lab itself.
 func (f *upFlags) parse() (options app.Options, err error) {
 	options = f.options
 	if options.Pace, err = loop.ParsePace(f.clock); err != nil {
-		return options, usageError{err}
+		return options, command.UsageError{Err: err}
 	}
 	if f.sm != "auto" && f.sm != "none" {
-		return options, usagef("--sm %.40q: use auto or none", f.sm)
+		return options, command.Usagef("--sm %.40q: use auto or none", f.sm)
 	}
 	options.Lab.WithoutSM = f.sm == "none"
 	if f.listen != "" && f.listen != "localhost" {
 		if options.Listen, err = netip.ParseAddr(f.listen); err != nil {
-			return options, usagef("--listen %.60q: give an IP address without a port, such as 127.0.0.1 or 0.0.0.0", f.listen)
+			return options, command.Usagef("--listen %.60q: give an IP address without a port, such as 127.0.0.1 or 0.0.0.0", f.listen)
 		}
 		if options.StandardPorts {
-			return options, usagef("--standard-ports chooses its own loopback addresses; leave out --listen")
+			return options, command.Usagef("--standard-ports chooses its own loopback addresses; leave out --listen")
 		}
 	}
 	return options, nil
@@ -89,7 +91,13 @@ func (f *upFlags) parse() (options app.Options, err error) {
 
 // load fills in the lab. A flag that is given overrules what the lab's file says.
 func (f *upFlags) load(load loader, options *app.Options) error {
-	err := load.withProfiles(f.profiles, options)
+	err := load(options)
+	options.KeepPace = !f.given("clock")
+	for _, flag := range []string{"seed", "sm", "cold", "fresh", "profile", "modern-pma"} {
+		if f.given(flag) && (options.Resume || options.Recording != "") {
+			return command.Usagef("a recording says how its lab was built; leave out --%s", flag)
+		}
+	}
 	if f.given("seed") {
 		options.Spec.Seed = nil
 	}

@@ -3,6 +3,7 @@
 package input
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"strings"
@@ -57,6 +58,8 @@ type Entry struct {
 	Kind   Kind          `json:"kind"`
 	// Scope tells apart the handlers of one kind, as a chassis's name does.
 	Scope string `json:"scope,omitempty"`
+	// IsRemark marks an entry that is only kept, such as a snapshot's name, and has no handler.
+	IsRemark bool `json:"remark,omitempty"`
 	Note
 	Value json.RawMessage `json:"value,omitempty"`
 }
@@ -76,6 +79,8 @@ type Recorder interface {
 	Record(Entry)
 	// RecordPacket takes a packet, which it must copy. One that is urgent changes more than counters.
 	RecordPacket(at time.Duration, packet []byte, urgent bool)
+	// RecordTime tells how far the clock has come.
+	RecordTime(time.Duration)
 }
 
 // Door belongs to the world, and is never entered from a timer or from within another input.
@@ -125,7 +130,7 @@ func HandleAs[V, Result any](d *Door, kind Kind, scope string, decode func(json.
 		// So that the next input meets the same world, however soon it comes.
 		d.clock.RunFor(0)
 		if d.Recorder != nil {
-			d.Recorder.Record(Entry{d.clock.Elapsed(), source, kind, scope, note, encode(value)})
+			d.Recorder.Record(Entry{Time: d.clock.Elapsed(), Source: source, Kind: kind, Scope: scope, Note: note, Value: encode(value)})
 		}
 		return result
 	}
@@ -153,6 +158,31 @@ func (d *Door) HandlePackets(isUrgent func([]byte) bool, apply func([]byte) erro
 	return func(packet []byte) { _ = d.packets(packet) } // only a damaged recording has packets that cannot be sent
 }
 
+// Remark records something that changes nothing in the world. text, unless empty, is its line in the history.
+func Remark[V any](d *Door, source Source, kind Kind, text string, value V) {
+	if d.Recorder != nil {
+		d.Recorder.Record(Entry{Time: d.clock.Elapsed(), Source: source, Kind: kind, IsRemark: true, Note: Note{Text: text}, Value: encode(value)})
+	}
+}
+
+// The kinds of remark.
+const (
+	// Ready is the moment at which the lab was handed over. Nothing before it is listed or can be undone.
+	Ready Kind = "ready"
+	// Snapshot has a name as its value, and Pace how the clock runs from then on.
+	Snapshot Kind = "snapshot"
+	Pace     Kind = "clock"
+	// Checkpoint is there only for the digest that goes with it.
+	Checkpoint Kind = "checkpoint"
+)
+
+// TimePassed records how far the clock has come.
+func (d *Door) TimePassed() {
+	if d.Recorder != nil {
+		d.Recorder.RecordTime(d.clock.Elapsed())
+	}
+}
+
 // Replay applies a recorded input at the present time.
 func (d *Door) Replay(e Entry) error {
 	handler := d.handlers[handlerKey{e.Kind, e.Scope}]
@@ -164,3 +194,16 @@ func (d *Door) Replay(e Entry) error {
 
 // ReplayPacket does the same for a packet, which it may change.
 func (d *Door) ReplayPacket(packet []byte) error { return d.packets(packet) }
+
+type sourceKey struct{}
+
+// WithSource returns a context under which inputs have that source.
+func WithSource(ctx context.Context, source Source) context.Context {
+	return context.WithValue(ctx, sourceKey{}, source)
+}
+
+// SourceOf returns the source that a context has been given, or "".
+func SourceOf(ctx context.Context) Source {
+	source, _ := ctx.Value(sourceKey{}).(Source)
+	return source
+}

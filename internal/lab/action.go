@@ -94,7 +94,9 @@ func Verbs() []*Verb { return verbs }
 // define adds a type of action.
 func define[A Action](verb Verb) *Verb {
 	verb.Type = reflect.TypeFor[A]()
-	split := func(list string) []string { return strings.FieldsFunc(list, func(r rune) bool { return r == ',' }) }
+	split := func(list string) []string {
+		return slices.Collect(strings.FieldsFuncSeq(list, func(r rune) bool { return r == ',' }))
+	}
 	for _, f := range reflect.VisibleFields(verb.Type) {
 		field := Field{Name: split(f.Tag.Get("json"))[0], Arg: f.Tag.Get("arg"), Doc: f.Tag.Get("doc"), Enum: split(f.Tag.Get("enum")), Type: f.Type, index: f.Index}
 		for _, kind := range split(f.Tag.Get("kinds")) {

@@ -30,9 +30,12 @@ func (l *Lab) Clean(name string) (string, error) {
 	return l.Did(target.Name, text)
 }
 
+// Celsius is a temperature.
+type Celsius float64
+
 // Ambient sets the room's temperature.
 type Ambient struct {
-	Celsius float64 `json:"celsius" arg:"CELSIUS" example:"45" doc:"From -40 to 125"`
+	Celsius Celsius `json:"celsius" arg:"CELSIUS" example:"45" doc:"From -40 to 125"`
 }
 
 var _ = define[Ambient](Verb{
@@ -42,7 +45,7 @@ var _ = define[Ambient](Verb{
 })
 
 func (a Ambient) apply(l *Lab) (Result, error) {
-	line, err := l.SetAmbient(a.Celsius)
+	line, err := l.SetAmbient(float64(a.Celsius))
 	if err != nil {
 		err = InvalidError{err}
 	}

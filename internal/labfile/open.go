@@ -27,17 +27,24 @@ const mostFileBytes = 64 << 20
 // Open returns the lab that an argument names: a preset, or else the path of a
 // lab file or a fabric dump. "" is the default preset, and a nil catalog the built-in one.
 func Open(catalog *hwprofiles.Catalog, argument string) (lab.Spec, error) {
-	return open(cmp.Or(catalog, hwprofiles.Builtin()), cmp.Or(argument, labspec.DefaultPreset), "", Parse)
+	return OpenFrom(nil, catalog, argument)
 }
 
-func open(catalog *hwprofiles.Catalog, argument, folder string, parse func(*hwprofiles.Catalog, string, []byte) (lab.Spec, error)) (lab.Spec, error) {
+// OpenFrom is Open that reads every file through files, so that a recording can keep them.
+func OpenFrom(files *text.Files, catalog *hwprofiles.Catalog, argument string) (lab.Spec, error) {
+	return open(files, cmp.Or(catalog, hwprofiles.Builtin()), cmp.Or(argument, labspec.DefaultPreset), "", ParseFrom)
+}
+
+type parser func(*text.Files, *hwprofiles.Catalog, string, []byte) (lab.Spec, error)
+
+func open(files *text.Files, catalog *hwprofiles.Catalog, argument, folder string, parse parser) (lab.Spec, error) {
 	spec, err := labspec.OfPreset(catalog, argument)
 	unknown, isUnknown := errors.AsType[*suggest.UnknownError](err)
 	if !isUnknown || unknown.Name != argument {
 		return spec, err
 	}
 	path := within(folder, argument)
-	data, err := readFile(path)
+	data, err := readFile(files, path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist) && !strings.ContainsAny(argument, "./"):
 		unknown.What = "preset or file"
@@ -45,7 +52,7 @@ func open(catalog *hwprofiles.Catalog, argument, folder string, parse func(*hwpr
 	case err != nil:
 		return lab.Spec{}, err
 	}
-	return parse(catalog, path, data)
+	return parse(files, catalog, path, data)
 }
 
 func within(folder, path string) string {
@@ -55,13 +62,18 @@ func within(folder, path string) string {
 	return filepath.Join(folder, path)
 }
 
-func readFile(path string) ([]byte, error) {
-	return text.ReadFile(path, mostFileBytes, "no lab file or dump can be that large")
+func readFile(files *text.Files, path string) ([]byte, error) {
+	return files.Read(path, mostFileBytes, "no lab file or dump can be that large")
 }
 
 // Parse reads a lab file or a fabric dump, told apart by content. The path
 // names the lab and its errors, and other files are looked for beside it.
 func Parse(catalog *hwprofiles.Catalog, path string, data []byte) (lab.Spec, error) {
+	return ParseFrom(nil, catalog, path, data)
+}
+
+// ParseFrom is to Parse as OpenFrom is to Open.
+func ParseFrom(files *text.Files, catalog *hwprofiles.Catalog, path string, data []byte) (lab.Spec, error) {
 	catalog = cmp.Or(catalog, hwprofiles.Builtin())
 	source, err := text.OfFile(data)
 	if err != nil {
@@ -70,7 +82,7 @@ func Parse(catalog *hwprofiles.Catalog, path string, data []byte) (lab.Spec, err
 	if topofile.IsDump(source) {
 		return parseDump(catalog, path, source)
 	}
-	spec, err := parseLab(catalog, path, []byte(source))
+	spec, err := parseLab(files, catalog, path, []byte(source))
 	if err != nil {
 		if tool := topofile.OtherTool(source); tool != "" {
 			err = fmt.Errorf("this is output of %s; a lab is made from that of ibnetdiscover, plain or with -g or -p", tool)
@@ -84,7 +96,7 @@ func Parse(catalog *hwprofiles.Catalog, path string, data []byte) (lab.Spec, err
 }
 
 // parseBase reads a file that a lab file starts from.
-func parseBase(catalog *hwprofiles.Catalog, path string, data []byte) (lab.Spec, error) {
+func parseBase(_ *text.Files, catalog *hwprofiles.Catalog, path string, data []byte) (lab.Spec, error) {
 	source, err := text.OfFile(data)
 	if err != nil || !topofile.IsDump(source) {
 		return lab.Spec{}, fmt.Errorf("%s is not a fabric dump, and a base is a dump or a preset", path)
@@ -102,7 +114,7 @@ func parseDump(catalog *hwprofiles.Catalog, path, source string) (lab.Spec, erro
 	return spec, err
 }
 
-func parseLab(catalog *hwprofiles.Catalog, path string, content []byte) (lab.Spec, error) {
+func parseLab(files *text.Files, catalog *hwprofiles.Catalog, path string, content []byte) (lab.Spec, error) {
 	if err := checkWhole(string(content)); err != nil {
 		return lab.Spec{}, err
 	}
@@ -117,7 +129,7 @@ func parseLab(catalog *hwprofiles.Catalog, path string, content []byte) (lab.Spe
 	if err := decode(root, &f); err != nil {
 		return lab.Spec{}, err
 	}
-	r := reader{path: path, catalog: catalog}
+	r := reader{files: files, path: path, catalog: catalog}
 	err = r.read(&f)
 	return r.spec, err
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	labspec "github.com/isrsim/isrsim/internal/lab/spec"
+	"github.com/isrsim/isrsim/internal/text"
 
 	"github.com/isrsim/isrsim/hwprofiles"
 	"github.com/isrsim/isrsim/internal/lab"
@@ -22,6 +23,7 @@ const mostExpanded = 1_000_000
 
 // reader turns a decoded file into a spec.
 type reader struct {
+	files   *text.Files
 	path    string
 	catalog *hwprofiles.Catalog
 	spec    lab.Spec
@@ -124,7 +126,7 @@ func (r *reader) readBase(f *file) (err error) {
 		}
 		err = yamlfile.At(tree.Line, err)
 	case f.Base.Value != "":
-		r.spec, err = open(r.catalog, f.Base.Value, filepath.Dir(r.path), parseBase)
+		r.spec, err = open(r.files, r.catalog, f.Base.Value, filepath.Dir(r.path), parseBase)
 		err = yamlfile.At(f.Base.Line, err)
 	}
 	r.spec.Profiles, r.catalog = profiles, cmp.Or(r.spec.Catalog, r.catalog)

@@ -77,7 +77,7 @@ func (r *reader) profileText(node *yaml.Node) (name string, text []byte, err err
 		return "profile", text, err
 	}
 	name = within(filepath.Dir(r.path), node.Value)
-	text, err = readFile(name)
+	text, err = readFile(r.files, name)
 	return name, text, err
 }
 

@@ -21,9 +21,10 @@ var rows = [][]string{
 	{"cmd", "isrsimtest", "examples", "tools", "internal/e2e"},
 	{"internal/console"},
 	{"internal/app"},
-	{"internal/web"},
+	{"internal/web", "internal/scenario"},
+	{"internal/command"},
 	{"internal/api"},
-	{"internal/scenario", "internal/rig"},
+	{"internal/rig", "internal/record"},
 	{"internal/terminal", "internal/snmp", "internal/syslog", "internal/umad", "internal/script"},
 	{"cli"},
 	{"internal/labfile"},
@@ -35,14 +36,15 @@ var rows = [][]string{
 	{"sma", "internal/sm", "internal/hoststack"},
 	{"internal/fabric", "sensors"},
 	{"hwprofiles", "internal/event", "internal/loop"},
-	{"internal/yamlfile", "internal/names", "internal/labdir"},
+	{"internal/yamlfile", "internal/names", "internal/labdir", "internal/redact"},
 	{"internal/mad", "internal/sim", "internal/suggest", "internal/text", "internal/testenv", "internal/outbox", "internal/wholefile"},
+	{"internal/input"},
 }
 
 // model lists the packages that live inside the world.
 var model = []string{
 	"internal/lab", "chassis", "boards", "sma", "internal/sm", "internal/hoststack",
-	"internal/fabric", "sensors", "internal/event", "internal/mad", "internal/sim",
+	"internal/fabric", "sensors", "internal/event", "internal/mad", "internal/sim", "internal/input",
 }
 
 func family(pkg string) (name string, row int) {

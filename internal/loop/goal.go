@@ -50,8 +50,10 @@ func (l *Loop) reviewGoals() sim.Time {
 		switch {
 		case g.ctx.Err() != nil:
 		case g.settle && l.scheduler.Settled(), !g.settle && now >= g.deadline:
+			l.scheduler.Door.TimePassed()
 			g.result <- nil
 		case now >= g.deadline:
+			l.scheduler.Door.TimePassed()
 			g.result <- ErrUnsettled
 		default:
 			if (g.hurry || l.pace == Manual) && (target == now || g.deadline < target) {

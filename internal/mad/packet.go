@@ -40,13 +40,13 @@ type Receiver func(*Packet)
 
 // Interest selects the requests that a program wants to be given.
 type Interest struct {
-	Class Class
+	Class Class `json:"class"`
 	// Version 0 takes every class version.
-	Version uint8
+	Version uint8 `json:"version,omitempty"`
 	// OUI is compared for the vendor classes that carry one.
-	OUI uint32
+	OUI uint32 `json:"oui,omitempty"`
 	// Methods has one bit for each request method.
-	Methods [2]uint64
+	Methods [2]uint64 `json:"methods"`
 }
 
 // Listening returns an interest in some methods of a class.

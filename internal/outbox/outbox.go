@@ -4,6 +4,7 @@ package outbox
 import (
 	"net"
 	"net/netip"
+	"sync/atomic"
 	"time"
 )
 
@@ -18,6 +19,9 @@ const (
 
 // Outbox is a bounded queue of datagrams, which are sent in order.
 type Outbox struct {
+	// Muted drops what is posted, as during a replay.
+	Muted atomic.Bool
+
 	queue      chan letter
 	stop, done chan struct{}
 }
@@ -36,6 +40,9 @@ func New() *Outbox {
 
 // Post queues a datagram, or drops it if the queue is full. compose runs later, on the outbox's goroutine.
 func (o *Outbox) Post(to netip.AddrPort, compose func() ([]byte, error)) {
+	if o.Muted.Load() {
+		return
+	}
 	select {
 	case o.queue <- letter{to, compose}:
 	default:

@@ -7,6 +7,9 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+
+	"github.com/isrsim/isrsim/internal/text"
+	"go.yaml.in/yaml/v3"
 )
 
 // StandIn takes a password's place. It is long enough to be a passphrase.
@@ -42,4 +45,42 @@ func File(content []byte) (_ []byte, differs bool) {
 		return append(bytes.Clone(parts[1]), Password(string(parts[2]))...)
 	})
 	return public, !bytes.Equal(public, content)
+}
+
+// YAML returns a lab file or an exercise without the passwords in its switches' settings.
+// A file that has none, or is no YAML, comes back as it is.
+func YAML(content []byte) []byte {
+	var root yaml.Node
+	decoded, err := text.OfFile(content)
+	if err != nil || !strings.Contains(decoded, "pass") || yaml.Unmarshal([]byte(decoded), &root) != nil || !hideIn(&root) {
+		return content
+	}
+	public, _ := yaml.Marshal(&root) // what has been parsed can be written
+	return public
+}
+
+func hideIn(node *yaml.Node) (changed bool) {
+	for index, child := range node.Content {
+		key := ""
+		if node.Kind == yaml.MappingNode && index%2 == 1 {
+			key = node.Content[index-1].Value
+		}
+		if child.Kind == yaml.AliasNode && key != "" {
+			child = child.Alias
+			if child.Kind != yaml.ScalarNode {
+				continue
+			}
+		}
+		before := child.Value
+		switch {
+		case child.Kind != yaml.ScalarNode:
+			changed = hideIn(child) || changed
+		case IsPasswordKey(key):
+			child.Value, child.Tag = Password(before), "!!str"
+		case key == "lab":
+			child.Value = string(YAML([]byte(before)))
+		}
+		changed = changed || child.Value != before
+	}
+	return changed
 }

@@ -55,14 +55,14 @@ func ParseSource(text string) (source Source, err error) {
 
 // Follow drives a sensor from a file until ctx ends. The file has to hold a reading now.
 func (l *Link) Follow(ctx context.Context, source Source) error {
-	sensor, err := loop.Get(l.loop, func() (*input, error) { return l.sensors.find(source.Sensor) })
+	sensor, err := loop.Get(l.loop, func() (*drivenSensor, error) { return l.sensors.find(source.Sensor) })
 	if err != nil {
 		return err
 	}
 	update := func() error {
 		reading, err := source.read()
 		if err == nil {
-			_, err = loop.Get(l.loop, func() (struct{}, error) { return struct{}{}, sensor.feed(reading, source.Scale) })
+			_, err = loop.Get(l.loop, func() (struct{}, error) { return struct{}{}, l.sensors.feed(sensor, reading, source.Scale) })
 		}
 		return err
 	}

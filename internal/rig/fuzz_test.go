@@ -18,7 +18,9 @@ func FuzzProtocol(f *testing.F) {
 	f.Add("button sw1/reset 1\nbutton sw1/reset 0\nplugged sw1/card/eth 0\nplugged sw1 0\n# note\n\x00\n")
 	f.Fuzz(func(t *testing.T, input string) {
 		room := labtest.Preset(t, "isr9024d-m", lab.Options{WithoutSM: true})
-		s := &session{Link: &Link{lab: room.Lab, sensors: inputs{lab: room.Lab}}, held: map[string]sim.Time{}}
+		ended, end := context.WithCancel(t.Context())
+		end()
+		s := &session{Link: Open(ended, room.Lab, nil), held: map[string]sim.Time{}}
 		requests := make(chan string)
 		go readLines(context.Background(), strings.NewReader(input), requests)
 		for request := range requests {

@@ -7,7 +7,9 @@ import (
 	"time"
 
 	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/internal/input"
 	"github.com/isrsim/isrsim/internal/lab"
+	"github.com/isrsim/isrsim/internal/text"
 )
 
 // Inputs are levels, not edges: a rig may repeat one, as it will after a restart or a bounce.
@@ -19,8 +21,12 @@ func (s *session) press(args []string) (_ string, err error) {
 			return "", err
 		}
 	}
-	_, err = s.lab.Press(args[0], time.Duration(milliseconds*float64(time.Millisecond)))
-	return "", err
+	return "", s.do(lab.Press{Target: args[0], Hold: text.Span(milliseconds * float64(time.Millisecond))})
+}
+
+func (s *session) do(action lab.Action) error {
+	_, err := s.lab.Do(input.Rig, action)
+	return err
 }
 
 // button times a real finger. A latch acts when it goes down, a reset button when it is let go.
@@ -41,39 +47,53 @@ func (s *session) button(args []string) (string, error) {
 	case down:
 		s.held[name] = s.lab.Clock.Now()
 		if target.Button == chassis.LatchButton {
-			_, err = s.lab.Press(target.Name, 0)
+			err = s.do(lab.Press{Target: target.Name})
 		}
 	default:
 		delete(s.held, name)
 		if target.Button != chassis.LatchButton {
-			_, err = s.lab.LetGo(target.Name, s.lab.Clock.Now().Sub(since))
+			err = s.do(lab.LetGo{Target: target.Name, Held: text.Span(min(s.lab.Clock.Now().Sub(since), longestHold))})
 		}
 	}
 	return "", err
 }
 
 func (s *session) present(args []string) (string, error) {
-	target, present, err := s.level(args, chassis.PartItem)
-	switch {
-	case err != nil:
-	case present && target.Slot.Connected() == nil:
-		_, err = s.lab.Insert(target.Name, lab.Insertion{})
-	case !present && target.Slot.Part() != nil:
-		_, err = s.lab.Pull(target.Name)
-	}
-	return "", err
+	return "", s.eachLevel(args, []chassis.ItemKind{chassis.PartItem}, func(target lab.Target, present bool) error {
+		switch {
+		case present && target.Slot.Connected() == nil:
+			return s.do(lab.Insert{Target: target.Name})
+		case !present && target.Slot.Part() != nil:
+			return s.do(lab.Pull{Target: target.Name})
+		}
+		return nil
+	})
 }
 
 func (s *session) plugged(args []string) (string, error) {
-	target, plugged, err := s.level(args, chassis.SocketItem, chassis.PartItem, chassis.JackItem)
-	switch {
-	case err != nil, plugged == s.isPlugged(target):
-	case plugged:
-		_, err = s.lab.Plug(target.Name, "")
-	default:
-		_, err = s.lab.Unplug(target.Name)
+	return "", s.eachLevel(args, []chassis.ItemKind{chassis.SocketItem, chassis.PartItem, chassis.JackItem}, func(target lab.Target, plugged bool) error {
+		switch {
+		case plugged == s.isPlugged(target):
+			return nil
+		case plugged:
+			return s.do(lab.Plug{Target: target.Name})
+		default:
+			return s.do(lab.Unplug{Target: target.Name})
+		}
+	})
+}
+
+// eachLevel brings each target of a range to a level, up to the first that refuses.
+func (s *session) eachLevel(args []string, kinds []chassis.ItemKind, set func(lab.Target, bool) error) error {
+	level, err := parseLevel(args[1])
+	if err != nil {
+		return err
 	}
-	return "", err
+	targets, err := s.lab.ResolveAll(args[0], kinds...)
+	for index := 0; err == nil && index < len(targets); index++ {
+		err = set(targets[index], level)
+	}
+	return err
 }
 
 func (s *session) isPlugged(target lab.Target) bool {
@@ -97,13 +117,12 @@ func (s *session) level(args []string, kinds ...chassis.ItemKind) (lab.Target, b
 }
 
 func (s *session) sensor(args []string) (string, error) {
-	input, err := s.sensors.find(args[0])
+	sensor, err := s.sensors.find(args[0])
 	if err != nil {
 		return "", err
 	}
 	if args[1] == "model" {
-		input.release()
-		return "", nil
+		return "", s.sensors.submit(input.Rig, reading{Sensor: sensor.name})
 	}
-	return "", input.feed(args[1], 1)
+	return "", s.sensors.feed(sensor, args[1], 1)
 }

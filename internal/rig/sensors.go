@@ -9,6 +9,7 @@ import (
 
 	"github.com/isrsim/isrsim/boards"
 	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/internal/input"
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/suggest"
 	"github.com/isrsim/isrsim/sensors"
@@ -20,14 +21,24 @@ const (
 	fastestRPM       = 100_000
 )
 
-// inputs are the sensors that are driven from outside. They belong to the world.
-type inputs struct {
-	lab *lab.Lab
-	all []*input
+// drivenSensors are the sensors that are driven from outside. They belong to the world.
+type drivenSensors struct {
+	lab    *lab.Lab
+	all    []*drivenSensor
+	submit func(input.Source, reading) error
+	// startExpiry is called once a sensor is driven, so that other labs are spared the timer.
+	startExpiry func()
 }
 
-// input is a temperature sensor or a fan's tachometer. It stays with the slot when the part is changed.
-type input struct {
+// reading is an input: a sensor has a new value, or has lost its source, or with neither is the model's again.
+type reading struct {
+	Sensor string   `json:"sensor"`
+	Value  *float64 `json:"value,omitempty"`
+	Lost   bool     `json:"lost,omitempty"`
+}
+
+// drivenSensor is a temperature sensor or a fan's tachometer. It stays with the slot when the part is changed.
+type drivenSensor struct {
 	lab  *lab.Lab
 	name string
 	slot *chassis.Slot
@@ -36,12 +47,13 @@ type input struct {
 	// part is the one last fed, and fedAt when, by the wall clock; fedAt is zero once the source has stopped.
 	part  *boards.Part
 	fedAt time.Time
+	value float64
 	// unstall is set while this input stops its fan.
 	unstall func()
 }
 
-func (in *inputs) find(name string) (*input, error) {
-	if index := slices.IndexFunc(in.all, func(known *input) bool { return strings.EqualFold(known.name, name) }); index >= 0 {
+func (in *drivenSensors) find(name string) (*drivenSensor, error) {
+	if index := slices.IndexFunc(in.all, func(known *drivenSensor) bool { return strings.EqualFold(known.name, name) }); index >= 0 {
 		return in.all[index], nil
 	}
 	if !strings.Contains(name, "/") {
@@ -54,7 +66,7 @@ func (in *inputs) find(name string) (*input, error) {
 	var names []string
 	fans := 0
 	for _, sensor := range owner.Slot.Sensors() {
-		found := &input{lab: in.lab, name: sensor.Name, slot: owner.Slot}
+		found := &drivenSensor{lab: in.lab, name: sensor.Name, slot: owner.Slot}
 		if sensor.Unit == sensors.RPM {
 			fans++
 			found.fan = fans
@@ -70,40 +82,82 @@ func (in *inputs) find(name string) (*input, error) {
 }
 
 // feed takes a reading. A fan is only turning or not: its speed is the firmware's to choose.
-func (i *input) feed(reading string, scale float64) error {
-	least, most := float64(coldest), float64(hottest)
+func (in *drivenSensors) feed(i *drivenSensor, written string, scale float64) error {
+	lowest, highest := float64(coldest), float64(hottest)
 	if i.fan > 0 {
-		least, most = 0, fastestRPM
+		lowest, highest = 0, fastestRPM
 	}
-	value, err := parseNumber(reading, least/scale, most/scale)
+	value, err := parseNumber(written, lowest/scale, highest/scale)
 	if err != nil {
 		return err
 	}
-	if part := i.slot.Part(); part != i.part {
+	if value *= scale; !i.fedAt.IsZero() && i.part == i.slot.Part() && (value == i.value || i.fan > 0 && (value == 0) == (i.value == 0)) {
+		i.fedAt = time.Now() // a level that is repeated is no input
+		return nil
+	}
+	if i.part == nil && !i.isFitted() {
+		return i.missing()
+	}
+	return in.submit(input.Rig, reading{Sensor: i.name, Value: &value})
+}
+
+func (i *drivenSensor) isFitted() bool {
+	part := i.slot.Part()
+	return part != nil && i.fan <= len(part.Fans) && (i.fan > 0 || part.Model.Heat != nil)
+}
+
+func (i *drivenSensor) missing() error {
+	return fmt.Errorf("%s holds no part with the sensor %s", i.slot.Name(), path.Base(i.name))
+}
+
+// apply lists only the first of a source's readings in the history.
+func (in *drivenSensors) apply(r reading, note *input.Note) error {
+	i, err := in.find(r.Sensor)
+	switch {
+	case err != nil:
+		return err
+	case r.Lost:
+		note.Text = "sensor " + i.name + " has lost its source"
+		i.lose()
+	case r.Value == nil:
+		note.Text, note.Unchanged = "sensor "+i.name+" model", i.part == nil
 		i.release()
-		if part == nil || i.fan > len(part.Fans) || i.fan == 0 && part.Model.Heat == nil {
-			return fmt.Errorf("%s holds no part with the sensor %s", i.slot.Name(), path.Base(i.name))
+	default:
+		if i.fedAt.IsZero() {
+			note.Text = fmt.Sprintf("sensor %s %g, and from then on as its source says", i.name, *r.Value)
+		}
+		in.startExpiry()
+		return i.set(*r.Value)
+	}
+	return nil
+}
+
+func (i *drivenSensor) set(value float64) error {
+	if part := i.slot.Part(); part != i.part || part == nil {
+		i.release()
+		if !i.isFitted() {
+			return i.missing()
 		}
 		i.part = part
 	}
-	i.fedAt = time.Now()
-	i.apply(value == 0, func(part *boards.Part) { part.Feed(value * scale) })
+	i.fedAt, i.value = time.Now(), value
+	i.apply(value == 0, func(part *boards.Part) { part.Feed(value) })
 	return nil
 }
 
 // lose makes the sensor read as failed.
-func (i *input) lose() {
+func (i *drivenSensor) lose() {
 	i.fedAt = time.Time{}
 	i.apply(true, (*boards.Part).LoseFeed)
 }
 
 // release hands the sensor back to the model.
-func (i *input) release() {
+func (i *drivenSensor) release() {
 	i.apply(false, (*boards.Part).EndFeed)
 	i.part, i.fedAt = nil, time.Time{}
 }
 
-func (i *input) apply(stalled bool, temperature func(*boards.Part)) {
+func (i *drivenSensor) apply(stalled bool, temperature func(*boards.Part)) {
 	switch {
 	case i.part == nil:
 	case i.fan == 0:
@@ -120,10 +174,10 @@ func (i *input) apply(stalled bool, temperature func(*boards.Part)) {
 }
 
 // expire fails the sensors that have had no value for a time.
-func (in *inputs) expire(silence time.Duration) {
+func (in *drivenSensors) expire(silence time.Duration) {
 	for _, i := range in.all {
 		if !i.fedAt.IsZero() && time.Since(i.fedAt) > silence {
-			i.lose()
+			_ = in.submit(input.Rig, reading{Sensor: i.name, Lost: true}) // the sensor is known
 		}
 	}
 }

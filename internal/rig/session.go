@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"sync"
 	"time"
 
+	"github.com/isrsim/isrsim/internal/input"
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/loop"
 	"github.com/isrsim/isrsim/internal/sim"
@@ -31,16 +33,19 @@ type session struct {
 type Link struct {
 	lab     *lab.Lab
 	loop    *loop.Loop
-	sensors inputs
+	sensors drivenSensors
 }
 
 // sensorSilence is how long a driven sensor may go without a value, by the wall clock, before it reads as failed.
 const sensorSilence = 5 * time.Second
 
-// Open returns a link that lasts until ctx ends.
+// Open returns a link that lasts until ctx ends. Call it inside the world.
 func Open(ctx context.Context, l *lab.Lab, world *loop.Loop) *Link {
-	link := &Link{lab: l, loop: world, sensors: inputs{lab: l}}
-	go every(ctx, sensorSilence/10, func() { _ = world.Do(func() { link.sensors.expire(sensorSilence) }) })
+	link := &Link{lab: l, loop: world, sensors: drivenSensors{lab: l}}
+	link.sensors.submit = input.Handle(l.Clock.Door, "sensor", "", link.sensors.apply)
+	link.sensors.startExpiry = sync.OnceFunc(func() {
+		go every(ctx, sensorSilence/10, func() { _ = world.Do(func() { link.sensors.expire(sensorSilence) }) })
+	})
 	return link
 }
 

@@ -32,10 +32,10 @@ type Deduction struct {
 	Reason   string   `json:"reason"`
 }
 
-var tariff = []struct {
-	practice   Practice
-	each, most int
-	reason     string
+var penalties = []struct {
+	practice    Practice
+	each, limit int
+	reason      string
 }{
 	{SurpriseRemoval, 15, 30, "Pulled without waiting for the hot-swap LED: "},
 	{NoFans, 25, 25, "All fan units were out at once in "},
@@ -161,9 +161,9 @@ func (c *conduct) deductions() []Deduction {
 		}
 	}
 	deductions := []Deduction{}
-	for _, rule := range tariff {
+	for _, rule := range penalties {
 		if names := c.offences[rule.practice]; len(names) > 0 {
-			deductions = append(deductions, Deduction{rule.practice, min(rule.each*len(names), rule.most), rule.reason + some(names) + "."})
+			deductions = append(deductions, Deduction{rule.practice, min(rule.each*len(names), rule.limit), rule.reason + some(names) + "."})
 		}
 	}
 	return deductions

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -19,6 +18,7 @@ import (
 	"github.com/isrsim/isrsim/internal/names"
 	"github.com/isrsim/isrsim/internal/script"
 	"github.com/isrsim/isrsim/internal/suggest"
+	"github.com/isrsim/isrsim/internal/text"
 	"github.com/isrsim/isrsim/internal/yamlfile"
 )
 
@@ -42,7 +42,12 @@ type Exercise struct {
 	Summary
 	// Spec is its lab, with the faults hidden.
 	Spec lab.Spec
-	file file
+	// Argument is the name or path by which it was opened, and Files what was read for that.
+	Argument string
+	Files    *text.Files
+	// Untrusted keeps its steps from running programs and from using files.
+	Untrusted bool
+	file      file
 }
 
 // Solution returns the steps of the worked solution.
@@ -82,22 +87,27 @@ func Builtin(name string, seed uint64) (*Exercise, error) {
 		}
 		return nil, suggest.Unknown("exercise", name, slices.Values(names))
 	}
-	return prepare(name+".yaml", content, seed)
+	return prepare(&text.Files{Closed: true}, name, name+".yaml", content, seed)
 }
 
 // Open prepares a built-in exercise, or the file that name is the path of.
 func Open(name string, seed uint64) (*Exercise, error) {
+	return OpenFrom(&text.Files{}, name, seed)
+}
+
+// OpenFrom is Open that reads every file through files.
+func OpenFrom(files *text.Files, name string, seed uint64) (*Exercise, error) {
 	if !strings.ContainsAny(name, "./") {
 		return Builtin(name, seed)
 	}
-	content, err := yamlfile.Read(name)
+	content, err := yamlfile.ReadFrom(files, name)
 	if err != nil {
 		return nil, err
 	}
-	return prepare(name, content, seed)
+	return prepare(files, name, name, content, seed)
 }
 
-func prepare(path string, content []byte, seed uint64) (*Exercise, error) {
+func prepare(files *text.Files, argument, path string, content []byte, seed uint64) (*Exercise, error) {
 	var raw file
 	document, err := yamlfile.Decode(path, content, &raw)
 	if err != nil {
@@ -114,8 +124,8 @@ func prepare(path string, content []byte, seed uint64) (*Exercise, error) {
 	if err != nil {
 		return nil, document.At("lab", err)
 	}
-	e := &Exercise{Summary: raw.Head.Summary}
-	if e.Spec, err = openLab(document, path, labText); err != nil {
+	e := &Exercise{Summary: raw.Head.Summary, Argument: argument, Files: files}
+	if e.Spec, err = openLab(files, document, path, labText); err != nil {
 		return nil, err
 	}
 	variables.cables = e.Spec.Cables
@@ -134,15 +144,14 @@ func prepare(path string, content []byte, seed uint64) (*Exercise, error) {
 }
 
 // openLab reads the lab of the exercise at path. One that is written in place keeps the exercise's line numbers.
-func openLab(document yamlfile.Document, path, text string) (lab.Spec, error) {
-	if strings.Contains(text, "\n") {
-		return labfile.Parse(nil, path, []byte(strings.Repeat("\n", document.Line("lab"))+text))
+func openLab(files *text.Files, document yamlfile.Document, path, source string) (lab.Spec, error) {
+	if strings.Contains(source, "\n") {
+		return labfile.ParseFrom(files, nil, path, []byte(strings.Repeat("\n", document.Line("lab"))+source))
 	}
-	beside := filepath.Join(filepath.Dir(path), text)
-	if _, err := os.Stat(beside); err == nil && strings.Contains(text, ".") {
-		text = beside
+	if beside := filepath.Join(filepath.Dir(path), source); strings.Contains(source, ".") && files.Has(beside) {
+		source = beside
 	}
-	spec, err := labfile.Open(nil, text)
+	spec, err := labfile.OpenFrom(files, nil, source)
 	return spec, document.At("lab", err)
 }
 

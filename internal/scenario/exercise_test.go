@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/isrsim/isrsim/internal/lab"
+	"github.com/isrsim/isrsim/internal/text"
 )
 
 const small = `format: 1
@@ -28,7 +29,7 @@ debrief: Done.
 `
 
 func TestVariablesMayHaveDigitsAndListsRanges(t *testing.T) {
-	e, err := prepare("f.yaml", []byte(small), 1)
+	e, err := prepare(&text.Files{}, "f.yaml", "f.yaml", []byte(small), 1)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -52,7 +53,7 @@ func TestMistakesNameTheirLine(t *testing.T) {
 		{"ticket:", "tickets:", `f.yaml:14: there is no key "tickets"`},
 		{"do: wait", "do: scenario check", `f.yaml:16: an exercise cannot run "scenario"`},
 	} {
-		e, err := prepare("f.yaml", []byte(strings.Replace(small, c.from, c.to, 1)), 1)
+		e, err := prepare(&text.Files{}, "f.yaml", "f.yaml", []byte(strings.Replace(small, c.from, c.to, 1)), 1)
 		if err == nil {
 			_, err = lab.New(e.Spec, lab.Options{})
 		}

@@ -95,6 +95,9 @@ func (f *file) check() (key string, err error) {
 			if len(step.Do) > 0 && step.Do[0] == "scenario" {
 				err = errors.New("an exercise cannot run \"scenario\", which would wait for the exercise itself")
 			}
+			if len(step.Do) > 0 && (step.Do[0] == "rewind" || step.Do[0] == "undo") {
+				err = errors.New("an exercise cannot rewind the lab that it runs in")
+			}
 			if err != nil {
 				return []string{"setup", "goals", "solution", "wrong"}[list] + "." + strconv.Itoa(index), err
 			}

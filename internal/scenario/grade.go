@@ -33,13 +33,14 @@ func (s *Session) Check(ctx context.Context) (Grade, error) {
 }
 
 func (s *Session) grade(ctx context.Context) (Grade, error) {
-	grade := Grade{Exercise: s.exercise.Name, Seed: s.lab.Clock.Seed(), HintsUsed: s.hintsShown, SolutionShown: s.shown}
+	grade := Grade{Exercise: s.exercise.Name, Seed: s.lab.Clock.Seed()}
 	if err := s.settle(ctx); err != nil {
 		return grade, err
 	}
 	harmful, err := loop.Get(s.loop, func() (_ int, err error) {
+		grade.HintsUsed, grade.SolutionShown = s.help.Hints, s.help.Solution
 		grade.Deductions = s.conduct.deductions()
-		grade.Problems, err = s.conduct.ailments()
+		grade.Problems, err = s.conduct.healthProblems()
 		return s.lab.HarmfulFaults(), err
 	})
 	if err != nil {

@@ -9,7 +9,11 @@ import (
 	"sync"
 	"time"
 
+	"github.com/isrsim/isrsim/internal/api"
+	"github.com/isrsim/isrsim/internal/command"
+	"github.com/isrsim/isrsim/internal/input"
 	"github.com/isrsim/isrsim/internal/lab"
+	"github.com/isrsim/isrsim/internal/labdir"
 	"github.com/isrsim/isrsim/internal/loop"
 	"github.com/isrsim/isrsim/internal/script"
 )
@@ -22,14 +26,22 @@ type Session struct {
 	exercise *Exercise
 	lab      *lab.Lab
 	loop     *loop.Loop
-	run      script.Runner
-	// conduct belongs to the world.
-	conduct *conduct
+	server   *api.Server
+	dir      labdir.Dir
+	// turn lets one check or solution go on at a time.
+	turn sync.Mutex
 
-	// turn lets one hint, check or solution go on at a time, and guards the rest.
-	turn       sync.Mutex
-	hintsShown int
-	shown      bool
+	// The rest belongs to the world.
+	submit  func(input.Source, progress) error
+	conduct *conduct
+	help    progress
+}
+
+// progress is an input: the exercise begins, or the trainee has had more help.
+type progress struct {
+	Begin    bool `json:"begin,omitempty"`
+	Hints    int  `json:"hints,omitempty"`
+	Solution bool `json:"solution,omitempty"`
 }
 
 // Ticket is all that the trainee may know so far.
@@ -41,19 +53,49 @@ type Ticket struct {
 	HintsLeft int      `json:"hints_left"`
 }
 
-// Begin plays the exercise's setup in its booted lab, wipes the traces from the journal, and starts to watch the trainee.
-func Begin(ctx context.Context, exercise *Exercise, l *lab.Lab, world *loop.Loop, run script.Runner) (*Session, error) {
-	s := &Session{exercise: exercise, lab: l, loop: world, run: run}
-	var report script.Report
-	err := s.hurry(ctx, func() { report = s.play(ctx, exercise.file.Setup...) })
-	if err = cmp.Or(err, firstFailure(report.Steps)); err != nil {
-		return nil, fmt.Errorf("the exercise's setup: %w", err)
+// Attach makes a lab an exercise's. It is called inside the world, and is followed by Begin or by a replay.
+func Attach(exercise *Exercise, server *api.Server, dir labdir.Dir) *Session {
+	s := &Session{exercise: exercise, lab: server.Lab, loop: server.Loop, server: server, dir: dir}
+	s.submit = input.Handle(s.lab.Clock.Door, "exercise", "", s.apply)
+	return s
+}
+
+func (s *Session) apply(p progress, note *input.Note) (err error) {
+	if p.Begin {
+		s.lab.Journal.Clear()
+		s.conduct, err = watch(s.lab, s.exercise.file.MayDisturb, s.exercise.file.MayReplace)
+		s.server.IsExercise.Store(err == nil)
+		return err
 	}
-	s.conduct, err = loop.Get(world, func() (*conduct, error) {
-		l.Journal.Clear()
-		return watch(l, exercise.file.MayDisturb, exercise.file.MayReplace)
-	})
-	return s, err
+	before := s.help
+	s.help.Hints = max(before.Hints, min(p.Hints, len(s.exercise.file.Hints)))
+	s.help.Solution = before.Solution || p.Solution
+	// What has been read cannot be unread.
+	note.Lasting, note.Unchanged = true, s.help == before
+	return nil
+}
+
+// Begin plays the exercise's setup in its booted lab, wipes the traces from the journal, and starts to watch the trainee.
+func (s *Session) Begin(ctx context.Context) error {
+	var report script.Report
+	err := s.hurry(ctx, func() { report = s.play(ctx, s.exercise.file.Setup...) })
+	if err = cmp.Or(err, firstFailure(report.Steps)); err != nil {
+		return fmt.Errorf("the exercise's setup: %w", err)
+	}
+	return s.note(progress{Begin: true})
+}
+
+func (s *Session) note(p progress) error {
+	_, err := loop.Get(s.loop, func() (struct{}, error) { return struct{}{}, s.submit(input.Exercise, p) })
+	return err
+}
+
+// run runs a step's command. It calls the lab's operations directly.
+func (s *Session) run(ctx context.Context, args []string) script.Output {
+	if s.exercise.Untrusted && !command.StaysInLab(args) {
+		return script.Output{Status: command.ExitRefused, Stderr: "an exercise that came in a recording may not run programs or use files\n"}
+	}
+	return command.Capture(ctx, command.Invocation{Dir: string(s.dir), Source: input.Exercise, Server: s.server}, args)
 }
 
 // hurry does work with the clock stopped, so that waiting takes no wall time, and leaves the lab settled.
@@ -90,23 +132,21 @@ func (s *Session) settle(ctx context.Context) error {
 }
 
 // Ticket returns the ticket, and the hints shown so far.
-func (s *Session) Ticket() Ticket {
-	s.turn.Lock()
-	defer s.turn.Unlock()
-	return s.ticket()
+func (s *Session) Ticket(context.Context) (Ticket, error) {
+	return loop.Get(s.loop, func() (Ticket, error) { return s.ticket(), nil })
 }
 
 func (s *Session) ticket() Ticket {
-	hints := s.exercise.file.Hints
-	return Ticket{s.exercise.Summary, s.lab.Clock.Seed(), s.exercise.file.Ticket, append([]string{}, hints[:s.hintsShown]...), len(hints) - s.hintsShown}
+	hints, shown := s.exercise.file.Hints, s.help.Hints
+	return Ticket{s.exercise.Summary, s.lab.Clock.Seed(), s.exercise.file.Ticket, append([]string{}, hints[:shown]...), len(hints) - shown}
 }
 
 // Hint shows one more hint, if there is one.
-func (s *Session) Hint() Ticket {
-	s.turn.Lock()
-	defer s.turn.Unlock()
-	s.hintsShown = min(s.hintsShown+1, len(s.exercise.file.Hints))
-	return s.ticket()
+func (s *Session) Hint(context.Context) (Ticket, error) {
+	return loop.Get(s.loop, func() (Ticket, error) {
+		err := s.submit(input.Exercise, progress{Hints: s.help.Hints + 1})
+		return s.ticket(), err
+	})
 }
 
 // Walkthrough is a worked solution as it was played.
@@ -131,7 +171,9 @@ func (s *Session) Solve(ctx context.Context) (Walkthrough, error) {
 	if err != nil || grade.Solved {
 		return Walkthrough{Steps: []Played{}, Grade: grade}, err
 	}
-	s.shown = true
+	if err := s.note(progress{Solution: true}); err != nil {
+		return Walkthrough{}, err
+	}
 	var played Walkthrough
 	var results []script.Result
 	err = s.hurry(ctx, func() {

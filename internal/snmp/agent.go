@@ -24,6 +24,9 @@ const (
 	maxBindings = 127
 )
 
+// BootsFile is where a switch's flash counts its engine's starts.
+const BootsFile = "snmp-boots.json"
+
 // Agent serves one chassis.
 type Agent struct {
 	world  *loop.Loop
@@ -60,7 +63,7 @@ func (s *state) engineTime() uint32 { return uint32(time.Since(s.started) / time
 func Attach(world *loop.Loop, sw *chassis.Chassis, out *outbox.Outbox) *Agent {
 	a := &Agent{world: world, out: out, sw: sw, known: map[*chassis.Slot]*place{}}
 	a.engine.id, a.engine.localized = string(sw.SNMPEngineID()), map[chassis.SNMPUser]*keys{}
-	a.engine.file = flash.File{Store: sw.Flash(), Name: "snmp-boots.json", Format: flash.Format{Name: "isrsim-snmp-boots", Version: 1}}
+	a.engine.file = flash.File{Store: sw.Flash(), Name: BootsFile, Format: flash.Format{Name: "isrsim-snmp-boots", Version: 1}}
 	a.watch()
 	return a
 }

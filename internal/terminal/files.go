@@ -13,6 +13,9 @@ import (
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/internal/event"
 	"github.com/isrsim/isrsim/internal/flash"
+	"github.com/isrsim/isrsim/internal/input"
+	"github.com/isrsim/isrsim/internal/loop"
+	"github.com/isrsim/isrsim/internal/redact"
 )
 
 // maxOpenFiles bounds a switch's memory for transfers, since an open file is held whole.
@@ -23,6 +26,8 @@ type fileService struct {
 	server *Server
 	area   *flash.Area
 	open   atomic.Int32
+	// submit is called inside the world.
+	submit func(input.Source, fileChange) error
 }
 
 // transfer is an SSH channel on which files are to be sent.
@@ -68,34 +73,62 @@ func (u fileUser) admits(name string, bytes int64) error {
 	return cmp.Or(u.mayChange(name), u.area.Admits(name, bytes))
 }
 
-// change does something to the named files, if the user may, and logs it as done.
-func (u fileUser) change(done string, action func() error, names ...string) error {
-	if err := u.mayChange(names...); err != nil {
+// fileChange is an input: a file is stored, or deleted, or renamed.
+type fileChange struct {
+	User   string `json:"user"`
+	Name   string `json:"name"`
+	Data   []byte `json:"data,omitempty"`
+	Delete bool   `json:"delete,omitempty"`
+	To     string `json:"to,omitempty"`
+}
+
+func (f *fileService) apply(change fileChange, note *input.Note) (err error) {
+	var done string
+	switch {
+	case change.Delete:
+		done, err = "deleted "+change.Name, f.area.Remove(change.Name)
+	case change.To != "":
+		done, err = "renamed "+change.Name+" to "+change.To, f.area.Rename(change.Name, change.To)
+	default:
+		done, err = fmt.Sprintf("uploaded %s, %d bytes", change.Name, len(change.Data)), f.area.Write(change.Name, change.Data)
+	}
+	if note.Unchanged = err != nil; err != nil {
 		return err
 	}
-	if err := action(); err != nil {
+	sw := f.server.chassis
+	sw.Record(event.Info, event.Config, sw.Name(), change.User+": "+done)
+	note.Text, note.Action = sw.Name()+": "+done, true
+	if public, differs := redact.File(change.Data); differs {
+		change.Data = public
+		input.Conceal(note, change)
+	}
+	return nil
+}
+
+// change makes a change if the user may, and returns when it is on the disk.
+func (u fileUser) change(change fileChange) error {
+	if err := u.mayChange(change.Name, change.To); err != nil {
 		return err
 	}
-	sw := u.server.chassis
-	_ = u.server.loop.Do(func() { sw.Record(event.Info, event.Config, sw.Name(), u.account.Name+": "+done) }) // a lab that has stopped has no log
-	return u.area.Sync()
+	change.User = u.account.Name
+	_, err := loop.Get(u.server.loop, func() (struct{}, error) { return struct{}{}, u.submit("ssh", change) })
+	return cmp.Or(err, u.area.Sync())
 }
 
 func (u fileUser) store(name string, data []byte) error {
-	return u.change(fmt.Sprintf("uploaded %s, %d bytes", name, len(data)), func() error { return u.area.Write(name, data) }, name)
+	return u.change(fileChange{Name: name, Data: data})
 }
 
-func (u fileUser) remove(name string) error {
-	return u.change("deleted "+name, func() error { return u.area.Remove(name) }, name)
-}
+func (u fileUser) remove(name string) error { return u.change(fileChange{Name: name, Delete: true}) }
 
 func (u fileUser) rename(from, to string, replace bool) error {
-	return u.change("renamed "+from+" to "+to, func() error {
-		if _, err := u.area.Read(to); err == nil && !replace {
-			return fmt.Errorf("%s exists already; delete it first", to)
-		}
-		return u.area.Rename(from, to)
-	}, from, to)
+	if err := cmp.Or(u.mayChange(from, to), flash.CheckName(to)); err != nil {
+		return err
+	}
+	if _, err := u.area.Read(to); err == nil && !replace {
+		return fmt.Errorf("%s exists already; delete it first", to)
+	}
+	return u.change(fileChange{Name: from, To: to})
 }
 
 // reserve takes one of the places for open files.

@@ -24,8 +24,8 @@ var defaultLimits = limits{connections: 2048, login: loginTimeout, stall: 2 * ti
 const (
 	// acceptPause follows a failure to accept, such as for want of descriptors.
 	acceptPause = 100 * time.Millisecond
-	// farewell is how long last words get to leave before a connection is cut.
-	farewell = 500 * time.Millisecond
+	// shutdownGrace is how long last words get to leave before a connection is cut.
+	shutdownGrace = 500 * time.Millisecond
 )
 
 // Listener is a socket that takes logins.
@@ -120,7 +120,7 @@ func (s *Server) accept(listener Listener, through func(snapshot) gate, serve fu
 			defer c.Close()
 			defer recoverFrom("serving "+socket.RemoteAddr().String(), func() {})
 			defer context.AfterFunc(s.ctx, c.cancel)()
-			defer context.AfterFunc(c.ctx, func() { time.AfterFunc(farewell, func() { socket.Close() }) })()
+			defer context.AfterFunc(c.ctx, func() { time.AfterFunc(shutdownGrace, func() { socket.Close() }) })()
 			c.deadline = time.AfterFunc(s.limits.login, func() { c.Close() })
 			defer c.deadline.Stop()
 			serve(c, state)

@@ -1,9 +1,9 @@
 package terminal
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"time"
 
@@ -24,25 +24,67 @@ type ptyPort struct {
 	deaf bool
 }
 
-func openPTY() (io.ReadWriteCloser, string, error) {
+func openPTY(kept *KeptPTY) (*ptyPort, error) {
+	if kept != nil {
+		near, far := kept.near, kept.far
+		*kept = KeptPTY{}
+		return portOn(near, far)
+	}
 	near, far, err := pty.Open()
 	if err != nil {
-		return nil, "", fmt.Errorf("no pty for the console: %w", err)
+		return nil, fmt.Errorf("no pty for the console: %w", err)
 	}
+	return portOn(near, far)
+}
+
+// KeptPTY is a console's pty between two servers. Whoever has it open notices nothing.
+type KeptPTY struct{ near, far *os.File }
+
+// Close lets the pty go, unless a server has taken it.
+func (k *KeptPTY) Close() error { return errors.Join(k.near.Close(), k.far.Close()) }
+
+func (p *ptyPort) keep() (*KeptPTY, error) {
+	near, nearErr := duplicate(p.File)
+	far, farErr := duplicate(p.far)
+	kept := &KeptPTY{near, far}
+	if err := cmp.Or(nearErr, farErr); err != nil {
+		kept.Close()
+		return nil, err
+	}
+	return kept, nil
+}
+
+func duplicate(file *os.File) (copied *os.File, err error) {
+	raw, err := file.SyscallConn()
+	if err != nil {
+		return nil, err
+	}
+	if err := raw.Control(func(fd uintptr) {
+		var descriptor int
+		if descriptor, err = unix.FcntlInt(fd, unix.F_DUPFD_CLOEXEC, 0); err == nil {
+			copied = os.NewFile(uintptr(descriptor), file.Name())
+		}
+	}); err != nil {
+		return nil, err
+	}
+	return copied, err
+}
+
+func portOn(near, far *os.File) (*ptyPort, error) {
 	defer near.Close()
 	// A descriptor of our own that does not block, so that Close and deadlines can interrupt it.
 	descriptor, err := unix.FcntlInt(near.Fd(), unix.F_DUPFD_CLOEXEC, 0)
 	if err != nil {
-		return nil, "", errors.Join(err, far.Close())
+		return nil, errors.Join(err, far.Close())
 	}
 	// Raw, or what the switch prints would come back as input.
 	_, err = term.MakeRaw(int(far.Fd()))
 	err = errors.Join(err, unix.SetNonblock(descriptor, true))
 	port := &ptyPort{File: os.NewFile(uintptr(descriptor), "pty"), far: far}
 	if err != nil {
-		return nil, "", errors.Join(err, port.Close())
+		return nil, errors.Join(err, port.Close())
 	}
-	return port, far.Name(), nil
+	return port, nil
 }
 
 func (p *ptyPort) Write(data []byte) (int, error) {

@@ -70,10 +70,26 @@ func (l Line) byteTime() time.Duration {
 // OpenSerial puts the console on a line for as long as the server lasts. It
 // returns the path to connect to, and a channel that is closed once the line is free again.
 func (s *Server) OpenSerial(line Line) (path string, freed <-chan struct{}, err error) {
+	return s.ReopenSerial(line, nil)
+}
+
+// KeepPTY returns the console's pty for another server's ReopenSerial, or nil if it is not on one.
+func (s *Server) KeepPTY() *KeptPTY {
+	if s.pty == nil {
+		return nil
+	}
+	kept, _ := s.pty.keep() // or else the next server gets a new one
+	return kept
+}
+
+// ReopenSerial is OpenSerial that takes over a pty, if it is given one.
+func (s *Server) ReopenSerial(line Line, kept *KeptPTY) (path string, freed <-chan struct{}, err error) {
 	var port io.ReadWriteCloser
 	if path = line.Device; path == PTY {
-		port, path, err = openPTY()
-		if err == nil && line.Baud > 0 {
+		if s.pty, err = openPTY(kept); err != nil {
+			return "", nil, err
+		}
+		if port, path = s.pty, s.pty.far.Name(); line.Baud > 0 {
 			port = &paced{ReadWriteCloser: port, byteTime: line.byteTime()}
 		}
 	} else {

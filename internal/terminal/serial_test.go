@@ -100,9 +100,9 @@ func TestADeviceMayGoAndReturn(t *testing.T) {
 		t.Fatalf("a device that is not there: %v", err)
 	}
 	plugIn := func() *dialogue {
-		cable, path, err := openPTY()
+		cable, err := openPTY(nil)
 		f.check(err)
-		f.check(os.Symlink(path, line.Device))
+		f.check(os.Symlink(cable.far.Name(), line.Device))
 		return f.over(cable)
 	}
 	d := plugIn()

@@ -9,11 +9,13 @@ import (
 	"log"
 	"runtime/debug"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/cli"
 	"github.com/isrsim/isrsim/internal/event"
+	"github.com/isrsim/isrsim/internal/input"
 	"github.com/isrsim/isrsim/internal/loop"
 )
 
@@ -32,6 +34,9 @@ type Server struct {
 	// limits are fields so that tests can reach them.
 	limits      limits
 	connections connections
+	pty         *ptyPort
+	// loggedIn has the *screen of each login as a key.
+	loggedIn sync.Map
 
 	// The rest belongs to the world.
 	console, network, telnet, secured gate
@@ -47,12 +52,39 @@ func New(ctx context.Context, world *loop.Loop, sw *chassis.Chassis) (*Server, e
 	files := &fileService{server: s, area: sw.Files()}
 	s.sftp, s.scp = files.serveSFTP, files.serveSCP
 	return s, world.Do(func() {
+		files.submit = input.Handle(sw.Clock().Door, "file", sw.Name(), files.apply)
 		s.review()
 		sw.MasterChanged.Watch(func(bool) { s.review() })
 		sw.Refitted.Watch(func(*chassis.Slot) { s.review() })
 		sw.Configured.Watch(func(chassis.Config) { s.review() })
 		sw.Happened.Watch(func(event.Event) { s.review() })
 	})
+}
+
+// Name returns the chassis's.
+func (s *Server) Name() string { return s.chassis.Name() }
+
+// LogOutAll ends every login, for a reason that the event log gives.
+func (s *Server) LogOutAll(reason string) error { return s.cli.LogOutAll(reason) }
+
+// Announce prints a line for everyone who is logged in, and returns when it has left or has had its time.
+func (s *Server) Announce(line string) {
+	var printing sync.WaitGroup
+	for key := range s.loggedIn.Range {
+		if to, is := key.(*screen); is {
+			printing.Go(func() {
+				to.freshLine()
+				to.print(line + "\n")
+			})
+		}
+	}
+	ctx, printed := context.WithTimeout(context.Background(), shutdownGrace)
+	defer printed()
+	go func() {
+		printing.Wait()
+		printed()
+	}()
+	<-ctx.Done()
 }
 
 // gate is a way in that the hardware or the configuration can shut.

@@ -118,7 +118,9 @@ func (t *tty) open(ctx context.Context, user string) (context.Context, func(erro
 	}
 	t.session, t.history, t.lost = session, nil, nil
 	live, cancel := within(session.Context(), ctx)
+	t.server.loggedIn.Store(t.screen, struct{}{})
 	return live, func(reason error) {
+		t.server.loggedIn.Delete(t.screen)
 		cancel()
 		if errors.Is(reason, context.Canceled) {
 			reason = errHungUp

@@ -6,8 +6,8 @@ import (
 	"github.com/isrsim/isrsim/internal/mad"
 )
 
-// patience is how long virtual time stands still for one answer from a program.
-const patience = time.Second
+// answerTimeout is how long virtual time stands still for one answer from a program.
+const answerTimeout = time.Second
 
 // answers are those that a program owes to the model. The model's time-outs are
 // virtual, so its clock is held until the program has had its chance.
@@ -58,8 +58,8 @@ func (c *client) await(key owedAnswer, delay time.Duration) {
 	if c.owed == nil {
 		c.owed = map[owedAnswer]*hold{}
 	}
-	h := &hold{release: c.loop.Hold(), delay: delay}
-	h.timer = c.later(patience, func() {
+	h := &hold{release: c.world.loop.Hold(), delay: delay}
+	h.timer = c.later(answerTimeout, func() {
 		if c.owed[key] == h {
 			c.mute, c.muteToSMPs = true, c.muteToSMPs || key.class.Subnet()
 			c.stopAwaiting()

@@ -4,11 +4,11 @@ import (
 	"encoding/binary"
 	"slices"
 
+	"github.com/isrsim/isrsim/internal/lab/hostport"
 	"github.com/isrsim/isrsim/internal/lab/room"
 
 	"github.com/isrsim/isrsim/internal/fabric"
 	"github.com/isrsim/isrsim/internal/lab"
-	"github.com/isrsim/isrsim/internal/loop"
 	"github.com/isrsim/isrsim/internal/mad"
 	"github.com/isrsim/isrsim/internal/umad/wire"
 )
@@ -24,18 +24,14 @@ type outlet interface {
 
 // client is one program's open port. It belongs to the world.
 type client struct {
-	loop   *loop.Loop
+	world  *world
 	host   *lab.Host
 	number int
 	out    outlet
 
-	// port is nil while the host's adapter has no port of that number.
-	port    *fabric.Port
-	agents  []*agent
-	issm    mad.Channel
-	isSM    bool
-	unwatch func()
-	closed  bool
+	agents []*agent
+	issm   *hostport.Channel
+	closed bool
 
 	requests
 	answers
@@ -58,52 +54,35 @@ func decodeRegistration(encoded [wire.RegistrationSize]byte) (r registration) {
 // agent is a registration in force.
 type agent struct {
 	registration
-	channel mad.Channel
+	channel *hostport.Channel
 }
 
-func attach(world *loop.Loop, host *lab.Host, number int, out outlet) (*client, error) {
-	c := &client{loop: world, host: host, number: number, out: out, port: host.Chip().Node().Port(number)}
-	if c.port == nil {
+func attach(w *world, host *lab.Host, number int, out outlet) (*client, error) {
+	c := &client{world: w, host: host, number: number, out: out}
+	if c.port() == nil {
 		return nil, refuse(errNoDevice, "%s has no port %d", host.Name, number)
 	}
-	c.unwatch = host.Changed.Watch(func(struct{}) { c.followAdapter() })
+	w.clients = append(w.clients, c)
 	return c, nil
 }
 
-// followAdapter moves the registrations to the host's new adapter, if it has
-// one. Programs outlive their host's power, and find the port silent meanwhile.
-func (c *client) followAdapter() {
-	port := c.host.Chip().Node().Port(c.number)
-	if port == c.port {
-		return
-	}
-	c.closeChannels()
-	if c.port = port; port == nil {
-		return
-	}
-	// Whatever took the new port first keeps it.
+// port returns nil while the host's adapter has no port of that number.
+func (c *client) port() *fabric.Port { return c.host.Chip().Node().Port(c.number) }
+
+// reopen moves the registrations to the lab that has taken the place of the client's. Whatever took a port there first keeps it.
+func (c *client) reopen() {
+	c.stopAwaiting()
+	c.host, _ = c.world.lab.Host(c.host.Name) // a lab's hosts never change
 	for _, a := range c.agents {
 		_ = c.openChannel(a)
 	}
-	_ = c.setIsSM(c.isSM)
-}
-
-func (c *client) closeChannels() {
-	for _, a := range c.agents {
-		closeChannel(&a.channel)
-	}
-	closeChannel(&c.issm)
-}
-
-func closeChannel(channel *mad.Channel) {
-	if *channel != nil {
-		(*channel).Close()
-		*channel = nil
-	}
+	wasSM := c.issm != nil
+	c.issm = nil
+	_ = c.setIsSM(wasSM)
 }
 
 func (c *client) openChannel(a *agent) error {
-	a.channel = c.host.Chip().Endpoint(c.port).Open(func(packet *mad.Packet) { c.receive(a, packet) })
+	a.channel = c.world.lab.Programs.Open(c.host, c.number, func(packet *mad.Packet) { c.receive(a, packet) })
 	if a.Methods == [2]uint64{} {
 		return nil
 	}
@@ -128,8 +107,8 @@ func (c *client) register(wanted registration) error {
 		return refuse(errInvalid, "too many agents on one port")
 	}
 	a := &agent{registration: wanted}
-	if c.port != nil && c.openChannel(a) != nil {
-		closeChannel(&a.channel)
+	if c.openChannel(a) != nil {
+		a.channel.Close()
 		if wanted.Class.Subnet() || wanted.Class == mad.ClassSA {
 			return c.hasSM()
 		}
@@ -148,31 +127,33 @@ func (c *client) hasSM() error {
 func (c *client) unregister(id uint32) {
 	if a := c.agent(id); a != nil {
 		c.abandonRequests(a)
-		closeChannel(&a.channel)
+		a.channel.Close()
 		c.agents = slices.DeleteFunc(c.agents, func(other *agent) bool { return other == a })
 	}
 }
 
 func (c *client) setIsSM(isSM bool) error {
-	if !isSM {
-		closeChannel(&c.issm)
-	} else if c.issm == nil && c.port != nil {
-		if room.AnnouncesSM(c.host.Chip(), c.port) {
-			return c.hasSM()
-		}
-		c.issm = c.host.Chip().Endpoint(c.port).Open(func(*mad.Packet) {})
+	switch {
+	case isSM == (c.issm != nil):
+	case !isSM:
+		c.issm.Close()
+		c.issm = nil
+	case c.port() != nil && room.AnnouncesSM(c.host.Chip(), c.port()):
+		return c.hasSM()
+	default:
+		c.issm = c.world.lab.Programs.Open(c.host, c.number, func(*mad.Packet) {})
 		c.issm.SetIsSM(true)
 	}
-	c.isSM = isSM
 	return nil
 }
 
 func (c *client) close() {
-	c.unwatch()
+	c.world.clients = slices.DeleteFunc(c.world.clients, func(other *client) bool { return other == c })
 	for _, a := range c.agents {
 		c.abandonRequests(a)
+		a.channel.Close()
 	}
-	c.closeChannels()
+	_ = c.setIsSM(false) // only its beginning can be refused
 	c.agents, c.closed = nil, true
 	c.stopAwaiting()
 }
@@ -189,11 +170,11 @@ func (c *client) receive(a *agent, packet *mad.Packet) {
 func (c *client) arrived(a *agent, packet *mad.Packet) message {
 	m := message{agent: a.Agent, lid: packet.SLID, qp: packet.SrcQP, sl: packet.SL, mad: asReceived(packet.MAD, a.RMPP != 0)}
 	if packet.DLID.Unicast() {
-		m.pathBits = uint8(packet.DLID & (1<<c.port.LMC() - 1))
+		m.pathBits = uint8(packet.DLID & (1<<c.port().LMC() - 1))
 	}
 	if packet.DstQP != mad.SMIQueue {
 		for index := range maxPKeys {
-			if c.port.PKey(index) == packet.PKey {
+			if c.port().PKey(index) == packet.PKey {
 				m.pkeyIndex = uint16(index)
 				break
 			}

@@ -10,9 +10,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/isrsim/isrsim/internal/event"
 	"github.com/isrsim/isrsim/internal/lab"
-	"github.com/isrsim/isrsim/internal/loop"
 	"github.com/isrsim/isrsim/internal/mad"
 	"github.com/isrsim/isrsim/internal/umad/wire"
 )
@@ -43,8 +41,7 @@ const (
 
 // ibsimServer speaks to libumad2sim, the shim that ibsim-run preloads. One goroutine owns it.
 type ibsimServer struct {
-	lab     *lab.Lab
-	loop    *loop.Loop
+	*world
 	name    string
 	control *net.UnixConn
 	shims   map[uint32]*shim
@@ -53,11 +50,11 @@ type ibsimServer struct {
 }
 
 // ServeIbsim answers programs that run under ibsim-run with IBSIM_SOCKNAME set to name.
-func ServeIbsim(l *lab.Lab, world *loop.Loop, name string) (stop func(), err error) {
+func (server *Server) ServeIbsim(name string) (stop func(), err error) {
 	if len(name) > longestSocketName {
 		return nil, fmt.Errorf("--ibsim takes a name of at most %d bytes", longestSocketName)
 	}
-	s := &ibsimServer{lab: l, loop: world, name: name, shims: map[uint32]*shim{}}
+	s := &ibsimServer{world: server.world, name: name, shims: map[uint32]*shim{}}
 	if s.control, err = s.listen("ctl"); err != nil {
 		return nil, fmt.Errorf("cannot serve ibsim's protocol as %q (%w); choose another name with --ibsim=NAME, and give it to the tools in IBSIM_SOCKNAME", name, errors.Unwrap(err))
 	}
@@ -152,14 +149,14 @@ func (s *ibsimServer) serve(id, kind uint32, payload []byte) error {
 		return nil
 	case kind == controlSetIsSM:
 		s.reap()
-		return inside(s.loop, func() error { return sh.setIsSM(native.Uint32(payload) != 0) })
+		return inside(s.world, func() error { return sh.setIsSM(native.Uint32(payload) != 0) })
 	default:
-		return inside(s.loop, func() error { return describeToShim(sh.client, kind, payload) })
+		return inside(s.world, func() error { return describeToShim(sh.client, kind, payload) })
 	}
 }
 
 func describeToShim(c *client, kind uint32, payload []byte) error {
-	if c.port == nil {
+	if c.port() == nil {
 		return wire.ErrBadFrame
 	}
 	clear(payload)
@@ -171,12 +168,12 @@ func describeToShim(c *client, kind uint32, payload []byte) error {
 		version := mad.FirmwareVersion(chip.Identity.Firmware)
 		native.PutUint64(payload[16:], uint64(version[0])<<32|uint64(version[1])<<16|uint64(version[2]))
 	case controlNodeInfo:
-		chip.ReadNodeInfo(c.port, payload)
+		chip.ReadNodeInfo(c.port(), payload)
 	case controlPortInfo:
-		chip.ReadPortInfo(c.port, payload)
+		chip.ReadPortInfo(c.port(), payload)
 	case controlPKeys:
 		for index := range mad.PKeyBlockSize {
-			mad.Words(payload).Set(index, uint16(c.port.PKey(index)))
+			mad.Words(payload).Set(index, uint16(c.port().PKey(index)))
 		}
 	default:
 		return wire.ErrBadFrame
@@ -193,16 +190,16 @@ func (s *ibsimServer) connect(payload []byte) (err error) {
 		s.lastID++
 	}
 	id, name := s.lastID%maxShims, cString(payload[12:44])
-	sh := &shim{lab: s.lab, unsent: make(chan []byte, shimQueue), unregistered: native.Uint32(payload[8:]) != 0}
+	sh := &shim{unsent: make(chan []byte, shimQueue), unregistered: native.Uint32(payload[8:]) != 0}
 	sh.peer = &syscall.SockaddrUnix{Name: s.address(fmt.Sprint("in", native.Uint32(payload)))}
 	if sh.socket, err = s.listen(fmt.Sprint("out", id)); err != nil {
 		return err
 	}
 	if err = sh.reach(); err == nil {
-		err = inside(s.loop, func() error {
+		err = inside(s.world, func() error {
 			host, err := s.host(name)
 			if err == nil {
-				sh.client, err = attach(s.loop, host, cabledPort(host), sh)
+				sh.client, err = attach(s.world, host, cabledPort(host), sh)
 			}
 			return err
 		})
@@ -231,10 +228,7 @@ func (s *ibsimServer) host(name string) (*lab.Host, error) {
 		}
 	}
 	// The protocol carries no reason, so the log has to.
-	s.lab.Journal.Add(event.Event{
-		Time: s.lab.Clock.Date(), Severity: event.Warning, Kind: withheld, Source: "ibsim",
-		Text: fmt.Sprintf("SIM_HOST=%q is no host, so the program was refused; tools run on hosts, and not on switches", name),
-	})
+	s.lab.Programs.Warn(withheld, "ibsim", fmt.Sprintf("SIM_HOST=%q is no host, so the program was refused; tools run on hosts, and not on switches", name))
 	return nil, wire.ErrBadFrame
 }
 
@@ -260,7 +254,7 @@ func (s *ibsimServer) drop(id uint32) {
 	sh := s.shims[id]
 	delete(s.shims, id)
 	// Once the client is closed or the world has stopped, nothing is queued any more.
-	_ = s.loop.Do(sh.client.close)
+	_ = s.Do(sh.client.close)
 	close(sh.unsent)
 	sh.socket.Close()
 }

@@ -47,7 +47,7 @@ type request struct {
 
 // later runs f in the world after some wall time.
 func (c *client) later(delay time.Duration, f func()) *time.Timer {
-	return time.AfterFunc(delay, func() { _ = c.loop.Do(f) })
+	return time.AfterFunc(delay, func() { _ = c.world.Do(f) })
 }
 
 // send carries out a program's umad_send.
@@ -133,20 +133,20 @@ func (c *client) abandonRequests(a *agent) {
 
 // transmit puts a copy of the message on the wire, because agents answer in place.
 func (c *client) transmit(a *agent, m *message, delay time.Duration) {
-	if a.channel == nil {
+	if c.port() == nil {
 		return
 	}
 	c.packet = mad.Packet{DLID: m.lid, DstQP: m.qp, SL: m.sl, Delay: delay, Outside: !m.mad.Method().Response()}
 	if c.packet.MAD = asSent(m.mad, a.RMPP != 0, &c.wire); c.packet.MAD == nil {
 		return
 	}
-	c.packet.SLID = c.port.LID() | mad.LID(m.pathBits)&(1<<c.port.LMC()-1)
+	c.packet.SLID = c.port().LID() | mad.LID(m.pathBits)&(1<<c.port().LMC()-1)
 	if m.lid == mad.PermissiveLID {
 		c.packet.SLID = mad.PermissiveLID
 	}
 	if !a.Class.Subnet() {
 		c.packet.SrcQP = mad.GSIQueue
-		if c.packet.PKey = c.port.PKey(int(m.pkeyIndex)); c.packet.PKey.Base() == 0 {
+		if c.packet.PKey = c.port().PKey(int(m.pkeyIndex)); c.packet.PKey.Base() == 0 {
 			return
 		}
 	}

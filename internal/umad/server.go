@@ -33,8 +33,7 @@ const (
 
 // Server serves isrsim's libibumad on a Unix socket in the lab's folder.
 type Server struct {
-	lab      *lab.Lab
-	loop     *loop.Loop
+	*world
 	listener net.Listener
 	sysfs    sysfs
 	running  sync.WaitGroup
@@ -51,13 +50,13 @@ type Server struct {
 }
 
 // Serve starts a server. The caller holds the folder's lock.
-func Serve(l *lab.Lab, world *loop.Loop, dir labdir.Dir) (*Server, error) {
+func Serve(l *lab.Lab, owner *loop.Loop, dir labdir.Dir) (*Server, error) {
 	listener, err := labsocket.Listen(dir, wire.SocketName)
 	if err != nil {
 		return nil, err
 	}
 	s := &Server{
-		lab: l, loop: world, listener: listener, sysfs: sysfs{dir: dir},
+		world: &world{lab: l, loop: owner}, listener: listener, sysfs: sysfs{dir: dir},
 		connections: map[*net.UnixConn]struct{}{}, sessions: map[uint64]*client{},
 	}
 	s.life, s.end = context.WithCancel(context.Background())
@@ -144,7 +143,7 @@ func (s *Server) serve(connection *net.UnixConn) error {
 	case wire.RefreshSysfs:
 		err = s.sysfs.refresh(func(described *adapter) error { return s.onHost(name, described.read) })
 	case wire.Listen:
-		err = claim(s.loop, func() error {
+		err = claim(s.world, func() error {
 			if c := s.sessions[hello.Session]; c != nil {
 				return c.register(decodeRegistration(hello.Registration))
 			}
@@ -179,17 +178,17 @@ func (s *Server) admit(name string) (answer []byte, err error) {
 }
 
 // inside runs f in the world.
-func inside(world *loop.Loop, f func() error) (err error) {
-	if stopped := world.Visit(func() { err = f() }); stopped != nil {
+func inside(w *world, f func() error) (err error) {
+	if stopped := w.Visit(func() { err = f() }); stopped != nil {
 		return stopped
 	}
 	return err
 }
 
 // claim is inside for what only one program may have.
-func claim(world *loop.Loop, take func() error) error {
+func claim(w *world, take func() error) error {
 	for attempt := 1; ; attempt++ {
-		err := inside(world, take)
+		err := inside(w, take)
 		if refused, _ := errors.AsType[refusal](err); refused.code != errAgain || attempt == claimAttempts {
 			return err
 		}
@@ -209,7 +208,7 @@ func (s *Server) host(name string) (*lab.Host, error) {
 }
 
 func (s *Server) onHost(name string, f func(*lab.Host) error) error {
-	return inside(s.loop, func() error {
+	return inside(s.world, func() error {
 		host, err := s.host(name)
 		if err != nil {
 			return err
@@ -228,7 +227,7 @@ func (s *Server) openPort(connection *net.UnixConn, name string, number int) err
 	var c *client
 	var session uint64
 	if err := s.onHost(name, func(host *lab.Host) (err error) {
-		if c, err = attach(s.loop, host, number, stream); err == nil {
+		if c, err = attach(s.world, host, number, stream); err == nil {
 			s.lastSession++
 			session, s.sessions[s.lastSession] = s.lastSession, c
 		}
@@ -242,7 +241,7 @@ func (s *Server) openPort(connection *net.UnixConn, name string, number int) err
 	defer writer.Wait()
 	writer.Go(stream.write)
 	stream.read(c)
-	_ = s.loop.Do(func() {
+	_ = s.Do(func() {
 		delete(s.sessions, session)
 		c.close()
 	})
@@ -252,12 +251,12 @@ func (s *Server) openPort(connection *net.UnixConn, name string, number int) err
 // beSM shows IsSM on a port for as long as the connection, which the program takes for the issm device, is open.
 func (s *Server) beSM(connection *net.UnixConn, name string, number int) error {
 	var c *client
-	if err := claim(s.loop, func() error {
+	if err := claim(s.world, func() error {
 		host, err := s.host(name)
 		if err != nil {
 			return err
 		}
-		if c, err = attach(s.loop, host, number, nil); err != nil {
+		if c, err = attach(s.world, host, number, nil); err != nil {
 			return err
 		}
 		if err = c.setIsSM(true); err != nil {
@@ -269,6 +268,6 @@ func (s *Server) beSM(connection *net.UnixConn, name string, number int) error {
 	}
 	grant(connection, nil)
 	_, _ = io.CopyN(io.Discard, connection, 1)
-	_ = s.loop.Do(c.close)
+	_ = s.Do(c.close)
 	return nil
 }

@@ -137,8 +137,8 @@ func TestAdvanceWaitsForALiveProgramOnly(t *testing.T) {
 	advancing.Go(func() { s.advance(time.Minute) })
 	server.respond(server.receive())
 	server.works()
-	// On a machine that stalls for longer than the lab's patience, the answer is rightly late.
-	prompt := time.Since(start) < patience
+	// On a machine that stalls for longer than the lab's answerTimeout, the answer is rightly late.
+	prompt := time.Since(start) < answerTimeout
 	advancing.Wait()
 	if prompt && *answered != asked {
 		t.Errorf("asked at %v, answered at %v", asked, *answered)

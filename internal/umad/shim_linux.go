@@ -6,7 +6,6 @@ import (
 	"syscall"
 
 	"github.com/isrsim/isrsim/internal/event"
-	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/mad"
 )
 
@@ -38,7 +37,6 @@ var smClasses = []registration{
 
 // shim is one program under ibsim-run.
 type shim struct {
-	lab    *lab.Lab
 	client *client
 	socket *net.UnixConn
 	peer   *syscall.SockaddrUnix
@@ -76,7 +74,7 @@ func (s *shim) read() {
 	send := func() { s.send(buffer[:datagramSize]) }
 	for {
 		size, _, ours, err := readDatagram(s.socket, buffer)
-		if errors.Is(err, net.ErrClosed) || ours && size == datagramSize && s.client.loop.Visit(send) != nil {
+		if errors.Is(err, net.ErrClosed) || ours && size == datagramSize && s.client.world.Visit(send) != nil {
 			return
 		}
 	}
@@ -148,9 +146,9 @@ func (s *shim) put(m *message) bool {
 func (s *shim) withhold(response mad.MAD) mad.MAD {
 	if !s.warned {
 		s.warned = true
-		s.lab.Journal.Add(event.Event{
-			Time: s.lab.Clock.Date(), Severity: event.Warning, Kind: withheld, Source: s.client.host.Name,
-			Text: "an SA response is too long for ibsim's shim and was refused; run the program with isrsim exec",
+		// Later, since this may be in the middle of another input.
+		s.client.later(0, func() {
+			s.client.world.lab.Programs.Warn(withheld, s.client.host.Name, "an SA response is too long for ibsim's shim and was refused; run the program with isrsim exec")
 		})
 	}
 	clear(response[commonHeaderSize:])

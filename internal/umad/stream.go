@@ -159,7 +159,7 @@ func (s *stream) read(c *client) {
 		whole, valid := wholeFrames(buffer)
 		if batch = buffer[:whole]; whole > 0 {
 			s.setServing(true)
-			err := c.loop.Visit(serve)
+			err := c.world.Visit(serve)
 			s.setServing(false)
 			if err != nil {
 				return

@@ -38,7 +38,12 @@ func Small() Dialect {
 }
 
 // Read returns a small file's content.
-func Read(path string) ([]byte, error) { return text.ReadFile(path, MaxBytes, Small().IfTooLarge) }
+func Read(path string) ([]byte, error) { return ReadFrom(nil, path) }
+
+// ReadFrom is Read for a file that is to be kept, or has been.
+func ReadFrom(files *text.Files, path string) ([]byte, error) {
+	return files.Read(path, MaxBytes, Small().IfTooLarge)
+}
 
 // Document is a file that has been decoded.
 type Document struct {

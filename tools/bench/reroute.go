@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/isrsim/isrsim/internal/api"
+	model "github.com/isrsim/isrsim/internal/lab"
 )
 
 const (
@@ -48,7 +49,7 @@ func (b *bench) measureReroute(ctx context.Context) error {
 // withBoardPulled gives measure a function that pulls the plan's board and waits for
 // the sweep. Then it checks that a chip behind the board was rerouted, and puts the board back.
 func (l *lab) withBoardPulled(ctx context.Context, measure func(pull func() error) error) error {
-	f, board := l.bench.rerouted, api.TargetRequest{Target: l.bench.board}
+	f := l.bench.rerouted
 	port, err := api.Port.Call(ctx, l.client, api.PortRequest{Target: l.bench.port})
 	if err != nil {
 		return err
@@ -59,7 +60,7 @@ func (l *lab) withBoardPulled(ctx context.Context, measure func(pull func() erro
 		return err
 	}
 	if err := measure(func() error {
-		if _, err := api.Pull.Call(ctx, l.client, board); err != nil {
+		if _, err := l.client.Do(ctx, model.Pull{Target: l.bench.board}); err != nil {
 			return err
 		}
 		return l.settle(ctx, f)
@@ -69,7 +70,7 @@ func (l *lab) withBoardPulled(ctx context.Context, measure func(pull func() erro
 	if err := l.checkRerouted(ctx, lid, before); err != nil {
 		return fmt.Errorf("%s: %w", port.Chip, err)
 	}
-	if _, err := api.Insert.Call(ctx, l.client, api.InsertRequest{TargetRequest: board}); err != nil {
+	if _, err := l.client.Do(ctx, model.Insert{Target: l.bench.board}); err != nil {
 		return err
 	}
 	if _, err := api.Advance.Call(ctx, l.client, api.AdvanceRequest{By: boardStart}); err != nil {

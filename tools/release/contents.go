@@ -18,7 +18,7 @@ import (
 
 const (
 	programPackage = "./cmd/isrsim"
-	versionSymbol  = "github.com/isrsim/isrsim/internal/console.release"
+	versionSymbol  = "github.com/isrsim/isrsim/internal/command.release"
 
 	libraryPath       = "lib/isrsim/" + library.Name
 	docFolder         = "share/doc/isrsim/"

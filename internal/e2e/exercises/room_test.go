@@ -31,7 +31,7 @@ func start(t *testing.T, name string, seed uint64, pace loop.Pace) room {
 		t.Fatal(err)
 	}
 	dir := labdir.Dir(testenv.ShortDir(t))
-	options := app.Options{Dir: dir, Pace: pace, Commands: func(ctx context.Context, args []string) script.Output { return console.Capture(ctx, dir, args) }}
+	options := app.Options{Dir: dir, Pace: pace}
 	options.Lab.Seed = seed
 	options.UseExercise(exercise)
 	running, err := app.Start(context.Background(), options)
@@ -39,7 +39,7 @@ func start(t *testing.T, name string, seed uint64, pace loop.Pace) room {
 		t.Fatal(err)
 	}
 	t.Cleanup(running.Close)
-	return room{t, exercise, options.Commands}
+	return room{t, exercise, func(ctx context.Context, args []string) script.Output { return console.Capture(ctx, dir, args) }}
 }
 
 // try runs a command line, however it ends.

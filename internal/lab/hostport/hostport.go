@@ -10,6 +10,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/isrsim/isrsim/internal/event"
 	"github.com/isrsim/isrsim/internal/fabric"
 	"github.com/isrsim/isrsim/internal/input"
 	"github.com/isrsim/isrsim/internal/lab/room"
@@ -26,6 +27,7 @@ type Ports struct {
 	lastID uint32
 	change func(input.Source, Change) error
 	send   func([]byte)
+	warn   func(input.Source, warning) struct{}
 	// These are room to work in, so that a MAD allocates nothing.
 	encoded []byte
 	packet  mad.Packet
@@ -63,7 +65,22 @@ func New(r *room.Room) *Ports {
 	p := &Ports{room: r, open: map[uint32]*Channel{}}
 	p.change = input.Handle(r.Clock.Door, Kind, "", p.apply)
 	p.send = r.Clock.Door.HandlePackets(func(encoded []byte) bool { return Summarize(encoded).IsSet }, p.transmit)
+	p.warn = input.Handle(r.Clock.Door, "host warning", "", func(w warning, _ *input.Note) struct{} {
+		r.Record(event.Warning, w.Kind, w.Source, w.Text)
+		return struct{}{}
+	})
 	return p
+}
+
+type warning struct {
+	Kind   event.Kind `json:"kind"`
+	Source string     `json:"source"`
+	Text   string     `json:"text"`
+}
+
+// Warn writes in the journal what a program cannot be told.
+func (p *Ports) Warn(kind event.Kind, source, text string) {
+	p.warn(input.Host, warning{kind, source, text})
 }
 
 // Open returns a channel on a port of a host.

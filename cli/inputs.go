@@ -1,0 +1,227 @@
+package cli
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/internal/event"
+	"github.com/isrsim/isrsim/internal/input"
+	"github.com/isrsim/isrsim/internal/redact"
+)
+
+// The inputs of a command line. Questions are asked, and passwords checked, before an input is made.
+type (
+	login struct {
+		User   string `json:"user"`
+		Origin string `json:"origin"`
+	}
+	logout struct {
+		Session int    `json:"session"`
+		Reason  string `json:"reason"`
+	}
+	wrongPassword login
+	// commandLine is a command that may change something, with all that it has been told.
+	commandLine struct {
+		Session int    `json:"session"`
+		Mode    string `json:"mode"`
+		// Words has its keywords in full, so that no later command can make it ambiguous.
+		Words []string `json:"words"`
+		answers
+	}
+	// interrupt stops a session's task.
+	interrupt struct {
+		Session int `json:"session"`
+	}
+)
+
+// answers is what a command's questions have come to.
+type answers struct {
+	// Hash is that of a new password.
+	Hash string `json:"hash,omitempty"`
+	// Settings are to replace those in force.
+	Settings json.RawMessage `json:"settings,omitempty"`
+}
+
+type opened struct {
+	session *Session
+	err     error
+}
+
+// doors submit a switch's inputs, inside the world.
+type doors struct {
+	login         func(input.Source, login) opened
+	logout        func(input.Source, logout) struct{}
+	wrongPassword func(input.Source, wrongPassword) struct{}
+	commandLine   func(input.Source, commandLine) error
+	interrupt     func(input.Source, interrupt) struct{}
+}
+
+func (s *Switch) openDoors() {
+	door, scope := s.chassis.Clock().Door, s.chassis.Name()
+	s.doors = doors{
+		login:       input.Handle(door, "login", scope, s.logIn),
+		commandLine: input.Handle(door, "cli", scope, s.apply),
+		logout: input.Handle(door, "logout", scope, func(in logout, note *input.Note) (_ struct{}) {
+			session := s.session(in.Session)
+			if note.Unchanged = session == nil; session != nil {
+				session.end(in.Reason)
+			}
+			return struct{}{}
+		}),
+		wrongPassword: input.Handle(door, "wrong password", scope, func(in wrongPassword, _ *input.Note) struct{} {
+			s.log(event.Warning, event.Login, "wrong password for "+in.User+" from "+in.Origin)
+			return struct{}{}
+		}),
+		interrupt: input.Handle(door, "interrupt", scope, func(in interrupt, note *input.Note) struct{} {
+			session := s.session(in.Session)
+			if note.Unchanged = session == nil || session.task == nil; !note.Unchanged {
+				session.task.Stop()
+			}
+			return struct{}{}
+		}),
+	}
+}
+
+// sourceAt returns the way in that an origin such as "ssh 192.0.2.1" begins with.
+func sourceAt(origin string) input.Source {
+	way, _, _ := strings.Cut(origin, " ")
+	return input.Source(way)
+}
+
+func (s *Switch) session(id int) *Session {
+	if index := slices.IndexFunc(s.sessions, func(session *Session) bool { return session.id == id }); index >= 0 {
+		return s.sessions[index]
+	}
+	return nil
+}
+
+// logIn makes a session without a terminal. In a replay it never gets one.
+func (s *Switch) logIn(in login, note *input.Note) opened {
+	account, exists := s.chassis.Config().Access.Account(in.User)
+	switch note.Unchanged = true; {
+	case !s.chassis.Managed():
+		return opened{err: fmt.Errorf("%s is externally managed and has no CLI", s.chassis.Name())}
+	case s.chassis.Master() == nil:
+		return opened{err: fmt.Errorf("no management card is running %s; give it power and let it boot", s.chassis.Name())}
+	case !exists:
+		return opened{err: fmt.Errorf("%s has no account %.40q", s.chassis.Name(), in.User)}
+	}
+	note.Unchanged = false
+	s.logins++
+	session := &Session{sw: s, id: s.logins, user: in.User, origin: in.Origin, since: s.chassis.Date(), level: account.Level, home: topMode}
+	if account.Level == chassis.Privileged {
+		session.home = privilegedMode
+	}
+	session.mode = session.home
+	session.ctx, session.cancel = context.WithCancel(context.Background())
+	session.refresh()
+	s.sessions = append(s.sessions, session)
+	s.log(event.Info, event.Login, in.User+" logged in from "+in.Origin)
+	return opened{session: session}
+}
+
+// submit makes an input of a call that has been parsed. It is called inside the world.
+func (c *call) submit() error {
+	s := c.session
+	line := commandLine{Session: s.id, Mode: s.mode.name(), answers: c.answers}
+	for _, v := range c.values {
+		line.Words = append(line.Words, v.word)
+	}
+	s.submitted = c
+	defer func() { s.submitted = nil }()
+	return s.sw.doors.commandLine(s.source, line)
+}
+
+// apply parses the line again, since much may have changed while a question stood, and then does its work.
+func (s *Switch) apply(line commandLine, note *input.Note) error {
+	note.Unchanged = true
+	session, mode := s.session(line.Session), modeNamed(line.Mode)
+	if session == nil || mode == nil || len(line.Words) == 0 {
+		return errLoggedOut
+	}
+	tokens := make([]token, len(line.Words))
+	for index, word := range line.Words {
+		tokens[index].word = word
+	}
+	session.mode = mode
+	found, err := session.grammar().parse(tokens)
+	if err != nil {
+		return errors.New(err.Error()) // its place in the line is not known
+	}
+	c, row, logged := cmp.Or(session.submitted, &call{session: session}), found.command, s.chassis.Log().Last()
+	c.values, c.answers = found.values, line.answers
+	// Before the work, which may rename what the description looks up.
+	command := c.repeatingCommand(row)
+	switch {
+	case row.task != nil:
+		c.start(row.task)
+	case row.do != nil:
+		err = row.do(c, s.chassis)
+	}
+	note.Action = c.recorded || row.acts || row.task == nil && s.chassis.Log().Last() != logged
+	if note.Unchanged = !note.Action && row.task == nil; note.Unchanged {
+		return err
+	}
+	note.Text, note.Command = s.chassis.Name()+": "+c.shown(), command
+	note.TakesTime, note.Fails = row.task != nil, err != nil
+	public := line
+	public.Words = c.publicWords()
+	if public.Settings, _ = redact.File(line.Settings); !slices.Equal(public.Words, line.Words) || !bytes.Equal(public.Settings, line.Settings) {
+		input.Conceal(note, public)
+	}
+	return err
+}
+
+// publicWords returns the words without the passwords that the switch keeps in the clear.
+func (c *call) publicWords() (words []string) {
+	for _, v := range c.values {
+		if v.argument != nil && v.argument.about().secret && strings.Contains(v.argument.about().name, "pass") {
+			v.word = redact.Password(v.word)
+		}
+		words = append(words, v.word)
+	}
+	return words
+}
+
+// repeatingCommand returns the isrsim command that does what this call does.
+func (c *call) repeatingCommand(row *command) []string {
+	sw, mode, words := c.session.sw.chassis, c.session.mode, c.publicWords()
+	start := []string{"cli", sw.Name()}
+	if c.Settings != nil {
+		var config chassis.Config
+		public, _ := redact.File(c.Settings)
+		if json.Unmarshal(public, &config) != nil {
+			return nil
+		}
+		return append(start, asCommands(config, sw.FactoryConfig())...)
+	}
+	if c.Hash != "" {
+		name, level := c.session.user, chassis.Level("")
+		if row.mode == securityMode {
+			name, level = newUserParam.of(c), levelParam.of(c)
+		} else if len(row.params) > 0 {
+			name = userParam.of(c)
+		}
+		account, _ := sw.Config().Access.Account(name)
+		mode, words = securityMode, []string{"user", "restore", name, string(cmp.Or(level, account.Level)), c.Hash}
+	}
+	if mode != topMode {
+		start = append(start, mode.path(privilegedMode)...)
+	}
+	for index, word := range words {
+		if word == "" || strings.ContainsAny(word, " \t\"|;?") {
+			words[index] = `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(word) + `"`
+		}
+	}
+	if start = append(start, strings.Join(words, " ")); c.confirmed {
+		start = append(start, "y")
+	}
+	return start
+}

@@ -1,0 +1,111 @@
+package app
+
+import (
+	"fmt"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/isrsim/isrsim/internal/api"
+	"github.com/isrsim/isrsim/internal/loop"
+	"github.com/isrsim/isrsim/internal/record"
+	"github.com/isrsim/isrsim/internal/terminal"
+)
+
+// legacy is what a run leaves to the next, so that the lab's addresses stay.
+type legacy struct {
+	sockets map[socketKey]*os.File
+	// ptys is by chassis name.
+	ptys map[string]*terminal.KeptPTY
+}
+
+func (r *run) bequeath() (legacy, error) {
+	left := legacy{map[socketKey]*os.File{}, map[string]*terminal.KeptPTY{}}
+	for c, server := range r.server.Terminals {
+		if kept := server.KeepPTY(); kept != nil {
+			left.ptys[c.Name()] = kept
+		}
+	}
+	for key, socket := range r.sockets {
+		file, err := socket.File()
+		if err != nil {
+			left.close()
+			return left, err
+		}
+		left.sockets[key] = file
+	}
+	return left, nil
+}
+
+func (l legacy) close() {
+	for _, file := range l.sockets {
+		file.Close()
+	}
+	for _, kept := range l.ptys {
+		kept.Close()
+	}
+}
+
+// rewind replaces the run by one that is replayed up to the point that choose finds, and which it describes.
+func (a *App) rewind(choose func(past) (record.Point, string, error)) (api.Done, error) {
+	a.rewinding.Lock()
+	defer a.rewinding.Unlock()
+	old := a.running()
+	before, err := old.readPast()
+	if err != nil {
+		return api.Done{}, err
+	}
+	point, message, err := choose(before)
+	if err != nil {
+		return api.Done{}, err
+	}
+	next := a.newRun()
+	next.until = &point
+	if next.inherited, err = old.bequeath(); err != nil {
+		return api.Done{}, fmt.Errorf("the lab cannot keep its addresses, and stays as it is: %w", err)
+	}
+	defer next.inherited.close()
+	defer next.closeSource()
+
+	a.changing.Lock()
+	defer a.changing.Unlock()
+	resume := a.hostTools.Pause()
+	old.dismiss()
+	a.current, a.options.Stage = next, nil
+	if err := inTurn(
+		func() error { return next.openRecording(a.options.Dir.Path(recordingName)) },
+		next.build,
+		next.replay,
+		next.serveTerminals,
+		next.serveManagement,
+		next.keepRecords,
+		next.serveRig,
+		next.handOver,
+	); err != nil {
+		resume(nil, nil)
+		a.shutdown()
+		return api.Done{}, fmt.Errorf("the rewind failed, and the lab has stopped; `isrsim up --resume` brings it back as it was: %w", err)
+	}
+	resume(next.lab, next.loop)
+	message += "; it is " + before.Origin.Epoch.Add(point.Time).Format(time.DateTime)
+	if next.played.Differs != "" {
+		message += "\nthe lab differs from its recording " + next.played.Differs
+	}
+	return api.Done{Message: message}, nil
+}
+
+// dismiss ends a run for a rewind.
+func (r *run) dismiss() {
+	_ = r.loop.Do(func() {
+		r.options.Pace = r.loop.Pace()
+		r.loop.SetPace(loop.Manual)
+	})
+	r.stopRecording()
+	r.outbox.Muted.Store(true)
+	var announcing sync.WaitGroup
+	for _, server := range r.server.Terminals {
+		announcing.Go(func() { server.Announce("Logged out: the lab is being rewound. Log in again.") })
+	}
+	announcing.Wait()
+	r.close()
+}

@@ -1,0 +1,41 @@
+package console
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/isrsim/isrsim/internal/api"
+	"github.com/isrsim/isrsim/internal/command"
+	"github.com/spf13/cobra"
+)
+
+const stopTimeout = 30 * time.Second
+
+func (e *env) downCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "down", Short: "Stop the lab",
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			dir, err := e.Folder()
+			if err != nil {
+				return err
+			}
+			if e.owner.keeps(dir) {
+				e.owner.end()
+				return nil
+			}
+			defer e.SayIfKeptWaiting().Stop()
+			// Elsewhere in the lab's own process the lab may be waiting for this command.
+			if _, err := command.Call(cmd, e.Env, api.Down, api.None{}); err != nil || e.Nested {
+				return err
+			}
+			// The lab has ended once its folder can be locked.
+			for deadline := time.Now().Add(stopTimeout); time.Now().Before(deadline); time.Sleep(5 * time.Millisecond) {
+				if unlock, err := dir.Lock(); err == nil {
+					unlock()
+					return e.Say("the lab has stopped")
+				}
+			}
+			return fmt.Errorf("the lab in %s has not stopped in %v", dir, stopTimeout)
+		},
+	}
+}
