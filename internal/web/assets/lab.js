@@ -3,6 +3,9 @@ import { byID } from "./dom.js";
 
 const token = new URLSearchParams(location.search).get("token") ?? "";
 
+/** A route's address beside the page, which a class serves under a seat's own path. @param {string} path */
+const beside = (path) => new URL(`.${path}`, location.href).href;
+
 /** The lab answered, and said no. */
 export class Refusal extends Error {
   /** @param {number} status @param {string} detail */
@@ -15,7 +18,7 @@ export class Refusal extends Error {
 /** @template T @param {string} path @param {RequestInit} options @returns {Promise<T>} */
 async function request(path, options) {
   const headers = { Authorization: `Bearer ${token}`, "Content-Type": "application/json" };
-  const answer = await fetch(path, { ...options, headers });
+  const answer = await fetch(beside(path), { ...options, headers });
   const body = await answer.json();
   if (!answer.ok) throw new Refusal(answer.status, body.errors?.[0]?.message ?? body.detail);
   return body;
@@ -28,7 +31,7 @@ export const get = (path, query = {}) => request(`${path}?${new URLSearchParams(
 export const post = (path, body) => request(path, { method: "POST", body: JSON.stringify(body) });
 
 /** @param {string} path @param {Record<string, string>} query */
-export const connect = (path, query) => new WebSocket(`ws://${location.host}${path}?${new URLSearchParams({ ...query, token })}`);
+export const connect = (path, query) => new WebSocket(`${beside(path).replace(/^http/, "ws")}?${new URLSearchParams({ ...query, token })}`);
 
 /** @param {unknown} error */
 export const explain = (error) => (error instanceof Refusal ? error.message : "The lab did not answer.");
