@@ -30,7 +30,7 @@ func runningSA(sw *chassis.Chassis) (*sa.Server, error) {
 		return nil, errors.New("the subnet manager is not running on this switch; ask the master SM")
 	case manager.SA() == nil:
 		return nil, fmt.Errorf("the subnet manager on this switch is %v; ask the master SM", manager.Status().State)
-	case manager.SA().Picture() == nil:
+	case manager.SA().Topology() == nil:
 		return nil, errors.New("the subnet manager's first sweep is still under way; try again")
 	default:
 		return manager.SA(), nil

@@ -50,15 +50,15 @@ var memberParam = &param[[]mad.GUID]{
 			return nil, errors.New("expected a port GUID: only a master SM knows the hosts' names")
 		}
 		known := map[string][]mad.GUID{}
-		for port := range administrator.Picture().EndPorts {
+		for port := range administrator.Topology().EndPorts {
 			if host, _, _ := strings.Cut(strings.ToLower(port.Node.Description), " "); port.Node.Switch == nil {
 				known[host] = append(known[host], port.GUID)
 			}
 		}
 		for _, name := range wanted {
 			found := known[name]
-			if address, err := names.ParseAddress(name); names.IsAddress(name) && err == nil && administrator.Picture().At(address.LID) != nil {
-				found = []mad.GUID{administrator.Picture().At(address.LID).GUID}
+			if address, err := names.ParseAddress(name); names.IsAddress(name) && err == nil && administrator.Topology().At(address.LID) != nil {
+				found = []mad.GUID{administrator.Topology().At(address.LID).GUID}
 			}
 			if found == nil {
 				return nil, errors.New("expected a port GUID, or the name of a host that the SM has found" + either(len(wanted) > 1, "; "+name+" is none", ""))
@@ -72,10 +72,10 @@ var memberParam = &param[[]mad.GUID]{
 // checkPortGUID refuses the GUID of an adapter, which would be accepted and never match one of its ports.
 func checkPortGUID(sw *chassis.Chassis, guid mad.GUID) error {
 	administrator, _ := runningSA(sw)
-	if administrator == nil || administrator.Port(guid) != nil || administrator.Picture().Node(guid) == nil {
+	if administrator == nil || administrator.Port(guid) != nil || administrator.Topology().Node(guid) == nil {
 		return nil
 	}
-	node := administrator.Picture().Node(guid)
+	node := administrator.Topology().Node(guid)
 	var ports []string
 	for port := range node.EndPorts {
 		ports = append(ports, fmt.Sprintf("%v for port %d", port.GUID, port.Number))

@@ -202,7 +202,7 @@ func portsAt(sw *chassis.Chassis, name string) (found []chassis.Item, err error)
 	if err != nil {
 		return nil, errors.New("no port of this switch has that address, and only a master SM knows those of hosts")
 	}
-	for port := range administrator.Picture().EndPorts {
+	for port := range administrator.Topology().EndPorts {
 		if port.Peer != nil && address.Matches(port.Node.GUID(), port.GUID, port.LID, port.LMC) && (address.Port == 0 || address.Port == int(port.Number)) {
 			onChip(names.Address{GUID: port.Peer.Node.GUID(), Port: int(port.Peer.Number)})
 		}

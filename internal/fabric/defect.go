@@ -17,8 +17,8 @@ const Beat = 10 * time.Second
 const (
 	// beatOffset keeps the beat clear of the round times at which people look.
 	beatOffset = 4 * time.Second
-	// longestPause keeps the pauses of a tiny error rate within a Duration.
-	longestPause = 365 * 24 * time.Hour
+	// maxPause keeps the pauses of a tiny error rate within a Duration.
+	maxPause = 365 * 24 * time.Hour
 )
 
 // Defect is something wrong with a link or a port. Of ErrorsPerSecond and the
@@ -39,8 +39,8 @@ type Defect struct {
 	Trap       mad.TrapNumber
 }
 
-// affliction is a defect in force, in either a port or a link.
-type affliction struct {
+// activeDefect is a defect in force, in either a port or a link.
+type activeDefect struct {
 	Defect
 	port   *Port
 	own    *Link
@@ -57,16 +57,16 @@ type affliction struct {
 
 // Afflict gives the link a defect, whatever ports it joins, until cure is called.
 func (l *Link) Afflict(defect Defect) (cure func()) {
-	return (&affliction{Defect: defect, own: l, clock: l.fabric.clock}).begin(&l.defects, l.name)
+	return (&activeDefect{Defect: defect, own: l, clock: l.fabric.clock}).begin(&l.defects, l.name)
 }
 
 // Afflict gives the port a defect, whatever link it has, until cure is called.
 func (p *Port) Afflict(defect Defect) (cure func()) {
 	name := p.node.Name + "/" + strconv.Itoa(int(p.number))
-	return (&affliction{Defect: defect, port: p, clock: p.node.Clock()}).begin(&p.defects, name)
+	return (&activeDefect{Defect: defect, port: p, clock: p.node.Clock()}).begin(&p.defects, name)
 }
 
-func (a *affliction) begin(list *[]*affliction, name string) (cure func()) {
+func (a *activeDefect) begin(list *[]*activeDefect, name string) (cure func()) {
 	a.random = a.clock.Rand("defect " + name)
 	a.timer = a.clock.NewTimer(a.strike)
 	a.slowed, a.training = a.SpeedPeriod > 0, a.about(a.Training)
@@ -79,22 +79,22 @@ func (a *affliction) begin(list *[]*affliction, name string) (cure func()) {
 		a.timer.Stop()
 		link := a.link()
 		before := link.best()
-		*list = slices.DeleteFunc(*list, func(other *affliction) bool { return other == a })
+		*list = slices.DeleteFunc(*list, func(other *activeDefect) bool { return other == a })
 		link.defectsChanged(link.best() != before)
 	}
 }
 
 // link returns the link that suffers now, or nil.
-func (a *affliction) link() *Link {
+func (a *activeDefect) link() *Link {
 	if a.port != nil {
 		return a.port.link
 	}
 	return a.own
 }
 
-// afflictions yields the defects of the link and of the ports that it joins.
-func (l *Link) afflictions(yield func(*affliction) bool) {
-	lists := [3][]*affliction{l.defects}
+// activeDefects yields the defects of the link and of the ports that it joins.
+func (l *Link) activeDefects(yield func(*activeDefect) bool) {
+	lists := [3][]*activeDefect{l.defects}
 	for end, port := range l.ends {
 		if port != nil {
 			lists[end+1] = port.defects
@@ -135,7 +135,7 @@ func (l *Link) defectsChanged(retrain bool) {
 }
 
 // narrow takes from what a link could do all that the defect rules out.
-func (a *affliction) narrow(widths mad.Width, speeds mad.Speed) (mad.Width, mad.Speed) {
+func (a *activeDefect) narrow(widths mad.Width, speeds mad.Speed) (mad.Width, mad.Speed) {
 	if a.open {
 		return 0, 0
 	}
@@ -151,7 +151,7 @@ func (a *affliction) narrow(widths mad.Width, speeds mad.Speed) (mad.Width, mad.
 // failsTraining decides an attempt. One that fails leaves its mark in the counters.
 func (l *Link) failsTraining() bool {
 	tried := l.fabric.clock.Now().Sub(l.pollingSince)
-	for defect := range l.afflictions {
+	for defect := range l.activeDefects {
 		if tried < defect.training {
 			for _, port := range l.ends {
 				port.Count(mad.SymbolErrors, 1)
@@ -159,24 +159,24 @@ func (l *Link) failsTraining() bool {
 			return true
 		}
 	}
-	for defect := range l.afflictions {
+	for defect := range l.activeDefects {
 		defect.training = defect.about(defect.Training)
 	}
 	return false
 }
 
 // about returns a time within a quarter of the given one.
-func (a *affliction) about(d time.Duration) time.Duration {
+func (a *activeDefect) about(d time.Duration) time.Duration {
 	if d <= 0 {
 		return 0
 	}
 	return d - d/4 + time.Duration(a.random.Int64N(int64(d/2)+1))
 }
 
-func (a *affliction) schedule() {
+func (a *activeDefect) schedule() {
 	period := max(a.SpeedPeriod, a.FlapPeriod)
 	if a.ErrorsPerSecond > 0 {
-		seconds := min(errorsPerDrop/burstsPerDrop/a.ErrorsPerSecond, longestPause.Seconds())
+		seconds := min(errorsPerDrop/burstsPerDrop/a.ErrorsPerSecond, maxPause.Seconds())
 		period = max(time.Duration(seconds*float64(time.Second)), time.Second)
 	}
 	switch now := time.Duration(a.clock.Now()); {
@@ -194,7 +194,7 @@ func (a *affliction) schedule() {
 }
 
 // strike is one episode of a recurring defect.
-func (a *affliction) strike() {
+func (a *activeDefect) strike() {
 	defer a.schedule()
 	switch link := a.link(); {
 	case a.open:
@@ -215,7 +215,7 @@ func (a *affliction) strike() {
 }
 
 // burst is a run of errors that passes the integrity threshold. Now and then recovery fails.
-func (a *affliction) burst(link *Link) {
+func (a *activeDefect) burst(link *Link) {
 	if a.bursts++; a.bursts%burstsPerDrop == 0 {
 		link.defectsChanged(true)
 		return

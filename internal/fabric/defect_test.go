@@ -55,7 +55,8 @@ func TestLostMADsDoNotDependOnOnlookers(t *testing.T) {
 				c.a.Port(1).Send(outside)
 			}
 			before := c.probes[c.b].received
-			if c.a.Port(1).Send(inside); c.probes[c.b].received == before {
+			c.a.Port(1).Send(inside)
+			if c.probes[c.b].received == before {
 				lost = append(lost, i)
 			}
 		}

@@ -43,7 +43,7 @@ type Link struct {
 	timer  *sim.Timer
 	// pollingSince is when the link last left the silent phase.
 	pollingSince sim.Time
-	defects      []*affliction
+	defects      []*activeDefect
 	noise        *noise
 }
 
@@ -98,7 +98,7 @@ func (l *Link) negotiate() (mad.Width, mad.Speed, bool) {
 		speeds &= port.speedEnabled
 		polls = polls || port.idle == mad.PhysPolling
 	}
-	for defect := range l.afflictions {
+	for defect := range l.activeDefects {
 		widths, speeds = defect.narrow(widths, speeds)
 	}
 	return widths.Widest(), speeds.Fastest(), polls && widths != 0 && speeds != 0

@@ -57,7 +57,7 @@ func (p *Port) Loss() float64 {
 func (l *Link) reviewNoise() {
 	var errors float64
 	if l.phase == up {
-		for defect := range l.afflictions {
+		for defect := range l.activeDefects {
 			errors += defect.ErrorsPerSecond
 		}
 	}

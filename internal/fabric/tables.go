@@ -118,7 +118,8 @@ func (n *Node) rewritten(block int) {
 	if n.lost == nil {
 		return
 	}
-	if delete(n.lost.blocks, block); len(n.lost.blocks) == 0 {
+	delete(n.lost.blocks, block)
+	if len(n.lost.blocks) == 0 {
 		n.endLoss()
 	}
 }

@@ -190,8 +190,8 @@ func (r *reader) readChip(chip *lab.ChipSpec, item *chipItem, endPort int) error
 	return nil
 }
 
-// mostCounted keeps the 64-bit total behind a counter from wrapping round.
-const mostCounted uint64 = math.MaxInt64
+// maxCounted keeps the 64-bit total behind a counter from wrapping round.
+const maxCounted uint64 = math.MaxInt64
 
 func readPort(chip *lab.ChipSpec, number int, item *portItem) error {
 	index := slices.IndexFunc(chip.Ports, func(port lab.PortSpec) bool { return port.Number == number })
@@ -210,8 +210,8 @@ func readPort(chip *lab.ChipSpec, number int, item *portItem) error {
 		if err != nil {
 			return yamlfile.At(e.Line, err)
 		}
-		if e.Value > mostCounted {
-			return yamlfile.Errorf(e.Line, "%v can start at %d at most, which leaves it room to count", counter, mostCounted)
+		if e.Value > maxCounted {
+			return yamlfile.Errorf(e.Line, "%v can start at %d at most, which leaves it room to count", counter, maxCounted)
 		}
 		if port.Counters == nil {
 			port.Counters = map[mad.Counter]uint64{}

@@ -248,7 +248,7 @@ func (s saver) port(chip *sma.Agent, port *fabric.Port) (item portItem) {
 	for counter := range mad.CounterCount {
 		value := chip.Counter(port, counter)
 		if value == counter.Max() {
-			value = min(port.Total(counter), mostCounted) // a 64-bit register may have gone on
+			value = min(port.Total(counter), maxCounted) // a 64-bit register may have gone on
 		}
 		if value != 0 {
 			item.Counters.add(counter.String(), value)

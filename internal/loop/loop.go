@@ -18,8 +18,8 @@ const (
 	// maxLag is how far a paced clock may fall behind before the lost time is
 	// written off, so that an overloaded lab does not race to catch up for ever.
 	maxLag = time.Second
-	// longestSleep keeps the conversion of distant timers from overflowing.
-	longestSleep = time.Hour
+	// maxSleep keeps the conversion of distant timers from overflowing.
+	maxSleep = time.Hour
 	// lastInstant is where the clock stops. It leaves room for any timer before 64 bits of nanoseconds run out.
 	lastInstant = sim.Time(lifeYears * 365 * 24 * time.Hour)
 	lifeYears   = 250
@@ -157,13 +157,13 @@ func (l *Loop) paced() sim.Time {
 }
 
 func (l *Loop) wallTime(virtual time.Duration) time.Duration {
-	return time.Duration(min(float64(virtual)/float64(l.pace), float64(longestSleep)))
+	return time.Duration(min(float64(virtual)/float64(l.pace), float64(maxSleep)))
 }
 
 func (l *Loop) run() {
 	defer close(l.done)
 	defer l.scheduler.Close()
-	alarm := time.NewTimer(longestSleep)
+	alarm := time.NewTimer(maxSleep)
 	defer alarm.Stop()
 	for {
 		if l.step() {

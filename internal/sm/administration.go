@@ -81,10 +81,10 @@ func (m *Manager) saSettings() sa.Settings {
 }
 
 // reregisterClients leaves the ports that do not answer to the next sweep.
-func (m *Manager) reregisterClients(picture *subnet.Subnet) {
+func (m *Manager) reregisterClients(topology *subnet.Subnet) {
 	asking := m.toReregister
 	m.toReregister = map[mad.GUID]bool{}
-	for port := range picture.EndPorts {
+	for port := range topology.EndPorts {
 		if asking[port.GUID] && port.Info.Capabilities()&mad.CapClientReregistration != 0 &&
 			!m.changePort(port, func(info mad.PortInfo) { info.SetClientReregister(true) }) {
 			m.toReregister[port.GUID] = true
@@ -92,7 +92,7 @@ func (m *Manager) reregisterClients(picture *subnet.Subnet) {
 	}
 }
 
-// unchangedNode returns what an earlier picture knew of a node, if that can still be relied on.
+// unchangedNode returns what an earlier topology knew of a node, if that can still be relied on.
 func unchangedNode(before *subnet.Subnet, node *subnet.Node) *subnet.Node {
 	if node.Fresh {
 		return nil

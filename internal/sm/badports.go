@@ -24,8 +24,8 @@ const (
 	DuplicateSwitchGUID BadPortReason = "DUPLICATE_SWITCH_GUID"
 )
 
-// mostBadPorts is the length of the list. Past it, entries that are no longer current make room.
-const mostBadPorts = 1024
+// maxBadPorts is the length of the list. Past it, entries that are no longer current make room.
+const maxBadPorts = 1024
 
 // BadPort is the near end of a link with something wrong on it or behind it.
 type BadPort struct {
@@ -100,8 +100,9 @@ func (m *Manager) list(port *subnet.Port, reason BadPortReason, detail string) (
 		entry.Detail, entry.Current = detail, true
 		return entry, false
 	}
-	if len(*entries) == mostBadPorts {
-		if index = slices.IndexFunc(*entries, func(e *badPort) bool { return !e.Current && !e.Disabled }); index < 0 {
+	if len(*entries) == maxBadPorts {
+		index = slices.IndexFunc(*entries, func(e *badPort) bool { return !e.Current && !e.Disabled })
+		if index < 0 {
 			return nil, false
 		}
 		*entries = slices.Delete(*entries, index, index+1)
@@ -121,7 +122,7 @@ func (m *Manager) noteBadLinks(faults []linkFault) {
 		entry.Current = false
 	}
 	var events ration
-	for _, fault := range faults[:min(len(faults), mostBadPorts)] {
+	for _, fault := range faults[:min(len(faults), maxBadPorts)] {
 		if entry, isNew := m.list(fault.port, fault.reason, fault.detail); isNew && events.allows() {
 			m.reportBadPort(entry)
 		}
@@ -145,24 +146,26 @@ func (m *Manager) noteBabbler(port *subnet.Port, source trapSource) {
 	if entry == nil {
 		return
 	}
-	if entry.babble = source; isNew {
+	entry.babble = source
+	if isNew {
 		m.reportBadPort(entry)
 	}
-	if m.config.BadPorts == BadPortsIsolate && port.Peer != m.picture.Home {
+	if m.config.BadPorts == BadPortsIsolate && port.Peer != m.topology.Home {
 		m.switchPort(entry, mad.PhysDisabled)
 	}
 }
 
 func (m *Manager) switchPort(entry *badPort, state mad.PhysState) {
-	m.soon(&errand{run: func() {
-		node := m.picture.Node(entry.NodeGUID)
+	m.soon(&job{run: func() {
+		node := m.topology.Node(entry.NodeGUID)
 		if node == nil || int(entry.Port) >= len(node.Ports) || node.Ports[entry.Port].Info == nil {
 			return
 		}
 		if !m.changePort(&node.Ports[entry.Port], func(info mad.PortInfo) { info.SetPhysState(state) }) {
 			return
 		}
-		if entry.Disabled = state == mad.PhysDisabled; entry.Disabled {
+		entry.Disabled = state == mad.PhysDisabled
+		if entry.Disabled {
 			m.report(event.Warning, event.BadPort, "%s is disabled; repair the link, then clear the bad ports", entry.Name)
 		} else {
 			m.report(event.Info, event.BadPort, "%s is enabled again", entry.Name)

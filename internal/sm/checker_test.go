@@ -9,7 +9,7 @@ import (
 )
 
 // audit is what following the chips' own tables between all pairs of end ports
-// shows. It shares no code with the routing engines, and sees no manager's picture.
+// shows. It shares no code with the routing engines, and sees no manager's topology.
 type audit struct {
 	// lost describes the first pair that does not connect.
 	lost error
@@ -151,7 +151,8 @@ func (a *audit) spread(l *lab.Lab, chosen func(*fabric.Port) bool) (fewest, most
 			if end.Number() != 0 || port.Peer() == nil || !port.Peer().Node().IsSwitch() || !chosen(port) {
 				continue
 			}
-			if most = max(most, a.paths[port]); fewest < 0 || a.paths[port] < fewest {
+			most = max(most, a.paths[port])
+			if fewest < 0 || a.paths[port] < fewest {
 				fewest = a.paths[port]
 			}
 		}

@@ -105,13 +105,15 @@ func (c *counterRecord) update(value, threshold uint16, counter mad.Counter) (ra
 	case threshold == 0:
 		c.alarm = 0
 	case c.alarm == 0:
-		if raised = value-c.base >= threshold || full; raised {
+		raised = value-c.base >= threshold || full
+		if raised {
 			c.alarm = calmPolls
 		}
 	case c.growth > 0 || full:
 		c.alarm = calmPolls
 	default:
-		if c.alarm--; c.alarm == 0 {
+		c.alarm--
+		if c.alarm == 0 {
 			c.base, calmed = value, true
 		}
 	}

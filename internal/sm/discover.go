@@ -14,7 +14,7 @@ const scoutedSwitches = 48
 // discovery is one walk of the fabric by directed routes. It writes nothing.
 type discovery struct {
 	*Manager
-	// before is the picture in force, or nil, and found is the new one.
+	// before is the topology in force, or nil, and found is the new one.
 	before, found *subnet.Subnet
 	scouting      bool
 	// moved holds links that lead to a known node from a new place. They are
@@ -26,7 +26,7 @@ type discovery struct {
 	// superior is set, and the walk ends, when a discovering manager meets one that it must defer to.
 	superior *rival
 	faults   []linkFault
-	unsure   []doubt
+	suspects []suspectRoute
 	// shifting says that the fabric changed under the walk.
 	shifting bool
 }
@@ -40,7 +40,7 @@ type linkFault struct {
 
 // begin reads the manager's own node. It returns nil if that does not answer.
 func (m *Manager) begin() *discovery {
-	d := &discovery{Manager: m, before: m.picture, found: subnet.New(m.picture)}
+	d := &discovery{Manager: m, before: m.topology, found: subnet.New(m.topology)}
 	info := mad.NodeInfo(slices.Clone(m.requester.get(nil, mad.AttrNodeInfo, 0)))
 	if info == nil || implausible(info, true) != "" {
 		return nil
@@ -132,7 +132,7 @@ func (d *discovery) probe(near *subnet.Port) {
 	var reply [mad.NodeInfoSize]byte
 	info := mad.NodeInfo(reply[:])
 	if copy(info, d.requester.get(route, mad.AttrNodeInfo, 0)) == 0 {
-		d.unsure = append(d.unsure, doubt{route: route})
+		d.suspects = append(d.suspects, suspectRoute{route: route})
 		d.unanswered(near, "the link is up, but nothing answers by directed route "+routeName(route))
 		return
 	}
@@ -172,7 +172,7 @@ func implausible(info mad.NodeInfo, own bool) string {
 	}
 }
 
-// hasMoved reports whether a node of the last picture was not at the end of this link then.
+// hasMoved reports whether a node of the last topology was not at the end of this link then.
 func (d *discovery) hasMoved(near *subnet.Port, guid mad.GUID) bool {
 	if d.before.Node(guid) == nil {
 		return false
@@ -196,13 +196,14 @@ func (d *discovery) arrive(near *subnet.Port, info mad.NodeInfo, route []uint8) 
 
 // enrol reads the end port at the end of a route, and its node if that is new.
 // It returns the port by which the route enters. What answers only in part
-// stays out of the picture, so that all in it has a PortInfo and a SwitchInfo.
+// stays out of the topology, so that all in it has a PortInfo and a SwitchInfo.
 func (d *discovery) enrol(info mad.NodeInfo, route []uint8) *subnet.Port {
 	isSwitch, number := info.NodeType() == mad.NodeSwitch, info.LocalPort()
 	var switchInfo mad.SwitchInfo
 	if isSwitch {
 		number = 0
-		if switchInfo = slices.Clone(d.requester.get(route, mad.AttrSwitchInfo, 0)); switchInfo == nil {
+		switchInfo = slices.Clone(d.requester.get(route, mad.AttrSwitchInfo, 0))
+		if switchInfo == nil {
 			return nil
 		}
 	}
@@ -303,7 +304,7 @@ func (d *discovery) duplicate(near, holder *subnet.Port, info mad.NodeInfo, rout
 	} else if holder.Peer != nil {
 		place = fmt.Sprintf("%q at %s", holder.Node.Description, d.portName(holder.Peer))
 	}
-	d.unsure = append(d.unsure, doubt{route, info.NodeGUID()}, doubt{holder.Route, holder.Node.GUID()})
+	d.suspects = append(d.suspects, suspectRoute{route, info.NodeGUID()}, suspectRoute{holder.Route, holder.Node.GUID()})
 	d.condemn(near, reason, fmt.Sprintf("the far end has the GUID %v, as has %s", guid, place))
 }
 

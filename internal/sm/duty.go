@@ -10,7 +10,7 @@ import (
 // duty is work that a master does beside sweeping. Any function may be nil.
 //
 // The three steps of a sweep run in the manager's task, and may use its
-// requester. Their before is the picture in force, nil in the first sweep as
+// requester. Their before is the topology in force, nil in the first sweep as
 // master; after is the new one. A request that gets no answer makes the sweep
 // incomplete, and it is repeated. The other functions must not pause.
 type duty struct {
@@ -25,27 +25,27 @@ type duty struct {
 	addressed func(before, after *subnet.Subnet)
 	// routed runs once the unicast tables are sent, before any port is armed.
 	routed func(before, after *subnet.Subnet)
-	// swept runs last. The new picture has been in force since just before the ports went Active.
+	// swept runs last. The new topology has been in force since just before the ports went Active.
 	swept func(before, after *subnet.Subnet)
 }
 
-// errand is MAD work for the manager's task that needs no sweep.
-type errand struct{ run func() }
+// job is MAD work for the manager's task that needs no sweep.
+type job struct{ run func() }
 
-// soon has a master run the errand in its task, between sweeps and with a
-// picture in force. Asking again before it has begun changes nothing. If one
+// soon has a master run the job in its task, between sweeps and with a
+// topology in force. Asking again before it has begun changes nothing. If one
 // of its requests gets no answer, a heavy sweep follows.
-func (m *Manager) soon(e *errand) {
-	if m.state == mad.SMMaster && !slices.Contains(m.errands, e) {
-		m.errands = append(m.errands, e)
+func (m *Manager) soon(e *job) {
+	if m.state == mad.SMMaster && !slices.Contains(m.jobs, e) {
+		m.jobs = append(m.jobs, e)
 		m.wake()
 	}
 }
 
-func (m *Manager) runErrands() {
-	for left := len(m.errands); left > 0 && len(m.errands) > 0 && m.picture != nil; left-- {
-		next := m.errands[0]
-		m.errands = m.errands[1:]
+func (m *Manager) runJobs() {
+	for left := len(m.jobs); left > 0 && len(m.jobs) > 0 && m.topology != nil; left-- {
+		next := m.jobs[0]
+		m.jobs = m.jobs[1:]
 		m.requester.round = round{}
 		next.run()
 		if m.requester.failures > 0 && !m.retry.Pending() {

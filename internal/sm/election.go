@@ -13,8 +13,8 @@ import (
 // A master that meets a lesser one leaves the subnet alone while it waits to
 // be handed it, and looks again now and then (both assumed).
 const (
-	handoverPatience = 30 * time.Second
-	handoverRecheck  = 5 * time.Second
+	handoverTimeout = 30 * time.Second
+	handoverRecheck = 5 * time.Second
 )
 
 // election is a manager's part in the state machine of IBA 14.4.1.
@@ -91,7 +91,7 @@ func (m *Manager) become(state mad.SMState) {
 		return
 	}
 	m.state, m.leader, m.contestedSince = state, nil, 0
-	m.picture, m.errands, m.trouble, m.doubts = nil, nil, "", nil
+	m.topology, m.jobs, m.trouble, m.suspectRoutes = nil, nil, "", nil
 	m.retry.Stop()
 	m.traps.holdDown.Stop()
 	if was == mad.SMMaster || state == mad.SMMaster {
@@ -163,7 +163,7 @@ func (m *Manager) outwait(other *rival) bool {
 		m.contestedSince = now
 		m.report(event.Warning, event.SMState, "the subnet has a second master, %v (priority %d); waiting for a handover", other, other.Priority)
 	}
-	if now.Sub(m.contestedSince) >= handoverPatience {
+	if now.Sub(m.contestedSince) >= handoverTimeout {
 		return true
 	}
 	m.retry.Start(sim.Work, handoverRecheck)

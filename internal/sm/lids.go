@@ -45,14 +45,15 @@ func (p *lidPlan) claim(port *subnet.Port, base mad.LID) {
 
 // assignLIDs lets each port keep the LID it has, or else had, and gives the
 // rest the lowest free ones. It returns for how many ports none was left.
-func (m *Manager) assignLIDs(picture *subnet.Subnet) (unaddressed int) {
-	ports := m.byNeed(picture)
+func (m *Manager) assignLIDs(topology *subnet.Subnet) (unaddressed int) {
+	ports := m.byNeed(topology)
 	remembered := make([]mad.LID, len(ports))
 	plan := &lidPlan{byLID: make([]*subnet.Port, 1, len(ports)+1)}
 	// Where two subnets have been joined, this manager's own ports come first.
 	for index, port := range ports {
 		m.pauseAt(index)
-		if remembered[index] = m.site.Memory.LIDs[port.GUID]; remembered[index] == port.Info.LID() {
+		remembered[index] = m.site.Memory.LIDs[port.GUID]
+		if remembered[index] == port.Info.LID() {
 			plan.claim(port, remembered[index])
 		}
 	}
@@ -65,10 +66,10 @@ func (m *Manager) assignLIDs(picture *subnet.Subnet) (unaddressed int) {
 	m.pause()
 	// The LIDs of absent ports are taken only when no others are left.
 	if slices.ContainsFunc(ports, func(port *subnet.Port) bool { return port.LID == 0 }) {
-		m.handOut(plan, ports, m.reservedLIDs(picture))
+		m.handOut(plan, ports, m.reservedLIDs(topology))
 		m.handOut(plan, ports, make([]bool, mad.LastUnicastLID+1))
 	}
-	picture.ByLID = plan.byLID
+	topology.ByLID = plan.byLID
 
 	changed := false
 	for index, port := range ports {
@@ -79,19 +80,19 @@ func (m *Manager) assignLIDs(picture *subnet.Subnet) (unaddressed int) {
 		}
 	}
 	if changed {
-		m.rememberLIDs(picture, ports)
+		m.rememberLIDs(topology, ports)
 	}
 	return unaddressed
 }
 
 // byNeed lists the end ports, with first those that the subnet cannot do without.
-func (m *Manager) byNeed(picture *subnet.Subnet) []*subnet.Port {
+func (m *Manager) byNeed(topology *subnet.Subnet) []*subnet.Port {
 	var vital, others []*subnet.Port
-	for port := range picture.EndPorts {
+	for port := range topology.EndPorts {
 		if port.Node.Switch == nil {
 			port.LMC = m.config.LMC
 		}
-		if port.Node.Switch != nil || port == picture.Home {
+		if port.Node.Switch != nil || port == topology.Home {
 			vital = append(vital, port)
 		} else {
 			others = append(others, port)
@@ -100,10 +101,10 @@ func (m *Manager) byNeed(picture *subnet.Subnet) []*subnet.Port {
 	return append(vital, others...)
 }
 
-func (m *Manager) reservedLIDs(picture *subnet.Subnet) []bool {
+func (m *Manager) reservedLIDs(topology *subnet.Subnet) []bool {
 	reserved := make([]bool, mad.LastUnicastLID+1)
 	for guid, lid := range m.site.Memory.LIDs {
-		if lid.Unicast() && picture.EndPort(guid) == nil {
+		if lid.Unicast() && topology.EndPort(guid) == nil {
 			reserved[lid] = true
 		}
 	}
@@ -124,11 +125,11 @@ func (m *Manager) handOut(plan *lidPlan, ports []*subnet.Port, reserved []bool) 
 }
 
 // rememberLIDs also forgets absent ports whose LID has gone to another, which bounds the table.
-func (m *Manager) rememberLIDs(picture *subnet.Subnet, ports []*subnet.Port) {
+func (m *Manager) rememberLIDs(topology *subnet.Subnet, ports []*subnet.Port) {
 	memory := m.site.Memory
 	lids := make(map[mad.GUID]mad.LID, len(ports))
 	for guid, lid := range memory.LIDs {
-		if lid.Unicast() && picture.At(lid) == nil {
+		if lid.Unicast() && topology.At(lid) == nil {
 			lids[guid] = lid
 		}
 	}

@@ -11,8 +11,8 @@ import (
 	"github.com/isrsim/isrsim/internal/sm/subnet"
 )
 
-// doubt is a route at whose end the last discovery found silence (GUID 0) or a GUID that is used twice.
-type doubt struct {
+// suspectRoute is a route at whose end the last discovery found silence (GUID 0) or a GUID that is used twice.
+type suspectRoute struct {
 	route []uint8
 	guid  mad.GUID
 }
@@ -25,7 +25,7 @@ func (m *Manager) watch() {
 			continue
 		}
 		m.traps.forgetQuiet(m.site.Clock.Now())
-		if m.picture == nil || m.busy || m.due || m.awaitsHandover() || m.traps.holdDown.Pending() {
+		if m.topology == nil || m.busy || m.due || m.awaitsHandover() || m.traps.holdDown.Pending() {
 			continue
 		}
 		m.lightSweeps++
@@ -37,30 +37,30 @@ func (m *Manager) watch() {
 	}
 }
 
-// awaitsHandover reports that another master is known of, and the picture out of date.
+// awaitsHandover reports that another master is known of, and the topology out of date.
 func (m *Manager) awaitsHandover() bool {
-	return m.contestedSince != 0 && m.site.Clock.Now().Sub(m.contestedSince) < handoverPatience
+	return m.contestedSince != 0 && m.site.Clock.Now().Sub(m.contestedSince) < handoverTimeout
 }
 
 // lightSweep looks for what no trap has told of, and reports whether a heavy sweep is needed.
 func (m *Manager) lightSweep() bool {
-	picture, began := m.picture, m.sweepsBegun
+	topology, began := m.topology, m.sweepsBegun
 	// A heavy sweep that starts meanwhile changes the things compared here.
-	current := func() bool { return m.picture == picture && m.sweepsBegun == began }
-	if !m.portIsAsLeft(picture.Home) {
+	current := func() bool { return m.topology == topology && m.sweepsBegun == began }
+	if !m.portIsAsLeft(topology.Home) {
 		return current()
 	}
-	m.blockChecked = blockInUseAfter(picture, m.blockChecked)
-	for _, node := range picture.Switches {
+	m.blockChecked = blockInUseAfter(topology, m.blockChecked)
+	for _, node := range topology.Switches {
 		if !m.switchIsAsLeft(node, current) || !current() {
 			return current()
 		}
 	}
 	// Two adapters can be cabled to each other, with no switch to tell of a change.
-	if far := picture.Home.Peer; far != nil && far.Node.Switch == nil && !m.portIsAsLeft(far) {
+	if far := topology.Home.Peer; far != nil && far.Node.Switch == nil && !m.portIsAsLeft(far) {
 		return current()
 	}
-	for _, d := range m.doubts {
+	for _, d := range m.suspectRoutes {
 		if m.watcher.identify(d.route) != d.guid || !current() {
 			return current()
 		}
@@ -76,12 +76,12 @@ func (m *Manager) lightSweep() bool {
 }
 
 // blockInUseAfter goes round the table blocks that hold a LID. The others look the same in a table that is lost.
-func blockInUseAfter(picture *subnet.Subnet, block int) int {
+func blockInUseAfter(topology *subnet.Subnet, block int) int {
 	from := (block + 1) * mad.LinearBlockSize
-	if from >= len(picture.ByLID) {
+	if from >= len(topology.ByLID) {
 		from = 0
 	}
-	unused := slices.IndexFunc(picture.ByLID[from:], func(port *subnet.Port) bool { return port != nil })
+	unused := slices.IndexFunc(topology.ByLID[from:], func(port *subnet.Port) bool { return port != nil })
 	return (from + max(unused, 0)) / mad.LinearBlockSize
 }
 

@@ -1,7 +1,7 @@
 // Package sm is the embedded subnet manager. It knows only what MADs told it,
 // and sends them through the same fabric as any outside tool.
 //
-// A manager is three tasks. The main one makes heavy sweeps and runs errands.
+// A manager is three tasks. The main one makes heavy sweeps and runs jobs.
 // The watcher makes a master's light sweeps and a standby's polls, and the
 // performance manager reads counters; those two recur for ever, and so wait in
 // the background, where a silent agent cannot keep the lab from settling.
@@ -46,10 +46,10 @@ type Manager struct {
 	watcher   *requester
 	listener  mad.Channel
 
-	// picture is the subnet as a master has set it up. It is nil in the other states.
-	picture *subnet.Subnet
-	duties  []duty
-	errands []*errand
+	// topology is the subnet as a master has set it up. It is nil in the other states.
+	topology *subnet.Subnet
+	duties   []duty
+	jobs     []*job
 
 	election
 	sweeping
@@ -113,7 +113,7 @@ func (m *Manager) Sweep() {
 // Notify tells the manager that something has changed, as a host's driver does
 // when the manager's own link comes or goes.
 func (m *Manager) Notify() {
-	m.newsworthy, m.setbacks = true, 0
+	m.newsworthy, m.failedSweeps = true, 0
 	m.sweepSoon()
 }
 
@@ -136,10 +136,10 @@ func (m *Manager) run() {
 			if m.takeCause() && m.sweeps() {
 				m.sweep()
 			}
-			// Errands must get their turn on a subnet that never stops changing.
-			m.runErrands()
-		case len(m.errands) > 0 && m.picture != nil:
-			m.runErrands()
+			// Jobs must get their turn on a subnet that never stops changing.
+			m.runJobs()
+		case len(m.jobs) > 0 && m.topology != nil:
+			m.runJobs()
 		default:
 			m.requester.rest(sim.Background, idleRest)
 		}

@@ -24,7 +24,7 @@ type trees struct {
 	manager   *Manager
 	stale     map[mad.LID]bool
 	gathering *sim.Timer
-	update    errand
+	update    job
 }
 
 func (t *trees) start(m *Manager) {
@@ -98,15 +98,15 @@ func (t *trees) rebuildStale() { t.rebuild(true) }
 // rebuild works out the stale trees, and sends the blocks that differ.
 func (t *trees) rebuild(keepOthers bool) {
 	m, lids := t.manager, slices.Sorted(maps.Keys(t.stale))
-	picture := m.sa.Picture()
-	if picture == nil {
+	topology := m.sa.Topology()
+	if topology == nil {
 		return // the manager has resigned and been elected again since the work was planned
 	}
 	clear(t.stale)
 	t.gathering.Stop()
-	wanted := make([][]multicastBlock, len(picture.Switches))
+	wanted := make([][]multicastBlock, len(topology.Switches))
 	groups := int(m.sa.TopMulticastLID() + 1 - mad.FirstMulticastLID)
-	for index, node := range picture.Switches {
+	for index, node := range topology.Switches {
 		held := node.Switch.Multicast.Blocks
 		wanted[index] = make([]multicastBlock, max(len(held), blocksUpTo(node, min(groups, node.MulticastCapacity()))))
 		if keepOthers {
@@ -115,8 +115,8 @@ func (t *trees) rebuild(keepOthers bool) {
 	}
 	for _, lid := range lids {
 		entry := int(lid - mad.FirstMulticastLID)
-		for index, ports := range spanningTree(picture, lid, m.sa.Attached(lid)) {
-			positions := picture.Switches[index].MulticastPositions()
+		for index, ports := range spanningTree(topology, lid, m.sa.Attached(lid)) {
+			positions := topology.Switches[index].MulticastPositions()
 			first := entry / mad.MulticastBlockSize * positions
 			for position := range min(positions, len(wanted[index])-first) {
 				mad.Words(wanted[index][first+position][:]).Set(entry%mad.MulticastBlockSize, ports[position])
@@ -124,7 +124,7 @@ func (t *trees) rebuild(keepOthers bool) {
 		}
 		m.task.Sleep(treeTime)
 	}
-	for index, node := range picture.Switches {
+	for index, node := range topology.Switches {
 		m.sendMulticastTable(node, wanted[index])
 	}
 }

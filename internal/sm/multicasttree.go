@@ -16,8 +16,8 @@ func (m *portMask) add(port uint8) { m[port/16] |= 1 << (port % 16) }
 // spanningTree returns, for each switch, the ports to which it copies a group's
 // packets. The tree is made of shortest paths from a switch midway between
 // the members; the group's LID spreads trees over equally good roots and links.
-func spanningTree(picture *subnet.Subnet, lid mad.LID, members iter.Seq2[*subnet.Port, bool]) []portMask {
-	masks, isLeaf := make([]portMask, len(picture.Switches)), make([]bool, len(picture.Switches))
+func spanningTree(topology *subnet.Subnet, lid mad.LID, members iter.Seq2[*subnet.Port, bool]) []portMask {
+	masks, isLeaf := make([]portMask, len(topology.Switches)), make([]bool, len(topology.Switches))
 	for port, receives := range members {
 		if edge := port.Attachment(); edge != nil {
 			isLeaf[edge.Node.Switch.Index] = true
@@ -28,7 +28,7 @@ func spanningTree(picture *subnet.Subnet, lid mad.LID, members iter.Seq2[*subnet
 	}
 	// The switches fall into islands if the manager's adapter is all that joins them.
 	for first := slices.Index(isLeaf, true); first >= 0; first = slices.Index(isLeaf, true) {
-		hops := hopsFrom(picture, middle(picture, isLeaf, first, lid))
+		hops := hopsFrom(topology, middle(topology, isLeaf, first, lid))
 		inTree := make([]bool, len(masks))
 		for leaf := range isLeaf {
 			if !isLeaf[leaf] || hops[leaf] < 0 {
@@ -36,7 +36,7 @@ func spanningTree(picture *subnet.Subnet, lid mad.LID, members iter.Seq2[*subnet
 			}
 			isLeaf[leaf] = false
 			for at := leaf; hops[at] > 0 && !inTree[at]; {
-				up := uplink(picture.Switches[at], hops, lid)
+				up := uplink(topology.Switches[at], hops, lid)
 				inTree[at] = true
 				masks[at].add(up.Number)
 				at = up.Peer.Node.Switch.Index
@@ -48,12 +48,12 @@ func spanningTree(picture *subnet.Subnet, lid mad.LID, members iter.Seq2[*subnet
 }
 
 // hopsFrom returns each switch's distance from one of them, or -1.
-func hopsFrom(picture *subnet.Subnet, start int) []int {
-	hops := slices.Repeat([]int{-1}, len(picture.Switches))
+func hopsFrom(topology *subnet.Subnet, start int) []int {
+	hops := slices.Repeat([]int{-1}, len(topology.Switches))
 	hops[start] = 0
 	queue := append(make([]int, 0, len(hops)), start)
 	for next := 0; next < len(queue); next++ {
-		ports := picture.Switches[queue[next]].Ports
+		ports := topology.Switches[queue[next]].Ports
 		for number := range ports {
 			if far := farSwitch(&ports[number]); far >= 0 && hops[far] < 0 {
 				hops[far] = hops[queue[next]] + 1
@@ -73,7 +73,7 @@ func farSwitch(port *subnet.Port) int {
 }
 
 // middle returns a switch that is nearest to both of two leaves that lie far apart.
-func middle(picture *subnet.Subnet, isLeaf []bool, first int, lid mad.LID) int {
+func middle(topology *subnet.Subnet, isLeaf []bool, first int, lid mad.LID) int {
 	fromFarthest := func(hops []int) []int {
 		farthest := first
 		for leaf := range isLeaf {
@@ -81,9 +81,9 @@ func middle(picture *subnet.Subnet, isLeaf []bool, first int, lid mad.LID) int {
 				farthest = leaf
 			}
 		}
-		return hopsFrom(picture, farthest)
+		return hopsFrom(topology, farthest)
 	}
-	fromOne := fromFarthest(hopsFrom(picture, first))
+	fromOne := fromFarthest(hopsFrom(topology, first))
 	fromOther := fromFarthest(fromOne)
 	var best []int
 	nearest := len(isLeaf)

@@ -142,7 +142,8 @@ func (m *Manager) readKeys(port *subnet.Port) []mad.PKey {
 			table = append(table, mad.PKey(block.At(index)))
 		}
 	}
-	if table = withoutEmptyEnd(table); slices.Equal(table, defaultOnly) {
+	table = withoutEmptyEnd(table)
+	if slices.Equal(table, defaultOnly) {
 		return defaultOnly
 	}
 	return append([]mad.PKey{}, table...)

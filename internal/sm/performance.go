@@ -135,7 +135,7 @@ func (m *Manager) keepPolling() {
 		}
 		clearing := pm.clearWanted
 		pm.pollWanted, pm.clearWanted = false, false
-		if m.picture != nil {
+		if m.topology != nil {
 			m.pollCounters(clearing)
 		}
 		pm.poller.kind = sim.Background
@@ -146,14 +146,14 @@ func (m *Manager) pollCounters(clearing bool) {
 	pm := &m.performance
 	status := PerformanceStatus{Polls: pm.status.Polls + 1}
 	mute := map[mad.GUID]bool{}
-	for _, listed := range m.picture.Nodes {
-		// A sweep may bring another picture while this goes on.
-		node := m.picture.Node(listed.GUID())
+	for _, listed := range m.topology.Nodes {
+		// A sweep may bring another topology while this goes on.
+		node := m.topology.Node(listed.GUID())
 		if node == nil {
 			continue
 		}
 		read, alive := m.pollNode(node, status.Polls, clearing)
-		if m.picture == nil {
+		if m.topology == nil {
 			return
 		}
 		status.Ports += read
@@ -200,7 +200,7 @@ func (m *Manager) pollNode(node *subnet.Node, poll int, clearing bool) (read int
 		q.lid = port.EndPort().LID
 		selection.SetPortSelect(port.Number)
 		result := m.timedPoll(node, q, poll)
-		if result == silence || m.picture == nil {
+		if result == silence || m.topology == nil {
 			return read, false
 		}
 		if counters := mad.PortCounters(poller.answer()); result == answered && counters.PortSelect() == port.Number {

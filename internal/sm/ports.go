@@ -50,17 +50,17 @@ func (m *Manager) changePort(port *subnet.Port, change func(mad.PortInfo)) bool 
 }
 
 // addressPorts gives every end port its LID, and tells it where its manager is.
-func (m *Manager) addressPorts(picture *subnet.Subnet) {
+func (m *Manager) addressPorts(topology *subnet.Subnet) {
 	mkey := m.config.MKey
 	var block [mad.PortInfoSize]byte
 	wanted := mad.PortInfo(block[:])
-	for index, node := range picture.Nodes {
+	for index, node := range topology.Nodes {
 		m.pauseAt(index)
 		for port := range node.EndPorts {
 			address := func(info mad.PortInfo) {
 				info.SetLID(port.LID)
 				info.SetLMC(port.LMC)
-				info.SetSMLID(picture.Home.LID)
+				info.SetSMLID(topology.Home.LID)
 				info.SetSMSL(0)
 				info.SetSubnetPrefix(m.config.SubnetPrefix)
 				info.SetSubnetTimeout(subnetTimeout)
@@ -73,10 +73,10 @@ func (m *Manager) addressPorts(picture *subnet.Subnet) {
 			}
 		}
 	}
-	m.lid = picture.Home.LID
+	m.lid = topology.Home.LID
 	m.rememberMKey(mkey)
 	for _, r := range m.rivals {
-		if port := picture.EndPort(r.GUID); port != nil {
+		if port := topology.EndPort(r.GUID); port != nil {
 			r.LID = port.LID
 		}
 	}
@@ -84,8 +84,8 @@ func (m *Manager) addressPorts(picture *subnet.Subnet) {
 
 // demoteUnaddressed takes down the links of ports that have lost their LID, as to a higher LMC.
 // No Set leads from Active to Init: the link has to train again, and then stays there.
-func (m *Manager) demoteUnaddressed(picture *subnet.Subnet) {
-	for port := range picture.EndPorts {
+func (m *Manager) demoteUnaddressed(topology *subnet.Subnet) {
+	for port := range topology.EndPorts {
 		// From the switch's side, since a port that goes down cannot answer.
 		if far := port.Peer; port.LID == 0 && far != nil && port.Info.State() > mad.PortInit {
 			m.changePort(far, func(info mad.PortInfo) { info.SetState(mad.PortDown) })
@@ -95,8 +95,8 @@ func (m *Manager) demoteUnaddressed(picture *subnet.Subnet) {
 
 // acknowledgeChanges clears each switch's note that a link has changed, and
 // reports whether one has since discovery. From here on the switches know where to send traps.
-func (m *Manager) acknowledgeChanges(picture *subnet.Subnet) (changed bool) {
-	for _, node := range picture.Switches {
+func (m *Manager) acknowledgeChanges(topology *subnet.Subnet) (changed bool) {
+	for _, node := range topology.Switches {
 		info, route := node.Switch.Info, node.Ports[0].Route
 		if !info.PortStateChange() || m.requester.set(route, mad.AttrSwitchInfo, 0, info) == nil {
 			continue
@@ -120,8 +120,8 @@ func addressed(port *subnet.Port) bool {
 }
 
 // moveLinks takes every linked port that is one step short of a state into it.
-func (m *Manager) moveLinks(picture *subnet.Subnet, state mad.PortState) {
-	for index, node := range picture.Nodes {
+func (m *Manager) moveLinks(topology *subnet.Subnet, state mad.PortState) {
+	for index, node := range topology.Nodes {
 		m.pauseAt(index)
 		for number := range node.Ports {
 			port := &node.Ports[number]

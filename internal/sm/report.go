@@ -10,8 +10,8 @@ import (
 	"github.com/isrsim/isrsim/internal/sm/subnet"
 )
 
-// mostEventsOfAKind bounds what one sweep or poll adds to the log.
-const mostEventsOfAKind = 16
+// maxEventsOfAKind bounds what one sweep or poll adds to the log.
+const maxEventsOfAKind = 16
 
 func (m *Manager) report(severity event.Severity, kind event.Kind, format string, args ...any) {
 	m.reportFrom("", severity, kind, fmt.Sprintf(format, args...))
@@ -28,13 +28,13 @@ type ration struct{ asked int }
 
 func (r *ration) allows() bool {
 	r.asked++
-	return r.asked <= mostEventsOfAKind
+	return r.asked <= maxEventsOfAKind
 }
 
 // close reports how many were held back, and starts afresh.
 func (r *ration) close(m *Manager, severity event.Severity, kind event.Kind, what string) {
-	if r.asked > mostEventsOfAKind {
-		m.report(severity, kind, "and %d more %s", r.asked-mostEventsOfAKind, what)
+	if r.asked > maxEventsOfAKind {
+		m.report(severity, kind, "and %d more %s", r.asked-maxEventsOfAKind, what)
 	}
 	r.asked = 0
 }

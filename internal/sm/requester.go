@@ -21,17 +21,17 @@ const (
 	strikesOut = 2
 )
 
-// patience is how long to wait after each sending of a request. An answer to an earlier sending still counts.
-type patience []time.Duration
+// timeouts says how long to wait after each sending of a request. An answer to an earlier sending still counts.
+type timeouts []time.Duration
 
 var (
-	// agentPatience adds up to OpenSM's four tries of 200 ms. It starts short,
+	// agentTimeouts adds up to OpenSM's four tries of 200 ms. It starts short,
 	// because only one request is under way at a time.
-	agentPatience = patience{20 * ms, 40 * ms, 80 * ms, 160 * ms, 500 * ms}
-	// managerPatience is for SMInfo, which a program on a host may have to answer.
-	managerPatience = patience{200 * ms, 200 * ms, 200 * ms, 200 * ms}
-	// keyPatience is for each further M_Key that is tried on a silent port.
-	keyPatience = patience{50 * ms, 150 * ms}
+	agentTimeouts = timeouts{20 * ms, 40 * ms, 80 * ms, 160 * ms, 500 * ms}
+	// managerTimeouts is for SMInfo, which a program on a host may have to answer.
+	managerTimeouts = timeouts{200 * ms, 200 * ms, 200 * ms, 200 * ms}
+	// keyTimeouts is for each further M_Key that is tried on a silent port.
+	keyTimeouts = timeouts{50 * ms, 150 * ms}
 )
 
 // outcome is how a request ended.
@@ -68,7 +68,7 @@ type requester struct {
 	waitEnds sim.Time
 }
 
-// round is what the requests of one sweep or errand have met with.
+// round is what the requests of one sweep or job have met with.
 type round struct {
 	failures int
 	// firstFailure is the route and attribute of the first.
@@ -151,7 +151,8 @@ func (r *requester) insist(route []uint8, method mad.Method, attribute mad.Attri
 }
 
 func (r *requester) fail(route []uint8, attribute mad.Attribute) {
-	if r.failures++; r.failures == 1 {
+	r.failures++
+	if r.failures == 1 {
 		r.firstFailure = subject{string(route), attribute}
 	}
 }
@@ -211,17 +212,18 @@ func (r *requester) identify(route []uint8) mad.GUID {
 	return 0
 }
 
-// exchange sends a request until it is answered or patience ends. A port
+// exchange sends a request until it is answered or its last timeout ends. A port
 // ignores a wrong M_Key, so silence is the cue to try the others.
 func (r *requester) exchange(q request) outcome {
 	r.request = q
-	waits := agentPatience
+	waits := agentTimeouts
 	if q.attribute == mad.AttrSMInfo {
-		waits = managerPatience
+		waits = managerTimeouts
 	}
 	result := r.persist(waits, r.mkeys[0])
 	for index := 1; result == silence && q.class.Subnet() && index < len(r.mkeys); index++ {
-		if result = r.persist(keyPatience, r.mkeys[index]); result != silence {
+		result = r.persist(keyTimeouts, r.mkeys[index])
+		if result != silence {
 			r.prefer(r.mkeys[index])
 		}
 	}
@@ -235,10 +237,11 @@ func (r *requester) prefer(key uint64) {
 	}
 }
 
-func (r *requester) persist(waits patience, mkey uint64) outcome {
+func (r *requester) persist(waits timeouts, mkey uint64) outcome {
 	r.tid++
 	for try, wait := range waits {
-		if r.sent++; r.sent%burstSize == 0 {
+		r.sent++
+		if r.sent%burstSize == 0 {
 			r.received = true // whatever arrives now is not waited for
 			r.wait(burstTime)
 		}
@@ -267,8 +270,8 @@ func (r *requester) persist(waits patience, mkey uint64) outcome {
 	return silence
 }
 
-// sitOut spends the time for which a slow agent has held the request, and reports whether patience lasted.
-func (r *requester) sitOut(waits patience) bool {
+// sitOut spends the time for which a slow agent has held the request, and reports whether the timeouts lasted that long.
+func (r *requester) sitOut(waits timeouts) bool {
 	var left time.Duration
 	for _, wait := range waits {
 		left += wait

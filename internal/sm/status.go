@@ -27,16 +27,16 @@ type Status struct {
 	MADsRepeated uint64
 }
 
-// Status describes the manager and its picture of the subnet.
+// Status describes the manager and its topology of the subnet.
 func (m *Manager) Status() Status {
 	status := Status{
 		State: m.state, PortGUID: m.guid, LID: m.lid, Trouble: m.trouble,
 		HeavySweeps: m.heavySweeps, LightSweeps: m.lightSweeps, Traps: m.traps.received, BlocksSent: m.blocksSent,
 		MADsSent: m.requester.sent + m.watcher.sent, MADsRepeated: m.requester.repeated + m.watcher.repeated,
 	}
-	if m.picture != nil {
-		status.Switches, status.Engine, status.NotATree = len(m.picture.Switches), m.engine, m.notATree
-		status.Adapters = len(m.picture.Nodes) - status.Switches
+	if m.topology != nil {
+		status.Switches, status.Engine, status.NotATree = len(m.topology.Switches), m.engine, m.notATree
+		status.Adapters = len(m.topology.Nodes) - status.Switches
 	}
 	return status
 }

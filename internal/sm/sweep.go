@@ -24,7 +24,7 @@ const (
 	// An incomplete sweep is repeated after firstRetry, then after twice as long each time.
 	// The first few retries are part of the work; the lab can settle between the later ones.
 	firstRetry    = time.Second
-	longestRetry  = 5 * time.Minute
+	maxRetry      = 5 * time.Minute
 	promptRetries = 2
 
 	ownLinkDown = "the SM's own link is down"
@@ -42,10 +42,10 @@ type sweeping struct {
 	// newsworthy says that the next sweep has a cause that the log has not already had too much of.
 	newsworthy bool
 	retry      *sim.Timer
-	// setbacks counts incomplete sweeps in a row.
-	setbacks int
-	trouble  string
-	doubts   []doubt
+	// failedSweeps counts incomplete sweeps in a row.
+	failedSweeps  int
+	trouble       string
+	suspectRoutes []suspectRoute
 	// blockChecked is the table block that the last light sweep read back.
 	blockChecked int
 	// engine is the one that the last sweep used when asked for routedFor.
@@ -79,11 +79,11 @@ func (m *Manager) suspect(lid mad.LID) {
 func (m *Manager) takeCause() bool {
 	certain, suspects := m.certain, slices.Sorted(maps.Keys(m.suspects))
 	m.due, m.certain, m.suspects = false, false, nil
-	if certain || m.picture == nil {
+	if certain || m.topology == nil {
 		return true
 	}
 	return slices.ContainsFunc(suspects, func(lid mad.LID) bool {
-		port := m.picture.At(lid)
+		port := m.topology.At(lid)
 		if port == nil || port.Node.Switch == nil {
 			return true
 		}
@@ -104,7 +104,7 @@ func (m *Manager) sweep() {
 	d := m.discover()
 	switch {
 	case d == nil:
-		m.setBack("the SM's own port does not answer")
+		m.failSweep("the SM's own port does not answer")
 	case d.superior != nil && m.state == mad.SMDiscovering:
 		m.rivals = d.met
 		m.standBy(d.superior, "gives way to")
@@ -117,7 +117,7 @@ func (m *Manager) sweep() {
 			// No news: a host starts its manager before its link has trained.
 			m.trouble = ownLinkDown
 		}
-		m.setBack(ownLinkDown)
+		m.failSweep(ownLinkDown)
 	default:
 		m.rivals = d.met
 		if m.elect() {
@@ -139,7 +139,7 @@ func (m *Manager) discover() *discovery {
 			return nil
 		}
 		d.walk()
-		// Half a picture would take the routes away from nodes that are well.
+		// Half a topology would take the routes away from nodes that are well.
 		if d.superior != nil || again == rediscoveries || !d.shifting && len(m.requester.cut) == 0 {
 			return d
 		}
@@ -176,7 +176,7 @@ func (m *Manager) setUp(d *discovery) {
 	m.route(after)
 	m.runStep(func(d duty) step { return d.routed }, before, after)
 	m.moveLinks(after, mad.PortArmed)
-	m.picture, m.doubts = after, d.unsure
+	m.topology, m.suspectRoutes = after, d.suspects
 	m.moveLinks(after, mad.PortActive)
 	if unaddressed > 0 {
 		m.demoteUnaddressed(after)
@@ -200,7 +200,7 @@ func (m *Manager) conclude(d *discovery, changed bool, unaddressed int, newswort
 		if newsworthy {
 			m.trouble = ""
 		}
-		m.setBack(fmt.Sprintf("no valid answer to %v", r.firstFailure))
+		m.failSweep(fmt.Sprintf("no valid answer to %v", r.firstFailure))
 		return
 	case unaddressed > 0:
 		trouble = fmt.Sprintf("the LIDs have run out, with ports left over: %d; lower the LMC", unaddressed)
@@ -212,7 +212,7 @@ func (m *Manager) conclude(d *discovery, changed bool, unaddressed int, newswort
 	if changed || d.shifting {
 		m.backOff()
 	} else {
-		m.setbacks = 0
+		m.failedSweeps = 0
 	}
 	if newsworthy || trouble != m.trouble {
 		status := m.Status()
@@ -226,9 +226,9 @@ func (m *Manager) conclude(d *discovery, changed bool, unaddressed int, newswort
 	m.trouble = trouble
 }
 
-// setBack logs an incomplete sweep unless it only repeats the last, and plans the next.
-func (m *Manager) setBack(trouble string) {
-	if m.trouble == "" || m.setbacks == 0 && m.trouble != trouble {
+// failSweep logs an incomplete sweep unless it only repeats the last, and plans the next.
+func (m *Manager) failSweep(trouble string) {
+	if m.trouble == "" || m.failedSweeps == 0 && m.trouble != trouble {
 		m.report(event.Warning, event.Sweep, "sweep incomplete: %s; it will be repeated", trouble)
 	}
 	m.trouble = trouble
@@ -237,11 +237,11 @@ func (m *Manager) setBack(trouble string) {
 
 func (m *Manager) backOff() {
 	kind := sim.Background
-	if m.setbacks < promptRetries {
+	if m.failedSweeps < promptRetries {
 		kind = sim.Work
 	}
-	m.retry.Start(kind, min(firstRetry<<min(m.setbacks, 16), longestRetry))
-	m.setbacks++
+	m.retry.Start(kind, min(firstRetry<<min(m.failedSweeps, 16), maxRetry))
+	m.failedSweeps++
 }
 
 // inherit works out which nodes are as the last sweep left them, and carries over what is known of those.

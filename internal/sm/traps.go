@@ -18,8 +18,8 @@ const (
 	trapPause     = time.Minute
 	mutedAfter    = 10
 	babblingAfter = 250
-	// mostTrapSources bounds the table of runs. Sources beyond it count as muted.
-	mostTrapSources = 1 << 16
+	// maxTrapSources bounds the table of runs. Sources beyond it count as muted.
+	maxTrapSources = 1 << 16
 
 	// Once overtakenLimit sweeps have each ended with the next already due, muted
 	// sources get one only every holdDownTime, until calmTime passes without that.
@@ -54,7 +54,7 @@ type trapRun struct {
 func (t *trapDesk) count(source trapSource, now sim.Time) int {
 	t.received++
 	run, known := t.runs[source]
-	if !known && len(t.runs) >= mostTrapSources {
+	if !known && len(t.runs) >= maxTrapSources {
 		return mutedAfter + 1
 	}
 	if now.Sub(run.last) >= trapPause {
@@ -126,11 +126,11 @@ func (m *Manager) noteTrap(from mad.LID, notice mad.Notice) {
 	}
 	// The manager's own start makes its port send one.
 	if from == m.lid && source.number == mad.TrapCapabilityChange && !notice.BeyondCapabilities() &&
-		m.picture != nil && notice.Capabilities() == m.picture.Home.Info.Capabilities() {
+		m.topology != nil && notice.Capabilities() == m.topology.Home.Info.Capabilities() {
 		return
 	}
 	if length <= mutedAfter {
-		m.newsworthy, m.setbacks = true, 0
+		m.newsworthy, m.failedSweeps = true, 0
 	}
 	switch {
 	case length > mutedAfter && m.traps.overtaken >= overtakenLimit:
@@ -144,12 +144,12 @@ func (m *Manager) noteTrap(from mad.LID, notice mad.Notice) {
 	}
 }
 
-// trapPort returns the port that a trap is about, or nil if the picture has none.
+// trapPort returns the port that a trap is about, or nil if the topology has none.
 func (m *Manager) trapPort(source trapSource) *subnet.Port {
-	if m.picture == nil {
+	if m.topology == nil {
 		return nil
 	}
-	port := m.picture.At(source.lid)
+	port := m.topology.At(source.lid)
 	if port != nil && port.Node.Switch != nil && int(source.port) < len(port.Node.Ports) {
 		return &port.Node.Ports[source.port]
 	}

@@ -12,18 +12,18 @@ import (
 )
 
 // route computes the tables one switch at a time, and sends what has changed.
-func (m *Manager) route(picture *subnet.Subnet) {
+func (m *Manager) route(topology *subnet.Subnet) {
 	wanted := m.config.Routing
-	plan := routing.New(wanted, picture, m.pause)
+	plan := routing.New(wanted, topology, m.pause)
 	notATree := m.explain(plan.Obstacle)
-	if plan.Engine != wanted && (m.picture == nil || m.notATree != notATree || m.routedFor != wanted) {
+	if plan.Engine != wanted && (m.topology == nil || m.notATree != notATree || m.routedFor != wanted) {
 		m.report(event.Warning, event.Sweep, "the fabric is not a fat tree; routing it %s: %s", plan.Engine, notATree)
 	}
 	m.engine, m.routedFor, m.notATree = plan.Engine, wanted, notATree
-	top := len(picture.ByLID) - 1
+	top := len(topology.ByLID) - 1
 	empty := bytes.Repeat([]byte{mad.NoRoute}, (top/mad.LinearBlockSize+1)*mad.LinearBlockSize)
 	table := slices.Clone(empty)
-	for _, node := range picture.Switches {
+	for _, node := range topology.Switches {
 		copy(table, empty)
 		plan.Fill(node, table)
 		// A small switch cannot forward to the LIDs beyond its table.

@@ -157,7 +157,8 @@ func bindDuplicateGUID(f *Fault, target room.Target) error {
 		d.show(chip)
 		return func() {
 			d.worn = slices.DeleteFunc(d.worn, func(worn *sma.Identity) bool { return worn == &copied })
-			if d.show(chip); len(d.worn) == 0 {
+			d.show(chip)
+			if len(d.worn) == 0 {
 				delete(s.disguises, chip)
 			}
 		}

@@ -1,5 +1,5 @@
 // Package labtest builds labs for the project's own tests, and checks them
-// against the chips' real tables, not against any manager's picture.
+// against the chips' real tables, not against any manager's topology.
 package labtest
 
 import (

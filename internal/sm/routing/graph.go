@@ -8,7 +8,7 @@ import (
 	"github.com/isrsim/isrsim/internal/sm/subnet"
 )
 
-// graph is the picture cut down to what routing needs. Its vertices are the switches, by GUID.
+// graph is the topology cut down to what routing needs. Its vertices are the switches, by GUID.
 type graph struct {
 	vertices []vertex
 	// switches has the node of each vertex.
@@ -40,8 +40,8 @@ type seat struct {
 	port  uint8
 }
 
-func newGraph(picture *subnet.Subnet, pause func()) *graph {
-	switches := slices.SortedFunc(slices.Values(picture.Switches), func(a, b *subnet.Node) int {
+func newGraph(topology *subnet.Subnet, pause func()) *graph {
+	switches := slices.SortedFunc(slices.Values(topology.Switches), func(a, b *subnet.Node) int {
 		return cmp.Compare(a.GUID(), b.GUID())
 	})
 	g := &graph{switches: switches, vertices: make([]vertex, len(switches)), place: make([]int, len(switches))}

@@ -56,7 +56,8 @@ func (l *leastLoaded) deal(target *vertex, links []trunk, hops int, table []uint
 			turns[at], loads[at] = turns[at-1], loads[at-1]
 		}
 		turns[at], loads[at] = link, load
-		if next++; next == len(links) {
+		next++
+		if next == len(links) {
 			next = 0
 		}
 	}

@@ -1,5 +1,5 @@
 // Package routing computes forwarding tables. Each engine is a pure function
-// of the subnet manager's picture, and does not depend on the order of discovery.
+// of the subnet manager's topology, and does not depend on the order of discovery.
 //
 // An engine has two halves. Its costs say which of a switch's links lead
 // towards another switch, and its choice deals the LIDs out among those links.
@@ -35,7 +35,7 @@ func (e Engine) Validate() error {
 	return nil
 }
 
-// Plan can work out the table of any switch in one picture.
+// Plan can work out the table of any switch in one topology.
 type Plan struct {
 	// Engine is the one in use. FatTree gives way to UpDown on a fabric that is not one.
 	Engine Engine
@@ -49,9 +49,9 @@ type Plan struct {
 	tree *tree
 }
 
-// New prepares the routes of a picture. It calls pause often, so that a caller can yield.
-func New(engine Engine, picture *subnet.Subnet, pause func()) *Plan {
-	plan := &Plan{Engine: engine, graph: newGraph(picture, pause)}
+// New prepares the routes of a topology. It calls pause often, so that a caller can yield.
+func New(engine Engine, topology *subnet.Subnet, pause func()) *Plan {
+	plan := &Plan{Engine: engine, graph: newGraph(topology, pause)}
 	if engine == MinHop {
 		plan.costs = shortestCosts(plan.graph, pause)
 		return plan

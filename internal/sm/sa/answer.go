@@ -117,7 +117,7 @@ func (s portSearch) at(port *subnet.Port) search {
 func (s *Server) named(r *request) func(func(*subnet.Port) bool) {
 	return func(yield func(*subnet.Port) bool) {
 		if r.components.Has(mad.RecordLID) {
-			if port := s.picture.At(mad.Record(r.data).LID()); port != nil && acquainted(r.from, port) {
+			if port := s.topology.At(mad.Record(r.data).LID()); port != nil && acquainted(r.from, port) {
 				yield(port)
 			}
 			return
@@ -132,7 +132,7 @@ func (s *Server) named(r *request) func(func(*subnet.Port) bool) {
 
 // endPorts yields the ports that have an address, in its order.
 func (s *Server) endPorts(yield func(*subnet.Port) bool) {
-	for lid, port := range s.picture.ByLID {
+	for lid, port := range s.topology.ByLID {
 		if port != nil && port.LID == mad.LID(lid) && !yield(port) {
 			return
 		}

@@ -5,8 +5,8 @@ import "github.com/isrsim/isrsim/internal/mad"
 func (s *Server) linearRecords(r *request) mad.Status {
 	found := r.search(mad.LinearLayout, mad.RecordLID)
 	record := mad.TableRecord(found.record)
-	if blocks := len(s.picture.ByLID) / mad.LinearBlockSize; r.table && r.components == 0 &&
-		len(s.picture.Switches)*blocks*len(record) > maxAnswerBytes {
+	if blocks := len(s.topology.ByLID) / mad.LinearBlockSize; r.table && r.components == 0 &&
+		len(s.topology.Switches)*blocks*len(record) > maxAnswerBytes {
 		return mad.SANoResources
 	}
 	for port := range s.named(r) {

@@ -65,7 +65,7 @@ func (s *Server) inAnyGroup(guid mad.GUID) bool {
 // newGroup makes a group under the lowest free LID that every switch can forward, or returns nil.
 func (s *Server) newGroup(record mad.MCMemberRecord) *group {
 	capacity := int(mad.PermissiveLID - mad.FirstMulticastLID)
-	for _, node := range s.picture.Switches {
+	for _, node := range s.topology.Switches {
 		if own := node.MulticastCapacity(); own > 0 {
 			capacity = min(capacity, own)
 		}
@@ -128,12 +128,13 @@ func (s *Server) leaveAll(port mad.GUID) {
 	}
 }
 
-// reviewMembers finds each member in a new picture, and drops those that have lost the group's partition.
+// reviewMembers finds each member in a new topology, and drops those that have lost the group's partition.
 func (s *Server) reviewMembers() {
 	for g := range s.groups.all {
 		for guid, m := range g.members {
 			// A table that could not be read is no reason to drop anybody.
-			if m.port = s.Port(guid); m.port == nil || m.port.PKeys != nil && keyOf(m.port, g.record.PKey()) == 0 {
+			m.port = s.Port(guid)
+			if m.port == nil || m.port.PKeys != nil && keyOf(m.port, g.record.PKey()) == 0 {
 				m.state = 0
 			}
 			s.setMember(g, guid, m)

@@ -82,7 +82,7 @@ func (s *Server) changeAliases(r *request) mad.Status {
 		return mad.SAInsufficientComponents
 	}
 	record := mad.TableRecord(r.data[:mad.GUIDInfoLayout.Size()])
-	port, number := s.picture.At(mad.Record(record).LID()), int(record.GUIDBlock())
+	port, number := s.topology.At(mad.Record(record).LID()), int(record.GUIDBlock())
 	switch {
 	case port == nil || number >= guidBlocks(port) || !acquainted(r.from, port):
 		return mad.SANoRecords
@@ -132,7 +132,8 @@ func (s *Server) guidTaken(guid mad.GUID, table []mad.GUID) bool {
 
 func (s *Server) unusedGUID(table []mad.GUID) mad.GUID {
 	for {
-		if s.aliases.assigned++; !s.guidTaken(s.aliases.assigned, table) {
+		s.aliases.assigned++
+		if !s.guidTaken(s.aliases.assigned, table) {
 			return s.aliases.assigned
 		}
 	}

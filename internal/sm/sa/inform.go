@@ -70,11 +70,11 @@ func (s *Server) mayWatch(r *request, info mad.InformInfo) bool {
 		return port != nil && acquainted(r.from, port)
 	}
 	for lid := int(info.FirstLID()); lid <= int(max(info.FirstLID(), info.LastLID())); lid++ {
-		if port := s.picture.At(mad.LID(lid)); port != nil && !acquainted(r.from, port) {
+		if port := s.topology.At(mad.LID(lid)); port != nil && !acquainted(r.from, port) {
 			return false
 		}
 	}
-	return int(info.FirstLID()) < len(s.picture.ByLID)
+	return int(info.FirstLID()) < len(s.topology.ByLID)
 }
 
 func (s *Server) unsubscribeAll(port mad.GUID) {

@@ -5,7 +5,7 @@ import "github.com/isrsim/isrsim/internal/mad"
 func (s *Server) linkRecords(r *request) mad.Status {
 	found := r.search(mad.LinkLayout, mad.RecordLID|mad.LinkRecordToLID)
 	record := mad.LinkRecord(found.record)
-	to := s.picture.At(mad.LinkRecord(r.data).ToLID())
+	to := s.topology.At(mad.LinkRecord(r.data).ToLID())
 	for port := range s.namedPorts(r) {
 		if port.Peer == nil {
 			continue

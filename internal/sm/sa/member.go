@@ -211,7 +211,8 @@ func (s *Server) inventMGID(q memberQuery) mad.GID {
 	binary.BigEndian.PutUint64(gid[4:], s.settings.SubnetPrefix)
 	for {
 		s.groups.invented++
-		if binary.BigEndian.PutUint32(gid[12:], s.groups.invented); s.groups.byGID[gid] == nil {
+		binary.BigEndian.PutUint32(gid[12:], s.groups.invented)
+		if s.groups.byGID[gid] == nil {
 			return gid
 		}
 	}
@@ -227,7 +228,8 @@ func (s *Server) checkMGID(q memberQuery) *denial {
 	case gid.Signature() == signatureIPv4 || gid.Signature() == signatureIPv6:
 		// An IP group takes its settings from its partition's broadcast group (RFC 4391).
 		broadcast := mad.BroadcastGID(partitionOf(gid))
-		if broadcast[1] = gid[1]; broadcast == gid {
+		broadcast[1] = gid[1]
+		if broadcast == gid {
 			return nil
 		}
 		parent := s.groups.byGID[broadcast]

@@ -26,7 +26,8 @@ func flood(t testing.TB, from *fabric.Port, lid mad.LID) []string {
 		if seen[node] {
 			t.Fatalf("MLID 0x%04x reaches %s twice", lid, node.Name)
 		}
-		if seen[node] = true; !node.IsSwitch() {
+		seen[node] = true
+		if !node.IsSwitch() {
 			reached = append(reached, node.Name)
 			continue
 		}
@@ -58,7 +59,8 @@ func (r room) expectBroadcast(hosts int) {
 	for _, from := range []*fabric.Port{ports[0], ports[len(ports)-1]} {
 		_, lid := r.Target(from.Node().Name).Host.IPoIB(from).Group()
 		reached := append(flood(r.t, from, lid), from.Node().Name)
-		if slices.Sort(reached); !slices.Equal(reached, joined) {
+		slices.Sort(reached)
+		if !slices.Equal(reached, joined) {
 			r.t.Fatalf("a broadcast from %s reaches %d of %d members: %v", from.Node().Name, len(reached), len(joined), reached)
 		}
 	}
@@ -112,7 +114,8 @@ func TestTreesFollowRandomJoinsAndLeaves(t *testing.T) {
 						want = append(want, to.host.Name)
 					}
 				}
-				if slices.Sort(want); !slices.Equal(flood(t, from.port, lids[group]), want) {
+				slices.Sort(want)
+				if !slices.Equal(flood(t, from.port, lids[group]), want) {
 					t.Fatalf("group %d from %s reaches %v, want %v", group, from.host.Name, flood(t, from.port, lids[group]), want)
 				}
 			}

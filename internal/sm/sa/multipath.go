@@ -6,8 +6,8 @@ import (
 	"github.com/isrsim/isrsim/internal/mad"
 )
 
-// mostMultiPaths is the largest number that NumbPath can hold, and applies when it is not given.
-const mostMultiPaths = 127
+// maxMultiPaths is the largest number that NumbPath can hold, and applies when it is not given.
+const maxMultiPaths = 127
 
 // multiPath answers with paths that are as independent as can be had: each
 // goes to the pair whose ports the earlier ones have used least.
@@ -35,7 +35,7 @@ func (s *Server) multiPath(r *request) mad.Status {
 	if countLIDs(ends[:sources])*countLIDs(ends[sources:]) > maxPaths {
 		return mad.SANoResources
 	}
-	most := mostMultiPaths
+	most := maxMultiPaths
 	if q.given.Has(mad.PathNumbPath) {
 		most = int(query.NumbPath())
 	}
@@ -48,7 +48,8 @@ func (s *Server) multiPath(r *request) mad.Status {
 	for from := range sources {
 		for to := sources; to < count; to++ {
 			found := request{answer: answer{table: true}}
-			if q.addPaths(&found, ends[from], ends[to], most); found.count > 0 {
+			q.addPaths(&found, ends[from], ends[to], most)
+			if found.count > 0 {
 				pairs = append(pairs, &pair{from, to, mad.SA(found.body).Data()})
 			}
 		}
@@ -59,7 +60,8 @@ func (s *Server) multiPath(r *request) mad.Status {
 		uses[best.from]++
 		uses[best.to]++
 		r.add(best.paths[:mad.PathRecordSize])
-		if best.paths = best.paths[mad.PathRecordSize:]; len(best.paths) == 0 {
+		best.paths = best.paths[mad.PathRecordSize:]
+		if len(best.paths) == 0 {
 			pairs = slices.DeleteFunc(pairs, func(p *pair) bool { return p == best })
 		}
 	}

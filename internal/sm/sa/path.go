@@ -121,7 +121,7 @@ func (s *Server) pathEnds(r *request, gidComponent mad.Components, gid mad.GID, 
 		}
 		return true
 	}
-	byGID, byLID := s.portWithGID(gid), s.picture.At(lid)
+	byGID, byLID := s.portWithGID(gid), s.topology.At(lid)
 	switch hasGID, hasLID := r.components.Has(gidComponent), r.components.Has(lidComponent); {
 	case hasGID && byGID == nil, hasLID && byLID == nil:
 	case hasGID && hasLID && byGID != byLID:
@@ -243,7 +243,7 @@ func (w *way) pass(port *subnet.Port) {
 	w.mtu, w.gbps = min(w.mtu, port.Info.MTUCap()), min(w.gbps, port.Gbps())
 }
 
-// follow takes a LID through the forwarding tables of the picture, and reports whether it arrives.
+// follow takes a LID through the forwarding tables of the topology, and reports whether it arrives.
 func follow(from, to *subnet.Port, dlid mad.LID) (way, bool) {
 	w := way{mtu: from.Info.MTUCap(), gbps: from.Gbps()}
 	for at := from; at.EndPort() != to; w.hops++ {
@@ -256,7 +256,8 @@ func follow(from, to *subnet.Port, dlid mad.LID) (way, bool) {
 		} else if w.hops > 0 {
 			return w, false
 		}
-		if at = out.Peer; at == nil || w.hops > mad.MaxHops {
+		at = out.Peer
+		if at == nil || w.hops > mad.MaxHops {
 			return w, false
 		}
 		// Both ends of a link run at one rate.
@@ -273,7 +274,7 @@ func (q *pathQuery) groupPath(r *request) {
 	if g == nil || keyOf(r.from, g.record.PKey()) == 0 {
 		return
 	}
-	group, source := g.record, q.picture.At(query.SLID())
+	group, source := g.record, q.topology.At(query.SLID())
 	for component, met := range map[mad.Components]bool{
 		mad.PathSGID:      g.has(query.SGID().GUID()),
 		mad.PathSLID:      source != nil && g.has(source.GUID),

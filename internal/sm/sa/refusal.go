@@ -55,7 +55,8 @@ func (r *refusals) note(port *subnet.Port, group mad.GID, reason string) {
 	site := r.server.site
 	refusal := &Refusal{port.GUID, port.LID, site.Name(port), group, reason, 1}
 	r.byPort[port.GUID] = refusal
-	if r.inPeriod++; r.inPeriod == 1 {
+	r.inPeriod++
+	if r.inPeriod == 1 {
 		r.summary.Start(sim.Background, refusalPeriod)
 	}
 	if r.inPeriod <= refusalsLogged {

@@ -35,10 +35,10 @@ type report struct {
 
 // Forward passes a trap on to its subscribers.
 func (s *Server) Forward(trap mad.Notice) {
-	if s.picture == nil || len(s.reports.subscriptions) == 0 {
+	if s.topology == nil || len(s.reports.subscriptions) == 0 {
 		return
 	}
-	if issuer := s.picture.At(trap.IssuerLID()); issuer != nil {
+	if issuer := s.topology.At(trap.IssuerLID()); issuer != nil {
 		notice := make(mad.Notice, mad.ReportSize)
 		copy(notice, trap[:mad.SMPDataSize])
 		notice.SetIssuerGID(s.gid(issuer.GUID))
@@ -64,8 +64,8 @@ func (s *Server) announce(number mad.TrapNumber, subject mad.GID, lid mad.LID, m
 	notice.SetType(mad.NoticeSubnetManagement)
 	notice.SetProducer(mad.ProducerClassManager)
 	notice.SetTrap(number)
-	notice.SetIssuerLID(s.picture.Home.LID)
-	notice.SetIssuerGID(s.gid(s.picture.Home.GUID))
+	notice.SetIssuerLID(s.topology.Home.LID)
+	notice.SetIssuerGID(s.gid(s.topology.Home.GUID))
 	notice.SetSubject(subject)
 	s.publish(notice, subject, lid, mayKnow)
 }

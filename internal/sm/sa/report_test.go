@@ -44,7 +44,8 @@ func (c *client) heard(want ...string) {
 	for _, notice := range c.reports {
 		got = append(got, about(notice.Trap(), notice.Subject()))
 	}
-	if c.reports = nil; !slices.Equal(got, want) {
+	c.reports = nil
+	if !slices.Equal(got, want) {
 		c.t.Errorf("%s heard %q, want %q", c.host.Name, got, want)
 	}
 }

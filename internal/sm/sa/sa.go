@@ -1,5 +1,5 @@
 // Package sa is subnet administration (IBA 15): it answers queries from the
-// manager's picture, and keeps the groups, services and subscriptions that ports register.
+// manager's topology, and keeps the groups, services and subscriptions that ports register.
 package sa
 
 import (
@@ -43,12 +43,12 @@ type Partition struct {
 	MTU       mad.MTU
 }
 
-// Server is the SA of one master. It is silent until it has been given a picture.
+// Server is the SA of one master. It is silent until it has been given a topology.
 type Server struct {
 	site     Site
 	channel  mad.Channel
 	settings Settings
-	picture  *subnet.Subnet
+	topology *subnet.Subnet
 	// arrived are the ports whose coming has not been announced yet.
 	arrived []mad.GUID
 
@@ -85,15 +85,15 @@ func (s *Server) Stop() {
 	}
 }
 
-// Picture returns the picture that the SA answers from, or nil.
-func (s *Server) Picture() *subnet.Subnet { return s.picture }
+// Topology returns the topology that the SA answers from, or nil.
+func (s *Server) Topology() *subnet.Subnet { return s.topology }
 
-// Adopt takes a routed picture into use, before its new ports are armed. It
+// Adopt takes a routed topology into use, before its new ports are armed. It
 // returns the ports whose clients have to register again: those that are Active
 // but unknown to the SA, or all that are Active if a broadcast group has come or gone.
-func (s *Server) Adopt(picture *subnet.Subnet, settings Settings) (forgotten []*subnet.Port) {
-	before := s.picture
-	s.picture, s.settings = picture, settings
+func (s *Server) Adopt(topology *subnet.Subnet, settings Settings) (forgotten []*subnet.Port) {
+	before := s.topology
+	s.topology, s.settings = topology, settings
 	// A port that has left Active was away, even if no sweep saw it gone.
 	stayed := func(was, now *subnet.Port) bool { return was != nil && now != nil && (active(now) || !active(was)) }
 	if before != nil {
@@ -119,17 +119,17 @@ func (s *Server) Adopt(picture *subnet.Subnet, settings Settings) (forgotten []*
 }
 
 // addressedIn returns the end port with a GUID, or nil if there is none or it has no LID.
-func addressedIn(picture *subnet.Subnet, guid mad.GUID) *subnet.Port {
-	if picture == nil {
+func addressedIn(topology *subnet.Subnet, guid mad.GUID) *subnet.Port {
+	if topology == nil {
 		return nil
 	}
-	if port := picture.EndPort(guid); port != nil && port.LID != 0 {
+	if port := topology.EndPort(guid); port != nil && port.LID != 0 {
 		return port
 	}
 	return nil
 }
 
-func (s *Server) addressed(guid mad.GUID) *subnet.Port { return addressedIn(s.picture, guid) }
+func (s *Server) addressed(guid mad.GUID) *subnet.Port { return addressedIn(s.topology, guid) }
 
 func active(port *subnet.Port) bool { return port.Info.State() == mad.PortActive }
 
@@ -210,7 +210,7 @@ func handlerFor(attribute mad.Attribute, method mad.Method) handler {
 
 func (s *Server) receive(packet *mad.Packet) {
 	switch m := packet.MAD; {
-	case len(m) < mad.SAHeaderSize || s.picture == nil:
+	case len(m) < mad.SAHeaderSize || s.topology == nil:
 	case m.Class().Subnet():
 		s.probe.receive(packet)
 	case m.Method().Response():
@@ -229,7 +229,7 @@ func (s *Server) serve(packet *mad.Packet) {
 	m, header := packet.MAD, mad.SA(packet.MAD)
 	r := &request{
 		method: m.Method(), modifier: m.Modifier(), components: header.Components(), data: header.Data(),
-		from: s.picture.At(packet.SLID), packet: packet, trusted: header.Key() != 0 && header.Key() == s.settings.Key,
+		from: s.topology.At(packet.SLID), packet: packet, trusted: header.Key() != 0 && header.Key() == s.settings.Key,
 	}
 	// A wrong key gets no answer (IBA 15.4.1), and neither does a port that no sweep has found.
 	if r.from == nil || header.Key() != 0 && !r.trusted {

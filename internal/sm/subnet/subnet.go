@@ -1,4 +1,4 @@
-// Package subnet is a subnet manager's picture of the fabric. It holds only
+// Package subnet is a subnet manager's topology of the fabric. It holds only
 // what MADs have told, so it can be stale or wrong.
 package subnet
 
@@ -65,7 +65,7 @@ type Port struct {
 	Route []uint8
 }
 
-// New returns an empty picture, with room for the nodes of an earlier one, which may be nil.
+// New returns an empty topology, with room for the nodes of an earlier one, which may be nil.
 func New(earlier *Subnet) *Subnet {
 	room := 0
 	if earlier != nil {
@@ -74,7 +74,7 @@ func New(earlier *Subnet) *Subnet {
 	return &Subnet{Nodes: make([]*Node, 0, room), byGUID: make(map[mad.GUID]*Node, room), byPortGUID: make(map[mad.GUID]*Port, room)}
 }
 
-// Node returns the node with a GUID, or nil. A nil picture has none.
+// Node returns the node with a GUID, or nil. A nil topology has none.
 func (s *Subnet) Node(guid mad.GUID) *Node {
 	if s == nil {
 		return nil
@@ -103,7 +103,7 @@ func (s *Subnet) AddEndPort(port *Port) { s.byPortGUID[port.GUID] = port }
 // EndPort returns the end port with a GUID, or nil.
 func (s *Subnet) EndPort(guid mad.GUID) *Port { return s.byPortGUID[guid] }
 
-// Counterpart returns this picture's port for one of another picture, or nil.
+// Counterpart returns this topology's port for one of another topology, or nil.
 func (s *Subnet) Counterpart(port *Port) *Port {
 	node := s.Node(port.Node.GUID())
 	if node == nil || int(port.Number) >= len(node.Ports) {
