@@ -1,8 +1,8 @@
 // Package isrsimtest starts an emulated InfiniBand lab in one call from a Go test.
 //
 //	lab := isrsimtest.Start(t, "isr9096")
-//	lab.Do(t, "fault", "add", "dead-lanes", "h7/1")
-//	lab.Do(t, "wait")
+//	lab.Act(t, isrsimtest.AddFault{Kind: "dead-lanes", Target: "h7/1"})
+//	lab.Wait(t)
 //	output, err := lab.Command(t, "h1", "iblinkinfo").Output()
 //
 // The lab runs inside the test's process, in a folder of its own, and ends with
@@ -17,6 +17,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/isrsim/isrsim/internal/app"
 	"github.com/isrsim/isrsim/internal/console"
 	"github.com/isrsim/isrsim/internal/labdir"
 	"github.com/isrsim/isrsim/internal/umad/launch"
@@ -24,7 +25,10 @@ import (
 
 // Lab is a running lab. Subtests may share it: a method that can fail takes the
 // test that is to fail. It is safe for concurrent use.
-type Lab struct{ dir labdir.Dir }
+type Lab struct {
+	dir labdir.Dir
+	app *app.App
+}
 
 // Start starts a lab and returns when it has settled. It takes the arguments of
 // `isrsim up`: a preset, lab file or fabric dump, and flags other than --detach
@@ -39,7 +43,7 @@ func Start(t testing.TB, args ...string) *Lab {
 		t.Fatalf("isrsimtest: %v", err)
 	}
 	t.Cleanup(running.Close)
-	return &Lab{dir}
+	return &Lab{dir, running}
 }
 
 // Dir returns the lab's folder, by which the isrsim program can reach it too.

@@ -2,12 +2,14 @@ package isrsimtest_test
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/isrsimtest"
 )
 
@@ -47,5 +49,40 @@ func TestStartTakesAProfile(t *testing.T) {
 	}
 	if model := isrsimtest.Start(t, "mine", "--profile", path).Status(t).Chassis[0].Model; model != "mine" {
 		t.Errorf("the lab has a %s", model)
+	}
+}
+
+func TestRangesGUIDsAndLIDsNameEveryTarget(t *testing.T) {
+	lab := isrsimtest.Start(t, "isr9096")
+	h9 := lab.Port(t, "h9/1")
+	lab.Act(t, isrsimtest.Power{Action: isrsimtest.Off, Target: "h[1-4]"})
+	lab.Act(t, isrsimtest.Unplug{Target: "sw1/line2/[1-4]"})
+	added := lab.Act(t, isrsimtest.AddFault{Kind: "bad-cable", Target: "h[5-7]/1"})
+	if byGUID, byLID := lab.Port(t, h9.GUID), lab.Port(t, fmt.Sprint("lid:", h9.LID)); byGUID.Name != "h9/1" || byLID.Name != "h9/1" {
+		t.Errorf("the GUID is %s and the LID is %s", byGUID.Name, byLID.Name)
+	}
+	lab.Act(t, isrsimtest.Power{Action: isrsimtest.Off, Target: h9.GUID})
+	if _, err := lab.TryAct(t.Context(), isrsimtest.Power{Action: isrsimtest.Off, Target: "h[90-97]"}); err == nil || !strings.Contains(err.Error(), "h97") {
+		t.Errorf("a range with a wrong name: %v", err)
+	}
+	lab.Wait(t)
+	if active := lab.Status(t).ActiveHosts; active != 96-4-4-1 || len(added.Faults) != 3 || len(lab.Ports(t, "h[1-4]/1")) != 4 {
+		t.Errorf("%d hosts are Active, and %d faults were added", active, len(added.Faults))
+	}
+	if history := lab.History(t); len(history) != 4 || history[0].Text != "power off 'h[1-4]'" || history[0].Source != "test" {
+		t.Errorf("the history is %+v", history)
+	}
+}
+
+func TestAChangeMadeThroughTheChassisIsOwnedUpTo(t *testing.T) {
+	lab := isrsimtest.Start(t, "isr9024d-m")
+	lab.WithChassis(t, "", func(sw *chassis.Chassis) { sw.Alarms() })
+	if history := lab.History(t); len(history) != 0 {
+		t.Errorf("looking is in the history: %+v", history)
+	}
+	lab.WithChassis(t, "", func(sw *chassis.Chassis) { sw.SetMains(false) })
+	lab.Snapshot(t, "dark")
+	if said := lab.Do(t, "rewind", "dark"); !strings.Contains(said, "differs from its recording from input 1 (a change made directly from Go) on") {
+		t.Errorf("the rewind said %q", said)
 	}
 }

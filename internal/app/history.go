@@ -85,16 +85,8 @@ func (a *App) history(context.Context, api.None) ([]api.Input, error) {
 	return inputs, err
 }
 
-// memoryFile takes a recording that is written from its start to its end.
-type memoryFile []byte
-
-func (m *memoryFile) WriteAt(data []byte, offset int64) (int, error) {
-	*m = append((*m)[:offset], data...)
-	return len(data), nil
-}
-
 func (a *App) exportRecording(_ *api.Server, w http.ResponseWriter, _ *http.Request) {
-	var exported memoryFile
+	var exported record.Buffer
 	opened, known, err := a.running().reopen(true)
 	if err == nil {
 		err = opened.Export(&exported, known.end)

@@ -82,7 +82,7 @@ func Open(source io.Reader, key Key) (*Recording, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w, so it does not even say which lab it is of", err)
 	}
-	entry, whole := key.restore(first.Entry)
+	entry, whole := key.Restore(first.Entry)
 	r := &Recording{reader: reader, key: key, HasStandIns: !whole}
 	if err := json.Unmarshal(entry.Value, &r.Origin); err != nil {
 		return nil, fmt.Errorf("the recording does not say which lab it is of: %w", err)

@@ -116,7 +116,7 @@ func (p *player) play(item Item) error {
 }
 
 func (p *player) playEntry(e *Entry) {
-	in, whole := p.key.restore(e)
+	in, whole := p.key.Restore(e)
 	p.HasStandIns = p.HasStandIns || !whole
 	switch {
 	case e.Kind == input.Ready:

@@ -50,8 +50,8 @@ func (k Key) store(in input.Entry) *Entry {
 	return e
 }
 
-// restore returns an entry as it was given, or with stand-ins for its passwords if this key cannot open it.
-func (k Key) restore(e *Entry) (_ input.Entry, whole bool) {
+// Restore returns an entry as it was given, or with stand-ins for its passwords if this key cannot open it.
+func (k Key) Restore(e *Entry) (_ input.Entry, whole bool) {
 	in := e.Entry
 	if !e.Concealed {
 		return in, true

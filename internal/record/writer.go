@@ -159,3 +159,12 @@ func (w *Writer) Close() {
 	defer w.writing.Unlock()
 	w.stopped = cmp.Or(w.stopped, os.ErrClosed)
 }
+
+// Buffer is a file in memory for a Writer.
+type Buffer []byte
+
+// WriteAt drops what was beyond the offset, which is only ever the closing time block.
+func (b *Buffer) WriteAt(data []byte, offset int64) (int, error) {
+	*b = append((*b)[:offset], data...)
+	return len(data), nil
+}

@@ -1,22 +1,26 @@
 package soak
 
 import (
+	"reflect"
 	"slices"
 	"time"
 
+	"github.com/isrsim/isrsim/internal/input"
 	labfault "github.com/isrsim/isrsim/internal/lab/fault"
 	labparam "github.com/isrsim/isrsim/internal/lab/param"
 	"github.com/isrsim/isrsim/internal/lab/room"
 	"github.com/isrsim/isrsim/internal/lab/traffic"
+	"github.com/isrsim/isrsim/internal/text"
 
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/internal/lab"
 )
 
 // act does something in the room, and reports whether the lab took it.
-func (r *round) act(action func() (string, error)) (taken bool) {
+func (r *round) act(action lab.Action) (taken bool) {
+	r.tell("%s", lab.CommandLine(lab.Command(action)))
 	r.inWorld(func() error {
-		_, refusal := action()
+		_, refusal := r.lab.Do(input.Test, action)
 		if taken = refusal == nil; !taken {
 			r.story[len(r.story)-1] += " (refused)"
 		}
@@ -71,28 +75,42 @@ func (r *round) advance() bool {
 }
 
 func (r *round) pull() bool {
-	name := r.slot().Name()
-	r.tell("pull %s", name)
-	return r.act(func() (string, error) { return r.lab.Pull(name) })
+	return r.act(lab.Pull{Target: r.slot().Name()})
 }
 
 func (r *round) insert() bool {
 	vacant := func(slot *chassis.Slot) bool { return slot.Connected() == nil }
-	slot, how := r.slotWhere(vacant), lab.Insertion{Partly: r.oneIn(8)}
+	slot, how := r.slotWhere(vacant), lab.Insert{Partly: r.oneIn(8)}
 	switch r.random.IntN(4) {
 	case 0:
 		how.Model = pick(r, slot.Spec().Accepts)
 	case 1:
 		how.From = r.slotWhere(vacant).Name()
 	}
-	r.tell("insert %s %+v", slot.Name(), how)
-	return r.act(func() (string, error) { return r.lab.Insert(slot.Name(), how) })
+	how.Target = slot.Name()
+	return r.act(how)
 }
 
 func (r *round) press() bool {
-	name, held := r.name(chassis.ButtonItem), oneOf(r, 0, time.Second, 3*time.Second, 7*time.Second)
-	r.tell("press %s for %v", name, held)
-	return r.act(func() (string, error) { return r.lab.Press(name, held) })
+	return r.act(lab.Press{Target: r.name(chassis.ButtonItem), Hold: text.Span(oneOf(r, 0, time.Second, 3*time.Second, 7*time.Second))})
+}
+
+// otherVerb takes a hands-on action that has no move of its own, so that a new one is soaked unasked.
+func (r *round) otherVerb() bool {
+	others := slices.DeleteFunc(slices.Clone(lab.Verbs()), func(verb *lab.Verb) bool {
+		return !verb.HandsOn || slices.Contains([]string{"pull", "insert", "press", "unplug", "plug", "replace", "power", "ambient"}, verb.Name)
+	})
+	verb := pick(r, others)
+	action, err := verb.Make(func(field lab.Field, value reflect.Value) error {
+		if field.Kinds != nil {
+			value.SetString(r.name(field.Kinds...))
+		} else if field.Enum != nil {
+			value.SetString(pick(r, field.Enum))
+		}
+		return nil
+	})
+	r.check(err)
+	return r.counts.count("verb "+verb.Name, r.act(action))
 }
 
 func (r *round) pluggable() string {
@@ -100,9 +118,7 @@ func (r *round) pluggable() string {
 }
 
 func (r *round) unplug() bool {
-	name := r.pluggable()
-	r.tell("unplug %s", name)
-	return r.act(func() (string, error) { return r.lab.Unplug(name) })
+	return r.act(lab.Unplug{Target: r.pluggable()})
 }
 
 func (r *round) plug() bool {
@@ -114,14 +130,11 @@ func (r *round) plug() bool {
 	if r.oneIn(2) {
 		other = r.name(chassis.SocketItem)
 	}
-	r.tell("plug %s %s", name, other)
-	return r.act(func() (string, error) { return r.lab.Plug(name, other) })
+	return r.act(lab.Plug{Target: name, To: other})
 }
 
 func (r *round) replace() bool {
-	name := r.name(chassis.PartItem, chassis.SocketItem, lab.HostItem)
-	r.tell("replace %s", name)
-	return r.act(func() (string, error) { return r.lab.Replace(name) })
+	return r.act(lab.Replace{Target: r.name(chassis.PartItem, chassis.SocketItem, lab.HostItem)})
 }
 
 func (r *round) power() bool {
@@ -131,14 +144,11 @@ func (r *round) power() bool {
 			name, action = c.Name(), lab.PowerOn
 		}
 	}
-	r.tell("power %s %s", action, name)
-	return r.act(func() (string, error) { return r.lab.Power(name, action) })
+	return r.act(lab.Power{Action: action, Target: name})
 }
 
 func (r *round) ambient() bool {
-	celsius := oneOf[float64](r, room.ColdestCelsius, 22, 22, 45, 70, room.HottestCelsius)
-	r.tell("ambient %v", celsius)
-	return r.act(func() (string, error) { return r.lab.SetAmbient(celsius) })
+	return r.act(lab.Ambient{Celsius: oneOf[lab.Celsius](r, room.ColdestCelsius, 22, 22, 45, 70, room.HottestCelsius)})
 }
 
 // settingValues has what to try for each setting of a fault or flow, beside its default.
@@ -166,43 +176,25 @@ var faultKinds = labfault.Kinds()
 
 func (r *round) addFault() bool {
 	kind := pick(r, faultKinds)
-	spec := lab.FaultSpec{Kind: kind.Name, Target: r.name(kind.Items...), Params: r.settings(kind.Params)}
-	r.tell("fault add %s %s %v", spec.Kind, spec.Target, spec.Params)
-	return r.counts.count("fault "+kind.Name, r.act(func() (string, error) {
-		_, err := r.lab.AddFault(spec)
-		return "", err
-	}))
+	return r.counts.count("fault "+kind.Name, r.act(lab.AddFault{Kind: kind.Name, Target: r.name(kind.Items...), Params: r.settings(kind.Params)}))
 }
 
 // clearFault takes a cause away, or replaces the thing that has it.
 func (r *round) clearFault() bool {
 	fault := pick(r, r.lab.Faults())
 	if r.oneIn(3) {
-		r.tell("replace %s, for fault %d", fault.Target, fault.ID)
-		return r.act(func() (string, error) { return r.lab.Replace(fault.Target) })
+		return r.act(lab.Replace{Target: fault.Target})
 	}
-	r.tell("fault clear %d (%s on %s)", fault.ID, fault.Kind, fault.Target)
-	return r.act(func() (string, error) {
-		_, err := r.lab.ClearFault(fault.ID)
-		return "", err
-	})
+	return r.act(lab.ClearFaults{ID: fault.ID})
 }
 
 func (r *round) traffic() bool {
 	if flow := pick(r, r.lab.Flows()); flow.ID != 0 && r.oneIn(2) {
-		r.tell("traffic stop %d", flow.ID)
-		return r.act(func() (string, error) {
-			_, err := r.lab.StopFlow(flow.ID)
-			return "", err
-		})
+		return r.act(lab.StopFlows{ID: flow.ID})
 	}
-	spec := lab.FlowSpec{Pattern: pick(r, traffic.FlowPatterns()), Params: r.settings(traffic.FlowParams())}
+	spec := lab.StartFlow{Pattern: pick(r, traffic.FlowPatterns()), Params: r.settings(traffic.FlowParams())}
 	for range 2 * r.random.IntN(3) {
 		spec.Hosts = append(spec.Hosts, r.name(lab.HostItem))
 	}
-	r.tell("traffic start %s %v %v", spec.Pattern, spec.Hosts, spec.Params)
-	return r.act(func() (string, error) {
-		_, err := r.lab.StartFlow(spec)
-		return "", err
-	})
+	return r.act(spec)
 }

@@ -48,7 +48,7 @@ func (r *round) ask(from program, request mad.Packet) (answer mad.MAD) {
 	packet := request
 	packet.MAD, packet.Outside = slices.Clone(request.MAD), true
 	r.inWorld(func() error {
-		channel := from.host.Chip().Endpoint(from.port).Open(func(got *mad.Packet) { answer = slices.Clone(got.MAD) })
+		channel := r.lab.Programs.Open(from.host, int(from.port.Number()), func(got *mad.Packet) { answer = slices.Clone(got.MAD) })
 		defer channel.Close()
 		channel.Send(&packet)
 		asked := request.MAD

@@ -8,6 +8,7 @@ import (
 
 	"github.com/isrsim/isrsim/boards"
 	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/internal/input"
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/lab/labtest"
 	"github.com/isrsim/isrsim/internal/mad"
@@ -44,19 +45,34 @@ func failure(_ string, err error) error { return err }
 // must: it is the lab that has to find its way back.
 func (r *round) repair() {
 	r.tell("repair")
-	r.inWorld(func() error {
-		r.lab.ClearFaults()
-		r.lab.StopFlows()
-		return errors.Join(failure(r.lab.SetAmbient(r.sound.ambient)), r.refit(), r.recable())
-	})
+	mend := func(step string) { r.inWorld(func() error { return r.mend(input.Test, repairStep{step, r.meddled}) }) }
+	mend("parts")
 	// Updates and resets that are under way have to end first.
 	r.inWorld(r.settle)
-	r.inWorld(r.restoreSettings)
+	mend("settings")
 	r.inWorld(r.settle)
-	r.inWorld(r.restoreChips)
+	mend("chips")
 	r.meddled = false
 	r.inWorld(r.awaitHealth)
 	r.counts.count("repaired", true)
+}
+
+type repairStep struct {
+	Step    string
+	Meddled bool
+}
+
+func (r *round) takeRepairStep(step repairStep, _ *input.Note) error {
+	switch r.meddled = step.Meddled; step.Step {
+	case "parts":
+		r.lab.ClearFaults()
+		r.lab.StopFlows()
+		return errors.Join(failure(r.lab.SetAmbient(r.sound.ambient)), r.refit(), r.recable())
+	case "settings":
+		return r.restoreSettings()
+	default:
+		return r.restoreChips()
+	}
 }
 
 func (r *round) settle() error {

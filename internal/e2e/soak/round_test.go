@@ -13,10 +13,12 @@ import (
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/cli"
 	"github.com/isrsim/isrsim/internal/api"
+	"github.com/isrsim/isrsim/internal/input"
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/lab/labtest"
 	"github.com/isrsim/isrsim/internal/loop"
 	"github.com/isrsim/isrsim/internal/outbox"
+	"github.com/isrsim/isrsim/internal/record"
 	"github.com/isrsim/isrsim/internal/snmp"
 	"github.com/isrsim/isrsim/internal/syslog"
 )
@@ -45,6 +47,12 @@ type round struct {
 	sound soundState
 	// meddled says that a MAD may have changed a chip or an SM since the last repair.
 	meddled bool
+	// mend takes a step of a repair that no action can. It is an input, so that a replay takes it too.
+	mend func(input.Source, repairStep) error
+
+	recording record.Buffer
+	writer    *record.Writer
+	recorder  *record.Recorder
 }
 
 // managed is a chassis with its ways in.
@@ -60,6 +68,10 @@ func newRound(t *testing.T, seed uint64, counts tally) *round {
 	must(t, err)
 	r := &round{t: t, seed: seed, random: rand.New(rand.NewPCG(seed, 0)), counts: counts, receiver: listen(t).LocalAddr().String()}
 	r.lab = labtest.New(t, spec, lab.Options{Seed: seed}).Lab
+	r.mend = input.Handle(r.lab.Clock.Door, "repair", "", r.takeRepairStep)
+	r.writer = record.NewWriter(&r.recording, record.MaxBytes, func(cause error) { t.Errorf("the recording stopped: %v", cause) })
+	t.Cleanup(r.writer.Close)
+	r.recorder = record.NewRecorder(r.lab, record.Origin{}, r.writer, keyOf(t))
 	r.sound = noteSoundState(r.lab)
 	r.world = loop.Start(r.lab.Clock, loop.Manual)
 	t.Cleanup(r.world.Stop)

@@ -5,6 +5,7 @@ import (
 	"flag"
 	"fmt"
 	"maps"
+	"math/rand/v2"
 	"runtime/debug"
 	"slices"
 	"strconv"
@@ -90,6 +91,7 @@ var moves = []move{
 	{"replace", 2, (*round).replace},
 	{"power", 3, (*round).power},
 	{"ambient", 1, (*round).ambient},
+	{"other verb", 1, (*round).otherVerb},
 	{"fault", 8, (*round).addFault},
 	{"clear", 4, (*round).clearFault},
 	{"traffic", 2, (*round).traffic},
@@ -119,7 +121,10 @@ func TestRandomActions(t *testing.T) {
 		seed := *firstSeed + index
 		// Not through t: a panic in the lab's own goroutine would lose it.
 		fmt.Println("seed", seed)
-		t.Run(strconv.FormatUint(seed, 10), func(t *testing.T) { newRound(t, seed, counts).play() })
+		t.Run(strconv.FormatUint(seed, 10), func(t *testing.T) {
+			r := newRound(t, seed, counts)
+			r.checkReplays(r.play())
+		})
 	}
 	actions := 0
 	for _, m := range moves {
@@ -146,8 +151,14 @@ func TestRandomActions(t *testing.T) {
 	}
 }
 
-// play alternates spells of random actions with repairs.
-func (r *round) play() {
+// play alternates spells of random actions with repairs. It returns one random moment on the way.
+func (r *round) play() (midway moment) {
+	r.inWorld(func() error {
+		r.lab.Clock.Door.Recorder = r.recorder
+		return nil
+	})
+	// From a stream of its own, so that a seed's story does not depend on it.
+	untilMidway := rand.New(rand.NewPCG(r.seed, 1)).IntN(roundActions)
 	for left := roundActions; left > 0; {
 		spell := min(left, 1+r.random.IntN(longestSpell))
 		left -= spell
@@ -163,6 +174,9 @@ func (r *round) play() {
 			m := pick(r, deck)
 			r.counts.count(m.name, m.take(r))
 			r.inWorld(r.checkLinks)
+			if untilMidway--; untilMidway == -1 {
+				midway = r.note()
+			}
 			if r.oneIn(10) {
 				r.compareSurfaces()
 			}
@@ -173,4 +187,5 @@ func (r *round) play() {
 		r.repair()
 		r.compareSurfaces()
 	}
+	return midway
 }

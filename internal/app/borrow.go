@@ -1,0 +1,31 @@
+package app
+
+import (
+	"github.com/isrsim/isrsim/internal/input"
+	"github.com/isrsim/isrsim/internal/lab"
+)
+
+// Borrow stops the lab, and lets the caller's own goroutine use it until release. A change is noted in the history, but cannot be replayed.
+func (a *App) Borrow() (_ *lab.Lab, release func(), err error) {
+	r := a.running()
+	lent, returned, over := make(chan struct{}), make(chan struct{}), make(chan error, 1)
+	go func() {
+		over <- r.loop.Do(func() {
+			before := r.recorder.Take()
+			close(lent)
+			<-returned
+			if r.lab.Clock.RunFor(0); r.recorder.Take().Differences(before) != nil {
+				input.Remark(r.lab.Clock.Door, input.Test, input.Checkpoint, "a change made directly from Go", struct{}{})
+			}
+		})
+	}()
+	select {
+	case <-lent:
+		return r.lab, func() {
+			close(returned)
+			<-over
+		}, nil
+	case err := <-over:
+		return nil, nil, err
+	}
+}
