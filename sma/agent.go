@@ -136,6 +136,8 @@ func (w *wire) Receive(at, in *fabric.Port, packet *mad.Packet) {
 	case m.Method().Response():
 		a.deliverResponse(at, packet)
 	case !a.survivesImpairments(packet):
+	case a.leavesToHost(m):
+		a.serveHost(r)
 	case m.BaseVersion() != mad.BaseVersion:
 		r.answer(mad.StatusBadVersion)
 	case m.Class().Subnet():

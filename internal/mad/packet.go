@@ -16,12 +16,24 @@ type Packet struct {
 	Delay time.Duration
 	// Outside marks a request from a program that runs on the wall clock.
 	Outside bool
+	// GRH is nil unless the sender asked for one.
+	GRH *GRH
+}
+
+// GRH is a packet's global route header (IBA 8.3).
+type GRH struct {
+	Source, Destination    GID
+	FlowLabel              uint32
+	TrafficClass, HopLimit uint8
 }
 
 // TurnAround addresses the packet back to its sender.
 func (p *Packet) TurnAround() {
 	p.SLID, p.DLID = p.DLID, p.SLID
 	p.SrcQP, p.DstQP = p.DstQP, p.SrcQP
+	if p.GRH != nil {
+		p.GRH.Source, p.GRH.Destination = p.GRH.Destination, p.GRH.Source
+	}
 }
 
 // Respond turns a request into its GetResp in place.
@@ -41,8 +53,9 @@ type Receiver func(*Packet)
 // Interest selects the requests that a program wants to be given.
 type Interest struct {
 	Class Class `json:"class"`
-	// Version 0 takes every class version.
+	// Version 0 takes every class version, unless Exact is set.
 	Version uint8 `json:"version,omitempty"`
+	Exact   bool  `json:"exact,omitempty"`
 	// OUI is compared for the vendor classes that carry one.
 	OUI uint32 `json:"oui,omitempty"`
 	// Methods has one bit for each request method.
@@ -58,11 +71,13 @@ func Listening(class Class, methods ...Method) Interest {
 	return interest
 }
 
+func (i Interest) anyVersion() bool { return i.Version == 0 && !i.Exact }
+
 // Matches reports whether the request is one of those wanted.
 func (i Interest) Matches(m MAD) bool {
 	method := m.Method() &^ responseBit
 	return i.Class == m.Class() &&
-		(i.Version == 0 || i.Version == m.ClassVersion()) &&
+		(i.anyVersion() || i.Version == m.ClassVersion()) &&
 		(!i.Class.HasOUI() || i.OUI == m.OUI()) &&
 		i.Methods[method/64]&(1<<(method%64)) != 0
 }
@@ -70,7 +85,7 @@ func (i Interest) Matches(m MAD) bool {
 // Overlaps reports whether one request could match both interests.
 func (i Interest) Overlaps(other Interest) bool {
 	return i.Class == other.Class && i.OUI == other.OUI &&
-		(i.Version == 0 || other.Version == 0 || i.Version == other.Version) &&
+		(i.anyVersion() || other.anyVersion() || i.Version == other.Version) &&
 		i.Methods[0]&other.Methods[0]|i.Methods[1]&other.Methods[1] != 0
 }
 

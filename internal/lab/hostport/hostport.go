@@ -22,12 +22,13 @@ const Kind input.Kind = "channel"
 
 // Ports has the open channels of one room. It belongs to the world.
 type Ports struct {
-	room   *room.Room
-	open   map[uint32]*Channel
-	lastID uint32
-	change func(input.Source, Change) error
-	send   func([]byte)
-	warn   func(input.Source, warning) struct{}
+	room     *room.Room
+	open     map[uint32]*Channel
+	lastID   uint32
+	change   func(input.Source, Change) error
+	send     func([]byte)
+	warn     func(input.Source, warning) struct{}
+	describe func(input.Source, description) error
 	// These are room to work in, so that a MAD allocates nothing.
 	encoded []byte
 	packet  mad.Packet
@@ -65,6 +66,7 @@ func New(r *room.Room) *Ports {
 	p := &Ports{room: r, open: map[uint32]*Channel{}}
 	p.change = input.Handle(r.Clock.Door, Kind, "", p.apply)
 	p.send = r.Clock.Door.HandlePackets(func(encoded []byte) bool { return Summarize(encoded).IsSet }, p.transmit)
+	p.describe = input.Handle(r.Clock.Door, "node description", "", p.applyDescription)
 	p.warn = input.Handle(r.Clock.Door, "host warning", "", func(w warning, _ *input.Note) struct{} {
 		r.Record(event.Warning, w.Kind, w.Source, w.Text)
 		return struct{}{}
@@ -180,7 +182,13 @@ func (c *Channel) Close() {
 // Where a recorded packet has its fields. The MAD follows them.
 const (
 	channelAt, sourceLIDAt, destinationLIDAt, sourceQPAt, destinationQPAt = 0, 4, 6, 8, 12
-	pkeyAt, levelAt, outsideAt, delayAt, madAt                            = 16, 18, 19, 20, 28
+	pkeyAt, levelAt, flagsAt, delayAt, madAt                              = 16, 18, 19, 20, 28
+)
+
+// The flags of a recorded packet. A GRH follows the MAD.
+const (
+	isOutside, hasGRH = 1, 2
+	grhBytes          = 38
 )
 
 var be = binary.BigEndian
@@ -196,10 +204,14 @@ func (c *Channel) Send(packet *mad.Packet) {
 	be.PutUint16(header[pkeyAt:], uint16(packet.PKey))
 	be.PutUint64(header[delayAt:], uint64(packet.Delay))
 	if header[levelAt] = packet.SL; packet.Outside {
-		header[outsideAt] = 1
+		header[flagsAt] = isOutside
 	}
 	p := c.ports
 	p.encoded = append(append(p.encoded[:0], header[:]...), packet.MAD...)
+	if packet.GRH != nil {
+		p.encoded[flagsAt] |= hasGRH
+		p.encoded, _ = binary.Append(p.encoded, be, packet.GRH)
+	}
 	if p.send(p.encoded); len(packet.MAD) > mad.Size {
 		p.encoded = nil
 	}
@@ -216,13 +228,19 @@ func (p *Ports) transmit(encoded []byte) error {
 	if c == nil {
 		return errNotOpen
 	}
+	var route *mad.GRH
+	if end := len(encoded) - grhBytes; encoded[flagsAt]&hasGRH != 0 && end >= madAt+minMADBytes {
+		route = new(mad.GRH)
+		_, _ = binary.Decode(encoded[end:], be, route)
+		encoded = encoded[:end:end]
+	}
 	// An agent answers in place, and may need a whole MAD's room for that.
 	size := len(encoded) - madAt
 	message := append(encoded[madAt:], make([]byte, max(mad.Size-size, 0))...)
 	p.packet = mad.Packet{
 		SLID: mad.LID(be.Uint16(encoded[sourceLIDAt:])), DLID: mad.LID(be.Uint16(encoded[destinationLIDAt:])),
 		SrcQP: mad.QP(be.Uint32(encoded[sourceQPAt:])), DstQP: mad.QP(be.Uint32(encoded[destinationQPAt:])),
-		PKey: mad.PKey(be.Uint16(encoded[pkeyAt:])), SL: encoded[levelAt] & 0x0f, Outside: encoded[outsideAt] != 0,
+		PKey: mad.PKey(be.Uint16(encoded[pkeyAt:])), SL: encoded[levelAt] & 0x0f, Outside: encoded[flagsAt]&isOutside != 0, GRH: route,
 		Delay: max(time.Duration(be.Uint64(encoded[delayAt:])), 0), MAD: message[:size:max(size, mad.Size)],
 	}
 	if c.bound != nil {
