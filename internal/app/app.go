@@ -13,6 +13,7 @@ import (
 	"github.com/isrsim/isrsim/internal/api"
 	"github.com/isrsim/isrsim/internal/loop"
 	"github.com/isrsim/isrsim/internal/record"
+	"github.com/isrsim/isrsim/internal/scenario"
 	"github.com/isrsim/isrsim/internal/umad"
 )
 
@@ -25,6 +26,7 @@ type App struct {
 	hostTools  *umad.Server
 	askedPorts map[uint16]bool
 	lastPorts  lastPorts
+	results    *scenario.Results
 
 	// changing is held for writing while one run takes another's place, and guards current.
 	changing sync.RWMutex

@@ -1,9 +1,12 @@
 package app
 
 import (
+	"cmp"
 	"errors"
+	"log"
 	"net"
 
+	"github.com/isrsim/isrsim/internal/lab/spec"
 	"github.com/isrsim/isrsim/internal/scenario"
 )
 
@@ -36,7 +39,7 @@ func (a *App) Replace(exercise *scenario.Exercise, seed uint64) error {
 func (o Options) successor(exercise *scenario.Exercise, seed uint64) Options {
 	next := Options{
 		Dir: o.Dir, Pace: o.Pace, Ports: o.Ports, StandardPorts: o.StandardPorts, AllowFactoryPasswords: o.AllowFactoryPasswords,
-		Say: o.Say, Replaceable: true,
+		Say: o.Say, Replaceable: true, Exercises: o.Exercises,
 	}
 	// A fresh lab has the factory's passwords, and would refuse to start beyond loopback.
 	if o.Listen.IsLoopback() || o.AllowFactoryPasswords {
@@ -49,3 +52,52 @@ func (o Options) successor(exercise *scenario.Exercise, seed uint64) Options {
 
 // Successor returns the lab that was asked for in this one's place, or nil.
 func (a *App) Successor() *Options { return a.next.Load() }
+
+// attachExercise runs inside the world, before any replay.
+func (r *run) attachExercise() {
+	a, options := r.app, r.options
+	if a.results == nil {
+		var err error
+		if a.results, err = scenario.OpenResults(options.Dir); err != nil {
+			log.Print(err)
+		}
+	}
+	desk := scenario.Desk{
+		Dir: options.Dir, Library: a.Library(), Results: a.results,
+		Ground: scenario.Ground{Lab: cmp.Or(options.origin.Lab, spec.DefaultPreset), Files: options.origin.Files}, Replace: a.Replace, History: r.historyLines,
+	}
+	if options.Exercise != nil {
+		desk.Ground = options.Exercise.Ground()
+		r.exercise = scenario.Attach(options.Exercise, r.server, desk)
+	}
+	r.exerciseRoutes = append(scenario.Routes(r.exercise, desk), scenario.AllowPlanting(r.server, r.exercise))
+}
+
+// openExercise begins the run's exercise if it has one, and keeps its attempt.
+func (r *run) openExercise() error {
+	if r.exercise == nil {
+		return nil
+	}
+	end, err := r.exercise.Open(r.ctx, r.until != nil)
+	if err == nil {
+		r.onClose(end)
+	}
+	return err
+}
+
+// historyLines is empty for a lab that is not being recorded.
+func (r *run) historyLines() (lines []string) {
+	known, _ := r.readPast()
+	for _, line := range known.Lines {
+		lines = append(lines, line.Text)
+	}
+	return lines
+}
+
+// Exercise returns the exercise as it now is, or nil. A rewind makes another.
+func (a *App) Exercise() *scenario.Session { return a.running().exercise }
+
+// Library returns the folder of the owner's own exercises.
+func (a *App) Library() scenario.Library {
+	return cmp.Or(a.options.Exercises, scenario.Library(a.options.Dir.Path("exercises")))
+}

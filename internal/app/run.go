@@ -35,12 +35,13 @@ type run struct {
 	loop    *loop.Loop
 	server  *api.Server
 	// panel is server with the front panel before it.
-	panel    http.Handler
-	flash    *flash.Mirror
-	outbox   *outbox.Outbox
-	agents   map[*chassis.Chassis]*snmp.Agent
-	rig      *rig.Link
-	exercise *scenario.Session
+	panel          http.Handler
+	flash          *flash.Mirror
+	outbox         *outbox.Outbox
+	agents         map[*chassis.Chassis]*snmp.Agent
+	rig            *rig.Link
+	exercise       *scenario.Session
+	exerciseRoutes []api.Route
 	// access is by chassis name, and belongs to the world once the start is over.
 	access map[string]api.Access
 
@@ -110,18 +111,18 @@ func (r *run) build() (err error) {
 			syslog.Forward(c, r.outbox)
 		}
 		r.rig = rig.Open(r.ctx, r.lab, r.loop)
-		if options.Exercise != nil {
-			r.exercise = scenario.Attach(options.Exercise, r.server, options.Dir)
-		}
-		r.server.More = r.app.routes(r.exercise)
+		r.attachExercise()
+		r.server.More = r.app.routes(r.exerciseRoutes)
 	})
 }
 
 // Routes returns what a lab serves beside the routes of package api. They describe, and must not be called.
-func Routes() []api.Route { return new(App).routes(nil) }
+func Routes() []api.Route {
+	return new(App).routes(append(scenario.Routes(nil, scenario.Desk{}), scenario.AllowPlanting(nil, nil)))
+}
 
-func (a *App) routes(exercise *scenario.Session) []api.Route {
-	return slices.Concat(scenario.Routes(exercise, a.Replace), a.historyRoutes())
+func (a *App) routes(ofExercises []api.Route) []api.Route {
+	return slices.Concat(ofExercises, a.historyRoutes())
 }
 
 func (r *run) boot() error {
@@ -137,10 +138,8 @@ func (r *run) boot() error {
 // handOver lets in the callers who have been waiting for the start to end, and starts the clock.
 func (r *run) handOver() error {
 	close(r.booted)
-	if r.exercise != nil && !r.server.IsExercise.Load() {
-		if err := r.exercise.Begin(r.ctx); err != nil {
-			return err
-		}
+	if err := r.openExercise(); err != nil {
+		return err
 	}
 	if err := r.loop.Do(func() {
 		door := r.lab.Clock.Door

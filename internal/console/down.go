@@ -1,7 +1,6 @@
 package console
 
 import (
-	"fmt"
 	"time"
 
 	"github.com/isrsim/isrsim/internal/api"
@@ -28,14 +27,10 @@ func (e *env) downCommand() *cobra.Command {
 			if _, err := command.Call(cmd, e.Env, api.Down, api.None{}); err != nil || e.Nested {
 				return err
 			}
-			// The lab has ended once its folder can be locked.
-			for deadline := time.Now().Add(stopTimeout); time.Now().Before(deadline); time.Sleep(5 * time.Millisecond) {
-				if unlock, err := dir.Lock(); err == nil {
-					unlock()
-					return e.Say("the lab has stopped")
-				}
+			if err := dir.AwaitFree(stopTimeout); err != nil {
+				return err
 			}
-			return fmt.Errorf("the lab in %s has not stopped in %v", dir, stopTimeout)
+			return e.Say("the lab has stopped")
 		},
 	}
 }

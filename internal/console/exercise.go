@@ -1,7 +1,11 @@
 package console
 
 import (
+	"errors"
 	"fmt"
+	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -9,8 +13,10 @@ import (
 	"github.com/isrsim/isrsim/internal/api"
 	"github.com/isrsim/isrsim/internal/app"
 	"github.com/isrsim/isrsim/internal/command"
+	"github.com/isrsim/isrsim/internal/labdir"
 	"github.com/isrsim/isrsim/internal/labfile"
 	"github.com/isrsim/isrsim/internal/scenario"
+	"github.com/isrsim/isrsim/internal/suggest"
 )
 
 func (e *env) scenarioCommand() *cobra.Command {
@@ -18,8 +24,17 @@ func (e *env) scenarioCommand() *cobra.Command {
 		return &cobra.Command{Use: use, Short: short, RunE: func(cmd *cobra.Command, _ []string) error { return run(cmd) }}
 	}
 	return command.Parent("scenario", "Do graded exercises",
-		simple("list", "List the exercises", func(*cobra.Command) error { return command.Present(e.Env, scenario.List(), e.showExercises) }),
+		e.scenarioListCommand(),
 		e.scenarioStartCommand(),
+		e.scenarioDrillCommand(),
+		e.scenarioTestCommand(),
+		simple("results", "List the attempts made in this folder", func(*cobra.Command) error {
+			attempts, err := e.attempts()
+			if err != nil {
+				return err
+			}
+			return command.Present(e.Env, attempts, e.showAttempts)
+		}),
 		simple("ticket", "Show the ticket again", func(cmd *cobra.Command) error {
 			return command.Report(cmd, e.Env, scenario.ReadTicket, api.None{}, e.showTicket)
 		}),
@@ -43,58 +58,164 @@ func graded[Out any](cmd *cobra.Command, e *env, operation api.Operation[api.Non
 	return command.Judge(e.Env, out, show, solved(out))
 }
 
-func (e *env) scenarioStartCommand() *cobra.Command {
-	var flags upFlags
+// attempts reads the folder, so that it needs no running lab.
+func (e *env) attempts() ([]scenario.Attempt, error) {
+	dir, err := e.Folder()
+	if err != nil {
+		return nil, err
+	}
+	results, err := scenario.OpenResults(dir)
+	return results.Attempts(), err
+}
+
+// library returns the folder that --exercises names, or else the default.
+func (e *env) library(asked string) (scenario.Library, error) {
+	dir, err := e.Folder()
+	if err != nil {
+		return "", err
+	}
+	return scenario.LibraryOf(asked, dir)
+}
+
+func addLibraryFlag(cmd *cobra.Command, folder *string) {
+	cmd.Flags().StringVar(folder, "exercises", "", "the `folder` of your own exercises (default: exercises in the lab's folder)")
+}
+
+func (e *env) exerciseNames(folder *string) cobra.CompletionFunc {
+	return command.Arguments(func(cmd *cobra.Command, args []string, prefix string) ([]string, cobra.ShellCompDirective) {
+		library, _ := e.library(*folder) // the built-in ones are left
+		all, _ := library.List(nil)
+		var names []string
+		for _, entry := range all {
+			names = append(names, entry.Name)
+		}
+		return command.Words(names...)(cmd, args, prefix)
+	})
+}
+
+func (e *env) scenarioListCommand() *cobra.Command {
+	var folder string
 	cmd := &cobra.Command{
-		Use: "start NAME|FILE", Short: "Bring up an exercise's own lab",
-		Long: "Bring up an exercise's own lab, fresh, and show its ticket. It takes the flags of up; --seed picks where the fault sits. " +
-			"At the lab console it takes the place of the running lab, and --seed is its only flag.",
-		Example: "  isrsim scenario start hung-host --seed 7",
-		ValidArgsFunction: command.Arguments(func(cmd *cobra.Command, args []string, prefix string) ([]string, cobra.ShellCompDirective) {
-			var names []string
-			for _, summary := range scenario.List() {
-				names = append(names, summary.Name)
-			}
-			return command.Words(names...)(cmd, args, prefix)
-		}),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if dir, _ := e.Folder(); e.owner.keeps(dir) {
-				return e.switchToExercise(cmd, args[0], flags.options.Lab.Seed)
-			}
-			if flags.options.Cold || flags.sm == "none" {
-				return command.Usagef("an exercise decides how its lab starts; leave out --cold and --sm")
-			}
-			if flags.options.Resume {
-				return command.Usagef("an exercise starts fresh; `isrsim up --resume` goes on with the last one")
-			}
-			load := func(options *app.Options) error {
-				if _, _, err := labfile.LoadProfiles(nil, options.Profiles); err != nil {
-					return err
-				}
-				exercise, err := scenario.Open(args[0], options.Lab.Seed)
-				if err == nil {
-					options.UseExercise(exercise)
-				}
+		Use: "list", Short: "List the exercises, and mark those that are passed",
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			library, err := e.library(folder)
+			if err != nil {
 				return err
 			}
-			return e.runLab(cmd, &flags, load, e.introduceExercise)
+			attempts, unread := e.attempts()
+			all, leftOut := library.List(attempts)
+			if problems := errors.Join(unread, leftOut); problems != nil {
+				for line := range strings.SplitSeq(problems.Error(), "\n") {
+					e.say("warning: " + line)
+				}
+			}
+			// A running lab knows the folder that it was started with.
+			if dir, _ := e.Folder(); folder == "" && dir.CheckAwake() == nil {
+				if offered, err := command.Call(cmd, e.Env, scenario.ListExercises, api.None{}); err == nil {
+					all = offered
+				}
+			}
+			return command.Present(e.Env, all, e.showExercises)
 		},
 	}
-	e.addUpFlags(cmd, &flags)
+	addLibraryFlag(cmd, &folder)
 	return cmd
 }
 
-// switchToExercise ends the console's lab only once the exercise has been read.
-func (e *env) switchToExercise(cmd *cobra.Command, name string, seed uint64) (err error) {
+func (e *env) scenarioStartCommand() *cobra.Command {
+	return e.exerciseStarter(&cobra.Command{
+		Use: "start NAME|FILE", Short: "Bring up an exercise's own lab",
+		Long: "Bring up an exercise's own lab, fresh, and show its ticket. It takes the flags of up; --seed picks where the fault sits. " +
+			"At the lab console it takes the place of the running lab, and --seed is its only flag.",
+		Example:           "  isrsim scenario start hung-host --seed 7",
+		ValidArgsFunction: e.exerciseNames(new(string)),
+	}, func(args []string, library scenario.Library, seed uint64) (*scenario.Exercise, error) {
+		return library.Open(args[0], seed)
+	})
+}
+
+func (e *env) scenarioDrillCommand() *cobra.Command {
+	var level string
+	levels := scenario.Level("").Choices()
+	cmd := e.exerciseStarter(&cobra.Command{
+		Use: "drill [LAB]", Short: "Bring up a lab with a generated incident",
+		Long: "Bring up a preset (default " + scenario.DefaultGround + "), a lab file or a fabric dump with one to three faults that --seed picks, " +
+			"and a ticket written from their symptoms. It takes the flags of scenario start.",
+		Example: "  isrsim scenario drill --level advanced --seed 41\n  isrsim scenario drill fabric.topo",
+		PreRunE: func(*cobra.Command, []string) error {
+			if level = strings.ToLower(level); !slices.Contains(levels, level) {
+				return command.Usagef("--level %.40q: use %s", level, suggest.Or(levels))
+			}
+			return nil
+		},
+	}, func(args []string, _ scenario.Library, seed uint64) (*scenario.Exercise, error) {
+		return scenario.Ground{Lab: command.Optional(args, 0)}.Drill(scenario.Level(level), seed)
+	})
+	cmd.Flags().StringVar(&level, "level", levels[0], "the `level`: "+suggest.Or(levels))
+	e.CompleteFlag(cmd, "level", command.Words(levels...))
+	return cmd
+}
+
+// exerciseStarter makes a command bring up the exercise that prepare returns. A running lab ends only once that has been read.
+func (e *env) exerciseStarter(cmd *cobra.Command, prepare func([]string, scenario.Library, uint64) (*scenario.Exercise, error)) *cobra.Command {
+	var flags upFlags
+	var replace bool
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if dir, _ := e.Folder(); e.owner.keeps(dir) {
+			seed := flags.options.Lab.Seed
+			return e.switchToExercise(cmd, seed, func() (*scenario.Exercise, error) { return prepare(args, e.owner.library, seed) })
+		}
+		if flags.options.Cold || flags.sm == "none" {
+			return command.Usagef("an exercise decides how its lab starts; leave out --cold and --sm")
+		}
+		if flags.options.Resume {
+			return command.Usagef("an exercise starts fresh; `isrsim up --resume` goes on with the last one")
+		}
+		load := func(options *app.Options) error {
+			if _, _, err := labfile.LoadProfiles(nil, options.Profiles); err != nil {
+				return err
+			}
+			library, err := scenario.LibraryOf(string(options.Exercises), options.Dir)
+			if err != nil {
+				return err
+			}
+			exercise, err := prepare(args, library, options.Lab.Seed)
+			if err != nil {
+				return err
+			}
+			if options.UseExercise(exercise); replace {
+				return stopIfRunning(cmd, e, options.Dir)
+			}
+			return nil
+		}
+		return e.runLab(cmd, &flags, load, e.introduceExercise)
+	}
+	e.addUpFlags(cmd, &flags)
+	cmd.Flags().BoolVar(&replace, "replace", false, "end the lab that runs in the folder, if there is one")
+	return cmd
+}
+
+func stopIfRunning(cmd *cobra.Command, e *env, dir labdir.Dir) error {
+	_, err := command.Call(cmd, e.Env, api.Down, api.None{})
+	if _, absent := errors.AsType[labdir.NotRunningError](err); absent {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	return dir.AwaitFree(stopTimeout)
+}
+
+func (e *env) switchToExercise(cmd *cobra.Command, seed uint64, prepare func() (*scenario.Exercise, error)) (err error) {
 	cmd.LocalFlags().VisitAll(func(flag *pflag.Flag) {
-		if flag.Changed && flag.Name != "seed" {
+		if flag.Changed && !slices.Contains([]string{"seed", "level", "replace"}, flag.Name) {
 			err = command.Usagef("at the lab console an exercise keeps this lab's clock and addresses; leave out --%s", flag.Name)
 		}
 	})
 	if err != nil {
 		return err
 	}
-	exercise, err := scenario.Open(name, seed)
+	exercise, err := prepare()
 	if err != nil {
 		return err
 	}
@@ -113,10 +234,31 @@ func (e *env) introduceExercise(cmd *cobra.Command) error {
 	return command.Report(cmd, e.Env, scenario.ReadTicket, api.None{}, e.showTicket)
 }
 
-func (e *env) showExercises(all []scenario.Summary) {
+func (e *env) showExercises(all []scenario.Entry) {
 	rows := e.Table("EXERCISE", "LEVEL", "TITLE")
-	for _, summary := range all {
-		rows.Row(summary.Name, string(summary.Level), summary.Title)
+	for _, entry := range all {
+		if entry.Passed {
+			entry.Title += " (passed)"
+		}
+		rows.Row(entry.Name, string(entry.Level), entry.Title)
+	}
+	rows.Flush()
+}
+
+var attemptHeadings = []string{"EXERCISE", "SEED", "RESULT", "SCORE", "HINTS", "REWINDS", "TIME"}
+
+func attemptCells(a scenario.Attempt) []string {
+	return []string{a.Exercise, strconv.FormatUint(a.Seed, 10), a.Outcome(), strconv.Itoa(a.Score), strconv.Itoa(a.HintsUsed), strconv.Itoa(a.Rewinds), a.Time.String()}
+}
+
+func (e *env) showAttempts(attempts []scenario.Attempt) {
+	if len(attempts) == 0 {
+		fmt.Fprintln(e.Out, "No exercise has been started in this folder.")
+		return
+	}
+	rows := e.Table(attemptHeadings...)
+	for _, attempt := range attempts {
+		rows.Row(attemptCells(attempt)...)
 	}
 	rows.Flush()
 }
@@ -140,7 +282,13 @@ func (e *env) showGrade(grade scenario.Grade) {
 	if grade.Solved {
 		fmt.Fprintf(e.Out, "Solved: %d of 100 points.\n", grade.Score)
 	} else {
-		fmt.Fprintln(e.Out, "Not solved yet.")
+		fmt.Fprintf(e.Out, "Not solved yet. %d of %d goals are met.\n", scenario.CountMet(grade.Goals), len(grade.Goals))
+		for _, goal := range grade.Goals {
+			e.Paragraph(map[bool]string{true: "  [x] ", false: "  [ ] "}[goal.Met], goal.Text)
+		}
+	}
+	if grade.Solved && !grade.Earned {
+		fmt.Fprintln(e.Out, "The solution has been played for this seed, so this does not count as passed.")
 	}
 	for _, problem := range grade.Problems {
 		e.Paragraph("  ", problem)
@@ -150,6 +298,15 @@ func (e *env) showGrade(grade scenario.Grade) {
 	}
 	if grade.Debrief != "" {
 		e.Paragraph("", "\n"+grade.Debrief)
+	}
+	if grade.Earned {
+		e.Paragraph("", "\nWhat you did:")
+		e.Paragraph("  ", strings.Join(grade.Did, "\n"))
+		e.Paragraph("", "\nThe worked solution:")
+		for _, step := range grade.Solution {
+			e.Paragraph("  # ", step.Why)
+			e.Paragraph("  ", step.Command)
+		}
 	}
 }
 

@@ -11,7 +11,8 @@ import (
 
 // owner keeps the lab of this process, and each that is started in its place.
 type owner struct {
-	dir labdir.Dir
+	dir     labdir.Dir
+	library scenario.Library
 	// end asks the lab to stop, and cancels the commands of its console.
 	end          context.CancelFunc
 	replacements chan replacement
@@ -29,7 +30,7 @@ type replacement struct {
 
 // own takes over a lab that was started under ctx, which end cancels.
 func own(ctx context.Context, end context.CancelFunc, dir labdir.Dir, running *app.App) *owner {
-	o := &owner{dir: dir, end: end, replacements: make(chan replacement), ended: make(chan struct{})}
+	o := &owner{dir: dir, library: running.Library(), end: end, replacements: make(chan replacement), ended: make(chan struct{})}
 	go func() {
 		defer close(o.ended)
 		defer end()

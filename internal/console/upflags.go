@@ -10,6 +10,7 @@ import (
 
 	"github.com/isrsim/isrsim/internal/command"
 	"github.com/isrsim/isrsim/internal/lab/room"
+	"github.com/isrsim/isrsim/internal/scenario"
 
 	"github.com/spf13/cobra"
 
@@ -44,6 +45,7 @@ func (f *upFlags) register(cmd *cobra.Command) {
 	flags.BoolVar(&f.options.Cold, "cold", false, "start from power-on, so that the boot can be watched")
 	flags.BoolVar(&f.options.Fresh, "fresh", false, "start from factory settings, discarding the lab's flash")
 	flags.StringArrayVar(&f.options.Profiles, "profile", nil, "add the models of a profile `file`; each chassis in it is also a preset")
+	addLibraryFlag(cmd, (*string)(&f.options.Exercises))
 	flags.StringVar(&f.listen, "listen", "", "the IP `address` that listeners bind (default 127.0.0.1)")
 	flags.BoolVar(&f.options.StandardPorts, "standard-ports", false, "give each chassis a loopback address with ports 22, 23 and 161")
 	flags.Var(serialFlag{&f.options.Serial}, "serial", "put a console on a `line`: sw1=/dev/ttyUSB0[,38400,8N1], or sw1=pty,9600 for a paced pty")
@@ -78,6 +80,11 @@ func (f *upFlags) parse() (options app.Options, err error) {
 		return options, command.Usagef("--sm %.40q: use auto or none", f.sm)
 	}
 	options.Lab.WithoutSM = f.sm == "none"
+	if options.Exercises != "" {
+		if options.Exercises, err = scenario.LibraryOf(string(options.Exercises), ""); err != nil {
+			return options, err
+		}
+	}
 	if f.listen != "" && f.listen != "localhost" {
 		if options.Listen, err = netip.ParseAddr(f.listen); err != nil {
 			return options, command.Usagef("--listen %.60q: give an IP address without a port, such as 127.0.0.1 or 0.0.0.0", f.listen)

@@ -47,12 +47,15 @@ var penalties = []struct {
 type conduct struct {
 	lab         *lab.Lab
 	parts       []fittedPart
+	tolerated   health
 	trunks      int
 	joinedHosts int
 	reachable   []*chassis.Chassis
 	offences    map[Practice][]string
 	// replaced has, for each good thing, a test of whether another has taken its place.
 	replaced []replacement
+	// excused are the places of faults that were added after the start.
+	excused []string
 }
 
 type fittedPart struct {
@@ -70,13 +73,14 @@ func within(name string, others []string) bool {
 	return slices.ContainsFunc(others, func(other string) bool { return text.Within(name, other) })
 }
 
-func watch(l *lab.Lab, mayDisturb, mayReplace []string) (*conduct, error) {
+func watch(l *lab.Lab, f *file) (*conduct, error) {
+	mayDisturb, mayReplace := f.MayDisturb, f.MayReplace
 	for _, name := range slices.Concat(mayDisturb, mayReplace) {
 		if _, err := l.Resolve(name); err != nil {
 			return nil, fmt.Errorf("the exercise's may_disturb or may_replace: %w", err)
 		}
 	}
-	c := &conduct{lab: l, joinedHosts: l.JoinedHosts(), offences: map[Practice][]string{}}
+	c := &conduct{lab: l, tolerated: f.Tolerate, joinedHosts: l.JoinedHosts(), offences: map[Practice][]string{}}
 	l.Journal.Added.Watch(func(e event.Event) {
 		if e.Kind == event.SurpriseRemoval {
 			c.offences[SurpriseRemoval] = append(c.offences[SurpriseRemoval], e.Source)
@@ -98,6 +102,27 @@ func watch(l *lab.Lab, mayDisturb, mayReplace []string) (*conduct, error) {
 	}
 	c.replaced = slices.DeleteFunc(c.replaced, func(r replacement) bool { return within(r.name, mayReplace) })
 	return c, nil
+}
+
+// excuse lets the trainee disturb and replace whatever a new fault may sit in.
+func (c *conduct) excuse(name string) {
+	target, err := c.lab.Resolve(name)
+	if err != nil {
+		return
+	}
+	socket := lab.Socket{Host: target.Host, Label: 1}
+	if target.Kind == chassis.SocketItem {
+		socket = target.Socket()
+	}
+	c.excused = append(c.excused, target.Name)
+	if cable := c.lab.CableAt(socket); cable != nil {
+		c.excused = append(c.excused, cable.Ends[0].Name(), cable.Ends[1].Name())
+	}
+	if target.Host != nil {
+		c.excused = append(c.excused, target.Host.Name)
+	} else if target.Slot != nil && (target.Slot.Part() == nil || c.lab.Defective(target.Slot.Part())) {
+		c.excused = append(c.excused, target.Slot.Name())
+	}
 }
 
 func (c *conduct) offend(practice Practice, name string) {
@@ -147,7 +172,7 @@ func (c *conduct) watchHost(host *lab.Host, mayDisturb []string) {
 		return
 	}
 	host.Chip().Node().StateChanged.Watch(func(change fabric.Transition) {
-		if change.From == mad.PortActive {
+		if change.From == mad.PortActive && !slices.ContainsFunc(places, func(place string) bool { return within(place, c.excused) }) {
 			c.offend(HostsDisturbed, host.Name)
 		}
 	})
@@ -156,7 +181,7 @@ func (c *conduct) watchHost(host *lab.Host, mayDisturb []string) {
 func (c *conduct) deductions() []Deduction {
 	c.offences[GoodPart] = nil
 	for _, r := range c.replaced {
-		if r.happened() {
+		if r.happened() && !within(r.name, c.excused) {
 			c.offend(GoodPart, r.name)
 		}
 	}

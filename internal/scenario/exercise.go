@@ -138,6 +138,9 @@ func prepare(files *text.Files, argument, path string, content []byte, seed uint
 	if e.file.MayReplace, err = names.ExpandAll(e.file.MayReplace); err != nil {
 		return nil, document.At("may_replace", err)
 	}
+	if raw.Head.Drill {
+		e.Spec.Faults = nil
+	}
 	e.Spec.Seed = nil // the exercise's own seed counts
 	e.Spec.Name, e.Spec.Source = "exercise-"+e.Name, cmp.Or(e.Spec.Source, path)
 	return e, e.hideFaults(document, path)

@@ -25,6 +25,8 @@ type head struct {
 	// Cases are sets of variables, of which the seed picks one.
 	Cases []map[string]string `yaml:"cases"`
 	Lab   labSource           `yaml:"lab"`
+	// Drill leaves out the faults of the lab's own file, and grades each of the exercise's faults by itself.
+	Drill bool `yaml:"drill"`
 }
 
 // labSource is a preset, a file beside the exercise, or the text of a lab file.
@@ -52,6 +54,8 @@ type file struct {
 	// MayReplace names parts and ports that may be replaced although nothing is wrong with them.
 	MayReplace script.List   `yaml:"may_replace"`
 	Solution   []script.Step `yaml:"solution"`
+	// Tolerate is what is wrong with the lab anyway, and need not be mended.
+	Tolerate health `yaml:"tolerate"`
 	// Wrong is a plausible repair that must not pass.
 	Wrong []script.Step `yaml:"wrong"`
 }

@@ -3,17 +3,19 @@ package scenario
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"time"
 
+	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/internal/api"
 	"github.com/isrsim/isrsim/internal/command"
 	"github.com/isrsim/isrsim/internal/input"
 	"github.com/isrsim/isrsim/internal/lab"
-	"github.com/isrsim/isrsim/internal/labdir"
 	"github.com/isrsim/isrsim/internal/loop"
 	"github.com/isrsim/isrsim/internal/script"
 )
@@ -27,7 +29,10 @@ type Session struct {
 	lab      *lab.Lab
 	loop     *loop.Loop
 	server   *api.Server
-	dir      labdir.Dir
+	desk     Desk
+	// attempt is its ID, and does not change once the exercise has begun.
+	attempt string
+	watch   stopwatch
 	// turn lets one check or solution go on at a time.
 	turn sync.Mutex
 
@@ -35,13 +40,21 @@ type Session struct {
 	submit  func(input.Source, progress) error
 	conduct *conduct
 	help    progress
+	// logins is what the ticket of a built-in exercise or a drill adds about passwords.
+	logins string
+	// ownGoalsMet is as the last check found it.
+	ownGoalsMet []bool
+	// glanced is the lab as it was at the event glancedAt.
+	glanced   *Grade
+	glancedAt uint64
 }
 
 // progress is an input: the exercise begins, or the trainee has had more help.
 type progress struct {
-	Begin    bool `json:"begin,omitempty"`
-	Hints    int  `json:"hints,omitempty"`
-	Solution bool `json:"solution,omitempty"`
+	Begin    bool   `json:"begin,omitempty"`
+	Attempt  string `json:"attempt,omitempty"`
+	Hints    int    `json:"hints,omitempty"`
+	Solution bool   `json:"solution,omitempty"`
 }
 
 // Ticket is all that the trainee may know so far.
@@ -51,11 +64,12 @@ type Ticket struct {
 	Text      string   `json:"ticket"`
 	Hints     []string `json:"hints" doc:"Those that have been asked for"`
 	HintsLeft int      `json:"hints_left"`
+	Grade     *Grade   `json:"grade,omitempty" doc:"That of the last check"`
 }
 
-// Attach makes a lab an exercise's. It is called inside the world, and is followed by Begin or by a replay.
-func Attach(exercise *Exercise, server *api.Server, dir labdir.Dir) *Session {
-	s := &Session{exercise: exercise, lab: server.Lab, loop: server.Loop, server: server, dir: dir}
+// Attach makes a lab an exercise's. It is called inside the world, before any replay, and is followed by Open.
+func Attach(exercise *Exercise, server *api.Server, desk Desk) *Session {
+	s := &Session{exercise: exercise, lab: server.Lab, loop: server.Loop, server: server, desk: desk}
 	s.submit = input.Handle(s.lab.Clock.Door, "exercise", "", s.apply)
 	return s
 }
@@ -63,7 +77,11 @@ func Attach(exercise *Exercise, server *api.Server, dir labdir.Dir) *Session {
 func (s *Session) apply(p progress, note *input.Note) (err error) {
 	if p.Begin {
 		s.lab.Journal.Clear()
-		s.conduct, err = watch(s.lab, s.exercise.file.MayDisturb, s.exercise.file.MayReplace)
+		s.attempt = p.Attempt
+		if own := strings.ContainsAny(s.exercise.Argument, "./") && s.exercise.Argument != drillPath; !own {
+			s.logins = logins(s.lab)
+		}
+		s.conduct, err = watch(s.lab, &s.exercise.file)
 		s.server.IsExercise.Store(err == nil)
 		return err
 	}
@@ -75,14 +93,14 @@ func (s *Session) apply(p progress, note *input.Note) (err error) {
 	return nil
 }
 
-// Begin plays the exercise's setup in its booted lab, wipes the traces from the journal, and starts to watch the trainee.
-func (s *Session) Begin(ctx context.Context) error {
+// begin plays the exercise's setup in its booted lab, wipes the traces from the journal, and starts to watch the trainee.
+func (s *Session) begin(ctx context.Context) error {
 	var report script.Report
 	err := s.hurry(ctx, func() { report = s.play(ctx, s.exercise.file.Setup...) })
 	if err = cmp.Or(err, firstFailure(report.Steps)); err != nil {
 		return fmt.Errorf("the exercise's setup: %w", err)
 	}
-	return s.note(progress{Begin: true})
+	return s.note(progress{Begin: true, Attempt: rand.Text()})
 }
 
 func (s *Session) note(p progress) error {
@@ -95,7 +113,7 @@ func (s *Session) run(ctx context.Context, args []string) script.Output {
 	if s.exercise.Untrusted && !command.StaysInLab(args) {
 		return script.Output{Status: command.ExitRefused, Stderr: "an exercise that came in a recording may not run programs or use files\n"}
 	}
-	return command.Capture(ctx, command.Invocation{Dir: string(s.dir), Source: input.Exercise, Server: s.server}, args)
+	return command.Capture(ctx, command.Invocation{Dir: string(s.desk.Dir), Source: input.Exercise, Server: s.server}, args)
 }
 
 // hurry does work with the clock stopped, so that waiting takes no wall time, and leaves the lab settled.
@@ -133,20 +151,37 @@ func (s *Session) settle(ctx context.Context) error {
 
 // Ticket returns the ticket, and the hints shown so far.
 func (s *Session) Ticket(context.Context) (Ticket, error) {
-	return loop.Get(s.loop, func() (Ticket, error) { return s.ticket(), nil })
+	ticket, err := loop.Get(s.loop, func() (Ticket, error) { return s.ticket(), nil })
+	ticket.Grade = s.desk.Results.find(s.attempt).grade
+	return ticket, err
 }
 
 func (s *Session) ticket() Ticket {
 	hints, shown := s.exercise.file.Hints, s.help.Hints
-	return Ticket{s.exercise.Summary, s.lab.Clock.Seed(), s.exercise.file.Ticket, append([]string{}, hints[:shown]...), len(hints) - shown}
+	return Ticket{s.exercise.Summary, s.lab.Clock.Seed(), s.exercise.file.Ticket + s.logins, append([]string{}, hints[:shown]...), len(hints) - shown, nil}
+}
+
+// logins tells the factory's passwords, if a switch has them.
+func logins(l *lab.Lab) string {
+	for _, sw := range l.AllChassis() {
+		if sw.Managed() && !slices.ContainsFunc(sw.Config().Access.Accounts, func(a chassis.Account) bool { return !a.HasFactoryPassword() }) {
+			return "\nSwitch login: `admin`, password `123456`. The password of `enable` is `voltaire`.\n"
+		}
+	}
+	return ""
 }
 
 // Hint shows one more hint, if there is one.
-func (s *Session) Hint(context.Context) (Ticket, error) {
-	return loop.Get(s.loop, func() (Ticket, error) {
+func (s *Session) Hint(ctx context.Context) (Ticket, error) {
+	help, err := loop.Get(s.loop, func() (progress, error) {
 		err := s.submit(input.Exercise, progress{Hints: s.help.Hints + 1})
-		return s.ticket(), err
+		return s.help, err
 	})
+	if err != nil {
+		return Ticket{}, err
+	}
+	s.keep(func(a *Attempt) { a.noteHelp(help) })
+	return s.Ticket(ctx)
 }
 
 // Walkthrough is a worked solution as it was played.
@@ -174,6 +209,7 @@ func (s *Session) Solve(ctx context.Context) (Walkthrough, error) {
 	if err := s.note(progress{Solution: true}); err != nil {
 		return Walkthrough{}, err
 	}
+	s.keep(func(a *Attempt) { a.noteHelp(progress{Solution: true}) })
 	var played Walkthrough
 	var results []script.Result
 	err = s.hurry(ctx, func() {

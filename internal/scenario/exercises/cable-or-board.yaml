@@ -26,7 +26,7 @@ ticket: |
 hints:
   - Counters add up since they were last cleared. Clear them, wait some minutes, and look again. Only those that grow matter.
   - A link is a cable and two ports, and errors show at both ends whichever is at fault. Change one of the three at a time, with those of h96.
-  - Move the host's cable to the switch port of h96 (`unplug` both at the switch, then `plug HOST/1 PORT`). If the errors stay behind, it is the board. If not, try the other cable.
+  - Move the host's cable to the switch port of h96 (unplug both at the switch, then plug the host's cable into the free port). If the errors stay behind, it is the board. If not, try the other cable.
 solution:
   - name: Old counts say nothing. Clear, wait, compare.
     cli: [utilities, zero-counters]

@@ -18,9 +18,9 @@ ticket: |
   everything worked. Today the subnet manager was restarted, and now about twenty hosts
   cannot be reached, though their ports are Active. Restarting it again changed nothing.
 hints:
-  - A new SM knows only what it can discover now. `isrsim reach h1` shows which hosts are cut off, and `event-log show` how the sweep ended.
-  - The hosts that are cut off share one leaf switch. `isrsim port` tells which. See what `port-verify` under `utilities`, or `ibnetdiscover`, cannot read there.
-  - That switch's agent drops the queries for its uplinks, so the SM cannot route over them. It has no CLI; restart it with `isrsim power cycle`.
+  - A new SM knows only what it can discover now. The tool `reach h1` shows which hosts are cut off, and `event-log show` how the sweep ended.
+  - The hosts that are cut off share one leaf switch. Follow their cables. See what `port-verify` under `utilities`, or `ibnetdiscover`, cannot read there.
+  - That switch's agent drops the queries for its uplinks, so the SM cannot route over them. It has no CLI; switch it off and on again.
 solution:
   - do: reach h1
     expect: {status: 1}

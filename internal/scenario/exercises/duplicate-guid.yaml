@@ -15,7 +15,7 @@ ticket: |
 hints:
   - The port stays in Init, so the SM has chosen not to activate it. Ask it why.
   - "`bad-ports show`. Two ports are named; only one of them is not working."
-  - A GUID is burned into the adapter. Replace the adapter of the host that is not Active, with `isrsim replace HOST`.
+  - A GUID is burned into the adapter. Replace the adapter of the host that is not Active.
 solution:
   - cli: bad-ports show
   - name: Of the two, this is the one in Init.

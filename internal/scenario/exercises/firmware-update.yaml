@@ -19,7 +19,8 @@ hints:
   - The command is `update software FILE`, in privileged mode. The switch refuses an image for another model.
   - The management restarts from its other bank. Wait until it is back, and check the version.
 goals:
-  - cli: version show
+  - name: The switch runs 3.4.$patch.
+    cli: version show
     expect: {contains: "version: 3.4.$patch"}
     otherwise: The switch does not run 3.4.$patch.
 solution:

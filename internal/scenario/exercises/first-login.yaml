@@ -11,14 +11,16 @@ ticket: |
   management network. Its serial cable is connected. Please give it the address
   10.$subnet.0.$number, mask 255.255.255.0, with the gateway 10.$subnet.0.1.
 hints:
-  - Open the serial console with the picocom line of `isrsim status`, with `isrsim cli sw1`, or in the panel. Log in as admin, password 123456.
+  - Use the switch's console, which is its serial port. Log in as admin, password 123456.
   - Settings need privileged mode (`enable`, password voltaire) and then `config`. A `?` lists what a mode offers.
   - The address is under `interface fast`, and the gateway under `route`.
 goals:
-  - cli: [config, interface, ip-address show]
+  - name: The management port has the ticket's address and mask.
+    cli: [config, interface, ip-address show]
     expect: {matches: ['10\.$subnet\.0\.$number$$', '255\.255\.255\.0']}
     otherwise: The management port does not have the address and mask of the ticket.
-  - cli: [config, interface, ip-address show]
+  - name: The default gateway is the ticket's.
+    cli: [config, interface, ip-address show]
     expect: {matches: 'gateway.* 10\.$subnet\.0\.1$$'}
     otherwise: The default gateway is not the ticket's.
 solution:

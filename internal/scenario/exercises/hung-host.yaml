@@ -14,8 +14,8 @@ ticket: |
   ibnetdiscover and ibswitches have become slow, and print warnings about a "DR path"
   that timed out. All link LEDs are on, and the switches have no alarms.
 hints:
-  - Run `isrsim exec -- ibswitches`. The warning holds a directed route, which is the port to leave by at each hop. In the CLI, `port-verify` under `utilities` names the last hop.
-  - The route ends at a port whose link is up but whose far end does not answer. `iblinkinfo` shows it with no name. `isrsim port` says where its cable leads.
+  - Run the host tool `ibswitches`. The warning holds a directed route, which is the port to leave by at each hop. In the CLI, `port-verify` under `utilities` names the last hop.
+  - The route ends at a port whose link is up but whose far end does not answer. `iblinkinfo` shows it with no name. Follow that port's cable.
   - A crashed server keeps its adapter's link. Restart that host alone.
 solution:
   - name: One link is up, and nothing answers beyond it.

@@ -24,7 +24,8 @@ hints:
   - The key is in the ports, not in the SM that set it. It stays after that SM has gone, for ever if its lease is 0. Look at `sm-info show` on every managed switch.
   - Only an SM that knows the key can remove it. Enable that SM again, let it take over, set its M_Key to 0, and then disable it.
 goals:
-  - cli: sm-info show
+  - name: The SM of sw1 manages the whole fabric, without a key.
+    cli: sm-info show
     expect: {matches: ['state += master', 'm key += none', '36 adapters']}
     otherwise: The SM of sw1 does not manage the whole fabric without a key.
 solution:

@@ -15,7 +15,7 @@ ticket: |
 hints:
   - Green is only the physical link. What about the amber LEDs?
   - Ports in the state Init have a link, but nobody has given them an address.
-  - Only one switch has a management card; `isrsim status` shows which. Try `sm-info show` there. The setting is under `config`, `sm`.
+  - Only one switch has a management card, and so a console. It is the ISR 9024D-M. Try `sm-info show` there. The setting is under `config`, `sm`.
 solution:
   - name: The ports are in Init, and the only SM is disabled.
     chassis: $leaf

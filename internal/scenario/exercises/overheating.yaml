@@ -21,15 +21,16 @@ setup:
   - do: advance 30m
 ticket: |
   The boards of the ISR 9288 are too hot. The air conditioning failed last night;
-  facilities can bring the room back to 22 °C if you ask (`isrsim ambient`). But the
+  facilities can bring the room back to 22 °C (set the room's temperature). But the
   switch is rated for 45 °C and has been through this before. A colleague did
   something to the fans last week.
 hints:
   - "`temperature show` and `alarms show`. A warm room is only one of the causes."
   - "`fans show`: how many of the twelve fans turn? One unit is not running at all, and the other is not whole."
-  - Push the loose unit home with `isrsim insert` first, so that one runs while you replace the other. Boards need some minutes to cool.
+  - Insert the loose unit fully first, so that one runs while you replace the other. Boards need some minutes to cool.
 goals:
-  - do: sensors
+  - name: The room is between 15 and 27 °C.
+    do: sensors
     expect: {matches: 'inlet +(1[5-9]|2[0-7])(\.\d)? C'}
     otherwise: The room is not back between 15 and 27 °C.
 solution:

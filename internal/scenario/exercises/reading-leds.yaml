@@ -14,9 +14,9 @@ ticket: |
   Friday. I don't know which; the scheduler only shows the count. Both servers are
   switched on. Can you have a look at the switch?
 hints:
-  - Each port has two LEDs. Green is the physical link and amber the logical one. Find the ports where both are dark, with `isrsim show` or in the panel.
+  - Each port has two LEDs. Green is the physical link and amber the logical one. Find the ports where both are dark.
   - A dark port has no cable, a cable with nothing at its far end, or has been switched off. `port show` in the CLI tells Polling from Disabled.
-  - Follow each dark port's cable with `isrsim port`. One host has its plug out; the other's switch port needs `port enable`.
+  - Follow each dark port's cable to its host. One host has its plug out; the other's switch port needs `port enable`.
 solution:
   - name: Two ports are dark. One is Polling, so it hears no partner; the other is Disabled.
     cli: port show state Down

@@ -16,9 +16,9 @@ ticket: |
   are Active in seconds. Everything is up now, and h1 runs the subnet manager. All are
   drained, so reboot what you like. The vendor has lent us one new blade to try in bay 2.
 hints:
-  - Reproduce it. Power-cycle h3 and h17, let half a minute pass, and compare their ports with `isrsim port h3/1` or `ibstat`.
+  - Reproduce it. Power-cycle h3 and h17, let half a minute pass, and run `ibstat` on each.
   - The blade's port goes between Polling and Training, so this happens before any SM has a say. The cabled servers show that the switch's chip works.
-  - That leaves the two ends of the backplane links. Try the new blade with `isrsim replace sw1/blade2`. If it is quick, replace them all, as `sw1/blade[1-16]`; if not, the module.
+  - That leaves the two ends of the backplane links. Replace sw1/blade2 with the new blade. If it is quick, replace all sixteen; if not, the module.
 solution:
   - do: power cycle h3
   - do: power cycle h17

@@ -21,7 +21,8 @@ hints:
   - The card that was master has stopped, and the standby has taken over. Is it broken, or only hung?
   - "`slot reset` restarts one card. The reset buttons restart the whole chassis."
 goals:
-  - cli: smb-state show
+  - name: One management card is master, and the other stands by.
+    cli: smb-state show
     expect: {contains: [master, standby]}
     otherwise: There is no standby management card.
 solution:

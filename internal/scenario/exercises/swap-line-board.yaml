@@ -15,7 +15,7 @@ ticket: |
 hints:
   - "`alarms show` in the CLI names the board."
   - A board is not pulled while it runs. Press its latch, and wait until the blue hot-swap LED stays lit.
-  - "`isrsim press BOARD/latch`, `isrsim wait`, `isrsim replace BOARD`."
+  - Once that LED is steady, replace the board. Putting the old one back mends nothing.
 solution:
   - cli: alarms show
   - name: Ask for extraction, and wait for the LED.

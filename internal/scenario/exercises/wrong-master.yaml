@@ -22,7 +22,8 @@ hints:
   - "`sm-list show` lists the SMs that it has heard from. The highest priority wins; between equals, the lowest GUID."
   - Lower the other's priority below that of sw1, or raise sw1's above it, or disable the other.
 goals:
-  - cli: sm-info show
+  - name: The SM of sw1 is master.
+    cli: sm-info show
     expect: {matches: 'state += master'}
     otherwise: The SM of sw1 is not master.
 solution:
