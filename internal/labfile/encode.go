@@ -1,7 +1,6 @@
 package labfile
 
 import (
-	"bytes"
 	"encoding"
 	"fmt"
 	"maps"
@@ -36,28 +35,20 @@ func checkWhole(source string) error {
 	return nil
 }
 
-func write(f *file) ([]byte, error) {
-	var out bytes.Buffer
-	out.WriteString(savedHeading + "\n")
-	encoder := yaml.NewEncoder(&out)
-	encoder.SetIndent(2)
-	if err := encoder.Encode(encode(reflect.ValueOf(f))); err != nil {
-		return nil, err
-	}
-	err := encoder.Close()
-	out.WriteString(savedEnding + "\n")
-	return out.Bytes(), err
-}
+const textTag = "!!str"
 
 func plainNode(value string) *yaml.Node { return &yaml.Node{Kind: yaml.ScalarNode, Value: value} }
 
 // textNode is quoted wherever it could be taken for something else.
 func textNode(value string) *yaml.Node {
-	return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: value}
+	return &yaml.Node{Kind: yaml.ScalarNode, Tag: textTag, Value: value}
 }
 
 // encode is the reverse of decode. It leaves out what is zero, and uses the short forms.
 func encode(value reflect.Value) *yaml.Node {
+	if value.Type() == reflect.TypeFor[uint64]() { // a counter, as most values are
+		return plainNode(strconv.FormatUint(value.Uint(), 10))
+	}
 	switch value := value.Interface().(type) {
 	case profile:
 		return value.node
@@ -95,21 +86,25 @@ func encode(value reflect.Value) *yaml.Node {
 }
 
 func encodeNamed(entries reflect.Value) *yaml.Node {
-	mapping := &yaml.Node{Kind: yaml.MappingNode}
+	mapping := &yaml.Node{Kind: yaml.MappingNode, Content: make([]*yaml.Node, 0, 2*entries.Len())}
 	for index := range entries.Len() {
-		e := entries.Index(index)
-		key := textNode(e.Field(entryKey).String())
-		if key.Value[0] <= '9' {
-			if _, err := strconv.Atoi(key.Value); err == nil {
-				key.Tag = ""
-			}
-		}
-		mapping.Content = append(mapping.Content, key, encode(e.Field(entryValue)))
+		key, value := encodeEntry(entries.Index(index))
+		mapping.Content = append(mapping.Content, key, value)
 	}
 	if entries.Type() == reflect.TypeFor[named[uint64]]() {
 		return compact(mapping)
 	}
 	return mapping
+}
+
+func encodeEntry(e reflect.Value) (key, value *yaml.Node) {
+	key = textNode(e.Field(entryKey).String())
+	if key.Value[0] <= '9' {
+		if _, err := strconv.Atoi(key.Value); err == nil {
+			key.Tag = ""
+		}
+	}
+	return key, encode(e.Field(entryValue))
 }
 
 func encodeStruct(value reflect.Value) *yaml.Node {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -26,12 +27,12 @@ type Snapshot struct {
 type saver struct {
 	*lab.Lab
 	// lids holds those written so far: the halves of a split subnet can use the same.
-	lids map[mad.LID]bool
+	lids *[1 << 16]bool
 }
 
 // Capture copies all that a lab file can say of a lab.
 func Capture(l *lab.Lab) *Snapshot {
-	s, origin := saver{l, map[mad.LID]bool{}}, l.Origin()
+	s, origin := saver{l, new([1 << 16]bool)}, l.Origin()
 	f := file{Format: Format, Ambient: new(l.Ambient()), ModernPMA: origin.ModernPMA}
 	if seed := l.Clock.Seed(); seed != room.DefaultSeed {
 		f.Seed = &seed
@@ -48,6 +49,7 @@ func Capture(l *lab.Lab) *Snapshot {
 	for index, c := range l.AllChassis() {
 		f.Chassis.add(c.Name(), s.chassis(c, origin.Chassis[index].Listen))
 	}
+	f.Hosts, f.Cables = slices.Grow(f.Hosts, len(l.Hosts())), slices.Grow(f.Cables, len(l.Cables()))
 	for _, host := range l.Hosts() {
 		f.Hosts.add(host.Name, s.host(host))
 	}
@@ -227,7 +229,7 @@ func (s saver) chip(chip *sma.Agent, model *hwprofiles.Chips, usualDescription s
 		if number == endPort {
 			item.LID, item.LMC, port.LID, port.LMC = port.LID, port.LMC, 0, 0
 		}
-		if !reflect.ValueOf(port).IsZero() {
+		if port.Counters != nil || !reflect.ValueOf(port).IsZero() {
 			item.Ports.add(strconv.Itoa(number), port)
 		}
 	}
@@ -245,17 +247,24 @@ func (s saver) port(chip *sma.Agent, port *fabric.Port) (item portItem) {
 		item.Disabled = port.PhysState() == mad.PhysDisabled
 		item.Width, item.Speed = unless(port.WidthEnabled(), port.WidthSupported()), unless(port.SpeedEnabled(), port.SpeedSupported())
 	}
+	counters := make(named[uint64], 0, mad.CounterCount)
 	for counter := range mad.CounterCount {
+		if port.Total(counter) == 0 {
+			continue
+		}
 		value := chip.Counter(port, counter)
 		if value == counter.Max() {
 			value = min(port.Total(counter), maxCounted) // a 64-bit register may have gone on
 		}
 		if value != 0 {
-			item.Counters.add(counter.String(), value)
+			counters = append(counters, entry[uint64]{Key: counter.String(), Value: value})
 		}
 	}
+	item.Counters = append(item.Counters, counters...) // no longer than it has to be
 	return item
 }
+
+var looseEndsOf = map[[2]bool]looseEnds{{true, false}: looseFrom, {false, true}: looseTo, {true, true}: looseBoth}
 
 func saveCable(cable *lab.Cable) (from string, item cableItem) {
 	near := 0
@@ -271,6 +280,6 @@ func saveCable(cable *lab.Cable) (from string, item cableItem) {
 	}
 	widths, speeds := cable.Link.Rating()
 	item = cableItem{To: cable.Ends[1-near].Name(), Width: limited(widths), Speed: limited(speeds)}
-	item.Loose = map[[2]bool]looseEnds{{true, false}: looseFrom, {false, true}: looseTo, {true, true}: looseBoth}[loose]
+	item.Loose = looseEndsOf[loose]
 	return cable.Ends[near].Name(), item
 }
