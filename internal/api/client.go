@@ -117,6 +117,14 @@ func (c Client) do(request *http.Request) (*http.Response, error) {
 
 // Open makes a request, and returns the body of a successful answer.
 func (c Client) Open(ctx context.Context, method, path string, body []byte) (io.ReadCloser, error) {
+	answer, err := c.request(ctx, method, path, body)
+	if err != nil {
+		return nil, err
+	}
+	return answer.Body, nil
+}
+
+func (c Client) request(ctx context.Context, method, path string, body []byte) (*http.Response, error) {
 	request, err := http.NewRequestWithContext(ctx, method, baseURL+path, bytes.NewReader(body))
 	if err != nil {
 		return nil, err
@@ -140,7 +148,7 @@ func (c Client) Open(ctx context.Context, method, path string, body []byte) (io.
 		return nil, fmt.Errorf("the lab did not answer: %w", errors.Unwrap(err))
 	}
 	if answer.StatusCode < http.StatusBadRequest {
-		return answer.Body, nil
+		return answer, nil
 	}
 	defer answer.Body.Close()
 	problem := huma.ErrorModel{Detail: answer.Status}

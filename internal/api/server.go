@@ -45,6 +45,8 @@ type Server struct {
 	// Shutdown asks the lab to end, and does not wait.
 	Shutdown func()
 
+	captures captures
+
 	once sync.Once
 	mux  *http.ServeMux
 }

@@ -80,7 +80,8 @@ func (e *Env) root() *cobra.Command {
 		e.sensorsCommand(),
 		e.i2cCommand(),
 		e.eventsCommand(),
-		e.execCommand(),
+		e.withCapture(e.execCommand()),
+		e.captureCommand(),
 	)
 	addGroup(root, FilesGroup,
 		e.saveCommand(),

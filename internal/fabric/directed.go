@@ -39,7 +39,7 @@ func (p *Port) carryDirected(packet *mad.Packet) *Port {
 			out.Count(mad.XmitDiscards, 1)
 			return nil
 		}
-		if in = out.peer; !out.transmit(packet) {
+		if in = out.peer; !out.transmit(packet, hop) {
 			in.Count(mad.RcvErrors, 1)
 			return nil
 		}

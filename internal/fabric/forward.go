@@ -75,7 +75,7 @@ func (p *Port) walk(header Header, crossed func(out *Port), packet *mad.Packet) 
 		in = out.peer
 		if packet == nil {
 			crossed(out)
-		} else if !out.transmit(packet) {
+		} else if !out.transmit(packet, 0) {
 			return Outcome{Corrupted, in, mad.RcvErrors}
 		}
 		if !header.Management {
@@ -107,6 +107,10 @@ func (p *Port) Send(packet *mad.Packet) {
 	if !p.node.powered {
 		return
 	}
+	taps := p.node.fabric.taps
+	if len(taps) > 0 {
+		taps.leaving(p, packet)
+	}
 	var in *Port
 	if packet.MAD.Class() == mad.ClassSubnetDirected {
 		in = p.carryDirected(packet)
@@ -114,6 +118,9 @@ func (p *Port) Send(packet *mad.Packet) {
 		in = p.carry(packet)
 	}
 	if in != nil {
+		if len(taps) > 0 {
+			taps.arriving(p, in, packet)
+		}
 		in.node.Agent.Receive(in.EndPort(), in, packet)
 	}
 }
@@ -133,10 +140,15 @@ func (p *Port) carry(packet *mad.Packet) *Port {
 }
 
 // transmit takes a MAD over the port's link, and reports whether it arrived intact.
-func (p *Port) transmit(packet *mad.Packet) bool {
+// hop is the link's place in a directed route, or 0.
+func (p *Port) transmit(packet *mad.Packet, hop int) bool {
 	p.Count(mad.XmitPackets, 1)
 	p.Count(mad.XmitData, madWords)
 	p.peer.Count(mad.RcvPackets, 1)
 	p.peer.Count(mad.RcvData, madWords)
-	return !p.noisy || !p.link.noise.corrupts(packet)
+	intact := !p.noisy || !p.link.noise.corrupts(packet)
+	if taps := p.node.fabric.taps; len(taps) > 0 {
+		taps.crossing(p, packet, hop, intact)
+	}
+	return intact
 }

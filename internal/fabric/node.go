@@ -13,6 +13,7 @@ type Fabric struct {
 	Rerouted sim.Signal[struct{}]
 
 	clock *sim.Scheduler
+	taps  taps
 }
 
 // New returns an empty fabric.

@@ -24,7 +24,7 @@ var rows = [][]string{
 	{"internal/web", "internal/scenario"},
 	{"internal/command"},
 	{"internal/api"},
-	{"internal/rig", "internal/record"},
+	{"internal/rig", "internal/record", "internal/capture"},
 	{"internal/terminal", "internal/snmp", "internal/syslog", "internal/umad", "internal/script"},
 	{"cli"},
 	{"internal/labfile"},

@@ -78,3 +78,6 @@ const (
 	SMIQueue QP = 0
 	GSIQueue QP = 1
 )
+
+// GeneralServiceQKey is the Q_Key of every GSI queue.
+const GeneralServiceQKey uint32 = 0x80010000

@@ -142,8 +142,7 @@ func (c ClassPortInfo) SetSACapabilities2(v uint32) {
 
 // SetWellKnownQueues says that requests and traps use the general service queue and its Q_Key.
 func (c ClassPortInfo) SetWellKnownQueues() {
-	const generalServiceQKey = 0x80010000
 	be.PutUint32(c[32:], uint32(GSIQueue))
-	be.PutUint32(c[36:], generalServiceQKey)
-	be.PutUint32(c[68:], generalServiceQKey)
+	be.PutUint32(c[36:], GeneralServiceQKey)
+	be.PutUint32(c[68:], GeneralServiceQKey)
 }

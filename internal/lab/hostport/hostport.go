@@ -15,6 +15,7 @@ import (
 	"github.com/isrsim/isrsim/internal/input"
 	"github.com/isrsim/isrsim/internal/lab/room"
 	"github.com/isrsim/isrsim/internal/mad"
+	"github.com/isrsim/isrsim/internal/sim"
 )
 
 // Kind is that of the inputs other than MADs.
@@ -22,6 +23,9 @@ const Kind input.Kind = "channel"
 
 // Ports has the open channels of one room. It belongs to the world.
 type Ports struct {
+	// Passing tells a capture whose packets are whose.
+	Passing sim.Signal[Passage]
+
 	room     *room.Room
 	open     map[uint32]*Channel
 	lastID   uint32
@@ -145,7 +149,7 @@ func (c *Channel) followAdapter() {
 	if c.port = port; port == nil {
 		return
 	}
-	c.bound = chip.Endpoint(port).Open(func(packet *mad.Packet) { c.receive(packet) })
+	c.bound = chip.Endpoint(port).Open(c.deliver)
 	// Whatever took the new port first keeps it.
 	for _, interest := range c.interests {
 		_ = c.bound.Listen(interest)
@@ -244,7 +248,7 @@ func (p *Ports) transmit(encoded []byte) error {
 		Delay: max(time.Duration(be.Uint64(encoded[delayAt:])), 0), MAD: message[:size:max(size, mad.Size)],
 	}
 	if c.bound != nil {
-		c.bound.Send(&p.packet)
+		c.transmit(&p.packet)
 	}
 	p.packet.MAD = nil
 	return nil

@@ -1,0 +1,35 @@
+package hostport
+
+import (
+	"github.com/isrsim/isrsim/internal/lab/room"
+	"github.com/isrsim/isrsim/internal/mad"
+)
+
+// Passage is a packet on its way between a program and its host's port.
+type Passage struct {
+	Channel *Channel
+	// Delivered is the packet that the program is given, lent for reading only. It is nil
+	// when the program sends: its packet is then the next to leave any port of the fabric.
+	Delivered *mad.Packet
+}
+
+// Opened returns the ID of the newest channel.
+func (p *Ports) Opened() uint32 { return p.lastID }
+
+// ID numbers the channels in the order of their opening.
+func (c *Channel) ID() uint32 { return c.id }
+
+// Host returns the host that the channel's program runs on.
+func (c *Channel) Host() *room.Host { return c.host }
+
+func (c *Channel) deliver(packet *mad.Packet) {
+	c.ports.Passing.Emit(Passage{c, packet})
+	c.receive(packet)
+}
+
+func (c *Channel) transmit(packet *mad.Packet) {
+	if c.port.Node().Powered() {
+		c.ports.Passing.Emit(Passage{Channel: c})
+	}
+	c.bound.Send(packet)
+}
