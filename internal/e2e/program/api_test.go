@@ -122,7 +122,7 @@ func TestOpenAPIDescribesTheRoutes(t *testing.T) {
 			t.Errorf("%s %s is not described", method, path)
 		}
 	}
-	if schemas := document.Components.Schemas; schemas["LabStatus"].AdditionalProperties != nil || string(schemas["TargetRequest"].AdditionalProperties) != "false" {
+	if schemas := document.Components.Schemas; schemas["LabStatus"].AdditionalProperties != nil || string(schemas["Pull"].AdditionalProperties) != "false" {
 		t.Error("an answer may gain fields, and a request may have no others")
 	}
 }

@@ -208,8 +208,8 @@ func (s site) measure() (u usage) {
 	must(s.t, err)
 	u.timers = timers
 	must(s.t, filepath.WalkDir(string(s.dir), func(_ string, entry fs.DirEntry, err error) error {
-		// A file may be replaced meanwhile.
-		if err == nil && entry.Type().IsRegular() {
+		// A file may be replaced meanwhile. The recording grows with the inputs, up to a limit of its own.
+		if err == nil && entry.Type().IsRegular() && entry.Name() != "recording.isrsim" {
 			if info, err := entry.Info(); err == nil {
 				u.diskBytes += info.Size()
 			}
