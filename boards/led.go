@@ -32,6 +32,12 @@ type LED struct {
 	Name  string           `json:"-"`
 	Color hwprofiles.Color `json:"color"`
 	State Light            `json:"state"`
+	// Legend is the name on its socket if it has one, and else on its part.
+	Legend string `json:"-"`
+	// Socket is the label of the socket that it stands beside, or 0.
+	Socket int `json:"-"`
+	// OfLink marks the LEDs of a socket, of a jack and of the midplane links to a slot.
+	OfLink bool `json:"-"`
 }
 
 // LEDs works out the part's indicators, its sockets' included. outside gives
@@ -40,12 +46,16 @@ func (p *Part) LEDs(outside func(hwprofiles.LED) Light) []LED {
 	var leds []LED
 	for _, led := range p.Model.LEDs {
 		if led.Each == "" {
-			leds = append(leds, LED{led.Name, led.Color, p.light(led, outside)})
+			ofJack := led.Shows == hwprofiles.JackLink || led.Shows == hwprofiles.JackActivity
+			leds = append(leds, LED{Name: led.Name, Color: led.Color, State: p.light(led, outside), Legend: led.Name, OfLink: ofJack})
 		}
 	}
 	for label := 1; label <= p.Sockets(); label++ {
 		for _, led := range p.Model.Panel.LEDs {
-			leds = append(leds, LED{strconv.Itoa(label) + "/" + led.Name, led.Color, PortLight(p.Socket(label), led.Shows)})
+			leds = append(leds, LED{
+				Name: strconv.Itoa(label) + "/" + led.Name, Color: led.Color, State: PortLight(p.Socket(label), led.Shows),
+				Legend: led.Name, Socket: label, OfLink: true,
+			})
 		}
 	}
 	return leds

@@ -30,7 +30,8 @@ func (s *Slot) LEDs() []boards.LED {
 		}
 		facing := s.portsFacing()
 		for _, other := range s.chassis.Slots(led.Each) {
-			leds = append(leds, boards.LED{Name: other.spec.Name + "/" + led.Name, Color: led.Color, State: midplaneLight(facing[other], led.Shows)})
+			name := other.spec.Name + "/" + led.Name
+			leds = append(leds, boards.LED{Name: name, Color: led.Color, State: midplaneLight(facing[other], led.Shows), Legend: name, OfLink: true})
 		}
 	}
 	prefix := s.Name() + "/"

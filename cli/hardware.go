@@ -134,7 +134,7 @@ func showLEDs(c *call, sw *chassis.Chassis) error {
 			continue
 		}
 		for _, led := range slot.LEDs() {
-			if ofPort := strings.Contains(strings.TrimPrefix(led.Name, slot.Name()+"/"), "/"); !ofPort || slotParam.given(c) {
+			if !led.OfLink || slotParam.given(c) {
 				list.row(local(sw, led.Name), string(led.Color), string(led.State))
 			}
 		}

@@ -2,8 +2,6 @@ package api
 
 import (
 	"path"
-	"strconv"
-	"strings"
 
 	"github.com/isrsim/isrsim/boards"
 	"github.com/isrsim/isrsim/chassis"
@@ -110,11 +108,11 @@ func (s *Server) slotView(slot *chassis.Slot) SlotView {
 		}
 	}
 	for _, led := range slot.LEDs() {
-		name := strings.TrimPrefix(led.Name, slot.Name()+"/")
-		if label, err := strconv.Atoi(path.Dir(name)); err == nil && label >= 1 && label <= len(shown.Ports) {
-			shown.Ports[label-1].LEDs = append(shown.Ports[label-1].LEDs, NamedLED{path.Base(name), led})
+		if led.Socket >= 1 && led.Socket <= len(shown.Ports) {
+			port := &shown.Ports[led.Socket-1]
+			port.LEDs = append(port.LEDs, NamedLED{led.Legend, led})
 		} else {
-			shown.LEDs = append(shown.LEDs, NamedLED{name, led})
+			shown.LEDs = append(shown.LEDs, NamedLED{led.Legend, led})
 		}
 	}
 	return shown

@@ -75,14 +75,15 @@ func Parse(catalog *hwprofiles.Catalog, path string, data []byte) (lab.Spec, err
 // ParseFrom is to Parse as OpenFrom is to Open.
 func ParseFrom(files *text.Files, catalog *hwprofiles.Catalog, path string, data []byte) (lab.Spec, error) {
 	catalog = cmp.Or(catalog, hwprofiles.Builtin())
-	source, err := text.OfFile(data)
+	written, err := text.Decode(data)
 	if err != nil {
 		return lab.Spec{}, fmt.Errorf("%s: %w", path, err)
 	}
+	source := text.Unpaste(written)
 	if topofile.IsDump(source) {
 		return parseDump(catalog, path, source)
 	}
-	spec, err := parseLab(files, catalog, path, []byte(source))
+	spec, err := yamlfile.OrUnpasted(written, func(source string) (lab.Spec, error) { return parseLab(files, catalog, path, source) })
 	if err != nil {
 		if tool := topofile.OtherTool(source); tool != "" {
 			err = fmt.Errorf("this is output of %s; a lab is made from that of ibnetdiscover, plain or with -g or -p", tool)
@@ -114,11 +115,11 @@ func parseDump(catalog *hwprofiles.Catalog, path, source string) (lab.Spec, erro
 	return spec, err
 }
 
-func parseLab(files *text.Files, catalog *hwprofiles.Catalog, path string, content []byte) (lab.Spec, error) {
-	if err := checkWhole(string(content)); err != nil {
+func parseLab(files *text.Files, catalog *hwprofiles.Catalog, path, source string) (lab.Spec, error) {
+	if err := checkWhole(text.WithPlainSpaces(source)); err != nil {
 		return lab.Spec{}, err
 	}
-	root, err := dialect.Parse(content)
+	root, err := dialect.ParseText(source)
 	if err != nil {
 		return lab.Spec{}, err
 	}

@@ -35,8 +35,8 @@ var rows = [][]string{
 	{"internal/flash"},
 	{"sma", "internal/sm", "internal/hoststack"},
 	{"internal/fabric", "sensors"},
-	{"hwprofiles", "internal/event", "internal/loop"},
-	{"internal/yamlfile", "internal/names", "internal/labdir", "internal/redact"},
+	{"hwprofiles", "internal/event", "internal/loop", "internal/redact"},
+	{"internal/yamlfile", "internal/names", "internal/labdir"},
 	{"internal/mad", "internal/sim", "internal/suggest", "internal/text", "internal/testenv", "internal/outbox", "internal/wholefile"},
 	{"internal/input"},
 }

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/isrsim/isrsim/internal/text"
+	"github.com/isrsim/isrsim/internal/yamlfile"
 	"go.yaml.in/yaml/v3"
 )
 
@@ -51,8 +52,8 @@ func File(content []byte) (_ []byte, differs bool) {
 // A file that has none, or is no YAML, comes back as it is.
 func YAML(content []byte) []byte {
 	var root yaml.Node
-	decoded, err := text.OfFile(content)
-	if err != nil || !strings.Contains(decoded, "pass") || yaml.Unmarshal([]byte(decoded), &root) != nil || !hideIn(&root) {
+	decoded, err := text.Decode(content)
+	if err != nil || !strings.Contains(decoded, "pass") || yaml.Unmarshal([]byte(yamlfile.Unpaste(decoded)), &root) != nil || !hideIn(&root) {
 		return content
 	}
 	public, _ := yaml.Marshal(&root) // what has been parsed can be written

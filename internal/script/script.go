@@ -14,6 +14,7 @@ import (
 
 	"github.com/kballard/go-shellquote"
 
+	"github.com/isrsim/isrsim/internal/text"
 	"github.com/isrsim/isrsim/internal/yamlfile"
 )
 
@@ -53,12 +54,12 @@ type Words []string
 var shellOperators = []string{"|", "||", "&&", "&", ";", "<", ">", ">>", "2>", "2>&1"}
 
 // UnmarshalText splits the line.
-func (w *Words) UnmarshalText(text []byte) (err error) {
-	if *w, err = shellquote.Split(string(text)); err != nil {
-		return fmt.Errorf("%.80q: %w", text, err)
+func (w *Words) UnmarshalText(line []byte) (err error) {
+	if *w, err = shellquote.Split(text.WithPlainSpacesBetweenWords(string(line))); err != nil {
+		return fmt.Errorf("%.80q: %w", line, err)
 	}
 	for _, operator := range shellOperators {
-		if slices.Contains(*w, operator) && slices.Contains(strings.Fields(string(text)), operator) {
+		if slices.Contains(*w, operator) && slices.Contains(strings.Fields(string(line)), operator) {
 			return fmt.Errorf("no shell runs this line, so %s would be an argument; use sh -c '…', or put it in quotes", operator)
 		}
 	}

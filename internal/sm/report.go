@@ -79,18 +79,8 @@ func routeName(route []uint8) string {
 	return strings.Join(hops, ",")
 }
 
-var attributeNames = map[mad.Attribute]string{
-	mad.AttrNodeDescription: "NodeDescription", mad.AttrNodeInfo: "NodeInfo", mad.AttrSwitchInfo: "SwitchInfo",
-	mad.AttrPortInfo: "PortInfo", mad.AttrPKeyTable: "P_KeyTable", mad.AttrSMInfo: "SMInfo",
-	mad.AttrLinearTable: "LinearForwardingTable", mad.AttrMulticastTable: "MulticastForwardingTable",
-}
-
 func (s subject) String() string {
-	name, known := attributeNames[s.attribute]
-	if !known {
-		name = fmt.Sprintf("attribute %#04x", uint16(s.attribute))
-	}
-	return name + " by directed route " + routeName([]uint8(s.route))
+	return mad.ClassAttribute{Class: mad.ClassSubnet, ID: s.attribute}.String() + " by directed route " + routeName([]uint8(s.route))
 }
 
 // reportComingsAndGoings is for the verbose log.

@@ -11,12 +11,16 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// Files come by way of mail, web pages and terminal logs.
 var (
-	whitespace = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ")
-	decoration = regexp.MustCompile("\x1b\\[[0-9;?]*[A-Za-z]")
-	codeFence  = regexp.MustCompile("\n```\\w*")
+	lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+	// Files come by way of mail, web pages and terminal logs, which add these and no-break spaces.
+	colour    = regexp.MustCompile("\x1b\\[[0-9;?]*[A-Za-z]")
+	codeFence = regexp.MustCompile("(?m)^```\\w*")
+	// quotedOrNoBreak is what a shell takes literally, or a no-break space outside that.
+	quotedOrNoBreak = regexp.MustCompile(`'[^']*'|"(?:\\.|[^"\\])*"|\\.|\x{a0}`)
 )
+
+const noBreakSpace = "\u00a0"
 
 // ReadFile returns a file's content, and refuses more than limit bytes with the remedy.
 func ReadFile(path string, limit int, remedy string) ([]byte, error) {
@@ -36,9 +40,46 @@ func ReadFile(path string, limit int, remedy string) ([]byte, error) {
 	return nil, fmt.Errorf("%s is larger than %s; %s", path, size, remedy)
 }
 
-// OfFile reads UTF-8, or UTF-16 with a byte-order mark, and drops what copying has added. Lines keep their numbers.
-func OfFile(content []byte) (string, error) {
+// Decode reads UTF-8, or UTF-16 with a byte-order mark, and ends every line with \n.
+func Decode(content []byte) (string, error) {
 	decoded, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), content)
-	plain := decoration.ReplaceAllString(whitespace.Replace(string(decoded)), "")
-	return codeFence.ReplaceAllString("\n"+plain, "\n")[1:], err
+	return lineEnds.Replace(string(decoded)), err
+}
+
+// OfFile is Decode and then Unpaste. It suits a tool's output and lists of commands; package yamlfile reads YAML.
+func OfFile(content []byte) (string, error) {
+	decoded, err := Decode(content)
+	return Unpaste(decoded), err
+}
+
+// Unpaste drops all that copying may have added to a text. Lines keep their numbers.
+func Unpaste(s string) string { return WithPlainSpaces(WithoutFences(WithoutColours(s))) }
+
+// WithoutColours drops a terminal's control sequences.
+func WithoutColours(s string) string {
+	if !strings.Contains(s, "\x1b") {
+		return s
+	}
+	return colour.ReplaceAllString(s, "")
+}
+
+// WithoutFences drops the marks around a block of code in Markdown.
+func WithoutFences(s string) string {
+	if !strings.Contains(s, "```") {
+		return s
+	}
+	return codeFence.ReplaceAllString(s, "")
+}
+
+// WithPlainSpaces turns no-break spaces into ordinary ones.
+func WithPlainSpaces(s string) string { return strings.ReplaceAll(s, noBreakSpace, " ") }
+
+// WithPlainSpacesBetweenWords does so in a command line, but not within its quotes.
+func WithPlainSpacesBetweenWords(line string) string {
+	return quotedOrNoBreak.ReplaceAllStringFunc(line, func(found string) string {
+		if found == noBreakSpace {
+			return " "
+		}
+		return found
+	})
 }

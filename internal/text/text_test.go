@@ -36,3 +36,9 @@ func TestReadFileStopsAtItsLimit(t *testing.T) {
 		t.Errorf("past the limit: %v", err)
 	}
 }
+
+func TestNoBreakSpacesPartWordsOutsideQuotesOnly(t *testing.T) {
+	if got := WithPlainSpacesBetweenWords("cli\u00a0sw1\u00a0'a\u00a0b' \"c\\\"\u00a0d\"\u00a0e"); got != "cli sw1 'a\u00a0b' \"c\\\"\u00a0d\" e" {
+		t.Errorf("%+q", got)
+	}
+}

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 
@@ -23,36 +24,43 @@ const (
 )
 
 var (
-	// A file copied from a terminal has the command that showed it above, and the next prompt below.
-	promptAbove = regexp.MustCompile(`\A(\s*)` + text.Prompt + `[^\n]*`)
-	promptBelow = regexp.MustCompile(`\A` + text.Prompt + `\z`)
 	syntaxError = regexp.MustCompile(`(?s)^yaml: (?:line (\d+): )?(.*)`)
 	rangeInFlow = regexp.MustCompile(`[{\[].*[\w/]\[\d`)
 )
 
-func withoutPrompts(source string) string {
-	trimmed := strings.TrimRight(source, " \t\r\n")
-	if last := strings.LastIndexByte(trimmed, '\n') + 1; promptBelow.MatchString(trimmed[last:]) {
-		source = source[:last]
-	}
-	if found := promptAbove.FindStringSubmatchIndex(source); found != nil {
-		source = source[:found[3]] + source[found[1]:]
-	}
-	return source
-}
-
 // Parse returns the root of a file's one YAML document, once it is known to be within the limits.
 func (d Dialect) Parse(content []byte) (*yaml.Node, error) {
-	if len(content) > d.MostBytes {
+	source, err := d.Text(content)
+	if err != nil {
+		return nil, err
+	}
+	return d.ParseText(source)
+}
+
+// Text decodes a file, unless it is too large.
+func (d Dialect) Text(content []byte) (string, error) {
+	if err := d.checkSize(len(content)); err != nil {
+		return "", err
+	}
+	source, err := text.Decode(content)
+	return source, At(1, err)
+}
+
+func (d Dialect) checkSize(bytes int) error {
+	if bytes > d.MostBytes {
 		size := fmt.Sprint(d.MostBytes>>10, " KB")
 		if d.MostBytes >= 1<<20 {
 			size = fmt.Sprint(d.MostBytes>>20, " MiB")
 		}
-		return nil, Errorf(1, "the file is larger than %s; %s", size, d.IfTooLarge)
+		return Errorf(1, "the file is larger than %s; %s", size, d.IfTooLarge)
 	}
-	source, err := text.OfFile(content)
-	if err != nil {
-		return nil, At(1, err)
+	return nil
+}
+
+// ParseText is Parse for a file that has been decoded.
+func (d Dialect) ParseText(source string) (*yaml.Node, error) {
+	if err := d.checkSize(utf8.RuneCountInString(source)); err != nil {
+		return nil, err
 	}
 	count := 0
 	for _, mark := range marks {
@@ -61,7 +69,7 @@ func (d Dialect) Parse(content []byte) (*yaml.Node, error) {
 	if count > d.MostValues {
 		return nil, Errorf(1, "the file has more than %d values; %s", d.MostValues, d.IfTooLarge)
 	}
-	root, err := d.onlyDocument(withoutPrompts(source))
+	root, err := d.onlyDocument(Unpaste(source))
 	if err != nil {
 		return nil, err
 	}

@@ -59,13 +59,22 @@ func Decode[T any](name string, content []byte, into *T) (Document, error) {
 // DecodeWith is Decode, after expand has rewritten every key and value.
 func DecodeWith[T any](name string, content []byte, into *T, expand func(string) (string, error)) (Document, error) {
 	dialect := Small()
-	root, err := dialect.Parse(content)
-	if err == nil && expand != nil {
-		err = rewrite(root, expand)
+	source, err := dialect.Text(content)
+	if err != nil {
+		return Document{name: name}, InFile(name, err)
 	}
-	if err == nil {
-		err = dialect.Decode(root, reflect.ValueOf(into).Elem())
-	}
+	defaults := *into
+	root, err := OrUnpasted(source, func(source string) (*yaml.Node, error) {
+		*into = defaults
+		root, err := dialect.ParseText(source)
+		if err == nil && expand != nil {
+			err = rewrite(root, expand)
+		}
+		if err == nil {
+			err = dialect.Decode(root, reflect.ValueOf(into).Elem())
+		}
+		return root, err
+	})
 	return Document{name, root}, InFile(name, err)
 }
 

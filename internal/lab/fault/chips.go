@@ -14,37 +14,14 @@ import (
 	"github.com/isrsim/isrsim/sma"
 )
 
-// attribute is a MAD attribute, and its class if a name has told it.
-type attribute struct {
-	class mad.Class
-	id    mad.Attribute
-}
-
 var agentClasses = map[string]mad.Class{"sma": mad.ClassSubnet, "pma": mad.ClassPerformance, "sa": mad.ClassSA}
 
-var attributesByName = map[string]attribute{
-	"NodeDescription":      {mad.ClassSubnet, mad.AttrNodeDescription},
-	"NodeInfo":             {mad.ClassSubnet, mad.AttrNodeInfo},
-	"SwitchInfo":           {mad.ClassSubnet, mad.AttrSwitchInfo},
-	"GUIDInfo":             {mad.ClassSubnet, mad.AttrGUIDInfo},
-	"PortInfo":             {mad.ClassSubnet, mad.AttrPortInfo},
-	"PKeyTable":            {mad.ClassSubnet, mad.AttrPKeyTable},
-	"SL2VLTable":           {mad.ClassSubnet, mad.AttrSLToVLTable},
-	"VLArbitration":        {mad.ClassSubnet, mad.AttrVLArbitration},
-	"LFT":                  {mad.ClassSubnet, mad.AttrLinearTable},
-	"MFT":                  {mad.ClassSubnet, mad.AttrMulticastTable},
-	"SMInfo":               {mad.ClassSubnet, mad.AttrSMInfo},
-	"LedInfo":              {mad.ClassSubnet, mad.AttrLedInfo},
-	"ClassPortInfo":        {0, mad.AttrClassPortInfo},
-	"PortCounters":         {mad.ClassPerformance, mad.AttrPortCounters},
-	"PortCountersExtended": {mad.ClassPerformance, mad.AttrPortCountersExtended},
-}
-
-func parseAttribute(text string) (attribute, error) {
+// parseAttribute gives the class too, if a name has told it.
+func parseAttribute(text string) (mad.ClassAttribute, error) {
 	if id, err := strconv.ParseUint(text, 0, 16); err == nil && id != 0 {
-		return attribute{id: mad.Attribute(id)}, nil
+		return mad.ClassAttribute{ID: mad.Attribute(id)}, nil
 	}
-	return param.OneOf(attributesByName)(text)
+	return param.OneOf(mad.AttributesByName())(text)
 }
 
 // chipsOf returns the chip that a target names, or all those of its part.
@@ -69,11 +46,11 @@ func bindAgent(f *Fault, target room.Target) error {
 		return err
 	}
 	impairment, only := f.settings.impairment, f.settings.attribute
-	if impairment.Attribute = only.id; only.class != 0 {
-		if impairment.Class != 0 && impairment.Class != only.class {
+	if impairment.Attribute = only.ID; only.Class != 0 {
+		if impairment.Class != 0 && impairment.Class != only.Class {
 			return fmt.Errorf("%s is not an attribute of the %s; leave class= out", f.params["attribute"], f.params["class"])
 		}
-		impairment.Class = only.class
+		impairment.Class = only.Class
 	}
 	if port := target.Port; port != nil && port.Node().IsSwitch() {
 		impairment.Port = port.Number()

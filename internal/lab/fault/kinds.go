@@ -43,7 +43,7 @@ type faultSettings struct {
 	seat       seat
 	defect     fabric.Defect
 	impairment sma.Impairment
-	attribute  attribute
+	attribute  mad.ClassAttribute
 	original   string
 	blocked    float64
 	watchdog   bool
@@ -73,7 +73,7 @@ var (
 		param.New("method", "", "only get or only set",
 			func(s *faultSettings) *mad.Method { return &s.impairment.Method }, param.OneOf(map[string]mad.Method{"get": mad.MethodGet, "set": mad.MethodSet})),
 		param.New("attribute", "", "only this attribute, such as PortInfo, PortCounters or 0x15",
-			func(s *faultSettings) *attribute { return &s.attribute }, parseAttribute),
+			func(s *faultSettings) *mad.ClassAttribute { return &s.attribute }, parseAttribute),
 	}
 
 	portItems        = []chassis.ItemKind{chassis.SocketItem, chassis.PinItem, room.HostItem}
