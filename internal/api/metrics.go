@@ -1,12 +1,15 @@
 package api
 
 import (
+	"cmp"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
+	dto "github.com/prometheus/client_model/go"
 
 	"github.com/isrsim/isrsim/boards"
 	"github.com/isrsim/isrsim/chassis"
@@ -24,9 +27,7 @@ func serveMetrics(s *Server, w http.ResponseWriter, r *http.Request) {
 		Refuse(w, err)
 		return
 	}
-	registry := prometheus.NewRegistry()
-	registry.MustRegister(&taken)
-	promhttp.HandlerFor(registry, promhttp.HandlerOpts{}).ServeHTTP(w, r)
+	promhttp.HandlerFor(prometheus.GathererFunc(taken.gather), promhttp.HandlerOpts{}).ServeHTTP(w, r)
 }
 
 // snapshot is the truth, whatever the agents would answer and whoever has reset their counters.
@@ -35,7 +36,7 @@ type snapshot struct {
 	elapsed time.Duration
 	slots   []slotSample
 	sensors []chassis.Sensor
-	ports   []portSample
+	ports   []*portSample
 }
 
 type slotSample struct {
@@ -50,24 +51,34 @@ type portSample struct {
 	totals [mad.CounterCount]uint64
 }
 
-// take visits one chassis at a time, so that a large lab is not held up.
+// hostsAtOnce is how many hosts are read in one visit to the world.
+const hostsAtOnce = 2048
+
+// take visits one chassis or some hosts at a time, so that a large lab is not held up.
 func (t *snapshot) take(s *Server) error {
 	var all []*chassis.Chassis
+	var hosts []*lab.Host
 	err := s.Loop.Do(func() {
-		t.status, t.elapsed, all = s.status(), time.Duration(s.Lab.Clock.Now()), s.Lab.AllChassis()
-		for _, host := range s.Lab.Hosts() {
-			if host.Adapter() == nil {
-				continue
-			}
-			for port := range host.Chip().Node().Ports {
-				t.addPort(lab.Socket{Host: host, Label: int(port.Number())}.Name(), port)
-			}
-		}
+		t.status, t.elapsed, all, hosts = s.status(), time.Duration(s.Lab.Clock.Now()), s.Lab.AllChassis(), slices.Clone(s.Lab.Hosts())
 	})
+	for some := range slices.Chunk(hosts, hostsAtOnce) {
+		err = cmp.Or(err, s.Loop.Do(func() { t.addHosts(some) }))
+	}
 	for index := 0; err == nil && index < len(all); index++ {
 		err = s.Loop.Do(func() { t.addChassis(all[index]) })
 	}
 	return err
+}
+
+func (t *snapshot) addHosts(hosts []*lab.Host) {
+	for _, host := range hosts {
+		if host.Adapter() == nil {
+			continue
+		}
+		for port := range host.Chip().Node().Ports {
+			t.addPort(lab.Socket{Host: host, Label: int(port.Number())}.Name(), port)
+		}
+	}
 }
 
 func (t *snapshot) addChassis(c *chassis.Chassis) {
@@ -82,64 +93,81 @@ func (t *snapshot) addChassis(c *chassis.Chassis) {
 }
 
 func (t *snapshot) addPort(name string, port *fabric.Port) {
-	sample := portSample{name: name, state: port.State()}
+	sample := portSample{name: name, state: port.State(), totals: port.Totals()}
 	if port.Peer() != nil {
 		sample.gbps = port.Speed().Gbps(port.Width())
 	}
-	for counter := range mad.CounterCount {
-		sample.totals[counter] = port.Total(counter)
-	}
-	t.ports = append(t.ports, sample)
+
+	t.ports = append(t.ports, &sample)
 }
 
-// Describe sends nothing, which makes this an unchecked collector.
-func (*snapshot) Describe(chan<- *prometheus.Desc) {}
+// family is a metric and its samples.
+type family struct{ dto.MetricFamily }
 
-// Collect turns the snapshot into metrics.
-func (t *snapshot) Collect(out chan<- prometheus.Metric) {
-	family := func(name, help string, labels ...string) func(float64, ...string) {
-		description, kind := prometheus.NewDesc("isrsim_"+name, help, labels, nil), prometheus.GaugeValue
+func (f *family) add(value float64, labels ...*dto.LabelPair) {
+	sample := &dto.Metric{Label: labels}
+	if f.GetType() == dto.MetricType_COUNTER {
+		sample.Counter = &dto.Counter{Value: &value}
+	} else {
+		sample.Gauge = &dto.Gauge{Value: &value}
+	}
+	f.Metric = append(f.Metric, sample)
+}
+
+func label(name, value string) *dto.LabelPair { return &dto.LabelPair{Name: &name, Value: &value} }
+
+// gather turns the snapshot into metrics. A registry would check and sort them, which takes most of the time in a large lab.
+func (t *snapshot) gather() ([]*dto.MetricFamily, error) {
+	var all []*dto.MetricFamily
+	metric := func(name, help string) *family {
+		f := &family{dto.MetricFamily{Name: new("isrsim_" + name), Help: &help, Type: dto.MetricType_GAUGE.Enum()}}
 		if strings.HasSuffix(name, "_total") {
-			kind = prometheus.CounterValue
+			f.Type = dto.MetricType_COUNTER.Enum()
 		}
-		return func(value float64, values ...string) {
-			out <- prometheus.MustNewConstMetric(description, kind, value, values...)
-		}
+		all = append(all, &f.MetricFamily)
+		return f
 	}
-	family("virtual_seconds_total", "Virtual time since the lab was switched on.")(t.elapsed.Seconds())
-	family("settled", "1 if no boot, link training or sweep is under way.")(oneIf(t.status.Settled))
-	family("hosts", "Hosts in the lab.")(float64(t.status.Hosts))
-	family("active_hosts", "Hosts with a port in the Active state.")(float64(t.status.ActiveHosts))
-	alarms := family("alarms", "Standing alarms.", "chassis")
+	metric("virtual_seconds_total", "Virtual time since the lab was switched on.").add(t.elapsed.Seconds())
+	metric("settled", "1 if no boot, link training or sweep is under way.").add(oneIf(t.status.Settled))
+	metric("hosts", "Hosts in the lab.").add(float64(t.status.Hosts))
+	metric("active_hosts", "Hosts with a port in the Active state.").add(float64(t.status.ActiveHosts))
+	alarms := metric("alarms", "Standing alarms.")
 	for _, c := range t.status.Chassis {
-		alarms(float64(c.Alarms), c.Name)
+		alarms.add(float64(c.Alarms), label("chassis", c.Name))
 	}
-	running := family("part_running", "1 if the slot's part runs; condition says why not.", "part", "condition")
+	running := metric("part_running", "1 if the slot's part runs; condition says why not.")
 	for _, slot := range t.slots {
-		running(oneIf(slot.condition == chassis.Condition(boards.Running)), slot.name, string(slot.condition))
+		running.add(oneIf(slot.condition == chassis.Condition(boards.Running)), label("condition", string(slot.condition)), label("part", slot.name))
 	}
-	readings := map[sensors.Unit]func(float64, ...string){
-		sensors.Celsius: family("temperature_celsius", "Temperatures.", "sensor"),
-		sensors.RPM:     family("fan_rpm", "Fan speeds.", "sensor"),
-		sensors.Watts:   family("power_watts", "Power drawn or delivered.", "sensor"),
+	readings := map[sensors.Unit]*family{
+		sensors.Celsius: metric("temperature_celsius", "Temperatures."),
+		sensors.RPM:     metric("fan_rpm", "Fan speeds."),
+		sensors.Watts:   metric("power_watts", "Power drawn or delivered."),
 	}
 	for _, sensor := range t.sensors {
-		if add := readings[sensor.Unit]; add != nil {
-			add(sensor.Value, sensor.Name)
+		if reading := readings[sensor.Unit]; reading != nil {
+			reading.add(sensor.Value, label("sensor", sensor.Name))
 		}
 	}
-	state := family("port_state", "1 Down, 2 Init, 3 Armed, 4 Active.", "port")
-	rate := family("port_rate_bits_per_second", "The link's nominal rate; 0 without a link.", "port")
-	counted := family("port_counter_total", "Counts since power-on, which never saturate; those at 0 are left out. Data is in 4-byte words.", "port", "counter")
+	state := metric("port_state", "1 Down, 2 Init, 3 Armed, 4 Active.")
+	rate := metric("port_rate_bits_per_second", "The link's nominal rate; 0 without a link.")
+	counted := metric("port_counter_total", "Counts since power-on, which never saturate; those at 0 are left out. Data is in 4-byte words.")
+	var counters [mad.CounterCount]*dto.LabelPair
+	for counter := range mad.CounterCount {
+		counters[counter] = label("counter", counter.String())
+	}
 	for _, port := range t.ports {
-		state(float64(port.state), port.name)
-		rate(port.gbps*1e9, port.name)
+		name := label("port", port.name)
+		state.add(float64(port.state), name)
+		rate.add(port.gbps*1e9, name)
 		for counter, total := range port.totals {
 			if total > 0 {
-				counted(float64(total), port.name, mad.Counter(counter).String())
+				counted.add(float64(total), counters[counter], name)
 			}
 		}
 	}
+	slices.SortFunc(all, func(a, b *dto.MetricFamily) int { return strings.Compare(a.GetName(), b.GetName()) })
+	return slices.DeleteFunc(all, func(f *dto.MetricFamily) bool { return len(f.Metric) == 0 }), nil
 }
 
 func oneIf(condition bool) float64 {

@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"github.com/isrsim/isrsim/internal/lab/traffic"
+	"github.com/isrsim/isrsim/internal/loop"
 
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/names"
@@ -37,13 +38,23 @@ type ReachRequest struct {
 	PKey string `query:"pkey" doc:"The partition; the default one if left out"`
 }
 
-// Reach follows data packets through the chips' tables.
-var Reach = view("/v1/reach", "Say which hosts cannot reach which", inWorld(func(s *Server, in ReachRequest) (lab.Reachability, error) {
+// Reach follows data packets through a snapshot of the chips' tables, while the lab goes on.
+var Reach = view("/v1/reach", "Say which hosts cannot reach which", func(ctx context.Context, s *Server, in ReachRequest) (lab.Reachability, error) {
 	from, fromErr := names.ExpandAll(names.SplitList(in.From))
 	to, toErr := names.ExpandAll(names.SplitList(in.To))
 	partition, keyErr := traffic.ParsePartition(cmp.Or(in.PKey, "0xffff"))
 	if err := cmp.Or(fromErr, toErr, keyErr); err != nil {
 		return lab.Reachability{}, Invalid(err)
 	}
-	return s.Lab.Reach(from, to, partition)
-}))
+	check, err := loop.Get(s.Loop, func() (*traffic.ReachCheck, error) { return s.Lab.PlanReach(from, to, partition) })
+	if err == nil {
+		err = check.Run(ctx)
+	}
+	for named := false; err == nil && !named; {
+		named, err = loop.Get(s.Loop, func() (bool, error) { return check.NamePlaces(), nil })
+	}
+	if err != nil {
+		return lab.Reachability{}, err
+	}
+	return check.Result(), nil
+})

@@ -156,4 +156,7 @@ func (e *Env) showReach(result lab.Reachability) {
 			fmt.Fprintf(e.Out, "and %d more; --json lists all\n", more)
 		}
 	}
+	if result.Unlisted > 0 {
+		fmt.Fprintf(e.Out, "%d more pairs fail, which are too many to list; name some senders to see them\n", result.Unlisted)
+	}
 }

@@ -27,6 +27,26 @@ func (p *Port) Count(counter mad.Counter, n uint64) { p.counters.totals[counter]
 
 // Total returns all that a counter has counted since power-on.
 func (p *Port) Total(counter mad.Counter) uint64 {
+	if p.counters.traffic == nil && p.counters.noise == nil {
+		return p.counters.totals[counter]
+	}
+	return p.growingTotal(counter)
+}
+
+// Totals returns the Total of every counter.
+func (p *Port) Totals() [mad.CounterCount]uint64 {
+	totals := p.counters.totals
+	if p.counters.traffic != nil || p.counters.noise != nil {
+		for counter := range mad.CounterCount {
+			if p.Rate(counter) != 0 {
+				totals[counter] = p.growingTotal(counter)
+			}
+		}
+	}
+	return totals
+}
+
+func (p *Port) growingTotal(counter mad.Counter) uint64 {
 	now := p.node.Clock().Now()
 	byTraffic, _ := p.counters.traffic.grown(counter, now)
 	byNoise, _ := p.counters.noise.grown(counter, now)
@@ -70,7 +90,7 @@ func (p *Port) setRate(source **growth, counter mad.Counter, perSecond float64) 
 		*source = &growth{}
 	}
 	now, line := p.node.Clock().Now(), &(*source)[counter]
-	if line.perSecond != 0 {
+	if line.perSecond != 0 && line.since != now {
 		var whole uint64
 		whole, line.remainder = (*source).grown(counter, now)
 		p.Count(counter, whole)

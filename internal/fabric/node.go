@@ -9,11 +9,13 @@ import (
 
 // Fabric is what all nodes and links of a lab share.
 type Fabric struct {
-	// Rerouted tells that some packet may now take another path than before.
+	// Rerouted tells that some data packet may now take another path than before.
 	Rerouted sim.Signal[struct{}]
 
 	clock *sim.Scheduler
 	taps  taps
+	// ports counts all that have been made.
+	ports int32
 }
 
 // New returns an empty fabric.
@@ -63,6 +65,10 @@ type Node struct {
 	linearTop mad.LID
 	multicast map[mad.LID]PortSet
 	lost      *lostTable
+	// linearShared is set while a Snapshot may be reading linear.
+	linearShared bool
+	// firstPort is the Index of port 0.
+	firstPort int32
 }
 
 // Transition is a port that has just left a logical state.
@@ -74,6 +80,8 @@ type Transition struct {
 // NewNode returns an unpowered node.
 func (f *Fabric) NewNode(name string, spec NodeSpec) *Node {
 	node := &Node{Name: name, fabric: f, spec: spec, ports: make([]Port, spec.Ports+1)}
+	node.firstPort = f.ports
+	f.ports += int32(len(node.ports))
 	for number := range node.ports {
 		port := &node.ports[number]
 		port.node, port.number = node, uint8(number)

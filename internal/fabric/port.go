@@ -59,6 +59,9 @@ func (p *Port) Node() *Node          { return p.node }
 func (p *Port) Number() uint8        { return p.number }
 func (p *Port) State() mad.PortState { return p.state }
 
+// Index numbers the ports of a fabric from 0, so that a slice can take the place of a map.
+func (p *Port) Index() int { return int(p.node.firstPort) + int(p.number) }
+
 // Link returns the cable or trace attached to the port, or nil.
 func (p *Port) Link() *Link { return p.link }
 
@@ -132,7 +135,10 @@ func (p *Port) dropLink() {
 func (p *Port) setState(state mad.PortState) {
 	if from := p.state; from != state {
 		p.state = state
-		p.node.fabric.rerouted()
+		// Data crosses a link only from an Active port.
+		if from == mad.PortActive || state == mad.PortActive || p.peer != nil && p.peer.state == mad.PortActive {
+			p.node.fabric.rerouted()
+		}
 		p.node.StateChanged.Emit(Transition{Port: p, From: from})
 	}
 }

@@ -45,9 +45,23 @@ func (n *Node) LinearBlock(block int) []uint8 {
 // SetLinearBlock writes one block of the forwarding table.
 func (n *Node) SetLinearBlock(block int, ports []uint8) {
 	n.growLinear(block)
-	copy(n.LinearBlock(block), ports)
+	n.writeBlock(block, ports)
 	n.fabric.rerouted()
 	n.rewritten(block)
+}
+
+// shareTable returns the entries that the switch forwards by. They will never change:
+// the switch goes on with a copy when it is next written to.
+func (n *Node) shareTable() []uint8 {
+	n.linearShared = true
+	return n.linear[:min(len(n.linear), int(n.linearTop)+1)]
+}
+
+func (n *Node) writeBlock(block int, ports []uint8) {
+	if n.linearShared {
+		n.linear, n.linearShared = bytes.Clone(n.linear), false
+	}
+	copy(n.LinearBlock(block), ports)
 }
 
 // growLinear makes room up to a block. Tables are as long as they are used:
@@ -98,7 +112,7 @@ func (n *Node) LoseTable(mended func()) (restore func()) {
 	for block := range len(n.linear) / mad.LinearBlockSize {
 		if ports := n.LinearBlock(block); !bytes.Equal(ports, emptyLinearBlock) {
 			lost.blocks[block] = bytes.Clone(ports)
-			copy(ports, emptyLinearBlock)
+			n.writeBlock(block, emptyLinearBlock)
 		}
 	}
 	n.fabric.rerouted()
@@ -107,7 +121,7 @@ func (n *Node) LoseTable(mended func()) (restore func()) {
 			return
 		}
 		for block, ports := range lost.blocks {
-			copy(n.LinearBlock(block), ports)
+			n.writeBlock(block, ports)
 		}
 		n.fabric.rerouted()
 		n.endLoss()

@@ -248,8 +248,9 @@ func (s saver) port(chip *sma.Agent, port *fabric.Port) (item portItem) {
 		item.Width, item.Speed = unless(port.WidthEnabled(), port.WidthSupported()), unless(port.SpeedEnabled(), port.SpeedSupported())
 	}
 	counters := make(named[uint64], 0, mad.CounterCount)
+	totals := port.Totals()
 	for counter := range mad.CounterCount {
-		if port.Total(counter) == 0 {
+		if totals[counter] == 0 {
 			continue
 		}
 		value := chip.Counter(port, counter)

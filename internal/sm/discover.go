@@ -26,7 +26,8 @@ type discovery struct {
 	// superior is set, and the walk ends, when a discovering manager meets one that it must defer to.
 	superior *rival
 	faults   []linkFault
-	suspects []suspectRoute
+	// toWatch becomes the manager's suspectRoutes.
+	toWatch []suspectRoute
 	// shifting says that the fabric changed under the walk.
 	shifting bool
 }
@@ -132,7 +133,7 @@ func (d *discovery) probe(near *subnet.Port) {
 	var reply [mad.NodeInfoSize]byte
 	info := mad.NodeInfo(reply[:])
 	if copy(info, d.requester.get(route, mad.AttrNodeInfo, 0)) == 0 {
-		d.suspects = append(d.suspects, suspectRoute{route: route})
+		d.toWatch = append(d.toWatch, suspectRoute{route: route})
 		d.unanswered(near, "the link is up, but nothing answers by directed route "+routeName(route))
 		return
 	}
@@ -304,7 +305,7 @@ func (d *discovery) duplicate(near, holder *subnet.Port, info mad.NodeInfo, rout
 	} else if holder.Peer != nil {
 		place = fmt.Sprintf("%q at %s", holder.Node.Description, d.portName(holder.Peer))
 	}
-	d.suspects = append(d.suspects, suspectRoute{route, info.NodeGUID()}, suspectRoute{holder.Route, holder.Node.GUID()})
+	d.toWatch = append(d.toWatch, suspectRoute{route, info.NodeGUID()}, suspectRoute{holder.Route, holder.Node.GUID()})
 	d.condemn(near, reason, fmt.Sprintf("the far end has the GUID %v, as has %s", guid, place))
 }
 

@@ -176,7 +176,7 @@ func (m *Manager) setUp(d *discovery) {
 	m.route(after)
 	m.runStep(func(d duty) step { return d.routed }, before, after)
 	m.moveLinks(after, mad.PortArmed)
-	m.topology, m.suspectRoutes = after, d.suspects
+	m.topology, m.suspectRoutes = after, d.toWatch
 	m.moveLinks(after, mad.PortActive)
 	if unaddressed > 0 {
 		m.demoteUnaddressed(after)

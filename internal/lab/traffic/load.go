@@ -6,182 +6,171 @@ import (
 )
 
 const (
-	// sharingRounds is how often bandwidth that some streams cannot use is offered to the others.
-	sharingRounds = 8
+
 	// negligibleGbps is what is left of a full link, after rounding.
 	negligibleGbps = 1e-9
 	bytesPerGbit   = 1e9 / 8
 	// waitTicksPerSecond is the rate of XmitWait's clock: one tick in 4 ns (assumed).
 	waitTicksPerSecond = 250e6
+
+	none = -1
 )
 
-// stream is the traffic of one pair of hosts.
+// stream is the traffic to one host from one other, or from all hosts of a bundle.
 type stream struct {
 	flow *flow
-	// path holds the directions that the stream takes, as a range of load.paths.
-	first, last   int32
-	offered, gbps float64
+	// The directions that it takes are a range of load.paths. A bundle's leave out the senders' own links.
+	first, last int32
+	// bundle is an index of load.bundles, or none. If the receiver is in that bundle, except is its own direction.
+	bundle, except int32
+	// offered and gbps are those of each of its pairs.
+	pairs, offered, gbps float64
 	// refusal is where the stream is discarded; its port is nil if nothing counts that.
 	refusal portCounter
 	arrives bool
 }
 
-// direction is one way of a link, named by its sending port.
+// direction is one way of a link, from port to far.
 type direction struct {
-	port            *fabric.Port
-	spare, wanted   float64
-	share           float64
+	port, far      *fabric.Port
+	capacity, loss float64
+	// asked is all that the port's own host would like to send, and bundled says that it is in a bundle.
+	asked   float64
+	bundled bool
+	// wanted is what the streams that cross it offer.
+	wanted float64
+	carried
+}
+
+// carried is what goes through a direction.
+type carried struct {
 	offered, sent   float64 // by the port's own host
 	gbps, packetsPS float64
 }
 
-// load is one calculation of where all traffic goes, and how fast.
+func (c *carried) add(other carried, times float64) {
+	// The conversions keep processors that fuse multiply and add from counting differently.
+	c.offered, c.sent = c.offered+float64(other.offered*times), c.sent+float64(other.sent*times)
+	c.gbps, c.packetsPS = c.gbps+float64(other.gbps*times), c.packetsPS+float64(other.packetsPS*times)
+}
+
+// load is where all traffic goes, and how fast. Its slices are used again by each calculation.
 type load struct {
 	streams    []stream
 	paths      []int32
 	directions []direction
-	indexOf    map[*fabric.Port]int32
-}
-
-// carryTraffic sets the rates of all counters that traffic moves, from the tables as they are now.
-func (t *Traffic) carryTraffic() {
-	t.review.Stop()
-	pairs := 0
-	for _, f := range t.flows {
-		pairs += len(f.pairs)
-	}
-	all := load{streams: make([]stream, 0, pairs), indexOf: map[*fabric.Port]int32{}}
-	for _, f := range t.flows {
-		all.route(f)
-	}
-	all.share()
-	moved := all.rates()
-	// Each counter stands alone, so the order of these maps changes nothing.
-	for at := range t.moved {
-		if moved[at] == 0 {
-			at.port.SetRate(at.counter, 0)
-		}
-	}
-	for at, perSecond := range moved {
-		at.port.SetRate(at.counter, perSecond)
-	}
-	t.moved = moved
+	bundles    []bundle
+	// slots has 1 more than the index of each port's direction, by the port's own index.
+	slots   []int32
+	sharing sharing
+	// moving and refusing have the counters that traffic has been moving.
+	moving   [][2]*fabric.Port
+	refusing map[portCounter]float64
 }
 
 func dataGbps(port *fabric.Port) float64 { return port.Speed().DataGbps(port.Width()) }
 
-// route follows each pair of a flow through the tables.
-func (all *load) route(f *flow) {
-	f.status.BlockedPairs, f.status.SentGbps, f.status.DeliveredGbps = len(f.pairs), 0, 0
-	ends := make([]dataEnd, len(f.hosts))
-	for i, host := range f.hosts {
-		if ends[i] = dataEndOf(host, f.settings.partition); ends[i].port != nil {
-			f.lids[i] = ends[i].port.LID()
-		}
+// direction returns the index of the direction that a port with a link sends in.
+func (all *load) direction(out *fabric.Port) int32 {
+	at := out.Index()
+	if at >= len(all.slots) {
+		all.slots = append(all.slots, make([]int32, at+1-len(all.slots))...)
 	}
-	receivers := 1.0
-	if f.status.Pattern == allToAllTraffic {
-		receivers = float64(len(f.hosts) - 1)
+	if all.slots[at] == 0 {
+		all.directions = append(all.directions, direction{port: out, far: out.Peer(), capacity: dataGbps(out), loss: out.Loss()})
+		all.slots[at] = int32(len(all.directions))
 	}
-	crossed := func(out *fabric.Port) {
-		index, known := all.indexOf[out]
-		if !known {
-			index = int32(len(all.directions))
-			all.indexOf[out], all.directions = index, append(all.directions, direction{port: out, spare: dataGbps(out)})
-		}
-		all.paths = append(all.paths, index)
-	}
-	for _, pair := range f.pairs {
-		from, to, lid := ends[pair[0]], ends[pair[1]], f.lids[pair[1]]
-		if from.key == 0 || lid == 0 {
-			continue
-		}
-		s := stream{flow: f, first: int32(len(all.paths)), offered: min(f.settings.gbps, dataGbps(from.port)) / receivers}
-		outcome := from.send(to, lid, crossed)
-		s.last, s.arrives = int32(len(all.paths)), outcome.Stop == fabric.Arrived
-		if !s.arrives && outcome.Counter != noCounter {
-			s.refusal = portCounter{outcome.Port, outcome.Counter}
-		}
-		if s.last > s.first {
-			all.streams = append(all.streams, s)
-		}
-	}
+	return all.slots[at] - 1
 }
 
-// share slows streams until every link can carry them, as credits do: InfiniBand
-// drops nothing for want of bandwidth. A full link is divided in proportion to what is offered.
-func (all *load) share() {
-	growing := make([]*stream, len(all.streams))
+func (all *load) add(s stream) {
+	for _, index := range all.paths[s.first:s.last] {
+		all.directions[index].wanted += float64(s.offered * s.pairs)
+	}
+	all.streams = append(all.streams, s)
+}
+
+// addUp works out what each direction carries and each flow's status, and returns the packets a second that ports refuse.
+func (all *load) addUp(flows []*flow) map[portCounter]float64 {
+	for _, f := range flows {
+		f.status.BlockedPairs, f.status.SentGbps, f.status.DeliveredGbps = f.status.Pairs, 0, 0
+	}
+	for i := range all.directions {
+		all.directions[i].carried = carried{}
+	}
+	refused, byBundle := map[portCounter]float64{}, make([]carried, len(all.bundles))
 	for i := range all.streams {
-		growing[i] = &all.streams[i]
-	}
-	for range sharingRounds {
-		for _, s := range growing {
-			for _, index := range all.paths[s.first:s.last] {
-				all.directions[index].wanted += s.offered
-			}
-		}
-		for i := range all.directions {
-			if d := &all.directions[i]; d.wanted > 0 {
-				d.share, d.wanted = max(d.spare, 0)/d.wanted, 0
-			}
-		}
-		for _, s := range growing {
-			more := s.offered - s.gbps
-			for _, index := range all.paths[s.first:s.last] {
-				more = min(more, s.offered*all.directions[index].share)
-			}
-			s.gbps += more
-			for _, index := range all.paths[s.first:s.last] {
-				all.directions[index].spare -= more
-			}
-		}
-		growing = all.stillGrowing(growing)
-	}
-}
-
-func (all *load) stillGrowing(streams []*stream) []*stream {
-	kept := streams[:0]
-	for _, s := range streams {
-		room := s.offered - s.gbps
-		for _, index := range all.paths[s.first:s.last] {
-			room = min(room, all.directions[index].spare)
-		}
-		if room > negligibleGbps {
-			kept = append(kept, s)
-		}
-	}
-	return kept
-}
-
-// rates adds up what the streams do to each counter per second, and to each flow's status.
-func (all *load) rates() map[portCounter]float64 {
-	moved := make(map[portCounter]float64, 4*len(all.directions))
-	for _, s := range all.streams {
-		status, gbps := &s.flow.status, s.gbps
+		s := &all.streams[i]
+		status, gbps, path := &s.flow.status, float64(s.gbps*s.pairs), all.paths[s.first:s.last]
 		packetsPerGbit := bytesPerGbit / float64(s.flow.settings.packetBytes)
-		source := &all.directions[all.paths[s.first]]
-		source.offered, source.sent = source.offered+s.offered, source.sent+gbps
 		status.SentGbps += gbps
-		for _, index := range all.paths[s.first:s.last] {
+		own := carried{s.offered, s.gbps, s.gbps, s.gbps * packetsPerGbit}
+		if s.bundle == none {
+			all.directions[path[0]].add(own, 1)
+			gbps, path = gbps*(1-all.directions[path[0]].loss), path[1:]
+		} else {
+			byBundle[s.bundle].add(own, 1)
+			if s.except != none {
+				all.directions[s.except].add(own, -1)
+			}
+			gbps *= 1 - all.bundles[s.bundle].loss
+		}
+		for _, index := range path {
 			d := &all.directions[index]
-			d.gbps, d.packetsPS = d.gbps+gbps, d.packetsPS+gbps*packetsPerGbit
-			gbps *= 1 - d.port.Loss()
+			d.gbps, d.packetsPS = d.gbps+gbps, d.packetsPS+float64(gbps*packetsPerGbit)
+			gbps = float64(gbps * (1 - d.loss))
 		}
 		if s.arrives {
-			status.BlockedPairs--
+			status.BlockedPairs -= int(s.pairs)
 			status.DeliveredGbps += gbps
 		} else if s.refusal.port != nil {
-			moved[s.refusal] += gbps * packetsPerGbit
+			refused[s.refusal] += float64(gbps * packetsPerGbit)
 		}
 	}
-	for _, d := range all.directions {
-		words, far := d.gbps*bytesPerGbit/4, d.port.Peer()
-		moved[portCounter{d.port, mad.XmitData}], moved[portCounter{far, mad.RcvData}] = words, words
-		moved[portCounter{d.port, mad.XmitPackets}], moved[portCounter{far, mad.RcvPackets}] = d.packetsPS, d.packetsPS
-		if held := min(d.offered, dataGbps(d.port)) - d.sent; held > 1e-6 {
-			moved[portCounter{d.port, mad.XmitWait}] = held / dataGbps(d.port) * waitTicksPerSecond
+	for i, b := range all.bundles {
+		for _, member := range b.members {
+			all.directions[member.direction].add(byBundle[i], 1)
 		}
 	}
-	return moved
+	return refused
+}
+
+// setRates has the counters of each port move as the flows say, and no others.
+func (all *load) setRates(flows []*flow) {
+	all.sharing.share(all)
+	refused := all.addUp(flows)
+	for _, ends := range all.moving {
+		if slot := all.slots[ends[0].Index()]; slot == 0 || all.directions[slot-1].far != ends[1] {
+			moveCounters(&direction{port: ends[0], far: ends[1]})
+		}
+	}
+	all.moving = all.moving[:0]
+	for i := range all.directions {
+		d := &all.directions[i]
+		moveCounters(d)
+		all.moving = append(all.moving, [2]*fabric.Port{d.port, d.far})
+	}
+	// Each counter stands alone, so the order of these maps changes nothing.
+	for at := range all.refusing {
+		if refused[at] == 0 {
+			at.port.SetRate(at.counter, 0)
+		}
+	}
+	for at, perSecond := range refused {
+		at.port.SetRate(at.counter, perSecond)
+	}
+	all.refusing = refused
+}
+
+func moveCounters(d *direction) {
+	// What is taken away for a bundle's receiver can leave a rounding error below zero.
+	words, packets, waiting := max(d.gbps, 0)*bytesPerGbit/4, max(d.packetsPS, 0), 0.0
+	if held := min(d.offered, d.capacity) - d.sent; held > 1e-6 {
+		waiting = held / d.capacity * waitTicksPerSecond
+	}
+	d.port.SetRate(mad.XmitData, words)
+	d.port.SetRate(mad.XmitPackets, packets)
+	d.port.SetRate(mad.XmitWait, waiting)
+	d.far.SetRate(mad.RcvData, words)
+	d.far.SetRate(mad.RcvPackets, packets)
 }

@@ -19,6 +19,7 @@ func FlowPatterns() []string {
 	return []string{pairTraffic, allToAllTraffic, randomTraffic, manyToOneTraffic}
 }
 
+// pairUp lists the pairs of any pattern but all-to-all, which has too many.
 func (t *Traffic) pairUp(pattern string, count int32, draw int) (pairs [][2]int32) {
 	switch pattern {
 	case pairTraffic:
@@ -33,14 +34,6 @@ func (t *Traffic) pairUp(pattern string, count int32, draw int) (pairs [][2]int3
 		ring := t.room.Clock.Rand("traffic " + strconv.Itoa(draw)).Perm(int(count))
 		for i, from := range ring {
 			pairs = append(pairs, [2]int32{int32(from), int32(ring[(i+1)%len(ring)])})
-		}
-	default:
-		for from := range count {
-			for to := range count {
-				if from != to {
-					pairs = append(pairs, [2]int32{from, to})
-				}
-			}
 		}
 	}
 	return pairs

@@ -2,8 +2,8 @@ package traffic
 
 import (
 	"cmp"
-	"encoding/binary"
-	"fmt"
+	"context"
+	"math"
 	"slices"
 
 	"github.com/isrsim/isrsim/internal/fabric"
@@ -11,50 +11,12 @@ import (
 	"github.com/isrsim/isrsim/internal/mad"
 )
 
-// maxCheckedPairs is how many pairs of hosts one reachability check follows.
-const maxCheckedPairs = 16_000_000
-
-// noCounter is the Counter of a refusal that PortCounters does not show.
-const noCounter = mad.CounterCount
-
-// dataEnd is the port by which a host sends and receives data: its first Active one, or nil.
-type dataEnd struct {
-	port *fabric.Port
-	// key is the port's own P_Key for the partition, or 0 if it is no member.
-	key mad.PKey
-}
-
-func dataEndOf(host *room.Host, partition mad.PKey) dataEnd {
-	for port := range host.Chip().Node().Ports {
-		if port.State() != mad.PortActive {
-			continue
-		}
-		if index := port.MatchPKey(cmp.Or(partition, mad.DefaultPKey) | mad.FullMember); index >= 0 {
-			return dataEnd{port, port.PKey(index)}
-		}
-		return dataEnd{port: port}
-	}
-	return dataEnd{}
-}
-
-// send follows a data packet to the LID at which a receiver is thought to be.
-func (from dataEnd) send(to dataEnd, lid mad.LID, crossed func(*fabric.Port)) fabric.Outcome {
-	if from.key == 0 {
-		return fabric.Outcome{Stop: fabric.WrongPartition, Port: from.port, Counter: noCounter}
-	}
-	outcome := from.port.Walk(fabric.Header{DLID: lid, PKey: from.key}, crossed)
-	switch {
-	case outcome.Stop != fabric.Arrived:
-	case outcome.Port != to.port:
-		outcome.Stop, outcome.Counter = "another port has the same LID", noCounter
-	case !to.key.Admits(from.key):
-		outcome.Stop, outcome.Counter = fabric.WrongPartition, noCounter
-		if to.key != 0 {
-			outcome.Stop = "both ports are limited members of the partition"
-		}
-	}
-	return outcome
-}
+// A check of more than maxFullyListedPairs stops listing breaks once they hold maxListedNames,
+// since a list of all could be larger than any memory.
+const (
+	maxFullyListedPairs = 16_000_000
+	maxListedNames      = 1_000_000
+)
 
 // Reachability says which hosts cannot reach which, by the chips' real tables.
 type Reachability struct {
@@ -63,6 +25,8 @@ type Reachability struct {
 	// Down lists the hosts without an Active port. Their pairs count as unreachable, and are not in Breaks.
 	Down   []DownHost `json:"down"`
 	Breaks []Break    `json:"breaks"`
+	// Unlisted counts the unreachable pairs for which Breaks had no room.
+	Unlisted int `json:"unlisted,omitempty"`
 	// Path lists the ports by which a packet leaves each node, if just one pair was checked.
 	Path []string `json:"path"`
 }
@@ -81,118 +45,293 @@ type Break struct {
 	Reason string   `json:"reason"`
 }
 
+// ReachCheck is a reachability check in three steps, of which the long one does not hold the lab:
+// PlanReach inside the world, Run outside it, and NamePlaces inside again.
+type ReachCheck struct {
+	room   *room.Room
+	tables *fabric.Snapshot
+	// senders has only those with an Active port, and down counts the others.
+	senders     []sender
+	downSenders int
+	groups      []senderGroup
+	// refused is the senders whose packets do not get across their own link.
+	refused []int32
+	// owners has the senders that take each LID for their own.
+	owners    map[mad.LID][]int32
+	receivers []receiver
+
+	result Reachability
+	// missed counts the senders with an Active port that miss the present receiver. They are put in breaks while listing is set.
+	missed  int
+	listing bool
+	breaks  breakList
+}
+
+type sender struct {
+	dataEnd
+	name string
+	link fabric.Exit
+	// group is an index of groups, or noGroup for a sender that is refused.
+	group int32
+}
+
+const noGroup = -1
+
+// senderGroup is the senders that have the same switch and P_Key. Their packets go the same way.
+type senderGroup struct {
+	link    fabric.Exit
+	key     mad.PKey
+	members []int32
+	// apart has the members followed one by one, for the present receiver.
+	apart bool
+}
+
+type receiver struct {
+	dataEnd
+	name string
+	lid  mad.LID
+	// sends says that the host is among the senders, and asSender where, if it has an Active port.
+	sends    bool
+	asSender int32
+	missed   int
+}
+
 // Reach follows a data packet from each sender to each receiver, and changes
 // nothing. No names means all hosts, and partition 0 the default one.
 func (t *Traffic) Reach(from, to []string, partition mad.PKey) (Reachability, error) {
-	senders, err := t.room.HostsNamed(from)
+	check, err := t.PlanReach(from, to, partition)
+	if err == nil {
+		err = check.Run(context.Background())
+	}
 	if err != nil {
 		return Reachability{}, err
 	}
-	receivers, err := t.room.HostsNamed(to)
+	for !check.NamePlaces() {
+	}
+	return check.Result(), nil
+}
+
+// UnreachablePairs counts them in the default partition.
+func (t *Traffic) UnreachablePairs() (int, error) {
+	check, err := t.PlanReach(nil, nil, 0)
 	if err != nil {
-		return Reachability{}, err
+		return 0, err
 	}
-	senders, receivers = room.Distinct(senders), room.Distinct(receivers)
-	if pairs := len(senders) * len(receivers); pairs > maxCheckedPairs {
-		return Reachability{}, fmt.Errorf("that makes %d pairs of hosts, and one check follows %d at most; name some senders", pairs, maxCheckedPairs)
+	check.breaks.room = 0
+	err = check.Run(context.Background())
+	return check.result.Unreachable, err
+}
+
+func (t *Traffic) distinctHosts(names []string) ([]*room.Host, error) {
+	hosts, err := t.room.HostsNamed(names)
+	if len(names) > 0 {
+		hosts = room.Distinct(hosts)
 	}
-	check := reachCheck{
-		room: t.room, senders: senders, breakIndex: map[breakKey]int{}, crossed: func(*fabric.Port) {},
-		result: Reachability{Down: []DownHost{}, Breaks: []Break{}, Path: []string{}},
+	return hosts, err
+}
+
+// PlanReach copies what Reach needs of the lab as it stands.
+func (t *Traffic) PlanReach(from, to []string, partition mad.PKey) (*ReachCheck, error) {
+	senders, err := t.distinctHosts(from)
+	if err != nil {
+		return nil, err
 	}
-	if len(senders) == 1 && len(receivers) == 1 {
-		check.crossed = func(out *fabric.Port) { check.result.Path = append(check.result.Path, t.room.NameOfPort(out)) }
+	receivers, err := t.distinctHosts(to)
+	if err != nil {
+		return nil, err
 	}
-	for _, host := range room.Distinct(slices.Concat(senders, receivers)) {
-		if !host.Active() {
-			check.result.Down = append(check.result.Down, DownHost{host.Name, whyDown(host)})
+	c := &ReachCheck{
+		room: t.room, tables: fabric.NewSnapshot(fullKey(partition)), owners: make(map[mad.LID][]int32, len(senders)),
+		senders: make([]sender, 0, len(senders)), receivers: make([]receiver, len(receivers)),
+		result: Reachability{Down: []DownHost{}, Path: []string{}},
+		breaks: newBreakList(math.MaxInt),
+	}
+	if len(senders)*len(receivers) > maxFullyListedPairs {
+		c.breaks.room = maxListedNames
+	}
+	asSender := c.addSenders(senders, partition)
+	for index, host := range receivers {
+		to := receiver{dataEnd: dataEndOf(host, partition), name: host.Name}
+		to.asSender, to.sends = asSender[host]
+		if to.port != nil {
+			to.lid = to.port.LID()
+		} else if !to.sends {
+			c.result.Down = append(c.result.Down, DownHost{host.Name, whyDown(host)})
 		}
+		c.receivers[index] = to
 	}
-	for _, host := range senders {
-		check.ends = append(check.ends, dataEndOf(host, partition))
+	if to := c.receivers; len(senders) == 1 && len(c.senders) == 1 && len(to) == 1 && to[0].port != nil && !to[0].sends {
+		c.senders[0].send(to[0].dataEnd, to[0].lid, func(out *fabric.Port) { c.result.Path = append(c.result.Path, t.room.NameOfPort(out)) })
 	}
-	for _, host := range receivers {
-		check.receiver(host, dataEndOf(host, partition))
+	return c, nil
+}
+
+// addSenders sorts the senders into groups, and returns the index of each.
+func (c *ReachCheck) addSenders(hosts []*room.Host, partition mad.PKey) map[*room.Host]int32 {
+	type groupKey struct {
+		firstSwitch int
+		key         mad.PKey
 	}
-	return check.result, nil
-}
-
-// UnreachablePairs counts them in the default partition, in a lab of any size.
-func (t *Traffic) UnreachablePairs() (count int, err error) {
-	for hosts := range slices.Chunk(t.room.Hosts(), maxCheckedPairs/max(len(t.room.Hosts()), 1)) {
-		names := make([]string, len(hosts))
-		for index, host := range hosts {
-			names[index] = host.Name
-		}
-		result, err := t.Reach(names, nil, 0)
-		if err != nil {
-			return 0, err
-		}
-		count += result.Unreachable
-	}
-	return count, nil
-}
-
-type reachCheck struct {
-	room       *room.Room
-	senders    []*room.Host
-	ends       []dataEnd
-	crossed    func(*fabric.Port)
-	result     Reachability
-	breakIndex map[breakKey]int
-}
-
-// stopPlace is a port that refuses packets, or the port 0 of a switch that has no route.
-type stopPlace struct {
-	port *fabric.Port
-	why  fabric.Stop
-}
-
-type breakKey struct {
-	stopPlace
-	senders string
-}
-
-// receiver checks the paths to one host. Receivers that the same senders miss at the same place share a Break.
-func (c *reachCheck) receiver(host *room.Host, to dataEnd) {
-	var places []stopPlace
-	stopped := map[stopPlace][]byte{}
-	for i, from := range c.ends {
-		if c.senders[i] == host {
+	groupOf, indexOf := map[groupKey]int32{}, make(map[*room.Host]int32, len(hosts))
+	for _, host := range hosts {
+		from, index := sender{dataEnd: dataEndOf(host, partition), name: host.Name, group: noGroup}, int32(len(c.senders))
+		indexOf[host] = index
+		if from.port == nil {
+			c.downSenders++
+			c.result.Down = append(c.result.Down, DownHost{host.Name, whyDown(host)})
 			continue
 		}
-		c.result.Pairs++
-		if from.port == nil || to.port == nil {
-			c.result.Unreachable++
-			continue
+		from.link = c.tables.Add(from.port)
+		for lid := range from.lids {
+			c.owners[lid] = append(c.owners[lid], index)
 		}
-		outcome := from.send(to, to.port.LID(), c.crossed)
-		if outcome.Stop == fabric.Arrived {
-			continue
-		}
-		c.result.Unreachable++
-		place := stopPlace{outcome.Port, outcome.Stop}
-		if outcome.Stop == fabric.NoRoute || outcome.Stop == fabric.Looping {
-			place.port = place.port.EndPort()
-		}
-		if stopped[place] == nil {
-			places = append(places, place)
-		}
-		stopped[place] = binary.BigEndian.AppendUint32(stopped[place], uint32(i))
-	}
-	for _, place := range places {
-		key := breakKey{place, string(stopped[place])}
-		index, known := c.breakIndex[key]
-		if !known {
-			found := Break{At: c.room.NameOfPort(place.port), Reason: string(place.why)}
-			for sender := range slices.Chunk(stopped[place], 4) {
-				found.From = append(found.From, c.senders[binary.BigEndian.Uint32(sender)].Name)
+		if from.key == 0 || from.link.Refused() {
+			c.refused = append(c.refused, index)
+		} else {
+			firstSwitch, onSwitch := from.link.Switch()
+			group, known := groupOf[groupKey{firstSwitch, from.key}]
+			if !known || !onSwitch {
+				group = int32(len(c.groups))
+				groupOf[groupKey{firstSwitch, from.key}] = group
+				c.groups = append(c.groups, senderGroup{link: from.link, key: from.key})
 			}
-			index = len(c.result.Breaks)
-			c.breakIndex[key], c.result.Breaks = index, append(c.result.Breaks, found)
+			from.group, c.groups[group].members = group, append(c.groups[group].members, index)
 		}
-		c.result.Breaks[index].To = append(c.result.Breaks[index].To, host.Name)
+		c.senders = append(c.senders, from)
 	}
+	return indexOf
+}
+
+// Run follows the packets. It reads nothing of the lab.
+func (c *ReachCheck) Run(ctx context.Context) error {
+	// Counting goes by LID, the order of the tables. Listing goes by host, and only where something fails.
+	byLID := make([]*receiver, len(c.receivers))
+	for index := range byLID {
+		byLID[index] = &c.receivers[index]
+	}
+	slices.SortFunc(byLID, func(a, b *receiver) int { return cmp.Compare(a.lid, b.lid) })
+	for _, to := range byLID {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		c.count(to)
+	}
+	c.listing = true
+	for index := 0; index < len(c.receivers) && ctx.Err() == nil; index++ {
+		if to := &c.receivers[index]; to.missed == 0 || c.breaks.full() {
+			c.result.Unlisted += to.missed
+		} else {
+			c.check(to)
+			c.breaks.endReceiver(c, to.name)
+		}
+	}
+	return ctx.Err()
+}
+
+func (c *ReachCheck) count(to *receiver) {
+	pairs := len(c.senders) + c.downSenders
+	if to.sends {
+		pairs--
+	}
+	c.result.Pairs += pairs
+	if to.port == nil {
+		c.result.Unreachable += pairs
+		return
+	}
+	to.missed = c.check(to)
+	c.result.Unreachable += c.downSenders + to.missed
+}
+
+// check follows the packets of all senders to one receiver, and returns how many do not arrive.
+func (c *ReachCheck) check(to *receiver) int {
+	c.missed = 0
+	if to.sends {
+		c.setApart(to.asSender)
+	}
+	for _, owner := range c.owners[to.lid] {
+		c.setApart(owner)
+	}
+	for index := range c.groups {
+		c.checkGroup(&c.groups[index], to)
+	}
+	c.checkRefused(to)
+	return c.missed
+}
+
+func (c *ReachCheck) setApart(sender int32) {
+	if group := c.senders[sender].group; group != noGroup {
+		c.groups[group].apart = true
+	}
+}
+
+func (c *ReachCheck) checkGroup(group *senderGroup, to *receiver) {
+	if !group.apart {
+		place := c.follow(&group.link, group.key, to)
+		if place.why == fabric.Arrived {
+			return
+		}
+		if len(group.members) == 1 || !c.tables.EndsAtFirstSwitch(&group.link, to.lid) {
+			c.miss(place, wholeGroup(group.members[0]), len(group.members))
+			return
+		}
+	}
+	group.apart = false
+	c.checkEach(group.members, to)
+}
+
+// checkRefused can count without a walk: these senders reach nobody.
+func (c *ReachCheck) checkRefused(to *receiver) {
+	if c.listing {
+		c.checkEach(c.refused, to)
+		return
+	}
+	c.missed += len(c.refused)
+	if to.sends && c.senders[to.asSender].group == noGroup {
+		c.missed--
+	}
+}
+
+func (c *ReachCheck) checkEach(senders []int32, to *receiver) {
+	owners := c.owners[to.lid]
+	for _, index := range senders {
+		var place stopPlace
+		switch from := &c.senders[index]; {
+		case to.sends && index == to.asSender:
+		case from.key == 0:
+			place = stopPlace{from.port, fabric.WrongPartition}
+		case slices.Contains(owners, index):
+			place = stopPlace{from.port, sameLID}
+		default:
+			place = c.follow(&from.link, from.key, to)
+		}
+		if place.why != fabric.Arrived {
+			c.miss(place, senderSet(index), 1)
+		}
+	}
+}
+
+func (c *ReachCheck) follow(link *fabric.Exit, key mad.PKey, to *receiver) stopPlace {
+	why, port := c.tables.Walk(link, to.lid)
+	if why == fabric.Arrived {
+		why = to.accepts(port, key)
+	}
+	return stopPlace{port, why}
+}
+
+func (c *ReachCheck) miss(place stopPlace, senders senderSet, pairs int) {
+	c.missed += pairs
+	if c.listing {
+		c.breaks.add(place, senders)
+	}
+}
+
+// NamePlaces names some of the places at which packets stop, and reports whether all have their name.
+func (c *ReachCheck) NamePlaces() bool { return c.breaks.nameSome(c.room) }
+
+// Result is complete once the places are named.
+func (c *ReachCheck) Result() Reachability {
+	c.result.Breaks = c.breaks.found
+	return c.result
 }
 
 func whyDown(host *room.Host) string {

@@ -47,8 +47,9 @@ type flow struct {
 	status   FlowStatus
 	settings flowSettings
 	hosts    []*room.Host
-	// pairs are indexes of hosts: the sender's, then the receiver's.
+	// pairs are indexes of hosts: the sender's, then the receiver's. All-to-all lists none.
 	pairs [][2]int32
+	ports []dataEnd
 	// lids are the hosts' last known addresses, to which senders keep sending.
 	lids  []mad.LID
 	timer *sim.Timer
@@ -61,8 +62,9 @@ type Traffic struct {
 	flows  []*flow
 	lastID int
 	review *sim.Timer
-	// moved has the counters that traffic is moving.
-	moved map[portCounter]float64
+	load   load
+	// routed says that load has the paths of all flows, and that no path has changed since.
+	routed bool
 }
 
 type portCounter struct {
@@ -75,7 +77,8 @@ func New(r *room.Room) (*Traffic, error) {
 	t, wanted := &Traffic{room: r}, r.Origin()
 	t.review = t.room.Clock.NewTimer(t.carryTraffic)
 	t.room.Fabric().Rerouted.Watch(func(struct{}) {
-		if len(t.moved)+len(t.flows) > 0 && !t.review.Pending() && t.room.Booted() {
+		t.routed = false
+		if len(t.flows) > 0 && !t.review.Pending() && t.room.Booted() {
 			t.review.Start(sim.Work, rerouteLag)
 		}
 	})
@@ -99,7 +102,7 @@ func (t *Traffic) StartFlow(wanted spec.Flow) (FlowStatus, error) {
 		return FlowStatus{}, err
 	}
 	t.beginFlow(f)
-	t.carryTraffic()
+	t.carryNewFlow(f)
 	return f.describe(), nil
 }
 
@@ -127,7 +130,7 @@ func (t *Traffic) newFlow(wanted spec.Flow) (*flow, error) {
 		streams *= count - 1
 	}
 	for _, other := range t.flows {
-		streams += len(other.pairs)
+		streams += other.status.Pairs
 	}
 	switch {
 	case pattern == pairTraffic && (len(wanted.Hosts) == 0 || count%2 != 0):
@@ -141,7 +144,7 @@ func (t *Traffic) newFlow(wanted spec.Flow) (*flow, error) {
 	case streams > maxStreams:
 		return nil, fmt.Errorf("that makes %d pairs of hosts, and a lab carries %d at most; name fewer hosts, or use random", streams, maxStreams)
 	}
-	f.pairs, f.lids = t.pairUp(pattern, int32(count), f.settings.draw), make([]mad.LID, count)
+	f.pairs, f.lids, f.ports = t.pairUp(pattern, int32(count), f.settings.draw), make([]mad.LID, count), make([]dataEnd, count)
 	for _, pair := range f.pairs {
 		if host := f.hosts[pair[0]]; host == f.hosts[pair[1]] {
 			return nil, param.Invalid(fmt.Errorf("%s cannot send to itself", host.Name))
@@ -149,6 +152,9 @@ func (t *Traffic) newFlow(wanted spec.Flow) (*flow, error) {
 	}
 	t.lastID++
 	f.status.ID, f.status.Pairs = t.lastID, len(f.pairs)
+	if pattern == allToAllTraffic {
+		f.status.Pairs = count * (count - 1)
+	}
 	f.timer = t.room.Clock.NewTimer(func() { t.stopFlows("ended: its time is up", func(other *flow) bool { return other == f }) })
 	t.flows = append(t.flows, f)
 	return f, nil
