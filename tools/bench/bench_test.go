@@ -24,10 +24,13 @@ func smallBench(t *testing.T) *bench {
 		testenv.Program(t, name)
 	}
 	self, one := harness.New(t).Command(), fullPlan().small
+	detached := one
+	detached.detachedRatio = 1
 	return &bench{
 		plan: plan{
-			compared: []fabric{one}, idle: []fabric{one}, small: one, large: one,
-			rerouted: one, board: "sw1/fabric2", port: "sw1/line1/1",
+			compared: []fabric{detached}, idle: []fabric{one}, small: one, large: one,
+			rerouted: one, board: "sw1/fabric2", port: "sw1/line1/1", smBoard: "sw1/fabric1",
+			scaled: []fabric{one}, flapped: one, flappingPort: "sw1/line1/1", flows: 20, day: time.Hour,
 		},
 		rows: rowNames, runs: 1, peerRuns: 1, idleFor: 100 * time.Millisecond, probeEvery: 50 * time.Millisecond,
 		program: self.Path, environment: self.Env, progress: io.Discard,
@@ -42,7 +45,9 @@ func TestEveryRowIsMeasured(t *testing.T) {
 	var report strings.Builder
 	b.report(&report)
 	harness.Contains(t, report.String(), "Start to all Active", "ibnetdiscover", "One smpquery", "What exec adds",
-		"CPU time to reroute", "CLI command during", "Outside MAD during", "smpquery during", "CPU, idle", "under 40 MiB")
+		"CPU time to reroute", "CLI command during", "Outside MAD during", "smpquery during", "CPU, idle", "under 40 MiB",
+		"net file, detached", "start from a net file", "CPU time, save", "CPU time, reach", "CPU time, /metrics", "flapping link",
+		"20 flows", "hours of an ISR 9288", "own board pulled", "Outside MAD, p99, during")
 	if start := b.results[0]; len(start.peer) != 1 || start.peer[0] <= 0 || start.ours[0] <= 0 {
 		t.Errorf("the start was measured as %+v", start)
 	}
@@ -58,6 +63,7 @@ func TestWorkThatWasNotDoneIsNoResult(t *testing.T) {
 	}{
 		{"start", "288 of 289 hosts are Active", func(b *bench) { b.compared[0].hosts++ }},
 		{"discover", "36 of 37 switch chips", func(b *bench) { b.compared[0].chips++ }},
+		{"reach", "288 of 289 hosts are Active", func(b *bench) { b.scaled[0].hosts++ }},
 		{"reroute", "before the pull", func(b *bench) { b.board = "sw1/psu5" }},
 	} {
 		t.Run(c.row, func(t *testing.T) {
@@ -107,13 +113,13 @@ func TestProbesGoOnDuringAStall(t *testing.T) {
 	var started atomic.Int32
 	stalled := make(chan struct{})
 	took, err := probeDuring(time.Millisecond, func() error { <-stalled; return nil }, func() error {
-		if started.Add(1) == mostProbes {
+		if started.Add(1) == maxProbes {
 			close(stalled)
 		}
 		<-stalled
 		return nil
 	})
-	if err != nil || len(took) < mostProbes {
+	if err != nil || len(took) < maxProbes {
 		t.Errorf("%d probes, %v", len(took), err)
 	}
 }

@@ -5,9 +5,14 @@ package main
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
+	"os"
 	"regexp"
 	"time"
+
+	"github.com/isrsim/isrsim/internal/api"
+	"github.com/isrsim/isrsim/internal/labdir"
 )
 
 // simulator is isrsim or ibsim, running.
@@ -135,6 +140,9 @@ func (b *bench) compare(ctx context.Context, f fabric) error {
 	if b.wants("start") {
 		b.add(result{work: "Start to all Active", fabric: f, unit: seconds, ours: c[0].startSeconds, peer: c[1].startSeconds, under: f.startSeconds, ratio: f.startRatio})
 		b.add(result{work: "Peak memory at start", fabric: f, unit: mebibytes, ours: c[0].peaks, peer: c[1].peaks, under: f.peakMiB})
+		if err := b.measureDetached(ctx, f, c[1].startSeconds); err != nil {
+			return err
+		}
 	}
 	if !b.wants("discover") {
 		return nil
@@ -144,6 +152,39 @@ func (b *bench) compare(ctx context.Context, f fabric) error {
 	}
 	b.add(result{work: "ibnetdiscover", fabric: f, unit: seconds, ours: c[0].toolSeconds, peer: c[1].toolSeconds, ratio: f.discoverRatio})
 	return nil
+}
+
+// measureDetached starts as somebody would who comes from ibsim: from its net file, and in the background.
+func (b *bench) measureDetached(ctx context.Context, f fabric, peer samples) error {
+	if f.detachedRatio == 0 {
+		return nil
+	}
+	netFile, err := b.netFile(ctx, f)
+	var starts samples
+	for run := 0; err == nil && run < b.runs; run++ {
+		var took time.Duration
+		took, err = b.startDetached(ctx, f, netFile)
+		starts = append(starts, took.Seconds())
+	}
+	if err == nil {
+		b.add(result{work: "The same from a net file, detached", fabric: f, unit: seconds, ours: starts, peer: peer, ratio: f.detachedRatio})
+	}
+	return err
+}
+
+func (b *bench) startDetached(ctx context.Context, f fabric, netFile string) (took time.Duration, err error) {
+	l := &lab{bench: b, program: b.program}
+	if l.dir, err = os.MkdirTemp(b.scratch, "lab"); err != nil {
+		return 0, err
+	}
+	// An interrupt must not leave the lab running.
+	ctx = context.WithoutCancel(ctx)
+	if _, took, err = b.timed(l.command(ctx, "up", "--detach", netFile)); err != nil {
+		return 0, err
+	}
+	status, err := api.Status.Call(ctx, api.NewClient(labdir.Dir(l.dir)), api.None{})
+	_, _, stopping := b.timed(l.command(ctx, "down"))
+	return took, errors.Join(err, stopping, allActive(f, status.ActiveHosts))
 }
 
 func (f fabric) checkDiscovered(dump []byte) error {

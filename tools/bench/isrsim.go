@@ -17,21 +17,26 @@ import (
 // lab is a running isrsim.
 type lab struct {
 	daemon
-	bench  *bench
-	dir    string
-	client api.Client
-	status api.LabStatus
+	bench   *bench
+	program string
+	dir     string
+	client  api.Client
+	status  api.LabStatus
 }
 
 // launch starts isrsim in a fresh folder, and times it until it has printed its status.
-func (b *bench) launch(ctx context.Context, f fabric, flags ...string) (l *lab, took time.Duration, err error) {
-	l = &lab{bench: b}
+func (b *bench) launch(ctx context.Context, f fabric, flags ...string) (*lab, time.Duration, error) {
+	return b.launchProgram(ctx, b.program, b.labFile(f), flags...)
+}
+
+func (b *bench) launchProgram(ctx context.Context, program, file string, flags ...string) (l *lab, took time.Duration, err error) {
+	l = &lab{bench: b, program: program}
 	if l.dir, err = os.MkdirTemp(b.scratch, "lab"); err != nil {
 		return nil, 0, err
 	}
 	l.client = api.NewClient(labdir.Dir(l.dir))
 	ctx, end := context.WithCancel(ctx)
-	command := l.command(ctx, append([]string{"up", "--json", b.labFile(f)}, flags...)...)
+	command := l.command(ctx, append([]string{"up", "--json", file}, flags...)...)
 	output, err := command.StdoutPipe()
 	if err != nil {
 		end()
@@ -60,7 +65,7 @@ func (b *bench) up(ctx context.Context, f fabric) (*lab, time.Duration, error) {
 }
 
 func (l *lab) command(ctx context.Context, args ...string) *exec.Cmd {
-	return l.bench.command(ctx, nil, l.bench.program, append([]string{"--dir", l.dir}, args...)...)
+	return l.bench.command(ctx, nil, l.program, append([]string{"--dir", l.dir}, args...)...)
 }
 
 func (l *lab) tool(ctx context.Context, name string, args ...string) ([]byte, time.Duration, error) {

@@ -16,8 +16,8 @@ import (
 
 const (
 	latencyTarget = 0.050 // seconds
-	// mostProbes bounds those that are under way at once. One that has to wait for room is timed from when it was due.
-	mostProbes = 8
+	// maxProbes bounds those that are under way at once. One that has to wait for room is timed from when it was due.
+	maxProbes = 8
 	// processSpacing thins out the probes that are whole processes. At the full rate they alone
 	// need more than a core, and the row would measure how fast the machine starts programs.
 	processSpacing = 3
@@ -30,10 +30,7 @@ func (b *bench) measureLatency(ctx context.Context) error {
 		return err
 	}
 	defer l.stop()
-	login, err := ssh.Dial("tcp", l.status.Chassis[0].SSH, &ssh.ClientConfig{
-		User: "admin", Auth: []ssh.AuthMethod{ssh.Password("123456")},
-		HostKeyCallback: ssh.InsecureIgnoreHostKey(), // our own child, on loopback
-	})
+	login, err := l.logIn()
 	if err != nil {
 		return err
 	}
@@ -71,15 +68,26 @@ func (b *bench) measureLatency(ctx context.Context) error {
 	return nil
 }
 
-func askSMState(login *ssh.Client) error {
+func (l *lab) logIn() (*ssh.Client, error) {
+	return ssh.Dial("tcp", l.status.Chassis[0].SSH, &ssh.ClientConfig{
+		User: "admin", Auth: []ssh.AuthMethod{ssh.Password("123456")},
+		HostKeyCallback: ssh.InsecureIgnoreHostKey(), // our own child, on loopback
+	})
+}
+
+func askSMState(login *ssh.Client) error { return ask(login, "sm-info show", "= master") }
+
+func askVersion(login *ssh.Client) error { return ask(login, "version show", "version") }
+
+func ask(login *ssh.Client, command, want string) error {
 	session, err := login.NewSession()
 	if err != nil {
 		return err
 	}
 	defer session.Close()
-	output, err := session.Output("sm-info show")
-	if err == nil && !bytes.Contains(output, []byte("= master")) {
-		err = fmt.Errorf("the switch does not say that its SM is master: %q", tail(output))
+	output, err := session.Output(command)
+	if err == nil && !bytes.Contains(output, []byte(want)) {
+		err = fmt.Errorf("the answer to %q lacks %q: %q", command, want, tail(output))
 	}
 	return err
 }
@@ -95,7 +103,7 @@ func probeDuring(interval time.Duration, work, probe func() error) (took samples
 	}()
 	var probes sync.WaitGroup
 	var mutex sync.Mutex
-	room := make(chan struct{}, mostProbes)
+	room := make(chan struct{}, maxProbes)
 	for due := time.Now(); ; due = due.Add(interval) {
 		time.Sleep(time.Until(due))
 		room <- struct{}{}

@@ -25,8 +25,9 @@ type fabric struct {
 	name         string
 	hosts, chips int
 
-	startSeconds, startRatio, discoverRatio float64
-	peakMiB, idlePercent                    float64
+	startSeconds, startRatio, discoverRatio   float64
+	peakMiB, idlePercent, detachedRatio       float64
+	saveSeconds, reachSeconds, metricsSeconds float64
 }
 
 func (f fabric) String() string { return grouped(float64(f.hosts)) + " hosts" }
@@ -38,26 +39,40 @@ type plan struct {
 	// board is pulled from rerouted. port is on a line board that it serves.
 	rerouted    fabric
 	board, port string
+	// smBoard is the one that its SM is attached through.
+	smBoard string
+	// scaled is for the commands whose output grows with the lab.
+	scaled []fabric
+	// flappingPort is a port of flapped.
+	flapped      fabric
+	flappingPort string
+	// flows are started in small, and day passes there.
+	flows int
+	day   time.Duration
 }
 
 func fullPlan() plan {
 	one := fabric{name: "hosts-288", hosts: 288, chips: 36, startSeconds: 0.3, peakMiB: 40, idlePercent: 1}
-	wide := fabric{name: "hosts-12960", hosts: 12960, chips: 972, startRatio: 20, idlePercent: 5}
+	leaves := fabric{name: "hosts-653", hosts: 653, chips: 68}
+	middle := fabric{name: "hosts-3456", hosts: 3456, chips: 720, startRatio: 20, detachedRatio: 40, discoverRatio: 1.8}
+	wide := fabric{name: "hosts-12960", hosts: 12960, chips: 972, startRatio: 70, idlePercent: 5, saveSeconds: 1, metricsSeconds: 0.5}
+	large := fabric{name: "lids-45000", hosts: 41820, chips: 3180, startSeconds: 20, peakMiB: 2048, reachSeconds: 5}
 	return plan{
-		compared: []fabric{
-			one,
-			{name: "hosts-653", hosts: 653, chips: 68},
-			{name: "hosts-3456", hosts: 3456, chips: 720, startRatio: 20, discoverRatio: 1.8},
-			wide,
-		},
+		compared: []fabric{one, leaves, middle, wide},
 		idle:     []fabric{one, wide},
+		scaled:   []fabric{one, middle, wide, large},
 		small:    one,
-		large:    fabric{name: "lids-45000", hosts: 41820, chips: 3180, startSeconds: 20, peakMiB: 2048},
-		rerouted: wide, board: "sw2/fabric2", port: "sw2/line1/1",
+		large:    large,
+		rerouted: wide, board: "sw2/fabric2", port: "sw2/line1/1", smBoard: "sw1/fabric1",
+		flapped: leaves, flappingPort: "sw1/line1/1",
+		flows: 4096, day: 24 * time.Hour,
 	}
 }
 
-var rowNames = []string{"start", "discover", "exec", "large", "reroute", "latency", "idle"}
+var rowNames = []string{
+	"start", "discover", "exec", "large", "reroute", "latency", "idle",
+	"start-cpu", "save", "reach", "metrics", "flapping", "flows", "day", "board", "busy",
+}
 
 // bench is one run of the tool.
 type bench struct {
@@ -68,7 +83,9 @@ type bench struct {
 	probeEvery     time.Duration
 
 	// program is isrsim, and environment is what every child gets.
-	program     string
+	program string
+	// before is another isrsim to measure CPU time beside, or "".
+	before      string
 	environment []string
 	// root is the module's folder, and scratch one that is removed at the end.
 	root, scratch string
@@ -80,7 +97,9 @@ type bench struct {
 func main() {
 	b := &bench{plan: fullPlan(), environment: os.Environ(), progress: os.Stderr}
 	rows := flag.String("rows", strings.Join(rowNames, ","), "the `rows` to measure")
-	most := flag.Int("hosts", 0, "leave out the fabrics of start, discover and idle that have more than this `number` of hosts")
+	most := flag.Int("hosts", 0, "leave out the fabrics of start, start-cpu, discover, idle, save, reach and metrics that have more than this `number` of hosts")
+	least := flag.Int("from-hosts", 0, "likewise, those that have fewer than this `number`")
+	flag.StringVar(&b.before, "before", "", "measure this `program` too, in turns, in the rows from start-cpu to board")
 	flag.IntVar(&b.runs, "runs", 5, "runs of each measurement; the short ones take a multiple")
 	flag.IntVar(&b.peerRuns, "peer-runs", 3, "starts of ibsim with OpenSM on each fabric; 0 leaves ibsim out")
 	flag.DurationVar(&b.idleFor, "idle", 65*time.Second, "how long to watch idle labs; the default takes in a poll of all counters")
@@ -92,9 +111,8 @@ func main() {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(2)
 	}
-	if *most > 0 {
-		tooLarge := func(f fabric) bool { return f.hosts > *most }
-		b.compared, b.idle = slices.DeleteFunc(b.compared, tooLarge), slices.DeleteFunc(b.idle, tooLarge)
+	for _, list := range []*[]fabric{&b.compared, &b.idle, &b.scaled} {
+		*list = slices.DeleteFunc(*list, func(f fabric) bool { return *most > 0 && f.hosts > *most || f.hosts < *least })
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	err := b.run(ctx)
@@ -146,7 +164,7 @@ func (b *bench) run(ctx context.Context) (err error) {
 		measure func(context.Context) error
 	}{
 		{"exec", b.measureExec}, {"large", b.measureLarge}, {"reroute", b.measureReroute},
-		{"latency", b.measureLatency}, {"idle", b.measureIdle},
+		{"latency", b.measureLatency}, {"idle", b.measureIdle}, {"start-cpu", b.measureStartCPU}, {"busy", b.measureBusy},
 	} {
 		if !b.wants(row.name) {
 			continue
@@ -156,7 +174,7 @@ func (b *bench) run(ctx context.Context) (err error) {
 			return fmt.Errorf("%s: %w", row.name, err)
 		}
 	}
-	return nil
+	return b.measureJobs(ctx)
 }
 
 // prepare finds the module and the outside programs, and builds isrsim as a release does.
@@ -174,6 +192,11 @@ func (b *bench) prepare(ctx context.Context) error {
 	b.root = filepath.Dir(strings.TrimSpace(string(module)))
 	if _, absent := os.Stat(b.labFile(b.small)); err != nil || absent != nil {
 		return errors.Join(errors.New("run this inside a clone of isrsim"), err)
+	}
+	if b.before != "" {
+		if b.before, err = filepath.Abs(b.before); err != nil {
+			return err
+		}
 	}
 	if b.program != "" {
 		b.program, err = filepath.Abs(b.program)

@@ -41,6 +41,7 @@ var (
 	milliseconds = unit{" ms", 1000}
 	mebibytes    = unit{" MiB", 1}
 	percent      = unit{"%", 1}
+	factor       = unit{" times", 1}
 )
 
 // number shows two significant digits, or all of a larger whole part.
@@ -61,6 +62,8 @@ type result struct {
 	fabric     fabric
 	unit       unit
 	ours, peer samples
+	// before is by the program that -before names.
+	before samples
 	// tail reports the 99th percentile in place of the median.
 	tail bool
 	// The targets: a figure to stay under, or a ratio to reach. Zero is none.
@@ -121,11 +124,16 @@ func (b *bench) report(w io.Writer) {
 		return slices.IndexFunc(b.results, func(other result) bool { return other.work == r.work })
 	}
 	table := tabwriter.NewWriter(w, 0, 0, 1, ' ', 0)
-	line := func(cells ...string) { fmt.Fprintf(table, "| %s\t|\n", strings.Join(cells, "\t| ")) }
-	line("Work", "Hosts", "isrsim", "ibsim", "Ratio", "Target")
-	line(slices.Repeat([]string{"---"}, 6)...)
+	line := func(before string, cells ...string) {
+		if b.before != "" {
+			cells = slices.Insert(cells, 2, before)
+		}
+		fmt.Fprintf(table, "| %s\t|\n", strings.Join(cells, "\t| "))
+	}
+	line("Before", "Work", "Hosts", "isrsim", "ibsim", "Ratio", "Target")
+	line("---", slices.Repeat([]string{"---"}, 6)...)
 	for _, r := range slices.SortedStableFunc(slices.Values(b.results), func(x, y result) int { return cmp.Compare(first(x), first(y)) }) {
-		line(r.columns()...)
+		line(r.cell(r.before), r.columns()...)
 	}
 	table.Flush()
 }
