@@ -104,6 +104,10 @@ func (a *Agent) portCounters(r request) mad.Status {
 		return mad.StatusInvalidField
 	}
 	registers.ClearValues()
+	if first == last && !r.isSet() {
+		a.readCounters(a.node.Port(first), registers)
+		return mad.StatusOK
+	}
 	for counter := range mad.CounterCount {
 		var sum uint64
 		for number := first; number <= last; number++ {

@@ -34,7 +34,7 @@ type counterRecord struct {
 // judge compares a port's counters with their past and their thresholds.
 func (m *Manager) judge(port *subnet.Port, counters mad.PortCounters, poll int) {
 	pm, id := &m.performance, portID{port.Node.GUID(), port.Number}
-	record, clean := pm.ports[id], faultless(counters)
+	record, clean := pm.ports[id], counters.Faultless()
 	if record == nil {
 		if clean {
 			return
@@ -86,15 +86,6 @@ func (m *Manager) reportCounter(severity event.Severity, port *subnet.Port, text
 		text = m.portName(port) + ": " + text
 	}
 	m.reportFrom(source, severity, event.Threshold, text)
-}
-
-func faultless(counters mad.PortCounters) bool {
-	for counter := range ErrorCounters {
-		if counters.Value(counter) != 0 {
-			return false
-		}
-	}
-	return true
 }
 
 // update takes a reading that is no lower than the last. A threshold of 0 is none.

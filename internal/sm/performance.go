@@ -22,6 +22,8 @@ const (
 // performanceManager reads the error counters of every linked port, by LID, as perfquery does.
 type performanceManager struct {
 	poller *requester
+	// selection is the data of the poller's request.
+	selection [mad.SMPDataSize]byte
 	// ports has only those with an error on record.
 	ports map[portID]*portRecord
 	// mute holds the nodes whose agent did not answer the last poll.
@@ -146,9 +148,12 @@ func (m *Manager) pollCounters(clearing bool) {
 	pm := &m.performance
 	status := PerformanceStatus{Polls: pm.status.Polls + 1}
 	mute := map[mad.GUID]bool{}
-	for _, listed := range m.topology.Nodes {
+	began := m.topology
+	for _, node := range began.Nodes {
 		// A sweep may bring another topology while this goes on.
-		node := m.topology.Node(listed.GUID())
+		if m.topology != began {
+			node = m.topology.Node(node.GUID())
+		}
 		if node == nil {
 			continue
 		}
@@ -185,8 +190,8 @@ func (m *Manager) pollCounters(clearing bool) {
 // pollNode gives up on a node at its first silence.
 func (m *Manager) pollNode(node *subnet.Node, poll int, clearing bool) (read int, alive bool) {
 	poller := m.performance.poller
-	var block [mad.SMPDataSize]byte
-	selection := mad.PortCounters(block[:])
+	selection := mad.PortCounters(m.performance.selection[:])
+	clear(selection)
 	q := request{class: mad.ClassPerformance, method: mad.MethodGet, attribute: mad.AttrPortCounters, data: selection}
 	if clearing {
 		q.method = mad.MethodSet

@@ -45,6 +45,10 @@ type leastLoaded struct {
 }
 
 func (l *leastLoaded) deal(target *vertex, links []trunk, hops int, table []uint8) {
+	if len(links) == 1 {
+		l.dealInTurn(target.seats, links, table)
+		return
+	}
 	// Among equals, the turn starts at a place that differs from hop to hop. Otherwise the
 	// adapters that shared a link at one level of a tree would all share one at the next.
 	next := target.leaf * hops % len(links)
@@ -61,12 +65,24 @@ func (l *leastLoaded) deal(target *vertex, links []trunk, hops int, table []uint
 			next = 0
 		}
 	}
-	for seats := target.seats; len(seats) > 0; {
-		round := seats[:min(len(seats), len(turns))]
-		for turn, s := range round {
-			s.route(turns, turn, table)
-			l.load[turns[turn].port]++
+	l.dealInTurn(target.seats, turns, table)
+}
+
+func (l *leastLoaded) dealInTurn(seats []seat, turns []trunk, table []uint8) {
+	turn, rounds := 0, int32(0)
+	for _, s := range seats {
+		s.route(turns, turn, table)
+		turn++
+		if turn == len(turns) {
+			turn, rounds = 0, rounds+1
 		}
-		seats = seats[len(round):]
+	}
+	for _, link := range turns[:turn] {
+		l.load[link.port]++
+	}
+	if rounds > 0 {
+		for _, link := range turns {
+			l.load[link.port] += rounds
+		}
 	}
 }
