@@ -70,6 +70,7 @@ func (r *run) readPast() (past, error) {
 	opened, known, err := r.reopen(false)
 	if err == nil {
 		known.History = opened.ReadHistory(0)
+		err = r.ctx.Err() // the file is closed with the run, and may not have been read to its end
 	}
 	return known, err
 }
@@ -87,9 +88,10 @@ func (a *App) history(context.Context, api.None) ([]api.Input, error) {
 
 func (a *App) exportRecording(_ *api.Server, w http.ResponseWriter, _ *http.Request) {
 	var exported record.Buffer
-	opened, known, err := a.running().reopen(true)
+	r := a.running()
+	opened, known, err := r.reopen(true)
 	if err == nil {
-		err = opened.Export(&exported, known.end)
+		err = cmp.Or(opened.Export(&exported, known.end), r.ctx.Err())
 	}
 	if err != nil {
 		api.Refuse(w, err)

@@ -76,7 +76,7 @@ func (p painter) chassis(view api.ChassisView) string {
 	for _, alarm := range view.Alarms {
 		fmt.Fprintln(&picture, "│", p.paint(red, text.Printable("! "+alarm.Source+": "+alarm.Text)))
 	}
-	picture.WriteString("└─ LEDs: ● on  ◐ blinking  ○ off    ports: █ Active  ▒ link only  × no link  · no cable\n")
+	picture.WriteString("└─ LEDs: ● on  ◐ blinking  ○ off\n   ports: █ Active  ▒ link only  × no link  · no cable\n")
 	return picture.String()
 }
 

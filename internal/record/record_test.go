@@ -3,6 +3,7 @@ package record
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"math"
 	"path/filepath"
@@ -18,6 +19,7 @@ import (
 	"github.com/isrsim/isrsim/internal/mad"
 	"github.com/isrsim/isrsim/internal/redact"
 	"github.com/isrsim/isrsim/internal/sim"
+	"go.yaml.in/yaml/v3"
 )
 
 // recorded is a small lab that is being recorded.
@@ -215,4 +217,21 @@ func FuzzPlay(f *testing.F) {
 			t.Error(err)
 		}
 	})
+}
+
+func TestAScriptRepeatsOnlyActionsAndKeepsTextAsText(t *testing.T) {
+	line := func(text string, command ...string) Line {
+		return Line{Note: input.Note{Text: text, Action: true, Command: command}, Before: Point{Time: time.Minute}}
+	}
+	script := History{Lines: []Line{
+		line("", "cli", "sw1", `port description set 1 "a: #b"`), line("pull\n  - exec: id", "exec", "--", "id"), line("", "pull", "x", "--dir=/other"),
+	}}.Script(time.Hour)
+	var read struct{ Steps []map[string]string }
+	if err := yaml.Unmarshal([]byte(script), &read); err != nil {
+		t.Fatal(err)
+	}
+	const want = `[map[do:advance --total 1m0s] map[do:cli sw1 'port description set 1 "a: #b"'] map[do:advance --total 1h0m0s] map[do:status]]`
+	if fmt.Sprint(read.Steps) != want {
+		t.Errorf("the script is\n%s", script)
+	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -47,7 +48,7 @@ func (h History) Script(end time.Duration) string {
 		case line.Snapshot != "":
 			advance(line.Before.Time)
 			step("snapshot", line.Snapshot)
-		case line.Command == nil || !line.Action:
+		case !line.Action || !isAction(line.Command):
 			comment("  ", "Not repeated: "+line.Text)
 		default:
 			advance(line.Before.Time)
@@ -59,6 +60,15 @@ func (h History) Script(end time.Duration) string {
 	advance(end)
 	step("status")
 	return s.String()
+}
+
+// isAction reports whether a command line only acts on the lab. A recording may be anybody's, and its script must run no program.
+func isAction(words []string) bool {
+	if len(words) == 0 || slices.ContainsFunc(words, func(word string) bool { return strings.HasPrefix(word, "--dir") }) {
+		return false
+	}
+	return slices.Contains([]string{"cli", "fault", "traffic"}, words[0]) ||
+		slices.ContainsFunc(lab.Verbs(), func(verb *lab.Verb) bool { return verb.HandsOn && verb.Name == words[0] })
 }
 
 // scalar writes a text as one line of YAML.
