@@ -34,7 +34,6 @@ type painter struct {
 }
 
 func (p *panel) faces(c *chassis.Chassis) []face {
-	p.watch(c) // so that its charts have a past when they are first opened
 	return drawChassis(p.Lab.Catalog(), c)
 }
 

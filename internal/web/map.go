@@ -15,6 +15,7 @@ const (
 	degraded health = "degraded" // narrower or slower than both ends can do
 	linkOnly health = "init"
 	down     health = "down"
+	untold   health = "untold" // during an exercise, when the map is only the cabling plan
 )
 
 func healthOf(port *fabric.Port) health {
@@ -37,15 +38,21 @@ type fabricMap struct {
 }
 
 type mapNode struct {
-	Name     string         `json:"name"`
-	Alarms   int            `json:"alarms"`
-	Hosts    []mapHost      `json:"hosts"`
-	Midplane map[health]int `json:"midplane"`
+	Name     string      `json:"name"`
+	Alarms   int         `json:"alarms"`
+	Hosts    []mapHost   `json:"hosts"`
+	Midplane mapMidplane `json:"midplane"`
+}
+
+// mapMidplane is the traces that have a switch chip at both ends.
+type mapMidplane struct {
+	Links    int       `json:"links"`
+	Troubled []mapLink `json:"troubled"`
 }
 
 type mapHost struct {
-	Name string `json:"name"`
-	mapLink
+	Name string  `json:"name"`
+	Link mapLink `json:"link"`
 }
 
 // mapTrunk is all the cables between two chassis, which are given by their place in Nodes.
@@ -57,14 +64,25 @@ type mapTrunk struct {
 
 type mapLink struct {
 	Port   string `json:"port"`
-	Health health `json:"health"`
+	Health health `json:"health" enum:"active,degraded,init,down,untold"`
 }
 
-func drawMap(l *lab.Lab) fabricMap {
+// drawMap gives only the cabling plan of an exercise.
+func drawMap(l *lab.Lab, exercise bool) fabricMap {
+	judge := func(port *fabric.Port) health {
+		if exercise {
+			return untold
+		}
+		return healthOf(port)
+	}
 	drawn, place := fabricMap{Nodes: []mapNode{}, Trunks: []mapTrunk{}}, map[*chassis.Chassis]int{}
 	for index, c := range l.AllChassis() {
 		place[c] = index
-		drawn.Nodes = append(drawn.Nodes, mapNode{c.Name(), len(c.Alarms()), []mapHost{}, midplane(c)})
+		node := mapNode{Name: c.Name(), Hosts: []mapHost{}, Midplane: mapMidplane{Troubled: []mapLink{}}}
+		if !exercise {
+			node.Alarms, node.Midplane = len(c.Alarms()), midplane(c)
+		}
+		drawn.Nodes = append(drawn.Nodes, node)
 	}
 	addHost := func(host *lab.Host, on *chassis.Slot, link mapLink) {
 		node := &drawn.Nodes[place[on.Chassis()]]
@@ -72,7 +90,7 @@ func drawMap(l *lab.Lab) fabricMap {
 	}
 	for _, host := range l.Hosts() {
 		if bay := host.Bay(); bay != nil {
-			addHost(host, bay, mapLink{bay.Name(), healthOf(host.Chip().Node().Port(1))})
+			addHost(host, bay, mapLink{bay.Name(), judge(host.Chip().Node().Port(1))})
 		}
 	}
 	trunks := map[[2]int]int{}
@@ -81,7 +99,7 @@ func drawMap(l *lab.Lab) fabricMap {
 		if near.Slot == nil || far.Slot != nil && place[far.Slot.Chassis()] < place[near.Slot.Chassis()] {
 			near, far = far, near
 		}
-		link := mapLink{near.Name(), healthOf(near.Port())}
+		link := mapLink{near.Name(), judge(near.Port())}
 		switch {
 		case near.Slot == nil:
 		case far.Host != nil:
@@ -99,9 +117,8 @@ func drawMap(l *lab.Lab) fabricMap {
 	return drawn
 }
 
-// midplane counts the traces that have a switch chip at both ends.
-func midplane(c *chassis.Chassis) map[health]int {
-	counts := map[health]int{}
+func midplane(c *chassis.Chassis) mapMidplane {
+	found := mapMidplane{Troubled: []mapLink{}}
 	for _, slot := range c.Slots() {
 		if slot.Part() == nil {
 			continue
@@ -110,11 +127,14 @@ func midplane(c *chassis.Chassis) map[health]int {
 			for port := range chip.Node().Ports {
 				if link := port.Link(); link != nil && slot.Part().SocketLabel(index+1, int(port.Number())) == 0 {
 					if ends := link.Ends(); ends[0] == port && ends[1] != nil && port.Node().IsSwitch() && ends[1].Node().IsSwitch() {
-						counts[healthOf(port)]++
+						found.Links++
+						if state := healthOf(port); state != active {
+							found.Troubled = append(found.Troubled, mapLink{slot.PortName(index+1, int(port.Number())), state})
+						}
 					}
 				}
 			}
 		}
 	}
-	return counts
+	return found
 }

@@ -13,6 +13,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/isrsim/isrsim/internal/command"
 	"github.com/isrsim/isrsim/internal/suggest"
 	"github.com/isrsim/isrsim/internal/umad/launch"
 )
@@ -33,6 +34,9 @@ type tool struct {
 	operands, words string
 }
 
+// reachTool is the lab's own command, and no program.
+const reachTool = "reach"
+
 var tools = []tool{
 	{name: "ibnetdiscover", purpose: "Lists every node and link.", flags: "-g -l -p -s -H -S", valued: "-y"},
 	{name: "iblinkinfo", purpose: "Lists the state and rate of every link.", flags: "-l -d --switches-only --cas-only", valued: "-G -D -n -y"},
@@ -49,6 +53,7 @@ var tools = []tool{
 	{name: "sminfo", purpose: "Shows the master subnet manager.", flags: "-D -G", operands: "LID"},
 	{name: "saquery", purpose: "Asks the subnet administrator.", flags: "-N -s -g -m -x", operands: "LID", words: "NR PIR LR SWIR SMIR MCMR SR"},
 	{name: "vendstat", purpose: "Shows a chip's firmware.", flags: "-N -G", operands: "LID"},
+	{name: reachTool, purpose: "Tries data packets between hosts, as ping would.", operands: "[FROM [TO]], which are hosts or ranges such as h[1-16]"},
 	{name: "ibdiagnet", purpose: "Checks the whole fabric.", flags: "-r -pc"},
 }
 
@@ -79,6 +84,7 @@ func (t tool) check(arguments []string) error {
 	among := func(list, word string) bool { return slices.Contains(strings.Fields(list), word) }
 	for index := 0; index < len(arguments); index++ {
 		switch word := arguments[index]; {
+		case t.name == reachTool && !strings.HasPrefix(word, "-"):
 		case among(t.flags, word), among(t.words, word), t.operands != "" && number.MatchString(word):
 		case among(t.valued, word) && index+1 < len(arguments) && number.MatchString(arguments[index+1]):
 			index++
@@ -135,6 +141,10 @@ func (p *panel) runTool(r *http.Request) (toolResult, error) {
 	default:
 		return toolResult{}, fmt.Errorf("%d tools are running already; wait for one to end", mostToolRuns)
 	}
+	if request.Tool == reachTool {
+		ran := command.Capture(r.Context(), command.Invocation{Dir: string(p.dir), Server: p.Server}, append([]string{reachTool}, request.Arguments...))
+		return toolResult{ran.Stdout + ran.Stderr, ran.Status}, nil
+	}
 	path, environment, err := launch.Prepare(p.dir, request.Host, request.Tool)
 	if err != nil {
 		return toolResult{}, err
@@ -142,9 +152,9 @@ func (p *panel) runTool(r *http.Request) (toolResult, error) {
 	ctx, cancel := context.WithTimeout(r.Context(), toolTimeout)
 	defer cancel()
 	var output cappedOutput
-	command := toolCommand(ctx, path, request.Arguments)
-	command.Env, command.Dir, command.Stdout, command.Stderr = environment, string(p.dir), &output, &output
-	if err := command.Run(); command.ProcessState == nil {
+	program := toolCommand(ctx, path, request.Arguments)
+	program.Env, program.Dir, program.Stdout, program.Stderr = environment, string(p.dir), &output, &output
+	if err := program.Run(); program.ProcessState == nil {
 		return toolResult{}, err
 	}
 	text := output.kept.String()
@@ -154,15 +164,15 @@ func (p *panel) runTool(r *http.Request) (toolResult, error) {
 	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
 		text += fmt.Sprintf("\n[stopped after %v]", toolTimeout)
 	}
-	return toolResult{text, command.ProcessState.ExitCode()}, nil
+	return toolResult{text, program.ProcessState.ExitCode()}, nil
 }
 
 // toolCommand ends with ctx, and so does all that it has started: some tools are scripts around another.
 func toolCommand(ctx context.Context, path string, arguments []string) *exec.Cmd {
-	command := exec.CommandContext(ctx, path, arguments...)
-	command.SysProcAttr, command.WaitDelay = &syscall.SysProcAttr{Setpgid: true}, time.Second
-	command.Cancel = func() error { return syscall.Kill(-command.Process.Pid, syscall.SIGKILL) }
-	return command
+	program := exec.CommandContext(ctx, path, arguments...)
+	program.SysProcAttr, program.WaitDelay = &syscall.SysProcAttr{Setpgid: true}, time.Second
+	program.Cancel = func() error { return syscall.Kill(-program.Process.Pid, syscall.SIGKILL) }
+	return program
 }
 
 type cappedOutput struct {

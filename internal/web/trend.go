@@ -1,31 +1,66 @@
 package web
 
 import (
+	"maps"
 	"math"
 	"slices"
 	"time"
 
 	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/internal/event"
 	"github.com/isrsim/isrsim/internal/sim"
+	"github.com/isrsim/isrsim/internal/text"
 	"github.com/isrsim/isrsim/sensors"
 )
 
-// An hour of virtual time is kept, so that an advance of the clock draws a curve and not a jump.
+// Readings move fastest just after something has happened, so the time between
+// samples grows with the calm, and a month of virtual time costs little.
 const (
-	sampleInterval = 10 * time.Second
-	samplesKept    = 360
+	shortestInterval = 10 * time.Second
+	longestInterval  = 30 * time.Minute
+	calmPerInterval  = 8
+	shownSpan        = time.Hour
+	// mostSampled is how many chassis are sampled while nobody looks at them.
+	mostSampled = 40
+	mostMarks   = 50
 )
 
-// trend is the recent readings of one chassis.
-type trend struct {
-	Times  []time.Time `json:"times"`
-	Charts [2]chart    `json:"charts"`
+// quantity is one of the charts.
+type quantity int
+
+const (
+	heat quantity = iota
+	airflow
+	power
+	quantities
+)
+
+var headings = [quantities]struct{ title, unit string }{
+	heat: {"The room, and the hottest part of each kind", "°C"}, airflow: {"The slowest fan of each kind of part", "RPM"}, power: {"Power", "W"},
+}
+
+const roomSeries = "room"
+
+type sample struct {
+	at     time.Time
+	values [quantities]map[string]float64
+}
+
+// trend is the samples of one chassis's last hour, and the one before it.
+type trend struct{ samples []sample }
+
+// trends is what the page draws.
+type trends struct {
+	Times  []time.Time   `json:"times"`
+	Charts []chart       `json:"charts"`
+	Marks  []event.Event `json:"marks" doc:"Actions, and the chassis's alarms"`
 }
 
 type chart struct {
 	Title  string   `json:"title"`
 	Unit   string   `json:"unit"`
 	Series []series `json:"series"`
+	Limits []limit  `json:"limits,omitempty"`
 }
 
 type series struct {
@@ -34,72 +69,147 @@ type series struct {
 	Values []*float64 `json:"values"`
 }
 
-// watch starts to sample a chassis, once. Those that nobody looks at cost nothing.
-func (p *panel) watch(c *chassis.Chassis) *trend {
-	if p.trends[c] == nil {
-		t := &trend{Charts: [2]chart{{Title: "Temperature of the room and of the hottest part of each kind", Unit: "°C"}, {Title: "Power", Unit: "W"}}}
-		var timer *sim.Timer
-		timer = c.Clock().NewTimer(func() {
-			t.sample(c)
-			timer.Start(sim.Background, sampleInterval)
-		})
-		timer.Start(sim.Background, sampleInterval)
-		t.sample(c)
-		p.trends[c] = t
-	}
-	return p.trends[c]
+type limit struct {
+	Name  string  `json:"name"`
+	Value float64 `json:"value"`
 }
 
-// trend returns a copy.
-func (p *panel) trend(c *chassis.Chassis) trend {
-	copied := *p.watch(c)
-	copied.Times = slices.Clone(copied.Times)
-	for index := range copied.Charts {
-		lines := slices.Clone(copied.Charts[index].Series)
-		for line := range lines {
-			lines[line].Values = slices.Clone(lines[line].Values)
-		}
-		copied.Charts[index].Series = lines
+// keepTrends samples from now on. Its timer follows from the journal alone, and so is the same in a replay.
+func (p *panel) keepTrends() {
+	all, clock := p.Lab.AllChassis(), p.Lab.Clock
+	sampled := all[:min(len(all), mostSampled)]
+	for _, c := range all {
+		p.trends[c] = &trend{}
 	}
-	return copied
+	var timer *sim.Timer
+	stirredAt, hurried := clock.Now(), true
+	timer = clock.NewTimer(func() {
+		for _, c := range sampled {
+			p.trends[c].add(measure(c, clock.Date()))
+		}
+		interval := min(max(clock.Now().Sub(stirredAt)/calmPerInterval, shortestInterval), longestInterval)
+		hurried = interval == shortestInterval
+		timer.Start(sim.Background, interval)
+	})
+	timer.Start(sim.Background, time.Second)
+	p.Lab.Journal.Added.Watch(func(e event.Event) {
+		if e.Kind != event.Action && e.Kind != event.AlarmRaised && e.Kind != event.AlarmCleared && e.Kind != event.Power {
+			return
+		}
+		if stirredAt = clock.Now(); hurried {
+			return
+		}
+		hurried = true
+		for _, c := range sampled {
+			p.trends[c].hold(clock.Date())
+		}
+		timer.Start(sim.Background, time.Second)
+	})
 }
 
-func (t *trend) sample(c *chassis.Chassis) {
-	dropped := max(len(t.Times)+1-samplesKept, 0)
-	t.Times = append(t.Times[dropped:], c.Clock().Date())
-	for index := range t.Charts {
-		for line := range t.Charts[index].Series {
-			values := &t.Charts[index].Series[line].Values
-			*values = append((*values)[dropped:], nil)
-		}
+func (t *trend) add(s sample) {
+	t.samples = append(t.samples, s)
+	for len(t.samples) > 1 && s.at.Sub(t.samples[1].at) >= shownSpan {
+		t.samples = t.samples[1:]
 	}
-	heat, power, count := &t.Charts[0], &t.Charts[1], len(t.Times)
+}
+
+// hold repeats the last sample, so that a step after a calm is not drawn as a slope.
+func (t *trend) hold(now time.Time) {
+	if len(t.samples) > 0 {
+		t.add(sample{now, t.samples[len(t.samples)-1].values})
+	}
+}
+
+func measure(c *chassis.Chassis, now time.Time) sample {
+	s := sample{now, [quantities]map[string]float64{{}, {}, {}}}
+	keep := func(q quantity, name string, value float64, pick func(a, b float64) float64) {
+		if other, has := s.values[q][name]; has {
+			value = pick(value, other)
+		}
+		s.values[q][name] = value
+	}
 	for _, sensor := range c.Sensors() {
 		if sensor.Name == c.Name()+"/inlet" {
-			heat.raise("room", sensor.Value, count)
+			s.values[heat][roomSeries] = sensor.Value
+			break
 		}
 	}
 	for _, slot := range c.Slots() {
 		for _, sensor := range slot.Sensors() {
 			if sensor.Unit == sensors.Celsius && sensor.State != sensors.Failed {
-				heat.raise(string(slot.Spec().Kind), sensor.Value, count)
+				keep(heat, string(slot.Spec().Kind), sensor.Value, math.Max)
+			} else if sensor.Unit == sensors.RPM {
+				keep(airflow, slot.Part().Model.Model, math.Round(sensor.Value), math.Min)
 			}
 		}
 	}
 	supply := c.Power()
-	power.raise("load", math.Round(supply.LoadWatts), count)
-	if supply.Supplies > 0 {
-		power.raise("PSUs can give", supply.CapacityWatts, count)
+	if s.values[power]["load"] = math.Round(supply.LoadWatts); supply.Supplies > 0 {
+		s.values[power]["PSUs can give"] = supply.CapacityWatts
 	}
+	return s
 }
 
-// raise makes the newest of a series's count values at least value.
-func (c *chart) raise(name string, value float64, count int) {
-	index := slices.IndexFunc(c.Series, func(s series) bool { return s.Name == name })
-	if index < 0 {
-		index, c.Series = len(c.Series), append(c.Series, series{name, make([]*float64, count)})
+// lastHour draws up to the present. During an exercise it has only the room's thermometer.
+func (p *panel) lastHour(c *chassis.Chassis) trends {
+	kept, now := p.trends[c], measure(c, p.Lab.Clock.Date())
+	if count := len(kept.samples); count == 0 || now.at.Sub(kept.samples[count-1].at) >= shortestInterval {
+		kept.add(now)
 	}
-	if newest := &c.Series[index].Values[count-1]; *newest == nil || **newest < value {
-		*newest = &value
+	samples, drawn := append(slices.Clone(kept.samples), now), trends{}
+	for _, s := range samples {
+		drawn.Times = append(drawn.Times, s.at)
 	}
+	drawn.Marks = slices.DeleteFunc(p.visibleEvents(), func(e event.Event) bool {
+		return e.Time.Before(now.at.Add(-shownSpan)) || e.Kind != event.Action && (e.Kind != event.AlarmRaised || !text.Within(e.Source, c.Name()))
+	})
+	drawn.Marks = drawn.Marks[max(len(drawn.Marks)-mostMarks, 0):]
+	if p.IsExercise.Load() {
+		drawn.Charts = []chart{{Title: "The room", Unit: headings[heat].unit, Series: []series{seriesOf(samples, heat, roomSeries)}}}
+		return drawn
+	}
+	for q := range quantities {
+		names := map[string]float64{}
+		for _, s := range samples {
+			maps.Copy(names, s.values[q])
+		}
+		one := chart{Title: headings[q].title, Unit: headings[q].unit}
+		for _, name := range slices.Sorted(maps.Keys(names)) {
+			one.Series = append(one.Series, seriesOf(samples, q, name))
+		}
+		if q == heat {
+			one.Limits = heatLimits(c)
+		}
+		if one.Series != nil {
+			drawn.Charts = append(drawn.Charts, one)
+		}
+	}
+	return drawn
+}
+
+func seriesOf(samples []sample, q quantity, name string) series {
+	line := series{name, make([]*float64, len(samples))}
+	for index, s := range samples {
+		if value, has := s.values[q][name]; has {
+			line.Values[index] = &value
+		}
+	}
+	return line
+}
+
+// heatLimits are the lowest that any of the chassis's parts has.
+func heatLimits(c *chassis.Chassis) (lowest []limit) {
+	for _, slot := range c.Slots() {
+		if slot.Part() == nil || slot.Part().Model.Heat == nil {
+			continue
+		}
+		rated := slot.Part().Model.Heat
+		own := []limit{{"warning", rated.WarningCelsius}, {"alarm", rated.AlarmCelsius}, {"shutdown", rated.ShutdownCelsius}}
+		for index, other := range lowest {
+			own[index].Value = min(own[index].Value, other.Value)
+		}
+		lowest = own
+	}
+	return lowest
 }

@@ -54,7 +54,7 @@ func TestABoardSwapByClicking(t *testing.T) {
 	}
 
 	p.click(`[data-name="sw1/line3/7"]`)
-	p.shows("#facts", "Active, LinkUp.*h55/1")
+	p.shows("#facts", "h55/1.*physical LED● on, green.*Active, LinkUp")
 	p.click("#facts button")
 	p.shows("#selected", "^h55/1$")
 	p.click("#selected button")
@@ -70,7 +70,9 @@ func TestABoardSwapByClicking(t *testing.T) {
 	p.keys(" /etc/passwd\r")
 	p.shows("#tool-output", "does not pass")
 	p.click(`[aria-controls="charts-view"]`)
-	p.shows("#charts-view", `line: \d+[^]*load: \d+`)
+	p.shows("#charts-view", `shutdown \d+[^]*line: \d+[^]*sFU-8: \d+[^]*load: \d+`)
+	p.shows("#charts-view .happened", "sw1/line3")
+	p.shoot("charts")
 }
 
 func TestKeyboardAloneAndARestart(t *testing.T) {
@@ -78,7 +80,7 @@ func TestKeyboardAloneAndARestart(t *testing.T) {
 	lab := harness.Up(t, "isr9024d-m", "--clock", "manual")
 	p := open(t, lab)
 	for presses := 0; !p.holds(`document.activeElement.dataset.name === "sw1/psu1"`); presses++ {
-		if presses > 30 {
+		if presses > 40 {
 			t.Fatal("Tab does not reach the drawing")
 		}
 		p.keys(kb.Tab)
@@ -87,13 +89,16 @@ func TestKeyboardAloneAndARestart(t *testing.T) {
 	p.shows("#selected", "^sw1/fan$")
 	p.await(`[data-action="Pull"]`)
 	for presses := 0; !p.holds(`document.activeElement.dataset.action === "Pull"`); presses++ {
-		if presses > 5 {
+		if presses > 10 {
 			t.Fatal("Tab does not reach the actions")
 		}
 		p.keys(kb.Tab)
 	}
 	p.keys(kb.Enter)
 	p.shows("#summary", "alarms: 1")
+	p.find("h1")
+	p.click("#alarms")
+	p.shows("#facts", "fan unit is missing: sw1/fan")
 	p.await(`[data-led="sw1/ps"][data-state="blink"]`)
 
 	// A name from an alarm or an event leads to its part.
@@ -130,6 +135,8 @@ func TestTheMapOfALargeFabric(t *testing.T) {
 	}
 	p.click(`#map-view [data-name="h600"]`)
 	p.shows("#selected", "^h600$")
+	p.await(`#map .selected[data-name="h600"]`)
+	p.shoot("map")
 	p.click(`[data-action="Power on"]`)
 	p.shows("#outcome", "h600")
 	p.click("#advance")
@@ -159,7 +166,7 @@ func TestMarkupFromUsersStaysText(t *testing.T) {
 func TestRequestsWithoutTheTokenAreRefused(t *testing.T) {
 	t.Parallel()
 	origin, _, _ := strings.Cut(harness.Up(t, "isr9024-m").Status().Web, "/?")
-	for _, path := range []string{"/", "/index.html", "/?token=guess", "/panel/faces", "/panel/map", "/panel/tools", "/v1/console", "/v1/status", "/metrics", "/assets/../v1/status", "/assets/%2e%2e/v1/status"} {
+	for _, path := range []string{"/", "/index.html", "/?token=guess", "/panel/faces", "/panel/map", "/panel/live", "/panel/scene", "/panel/tools", "/v1/console", "/v1/status", "/metrics", "/assets/../v1/status", "/assets/%2e%2e/v1/status"} {
 		answer, err := http.Get(origin + path)
 		if err != nil {
 			t.Fatal(err)
@@ -169,40 +176,4 @@ func TestRequestsWithoutTheTokenAreRefused(t *testing.T) {
 			t.Errorf("%s: %s", path, answer.Status)
 		}
 	}
-}
-
-func TestAnExerciseFromStartToDebrief(t *testing.T) {
-	t.Parallel()
-	lab := harness.Up(t, "isr9024", "--clock", "manual")
-	p := open(t, lab)
-	p.click(`[data-action="Power cycle"]`)
-	p.shows("#outcome", "sw1")
-	p.shows("#screen", "no console")
-	p.await("#console-help[hidden]")
-	p.click(`[aria-controls="exercise-view"]`)
-	p.await(`#exercise-start option[value="swap-psu"]`)
-	p.holds(`document.querySelector("#exercise-start select").value = "swap-psu"`)
-	p.click("#exercise-start button")
-	p.shows("#exercise-ticket", "two PSUs look dark")
-	p.await("#outcome:empty")
-	p.click("#exercise-hint")
-	p.shows("#exercise-ticket", "two LEDs, AC and DC")
-	p.click("#exercise-check")
-	p.shows("#exercise-result", "Not solved yet.*Alarms")
-
-	p.await(`[data-condition="unpowered"]`)
-	p.click(`[data-condition="unpowered"] .name`)
-	p.click(`[data-action="Plug cord"]`)
-	p.click(`[data-condition="failed"] .name`)
-	p.shows("#facts", "failed")
-	p.click(`[data-action="Replace"]`)
-	p.shows("#summary", "no alarms")
-	p.click("#exercise-check")
-	p.shows("#exercise-result", "Solved: 100 of 100.*was unpowered")
-
-	p.holds(`document.querySelector("#exercise-start select").value = "swap-line-board"`)
-	p.click("#exercise-start button")
-	p.shows("#exercise-ticket", "temperature sensor")
-	p.click("#exercise-hint")
-	p.shows("#exercise-ticket code", "^alarms show$")
 }

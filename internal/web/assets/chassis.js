@@ -1,33 +1,52 @@
 // The drawing of the chassis on show, kept in step with the lab.
 import { byID, changes, find, html, set } from "./dom.js";
-import { act, get, refresh } from "./lab.js";
+import { startHands } from "./hands.js";
+import { connect, get, refresh } from "./lab.js";
 import { drawFace } from "./marks.js";
 import { present } from "./roving.js";
+import { zoomable } from "./zoom.js";
 
 const faces = byID("faces");
 const side = find("#side", HTMLSelectElement);
-const partsChanged = changes();
+const partsChanged = changes(), selectionChanged = changes();
+/** The lab's news of the chassis on show. @type {{chassis: string, socket: WebSocket, leds?: Record<string, API.LED>} | undefined} */
+let live;
 
 export const forgetDrawing = () => partsChanged(null);
 
 /** @param {(name: string) => void} select */
 export function startChassis(select) {
-  let pressedAt = 0;
   side.addEventListener("change", refresh);
-  faces.addEventListener("pointerdown", (event) => { pressedAt = event.timeStamp; });
-  faces.addEventListener("click", (event) => {
-    const control = event.target instanceof Element ? event.target.closest("[data-name]") : null;
-    const { name = "", draw = "" } = control instanceof SVGElement ? control.dataset : {};
-    if (draw !== "latch" && draw !== "button") return select(name);
-    select(name.slice(0, name.lastIndexOf("/")));
-    // From the keyboard a reset button is only selected: the inspector asks how long to hold it.
-    if (draw === "latch") void act("/v1/press", { target: name });
-    else if (event.detail > 0) void act("/v1/press", { target: name, hold: `${Math.round(event.timeStamp - pressedAt)}ms` });
-  });
+  zoomable(faces);
+  startHands(faces, select);
 }
 
-/** @param {Scene} scene @param {string} selected */
-export async function showChassis({ view, leds, sensors }, selected) {
+/** @param {string} chassis */
+function listen(chassis) {
+  if (live?.chassis === chassis && live.socket.readyState <= WebSocket.OPEN) return;
+  live?.socket.close();
+  /** @type {NonNullable<typeof live>} */
+  const opened = (live = { chassis, socket: connect("/panel/live", { chassis }) });
+  opened.socket.onmessage = ({ data }) => {
+    /** @type {API.News} */
+    const { leds } = JSON.parse(data);
+    if (leds && live === opened) light((opened.leds = leds));
+    dispatchEvent(new Event("lab-stirred"));
+  };
+}
+
+/** @param {Record<string, API.LED>} leds */
+function light(leds) {
+  for (const lamp of faces.querySelectorAll("[data-led]")) {
+    const led = leds[lamp.getAttribute("data-led") ?? ""];
+    set(lamp, "data-state", led?.state ?? "off");
+    set(lamp, "data-color", led?.color ?? "");
+  }
+}
+
+/** @param {API.Scene} view @param {string} selected */
+export async function showChassis(view, selected) {
+  listen(view.name);
   const fitted = [view.name, view.title, side.value, view.slots.map((slot) => slot.model)];
   if (partsChanged(fitted)) await redraw(view.name).catch((error) => { forgetDrawing(); throw error; });
 
@@ -37,14 +56,11 @@ export async function showChassis({ view, leds, sensors }, selected) {
   /** @param {{plugged: boolean, cable_to?: string} | undefined} socket */
   const cabling = (socket) => (socket?.plugged ? "in" : socket?.cable_to ? "loose" : "none");
 
-  for (const element of faces.querySelectorAll("[data-name], [data-led], [data-port], [data-fan]")) {
+  for (const element of faces.querySelectorAll("[data-name], [data-port], [data-fan]")) {
     if (!(element instanceof SVGElement)) continue;
-    const { name = "", draw, led, port, fan } = element.dataset;
-    if (led) {
-      set(element, "data-state", leds[led]?.state ?? "off");
-      set(element, "data-color", leds[led]?.color ?? "");
-    } else if (fan) {
-      set(element, "data-turning", String(sensors[fan]?.value > 0));
+    const { name = "", draw, port, fan } = element.dataset;
+    if (fan) {
+      set(element, "data-turning", String(view.turning.includes(fan)));
     } else if (port) {
       set(element, "data-cable", cabling(sockets.get(port)));
     } else if (draw === "slot") {
@@ -52,17 +68,20 @@ export async function showChassis({ view, leds, sensors }, selected) {
       set(element, "aria-label", `${name}, ${slots.get(name)?.condition}`);
     } else if (draw === "port") {
       set(element, "data-cable", cabling(sockets.get(name)));
-      set(element, "aria-label", `${name}, ${sockets.get(name)?.state}`);
+      set(element, "aria-label", `${name}, cable: ${cabling(sockets.get(name))}`);
     } else if (draw === "inlet" || draw === "jack") {
       set(element, "data-cable", slots.get(name)?.corded || jacks.get(name)?.plugged ? "in" : "none");
     }
-    element.classList.toggle("selected", name === selected);
+    element.classList.toggle("selected", name !== "" && name === selected);
   }
+  // What was pushed is never older than what was asked for.
+  light(live?.leds ?? view.leds);
+  const marked = faces.querySelector(".selected");
+  if (selectionChanged(selected)) marked?.scrollIntoView({ block: "nearest", inline: "nearest" });
 }
 
 /** @param {string} chassis */
 async function redraw(chassis) {
-  /** @type {Face[]} */
   const all = await get("/panel/faces", { chassis });
   const shown = all.filter((face) => all.length === 1 || side.value === "both" || face.side === side.value);
   faces.classList.toggle("stacked", shown.every(({ size: [width, height] }) => height < 0.7 * width));

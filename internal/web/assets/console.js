@@ -1,14 +1,17 @@
 // The switch's console, with its real login.
-import { byID, following } from "./dom.js";
+import { byID, copies, following } from "./dom.js";
 import { connect } from "./lab.js";
+import { keep, recall } from "./memory.js";
 import { Screen } from "./screen.js";
+
+/** @typedef {{screen: Screen, socket?: WebSocket, used?: boolean}} Line */
 
 const element = byID("screen");
 const encoder = new TextEncoder();
-let screen = new Screen();
-let attachedTo = "";
-/** @type {WebSocket | undefined} */
-let socket;
+/** Each chassis's line stays open, and logged in, while another is on show. @type {Map<string, Line>} */
+const lines = new Map();
+/** @type {Line | undefined} */
+let shown;
 
 /** @type {Record<string, string>} */
 const keys = {
@@ -16,24 +19,29 @@ const keys = {
   ArrowUp: "\x1b[A", ArrowDown: "\x1b[B", ArrowRight: "\x1b[C", ArrowLeft: "\x1b[D",
 };
 
-/** @param {string} text */
-function print(text) {
-  screen.write(text);
-  following(element, () => element.replaceChildren(...screen.render()));
+/** @param {Line} line @param {string} text */
+function print(line, text) {
+  line.screen.write(text);
+  if (line === shown) following(element, () => element.replaceChildren(...line.screen.render()));
 }
 
 /** @param {string} text */
 function send(text) {
-  if (socket?.readyState === WebSocket.OPEN) socket.send(encoder.encode(text));
+  if (shown?.socket?.readyState === WebSocket.OPEN) {
+    shown.socket.send(encoder.encode(text));
+    shown.used = true;
+  }
   element.scrollTop = element.scrollHeight;
 }
 
 /** What a key sends, or "" for one that is the browser's. @param {KeyboardEvent} event */
 function keystroke({ key, ctrlKey, metaKey, altKey, shiftKey }) {
   if (metaKey || (key === "Tab" && shiftKey)) return "";
+  // Browsers keep Ctrl-W for themselves.
+  if (key === "Backspace" && (ctrlKey || altKey)) return "\x17";
   if (!ctrlKey || altKey) return keys[key] ?? (key.length === 1 ? key : "");
   const copying = key === "c" && !getSelection()?.isCollapsed;
-  return /^[acdeku]$/.test(key) && !copying ? String.fromCharCode(key.charCodeAt(0) - 96) : "";
+  return /^[a-fklnpuw]$/.test(key) && !copying ? String.fromCharCode(key.charCodeAt(0) - 96) : "";
 }
 
 element.addEventListener("keydown", (event) => {
@@ -48,22 +56,42 @@ document.addEventListener("paste", (event) => {
   if (document.activeElement === element) send(event.clipboardData?.getData("text") ?? "");
 });
 
-/** Keeps the console attached to a chassis, also after the lab has restarted. @param {string} chassis @param {boolean} managed */
-export function showConsole(chassis, managed) {
-  if (chassis !== attachedTo) {
-    socket?.close();
-    [socket, screen, attachedTo] = [undefined, new Screen(), chassis];
-    byID("console-help").hidden = !managed;
-    print(managed ? "" : `${chassis} is externally managed: it has no console.\r\n`);
+copies("console-copy", element);
+
+addEventListener("pagehide", () => {
+  for (const [chassis, { screen, used }] of lines) {
+    if (used) keep(`console ${chassis}`, [...screen.lines, "[the page was loaded again; log in again]"]);
   }
-  if (socket || !managed) return;
-  const opened = (socket = connect("/v1/console", { chassis }));
+});
+
+export function forgetConsoles() {
+  for (const { socket } of lines.values()) socket?.close();
+  lines.clear();
+  shown = undefined;
+  element.replaceChildren();
+}
+
+/** Keeps the console attached to a chassis, also after a rewind. @param {string} chassis @param {boolean} managed */
+export function showConsole(chassis, managed) {
+  const before = () => (managed ? recall(`console ${chassis}`, /** @type {string[]} */ ([])) : [`${chassis} is externally managed: it has no console.`]);
+  const line = lines.get(chassis) ?? { screen: new Screen(before()) };
+  lines.set(chassis, line);
+  if (line !== shown) {
+    // A line on which nothing was typed would only take up one of the switch's sessions.
+    if (shown && !shown.used) {
+      shown.socket?.close();
+      lines.forEach((other, name) => other === shown && lines.delete(name));
+    }
+    shown = line;
+    byID("console-help").hidden = !managed;
+    print(line, "");
+    element.scrollTop = element.scrollHeight;
+  }
+  if (line.socket || !managed) return;
+  const socket = (line.socket = connect("/v1/console", { chassis }));
   const decoder = new TextDecoder();
-  opened.binaryType = "arraybuffer";
-  opened.onmessage = ({ data }) => socket === opened && print(decoder.decode(data, { stream: true }));
-  opened.onclose = () => {
-    if (socket !== opened) return;
-    socket = undefined;
-    print("\r\n[the line was closed]\r\n");
-  };
+  socket.binaryType = "arraybuffer";
+  socket.onmessage = ({ data }) => print(line, decoder.decode(data, { stream: true }));
+  socket.onopen = () => socket.addEventListener("close", () => print(line, "\r\n[the line was closed]\r\n"));
+  socket.onclose = () => { line.socket = undefined; };
 }

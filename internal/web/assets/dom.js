@@ -62,9 +62,50 @@ export function changes() {
   return (/** @type {unknown} */ value) => last !== (last = JSON.stringify(value));
 }
 
-/** Changes a log, and keeps its end in view if it was. @param {HTMLElement} log @param {() => void} change */
-export function following(log, change) {
-  const atEnd = log.scrollHeight - log.scrollTop - log.clientHeight < 30;
+/** The logs whose reader has scrolled up. @type {WeakSet<HTMLElement>} */
+const scrolledBack = new WeakSet();
+
+/** Changes a log, and keeps its end in view if it was when it was last on show. @param {HTMLElement} log @param {() => void} change */
+export function following(log, change = () => {}) {
+  if (log.clientHeight > 0 && log.dataset.behind === undefined) {
+    if (log.scrollHeight - log.scrollTop - log.clientHeight < 30) scrolledBack.delete(log);
+    else scrolledBack.add(log);
+  }
   change();
-  if (atEnd) log.scrollTop = log.scrollHeight;
+  log.toggleAttribute("data-behind", log.clientHeight === 0);
+  if (!scrolledBack.has(log)) log.scrollTop = log.scrollHeight;
+}
+
+/** Asks before something that cannot be taken back. @param {string} question @param {string} yes @returns {Promise<boolean>} */
+export function agreed(question, yes) {
+  const dialog = find("#question", HTMLDialogElement);
+  byID("question-text").textContent = question;
+  byID("question-yes").textContent = yes;
+  dialog.returnValue = "";
+  dialog.showModal();
+  return new Promise((resolve) => dialog.addEventListener("close", () => resolve(dialog.returnValue === "yes"), { once: true }));
+}
+
+/** Makes a button copy an element's text, or select it where the browser allows no more. @param {string} id @param {HTMLElement} source */
+export function copies(id, source) {
+  const button = byID(id);
+  button.addEventListener("click", async () => {
+    try {
+      await navigator.clipboard.writeText(source.textContent ?? "");
+      button.textContent = "Copied";
+    } catch {
+      getSelection()?.selectAllChildren(source);
+      button.textContent = "Press Ctrl-C";
+    }
+    setTimeout(() => { button.textContent = "Copy"; }, 2000);
+  });
+}
+
+/** The second click of a double click would land on the button that has taken the first one's place. @param {HTMLElement} container */
+export function ignoreDoubleClicks(container) {
+  container.addEventListener("click", (event) => {
+    if (event.detail < 2) return;
+    event.preventDefault();
+    event.stopPropagation();
+  }, { capture: true });
 }

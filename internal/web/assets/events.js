@@ -1,33 +1,18 @@
-// The lab's journal.
-import { byID, find, following, html } from "./dom.js";
-import { get } from "./lab.js";
+// The lab's journal. The lab does the filtering, since the page holds only the end of it.
+import { byID, changes, find, following, html } from "./dom.js";
+import { get, refresh } from "./lab.js";
 
-const kept = 1000;
 const list = byID("events");
 const filter = find("#event-filter", HTMLInputElement);
-let last = 0;
+const eventsChanged = changes();
 
-/** @param {HTMLLIElement} row */
-function sift(row) {
-  row.hidden = !row.textContent?.toLowerCase().includes(filter.value.toLowerCase());
-  return row;
-}
-
-filter.addEventListener("input", () => list.querySelectorAll("li").forEach(sift));
-
-export function forgetEvents() {
-  last = 0;
-  list.replaceChildren();
-}
+filter.addEventListener("input", refresh);
 
 export async function showEvents() {
-  /** @type {LabEvent[]} */
-  const events = await get("/v1/events", { after: String(last) });
-  following(list, () => {
-    for (const { seq, time, severity, source, text } of events.slice(-kept)) {
-      list.append(sift(html("li", { class: severity }, `${time.slice(11, 19)} ${severity} ${source}: ${text}`)));
-      last = seq;
-    }
-    while (list.childElementCount > kept) list.firstElementChild?.remove();
-  });
+  const { events, matched, kept } = await get("/panel/events", { filter: filter.value });
+  const count = filter.value ? `${matched} of ${kept} events match.` : `${kept} events.`;
+  byID("event-count").textContent = count + (matched > events.length ? ` The newest ${events.length} are shown; the filter searches all.` : "");
+  if (!eventsChanged(events)) return;
+  following(list, () => list.replaceChildren(...events.map(({ time, severity, source, text }) =>
+    html("li", { class: severity }, `${time.slice(11, 19)} ${severity} ${source}: ${text}`))));
 }

@@ -1,18 +1,19 @@
 // What is selected: its readings, and what can be done to it.
-import { byID, changes, html, onSubmit } from "./dom.js";
+import { byID, changes, html, ignoreDoubleClicks, onSubmit } from "./dom.js";
 import { Refusal, act, get } from "./lab.js";
 
 /** @typedef {[term: string, value: string, selectable?: string]} Fact */
 /**
  * A button, with the inputs that fill in the rest of its request.
- * @typedef {{label: string, path: string, body: object, ask?: Question}} Action
- * @typedef {{field: string, label: string, choices?: string[], initial?: string}} Question
+ * @typedef {{label: string, run: (answer: string) => unknown, ask?: Question}} Action
+ * @typedef {{label: string, choices?: string[], initial?: string}} Question
  * @typedef {{facts: Fact[], actions: Action[]}} Details
  */
 
 const nameChanged = changes(), actionsChanged = changes(), factsChanged = changes();
+ignoreDoubleClicks(byID("actions"));
 
-/** @param {Scene | undefined} scene @param {string} name @param {(name: string) => void} select */
+/** @param {API.Scene | undefined} scene @param {string} name @param {(name: string) => void} select */
 export async function showSelection(scene, name, select) {
   const { facts, actions } = await describe(scene, name);
   if (nameChanged(name)) byID("selected").replaceChildren(...trail(name, select));
@@ -22,7 +23,7 @@ export async function showSelection(scene, name, select) {
       html("div", {}, html("dt", {}, term), html("dd", {}, value, other ? link(other, other, select) : ""))));
     if (hadFocus) byID("facts").querySelector("button")?.focus();
   }
-  if (actionsChanged(actions)) {
+  if (actionsChanged([name, actions])) {
     const hadFocus = byID("actions").contains(document.activeElement);
     byID("actions").replaceChildren(...actions.map(form));
     if (hadFocus) byID("actions").querySelector("button")?.focus();
@@ -45,118 +46,133 @@ function link(text, name, select) {
 }
 
 /** @param {Action} action */
-function form({ label, path, body, ask }) {
+function form({ label, run, ask }) {
   const fields = [];
   if (ask?.choices) {
-    fields.push(html("select", { name: ask.field, "aria-label": ask.label }, ...ask.choices.map((choice) => html("option", {}, choice))));
+    fields.push(html("select", { name: "answer", "aria-label": ask.label }, ...ask.choices.map((choice) => html("option", {}, choice))));
   } else if (ask) {
-    fields.push(html("input", { name: ask.field, "aria-label": ask.label, placeholder: ask.label, value: ask.initial ?? "", size: ask.initial ? 3 : 12, required: "" }));
+    fields.push(html("input", { name: "answer", "aria-label": ask.label, placeholder: ask.label, value: ask.initial ?? "", size: ask.initial ? 3 : 12, required: "" }));
   }
   const button = html("button", { "data-action": label }, label);
-  return onSubmit(html("form", {}, button, ...fields), (field) => void act(path, ask ? { ...body, [ask.field]: field(ask.field) } : body));
+  return onSubmit(html("form", {}, button, ...fields), (field) => void run(field("answer")));
 }
 
-/** @param {Scene | undefined} scene @param {string} name @returns {Promise<Details>} */
+/** @param {API.Scene | undefined} scene @param {string} name @returns {Promise<Details>} */
 async function describe(scene, name) {
-  const slot = scene?.view.slots.find((candidate) => candidate.name === name);
-  const jack = scene?.view.slots.flatMap((candidate) => candidate.jacks ?? []).find((candidate) => candidate.name === name);
-  if (scene?.view.name === name) return chassisDetails(scene, slot);
+  const slot = scene?.slots.find((candidate) => candidate.name === name);
+  const jack = scene?.slots.flatMap((candidate) => candidate.jacks ?? []).find((candidate) => candidate.name === name);
+  if (scene?.name === name) return chassisDetails(scene, slot);
   if (scene && slot) return { facts: [...partFacts(slot), ...indicators(scene, name)], actions: partActions(slot) };
   if (scene && jack) return { facts: [["Cable", jack.plugged ? "plugged in" : "none"], ...indicators(scene, name)], actions: [plugging(name, jack.plugged, "")] };
   // Alarms and events also name fans, sensors and chips, which are worked on through the part that they are on.
   const owner = name.slice(0, name.lastIndexOf("/"));
-  if (scene && (Object.hasOwn(scene.sensors, name) || Object.hasOwn(scene.leds, name) || /\/chip\d+$/.test(name))) return describe(scene, owner);
+  if (scene && (Object.hasOwn(scene.sensors ?? {}, name) || /\/fan\d+$/.test(name) || Object.hasOwn(scene.leds, name) || /\/chip\d+$/.test(name))) return describe(scene, owner);
   try {
-    return name.includes("/") ? await portDetails(name) : await hostDetails(name);
+    return name.includes("/") ? await portDetails(name) : await hostDetails(name, scene);
   } catch (error) {
     if (error instanceof Refusal) return { facts: [["Not found", error.message]], actions: [] };
     throw error;
   }
 }
 
-/** @param {Scene} scene @param {SlotView | undefined} base @returns {Details} */
+/** @param {API.Scene} scene @param {API.SeenSlot | undefined} base @returns {Details} */
 function chassisDetails(scene, base) {
-  const { name, title, alarms } = scene.view;
+  const { name: target, title, alarms = [], sensors } = scene;
   /** @type {Fact[]} */
-  const alarmFacts = alarms.map(({ source, text }) => ["⚠ Alarm", `${source}: ${text}`]);
+  const alarmFacts = alarms.map(({ source, text }) => ["⚠ Alarm", `${text}: `, source]);
+  if (alarms.length === 0 && sensors) alarmFacts.push(["Alarms", "none"]);
   return {
-    facts: [["Model", title], ...(alarms.length ? alarmFacts : [/** @type {Fact} */ (["Alarms", "none"])]), ...indicators(scene, name)],
-    actions: [...(base ? partActions(base) : []), ...powerActions(name), { label: "Clean intake", path: "/v1/clean", body: { target: name } }],
+    facts: [["Model", title], ...alarmFacts, ...indicators(scene, target)],
+    actions: [...(base ? partActions(base) : []), ...powerActions(target), { label: "Clean intake", run: () => act("/v1/clean", { target }) }],
   };
 }
 
-/** @param {SlotView} slot @returns {Fact[]} */
-function partFacts({ model, serial, condition }) {
-  return model ? [["Model", model], ["Serial", serial ?? ""], ["State", condition]] : [["State", condition]];
+/** @param {API.SeenSlot} slot @returns {Fact[]} */
+function partFacts({ model, serial, condition, corded, host }) {
+  /** @type {Fact[]} */
+  const facts = model ? [["Model", model], ["Serial", serial ?? ""], ["State", condition]] : [["State", condition]];
+  if (corded !== undefined) facts.push(["Cord", corded ? "plugged in" : "out"]);
+  if (host) facts.push(["Host", "", host]);
+  return facts;
 }
 
-/** The sensors and LEDs that are directly on something. @param {Scene} scene @param {string} owner @returns {Fact[]} */
-function indicators({ sensors, leds }, owner) {
-  /** @template T @param {Record<string, T>} all @returns {[string, T][]} */
-  const own = (all) => Object.entries(all).flatMap(([name, value]) => {
-    const rest = name.slice(owner.length + 1);
-    return name.startsWith(`${owner}/`) && !rest.includes("/") ? [[rest, value]] : [];
-  });
-  return [
-    ...own(sensors).map(([name, { value, unit, state }]) => /** @type {Fact} */ ([name, `${value} ${unit === "C" ? "°C" : unit}, ${state}`])),
-    ...own(leds).map(([name, { color, state }]) => /** @type {Fact} */ ([`${name} LED`, state === "off" ? "○ off" : `${state === "on" ? "● on" : "◐ blinking"}, ${color}`])),
-  ];
-}
+/** What is directly on something, by the rest of its name. @template T @param {Record<string, T>} all @param {string} owner @returns {[string, T][]} */
+const ownedBy = (all, owner) => Object.entries(all).flatMap(([name, value]) => {
+  const rest = name.slice(owner.length + 1);
+  return name.startsWith(`${owner}/`) && !rest.includes("/") ? [[rest, value]] : [];
+});
 
-/** @param {SlotView} slot @returns {Action[]} */
+/** @param {Record<string, API.LED>} leds @param {string} owner @returns {Fact[]} */
+const inWords = (leds, owner) => ownedBy(leds, owner).map(([name, { color, state }]) => [`${name} LED`, state === "off" ? "○ off" : `${state === "on" ? "● on" : "◐ blinking"}, ${color}`]);
+
+/** @param {API.Scene} scene @param {string} owner @returns {Fact[]} */
+const indicators = ({ sensors = {}, leds }, owner) => [
+  ...ownedBy(sensors, owner).map(([name, { value, unit, state }]) => /** @type {Fact} */ ([name, `${value} ${unit === "C" ? "°C" : unit}, ${state}`])),
+  ...inWords(leds, owner),
+];
+
+/** @param {API.SeenSlot} slot @returns {Action[]} */
 function partActions({ name: target, model, condition, accepts, fixed, corded, buttons = [] }) {
   /** @type {Action[]} */
   const actions = buttons.map((button) => (button === "latch"
-    ? { label: "Press latch", path: "/v1/press", body: { target: `${target}/latch` } }
-    : { label: `Hold ${button} for`, path: "/v1/press", body: { target: `${target}/${button}` }, ask: { field: "hold", label: "How long", initial: "3s" } }));
-  if (condition === "badly-seated") actions.push({ label: "Push home", path: "/v1/insert", body: { target } });
-  if (model && !fixed) actions.push({ label: "Pull", path: "/v1/pull", body: { target } }, { label: "Replace", path: "/v1/replace", body: { target } });
+    ? { label: "Press latch", run: () => act("/v1/press", { target: `${target}/latch` }) }
+    : { label: `Hold ${button} for`, run: (hold) => act("/v1/press", { target: `${target}/${button}`, hold }), ask: { label: "How long", initial: "3s" } }));
+  if (condition === "badly-seated") actions.push({ label: "Push home", run: () => act("/v1/insert", { target }) });
+  if (model && !fixed) actions.push({ label: "Pull", run: () => act("/v1/pull", { target }) }, replacing("Replace", target));
   if (!model) {
     actions.push(
-      { label: "Insert", path: "/v1/insert", body: { target } },
-      { label: "Insert partly", path: "/v1/insert", body: { target, partly: true } },
-      { label: "Fit new", path: "/v1/insert", body: { target }, ask: { field: "model", label: "Model", choices: accepts } },
-      { label: "Fit the one from", path: "/v1/insert", body: { target }, ask: { field: "from", label: "slot" } });
+      { label: "Insert", run: () => act("/v1/insert", { target }) },
+      { label: "Insert partly", run: () => act("/v1/insert", { target, partly: true }) },
+      { label: "Fit new", run: (chosen) => act("/v1/insert", { target, model: chosen }), ask: { label: "Model", choices: accepts } },
+      { label: "Fit the one from", run: (from) => act("/v1/insert", { target, from }), ask: { label: "slot" } });
   }
   if (corded !== undefined) actions.push(plugging(target, corded, " cord"));
   return actions;
 }
 
+/** @param {string} label @param {string} target @returns {Action} */
+const replacing = (label, target) => ({ label, run: () => act("/v1/replace", { target }) });
+
 /** @param {string} target @param {boolean} plugged @param {string} what @returns {Action} */
-const plugging = (target, plugged, what) => ({ label: (plugged ? "Unplug" : "Plug") + what, path: plugged ? "/v1/unplug" : "/v1/plug", body: { target } });
+const plugging = (target, plugged, what) => ({ label: (plugged ? "Unplug" : "Plug") + what, run: () => act(plugged ? "/v1/unplug" : "/v1/plug", { target }) });
 
 /** @param {string} target @returns {Action[]} */
-const powerActions = (target) => ["off", "on", "cycle"].map((action) => ({ label: `Power ${action}`, path: "/v1/power", body: { target, action } }));
+const powerActions = (target) => /** @type {const} */ (["off", "on", "cycle"]).map((action) => ({ label: `Power ${action}`, run: () => act("/v1/power", { target, action }) }));
 
-/** @param {string} target @returns {Promise<Details>} */
-async function portDetails(target) {
-  /** @type {PortView} */
-  const port = await get("/v1/port", { target });
+/** What only the port's chip can tell. @param {API.PortView} port @returns {Fact[]} */
+function chipFacts(port) {
   const counted = Object.entries(port.counters).filter(([, count]) => count > 0);
-  /** @type {Fact[]} */
-  const facts = [
+  return [
     ["State", `${port.state}, ${port.physical_state}`],
     ["Link", port.peer ? `${port.width} ${port.speed}` : "none"],
-    ["Peer", port.peer ? "" : port.cable_to ? "none; its cable leads to " : "none", port.peer ?? port.cable_to],
+    ...(port.peer && !port.socket ? [/** @type {Fact} */ (["Peer", "", port.peer])] : []),
     ["Chip", `${port.chip}, port ${port.chip_port}, LID ${port.lid}`],
     ["GUID", port.guid],
     ...counted.map(([name, count]) => /** @type {Fact} */ ([name, count.toLocaleString("en")])),
     [counted.length ? "Others" : "Counters", "0"],
   ];
-  /** @type {Action[]} */
-  const actions = [];
-  if (port.plugged || port.cable_to) actions.push(plugging(target, port.plugged, ""), { label: "Replace cable", path: "/v1/replace", body: { target } });
-  if (port.socket) actions.push({ label: "Cable to", path: "/v1/plug", body: { target }, ask: { field: "to", label: "port" } });
-  return { facts, actions };
 }
 
-/** @param {string} target @returns {Promise<Details>} */
-async function hostDetails(target) {
-  /** @type {Record<string, LED>} */
-  const leds = await get("/v1/leds", { target });
+/** @param {string} name @returns {Promise<Details>} */
+async function portDetails(name) {
+  const { name: target, socket, plugged, cable_to: far, leds, inside } = await get("/panel/port", { target: name });
+  /** @type {Fact} */
+  const cable = far ? ["Cable", plugged ? "plugged in; leads to " : "hangs loose; leads to ", far] : ["Cable", plugged ? "its other end is loose" : socket ? "none" : "none: it faces the midplane"];
+  const ask = { label: "port" };
+  /** @type {Action[]} */
+  const actions = [];
+  if (plugged || far) actions.push(plugging(target, plugged, ""), replacing("Replace cable", target));
+  if (far) actions.push({ label: "Move this end to", run: (to) => act("/v1/move", { target, to }), ask });
+  else if (socket) actions.push({ label: plugged ? "Plug its other end into" : "Cable to", run: (to) => act("/v1/plug", { target, to }), ask });
+  return { facts: [cable, ...inWords(leds, target), ...(inside ? chipFacts(inside) : [])], actions };
+}
+
+/** @param {string} target @param {API.Scene | undefined} scene @returns {Promise<Details>} */
+async function hostDetails(target, scene) {
   const { facts, actions } = await portDetails(`${target}/1`);
+  const bay = scene?.slots.find((slot) => slot.host === target);
   return {
-    facts: [...facts, ...Object.entries(leds).map(([name, { state }]) => /** @type {Fact} */ ([`${name} LED`, state]))],
-    actions: [...powerActions(target), { label: "Replace adapter", path: "/v1/replace", body: { target } }, ...actions],
+    facts: bay ? [["Bay", "", bay.name], ...facts] : facts,
+    actions: [...powerActions(target), replacing("Replace adapter", target), ...actions],
   };
 }

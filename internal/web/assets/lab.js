@@ -19,16 +19,24 @@ export class Refusal extends Error {
 async function request(path, options) {
   const headers = { Authorization: `Bearer ${token}`, "Content-Type": "application/json" };
   const answer = await fetch(beside(path), { ...options, headers });
-  const body = await answer.json();
-  if (!answer.ok) throw new Refusal(answer.status, body.errors?.[0]?.message ?? body.detail);
-  return body;
+  if (answer.ok) return answer.json();
+  // A proxy in front of the lab may refuse in plain text.
+  /** @type {{errors?: {message: string}[], detail?: string}} */
+  const problem = await answer.json().catch(() => ({}));
+  throw new Refusal(answer.status, problem.errors?.[0]?.message ?? problem.detail ?? `${answer.status} ${answer.statusText}`);
 }
 
-/** @template T @param {string} path @param {Record<string, string>} query @returns {Promise<T>} */
+/** @template {keyof API.Gets} P @param {P} path @param {Record<string, string>} query @returns {Promise<API.Gets[P]>} */
 export const get = (path, query = {}) => request(`${path}?${new URLSearchParams(query)}`, {});
 
-/** @template T @param {string} path @param {object} body @returns {Promise<T>} */
+/** @template {keyof API.Posts} P @param {P} path @param {API.Posts[P]["body"]} body @returns {Promise<API.Posts[P]["answer"]>} */
 export const post = (path, body) => request(path, { method: "POST", body: JSON.stringify(body) });
+
+/** Gives undefined for what this token may not see. @template T @param {Promise<T>} asked */
+export const ifAllowed = (asked) => asked.catch((error) => {
+  if (error instanceof Refusal && error.status === 403) return undefined;
+  throw error;
+});
 
 /** @param {string} path @param {Record<string, string>} query */
 export const connect = (path, query) => new WebSocket(`${beside(path).replace(/^http/, "ws")}?${new URLSearchParams({ ...query, token })}`);
@@ -37,22 +45,27 @@ export const connect = (path, query) => new WebSocket(`${beside(path).replace(/^
 export const explain = (error) => (error instanceof Refusal ? error.message : "The lab did not answer.");
 
 /** Shows the outcome of the last action. @param {string} text */
-export function say(text, refused = false) {
-  byID("outcome").textContent = refused ? `Refused: ${text}` : text;
-  byID("outcome").className = refused ? "refused" : "";
+export function say(text, refused = false, place = "outcome") {
+  byID(place).textContent = refused ? `Refused: ${text}` : text;
+  byID(place).className = refused ? "refused" : "";
 }
 
 /** Asks the page to look at the lab again now. */
 export const refresh = () => dispatchEvent(new Event("lab-changed"));
 
-/** Does something in the lab, and says how it went. @param {string} path @param {object} body */
-export async function act(path, body) {
+/**
+ * Does something in the lab, and says how it went.
+ * @template {keyof API.Posts} P @param {P} path @param {API.Posts[P]["body"]} body
+ */
+export async function act(path, body, place = "outcome") {
   try {
-    /** @type {{message?: string}} */
     const done = await post(path, body);
-    say(done.message ?? "");
+    say("message" in done ? done.message : "", false, place);
+    return true;
   } catch (error) {
-    say(explain(error), true);
+    say(explain(error), true, place);
+    return false;
+  } finally {
+    refresh();
   }
-  refresh();
 }

@@ -1,30 +1,42 @@
 // The fabric: chassis as boxes that hold their hosts, and the cables between them as lines.
-import { byID, changes, find, svg } from "./dom.js";
+import { byID, changes, svg } from "./dom.js";
 import { get } from "./lab.js";
 import { present } from "./roving.js";
+import { zoomable } from "./zoom.js";
+
+/** @typedef {API.MapLink["health"]} Health */
+/** @typedef {API.Mark["box"]} Box */
 
 const view = byID("map");
 const mapChanged = changes();
 const cell = 10, heading = 17, padding = 4;
 /** @type {Health[]} */
-const worstFirst = ["down", "init", "degraded", "active"];
+const worstFirst = ["down", "init", "degraded", "active", "untold"];
 /** @type {Record<Health, string>} */
-const words = { active: "Active", degraded: "Active, below its rate", init: "link only", down: "down" };
+const words = { active: "Active", degraded: "Active, below its rate", init: "link only", down: "down", untold: "cabled" };
 
 /** @param {(name: string) => void} select */
 export function startMap(select) {
-  const zoom = find("#zoom", HTMLInputElement);
-  zoom.addEventListener("input", () => view.style.setProperty("--zoom", zoom.value));
+  zoomable(view);
   view.addEventListener("click", ({ target }) => {
     const name = target instanceof Element && target.closest("[data-name]")?.getAttribute("data-name");
     if (name) select(name);
   });
 }
 
-export async function showMap() {
-  /** @type {FabricMap} */
+/** @param {string} selected */
+export async function showMap(selected) {
   const map = await get("/panel/map");
-  if (!mapChanged(map)) return;
+  if (mapChanged(map)) draw(map);
+  // A selection that is not drawn itself marks the host or the chassis that it is on.
+  const items = [...view.querySelectorAll("[data-name]")];
+  const standingFor = (/** @type {string} */ name) => items.filter((item) => item.getAttribute("data-ports")?.split(" ").includes(name) || item.getAttribute("data-name") === name);
+  const exact = standingFor(selected), marked = exact.length ? exact : standingFor(selected.split("/")[0]);
+  for (const item of items) item.classList.toggle("selected", marked.includes(item));
+}
+
+/** @param {API.FabricMap} map */
+function draw(map) {
   const boxes = arrange(map);
   const [left, top] = [0, 1].map((axis) => Math.min(0, ...boxes.map((box) => box[axis])) - 10);
   const [right, bottom] = [0, 1].map((axis) => Math.max(0, ...boxes.map((box) => box[axis] + box[axis + 2])) + 10);
@@ -33,14 +45,14 @@ export async function showMap() {
   present(view, drawing);
 }
 
-/** Chassis with more neighbours than theirs have go in the middle, the rest on a ring. @param {FabricMap} map @returns {Box[]} */
+/** Chassis with more neighbours than theirs have go in the middle, the rest on a ring. @param {API.FabricMap} map @returns {Box[]} */
 function arrange({ nodes, trunks }) {
   const neighbours = nodes.map((_, index) => trunks.flatMap(({ from, to }) => (from === index ? [to] : to === index ? [from] : [])));
   const central = nodes.map((_, index) => neighbours[index].length > 0 && neighbours[index].every((other) => neighbours[other].length < neighbours[index].length));
   /** @type {Box[]} */
   const boxes = nodes.map(({ name, hosts, midplane }) => {
-    const columns = Math.max(Math.ceil(Math.sqrt(hosts.length / 1.5) / 6) * 6, Math.ceil(0.8 * name.length) + 1, Object.keys(midplane).length ? 12 : 0);
-    const rows = Math.ceil(hosts.length / columns) + (Object.keys(midplane).length ? 1.5 : 0);
+    const columns = Math.max(Math.ceil(Math.sqrt(hosts.length / 1.5) / 6) * 6, Math.ceil(0.8 * name.length) + 1, midplane.links ? 15 : 0);
+    const rows = Math.ceil(hosts.length / columns) + (midplane.links ? 2 : 0);
     return [0, 0, columns * cell + 2 * padding, heading + rows * cell + padding];
   });
   let inside = 0;
@@ -57,39 +69,57 @@ function arrange({ nodes, trunks }) {
   return boxes;
 }
 
-/** @param {string} name @param {string} label @param {Element[]} shapes */
-const control = (name, label, ...shapes) => svg("g", { tabindex: -1, role: "button", "aria-label": label, "data-name": name }, svg("title", {}, label), ...shapes);
+/** @param {string} name @param {string} label @param {API.MapLink[]} links @param {Element[]} shapes */
+function control(name, label, links, ...shapes) {
+  const attributes = { tabindex: -1, role: "button", "aria-label": label, "data-name": name, "data-ports": links.map(({ port }) => port).join(" ") };
+  return svg("g", attributes, svg("title", {}, label), ...shapes);
+}
 
-/** @param {MapTrunk} trunk @param {Box[]} boxes */
+/** @param {API.MapLink[]} links */
+const worstOf = (links) => [...links].sort((a, b) => worstFirst.indexOf(a.health) - worstFirst.indexOf(b.health))[0];
+
+/** @param {API.MapLink[]} links */
+const listed = (links) => links.map(({ port, health }) => `${port}: ${words[health]}`).join("\n");
+
+/** @param {API.MapTrunk} trunk @param {Box[]} boxes */
 function drawTrunk({ from, to, links }, boxes) {
-  const [worst] = [...links].sort((a, b) => worstFirst.indexOf(a.health) - worstFirst.indexOf(b.health));
+  const worst = worstOf(links);
   const [[x1, y1], [x2, y2]] = [boxes[from], boxes[to]].map(([x, y, width, height]) => [x + width / 2, y + height / 2]);
-  const label = links.map(({ port, health }) => `${port}: ${words[health]}`).join("\n");
-  return control(worst.port, label,
+  return control(worst.port, listed(links), links,
+    svg("line", { class: "reach", x1, y1, x2, y2 }),
     svg("line", { class: `trunk ${worst.health}`, x1, y1, x2, y2, "stroke-width": Math.min(1 + links.length / 3, 5) }),
     svg("circle", { class: "outline", cx: (x1 + x2) / 2, cy: (y1 + y2) / 2, r: 7 }));
 }
 
-/** @param {MapNode} node @param {Box} box */
+/** @param {API.MapNode} node @param {Box} box */
 function drawNode({ name, alarms, hosts, midplane }, [x, y, width, height]) {
   const columns = Math.round((width - 2 * padding) / cell);
-  const box = control(name, `${name}, ${alarms} alarms`,
+  const box = control(name, alarms ? `${name}, ${alarms} alarms` : name, [],
     svg("rect", { class: "node", x, y, width, height, rx: 4 }),
     svg("text", { x: x + width / 2, y: y + heading / 2 }, alarms ? `⚠ ${name}` : name),
     svg("rect", { class: "outline", x, y, width, height, rx: 4 }));
   box.classList.toggle("alarmed", alarms > 0);
-  const traces = Object.values(midplane).reduce((sum, count) => sum + count, 0);
-  if (traces) box.append(svg("text", { x: x + width / 2, y: y + height - cell }, `midplane ${midplane.active ?? 0}/${traces}`));
-  return svg("g", {}, box, ...hosts.map((host, index) => drawHost(host, x + padding + cell * (index % columns), y + heading + cell * Math.floor(index / columns))));
+  const inside = midplane.links ? [drawMidplane(midplane, [x + padding, y + height - padding - 1.6 * cell, width - 2 * padding, 1.6 * cell])] : [];
+  return svg("g", {}, box, ...inside, ...hosts.map((host, index) => drawHost(host, x + padding + cell * (index % columns), y + heading + cell * Math.floor(index / columns))));
+}
+
+/** A midplane with a bad link is a bar that leads to its port. @param {API.MapMidplane} midplane @param {Box} box */
+function drawMidplane({ links, troubled }, [x, y, width, height]) {
+  const caption = (/** @type {string} */ text) => svg("text", { x: x + width / 2, y: y + height / 2 }, text);
+  if (troubled.length === 0) return caption(`midplane ${links}/${links}`);
+  const worst = worstOf(troubled);
+  return control(worst.port, listed(troubled), troubled, svg("rect", { class: `midplane ${worst.health}`, x, y, width, height, rx: 2 }),
+    caption(`⚠ midplane: ${troubled.length} of ${links} bad`), svg("rect", { class: "outline", x, y, width, height }));
 }
 
 /** @type {Record<Health, string>} */
-const shapes = { active: "h7 v7 h-7 Z", init: "h7 v7 h-7 Z", degraded: "m3.5 0 l3.5 7 h-7 Z", down: "l7 7 m-7 0 l7 -7" };
+const shapes = { untold: "h7 v7 h-7 Z", active: "h7 v7 h-7 Z", init: "h7 v7 h-7 Z", degraded: "m3.5 0 l3.5 7 h-7 Z", down: "l7 7 m-7 0 l7 -7" };
 
-/** @param {MapNode["hosts"][number]} host @param {number} x @param {number} y */
-function drawHost({ name, port, health }, x, y) {
-  return control(name, `${name} on ${port}: ${words[health]}`,
-    ...(health === "active" ? [] : [svg("circle", { class: "trouble", cx: x + cell / 2, cy: y + cell / 2, r: 0.8 * cell })]),
+/** @param {API.MapHost} host @param {number} x @param {number} y */
+function drawHost({ name, link }, x, y) {
+  const { port, health } = link;
+  return control(name, `${name} on ${port}: ${words[health]}`, [link],
+    ...(health === "active" || health === "untold" ? [] : [svg("circle", { class: "trouble", cx: x + cell / 2, cy: y + cell / 2, r: 0.8 * cell })]),
     svg("path", { class: `mark ${health}`, d: `M${x + 1.5} ${y + 1.5} ${shapes[health]}` }),
     svg("rect", { class: "outline", x, y, width: cell, height: cell }));
 }

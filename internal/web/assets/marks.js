@@ -1,6 +1,10 @@
 // How each kind of mark in a profile's geometry is drawn. Units are millimetres.
 import { svg } from "./dom.js";
 
+/** @typedef {API.Mark} Mark */
+/** @typedef {API.Face} Face */
+/** @typedef {Mark["box"]} Box */
+
 /** @param {string} kind @param {Box} box */
 const rect = (kind, [x, y, width, height], rx = 0.8) => svg("rect", { class: kind, x, y, width, height, rx });
 

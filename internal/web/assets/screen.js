@@ -4,8 +4,12 @@ import { html } from "./dom.js";
 const scrollback = 2000;
 
 export class Screen {
-  lines = [""];
   column = 0;
+
+  /** @param {string[]} lines what is on it already */
+  constructor(lines = []) {
+    this.lines = [...lines, ""];
+  }
 
   /** @param {string} text */
   write(text) {

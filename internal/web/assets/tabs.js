@@ -1,5 +1,6 @@
-import { byID } from "./dom.js";
+import { byID, following } from "./dom.js";
 import { refresh } from "./lab.js";
+import { keep, recall } from "./memory.js";
 
 /** @param {Element} tab */
 function choose(tab) {
@@ -8,6 +9,10 @@ function choose(tab) {
     other.setAttribute("tabindex", other === tab ? "0" : "-1");
     byID(other.getAttribute("aria-controls") ?? "").hidden = other !== tab;
   }
+  for (const log of document.querySelectorAll("[data-behind]")) {
+    if (log instanceof HTMLElement) following(log);
+  }
+  keep(tab.parentElement?.getAttribute("aria-label") ?? "", tab.getAttribute("aria-controls"));
   refresh();
 }
 
@@ -28,6 +33,10 @@ export function startTabs() {
         next.focus();
       });
     });
-    choose(tabs[0]);
+    const before = recall(list.getAttribute("aria-label") ?? "", "");
+    choose(tabs.find((tab) => tab.getAttribute("aria-controls") === before) ?? tabs[0]);
+  }
+  for (const button of document.querySelectorAll(".maximise")) {
+    button.addEventListener("click", () => button.setAttribute("aria-pressed", String(button.closest("section")?.classList.toggle("maximised"))));
   }
 }
