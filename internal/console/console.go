@@ -45,6 +45,7 @@ func whole(invocation Invocation, lab *owner) Invocation {
 				e.downCommand(),
 				e.labsCommand(),
 				e.runCommand(),
+				e.trialCommand(),
 				e.scenarioCommand(),
 			),
 			inGroup(command.FilesGroup,

@@ -12,7 +12,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/isrsim/isrsim/internal/api"
 	"github.com/isrsim/isrsim/internal/command"
 	"github.com/isrsim/isrsim/internal/labdir"
 	"github.com/isrsim/isrsim/internal/script"
@@ -62,13 +61,8 @@ func (e *env) playScript(ctx context.Context, path string) (outcome script.Repor
 	if err != nil {
 		return outcome, err
 	}
-	for index, step := range plan.Steps {
-		if len(step.Do) == 0 || step.Expect.Status == command.ExitUsage {
-			continue
-		}
-		if err := checkUsage(step.Do); err != nil {
-			return outcome, fmt.Errorf("%s: step %d: %w", path, index+1, err)
-		}
+	if err := checkCommands(plan.Steps); err != nil {
+		return outcome, fmt.Errorf("%s: %w", path, err)
 	}
 	plan.Name = cmp.Or(plan.Name, filepath.Base(path))
 	dir, err := e.Folder()
@@ -88,10 +82,17 @@ func (e *env) playScript(ctx context.Context, path string) (outcome script.Repor
 		}
 		defer running.Close()
 	}
-	if _, err := api.Status.Call(ctx, api.NewClient(dir), api.None{}); err != nil {
+	state, err := os.MkdirTemp("", "isrsim-state")
+	if err != nil {
+		return outcome, err
+	}
+	defer os.RemoveAll(state)
+	player, err := newPlayer(ctx, dir, state)
+	if err != nil {
 		return outcome, fmt.Errorf("%w, or name a lab in the script with `lab:`", err)
 	}
-	return plan.Play(ctx, scriptIn(dir), e.showStep), nil
+	defer player.Close()
+	return player.Play(ctx, plan, e.showStep), nil
 }
 
 // besideScript returns the path of a lab file in the script's folder, or else the name as it is.

@@ -21,7 +21,7 @@ var rows = [][]string{
 	{"cmd", "isrsimtest", "examples", "tools", "internal/e2e"},
 	{"internal/console"},
 	{"internal/app"},
-	{"internal/web", "internal/scenario"},
+	{"internal/trial", "internal/web", "internal/scenario"},
 	{"internal/command"},
 	{"internal/api"},
 	{"internal/rig", "internal/record", "internal/capture"},

@@ -1,8 +1,10 @@
 package script
 
 import (
+	"cmp"
 	"encoding/xml"
 	"fmt"
+	"slices"
 )
 
 type junitSuite struct {
@@ -30,15 +32,25 @@ type junitNote struct {
 
 // JUnit returns the report as JUnit XML: one suite, with a case for each step.
 func (r Report) JUnit() ([]byte, error) {
+	cases := slices.Clone(r.Steps)
+	for index := range cases {
+		cases[index].Step = fmt.Sprintf("%d. %s", index+1, cases[index].Step)
+	}
+	return JUnit(r.Name, cases)
+}
+
+// JUnit returns one suite of cases as JUnit XML.
+func JUnit(name string, cases []Result) ([]byte, error) {
+	r := Report{Name: name, Steps: cases}
 	suite := junitSuite{Name: r.Name, Tests: len(r.Steps), Failures: r.Count(Failed), Skipped: r.Count(Skipped)}
 	var seconds float64
-	for index, step := range r.Steps {
-		entry := junitCase{Name: fmt.Sprintf("%d. %s", index+1, step.Step), Class: r.Name, Time: fmt.Sprintf("%.3f", step.Seconds), Output: step.Output}
+	for _, step := range r.Steps {
+		entry := junitCase{Name: step.Step, Class: r.Name, Time: fmt.Sprintf("%.3f", step.Seconds), Output: step.Output}
 		switch step.Verdict {
 		case Failed:
 			entry.Failure = &junitNote{step.Reason}
 		case Skipped:
-			entry.Skipped = &junitNote{"an earlier step failed"}
+			entry.Skipped = &junitNote{cmp.Or(step.Reason, "an earlier step failed")}
 		}
 		suite.Cases, seconds = append(suite.Cases, entry), seconds+step.Seconds
 	}

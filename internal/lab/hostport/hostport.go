@@ -29,6 +29,7 @@ type Ports struct {
 	room     *room.Room
 	open     map[uint32]*Channel
 	lastID   uint32
+	meters   map[*room.Host]*meter
 	change   func(input.Source, Change) error
 	send     func([]byte)
 	warn     func(input.Source, warning) struct{}
@@ -55,6 +56,7 @@ type Channel struct {
 	id      uint32
 	host    *room.Host
 	number  int
+	meter   *meter
 	receive mad.Receiver
 	unwatch func()
 
@@ -67,7 +69,7 @@ type Channel struct {
 
 // New opens the door to a room's ports.
 func New(r *room.Room) *Ports {
-	p := &Ports{room: r, open: map[uint32]*Channel{}}
+	p := &Ports{room: r, open: map[uint32]*Channel{}, meters: map[*room.Host]*meter{}}
 	p.change = input.Handle(r.Clock.Door, Kind, "", p.apply)
 	p.send = r.Clock.Door.HandlePackets(func(encoded []byte) bool { return Summarize(encoded).IsSet }, p.transmit)
 	p.describe = input.Handle(r.Clock.Door, "node description", "", p.applyDescription)
@@ -112,7 +114,7 @@ func (p *Ports) apply(change Change, _ *input.Note) error {
 		if err != nil || change.Port < 0 {
 			return err
 		}
-		c = &Channel{ports: p, id: change.Channel, host: host, number: change.Port, receive: func(*mad.Packet) {}}
+		c = &Channel{ports: p, id: change.Channel, host: host, number: change.Port, meter: p.meterOf(host), receive: func(*mad.Packet) {}}
 		c.unwatch = host.Changed.Watch(func(struct{}) { c.followAdapter() })
 		p.open[c.id], p.lastID = c, c.id
 		c.followAdapter()
@@ -219,6 +221,7 @@ func (c *Channel) Send(packet *mad.Packet) {
 	if p.send(p.encoded); len(packet.MAD) > mad.Size {
 		p.encoded = nil
 	}
+	c.meter.runCues()
 }
 
 // minMADBytes is the common header and the RMPP header.
@@ -247,6 +250,7 @@ func (p *Ports) transmit(encoded []byte) error {
 		PKey: mad.PKey(be.Uint16(encoded[pkeyAt:])), SL: encoded[levelAt] & 0x0f, Outside: encoded[flagsAt]&isOutside != 0, GRH: route,
 		Delay: max(time.Duration(be.Uint64(encoded[delayAt:])), 0), MAD: message[:size:max(size, mad.Size)],
 	}
+	c.meter.countSent(message)
 	if c.bound != nil {
 		c.transmit(&p.packet)
 	}

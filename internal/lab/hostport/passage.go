@@ -23,6 +23,7 @@ func (c *Channel) ID() uint32 { return c.id }
 func (c *Channel) Host() *room.Host { return c.host }
 
 func (c *Channel) deliver(packet *mad.Packet) {
+	c.meter.countReceived(packet.MAD)
 	c.ports.Passing.Emit(Passage{c, packet})
 	c.receive(packet)
 }

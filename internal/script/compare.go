@@ -1,0 +1,63 @@
+package script
+
+import (
+	"encoding/json"
+	"fmt"
+	"math/big"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// comparison is one such as ">= 90".
+var comparison = regexp.MustCompile(`^\s*(<=|>=|==|!=|<|>|)\s*(-?\d{1,30}(?:\.\d{1,30})?)\s*$`)
+
+// orders gives the results of a Cmp that each operator accepts.
+var orders = map[string][]int{"<": {-1}, "<=": {-1, 0}, "": {0}, "==": {0}, "!=": {-1, 1}, ">=": {0, 1}, ">": {1}}
+
+// Bound is a number, or comparisons with commas between them, all of which have to hold.
+type Bound string
+
+// UnmarshalText refuses what is no bound.
+func (b *Bound) UnmarshalText(text []byte) error {
+	if *b = Bound(text); !b.valid() {
+		return fmt.Errorf(`%.40q is not a number or a comparison such as "<= 500" or "> 0, < 10"`, text)
+	}
+	return nil
+}
+
+func (b Bound) valid() bool {
+	return !slices.ContainsFunc(strings.Split(string(b), ","), func(part string) bool { return !comparison.MatchString(part) })
+}
+
+// holds compares a number in JSON's form. It is exact for 64-bit counters.
+func (b Bound) holds(number string) bool {
+	const precision = 256
+	got, _, err := big.ParseFloat(number, 10, precision, big.ToNearestEven)
+	if err != nil || !b.valid() {
+		return false
+	}
+	for part := range strings.SplitSeq(string(b), ",") {
+		found := comparison.FindStringSubmatch(part)
+		want, _, _ := big.ParseFloat(found[2], 10, precision, big.ToNearestEven)
+		if !slices.Contains(orders[found[1]], got.Cmp(want)) {
+			return false
+		}
+	}
+	return true
+}
+
+// satisfies reports whether a JSON value is the expected one, or else meets it as a comparison.
+func satisfies(value json.RawMessage, expected string) bool {
+	if sameValue(value, expected) {
+		return true
+	}
+	if strings.IndexAny(expected, "<>=!") != 0 {
+		return false
+	}
+	if Bound(expected).valid() {
+		return Bound(expected).holds(string(value))
+	}
+	other, unequal := strings.CutPrefix(expected, "!=")
+	return unequal && !sameValue(value, strings.TrimSpace(other))
+}

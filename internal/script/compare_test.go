@@ -1,0 +1,23 @@
+package script
+
+import (
+	"encoding/json"
+	"testing"
+)
+
+func TestComparisons(t *testing.T) {
+	for _, want := range []struct {
+		value, expected string
+		holds           bool
+	}{
+		{`5`, ">= 5", true}, {`5`, "> 5", false}, {`5`, "<5.5", true}, {`-1`, "< 0", true}, {`1e3`, "== 1000", true},
+		{`5`, "> 1, < 9", true}, {`9`, "> 1, < 9", false}, {`5`, "!= 5", false}, {`0.1`, "<= 0.1", true},
+		{`18446744073709551615`, "> 18446744073709551614", true}, {`18446744073709551614`, ">= 18446744073709551615", false},
+		{`"Down"`, "!= Active", true}, {`"Down"`, "!= Down", false}, {`true`, "!= false", true},
+		{`"> 5"`, "> 5", true}, {`"7"`, "> 5", false}, {`null`, "< 5", false}, {`5`, "=> 1", false},
+	} {
+		if got := satisfies(json.RawMessage(want.value), want.expected); got != want.holds {
+			t.Errorf("%s against %q: %v", want.value, want.expected, got)
+		}
+	}
+}
