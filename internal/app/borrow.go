@@ -3,14 +3,16 @@ package app
 import (
 	"github.com/isrsim/isrsim/internal/input"
 	"github.com/isrsim/isrsim/internal/lab"
+	"github.com/isrsim/isrsim/internal/loop"
 )
 
 // Borrow stops the lab, and lets the caller's own goroutine use it until release. A change is noted in the history, but cannot be replayed.
 func (a *App) Borrow() (_ *lab.Lab, release func(), err error) {
 	r := a.running()
-	lent, returned, over := make(chan struct{}), make(chan struct{}), make(chan error, 1)
+	lent, returned, over := make(chan struct{}), make(chan struct{}), make(chan struct{})
 	go func() {
-		over <- r.loop.Do(func() {
+		defer close(over)
+		_ = r.loop.Do(func() {
 			before := r.recorder.Take()
 			close(lent)
 			<-returned
@@ -25,7 +27,7 @@ func (a *App) Borrow() (_ *lab.Lab, release func(), err error) {
 			close(returned)
 			<-over
 		}, nil
-	case err := <-over:
-		return nil, nil, err
+	case <-over:
+		return nil, nil, loop.ErrStopped
 	}
 }

@@ -84,7 +84,8 @@ func (r *round) items(yield func(record.Item) bool) {
 	reader, err := record.NewReader(bytes.NewReader(r.recording))
 	r.check(err)
 	_, err = reader.Next()
-	for item := (record.Item{}); err == nil; {
+	for err == nil {
+		var item record.Item
 		if item, err = reader.Next(); err == nil && (item.Entry != nil || item.Packet != nil) && !yield(item) {
 			return
 		}
