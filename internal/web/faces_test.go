@@ -107,11 +107,11 @@ func TestTheMapShowsEachLinksHealth(t *testing.T) {
 	narrow.Enable(1, narrow.SpeedEnabled())
 	narrow.Restart(narrow.DownDefault())
 	room.Settle()
-	node := drawMap(room.Lab).Nodes[0]
-	if got := []health{node.Hosts[0].Health, node.Hosts[1].Health, node.Hosts[2].Health}; !slices.Equal(got, []health{active, down, degraded}) {
+	node := drawMap(room.Lab, false).Nodes[0]
+	if got := []health{node.Hosts[0].Link.Health, node.Hosts[1].Link.Health, node.Hosts[2].Link.Health}; !slices.Equal(got, []health{active, down, degraded}) {
 		t.Errorf("h1 to h3 are %v", got)
 	}
-	if len(node.Hosts) != 96 || node.Midplane[active] != 72 {
+	if len(node.Hosts) != 96 || node.Midplane.Links != 72 {
 		t.Errorf("%d hosts and midplane %v, want 96 and 72 active", len(node.Hosts), node.Midplane)
 	}
 }

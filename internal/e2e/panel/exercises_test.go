@@ -56,6 +56,7 @@ func TestAnExerciseFromStartToDebrief(t *testing.T) {
 	if strings.Contains(p.text("#screen"), "9024") {
 		t.Error("the console shows the switch of the lab before")
 	}
+	p.shows("h1", "^isrsim exercise$")
 	p.click("#exercise-hint")
 	p.shows("#exercise-ticket", "two LEDs, AC and DC")
 	p.click("#exercise-check")

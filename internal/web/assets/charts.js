@@ -24,7 +24,7 @@ function tickStep(span) {
 /** @param {API.Chart} chart @param {API.Trends} trends */
 function draw({ title, unit, series, limits = [] }, { times, marks }) {
   const values = [...series.flatMap((line) => line.values).filter((value) => value !== null), ...limits.map(({ value }) => value)];
-  const least = values.length ? Math.min(...values) : 0, most = Math.max(least + 4, ...values);
+  const least = values.length ? Math.min(...values) : 0, most = Math.max(least + 4, 1.2 * least, ...values);
   const step = tickStep(most - least), low = Math.floor(least / step) * step, high = Math.ceil(most / step) * step;
   const instants = times.map((time) => Date.parse(time)), end = instants[instants.length - 1];
   const span = Math.min(Math.max(end - instants[0], minute), hour);

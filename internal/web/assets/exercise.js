@@ -92,7 +92,7 @@ async function showStanding() {
   const row = (/** @type {"th" | "td"} */ tag, /** @type {unknown[]} */ cells) => html("tr", {}, ...cells.map((cell) => html(tag, {}, String(cell))));
   byID("attempts").hidden = attempts.length === 0;
   find("#attempts table", HTMLTableElement).replaceChildren(row("th", ["Exercise", "Seed", "Result", "Hints", "Rewinds"]), ...attempts.map((each) =>
-    row("td", [each.exercise, each.seed, each.earned ? `✔ ${each.score} points` : each.solution_shown ? "solution played" : "not solved", each.hints_used, each.rewinds])));
+    row("td", [all?.find(({ name }) => name === each.exercise)?.title ?? each.exercise, each.seed, each.earned ? `✔ ${each.score} points` : each.solution_shown ? "solution played" : "not solved", each.hints_used, each.rewinds])));
 }
 
 /** @param {boolean} running */

@@ -40,11 +40,13 @@ function select(name) {
 /** @param {API.LabStatus} status */
 function showStatus(status) {
   const alarms = status.chassis.reduce((sum, chassis) => sum + chassis.alarms, 0);
-  document.title = `${status.lab} - isrsim`;
+  // An exercise's lab is named after its cause.
+  const lab = status.exercise ? "exercise" : status.lab;
+  document.title = `${lab} - isrsim`;
   document.body.classList.toggle("exercise", status.exercise);
-  byID("lab-name").textContent = status.lab;
+  byID("lab-name").textContent = lab;
   byID("health").textContent = [
-    `${status.active_hosts} of ${status.hosts} hosts Active`, status.settled ? "settled" : status.clock === "manual" ? "busy, but the clock is paused" : "busy",
+    `${status.active_hosts} of ${status.hosts} hosts Active`, status.settled ? "settled" : status.clock === "manual" ? "busy, but paused" : "busy",
     // During an exercise the alarms are for the trainee to find.
     ...(status.exercise ? [] : [alarms ? "" : "no alarms"]),
   ].join(" · ");
