@@ -2,9 +2,9 @@
 # all hosts reach each other. After a restart of the subnet manager, OpenSM logs
 # "Dead end" and "Unknown remote side", and some hosts cannot reach others.
 #
-# The report gives no cause. This one is plausible: an overloaded agent drops the
-# queries for its last ports, which are its uplinks. A new subnet manager finds
-# the hosts behind that switch, but no link by which to route to them.
+# The report gives no cause. This one is assumed: with more than 600 hosts on, an
+# overloaded agent drops the queries for its last ports, which are its uplinks. A new
+# subnet manager finds the hosts behind that switch, but no link by which to route to them.
 #
 #   isrsim exec -- ibdiagnet -pc                # Could not get PM info
 #   isrsim cli sw1 config sm 'sm-info mode set disable'
@@ -17,10 +17,10 @@ format: 1
 base: fabric-721
 
 faults:
-  - kind: hung-agent
+  - kind: overloaded-agent
     target: leaf7/[22-24]
     attribute: PortInfo
     method: get
-  - kind: hung-agent
+  - kind: overloaded-agent
     target: leaf7/24
     attribute: PortCounters

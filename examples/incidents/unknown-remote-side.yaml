@@ -1,8 +1,8 @@
-# Only for a while after the start, OpenSM logs "Unknown remote side" for
+# Once after each of its starts, OpenSM logs "Unknown remote side" for
 # midplane ports. Tools disagree on whether a midplane link runs at SDR or DDR.
 #
-# The report never found the cause. This one is plausible: a fabric board is
-# marginal. For the lab's first five minutes its chip answers NodeInfo but not
+# The report never found the cause. This one is assumed: a fabric board is
+# marginal. In the first sweep of each SM its chip answers NodeInfo but not
 # PortInfo, and the speed of one of its ports is unstable.
 #
 #   isrsim exec -- opensm -f stdout             # ERR 3315 at the first light sweep
@@ -17,5 +17,5 @@ chassis:
     config: {sm: {enabled: false}}
 
 faults:
-  - {kind: hung-agent, target: sw1/fabric2/chip1, attribute: PortInfo, for: 5m}
+  - {kind: missed-first-sweep, target: sw1/fabric2/chip1}
   - {kind: unstable-speed, target: sw1/fabric2/chip1/13}

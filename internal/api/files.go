@@ -25,7 +25,7 @@ var Save = view("/v1/save", "Get the lab as it stands, as a lab file", func(_ co
 
 // ExportRequest chooses the format of an export.
 type ExportRequest struct {
-	Format topofile.Format `query:"format" enum:"ibnetdiscover,dot,csv" default:"ibnetdiscover"`
+	Format topofile.Format `query:"format" enum:"ibnetdiscover,dot,csv,node-name-map" default:"ibnetdiscover"`
 }
 
 // Export returns the true fabric in another tool's format.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/isrsim/isrsim/internal/api"
 	"github.com/isrsim/isrsim/internal/lab"
+	labspec "github.com/isrsim/isrsim/internal/lab/spec"
 	"github.com/isrsim/isrsim/internal/labfile"
 	"github.com/isrsim/isrsim/internal/suggest"
 	"github.com/isrsim/isrsim/internal/text"
@@ -30,19 +31,23 @@ type Validation struct {
 	Cables   int            `json:"cables"`
 	Faults   int            `json:"faults"`
 	Warnings []string       `json:"warnings"`
+	// Files and Inferred are there for a lab that is built from tool output.
+	Files    []labspec.Reading   `json:"files,omitempty"`
+	Inferred []labspec.Inference `json:"inferred,omitempty"`
 }
 
 func (e *Env) validateCommand() *cobra.Command {
 	var profiles []string
 	var strict bool
 	command := &cobra.Command{
-		Use: "validate FILE", Short: "Check a lab file or a fabric dump without starting it",
+		Use: "validate FILE", Short: "Check a lab file, a fabric dump, or a folder or archive of tool output without starting it",
 		RunE: func(_ *cobra.Command, args []string) error {
 			result, err := validate(args[0], profiles)
 			if err != nil {
 				return err
 			}
 			return Judge(e, result, func(v Validation) {
+				ShowEvidence(e.Out, &labspec.Twin{Files: v.Files, Inferred: v.Inferred}, len(v.Files)+len(v.Inferred))
 				for _, warning := range v.Warnings {
 					fmt.Fprintln(e.Err, "warning:", text.Printable(warning))
 				}
@@ -74,6 +79,9 @@ func validate(argument string, profiles []string) (Validation, error) {
 	result := Validation{
 		Lab: spec.Name, Chassis: len(spec.Chassis), Models: map[string]int{}, Hosts: len(built.Hosts()),
 		Cables: len(spec.Cables), Faults: len(spec.Faults), Warnings: append([]string{}, spec.Warnings...),
+	}
+	if spec.Twin != nil {
+		result.Files, result.Inferred = spec.Twin.Files, spec.Twin.Inferred
 	}
 	for _, c := range built.AllChassis() {
 		result.Models[c.Model().Model]++
@@ -109,7 +117,7 @@ func (e *Env) saveCommand() *cobra.Command {
 func (e *Env) exportCommand() *cobra.Command {
 	var chosen string
 	command := &cobra.Command{
-		Use: "export [FILE]", Short: "Write the fabric as ibnetdiscover output, Graphviz or a CSV cabling table",
+		Use: "export [FILE]", Short: "Write the fabric as ibnetdiscover output, Graphviz, a CSV cabling table or a node-name-map",
 		Example: "  isrsim export fabric.topo\n  isrsim export --format dot | dot -Tsvg > fabric.svg\n  isrsim export cables.csv",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			path := cmp.Or(Optional(args, 0), "-")
@@ -125,8 +133,8 @@ func (e *Env) exportCommand() *cobra.Command {
 			return e.deliver(document, path, 0o644)
 		},
 	}
-	command.Flags().StringVar(&chosen, "format", "", "ibnetdiscover, dot or csv (default: by the file's ending, or else ibnetdiscover)")
-	e.CompleteFlag(command, "format", Words("ibnetdiscover", "dot", "csv"))
+	command.Flags().StringVar(&chosen, "format", "", "ibnetdiscover, dot, csv or node-name-map (default: by the file's ending, or else ibnetdiscover)")
+	e.CompleteFlag(command, "format", Words("ibnetdiscover", "dot", "csv", "node-name-map"))
 	return command
 }
 

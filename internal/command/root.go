@@ -87,6 +87,7 @@ func (e *Env) root() *cobra.Command {
 		e.saveCommand(),
 		e.exportCommand(),
 		e.validateCommand(),
+		e.collectCommand(),
 		e.schemaCommand(),
 		e.presetsCommand(),
 		e.imageCommand(),

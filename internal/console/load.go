@@ -11,6 +11,9 @@ import (
 	"github.com/isrsim/isrsim/internal/text"
 )
 
+// maxEvidenceLines is how many of a twin's files, and of its inferences, a start lists.
+const maxEvidenceLines = 20
+
 // loader fills in which lab the options are for.
 type loader func(*app.Options) error
 
@@ -29,6 +32,7 @@ func (e *env) labNamed(name string) loader {
 			}
 		}
 		err := options.UseLab(name)
+		command.ShowEvidence(e.Err, options.Spec.Twin, maxEvidenceLines)
 		for _, warning := range options.Spec.Warnings {
 			fmt.Fprintln(e.Err, "warning:", text.Printable(warning))
 		}

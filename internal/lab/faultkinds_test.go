@@ -87,6 +87,11 @@ var faultCases = []struct {
 		return r.Target("h25").Chip.Identity.NodeGUID == r.Target("h1").Chip.Identity.NodeGUID
 	}), cycling("h25"), replacing("h25")},
 	{"lost-table sw1/line2/chip1", holds(func(r faultRoom) bool { return labtest.Unreachable(r.Lab) != nil }), func(faultRoom) {}, reseating("sw1/line2")},
+	{"growing-counter sw1/line2/1", grows("sw1/line2/1", mad.XmitDiscards), replacing("h25/1"), replacing("sw1/line2")},
+	{"overloaded-agent sw1/line2/chip1 above=3", unanswered, cycling("h25"), reseating("sw1/line2")},
+	{"missed-first-sweep sw1/line2", missesAFirstSweep, reseating("sw1/line2"), replacing("sw1/line2")},
+	{"bad-fdb-top sw1/line2", startsWithABadTop, reseating("sw1/line2"), replacing("sw1/line2")},
+	{"refused-joins sw1/line2", isRefusedJoins, reseating("sw1/line2"), replacing("sw1/line2")},
 	{"board-failure sw1/line2", holds(func(r faultRoom) bool { return r.ActiveHosts() == smallRoomHosts-2 }), reseating("sw1/line2"), replacing("sw1/line2")},
 	{"board-failure h25", holds(func(r faultRoom) bool { return r.ActiveHosts() == smallRoomHosts-1 }), cycling("h25"), replacing("h25")},
 	{"psu-failure sw1/psu2", holds(func(r faultRoom) bool { return r.sensorIs("sw1/psu2/output", sensors.Failed) }), reseating("sw1/psu2"), replacing("sw1/psu2")},

@@ -21,7 +21,7 @@ type file struct {
 	Format    int                `json:"format" required:"" min:"1" max:"1" doc:"The version of this format."`
 	Name      located[string]    `json:"name" doc:"What the lab is called. Default: the file's name."`
 	Profiles  []profile          `json:"profiles" doc:"Models of your own: paths of profile files, or profiles written in place."`
-	Base      located[string]    `json:"base" doc:"A preset, or the path of a fabric dump, that the rest of the file changes."`
+	Base      located[string]    `json:"base" doc:"A preset, or the path of a fabric dump or of a folder or archive of tool output, that the rest of the file changes."`
 	FatTree   *fatTree           `json:"fat_tree" doc:"Generates spines sw1…, leaves leaf1… and hosts h1…, which the rest of the file changes."`
 	Ambient   *float64           `json:"ambient" min:"-40" max:"125" doc:"Room temperature in °C."`
 	Seed      *uint64            `json:"seed" doc:"The number that all chance derives from, unless --seed gives another. Default: 1."`
@@ -34,6 +34,7 @@ type file struct {
 	Cables    named[cableItem]   `json:"cables" doc:"Cables, by the port or range of ports at one end."`
 	Faults    []faultItem        `json:"faults" doc:"What is broken, or will break."`
 	Traffic   []flowItem         `json:"traffic" doc:"Flows between hosts."`
+	Twin      *twinItem          `json:"twin" doc:"What save keeps of a lab that was built from a running fabric's tool output."`
 }
 
 type fatTree struct {

@@ -18,6 +18,7 @@ import (
 	"github.com/isrsim/isrsim/internal/suggest"
 	"github.com/isrsim/isrsim/internal/text"
 	"github.com/isrsim/isrsim/internal/topofile"
+	"github.com/isrsim/isrsim/internal/twin"
 	"github.com/isrsim/isrsim/internal/yamlfile"
 )
 
@@ -44,6 +45,9 @@ func open(files *text.Files, catalog *hwprofiles.Catalog, argument, folder strin
 		return spec, err
 	}
 	path := within(folder, argument)
+	if files.IsFolder(path) {
+		return openFolder(files, catalog, path)
+	}
 	data, err := readFile(files, path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist) && !strings.ContainsAny(argument, "./"):
@@ -75,6 +79,9 @@ func Parse(catalog *hwprofiles.Catalog, path string, data []byte) (lab.Spec, err
 // ParseFrom is to Parse as OpenFrom is to Open.
 func ParseFrom(files *text.Files, catalog *hwprofiles.Catalog, path string, data []byte) (lab.Spec, error) {
 	catalog = cmp.Or(catalog, hwprofiles.Builtin())
+	if twin.IsArchive(data) {
+		return parseArchive(catalog, path, data)
+	}
 	written, err := text.Decode(data)
 	if err != nil {
 		return lab.Spec{}, fmt.Errorf("%s: %w", path, err)
@@ -85,8 +92,8 @@ func ParseFrom(files *text.Files, catalog *hwprofiles.Catalog, path string, data
 	}
 	spec, err := yamlfile.OrUnpasted(written, func(source string) (lab.Spec, error) { return parseLab(files, catalog, path, source) })
 	if err != nil {
-		if tool := topofile.OtherTool(source); tool != "" {
-			err = fmt.Errorf("this is output of %s; a lab is made from that of ibnetdiscover, plain or with -g or -p", tool)
+		if !strings.Contains("\n"+source, "\nformat:") && twin.IsToolOutput(source) {
+			return parseOutput(catalog, path, data)
 		} else if topofile.IsPrefixed(source) {
 			err = errors.New("this looks like a dump with something in front of each line, such as a host's name or a time; take that away")
 		}
@@ -98,6 +105,9 @@ func ParseFrom(files *text.Files, catalog *hwprofiles.Catalog, path string, data
 
 // parseBase reads a file that a lab file starts from.
 func parseBase(_ *text.Files, catalog *hwprofiles.Catalog, path string, data []byte) (lab.Spec, error) {
+	if twin.IsArchive(data) {
+		return parseArchive(catalog, path, data)
+	}
 	source, err := text.OfFile(data)
 	if err != nil || !topofile.IsDump(source) {
 		return lab.Spec{}, fmt.Errorf("%s is not a fabric dump, and a base is a dump or a preset", path)

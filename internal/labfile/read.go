@@ -84,6 +84,9 @@ func (r *reader) read(f *file) error {
 	if len(spec.Chassis)+len(spec.Hosts) == 0 {
 		return errors.New("the lab is empty; give it a base, a fat_tree, or chassis and hosts")
 	}
+	if err := r.readTwin(f.Twin); err != nil {
+		return err
+	}
 	r.warnOfNoCables(f)
 	r.warnOfIdleSM()
 	r.warnOfTooFewLIDs()

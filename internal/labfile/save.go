@@ -62,6 +62,7 @@ func Capture(l *lab.Lab) *Snapshot {
 	for _, flow := range l.FlowSpecs() {
 		f.Traffic = append(f.Traffic, flowItem{Pattern: flow.Pattern, Hosts: flow.Hosts, Params: flow.Params})
 	}
+	f.Twin = captureTwin(l)
 	return &Snapshot{f, origin.Profiles}
 }
 

@@ -28,6 +28,7 @@ var rows = [][]string{
 	{"internal/terminal", "internal/snmp", "internal/syslog", "internal/umad", "internal/script"},
 	{"cli"},
 	{"internal/labfile"},
+	{"internal/twin", "internal/collect"},
 	{"internal/topofile"},
 	{"internal/lab"},
 	{"chassis"},

@@ -15,8 +15,13 @@ type Files struct {
 
 // Read is ReadFile.
 func (f *Files) Read(path string, limit int, remedy string) ([]byte, error) {
+	return f.Keep(path, func() ([]byte, error) { return ReadFile(path, limit, remedy) })
+}
+
+// Keep returns what is kept under a path, or else keeps what read makes of the disk.
+func (f *Files) Keep(path string, read func() ([]byte, error)) ([]byte, error) {
 	if f == nil {
-		return ReadFile(path, limit, remedy)
+		return read()
 	}
 	if content, kept := f.Content[path]; kept {
 		return content, nil
@@ -24,7 +29,7 @@ func (f *Files) Read(path string, limit int, remedy string) ([]byte, error) {
 	if f.Closed {
 		return nil, &fs.PathError{Op: "open", Path: path, Err: fs.ErrNotExist}
 	}
-	content, err := ReadFile(path, limit, remedy)
+	content, err := read()
 	if err == nil {
 		if f.Content == nil {
 			f.Content = map[string][]byte{}
@@ -33,6 +38,9 @@ func (f *Files) Read(path string, limit int, remedy string) ([]byte, error) {
 	}
 	return content, err
 }
+
+// IsFolder reports whether a path is that of a folder, which is kept under its path and a slash.
+func (f *Files) IsFolder(path string) bool { return f.Has(path + "/") }
 
 // Has reports whether there is something at a path.
 func (f *Files) Has(path string) bool {

@@ -104,10 +104,11 @@ const (
 	Ibnetdiscover Format = "ibnetdiscover"
 	Dot           Format = "dot"
 	CSV           Format = "csv"
+	NodeNameMap   Format = "node-name-map"
 )
 
 // Formats lists them.
-var Formats = []Format{Ibnetdiscover, Dot, CSV}
+var Formats = []Format{Ibnetdiscover, Dot, CSV, NodeNameMap}
 
 // Write returns the fabric in one of the formats.
 func (s *Snapshot) Write(format Format) []byte {
@@ -116,6 +117,8 @@ func (s *Snapshot) Write(format Format) []byte {
 		return s.graphviz()
 	case CSV:
 		return s.table()
+	case NodeNameMap:
+		return s.nodeNameMap()
 	default:
 		return s.dump()
 	}
@@ -158,6 +161,16 @@ func (s *Snapshot) dump() []byte {
 			fmt.Fprintf(&out, "%s\t\"%s\"%s\t\t# %s\"%s\" lid %d %dx%s\n", port.reference(), peer.Node.guidID(),
 				peer.reference(), own, peer.Node.shown(), peer.EndPort().LID, port.Width.Lanes(), port.Speed)
 		}
+	}
+	return out.Bytes()
+}
+
+// nodeNameMap gives each node its name in the lab, so that what the tools print can be used as a target.
+func (s *Snapshot) nodeNameMap() []byte {
+	var out bytes.Buffer
+	fmt.Fprintf(&out, "# Node names of the isrsim lab %s, for --node-name-map\n", s.name)
+	for _, node := range s.Nodes {
+		fmt.Fprintf(&out, "%s \"%s\"\n", node.GUID, node.ID)
 	}
 	return out.Bytes()
 }

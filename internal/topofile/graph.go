@@ -23,10 +23,14 @@ const (
 type Graph struct {
 	Nodes []*Node
 	// Origin is the node that the dump was taken from.
-	Origin   mad.GUID
-	Warnings []string
+	Origin mad.GUID
+	// OriginPort is the GUID of its port.
+	OriginPort mad.GUID
+	Warnings   []string
 
 	source string
+	// places is where Spec has put each node.
+	places map[*Node]place
 	// wrapped says that lines were joined. Every mention of a node must then
 	// give the same description, and misjoined is about the first that does not.
 	wrapped   bool
@@ -37,7 +41,9 @@ type Graph struct {
 type Node struct {
 	Line int
 	// ID is what the dump calls the node; in a captured lab, its name there.
-	ID               string
+	ID string
+	// Name is what a node-name-map calls it.
+	Name             string
 	Switch, Router   bool
 	GUID, SystemGUID mad.GUID
 	VendorID         uint32
@@ -65,6 +71,10 @@ type Port struct {
 	Peer   *Port
 	Width  mad.Width
 	Speed  mad.Speed
+	// BestSpeed is what both ends of a slower link support.
+	BestSpeed mad.Speed
+	State     mad.PortState
+	Disabled  bool
 	// listed says that the port's own node lists the link.
 	listed bool
 	// unaddressed is the first line that shows the port with LID 0 or 65535, as before any SM has been there.
@@ -80,6 +90,12 @@ func (n *Node) port(number, line int) *Port {
 	}
 	return n.ports[number]
 }
+
+// Port returns a port, and adds it if the dump does not mention it.
+func (n *Node) Port(number int) *Port { return n.port(number, n.Line) }
+
+// Mentioned returns a port that the dump mentions, or nil.
+func (n *Node) Mentioned(number int) *Port { return n.ports[number] }
 
 // Ports returns the mentioned ports in order.
 func (n *Node) Ports() []*Port {
@@ -105,6 +121,18 @@ func (p *Port) ownGUID(node mad.GUID) mad.GUID {
 		return node
 	}
 	return cmp.Or(p.GUID, node+mad.GUID(p.Number))
+}
+
+// OwnGUID returns the port's GUID, which for a switch is the node's.
+func (p *Port) OwnGUID() mad.GUID { return p.ownGUID(p.Node.GUID) }
+
+// MadeUp reports a port that its listing gives no GUID for.
+func (p *Port) MadeUp() bool { return p.OwnGUID()>>24 == madeUpGUIDs>>24 }
+
+// Attach puts a node that the dump lacks at the far end of a free port, and returns that node's port.
+func (g *Graph) Attach(near *Port, node *Node) (*Port, error) {
+	far := node.port(1, node.Line)
+	return far, cmp.Or(g.add(node), g.join(near.Line, near, far, near.Width, near.Speed))
 }
 
 func (n *Node) description() string { return *cmp.Or(n.Description, new("")) }

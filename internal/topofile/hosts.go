@@ -1,6 +1,7 @@
 package topofile
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/isrsim/isrsim/hwprofiles"
@@ -9,7 +10,7 @@ import (
 
 // hostName reads a description such as "node17 mlx5_0".
 func hostName(node *Node) (host, adapter string) {
-	switch words := strings.Fields(node.description()); len(words) {
+	switch words := strings.Fields(cmp.Or(node.Name, node.description())); len(words) {
 	case 1:
 		return words[0], ""
 	case 2:

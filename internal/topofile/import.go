@@ -21,9 +21,8 @@ type importer struct {
 	*Graph
 	spec lab.Spec
 	// known holds the catalog's boards with chips, by their IDs.
-	known  map[partID][]*hwprofiles.Board
-	places map[*Node]place
-	names  map[string]bool
+	known map[partID][]*hwprofiles.Board
+	names map[string]bool
 }
 
 type partID struct {
@@ -63,7 +62,7 @@ func (p place) misfit(node *Node, inner func(*Port) bool) error {
 		if p.label(port) == 0 && !inner(port) {
 			return fmt.Errorf("%s on line %d has a link that the %s cannot have", port, port.Line, p.board.Model)
 		}
-		if widths, speeds := p.rating(port); port.Width&^widths != 0 || port.Speed&^speeds != 0 {
+		if widths, speeds := p.rating(port); port.Width&^widths != 0 || (port.Speed|port.BestSpeed)&^speeds != 0 {
 			return fmt.Errorf("%s on line %d runs at %s %s, which the %s cannot", port, port.Line, port.Width, port.Speed, p.board.Model)
 		}
 	}
@@ -75,9 +74,10 @@ func never(*Port) bool { return false }
 // Spec builds a lab that has the graph's links. Switches that the catalog knows
 // become whole chassis, and all others plain ones.
 func (g *Graph) Spec(catalog *hwprofiles.Catalog) (lab.Spec, error) {
+	g.places = make(map[*Node]place, len(g.Nodes))
 	im := importer{
 		Graph: g, spec: lab.Spec{Source: g.source, Catalog: catalog},
-		known: map[partID][]*hwprofiles.Board{}, places: make(map[*Node]place, len(g.Nodes)), names: map[string]bool{},
+		known: map[partID][]*hwprofiles.Board{}, names: map[string]bool{},
 	}
 	described := map[string][]*hwprofiles.Board{}
 	for _, board := range catalog.AllBoards() {
@@ -195,7 +195,7 @@ func (im *importer) plain(node *Node) (*hwprofiles.Board, error) {
 	plain := labspec.Plain{Switch: node.Switch, Ports: node.PortCount, Speed: mad.SDR}
 	var widths mad.Width
 	for _, port := range node.Links() {
-		plain.Speed, widths = max(plain.Speed, port.Speed), widths|port.Width
+		plain.Speed, widths = max(plain.Speed, port.Speed, port.BestSpeed), widths|port.Width
 	}
 	if plain.Speed >= mad.HDR {
 		widths &^= mad.Width2X
@@ -235,7 +235,7 @@ func (im *importer) addSwitches() error {
 			}
 			model = board.Model
 		}
-		wish := node.ID
+		wish := cmp.Or(strings.Join(strings.Fields(node.Name), "-"), node.ID)
 		if guidID.MatchString(wish) {
 			wish = ""
 		}

@@ -41,6 +41,8 @@ var (
 	interruption = regexp.MustCompile(`(?:ibwarn: \[\d+\] |(?:\.{0,2}/(?:[\w./-]*/)?)?(?:src|libibnetdisc)/\w+\.c:\d+; ).*$`)
 	guidName     = regexp.MustCompile(`"[SHR]-[0-9a-f]{16}"`)
 	strayData    = regexp.MustCompile(guidName.String() + `|\d 0x[0-9a-f]{16} +\d+x |\blid \d+ (?:lmc \d|\d+x[A-Z])`)
+	// lineSubject occurs once in a record, a link or a row, and never in a description.
+	lineSubject = regexp.MustCompile(guidName.String() + `\s*[\[#]| \( '`)
 	// dataComment starts like the comments in which ibnetdiscover gives descriptions, LIDs and rates.
 	dataComment = regexp.MustCompile(`^#\s*$|"|\blid\b|^#\s*l?i?$`)
 )
@@ -94,6 +96,9 @@ func (l *dumpLine) isWhole(glue string) bool {
 	pattern, line := wholeLine[l.kind], l.join(glue)
 	if l.kind == fieldData && strayData.MatchString(line) {
 		return false // its comment has swallowed the next line
+	}
+	if l.wrapped() && l.kind != fieldData && len(lineSubject.FindAllString(line, 2)) > 1 {
+		return false // so has its description
 	}
 	return pattern != nil && pattern.MatchString(line)
 }

@@ -23,7 +23,7 @@ var (
 	ownAddress = regexp.MustCompile(`^lid\s+(\d+)\s+lmc\s+([0-7])`)
 	rateWord   = regexp.MustCompile(`^(\d+)[xX](\S*)$`)
 	guidID     = regexp.MustCompile(`^[SHR]-([0-9a-fA-F]{16})$`)
-	originLine = regexp.MustCompile(`^#\s*Initiated from node ([0-9a-fA-F]+)`)
+	originLine = regexp.MustCompile(`^#\s*Initiated from node ([0-9a-fA-F]+)(?: port ([0-9a-fA-F]{16}))?`)
 )
 
 // IsDump reports whether a text has a line that only a dump has.
@@ -36,25 +36,6 @@ func IsDump(text string) bool {
 		}
 	}
 	return false
-}
-
-var otherOutput = []struct {
-	tool string
-	line *regexp.Regexp
-}{
-	{"iblinkinfo", regexp.MustCompile(`\] ==\(.*\)==>`)},
-	{"ibnodes, ibswitches, ibhosts or ibnetdiscover -l", regexp.MustCompile(`(?m)^(Switch|Ca)\s+: 0x[0-9a-f]{16} ports`)},
-	{"ibdiagnet", regexp.MustCompile(`(?m)^(\{ (SW|CA)\S* Ports:|START_NODES$)`)},
-}
-
-// OtherTool names the tool that wrote a text which is easily taken for a dump, or returns "".
-func OtherTool(text string) string {
-	for _, other := range otherOutput {
-		if other.line.MatchString(text[:min(len(text), 4*longestLine)]) {
-			return other.tool
-		}
-	}
-	return ""
 }
 
 var prefixedRecord = regexp.MustCompile(`(?m)^[^#\n]*\S[ \t]+(?:Switch|Ca)\s+\d+\s+"[SH]-[0-9a-f]{16}"`)
@@ -148,6 +129,7 @@ func (p *parser) readLine(kind lineKind, line string) error {
 	switch kind {
 	case commentLine:
 		if parts := originLine.FindStringSubmatch(line); parts != nil {
+			p.OriginPort = mad.GUID(number(parts[2], 16))
 			return p.hex(parts[1], 64, func(value uint64) { p.Origin = mad.GUID(value) })
 		}
 	case linkData:

@@ -25,6 +25,10 @@ type portsRow struct {
 	ends  []rowEnd
 	width mad.Width
 	speed mad.Speed
+	// These are about the first end, and only iblinkinfo tells them.
+	bestSpeed mad.Speed
+	state     mad.PortState
+	disabled  bool
 }
 
 type rowEnd struct {
@@ -95,6 +99,16 @@ func (p *parser) joinRows() error {
 			p.address(p.line, port, end.lid, false)
 			p.describe(p.line, node, end.description, false)
 			ports = append(ports, port)
+		}
+		if row.state != 0 {
+			near := ports[0]
+			near.State, near.Disabled, near.BestSpeed = row.state, row.disabled, row.bestSpeed
+			if near.Peer == nil {
+				near.Line = row.line
+			}
+			if len(ports) == 1 && near.Peer == nil {
+				near.Width, near.Speed = row.width, row.speed
+			}
 		}
 		if len(ports) == 2 {
 			if err := p.join(p.line, ports[0], ports[1], row.width, row.speed); err != nil {

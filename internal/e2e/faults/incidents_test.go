@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 
@@ -56,6 +57,7 @@ type openSM struct {
 	t    *testing.T
 	lab  *harness.Lab
 	path string
+	stop func()
 }
 
 func startOpenSM(t *testing.T, l *harness.Lab) openSM {
@@ -66,11 +68,12 @@ func startOpenSM(t *testing.T, l *harness.Lab) openSM {
 	if err := command.Start(); err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() {
+	stop := sync.OnceFunc(func() {
 		_ = command.Process.Signal(syscall.SIGTERM)
 		_ = command.Wait()
 	})
-	return openSM{t, l, path}
+	t.Cleanup(stop)
+	return openSM{t, l, path, stop}
 }
 
 func (o openSM) log() string {
@@ -103,11 +106,14 @@ const unknownRemoteSide = "Unknown remote side for node"
 
 func TestUnknownRemoteSide(t *testing.T) {
 	l := incident(t, "unknown-remote-side")
-	sm := startOpenSM(t, l)
-	// Ports 4 to 6 of each line chip lead to the second fabric board.
-	find(t, sm.nextLightSweep(), unknownRemoteSide+` \w+ \(.*sLB-24D\) port [456]\.`)
-	l.Run("advance", "5m")
-	lacks(t, sm.nextLightSweep(), unknownRemoteSide)
+	for range 2 {
+		sm := startOpenSM(t, l)
+		sm.until("OpenSM has swept twice", func() bool { return strings.Count(sm.log(), "LIGHT SWEEP COMPLETE") >= 2 })
+		// Ports 4 to 6 of each line chip lead to the second fabric board.
+		find(t, sm.log(), unknownRemoteSide+` \w+ \(.*sLB-24D\) port [456]\.`)
+		lacks(t, sm.nextLightSweep(), unknownRemoteSide)
+		sm.stop()
+	}
 
 	// Both tools ask about the same midplane link, from the third line board's first chip.
 	disagree := func() bool {
@@ -141,7 +147,7 @@ func TestDeadEndKeepsCountersFromIbdiagnet(t *testing.T) {
 		t.Fatalf("the incident has another fabric: %v", err)
 	}
 	small := filepath.Join(t.TempDir(), "dead-end.yaml")
-	if err := os.WriteFile(small, []byte(before+"fat_tree: {spine_model: isr9024-m, leaves: 7, uplinks: 3, hosts: 7}"+after), 0o600); err != nil {
+	if err := os.WriteFile(small, []byte(before+"fat_tree: {spine_model: isr9024-m, leaves: 7, uplinks: 3, hosts: 7}"+strings.ReplaceAll(after, "    attribute:", "    above: 6\n    attribute:")), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	l := harness.Up(t, small, "--clock", "manual")
@@ -156,10 +162,31 @@ func TestDeadEndKeepsCountersFromIbdiagnet(t *testing.T) {
 	lacks(t, output, unreadCounters)
 }
 
+func TestOpenSMMeetsBadTableTopsAndRefusedJoins(t *testing.T) {
+	t.Parallel()
+	l := harness.Up(t, "isr9024", "--sm", "none", "--clock", "manual")
+	l.Run("fault", "add", "bad-fdb-top", "sw1/chip1")
+	l.Run("fault", "add", "refused-joins", "sw1/chip1")
+	sm := startOpenSM(t, l)
+	sm.until("OpenSM refuses a join", func() bool {
+		l.Run("advance", "10s")
+		return strings.Contains(sm.log(), "ERR 1B12")
+	})
+	harness.Contains(t, sm.log(), "ERR 3610", "Bad LinearFDBTop value = 0xC000")
+	find(t, sm.log(), `ERR 1B12: .* \((ISR9024.*)\), sending IB_SA_MAD_STATUS_REQ_INVALID`)
+	l.Run("reach")
+}
+
 func TestDeadEnd(t *testing.T) {
 	l := incident(t, "dead-end")
 	const deadEnd = "Dead end path on switch"
 	l.Run("reach")
+	uplink := func() string { return tool(t, l, "h130", "smpquery", "-t", "100", "-D", "portinfo", "0,1", "24") }
+	lacks(t, uplink(), "LinkState")
+	l.Run("power", "off", "h[601-653]")
+	harness.Contains(t, uplink(), "LinkState")
+	l.Run("power", "on", "h[601-653]")
+	l.Run("wait")
 
 	l.Run("cli", "sw1", "config", "sm", "sm-info mode set disable")
 	sm := startOpenSM(t, l)

@@ -47,6 +47,10 @@ type faultSettings struct {
 	original   string
 	blocked    float64
 	watchdog   bool
+	counter    mad.Counter
+	perSecond  float64
+	joinRate   mad.Rate
+	hostLimit  int
 }
 
 type faultSetting = param.Setting[faultSettings]
@@ -179,7 +183,7 @@ var faultKinds = []*faultKind{{
 	repair: "reset or reseat the card", volatile: true, bind: bindHungCard,
 	settings: []faultSetting{param.New("watchdog", "off", "on lets the card restart by itself after a minute",
 		func(s *faultSettings) *bool { return &s.watchdog }, param.OneOf(map[string]bool{"on": true, "off": false}))},
-}}
+}, growingCounter, overloadedAgent, missedFirstSweep, badTableTop, refusedJoins}
 
 // Kinds describes every kind of fault.
 func Kinds() []Kind {

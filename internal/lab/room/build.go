@@ -45,6 +45,9 @@ func (r *Room) build(wanted *spec.Lab) error {
 			return wanted.Locate(cable.Line, err)
 		}
 	}
+	if wanted.Twin != nil {
+		r.takeUpWhereSeen(wanted)
+	}
 	return nil
 }
 

@@ -16,6 +16,9 @@ func (r *Room) runSMOn(host *Host) {
 	var memory sm.Memory
 	config := sm.FactoryConfig()
 	config.LMC = r.origin.LMC
+	if twin := r.origin.Twin; twin != nil && twin.Partitions != nil {
+		config.Partitions = twin.Partitions
+	}
 	unwatch := func() {}
 	host.Changed.Watch(func(struct{}) {
 		if manager != nil {

@@ -39,6 +39,8 @@ type Lab struct {
 	Cables    []Cable
 	Faults    []Fault
 	Traffic   []Flow
+	// Twin is set for a lab that is a copy of a running fabric.
+	Twin *Twin
 }
 
 // Listen says where the lab's own listeners bind. "" leaves the default.

@@ -6,8 +6,8 @@ pick:
   leaf: leaf[2-32]
 lab: fabric-721
 faults:
-  - hung-agent $leaf/[22-24] attribute=PortInfo method=get
-  - hung-agent $leaf/24 attribute=PortCounters
+  - overloaded-agent $leaf/[22-24] attribute=PortInfo method=get
+  - overloaded-agent $leaf/24 attribute=PortCounters
 setup:
   - do: advance 1m
   - cli: [reload, y]
@@ -32,7 +32,7 @@ wrong:
   - cli: [reload, y]
   - do: advance 5m
 debrief: |
-  The agent of $leaf was dropping the queries for its uplinks. The old SM had learned them
+  With more than 600 hosts on, the agent of $leaf dropped the queries for its uplinks. The old SM had learned them
   earlier, and its tables still worked; the new one could not see those links, and left
   dead ends. Unreadable counters were the early warning. The report that this follows gives
   no cause; this one is plausible.

@@ -7,12 +7,14 @@ pick:
   port: "[1-24]"
 lab: isr9096-ddr
 faults:
-  - hung-agent $board/chip1 attribute=PortInfo for=5m every=10m
+  - missed-first-sweep $board/chip1
   - unstable-speed $board/chip1/$port
 setup:
-  - do: advance 11m
+  - do: advance 5m
+  - cli: [reload, y]
+  - do: advance 6m
 ticket: |
-  Now and then the SM complains that it cannot see the far side of some ports inside
+  Each time the SM starts, it complains that it cannot see the far side of some ports inside
   the chassis, and then it is quiet again. Also, two colleagues are arguing about one
   internal link: one saw it at SDR, the other at DDR. Nobody has touched the switch.
 hints:
@@ -30,7 +32,7 @@ wrong:
   - cli: [slot reset $board.local, y]
   - do: advance 1m
 debrief: |
-  $board was marginal: for minutes at a time its chip answered NodeInfo but not PortInfo,
+  $board was marginal: in the first sweep of each SM its chip answered NodeInfo but not PortInfo,
   which an SM reports as an unknown remote side, and its port $port changed speed at each
   training. Two tools that disagree may only have looked at different times. The report
-  that this follows never found its cause; this one is plausible.
+  that this follows never found its cause; this one is assumed.

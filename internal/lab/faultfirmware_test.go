@@ -1,0 +1,46 @@
+package lab_test
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/isrsim/isrsim/internal/event"
+	"github.com/isrsim/isrsim/internal/mad"
+)
+
+// missesAFirstSweep has h25 start as an SM twice, and sweep its switch twice each time.
+func missesAFirstSweep(r faultRoom) func() bool {
+	chip := r.Target("h25").Chip
+	var answers []bool
+	for range 2 {
+		answered := false
+		channel := chip.Endpoint(chip.Node().Port(1)).Open(func(*mad.Packet) { answered = true })
+		channel.SetIsSM(true)
+		for _, attribute := range []mad.Attribute{mad.AttrSwitchInfo, mad.AttrPortInfo, mad.AttrSwitchInfo, mad.AttrPortInfo} {
+			packet := mad.Packet{SLID: mad.PermissiveLID, DLID: mad.PermissiveLID, MAD: make(mad.MAD, mad.Size), Outside: true}
+			packet.MAD.Init(mad.ClassSubnetDirected, mad.MethodGet, attribute, 0)
+			mad.SMP(packet.MAD).SetRoute([]uint8{1})
+			answered = false
+			channel.Send(&packet)
+			answers = append(answers, answered)
+		}
+		channel.Close()
+	}
+	return func() bool { return slices.Equal(answers, []bool{true, false, true, true, true, false, true, true}) }
+}
+
+func startsWithABadTop(r faultRoom) func() bool {
+	node := r.Target("sw1/line2/chip1").Chip.Node()
+	node.SetPowered(false)
+	node.SetPowered(true)
+	top := node.LinearTop()
+	r.Settle()
+	return func() bool { return top > mad.LastUnicastLID }
+}
+
+func isRefusedJoins(r faultRoom) func() bool {
+	mark := r.Journal.Last()
+	return func() bool {
+		return slices.ContainsFunc(r.Journal.After(mark), func(e event.Event) bool { return strings.Contains(e.Text, "refused") })
+	}
+}
