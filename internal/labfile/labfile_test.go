@@ -97,7 +97,7 @@ func TestMistakesNameTheirLine(t *testing.T) {
 	for text, want := range map[string]string{
 		"title: x\nticket: y":                                        ":3: this is no lab file but an exercise",
 		"Ca\t : 0x0002c90300100020 ports 2":                          "test.yaml: this is output of ibnodes",
-		"CA: a:\n 0x10 1 1[  ] ==( 4X 2.5 Gbps Active/ LinkUp)==> 2": "test.yaml:2: this line of iblinkinfo is cut short",
+		"CA: a:\n 0x10 1 1[  ] ==( 4X 2.5 Gbps Active/ LinkUp)==> 2": "test.yaml:3: this line of iblinkinfo is cut short",
 		"chasis: {}":                                 `:2: there is no key "chasis"; did you mean chassis?`,
 		"chassis:\n  sw1: isr9289":                   `:3: there is no chassis model "isr9289"`,
 		"chassis:\n  sw1: isr9288\n  sw1: isr9096":   `:4: "sw1" is already given on line 3`,

@@ -92,7 +92,7 @@ func ParseFrom(files *text.Files, catalog *hwprofiles.Catalog, path string, data
 	}
 	spec, err := yamlfile.OrUnpasted(written, func(source string) (lab.Spec, error) { return parseLab(files, catalog, path, source) })
 	if err != nil {
-		if !strings.Contains("\n"+source, "\nformat:") && twin.IsToolOutput(source) {
+		if twin.IsToolOutput(source) {
 			return parseOutput(catalog, path, data)
 		} else if topofile.IsPrefixed(source) {
 			err = errors.New("this looks like a dump with something in front of each line, such as a host's name or a time; take that away")

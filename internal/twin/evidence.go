@@ -240,7 +240,11 @@ func (e *evidence) noTopology(path string) error {
 	case len(found) == 0:
 		return errors.New(path + ": there are no files; " + needed)
 	case len(e.sections) == 1 && e.sections[0].file == path:
-		return fmt.Errorf("%s: this is output of %s; %s. Put them in one folder, and give that", path, found[0], needed)
+		what := found[0]
+		if strings.HasPrefix(what, "ib") && !strings.Contains(what, "'") || strings.HasSuffix(what, "query") {
+			what = "output of " + what
+		}
+		return fmt.Errorf("%s: this is %s; %s. Put them in one folder, and give that", path, what, needed)
 	}
 	return fmt.Errorf("%s: there is no topology among the files (found: %s); %s", path, strings.Join(found, "; "), needed)
 }

@@ -20,7 +20,11 @@ type kind struct {
 	read func(*evidence, *section) error
 }
 
-const ibnetdiscover = "ibnetdiscover"
+const (
+	ibnetdiscover  = "ibnetdiscover"
+	partitionsConf = "partitions.conf"
+	toolWarnings   = "warnings"
+)
 
 // kinds is in the order of the search: output that quotes another's comes before it.
 var kinds = sync.OnceValue(func() []*kind {
@@ -37,10 +41,10 @@ var kinds = sync.OnceValue(func() []*kind {
 		{"guid2lid", " 0x", `^0x[0-9a-fA-F]{16} 0x[0-9a-fA-F]{4} 0x[0-9a-fA-F]{4}\s*$`, readGUIDToLID},
 		{"node-name-map", `"`, `^\s*0x[0-9a-fA-F]{1,16}\s+"[^"\n]*"\s*(?:#.*)?$`, readNameMap},
 		{"sminfo", "sminfo: ", `^sminfo: sm lid \d+ sm guid `, readSMInfo},
-		{"partitions.conf", ";", `^[ \t]*[\w-]*[ \t]*=[ \t]*0x[0-9a-fA-F]{1,4}[ \t]*[,:][^;]*;`, readPartitions},
+		{partitionsConf, ";", `^[ \t]*[\w-]*[ \t]*=[ \t]*0x[0-9a-fA-F]{1,4}[ \t]*[,:][^;]*;`, readPartitions},
 
 		{"OpenSM's log", " -> ", `^\w{3} +\d+ [\d:]{8} \d+ \[\w+\] 0x\w+ -> `, nil},
-		{"the tools' warnings", "", `^ibwarn: \[\d+\] |\w\.c:\d+; |"pmGetPortCounters `, func(*evidence, *section) error { return nil }},
+		{toolWarnings, "", `^ibwarn: \[\d+\] |\w\.c:\d+; |"pmGetPortCounters `, func(*evidence, *section) error { return nil }},
 		{"multicast tables", "", `^Multicast mlids \[|^LID +: Out Port\(s\)`, nil},
 		{"saquery", "", `^\s*(?:\w+Record (?:group |member )?dump|IsSM(?:disabled)? ports)`, nil},
 		{"ibnodes, ibswitches, ibhosts or ibnetdiscover -l", " ports ", `^(?:Switch|Ca)\s+: 0x[0-9a-f]{16} ports`, nil},
@@ -75,4 +79,8 @@ func kindOf(content string) *kind {
 }
 
 // IsToolOutput reports whether a text is from a tool that this package can name.
-func IsToolOutput(content string) bool { return kindOf(content) != nil }
+// A lab file is not, though it can hold partitions and quote a warning.
+func IsToolOutput(content string) bool {
+	k := kindOf(content)
+	return k != nil && (k.name != partitionsConf && k.name != toolWarnings || !strings.Contains(content, "format:"))
+}
