@@ -1,12 +1,14 @@
 package api
 
 import (
+	"context"
 	"path"
 
 	"github.com/isrsim/isrsim/boards"
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/hwprofiles"
 	"github.com/isrsim/isrsim/internal/lab"
+	"github.com/isrsim/isrsim/internal/loop"
 )
 
 // ChassisRequest names a chassis.
@@ -67,10 +69,15 @@ type ChassisViews struct {
 }
 
 // Chassis shows a chassis slot by slot.
-var Chassis = view("/v1/chassis", "Look at a chassis: its slots, parts, ports and alarms", inWorld(func(s *Server, in ChassisRequest) (ChassisViews, error) {
-	first, others, err := eachOf(in.Chassis, s.chassisView)
-	return ChassisViews{first, others}, err
-}))
+var Chassis = view("/v1/chassis", "Look at a chassis: its slots, parts, ports and alarms", func(ctx context.Context, s *Server, in ChassisRequest) (ChassisViews, error) {
+	return loop.Get(s.Loop, func() (ChassisViews, error) {
+		first, others, err := eachOf(in.Chassis, s.chassisView)
+		if IsTrainee(ctx) && s.IsExercise.Load() {
+			hideCauses(append([]ChassisView{first}, others...))
+		}
+		return ChassisViews{first, others}, err
+	})
+})
 
 func (s *Server) chassisView(name string) (ChassisView, error) {
 	c, err := s.Lab.Chassis(name)

@@ -6,7 +6,6 @@ import (
 	"net/netip"
 	"net/url"
 	"os"
-	"path"
 	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -22,22 +21,28 @@ const tokenParameter = "token"
 func Guard(token string, next http.Handler) http.Handler {
 	machine, _ := os.Hostname()
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		offered, inHeader := strings.CutPrefix(r.Header.Get("Authorization"), "Bearer ")
-		if !inHeader {
-			offered = r.URL.Query().Get(tokenParameter)
-		}
+
 		switch origin := r.Header.Get("Origin"); {
 		case !ownHost(r.Host, machine):
 			Refuse(w, huma.Error403Forbidden("the Host header must be an IP address, localhost or this machine's name"))
 		case origin != "" && origin != "http://"+r.Host:
 			Refuse(w, huma.Error403Forbidden("requests from other sites' pages are refused"))
-		case path.Dir(path.Clean(r.URL.Path))+"/" != AssetsPath && subtle.ConstantTimeCompare([]byte(offered), []byte(token)) != 1:
+		case !IsAsset(r.URL.Path) && !HasToken(r, token):
 			w.Header().Set("WWW-Authenticate", "Bearer")
 			Refuse(w, huma.Error401Unauthorized("the token is missing or wrong; `isrsim status` prints the address with it"))
 		default:
 			next.ServeHTTP(w, r)
 		}
 	})
+}
+
+// HasToken reports whether a request offers a token.
+func HasToken(r *http.Request, token string) bool {
+	offered, inHeader := strings.CutPrefix(r.Header.Get("Authorization"), "Bearer ")
+	if !inHeader {
+		offered = r.URL.Query().Get(tokenParameter)
+	}
+	return token != "" && subtle.ConstantTimeCompare([]byte(offered), []byte(token)) == 1
 }
 
 // ownHost refuses names that someone else's DNS could point at this machine.

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -34,10 +35,10 @@ func (a *App) serveControl() error {
 	}
 	r := a.current
 	a.closers.add(func() { a.site.Close() })
-	a.web = "http://" + reachable(a.site.Addr()) + "/?token=" + token
+	a.web = cmp.Or(a.options.Seat.Web, "http://"+reachable(a.site.Addr())+"/?token="+token)
 	r.server.Web = a.web
 	// A panel that saw an exercise's setup would give the cause away.
-	a.serveHTTP(r.ready, a.site, api.Guard(token, a.handOn(func(r *run) http.Handler { return r.panel })))
+	a.serveHTTP(r.ready, a.site, api.Guard(token, a.Panel()))
 	local, err := labsocket.Listen(a.options.Dir, api.SocketName)
 	if err != nil {
 		return err

@@ -39,7 +39,7 @@ func (a *App) Replace(exercise *scenario.Exercise, seed uint64) error {
 func (o Options) successor(exercise *scenario.Exercise, seed uint64) Options {
 	next := Options{
 		Dir: o.Dir, Pace: o.Pace, Ports: o.Ports, StandardPorts: o.StandardPorts, AllowFactoryPasswords: o.AllowFactoryPasswords,
-		Say: o.Say, Replaceable: true, Exercises: o.Exercises,
+		Say: o.Say, Replaceable: true, Exercises: o.Exercises, Seat: o.Seat,
 	}
 	// A fresh lab has the factory's passwords, and would refuse to start beyond loopback.
 	if o.Listen.IsLoopback() || o.AllowFactoryPasswords {
@@ -70,6 +70,10 @@ func (r *run) attachExercise() {
 		desk.Ground = options.Exercise.Ground()
 		r.exercise = scenario.Attach(options.Exercise, r.server, desk)
 	}
+	if options.Seat.isSet() {
+		desk.Ground = scenario.Ground{Lab: cmp.Or(options.Seat.Lab, spec.DefaultPreset)}
+	}
+	r.showSeatAddresses()
 	r.exerciseRoutes = append(scenario.Routes(r.exercise, desk), scenario.AllowPlanting(r.server, r.exercise))
 }
 

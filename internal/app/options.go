@@ -55,6 +55,8 @@ type Options struct {
 	Exercise *scenario.Exercise
 	// Exercises is the folder of the owner's own exercises; the one in Dir if empty.
 	Exercises scenario.Library
+	// Seat is set for a lab of a class.
+	Seat Seat
 	// Replaceable says that the owner will start the lab's Successor.
 	Replaceable bool
 	// Stage, if set, is told of each stage of the start. describe says how far that has come, and may be called from any goroutine.

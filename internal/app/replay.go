@@ -97,7 +97,7 @@ func (r *run) replay() (err error) {
 		outcome, err := r.source.Play(r.ctx, r.recorder, r.until, &r.progress)
 		if err == nil {
 			r.lab.Clock.Door.Recorder = r.recorder
-			r.outbox.Muted.Store(false)
+			r.outbox.Muted.Store(r.options.Seat.isSet())
 			r.lab.Programs.CloseAll()
 		}
 		return outcome, err

@@ -92,7 +92,7 @@ func (r *run) build() (err error) {
 	r.onClose(r.loop.Stop)
 	r.onClose(r.endRecording)
 	r.outbox = outbox.New()
-	r.outbox.Muted.Store(r.source != nil)
+	r.outbox.Muted.Store(r.source != nil || options.Seat.isSet())
 	r.onClose(r.outbox.Close)
 	r.server = &api.Server{
 		Lab: r.lab, Loop: r.loop, Shutdown: r.app.shutdown, Started: time.Now().UTC(), Web: r.app.web,

@@ -15,6 +15,7 @@ import (
 
 	"github.com/isrsim/isrsim/internal/api"
 	"github.com/isrsim/isrsim/internal/input"
+	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/labdir"
 	"github.com/isrsim/isrsim/internal/script"
 	"github.com/isrsim/isrsim/internal/text"
@@ -40,6 +41,8 @@ type Invocation struct {
 	Source input.Source
 	// Server, if set, is the lab in Dir. Its operations are then called directly.
 	Server *api.Server
+	// ExerciseLab, if set, returns the lab of a file that is an exercise, with its faults.
+	ExerciseLab func(path string) (_ lab.Spec, isExercise bool, _ error)
 	// More returns further commands, each with its GroupID set.
 	More func(*Env) []*cobra.Command
 }

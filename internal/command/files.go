@@ -42,7 +42,7 @@ func (e *Env) validateCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use: "validate FILE", Short: "Check a lab file, a fabric dump, or a folder or archive of tool output without starting it",
 		RunE: func(_ *cobra.Command, args []string) error {
-			result, err := validate(args[0], profiles)
+			result, err := e.validate(args[0], profiles)
 			if err != nil {
 				return err
 			}
@@ -62,12 +62,19 @@ func (e *Env) validateCommand() *cobra.Command {
 }
 
 // validate builds the lab, so that it refuses all that up would.
-func validate(argument string, profiles []string) (Validation, error) {
+func (e *Env) validate(argument string, profiles []string) (Validation, error) {
 	catalog, _, err := labfile.LoadProfiles(nil, profiles)
 	if err != nil {
 		return Validation{}, err
 	}
-	spec, err := labfile.Open(catalog, argument)
+	var spec lab.Spec
+	var isExercise bool
+	if e.ExerciseLab != nil {
+		spec, isExercise, err = e.ExerciseLab(argument)
+	}
+	if !isExercise {
+		spec, err = labfile.Open(catalog, argument)
+	}
 	if err != nil {
 		return Validation{}, err
 	}

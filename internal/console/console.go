@@ -37,6 +37,7 @@ func NewRoot(invocation Invocation) *cobra.Command { return command.NewRoot(whol
 
 // whole gives an invocation this package's commands too.
 func whole(invocation Invocation, lab *owner) Invocation {
+	invocation.ExerciseLab = exerciseLab
 	invocation.More = func(shared *command.Env) []*cobra.Command {
 		e := &env{shared, lab}
 		return slices.Concat(
@@ -47,6 +48,7 @@ func whole(invocation Invocation, lab *owner) Invocation {
 				e.runCommand(),
 				e.trialCommand(),
 				e.scenarioCommand(),
+				e.classCommand(),
 			),
 			inGroup(command.FilesGroup,
 				e.doctorCommand(),

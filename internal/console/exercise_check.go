@@ -5,11 +5,13 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/isrsim/isrsim/internal/app"
 	"github.com/isrsim/isrsim/internal/command"
+	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/labdir"
 	"github.com/isrsim/isrsim/internal/loop"
 	"github.com/isrsim/isrsim/internal/scenario"
@@ -110,4 +112,27 @@ func inOwnLab(ctx context.Context, exercise *scenario.Exercise, seed uint64, try
 	}
 	defer running.Close()
 	return try(running.Exercise(), ctx)
+}
+
+// exerciseLab is how `validate` reads an exercise. It also checks the usage of its commands.
+func exerciseLab(path string) (_ lab.Spec, isExercise bool, _ error) {
+	if !scenario.IsExercise(path) {
+		return lab.Spec{}, false, nil
+	}
+	if !strings.ContainsAny(path, "./") {
+		path = "./" + path
+	}
+	exercise, err := scenario.Open(path, 1)
+	if err != nil {
+		return lab.Spec{}, true, err
+	}
+	for _, step := range exercise.Steps() {
+		if len(step.Do) == 0 {
+			continue
+		}
+		if err := command.CheckUsage(Invocation{}, step.Do); err != nil {
+			return lab.Spec{}, true, fmt.Errorf("%s: %s: %w", path, step.Command(), err)
+		}
+	}
+	return exercise.Spec, true, nil
 }

@@ -20,6 +20,7 @@ const module = "github.com/isrsim/isrsim/"
 var rows = [][]string{
 	{"cmd", "isrsimtest", "examples", "tools", "internal/e2e"},
 	{"internal/console"},
+	{"internal/class"},
 	{"internal/app"},
 	{"internal/trial", "internal/web", "internal/scenario"},
 	{"internal/command"},

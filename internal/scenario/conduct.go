@@ -104,7 +104,17 @@ func watch(l *lab.Lab, f *file) (*conduct, error) {
 	return c, nil
 }
 
-// excuse lets the trainee disturb and replace whatever a new fault may sit in.
+// excuseIf keeps a new fault from costing points: for the link that it takes as it is planted, or for its repair.
+func (c *conduct) excuseIf(name string, plant func() bool) {
+	before := len(c.excused)
+	c.excuse(name)
+	if plant() {
+		c.excuse(name) // only now is its part defective
+	} else {
+		c.excused = c.excused[:before]
+	}
+}
+
 func (c *conduct) excuse(name string) {
 	target, err := c.lab.Resolve(name)
 	if err != nil {

@@ -56,6 +56,15 @@ func (e *Exercise) Solution() []script.Step { return e.file.Solution }
 // Wrong returns a plausible repair that does not solve the exercise.
 func (e *Exercise) Wrong() []script.Step { return e.file.Wrong }
 
+// Steps returns those of the setup, the goals, the solution and the wrong repair.
+func (e *Exercise) Steps() []script.Step {
+	steps := slices.Concat(e.file.Setup, e.file.Solution, e.file.Wrong)
+	for _, g := range e.file.Goals {
+		steps = append(steps, g.Step)
+	}
+	return steps
+}
+
 //go:embed exercises/*.yaml
 var builtin embed.FS
 

@@ -17,12 +17,18 @@ func AllowPlanting(server *api.Server, session *Session) api.Route {
 	var submit func(input.Source, lab.AddFault) error
 	if server != nil {
 		submit = input.Handle(server.Lab.Clock.Door, "hidden fault", "", func(f lab.AddFault, note *input.Note) error {
-			_, err := server.Lab.AddFault(lab.FaultSpec{Kind: f.Kind, Target: f.Target, Params: f.Params, Hidden: true})
-			note.Lasting, note.Unchanged = true, err != nil
-			if err == nil && session != nil && session.conduct != nil {
-				session.conduct.excuse(f.Target)
-				session.glanced = nil
+			var err error
+			plant := func() bool {
+				_, err = server.Lab.AddFault(lab.FaultSpec{Kind: f.Kind, Target: f.Target, Params: f.Params, Hidden: true})
+				return err == nil
 			}
+			if session != nil && session.conduct != nil {
+				session.conduct.excuseIf(f.Target, plant)
+				session.glanced = nil
+			} else {
+				plant()
+			}
+			note.Lasting, note.Unchanged = true, err != nil
 			return err
 		})
 	}

@@ -66,6 +66,7 @@ func (r release) debianLayout(installed tree) tree {
 	files.add("share/lintian/overrides/isrsim", packaged("debian/lintian-overrides"))
 	files = files.under("usr")
 	files.add("lib/systemd/system/isrsim@.service", packaged("isrsim@.service"))
+	files.add("lib/systemd/system/isrsim-class@.service", packaged("isrsim-class@.service"))
 	files.add("etc/isrsim/example.conf", packaged("example.conf"))
 	return files
 }

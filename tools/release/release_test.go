@@ -96,7 +96,7 @@ func TestWithoutACrossCompilerThePackageAsksForACompiler(t *testing.T) {
 		t.Fatal(err)
 	}
 	contains(t, output(t, "dpkg-deb", "--field", path), "Version: 1.2.0~rc.1", "Architecture: arm64", "gcc | c-compiler")
-	contains(t, output(t, "dpkg-deb", "--contents", path), "root/root", "2026-03-04 05:06", "./usr/share/zsh/vendor-completions/_isrsim", "isrsim@.service")
+	contains(t, output(t, "dpkg-deb", "--contents", path), "root/root", "2026-03-04 05:06", "./usr/share/zsh/vendor-completions/_isrsim", "isrsim@.service", "isrsim-class@.service")
 }
 
 func TestGroffAcceptsEveryManual(t *testing.T) {

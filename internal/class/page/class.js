@@ -1,0 +1,208 @@
+// The instructor's page. Names come from a roster, so they only ever go into the page as text.
+
+const token = new URLSearchParams(location.search).get("token") ?? "";
+const refreshInterval = 1000;
+const element = (id) => document.getElementById(id);
+
+/** The table's rows by seat name, each with what was last heard of its seat. */
+const rows = new Map();
+let watched = "";
+let lost = false;
+
+async function call(path, body) {
+  const answer = await fetch(path, {
+    method: body ? "POST" : "GET",
+    headers: { Authorization: `Bearer ${token}`, "Content-Type": "application/json" },
+    body: JSON.stringify(body),
+  });
+  const result = await answer.json();
+  if (!answer.ok) throw new Error(result.detail);
+  return result;
+}
+
+function say(text, bad = false) {
+  element("message").textContent = text;
+  element("message").className = bad ? "bad" : "";
+}
+
+/** Leaves equal text alone, so that a selection in it stays. */
+function setText(node, text) {
+  if (node.textContent !== text) node.textContent = text;
+}
+
+function addRow(name) {
+  const tr = element("seats").insertRow();
+  const cell = (className) => Object.assign(tr.insertCell(), { className });
+  const box = Object.assign(document.createElement("input"), { type: "checkbox", ariaLabel: `Choose ${name}`, onchange: showChoice });
+  cell("choice").append(box);
+  cell("name").append(Object.assign(document.createElement("button"), { textContent: name, onclick: () => watch(name) }));
+  const row = { tr, box, exercise: cell("exercise"), bar: document.createElement("progress"), goals: document.createElement("span") };
+  cell("goals").append(row.bar, row.goals);
+  Object.assign(row, { result: cell("result"), hints: cell("hints"), practice: cell("practice bad"), time: cell("time") });
+  rows.set(name, row);
+  return row;
+}
+
+function outcome({ state, attempt }) {
+  if (state !== "up") return state;
+  if (!attempt) return "";
+  if (attempt.earned) return `passed, ${attempt.score}`;
+  if (attempt.solution_shown) return "solution shown";
+  return attempt.goals_met === attempt.goals_total ? "not checked yet" : "working";
+}
+
+function showSeat(seat) {
+  const row = rows.get(seat.name) ?? addRow(seat.name);
+  // A seat that is too busy to answer keeps its last line.
+  const attempt = seat.state === "up" ? seat.attempt : row.seat?.attempt;
+  row.seat = { ...seat, attempt };
+  setText(row.exercise, attempt ? `${attempt.exercise}, seed ${attempt.seed}` : "none");
+  Object.assign(row.bar, { hidden: !attempt, max: attempt?.goals_total || 1, value: attempt?.goals_met ?? 0 });
+  setText(row.goals, attempt ? `${attempt.goals_met} of ${attempt.goals_total}` : "");
+  setText(row.result, outcome(row.seat));
+  row.result.classList.toggle("good", Boolean(attempt?.earned));
+  setText(row.hints, String(attempt?.hints_used ?? ""));
+  const deductions = attempt?.deductions ?? [];
+  setText(row.practice, deductions.map((each) => each.practice.replaceAll("-", " ")).join(", "));
+  row.practice.title = deductions.map((each) => each.reason).join("\n");
+  setText(row.time, attempt?.time ?? "");
+}
+
+const chosen = () => [...rows.values()].filter((row) => row.box.checked);
+
+function showChoice() {
+  const count = chosen().length;
+  element("assign").textContent = count ? `Assign to ${count} chosen` : "Assign to all";
+  Object.assign(element("all"), { checked: count === rows.size, indeterminate: count > 0 && count < rows.size });
+}
+
+/** Returns the text that a terminal's output leaves on its screen. */
+function screenText(output) {
+  const lines = [[]];
+  let column = 0;
+  for (const [piece, count, command] of output.matchAll(/\x1b\[\??([\d;]*)([A-Za-z])|[^]/gu)) {
+    const line = lines.at(-1);
+    const steps = Number.parseInt(count) || 1;
+    if (piece === "\n") lines.push([]);
+    if (piece === "\n" || piece === "\r") column = 0;
+    else if (piece === "\b" || command === "D") column = Math.max(column - steps, 0);
+    else if (command === "C") column += Math.min(steps, 500);
+    else if (command === "K" || command === "J") line.length = Math.min(line.length, column);
+    else if (!command && piece >= " ") line[column++] = piece;
+  }
+  return lines.map((line) => Array.from(line, (character) => character ?? " ").join("")).join("\n");
+}
+
+/** Follows the end, unless the reader has scrolled up. */
+function showLog(node, text) {
+  const atEnd = node.scrollTop + node.clientHeight >= node.scrollHeight - 4;
+  setText(node, text);
+  if (atEnd) node.scrollTop = node.scrollHeight;
+}
+
+const seatPath = (name) => `.${rows.get(name).seat.path}`;
+
+async function refreshWatched() {
+  const name = watched;
+  if (!name || rows.get(name).seat.state !== "up") return;
+  const [screen, history] = await Promise.all([call("class/watch", { seat: name }), call(`${seatPath(name)}/v1/history`).catch(() => [])]);
+  if (name !== watched) return;
+  showLog(element("console"), screenText(screen.console) || "Nothing has been typed in this seat's page yet.");
+  showLog(element("history"), history.slice(-200).map((line) => `${line.time.slice(11, 19)}  ${line.source.padEnd(8)} ${line.text}`).join("\n"));
+}
+
+function watch(name) {
+  watched = name;
+  const { seat } = rows.get(name);
+  for (const [other, row] of rows) row.tr.classList.toggle("watched", other === name);
+  element("nobody").hidden = true;
+  element("watched").hidden = false;
+  element("name").textContent = name;
+  element("panel").href = `${seatPath(name)}/?${new URLSearchParams({ token })}`;
+  element("link").value = seat.web;
+  element("ssh").textContent = `SSH at ${seat.ssh}${seat.ssh_password_prefix ? `, password prefix ${seat.ssh_password_prefix}` : ""}`;
+  element("console").textContent = element("history").textContent = "";
+  refreshWatched().catch((error) => say(error.message, true));
+}
+
+async function refresh() {
+  try {
+    const seats = await call("class/seats");
+    seats.forEach(showSeat);
+    const passed = seats.filter((seat) => seat.attempt?.earned).length;
+    setText(element("summary"), `${seats.filter((seat) => seat.state !== "starting").length} of ${seats.length} seats up, ${passed} passed`);
+    await refreshWatched();
+    if (lost) say("");
+    lost = false;
+  } catch (error) {
+    lost = true;
+    say(`The class does not answer: ${error.message}`, true);
+  }
+  setTimeout(refresh, refreshInterval);
+}
+
+function confirmed(question) {
+  const dialog = element("ask");
+  element("question").textContent = question;
+  element("yes").onclick = () => dialog.close("yes");
+  element("no").onclick = () => dialog.close();
+  dialog.returnValue = "";
+  dialog.showModal();
+  return new Promise((resolve) => (dialog.onclose = () => resolve(dialog.returnValue === "yes")));
+}
+
+/** Keeps a button from being pressed again until its work is done. */
+function onPress(id, work) {
+  element(id).onclick = async () => {
+    element(id).disabled = true;
+    await work().catch((error) => say(error.message, true));
+    element(id).disabled = false;
+  };
+}
+
+onPress("assign", async () => {
+  const exercise = element("exercise").value;
+  const seats = (chosen().length ? chosen() : [...rows.values()]).map((row) => row.seat);
+  const working = seats.filter((seat) => seat.attempt && !seat.attempt.solved).length;
+  if (working && !(await confirmed(`At ${working} of these seats an exercise is not solved yet. Assign ${exercise} in its place?`))) return;
+  say(`Starting ${exercise}…`);
+  const all = await call("class/assign", { exercise, seats: seats.map((seat) => seat.name) });
+  const failures = all.filter((done) => done.error).map((done) => `${done.seat}: ${done.error}`);
+  say([`${exercise} has started at ${all.length - failures.length} of ${all.length} seats.`, ...failures].join("\n"), failures.length > 0);
+});
+
+onPress("plant", async () => {
+  const name = watched;
+  const [target, ...settings] = element("target").value.trim().split(/\s+/);
+  const params = Object.fromEntries(settings.map((setting) => [setting.split("=")[0], setting.split("=")[1] ?? ""]));
+  const done = await call(`${seatPath(name)}/v1/scenario/fault`, { kind: element("kind").value, target, params });
+  say(`${name}: ${done.message}.`);
+});
+
+element("target").oninput = async () => {
+  const names = await call(`${seatPath(watched)}/v1/names?${new URLSearchParams({ prefix: element("target").value })}`).catch(() => []);
+  element("targets").replaceChildren(...names.sort((a, b) => a.length - b.length).slice(0, 50).map((name) => new Option(name)));
+};
+
+element("all").onchange = () => {
+  for (const row of rows.values()) row.box.checked = element("all").checked;
+  showChoice();
+};
+element("link").onfocus = () => element("link").select();
+element("export").href = `class/results.csv?${new URLSearchParams({ token })}`;
+
+refresh();
+const { exercises, levels, faults } = await call("class/choices");
+for (const level of levels) {
+  const group = Object.assign(document.createElement("optgroup"), { label: level });
+  group.append(...exercises.filter((each) => each.level === level).map((each) => new Option(`${each.name}: ${each.title}`, each.name)));
+  group.append(new Option(`drill-${level}: a generated incident`, `drill-${level}`));
+  element("exercise").append(group);
+}
+element("kind").append(...faults.map((kind) => new Option(kind.name)));
+element("kind").onchange = () => {
+  const kind = faults[element("kind").selectedIndex];
+  element("target").placeholder = kind.target;
+  element("about").textContent = `${kind.name}: ${kind.summary}. Settings such as start=2m go after the target.`;
+};
+element("kind").onchange();
