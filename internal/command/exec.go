@@ -18,16 +18,21 @@ const childShutdownGrace = 5 * time.Second
 
 func (e *Env) execCommand() *cobra.Command {
 	var host string
+	var devices bool
 	command := &cobra.Command{
 		Use: "exec [--host HOST] -- COMMAND...", Short: "Run an unmodified host tool as if on a host",
-		Long:    "Run any program that uses libibumad, or a shell full of them, as if on a host of the lab. Its streams, signals and exit status are passed on.",
+		Long:    "Run any program, or a shell full of them, as if on a host of the lab. Its streams, signals and exit status are passed on.",
 		Example: "  isrsim exec -- ibnetdiscover -g\n  isrsim exec --host h17 -- ibstat\n  isrsim exec -- bash",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			dir, err := e.Folder()
 			if err != nil {
 				return err
 			}
-			path, environment, err := launch.Prepare(dir, host, args[0])
+			prepare := launch.Prepare
+			if devices {
+				prepare = launch.PrepareDevices
+			}
+			path, environment, err := prepare(dir, host, args[0])
 			if err != nil {
 				return err
 			}
@@ -42,6 +47,7 @@ func (e *Env) execCommand() *cobra.Command {
 	}
 	command.Flags().SetInterspersed(false)
 	command.Flags().StringVar(&host, "host", "", "the `host` to run on (default: the first)")
+	command.Flags().BoolVar(&devices, "devices", false, "preload nothing, and answer the system calls for /sys and /dev/infiniband")
 	e.CompleteFlag(command, "host", e.Names(lab.HostItem))
 	return command
 }

@@ -81,6 +81,7 @@ func (e *Env) root() *cobra.Command {
 		e.i2cCommand(),
 		e.eventsCommand(),
 		e.withCapture(e.execCommand()),
+		e.sysfsCommand(),
 		e.captureCommand(),
 	)
 	addGroup(root, FilesGroup,

@@ -22,11 +22,15 @@ type adapterPort struct {
 	speed    mad.Speed
 	pkeys    []mad.PKey
 	counters [mad.CounterCount]uint64
+	guids    []mad.GUID
+	// wide is nil unless the adapter has 64-bit counters.
+	wide []uint64
 }
 
 func (a *adapter) read(host *lab.Host) error {
 	chip := host.Chip()
 	*a = adapter{host: host.Name, Identity: chip.Identity}
+	a.Description = chip.Description()
 	for port := range chip.Node().Ports {
 		if len(a.ports) < maxPorts {
 			a.ports = append(a.ports, readPort(chip, port))
@@ -40,7 +44,7 @@ func readPort(chip *sma.Agent, port *fabric.Port) adapterPort {
 	chip.ReadNodeInfo(port, node)
 	p := adapterPort{
 		guid: node.PortGUID(), info: make(mad.PortInfo, mad.PortInfoSize), speed: port.Speed(),
-		pkeys: make([]mad.PKey, min(node.PartitionCap(), maxPKeys)),
+		pkeys: make([]mad.PKey, min(node.PartitionCap(), maxPKeys)), guids: chip.GUIDs(port), wide: chip.WideCounters(port),
 	}
 	chip.ReadPortInfo(port, p.info)
 	for index := range p.pkeys {
@@ -71,6 +75,7 @@ func (a *adapter) revision() string { return fmt.Sprintf("%x", a.Revision) }
 
 func (a *adapter) encoded() *wireAdapter {
 	w := &wireAdapter{NodeGUID: a.NodeGUID, SystemGUID: a.SystemImageGUID, NodeType: uint32(mad.NodeCA), PortCount: uint32(len(a.ports))}
+	w.VendorID, w.DeviceID, w.HardwareVersion = a.VendorID, uint32(a.DeviceID), a.Revision
 	setCString(w.Device[:], a.device())
 	setCString(w.Firmware[:], a.Firmware)
 	setCString(w.Model[:], a.model())
@@ -82,10 +87,16 @@ func (a *adapter) encoded() *wireAdapter {
 			LID: uint32(info.LID()), LMC: uint32(info.LMC()), SMLID: uint32(info.SMLID()), SMSL: uint32(info.SMSL()),
 			State: uint32(info.State()), PhysState: uint32(info.PhysState()), Gbps: uint32(port.gbps()),
 			Caps: uint32(info.Capabilities()), KeysLen: uint32(len(port.pkeys)),
+			MaxMTU: uint8(info.MTUCap()), ActiveMTU: uint8(info.NeighborMTU()), Width: uint8(info.WidthActive()), Speed: verbsSpeeds[port.speed.String()],
+			VLCap: info.VLCap(), SubnetTimeout: info.SubnetTimeout(),
+			Caps2: info.Capabilities2(), PKeyViolations: info.PKeyViolations(), QKeyViolations: info.QKeyViolations(),
 		}
+		copy(w.Ports[i].GUIDs[:], port.guids)
 		for index, key := range port.pkeys {
 			w.Ports[i].PKeys[index] = uint16(key)
 		}
 	}
 	return w
 }
+
+var verbsSpeeds = map[string]uint8{"SDR": 1, "DDR": 2, "QDR": 4, "FDR10": 8, "FDR": 16, "EDR": 32, "HDR": 64, "NDR": 128}

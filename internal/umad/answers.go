@@ -41,12 +41,8 @@ func (c *client) takeRequest(a *agent, packet *mad.Packet) {
 	m := c.arrived(a, packet)
 	switch {
 	case packet.Outside && packet.Delay > 0:
-		c.delay(m, packet.Delay, func(late *message) {
-			if c.agent(late.agent) != nil {
-				c.out.put(late)
-			}
-		})
-	case c.out.put(&m) && !packet.Outside && c.worthAwaiting(packet.MAD.Class()) && packet.MAD.Method() != mad.MethodSend:
+		c.delay(m, packet.Delay, func(late *message) { c.deliver(late) })
+	case c.deliver(&m) && !packet.Outside && c.worthAwaiting(packet.MAD.Class()) && packet.MAD.Method() != mad.MethodSend:
 		c.await(owedAnswer{packet.MAD.TID(), packet.MAD.Class(), m.lid}, packet.Delay)
 	}
 }

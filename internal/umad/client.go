@@ -1,7 +1,6 @@
 package umad
 
 import (
-	"encoding/binary"
 	"slices"
 
 	"github.com/isrsim/isrsim/internal/lab/hostport"
@@ -10,10 +9,9 @@ import (
 	"github.com/isrsim/isrsim/internal/fabric"
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/mad"
-	"github.com/isrsim/isrsim/internal/umad/wire"
 )
 
-// maxAgents is twice the library's limit, because a registration can overtake the end of an earlier one.
+// maxAgents bounds ibsim's shim, which has up to two for each of its program's.
 const maxAgents = 64
 
 // outlet is where a client's messages go. It never blocks, and copies what it keeps.
@@ -35,6 +33,7 @@ type client struct {
 
 	requests
 	answers
+	transfers
 }
 
 // registration describes an agent for one management class. With Methods it listens for requests.
@@ -43,12 +42,8 @@ type registration struct {
 	Agent, OUI    uint32
 	Class         mad.Class
 	Version, RMPP uint8
-	_             [5]byte
-}
-
-func decodeRegistration(encoded [wire.RegistrationSize]byte) (r registration) {
-	_, _ = binary.Decode(encoded[:], native, &r)
-	return r
+	// SMI puts an agent without a class on QP 0. Exact keeps version 0 from standing for all.
+	SMI, Exact bool
 }
 
 // agent is a registration in force.
@@ -86,7 +81,7 @@ func (c *client) openChannel(a *agent) error {
 	if a.Methods == [2]uint64{} {
 		return nil
 	}
-	interest := mad.Interest{Class: a.Class, Version: a.Version, Methods: a.Methods}
+	interest := mad.Interest{Class: a.Class, Version: a.Version, Exact: a.Exact, Methods: a.Methods}
 	if a.Class.HasOUI() {
 		interest.OUI = a.OUI
 	}
@@ -168,7 +163,12 @@ func (c *client) receive(a *agent, packet *mad.Packet) {
 
 // arrived describes a packet to the program. The result refers to the packet.
 func (c *client) arrived(a *agent, packet *mad.Packet) message {
-	m := message{agent: a.Agent, lid: packet.SLID, qp: packet.SrcQP, sl: packet.SL, mad: asReceived(packet.MAD, a.RMPP != 0)}
+	m := message{agent: a.Agent, lid: packet.SLID, qp: packet.SrcQP, sl: packet.SL, mad: asReceived(packet.MAD)}
+	if route := packet.GRH; route != nil {
+		// Linux describes the way back, and sets no limit to its hops.
+		m.global, m.gid, m.flowLabel, m.trafficClass, m.hopLimit = true, route.Source, route.FlowLabel, route.TrafficClass, 0xff
+		m.gidIndex = uint8(max(0, slices.Index(c.host.Chip().GUIDs(c.port()), route.Destination.GUID())))
+	}
 	if packet.DLID.Unicast() {
 		m.pathBits = uint8(packet.DLID & (1<<c.port().LMC() - 1))
 	}
@@ -181,4 +181,11 @@ func (c *client) arrived(a *agent, packet *mad.Packet) message {
 		}
 	}
 	return m
+}
+
+// gid returns an entry of the port's GID table.
+func (c *client) gid(index int) mad.GID {
+	info := make(mad.PortInfo, mad.PortInfoSize)
+	c.host.Chip().ReadPortInfo(c.port(), info)
+	return mad.NewGID(info.SubnetPrefix(), c.host.Chip().GUIDs(c.port())[index])
 }

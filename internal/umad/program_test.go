@@ -1,6 +1,7 @@
 package umad
 
 import (
+	"encoding/binary"
 	"io"
 	"net"
 	"testing"
@@ -25,6 +26,7 @@ const (
 	forEver = int32(10 * time.Minute / time.Millisecond)
 
 	vendorClass mad.Class = 0x33
+	vendorOUI             = 7
 )
 
 // site is a served lab of one switch and four hosts, on a manual clock. The embedded SM runs on the switch.
@@ -107,31 +109,59 @@ type program struct {
 	net.Conn
 	site    *site
 	session uint64
+	sent    uint64
 }
 
 // Every program has these agents.
 const (
-	subnetAgent = iota + 1
+	subnetAgent = iota
 	vendorAgent
 	listeningAgent
 )
 
 func (s *site) open(host string) *program {
 	s.Helper()
-	connection, code, answer := s.greet(wire.OpenPort, host, wire.Greeting{Port: 1})
+	connection, code, answer := s.greet(wire.OpenPort, host, wire.Greeting{Port: 1, Request: wire.EnablePKey})
 	if code != 0 {
 		s.Fatalf("open: %s", answer)
 	}
-	for _, wanted := range []registration{{Agent: subnetAgent, Class: mad.ClassSubnet}, {Agent: vendorAgent, Class: vendorClass, RMPP: 1}} {
-		_, _ = connection.Write(wire.Frame(wire.Register, wire.Encode(&wanted)))
+	p := &program{Conn: connection, site: s, session: native.Uint64(answer)}
+	p.register(agentRequest{Class: mad.ClassSubnet})
+	p.register(agentRequest{Queue: 1, Class: vendorClass, Version: 1, OUI: vendorOUI, RMPP: 1})
+	return p
+}
+
+// agentRequest is struct ib_user_mad_reg_req2.
+type agentRequest struct {
+	ID, Queue uint32
+	Class     mad.Class
+	Version   uint8
+	_         uint16
+	Flags     uint32
+	Methods   [2]uint64
+	OUI       uint32
+	RMPP      uint8
+	_         [3]byte
+}
+
+func (p *program) ioctl(request wire.Request, argument []byte) (outcome wire.Outcome) {
+	p.site.Helper()
+	hello := wire.Greeting{Session: p.session, Sent: p.sent, Request: request}
+	copy(hello.Argument[:], argument)
+	connection, code, answer := p.site.greet(wire.Ioctl, "", hello)
+	connection.Close()
+	if _, err := binary.Decode(answer, native, &outcome); code != 0 || err != nil {
+		p.site.Fatalf("ioctl: %s", answer)
 	}
-	return &program{connection, s, native.Uint64(answer)}
+	return outcome
+}
+
+func (p *program) register(wanted agentRequest) wire.Outcome {
+	return p.ioctl(wire.RegisterAgent2, wire.Encode(&wanted))
 }
 
 func (p *program) listen() errno {
-	wanted := registration{Agent: listeningAgent, Class: vendorClass, RMPP: 1, Methods: [2]uint64{1 << mad.MethodGet}}
-	_, code, _ := p.site.greet(wire.Listen, "", wire.Greeting{Session: p.session, Registration: [wire.RegistrationSize]byte(wire.Encode(&wanted))})
-	return code
+	return errno(p.register(agentRequest{Queue: 1, Class: vendorClass, Version: 1, OUI: vendorOUI, RMPP: 1, Methods: [2]uint64{1 << mad.MethodGet}}).Errno)
 }
 
 func (s *site) serveOn(host string) *program {
@@ -144,13 +174,13 @@ func (s *site) serveOn(host string) *program {
 }
 
 func sendFrame(m message) []byte {
-	body := m.appendTo(nil)[:headerSize+len(m.mad)]
-	native.PutUint32(body[8:], uint32(m.timeoutMS))
-	native.PutUint32(body[12:], uint32(m.retries))
-	return wire.Frame(wire.Send, body)
+	return wire.Frame(wire.Send, m.appendTo(nil)[:headerSize+len(m.mad)])
 }
 
-func (p *program) send(m message) { _, _ = p.Write(sendFrame(m)) }
+func (p *program) send(m message) {
+	_, _ = p.Write(sendFrame(m))
+	p.sent++
+}
 
 func (p *program) next() (message, error) {
 	body := make([]byte, headerSize+mad.Size)
@@ -192,6 +222,7 @@ func (s *site) vendorGet(tid uint64, to string, length int) message {
 	m := message{agent: vendorAgent, timeoutMS: forEver, lid: s.portInfo(to).LID(), qp: mad.GSIQueue, mad: make(mad.MAD, length)}
 	m.mad.Init(vendorClass, mad.MethodGet, 0x10, 0)
 	m.mad.SetTID(tid)
+	m.mad[39] = vendorOUI
 	if length != mad.Size {
 		m.mad[rmppFlagsAt] = rmppActive
 	}

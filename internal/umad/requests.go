@@ -42,7 +42,8 @@ func transactionOf(agent uint32, m mad.MAD) transaction {
 
 type request struct {
 	message
-	timer *time.Timer
+	timer       *time.Timer
+	retriesLeft int32
 }
 
 // later runs f in the world after some wall time.
@@ -56,6 +57,11 @@ func (c *client) send(m *message) {
 	if a == nil {
 		return
 	}
+	if a.RMPP == 0 && rmppHeaderSize(m.mad) > 0 {
+		if m = c.takeSegment(m); m == nil {
+			return
+		}
+	}
 	if m.mad.Method().Response() {
 		c.transmit(a, m, c.answered(m))
 		return
@@ -65,7 +71,7 @@ func (c *client) send(m *message) {
 		return
 	}
 	key := transactionOf(m.agent, m.mad)
-	c.forget(key)
+	c.forget(key) // only ibsim's shim gets this far with a transaction that is in use
 	c.sending, c.sendingDone = m, false
 	c.transmit(a, m, 0)
 	if c.sending = nil; c.sendingDone {
@@ -76,7 +82,7 @@ func (c *client) send(m *message) {
 		return
 	}
 	r := &request{message: *m}
-	r.mad, r.retries = slices.Clone(m.mad), min(m.retries, maxRetries)
+	r.mad, r.retriesLeft = slices.Clone(m.mad), min(m.retries, maxRetries)
 	if c.pending == nil {
 		c.pending = map[transaction]*request{}
 	}
@@ -93,8 +99,8 @@ func (c *client) startTimer(a *agent, key transaction, r *request) {
 	r.timer = c.later(time.Duration(r.timeoutMS)*time.Millisecond, func() {
 		switch {
 		case c.pending[key] != r:
-		case r.retries > 0:
-			r.retries--
+		case r.retriesLeft > 0:
+			r.retriesLeft--
 			c.startTimer(a, key, r)
 			c.transmit(a, &r.message, 0)
 		default:
@@ -106,7 +112,9 @@ func (c *client) startTimer(a *agent, key transaction, r *request) {
 
 func (c *client) timeOut(m message) {
 	m.status, m.mad = errTimedOut, m.mad[:commonHeaderSize]
-	c.out.put(&m)
+	if !m.quiet {
+		c.out.put(&m)
+	}
 }
 
 // forget reports whether the request was still awaited.
@@ -124,6 +132,7 @@ func (c *client) forget(key transaction) bool {
 }
 
 func (c *client) abandonRequests(a *agent) {
+	c.abandonTransfers(a)
 	for key := range c.pending {
 		if key.agent == a.Agent {
 			c.forget(key)
@@ -137,14 +146,19 @@ func (c *client) transmit(a *agent, m *message, delay time.Duration) {
 		return
 	}
 	c.packet = mad.Packet{DLID: m.lid, DstQP: m.qp, SL: m.sl, Delay: delay, Outside: !m.mad.Method().Response()}
-	if c.packet.MAD = asSent(m.mad, a.RMPP != 0, &c.wire); c.packet.MAD == nil {
+	if c.packet.MAD = asSent(m.mad, &c.wire); c.packet.MAD == nil {
 		return
 	}
 	c.packet.SLID = c.port().LID() | mad.LID(m.pathBits)&(1<<c.port().LMC()-1)
 	if m.lid == mad.PermissiveLID {
 		c.packet.SLID = mad.PermissiveLID
 	}
-	if !a.Class.Subnet() {
+	if m.global {
+		c.packet.GRH = &mad.GRH{
+			Source: c.gid(int(m.gidIndex)), Destination: m.gid, FlowLabel: m.flowLabel & 0xfffff, TrafficClass: m.trafficClass, HopLimit: m.hopLimit,
+		}
+	}
+	if !a.Class.Subnet() && !a.SMI {
 		c.packet.SrcQP = mad.GSIQueue
 		if c.packet.PKey = c.port().PKey(int(m.pkeyIndex)); c.packet.PKey.Base() == 0 {
 			return
@@ -164,14 +178,14 @@ func (c *client) takeResponse(a *agent, packet *mad.Packet) {
 	case packet.Delay > 0:
 		c.delay(c.response, packet.Delay, func(late *message) {
 			if c.forget(key) {
-				c.out.put(late)
+				c.deliver(late)
 			}
 		})
 	case awaitedNow:
 		c.sendingDone = true
-		c.out.put(&c.response)
-	case c.forget(key):
-		c.out.put(&c.response)
+		c.deliver(&c.response)
+	case c.forget(key), a.RMPP == 0 && rmppHeaderSize(packet.MAD) > 0:
+		c.deliver(&c.response)
 	}
 }
 

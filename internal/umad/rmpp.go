@@ -18,6 +18,7 @@ const (
 	rmppLengthAt  = 32
 
 	rmppData   = 1
+	rmppAck    = 2
 	rmppActive = 1 << 0
 	rmppFirst  = 1 << 1
 	rmppLast   = 1 << 2
@@ -25,9 +26,15 @@ const (
 
 // rmppHeaderSize returns how much of a message every segment repeats, or 0 if it is no multi-packet message.
 func rmppHeaderSize(m mad.MAD) int {
-	switch class := m.Class(); {
-	case m[rmppFlagsAt]&rmppActive == 0:
+	if len(m) < shortestMAD || m[rmppFlagsAt]&rmppActive == 0 {
 		return 0
+	}
+	return repeatedBytes(m.Class())
+}
+
+// repeatedBytes returns the size of a class's headers, or 0 if the class has no RMPP.
+func repeatedBytes(class mad.Class) int {
+	switch {
 	case class == mad.ClassSA:
 		return mad.SAHeaderSize
 	case class.HasOUI():
@@ -40,9 +47,9 @@ func rmppHeaderSize(m mad.MAD) int {
 }
 
 // asSent returns a copy of what a program sends, in buffer if it fits, or nil if it cannot be sent.
-func asSent(m mad.MAD, rmpp bool, buffer *[mad.Size]byte) mad.MAD {
+func asSent(m mad.MAD, buffer *[mad.Size]byte) mad.MAD {
 	headers := rmppHeaderSize(m)
-	whole := rmpp && headers > 0 && len(m) >= headers
+	whole := headers > 0 && len(m) >= headers
 	if len(m) > mad.Size {
 		if whole {
 			return slices.Clone(m)
@@ -57,15 +64,18 @@ func asSent(m mad.MAD, rmpp bool, buffer *[mad.Size]byte) mad.MAD {
 	return buffer[:]
 }
 
-// asReceived returns what a program is given of a message, which it may rewrite.
-// One that does its own RMPP gets the first segment, marked as such.
-func asReceived(m mad.MAD, rmpp bool) mad.MAD {
+func segmentCount(m mad.MAD) int {
 	headers := rmppHeaderSize(m)
-	if headers == 0 || len(m) < headers || !rmpp && len(m) == mad.Size && m[rmppTypeAt] != 0 {
+	return max(1, (len(m)-headers+mad.Size-headers-1)/(mad.Size-headers))
+}
+
+// asReceived gives a multi-packet message the header of its first segment.
+func asReceived(m mad.MAD) mad.MAD {
+	headers := rmppHeaderSize(m)
+	if headers == 0 || len(m) < headers {
 		return m
 	}
-	data, perSegment := len(m)-headers, mad.Size-headers
-	segments := max(1, (data+perSegment-1)/perSegment)
+	data, segments := len(m)-headers, segmentCount(m)
 	m[rmppVersionAt], m[rmppTypeAt], m[rmppStatusAt] = 1, rmppData, 0
 	m[rmppFlagsAt] = m[rmppFlagsAt]&^rmppLast | rmppFirst
 	if segments == 1 {
@@ -73,10 +83,5 @@ func asReceived(m mad.MAD, rmpp bool) mad.MAD {
 	}
 	network.PutUint32(m[rmppSegmentAt:], 1)
 	network.PutUint32(m[rmppLengthAt:], uint32(data+segments*(headers-shortestMAD)))
-	if rmpp {
-		return m
-	}
-	first := make(mad.MAD, mad.Size)
-	copy(first, m)
-	return first
+	return m
 }

@@ -29,6 +29,9 @@ const (
 	// so a claim to it is tried a few times.
 	claimAttempts = 10
 	claimPause    = 25 * time.Millisecond
+	// A call on a file waits this often, and this long each time, for the writes before it.
+	catchUpAttempts = 5000
+	catchUpPause    = time.Millisecond
 )
 
 // Server serves isrsim's libibumad on a Unix socket in the lab's folder.
@@ -45,7 +48,7 @@ type Server struct {
 	connections map[*net.UnixConn]struct{} // nil once closed
 
 	// These belong to the world.
-	sessions    map[uint64]*client
+	sessions    map[uint64]*file
 	lastSession uint64
 }
 
@@ -56,11 +59,14 @@ func Serve(l *lab.Lab, owner *loop.Loop, dir labdir.Dir) (*Server, error) {
 		return nil, err
 	}
 	s := &Server{
-		world: &world{lab: l, loop: owner}, listener: listener, sysfs: sysfs{dir: dir},
-		connections: map[*net.UnixConn]struct{}{}, sessions: map[uint64]*client{},
+		world: &world{lab: l, loop: owner}, listener: listener, connections: map[*net.UnixConn]struct{}{}, sessions: map[uint64]*file{},
+		// A program that outlives a lab must not name a session of the next one.
+		lastSession: uint64(time.Now().UnixNano()),
 	}
+	s.sysfs = sysfs{dir: dir, onHost: s.onHost, describe: func(host *lab.Host, text string) { s.lab.Programs.Describe(host, text) }}
 	s.life, s.end = context.WithCancel(context.Background())
 	s.running.Go(s.accept)
+	s.running.Go(func() { s.sysfs.watch(s.life) })
 	return s, nil
 }
 
@@ -75,6 +81,7 @@ func (s *Server) Close() {
 	s.connections = nil
 	s.mutex.Unlock()
 	s.running.Wait()
+	s.sysfs.withdraw()
 }
 
 func (s *Server) accept() {
@@ -132,6 +139,7 @@ func (s *Server) serve(connection *net.UnixConn) error {
 		return refuse(errProtocol, "this lab was started by another release of isrsim; use that one, or restart the lab")
 	}
 	name, answer := string(body[used:]), []byte(nil)
+	s.sysfs.takeWrites()
 	switch wire.Operation(code) {
 	case wire.Name:
 		answer, err = s.admit(name)
@@ -141,16 +149,19 @@ func (s *Server) serve(connection *net.UnixConn) error {
 			answer = wire.Encode(described.encoded())
 		}
 	case wire.RefreshSysfs:
-		err = s.sysfs.refresh(func(described *adapter) error { return s.onHost(name, described.read) })
-	case wire.Listen:
-		err = claim(s.world, func() error {
-			if c := s.sessions[hello.Session]; c != nil {
-				return c.register(decodeRegistration(hello.Registration))
+		err = s.sysfs.refresh(name)
+	case wire.Ioctl:
+		answer, err = s.ioctl(&hello)
+	case wire.CheckSend:
+		err = s.onFile(&hello, func(f *file) error {
+			m := decodeMessage(hello.Argument[:])
+			if code := f.refuses(&m, int(hello.Length)); code != 0 {
+				return refusal{code: code}
 			}
-			return refuse(errInvalid, "the port is not open")
+			return nil
 		})
 	case wire.OpenPort:
-		return s.openPort(connection, name, int(hello.Port))
+		return s.openPort(connection, name, int(hello.Port), hello.Request == wire.EnablePKey)
 	case wire.BeSM:
 		return s.beSM(connection, name, int(hello.Port))
 	default:
@@ -217,17 +228,53 @@ func (s *Server) onHost(name string, f func(*lab.Host) error) error {
 	})
 }
 
-func (s *Server) openPort(connection *net.UnixConn, name string, number int) error {
+// onFile runs use in the world, after the writes that came before the greeting.
+func (s *Server) onFile(hello *wire.Greeting, use func(*file) error) error {
+	for attempt := 1; ; attempt++ {
+		behind := false
+		err := inside(s.world, func() error {
+			f := s.sessions[hello.Session]
+			if f == nil {
+				return refuse(errInvalid, "the port is not open")
+			}
+			if behind = f.served < hello.Sent && attempt < catchUpAttempts && s.life.Err() == nil; behind {
+				return nil
+			}
+			return use(f)
+		})
+		if !behind {
+			return err
+		}
+		time.Sleep(catchUpPause)
+	}
+}
+
+func (s *Server) ioctl(hello *wire.Greeting) ([]byte, error) {
+	for attempt := 1; ; attempt++ {
+		var outcome wire.Outcome
+		var conflict error
+		err := s.onFile(hello, func(f *file) error {
+			outcome, conflict = f.ioctl(hello.Request, hello.Argument)
+			return nil
+		})
+		if conflict == nil || attempt == claimAttempts {
+			return wire.Encode(&outcome), err
+		}
+		time.Sleep(claimPause)
+	}
+}
+
+func (s *Server) openPort(connection *net.UnixConn, name string, number int, pkeyIndexes bool) error {
 	stream, err := newStream(connection)
 	if err != nil {
 		return err
 	}
 	defer stream.file.Close()
 	defer context.AfterFunc(s.life, stream.hangUp)()
-	var c *client
+	c := &file{pkeyIndexes: pkeyIndexes}
 	var session uint64
 	if err := s.onHost(name, func(host *lab.Host) (err error) {
-		if c, err = attach(s.world, host, number, stream); err == nil {
+		if c.client, err = attach(s.world, host, number, stream); err == nil {
 			s.lastSession++
 			session, s.sessions[s.lastSession] = s.lastSession, c
 		}

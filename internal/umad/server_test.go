@@ -74,17 +74,6 @@ func TestOneHugeResponseDoesNotGetAProgramDropped(t *testing.T) {
 	}
 }
 
-func TestAProgramWithoutRMPPGetsAFirstSegment(t *testing.T) {
-	table := make(mad.MAD, mad.SAHeaderSize+500)
-	table.SetClass(mad.ClassSA)
-	table[rmppFlagsAt] = rmppActive
-	got := asReceived(table, false)
-	// Three segments, each with 20 bytes of SA header.
-	if want := []byte{1, 1, 3, 0, 0, 0, 0, 1, 0, 0, 560 >> 8, 560 & 0xff}; len(got) != mad.Size || !bytes.Equal(got[24:36], want) {
-		t.Errorf("%d bytes with the header % x", len(got), got[24:36])
-	}
-}
-
 func TestSlowAgentsCostWallTime(t *testing.T) {
 	s := newSite(t)
 	var cure func()
@@ -166,7 +155,7 @@ func TestIsSMAndListeningEndWithTheProgram(t *testing.T) {
 	s.eventually("IsSM has gone", func() bool { return !isSM() })
 
 	first, second := s.serveOn("h2"), s.open("h2")
-	if code := second.listen(); code != errAgain {
+	if code := second.listen(); code != errInvalid {
 		t.Errorf("a second listener: errno %d", code)
 	}
 	first.Close()
@@ -216,7 +205,7 @@ func TestGreetingsThatAreRefused(t *testing.T) {
 		{wire.Describe, "h11", wire.Greeting{}, "h1"},
 		{wire.OpenPort, "h1", wire.Greeting{Port: 3}, "h1 has no port 3"},
 		{wire.BeSM, "h1", wire.Greeting{}, "h1 has no port 0"},
-		{wire.Listen, "h1", wire.Greeting{Session: 99}, "not open"},
+		{wire.Ioctl, "h1", wire.Greeting{Session: 99}, "not open"},
 		{wire.Describe, "h1", wire.Greeting{Version: 1}, "another release"},
 		{wire.Send, "h1", wire.Greeting{}, "not a frame"},
 	} {
@@ -231,7 +220,7 @@ func TestBadProgramsHarmOnlyThemselves(t *testing.T) {
 	random := make([]byte, 4096)
 	_, _ = rand.NewChaCha8([32]byte{1}).Read(random)
 	huge := native.AppendUint32(native.AppendUint32(nil, uint32(wire.Send)), 1<<31)
-	for _, input := range [][]byte{random, huge, wire.Frame(wire.Send, make([]byte, headerSize+3)), wire.Frame(wire.Register, nil)} {
+	for _, input := range [][]byte{random, huge, wire.Frame(wire.Send, make([]byte, headerSize+3)), wire.Frame(wire.Ioctl, nil)} {
 		for _, connection := range []net.Conn{s.dial(), s.open("h3")} {
 			_, _ = connection.Write(input)
 			if _, err := io.Copy(io.Discard, connection); err != nil && strings.Contains(err.Error(), "timeout") {
@@ -305,8 +294,8 @@ func FuzzStream(f *testing.F) {
 	f.Add(sendFrame(nodeInfo(1, 1)))
 	f.Add(sendFrame(s.vendorGet(1, "h2", 48)))
 	f.Add(sendFrame(s.vendorGet(1, "h2", 300)))
-	f.Add(wire.Frame(wire.Register, wire.Encode(&registration{Agent: 9, Class: mad.ClassSA, Methods: [2]uint64{2}})))
-	f.Add(wire.Frame(wire.Unregister, []byte{1, 0, 0, 0}))
+	f.Add(wire.Frame(wire.SendChecked, sendFrame(nodeInfo(1, 1))[wire.FrameSize:]))
+	f.Add(wire.Frame(wire.CheckSend, wire.Encode(&wire.Greeting{Version: wire.Version})))
 	f.Fuzz(func(t *testing.T, input []byte) {
 		s := &site{t, s.lab, s.loop, s.dir, s.server}
 		for _, connection := range []net.Conn{s.dial(), s.open("h1").Conn} {

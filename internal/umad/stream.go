@@ -49,7 +49,7 @@ func (s *stream) put(m *message) bool {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	switch unread := len(s.backlog) + s.writing; {
-	case unread > maxRequestBacklog && m.status == 0 && !m.mad.Method().Response():
+	case unread > maxRequestBacklog && m.status == 0 && m.agent != wire.Receipt && !m.mad.Method().Response():
 		return false
 	case unread <= maxBacklog:
 		s.overdue = 0
@@ -137,7 +137,7 @@ func (s *stream) writeAll(data []byte) {
 }
 
 // read serves the program until it goes or breaks the protocol.
-func (s *stream) read(c *client) {
+func (s *stream) read(c *file) {
 	defer close(s.ended)
 	defer s.hangUp()
 	reader := newEagerReader(s.socket)
@@ -178,38 +178,13 @@ func (s *stream) read(c *client) {
 func wholeFrames(input []byte) (whole int, valid bool) {
 	for rest := input; len(rest) >= wire.FrameSize; rest = input[whole:] {
 		size := int64(native.Uint32(rest[4:]))
-		switch wire.Operation(native.Uint32(rest)) {
-		case wire.Send:
-			valid = size >= headerSize+shortestMAD && size <= headerSize+longestMessage
-		case wire.Register:
-			valid = size == wire.RegistrationSize
-		case wire.Unregister:
-			valid = size == 4
-		default:
-			valid = false
-		}
+		operation := wire.Operation(native.Uint32(rest))
+		valid = (operation == wire.Send || operation == wire.SendChecked) &&
+			size >= headerSize+shortestMAD && size <= headerSize+wire.LongestMessage
 		if !valid || int64(len(rest)) < wire.FrameSize+size {
 			return whole, valid
 		}
 		whole += wire.FrameSize + int(size)
 	}
 	return whole, true
-}
-
-// serveFrames carries out frames that wholeFrames has passed. m is room to work in.
-func (c *client) serveFrames(frames []byte, m *message) {
-	for len(frames) > 0 {
-		end := wire.FrameSize + int(native.Uint32(frames[4:]))
-		switch body := frames[wire.FrameSize:end]; wire.Operation(native.Uint32(frames)) {
-		case wire.Send:
-			*m = decodeMessage(body)
-			c.send(m)
-		case wire.Unregister:
-			c.unregister(native.Uint32(body))
-		default:
-			// The library asks with wire.Listen for what can be refused.
-			_ = c.register(decodeRegistration([wire.RegistrationSize]byte(body)))
-		}
-		frames = frames[end:]
-	}
 }

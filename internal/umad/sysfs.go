@@ -1,134 +1,209 @@
 package umad
 
 import (
+	"context"
 	"fmt"
 	"net/url"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"sync"
+	"time"
 
+	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/labdir"
-	"github.com/isrsim/isrsim/internal/mad"
 )
 
-// sysfs keeps a copy of each host's /sys/class/infiniband, which the library
-// has refreshed whenever a program names a path in it.
+const (
+	// watchInterval is how soon a write to node_desc is noticed if no program calls on the lab.
+	watchInterval = 100 * time.Millisecond
+	// truncationTime is how long an empty node_desc is left alone, for its writer to fill.
+	truncationTime   = time.Second
+	descriptionBytes = 64
+)
+
+// sysfs keeps a copy of each host's /sys and /dev, which is refreshed whenever a program is about to read there.
 type sysfs struct {
-	dir   labdir.Dir
-	mutex sync.Mutex
-	// written is by host.
-	written map[string]tree
+	dir      labdir.Dir
+	onHost   func(string, func(*lab.Host) error) error
+	describe func(*lab.Host, string)
+
+	mutex  sync.Mutex
+	copies map[string]*hostCopy
 }
 
-// tree is the contents of files, by path.
-type tree map[string]string
+// hostCopy is what one host's folder holds.
+type hostCopy struct {
+	root    string
+	adapter adapter
+	written tree
+	// description is the path of node_desc, and touched its time as last seen.
+	description string
+	touched     time.Time
+}
 
-func (s *sysfs) refresh(read func(*adapter) error) error {
+func (s *sysfs) refresh(name string) error {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	var a adapter
-	if err := read(&a); err != nil {
+	if err := s.onHost(name, a.read); err != nil {
 		return err
 	}
-	root, wanted, written := s.dir.Path(hostFolder(a.host), "sys"), a.tree(), s.written[a.host]
-	delete(s.written, a.host)
-	if len(written) != len(wanted) || written[devicePath] != wanted[devicePath] {
-		// An earlier lab's, or another kind of adapter's.
-		if err := os.RemoveAll(root); err != nil {
-			return err
-		}
-		written = nil
+	c := s.copies[a.host]
+	if c == nil {
+		c = &hostCopy{root: s.dir.Path(hostFolder(a.host))}
 	}
-	for path, content := range wanted {
-		if old, exists := written[path]; !exists || old != content {
-			if err := writeWhole(root, path, content+"\n"); err != nil {
-				return fmt.Errorf("cannot write %s's sysfs: %w", a.host, err)
-			}
-		}
+	if reflect.DeepEqual(&c.adapter, &a) {
+		return nil
 	}
-	if s.written == nil {
-		s.written = map[string]tree{}
+	delete(s.copies, a.host)
+	if err := c.write(a); err != nil {
+		return fmt.Errorf("cannot write %s's sysfs: %w", a.host, err)
 	}
-	s.written[a.host] = wanted
+	if s.copies == nil {
+		s.copies = map[string]*hostCopy{}
+	}
+	s.copies[a.host] = c
 	return nil
 }
 
-// writeWhole never lets a reader see half a file.
-func writeWhole(root, path, content string) error {
-	draft, target := filepath.Join(root, "draft"), filepath.Join(root, path)
-	if err := os.MkdirAll(filepath.Dir(target), 0o755); err != nil {
-		return err
-	}
-	if err := os.WriteFile(draft, []byte(content), 0o444); err != nil {
-		return err
-	}
-	return os.Rename(draft, target)
-}
-
-const devicePath = "infiniband_mad/umad0/ibdev"
-
-var (
-	physStateNames = map[mad.PhysState]string{mad.PhysTraining: "PortConfigurationTraining"}
-	counterFiles   = [mad.CounterCount]string{
-		"symbol_error", "link_error_recovery", "link_downed", "port_rcv_errors", "port_rcv_remote_physical_errors",
-		"port_rcv_switch_relay_errors", "port_xmit_discards", "port_xmit_constraint_errors", "port_rcv_constraint_errors",
-		"local_link_integrity_errors", "excessive_buffer_overrun_errors", "VL15_dropped",
-		"port_xmit_data", "port_rcv_data", "port_xmit_packets", "port_rcv_packets", "port_xmit_wait",
-	}
-)
-
-func (a *adapter) tree() tree {
-	device := "infiniband/" + a.device() + "/"
-	files := tree{
-		"infiniband_mad/abi_version": "5",
-		device + "node_type":         "1: CA",
-		device + "node_desc":         a.Description,
-		device + "node_guid":         grouped(uint64(a.NodeGUID)),
-		device + "sys_image_guid":    grouped(uint64(a.SystemImageGUID)),
-		device + "fw_ver":            a.Firmware,
-		device + "hca_type":          a.model(),
-		device + "hw_rev":            a.revision(),
-	}
-	for i, port := range a.ports {
-		for _, kind := range []string{"umad", "issm"} {
-			files[fmt.Sprintf("infiniband_mad/%s%d/ibdev", kind, i)] = a.device()
-			files[fmt.Sprintf("infiniband_mad/%s%d/port", kind, i)] = fmt.Sprint(i + 1)
+func (c *hostCopy) write(a adapter) error {
+	wanted := a.tree()
+	if len(c.written) != len(wanted) || c.adapter.device() != a.device() {
+		// An earlier lab's, or another kind of adapter's.
+		if err := c.empty(); err != nil {
+			return err
 		}
-		port.addFiles(files, fmt.Sprintf("%sports/%d/", device, i+1))
 	}
-	return files
+	for path, e := range wanted {
+		if old, exists := c.written[path]; !exists || old != e {
+			if err := e.write(filepath.Join(c.root, path), exists); err != nil {
+				return err
+			}
+		}
+	}
+	c.adapter, c.written, c.description = a, wanted, a.folder()+"node_desc"
+	return nil
 }
 
-func (p *adapterPort) addFiles(files tree, folder string) {
-	info := p.info
-	physState, renamed := physStateNames[info.PhysState()]
-	if !renamed {
-		physState = info.PhysState().String()
+// empty leaves sys itself, which a container may have mounted.
+func (c *hostCopy) empty() error {
+	c.written = nil
+	for _, name := range []string{"dev", "sys/class", "sys/devices", "sys/infiniband", "sys/infiniband_mad"} {
+		if err := os.RemoveAll(filepath.Join(c.root, name)); err != nil {
+			return err
+		}
 	}
-	files[folder+"lid"] = fmt.Sprintf("%#x", info.LID())
-	files[folder+"lid_mask_count"] = fmt.Sprint(info.LMC())
-	files[folder+"sm_lid"] = fmt.Sprintf("%#x", info.SMLID())
-	files[folder+"sm_sl"] = fmt.Sprint(info.SMSL())
-	files[folder+"state"] = fmt.Sprintf("%d: %s", info.State(), strings.ToUpper(info.State().String()))
-	files[folder+"phys_state"] = fmt.Sprintf("%d: %s", info.PhysState(), physState)
-	files[folder+"rate"] = fmt.Sprintf("%g Gb/sec (%v %v)", p.gbps(), info.WidthActive(), p.speed)
-	files[folder+"cap_mask"] = fmt.Sprintf("0x%08x", info.Capabilities())
-	files[folder+"link_layer"] = "InfiniBand"
-	files[folder+"gids/0"] = grouped(info.SubnetPrefix()) + ":" + grouped(uint64(p.guid))
-	for index, key := range p.pkeys {
-		files[fmt.Sprintf("%spkeys/%d", folder, index)] = fmt.Sprintf("0x%04x", key)
+	return nil
+}
+
+// write changes a file in place, so that those who hold it open see the new value.
+func (e entry) write(path string, exists bool) error {
+	if !exists {
+		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+			return err
+		}
 	}
-	for counter, name := range counterFiles {
-		files[folder+"counters/"+name] = fmt.Sprint(p.counters[counter])
+	if e.mode == os.ModeSymlink {
+		return os.Symlink(e.content, path)
+	}
+	_ = os.Chmod(path, 0o644) // it may not exist
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o644)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	old, err := file.Stat()
+	if err != nil {
+		return err
+	}
+	// One write covers all of the old value, so that a reader never finds its tail behind a shorter one.
+	excess := max(0, int(old.Size())-len(e.content))
+	if _, err := file.WriteString(e.content + strings.Repeat("\n", min(excess, 4096))); err != nil {
+		return err
+	}
+	if excess > 0 {
+		if err := file.Truncate(int64(len(e.content))); err != nil {
+			return err
+		}
+	}
+	return file.Chmod(e.mode)
+}
+
+func (s *sysfs) watch(life context.Context) {
+	ticker := time.NewTicker(watchInterval)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-life.Done():
+			return
+		case <-ticker.C:
+			s.takeWrites()
+		}
 	}
 }
 
-func grouped(value uint64) string {
-	return fmt.Sprintf("%04x:%04x:%04x:%04x", value>>48, value>>32&0xffff, value>>16&0xffff, value&0xffff)
+// takeWrites gives the adapters what programs have written to node_desc.
+func (s *sysfs) takeWrites() {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	for name, c := range s.copies {
+		if text, written := c.newDescription(); written {
+			a := c.adapter
+			_ = s.onHost(name, func(host *lab.Host) error { // the lab may have stopped
+				if text != "" {
+					s.describe(host, text)
+				}
+				return a.read(host)
+			})
+			c.written[c.description] = entry{}
+			if c.write(a) != nil {
+				delete(s.copies, name) // the next refresh starts afresh, and reports the cause
+			}
+		}
+	}
 }
 
-// hostFolder, inside the lab's, holds what a real host has under /sys and /var.
+// newDescription returns what has been written, cut as the kernel cuts it. A final newline is part of it there too.
+func (c *hostCopy) newDescription() (text string, written bool) {
+	path := filepath.Join(c.root, c.description)
+	info, err := os.Stat(path)
+	if err != nil {
+		return "", false
+	}
+	// A file's time is coarse, so only one that has been quiet for a while is known by it.
+	recent := time.Since(info.ModTime()) < truncationTime
+	if info.ModTime().Equal(c.touched) || info.Size() == 0 && recent {
+		return "", false
+	}
+	if !recent {
+		c.touched = info.ModTime()
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return "", false
+	}
+	defer file.Close()
+	content := make([]byte, 2*descriptionBytes)
+	size, _ := file.Read(content)
+	if string(content[:size]) == c.written[c.description].content || size == 0 && recent {
+		return "", false
+	}
+	return cString(content[:min(size, descriptionBytes)]), true
+}
+
+// withdraw takes the adapters away when the lab ends, so that no program goes on reading old values.
+func (s *sysfs) withdraw() {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	for _, c := range s.copies {
+		_ = c.empty() // the next lab tries again
+	}
+	s.copies = nil
+}
+
+// hostFolder, inside the lab's, holds what a real host has under /sys, /dev and /var.
 func hostFolder(host string) string {
 	return filepath.Join("hosts", strings.ReplaceAll(url.PathEscape(host), ".", "%2E"))
 }

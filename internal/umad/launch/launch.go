@@ -2,6 +2,7 @@
 package launch
 
 import (
+	"debug/elf"
 	"errors"
 	"fmt"
 	"os"
@@ -12,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/isrsim/isrsim/internal/labdir"
+	"github.com/isrsim/isrsim/internal/umad/devices"
 	"github.com/isrsim/isrsim/internal/umad/library"
 	"github.com/isrsim/isrsim/internal/umad/wire"
 )
@@ -27,22 +29,29 @@ const (
 var adminFolders = []string{"/usr/sbin", "/sbin"}
 
 // Prepare returns the path of a program, and the environment in which it runs
-// as if on a host of the lab. An empty host means the first.
+// as if on a host of the lab. An empty host means the first. For a program that
+// preloading cannot reach, the path is that of a supervisor, which takes the same arguments.
 func Prepare(dir labdir.Dir, host, program string) (path string, environment []string, err error) {
+	return prepare(dir, host, program, false)
+}
+
+// PrepareDevices is Prepare with a supervisor for any program, and with nothing preloaded.
+func PrepareDevices(dir labdir.Dir, host, program string) (path string, environment []string, err error) {
+	return prepare(dir, host, program, true)
+}
+
+func prepare(dir labdir.Dir, host, program string, devicesOnly bool) (path string, environment []string, err error) {
 	if runtime.GOOS != "linux" {
 		return "", nil, errors.New("exec needs Linux, because it preloads a library into InfiniBand tools that exist only there; run the lab in a Linux container or virtual machine")
 	}
-	host, files, err := locate(dir, host)
+	host, files, err := Locate(dir, host)
 	if err != nil {
 		return "", nil, err
 	}
 	if path, err = FindProgram(program); err != nil {
 		return "", nil, err
 	}
-	built, err := library.Find()
-	if err != nil {
-		return "", nil, err
-	}
+
 	env := variables(os.Environ())
 	for _, name := range []string{"OSM_CACHE_DIR", "OSM_TMP_DIR"} {
 		// The user's own choice stands, but not that of an exec around this one.
@@ -55,39 +64,78 @@ func Prepare(dir labdir.Dir, host, program string) (path string, environment []s
 	env.set(hostVariable, host)
 	env.set(filesVariable, files)
 	env.extend("PATH", adminFolders...)
+	supervised := devicesOnly || bypassesLibrary(path)
+	if devicesOnly {
+		env.unload()
+	} else if err := env.preload(); err != nil && !supervised {
+		return "", nil, err
+	}
+	if !supervised {
+		return path, env, nil
+	}
+	// The supervisor leaves the working folder.
+	lab, err := filepath.Abs(string(dir))
+	if err != nil {
+		return "", nil, err
+	}
+	return devices.Order{Lab: lab, Host: host, Files: files, Path: path, Name: program, Optional: !devicesOnly}.Command(env)
+}
+
+// bypassesLibrary reports whether a program is static, or written in Go. isrsim itself needs no adapter.
+func bypassesLibrary(path string) bool {
+	program, err := elf.Open(path)
+	if err != nil {
+		return false
+	}
+	defer program.Close()
+	dynamic := slices.ContainsFunc(program.Progs, func(p *elf.Prog) bool { return p.Type == elf.PT_INTERP })
+	if dynamic && program.Section(".go.buildinfo") == nil {
+		return false
+	}
+	other, _ := os.Stat(path)
+	own, _ := os.Stat("/proc/self/exe")
+	return !os.SameFile(own, other)
+}
+
+// unload takes out the library of an exec around this one.
+func (v *variables) unload() {
+	if preloaded := os.Getenv("LD_PRELOAD"); preloaded != "" {
+		others := slices.DeleteFunc(filepath.SplitList(preloaded), func(entry string) bool { return filepath.Base(entry) == library.Name })
+		v.set("LD_PRELOAD", strings.Join(others, ":"))
+	}
+}
+
+func (v *variables) preload() error {
+	built, err := library.Find()
+	if err != nil {
+		return err
+	}
 	if strings.Contains(built, ":") {
-		return "", nil, fmt.Errorf("the loader cannot take a path with a colon, such as %s; move it, or set XDG_CACHE_HOME", built)
+		return fmt.Errorf("the loader cannot take a path with a colon, such as %s; move it, or set XDG_CACHE_HOME", built)
 	}
 	if strings.Contains(built, " ") {
 		// A space ends an entry of LD_PRELOAD.
-		env.set("LD_LIBRARY_PATH", strings.TrimSuffix(filepath.Dir(built)+":"+os.Getenv("LD_LIBRARY_PATH"), ":"))
+		v.set("LD_LIBRARY_PATH", strings.TrimSuffix(filepath.Dir(built)+":"+os.Getenv("LD_LIBRARY_PATH"), ":"))
 		built = library.Name
 	}
-	env.extend("LD_PRELOAD", built)
+	v.extend("LD_PRELOAD", built)
 	// A program built with AddressSanitizer otherwise refuses to start behind a preloaded library.
-	env.extend("ASAN_OPTIONS", "verify_asan_link_order=0")
-	return path, env, nil
+	v.extend("ASAN_OPTIONS", "verify_asan_link_order=0")
+	return nil
 }
 
-// locate has the lab check a host, spell its name, and say where its files are.
-func locate(dir labdir.Dir, host string) (name, files string, err error) {
-	connection, err := dir.Connect(wire.SocketName)
+// Locate has the lab check a host, spell its name, and say where its files are.
+func Locate(dir labdir.Dir, host string) (name, files string, err error) {
+	answer, err := wire.Host{Dir: dir, Name: host}.Ask(wire.Name, wire.Greeting{})
 	if err != nil {
 		return "", "", err
 	}
-	defer connection.Close()
-	body := fmt.Appendf(wire.Encode(&wire.Greeting{Version: wire.Version}), "%.200s", host)
-	_, _ = connection.Write(wire.Frame(wire.Name, body)) // a failure shows in the read
-	code, answer, err := wire.ReadFrame(connection, wire.LongestText)
-	switch {
-	case err != nil:
-		return "", "", labdir.NotRunningError{Dir: dir}
-	case code != 0:
-		return "", "", errors.New(string(answer))
-	default:
-		name, folder, _ := strings.Cut(string(answer), "\x00")
-		return name, dir.Path(folder), nil
+	name, folder, _ := strings.Cut(string(answer), "\x00")
+	// An open file is known by the path that /proc gives for it.
+	if files, err = filepath.Abs(dir.Path(folder)); err == nil {
+		files, err = filepath.EvalSymlinks(files)
 	}
+	return name, files, err
 }
 
 // FindProgram looks for a program where exec does. Its error names the package to install.
@@ -105,6 +153,8 @@ func FindProgram(name string) (string, error) {
 	switch {
 	case strings.Contains(name, " "):
 		remedy = "give its arguments as separate words, or use sh -c"
+	case name == "ibv_devices", name == "ibv_devinfo":
+		remedy = "install the package ibverbs-utils"
 	case strings.HasPrefix(name, "ibv_"), strings.HasPrefix(name, "ib_"):
 		remedy = "it would need verbs, which a lab does not have"
 	case strings.HasPrefix(name, "osm"), name == "opensm":

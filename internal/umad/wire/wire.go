@@ -12,12 +12,21 @@ import (
 const (
 	// SocketName is among the lab's Unix sockets.
 	SocketName = "umad.sock"
-	Version    = 1
+	Version    = 2
 
 	// FrameSize covers a frame's code and the length of its body.
 	FrameSize = 8
-	// RegistrationSize is the length of what describes an agent.
-	RegistrationSize = 32
+	// HeaderSize is that of the kernel's struct ib_user_mad_hdr. A file that has not
+	// enabled P_Key indexes uses OldHeaderSize, which its end of the connection converts.
+	HeaderSize, OldHeaderSize = 64, 56
+	// ShortestMAD is the common header and the RMPP header.
+	ShortestMAD = 36
+	// LongestMessage bounds what one write sends.
+	LongestMessage = 64 << 20
+	// ArgumentSize has room for the argument of any ioctl, and for a header with ShortestMAD.
+	ArgumentSize = 104
+	// Receipt stands for the agent in the message that answers SendChecked. Its status is the write's errno value.
+	Receipt = 1<<32 - 1
 	// LongestText bounds a greeting, and an answer that is a name or a reason.
 	LongestText = 1024
 )
@@ -27,17 +36,49 @@ type Operation uint32
 
 const (
 	Describe Operation = iota + 1
+	// OpenPort is answered with a session. With EnablePKey as its Request it does that too.
 	OpenPort
-	Listen
+	// Ioctl is answered with an Outcome.
+	Ioctl
 	BeSM
 	RefreshSysfs
-	// Register, Unregister and Send follow OpenPort, and are not answered.
-	Register
-	Unregister
+	// CheckSend is granted if a write of Length bytes of MAD that begins as Argument does would be taken.
+	CheckSend
+	// SendChecked and Send follow OpenPort. Send is not answered, and is dropped if it is refused.
+	SendChecked
 	Send
 	// Name is exec's: it checks a host, and is answered with its name, a zero byte, and its folder inside the lab's.
 	Name
 )
+
+// Request is an ioctl of the umad device.
+type Request uint32
+
+const (
+	RegisterAgent   Request = 0xc01c1b01
+	UnregisterAgent Request = 0x40041b02
+	EnablePKey      Request = 0x00001b03
+	RegisterAgent2  Request = 0xc0281b04
+)
+
+// Size returns how many bytes of its argument the kernel reads.
+func (r Request) Size() int {
+	if r != RegisterAgent && r != UnregisterAgent && r != RegisterAgent2 {
+		return 0
+	}
+	return int(r >> 16 & 0xff)
+}
+
+// Outcome is how an ioctl ended, and the state of the file after it.
+type Outcome struct {
+	Errno, HeaderSize uint32
+	// Agents has a bit for each agent that is registered.
+	Agents uint32
+	// If Stores is 1, Value is to be written at Offset in the argument.
+	Stores, Offset, Value uint32
+	// Advice is for the user, if the errno value does not tell what to do. It ends with a zero byte.
+	Advice [232]byte
+}
 
 // ErrBadFrame is a frame that no release sends.
 var ErrBadFrame = errors.New("not a frame of the protocol")
@@ -46,8 +87,11 @@ var ErrBadFrame = errors.New("not a frame of the protocol")
 type Greeting struct {
 	Version, Port uint32
 	Session       uint64
-	// Registration is for Listen, and laid out as the body of Register.
-	Registration [RegistrationSize]byte
+	// Sent is how many frames the session has been sent. They are carried out first.
+	Sent     uint64
+	Request  Request
+	Length   uint32
+	Argument [ArgumentSize]byte
 }
 
 // Encode lays out a structure of fixed size.
@@ -76,3 +120,12 @@ func ReadFrame(from io.Reader, longest uint32) (code uint32, body []byte, err er
 	_, err = io.ReadFull(from, body)
 	return binary.NativeEndian.Uint32(head[:]), body, err
 }
+
+// What programs find in a host's folder.
+const (
+	// PCIBus is the adapter's folder in /sys/devices. Its domain is one that machines do not use.
+	PCIBus = "pci15b3:00"
+	// DeviceMajor is that of umadN, whose minor is N, and of issmN.
+	DeviceMajor    = 231
+	FirstISSMMinor = 64
+)

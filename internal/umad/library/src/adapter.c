@@ -9,7 +9,7 @@ enum { STATE_ACTIVE = 4, PHYS_DISABLED = 3, PHYS_LINK_UP = 5 };
 /* is_host_tool tells programs that use the library from those that it was merely preloaded into. */
 bool is_host_tool;
 
-static int describe(const char *device, struct wire_adapter *adapter)
+int describe(const char *device, struct wire_adapter *adapter)
 {
 	int result = lab_ask(OP_DESCRIBE, (struct greeting){0}, adapter, sizeof *adapter);
 	if (result == 0 && device && strcmp(device, adapter->device) != 0)
@@ -29,7 +29,7 @@ int find_port(const char *device, int number, struct wire_adapter *adapter)
 	if (result < 0)
 		return result;
 	if (number < 0 || number > (int)adapter->port_count)
-		return fail(ENODEV);
+		return fail(device ? EINVAL : ENODEV);
 	if (number > 0)
 		return number;
 	unsigned best = 0;
@@ -68,7 +68,7 @@ EXPORT int umad_get_port(const char *device, int number, struct port_status *sta
 {
 	struct wire_adapter adapter;
 	number = find_port(device, number, &adapter);
-	return number < 0 ? number : fill_port(&adapter, number, status);
+	return number == -EINVAL ? fail(EIO) : number < 0 ? number : fill_port(&adapter, number, status);
 }
 
 EXPORT int umad_release_port(struct port_status *status)
@@ -183,7 +183,7 @@ EXPORT int umad_get_smi_gsi_pair_by_ca_name(const char *device, uint8_t number, 
 	struct wire_adapter adapter;
 	int found = find_port(device, number, &adapter);
 	if (found < 0 || !pair)
-		return 1;
+		return fail(ENODEV);
 	for (int role = 0; role < 2; role++) {
 		memcpy(pair->roles[role].device, adapter.device, NAME_SIZE);
 		pair->roles[role].port = found;

@@ -1,69 +1,132 @@
-/*
- * The files of an InfiniBand host that programs open by name. The library is
- * preloaded, so these definitions stand before the C library's own. They carry
- * assembler names to stay clear of its headers.
- */
+/* The files of an InfiniBand host that programs open by name, or read again from their start. */
 #include "isrsim.h"
 
-#include <dlfcn.h>
 #include <fcntl.h>
+#include <glob.h>
 #include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
-/* Each of these stands for a place in the host's folder. */
+/* Each of these stands for a place in the host's folder. The lab keeps those that are live. */
 static const struct place {
 	const char *path, *within_host;
-	bool sysfs;
+	bool live;
 } places[] = {
-	{"/sys/class/infiniband", "sys/infiniband", true},
-	{"/sys/class/infiniband_mad", "sys/infiniband_mad", true},
+	{"/sys/class/infiniband", "sys/class/infiniband", true},
+	{"/sys/class/infiniband_mad", "sys/class/infiniband_mad", true},
+	{"/sys/devices/pci15b3:00", "sys/devices/pci15b3:00", true},
+	{"/dev/infiniband", "dev/infiniband", true},
 	{"/var/log/opensm.log", "opensm.log", false},
 	{"/var/cache/ibutils", "ibutils", false},
 };
 
+/* Only a program that has been to a live place can hold a descriptor there. */
+static bool visited;
+static enum { UNKNOWN, INSIDE, OUTSIDE } working_folder;
+
 static const char *after(const char *text, const char *prefix)
 {
-	size_t length = strlen(prefix);
-	return text && strncmp(text, prefix, length) == 0 ? text + length : NULL;
+	size_t length = prefix ? strlen(prefix) : 0;
+	return text && prefix && strncmp(text, prefix, length) == 0 ? text + length : NULL;
 }
 
-static const char *redirect(const char *path, char *moved)
+/* shown returns the path by which a program knows a live file of the host's folder, or NULL for any other file. */
+static const char *shown(const char *path)
 {
-	for (const struct place *place = places; place < places + sizeof places / sizeof *places; place++) {
-		const char *rest = after(path, place->path), *folder;
-		if (!rest || (*rest && *rest != '/') || !(folder = getenv("ISRSIM_EXEC_FILES")))
-			continue;
-		if (place->sysfs)
-			lab_ask(OP_REFRESH_SYSFS, (struct greeting){0}, NULL, 0);
-		return snprintf(moved, PATH_MAX, "%s/%s%s", folder, place->within_host, rest) < PATH_MAX ? moved : path;
-	}
-	return path;
+	const char *rest = after(path, getenv("ISRSIM_EXEC_FILES"));
+	return after(rest, "/sys/") || after(rest, "/dev/") ? rest : NULL;
 }
 
-/* NEXT is the C library's definition of a function that is defined here as ours_NAME. */
-#define NEXT(name) ({ \
-	static void *found; \
-	void *next = __atomic_load_n(&found, __ATOMIC_RELAXED); \
-	if (!next) \
-		__atomic_store_n(&found, next = dlsym(RTLD_NEXT, #name), __ATOMIC_RELAXED); \
-	(__typeof__(&ours_##name))next; \
-})
+static bool is_live(int fd)
+{
+	if (fd == AT_FDCWD ? working_folder != UNKNOWN : !visited)
+		return fd == AT_FDCWD && working_folder == INSIDE;
+	char link[32] = "/proc/self/cwd", target[PATH_MAX];
+	if (fd != AT_FDCWD)
+		snprintf(link, sizeof link, "/proc/self/fd/%d", fd);
+	int saved = errno;
+	ssize_t length = syscall(SYS_readlinkat, AT_FDCWD, link, target, sizeof target - 1);
+	errno = saved;
+	target[length < 0 ? 0 : length] = '\0';
+	if (fd == AT_FDCWD)
+		working_folder = shown(target) ? INSIDE : OUTSIDE;
+	return shown(target);
+}
 
-#define DEFINE(type, name, parameters) \
-	EXPORT type ours_##name parameters __asm__(#name); \
-	type ours_##name parameters
+static void refresh(void)
+{
+	int saved = errno;
+	visited = true;
+	lab_ask(OP_REFRESH_SYSFS, (struct greeting){0}, NULL, 0);
+	errno = saved;
+}
 
-#define PATH redirect(path, __builtin_alloca(PATH_MAX))
+struct target {
+	const char *path;
+	bool live;
+};
+
+/* find returns where a path leads, and has that refreshed if it is live. */
+static struct target find(int at, const char *path, char *moved)
+{
+	struct target target = {path, path && *path != '/' ? *path && is_live(at) : shown(path) != NULL};
+	const char *rooted = path, *folder;
+	while (after(rooted, "//"))
+		rooted++;
+	for (const struct place *place = places; place < places + sizeof places / sizeof *places; place++) {
+		const char *rest = after(rooted, place->path);
+		if (rest && (!*rest || *rest == '/') && (folder = getenv("ISRSIM_EXEC_FILES")) &&
+		    snprintf(moved, PATH_MAX, "%s/%s%s", folder, place->within_host, rest) < PATH_MAX)
+			target = (struct target){moved, place->live};
+	}
+	if (target.live)
+		refresh();
+	return target;
+}
+
+#define FIND(at) find(at, path, __builtin_alloca(PATH_MAX))
+#define PATH FIND(AT_FDCWD).path
+#define PATH_AT FIND(at).path
 #define REDIRECT(type, name, parameters, ...) DEFINE(type, name, parameters) { return NEXT(name)(__VA_ARGS__); }
 
+/* minor_of returns -1 unless the path is a device's. */
+static int minor_of(const char *path)
+{
+	const char *name = after(path, "/dev/infiniband/"), *umad = after(name, "umad"), *number = umad ? umad : after(name, "issm");
+	if (!number || number[0] < '0' || number[0] > '9' || number[1])
+		return -1;
+	return (umad ? 0 : FIRST_ISSM_MINOR) + number[0] - '0';
+}
+
 /* A port is a subnet manager's for as long as its issm device is open, and so is this connection. */
-#define OPEN(name, parameters, mode, ...) DEFINE(int, name, parameters) { \
-	const char *issm = after(path, ISSM_PATH); \
-	if (issm) { \
-		int fd = lab_connect(OP_BE_SM, (struct greeting){.port = atoi(issm) + 1}, NULL, 0); \
-		return fd < 0 ? -1 : fd; \
-	} \
+static int open_device(int minor, int flags)
+{
+	struct wire_adapter adapter;
+	unsigned number = minor % FIRST_ISSM_MINOR + 1;
+	int fd = describe(NULL, &adapter) < 0 || number > adapter.port_count ? fail(ENOENT) :
+		minor < FIRST_ISSM_MINOR ? port_open(number, flags, false) : lab_connect(OP_BE_SM, (struct greeting){.port = number}, NULL, 0);
+	return fd < 0 ? -1 : fd;
+}
+
+/* Not even root may write an attribute that only shows something, or make a file beside it. */
+static bool refuses_writing(struct target target)
+{
+	const char *slash = target.live ? strrchr(target.path, '/') : NULL;
+	if (!target.live || strcmp(slash ? slash + 1 : target.path, "node_desc") == 0)
+		return false;
+	errno = EACCES;
+	return true;
+}
+
+#define OPEN(name, parameters, at, mode, ...) DEFINE(int, name, parameters) { \
+	if (minor_of(path) >= 0) \
+		return open_device(minor_of(path), flags); \
+	struct target target = FIND(at); \
+	if (flags & (O_ACCMODE | O_TRUNC | O_CREAT) && refuses_writing(target)) \
+		return -1; \
 	mode; \
 	return NEXT(name)(__VA_ARGS__); \
 }
@@ -74,39 +137,147 @@ static const char *redirect(const char *path, char *moved)
 	int permissions = flags & O_CREAT || (flags & O_TMPFILE) == O_TMPFILE ? va_arg(more, int) : 0; \
 	va_end(more)
 
-OPEN(open, (const char *path, int flags, ...), TAKE_MODE, PATH, flags, permissions)
-OPEN(open64, (const char *path, int flags, ...), TAKE_MODE, PATH, flags, permissions)
-OPEN(openat, (int at, const char *path, int flags, ...), TAKE_MODE, at, PATH, flags, permissions)
-OPEN(openat64, (int at, const char *path, int flags, ...), TAKE_MODE, at, PATH, flags, permissions)
-OPEN(__open_2, (const char *path, int flags), , PATH, flags)
-OPEN(__open64_2, (const char *path, int flags), , PATH, flags)
-OPEN(__openat_2, (int at, const char *path, int flags), , at, PATH, flags)
+OPEN(open, (const char *path, int flags, ...), AT_FDCWD, TAKE_MODE, target.path, flags, permissions)
+OPEN(open64, (const char *path, int flags, ...), AT_FDCWD, TAKE_MODE, target.path, flags, permissions)
+OPEN(openat, (int at, const char *path, int flags, ...), at, TAKE_MODE, at, target.path, flags, permissions)
+OPEN(openat64, (int at, const char *path, int flags, ...), at, TAKE_MODE, at, target.path, flags, permissions)
+OPEN(__open_2, (const char *path, int flags), AT_FDCWD, , target.path, flags)
+OPEN(__open64_2, (const char *path, int flags), AT_FDCWD, , target.path, flags)
+OPEN(__openat_2, (int at, const char *path, int flags), at, , at, target.path, flags)
+OPEN(__openat64_2, (int at, const char *path, int flags), at, , at, target.path, flags)
 
-REDIRECT(void *, fopen, (const char *path, const char *how), PATH, how)
-REDIRECT(void *, fopen64, (const char *path, const char *how), PATH, how)
+#define FOPEN(name) DEFINE(void *, name, (const char *path, const char *how)) { \
+	struct target target = FIND(AT_FDCWD); \
+	return target.live && strpbrk(how, "wa+") && refuses_writing(target) ? NULL : NEXT(name)(target.path, how); \
+}
+
+FOPEN(fopen)
+FOPEN(fopen64)
+
+#define CHANGE(name, parameters, at, ...) DEFINE(int, name, parameters) { \
+	struct target target = FIND(at); \
+	if (!target.live) \
+		return NEXT(name)(__VA_ARGS__); \
+	errno = EPERM; \
+	return -1; \
+}
+
+CHANGE(mkdir, (const char *path, unsigned permissions), AT_FDCWD, target.path, permissions)
+CHANGE(unlink, (const char *path), AT_FDCWD, target.path)
+CHANGE(unlinkat, (int at, const char *path, int flags), at, at, target.path, flags)
+
+#define STAT(name, parameters, ...) DEFINE(int, name, parameters) { \
+	int result = NEXT(name)(__VA_ARGS__); \
+	show_as_device(status, result == 0 ? minor_of(path) : -1); \
+	return result; \
+}
+
+STAT(stat, (const char *path, void *status), PATH, status)
+STAT(stat64, (const char *path, void *status), PATH, status)
+STAT(lstat, (const char *path, void *status), PATH, status)
+STAT(lstat64, (const char *path, void *status), PATH, status)
+STAT(fstatat, (int at, const char *path, void *status, int flags), at, PATH_AT, status, flags)
+STAT(fstatat64, (int at, const char *path, void *status, int flags), at, PATH_AT, status, flags)
+/* Programs built against glibc before 2.33 reach stat through these. */
+STAT(__xstat, (int version, const char *path, void *status), version, PATH, status)
+STAT(__xstat64, (int version, const char *path, void *status), version, PATH, status)
+STAT(__lxstat, (int version, const char *path, void *status), version, PATH, status)
+STAT(__lxstat64, (int version, const char *path, void *status), version, PATH, status)
+
+DEFINE(int, statx, (int at, const char *path, int flags, unsigned mask, struct statx *status))
+{
+	int result = NEXT(statx)(at, PATH_AT, flags, mask, status);
+	if (result == 0 && minor_of(path) >= 0)
+		status->stx_mode = S_IFCHR | 0666, status->stx_rdev_major = DEVICE_MAJOR, status->stx_rdev_minor = minor_of(path);
+	return result;
+}
+
 REDIRECT(void *, opendir, (const char *path), PATH)
 REDIRECT(int, scandir, (const char *path, void *list, void *filter, void *order), PATH, list, filter, order)
 REDIRECT(int, scandir64, (const char *path, void *list, void *filter, void *order), PATH, list, filter, order)
-REDIRECT(int, chdir, (const char *path), PATH)
-REDIRECT(int, mkdir, (const char *path, unsigned permissions), PATH, permissions)
-REDIRECT(int, unlink, (const char *path), PATH)
 REDIRECT(int, access, (const char *path, int how), PATH, how)
 REDIRECT(int, eaccess, (const char *path, int how), PATH, how)
-REDIRECT(int, faccessat, (int at, const char *path, int how, int flags), at, PATH, how, flags)
-REDIRECT(int, stat, (const char *path, void *status), PATH, status)
-REDIRECT(int, stat64, (const char *path, void *status), PATH, status)
-REDIRECT(int, lstat, (const char *path, void *status), PATH, status)
-REDIRECT(int, lstat64, (const char *path, void *status), PATH, status)
-REDIRECT(int, fstatat, (int at, const char *path, void *status, int flags), at, PATH, status, flags)
-REDIRECT(int, fstatat64, (int at, const char *path, void *status, int flags), at, PATH, status, flags)
-REDIRECT(int, statx, (int at, const char *path, int flags, unsigned mask, void *status), at, PATH, flags, mask, status)
+REDIRECT(int, euidaccess, (const char *path, int how), PATH, how)
+REDIRECT(int, faccessat, (int at, const char *path, int how, int flags), at, PATH_AT, how, flags)
+REDIRECT(ssize_t, readlink, (const char *path, char *target, size_t room), PATH, target, room)
+REDIRECT(ssize_t, readlinkat, (int at, const char *path, char *target, size_t room), at, PATH_AT, target, room)
+REDIRECT(ssize_t, __readlink_chk, (const char *path, char *target, size_t room, size_t size), PATH, target, room, size)
 REDIRECT(ssize_t, getxattr, (const char *path, const char *name, void *value, size_t room), PATH, name, value, room)
 REDIRECT(ssize_t, lgetxattr, (const char *path, const char *name, void *value, size_t room), PATH, name, value, room)
-/* Programs built against glibc before 2.33 reach stat through these. */
-REDIRECT(int, __xstat, (int version, const char *path, void *status), version, PATH, status)
-REDIRECT(int, __xstat64, (int version, const char *path, void *status), version, PATH, status)
-REDIRECT(int, __lxstat, (int version, const char *path, void *status), version, PATH, status)
-REDIRECT(int, __lxstat64, (int version, const char *path, void *status), version, PATH, status)
+
+#define MOVE(name, parameters, argument) DEFINE(int, name, parameters) { \
+	int result = NEXT(name)(argument); \
+	working_folder = UNKNOWN; \
+	return result; \
+}
+
+MOVE(chdir, (const char *path), PATH)
+MOVE(fchdir, (int fd), fd)
+
+/* unmove turns a path in the host's folder back into the one that it stands for. */
+static char *unmove(char *path)
+{
+	const char *rest = shown(path);
+	return rest ? memmove(path, rest, strlen(rest) + 1) : path;
+}
+
+DEFINE(char *, realpath, (const char *path, char *resolved))
+{
+	struct target target = FIND(AT_FDCWD);
+	resolved = NEXT(realpath)(target.path, resolved);
+	return shown(path) ? resolved : unmove(resolved);
+}
+
+DEFINE(char *, __realpath_chk, (const char *path, char *resolved, size_t size))
+{
+	return size < PATH_MAX ? NEXT(__realpath_chk)(path, resolved, size) : ours_realpath(path, resolved);
+}
+
+DEFINE(char *, canonicalize_file_name, (const char *path)) { return ours_realpath(path, NULL); }
+
+/* glob does not call the functions above unless it is handed them. */
+#define GLOB(suffix) DEFINE(int, glob##suffix, (const char *pattern, int flags, void *failed, glob##suffix##_t *found)) { \
+	if (flags & GLOB_ALTDIRFUNC || !strstr(pattern, "/infiniband")) \
+		return NEXT(glob##suffix)(pattern, flags, failed, found); \
+	found->gl_opendir = ours_opendir; \
+	found->gl_readdir = dlsym(RTLD_DEFAULT, "readdir" #suffix); \
+	found->gl_closedir = dlsym(RTLD_DEFAULT, "closedir"); \
+	found->gl_stat = (void *)ours_stat##suffix; \
+	found->gl_lstat = (void *)ours_lstat##suffix; \
+	int result = NEXT(glob##suffix)(pattern, flags | GLOB_ALTDIRFUNC, failed, found); \
+	found->gl_flags &= ~GLOB_ALTDIRFUNC; \
+	return result; \
+}
+
+GLOB()
+GLOB(64)
+
+/* Linux works out an attribute afresh when it is read from its start. A stream must forget what it has buffered. */
+static void reread(int fd, FILE *stream)
+{
+	if (!visited || !is_live(stream ? fileno(stream) : fd))
+		return;
+	refresh();
+	if (stream)
+		fflush(stream);
+}
+
+#define REREAD(type, name, parameters, at_start, fd, stream, ...) DEFINE(type, name, parameters) { \
+	if (at_start) \
+		reread(fd, stream); \
+	return NEXT(name)(__VA_ARGS__); \
+}
+
+REREAD(long, lseek, (int fd, long to, int from), !to && from == SEEK_SET, fd, NULL, fd, to, from)
+REREAD(int64_t, lseek64, (int fd, int64_t to, int from), !to && from == SEEK_SET, fd, NULL, fd, to, from)
+REREAD(ssize_t, pread, (int fd, void *buffer, size_t room, long at), !at, fd, NULL, fd, buffer, room, at)
+REREAD(ssize_t, pread64, (int fd, void *buffer, size_t room, int64_t at), !at, fd, NULL, fd, buffer, room, at)
+REREAD(ssize_t, __pread_chk, (int fd, void *buffer, size_t room, long at, size_t size), !at, fd, NULL, fd, buffer, room, at, size)
+REREAD(ssize_t, __pread64_chk, (int fd, void *buffer, size_t room, int64_t at, size_t size), !at, fd, NULL, fd, buffer, room, at, size)
+REREAD(int, fseek, (FILE *stream, long to, int from), !to && from == SEEK_SET, -1, stream, stream, to, from)
+REREAD(int, fseeko, (FILE *stream, long to, int from), !to && from == SEEK_SET, -1, stream, stream, to, from)
+REREAD(int, fseeko64, (FILE *stream, int64_t to, int from), !to && from == SEEK_SET, -1, stream, stream, to, from)
+REREAD(void, rewind, (FILE *stream), true, -1, stream, stream)
 
 /* ibping and ibsysstat answer with this name. Other programs may need the real one to reach the network. */
 DEFINE(int, gethostname, (char *name, size_t room))

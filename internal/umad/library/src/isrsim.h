@@ -7,16 +7,35 @@
 #define ISRSIM_H
 
 #define _GNU_SOURCE
+#include <dlfcn.h>
 #include <errno.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/types.h>
 
 #define EXPORT __attribute__((visibility("default")))
 
-enum { NAME_SIZE = 20, MAX_PORTS = 9, MAX_PKEYS = 128, MAD_SIZE = 256 };
+/*
+ * The library is preloaded, so what it defines stands before the C library's own.
+ * Such a definition carries an assembler name, to stay clear of the headers.
+ */
+#define DEFINE(type, name, parameters) \
+	EXPORT type ours_##name parameters __asm__(#name); \
+	type ours_##name parameters
+
+/* NEXT is the C library's definition of a function that is defined here as ours_NAME. */
+#define NEXT(name) ({ \
+	static void *found; \
+	void *next = __atomic_load_n(&found, __ATOMIC_RELAXED); \
+	if (!next) \
+		__atomic_store_n(&found, next = dlsym(RTLD_NEXT, #name), __ATOMIC_RELAXED); \
+	(__typeof__(&ours_##name))next; \
+})
+
+enum { NAME_SIZE = 20, MAX_PORTS = 9, MAX_PKEYS = 128, MAX_GIDS = 32, MAD_SIZE = 256 };
 
 /* Fields that end in _be are in network order. */
 struct mad_address {
@@ -54,19 +73,32 @@ struct device_status {
 	struct port_status *ports[MAX_PORTS + 1];
 };
 
-enum { PROTOCOL_VERSION = 1, MAX_MESSAGE = 64 << 20 };
+enum {
+	PROTOCOL_VERSION = 2,
+	MAX_MESSAGE = 64 << 20,
+	HEADER_SIZE = sizeof(struct user_mad),
+	OLD_HEADER_SIZE = 56,
+	/* A MAD's common header and its RMPP header. */
+	SHORTEST_MAD = 36,
+	DEVICE_MAJOR = 231,
+	FIRST_ISSM_MINOR = 64,
+};
+
+#define REGISTER_AGENT 0xc01c1b01u
+#define UNREGISTER_AGENT 0x40041b02u
+#define ENABLE_PKEY 0x1b03u
+#define REGISTER_AGENT2 0xc0281b04u
 
 enum operation {
 	/* These start a connection, and are answered. */
 	OP_DESCRIBE = 1,
 	OP_OPEN_PORT,
-	OP_LISTEN,
+	OP_IOCTL,
 	OP_BE_SM,
 	OP_REFRESH_SYSFS,
-	/* These follow OP_OPEN_PORT, and are not. */
-	OP_REGISTER,
-	OP_UNREGISTER,
-	OP_SEND,
+	OP_CHECK_SEND,
+	/* This follows OP_OPEN_PORT, and is not. */
+	OP_SEND = 8,
 };
 
 /* In an answer, code is an errno value; unless it is 0 the body explains it. */
@@ -74,29 +106,33 @@ struct frame {
 	uint32_t code, size;
 };
 
-struct registration {
-	uint64_t methods[2];
-	uint32_t agent, oui;
-	uint8_t class, version, rmpp, unused[5];
+struct outcome {
+	uint32_t error, header_size, agents, stores, offset, value;
+	char advice[232];
 };
 
 /* The host's name follows it. */
 struct greeting {
 	uint32_t version, port;
-	uint64_t session;
-	struct registration registration;
+	uint64_t session, sent;
+	uint32_t request, length;
+	uint8_t argument[104];
 };
 
 struct wire_port {
 	uint64_t prefix, guid;
-	uint32_t lid, lmc, sm_lid, sm_sl, state, phys_state, gbps, capabilities, pkey_count, unused;
+	uint32_t lid, lmc, sm_lid, sm_sl, state, phys_state, gbps, capabilities, pkey_count;
+	uint8_t max_mtu, active_mtu, width, speed, vl_cap, subnet_timeout;
+	uint16_t capabilities2, pkey_violations, qkey_violations;
 	uint16_t pkeys[MAX_PKEYS];
+	uint64_t guids[MAX_GIDS];
 };
 
 struct wire_adapter {
 	uint64_t node_guid, system_guid;
 	uint32_t node_type, port_count;
-	char device[NAME_SIZE], firmware[20], model[40], revision[20], unused[4];
+	char device[NAME_SIZE], firmware[20], model[40], revision[20];
+	uint32_t vendor_id, device_id, hardware_version;
 	struct wire_port ports[MAX_PORTS];
 };
 
@@ -117,7 +153,22 @@ int receive_all(int fd, void *buffer, size_t size);
 int lab_connect(enum operation operation, struct greeting greeting, void *answer, size_t size);
 int lab_ask(enum operation operation, struct greeting greeting, void *answer, size_t size);
 
+/* device.c */
+struct port;
+struct port *port_of(int fd);
+int port_open(int number, int flags, bool pkey_indexes);
+int port_ioctl(struct port *port, uint32_t request, void *argument);
+ssize_t port_write(struct port *port, int fd, const void *buffer, size_t size);
+ssize_t port_read(struct port *port, int fd, void *buffer, size_t room, bool may_spin);
+int port_minor(const struct port *port);
+
+/* descriptors.c */
+void show_as_device(void *status, int minor);
+/* socket_inode returns 0 for any other kind of file. */
+ino_t socket_inode(int fd);
+
 /* adapter.c */
+int describe(const char *device, struct wire_adapter *adapter);
 extern bool is_host_tool;
 int find_port(const char *device, int number, struct wire_adapter *adapter);
 

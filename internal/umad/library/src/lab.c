@@ -85,7 +85,8 @@ int lab_connect(enum operation operation, struct greeting greeting, void *answer
 		if (frame.code == 0 && frame.size == size && receive_all(fd, answer, size) == 0)
 			return fd;
 		if (frame.code != 0 && frame.size <= sizeof reason && receive_all(fd, reason, frame.size) == 0) {
-			fprintf(stderr, "isrsim: %.*s\n", (int)frame.size, reason);
+			if (frame.size > 0)
+				fprintf(stderr, "isrsim: %.*s\n", (int)frame.size, reason);
 			code = frame.code;
 		}
 	}

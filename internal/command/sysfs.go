@@ -1,0 +1,67 @@
+package command
+
+import (
+	"fmt"
+	"path/filepath"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/isrsim/isrsim/internal/lab"
+	"github.com/isrsim/isrsim/internal/umad/launch"
+	"github.com/isrsim/isrsim/internal/umad/wire"
+)
+
+// sysfsFolder is what `sysfs` reports.
+type sysfsFolder struct {
+	Host string `json:"host"`
+	Path string `json:"path"`
+}
+
+func (e *Env) sysfsCommand() *cobra.Command {
+	const shortestInterval = 10 * time.Millisecond
+	var host string
+	var once bool
+	var interval time.Duration
+	command := &cobra.Command{
+		Use: "sysfs", Short: "Keep a host's /sys current in a folder",
+		Long: "Print the path of a folder that has a host's adapter as /sys would, and keep it current until interrupted or the lab ends. " +
+			"It is for containers, and for programs that cannot run under exec.",
+		Example: "  isrsim sysfs --host h2 &\n  node_exporter --path.sysfs \"$(isrsim sysfs --host h2 --once)\"",
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if interval < shortestInterval {
+				return Usagef("--interval must be at least %v", shortestInterval)
+			}
+			dir, err := e.Folder()
+			if err != nil {
+				return err
+			}
+			name, files, err := launch.Locate(dir, host)
+			if err != nil {
+				return err
+			}
+			refresh := func() error {
+				_, err := wire.Host{Dir: dir, Name: name}.Ask(wire.RefreshSysfs, wire.Greeting{})
+				return err
+			}
+			if err := refresh(); err != nil {
+				return err
+			}
+			err = Present(e, sysfsFolder{name, filepath.Join(files, "sys")}, func(folder sysfsFolder) { fmt.Fprintln(e.Out, folder.Path) })
+			for err == nil && !once {
+				select {
+				case <-cmd.Context().Done():
+					return nil
+				case <-time.After(interval):
+					err = refresh()
+				}
+			}
+			return err
+		},
+	}
+	command.Flags().StringVar(&host, "host", "", "the `host` whose adapter to show (default: the first)")
+	command.Flags().BoolVar(&once, "once", false, "write the folder once, and return")
+	command.Flags().DurationVar(&interval, "interval", 250*time.Millisecond, "how often to refresh it, in wall time")
+	e.CompleteFlag(command, "host", e.Names(lab.HostItem))
+	return command
+}
