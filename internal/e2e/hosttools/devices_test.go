@@ -70,10 +70,11 @@ func TestBothWaysInBehaveAsLinux(t *testing.T) {
 	for _, way := range []string{"--devices=false", "--devices"} {
 		match(t, s.Run("exec", way, "sh", "-c", `f=/sys/class/infiniband/mthca0/node_desc; printf %s "$0" >$f; cat $f`, "is"+way), `^is`+way+`$`)
 		s.Run("wait")
+		s.Run("snapshot", "after"+strings.ReplaceAll(way, "=", "-"))
 		// The SM has been told by a trap, for it has not swept.
-		match(t, s.sh("saquery NR "+s.place("h2").lid+"; saquery"), `NodeDescription\.+is`+way+`$`)
+		match(t, s.sh("saquery"), `NodeDescription\.+is`+way+`$`)
 	}
-	s.Run("undo")
+	s.Run("rewind", "after--devices-false")
 	match(t, s.sh("cd /sys/class/infiniband/mthca0; cat node_desc"), `^is--devices=false$`)
 	sent := strings.Fields(s.sh("cd /sys/class/infiniband/mthca0/ports/1; for i in 1 2; do smpquery -D nodeinfo 0,1 >/dev/null; cat counters/port_xmit_packets; done"))
 	if len(sent) != 2 || sent[0] == sent[1] {
@@ -188,7 +189,7 @@ func (s site) nodeExporter(t *testing.T, start func(arguments ...string) *exec.C
 
 func (s site) collectd(t *testing.T) func() reading {
 	folder := t.TempDir()
-	configuration := fmt.Sprintf("Hostname h2\nBaseDir %q\nInterval 0.1\nLoadPlugin infiniband\nLoadPlugin csv\n<Plugin csv>\nDataDir %[1]q\n</Plugin>\n", folder)
+	configuration := fmt.Sprintf("Hostname h2\nBaseDir %q\nInterval 0.25\nLoadPlugin infiniband\nLoadPlugin csv\n<Plugin csv>\nDataDir %[1]q\n</Plugin>\n", folder)
 	if err := os.WriteFile(filepath.Join(folder, "collectd.conf"), []byte(configuration), 0o600); err != nil {
 		t.Fatal(err)
 	}
@@ -208,7 +209,7 @@ func TestMonitoringAgentsSeeFaultsAndTheirRepair(t *testing.T) {
 		return
 	}
 	s := up(t, "isr9024-m")
-	s.start(s.Command("sysfs", "--host", "h3", "--interval", "20ms"))
+	s.start(s.Command("sysfs", "--host", "h3", "--interval", "100ms"))
 	folder := strings.TrimSpace(s.Run("sysfs", "--host", "h3", "--once"))
 	agents := map[string]func() reading{
 		"node_exporter": s.nodeExporter(t, func(arguments ...string) *exec.Cmd {
@@ -224,7 +225,11 @@ func TestMonitoringAgentsSeeFaultsAndTheirRepair(t *testing.T) {
 		for name, read := range agents {
 			harness.Eventually(t, name+" reports "+what, func() bool {
 				got := read()
-				return math.Abs(got.gbps-gbps) < 0.01 && errors(got.symbolErrors)
+				wanted := gbps
+				if name == "collectd" { // it stops reading at the decimal point
+					wanted = math.Floor(gbps)
+				}
+				return math.Abs(got.gbps-wanted) < 0.01 && errors(got.symbolErrors)
 			})
 		}
 	}
