@@ -12,7 +12,6 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/isrsim/isrsim/internal/mad"
 	"github.com/isrsim/isrsim/internal/yamlfile"
 )
 
@@ -37,58 +36,74 @@ func checkWhole(source string) error {
 
 const textTag = "!!str"
 
-func plainNode(value string) *yaml.Node { return &yaml.Node{Kind: yaml.ScalarNode, Value: value} }
-
-// textNode is quoted wherever it could be taken for something else.
-func textNode(value string) *yaml.Node {
-	return &yaml.Node{Kind: yaml.ScalarNode, Tag: textTag, Value: value}
+// encoder turns values into nodes. It uses the same nodes again after reset, or a large lab would leave a million as garbage.
+type encoder struct {
+	nodes []*yaml.Node
+	used  int
 }
 
-// encode is the reverse of decode. It leaves out what is zero, and uses the short forms.
-func encode(value reflect.Value) *yaml.Node {
-	if value.Type() == reflect.TypeFor[uint64]() { // a counter, as most values are
-		return plainNode(strconv.FormatUint(value.Uint(), 10))
+func (e *encoder) reset() { e.used = 0 }
+
+func (e *encoder) node(kind yaml.Kind, tag, value string) *yaml.Node {
+	if e.used == len(e.nodes) {
+		e.nodes = append(e.nodes, &yaml.Node{})
 	}
-	switch value := value.Interface().(type) {
-	case profile:
-		return value.node
-	case settings:
+	node := e.nodes[e.used]
+	e.used++
+	*node = yaml.Node{Kind: kind, Tag: tag, Value: value, Content: node.Content[:0]}
+	return node
+}
+
+func (e *encoder) plain(value string) *yaml.Node { return e.node(yaml.ScalarNode, "", value) }
+
+// text is quoted wherever it could be taken for something else.
+func (e *encoder) text(value string) *yaml.Node { return e.node(yaml.ScalarNode, textTag, value) }
+
+func isNamed(t reflect.Type) bool { return t.Implements(reflect.TypeFor[interface{ isNamed() }]()) }
+
+// encode is the reverse of decode. It leaves out what is zero, and uses the short forms.
+func (e *encoder) encode(value reflect.Value) *yaml.Node {
+	switch value.Type() {
+	case reflect.TypeFor[uint64]():
+		return e.plain(strconv.FormatUint(value.Uint(), 10))
+	case reflect.TypeFor[profile]():
+		written, _ := reflect.TypeAssert[profile](value)
+		return written.node
+	case reflect.TypeFor[settings]():
 		var document yaml.Node
-		_ = yaml.Unmarshal(value, &document) // JSON is YAML
+		_ = yaml.Unmarshal(value.Bytes(), &document) // JSON is YAML
 		return inBlocks(document.Content[0])
-	case mad.GUID, mad.Width, mad.Speed:
-		return plainNode(fmt.Sprint(value))
-	case time.Time:
-		return textNode(value.Format(time.RFC3339Nano))
-	case *hex16, *hex24:
-		return encode(reflect.ValueOf(value).Elem())
-	case hex16, hex24:
-		return plainNode(fmt.Sprintf("%#04x", value))
-	case interface{ isNamed() }:
-		return encodeNamed(reflect.ValueOf(value))
+	case reflect.TypeFor[time.Time]():
+		date, _ := reflect.TypeAssert[time.Time](value)
+		return e.text(date.Format(time.RFC3339Nano))
+	case reflect.TypeFor[hex16](), reflect.TypeFor[hex24]():
+		return e.plain(fmt.Sprintf("%#04x", value.Uint()))
 	}
 	switch value.Kind() {
 	case reflect.Pointer:
-		return encode(value.Elem())
+		return e.encode(value.Elem())
 	case reflect.Struct:
-		return encodeStruct(value)
+		return e.encodeStruct(value)
 	case reflect.Slice:
-		list := &yaml.Node{Kind: yaml.SequenceNode}
+		if isNamed(value.Type()) {
+			return e.encodeNamed(value)
+		}
+		list := e.node(yaml.SequenceNode, "", "")
 		for index := range value.Len() {
-			list.Content = append(list.Content, encode(value.Index(index)))
+			list.Content = append(list.Content, e.encode(value.Index(index)))
 		}
 		return compact(list)
 	case reflect.String:
-		return textNode(value.String())
+		return e.text(value.String())
 	default:
-		return plainNode(fmt.Sprint(value.Interface()))
+		return e.plain(fmt.Sprint(value.Interface()))
 	}
 }
 
-func encodeNamed(entries reflect.Value) *yaml.Node {
-	mapping := &yaml.Node{Kind: yaml.MappingNode, Content: make([]*yaml.Node, 0, 2*entries.Len())}
+func (e *encoder) encodeNamed(entries reflect.Value) *yaml.Node {
+	mapping := e.node(yaml.MappingNode, "", "")
 	for index := range entries.Len() {
-		key, value := encodeEntry(entries.Index(index))
+		key, value := e.encodeEntry(entries.Index(index))
 		mapping.Content = append(mapping.Content, key, value)
 	}
 	if entries.Type() == reflect.TypeFor[named[uint64]]() {
@@ -97,31 +112,31 @@ func encodeNamed(entries reflect.Value) *yaml.Node {
 	return mapping
 }
 
-func encodeEntry(e reflect.Value) (key, value *yaml.Node) {
-	key = textNode(e.Field(entryKey).String())
+func (e *encoder) encodeEntry(entry reflect.Value) (key, value *yaml.Node) {
+	key = e.text(entry.Field(entryKey).String())
 	if key.Value[0] <= '9' {
 		if _, err := strconv.Atoi(key.Value); err == nil {
 			key.Tag = ""
 		}
 	}
-	return key, encode(e.Field(entryValue))
+	return key, e.encode(entry.Field(entryValue))
 }
 
-func encodeStruct(value reflect.Value) *yaml.Node {
-	mapping, fields := &yaml.Node{Kind: yaml.MappingNode}, dialect.Fields(value.Type())
+func (e *encoder) encodeStruct(value reflect.Value) *yaml.Node {
+	mapping, fields := e.node(yaml.MappingNode, "", ""), dialect.Fields(value.Type())
 	for _, f := range fields {
 		switch member := value.FieldByIndex(f.Index); {
 		case member.IsZero():
 		case f.Rest:
 			params, _ := reflect.TypeAssert[map[string]string](member)
 			for _, key := range slices.Sorted(maps.Keys(params)) {
-				mapping.Content = append(mapping.Content, textNode(key), textNode(params[key]))
+				mapping.Content = append(mapping.Content, e.text(key), e.text(params[key]))
 			}
 		default:
-			mapping.Content = append(mapping.Content, plainNode(f.Key), encode(member))
+			mapping.Content = append(mapping.Content, e.plain(f.Key), e.encode(member))
 		}
 	}
-	if len(mapping.Content) == 2 && fields[0].Has("short") && mapping.Content[0].Value == fields[0].Key {
+	if len(mapping.Content) == 2 && mapping.Content[0].Value == fields[0].Key && fields[0].Has("short") {
 		return mapping.Content[1]
 	}
 	return compact(mapping)

@@ -15,6 +15,7 @@ import (
 // one at a time. The library writes the other sections, and any value that may need quotes.
 type writer struct {
 	bytes.Buffer
+	encoder
 	err error
 }
 
@@ -29,13 +30,14 @@ func write(f *file) ([]byte, error) {
 		if section.IsZero() {
 			continue
 		}
-		if _, isNamed := reflect.TypeAssert[interface{ isNamed() }](section); !isNamed {
-			w.Write(w.marshal(&yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{plainNode(field.Key), encode(section)}}))
+		if !isNamed(section.Type()) {
+			w.Write(w.marshal(&yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{w.plain(field.Key), w.encode(section)}}))
 			continue
 		}
 		w.WriteString(field.Key + ":\n")
 		for index := range section.Len() {
-			key, value := encodeEntry(section.Index(index))
+			w.reset()
+			key, value := w.encodeEntry(section.Index(index))
 			w.indent(indentStep)
 			w.pair(key, value, indentStep)
 		}
@@ -46,9 +48,9 @@ func write(f *file) ([]byte, error) {
 
 func (w *writer) marshal(node *yaml.Node) []byte {
 	var out bytes.Buffer
-	encoder := yaml.NewEncoder(&out)
-	encoder.SetIndent(indentStep)
-	w.err = errors.Join(w.err, encoder.Encode(node), encoder.Close())
+	library := yaml.NewEncoder(&out)
+	library.SetIndent(indentStep)
+	w.err = errors.Join(w.err, library.Encode(node), library.Close())
 	return out.Bytes()
 }
 

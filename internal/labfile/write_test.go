@@ -16,7 +16,7 @@ func TestTheWriterSaysWhatTheLibraryWouldSay(t *testing.T) {
 	room := labtest.New(t, must(Open(nil, "testdata/format-1-saved.yaml")), lab.Options{})
 	f := Capture(room.Lab).file
 	ours := values(must(dialect.Parse(must(write(&f)))), "", map[string]string{})
-	theirs := values(must(dialect.Parse(must(yaml.Marshal(encode(reflect.ValueOf(&f)))))), "", map[string]string{})
+	theirs := values(must(dialect.Parse(must(yaml.Marshal(new(encoder).encode(reflect.ValueOf(&f)))))), "", map[string]string{})
 	if len(ours) == 0 || !maps.Equal(ours, theirs) {
 		t.Errorf("the writer has %d values and the library %d, or they differ", len(ours), len(theirs))
 	}
@@ -34,8 +34,8 @@ func TestAnyTextIsWrittenAsText(t *testing.T) {
 			text += pieces[random.IntN(len(pieces))]
 		}
 		var w writer
-		w.pair(textNode(text), textNode(text), 0)
-		w.pair(plainNode("list"), compact(&yaml.Node{Kind: yaml.SequenceNode, Content: []*yaml.Node{textNode(text)}}), 0)
+		w.pair(w.text(text), w.text(text), 0)
+		w.pair(w.plain("list"), compact(&yaml.Node{Kind: yaml.SequenceNode, Content: []*yaml.Node{w.text(text)}}), 0)
 		var document yaml.Node
 		if err := yaml.Unmarshal(w.Bytes(), &document); err != nil || w.err != nil {
 			t.Fatalf("%q was written as %q: %v, %v", text, w.String(), err, w.err)
