@@ -71,10 +71,13 @@ type ChassisViews struct {
 // Chassis shows a chassis slot by slot.
 var Chassis = view("/v1/chassis", "Look at a chassis: its slots, parts, ports and alarms", func(ctx context.Context, s *Server, in ChassisRequest) (ChassisViews, error) {
 	return loop.Get(s.Loop, func() (ChassisViews, error) {
-		first, others, err := eachOf(in.Chassis, s.chassisView)
-		if IsTrainee(ctx) && s.IsExercise.Load() {
-			hideCauses(append([]ChassisView{first}, others...))
-		}
+		first, others, err := eachOf(in.Chassis, func(name string) (ChassisView, error) {
+			view, err := s.chassisView(name)
+			if IsTrainee(ctx) && s.IsExercise.Load() {
+				view.hideCauses()
+			}
+			return view, err
+		})
 		return ChassisViews{first, others}, err
 	})
 })

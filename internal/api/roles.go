@@ -39,6 +39,9 @@ var roles = map[lab.Role][]string{
 	},
 }
 
+// hiddenByExercise are a trainee's routes that see inside things. During an exercise the CLI and host tools have to tell.
+var hiddenByExercise = []string{"/v1/port", "/v1/sensors", "/v1/events", "/v1/events/stream"}
+
 // RoleOf returns who may use a route, given by its pattern. One whose role is not stated is the owner's.
 func RoleOf(method, pattern string) (_ lab.Role, stated bool) {
 	for role, routes := range roles {
@@ -60,7 +63,7 @@ func IsAsset(requested string) bool { return path.Dir(path.Clean(requested))+"/"
 type traineeKey struct{}
 
 // AsTrainee lets through only what a trainee may ask for.
-func AsTrainee(next http.Handler) http.Handler {
+func AsTrainee(inExercise func() bool, next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		pattern := r.URL.Path
 		if IsAsset(pattern) {
@@ -70,6 +73,10 @@ func AsTrainee(next http.Handler) http.Handler {
 			Refuse(w, huma.Error403Forbidden("this is for the instructor; a trainee's link does not allow it"))
 			return
 		}
+		if slices.Contains(hiddenByExercise, pattern) && inExercise() {
+			Refuse(w, huma.Error403Forbidden("during an exercise this is hidden; ask the switch's CLI or a host tool"))
+			return
+		}
 		next.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), traineeKey{}, true)))
 	})
 }
@@ -77,15 +84,12 @@ func AsTrainee(next http.Handler) http.Handler {
 // IsTrainee reports whether a request has come through AsTrainee.
 func IsTrainee(ctx context.Context) bool { return ctx.Value(traineeKey{}) != nil }
 
-// hideCauses leaves of a part's condition what its outside shows. Why it is off is for its LEDs and the CLI to tell.
-func hideCauses(views []ChassisView) {
-	for _, view := range views {
-		for index, slot := range view.Slots {
-			switch slot.Condition {
-			case chassis.Failed, chassis.Unpowered, chassis.NoBudget, chassis.Overheated, chassis.Disabled:
-				view.Slots[index].Condition = chassis.Condition(boards.Off)
-			default:
-			}
+// hideCauses leaves what the outside of a chassis shows. Why a part is off is for its LEDs and the CLI to tell.
+func (v *ChassisView) hideCauses() {
+	v.Alarms = []chassis.Alarm{}
+	for index, slot := range v.Slots {
+		if slices.Contains([]chassis.Condition{chassis.Failed, chassis.Unpowered, chassis.NoBudget, chassis.Overheated, chassis.Disabled}, slot.Condition) {
+			v.Slots[index].Condition = chassis.Condition(boards.Off)
 		}
 	}
 }

@@ -150,9 +150,10 @@ func (h *holder) serve(dir labdir.Dir) error {
 }
 
 func (h *holder) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	handler := h.present().Panel()
+	running := h.present()
+	handler := running.Panel()
 	if lab.Role(r.Header.Get(roleHeader)) != lab.Owner {
-		handler = api.AsTrainee(handler)
+		handler = api.AsTrainee(func() bool { return running.Server().IsExercise.Load() }, handler)
 	}
 	handler.ServeHTTP(w, r)
 }

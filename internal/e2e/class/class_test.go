@@ -56,7 +56,7 @@ func TestAClassLosesNothingWhenItIsKilled(t *testing.T) {
 	do[api.Done](t, ada, "POST /v1/unplug", `{"target": "h3/1"}`)
 	whereItWas := func() {
 		t.Helper()
-		ticket, port := do[scenario.Ticket](t, ada, "GET /v1/scenario", ""), do[api.PortView](t, ada, "GET /v1/port?target=h3/1", "")
+		ticket, port := do[scenario.Ticket](t, ada, "GET /v1/scenario", ""), do[api.PortView](t, r.asInstructor(ada), "GET /v1/port?target=h3/1", "")
 		if ticket.Seed != assigned[0].Seed || len(ticket.Hints) != 1 || port.Plugged {
 			t.Errorf("%+v, %+v", ticket, port)
 		}

@@ -60,6 +60,12 @@ func (r room) instructorToken() string {
 	return token
 }
 
+// asInstructor returns a seat with the instructor's token.
+func (r room) asInstructor(seat class.Entry) class.Entry {
+	seat.Token = r.instructorToken()
+	return seat
+}
+
 func write(t testing.TB, name, content string) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), name)

@@ -7,16 +7,17 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strconv"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/danielgtaylor/huma/v2"
 	"github.com/isrsim/isrsim/internal/api"
 	"github.com/isrsim/isrsim/internal/e2e/harness"
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/scenario"
+	"github.com/isrsim/isrsim/internal/web"
 )
 
 // allRoutes returns those of the control API's description, and the panel's own.
@@ -33,16 +34,12 @@ func allRoutes(t *testing.T, r room) (routes []string) {
 			routes = append(routes, strings.ToUpper(method)+" "+path)
 		}
 	}
-	return append(routes, panelRoutes(t)...)
-}
-
-func panelRoutes(t *testing.T) (routes []string) {
-	source, err := os.ReadFile("../../web/web.go")
-	for _, match := range regexp.MustCompile(`(MethodPost, "|POST )?(/panel/[\w/]+)"`).FindAllStringSubmatch(string(source), -1) {
-		routes = append(routes, map[bool]string{true: "GET ", false: "POST "}[match[1] == ""]+match[2])
-	}
-	if len(routes) < 5 {
-		t.Fatalf("the panel has the routes %q: %v", routes, err)
+	for path, item := range web.Description().Paths {
+		for _, operation := range []*huma.Operation{item.Get, item.Post, item.Put, item.Delete} {
+			if operation != nil {
+				routes = append(routes, operation.Method+" "+path)
+			}
+		}
 	}
 	return routes
 }
@@ -95,11 +92,18 @@ func TestATraineeGetsOnlyWhatATraineeDoes(t *testing.T) {
 		}
 		do[api.Done](t, own, "POST /v1/rewind", `{"to": "1h"}`)
 		do[api.LabStatus](t, own, "POST /v1/wait", "{}")
-		if port := do[api.PortView](t, own, "GET /v1/port?target=h9/1", ""); port.Width != "1X" {
+		if port := do[api.PortView](t, r.asInstructor(own), "GET /v1/port?target=h9/1", ""); port.Width != "1X" {
 			t.Errorf("after a rewind the instructor's fault is gone: %+v", port)
 		}
+		for _, route := range []string{"GET /v1/port?target=h9/1", "GET /v1/sensors", "GET /v1/events"} {
+			during, _ := ask(t, own.API, own.Token, route, "")
+			outside, _ := ask(t, other.API, other.Token, route, "")
+			if during != http.StatusForbidden || outside != http.StatusOK {
+				t.Errorf("%s answers %d in an exercise, and %d outside", route, during, outside)
+			}
+		}
 		token, _ := os.ReadFile(filepath.Join(r.Dir, "seats", "1", "token"))
-		for _, route := range []string{"GET /v1/status", "GET /v1/events", "GET /v1/history", "GET /v1/chassis"} {
+		for _, route := range []string{"GET /v1/status", "GET /panel/events", "GET /panel/scene", "GET /v1/history", "GET /v1/chassis"} {
 			_, answer := ask(t, own.API, own.Token, route, "")
 			for _, secret := range []string{strings.TrimSpace(string(token)), "dead-lanes", "psu-failure", `"condition":"failed"`} {
 				if strings.Contains(answer, secret) {
