@@ -25,10 +25,12 @@ type Identity struct {
 	MTU         mad.MTU
 	// DataVLs is 1, 2, 4, 8 or 15.
 	DataVLs int
-	// ExtendedCounters gives the PMA 64-bit data counters and XmitWait.
+	// ExtendedCounters gives the PMA 64-bit data counters, XmitWait and the detail counters.
 	ExtendedCounters bool
 	// ModernPMA gives it those and 64-bit error counters, whatever the chip's age.
 	ModernPMA bool
+	// WaitForReset leaves a link as it is when a Set changes its enabled widths or speeds, until it next trains.
+	WaitForReset bool
 }
 
 // Agent is the management firmware of one node.

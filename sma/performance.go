@@ -9,8 +9,9 @@ import (
 // reset. The wide data counters are registers of their own, so that a tool that
 // keeps resetting the narrow ones does not disturb them (assumed).
 type clearedCounters struct {
-	narrow [mad.CounterCount]uint64
-	wide   [len(wideTotals)]uint64
+	narrow  [mad.CounterCount]uint64
+	wide    [len(wideTotals)]uint64
+	details map[detailRegister]uint64
 }
 
 // wideTotals are behind the first fields of PortCountersExtended. All that is counted is unicast.
@@ -63,7 +64,7 @@ func (a *Agent) performanceAttribute(r request) mad.Status {
 	case m.Attribute() == mad.AttrPortCountersExtended && a.hasWideData():
 		return a.portCountersExtended(r)
 	default:
-		return mad.StatusUnsupportedAttribute
+		return a.portDetails(r)
 	}
 }
 

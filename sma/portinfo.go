@@ -238,7 +238,7 @@ func (a *Agent) writePortInfo(port *fabric.Port, info mad.PortInfo) linkOrder {
 	if state := info.LinkDownDefault(); state != 0 {
 		port.SetDownDefault(state)
 	}
-	retrain := writeEnabled(port, info)
+	retrain := writeEnabled(port, info) && !a.Identity.WaitForReset
 	if info.State() > mad.PortDown {
 		port.Enter(info.State())
 	}

@@ -10,13 +10,15 @@ import (
 // counters are a port's true totals since power-on. The PMA's narrow,
 // resettable registers are views of them.
 type counters struct {
-	totals [mad.CounterCount]uint64
+	totals [causeCount]uint64
+	// levels is nil until a packet has had a service level other than 0.
+	levels *levelWords
 	// Traffic and a link's noise each make counters grow. Both are nil on a quiet port.
 	traffic, noise *growth
 }
 
 // growth is steady counting, settled when a rate changes.
-type growth [mad.CounterCount]struct {
+type growth [causeCount]struct {
 	since     sim.Time
 	perSecond float64
 	remainder float64
@@ -27,6 +29,14 @@ func (p *Port) Count(counter mad.Counter, n uint64) { p.counters.totals[counter]
 
 // Total returns all that a counter has counted since power-on.
 func (p *Port) Total(counter mad.Counter) uint64 {
+	if second := secondCause[counter]; second != 0 {
+		return p.counted(counter) + p.counted(second)
+	}
+	return p.counted(counter)
+}
+
+// counted is the total of one cause.
+func (p *Port) counted(counter mad.Counter) uint64 {
 	if p.counters.traffic == nil && p.counters.noise == nil {
 		return p.counters.totals[counter]
 	}
@@ -37,13 +47,16 @@ func (p *Port) Total(counter mad.Counter) uint64 {
 func (p *Port) Totals() [mad.CounterCount]uint64 {
 	totals := p.counters.totals
 	if p.counters.traffic != nil || p.counters.noise != nil {
-		for counter := range mad.CounterCount {
+		for counter := range causeCount {
 			if p.Rate(counter) != 0 {
 				totals[counter] = p.growingTotal(counter)
 			}
 		}
 	}
-	return totals
+	totals[mad.RcvErrors] += totals[malformed]
+	totals[mad.RcvSwitchRelayErrors] += totals[turnedBack]
+	totals[mad.XmitDiscards] += totals[expired]
+	return [mad.CounterCount]uint64(totals[:])
 }
 
 func (p *Port) growingTotal(counter mad.Counter) uint64 {
@@ -74,7 +87,11 @@ func (g *growth) rate(counter mad.Counter) float64 {
 
 // Rate returns how fast a counter grows by itself, per second.
 func (p *Port) Rate(counter mad.Counter) float64 {
-	return p.counters.traffic.rate(counter) + p.counters.noise.rate(counter)
+	rate := p.counters.traffic.rate(counter) + p.counters.noise.rate(counter)
+	if second := secondCause[counter]; second != 0 {
+		rate += p.Rate(second)
+	}
+	return rate
 }
 
 // SetRate makes traffic move a counter steadily from now on.

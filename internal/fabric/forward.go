@@ -133,7 +133,7 @@ func (p *Port) carry(packet *mad.Packet) *Port {
 	header := Header{DLID: packet.DLID, PKey: packet.PKey, Management: packet.DstQP == mad.SMIQueue}
 	outcome := p.walk(header, nil, packet)
 	if outcome.Stop != Arrived {
-		outcome.Port.Count(outcome.Counter, 1)
+		outcome.Port.Count(outcome.Cause(packet.DLID), 1)
 		return nil
 	}
 	return outcome.Port
@@ -146,6 +146,9 @@ func (p *Port) transmit(packet *mad.Packet, hop int) bool {
 	p.Count(mad.XmitData, madWords)
 	p.peer.Count(mad.RcvPackets, 1)
 	p.peer.Count(mad.RcvData, madWords)
+	if packet.SL != 0 {
+		p.countOnLevel(packet.SL)
+	}
 	intact := !p.noisy || !p.link.noise.corrupts(packet)
 	if taps := p.node.fabric.taps; len(taps) > 0 {
 		taps.crossing(p, packet, hop, intact)

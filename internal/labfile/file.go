@@ -18,23 +18,26 @@ const Format = 1
 // the bounds, and short marks the field that a lone value stands for.
 
 type file struct {
-	Format    int                `json:"format" required:"" min:"1" max:"1" doc:"The version of this format."`
-	Name      located[string]    `json:"name" doc:"What the lab is called. Default: the file's name."`
-	Profiles  []profile          `json:"profiles" doc:"Models of your own: paths of profile files, or profiles written in place."`
-	Base      located[string]    `json:"base" doc:"A preset, or the path of a fabric dump or of a folder or archive of tool output, that the rest of the file changes."`
-	FatTree   *fatTree           `json:"fat_tree" doc:"Generates spines sw1…, leaves leaf1… and hosts h1…, which the rest of the file changes."`
-	Ambient   *float64           `json:"ambient" min:"-40" max:"125" doc:"Room temperature in °C."`
-	Seed      *uint64            `json:"seed" doc:"The number that all chance derives from, unless --seed gives another. Default: 1."`
-	SM        smMode             `json:"sm" doc:"With none, no emulated subnet manager runs, unless --sm says otherwise. Default: auto."`
-	LMC       *uint8             `json:"lmc" min:"0" max:"7" doc:"The LMC that the emulated SMs start with."`
-	ModernPMA bool               `json:"modern_pma" doc:"Gives old chips the 64-bit counters that exporters read."`
-	Listen    *listen            `json:"listen" doc:"Where the lab's listeners bind."`
-	Chassis   named[chassisItem] `json:"chassis" doc:"Switches, by name or range of names."`
-	Hosts     named[hostItem]    `json:"hosts" doc:"Servers, by name or range of names."`
-	Cables    named[cableItem]   `json:"cables" doc:"Cables, by the port or range of ports at one end."`
-	Faults    []faultItem        `json:"faults" doc:"What is broken, or will break."`
-	Traffic   []flowItem         `json:"traffic" doc:"Flows between hosts."`
-	Twin      *twinItem          `json:"twin" doc:"What save keeps of a lab that was built from a running fabric's tool output."`
+	Format    int             `json:"format" required:"" min:"1" max:"1" doc:"The version of this format."`
+	Name      located[string] `json:"name" doc:"What the lab is called. Default: the file's name."`
+	Profiles  []profile       `json:"profiles" doc:"Models of your own: paths of profile files, or profiles written in place."`
+	Base      located[string] `json:"base" doc:"A preset, or the path of a fabric dump or of a folder or archive of tool output, that the rest of the file changes."`
+	FatTree   *fatTree        `json:"fat_tree" doc:"Generates spines sw1…, leaves leaf1… and hosts h1…, which the rest of the file changes."`
+	Ambient   *float64        `json:"ambient" min:"-40" max:"125" doc:"Room temperature in °C."`
+	Seed      *uint64         `json:"seed" doc:"The number that all chance derives from, unless --seed gives another. Default: 1."`
+	SM        smMode          `json:"sm" doc:"With none, no emulated subnet manager runs, unless --sm says otherwise. Default: auto."`
+	LMC       *uint8          `json:"lmc" min:"0" max:"7" doc:"The LMC that the emulated SMs start with."`
+	ModernPMA bool            `json:"modern_pma" doc:"Gives old chips the 64-bit counters that exporters read."`
+
+	WaitForReset bool `json:"wait_for_reset" doc:"Makes a width or speed that a host tool sets wait for the link's next training, as on hardware."`
+
+	Listen  *listen            `json:"listen" doc:"Where the lab's listeners bind."`
+	Chassis named[chassisItem] `json:"chassis" doc:"Switches, by name or range of names."`
+	Hosts   named[hostItem]    `json:"hosts" doc:"Servers, by name or range of names."`
+	Cables  named[cableItem]   `json:"cables" doc:"Cables, by the port or range of ports at one end."`
+	Faults  []faultItem        `json:"faults" doc:"What is broken, or will break."`
+	Traffic []flowItem         `json:"traffic" doc:"Flows between hosts."`
+	Twin    *twinItem          `json:"twin" doc:"What save keeps of a lab that was built from a running fabric's tool output."`
 }
 
 type fatTree struct {

@@ -16,10 +16,11 @@ const BaseVersion = 1
 type Class uint8
 
 const (
-	ClassSubnet         Class = 0x01
-	ClassSA             Class = 0x03
-	ClassPerformance    Class = 0x04
-	ClassSubnetDirected Class = 0x81
+	ClassSubnet            Class = 0x01
+	ClassSA                Class = 0x03
+	ClassPerformance       Class = 0x04
+	ClassCongestionControl Class = 0x21
+	ClassSubnetDirected    Class = 0x81
 )
 
 // Subnet reports whether the class travels between SMI queues, on VL15.

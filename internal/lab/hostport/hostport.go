@@ -65,6 +65,8 @@ type Channel struct {
 	bound     mad.Channel
 	interests []mad.Interest
 	isSM      bool
+
+	refusedCongestion bool
 }
 
 // New opens the door to a room's ports.

@@ -25,6 +25,7 @@ func (c *Channel) Host() *room.Host { return c.host }
 func (c *Channel) deliver(packet *mad.Packet) {
 	c.meter.countReceived(packet.MAD)
 	c.ports.Passing.Emit(Passage{c, packet})
+	c.noteRefusal(packet.MAD)
 	c.receive(packet)
 }
 

@@ -33,12 +33,15 @@ type Lab struct {
 	LMC uint8
 	// ModernPMA gives old chips the 64-bit counters that today's exporters read.
 	ModernPMA bool
-	Listen    Listen
-	Chassis   []Chassis
-	Hosts     []Host
-	Cables    []Cable
-	Faults    []Fault
-	Traffic   []Flow
+	// WaitForReset makes a width or speed that a host tool sets wait for the link's next training, as on hardware.
+	WaitForReset bool
+
+	Listen  Listen
+	Chassis []Chassis
+	Hosts   []Host
+	Cables  []Cable
+	Faults  []Fault
+	Traffic []Flow
 	// Twin is set for a lab that is a copy of a running fabric.
 	Twin *Twin
 }

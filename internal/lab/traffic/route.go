@@ -157,7 +157,7 @@ func (all *load) follow(f *flow, from, to int32) (stream, fabric.Outcome) {
 		s.offered /= float64(len(f.hosts) - 1)
 	}
 	if !s.arrives && outcome.Counter != noCounter {
-		s.refusal = portCounter{outcome.Port, outcome.Counter}
+		s.refusal = portCounter{outcome.Port, outcome.Cause(f.lids[to])}
 	}
 	return s, outcome
 }
