@@ -242,6 +242,11 @@ func (p page) reload() {
 	p.await("#faces svg")
 }
 
+func (p page) goTo(address string) {
+	p.t.Helper()
+	run(p.browser.(chromium), chromedp.Navigate(address))
+}
+
 func (p page) shoot(name string) {
 	p.t.Helper()
 	if c, is := p.browser.(chromium); is && *shots != "" {
