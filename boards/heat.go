@@ -17,6 +17,8 @@ type Air struct {
 type feed struct {
 	celsius float64
 	lost    bool
+	// outOfRange says that it was lost by giving values that cannot be true.
+	outOfRange bool
 }
 
 // Expose puts the part into moving air from now on. Call it again whenever the part's power changes.
@@ -54,6 +56,15 @@ func (p *Part) LoseFeed() {
 	celsius, _ := p.Celsius()
 	p.feed = &feed{celsius: celsius, lost: true}
 }
+
+// RejectFeed is LoseFeed for a source that still reports, but values that cannot be true.
+func (p *Part) RejectFeed() {
+	p.LoseFeed()
+	p.feed.outOfRange = true
+}
+
+// FeedRejected reports whether that is how the sensor stands.
+func (p *Part) FeedRejected() bool { return p.feed != nil && p.feed.outOfRange }
 
 // EndFeed gives the sensor back to the model.
 func (p *Part) EndFeed() { p.feed = nil }

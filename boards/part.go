@@ -21,6 +21,8 @@ type Part struct {
 	Failed bool
 	// SensorFailed is a temperature sensor that does not answer, and so protects nothing.
 	SensorFailed bool
+	// EEPROMCorrupt is a FRU EEPROM in which a bit has flipped.
+	EEPROMCorrupt bool
 	// Blades holds a drawer's blades, by bay, while the drawer is out of a chassis.
 	Blades []*Part
 	// Stepped tells that the part has left a state.

@@ -47,6 +47,9 @@ func (c *Chassis) reviewAlarms() {
 	if power := c.Power(); !power.Redundant && len(c.Slots(hwprofiles.PSU)) > 1 {
 		c.raise(event.Warning, c.name, "power is not redundant")
 	}
+	if c.busStuck {
+		c.raise(event.Warning, c.name, "the I2C service bus is stuck: its data line is held low")
+	}
 	if c.model.OneSpeed && c.mixesSpeeds() {
 		c.raise(event.Critical, c.name, "SDR and DDR boards are mixed, which is not supported")
 	}
@@ -97,10 +100,17 @@ func (s *Slot) findAlarms() {
 	}
 	if s.part.SensorState() == sensors.Failed {
 		text := "temperature sensor has failed"
-		if !s.part.SensorFailed {
+		switch {
+		case s.part.SensorFailed:
+		case s.part.FeedRejected():
+			text += ": its source reports a value out of range"
+		default:
 			text += ": its source has stopped reporting"
 		}
 		c.raise(event.Warning, s.Name()+"/temp", text)
+	}
+	if s.part.EEPROMCorrupt {
+		c.raise(event.Warning, s.Name(), "FRU EEPROM has a wrong checksum")
 	}
 	switch s.part.HeatState() {
 	case sensors.Warning:

@@ -22,7 +22,7 @@ const (
 func (s *Slot) bootCard(task *sim.Task) {
 	c := s.chassis
 	s.say(fmt.Sprintf("Voltaire %s boot loader on %s (%s)", c.model.Product, s.spec.Name, s.part.Model.Model))
-	task.Sleep(loaderTime)
+	s.runLoader(task)
 	s.selfTest(task)
 	s.say("Booting " + c.model.Product + " software " + c.Software().Version)
 	task.Sleep(softwareTime)
@@ -31,19 +31,10 @@ func (s *Slot) bootCard(task *sim.Task) {
 	c.elect(event.Info, event.Boot, "management card is master")
 }
 
-// say prints a line if the serial port is this card's: no card has booted, and it is the first that tries.
+// say prints a line if the serial port is this card's.
 func (s *Slot) say(line string) {
-	c := s.chassis
-	if c.master != nil || c.Standby() != nil || !c.HasSerialPort() {
-		return
-	}
-	for _, slot := range c.slots {
-		if slot.Role() == CardBooting {
-			if slot == s {
-				c.Console.Emit(line)
-			}
-			return
-		}
+	if s.chassis.consoleCard() == s {
+		s.chassis.Console.Emit(line)
 	}
 }
 

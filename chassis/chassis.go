@@ -61,6 +61,8 @@ type Chassis struct {
 	Refitted sim.Signal[*Slot]
 	// Console tells of each line that the firmware prints on the serial port by itself.
 	Console sim.Signal[string]
+	// LoaderChanged tells that a card's boot loader has stopped, or has ended.
+	LoaderChanged sim.Signal[struct{}]
 	// MasterChanged tells whether a card now runs the chassis. Logins end when it changes.
 	MasterChanged sim.Signal[bool]
 	// Configured tells of each new configuration.
@@ -81,6 +83,8 @@ type Chassis struct {
 	blocked float64
 	// heated says that a temperature has had a part in the present spell of turbo.
 	turbo, heated bool
+	// busStuck says that something holds the data line of the I²C bus low.
+	busStuck bool
 	sockets
 
 	mains     bool

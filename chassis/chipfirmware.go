@@ -73,6 +73,9 @@ func (c *Chassis) PlanChipUpdate(image firmware.Image) (*Update, error) {
 
 // PlanI2CUpdate does the same from a computer on the I²C port, which needs no management card.
 func (c *Chassis) PlanI2CUpdate(image firmware.Image) (*Update, error) {
+	if err := c.CheckBus(); err != nil {
+		return nil, err
+	}
 	return c.planChipUpdate(image, byI2C)
 }
 

@@ -23,6 +23,9 @@ func (c *Chassis) Record(severity event.Severity, kind event.Kind, source, text 
 		logged.Time = c.Date()
 		c.log.Add(logged)
 	}
+	if c.config.Syslog.ConsoleAlarms && c.master != nil && (kind == event.AlarmRaised || kind == event.AlarmCleared) {
+		c.Console.Emit(c.Date().Format(time.Stamp) + " ALARM " + string(severity) + " " + source + ": " + text)
+	}
 	c.Happened.Emit(happened)
 }
 

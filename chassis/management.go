@@ -42,6 +42,7 @@ const (
 type card struct {
 	// boot is nil on a card that is down.
 	boot     *sim.Task
+	loader   loaderStage
 	booted   bool
 	hung     bool
 	watchdog *sim.Timer

@@ -155,6 +155,8 @@ type SyslogConfig struct {
 	// Facility is local0 to local7.
 	Facility  string           `json:"facility"`
 	Receivers []SyslogReceiver `json:"receivers"`
+	// ConsoleAlarms prints each alarm on the serial console as it comes and goes.
+	ConsoleAlarms bool `json:"console_alarms,omitempty"`
 }
 
 // SyslogReceiver is a real address that gets the events of a severity and above.

@@ -133,6 +133,7 @@ func (t *commandText) snmp() {
 
 func (t *commandText) syslog() {
 	t.addIf(t.config.Syslog.Facility != t.factory.Syslog.Facility, "facility set %s", t.config.Syslog.Facility)
+	t.addIf(t.config.Syslog.ConsoleAlarms, "console-alarms set enable")
 	for _, receiver := range t.config.Syslog.Receivers {
 		t.add("server add %s %s", receiver.Address, receiver.Severity)
 	}

@@ -12,6 +12,7 @@ var syslogMode = &mode{label: "config-syslog", parent: configMode}
 func syslogCommands() []command {
 	receiver, severity := receiverParam(514), choice("severity", "The least that is sent", event.Info, event.Warning, event.Critical)
 	facility := choice("facility", "The messages' facility", "local0", "local1", "local2", "local3", "local4", "local5", "local6", "local7")
+	enabled := toggle("state", "Whether they print", "enable", "disable")
 	return []command{
 		{mode: configMode, syntax: "syslog", help: "Configure remote syslog", enters: syslogMode},
 		{mode: syslogMode, syntax: "syslog show", help: "Show the syslog receivers", do: func(c *call, sw *chassis.Chassis) error {
@@ -44,6 +45,17 @@ func syslogCommands() []command {
 				}
 				return sendTest(c, sw, event.TestSyslog, receivers)
 			},
+		},
+		{
+			mode: syslogMode, syntax: "console-alarms show", help: "Show whether alarms print on the serial console", added: true,
+			do: func(c *call, sw *chassis.Chassis) error {
+				c.table().field("console alarms", either(sw.Config().Syslog.ConsoleAlarms, "enabled", "disabled"))
+				return nil
+			},
+		},
+		{
+			mode: syslogMode, syntax: "console-alarms set <state>", params: params{enabled}, help: "Print alarms on the serial console as they come and go", added: true,
+			do: setting(func(c *call, config *chassis.Config) { config.Syslog.ConsoleAlarms = enabled.of(c) }),
 		},
 		{
 			mode: syslogMode, syntax: "facility set <facility>", params: params{facility}, help: "Set the messages' facility",

@@ -85,6 +85,7 @@ func (c *checker) words(text string, mostBytes int, path string) {
 func (c *checker) board(b *Board) {
 	c.heading(b.Model, b.Title)
 	among(c, b.Kind, kinds, "kind")
+	c.i2c(b.I2C, EEPROM, Thermometer, Tachometer, PMBus)
 	within(c, b.Watts, 0, mostWatts, "watts")
 	within(c, b.SupplyWatts, 0, mostWatts, "supply_watts")
 	c.that((b.Kind == PSU) == (b.SupplyWatts > 0), "supply_watts", "every PSU has supply_watts, and nothing else has")

@@ -17,12 +17,14 @@ func (c *checker) chassis(catalog *Catalog, model *Chassis) {
 			c.that(adapter.Kind == Adapter, "adapter", "%s is not a channel adapter", adapter.Model)
 		}
 	}
+	c.i2c(model.I2C, EEPROM, Thermometer, Multiplexer, PresenceBits)
 	model.slots, model.traces = nil, nil
 	// fitting holds the models that each slot and each bay can have.
 	fitting := map[string][]*Board{}
 	for index, group := range model.SlotGroups {
 		path := at("slots", index)
 		boards := c.group(catalog, group, path)
+		c.sharedBus(model, boards, path)
 		c.that(group.Kind != Adapter && group.Kind != Router && group.Kind != Drawer, path, "a chassis has no slots of kind %s", group.Kind)
 		if c.first != nil {
 			return

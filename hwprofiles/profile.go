@@ -68,6 +68,8 @@ type Board struct {
 	Jacks   []Jack   `yaml:"jacks"`
 	// SerialPort says that the part has the socket of the serial console.
 	SerialPort bool `yaml:"serial"`
+	// I2C is the part's chips on the service bus, behind the channel of its slot.
+	I2C []I2CDevice `yaml:"i2c"`
 	// Bays are a drawer's slots.
 	Bays *SlotGroup `yaml:"bays"`
 }
@@ -251,6 +253,8 @@ type Chassis struct {
 	Adapter    string      `yaml:"adapter"`
 	SlotGroups []SlotGroup `yaml:"slots"`
 	Wiring     []Wiring    `yaml:"wiring"`
+	// I2C is the chassis's own chips on the service bus.
+	I2C []I2CDevice `yaml:"i2c"`
 	// OneSpeed says that line and fabric boards of different speeds must not be mixed.
 	OneSpeed bool `yaml:"one_speed"`
 	// MostDrawers limits the line slots that may hold a drawer; 0 means all.

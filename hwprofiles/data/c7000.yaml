@@ -4,6 +4,7 @@ boards:
   - model: HP-4X-DDR
     title: HP 4X DDR switch module, 16 downlinks and 8 uplinks
     kind: line
+    i2c: [{chip: 24c02, address: 0x51}, {chip: lm75, address: 0x49}]
     basis:
       documented: [chips.count, chips.ports, chips.speed, chips.mtu, panel.width]
       observed: [chips.vendor_id, chips.device_id, chips.description]
@@ -96,6 +97,8 @@ chassis:
   - model: c7000-ddr
     title: HP c7000 enclosure, 16 blades and the 4X DDR switch module
     product: BladeSystem c7000
+    i2c: [{chip: 24c02, address: 0x50}, {chip: lm75, address: 0x48}, {chip: pca9555, address: 0x20}, {chip: pca9555, address: 0x21}, {chip: pca9555, address: 0x22},
+          {chip: pca9548, address: 0x70}, {chip: pca9548, address: 0x71}, {chip: pca9548, address: 0x72}, {chip: pca9548, address: 0x73}, {chip: pca9548, address: 0x74}]
     basis: {documented: [slots.module, slots.blade]}
     adapter: Mellanox-PCIe-DDR
     slots:

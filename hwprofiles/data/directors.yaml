@@ -4,6 +4,7 @@ boards:
   - model: sLB-24
     title: Line board, 24 4X SDR ports
     kind: line
+    i2c: [{chip: 24c02, address: 0x51}, {chip: lm75, address: 0x49}]
     basis:
       documented: [chips.count, chips.ports, chips.vendor_id, chips.device_id, chips.speed, panel, leds.power, leds.info]
       observed: [chips.description, chips.guids]
@@ -54,6 +55,7 @@ boards:
   - model: sFB-12
     title: Fabric board of the ISR 9288, SDR
     kind: fabric
+    i2c: [{chip: 24c02, address: 0x51}, {chip: lm75, address: 0x49}]
     basis:
       documented: [latch, chips.count, chips.ports, chips.vendor_id, chips.device_id, chips.speed, leds.power, leds.info, leds.physical, leds.logical]
       observed: [chips.guids]
@@ -107,6 +109,7 @@ boards:
   - model: sMB
     title: Management board
     kind: management
+    i2c: [{chip: 24c02, address: 0x51}, {chip: lm75, address: 0x49}]
     basis: {documented: [leds.power, leds.info]}
     watts: 25
     latch: true
@@ -126,6 +129,7 @@ boards:
   - model: sCTRL
     title: Control board with the serial and Ethernet ports
     kind: control
+    i2c: [{chip: 24c02, address: 0x51}]
     basis: {documented: [leds, buttons, jacks, serial]}
     watts: 5
     serial: true
@@ -145,6 +149,7 @@ boards:
   - model: sPSU
     title: Power supply of the directors
     kind: psu
+    i2c: [{chip: 24c02, address: 0x51}, {chip: pmbus, address: 0x58}]
     basis: {documented: [leds]}
     supply_watts: 600
     leds:
@@ -154,6 +159,7 @@ boards:
   - model: sFU-8
     title: Horizontal fan unit
     kind: fan
+    i2c: [{chip: 24c02, address: 0x51}, {chip: max31790, address: 0x2f}]
     basis: {documented: [fans.count, leds, buttons]}
     watts: 120
     fans: {count: 8, max_rpm: 6000}
@@ -176,6 +182,7 @@ boards:
   - model: sFU-4
     title: Vertical fan unit
     kind: fan
+    i2c: [{chip: 24c02, address: 0x51}, {chip: max31790, address: 0x2f}]
     basis: {documented: [fans.count]}
     watts: 60
     fans: {count: 4, max_rpm: 6000}
@@ -183,6 +190,7 @@ boards:
   - model: sRBD
     title: Drawer for three router blades
     kind: drawer
+    i2c: [{chip: 24c02, address: 0x51}]
     basis: {documented: [bays]}
     watts: 5
     latch: true
@@ -250,6 +258,8 @@ chassis:
   - model: isr9288
     title: Voltaire ISR 9288, 288 SDR ports
     product: ISR 9288
+    i2c: [{chip: 24c02, address: 0x50}, {chip: lm75, address: 0x48}, {chip: pca9555, address: 0x20}, {chip: pca9555, address: 0x21},
+          {chip: pca9548, address: 0x70}, {chip: pca9548, address: 0x71}, {chip: pca9548, address: 0x72}, {chip: pca9548, address: 0x73}]
     basis: {documented: [slots, wiring, one_speed, most_drawers]}
     one_speed: true
     most_drawers: 11
@@ -286,6 +296,8 @@ chassis:
   - model: isr9096
     title: Voltaire ISR 9096, 96 SDR ports
     product: ISR 9096
+    i2c: [{chip: 24c02, address: 0x50}, {chip: lm75, address: 0x48}, {chip: pca9555, address: 0x20},
+          {chip: pca9548, address: 0x70}, {chip: pca9548, address: 0x71}]
     basis: {documented: [slots.smb, slots.sctrl, slots.fabric, slots.line, slots.psu, wiring, one_speed]}
     one_speed: true
     adapter: HCA-400

@@ -4,6 +4,7 @@ boards:
   - model: base-9024
     title: Base board of the externally managed ISR 9024, 24 4X SDR ports
     kind: base
+    i2c: [{chip: 24c02, address: 0x51}, {chip: lm75, address: 0x49}]
     basis:
       documented: [chips.count, chips.ports, chips.vendor_id, chips.device_id, chips.speed, panel.width, panel.leds, leds.sys, leds.ps, buttons]
       observed: [chips.description, chips.guids]
@@ -93,6 +94,7 @@ boards:
   - model: card-9024
     title: Management card of the ISR 9024 family
     kind: management
+    i2c: [{chip: 24c02, address: 0x51}]
     basis: {documented: [serial, jacks]}
     watts: 12
     serial: true
@@ -105,6 +107,7 @@ boards:
   - model: PSU-9024
     title: Power supply of the ISR 9024 family
     kind: psu
+    i2c: [{chip: 24c02, address: 0x51}, {chip: pmbus, address: 0x58}]
     supply_watts: 100
     leds:
       - {name: ac, color: green, shows: ac-present}
@@ -113,6 +116,7 @@ boards:
   - model: FAN-9024
     title: Fan unit of the ISR 9024 S/D
     kind: fan
+    i2c: [{chip: 24c02, address: 0x51}, {chip: max31790, address: 0x2f}]
     basis: {documented: [fans.count, leds]}
     watts: 6
     fans: {count: 2, max_rpm: 12000}
@@ -123,6 +127,8 @@ chassis:
   - model: isr9024
     title: Voltaire ISR 9024, 24 SDR ports, externally managed
     product: ISR 9024
+    i2c: [{chip: 24c02, address: 0x50}, {chip: lm75, address: 0x48}, {chip: pca9555, address: 0x20},
+          {chip: pca9548, address: 0x70}]
     basis: {documented: [slots]}
     adapter: HCA-400
     slots:
@@ -132,6 +138,8 @@ chassis:
   - model: isr9024-m
     title: Voltaire ISR 9024, 24 SDR ports, internally managed
     product: ISR 9024
+    i2c: [{chip: 24c02, address: 0x50}, {chip: lm75, address: 0x48}, {chip: pca9555, address: 0x20},
+          {chip: pca9548, address: 0x70}]
     basis: {documented: [slots]}
     adapter: HCA-400
     slots:
@@ -142,6 +150,8 @@ chassis:
   - model: isr9024-12x
     title: Voltaire ISR 9024, eight 12X SDR ports, externally managed
     product: ISR 9024
+    i2c: [{chip: 24c02, address: 0x50}, {chip: lm75, address: 0x48}, {chip: pca9555, address: 0x20},
+          {chip: pca9548, address: 0x70}]
     basis: {documented: [slots]}
     adapter: HCA-400
     slots:
@@ -151,6 +161,8 @@ chassis:
   - model: isr9024-12x-m
     title: Voltaire ISR 9024, eight 12X SDR ports, internally managed
     product: ISR 9024
+    i2c: [{chip: 24c02, address: 0x50}, {chip: lm75, address: 0x48}, {chip: pca9555, address: 0x20},
+          {chip: pca9548, address: 0x70}]
     basis: {documented: [slots]}
     adapter: HCA-400
     slots:
@@ -161,6 +173,8 @@ chassis:
   - model: isr9024s
     title: Voltaire ISR 9024S, 24 SDR ports, externally managed
     product: ISR 9024S
+    i2c: [{chip: 24c02, address: 0x50}, {chip: lm75, address: 0x48}, {chip: pca9555, address: 0x20},
+          {chip: pca9548, address: 0x70}]
     basis: {documented: [slots]}
     adapter: HCA-400
     slots:
@@ -171,6 +185,8 @@ chassis:
   - model: isr9024s-m
     title: Voltaire ISR 9024S-M, 24 SDR ports, internally managed
     product: ISR 9024S-M
+    i2c: [{chip: 24c02, address: 0x50}, {chip: lm75, address: 0x48}, {chip: pca9555, address: 0x20},
+          {chip: pca9548, address: 0x70}]
     basis: {documented: [slots]}
     adapter: HCA-400
     slots:
@@ -182,6 +198,8 @@ chassis:
   - model: isr9024d
     title: Voltaire ISR 9024D, 24 DDR ports, externally managed
     product: ISR 9024D
+    i2c: [{chip: 24c02, address: 0x50}, {chip: lm75, address: 0x48}, {chip: pca9555, address: 0x20},
+          {chip: pca9548, address: 0x70}]
     basis: {documented: [slots]}
     adapter: Mellanox-PCIe-DDR
     slots:
@@ -192,6 +210,8 @@ chassis:
   - model: isr9024d-m
     title: Voltaire ISR 9024D-M, 24 DDR ports, internally managed
     product: ISR 9024D-M
+    i2c: [{chip: 24c02, address: 0x50}, {chip: lm75, address: 0x48}, {chip: pca9555, address: 0x20},
+          {chip: pca9548, address: 0x70}]
     basis: {documented: [slots]}
     adapter: Mellanox-PCIe-DDR
     slots:

@@ -58,6 +58,9 @@ func (s *Server) readI2C(name string) (I2CReport, error) {
 	if !c.Live() {
 		return I2CReport{}, fmt.Errorf("nothing answers on the I²C bus of %s, because it has no power; check its feed, cords and PSUs", c.Name())
 	}
+	if err := c.CheckBus(); err != nil {
+		return I2CReport{}, err
+	}
 	read := I2CReport{
 		Name: c.Name(), Product: c.Model().Product, Model: c.Model().Model, Serial: c.Serial(), GUID: c.GUID().String(),
 		Temperatures: map[string]sensors.Reading{}, Fans: map[string]sensors.Reading{}, PSUs: []I2CSupply{}, Redundant: c.Power().Redundant,

@@ -20,6 +20,7 @@ var roles = map[lab.Role][]string{
 		"GET /", "GET " + AssetsPath + "{file}",
 		"GET /v1/status", "GET /v1/chassis", "GET /v1/port", "GET /v1/leds", "GET /v1/sensors", "GET /v1/names", "GET /v1/i2c", "GET /v1/reach",
 		"GET /v1/events", "GET /v1/events/stream",
+		"GET /v1/outlets", "GET /v1/i2c/map", "POST /v1/i2c/transfer",
 		"POST /v1/wait", "POST /v1/advance", "POST /v1/clock",
 		"POST /v1/cli", "GET /v1/console",
 		"GET /v1/traffic", "POST /v1/traffic", "POST /v1/traffic/stop",
@@ -31,6 +32,7 @@ var roles = map[lab.Role][]string{
 	},
 	lab.Owner: {
 		"POST /v1/down",
+		"GET /v1/outlets/{name}", "PUT /v1/outlets/{name}",
 		"GET /v1/faults", "POST /v1/faults", "POST /v1/faults/clear", "GET /v1/faults/kinds",
 		"GET /v1/save", "GET /v1/export", "GET /metrics", "GET /v1/history/script", "GET /v1/history/recording",
 		"POST /v1/files/put", "POST /v1/i2c/update",

@@ -17,6 +17,7 @@ import (
 	"github.com/isrsim/isrsim/internal/input"
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/loop"
+	"github.com/isrsim/isrsim/internal/rig"
 	"github.com/isrsim/isrsim/internal/suggest"
 	"github.com/isrsim/isrsim/internal/terminal"
 )
@@ -34,6 +35,8 @@ type Server struct {
 	Web string
 	// Rig is the device or address of the rig link, if there is one.
 	Rig string
+	// Stand joins the lab to real equipment.
+	Stand *rig.Link
 	// Access tells how a chassis, by name, can be reached. It runs inside the world.
 	Access func(chassis string) Access
 	// Terminals serves the logins of each chassis that has a CLI.

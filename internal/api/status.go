@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/internal/rig"
 )
 
 // LabStatus describes the running lab.
@@ -22,6 +23,7 @@ type LabStatus struct {
 	Started        time.Time       `json:"started" doc:"When the lab was started, by the wall clock"`
 	AmbientCelsius float64         `json:"ambient_celsius"`
 	Rig            string          `json:"rig,omitempty" doc:"The device or address of the rig link"`
+	Lost           []rig.Equipment `json:"lost,omitempty" doc:"A rig or serial devices that have gone, and are not back yet"`
 	Exercise       bool            `json:"exercise" doc:"The lab is an exercise's"`
 	Seed           uint64          `json:"seed"`
 	PID            int             `json:"pid"`
@@ -65,11 +67,12 @@ func loginOf(c *chassis.Chassis) *Login {
 
 // Access is where a chassis's services listen. One that it does not have is left out.
 type Access struct {
-	SSH        string `json:"ssh,omitempty"`
-	Telnet     string `json:"telnet,omitempty"`
-	SNMP       string `json:"snmp,omitempty"`
-	Serial     string `json:"serial,omitempty"`
-	SerialLine string `json:"serial_line,omitempty" doc:"Baud and framing, such as 38400 8N1, if serial is a device of the user's and not a pty to connect to"`
+	SSH            string `json:"ssh,omitempty"`
+	Telnet         string `json:"telnet,omitempty"`
+	SNMP           string `json:"snmp,omitempty"`
+	Serial         string `json:"serial,omitempty"`
+	SerialLine     string `json:"serial_line,omitempty" doc:"Baud and framing, such as 38400 8N1, unless serial is a pty"`
+	SerialProtocol string `json:"serial_protocol,omitempty" doc:"tcp or rfc2217, if serial is an address to connect to"`
 }
 
 // Status describes the lab.
@@ -81,7 +84,7 @@ func (s *Server) status() LabStatus {
 	l := s.Lab
 	status := LabStatus{
 		Lab: l.Name, Settled: l.Clock.Settled(), Hosts: len(l.Hosts()), ActiveHosts: l.ActiveHosts(), JoinedHosts: l.JoinedHosts(), Web: s.Web,
-		Exercise: s.IsExercise.Load(), Rig: s.Rig, Started: s.Started, AmbientCelsius: l.Ambient(),
+		Exercise: s.IsExercise.Load(), Rig: s.Rig, Lost: s.Stand.Lost(), Started: s.Started, AmbientCelsius: l.Ambient(),
 		Clock: s.Loop.Pace().String(), Time: l.Clock.Date(), Seed: l.Clock.Seed(), PID: os.Getpid(), Chassis: []ChassisStatus{},
 	}
 	for _, c := range l.AllChassis() {

@@ -8,6 +8,7 @@ import (
 	"net/netip"
 	"strings"
 
+	"github.com/isrsim/isrsim/internal/rig"
 	"github.com/isrsim/isrsim/internal/terminal"
 )
 
@@ -22,7 +23,9 @@ type RigLine struct {
 // ParseRigLine reads DEVICE[,BAUD[,FRAMING]] or [IP]:PORT.
 func ParseRigLine(text string) (line RigLine, err error) {
 	if strings.Contains(text, "/") {
-		line.Device, err = terminal.ParseLine(text)
+		if line.Device, err = terminal.ParseLine(text); err == nil && !line.Device.IsDevice() {
+			err = errors.New("give a device such as /dev/ttyACM0,115200 or an address such as 127.0.0.1:7288")
+		}
 		return line, err
 	}
 	host, port, hasHost := strings.Cut(text, ":")
@@ -54,15 +57,29 @@ func (r *run) serveRig() error {
 		if err != nil {
 			return err
 		}
-		go link.Accept(r.ctx, listener)
+		go link.Accept(r.ctx, listener, r.tellOfEquipment("rig", reachable(listener.Addr())))
 		return r.loop.Do(func() { r.server.Rig = reachable(listener.Addr()) })
 	case where.Device.Device != "":
 		device, err := terminal.OpenDevice(where.Device)
 		if err != nil {
 			return fmt.Errorf("the rig link: %w", err)
 		}
-		go terminal.Attend(r.ctx, where.Device, device, func(device io.ReadWriteCloser) { link.Serve(r.ctx, device) })
+		go terminal.Attend(r.ctx, where.Device, device, func(device io.ReadWriteCloser) { link.Serve(r.ctx, device) },
+			r.tellOfEquipment("rig", where.Device.Device))
 		return r.loop.Do(func() { r.server.Rig = where.Device.Device })
 	}
 	return nil
+}
+
+// tellOfEquipment returns what a line calls when its far end is lost, and when it is there.
+func (r *run) tellOfEquipment(name, place string) func(present bool) {
+	return func(present bool) {
+		select {
+		case <-r.booted: // no input comes during the start
+			if r.ctx.Err() == nil {
+				r.rig.Tell(rig.Equipment{Name: name, Place: place}, present)
+			}
+		case <-r.ctx.Done():
+		}
+	}
 }

@@ -111,6 +111,7 @@ func (r *run) build() (err error) {
 			syslog.Forward(c, r.outbox)
 		}
 		r.rig = rig.Open(r.ctx, r.lab, r.loop)
+		r.server.Stand = r.rig
 		r.attachExercise()
 		r.server.More = r.app.routes(r.exerciseRoutes)
 	})

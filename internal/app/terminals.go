@@ -6,6 +6,7 @@ import (
 	"log"
 	"maps"
 	"net/netip"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -29,7 +30,7 @@ func (r *run) serveTerminals() error {
 	managed := r.managedChassis()
 	servers, access, seen := r.server.Terminals, map[*chassis.Chassis]api.Access{}, map[*chassis.Chassis]bool{}
 	// Real devices go first: their library needs a low descriptor.
-	withDevice := slices.DeleteFunc(slices.Clone(managed), func(c *chassis.Chassis) bool { return lines[c].Device == "" })
+	withDevice := slices.DeleteFunc(slices.Clone(managed), func(c *chassis.Chassis) bool { return !lines[c].IsDevice() })
 	for _, c := range append(withDevice, managed...) {
 		if seen[c] {
 			continue
@@ -40,14 +41,9 @@ func (r *run) serveTerminals() error {
 			continue
 		}
 		line.Device = cmp.Or(line.Device, terminal.PTY)
-		path, freed, err := servers[c].ReopenSerial(line, r.inherited.ptys[c.Name()])
+		serial, err := r.openConsole(c, line, slices.Index(managed, c))
 		switch {
 		case err == nil:
-			r.onClose(func() { <-freed })
-			serial := api.Access{Serial: path}
-			if line.Device != terminal.PTY {
-				serial.SerialLine = fmt.Sprintf("%d %d%c%d", line.Baud, line.DataBits, line.Parity, line.StopBits)
-			}
 			access[c] = serial
 		case chosen && r.until == nil:
 			return err
@@ -80,6 +76,45 @@ func (r *run) serveTerminals() error {
 	return nil
 }
 
+var consolePortService = service{name: "the console's port"}
+
+// openConsole puts the console of the nth managed chassis on its line, and says where that is.
+func (r *run) openConsole(c *chassis.Chassis, line terminal.Line, nth int) (api.Access, error) {
+	server := r.server.Terminals[c]
+	if line.Address != "" {
+		listener, err := r.listenForLogins(consolePortService, nth, line.Address, c)
+		if err != nil {
+			return api.Access{}, err
+		}
+		r.afterBoot(func() { server.ServePort(listener, line) })
+		return api.Access{Serial: reachable(listener.Addr()), SerialProtocol: line.Device, SerialLine: line.Settings()}, nil
+	}
+	server.OnDevice = r.tellOfEquipment(c.Name()+"/console", line.Device)
+	path, freed, err := server.ReopenSerial(line, r.inherited.ptys[c.Name()])
+	if err != nil {
+		return api.Access{}, err
+	}
+	r.onClose(func() { <-freed })
+	switch {
+	case line.IsDevice():
+		return api.Access{Serial: path, SerialLine: line.Settings()}, nil
+	case line.Link == "":
+		return api.Access{Serial: path}, nil
+	}
+	link, err := filepath.Abs(line.Link)
+	if err != nil {
+		return api.Access{}, err
+	}
+	remove, err := terminal.LinkPTY(link, path)
+	if err != nil {
+		return api.Access{}, fmt.Errorf("the console of %s: %w", c.Name(), err)
+	}
+	if r.until == nil {
+		r.app.closers.add(remove) // the pty outlasts a rewind, and so does its name
+	}
+	return api.Access{Serial: link}, nil
+}
+
 func (r *run) serialLines() (map[*chassis.Chassis]terminal.Line, error) {
 	lines := map[*chassis.Chassis]terminal.Line{}
 	for _, name := range slices.Sorted(maps.Keys(r.options.Serial)) {
@@ -89,6 +124,11 @@ func (r *run) serialLines() (map[*chassis.Chassis]terminal.Line, error) {
 		}
 		if !c.Managed() {
 			return nil, fmt.Errorf("--serial: %s is externally managed and has no console", c.Name())
+		}
+		for other, line := range lines {
+			if line.Link != "" && line.Link == r.options.Serial[name].Link {
+				return nil, fmt.Errorf("--serial: %s and %s cannot both have the link %s", other.Name(), c.Name(), line.Link)
+			}
 		}
 		lines[c] = r.options.Serial[name]
 	}

@@ -14,13 +14,23 @@ import (
 )
 
 func (e *Env) i2cCommand() *cobra.Command {
-	var image string
+	var image, transfer string
+	var listed bool
 	command := &cobra.Command{
 		Use: "i2c [CHASSIS]", Short: "Read identity, temperatures, fans and PSUs over the service cable",
 		Long:              "Read a chassis as a cable on its I²C port would. It needs power, but no management card: this is the way into an externally managed switch.",
+		Example:           "  isrsim i2c sw1\n  isrsim i2c sw1 --map\n  isrsim i2c sw1 --transfer 'w1@0x48 0 r2'\n  isrsim exec --i2c sw1 -- i2cdetect -y 0",
 		ValidArgsFunction: Arguments(e.Names(lab.ChassisItem)),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if image == "" {
+			given := cmd.Flags().Changed
+			switch {
+			case listed && given("transfer"), given("update") && (listed || given("transfer")):
+				return Usagef("give only one of --map, --transfer and --update")
+			case listed:
+				return Report(cmd, e, api.I2CMap, api.ChassisRequest{Chassis: Optional(args, 0)}, e.showI2CMap)
+			case given("transfer"):
+				return e.transferI2C(cmd, api.I2CRequest{Chassis: Optional(args, 0), Messages: transfer})
+			case image == "":
 				return Report(cmd, e, api.I2C, api.ChassisRequest{Chassis: Optional(args, 0)}, func(read api.I2CReports) { showEach(e, e.showI2C, read.I2CReport, read.Others) })
 			}
 			data, err := text.ReadFile(image, api.MaxFileBytes, "make a chip image with: isrsim image make chip")
@@ -31,6 +41,8 @@ func (e *Env) i2cCommand() *cobra.Command {
 		},
 	}
 	command.Flags().StringVar(&image, "update", "", "write the chip firmware in this image `file`, and restart the switch")
+	command.Flags().BoolVar(&listed, "map", false, "list the devices on the bus")
+	command.Flags().StringVar(&transfer, "transfer", "", "send `messages`, written as for i2ctransfer, and print what is read")
 	return command
 }
 

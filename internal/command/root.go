@@ -79,8 +79,9 @@ func (e *Env) root() *cobra.Command {
 		e.ledsCommand(),
 		e.sensorsCommand(),
 		e.i2cCommand(),
+		e.outletsCommand(),
 		e.eventsCommand(),
-		e.withCapture(e.execCommand()),
+		e.withI2C(e.withCapture(e.execCommand())),
 		e.sysfsCommand(),
 		e.captureCommand(),
 	)

@@ -81,7 +81,9 @@ func (e *Env) ShowStatus(status api.LabStatus) {
 			lines.Row("  SSH", ssh)
 			lines.Row("  telnet", telnet)
 		}
-		if c.SerialLine != "" {
+		if c.SerialProtocol != "" {
+			lines.Row("  serial", c.SerialProtocol+" on "+c.Serial+", at "+c.SerialLine)
+		} else if c.SerialLine != "" {
 			lines.Row("  serial", "a terminal on the far end of "+c.Serial+", at "+c.SerialLine)
 		} else if c.Serial != "" {
 			lines.Row("  serial", "picocom -b 38400 "+shellquote.Join(c.Serial))
@@ -95,6 +97,9 @@ func (e *Env) ShowStatus(status api.LabStatus) {
 	}
 	if status.Rig != "" {
 		lines.Row("Rig", status.Rig)
+	}
+	for _, lost := range status.Lost {
+		lines.Row("Lost", lost.Name+" on "+lost.Place+"; waiting for it to return")
 	}
 	lines.Row("Panel", status.Web)
 	lines.Flush()

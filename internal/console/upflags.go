@@ -48,7 +48,7 @@ func (f *upFlags) register(cmd *cobra.Command) {
 	addLibraryFlag(cmd, (*string)(&f.options.Exercises))
 	flags.StringVar(&f.listen, "listen", "", "the IP `address` that listeners bind (default 127.0.0.1)")
 	flags.BoolVar(&f.options.StandardPorts, "standard-ports", false, "give each chassis a loopback address with ports 22, 23 and 161")
-	flags.Var(serialFlag{&f.options.Serial}, "serial", "put a console on a `line`: sw1=/dev/ttyUSB0[,38400,8N1], or sw1=pty,9600 for a paced pty")
+	flags.Var(serialFlag{&f.options.Serial}, "serial", "put a console on a `line`: sw1=/dev/ttyUSB0[,38400,8N1], sw1=pty[,9600][,link=PATH], sw1=tcp:ADDRESS or sw1=rfc2217:ADDRESS")
 	flags.BoolVar(&f.options.AllowFactoryPasswords, "allow-factory-passwords", false, "let SSH and telnet listen beyond loopback with the public factory passwords")
 	flags.BoolVar(&f.options.ModernPMA, "modern-pma", false, "give old chips the 64-bit counters that today's exporters read")
 	flags.StringVar(&f.options.Ibsim, "ibsim", "", "also serve ibsim-run, under this IBSIM_SOCKNAME `name`")

@@ -98,6 +98,10 @@ var faultCases = []struct {
 	{"fan-stall sw1/sfu8/fan3", holds(func(r faultRoom) bool { return r.sensorIs("sw1/sfu8/fan3", sensors.Failed) }), reseating("sw1/sfu8"), replacing("sw1/sfu8")},
 	{"sensor-failure sw1/line2", holds(func(r faultRoom) bool { return r.sensorIs("sw1/line2/temp", sensors.Failed) }), reseating("sw1/line2"), replacing("sw1/line2")},
 	{"blocked-intake sw1", holds(func(r faultRoom) bool { return !r.sensorIs("sw1/line2/temp", sensors.OK) }), reseating("sw1/psu1"), func(r faultRoom) { r.Must(r.Clean("sw1")) }},
+	{"corrupt-eeprom sw1/line2", holds(func(r faultRoom) bool {
+		return slices.ContainsFunc(r.AllChassis()[0].Alarms(), func(a chassis.Alarm) bool { return strings.Contains(a.Text, "EEPROM") })
+	}), reseating("sw1/line2"), replacing("sw1/line2")},
+	{"stuck-i2c sw1", holds(func(r faultRoom) bool { return r.AllChassis()[0].CheckBus() != nil }), reseating("sw1/line2"), cycling("sw1")},
 	{"hung-smb sw1/smb1", holds(func(r faultRoom) bool { return r.Target("sw1/smb1").Slot.Role() == chassis.CardHung }), reseating("sw1/line2"), reseating("sw1/smb1")},
 }
 

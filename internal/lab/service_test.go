@@ -174,7 +174,6 @@ func TestServiceRefusalsChangeNothing(t *testing.T) {
 	room.Settle()
 	mark := room.Journal.Last()
 	for want, action := range map[string]func() (string, error){
-		"already on":               func() (string, error) { return room.Power("h1", lab.PowerOn) },
 		"on, off or cycle":         func() (string, error) { return room.Power("h1", "up") },
 		"not a chassis or host":    func() (string, error) { return room.Power("sw1/psu1", lab.PowerOff) },
 		"insert sw1/blade2 first":  func() (string, error) { return room.Power("h2", lab.PowerOn) },

@@ -31,6 +31,7 @@ var rows = [][]string{
 	{"internal/labfile"},
 	{"internal/twin", "internal/collect"},
 	{"internal/topofile"},
+	{"internal/i2c"},
 	{"internal/lab"},
 	{"chassis"},
 	{"boards", "internal/firmware"},

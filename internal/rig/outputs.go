@@ -26,6 +26,15 @@ type watched struct {
 	// slot narrows the search, if it is set.
 	slot *chassis.Slot
 	host *lab.Host
+	// readings makes it a watch of sensors, and not of LEDs, fans and power.
+	readings bool
+}
+
+// readingKind is the kind of output that only a watch of readings has.
+const readingKind = "reading"
+
+func (w watched) includes(other watched) bool {
+	return w.readings == other.readings && w.covers(other.name)
 }
 
 func (w watched) covers(name string) bool { return text.Within(name, w.name) }
@@ -36,6 +45,12 @@ func (w watched) addNearby(all []output) []output {
 		for _, led := range leds {
 			all = append(all, output{"led", led.Name, string(led.State)})
 		}
+	}
+	if w.readings {
+		for _, sensor := range w.chassis.Sensors() {
+			all = append(all, output{readingKind, sensor.Name, describe(sensor)})
+		}
+		return all
 	}
 	if w.host != nil {
 		addLEDs(w.host.LEDs())
@@ -60,12 +75,20 @@ func (w watched) addNearby(all []output) []output {
 }
 
 func (s *session) watch(args []string) (string, error) {
-	owner, _, _ := strings.Cut(args[0], "/")
-	target, err := s.lab.Resolve(owner, lab.ChassisItem, lab.HostItem)
+	return "", s.addWatch(args[0], false, "LED, fan or part", lab.ChassisItem, lab.HostItem)
+}
+
+func (s *session) watchReadings(args []string) (string, error) {
+	return "", s.addWatch(args[0], true, "sensor, or part with one,", lab.ChassisItem)
+}
+
+func (s *session) addWatch(name string, readings bool, what string, owners ...chassis.ItemKind) error {
+	owner, _, _ := strings.Cut(name, "/")
+	target, err := s.lab.Resolve(owner, owners...)
 	if err != nil {
-		return "", err
+		return err
 	}
-	w := watched{name: target.Name + strings.ToLower(args[0][len(owner):]), chassis: target.Chassis, host: target.Host}
+	w := watched{name: target.Name + strings.ToLower(name[len(owner):]), chassis: target.Chassis, host: target.Host, readings: readings}
 	if w.chassis != nil {
 		slotName, _, _ := strings.Cut(strings.TrimPrefix(w.name, target.Name+"/"), "/")
 		w.slot = w.chassis.Slot(slotName)
@@ -76,23 +99,23 @@ func (s *session) watch(args []string) (string, error) {
 	}
 	// What is in an empty slot cannot be checked, and may come later.
 	if !slices.ContainsFunc(names, w.covers) && (w.slot == nil || w.slot.Part() != nil) {
-		return "", suggest.Unknown("LED, fan or part", args[0], slices.Values(names))
+		return suggest.Unknown(what, name, slices.Values(names))
 	}
 	// No two watches overlap, so a sample holds each output once.
-	if !slices.ContainsFunc(s.watches, func(wider watched) bool { return wider.covers(w.name) }) {
-		s.watches = slices.DeleteFunc(s.watches, func(narrower watched) bool { return w.covers(narrower.name) })
+	if !slices.ContainsFunc(s.watches, func(wider watched) bool { return wider.includes(w) }) {
+		s.watches = slices.DeleteFunc(s.watches, w.includes)
 		if len(s.watches) == mostWatches {
-			return "", fmt.Errorf("a rig can watch %d names; watch whole parts instead", mostWatches)
+			return fmt.Errorf("a rig can watch %d names; watch whole parts instead", mostWatches)
 		}
 		s.watches = append(s.watches, w)
 	}
 	// Watching again tells all again, for a rig that has lost its memory.
-	s.told = slices.DeleteFunc(s.told, func(o output) bool { return w.covers(o.name) })
-	return "", nil
+	s.told = slices.DeleteFunc(s.told, func(o output) bool { return (o.kind == readingKind) == readings && w.covers(o.name) })
+	return nil
 }
 
 func (s *session) unwatch([]string) (string, error) {
-	s.watches, s.told = nil, nil
+	s.watches, s.told, s.out.waiting, s.out.values = nil, nil, nil, nil
 	return "", nil
 }
 
@@ -107,8 +130,8 @@ func (s *session) sample() []output {
 	return now
 }
 
-// news returns a line for each output that differs from what the rig was last told.
-func (s *session) news(now []output) (lines []string) {
+// news returns the outputs that differ from what the rig was last told.
+func (s *session) news(now []output) (changed []output) {
 	before := s.told
 	s.told, s.spare = now, before
 	// Samples keep their order, so most of two cancels out without a search.
@@ -127,7 +150,7 @@ func (s *session) news(now []output) (lines []string) {
 	}
 	tell := func(o output) {
 		if !told[o] {
-			told[o], lines = true, append(lines, o.kind+" "+o.name+" "+o.value)
+			told[o], changed = true, append(changed, o)
 		}
 	}
 	present := map[[2]string]bool{}
@@ -138,11 +161,16 @@ func (s *session) news(now []output) (lines []string) {
 	// The outputs of a part that was pulled go dark and still.
 	for _, o := range stale {
 		if !present[[2]string{o.kind, o.name}] {
-			if o.value = "off"; o.kind == "fan" {
+			switch o.kind {
+			case "fan":
 				o.value = "0"
+			case readingKind:
+				o.value = "0 " + strings.Fields(o.value)[1] + " " + string(sensors.Off)
+			default:
+				o.value = "off"
 			}
 			tell(o)
 		}
 	}
-	return lines
+	return changed
 }

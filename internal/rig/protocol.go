@@ -39,6 +39,14 @@ var commands = []command{
 	{"sensor", "SENSOR VALUE|model", (*session).sensor},
 	{"watch", "NAME", (*session).watch},
 	{"unwatch", "", (*session).unwatch},
+	{"power", "OUTLET [1|0]", (*session).power},
+	{"ambient", "CELSIUS", (*session).ambient},
+	{"fault", "KIND TARGET [SETTING=VALUE...]", (*session).fault},
+	{"clear", "ID|all", (*session).clear},
+	{"read", "SENSOR", (*session).read},
+	{"readings", "NAME", (*session).watchReadings},
+	{"i2c", "CHASSIS MESSAGE...", (*session).transfer},
+	{"pace", "BYTES MILLISECONDS", (*session).pace},
 }
 
 // execute runs one line inside the world, and returns its answer.
@@ -57,7 +65,7 @@ func (s *session) dispatch(words []string) (string, error) {
 			continue
 		}
 		most := len(strings.Fields(c.usage))
-		if given := len(words) - 1; given > most || given < most-strings.Count(c.usage, "[") {
+		if given := len(words) - 1; given > most && !strings.Contains(c.usage, "...") || given < most-strings.Count(c.usage, "[") {
 			return "", errors.New(strings.TrimSpace("usage: " + c.name + " " + c.usage))
 		}
 		return c.run(s, words[1:])

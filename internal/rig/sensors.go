@@ -2,15 +2,19 @@ package rig
 
 import (
 	"fmt"
+	"math"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
 	"github.com/isrsim/isrsim/boards"
 	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/internal/event"
 	"github.com/isrsim/isrsim/internal/input"
 	"github.com/isrsim/isrsim/internal/lab"
+	"github.com/isrsim/isrsim/internal/lab/room"
 	"github.com/isrsim/isrsim/internal/suggest"
 	"github.com/isrsim/isrsim/sensors"
 )
@@ -35,19 +39,26 @@ type reading struct {
 	Sensor string   `json:"sensor"`
 	Value  *float64 `json:"value,omitempty"`
 	Lost   bool     `json:"lost,omitempty"`
+	// OutOfRange goes with Lost: the source still reports, but what cannot be true.
+	OutOfRange bool `json:"out_of_range,omitempty"`
 }
 
 // drivenSensor is a temperature sensor or a fan's tachometer. It stays with the slot when the part is changed.
 type drivenSensor struct {
 	lab  *lab.Lab
 	name string
-	slot *chassis.Slot
+	// slot is nil for a chassis's inlet, which drives the room. roomBefore is then the room's own temperature, while it is driven.
+	slot       *chassis.Slot
+	roomBefore *float64
 	// fan counts from 1, and is 0 for a temperature.
 	fan int
 	// part is the one last fed, and fedAt when, by the wall clock; fedAt is zero once the source has stopped.
 	part  *boards.Part
 	fedAt time.Time
 	value float64
+	// rejectedAt is when a value was last out of range, and lost the input that has failed the sensor, if one has.
+	rejectedAt time.Time
+	lost       reading
 	// unstall is set while this input stops its fan.
 	unstall func()
 }
@@ -58,6 +69,9 @@ func (in *drivenSensors) find(name string) (*drivenSensor, error) {
 	}
 	if !strings.Contains(name, "/") {
 		return nil, fmt.Errorf("%.80q is not a sensor; name one like sw1/line3/temp", name)
+	}
+	if strings.EqualFold(path.Base(name), "inlet") {
+		return in.findInlet(path.Dir(name))
 	}
 	owner, err := in.lab.Resolve(path.Dir(name), chassis.PartItem)
 	if err != nil {
@@ -81,18 +95,39 @@ func (in *drivenSensors) find(name string) (*drivenSensor, error) {
 	return nil, suggest.Unknown("temperature or fan sensor", name, slices.Values(names))
 }
 
+func (in *drivenSensors) findInlet(owner string) (*drivenSensor, error) {
+	target, err := in.lab.Resolve(owner, lab.ChassisItem)
+	if err != nil {
+		return nil, err
+	}
+	// There is one room, so every inlet is the same sensor.
+	if index := slices.IndexFunc(in.all, func(known *drivenSensor) bool { return known.slot == nil }); index >= 0 {
+		return in.all[index], nil
+	}
+	found := &drivenSensor{lab: in.lab, name: target.Name + "/inlet"}
+	in.all = append(in.all, found)
+	return found, nil
+}
+
 // feed takes a reading. A fan is only turning or not: its speed is the firmware's to choose.
 func (in *drivenSensors) feed(i *drivenSensor, written string, scale float64) error {
 	lowest, highest := float64(coldest), float64(hottest)
 	if i.fan > 0 {
 		lowest, highest = 0, fastestRPM
 	}
+	if i.slot == nil {
+		lowest, highest = room.ColdestCelsius, room.HottestCelsius
+	}
 	value, err := parseNumber(written, lowest/scale, highest/scale)
 	if err != nil {
+		if number, notANumber := strconv.ParseFloat(written, 64); notANumber == nil && !math.IsNaN(number) {
+			i.rejectedAt = time.Now()
+			return fmt.Errorf("%w: it is out of range", err)
+		}
 		return err
 	}
-	if value *= scale; !i.fedAt.IsZero() && i.part == i.slot.Part() && (value == i.value || i.fan > 0 && (value == 0) == (i.value == 0)) {
-		i.fedAt = time.Now() // a level that is repeated is no input
+	if value *= scale; i.repeats(value) {
+		i.fedAt, i.rejectedAt = time.Now(), time.Time{} // a level that is repeated is no input
 		return nil
 	}
 	if i.part == nil && !i.isFitted() {
@@ -101,7 +136,21 @@ func (in *drivenSensors) feed(i *drivenSensor, written string, scale float64) er
 	return in.submit(input.Rig, reading{Sensor: i.name, Value: &value})
 }
 
+func (i *drivenSensor) repeats(value float64) bool {
+	switch {
+	case i.fedAt.IsZero():
+		return false
+	case i.slot == nil:
+		return value == i.lab.Ambient()
+	default:
+		return i.part == i.slot.Part() && (value == i.value || i.fan > 0 && (value == 0) == (i.value == 0))
+	}
+}
+
 func (i *drivenSensor) isFitted() bool {
+	if i.slot == nil {
+		return true
+	}
 	part := i.slot.Part()
 	return part != nil && i.fan <= len(part.Fans) && (i.fan > 0 || part.Model.Heat != nil)
 }
@@ -117,14 +166,22 @@ func (in *drivenSensors) apply(r reading, note *input.Note) error {
 	case err != nil:
 		return err
 	case r.Lost:
-		note.Text = "sensor " + i.name + " has lost its source"
-		i.lose()
+		why := "has lost its source"
+		if r.OutOfRange {
+			why = "is given a value out of range"
+		}
+		note.Text = "sensor " + i.name + " " + why
+		i.lab.Record(event.Warning, EquipmentEvent, i.name, why)
+		i.lose(r)
 	case r.Value == nil:
-		note.Text, note.Unchanged = "sensor "+i.name+" model", i.part == nil
+		note.Text, note.Unchanged = "sensor "+i.name+" model", i.part == nil && i.roomBefore == nil
 		i.release()
 	default:
 		if i.fedAt.IsZero() {
 			note.Text = fmt.Sprintf("sensor %s %g, and from then on as its source says", i.name, *r.Value)
+		}
+		if i.lost.Lost {
+			i.lab.Record(event.Info, EquipmentEvent, i.name, "has its source again")
 		}
 		in.startExpiry()
 		return i.set(*r.Value)
@@ -133,6 +190,15 @@ func (in *drivenSensors) apply(r reading, note *input.Note) error {
 }
 
 func (i *drivenSensor) set(value float64) error {
+	i.lost, i.rejectedAt = reading{}, time.Time{}
+	if i.slot == nil {
+		if i.roomBefore == nil {
+			i.roomBefore = new(i.lab.Ambient())
+		}
+		i.fedAt = time.Now()
+		i.lab.FollowAmbient(value)
+		return nil
+	}
 	if part := i.slot.Part(); part != i.part || part == nil {
 		i.release()
 		if !i.isFitted() {
@@ -145,16 +211,23 @@ func (i *drivenSensor) set(value float64) error {
 	return nil
 }
 
-// lose makes the sensor read as failed.
-func (i *drivenSensor) lose() {
-	i.fedAt = time.Time{}
-	i.apply(true, (*boards.Part).LoseFeed)
+// lose makes the sensor read as failed. The room keeps its last temperature.
+func (i *drivenSensor) lose(how reading) {
+	i.fedAt, i.lost = time.Time{}, how
+	if how.OutOfRange {
+		i.apply(true, (*boards.Part).RejectFeed)
+	} else {
+		i.apply(true, (*boards.Part).LoseFeed)
+	}
 }
 
 // release hands the sensor back to the model.
 func (i *drivenSensor) release() {
+	if i.roomBefore != nil {
+		i.lab.FollowAmbient(*i.roomBefore)
+	}
 	i.apply(false, (*boards.Part).EndFeed)
-	i.part, i.fedAt = nil, time.Time{}
+	i.part, i.roomBefore, i.fedAt, i.lost = nil, nil, time.Time{}, reading{}
 }
 
 func (i *drivenSensor) apply(stalled bool, temperature func(*boards.Part)) {
@@ -173,11 +246,12 @@ func (i *drivenSensor) apply(stalled bool, temperature func(*boards.Part)) {
 	}
 }
 
-// expire fails the sensors that have had no value for a time.
+// expire fails the sensors that have had no valid value for a time, and keeps the reason up to date.
 func (in *drivenSensors) expire(silence time.Duration) {
 	for _, i := range in.all {
-		if !i.fedAt.IsZero() && time.Since(i.fedAt) > silence {
-			_ = in.submit(input.Rig, reading{Sensor: i.name, Lost: true}) // the sensor is known
+		failure := reading{Sensor: i.name, Lost: true, OutOfRange: time.Since(i.rejectedAt) <= silence}
+		if !i.fedAt.IsZero() && time.Since(i.fedAt) > silence || i.lost.Lost && i.lost != failure {
+			_ = in.submit(input.Rig, failure) // the sensor is known
 		}
 	}
 }

@@ -9,11 +9,12 @@ import (
 	"sync"
 	"time"
 
+	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/internal/i2c"
 	"github.com/isrsim/isrsim/internal/input"
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/loop"
 	"github.com/isrsim/isrsim/internal/sim"
-	"github.com/isrsim/isrsim/internal/text"
 )
 
 // sampleInterval is how soon a rig hears of a change that it did not cause itself.
@@ -27,6 +28,7 @@ type session struct {
 	watches []watched
 	// told is the last sample, and spare the memory of the one before.
 	told, spare []output
+	out         outgoing
 }
 
 // Link is what the rigs of one lab share.
@@ -34,6 +36,10 @@ type Link struct {
 	lab     *lab.Lab
 	loop    *loop.Loop
 	sensors drivenSensors
+	buses   map[*chassis.Chassis]*i2c.Bus
+	// lost is how things are now, so a replay leaves it empty.
+	lost           []Equipment
+	submitPresence func(input.Source, presence) struct{}
 }
 
 // sensorSilence is how long a driven sensor may go without a value, by the wall clock, before it reads as failed.
@@ -41,8 +47,12 @@ const sensorSilence = 5 * time.Second
 
 // Open returns a link that lasts until ctx ends. Call it inside the world.
 func Open(ctx context.Context, l *lab.Lab, world *loop.Loop) *Link {
-	link := &Link{lab: l, loop: world, sensors: drivenSensors{lab: l}}
+	link := &Link{lab: l, loop: world, sensors: drivenSensors{lab: l}, buses: map[*chassis.Chassis]*i2c.Bus{}}
+	for _, c := range l.AllChassis() {
+		link.buses[c] = i2c.Attach(c)
+	}
 	link.sensors.submit = input.Handle(l.Clock.Door, "sensor", "", link.sensors.apply)
+	link.submitPresence = input.Handle(l.Clock.Door, "equipment", "", link.journalPresence)
 	link.sensors.startExpiry = sync.OnceFunc(func() {
 		go every(ctx, sensorSilence/10, func() { _ = world.Do(func() { link.sensors.expire(sensorSilence) }) })
 	})
@@ -73,49 +83,47 @@ func (l *Link) Serve(ctx context.Context, line io.ReadWriteCloser) {
 	s := &session{Link: l, held: map[string]sim.Time{}}
 	ticker := time.NewTicker(sampleInterval)
 	defer ticker.Stop()
-	for replies := []string{s.greeting()}; send(line, replies); {
+	s.out.say(s.greeting())
+	for {
+		if due := s.out.take(time.Now()); len(due) > 0 {
+			if _, err := line.Write(due); err != nil {
+				return
+			}
+		}
 		var tick <-chan time.Time
-		if len(s.watches) > 0 {
+		if len(s.watches) > 0 || !s.out.isEmpty() {
 			tick = ticker.C
+		}
+		heard := requests
+		if len(s.out.unsent) > maxUnsentBytes {
+			heard = nil
 		}
 		request, open := "", true
 		select {
-		case request, open = <-requests:
+		case request, open = <-heard:
 		case <-tick:
 		case <-ctx.Done():
 			return
 		}
-		var err error
-		if replies, err = s.turn(request); err != nil || !open {
+		if !open || s.turn(request) != nil {
 			return
 		}
 	}
 }
 
 // turn answers a request, if there is one, and adds what has changed.
-func (s *session) turn(request string) (replies []string, err error) {
+func (s *session) turn(request string) error {
 	var now []output
-	err = s.loop.Visit(func() {
+	err := s.loop.Visit(func() {
 		if len(request) > maxLineBytes {
-			replies = []string{fmt.Sprintf("error a line has at most %d bytes", maxLineBytes)}
+			s.out.say(fmt.Sprintf("error a line has at most %d bytes", maxLineBytes))
 		} else if request != "" {
-			replies = []string{s.execute(request)}
+			s.out.say(s.execute(request))
 		}
 		now = s.sample()
 	})
-	return append(replies, s.news(now)...), err
-}
-
-func send(line io.Writer, replies []string) bool {
-	if len(replies) == 0 {
-		return true
-	}
-	var all strings.Builder
-	for _, reply := range replies {
-		all.WriteString(text.Printable(reply) + "\n")
-	}
-	_, err := io.WriteString(line, all.String())
-	return err == nil
+	s.out.tell(s.news(now))
+	return err
 }
 
 // readLines takes CR or LF as an end, and keeps only enough of a long line to show that it is.

@@ -3,7 +3,9 @@ package rig
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net"
+	"sync"
 	"time"
 )
 
@@ -13,9 +15,17 @@ const (
 	acceptPause = 100 * time.Millisecond
 )
 
-// Accept serves the rigs that connect, until the listener is closed.
-func (l *Link) Accept(ctx context.Context, listener net.Listener) {
+// Accept serves the rigs that connect, until the listener is closed. tell hears when the first comes and when the last goes.
+func (l *Link) Accept(ctx context.Context, listener net.Listener, tell func(present bool)) {
 	places := make(chan struct{}, mostRigs)
+	var counting sync.Mutex
+	connected := 0
+	count := func(change int) {
+		counting.Lock()
+		defer counting.Unlock()
+		connected += change
+		tell(connected > 0)
+	}
 	for {
 		connection, err := listener.Accept()
 		if errors.Is(err, net.ErrClosed) {
@@ -28,10 +38,12 @@ func (l *Link) Accept(ctx context.Context, listener net.Listener) {
 		case places <- struct{}{}:
 			go func() {
 				defer func() { <-places }()
+				count(1)
+				defer count(-1)
 				l.Serve(ctx, connection)
 			}()
 		default:
-			send(connection, []string{"error too many rigs are connected"})
+			fmt.Fprintln(connection, "error too many rigs are connected")
 			connection.Close()
 		}
 	}

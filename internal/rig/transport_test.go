@@ -39,7 +39,7 @@ func TestTheLinkOutlastsAWantOfDescriptors(t *testing.T) {
 	defer world.Stop()
 	go func() {
 		defer client.Close()
-		(&Link{loop: world}).Accept(t.Context(), &exhausted{Listener: listener})
+		(&Link{loop: world}).Accept(t.Context(), &exhausted{Listener: listener}, func(bool) {})
 	}()
 	if greeting, err := bufio.NewReader(client).ReadString('\n'); greeting != "isrsim-rig 1\n" {
 		t.Errorf("heard %q: %v", greeting, err)

@@ -52,13 +52,11 @@ func (t *tty) serveOnce(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if state.loader.isOpen() {
+		return t.serveLoader(ctx, state)
+	}
 	if !state.console.isOpen() {
-		silent, cancel := within(state.console.shut, ctx)
-		defer cancel()
-		for err == nil {
-			_, err = t.keys.next(silent, 0) // nobody is there to read it
-		}
-		return err
+		return t.awaitBoot(ctx, state)
 	}
 	ctx, cancel := within(state.console.open, ctx)
 	defer cancel()

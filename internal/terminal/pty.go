@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/creack/pty"
@@ -101,3 +102,24 @@ func (p *ptyPort) Write(data []byte) (int, error) {
 }
 
 func (p *ptyPort) Close() error { return errors.Join(p.File.Close(), p.far.Close()) }
+
+// LinkPTY makes link a name for a pty, and returns what removes it. It replaces only a link to another pty, as a killed lab leaves one.
+func LinkPTY(link, pty string) (remove func(), err error) {
+	remove = func() {
+		if target, _ := os.Readlink(link); target == pty {
+			_ = os.Remove(link) // the next lab replaces one that stays
+		}
+	}
+	switch target, _ := os.Readlink(link); {
+	case target == pty:
+		return remove, nil
+	case filepath.Dir(target) == filepath.Dir(pty):
+		_ = os.Remove(link) // a failure shows below
+	}
+	if err := os.Symlink(pty, link); errors.Is(err, os.ErrExist) {
+		return nil, fmt.Errorf("%s exists, and is no link to a pty; remove it or choose another path", link)
+	} else if err != nil {
+		return nil, fmt.Errorf("cannot make the link %s: %w", link, errors.Unwrap(err))
+	}
+	return remove, nil
+}

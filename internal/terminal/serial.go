@@ -1,8 +1,11 @@
 package terminal
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"io"
+	"net"
 	"regexp"
 	"slices"
 	"strconv"
@@ -13,6 +16,8 @@ import (
 const (
 	// PTY stands in place of a device's path for a pseudo-terminal.
 	PTY = "pty"
+	// TCP and RFC2217 stand there for a port of a terminal server.
+	TCP, RFC2217 = "tcp", "rfc2217"
 	// consoleBaud is the switch's own rate (assumed).
 	consoleBaud           = 38400
 	leastBaud, mostBaud   = 50, 4_000_000
@@ -22,24 +27,44 @@ const (
 // Line is a serial line's device and framing.
 type Line struct {
 	Device string
-	// Baud is 0 for a pty that runs as fast as it can.
+	// Baud is 0 for a pty or a network port that runs as fast as it can.
 	Baud     int
 	DataBits int
 	// Parity is N, E, O, M or S.
 	Parity   byte
 	StopBits int
+	// Link is a path at which a pty can always be found.
+	Link string
+	// Address is where a line of the kind TCP or RFC2217 listens.
+	Address string
 }
 
 var framing = regexp.MustCompile(`^[5-8][NEOMS][12]$`)
 
-// ParseLine reads DEVICE[,BAUD[,FRAMING]], such as /dev/ttyUSB0,38400,8N1 or pty,9600.
+// ParseLine reads DEVICE[,BAUD[,FRAMING]], such as /dev/ttyUSB0,38400,8N1. DEVICE can also
+// be tcp:ADDRESS, rfc2217:ADDRESS or pty, and a pty takes link=PATH among its fields.
 func ParseLine(text string) (Line, error) {
 	fields := strings.Split(text, ",")
 	line := Line{Device: fields[0], DataBits: 8, Parity: 'N', StopBits: 1}
+	if at := slices.IndexFunc(fields, func(field string) bool { return strings.HasPrefix(field, "link=") }); at >= 0 {
+		if line.Link = strings.TrimPrefix(fields[at], "link="); line.Device != PTY || line.Link == "" {
+			return line, errors.New("link= gives a pty a name; write it like pty,link=/tmp/sw1")
+		}
+		fields = slices.Delete(fields, at, at+1)
+	}
 	if line.Device == "" || len(fields) > 3 {
 		return line, fmt.Errorf("%.80q is not a serial line; write it like /dev/ttyUSB0,38400,8N1 or pty,9600", text)
 	}
-	if line.Device != PTY {
+	if kind, address, _ := strings.Cut(line.Device, ":"); kind == TCP || kind == RFC2217 {
+		if address = strings.TrimPrefix(address, "//"); !strings.Contains(address, ":") {
+			address = ":" + address
+		}
+		_, port, _ := net.SplitHostPort(address)
+		if _, err := strconv.ParseUint(port, 10, 16); err != nil {
+			return line, fmt.Errorf("%.80q names no port; write it like %s:127.0.0.1:7001", line.Device, kind)
+		}
+		line.Device, line.Address = kind, address
+	} else if line.Device != PTY {
 		line.Baud = consoleBaud
 	}
 	if len(fields) > 1 {
@@ -105,7 +130,7 @@ func (s *Server) ReopenSerial(line Line, kept *KeptPTY) (path string, freed <-ch
 		if line.Device == PTY {
 			serve(port)
 		} else {
-			Attend(s.ctx, line, port, serve)
+			Attend(s.ctx, line, port, serve, s.OnDevice)
 		}
 	}()
 	return path, done, nil
@@ -128,4 +153,12 @@ func (p *paced) Write(data []byte) (written int, err error) {
 		}
 	}
 	return written, nil
+}
+
+// IsDevice reports whether the line is a serial device of the system's, and not one that the lab makes.
+func (l Line) IsDevice() bool { return l.Device != "" && l.Device != PTY && l.Address == "" }
+
+// Settings returns the baud rate and the framing, such as 38400 8N1.
+func (l Line) Settings() string {
+	return fmt.Sprintf("%d %d%c%d", cmp.Or(l.Baud, consoleBaud), l.DataBits, l.Parity, l.StopBits)
 }

@@ -26,7 +26,7 @@ func (f *fixture) openPort(line string) *dialogue {
 
 func TestParseLine(t *testing.T) {
 	for text, want := range map[string]Line{
-		"/dev/ttyUSB0": {"/dev/ttyUSB0", 38400, 8, 'N', 1}, "pty": {PTY, 0, 8, 'N', 1}, "pty,9600,7e2": {PTY, 9600, 7, 'E', 2},
+		"/dev/ttyUSB0": {Device: "/dev/ttyUSB0", Baud: 38400, DataBits: 8, Parity: 'N', StopBits: 1}, "pty": {Device: PTY, Baud: 0, DataBits: 8, Parity: 'N', StopBits: 1}, "pty,9600,7e2": {Device: PTY, Baud: 9600, DataBits: 7, Parity: 'E', StopBits: 2},
 	} {
 		if got, err := ParseLine(text); got != want || err != nil {
 			t.Errorf("%s: got %v, %v", text, got, err)
@@ -37,7 +37,7 @@ func TestParseLine(t *testing.T) {
 			t.Errorf("%q was accepted", text)
 		}
 	}
-	if got := (Line{PTY, 1000, 7, 'E', 2}).byteTime(); got != 11*time.Millisecond {
+	if got := (Line{Device: PTY, Baud: 1000, DataBits: 7, Parity: 'E', StopBits: 2}).byteTime(); got != 11*time.Millisecond {
 		t.Errorf("7E2 takes %v a byte at 1000 baud", got)
 	}
 }
@@ -95,7 +95,7 @@ func TestPacingHoldsOutputBack(t *testing.T) {
 // A link to one pty and then to another stands for an adapter that is unplugged and returns.
 func TestADeviceMayGoAndReturn(t *testing.T) {
 	f := newFixture(t, "isr9024d-m", defaultLimits)
-	line := Line{filepath.Join(t.TempDir(), "ttyUSB0"), 38400, 8, 'N', 1}
+	line := Line{Device: filepath.Join(t.TempDir(), "ttyUSB0"), Baud: 38400, DataBits: 8, Parity: 'N', StopBits: 1}
 	if _, _, err := f.OpenSerial(line); err == nil || !strings.Contains(err.Error(), line.Device) {
 		t.Fatalf("a device that is not there: %v", err)
 	}

@@ -38,8 +38,11 @@ type Server struct {
 	// loggedIn has the *screen of each login as a key.
 	loggedIn sync.Map
 
+	// OnDevice, if set before a serial line is opened, is told when its device is lost and when it is back.
+	OnDevice func(present bool)
 	// The rest belongs to the world.
-	console, network, telnet, secured gate
+	console, loader, network, telnet, secured gate
+	submitToLoader                            func(input.Source, chassis.LoaderCommand) loaderAnswer
 }
 
 // New returns a server whose logins all end with ctx. Call it outside the world.
@@ -54,6 +57,8 @@ func New(ctx context.Context, world *loop.Loop, sw *chassis.Chassis) (*Server, e
 	return s, world.Do(func() {
 		files.submit = input.Handle(sw.Clock().Door, "file", sw.Name(), files.apply)
 		s.review()
+		s.openLoaderDoor()
+		sw.LoaderChanged.Watch(func(struct{}) { s.review() })
 		sw.MasterChanged.Watch(func(bool) { s.review() })
 		sw.Refitted.Watch(func(*chassis.Slot) { s.review() })
 		sw.Configured.Watch(func(chassis.Config) { s.review() })
@@ -114,6 +119,7 @@ func (g *gate) set(open bool) {
 func (s *Server) review() {
 	sw := s.chassis
 	s.console.set(sw.Master() != nil && sw.HasSerialPort())
+	s.loader.set(sw.InLoader())
 	s.network.set(sw.Reachable())
 	s.telnet.set(sw.Reachable() && sw.Config().Telnet)
 	s.secured.set(!slices.ContainsFunc(sw.Config().Access.Accounts, chassis.Account.HasFactoryPassword))
@@ -121,14 +127,14 @@ func (s *Server) review() {
 
 // snapshot is what a login needs to know of the switch.
 type snapshot struct {
-	config                            chassis.Config
-	console, network, telnet, secured gate
+	config                                    chassis.Config
+	console, loader, network, telnet, secured gate
 }
 
 func (s *Server) look() (snapshot, error) {
 	return loop.Get(s.loop, func() (snapshot, error) {
 		s.review()
-		return snapshot{s.chassis.Config(), s.console, s.network, s.telnet, s.secured}, nil
+		return snapshot{s.chassis.Config(), s.console, s.loader, s.network, s.telnet, s.secured}, nil
 	})
 }
 

@@ -14,6 +14,11 @@ const (
 	telnetSB, telnetWill, telnetWont, telnetDo, telnetDont, telnetIAC = 250, 251, 252, 253, 254, 255
 
 	optionEcho, optionNoGoAhead, optionTimingMark = 1, 3, 6
+	// The options of RFC 856 and 2217, which only a terminal server's port has.
+	optionBinary, optionComPort = 0, 44
+
+	// maxBlock is how much of a subnegotiation is kept.
+	maxBlock = 64
 )
 
 // ServeTelnet takes logins until the listener is closed.
@@ -58,15 +63,27 @@ type telnet struct {
 	command           byte
 	afterIAC, inBlock bool
 	ours, theirs      [256]optionState
+	// comPort, if set, answers the commands of RFC 2217, and block is the one that is arriving.
+	comPort func(command byte, value []byte) []byte
+	block   []byte
 }
 
 func newTelnet(wire io.ReadWriter) (*telnet, error) {
 	t := &telnet{wire: wire}
-	t.ours[optionEcho], t.ours[optionNoGoAhead], t.theirs[optionNoGoAhead] = optionOffered, optionOffered, optionOffered
-	_, err := wire.Write([]byte{
-		telnetIAC, telnetWill, optionEcho, telnetIAC, telnetWill, optionNoGoAhead, telnetIAC, telnetDo, optionNoGoAhead,
-	})
-	return t, err
+	return t, t.offer([]byte{optionEcho, optionNoGoAhead}, []byte{optionNoGoAhead})
+}
+
+// offer asks for options on our side and on theirs.
+func (t *telnet) offer(ours, theirs []byte) error {
+	var opening []byte
+	for _, option := range ours {
+		t.ours[option], opening = optionOffered, append(opening, telnetIAC, telnetWill, option)
+	}
+	for _, option := range theirs {
+		t.theirs[option], opening = optionOffered, append(opening, telnetIAC, telnetDo, option)
+	}
+	_, err := t.wire.Write(opening)
+	return err
 }
 
 func (t *telnet) Write(p []byte) (int, error) {
@@ -101,9 +118,16 @@ func (t *telnet) decode(b byte, data, reply []byte) (_, _ []byte) {
 		t.afterIAC = true
 	case !t.afterIAC && !t.inBlock:
 		data = append(data, b)
-	case !t.afterIAC:
+	case t.inBlock && t.afterIAC && b == telnetSE:
+		if t.comPort != nil && len(t.block) >= 2 && t.block[0] == optionComPort {
+			reply = append(reply, t.comPort(t.block[1], t.block[2:])...)
+		}
+		t.afterIAC, t.inBlock, t.block = false, false, t.block[:0]
 	case t.inBlock:
-		t.afterIAC, t.inBlock = false, b != telnetSE
+		t.afterIAC = false
+		if len(t.block) < maxBlock {
+			t.block = append(t.block, b)
+		}
 	default:
 		t.afterIAC = false
 		switch b {
@@ -129,7 +153,7 @@ func (t *telnet) decode(b byte, data, reply []byte) (_, _ []byte) {
 // negotiate answers only what would change an option, so that no exchange goes on for ever (RFC 1143).
 func (t *telnet) negotiate(command, option byte) []byte {
 	state, agree, refuse := &t.theirs[option], byte(telnetDo), byte(telnetDont)
-	supported := option == optionNoGoAhead
+	supported := option == optionNoGoAhead || t.comPort != nil && (option == optionBinary || option == optionComPort)
 	if command == telnetDo || command == telnetDont {
 		state, agree, refuse = &t.ours[option], telnetWill, telnetWont
 		supported = supported || option == optionEcho

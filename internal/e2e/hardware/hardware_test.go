@@ -81,7 +81,7 @@ func TestServicingAnExternallyManagedSwitch(t *testing.T) {
 		status int
 		says   string
 	}{
-		{"i2c", 1, "no power"}, {"power off sw1", 1, "already off"}, {"power sw1 on", 2, "on, off or cycle"},
+		{"i2c", 1, "no power"}, {"power off sw1/fan", 1, "no outlet"}, {"power sw1 on", 2, "on, off or cycle"},
 		{"ambient warm", 2, "degrees Celsius"}, {"ambient 500", 2, "-40 to 125"}, {"ambient -41", 2, "-40 to 125"}, {"replace sw1/psu3", 1, "did you mean"},
 	} {
 		if result := lab.Try(strings.Fields(c.line)...); result.Status != c.status || !strings.Contains(result.Stderr, c.says) {

@@ -178,6 +178,12 @@ var faultKinds = []*faultKind{{
 	settings: []faultSetting{param.New("share", "100%", "how much of the intake is covered",
 		func(s *faultSettings) *float64 { return &s.blocked }, param.Share)},
 }, {
+	name: "corrupt-eeprom", summary: "a bit flips in a part's FRU EEPROM, and its checksum is wrong",
+	target: "a part with an EEPROM", items: partItems, repair: newPartRepair, bind: bindCorruptEEPROM,
+}, {
+	name: "stuck-i2c", summary: "a chip holds the I2C service bus low, and no transfer can start",
+	target: "a chassis", items: []chassis.ItemKind{room.ChassisItem}, repair: "switch the chassis off and on", volatile: true, bind: bindStuckBus,
+}, {
 	name: "hung-smb", summary: "a management card's software stops; a standby card takes over, and traffic goes on",
 	target: "a management card, or a chassis for its master", items: []chassis.ItemKind{room.ChassisItem, chassis.PartItem},
 	repair: "reset or reseat the card", volatile: true, bind: bindHungCard,

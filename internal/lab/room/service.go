@@ -120,7 +120,7 @@ func (r *Room) Power(name string, action PowerAction) (string, error) {
 		return r.Did(target.Name, "switched off and on")
 	}
 	if isOn == (action == PowerOn) {
-		return "", fmt.Errorf("%s is already %s", target.Name, action)
+		return target.Name + ": already " + string(action), nil
 	}
 	set(action == PowerOn)
 	return r.Did(target.Name, "switched "+string(action))
