@@ -95,6 +95,7 @@ func TestDebiansLibibumadWithNothingPreloaded(t *testing.T) {
 	match(t, onH2(`echo "[$LD_PRELOAD]"; ls -l /dev/infiniband/umad1`).Stdout, `\A\[\]\ncrw.* 231, +1 `)
 	manager := s.start(s.Command("exec", "--devices", "opensm", "-d2", "--sweep", "0", "--timeout", "5000"))
 	harness.Eventually(t, "OpenSM reports SUBNET UP", func() bool { return strings.Contains(s.hostFile("h1", "opensm.log"), "SUBNET UP") })
+	count(t, onH2("ibstatus").Stdout, `ACTIVE`, 1)
 	count(t, onH2("ibnetdiscover").Stdout, `^Ca\t`, 24)
 	count(t, onH2("saquery -t 60000").Stdout, `^NodeRecord dump`, 25)
 	kill(manager)

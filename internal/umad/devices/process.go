@@ -140,7 +140,7 @@ func (o Order) supervise(parent *os.File) {
 		if errors.Is(err, unix.ECHILD) {
 			return
 		}
-		if ended == program {
+		if ended == program && !status.Stopped() { // as it is in chdir
 			program = 0
 			_, _ = parent.Write(wire.Frame(programEnded, binary.NativeEndian.AppendUint32(nil, uint32(status))))
 		}

@@ -57,6 +57,7 @@ func allHandlers() map[uint32]handler {
 		},
 		unix.SYS_UNLINKAT:  func(s *supervisor, c *call) reply { return s.change(c, c.descriptor(0), c.args[1], os.Remove) },
 		unix.SYS_MKDIRAT:   func(s *supervisor, c *call) reply { return s.change(c, c.descriptor(0), c.args[1], makeFolder) },
+		unix.SYS_CHDIR:     (*supervisor).chdir,
 		unix.SYS_GETXATTR:  (*supervisor).attribute,
 		unix.SYS_LGETXATTR: (*supervisor).attribute,
 		unix.SYS_LSEEK:     (*supervisor).reread,

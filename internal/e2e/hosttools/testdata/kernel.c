@@ -45,6 +45,9 @@ static void check_files(void)
 	char *real = realpath("/sys/class/infiniband/mthca0/device", NULL);
 	CHECK(real && strcmp(real, "/sys/devices/pci15b3:00/15b3:00:02.0") == 0 && access(real, R_OK) == 0);
 	CHECK(open(found.gl_pathv[0], O_WRONLY) < 0 && errno == EACCES && unlink(found.gl_pathv[0]) < 0 && errno == EPERM);
+	char folder[] = "/sys/class/infiniband";
+	CHECK(chdir(folder) == 0 && access("mthca0/fw_ver", R_OK) == 0 && strcmp(folder, "/sys/class/infiniband") == 0);
+	CHECK(chdir("/sys/class/infiniband_mad") == 0 && access("abi_version", R_OK) == 0 && chdir("/") == 0);
 	struct stat status;
 	CHECK(stat("/dev/infiniband/issm1", &status) == 0 && S_ISCHR(status.st_mode) && status.st_rdev == makedev(231, 65));
 	CHECK(open("/dev/infiniband/umad2", O_RDWR) < 0 && errno == ENOENT);
