@@ -80,6 +80,7 @@ func (e *env) trialCommand() *cobra.Command {
 	flags.StringSliceVar((*[]string)(&f.plan.Accept), "accept", nil, "let the tool miss these `kinds`")
 	flags.StringVar(&f.plan.Match, "match", "", "an alarm is output that matches this `regex`; {name}, {guid}, {lid} and {target} stand for the fault's target")
 	flags.StringVar(&f.plan.Host, "host", "", "the `host` that the tool runs on (default: the first)")
+	flags.StringVar(&f.plan.Target, "target", "", "the `host` whose cable, adapter and board get the faults (default: the last)")
 	flags.DurationVar(&f.plan.Timeout, "timeout", trial.DefaultTimeout, "stop a run of the tool after this wall `time`")
 	flags.DurationVar(&f.plan.Wait, "wait", time.Minute, "let at least this virtual `time` pass after each fault")
 	flags.BoolVar(&f.plan.KeepCounters, "keep-counters", false, "do not clear the error counters after a repair")
@@ -106,7 +107,7 @@ func (f *trialFlags) read(cmd *cobra.Command, args []string) (plan trial.Plan, e
 		"match": func() { plan.Match = f.plan.Match }, "host": func() { plan.Host = f.plan.Host },
 		"timeout": func() { plan.Timeout = f.plan.Timeout }, "wait": func() { plan.Wait = f.plan.Wait },
 		"random": func() { plan.Random = f.plan.Random }, "steps": func() { plan.Steps = f.plan.Steps },
-		"keep-counters": func() { plan.KeepCounters = f.plan.KeepCounters },
+		"keep-counters": func() { plan.KeepCounters = f.plan.KeepCounters }, "target": func() { plan.Target = f.plan.Target },
 	} {
 		if cmd.Flags().Changed(name) {
 			overrule()

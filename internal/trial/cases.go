@@ -3,6 +3,7 @@ package trial
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/isrsim/isrsim/chassis"
@@ -45,7 +46,11 @@ func (s *site) cases(plan Plan) (cases []*testCase, skipped []Skip, err error) {
 		}
 	}
 	for _, kind := range fault.Kinds() {
-		add(kind.Name, kind.Target, func() *testCase { return s.faultCase(kind) })
+		needs := kind.Target
+		if kind.Name == "missed-first-sweep" {
+			needs = needsSM
+		}
+		add(kind.Name, needs, func() *testCase { return s.faultCase(kind) })
 	}
 	for _, event := range events {
 		add(event.name, event.needs, func() *testCase { return event.find(s) })
@@ -64,11 +69,21 @@ func (s *site) cases(plan Plan) (cases []*testCase, skipped []Skip, err error) {
 
 // faultCase lets the lab say which target takes a kind of fault, by adding one that is not due for years.
 func (s *site) faultCase(kind fault.Kind) *testCase {
+	// This one does nothing until a subnet manager starts.
+	var restart *testCase
+	if kind.Name == "missed-first-sweep" {
+		if restart = s.lostSM(); restart == nil {
+			return nil
+		}
+	}
 	for _, item := range kind.Items {
 		var action lab.AddFault
 		target, found := s.first(item, func(t lab.Target) bool {
 			action = lab.AddFault{Kind: kind.Name, Target: t.Name, Params: map[string]string{"start": "8000h"}}
-			if kind.Name == "duplicate-guid" {
+			switch kind.Name {
+			case "overloaded-agent":
+				action.Params["above"] = strconv.Itoa(s.lab.ActiveHosts() / 2)
+			case "duplicate-guid":
 				// Left to itself the fault would copy the first host, which is usually the observer.
 				if other, exists := s.first(item, func(other lab.Target) bool { return other.Chip != t.Chip }); exists {
 					action.Params["of"] = other.Name
@@ -85,7 +100,11 @@ func (s *site) faultCase(kind fault.Kind) *testCase {
 		if original, err := s.lab.Resolve(action.Params["of"]); err == nil {
 			c.identity.add(s.identify(original))
 		}
-		if c.isFault = true; item == chassis.SocketItem && strings.HasPrefix(kind.Repair, "replace the cable") {
+		if restart != nil {
+			c.do, c.isAction = slices.Concat(c.do, restart.do, restart.repair), false
+		}
+		c.isFault = true
+		if item == chassis.SocketItem && strings.HasPrefix(kind.Repair, "replace the cable") {
 			c.repair = []script.Words{lab.Command(lab.Replace{Target: target.Name})}
 		}
 		return c
@@ -100,6 +119,8 @@ func (s *site) actionCase(target lab.Target, do, repair lab.Action) *testCase {
 	}
 	return c
 }
+
+const needsSM = "a subnet manager that is not on the tool's own host; choose another with --host"
 
 // events are what happens to a fabric every day without anything being broken.
 var events = []struct {
@@ -122,11 +143,11 @@ var events = []struct {
 	{"failover", "a chassis with a standby management card", func(s *site) *testCase {
 		return s.pulledPart(func(t lab.Target) bool { return t.Slot == t.Chassis.Master() && t.Chassis.Standby() != nil })
 	}},
-	{"lost-sm", "a subnet manager that is not on the tool's own host; choose another with --host", (*site).lostSM},
+	{"lost-sm", needsSM, (*site).lostSM},
 }
 
 func (s *site) pulled(kind hwprofiles.Kind) *testCase {
-	return s.pulledPart(func(t lab.Target) bool { return t.Slot.Spec().Kind == kind && !s.carriesObserver(t.Slot) })
+	return s.pulledPart(func(t lab.Target) bool { return t.Slot.Spec().Kind == kind && !s.spares(t.Slot) })
 }
 
 func (s *site) pulledPart(suits func(lab.Target) bool) *testCase {
@@ -146,7 +167,8 @@ func (s *site) unplugged(kind chassis.ItemKind, suits func(lab.Target) bool) *te
 }
 
 func (s *site) switchedOff(suits func(lab.Target) bool) *testCase {
-	t, found := s.first(lab.HostItem, suits)
+	// No tool runs on a host that is off.
+	t, found := s.first(lab.HostItem, func(t lab.Target) bool { return t.Host != s.observer && suits(t) })
 	if !found {
 		return nil
 	}
@@ -177,8 +199,8 @@ func (s *site) lostSM() *testCase {
 
 // showsOnlyInAnswers reports a fault that leaves no trace until somebody sends a MAD, so that waiting for one is of no use.
 func (c *testCase) showsOnlyInAnswers() bool {
-	return slices.Contains([]string{"hung-agent", "slow-agent", "lossy-agent"}, c.name)
+	return slices.Contains([]string{"hung-agent", "slow-agent", "lossy-agent", "overloaded-agent"}, c.name)
 }
 
 // mendsItself reports a fault that the embedded subnet manager's next sweep ends, so that the tool has to run at once.
-func (c *testCase) mendsItself() bool { return c.name == "lost-table" }
+func (c *testCase) mendsItself() bool { return c.name == "lost-table" || c.name == "bad-fdb-top" }

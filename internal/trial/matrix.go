@@ -65,19 +65,29 @@ func (t *trial) survey(ctx context.Context) (cases, variants []*testCase, err er
 	if err := t.do(ctx, script.Words{"snapshot", untouched}); err != nil {
 		return nil, nil, err
 	}
-	var wrongCase error
+	var wrongTarget error
 	err = t.inWorld(func(l *lab.Lab, observer *lab.Host) {
 		t.report.Lab, t.report.Host, t.report.Seed, t.lastEvent = l.Name, observer.Name, l.Clock.Seed(), l.Journal.Last()
 		t.healthy = look(l, t.lastEvent)
+		var victim *lab.Host
+		if t.plan.Target != "" {
+			if victim, wrongTarget = l.Host(t.plan.Target); wrongTarget != nil {
+				return
+			}
+			if linkedPort(victim) == nil {
+				wrongTarget = fmt.Errorf("the target %s has no link; choose a host that is cabled and switched on", victim.Name)
+				return
+			}
+		}
 		var skipped []Skip
-		cases, skipped, wrongCase = newSite(l, observer, nil).cases(t.plan)
+		cases, skipped, wrongTarget = newSite(l, observer, victim, nil).cases(t.plan)
 		t.report.Skipped = append(t.report.Skipped, skipped...)
 		for variant := range uint64(min(t.plan.Random, 1) * storyVariants) {
-			more, _, _ := newSite(l, observer, rand.New(rand.NewPCG(variant, t.report.Seed))).cases(t.plan) // as above
+			more, _, _ := newSite(l, observer, victim, rand.New(rand.NewPCG(variant, t.report.Seed))).cases(t.plan) // as above
 			variants = append(variants, more...)
 		}
 	})
-	if err = cmp.Or(err, wrongCase); err != nil {
+	if err = cmp.Or(err, wrongTarget); err != nil {
 		return nil, nil, err
 	}
 	for _, skip := range t.report.Skipped {

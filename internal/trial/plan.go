@@ -52,6 +52,8 @@ type Plan struct {
 	MaxProcesses int              `yaml:"max_processes"`
 	MADs         script.MADBounds `yaml:"mads"`
 
+	// Target is the host that faults go to where they can, with its cable and its board. It may be Host.
+	Target string `yaml:"target"`
 	// Faults picks cases by name; all if empty. Accept names those that may be missed.
 	Faults script.List `yaml:"faults"`
 	Accept script.List `yaml:"accept"`

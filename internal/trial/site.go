@@ -15,21 +15,23 @@ import (
 // site chooses targets in a healthy lab. It belongs to the world.
 type site struct {
 	lab *lab.Lab
-	// observer is the tool's host. It is never a target, since a tool that is cut off notices everything.
+	// observer is the tool's host. It is a target only as the victim, since a tool that is cut off notices everything.
 	observer *lab.Host
+	// victim is the host that the plan asks for as the target, or nil.
+	victim *lab.Host
 	// targets has the best first.
 	targets []lab.Target
 	byPort  map[*fabric.Port]lab.Target
 }
 
 // newSite orders equally good targets by chance if it is given one, and otherwise from the last to the first.
-func newSite(l *lab.Lab, observer *lab.Host, chance *rand.Rand) *site {
-	s := &site{lab: l, observer: observer, byPort: map[*fabric.Port]lab.Target{}}
+func newSite(l *lab.Lab, observer, victim *lab.Host, chance *rand.Rand) *site {
+	s := &site{lab: l, observer: observer, victim: victim, byPort: map[*fabric.Port]lab.Target{}}
 	for target := range l.Targets() {
 		if target.Port != nil {
 			s.byPort[target.Port] = target
 		}
-		if !s.touchesObserver(target) && inService(target) {
+		if (observer == victim || !s.touchesObserver(target)) && inService(target) {
 			s.targets = append(s.targets, target)
 		}
 	}
@@ -37,14 +39,24 @@ func newSite(l *lab.Lab, observer *lab.Host, chance *rand.Rand) *site {
 	if chance != nil {
 		chance.Shuffle(len(s.targets), func(i, j int) { s.targets[i], s.targets[j] = s.targets[j], s.targets[i] })
 	}
-	var lifeline []lab.Target
-	for port := range observer.Chip().Node().Ports {
+	ofObserver, ofVictim := s.farEnds(observer), s.farEnds(victim)
+	slices.SortStableFunc(s.targets, func(a, b lab.Target) int {
+		return cmp.Compare(s.rank(a, ofObserver, ofVictim), s.rank(b, ofObserver, ofVictim))
+	})
+	return s
+}
+
+// farEnds returns the switch ports that a host, if there is one, has links to.
+func (s *site) farEnds(host *lab.Host) (ends []lab.Target) {
+	if host == nil {
+		return nil
+	}
+	for port := range host.Chip().Node().Ports {
 		if far, linked := s.byPort[port.Peer()]; linked && far.Slot != nil {
-			lifeline = append(lifeline, far)
+			ends = append(ends, far)
 		}
 	}
-	slices.SortStableFunc(s.targets, func(a, b lab.Target) int { return cmp.Compare(rank(a, lifeline), rank(b, lifeline)) })
-	return s
+	return ends
 }
 
 func (s *site) touchesObserver(t lab.Target) bool {
@@ -78,13 +90,18 @@ func linkedPort(host *lab.Host) *fabric.Port {
 	return nil
 }
 
-// rank puts hosts and boards with hosts first, and last what the observer is cabled to.
-func rank(t lab.Target, lifeline []lab.Target) int {
+// rank puts first the victim and what it is cabled to, then hosts and boards with hosts, and last what the observer is cabled to.
+func (s *site) rank(t lab.Target, ofObserver, ofVictim []lab.Target) int {
 	order := []hwprofiles.Kind{hwprofiles.Line, hwprofiles.Base, hwprofiles.Fabric}
+	holds := func(far lab.Target) bool { return far.Slot == t.Slot && (t.Chip == nil || t.Chip == far.Chip) }
 	switch {
+	case t.Host != nil && t.Host == s.victim:
+		return -2
 	case t.Slot == nil:
 		return 0
-	case slices.ContainsFunc(lifeline, func(far lab.Target) bool { return far.Slot == t.Slot && (t.Chip == nil || t.Chip == far.Chip) }):
+	case slices.ContainsFunc(ofVictim, holds):
+		return -1
+	case slices.ContainsFunc(ofObserver, holds):
 		return len(order) + 2
 	case slices.Contains(order, t.Slot.Spec().Kind):
 		return 1 + slices.Index(order, t.Slot.Spec().Kind)
@@ -102,8 +119,7 @@ func (s *site) first(kind chassis.ItemKind, suits func(lab.Target) bool) (lab.Ta
 	return s.targets[index], true
 }
 
-// carriesObserver reports whether the observer is cabled to the part in a slot.
-func (s *site) carriesObserver(slot *chassis.Slot) bool {
-	port := linkedPort(s.observer)
-	return port != nil && s.byPort[port.Peer()].Slot == slot
+// spares reports a slot whose part has to stay in, because the observer is cabled to it.
+func (s *site) spares(slot *chassis.Slot) bool {
+	return s.observer != s.victim && slices.ContainsFunc(s.farEnds(s.observer), func(far lab.Target) bool { return far.Slot == slot })
 }

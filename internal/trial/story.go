@@ -208,7 +208,7 @@ func (p *play) alarmDue() (about identity, due bool, err error) {
 	// One move can undo another, as a new cable does an unplugged one.
 	signs, stopped := p.unhealthy()
 	for _, b := range p.standing {
-		if b.isFault && !active[b.id] {
+		if b.isFault && !active[b.id] || b.mendsItself() {
 			continue
 		}
 		if p.resultOf(b.name) != Noticed {

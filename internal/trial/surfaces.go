@@ -23,6 +23,7 @@ const (
 	PortSurface    Surface = "port"
 	CounterSurface Surface = "counter"
 	AnswerSurface  Surface = "answer"
+	TableSurface   Surface = "table"
 	SMSurface      Surface = "sm"
 	TrapSurface    Surface = "trap"
 	AlarmSurface   Surface = "alarm"
@@ -33,7 +34,7 @@ const (
 )
 
 // surfaces is the order in which a report tells them.
-var surfaces = []Surface{PortSurface, CounterSurface, AnswerSurface, SMSurface, TrapSurface, AlarmSurface, SensorSurface, OIDSurface, LEDSurface, LogSurface}
+var surfaces = []Surface{PortSurface, CounterSurface, AnswerSurface, TableSurface, SMSurface, TrapSurface, AlarmSurface, SensorSurface, OIDSurface, LEDSurface, LogSurface}
 
 // Sign is one thing that differs from the healthy lab.
 type Sign struct {
@@ -74,6 +75,12 @@ func look(l *lab.Lab, after uint64) view {
 			if count := t.Chip.Counter(t.Port, counter); count > 0 {
 				v[place{CounterSurface, t.Name + " " + counter.String()}] = strconv.FormatUint(count, 10)
 			}
+		}
+	}
+	for t := range l.Targets(chassis.ChipItem) {
+		// A right value follows the number of LIDs, and so is no sign of anything.
+		if top := t.Chip.Node().LinearTop(); top > mad.LastUnicastLID {
+			v[place{TableSurface, t.Name + " LinearFDBTop"}] = fmt.Sprintf("%#x", uint16(top))
 		}
 	}
 	for _, c := range l.AllChassis() {

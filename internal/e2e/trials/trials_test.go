@@ -3,6 +3,7 @@ package trials
 
 import (
 	"encoding/json"
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -23,6 +24,17 @@ const (
 	// small is the lab for what needs no director.
 	small = "isr9024-m"
 )
+
+var whole = flag.Bool("whole", false, "try the real tools under every case, and not only under a sample")
+
+// cases returns the names that the real tools are tried under, as --faults takes them.
+func cases(without ...string) string {
+	names := []string{"bad-cable", "dead-lanes", "babbling-port", "hung-agent", "psu-failure", "blocked-intake", "pulled-board", "lost-sm"}
+	if *whole {
+		names = trial.CaseNames()
+	}
+	return strings.Join(slices.DeleteFunc(names, func(name string) bool { return slices.Contains(without, name) }), ",")
+}
 
 // hold runs a trial, and checks that its exit status agrees with its report.
 func hold(t testing.TB, args ...string) (report trial.Report) {
@@ -66,6 +78,9 @@ func caseOf(t *testing.T, report trial.Report, name string) trial.CaseReport {
 // expectMatrix wants every other case missed, with somewhere that it shows, and all quiet when nothing is wrong.
 func expectMatrix(t *testing.T, report trial.Report, noticed string) {
 	t.Helper()
+	noticed = strings.Join(slices.DeleteFunc(strings.Fields(noticed), func(name string) bool {
+		return !*whole && !slices.ContainsFunc(report.Faults, func(c trial.CaseReport) bool { return c.Fault == name })
+	}), " ")
 	if got := with(report, trial.Noticed); got != noticed || report.Healthy != trial.Quiet {
 		t.Errorf("%s when healthy, and noticed\n%s\nwant\n%s\n%s", report.Healthy, got, noticed, report.HealthyRun.Output)
 	}
@@ -76,14 +91,13 @@ func expectMatrix(t *testing.T, report trial.Report, noticed string) {
 	}
 }
 
-func TestIbqueryerrors(t *testing.T) {
+func TestMatrixOfIbqueryerrors(t *testing.T) {
 	t.Parallel()
 	testenv.Program(t, "ibqueryerrors")
 	// Under lost-table it waits 3 s for each MAD that is lost, whatever -t says.
-	all := slices.DeleteFunc(trial.CaseNames(), func(name string) bool { return name == "lost-table" })
-	report := hold(t, examples+"ibqueryerrors.yaml", "--faults", strings.Join(all, ","))
+	report := hold(t, examples+"ibqueryerrors.yaml", "--faults", cases("lost-table"))
 	expectMatrix(t, report, "bad-cable bad-port dead-lanes slow-training unstable-speed flapping-link duplicate-guid "+
-		"board-failure pulled-board pulled-fabric-board unplugged-cable host-off")
+		"board-failure growing-counter pulled-board pulled-fabric-board unplugged-cable host-off")
 	// One PortCounters for each of 96 hosts and 12 chips, after a ClassPortInfo.
 	if sent := report.HealthyRun.MADs; sent.ByClass["performance"]["Get"] != 2*(96+12) || sent.Sets+sent.Timeouts != 0 || report.Breaches != nil {
 		t.Errorf("%+v, %v", sent, report.Breaches)
@@ -93,19 +107,19 @@ func TestIbqueryerrors(t *testing.T) {
 	}
 }
 
-func TestIblinkinfo(t *testing.T) {
+func TestMatrixOfIblinkinfo(t *testing.T) {
 	t.Parallel()
 	testenv.Program(t, "iblinkinfo")
-	expectMatrix(t, hold(t, examples+"iblinkinfo.yaml"),
+	expectMatrix(t, hold(t, examples+"iblinkinfo.yaml", "--faults", cases()),
 		"dead-lanes slow-training duplicate-guid board-failure pulled-board pulled-fabric-board unplugged-cable host-off")
 }
 
-func TestAnSNMPCheckMissesAPulledBoard(t *testing.T) {
+func TestMatrixOfAnSNMPCheck(t *testing.T) {
 	t.Parallel()
 	testenv.Program(t, "snmpbulkwalk")
 	testenv.Program(t, "ibswitches")
 	junit := filepath.Join(t.TempDir(), "report.xml")
-	report := hold(t, examples+"snmp.yaml", "--junit", junit, "--accept", "lost-sm")
+	report := hold(t, examples+"snmp.yaml", "--faults", cases(), "--junit", junit, "--accept", "lost-sm")
 	expectMatrix(t, report, "slow-training board-failure unplugged-cable host-off")
 	for name, want := range map[string]trial.Sign{
 		"bad-cable": {Surface: trial.CounterSurface, Name: "h96/1 RcvErrors"}, "babbling-port": {Surface: trial.TrapSurface, Name: "sw1"},
@@ -121,12 +135,24 @@ func TestAnSNMPCheckMissesAPulledBoard(t *testing.T) {
 import sys, xml.etree.ElementTree as tree
 print(*(len(tree.parse(sys.argv[1]).findall(".//" + tag)) for tag in ("testcase", "failure", "skipped")))`
 	counted, err := exec.Command(testenv.Program(t, "python3"), "-c", count, junit).CombinedOutput()
-	if want := fmt.Sprintln(1+len(trial.CaseNames()), report.Count(trial.Missed)-1, len(report.Skipped)+1); err != nil || string(counted) != want {
+	if want := fmt.Sprintln(2+strings.Count(cases(), ","), report.Count(trial.Missed)-1, len(report.Skipped)+1); err != nil || string(counted) != want {
 		t.Errorf("the JUnit report counts %s, want %s: %v", counted, want, err)
 	}
 
 	line := caseOf(t, report, "pulled-board").Command + `; trap 'isrsim down; rm -r "$ISRSIM_DIR"' EXIT; isrsim exec -- ibswitches | grep -c sLB-24`
 	harness.Contains(t, harness.New(t).Shell(line), "pulled the sLB-24", "\n6\n")
+}
+
+func TestMatrixOfNodeExporter(t *testing.T) {
+	t.Parallel()
+	testenv.Program(t, "prometheus-node-exporter")
+	testenv.Program(t, "curl")
+	report := hold(t, examples+"node-exporter.yaml", "--faults", cases())
+	expectMatrix(t, report, "bad-cable bad-port dead-lanes slow-training unstable-speed flapping-link duplicate-guid "+
+		"board-failure growing-counter pulled-board unplugged-cable")
+	if !report.Passed || caseOf(t, report, "bad-cable").Target != "h7/1" || caseOf(t, report, "pulled-board").Target != "sw1/line1" {
+		t.Errorf("%+v", report)
+	}
 }
 
 func TestAStoryFindsAPlantedBugAndIsShrunkToItsTwoFaults(t *testing.T) {

@@ -183,7 +183,7 @@ func TestABadTrialIsRefused(t *testing.T) {
 		{[]string{small, "./check"}, 2, "-- and then"},
 		{[]string{"--faults", "bad-cabel", "--", "true"}, 2, "did you mean bad-cable"},
 		{[]string{"--match", "(", "--", "true"}, 2, "--match: error parsing"},
-		{[]string{"--match", "{nmae}", "--", "true"}, 2, "{name}"},
+		{[]string{"--match", "{names}", "--", "true"}, 2, "{name}"},
 		{[]string{"--match", "x*", "--", "true"}, 2, "every output"},
 		{[]string{"--random", "-1", "--", "true"}, 2, "--random"},
 		{[]string{"--", "no-such-check"}, 1, "there is no program"},
