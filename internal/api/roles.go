@@ -37,6 +37,7 @@ var roles = map[lab.Role][]string{
 		"GET /v1/save", "GET /v1/export", "GET /metrics", "GET /v1/history/script", "GET /v1/history/recording",
 		"POST /v1/files/put", "POST /v1/i2c/update",
 		"GET /v1/capture", "POST /v1/capture/stop", "GET /v1/mads", "POST /v1/mads/cues",
+		"GET /v1/outlets", "GET /v1/outlets/{name}", "PUT /v1/outlets/{name}", "GET /v1/i2c/map", "POST /v1/i2c/transfer",
 		"POST /v1/scenario/solve", "POST /v1/scenario/fault", "GET /v1/scenario/progress",
 	},
 }
