@@ -2,6 +2,7 @@ package class
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"fmt"
 	"io"
@@ -10,7 +11,6 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -98,7 +98,10 @@ func work(b *testing.B, seat class.Entry, loggedIn *sync.WaitGroup, offset time.
 	exchange := func(keys, until string) bool {
 		_, err := io.WriteString(console, keys)
 		var seen []byte
-		for err == nil && !(strings.HasSuffix(string(seen[max(len(seen)-len(until), 0):]), until) && (keys == "" || slices.Contains(seen, '\n'))) {
+		answered := func() bool {
+			return bytes.HasSuffix(seen, []byte(until)) && (keys == "" || slices.Contains(seen, '\n'))
+		}
+		for err == nil && !answered() {
 			var next byte
 			next, err = screen.ReadByte()
 			seen = append(seen, next)
