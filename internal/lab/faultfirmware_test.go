@@ -8,7 +8,7 @@ import (
 	"github.com/isrsim/isrsim/internal/mad"
 )
 
-// missesAFirstSweep has h25 start as an SM twice, and sweep its switch twice each time.
+// missesAFirstSweep has h25 start as an SM twice, and ask its switch for PortInfo until it answers.
 func missesAFirstSweep(r faultRoom) func() bool {
 	chip := r.Target("h25").Chip
 	var answers []bool
@@ -16,7 +16,7 @@ func missesAFirstSweep(r faultRoom) func() bool {
 		answered := false
 		channel := chip.Endpoint(chip.Node().Port(1)).Open(func(*mad.Packet) { answered = true })
 		channel.SetIsSM(true)
-		for _, attribute := range []mad.Attribute{mad.AttrSwitchInfo, mad.AttrPortInfo, mad.AttrSwitchInfo, mad.AttrPortInfo} {
+		for _, attribute := range []mad.Attribute{mad.AttrSwitchInfo, mad.AttrPortInfo, mad.AttrPortInfo, mad.AttrPortInfo, mad.AttrPortInfo, mad.AttrPortInfo} {
 			packet := mad.Packet{SLID: mad.PermissiveLID, DLID: mad.PermissiveLID, MAD: make(mad.MAD, mad.Size), Outside: true}
 			packet.MAD.Init(mad.ClassSubnetDirected, mad.MethodGet, attribute, 0)
 			mad.SMP(packet.MAD).SetRoute([]uint8{1})
@@ -26,7 +26,9 @@ func missesAFirstSweep(r faultRoom) func() bool {
 		}
 		channel.Close()
 	}
-	return func() bool { return slices.Equal(answers, []bool{true, false, true, true, true, false, true, true}) }
+	return func() bool {
+		return slices.Equal(answers, slices.Repeat([]bool{true, false, false, false, false, true}, 2))
+	}
 }
 
 func startsWithABadTop(r faultRoom) func() bool {

@@ -34,6 +34,8 @@ type builder struct {
 	silent       map[*topofile.Node]bool
 	noisy        map[*topofile.Port]bool
 	hungCounters map[*topofile.Port]bool
+	// answered has the ports whose PortCounters some run did read.
+	answered map[*topofile.Port]bool
 	// waiting needs the lab's names.
 	waiting []func()
 
@@ -59,7 +61,7 @@ func (e *evidence) build(catalog *hwprofiles.Catalog, path string) (_ spec.Lab, 
 		evidence: e, main: e.topologies[0], graph: e.topologies[0].graph, twin: spec.Twin{Chips: map[mad.GUID]spec.Running{}},
 		byGUID: map[mad.GUID]*topofile.Port{}, byLID: map[mad.LID]*topofile.Port{}, routes: map[*topofile.Node][]uint8{},
 		stateAt: map[*topofile.Port]place{}, silent: map[*topofile.Node]bool{}, noisy: map[*topofile.Port]bool{},
-		hungCounters: map[*topofile.Port]bool{}, chips: map[mad.GUID]*spec.Chip{}, faults: map[string]bool{},
+		hungCounters: map[*topofile.Port]bool{}, answered: map[*topofile.Port]bool{}, chips: map[mad.GUID]*spec.Chip{}, faults: map[string]bool{},
 	}
 	b.index()
 	b.main.gave = fmt.Sprintf("the topology, with %s", text.Count(len(b.graph.Nodes), "node"))
@@ -207,7 +209,9 @@ func (b *builder) takeAddresses() {
 
 func (b *builder) takeTables() {
 	from := map[*topofile.Node]place{}
-	for _, t := range usable(b, b.tables, "table", func(t *table) (place, bool) { return t.at, b.byGUID[t.guid] != nil && b.byGUID[t.guid].Node.Switch }) {
+	tables := usable(b, b.tables, "table", func(t *table) (place, bool) { return t.at, b.byGUID[t.guid] != nil && b.byGUID[t.guid].Node.Switch })
+	b.fillTops(tables)
+	for _, t := range tables {
 		end := b.byGUID[t.guid]
 		if earlier, again := b.routes[end.Node]; again && !slices.Equal(earlier, t.routes) {
 			b.warn(t.at, "this table differs from that of the same switch at %s; this later one stands", from[end.Node])

@@ -76,6 +76,8 @@ func (b *builder) histories() map[*topofile.Port]history {
 		for _, one := range usable(b, run.samples, "port", func(one *sample) (place, bool) { return one.at, b.portOfSample(one) != nil }) {
 			port := b.portOfSample(one)
 			histories[port] = append(histories[port], one)
+			// A chip that has the extended counters is asked for its data in those.
+			b.answered[port] = b.answered[port] || one.has&errorCounters != 0 || !b.graph.ModelOf(port.Node).ExtendedCounters
 		}
 		if run.refusal == nil && len(run.samples) > 0 {
 			run.gave = "the counters of " + run.gave

@@ -196,12 +196,19 @@ func (b *builder) inferSilentAgents() {
 		}
 		target := b.graph.NameOf(node)
 		if s.attribute == mad.AttrPortInfo && node.Switch && s.port >= 1 && s.port <= node.PortCount {
-			target = b.graph.NameOfPort(node.Port(s.port))
+			if target = b.graph.NameOfPort(node.Port(s.port)); node.Port(s.port).State != 0 {
+				b.warnOfOneLoss(s, target)
+				continue
+			}
 		}
 		if !b.silent[node] && !b.passesErrors(s) {
 			b.fault(s.at, fmt.Sprintf("%s on the route %s timed out", name, s.route), "hung-agent", target, "attribute="+name, "method=get")
 		}
 	}
+}
+
+func (b *builder) warnOfOneLoss(s silence, target string) {
+	b.warn(s.at, "%s did not answer here, but did in another run; nothing is inferred", target)
 }
 
 // passesErrors reports whether a link on the route has errors, which explain a lost request.
@@ -224,6 +231,8 @@ func (b *builder) inferSilentCounters(s silence) {
 	case b.silent[end.Node]:
 	case b.origin != nil && (b.cutOff(b.origin, end) || b.cutOff(end, b.origin)):
 		// The tables or the ports' states explain it.
+	case b.answered[end.Node.Mentioned(s.port)] || s.port == 0 && b.answered[end.Node.Mentioned(1)]:
+		b.warnOfOneLoss(s, b.graph.NameOf(end.Node))
 	case s.attribute == mad.AttrClassPortInfo:
 		b.hungCounters[end] = true
 		b.fault(s.at, fmt.Sprintf("LID %d did not answer a query for counters", s.lid), "hung-agent", b.graph.NameOf(end.Node), "class=pma")

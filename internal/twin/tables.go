@@ -1,12 +1,14 @@
 package twin
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/isrsim/isrsim/internal/mad"
+	"github.com/isrsim/isrsim/internal/topofile"
 )
 
 // table is the unicast table of one switch.
@@ -16,6 +18,8 @@ type table struct {
 	// routes runs from LID 0 to the top.
 	routes  []uint8
 	entries int
+	// mayLackTop marks the output of infiniband-diags, which leaves out a last block that has only the top in it.
+	mayLackTop bool
 }
 
 var (
@@ -48,6 +52,7 @@ func readTables(e *evidence, s *section) error {
 		case lft != nil:
 			open, hasEnding = &table{at: at, guid: mad.GUID(number(lft[3]))}, true
 			open.grow(int(min(number(lft[2]), uint64(mad.LastUnicastLID))))
+			open.mayLackTop = strings.HasPrefix(lft[2], "0x") && len(open.routes)%mad.LinearBlockSize == 1
 			tables = append(tables, open)
 		case fdb != nil:
 			open, hasEnding = &table{at: at, guid: mad.GUID(number(fdb[1]))}, false
@@ -106,4 +111,40 @@ func (t *table) readEntry(line string, withinTop bool) bool {
 	t.routes[lid] = uint8(port)
 	t.entries++
 	return err == nil
+}
+
+// fillTops gives the entry that the tool has left out a shortest path.
+func (b *builder) fillTops(tables []*table) {
+	towards := map[*topofile.Port]map[*topofile.Node]int{}
+	for _, t := range tables {
+		top := len(t.routes) - 1
+		if !t.mayLackTop || t.routes[top] != mad.NoRoute || b.byLID[mad.LID(top)] == nil {
+			continue
+		}
+		end := b.byLID[mad.LID(top)]
+		if towards[end] == nil {
+			towards[end] = shortestPaths(end)
+			b.infer(t.at, fmt.Sprintf("the tool leaves out the highest LID when that is a multiple of 64, so LID %d is routed by a shortest path", top))
+		}
+		if port, found := towards[end][b.byGUID[t.guid].Node]; found {
+			t.routes[top] = uint8(port)
+		}
+	}
+}
+
+// shortestPaths returns the port by which each switch is nearest to an end port.
+func shortestPaths(end *topofile.Port) map[*topofile.Node]int {
+	first := end
+	if !end.Node.Switch && end.Peer != nil {
+		first = end.Peer
+	}
+	out, queue := map[*topofile.Node]int{first.Node: first.Number}, []*topofile.Node{first.Node}
+	for next := 0; next < len(queue); next++ {
+		for _, port := range queue[next].Links() {
+			if _, seen := out[port.Peer.Node]; !seen && port.Peer.Node.Switch {
+				out[port.Peer.Node], queue = port.Peer.Number, append(queue, port.Peer.Node)
+			}
+		}
+	}
+	return out
 }

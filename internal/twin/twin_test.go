@@ -100,6 +100,17 @@ func TestEachFormOfTableStandsWithoutAnSM(t *testing.T) {
 	}
 }
 
+func TestTheEntryThatTheToolLeavesOutIsInferred(t *testing.T) {
+	seen := files{
+		"topology": strings.ReplaceAll(sampleFile(t, "topology.txt"), "lid 3", "lid 64"),
+		"tables":   strings.Replace(sampleFile(t, "tables.txt"), "0x4]", "0x40]", 1),
+	}
+	expectSaid(t, seen.said(), "tables:1: the tool leaves out the highest LID")
+	if port := seen.start(t, true).Target("sw1/chip1").Chip.Node().Route(64); port != 2 {
+		t.Errorf("LID 64 goes out of port %d", port)
+	}
+}
+
 func TestCountersStartAtTheirValuesAndGrowAtTheirRates(t *testing.T) {
 	seen := samples(t, "topology.txt", "errors.txt", "perfquery.txt", "ibdiagnet.pm")
 	expectSaid(t, seen.said(), "errors.txt:12: SymbolErrors of sw1/2 went from 100 to 350 in 1m40s: bad-cable sw1/2 rate=2.5",
@@ -141,6 +152,19 @@ func TestSilentNodesAndSlowLinksLastUntilTheirRepair(t *testing.T) {
 	room.Settle()
 	if slow.Speed() != mad.DDR || silent.Port.Width() != mad.Width4X {
 		t.Errorf("new cables run at %v and %v", slow.Speed(), silent.Port.Width())
+	}
+}
+
+func TestUnreadCountersAreAFaultOnlyIfNothingElseExplainsThem(t *testing.T) {
+	for _, c := range []struct {
+		others []string
+		faults int
+	}{{nil, 1}, {[]string{"perfquery.txt"}, 0}, {[]string{"tables.txt"}, 0}} {
+		seen := samples(t, append(c.others, "topology.txt")...)
+		seen["warned"] = "ibwarn: [7] print_errors: IB_GSI_PORT_COUNTERS query failed on n2 HCA-1, Lid 3 port 1\n"
+		if spec, err := seen.spec(); err != nil || len(spec.Faults) != c.faults {
+			t.Errorf("with %v: the faults are %v (%v)", c.others, spec.Faults, err)
+		}
 	}
 }
 

@@ -127,16 +127,15 @@ func TestTwinsOfTheReportedIncidents(t *testing.T) {
 		t.Skip("it needs -incidents")
 	}
 	t.Parallel()
-	for name, setup := range map[string][]string{
-		"hung-host": nil, "slow-blades": {"power cycle sw1-blade3", "advance 30s"}, "unknown-remote-side": nil, "dead-end": nil,
+	for name, setup := range map[string]string{
+		"hung-host": "", "slow-blades": "isrsim power cycle sw1-blade3; isrsim advance 30s", "dead-end": "",
+		"unknown-remote-side": "isrsim cli sw1 config sm 'sm-info mode set enable'; isrsim advance 2m; isrsim wait",
 	} {
 		t.Run(name, func(t *testing.T) {
 
 			t.Parallel()
 			original := up(t, "../../../examples/incidents/"+name+".yaml")
-			for _, line := range setup {
-				original.Run(strings.Fields(line)...)
-			}
+			original.Shell(setup)
 			expectSame(t, original, up(t, collect(t, original, "seen"), "--sm", "none"))
 		})
 	}
@@ -147,8 +146,8 @@ func TestADeadEndStandsUntilAnSMArrives(t *testing.T) {
 	original := up(t, write(t, "tree.yaml", smallTree))
 	original.Run("cli", "sw1", "config", "sm", "sm-info mode set disable")
 	original.Run("fault", "add", "lost-table", "leaf2/chip1")
-	folder := filepath.Join(t.TempDir(), "seen")
-	original.Shell(fmt.Sprintf("isrsim collect --script --interval 1s > %[1]s.sh; isrsim exec -- sh %[1]s.sh %[1]s", folder))
+	folder := t.TempDir()
+	original.Shell("PATH=$PATH:/usr/sbin; cd " + folder + "; isrsim exec -- sh -c 'iblinkinfo > links; dump_fts > tables; ibnetdiscover > topology'")
 	twin := up(t, folder, "--sm", "none")
 	cutOff := twin.Try("reach", "h1", "h5").Stdout
 	harness.Contains(t, cutOff, "0 of 1", "no entry in the forwarding table")
@@ -156,7 +155,12 @@ func TestADeadEndStandsUntilAnSMArrives(t *testing.T) {
 
 	saved := filepath.Join(t.TempDir(), "saved.yaml")
 	twin.Run("save", saved)
-	expectSame(t, twin, up(t, saved))
+	again := up(t, saved)
+	for _, tool := range []string{"iblinkinfo", "dump_fts"} {
+		if !slices.Equal(view(original, tool), view(again, tool)) {
+			t.Errorf("%s shows the saved twin otherwise", tool)
+		}
+	}
 
 	if err := os.RemoveAll(folder); err != nil {
 		t.Fatal(err)
@@ -169,6 +173,15 @@ func TestADeadEndStandsUntilAnSMArrives(t *testing.T) {
 	twin.Run("reach")
 	if !slices.Equal(before, view(twin, "ibnetdiscover")) {
 		t.Error("OpenSM has changed the LIDs of a running fabric")
+	}
+}
+
+func TestTheScriptGathersWhatTheProgramDoes(t *testing.T) {
+	t.Parallel()
+	original, folder := up(t, write(t, "tree.yaml", smallTree)), filepath.Join(t.TempDir(), "seen")
+	original.Shell(fmt.Sprintf("isrsim collect --script --interval 1s > %[1]s.sh; isrsim exec -- sh %[1]s.sh %[1]s", folder))
+	if got, want := original.Run("validate", "--strict", folder), original.Run("validate", collect(t, original, "seen")); got != want {
+		t.Errorf("the script gives\n%s\nand the program\n%s", got, want)
 	}
 }
 

@@ -34,7 +34,7 @@ var (
 			func(s *faultSettings) *int { return &s.hostLimit }, param.WholeWithin(0, int(mad.LastUnicastLID)))}, scopeSettings...),
 	}
 	missedFirstSweep = &faultKind{
-		name: "missed-first-sweep", summary: "a switch chip answers no PortInfo in the first sweep of each SM that starts, and all later ones",
+		name: "missed-first-sweep", summary: "a switch chip answers no PortInfo while an SM that has just started discovers it, and later it does",
 		target: switchChips, items: chipItems[1:], repair: newPartRepair, bind: bindMissedFirstSweep,
 	}
 )
@@ -156,7 +156,13 @@ type sweepCount struct {
 	port          *fabric.Port
 	start, client uint32
 	count         int
+	// tries counts the present sweep's requests for PortInfo, by port.
+	tries map[uint32]int
 }
+
+// The chip answers an SM from its fourth sweep on, or once it asks again after a time-out, as OpenSM's
+// first light sweep does. Traps can make a starting SM sweep more than once before that.
+const missedSweeps, missedTries = 3, 4
 
 // maxSweepCounts is how many SMs a chip remembers.
 const maxSweepCounts = 16
@@ -182,7 +188,7 @@ func (m *sweepMisser) misses(in *fabric.Port, request mad.MAD) bool {
 	if from == nil {
 		return false
 	}
-	asker := sweepCount{port: from.EndPort(), client: uint32(request.TID() >> 32), count: 1}
+	asker := sweepCount{port: from.EndPort(), client: uint32(request.TID() >> 32), count: 1, tries: map[uint32]int{}}
 	if target, err := m.room.Resolve(from.Node().Name, room.HostItem, chassis.ChipItem); err == nil {
 		asker.start = target.Chip.SMStart(asker.port)
 	}
@@ -190,9 +196,17 @@ func (m *sweepMisser) misses(in *fabric.Port, request mad.MAD) bool {
 	switch {
 	case asker.start == 0 || index >= 0 && m.sweeps[index].client != asker.client:
 	case attribute == mad.AttrPortInfo:
-		return index >= 0 && m.sweeps[index].count == 1
+		if index < 0 || m.sweeps[index].count > missedSweeps {
+			return false
+		}
+		sweep := &m.sweeps[index]
+		if sweep.tries[request.Modifier()&0xff]++; sweep.tries[request.Modifier()&0xff] > missedTries {
+			sweep.count = missedSweeps + 1
+		}
+		return sweep.count <= missedSweeps
 	case index >= 0:
 		m.sweeps[index].count++
+		clear(m.sweeps[index].tries)
 	default:
 		m.sweeps = append(m.sweeps[max(len(m.sweeps)+1-maxSweepCounts, 0):], asker)
 	}
