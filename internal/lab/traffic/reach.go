@@ -18,6 +18,9 @@ const (
 	maxListedNames      = 1_000_000
 )
 
+// switchesPerGroup is how many switches there may be to a group of senders before single walks are faster than fabric.Arrivals.
+const switchesPerGroup = 32
+
 // Reachability says which hosts cannot reach which, by the chips' real tables.
 type Reachability struct {
 	Pairs       int `json:"pairs"`
@@ -64,7 +67,10 @@ type ReachCheck struct {
 	// missed counts the senders with an Active port that miss the present receiver. They are put in breaks while listing is set.
 	missed  int
 	listing bool
-	breaks  breakList
+	// arrivals spares the walks that would succeed. inArrivals says that it covers the present receiver.
+	arrivals   fabric.Arrivals
+	inArrivals bool
+	breaks     breakList
 }
 
 type sender struct {
@@ -210,11 +216,14 @@ func (c *ReachCheck) Run(ctx context.Context) error {
 		byLID[index] = &c.receivers[index]
 	}
 	slices.SortFunc(byLID, func(a, b *receiver) int { return cmp.Compare(a.lid, b.lid) })
-	for _, to := range byLID {
-		if err := ctx.Err(); err != nil {
-			return err
+	for len(byLID) > 0 && ctx.Err() == nil {
+		block := byLID[0].lid / mad.LinearBlockSize
+		end := slices.IndexFunc(byLID, func(to *receiver) bool { return to.lid/mad.LinearBlockSize != block })
+		if end < 0 {
+			end = len(byLID)
 		}
-		c.count(to)
+		c.countBlock(int(block), byLID[:end])
+		byLID = byLID[end:]
 	}
 	c.listing = true
 	for index := 0; index < len(c.receivers) && ctx.Err() == nil; index++ {
@@ -226,6 +235,22 @@ func (c *ReachCheck) Run(ctx context.Context) error {
 		}
 	}
 	return ctx.Err()
+}
+
+// countBlock counts for the receivers whose LIDs are in one block of the tables.
+func (c *ReachCheck) countBlock(block int, receivers []*receiver) {
+	var wanted [mad.LinearBlockSize]*fabric.Port
+	if len(c.groups)*switchesPerGroup >= c.tables.Switches() {
+		for _, to := range receivers {
+			wanted[to.lid%mad.LinearBlockSize] = to.port
+		}
+		c.arrivals.Find(c.tables, block, &wanted)
+	}
+	for _, to := range receivers {
+		c.inArrivals = to.port != nil && wanted[to.lid%mad.LinearBlockSize] == to.port
+		c.count(to)
+	}
+	c.inArrivals = false
 }
 
 func (c *ReachCheck) count(to *receiver) {
@@ -252,7 +277,10 @@ func (c *ReachCheck) check(to *receiver) int {
 		c.setApart(owner)
 	}
 	for index := range c.groups {
-		c.checkGroup(&c.groups[index], to)
+		group := &c.groups[index]
+		if group.apart || !c.inArrivals || !c.arrivals.From(&group.link, to.lid) || !to.key.Admits(group.key) {
+			c.checkGroup(group, to)
+		}
 	}
 	c.checkRefused(to)
 	return c.missed
