@@ -30,15 +30,24 @@ func smallBench(t *testing.T) *bench {
 		plan: plan{
 			compared: []fabric{detached}, idle: []fabric{one}, small: one, large: one,
 			rerouted: one, board: "sw1/fabric2", port: "sw1/line1/1", smBoard: "sw1/fabric1",
-			scaled: []fabric{one}, flapped: one, flappingPort: "sw1/line1/1", flows: 20, day: time.Hour,
+			scaled: []fabric{one}, flapped: one, flappingPort: "sw1/line2/1", flows: 20, day: time.Hour,
 		},
 		rows: rowNames, runs: 1, peerRuns: 1, idleFor: 100 * time.Millisecond, probeEvery: 50 * time.Millisecond,
 		program: self.Path, environment: self.Env, progress: io.Discard,
 	}
 }
 
-func TestEveryRowIsMeasured(t *testing.T) {
+func TestProbesAreAnsweredDuringEachCommand(t *testing.T) {
 	b := smallBench(t)
+	b.rows, b.peerRuns = []string{"busy"}, 0
+	if err := b.run(t.Context()); err != nil || len(b.results) != 8 {
+		t.Errorf("got %d results, want two for each of four commands: %v", len(b.results), err)
+	}
+}
+
+func TestEveryOtherRowIsMeasured(t *testing.T) {
+	b := smallBench(t)
+	b.rows = slices.DeleteFunc(slices.Clone(rowNames), func(row string) bool { return row == "busy" })
 	if err := b.run(t.Context()); err != nil {
 		t.Fatal(err)
 	}
@@ -47,7 +56,7 @@ func TestEveryRowIsMeasured(t *testing.T) {
 	harness.Contains(t, report.String(), "Start to all Active", "ibnetdiscover", "One smpquery", "What exec adds",
 		"CPU time to reroute", "CLI command during", "Outside MAD during", "smpquery during", "CPU, idle", "under 40 MiB",
 		"net file, detached", "start from a net file", "CPU time, save", "CPU time, reach", "CPU time, /metrics", "flapping link",
-		"20 flows", "hours of an ISR 9288", "own board pulled", "Outside MAD, p99, during")
+		"20 flows", "hours of an ISR 9288", "own board pulled")
 	if start := b.results[0]; len(start.peer) != 1 || start.peer[0] <= 0 || start.ours[0] <= 0 {
 		t.Errorf("the start was measured as %+v", start)
 	}
