@@ -50,24 +50,7 @@ func TestATraineeGetsOnlyWhatATraineeDoes(t *testing.T) {
 	own, other := r.Seats[0], r.Seats[1]
 	r.Run("class", "assign", "swap-psu", own.Name)
 
-	t.Run("every route has a role", func(t *testing.T) {
-		for _, route := range allRoutes(t, r) {
-			method, path, _ := strings.Cut(route, " ")
-			role, stated := api.RoleOf(method, path)
-			if !stated {
-				t.Errorf("%s has no role; state it in internal/api/roles.go", route)
-			}
-			if status, _ := ask(t, own.API, other.Token, route, "{}"); status != http.StatusUnauthorized {
-				t.Errorf("%s answers another seat's token with %d", route, status)
-			}
-			if role != lab.Owner {
-				continue
-			}
-			if status, _ := ask(t, own.API, own.Token, route, "{}"); status != http.StatusForbidden {
-				t.Errorf("%s answers a trainee with %d", route, status)
-			}
-		}
-	})
+	t.Run("every route has a role", func(t *testing.T) { tryEveryRoute(t, r) })
 
 	t.Run("what is the instructor's", func(t *testing.T) {
 		for _, route := range []string{
@@ -153,5 +136,25 @@ func TestASeatSendsNoSyslog(t *testing.T) {
 	_ = fromSeat.SetDeadline(time.Now().Add(100 * time.Millisecond))
 	if n, _, err := fromSeat.ReadFrom(datagram); err == nil {
 		t.Errorf("the seat sent %q", datagram[:n])
+	}
+}
+
+func tryEveryRoute(t *testing.T, r room) {
+	own, other := r.Seats[0], r.Seats[1]
+	for _, route := range allRoutes(t, r) {
+		method, path, _ := strings.Cut(route, " ")
+		role, stated := api.RoleOf(method, path)
+		if !stated {
+			t.Errorf("%s has no role; state it in internal/api/roles.go", route)
+		}
+		if status, _ := ask(t, own.API, other.Token, route, "{}"); status != http.StatusUnauthorized {
+			t.Errorf("%s answers another seat's token with %d", route, status)
+		}
+		if role != lab.Owner {
+			continue
+		}
+		if status, _ := ask(t, own.API, own.Token, route, "{}"); status != http.StatusForbidden {
+			t.Errorf("%s answers a trainee with %d", route, status)
+		}
 	}
 }
