@@ -23,6 +23,7 @@ import (
 	"github.com/isrsim/isrsim/internal/command"
 	"github.com/isrsim/isrsim/internal/firmware"
 	"github.com/isrsim/isrsim/internal/script"
+	"github.com/isrsim/isrsim/internal/trial"
 )
 
 const promisesFile = "testdata/promises.txt"
@@ -155,7 +156,8 @@ func (p promises) addLocalReports(t *testing.T) {
 	for name, report := range map[string]reflect.Type{
 		"doctor": reflect.TypeFor[diagnosis](), "doctor, in each check,": reflect.TypeFor[finding](),
 		"image show": reflect.TypeFor[firmware.Header](), "presets": reflect.TypeFor[[]command.PresetEntry](),
-		"labs": reflect.TypeFor[[]runningLab](), "run": reflect.TypeFor[script.Report](), "validate": reflect.TypeFor[command.Validation](), "version": reflect.TypeFor[command.VersionReport](),
+		"trial": reflect.TypeFor[trial.Report](),
+		"labs":  reflect.TypeFor[[]runningLab](), "run": reflect.TypeFor[script.Report](), "validate": reflect.TypeFor[command.Validation](), "version": reflect.TypeFor[command.VersionReport](),
 	} {
 		registry := huma.NewMapRegistry("#/", huma.DefaultSchemaNamer)
 		var described struct {

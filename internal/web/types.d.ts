@@ -47,13 +47,14 @@ declare namespace API {
   type Ambient = { celsius: number; };
   type Attempt = { deductions: Array<Deduction>; earned: boolean; exercise: string; goals_met: number; goals_total: number; hints_used: number; id: string; rewinds: number; score: number; seed: number; solution_shown: boolean; solved: boolean; started: string; time: string; };
   type Chart = { limits?: Array<Limit>; series: Array<Series>; title: string; unit: string; };
-  type ChassisStatus = { alarms: number; login?: Login; model: string; name: string; serial?: string; serial_line?: string; snmp?: string; ssh?: string; telnet?: string; };
+  type ChassisStatus = { alarms: number; login?: Login; model: string; name: string; serial?: string; serial_line?: string; serial_protocol?: string; snmp?: string; ssh?: string; telnet?: string; };
   type Clean = { target: string; };
   type ClockRequest = { clock: string; };
   type Deduction = { points: number; practice: "surprise-removal" | "all-fan-units-out" | "hosts-disturbed" | "good-part-replaced"; reason: string; };
   type Done = { message: string; };
   type DrillRequest = { level?: "beginner" | "intermediate" | "advanced" | "expert"; seed?: number; };
   type Entry = { level: string; name: string; own?: boolean; passed: boolean; title: string; };
+  type Equipment = { name: string; place: string; };
   type Event = { kind: string; seq: number; severity: string; source: string; text: string; time: string; };
   type FabricMap = { nodes: Array<MapNode>; trunks: Array<MapTrunk>; };
   type Face = { marks: Array<Mark>; side?: string; size: [number, number]; };
@@ -64,7 +65,7 @@ declare namespace API {
   type Insert = { from?: string; model?: string; partly?: boolean; target: string; };
   type JackView = { name: string; plugged: boolean; };
   type LED = { color: string; state: string; };
-  type LabStatus = { active_hosts: number; ambient_celsius: number; chassis: Array<ChassisStatus>; clock: string; exercise: boolean; hosts: number; joined_hosts: number; lab: string; pid: number; rig?: string; seed: number; settled: boolean; started: string; time: string; web: string; };
+  type LabStatus = { active_hosts: number; ambient_celsius: number; chassis: Array<ChassisStatus>; clock: string; exercise: boolean; hosts: number; joined_hosts: number; lab: string; lost?: Array<Equipment>; pid: number; rig?: string; seed: number; settled: boolean; started: string; time: string; web: string; };
   type Limit = { name: string; value: number; };
   type Login = { communities: number; community?: string; factory_password: boolean; snmp: boolean; telnet: boolean; user: string; };
   type MapHost = { link: MapLink; name: string; };
