@@ -1,12 +1,12 @@
 package chassis
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 
 	"github.com/isrsim/isrsim/internal/firmware"
 	"github.com/isrsim/isrsim/internal/flash"
+	"github.com/isrsim/isrsim/internal/redact"
 )
 
 // The one account of the modelled FTP server.
@@ -36,7 +36,7 @@ func (c *Chassis) Files() *flash.Area { return c.files }
 // HoldsSecrets reports whether a file is settings, exported or as commands, which can have their hashes, keys and passphrases.
 func HoldsSecrets(file []byte) bool {
 	_, err := configFormat.Unwrap(file)
-	return err == nil || bytes.Contains(file, []byte("running-config begin"))
+	return err == nil || redact.IsCommands(file)
 }
 
 // Fetcher returns what reads a file of the file area or, if there is none and the

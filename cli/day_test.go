@@ -98,6 +98,7 @@ snmp mode set disable
 exit
 syslog
 facility set local3
+console-alarms set enable
 server add 127.0.0.1:9 critical
 exit
 security

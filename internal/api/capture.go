@@ -148,7 +148,7 @@ type CaptureStream struct {
 // Capture returns once the tap is in place.
 func (c Client) Capture(ctx context.Context, scope capture.Scope) (*CaptureStream, error) {
 	query := url.Values{"host": {scope.Host}, "port": {scope.Port}, "new_programs": {strconv.FormatBool(scope.NewPrograms)}}
-	answer, err := c.request(ctx, http.MethodGet, captureStream+"?"+query.Encode(), nil)
+	answer, err := c.request(ctx, http.MethodGet, captureStream+"?"+query.Encode(), nil) //nolint:bodyclose // the stream closes it
 	if err != nil {
 		return nil, err
 	}

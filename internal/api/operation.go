@@ -100,6 +100,9 @@ func register[Request, In, Out any](api huma.API, server *Server, described huma
 		if err != nil {
 			return nil, refusal(err)
 		}
+		if answer, is := any(&out).(concealing); is && IsTrainee(ctx) && server.IsExercise.Load() {
+			answer.conceal()
+		}
 		return &response[Out]{out}, nil
 	})
 }

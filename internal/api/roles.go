@@ -37,13 +37,13 @@ var roles = map[lab.Role][]string{
 		"GET /v1/save", "GET /v1/export", "GET /metrics", "GET /v1/history/script", "GET /v1/history/recording",
 		"POST /v1/files/put", "POST /v1/i2c/update",
 		"GET /v1/capture", "POST /v1/capture/stop", "GET /v1/mads", "POST /v1/mads/cues",
-		"GET /v1/outlets", "GET /v1/outlets/{name}", "PUT /v1/outlets/{name}", "GET /v1/i2c/map", "POST /v1/i2c/transfer",
+
 		"POST /v1/scenario/solve", "POST /v1/scenario/fault", "GET /v1/scenario/progress",
 	},
 }
 
 // hiddenByExercise are a trainee's routes that see inside things. During an exercise the CLI and host tools have to tell.
-var hiddenByExercise = []string{"/v1/port", "/v1/sensors", "/v1/events", "/v1/events/stream"}
+var hiddenByExercise = []string{"/v1/port", "/v1/sensors", "/v1/events", "/v1/events/stream", "/v1/i2c"}
 
 // RoleOf returns who may use a route, given by its pattern. One whose role is not stated is the owner's.
 func RoleOf(method, pattern string) (_ lab.Role, stated bool) {
@@ -86,6 +86,15 @@ func AsTrainee(inExercise func() bool, next http.Handler) http.Handler {
 
 // IsTrainee reports whether a request has come through AsTrainee.
 func IsTrainee(ctx context.Context) bool { return ctx.Value(traineeKey{}) != nil }
+
+// concealing is an answer of which a trainee gets less during an exercise.
+type concealing interface{ conceal() }
+
+func (s *LabStatus) conceal() {
+	for index := range s.Chassis {
+		s.Chassis[index].Alarms = 0
+	}
+}
 
 // hideCauses leaves what the outside of a chassis shows. Why a part is off is for its LEDs and the CLI to tell.
 func (v *ChassisView) hideCauses() {

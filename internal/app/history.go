@@ -69,7 +69,7 @@ func (r *run) reopen(withDigest bool) (_ *record.Recording, known past, err erro
 func (r *run) readPast() (past, error) {
 	opened, known, err := r.reopen(false)
 	if err == nil {
-		known.History = opened.ReadHistory(0)
+		known.History = opened.ReadHistory()
 		err = r.ctx.Err() // the file is closed with the run, and may not have been read to its end
 	}
 	return known, err

@@ -21,7 +21,7 @@ import (
 
 // What the folder keeps of its labs' pasts.
 const (
-	recordingName = "recording.isrsim"
+	recordingName = record.FileName
 	// draftName is the recording of a run that has not been handed over yet. Until then the last one stays as it is.
 	draftName    = "recording.draft"
 	asideFolder  = "recordings"
@@ -142,7 +142,7 @@ func (a *App) setRecordingAside() {
 		return
 	}
 	defer last.Close()
-	if opened, err := record.Open(last, a.key()); err == nil && !opened.Origin.IsExercise && len(opened.ReadHistory(1).Lines) == 0 {
+	if opened, err := record.Open(last, a.key()); err == nil && !opened.Origin.IsExercise && opened.IsIdle() {
 		_ = os.Remove(last.Name())
 		return
 	}

@@ -147,7 +147,8 @@ func (r *run) reportReplay() {
 	if r.options.Resume && played.Incomplete == nil && played.Differs == "" {
 		return
 	}
-	if _, err := os.Stat(folder); err == nil && os.RemoveAll(folder+".before") == nil && os.CopyFS(folder+".before", os.DirFS(folder)) == nil {
-		say("the flash that this folder had for %s is kept as %s.before", r.options.Spec.Name, folder)
+	copied := folder + ".before-" + time.Now().UTC().Format("2006-01-02T15-04-05.000")
+	if _, err := os.Stat(folder); err == nil && os.CopyFS(copied, os.DirFS(folder)) == nil {
+		say("the flash that this folder had for %s is kept as %s", r.options.Spec.Name, copied)
 	}
 }

@@ -59,7 +59,7 @@ func (c *Class) desk() http.Handler {
 	mux.HandleFunc("GET /class/results.csv", func(w http.ResponseWriter, _ *http.Request) {
 		results, err := c.plan.Results()
 		if err != nil {
-			api.Refuse(w, err)
+			api.Refuse(w, fmt.Errorf("%w; `isrsim class results --csv` gives the other seats' results", err))
 			return
 		}
 		w.Header().Set("Content-Type", "text/csv; charset=utf-8")

@@ -169,7 +169,7 @@ func (s step) run(ctx context.Context, folder string, timeout time.Duration) err
 	case err = <-ended:
 	case <-limited.Done(): // a tool that is stuck in the kernel may never end
 		select {
-		case <-ended:
+		case err = <-ended:
 		case <-time.After(time.Second):
 		}
 	}

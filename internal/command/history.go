@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,6 +13,7 @@ import (
 	"time"
 
 	"github.com/isrsim/isrsim/internal/api"
+	"github.com/isrsim/isrsim/internal/record"
 	"github.com/isrsim/isrsim/internal/text"
 	"github.com/spf13/cobra"
 )
@@ -64,6 +66,9 @@ func (e *Env) saveRecording(ctx context.Context, path string) error {
 	if err != nil {
 		return err
 	}
+	if dir, _ := e.Folder(); isSameFile(path, dir.Path(record.FileName)) {
+		return fmt.Errorf("%s is the recording that the lab is writing; choose another name", path)
+	}
 	answer, err := client.Open(ctx, http.MethodGet, api.RecordingPath, nil)
 	if err != nil {
 		return err
@@ -81,6 +86,12 @@ func (e *Env) saveRecording(ctx context.Context, path string) error {
 		return err
 	}
 	return e.Say(fmt.Sprintf("wrote %s, %s; `isrsim up %[1]s` plays it", path, text.Count(len(content), "byte")))
+}
+
+func isSameFile(one, other string) bool {
+	first, firstErr := os.Stat(one)
+	second, secondErr := os.Stat(other)
+	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
 }
 
 func (e *Env) snapshotCommand() *cobra.Command {

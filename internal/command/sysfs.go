@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"time"
@@ -24,11 +25,11 @@ func (e *Env) sysfsCommand() *cobra.Command {
 	var once bool
 	var interval time.Duration
 	command := &cobra.Command{
-		Use: "sysfs", Short: "Keep a host's /sys current in a folder",
-		Long: "Print the path of a folder that has a host's adapter as /sys would, and keep it current until interrupted or the lab ends. " +
+		Use: "sysfs [DIR]", Short: "Keep a host's /sys current in a folder",
+		Long: "Keep a host's adapter in DIR as /sys would have it, until interrupted or the lab ends. Without DIR it uses a folder of the lab's. It prints the path. " +
 			"It is for containers, and for programs that cannot run under exec.",
 		Example: "  isrsim sysfs --host h2 &\n  node_exporter --path.sysfs \"$(isrsim sysfs --host h2 --once)\"",
-		RunE: func(cmd *cobra.Command, _ []string) error {
+		RunE: func(cmd *cobra.Command, args []string) error {
 			if interval < shortestInterval {
 				return Usagef("--interval must be at least %v", shortestInterval)
 			}
@@ -40,14 +41,19 @@ func (e *Env) sysfsCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			own := filepath.Join(files, "sys")
+			copied := treeCopy{from: own, to: Optional(args, 0)}
 			refresh := func() error {
 				_, err := wire.Host{Dir: dir, Name: name}.Ask(wire.RefreshSysfs, wire.Greeting{})
+				if err == nil && copied.to != "" {
+					err = copied.update()
+				}
 				return err
 			}
 			if err := refresh(); err != nil {
 				return err
 			}
-			err = Present(e, sysfsFolder{name, filepath.Join(files, "sys")}, func(folder sysfsFolder) { fmt.Fprintln(e.Out, folder.Path) })
+			err = Present(e, sysfsFolder{name, cmp.Or(copied.to, own)}, func(folder sysfsFolder) { fmt.Fprintln(e.Out, folder.Path) })
 			for err == nil && !once {
 				select {
 				case <-cmd.Context().Done():

@@ -18,10 +18,10 @@ func TestMovingAnEndKeepsTheCableAndItsOtherEnd(t *testing.T) {
 		host, _ := room.Socket("h1/1")
 		cable := room.CableAt(host)
 		wasIn := cable.PluggedInto(host)
-		if _, err := room.Lab.Do(input.Test, lab.Move{Target: "sw1/1", To: "sw1/3"}); err == nil || !strings.Contains(err.Error(), "already has a cable") {
+		if _, err := room.Do(input.Test, lab.Move{Target: "sw1/1", To: "sw1/3"}); err == nil || !strings.Contains(err.Error(), "already has a cable") {
 			t.Errorf("with %v loose, a move to a port in use: %v", loose, err)
 		}
-		if _, err := room.Lab.Do(input.Test, lab.Move{Target: "sw1/1", To: "sw1/2"}); err != nil {
+		if _, err := room.Do(input.Test, lab.Move{Target: "sw1/1", To: "sw1/2"}); err != nil {
 			t.Fatal(err)
 		}
 		far := cable.Far(host)

@@ -32,7 +32,7 @@ func TestSavingKeepsTheSeedTheSMModeAndTheRestOfAnEpisode(t *testing.T) {
 	}
 	// Two minutes are left, then come the pause of 50 and a whole episode of 10.
 	for index, want := range []fault.Phase{fault.Active, fault.Waiting, fault.Waiting, fault.Active, fault.Active, fault.Waiting} {
-		again.Clock.RunFor([]time.Duration{1, 2, 48, 2, 8, 2}[index] * time.Minute)
+		again.Clock.RunFor(time.Duration([]int{1, 2, 48, 2, 8, 2}[index]) * time.Minute)
 		if got := again.Faults()[0].State; got != want {
 			t.Errorf("at step %d the fault is %s, want %s", index, got, want)
 		}

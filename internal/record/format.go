@@ -13,6 +13,8 @@ import (
 const (
 	// Version is that of the recordings that this release writes.
 	Version = 1
+	// FileName is that of a lab's own recording, in its folder.
+	FileName = "recording.isrsim"
 	// magic starts a recording, and is followed by the version and a line feed.
 	magic = "isrsim-recording "
 	// MaxBytes is the size at which a lab stops recording.

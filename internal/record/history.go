@@ -3,6 +3,7 @@ package record
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -113,14 +114,26 @@ func (l *lister) endRuns() {
 	clear(l.runs)
 }
 
-// ReadHistory reads the rest of a recording, up to any damage. With atMost above 0 it stops at so many lines.
-func (r *Recording) ReadHistory(atMost int) History {
+// ReadHistory reads the rest of a recording, up to any damage.
+func (r *Recording) ReadHistory() History {
 	var l lister
-	for item, err := r.reader.Next(); err == nil && (atMost == 0 || len(l.lines) < atMost); item, err = r.reader.Next() {
+	for item, err := r.reader.Next(); err == nil; item, err = r.reader.Next() {
 		l.add(item)
 	}
 	l.endRuns()
 	return History{r.Origin, *cmp.Or(l.start, &Point{}), l.lines}
+}
+
+// IsIdle reports whether the rest of a recording is sound, and has no line for a history.
+func (r *Recording) IsIdle() bool {
+	for l := (lister{}); len(l.lines) == 0; {
+		item, err := r.reader.Next()
+		if err != nil {
+			return errors.Is(err, io.EOF)
+		}
+		l.add(item)
+	}
+	return false
 }
 
 // LastAction returns the newest line that can be undone, or nil.

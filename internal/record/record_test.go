@@ -211,7 +211,7 @@ func FuzzPlay(f *testing.F) {
 		if err != nil {
 			return
 		}
-		opened.ReadHistory(0).Script(time.Hour)
+		opened.ReadHistory().Script(time.Hour)
 		opened, _ = Open(bytes.NewReader(file), key)
 		if _, err := opened.Play(t.Context(), start(t, key, MaxBytes).recorder, &Point{math.MaxInt, 10 * time.Minute}, new(atomic.Int64)); err != nil {
 			t.Error(err)

@@ -63,13 +63,18 @@ func (p *parser) readRow(line string) error {
 	return err
 }
 
-func (p *parser) joinRows() error {
-	used, byPortGUID := map[mad.GUID]bool{}, map[mad.GUID]*Node{}
+func (p *parser) guidsInRows() map[mad.GUID]bool {
+	used := map[mad.GUID]bool{}
 	for _, row := range p.rows {
 		for _, end := range row.ends {
 			used[end.guid] = true
 		}
 	}
+	return used
+}
+
+func (p *parser) joinRows() error {
+	used, byPortGUID := p.guidsInRows(), map[mad.GUID]*Node{}
 	for _, row := range p.rows {
 		p.line = row.line
 		var ports []*Port
@@ -106,9 +111,9 @@ func (p *parser) joinRows() error {
 			if near.Peer == nil {
 				near.Line = row.line
 			}
-			if len(ports) == 1 && near.Peer == nil {
-				near.Width, near.Speed = row.width, row.speed
-			}
+		}
+		if row.state != 0 && len(ports) == 1 && ports[0].Peer == nil {
+			ports[0].Width, ports[0].Speed = row.width, row.speed
 		}
 		if len(ports) == 2 {
 			if err := p.join(p.line, ports[0], ports[1], row.width, row.speed); err != nil {

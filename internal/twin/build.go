@@ -268,9 +268,10 @@ func (b *builder) takeStates() {
 			case port.EndPort().LID != 0 && port.Peer.EndPort().LID != 0:
 				state, assumed = mad.PortActive, append(assumed, port)
 			}
-			if state == mad.PortActive {
+			switch state {
+			case mad.PortActive:
 				running.Active = append(running.Active, port.Number)
-			} else if state == mad.PortArmed {
+			case mad.PortArmed:
 				running.Armed = append(running.Armed, port.Number)
 			}
 		}

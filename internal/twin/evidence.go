@@ -177,7 +177,7 @@ func split(f file, content string) iter.Seq[*section] {
 				continue
 			}
 			date, isDate := dateOf(strings.TrimSpace(line))
-			if !isDate && !(strings.ContainsAny(line, "$#%>") && text.IsPrompt(line)) {
+			if !isDate && (!strings.ContainsAny(line, "$#%>") || !text.IsPrompt(line)) {
 				continue
 			}
 			done := current

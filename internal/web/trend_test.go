@@ -18,7 +18,7 @@ func TestChartsHaveThePastThatNobodyWatched(t *testing.T) {
 	p.keepTrends()
 	room.Clock.RunFor(24 * time.Hour)
 	warmed := room.Clock.Date()
-	if _, err := room.Lab.Do(input.Test, lab.Ambient{Celsius: 35}); err != nil {
+	if _, err := room.Do(input.Test, lab.Ambient{Celsius: 35}); err != nil {
 		t.Fatal(err)
 	}
 	room.Clock.RunFor(10 * time.Minute)

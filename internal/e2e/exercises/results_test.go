@@ -97,7 +97,7 @@ func TestScenarioTestAndValidateFindMistakes(t *testing.T) {
 		{"scenario test", "  - do: replace h3/1\n", "", "does not solve it: Links below"},
 		{"scenario test", "wrong:\n", "wrong:\n  - do: replace h3/1\n", "the wrong repair solves it"},
 		{"scenario test", "may_disturb: h3\n", "", "loses points"},
-		{"validate", "replace h3/1", "replase h3/1", "replase"},
+		{"validate", "replace h3/1", "swop h3/1", "swop"},
 		{"validate", "dead-lanes h3", "dead-lanes h99", "mine.yaml:7"},
 	} {
 		result := l.Try(append(strings.Fields(c.command), writeExercise(t, strings.Replace(twoCables, c.from, c.to, 1)))...)

@@ -28,7 +28,7 @@ var (
 	unsaid = regexp.MustCompile(`[^\w -]`)
 	block  = regexp.MustCompile("(?ms)^```(?:sh|console)?\n.*?^```$|^```\\w+\n.*?^```$|^    [^\n]*$|`[^`\n]+`")
 	call   = regexp.MustCompile("(?m)(?:^|[`;(&|$] ?|^ +)isrsim ([^`;&|#)\n]+)")
-	flag   = regexp.MustCompile(`^\[?--([a-z-]+)`)
+	flag   = regexp.MustCompile(`^\[?--([a-z0-9-]+)`)
 	word   = regexp.MustCompile(`^[a-z][a-z0-9-]*$`)
 )
 
@@ -49,14 +49,15 @@ func pages(t *testing.T) []string {
 	if err != nil || len(found) == 0 {
 		t.Fatalf("no pages: %v", err)
 	}
-	return append(found, readme)
+	guides, _ := filepath.Glob(root + "/docs/guides/*.md")
+	return slices.Concat(found, guides, []string{readme})
 }
 
 func TestTheReadmeListsEveryPage(t *testing.T) {
-	_, contents, _ := strings.Cut(read(t, readme), "## Manual")
+	contents := read(t, readme)
 	for _, page := range pages(t) {
 		if page != readme {
-			harness.Contains(t, contents, "(docs/"+filepath.Base(page)+")")
+			harness.Contains(t, contents, "("+strings.TrimPrefix(page, root+"/")+")")
 		}
 	}
 }

@@ -238,13 +238,13 @@ func (p page) logIn() {
 
 func (p page) reload() {
 	p.t.Helper()
-	run(p.browser.(chromium), chromedp.Reload())
+	run(p.chromium(), chromedp.Reload())
 	p.await("#faces svg")
 }
 
 func (p page) goTo(address string) {
 	p.t.Helper()
-	run(p.browser.(chromium), chromedp.Navigate(address))
+	run(p.chromium(), chromedp.Navigate(address))
 }
 
 func (p page) shoot(name string) {
@@ -269,4 +269,14 @@ func (c chromium) mouse(at point, does input.DispatchMouseEventType, count int64
 func (c chromium) keys(keys string) {
 	c.t.Helper()
 	run(c, chromedp.KeyEvent(keys))
+}
+
+// chromium returns the page's browser, for what only that one can be told.
+func (p page) chromium() chromium {
+	p.t.Helper()
+	browser, is := p.browser.(chromium)
+	if !is {
+		p.t.Fatal("this step needs Chromium")
+	}
+	return browser
 }

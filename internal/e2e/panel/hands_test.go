@@ -77,7 +77,7 @@ func TestTheConsoleTheEventsAndTheMidplane(t *testing.T) {
 	p.click("#screen")
 	p.keys("ort show")
 	for _, key := range []string{"a", "f", "b"} {
-		run(p.browser.(chromium), chromedp.KeyEvent(key, chromedp.KeyModifiers(chromedp.ModifierCtrl)))
+		run(p.chromium(), chromedp.KeyEvent(key, chromedp.KeyModifiers(chromedp.ModifierCtrl)))
 	}
 	p.keys("p")
 	p.shows("#screen", "> port show")

@@ -396,3 +396,22 @@ func TestARecordingOfFormat1Opens(t *testing.T) {
 	}
 	harness.Contains(t, l.Run("cli", "sw1", "running-config show"), "frozen")
 }
+
+func TestTheOwnRecordingIsNeitherOverwrittenNorDroppedWhenDamaged(t *testing.T) {
+	l := harness.Up(t, "isr9024d-m", "--clock", "manual")
+	path := filepath.Join(l.Dir, record.FileName)
+	l.Run("unplug", "h2/1")
+	if result := l.Try("history", "--save", path); result.Status != 1 {
+		t.Errorf("%+v", result)
+	}
+	l.Run("down")
+	content, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	content[bytes.Index(content, []byte("unplug"))] = 0
+	if err := os.WriteFile(path, content, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	harness.Contains(t, up(t, l, "--resume"), "damaged", "as it was found is kept")
+}

@@ -101,11 +101,11 @@ func control[T any](l listener, request uintptr, argument *T) (uintptr, unix.Err
 
 // call is a system call that waits for its reply. It begins as struct seccomp_notif.
 type call struct {
-	id                   uint64
-	thread, _            uint32
-	number, architecture uint32
-	_                    uint64
-	args                 [6]uint64
+	id        uint64
+	thread, _ uint32
+	number, _ uint32
+	_         uint64
+	args      [6]uint64
 
 	listener listener
 }
