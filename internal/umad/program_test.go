@@ -26,8 +26,9 @@ const (
 	forEver = int32(10 * time.Minute / time.Millisecond)
 
 	vendorClass mad.Class = 0x33
-	vendorOUI   uint32    = 7
 )
+
+const vendorOUI = 7
 
 // site is a served lab of one switch and four hosts, on a manual clock. The embedded SM runs on the switch.
 type site struct {
