@@ -2,12 +2,14 @@ package command
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 )
 
 // treeCopy keeps one folder the same as another. It removes only what it has put there itself.
@@ -23,7 +25,7 @@ func (c *treeCopy) update() error {
 		if err == nil {
 			now[name], err = c.copy(name, entry)
 		}
-		if _, gone := os.Lstat(filepath.Join(c.from, name)); err != nil && gone != nil {
+		if missing, is := errors.AsType[*fs.PathError](err); is && errors.Is(err, fs.ErrNotExist) && !strings.HasPrefix(missing.Path, c.to+"/") {
 			delete(now, name) // the lab has taken it away meanwhile
 			return nil
 		}
