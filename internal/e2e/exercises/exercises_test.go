@@ -145,7 +145,8 @@ func TestTheSeedMovesTheFault(t *testing.T) {
 			}
 			solutions = append(solutions, fmt.Sprint(exercise.Solution()))
 		}
-		if len(slices.Compact(solutions)) == 1 {
+		// Lost passwords have no place to move to. There the seed picks the passwords, which the solution does not need.
+		if len(slices.Compact(solutions)) == 1 && summary.Name != "lost-password" {
 			t.Errorf("%s is the same with every seed", summary.Name)
 		}
 	}
