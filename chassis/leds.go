@@ -19,11 +19,19 @@ func (c *Chassis) LEDs() []boards.LED {
 }
 
 // LEDs works out the indicators of the slot's part, under their full names.
-func (s *Slot) LEDs() []boards.LED {
+func (s *Slot) LEDs() (leds []boards.LED) {
+	for _, placed := range s.PlacedLEDs() {
+		leds = append(leds, placed.LED)
+	}
+	return leds
+}
+
+// PlacedLEDs is LEDs with the place of each.
+func (s *Slot) PlacedLEDs() []boards.PlacedLED {
 	if s.part == nil {
 		return nil
 	}
-	leds := s.part.LEDs(s.light)
+	leds := s.part.PlacedLEDs(s.light)
 	for _, led := range s.part.Model.LEDs {
 		if led.Each == "" {
 			continue
@@ -31,7 +39,7 @@ func (s *Slot) LEDs() []boards.LED {
 		facing := s.portsFacing()
 		for _, other := range s.chassis.Slots(led.Each) {
 			name := other.spec.Name + "/" + led.Name
-			leds = append(leds, boards.LED{Name: name, Color: led.Color, State: midplaneLight(facing[other], led.Shows), Legend: name, OfLink: true})
+			leds = append(leds, boards.PlacedLED{LED: boards.LED{Name: name, Color: led.Color, State: midplaneLight(facing[other], led.Shows)}, Legend: name, OfLink: true})
 		}
 	}
 	prefix := s.Name() + "/"

@@ -117,12 +117,12 @@ func (s *Server) slotView(slot *chassis.Slot) SlotView {
 			shown.Ports = append(shown.Ports, port)
 		}
 	}
-	for _, led := range slot.LEDs() {
+	for _, led := range slot.PlacedLEDs() {
 		if led.Socket >= 1 && led.Socket <= len(shown.Ports) {
 			port := &shown.Ports[led.Socket-1]
-			port.LEDs = append(port.LEDs, NamedLED{led.Legend, led})
+			port.LEDs = append(port.LEDs, NamedLED{led.Legend, led.LED})
 		} else {
-			shown.LEDs = append(shown.LEDs, NamedLED{led.Legend, led})
+			shown.LEDs = append(shown.LEDs, NamedLED{led.Legend, led.LED})
 		}
 	}
 	return shown

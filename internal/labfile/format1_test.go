@@ -173,3 +173,13 @@ func TestTheFrozenFilesUseEveryKey(t *testing.T) {
 		}
 	})
 }
+
+func TestATwinOfFormat1KeepsWhatWasSeen(t *testing.T) {
+	room := labtest.New(t, must(Open(nil, "testdata/format-1-twin.yaml")), lab.Options{})
+	if key := room.Target("h1/1").Port.PKey(1); key != 0x8001 || !room.AllChassis()[0].Config().Syslog.ConsoleAlarms {
+		t.Errorf("the second key is %#x, or the alarms are off", uint16(key))
+	}
+	if saved := string(must(Capture(room.Lab).YAML())); !strings.Contains(saved, "topology.txt") || !strings.Contains(saved, "wait_for_reset: true") {
+		t.Errorf("it is saved as\n%s", saved)
+	}
+}
