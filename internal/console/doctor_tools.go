@@ -48,7 +48,7 @@ func checkPrograms(find func(string) (string, error), programs ...outsideProgram
 
 // checkLibrary finds or builds the library as `exec` would, and has the loader try it.
 func checkLibrary() finding {
-	path, err := library.Find()
+	path, err := library.Umad.Find()
 	if err != nil {
 		return finding{checkFailed, strings.Join(strings.Fields(err.Error()), " "),
 			"install a release package, or a C compiler (on Debian, sudo apt install gcc libc6-dev); only `isrsim exec` needs it"}

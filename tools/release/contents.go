@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/isrsim/isrsim/internal/console"
+	"github.com/isrsim/isrsim/internal/i2c/preload"
 	"github.com/isrsim/isrsim/internal/umad/library"
 )
 
@@ -20,11 +21,13 @@ const (
 	programPackage = "./cmd/isrsim"
 	versionSymbol  = "github.com/isrsim/isrsim/internal/command.release"
 
-	libraryPath       = "lib/isrsim/" + library.Name
+	libraryFolder     = "lib/isrsim/"
 	docFolder         = "share/doc/isrsim/"
 	manualFolder      = "share/man/man1/"
 	zshCompletionPath = "share/zsh/site-functions/_isrsim"
 )
+
+var libraryNames = []string{library.Name, preload.Library.Name}
 
 // crossCompilers are by Go's name for the architecture.
 var crossCompilers = map[string]string{"amd64": "x86_64-linux-gnu-gcc", "arm64": "aarch64-linux-gnu-gcc"}
@@ -45,7 +48,7 @@ func (r release) gather(t target) (tree, error) {
 		return nil, err
 	}
 	r.addManuals(files)
-	return files, errors.Join(addLibrary(files, t, work), addCompletions(files), addDocs(files), addLicences(files, t))
+	return files, errors.Join(addLibraries(files, t, work), addCompletions(files), addDocs(files), addLicences(files, t))
 }
 
 func (r release) addProgram(files tree, t target, work string) error {
@@ -59,7 +62,7 @@ func (r release) addProgram(files tree, t target, work string) error {
 	return err
 }
 
-func addLibrary(files tree, t target, work string) error {
+func addLibraries(files tree, t target, work string) error {
 	if t.os != "linux" {
 		return nil
 	}
@@ -68,14 +71,19 @@ func addLibrary(files tree, t target, work string) error {
 		compiler = "cc"
 	}
 	if _, err := exec.LookPath(compiler); errors.Is(err, exec.ErrNotFound) {
-		log.Printf("%s/%s gets no host library, because %s is not installed; `isrsim exec` will need a C compiler there", t.os, t.arch, compiler)
+		log.Printf("%s/%s gets no C libraries, because %s is not installed; `isrsim exec` will need a C compiler there", t.os, t.arch, compiler)
 		return nil
 	}
 	hardened := compiler + " -s -fstack-protector-strong -Wl,-z,relro,-z,now"
 	if _, err := run([]string{"CC=" + hardened, "CGO_ENABLED=0"}, "go", "run", "-trimpath", "./internal/umad/library/build", work); err != nil {
 		return err
 	}
-	return files.addFromDisk(libraryPath, filepath.Join(work, library.Name))
+	for _, name := range libraryNames {
+		if err := files.addFromDisk(libraryFolder+name, filepath.Join(work, name)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func addCompletions(files tree) error {

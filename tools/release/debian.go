@@ -72,14 +72,17 @@ func (r release) debianLayout(installed tree) tree {
 }
 
 func (r release) addControl(files tree, t target) error {
-	// Without the library, the program compiles its own.
-	needs := "gcc | c-compiler, libc6-dev"
-	if shipped := files["usr/"+libraryPath]; shipped != nil {
-		version, err := glibcNeeded(shipped.Data)
-		if err != nil {
-			return err
+	// Without the libraries, the program compiles its own.
+	needs, glibcMinor := "gcc | c-compiler, libc6-dev", 0
+	for _, name := range libraryNames {
+		if shipped := files["usr/"+libraryFolder+name]; shipped != nil {
+			minor, err := glibcNeeded(shipped.Data)
+			if err != nil {
+				return err
+			}
+			glibcMinor = max(glibcMinor, minor)
+			needs = fmt.Sprintf("libc6 (>= 2.%d)", glibcMinor)
 		}
-		needs = "libc6 (>= " + version + ")"
 	}
 	var sums, settings []byte
 	kibibytes := 0
@@ -101,11 +104,11 @@ func (r release) addControl(files tree, t target) error {
 	return nil
 }
 
-// glibcNeeded returns the newest version of glibc that a library takes a symbol from.
-func glibcNeeded(library []byte) (string, error) {
+// glibcNeeded returns the minor version of the newest glibc 2 that a library takes a symbol from.
+func glibcNeeded(library []byte) (int, error) {
 	file, err := elf.NewFile(bytes.NewReader(library))
 	if err != nil {
-		return "", err
+		return 0, err
 	}
 	symbols, err := file.ImportedSymbols()
 	newest := 0
@@ -115,5 +118,5 @@ func glibcNeeded(library []byte) (string, error) {
 			newest = max(newest, minor)
 		}
 	}
-	return fmt.Sprint("2.", newest), err
+	return newest, err
 }

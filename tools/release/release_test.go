@@ -81,7 +81,7 @@ func TestWithoutACrossCompilerThePackageAsksForACompiler(t *testing.T) {
 	files, foreign := tree{}, target{"linux", "arm64"}
 	t.Run("no compiler", func(t *testing.T) {
 		t.Setenv("PATH", t.TempDir())
-		if err := addLibrary(files, foreign, t.TempDir()); err != nil || len(files) > 0 {
+		if err := addLibraries(files, foreign, t.TempDir()); err != nil || len(files) > 0 {
 			t.Fatalf("%v, %v", files, err)
 		}
 	})

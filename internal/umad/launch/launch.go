@@ -106,7 +106,7 @@ func (v *variables) unload() {
 }
 
 func (v *variables) preload() error {
-	built, err := library.Find()
+	built, err := library.Umad.Find()
 	if err != nil {
 		return err
 	}

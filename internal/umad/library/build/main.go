@@ -1,11 +1,12 @@
-// Command build compiles isrsim's libibumad into a folder, for a release package.
+// Command build compiles isrsim's libibumad and its I²C library into a folder, for a release package.
 package main
 
 import (
+	"errors"
 	"log"
 	"os"
-	"path/filepath"
 
+	"github.com/isrsim/isrsim/internal/i2c/preload"
 	"github.com/isrsim/isrsim/internal/umad/library"
 )
 
@@ -14,7 +15,7 @@ func main() {
 	if len(os.Args) != 2 {
 		log.Fatal("usage: go run ./internal/umad/library/build PACKAGE/lib/isrsim")
 	}
-	if err := library.Build(filepath.Join(os.Args[1], library.Name)); err != nil {
+	if err := errors.Join(library.Umad.Build(os.Args[1]), preload.Library.Build(os.Args[1])); err != nil {
 		log.Fatal(err)
 	}
 }
