@@ -5,17 +5,45 @@ import "iter"
 // RMPP is a MAD seen through the header of the multi-packet protocol (IBA 13.6.2.1).
 type RMPP []byte
 
+// RMPPType says what a packet of a transfer is.
+type RMPPType uint8
+
+// The types that carry a transfer on. STOP and ABORT end it.
 const (
-	// rmppHeaderEnd is where the common and the RMPP header end. PayloadLength counts from here.
-	rmppHeaderEnd = 36
-	rmppVersion   = 1
-	rmppTypeData  = 1
+	RMPPData RMPPType = 1
+	RMPPAck  RMPPType = 2
 )
 
-func (r RMPP) Type() uint8           { return r[25] }
-func (r RMPP) Active() bool          { return flag(r, 215) }
-func (r RMPP) Segment() uint32       { return be.Uint32(r[28:]) }
-func (r RMPP) PayloadLength() uint32 { return be.Uint32(r[32:]) }
+// RMPPFlags mark a packet as one of a transfer, and as its first or last.
+type RMPPFlags uint8
+
+const (
+	RMPPActive RMPPFlags = 1 << iota
+	RMPPFirst
+	RMPPLast
+)
+
+const (
+	// RMPPHeaderEnd is where the common and the RMPP header end. PayloadLength counts from here.
+	RMPPHeaderEnd = 36
+	rmppVersion   = 1
+)
+
+func (r RMPP) SetVersion(v uint8)        { r[24] = v }
+func (r RMPP) Type() RMPPType            { return RMPPType(r[25]) }
+func (r RMPP) SetType(v RMPPType)        { r[25] = uint8(v) }
+func (r RMPP) Flags() RMPPFlags          { return RMPPFlags(bits(r, 213, 3)) }
+func (r RMPP) SetFlags(v RMPPFlags)      { setBits(r, 213, 3, uint8(v)) }
+func (r RMPP) Active() bool              { return r.Flags()&RMPPActive != 0 }
+func (r RMPP) SetStatus(v uint8)         { r[27] = v }
+func (r RMPP) Segment() uint32           { return be.Uint32(r[28:]) }
+func (r RMPP) SetSegment(v uint32)       { be.PutUint32(r[28:], v) }
+func (r RMPP) PayloadLength() uint32     { return be.Uint32(r[32:]) }
+func (r RMPP) SetPayloadLength(v uint32) { be.PutUint32(r[32:], v) }
+
+// NewWindowLast is an ACK's field in the place of PayloadLength.
+func (r RMPP) NewWindowLast() uint32     { return r.PayloadLength() }
+func (r RMPP) SetNewWindowLast(v uint32) { r.SetPayloadLength(v) }
 
 // RMPPHeaderSize returns how much of a message every segment repeats, or 0 if the class has no RMPP.
 func (c Class) RMPPHeaderSize() int {
@@ -31,13 +59,54 @@ func (c Class) RMPPHeaderSize() int {
 	}
 }
 
+// SegmentCount returns how many packets a whole message takes, of a class that has RMPP.
+func (r RMPP) SegmentCount() int {
+	headers := MAD(r).Class().RMPPHeaderSize()
+	return max(1, (len(r)-headers+Size-headers-1)/(Size-headers))
+}
+
+// CopySegment writes one packet of a whole message, counted from 1, to Size bytes.
+func (r RMPP) CopySegment(to MAD, number int) {
+	headers := MAD(r).Class().RMPPHeaderSize()
+	copy(to, r[:headers])
+	filled := copy(to[headers:], r[headers+(number-1)*(Size-headers):])
+	clear(to[headers+filled:])
+	r.markSegment(RMPP(to), number)
+}
+
+// MarkAsFirstSegment gives a whole message the header of its first packet, which is how Linux shows it to a program.
+func (r RMPP) MarkAsFirstSegment() { r.markSegment(r, 1) }
+
+func (r RMPP) markSegment(segment RMPP, number int) {
+	headers, count := MAD(r).Class().RMPPHeaderSize(), r.SegmentCount()
+	flags := RMPPActive
+	if number == 1 {
+		flags |= RMPPFirst
+	}
+	if number == count {
+		flags |= RMPPLast
+	}
+	// The first segment gives the length of all, the last its own, and the others none.
+	var length int
+	if flags != RMPPActive {
+		dataLeft := len(r) - headers - (number-1)*(Size-headers)
+		length = dataLeft + (count-number+1)*(headers-RMPPHeaderEnd)
+	}
+	segment.SetVersion(rmppVersion)
+	segment.SetType(RMPPData)
+	segment.SetFlags(flags)
+	segment.SetStatus(0)
+	segment.SetSegment(uint32(number))
+	segment.SetPayloadLength(uint32(length))
+}
+
 // unsegmented reports a whole RMPP message, as opposed to a plain MAD or to one packet of a transfer.
 func (m MAD) unsegmented() bool {
 	r, headers := RMPP(m), m.Class().RMPPHeaderSize()
 	if headers == 0 || len(m) < headers || !r.Active() {
 		return false
 	}
-	return len(m) != Size || r.Type() == 0 || r.Type() == rmppTypeData && r.Segment() == 0
+	return len(m) != Size || r.Type() == 0 || r.Type() == RMPPData && r.Segment() == 0
 }
 
 // SegmentCount returns how many packets the message takes on the wire.
@@ -45,8 +114,7 @@ func (m MAD) SegmentCount() int {
 	if !m.unsegmented() {
 		return 1
 	}
-	headers := m.Class().RMPPHeaderSize()
-	return max(1, (len(m)-headers+Size-headers-1)/(Size-headers))
+	return RMPP(m).SegmentCount()
 }
 
 // Segments yields those packets, each Size bytes long and valid until the next.
@@ -58,29 +126,11 @@ func (m MAD) Segments() iter.Seq[MAD] {
 			yield(segment)
 			return
 		}
-		headers, count := m.Class().RMPPHeaderSize(), m.SegmentCount()
-		rest, classHeader := m[headers:], headers-rmppHeaderEnd
-		for number := 1; number <= count; number++ {
-			clear(segment)
-			copy(segment, m[:headers])
-			// The first segment gives the length of all, the last its own, and the others none.
-			var length int
-			if number == 1 || number == count {
-				length = len(rest) + (count-number+1)*classHeader
-			}
-			rest = rest[copy(segment[headers:], rest):]
-			RMPP(segment).markData(number, count, length)
+		for index := range m.SegmentCount() {
+			RMPP(m).CopySegment(segment, index+1)
 			if !yield(segment) {
 				return
 			}
 		}
 	}
-}
-
-func (r RMPP) markData(number, count, payloadLength int) {
-	r[24], r[25], r[27] = rmppVersion, rmppTypeData, 0
-	setFlag(r, 213, number == count)
-	setFlag(r, 214, number == 1)
-	be.PutUint32(r[28:], uint32(number))
-	be.PutUint32(r[32:], uint32(payloadLength))
 }

@@ -112,7 +112,7 @@ func (r registration) consistent() bool {
 	return r.Version < versionLimit &&
 		(r.Class < classLimit || r.Class == mad.ClassSubnetDirected) &&
 		r.OUI>>24 == 0 && (r.OUI != 0 || !r.Class.HasOUI()) &&
-		(r.RMPP == 0 || repeatedBytes(r.Class) > 0) &&
+		(r.RMPP == 0 || r.Class.RMPPHeaderSize() > 0) &&
 		r.SMI == r.Class.Subnet()
 }
 

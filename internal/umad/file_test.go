@@ -10,6 +10,20 @@ import (
 	"github.com/isrsim/isrsim/internal/umad/wire"
 )
 
+// The RMPP header as IBA 13.6.2.1 lays it out, so that these tests do not depend on package mad's view of it.
+const (
+	rmppTypeAt    = 25
+	rmppFlagsAt   = 26
+	rmppSegmentAt = 28
+	rmppLengthAt  = 32
+
+	rmppData   = 1
+	rmppAck    = 2
+	rmppActive = 1 << 0
+	rmppFirst  = 1 << 1
+	rmppLast   = 1 << 2
+)
+
 // ownRMPP registers an agent that does its own RMPP, and returns it.
 func (p *program) ownRMPP(methods uint64) uint32 {
 	return p.register(agentRequest{Queue: 1, Class: vendorClass, Version: 1, OUI: vendorOUI, RMPP: 1, Flags: userRMPPFlag, Methods: [2]uint64{methods}}).Value

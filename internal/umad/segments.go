@@ -80,23 +80,11 @@ func (c *client) deliver(m *message) bool {
 
 // sendSegments gives the program what is left of a window.
 func (c *client) sendSegments(t *transfer, last int) bool {
-	whole, headers := t.whole.mad, rmppHeaderSize(t.whole.mad)
-	count := segmentCount(whole)
-	for t.segments < min(last, count) {
-		segment := t.whole
+	whole := mad.RMPP(t.whole.mad)
+	for t.segments < min(last, whole.SegmentCount()) {
+		segment, number := t.whole, t.segments+1
 		segment.mad = make(mad.MAD, mad.Size)
-		copy(segment.mad, whole[:headers])
-		filled := copy(segment.mad[headers:], whole[headers+t.segments*(mad.Size-headers):])
-		number := t.segments + 1
-		network.PutUint32(segment.mad[rmppSegmentAt:], uint32(number))
-		if number > 1 {
-			segment.mad[rmppFlagsAt] &^= rmppFirst
-			network.PutUint32(segment.mad[rmppLengthAt:], 0)
-		}
-		if number == count {
-			segment.mad[rmppFlagsAt] |= rmppLast
-			network.PutUint32(segment.mad[rmppLengthAt:], uint32(headers-shortestMAD+filled))
-		}
+		whole.CopySegment(segment.mad, number)
 		if !c.out.put(&segment) {
 			return false
 		}
@@ -107,15 +95,16 @@ func (c *client) sendSegments(t *transfer, last int) bool {
 
 // takeSegment takes a packet of a program's own RMPP, and returns the whole message once it is complete.
 func (c *client) takeSegment(m *message) *message {
-	key, number := transactionOf(m.agent, m.mad), int(network.Uint32(m.mad[rmppSegmentAt:]))
+	header := mad.RMPP(m.mad)
+	key, number := transactionOf(m.agent, m.mad), int(header.Segment())
 	switch t := c.toProgram[key]; {
-	case m.mad[rmppTypeAt] == rmppData:
+	case header.Type() == mad.RMPPData:
 		return c.takeData(key, number, m)
-	case t == nil || m.mad[rmppTypeAt] != rmppAck || number >= segmentCount(t.whole.mad): // STOP, ABORT or the last ACK
+	case t == nil || header.Type() != mad.RMPPAck || number >= mad.RMPP(t.whole.mad).SegmentCount(): // STOP, ABORT or the last ACK
 		endTransfer(c.toProgram, key)
 		endTransfer(c.fromProgram, key)
 	default:
-		c.sendSegments(t, int(network.Uint32(m.mad[rmppLengthAt:])))
+		c.sendSegments(t, int(header.NewWindowLast()))
 	}
 	return nil
 }
@@ -133,16 +122,18 @@ func (c *client) takeData(key transaction, number int, m *message) *message {
 	if t == nil || number != t.segments+1 || len(t.whole.mad) > maxPendingBytes {
 		return nil
 	}
-	data, last := segment.mad[headers:], segment.mad[rmppFlagsAt]&rmppLast != 0
-	if filled := int(network.Uint32(segment.mad[rmppLengthAt:])) - (headers - shortestMAD); last && filled >= 0 && filled < len(data) {
+	header := mad.RMPP(segment.mad)
+	data, last := segment.mad[headers:], header.Flags()&mad.RMPPLast != 0
+	if filled := int(header.PayloadLength()) - (headers - mad.RMPPHeaderEnd); last && filled >= 0 && filled < len(data) {
 		data = data[:filled]
 	}
 	t.whole.mad, t.segments = append(t.whole.mad, data...), number
 	if last || number%receiveWindow == 1 {
 		clear(segment.mad[headers:])
 		segment.mad.SetMethod(segment.mad.Method() ^ 0x80)
-		segment.mad[rmppTypeAt], segment.mad[rmppFlagsAt] = rmppAck, rmppActive
-		network.PutUint32(segment.mad[rmppLengthAt:], uint32(number+receiveWindow))
+		header.SetType(mad.RMPPAck)
+		header.SetFlags(mad.RMPPActive)
+		header.SetNewWindowLast(uint32(number + receiveWindow))
 		segment.timeoutMS, segment.retries = 0, 0
 		c.out.put(&segment)
 	}
