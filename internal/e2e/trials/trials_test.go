@@ -150,8 +150,11 @@ func TestMatrixOfNodeExporter(t *testing.T) {
 	report := hold(t, examples+"node-exporter.yaml", "--faults", cases())
 	expectMatrix(t, report, "bad-cable bad-port dead-lanes slow-training unstable-speed flapping-link duplicate-guid "+
 		"board-failure growing-counter pulled-board unplugged-cable")
-	if !report.Passed || caseOf(t, report, "bad-cable").Target != "h7/1" || caseOf(t, report, "pulled-board").Target != "sw1/line1" {
-		t.Errorf("%+v", report)
+	if !report.Passed {
+		t.Errorf("the trial file does not accept all of these misses: %s", with(report, trial.Missed))
+	}
+	if cable, board := caseOf(t, report, "bad-cable").Target, caseOf(t, report, "pulled-board").Target; cable != "h7/1" || board != "sw1/line1" {
+		t.Errorf("the faults of h7 are at %s and %s", cable, board)
 	}
 }
 
