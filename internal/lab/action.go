@@ -41,6 +41,9 @@ type Result struct {
 	Flows  []FlowStatus
 	// Updates are those that it started. They belong to the world.
 	Updates []*chassis.Update
+
+	// unchanged says that the lab was already as asked, which leaves nothing to record or undo.
+	unchanged bool
 }
 
 // Message returns the lines as one text.
@@ -223,11 +226,13 @@ func (l *Lab) enter(action Action, note *input.Note) (done outcome) {
 		return outcome{err: err}
 	}
 	var refusals []error
+	changed := false
 	for _, single := range singles {
 		result, err := single.apply(l)
 		if err != nil {
 			refusals = append(refusals, err)
 		}
+		changed = changed || err == nil && !result.unchanged
 		done.Lines, done.Updates = append(done.Lines, result.Lines...), append(done.Updates, result.Updates...)
 		done.Faults, done.Flows = append(done.Faults, result.Faults...), append(done.Flows, result.Flows...)
 	}
@@ -239,6 +244,7 @@ func (l *Lab) enter(action Action, note *input.Note) (done outcome) {
 		note.Fails = true
 		done.err = fmt.Errorf("%w (%d of the %d were refused, and the others are done)", refusals[0], len(refusals), len(singles))
 	}
+	note.Unchanged = !changed
 	words := Command(action)
 	note.Text, note.Action, note.TakesTime = CommandLine(words), true, Duration(action) > 0
 	if withFile, is := action.(carrying); is {

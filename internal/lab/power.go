@@ -27,13 +27,17 @@ func (Power) targetKinds() ([]chassis.ItemKind, error) { return OutletItems, nil
 
 func (a Power) apply(l *Lab) (Result, error) {
 	outlet, err := l.Outlet(a.Target)
-	switch {
-	case err != nil:
+	if err != nil {
 		return Result{}, err
+	}
+	already := a.Action != PowerCycle && outlet.On == (a.Action == PowerOn)
+	switch {
 	case outlet.Kind != PSUOutlet:
-		return said(l.Power(outlet.Name, a.Action))
-	case a.Action != PowerCycle && outlet.On == (a.Action == PowerOn):
-		return said(outlet.Name+": already "+string(a.Action), nil)
+		result, err := said(l.Power(outlet.Name, a.Action))
+		result.unchanged = already
+		return result, err
+	case already:
+		return Result{Lines: []string{outlet.Name + ": already " + string(a.Action)}, unchanged: true}, nil
 	case a.Action == PowerOff:
 		return said(l.Unplug(outlet.Name))
 	case outlet.On:
