@@ -45,6 +45,7 @@ type SlotView struct {
 type NamedLED struct {
 	Label string `json:"name"`
 	boards.LED
+	OfLink bool `json:"of_link,omitempty" doc:"It shows the state of a link, and not of the part"`
 }
 
 // JackView is an Ethernet or Fibre Channel socket.
@@ -120,9 +121,9 @@ func (s *Server) slotView(slot *chassis.Slot) SlotView {
 	for _, led := range slot.PlacedLEDs() {
 		if led.Socket >= 1 && led.Socket <= len(shown.Ports) {
 			port := &shown.Ports[led.Socket-1]
-			port.LEDs = append(port.LEDs, NamedLED{led.Legend, led.LED})
+			port.LEDs = append(port.LEDs, NamedLED{led.Legend, led.LED, led.OfLink})
 		} else {
-			shown.LEDs = append(shown.LEDs, NamedLED{led.Legend, led.LED})
+			shown.LEDs = append(shown.LEDs, NamedLED{led.Legend, led.LED, led.OfLink})
 		}
 	}
 	return shown

@@ -64,7 +64,8 @@ func (r *run) attachExercise() {
 	}
 	desk := scenario.Desk{
 		Dir: options.Dir, Library: a.Library(), Results: a.results,
-		Ground: scenario.Ground{Lab: cmp.Or(options.origin.Lab, spec.DefaultPreset), Files: options.origin.Files}, Replace: a.Replace, History: r.historyLines,
+		Ground:  scenario.Ground{Lab: cmp.Or(options.origin.Lab, spec.DefaultPreset), Profiles: options.origin.Profiles, Files: options.origin.Files},
+		Replace: a.Replace, History: r.historyLines,
 	}
 	if options.Exercise != nil {
 		desk.Ground = options.Exercise.Ground()

@@ -57,15 +57,11 @@ func (c *Class) desk() http.Handler {
 		return api.Done{Message: "the class is stopping"}, nil
 	}))
 	mux.HandleFunc("GET /class/results.csv", func(w http.ResponseWriter, _ *http.Request) {
-		results, err := c.plan.Results()
-		if err != nil {
-			api.Refuse(w, fmt.Errorf("%w; `isrsim class results --csv` gives the other seats' results", err))
-			return
-		}
+		results, unread := c.plan.Results()
 		w.Header().Set("Content-Type", "text/csv; charset=utf-8")
 		w.Header().Set("Content-Disposition", `attachment; filename="results.csv"`)
 		_, _ = io.WriteString(w, "\ufeff") // without it, spreadsheets guess another encoding
-		_ = WriteCSV(w, results)           // fails only if the page has gone
+		_ = WriteCSV(w, results, unread)   // fails only if the page has gone
 	})
 	return mux
 }

@@ -18,23 +18,40 @@ type Result struct {
 	scenario.Attempt
 }
 
-// Results reads the attempts of all seats from their folders. err names those that could not be read.
-func (p *Plan) Results() (all []Result, err error) {
+// UnreadSeat is a seat whose results cannot be read.
+type UnreadSeat struct {
+	Seat  string
+	Cause error
+}
+
+// UnreadSeats are in the order of the roster.
+type UnreadSeats []UnreadSeat
+
+// Err names them all, and is nil for none.
+func (all UnreadSeats) Err() (err error) {
+	for _, unread := range all {
+		err = errors.Join(err, fmt.Errorf("%s: %w", unread.Seat, unread.Cause))
+	}
+	return err
+}
+
+// Results reads the attempts of all seats from their folders.
+func (p *Plan) Results() (all []Result, unread UnreadSeats) {
 	all = []Result{}
 	for _, place := range p.Places {
-		results, problem := scenario.OpenResults(p.folderOf(place))
-		if problem != nil {
-			err = errors.Join(err, fmt.Errorf("%s: %w", place.Name, problem))
+		results, err := scenario.OpenResults(p.folderOf(place))
+		if err != nil {
+			unread = append(unread, UnreadSeat{place.Name, err})
 		}
 		for _, attempt := range results.Attempts() {
 			all = append(all, Result{place.Name, attempt})
 		}
 	}
-	return all, err
+	return all, unread
 }
 
-// WriteCSV writes results for a spreadsheet.
-func WriteCSV(to io.Writer, results []Result) error {
+// WriteCSV writes results for a spreadsheet. An unread seat gets a row that says so, or it would seem to have done nothing.
+func WriteCSV(to io.Writer, results []Result, unread UnreadSeats) error {
 	rows := [][]string{{
 		"seat", "exercise", "seed", "solved", "score", "hints_used", "solution_shown", "earned", "goals_met", "goals_total", "rewinds", "seconds", "started", "bad_practice",
 	}}
@@ -48,6 +65,11 @@ func WriteCSV(to io.Writer, results []Result) error {
 			strconv.FormatBool(r.SolutionShown), strconv.FormatBool(r.Earned), strconv.Itoa(r.GoalsMet), strconv.Itoa(r.GoalsTotal), strconv.Itoa(r.Rewinds),
 			strconv.Itoa(int(time.Duration(r.Time).Seconds())), r.Started.Format(time.RFC3339), strings.Join(practices, " "),
 		})
+	}
+	for _, seat := range unread {
+		row := make([]string, len(rows[0]))
+		row[0], row[1] = asText(seat.Seat), fmt.Sprintf("(the results cannot be read: %v)", seat.Cause)
+		rows = append(rows, row)
 	}
 	return csv.NewWriter(to).WriteAll(rows)
 }

@@ -67,7 +67,7 @@ func (p painter) chassis(view api.ChassisView) string {
 		line := fmt.Sprintf("│ %-*s %-*s %s", nameWidth, names[index], modelWidth, text.Printable(slot.Model), condition)
 		for _, led := range slot.LEDs {
 			// The many link LEDs of a fabric board or jack would not fit the line.
-			if !strings.Contains(led.Label, "/") {
+			if !led.OfLink {
 				line += " " + p.led(led)
 			}
 		}

@@ -235,7 +235,7 @@ func (e *env) classResultsCommand() *cobra.Command {
 			}
 			results, unread := plan.Results()
 			if asCSV {
-				return errors.Join(class.WriteCSV(e.Out, results), unread)
+				return errors.Join(class.WriteCSV(e.Out, results, unread), unread.Err())
 			}
 			return errors.Join(command.Present(e.Env, results, func(results []class.Result) {
 				rows := e.Table(append([]string{"SEAT"}, attemptHeadings...)...)
@@ -243,7 +243,7 @@ func (e *env) classResultsCommand() *cobra.Command {
 					rows.Row(append([]string{result.Seat}, attemptCells(result.Attempt)...)...)
 				}
 				rows.Flush()
-			}), unread)
+			}), unread.Err())
 		},
 	}
 	cmd.Flags().BoolVar(&asCSV, "csv", false, "write CSV for a spreadsheet")

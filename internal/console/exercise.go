@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -129,8 +128,11 @@ func (e *env) scenarioStartCommand() *cobra.Command {
 			"At the lab console it takes the place of the running lab, and --seed is its only flag.",
 		Example:           "  isrsim scenario start hung-host --seed 7",
 		ValidArgsFunction: e.exerciseNames(new(string)),
-	}, func(args []string, library scenario.Library, seed uint64) (*scenario.Exercise, error) {
-		return library.Open(args[0], seed)
+	}, func(asked exerciseRequest) (*scenario.Exercise, error) {
+		if len(asked.profiles) > 0 {
+			e.say("warning: --profile is not used, since an exercise names its own under `profiles`")
+		}
+		return asked.library.Open(asked.args[0], asked.seed)
 	})
 }
 
@@ -148,22 +150,31 @@ func (e *env) scenarioDrillCommand() *cobra.Command {
 			}
 			return nil
 		},
-	}, func(args []string, _ scenario.Library, seed uint64) (*scenario.Exercise, error) {
-		return scenario.Ground{Lab: command.Optional(args, 0)}.Drill(scenario.Level(level), seed)
+	}, func(asked exerciseRequest) (*scenario.Exercise, error) {
+		return scenario.Ground{Lab: command.Optional(asked.args, 0), Profiles: asked.profiles}.Drill(scenario.Level(level), asked.seed)
 	})
 	cmd.Flags().StringVar(&level, "level", levels[0], "the `level`: "+suggest.Or(levels))
 	e.CompleteFlag(cmd, "level", command.Words(levels...))
 	return cmd
 }
 
+// exerciseRequest is what a command line says of the exercise to start.
+type exerciseRequest struct {
+	args, profiles []string
+	library        scenario.Library
+	seed           uint64
+}
+
 // exerciseStarter makes a command bring up the exercise that prepare returns. A running lab ends only once that has been read.
-func (e *env) exerciseStarter(cmd *cobra.Command, prepare func([]string, scenario.Library, uint64) (*scenario.Exercise, error)) *cobra.Command {
+func (e *env) exerciseStarter(cmd *cobra.Command, prepare func(exerciseRequest) (*scenario.Exercise, error)) *cobra.Command {
 	var flags upFlags
 	var replace bool
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if dir, _ := e.Folder(); e.owner.keeps(dir) {
 			seed := flags.options.Lab.Seed
-			return e.switchToExercise(cmd, seed, func() (*scenario.Exercise, error) { return prepare(args, e.owner.library, seed) })
+			return e.switchToExercise(cmd, seed, func() (*scenario.Exercise, error) {
+				return prepare(exerciseRequest{args: args, library: e.owner.library, seed: seed})
+			})
 		}
 		if flags.options.Cold || flags.sm == "none" {
 			return command.Usagef("an exercise decides how its lab starts; leave out --cold and --sm")
@@ -179,7 +190,7 @@ func (e *env) exerciseStarter(cmd *cobra.Command, prepare func([]string, scenari
 			if err != nil {
 				return err
 			}
-			exercise, err := prepare(args, library, options.Lab.Seed)
+			exercise, err := prepare(exerciseRequest{args, options.Profiles, library, options.Lab.Seed})
 			if err != nil {
 				return err
 			}
@@ -232,90 +243,4 @@ func (e *env) introduceExercise(cmd *cobra.Command) error {
 	}
 	fmt.Fprintln(e.Out)
 	return command.Report(cmd, e.Env, scenario.ReadTicket, api.None{}, e.showTicket)
-}
-
-func (e *env) showExercises(all []scenario.Entry) {
-	rows := e.Table("EXERCISE", "LEVEL", "TITLE")
-	for _, entry := range all {
-		if entry.Passed {
-			entry.Title += " (passed)"
-		}
-		rows.Row(entry.Name, string(entry.Level), entry.Title)
-	}
-	rows.Flush()
-}
-
-var attemptHeadings = []string{"EXERCISE", "SEED", "RESULT", "SCORE", "HINTS", "REWINDS", "TIME"}
-
-func attemptCells(a scenario.Attempt) []string {
-	return []string{a.Exercise, strconv.FormatUint(a.Seed, 10), a.Outcome(), strconv.Itoa(a.Score), strconv.Itoa(a.HintsUsed), strconv.Itoa(a.Rewinds), a.Time.String()}
-}
-
-func (e *env) showAttempts(attempts []scenario.Attempt) {
-	if len(attempts) == 0 {
-		fmt.Fprintln(e.Out, "No exercise has been started in this folder.")
-		return
-	}
-	rows := e.Table(attemptHeadings...)
-	for _, attempt := range attempts {
-		rows.Row(attemptCells(attempt)...)
-	}
-	rows.Flush()
-}
-
-func (e *env) showTicket(ticket scenario.Ticket) {
-	e.Paragraph("", fmt.Sprintf("%s (%s, seed %d)\n", ticket.Title, ticket.Level, ticket.Seed))
-	e.Paragraph("  | ", ticket.Text)
-	fmt.Fprintln(e.Out, "When you are done: `scenario check`. If you are stuck: `scenario hint`, or `scenario solve`.")
-}
-
-func (e *env) showHints(ticket scenario.Ticket) {
-	for index, hint := range ticket.Hints {
-		e.Paragraph("", fmt.Sprintf("Hint %d of %d: %s", index+1, len(ticket.Hints)+ticket.HintsLeft, hint))
-	}
-	if ticket.HintsLeft == 0 {
-		fmt.Fprintln(e.Out, "There are no more hints; `scenario solve` plays a worked solution.")
-	}
-}
-
-func (e *env) showGrade(grade scenario.Grade) {
-	if grade.Solved {
-		fmt.Fprintf(e.Out, "Solved: %d of 100 points.\n", grade.Score)
-	} else {
-		fmt.Fprintf(e.Out, "Not solved yet. %d of %d goals are met.\n", scenario.CountMet(grade.Goals), len(grade.Goals))
-		for _, goal := range grade.Goals {
-			e.Paragraph(map[bool]string{true: "  [x] ", false: "  [ ] "}[goal.Met], goal.Text)
-		}
-	}
-	if grade.Solved && !grade.Earned {
-		fmt.Fprintln(e.Out, "The solution has been played for this seed, so this does not count as passed.")
-	}
-	for _, problem := range grade.Problems {
-		e.Paragraph("  ", problem)
-	}
-	for _, deduction := range grade.Deductions {
-		e.Paragraph("  ", fmt.Sprintf("-%d: %s", deduction.Points, deduction.Reason))
-	}
-	if grade.Debrief != "" {
-		e.Paragraph("", "\n"+grade.Debrief)
-	}
-	if grade.Earned {
-		e.Paragraph("", "\nWhat you did:")
-		e.Paragraph("  ", strings.Join(grade.Did, "\n"))
-		e.Paragraph("", "\nThe worked solution:")
-		for _, step := range grade.Solution {
-			e.Paragraph("  # ", step.Why)
-			e.Paragraph("  ", step.Command)
-		}
-	}
-}
-
-func (e *env) showWalkthrough(played scenario.Walkthrough) {
-	for _, step := range played.Steps {
-		e.Paragraph("# ", step.Why)
-		e.Paragraph("$ isrsim ", step.Command)
-		e.Paragraph("    ", step.Output)
-		fmt.Fprintln(e.Out)
-	}
-	e.showGrade(played.Grade)
 }

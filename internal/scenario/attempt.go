@@ -44,7 +44,7 @@ func (s *Session) Open(ctx context.Context, rewound bool) (end func(), err error
 			case <-ctx.Done():
 			case <-time.After(timeKeepingInterval):
 			}
-			if !s.desk.Results.find(s.attempt).Solved {
+			if attempt := s.desk.Results.find(s.attempt); !attempt.Solved || attempt.Unsaved != "" {
 				s.keep(func(*Attempt) {})
 			}
 		}

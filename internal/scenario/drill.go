@@ -31,6 +31,8 @@ const (
 type Ground struct {
 	// Lab is a preset, a lab file or a fabric dump, or "" for DefaultGround.
 	Lab string
+	// Profiles are files with the further models that it uses.
+	Profiles []string
 	// Files, unless nil, take the place of the disk.
 	Files map[string][]byte
 }
@@ -40,7 +42,7 @@ func (e *Exercise) Ground() Ground {
 	if e.Argument != drillPath {
 		return Ground{}
 	}
-	return Ground{string(e.file.Head.Lab), e.Files.Content}
+	return Ground{string(e.file.Head.Lab), e.file.Head.Profiles, e.Files.Content}
 }
 
 // Drill makes an incident from a seed. Each cause is first tried in a lab of its own, where its symptoms are seen and its repair is checked.
@@ -49,11 +51,16 @@ func (g Ground) Drill(level Level, seed uint64) (*Exercise, error) {
 		return nil, fmt.Errorf("a drill's level is %s, not %.40q", suggest.Or(levels), level)
 	}
 	name, files := cmp.Or(g.Lab, DefaultGround), &text.Files{Content: maps.Clone(g.Files), Closed: g.Files != nil}
-	spec, err := labfile.OpenFrom(files, nil, name)
+	catalog, _, err := labfile.LoadProfiles(files, g.Profiles)
 	if err != nil {
 		return nil, err
 	}
-	d := drillFile{Format: format, Drill: true, Lab: name, Summary: Summary{"drill-" + string(level), "Drill on " + spec.Name, level}}
+	spec, err := labfile.OpenFrom(files, catalog, name)
+	if err != nil {
+		return nil, err
+	}
+	spec.Catalog = cmp.Or(spec.Catalog, catalog)
+	d := drillFile{Format: format, Drill: true, Lab: name, Profiles: g.Profiles, Summary: Summary{"drill-" + string(level), "Drill on " + spec.Name, level}}
 	if err := d.draw(spec, seed); err != nil {
 		return nil, err
 	}
@@ -74,6 +81,7 @@ type drillFile struct {
 	Summary    `yaml:",inline"`
 	Drill      bool        `yaml:"drill"`
 	Lab        string      `yaml:"lab"`
+	Profiles   []string    `yaml:"profiles,omitempty"`
 	Tolerate   health      `yaml:"tolerate"`
 	Faults     []string    `yaml:"faults,omitempty"`
 	Setup      []drillStep `yaml:"setup"`

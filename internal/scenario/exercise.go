@@ -134,7 +134,7 @@ func prepare(files *text.Files, argument, path string, content []byte, seed uint
 		return nil, document.At("lab", err)
 	}
 	e := &Exercise{Summary: raw.Head.Summary, Argument: argument, Files: files}
-	if e.Spec, err = openLab(files, document, path, labText); err != nil {
+	if e.Spec, err = openLab(files, document, path, labText, raw.Head.Profiles); err != nil {
 		return nil, err
 	}
 	variables.cables = e.Spec.Cables
@@ -156,15 +156,28 @@ func prepare(files *text.Files, argument, path string, content []byte, seed uint
 }
 
 // openLab reads the lab of the exercise at path. One that is written in place keeps the exercise's line numbers.
-func openLab(files *text.Files, document yamlfile.Document, path, source string) (lab.Spec, error) {
+func openLab(files *text.Files, document yamlfile.Document, path, source string, profiles []string) (spec lab.Spec, err error) {
+	profiles = slices.Clone(profiles)
+	for index, profile := range profiles {
+		if folder := filepath.Dir(path); folder != "." && !filepath.IsAbs(profile) {
+			profiles[index] = filepath.Join(folder, profile)
+		}
+	}
+	catalog, texts, err := labfile.LoadProfiles(files, profiles)
+	if err != nil {
+		return spec, document.At("profiles", err)
+	}
 	if strings.Contains(source, "\n") {
-		return labfile.ParseFrom(files, nil, path, []byte(strings.Repeat("\n", document.Line("lab"))+source))
+		spec, err = labfile.ParseFrom(files, catalog, path, []byte(strings.Repeat("\n", document.Line("lab"))+source))
+	} else {
+		if beside := filepath.Join(filepath.Dir(path), source); strings.Contains(source, ".") && files.Has(beside) {
+			source = beside
+		}
+		spec, err = labfile.OpenFrom(files, catalog, source)
+		err = document.At("lab", err)
 	}
-	if beside := filepath.Join(filepath.Dir(path), source); strings.Contains(source, ".") && files.Has(beside) {
-		source = beside
-	}
-	spec, err := labfile.OpenFrom(files, nil, source)
-	return spec, document.At("lab", err)
+	spec.Catalog, spec.Profiles = cmp.Or(spec.Catalog, catalog), append(texts, spec.Profiles...)
+	return spec, err
 }
 
 // hideFaults adds the exercise's faults to those of its lab, and hides them all.

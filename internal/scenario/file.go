@@ -25,6 +25,8 @@ type head struct {
 	// Cases are sets of variables, of which the seed picks one.
 	Cases []map[string]string `yaml:"cases"`
 	Lab   labSource           `yaml:"lab"`
+	// Profiles are files with the further models that Lab uses, as for --profile.
+	Profiles script.List `yaml:"profiles"`
 	// Drill leaves out the faults of the lab's own file, and grades each of the exercise's faults by itself.
 	Drill bool `yaml:"drill"`
 }

@@ -28,6 +28,7 @@ type Grade struct {
 	Debrief       string         `json:"debrief,omitempty" doc:"Given once it is solved"`
 	Did           []string       `json:"did,omitempty" doc:"Once it is solved: the last 200 lines of the history"`
 	Solution      []SolutionStep `json:"solution,omitempty" doc:"Once it is solved: the worked solution"`
+	Unsaved       string         `json:"unsaved,omitempty" doc:"Why the disk does not have this result yet"`
 }
 
 // Goal is one thing that a solved exercise has achieved.
@@ -81,6 +82,7 @@ func (s *Session) grade(ctx context.Context) (Grade, error) {
 		s.debrief(&grade)
 	}
 	s.keep(func(a *Attempt) { a.take(grade) })
+	grade.Unsaved = s.desk.Results.find(s.attempt).Unsaved
 	return grade, nil
 }
 

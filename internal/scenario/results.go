@@ -1,6 +1,9 @@
 package scenario
 
 import (
+	"cmp"
+	"errors"
+	"fmt"
 	"log"
 	"slices"
 	"sync"
@@ -27,6 +30,7 @@ type Attempt struct {
 	Rewinds       int         `json:"rewinds" doc:"Undo included"`
 	Started       time.Time   `json:"started" doc:"By the wall clock"`
 	Time          text.Span   `json:"time" doc:"The wall time for which its lab ran until it was solved"`
+	Unsaved       string      `json:"unsaved,omitempty" doc:"Why the disk does not have the attempt as it now stands"`
 
 	grade *Grade
 }
@@ -52,6 +56,8 @@ type Results struct {
 	mu   sync.Mutex
 	file flash.File
 	kept keptResults
+	// unsaved says why the last save failed.
+	unsaved string
 }
 
 // OpenResults reads a folder's results. If that fails they start empty, and the file is set aside before it is written.
@@ -79,8 +85,10 @@ func (r *Results) find(id string) (found Attempt) {
 	if index := r.index(id); index >= 0 {
 		found = r.kept.Attempts[index]
 	}
-	if r.kept.Graded == id {
-		found.grade = r.kept.Grade
+	found.Unsaved = r.unsaved
+	if r.kept.Graded == id && r.kept.Grade != nil {
+		found.grade = new(*r.kept.Grade)
+		found.grade.Unsaved = r.unsaved
 	}
 	return found
 }
@@ -101,8 +109,13 @@ func (r *Results) update(fresh Attempt, change func(*Attempt)) {
 	if attempt.grade != nil {
 		r.kept.Grade, r.kept.Graded, attempt.grade = attempt.grade, attempt.ID, nil
 	}
+	before := r.unsaved
+	r.unsaved = ""
 	if err := flash.Save(&r.file, r.kept); err != nil {
-		log.Printf("the results are not saved for now: %v", err)
+		r.unsaved = fmt.Sprintf("the result is not saved yet (%v); the lab tries again while it runs", cmp.Or(errors.Unwrap(err), err))
+	}
+	if r.unsaved != "" && r.unsaved != before {
+		log.Print(r.unsaved)
 	}
 }
 

@@ -60,11 +60,12 @@ type progress struct {
 // Ticket is all that the trainee may know so far.
 type Ticket struct {
 	Summary
-	Seed      uint64   `json:"seed"`
-	Text      string   `json:"ticket"`
-	Hints     []string `json:"hints" doc:"Those that have been asked for"`
-	HintsLeft int      `json:"hints_left"`
-	Grade     *Grade   `json:"grade,omitempty" doc:"That of the last check"`
+	Seed             uint64   `json:"seed"`
+	Text             string   `json:"ticket"`
+	Hints            []string `json:"hints" doc:"Those that have been asked for"`
+	HintsLeft        int      `json:"hints_left"`
+	Grade            *Grade   `json:"grade,omitempty" doc:"That of the last check"`
+	SolutionWithheld bool     `json:"solution_withheld,omitempty" doc:"The caller is a trainee in a class, and may not have the solution played"`
 }
 
 // Attach makes a lab an exercise's. It is called inside the world, before any replay, and is followed by Open.
@@ -150,15 +151,18 @@ func (s *Session) settle(ctx context.Context) error {
 }
 
 // Ticket returns the ticket, and the hints shown so far.
-func (s *Session) Ticket(context.Context) (Ticket, error) {
+func (s *Session) Ticket(ctx context.Context) (Ticket, error) {
 	ticket, err := loop.Get(s.loop, func() (Ticket, error) { return s.ticket(), nil })
-	ticket.Grade = s.desk.Results.find(s.attempt).grade
+	ticket.Grade, ticket.SolutionWithheld = s.desk.Results.find(s.attempt).grade, api.IsTrainee(ctx)
 	return ticket, err
 }
 
 func (s *Session) ticket() Ticket {
 	hints, shown := s.exercise.file.Hints, s.help.Hints
-	return Ticket{s.exercise.Summary, s.lab.Clock.Seed(), s.exercise.file.Ticket + s.logins, append([]string{}, hints[:shown]...), len(hints) - shown, nil}
+	return Ticket{
+		Summary: s.exercise.Summary, Seed: s.lab.Clock.Seed(), Text: s.exercise.file.Ticket + s.logins,
+		Hints: append([]string{}, hints[:shown]...), HintsLeft: len(hints) - shown,
+	}
 }
 
 // logins tells the factory's passwords, if a switch has them.

@@ -45,7 +45,7 @@ declare namespace API {
   type AdvanceRequest = { by: string; total?: boolean; };
   type Alarm = { severity: string; since: string; source: string; text: string; };
   type Ambient = { celsius: number; };
-  type Attempt = { deductions: Array<Deduction>; earned: boolean; exercise: string; goals_met: number; goals_total: number; hints_used: number; id: string; rewinds: number; score: number; seed: number; solution_shown: boolean; solved: boolean; started: string; time: string; };
+  type Attempt = { deductions: Array<Deduction>; earned: boolean; exercise: string; goals_met: number; goals_total: number; hints_used: number; id: string; rewinds: number; score: number; seed: number; solution_shown: boolean; solved: boolean; started: string; time: string; unsaved?: string; };
   type Chart = { limits?: Array<Limit>; series: Array<Series>; title: string; unit: string; };
   type ChassisStatus = { alarms: number; login?: Login; model: string; name: string; serial?: string; serial_line?: string; serial_protocol?: string; snmp?: string; ssh?: string; telnet?: string; };
   type Clean = { target: string; };
@@ -60,7 +60,7 @@ declare namespace API {
   type Face = { marks: Array<Mark>; side?: string; size: [number, number]; };
   type Finding = { name: string; };
   type Goal = { met: boolean; text: string; };
-  type Grade = { debrief?: string; deductions: Array<Deduction>; did?: Array<string>; earned: boolean; exercise: string; goals: Array<Goal>; hints_used: number; problems: Array<string>; score: number; seed: number; solution?: Array<SolutionStep>; solution_shown: boolean; solved: boolean; };
+  type Grade = { debrief?: string; deductions: Array<Deduction>; did?: Array<string>; earned: boolean; exercise: string; goals: Array<Goal>; hints_used: number; problems: Array<string>; score: number; seed: number; solution?: Array<SolutionStep>; solution_shown: boolean; solved: boolean; unsaved?: string; };
   type Input = { action: boolean; seq: number; source: string; text: string; time: string; };
   type Insert = { from?: string; model?: string; partly?: boolean; target: string; };
   type JackView = { name: string; plugged: boolean; };
@@ -95,7 +95,7 @@ declare namespace API {
   type SnapshotRequest = { name: string; };
   type SolutionStep = { command: string; why?: string; };
   type StartRequest = { name: string; seed?: number; };
-  type Ticket = { grade?: Grade; hints: Array<string>; hints_left: number; level: string; name: string; seed: number; ticket: string; title: string; };
+  type Ticket = { grade?: Grade; hints: Array<string>; hints_left: number; level: string; name: string; seed: number; solution_withheld?: boolean; ticket: string; title: string; };
   type ToolHelp = { name: string; purpose: string; usage: string; };
   type ToolRequest = { arguments: Array<string>; host: string; tool: string; };
   type ToolResult = { output: string; status: number; };

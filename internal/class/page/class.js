@@ -2,13 +2,31 @@
 
 const token = new URLSearchParams(location.search).get("token") ?? "";
 const refreshInterval = 1000;
-const element = (id) => document.getElementById(id);
 
-/** The table's rows by seat name, each with what was last heard of its seat. */
+/**
+ * @typedef {{name: string, web: string, ssh: string, ssh_password_prefix?: string, path: string, state: "starting" | "up" | "busy", attempt?: API.Attempt}} Seat
+ * @typedef {{seat: string, error?: string}} Assigned
+ * @typedef {{exercises: API.Entry[], levels: string[], faults: {name: string, target: string, summary: string}[]}} Choices
+ * @typedef {ReturnType<typeof addRow>} Row
+ */
+
+/** @template {Element} E @param {string} id @param {new () => E} type */
+function find(id, type) {
+  const found = document.getElementById(id);
+  if (!(found instanceof type)) throw new Error(`the page has no #${id}`);
+  return found;
+}
+
+const element = (/** @type {string} */ id) => find(id, HTMLElement);
+const input = (/** @type {string} */ id) => find(id, HTMLInputElement);
+const exerciseList = find("exercise", HTMLSelectElement), kindList = find("kind", HTMLSelectElement);
+
+/** The table's rows by seat name, each with what was last heard of its seat. @type {Map<string, Row>} */
 const rows = new Map();
 let watched = "";
 let lost = false;
 
+/** @template T @param {string} path @param {object} [body] @returns {Promise<T>} */
 async function call(path, body) {
   const answer = await fetch(path, {
     method: body ? "POST" : "GET",
@@ -20,29 +38,40 @@ async function call(path, body) {
   return result;
 }
 
+/** @param {string} text */
 function say(text, bad = false) {
   element("message").textContent = text;
   element("message").className = bad ? "bad" : "";
 }
 
-/** Leaves equal text alone, so that a selection in it stays. */
+/** @param {unknown} error */
+const explain = (error) => (error instanceof Error ? error.message : String(error));
+
+/** Leaves equal text alone, so that a selection in it stays. @param {Node} node @param {string} text */
 function setText(node, text) {
   if (node.textContent !== text) node.textContent = text;
 }
 
-function addRow(name) {
-  const tr = element("seats").insertRow();
-  const cell = (className) => Object.assign(tr.insertCell(), { className });
+/** @param {Seat} seat */
+function addRow(seat) {
+  const { name } = seat, tr = find("seats", HTMLTableSectionElement).insertRow();
+  const cell = (/** @type {string} */ className) => Object.assign(tr.insertCell(), { className });
   const box = Object.assign(document.createElement("input"), { type: "checkbox", ariaLabel: `Choose ${name}`, onchange: showChoice });
   cell("choice").append(box);
   cell("name").append(Object.assign(document.createElement("button"), { textContent: name, onclick: () => watch(name) }));
-  const row = { tr, box, exercise: cell("exercise"), bar: document.createElement("progress"), goals: document.createElement("span") };
-  cell("goals").append(row.bar, row.goals);
-  Object.assign(row, { result: cell("result"), hints: cell("hints"), practice: cell("practice bad"), time: cell("time") });
-  rows.set(name, row);
-  return row;
+  const exercise = cell("exercise"), bar = document.createElement("progress"), goals = document.createElement("span");
+  cell("goals").append(bar, goals);
+  return { seat, tr, box, exercise, bar, goals, result: cell("result"), hints: cell("hints"), practice: cell("practice bad"), time: cell("time") };
 }
 
+/** @param {string} name @returns {Seat} */
+function seatNamed(name) {
+  const row = rows.get(name);
+  if (!row) throw new Error(`there is no seat ${name}`);
+  return row.seat;
+}
+
+/** @param {Seat} seat */
 function outcome({ state, attempt }) {
   if (state !== "up") return state;
   if (!attempt) return "";
@@ -51,15 +80,18 @@ function outcome({ state, attempt }) {
   return attempt.goals_met === attempt.goals_total ? "not checked yet" : "working";
 }
 
+/** @param {Seat} seat */
 function showSeat(seat) {
-  const row = rows.get(seat.name) ?? addRow(seat.name);
+  const row = rows.get(seat.name) ?? addRow(seat);
+  rows.set(seat.name, row);
   // A seat that is too busy to answer keeps its last line.
-  const attempt = seat.state === "up" ? seat.attempt : row.seat?.attempt;
+  const attempt = seat.state === "up" ? seat.attempt : row.seat.attempt;
   row.seat = { ...seat, attempt };
   setText(row.exercise, attempt ? `${attempt.exercise}, seed ${attempt.seed}` : "none");
   Object.assign(row.bar, { hidden: !attempt, max: attempt?.goals_total || 1, value: attempt?.goals_met ?? 0 });
   setText(row.goals, attempt ? `${attempt.goals_met} of ${attempt.goals_total}` : "");
-  setText(row.result, outcome(row.seat));
+  setText(row.result, outcome(row.seat) + (attempt?.unsaved ? " (not saved)" : ""));
+  row.result.title = attempt?.unsaved ?? "";
   row.result.classList.toggle("good", Boolean(attempt?.earned));
   setText(row.hints, String(attempt?.hints_used ?? ""));
   const deductions = attempt?.deductions ?? [];
@@ -70,18 +102,20 @@ function showSeat(seat) {
 
 const chosen = () => [...rows.values()].filter((row) => row.box.checked);
 
+/** @returns {void} */
 function showChoice() {
   const count = chosen().length;
   element("assign").textContent = count ? `Assign to ${count} chosen` : "Assign to all";
-  Object.assign(element("all"), { checked: count === rows.size, indeterminate: count > 0 && count < rows.size });
+  Object.assign(input("all"), { checked: count === rows.size, indeterminate: count > 0 && count < rows.size });
 }
 
-/** Returns the text that a terminal's output leaves on its screen. */
+/** Returns the text that a terminal's output leaves on its screen. @param {string} output */
 function screenText(output) {
+  /** @type {string[][]} */
   const lines = [[]];
   let column = 0;
   for (const [piece, count, command] of output.matchAll(/\x1b\[\??([\d;]*)([A-Za-z])|[^]/gu)) {
-    const line = lines.at(-1);
+    const line = lines[lines.length - 1];
     const steps = Number.parseInt(count) || 1;
     if (piece === "\n") lines.push([]);
     if (piece === "\n" || piece === "\r") column = 0;
@@ -93,40 +127,43 @@ function screenText(output) {
   return lines.map((line) => Array.from(line, (character) => character ?? " ").join("")).join("\n");
 }
 
-/** Follows the end, unless the reader has scrolled up. */
+/** Follows the end, unless the reader has scrolled up. @param {HTMLElement} node @param {string} text */
 function showLog(node, text) {
   const atEnd = node.scrollTop + node.clientHeight >= node.scrollHeight - 4;
   setText(node, text);
   if (atEnd) node.scrollTop = node.scrollHeight;
 }
 
-const seatPath = (name) => `.${rows.get(name).seat.path}`;
+const seatPath = (/** @type {string} */ name) => `.${seatNamed(name).path}`;
 
 async function refreshWatched() {
   const name = watched;
-  if (!name || rows.get(name).seat.state !== "up") return;
+  if (!name || seatNamed(name).state !== "up") return;
+  /** @type {[{console: string}, API.Input[]]} */
   const [screen, history] = await Promise.all([call("class/watch", { seat: name }), call(`${seatPath(name)}/v1/history`).catch(() => [])]);
   if (name !== watched) return;
   showLog(element("console"), screenText(screen.console) || "Nothing has been typed in this seat's page yet.");
   showLog(element("history"), history.slice(-200).map((line) => `${line.time.slice(11, 19)}  ${line.source.padEnd(8)} ${line.text}`).join("\n"));
 }
 
+/** @param {string} name @returns {void} */
 function watch(name) {
   watched = name;
-  const { seat } = rows.get(name);
+  const seat = seatNamed(name);
   for (const [other, row] of rows) row.tr.classList.toggle("watched", other === name);
   element("nobody").hidden = true;
   element("watched").hidden = false;
   element("name").textContent = name;
-  element("panel").href = `${seatPath(name)}/?${new URLSearchParams({ token })}`;
-  element("link").value = seat.web;
+  find("panel", HTMLAnchorElement).href = `${seatPath(name)}/?${new URLSearchParams({ token })}`;
+  input("link").value = seat.web;
   element("ssh").textContent = `SSH at ${seat.ssh}${seat.ssh_password_prefix ? `, password prefix ${seat.ssh_password_prefix}` : ""}`;
   element("console").textContent = element("history").textContent = "";
-  refreshWatched().catch((error) => say(error.message, true));
+  refreshWatched().catch((error) => say(explain(error), true));
 }
 
 async function refresh() {
   try {
+    /** @type {Seat[]} */
     const seats = await call("class/seats");
     seats.forEach(showSeat);
     const passed = seats.filter((seat) => seat.attempt?.earned).length;
@@ -136,13 +173,14 @@ async function refresh() {
     lost = false;
   } catch (error) {
     lost = true;
-    say(`The class does not answer: ${error.message}`, true);
+    say(`The class does not answer: ${explain(error)}`, true);
   }
   setTimeout(refresh, refreshInterval);
 }
 
+/** @param {string} question @returns {Promise<boolean>} */
 function confirmed(question) {
-  const dialog = element("ask");
+  const dialog = find("ask", HTMLDialogElement);
   element("question").textContent = question;
   element("yes").onclick = () => dialog.close("yes");
   element("no").onclick = () => dialog.close();
@@ -151,21 +189,23 @@ function confirmed(question) {
   return new Promise((resolve) => (dialog.onclose = () => resolve(dialog.returnValue === "yes")));
 }
 
-/** Keeps a button from being pressed again until its work is done. */
+/** Keeps a button from being pressed again until its work is done. @param {string} id @param {() => Promise<void>} work */
 function onPress(id, work) {
-  element(id).onclick = async () => {
-    element(id).disabled = true;
-    await work().catch((error) => say(error.message, true));
-    element(id).disabled = false;
+  const button = find(id, HTMLButtonElement);
+  button.onclick = async () => {
+    button.disabled = true;
+    await work().catch((error) => say(explain(error), true));
+    button.disabled = false;
   };
 }
 
 onPress("assign", async () => {
-  const exercise = element("exercise").value;
+  const exercise = exerciseList.value;
   const seats = (chosen().length ? chosen() : [...rows.values()]).map((row) => row.seat);
   const working = seats.filter((seat) => seat.attempt && !seat.attempt.solved).length;
   if (working && !(await confirmed(`At ${working} of these seats an exercise is not solved yet. Assign ${exercise} in its place?`))) return;
   say(`Starting ${exercise}…`);
+  /** @type {Assigned[]} */
   const all = await call("class/assign", { exercise, seats: seats.map((seat) => seat.name) });
   const failures = all.filter((done) => done.error).map((done) => `${done.seat}: ${done.error}`);
   say([`${exercise} has started at ${all.length - failures.length} of ${all.length} seats.`, ...failures].join("\n"), failures.length > 0);
@@ -173,36 +213,40 @@ onPress("assign", async () => {
 
 onPress("plant", async () => {
   const name = watched;
-  const [target, ...settings] = element("target").value.trim().split(/\s+/);
+  const [target, ...settings] = input("target").value.trim().split(/\s+/);
   const params = Object.fromEntries(settings.map((setting) => [setting.split("=")[0], setting.split("=")[1] ?? ""]));
-  const done = await call(`${seatPath(name)}/v1/scenario/fault`, { kind: element("kind").value, target, params });
+  /** @type {API.Done} */
+  const done = await call(`${seatPath(name)}/v1/scenario/fault`, { kind: kindList.value, target, params });
   say(`${name}: ${done.message}.`);
 });
 
-element("target").oninput = async () => {
-  const names = await call(`${seatPath(watched)}/v1/names?${new URLSearchParams({ prefix: element("target").value })}`).catch(() => []);
+input("target").oninput = async () => {
+  /** @type {string[]} */
+  const names = await call(`${seatPath(watched)}/v1/names?${new URLSearchParams({ prefix: input("target").value })}`).catch(() => []);
   element("targets").replaceChildren(...names.sort((a, b) => a.length - b.length).slice(0, 50).map((name) => new Option(name)));
 };
 
-element("all").onchange = () => {
-  for (const row of rows.values()) row.box.checked = element("all").checked;
+input("all").onchange = () => {
+  for (const row of rows.values()) row.box.checked = input("all").checked;
   showChoice();
 };
-element("link").onfocus = () => element("link").select();
-element("export").href = `class/results.csv?${new URLSearchParams({ token })}`;
+input("link").onfocus = () => input("link").select();
+find("export", HTMLAnchorElement).href = `class/results.csv?${new URLSearchParams({ token })}`;
 
 refresh();
+/** @type {Choices} */
 const { exercises, levels, faults } = await call("class/choices");
 for (const level of levels) {
   const group = Object.assign(document.createElement("optgroup"), { label: level });
   group.append(...exercises.filter((each) => each.level === level).map((each) => new Option(`${each.name}: ${each.title}`, each.name)));
   group.append(new Option(`drill-${level}: a generated incident`, `drill-${level}`));
-  element("exercise").append(group);
+  exerciseList.append(group);
 }
-element("kind").append(...faults.map((kind) => new Option(kind.name)));
-element("kind").onchange = () => {
-  const kind = faults[element("kind").selectedIndex];
-  element("target").placeholder = kind.target;
+kindList.append(...faults.map((kind) => new Option(kind.name)));
+function showKind() {
+  const kind = faults[kindList.selectedIndex];
+  input("target").placeholder = kind.target;
   element("about").textContent = `${kind.name}: ${kind.summary}. Settings such as start=2m go after the target.`;
-};
-element("kind").onchange();
+}
+kindList.onchange = showKind;
+showKind();

@@ -150,6 +150,10 @@ func TestAClassOfThreeFromRosterToCSV(t *testing.T) {
 
 	b.visit(ada.Web)
 	b.shows("svg", "")
+	b.shows("#exercise-ticket", "seed")
+	if !run(b, chromedp.Evaluate[bool](find("#exercise-solve")+".hidden")) {
+		t.Error("a trainee is offered the solution")
+	}
 	b.visit(strings.Replace(cy.Web, cy.Token, ada.Token, 1))
 	b.shows("body", "is not the one for this address")
 }

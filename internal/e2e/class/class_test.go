@@ -11,6 +11,7 @@ import (
 	"math/big"
 	"net"
 	"net/http"
+	"os"
 	"path/filepath"
 	"reflect"
 	"strings"
@@ -95,6 +96,13 @@ func TestAClassLosesNothingWhenItIsKilled(t *testing.T) {
 	if status, _ := ask(t, formula.API, formula.Token, "GET /v1/status", ""); status != http.StatusUnauthorized {
 		t.Errorf("a seat that has left answers %d", status)
 	}
+
+	files, _ := filepath.Glob(filepath.Join(r.Dir, "seats", "*", "results.json"))
+	if err := os.WriteFile(files[1], []byte("{"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	_, exported := ask(t, strings.Split(r.Instructor, "/?")[0], r.instructorToken(), "GET /class/results.csv", "")
+	harness.Contains(t, exported, "\nAda,loose,", "\n'=1+1,", "the results cannot be read")
 }
 
 func kill(t *testing.T, process int) {

@@ -1,6 +1,7 @@
 package exercises
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -66,6 +67,7 @@ func TestAttemptsLast(t *testing.T) {
 	harness.Contains(t, l.Try("scenario", "check").Stdout, "1 of 4 goals")
 	l.Run("unplug", "h9/1")
 	l.Run("scenario", "hint")
+	l.Run("power", "on", "h1") // it is on, which leaves nothing to undo
 	l.Run("undo")
 	l.Run("plug", "h2/1")
 	l.Run("down")
@@ -136,4 +138,42 @@ func TestADrillToleratesWhatADumpHadWrongAndResumesWithoutIt(t *testing.T) {
 		t.Errorf("%+v", played)
 	}
 	harness.Contains(t, l.Run("export"), "1xSDR")
+}
+
+func TestADrillUsesAProfileAndResumesWithoutItsFile(t *testing.T) {
+	t.Parallel()
+	l, profile := harness.New(t), writeExercise(t, `format: 1
+chassis:
+  - {model: edge24, like: isr9024d-m, title: Edge switch}
+`)
+	l.Run("scenario", "drill", "edge24", "--profile", profile, "--detach", "--clock", "manual")
+	if err := os.Remove(profile); err != nil {
+		t.Fatal(err)
+	}
+	l.Run("down")
+	l.Run("up", "--resume", "--detach")
+	if played := harness.JSON[scenario.Walkthrough](l, "scenario", "solve"); len(played.Steps) == 0 || !played.Grade.Solved {
+		t.Errorf("%+v", played)
+	}
+	harness.Contains(t, l.Run("show"), "Edge switch")
+}
+
+func TestAResultThatCannotBeSavedSaysSoAndIsSavedLater(t *testing.T) {
+	t.Parallel()
+	l := harness.New(t)
+	l.Run("scenario", "start", writeExercise(t, twoCables), "--detach", "--clock", "manual")
+	obstacle := filepath.Join(l.Dir, "results.json")
+	if err := errors.Join(os.Remove(obstacle), os.MkdirAll(filepath.Join(obstacle, "in-the-way"), 0o700)); err != nil {
+		t.Fatal(err)
+	}
+	l.Run("plug", "h2/1")
+	l.Run("replace", "h3/1")
+	harness.Contains(t, l.Try("scenario", "check").Stderr, "the result is not saved yet")
+	if err := os.RemoveAll(obstacle); err != nil {
+		t.Fatal(err)
+	}
+	l.Run("down")
+	if attempts := harness.JSON[[]scenario.Attempt](l, "scenario", "results"); len(attempts) != 1 || !attempts[0].Earned || attempts[0].Unsaved != "" {
+		t.Errorf("%+v", attempts)
+	}
 }

@@ -40,7 +40,7 @@ function verdict({ solved, earned, score, goals }) {
 
 /** @param {API.Grade} grade */
 function showGrade(grade) {
-  const { goals, problems, deductions, debrief, did = [], solution } = grade;
+  const { goals, problems, deductions, debrief, did = [], solution, unsaved } = grade;
   const remarks = [...problems, ...deductions.map(({ points, reason }) => `−${points}: ${reason}`)];
   const side = (/** @type {string} */ title, /** @type {Element[]} */ items) => html("div", {}, html("h3", {}, title), html("ol", {}, ...items));
   const sides = solution && html("div", { class: "sides" },
@@ -48,6 +48,7 @@ function showGrade(grade) {
     side("The worked solution", solution.map(({ why, command }) => html("li", {}, why ? `${why} ` : "", html("code", {}, command)))));
   result.replaceChildren(
     verdict(grade),
+    unsaved ? html("p", { class: "critical" }, `Warning: ${unsaved}.`) : "",
     html("ul", { class: "goals" }, ...goals.map(({ text, met }) => html("li", { class: met ? "met" : "warning" }, `${met ? "✔" : "✘"} ${text}`))),
     html("ul", {}, ...remarks.map((remark) => html("li", {}, remark))),
     ...paragraphs(debrief ?? ""), sides ?? "");
@@ -111,6 +112,7 @@ export async function showExercise(running) {
   if (!now || !ticketChanged([now.name, now.seed, now.hints])) return;
   if ([...choice.options].some(({ value }) => value === now.name)) choice.value = now.name;
   find("#exercise-hint", HTMLButtonElement).disabled = now.hints_left === 0;
+  byID("exercise-solve").hidden = Boolean(now.solution_withheld);
   byID("exercise-ticket").replaceChildren(
     html("h3", {}, `${now.title} (seed ${now.seed})`), html("blockquote", {}, ...paragraphs(now.ticket)),
     html("ol", {}, ...now.hints.map((hint) => html("li", {}, ...paragraphs(hint)))));
