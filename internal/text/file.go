@@ -12,7 +12,6 @@ import (
 )
 
 var (
-	lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 	// Files come by way of mail, web pages and terminal logs, which add these and no-break spaces.
 	colour    = regexp.MustCompile("\x1b\\[[0-9;?]*[A-Za-z]")
 	codeFence = regexp.MustCompile("(?m)^```\\w*")
@@ -43,7 +42,7 @@ func ReadFile(path string, limit int, remedy string) ([]byte, error) {
 // Decode reads UTF-8, or UTF-16 with a byte-order mark, and ends every line with \n.
 func Decode(content []byte) (string, error) {
 	decoded, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), content)
-	return lineEnds.Replace(string(decoded)), err
+	return strings.ReplaceAll(strings.ReplaceAll(string(decoded), "\r\n", "\n"), "\r", "\n"), err
 }
 
 // OfFile is Decode and then Unpaste. It suits a tool's output and lists of commands; package yamlfile reads YAML.

@@ -223,7 +223,7 @@ func (d *director) add() {
 		}
 		spec := lab.TraceSpec{Pin: trace[0], Broken: true}
 		if node := d.taken[seatOf(trace[0])]; node != nil {
-			if port := node.ports[trace[0].Port]; port != nil && port.Peer != nil {
+			if port := node.Mentioned(trace[0].Port); port != nil && port.Peer != nil {
 				spec.Rating, spec.Broken = d.limit(port), false
 				if crossed[[2]seat{seatOf(trace[0]), seatOf(trace[1])}] {
 					spec.To = port.Peer.Number
@@ -251,7 +251,7 @@ func (d *director) crossedChips() map[[2]seat]bool {
 	crossed := map[[2]seat]bool{}
 	for _, trace := range d.model.Traces() {
 		if node := d.taken[seatOf(trace[0])]; node != nil {
-			if port := node.ports[trace[0].Port]; port != nil && port.Peer != nil && port.Peer.Number != trace[1].Port {
+			if port := node.Mentioned(trace[0].Port); port != nil && port.Peer != nil && port.Peer.Number != trace[1].Port {
 				crossed[[2]seat{seatOf(trace[0]), seatOf(trace[1])}] = true
 			}
 		}

@@ -5,7 +5,6 @@ package topofile
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/isrsim/isrsim/internal/lab/spec"
@@ -51,7 +50,8 @@ type Node struct {
 	Description      *string
 	EnhancedPort0    *bool
 	PortCount        int
-	ports            map[int]*Port
+	// ports are those that the dump mentions, in order.
+	ports []*Port
 	// hasVendorID and hasDeviceID say that the dump gives them, if only as 0.
 	hasVendorID, hasDeviceID bool
 	// recorded says that the node has a record of its own, beside mentions in others'.
@@ -82,25 +82,30 @@ type Port struct {
 }
 
 func (n *Node) port(number, line int) *Port {
-	if n.ports == nil {
-		n.ports = map[int]*Port{}
+	index, found := n.findPort(number)
+	if !found {
+		n.ports = slices.Insert(n.ports, index, &Port{Line: line, Node: n, Number: number})
 	}
-	if n.ports[number] == nil {
-		n.ports[number] = &Port{Line: line, Node: n, Number: number}
-	}
-	return n.ports[number]
+	return n.ports[index]
+}
+
+func (n *Node) findPort(number int) (index int, found bool) {
+	return slices.BinarySearchFunc(n.ports, number, func(port *Port, number int) int { return cmp.Compare(port.Number, number) })
 }
 
 // Port returns a port, and adds it if the dump does not mention it.
 func (n *Node) Port(number int) *Port { return n.port(number, n.Line) }
 
 // Mentioned returns a port that the dump mentions, or nil.
-func (n *Node) Mentioned(number int) *Port { return n.ports[number] }
+func (n *Node) Mentioned(number int) *Port {
+	if index, found := n.findPort(number); found {
+		return n.ports[index]
+	}
+	return nil
+}
 
 // Ports returns the mentioned ports in order.
-func (n *Node) Ports() []*Port {
-	return slices.SortedFunc(maps.Values(n.ports), func(a, b *Port) int { return cmp.Compare(a.Number, b.Number) })
-}
+func (n *Node) Ports() []*Port { return slices.Clone(n.ports) }
 
 // Links returns the ports that have a peer, in order.
 func (n *Node) Links() []*Port {

@@ -68,7 +68,7 @@ func ParseLinkInfo(source, listing string) (*Graph, error) {
 	if last := len(p.rows) - 1; last >= 0 && listsAdapters && !p.rows[last].ends[0].isSwitch {
 		// The tool prints the node that it started from last.
 		for _, node := range p.Nodes {
-			if port := node.ports[p.rows[last].ends[0].number]; port != nil && port.GUID == p.rows[last].ends[0].guid {
+			if port := node.Mentioned(p.rows[last].ends[0].number); port != nil && port.GUID == p.rows[last].ends[0].guid {
 				p.Origin, p.OriginPort = node.GUID, port.GUID
 			}
 		}

@@ -15,7 +15,6 @@ var (
 	recordStart = regexp.MustCompile(`^(?i:Switch|Ca|Hca|Rt)\s*\d+\s+"`)
 	recordLine  = regexp.MustCompile(`^([A-Za-z]+)\s*(\d+)\s+"([^"]+)"\s*(?:#\s*(.*))?$`)
 	linkStart   = regexp.MustCompile(`^\[\d+\]\s*(?:[("]|\[ext|$)`)
-	linkLine    = regexp.MustCompile(`^\[(\d+)\]\s*(?:\[ext \d+\])?\s*(?:\((\w+)\))?\s*"([^"]+)"\s*\[(\d+)\]\s*(?:\[ext \d+\])?(?:\((\w+)\))?([^#]*)(?:#\s*(.*))?$`)
 	// In a net file, the far port is 1 unless given.
 	shortLink  = regexp.MustCompile(`^\[(\d+)\]\s*"([^"]+)"((?:\s+\w=\w+)*)\s*(?:#.*)?$`)
 	fieldLine  = regexp.MustCompile(`^(vendid|devid|sysimgguid|(?:switch|h?ca|rt)guids?)\s*=\s*(\w*)`)
@@ -133,11 +132,11 @@ func (p *parser) readLine(kind lineKind, line string) error {
 			return p.hex(parts[1], 64, func(value uint64) { p.Origin = mad.GUID(value) })
 		}
 	case linkData:
-		if parts := linkLine.FindStringSubmatch(line); parts != nil {
-			return p.readLink(parts)
+		if fields, ok := splitLink(line); ok {
+			return p.readLink(fields)
 		}
 		if parts := shortLink.FindStringSubmatch(line); parts != nil && !guidID.MatchString(parts[2]) {
-			return p.readLink([]string{line, parts[1], "", parts[2], "1", "", parts[3], ""})
+			return p.readLink(linkFields{nearPort: parts[1], peer: parts[2], farPort: "1", options: parts[3]})
 		}
 		return p.errorAt(p.line, `this link is cut short or garbled; it should read [port] "node"[port]`)
 	case recordData:
@@ -259,18 +258,18 @@ func cutQuoted(text string) (quoted, after string, found bool) {
 	return text[first+1 : last], text[last+1:], true
 }
 
-func (p *parser) readLink(parts []string) error {
+func (p *parser) readLink(fields linkFields) error {
 	if p.current == nil {
 		return p.errorAt(p.line, "this link belongs to no node: the Switch or Ca line above it is missing")
 	}
-	nearNumber, errNear := p.portNumber(parts[1])
-	farNumber, errFar := p.portNumber(parts[4])
-	peer, errPeer := p.node(parts[3])
+	nearNumber, errNear := p.portNumber(fields.nearPort)
+	farNumber, errFar := p.portNumber(fields.farPort)
+	peer, errPeer := p.node(fields.peer)
 	if err := cmp.Or(errNear, errFar, errPeer); err != nil {
 		return err
 	}
-	near, far, comment := p.current.port(nearNumber, p.line), peer.port(farNumber, p.line), parts[7]
-	if err := cmp.Or(p.readPortGUID(near, parts[2]), p.readPortGUID(far, parts[5])); err != nil {
+	near, far, comment := p.current.port(nearNumber, p.line), peer.port(farNumber, p.line), fields.comment
+	if err := cmp.Or(p.readPortGUID(near, fields.nearGUID), p.readPortGUID(far, fields.farGUID)); err != nil {
 		return err
 	}
 	if own := ownAddress.FindStringSubmatch(comment); own != nil && !p.current.Switch {
@@ -281,7 +280,7 @@ func (p *parser) readLink(parts []string) error {
 	if quoted {
 		p.describe(p.line, peer, description, false)
 	}
-	width, speed := p.readIbsimRate(parts[6])
+	width, speed := p.readIbsimRate(fields.options)
 	words := strings.Fields(tail)
 	for index, word := range words {
 		if word == "lid" && quoted && peer.GUID != 0 && index+1 < len(words) {

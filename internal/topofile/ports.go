@@ -91,7 +91,7 @@ func (p *parser) joinRows() error {
 			if node.Switch != end.isSwitch {
 				return p.errorAt(p.line, "%s is a switch in one row and an adapter in another, on line %d", end.guid, node.Line)
 			}
-			if known := node.ports[end.number]; !end.isSwitch && known != nil && known.LID != 0 && end.lid != 0 && uint64(known.LID) != end.lid {
+			if known := node.Mentioned(end.number); !end.isSwitch && known != nil && known.LID != 0 && end.lid != 0 && uint64(known.LID) != end.lid {
 				var err error
 				if node, err = p.twin(end, known); err != nil {
 					return err

@@ -267,7 +267,7 @@ func TestMiswiredDirectorBecomesPlainSwitches(t *testing.T) {
 		t.Fatal(err)
 	}
 	fabricChip := graph.Nodes[slices.IndexFunc(graph.Nodes, func(node *Node) bool { return node.DeviceID == 0x5a0b })]
-	a, b := fabricChip.ports[1], fabricChip.ports[7]
+	a, b := fabricChip.Mentioned(1), fabricChip.Mentioned(7)
 	a.Peer, b.Peer = b.Peer, a.Peer
 	a.Peer.Peer, b.Peer.Peer = a, b
 	spec, err := graph.Spec(hwprofiles.Builtin())
