@@ -78,9 +78,8 @@ func (d *Digester) Take() Digest {
 	addChip := func(node *fabric.Node) {
 		for port := range node.Ports {
 			ports.add(uint64(port.State())<<56 | uint64(port.PhysState())<<48 | uint64(port.Width())<<40 | uint64(port.Speed())<<32 | uint64(port.LID()))
-			for counter := range mad.CounterCount {
-				counters.add(port.Total(counter))
-			}
+			totals := port.Totals()
+			counters.add(totals[:]...)
 		}
 		for block := 0; node.IsSwitch() && block <= int(node.LinearTop())/mad.LinearBlockSize; block++ {
 			tables.addBytes(node.LinearBlock(block))

@@ -7,10 +7,11 @@ import (
 	"github.com/isrsim/isrsim/internal/lab"
 )
 
-// A digest that takes longer than cheapDigest is taken only so often that it costs one part in digestShare of the wall time.
+// Digests may take one part in digestShare of the wall time, and save up for a burst over digestWindow.
+// Inputs that come faster than that go without one.
 const (
-	cheapDigest = 5 * time.Millisecond
-	digestShare = 20
+	digestShare  = 20
+	digestWindow = 4 * time.Second
 )
 
 // Recorder writes down what comes through a lab's door. It belongs to the world.
@@ -24,7 +25,7 @@ type Recorder struct {
 
 // NewRecorder starts a lab's recording, before its clock has run. The caller gives it to the door, after any replay.
 func NewRecorder(l *lab.Lab, origin Origin, writer *Writer, key Key) *Recorder {
-	writer.Add(Item{Entry: key.store(origin.entry())})
+	writer.addFirst(func() *Entry { return key.store(origin.entry()) })
 	return &Recorder{Digester: NewDigester(l), writer: writer, key: key}
 }
 
@@ -33,9 +34,10 @@ func (r *Recorder) Record(in input.Entry) {
 	e := r.key.store(in)
 	if began := time.Now(); in.Kind == input.Checkpoint || in.Text != "" && !began.Before(r.nextDigest) {
 		e.State = r.Take()
-		if took := time.Since(began); took > cheapDigest {
-			r.nextDigest = began.Add(digestShare * took)
+		if earliest := began.Add(-digestWindow); r.nextDigest.Before(earliest) {
+			r.nextDigest = earliest
 		}
+		r.nextDigest = r.nextDigest.Add(digestShare * time.Since(began))
 	}
 	r.writer.Add(Item{Time: in.Time, Entry: e})
 	r.writer.Flush()

@@ -59,6 +59,17 @@ func NewWriter(file io.WriterAt, limit int64, onStop func(error)) *Writer {
 	return w
 }
 
+// addFirst encodes the origin on another goroutine, since that may hold megabytes of files and the lab can boot meanwhile.
+// Whatever is added or flushed next waits for it.
+func (w *Writer) addFirst(origin func() *Entry) {
+	w.gathering.Lock()
+	go func() {
+		w.waiting.addEntry(origin())
+		w.gathering.Unlock()
+		w.Flush()
+	}()
+}
+
 // Add takes an item, and writes it within moments. Flush does so at once.
 func (w *Writer) Add(item Item) {
 	w.gathering.Lock()
