@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"strconv"
 	"time"
+	"unicode/utf8"
 
 	"github.com/isrsim/isrsim/internal/api"
 	"github.com/isrsim/isrsim/internal/input"
@@ -102,14 +103,17 @@ func (a *App) exportRecording(_ *api.Server, w http.ResponseWriter, _ *http.Requ
 	_, _ = w.Write(exported) // the length tells the caller of a part
 }
 
-var snapshotName = regexp.MustCompile(`^[\pL\pN][\pL\pN._-]{0,63}$`)
+// The length is not in the pattern, which would then take milliseconds to compile at each start of the program.
+var snapshotName = regexp.MustCompile(`^[\pL\pN][\pL\pN._-]*$`)
+
+const maxSnapshotName = 64
 
 func (a *App) snapshot(ctx context.Context, in api.SnapshotRequest) (api.Done, error) {
 	if _, isTime := text.ParseDuration(in.Name); isTime {
 		return api.Done{}, api.Invalid(fmt.Errorf("rewind would take %q for a time; choose another name", in.Name))
 	}
-	if !snapshotName.MatchString(in.Name) {
-		return api.Done{}, api.Invalid(fmt.Errorf("%.70q cannot name a snapshot: use up to 64 letters, digits and . _ -, the first a letter or digit", in.Name))
+	if !snapshotName.MatchString(in.Name) || utf8.RuneCountInString(in.Name) > maxSnapshotName {
+		return api.Done{}, api.Invalid(fmt.Errorf("%.70q cannot name a snapshot: use up to %d letters, digits and . _ -, the first a letter or digit", in.Name, maxSnapshotName))
 	}
 	r := a.running()
 	if err := r.loop.Do(func() {

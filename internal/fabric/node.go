@@ -64,7 +64,9 @@ type Node struct {
 	linear    []uint8
 	linearTop mad.LID
 	multicast map[mad.LID]PortSet
-	lost      *lostTable
+	// multicastTop is the highest LID that has had an entry.
+	multicastTop mad.LID
+	lost         *lostTable
 	// linearShared is set while a Snapshot may be reading linear.
 	linearShared bool
 	// firstPort is the Index of port 0.

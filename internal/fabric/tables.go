@@ -73,7 +73,12 @@ func (n *Node) growLinear(block int) {
 }
 
 // MulticastPorts returns the ports to which the switch copies a multicast LID.
-func (n *Node) MulticastPorts(lid mad.LID) PortSet { return n.multicast[lid] }
+func (n *Node) MulticastPorts(lid mad.LID) PortSet {
+	if lid > n.multicastTop {
+		return PortSet{} // an SM reads all the table, and nearly all of it is empty
+	}
+	return n.multicast[lid]
+}
 
 // SetMulticastPorts writes one entry of the multicast table.
 func (n *Node) SetMulticastPorts(lid mad.LID, ports PortSet) {
@@ -84,12 +89,12 @@ func (n *Node) SetMulticastPorts(lid mad.LID, ports PortSet) {
 	if n.multicast == nil {
 		n.multicast = map[mad.LID]PortSet{}
 	}
-	n.multicast[lid] = ports
+	n.multicast[lid], n.multicastTop = ports, max(n.multicastTop, lid)
 }
 
 // ClearTables empties the unicast and multicast forwarding tables.
 func (n *Node) ClearTables() {
-	n.linear, n.linearTop, n.multicast = nil, 0, nil
+	n.linear, n.linearTop, n.multicast, n.multicastTop = nil, 0, nil, 0
 	n.fabric.rerouted()
 	n.endLoss()
 }

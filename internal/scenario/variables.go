@@ -113,5 +113,5 @@ func (v *variables) follow(name, step string) (string, error) {
 			return cable.From, nil
 		}
 	}
-	return "", fmt.Errorf("%s has no peer: no cable is known to end there, and a suffix leads on from its variable alone", name)
+	return "", fmt.Errorf("%s has no peer: no cable is known to end there. A suffix applies to its own variable, not to the text before it", name)
 }
