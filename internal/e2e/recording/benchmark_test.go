@@ -86,6 +86,10 @@ func BenchmarkUndoAfterTwoHours(b *testing.B) {
 	}
 }
 
+func median(all []time.Duration) float64 {
+	return slices.Sorted(slices.Values(all))[len(all)/2].Seconds()
+}
+
 // BenchmarkRecordingInDiscovery runs ibnetdiscover with and without the recorder by turns, and compares the medians.
 func BenchmarkRecordingInDiscovery(b *testing.B) {
 	need(b, "ibnetdiscover")
@@ -104,14 +108,13 @@ func BenchmarkRecordingInDiscovery(b *testing.B) {
 	if len(times[1]) == 0 {
 		return
 	}
-	median := func(all []time.Duration) float64 { return slices.Sorted(slices.Values(all))[len(all)/2].Seconds() }
 	b.ReportMetric(100*(median(times[0])/median(times[1])-1), "%more")
 	if info, err := os.Stat(dir.Path("recording.isrsim")); err == nil {
 		b.ReportMetric(float64(info.Size())/float64(len(times[0])), "bytes/run")
 	}
 }
 
-// BenchmarkRecordingAtStart builds and boots an ISR 9288 with and without a recording by turns.
+// BenchmarkRecordingAtStart builds and boots an ISR 9288 with and without a recording by turns, and compares the medians.
 func BenchmarkRecordingAtStart(b *testing.B) {
 	preset, err := spec.OfPreset(hwprofiles.Builtin(), "isr9288")
 	if err != nil {
@@ -140,6 +143,6 @@ func BenchmarkRecordingAtStart(b *testing.B) {
 		file.Close()
 	}
 	if len(times[1]) > 0 {
-		b.ReportMetric(100*(slices.Min(times[0]).Seconds()/slices.Min(times[1]).Seconds()-1), "%more")
+		b.ReportMetric(1000*(median(times[0])-median(times[1])), "ms-more")
 	}
 }
