@@ -1,16 +1,12 @@
-// Package recording_test stops, kills, resumes and rewinds real labs.
 package recording_test
 
 import (
-	"bufio"
 	"bytes"
 	"cmp"
 	"flag"
 	"fmt"
-	"io"
 	"math/rand/v2"
 	"net"
-	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
@@ -26,96 +22,9 @@ import (
 	"github.com/isrsim/isrsim/internal/labdir"
 	"github.com/isrsim/isrsim/internal/record"
 	"github.com/isrsim/isrsim/internal/scenario"
-	"github.com/isrsim/isrsim/internal/testenv"
-	"golang.org/x/crypto/ssh"
 )
 
 var kills = flag.Int("kills", 10, "how often to kill a lab and resume it")
-
-func TestMain(m *testing.M) { harness.Main(m) }
-
-func kill(t *testing.T, l *harness.Lab) {
-	t.Helper()
-	if err := syscall.Kill(l.Status().PID, syscall.SIGKILL); err != nil {
-		t.Fatal(err)
-	}
-	awaitEnd(t, l)
-}
-
-func awaitEnd(t *testing.T, l *harness.Lab) {
-	t.Helper()
-	harness.Eventually(t, "the lab's end", func() bool {
-		unlock, err := labdir.Dir(l.Dir).Lock()
-		if err == nil {
-			unlock()
-		}
-		return err == nil
-	})
-}
-
-// up starts a lab, and returns what it said of that. It must not differ from a recording.
-func up(t *testing.T, l *harness.Lab, args ...string) string {
-	t.Helper()
-	result := l.Try(append([]string{"up", "--detach"}, args...)...)
-	if result.Status != 0 || strings.Contains(result.Stderr, "differs") {
-		t.Fatalf("up %v: %+v", args, result)
-	}
-	return result.Stderr
-}
-
-func texts(l *harness.Lab) (all []string) {
-	for _, in := range harness.JSON[[]api.Input](l, "history") {
-		all = append(all, string(in.Source)+": "+in.Text)
-	}
-	return all
-}
-
-// truth is every port's state and counters, and every reading.
-func truth(t *testing.T, l *harness.Lab) string {
-	t.Helper()
-	answer, err := api.NewClient(labdir.Dir(l.Dir)).Open(t.Context(), http.MethodGet, "/metrics", nil)
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer answer.Close()
-	metrics, err := io.ReadAll(answer)
-	if err != nil || !bytes.Contains(metrics, []byte("isrsim_port_counter_total")) {
-		t.Fatalf("%v: %.200s", err, metrics)
-	}
-	return string(metrics) + l.Run("export")
-}
-
-// login returns a privileged SSH session's keyboard, and a function that waits for a text.
-func login(t *testing.T, l *harness.Lab) (keys io.Writer, expect func(string)) {
-	t.Helper()
-	client, err := ssh.Dial("tcp", l.Status().Chassis[0].SSH, &ssh.ClientConfig{
-		User: "enable", Auth: []ssh.AuthMethod{ssh.Password("voltaire")}, HostKeyCallback: func(string, net.Addr, ssh.PublicKey) error { return nil },
-	})
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { client.Close() })
-	session, err := client.NewSession()
-	if err != nil {
-		t.Fatal(err)
-	}
-	keys, _ = session.StdinPipe()
-	output, _ := session.StdoutPipe()
-	if err := cmp.Or(session.RequestPty("xterm", 24, 80, nil), session.Shell()); err != nil {
-		t.Fatal(err)
-	}
-	screen := bufio.NewReader(output)
-	return keys, func(want string) {
-		t.Helper()
-		defer time.AfterFunc(time.Minute, func() { client.Close() }).Stop()
-		for seen := ""; !strings.HasSuffix(seen, want); {
-			next, err := screen.ReadByte()
-			if seen += string(next); err != nil {
-				t.Fatalf("waiting for %q: %v after %q", want, err, seen)
-			}
-		}
-	}
-}
 
 func TestAKilledLabWithOpenSMAsMasterComesBackToTheCounter(t *testing.T) {
 	need(t, "opensm", "ibportstate", "ibnetdiscover")
@@ -123,10 +32,7 @@ func TestAKilledLabWithOpenSMAsMasterComesBackToTheCounter(t *testing.T) {
 	keys, expect := login(t, l)
 	fmt.Fprint(keys, "config\rsm\rsm-info priority set 2\rend\rutilities\rerror-find\r")
 	expect("not read")
-	_, stopSM := l.Daemon("h2", "opensm", "-p", "15", "-s", "1")
-	harness.Eventually(t, "OpenSM to be master", func() bool {
-		return strings.Contains(l.Try("exec", "--", "sminfo").Stdout, "priority 15 state 3")
-	})
+	stopSM := makeOpenSMMaster(t, l)
 	l.Run("pull", "sw1/line3")
 	l.Run("exec", "--", "ibportstate", "-D", "0,1", "2", "disable")
 	l.Run("exec", "--", "ibnetdiscover")
@@ -378,12 +284,6 @@ func TestSomebodyElsesRecordingRunsNoProgram(t *testing.T) {
 	}
 }
 
-func need(t testing.TB, programs ...string) {
-	for _, program := range programs {
-		testenv.Program(t, program)
-	}
-}
-
 // The frozen file is of format 1. Never edit it: a model that changes on purpose may differ from it, but has to say so and go on.
 func TestARecordingOfFormat1Opens(t *testing.T) {
 	l := harness.New(t)
@@ -414,4 +314,36 @@ func TestTheOwnRecordingIsNeitherOverwrittenNorDroppedWhenDamaged(t *testing.T) 
 		t.Fatal(err)
 	}
 	harness.Contains(t, up(t, l, "--resume"), "damaged", "as it was found is kept")
+}
+
+func TestALabRunsOnWhenItsRecordingCannotGrow(t *testing.T) {
+	l := harness.New(t)
+	l.Shell("ulimit -f 16; isrsim up isr9024d-m --detach --clock manual")
+	l.Run("unplug", "h2/1")
+	l.Run("snapshot", "early")
+	client := api.NewClient(labdir.Dir(l.Dir))
+	for count := range 100 {
+		if _, err := client.Do(t.Context(), lab.Ambient{Celsius: lab.Celsius(20 + count%2)}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	l.Run("unplug", "h3/1")
+	log := filepath.Join(l.Dir, "isrsim.log")
+	harness.Eventually(t, "the warning", func() bool {
+		logged, _ := os.ReadFile(log)
+		return strings.Count(string(logged), "cannot be resumed") == 1
+	})
+	if warnings := strings.Count(l.Run("events"), "the recording has stopped"); warnings != 1 || l.Status().ActiveHosts != 22 {
+		t.Errorf("%d warnings, and %+v", warnings, l.Status())
+	}
+	for _, args := range [][]string{{"undo"}, {"snapshot", "late"}} {
+		if result := l.Try(args...); result.Status != 1 || !strings.Contains(result.Stderr, "stopped") {
+			t.Errorf("%v: %+v", args, result)
+		}
+	}
+	l.Run("down")
+	harness.Contains(t, up(t, l, "--resume"), "the recording had stopped before its lab did")
+	if l.Run("rewind", "early"); l.Status().ActiveHosts != 23 {
+		t.Errorf("at the snapshot: %+v", l.Status())
+	}
 }
