@@ -50,6 +50,22 @@ func (l Library) Find() (string, error) {
 	return cached, l.Build(folder)
 }
 
+// Preload finds the library, and returns its entry for LD_PRELOAD. A space would end that entry, so
+// a library under such a path goes by its name, and searchPath is then the LD_LIBRARY_PATH that leads to it.
+// Otherwise searchPath is "": a release keeps all its libraries in one folder, and they would hide the system's.
+func (l Library) Preload() (entry, searchPath string, err error) {
+	path, err := l.Find()
+	switch {
+	case err != nil:
+		return "", "", err
+	case strings.Contains(path, ":"):
+		return "", "", fmt.Errorf("the loader cannot take a path with a colon, such as %s; move it, or set XDG_CACHE_HOME", path)
+	case strings.Contains(path, " "):
+		return l.Name, strings.TrimSuffix(filepath.Dir(path)+":"+os.Getenv("LD_LIBRARY_PATH"), ":"), nil
+	}
+	return path, "", nil
+}
+
 func exists(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.Size() > 0

@@ -5,7 +5,6 @@ import (
 	"embed"
 	"errors"
 	"os"
-	"path/filepath"
 	"runtime"
 	"strings"
 
@@ -26,17 +25,18 @@ func Environment(socket, chassis string) ([]string, error) {
 	if runtime.GOOS != "linux" {
 		return nil, errors.New("exec --i2c needs Linux, whose /dev/i2c-0 it stands in for; `isrsim i2c --transfer` works everywhere")
 	}
-	library, err := Library.Find()
+	library, searchPath, err := Library.Preload()
 	if err != nil {
 		return nil, err
 	}
-	// The loader parts LD_PRELOAD at spaces too, so the folder goes in the search path.
 	env := map[string]string{
-		"LD_PRELOAD":         strings.Trim(Library.Name+":"+os.Getenv("LD_PRELOAD"), ":"),
-		"LD_LIBRARY_PATH":    strings.Trim(filepath.Dir(library)+":"+os.Getenv("LD_LIBRARY_PATH"), ":"),
+		"LD_PRELOAD":         strings.Trim(library+":"+os.Getenv("LD_PRELOAD"), ":"),
 		"PATH":               os.Getenv("PATH") + ":/usr/sbin:/sbin",
 		"ISRSIM_I2C_SOCKET":  socket,
 		"ISRSIM_I2C_CHASSIS": chassis,
+	}
+	if searchPath != "" {
+		env["LD_LIBRARY_PATH"] = searchPath
 	}
 	var all []string
 	for _, entry := range os.Environ() {

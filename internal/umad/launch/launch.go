@@ -106,19 +106,14 @@ func (v *variables) unload() {
 }
 
 func (v *variables) preload() error {
-	built, err := library.Umad.Find()
+	entry, searchPath, err := library.Umad.Preload()
 	if err != nil {
 		return err
 	}
-	if strings.Contains(built, ":") {
-		return fmt.Errorf("the loader cannot take a path with a colon, such as %s; move it, or set XDG_CACHE_HOME", built)
+	if searchPath != "" {
+		v.set("LD_LIBRARY_PATH", searchPath)
 	}
-	if strings.Contains(built, " ") {
-		// A space ends an entry of LD_PRELOAD.
-		v.set("LD_LIBRARY_PATH", strings.TrimSuffix(filepath.Dir(built)+":"+os.Getenv("LD_LIBRARY_PATH"), ":"))
-		built = library.Name
-	}
-	v.extend("LD_PRELOAD", built)
+	v.extend("LD_PRELOAD", entry)
 	// A program built with AddressSanitizer otherwise refuses to start behind a preloaded library.
 	v.extend("ASAN_OPTIONS", "verify_asan_link_order=0")
 	return nil
