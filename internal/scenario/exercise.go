@@ -133,8 +133,12 @@ func prepare(files *text.Files, argument, path string, content []byte, seed uint
 	if err != nil {
 		return nil, document.At("lab", err)
 	}
+	profiles, err := readProfiles(files, filepath.Dir(path), raw.Head.Profiles, variables)
+	if err != nil {
+		return nil, document.At("profiles", err)
+	}
 	e := &Exercise{Summary: raw.Head.Summary, Argument: argument, Files: files}
-	if e.Spec, err = openLab(files, document, path, labText, raw.Head.Profiles); err != nil {
+	if e.Spec, err = openLab(files, document, path, labText, profiles); err != nil {
 		return nil, err
 	}
 	variables.cables = e.Spec.Cables
@@ -155,14 +159,25 @@ func prepare(files *text.Files, argument, path string, content []byte, seed uint
 	return e, e.hideFaults(document, path)
 }
 
+// readProfiles reads the profiles of an exercise in a folder into files, and returns their paths there.
+func readProfiles(files *text.Files, folder string, written []string, variables *variables) (paths []string, err error) {
+	for _, profile := range written {
+		if profile, err = variables.expand(profile); err != nil {
+			return nil, err
+		}
+		if folder != "." && !filepath.IsAbs(profile) {
+			profile = filepath.Join(folder, profile)
+		}
+		if _, err := yamlfile.ReadFrom(files, profile); err != nil {
+			return nil, err
+		}
+		paths = append(paths, profile)
+	}
+	return paths, nil
+}
+
 // openLab reads the lab of the exercise at path. One that is written in place keeps the exercise's line numbers.
 func openLab(files *text.Files, document yamlfile.Document, path, source string, profiles []string) (spec lab.Spec, err error) {
-	profiles = slices.Clone(profiles)
-	for index, profile := range profiles {
-		if folder := filepath.Dir(path); folder != "." && !filepath.IsAbs(profile) {
-			profiles[index] = filepath.Join(folder, profile)
-		}
-	}
 	catalog, texts, err := labfile.LoadProfiles(files, profiles)
 	if err != nil {
 		return spec, document.At("profiles", err)

@@ -62,3 +62,20 @@ func TestMistakesNameTheirLine(t *testing.T) {
 		}
 	}
 }
+
+func TestProfilesTakeVariablesAndAMissingOneNamesItsLine(t *testing.T) {
+	const profile = "format: 1\nchassis:\n  - {model: edge24, like: isr9024d-m, title: Edge switch}\n"
+	files := &text.Files{Content: map[string][]byte{"h1": []byte(profile), "$5.yaml": []byte(profile)}, Closed: true}
+	with := func(path string) []byte {
+		return []byte(strings.Replace(small, "base: isr9024", "base: edge24\nprofiles: "+path, 1))
+	}
+	if _, err := prepare(files, "f.yaml", "f.yaml", with("$host"), 1); err != nil {
+		t.Error(err)
+	}
+	if _, err := (Ground{Lab: "edge24", Profiles: []string{"$5.yaml"}, Files: files.Content}).Drill("", 1); err != nil {
+		t.Error(err)
+	}
+	if _, err := prepare(files, "f.yaml", "f.yaml", with("gone.yaml"), 1); err == nil || !strings.HasPrefix(err.Error(), "f.yaml:11: open gone.yaml") {
+		t.Errorf("a missing profile: %v", err)
+	}
+}
