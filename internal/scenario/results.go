@@ -56,13 +56,15 @@ type Results struct {
 	mu   sync.Mutex
 	file flash.File
 	kept keptResults
-	// unsaved says why the last save failed.
-	unsaved string
+	// unsaved has the IDs of the attempts that have changed since the last save that succeeded, and saveFailure says why.
+	unsaved     map[string]bool
+	saveFailure string
 }
 
 // OpenResults reads a folder's results. If that fails they start empty, and the file is set aside before it is written.
 func OpenResults(dir labdir.Dir) (r *Results, err error) {
 	r = &Results{file: flash.File{Store: flash.Folder(dir), Name: "results.json", Format: flash.Format{Name: "isrsim-results", Version: 1}}}
+	r.unsaved = map[string]bool{}
 	r.kept, err = flash.Load(&r.file, keptResults{})
 	return r, err
 }
@@ -71,7 +73,18 @@ func OpenResults(dir labdir.Dir) (r *Results, err error) {
 func (r *Results) Attempts() []Attempt {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return append([]Attempt{}, r.kept.Attempts...)
+	all := append([]Attempt{}, r.kept.Attempts...)
+	for index := range all {
+		all[index].Unsaved = r.whyUnsaved(all[index].ID)
+	}
+	return all
+}
+
+func (r *Results) whyUnsaved(id string) string {
+	if r.unsaved[id] {
+		return r.saveFailure
+	}
+	return ""
 }
 
 func (r *Results) solutionShown(exercise string, seed uint64) bool {
@@ -85,10 +98,10 @@ func (r *Results) find(id string) (found Attempt) {
 	if index := r.index(id); index >= 0 {
 		found = r.kept.Attempts[index]
 	}
-	found.Unsaved = r.unsaved
+	found.Unsaved = r.whyUnsaved(id)
 	if r.kept.Graded == id && r.kept.Grade != nil {
 		found.grade = new(*r.kept.Grade)
-		found.grade.Unsaved = r.unsaved
+		found.grade.Unsaved = found.Unsaved
 	}
 	return found
 }
@@ -109,14 +122,17 @@ func (r *Results) update(fresh Attempt, change func(*Attempt)) {
 	if attempt.grade != nil {
 		r.kept.Grade, r.kept.Graded, attempt.grade = attempt.grade, attempt.ID, nil
 	}
-	before := r.unsaved
-	r.unsaved = ""
-	if err := flash.Save(&r.file, r.kept); err != nil {
-		r.unsaved = fmt.Sprintf("the result is not saved yet (%v); the lab tries again while it runs", cmp.Or(errors.Unwrap(err), err))
+	err := flash.Save(&r.file, r.kept)
+	if err == nil {
+		clear(r.unsaved)
+		r.saveFailure = ""
+		return
 	}
-	if r.unsaved != "" && r.unsaved != before {
-		log.Print(r.unsaved)
+	failure := fmt.Sprintf("the result is not saved yet (%v); the lab tries again while it runs", cmp.Or(errors.Unwrap(err), err))
+	if failure != r.saveFailure {
+		log.Print(failure)
 	}
+	r.unsaved[attempt.ID], r.saveFailure = true, failure
 }
 
 // Outcome says in a word or two how an attempt has ended.
