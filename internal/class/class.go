@@ -111,7 +111,7 @@ func (c *Class) start(options Options) error {
 	c.serve(local, desk)
 	c.serve(site, c.frontDoor(desk))
 	for index, s := range c.seats {
-		go accept(logins[index], func(client net.Conn) { s.serveSSH(c.ctx, client, !plan.Listen.IsLoopback()) })
+		go serveEach(logins[index], func(client net.Conn) { s.serveSSH(c.ctx, client, !plan.Listen.IsLoopback()) })
 	}
 	return nil
 }

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/crypto/ssh"
 
+	"github.com/isrsim/isrsim/internal/accept"
 	"github.com/isrsim/isrsim/internal/terminal"
 )
 
@@ -20,17 +21,9 @@ const (
 	wrongPrefixDelay = time.Second
 )
 
-// accept serves each connection, and closes it afterwards, until the listener is closed.
-func accept(listener net.Listener, serve func(net.Conn)) {
-	for {
-		client, err := listener.Accept()
-		if errors.Is(err, net.ErrClosed) {
-			return
-		}
-		if err != nil {
-			time.Sleep(100 * time.Millisecond) // out of descriptors, for now
-			continue
-		}
+// serveEach serves each connection, and closes it afterwards, until the listener is closed.
+func serveEach(listener net.Listener, serve func(net.Conn)) {
+	for client := range accept.All(listener) {
 		go func() {
 			defer client.Close()
 			serve(client)

@@ -38,7 +38,7 @@ func TestGuardedSSHNeedsTheSeatsPrefixAndTheSwitchsPassword(t *testing.T) {
 		},
 	}
 	go func() { _ = theSwitch.Serve(inner) }()
-	go accept(door, func(client net.Conn) {
+	go serveEach(door, func(client net.Conn) {
 		guardSSH(client, keys, "prefix", func() (net.Conn, error) { return net.Dial("tcp", inner.Addr().String()) })
 	})
 	logIn := func(password string) (*ssh.Client, error) {

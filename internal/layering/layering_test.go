@@ -40,7 +40,7 @@ var rows = [][]string{
 	{"internal/fabric", "sensors"},
 	{"hwprofiles", "internal/event", "internal/loop", "internal/redact"},
 	{"internal/yamlfile", "internal/names", "internal/labdir"},
-	{"internal/mad", "internal/sim", "internal/suggest", "internal/text", "internal/testenv", "internal/outbox", "internal/wholefile", "internal/clibrary"},
+	{"internal/mad", "internal/sim", "internal/suggest", "internal/text", "internal/testenv", "internal/outbox", "internal/wholefile", "internal/clibrary", "internal/accept"},
 	{"internal/input"},
 }
 

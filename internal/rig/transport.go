@@ -2,17 +2,15 @@ package rig
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net"
 	"sync"
-	"time"
+
+	"github.com/isrsim/isrsim/internal/accept"
 )
 
 const (
 	mostRigs = 16
-	// acceptPause follows a failure to accept, such as for want of descriptors.
-	acceptPause = 100 * time.Millisecond
 )
 
 // Accept serves the rigs that connect, until the listener is closed. tell hears when the first comes and when the last goes.
@@ -26,14 +24,7 @@ func (l *Link) Accept(ctx context.Context, listener net.Listener, tell func(pres
 		connected += change
 		tell(connected > 0)
 	}
-	for {
-		connection, err := listener.Accept()
-		if errors.Is(err, net.ErrClosed) {
-			return
-		} else if err != nil {
-			time.Sleep(acceptPause)
-			continue
-		}
+	for connection := range accept.All(listener) {
 		select {
 		case places <- struct{}{}:
 			go func() {

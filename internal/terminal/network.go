@@ -2,12 +2,13 @@ package terminal
 
 import (
 	"context"
-	"errors"
 	"io"
 	"net"
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/isrsim/isrsim/internal/accept"
 )
 
 // limits keep clients from using up the machine.
@@ -21,12 +22,8 @@ type limits struct {
 
 var defaultLimits = limits{connections: 2048, login: loginTimeout, stall: 2 * time.Minute}
 
-const (
-	// acceptPause follows a failure to accept, such as for want of descriptors.
-	acceptPause = 100 * time.Millisecond
-	// shutdownGrace is how long last words get to leave before a connection is cut.
-	shutdownGrace = 500 * time.Millisecond
-)
+// shutdownGrace is how long last words get to leave before a connection is cut.
+const shutdownGrace = 500 * time.Millisecond
 
 // Listener is a socket that takes logins.
 type Listener struct {
@@ -93,14 +90,7 @@ func (c *connection) origin(protocol string) string {
 
 // accept serves each client that the gate lets in, until the listener is closed.
 func (s *Server) accept(listener Listener, through func(snapshot) gate, serve func(*connection, snapshot)) {
-	for {
-		socket, err := listener.Accept()
-		if errors.Is(err, net.ErrClosed) {
-			return
-		} else if err != nil {
-			time.Sleep(acceptPause)
-			continue
-		}
+	for socket := range accept.All(listener) {
 		state, err := s.look()
 		way, secured := through(state), state.secured
 		if !listener.NeedsOwnPasswords {

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/isrsim/isrsim/internal/accept"
 )
 
 // maxPortClients is how many clients can share the console's line.
@@ -39,14 +41,7 @@ func (s *Server) ServePort(listener Listener, line Line) {
 		port = &paced{ReadWriteCloser: port, byteTime: line.byteTime()}
 	}
 	go s.serveConsole(s.ctx, port, "serial", true)
-	for {
-		socket, err := listener.Accept()
-		if errors.Is(err, net.ErrClosed) {
-			return
-		} else if err != nil {
-			time.Sleep(acceptPause)
-			continue
-		}
+	for socket := range accept.All(listener) {
 		state, err := s.look()
 		allowed := s.ctx
 		if listener.NeedsOwnPasswords {
