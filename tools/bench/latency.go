@@ -30,23 +30,18 @@ func (b *bench) measureLatency(ctx context.Context) error {
 		return err
 	}
 	defer l.stop()
-	login, err := l.logIn()
+	probes, err := l.openProbes(ctx)
 	if err != nil {
 		return err
 	}
-	defer login.Close()
-	monitor, err := l.startResident(ctx)
-	if err != nil {
-		return err
-	}
-	defer monitor.stop()
+	defer probes.close()
 	for _, kind := range []struct {
 		work  string
 		every time.Duration
 		probe func() error
 	}{
-		{"CLI command during a reroute, p99", b.probeEvery, func() error { return askSMState(login) }},
-		{"Outside MAD during a reroute, p99", b.probeEvery, monitor.ask},
+		{"CLI command during a reroute, p99", b.probeEvery, func() error { return askSMState(probes.login) }},
+		{"Outside MAD during a reroute, p99", b.probeEvery, probes.monitor.ask},
 		{"smpquery during a reroute, p99", processSpacing * b.probeEvery, func() error {
 			// By a directed route to the host's own switch, which the pull does not break.
 			output, _, err := l.tool(ctx, "smpquery", "--Direct", "nodeinfo", "0,1")
@@ -66,6 +61,27 @@ func (b *bench) measureLatency(ctx context.Context) error {
 		b.add(result{work: kind.work, fabric: b.rerouted, unit: milliseconds, ours: took, tail: true, under: latencyTarget})
 	}
 	return nil
+}
+
+// probeClients are what asks a lab while it is busy: a login for commands, and a host's program for MADs.
+type probeClients struct {
+	login   *ssh.Client
+	monitor *resident
+}
+
+func (l *lab) openProbes(ctx context.Context) (p probeClients, err error) {
+	if p.login, err = l.logIn(); err != nil {
+		return p, err
+	}
+	if p.monitor, err = l.startResident(ctx); err != nil {
+		p.login.Close()
+	}
+	return p, err
+}
+
+func (p probeClients) close() {
+	p.monitor.stop()
+	p.login.Close()
 }
 
 func (l *lab) logIn() (*ssh.Client, error) {
