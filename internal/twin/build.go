@@ -2,7 +2,6 @@ package twin
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,7 +9,6 @@ import (
 	"github.com/isrsim/isrsim/hwprofiles"
 	"github.com/isrsim/isrsim/internal/lab/spec"
 	"github.com/isrsim/isrsim/internal/mad"
-	"github.com/isrsim/isrsim/internal/sm"
 	"github.com/isrsim/isrsim/internal/text"
 	"github.com/isrsim/isrsim/internal/topofile"
 )
@@ -207,29 +205,6 @@ func (b *builder) takeAddresses() {
 	})
 }
 
-func (b *builder) takeTables() {
-	from := map[*topofile.Node]place{}
-	tables := usable(b, b.tables, "table", func(t *table) (place, bool) { return t.at, b.byGUID[t.guid] != nil && b.byGUID[t.guid].Node.Switch })
-	b.fillTops(tables)
-	for _, t := range tables {
-		end := b.byGUID[t.guid]
-		if earlier, again := b.routes[end.Node]; again && !slices.Equal(earlier, t.routes) {
-			b.warn(t.at, "this table differs from that of the same switch at %s; this later one stands", from[end.Node])
-		}
-		// A table that sends another LID to its own switch is from before the LIDs changed.
-		if own := slices.Index(t.routes, 0); own > 0 && end.LID != 0 && b.byLID[mad.LID(own)] != end {
-			b.warn(t.at, "this table has the switch at LID %d, and %s has it at %d; they are from different times", own, b.main.file, end.LID)
-		} else if own > 0 && end.LID == 0 && b.byLID[mad.LID(own)] == nil {
-			end.LID, b.byLID[mad.LID(own)] = mad.LID(own), end
-		}
-		b.routes[end.Node], from[end.Node] = t.routes, t.at
-	}
-	missing := slices.DeleteFunc(slices.Clone(b.graph.Nodes), func(node *topofile.Node) bool { return !node.Switch || from[node].section != nil })
-	if len(from) > 0 && len(missing) > 0 {
-		b.warn(place{b.main.section, missing[0].Line}, "no file has the table of this switch (%d in all); with --sm none such a switch forwards nothing", len(missing))
-	}
-}
-
 func (b *builder) takeNames() {
 	nodes := map[mad.GUID]*topofile.Node{}
 	for _, node := range b.graph.Nodes {
@@ -280,71 +255,6 @@ func (b *builder) takeStates() {
 	delete(b.twin.Chips, 0)
 	if len(assumed) > 0 {
 		b.infer(b.seenAt(assumed[0]), fmt.Sprintf("no file gives the state of %s with a LID at both ends, so they are Active", text.Count(len(assumed)/2, "link")))
-	}
-}
-
-// takePartitions gives the ports the keys that they were seen with, and the SM the partitions that lead to those.
-func (b *builder) takePartitions() {
-	seen := map[mad.GUID][]mad.PKey{}
-	tables := usable(b, b.pkeys, "table", func(t pkeyTable) (place, bool) { return t.at, b.byLID[t.lid] != nil })
-	for _, t := range tables {
-		seen[b.byLID[t.lid].OwnGUID()] = t.keys
-	}
-	file := b.partitions
-	if unusual := slices.IndexFunc(tables, func(t pkeyTable) bool { return !slices.Equal(t.keys, []mad.PKey{mad.DefaultPKey}) }); file == nil && unusual >= 0 {
-		file = &partitionFile{at: tables[unusual].at, conf: confOf(seen)}
-		var err error
-		if file.partitions, _, err = ParsePartitions(file.at.file, file.conf); err != nil {
-			b.warn(file.at, "the SM cannot have these partitions: %v", err)
-		} else {
-			b.infer(file.at, fmt.Sprintf("the ports' keys show %s, which the SM gets, each with IPoIB", text.Count(len(file.partitions), "partition")))
-		}
-	} else if file != nil {
-		file.at.gave = text.Count(len(file.partitions), "partition")
-		b.keysFromPartitions(file, seen)
-	}
-	for guid, keys := range seen {
-		if end := b.byGUID[guid]; end != nil && !slices.Equal(keys, []mad.PKey{mad.DefaultPKey}) {
-			running := b.twin.Chips[end.Node.GUID]
-			if running.PKeys == nil {
-				running.PKeys = map[int][]mad.PKey{}
-			}
-			running.PKeys[end.Number], b.twin.Chips[end.Node.GUID] = keys, running
-		}
-	}
-	if file != nil && file.partitions != nil {
-		b.twin.Partitions, b.twin.PartitionsConf = file.partitions, file.conf
-		partitions, _ := json.Marshal(file.partitions) // they have been validated
-		b.lab.SetSMConfig(fmt.Appendf(nil, `{"sm": {"partitions": %s}}`, partitions))
-	}
-}
-
-// keysFromPartitions works out the tables of the adapter ports that no file shows.
-func (b *builder) keysFromPartitions(file *partitionFile, seen map[mad.GUID][]mad.PKey) {
-	derived := map[mad.GUID][]mad.PKey{}
-	for _, partition := range file.partitions {
-		named := map[mad.GUID]sm.Membership{}
-		for _, member := range partition.Members {
-			named[member.Port] = member.Membership
-		}
-		for guid, end := range b.byGUID {
-			if membership := cmp.Or(named[guid], partition.Others); end.Node.Switch || membership == sm.NoMember {
-				continue
-			} else if membership == sm.FullMember {
-				derived[guid] = append(derived[guid], partition.PKey|mad.FullMember)
-			} else {
-				derived[guid] = append(derived[guid], partition.PKey)
-			}
-		}
-	}
-	before := len(seen)
-	for guid, keys := range derived {
-		if _, known := seen[guid]; !known {
-			seen[guid] = keys
-		}
-	}
-	if len(seen) > before {
-		b.infer(file.at, fmt.Sprintf("no file shows the keys of %s, so they have those that this file gives them", text.Count(len(seen)-before, "port")))
 	}
 }
 

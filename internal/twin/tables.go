@@ -148,3 +148,26 @@ func shortestPaths(end *topofile.Port) map[*topofile.Node]int {
 	}
 	return out
 }
+
+func (b *builder) takeTables() {
+	from := map[*topofile.Node]place{}
+	tables := usable(b, b.tables, "table", func(t *table) (place, bool) { return t.at, b.byGUID[t.guid] != nil && b.byGUID[t.guid].Node.Switch })
+	b.fillTops(tables)
+	for _, t := range tables {
+		end := b.byGUID[t.guid]
+		if earlier, again := b.routes[end.Node]; again && !slices.Equal(earlier, t.routes) {
+			b.warn(t.at, "this table differs from that of the same switch at %s; this later one stands", from[end.Node])
+		}
+		// A table that sends another LID to its own switch is from before the LIDs changed.
+		if own := slices.Index(t.routes, 0); own > 0 && end.LID != 0 && b.byLID[mad.LID(own)] != end {
+			b.warn(t.at, "this table has the switch at LID %d, and %s has it at %d; they are from different times", own, b.main.file, end.LID)
+		} else if own > 0 && end.LID == 0 && b.byLID[mad.LID(own)] == nil {
+			end.LID, b.byLID[mad.LID(own)] = mad.LID(own), end
+		}
+		b.routes[end.Node], from[end.Node] = t.routes, t.at
+	}
+	missing := slices.DeleteFunc(slices.Clone(b.graph.Nodes), func(node *topofile.Node) bool { return !node.Switch || from[node].section != nil })
+	if len(from) > 0 && len(missing) > 0 {
+		b.warn(place{b.main.section, missing[0].Line}, "no file has the table of this switch (%d in all); with --sm none such a switch forwards nothing", len(missing))
+	}
+}
