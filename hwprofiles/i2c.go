@@ -23,8 +23,8 @@ const (
 
 // The addresses that I²C does not reserve.
 const (
-	FirstI2CAddress = 0x08
-	LastI2CAddress  = 0x77
+	firstI2CAddress = 0x08
+	lastI2CAddress  = 0x77
 )
 
 // I2CDevice is a chip and its 7-bit address.
@@ -38,8 +38,8 @@ func (c *checker) i2c(devices []I2CDevice, chips ...I2CChip) {
 	for index, device := range devices {
 		path := at("i2c", index)
 		among(c, device.Chip, chips, path+".chip")
-		c.that(device.Address >= FirstI2CAddress && device.Address <= LastI2CAddress, path+".address",
-			"the I²C address %#02x is not from %#02x to %#02x", device.Address, FirstI2CAddress, LastI2CAddress)
+		c.that(device.Address >= firstI2CAddress && device.Address <= lastI2CAddress, path+".address",
+			"the I²C address %#02x is not from %#02x to %#02x", device.Address, firstI2CAddress, lastI2CAddress)
 		c.that(!hasAddress(devices[:index], device.Address), path+".address", "two chips have the I²C address %#02x", device.Address)
 	}
 }

@@ -16,8 +16,8 @@ import (
 )
 
 const (
-	// MaxCaptures is how many captures a lab serves at once.
-	MaxCaptures = 8
+	// maxCaptures is how many captures a lab serves at once.
+	maxCaptures = 8
 	// captureHeader names a capture for stopCapture, and lostTrailer counts the packets that its reader was too slow for.
 	captureHeader = "Isrsim-Capture"
 	lostTrailer   = "Isrsim-Lost"
@@ -32,8 +32,8 @@ type captures struct {
 func (c *captures) add(stop func()) (name string, err error) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	if len(c.stops) >= MaxCaptures {
-		return "", fmt.Errorf("the lab serves at most %d captures at once; stop one first", MaxCaptures)
+	if len(c.stops) >= maxCaptures {
+		return "", fmt.Errorf("the lab serves at most %d captures at once; stop one first", maxCaptures)
 	}
 	if c.stops == nil {
 		c.stops = map[string]func(){}

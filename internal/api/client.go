@@ -130,7 +130,7 @@ func (c Client) request(ctx context.Context, method, path string, body []byte) (
 		return nil, err
 	}
 	request.Header.Set("Content-Type", "application/json")
-	request.Header.Set(SourceHeader, string(c.Source))
+	request.Header.Set(sourceHeader, string(c.Source))
 	answer, err := c.do(request)
 	if suspended, is := errors.AsType[labdir.SuspendedError](err); is {
 		return nil, suspended

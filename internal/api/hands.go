@@ -11,11 +11,11 @@ import (
 	"github.com/isrsim/isrsim/internal/loop"
 )
 
-// SourceHeader lets a caller say what the history is to name as the source of its actions.
-const SourceHeader = "Isrsim-Source"
+// sourceHeader lets a caller say what the history is to name as the source of its actions.
+const sourceHeader = "Isrsim-Source"
 
 func requestSource(r *http.Request) input.Source {
-	switch named := input.Source(r.Header.Get(SourceHeader)); {
+	switch named := input.Source(r.Header.Get(sourceHeader)); {
 	case named == input.Command, named == input.Script, named == input.Test:
 		return named
 	case r.Header.Get("Origin") != "":

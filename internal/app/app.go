@@ -12,7 +12,6 @@ import (
 
 	"github.com/isrsim/isrsim/internal/api"
 	"github.com/isrsim/isrsim/internal/loop"
-	"github.com/isrsim/isrsim/internal/record"
 	"github.com/isrsim/isrsim/internal/scenario"
 	"github.com/isrsim/isrsim/internal/umad"
 )
@@ -149,10 +148,4 @@ func (a *App) Server() *api.Server { return a.running().server }
 func (a *App) Timers() (int, error) {
 	r := a.running()
 	return loop.Get(r.loop, func() (int, error) { return r.lab.Clock.Timers(), nil })
-}
-
-// Digest returns checksums of the lab's state, as a recording keeps them.
-func (a *App) Digest() (record.Digest, error) {
-	r := a.running()
-	return loop.Get(r.loop, func() (record.Digest, error) { return r.recorder.Take(), nil })
 }

@@ -39,7 +39,7 @@ type Capture struct {
 
 // Start begins to queue packets. It runs inside the world.
 func Start(l *lab.Lab, scope Scope) (*Capture, error) {
-	c := &Capture{lab: l, queue: newQueue(MaxQueuedPackets)}
+	c := &Capture{lab: l, queue: newQueue(maxQueuedPackets)}
 	switch {
 	case scope.NewPrograms:
 		return c, c.tapPrograms(scope.Host)

@@ -70,8 +70,8 @@ type Message struct {
 	LostBefore uint64
 }
 
-// AppendTo appends a record for each of the message's packets.
-func (m Message) AppendTo(b []byte) []byte {
+// appendTo appends a record for each of the message's packets.
+func (m Message) appendTo(b []byte) []byte {
 	for segment := range m.Packet.MAD.Segments() {
 		b = m.appendRecordHeaders(b)
 		b = appendWireHeaders(b, &m.Packet)

@@ -9,8 +9,8 @@ import (
 	"github.com/isrsim/isrsim/internal/mad"
 )
 
-// MaxQueuedPackets is how far a reader may fall behind before it loses packets.
-const MaxQueuedPackets = 100_000
+// maxQueuedPackets is how far a reader may fall behind before it loses packets.
+const maxQueuedPackets = 100_000
 
 // writeSize is how many bytes are gathered for one write.
 const writeSize = 64 << 10
@@ -76,7 +76,7 @@ func (q *queue) writeTo(ctx context.Context, w io.Writer) (lost uint64, err erro
 		var messages []Message
 		messages, lost = q.take()
 		for _, message := range messages {
-			if pending = message.AppendTo(pending); len(pending) >= writeSize {
+			if pending = message.appendTo(pending); len(pending) >= writeSize {
 				flush()
 			}
 		}

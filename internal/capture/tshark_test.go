@@ -48,7 +48,7 @@ func dissect(t *testing.T, packets []mad.Packet, names []string) []decoded {
 	t.Helper()
 	stream := AppendHeader(nil)
 	for _, packet := range packets {
-		stream = Message{Time: time.Unix(1201165200, 5000), Packet: packet}.AppendTo(stream)
+		stream = Message{Time: time.Unix(1201165200, 5000), Packet: packet}.appendTo(stream)
 	}
 	tshark := exec.Command(testenv.Program(t, "tshark"), "-n", "-r", "-", "-T", "json")
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {

@@ -21,8 +21,8 @@ import (
 	"github.com/isrsim/isrsim/internal/wholefile"
 )
 
-// Version is that of the files' layout, and is written in the notes and in each sample.
-const Version = 1
+// layoutVersion is that of the files' layout, and is written in the notes and in each sample.
+const layoutVersion = 1
 
 // step is a line for sh. Its output goes to name.txt and its warnings to name.warnings.txt.
 type step struct {
@@ -56,7 +56,7 @@ var steps = []step{
 
 const notesName = "notes.txt"
 
-var notesHeading = fmt.Sprintf("# isrsim collect %d: notes. Each further line is a part that is missing.", Version)
+var notesHeading = fmt.Sprintf("# isrsim collect %d: notes. Each further line is a part that is missing.", layoutVersion)
 
 // sbin is where distributions put the tools, and is not on every user's PATH.
 const sbin = "/usr/sbin:/sbin"
@@ -151,7 +151,7 @@ func (s step) run(ctx context.Context, folder string, timeout time.Duration) err
 	defer warnings.Close()
 	var stamp string
 	if s.sample != 0 {
-		stamp = fmt.Sprintf("# isrsim collect %d: taken %s\n", Version, time.Now().UTC().Format("2006-01-02T15:04:05.000Z"))
+		stamp = fmt.Sprintf("# isrsim collect %d: taken %s\n", layoutVersion, time.Now().UTC().Format("2006-01-02T15:04:05.000Z"))
 	}
 	if _, err := output.WriteString(stamp); err != nil {
 		return err
@@ -262,7 +262,7 @@ part() { # name, tool, command, and anything for a sample of the counters
 	[ $status -le 1 ] || echo "$1: $2 failed or took too long (status $status)" >> %[3]s
 	for file in "$1.txt" "$1.warnings.txt"; do [ -s "$file" ] || rm "$file"; done
 }
-`, sbin, notesHeading, notesName, Version, seconds(options.Timeout))
+`, sbin, notesHeading, notesName, layoutVersion, seconds(options.Timeout))
 	for index, s := range steps {
 		if s.sample == 2 && steps[index-1].sample == 1 {
 			fmt.Fprintf(&script, "sleep %d\n", seconds(options.Interval))

@@ -86,7 +86,7 @@ func (e *Env) addActionFlag(command *cobra.Command, field lab.Field) reflect.Val
 func (e *Env) completeField(field lab.Field) cobra.CompletionFunc {
 	switch {
 	case field.Kinds != nil:
-		return e.Names(field.Kinds...)
+		return e.completeNames(field.Kinds...)
 	case field.Arg == "[MODEL]":
 		return partModels
 	default:

@@ -74,8 +74,8 @@ func (e *Env) captureCommand() *cobra.Command {
 	command.Flags().StringVar(&scope.Host, "host", "", "only what this `host` sends and receives")
 	command.Flags().StringVar(&scope.Port, "port", "", "only what crosses the link of this `port`")
 	command.Flags().Uint64VarP(&limit, "count", "c", 0, "stop after this `number` of packets")
-	e.CompleteFlag(command, "host", e.Names(lab.HostItem))
-	e.CompleteFlag(command, "port", e.Names(chassis.SocketItem))
+	e.CompleteFlag(command, "host", e.completeNames(lab.HostItem))
+	e.CompleteFlag(command, "port", e.completeNames(chassis.SocketItem))
 	return command
 }
 

@@ -33,7 +33,7 @@ func (e *Env) cliCommand() *cobra.Command {
 			"arguments or piped in, run them in privileged mode without a password, and stop at the first that fails. " +
 			"A command's question is answered by the next line.",
 		Example:           "  isrsim cli sw1\n  isrsim cli sw1 'port show line3' 'alarms show'\n  isrsim cli sw1 < commissioning.txt",
-		ValidArgsFunction: Arguments(e.Names(lab.ChassisItem)),
+		ValidArgsFunction: Arguments(e.completeNames(lab.ChassisItem)),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			request := api.CLIRequest{Chassis: Optional(args, 0), User: user, Lines: []string{}}
 			for _, line := range args[min(1, len(args)):] {

@@ -21,8 +21,8 @@ func Arguments(each ...cobra.CompletionFunc) cobra.CompletionFunc {
 	}
 }
 
-// Names completes to what the running lab has of some kinds.
-func (e *Env) Names(kinds ...chassis.ItemKind) cobra.CompletionFunc {
+// completeNames completes to what the running lab has of some kinds.
+func (e *Env) completeNames(kinds ...chassis.ItemKind) cobra.CompletionFunc {
 	return func(cmd *cobra.Command, _ []string, prefix string) ([]string, cobra.ShellCompDirective) {
 		request := api.NamesRequest{Prefix: prefix}
 		for _, kind := range kinds {

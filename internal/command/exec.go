@@ -48,7 +48,7 @@ func (e *Env) execCommand() *cobra.Command {
 	command.Flags().SetInterspersed(false)
 	command.Flags().StringVar(&host, "host", "", "the `host` to run on (default: the first)")
 	command.Flags().BoolVar(&devices, "devices", false, "preload nothing, and answer the system calls for /sys and /dev/infiniband")
-	e.CompleteFlag(command, "host", e.Names(lab.HostItem))
+	e.CompleteFlag(command, "host", e.completeNames(lab.HostItem))
 	return command
 }
 

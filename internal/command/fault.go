@@ -70,7 +70,7 @@ func (e *Env) completeFault(cmd *cobra.Command, args []string, prefix string) ([
 	case err != nil:
 		return nil, cobra.ShellCompDirectiveNoFileComp
 	case len(args) == 1:
-		return e.Names(kind.Items...)(cmd, args, prefix)
+		return e.completeNames(kind.Items...)(cmd, args, prefix)
 	}
 	var keys []string
 	for _, param := range kind.Params {

@@ -150,14 +150,14 @@ func (e *Env) deliver(document api.Document, path string, mode os.FileMode) erro
 	if path == "-" {
 		return Present(e, document, func(document api.Document) { fmt.Fprint(e.Out, document.Text) })
 	}
-	if err := WriteFile(path, []byte(document.Text), mode); err != nil {
+	if err := writeFile(path, []byte(document.Text), mode); err != nil {
 		return err
 	}
 	return e.Say("wrote " + path)
 }
 
-// WriteFile leaves an earlier file as it was unless all of the new one has been written.
-func WriteFile(path string, data []byte, mode os.FileMode) error {
+// writeFile leaves an earlier file as it was unless all of the new one has been written.
+func writeFile(path string, data []byte, mode os.FileMode) error {
 	if err := wholefile.Write(path, data, mode); err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, err)
 	}

@@ -82,7 +82,7 @@ func (e *Env) saveRecording(ctx context.Context, path string) error {
 		_, err := e.Out.Write(content)
 		return err
 	}
-	if err := WriteFile(path, content, 0o600); err != nil {
+	if err := writeFile(path, content, 0o600); err != nil {
 		return err
 	}
 	return e.Say(fmt.Sprintf("wrote %s, %s; `isrsim up %[1]s` plays it", path, text.Count(len(content), "byte")))

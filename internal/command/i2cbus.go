@@ -63,7 +63,7 @@ func (e *Env) withI2C(command *cobra.Command) *cobra.Command {
 	}
 	command.Example += "\n  isrsim exec --i2c sw1 -- i2cdetect -y 0"
 	command.Flags().StringVar(&chassis, "i2c", "", "make the service bus of this `chassis` the program's /dev/i2c-0")
-	e.CompleteFlag(command, "i2c", e.Names(lab.ChassisItem))
+	e.CompleteFlag(command, "i2c", e.completeNames(lab.ChassisItem))
 	return command
 }
 

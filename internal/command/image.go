@@ -65,7 +65,7 @@ func (e *Env) makeImageCommand() *cobra.Command {
 			if put != "" {
 				return act(cmd, e, api.PutFile, lab.PutFile{Chassis: put, Data: data, Name: name})
 			}
-			if err := WriteFile(name, data, 0o644); err != nil {
+			if err := writeFile(name, data, 0o644); err != nil {
 				return err
 			}
 			return e.Say(name + " is " + header.String())

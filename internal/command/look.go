@@ -19,7 +19,7 @@ import (
 func (e *Env) ledsCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "leds [CHASSIS|PART|PORT|HOST|LED]", Short: "List LEDs",
-		ValidArgsFunction: Arguments(e.Names(lab.ChassisItem, chassis.PartItem, lab.HostItem)),
+		ValidArgsFunction: Arguments(e.completeNames(lab.ChassisItem, chassis.PartItem, lab.HostItem)),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return Report(cmd, e, api.LEDs, api.LookRequest{Target: Optional(args, 0)}, func(leds map[string]boards.LED) {
 				rows := e.Table("LED", "COLOR", "STATE")
@@ -35,7 +35,7 @@ func (e *Env) ledsCommand() *cobra.Command {
 func (e *Env) sensorsCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "sensors [CHASSIS|PART|SENSOR]", Short: "List temperatures, fan speeds and power",
-		ValidArgsFunction: Arguments(e.Names(lab.ChassisItem, chassis.PartItem)),
+		ValidArgsFunction: Arguments(e.completeNames(lab.ChassisItem, chassis.PartItem)),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return Report(cmd, e, api.Sensors, api.LookRequest{Target: Optional(args, 0)}, func(readings map[string]sensors.Reading) {
 				rows := e.Table("SENSOR", "VALUE", "STATE")

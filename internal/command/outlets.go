@@ -11,7 +11,7 @@ func (e *Env) outletsCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "outlets [TARGET]", Short: "Show which chassis, PSUs and hosts are switched on",
 		Example:           "  isrsim outlets\n  isrsim outlets 'sw1/psu[1-2]'",
-		ValidArgsFunction: Arguments(e.Names(lab.ChassisItem, lab.HostItem)),
+		ValidArgsFunction: Arguments(e.completeNames(lab.ChassisItem, lab.HostItem)),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return Report(cmd, e, api.Outlets, api.OutletsRequest{Target: Optional(args, 0)}, func(outlets []lab.Outlet) {
 				rows := e.Table("OUTLET", "KIND", "STATE")

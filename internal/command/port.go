@@ -15,7 +15,7 @@ import (
 func (e *Env) portCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "port PORT", Short: "Describe a port: its state, peer and counters",
-		ValidArgsFunction: Arguments(e.Names(chassis.SocketItem, chassis.PinItem)),
+		ValidArgsFunction: Arguments(e.completeNames(chassis.SocketItem, chassis.PinItem)),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return Report(cmd, e, api.Port, api.PortRequest{Target: args[0]}, func(ports api.PortViews) { showEach(e, e.showPort, ports.PortView, ports.Others) })
 		},

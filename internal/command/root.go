@@ -13,9 +13,10 @@ import (
 // The groups of the help that Invocation.More may add to.
 const (
 	RunningGroup = "Running a lab:"
-	LookingGroup = "Looking and logging in:"
 	FilesGroup   = "Files and the program:"
 )
+
+const lookingGroup = "Looking and logging in:"
 
 // NewRoot returns the tree of commands.
 func NewRoot(invocation Invocation) *cobra.Command { return (&Env{Invocation: invocation}).root() }
@@ -72,7 +73,7 @@ func (e *Env) root() *cobra.Command {
 		e.trafficCommand(),
 		e.reachCommand(),
 	)
-	addGroup(root, LookingGroup,
+	addGroup(root, lookingGroup,
 		e.cliCommand(),
 		e.showCommand(),
 		e.portCommand(),

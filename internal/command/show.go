@@ -19,7 +19,7 @@ import (
 func (e *Env) showCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "show [CHASSIS]", Short: "Draw a chassis with its parts, LEDs and ports",
-		ValidArgsFunction: Arguments(e.Names(lab.ChassisItem)),
+		ValidArgsFunction: Arguments(e.completeNames(lab.ChassisItem)),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return Report(cmd, e, api.Chassis, api.ChassisRequest{Chassis: Optional(args, 0)}, func(views api.ChassisViews) {
 				showEach(e, func(view api.ChassisView) { fmt.Fprint(e.Out, painter(colourful(e.Out)).chassis(view)) }, views.ChassisView, views.Others)

@@ -68,6 +68,6 @@ func (e *Env) sysfsCommand() *cobra.Command {
 	command.Flags().StringVar(&host, "host", "", "the `host` whose adapter to show (default: the first)")
 	command.Flags().BoolVar(&once, "once", false, "write the folder once, and return")
 	command.Flags().DurationVar(&interval, "interval", 250*time.Millisecond, "how often to refresh it, in wall time")
-	e.CompleteFlag(command, "host", e.Names(lab.HostItem))
+	e.CompleteFlag(command, "host", e.completeNames(lab.HostItem))
 	return command
 }

@@ -48,7 +48,7 @@ Settings:`
 			if len(args) == 0 {
 				return Words(traffic.FlowPatterns()...)(cmd, args, prefix)
 			}
-			return e.Names(lab.HostItem)(cmd, args, prefix)
+			return e.completeNames(lab.HostItem)(cmd, args, prefix)
 		},
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			request := lab.StartFlow{Pattern: strings.ToLower(args[0])}
@@ -114,7 +114,7 @@ func (e *Env) reachCommand() *cobra.Command {
 		Long: "Follow a data packet from each host to each other one through the chips' real tables. FROM and TO are hosts or\n" +
 			"ranges such as h[1-16], separated by commas. For one pair the path is shown. The exit status is 1 if any pair is unreachable.",
 		Example:           "  isrsim reach\n  isrsim reach h1 h200",
-		ValidArgsFunction: Arguments(e.Names(lab.HostItem), e.Names(lab.HostItem)),
+		ValidArgsFunction: Arguments(e.completeNames(lab.HostItem), e.completeNames(lab.HostItem)),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			request.From, request.To = Optional(args, 0), Optional(args, 1)
 			result, err := Call(cmd, e, api.Reach, request)

@@ -26,10 +26,10 @@ type Failure string
 
 // The failures.
 const (
-	NoAck    Failure = "no-ack"
-	DataNack Failure = "data-nack"
-	Stuck    Failure = "stuck"
-	BadBlock Failure = "bad-block"
+	noAck    Failure = "no-ack"
+	dataNack Failure = "data-nack"
+	busStuck Failure = "stuck"
+	badBlock Failure = "bad-block"
 )
 
 // Error is a transfer that has failed on the wire. The messages before the one that failed have had their effect.
@@ -137,7 +137,7 @@ func (d Device) part() *boards.Part { return d.slot.Part() }
 // Transfer sends messages with repeated starts between them and one stop at the end. It returns all that was read.
 func (b *Bus) Transfer(source input.Source, messages []Message) (read []byte, failed *Error) {
 	if err := b.chassis.CheckBus(); err != nil {
-		return nil, &Error{Stuck, err.Error()}
+		return nil, &Error{busStuck, err.Error()}
 	}
 	// A multiplexer switches at the stop.
 	devices, channels := b.Devices(), maps.Clone(b.channels)
@@ -152,7 +152,7 @@ func (b *Bus) Transfer(source input.Source, messages []Message) (read []byte, fa
 		})
 		switch {
 		case len(addressed) == 0:
-			return nil, &Error{NoAck, fmt.Sprintf("nothing acknowledges the address %#02x", message.Address)}
+			return nil, &Error{noAck, fmt.Sprintf("nothing acknowledges the address %#02x", message.Address)}
 		case message.Read:
 			data, failed := b.read(addressed, message, channels)
 			if failed != nil {
@@ -160,7 +160,7 @@ func (b *Bus) Transfer(source input.Source, messages []Message) (read []byte, fa
 			}
 			read = append(read, data...)
 		case !b.write(addressed, message.Data, channels):
-			return nil, &Error{DataNack, fmt.Sprintf("the %s at %#02x refuses the data", addressed[0].Chip, message.Address)}
+			return nil, &Error{dataNack, fmt.Sprintf("the %s at %#02x refuses the data", addressed[0].Chip, message.Address)}
 		}
 	}
 	return read, nil
@@ -186,7 +186,7 @@ func (b *Bus) read(devices []Device, message Message, channels map[int]byte) ([]
 	}
 	if message.Block {
 		if data[0] == 0 || data[0] > maxBlockBytes {
-			return nil, &Error{BadBlock, fmt.Sprintf("the %s at %#02x announces a block of %d bytes", devices[0].Chip, message.Address, data[0])}
+			return nil, &Error{badBlock, fmt.Sprintf("the %s at %#02x announces a block of %d bytes", devices[0].Chip, message.Address, data[0])}
 		}
 		data = data[:1+data[0]]
 	}

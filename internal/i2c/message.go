@@ -9,8 +9,8 @@ import (
 
 // The limits of one transfer, which are those of Linux's i2c-dev.
 const (
-	MaxMessages     = 42
-	MaxMessageBytes = 8192
+	maxMessages     = 42
+	maxMessageBytes = 8192
 
 	maxAddress = 0x7f
 	// maxBlockBytes is the most that SMBus lets a block's first byte announce.
@@ -36,8 +36,8 @@ func Parse(words []string) (messages []Message, err error) {
 	}
 	address := -1
 	for len(words) > 0 {
-		if len(messages) == MaxMessages {
-			return nil, fmt.Errorf("a transfer has at most %d messages", MaxMessages)
+		if len(messages) == maxMessages {
+			return nil, fmt.Errorf("a transfer has at most %d messages", maxMessages)
 		}
 		message, err := parseHeader(words[0], address)
 		if err != nil {
@@ -67,8 +67,8 @@ func parseHeader(word string, address int) (Message, error) {
 	}
 	if !message.Block {
 		length, err := strconv.ParseUint(head[1:], 0, 16)
-		if err != nil || length > MaxMessageBytes {
-			return message, fmt.Errorf("%.20q has no length from 0 to %d", word, MaxMessageBytes)
+		if err != nil || length > maxMessageBytes {
+			return message, fmt.Errorf("%.20q has no length from 0 to %d", word, maxMessageBytes)
 		}
 		message.Length = int(length)
 	}

@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	// MaxInRange is how many names one pattern can stand for: as many as a subnet has LIDs.
-	MaxInRange     = int(mad.LastUnicastLID)
+	// maxInRange is how many names one pattern can stand for: as many as a subnet has LIDs.
+	maxInRange     = int(mad.LastUnicastLID)
 	longestPattern = 256
 )
 
@@ -32,7 +32,7 @@ func Expand(pattern string) ([]string, error) {
 				return nil, fmt.Errorf("%q has a [ without a ]", pattern)
 			}
 			var err error
-			if numbers, err = expandList(list, MaxInRange/len(names)); err != nil {
+			if numbers, err = expandList(list, maxInRange/len(names)); err != nil {
 				return nil, fmt.Errorf("in %q, %w", pattern, err)
 			}
 			rest = after
@@ -64,7 +64,7 @@ func expandList(list string, most int) ([]string, error) {
 		case last < first:
 			return nil, fmt.Errorf("%s runs backwards; write %d-%d", item, last, first)
 		case len(numbers)+int(last-first) >= most:
-			return nil, fmt.Errorf("the ranges stand for more than %d names", MaxInRange)
+			return nil, fmt.Errorf("the ranges stand for more than %d names", maxInRange)
 		}
 		for number := first; number <= last; number++ {
 			digits := strconv.FormatUint(number, 10)
@@ -81,8 +81,8 @@ func ExpandAll(patterns []string) (names []string, err error) {
 		if err != nil {
 			return nil, err
 		}
-		if names = append(names, expanded...); len(names) > MaxInRange {
-			return nil, fmt.Errorf("the ranges stand for more than %d names", MaxInRange)
+		if names = append(names, expanded...); len(names) > maxInRange {
+			return nil, fmt.Errorf("the ranges stand for more than %d names", maxInRange)
 		}
 	}
 	return names, nil

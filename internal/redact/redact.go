@@ -26,8 +26,8 @@ func Password(password string) string {
 	return StandIn
 }
 
-// IsPasswordKey reports whether a key of the settings holds a password.
-func IsPasswordKey(key string) bool {
+// isPasswordKey reports whether a key of the settings holds a password.
+func isPasswordKey(key string) bool {
 	return key == "password" || strings.HasSuffix(key, "_passphrase")
 }
 
@@ -111,7 +111,7 @@ func hideIn(node *yaml.Node) (changed bool) {
 		switch {
 		case child.Kind != yaml.ScalarNode:
 			changed = hideIn(child) || changed
-		case IsPasswordKey(key):
+		case isPasswordKey(key):
 			child.Value, child.Tag = Password(before), "!!str"
 		case key == "lab":
 			child.Value = string(YAML([]byte(before)))

@@ -7,8 +7,8 @@ import (
 	"github.com/isrsim/isrsim/internal/input"
 )
 
-// EquipmentEvent is the kind of event about a stand's own equipment: a rig, a serial device or a probe.
-const EquipmentEvent event.Kind = "equipment"
+// equipmentEvent is the kind of event about a stand's own equipment: a rig, a serial device or a probe.
+const equipmentEvent event.Kind = "equipment"
 
 // Equipment is something real that the lab is joined to.
 type Equipment struct {
@@ -24,9 +24,9 @@ type presence struct {
 
 func (l *Link) journalPresence(p presence, _ *input.Note) struct{} {
 	if p.Present {
-		l.lab.Record(event.Info, EquipmentEvent, p.Name, "back on "+p.Place)
+		l.lab.Record(event.Info, equipmentEvent, p.Name, "back on "+p.Place)
 	} else {
-		l.lab.Record(event.Warning, EquipmentEvent, p.Name, "lost on "+p.Place)
+		l.lab.Record(event.Warning, equipmentEvent, p.Name, "lost on "+p.Place)
 	}
 	return struct{}{}
 }

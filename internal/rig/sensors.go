@@ -171,7 +171,7 @@ func (in *drivenSensors) apply(r reading, note *input.Note) error {
 			why = "is given a value out of range"
 		}
 		note.Text = "sensor " + i.name + " " + why
-		i.lab.Record(event.Warning, EquipmentEvent, i.name, why)
+		i.lab.Record(event.Warning, equipmentEvent, i.name, why)
 		i.lose(r)
 	case r.Value == nil:
 		note.Text, note.Unchanged = "sensor "+i.name+" model", i.part == nil && i.roomBefore == nil
@@ -181,7 +181,7 @@ func (in *drivenSensors) apply(r reading, note *input.Note) error {
 			note.Text = fmt.Sprintf("sensor %s %g, and from then on as its source says", i.name, *r.Value)
 		}
 		if i.lost.Lost {
-			i.lab.Record(event.Info, EquipmentEvent, i.name, "has its source again")
+			i.lab.Record(event.Info, equipmentEvent, i.name, "has its source again")
 		}
 		in.startExpiry()
 		return i.set(*r.Value)

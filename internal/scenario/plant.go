@@ -9,8 +9,8 @@ import (
 	"github.com/isrsim/isrsim/internal/loop"
 )
 
-// PlantFault adds a fault as an exercise has them.
-var PlantFault = api.Post[lab.AddFault, api.Done]("/v1/scenario/fault", "Add a fault that no list, journal or history shows, and no rewind takes back")
+// plantFault adds a fault as an exercise has them.
+var plantFault = api.Post[lab.AddFault, api.Done]("/v1/scenario/fault", "Add a fault that no list, journal or history shows, and no rewind takes back")
 
 // AllowPlanting makes a lab take such faults, and returns their route. It is called inside the world, before any replay.
 func AllowPlanting(server *api.Server, session *Session) api.Route {
@@ -32,7 +32,7 @@ func AllowPlanting(server *api.Server, session *Session) api.Route {
 			return err
 		})
 	}
-	return PlantFault.ServedBy(func(_ context.Context, f lab.AddFault) (api.Done, error) {
+	return plantFault.ServedBy(func(_ context.Context, f lab.AddFault) (api.Done, error) {
 		return loop.Get(server.Loop, func() (api.Done, error) {
 			return api.Done{Message: "added " + f.Kind + " to " + f.Target}, submit(input.Exercise, f)
 		})

@@ -24,7 +24,7 @@ type DrillRequest struct {
 // The operations on exercises.
 var (
 	ListExercises = api.Get[api.None, []Entry]("/v1/scenario/list", "List the exercises")
-	ReadResults   = api.Get[api.None, []Attempt]("/v1/scenario/results", "List the attempts made in this folder")
+	readResults   = api.Get[api.None, []Attempt]("/v1/scenario/results", "List the attempts made in this folder")
 	StartExercise = api.Post[StartRequest, api.Done]("/v1/scenario/start", "End this lab, and start an exercise's at the same address")
 	StartDrill    = api.Post[DrillRequest, api.Done]("/v1/scenario/drill", "End this lab, and start it again with a generated incident")
 	ReadTicket    = api.Get[api.None, Ticket]("/v1/scenario", "Read the running exercise's ticket")
@@ -63,7 +63,7 @@ func Routes(session *Session, desk Desk) []api.Route {
 			all, _ := desk.Library.List(desk.Results.Attempts()) // `scenario list` names the files that are left out
 			return all, nil
 		}),
-		ReadResults.ServedBy(func(context.Context, api.None) ([]Attempt, error) { return desk.Results.Attempts(), nil }),
+		readResults.ServedBy(func(context.Context, api.None) ([]Attempt, error) { return desk.Results.Attempts(), nil }),
 		StartExercise.ServedBy(func(_ context.Context, in StartRequest) (api.Done, error) {
 			return start(in.Seed, func(seed uint64) (*Exercise, error) { return desk.Library.Named(in.Name, seed) })
 		}),

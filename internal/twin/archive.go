@@ -22,9 +22,9 @@ import (
 
 // The limits of a folder, and of an archive once it is unpacked.
 const (
-	MaxFiles      = 20_000
-	MaxFileBytes  = 256 << 20
-	MaxTotalBytes = 512 << 20
+	maxFiles      = 20_000
+	maxFileBytes  = 256 << 20
+	maxTotalBytes = 512 << 20
 )
 
 // passedOver is the key under which Pack notes what a file is that it has left out.
@@ -45,12 +45,12 @@ type budget struct{ files, bytes int64 }
 func (b *budget) spend(name string, size int64) error {
 	b.files++
 	switch b.bytes += size; {
-	case b.files > MaxFiles:
-		return fmt.Errorf("there are more than %d files and folders; put the tools' output in a folder of its own", MaxFiles)
-	case size > MaxFileBytes || size < 0:
-		return fmt.Errorf("%.200q is larger than %d MiB; dump_fts -n writes much smaller tables", name, MaxFileBytes>>20)
-	case b.bytes > MaxTotalBytes:
-		return fmt.Errorf("the files have more than %d MiB together; leave some out", MaxTotalBytes>>20)
+	case b.files > maxFiles:
+		return fmt.Errorf("there are more than %d files and folders; put the tools' output in a folder of its own", maxFiles)
+	case size > maxFileBytes || size < 0:
+		return fmt.Errorf("%.200q is larger than %d MiB; dump_fts -n writes much smaller tables", name, maxFileBytes>>20)
+	case b.bytes > maxTotalBytes:
+		return fmt.Errorf("the files have more than %d MiB together; leave some out", maxTotalBytes>>20)
 	}
 	return nil
 }
@@ -173,7 +173,7 @@ func eachFile(name string, data []byte, visit func(file)) error {
 		buffered := bufio.NewReader(unzipped)
 		// An archive without files is all zeros.
 		if head, _ := buffered.Peek(512); !isTar(head) && len(bytes.Trim(head, "\x00")) > 0 {
-			content, err := io.ReadAll(io.LimitReader(buffered, MaxFileBytes+1))
+			content, err := io.ReadAll(io.LimitReader(buffered, maxFileBytes+1))
 			if err != nil {
 				return damaged(err)
 			}

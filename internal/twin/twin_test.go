@@ -223,13 +223,13 @@ func TestArchivesStayWithinTheirFolderAndTheLimits(t *testing.T) {
 	expectSaid(t, files{"../t": topology}.said(), "leaves the archive's folder")
 	expectSaid(t, files{"/t": topology}.said(), "leaves the archive's folder")
 	many := files{}
-	for index := range MaxFiles + 1 {
+	for index := range maxFiles + 1 {
 		many[fmt.Sprint(index)] = ""
 	}
 	expectSaid(t, many.said(), "more than 20000 files")
 
 	var huge, gzipped, zipped bytes.Buffer
-	_ = tar.NewWriter(&huge).WriteHeader(&tar.Header{Name: "t", Size: MaxFileBytes + 1})
+	_ = tar.NewWriter(&huge).WriteHeader(&tar.Header{Name: "t", Size: maxFileBytes + 1})
 	zipper := gzip.NewWriter(&gzipped)
 	_, _ = zipper.Write(files{"t": topology}.tar())
 	_ = zipper.Close()

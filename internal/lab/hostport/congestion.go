@@ -5,8 +5,8 @@ import (
 	"github.com/isrsim/isrsim/internal/mad"
 )
 
-// Unsupported is the kind of event that tells of a program that asks for what no chip has.
-const Unsupported event.Kind = "unsupported"
+// unsupportedEvent is the kind of event that tells of a program that asks for what no chip has.
+const unsupportedEvent event.Kind = "unsupported"
 
 // noteRefusal says once in the journal that congestion control was refused, since OpenSM takes that refusal in silence.
 func (c *Channel) noteRefusal(m mad.MAD) {
@@ -14,5 +14,5 @@ func (c *Channel) noteRefusal(m mad.MAD) {
 		return
 	}
 	c.refusedCongestion = true
-	c.ports.room.Record(event.Warning, Unsupported, c.host.Name, "a program asked for congestion control and was refused: the lab's chips do not have it")
+	c.ports.room.Record(event.Warning, unsupportedEvent, c.host.Name, "a program asked for congestion control and was refused: the lab's chips do not have it")
 }

@@ -18,12 +18,12 @@ import (
 )
 
 const (
-	// MaxOutput is how much a program may print before it is stopped.
-	MaxOutput = 64 << 20
+	// maxOutput is how much a program may print before it is stopped.
+	maxOutput = 64 << 20
 	// keptOutput is how much is kept of the end of a daemon's output, which has no limit.
 	keptOutput = 1 << 20
-	// DefaultMaxProcesses is how many processes a program may have at once.
-	DefaultMaxProcesses = 1000
+	// defaultMaxProcesses is how many processes a program may have at once.
+	defaultMaxProcesses = 1000
 	// pipeGrace is how long output is still read from children that outlive the supervisor.
 	pipeGrace = time.Second
 	// supervisorGrace is how long the supervisor gets to end its children before its group is killed.
@@ -47,7 +47,7 @@ type Spec struct {
 	// Args is an isrsim command line, and Env is added to this process's environment.
 	Args, Env []string
 	Orphans   Orphans
-	// MaxProcesses is DefaultMaxProcesses if zero.
+	// MaxProcesses is defaultMaxProcesses if zero.
 	MaxProcesses int
 }
 
@@ -83,7 +83,7 @@ func Start(spec Spec) (*Process, error) {
 		return nil, err
 	}
 	defer ends[1].Close()
-	limit := strconv.Itoa(cmp.Or(spec.MaxProcesses, DefaultMaxProcesses))
+	limit := strconv.Itoa(cmp.Or(spec.MaxProcesses, defaultMaxProcesses))
 	p := &Process{lifeline: ends[0], done: make(chan struct{}), daemon: spec.Orphans == Await}
 	p.command = exec.Command(self, append([]string{supervisorWord, string(spec.Orphans), limit}, spec.Args...)...)
 	p.command.Env, p.command.ExtraFiles = append(os.Environ(), spec.Env...), []*os.File{ends[1]}
@@ -140,8 +140,8 @@ func (s stream) Write(data []byte) (int, error) {
 	switch {
 	case p.daemon && len(*s.kept) > 2*keptOutput:
 		*s.kept = append((*s.kept)[:0], (*s.kept)[len(*s.kept)-keptOutput:]...)
-	case len(p.stdout)+len(p.stderr)+len(data) > MaxOutput:
-		p.askToStop(fmt.Sprintf("printed more than %d MiB", MaxOutput>>20))
+	case len(p.stdout)+len(p.stderr)+len(data) > maxOutput:
+		p.askToStop(fmt.Sprintf("printed more than %d MiB", maxOutput>>20))
 		p.stdout, p.stderr = p.stdout[:min(len(p.stdout), keptOutput)], p.stderr[:min(len(p.stderr), keptOutput)]
 		return 0, errors.New(p.stopped)
 	}
