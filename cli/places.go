@@ -62,7 +62,7 @@ func chosenSlots(c *call, sw *chassis.Chassis) []*chassis.Slot {
 	return sw.Slots()
 }
 
-const longestPortList, maxPortsNamed = 64, 1024
+const maxPortList, maxPortsNamed = 64, 1024
 
 var portRange = regexp.MustCompile(`^(.*/)?(\d{1,3})-(\d{1,3})$`)
 
@@ -88,8 +88,8 @@ var portsParam = &param[[]chassis.Item]{
 			return nil, errors.New("expected a port")
 		case len(expanded) > maxPortsNamed:
 			return nil, fmt.Errorf("the ranges stand for more than %d names", maxPortsNamed)
-		case len(patterns) > longestPortList:
-			return nil, fmt.Errorf("a list has at most %d names; use ranges", longestPortList)
+		case len(patterns) > maxPortList:
+			return nil, fmt.Errorf("a list has at most %d names; use ranges", maxPortList)
 		}
 		var chosen []chassis.Item
 		seen := map[string]bool{}

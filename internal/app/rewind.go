@@ -12,15 +12,15 @@ import (
 	"github.com/isrsim/isrsim/internal/terminal"
 )
 
-// legacy is what a run leaves to the next, so that the lab's addresses stay.
-type legacy struct {
+// keptEndpoints is what a run leaves to the next, so that the lab's addresses stay.
+type keptEndpoints struct {
 	sockets map[socketKey]*os.File
 	// ptys is by chassis name.
 	ptys map[string]*terminal.KeptPTY
 }
 
-func (r *run) bequeath() (legacy, error) {
-	left := legacy{map[socketKey]*os.File{}, map[string]*terminal.KeptPTY{}}
+func (r *run) keepEndpoints() (keptEndpoints, error) {
+	left := keptEndpoints{map[socketKey]*os.File{}, map[string]*terminal.KeptPTY{}}
 	for c, server := range r.server.Terminals {
 		if kept := server.KeepPTY(); kept != nil {
 			left.ptys[c.Name()] = kept
@@ -37,11 +37,11 @@ func (r *run) bequeath() (legacy, error) {
 	return left, nil
 }
 
-func (l legacy) close() {
-	for _, file := range l.sockets {
+func (k keptEndpoints) close() {
+	for _, file := range k.sockets {
 		file.Close()
 	}
-	for _, kept := range l.ptys {
+	for _, kept := range k.ptys {
 		kept.Close()
 	}
 }
@@ -61,7 +61,7 @@ func (a *App) rewind(choose func(past) (record.Point, string, error)) (api.Done,
 	}
 	next := a.newRun()
 	next.until = &point
-	if next.inherited, err = old.bequeath(); err != nil {
+	if next.inherited, err = old.keepEndpoints(); err != nil {
 		return api.Done{}, fmt.Errorf("the lab cannot keep its addresses, and stays as it is: %w", err)
 	}
 	defer next.inherited.close()
@@ -70,7 +70,7 @@ func (a *App) rewind(choose func(past) (record.Point, string, error)) (api.Done,
 	a.changing.Lock()
 	defer a.changing.Unlock()
 	resume := a.hostTools.Pause()
-	old.dismiss()
+	old.endForRewind()
 	a.current, a.options.Stage = next, nil
 	if err := inTurn(
 		func() error { return next.openRecording(a.options.Dir.Path(recordingName)) },
@@ -94,8 +94,7 @@ func (a *App) rewind(choose func(past) (record.Point, string, error)) (api.Done,
 	return api.Done{Message: message}, nil
 }
 
-// dismiss ends a run for a rewind.
-func (r *run) dismiss() {
+func (r *run) endForRewind() {
 	_ = r.loop.Do(func() {
 		r.options.Pace = r.loop.Pace()
 		r.loop.SetPace(loop.Manual)

@@ -47,7 +47,7 @@ type run struct {
 
 	recording
 	// inherited is what the run before this one has left, and sockets what this one can leave.
-	inherited legacy
+	inherited keptEndpoints
 	sockets   map[socketKey]fileSocket
 
 	ctx  context.Context

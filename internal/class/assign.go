@@ -55,7 +55,7 @@ func (c *Class) assign(ctx context.Context, in Assignment) ([]Assigned, error) {
 		if err == nil {
 			// The seat answers this once the new lab is up, or has come back with the old one.
 			if ticket, _ := scenario.ReadTicket.Call(ctx, s.client(), api.None{}); ticket.Name != name || ticket.Seed != done.Seed {
-				err = fmt.Errorf("it did not start: %s", s.lastWords())
+				err = fmt.Errorf("it did not start: %s", s.lastLogLine())
 			}
 		}
 		if err != nil {

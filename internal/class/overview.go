@@ -28,11 +28,11 @@ type seatView struct {
 	Attempt *scenario.Attempt `json:"attempt,omitempty"`
 }
 
-// glanceTimeout is how long the instructor's page waits for a seat.
-const glanceTimeout = 2 * time.Second
+// overviewTimeout is how long the instructor's page waits for a seat.
+const overviewTimeout = 2 * time.Second
 
 func (c *Class) overview(ctx context.Context, _ api.None) ([]seatView, error) {
-	ctx, cancel := context.WithTimeout(ctx, glanceTimeout)
+	ctx, cancel := context.WithTimeout(ctx, overviewTimeout)
 	defer cancel()
 	return atEach(c.seats, func(_ int, s *seat) seatView {
 		view := seatView{Entry: c.plan.entry(s.Place), Path: s.path(), State: seatStarting, Restarts: s.restarts.Load()}

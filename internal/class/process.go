@@ -23,9 +23,9 @@ import (
 const (
 	// freshAfter is how many starts in a row may fail before a seat gives up the lab that it was resuming.
 	freshAfter = 3
-	// seatPatience is how long a caller waits for a seat that is coming back.
-	seatPatience = 30 * time.Second
-	seatLogName  = "isrsim.log"
+	// seatTimeout is how long a caller waits for a seat that is coming back.
+	seatTimeout = 30 * time.Second
+	seatLogName = "isrsim.log"
 )
 
 // seat is a place while the class runs.
@@ -43,7 +43,7 @@ type seat struct {
 
 // dial waits for a seat that is coming back.
 func (s *seat) dial(ctx context.Context, socket string) (net.Conn, error) {
-	ctx, cancel := context.WithTimeout(ctx, seatPatience)
+	ctx, cancel := context.WithTimeout(ctx, seatTimeout)
 	defer cancel()
 	for {
 		if connection, err := labsocket.Dial(s.orders.Dir, socket); err == nil {
@@ -78,16 +78,16 @@ func (s *seat) supervise(ctx context.Context, program []string, started func(err
 		s.restarts.Add(1)
 		log.Printf("the lab of seat %d has ended (%v), and is started again; see %s", s.Number, err, told.Dir.Path(seatLogName))
 		if told.Fresh && failures > 0 {
-			once.Do(func() { started(fmt.Errorf("the lab of %s does not start: %s", s.Name, s.lastWords())) })
+			once.Do(func() { started(fmt.Errorf("the lab of %s does not start: %s", s.Name, s.lastLogLine())) })
 		}
 		select {
 		case <-ctx.Done():
-		case <-time.After(min(50*time.Millisecond<<min(failures+1, 10), seatPatience)):
+		case <-time.After(min(50*time.Millisecond<<min(failures+1, 10), seatTimeout)):
 		}
 	}
 }
 
-func (s *seat) lastWords() string {
+func (s *seat) lastLogLine() string {
 	logged, _ := os.ReadFile(s.orders.Dir.Path(seatLogName))
 	lines := strings.Split(strings.TrimSpace(string(logged)), "\n")
 	return strings.TrimPrefix(lines[len(lines)-1], "isrsim: ")

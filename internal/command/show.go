@@ -51,8 +51,8 @@ func (p painter) paint(colour ink, shape string) string {
 }
 
 func (p painter) chassis(view api.ChassisView) string {
-	var picture strings.Builder
-	fmt.Fprintf(&picture, "┌─ %s: %s\n", text.Printable(view.Name), text.Printable(view.Title))
+	var drawing strings.Builder
+	fmt.Fprintf(&drawing, "┌─ %s: %s\n", text.Printable(view.Name), text.Printable(view.Title))
 	names, nameWidth, modelWidth, conditionWidth := []string{}, 0, 0, 0
 	for _, slot := range view.Slots {
 		name := text.Printable(cmp.Or(strings.TrimPrefix(strings.TrimPrefix(slot.Name, view.Name), "/"), "base"))
@@ -71,13 +71,13 @@ func (p painter) chassis(view api.ChassisView) string {
 				line += " " + p.led(led)
 			}
 		}
-		fmt.Fprintln(&picture, strings.TrimRight(line+p.ports(slot.Ports), " "))
+		fmt.Fprintln(&drawing, strings.TrimRight(line+p.ports(slot.Ports), " "))
 	}
 	for _, alarm := range view.Alarms {
-		fmt.Fprintln(&picture, "│", p.paint(red, text.Printable("! "+alarm.Source+": "+alarm.Text)))
+		fmt.Fprintln(&drawing, "│", p.paint(red, text.Printable("! "+alarm.Source+": "+alarm.Text)))
 	}
-	picture.WriteString("└─ LEDs: ● on  ◐ blinking  ○ off\n   ports: █ Active  ▒ link only  × no link  · no cable\n")
-	return picture.String()
+	drawing.WriteString("└─ LEDs: ● on  ◐ blinking  ○ off\n   ports: █ Active  ▒ link only  × no link  · no cable\n")
+	return drawing.String()
 }
 
 func (p painter) led(led api.NamedLED) string {

@@ -20,7 +20,7 @@ type sysfsFolder struct {
 }
 
 func (e *Env) sysfsCommand() *cobra.Command {
-	const shortestInterval = 10 * time.Millisecond
+	const minInterval = 10 * time.Millisecond
 	var host string
 	var once bool
 	var interval time.Duration
@@ -30,8 +30,8 @@ func (e *Env) sysfsCommand() *cobra.Command {
 			"It is for containers, and for programs that cannot run under exec.",
 		Example: "  isrsim sysfs --host h2 &\n  node_exporter --path.sysfs \"$(isrsim sysfs --host h2 --once)\"",
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if interval < shortestInterval {
-				return Usagef("--interval must be at least %v", shortestInterval)
+			if interval < minInterval {
+				return Usagef("--interval must be at least %v", minInterval)
 			}
 			dir, err := e.Folder()
 			if err != nil {

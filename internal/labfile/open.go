@@ -22,8 +22,8 @@ import (
 	"github.com/isrsim/isrsim/internal/yamlfile"
 )
 
-// mostFileBytes is the size of the largest file that is read.
-const mostFileBytes = 64 << 20
+// maxFileBytes is the size of the largest file that is read.
+const maxFileBytes = 64 << 20
 
 // Open returns the lab that an argument names: a preset, or else the path of a
 // lab file or a fabric dump. "" is the default preset, and a nil catalog the built-in one.
@@ -67,7 +67,7 @@ func within(folder, path string) string {
 }
 
 func readFile(files *text.Files, path string) ([]byte, error) {
-	return files.Read(path, mostFileBytes, "no lab file or dump can be that large")
+	return files.Read(path, maxFileBytes, "no lab file or dump can be that large")
 }
 
 // Parse reads a lab file or a fabric dump, told apart by content. The path

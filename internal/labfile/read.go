@@ -18,8 +18,8 @@ import (
 	"github.com/isrsim/isrsim/internal/yamlfile"
 )
 
-// mostExpanded is how many names all the patterns of a file can stand for.
-const mostExpanded = 1_000_000
+// maxExpanded is how many names all the patterns of a file can stand for.
+const maxExpanded = 1_000_000
 
 // reader turns a decoded file into a spec.
 type reader struct {
@@ -97,8 +97,8 @@ func (r *reader) read(f *file) error {
 
 func (r *reader) expand(pattern string) ([]string, error) {
 	expanded, err := names.Expand(pattern)
-	if r.expanded += len(expanded); r.expanded > mostExpanded {
-		return nil, fmt.Errorf("the file's ranges stand for more than %d names", mostExpanded)
+	if r.expanded += len(expanded); r.expanded > maxExpanded {
+		return nil, fmt.Errorf("the file's ranges stand for more than %d names", maxExpanded)
 	}
 	return expanded, err
 }

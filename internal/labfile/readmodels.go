@@ -14,11 +14,11 @@ import (
 	"github.com/isrsim/isrsim/internal/yamlfile"
 )
 
-const mostProfiles = 64
+const maxProfiles = 64
 
 func (r *reader) readProfiles(profiles []profile) error {
-	if len(profiles) > mostProfiles {
-		return yamlfile.Errorf(profiles[mostProfiles].node.Line, "a lab can have at most %d profiles", mostProfiles)
+	if len(profiles) > maxProfiles {
+		return yamlfile.Errorf(profiles[maxProfiles].node.Line, "a lab can have at most %d profiles", maxProfiles)
 	}
 	for _, p := range profiles {
 		name, text, err := r.profileText(p.node)

@@ -92,14 +92,14 @@ func (s *Session) Progress(context.Context) (Attempt, error) {
 	attempt.Time += text.Span(passed)
 	return loop.Get(s.loop, func() (Attempt, error) {
 		// Following every pair of hosts is too much work to do again while nothing happens.
-		if last := s.lab.Journal.Last(); s.glanced == nil || s.glancedAt != last {
-			grade, err := s.glance()
+		if last := s.lab.Journal.Last(); s.cachedGrade == nil || s.cachedAt != last {
+			grade, err := s.quickGrade()
 			if err != nil {
 				return attempt, err
 			}
-			s.glanced, s.glancedAt = &grade, last
+			s.cachedGrade, s.cachedAt = &grade, last
 		}
-		attempt.GoalsMet, attempt.GoalsTotal, attempt.Deductions = CountMet(s.glanced.Goals), len(s.glanced.Goals), s.glanced.Deductions
+		attempt.GoalsMet, attempt.GoalsTotal, attempt.Deductions = CountMet(s.cachedGrade.Goals), len(s.cachedGrade.Goals), s.cachedGrade.Deductions
 		return attempt, nil
 	})
 }

@@ -71,8 +71,8 @@ func (s *Session) grade(ctx context.Context) (Grade, error) {
 		met[index] = s.play(ctx, g.Step).Passed
 	}
 	grade, err := loop.Get(s.loop, func() (Grade, error) {
-		s.ownGoalsMet, s.glanced = met, nil
-		return s.glance()
+		s.ownGoalsMet, s.cachedGrade = met, nil
+		return s.quickGrade()
 	})
 	if err = cmp.Or(err, ctx.Err()); err != nil {
 		return grade, err
@@ -86,8 +86,8 @@ func (s *Session) grade(ctx context.Context) (Grade, error) {
 	return grade, nil
 }
 
-// glance grades the lab without changing it, and so takes the exercise's own goals from the last check. It runs inside the world.
-func (s *Session) glance() (Grade, error) {
+// quickGrade grades the lab without changing it, and so takes the exercise's own goals from the last check. It runs inside the world.
+func (s *Session) quickGrade() (Grade, error) {
 	measured, err := s.conduct.measure()
 	grade := Grade{
 		Exercise: s.exercise.Name, Seed: s.lab.Clock.Seed(), HintsUsed: s.help.Hints, SolutionShown: s.help.Solution,

@@ -24,7 +24,7 @@ func AllowPlanting(server *api.Server, session *Session) api.Route {
 			}
 			if session != nil && session.conduct != nil {
 				session.conduct.excuseIf(f.Target, plant)
-				session.glanced = nil
+				session.cachedGrade = nil
 			} else {
 				plant()
 			}

@@ -44,9 +44,9 @@ type Session struct {
 	logins string
 	// ownGoalsMet is as the last check found it.
 	ownGoalsMet []bool
-	// glanced is the lab as it was at the event glancedAt.
-	glanced   *Grade
-	glancedAt uint64
+	// cachedGrade is the lab as it was at the event cachedAt.
+	cachedGrade *Grade
+	cachedAt    uint64
 }
 
 // progress is an input: the exercise begins, or the trainee has had more help.

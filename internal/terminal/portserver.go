@@ -100,7 +100,7 @@ func (p *sharedPort) linger(ctx context.Context) {
 func (p *sharedPort) join(socket net.Conn) (client *portClient, err error) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	client = &portClient{socket, punctual{socket}}
+	client = &portClient{socket, deadlineWriter{socket}}
 	if len(p.clients) == maxPortClients {
 		_, _ = io.WriteString(client.stream, "The port has too many clients.\r\n") // it is closed in any case
 		return nil, errors.New("too many clients")
@@ -137,10 +137,10 @@ func (p *sharedPort) Write(data []byte) (int, error) {
 	return len(data), nil
 }
 
-// punctual fails a write that finds no room in time.
-type punctual struct{ net.Conn }
+// deadlineWriter fails a write that finds no room in time.
+type deadlineWriter struct{ net.Conn }
 
-func (p punctual) Write(data []byte) (int, error) {
+func (p deadlineWriter) Write(data []byte) (int, error) {
 	if err := p.SetWriteDeadline(time.Now().Add(unheard)); err != nil {
 		return 0, err
 	}

@@ -9,7 +9,7 @@ type linkFields struct {
 	nearPort, nearGUID, peer, farPort, farGUID, options, comment string
 }
 
-// splitLink does without a regular expression, with which links took a fifth of a large dump's start.
+// splitLink uses no regular expression, which would be too slow for a large dump. FuzzLinkLine has the grammar as one.
 func splitLink(line string) (f linkFields, ok bool) {
 	rest := cursor(line)
 	f.nearPort = rest.take("[", isDigit, "]")

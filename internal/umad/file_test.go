@@ -47,7 +47,7 @@ func TestAProgramWithItsOwnRMPPGetsEverySegmentAsItsWindowOpens(t *testing.T) {
 		segment := server.receive()
 		m := segment.mad
 		if len(m) != mad.Size || m[rmppFlagsAt] != want.flags || network.Uint32(m[rmppSegmentAt:]) != uint32(i+1) || network.Uint32(m[rmppLengthAt:]) != want.length {
-			t.Fatalf("segment %d has %d bytes and the header % x", i+1, len(m), m[commonHeaderSize:shortestMAD])
+			t.Fatalf("segment %d has %d bytes and the header % x", i+1, len(m), m[commonHeaderSize:minMADBytes])
 		}
 		data = append(data, m[vendorHeaders:]...)
 		if want.window > 0 {
@@ -75,7 +75,7 @@ func TestAProgramsOwnSegmentsArriveAsOneMessage(t *testing.T) {
 		network.PutUint32(segment.mad[rmppLengthAt:], uint32(i*(4+1)))
 		asker.send(segment)
 		if ack := asker.receive().mad; ack[rmppTypeAt] != rmppAck || ack.Method() != mad.MethodGetResp || network.Uint32(ack[rmppSegmentAt:]) != uint32(i+1) {
-			t.Fatalf("the answer to segment %d begins % x", i+1, ack[:shortestMAD])
+			t.Fatalf("the answer to segment %d begins % x", i+1, ack[:minMADBytes])
 		}
 	}
 	if whole := server.receive().mad; len(whole) != mad.Size+1 || whole[vendorHeaders] != 10 || whole[mad.Size] != 11 {
@@ -140,7 +140,7 @@ func FuzzFile(f *testing.F) {
 				t.Errorf("ioctl %#x ended as %+v", request, outcome)
 			}
 			for _, content := range [][]byte{first, second} {
-				content = append(content, make([]byte, max(0, headerSize+shortestMAD-len(content)))...)
+				content = append(content, make([]byte, max(0, headerSize+minMADBytes-len(content)))...)
 				open.serveFrames(wire.Frame(wire.SendChecked, content), &message{})
 			}
 			if out.receipts != 2 || out.agents&^outcome.Agents != 0 {

@@ -13,7 +13,7 @@ import (
 // lab sends messages as the kernel would, each padded to a whole MAD.
 const (
 	headerSize  = wire.HeaderSize
-	shortestMAD = wire.ShortestMAD
+	minMADBytes = wire.MinMADBytes
 
 	maxPorts = 9
 	maxGIDs  = 32

@@ -117,7 +117,7 @@ func (s *Server) accept() {
 func explain(connection net.Conn, err error) {
 	refused, _ := errors.AsType[refusal](err)
 	reason := []byte(err.Error())
-	_, _ = connection.Write(wire.Frame(cmp.Or(refused.code, errIO), reason[:min(len(reason), wire.LongestText)]))
+	_, _ = connection.Write(wire.Frame(cmp.Or(refused.code, errIO), reason[:min(len(reason), wire.MaxTextBytes)]))
 }
 
 // grant answers a greeting. If the program has gone, the next read says so.
@@ -129,7 +129,7 @@ func grant(connection net.Conn, answer []byte) {
 // serve runs one connection. It returns an error only if it has not answered the greeting.
 func (s *Server) serve(connection *net.UnixConn) error {
 	_ = connection.SetDeadline(time.Now().Add(greetingTimeout))
-	code, body, err := wire.ReadFrame(connection, wire.LongestText)
+	code, body, err := wire.ReadFrame(connection, wire.MaxTextBytes)
 	if err != nil {
 		return err
 	}

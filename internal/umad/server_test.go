@@ -47,11 +47,11 @@ func TestLongAndShortMessagesTravelWholeBothWays(t *testing.T) {
 		}
 		server.respond(arrived)
 		response := asker.receive().mad
-		if !bytes.Equal(response[shortestMAD:], request.mad[shortestMAD:]) {
+		if !bytes.Equal(response[minMADBytes:], request.mad[minMADBytes:]) {
 			t.Errorf("%d bytes came back as %d others", length, len(response))
 		}
 		if last := response[rmppFlagsAt]&rmppLast != 0; last != (length <= mad.Size) || network.Uint32(response[rmppSegmentAt:]) != 1 {
-			t.Errorf("%d bytes have the RMPP header % x", length, response[commonHeaderSize:shortestMAD])
+			t.Errorf("%d bytes have the RMPP header % x", length, response[commonHeaderSize:minMADBytes])
 		}
 	}
 }

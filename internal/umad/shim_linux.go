@@ -88,7 +88,7 @@ func (s *shim) write() {
 
 func (s *shim) send(datagram []byte) {
 	length := network.Uint64(datagram[24:])
-	if length < shortestMAD || length > mad.Size || s.client.closed {
+	if length < minMADBytes || length > mad.Size || s.client.closed {
 		return
 	}
 	m := message{

@@ -180,7 +180,7 @@ func wholeFrames(input []byte) (whole int, valid bool) {
 		size := int64(native.Uint32(rest[4:]))
 		operation := wire.Operation(native.Uint32(rest))
 		valid = (operation == wire.Send || operation == wire.SendChecked) &&
-			size >= headerSize+shortestMAD && size <= headerSize+wire.LongestMessage
+			size >= headerSize+minMADBytes && size <= headerSize+wire.MaxMessageBytes
 		if !valid || int64(len(rest)) < wire.FrameSize+size {
 			return whole, valid
 		}

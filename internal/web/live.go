@@ -29,8 +29,8 @@ type news struct {
 	LEDs map[string]boards.LED `json:"leds,omitempty" doc:"All of the chassis's, if one has changed"`
 }
 
-// glimpse is what live compares from one look to the next.
-type glimpse struct {
+// liveState is what live compares from one look to the next.
+type liveState struct {
 	leds   []boards.LED
 	event  uint64
 	moving bool
@@ -39,14 +39,14 @@ type glimpse struct {
 // live pushes a chassis's LEDs, and word of each event, over a WebSocket. It never queues: a slow page gets the newest state.
 func (p *panel) live(w http.ResponseWriter, r *http.Request) {
 	stirred := make(chan struct{}, 1)
-	var see func() (glimpse, error)
+	var see func() (liveState, error)
 	unwatch, err := loop.Get(p.Loop, func() (func(), error) {
 		c, err := p.Lab.Chassis(r.URL.Query().Get("chassis"))
 		if err != nil {
 			return nil, err
 		}
-		see = func() (glimpse, error) {
-			return glimpse{c.LEDs(), p.Lab.Journal.Last(), !p.Lab.Clock.Settled() && p.Loop.Pace() != loop.Manual}, nil
+		see = func() (liveState, error) {
+			return liveState{c.LEDs(), p.Lab.Journal.Last(), !p.Lab.Clock.Settled() && p.Loop.Pace() != loop.Manual}, nil
 		}
 		return p.Lab.Journal.Added.Watch(func(event.Event) {
 			select {
@@ -66,7 +66,7 @@ func (p *panel) live(w http.ResponseWriter, r *http.Request) {
 	}
 	defer func() { _ = socket.CloseNow() }()
 	ctx := socket.CloseRead(r.Context())
-	for sent := (glimpse{}); ctx.Err() == nil; time.Sleep(frameTime) {
+	for sent := (liveState{}); ctx.Err() == nil; time.Sleep(frameTime) {
 		now, err := loop.Get(p.Loop, see)
 		if err != nil || tell(ctx, socket, sent, now) != nil {
 			return
@@ -81,7 +81,7 @@ func (p *panel) live(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func tell(ctx context.Context, socket *websocket.Conn, before, now glimpse) error {
+func tell(ctx context.Context, socket *websocket.Conn, before, now liveState) error {
 	var message news
 	if !slices.Equal(before.leds, now.leds) {
 		message.LEDs = byName(now.leds)

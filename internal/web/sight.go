@@ -140,17 +140,17 @@ func (p *panel) find(query url.Values) (finding, error) {
 	return finding{target.Name}, err
 }
 
-// mostEvents is how many of the matching events the page gets.
-const mostEvents = 1000
+// maxEvents is how many of the matching events the page gets.
+const maxEvents = 1000
 
-// sifted is the end of what a filter leaves of the whole journal.
-type sifted struct {
+// eventPage is the end of what a filter leaves of the whole journal.
+type eventPage struct {
 	Events  []event.Event `json:"events"`
 	Matched int           `json:"matched"`
 	Kept    int           `json:"kept" doc:"How many events the journal holds"`
 }
 
-func (p *panel) events(query url.Values) (sifted, error) {
+func (p *panel) events(query url.Values) (eventPage, error) {
 	all, wanted := p.visibleEvents(), strings.ToLower(query.Get("filter"))
 	kept := len(all)
 	if wanted != "" {
@@ -159,7 +159,7 @@ func (p *panel) events(query url.Values) (sifted, error) {
 			return !strings.Contains(strings.ToLower(line), wanted)
 		})
 	}
-	return sifted{all[max(len(all)-mostEvents, 0):], len(all), kept}, nil
+	return eventPage{all[max(len(all)-maxEvents, 0):], len(all), kept}, nil
 }
 
 // visibleEvents is the journal, or during an exercise only what was done by hand.

@@ -19,9 +19,9 @@ import (
 )
 
 const (
-	mostToolRuns  = 4
-	toolTimeout   = 2 * time.Minute
-	mostToolBytes = 2 << 20
+	maxToolRuns  = 4
+	toolTimeout  = 2 * time.Minute
+	maxToolBytes = 2 << 20
 )
 
 // tool is a host tool, and all that the page may pass to it. None of it names
@@ -139,7 +139,7 @@ func (p *panel) runTool(r *http.Request) (toolResult, error) {
 	case p.toolRuns <- struct{}{}:
 		defer func() { <-p.toolRuns }()
 	default:
-		return toolResult{}, fmt.Errorf("%d tools are running already; wait for one to end", mostToolRuns)
+		return toolResult{}, fmt.Errorf("%d tools are running already; wait for one to end", maxToolRuns)
 	}
 	if request.Tool == reachTool {
 		ran := command.Capture(r.Context(), command.Invocation{Dir: string(p.dir), Server: p.Server}, append([]string{reachTool}, request.Arguments...))
@@ -159,7 +159,7 @@ func (p *panel) runTool(r *http.Request) (toolResult, error) {
 	}
 	text := output.kept.String()
 	if output.cut {
-		text += fmt.Sprintf("\n[cut at %d MiB; `isrsim exec` in a terminal shows all]", mostToolBytes>>20)
+		text += fmt.Sprintf("\n[cut at %d MiB; `isrsim exec` in a terminal shows all]", maxToolBytes>>20)
 	}
 	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
 		text += fmt.Sprintf("\n[stopped after %v]", toolTimeout)
@@ -181,7 +181,7 @@ type cappedOutput struct {
 }
 
 func (c *cappedOutput) Write(data []byte) (int, error) {
-	room := mostToolBytes - c.kept.Len()
+	room := maxToolBytes - c.kept.Len()
 	c.kept.Write(data[:min(len(data), room)])
 	c.cut = c.cut || len(data) > room
 	return len(data), nil

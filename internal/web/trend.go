@@ -14,15 +14,15 @@ import (
 )
 
 // Readings move fastest just after something has happened, so the time between
-// samples grows with the calm, and a month of virtual time costs little.
+// samples grows while nothing happens, and a month of virtual time costs little.
 const (
-	shortestInterval = 10 * time.Second
-	longestInterval  = 30 * time.Minute
-	calmPerInterval  = 8
-	shownSpan        = time.Hour
-	// mostSampled is how many chassis are sampled while nobody looks at them.
-	mostSampled = 40
-	mostMarks   = 50
+	minInterval     = 10 * time.Second
+	maxInterval     = 30 * time.Minute
+	idlePerInterval = 8
+	shownSpan       = time.Hour
+	// maxSampled is how many chassis are sampled while nobody looks at them.
+	maxSampled = 40
+	maxMarks   = 50
 )
 
 // quantity is one of the charts.
@@ -77,18 +77,18 @@ type limit struct {
 // keepTrends samples from now on. Its timer follows from the journal alone, and so is the same in a replay.
 func (p *panel) keepTrends() {
 	all, clock := p.Lab.AllChassis(), p.Lab.Clock
-	sampled := all[:min(len(all), mostSampled)]
+	sampled := all[:min(len(all), maxSampled)]
 	for _, c := range all {
 		p.trends[c] = &trend{}
 	}
 	var timer *sim.Timer
-	stirredAt, hurried := clock.Now(), true
+	lastChange, atFullRate := clock.Now(), true
 	timer = clock.NewTimer(func() {
 		for _, c := range sampled {
 			p.trends[c].add(measure(c, clock.Date()))
 		}
-		interval := min(max(clock.Now().Sub(stirredAt)/calmPerInterval, shortestInterval), longestInterval)
-		hurried = interval == shortestInterval
+		interval := min(max(clock.Now().Sub(lastChange)/idlePerInterval, minInterval), maxInterval)
+		atFullRate = interval == minInterval
 		timer.Start(sim.Background, interval)
 	})
 	timer.Start(sim.Background, time.Second)
@@ -96,10 +96,10 @@ func (p *panel) keepTrends() {
 		if e.Kind != event.Action && e.Kind != event.AlarmRaised && e.Kind != event.AlarmCleared && e.Kind != event.Power {
 			return
 		}
-		if stirredAt = clock.Now(); hurried {
+		if lastChange = clock.Now(); atFullRate {
 			return
 		}
-		hurried = true
+		atFullRate = true
 		for _, c := range sampled {
 			p.trends[c].hold(clock.Date())
 		}
@@ -154,7 +154,7 @@ func measure(c *chassis.Chassis, now time.Time) sample {
 // lastHour draws up to the present. During an exercise it has only the room's thermometer.
 func (p *panel) lastHour(c *chassis.Chassis) trends {
 	kept, now := p.trends[c], measure(c, p.Lab.Clock.Date())
-	if count := len(kept.samples); count == 0 || now.at.Sub(kept.samples[count-1].at) >= shortestInterval {
+	if count := len(kept.samples); count == 0 || now.at.Sub(kept.samples[count-1].at) >= minInterval {
 		kept.add(now)
 	}
 	samples, drawn := append(slices.Clone(kept.samples), now), trends{}
@@ -164,7 +164,7 @@ func (p *panel) lastHour(c *chassis.Chassis) trends {
 	drawn.Marks = slices.DeleteFunc(p.visibleEvents(), func(e event.Event) bool {
 		return e.Time.Before(now.at.Add(-shownSpan)) || e.Kind != event.Action && (e.Kind != event.AlarmRaised || !text.Within(e.Source, c.Name()))
 	})
-	drawn.Marks = drawn.Marks[max(len(drawn.Marks)-mostMarks, 0):]
+	drawn.Marks = drawn.Marks[max(len(drawn.Marks)-maxMarks, 0):]
 	if p.IsExercise.Load() {
 		drawn.Charts = []chart{{Title: "The room", Unit: headings[heat].unit, Series: []series{seriesOf(samples, heat, roomSeries)}}}
 		return drawn

@@ -8,7 +8,7 @@ declare namespace API {
     "/v1/scenario/list": Array<Entry>;
     "/v1/scenario/results": Array<Attempt>;
     "/v1/status": LabStatus;
-    "/panel/events": Sifted;
+    "/panel/events": EventPage;
     "/panel/faces": Array<Face>;
     "/panel/find": Finding;
     "/panel/live": News;
@@ -56,6 +56,7 @@ declare namespace API {
   type Entry = { level: string; name: string; own?: boolean; passed: boolean; title: string; };
   type Equipment = { name: string; place: string; };
   type Event = { kind: string; seq: number; severity: string; source: string; text: string; time: string; };
+  type EventPage = { events: Array<Event>; kept: number; matched: number; };
   type FabricMap = { nodes: Array<MapNode>; trunks: Array<MapTrunk>; };
   type Face = { marks: Array<Mark>; side?: string; size: [number, number]; };
   type Finding = { name: string; };
@@ -91,7 +92,6 @@ declare namespace API {
   type SeenSlot = { accepts: Array<string>; buttons?: Array<string>; condition: string; corded?: boolean; fixed: boolean; host?: string; jacks?: Array<JackView>; model?: string; name: string; ports?: Array<SeenSocket>; serial?: string; };
   type SeenSocket = { cable_to?: string; name: string; plugged: boolean; };
   type Series = { name: string; values: Array<number | null>; };
-  type Sifted = { events: Array<Event>; kept: number; matched: number; };
   type SnapshotRequest = { name: string; };
   type SolutionStep = { command: string; why?: string; };
   type StartRequest = { name: string; seed?: number; };

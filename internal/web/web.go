@@ -56,7 +56,7 @@ var routes = []route{
 
 // Handler serves the panel in front of the control API. It is called before the lab boots, from when the charts begin.
 func Handler(server *api.Server, dir labdir.Dir) http.Handler {
-	p := &panel{Server: server, dir: dir, trends: map[*chassis.Chassis]*trend{}, toolRuns: make(chan struct{}, mostToolRuns)}
+	p := &panel{Server: server, dir: dir, trends: map[*chassis.Chassis]*trend{}, toolRuns: make(chan struct{}, maxToolRuns)}
 	_ = p.Loop.Do(p.keepTrends) // a lab that has stopped needs none
 	static := func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Security-Policy", contentPolicy)

@@ -32,8 +32,8 @@ type inode struct{ device, number uint64 }
 type device struct {
 	minor int
 	// port is nil for issmN.
-	port    *port
-	outdate func()
+	port      *port
+	markStale func()
 }
 
 func (s *supervisor) openDevice(c *call, t target, flags int) reply {
@@ -62,11 +62,11 @@ func (s *supervisor) openDevice(c *call, t target, flags int) reply {
 		bell.close()
 		return failure(err)
 	}
-	d := &device{minor: t.minor, outdate: s.outdate}
+	d := &device{minor: t.minor, markStale: s.markStale}
 	if operation == wire.OpenPort {
 		d.port = newPort(s.host, connection, binary.NativeEndian.Uint64(answer), bell.ring)
 	}
-	s.outdate()
+	s.markStale()
 	s.mutex.Lock()
 	s.devices[id] = d
 	s.mutex.Unlock()
@@ -81,7 +81,7 @@ func (s *supervisor) openDevice(c *call, t target, flags int) reply {
 		}
 		connection.Close()
 		bell.close()
-		s.outdate()
+		s.markStale()
 	}()
 	return c.give(theirs, flags)
 }
@@ -203,14 +203,14 @@ func (d *device) ioctl(c *call, request, address uint64) reply {
 }
 
 func (d *device) write(c *call, address, size uint64) reply {
-	if size > wire.HeaderSize+wire.LongestMessage {
+	if size > wire.HeaderSize+wire.MaxMessageBytes {
 		return failure(unix.EINVAL)
 	}
 	content := make([]byte, size)
 	if c.load(address, content) != len(content) {
 		return failure(unix.EFAULT)
 	}
-	defer d.outdate()
+	defer d.markStale()
 	return result(len(content), d.port.write(content))
 }
 

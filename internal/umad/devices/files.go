@@ -103,7 +103,7 @@ func (s *supervisor) open(c *call, at int, address uint64, flags int, permission
 				return failure(unix.EACCES)
 			}
 			flags &^= unix.O_CREAT
-			s.outdate()
+			s.markStale()
 		}
 		// A descriptor that is only a path cannot be handed over.
 		fd, err := unix.Open(t.path, flags&^unix.O_PATH|unix.O_CLOEXEC, uint32(permissions))

@@ -21,7 +21,7 @@ const (
 	statusAt, lengthAt, methodAt = 4, 16, wire.HeaderSize + 3
 	// A program with maxRequestBacklog unread gets no more requests, and with maxBacklog it is disconnected.
 	maxRequestBacklog = 1 << 20
-	maxBacklog        = 16<<20 + wire.LongestMessage
+	maxBacklog        = 16<<20 + wire.MaxMessageBytes
 )
 
 var native = binary.NativeEndian
@@ -127,7 +127,7 @@ func (p *port) write(content []byte) error {
 	if ended {
 		return unix.EIO
 	}
-	if length := len(content) - headerSize; length < wire.ShortestMAD || length > wire.LongestMessage {
+	if length := len(content) - headerSize; length < wire.MinMADBytes || length > wire.MaxMessageBytes {
 		return unix.EINVAL
 	}
 	content = slices.Insert(content, headerSize, make([]byte, wire.HeaderSize-headerSize)...)

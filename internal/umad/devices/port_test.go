@@ -17,7 +17,7 @@ import (
 // echo plays a lab that sends every message back, and then its receipt.
 func echo(connection net.Conn) {
 	for {
-		_, message, err := wire.ReadFrame(connection, wire.HeaderSize+wire.LongestMessage)
+		_, message, err := wire.ReadFrame(connection, wire.HeaderSize+wire.MaxMessageBytes)
 		if err != nil {
 			return
 		}
@@ -44,7 +44,7 @@ func FuzzWriteAndRead(f *testing.F) {
 		if !oldHeader {
 			p.headerSize = wire.HeaderSize
 		}
-		if err := p.write(bytes.Clone(content)); (err != nil) != (len(content) < p.headerSize+wire.ShortestMAD) {
+		if err := p.write(bytes.Clone(content)); (err != nil) != (len(content) < p.headerSize+wire.MinMADBytes) {
 			t.Fatalf("writing %d bytes: %v", len(content), err)
 		} else if err != nil {
 			return

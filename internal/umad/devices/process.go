@@ -84,7 +84,7 @@ func (o Order) standIn() (code uint32, body []byte, err error) {
 			}
 		}
 	}()
-	return wire.ReadFrame(supervisor, wire.LongestText)
+	return wire.ReadFrame(supervisor, wire.MaxTextBytes)
 }
 
 // sentByTerminal reports whether the program, which is in the same process group, has had the signal already.

@@ -99,8 +99,8 @@ func (s *supervisor) refresh() {
 	}
 }
 
-// outdate notes that the program itself may have changed the adapter.
-func (s *supervisor) outdate() {
+// markStale notes that the program itself may have changed the adapter.
+func (s *supervisor) markStale() {
 	s.refreshing.Lock()
 	defer s.refreshing.Unlock()
 	s.refreshed = time.Time{}

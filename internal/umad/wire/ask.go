@@ -31,7 +31,7 @@ func (h Host) Connect(operation Operation, hello Greeting) (*os.File, []byte, er
 	}
 	hello.Version = Version
 	_, _ = connection.Write(Frame(operation, fmt.Appendf(Encode(&hello), "%.200s", h.Name))) // a failure shows in the read
-	code, answer, err := ReadFrame(connection, LongestText)
+	code, answer, err := ReadFrame(connection, MaxTextBytes)
 	switch {
 	case err != nil:
 		err = labdir.NotRunningError{Dir: h.Dir}

@@ -19,16 +19,16 @@ const (
 	// HeaderSize is that of the kernel's struct ib_user_mad_hdr. A file that has not
 	// enabled P_Key indexes uses OldHeaderSize, which its end of the connection converts.
 	HeaderSize, OldHeaderSize = 64, 56
-	// ShortestMAD is the common header and the RMPP header.
-	ShortestMAD = 36
-	// LongestMessage bounds what one write sends.
-	LongestMessage = 64 << 20
-	// ArgumentSize has room for the argument of any ioctl, and for a header with ShortestMAD.
+	// MinMADBytes is the common header and the RMPP header.
+	MinMADBytes = 36
+	// MaxMessageBytes bounds what one write sends.
+	MaxMessageBytes = 64 << 20
+	// ArgumentSize has room for the argument of any ioctl, and for a header with MinMADBytes.
 	ArgumentSize = 104
 	// Receipt stands for the agent in the message that answers SendChecked. Its status is the write's errno value.
 	Receipt = 1<<32 - 1
-	// LongestText bounds a greeting, and an answer that is a name or a reason.
-	LongestText = 1024
+	// MaxTextBytes bounds a greeting, and an answer that is a name or a reason.
+	MaxTextBytes = 1024
 )
 
 // Operation is the code of a frame to the lab. That of an answer is an errno value.
