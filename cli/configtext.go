@@ -38,7 +38,8 @@ func asCommands(config, factory chassis.Config) []string {
 	} {
 		t.add("%s", section.mode)
 		first := len(t.lines)
-		if section.write(); len(t.lines) == first {
+		section.write()
+		if len(t.lines) == first {
 			t.lines = t.lines[:first-1]
 			continue
 		}

@@ -195,7 +195,8 @@ func portsAt(sw *chassis.Chassis, name string) (found []chassis.Item, err error)
 			}
 		}
 	}
-	if onChip(address); found != nil {
+	onChip(address)
+	if found != nil {
 		return found, nil
 	}
 	administrator, err := runningSA(sw)

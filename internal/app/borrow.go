@@ -16,7 +16,8 @@ func (a *App) Borrow() (_ *lab.Lab, release func(), err error) {
 			before := r.recorder.Take()
 			close(lent)
 			<-returned
-			if r.lab.Clock.RunFor(0); r.recorder.Take().Differences(before) != nil {
+			r.lab.Clock.RunFor(0)
+			if r.recorder.Take().Differences(before) != nil {
 				input.Remark(r.lab.Clock.Door, input.Test, input.Checkpoint, "a change made directly from Go", struct{}{})
 			}
 		})

@@ -24,7 +24,8 @@ func (r *run) keepRecords() error {
 					due <- c
 				}
 			}
-			if c.WatchUnsaved(queue); r.played.Listed > 0 {
+			c.WatchUnsaved(queue)
+			if r.played.Listed > 0 {
 				queue()
 			}
 		}

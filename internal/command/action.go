@@ -105,7 +105,8 @@ func partModels(cmd *cobra.Command, args []string, prefix string) ([]string, cob
 func readArgument(verb *lab.Verb, field lab.Field, word string, value reflect.Value) error {
 	switch {
 	case field.Enum != nil:
-		if value.SetString(strings.ToLower(word)); !slices.Contains(field.Enum, value.String()) {
+		value.SetString(strings.ToLower(word))
+		if !slices.Contains(field.Enum, value.String()) {
 			return Usagef("%s %.40q: say %s, and then the target", verb.Name, word, suggest.Or(field.Enum))
 		}
 	case field.Type == reflect.TypeFor[lab.Celsius]():

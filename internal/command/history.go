@@ -155,7 +155,8 @@ func goBack[In any](cmd *cobra.Command, e *Env, operation api.Operation[In, api.
 	})
 	done, err := Call(cmd, e, operation, in)
 	close(answered)
-	if watcher.Wait(); err != nil {
+	watcher.Wait()
+	if err != nil {
 		return err
 	}
 	return e.Say(done.Message)

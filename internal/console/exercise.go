@@ -194,7 +194,8 @@ func (e *env) exerciseStarter(cmd *cobra.Command, prepare func(exerciseRequest) 
 			if err != nil {
 				return err
 			}
-			if options.UseExercise(exercise); replace {
+			options.UseExercise(exercise)
+			if replace {
 				return stopIfRunning(cmd, e, options.Dir)
 			}
 			return nil

@@ -35,7 +35,8 @@ func (l *Lab) expand(action Action) ([]Action, error) {
 	singles := make([]Action, max(count, 1))
 	for index := range singles {
 		singles[index], _ = verb.Make(func(field Field, value reflect.Value) error {
-			if value.Set(field.of(action)); targets[field.Name] != nil {
+			value.Set(field.of(action))
+			if targets[field.Name] != nil {
 				value.SetString(targets[field.Name][index])
 			}
 			return nil

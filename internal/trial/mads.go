@@ -54,7 +54,8 @@ func askEveryNode(l *lab.Lab, observer *lab.Host, into view) {
 			answers, longest := 0, time.Duration(0)
 			for range questions {
 				a.request.Init(mad.ClassSubnet, mad.MethodGet, mad.AttrNodeInfo, 0)
-				if a.send(port.LID(), mad.SMIQueue); a.answered {
+				a.send(port.LID(), mad.SMIQueue)
+				if a.answered {
 					answers, longest = answers+1, max(longest, a.delay)
 				}
 			}

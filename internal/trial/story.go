@@ -138,7 +138,8 @@ func (p *play) begin(ctx context.Context, m move) error {
 		if taken {
 			step.During = []script.Cue{cue}
 		}
-		if p.note(step, r); taken || p.failure != "" {
+		p.note(step, r)
+		if taken || p.failure != "" {
 			return p.stand(m)
 		}
 	}
@@ -186,7 +187,8 @@ func (p *play) watch(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if p.note(p.plan.tool(), r); p.failure != "" || !due || p.alarms(r, about) {
+	p.note(p.plan.tool(), r)
+	if p.failure != "" || !due || p.alarms(r, about) {
 		return nil
 	}
 	p.failure, p.last.reason = Missed, "no alarm, although the matrix has one for each of these faults"

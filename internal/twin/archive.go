@@ -217,7 +217,8 @@ func eachZipped(data []byte, spent *budget, take func(file, bool, int64, io.Read
 			return damaged(err)
 		}
 		err = take(file{name: entry.Name, modified: entry.Modified}, entry.Mode().IsRegular(), int64(entry.UncompressedSize64), content)
-		if content.Close(); err != nil {
+		content.Close()
+		if err != nil {
 			return err
 		}
 	}

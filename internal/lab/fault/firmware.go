@@ -81,7 +81,8 @@ func bindRefusedJoins(f *Fault, target room.Target) error {
 		port, tries := chip.Node().Port(0), uint64(0)
 		return f.everyBeat(func() {
 			info := make(mad.PortInfo, mad.PortInfoSize)
-			if chip.ReadPortInfo(port, info); port.State() != mad.PortActive || info.SMLID() == 0 {
+			chip.ReadPortInfo(port, info)
+			if port.State() != mad.PortActive || info.SMLID() == 0 {
 				return
 			}
 			message := make(mad.SA, mad.Size)

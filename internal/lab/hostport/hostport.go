@@ -220,7 +220,8 @@ func (c *Channel) Send(packet *mad.Packet) {
 		p.encoded[flagsAt] |= hasGRH
 		p.encoded, _ = binary.Append(p.encoded, be, packet.GRH)
 	}
-	if p.send(p.encoded); len(packet.MAD) > mad.Size {
+	p.send(p.encoded)
+	if len(packet.MAD) > mad.Size {
 		p.encoded = nil
 	}
 	c.meter.runCues()
