@@ -16,12 +16,15 @@ type stages struct {
 }
 
 func showStages(w io.Writer, interval time.Duration, first string) *stages {
-	stopping, stopped := make(chan struct{}), make(chan struct{})
-	s := &stages{stop: sync.OnceFunc(func() {
-		close(stopping)
-		<-stopped
-	})}
+	s := &stages{}
 	s.enter(func() string { return first })
+	s.stop = repeatEvery(interval, func() { fmt.Fprintln(w, "starting:", (*s.describe.Load())()) })
+	return s
+}
+
+// repeatEvery calls do after each interval, on a goroutine of its own. stop waits for that, and may be called again.
+func repeatEvery(interval time.Duration, do func()) (stop func()) {
+	stopping, stopped := make(chan struct{}), make(chan struct{})
 	go func() {
 		defer close(stopped)
 		for {
@@ -29,11 +32,14 @@ func showStages(w io.Writer, interval time.Duration, first string) *stages {
 			case <-stopping:
 				return
 			case <-time.After(interval):
-				fmt.Fprintln(w, "starting:", (*s.describe.Load())())
+				do()
 			}
 		}
 	}()
-	return s
+	return sync.OnceFunc(func() {
+		close(stopping)
+		<-stopped
+	})
 }
 
 func (s *stages) enter(describe func() string) { s.describe.Store(&describe) }

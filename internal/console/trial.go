@@ -194,22 +194,8 @@ func (e *env) holdTrial(ctx context.Context, plan trial.Plan) (report trial.Repo
 func (e *env) showProgress() (tell func(string), stop func()) {
 	var doing atomic.Pointer[string]
 	doing.Store(new("starting the lab"))
-	stopping, stopped := make(chan struct{}), make(chan struct{})
-	go func() {
-		defer close(stopped)
-		for {
-			select {
-			case <-stopping:
-				return
-			case <-time.After(progressInterval):
-				fmt.Fprintln(e.Err, "trial:", text.Printable(*doing.Load()))
-			}
-		}
-	}()
-	return func(now string) { doing.Store(&now) }, func() {
-		close(stopping)
-		<-stopped
-	}
+	stop = repeatEvery(progressInterval, func() { fmt.Fprintln(e.Err, "trial:", text.Printable(*doing.Load())) })
+	return func(now string) { doing.Store(&now) }, stop
 }
 
 // write saves the stories' scripts, notes their files in the report, and saves that as JUnit.
