@@ -86,3 +86,24 @@ func TestAChangeMadeThroughTheChassisIsOwnedUpTo(t *testing.T) {
 		t.Errorf("the rewind said %q", said)
 	}
 }
+
+func TestQueriesFollowTheActions(t *testing.T) {
+	lab := isrsimtest.Start(t, "isr9024-m")
+	before := lab.Events(t, 0)
+	lab.Act(t, isrsimtest.StartFlow{Pattern: "pair", Hosts: []string{"h1", "h2"}})
+	lab.Act(t, isrsimtest.Power{Action: isrsimtest.Off, Target: "h3"})
+	lab.Wait(t)
+	if flows := lab.Flows(t); len(flows) != 1 || flows[0].DeliveredGbps == 0 {
+		t.Errorf("the flows are %+v", flows)
+	}
+	if reach := lab.Reach(t, "h1", "h[2-3]"); reach.Pairs != 2 || reach.Unreachable != 1 {
+		t.Errorf("the reachability is %+v", reach)
+	}
+	last := before[len(before)-1].Sequence
+	if events := lab.Events(t, last); len(events) == 0 || events[0].Sequence != last+1 {
+		t.Errorf("after event %d come %+v", last, events)
+	}
+	if len(lab.Sensors(t, "sw1")) == 0 {
+		t.Error("the switch has no readings")
+	}
+}
