@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"os"
 	"path/filepath"
+	"sync"
 
 	"github.com/isrsim/isrsim/internal/input"
 	"github.com/isrsim/isrsim/internal/wholefile"
@@ -19,7 +20,12 @@ type Key struct {
 
 const keyBytes = 32
 
+// keyFiles keeps two goroutines from each making the key: the origin is stored while the lab already takes inputs.
+var keyFiles sync.Mutex
+
 func (k Key) cipher(create bool) (cipher.AEAD, error) {
+	keyFiles.Lock()
+	defer keyFiles.Unlock()
 	secret, err := os.ReadFile(k.Path)
 	if create && (err != nil || len(secret) != keyBytes) {
 		secret = make([]byte, keyBytes)
