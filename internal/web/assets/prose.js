@@ -34,5 +34,8 @@ function code(typed) {
 /** What an author puts between backticks is to be typed. @param {string} text */
 const withCode = (text) => text.split(/`([^`]+)`/).flatMap((piece, index) => /** @type {(Node | string)[]} */ (index % 2 ? code(piece) : [piece]));
 
-/** Only an empty line or an indented one stays a break. @param {string} text */
-export const paragraphs = (text) => text.trim().split(/\n\n+/).map((paragraph) => html("p", { class: "prose" }, ...withCode(paragraph.replace(/\n(?! )/g, " "))));
+/** Of the breaks in a paragraph, only those before an indented line and around the items of a list stay. @param {string} paragraph */
+const unwrapped = (paragraph) => paragraph.replace(/(?<!^- .*)\n(?! |- )/gm, " ");
+
+/** @param {string} text */
+export const paragraphs = (text) => text.trim().split(/\n\n+/).map((paragraph) => html("p", { class: "prose" }, ...withCode(unwrapped(paragraph))));
