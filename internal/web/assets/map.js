@@ -2,13 +2,13 @@
 import { byID, changes, svg } from "./dom.js";
 import { get } from "./lab.js";
 import { present } from "./roving.js";
-import { zoomable } from "./zoom.js";
+import { inView, zoomable } from "./zoom.js";
 
 /** @typedef {API.MapLink["health"]} Health */
 /** @typedef {API.Mark["box"]} Box */
 
 const view = byID("map");
-const mapChanged = changes();
+const mapChanged = changes(), selectionChanged = changes();
 const cell = 10, heading = 17, padding = 4;
 /** @type {Health[]} */
 const worstFirst = ["down", "init", "degraded", "active", "untold"];
@@ -17,7 +17,8 @@ const words = { active: "Active", degraded: "Active, below its rate", init: "lin
 
 /** @param {(name: string) => void} select */
 export function startMap(select) {
-  zoomable(view);
+  // However large the fabric, its names can be brought up to a size that is read with ease.
+  zoomable(view, () => Math.max(10, (view.querySelector("svg")?.viewBox.baseVal.width ?? 0) / 400));
   view.addEventListener("click", ({ target }) => {
     const name = target instanceof Element && target.closest("[data-name]")?.getAttribute("data-name");
     if (name) select(name);
@@ -33,6 +34,7 @@ export async function showMap(selected) {
   const standingFor = (/** @type {string} */ name) => items.filter((item) => item.getAttribute("data-ports")?.split(" ").includes(name) || item.getAttribute("data-name") === name);
   const exact = standingFor(selected), marked = exact.length ? exact : standingFor(selected.split("/")[0]);
   for (const item of items) item.classList.toggle("selected", marked.includes(item));
+  if (selectionChanged(selected) && !marked.some(inView)) marked[0]?.scrollIntoView({ block: "center", inline: "center" });
 }
 
 /** @param {API.FabricMap} map */
