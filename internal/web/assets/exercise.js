@@ -87,7 +87,7 @@ async function showStanding() {
     const chosen = choice.value;
     choice.replaceChildren(
       ...all.map(({ name, title, level, passed }) => html("option", { value: name }, `${passed ? "✔ " : ""}${title} (${level})`)),
-      html("optgroup", { label: "A new incident on this lab" }, ...levels.map((level) => html("option", { value: `drill ${level}` }, `Drill (${level})`))));
+      html("optgroup", { label: "A new incident from each seed" }, ...levels.map((level) => html("option", { value: `drill ${level}` }, `Drill (${level})`))));
     if (chosen) choice.value = chosen;
   }
   const row = (/** @type {"th" | "td"} */ tag, /** @type {unknown[]} */ cells) => html("tr", {}, ...cells.map((cell) => html(tag, {}, String(cell))));

@@ -73,7 +73,7 @@ function meetNewLab(status) {
   forgetExercise();
   chassisListChanged(null);
   say("", false, "timeline-outcome");
-  selected = "";
+  selected = search.value = "";
   if (status.exercise) showTab("exercise-view");
 }
 
