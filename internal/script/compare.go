@@ -20,14 +20,32 @@ type Bound string
 
 // UnmarshalText refuses what is no bound.
 func (b *Bound) UnmarshalText(text []byte) error {
+	if err := checkGrouping(string(text)); err != nil {
+		return err
+	}
 	if *b = Bound(text); !b.valid() {
 		return fmt.Errorf(`%.40q is not a number or a comparison such as "<= 500" or "> 0, < 10"`, text)
 	}
 	return nil
 }
 
+// valid wants an operator in each of several parts, or "> 1,096" would be two of them.
 func (b Bound) valid() bool {
-	return !slices.ContainsFunc(strings.Split(string(b), ","), func(part string) bool { return !comparison.MatchString(part) })
+	parts := strings.Split(string(b), ",")
+	return !slices.ContainsFunc(parts, func(part string) bool {
+		found := comparison.FindStringSubmatch(part)
+		return found == nil || found[1] == "" && len(parts) > 1
+	})
+}
+
+var groupedDigits = regexp.MustCompile(`^\s*(?:<=|>=|==|!=|<|>)\s*-?\d(?:.*\d)?,\d`)
+
+// checkGrouping refuses a comparison whose number has a thousands separator or a decimal comma.
+func checkGrouping(expected string) error {
+	if groupedDigits.MatchString(expected) {
+		return fmt.Errorf("%.40q has a comma inside a number; write 1096 or 1.5, since commas join comparisons", expected)
+	}
+	return nil
 }
 
 // holds compares a number in JSON's form. It is exact for 64-bit counters.

@@ -21,3 +21,22 @@ func TestComparisons(t *testing.T) {
 		}
 	}
 }
+
+func TestACommaInsideANumberIsRefused(t *testing.T) {
+	for expected, refused := range map[string]bool{"> 1,096": true, "!= 1,096": true, "> 0, <= 2,000": true, "< 1,5": true, "> 1,< 9": false, "> 1, < 9": false} {
+		step := Step{Do: Words{"status"}, Expect: Expectation{JSON: map[string]string{"hosts": expected}}}
+		inJSON, inMADs := step.Check(), new(Bound).UnmarshalText([]byte(expected))
+		if (inJSON != nil) != refused || (inMADs != nil) != refused {
+			t.Errorf("%q: %v, %v", expected, inJSON, inMADs)
+		}
+	}
+	if err := new(Bound).UnmarshalText([]byte("2,000")); err == nil {
+		t.Error("2,000 is taken for 2 and 0")
+	}
+}
+
+func TestCurlyQuotesDoNotMakeLacksPass(t *testing.T) {
+	if complaints := (Expectation{Lacks: List{"“fabric2”", "“fabric3”"}}).unmet(Output{Stdout: "sw1/fabric2"}); len(complaints) != 1 {
+		t.Errorf("%q", complaints)
+	}
+}

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/isrsim/isrsim/internal/lab/hostport"
+	"github.com/isrsim/isrsim/internal/text"
 )
 
 // Expectation is what a step has to show. The zero value asks only that it succeeds.
@@ -121,14 +122,15 @@ func (e Expectation) unmet(output Output) (complaints []string) {
 	case e.Exit == NonzeroExit && output.Status == 0:
 		complain("exit status is 0, expected another")
 	}
-	for _, text := range e.Contains {
-		if !strings.Contains(all, text) {
-			complain("output lacks %q", text)
+	for _, sought := range e.Contains {
+		if !strings.Contains(all, sought) {
+			complain("output lacks %q", sought)
 		}
 	}
-	for _, text := range e.Lacks {
-		if strings.Contains(all, text) {
-			complain("output contains %q", text)
+	for _, written := range e.Lacks {
+		// With a word processor's quotes around it, the text would never be found, and the step would always pass.
+		if sought := text.WithoutCurlyQuotes(written); strings.Contains(all, sought) {
+			complain("output contains %q", sought)
 		}
 	}
 	for _, pattern := range e.Matches {
@@ -136,10 +138,10 @@ func (e Expectation) unmet(output Output) (complaints []string) {
 			complain("output does not match %q", pattern)
 		}
 	}
-	for _, text := range slices.Sorted(maps.Keys(e.Count)) {
-		lines := slices.DeleteFunc(slices.Collect(strings.Lines(all)), func(line string) bool { return !strings.Contains(line, text) })
-		if len(lines) != e.Count[text] {
-			complain("%d lines contain %q, expected %d", len(lines), text, e.Count[text])
+	for _, sought := range slices.Sorted(maps.Keys(e.Count)) {
+		lines := slices.DeleteFunc(slices.Collect(strings.Lines(all)), func(line string) bool { return !strings.Contains(line, sought) })
+		if len(lines) != e.Count[sought] {
+			complain("%d lines contain %q, expected %d", len(lines), sought, e.Count[sought])
 		}
 	}
 	for _, path := range slices.Sorted(maps.Keys(e.JSON)) {

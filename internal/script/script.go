@@ -187,6 +187,11 @@ func (s Step) checkCommand() error {
 	case slices.Contains(slices.Concat(s.Expect.Contains, s.Expect.Lacks, s.Expect.Matches), ""):
 		return errors.New("every output contains an empty text; give the text to look for")
 	}
+	for _, path := range slices.Sorted(maps.Keys(s.Expect.JSON)) {
+		if err := checkGrouping(s.Expect.JSON[path]); err != nil {
+			return err
+		}
+	}
 	for _, pattern := range s.Expect.Matches {
 		if _, err := regexp.Compile(pattern); err != nil {
 			return err

@@ -70,6 +70,17 @@ func WithoutFences(s string) string {
 	return codeFence.ReplaceAllString(s, "")
 }
 
+// WithoutCurlyQuotes drops the pair that a word processor puts in place of straight quotes, which YAML takes as part of a value.
+func WithoutCurlyQuotes(s string) string {
+	for _, pair := range [][2]string{{"“", "”"}, {"‘", "’"}, {"„", "“"}} {
+		opened, hasOpening := strings.CutPrefix(s, pair[0])
+		if inside, hasClosing := strings.CutSuffix(opened, pair[1]); hasOpening && hasClosing && inside != "" {
+			return inside
+		}
+	}
+	return s
+}
+
 // WithPlainSpaces turns no-break spaces into ordinary ones.
 func WithPlainSpaces(s string) string { return strings.ReplaceAll(s, noBreakSpace, " ") }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/suggest"
+	"github.com/isrsim/isrsim/internal/text"
 	"github.com/isrsim/isrsim/sma"
 )
 
@@ -118,6 +119,12 @@ func checkMatch(match string) error {
 	pattern, err := identity{}.expand(match)
 	if err != nil || match == "" {
 		return err
+	}
+	if strings.Contains(match, "\b") {
+		return errors.New(`it has a backspace, which is what YAML makes of \b between double quotes; use single quotes`)
+	}
+	if text.WithoutCurlyQuotes(match) != match {
+		return errors.New("it stands between curly quotes, which would be looked for too; use straight ones")
 	}
 	if _, err := regexp.Compile(match); err != nil {
 		return err
