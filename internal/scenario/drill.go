@@ -158,7 +158,7 @@ func (d *drillFile) overlaps(i incident) bool {
 func (d *drillFile) add(i incident, hint string) {
 	if added, isFault := i.cause.(lab.AddFault); isFault {
 		// Once the lab has booted, as in the rehearsal.
-		d.Faults = append(d.Faults, shellquote.Join(added.Kind, added.Target, "start=1s"))
+		d.Faults = append(d.Faults, shellquote.Join(slices.Concat([]string{added.Kind, added.Target, "start=1s"}, added.Params.Words())...))
 	} else {
 		d.Setup = append(d.Setup, drillStep{Do: shellquote.Join(lab.Command(i.cause)...)})
 	}

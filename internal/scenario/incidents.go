@@ -7,6 +7,7 @@ import (
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/hwprofiles"
 	"github.com/isrsim/isrsim/internal/lab"
+	"github.com/isrsim/isrsim/internal/lab/param"
 )
 
 // incident is one thing that can go wrong in a drill, at one place.
@@ -55,9 +56,7 @@ var incidentKinds = []incidentKind{
 			return incident{cause: fault("bad-port", port), repair: []lab.Action{lab.Replace{Target: host}}, found: "The adapter of " + host + " corrupted symbols."}
 		})},
 	{level: "advanced", hint: "A port that stays in Init has been refused by the SM. `bad-ports show` says why; a GUID goes with the adapter.",
-		list: atHosts(func(host, _ string) incident {
-			return incident{cause: fault("duplicate-guid", host), repair: []lab.Action{lab.Replace{Target: host}}, found: "The adapter of " + host + " had another's GUID."}
-		})},
+		list: duplicateGUIDs},
 	{level: "advanced", hint: "Compare the LEDs of the boards, or look at `alarms show`. One that stays dark with power at hand has failed.",
 		list: inParts("board-failure", " had failed.", hwprofiles.Line, hwprofiles.Fabric)},
 	{level: "advanced", hint: widthHint, list: inTrunks("dead-lanes", " had dead lanes.")},
@@ -86,6 +85,20 @@ func atHosts(at func(host, port string) incident) func(*lab.Lab) []incident {
 		}
 		return all
 	}
+}
+
+// duplicateGUIDs copies another host than the first, as the fault would by itself. The tools run there, and crash on meeting their own GUID.
+func duplicateGUIDs(l *lab.Lab) (all []incident) {
+	hosts := atHosts(func(string, string) incident { return incident{} })(l)
+	for index := 1; index < len(hosts); index++ {
+		host, original := hosts[index].places[0], hosts[index-1].places[0]
+		all = append(all, incident{
+			cause:  lab.AddFault{Kind: "duplicate-guid", Target: host, Params: param.Values{"of": original}},
+			repair: []lab.Action{lab.Replace{Target: host}}, places: slices.Concat(hosts[index].places, hosts[index-1].places),
+			found: "The adapter of " + host + " had the GUID of " + original + ".",
+		})
+	}
+	return all
 }
 
 func inCable(kind, port, what string) incident {

@@ -163,6 +163,8 @@ func (p *panel) runTool(r *http.Request) (toolResult, error) {
 	}
 	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
 		text += fmt.Sprintf("\n[stopped after %v]", toolTimeout)
+	} else if !program.ProcessState.Exited() {
+		text += fmt.Sprintf("\n[the tool has crashed; %v]", program.ProcessState)
 	}
 	return toolResult{text, program.ProcessState.ExitCode()}, nil
 }

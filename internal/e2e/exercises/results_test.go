@@ -11,6 +11,7 @@ import (
 
 	"github.com/isrsim/isrsim/internal/e2e/harness"
 	"github.com/isrsim/isrsim/internal/scenario"
+	"github.com/isrsim/isrsim/internal/testenv"
 )
 
 const twoCables = `format: 1
@@ -176,4 +177,14 @@ func TestAResultThatCannotBeSavedSaysSoAndIsSavedLater(t *testing.T) {
 	if attempts := harness.JSON[[]scenario.Attempt](l, "scenario", "results"); len(attempts) != 1 || !attempts[0].Earned || attempts[0].Unsaved != "" {
 		t.Errorf("%+v", attempts)
 	}
+}
+
+func TestTheToolsWorkInADrillWithADuplicateGUID(t *testing.T) {
+	t.Parallel()
+	testenv.Program(t, "cc")
+	testenv.Program(t, "iblinkinfo")
+	l := harness.New(t)
+	l.Run("scenario", "drill", "--level", "advanced", "--seed", "419", "--detach", "--clock", "manual")
+	harness.Contains(t, l.Run("exec", "--", "iblinkinfo"), "Active")
+	harness.Contains(t, l.Run("scenario", "solve"), "had the GUID of")
 }

@@ -39,7 +39,7 @@ onSubmit(find("#tool", HTMLFormElement), async (field) => {
   listRuns();
   try {
     const result = await post("/panel/tools", request);
-    run.output = result.output + (result.status ? `\n[exit status ${result.status}]` : "");
+    run.output = result.output + (result.status > 0 ? `\n[exit status ${result.status}]` : "");
   } catch (error) {
     run.output = explain(error);
   }
