@@ -46,7 +46,7 @@ func (c *Class) frontDoor(desk http.Handler) http.Handler {
 	mux.HandleFunc("/seats/{number}/", c.enterSeat)
 	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
 		if !api.HasToken(r, c.plan.Token) {
-			refuseToken(w)
+			refuseToken(w, r)
 			return
 		}
 		instructor.ServeHTTP(w, r)
@@ -60,15 +60,20 @@ func (c *Class) frontDoor(desk http.Handler) http.Handler {
 	})
 }
 
-func refuseToken(w http.ResponseWriter) {
+func refuseToken(w http.ResponseWriter, r *http.Request) {
+	const reason = "the token is missing, or is not the one for this address; your instructor has your link"
 	w.Header().Set("WWW-Authenticate", "Bearer")
-	api.Refuse(w, huma.Error401Unauthorized("the token is missing, or is not the one for this address; your instructor has your link"))
+	if strings.HasPrefix(r.Header.Get("Accept"), "text/html") { // somebody has opened the link in a browser
+		http.Error(w, "This link does not open: "+reason+".", http.StatusUnauthorized)
+		return
+	}
+	api.Refuse(w, huma.Error401Unauthorized(reason))
 }
 
 func (c *Class) enterSeat(w http.ResponseWriter, r *http.Request) {
 	index := slices.IndexFunc(c.seats, func(s *seat) bool { return strconv.Itoa(s.Number) == r.PathValue("number") })
 	if index < 0 {
-		refuseToken(w)
+		refuseToken(w, r)
 		return
 	}
 	s := c.seats[index]
@@ -80,7 +85,7 @@ func (c *Class) enterSeat(w http.ResponseWriter, r *http.Request) {
 	case r.Method == http.MethodGet && api.IsAsset(path):
 		s.forward(w, r, path, lab.Trainee)
 	case !api.HasToken(r, s.Token):
-		refuseToken(w)
+		refuseToken(w, r)
 	default:
 		s.admitTrainee(w, r, path)
 	}
@@ -131,6 +136,7 @@ func (s *seat) relayConsole(w http.ResponseWriter, r *http.Request) {
 	if err != nil {
 		return // Accept has answered
 	}
+	s.screen.add([]byte("\r\n")) // the last console may have been another switch's, and have ended at a prompt
 	go relayMessages(r.Context(), far, near, func([]byte) {})
 	relayMessages(r.Context(), near, far, s.screen.add)
 }

@@ -50,6 +50,7 @@ var (
 	wholeName  = regexp.MustCompile(`^(((full|display|student|trainee|participant) ?)?names?|students?|trainees?|participants?|seats?)$`)
 	givenName  = regexp.MustCompile(`^(first|given|fore) ?name$`)
 	familyName = regexp.MustCompile(`^(last|family|sur) ?name$`)
+	totalRow   = regexp.MustCompile(`^(?i:(grand )?totals?|sum|count):?( \d+)?$`)
 	// notAName is an e-mail address or a number.
 	notAName = regexp.MustCompile(`^(\S+@\S+\.\S+|[\d.]*)$`)
 )
@@ -74,6 +75,9 @@ func parseRoster(source string) ([]string, error) {
 		}
 	}
 	lines, isList := strings.Split(source, "\n"), widest == 1 || columns == nil && narrowest(table) == 1
+	if columns == nil && startsWithTitle(table, lines) {
+		return nil, fmt.Errorf(`line %d stands apart like a title; put "# " in front of it, or remove the empty line if it is a name`, table[0].line)
+	}
 	var names []string
 	for _, r := range table {
 		name, err := r.name(columns, widest, isList, lines[r.line-1])
@@ -89,6 +93,12 @@ func parseRoster(source string) ([]string, error) {
 		return nil, errors.New("it has no names")
 	}
 	return names, nil
+}
+
+// startsWithTitle reports a gap after the first row, in a list that has no other.
+func startsWithTitle(rows []row, lines []string) bool {
+	last := len(rows) - 1
+	return last >= 2 && strings.Trim(lines[rows[0].line], " ,;\t") == "" && rows[last].line-rows[1].line == last-1
 }
 
 // split leaves out empty rows and comments.
@@ -175,6 +185,8 @@ func checkName(name string, earlier []string) error {
 	switch {
 	case name == "":
 		return errors.New("it has no name")
+	case totalRow.MatchString(name):
+		return fmt.Errorf("%q looks like a row of totals; remove it", name)
 	case utf8.RuneCountInString(name) > maxNameLength:
 		return fmt.Errorf("a name has at most %d characters; is a quote left open?", maxNameLength)
 	case strings.ContainsFunc(name, unicode.IsControl):

@@ -11,6 +11,8 @@ func TestRostersAsPeopleWriteThem(t *testing.T) {
 	for source, want := range map[string][]string{
 		"Ada Quill\nBo Réed\n":                                           two,
 		"\n  Ada   Quill \n\n# away today\nBo Re\u0301ed":                two,
+		"Ada\n\nBo\n\nCy\n":                                              {"Ada", "Bo", "Cy"},
+		"Ada\n# Al is away\nBo\nCy\n":                                    {"Ada", "Bo", "Cy"},
 		"Name\nAda Quill\nBo Réed\n":                                     two,
 		"name,email\nAda Quill,a@example.org\nBo Réed,\n,\n":             two,
 		"Monday;;\n;;\nID;Full Name;Team\n1;Ada Quill;a,b\n2;Bo Réed;\n": two,
@@ -36,6 +38,8 @@ func TestARosterThatCouldBeMisreadIsRefused(t *testing.T) {
 		"Ada,Quill\nBo,Reed\n":                   `line 1: it is not clear which column`,
 		"name,team\nQuill, Ada,red\n":            "line 2: it has more cells than the heading",
 		"name,team\n,red\n":                      "line 2: it has no name",
+		"Monday class\n\nAda\nBo\n":              "line 1 stands apart like a title",
+		"name,fee\nAda,5\nBo,5\nTotal,10\n":      `line 4: "Total" looks like a row of totals`,
 		"R\xe9ed\n":                              "not UTF-8",
 		"\"Ada\nBo\nCy\n":                        "line 1: a quote is left open",
 		strings.Join(Numbered(MaxSeats+1), "\n"): "at most 500 seats",
