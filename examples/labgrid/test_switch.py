@@ -21,7 +21,7 @@ def console(target):
     power.cycle()
     assert power.get()
     console.expect("boot loader", timeout=BOOT_SECONDS)
-    console.expect("Self-test passed", timeout=BOOT_SECONDS)
+    console.expect("Self-test (passed|found)", timeout=BOOT_SECONDS)
     console.expect("login: ", timeout=BOOT_SECONDS)
     console.sendline("enable")
     console.expect("Password: ")

@@ -41,12 +41,13 @@ var guides = map[string]guide{
 	},
 	"guides/operator.md": {
 		needs:  []string{"cc", "opensm", "iblinkinfo"},
-		before: `isrsim up --detach isr9024d-m; isrsim exec -- isrsim collect bad-day --interval 1s`,
+		before: `isrsim up --detach isr9024d-m; cp -r "$EXAMPLES/bad-day" .`,
 		changes: []string{
 			"sudo isrsim collect bad-day.tar.gz", "isrsim exec -- isrsim collect bad-day.tar.gz --interval 1s; isrsim down",
 			"isrsim up bad-day.tar.gz --sm none", "isrsim up bad-day.tar.gz --sm none --detach; isrsim down",
+			"isrsim reach h1 h5", "isrsim reach h1 h5 || [ $? = 1 ]",
 		},
-		want: []string{"552 of 552 pairs", "sw1/chip1"},
+		want: []string{"a link is 1X", "no entry in the forwarding table", "72 of 72 pairs", "sw1/chip1"},
 	},
 	"guides/test-engineer.md": {
 		needs: []string{"cc", "i2cdump"},
@@ -79,7 +80,7 @@ func TestTheGuidesCommandsWork(t *testing.T) {
 			}
 			_, port, _ := net.SplitHostPort(free.Addr().String())
 			free.Close()
-			script := []string{"cd " + t.TempDir(), "PORT=" + port, g.before}
+			script := []string{`EXAMPLES="$PWD/` + root + `/examples"`, "cd " + t.TempDir(), "PORT=" + port, g.before}
 			for _, found := range commandLine.FindAllStringSubmatch(read(t, page), -1) {
 				script = append(script, strings.NewReplacer(g.changes...).Replace(found[1]))
 			}

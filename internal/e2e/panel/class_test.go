@@ -63,9 +63,9 @@ func TestAClassOfThreeFromRosterToCSV(t *testing.T) {
 	p.shows("#exercise-ticket", "howling")
 	p.click("#exercise-hint")
 	p.shows("#exercise-ticket", "fault LEDs")
-	p.click("#exercise-solve")
-	p.click("#question-yes")
-	p.shows("#exercise-outcome", "for the instructor")
+	if !p.holds(`document.querySelector("#exercise-solve").hidden`) {
+		t.Error("a trainee is offered the solution")
+	}
 	p.shoot("seat")
 
 	p.goTo(strings.Replace(roster.Seats[2].Web, roster.Seats[2].Token, roster.Seats[1].Token, 1))

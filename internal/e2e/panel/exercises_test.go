@@ -2,6 +2,7 @@ package panel
 
 import (
 	"flag"
+	"fmt"
 	"io"
 	"net/http"
 	"os"
@@ -282,4 +283,26 @@ func (h hand) enter(line string) {
 		h.click("#screen")
 		return false
 	})
+}
+
+func TestADrillIsStartedAndItsMapZoomedInThePage(t *testing.T) {
+	t.Parallel()
+	p := open(t, harness.Up(t, "isr9096", "--clock", "manual"))
+	p.tab("exercise")
+	p.start("drill expert", "4")
+	p.shows("#exercise-ticket", "Drill on isr9096")
+	if !p.holds(element("#exercise-ticket") + `.innerText.split("\n- ").length === 4`) {
+		t.Errorf("the three symptoms do not each have a line: %s", p.text("#exercise-ticket"))
+	}
+	p.tab("map")
+	p.find("h96")
+	p.await("#map .selected")
+	for range 4 {
+		p.click(`#map-zoom [data-zoom="in"]`)
+	}
+	const inView = `(({x, y, width, height}) => document.elementFromPoint(x + width / 2, y + height / 2)?.closest(".selected"))(%s.getBoundingClientRect())`
+	p.until(fmt.Sprintf(inView, element("#map .selected")))
+	p.find("h1")
+	p.shows("#selected", "^h1$")
+	p.until(fmt.Sprintf(inView, element("#map .selected")))
 }
