@@ -24,10 +24,10 @@ import (
 	"github.com/isrsim/isrsim/internal/testenv"
 )
 
-const (
-	// Patience bounds every wait. It is generous, because a failure to be quick is no failure here.
-	Patience = 2 * time.Minute
+// Patience bounds every wait. It is generous, because a failure to be quick is no failure here. Only a TestMain may change it.
+var Patience = 2 * time.Minute
 
+const (
 	roleVariable = "ISRSIM_TEST_AS_PROGRAM"
 )
 

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/isrsim/isrsim/internal/command"
 	"github.com/isrsim/isrsim/internal/e2e/harness"
@@ -25,7 +26,11 @@ var (
 	incidents = flag.Bool("incidents", false, "also copy the reported incidents")
 )
 
-func TestMain(m *testing.M) { harness.Main(m) }
+func TestMain(m *testing.M) {
+	// ibqueryerrors waits three seconds for each port behind a lost table, and collect runs it four times.
+	harness.Patience = 15 * time.Minute
+	harness.Main(m)
+}
 
 const smallTree = "format: 1\nfat_tree: {spine_model: isr9024d-m, leaf_model: isr9024d, leaves: 3, uplinks: 2, hosts: 9}\n"
 
@@ -132,7 +137,6 @@ func TestTwinsOfTheReportedIncidents(t *testing.T) {
 		"unknown-remote-side": "isrsim cli sw1 config sm 'sm-info mode set enable'; isrsim advance 2m; isrsim wait",
 	} {
 		t.Run(name, func(t *testing.T) {
-
 			t.Parallel()
 			original := up(t, "../../../examples/incidents/"+name+".yaml")
 			original.Shell(setup)
