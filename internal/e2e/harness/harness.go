@@ -27,9 +27,7 @@ import (
 // Patience bounds every wait. It is generous, because a failure to be quick is no failure here. Only a TestMain may change it.
 var Patience = 2 * time.Minute
 
-const (
-	roleVariable = "ISRSIM_TEST_AS_PROGRAM"
-)
+const roleVariable = "ISRSIM_TEST_AS_PROGRAM"
 
 // Main runs the tests, or acts as isrsim when a test has started it as that.
 func Main(m *testing.M) {
