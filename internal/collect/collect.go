@@ -32,9 +32,10 @@ type step struct {
 }
 
 // The counters are read with --skip-sl, which asks no SA, since there may be none on a bad day.
+// With its own time-out, ibqueryerrors would wait up to three seconds for each port behind a dead end.
 const (
-	errorsLine = "ibqueryerrors --skip-sl"
-	dataLine   = "ibqueryerrors --skip-sl --counters"
+	errorsLine = "ibqueryerrors --skip-sl -t 300"
+	dataLine   = errorsLine + " --counters"
 	pkeysLine  = `sed -n "s/.*# lid \([1-9][0-9]*\) lmc.*/\1/p" topology.txt | while read lid; do echo "# P_Keys of Lid $lid"; smpquery -t 200 pkeys $lid; done`
 )
 

@@ -94,7 +94,7 @@ func expectMatrix(t *testing.T, report trial.Report, noticed string) {
 func TestMatrixOfIbqueryerrors(t *testing.T) {
 	t.Parallel()
 	testenv.Program(t, "ibqueryerrors")
-	// Under lost-table it waits 3 s for each MAD that is lost, whatever -t says.
+	// Under lost-table it waits 3 s for each MAD that is lost, whatever -t says, unless it has --skip-sl.
 	report := hold(t, examples+"ibqueryerrors.yaml", "--faults", cases("lost-table"))
 	expectMatrix(t, report, "bad-cable bad-port dead-lanes slow-training unstable-speed flapping-link duplicate-guid "+
 		"board-failure growing-counter pulled-board pulled-fabric-board unplugged-cable host-off")

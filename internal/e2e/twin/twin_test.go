@@ -27,7 +27,7 @@ var (
 )
 
 func TestMain(m *testing.M) {
-	// ibqueryerrors waits three seconds for each port behind a lost table, and collect runs it four times.
+	// ibqueryerrors waits for each port behind a lost table, and collect runs it four times.
 	harness.Patience = 15 * time.Minute
 	harness.Main(m)
 }
