@@ -22,5 +22,5 @@ match: >-
 accept: [
   babbling-port, hung-agent, slow-agent, lossy-agent, lost-table, psu-failure, fan-stall, sensor-failure, blocked-intake,
   hung-smb, pulled-fabric-board, pulled-fan, unplugged-cord, failover, lost-sm, host-off,
-  corrupt-eeprom, overloaded-agent, missed-first-sweep, bad-fdb-top, refused-joins,
+  corrupt-eeprom, stuck-i2c, overloaded-agent, missed-first-sweep, bad-fdb-top, refused-joins,
 ]
