@@ -74,13 +74,11 @@ type Options struct {
 func (o *Options) UseLab(name string) error { return o.useLab(&text.Files{}, name) }
 
 func (o *Options) useLab(files *text.Files, name string) error {
-	catalog, profiles, err := labfile.LoadProfiles(files, o.Profiles)
+	profiles, err := labfile.LoadProfiles(files, o.Profiles)
 	if err != nil {
 		return err
 	}
-	o.Lab.Catalog = catalog
-	o.Spec, err = labfile.OpenFrom(files, catalog, name)
-	o.Spec.Profiles = append(profiles, o.Spec.Profiles...)
+	o.Spec, err = profiles.Open(files, name)
 	o.origin = record.Origin{Lab: name, Profiles: o.Profiles, Files: files.Content}
 	return err
 }

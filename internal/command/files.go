@@ -63,7 +63,7 @@ func (e *Env) validateCommand() *cobra.Command {
 
 // validate builds the lab, so that it refuses all that up would.
 func (e *Env) validate(argument string, profiles []string) (Validation, error) {
-	catalog, _, err := labfile.LoadProfiles(nil, profiles)
+	loaded, err := labfile.LoadProfiles(nil, profiles)
 	if err != nil {
 		return Validation{}, err
 	}
@@ -73,12 +73,12 @@ func (e *Env) validate(argument string, profiles []string) (Validation, error) {
 		spec, isExercise, err = e.ExerciseLab(argument)
 	}
 	if !isExercise {
-		spec, err = labfile.Open(catalog, argument)
+		spec, err = labfile.Open(loaded.Catalog, argument)
 	}
 	if err != nil {
 		return Validation{}, err
 	}
-	built, err := lab.New(spec, lab.Options{Catalog: catalog})
+	built, err := lab.New(spec, lab.Options{Catalog: loaded.Catalog})
 	if err != nil {
 		return Validation{}, err
 	}

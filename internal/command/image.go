@@ -38,7 +38,7 @@ func (e *Env) makeImageCommand() *cobra.Command {
 		Example:           "  isrsim image make software 3.4.6 new.img --model isr9288\n  isrsim image make chip 1.0.6 chip.img --put sw1",
 		ValidArgsFunction: Arguments(Words(string(firmware.Software), chipAlias, string(firmware.Chip))),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			catalog, _, err := labfile.LoadProfiles(nil, profiles)
+			loaded, err := labfile.LoadProfiles(nil, profiles)
 			if err != nil {
 				return err
 			}
@@ -54,7 +54,7 @@ func (e *Env) makeImageCommand() *cobra.Command {
 			if args[0] == chipAlias {
 				header.Kind = firmware.Chip
 			}
-			if err := aimAt(&header, catalog, model); err != nil {
+			if err := aimAt(&header, loaded.Catalog, model); err != nil {
 				return fmt.Errorf("%w\nA model of your own needs its file here too: --profile FILE", err)
 			}
 			data, err := firmware.Make(header, payloadBytes[header.Kind])

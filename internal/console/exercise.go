@@ -183,7 +183,7 @@ func (e *env) exerciseStarter(cmd *cobra.Command, prepare func(exerciseRequest) 
 			return command.Usagef("an exercise starts fresh; `isrsim up --resume` goes on with the last one")
 		}
 		load := func(options *app.Options) error {
-			if _, _, err := labfile.LoadProfiles(nil, options.Profiles); err != nil {
+			if _, err := labfile.LoadProfiles(nil, options.Profiles); err != nil {
 				return err
 			}
 			library, err := scenario.LibraryOf(string(options.Exercises), options.Dir)

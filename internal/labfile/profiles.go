@@ -1,25 +1,52 @@
 package labfile
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/isrsim/isrsim/hwprofiles"
+	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/text"
 	"github.com/isrsim/isrsim/internal/yamlfile"
 )
 
-// LoadProfiles returns the built-in models and those of the user's files, and the files' text.
-func LoadProfiles(files *text.Files, paths []string) (catalog *hwprofiles.Catalog, texts [][]byte, err error) {
-	catalog = hwprofiles.Builtin()
+// Profiles are the built-in models and those of the user's files.
+type Profiles struct {
+	Catalog *hwprofiles.Catalog
+	// texts are the files', which a saved lab includes.
+	texts [][]byte
+}
+
+// LoadProfiles reads the user's files.
+func LoadProfiles(files *text.Files, paths []string) (Profiles, error) {
+	p := Profiles{Catalog: hwprofiles.Builtin()}
 	for _, path := range paths {
 		content, err := yamlfile.ReadFrom(files, path)
 		if err != nil {
-			return nil, nil, fmt.Errorf("--profile: %w", err)
+			return Profiles{}, fmt.Errorf("--profile: %w", err)
 		}
-		if catalog, err = catalog.Load(path, content); err != nil {
-			return nil, nil, err
+		if p.Catalog, err = p.Catalog.Load(path, content); err != nil {
+			return Profiles{}, err
 		}
-		texts = append(texts, content)
+		p.texts = append(p.texts, content)
 	}
-	return catalog, texts, nil
+	return p, nil
+}
+
+// Open is OpenFrom for a lab that has these models, and carries them with it.
+func (p Profiles) Open(files *text.Files, argument string) (lab.Spec, error) {
+	spec, err := OpenFrom(files, p.Catalog, argument)
+	return p.addTo(spec), err
+}
+
+// Parse is to ParseFrom as Open is to OpenFrom.
+func (p Profiles) Parse(files *text.Files, path string, data []byte) (lab.Spec, error) {
+	spec, err := ParseFrom(files, p.Catalog, path, data)
+	return p.addTo(spec), err
+}
+
+func (p Profiles) addTo(spec lab.Spec) lab.Spec {
+	spec.Catalog, spec.Profiles = cmp.Or(spec.Catalog, p.Catalog), slices.Concat(p.texts, spec.Profiles)
+	return spec
 }

@@ -51,15 +51,14 @@ func (g Ground) Drill(level Level, seed uint64) (*Exercise, error) {
 		return nil, fmt.Errorf("a drill's level is %s, not %.40q", suggest.Or(levels), level)
 	}
 	name, files := cmp.Or(g.Lab, DefaultGround), &text.Files{Content: maps.Clone(g.Files), Closed: g.Files != nil}
-	catalog, _, err := labfile.LoadProfiles(files, g.Profiles)
+	profiles, err := labfile.LoadProfiles(files, g.Profiles)
 	if err != nil {
 		return nil, err
 	}
-	spec, err := labfile.OpenFrom(files, catalog, name)
+	spec, err := profiles.Open(files, name)
 	if err != nil {
 		return nil, err
 	}
-	spec.Catalog = cmp.Or(spec.Catalog, catalog)
 	d := drillFile{Format: format, Drill: true, Lab: name, Profiles: g.Profiles, Summary: Summary{"drill-" + string(level), "Drill on " + spec.Name, level}}
 	if err := d.draw(spec, seed); err != nil {
 		return nil, err

@@ -159,40 +159,36 @@ func prepare(files *text.Files, argument, path string, content []byte, seed uint
 	return e, e.hideFaults(document, path)
 }
 
-// readProfiles reads the profiles of an exercise in a folder into files, and returns their paths there.
-func readProfiles(files *text.Files, folder string, written []string, variables *variables) (paths []string, err error) {
-	for _, profile := range written {
-		if profile, err = variables.expand(profile); err != nil {
-			return nil, err
+// readProfiles reads the profiles of an exercise in a folder.
+func readProfiles(files *text.Files, folder string, written []string, variables *variables) (labfile.Profiles, error) {
+	var paths []string
+	for _, name := range written {
+		path, err := variables.expand(name)
+		if err != nil {
+			return labfile.Profiles{}, err
 		}
-		if folder != "." && !filepath.IsAbs(profile) {
-			profile = filepath.Join(folder, profile)
+		if folder != "." && !filepath.IsAbs(path) {
+			path = filepath.Join(folder, path)
 		}
-		if _, err := yamlfile.ReadFrom(files, profile); err != nil {
-			return nil, err
+		// LoadProfiles would blame --profile for a missing file. It finds this one in files.
+		if _, err := yamlfile.ReadFrom(files, path); err != nil {
+			return labfile.Profiles{}, err
 		}
-		paths = append(paths, profile)
+		paths = append(paths, path)
 	}
-	return paths, nil
+	return labfile.LoadProfiles(files, paths)
 }
 
 // openLab reads the lab of the exercise at path. One that is written in place keeps the exercise's line numbers.
-func openLab(files *text.Files, document yamlfile.Document, path, source string, profiles []string) (spec lab.Spec, err error) {
-	catalog, texts, err := labfile.LoadProfiles(files, profiles)
-	if err != nil {
-		return spec, document.At("profiles", err)
-	}
+func openLab(files *text.Files, document yamlfile.Document, path, source string, profiles labfile.Profiles) (lab.Spec, error) {
 	if strings.Contains(source, "\n") {
-		spec, err = labfile.ParseFrom(files, catalog, path, []byte(strings.Repeat("\n", document.Line("lab"))+source))
-	} else {
-		if beside := filepath.Join(filepath.Dir(path), source); strings.Contains(source, ".") && files.Has(beside) {
-			source = beside
-		}
-		spec, err = labfile.OpenFrom(files, catalog, source)
-		err = document.At("lab", err)
+		return profiles.Parse(files, path, []byte(strings.Repeat("\n", document.Line("lab"))+source))
 	}
-	spec.Catalog, spec.Profiles = cmp.Or(spec.Catalog, catalog), append(texts, spec.Profiles...)
-	return spec, err
+	if beside := filepath.Join(filepath.Dir(path), source); strings.Contains(source, ".") && files.Has(beside) {
+		source = beside
+	}
+	spec, err := profiles.Open(files, source)
+	return spec, document.At("lab", err)
 }
 
 // hideFaults adds the exercise's faults to those of its lab, and hides them all.
