@@ -70,32 +70,45 @@ const (
 	flapHint   = "LinkDowned climbs at both ends of a link that comes and goes. `ibqueryerrors` lists it."
 )
 
-// atHosts leaves out blades, hosts with two cables, and the first host, on which the tools run.
+// cabledHost is a host and the two ends of its one cable.
+type cabledHost struct{ name, port, farPort string }
+
+func (h cabledHost) places() []string { return []string{h.name, h.farPort} }
+
+// cabledHosts leaves out blades, hosts with two cables, and the first host, on which the tools run.
+func cabledHosts(l *lab.Lab) (all []cabledHost) {
+	for index, host := range l.Hosts() {
+		socket := lab.Socket{Host: host, Label: 1}
+		cable := l.CableAt(socket)
+		if index == 0 || host.Bay() != nil || cable == nil || !isActive(cable) || runsSM(host) || l.CableAt(lab.Socket{Host: host, Label: 2}) != nil {
+			continue
+		}
+		all = append(all, cabledHost{host.Name, socket.Name(), cable.Far(socket).Name()})
+	}
+	return all
+}
+
 func atHosts(at func(host, port string) incident) func(*lab.Lab) []incident {
 	return func(l *lab.Lab) (all []incident) {
-		for index, host := range l.Hosts() {
-			socket := lab.Socket{Host: host, Label: 1}
-			cable := l.CableAt(socket)
-			if index == 0 || host.Bay() != nil || cable == nil || !isActive(cable) || runsSM(host) || l.CableAt(lab.Socket{Host: host, Label: 2}) != nil {
-				continue
-			}
-			made := at(host.Name, socket.Name())
-			made.places = []string{host.Name, cable.Far(socket).Name()}
+		for _, host := range cabledHosts(l) {
+			made := at(host.name, host.port)
+			made.places = host.places()
 			all = append(all, made)
 		}
 		return all
 	}
 }
 
-// duplicateGUIDs copies another host than the first, as the fault would by itself. The tools run there, and crash on meeting their own GUID.
+// duplicateGUIDs gives each host the GUID of the one before it. By itself the fault would copy
+// the first host, and the tools that run there crash on meeting their own GUID.
 func duplicateGUIDs(l *lab.Lab) (all []incident) {
-	hosts := atHosts(func(string, string) incident { return incident{} })(l)
+	hosts := cabledHosts(l)
 	for index := 1; index < len(hosts); index++ {
-		host, original := hosts[index].places[0], hosts[index-1].places[0]
+		host, original := hosts[index], hosts[index-1]
 		all = append(all, incident{
-			cause:  lab.AddFault{Kind: "duplicate-guid", Target: host, Params: param.Values{"of": original}},
-			repair: []lab.Action{lab.Replace{Target: host}}, places: slices.Concat(hosts[index].places, hosts[index-1].places),
-			found: "The adapter of " + host + " had the GUID of " + original + ".",
+			cause:  lab.AddFault{Kind: "duplicate-guid", Target: host.name, Params: param.Values{"of": original.name}},
+			repair: []lab.Action{lab.Replace{Target: host.name}}, places: slices.Concat(host.places(), original.places()),
+			found: "The adapter of " + host.name + " had the GUID of " + original.name + ".",
 		})
 	}
 	return all
