@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/isrsim/isrsim/internal/api"
@@ -139,23 +138,13 @@ func (e *Env) undoCommand() *cobra.Command {
 
 // goBack shows the progress of a replay that takes longer than a second.
 func goBack[In any](cmd *cobra.Command, e *Env, operation api.Operation[In, api.Done], in In) error {
-	answered := make(chan struct{})
-	var watcher sync.WaitGroup
-	watcher.Go(func() {
-		for {
-			select {
-			case <-answered:
-				return
-			case <-time.After(time.Second):
-			}
-			if replay, _ := Call(cmd, e, api.Replay, api.None{}); replay.Progress != "" {
-				fmt.Fprintln(e.Err, replay.Progress)
-			}
+	stop := RepeatEvery(time.Second, func() {
+		if replay, _ := Call(cmd, e, api.Replay, api.None{}); replay.Progress != "" {
+			fmt.Fprintln(e.Err, replay.Progress)
 		}
 	})
 	done, err := Call(cmd, e, operation, in)
-	close(answered)
-	watcher.Wait()
+	stop()
 	if err != nil {
 		return err
 	}

@@ -194,7 +194,7 @@ func (e *env) holdTrial(ctx context.Context, plan trial.Plan) (report trial.Repo
 func (e *env) showProgress() (tell func(string), stop func()) {
 	var doing atomic.Pointer[string]
 	doing.Store(new("starting the lab"))
-	stop = repeatEvery(progressInterval, func() { fmt.Fprintln(e.Err, "trial:", text.Printable(*doing.Load())) })
+	stop = command.RepeatEvery(progressInterval, func() { fmt.Fprintln(e.Err, "trial:", text.Printable(*doing.Load())) })
 	return func(now string) { doing.Store(&now) }, stop
 }
 
