@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/isrsim/isrsim/hwprofiles"
-	"github.com/isrsim/isrsim/internal/fabric"
-	"github.com/isrsim/isrsim/internal/mad"
+	"github.com/isrsim/isrsim/internal/ib/fabric"
+	"github.com/isrsim/isrsim/internal/ib/mad"
 	"github.com/isrsim/isrsim/sma"
 )
 

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/isrsim/isrsim/hwprofiles"
-	"github.com/isrsim/isrsim/internal/fabric"
+	"github.com/isrsim/isrsim/internal/ib/fabric"
 	"github.com/isrsim/isrsim/internal/sim"
 	"github.com/isrsim/isrsim/sensors"
 	"github.com/isrsim/isrsim/sma"

@@ -1,11 +1,11 @@
 package chassis
 
 import (
-	"github.com/isrsim/isrsim/internal/event"
-	"github.com/isrsim/isrsim/internal/firmware"
 	"github.com/isrsim/isrsim/internal/flash"
+	"github.com/isrsim/isrsim/internal/flash/fwimage"
+	"github.com/isrsim/isrsim/internal/ib/sm"
 	"github.com/isrsim/isrsim/internal/sim"
-	"github.com/isrsim/isrsim/internal/sm"
+	"github.com/isrsim/isrsim/internal/sim/event"
 )
 
 // The types that this package's signatures name, so that other modules can name them too.
@@ -16,8 +16,8 @@ type (
 	EventLog  = event.Log
 	Severity  = event.Severity
 
-	Image   = firmware.Image
-	Release = firmware.Release
+	Image   = fwimage.Image
+	Release = fwimage.Release
 
 	FileArea   = flash.Area
 	FlashStore = flash.Store

@@ -15,11 +15,11 @@ import (
 
 	"github.com/isrsim/isrsim/boards"
 	"github.com/isrsim/isrsim/hwprofiles"
-	"github.com/isrsim/isrsim/internal/event"
-	"github.com/isrsim/isrsim/internal/firmware"
 	"github.com/isrsim/isrsim/internal/flash"
-	"github.com/isrsim/isrsim/internal/mad"
+	"github.com/isrsim/isrsim/internal/flash/fwimage"
+	"github.com/isrsim/isrsim/internal/ib/mad"
 	"github.com/isrsim/isrsim/internal/sim"
+	"github.com/isrsim/isrsim/internal/sim/event"
 )
 
 // logCapacity is how many events the switch's own log keeps (assumed).
@@ -47,7 +47,7 @@ type Setup struct {
 	// LocateOthers names the chips and ports of other chassis for the subnet manager, as their Locate would.
 	LocateOthers func(guid mad.GUID, port uint8) string
 	// Software is what the cards boot while flash holds none. Its zero fields are the factory's.
-	Software firmware.Release
+	Software fwimage.Release
 	// Startup lists parts of a Config, in JSON. They are laid over the factory settings while flash holds none.
 	Startup [][]byte
 }

@@ -9,10 +9,10 @@ import (
 
 	"github.com/isrsim/isrsim/boards"
 	"github.com/isrsim/isrsim/hwprofiles"
-	"github.com/isrsim/isrsim/internal/event"
-	"github.com/isrsim/isrsim/internal/firmware"
-	"github.com/isrsim/isrsim/internal/mad"
+	"github.com/isrsim/isrsim/internal/flash/fwimage"
+	"github.com/isrsim/isrsim/internal/ib/mad"
 	"github.com/isrsim/isrsim/internal/sim"
+	"github.com/isrsim/isrsim/internal/sim/event"
 )
 
 // chipWriteTime is how long the chips' memories take to write, all at once, over I²C (assumed).
@@ -50,10 +50,10 @@ func (s *Slot) takeUpdatesInBand(index int) {
 	c, part := s.chassis, s.part
 	chip := part.Chips[index]
 	restart := c.clock.NewTimer(func() { c.restartAfterUpdate(hwprofiles.ResetChassis) })
-	target := &firmware.Target{
+	target := &fwimage.Target{
 		DeviceID: chip.Identity.DeviceID,
 		Restart:  func() { restart.Start(sim.Work, restartNotice) },
-		Burn: func(image firmware.Image) error {
+		Burn: func(image fwimage.Image) error {
 			err := c.ledger.Burn(image, ledgerKey(part, index))
 			if err == nil {
 				c.Record(event.Info, event.Firmware, s.Name(), image.String()+" written in-band")
@@ -67,19 +67,19 @@ func (s *Slot) takeUpdatesInBand(index int) {
 
 // PlanChipUpdate returns an update in which the master card writes an image to
 // every working board that it fits, and restarts the switch.
-func (c *Chassis) PlanChipUpdate(image firmware.Image) (*Update, error) {
+func (c *Chassis) PlanChipUpdate(image fwimage.Image) (*Update, error) {
 	return c.planChipUpdate(image, byCard)
 }
 
 // PlanI2CUpdate does the same from a computer on the I²C port, which needs no management card.
-func (c *Chassis) PlanI2CUpdate(image firmware.Image) (*Update, error) {
+func (c *Chassis) PlanI2CUpdate(image fwimage.Image) (*Update, error) {
 	if err := c.CheckBus(); err != nil {
 		return nil, err
 	}
 	return c.planChipUpdate(image, byI2C)
 }
 
-func (c *Chassis) planChipUpdate(image firmware.Image, by driver) (*Update, error) {
+func (c *Chassis) planChipUpdate(image fwimage.Image, by driver) (*Update, error) {
 	var slots []*Slot
 	refusal := errors.New("no board with a switch chip is running; power one up first")
 	for _, slot := range c.slots {
@@ -124,10 +124,10 @@ func (c *Chassis) planChipUpdate(image firmware.Image, by driver) (*Update, erro
 
 // PlanInBandUpdate returns an update that sends an image by MADs to the
 // externally managed switch at a LID, which then restarts.
-func (c *Chassis) PlanInBandUpdate(lid mad.LID, image firmware.Image) (*Update, error) {
+func (c *Chassis) PlanInBandUpdate(lid mad.LID, image fwimage.Image) (*Update, error) {
 	chip := c.ManagementChip()
 	switch {
-	case image.Kind != firmware.Chip:
+	case image.Kind != fwimage.Chip:
 		return nil, fmt.Errorf("wrong image: it is %s, and this update needs chip firmware", image.Header)
 	case chip == nil:
 		return nil, errors.New("the management card has no way into the fabric; check the fabric boards")
@@ -135,7 +135,7 @@ func (c *Chassis) PlanInBandUpdate(lid mad.LID, image firmware.Image) (*Update, 
 	title := fmt.Sprintf("in-band update of lid %d to %s", lid, image.Header)
 	return c.planUpdate(title, byCard, noRestart, func(u *Update) error {
 		told := 0
-		err := firmware.Send(u.task, chip.Endpoint(chip.Node().Port(0)), lid, image, func(sent int) {
+		err := fwimage.Send(u.task, chip.Endpoint(chip.Node().Port(0)), lid, image, func(sent int) {
 			if step := progressSteps * sent / len(image.Bytes); step > told {
 				told = step
 				u.say("Writing lid %d: %d%%", lid, 100*step/progressSteps)

@@ -7,8 +7,8 @@ import (
 	"net/netip"
 	"time"
 
-	"github.com/isrsim/isrsim/internal/event"
 	"github.com/isrsim/isrsim/internal/sim"
+	"github.com/isrsim/isrsim/internal/sim/event"
 )
 
 const (

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/isrsim/isrsim/internal/flash"
-	"github.com/isrsim/isrsim/internal/sm"
+	"github.com/isrsim/isrsim/internal/ib/sm"
 )
 
 // Config is all that an operator can set. Both management cards share it.

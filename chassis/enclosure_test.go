@@ -5,18 +5,18 @@ import (
 	"time"
 
 	"github.com/isrsim/isrsim/boards"
-	"github.com/isrsim/isrsim/internal/firmware"
+	"github.com/isrsim/isrsim/internal/flash/fwimage"
 )
 
 func TestUpdatingASwitchModuleLeavesTheBladesRunning(t *testing.T) {
 	b := newBench(t, "c7000-ddr")
 	module := b.sw.Slot("module").Part().Chips[0]
-	data, err := firmware.Make(firmware.Header{
-		Kind: firmware.Chip, DeviceIDs: []uint16{module.Identity.DeviceID},
-		Release: firmware.Release{Version: "1.2.3", Build: 1, Date: b.Clock.Date()},
+	data, err := fwimage.Make(fwimage.Header{
+		Kind: fwimage.Chip, DeviceIDs: []uint16{module.Identity.DeviceID},
+		Release: fwimage.Release{Version: "1.2.3", Build: 1, Date: b.Clock.Date()},
 	}, 1024)
 	b.ok(err)
-	image, err := firmware.Parse(data)
+	image, err := fwimage.Parse(data)
 	b.ok(err)
 	b.sw.Slot("blade3").Part().Stepped.Watch(func(state boards.State) { t.Errorf("the blade is %v", state) })
 	update, err := b.sw.PlanI2CUpdate(image)

@@ -4,9 +4,9 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/isrsim/isrsim/internal/firmware"
 	"github.com/isrsim/isrsim/internal/flash"
-	"github.com/isrsim/isrsim/internal/redact"
+	"github.com/isrsim/isrsim/internal/flash/fwimage"
+	"github.com/isrsim/isrsim/internal/flash/redact"
 )
 
 // The one account of the modelled FTP server.
@@ -20,13 +20,13 @@ const (
 type Site struct {
 	// FTP holds the files of the modelled FTP server, which answers at any address in reach.
 	FTP    *flash.Area
-	ledger *firmware.Ledger
+	ledger *fwimage.Ledger
 }
 
 // OpenSite takes up what a store holds. If the chips' firmware cannot be read,
 // it returns that error and a site that works, whose chips are as from the factory.
 func OpenSite(store flash.Store) (*Site, error) {
-	ledger, err := firmware.OpenLedger(store)
+	ledger, err := fwimage.OpenLedger(store)
 	return &Site{FTP: flash.NewArea(store, "ftp.site"), ledger: ledger}, err
 }
 

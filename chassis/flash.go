@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/isrsim/isrsim/internal/event"
-	"github.com/isrsim/isrsim/internal/firmware"
 	"github.com/isrsim/isrsim/internal/flash"
-	"github.com/isrsim/isrsim/internal/sm"
+	"github.com/isrsim/isrsim/internal/flash/fwimage"
+	"github.com/isrsim/isrsim/internal/ib/sm"
+	"github.com/isrsim/isrsim/internal/sim/event"
 )
 
 var configFormat = flash.Format{Name: "isrsim-config", Version: 1}
@@ -18,7 +18,7 @@ type stored struct {
 	flash      flash.Store
 	configFile flash.File
 	files, ftp *flash.Area
-	ledger     *firmware.Ledger
+	ledger     *fwimage.Ledger
 	installed
 	updating bool
 	// flashProblems are the files that could not be read at start-up.

@@ -3,7 +3,7 @@ package chassis
 import (
 	"strconv"
 
-	"github.com/isrsim/isrsim/internal/fabric"
+	"github.com/isrsim/isrsim/internal/ib/fabric"
 	"github.com/isrsim/isrsim/sma"
 )
 

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/isrsim/isrsim/internal/event"
 	"github.com/isrsim/isrsim/internal/sim"
+	"github.com/isrsim/isrsim/internal/sim/event"
 )
 
 // The boot loader, its key and its commands are all assumed.

@@ -4,9 +4,9 @@ import (
 	"time"
 
 	"github.com/isrsim/isrsim/boards"
-	"github.com/isrsim/isrsim/internal/event"
-	"github.com/isrsim/isrsim/internal/fabric"
-	"github.com/isrsim/isrsim/internal/mad"
+	"github.com/isrsim/isrsim/internal/ib/fabric"
+	"github.com/isrsim/isrsim/internal/ib/mad"
+	"github.com/isrsim/isrsim/internal/sim/event"
 )
 
 // quietStart covers the parts and links that come up with the chassis, which are not reported one by one.

@@ -7,10 +7,10 @@ import (
 	"time"
 
 	"github.com/isrsim/isrsim/hwprofiles"
-	"github.com/isrsim/isrsim/internal/event"
-	"github.com/isrsim/isrsim/internal/mad"
+	"github.com/isrsim/isrsim/internal/ib/mad"
+	"github.com/isrsim/isrsim/internal/ib/sm"
 	"github.com/isrsim/isrsim/internal/sim"
-	"github.com/isrsim/isrsim/internal/sm"
+	"github.com/isrsim/isrsim/internal/sim/event"
 	"github.com/isrsim/isrsim/sma"
 )
 

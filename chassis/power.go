@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/isrsim/isrsim/hwprofiles"
-	"github.com/isrsim/isrsim/internal/event"
+	"github.com/isrsim/isrsim/internal/sim/event"
 )
 
 // powerOrder is who is served first when there is not enough for all (assumed).

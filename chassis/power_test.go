@@ -5,9 +5,9 @@ import (
 	"testing"
 
 	"github.com/isrsim/isrsim/chassis"
-	"github.com/isrsim/isrsim/internal/event"
+	"github.com/isrsim/isrsim/internal/ib/mad"
 	"github.com/isrsim/isrsim/internal/lab"
-	"github.com/isrsim/isrsim/internal/mad"
+	"github.com/isrsim/isrsim/internal/sim/event"
 )
 
 func TestThe9024DrawsWhatItsDataSheetSays(t *testing.T) {

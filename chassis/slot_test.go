@@ -6,9 +6,9 @@ import (
 	"testing"
 
 	"github.com/isrsim/isrsim/hwprofiles"
-	"github.com/isrsim/isrsim/internal/event"
+	"github.com/isrsim/isrsim/internal/ib/mad"
 	"github.com/isrsim/isrsim/internal/lab"
-	"github.com/isrsim/isrsim/internal/mad"
+	"github.com/isrsim/isrsim/internal/sim/event"
 )
 
 func TestOnlyAnUnreleasedBoardIsASurprise(t *testing.T) {

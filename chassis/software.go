@@ -8,20 +8,20 @@ import (
 	"time"
 
 	"github.com/isrsim/isrsim/hwprofiles"
-	"github.com/isrsim/isrsim/internal/event"
-	"github.com/isrsim/isrsim/internal/firmware"
 	"github.com/isrsim/isrsim/internal/flash"
+	"github.com/isrsim/isrsim/internal/flash/fwimage"
+	"github.com/isrsim/isrsim/internal/sim/event"
 )
 
 // softwareWriteTime is how long a bank takes to erase and write (assumed).
 const softwareWriteTime = 10 * time.Second
 
 // factorySoftware has an observed version, build and day; the hour is assumed.
-var factorySoftware = firmware.Release{Version: "3.4.5", Build: 467, Date: time.Date(2007, time.October, 9, 11, 0, 0, 0, time.UTC)}
+var factorySoftware = fwimage.Release{Version: "3.4.5", Build: 467, Date: time.Date(2007, time.October, 9, 11, 0, 0, 0, time.UTC)}
 
 // Bank is one of the two places that the cards can boot from.
 type Bank struct {
-	firmware.Release
+	fwimage.Release
 	// Complete is false from the erase until the last block is written.
 	Complete bool `json:"complete"`
 }
@@ -41,12 +41,12 @@ type installed struct {
 }
 
 // Software returns the release that the cards run.
-func (c *Chassis) Software() firmware.Release { return c.banks.Banks[c.runningBank].Release }
+func (c *Chassis) Software() fwimage.Release { return c.banks.Banks[c.runningBank].Release }
 
 // SoftwareBanks returns what flash holds, and which bank is running.
 func (c *Chassis) SoftwareBanks() (banks Banks, running int) { return c.banks, c.runningBank }
 
-func (c *Chassis) restoreSoftware(first firmware.Release) {
+func (c *Chassis) restoreSoftware(first fwimage.Release) {
 	first.Version = cmp.Or(first.Version, factorySoftware.Version)
 	first.Build, first.Date = cmp.Or(first.Build, factorySoftware.Build), cmp.Or(first.Date, factorySoftware.Date)
 	c.banks = Banks{Banks: [2]Bank{{first, true}}}
@@ -82,7 +82,7 @@ func (c *Chassis) saveBanks(change func(*Banks)) error {
 
 // PlanSoftwareUpdate returns an update that writes an image to the bank that is not running,
 // and then restarts the cards from it. Traffic keeps flowing.
-func (c *Chassis) PlanSoftwareUpdate(image firmware.Image) (*Update, error) {
+func (c *Chassis) PlanSoftwareUpdate(image fwimage.Image) (*Update, error) {
 	if err := image.FitsProduct(c.model.Product); err != nil {
 		return nil, err
 	}

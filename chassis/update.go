@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"github.com/isrsim/isrsim/hwprofiles"
-	"github.com/isrsim/isrsim/internal/event"
 	"github.com/isrsim/isrsim/internal/sim"
+	"github.com/isrsim/isrsim/internal/sim/event"
 )
 
 const (

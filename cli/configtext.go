@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/isrsim/isrsim/chassis"
-	"github.com/isrsim/isrsim/internal/sm"
+	"github.com/isrsim/isrsim/internal/ib/sm"
 )
 
 const (

@@ -10,7 +10,7 @@ import (
 
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/internal/lab"
-	"github.com/isrsim/isrsim/internal/loop"
+	"github.com/isrsim/isrsim/internal/sim/loop"
 )
 
 func TestFilters(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/isrsim/isrsim/chassis"
-	"github.com/isrsim/isrsim/internal/text"
+	"github.com/isrsim/isrsim/internal/base/text"
 )
 
 // draft is settings that are being put together, from the factory's, to take effect all at once.

@@ -4,8 +4,8 @@ import (
 	"strings"
 
 	"github.com/isrsim/isrsim/chassis"
-	"github.com/isrsim/isrsim/internal/firmware"
 	"github.com/isrsim/isrsim/internal/flash"
+	"github.com/isrsim/isrsim/internal/flash/fwimage"
 )
 
 var fileParam = &param[string]{
@@ -43,7 +43,7 @@ func showFiles(c *call) error {
 		content := "no valid image"
 		if data, err := area.Read(entry.Name); err != nil {
 			content = "cannot be read: " + err.Error()
-		} else if image, err := firmware.Parse(data); err == nil {
+		} else if image, err := fwimage.Parse(data); err == nil {
 			content = image.String()
 		} else if chassis.HoldsSecrets(data) {
 			content = "exported settings"

@@ -6,7 +6,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/isrsim/isrsim/internal/suggest"
+	"github.com/isrsim/isrsim/internal/base/suggest"
 )
 
 var (

@@ -5,8 +5,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/isrsim/isrsim/internal/ib/mad"
 	"github.com/isrsim/isrsim/internal/lab"
-	"github.com/isrsim/isrsim/internal/mad"
 )
 
 // byHand does one thing in the room, and lets the lab settle.

@@ -11,9 +11,9 @@ import (
 	"strings"
 
 	"github.com/isrsim/isrsim/chassis"
-	"github.com/isrsim/isrsim/internal/event"
-	"github.com/isrsim/isrsim/internal/input"
-	"github.com/isrsim/isrsim/internal/redact"
+	"github.com/isrsim/isrsim/internal/flash/redact"
+	"github.com/isrsim/isrsim/internal/sim/event"
+	"github.com/isrsim/isrsim/internal/sim/input"
 )
 
 // The inputs of a command line. Questions are asked, and passwords checked, before an input is made.

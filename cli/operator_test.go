@@ -8,7 +8,7 @@ import (
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/lab/labtest"
-	"github.com/isrsim/isrsim/internal/loop"
+	"github.com/isrsim/isrsim/internal/sim/loop"
 )
 
 // operator works on the first switch of a settled lab whose clock is manual.

@@ -9,8 +9,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/isrsim/isrsim/chassis"
-	"github.com/isrsim/isrsim/internal/suggest"
-	"github.com/isrsim/isrsim/internal/text"
+	"github.com/isrsim/isrsim/internal/base/suggest"
+	"github.com/isrsim/isrsim/internal/base/text"
 )
 
 // param is a typed argument of a command. Its functions run inside the world.

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/isrsim/isrsim/chassis"
-	"github.com/isrsim/isrsim/internal/suggest"
+	"github.com/isrsim/isrsim/internal/base/suggest"
 )
 
 // LongestLine is the most bytes that a command line may have.

@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"github.com/isrsim/isrsim/chassis"
-	"github.com/isrsim/isrsim/internal/mad"
-	"github.com/isrsim/isrsim/internal/names"
-	"github.com/isrsim/isrsim/internal/sm"
-	"github.com/isrsim/isrsim/internal/suggest"
+	"github.com/isrsim/isrsim/internal/base/suggest"
+	"github.com/isrsim/isrsim/internal/ib/mad"
+	"github.com/isrsim/isrsim/internal/ib/names"
+	"github.com/isrsim/isrsim/internal/ib/sm"
 )
 
 var partitionParam = &param[string]{

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/isrsim/isrsim/chassis"
-	"github.com/isrsim/isrsim/internal/names"
-	"github.com/isrsim/isrsim/internal/suggest"
+	"github.com/isrsim/isrsim/internal/base/suggest"
+	"github.com/isrsim/isrsim/internal/ib/names"
 )
 
 // local returns a name as the switch knows it: line3/7 for sw1/line3/7, and "chassis" for sw1.

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/isrsim/isrsim/chassis"
-	"github.com/isrsim/isrsim/internal/mad"
-	"github.com/isrsim/isrsim/internal/text"
+	"github.com/isrsim/isrsim/internal/base/text"
+	"github.com/isrsim/isrsim/internal/ib/mad"
 )
 
 // auto lifts a limit on width or speed.

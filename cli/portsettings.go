@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/isrsim/isrsim/chassis"
-	"github.com/isrsim/isrsim/internal/mad"
-	"github.com/isrsim/isrsim/internal/text"
+	"github.com/isrsim/isrsim/internal/base/text"
+	"github.com/isrsim/isrsim/internal/ib/mad"
 )
 
 var descriptionParam = phrase("text", "Up to 64 bytes, in double quotes if it has spaces", 64)

@@ -9,20 +9,20 @@ import (
 	"time"
 
 	"github.com/isrsim/isrsim/hwprofiles"
-	"github.com/isrsim/isrsim/internal/firmware"
 	"github.com/isrsim/isrsim/internal/flash"
+	"github.com/isrsim/isrsim/internal/flash/fwimage"
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/lab/labtest"
 )
 
 var (
-	newSoftware = firmware.Header{Kind: firmware.Software, Product: "ISR 9288", Release: firmware.Release{Version: "3.4.6"}}
-	newChip     = firmware.Header{Kind: firmware.Chip, DeviceIDs: []uint16{0x5a30}, Release: firmware.Release{Version: "1.2.3"}}
+	newSoftware = fwimage.Header{Kind: fwimage.Software, Product: "ISR 9288", Release: fwimage.Release{Version: "3.4.6"}}
+	newChip     = fwimage.Header{Kind: fwimage.Chip, DeviceIDs: []uint16{0x5a30}, Release: fwimage.Release{Version: "1.2.3"}}
 )
 
-func (o *operator) upload(to *flash.Area, name string, header firmware.Header) []byte {
+func (o *operator) upload(to *flash.Area, name string, header fwimage.Header) []byte {
 	o.t.Helper()
-	data, err := firmware.Make(header, 4096)
+	data, err := fwimage.Make(header, 4096)
 	if err == nil {
 		err = to.Write(name, data)
 	}
@@ -144,7 +144,7 @@ func TestSoftwareUpdateFallsBackAndRefuses(t *testing.T) {
 	sw := o.sw.chassis
 	data := o.upload(o.room.Site().FTP, "new.img", newSoftware)
 	o.inRoom(func(l *lab.Lab) error {
-		image, _ := firmware.Parse(data)
+		image, _ := fwimage.Parse(data)
 		update, err := sw.PlanSoftwareUpdate(image)
 		if err != nil {
 			return err

@@ -12,10 +12,10 @@ import (
 	"unicode/utf8"
 
 	"github.com/isrsim/isrsim/chassis"
-	"github.com/isrsim/isrsim/internal/event"
-	"github.com/isrsim/isrsim/internal/input"
+	"github.com/isrsim/isrsim/internal/base/text"
 	"github.com/isrsim/isrsim/internal/sim"
-	"github.com/isrsim/isrsim/internal/text"
+	"github.com/isrsim/isrsim/internal/sim/event"
+	"github.com/isrsim/isrsim/internal/sim/input"
 )
 
 var (

@@ -9,10 +9,10 @@ import (
 	"strings"
 
 	"github.com/isrsim/isrsim/chassis"
-	"github.com/isrsim/isrsim/internal/mad"
-	"github.com/isrsim/isrsim/internal/sm"
-	"github.com/isrsim/isrsim/internal/sm/routing"
-	"github.com/isrsim/isrsim/internal/text"
+	"github.com/isrsim/isrsim/internal/base/text"
+	"github.com/isrsim/isrsim/internal/ib/mad"
+	"github.com/isrsim/isrsim/internal/ib/sm"
+	"github.com/isrsim/isrsim/internal/ib/sm/routing"
 )
 
 var smMode = &mode{label: "config-sm", parent: configMode}

@@ -6,9 +6,9 @@ import (
 	"time"
 
 	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/internal/base/text"
+	"github.com/isrsim/isrsim/internal/ib/sm"
 	"github.com/isrsim/isrsim/internal/sim"
-	"github.com/isrsim/isrsim/internal/sm"
-	"github.com/isrsim/isrsim/internal/text"
 )
 
 // pollCheck is how often a command looks whether its poll has ended.

@@ -6,8 +6,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/isrsim/isrsim/internal/ib/mad"
 	"github.com/isrsim/isrsim/internal/lab"
-	"github.com/isrsim/isrsim/internal/mad"
 )
 
 func (o *operator) setSM(lines ...string) {

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/isrsim/isrsim/chassis"
-	"github.com/isrsim/isrsim/internal/event"
+	"github.com/isrsim/isrsim/internal/sim/event"
 )
 
 var snmpMode = &mode{label: "config-snmp", parent: configMode}

@@ -6,7 +6,7 @@ import (
 
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/cli/internal/probe"
-	"github.com/isrsim/isrsim/internal/text"
+	"github.com/isrsim/isrsim/internal/base/text"
 )
 
 // survey is the fabric as a utility has just found it.

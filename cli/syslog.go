@@ -4,7 +4,7 @@ import (
 	"net/netip"
 
 	"github.com/isrsim/isrsim/chassis"
-	"github.com/isrsim/isrsim/internal/event"
+	"github.com/isrsim/isrsim/internal/sim/event"
 )
 
 var syslogMode = &mode{label: "config-syslog", parent: configMode}

@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"github.com/isrsim/isrsim/chassis"
-	"github.com/isrsim/isrsim/internal/firmware"
-	"github.com/isrsim/isrsim/internal/mad"
+	"github.com/isrsim/isrsim/internal/flash/fwimage"
+	"github.com/isrsim/isrsim/internal/ib/mad"
 	"github.com/isrsim/isrsim/internal/sim"
 )
 
@@ -20,22 +20,22 @@ func updateCommands() []command {
 		{mode: topMode, syntax: "software-bank show", help: "Show what the two software banks hold", do: showBanks},
 		updating(command{syntax: "software-bank rollback", help: "Restart the management from the other bank"},
 			"The other bank is chosen. "+managementRestarts,
-			func(_ *call, sw *chassis.Chassis, _ firmware.Image) (*chassis.Update, error) {
+			func(_ *call, sw *chassis.Chassis, _ fwimage.Image) (*chassis.Update, error) {
 				return sw.PlanRollback()
 			}),
 		updating(command{syntax: "update software <file>", params: params{fileParam}, help: "Write a software image to the spare bank, and restart from it", basis: assumed},
 			managementRestarts,
-			func(_ *call, sw *chassis.Chassis, image firmware.Image) (*chassis.Update, error) {
+			func(_ *call, sw *chassis.Chassis, image fwimage.Image) (*chassis.Update, error) {
 				return sw.PlanSoftwareUpdate(image)
 			}),
 		updating(command{syntax: "update firmware chassis <file>", params: params{fileParam}, help: "Write a firmware image to every running switch chip, and restart the switch", basis: assumed},
 			"The whole switch then restarts, and all its links drop.",
-			func(_ *call, sw *chassis.Chassis, image firmware.Image) (*chassis.Update, error) {
+			func(_ *call, sw *chassis.Chassis, image fwimage.Image) (*chassis.Update, error) {
 				return sw.PlanChipUpdate(image)
 			}),
 		updating(command{syntax: "update firmware lid <lid> <file>", params: params{lid, fileParam}, help: "Update an externally managed switch over the fabric"},
 			"The other switch then restarts, and all its links drop.",
-			func(c *call, sw *chassis.Chassis, image firmware.Image) (*chassis.Update, error) {
+			func(c *call, sw *chassis.Chassis, image fwimage.Image) (*chassis.Update, error) {
 				return sw.PlanInBandUpdate(lid.of(c), image)
 			}),
 	}
@@ -43,15 +43,15 @@ func updateCommands() []command {
 
 // updating completes the row of an update, which takes its image from the command's file if it has one.
 // The update is confirmed if it is possible, and its progress is shown. Ctrl-C ends only that: the update goes on.
-func updating(row command, warning string, plan func(*call, *chassis.Chassis, firmware.Image) (*chassis.Update, error)) command {
+func updating(row command, warning string, plan func(*call, *chassis.Chassis, fwimage.Image) (*chassis.Update, error)) command {
 	prepare := func(c *call, sw *chassis.Chassis) (_ *chassis.Update, about string, err error) {
-		var image firmware.Image
+		var image fwimage.Image
 		if len(row.params) > 0 {
 			data, err := sw.Fetcher()(fileParam.of(c))
 			if err != nil {
 				return nil, "", err
 			}
-			if image, err = firmware.Parse(data); err != nil {
+			if image, err = fwimage.Parse(data); err != nil {
 				return nil, "", fmt.Errorf("%s is refused: %w", fileParam.of(c), err)
 			}
 			about = fmt.Sprintf("%s is %s. ", fileParam.of(c), image)

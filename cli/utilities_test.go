@@ -9,11 +9,11 @@ import (
 	"testing"
 
 	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/internal/ib/mad"
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/lab/labtest"
-	"github.com/isrsim/isrsim/internal/loop"
-	"github.com/isrsim/isrsim/internal/mad"
 	"github.com/isrsim/isrsim/internal/sim"
+	"github.com/isrsim/isrsim/internal/sim/loop"
 )
 
 func (o *operator) lidAt(port string) (lid mad.LID) {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/hwprofiles"
-	"github.com/isrsim/isrsim/internal/mad"
+	"github.com/isrsim/isrsim/internal/ib/mad"
 )
 
 var errNoManagementChip = errors.New("the management card has no way into the fabric: no fabric board is running")

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/isrsim/isrsim/internal/suggest"
+	"github.com/isrsim/isrsim/internal/base/suggest"
 )
 
 //go:embed data/*.yaml

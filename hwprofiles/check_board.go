@@ -8,8 +8,8 @@ import (
 	"sync"
 	"unicode"
 
-	"github.com/isrsim/isrsim/internal/mad"
-	"github.com/isrsim/isrsim/internal/suggest"
+	"github.com/isrsim/isrsim/internal/base/suggest"
+	"github.com/isrsim/isrsim/internal/ib/mad"
 )
 
 // The limits of a model, which keep a mistyped figure from filling the memory.

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/isrsim/isrsim/internal/suggest"
-	"github.com/isrsim/isrsim/internal/yamlfile"
+	"github.com/isrsim/isrsim/internal/base/suggest"
+	"github.com/isrsim/isrsim/internal/base/yamlfile"
 )
 
 // Face is the geometry of one side of a chassis, or of a part's front plate, in millimetres.

@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"github.com/isrsim/isrsim/hwprofiles"
+	"github.com/isrsim/isrsim/internal/ib/mad"
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/lab/labtest"
-	"github.com/isrsim/isrsim/internal/mad"
 	"github.com/isrsim/isrsim/sensors"
 )
 

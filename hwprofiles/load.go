@@ -8,8 +8,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/isrsim/isrsim/internal/text"
-	"github.com/isrsim/isrsim/internal/yamlfile"
+	"github.com/isrsim/isrsim/internal/base/text"
+	"github.com/isrsim/isrsim/internal/base/yamlfile"
 )
 
 // profileFile leaves the models undecoded, because each is laid over the one that it is like.

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/isrsim/isrsim/internal/mad"
-	"github.com/isrsim/isrsim/internal/yamlfile"
+	"github.com/isrsim/isrsim/internal/base/yamlfile"
+	"github.com/isrsim/isrsim/internal/ib/mad"
 )
 
 func example(t testing.TB) string {

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/isrsim/isrsim/internal/mad"
+	"github.com/isrsim/isrsim/internal/ib/mad"
 )
 
 // fileFormat is the version of the profile files that this release reads.

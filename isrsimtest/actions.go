@@ -5,11 +5,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/isrsim/isrsim/internal/api"
-	"github.com/isrsim/isrsim/internal/input"
+	"github.com/isrsim/isrsim/internal/base/text"
+	"github.com/isrsim/isrsim/internal/control/api"
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/lab/param"
-	"github.com/isrsim/isrsim/internal/text"
+	"github.com/isrsim/isrsim/internal/sim/input"
 )
 
 // Action is something that is done to a lab. A target is a name, a range such as h[1-4], a GUID, or a LID such as lid:21.

@@ -17,10 +17,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/isrsim/isrsim/internal/access/umad/launch"
 	"github.com/isrsim/isrsim/internal/app"
-	"github.com/isrsim/isrsim/internal/console"
-	"github.com/isrsim/isrsim/internal/labdir"
-	"github.com/isrsim/isrsim/internal/umad/launch"
+	"github.com/isrsim/isrsim/internal/app/launcher"
+	"github.com/isrsim/isrsim/internal/base/labdir"
 )
 
 // Lab is a running lab. Subtests may share it: a method that can fail takes the
@@ -38,7 +38,7 @@ func Start(t testing.TB, args ...string) *Lab {
 	t.Helper()
 	dir := labdir.Dir(t.TempDir())
 	// Not the test's context, which ends before the cleanups that may still use the lab.
-	running, err := console.StartLab(context.Background(), dir, t.Output(), args)
+	running, err := launcher.StartLab(context.Background(), dir, t.Output(), args)
 	if err != nil {
 		t.Fatalf("isrsimtest: %v", err)
 	}
@@ -66,7 +66,7 @@ func (l *Lab) Do(t testing.TB, args ...string) string {
 // Try is Do for a command that may fail, or that ctx has to end. The error
 // holds the exit status and the standard error.
 func (l *Lab) Try(ctx context.Context, args ...string) (string, error) {
-	output := console.Capture(ctx, l.dir, args)
+	output := launcher.Capture(ctx, l.dir, args)
 	if output.Status != 0 {
 		return output.Stdout, fmt.Errorf("%s: exit status %d: %s", strings.Join(args, " "), output.Status, strings.TrimSpace(output.Stderr))
 	}

@@ -5,7 +5,7 @@ import (
 
 	"github.com/isrsim/isrsim/boards"
 	"github.com/isrsim/isrsim/chassis"
-	"github.com/isrsim/isrsim/internal/api"
+	"github.com/isrsim/isrsim/internal/control/api"
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/sensors"
 )

@@ -1,8 +1,8 @@
 package sma
 
 import (
-	"github.com/isrsim/isrsim/internal/fabric"
-	"github.com/isrsim/isrsim/internal/mad"
+	"github.com/isrsim/isrsim/internal/ib/fabric"
+	"github.com/isrsim/isrsim/internal/ib/mad"
 )
 
 // The types of packets and ports that the exported signatures of this module name, so that other modules can name them too.

@@ -4,8 +4,8 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/isrsim/isrsim/internal/fabric"
-	"github.com/isrsim/isrsim/internal/mad"
+	"github.com/isrsim/isrsim/internal/ib/fabric"
+	"github.com/isrsim/isrsim/internal/ib/mad"
 )
 
 var errInterestTaken = errors.New("another program on this port already receives these requests")

@@ -5,8 +5,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/isrsim/isrsim/internal/fabric"
-	"github.com/isrsim/isrsim/internal/mad"
+	"github.com/isrsim/isrsim/internal/ib/fabric"
+	"github.com/isrsim/isrsim/internal/ib/mad"
 )
 
 func modernBench(t *testing.T) *bench {

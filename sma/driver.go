@@ -1,8 +1,8 @@
 package sma
 
 import (
-	"github.com/isrsim/isrsim/internal/fabric"
-	"github.com/isrsim/isrsim/internal/mad"
+	"github.com/isrsim/isrsim/internal/ib/fabric"
+	"github.com/isrsim/isrsim/internal/ib/mad"
 )
 
 // leavesToHost reports whether a request is of a class that an adapter's firmware hands to its host's kernel.

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/isrsim/isrsim/internal/fabric"
-	"github.com/isrsim/isrsim/internal/mad"
+	"github.com/isrsim/isrsim/internal/ib/fabric"
+	"github.com/isrsim/isrsim/internal/ib/mad"
 )
 
 // Impairment makes a node's agents lose or hold up requests. Its links, and

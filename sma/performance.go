@@ -1,8 +1,8 @@
 package sma
 
 import (
-	"github.com/isrsim/isrsim/internal/fabric"
-	"github.com/isrsim/isrsim/internal/mad"
+	"github.com/isrsim/isrsim/internal/ib/fabric"
+	"github.com/isrsim/isrsim/internal/ib/mad"
 )
 
 // clearedCounters holds each true total as it stood when its register was last

@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/isrsim/isrsim/internal/mad"
+	"github.com/isrsim/isrsim/internal/ib/mad"
 )
 
 // counters asks a PMA. With selected bits it resets those counters.

@@ -1,8 +1,8 @@
 package sma
 
 import (
-	"github.com/isrsim/isrsim/internal/fabric"
-	"github.com/isrsim/isrsim/internal/mad"
+	"github.com/isrsim/isrsim/internal/ib/fabric"
+	"github.com/isrsim/isrsim/internal/ib/mad"
 )
 
 // Table sizes of the InfiniScale III and InfiniHost generation.

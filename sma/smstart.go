@@ -1,6 +1,6 @@
 package sma
 
-import "github.com/isrsim/isrsim/internal/fabric"
+import "github.com/isrsim/isrsim/internal/ib/fabric"
 
 // SMStart returns 0 if no subnet manager runs on a port, and otherwise a number that is new with each start of one.
 func (a *Agent) SMStart(port *fabric.Port) uint32 {

@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/isrsim/isrsim/internal/mad"
+	"github.com/isrsim/isrsim/internal/ib/mad"
 )
 
 func TestNodeInfoOnTheWire(t *testing.T) {

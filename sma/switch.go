@@ -1,6 +1,6 @@
 package sma
 
-import "github.com/isrsim/isrsim/internal/mad"
+import "github.com/isrsim/isrsim/internal/ib/mad"
 
 // Table sizes of the InfiniScale III.
 const (

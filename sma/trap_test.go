@@ -4,7 +4,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/isrsim/isrsim/internal/mad"
+	"github.com/isrsim/isrsim/internal/ib/mad"
 )
 
 func (b *bench) onlyTrap(number mad.TrapNumber, from mad.LID) mad.MAD {

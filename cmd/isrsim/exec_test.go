@@ -8,11 +8,11 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/isrsim/isrsim/internal/e2e/harness"
-	"github.com/isrsim/isrsim/internal/testenv"
+	"github.com/isrsim/isrsim/internal/test/harness"
+	"github.com/isrsim/isrsim/internal/test/testenv"
 )
 
-// Unlike those in internal/e2e, this test binary has the shortcut in it.
+// Unlike those in internal/test, this test binary has the shortcut in it.
 func TestMain(m *testing.M) { harness.Main(m) }
 
 func TestTheShortcutRunsAToolAsTheOrdinaryCommandDoes(t *testing.T) {

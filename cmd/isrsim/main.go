@@ -5,7 +5,7 @@ import (
 	"os"
 
 	_ "github.com/isrsim/isrsim/cmd/isrsim/internal/shortcut" // makes exec start sooner
-	"github.com/isrsim/isrsim/internal/console"
+	"github.com/isrsim/isrsim/internal/app/launcher"
 )
 
-func main() { os.Exit(console.Main()) }
+func main() { os.Exit(launcher.Main()) }

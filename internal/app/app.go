@@ -10,10 +10,10 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/isrsim/isrsim/internal/api"
-	"github.com/isrsim/isrsim/internal/loop"
-	"github.com/isrsim/isrsim/internal/scenario"
-	"github.com/isrsim/isrsim/internal/umad"
+	"github.com/isrsim/isrsim/internal/access/umad"
+	"github.com/isrsim/isrsim/internal/control/api"
+	"github.com/isrsim/isrsim/internal/sim/loop"
+	"github.com/isrsim/isrsim/internal/verdict/scenario"
 )
 
 // App is a running lab. It outlasts a rewind, which replaces only its run.

@@ -1,9 +1,9 @@
 package app
 
 import (
-	"github.com/isrsim/isrsim/internal/input"
 	"github.com/isrsim/isrsim/internal/lab"
-	"github.com/isrsim/isrsim/internal/loop"
+	"github.com/isrsim/isrsim/internal/sim/input"
+	"github.com/isrsim/isrsim/internal/sim/loop"
 )
 
 // Borrow stops the lab, and lets the caller's own goroutine use it until release. A change is noted in the history, but cannot be replayed.

@@ -11,10 +11,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/isrsim/isrsim/internal/api"
-	"github.com/isrsim/isrsim/internal/labdir/labsocket"
-	"github.com/isrsim/isrsim/internal/loop"
-	"github.com/isrsim/isrsim/internal/wholefile"
+	"github.com/isrsim/isrsim/internal/base/labdir/labsocket"
+	"github.com/isrsim/isrsim/internal/base/wholefile"
+	"github.com/isrsim/isrsim/internal/control/api"
+	"github.com/isrsim/isrsim/internal/sim/loop"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 	"net"
 
 	"github.com/isrsim/isrsim/internal/lab/spec"
-	"github.com/isrsim/isrsim/internal/scenario"
+	"github.com/isrsim/isrsim/internal/verdict/scenario"
 )
 
 // Replace stops the lab, and leaves word for its owner to start an exercise in its place.

@@ -5,8 +5,8 @@ import (
 	"net/netip"
 	"testing"
 
-	"github.com/isrsim/isrsim/internal/labdir"
-	"github.com/isrsim/isrsim/internal/scenario"
+	"github.com/isrsim/isrsim/internal/base/labdir"
+	"github.com/isrsim/isrsim/internal/verdict/scenario"
 )
 
 // Nothing is bound here.

@@ -7,8 +7,8 @@ import (
 	"os"
 	"time"
 
-	"github.com/isrsim/isrsim/internal/labdir"
-	"github.com/isrsim/isrsim/internal/wholefile"
+	"github.com/isrsim/isrsim/internal/base/labdir"
+	"github.com/isrsim/isrsim/internal/base/wholefile"
 )
 
 // folderCheckInterval is how soon a lab notices that its folder is gone.

@@ -1,6 +1,6 @@
 package app
 
-import "github.com/isrsim/isrsim/internal/umad"
+import "github.com/isrsim/isrsim/internal/access/umad"
 
 // serveHostTools lets `isrsim exec`, and on request ibsim-run, reach the lab's hosts.
 func (a *App) serveHostTools() (err error) {

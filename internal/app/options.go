@@ -5,15 +5,15 @@ import (
 	"os"
 	"time"
 
+	"github.com/isrsim/isrsim/internal/access/rig"
+	"github.com/isrsim/isrsim/internal/access/termserver"
+	"github.com/isrsim/isrsim/internal/base/labdir"
+	"github.com/isrsim/isrsim/internal/base/text"
+	"github.com/isrsim/isrsim/internal/files/labfile"
+	"github.com/isrsim/isrsim/internal/files/record"
 	"github.com/isrsim/isrsim/internal/lab"
-	"github.com/isrsim/isrsim/internal/labdir"
-	"github.com/isrsim/isrsim/internal/labfile"
-	"github.com/isrsim/isrsim/internal/loop"
-	"github.com/isrsim/isrsim/internal/record"
-	"github.com/isrsim/isrsim/internal/rig"
-	"github.com/isrsim/isrsim/internal/scenario"
-	"github.com/isrsim/isrsim/internal/terminal"
-	"github.com/isrsim/isrsim/internal/text"
+	"github.com/isrsim/isrsim/internal/sim/loop"
+	"github.com/isrsim/isrsim/internal/verdict/scenario"
 )
 
 // Options say which lab to run, and how.
@@ -41,7 +41,7 @@ type Options struct {
 	// StandardPorts gives each chassis a loopback address of its own, with the services' usual ports.
 	StandardPorts bool
 	// Serial puts consoles, by chassis name, on other lines than an unpaced pty.
-	Serial map[string]terminal.Line
+	Serial map[string]termserver.Line
 	// AllowFactoryPasswords lets SSH and telnet listen beyond loopback although the passwords are public.
 	AllowFactoryPasswords bool
 	// Ibsim, unless empty, is the IBSIM_SOCKNAME under which the lab also speaks ibsim's protocol.

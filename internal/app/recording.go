@@ -12,10 +12,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/isrsim/isrsim/internal/event"
+	"github.com/isrsim/isrsim/internal/files/record"
 	"github.com/isrsim/isrsim/internal/flash"
-	"github.com/isrsim/isrsim/internal/input"
-	"github.com/isrsim/isrsim/internal/record"
+	"github.com/isrsim/isrsim/internal/sim/event"
+	"github.com/isrsim/isrsim/internal/sim/input"
 	"github.com/kballard/go-shellquote"
 )
 

@@ -12,12 +12,12 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/isrsim/isrsim/internal/access/snmp"
+	"github.com/isrsim/isrsim/internal/base/text"
+	"github.com/isrsim/isrsim/internal/files/record"
 	"github.com/isrsim/isrsim/internal/flash"
-	"github.com/isrsim/isrsim/internal/loop"
-	"github.com/isrsim/isrsim/internal/record"
-	"github.com/isrsim/isrsim/internal/redact"
-	"github.com/isrsim/isrsim/internal/snmp"
-	"github.com/isrsim/isrsim/internal/text"
+	"github.com/isrsim/isrsim/internal/flash/redact"
+	"github.com/isrsim/isrsim/internal/sim/loop"
 )
 
 // replaySource is the recording that a run starts from, if it does.

@@ -6,21 +6,21 @@ import (
 	"sync"
 	"time"
 
-	"github.com/isrsim/isrsim/internal/api"
-	"github.com/isrsim/isrsim/internal/loop"
-	"github.com/isrsim/isrsim/internal/record"
-	"github.com/isrsim/isrsim/internal/terminal"
+	"github.com/isrsim/isrsim/internal/access/termserver"
+	"github.com/isrsim/isrsim/internal/control/api"
+	"github.com/isrsim/isrsim/internal/files/record"
+	"github.com/isrsim/isrsim/internal/sim/loop"
 )
 
 // keptEndpoints is what a run leaves to the next, so that the lab's addresses stay.
 type keptEndpoints struct {
 	sockets map[socketKey]*os.File
 	// ptys is by chassis name.
-	ptys map[string]*terminal.KeptPTY
+	ptys map[string]*termserver.KeptPTY
 }
 
 func (r *run) keepEndpoints() (keptEndpoints, error) {
-	left := keptEndpoints{map[socketKey]*os.File{}, map[string]*terminal.KeptPTY{}}
+	left := keptEndpoints{map[socketKey]*os.File{}, map[string]*termserver.KeptPTY{}}
 	for c, server := range r.server.Terminals {
 		if kept := server.KeepPTY(); kept != nil {
 			left.ptys[c.Name()] = kept

@@ -8,22 +8,22 @@ import (
 	"net/netip"
 	"strings"
 
-	"github.com/isrsim/isrsim/internal/rig"
-	"github.com/isrsim/isrsim/internal/terminal"
+	"github.com/isrsim/isrsim/internal/access/rig"
+	"github.com/isrsim/isrsim/internal/access/termserver"
 )
 
 var rigService = service{name: "the rig link"}
 
 // RigLine is where the rig is: on a serial device, or connecting to an address. The zero value is no rig.
 type RigLine struct {
-	Device  terminal.Line
+	Device  termserver.Line
 	Address netip.AddrPort
 }
 
 // ParseRigLine reads DEVICE[,BAUD[,FRAMING]] or [IP]:PORT.
 func ParseRigLine(text string) (line RigLine, err error) {
 	if strings.Contains(text, "/") {
-		if line.Device, err = terminal.ParseLine(text); err == nil && !line.Device.IsDevice() {
+		if line.Device, err = termserver.ParseLine(text); err == nil && !line.Device.IsDevice() {
 			err = errors.New("give a device such as /dev/ttyACM0,115200 or an address such as 127.0.0.1:7288")
 		}
 		return line, err
@@ -60,11 +60,11 @@ func (r *run) serveRig() error {
 		go link.Accept(r.ctx, listener, r.tellOfEquipment("rig", reachable(listener.Addr())))
 		return r.loop.Do(func() { r.server.Rig = reachable(listener.Addr()) })
 	case where.Device.Device != "":
-		device, err := terminal.OpenDevice(where.Device)
+		device, err := termserver.OpenDevice(where.Device)
 		if err != nil {
 			return fmt.Errorf("the rig link: %w", err)
 		}
-		go terminal.Attend(r.ctx, where.Device, device, func(device io.ReadWriteCloser) { link.Serve(r.ctx, device) },
+		go termserver.Attend(r.ctx, where.Device, device, func(device io.ReadWriteCloser) { link.Serve(r.ctx, device) },
 			r.tellOfEquipment("rig", where.Device.Device))
 		return r.loop.Do(func() { r.server.Rig = where.Device.Device })
 	}

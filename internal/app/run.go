@@ -10,18 +10,18 @@ import (
 	"time"
 
 	"github.com/isrsim/isrsim/chassis"
-	"github.com/isrsim/isrsim/internal/api"
+	"github.com/isrsim/isrsim/internal/access/rig"
+	"github.com/isrsim/isrsim/internal/access/snmp"
+	"github.com/isrsim/isrsim/internal/access/syslog"
+	"github.com/isrsim/isrsim/internal/access/termserver"
+	"github.com/isrsim/isrsim/internal/app/web"
+	"github.com/isrsim/isrsim/internal/base/outbox"
+	"github.com/isrsim/isrsim/internal/control/api"
 	"github.com/isrsim/isrsim/internal/flash"
-	"github.com/isrsim/isrsim/internal/input"
 	"github.com/isrsim/isrsim/internal/lab"
-	"github.com/isrsim/isrsim/internal/loop"
-	"github.com/isrsim/isrsim/internal/outbox"
-	"github.com/isrsim/isrsim/internal/rig"
-	"github.com/isrsim/isrsim/internal/scenario"
-	"github.com/isrsim/isrsim/internal/snmp"
-	"github.com/isrsim/isrsim/internal/syslog"
-	"github.com/isrsim/isrsim/internal/terminal"
-	"github.com/isrsim/isrsim/internal/web"
+	"github.com/isrsim/isrsim/internal/sim/input"
+	"github.com/isrsim/isrsim/internal/sim/loop"
+	"github.com/isrsim/isrsim/internal/verdict/scenario"
 )
 
 // maxBoot is how much virtual time a start may take. A lab whose faults keep it busy for longer is handed over as it is.
@@ -97,11 +97,11 @@ func (r *run) build() (err error) {
 	r.server = &api.Server{
 		Lab: r.lab, Loop: r.loop, Shutdown: r.app.shutdown, Started: time.Now().UTC(), Web: r.app.web,
 		Access:    func(chassis string) api.Access { return r.access[chassis] },
-		Terminals: map[*chassis.Chassis]*terminal.Server{},
+		Terminals: map[*chassis.Chassis]*termserver.Server{},
 	}
 	r.panel = web.Handler(r.server, options.Dir)
 	for _, c := range r.managedChassis() {
-		if r.server.Terminals[c], err = terminal.New(r.ctx, r.loop, c); err != nil {
+		if r.server.Terminals[c], err = termserver.New(r.ctx, r.loop, c); err != nil {
 			return err
 		}
 	}

@@ -5,9 +5,9 @@ import (
 	"net/http"
 	"os"
 
-	"github.com/isrsim/isrsim/internal/api"
-	"github.com/isrsim/isrsim/internal/labdir"
-	"github.com/isrsim/isrsim/internal/loop"
+	"github.com/isrsim/isrsim/internal/base/labdir"
+	"github.com/isrsim/isrsim/internal/control/api"
+	"github.com/isrsim/isrsim/internal/sim/loop"
 )
 
 // Seat makes a lab one of a class, whose user is not its owner. It sends no traps or syslog,

@@ -11,11 +11,11 @@ import (
 	"strings"
 
 	"github.com/isrsim/isrsim/chassis"
-	"github.com/isrsim/isrsim/internal/api"
+	"github.com/isrsim/isrsim/internal/access/termserver"
+	"github.com/isrsim/isrsim/internal/control/api"
 	"github.com/isrsim/isrsim/internal/flash"
 	"github.com/isrsim/isrsim/internal/lab"
-	"github.com/isrsim/isrsim/internal/loop"
-	"github.com/isrsim/isrsim/internal/terminal"
+	"github.com/isrsim/isrsim/internal/sim/loop"
 )
 
 // maxPTYs is how many consoles get a pty unasked. A system has only a few thousand for all its users.
@@ -40,7 +40,7 @@ func (r *run) serveTerminals() error {
 		if !chosen && len(seen) > len(lines)+maxPTYs {
 			continue
 		}
-		line.Device = cmp.Or(line.Device, terminal.PTY)
+		line.Device = cmp.Or(line.Device, termserver.PTY)
 		serial, err := r.openConsole(c, line, slices.Index(managed, c))
 		switch {
 		case err == nil:
@@ -52,7 +52,7 @@ func (r *run) serveTerminals() error {
 		}
 	}
 	// In the folder and not in a lab's flash, so that neither --fresh nor another lab on the same port alarms ssh.
-	keys := terminal.NewHostKeys(flash.Folder(r.options.Dir.Path("keys")))
+	keys := termserver.NewHostKeys(flash.Folder(r.options.Dir.Path("keys")))
 	for nth, c := range managed {
 		asked := r.askedAccess(c)
 		ssh, err := r.listenForLogins(sshService, nth, asked.SSH, c)
@@ -79,7 +79,7 @@ func (r *run) serveTerminals() error {
 var consolePortService = service{name: "the console's port"}
 
 // openConsole puts the console of the nth managed chassis on its line, and says where that is.
-func (r *run) openConsole(c *chassis.Chassis, line terminal.Line, nth int) (api.Access, error) {
+func (r *run) openConsole(c *chassis.Chassis, line termserver.Line, nth int) (api.Access, error) {
 	server := r.server.Terminals[c]
 	if line.Address != "" {
 		listener, err := r.listenForLogins(consolePortService, nth, line.Address, c)
@@ -105,7 +105,7 @@ func (r *run) openConsole(c *chassis.Chassis, line terminal.Line, nth int) (api.
 	if err != nil {
 		return api.Access{}, err
 	}
-	remove, err := terminal.LinkPTY(link, path)
+	remove, err := termserver.LinkPTY(link, path)
 	if err != nil {
 		return api.Access{}, fmt.Errorf("the console of %s: %w", c.Name(), err)
 	}
@@ -115,8 +115,8 @@ func (r *run) openConsole(c *chassis.Chassis, line terminal.Line, nth int) (api.
 	return api.Access{Serial: link}, nil
 }
 
-func (r *run) serialLines() (map[*chassis.Chassis]terminal.Line, error) {
-	lines := map[*chassis.Chassis]terminal.Line{}
+func (r *run) serialLines() (map[*chassis.Chassis]termserver.Line, error) {
+	lines := map[*chassis.Chassis]termserver.Line{}
 	for _, name := range slices.Sorted(maps.Keys(r.options.Serial)) {
 		c, err := loop.Get(r.loop, func() (*chassis.Chassis, error) { return r.lab.Chassis(name) })
 		if err != nil {
@@ -135,7 +135,7 @@ func (r *run) serialLines() (map[*chassis.Chassis]terminal.Line, error) {
 	return lines, nil
 }
 
-func (r *run) listenForLogins(s service, nth int, where string, c *chassis.Chassis) (terminal.Listener, error) {
+func (r *run) listenForLogins(s service, nth int, where string, c *chassis.Chassis) (termserver.Listener, error) {
 	asked, err := askedAddress(where)
 	var guarded bool
 	if err == nil {
@@ -143,10 +143,10 @@ func (r *run) listenForLogins(s service, nth int, where string, c *chassis.Chass
 	}
 	// A rewind may bring factory passwords back. The listener then stays, and is shut.
 	if err != nil && r.until == nil {
-		return terminal.Listener{}, fmt.Errorf("%s of %s: %w", s.name, c.Name(), err)
+		return termserver.Listener{}, fmt.Errorf("%s of %s: %w", s.name, c.Name(), err)
 	}
 	listener, err := r.listenTCP(s, nth, asked)
-	return terminal.Listener{Listener: listener, NeedsOwnPasswords: guarded}, err
+	return termserver.Listener{Listener: listener, NeedsOwnPasswords: guarded}, err
 }
 
 // guard reports whether a listener needs passwords other than the factory's, and refuses it if the switch lacks them.

@@ -7,7 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/isrsim/isrsim/internal/wholefile"
+	"github.com/isrsim/isrsim/internal/base/wholefile"
 )
 
 // Folder is a Store in a folder on disk, which is made at the first write.

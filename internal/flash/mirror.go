@@ -12,7 +12,7 @@ import (
 	"strconv"
 	"sync"
 
-	"github.com/isrsim/isrsim/internal/wholefile"
+	"github.com/isrsim/isrsim/internal/base/wholefile"
 )
 
 // Files is the content of a whole store, by name. Nobody changes the data in place.

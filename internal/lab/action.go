@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/isrsim/isrsim/chassis"
-	"github.com/isrsim/isrsim/internal/input"
 	"github.com/isrsim/isrsim/internal/lab/param"
+	"github.com/isrsim/isrsim/internal/sim/input"
 )
 
 // Action is something that somebody does to a lab, as a value. Its type is a struct whose

@@ -5,11 +5,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/isrsim/isrsim/internal/fabric"
+	"github.com/isrsim/isrsim/internal/ib/fabric"
+	"github.com/isrsim/isrsim/internal/ib/mad"
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/lab/labtest"
 	"github.com/isrsim/isrsim/internal/lab/spec"
-	"github.com/isrsim/isrsim/internal/mad"
 )
 
 func TestRefusedTrafficShowsInTheDetailOfItsCause(t *testing.T) {

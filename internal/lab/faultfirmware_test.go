@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/isrsim/isrsim/internal/event"
-	"github.com/isrsim/isrsim/internal/mad"
+	"github.com/isrsim/isrsim/internal/ib/mad"
+	"github.com/isrsim/isrsim/internal/sim/event"
 )
 
 // missesAFirstSweep has h25 start as an SM twice, and ask its switch for PortInfo until it answers.

@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/isrsim/isrsim/chassis"
-	"github.com/isrsim/isrsim/internal/firmware"
-	"github.com/isrsim/isrsim/internal/redact"
+	"github.com/isrsim/isrsim/internal/flash/fwimage"
+	"github.com/isrsim/isrsim/internal/flash/redact"
 )
 
 // PutFile does what an upload by SFTP would.
@@ -54,7 +54,7 @@ type UpdateByI2C struct {
 var _ = define[UpdateByI2C](Verb{Name: "i2c update", Summary: "Update a switch's chip firmware over I²C", Role: Trainee})
 
 func (a UpdateByI2C) apply(l *Lab) (Result, error) {
-	image, err := firmware.Parse(a.Data)
+	image, err := fwimage.Parse(a.Data)
 	if err != nil {
 		return Result{}, InvalidError{err}
 	}

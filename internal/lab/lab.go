@@ -2,11 +2,11 @@
 package lab
 
 import (
-	"github.com/isrsim/isrsim/internal/input"
 	"github.com/isrsim/isrsim/internal/lab/fault"
 	"github.com/isrsim/isrsim/internal/lab/hostport"
 	"github.com/isrsim/isrsim/internal/lab/room"
 	"github.com/isrsim/isrsim/internal/lab/traffic"
+	"github.com/isrsim/isrsim/internal/sim/input"
 )
 
 // Lab is not safe for concurrent use: a loop owns it. The methods that it has from its

@@ -4,9 +4,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/isrsim/isrsim/internal/input"
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/lab/labtest"
+	"github.com/isrsim/isrsim/internal/sim/input"
 )
 
 func TestMovingAnEndKeepsTheCableAndItsOtherEnd(t *testing.T) {

@@ -3,7 +3,7 @@ package lab
 import (
 	"time"
 
-	"github.com/isrsim/isrsim/internal/text"
+	"github.com/isrsim/isrsim/internal/base/text"
 )
 
 // Pull takes a part out of its slot, and leaves it on the bench.

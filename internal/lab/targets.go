@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/internal/base/suggest"
+	"github.com/isrsim/isrsim/internal/ib/names"
 	"github.com/isrsim/isrsim/internal/lab/room"
-	"github.com/isrsim/isrsim/internal/names"
-	"github.com/isrsim/isrsim/internal/suggest"
 )
 
 // expand returns an action for each name of its ranges, with every target under its own name. Two ranges go in pairs.

@@ -13,9 +13,9 @@ import (
 	"github.com/isrsim/isrsim/internal/lab/traffic"
 
 	"github.com/isrsim/isrsim/hwprofiles"
+	"github.com/isrsim/isrsim/internal/ib/mad"
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/lab/labtest"
-	"github.com/isrsim/isrsim/internal/mad"
 )
 
 // A 4X DDR link carries 16 Gb/s, and 1 Gb/s is this many of the counters' words a second.

@@ -6,9 +6,9 @@ import (
 	"strconv"
 
 	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/internal/ib/names"
 	"github.com/isrsim/isrsim/internal/lab/fault"
 	"github.com/isrsim/isrsim/internal/lab/param"
-	"github.com/isrsim/isrsim/internal/names"
 )
 
 // AddFault puts a fault into a part or a cable.

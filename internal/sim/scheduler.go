@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/isrsim/isrsim/internal/input"
+	"github.com/isrsim/isrsim/internal/sim/input"
 )
 
 // Time is an instant of virtual time, counted from the start of the lab.

@@ -12,8 +12,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/isrsim/isrsim/internal/e2e/harness"
-	"github.com/isrsim/isrsim/internal/testenv"
+	"github.com/isrsim/isrsim/internal/test/harness"
+	"github.com/isrsim/isrsim/internal/test/testenv"
 )
 
 func TestMain(m *testing.M) { harness.Main(m) }

@@ -7,7 +7,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/isrsim/isrsim/internal/api"
+	"github.com/isrsim/isrsim/internal/control/api"
 )
 
 // job is an everyday command on one fabric. Its row is the CPU time that the lab spends on it.

@@ -11,8 +11,8 @@ import (
 	"regexp"
 	"time"
 
-	"github.com/isrsim/isrsim/internal/api"
-	"github.com/isrsim/isrsim/internal/labdir"
+	"github.com/isrsim/isrsim/internal/base/labdir"
+	"github.com/isrsim/isrsim/internal/control/api"
 )
 
 // simulator is isrsim or ibsim, running.

@@ -10,8 +10,8 @@ import (
 	"os/exec"
 	"time"
 
-	"github.com/isrsim/isrsim/internal/api"
-	"github.com/isrsim/isrsim/internal/labdir"
+	"github.com/isrsim/isrsim/internal/base/labdir"
+	"github.com/isrsim/isrsim/internal/control/api"
 )
 
 // lab is a running isrsim.

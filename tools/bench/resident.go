@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 	"sync"
 
-	"github.com/isrsim/isrsim/internal/mad"
+	"github.com/isrsim/isrsim/internal/ib/mad"
 )
 
 // resident is a host tool that stays running, as a monitor does, so that a MAD is timed without a process start.

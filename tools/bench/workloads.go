@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/isrsim/isrsim/internal/api"
+	"github.com/isrsim/isrsim/internal/control/api"
 	model "github.com/isrsim/isrsim/internal/lab"
 )
 

@@ -12,14 +12,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/isrsim/isrsim/internal/console"
-	"github.com/isrsim/isrsim/internal/i2c/preload"
-	"github.com/isrsim/isrsim/internal/umad/library"
+	"github.com/isrsim/isrsim/internal/access/i2c/preload"
+	"github.com/isrsim/isrsim/internal/access/umad/library"
+	"github.com/isrsim/isrsim/internal/app/launcher"
 )
 
 const (
 	programPackage = "./cmd/isrsim"
-	versionSymbol  = "github.com/isrsim/isrsim/internal/command.release"
+	versionSymbol  = "github.com/isrsim/isrsim/internal/control/subcommand.release"
 
 	libraryFolder     = "lib/isrsim/"
 	docFolder         = "share/doc/isrsim/"
@@ -75,7 +75,7 @@ func addLibraries(files tree, t target, work string) error {
 		return nil
 	}
 	hardened := compiler + " -s -fstack-protector-strong -Wl,-z,relro,-z,now"
-	if _, err := run([]string{"CC=" + hardened, "CGO_ENABLED=0"}, "go", "run", "-trimpath", "./internal/umad/library/build", work); err != nil {
+	if _, err := run([]string{"CC=" + hardened, "CGO_ENABLED=0"}, "go", "run", "-trimpath", "./internal/access/umad/library/build", work); err != nil {
 		return err
 	}
 	for _, name := range libraryNames {
@@ -87,7 +87,7 @@ func addLibraries(files tree, t target, work string) error {
 }
 
 func addCompletions(files tree) error {
-	root := console.NewRoot(console.Invocation{})
+	root := launcher.NewRoot(launcher.Invocation{})
 	var bash, zsh, fish bytes.Buffer
 	err := errors.Join(root.GenBashCompletionV2(&bash, true), root.GenZshCompletion(&zsh), root.GenFishCompletion(&fish, true))
 	files.add("share/bash-completion/completions/isrsim", bash.Bytes())

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/isrsim/isrsim/internal/console"
+	"github.com/isrsim/isrsim/internal/app/launcher"
 )
 
 var roffEscapes = strings.NewReplacer(`\`, `\e`, "-", `\-`, "'", `\(aq`, "`", `\(ga`, "°", `\(de`, "\n.", "\n\\&.")
@@ -24,7 +24,7 @@ func pageName(command *cobra.Command) string {
 // addManuals adds a page for each command. Cobra's own generator would give
 // the first page no list of commands, and name no flag's argument.
 func (r release) addManuals(files tree) {
-	root := console.NewRoot(console.Invocation{})
+	root := launcher.NewRoot(launcher.Invocation{})
 	var visit func(*cobra.Command)
 	visit = func(command *cobra.Command) {
 		files.add(manualFolder+pageName(command)+".1", []byte(r.manual(command)))

@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/isrsim/isrsim/internal/testenv"
+	"github.com/isrsim/isrsim/internal/test/testenv"
 )
 
 var sample = release{version: "1.2.0-rc.1", date: time.Date(2026, 3, 4, 5, 6, 7, 0, time.UTC)}

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/isrsim/isrsim/internal/mad"
+	"github.com/isrsim/isrsim/internal/ib/mad"
 )
 
 var errTooFar = fmt.Errorf("more than %d hops away", mad.MaxHops)

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/isrsim/isrsim/internal/mad"
+	"github.com/isrsim/isrsim/internal/ib/mad"
 	"github.com/isrsim/isrsim/internal/sim"
 )
 

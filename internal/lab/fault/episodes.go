@@ -3,8 +3,8 @@ package fault
 import (
 	"slices"
 
-	"github.com/isrsim/isrsim/internal/event"
 	"github.com/isrsim/isrsim/internal/sim"
+	"github.com/isrsim/isrsim/internal/sim/event"
 )
 
 // schedule starts the fault's own clock.

@@ -1,8 +1,8 @@
 package hostport
 
 import (
-	"github.com/isrsim/isrsim/internal/event"
-	"github.com/isrsim/isrsim/internal/mad"
+	"github.com/isrsim/isrsim/internal/ib/mad"
+	"github.com/isrsim/isrsim/internal/sim/event"
 )
 
 // unsupportedEvent is the kind of event that tells of a program that asks for what no chip has.

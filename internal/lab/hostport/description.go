@@ -1,8 +1,8 @@
 package hostport
 
 import (
-	"github.com/isrsim/isrsim/internal/input"
 	"github.com/isrsim/isrsim/internal/lab/room"
+	"github.com/isrsim/isrsim/internal/sim/input"
 )
 
 // description is a program's write to its adapter's node_desc. Linux takes any bytes there.

@@ -1,8 +1,8 @@
 package hostport
 
 import (
+	"github.com/isrsim/isrsim/internal/ib/mad"
 	"github.com/isrsim/isrsim/internal/lab/room"
-	"github.com/isrsim/isrsim/internal/mad"
 )
 
 // Passage is a packet on its way between a program and its host's port.

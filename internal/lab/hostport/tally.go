@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"maps"
 
+	"github.com/isrsim/isrsim/internal/ib/mad"
 	"github.com/isrsim/isrsim/internal/lab/room"
-	"github.com/isrsim/isrsim/internal/mad"
 )
 
 // Tally is what the programs on a host have done to the fabric.

@@ -11,9 +11,9 @@ import (
 	labspec "github.com/isrsim/isrsim/internal/lab/spec"
 
 	"github.com/isrsim/isrsim/hwprofiles"
-	"github.com/isrsim/isrsim/internal/fabric"
+	"github.com/isrsim/isrsim/internal/ib/fabric"
+	"github.com/isrsim/isrsim/internal/ib/mad"
 	"github.com/isrsim/isrsim/internal/lab"
-	"github.com/isrsim/isrsim/internal/mad"
 )
 
 // Room is a lab that fails its test when something goes wrong.

@@ -10,9 +10,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/isrsim/isrsim/internal/base/suggest"
+	"github.com/isrsim/isrsim/internal/base/text"
 	"github.com/isrsim/isrsim/internal/sim"
-	"github.com/isrsim/isrsim/internal/suggest"
-	"github.com/isrsim/isrsim/internal/text"
 )
 
 // maxSpan bounds every time that a fault or flow is given.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/isrsim/isrsim/boards"
 	"github.com/isrsim/isrsim/chassis"
-	"github.com/isrsim/isrsim/internal/event"
+	"github.com/isrsim/isrsim/internal/sim/event"
 )
 
 // Each action either is refused and changes nothing, or is done and returns a

@@ -3,10 +3,10 @@ package room
 import (
 	"cmp"
 
-	"github.com/isrsim/isrsim/internal/event"
-	"github.com/isrsim/isrsim/internal/fabric"
-	"github.com/isrsim/isrsim/internal/mad"
-	"github.com/isrsim/isrsim/internal/sm"
+	"github.com/isrsim/isrsim/internal/ib/fabric"
+	"github.com/isrsim/isrsim/internal/ib/mad"
+	"github.com/isrsim/isrsim/internal/ib/sm"
+	"github.com/isrsim/isrsim/internal/sim/event"
 	"github.com/isrsim/isrsim/sma"
 )
 

@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/isrsim/isrsim/internal/event"
-	"github.com/isrsim/isrsim/internal/fabric"
-	"github.com/isrsim/isrsim/internal/hoststack"
-	"github.com/isrsim/isrsim/internal/mad"
+	"github.com/isrsim/isrsim/internal/ib/fabric"
+	"github.com/isrsim/isrsim/internal/ib/hoststack"
+	"github.com/isrsim/isrsim/internal/ib/mad"
+	"github.com/isrsim/isrsim/internal/sim/event"
 	"github.com/isrsim/isrsim/sma"
 )
 

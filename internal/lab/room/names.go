@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"github.com/isrsim/isrsim/chassis"
-	"github.com/isrsim/isrsim/internal/fabric"
-	"github.com/isrsim/isrsim/internal/names"
-	"github.com/isrsim/isrsim/internal/suggest"
-	"github.com/isrsim/isrsim/internal/text"
+	"github.com/isrsim/isrsim/internal/base/suggest"
+	"github.com/isrsim/isrsim/internal/base/text"
+	"github.com/isrsim/isrsim/internal/ib/fabric"
+	"github.com/isrsim/isrsim/internal/ib/names"
 )
 
 // Beside the items of a chassis, these have names.

@@ -3,9 +3,9 @@ package room
 import (
 	"slices"
 
-	"github.com/isrsim/isrsim/internal/fabric"
+	"github.com/isrsim/isrsim/internal/ib/fabric"
+	"github.com/isrsim/isrsim/internal/ib/mad"
 	"github.com/isrsim/isrsim/internal/lab/spec"
-	"github.com/isrsim/isrsim/internal/mad"
 	"github.com/isrsim/isrsim/sma"
 )
 

@@ -5,7 +5,7 @@ import (
 	"strconv"
 
 	"github.com/isrsim/isrsim/hwprofiles"
-	"github.com/isrsim/isrsim/internal/mad"
+	"github.com/isrsim/isrsim/internal/ib/mad"
 )
 
 // MaxNodes is how many switch chips and hosts a lab can have: each needs a LID.

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/isrsim/isrsim/hwprofiles"
-	"github.com/isrsim/isrsim/internal/mad"
+	"github.com/isrsim/isrsim/internal/ib/mad"
 )
 
 // Plain is a switch or adapter that is only its chip: no slots, sensors or management.

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/isrsim/isrsim/hwprofiles"
-	"github.com/isrsim/isrsim/internal/suggest"
+	"github.com/isrsim/isrsim/internal/base/suggest"
 )
 
 // DefaultPreset is the lab that starts when none is named.

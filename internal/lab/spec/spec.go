@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/isrsim/isrsim/hwprofiles"
-	"github.com/isrsim/isrsim/internal/firmware"
-	"github.com/isrsim/isrsim/internal/mad"
+	"github.com/isrsim/isrsim/internal/flash/fwimage"
+	"github.com/isrsim/isrsim/internal/ib/mad"
 )
 
 // Lab says what is in a lab. Presets, lab files and fabric dumps all become one.
@@ -76,7 +76,7 @@ type Chassis struct {
 	// Config is JSON that is laid over that configuration.
 	Config []byte
 	// Software is what it boots while its flash holds none.
-	Software firmware.Release
+	Software fwimage.Release
 	Listen   Access
 }
 

@@ -5,8 +5,8 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/isrsim/isrsim/internal/mad"
-	"github.com/isrsim/isrsim/internal/sm"
+	"github.com/isrsim/isrsim/internal/ib/mad"
+	"github.com/isrsim/isrsim/internal/ib/sm"
 )
 
 // Twin is what a lab has from a running fabric, beside its shape, its counters and its faults.

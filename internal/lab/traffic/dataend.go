@@ -3,9 +3,9 @@ package traffic
 import (
 	"cmp"
 
-	"github.com/isrsim/isrsim/internal/fabric"
+	"github.com/isrsim/isrsim/internal/ib/fabric"
+	"github.com/isrsim/isrsim/internal/ib/mad"
 	"github.com/isrsim/isrsim/internal/lab/room"
-	"github.com/isrsim/isrsim/internal/mad"
 )
 
 // noCounter is the Counter of a refusal that PortCounters does not show.

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/isrsim/isrsim/internal/ib/mad"
 	"github.com/isrsim/isrsim/internal/lab/param"
-	"github.com/isrsim/isrsim/internal/mad"
 )
 
 type flowSettings struct {

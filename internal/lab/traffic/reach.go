@@ -4,9 +4,9 @@ import (
 	"context"
 	"math"
 
-	"github.com/isrsim/isrsim/internal/fabric"
+	"github.com/isrsim/isrsim/internal/ib/fabric"
+	"github.com/isrsim/isrsim/internal/ib/mad"
 	"github.com/isrsim/isrsim/internal/lab/room"
-	"github.com/isrsim/isrsim/internal/mad"
 )
 
 // A check of more than maxFullyListedPairs stops listing breaks once they hold maxListedNames,

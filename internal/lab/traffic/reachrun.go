@@ -5,8 +5,8 @@ import (
 	"context"
 	"slices"
 
-	"github.com/isrsim/isrsim/internal/fabric"
-	"github.com/isrsim/isrsim/internal/mad"
+	"github.com/isrsim/isrsim/internal/ib/fabric"
+	"github.com/isrsim/isrsim/internal/ib/mad"
 )
 
 // switchesPerGroup is how many switches there may be to a group of senders before single walks are faster than fabric.Arrivals.

@@ -12,12 +12,12 @@ import (
 	"time"
 
 	"github.com/isrsim/isrsim/hwprofiles"
-	"github.com/isrsim/isrsim/internal/fabric"
+	"github.com/isrsim/isrsim/internal/ib/fabric"
+	"github.com/isrsim/isrsim/internal/ib/mad"
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/lab/labtest"
 	"github.com/isrsim/isrsim/internal/lab/spec"
 	"github.com/isrsim/isrsim/internal/lab/traffic"
-	"github.com/isrsim/isrsim/internal/mad"
 )
 
 // These tests hold the short cuts of reach and traffic against one real walk for each pair of hosts.

@@ -3,8 +3,8 @@ package traffic
 import (
 	"slices"
 
-	"github.com/isrsim/isrsim/internal/fabric"
-	"github.com/isrsim/isrsim/internal/mad"
+	"github.com/isrsim/isrsim/internal/ib/fabric"
+	"github.com/isrsim/isrsim/internal/ib/mad"
 )
 
 // bundle is senders of an all-to-all flow whose packets take the same paths, so that one walk

@@ -9,8 +9,8 @@ import (
 	"os"
 	"syscall"
 
-	"github.com/isrsim/isrsim/internal/labdir"
-	"github.com/isrsim/isrsim/internal/umad/launch"
+	"github.com/isrsim/isrsim/internal/access/umad/launch"
+	"github.com/isrsim/isrsim/internal/base/labdir"
 )
 
 // Whatever fails here fails again in the ordinary command, which explains it.

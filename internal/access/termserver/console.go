@@ -1,0 +1,97 @@
+package termserver
+
+import (
+	"context"
+	"errors"
+	"io"
+
+	"github.com/isrsim/isrsim/internal/base/text"
+	"github.com/isrsim/isrsim/internal/sim/loop"
+)
+
+// mostNotices is how many of the firmware's lines wait for a slow terminal; later ones are lost, as on a real line.
+const mostNotices = 64
+
+// ServeConsole offers what the serial port does on a line of the caller's: boot
+// messages, the login and the CLI. It outlasts a reboot, and returns, having
+// closed the line, when the user logs out or hangs up or ctx ends. origin says
+// for the event log where the user is.
+func (s *Server) ServeConsole(ctx context.Context, line io.ReadWriteCloser, origin string) {
+	s.serveConsole(ctx, line, origin, false)
+}
+
+func (s *Server) serveConsole(ctx context.Context, line io.ReadWriteCloser, origin string, permanent bool) {
+	ctx, cancel := within(ctx, s.ctx)
+	defer cancel()
+	defer line.Close()
+	defer recoverFrom("serving a console", cancel)
+	defer context.AfterFunc(ctx, func() { line.Close() })()
+	t := s.newTTY(ctx, line, origin)
+	t.keys.atHangUp(cancel)
+	if permanent {
+		t.piece = serialPiece
+	}
+	stop, err := s.relayNotices(ctx, t.screen)
+	if err != nil {
+		return
+	}
+	defer stop()
+	for ctx.Err() == nil {
+		switch err := t.serveOnce(ctx); {
+		case errors.Is(err, errHungUp), errors.Is(err, loop.ErrStopped):
+			return
+		case !permanent && (errors.Is(err, errLoggedOut) || errors.Is(err, errEndOfFile)):
+			return
+		}
+	}
+}
+
+// serveOnce waits until the console answers, or else serves one login.
+func (t *tty) serveOnce(ctx context.Context) error {
+	state, err := t.server.look()
+	if err != nil {
+		return err
+	}
+	if state.loader.isOpen() {
+		return t.serveLoader(ctx, state)
+	}
+	if !state.console.isOpen() {
+		return t.awaitBoot(ctx, state)
+	}
+	ctx, cancel := within(state.console.open, ctx)
+	defer cancel()
+	t.screen.freshLine()
+	user, err := t.logIn(ctx, state.config.Name)
+	if err == nil {
+		err = t.shell(ctx, user, state.config.Name)
+	}
+	// A session that ended with its card was no logout. A visit to the world lets the gate hear of that.
+	if _, stopped := t.server.look(); stopped == nil && !state.console.isOpen() {
+		return nil
+	}
+	return err
+}
+
+func (s *Server) relayNotices(ctx context.Context, to *screen) (stop func(), err error) {
+	to.notices = make(chan string, mostNotices)
+	news := make(chan struct{}, 1)
+	unwatch, err := loop.Get(s.loop, func() (func(), error) {
+		return s.chassis.Console.Watch(func(line string) {
+			if s.chassis.HasSerialPort() && len(to.notices) < mostNotices {
+				to.notices <- text.Printable(line)
+				nudge(news)
+			}
+		}), nil
+	})
+	go func() {
+		for {
+			select {
+			case <-news:
+				to.print("")
+			case <-ctx.Done():
+				return
+			}
+		}
+	}()
+	return func() { _ = s.loop.Do(unwatch) }, err
+}

@@ -1,0 +1,134 @@
+package termserver
+
+import (
+	"context"
+	"io"
+	"net"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/isrsim/isrsim/internal/base/accept"
+)
+
+// limits keep clients from using up the machine.
+type limits struct {
+	// connections counts SSH and telnet together.
+	connections int
+	login       time.Duration
+	// stall is how long a client may refuse output before it is dropped.
+	stall time.Duration
+}
+
+var defaultLimits = limits{connections: 2048, login: loginTimeout, stall: 2 * time.Minute}
+
+// shutdownGrace is how long last words get to leave before a connection is cut.
+const shutdownGrace = 500 * time.Millisecond
+
+// Listener is a socket that takes logins.
+type Listener struct {
+	net.Listener
+	// NeedsOwnPasswords shuts it while any account has its factory password, as after a factory reset.
+	NeedsOwnPasswords bool
+}
+
+// connection is a client of SSH or telnet.
+type connection struct {
+	net.Conn
+	server *Server
+	// ctx ends with the connection, or when the switch stops answering on the way that the client came.
+	ctx      context.Context
+	cancel   context.CancelFunc
+	deadline *time.Timer
+}
+
+// Close also ends what the client is waiting for, such as its turn to try a password.
+func (c *connection) Close() error {
+	c.cancel()
+	return c.Conn.Close()
+}
+
+// connections counts the clients, and lists those that have not logged in, oldest first.
+type connections struct {
+	mutex     sync.Mutex
+	count     int
+	anonymous []*connection
+}
+
+// admit makes room by dropping the oldest client that has not logged in, so that half-open connections lock nobody out.
+func (all *connections) admit(c *connection, limit int) bool {
+	all.mutex.Lock()
+	defer all.mutex.Unlock()
+	if all.count >= limit {
+		if len(all.anonymous) == 0 {
+			return false
+		}
+		all.anonymous[0].Close()
+		all.anonymous = all.anonymous[1:]
+	}
+	all.count++
+	all.anonymous = append(all.anonymous, c)
+	return true
+}
+
+func (all *connections) update(c *connection, change int) {
+	all.mutex.Lock()
+	defer all.mutex.Unlock()
+	all.count += change
+	all.anonymous = slices.DeleteFunc(all.anonymous, func(other *connection) bool { return other == c })
+}
+
+func (c *connection) loggedIn() {
+	c.deadline.Stop()
+	c.server.connections.update(c, 0)
+}
+
+func (c *connection) origin(protocol string) string {
+	host, _, _ := net.SplitHostPort(c.RemoteAddr().String())
+	return protocol + " " + host
+}
+
+// accept serves each client that the gate lets in, until the listener is closed.
+func (s *Server) accept(listener Listener, through func(snapshot) gate, serve func(*connection, snapshot)) {
+	for socket := range accept.All(listener) {
+		state, err := s.look()
+		way, secured := through(state), state.secured
+		if !listener.NeedsOwnPasswords {
+			secured = way
+		}
+		if err != nil || !way.isOpen() || !secured.isOpen() {
+			socket.Close()
+			continue
+		}
+		c := &connection{Conn: socket, server: s}
+		if c.ctx, c.cancel = within(way.open, secured.open); !s.connections.admit(c, s.limits.connections) {
+			c.Close()
+			continue
+		}
+		go func() {
+			defer s.connections.update(c, -1)
+			defer c.Close()
+			defer recoverFrom("serving "+socket.RemoteAddr().String(), func() {})
+			defer context.AfterFunc(s.ctx, c.cancel)()
+			defer context.AfterFunc(c.ctx, func() { time.AfterFunc(shutdownGrace, func() { socket.Close() }) })()
+			c.deadline = time.AfterFunc(s.limits.login, func() { c.Close() })
+			defer c.deadline.Stop()
+			serve(c, state)
+		}()
+	}
+}
+
+// attended is a stream within a connection. It drops a client that stops reading, and blinks the jack's LED.
+type attended struct {
+	io.ReadWriter
+	connection *connection
+}
+
+func (a attended) Write(p []byte) (int, error) {
+	s := a.connection.server
+	stalled := time.AfterFunc(s.limits.stall, func() { a.connection.Close() })
+	defer stalled.Stop()
+	n, err := a.ReadWriter.Write(p)
+	_ = s.loop.Do(s.chassis.NoteEthernetTraffic) // a lab that has stopped has no LEDs
+	return n, err
+}

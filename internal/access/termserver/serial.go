@@ -1,0 +1,164 @@
+package termserver
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+const (
+	// PTY stands in place of a device's path for a pseudo-terminal.
+	PTY = "pty"
+	// TCP and RFC2217 stand there for a port of a terminal server.
+	TCP, RFC2217 = "tcp", "rfc2217"
+	// consoleBaud is the switch's own rate (assumed).
+	consoleBaud           = 38400
+	leastBaud, mostBaud   = 50, 4_000_000
+	pacedWritesEachSecond = 100
+)
+
+// Line is a serial line's device and framing.
+type Line struct {
+	Device string
+	// Baud is 0 for a pty or a network port that runs as fast as it can.
+	Baud     int
+	DataBits int
+	// Parity is N, E, O, M or S.
+	Parity   byte
+	StopBits int
+	// Link is a path at which a pty can always be found.
+	Link string
+	// Address is where a line of the kind TCP or RFC2217 listens.
+	Address string
+}
+
+var framing = regexp.MustCompile(`^[5-8][NEOMS][12]$`)
+
+// ParseLine reads DEVICE[,BAUD[,FRAMING]], such as /dev/ttyUSB0,38400,8N1. DEVICE can also
+// be tcp:ADDRESS, rfc2217:ADDRESS or pty, and a pty takes link=PATH among its fields.
+func ParseLine(text string) (Line, error) {
+	fields := strings.Split(text, ",")
+	line := Line{Device: fields[0], DataBits: 8, Parity: 'N', StopBits: 1}
+	if at := slices.IndexFunc(fields, func(field string) bool { return strings.HasPrefix(field, "link=") }); at >= 0 {
+		if line.Link = strings.TrimPrefix(fields[at], "link="); line.Device != PTY || line.Link == "" {
+			return line, errors.New("link= gives a pty a name; write it like pty,link=/tmp/sw1")
+		}
+		fields = slices.Delete(fields, at, at+1)
+	}
+	if line.Device == "" || len(fields) > 3 {
+		return line, fmt.Errorf("%.80q is not a serial line; write it like /dev/ttyUSB0,38400,8N1 or pty,9600", text)
+	}
+	if kind, address, _ := strings.Cut(line.Device, ":"); kind == TCP || kind == RFC2217 {
+		if address = strings.TrimPrefix(address, "//"); !strings.Contains(address, ":") {
+			address = ":" + address
+		}
+		_, port, _ := net.SplitHostPort(address)
+		if _, err := strconv.ParseUint(port, 10, 16); err != nil {
+			return line, fmt.Errorf("%.80q names no port; write it like %s:127.0.0.1:7001", line.Device, kind)
+		}
+		line.Device, line.Address = kind, address
+	} else if line.Device != PTY {
+		line.Baud = consoleBaud
+	}
+	if len(fields) > 1 {
+		var err error
+		if line.Baud, err = strconv.Atoi(fields[1]); err != nil || line.Baud < leastBaud || line.Baud > mostBaud {
+			return line, fmt.Errorf("%.40q is not a baud rate from %d to %d", fields[1], leastBaud, mostBaud)
+		}
+	}
+	if len(fields) > 2 {
+		frame := strings.ToUpper(fields[2])
+		if !framing.MatchString(frame) {
+			return line, fmt.Errorf("%.40q is not a framing such as 8N1: 5 to 8 data bits, parity N, E, O, M or S, and 1 or 2 stop bits", fields[2])
+		}
+		line.DataBits, line.Parity, line.StopBits = int(frame[0]-'0'), frame[1], int(frame[2]-'0')
+	}
+	return line, nil
+}
+
+// byteTime is how long one byte takes, with its start, parity and stop bits.
+func (l Line) byteTime() time.Duration {
+	bits := 1 + l.DataBits + l.StopBits
+	if l.Parity != 'N' {
+		bits++
+	}
+	return time.Duration(bits) * time.Second / time.Duration(l.Baud)
+}
+
+// OpenSerial puts the console on a line for as long as the server lasts. It
+// returns the path to connect to, and a channel that is closed once the line is free again.
+func (s *Server) OpenSerial(line Line) (path string, freed <-chan struct{}, err error) {
+	return s.ReopenSerial(line, nil)
+}
+
+// KeepPTY returns the console's pty for another server's ReopenSerial, or nil if it is not on one.
+func (s *Server) KeepPTY() *KeptPTY {
+	if s.pty == nil {
+		return nil
+	}
+	kept, _ := s.pty.keep() // or else the next server gets a new one
+	return kept
+}
+
+// ReopenSerial is OpenSerial that takes over a pty, if it is given one.
+func (s *Server) ReopenSerial(line Line, kept *KeptPTY) (path string, freed <-chan struct{}, err error) {
+	var port io.ReadWriteCloser
+	if path = line.Device; path == PTY {
+		if s.pty, err = openPTY(kept); err != nil {
+			return "", nil, err
+		}
+		if port, path = s.pty, s.pty.far.Name(); line.Baud > 0 {
+			port = &paced{ReadWriteCloser: port, byteTime: line.byteTime()}
+		}
+	} else {
+		port, err = OpenDevice(line)
+	}
+	if err != nil {
+		return "", nil, err
+	}
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		serve := func(port io.ReadWriteCloser) { s.serveConsole(s.ctx, port, "serial", true) }
+		if line.Device == PTY {
+			serve(port)
+		} else {
+			Attend(s.ctx, line, port, serve, s.OnDevice)
+		}
+	}()
+	return path, done, nil
+}
+
+// paced lets output through no faster than a UART would.
+type paced struct {
+	io.ReadWriteCloser
+	byteTime time.Duration
+}
+
+func (p *paced) Write(data []byte) (written int, err error) {
+	start := time.Now()
+	for piece := range slices.Chunk(data, max(1, int(time.Second/pacedWritesEachSecond/p.byteTime))) {
+		// Aiming at the total keeps the sleeps' lateness from adding up.
+		time.Sleep(time.Until(start.Add(time.Duration(written+len(piece)) * p.byteTime)))
+		n, err := p.ReadWriteCloser.Write(piece)
+		if written += n; err != nil {
+			return written, err
+		}
+	}
+	return written, nil
+}
+
+// IsDevice reports whether the line is a serial device of the system's, and not one that the lab makes.
+func (l Line) IsDevice() bool { return l.Device != "" && l.Device != PTY && l.Address == "" }
+
+// Settings returns the baud rate and the framing, such as 38400 8N1.
+func (l Line) Settings() string {
+	return fmt.Sprintf("%d %d%c%d", cmp.Or(l.Baud, consoleBaud), l.DataBits, l.Parity, l.StopBits)
+}

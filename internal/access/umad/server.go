@@ -1,0 +1,320 @@
+// Package umad lets unmodified host tools use a lab's hosts. It plays the
+// kernel's part behind isrsim's own libibumad, and on request behind ibsim's.
+package umad
+
+import (
+	"cmp"
+	"context"
+	"encoding/binary"
+	"errors"
+	"io"
+	"net"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/isrsim/isrsim/internal/access/umad/wire"
+	"github.com/isrsim/isrsim/internal/base/labdir"
+	"github.com/isrsim/isrsim/internal/base/labdir/labsocket"
+	"github.com/isrsim/isrsim/internal/lab"
+	"github.com/isrsim/isrsim/internal/sim/loop"
+)
+
+const (
+	// greetingTimeout frees connections that never say what they want.
+	greetingTimeout = 30 * time.Second
+	// acceptPause lets a shortage of descriptors pass.
+	acceptPause = 50 * time.Millisecond
+	// A program that has just let go of something may not have been noticed yet,
+	// so a claim to it is tried a few times.
+	claimAttempts = 10
+	claimPause    = 25 * time.Millisecond
+	// A call on a file waits this often, and this long each time, for the writes before it.
+	catchUpAttempts = 5000
+	catchUpPause    = time.Millisecond
+)
+
+// Server serves isrsim's libibumad on a Unix socket in the lab's folder.
+type Server struct {
+	*world
+	listener net.Listener
+	sysfs    sysfs
+	running  sync.WaitGroup
+	// life ends at Close.
+	life context.Context
+	end  context.CancelFunc
+
+	mutex       sync.Mutex
+	connections map[*net.UnixConn]struct{} // nil once closed
+
+	// These belong to the world.
+	sessions    map[uint64]*file
+	lastSession uint64
+}
+
+// Serve starts a server. The caller holds the folder's lock.
+func Serve(l *lab.Lab, owner *loop.Loop, dir labdir.Dir) (*Server, error) {
+	listener, err := labsocket.Listen(dir, wire.SocketName)
+	if err != nil {
+		return nil, err
+	}
+	s := &Server{
+		world: &world{lab: l, loop: owner}, listener: listener, connections: map[*net.UnixConn]struct{}{}, sessions: map[uint64]*file{},
+		// A program that outlives a lab must not name a session of the next one.
+		lastSession: uint64(time.Now().UnixNano()),
+	}
+	s.sysfs = sysfs{dir: dir, onHost: s.onHost, describe: func(host *lab.Host, text string) { s.lab.Programs.Describe(host, text) }}
+	s.life, s.end = context.WithCancel(context.Background())
+	s.running.Go(s.accept)
+	s.running.Go(func() { s.sysfs.watch(s.life) })
+	return s, nil
+}
+
+// Close ends every connection, and waits for that.
+func (s *Server) Close() {
+	s.listener.Close()
+	s.end()
+	s.mutex.Lock()
+	for connection := range s.connections {
+		connection.Close()
+	}
+	s.connections = nil
+	s.mutex.Unlock()
+	s.running.Wait()
+	s.sysfs.withdraw()
+}
+
+func (s *Server) accept() {
+	for {
+		accepted, err := s.listener.Accept()
+		if errors.Is(err, net.ErrClosed) {
+			return
+		}
+		connection, arrived := accepted.(*net.UnixConn)
+		if !arrived {
+			time.Sleep(acceptPause)
+			continue
+		}
+		s.mutex.Lock()
+		if s.connections == nil {
+			connection.Close()
+		} else {
+			s.connections[connection] = struct{}{}
+		}
+		s.mutex.Unlock()
+		s.running.Go(func() {
+			if err := s.serve(connection); err != nil {
+				explain(connection, err)
+			}
+			connection.Close()
+			s.mutex.Lock()
+			delete(s.connections, connection)
+			s.mutex.Unlock()
+		})
+	}
+}
+
+func explain(connection net.Conn, err error) {
+	refused, _ := errors.AsType[refusal](err)
+	reason := []byte(err.Error())
+	_, _ = connection.Write(wire.Frame(cmp.Or(refused.code, errIO), reason[:min(len(reason), wire.MaxTextBytes)]))
+}
+
+// grant answers a greeting. If the program has gone, the next read says so.
+func grant(connection net.Conn, answer []byte) {
+	_ = connection.SetDeadline(time.Time{})
+	_, _ = connection.Write(wire.Frame(errno(0), answer))
+}
+
+// serve runs one connection. It returns an error only if it has not answered the greeting.
+func (s *Server) serve(connection *net.UnixConn) error {
+	_ = connection.SetDeadline(time.Now().Add(greetingTimeout))
+	code, body, err := wire.ReadFrame(connection, wire.MaxTextBytes)
+	if err != nil {
+		return err
+	}
+	var hello wire.Greeting
+	used, err := binary.Decode(body, native, &hello)
+	if err != nil || hello.Version != wire.Version {
+		return refuse(errProtocol, "this lab was started by another release of isrsim; use that one, or restart the lab")
+	}
+	name, answer := string(body[used:]), []byte(nil)
+	s.sysfs.takeWrites()
+	switch wire.Operation(code) {
+	case wire.Name:
+		answer, err = s.admit(name)
+	case wire.Describe:
+		var described adapter
+		if err = s.onHost(name, described.read); err == nil {
+			answer = wire.Encode(described.encoded())
+		}
+	case wire.RefreshSysfs:
+		err = s.sysfs.refresh(name)
+	case wire.Ioctl:
+		answer, err = s.ioctl(&hello)
+	case wire.CheckSend:
+		err = s.onFile(&hello, func(f *file) error {
+			m := decodeMessage(hello.Argument[:])
+			if code := f.refuses(&m, int(hello.Length)); code != 0 {
+				return refusal{code: code}
+			}
+			return nil
+		})
+	case wire.OpenPort:
+		return s.openPort(connection, name, int(hello.Port), hello.Request == wire.EnablePKey)
+	case wire.BeSM:
+		return s.beSM(connection, name, int(hello.Port))
+	default:
+		err = wire.ErrBadFrame
+	}
+	if err == nil {
+		grant(connection, answer)
+	}
+	return err
+}
+
+// admit readies a host for a program of exec. The lab makes the host's folder, because it
+// writes there too, and could not if root had made it for a lab that runs as a service.
+func (s *Server) admit(name string) (answer []byte, err error) {
+	if err := s.onHost(name, func(host *lab.Host) error {
+		if name = host.Name; !host.Powered() {
+			return refuse(errNoDevice, "%s is switched off; use `isrsim power on %[1]s`, or choose another host with --host", host.Name)
+		}
+		return nil
+	}); err != nil {
+		return nil, err
+	}
+	folder := hostFolder(name)
+	return []byte(name + "\x00" + folder), os.MkdirAll(s.sysfs.dir.Path(folder, "ibutils"), 0o755)
+}
+
+// inside runs f in the world.
+func inside(w *world, f func() error) (err error) {
+	if stopped := w.Visit(func() { err = f() }); stopped != nil {
+		return stopped
+	}
+	return err
+}
+
+// claim is inside for what only one program may have.
+func claim(w *world, take func() error) error {
+	for attempt := 1; ; attempt++ {
+		err := inside(w, take)
+		if refused, _ := errors.AsType[refusal](err); refused.code != errAgain || attempt == claimAttempts {
+			return err
+		}
+		time.Sleep(claimPause)
+	}
+}
+
+func (s *Server) host(name string) (*lab.Host, error) {
+	if len(s.lab.Hosts()) == 0 {
+		return nil, refuse(errNoDevice, "the lab has no host to run a program on; add one to its lab file")
+	}
+	host, err := s.lab.Host(name)
+	if err != nil {
+		return nil, refuse(errNoDevice, "%v", err)
+	}
+	return host, nil
+}
+
+func (s *Server) onHost(name string, f func(*lab.Host) error) error {
+	return inside(s.world, func() error {
+		host, err := s.host(name)
+		if err != nil {
+			return err
+		}
+		return f(host)
+	})
+}
+
+// onFile runs use in the world, after the writes that came before the greeting.
+func (s *Server) onFile(hello *wire.Greeting, use func(*file) error) error {
+	for attempt := 1; ; attempt++ {
+		behind := false
+		err := inside(s.world, func() error {
+			f := s.sessions[hello.Session]
+			if f == nil {
+				return refuse(errInvalid, "the port is not open")
+			}
+			if behind = f.served < hello.Sent && attempt < catchUpAttempts && s.life.Err() == nil; behind {
+				return nil
+			}
+			return use(f)
+		})
+		if !behind {
+			return err
+		}
+		time.Sleep(catchUpPause)
+	}
+}
+
+func (s *Server) ioctl(hello *wire.Greeting) ([]byte, error) {
+	for attempt := 1; ; attempt++ {
+		var outcome wire.Outcome
+		var conflict error
+		err := s.onFile(hello, func(f *file) error {
+			outcome, conflict = f.ioctl(hello.Request, hello.Argument)
+			return nil
+		})
+		if conflict == nil || attempt == claimAttempts {
+			return wire.Encode(&outcome), err
+		}
+		time.Sleep(claimPause)
+	}
+}
+
+func (s *Server) openPort(connection *net.UnixConn, name string, number int, pkeyIndexes bool) error {
+	stream, err := newStream(connection)
+	if err != nil {
+		return err
+	}
+	defer stream.file.Close()
+	defer context.AfterFunc(s.life, stream.hangUp)()
+	c := &file{pkeyIndexes: pkeyIndexes}
+	var session uint64
+	if err := s.onHost(name, func(host *lab.Host) (err error) {
+		if c.client, err = attach(s.world, host, number, stream); err == nil {
+			s.lastSession++
+			session, s.sessions[s.lastSession] = s.lastSession, c
+		}
+		return err
+	}); err != nil {
+		return err
+	}
+	grant(connection, native.AppendUint64(nil, session))
+	connection.Close()
+	var writer sync.WaitGroup
+	defer writer.Wait()
+	writer.Go(stream.write)
+	stream.read(c)
+	_ = s.Do(func() {
+		delete(s.sessions, session)
+		c.close()
+	})
+	return nil
+}
+
+// beSM shows IsSM on a port for as long as the connection, which the program takes for the issm device, is open.
+func (s *Server) beSM(connection *net.UnixConn, name string, number int) error {
+	var c *client
+	if err := claim(s.world, func() error {
+		host, err := s.host(name)
+		if err != nil {
+			return err
+		}
+		if c, err = attach(s.world, host, number, nil); err != nil {
+			return err
+		}
+		if err = c.setIsSM(true); err != nil {
+			c.close()
+		}
+		return err
+	}); err != nil {
+		return err
+	}
+	grant(connection, nil)
+	_, _ = io.CopyN(io.Discard, connection, 1)
+	_ = s.Do(c.close)
+	return nil
+}

@@ -1,0 +1,123 @@
+package class
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/isrsim/isrsim/internal/base/suggest"
+	"github.com/isrsim/isrsim/internal/control/api"
+	"github.com/isrsim/isrsim/internal/lab/fault"
+	"github.com/isrsim/isrsim/internal/verdict/scenario"
+)
+
+// The instructor's operations, for the page and the commands.
+var (
+	Assign = api.Post[Assignment, []Assigned]("/class/assign", "Start an exercise at some seats or all")
+	Stop   = api.Post[api.None, api.Done]("/class/stop", "Stop the class")
+)
+
+// desk serves the instructor, and asks for no token.
+func (c *Class) desk() http.Handler {
+	mux := http.NewServeMux()
+	mux.Handle("GET /class/seats", answer(c.overview))
+	mux.Handle("GET /class/choices", answer(c.choices))
+	mux.Handle("POST /class/assign", answer(c.assign))
+	mux.Handle("POST /class/watch", answer(c.watch))
+	mux.Handle("POST /class/stop", answer(func(context.Context, api.None) (api.Done, error) {
+		time.AfterFunc(100*time.Millisecond, c.stop) // so that this answer leaves first
+		return api.Done{Message: "the class is stopping"}, nil
+	}))
+	mux.HandleFunc("GET /class/results.csv", func(w http.ResponseWriter, _ *http.Request) {
+		results, unread := c.plan.Results()
+		w.Header().Set("Content-Type", "text/csv; charset=utf-8")
+		w.Header().Set("Content-Disposition", `attachment; filename="results.csv"`)
+		_, _ = io.WriteString(w, "\ufeff") // without it, spreadsheets guess another encoding
+		_ = WriteCSV(w, results, unread)   // fails only if the page has gone
+	})
+	return mux
+}
+
+func answer[In, Out any](handle func(context.Context, In) (Out, error)) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		var in In
+		decoder := json.NewDecoder(http.MaxBytesReader(w, r.Body, api.MaxRequestBytes))
+		decoder.DisallowUnknownFields()
+		if err := decoder.Decode(&in); err != nil && !errors.Is(err, io.EOF) {
+			api.Refuse(w, api.Invalid(err))
+			return
+		}
+		out, err := handle(r.Context(), in)
+		if err != nil {
+			api.Refuse(w, err)
+			return
+		}
+		w.Header().Set("Content-Type", "application/json")
+		_ = json.NewEncoder(w).Encode(out) // fails only if the caller has gone
+	}
+}
+
+// atEach works on all seats at once, so that a slow one holds up no other.
+func atEach[T any](seats []*seat, work func(int, *seat) T) []T {
+	outcomes := make([]T, len(seats))
+	var working sync.WaitGroup
+	for index, s := range seats {
+		working.Go(func() { outcomes[index] = work(index, s) })
+	}
+	working.Wait()
+	return outcomes
+}
+
+// named returns seats by their names, or all for none.
+func (c *Class) named(names []string) (seats []*seat, err error) {
+	if len(names) == 0 {
+		return c.seats, nil
+	}
+	var known []string
+	for _, s := range c.seats {
+		known = append(known, s.Name)
+	}
+	for _, name := range names {
+		index := slices.IndexFunc(known, func(other string) bool { return strings.EqualFold(other, tidy(name)) })
+		if index < 0 {
+			return nil, suggest.Unknown("seat", name, slices.Values(known))
+		}
+		if !slices.Contains(seats, c.seats[index]) {
+			seats = append(seats, c.seats[index])
+		}
+	}
+	return seats, nil
+}
+
+type choices struct {
+	Exercises []scenario.Entry `json:"exercises"`
+	Levels    []string         `json:"levels"`
+	Faults    []fault.Kind     `json:"faults"`
+}
+
+func (c *Class) choices(context.Context, api.None) (choices, error) {
+	exercises, _ := c.library.List(nil) // `scenario list` names the files that are left out
+	return choices{exercises, scenario.Level("").Choices(), fault.Kinds()}, nil
+}
+
+type watchRequest struct {
+	Seat string `json:"seat"`
+}
+
+type watched struct {
+	Console string `json:"console"`
+}
+
+func (c *Class) watch(_ context.Context, in watchRequest) (watched, error) {
+	seats, err := c.named([]string{in.Seat})
+	if err != nil {
+		return watched{}, err
+	}
+	return watched{seats[0].screen.String()}, nil
+}

@@ -1,0 +1,251 @@
+package launcher
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/netip"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/isrsim/isrsim/internal/app/class"
+	"github.com/isrsim/isrsim/internal/control/api"
+	"github.com/isrsim/isrsim/internal/control/subcommand"
+	"github.com/isrsim/isrsim/internal/sim/loop"
+)
+
+func (e *env) classCommand() *cobra.Command {
+	return subcommand.Parent("class", "Give each trainee a lab, and follow them all",
+		e.classStartCommand(),
+		&cobra.Command{Use: "roster", Short: "Show the instructor's link, and each seat's", RunE: func(*cobra.Command, []string) error { return e.reportRoster() }},
+		e.classAssignCommand(),
+		e.classResultsCommand(),
+		&cobra.Command{Use: "stop", Short: "Stop the class; its seats and results are kept", RunE: func(cmd *cobra.Command, _ []string) error {
+			if _, err := callClass(cmd, e, class.Stop, api.None{}); err != nil {
+				return err
+			}
+			dir, _ := e.Folder()
+			if err := dir.AwaitFree(2 * stopTimeout); err != nil {
+				return err
+			}
+			return e.Say("the class has stopped")
+		}},
+		&cobra.Command{Use: "seat", Short: "Be one seat of a class; class start runs this", Hidden: true, RunE: func(cmd *cobra.Command, _ []string) error {
+			if e.Nested {
+				return errors.New("a seat is a process of its own")
+			}
+			return class.RunSeat(cmd.Context(), e.In, e.Out)
+		}},
+	)
+}
+
+func callClass[In, Out any](cmd *cobra.Command, e *env, operation api.Operation[In, Out], in In) (out Out, err error) {
+	dir, err := e.Folder()
+	if err != nil {
+		return out, err
+	}
+	client, err := class.NewClient(dir)
+	if err != nil {
+		return out, err
+	}
+	return operation.Call(cmd.Context(), client, in)
+}
+
+// classFlags are those of class start.
+type classFlags struct {
+	settings class.Settings
+	seats    int
+	listen   string
+	detach   bool
+}
+
+func (e *env) classStartCommand() *cobra.Command {
+	var f classFlags
+	cmd := &cobra.Command{
+		Use: "start [ROSTER]", Short: "Start a class in the folder, or go on with the one there",
+		Long: "Start a lab for each name in ROSTER, which has one name on each line or is CSV with a column headed name. Without ROSTER and --seats, " +
+			"the class in the folder goes on where it stopped. Flags are remembered, and links and SSH ports stay the same.",
+		Example: "  isrsim class start --dir monday trainees.csv --detach\n  isrsim class start --dir monday --seats 12 --listen 0.0.0.0 --tls-cert cert.pem --tls-key key.pem",
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if e.Nested {
+				return errors.New("start a class from a shell, in a folder of its own")
+			}
+			if cmd.Flags().Changed("seats") && (len(args) > 0 || f.seats < 1 || f.seats > class.MaxSeats) {
+				return subcommand.Usagef("give either a roster or --seats, from 1 to %d", class.MaxSeats)
+			}
+			options, err := f.parse()
+			if err != nil {
+				return err
+			}
+			return e.runClass(cmd, options, subcommand.Optional(args, 0), f.detach)
+		},
+	}
+	flags := cmd.Flags()
+	flags.IntVar(&f.seats, "seats", 0, "the `number` of seats, named seat1 and so on, in place of a roster")
+	flags.BoolVar(&f.detach, "detach", false, "run in the background; return when every seat is up")
+	addLibraryFlag(cmd, (*string)(&f.settings.Exercises))
+	flags.StringVar(&f.settings.Lab, "lab", "", "the preset or `file` that a seat has before its first exercise (default: as for up)")
+	flags.StringVar(&f.settings.Clock, "clock", "", "`pacing`: real (the default), manual or a factor such as 60x")
+	flags.StringVar(&f.listen, "listen", "", "the IP `address` of the page and SSH (default 127.0.0.1); beyond loopback it needs --tls-cert")
+	flags.StringVar(&f.settings.Host, "host", "", "the `name` in the links (default: from the certificate, or the address)")
+	flags.Uint16Var(&f.settings.WebPort, "web-port", 0, "the `port` of all pages (default: the first free one from 8280)")
+	flags.Uint16Var(&f.settings.SSHPort, "ssh-port", 0, "the `port` from which the seats' SSH ports count on (default 2201)")
+	flags.StringVar(&f.settings.Certificate, "tls-cert", "", "serve HTTPS with the certificate in this PEM `file`")
+	flags.StringVar(&f.settings.Key, "tls-key", "", "the PEM `file` with its private key")
+	e.CompleteFlag(cmd, "clock", subcommand.ClockNames)
+	return cmd
+}
+
+func (f *classFlags) parse() (options class.Options, err error) {
+	settings := f.settings
+	if _, err := loop.ParsePace(cmp.Or(settings.Clock, "real")); err != nil {
+		return options, subcommand.UsageError{Err: err}
+	}
+	if (settings.Certificate == "") != (settings.Key == "") {
+		return options, subcommand.Usagef("--tls-cert and --tls-key go together")
+	}
+	if f.listen != "" {
+		if settings.Listen, err = netip.ParseAddr(strings.Replace(f.listen, "localhost", "127.0.0.1", 1)); err != nil {
+			return options, subcommand.Usagef("--listen %.60q: give an IP address without a port, such as 127.0.0.1 or 0.0.0.0", f.listen)
+		}
+	}
+	// The class remembers them, and may next be started from another folder.
+	paths := []*string{(*string)(&settings.Exercises), &settings.Certificate, &settings.Key}
+	if strings.ContainsAny(settings.Lab, "./") {
+		paths = append(paths, &settings.Lab)
+	}
+	for _, path := range paths {
+		if *path == "" {
+			continue
+		}
+		if *path, err = filepath.Abs(*path); err != nil {
+			return options, err
+		}
+	}
+	program, err := os.Executable()
+	return class.Options{Settings: settings, Names: class.Numbered(f.seats), Program: []string{program, "class", "seat"}}, err
+}
+
+func (e *env) runClass(cmd *cobra.Command, options class.Options, roster string, detach bool) (err error) {
+	parent := waitingParent()
+	if detach && parent == nil {
+		if err := e.detach(); err != nil {
+			return err
+		}
+		return e.reportRoster()
+	}
+	if options.Dir, err = e.Folder(); err != nil {
+		return err
+	}
+	if roster != "" {
+		if options.Names, err = class.ReadRoster(roster); err != nil {
+			return err
+		}
+	}
+	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGHUP)
+	defer stop()
+	running, err := class.Start(ctx, options)
+	if err != nil {
+		return err
+	}
+	defer running.Close()
+	if parent != nil {
+		err = leaveParent(parent, options.Dir)
+	} else if err = e.reportRoster(); err == nil {
+		e.say("Ctrl-C stops the class; `isrsim class start` then goes on with it.")
+	}
+	if err == nil {
+		<-running.Stopping()
+	}
+	return err
+}
+
+func (e *env) plan() (*class.Plan, error) {
+	dir, err := e.Folder()
+	if err != nil {
+		return nil, err
+	}
+	return class.ReadPlan(dir)
+}
+
+func (e *env) reportRoster() error {
+	plan, err := e.plan()
+	if err != nil {
+		return err
+	}
+	return subcommand.Present(e.Env, plan.Roster(), func(roster class.Roster) {
+		fmt.Fprintf(e.Out, "Instructor (keep this link to yourself)\n  %s\n", roster.Instructor)
+		for _, seat := range roster.Seats {
+			ssh := seat.SSH
+			if seat.SSHPrefix != "" {
+				ssh += ", with " + seat.SSHPrefix + " before the switch's password"
+			}
+			e.Paragraph("", fmt.Sprintf("%s\n  %s\n  SSH at %s", seat.Name, seat.Web, ssh))
+		}
+	})
+}
+
+func (e *env) classAssignCommand() *cobra.Command {
+	var seed uint64
+	cmd := &cobra.Command{
+		Use: "assign EXERCISE [SEAT...]", Short: "Start an exercise at some seats or all, with a different seed at each",
+		Long:              "Start an exercise in place of what the seats are doing. The names drill-beginner to drill-expert give drills.",
+		Example:           "  isrsim class assign narrow-link\n  isrsim class assign drill-advanced seat3 seat4",
+		ValidArgsFunction: e.exerciseNames(new(string)),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			assignment := class.Assignment{Exercise: args[0], Seats: args[1:]}
+			if cmd.Flags().Changed("seed") {
+				assignment.Seed = &seed
+			}
+			all, err := callClass(cmd, e, class.Assign, assignment)
+			if err != nil {
+				return err
+			}
+			return subcommand.Judge(e.Env, all, func(all []class.Assigned) {
+				rows := e.Table("SEAT", "EXERCISE", "SEED", "OUTCOME")
+				for _, done := range all {
+					rows.Row(done.Seat, done.Exercise, strconv.FormatUint(done.Seed, 10), cmp.Or(done.Error, "started"))
+				}
+				rows.Flush()
+			}, !slices.ContainsFunc(all, func(done class.Assigned) bool { return done.Error != "" }))
+		},
+	}
+	cmd.Flags().Uint64Var(&seed, "seed", 0, "the first seat's `number`, from which the others count on (default: drawn)")
+	return cmd
+}
+
+func (e *env) classResultsCommand() *cobra.Command {
+	var asCSV bool
+	cmd := &cobra.Command{
+		Use: "results", Short: "List the attempts of all seats, also of a class that has stopped",
+		RunE: func(*cobra.Command, []string) error {
+			if asCSV && e.JSON {
+				return subcommand.Usagef("give either --csv or --json")
+			}
+			plan, err := e.plan()
+			if err != nil {
+				return err
+			}
+			results, unread := plan.Results()
+			if asCSV {
+				return errors.Join(class.WriteCSV(e.Out, results, unread), unread.Err())
+			}
+			return errors.Join(subcommand.Present(e.Env, results, func(results []class.Result) {
+				rows := e.Table(append([]string{"SEAT"}, attemptHeadings...)...)
+				for _, result := range results {
+					rows.Row(append([]string{result.Seat}, attemptCells(result.Attempt)...)...)
+				}
+				rows.Flush()
+			}), unread.Err())
+		},
+	}
+	cmd.Flags().BoolVar(&asCSV, "csv", false, "write CSV for a spreadsheet")
+	return cmd
+}

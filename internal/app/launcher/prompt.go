@@ -1,0 +1,106 @@
+package launcher
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"strings"
+
+	"github.com/isrsim/isrsim/internal/control/subcommand"
+	"golang.org/x/sys/unix"
+	"golang.org/x/term"
+)
+
+// prompt is the lab console. It returns at Ctrl-D, or when ctx ends.
+func (e *env) prompt(ctx context.Context, lab *owner) error {
+	// The editor may be holding the terminal raw when the lab is stopped from outside.
+	cooked, err := term.GetState(unix.Stdin)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = term.Restore(unix.Stdin, cooked) }()
+	// Ctrl-C stops a command, never the lab.
+	interrupts := make(chan os.Signal, 1)
+	signal.Notify(interrupts, os.Interrupt)
+	defer signal.Stop(interrupts)
+
+	fmt.Fprintln(e.Out, "\nThis is the lab console. Try `show` or `help`; Tab completes, Ctrl-D ends the lab.")
+	editor := newEditor("lab> ", func(typed []string) []string { return completions(ctx, lab.dir, typed) })
+	ended := make(chan error, 1)
+	go func() {
+		for {
+			line, err := editor.readLine()
+			if err != nil {
+				ended <- err
+				return
+			}
+			commandCtx, stop := signal.NotifyContext(ctx, os.Interrupt)
+			e.runLine(commandCtx, lab, e.In, line)
+			stop()
+			if ctx.Err() != nil {
+				ended <- nil
+				return
+			}
+		}
+	}()
+	select {
+	case err = <-ended:
+	case <-ctx.Done():
+		fmt.Fprint(e.Out, "\r\n")
+	}
+	if errors.Is(err, io.EOF) {
+		return nil
+	}
+	return err
+}
+
+// runPiped runs the commands that are piped in, up to the first that fails, and
+// returns how that one ended. With none, as under a service manager, it waits for ctx.
+func (e *env) runPiped(ctx context.Context, lab *owner) error {
+	ended := make(chan error, 1)
+	go func() { // a read cannot be interrupted
+		if file, isFile := e.In.(*os.File); isFile && term.IsTerminal(int(file.Fd())) {
+			return // a background job
+		}
+		lines, count := bufio.NewScanner(e.In), 0
+		for ; ctx.Err() == nil && lines.Scan(); count++ {
+			if status := e.runLine(ctx, lab, strings.NewReader(""), lines.Text()); status != subcommand.ExitDone && ctx.Err() == nil {
+				fmt.Fprintf(e.Err, "isrsim: stopped at line %d of the input\n", count+1)
+				ended <- subcommand.ExitStatus(status)
+				return
+			}
+		}
+		if count > 0 || errors.Is(lines.Err(), bufio.ErrTooLong) {
+			ended <- lines.Err()
+		}
+	}()
+	select {
+	case err := <-ended:
+		return err
+	case <-ctx.Done():
+		return nil
+	}
+}
+
+// runLine runs a line's commands up to the first that fails, and returns the exit status.
+func (e *env) runLine(ctx context.Context, lab *owner, in io.Reader, line string) int {
+	commands, err := splitLine(line)
+	if err != nil {
+		fmt.Fprintln(e.Err, "isrsim:", err)
+		return subcommand.ExitUsage
+	}
+	for _, args := range commands {
+		if args[0] == "exit" || args[0] == "quit" {
+			args = []string{"down"}
+		}
+		status := subcommand.Run(ctx, whole(Invocation{In: in, Out: e.Out, Err: e.Err, Dir: string(lab.dir), Nested: true}, lab), args)
+		if status != subcommand.ExitDone || ctx.Err() != nil {
+			return status
+		}
+	}
+	return subcommand.ExitDone
+}

@@ -1,0 +1,240 @@
+package launcher
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/isrsim/isrsim/internal/access/umad/launch"
+	"github.com/isrsim/isrsim/internal/base/labdir"
+	"github.com/isrsim/isrsim/internal/base/text"
+	"github.com/isrsim/isrsim/internal/base/wholefile"
+	"github.com/isrsim/isrsim/internal/control/script/process"
+	"github.com/isrsim/isrsim/internal/control/subcommand"
+	"github.com/isrsim/isrsim/internal/lab/room"
+	"github.com/isrsim/isrsim/internal/verdict/trial"
+)
+
+// progressInterval is how often a trial says what it is doing. A quick one says nothing.
+const progressInterval = 3 * time.Second
+
+type trialFlags struct {
+	plan           trial.Plan
+	seed           uint64
+	modernPMA      bool
+	junit, stories string
+}
+
+func (e *env) trialCommand() *cobra.Command {
+	var f trialFlags
+	cmd := &cobra.Command{
+		Use: "trial [LAB|FILE] [-- COMMAND...]", Short: "Find the faults that a monitoring tool misses, and the stories that break it",
+		Long: "Run a tool on a healthy lab of its own, under every kind of fault and everyday event, and after each repair. An exit status " +
+			"other than 0 is an alarm, unless --match says what is. Without a command, the argument is a trial file, which can also start daemons. " +
+			"The trial passes if every fault is noticed and no alarm is false.",
+		Example: "  isrsim trial isr9096 -- ./my-check\n  isrsim trial isr9096 --faults bad-cable,dead-lanes --match '{target}' -- ibqueryerrors\n" +
+			"  isrsim trial isr9096 --random 20 -- ./my-check\n  isrsim trial exporter.yaml --junit report.xml",
+		Args: func(cmd *cobra.Command, args []string) error {
+			switch dash := cmd.ArgsLenAtDash(); {
+			case dash < 0 && len(args) != 1, dash == len(args):
+				return errors.New("trial needs a trial file, or -- and then the tool's command")
+			case dash > 1:
+				return fmt.Errorf("%.40q is an argument too many", args[1])
+			}
+			return nil
+		},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			plan, err := f.read(cmd, args)
+			if err != nil {
+				return err
+			}
+			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGHUP)
+			defer stop()
+			report, err := e.holdTrial(ctx, plan)
+			if ctx.Err() != nil {
+				return fmt.Errorf("the trial was interrupted after %d cases", len(report.Faults))
+			}
+			if err != nil {
+				return err
+			}
+			// A file that cannot be written must not cost the result.
+			unwritten := f.write(&report)
+			return cmp.Or(unwritten, subcommand.Judge(e.Env, report, func(r trial.Report) { e.showTrial(plan, r) }, report.Passed))
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringSliceVar((*[]string)(&f.plan.Faults), "faults", nil, "try only these `kinds` of fault and event")
+	flags.StringSliceVar((*[]string)(&f.plan.Accept), "accept", nil, "let the tool miss these `kinds`")
+	flags.StringVar(&f.plan.Match, "match", "", "an alarm is output that matches this `regex`; {name}, {guid}, {lid} and {target} stand for the fault's target")
+	flags.StringVar(&f.plan.Host, "host", "", "the `host` that the tool runs on (default: the first)")
+	flags.StringVar(&f.plan.Target, "target", "", "the `host` whose cable, adapter and board get the faults (default: the last)")
+	flags.DurationVar(&f.plan.Timeout, "timeout", trial.DefaultTimeout, "stop a run of the tool after this wall `time`")
+	flags.DurationVar(&f.plan.Wait, "wait", time.Minute, "let at least this virtual `time` pass after each fault")
+	flags.BoolVar(&f.plan.KeepCounters, "keep-counters", false, "do not clear the error counters after a repair")
+	flags.IntVar(&f.plan.Random, "random", 0, "also play this `number` of random stories, and shrink those that fail")
+	flags.IntVar(&f.plan.Steps, "steps", trial.DefaultSteps, "the `number` of steps in a story")
+	flags.Uint64Var(&f.seed, "seed", room.DefaultSeed, "the `number` that the lab's chance and the stories derive from")
+	flags.BoolVar(&f.modernPMA, "modern-pma", false, "give old chips the 64-bit counters that today's exporters read")
+	flags.StringVar(&f.junit, "junit", "", "also write JUnit XML to this `file`")
+	flags.StringVar(&f.stories, "stories", ".", "the `folder` for the scripts of failing stories")
+	e.CompleteFlag(cmd, "faults", subcommand.Words(trial.CaseNames()...))
+	e.CompleteFlag(cmd, "accept", subcommand.Words(trial.CaseNames()...))
+	return cmd
+}
+
+// read returns the plan of a command line. A flag that is given overrules the file.
+func (f *trialFlags) read(cmd *cobra.Command, args []string) (plan trial.Plan, err error) {
+	if dash := cmd.ArgsLenAtDash(); dash >= 0 {
+		plan.Lab, plan.Command = subcommand.Optional(args[:dash], 0), args[dash:]
+	} else if plan, err = readTrialFile(args[0]); err != nil {
+		return plan, err
+	}
+	for name, overrule := range map[string]func(){
+		"faults": func() { plan.Faults = trimmed(f.plan.Faults) }, "accept": func() { plan.Accept = trimmed(f.plan.Accept) },
+		"match": func() { plan.Match = f.plan.Match }, "host": func() { plan.Host = f.plan.Host },
+		"timeout": func() { plan.Timeout = f.plan.Timeout }, "wait": func() { plan.Wait = f.plan.Wait },
+		"random": func() { plan.Random = f.plan.Random }, "steps": func() { plan.Steps = f.plan.Steps },
+		"keep-counters": func() { plan.KeepCounters = f.plan.KeepCounters }, "target": func() { plan.Target = f.plan.Target },
+	} {
+		if cmd.Flags().Changed(name) {
+			overrule()
+		}
+	}
+	if cmd.Flags().Changed("seed") {
+		plan.Flags = append(plan.Flags, "--seed", strconv.FormatUint(f.seed, 10))
+	}
+	if f.modernPMA {
+		plan.Flags = append(plan.Flags, "--modern-pma")
+	}
+	if err := plan.Check(); err != nil {
+		return plan, subcommand.Usagef("--%w", err)
+	}
+	if _, err := os.Stat(plan.Lab); err == nil && strings.ContainsAny(plan.Lab, "./") {
+		// A story's script and a case's command are used from other folders.
+		plan.Lab, err = filepath.Abs(plan.Lab)
+		return plan, err
+	}
+	return plan, nil
+}
+
+func trimmed(names []string) (words []string) {
+	for _, name := range names {
+		words = append(words, strings.TrimSpace(name))
+	}
+	return words
+}
+
+func readTrialFile(path string) (trial.Plan, error) {
+	if slices.ContainsFunc(subcommand.BuiltinPresets(), func(p subcommand.PresetEntry) bool { return strings.EqualFold(p.Name, path) }) {
+		return trial.Plan{}, subcommand.Usagef("give the tool's command too: isrsim trial %s -- COMMAND", path)
+	}
+	plan, err := trial.Read(path)
+	if err != nil {
+		return plan, err
+	}
+	if err := checkCommands(plan.Setup); err != nil {
+		return plan, fmt.Errorf("%s: setup: %w", path, err)
+	}
+	for _, own := range plan.Cases {
+		for _, line := range slices.Concat(own.Do, own.Repair) {
+			if err := checkUsage(line); err != nil {
+				return plan, fmt.Errorf("%s: the case %s: %w", path, own.Name, err)
+			}
+		}
+	}
+	if plan.Name = cmp.Or(plan.Name, filepath.Base(path)); plan.Lab != "" {
+		plan.Lab = besideScript(path, plan.Lab)
+	}
+	return plan, nil
+}
+
+func (e *env) holdTrial(ctx context.Context, plan trial.Plan) (report trial.Report, err error) {
+	// A setup may be what makes the program.
+	if _, err := launch.FindProgram(plan.Command[0]); err != nil && len(plan.Setup) == 0 {
+		return report, err
+	}
+	scratch, err := os.MkdirTemp("", "isrsim-trial")
+	if err != nil {
+		return report, err
+	}
+	defer os.RemoveAll(scratch)
+	dir, state := labdir.Dir(filepath.Join(scratch, "lab")), filepath.Join(scratch, "tool")
+	if err := cmp.Or(os.Mkdir(string(dir), 0o700), os.Mkdir(state, 0o700)); err != nil {
+		return report, err
+	}
+	progress, stop := e.showProgress()
+	defer stop()
+	running, err := StartLab(ctx, dir, e.Err, append(slices.Clone(plan.Flags), "--", plan.Lab))
+	if err != nil {
+		return report, err
+	}
+	defer running.Close()
+	player, err := newPlayer(ctx, dir, state)
+	if err != nil {
+		return report, err
+	}
+	defer player.Close()
+	player.Orphans, player.MaxProcesses = process.Kill, plan.MaxProcesses
+	return trial.Run(ctx, plan, trial.Bench{Server: running.Server, Player: player, Scratch: scratch, Progress: progress})
+}
+
+func (e *env) showProgress() (tell func(string), stop func()) {
+	var doing atomic.Pointer[string]
+	doing.Store(new("starting the lab"))
+	stop = subcommand.RepeatEvery(progressInterval, func() { fmt.Fprintln(e.Err, "trial:", text.Printable(*doing.Load())) })
+	return func(now string) { doing.Store(&now) }, stop
+}
+
+// write saves the stories' scripts, notes their files in the report, and saves that as JUnit.
+func (f *trialFlags) write(report *trial.Report) (err error) {
+	for index := range report.Stories {
+		story := &report.Stories[index]
+		var unwritten error
+		story.File, unwritten = writeStory(f.stories, *story)
+		err = cmp.Or(err, unwritten)
+	}
+	if f.junit != "" {
+		document, unwritten := report.JUnit()
+		if unwritten == nil {
+			unwritten = wholefile.Write(f.junit, document, 0o644)
+		}
+		err = cmp.Or(err, unwritten)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot write the report: %w", err)
+	}
+	return nil
+}
+
+// writeStory never writes over another story.
+func writeStory(folder string, story trial.Story) (string, error) {
+	if err := os.MkdirAll(folder, 0o755); err != nil {
+		return "", err
+	}
+	for number := 1; ; number++ {
+		path := filepath.Join(folder, fmt.Sprintf("story-%d.yaml", number))
+		present, err := os.ReadFile(path)
+		if errors.Is(err, fs.ErrNotExist) {
+			present, err = []byte(story.Script), wholefile.Write(path, []byte(story.Script), 0o644)
+		}
+		if err != nil {
+			return "", err
+		}
+		if string(present) == story.Script {
+			return path, nil
+		}
+	}
+}

@@ -1,0 +1,48 @@
+package web
+
+import (
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/internal/control/api"
+	"github.com/isrsim/isrsim/internal/lab"
+	"github.com/isrsim/isrsim/internal/lab/labtest"
+	"github.com/isrsim/isrsim/internal/sim/input"
+)
+
+func TestChartsHaveThePastThatNobodyWatched(t *testing.T) {
+	room := labtest.Preset(t, "isr9096", lab.Options{WithoutSM: true})
+	p := &panel{Server: &api.Server{Lab: room.Lab}, trends: map[*chassis.Chassis]*trend{}}
+	p.keepTrends()
+	room.Clock.RunFor(24 * time.Hour)
+	warmed := room.Clock.Date()
+	if _, err := room.Do(input.Test, lab.Ambient{Celsius: 35}); err != nil {
+		t.Fatal(err)
+	}
+	room.Clock.RunFor(10 * time.Minute)
+
+	drawn := p.lastHour(room.AllChassis()[0])
+	if len(drawn.Marks) != 1 || !drawn.Marks[0].Time.Equal(warmed) {
+		t.Errorf("want one mark at %v, have %v", warmed, drawn.Marks)
+	}
+	lines := drawn.Charts[heat].Series
+	air := lines[slices.IndexFunc(lines, func(s series) bool { return s.Name == roomSeries })].Values
+	step := slices.IndexFunc(air, func(celsius *float64) bool { return *celsius == 35 })
+	if step < 1 || drawn.Times[step].Sub(drawn.Times[step-1]) > time.Second || warmed.Sub(drawn.Times[0]) < 50*time.Minute {
+		t.Errorf("want an hour with a step at %v, have sample %d of %v", warmed, step, drawn.Times)
+	}
+	if before, after := step, len(air)-step; before > 5 || after < 20 {
+		t.Errorf("%d samples in the calm and %d after the change; want few, and then many", before, after)
+	}
+}
+
+func TestABladesSlotNamesItsHost(t *testing.T) {
+	room := labtest.Preset(t, "c7000-qdr", lab.Options{WithoutSM: true})
+	p := &panel{Server: &api.Server{Lab: room.Lab}}
+	seen := p.sceneOf(room.AllChassis()[0], api.ChassisView{Slots: []api.SlotView{{Name: "sw1/blade2"}, {Name: "sw1/module"}}})
+	if seen.Slots[0].Host != "h2" || seen.Slots[1].Host != "" {
+		t.Errorf("want h2 in the bay and no host in the module: %+v", seen.Slots)
+	}
+}

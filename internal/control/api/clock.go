@@ -1,0 +1,70 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/isrsim/isrsim/internal/sim/input"
+	"github.com/isrsim/isrsim/internal/sim/loop"
+)
+
+// DefaultWait is how much virtual time a wait lets pass before it gives up.
+const DefaultWait = Duration(30 * time.Minute)
+
+// WaitRequest bounds a wait.
+type WaitRequest struct {
+	Timeout *Duration `json:"timeout,omitempty" doc:"In virtual time; 30m if left out"`
+}
+
+// Wait returns when the lab has settled.
+var Wait = action("/v1/wait", "Wait until no boot, link training or sweep is under way", func(ctx context.Context, s *Server, in WaitRequest) (LabStatus, error) {
+	limit := *cmp.Or(in.Timeout, new(DefaultWait))
+	err := s.Loop.Wait(ctx, time.Duration(limit))
+	if errors.Is(err, loop.ErrUnsettled) {
+		err = fmt.Errorf("the lab has not settled in %v of virtual time; `isrsim events` shows what keeps it busy", limit)
+	}
+	return s.statusAfter(err)
+})
+
+// AdvanceRequest says how far to move the clock.
+type AdvanceRequest struct {
+	By    Duration `json:"by"`
+	Total bool     `json:"total,omitempty" doc:"Count from the start of the lab. If more has passed already, nothing happens"`
+}
+
+// Advance moves virtual time on.
+var Advance = action("/v1/advance", "Move virtual time on, under any clock", func(ctx context.Context, s *Server, in AdvanceRequest) (LabStatus, error) {
+	span, err := loop.Get(s.Loop, func() (time.Duration, error) {
+		if in.Total {
+			return max(time.Duration(in.By)-s.Lab.Clock.Elapsed(), 0), nil
+		}
+		return time.Duration(in.By), nil
+	})
+	return s.statusAfter(cmp.Or(err, s.Loop.Advance(ctx, span)))
+})
+
+// ClockRequest chooses the pacing.
+type ClockRequest struct {
+	Clock string `json:"clock" doc:"real, manual or a factor such as 60x"`
+}
+
+// SetClock changes the pacing.
+var SetClock = action("/v1/clock", "Pause the clock or change its speed", inWorld(func(s *Server, in ClockRequest) (LabStatus, error) {
+	pace, err := loop.ParsePace(in.Clock)
+	if err != nil {
+		return LabStatus{}, Invalid(err)
+	}
+	s.Loop.SetPace(pace)
+	input.Remark(s.Lab.Clock.Door, input.API, input.Pace, "", pace.String())
+	return s.status(), nil
+}))
+
+func (s *Server) statusAfter(err error) (LabStatus, error) {
+	if err != nil {
+		return LabStatus{}, err
+	}
+	return loop.Get(s.Loop, func() (LabStatus, error) { return s.status(), nil })
+}

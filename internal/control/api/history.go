@@ -1,0 +1,53 @@
+package api
+
+import (
+	"time"
+
+	"github.com/isrsim/isrsim/internal/sim/input"
+)
+
+// The operations on a lab's past. Whoever keeps the lab serves them, since a rewind replaces this server too.
+var (
+	// History lists the inputs.
+	History = Get[None, []Input]("/v1/history", "List what has been done to the lab")
+	// HistoryScript returns them as a script.
+	HistoryScript = Get[None, Document]("/v1/history/script", "Get the history as a script for run")
+	// Snapshot names the present.
+	Snapshot = Post[SnapshotRequest, Done]("/v1/snapshot", "Name the present, to rewind to later")
+	// Rewind goes back.
+	Rewind = Post[RewindRequest, Done]("/v1/rewind", "Go back to a snapshot, or by a time")
+	// Undo goes back to just before the last action.
+	Undo = Post[None, Done]("/v1/undo", "Go back to just before the last action")
+	// Replay is the one operation that is answered during a rewind.
+	Replay = Get[None, ReplayProgress](ReplayPath, "Say how far a rewind has come")
+)
+
+// The paths of Replay, and of the recording as a file.
+const (
+	ReplayPath    = "/v1/replay"
+	RecordingPath = "/v1/history/recording"
+)
+
+// Input is one line of the history.
+type Input struct {
+	Sequence int          `json:"seq"`
+	Time     time.Time    `json:"time" doc:"The lab's virtual date"`
+	Source   input.Source `json:"source" doc:"command, api, panel, script, exercise, rig, host, test, or the way in of a login, such as ssh"`
+	Text     string       `json:"text"`
+	Action   bool         `json:"action" doc:"It can be undone"`
+}
+
+// SnapshotRequest has a name.
+type SnapshotRequest struct {
+	Name string `json:"name" maxLength:"64" example:"before-swap"`
+}
+
+// RewindRequest says where to go.
+type RewindRequest struct {
+	To string `json:"to" maxLength:"64" example:"5m" doc:"A snapshot's name, or how much virtual time to go back"`
+}
+
+// ReplayProgress says how far a replay has come.
+type ReplayProgress struct {
+	Progress string `json:"progress,omitempty" doc:"Left out unless a replay is under way"`
+}

@@ -1,0 +1,41 @@
+package api
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	"github.com/isrsim/isrsim/internal/lab"
+	"github.com/isrsim/isrsim/internal/sim/loop"
+)
+
+// MaxFileBytes is the largest file that fits a request, in base64.
+const MaxFileBytes = 750 << 10
+
+// PutFile does what an upload by SFTP would.
+var PutFile = action("/v1/files/put", "Put a file into a switch's file area", func(ctx context.Context, s *Server, in lab.PutFile) (Done, error) {
+	done, err := take(ctx, s, in)
+	if err == nil {
+		err = s.Lab.Site().FTP.Sync() // all of a lab's flash is one store
+	}
+	return done, err
+})
+
+// UpdateByI2C writes chip firmware over the service cable. The time that it takes passes in virtual time.
+var UpdateByI2C = action("/v1/i2c/update", "Update a switch's chip firmware over I²C", func(ctx context.Context, s *Server, in lab.UpdateByI2C) (Done, error) {
+	result, err := s.Do(ctx, in)
+	var lines []string
+	for _, update := range result.Updates {
+		var progress string
+		for over := false; err == nil && !over; {
+			if err = s.Loop.Advance(ctx, time.Second); err == nil {
+				over, err = loop.Get(s.Loop, func() (bool, error) {
+					progress = strings.Join(update.Lines, "; ")
+					return update.Done, update.Err
+				})
+			}
+		}
+		lines = append(lines, progress)
+	}
+	return Done{strings.Join(lines, "\n")}, err
+})

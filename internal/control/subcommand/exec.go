@@ -1,0 +1,65 @@
+package subcommand
+
+import (
+	"errors"
+	"fmt"
+	"os/exec"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/isrsim/isrsim/internal/access/umad/launch"
+	"github.com/isrsim/isrsim/internal/lab"
+)
+
+// childShutdownGrace is how long a program gets to end after it has been asked to.
+const childShutdownGrace = 5 * time.Second
+
+func (e *Env) execCommand() *cobra.Command {
+	var host string
+	var devices bool
+	command := &cobra.Command{
+		Use: "exec [--host HOST] -- COMMAND...", Short: "Run an unmodified host tool as if on a host",
+		Long:    "Run any program, or a shell full of them, as if on a host of the lab. Its streams, signals and exit status are passed on.",
+		Example: "  isrsim exec -- ibnetdiscover -g\n  isrsim exec --host h17 -- ibstat\n  isrsim exec -- bash",
+		RunE: func(cmd *cobra.Command, args []string) error {
+			dir, err := e.Folder()
+			if err != nil {
+				return err
+			}
+			prepare := launch.Prepare
+			if devices {
+				prepare = launch.PrepareDevices
+			}
+			path, environment, err := prepare(dir, host, args[0])
+			if err != nil {
+				return err
+			}
+			if !e.Nested {
+				return fmt.Errorf("cannot run %s: %w", path, syscall.Exec(path, args, environment))
+			}
+			child := exec.CommandContext(cmd.Context(), path, args[1:]...)
+			child.Env, child.Stdin, child.Stdout, child.Stderr = environment, e.In, e.Out, e.Err
+			child.Cancel, child.WaitDelay = func() error { return child.Process.Signal(syscall.SIGTERM) }, childShutdownGrace
+			return passOnStatus(child.Run())
+		},
+	}
+	command.Flags().SetInterspersed(false)
+	command.Flags().StringVar(&host, "host", "", "the `host` to run on (default: the first)")
+	command.Flags().BoolVar(&devices, "devices", false, "preload nothing, and answer the system calls for /sys and /dev/infiniband")
+	e.CompleteFlag(command, "host", e.completeNames(lab.HostItem))
+	return command
+}
+
+// passOnStatus reports the end of a program as a shell would.
+func passOnStatus(err error) error {
+	exited, ran := errors.AsType[*exec.ExitError](err)
+	if !ran {
+		return err
+	}
+	if status, known := exited.Sys().(syscall.WaitStatus); known && status.Signaled() {
+		return ExitStatus(128 + int(status.Signal()))
+	}
+	return ExitStatus(exited.ExitCode())
+}

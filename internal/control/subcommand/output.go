@@ -1,0 +1,104 @@
+package subcommand
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"golang.org/x/sys/unix"
+	"golang.org/x/term"
+
+	"github.com/isrsim/isrsim/internal/base/text"
+	"github.com/isrsim/isrsim/internal/control/api"
+)
+
+// Present prints a result: as JSON if that was asked for, or else by show.
+func Present[T any](e *Env, result T, show func(T)) error {
+	if !e.JSON {
+		show(result)
+		return nil
+	}
+	encoder := json.NewEncoder(e.Out)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(result)
+}
+
+// Judge presents a result, and then fails the command unless it is good.
+func Judge[T any](e *Env, result T, show func(T), good bool) error {
+	if err := Present(e, result, show); err != nil || good {
+		return err
+	}
+	return ExitStatus(ExitRefused)
+}
+
+// Say presents what a command did.
+func (e *Env) Say(message string) error {
+	return Present(e, api.Done{Message: message}, func(done api.Done) { e.Paragraph("", done.Message) })
+}
+
+// Paragraph prints text, each line after a margin.
+func (e *Env) Paragraph(margin, content string) {
+	for line := range strings.Lines(strings.TrimRight(content, "\n")) {
+		fmt.Fprintln(e.Out, strings.TrimRight(margin+text.Printable(strings.ReplaceAll(strings.TrimRight(line, "\r\n"), "\t", "    ")), " "))
+	}
+}
+
+// Table prints aligned columns, in which users' text stays text.
+type Table struct{ writer *tabwriter.Writer }
+
+// Table starts one. Nothing is printed before its Flush.
+func (e *Env) Table(headings ...string) Table {
+	t := Table{tabwriter.NewWriter(e.Out, 0, 0, 2, ' ', 0)}
+	if len(headings) > 0 {
+		t.Row(headings...)
+	}
+	return t
+}
+
+// Row adds a line.
+func (t Table) Row(cells ...string) {
+	safe := make([]string, len(cells))
+	for i, cell := range cells {
+		safe[i] = text.Printable(cell)
+	}
+	fmt.Fprintln(t.writer, strings.Join(safe, "\t"))
+}
+
+// Flush prints the lines.
+func (t Table) Flush() { t.writer.Flush() }
+
+// sortedNames returns a map's keys with their numbers in order: line2 before line10.
+func sortedNames[V any](named map[string]V) []string {
+	return slices.SortedFunc(maps.Keys(named), text.CompareNames)
+}
+
+// colourful reports whether out is a terminal whose user has not turned colour off.
+func colourful(out io.Writer) bool {
+	file, isFile := out.(*os.File)
+	return isFile && term.IsTerminal(int(file.Fd())) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+}
+
+// ForegroundTerminal reports whether in is a terminal that this process may read without being stopped.
+func ForegroundTerminal(in io.Reader) bool {
+	file, isFile := in.(*os.File)
+	if !isFile || !term.IsTerminal(int(file.Fd())) {
+		return false
+	}
+	group, err := unix.IoctlGetInt(int(file.Fd()), unix.TIOCGPGRP)
+	return err != nil || group == unix.Getpgrp()
+}
+
+// showEach shows what was found for each name of a range, with an empty line between two.
+func showEach[T any](e *Env, show func(T), first T, others []T) {
+	show(first)
+	for _, other := range others {
+		fmt.Fprintln(e.Out)
+		show(other)
+	}
+}

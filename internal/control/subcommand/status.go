@@ -1,0 +1,106 @@
+package subcommand
+
+import (
+	"cmp"
+	"fmt"
+	"net"
+	"strconv"
+	"time"
+
+	"github.com/kballard/go-shellquote"
+	"github.com/spf13/cobra"
+
+	"github.com/isrsim/isrsim/internal/base/text"
+	"github.com/isrsim/isrsim/internal/control/api"
+)
+
+const (
+	// maxChassisShown keeps the status of a large lab on one screen; --json has all.
+	maxChassisShown = 8
+	// UsualAnswer is how long a lab takes at most to answer, unless it is starting or busy.
+	UsualAnswer = 3 * time.Second
+)
+
+func (e *Env) statusCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "status", Short: "Describe the lab, and how to log in",
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			defer e.SayIfKeptWaiting().Stop()
+			return Report(cmd, e, api.Status, api.None{}, e.ShowStatus)
+		},
+	}
+}
+
+// SayIfKeptWaiting is for commands that a lab answers at once, unless it is starting or busy.
+func (e *Env) SayIfKeptWaiting() *time.Timer {
+	return time.AfterFunc(UsualAnswer, func() {
+		if dir, err := e.Folder(); err == nil && !e.Nested {
+			fmt.Fprintf(e.Err, "waiting for the lab in %s (process %d), which may still be starting; Ctrl-C gives up\n", dir, dir.Process())
+		}
+	})
+}
+
+func loginHints(c api.ChassisStatus) (ssh, telnet, snmp string) {
+	login := cmp.Or(c.Login, &api.Login{User: "admin", FactoryPassword: true, Telnet: true, SNMP: true, Community: "public"})
+	if host, port, err := net.SplitHostPort(c.SSH); err == nil {
+		ssh = "ssh -p " + port + " " + login.User + "@" + host
+		if login.FactoryPassword && login.User == "admin" {
+			ssh += "    (factory password 123456)"
+		}
+	}
+	if host, port, err := net.SplitHostPort(c.Telnet); err == nil {
+		if telnet = "telnet " + host + " " + port; !login.Telnet {
+			telnet = "disabled in the switch's settings"
+		}
+	}
+	switch {
+	case c.SNMP == "":
+	case !login.SNMP:
+		snmp = "disabled in the switch's settings"
+	case login.Communities == 0 && login.Community == "":
+		snmp = c.SNMP + "    (v3 only: the switch has no community)"
+	default:
+		snmp = "snmpwalk -v2c -c " + cmp.Or(login.Community, "COMMUNITY") + " " + c.SNMP
+	}
+	return ssh, telnet, snmp
+}
+
+// ShowStatus prints what `status` does.
+func (e *Env) ShowStatus(status api.LabStatus) {
+	fmt.Fprintf(e.Out, "Lab %s: ", text.Printable(status.Lab))
+	e.showProgress(status)
+	lines := e.Table()
+	for _, c := range status.Chassis[:min(len(status.Chassis), maxChassisShown)] {
+		title := c.Model
+		if c.Alarms > 0 {
+			title += ", alarms: " + strconv.Itoa(c.Alarms)
+		}
+		lines.Row(c.Name, title)
+		ssh, telnet, snmp := loginHints(c)
+		if ssh != "" {
+			lines.Row("  SSH", ssh)
+			lines.Row("  telnet", telnet)
+		}
+		if c.SerialProtocol != "" {
+			lines.Row("  serial", c.SerialProtocol+" on "+c.Serial+", at "+c.SerialLine)
+		} else if c.SerialLine != "" {
+			lines.Row("  serial", "a terminal on the far end of "+c.Serial+", at "+c.SerialLine)
+		} else if c.Serial != "" {
+			lines.Row("  serial", "picocom -b 38400 "+shellquote.Join(c.Serial))
+		}
+		if snmp != "" {
+			lines.Row("  SNMP", snmp)
+		}
+	}
+	if more := len(status.Chassis) - maxChassisShown; more > 0 {
+		lines.Row("...", fmt.Sprintf("%d more chassis; `isrsim status --json` lists all", more))
+	}
+	if status.Rig != "" {
+		lines.Row("Rig", status.Rig)
+	}
+	for _, lost := range status.Lost {
+		lines.Row("Lost", lost.Name+" on "+lost.Place+"; waiting for it to return")
+	}
+	lines.Row("Panel", status.Web)
+	lines.Flush()
+}

@@ -1,0 +1,52 @@
+package labfile
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/isrsim/isrsim/hwprofiles"
+	"github.com/isrsim/isrsim/internal/base/text"
+	"github.com/isrsim/isrsim/internal/base/yamlfile"
+	"github.com/isrsim/isrsim/internal/lab"
+)
+
+// Profiles are the built-in models and those of the user's files.
+type Profiles struct {
+	Catalog *hwprofiles.Catalog
+	// texts are the files', which a saved lab includes.
+	texts [][]byte
+}
+
+// LoadProfiles reads the user's files.
+func LoadProfiles(files *text.Files, paths []string) (Profiles, error) {
+	p := Profiles{Catalog: hwprofiles.Builtin()}
+	for _, path := range paths {
+		content, err := yamlfile.ReadFrom(files, path)
+		if err != nil {
+			return Profiles{}, fmt.Errorf("--profile: %w", err)
+		}
+		if p.Catalog, err = p.Catalog.Load(path, content); err != nil {
+			return Profiles{}, err
+		}
+		p.texts = append(p.texts, content)
+	}
+	return p, nil
+}
+
+// Open is OpenFrom for a lab that has these models, and carries them with it.
+func (p Profiles) Open(files *text.Files, argument string) (lab.Spec, error) {
+	spec, err := OpenFrom(files, p.Catalog, argument)
+	return p.addTo(spec), err
+}
+
+// Parse is to ParseFrom as Open is to OpenFrom.
+func (p Profiles) Parse(files *text.Files, path string, data []byte) (lab.Spec, error) {
+	spec, err := ParseFrom(files, p.Catalog, path, data)
+	return p.addTo(spec), err
+}
+
+func (p Profiles) addTo(spec lab.Spec) lab.Spec {
+	spec.Catalog, spec.Profiles = cmp.Or(spec.Catalog, p.Catalog), slices.Concat(p.texts, spec.Profiles)
+	return spec
+}

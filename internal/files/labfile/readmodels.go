@@ -1,0 +1,106 @@
+package labfile
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"strconv"
+
+	"github.com/isrsim/isrsim/internal/lab/spec"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/isrsim/isrsim/internal/base/yamlfile"
+)
+
+const maxProfiles = 64
+
+func (r *reader) readProfiles(profiles []profile) error {
+	if len(profiles) > maxProfiles {
+		return yamlfile.Errorf(profiles[maxProfiles].node.Line, "a lab can have at most %d profiles", maxProfiles)
+	}
+	for _, p := range profiles {
+		name, text, err := r.profileText(p.node)
+		if err != nil {
+			return yamlfile.At(p.node.Line, err)
+		}
+		extended, err := r.catalog.Load(name, text)
+		if err != nil && p.node.Kind != yaml.ScalarNode {
+			err = cmp.Or(r.mistakeIn(p.node), err)
+		}
+		if err != nil {
+			return yamlfile.At(p.node.Line, err)
+		}
+		r.catalog, r.spec.Profiles = extended, append(r.spec.Profiles, text)
+	}
+	return nil
+}
+
+var profileMistake = regexp.MustCompile(`^:(\d+): (.*)`)
+
+// mistakeIn finds the lab file's own line for what is wrong with a profile that is
+// written in place. It reads the profile again with each key on a line of its own.
+func (r *reader) mistakeIn(node *yaml.Node) error {
+	var again yaml.Node
+	text, err := yaml.Marshal(inBlocks(node))
+	if err == nil {
+		err = yaml.Unmarshal(text, &again)
+	}
+	if err == nil {
+		_, err = r.catalog.Load("", text)
+	}
+	parts := profileMistake.FindStringSubmatch(fmt.Sprint(err))
+	if parts == nil {
+		return nil
+	}
+	line, _ := strconv.Atoi(parts[1])
+	return yamlfile.Errorf(cmp.Or(sameLine(again.Content[0], line, node), node.Line), "%s", parts[2])
+}
+
+// sameLine returns where the original has the first thing that its copy has on a line, or 0.
+func sameLine(copied *yaml.Node, line int, original *yaml.Node) int {
+	if copied.Line == line {
+		return original.Line
+	}
+	for index := range min(len(copied.Content), len(original.Content)) {
+		if found := sameLine(copied.Content[index], line, original.Content[index]); found != 0 {
+			return found
+		}
+	}
+	return 0
+}
+
+func (r *reader) profileText(node *yaml.Node) (name string, text []byte, err error) {
+	if node.Kind != yaml.ScalarNode {
+		text, err = yaml.Marshal(node)
+		return "profile", text, err
+	}
+	name = within(filepath.Dir(r.path), node.Value)
+	text, err = readFile(r.files, name)
+	return name, text, err
+}
+
+// admitModels adds to the catalog the plain switches and adapters that the file names.
+func (r *reader) admitModels(f *file) (err error) {
+	seen := map[string]bool{}
+	admit := func(line int, model string) {
+		if err == nil && !seen[model] {
+			seen[model] = true
+			r.catalog, err = spec.WithPlain(r.catalog, model)
+			err = yamlfile.At(line, err)
+		}
+	}
+	if tree := f.FatTree; tree != nil {
+		admit(tree.Line, tree.SpineModel)
+		admit(tree.Line, tree.LeafModel)
+		admit(tree.Line, tree.Adapter)
+	}
+	for _, e := range f.Chassis {
+		admit(e.Line, e.Value.Model)
+	}
+	for _, e := range f.Hosts {
+		admit(e.Line, e.Value.Adapter)
+	}
+	return err
+}

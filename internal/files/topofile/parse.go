@@ -1,0 +1,336 @@
+package topofile
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/isrsim/isrsim/internal/ib/mad"
+)
+
+var (
+	recordStart = regexp.MustCompile(`^(?i:Switch|Ca|Hca|Rt)\s*\d+\s+"`)
+	recordLine  = regexp.MustCompile(`^([A-Za-z]+)\s*(\d+)\s+"([^"]+)"\s*(?:#\s*(.*))?$`)
+	linkStart   = regexp.MustCompile(`^\[\d+\]\s*(?:[("]|\[ext|$)`)
+	// In a net file, the far port is 1 unless given.
+	shortLink  = regexp.MustCompile(`^\[(\d+)\]\s*"([^"]+)"((?:\s+\w=\w+)*)\s*(?:#.*)?$`)
+	fieldLine  = regexp.MustCompile(`^(vendid|devid|sysimgguid|(?:switch|h?ca|rt)guids?)\s*=\s*(\w*)`)
+	switchTail = regexp.MustCompile(`(?:^|\s)(?:(base|enhanced)\s+)?port\s+0\s+lid\s+(\d+)(?:\s+lmc\s+([0-7]))?`)
+	ownAddress = regexp.MustCompile(`^lid\s+(\d+)\s+lmc\s+([0-7])`)
+	rateWord   = regexp.MustCompile(`^(\d+)[xX](\S*)$`)
+	guidID     = regexp.MustCompile(`^[SHR]-([0-9a-fA-F]{16})$`)
+	originLine = regexp.MustCompile(`^#\s*Initiated from node ([0-9a-fA-F]+)(?: port ([0-9a-fA-F]{16}))?`)
+)
+
+// IsDump reports whether a text has a line that only a dump has.
+func IsDump(text string) bool {
+	for line := range strings.Lines(text) {
+		line = strings.TrimSpace(line)
+		line = line[:min(len(line), longestLine)]
+		if line != "" && strings.ContainsRune("SCHRschr", rune(line[0])) && (recordStart.MatchString(line) || portsStart.MatchString(line)) {
+			return true
+		}
+	}
+	return false
+}
+
+var prefixedRecord = regexp.MustCompile(`(?m)^[^#\n]*\S[ \t]+(?:Switch|Ca)\s+\d+\s+"[SH]-[0-9a-f]{16}"`)
+
+// IsPrefixed reports a dump whose lines all have something in front, as after pdsh or in a quoted mail.
+func IsPrefixed(text string) bool {
+	return prefixedRecord.MatchString(text[:min(len(text), 4*longestLine)])
+}
+
+type parser struct {
+	*Graph
+	line int
+	byID map[string]*Node
+	// current is the record being read, and next holds the fields that precede a record.
+	current *Node
+	next    Node
+	rows    []portsRow
+	// oddRates holds those that have had their warning.
+	oddRates map[string]bool
+	ibsim    ibsimState
+}
+
+// Parse reads a dump. Wrapped lines are joined where only one reading fits. Prompts, progress
+// reports and warnings are passed over, and any other line inside the dump is refused.
+func Parse(source, dump string) (*Graph, error) {
+	outline := &Graph{source: source}
+	lines, err := outline.splitLines(dump)
+	if err != nil {
+		return nil, err
+	}
+	glues, wrapped, err := outline.gluesFor(lines)
+	if err == nil {
+		err = outline.checkStrayText(lines, wrapped)
+	}
+	if err != nil {
+		return nil, err
+	}
+	var found *Graph
+	for _, glue := range glues {
+		graph := &Graph{source: source, Warnings: slices.Clone(outline.Warnings), wrapped: wrapped}
+		if failure := graph.read(lines, glue); failure != nil {
+			err = cmp.Or(err, failure)
+			continue
+		}
+		if found != nil {
+			return found, found.sameDescriptions(graph)
+		}
+		found = graph
+	}
+	if found == nil {
+		return nil, err
+	}
+	return found, nil
+}
+
+// sameDescriptions compares two readings of a wrapped dump, which can differ in nothing else.
+func (g *Graph) sameDescriptions(other *Graph) error {
+	for index, node := range g.Nodes {
+		if theirs := other.Nodes[index].description(); node.description() != theirs {
+			return g.errorAt(node.Line, wrappedDescription, node.description(), theirs)
+		}
+	}
+	return nil
+}
+
+const wrappedDescription = "the dump is wrapped, and this node's description could be %.70q or %.70q; join its lines, or get it as an attachment"
+
+func (g *Graph) read(lines []dumpLine, glue string) error {
+	p := parser{Graph: g, byID: map[string]*Node{}, oddRates: map[string]bool{}, ibsim: newIbsimState()}
+	for _, line := range lines {
+		p.line = line.number
+		if err := p.readLine(line.kind, line.join(glue)); err != nil {
+			return err
+		}
+	}
+	if len(p.rows) > 0 && len(p.Nodes) > 0 {
+		return p.errorAt(p.rows[0].line, "this line is from ibnetdiscover -p, and line %d from its usual format; keep one dump in a file", p.Nodes[0].Line)
+	}
+	p.warnOfGaps()
+	p.ibsim.giveGUIDs(p.Nodes)
+	if err := p.joinRows(); err != nil {
+		return err
+	}
+	if len(p.Nodes) == 0 {
+		return fmt.Errorf("%s: the dump has no nodes", g.source)
+	}
+	return cmp.Or(g.misjoined, g.check())
+}
+
+func (p *parser) readLine(kind lineKind, line string) error {
+	switch kind {
+	case commentLine:
+		if parts := originLine.FindStringSubmatch(line); parts != nil {
+			p.OriginPort = mad.GUID(number(parts[2], 16))
+			return p.hex(parts[1], 64, func(value uint64) { p.Origin = mad.GUID(value) })
+		}
+	case linkData:
+		if fields, ok := splitLink(line); ok {
+			return p.readLink(fields)
+		}
+		if parts := shortLink.FindStringSubmatch(line); parts != nil && !guidID.MatchString(parts[2]) {
+			return p.readLink(linkFields{nearPort: parts[1], peer: parts[2], farPort: "1", options: parts[3]})
+		}
+		return p.errorAt(p.line, `this link is cut short or garbled; it should read [port] "node"[port]`)
+	case recordData:
+		return p.readRecord(line)
+	case rowData:
+		return p.readRow(line)
+	case fieldData:
+		parts := fieldLine.FindStringSubmatch(line)
+		return p.readField(parts[1], parts[2])
+	case ibsimData:
+		p.readIbsimLine(line)
+	}
+	return nil
+}
+
+func (p *parser) hex(text string, bits int, store func(uint64)) error {
+	value, err := strconv.ParseUint(strings.TrimPrefix(strings.ToLower(text), "0x"), 16, bits)
+	if err != nil {
+		return p.errorAt(p.line, "%.40q is not a number of up to %d hex digits", text, bits/4)
+	}
+	store(value)
+	return nil
+}
+
+func (p *parser) readField(key, value string) error {
+	p.current = nil
+	switch key {
+	case "vendid":
+		return p.hex(value, 24, func(value uint64) { p.next.VendorID, p.next.hasVendorID = uint32(value), true })
+	case "devid":
+		return p.hex(value, 16, func(value uint64) { p.next.DeviceID, p.next.hasDeviceID = uint16(value), true })
+	case "sysimgguid":
+		return p.hex(value, 64, func(value uint64) { p.next.SystemGUID = mad.GUID(value) })
+	default:
+		return p.hex(value, 64, func(value uint64) { p.next.GUID = mad.GUID(value) })
+	}
+}
+
+func (p *parser) node(id string) (*Node, error) {
+	if node := p.byID[id]; node != nil {
+		return node, nil
+	}
+	node := &Node{Line: p.line, ID: id}
+	if parts := guidID.FindStringSubmatch(id); parts != nil {
+		node.GUID, node.Switch, node.Router = mad.GUID(number(parts[1], 16)), id[0] == 'S', id[0] == 'R'
+	}
+	p.byID[id] = node
+	return node, p.add(node)
+}
+
+// number reads digits that a pattern has matched. Too many give the largest value.
+func number(digits string, base int) uint64 {
+	value, _ := strconv.ParseUint(digits, base, 64)
+	return value
+}
+
+func (p *parser) portNumber(digits string) (int, error) {
+	if value := number(digits, 10); value >= 1 && value <= mostPorts {
+		return int(value), nil
+	}
+	return 0, p.errorAt(p.line, "ports count from 1 to %d, and this is %.20s", mostPorts, digits)
+}
+
+func (p *parser) readRecord(line string) error {
+	parts := recordLine.FindStringSubmatch(line)
+	if parts == nil {
+		return p.errorAt(p.line, `this record is cut short or garbled; it should read Switch 24 "name"`)
+	}
+	node, err := p.node(parts[3])
+	if err != nil {
+		return err
+	}
+	isSwitch, comment := strings.EqualFold(parts[1], "Switch"), parts[4]
+	if node.grouped = isSwitch && node.GUID != 0 && !node.Switch && strings.HasSuffix(comment, "port 0 lid 0 lmc 0"); node.grouped {
+		isSwitch = false
+	}
+	switch {
+	case node.recorded:
+		return p.errorAt(p.line, "%.70q already has a record on line %d; keep one dump in a file", node.ID, node.Line)
+	case node.GUID != 0 && node.Switch != isSwitch:
+		return p.errorAt(p.line, "the name %.70q does not go with a record of type %s", node.ID, parts[1])
+	case node.GUID != 0 && p.next.GUID != 0 && node.GUID != p.next.GUID:
+		p.warn(p.line, "%.70q has the GUID %s above, which it will keep", node.ID, p.next.GUID)
+	}
+	node.Line, node.Switch, node.Router, node.recorded = p.line, isSwitch, strings.EqualFold(parts[1], "Rt") || node.grouped && node.Router, true
+	node.GUID, node.SystemGUID, node.VendorID, node.DeviceID = cmp.Or(p.next.GUID, node.GUID), p.next.SystemGUID, p.next.VendorID, p.next.DeviceID
+	node.hasVendorID, node.hasDeviceID = p.next.hasVendorID, p.next.hasDeviceID
+	p.current, p.next = node, Node{}
+	if node.GUID == 0 && guidID.MatchString(node.ID) {
+		p.warn(p.line, "%.70q has the GUID 0, which no node can have; it will get one of its own", node.ID)
+	}
+	description, tail, quoted := cutQuoted(comment)
+	if found := switchTail.FindStringSubmatch(tail); found != nil && isSwitch {
+		if found[1] != "" {
+			node.EnhancedPort0 = new(found[1] == "enhanced")
+		}
+		p.address(p.line, node.port(0, p.line), number(found[2], 10), true)
+		node.port(0, p.line).LMC, tail = uint8(number(found[3], 10)), tail[:strings.Index(tail, found[0])]
+	}
+	switch {
+	case quoted:
+		p.describe(p.line, node, description, true)
+	case !guidID.MatchString(node.ID):
+		p.describe(p.line, node, node.ID, true)
+	case tail != "": // the oldest dumps do not quote
+		p.describe(p.line, node, strings.TrimSpace(tail), true)
+	}
+	node.PortCount, err = p.portNumber(parts[2])
+	p.ibsim.count(node)
+	return err
+}
+
+// cutQuoted returns what lies between the first and the last quote, since descriptions are not escaped, and what follows.
+func cutQuoted(text string) (quoted, after string, found bool) {
+	first, last := strings.IndexByte(text, '"'), strings.LastIndexByte(text, '"')
+	if first == last {
+		return "", text, false
+	}
+	return text[first+1 : last], text[last+1:], true
+}
+
+func (p *parser) readLink(fields linkFields) error {
+	if p.current == nil {
+		return p.errorAt(p.line, "this link belongs to no node: the Switch or Ca line above it is missing")
+	}
+	nearNumber, errNear := p.portNumber(fields.nearPort)
+	farNumber, errFar := p.portNumber(fields.farPort)
+	peer, errPeer := p.node(fields.peer)
+	if err := cmp.Or(errNear, errFar, errPeer); err != nil {
+		return err
+	}
+	near, far, comment := p.current.port(nearNumber, p.line), peer.port(farNumber, p.line), fields.comment
+	if err := cmp.Or(p.readPortGUID(near, fields.nearGUID), p.readPortGUID(far, fields.farGUID)); err != nil {
+		return err
+	}
+	if own := ownAddress.FindStringSubmatch(comment); own != nil && !p.current.Switch {
+		p.address(p.line, near, number(own[1], 10), true)
+		near.LMC, comment = uint8(number(own[2], 10)), comment[len(own[0]):]
+	}
+	description, tail, quoted := cutQuoted(comment)
+	if quoted {
+		p.describe(p.line, peer, description, false)
+	}
+	width, speed := p.readIbsimRate(fields.options)
+	words := strings.Fields(tail)
+	for index, word := range words {
+		if word == "lid" && quoted && peer.GUID != 0 && index+1 < len(words) {
+			p.address(p.line, far, number(words[index+1], 10), false)
+		} else if rate := rateWord.FindStringSubmatch(word); rate != nil && !p.current.grouped {
+			width, speed = p.readRate(p.line, rate[1], rate[2])
+		}
+	}
+	return p.join(p.line, near, far, width, speed)
+}
+
+func (p *parser) readPortGUID(port *Port, digits string) error {
+	if digits == "" {
+		return nil
+	}
+	return p.hex(digits, 64, func(value uint64) {
+		if port.GUID != 0 && port.GUID != mad.GUID(value) {
+			p.warn(p.line, "%s has the GUID %s here and %s earlier, which it will keep", port, mad.GUID(value), port.GUID)
+		}
+		port.GUID = cmp.Or(port.GUID, mad.GUID(value))
+	})
+}
+
+func (p *parser) readRate(line int, lanes, name string) (width mad.Width, speed mad.Speed) {
+	outcome := ""
+	if width.UnmarshalText([]byte(lanes+"X")) != nil || speed.UnmarshalText([]byte(name)) != nil {
+		outcome = "do the best that their ends can"
+	}
+	if width != 0 && strings.EqualFold(name, "XDR") {
+		speed, outcome = mad.NDR, "run at NDR"
+	}
+	if rate := lanes + "x" + name; outcome != "" && !p.oddRates[rate] {
+		p.oddRates[rate] = true
+		p.warn(line, "%.20q is not a rate from 1xSDR to 12xNDR; links that have it will %s", rate, outcome)
+	}
+	return width, speed.Fastest()
+}
+
+// warnOfGaps reports what a dump that was cut short or edited has lost.
+func (p *parser) warnOfGaps() {
+	for _, node := range p.Nodes {
+		if !node.recorded {
+			p.warn(node.Line, "%.70q has no record of its own; it is made from what its neighbours say", node.ID)
+			node.Switch = node.Switch || node.GUID == 0 && len(node.ports) > 2
+			continue
+		}
+		for _, port := range node.Links() {
+			if !port.listed {
+				p.warn(port.Line, "the record of %.70q on line %d does not list this link; it is kept", node.ID, node.Line)
+			}
+		}
+	}
+}

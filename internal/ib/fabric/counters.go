@@ -1,0 +1,116 @@
+package fabric
+
+import (
+	"math"
+
+	"github.com/isrsim/isrsim/internal/ib/mad"
+	"github.com/isrsim/isrsim/internal/sim"
+)
+
+// counters are a port's true totals since power-on. The PMA's narrow,
+// resettable registers are views of them.
+type counters struct {
+	totals [causeCount]uint64
+	// levels is nil until a packet has had a service level other than 0.
+	levels *levelWords
+	// Traffic and a link's noise each make counters grow. Both are nil on a quiet port.
+	traffic, noise *growth
+}
+
+// growth is steady counting, settled when a rate changes.
+type growth [causeCount]struct {
+	since     sim.Time
+	perSecond float64
+	remainder float64
+}
+
+// Count adds to a counter.
+func (p *Port) Count(counter mad.Counter, n uint64) { p.counters.totals[counter] += n }
+
+// Total returns all that a counter has counted since power-on.
+func (p *Port) Total(counter mad.Counter) uint64 {
+	if second := secondCause[counter]; second != 0 {
+		return p.counted(counter) + p.counted(second)
+	}
+	return p.counted(counter)
+}
+
+// counted is the total of one cause.
+func (p *Port) counted(counter mad.Counter) uint64 {
+	if p.counters.traffic == nil && p.counters.noise == nil {
+		return p.counters.totals[counter]
+	}
+	return p.growingTotal(counter)
+}
+
+// Totals returns the Total of every counter.
+func (p *Port) Totals() [mad.CounterCount]uint64 {
+	totals := p.counters.totals
+	if p.counters.traffic != nil || p.counters.noise != nil {
+		for counter := range causeCount {
+			if p.Rate(counter) != 0 {
+				totals[counter] = p.growingTotal(counter)
+			}
+		}
+	}
+	totals[mad.RcvErrors] += totals[malformed]
+	totals[mad.RcvSwitchRelayErrors] += totals[turnedBack]
+	totals[mad.XmitDiscards] += totals[expired]
+	return [mad.CounterCount]uint64(totals[:])
+}
+
+func (p *Port) growingTotal(counter mad.Counter) uint64 {
+	now := p.node.Clock().Now()
+	byTraffic, _ := p.counters.traffic.grown(counter, now)
+	byNoise, _ := p.counters.noise.grown(counter, now)
+	return p.counters.totals[counter] + byTraffic + byNoise
+}
+
+// grown returns the growth since the rate last changed. Reading changes
+// nothing, so totals do not depend on who looked when.
+func (g *growth) grown(counter mad.Counter, now sim.Time) (uint64, float64) {
+	if g.rate(counter) == 0 {
+		return 0, 0
+	}
+	line := g[counter]
+	// The conversion keeps processors that fuse multiply and add from counting differently.
+	whole, fraction := math.Modf(line.remainder + float64(line.perSecond*now.Sub(line.since).Seconds()))
+	return uint64(whole), fraction
+}
+
+func (g *growth) rate(counter mad.Counter) float64 {
+	if g == nil {
+		return 0
+	}
+	return g[counter].perSecond
+}
+
+// Rate returns how fast a counter grows by itself, per second.
+func (p *Port) Rate(counter mad.Counter) float64 {
+	rate := p.counters.traffic.rate(counter) + p.counters.noise.rate(counter)
+	if second := secondCause[counter]; second != 0 {
+		rate += p.Rate(second)
+	}
+	return rate
+}
+
+// SetRate makes traffic move a counter steadily from now on.
+func (p *Port) SetRate(counter mad.Counter, perSecond float64) {
+	p.setRate(&p.counters.traffic, counter, perSecond)
+}
+
+func (p *Port) setRate(source **growth, counter mad.Counter, perSecond float64) {
+	if (*source).rate(counter) == perSecond {
+		return
+	}
+	if *source == nil {
+		*source = &growth{}
+	}
+	now, line := p.node.Clock().Now(), &(*source)[counter]
+	if line.perSecond != 0 && line.since != now {
+		var whole uint64
+		whole, line.remainder = (*source).grown(counter, now)
+		p.Count(counter, whole)
+	}
+	line.since, line.perSecond = now, perSecond
+}

@@ -1,0 +1,89 @@
+package sm
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+
+	"github.com/isrsim/isrsim/internal/ib/mad"
+	"github.com/isrsim/isrsim/internal/ib/sm/routing"
+	"github.com/isrsim/isrsim/internal/ib/sm/subnet"
+	"github.com/isrsim/isrsim/internal/sim/event"
+)
+
+// route computes the tables one switch at a time, and sends what has changed.
+func (m *Manager) route(topology *subnet.Subnet) {
+	wanted := m.config.Routing
+	plan := routing.New(wanted, topology, m.pause)
+	notATree := m.explain(plan.Obstacle)
+	if plan.Engine != wanted && (m.topology == nil || m.notATree != notATree || m.routedFor != wanted) {
+		m.report(event.Warning, event.Sweep, "the fabric is not a fat tree; routing it %s: %s", plan.Engine, notATree)
+	}
+	m.engine, m.routedFor, m.notATree = plan.Engine, wanted, notATree
+	top := len(topology.ByLID) - 1
+	empty := bytes.Repeat([]byte{mad.NoRoute}, (top/mad.LinearBlockSize+1)*mad.LinearBlockSize)
+	table := slices.Clone(empty)
+	for _, node := range topology.Switches {
+		copy(table, empty)
+		plan.Fill(node, table)
+		// A small switch cannot forward to the LIDs beyond its table.
+		reach := max(min(top, int(node.Switch.Info.LinearCap())-1), 0)
+		m.setTop(node, mad.LID(reach))
+		m.sendTable(node, table[:(reach/mad.LinearBlockSize+1)*mad.LinearBlockSize])
+		m.pause()
+	}
+}
+
+// explain names the link or the switches that keep a fabric from being a fat tree.
+func (m *Manager) explain(obstacle *routing.Obstacle) string {
+	switch {
+	case obstacle == nil:
+		return ""
+	case obstacle.Link != nil:
+		return fmt.Sprintf("the link from %s to %s joins two switches that are equally far from the adapters", m.portName(obstacle.Link), m.portName(obstacle.Link.Peer))
+	case obstacle.Leaves[0] != nil:
+		return fmt.Sprintf("%s and %s have adapters, and no switch above them both", m.name(obstacle.Leaves[0]), m.name(obstacle.Leaves[1]))
+	default:
+		return "it has no adapters"
+	}
+}
+
+func (m *Manager) setTop(node *subnet.Node, top mad.LID) {
+	known := node.Switch.Info
+	if known.LinearTop() == top && known.LifeTime() == packetLifeTime {
+		return
+	}
+	info := slices.Clone(known)
+	info.SetLinearTop(top)
+	info.SetLifeTime(packetLifeTime)
+	// Writing a one would clear the note of a change that has yet to be looked at.
+	info.SetPortStateChange(false)
+	if m.requester.set(node.Ports[0].Route, mad.AttrSwitchInfo, 0, info) != nil {
+		known.SetLinearTop(top)
+		known.SetLifeTime(packetLifeTime)
+	}
+}
+
+// sendTable sends the blocks that differ from those that the switch has
+// confirmed. The copy is kept up in place: two of each would not fit a large subnet.
+func (m *Manager) sendTable(node *subnet.Node, table []uint8) {
+	route, confirmed := node.Ports[0].Route, node.Switch.Linear
+	confirmed = slices.Grow(confirmed, max(len(table)-len(confirmed), 0))
+	for start := 0; start < len(table); start += mad.LinearBlockSize {
+		end := start + mad.LinearBlockSize
+		block := table[start:end]
+		if end <= len(confirmed) && bytes.Equal(confirmed[start:end], block) {
+			continue
+		}
+		m.blocksSent++
+		echo := m.requester.set(route, mad.AttrLinearTable, uint32(start/mad.LinearBlockSize), block)
+		if !bytes.Equal(echo, block) {
+			m.requester.fail(route, mad.AttrLinearTable)
+			node.Switch.Linear = confirmed[:start]
+			return
+		}
+		confirmed = confirmed[:max(len(confirmed), end)]
+		copy(confirmed[start:], block)
+	}
+	node.Switch.Linear = confirmed[:len(table)]
+}

@@ -1,0 +1,249 @@
+package scenario
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/internal/control/api"
+	"github.com/isrsim/isrsim/internal/control/script"
+	"github.com/isrsim/isrsim/internal/control/subcommand"
+	"github.com/isrsim/isrsim/internal/lab"
+	"github.com/isrsim/isrsim/internal/sim/input"
+	"github.com/isrsim/isrsim/internal/sim/loop"
+)
+
+// settling is how much virtual time a check gives the lab to finish what is under way.
+const settling = 10 * time.Minute
+
+// Session is an exercise that is being done.
+type Session struct {
+	exercise *Exercise
+	lab      *lab.Lab
+	loop     *loop.Loop
+	server   *api.Server
+	desk     Desk
+	// attempt is its ID, and does not change once the exercise has begun.
+	attempt string
+	watch   stopwatch
+	// turn lets one check or solution go on at a time.
+	turn sync.Mutex
+
+	// The rest belongs to the world.
+	submit  func(input.Source, progress) error
+	conduct *conduct
+	help    progress
+	// logins is what the ticket of a built-in exercise or a drill adds about passwords.
+	logins string
+	// ownGoalsMet is as the last check found it.
+	ownGoalsMet []bool
+	// cachedGrade is the lab as it was at the event cachedAt.
+	cachedGrade *Grade
+	cachedAt    uint64
+}
+
+// progress is an input: the exercise begins, or the trainee has had more help.
+type progress struct {
+	Begin    bool   `json:"begin,omitempty"`
+	Attempt  string `json:"attempt,omitempty"`
+	Hints    int    `json:"hints,omitempty"`
+	Solution bool   `json:"solution,omitempty"`
+}
+
+// Ticket is all that the trainee may know so far.
+type Ticket struct {
+	Summary
+	Seed             uint64   `json:"seed"`
+	Text             string   `json:"ticket"`
+	Hints            []string `json:"hints" doc:"Those that have been asked for"`
+	HintsLeft        int      `json:"hints_left"`
+	Grade            *Grade   `json:"grade,omitempty" doc:"That of the last check"`
+	SolutionWithheld bool     `json:"solution_withheld,omitempty" doc:"The caller is a trainee in a class, and may not have the solution played"`
+}
+
+// Attach makes a lab an exercise's. It is called inside the world, before any replay, and is followed by Open.
+func Attach(exercise *Exercise, server *api.Server, desk Desk) *Session {
+	s := &Session{exercise: exercise, lab: server.Lab, loop: server.Loop, server: server, desk: desk}
+	s.submit = input.Handle(s.lab.Clock.Door, "exercise", "", s.apply)
+	return s
+}
+
+func (s *Session) apply(p progress, note *input.Note) (err error) {
+	if p.Begin {
+		s.lab.Journal.Clear()
+		s.attempt = p.Attempt
+		if own := strings.ContainsAny(s.exercise.Argument, "./") && s.exercise.Argument != drillPath; !own {
+			s.logins = logins(s.lab)
+		}
+		s.conduct, err = watch(s.lab, &s.exercise.file)
+		s.server.IsExercise.Store(err == nil)
+		return err
+	}
+	before := s.help
+	s.help.Hints = max(before.Hints, min(p.Hints, len(s.exercise.file.Hints)))
+	s.help.Solution = before.Solution || p.Solution
+	// What has been read cannot be unread.
+	note.Lasting, note.Unchanged = true, s.help == before
+	return nil
+}
+
+// begin plays the exercise's setup in its booted lab, wipes the traces from the journal, and starts to watch the trainee.
+func (s *Session) begin(ctx context.Context) error {
+	var report script.Report
+	err := s.hurry(ctx, func() { report = s.play(ctx, s.exercise.file.Setup...) })
+	if err = cmp.Or(err, firstFailure(report.Steps)); err != nil {
+		return fmt.Errorf("the exercise's setup: %w", err)
+	}
+	return s.note(progress{Begin: true, Attempt: rand.Text()})
+}
+
+func (s *Session) note(p progress) error {
+	_, err := loop.Get(s.loop, func() (struct{}, error) { return struct{}{}, s.submit(input.Exercise, p) })
+	return err
+}
+
+// run runs a step's command. It calls the lab's operations directly.
+func (s *Session) run(ctx context.Context, args []string) script.Output {
+	if s.exercise.Untrusted && !subcommand.StaysInLab(args) {
+		return script.Output{Status: subcommand.ExitRefused, Stderr: "an exercise that came in a recording may not run programs or use files\n"}
+	}
+	return subcommand.Capture(ctx, subcommand.Invocation{Dir: string(s.desk.Dir), Source: input.Exercise, Server: s.server}, args)
+}
+
+// hurry does work with the clock stopped, so that waiting takes no wall time, and leaves the lab settled.
+func (s *Session) hurry(ctx context.Context, work func()) error {
+	var pace loop.Pace
+	if err := s.loop.Do(func() { pace = s.loop.Pace(); s.loop.SetPace(loop.Manual) }); err != nil {
+		return err
+	}
+	defer func() { _ = s.loop.Do(func() { s.loop.SetPace(pace) }) }()
+	work()
+	return s.settle(ctx)
+}
+
+// play runs steps until one fails.
+func (s *Session) play(ctx context.Context, steps ...script.Step) script.Report {
+	return script.Script{Steps: steps}.Play(ctx, s.run, func(script.Result) {})
+}
+
+func firstFailure(results []script.Result) error {
+	for _, result := range results {
+		if result.Verdict == script.Failed {
+			return fmt.Errorf("%s: %s: %.300s", result.Step, result.Reason, strings.TrimSpace(result.Output))
+		}
+	}
+	return nil
+}
+
+// settle lets a lab be that never does: the grade then says so.
+func (s *Session) settle(ctx context.Context) error {
+	if err := s.loop.Settle(ctx, settling); !errors.Is(err, loop.ErrUnsettled) {
+		return err
+	}
+	return nil
+}
+
+// Ticket returns the ticket, and the hints shown so far.
+func (s *Session) Ticket(ctx context.Context) (Ticket, error) {
+	ticket, err := loop.Get(s.loop, func() (Ticket, error) { return s.ticket(), nil })
+	ticket.Grade, ticket.SolutionWithheld = s.desk.Results.find(s.attempt).grade, api.IsTrainee(ctx)
+	return ticket, err
+}
+
+func (s *Session) ticket() Ticket {
+	hints, shown := s.exercise.file.Hints, s.help.Hints
+	return Ticket{
+		Summary: s.exercise.Summary, Seed: s.lab.Clock.Seed(), Text: s.exercise.file.Ticket + s.logins,
+		Hints: append([]string{}, hints[:shown]...), HintsLeft: len(hints) - shown,
+	}
+}
+
+// logins tells the factory's passwords, if a switch has them.
+func logins(l *lab.Lab) string {
+	for _, sw := range l.AllChassis() {
+		if sw.Managed() && !slices.ContainsFunc(sw.Config().Access.Accounts, func(a chassis.Account) bool { return !a.HasFactoryPassword() }) {
+			return "\nSwitch login: `admin`, password `123456`. The password of `enable` is `voltaire`.\n"
+		}
+	}
+	return ""
+}
+
+// Hint shows one more hint, if there is one.
+func (s *Session) Hint(ctx context.Context) (Ticket, error) {
+	help, err := loop.Get(s.loop, func() (progress, error) {
+		err := s.submit(input.Exercise, progress{Hints: s.help.Hints + 1})
+		return s.help, err
+	})
+	if err != nil {
+		return Ticket{}, err
+	}
+	s.keep(func(a *Attempt) { a.noteHelp(help) })
+	return s.Ticket(ctx)
+}
+
+// Walkthrough is a worked solution as it was played.
+type Walkthrough struct {
+	Steps []Played `json:"steps"`
+	Grade Grade    `json:"grade"`
+}
+
+// Played is one step of it.
+type Played struct {
+	Why     string `json:"why,omitempty"`
+	Command string `json:"command"`
+	Output  string `json:"output"`
+}
+
+// Solve plays the worked solution, with the commands that a trainee would use.
+// It goes on after a step that fails, since the trainee may have done that one already.
+func (s *Session) Solve(ctx context.Context) (Walkthrough, error) {
+	s.turn.Lock()
+	defer s.turn.Unlock()
+	grade, err := s.grade(ctx)
+	if err != nil || grade.Solved {
+		return Walkthrough{Steps: []Played{}, Grade: grade}, err
+	}
+	if err := s.note(progress{Solution: true}); err != nil {
+		return Walkthrough{}, err
+	}
+	s.keep(func(a *Attempt) { a.noteHelp(progress{Solution: true}) })
+	var played Walkthrough
+	var results []script.Result
+	err = s.hurry(ctx, func() {
+		for _, step := range s.exercise.file.Solution {
+			result := s.play(ctx, step).Steps[0]
+			if results = append(results, result); result.Verdict == script.Failed {
+				result.Output += "(This step does not fit the lab as it now stands, and is passed over: " + result.Reason + ".)\n"
+			}
+			played.Steps = append(played.Steps, Played{step.Name, step.Command(), result.Output})
+		}
+	})
+	if err != nil {
+		return Walkthrough{}, err
+	}
+	played.Grade, err = s.grade(ctx)
+	if failure := firstFailure(results); err == nil && failure != nil && !played.Grade.Solved {
+		return Walkthrough{}, fmt.Errorf("the worked solution does not fit the lab as it now stands; start the exercise again to see it (%w)", failure)
+	}
+	if err == nil && !played.Grade.Solved {
+		played.Steps = append(played.Steps, s.unmetGoals(ctx)...)
+	}
+	return played, err
+}
+
+// unmetGoals shows what a check keeps from the trainee, since only that tells an instructor of a mistake in a goal.
+func (s *Session) unmetGoals(ctx context.Context) (unmet []Played) {
+	for _, g := range s.exercise.file.Goals {
+		if result := s.play(ctx, g.Step).Steps[0]; result.Verdict == script.Failed {
+			unmet = append(unmet, Played{"This goal is still not met.", g.Command(), fmt.Sprintf("(%s.)\n", result.Reason)})
+		}
+	}
+	return unmet
+}

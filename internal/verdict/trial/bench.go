@@ -1,0 +1,248 @@
+package trial
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/isrsim/isrsim/internal/control/api"
+	"github.com/isrsim/isrsim/internal/control/script"
+	"github.com/isrsim/isrsim/internal/lab"
+	"github.com/isrsim/isrsim/internal/lab/fault"
+	"github.com/isrsim/isrsim/internal/sim/loop"
+)
+
+const (
+	healthySnapshot = "trial-healthy"
+	// retryPause is between two runs under Plan.Within.
+	retryPause = 100 * time.Millisecond
+	// daemonGrace lets a daemon that a probe has crashed be seen to end.
+	daemonGrace = 50 * time.Millisecond
+)
+
+// Bench is the lab of a trial, and the means to work on it.
+type Bench struct {
+	// Server returns the lab as it now is. A rewind makes another.
+	Server func() *api.Server
+	Player *script.Player
+	// Scratch is an empty folder.
+	Scratch string
+	// Progress is told what the trial is doing.
+	Progress func(string)
+}
+
+// trial is one that is under way.
+type trial struct {
+	Bench
+	plan   Plan
+	report Report
+	// healthy is what look saw before the first case, and asked what ask saw.
+	healthy, asked view
+	// lastEvent is the journal's at that moment.
+	lastEvent uint64
+	// waits has how long each kind of case took to show.
+	waits map[string]time.Duration
+}
+
+// inWorld runs f with the lab and the tool's host.
+func (t *trial) inWorld(f func(l *lab.Lab, observer *lab.Host)) error {
+	server := t.Server()
+	_, err := loop.Get(server.Loop, func() (api.None, error) {
+		observer, err := server.Lab.Host(t.plan.Host)
+		if err == nil {
+			f(server.Lab, observer)
+		}
+		return api.None{}, err
+	})
+	return err
+}
+
+// refusal is a command that the lab would not do.
+type refusal struct{ error }
+
+func (t *trial) do(ctx context.Context, lines ...script.Words) error {
+	for _, line := range lines {
+		output := t.Player.Run(ctx, line)
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		if output.Status != 0 {
+			return refusal{fmt.Errorf("%s: %s", line, strings.TrimPrefix(strings.TrimSpace(cmp.Or(output.Stderr, output.Stdout)), "isrsim: "))}
+		}
+	}
+	return nil
+}
+
+func (t *trial) advance(ctx context.Context, span time.Duration) error {
+	return t.Server().Loop.Advance(ctx, span)
+}
+
+func (t *trial) look() (seen view, err error) {
+	err = t.inWorld(func(l *lab.Lab, _ *lab.Host) { seen = look(l, t.lastEvent) })
+	return seen, err
+}
+
+// ask reads the surfaces that have to be asked. That can move counters, so it comes after the run.
+func (t *trial) ask(ctx context.Context) (view, error) {
+	seen, server := view{}, t.Server()
+	agents, err := loop.Get(server.Loop, func() ([]agent, error) { return agentsOf(server), nil })
+	for _, a := range agents {
+		err = cmp.Or(err, a.walk(ctx, seen))
+	}
+	return seen, cmp.Or(err, t.inWorld(func(l *lab.Lab, observer *lab.Host) { askEveryNode(l, observer, seen) }))
+}
+
+// unhealthy lists what is wrong with the equipment itself, whatever its counters and logs remember.
+func (t *trial) unhealthy() ([]Sign, error) {
+	seen, err := t.look()
+	return seen.since(t.healthy, PortSurface, AlarmSurface, SensorSurface), err
+}
+
+// faults returns the state of each fault in the lab, by its number.
+func (t *trial) faults() (active map[int]bool, newest int, err error) {
+	active = map[int]bool{}
+	err = t.inWorld(func(l *lab.Lab, _ *lab.Host) {
+		for _, f := range l.Faults() {
+			active[f.ID], newest = f.State == fault.Active, f.ID
+		}
+	})
+	return active, newest, err
+}
+
+// repairOf returns the commands that undo a case, whose fault has a number. A fault that has ended needs none.
+func (t *trial) repairOf(c *testCase, id int) ([]script.Words, error) {
+	listed, _, err := t.faults()
+	if _, stands := listed[id]; c.isFault && !stands {
+		return nil, err
+	}
+	if c.repair == nil {
+		return []script.Words{{"fault", "clear", strconv.Itoa(id)}}, err
+	}
+	return c.repair, err
+}
+
+func (t *trial) stateFolders() (live, kept string) {
+	return t.Player.Variables[script.StateVariable], filepath.Join(t.Scratch, "state")
+}
+
+// keep makes the present the state that every case starts from.
+func (t *trial) keep(ctx context.Context) error {
+	live, kept := t.stateFolders()
+	return cmp.Or(copyFiles(live, kept), t.do(ctx, script.Words{"snapshot", healthySnapshot}))
+}
+
+// restore goes back to that state. Daemons carry on, unless one has ended.
+func (t *trial) restore(ctx context.Context) error {
+	live, kept := t.stateFolders()
+	if err := cmp.Or(t.do(ctx, script.Words{"rewind", healthySnapshot}), copyFiles(kept, live)); err != nil {
+		return err
+	}
+	if t.Player.LostJob(0) != "" {
+		return t.Player.RestartJobs(ctx)
+	}
+	return nil
+}
+
+// copyFiles gives one folder the plain files of another. It writes them in place, and leaves sockets alone, for a daemon may have them open.
+func copyFiles(from, to string) error {
+	stale := map[string]bool{}
+	_ = filepath.WalkDir(to, func(path string, entry fs.DirEntry, err error) error { // a folder that is not there has no stale files
+		stale[path] = err == nil && entry.Type().IsRegular()
+		return nil
+	})
+	err := filepath.WalkDir(from, func(path string, entry fs.DirEntry, err error) error {
+		copied := filepath.Join(to, strings.TrimPrefix(path, from))
+		delete(stale, copied)
+		switch {
+		case err != nil:
+		case entry.IsDir():
+			err = os.MkdirAll(copied, 0o700)
+		case entry.Type().IsRegular():
+			err = copyFile(path, copied)
+		}
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil // a daemon has just removed it
+		}
+		return err
+	})
+	for path := range maps.Keys(stale) {
+		if stale[path] {
+			_ = os.Remove(path) // as above
+		}
+	}
+	if err != nil {
+		return fmt.Errorf("cannot copy $%s: %w", script.StateVariable, err)
+	}
+	return nil
+}
+
+func copyFile(from, to string) error {
+	content, err := os.ReadFile(from)
+	if err != nil {
+		return err
+	}
+	// A daemon's sysfs tree or program must not be truncated under it for nothing.
+	if present, err := os.ReadFile(to); err == nil && bytes.Equal(present, content) {
+		return nil
+	}
+	return os.WriteFile(to, content, 0o700)
+}
+
+// run is one run of the tool.
+type run struct {
+	script.Attempt
+	// broke is Hung or Crashed, with the reason, or else empty.
+	broke  Result
+	reason string
+}
+
+func (t *trial) runOnce(ctx context.Context, during ...script.Cue) (r run, err error) {
+	step, began := t.plan.tool(), time.Now()
+	step.During = during
+	r.Attempt, err = t.Player.Attempt(ctx, step)
+	if err = cmp.Or(ctx.Err(), err); err != nil {
+		return r, err
+	}
+	t.report.count(*r.MADs, time.Since(began), t.plan.MADs)
+	grace := time.Duration(0)
+	if r.Status != 0 {
+		grace = daemonGrace
+	}
+	switch lost := t.Player.LostJob(grace); {
+	case lost != "":
+		r.broke, r.reason = Crashed, lost
+	case r.Stopped != "":
+		r.broke, r.reason = Hung, r.Stopped
+	case r.Crash() != "":
+		r.broke, r.reason = Crashed, r.Crash()
+	}
+	return r, nil
+}
+
+// runUntil repeats the tool, as far as the plan allows, until it does or does not raise an alarm about a target.
+func (t *trial) runUntil(ctx context.Context, alarm bool, about identity) (run, error) {
+	for began := time.Now(); ; time.Sleep(retryPause) {
+		r, err := t.runOnce(ctx)
+		if err != nil || r.broke != "" || t.alarms(r, about) == alarm || time.Since(began) >= t.plan.Within {
+			return r, err
+		}
+	}
+}
+
+func (t *trial) alarms(r run, about identity) bool {
+	if t.plan.Match == "" {
+		return r.Status != 0
+	}
+	pattern, _ := about.expand(t.plan.Match) // the plan has been checked
+	return regexp.MustCompile("(?m)" + pattern).MatchString(r.Stdout + r.Stderr)
+}

@@ -1,0 +1,125 @@
+package trial
+
+import (
+	"cmp"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/hwprofiles"
+	"github.com/isrsim/isrsim/internal/ib/fabric"
+	"github.com/isrsim/isrsim/internal/ib/mad"
+	"github.com/isrsim/isrsim/internal/lab"
+)
+
+// site chooses targets in a healthy lab. It belongs to the world.
+type site struct {
+	lab *lab.Lab
+	// observer is the tool's host. It is a target only as the victim, since a tool that is cut off notices everything.
+	observer *lab.Host
+	// victim is the host that the plan asks for as the target, or nil.
+	victim *lab.Host
+	// targets has the best first.
+	targets []lab.Target
+	byPort  map[*fabric.Port]lab.Target
+}
+
+// newSite orders equally good targets by chance if it is given one, and otherwise from the last to the first.
+func newSite(l *lab.Lab, observer, victim *lab.Host, chance *rand.Rand) *site {
+	s := &site{lab: l, observer: observer, victim: victim, byPort: map[*fabric.Port]lab.Target{}}
+	for target := range l.Targets() {
+		if target.Port != nil {
+			s.byPort[target.Port] = target
+		}
+		if (observer == victim || !s.touchesObserver(target)) && inService(target) {
+			s.targets = append(s.targets, target)
+		}
+	}
+	slices.Reverse(s.targets)
+	if chance != nil {
+		chance.Shuffle(len(s.targets), func(i, j int) { s.targets[i], s.targets[j] = s.targets[j], s.targets[i] })
+	}
+	ofObserver, ofVictim := s.farEnds(observer), s.farEnds(victim)
+	slices.SortStableFunc(s.targets, func(a, b lab.Target) int {
+		return cmp.Compare(s.rank(a, ofObserver, ofVictim), s.rank(b, ofObserver, ofVictim))
+	})
+	return s
+}
+
+// farEnds returns the switch ports that a host, if there is one, has links to.
+func (s *site) farEnds(host *lab.Host) (ends []lab.Target) {
+	if host == nil {
+		return nil
+	}
+	for port := range host.Chip().Node().Ports {
+		if far, linked := s.byPort[port.Peer()]; linked && far.Slot != nil {
+			ends = append(ends, far)
+		}
+	}
+	return ends
+}
+
+func (s *site) touchesObserver(t lab.Target) bool {
+	node := s.observer.Chip().Node()
+	if bay := s.observer.Bay(); bay != nil && t.Slot != nil && (t.Slot == bay || t.Slot == bay.Parent() && t.Kind == chassis.PartItem) {
+		return true
+	}
+	return t.Host == s.observer || t.Port != nil && t.Port.Peer() != nil && t.Port.Peer().Node() == node
+}
+
+func inService(t lab.Target) bool {
+	switch {
+	case t.Port != nil:
+		return t.Port.Peer() != nil
+	case t.Host != nil:
+		return t.Host.Powered() && linkedPort(t.Host) != nil
+	case t.Slot != nil:
+		return t.Slot.Part() != nil && t.Slot.Part().Working()
+	default:
+		return t.Chassis.Live()
+	}
+}
+
+// linkedPort returns a host's first port that has a link, or nil.
+func linkedPort(host *lab.Host) *fabric.Port {
+	for port := range host.Chip().Node().Ports {
+		if port.State() != mad.PortDown {
+			return port
+		}
+	}
+	return nil
+}
+
+// rank puts first the victim and what it is cabled to, then hosts and boards with hosts, and last what the observer is cabled to.
+func (s *site) rank(t lab.Target, ofObserver, ofVictim []lab.Target) int {
+	order := []hwprofiles.Kind{hwprofiles.Line, hwprofiles.Base, hwprofiles.Fabric}
+	holds := func(far lab.Target) bool { return far.Slot == t.Slot && (t.Chip == nil || t.Chip == far.Chip) }
+	switch {
+	case t.Host != nil && t.Host == s.victim:
+		return -2
+	case t.Slot == nil:
+		return 0
+	case slices.ContainsFunc(ofVictim, holds):
+		return -1
+	case slices.ContainsFunc(ofObserver, holds):
+		return len(order) + 2
+	case slices.Contains(order, t.Slot.Spec().Kind):
+		return 1 + slices.Index(order, t.Slot.Spec().Kind)
+	default:
+		return len(order) + 1
+	}
+}
+
+// first returns the best target of a kind that passes a test.
+func (s *site) first(kind chassis.ItemKind, suits func(lab.Target) bool) (lab.Target, bool) {
+	index := slices.IndexFunc(s.targets, func(t lab.Target) bool { return t.Kind == kind && suits(t) })
+	if index < 0 {
+		return lab.Target{}, false
+	}
+	return s.targets[index], true
+}
+
+// spares reports a slot whose part has to stay in, because the observer is cabled to it.
+func (s *site) spares(slot *chassis.Slot) bool {
+	return s.observer != s.victim && slices.ContainsFunc(s.farEnds(s.observer), func(far lab.Target) bool { return far.Slot == slot })
+}
