@@ -62,11 +62,13 @@ func TestHotSwapCycle(t *testing.T) {
 func TestInfoLEDIsOffAfterInsertion(t *testing.T) {
 	part := makePart(t, "sMB")
 	part.Supply(true)
-	if part.SetBeacon(true); lightOf(part, "info") != Lit {
+	part.SetBeacon(true)
+	if lightOf(part, "info") != Lit {
 		t.Error("management cannot light it")
 	}
 	part.Extract()
-	if part.Supply(true); lightOf(part, "info") != Dark {
+	part.Supply(true)
+	if lightOf(part, "info") != Dark {
 		t.Error("it is still lit")
 	}
 }

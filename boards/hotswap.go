@@ -57,7 +57,8 @@ func (p *Part) PressLatch() {
 // Release stands for pressing the latch and waiting for the hot-swap LED, with the wait left out.
 func (p *Part) Release() {
 	p.latched = true
-	if p.step(); p.state == Stopping {
+	p.step()
+	if p.state == Stopping {
 		p.enter(Released)
 	}
 }

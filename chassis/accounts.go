@@ -89,11 +89,11 @@ func (a Account) Accepts(password string) bool {
 }
 
 const (
-	mostAccounts    = 32
-	mostKeys        = 16
-	mostIdleSeconds = 24 * 60 * 60
-	// mostHashCost keeps an imported hash from making one login take hours.
-	mostHashCost = 14
+	maxAccounts    = 32
+	maxKeys        = 16
+	maxIdleSeconds = 24 * 60 * 60
+	// maxHashCost keeps an imported hash from making one login take hours.
+	maxHashCost = 14
 )
 
 var accountName = regexp.MustCompile(`^[a-z_][a-z0-9_.-]{0,31}$`)
@@ -115,10 +115,10 @@ func (a Access) validate() error {
 	switch enable, _ := a.Account(EnableAccount); {
 	case enable.Level != Privileged:
 		return fmt.Errorf("the account %s must stay, at its level: its password opens privileged mode", EnableAccount)
-	case len(a.Accounts) > mostAccounts:
-		return fmt.Errorf("a switch has at most %d accounts; delete one first", mostAccounts)
-	case a.IdleSeconds < 0 || a.IdleSeconds > mostIdleSeconds:
-		return fmt.Errorf("the idle time-out must be from 0 to %d seconds", mostIdleSeconds)
+	case len(a.Accounts) > maxAccounts:
+		return fmt.Errorf("a switch has at most %d accounts; delete one first", maxAccounts)
+	case a.IdleSeconds < 0 || a.IdleSeconds > maxIdleSeconds:
+		return fmt.Errorf("the idle time-out must be from 0 to %d seconds", maxIdleSeconds)
 	}
 	for index, account := range a.Accounts {
 		if _, twice := (Access{Accounts: a.Accounts[:index]}).Account(account.Name); twice {
@@ -138,10 +138,10 @@ func (a Account) validate() error {
 		return CheckAccountName(a.Name)
 	case !slices.Contains(levels, a.Level):
 		return fmt.Errorf("the level of %s must be guest, admin or enable", a.Name)
-	case (!fromFactory || !a.HasFactoryPassword()) && (notAHash != nil || cost > mostHashCost):
-		return fmt.Errorf("the password of %s must be a bcrypt hash with a cost of at most %d", a.Name, mostHashCost)
-	case len(a.Keys) > mostKeys:
-		return fmt.Errorf("an account has at most %d SSH keys; delete one of %s first", mostKeys, a.Name)
+	case (!fromFactory || !a.HasFactoryPassword()) && (notAHash != nil || cost > maxHashCost):
+		return fmt.Errorf("the password of %s must be a bcrypt hash with a cost of at most %d", a.Name, maxHashCost)
+	case len(a.Keys) > maxKeys:
+		return fmt.Errorf("an account has at most %d SSH keys; delete one of %s first", maxKeys, a.Name)
 	}
 	for _, key := range a.Keys {
 		// Options such as from= are not enforced here, so a key that has any is refused.

@@ -149,7 +149,8 @@ func (s *Slot) populate(setup Setup) error {
 		s.chassis.fanPlaces += usual.Fans.Count
 	}
 	s.chassis.expectSockets(usual)
-	if s.part = part; part == nil || part.Model.Bays == nil {
+	s.part = part
+	if part == nil || part.Model.Bays == nil {
 		return nil
 	}
 	part.Blades = nil
@@ -164,7 +165,8 @@ func (s *Slot) populate(setup Setup) error {
 }
 
 func (s *Slot) choose(setup Setup) (part *boards.Part, usual *hwprofiles.Board, err error) {
-	if usual, err = setup.Factory.Catalog.Board(s.spec.Accepts[0]); err != nil {
+	usual, err = setup.Factory.Catalog.Board(s.spec.Accepts[0])
+	if err != nil {
 		return nil, nil, fmt.Errorf("%s: %w", s.Name(), err)
 	}
 	part, chosen := setup.Population[s.spec.Name]
@@ -248,7 +250,8 @@ func (c *Chassis) Change(change func()) {
 
 func (c *Chassis) reconcile() {
 	// Its steps change parts, which ask for another round.
-	if c.stale = true; c.reconciling {
+	c.stale = true
+	if c.reconciling {
 		return
 	}
 	for c.reconciling = true; c.stale; {

@@ -92,7 +92,8 @@ func (c *Chassis) Configure(change func(*Config) error) error {
 		return err
 	}
 	if c.drafting {
-		if err = c.checkPlaces(config); err == nil {
+		err = c.checkPlaces(config)
+		if err == nil {
 			c.config = config
 		}
 		return err

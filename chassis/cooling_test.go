@@ -29,13 +29,15 @@ func TestA9024WithoutItsFanUnit(t *testing.T) {
 				b.pass(6 * time.Hour)
 				b.Must(b.Power("sw1", lab.PowerCycle))
 				b.pass(time.Minute)
-				if b.wantActive(0); b.sw.Master() != nil {
+				b.wantActive(0)
+				if b.sw.Master() != nil {
 					t.Error("the card runs on a board that has shut down")
 				}
 				b.insert("fan", lab.Insertion{})
 				b.pass(time.Minute)
 				b.wantActive(24)
-				if b.wantAlarm(""); b.sw.Managed() && b.logged(event.Power, "sw1: shutting down at 85 C") != 1 {
+				b.wantAlarm("")
+				if b.sw.Managed() && b.logged(event.Power, "sw1: shutting down at 85 C") != 1 {
 					t.Error("the switch's log does not say why it went down")
 				}
 			})
@@ -70,7 +72,8 @@ func TestEveryModelIsCalmAtItsRatedTemperature(t *testing.T) {
 		b := newBench(t, model.Model)
 		b.Must(b.SetAmbient(45))
 		b.pass(30 * time.Minute)
-		if b.wantAlarm(""); b.sw.FanDuty() != 0.5 {
+		b.wantAlarm("")
+		if b.sw.FanDuty() != 0.5 {
 			t.Errorf("the fans of %s run at %v", model.Model, b.sw.FanDuty())
 		}
 	}

@@ -12,8 +12,8 @@ import (
 const maxDescriptionBytes = 64
 
 func checkPortDescriptions(descriptions map[string]string) error {
-	if len(descriptions) > mostPortSettings {
-		return fmt.Errorf("at most %d ports can have descriptions", mostPortSettings)
+	if len(descriptions) > maxPortSettings {
+		return fmt.Errorf("at most %d ports can have descriptions", maxPortSettings)
 	}
 	for _, name := range slices.Sorted(maps.Keys(descriptions)) {
 		if err := cmp.Or(checkPortName(name), checkText("the description of "+name, descriptions[name], 1, maxDescriptionBytes)); err != nil {

@@ -51,8 +51,10 @@ func (c *Chassis) Fetcher() func(name string) ([]byte, error) {
 		if !server.IsValid() {
 			return nil, fmt.Errorf("%w in the file area; upload it by SFTP or scp, or set an FTP server", err)
 		}
-		if err = obstacle; err == nil {
-			if data, err = c.ftp.Read(name); err == nil {
+		err = obstacle
+		if err == nil {
+			data, err = c.ftp.Read(name)
+			if err == nil {
 				return data, nil
 			}
 		}

@@ -60,7 +60,8 @@ func (c *Chassis) restore(setup Setup) error {
 	c.config = c.FactoryConfig()
 	for _, partial := range setup.Startup {
 		err := c.config.overlay(partial)
-		if err = cmp.Or(err, c.checkPlaces(c.config)); err != nil {
+		err = cmp.Or(err, c.checkPlaces(c.config))
+		if err != nil {
 			return fmt.Errorf("configuration of %s: %w", c.name, err)
 		}
 	}
@@ -117,8 +118,10 @@ func (c *Chassis) TakeUnsaved() (save func() error) {
 		lids, c.lidsChanged = new(c.smMemory), false
 	}
 	return func() (err error) {
-		if c.unsavedLIDs = cmp.Or(lids, c.unsavedLIDs); c.unsavedLIDs != nil {
-			if err = flash.Save(&c.lidFile, c.unsavedLIDs); err == nil {
+		c.unsavedLIDs = cmp.Or(lids, c.unsavedLIDs)
+		if c.unsavedLIDs != nil {
+			err = flash.Save(&c.lidFile, c.unsavedLIDs)
+			if err == nil {
 				c.unsavedLIDs = nil
 			}
 		}

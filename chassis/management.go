@@ -201,7 +201,8 @@ func (s *Slot) Reset() error {
 	}
 	s.chassis.Record(event.Warning, event.Boot, s.Name(), "reset")
 	s.chassis.Change(func() {
-		if s.haltCard(); s.spec.Kind != hwprofiles.Management {
+		s.haltCard()
+		if s.spec.Kind != hwprofiles.Management {
 			s.part.Supply(false)
 		}
 	})

@@ -57,7 +57,8 @@ func TestWithoutACardChipsForwardAndNewLinksWait(t *testing.T) {
 	b.pull("smb1")
 	b.Must(b.Power("h5", lab.PowerCycle))
 	b.pass(time.Hour)
-	if b.wantActive(95); b.Target("h5/1").Port.State() != mad.PortInit {
+	b.wantActive(95)
+	if b.Target("h5/1").Port.State() != mad.PortInit {
 		t.Errorf("h5 is %s", b.Target("h5/1").Port.State())
 	}
 	b.insert("smb2", lab.Insertion{})
@@ -71,11 +72,13 @@ func TestTheWatchdogRestartsAHungCard(t *testing.T) {
 	b.ok(card.Hang(true))
 	b.refused(card.Hang(true), "not a running")
 	b.flowsFor(50 * time.Second)
-	if b.wantAlarm("does not respond"); card.Role() != chassis.CardHung || b.sw.Reachable() {
+	b.wantAlarm("does not respond")
+	if card.Role() != chassis.CardHung || b.sw.Reachable() {
 		t.Errorf("the card is %s", card.Role())
 	}
 	b.pass(time.Minute)
-	if b.wantAlarm(""); card.Role() != chassis.CardMaster || b.logged(event.Boot, "watchdog") != 1 {
+	b.wantAlarm("")
+	if card.Role() != chassis.CardMaster || b.logged(event.Boot, "watchdog") != 1 {
 		t.Errorf("the card is %s", card.Role())
 	}
 }
@@ -134,7 +137,8 @@ func TestTheWaysInGoThroughTheControlBoard(t *testing.T) {
 	b := newBench(t, "isr9096")
 	b.Must(b.Unplug("sw1/sctrl/eth1"))
 	b.sw.NoteEthernetTraffic()
-	if b.wantLEDs("sctrl/eth1/activity=off sctrl/eth2/activity=blink"); !b.sw.Reachable() {
+	b.wantLEDs("sctrl/eth1/activity=off sctrl/eth2/activity=blink")
+	if !b.sw.Reachable() {
 		t.Error("eth2 should serve")
 	}
 	b.pass(time.Minute)
@@ -143,7 +147,8 @@ func TestTheWaysInGoThroughTheControlBoard(t *testing.T) {
 	if b.sw.Reachable() || !b.sw.HasSerialPort() {
 		t.Error("only the serial line should be left")
 	}
-	if b.pull("sctrl"); b.sw.HasSerialPort() || b.sw.Master() == nil {
+	b.pull("sctrl")
+	if b.sw.HasSerialPort() || b.sw.Master() == nil {
 		t.Error("the serial port goes with the board, and the card runs on")
 	}
 }

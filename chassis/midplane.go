@@ -85,7 +85,8 @@ func (s *Slot) openBays() {
 func (s *Slot) closeBays() {
 	var blades []*boards.Part
 	for _, bay := range s.baysFor(s.part.Model.Bays) {
-		if blades = append(blades, bay.part); bay.part != nil {
+		blades = append(blades, bay.part)
+		if bay.part != nil {
 			bay.unseat()
 		}
 	}

@@ -25,13 +25,13 @@ type PortSetting struct {
 // belong to the place, so whichever board comes into the slot takes them up.
 type PortSettings map[string]PortSetting
 
-const mostPortSettings = 4096
+const maxPortSettings = 4096
 
 var portSettingName = regexp.MustCompile(`^([a-z0-9-]{1,32}/){0,3}[1-9][0-9]{0,2}$`)
 
 func (p PortSettings) validate() error {
-	if len(p) > mostPortSettings {
-		return fmt.Errorf("at most %d ports can have settings", mostPortSettings)
+	if len(p) > maxPortSettings {
+		return fmt.Errorf("at most %d ports can have settings", maxPortSettings)
 	}
 	for _, name := range slices.Sorted(maps.Keys(p)) {
 		if err := checkPortName(name); err != nil {

@@ -124,7 +124,8 @@ func (s *Slot) supply(budgetWatts float64) float64 {
 		s.chassis.Record(event.Critical, event.Power, s.Name(),
 			fmt.Sprintf("no power: it needs %.0f W, and the working PSUs have %.0f W left", part.Model.Watts, budgetWatts))
 	}
-	if part.Supply(fed && released || wanted && !s.starved); part.Powered() {
+	part.Supply(fed && released || wanted && !s.starved)
+	if part.Powered() {
 		return part.Model.Watts
 	}
 	return 0

@@ -68,7 +68,8 @@ func TestPowerLossClearsTheChipsAndKeepsFlash(t *testing.T) {
 		t.Error("a counter or the LID has survived")
 	}
 	b.Settle()
-	if b.wantActive(24); b.sw.Config().Name != "kept" {
+	b.wantActive(24)
+	if b.sw.Config().Name != "kept" {
 		t.Errorf("the name is now %q", b.sw.Config().Name)
 	}
 }

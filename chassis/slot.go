@@ -74,7 +74,7 @@ func (s *Slot) CheckFit(model *hwprofiles.Board) error {
 	if !slices.ContainsFunc(s.spec.Accepts, func(accepted string) bool { return strings.EqualFold(accepted, model.Model) }) {
 		return fmt.Errorf("%s does not fit %s, which takes %s", model.Model, s.Name(), suggest.Or(s.spec.Accepts))
 	}
-	if most := s.chassis.model.MostDrawers; model.Kind == hwprofiles.Drawer && most > 0 && s.otherDrawers() >= most {
+	if most := s.chassis.model.MaxDrawers; model.Kind == hwprofiles.Drawer && most > 0 && s.otherDrawers() >= most {
 		return fmt.Errorf("%s does not fit %s: the %s takes at most %d drawers", model.Model, s.Name(), s.chassis.model.Product, most)
 	}
 	return nil

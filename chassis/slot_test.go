@@ -30,7 +30,8 @@ func TestWrongBoardsAreRefusedAndMixedSpeedsAlarm(t *testing.T) {
 	b.refused(errorOf(b.Insert("sw1/line1", lab.Insertion{From: "sw1/fabric1"})), "does not fit")
 	b.insert("line1", lab.Insertion{Model: "sLB-24"})
 	b.Settle()
-	if b.wantAlarm("SDR and DDR"); b.Target("h1/1").Port.Speed() != mad.SDR || b.Target("h25/1").Port.Speed() != mad.DDR {
+	b.wantAlarm("SDR and DDR")
+	if b.Target("h1/1").Port.Speed() != mad.SDR || b.Target("h25/1").Port.Speed() != mad.DDR {
 		t.Error("only the SDR board's links should be slow")
 	}
 	b.pull("line1")
@@ -46,7 +47,8 @@ func TestTwoLineBoardsOf12XLinkAt12X(t *testing.T) {
 	}
 	b.Must(b.Plug("sw1/line1/8", "sw1/line2/8"))
 	b.Settle()
-	if b.wantActive(48 + 14); b.Target("sw1/line1/8").Port.Width() != mad.Width12X || b.Target("sw1/line1/1").Port.Width() != mad.Width4X {
+	b.wantActive(48 + 14)
+	if b.Target("sw1/line1/8").Port.Width() != mad.Width12X || b.Target("sw1/line1/1").Port.Width() != mad.Width4X {
 		t.Error("want 12X between the boards, and 4X to a host")
 	}
 }
@@ -73,7 +75,8 @@ func TestADrawerCarriesItsBlades(t *testing.T) {
 	b.insert("line12", lab.Insertion{Model: "sLB-24"})
 	b.Settle()
 	b.wantLEDs("line11/blade2/ib1=on line11/blade2/ib2=off line11/blade2/fc3/link=off fabric1/line12/logical=on")
-	if b.wantActive(264); b.sw.Slot("line11/blade2").Part() != blade {
+	b.wantActive(264)
+	if b.sw.Slot("line11/blade2").Part() != blade {
 		t.Error("the blade has not come along")
 	}
 }
@@ -82,7 +85,8 @@ func TestA9288TakesElevenDrawers(t *testing.T) {
 	b := newBench(t, "isr9288")
 	for number := range len(b.sw.Slots(hwprofiles.Line)) {
 		slot := "line" + strconv.Itoa(number+1)
-		if b.pull(slot); number < 11 {
+		b.pull(slot)
+		if number < 11 {
 			b.insert(slot, lab.Insertion{Model: "sRBD"})
 		}
 	}

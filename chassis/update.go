@@ -78,7 +78,8 @@ func (c *Chassis) runUpdate(u *Update, title string, by driver, restart hwprofil
 		if u.Done {
 			return
 		}
-		if u.Done, u.Err = true, err; err != nil {
+		u.Done, u.Err = true, err
+		if err != nil {
 			c.Record(event.Warning, event.Firmware, c.name, title+" failed: "+err.Error())
 		} else {
 			c.Record(event.Info, event.Firmware, c.name, title+" is complete")

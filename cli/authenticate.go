@@ -12,8 +12,8 @@ import (
 
 const (
 	// A wrong password is refused after a wall-time delay, which doubles with each further one (assumed).
-	firstPenalty   = 250 * time.Millisecond
-	longestPenalty = 8 * time.Second
+	firstPenalty = 250 * time.Millisecond
+	maxPenalty   = 8 * time.Second
 	// forgiveAfter is how long wrong passwords are remembered.
 	forgiveAfter = 5 * time.Minute
 )
@@ -35,7 +35,8 @@ func (s *Switch) Authenticate(ctx context.Context, user, password, origin string
 		return ctx.Err()
 	}
 	// The password may have been changed during the wait.
-	if account, err = s.account(user); err != nil {
+	account, err = s.account(user)
+	if err != nil {
 		<-turn.held
 		return err
 	}
@@ -44,7 +45,7 @@ func (s *Switch) Authenticate(ctx context.Context, user, password, origin string
 		<-turn.held
 		return nil
 	}
-	turn.penalty = min(max(2*turn.penalty, firstPenalty), longestPenalty)
+	turn.penalty = min(max(2*turn.penalty, firstPenalty), maxPenalty)
 	served := make(chan struct{})
 	// The penalty is served even if the client hangs up.
 	time.AfterFunc(turn.penalty, func() { <-turn.held; close(served) })

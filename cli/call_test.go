@@ -21,7 +21,8 @@ func TestATaskOnARunningClockLosesNoLine(t *testing.T) {
 	body := func(c *call, task *sim.Task, _ *chassis.Chassis) error {
 		for line := range lines {
 			// The first half is being shown while the second is printed.
-			if c.linef("line"); line >= lines/2 {
+			c.linef("line")
+			if line >= lines/2 {
 				task.Sleep(time.Millisecond)
 			}
 		}

@@ -78,7 +78,8 @@ func draftCommands() []command {
 
 func takeDraft(c *call) error {
 	d := c.session.draft
-	switch c.session.draft = nil; {
+	c.session.draft = nil
+	switch {
 	case d == nil:
 		return errNoDraft
 	case d.refused > 0:
@@ -98,8 +99,8 @@ func (s *Session) readCommands(file string) (chassis.Config, error) {
 		switch words := strings.Join(strings.Fields(line), " "); {
 		case line == "" || line[0] == '!':
 			continue
-		case number > maxCommandLines || len(line) > LongestLine:
-			err = fmt.Errorf("a file can have %d lines of %d bytes at most", maxCommandLines, LongestLine)
+		case number > maxCommandLines || len(line) > MaxLine:
+			err = fmt.Errorf("a file can have %d lines of %d bytes at most", maxCommandLines, MaxLine)
 		case words == beginLine && !begun:
 			begun = true
 			continue

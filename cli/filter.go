@@ -134,7 +134,8 @@ func parseFilter(line string, places []int) (*filter, error) {
 
 // add reads one filter. missing is where a word that it lacks belongs.
 func (f *filter) add(tokens []token, missing token) error {
-	if missing.start, missing.end = missing.start-1, missing.end-1; len(tokens) == 0 {
+	missing.start, missing.end = missing.start-1, missing.end-1
+	if len(tokens) == 0 {
 		return wrong(missing, "incomplete filter; expected %s", suggest.Or(filterWords))
 	}
 	matches := abbreviated(tokens[0].word, filterWords)

@@ -70,7 +70,8 @@ func (s *Switch) openDoors() {
 		commandLine: input.Handle(door, "cli", scope, s.apply),
 		logout: input.Handle(door, "logout", scope, func(in logout, note *input.Note) (_ struct{}) {
 			session := s.session(in.Session)
-			if note.Unchanged = session == nil; session != nil {
+			note.Unchanged = session == nil
+			if session != nil {
 				session.end(in.Reason)
 			}
 			return struct{}{}
@@ -81,7 +82,8 @@ func (s *Switch) openDoors() {
 		}),
 		interrupt: input.Handle(door, "interrupt", scope, func(in interrupt, note *input.Note) struct{} {
 			session := s.session(in.Session)
-			if note.Unchanged = session == nil || session.task == nil; !note.Unchanged {
+			note.Unchanged = session == nil || session.task == nil
+			if !note.Unchanged {
 				session.task.Stop()
 			}
 			return struct{}{}
@@ -105,7 +107,8 @@ func (s *Switch) session(id int) *Session {
 // logIn makes a session without a terminal. In a replay it never gets one.
 func (s *Switch) logIn(in login, note *input.Note) opened {
 	account, exists := s.chassis.Config().Access.Account(in.User)
-	switch note.Unchanged = true; {
+	note.Unchanged = true
+	switch {
 	case !s.chassis.Managed():
 		return opened{err: fmt.Errorf("%s is externally managed and has no CLI", s.chassis.Name())}
 	case s.chassis.Master() == nil:
@@ -166,14 +169,16 @@ func (s *Switch) apply(line commandLine, note *input.Note) error {
 		err = row.do(c, s.chassis)
 	}
 	note.Action = c.recorded || row.acts || row.task == nil && s.chassis.Log().Last() != logged
-	if note.Unchanged = !note.Action && row.task == nil; note.Unchanged {
+	note.Unchanged = !note.Action && row.task == nil
+	if note.Unchanged {
 		return err
 	}
 	note.Text, note.Command = s.chassis.Name()+": "+c.shown(), command
 	note.TakesTime, note.Fails = row.task != nil, err != nil
 	public := line
 	public.Words = c.publicWords()
-	if public.Settings, _ = redact.File(line.Settings); !slices.Equal(public.Words, line.Words) || !bytes.Equal(public.Settings, line.Settings) {
+	public.Settings, _ = redact.File(line.Settings)
+	if !slices.Equal(public.Words, line.Words) || !bytes.Equal(public.Settings, line.Settings) {
 		input.Conceal(note, public)
 	}
 	return err
@@ -220,7 +225,8 @@ func (c *call) repeatingCommand(row *command) []string {
 			words[index] = `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(word) + `"`
 		}
 	}
-	if start = append(start, strings.Join(words, " ")); c.confirmed {
+	start = append(start, strings.Join(words, " "))
+	if c.confirmed {
 		start = append(start, "y")
 	}
 	return start

@@ -10,7 +10,7 @@ import (
 	"github.com/isrsim/isrsim/internal/base/text"
 )
 
-const longestRule = 32
+const maxRule = 32
 
 // output gathers what a command prints, so that the world never waits for a
 // terminal. Control characters in it are made harmless.
@@ -76,7 +76,7 @@ func (g *grid) render(into *strings.Builder) {
 			rule[column] = strings.Repeat("-", width)
 		}
 		// The last column may be one long sentence, whose rule would wrap.
-		rule[len(rule)-1] = strings.Repeat("-", min(widths[len(rule)-1], longestRule))
+		rule[len(rule)-1] = strings.Repeat("-", min(widths[len(rule)-1], maxRule))
 		rows = slices.Insert(rows, 1, rule)
 	}
 	for _, row := range rows {
@@ -98,7 +98,8 @@ func (o *output) writeTo(w io.Writer) error {
 	for _, block := range o.blocks {
 		block.render(&all)
 	}
-	if o.blocks = nil; all.Len() == 0 {
+	o.blocks = nil
+	if all.Len() == 0 {
 		return nil
 	}
 	_, err := io.WriteString(w, all.String())

@@ -11,11 +11,11 @@ import (
 	"github.com/isrsim/isrsim/internal/base/suggest"
 )
 
-// LongestLine is the most bytes that a command line may have.
-const LongestLine = 4096
+// MaxLine is the most bytes that a command line may have.
+const MaxLine = 4096
 
-// mostListed is how many possible words an error lists.
-const mostListed = 8
+// maxListed is how many possible words an error lists.
+const maxListed = 8
 
 // tellingLetters is how long an abbreviation must be to say what was meant, where it is no command.
 const tellingLetters = 3
@@ -164,7 +164,8 @@ func (g grammar) parseAmong(cursors []cursor, tokens []token) (cursor, error) {
 func (g grammar) walk(cursors []cursor, tokens []token) ([]cursor, error) {
 	for _, t := range tokens {
 		var err error
-		if cursors, err = g.advance(stepsOf(cursors), t); err != nil {
+		cursors, err = g.advance(stepsOf(cursors), t)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -205,7 +206,7 @@ func (g grammar) advance(steps []step, t token) ([]cursor, error) {
 		return nil, refusal
 	case len(steps) == 0:
 		return nil, wrong(t, "one word too many; the command ends before it")
-	case len(keywords) <= mostListed:
+	case len(keywords) <= maxListed:
 		return nil, wrong(t, "unknown word; %s", expected(steps))
 	default:
 		return nil, wrong(t, "unknown word; the nearest is %s, and ? lists them all", suggest.Or(suggest.Nearest(t.word, slices.Values(keywords))))

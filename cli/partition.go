@@ -189,7 +189,8 @@ func partitionCommands() []command {
 			mode: smMode, syntax: "sm-info sa-key set <key>", params: params{saKey}, help: "Set the key that lets a request to the SA see keys and members",
 			do: func(c *call, _ *chassis.Chassis) error {
 				return c.configure(func(config *chassis.Config) error {
-					if config.SM.SAKey = saKey.of(c); config.SM.SAKey == 0 {
+					config.SM.SAKey = saKey.of(c)
+					if config.SM.SAKey == 0 {
 						return errors.New("0 is what requests without a key carry; choose another")
 					}
 					return nil

@@ -94,7 +94,8 @@ func showPorts(c *call, sw *chassis.Chassis) error {
 	list, inState := c.table(heading...), map[mad.PortState]int{}
 	for _, port := range ports {
 		state, node := port.Port.State(), port.Chip.Node()
-		if inState[state]++; stateFilter.given(c) && !strings.EqualFold(stateFilter.of(c), state.String()) {
+		inState[state]++
+		if stateFilter.given(c) && !strings.EqualFold(stateFilter.of(c), state.String()) {
 			continue
 		}
 		name := local(sw, port.Name)

@@ -87,7 +87,8 @@ func describeMode(page *strings.Builder, m *mode) {
 			}
 		}
 	}
-	if slices.Sort(arguments); len(arguments) > 0 {
+	slices.Sort(arguments)
+	if len(arguments) > 0 {
 		page.WriteString("\n| Argument | Is |\n|---|---|\n" + strings.Join(arguments, ""))
 	}
 }

@@ -24,7 +24,8 @@ func endParam(name, help string) *param[routeEnd] {
 	return &param[routeEnd]{
 		name: name, help: help + ": a LID, a GUID, a host's or switch's name, or a port's description",
 		parse: func(sw *chassis.Chassis, word string) (end routeEnd, err error) {
-			switch end.LID, err = lid.parse(sw, word); {
+			end.LID, err = lid.parse(sw, word)
+			switch {
 			case err == nil, strings.Trim(word, "-0123456789") == "":
 			case names.IsAddress(word):
 				end.Address, err = names.ParseAddress(word)
@@ -127,7 +128,8 @@ func (s survey) wayOut(at *probe.Port, to mad.LID, first bool) (*probe.Port, err
 		number := mad.NoRoute
 		if err == nil && to <= mad.SwitchInfo(info).LinearTop() {
 			var block []byte
-			if block, err = s.prober.Directed(node.Route, mad.AttrLinearTable, uint32(to/mad.LinearBlockSize)); err == nil {
+			block, err = s.prober.Directed(node.Route, mad.AttrLinearTable, uint32(to/mad.LinearBlockSize))
+			if err == nil {
 				number = block[to%mad.LinearBlockSize]
 			}
 		}

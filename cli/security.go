@@ -16,7 +16,7 @@ import (
 )
 
 // The longest password is as much as bcrypt reads.
-const shortestPassword, longestPassword = 6, 72
+const minPassword, maxPassword = 6, 72
 
 // passwordCost is a variable so that tests can spare the time.
 var passwordCost = bcrypt.DefaultCost
@@ -45,7 +45,7 @@ var (
 	restoredParam = phrase("name", "The account's name", 32)
 	hashParam     = secretPhrase("hash", "A bcrypt hash, or factory")
 	// keyParam is secret only to keep the log short.
-	keyParam       = &param[string]{name: "key", help: "The line of a .pub file", secret: true, parse: phrase("", "", LongestLine).parse}
+	keyParam       = &param[string]{name: "key", help: "The line of a .pub file", secret: true, parse: phrase("", "", MaxLine).parse}
 	keyNumberParam = number("number", "The key's number in ssh-key show", 1, 99)
 )
 
@@ -168,8 +168,8 @@ func askNewPassword(c *call) error {
 		return err
 	case password != again:
 		return errors.New("the two passwords differ; nothing was changed")
-	case len(password) < shortestPassword || len(password) > longestPassword:
-		return fmt.Errorf("a password has from %d to %d bytes; nothing was changed", shortestPassword, longestPassword)
+	case len(password) < minPassword || len(password) > maxPassword:
+		return fmt.Errorf("a password has from %d to %d bytes; nothing was changed", minPassword, maxPassword)
 	case chassis.IsFactoryPassword(password):
 		return errors.New("that is a factory password, which everyone knows; choose another")
 	}

@@ -146,8 +146,8 @@ func carets(prompt, line string, at token) string {
 }
 
 func (s *Session) execute(c *call, line string) error {
-	if len(line) > LongestLine {
-		return fmt.Errorf("the line is longer than %d bytes, and was not run", LongestLine)
+	if len(line) > MaxLine {
+		return fmt.Errorf("the line is longer than %d bytes, and was not run", MaxLine)
 	}
 	if strings.HasPrefix(strings.TrimSpace(line), "!") {
 		return nil
@@ -173,7 +173,8 @@ func (s *Session) begin(c *call, line string, tokens []token) (*command, error) 
 		return nil, err
 	}
 	row := found.command
-	if c.values = found.values; f != nil {
+	c.values = found.values
+	if f != nil {
 		f.out, c.filter = s.terminal, f
 	}
 	switch {

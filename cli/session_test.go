@@ -70,7 +70,7 @@ func TestErrorsPointAtTheWrongWord(t *testing.T) {
 			t.Errorf("want %q under %q and %q, got:\n%s", c.carets, c.line, c.problem, out)
 		}
 	}
-	o.refused("longer than 4096 bytes", "version show"+strings.Repeat(" ", LongestLine))
+	o.refused("longer than 4096 bytes", "version show"+strings.Repeat(" ", MaxLine))
 }
 
 func TestHelpAndCompletion(t *testing.T) {

@@ -20,7 +20,8 @@ type survey struct {
 func surveying(body func(survey) error) taskBody {
 	return utility(func(c *call, sw *chassis.Chassis, prober *probe.Prober) (err error) {
 		s := survey{call: c, sw: sw, prober: prober}
-		if s.nodes, err = prober.Discover(func(port *probe.Port) { c.linef("Warning: %s: %v", s.name(port), port.Trouble) }); err != nil {
+		s.nodes, err = prober.Discover(func(port *probe.Port) { c.linef("Warning: %s: %v", s.name(port), port.Trouble) })
+		if err != nil {
 			return err
 		}
 		return body(s)
@@ -30,7 +31,8 @@ func surveying(body func(survey) error) taskBody {
 // name places a port of this chassis by slot and panel label, and any other by its node's description.
 func (s survey) name(port *probe.Port) string {
 	if place := s.sw.Locate(port.Node.Info.NodeGUID(), port.Number); place != "" {
-		if place = local(s.sw, place); !strings.Contains(place, "/") && port.Number != 0 {
+		place = local(s.sw, place)
+		if !strings.Contains(place, "/") && port.Number != 0 {
 			return "port " + place
 		}
 		return place
@@ -58,7 +60,8 @@ func (s survey) links(yield func(*probe.Port) bool) {
 		if port.Peer == nil || seen[port] || port.Info == nil || port.Peer.Info == nil {
 			continue
 		}
-		if seen[port.Peer] = true; !yield(port) {
+		seen[port.Peer] = true
+		if !yield(port) {
 			return
 		}
 	}

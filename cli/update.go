@@ -51,7 +51,8 @@ func updating(row command, warning string, plan func(*call, *chassis.Chassis, fw
 			if err != nil {
 				return nil, "", err
 			}
-			if image, err = fwimage.Parse(data); err != nil {
+			image, err = fwimage.Parse(data)
+			if err != nil {
 				return nil, "", fmt.Errorf("%s is refused: %w", fileParam.of(c), err)
 			}
 			about = fmt.Sprintf("%s is %s. ", fileParam.of(c), image)

@@ -163,7 +163,8 @@ func (s survey) reportErrors(matters func(mad.Counter, uint64) bool) (ports, unr
 		if listed == "" {
 			return
 		}
-		if ports++; port.Peer != nil {
+		ports++
+		if port.Peer != nil {
 			listed += ", linked to " + s.name(port.Peer)
 		}
 		s.linef("%s (lid %d): %s", s.name(port), port.LID(), listed)

@@ -126,7 +126,8 @@ func TestInterruptStopsALongCommand(t *testing.T) {
 		t.Errorf("after %d warnings: %v", warnings, err)
 	}
 	before := o.now()
-	if o.settle(); o.now() != before {
+	o.settle()
+	if o.now() != before {
 		t.Error("the command went on in the background")
 	}
 }

@@ -98,7 +98,8 @@ func (c *Catalog) With(boards []*Board, chassis []*Chassis) (*Catalog, error) {
 
 func (c *Catalog) addBoard(board *Board) *flaw {
 	check := checker{model: board.Model}
-	if check.board(board); check.first == nil {
+	check.board(board)
+	if check.first == nil {
 		check.ok(c.boards.add(board.Model, board), "model")
 	}
 	return check.first
@@ -116,7 +117,8 @@ func (c *Catalog) checkBays(board *Board) *flaw {
 
 func (c *Catalog) addChassis(model *Chassis) *flaw {
 	check := checker{model: model.Model}
-	if check.chassis(c, model); check.first == nil {
+	check.chassis(c, model)
+	if check.first == nil {
 		check.ok(c.chassis.add(model.Model, model), "model")
 	}
 	return check.first

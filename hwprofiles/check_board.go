@@ -14,12 +14,12 @@ import (
 
 // The limits of a model, which keep a mistyped figure from filling the memory.
 const (
-	mostChips     = 16
-	mostChipPorts = 254
-	mostFans      = 64
-	mostSlots     = 256
-	mostWatts     = 100_000
-	mostGUIDBlock = 4096
+	maxChips     = 16
+	maxChipPorts = 254
+	maxFans      = 64
+	maxSlots     = 256
+	maxWatts     = 100_000
+	maxGUIDBlock = 4096
 )
 
 // These are compiled on first use: counted repeats are slow to compile, and every `isrsim exec` would pay for that.
@@ -78,16 +78,16 @@ func (c *checker) heading(model, title string) {
 	c.words(title, 200, "title")
 }
 
-func (c *checker) words(text string, mostBytes int, path string) {
-	c.that(len(text) <= mostBytes && !slices.ContainsFunc([]rune(text), unicode.IsControl), path, "%s must be one line of at most %d bytes", path, mostBytes)
+func (c *checker) words(text string, maxBytes int, path string) {
+	c.that(len(text) <= maxBytes && !slices.ContainsFunc([]rune(text), unicode.IsControl), path, "%s must be one line of at most %d bytes", path, maxBytes)
 }
 
 func (c *checker) board(b *Board) {
 	c.heading(b.Model, b.Title)
 	among(c, b.Kind, kinds, "kind")
 	c.i2c(b.I2C, EEPROM, Thermometer, Tachometer, PMBus)
-	within(c, b.Watts, 0, mostWatts, "watts")
-	within(c, b.SupplyWatts, 0, mostWatts, "supply_watts")
+	within(c, b.Watts, 0, maxWatts, "watts")
+	within(c, b.SupplyWatts, 0, maxWatts, "supply_watts")
 	c.that((b.Kind == PSU) == (b.SupplyWatts > 0), "supply_watts", "every PSU has supply_watts, and nothing else has")
 	c.that((b.Kind == FanUnit) == (b.Fans != nil), "fans", "every fan unit has fans, and nothing else has")
 	c.that((b.Kind == Drawer) == (b.Bays != nil), "bays", "every drawer has bays, and nothing else has")
@@ -108,7 +108,7 @@ func (c *checker) board(b *Board) {
 		c.panel(b)
 	}
 	if b.Fans != nil {
-		within(c, b.Fans.Count, 1, mostFans, "fans.count")
+		within(c, b.Fans.Count, 1, maxFans, "fans.count")
 		within(c, b.Fans.MaxRPM, 1, 100_000, "fans.max_rpm")
 	}
 	if heat := b.Heat; heat != nil {
@@ -122,8 +122,8 @@ func (c *checker) board(b *Board) {
 }
 
 func (c *checker) chips(chips *Chips) {
-	within(c, chips.Count, 1, mostChips, "chips.count")
-	within(c, chips.Ports, 1, mostChipPorts, "chips.ports")
+	within(c, chips.Count, 1, maxChips, "chips.count")
+	within(c, chips.Ports, 1, maxChipPorts, "chips.ports")
 	within(c, chips.ManagedChip, 0, chips.Count, "chips.managed")
 	c.that(chips.Switch || chips.ManagedChip == 0, "chips.managed", "only a switch chip can be managed")
 	c.that(chips.VendorID < 1<<24, "chips.vendor_id", "chips.vendor_id has 24 bits")
@@ -137,8 +137,8 @@ func (c *checker) chips(chips *Chips) {
 		needed += uint64(chips.Ports) // each port has its own
 	}
 	c.that(chips.GUIDs.Base != 0 && chips.GUIDs.Base < 0xffffffff00000000, "chips.guids", "chips.guids needs a base, such as 0x0008f10400500000")
-	within(c, chips.GUIDs.Offset, 0, mostGUIDBlock, "chips.guids.offset")
-	within(c, chips.GUIDs.Block, chips.GUIDs.Offset+needed, mostGUIDBlock, "chips.guids.block")
+	within(c, chips.GUIDs.Offset, 0, maxGUIDBlock, "chips.guids.offset")
+	within(c, chips.GUIDs.Block, chips.GUIDs.Offset+needed, maxGUIDBlock, "chips.guids.block")
 }
 
 // socketOn returns the label of the socket that takes up a chip port, or 0. A wide socket takes a port for every four lanes.

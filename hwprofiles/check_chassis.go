@@ -11,7 +11,7 @@ func (c *checker) chassis(catalog *Catalog, model *Chassis) {
 	c.words(model.Product, 40, "product")
 	c.that(model.Product != "" && !strings.ContainsAny(model.Product, "#>"), "product", "product must be the name that the firmware prints, such as ISR 9288, without # or >")
 	c.that(len(model.SlotGroups) > 0, "slots", "a chassis needs slots")
-	within(c, model.MostDrawers, 0, mostSlots, "most_drawers")
+	within(c, model.MaxDrawers, 0, maxSlots, "most_drawers")
 	if model.Adapter != "" {
 		if adapter, err := catalog.Board(model.Adapter); c.ok(err, "adapter") {
 			c.that(adapter.Kind == Adapter, "adapter", "%s is not a channel adapter", adapter.Model)
@@ -34,7 +34,7 @@ func (c *checker) chassis(catalog *Catalog, model *Chassis) {
 			fitting[slot.Name], model.slots = boards, append(model.slots, slot)
 			c.bays(catalog, slot, fitting)
 		}
-		c.that(len(model.slots) <= mostSlots, path, "a chassis has at most %d slots", mostSlots)
+		c.that(len(model.slots) <= maxSlots, path, "a chassis has at most %d slots", maxSlots)
 	}
 	for index, group := range model.SlotGroups {
 		for _, board := range fitting[group.Slots()[0].Name] {
@@ -55,7 +55,7 @@ func (c *checker) group(catalog *Catalog, group SlotGroup, path string) (boards 
 	} else {
 		c.name(group.Name, itemName(), map[string]bool{}, path)
 	}
-	within(c, group.Count, 0, mostSlots, path+".count")
+	within(c, group.Count, 0, maxSlots, path+".count")
 	among(c, group.Kind, kinds, path+".kind")
 	c.that(len(group.Accepts) > 0, path, "a slot needs \"accepts\" with at least one model")
 	for index, name := range group.Accepts {
@@ -86,7 +86,7 @@ func (c *checker) wiring(model *Chassis, fitting map[string][]*Board) {
 	for index, rule := range model.Wiring {
 		path := at("wiring", index)
 		traces, err := rule.expand()
-		if !c.ok(err, path) || !c.that(len(model.traces)+len(traces) <= mostTraces, path, "a chassis has at most %d traces", mostTraces) {
+		if !c.ok(err, path) || !c.that(len(model.traces)+len(traces) <= maxTraces, path, "a chassis has at most %d traces", maxTraces) {
 			return
 		}
 		for _, trace := range traces {

@@ -78,25 +78,25 @@ func (m Mark) Expand() []Mark {
 }
 
 const (
-	mostMarks       = 2048
-	mostMillimetres = 5000
+	maxMarks       = 2048
+	maxMillimetres = 5000
 )
 
 func (f Face) check() *flaw {
 	check := checker{model: "the face of " + strings.Join(f.Models, ", ")}
 	within := func(least float64, lengths ...float64) bool {
-		return !slices.ContainsFunc(lengths, func(length float64) bool { return !(length >= least && length <= mostMillimetres) })
+		return !slices.ContainsFunc(lengths, func(length float64) bool { return !(length >= least && length <= maxMillimetres) })
 	}
 	check.that(len(f.Models) > 0, "models", "list the models that look like this")
 	check.that(slices.Contains([]string{"", "front", "rear"}, f.Side), "side", "the side is front or rear")
-	check.that(within(1, f.Size[:]...), "size", "the size is a width and a height from 1 to %d", mostMillimetres)
+	check.that(within(1, f.Size[:]...), "size", "the size is a width and a height from 1 to %d", maxMillimetres)
 	total := 0
 	for index, mark := range f.Marks {
 		path := "marks." + strconv.Itoa(index)
-		total += min(max(mark.Count, 1), mostMarks+1)
+		total += min(max(mark.Count, 1), maxMarks+1)
 		check.that(slices.Contains(shapes, mark.Draw), path, "draw is one of %s", suggest.Or(shapes))
 		check.that(within(0, mark.Box[0], mark.Box[1], mark.Step[0], mark.Step[1]) && within(1, mark.Box[2:]...), path, "a box is left, top, width and height, and a step is right and down")
-		check.that(total <= mostMarks, path, "a face has at most %d marks", mostMarks)
+		check.that(total <= maxMarks, path, "a face has at most %d marks", maxMarks)
 	}
 	return check.first
 }

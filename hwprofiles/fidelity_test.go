@@ -80,7 +80,8 @@ func fidelityTable(t *testing.T) string {
 				cells[f.basis] = append(cells[f.basis], strings.TrimSpace("`"+f.key+"` "+f.value))
 			}
 		}
-		if model = "**" + model + "**"; like != "" {
+		model = "**" + model + "**"
+		if like != "" {
 			model += ", otherwise as " + like
 		}
 		fmt.Fprintf(&table, "| %s | %s | %s | %s |\n", model,

@@ -68,7 +68,8 @@ func (c *Catalog) read(source string) error {
 			return found.in(file.Boards[index])
 		}
 	}
-	if _, err = readModels(file.Chassis, c.Chassis, c.addChassis); err != nil {
+	_, err = readModels(file.Chassis, c.Chassis, c.addChassis)
+	if err != nil {
 		return err
 	}
 	return c.readFaces(file.Faces)

@@ -257,8 +257,8 @@ type Chassis struct {
 	I2C []I2CDevice `yaml:"i2c"`
 	// OneSpeed says that line and fabric boards of different speeds must not be mixed.
 	OneSpeed bool `yaml:"one_speed"`
-	// MostDrawers limits the line slots that may hold a drawer; 0 means all.
-	MostDrawers int `yaml:"most_drawers"`
+	// MaxDrawers limits the line slots that may hold a drawer; 0 means all.
+	MaxDrawers int `yaml:"most_drawers"`
 
 	slots  []Slot
 	traces []Trace

@@ -37,8 +37,8 @@ func (p Pin) String() string { return fmt.Sprintf("%s/chip%d/%d", p.Slot, p.Chip
 type Trace [2]Pin
 
 const (
-	mostTraces     = 1 << 14
-	longestPattern = 200
+	maxTraces  = 1 << 14
+	maxPattern = 200
 )
 
 var (
@@ -47,13 +47,13 @@ var (
 )
 
 func (w Wiring) expand() ([]Trace, error) {
-	if max(len(w.From), len(w.To)) > longestPattern {
-		return nil, fmt.Errorf("from and to take at most %d characters", longestPattern)
+	if max(len(w.From), len(w.To)) > maxPattern {
+		return nil, fmt.Errorf("from and to take at most %d characters", maxPattern)
 	}
 	names, combinations := slices.Sorted(maps.Keys(w.For)), 1
 	for _, name := range names {
-		if last := w.For[name]; last < 1 || last > mostTraces/combinations {
-			return nil, fmt.Errorf("a rule must yield from 1 to %d traces", mostTraces)
+		if last := w.For[name]; last < 1 || last > maxTraces/combinations {
+			return nil, fmt.Errorf("a rule must yield from 1 to %d traces", maxTraces)
 		}
 		combinations *= w.For[name]
 	}
@@ -65,7 +65,8 @@ func (w Wiring) expand() ([]Trace, error) {
 		}
 		for end, pattern := range []string{w.From, w.To} {
 			var err error
-			if traces[index][end], err = expandPin(pattern, values, formulas); err != nil {
+			traces[index][end], err = expandPin(pattern, values, formulas)
+			if err != nil {
 				return nil, err
 			}
 		}

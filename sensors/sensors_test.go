@@ -35,7 +35,8 @@ func TestLimitsHaveHysteresis(t *testing.T) {
 		{85, Shutdown}, {70, Shutdown}, {62.1, Shutdown}, {62, OK},
 	} {
 		before := state
-		if state = limits.Judge(step.celsius, before); state != step.want {
+		state = limits.Judge(step.celsius, before)
+		if state != step.want {
 			t.Fatalf("%v °C after %s is %s, want %s", step.celsius, before, state, step.want)
 		}
 	}

@@ -72,7 +72,8 @@ func (a *Agent) Description() string { return cmp.Or(a.description, a.Identity.D
 // Describe changes that until the chip restarts, and tells the SM by trap 144. "" brings back the identity's.
 func (a *Agent) Describe(description string) {
 	before := a.Description()
-	if a.description = description; a.Description() == before {
+	a.description = description
+	if a.Description() == before {
 		return
 	}
 	for number := range a.ports {

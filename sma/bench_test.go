@@ -92,7 +92,8 @@ func activeBench(t testing.TB, speed mad.Speed) *bench {
 // exchange returns the response to a packet, or nil.
 func (b *bench) exchange(packet mad.Packet) mad.MAD {
 	b.received = b.received[:0]
-	if b.channel.Send(&packet); len(b.received) == 0 {
+	b.channel.Send(&packet)
+	if len(b.received) == 0 {
 		return nil
 	}
 	return b.received[0]

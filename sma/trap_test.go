@@ -91,7 +91,8 @@ func TestMKeyProtectionLevels(t *testing.T) {
 		b := guardedBench(t, uint8(protection))
 		b.mkey = 7
 		response := b.exchange(b.directed(toFar, mad.MethodGet, mad.AttrPortInfo, 1, nil))
-		if equal(t, "readable", response != nil, want.readable); response != nil {
+		equal(t, "readable", response != nil, want.readable)
+		if response != nil {
 			equal(t, "the key shown", mad.PortInfo(mad.SMP(response).Data()).MKey(), want.shown)
 		}
 		if b.exchange(b.directed(toFar, mad.MethodSet, mad.AttrLedInfo, 0, []byte{0x80})) != nil || b.far.Beacon {

@@ -68,7 +68,8 @@ func (a *Agent) mellanoxPortInfo(r request) mad.Status {
 func enableFDR10(port *fabric.Port, on bool) mad.Status {
 	speeds := port.SpeedEnabled() &^ mad.FDR10
 	if on {
-		if speeds |= mad.FDR10; port.SpeedSupported()&mad.FDR10 == 0 {
+		speeds |= mad.FDR10
+		if port.SpeedSupported()&mad.FDR10 == 0 {
 			return mad.StatusInvalidField
 		}
 	}

@@ -35,7 +35,8 @@ func TestTheShortcutRunsAToolAsTheOrdinaryCommandDoes(t *testing.T) {
 	}
 
 	killed := lab.Command("exec", "sh", "-c", "kill -TERM $$")
-	if _ = killed.Run(); !strings.Contains(killed.ProcessState.String(), syscall.SIGTERM.String()) {
+	_ = killed.Run()
+	if !strings.Contains(killed.ProcessState.String(), syscall.SIGTERM.String()) {
 		t.Errorf("a program that got SIGTERM ended with: %v", killed.ProcessState)
 	}
 	if result := lab.Try("exec", "ibnothing"); result.Status != 1 || strings.Count(result.Stderr, "install the package infiniband-diags") != 1 {

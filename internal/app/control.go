@@ -30,7 +30,8 @@ func (a *App) serveControl() error {
 	if err != nil {
 		return err
 	}
-	if a.site, err = a.listenForPanel(); err != nil {
+	a.site, err = a.listenForPanel()
+	if err != nil {
 		return err
 	}
 	r := a.current

@@ -58,7 +58,8 @@ func (r *run) attachExercise() {
 	a, options := r.app, r.options
 	if a.results == nil {
 		var err error
-		if a.results, err = scenario.OpenResults(options.Dir); err != nil {
+		a.results, err = scenario.OpenResults(options.Dir)
+		if err != nil {
 			log.Print(err)
 		}
 	}

@@ -60,7 +60,8 @@ func (r *run) reopen(withDigest bool) (_ *record.Recording, known past, err erro
 		return nil, known, err
 	}
 	var size int64
-	if size, known.end, known.stopped = r.writer.Written(); !r.published {
+	size, known.end, known.stopped = r.writer.Written()
+	if !r.published {
 		return nil, known, fmt.Errorf("this lab is not being recorded: %w", cmp.Or(known.stopped, os.ErrPermission))
 	}
 	opened, err := record.Open(io.NewSectionReader(r.file, 0, size), r.app.key())

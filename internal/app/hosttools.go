@@ -4,7 +4,8 @@ import "github.com/isrsim/isrsim/internal/access/umad"
 
 // serveHostTools lets `isrsim exec`, and on request ibsim-run, reach the lab's hosts.
 func (a *App) serveHostTools() (err error) {
-	if a.hostTools, err = umad.Serve(a.current.lab, a.current.loop, a.options.Dir); err != nil {
+	a.hostTools, err = umad.Serve(a.current.lab, a.current.loop, a.options.Dir)
+	if err != nil {
 		return err
 	}
 	a.closers.add(a.hostTools.Close)

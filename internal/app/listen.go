@@ -96,7 +96,8 @@ func (a *App) placesFor(s service, nth int, asked netip.AddrPort) (address netip
 func bind[L io.Closer](a *App, s service, nth int, asked netip.AddrPort, listen func(network, address string) (L, error), network string) (listener L, err error) {
 	address, ports, remembered := a.placesFor(s, nth, asked)
 	for _, port := range ports {
-		if listener, err = listen(network, netip.AddrPortFrom(address, port).String()); !errors.Is(err, syscall.EADDRINUSE) && !errors.Is(err, os.ErrPermission) {
+		listener, err = listen(network, netip.AddrPortFrom(address, port).String())
+		if !errors.Is(err, syscall.EADDRINUSE) && !errors.Is(err, os.ErrPermission) {
 			break
 		}
 	}

@@ -27,7 +27,8 @@ func portKey(s service, nth int) string { return s.key + strconv.Itoa(nth+1) }
 func (a *App) recallPorts() (err error) {
 	last := &a.lastPorts
 	last.file = flash.File{Store: flash.Folder(a.options.Dir), Name: "ports.json", Format: flash.Format{Name: "isrsim-ports", Version: 1}}
-	if last.before, err = flash.Load(&last.file, map[string]uint16{}); err != nil {
+	last.before, err = flash.Load(&last.file, map[string]uint16{})
+	if err != nil {
 		log.Print(err)
 	}
 	last.now = maps.Clone(last.before)

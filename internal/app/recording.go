@@ -63,7 +63,8 @@ func (r *run) startRecording(stored flash.Files) {
 	_ = os.Remove(path) // whatever is in the way makes the next call fail
 	var to io.WriterAt
 	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o600)
-	if r.file, to = file, file; err != nil {
+	r.file, to = file, file
+	if err != nil {
 		to = unwritable{err}
 	}
 	r.stopping = make(chan error, 1)

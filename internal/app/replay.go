@@ -60,7 +60,8 @@ func (a *App) isOwnRecording(path string) bool {
 }
 
 func (r *run) openRecording(path string) (err error) {
-	if r.sourceFile, err = os.Open(path); err == nil {
+	r.sourceFile, err = os.Open(path)
+	if err == nil {
 		r.source, err = record.Open(r.sourceFile, r.app.key())
 	}
 	return err

@@ -61,7 +61,8 @@ func (a *App) rewind(choose func(past) (record.Point, string, error)) (api.Done,
 	}
 	next := a.newRun()
 	next.until = &point
-	if next.inherited, err = old.keepEndpoints(); err != nil {
+	next.inherited, err = old.keepEndpoints()
+	if err != nil {
 		return api.Done{}, fmt.Errorf("the lab cannot keep its addresses, and stays as it is: %w", err)
 	}
 	defer next.inherited.close()

@@ -23,7 +23,8 @@ type RigLine struct {
 // ParseRigLine reads DEVICE[,BAUD[,FRAMING]] or [IP]:PORT.
 func ParseRigLine(text string) (line RigLine, err error) {
 	if strings.Contains(text, "/") {
-		if line.Device, err = termserver.ParseLine(text); err == nil && !line.Device.IsDevice() {
+		line.Device, err = termserver.ParseLine(text)
+		if err == nil && !line.Device.IsDevice() {
 			err = errors.New("give a device such as /dev/ttyACM0,115200 or an address such as 127.0.0.1:7288")
 		}
 		return line, err
@@ -35,7 +36,8 @@ func ParseRigLine(text string) (line RigLine, err error) {
 	case host == "" || host == "localhost":
 		text = loopback.String() + ":" + port
 	}
-	if line.Address, err = netip.ParseAddrPort(text); err != nil {
+	line.Address, err = netip.ParseAddrPort(text)
+	if err != nil {
 		return line, errors.New("give a device such as /dev/ttyACM0,115200 or an address such as 127.0.0.1:7288")
 	}
 	return line, nil

@@ -84,7 +84,8 @@ func (r *run) build() (err error) {
 	}
 	settings, stored := options.Lab, r.flash.Files()
 	settings.Flash = r.flash
-	if r.lab, err = lab.New(options.Spec, settings); err != nil {
+	r.lab, err = lab.New(options.Spec, settings)
+	if err != nil {
 		return err
 	}
 	r.startRecording(stored)
@@ -101,7 +102,8 @@ func (r *run) build() (err error) {
 	}
 	r.panel = web.Handler(r.server, options.Dir)
 	for _, c := range r.managedChassis() {
-		if r.server.Terminals[c], err = termserver.New(r.ctx, r.loop, c); err != nil {
+		r.server.Terminals[c], err = termserver.New(r.ctx, r.loop, c)
+		if err != nil {
 			return err
 		}
 	}

@@ -71,7 +71,8 @@ func (f *File) read(use func([]byte) error) error {
 	if err == nil {
 		err = use(data)
 	}
-	if f.unreadable = err != nil; f.unreadable {
+	f.unreadable = err != nil
+	if f.unreadable {
 		return fmt.Errorf("flash file %s was not used: %w. It is kept, and renamed %s.kept-N before anything is saved in its place", f.Name, err, f.Name)
 	}
 	return nil

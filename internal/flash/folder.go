@@ -48,7 +48,8 @@ func (f Folder) Append(name string, data []byte) error {
 	if err != nil {
 		return err
 	}
-	if _, err = file.Write(data); err == nil {
+	_, err = file.Write(data)
+	if err == nil {
 		err = file.Sync()
 	}
 	return cmp.Or(err, file.Close())

@@ -49,14 +49,16 @@ func (j *Journal[T]) Load() ([]T, error) {
 
 // Add saves more records. After a failure, the next call saves them too.
 func (j *Journal[T]) Add(records []T) error {
-	if j.records = append(j.records, records...); len(j.records) > 2*j.Capacity {
+	j.records = append(j.records, records...)
+	if len(j.records) > 2*j.Capacity {
 		j.records, j.saved = j.Thin(j.records, j.Capacity), 0
 	}
 	if j.saved == len(j.records) {
 		return nil
 	}
 	err := j.write()
-	if j.saved = len(j.records); err != nil {
+	j.saved = len(j.records)
+	if err != nil {
 		j.saved = 0
 	}
 	return err

@@ -207,7 +207,8 @@ func (m *Mirror) later(change func() error) {
 		err := change()
 		m.order.Lock()
 		defer m.order.Unlock()
-		if m.failure, m.pending = cmp.Or(m.failure, err), m.pending-1; m.pending == 0 {
+		m.failure, m.pending = cmp.Or(m.failure, err), m.pending-1
+		if m.pending == 0 {
 			clear(m.drafts)
 		}
 	}()
@@ -222,7 +223,8 @@ func (m *Mirror) Sync() (failure error) {
 	}
 	m.order.Lock()
 	defer m.order.Unlock()
-	if failure, m.failure = m.failure, nil; failure != nil {
+	failure, m.failure = m.failure, nil
+	if failure != nil {
 		return lateFailure(failure)
 	}
 	return nil

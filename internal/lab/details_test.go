@@ -45,7 +45,8 @@ func TestRefusedTrafficShowsInTheDetailOfItsCause(t *testing.T) {
 		room.Clock.RunFor(time.Second)
 		whole, part := c.at.Total(c.counter), c.detail(c.at, c.field)
 		room.Clock.RunFor(time.Second)
-		if whole, part = c.at.Totals()[c.counter]-whole, c.detail(c.at, c.field)-part; whole == 0 || part != whole {
+		whole, part = c.at.Totals()[c.counter]-whole, c.detail(c.at, c.field)-part
+		if whole == 0 || part != whole {
 			t.Errorf("routed to port %d: %v grew by %d, and its detail by %d", c.route, c.counter, whole, part)
 		}
 	}

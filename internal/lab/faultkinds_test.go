@@ -34,7 +34,8 @@ func holds(condition func(faultRoom) bool) symptom {
 func (r faultRoom) shows(s symptom) bool {
 	shown := s(r)
 	for range 10 * time.Minute / (5 * time.Second) {
-		if r.Clock.RunFor(5 * time.Second); shown() {
+		r.Clock.RunFor(5 * time.Second)
+		if shown() {
 			return true
 		}
 	}

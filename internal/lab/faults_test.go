@@ -140,7 +140,8 @@ func TestFaultsRepeatWithTheSeed(t *testing.T) {
 			r.add(line)
 		}
 		for range 30 {
-			if r.Clock.RunFor(10 * time.Second); look {
+			r.Clock.RunFor(10 * time.Second)
+			if look {
 				r.ask("h25", mad.AttrNodeInfo)
 			}
 		}

@@ -53,7 +53,8 @@ func TestANewCableIsNotLimitedLikeTheOld(t *testing.T) {
 	room.Must(room.Unplug("h2/1"))
 	room.Must(room.Replace("sw1/2"))
 	room.Settle()
-	if wantRouted(t, room, 24); port.Width() != mad.Width4X || port.Speed() != mad.DDR {
+	wantRouted(t, room, 24)
+	if port.Width() != mad.Width4X || port.Speed() != mad.DDR {
 		t.Errorf("the link runs at %s %s", port.Width(), port.Speed())
 	}
 }
@@ -68,7 +69,8 @@ func TestABuiltInBoardIsReplacedWithThePowerOff(t *testing.T) {
 	room.Must(room.Replace("sw1"))
 	room.Must(room.Power("sw1", lab.PowerOn))
 	room.Settle()
-	if wantRouted(t, room, 24); room.Target("sw1/chip1").Chip.Identity.SystemImageGUID == old {
+	wantRouted(t, room, 24)
+	if room.Target("sw1/chip1").Chip.Identity.SystemImageGUID == old {
 		t.Error("the switch has kept its GUID")
 	}
 }
@@ -100,7 +102,8 @@ func TestBladesAreHosts(t *testing.T) {
 
 func TestBladesWithoutNamesGetThem(t *testing.T) {
 	room := labtest.New(t, lab.Spec{Chassis: []lab.ChassisSpec{{Name: "enc", Model: "c7000-qdr"}}}, lab.Options{})
-	if wantRouted(t, room, 16); room.Hosts()[15].Name != "enc-blade16" {
+	wantRouted(t, room, 16)
+	if room.Hosts()[15].Name != "enc-blade16" {
 		t.Errorf("the last is %s", room.Hosts()[15].Name)
 	}
 }

@@ -48,7 +48,8 @@ func (l *Lab) expand(action Action) ([]Action, error) {
 func (l *Lab) namesFor(action Action, field Field) (found []string, err error) {
 	kinds := field.Kinds
 	if own, is := action.(withTargetKinds); is {
-		if kinds, err = own.targetKinds(); err != nil {
+		kinds, err = own.targetKinds()
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -67,7 +68,8 @@ func (l *Lab) ResolveAll(pattern string, kinds ...chassis.ItemKind) ([]Target, e
 	}
 	targets := make([]Target, len(all))
 	for index, name := range all {
-		if targets[index], err = l.Resolve(name, kinds...); err == nil {
+		targets[index], err = l.Resolve(name, kinds...)
+		if err == nil {
 			continue
 		}
 		// A server blade also goes by its bay.

@@ -122,7 +122,8 @@ func Command(action Action) []string {
 func CommandLine(words []string) string {
 	quoted := make([]string, len(words))
 	for index, word := range words {
-		if quoted[index] = shellquote.Join(word); quoted[index] != word && !strings.Contains(word, "'") {
+		quoted[index] = shellquote.Join(word)
+		if quoted[index] != word && !strings.Contains(word, "'") {
 			quoted[index] = "'" + word + "'"
 		}
 	}

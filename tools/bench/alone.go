@@ -20,7 +20,8 @@ func (b *bench) measureLarge(ctx context.Context) error {
 			return err
 		}
 		peak, err := l.peakMiB()
-		if l.stop(); err != nil {
+		l.stop()
+		if err != nil {
 			return err
 		}
 		starts, peaks = append(starts, took.Seconds()), append(peaks, peak)
@@ -44,7 +45,8 @@ func (b *bench) measureIdle(ctx context.Context) error {
 	began := time.Now()
 	for index, l := range labs {
 		var err error
-		if before[index], err = l.cpuTime(); err != nil {
+		before[index], err = l.cpuTime()
+		if err != nil {
 			return err
 		}
 	}

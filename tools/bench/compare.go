@@ -57,7 +57,8 @@ func (b *bench) startBoth(ctx context.Context, f fabric, starts int) (c contest,
 		{name: "ibsim", starts: min(starts, b.peerRuns), up: func() (simulator, time.Duration, error) { return b.upIbsim(ctx, f, netFile) }},
 	}
 	if b.peerRuns > 0 {
-		if netFile, err = b.netFile(ctx, f); err != nil {
+		netFile, err = b.netFile(ctx, f)
+		if err != nil {
 			return c, err
 		}
 	}
@@ -174,12 +175,14 @@ func (b *bench) measureDetached(ctx context.Context, f fabric, peer samples) err
 
 func (b *bench) startDetached(ctx context.Context, f fabric, netFile string) (took time.Duration, err error) {
 	l := &lab{bench: b, program: b.program}
-	if l.dir, err = os.MkdirTemp(b.scratch, "lab"); err != nil {
+	l.dir, err = os.MkdirTemp(b.scratch, "lab")
+	if err != nil {
 		return 0, err
 	}
 	// An interrupt must not leave the lab running.
 	ctx = context.WithoutCancel(ctx)
-	if _, took, err = b.timed(l.command(ctx, "up", "--detach", netFile)); err != nil {
+	_, took, err = b.timed(l.command(ctx, "up", "--detach", netFile))
+	if err != nil {
 		return 0, err
 	}
 	status, err := api.Status.Call(ctx, api.NewClient(labdir.Dir(l.dir)), api.None{})

@@ -31,7 +31,8 @@ func (b *bench) launch(ctx context.Context, f fabric, flags ...string) (*lab, ti
 
 func (b *bench) launchProgram(ctx context.Context, program, file string, flags ...string) (l *lab, took time.Duration, err error) {
 	l = &lab{bench: b, program: program}
-	if l.dir, err = os.MkdirTemp(b.scratch, "lab"); err != nil {
+	l.dir, err = os.MkdirTemp(b.scratch, "lab")
+	if err != nil {
 		return nil, 0, err
 	}
 	l.client = api.NewClient(labdir.Dir(l.dir))
@@ -74,7 +75,8 @@ func (l *lab) tool(ctx context.Context, name string, args ...string) ([]byte, ti
 
 // settle waits on the lab's real clock, and requires all hosts to be Active then.
 func (l *lab) settle(ctx context.Context, f fabric) (err error) {
-	if l.status, err = api.Wait.Call(ctx, l.client, api.WaitRequest{}); err != nil {
+	l.status, err = api.Wait.Call(ctx, l.client, api.WaitRequest{})
+	if err != nil {
 		return err
 	}
 	return allActive(f, l.status.ActiveHosts)

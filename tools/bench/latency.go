@@ -70,10 +70,12 @@ type probeClients struct {
 }
 
 func (l *lab) openProbes(ctx context.Context) (p probeClients, err error) {
-	if p.login, err = l.logIn(); err != nil {
+	p.login, err = l.logIn()
+	if err != nil {
 		return p, err
 	}
-	if p.monitor, err = l.startResident(ctx); err != nil {
+	p.monitor, err = l.startResident(ctx)
+	if err != nil {
 		p.login.Close()
 	}
 	return p, err
@@ -129,7 +131,8 @@ func probeDuring(interval time.Duration, work, probe func() error) (took samples
 			<-room
 			mutex.Lock()
 			defer mutex.Unlock()
-			if took = append(took, answered.Seconds()); failure == nil {
+			took = append(took, answered.Seconds())
+			if failure == nil {
 				failure = err
 			}
 		})

@@ -147,7 +147,8 @@ func (b *bench) wants(row string) bool { return slices.Contains(b.rows, row) }
 func (b *bench) say(format string, args ...any) { fmt.Fprintf(b.progress, format+"\n", args...) }
 
 func (b *bench) run(ctx context.Context) (err error) {
-	if b.scratch, err = os.MkdirTemp("", "isrsim-bench"); err != nil {
+	b.scratch, err = os.MkdirTemp("", "isrsim-bench")
+	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(b.scratch)
@@ -194,7 +195,8 @@ func (b *bench) prepare(ctx context.Context) error {
 		return errors.Join(errors.New("run this inside a clone of isrsim"), err)
 	}
 	if b.before != "" {
-		if b.before, err = filepath.Abs(b.before); err != nil {
+		b.before, err = filepath.Abs(b.before)
+		if err != nil {
 			return err
 		}
 	}

@@ -46,7 +46,8 @@ var (
 
 // number shows two significant digits, or all of a larger whole part.
 func (u unit) number(value float64) string {
-	if value *= u.scale; math.Abs(value) >= 9.95 || value == 0 {
+	value *= u.scale
+	if math.Abs(value) >= 9.95 || value == 0 {
 		return grouped(value)
 	}
 	return fmt.Sprintf("%#.2g", value)
@@ -99,7 +100,8 @@ func (r result) columns() []string {
 	}
 	if len(r.peer) > 0 {
 		times := r.figure(r.peer) / r.figure(r.ours)
-		if ratio = fmt.Sprintf("%.2f", times); r.ratio > 0 {
+		ratio = fmt.Sprintf("%.2f", times)
+		if r.ratio > 0 {
 			target = fmt.Sprintf("ratio %g: %s", r.ratio, verdict[times >= r.ratio])
 		}
 	}

@@ -73,7 +73,8 @@ func parse(args []string, usage io.Writer) (r release, err error) {
 	if err != nil {
 		return r, err
 	}
-	if r.formats, err = choose("--formats", *formats, allFormats); err != nil {
+	r.formats, err = choose("--formats", *formats, allFormats)
+	if err != nil {
 		return r, err
 	}
 	for _, name := range names {
@@ -84,7 +85,8 @@ func parse(args []string, usage io.Writer) (r release, err error) {
 	if len(r.targets) == 0 {
 		return r, errors.New("a Debian package needs a Linux target")
 	}
-	if r.date, err = sourceDate(); err != nil {
+	r.date, err = sourceDate()
+	if err != nil {
 		return r, err
 	}
 	r.version, err = chooseVersion(*version, r.date)

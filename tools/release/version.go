@@ -38,7 +38,8 @@ func chooseVersion(version string, date time.Time) (string, error) {
 		}
 		version = "0.0.0-" + date.Format("20060102150405") + "-" + commit
 	}
-	if version = strings.TrimPrefix(version, "v"); !versionPattern.MatchString(version) {
+	version = strings.TrimPrefix(version, "v")
+	if !versionPattern.MatchString(version) {
 		return "", fmt.Errorf("%q is not a version such as 1.2.0 or 1.2.0-rc.1", version)
 	}
 	return version, nil

@@ -133,7 +133,8 @@ func (d *discovery) visit(route []uint8) (*Port, error) {
 	for number := range node.Ports {
 		if node.Ports[number] == nil && (node.IsSwitch() || number == int(entry)) {
 			port := &Port{Node: node, Number: uint8(number)}
-			if port.Info, err = d.Directed(route, mad.AttrPortInfo, uint32(number)); err != nil {
+			port.Info, err = d.Directed(route, mad.AttrPortInfo, uint32(number))
+			if err != nil {
 				port.Trouble = fmt.Errorf("its PortInfo cannot be read: %w", err)
 			}
 			node.Ports[number] = port

@@ -87,7 +87,8 @@ func (p *Prober) Counters(lid mad.LID, port uint8, reset bool) (mad.PortCounters
 	packet := request(lid, mad.ClassPerformance, mad.MethodGet, mad.AttrPortCounters, 0)
 	packet.SrcQP, packet.DstQP = mad.GSIQueue, mad.GSIQueue
 	asked := mad.PortCounters(packet.MAD.PerformanceData())
-	if asked.SetPortSelect(port); reset {
+	asked.SetPortSelect(port)
+	if reset {
 		packet.MAD.SetMethod(mad.MethodSet)
 		asked.SetCounterSelect(0xffff)
 		asked.SetCounterSelect2(1)
@@ -107,14 +108,16 @@ func request(to mad.LID, class mad.Class, method mad.Method, attribute mad.Attri
 
 func (p *Prober) exchange(request mad.Packet) (mad.MAD, error) {
 	for range attempts {
-		if p.sent++; p.sent%burstSize == 0 {
+		p.sent++
+		if p.sent%burstSize == 0 {
 			p.task.Sleep(burstTime)
 		}
 		packet := request
 		packet.MAD = slices.Clone(request.MAD)
 		packet.MAD.SetTID(uint64(p.sent))
 		p.response = nil
-		if p.channel.Send(&packet); p.response == nil {
+		p.channel.Send(&packet)
+		if p.response == nil {
 			p.task.Wait(sim.Work, timeout)
 		} else if p.delay > 0 {
 			p.task.Sleep(min(p.delay, timeout))

@@ -20,7 +20,8 @@ func BenchmarkQuery(b *testing.B) {
 		packet = mad.Packet{DLID: to, MAD: message}
 		channel.Send(&packet)
 	}
-	if query(); answers != 1 {
+	query()
+	if answers != 1 {
 		b.Fatal("the query has no answer")
 	}
 	b.Run("off", func(b *testing.B) {
@@ -34,7 +35,8 @@ func BenchmarkQuery(b *testing.B) {
 		defer tap.Stop()
 		b.ReportAllocs()
 		for b.Loop() {
-			if query(); answers%1000 == 0 {
+			query()
+			if answers%1000 == 0 {
 				tap.queue.take()
 			}
 		}

@@ -76,7 +76,8 @@ func (q *queue) writeTo(ctx context.Context, w io.Writer) (lost uint64, err erro
 		var messages []Message
 		messages, lost = q.take()
 		for _, message := range messages {
-			if pending = message.appendTo(pending); len(pending) >= writeSize {
+			pending = message.appendTo(pending)
+			if len(pending) >= writeSize {
 				flush()
 			}
 		}

@@ -52,7 +52,8 @@ func (b *Bus) eeprom(d Device) []byte {
 func fruArea(preamble []byte, fields ...string) []byte {
 	area := append([]byte{fruVersion, 0}, preamble...)
 	for _, field := range fields {
-		if field = field[:min(len(field), maxFieldBytes)]; len(field) == 1 {
+		field = field[:min(len(field), maxFieldBytes)]
+		if len(field) == 1 {
 			field += " "
 		}
 		area = append(append(area, fruText|byte(len(field))), field...)

@@ -66,7 +66,8 @@ func (b *Bus) lm75(d Device, pointer byte) []byte {
 		celsius[lm75Temperature], _ = d.part().Celsius()
 		celsius[lm75Hysteresis], celsius[lm75Overtemperature] = heat.WarningCelsius, heat.AlarmCelsius
 	}
-	if pointer &= lm75PointerBits; pointer == lm75Configuration {
+	pointer &= lm75PointerBits
+	if pointer == lm75Configuration {
 		return []byte{0}
 	}
 	halves := int16(math.Round(2 * min(max(celsius[pointer], lm75Coldest), lm75Hottest)))

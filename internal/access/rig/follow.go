@@ -29,7 +29,8 @@ type Source struct {
 func ParseSource(text string) (source Source, err error) {
 	sensor, rest, _ := strings.Cut(text, "=")
 	fields := strings.Split(rest, ",")
-	if source = (Source{Sensor: sensor, Path: fields[0], Scale: 1}); sensor == "" || source.Path == "" {
+	source = (Source{Sensor: sensor, Path: fields[0], Scale: 1})
+	if sensor == "" || source.Path == "" {
 		return source, errors.New("write it like sw1/line3/temp=/sys/class/hwmon/hwmon0/temp1_input")
 	}
 	if hwmon, _ := filepath.Match("temp*_input", filepath.Base(source.Path)); hwmon {
@@ -40,7 +41,8 @@ func ParseSource(text string) (source Source, err error) {
 		case "scale":
 			source.Scale, err = parseNumber(value, 1e-9, 1e9)
 		case "stale":
-			if source.Stale, err = time.ParseDuration(value); err == nil && source.Stale <= 0 {
+			source.Stale, err = time.ParseDuration(value)
+			if err == nil && source.Stale <= 0 {
 				err = errors.New("stale must be longer than 0s")
 			}
 		default:

@@ -17,7 +17,8 @@ import (
 func (s *session) press(args []string) (_ string, err error) {
 	var milliseconds float64
 	if len(args) > 1 {
-		if milliseconds, err = parseNumber(args[1], 0, float64(longestHold.Milliseconds())); err != nil {
+		milliseconds, err = parseNumber(args[1], 0, float64(maxHold.Milliseconds()))
+		if err != nil {
 			return "", err
 		}
 	}
@@ -52,7 +53,7 @@ func (s *session) button(args []string) (string, error) {
 	default:
 		delete(s.held, name)
 		if target.Button != chassis.LatchButton {
-			err = s.do(lab.LetGo{Target: target.Name, Held: text.Span(min(s.lab.Clock.Now().Sub(since), longestHold))})
+			err = s.do(lab.LetGo{Target: target.Name, Held: text.Span(min(s.lab.Clock.Now().Sub(since), maxHold))})
 		}
 	}
 	return "", err

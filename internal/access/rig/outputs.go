@@ -14,7 +14,7 @@ import (
 	"github.com/isrsim/isrsim/sensors"
 )
 
-const mostWatches = 256
+const maxWatches = 256
 
 // output is something that a rig is told of, such as "led sw1/line3/power", and its value.
 type output struct{ kind, name, value string }
@@ -104,8 +104,8 @@ func (s *session) addWatch(name string, readings bool, what string, owners ...ch
 	// No two watches overlap, so a sample holds each output once.
 	if !slices.ContainsFunc(s.watches, func(wider watched) bool { return wider.includes(w) }) {
 		s.watches = slices.DeleteFunc(s.watches, w.includes)
-		if len(s.watches) == mostWatches {
-			return fmt.Errorf("a rig can watch %d names; watch whole parts instead", mostWatches)
+		if len(s.watches) == maxWatches {
+			return fmt.Errorf("a rig can watch %d names; watch whole parts instead", maxWatches)
 		}
 		s.watches = append(s.watches, w)
 	}

@@ -10,7 +10,7 @@ import (
 
 const (
 	maxBurstBytes = 1 << 16
-	longestPause  = time.Second
+	maxPause      = time.Second
 	// maxUnsentBytes is how much of the answers may wait before the rig's requests have to.
 	maxUnsentBytes = 1024
 )
@@ -34,7 +34,7 @@ func (s *session) pace(args []string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	milliseconds, err := parseNumber(args[1], 0, float64(longestPause.Milliseconds()))
+	milliseconds, err := parseNumber(args[1], 0, float64(maxPause.Milliseconds()))
 	if err == nil {
 		s.out.burst, s.out.pause = int(math.Ceil(burst)), time.Duration(milliseconds*float64(time.Millisecond))
 	}

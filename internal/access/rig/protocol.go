@@ -21,7 +21,7 @@ const version = 1
 const (
 	// maxLineBytes limits a line from the rig.
 	maxLineBytes = 256
-	longestHold  = time.Hour
+	maxHold      = time.Hour
 )
 
 // command is one thing that a rig can ask. run is called inside the world, and may return more to say after "ok".
@@ -61,7 +61,8 @@ func (s *session) execute(line string) string {
 func (s *session) dispatch(words []string) (string, error) {
 	var names []string
 	for _, c := range commands {
-		if names = append(names, c.name); !strings.EqualFold(c.name, words[0]) {
+		names = append(names, c.name)
+		if !strings.EqualFold(c.name, words[0]) {
 			continue
 		}
 		most := len(strings.Fields(c.usage))

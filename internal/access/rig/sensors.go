@@ -87,7 +87,8 @@ func (in *drivenSensors) find(name string) (*drivenSensor, error) {
 		} else if sensor.Unit != sensors.Celsius {
 			continue
 		}
-		if names = append(names, sensor.Name); strings.EqualFold(sensor.Name, name) {
+		names = append(names, sensor.Name)
+		if strings.EqualFold(sensor.Name, name) {
 			in.all = append(in.all, found)
 			return found, nil
 		}
@@ -126,7 +127,8 @@ func (in *drivenSensors) feed(i *drivenSensor, written string, scale float64) er
 		}
 		return err
 	}
-	if value *= scale; i.repeats(value) {
+	value *= scale
+	if i.repeats(value) {
 		i.fedAt, i.rejectedAt = time.Now(), time.Time{} // a level that is repeated is no input
 		return nil
 	}

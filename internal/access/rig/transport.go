@@ -10,12 +10,12 @@ import (
 )
 
 const (
-	mostRigs = 16
+	maxRigs = 16
 )
 
 // Accept serves the rigs that connect, until the listener is closed. tell hears when the first comes and when the last goes.
 func (l *Link) Accept(ctx context.Context, listener net.Listener, tell func(present bool)) {
-	places := make(chan struct{}, mostRigs)
+	places := make(chan struct{}, maxRigs)
 	var counting sync.Mutex
 	connected := 0
 	count := func(change int) {

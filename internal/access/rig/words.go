@@ -79,7 +79,8 @@ func (s *session) read(args []string) (string, error) {
 	}
 	var names []string
 	for _, sensor := range c.Sensors() {
-		if names = append(names, sensor.Name); strings.EqualFold(sensor.Name, args[0]) {
+		names = append(names, sensor.Name)
+		if strings.EqualFold(sensor.Name, args[0]) {
 			return describe(sensor), nil
 		}
 	}

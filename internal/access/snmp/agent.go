@@ -85,7 +85,8 @@ func (a *Agent) Serve(socket net.PacketConn) {
 // arrives reports whether a datagram gets in by the management port, whose LED then blinks.
 func (a *Agent) arrives() (linked bool) {
 	_ = a.world.Do(func() { // nothing gets in to a lab that has stopped
-		if linked = a.sw.Reachable(); linked {
+		linked = a.sw.Reachable()
+		if linked {
 			a.sw.NoteEthernetTraffic()
 		}
 	})
@@ -143,7 +144,8 @@ func (a *Agent) respond(request *gosnmp.SnmpPacket, counts bulkCounts, marshal f
 	default:
 		running := false
 		if err := a.world.Do(func() {
-			if running = a.sw.Master() != nil; running {
+			running = a.sw.Master() != nil
+			if running {
 				response.Variables = a.view().evaluate(request, counts)
 			}
 		}); err != nil || !running {
@@ -174,7 +176,8 @@ func (a *Agent) respond(request *gosnmp.SnmpPacket, counts bulkCounts, marshal f
 
 // refuseAsTooBig returns the request's bindings for v1 (RFC 1157, 4.1.2), and none for the later versions (RFC 3416, 4.2.1).
 func refuseAsTooBig(request, response *gosnmp.SnmpPacket) {
-	if response.Error, response.ErrorIndex, response.Variables = gosnmp.TooBig, 0, nil; request.Version == gosnmp.Version1 {
+	response.Error, response.ErrorIndex, response.Variables = gosnmp.TooBig, 0, nil
+	if request.Version == gosnmp.Version1 {
 		response.Variables = request.Variables
 	}
 }

@@ -22,7 +22,8 @@ func elements(data []byte, wanted int) (all []element) {
 	for len(data) >= 2 {
 		size, start := int(data[1]), 2
 		if size > 0x7f {
-			if start += size & 0x7f; start > min(len(data), 6) {
+			start += size & 0x7f
+			if start > min(len(data), 6) {
 				break
 			}
 			size = 0

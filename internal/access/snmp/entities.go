@@ -58,7 +58,8 @@ func (a *Agent) listEntities() []entity {
 		if drawer := p.slot.Parent(); drawer != nil {
 			container.parent = a.known[drawer].base + partOffset
 		}
-		if all = append(all, container); p.slot.Connected() != nil {
+		all = append(all, container)
+		if p.slot.Connected() != nil {
 			all = append(all, p.entities()...)
 			addSensors(p.slot.Sensors(), p.slot, p.base, p.base+partOffset)
 		}

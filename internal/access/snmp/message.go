@@ -77,7 +77,8 @@ func (e *engine) marshalV3(now *state, packet *gosnmp.SnmpPacket, user *keys, le
 	if level&gosnmp.AuthPriv == gosnmp.AuthPriv {
 		salt = make([]byte, 8)
 		_, _ = rand.Read(salt)
-		if scoped, err = encrypt(scoped, user, boots, seconds, salt); err != nil {
+		scoped, err = encrypt(scoped, user, boots, seconds, salt)
+		if err != nil {
 			return nil, err
 		}
 		scoped = encode(tagOctets, scoped)

@@ -133,7 +133,8 @@ func (a *Agent) review() {
 		}
 		a.noteChange(p.slot.Name())
 		trap := entStateOperDisabled
-		if p.working = !p.working; p.working {
+		p.working = !p.working
+		if p.working {
 			trap = entStateOperEnabled
 		}
 		if index := p.base + partOffset; p.slot.Connected() != nil {

@@ -127,7 +127,8 @@ func (t tree) next(name oid, v1 bool) binding {
 		row := 0
 		if name.under(o.name) {
 			var found bool
-			if row, found = slices.BinarySearchFunc(o.instances, name[len(o.name):], slices.Compare); found {
+			row, found = slices.BinarySearchFunc(o.instances, name[len(o.name):], slices.Compare)
+			if found {
 				row++
 			}
 		}

@@ -9,8 +9,8 @@ import (
 	"github.com/isrsim/isrsim/internal/sim/loop"
 )
 
-// mostNotices is how many of the firmware's lines wait for a slow terminal; later ones are lost, as on a real line.
-const mostNotices = 64
+// maxNotices is how many of the firmware's lines wait for a slow terminal; later ones are lost, as on a real line.
+const maxNotices = 64
 
 // ServeConsole offers what the serial port does on a line of the caller's: boot
 // messages, the login and the CLI. It outlasts a reboot, and returns, having
@@ -73,11 +73,11 @@ func (t *tty) serveOnce(ctx context.Context) error {
 }
 
 func (s *Server) relayNotices(ctx context.Context, to *screen) (stop func(), err error) {
-	to.notices = make(chan string, mostNotices)
+	to.notices = make(chan string, maxNotices)
 	news := make(chan struct{}, 1)
 	unwatch, err := loop.Get(s.loop, func() (func(), error) {
 		return s.chassis.Console.Watch(func(line string) {
-			if s.chassis.HasSerialPort() && len(to.notices) < mostNotices {
+			if s.chassis.HasSerialPort() && len(to.notices) < maxNotices {
 				to.notices <- text.Printable(line)
 				nudge(news)
 			}

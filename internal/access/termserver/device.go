@@ -68,7 +68,8 @@ func Attend(ctx context.Context, line Line, device io.ReadWriteCloser, serve fun
 			return
 		}
 		tell(false)
-		if device = reopen(ctx, line); device != nil {
+		device = reopen(ctx, line)
+		if device != nil {
 			tell(true)
 		}
 	}
@@ -98,7 +99,8 @@ func (d *device) drain() {
 		case data := <-d.queue:
 			for len(data) > 0 && !isClosed(d.closed) {
 				n, err := d.port.Write(data)
-				if data = data[n:]; err != nil && !errors.Is(err, syscall.EINTR) {
+				data = data[n:]
+				if err != nil && !errors.Is(err, syscall.EINTR) {
 					d.Close()
 				}
 			}

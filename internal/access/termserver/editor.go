@@ -23,8 +23,8 @@ const (
 	deleteKey = -1
 
 	historyLength = 100
-	// longestEscape bounds what a stray ESC can swallow.
-	longestEscape = 16
+	// maxEscape bounds what a stray ESC can swallow.
+	maxEscape = 16
 	// listWidth is the screen that completions are laid out for.
 	listWidth = 80
 )
@@ -33,7 +33,7 @@ var (
 	errHungUp    = errors.New("the connection was closed")
 	errEndOfFile = errors.New("end of input")
 	errAbandoned = errors.New("the line was abandoned")
-	errTooLong   = fmt.Errorf("the line is longer than %d bytes, and was dropped", cli.LongestLine)
+	errTooLong   = fmt.Errorf("the line is longer than %d bytes, and was dropped", cli.MaxLine)
 )
 
 // escapeKeys gives the keys that follow ESC [ or ESC O the meaning of their Emacs equivalents.
@@ -82,7 +82,7 @@ func (e *editor) readLine(ctx context.Context, q question) (string, error) {
 	defer d.flush()
 	d.echo.WriteString(q.prompt)
 	for {
-		if e.keys.waiting() == 0 || d.echo.Len() > cli.LongestLine {
+		if e.keys.waiting() == 0 || d.echo.Len() > cli.MaxLine {
 			d.flush()
 		}
 		key, err := e.readKey(ctx, q.patience)
@@ -151,7 +151,7 @@ func wholeKey(key []byte) bool {
 	case len(key) <= 2:
 		return len(key) == 2 && last != '[' && last != 'O'
 	default:
-		return last >= '@' || len(key) == longestEscape
+		return last >= '@' || len(key) == maxEscape
 	}
 }
 
@@ -242,7 +242,7 @@ func (d *draft) moveTo(place int) {
 // replace puts with in place of some of the text, and leaves the cursor behind it.
 func (d *draft) replace(from, to int, with string) {
 	size := d.bytes + len(with) - len(string(d.text[from:to]))
-	if size > cli.LongestLine {
+	if size > cli.MaxLine {
 		d.overflowed = true
 		return
 	}
@@ -265,7 +265,8 @@ func (d *draft) recall(back int) {
 		d.unsent = string(d.text)
 	}
 	line := d.unsent
-	if d.recalled = back; back > 0 {
+	d.recalled = back
+	if back > 0 {
 		line = history[len(history)-back]
 	}
 	d.replace(0, len(d.text), line)

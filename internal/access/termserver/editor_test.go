@@ -93,7 +93,7 @@ func TestEchoIsPlain(t *testing.T) {
 }
 
 func TestALongLineIsDroppedWhole(t *testing.T) {
-	lines, _ := typeIn(t, strings.NewReader("reload"+strings.Repeat(" ", 2*mostTypeAhead)+"never\rnext\r"), false)
+	lines, _ := typeIn(t, strings.NewReader("reload"+strings.Repeat(" ", 2*maxTypeAhead)+"never\rnext\r"), false)
 	if want := []string{"(" + errTooLong.Error() + ")", "next"}; !slices.Equal(lines, want) {
 		t.Errorf("got %.100q", lines)
 	}
@@ -111,7 +111,7 @@ func FuzzEditor(f *testing.F) {
 	f.Fuzz(func(t *testing.T, keys string) {
 		lines, echo := typeIn(t, strings.NewReader(keys), false)
 		for _, line := range lines {
-			if len(line) > cli.LongestLine || text.Printable(line) != line {
+			if len(line) > cli.MaxLine || text.Printable(line) != line {
 				t.Errorf("made the line %q", line)
 			}
 		}

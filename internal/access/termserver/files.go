@@ -92,7 +92,8 @@ func (f *fileService) apply(change fileChange, note *input.Note) (err error) {
 	default:
 		done, err = fmt.Sprintf("uploaded %s, %d bytes", change.Name, len(change.Data)), f.area.Write(change.Name, change.Data)
 	}
-	if note.Unchanged = err != nil; err != nil {
+	note.Unchanged = err != nil
+	if err != nil {
 		return err
 	}
 	sw := f.server.chassis

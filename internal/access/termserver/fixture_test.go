@@ -36,7 +36,8 @@ func newFixture(t testing.TB, preset string, limited limits) *fixture {
 	ctx, cancel := context.WithCancel(context.Background())
 	t.Cleanup(cancel)
 	var err error
-	if f.Server, err = New(ctx, world, f.room.AllChassis()[0]); err != nil {
+	f.Server, err = New(ctx, world, f.room.AllChassis()[0])
+	if err != nil {
 		t.Fatal(err)
 	}
 	f.limits = limited
@@ -152,7 +153,8 @@ func (d *dialogue) expect(text string) string {
 			return string(before) + text
 		}
 		n, err := d.out.Read(buffer)
-		if d.unread = append(d.unread, buffer[:n]...); err != nil && n == 0 {
+		d.unread = append(d.unread, buffer[:n]...)
+		if err != nil && n == 0 {
 			d.t.Fatalf("waiting for %q: %v, after %.2000q", text, err, d.unread)
 		}
 	}

@@ -58,7 +58,8 @@ func hostKey(store flash.Store, kind string, generate func() (crypto.Signer, err
 	file := &flash.File{Store: store, Name: "ssh-host-" + kind + ".json", Format: flash.Format{Name: "isrsim-host-key", Version: 1}}
 	if err := file.Load(func(data []byte) (err error) {
 		var encoded string
-		if err = json.Unmarshal(data, &encoded); err == nil {
+		err = json.Unmarshal(data, &encoded)
+		if err == nil {
 			signer, err = gossh.ParsePrivateKey([]byte(encoded))
 		}
 		return err

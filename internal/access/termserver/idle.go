@@ -32,7 +32,8 @@ func (w idleWatch) Write(p []byte) (written int, _ error) {
 	for piece := range slices.Chunk(p, networkPiece) {
 		n, err := w.stream.Write(piece)
 		w.note(err)
-		if written += n; err != nil {
+		written += n
+		if err != nil {
 			return written, err
 		}
 	}

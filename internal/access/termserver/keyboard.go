@@ -9,8 +9,8 @@ import (
 	"time"
 )
 
-// mostTypeAhead is how much input is held while a command runs. Beyond it the sender has to wait.
-const mostTypeAhead = 64 << 10
+// maxTypeAhead is how much input is held while a command runs. Beyond it the sender has to wait.
+const maxTypeAhead = 64 << 10
 
 const lingering = 2 * time.Second
 
@@ -39,10 +39,11 @@ func newKeyboard(ctx context.Context, source io.Reader) *keyboard {
 		buffer := make([]byte, 1024)
 		for {
 			n, err := source.Read(buffer)
-			if k.add(buffer[:n], err); err != nil {
+			k.add(buffer[:n], err)
+			if err != nil {
 				return
 			}
-			for k.waiting() >= mostTypeAhead {
+			for k.waiting() >= maxTypeAhead {
 				select {
 				case <-k.taken:
 				case <-ctx.Done():

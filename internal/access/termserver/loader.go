@@ -68,7 +68,8 @@ func (t *tty) serveLoader(ctx context.Context, state snapshot) error {
 		if err != nil && !errors.Is(err, errAbandoned) && !errors.Is(err, errEndOfFile) && !errors.Is(err, errTooLong) {
 			return err
 		}
-		switch line = strings.ToLower(strings.TrimSpace(line)); {
+		line = strings.ToLower(strings.TrimSpace(line))
+		switch {
 		case err != nil, line == "":
 		case line == "help", line == "?":
 			t.screen.print(loaderHelp)

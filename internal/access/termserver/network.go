@@ -101,7 +101,8 @@ func (s *Server) accept(listener Listener, through func(snapshot) gate, serve fu
 			continue
 		}
 		c := &connection{Conn: socket, server: s}
-		if c.ctx, c.cancel = within(way.open, secured.open); !s.connections.admit(c, s.limits.connections) {
+		c.ctx, c.cancel = within(way.open, secured.open)
+		if !s.connections.admit(c, s.limits.connections) {
 			c.Close()
 			continue
 		}

@@ -106,7 +106,8 @@ func (p *sharedPort) join(socket net.Conn) (client *portClient, err error) {
 		return nil, errors.New("too many clients")
 	}
 	if p.line.Device == RFC2217 {
-		if client.stream, err = newComPort(client.stream, p.line); err != nil {
+		client.stream, err = newComPort(client.stream, p.line)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -62,7 +62,8 @@ func duplicate(file *os.File) (copied *os.File, err error) {
 	}
 	if err := raw.Control(func(fd uintptr) {
 		var descriptor int
-		if descriptor, err = unix.FcntlInt(fd, unix.F_DUPFD_CLOEXEC, 0); err == nil {
+		descriptor, err = unix.FcntlInt(fd, unix.F_DUPFD_CLOEXEC, 0)
+		if err == nil {
 			copied = os.NewFile(uintptr(descriptor), file.Name())
 		}
 	}); err != nil {
@@ -95,7 +96,8 @@ func (p *ptyPort) Write(data []byte) (int, error) {
 	}
 	_ = p.SetWriteDeadline(time.Now().Add(patience)) // where a pty has no deadlines, output waits instead
 	n, err := p.File.Write(data)
-	if p.deaf = errors.Is(err, os.ErrDeadlineExceeded); p.deaf {
+	p.deaf = errors.Is(err, os.ErrDeadlineExceeded)
+	if p.deaf {
 		return len(data), nil
 	}
 	return n, err

@@ -61,7 +61,8 @@ func (c *comPort) Write(p []byte) (int, error) {
 func (c *comPort) Read(p []byte) (int, error) {
 	for len(c.unread) == 0 {
 		n, err := c.telnet.Read(p)
-		if c.unread = slices.Clone(cross(p[:n], c.settings(), c.console)); err != nil {
+		c.unread = slices.Clone(cross(p[:n], c.settings(), c.console))
+		if err != nil {
 			return 0, err
 		}
 	}
@@ -83,7 +84,7 @@ func (c *comPort) command(command byte, value []byte) []byte {
 	case command == comSignature && len(value) == 0:
 		return comReply(command, []byte("isrsim")...)
 	case command == comBaud && len(value) == 4:
-		if baud := binary.BigEndian.Uint32(value); baud >= leastBaud && baud <= mostBaud {
+		if baud := binary.BigEndian.Uint32(value); baud >= minBaud && baud <= maxBaud {
 			c.own.Baud = int(baud)
 		}
 		return comReply(command, binary.BigEndian.AppendUint32(nil, uint32(c.own.Baud))...)

@@ -155,7 +155,8 @@ func (p *scpPeer) receiveFile(name, line string) error {
 // sendAll takes the place of the shell that would have expanded the patterns.
 func (p *scpPeer) sendAll(patterns []string) error {
 	entries, err := p.area.List()
-	if err = cmp.Or(err, p.acknowledged()); err != nil {
+	err = cmp.Or(err, p.acknowledged())
+	if err != nil {
 		return err
 	}
 	for _, pattern := range patterns {

@@ -27,7 +27,8 @@ func (s *screen) Write(p []byte) (int, error) {
 		}
 		all, s.midLine = append(all, <-s.notices+"\n"...), false
 	}
-	if all = append(all, p...); len(all) == 0 {
+	all = append(all, p...)
+	if len(all) == 0 {
 		return 0, nil
 	}
 	s.midLine = all[len(all)-1] != '\n'

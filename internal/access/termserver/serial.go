@@ -20,7 +20,7 @@ const (
 	TCP, RFC2217 = "tcp", "rfc2217"
 	// consoleBaud is the switch's own rate (assumed).
 	consoleBaud           = 38400
-	leastBaud, mostBaud   = 50, 4_000_000
+	minBaud, maxBaud      = 50, 4_000_000
 	pacedWritesEachSecond = 100
 )
 
@@ -47,7 +47,8 @@ func ParseLine(text string) (Line, error) {
 	fields := strings.Split(text, ",")
 	line := Line{Device: fields[0], DataBits: 8, Parity: 'N', StopBits: 1}
 	if at := slices.IndexFunc(fields, func(field string) bool { return strings.HasPrefix(field, "link=") }); at >= 0 {
-		if line.Link = strings.TrimPrefix(fields[at], "link="); line.Device != PTY || line.Link == "" {
+		line.Link = strings.TrimPrefix(fields[at], "link=")
+		if line.Device != PTY || line.Link == "" {
 			return line, errors.New("link= gives a pty a name; write it like pty,link=/tmp/sw1")
 		}
 		fields = slices.Delete(fields, at, at+1)
@@ -56,7 +57,8 @@ func ParseLine(text string) (Line, error) {
 		return line, fmt.Errorf("%.80q is not a serial line; write it like /dev/ttyUSB0,38400,8N1 or pty,9600", text)
 	}
 	if kind, address, _ := strings.Cut(line.Device, ":"); kind == TCP || kind == RFC2217 {
-		if address = strings.TrimPrefix(address, "//"); !strings.Contains(address, ":") {
+		address = strings.TrimPrefix(address, "//")
+		if !strings.Contains(address, ":") {
 			address = ":" + address
 		}
 		_, port, _ := net.SplitHostPort(address)
@@ -69,8 +71,9 @@ func ParseLine(text string) (Line, error) {
 	}
 	if len(fields) > 1 {
 		var err error
-		if line.Baud, err = strconv.Atoi(fields[1]); err != nil || line.Baud < leastBaud || line.Baud > mostBaud {
-			return line, fmt.Errorf("%.40q is not a baud rate from %d to %d", fields[1], leastBaud, mostBaud)
+		line.Baud, err = strconv.Atoi(fields[1])
+		if err != nil || line.Baud < minBaud || line.Baud > maxBaud {
+			return line, fmt.Errorf("%.40q is not a baud rate from %d to %d", fields[1], minBaud, maxBaud)
 		}
 	}
 	if len(fields) > 2 {
@@ -110,11 +113,14 @@ func (s *Server) KeepPTY() *KeptPTY {
 // ReopenSerial is OpenSerial that takes over a pty, if it is given one.
 func (s *Server) ReopenSerial(line Line, kept *KeptPTY) (path string, freed <-chan struct{}, err error) {
 	var port io.ReadWriteCloser
-	if path = line.Device; path == PTY {
-		if s.pty, err = openPTY(kept); err != nil {
+	path = line.Device
+	if path == PTY {
+		s.pty, err = openPTY(kept)
+		if err != nil {
 			return "", nil, err
 		}
-		if port, path = s.pty, s.pty.far.Name(); line.Baud > 0 {
+		port, path = s.pty, s.pty.far.Name()
+		if line.Baud > 0 {
 			port = &paced{ReadWriteCloser: port, byteTime: line.byteTime()}
 		}
 	} else {
@@ -148,7 +154,8 @@ func (p *paced) Write(data []byte) (written int, err error) {
 		// Aiming at the total keeps the sleeps' lateness from adding up.
 		time.Sleep(time.Until(start.Add(time.Duration(written+len(piece)) * p.byteTime)))
 		n, err := p.ReadWriteCloser.Write(piece)
-		if written += n; err != nil {
+		written += n
+		if err != nil {
 			return written, err
 		}
 	}

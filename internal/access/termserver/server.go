@@ -111,7 +111,8 @@ func (g *gate) set(open bool) {
 	over, end := context.WithCancel(context.Background())
 	end()
 	lasting, flip := context.WithCancel(context.Background())
-	if g.open, g.shut, g.flip = over, lasting, flip; open {
+	g.open, g.shut, g.flip = over, lasting, flip
+	if open {
 		g.open, g.shut = lasting, over
 	}
 }

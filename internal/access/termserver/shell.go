@@ -70,7 +70,8 @@ func (t *tty) Ask(ctx context.Context, prompt string, secret bool) (string, erro
 		return t.nextScripted(), nil
 	}
 	answer, err := t.readLine(ctx, question{prompt: prompt, secret: secret, patience: t.session.IdleLimit()})
-	switch t.screen.freshLine(); {
+	t.screen.freshLine()
+	switch {
 	case errors.Is(err, errIdle), errors.Is(err, errHungUp):
 		t.lost = err
 		return "", errUnanswered
@@ -90,7 +91,8 @@ func (t *tty) logIn(ctx context.Context, name string) (string, error) {
 	for failures := 0; failures < loginAttempts; {
 		user, err := t.readLine(ctx, question{prompt: name + " login: "})
 		var password string
-		if user = strings.TrimSpace(user); user != "" {
+		user = strings.TrimSpace(user)
+		if user != "" {
 			password, err = t.readLine(ctx, question{prompt: "Password: ", secret: true, patience: loginTimeout})
 		}
 		switch {

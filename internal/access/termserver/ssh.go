@@ -14,14 +14,14 @@ import (
 	"github.com/isrsim/isrsim/chassis"
 )
 
-// mostChannels is how many sessions one connection may have at once, as in OpenSSH.
-const mostChannels = 10
+// maxChannels is how many sessions one connection may have at once, as in OpenSSH.
+const maxChannels = 10
 
 // ServeSSH takes logins until the listener is closed.
 func (s *Server) ServeSSH(listener Listener, keys *HostKeys) {
 	s.accept(listener, func(state snapshot) gate { return state.network }, func(c *connection, state snapshot) {
 		legacy := state.config.Access.LegacySSH
-		client := sshClient{c, make(chan struct{}, mostChannels)}
+		client := sshClient{c, make(chan struct{}, maxChannels)}
 		// One for each connection, because the keys and algorithms follow the configuration.
 		server := &ssh.Server{
 			Version:              "isrsim",
@@ -116,7 +116,7 @@ func (c sshClient) openChannel(server *ssh.Server, conn *gossh.ServerConn, reque
 		defer cancel()
 		ssh.DefaultSessionHandler(server, conn, withoutResizing{request}, channelContext{ctx, open})
 	default:
-		_ = request.Reject(gossh.ResourceShortage, fmt.Sprintf("at most %d sessions on one connection", mostChannels))
+		_ = request.Reject(gossh.ResourceShortage, fmt.Sprintf("at most %d sessions on one connection", maxChannels))
 	}
 }
 
@@ -151,7 +151,8 @@ func (c sshClient) serve(session ssh.Session) {
 	switch {
 	case session.Subsystem() != "":
 		// The protocol has no place for a refusal of the whole session.
-		if err = c.serveFiles(ctx, session, "sftp", c.server.sftp); errors.Is(err, errGuest) {
+		err = c.serveFiles(ctx, session, "sftp", c.server.sftp)
+		if errors.Is(err, errGuest) {
 			fmt.Fprintln(session.Stderr(), "Error:", err)
 		}
 	case strings.HasPrefix(command, "scp "):

@@ -11,8 +11,8 @@ import (
 const (
 	// spinTime is how long to poll for a busy program's next request before sleeping.
 	spinTime = 50 * time.Microsecond
-	// longestRest is how many waits to sit out at most after polling in vain.
-	longestRest = 256
+	// maxRest is how many waits to sit out at most after polling in vain.
+	maxRest = 256
 )
 
 // spinners counts the readers that are polling. One at most does, so that many programs do not take every core.
@@ -82,13 +82,14 @@ func (r *eagerReader) spin(fd uintptr) (done bool) {
 	}
 	for start := time.Now(); time.Since(start) < spinTime; {
 		if r.readNow(fd) {
-			if r.rest /= 2; r.rest == 0 {
+			r.rest /= 2
+			if r.rest == 0 {
 				r.unwatch()
 			}
 			return true
 		}
 	}
-	r.rest = min(2*r.rest+1, longestRest)
+	r.rest = min(2*r.rest+1, maxRest)
 	r.resting = r.rest
 	return false
 }

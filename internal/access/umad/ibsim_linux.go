@@ -35,8 +35,8 @@ const (
 	maxShims = 1024
 	// reapInterval is how often the server looks for programs that died without a word.
 	reapInterval = 200 * time.Millisecond
-	// longestSocketName leaves room for ":out" and a number within an abstract address.
-	longestSocketName = 80
+	// maxSocketName leaves room for ":out" and a number within an abstract address.
+	maxSocketName = 80
 )
 
 // ibsimServer speaks to libumad2sim, the shim that ibsim-run preloads. One goroutine owns it.
@@ -51,11 +51,12 @@ type ibsimServer struct {
 
 // ServeIbsim answers programs that run under ibsim-run with IBSIM_SOCKNAME set to name.
 func (server *Server) ServeIbsim(name string) (stop func(), err error) {
-	if len(name) > longestSocketName {
-		return nil, fmt.Errorf("--ibsim takes a name of at most %d bytes", longestSocketName)
+	if len(name) > maxSocketName {
+		return nil, fmt.Errorf("--ibsim takes a name of at most %d bytes", maxSocketName)
 	}
 	s := &ibsimServer{world: server.world, name: name, shims: map[uint32]*shim{}}
-	if s.control, err = s.listen("ctl"); err != nil {
+	s.control, err = s.listen("ctl")
+	if err != nil {
 		return nil, fmt.Errorf("cannot serve ibsim's protocol as %q (%w); choose another name with --ibsim=NAME, and give it to the tools in IBSIM_SOCKNAME", name, errors.Unwrap(err))
 	}
 	s.running.Go(s.run)
@@ -192,10 +193,12 @@ func (s *ibsimServer) connect(payload []byte) (err error) {
 	id, name := s.lastID%maxShims, cString(payload[12:44])
 	sh := &shim{unsent: make(chan []byte, shimQueue), unregistered: native.Uint32(payload[8:]) != 0}
 	sh.peer = &syscall.SockaddrUnix{Name: s.address(fmt.Sprint("in", native.Uint32(payload)))}
-	if sh.socket, err = s.listen(fmt.Sprint("out", id)); err != nil {
+	sh.socket, err = s.listen(fmt.Sprint("out", id))
+	if err != nil {
 		return err
 	}
-	if err = sh.reach(); err == nil {
+	err = sh.reach()
+	if err == nil {
 		err = inside(s.world, func() error {
 			host, err := s.host(name)
 			if err == nil {

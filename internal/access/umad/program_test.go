@@ -48,7 +48,8 @@ func newSite(t testing.TB) *site {
 	s := &site{TB: t, lab: labtest.New(t, spec, lab.Options{}).Lab, dir: labdir.Dir(testenv.ShortDir(t))}
 	s.loop = loop.Start(s.lab.Clock, loop.Manual)
 	t.Cleanup(s.loop.Stop)
-	if s.server, err = Serve(s.lab, s.loop, s.dir); err != nil {
+	s.server, err = Serve(s.lab, s.loop, s.dir)
+	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(s.server.Close)

@@ -58,7 +58,8 @@ func (c *client) send(m *message) {
 		return
 	}
 	if a.RMPP == 0 && rmppHeaderSize(m.mad) > 0 {
-		if m = c.takeSegment(m); m == nil {
+		m = c.takeSegment(m)
+		if m == nil {
 			return
 		}
 	}
@@ -74,7 +75,8 @@ func (c *client) send(m *message) {
 	c.forget(key) // only ibsim's shim gets this far with a transaction that is in use
 	c.sending, c.sendingDone = m, false
 	c.transmit(a, m, 0)
-	if c.sending = nil; c.sendingDone {
+	c.sending = nil
+	if c.sendingDone {
 		return
 	}
 	if c.pendingBytes >= maxPendingBytes {
@@ -146,7 +148,8 @@ func (c *client) transmit(a *agent, m *message, delay time.Duration) {
 		return
 	}
 	c.packet = mad.Packet{DLID: m.lid, DstQP: m.qp, SL: m.sl, Delay: delay, Outside: !m.mad.Method().Response()}
-	if c.packet.MAD = asSent(m.mad, &c.wire); c.packet.MAD == nil {
+	c.packet.MAD = asSent(m.mad, &c.wire)
+	if c.packet.MAD == nil {
 		return
 	}
 	c.packet.SLID = c.port().LID() | mad.LID(m.pathBits)&(1<<c.port().LMC()-1)
@@ -160,7 +163,8 @@ func (c *client) transmit(a *agent, m *message, delay time.Duration) {
 	}
 	if !a.Class.Subnet() && !a.SMI {
 		c.packet.SrcQP = mad.GSIQueue
-		if c.packet.PKey = c.port().PKey(int(m.pkeyIndex)); c.packet.PKey.Base() == 0 {
+		c.packet.PKey = c.port().PKey(int(m.pkeyIndex))
+		if c.packet.PKey.Base() == 0 {
 			return
 		}
 	}

@@ -115,7 +115,8 @@ func (c *client) takeData(key transaction, number int, m *message) *message {
 	copy(segment.mad, m.mad)
 	t := c.fromProgram[key]
 	if number == 1 {
-		if t = c.begin(&c.fromProgram, &segment); t != nil {
+		t = c.begin(&c.fromProgram, &segment)
+		if t != nil {
 			t.whole.mad = t.whole.mad[:headers]
 		}
 	}

@@ -145,7 +145,8 @@ func (s *Server) serve(connection *net.UnixConn) error {
 		answer, err = s.admit(name)
 	case wire.Describe:
 		var described adapter
-		if err = s.onHost(name, described.read); err == nil {
+		err = s.onHost(name, described.read)
+		if err == nil {
 			answer = wire.Encode(described.encoded())
 		}
 	case wire.RefreshSysfs:
@@ -177,7 +178,8 @@ func (s *Server) serve(connection *net.UnixConn) error {
 // writes there too, and could not if root had made it for a lab that runs as a service.
 func (s *Server) admit(name string) (answer []byte, err error) {
 	if err := s.onHost(name, func(host *lab.Host) error {
-		if name = host.Name; !host.Powered() {
+		name = host.Name
+		if !host.Powered() {
 			return refuse(errNoDevice, "%s is switched off; use `isrsim power on %[1]s`, or choose another host with --host", host.Name)
 		}
 		return nil
@@ -237,7 +239,8 @@ func (s *Server) onFile(hello *wire.Greeting, use func(*file) error) error {
 			if f == nil {
 				return refuse(errInvalid, "the port is not open")
 			}
-			if behind = f.served < hello.Sent && attempt < catchUpAttempts && s.life.Err() == nil; behind {
+			behind = f.served < hello.Sent && attempt < catchUpAttempts && s.life.Err() == nil
+			if behind {
 				return nil
 			}
 			return use(f)
@@ -274,7 +277,8 @@ func (s *Server) openPort(connection *net.UnixConn, name string, number int, pke
 	c := &file{pkeyIndexes: pkeyIndexes}
 	var session uint64
 	if err := s.onHost(name, func(host *lab.Host) (err error) {
-		if c.client, err = attach(s.world, host, number, stream); err == nil {
+		c.client, err = attach(s.world, host, number, stream)
+		if err == nil {
 			s.lastSession++
 			session, s.sessions[s.lastSession] = s.lastSession, c
 		}
@@ -303,10 +307,12 @@ func (s *Server) beSM(connection *net.UnixConn, name string, number int) error {
 		if err != nil {
 			return err
 		}
-		if c, err = attach(s.world, host, number, nil); err != nil {
+		c, err = attach(s.world, host, number, nil)
+		if err != nil {
 			return err
 		}
-		if err = c.setIsSM(true); err != nil {
+		err = c.setIsSM(true)
+		if err != nil {
 			c.close()
 		}
 		return err

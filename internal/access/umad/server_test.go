@@ -84,13 +84,15 @@ func TestSlowAgentsCostWallTime(t *testing.T) {
 	slow(time.Hour)
 	impatient := nodeInfo(1)
 	impatient.timeoutMS = 5
-	if p.send(impatient); p.receive().status != errTimedOut {
+	p.send(impatient)
+	if p.receive().status != errTimedOut {
 		t.Error("an agent that takes an hour answered")
 	}
 	s.on("h1", func(*lab.Host) { cure() })
 	slow(30 * time.Millisecond)
 	start := time.Now()
-	if p.works(); time.Since(start) < 30*time.Millisecond {
+	p.works()
+	if time.Since(start) < 30*time.Millisecond {
 		t.Error("the answer came before the delay was over")
 	}
 }
@@ -136,7 +138,8 @@ func TestAdvanceWaitsForALiveProgramOnly(t *testing.T) {
 	var mute bool
 	askFromInside(s, "h2")
 	s.advance(time.Minute)
-	if s.on("h1", func(*lab.Host) { mute = s.server.sessions[server.session].mute }); !mute {
+	s.on("h1", func(*lab.Host) { mute = s.server.sessions[server.session].mute })
+	if !mute {
 		t.Error("a program that did not answer is still waited for")
 	}
 }
@@ -169,7 +172,8 @@ func TestProgramsOutliveTheirAdapter(t *testing.T) {
 	s.on("h2", func(host *lab.Host) { host.SetPower(false) })
 	silent := nodeInfo(1)
 	silent.timeoutMS = 5
-	if server.send(silent); server.receive().status != errTimedOut {
+	server.send(silent)
+	if server.receive().status != errTimedOut {
 		t.Error("an adapter without power answered")
 	}
 	if _, _, reason := s.greet(wire.Name, "H2", wire.Greeting{}); !strings.Contains(string(reason), "isrsim power on h2") {
@@ -185,7 +189,8 @@ func TestProgramsOutliveTheirAdapter(t *testing.T) {
 		fitted = host.Chip().Identity.NodeGUID
 	})
 	s.advance(5 * time.Minute)
-	if server.send(nodeInfo(2)); old == fitted || mad.NodeInfo(mad.SMP(server.receive().mad).Data()).NodeGUID() != fitted {
+	server.send(nodeInfo(2))
+	if old == fitted || mad.NodeInfo(mad.SMP(server.receive().mad).Data()).NodeGUID() != fitted {
 		t.Errorf("the program does not see the new adapter %v", fitted)
 	}
 	asker.send(s.vendorGet(3, "h2", mad.Size))

@@ -60,7 +60,8 @@ func (s *shim) setIsSM(isSM bool) error {
 	s.unregistered = false
 	for index, wanted := range smClasses {
 		wanted.Agent, wanted.Methods = smAgent+uint32(index), [2]uint64{^uint64(0)}
-		if s.client.unregister(wanted.Agent); listens {
+		s.client.unregister(wanted.Agent)
+		if listens {
 			if err := s.client.register(wanted); err != nil {
 				return err
 			}
@@ -109,7 +110,8 @@ func (s *shim) send(datagram []byte) {
 	if !wanted.Class.Subnet() {
 		wanted.Agent |= 1
 	}
-	if m.agent = wanted.Agent; s.client.agent(m.agent) != nil || s.client.register(wanted) == nil {
+	m.agent = wanted.Agent
+	if s.client.agent(m.agent) != nil || s.client.register(wanted) == nil {
 		s.client.send(&m)
 	}
 }

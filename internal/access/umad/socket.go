@@ -34,7 +34,8 @@ func unwatched(connection *net.UnixConn) (s socket, err error) {
 	failure = syscall.SetNonblock(fd, false)
 	s.file = os.NewFile(uintptr(fd), "port")
 	s.raw, err = s.file.SyscallConn()
-	if err = errors.Join(failure, err, syscall.SetNonblock(fd, true)); err != nil {
+	err = errors.Join(failure, err, syscall.SetNonblock(fd, true))
+	if err != nil {
 		s.file.Close()
 	}
 	return s, err

@@ -57,7 +57,8 @@ func (s *stream) put(m *message) bool {
 		s.hangUp()
 		return false
 	default:
-		if s.overdue++; len(m.mad) > mad.Size {
+		s.overdue++
+		if len(m.mad) > mad.Size {
 			m.status, m.mad = errTimedOut, m.mad[:commonHeaderSize]
 		}
 	}
@@ -95,7 +96,8 @@ func (s *stream) writeWithoutWaiting(fd uintptr) {
 func (s *stream) setServing(serving bool) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	if s.serving = serving; !serving {
+	s.serving = serving
+	if !serving {
 		s.flush()
 	}
 }
@@ -157,14 +159,16 @@ func (s *stream) read(c *file) {
 		}
 		buffer = buffer[:len(buffer)+got]
 		whole, valid := wholeFrames(buffer)
-		if batch = buffer[:whole]; whole > 0 {
+		batch = buffer[:whole]
+		if whole > 0 {
 			s.setServing(true)
 			err := c.world.Visit(serve)
 			s.setServing(false)
 			if err != nil {
 				return
 			}
-			if buffer = buffer[:copy(buffer, buffer[whole:])]; cap(buffer) > batchBytes && len(buffer) < batchBytes {
+			buffer = buffer[:copy(buffer, buffer[whole:])]
+			if cap(buffer) > batchBytes && len(buffer) < batchBytes {
 				buffer, m = append(make([]byte, 0, batchBytes), buffer...), message{}
 			}
 		}

@@ -69,11 +69,13 @@ func Start(ctx context.Context, options Options) (_ *Class, err error) {
 		return nil, fmt.Errorf("a class is already running in %s; stop it with `isrsim class stop`, or choose another folder with --dir", options.Dir)
 	}
 	c := &Class{}
-	if c.unlock, err = options.Dir.Lock(); err != nil {
+	c.unlock, err = options.Dir.Lock()
+	if err != nil {
 		return nil, err
 	}
 	c.ctx, c.stop = context.WithCancel(ctx)
-	if err = c.start(options); err != nil {
+	err = c.start(options)
+	if err != nil {
 		c.Close()
 		return nil, err
 	}
@@ -138,7 +140,8 @@ func (c *Class) makePlan(options Options) (secure *tls.Config, err error) {
 	if _, err := loop.ParsePace(plan.Clock); err != nil {
 		return nil, err
 	}
-	if c.library, err = scenario.LibraryOf(string(plan.Exercises), plan.dir); err != nil {
+	c.library, err = scenario.LibraryOf(string(plan.Exercises), plan.dir)
+	if err != nil {
 		return nil, err
 	}
 	if _, err := c.library.List(nil); err != nil {

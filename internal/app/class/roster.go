@@ -172,7 +172,8 @@ func (r row) name(columns []int, headings int, isList bool, line string) (string
 		}
 		return tidy(strings.Join(parts, " ")), nil
 	}
-	switch filled = slices.DeleteFunc(filled, func(cell string) bool { return notAName.MatchString(tidy(cell)) }); {
+	filled = slices.DeleteFunc(filled, func(cell string) bool { return notAName.MatchString(tidy(cell)) })
+	switch {
 	case len(filled) == 1:
 		return tidy(filled[0]), nil
 	case len(r.cells) == 2 && strings.Count(line, ", ") == 1 && !strings.Contains(line, `"`):

@@ -78,7 +78,8 @@ func RunSeat(ctx context.Context, in io.Reader, out io.Writer) error {
 		if next == nil || ctx.Err() != nil {
 			return nil
 		}
-		if running, err = app.Start(ctx, *next); err != nil {
+		running, err = app.Start(ctx, *next)
+		if err != nil {
 			return err
 		}
 		h.hold(running)
@@ -88,10 +89,12 @@ func RunSeat(ctx context.Context, in io.Reader, out io.Writer) error {
 func (o orders) options() (options app.Options, err error) {
 	options = app.Options{Dir: o.Dir, Seat: o.Seat, Exercises: o.Exercises, Replaceable: true}
 	options.Lab.Seed = room.DefaultSeed
-	if options.Pace, err = loop.ParsePace(o.Clock); err != nil {
+	options.Pace, err = loop.ParsePace(o.Clock)
+	if err != nil {
 		return options, err
 	}
-	if options.Resume = !o.Fresh && app.CanResume(o.Dir); options.Resume {
+	options.Resume = !o.Fresh && app.CanResume(o.Dir)
+	if options.Resume {
 		return options, nil
 	}
 	return options, options.UseLab(o.Lab)

@@ -112,7 +112,8 @@ func (f *classFlags) parse() (options class.Options, err error) {
 		return options, subcommand.Usagef("--tls-cert and --tls-key go together")
 	}
 	if f.listen != "" {
-		if settings.Listen, err = netip.ParseAddr(strings.Replace(f.listen, "localhost", "127.0.0.1", 1)); err != nil {
+		settings.Listen, err = netip.ParseAddr(strings.Replace(f.listen, "localhost", "127.0.0.1", 1))
+		if err != nil {
 			return options, subcommand.Usagef("--listen %.60q: give an IP address without a port, such as 127.0.0.1 or 0.0.0.0", f.listen)
 		}
 	}
@@ -125,7 +126,8 @@ func (f *classFlags) parse() (options class.Options, err error) {
 		if *path == "" {
 			continue
 		}
-		if *path, err = filepath.Abs(*path); err != nil {
+		*path, err = filepath.Abs(*path)
+		if err != nil {
 			return options, err
 		}
 	}
@@ -141,11 +143,13 @@ func (e *env) runClass(cmd *cobra.Command, options class.Options, roster string,
 		}
 		return e.reportRoster()
 	}
-	if options.Dir, err = e.Folder(); err != nil {
+	options.Dir, err = e.Folder()
+	if err != nil {
 		return err
 	}
 	if roster != "" {
-		if options.Names, err = class.ReadRoster(roster); err != nil {
+		options.Names, err = class.ReadRoster(roster)
+		if err != nil {
 			return err
 		}
 	}

@@ -24,7 +24,8 @@ func StartLab(ctx context.Context, dir labdir.Dir, notes io.Writer, args []strin
 	if err := cmd.ParseFlags(append([]string{"--clock", "manual"}, args...)); err != nil {
 		return nil, err
 	}
-	if args = cmd.Flags().Args(); len(args) > 1 || flags.detach {
+	args = cmd.Flags().Args()
+	if len(args) > 1 || flags.detach {
 		return nil, errors.New("give at most one lab, and flags of `up` other than --detach")
 	}
 	options, err := flags.parse()

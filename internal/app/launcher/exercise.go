@@ -145,7 +145,8 @@ func (e *env) scenarioDrillCommand() *cobra.Command {
 			"and a ticket written from their symptoms. It takes the flags of scenario start.",
 		Example: "  isrsim scenario drill --level advanced --seed 41\n  isrsim scenario drill fabric.topo",
 		PreRunE: func(*cobra.Command, []string) error {
-			if level = strings.ToLower(level); !slices.Contains(levels, level) {
+			level = strings.ToLower(level)
+			if !slices.Contains(levels, level) {
 				return subcommand.Usagef("--level %.40q: use %s", level, suggest.Or(levels))
 			}
 			return nil

@@ -52,7 +52,8 @@ func (o *owner) keep(ctx context.Context, running *app.App) (err error) {
 		if next == nil || ctx.Err() != nil {
 			return err
 		}
-		if running, err = app.Start(ctx, *next); err != nil {
+		running, err = app.Start(ctx, *next)
+		if err != nil {
 			return err
 		}
 		if asked.started != nil {

@@ -77,7 +77,8 @@ func TestNothingPromisedDisappears(t *testing.T) {
 func (p promises) addCommand(command *cobra.Command) {
 	var flags []string
 	command.LocalFlags().VisitAll(func(f *pflag.Flag) {
-		if flags = append(flags, "--"+f.Name); f.Shorthand != "" {
+		flags = append(flags, "--"+f.Name)
+		if f.Shorthand != "" {
 			flags = append(flags, "-"+f.Shorthand)
 		}
 	})

@@ -14,13 +14,15 @@ func TestSlowStartShowsEachStage(t *testing.T) {
 	defer progress.stop()
 	defer output.Close()
 	lines := bufio.NewScanner(output)
-	if lines.Scan(); lines.Text() != "starting: reading" {
+	lines.Scan()
+	if lines.Text() != "starting: reading" {
 		t.Errorf("the first line is %q", lines.Text())
 	}
 	progress.enter(func() string { return "building" })
 	// One line of the old stage may be under way.
 	lines.Scan()
-	if lines.Scan(); lines.Text() != "starting: building" {
+	lines.Scan()
+	if lines.Text() != "starting: building" {
 		t.Errorf("after the next stage began came %q", lines.Text())
 	}
 }

@@ -155,7 +155,8 @@ func readTrialFile(path string) (trial.Plan, error) {
 			}
 		}
 	}
-	if plan.Name = cmp.Or(plan.Name, filepath.Base(path)); plan.Lab != "" {
+	plan.Name = cmp.Or(plan.Name, filepath.Base(path))
+	if plan.Lab != "" {
 		plan.Lab = besideScript(path, plan.Lab)
 	}
 	return plan, nil

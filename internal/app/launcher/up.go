@@ -51,7 +51,8 @@ func (e *env) runLab(cmd *cobra.Command, flags *upFlags, load loader, introduce 
 	if err != nil {
 		return err
 	}
-	if options.Dir, err = e.Folder(); err != nil {
+	options.Dir, err = e.Folder()
+	if err != nil {
 		return err
 	}
 	parent := waitingParent()

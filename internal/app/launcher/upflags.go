@@ -73,7 +73,8 @@ func (e *env) addUpFlags(cmd *cobra.Command, flags *upFlags) {
 // parse returns the options that the flags ask for, all but the lab itself.
 func (f *upFlags) parse() (options app.Options, err error) {
 	options = f.options
-	if options.Pace, err = loop.ParsePace(f.clock); err != nil {
+	options.Pace, err = loop.ParsePace(f.clock)
+	if err != nil {
 		return options, subcommand.UsageError{Err: err}
 	}
 	if f.sm != "auto" && f.sm != "none" {
@@ -81,12 +82,14 @@ func (f *upFlags) parse() (options app.Options, err error) {
 	}
 	options.Lab.WithoutSM = f.sm == "none"
 	if options.Exercises != "" {
-		if options.Exercises, err = scenario.LibraryOf(string(options.Exercises), ""); err != nil {
+		options.Exercises, err = scenario.LibraryOf(string(options.Exercises), "")
+		if err != nil {
 			return options, err
 		}
 	}
 	if f.listen != "" && f.listen != "localhost" {
-		if options.Listen, err = netip.ParseAddr(f.listen); err != nil {
+		options.Listen, err = netip.ParseAddr(f.listen)
+		if err != nil {
 			return options, subcommand.Usagef("--listen %.60q: give an IP address without a port, such as 127.0.0.1 or 0.0.0.0", f.listen)
 		}
 		if options.StandardPorts {
@@ -120,7 +123,8 @@ func (serialFlag) Type() string   { return "line" }
 
 func (f serialFlag) Set(text string) error {
 	name, rest, named := strings.Cut(strings.TrimSpace(text), "=")
-	if name = strings.ToLower(name); !named || name == "" {
+	name = strings.ToLower(name)
+	if !named || name == "" {
 		return errors.New("write it like sw1=/dev/ttyUSB0,38400,8N1 or sw1=pty,9600")
 	}
 	line, err := termserver.ParseLine(rest)

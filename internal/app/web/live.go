@@ -71,7 +71,8 @@ func (p *panel) live(w http.ResponseWriter, r *http.Request) {
 		if err != nil || tell(ctx, socket, sent, now) != nil {
 			return
 		}
-		if sent = now; !now.moving {
+		sent = now
+		if !now.moving {
 			select {
 			case <-stirred:
 			case <-time.After(restTime):

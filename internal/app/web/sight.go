@@ -87,7 +87,8 @@ func (p *panel) sceneOf(c *chassis.Chassis, view api.ChassisView) scene {
 	}
 	readings := map[string]sensors.Reading{}
 	for _, sensor := range c.Sensors() {
-		if readings[sensor.Name] = sensor.Reading; sensor.Unit == sensors.RPM && sensor.Value > 0 {
+		readings[sensor.Name] = sensor.Reading
+		if sensor.Unit == sensors.RPM && sensor.Value > 0 {
 			seen.Turning = append(seen.Turning, sensor.Name)
 		}
 	}

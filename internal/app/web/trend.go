@@ -96,7 +96,8 @@ func (p *panel) keepTrends() {
 		if e.Kind != event.Action && e.Kind != event.AlarmRaised && e.Kind != event.AlarmCleared && e.Kind != event.Power {
 			return
 		}
-		if lastChange = clock.Now(); atFullRate {
+		lastChange = clock.Now()
+		if atFullRate {
 			return
 		}
 		atFullRate = true
@@ -145,7 +146,8 @@ func measure(c *chassis.Chassis, now time.Time) sample {
 		}
 	}
 	supply := c.Power()
-	if s.values[power]["load"] = math.Round(supply.LoadWatts); supply.Supplies > 0 {
+	s.values[power]["load"] = math.Round(supply.LoadWatts)
+	if supply.Supplies > 0 {
 		s.values[power]["PSUs can give"] = supply.CapacityWatts
 	}
 	return s

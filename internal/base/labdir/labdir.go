@@ -14,8 +14,8 @@ import (
 // Variable names the folder when no flag does.
 const Variable = "ISRSIM_DIR"
 
-// longestSocketFolder leaves room for a name within the 104 bytes that every system allows a socket's path.
-const longestSocketFolder = 80
+// maxSocketFolder leaves room for a name within the 104 bytes that every system allows a socket's path.
+const maxSocketFolder = 80
 
 // ownPlace is the sockets' folder within the lab's.
 const ownPlace = "run"
@@ -57,7 +57,7 @@ func (d Dir) socketFolder() string {
 	if resolved, err := filepath.EvalSymlinks(string(d)); err == nil {
 		d = Dir(resolved)
 	}
-	if inside := d.Path(ownPlace); len(inside) <= longestSocketFolder {
+	if inside := d.Path(ownPlace); len(inside) <= maxSocketFolder {
 		return inside
 	}
 	// Not os.TempDir: it may be long too, and differ between the lab and its clients.
@@ -114,7 +114,8 @@ func (d Dir) Connect(name string) (*os.File, error) {
 	if err != nil {
 		return nil, os.NewSyscallError("socket", err)
 	}
-	if err = syscall.Connect(descriptor, &syscall.SockaddrUnix{Name: path}); err == nil {
+	err = syscall.Connect(descriptor, &syscall.SockaddrUnix{Name: path})
+	if err == nil {
 		return os.NewFile(uintptr(descriptor), path), nil
 	}
 	_ = syscall.Close(descriptor)

@@ -9,7 +9,7 @@ import (
 )
 
 func TestEveryPathToALongFolderFindsTheSameSocket(t *testing.T) {
-	long, link := filepath.Join(t.TempDir(), strings.Repeat("x", longestSocketFolder)), filepath.Join(t.TempDir(), "link")
+	long, link := filepath.Join(t.TempDir(), strings.Repeat("x", maxSocketFolder)), filepath.Join(t.TempDir(), "link")
 	if err := os.Mkdir(long, 0o700); err != nil {
 		t.Fatal(err)
 	}
@@ -22,7 +22,7 @@ func TestEveryPathToALongFolderFindsTheSameSocket(t *testing.T) {
 }
 
 func TestAClientRefusesASocketFolderThatIsNotItsOwn(t *testing.T) {
-	dir := Dir(filepath.Join(t.TempDir(), strings.Repeat("x", longestSocketFolder)))
+	dir := Dir(filepath.Join(t.TempDir(), strings.Repeat("x", maxSocketFolder)))
 	if _, err := dir.Connect("api"); !errors.Is(err, NotRunningError{dir}) {
 		t.Errorf("with no folder: %v", err)
 	}

@@ -11,21 +11,21 @@ import (
 )
 
 const (
-	mostSuggestions = 3
-	// longestCompared bounds the quadratic cost of comparing an absurd name.
-	longestCompared = 80
+	maxSuggestions = 3
+	// maxCompared bounds the quadratic cost of comparing an absurd name.
+	maxCompared = 80
 )
 
 // Nearest returns up to three of the candidates that are closest to name.
 func Nearest(name string, candidates iter.Seq[string]) []string {
-	name = strings.ToLower(name[:min(len(name), longestCompared)])
+	name = strings.ToLower(name[:min(len(name), maxCompared)])
 	var nearest []string
 	best := 0
 	for candidate := range candidates {
 		distance := levenshtein.ComputeDistance(name, strings.ToLower(candidate))
 		if nearest == nil || distance < best {
 			nearest, best = []string{candidate}, distance
-		} else if distance == best && len(nearest) < mostSuggestions && !slices.Contains(nearest, candidate) {
+		} else if distance == best && len(nearest) < maxSuggestions && !slices.Contains(nearest, candidate) {
 			nearest = append(nearest, candidate)
 		}
 	}

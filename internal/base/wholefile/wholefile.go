@@ -59,7 +59,8 @@ func Begin(path, suffix string, data []byte) (Draft, error) {
 func fill(file *os.File, path string, data []byte, earlier error) (Draft, error) {
 	draft := Draft{file.Name(), path}
 	_, err := file.Write(data)
-	if err = cmp.Or(earlier, err, file.Close()); err != nil {
+	err = cmp.Or(earlier, err, file.Close())
+	if err != nil {
 		draft.discard()
 		return Draft{}, errors.Unwrap(err)
 	}

@@ -22,7 +22,8 @@ func (d Dialect) Decode(node *yaml.Node, into reflect.Value) error {
 }
 
 func (d Dialect) decode(node *yaml.Node, into reflect.Value, f Field) error {
-	if node = resolved(node); IsNull(node) {
+	node = resolved(node)
+	if IsNull(node) {
 		into.SetZero()
 		return nil
 	}

@@ -72,7 +72,8 @@ func Follow(node *yaml.Node, path string) (line int, end *yaml.Node) {
 				}
 			}
 		}
-		if node = next; node == nil {
+		node = next
+		if node == nil {
 			break
 		}
 	}

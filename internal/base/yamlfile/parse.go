@@ -19,8 +19,8 @@ const (
 	// Counting marks bounds the memory that parsing takes: each value needs one of these characters.
 	marks   = ",:-?[{"
 	deepest = 32
-	// mostAliased is how many values aliases can add to a file.
-	mostAliased = 1_000_000
+	// maxAliased is how many values aliases can add to a file.
+	maxAliased = 1_000_000
 )
 
 var (
@@ -47,10 +47,10 @@ func (d Dialect) Text(content []byte) (string, error) {
 }
 
 func (d Dialect) checkSize(bytes int) error {
-	if bytes > d.MostBytes {
-		size := fmt.Sprint(d.MostBytes>>10, " KB")
-		if d.MostBytes >= 1<<20 {
-			size = fmt.Sprint(d.MostBytes>>20, " MiB")
+	if bytes > d.MaxBytes {
+		size := fmt.Sprint(d.MaxBytes>>10, " KB")
+		if d.MaxBytes >= 1<<20 {
+			size = fmt.Sprint(d.MaxBytes>>20, " MiB")
 		}
 		return Errorf(1, "the file is larger than %s; %s", size, d.IfTooLarge)
 	}
@@ -66,8 +66,8 @@ func (d Dialect) ParseText(source string) (*yaml.Node, error) {
 	for _, mark := range marks {
 		count += strings.Count(source, string(mark))
 	}
-	if count > d.MostValues {
-		return nil, Errorf(1, "the file has more than %d values; %s", d.MostValues, d.IfTooLarge)
+	if count > d.MaxValues {
+		return nil, Errorf(1, "the file has more than %d values; %s", d.MaxValues, d.IfTooLarge)
 	}
 	root, err := d.onlyDocument(Unpaste(source))
 	if err != nil {
@@ -133,8 +133,8 @@ func (d Dialect) checkNodes(node *yaml.Node, depth, aliasLine int, aliased *int)
 	switch {
 	case depth > deepest:
 		return Errorf(node.Line, "values are nested more than %d deep", deepest)
-	case *aliased > mostAliased:
-		return Errorf(aliasLine, "aliases stand for more than %d values", mostAliased)
+	case *aliased > maxAliased:
+		return Errorf(aliasLine, "aliases stand for more than %d values", maxAliased)
 	case node.Style&yaml.TaggedStyle != 0 && !strings.HasPrefix(node.Tag, "!!"):
 		return Errorf(node.Line, "YAML takes %.40q for a tag; put text that starts with ! in quotes", node.Tag)
 	case node.Kind == yaml.AliasNode && d.NoAliases != "":

@@ -30,11 +30,13 @@ func (d Dialect) decodeScalar(node *yaml.Node, into reflect.Value, f Field) erro
 		return At(node.Line, target.UnmarshalText([]byte(node.Value)))
 	case *time.Duration:
 		var err error
-		if *target, err = time.ParseDuration(node.Value); err != nil {
+		*target, err = time.ParseDuration(node.Value)
+		if err != nil {
 			wanted = "a time such as 2s"
 		}
 	case Choice:
-		if into.SetString(strings.ToLower(node.Value)); !slices.Contains(target.Choices(), into.String()) {
+		into.SetString(strings.ToLower(node.Value))
+		if !slices.Contains(target.Choices(), into.String()) {
 			wanted = suggest.Or(target.Choices())
 		}
 	default:

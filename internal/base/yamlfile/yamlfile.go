@@ -18,9 +18,9 @@ const MaxBytes = 256 << 10
 type Dialect struct {
 	// Tag is the struct tag that gives the keys.
 	Tag string
-	// MostBytes and MostValues bound the file; IfTooLarge is the remedy.
-	MostBytes, MostValues int
-	IfTooLarge            string
+	// MaxBytes and MaxValues bound the file; IfTooLarge is the remedy.
+	MaxBytes, MaxValues int
+	IfTooLarge          string
 	// NoAliases refuses YAML aliases, and says what to do in their place.
 	NoAliases string
 	// NotYAML introduces a syntax error.
@@ -32,7 +32,7 @@ type Dialect struct {
 // Small returns the dialect of files of up to MaxBytes.
 func Small() Dialect {
 	return Dialect{
-		Tag: "yaml", MostBytes: MaxBytes, MostValues: MaxBytes, IfTooLarge: "split it",
+		Tag: "yaml", MaxBytes: MaxBytes, MaxValues: MaxBytes, IfTooLarge: "split it",
 		NoAliases: "write the value out", NotYAML: "this is not YAML",
 	}
 }

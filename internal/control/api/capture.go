@@ -81,7 +81,8 @@ func captureScope(query url.Values) (scope capture.Scope, err error) {
 		case "port":
 			scope.Port = value
 		case "new_programs":
-			if scope.NewPrograms, err = strconv.ParseBool(value); err != nil {
+			scope.NewPrograms, err = strconv.ParseBool(value)
+			if err != nil {
 				return scope, errors.New("new_programs must be true or false")
 			}
 		default:

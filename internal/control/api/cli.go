@@ -56,7 +56,8 @@ var RunCLI = action("/v1/cli", "Run lines of a switch's CLI, up to the first tha
 		}
 		start := output.text.Len()
 		failure, err := server.Run(ctx, cmp.Or(in.User, chassis.EnableAccount), "control API", in.Lines, &output)
-		if result.Output = output.text.String(); len(others) > 0 {
+		result.Output = output.text.String()
+		if len(others) > 0 {
 			result.Each = append(result.Each, ChassisOutput{server.Name(), result.Output[start:]})
 		}
 		if failure != nil {

@@ -61,7 +61,8 @@ func (e *Error) Invalid() bool { return e.Status == http.StatusUnprocessableEnti
 // Call runs the operation in the client's lab.
 func (o Operation[In, Out]) Call(ctx context.Context, client Client, in In) (out Out, err error) {
 	if client.Local != nil && o.handle != nil {
-		if out, err = o.handle(input.WithSource(ctx, client.Source), client.Local, in); err != nil {
+		out, err = o.handle(input.WithSource(ctx, client.Source), client.Local, in)
+		if err != nil {
 			problem := refusal(err)
 			return out, &Error{problem.GetStatus(), problem.Error()}
 		}

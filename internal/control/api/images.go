@@ -28,7 +28,8 @@ var UpdateByI2C = action("/v1/i2c/update", "Update a switch's chip firmware over
 	for _, update := range result.Updates {
 		var progress string
 		for over := false; err == nil && !over; {
-			if err = s.Loop.Advance(ctx, time.Second); err == nil {
+			err = s.Loop.Advance(ctx, time.Second)
+			if err == nil {
 				over, err = loop.Get(s.Loop, func() (bool, error) {
 					progress = strings.Join(update.Lines, "; ")
 					return update.Done, update.Err

@@ -113,7 +113,8 @@ var Names = view("/v1/names", "List up to 2,000 names of parts, ports, buttons a
 	names, prefix := []string{}, strings.ToLower(in.Prefix)
 	for target := range s.Lab.Targets(kinds...) {
 		if strings.HasPrefix(strings.ToLower(target.Name), prefix) {
-			if names = append(names, target.Name); len(names) == maxNames {
+			names = append(names, target.Name)
+			if len(names) == maxNames {
 				break
 			}
 		}

@@ -11,13 +11,15 @@ import (
 func eachOf[T any](pattern string, look func(name string) (T, error)) (first T, others []T, err error) {
 	all := []string{pattern}
 	if pattern != "" {
-		if all, err = names.Expand(pattern); err != nil {
+		all, err = names.Expand(pattern)
+		if err != nil {
 			return first, nil, huma.Error404NotFound(fmt.Sprintf("there is nothing called %.80q, and it is no range: %v", pattern, err))
 		}
 	}
 	found := make([]T, len(all))
 	for index, name := range all {
-		if found[index], err = look(name); err != nil {
+		found[index], err = look(name)
+		if err != nil {
 			return first, nil, err
 		}
 	}

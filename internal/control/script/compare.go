@@ -23,7 +23,8 @@ func (b *Bound) UnmarshalText(text []byte) error {
 	if err := checkGrouping(string(text)); err != nil {
 		return err
 	}
-	if *b = Bound(text); !b.valid() {
+	*b = Bound(text)
+	if !b.valid() {
 		return fmt.Errorf(`%.40q is not a number or a comparison such as "<= 500" or "> 0, < 10"`, text)
 	}
 	return nil

@@ -145,7 +145,8 @@ func (p *Player) Attempt(ctx context.Context, step Step) (Attempt, error) {
 
 func (p *Player) attempt(ctx context.Context, step Step) (attempt Attempt, err error) {
 	if len(step.Exec) == 0 || p.Hosts == nil {
-		if attempt.Output = p.Run(ctx, step.arguments()); ctx.Err() != nil {
+		attempt.Output = p.Run(ctx, step.arguments())
+		if ctx.Err() != nil {
 			attempt.Stopped = context.Cause(ctx).Error()
 		}
 		return attempt, nil

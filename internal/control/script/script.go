@@ -73,7 +73,8 @@ func (w Words) String() string { return lab.CommandLine(w) }
 
 // UnmarshalText splits the line.
 func (w *Words) UnmarshalText(line []byte) (err error) {
-	if *w, err = shellquote.Split(text.WithPlainSpacesBetweenWords(string(line))); err != nil {
+	*w, err = shellquote.Split(text.WithPlainSpacesBetweenWords(string(line)))
+	if err != nil {
 		return fmt.Errorf("%.80q: %w", line, err)
 	}
 	for _, operator := range shellOperators {
@@ -126,7 +127,8 @@ func CheckSteps(document yamlfile.Document, list string, steps []Step) error {
 		}
 		for part := &step; part != nil; part = part.Ready {
 			_, err := saved.fill(*part, saves)
-			if err = cmp.Or(part.checkCommand(), part.checkExtras(), err); err != nil {
+			err = cmp.Or(part.checkCommand(), part.checkExtras(), err)
+			if err != nil {
 				return document.At(path, err)
 			}
 		}

@@ -102,11 +102,13 @@ func (e *Env) openCapture(ctx context.Context, path string, scope capture.Scope)
 		return nil, Usagef("pcap is not text; name a file, or pipe it into wireshark -k -i - or tshark -r -")
 	}
 	f := &captureFile{scope: scope, notes: e.Err, report: CaptureReport{File: path}}
-	if f.client, err = e.client(); err != nil {
+	f.client, err = e.client()
+	if err != nil {
 		return nil, err
 	}
 	// The stream outlasts ctx by the packets that were taken before it ended.
-	if f.stream, err = f.client.Capture(context.WithoutCancel(ctx), scope); err != nil {
+	f.stream, err = f.client.Capture(context.WithoutCancel(ctx), scope)
+	if err != nil {
 		return nil, err
 	}
 	if path == "-" {
@@ -140,7 +142,8 @@ func createPrivate(ctx context.Context, path string) (*os.File, error) {
 // fill writes the file until ctx or the lab ends, and closes it. After a rewind it taps the lab anew.
 func (f *captureFile) fill(ctx context.Context) (err error) {
 	defer func() {
-		if err = cmp.Or(err, f.out.Flush(), f.close()); errors.Is(err, syscall.EPIPE) {
+		err = cmp.Or(err, f.out.Flush(), f.close())
+		if errors.Is(err, syscall.EPIPE) {
 			err = nil // the reader has seen enough
 		} else if err != nil {
 			err = fmt.Errorf("the capture ends after %s: %w", text.Count(int(f.report.Packets), "packet"), err)
@@ -151,7 +154,8 @@ func (f *captureFile) fill(ctx context.Context) (err error) {
 		if err := f.copyStream(ctx); err != nil || ctx.Err() != nil || f.full() {
 			return err
 		}
-		if f.stream, err = f.client.Capture(context.WithoutCancel(ctx), f.scope); err != nil {
+		f.stream, err = f.client.Capture(context.WithoutCancel(ctx), f.scope)
+		if err != nil {
 			if refusal, refused := errors.AsType[*api.Error](err); refused && refusal.Status != http.StatusServiceUnavailable {
 				return fmt.Errorf("the lab was rewound, and now %w", err)
 			}
@@ -192,7 +196,8 @@ func (f *captureFile) copyStream(ctx context.Context) error {
 				return err
 			}
 		}
-		if record, ended = capture.ReadRecord(in, record); ended != nil {
+		record, ended = capture.ReadRecord(in, record)
+		if ended != nil {
 			break
 		}
 		if lost == 0 && capture.LostBefore(record) > 0 {

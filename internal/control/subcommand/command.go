@@ -117,7 +117,8 @@ func (e *Env) Folder() (labdir.Dir, error) { return labdir.Find(e.Dir) }
 func (e *Env) client() (api.Client, error) {
 	dir, err := e.Folder()
 	client := api.NewClient(dir)
-	if client.Source = cmp.Or(e.Source, input.Command); e.Dir == e.ownDir {
+	client.Source = cmp.Or(e.Source, input.Command)
+	if e.Dir == e.ownDir {
 		client.Local = e.Server
 	}
 	return client, err

@@ -168,7 +168,8 @@ func selectingCommand(name, short string, run func(*cobra.Command, lab.Selection
 				return Usagef("give either an ID or --all")
 			}
 			if !which.All {
-				if which.ID, err = strconv.Atoi(args[0]); err != nil || which.ID < 1 {
+				which.ID, err = strconv.Atoi(args[0])
+				if err != nil || which.ID < 1 {
 					return Usagef("%.40q is not an ID; `%s list` shows them", args[0], cmd.Parent().Name())
 				}
 			}

@@ -86,7 +86,8 @@ func aimAt(header *fwimage.Header, catalog *hwprofiles.Catalog, model string) er
 	if err != nil {
 		return err
 	}
-	if header.Product = profile.Product; header.Kind != fwimage.Chip {
+	header.Product = profile.Product
+	if header.Kind != fwimage.Chip {
 		return nil
 	}
 	for _, group := range profile.SlotGroups {
@@ -121,7 +122,8 @@ func (e *Env) putImageCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use: "put FILE [CHASSIS]", Short: "Copy a file into a switch's file area",
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			if request.Data, err = text.ReadFile(args[0], api.MaxFileBytes, "upload it by SFTP or scp"); err != nil {
+			request.Data, err = text.ReadFile(args[0], api.MaxFileBytes, "upload it by SFTP or scp")
+			if err != nil {
 				return err
 			}
 			request.Name, request.Chassis = filepath.Base(args[0]), Optional(args, 1)

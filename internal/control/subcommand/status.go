@@ -49,7 +49,8 @@ func loginHints(c api.ChassisStatus) (ssh, telnet, snmp string) {
 		}
 	}
 	if host, port, err := net.SplitHostPort(c.Telnet); err == nil {
-		if telnet = "telnet " + host + " " + port; !login.Telnet {
+		telnet = "telnet " + host + " " + port
+		if !login.Telnet {
 			telnet = "disabled in the switch's settings"
 		}
 	}

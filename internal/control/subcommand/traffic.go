@@ -55,7 +55,8 @@ Settings:`
 			if !slices.Contains(traffic.FlowPatterns(), request.Pattern) {
 				return Usagef("%.40q is not a pattern; start with %s", args[0], suggest.Or(traffic.FlowPatterns()))
 			}
-			if request.Hosts, request.Params, err = splitSettings(args[1:]); err != nil {
+			request.Hosts, request.Params, err = splitSettings(args[1:])
+			if err != nil {
 				return err
 			}
 			return Report(cmd, e, api.StartFlow, request, func(flow lab.FlowStatus) { e.showFlows([]lab.FlowStatus{flow}) })

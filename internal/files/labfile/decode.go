@@ -13,7 +13,7 @@ import (
 
 // The keys are JSON's, because a chassis.Config is part of the format.
 var dialect = yamlfile.Dialect{
-	Tag: "json", MostBytes: 32 << 20, MostValues: 4_000_000, IfTooLarge: "ranges and fat_tree keep a lab file short",
+	Tag: "json", MaxBytes: 32 << 20, MaxValues: 4_000_000, IfTooLarge: "ranges and fat_tree keep a lab file short",
 	NotYAML: "this is neither a fabric dump nor valid YAML", Padded: true,
 }
 

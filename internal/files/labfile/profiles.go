@@ -26,7 +26,8 @@ func LoadProfiles(files *text.Files, paths []string) (Profiles, error) {
 		if err != nil {
 			return Profiles{}, fmt.Errorf("--profile: %w", err)
 		}
-		if p.Catalog, err = p.Catalog.Load(path, content); err != nil {
+		p.Catalog, err = p.Catalog.Load(path, content)
+		if err != nil {
 			return Profiles{}, err
 		}
 		p.texts = append(p.texts, content)

@@ -97,7 +97,8 @@ func (r *reader) read(f *file) error {
 
 func (r *reader) expand(pattern string) ([]string, error) {
 	expanded, err := names.Expand(pattern)
-	if r.expanded += len(expanded); r.expanded > maxExpanded {
+	r.expanded += len(expanded)
+	if r.expanded > maxExpanded {
 		return nil, fmt.Errorf("the file's ranges stand for more than %d names", maxExpanded)
 	}
 	return expanded, err

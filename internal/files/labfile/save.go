@@ -116,7 +116,8 @@ func (s saver) chassis(c *chassis.Chassis, asked lab.AccessSpec) chassisItem {
 		if pins != usual[0] {
 			trace.To = pins[1].Port
 		}
-		if usual = usual[1:]; trace != (traceItem{}) {
+		usual = usual[1:]
+		if trace != (traceItem{}) {
 			item.Midplane.add(pins[0].String(), trace)
 		}
 	}
@@ -160,7 +161,8 @@ func (s saver) part(slot *chassis.Slot) partItem {
 	if part == nil {
 		return item
 	}
-	if item.Model, item.Pulled = part.Model.Model, slot.Part() == nil; !item.Pulled {
+	item.Model, item.Pulled = part.Model.Model, slot.Part() == nil
+	if !item.Pulled {
 		item.BadlySeated, item.Latched = slot.Condition() == chassis.Unseated, part.Latched()
 	}
 	if part.Model.Kind == hwprofiles.Server {

@@ -145,7 +145,8 @@ func TestARouterBladeRunsTheFirmwareThatWasWrittenToIt(t *testing.T) {
 	for _, version := range []string{"1.2.3", "1.2.4"} {
 		header := fwimage.Header{Kind: fwimage.Chip, DeviceIDs: []uint16{blade.Identity.DeviceID}, Release: fwimage.Release{Version: version}}
 		must(room.AllChassis()[0].PlanChipUpdate(fwimage.Image{Header: header})).Start()
-		if room.Settle(); blade.Identity.Firmware != version {
+		room.Settle()
+		if blade.Identity.Firmware != version {
 			t.Errorf("it runs %s, want %s", blade.Identity.Firmware, version)
 		}
 		room.Must(room.Pull("sw1/line4"))

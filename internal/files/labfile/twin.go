@@ -62,7 +62,8 @@ func (r *reader) readTwin(item *twinItem) (err error) {
 	}
 	read := &labspec.Twin{Inferred: item.Inferred, PartitionsConf: item.Partitions, Chips: map[mad.GUID]labspec.Running{}}
 	if item.Partitions != "" {
-		if read.Partitions, _, err = twin.ParsePartitions("partitions", item.Partitions); err != nil {
+		read.Partitions, _, err = twin.ParsePartitions("partitions", item.Partitions)
+		if err != nil {
 			return yamlfile.At(item.Line, err)
 		}
 	}
@@ -74,7 +75,8 @@ func (r *reader) readTwin(item *twinItem) (err error) {
 		if !known[chip.GUID] {
 			r.warn(chip.Line, "no chip of the lab has the GUID %s, so this entry does nothing", chip.GUID)
 		}
-		if read.Chips[chip.GUID], err = chip.read(); err != nil {
+		read.Chips[chip.GUID], err = chip.read()
+		if err != nil {
 			return yamlfile.At(chip.Line, err)
 		}
 	}
@@ -87,7 +89,8 @@ const maxPKeys = 256
 
 func (item runningItem) read() (running labspec.Running, err error) {
 	running = labspec.Running{Active: item.Active, Armed: item.Armed, PKeys: map[int][]mad.PKey{}}
-	if running.Routes, err = hex.DecodeString(item.Routes); err != nil || len(running.Routes) > int(mad.LastUnicastLID)+1 {
+	running.Routes, err = hex.DecodeString(item.Routes)
+	if err != nil || len(running.Routes) > int(mad.LastUnicastLID)+1 {
 		return running, fmt.Errorf("routes takes two hex digits for each LID from 0 to at most %d", mad.LastUnicastLID)
 	}
 	for _, e := range item.PKeys {
@@ -98,7 +101,8 @@ func (item runningItem) read() (running labspec.Running, err error) {
 		keys := []mad.PKey{}
 		for word := range strings.FieldsSeq(e.Value) {
 			key, err := strconv.ParseUint(word, 0, 16)
-			if keys = append(keys, mad.PKey(key)); err != nil || len(keys) > maxPKeys {
+			keys = append(keys, mad.PKey(key))
+			if err != nil || len(keys) > maxPKeys {
 				return running, fmt.Errorf("a partition table is up to %d keys such as 0x8001; %.40q does not fit", maxPKeys, word)
 			}
 		}

@@ -59,7 +59,8 @@ func (r *reader) warnOfSharedListeners() {
 			return false
 		}
 		other := owners[l]
-		if owners[l] = c.Name + "'s " + service; other != "" {
+		owners[l] = c.Name + "'s " + service
+		if other != "" {
 			r.warn(c.Line, "%s and %s both ask for %s, and only one can listen there", other, owners[l], l.endpoint)
 		}
 		return other != ""

@@ -117,7 +117,8 @@ func appendBlock(to []byte, flags byte, content []byte) []byte {
 func appendTimeBlock(to []byte, flags byte, at time.Duration) []byte {
 	content := [1 + binary.MaxVarintLen64 - 1]byte{timeTag}
 	for index, rest := 1, uint64(at); index < len(content); index, rest = index+1, rest>>7 {
-		if content[index] = byte(rest & 0x7f); index < len(content)-1 {
+		content[index] = byte(rest & 0x7f)
+		if index < len(content)-1 {
 			content[index] |= 0x80
 		}
 	}

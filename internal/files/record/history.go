@@ -92,13 +92,15 @@ func (l *lister) addPacket(packet hostport.Summary, before, after Point) {
 	host := l.hosts[packet.Channel]
 	run := l.runs[host]
 	if run == nil {
-		if run = (&madRun{line: len(l.lines)}); l.runs == nil {
+		run = (&madRun{line: len(l.lines)})
+		if l.runs == nil {
 			l.runs = map[string]*madRun{}
 		}
 		l.runs[host] = run
 		l.lines = append(l.lines, Line{Source: input.Host, Note: input.Note{Text: host + " sent MADs"}, Before: before})
 	}
-	if run.count++; packet.IsSet {
+	run.count++
+	if packet.IsSet {
 		run.sets++
 	}
 	l.lines[run.line].After = after
@@ -107,7 +109,8 @@ func (l *lister) addPacket(packet hostport.Summary, before, after Point) {
 func (l *lister) endRuns() {
 	for host, run := range l.runs {
 		line := &l.lines[run.line]
-		if line.Text = host + " sent " + text.Count(run.count, "MAD"); run.sets > 0 {
+		line.Text = host + " sent " + text.Count(run.count, "MAD")
+		if run.sets > 0 {
 			line.Text += fmt.Sprintf(", with %s", text.Count(run.sets, "Set"))
 		}
 	}
@@ -151,7 +154,8 @@ func (h History) Snapshot(name string) (Point, error) {
 	var known []string
 	for _, line := range slices.Backward(h.Lines) {
 		if line.Snapshot != "" {
-			if known = append(known, line.Snapshot); strings.EqualFold(line.Snapshot, name) {
+			known = append(known, line.Snapshot)
+			if strings.EqualFold(line.Snapshot, name) {
 				return line.After, nil
 			}
 		}

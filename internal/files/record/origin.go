@@ -53,7 +53,8 @@ func (o Origin) entry() input.Entry {
 		differs = differs || changed
 	}
 	e := input.Entry{Kind: originKind, IsRemark: true}
-	if e.Value, _ = json.Marshal(o); differs { // only a date beyond the year 9999 could fail
+	e.Value, _ = json.Marshal(o)
+	if differs { // only a date beyond the year 9999 could fail
 		input.Conceal(&e.Note, public)
 	}
 	return e

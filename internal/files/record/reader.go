@@ -63,7 +63,8 @@ func NewReader(source io.Reader) (*Reader, error) {
 	r := &Reader{source: bufio.NewReaderSize(source, 64<<10)}
 	line, err := r.source.ReadSlice('\n')
 	version, isOurs := strings.CutPrefix(string(line), magic)
-	switch version = strings.TrimSuffix(version, "\n"); {
+	version = strings.TrimSuffix(version, "\n")
+	switch {
 	case err != nil || !isOurs:
 		return nil, errors.New("this is not a recording")
 	case strings.HasSuffix(version, "\r"):
@@ -86,7 +87,8 @@ func (r *Reader) Next() (item Item, err error) {
 	}
 	tag := r.take(1)[0]
 	passed, sound := r.number(uint64(maxTime - r.rest.time))
-	if r.rest.time += time.Duration(passed); !sound || r.rest.time < r.time {
+	r.rest.time += time.Duration(passed)
+	if !sound || r.rest.time < r.time {
 		return item, r.damage("a time is out of order")
 	}
 	item.Time, r.time = r.rest.time, r.rest.time
@@ -94,12 +96,14 @@ func (r *Reader) Next() (item Item, err error) {
 	case timeTag:
 	case entryTag:
 		size, sound := r.number(uint64(len(r.rest.data)))
-		if item.Entry = new(Entry); !sound || json.Unmarshal(r.take(size), item.Entry) != nil {
+		item.Entry = new(Entry)
+		if !sound || json.Unmarshal(r.take(size), item.Entry) != nil {
 			return item, r.damage("an input cannot be read")
 		}
 		item.Entry.Time = item.Time
 	case packetTag:
-		if item.Packet = r.readPacket(); item.Packet == nil {
+		item.Packet = r.readPacket()
+		if item.Packet == nil {
 			return item, r.damage("a packet cannot be read")
 		}
 	default:

@@ -45,7 +45,8 @@ func (r *Recorder) Record(in input.Entry) {
 
 // RecordPacket does so only for an urgent one.
 func (r *Recorder) RecordPacket(at time.Duration, packet []byte, urgent bool) {
-	if r.writer.Add(Item{Time: at, Packet: packet}); urgent {
+	r.writer.Add(Item{Time: at, Packet: packet})
+	if urgent {
 		r.writer.Flush()
 	}
 }

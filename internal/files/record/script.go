@@ -52,7 +52,8 @@ func (h History) Script(end time.Duration) string {
 			comment("  ", "Not repeated: "+line.Text)
 		default:
 			advance(line.Before.Time)
-			if step(line.Command...); line.Fails {
+			step(line.Command...)
+			if line.Fails {
 				s.WriteString("    expect: {status: 1}\n")
 			}
 		}

@@ -30,7 +30,8 @@ func (k Key) cipher(create bool) (cipher.AEAD, error) {
 	if create && (err != nil || len(secret) != keyBytes) {
 		secret = make([]byte, keyBytes)
 		_, _ = rand.Read(secret) // it never fails
-		if err = os.MkdirAll(filepath.Dir(k.Path), 0o700); err == nil {
+		err = os.MkdirAll(filepath.Dir(k.Path), 0o700)
+		if err == nil {
 			err = wholefile.Write(k.Path, secret, 0o600)
 		}
 	}

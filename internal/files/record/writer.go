@@ -74,7 +74,8 @@ func (w *Writer) addFirst(origin func() *Entry) {
 func (w *Writer) Add(item Item) {
 	w.gathering.Lock()
 	idle := len(w.waiting.data) == 0
-	switch w.time = item.Time; {
+	w.time = item.Time
+	switch {
 	case item.Entry != nil:
 		w.waiting.addEntry(item.Entry)
 	case item.Packet != nil:
@@ -106,13 +107,15 @@ func (w *Writer) Flush() {
 		w.timer.Stop()
 	}
 	w.gathering.Unlock()
-	if w.spare = content; cap(content) > 2*gatherBytes {
+	w.spare = content
+	if cap(content) > 2*gatherBytes {
 		defer func() { w.spare, w.out = nil, nil }()
 	}
 	if w.stopped != nil || len(content) == 0 && at == w.writtenTime {
 		return
 	}
-	switch w.out = w.out[:0]; {
+	w.out = w.out[:0]
+	switch {
 	case len(content) >= packEntryFromBytes, len(content) >= packFromBytes && packets:
 		w.out = appendBlock(w.out, packedFlag, w.pack(content))
 	case len(content) > 0:

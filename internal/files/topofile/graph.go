@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	mostPorts        = 254
-	mostWarnings     = 50
+	maxPorts         = 254
+	maxWarnings      = 50
 	descriptionBytes = 64
 )
 
@@ -156,9 +156,9 @@ func (n *Node) guidID() string {
 func (p *Port) String() string { return fmt.Sprintf("%.70q[%d]", p.Node.ID, p.Number) }
 
 func (g *Graph) warn(line int, format string, args ...any) {
-	if len(g.Warnings) < mostWarnings {
+	if len(g.Warnings) < maxWarnings {
 		g.Warnings = append(g.Warnings, g.errorAt(line, format, args...).Error())
-	} else if len(g.Warnings) == mostWarnings {
+	} else if len(g.Warnings) == maxWarnings {
 		g.Warnings = append(g.Warnings, g.source+": further warnings are left out")
 	}
 }

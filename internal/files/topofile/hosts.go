@@ -30,7 +30,8 @@ func (im *importer) addHosts() error {
 		host, _ := hostName(node)
 		adapters[host]++
 		// Tools run on the first host, so that is the one which the dump was taken from.
-		if nodes = append(nodes, node); node.GUID == im.Origin && im.Origin != 0 {
+		nodes = append(nodes, node)
+		if node.GUID == im.Origin && im.Origin != 0 {
 			copy(nodes[1:], nodes)
 			nodes[0] = node
 		}

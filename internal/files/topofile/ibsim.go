@@ -94,7 +94,8 @@ func (s *ibsimState) count(node *Node) {
 		guid = s.nextGUID[node.Switch]
 		s.counted[node] = guid
 	}
-	if guid++; !node.Switch {
+	guid++
+	if !node.Switch {
 		guid += mad.GUID(node.PortCount)
 	}
 	s.nextGUID[node.Switch] = guid

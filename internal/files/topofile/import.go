@@ -202,7 +202,8 @@ func (im *importer) plain(node *Node) (*hwprofiles.Board, error) {
 	}
 	plain.Wide = widths&^mad.Width4X.AndNarrower() != 0
 	var err error
-	if im.spec.Catalog, err = labspec.WithPlain(im.spec.Catalog, plain.Model()); err != nil {
+	im.spec.Catalog, err = labspec.WithPlain(im.spec.Catalog, plain.Model())
+	if err != nil {
 		return nil, im.spec.Locate(node.Line, err)
 	}
 	return im.spec.Catalog.Board(plain.Model())
@@ -230,7 +231,8 @@ func (im *importer) addSwitches() error {
 			}
 		} else {
 			var err error
-			if board, err = im.plain(node); err != nil {
+			board, err = im.plain(node)
+			if err != nil {
 				return err
 			}
 			model = board.Model
@@ -349,7 +351,8 @@ func (im *importer) warnOfIslands() {
 				continue
 			}
 			reach(node, seen, func(port *Port) bool { return port.Node.Switch || !port.Peer.Node.Switch })
-			if first = cmp.Or(first, node); first != node {
+			first = cmp.Or(first, node)
+			if first != node {
 				im.warn(node.Line, "no link leads from %.70q to %.70q, so one SM cannot reach both", first.ID, node.ID)
 			}
 		}

@@ -7,7 +7,7 @@ import (
 	"github.com/isrsim/isrsim/internal/base/text"
 )
 
-const longestLine = 4096
+const maxLine = 4096
 
 // lineKind is what a line is, judged by how it starts.
 type lineKind uint8
@@ -140,8 +140,8 @@ func (g *Graph) splitLines(dump string) ([]dumpLine, error) {
 	for piece := range strings.Lines(dump) {
 		number++
 		piece, interrupted = interrupted+strings.TrimRight(piece, "\r\n"), ""
-		if len(piece) > longestLine {
-			return nil, g.errorAt(number, "the line is longer than %d bytes", longestLine)
+		if len(piece) > maxLine {
+			return nil, g.errorAt(number, "the line is longer than %d bytes", maxLine)
 		}
 		if strings.Contains(piece, "ibwarn: ") || strings.Contains(piece, ".c:") {
 			if found := interruption.FindStringIndex(piece); found != nil {
@@ -150,7 +150,7 @@ func (g *Graph) splitLines(dump string) ([]dumpLine, error) {
 			}
 		}
 		add(piece)
-		if last := len(lines) - 1; last >= 0 && len(lines[last].pieces) > longestLine/8 && lines[last].kind.isData() {
+		if last := len(lines) - 1; last >= 0 && len(lines[last].pieces) > maxLine/8 && lines[last].kind.isData() {
 			return nil, g.errorAt(lines[last].number+1, "%s", notOfADump)
 		}
 	}

@@ -83,8 +83,8 @@ func (p *parser) eachListed(listing, tool string, isData func(string) bool, read
 		p.line++
 		line = strings.TrimSpace(line)
 		switch {
-		case len(line) > longestLine:
-			return p.errorAt(p.line, "the line is longer than %d bytes", longestLine)
+		case len(line) > maxLine:
+			return p.errorAt(p.line, "the line is longer than %d bytes", maxLine)
 		case line == "" || line[0] == '#' || strings.Contains(line, ".c:") && interruption.MatchString(line) || strings.HasPrefix(line, "ibwarn: "):
 		case !isData(line):
 			if started && !text.IsPrompt(line) {
@@ -93,7 +93,8 @@ func (p *parser) eachListed(listing, tool string, isData func(string) bool, read
 		case stray != 0:
 			return p.errorAt(stray, "this is no line of %s; if the file was wrapped, join its lines or get it as an attachment", tool)
 		default:
-			if started = true; read(line) != nil {
+			started = true
+			if read(line) != nil {
 				return p.errorAt(p.line, "this line of %s is cut short, wrapped or garbled; get the file as the tool wrote it", tool)
 			}
 		}
@@ -126,7 +127,8 @@ func (p *parser) readLinkRow(line string, heading *rowEnd) error {
 	}
 	end.guid, end.lid = cmp.Or(mad.GUID(number(cmp.Or(near[3], near[1]), 16)), end.guid), number(near[4], 10)
 	var err error
-	if end.number, err = p.portNumber(near[5]); err != nil || end.guid == 0 {
+	end.number, err = p.portNumber(near[5])
+	if err != nil || end.guid == 0 {
 		return errGarbled
 	}
 	row := portsRow{line: p.line, ends: []rowEnd{end}, state: stateNamed[middle[4]], disabled: middle[5] == "Disabled"}
@@ -136,13 +138,15 @@ func (p *parser) readLinkRow(line string, heading *rowEnd) error {
 	}
 	if far := linkFar.FindStringSubmatch(after); far != nil {
 		other := rowEnd{guid: mad.GUID(number(far[1], 16)), lid: number(far[2], 10), description: far[4]}
-		if other.number, err = p.portNumber(far[3]); err != nil {
+		other.number, err = p.portNumber(far[3])
+		if err != nil {
 			return err
 		}
 		if could := couldBe.FindStringSubmatch(far[5]); could != nil {
 			row.bestSpeed = speedOfLane[could[1]+could[2]]
 		}
-		if row.ends = append(row.ends, other); row.state == mad.PortDown {
+		row.ends = append(row.ends, other)
+		if row.state == mad.PortDown {
 			row.state = 0 // the tool had no answer about this port, and knows the link from its other end
 		}
 	} else if !linkNoFar.MatchString(after) {
@@ -203,7 +207,8 @@ func (p *parser) findFarEnds() error {
 		case switches[far.lid].guid != 0:
 			far.guid, far.isSwitch = switches[far.lid].guid, true
 		default:
-			if madeUp++; madeUp == 1 {
+			madeUp++
+			if madeUp == 1 {
 				p.warn(row.line, "the listing gives no GUID for %.70q, so it and its like get made-up ones", far.description)
 			}
 			far.isSwitch = far.number > 4

@@ -45,7 +45,7 @@ func (p *parser) readListEnd(fields []string) (*Port, error) {
 	named := Node{Switch: fields[0] == "SW", Router: fields[0][0] == 'R', GUID: mad.GUID(number(fields[4], 16))}
 	node, err := p.node(named.guidID())
 	portNumber, ports := int(number(fields[10], 16)), int(number(fields[2], 16))
-	if err != nil || portNumber < 1 || portNumber > mostPorts || ports > mostPorts {
+	if err != nil || portNumber < 1 || portNumber > maxPorts || ports > maxPorts {
 		return nil, cmp.Or(err, errGarbled)
 	}
 	node.PortCount, node.SystemGUID, node.recorded = max(node.PortCount, ports), mad.GUID(number(fields[3], 16)), true

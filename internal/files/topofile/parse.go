@@ -29,7 +29,7 @@ var (
 func IsDump(text string) bool {
 	for line := range strings.Lines(text) {
 		line = strings.TrimSpace(line)
-		line = line[:min(len(line), longestLine)]
+		line = line[:min(len(line), maxLine)]
 		if line != "" && strings.ContainsRune("SCHRschr", rune(line[0])) && (recordStart.MatchString(line) || portsStart.MatchString(line)) {
 			return true
 		}
@@ -41,7 +41,7 @@ var prefixedRecord = regexp.MustCompile(`(?m)^[^#\n]*\S[ \t]+(?:Switch|Ca)\s+\d+
 
 // IsPrefixed reports a dump whose lines all have something in front, as after pdsh or in a quoted mail.
 func IsPrefixed(text string) bool {
-	return prefixedRecord.MatchString(text[:min(len(text), 4*longestLine)])
+	return prefixedRecord.MatchString(text[:min(len(text), 4*maxLine)])
 }
 
 type parser struct {
@@ -194,10 +194,10 @@ func number(digits string, base int) uint64 {
 }
 
 func (p *parser) portNumber(digits string) (int, error) {
-	if value := number(digits, 10); value >= 1 && value <= mostPorts {
+	if value := number(digits, 10); value >= 1 && value <= maxPorts {
 		return int(value), nil
 	}
-	return 0, p.errorAt(p.line, "ports count from 1 to %d, and this is %.20s", mostPorts, digits)
+	return 0, p.errorAt(p.line, "ports count from 1 to %d, and this is %.20s", maxPorts, digits)
 }
 
 func (p *parser) readRecord(line string) error {
@@ -210,7 +210,8 @@ func (p *parser) readRecord(line string) error {
 		return err
 	}
 	isSwitch, comment := strings.EqualFold(parts[1], "Switch"), parts[4]
-	if node.grouped = isSwitch && node.GUID != 0 && !node.Switch && strings.HasSuffix(comment, "port 0 lid 0 lmc 0"); node.grouped {
+	node.grouped = isSwitch && node.GUID != 0 && !node.Switch && strings.HasSuffix(comment, "port 0 lid 0 lmc 0")
+	if node.grouped {
 		isSwitch = false
 	}
 	switch {

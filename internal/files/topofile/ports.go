@@ -83,7 +83,8 @@ func (p *parser) joinRows() error {
 			if node == nil {
 				var err error
 				named := Node{Switch: end.isSwitch, Router: end.isRouter, GUID: end.nodeGUID(row.speed, used)}
-				if node, err = p.node(named.guidID()); err != nil {
+				node, err = p.node(named.guidID())
+				if err != nil {
 					return err
 				}
 				byPortGUID[end.guid] = node
@@ -93,7 +94,8 @@ func (p *parser) joinRows() error {
 			}
 			if known := node.Mentioned(end.number); !end.isSwitch && known != nil && known.LID != 0 && end.lid != 0 && uint64(known.LID) != end.lid {
 				var err error
-				if node, err = p.twin(end, known); err != nil {
+				node, err = p.twin(end, known)
+				if err != nil {
 					return err
 				}
 			}

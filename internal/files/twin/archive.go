@@ -44,7 +44,8 @@ type budget struct{ files, bytes int64 }
 
 func (b *budget) spend(name string, size int64) error {
 	b.files++
-	switch b.bytes += size; {
+	b.bytes += size
+	switch {
 	case b.files > maxFiles:
 		return fmt.Errorf("there are more than %d files and folders; put the tools' output in a folder of its own", maxFiles)
 	case size > maxFileBytes || size < 0:
@@ -76,7 +77,8 @@ func Pack(folder string) ([]byte, error) {
 			return cmp.Or(err, spent.spend(name, 0))
 		}
 		header := &tar.Header{Name: name, Mode: 0o600, Size: info.Size(), ModTime: info.ModTime().Truncate(time.Second), Format: tar.FormatPAX}
-		if found = append(found, header); !entry.Type().IsRegular() {
+		found = append(found, header)
+		if !entry.Type().IsRegular() {
 			header.Size, header.PAXRecords = 0, map[string]string{passedOver: notAFile}
 		}
 		return spent.spend(name, header.Size)
@@ -89,7 +91,8 @@ func Pack(folder string) ([]byte, error) {
 			err = packFile(archive, header, filepath.Join(folder, header.Name))
 		}
 	}
-	if err = cmp.Or(err, archive.Close(), zipper.Close()); err != nil {
+	err = cmp.Or(err, archive.Close(), zipper.Close())
+	if err != nil {
 		return nil, fmt.Errorf("%s: %w", folder, err)
 	}
 	return packed.Bytes(), nil
@@ -146,7 +149,8 @@ func eachFile(name string, data []byte, visit func(file)) error {
 		if !filepath.IsLocal(f.name) {
 			return fmt.Errorf("the path %.200q leaves the archive's folder; pack the files again from within it", f.name)
 		}
-		if f.name = path.Clean(f.name); !regular {
+		f.name = path.Clean(f.name)
+		if !regular {
 			f.unread = notAFile
 		}
 		if err := spent.spend(f.name, size); err != nil {

@@ -73,7 +73,8 @@ func (e *evidence) build(catalog *hwprofiles.Catalog, path string) (_ spec.Lab, 
 		return spec.Lab{}, err
 	}
 	b.inferSlowLinks()
-	if b.lab, err = b.graph.Spec(catalog); err != nil {
+	b.lab, err = b.graph.Spec(catalog)
+	if err != nil {
 		return spec.Lab{}, err
 	}
 	for chip := range b.lab.Chips {
@@ -165,7 +166,8 @@ func usable[T any](b *builder, entries []T, what string, locate func(T) (at plac
 	for _, entry := range entries {
 		at, known := locate(entry)
 		count := tallies[at.section]
-		if count.all++; known {
+		count.all++
+		if known {
 			count.known++
 		}
 		tallies[at.section] = count
@@ -193,7 +195,8 @@ func (b *builder) takeAddresses() {
 			continue
 		}
 		known[a.at.section]++
-		switch a.at.gave = text.Count(known[a.at.section], "LID"); {
+		a.at.gave = text.Count(known[a.at.section], "LID")
+		switch {
 		case end.LID == 0 && b.byLID[a.lid] == nil && end.LMC == 0:
 			end.LID, b.byLID[a.lid] = a.lid, end
 		case end.LID != a.lid:

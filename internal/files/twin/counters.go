@@ -84,7 +84,8 @@ func readQueryErrors(e *evidence, s *section) error {
 			if !one.setBracketed(line[len(row[0]):]) {
 				return at.errorf("this line of ibqueryerrors is not whole; %s", wrappedAdvice)
 			}
-			if ended = false; row[2] != "ALL" {
+			ended = false
+			if row[2] != "ALL" {
 				run.samples = append(run.samples, one)
 			}
 			continue
@@ -125,7 +126,8 @@ func thresholdValues(line string) string { return thresholdName.ReplaceAllString
 
 // setBracketed reads values such as [SymbolErrorCounter == 5], and reports whether that was all of a line.
 func (s *sample) setBracketed(rest string) bool {
-	if rest = strings.TrimSpace(rest); !strings.HasPrefix(rest, "[") || !strings.HasSuffix(rest, "]") {
+	rest = strings.TrimSpace(rest)
+	if !strings.HasPrefix(rest, "[") || !strings.HasSuffix(rest, "]") {
 		return false
 	}
 	for field := range strings.SplitSeq(rest[1:len(rest)-1], "] [") {

@@ -57,7 +57,8 @@ func (s *section) lines() iter.Seq2[place, string] {
 		at := place{s, s.before}
 		for line := range strings.Lines(s.content) {
 			at.line++
-			if line = strings.TrimSpace(line); line != "" && !yield(at, line) {
+			line = strings.TrimSpace(line)
+			if line != "" && !yield(at, line) {
 				return
 			}
 		}
@@ -83,7 +84,8 @@ type evidence struct {
 }
 
 func (e *evidence) warn(at place, format string, args ...any) {
-	if at.warnings++; at.warnings <= maxWarningsPerFile {
+	at.warnings++
+	if at.warnings <= maxWarningsPerFile {
 		e.warnings = append(e.warnings, at.errorf(format, args...).Error())
 	} else if at.warnings == maxWarningsPerFile+1 {
 		e.warnings = append(e.warnings, at.file+": further warnings are left out")
@@ -116,9 +118,11 @@ func OfFile(catalog *hwprofiles.Catalog, path string, data []byte) (spec.Lab, er
 
 func (e *evidence) read(f file) {
 	var content string
-	if f.unread = cmp.Or(f.unread, whyUnread(f.content[:min(len(f.content), headBytes)])); f.unread == "" {
+	f.unread = cmp.Or(f.unread, whyUnread(f.content[:min(len(f.content), headBytes)]))
+	if f.unread == "" {
 		var err error
-		if content, err = text.OfFile(f.content); err != nil {
+		content, err = text.OfFile(f.content)
+		if err != nil {
 			f.unread = unknownFile
 		}
 	}
@@ -181,10 +185,12 @@ func split(f file, content string) iter.Seq[*section] {
 				continue
 			}
 			done := current
-			if done.content = content[start : offset-len(line)]; !yield(&done) {
+			done.content = content[start : offset-len(line)]
+			if !yield(&done) {
 				return
 			}
-			if start, current.before = offset, number; isDate {
+			start, current.before = offset, number
+			if isDate {
 				current.taken, current.dated = date, true
 			}
 		}

@@ -147,7 +147,8 @@ func (b *builder) growthOf(port *topofile.Port, counter mad.Counter, h history) 
 		b.warn(last.at, "%s since %s, but the time between them is not known; put the output of date above each", seen, first.at)
 		return growth{}
 	}
-	if seen += " in " + span.String(); !dated {
+	seen += " in " + span.String()
+	if !dated {
 		seen += " by the files' times"
 	}
 	if to == counter.Max() {

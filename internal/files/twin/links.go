@@ -69,7 +69,8 @@ func (b *builder) compare(other topology) {
 			}
 		}
 	}
-	if other.gave = "a check of " + text.Count(known, "node"); states > 0 {
+	other.gave = "a check of " + text.Count(known, "node")
+	if states > 0 {
 		other.gave = "the states of " + text.Count(states, "port")
 	}
 }

@@ -64,7 +64,8 @@ func ParsePartitions(source, conf string) (partitions sm.Partitions, notes []str
 		if !ended {
 			return nil, nil, fmt.Errorf("%s:%d: this partition has no closing semicolon; the file may be cut short", source, start)
 		}
-		if partitions, err = addPartition(partitions, trimmed, note); err != nil {
+		partitions, err = addPartition(partitions, trimmed, note)
+		if err != nil {
 			return nil, nil, fmt.Errorf("%s:%d: %w", source, start, err)
 		}
 		line, rest = line+strings.Count(definition, "\n"), after

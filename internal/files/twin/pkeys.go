@@ -22,7 +22,8 @@ func (b *builder) takePartitions() {
 	if unusual := slices.IndexFunc(tables, func(t pkeyTable) bool { return !slices.Equal(t.keys, []mad.PKey{mad.DefaultPKey}) }); file == nil && unusual >= 0 {
 		file = &partitionFile{at: tables[unusual].at, conf: confOf(seen)}
 		var err error
-		if file.partitions, _, err = ParsePartitions(file.at.file, file.conf); err != nil {
+		file.partitions, _, err = ParsePartitions(file.at.file, file.conf)
+		if err != nil {
 			b.warn(file.at, "the SM cannot have these partitions: %v", err)
 		} else {
 			b.infer(file.at, fmt.Sprintf("the ports' keys show %s, which the SM gets, each with IPoIB", text.Count(len(file.partitions), "partition")))

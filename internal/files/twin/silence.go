@@ -196,7 +196,8 @@ func (b *builder) inferSilentAgents() {
 		}
 		target := b.graph.NameOf(node)
 		if s.attribute == mad.AttrPortInfo && node.Switch && s.port >= 1 && s.port <= node.PortCount {
-			if target = b.graph.NameOfPort(node.Port(s.port)); node.Port(s.port).State != 0 {
+			target = b.graph.NameOfPort(node.Port(s.port))
+			if node.Port(s.port).State != 0 {
 				b.warnOfOneLoss(s, target)
 				continue
 			}

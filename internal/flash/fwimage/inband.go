@@ -161,7 +161,8 @@ func (s *sender) set(attribute mad.Attribute, modifier int, data []byte) error {
 		s.sent, s.answered = s.sent+1, false
 		packet.MAD.SetTID(uint64(s.sent))
 		copy(packet.MAD[dataOffset:], data)
-		if s.channel.Send(&packet); !s.answered {
+		s.channel.Send(&packet)
+		if !s.answered {
 			s.task.Sleep(responseTimeout)
 			continue
 		}

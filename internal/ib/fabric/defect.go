@@ -68,7 +68,7 @@ func (p *Port) Afflict(defect Defect) (cure func()) {
 
 func (a *activeDefect) begin(list *[]*activeDefect, name string) (cure func()) {
 	a.random = a.clock.Rand("defect " + name)
-	a.timer = a.clock.NewTimer(a.strike)
+	a.timer = a.clock.NewTimer(a.disturb)
 	a.slowed, a.training = a.SpeedPeriod > 0, a.about(a.Training)
 	link := a.link()
 	before := link.best()
@@ -193,8 +193,8 @@ func (a *activeDefect) schedule() {
 	}
 }
 
-// strike is one episode of a recurring defect.
-func (a *activeDefect) strike() {
+// disturb is one episode of a recurring defect.
+func (a *activeDefect) disturb() {
 	defer a.schedule()
 	switch link := a.link(); {
 	case a.open:
@@ -216,7 +216,8 @@ func (a *activeDefect) strike() {
 
 // burst is a run of errors that passes the integrity threshold. Now and then recovery fails.
 func (a *activeDefect) burst(link *Link) {
-	if a.bursts++; a.bursts%burstsPerDrop == 0 {
+	a.bursts++
+	if a.bursts%burstsPerDrop == 0 {
 		link.defectsChanged(true)
 		return
 	}

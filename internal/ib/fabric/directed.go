@@ -21,7 +21,8 @@ func (p *Port) carryDirected(packet *mad.Packet) *Port {
 
 	in := p
 	if lidBefore != mad.PermissiveLID && packet.DLID != mad.PermissiveLID {
-		if in = p.carry(packet); in == nil {
+		in = p.carry(packet)
+		if in == nil {
 			return nil
 		}
 	}
@@ -39,7 +40,8 @@ func (p *Port) carryDirected(packet *mad.Packet) *Port {
 			out.Count(mad.XmitDiscards, 1)
 			return nil
 		}
-		if in = out.peer; !out.transmit(packet, hop) {
+		in = out.peer
+		if !out.transmit(packet, hop) {
 			in.Count(mad.RcvErrors, 1)
 			return nil
 		}

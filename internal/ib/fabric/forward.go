@@ -57,7 +57,8 @@ func (p *Port) walk(header Header, crossed func(out *Port), packet *mad.Packet) 
 		out := in
 		if node := in.node; node.IsSwitch() {
 			number := node.Route(header.DLID)
-			if out = node.Port(int(number)); out == nil || out == in && hop > 0 {
+			out = node.Port(int(number))
+			if out == nil || out == in && hop > 0 {
 				return Outcome{NoRoute, in, mad.RcvSwitchRelayErrors}
 			}
 			if number == 0 {

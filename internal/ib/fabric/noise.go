@@ -65,7 +65,8 @@ func (l *Link) reviewNoise() {
 		return
 	}
 	recoveries := errors / errorsPerRecovery
-	if l.noise = nil; errors > 0 {
+	l.noise = nil
+	if errors > 0 {
 		// A link carries nothing while it recovers.
 		outage := recoveries * recoverySeconds
 		l.noise = &noise{loss: outage / (1 + outage), luck: NewLuck(l.fabric.clock, "noise "+l.name)}

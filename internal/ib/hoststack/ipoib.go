@@ -16,8 +16,8 @@ const (
 	// startDelay passes between a port's event and the join that it causes.
 	startDelay = 50 * time.Millisecond
 	// The pause after a failed join doubles from the first to the longest.
-	firstPause   = time.Second
-	longestPause = 256 * time.Second
+	firstPause = time.Second
+	maxPause   = 256 * time.Second
 	// The lab counts as busy while a join has been unanswered for fewer tries than this.
 	busyTries = 4
 )
@@ -124,7 +124,7 @@ func (i *Interface) join() {
 
 func (i *Interface) retryLater(kind sim.Kind) {
 	const manyDoublings = 16
-	i.timer.Start(kind, min(firstPause<<min(i.tries-1, manyDoublings), longestPause))
+	i.timer.Start(kind, min(firstPause<<min(i.tries-1, manyDoublings), maxPause))
 }
 
 func (i *Interface) receive(packet *mad.Packet) {

@@ -82,7 +82,8 @@ func (w Width) Widest() Width {
 
 // Lanes returns the lane count of the widest member.
 func (w Width) Lanes() int {
-	if w = w.Widest(); w == 0 {
+	w = w.Widest()
+	if w == 0 {
 		return 0
 	}
 	return lanesOfWidth[mathbits.TrailingZeros8(uint8(w))]

@@ -27,14 +27,16 @@ func ParseAddress(name string) (address Address, err error) {
 	node, port, hasPort := strings.Cut(strings.ToLower(name), "/")
 	if hasPort {
 		number, err := strconv.ParseUint(port, 10, 8)
-		if address.Port = int(number); err != nil || number == 0 {
+		address.Port = int(number)
+		if err != nil || number == 0 {
 			return address, fmt.Errorf("%.60q: after the slash comes the number of a port on the chip, such as lid:9/13", name)
 		}
 	}
 	digits, isLID := strings.CutPrefix(node, "lid:")
 	if !isLID {
 		guid, err := strconv.ParseUint(strings.TrimPrefix(node, "0x"), 16, 64)
-		if address.GUID = mad.GUID(guid); err != nil || guid == 0 {
+		address.GUID = mad.GUID(guid)
+		if err != nil || guid == 0 {
 			return address, fmt.Errorf("%.60q is not a GUID, which is 0x and up to 16 hex digits", name)
 		}
 		return address, nil
@@ -44,7 +46,8 @@ func ParseAddress(name string) (address Address, err error) {
 		digits, base = hex, 16
 	}
 	lid, err := strconv.ParseUint(digits, base, 16)
-	if address.LID = mad.LID(lid); err != nil || !address.LID.Unicast() {
+	address.LID = mad.LID(lid)
+	if err != nil || !address.LID.Unicast() {
 		return address, fmt.Errorf("%.60q is not a LID; write lid:1 to lid:%d", name, mad.LastUnicastLID)
 	}
 	return address, nil

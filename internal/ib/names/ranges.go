@@ -12,27 +12,29 @@ import (
 
 const (
 	// maxInRange is how many names one pattern can stand for: as many as a subnet has LIDs.
-	maxInRange     = int(mad.LastUnicastLID)
-	longestPattern = 256
+	maxInRange = int(mad.LastUnicastLID)
+	maxPattern = 256
 )
 
 // Expand returns the names that a pattern such as sw[1-2]/line[1,3]/[01-24]
 // stands for. The last range varies fastest.
 func Expand(pattern string) ([]string, error) {
-	if len(pattern) > longestPattern {
-		return nil, fmt.Errorf("%.40q… is longer than %d characters", pattern, longestPattern)
+	if len(pattern) > maxPattern {
+		return nil, fmt.Errorf("%.40q… is longer than %d characters", pattern, maxPattern)
 	}
 	names := []string{""}
 	for rest := pattern; rest != ""; {
 		literal, after, ranged := strings.Cut(rest, "[")
 		numbers := []string{""}
-		if rest = ""; ranged {
+		rest = ""
+		if ranged {
 			list, after, closed := strings.Cut(after, "]")
 			if !closed {
 				return nil, fmt.Errorf("%q has a [ without a ]", pattern)
 			}
 			var err error
-			if numbers, err = expandList(list, maxInRange/len(names)); err != nil {
+			numbers, err = expandList(list, maxInRange/len(names))
+			if err != nil {
 				return nil, fmt.Errorf("in %q, %w", pattern, err)
 			}
 			rest = after
@@ -81,7 +83,8 @@ func ExpandAll(patterns []string) (names []string, err error) {
 		if err != nil {
 			return nil, err
 		}
-		if names = append(names, expanded...); len(names) > maxInRange {
+		names = append(names, expanded...)
+		if len(names) > maxInRange {
 			return nil, fmt.Errorf("the ranges stand for more than %d names", maxInRange)
 		}
 	}

@@ -309,7 +309,7 @@ func (d *discovery) duplicate(near, holder *subnet.Port, info mad.NodeInfo, rout
 	d.condemn(near, reason, fmt.Sprintf("the far end has the GUID %v, as has %s", guid, place))
 }
 
-// unanswered blames a link for a silence, unless the link has gone down since it was read.
+// unanswered blames a link for a time-out, unless the link has gone down since it was read.
 func (d *discovery) unanswered(near *subnet.Port, detail string) {
 	if now := d.portInfo(near.EndPort().Route, near.Number); now != nil && now.State() != mad.PortDown {
 		d.condemn(near, BrokenLink, detail)

@@ -11,7 +11,7 @@ import (
 	"github.com/isrsim/isrsim/internal/sim/event"
 )
 
-// suspectRoute is a route at whose end the last discovery found silence (GUID 0) or a GUID that is used twice.
+// suspectRoute is a route at whose end the last discovery found a time-out (GUID 0) or a GUID that is used twice.
 type suspectRoute struct {
 	route []uint8
 	guid  mad.GUID

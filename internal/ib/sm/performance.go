@@ -187,7 +187,7 @@ func (m *Manager) pollCounters(clearing bool) {
 	}
 }
 
-// pollNode gives up on a node at its first silence.
+// pollNode gives up on a node at its first time-out.
 func (m *Manager) pollNode(node *subnet.Node, poll int, clearing bool) (read int, alive bool) {
 	poller := m.performance.poller
 	selection := mad.PortCounters(m.performance.selection[:])
@@ -205,7 +205,7 @@ func (m *Manager) pollNode(node *subnet.Node, poll int, clearing bool) (read int
 		q.lid = port.EndPort().LID
 		selection.SetPortSelect(port.Number)
 		result := m.timedPoll(node, q, poll)
-		if result == silence || m.topology == nil {
+		if result == timedOut || m.topology == nil {
 			return read, false
 		}
 		if counters := mad.PortCounters(poller.answer()); result == answered && counters.PortSelect() == port.Number {

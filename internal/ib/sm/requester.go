@@ -16,9 +16,9 @@ const (
 	burstTime = 5 * time.Millisecond
 
 	ms = time.Millisecond
-	// strikesOut is how often in a row a node may ignore an attribute before
+	// maxTimeouts is how often in a row a node may ignore an attribute before
 	// it is spared further requests for it, until the next round.
-	strikesOut = 2
+	maxTimeouts = 2
 )
 
 // timeouts says how long to wait after each sending of a request. An answer to an earlier sending still counts.
@@ -38,7 +38,7 @@ var (
 type outcome uint8
 
 const (
-	silence outcome = iota
+	timedOut outcome = iota
 	refused
 	answered
 )
@@ -73,7 +73,7 @@ type round struct {
 	failures int
 	// firstFailure is the route and attribute of the first.
 	firstFailure subject
-	strikes      map[subject]int
+	timeouts     map[subject]int
 	// cut lists routes that have stopped working, with all that continue them.
 	cut [][]uint8
 }
@@ -160,33 +160,33 @@ func (r *requester) fail(route []uint8, attribute mad.Attribute) {
 // answer returns the attribute in the last response.
 func (r *requester) answer() []byte { return mad.SMP(r.response[:]).Data() }
 
-// directed sends a request along a route, unless the round has shown that to be hopeless.
+// directed sends a request along a route, unless the round has shown its end to be unreachable.
 func (r *requester) directed(route []uint8, method mad.Method, attribute mad.Attribute, modifier uint32, data []byte) outcome {
-	troubled := len(r.strikes) > 0
-	if troubled && r.hopeless(route, attribute) {
-		return silence
+	troubled := len(r.timeouts) > 0
+	if troubled && r.knownUnreachable(route, attribute) {
+		return timedOut
 	}
 	result := r.exchange(request{mad.ClassSubnetDirected, method, attribute, modifier, route, mad.PermissiveLID, data})
-	if result == silence {
-		r.strike(route, attribute)
+	if result == timedOut {
+		r.noteTimeout(route, attribute)
 	} else if troubled {
-		delete(r.strikes, subject{string(route), attribute})
+		delete(r.timeouts, subject{string(route), attribute})
 	}
 	return result
 }
 
-func (r *requester) hopeless(route []uint8, attribute mad.Attribute) bool {
-	return r.strikes[subject{string(route), attribute}] >= strikesOut ||
+func (r *requester) knownUnreachable(route []uint8, attribute mad.Attribute) bool {
+	return r.timeouts[subject{string(route), attribute}] >= maxTimeouts ||
 		slices.ContainsFunc(r.cut, func(cut []uint8) bool { return bytes.HasPrefix(route, cut) })
 }
 
-// strike notes a silence, and looks how far the route still works. A link lost
+// noteTimeout counts a time-out, and looks how far the route still works. A link lost
 // in mid-sweep would otherwise cost a time-out for every node behind it.
-func (r *requester) strike(route []uint8, attribute mad.Attribute) {
-	if r.strikes == nil {
-		r.strikes = map[subject]int{}
+func (r *requester) noteTimeout(route []uint8, attribute mad.Attribute) {
+	if r.timeouts == nil {
+		r.timeouts = map[subject]int{}
 	}
-	r.strikes[subject{string(route), attribute}]++
+	r.timeouts[subject{string(route), attribute}]++
 	broken := len(route)
 	for broken > 1 && r.identify(route[:broken-1]) == 0 {
 		broken--
@@ -213,7 +213,7 @@ func (r *requester) identify(route []uint8) mad.GUID {
 }
 
 // exchange sends a request until it is answered or its last timeout ends. A port
-// ignores a wrong M_Key, so silence is the cue to try the others.
+// ignores a wrong M_Key, so a time-out is the cue to try the others.
 func (r *requester) exchange(q request) outcome {
 	r.request = q
 	waits := agentTimeouts
@@ -221,9 +221,9 @@ func (r *requester) exchange(q request) outcome {
 		waits = managerTimeouts
 	}
 	result := r.persist(waits, r.mkeys[0])
-	for index := 1; result == silence && q.class.Subnet() && index < len(r.mkeys); index++ {
+	for index := 1; result == timedOut && q.class.Subnet() && index < len(r.mkeys); index++ {
 		result = r.persist(keyTimeouts, r.mkeys[index])
-		if result != silence {
+		if result != timedOut {
 			r.prefer(r.mkeys[index])
 		}
 	}
@@ -252,7 +252,7 @@ func (r *requester) persist(waits timeouts, mkey uint64) outcome {
 		if !r.received {
 			r.wait(wait)
 		} else if r.delay > 0 && !r.sitOut(waits[try:]) {
-			return silence
+			return timedOut
 		}
 		if !r.received {
 			continue
@@ -267,7 +267,7 @@ func (r *requester) persist(waits timeouts, mkey uint64) outcome {
 		}
 	}
 	r.received = true
-	return silence
+	return timedOut
 }
 
 // sitOut spends the time for which a slow agent has held the request, and reports whether the timeouts lasted that long.

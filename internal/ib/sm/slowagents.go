@@ -23,7 +23,7 @@ func (m *Manager) timedPoll(node *subnet.Node, q request, poll int) outcome {
 	result := pm.poller.exchange(q)
 	took := m.site.Clock.Now().Sub(asked)
 	// While tables are out of date, it is the path that loses requests.
-	if took < slowAnswer || result == silence || m.topology == nil || sweeping || m.due || m.sweepsBegun != sweeps {
+	if took < slowAnswer || result == timedOut || m.topology == nil || sweeping || m.due || m.sweepsBegun != sweeps {
 		return result
 	}
 	if _, known := pm.slow[node.GUID()]; !known && pm.warnings.allows() {

@@ -20,7 +20,8 @@ func (m *Manager) follow() {
 	defer func() { m.watcher.kind = sim.Background }()
 	for misses := 0; m.state == mad.SMStandby; {
 		alive := m.poll()
-		switch misses++; {
+		misses++
+		switch {
 		case m.state != mad.SMStandby:
 		case alive:
 			misses, m.watcher.kind = 0, sim.Background

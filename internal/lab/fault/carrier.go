@@ -120,7 +120,8 @@ func (s *Set) change(c *carrier, alter func()) {
 // hold sets a cause that is either there or not, until every fault that holds it has let go.
 func (s *Set) hold(c *carrier, cause *bool) (release func()) {
 	adjust := func(by int) {
-		if s.holds[cause] += by; s.holds[cause] == 0 {
+		s.holds[cause] += by
+		if s.holds[cause] == 0 {
 			delete(s.holds, cause)
 		}
 		s.change(c, func() { *cause = s.holds[cause] > 0 })

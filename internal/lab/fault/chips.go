@@ -46,7 +46,8 @@ func bindAgent(f *Fault, target room.Target) error {
 		return err
 	}
 	impairment, only := f.settings.impairment, f.settings.attribute
-	if impairment.Attribute = only.ID; only.Class != 0 {
+	impairment.Attribute = only.ID
+	if only.Class != 0 {
 		if impairment.Class != 0 && impairment.Class != only.Class {
 			return fmt.Errorf("%s is not an attribute of the %s; leave class= out", f.params["attribute"], f.params["class"])
 		}
@@ -84,7 +85,8 @@ func bindLostTable(f *Fault, target room.Target) error {
 		missing := len(chips)
 		return inflictEach(chips, func(chip *sma.Agent) func() {
 			return chip.Node().LoseTable(func() {
-				if missing--; missing == 0 {
+				missing--
+				if missing == 0 {
 					f.endEpisode("the table was written again, or the chip restarted")
 				}
 			})

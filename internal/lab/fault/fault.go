@@ -119,7 +119,8 @@ func (s *Set) newFault(wanted spec.Fault) (*Fault, error) {
 		return nil, err
 	}
 	f := &Fault{set: s, kind: kind, repair: kind.repair, phase: Waiting}
-	if f.settings, f.params, err = param.Read(kind.name, kind.allSettings(), wanted.Params); err != nil {
+	f.settings, f.params, err = param.Read(kind.name, kind.allSettings(), wanted.Params)
+	if err != nil {
 		return nil, err
 	}
 	if err := f.checkTiming(); err != nil {

@@ -182,7 +182,8 @@ func (m *sweepMisser) misses(in *fabric.Port, request mad.MAD) bool {
 	// Back along the return path, to the port that has asked.
 	smp, from := mad.SMP(request), in
 	for hop := int(smp.HopCount()); hop > 0 && from != nil; hop-- {
-		if from = from.Node().Port(int(smp.ReturnPath()[hop])); from != nil {
+		from = from.Node().Port(int(smp.ReturnPath()[hop]))
+		if from != nil {
 			from = from.Peer()
 		}
 	}
@@ -201,7 +202,8 @@ func (m *sweepMisser) misses(in *fabric.Port, request mad.MAD) bool {
 			return false
 		}
 		sweep := &m.sweeps[index]
-		if sweep.tries[request.Modifier()&0xff]++; sweep.tries[request.Modifier()&0xff] > missedTries {
+		sweep.tries[request.Modifier()&0xff]++
+		if sweep.tries[request.Modifier()&0xff] > missedTries {
 			sweep.count = missedSweeps + 1
 		}
 		return sweep.count <= missedSweeps
@@ -220,7 +222,8 @@ func bindMissedFirstSweep(f *Fault, target room.Target) error {
 		misser := &sweepMisser{Agent: node.Agent, room: f.set.room}
 		node.Agent = misser
 		return func() {
-			if misser.cured = true; node.Agent == fabric.Agent(misser) {
+			misser.cured = true
+			if node.Agent == fabric.Agent(misser) {
 				node.Agent = misser.Agent
 			}
 		}

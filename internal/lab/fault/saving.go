@@ -16,7 +16,8 @@ func (s *Set) FaultSpecs() []spec.Fault {
 	for _, f := range s.all {
 		status := f.Status()
 		lost := status.State == OnBench && s.room.Pulled(f.carrier.lastSlot) != f.carrier.part
-		if status.Target = s.nameToSave(f, status.Target); f.hidden() || lost || status.Target == "" {
+		status.Target = s.nameToSave(f, status.Target)
+		if f.hidden() || lost || status.Target == "" {
 			continue
 		}
 		switch now := s.room.Clock.Now(); {

@@ -127,7 +127,8 @@ func (p *Ports) apply(change Change, _ *input.Note) error {
 		c.unbind()
 		delete(p.open, c.id)
 	case change.IsSM != nil:
-		if c.isSM = *change.IsSM; c.bound != nil {
+		c.isSM = *change.IsSM
+		if c.bound != nil {
 			c.bound.SetIsSM(c.isSM)
 		}
 	case change.Listen != nil:
@@ -150,7 +151,8 @@ func (c *Channel) followAdapter() {
 		return
 	}
 	c.unbind()
-	if c.port = port; port == nil {
+	c.port = port
+	if port == nil {
 		return
 	}
 	c.bound = chip.Endpoint(port).Open(c.deliver)
@@ -211,7 +213,8 @@ func (c *Channel) Send(packet *mad.Packet) {
 	be.PutUint32(header[destinationQPAt:], uint32(packet.DstQP))
 	be.PutUint16(header[pkeyAt:], uint16(packet.PKey))
 	be.PutUint64(header[delayAt:], uint64(packet.Delay))
-	if header[levelAt] = packet.SL; packet.Outside {
+	header[levelAt] = packet.SL
+	if packet.Outside {
 		header[flagsAt] = isOutside
 	}
 	p := c.ports

@@ -36,7 +36,8 @@ func (t Tally) combine(other Tally, operate func(a, b uint64) uint64) Tally {
 		combined := map[string]uint64{}
 		maps.Copy(combined, a)
 		for key, count := range b {
-			if combined[key] = operate(a[key], count); combined[key] == 0 {
+			combined[key] = operate(a[key], count)
+			if combined[key] == 0 {
 				delete(combined, key)
 			}
 		}
@@ -45,7 +46,8 @@ func (t Tally) combine(other Tally, operate func(a, b uint64) uint64) Tally {
 	byClass := map[string]map[string]uint64{}
 	maps.Copy(byClass, t.ByClass)
 	for class, methods := range other.ByClass {
-		if byClass[class] = each(t.ByClass[class], methods); len(byClass[class]) == 0 {
+		byClass[class] = each(t.ByClass[class], methods)
+		if len(byClass[class]) == 0 {
 			delete(byClass, class)
 		}
 	}

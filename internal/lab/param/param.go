@@ -68,7 +68,8 @@ func Read[S any](owner string, settings []Setting[S], given map[string]string) (
 	for _, s := range settings {
 		text, chosen := given[s.Name]
 		if !chosen {
-			if text = s.Default; text == "" {
+			text = s.Default
+			if text == "" {
 				continue
 			}
 		}

@@ -72,7 +72,8 @@ func (r *Room) resolveAddress(name string, kinds []chassis.ItemKind) (Target, er
 			return Target{}, &suggest.UnknownError{What: "node or port with the address", Name: name}
 		}
 	case 1:
-		if candidates, err = holders[0].targets(address); err != nil {
+		candidates, err = holders[0].targets(address)
+		if err != nil {
 			return Target{}, err
 		}
 	default:
@@ -100,7 +101,8 @@ func (h holder) targets(address names.Address) (targets []Target, err error) {
 	}
 	port := h.port
 	if address.Port != 0 {
-		if port = h.chip.Node().Port(address.Port); port == nil {
+		port = h.chip.Node().Port(address.Port)
+		if port == nil {
 			return nil, fmt.Errorf("%s has no port %d", h.name(), address.Port)
 		}
 	}

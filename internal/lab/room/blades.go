@@ -45,7 +45,8 @@ func (r *Room) fitBlade(host *Host, name string) error {
 		return fmt.Errorf("%s is already the host %s", bay.Name(), other.Name)
 	}
 	if blade == nil {
-		if blade, err = r.makePart(bay.Spec().Accepts[0]); err != nil {
+		blade, err = r.makePart(bay.Spec().Accepts[0])
+		if err != nil {
 			return err
 		}
 		r.bench[bay] = blade

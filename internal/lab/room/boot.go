@@ -13,7 +13,8 @@ const maxBootTime = 10 * time.Minute
 func (r *Room) Booted() bool { return len(r.atBoot) == 0 }
 
 func (r *Room) AfterBoot(action func()) {
-	if r.atBoot = append(r.atBoot, action); len(r.atBoot) > 1 {
+	r.atBoot = append(r.atBoot, action)
+	if len(r.atBoot) > 1 {
 		return
 	}
 	var timer *sim.Timer

@@ -107,10 +107,12 @@ func (r *Room) addChassis(wanted spec.Chassis) (line int, err error) {
 	population, slots := map[string]*boards.Part{}, slices.Sorted(maps.Keys(wanted.Slots))
 	for _, slot := range slots {
 		partSpec := wanted.Slots[slot]
-		if population[slot] = nil; partSpec.Model == "" {
+		population[slot] = nil
+		if partSpec.Model == "" {
 			continue
 		}
-		if population[slot], err = r.makePart(partSpec.Model); err != nil {
+		population[slot], err = r.makePart(partSpec.Model)
+		if err != nil {
 			return partSpec.Line, fmt.Errorf("%s: %w", spec.SlotName(wanted.Name, slot), err)
 		}
 		if err := r.describePart(spec.SlotName(wanted.Name, slot), population[slot], partSpec); err != nil {

@@ -90,7 +90,8 @@ func (r *Room) Insert(name string, how Insertion) (string, error) {
 	slot := target.Slot
 	if slot.Condition() == chassis.Unseated && how == (Insertion{}) {
 		part, err := slot.Pull()
-		if err = errors.Join(err, slot.Insert(part, true)); err != nil {
+		err = errors.Join(err, slot.Insert(part, true))
+		if err != nil {
 			return "", err
 		}
 		return r.Did(slot.Name(), "pushed the "+part.Model.Model+" home")

@@ -75,7 +75,8 @@ func (r *Room) recable(name, other string) (string, error) {
 	var ends [2]Socket
 	var err error
 	for end, name := range []string{name, other} {
-		if ends[end], err = r.Socket(name); err != nil {
+		ends[end], err = r.Socket(name)
+		if err != nil {
 			return "", err
 		}
 	}

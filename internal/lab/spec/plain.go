@@ -58,7 +58,8 @@ func WithPlain(catalog *hwprofiles.Catalog, model string) (*hwprofiles.Catalog, 
 	if p.Switch {
 		adapter := Plain{Ports: 1, Speed: p.Speed}.Model()
 		var err error
-		if catalog, err = WithPlain(catalog, adapter); err != nil {
+		catalog, err = WithPlain(catalog, adapter)
+		if err != nil {
 			return catalog, err
 		}
 		models = append(models, &hwprofiles.Chassis{

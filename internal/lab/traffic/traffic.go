@@ -113,13 +113,15 @@ func (t *Traffic) newFlow(wanted spec.Flow) (*flow, error) {
 	}
 	f := &flow{status: FlowStatus{Pattern: pattern, Hosts: []string{}}}
 	var err error
-	if f.settings, f.status.Params, err = param.Read("a flow", flowSettingList, wanted.Params); err != nil {
+	f.settings, f.status.Params, err = param.Read("a flow", flowSettingList, wanted.Params)
+	if err != nil {
 		return nil, err
 	}
 	if _, drawn := wanted.Params["draw"]; drawn && pattern != randomTraffic {
 		return nil, param.Invalid(fmt.Errorf("draw is only for random traffic; leave it out of %s", pattern))
 	}
-	if f.hosts, err = t.room.HostsNamed(wanted.Hosts); err != nil {
+	f.hosts, err = t.room.HostsNamed(wanted.Hosts)
+	if err != nil {
 		return nil, err
 	}
 	for _, host := range f.hosts[:len(wanted.Hosts)] {

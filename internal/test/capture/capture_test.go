@@ -200,7 +200,8 @@ func TestOneProgram(t *testing.T) {
 	}
 	_, _ = bufio.NewReader(output).ReadString('\n')
 	_ = sleeper.Process.Signal(syscall.SIGUSR1)
-	if _ = sleeper.Wait(); sleeper.ProcessState.ExitCode() != 9 {
+	_ = sleeper.Wait()
+	if sleeper.ProcessState.ExitCode() != 9 {
 		t.Errorf("after a signal: %v", sleeper.ProcessState)
 	}
 }

@@ -92,7 +92,8 @@ func TestTrafficShowsInPerfqueryAndReachAgreesWithIbtracert(t *testing.T) {
 
 	l.Run("fault", "add", "lost-table", "sw1/line4/chip2")
 	result := l.Try("reach", "h1", "h96")
-	if harness.Contains(t, result.Stdout, "0 of 1", "sw1/line4/chip2", "no entry"); result.Status != 1 {
+	harness.Contains(t, result.Stdout, "0 of 1", "sw1/line4/chip2", "no entry")
+	if result.Status != 1 {
 		t.Errorf("reach ended with %d", result.Status)
 	}
 	harness.Contains(t, l.Run("traffic", "stop", "1"), "stopped")

@@ -131,7 +131,8 @@ func TestAProfileOfOnesOwn(t *testing.T) {
 		t.Fatal(err)
 	}
 	result := harness.New(t).Try("up", "edge8", "--detach", "--profile", flawed)
-	if harness.Contains(t, result.Stderr, "flawed.yaml:10: edge8-base: sockets 7 and 8 both lead to port 7"); result.Status != 1 {
+	harness.Contains(t, result.Stderr, "flawed.yaml:10: edge8-base: sockets 7 and 8 both lead to port 7")
+	if result.Status != 1 {
 		t.Errorf("exit status %d", result.Status)
 	}
 }

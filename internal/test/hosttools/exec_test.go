@@ -101,7 +101,8 @@ func TestExec(t *testing.T) {
 	ping := s.place("h2").expand("ibping -f -c 1 $LID")
 	harness.Eventually(t, "h2 answers", func() bool { return strings.Contains(s.try(ping), "1 received") })
 	s.Run("down")
-	if _ = server.Wait(); !strings.Contains(server.ProcessState.String(), syscall.SIGTERM.String()) {
+	_ = server.Wait()
+	if !strings.Contains(server.ProcessState.String(), syscall.SIGTERM.String()) {
 		t.Errorf("a daemon whose lab stopped ended with: %v", server.ProcessState)
 	}
 }

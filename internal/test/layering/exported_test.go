@@ -150,7 +150,8 @@ func constraints(parameters *ast.FieldList) string {
 func dropParameterNames(file *ast.File) {
 	for node := range ast.Preorder(file) {
 		if function, is := node.(*ast.FuncType); is {
-			if function.Params.List = unnamed(function.Params.List); function.Results != nil {
+			function.Params.List = unnamed(function.Params.List)
+			if function.Results != nil {
 				function.Results.List = unnamed(function.Results.List)
 			}
 		}

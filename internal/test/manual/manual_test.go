@@ -93,7 +93,8 @@ func TestExamplesNameCommandsAndFlagsThatExist(t *testing.T) {
 	for _, page := range pages(t) {
 		for _, code := range block.FindAllString(read(t, page), -1) {
 			for _, found := range call.FindAllStringSubmatch(code, -1) {
-				if checked++; unknownIn(tree, found[1]) != "" {
+				checked++
+				if unknownIn(tree, found[1]) != "" {
 					t.Errorf("%s: `isrsim %s` has the unknown %q", page, found[1], unknownIn(tree, found[1]))
 				}
 			}

@@ -254,7 +254,8 @@ func (h hand) typeLines(chassis string, lines []string) {
 	h.find(chassis)
 	h.tab("console")
 	h.click("#screen")
-	if h.shows("#screen", "(login:|#) +$"); strings.HasSuffix(strings.TrimSpace(h.text("#screen")), "login:") {
+	h.shows("#screen", "(login:|#) +$")
+	if strings.HasSuffix(strings.TrimSpace(h.text("#screen")), "login:") {
 		h.logIn()
 		h.keys("enable\r")
 		h.shows("#screen", "Password: +$")

@@ -81,7 +81,8 @@ func TestALabThatCannotAnswerSaysWhy(t *testing.T) {
 	before := lab.Status().Time
 	var complaint strings.Builder
 	advance := lab.Command("advance", "366d")
-	if advance.Stderr = &complaint; advance.Start() != nil {
+	advance.Stderr = &complaint
+	if advance.Start() != nil {
 		t.Fatal("advance did not start")
 	}
 	harness.Eventually(t, "time moves", func() bool { return lab.Status().Time.After(before) })

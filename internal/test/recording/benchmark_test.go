@@ -130,7 +130,8 @@ func BenchmarkRecordingAtStart(b *testing.B) {
 		}
 		var file *os.File
 		if turn == 0 {
-			if file, err = os.Create(path); err != nil {
+			file, err = os.Create(path)
+			if err != nil {
 				b.Fatal(err)
 			}
 			writer := record.NewWriter(file, record.MaxBytes, func(cause error) { b.Error(cause) })

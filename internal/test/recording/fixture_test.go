@@ -98,7 +98,8 @@ func login(t *testing.T, l *harness.Lab) (keys io.Writer, expect func(string)) {
 		defer time.AfterFunc(time.Minute, func() { client.Close() }).Stop()
 		for seen := ""; !strings.HasSuffix(seen, want); {
 			next, err := screen.ReadByte()
-			if seen += string(next); err != nil {
+			seen += string(next)
+			if err != nil {
 				t.Fatalf("waiting for %q: %v after %q", want, err, seen)
 			}
 		}

@@ -36,14 +36,16 @@ func TestRandomRoundsOnARunningClock(t *testing.T) {
 			before := truth(t, l)
 
 			kill(t, l)
-			if up(t, l, "--resume"); truth(t, l) != before {
+			up(t, l, "--resume")
+			if truth(t, l) != before {
 				t.Fatal("the resumed lab is another")
 			}
 			if result := l.Try("rewind", "midway"); result.Status != 0 || strings.Contains(result.Stdout+result.Stderr, "differs") {
 				t.Fatalf("%+v", result)
 			}
 			forward := harness.New(t)
-			if up(t, forward, filepath.Join(l.Dir, "recordings", "before-rewind.isrsim")); truth(t, forward) != before {
+			up(t, forward, filepath.Join(l.Dir, "recordings", "before-rewind.isrsim"))
+			if truth(t, forward) != before {
 				t.Error("playing forward again leads elsewhere")
 			}
 		})

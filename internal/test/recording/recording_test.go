@@ -55,7 +55,8 @@ func TestAKilledLabWithOpenSMAsMasterComesBackToTheCounter(t *testing.T) {
 		t.Errorf("the resumed lab is another; its history is %q", texts(l))
 	}
 	elsewhere := harness.New(t)
-	if up(t, elsewhere, file); truth(t, elsewhere) != before {
+	up(t, elsewhere, file)
+	if truth(t, elsewhere) != before {
 		t.Error("the saved recording leads elsewhere")
 	}
 	if said := l.Run("rewind", "end"); strings.Contains(said, "differs") || truth(t, l) != before {
@@ -152,7 +153,8 @@ func unpacked(t *testing.T, path string) string {
 	content, err := os.ReadFile(path)
 	opened, openErr := record.Open(bytes.NewReader(content), record.Key{})
 	reader, readErr := record.NewReader(bytes.NewReader(content))
-	if err = cmp.Or(err, openErr, readErr); err != nil {
+	err = cmp.Or(err, openErr, readErr)
+	if err != nil {
 		t.Fatal(err)
 	}
 	all := fmt.Sprintf("%s", opened.Origin.Flash)
@@ -177,7 +179,8 @@ func TestKillsLoseNothingThatWasAcknowledged(t *testing.T) {
 			if next%2 == 0 {
 				line = fmt.Sprint("system-name set n", next)
 				var result api.CLIResult
-				if result, err = api.RunCLI.Call(t.Context(), client, api.CLIRequest{Lines: []string{"config", "names", line}}); result.Error != "" {
+				result, err = api.RunCLI.Call(t.Context(), client, api.CLIRequest{Lines: []string{"config", "names", line}})
+				if result.Error != "" {
 					t.Fatal(result.Error)
 				}
 			} else {
@@ -201,7 +204,8 @@ func TestKillsLoseNothingThatWasAcknowledged(t *testing.T) {
 			t.Fatalf("%q is lost", missing[0])
 		}
 	}
-	if t.Logf("%d kills, %d inputs", *kills, len(acknowledged)); len(acknowledged) == 0 {
+	t.Logf("%d kills, %d inputs", *kills, len(acknowledged))
+	if len(acknowledged) == 0 {
 		t.Error("nothing was done between the kills")
 	}
 }
@@ -234,7 +238,8 @@ func TestAPlainUpSetsTheLastRecordingAside(t *testing.T) {
 		up(t, l, "isr9024")
 	}
 	l.Run("down")
-	if up(t, l, strings.TrimSpace(aside)); truth(t, l) != before {
+	up(t, l, strings.TrimSpace(aside))
+	if truth(t, l) != before {
 		t.Error("the recording that was set aside leads elsewhere")
 	}
 }
@@ -343,7 +348,8 @@ func TestALabRunsOnWhenItsRecordingCannotGrow(t *testing.T) {
 	}
 	l.Run("down")
 	harness.Contains(t, up(t, l, "--resume"), "the recording had stopped before its lab did")
-	if l.Run("rewind", "early"); l.Status().ActiveHosts != 23 {
+	l.Run("rewind", "early")
+	if l.Status().ActiveHosts != 23 {
 		t.Errorf("at the snapshot: %+v", l.Status())
 	}
 }

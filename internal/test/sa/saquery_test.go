@@ -66,7 +66,8 @@ func records(t *testing.T, lab *harness.Lab) map[string][]string {
 				found[index] = pattern.ReplaceAllString(found[index], d.replacement)
 			}
 		}
-		if slices.Sort(found); c.records < 0 {
+		slices.Sort(found)
+		if c.records < 0 {
 			found = slices.Compact(found)
 		}
 		all[c.query] = found

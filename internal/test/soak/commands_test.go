@@ -116,7 +116,8 @@ func putImages(c *chassis.Chassis) error {
 	software := fwimage.Header{Kind: fwimage.Software, Product: c.Model().Product, Release: chip.Release}
 	for _, header := range []fwimage.Header{chip, software} {
 		image, err := fwimage.Make(header, 256)
-		if err = cmp.Or(err, c.Files().Write(string(header.Kind)+".img", image)); err != nil {
+		err = cmp.Or(err, c.Files().Write(string(header.Kind)+".img", image))
+		if err != nil {
 			return err
 		}
 	}
@@ -210,7 +211,8 @@ func (r *round) typeLine(edit func(command, []string) []string) bool {
 		interrupt()
 	}
 	r.tell("cli %s %q %.100q", sw.Name(), c.path, line)
-	if err = session.Execute(ctx, line); err != nil {
+	err = session.Execute(ctx, line)
+	if err != nil {
 		r.story[len(r.story)-1] += " (refused)"
 	}
 	if flat := strings.ReplaceAll(out.String(), "\n", ""); text.Printable(flat) != flat || strings.Contains(flat, "%!") {

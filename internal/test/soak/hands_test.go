@@ -21,7 +21,8 @@ func (r *round) act(action lab.Action) (taken bool) {
 	r.tell("%s", lab.CommandLine(lab.Command(action)))
 	r.inWorld(func() error {
 		_, refusal := r.lab.Do(input.Test, action)
-		if taken = refusal == nil; !taken {
+		taken = refusal == nil
+		if !taken {
 			r.story[len(r.story)-1] += " (refused)"
 		}
 		return nil

@@ -38,7 +38,7 @@ const (
 	heapSlack  = 4 << 20
 	timerSlack = 10
 	// A switch's log on disk swings between one and two times its 4,096 events.
-	mostDiskBytes = 4 << 20
+	maxDiskBytes  = 4 << 20
 	journalEvents = 16384
 )
 
@@ -105,7 +105,8 @@ func TestLongLifeStaysBounded(t *testing.T) {
 		}
 		// Connections take a moment to end, and the log to reach the disk.
 		for deadline := time.Now().Add(harness.Patience); ; time.Sleep(100 * time.Millisecond) {
-			if last = s.measure(); last.within(first) {
+			last = s.measure()
+			if last.within(first) {
 				break
 			} else if time.Now().After(deadline) {
 				t.Fatalf("on day %d the lab holds %+v, and held %+v on the first", day, last, first)
@@ -119,7 +120,7 @@ func TestLongLifeStaysBounded(t *testing.T) {
 }
 
 func (u usage) within(first usage) bool {
-	return u.heapBytes <= first.heapBytes+heapSlack && u.diskBytes <= mostDiskBytes &&
+	return u.heapBytes <= first.heapBytes+heapSlack && u.diskBytes <= maxDiskBytes &&
 		u.goroutines <= first.goroutines && u.descriptors <= first.descriptors && u.timers <= first.timers+timerSlack
 }
 

@@ -15,8 +15,8 @@ import (
 	"github.com/isrsim/isrsim/sma"
 )
 
-// longestRecovery lets a board cool down from the hottest room.
-const longestRecovery = time.Hour
+// maxRecovery lets a board cool down from the hottest room.
+const maxRecovery = time.Hour
 
 // soundState is how the lab was built.
 type soundState struct {
@@ -63,7 +63,8 @@ type repairStep struct {
 }
 
 func (r *round) takeRepairStep(step repairStep, _ *input.Note) error {
-	switch r.meddled = step.Meddled; step.Step {
+	r.meddled = step.Meddled
+	switch step.Step {
 	case "parts":
 		r.lab.ClearFaults()
 		r.lab.StopFlows()
@@ -76,7 +77,7 @@ func (r *round) takeRepairStep(step repairStep, _ *input.Note) error {
 }
 
 func (r *round) settle() error {
-	if !r.lab.Clock.Settle(longestRecovery) {
+	if !r.lab.Clock.Settle(maxRecovery) {
 		return errors.New("the lab does not settle")
 	}
 	return nil
@@ -176,7 +177,8 @@ func (r *round) restoreChips() error {
 func (r *round) restoreChip(chip *sma.Agent) {
 	node, info := chip.Node(), make(mad.PortInfo, mad.PortInfoSize)
 	for port := range node.Ports {
-		if chip.ReadPortInfo(port.EndPort(), info); info.MKey() != 0 {
+		chip.ReadPortInfo(port.EndPort(), info)
+		if info.MKey() != 0 {
 			r.tell("restart %s, which has an M_Key", node.Name)
 			node.SetPowered(false)
 			node.SetPowered(true)
@@ -195,16 +197,17 @@ func (r *round) restoreChip(chip *sma.Agent) {
 // awaitHealth lets time pass until the lab has been healthy at two looks, a light sweep apart.
 func (r *round) awaitHealth() (err error) {
 	clock, wasHealthy := r.lab.Clock, false
-	for deadline := clock.Now().Add(longestRecovery); clock.Now() < deadline; clock.RunFor(20 * time.Second) {
+	for deadline := clock.Now().Add(maxRecovery); clock.Now() < deadline; clock.RunFor(20 * time.Second) {
 		if err := r.settle(); err != nil {
 			return err
 		}
-		if err = r.ailment(); err == nil && wasHealthy {
+		err = r.ailment()
+		if err == nil && wasHealthy {
 			return nil
 		}
 		wasHealthy = err == nil
 	}
-	return fmt.Errorf("%v after the repair: %w", longestRecovery, err)
+	return fmt.Errorf("%v after the repair: %w", maxRecovery, err)
 }
 
 func (r *round) ailment() error {

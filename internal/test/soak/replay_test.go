@@ -51,7 +51,8 @@ func (r *round) state() (s state) {
 				entries, _ := c.Flash().List(folder)
 				for _, entry := range entries {
 					content, err := c.Flash().Read(path.Join(folder, entry.Name))
-					if s.whole[c.Name()+" flash "+entry.Name] = string(content); err != nil {
+					s.whole[c.Name()+" flash "+entry.Name] = string(content)
+					if err != nil {
 						return err
 					}
 				}
@@ -86,7 +87,8 @@ func (r *round) items(yield func(record.Item) bool) {
 	_, err = reader.Next()
 	for err == nil {
 		var item record.Item
-		if item, err = reader.Next(); err == nil && (item.Entry != nil || item.Packet != nil) && !yield(item) {
+		item, err = reader.Next()
+		if err == nil && (item.Entry != nil || item.Packet != nil) && !yield(item) {
 			return
 		}
 	}
@@ -129,11 +131,13 @@ func (r *round) checkReplays(midway moment) {
 	r.check(rewound.state().differences(midway.state))
 	clock, count := rewound.lab.Clock, 0
 	for item := range r.items {
-		if count++; count <= midway.point.Inputs {
+		count++
+		if count <= midway.point.Inputs {
 			continue
 		}
 		rewound.inWorld(func() error {
-			if clock.RunUntil(sim.Time(item.Time)); item.Entry == nil {
+			clock.RunUntil(sim.Time(item.Time))
+			if item.Entry == nil {
 				return clock.Door.ReplayPacket(item.Packet)
 			}
 			entry, _ := keyOf(r.t).Restore(item.Entry)

@@ -126,7 +126,8 @@ func (p inProcess) RoundTrip(request *http.Request) (*http.Response, error) {
 // tell notes what is about to be done.
 func (r *round) tell(format string, args ...any) {
 	line := r.lab.Clock.Date().Format("15:04:05.000 ") + fmt.Sprintf(format, args...)
-	if r.story = append(r.story, line); *trace {
+	r.story = append(r.story, line)
+	if *trace {
 		fmt.Println(line)
 	}
 }

@@ -26,8 +26,8 @@ var (
 
 const (
 	roundActions = 1000
-	// longestSpell is the most actions between two repairs.
-	longestSpell = 150
+	// maxSpell is the most actions between two repairs.
+	maxSpell = 150
 )
 
 // labs are taken in turn, by seed.
@@ -107,7 +107,8 @@ var moves = []move{
 type tally struct{ tried, taken map[string]int }
 
 func (t tally) count(what string, taken bool) bool {
-	if t.tried[what]++; taken {
+	t.tried[what]++
+	if taken {
 		t.taken[what]++
 	}
 	return taken
@@ -160,7 +161,7 @@ func (r *round) play() (midway moment) {
 	// From a stream of its own, so that a seed's story does not depend on it.
 	untilMidway := rand.New(rand.NewPCG(r.seed, 1)).IntN(roundActions)
 	for left := roundActions; left > 0; {
-		spell := min(left, 1+r.random.IntN(longestSpell))
+		spell := min(left, 1+r.random.IntN(maxSpell))
 		left -= spell
 		// A spell of few sorts reaches states that the whole mixture would trample on.
 		var deck []move
@@ -174,7 +175,8 @@ func (r *round) play() (midway moment) {
 			m := pick(r, deck)
 			r.counts.count(m.name, m.take(r))
 			r.inWorld(r.checkLinks)
-			if untilMidway--; untilMidway == -1 {
+			untilMidway--
+			if untilMidway == -1 {
 				midway = r.note()
 			}
 			if r.oneIn(10) {

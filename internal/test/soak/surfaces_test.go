@@ -45,7 +45,8 @@ func (r *round) checkLinks() error {
 		for _, slot := range c.Slots() {
 			if part := slot.Part(); part != nil {
 				for _, chip := range part.Chips {
-					if nodes = append(nodes, chip.Node()); chip.Node().Powered() && (!c.Live() || slot.Connected() == nil) {
+					nodes = append(nodes, chip.Node())
+					if chip.Node().Powered() && (!c.Live() || slot.Connected() == nil) {
 						return fmt.Errorf("%s runs without power", chip.Node().Name)
 					}
 				}
@@ -94,7 +95,8 @@ func (r *round) compareSurfaces() {
 
 func agree[T comparable](r *round, surface string, target lab.Target, shown, truth T) {
 	r.t.Helper()
-	if r.counts.count(surface, true); shown != truth {
+	r.counts.count(surface, true)
+	if shown != truth {
 		r.check(fmt.Errorf("%s: %s shows %v, but is %v", surface, target.Name, shown, truth))
 	}
 }

@@ -81,7 +81,8 @@ func (l *line) say(keys string, texts ...string) (passed string) {
 			continue
 		}
 		n, err := l.Read(buffer)
-		if l.unread = append(l.unread, buffer[:n]...); err != nil {
+		l.unread = append(l.unread, buffer[:n]...)
+		if err != nil {
 			l.t.Fatalf("waiting for %q: %v, after %q", texts[0], err, l.unread)
 		}
 	}

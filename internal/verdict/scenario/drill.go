@@ -47,7 +47,8 @@ func (e *Exercise) Ground() Ground {
 
 // Drill makes an incident from a seed. Each cause is first tried in a lab of its own, where its symptoms are seen and its repair is checked.
 func (g Ground) Drill(level Level, seed uint64) (*Exercise, error) {
-	if level = cmp.Or(level, Level(levels[0])); level.rank() < 0 {
+	level = cmp.Or(level, Level(levels[0]))
+	if level.rank() < 0 {
 		return nil, fmt.Errorf("a drill's level is %s, not %.40q", suggest.Or(levels), level)
 	}
 	name, files := cmp.Or(g.Lab, DefaultGround), &text.Files{Content: maps.Clone(g.Files), Closed: g.Files != nil}

@@ -138,17 +138,21 @@ func prepare(files *text.Files, argument, path string, content []byte, seed uint
 		return nil, document.At("profiles", err)
 	}
 	e := &Exercise{Summary: raw.Head.Summary, Argument: argument, Files: files}
-	if e.Spec, err = openLab(files, document, path, labText, profiles); err != nil {
+	e.Spec, err = openLab(files, document, path, labText, profiles)
+	if err != nil {
 		return nil, err
 	}
 	variables.cables = e.Spec.Cables
-	if document, err = yamlfile.DecodeWith(path, content, &e.file, variables.expand); err != nil {
+	document, err = yamlfile.DecodeWith(path, content, &e.file, variables.expand)
+	if err != nil {
 		return nil, err
 	}
-	if e.file.MayDisturb, err = names.ExpandAll(e.file.MayDisturb); err != nil {
+	e.file.MayDisturb, err = names.ExpandAll(e.file.MayDisturb)
+	if err != nil {
 		return nil, document.At("may_disturb", err)
 	}
-	if e.file.MayReplace, err = names.ExpandAll(e.file.MayReplace); err != nil {
+	e.file.MayReplace, err = names.ExpandAll(e.file.MayReplace)
+	if err != nil {
 		return nil, document.At("may_replace", err)
 	}
 	if raw.Head.Drill {
@@ -218,7 +222,8 @@ func parseFault(words []string, line int) (faults []lab.FaultSpec, err error) {
 	params := map[string]string{}
 	for _, word := range words[2:] {
 		key, value, paired := strings.Cut(word, "=")
-		if params[key] = value; !paired {
+		params[key] = value
+		if !paired {
 			return nil, fmt.Errorf("%.40q is not key=value", word)
 		}
 	}

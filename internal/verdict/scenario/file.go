@@ -91,7 +91,8 @@ func (f *file) check() (key string, err error) {
 	}
 	goals := make([]script.Step, len(f.Goals))
 	for index, g := range f.Goals {
-		if goals[index] = g.Step; g.Otherwise == "" {
+		goals[index] = g.Step
+		if g.Otherwise == "" {
 			return "goals." + strconv.Itoa(index), errors.New("say under \"otherwise\" what the trainee is told while the goal is not met")
 		}
 	}

@@ -74,11 +74,13 @@ func (s *Session) grade(ctx context.Context) (Grade, error) {
 		s.ownGoalsMet, s.cachedGrade = met, nil
 		return s.quickGrade()
 	})
-	if err = cmp.Or(err, ctx.Err()); err != nil {
+	err = cmp.Or(err, ctx.Err())
+	if err != nil {
 		return grade, err
 	}
 	grade.SolutionShown = grade.SolutionShown || s.desk.Results.solutionShown(grade.Exercise, grade.Seed)
-	if grade.Solved = len(grade.Problems) == 0; grade.Solved {
+	grade.Solved = len(grade.Problems) == 0
+	if grade.Solved {
 		s.debrief(&grade)
 	}
 	s.keep(func(a *Attempt) { a.take(grade) })

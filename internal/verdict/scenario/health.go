@@ -34,7 +34,8 @@ func (c *conduct) measure() (h condition, err error) {
 	l := c.lab
 	h.InactiveHosts = len(l.Hosts()) - l.ActiveHosts()
 	if h.InactiveHosts <= c.tolerated.InactiveHosts {
-		if h.UnreachablePairs, err = l.UnreachablePairs(); err != nil {
+		h.UnreachablePairs, err = l.UnreachablePairs()
+		if err != nil {
 			return h, err
 		}
 	}

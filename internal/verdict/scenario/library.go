@@ -88,7 +88,8 @@ func (l Library) own() (found []Entry, problems error) {
 		if twin := slices.IndexFunc(found, func(e Entry) bool { return e.Name == summary.Name }); err == nil && twin >= 0 {
 			err = fmt.Errorf("%s: the name %s is taken by %s", path, summary.Name, found[twin].path)
 		}
-		if problems = errors.Join(problems, err); err == nil {
+		problems = errors.Join(problems, err)
+		if err == nil {
 			found = append(found, Entry{Summary: summary, Own: true, path: path})
 		}
 	}

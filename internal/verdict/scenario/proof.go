@@ -29,7 +29,8 @@ func (s *Session) TrySolution(ctx context.Context) error {
 	if grade.Solved {
 		return errors.New("it is solved from the start")
 	}
-	if grade, err = s.gradeAfter(ctx, "the solution", s.exercise.file.Solution); err != nil {
+	grade, err = s.gradeAfter(ctx, "the solution", s.exercise.file.Solution)
+	if err != nil {
 		return err
 	}
 	if !grade.Solved {

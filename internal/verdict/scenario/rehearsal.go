@@ -31,7 +31,8 @@ func rehearse(spec lab.Spec, seed uint64) (*rehearsal, error) {
 	l.Clock.Settle(settling)
 	l.Clock.RunFor(brewing)
 	l.Clock.Settle(settling)
-	if r.conduct, err = watch(l, &file{Tolerate: health{InactiveHosts: len(l.Hosts())}}); err == nil {
+	r.conduct, err = watch(l, &file{Tolerate: health{InactiveHosts: len(l.Hosts())}})
+	if err == nil {
 		r.usual, err = r.measure()
 	}
 	if err != nil {
@@ -62,7 +63,8 @@ func (r *rehearsal) try(i incident) (complaints []string, err error) {
 	}
 	l.Clock.RunFor(recovering)
 	l.Clock.Settle(settling)
-	if now, err = r.measure(); err == nil && (now != r.usual || l.HarmfulFaults() > 0) {
+	now, err = r.measure()
+	if err == nil && (now != r.usual || l.HarmfulFaults() > 0) {
 		err = fmt.Errorf("the repair of %q leaves the lab worse than it was", i.found)
 	}
 	return complaints, err

@@ -36,7 +36,8 @@ type Attempt struct {
 }
 
 func (a *Attempt) take(grade Grade) {
-	if a.grade = &grade; a.Solved {
+	a.grade = &grade
+	if a.Solved {
 		return
 	}
 	a.Solved, a.Earned, a.Score, a.Deductions = grade.Solved, grade.Earned, grade.Score, grade.Deductions

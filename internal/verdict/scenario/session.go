@@ -98,7 +98,8 @@ func (s *Session) apply(p progress, note *input.Note) (err error) {
 func (s *Session) begin(ctx context.Context) error {
 	var report script.Report
 	err := s.hurry(ctx, func() { report = s.play(ctx, s.exercise.file.Setup...) })
-	if err = cmp.Or(err, firstFailure(report.Steps)); err != nil {
+	err = cmp.Or(err, firstFailure(report.Steps))
+	if err != nil {
 		return fmt.Errorf("the exercise's setup: %w", err)
 	}
 	return s.note(progress{Begin: true, Attempt: rand.Text()})
@@ -219,7 +220,8 @@ func (s *Session) Solve(ctx context.Context) (Walkthrough, error) {
 	err = s.hurry(ctx, func() {
 		for _, step := range s.exercise.file.Solution {
 			result := s.play(ctx, step).Steps[0]
-			if results = append(results, result); result.Verdict == script.Failed {
+			results = append(results, result)
+			if result.Verdict == script.Failed {
 				result.Output += "(This step does not fit the lab as it now stands, and is passed over: " + result.Reason + ".)\n"
 			}
 			played.Steps = append(played.Steps, Played{step.Name, step.Command(), result.Output})

@@ -210,7 +210,8 @@ func (t *trial) runOnce(ctx context.Context, during ...script.Cue) (r run, err e
 	step, began := t.plan.tool(), time.Now()
 	step.During = during
 	r.Attempt, err = t.Player.Attempt(ctx, step)
-	if err = cmp.Or(ctx.Err(), err); err != nil {
+	err = cmp.Or(ctx.Err(), err)
+	if err != nil {
 		return r, err
 	}
 	t.report.count(*r.MADs, time.Since(began), t.plan.MADs)

@@ -72,7 +72,8 @@ func (s *site) faultCase(kind fault.Kind) *testCase {
 	// This one does nothing until a subnet manager starts.
 	var restart *testCase
 	if kind.Name == "missed-first-sweep" {
-		if restart = s.lostSM(); restart == nil {
+		restart = s.lostSM()
+		if restart == nil {
 			return nil
 		}
 	}

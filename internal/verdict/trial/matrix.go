@@ -71,7 +71,8 @@ func (t *trial) survey(ctx context.Context) (cases, variants []*testCase, err er
 		t.healthy = look(l, t.lastEvent)
 		var victim *lab.Host
 		if t.plan.Target != "" {
-			if victim, wrongTarget = l.Host(t.plan.Target); wrongTarget != nil {
+			victim, wrongTarget = l.Host(t.plan.Target)
+			if wrongTarget != nil {
 				return
 			}
 			if linkedPort(victim) == nil {
@@ -87,7 +88,8 @@ func (t *trial) survey(ctx context.Context) (cases, variants []*testCase, err er
 			variants = append(variants, more...)
 		}
 	})
-	if err = cmp.Or(err, wrongTarget); err != nil {
+	err = cmp.Or(err, wrongTarget)
+	if err != nil {
 		return nil, nil, err
 	}
 	for _, skip := range t.report.Skipped {
@@ -95,7 +97,8 @@ func (t *trial) survey(ctx context.Context) (cases, variants []*testCase, err er
 			return nil, nil, fmt.Errorf("this lab cannot have %s: %s", skip.Fault, skip.Reason)
 		}
 	}
-	if t.asked, err = t.ask(ctx); err != nil {
+	t.asked, err = t.ask(ctx)
+	if err != nil {
 		return nil, nil, err
 	}
 	return cases, variants, t.do(ctx, script.Words{"rewind", untouched})
@@ -178,7 +181,8 @@ func (t *trial) awaitSigns(ctx context.Context, c *testCase) ([]Sign, error) {
 
 func (t *trial) tryRepaired(ctx context.Context, c *testCase, id int, result *CaseReport) error {
 	repair, err := t.repairOf(c, id)
-	if err = cmp.Or(err, t.do(ctx, repair...)); err != nil {
+	err = cmp.Or(err, t.do(ctx, repair...))
+	if err != nil {
 		return err
 	}
 	left, err := t.awaitHealth(ctx)
@@ -215,7 +219,8 @@ func (t *trial) awaitHealth(ctx context.Context) (left []Sign, err error) {
 		if err := t.Server().Loop.Settle(ctx, waitStep); err != nil && !errors.Is(err, loop.ErrUnsettled) {
 			return nil, err
 		}
-		if left, err = t.unhealthy(); err != nil || len(left) == 0 {
+		left, err = t.unhealthy()
+		if err != nil || len(left) == 0 {
 			break
 		}
 	}

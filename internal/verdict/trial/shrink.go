@@ -67,7 +67,8 @@ func (s *shrinker) fails(moves []move) bool {
 	}
 	s.plays++
 	p, err := s.play(moves)
-	if s.err = err; err != nil || p.failure != s.best.failure {
+	s.err = err
+	if err != nil || p.failure != s.best.failure {
 		return false
 	}
 	s.best = p

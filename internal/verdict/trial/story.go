@@ -103,7 +103,8 @@ func (p *play) make(ctx context.Context, m move) (err error) {
 	if err != nil {
 		return err
 	}
-	if p.played = append(p.played, m); p.failure != "" {
+	p.played = append(p.played, m)
+	if p.failure != "" {
 		return nil
 	}
 	if wait > 0 {
@@ -161,7 +162,8 @@ func (p *play) repair(ctx context.Context, m move) error {
 		return refusal{errors.New("it has not begun")}
 	}
 	lines, err := p.repairOf(m.testCase, p.standing[index].id)
-	if err = cmp.Or(err, p.command(ctx, lines...)); err == nil {
+	err = cmp.Or(err, p.command(ctx, lines...))
+	if err == nil {
 		p.standing = slices.Delete(p.standing, index, index+1)
 	}
 	return err
@@ -193,7 +195,8 @@ func (p *play) watch(ctx context.Context) error {
 	}
 	p.failure, p.last.reason = Missed, "no alarm, although the matrix has one for each of these faults"
 	expect := &p.steps[len(p.steps)-1].Expect
-	if expect.Within = p.plan.Within; p.plan.Match == "" {
+	expect.Within = p.plan.Within
+	if p.plan.Match == "" {
 		expect.Exit = script.NonzeroExit
 		return nil
 	}

@@ -107,11 +107,13 @@ func newBell() (*bell, error) {
 
 // lend opens the pipe anew for the program, with a lock that ends when its last descriptor is closed.
 func (b *bell) lend(flags int) (fd int, id inode, err error) {
-	if fd, err = unix.Open("/proc/self/fd/"+strconv.Itoa(b.ends[0]), unix.O_RDWR|unix.O_CLOEXEC|flags, 0); err != nil {
+	fd, err = unix.Open("/proc/self/fd/"+strconv.Itoa(b.ends[0]), unix.O_RDWR|unix.O_CLOEXEC|flags, 0)
+	if err != nil {
 		return 0, id, err
 	}
 	var status unix.Stat_t
-	if err = errors.Join(unix.Flock(fd, unix.LOCK_EX), unix.Fstat(fd, &status)); err != nil {
+	err = errors.Join(unix.Flock(fd, unix.LOCK_EX), unix.Fstat(fd, &status))
+	if err != nil {
 		unix.Close(fd)
 	}
 	return fd, inode{status.Dev, status.Ino}, err

@@ -112,7 +112,8 @@ func (p *port) ioctl(request wire.Request, argument []byte) (outcome wire.Outcom
 	}
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	if p.headerSize = int(outcome.HeaderSize); outcome.Errno != 0 {
+	p.headerSize = int(outcome.HeaderSize)
+	if outcome.Errno != 0 {
 		return outcome, unix.Errno(outcome.Errno)
 	}
 	return outcome, nil
@@ -172,7 +173,8 @@ func (p *port) read(room uint64, store func([]byte) error) (size int, arrival <-
 	}
 	p.backlog -= len(p.unread[0])
 	p.unread[0] = nil
-	if p.unread = p.unread[1:]; len(p.unread) == 0 && !p.ended {
+	p.unread = p.unread[1:]
+	if len(p.unread) == 0 && !p.ended {
 		p.ring(false)
 	}
 	return len(message), nil, nil

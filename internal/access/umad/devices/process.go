@@ -161,7 +161,8 @@ func (o Order) startProgram() (program int, code uint32, err error) {
 		defer close(done)
 		runtime.LockOSThread()
 		var l listener
-		if l, err = installFilter(); err != nil {
+		l, err = installFilter()
+		if err != nil {
 			code = filterRefused
 			return
 		}

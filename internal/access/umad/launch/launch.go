@@ -48,7 +48,8 @@ func prepare(dir labdir.Dir, host, program string, devicesOnly bool) (path strin
 	if err != nil {
 		return "", nil, err
 	}
-	if path, err = FindProgram(program); err != nil {
+	path, err = FindProgram(program)
+	if err != nil {
 		return "", nil, err
 	}
 
@@ -127,7 +128,8 @@ func Locate(dir labdir.Dir, host string) (name, files string, err error) {
 	}
 	name, folder, _ := strings.Cut(string(answer), "\x00")
 	// An open file is known by the path that /proc gives for it.
-	if files, err = filepath.Abs(dir.Path(folder)); err == nil {
+	files, err = filepath.Abs(dir.Path(folder))
+	if err == nil {
 		files, err = filepath.EvalSymlinks(files)
 	}
 	return name, files, err

@@ -58,7 +58,8 @@ func New(engine Engine, topology *subnet.Subnet, pause func()) *Plan {
 	}
 	plan.costs = upDownCosts(plan.graph, plan.graph.fromRoot(), pause)
 	if engine == FatTree {
-		if plan.tree, plan.Obstacle = newTree(plan.graph, pause); plan.tree == nil {
+		plan.tree, plan.Obstacle = newTree(plan.graph, pause)
+		if plan.tree == nil {
 			plan.Engine = UpDown
 		}
 	}

@@ -68,7 +68,8 @@ func (s *Server) offerBlocks(found portSearch, attribute mad.Attribute, blocks [
 		data := block.known
 		if data == nil {
 			var delay time.Duration
-			if data, delay = s.ask(block.port, attribute, block.modifier, nil); data == nil {
+			data, delay = s.ask(block.port, attribute, block.modifier, nil)
+			if data == nil {
 				continue
 			}
 			found.delay = max(found.delay, delay)
