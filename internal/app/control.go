@@ -1,7 +1,6 @@
 package app
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -24,8 +23,27 @@ const (
 	shutdownGrace = time.Second
 )
 
-// serveControl offers the control API on the lab's Unix socket, and with a token on TCP.
+// serveControl offers the control API on the lab's Unix socket, and the panel.
 func (a *App) serveControl() error {
+	if err := a.servePanel(); err != nil {
+		return err
+	}
+	r := a.current
+	r.server.Web = a.web
+	local, err := labsocket.Listen(a.options.Dir, api.SocketName)
+	if err != nil {
+		return err
+	}
+	a.serveHTTP(r.booted, local, a.handOn(func(r *run) http.Handler { return r.server }))
+	return nil
+}
+
+// servePanel offers the panel and the control API on TCP, with a token. A seat's are served by its class.
+func (a *App) servePanel() error {
+	if a.options.Seat.isSet() {
+		a.web = a.options.Seat.Web
+		return nil
+	}
 	token, err := a.token()
 	if err != nil {
 		return err
@@ -34,17 +52,10 @@ func (a *App) serveControl() error {
 	if err != nil {
 		return err
 	}
-	r := a.current
 	a.closers.add(func() { a.site.Close() })
-	a.web = cmp.Or(a.options.Seat.Web, "http://"+reachable(a.site.Addr())+"/?token="+token)
-	r.server.Web = a.web
+	a.web = "http://" + reachable(a.site.Addr()) + "/?token=" + token
 	// A panel that saw an exercise's setup would give the cause away.
-	a.serveHTTP(r.ready, a.site, api.Guard(token, a.Panel()))
-	local, err := labsocket.Listen(a.options.Dir, api.SocketName)
-	if err != nil {
-		return err
-	}
-	a.serveHTTP(r.booted, local, a.handOn(func(r *run) http.Handler { return r.server }))
+	a.serveHTTP(a.current.ready, a.site, api.Guard(token, a.Panel()))
 	return nil
 }
 

@@ -15,19 +15,17 @@ func (a *App) Replace(exercise *scenario.Exercise, seed uint64) error {
 	if !a.options.Replaceable {
 		return errors.New("this lab belongs to a test, and cannot be replaced")
 	}
-	// The open panel has to find the new lab where the old one was, and another program could take a port that was let go.
-	site, isTCP := a.site.(*net.TCPListener)
-	if !isTCP {
-		return errors.New("the panel's socket cannot be handed on")
-	}
-	inherited, err := site.File()
-	if err != nil {
-		return err
-	}
 	a.changing.RLock()
 	next := a.options.successor(exercise, seed)
 	a.changing.RUnlock()
-	next.inherited = inherited
+	// The open panel has to find the new lab where the old one was, and another program could take a port that was let go.
+	if site, listens := a.site.(*net.TCPListener); listens {
+		inherited, err := site.File()
+		if err != nil {
+			return err
+		}
+		next.inherited = inherited
+	}
 	if overruled := a.next.Swap(&next); overruled != nil {
 		overruled.inherited.Close()
 	}

@@ -71,9 +71,6 @@ func listen[L io.Closer](r *run, key socketKey, inherit func(*os.File) (L, error
 // placesFor returns the address of a service, and the ports to try in turn. Only one that
 // the user has chosen has no second choice. remembered says that the folder is to keep the outcome.
 func (a *App) placesFor(s service, nth int, asked netip.AddrPort) (address netip.Addr, ports []uint16, remembered bool) {
-	if a.options.Seat.isSet() {
-		return loopback, []uint16{0}, false
-	}
 	address, standard := a.options.Listen, a.options.StandardPorts && s.standardPort != 0
 	if standard {
 		// From 127.0.8.1 on, clear of the addresses that systems use themselves.

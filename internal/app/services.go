@@ -19,6 +19,9 @@ func (r *run) serveManagement() error {
 			log.Print(problem)
 		}
 	}
+	if r.options.Seat.isSet() {
+		return nil
+	}
 	for nth, c := range r.managedChassis() {
 		asked, err := askedAddress(r.askedAccess(c).SNMP)
 		if err != nil {

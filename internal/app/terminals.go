@@ -53,6 +53,9 @@ func (r *run) serveTerminals() error {
 	}
 	// In the folder and not in a lab's flash, so that neither --fresh nor another lab on the same port alarms ssh.
 	keys := termserver.NewHostKeys(flash.Folder(r.options.Dir.Path("keys")))
+	if r.options.Seat.isSet() {
+		return r.serveSeatSSH(keys)
+	}
 	for nth, c := range managed {
 		asked := r.askedAccess(c)
 		ssh, err := r.listenForLogins(sshService, nth, asked.SSH, c)

@@ -1,6 +1,7 @@
 package termserver
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"net"
@@ -85,7 +86,7 @@ func (c *connection) loggedIn() {
 
 func (c *connection) origin(protocol string) string {
 	host, _, _ := net.SplitHostPort(c.RemoteAddr().String())
-	return protocol + " " + host
+	return protocol + " " + cmp.Or(host, "localhost") // a Unix socket's client has no address
 }
 
 // accept serves each client that the gate lets in, until the listener is closed.

@@ -113,7 +113,7 @@ func (c *Class) start(options Options) error {
 	c.serve(local, desk)
 	c.serve(site, c.frontDoor(desk))
 	for index, s := range c.seats {
-		go serveEach(logins[index], func(client net.Conn) { s.serveSSH(c.ctx, client, !plan.Listen.IsLoopback()) })
+		go serveEach(logins[index], func(client net.Conn) { s.serveSSH(c.ctx, client) })
 	}
 	return nil
 }

@@ -59,7 +59,7 @@ type Place struct {
 	Name    string `json:"name"`
 	Token   string `json:"token"`
 	SSHPort uint16 `json:"ssh_port"`
-	// SSHPrefix goes before the switch's password, in a class beyond loopback.
+	// SSHPrefix goes before the switch's password, which is public.
 	SSHPrefix string `json:"ssh_prefix"`
 	// Left marks a name that the roster no longer has. Its results stay.
 	Left bool `json:"left,omitempty"`
@@ -125,7 +125,7 @@ type Entry struct {
 	API       string `json:"api"`
 	Token     string `json:"token"`
 	SSH       string `json:"ssh"`
-	SSHPrefix string `json:"ssh_password_prefix,omitempty"`
+	SSHPrefix string `json:"ssh_password_prefix"`
 }
 
 func (p *Plan) address(port uint16) string { return net.JoinHostPort(p.Host, strconv.Itoa(int(port))) }
@@ -141,11 +141,7 @@ func (p Place) path() string { return "/seats/" + strconv.Itoa(p.Number) }
 
 func (p *Plan) entry(place Place) Entry {
 	api := p.site() + place.path()
-	entry := Entry{Name: place.Name, Web: api + "/?token=" + place.Token, API: api, Token: place.Token, SSH: p.address(place.SSHPort)}
-	if !p.Listen.IsLoopback() {
-		entry.SSHPrefix = place.SSHPrefix
-	}
-	return entry
+	return Entry{Name: place.Name, Web: api + "/?token=" + place.Token, API: api, Token: place.Token, SSH: p.address(place.SSHPort), SSHPrefix: place.SSHPrefix}
 }
 
 // Roster returns the links of the instructor and of every seat.

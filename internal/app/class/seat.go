@@ -143,10 +143,8 @@ func (h *holder) serve(dir labdir.Dir) error {
 	server := &http.Server{Handler: h, ReadHeaderTimeout: headerTimeout}
 	go func() { _ = server.Serve(web) }()
 	go serveEach(logins, func(client net.Conn) {
-		if address, err := h.present().SSH(); err == nil {
-			if far, err := net.Dial("tcp", address); err == nil {
-				splice(client, far)
-			}
+		if far, err := h.present().DialSSH(); err == nil {
+			splice(client, far)
 		}
 	})
 	return nil

@@ -42,21 +42,15 @@ func splice(a, b net.Conn) {
 	copyAndClose(b, a)
 }
 
-// serveSSH leads a connection to the seat's switch. A guarded one gets there only with the seat's prefix.
-func (s *seat) serveSSH(ctx context.Context, client net.Conn, guarded bool) {
+// serveSSH leads a connection to the seat's switch, if it has the seat's prefix. That holds on loopback too, where every local user can connect.
+func (s *seat) serveSSH(ctx context.Context, client net.Conn) {
 	select {
 	case s.logins <- struct{}{}:
 		defer func() { <-s.logins }()
 	default:
 		return
 	}
-	dial := func() (net.Conn, error) { return s.dial(ctx, sshSocket) }
-	if guarded {
-
-		guardSSH(client, s.keys, s.SSHPrefix, dial)
-	} else if far, err := dial(); err == nil {
-		splice(client, far)
-	}
+	guardSSH(client, s.keys, s.SSHPrefix, func() (net.Conn, error) { return s.dial(ctx, sshSocket) })
 }
 
 // guardSSH takes a password that starts with prefix, logs in to the switch with the rest of it, and relays the sessions.

@@ -187,11 +187,7 @@ func (e *env) reportRoster() error {
 	return subcommand.Present(e.Env, plan.Roster(), func(roster class.Roster) {
 		fmt.Fprintf(e.Out, "Instructor (keep this link to yourself)\n  %s\n", roster.Instructor)
 		for _, seat := range roster.Seats {
-			ssh := seat.SSH
-			if seat.SSHPrefix != "" {
-				ssh += ", with " + seat.SSHPrefix + " before the switch's password"
-			}
-			e.Paragraph("", fmt.Sprintf("%s\n  %s\n  SSH at %s", seat.Name, seat.Web, ssh))
+			e.Paragraph("", fmt.Sprintf("%s\n  %s\n  SSH at %s, with %s before the switch's password", seat.Name, seat.Web, seat.SSH, seat.SSHPrefix))
 		}
 	})
 }

@@ -109,7 +109,7 @@ func do[T any](t testing.TB, seat class.Entry, route, body string) (out T) {
 func dialSSH(t testing.TB, seat class.Entry) *ssh.Client {
 	t.Helper()
 	client, err := ssh.Dial("tcp", seat.SSH, &ssh.ClientConfig{
-		User: "admin", Auth: []ssh.AuthMethod{ssh.Password("123456")}, HostKeyCallback: ssh.InsecureIgnoreHostKey(), //nolint:gosec // the test's own server
+		User: "admin", Auth: []ssh.AuthMethod{ssh.Password(seat.SSHPrefix + "123456")}, HostKeyCallback: ssh.InsecureIgnoreHostKey(), //nolint:gosec // the test's own server
 	})
 	if err != nil {
 		t.Fatal(err)

@@ -5,8 +5,6 @@ import (
 	"net"
 	"net/http"
 	"net/url"
-	"os"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
@@ -85,10 +83,9 @@ func TestATraineeGetsOnlyWhatATraineeDoes(t *testing.T) {
 				t.Errorf("%s answers %d in an exercise, and %d outside", route, during, outside)
 			}
 		}
-		token, _ := os.ReadFile(filepath.Join(r.Dir, "seats", "1", "token"))
 		for _, route := range []string{"GET /v1/status", "GET /panel/events", "GET /panel/scene", "GET /v1/history", "GET /v1/chassis"} {
 			_, answer := ask(t, own.API, own.Token, route, "")
-			for _, secret := range []string{strings.TrimSpace(string(token)), "dead-lanes", "psu-failure", `"condition":"failed"`} {
+			for _, secret := range []string{r.instructorToken(), "dead-lanes", "psu-failure", `"condition":"failed"`} {
 				if strings.Contains(answer, secret) {
 					t.Errorf("%s shows %q", route, secret)
 				}
