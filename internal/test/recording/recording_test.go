@@ -292,7 +292,7 @@ func TestSomebodyElsesRecordingRunsNoProgram(t *testing.T) {
 // The frozen file is of format 1. Never edit it: a model that changes on purpose may differ from it, but has to say so and go on.
 func TestARecordingOfFormat1Opens(t *testing.T) {
 	l := harness.New(t)
-	if result := l.Try("up", "--detach", "testdata/format1.isrsim"); result.Status != 0 || strings.Contains(result.Stderr, "takes no input") {
+	if result := l.Try("up", "--detach", "testdata/format1/first.isrsim"); result.Status != 0 || strings.Contains(result.Stderr, "takes no input") {
 		t.Fatalf("%+v", result)
 	}
 	harness.Contains(t, strings.Join(texts(l), "\n"), "sw1: system-name set frozen", "pull sw1/line3", "h1 sent", "fault add bad-cable h7/1", "snapshot half")
