@@ -29,22 +29,16 @@ func dialect() yamlfile.Dialect {
 // Load returns a new catalog that also has the models of a profile file of up to 256 KB.
 // An error starts with the file's name and the line at fault.
 func (c *Catalog) Load(name string, content []byte) (*Catalog, error) {
-	var extended *Catalog
-	source, err := dialect().Text(content)
-	if err == nil {
-		extended, err = yamlfile.OrUnpasted(source, func(source string) (*Catalog, error) {
-			extended := c.clone()
-			return extended, extended.read(source)
-		})
-	}
+	extended := c.clone()
+	err := extended.read(content)
 	if err != nil {
 		return nil, errors.New(text.Printable(fmt.Sprintf("%s%.420v", name, yamlfile.InFile("", err))))
 	}
 	return extended, nil
 }
 
-func (c *Catalog) read(source string) error {
-	root, err := dialect().ParseText(source)
+func (c *Catalog) read(content []byte) error {
+	root, err := dialect().Parse(content)
 	if err != nil {
 		return err
 	}

@@ -30,20 +30,14 @@ var (
 
 // Parse returns the root of a file's one YAML document, once it is known to be within the limits.
 func (d Dialect) Parse(content []byte) (*yaml.Node, error) {
-	source, err := d.Text(content)
-	if err != nil {
+	if err := d.checkSize(len(content)); err != nil {
 		return nil, err
 	}
-	return d.ParseText(source)
-}
-
-// Text decodes a file, unless it is too large.
-func (d Dialect) Text(content []byte) (string, error) {
-	if err := d.checkSize(len(content)); err != nil {
-		return "", err
-	}
 	source, err := text.Decode(content)
-	return source, At(1, err)
+	if err != nil {
+		return nil, At(1, err)
+	}
+	return d.ParseText(source)
 }
 
 func (d Dialect) checkSize(bytes int) error {

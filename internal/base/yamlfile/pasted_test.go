@@ -20,8 +20,8 @@ func lines(t *testing.T, content string) []string {
 }
 
 func TestValuesStayAsWritten(t *testing.T) {
-	const file = "lines:\n  - rack~7\n  - \"~a~\"\n  - |\n    ~b~c\n    ```sh\n  - 'd\n```go\n    e'\n"
-	want := []string{"rack~7", "~a~", "~b~c\n```sh\n", "d ```go e"}
+	const file = "lines:\n  - rack~7\n  - \"~a~\"\n  - |\n    ~b~c\n    ```sh\n  - it's~here # a ~ comment\n"
+	want := []string{"rack~7", "~a~", "~b~c\n```sh\n", "it's~here"}
 	for how, content := range map[string]string{
 		"as it is":   file,
 		"CRLF":       "\ufeff" + strings.ReplaceAll(file, "\n", "\r\n"),
@@ -48,10 +48,16 @@ func TestNoBreakSpacesThatCopyingPutThereAreSpaces(t *testing.T) {
 		"```yaml\nlines:~a~b\n```",
 		"# a comment\n```yaml\nlines: a b\n```\n",
 		"me@pc~/tmp$~cat f\nlines: a b\n",
-		"name: 1~2~3~4\nlines: a b\n", // with them it would be over its 8 bytes
 	} {
 		if got := lines(t, content); !slices.Equal(got, []string{"a b"}) {
 			t.Errorf("%q: %q", content, got)
 		}
+	}
+}
+
+func TestARefusedValueShowsItsNoBreakSpace(t *testing.T) {
+	_, err := Decode("f", []byte("na\u00a0me: a\n"), &sample{})
+	if err == nil || !strings.Contains(err.Error(), `na\u00a0me`) {
+		t.Errorf("got %v", err)
 	}
 }

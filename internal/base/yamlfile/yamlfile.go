@@ -59,22 +59,13 @@ func Decode[T any](name string, content []byte, into *T) (Document, error) {
 // DecodeWith is Decode, after expand has rewritten every key and value.
 func DecodeWith[T any](name string, content []byte, into *T, expand func(string) (string, error)) (Document, error) {
 	dialect := Small()
-	source, err := dialect.Text(content)
-	if err != nil {
-		return Document{name: name}, InFile(name, err)
+	root, err := dialect.Parse(content)
+	if err == nil && expand != nil {
+		err = rewrite(root, expand)
 	}
-	defaults := *into
-	root, err := OrUnpasted(source, func(source string) (*yaml.Node, error) {
-		*into = defaults
-		root, err := dialect.ParseText(source)
-		if err == nil && expand != nil {
-			err = rewrite(root, expand)
-		}
-		if err == nil {
-			err = dialect.Decode(root, reflect.ValueOf(into).Elem())
-		}
-		return root, err
-	})
+	if err == nil {
+		err = dialect.Decode(root, reflect.ValueOf(into).Elem())
+	}
 	return Document{name, root}, InFile(name, err)
 }
 

@@ -90,7 +90,7 @@ func ParseFrom(files *text.Files, catalog *hwprofiles.Catalog, path string, data
 	if topofile.IsDump(source) {
 		return parseDump(catalog, path, source)
 	}
-	spec, err := yamlfile.OrUnpasted(written, func(source string) (lab.Spec, error) { return parseLab(files, catalog, path, source) })
+	spec, err := parseLab(files, catalog, path, written)
 	if err != nil {
 		if twin.IsToolOutput(source) {
 			return parseOutput(catalog, path, data)
