@@ -94,7 +94,7 @@ func (p *parser) joinRows() error {
 			}
 			if known := node.Mentioned(end.number); !end.isSwitch && known != nil && known.LID != 0 && end.lid != 0 && uint64(known.LID) != end.lid {
 				var err error
-				node, err = p.twin(end, known)
+				node, err = p.duplicateAdapter(end, known)
 				if err != nil {
 					return err
 				}
@@ -126,8 +126,8 @@ func (p *parser) joinRows() error {
 	return nil
 }
 
-// twin returns the node of an adapter that has another's port GUID, and a LID of its own.
-func (p *parser) twin(end rowEnd, first *Port) (*Node, error) {
+// duplicateAdapter returns the node of an adapter that has another's port GUID, and a LID of its own.
+func (p *parser) duplicateAdapter(end rowEnd, first *Port) (*Node, error) {
 	id := fmt.Sprintf("%s with LID %d", end.guid, end.lid)
 	if p.byID[id] == nil {
 		p.warn(p.line, "%s has LID %d on line %d; the adapter with LID %d will get a GUID of its own", end.guid, first.LID, first.Line, end.lid)

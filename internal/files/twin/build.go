@@ -29,8 +29,8 @@ type builder struct {
 	routes map[*topofile.Node][]uint8
 	// stateAt is where another file than the main one gave a port's state.
 	stateAt      map[*topofile.Port]place
-	silent       map[*topofile.Node]bool
-	noisy        map[*topofile.Port]bool
+	unresponsive map[*topofile.Node]bool
+	badCable     map[*topofile.Port]bool
 	hungCounters map[*topofile.Port]bool
 	// answered has the ports whose PortCounters some run did read.
 	answered map[*topofile.Port]bool
@@ -49,16 +49,16 @@ func (e *evidence) build(catalog *hwprofiles.Catalog, path string) (_ spec.Lab, 
 	}
 	// An archive's order is chance.
 	slices.SortStableFunc(e.sections, func(a, b *section) int { return text.CompareNames(a.file, b.file) })
-	slices.SortStableFunc(e.silences, func(a, b silence) int { return text.CompareNames(a.at.file, b.at.file) })
+	slices.SortStableFunc(e.timeouts, func(a, b timeout) int { return text.CompareNames(a.at.file, b.at.file) })
 	slices.SortStableFunc(e.tables, func(a, b *table) int { return compareTimes(a.at.section, b.at.section) })
-	slices.SortStableFunc(e.surveys, func(a, b *survey) int { return compareTimes(a.section, b.section) })
+	slices.SortStableFunc(e.counterRuns, func(a, b *counterRun) int { return compareTimes(a.section, b.section) })
 	slices.SortStableFunc(e.topologies, func(a, b topology) int {
 		return cmp.Or(b.rank-a.rank, len(b.graph.Nodes)-len(a.graph.Nodes), text.CompareNames(a.file, b.file))
 	})
 	b := &builder{
 		evidence: e, main: e.topologies[0], graph: e.topologies[0].graph, twin: spec.Twin{Chips: map[mad.GUID]spec.Running{}},
 		byGUID: map[mad.GUID]*topofile.Port{}, byLID: map[mad.LID]*topofile.Port{}, routes: map[*topofile.Node][]uint8{},
-		stateAt: map[*topofile.Port]place{}, silent: map[*topofile.Node]bool{}, noisy: map[*topofile.Port]bool{},
+		stateAt: map[*topofile.Port]place{}, unresponsive: map[*topofile.Node]bool{}, badCable: map[*topofile.Port]bool{},
 		hungCounters: map[*topofile.Port]bool{}, answered: map[*topofile.Port]bool{}, chips: map[mad.GUID]*spec.Chip{}, faults: map[string]bool{},
 	}
 	b.index()
@@ -69,7 +69,7 @@ func (e *evidence) build(catalog *hwprofiles.Catalog, path string) (_ spec.Lab, 
 	b.takeAddresses()
 	b.takeTables()
 	b.takeNames()
-	if err := b.addSilentNodes(); err != nil {
+	if err := b.addUnresponsiveNodes(); err != nil {
 		return spec.Lab{}, err
 	}
 	b.inferSlowLinks()
@@ -84,7 +84,7 @@ func (e *evidence) build(catalog *hwprofiles.Catalog, path string) (_ spec.Lab, 
 		step()
 	}
 	b.takeCounters()
-	b.inferSilentAgents()
+	b.inferHungAgents()
 	b.takeStates()
 	b.takePartitions()
 	b.takeMasters()
@@ -174,9 +174,12 @@ func usable[T any](b *builder, entries []T, what string, locate func(T) (at plac
 	}
 	for _, entry := range entries {
 		at, known := locate(entry)
-		if count := tallies[at.section]; b.foreign(at.section, count.known, count.all, what) {
+		count := tallies[at.section]
+		if b.foreign(at.section, count.known, count.all, what) {
 			continue
-		} else if at.gave = text.Count(count.known, what); known {
+		}
+		at.gave = text.Count(count.known, what)
+		if known {
 			kept = append(kept, entry)
 		} else {
 			b.warn(at, "this is about a node or port that is not in %s", b.main.file)

@@ -9,8 +9,8 @@ import (
 	"github.com/isrsim/isrsim/internal/ib/mad"
 )
 
-// survey is one run of a tool that reads counters.
-type survey struct {
+// counterRun is one run of a tool that reads counters.
+type counterRun struct {
 	*section
 	samples []*sample
 	// whole says that it asked every port for its errors, so that a port which it does not list had none.
@@ -70,7 +70,7 @@ var (
 )
 
 func readQueryErrors(e *evidence, s *section) error {
-	run := &survey{section: s}
+	run := &counterRun{section: s}
 	var node mad.GUID
 	var last place
 	ended, data, partial := false, false, false
@@ -116,7 +116,7 @@ func readQueryErrors(e *evidence, s *section) error {
 		}
 	}
 	run.whole = ended && !partial && !data
-	e.surveys = append(e.surveys, run)
+	e.counterRuns = append(e.counterRuns, run)
 	return nil
 }
 
@@ -146,7 +146,7 @@ var (
 )
 
 func readPerfquery(e *evidence, s *section) error {
-	run := &survey{section: s}
+	run := &counterRun{section: s}
 	var one *sample
 	for at, line := range s.lines() {
 		if heading := perfHeading.FindStringSubmatch(line); heading != nil {
@@ -171,7 +171,7 @@ var (
 
 // readDiagnetCounters reads the .pm file of ibdiagnet 1 or 2.
 func readDiagnetCounters(e *evidence, s *section) error {
-	run := &survey{section: s}
+	run := &counterRun{section: s}
 	var one *sample
 	for at, line := range s.lines() {
 		if value := diagnetValue.FindStringSubmatch(line); value != nil && one != nil {
@@ -189,7 +189,7 @@ func readDiagnetCounters(e *evidence, s *section) error {
 }
 
 // addBlocks takes the samples of a tool that prints every counter on a line of its own.
-func (e *evidence) addBlocks(run *survey) error {
+func (e *evidence) addBlocks(run *counterRun) error {
 	for _, one := range run.samples {
 		if one.has&(1<<mad.RcvPackets) == 0 {
 			return one.at.errorf("the counters of this port stop before their end; %s", wrappedAdvice)
@@ -198,6 +198,6 @@ func (e *evidence) addBlocks(run *survey) error {
 	if last := len(run.samples) - 1; last >= 0 && !strings.HasSuffix(run.content, "\n") {
 		e.warn(run.samples[last].at, "the file ends within a line, so the last counter of this port may be cut short")
 	}
-	e.surveys = append(e.surveys, run)
+	e.counterRuns = append(e.counterRuns, run)
 	return nil
 }

@@ -70,17 +70,17 @@ func (s *section) padded() string { return strings.Repeat("\n", s.before) + s.co
 
 // evidence is all that the files say, before any of it is laid against the topology.
 type evidence struct {
-	sections   []*section
-	warnings   []string
-	topologies []topology
-	surveys    []*survey
-	tables     []*table
-	silences   []silence
-	pkeys      []pkeyTable
-	names      []nodeName
-	addresses  []address
-	masters    []address
-	partitions *partitionFile
+	sections    []*section
+	warnings    []string
+	topologies  []topology
+	counterRuns []*counterRun
+	tables      []*table
+	timeouts    []timeout
+	pkeys       []pkeyTable
+	names       []nodeName
+	addresses   []address
+	masters     []address
+	partitions  *partitionFile
 }
 
 func (e *evidence) warn(at place, format string, args ...any) {
@@ -138,7 +138,7 @@ func (e *evidence) read(f file) {
 			if err := k.read(e, s); err != nil {
 				e.refuse(s, err)
 			} else {
-				e.readSilences(s)
+				e.readTimeouts(s)
 			}
 		}
 		s.content = "" // the tables of a large fabric are too much to hold

@@ -67,8 +67,8 @@ func (b *builder) takeCounters() {
 
 func (b *builder) histories() map[*topofile.Port]history {
 	histories := map[*topofile.Port]history{}
-	var wholes []*survey
-	for _, run := range b.surveys {
+	var wholes []*counterRun
+	for _, run := range b.counterRuns {
 		if sum := slices.IndexFunc(run.samples, func(one *sample) bool { return one.port == mad.AllPorts }); sum >= 0 {
 			b.warn(run.samples[sum].at, "this is a sum over ports, which belongs to no one port; use perfquery without -a")
 			run.samples = slices.DeleteFunc(run.samples, func(one *sample) bool { return one.port == mad.AllPorts })
@@ -89,7 +89,7 @@ func (b *builder) histories() map[*topofile.Port]history {
 		}
 	}
 	unanswered := map[*topofile.Port]bool{}
-	for _, s := range b.silences {
+	for _, s := range b.timeouts {
 		unanswered[b.byLID[s.lid]] = true
 	}
 	// ibqueryerrors leaves out a port that has no errors. An error that was seen earlier has been cleared, or the run left the port out.
@@ -174,7 +174,7 @@ func (b *builder) inferGrowth(port *topofile.Port, histories map[*topofile.Port]
 	case port.Peer == nil:
 	case grown[mad.SymbolErrors] != nil:
 		g := fastest(mad.SymbolErrors)
-		b.noisy[port], b.noisy[port.Peer] = true, true
+		b.badCable[port], b.badCable[port.Peer] = true, true
 		b.fault(g.at, g.seen, "bad-cable", b.graph.NameOfPort(g.port), "rate="+rateText(g.perSecond))
 		for _, follows := range []mad.Counter{mad.SymbolErrors, mad.RcvErrors, mad.LinkErrorRecoveries, mad.LocalLinkIntegrityErrors, mad.LinkDowned} {
 			grown[follows] = nil

@@ -46,7 +46,7 @@ func (r *Room) build(wanted *spec.Lab) error {
 		}
 	}
 	if wanted.Twin != nil {
-		r.takeUpWhereSeen(wanted)
+		r.loadTwinAfterBoot(wanted)
 	}
 	return nil
 }

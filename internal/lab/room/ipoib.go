@@ -48,7 +48,7 @@ func (r *Room) loadDriver(host *Host) {
 func (d *driver) review(port *fabric.Port) {
 	ipoib := &d.interfaces[port.Number()]
 	switch {
-	case d.room.takingUp: // the driver joins when an SM makes itself known
+	case d.room.loadingTwin: // the driver joins when an SM makes itself known
 	case port.State() == mad.PortActive:
 		if *ipoib == nil {
 			*ipoib = hoststack.New(d.room.Clock, &driverPort{d.chip.Endpoint(port), d, port})

@@ -74,8 +74,8 @@ type Room struct {
 
 	// atBoot is what waits for the lab to settle for the first time.
 	atBoot []func()
-	// takingUp is set while a twin's ports go Active with no SM to tell.
-	takingUp bool
+	// loadingTwin is set while a twin's ports go Active with no SM to tell.
+	loadingTwin bool
 }
 
 // New builds a room whose mains are still off.

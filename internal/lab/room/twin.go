@@ -25,16 +25,16 @@ func (r *Room) Chips(yield func(*sma.Agent) bool) {
 	}
 }
 
-// takeUpWhereSeen has the end of the boot put a twin into the state in which its fabric was seen.
-func (r *Room) takeUpWhereSeen(wanted *spec.Lab) {
+// loadTwinAfterBoot has the end of the boot put a twin into the state in which its fabric was seen.
+func (r *Room) loadTwinAfterBoot(wanted *spec.Lab) {
 	// By the GUIDs that they have now, which a fault may yet change.
 	built := map[mad.GUID]*sma.Agent{}
 	for chip := range r.Chips {
 		built[chip.Identity.NodeGUID] = chip
 	}
 	r.AfterBoot(func() {
-		r.takingUp = true
-		defer func() { r.takingUp = false }()
+		r.loadingTwin = true
+		defer func() { r.loadingTwin = false }()
 		for described := range wanted.Chips {
 			if chip := built[described.GUID]; chip != nil && chip.Node().Powered() {
 				loadCounters(chip, described.Ports)

@@ -12,8 +12,8 @@ import (
 	"github.com/isrsim/isrsim/internal/ib/mad"
 )
 
-// silence is a request that got no answer: an SMP on a directed route, or a query for counters by LID.
-type silence struct {
+// timeout is a request that got no answer: an SMP on a directed route, or a query for counters by LID.
+type timeout struct {
 	at place
 	// route starts with the 0 that tools print, and is "" for counters.
 	route     string
@@ -25,24 +25,24 @@ type silence struct {
 const directed = `DR path (?:slid \d+; dlid \d+; )?(0(?:,\d+)*)`
 
 var (
-	timedOut     = regexp.MustCompile(`umad \(` + directed + ` Attr (0x[0-9a-f]+):(\d+)\) bad status 110`)
+	smpTimeout   = regexp.MustCompile(`umad \(` + directed + ` Attr (0x[0-9a-f]+):(\d+)\) bad status 110`)
 	oldNodeInfo  = regexp.MustCompile(`NodeInfo on ` + directed + ` failed`)
 	oldPortInfo  = regexp.MustCompile(`can't reach node ` + directed + ` port (\d+)`)
 	noCounters   = regexp.MustCompile(`(classportinfo|IB_GSI_PORT_COUNTERS\w*) query failed on .*, Lid (\d+) port (\d+)`)
 	noDiagnetPMs = regexp.MustCompile(`"pmGetPortCounters (0x[0-9a-fA-F]+) (\d+)" failed`)
 )
 
-// readSilences finds the tools' warnings, which can be in a file of their own or within any output.
-func (e *evidence) readSilences(s *section) {
+// readTimeouts finds the tools' warnings, which can be in a file of their own or within any output.
+func (e *evidence) readTimeouts(s *section) {
 	if !strings.Contains(s.content, "bad status") && !strings.Contains(s.content, " failed") && !strings.Contains(s.content, "can't reach") {
 		return
 	}
-	before := len(e.silences)
+	before := len(e.timeouts)
 	for at, line := range s.lines() {
-		found := silence{at: at}
+		found := timeout{at: at}
 		if !strings.Contains(line, "DR path") && !strings.Contains(line, " failed") {
 			continue
-		} else if parts := timedOut.FindStringSubmatch(line); parts != nil {
+		} else if parts := smpTimeout.FindStringSubmatch(line); parts != nil {
 			found.route, found.attribute, found.port = parts[1], mad.Attribute(number(parts[2])), int(number(parts[3])&0xff)
 		} else if parts := oldNodeInfo.FindStringSubmatch(line); parts != nil {
 			found.route, found.attribute = parts[1], mad.AttrNodeInfo
@@ -59,9 +59,9 @@ func (e *evidence) readSilences(s *section) {
 			continue
 		}
 		found.route = strings.Clone(found.route)
-		e.silences = append(e.silences, found)
+		e.timeouts = append(e.timeouts, found)
 	}
-	if count := len(e.silences) - before; count > 0 {
+	if count := len(e.timeouts) - before; count > 0 {
 		s.gave = text.Count(count, "unanswered request")
 	}
 }
@@ -88,9 +88,9 @@ func (b *builder) follow(route string) (out *topofile.Port, found bool) {
 	return out, true
 }
 
-// addSilentNodes puts a node wherever a link is up and nothing answers at its far end.
-func (b *builder) addSilentNodes() error {
-	for _, s := range b.silences {
+// addUnresponsiveNodes puts a node wherever a link is up and nothing answers at its far end.
+func (b *builder) addUnresponsiveNodes() error {
+	for _, s := range b.timeouts {
 		if s.route == "" || s.attribute != mad.AttrNodeInfo || s.at.refusal != nil {
 			continue
 		}
@@ -98,17 +98,17 @@ func (b *builder) addSilentNodes() error {
 		case !found || out == nil:
 			b.warnOfRoute(s)
 		case out.Peer == nil:
-			if err := b.addSilentNode(s.at, out, "NodeInfo on the route "+s.route+" timed out"); err != nil {
+			if err := b.addUnresponsiveNode(s.at, out, "NodeInfo on the route "+s.route+" timed out"); err != nil {
 				return err
 			}
-		case !b.silent[out.Peer.Node]:
+		case !b.unresponsive[out.Peer.Node]:
 			b.warn(s.at, "the route %s timed out here, but %s shows the node at its end; nothing is inferred", s.route, b.main.file)
 		}
 	}
 	for _, node := range b.graph.Nodes {
 		for _, port := range node.Ports() {
 			if node.Switch && port.Number != 0 && port.Peer == nil && port.State > mad.PortDown {
-				if err := b.addSilentNode(b.seenAt(port), port, "a port is "+port.State.String()+" with no node beyond it"); err != nil {
+				if err := b.addUnresponsiveNode(b.seenAt(port), port, "a port is "+port.State.String()+" with no node beyond it"); err != nil {
 					return err
 				}
 			}
@@ -117,7 +117,7 @@ func (b *builder) addSilentNodes() error {
 	return nil
 }
 
-func (b *builder) warnOfRoute(s silence) {
+func (b *builder) warnOfRoute(s timeout) {
 	if b.origin == nil {
 		b.warn(s.at, "the route %s cannot be followed, since no file says where the tool ran; add the output of plain ibnetdiscover", s.route)
 	} else {
@@ -125,12 +125,12 @@ func (b *builder) warnOfRoute(s silence) {
 	}
 }
 
-// silentGUIDs starts the GUIDs that are made up for nodes which did not answer.
-const silentGUIDs mad.GUID = 0x020000fffd000000
+// unresponsiveGUIDs starts the GUIDs that are made up for nodes which did not answer.
+const unresponsiveGUIDs mad.GUID = 0x020000fffd000000
 
-func (b *builder) addSilentNode(at place, near *topofile.Port, seen string) error {
-	name := fmt.Sprintf("silent%d", len(b.silent)+1)
-	node := &topofile.Node{ID: name, Description: &name, PortCount: 1, GUID: silentGUIDs + mad.GUID(len(b.silent))<<8}
+func (b *builder) addUnresponsiveNode(at place, near *topofile.Port, seen string) error {
+	name := fmt.Sprintf("silent%d", len(b.unresponsive)+1)
+	node := &topofile.Node{ID: name, Description: &name, PortCount: 1, GUID: unresponsiveGUIDs + mad.GUID(len(b.unresponsive))<<8}
 	if near.Speed == 0 { // as the switch's other links
 		for _, other := range near.Node.Links() {
 			near.Speed = max(near.Speed, other.Speed)
@@ -140,7 +140,7 @@ func (b *builder) addSilentNode(at place, near *topofile.Port, seen string) erro
 	if err != nil {
 		return err
 	}
-	b.silent[node], far.State, far.BestSpeed = true, near.State, near.BestSpeed
+	b.unresponsive[node], far.State, far.BestSpeed = true, near.State, near.BestSpeed
 	identity := "a made-up GUID"
 	if lid, lmc, count := b.lidsBehind(near); count > 1<<lmc {
 		identity += fmt.Sprintf("; %d unknown LIDs are routed to it, so the real one may be a switch", count)
@@ -171,18 +171,18 @@ func (b *builder) lidsBehind(out *topofile.Port) (first mad.LID, lmc uint8, coun
 	return first, lmc, count
 }
 
-var silentAttributes = map[mad.Attribute]string{mad.AttrNodeDescription: "NodeDescription", mad.AttrSwitchInfo: "SwitchInfo", mad.AttrPortInfo: "PortInfo"}
+var attributeNames = map[mad.Attribute]string{mad.AttrNodeDescription: "NodeDescription", mad.AttrSwitchInfo: "SwitchInfo", mad.AttrPortInfo: "PortInfo"}
 
-// inferSilentAgents is for nodes that answered some requests and not others.
-func (b *builder) inferSilentAgents() {
-	for _, s := range b.silences {
+// inferHungAgents is for nodes that answered some requests and not others.
+func (b *builder) inferHungAgents() {
+	for _, s := range b.timeouts {
 		if s.at.refusal != nil {
 			continue
 		} else if s.route == "" {
-			b.inferSilentCounters(s)
+			b.inferHungCounters(s)
 			continue
 		}
-		name := silentAttributes[s.attribute]
+		name := attributeNames[s.attribute]
 		out, found := b.follow(s.route)
 		if name == "" {
 			continue
@@ -202,20 +202,20 @@ func (b *builder) inferSilentAgents() {
 				continue
 			}
 		}
-		if !b.silent[node] && !b.passesErrors(s) {
+		if !b.unresponsive[node] && !b.passesErrors(s) {
 			b.fault(s.at, fmt.Sprintf("%s on the route %s timed out", name, s.route), "hung-agent", target, "attribute="+name, "method=get")
 		}
 	}
 }
 
-func (b *builder) warnOfOneLoss(s silence, target string) {
+func (b *builder) warnOfOneLoss(s timeout, target string) {
 	b.warn(s.at, "%s did not answer here, but did in another run; nothing is inferred", target)
 }
 
 // passesErrors reports whether a link on the route has errors, which explain a lost request.
-func (b *builder) passesErrors(s silence) bool {
+func (b *builder) passesErrors(s timeout) bool {
 	for route := s.route; strings.Contains(route, ","); route = route[:strings.LastIndexByte(route, ',')] {
-		if out, _ := b.follow(route); out != nil && b.noisy[out] {
+		if out, _ := b.follow(route); out != nil && b.badCable[out] {
 			b.warn(s.at, "this request may have been lost on the link at %s, which has errors; nothing more is inferred", b.graph.NameOfPort(out))
 			return true
 		}
@@ -223,13 +223,13 @@ func (b *builder) passesErrors(s silence) bool {
 	return false
 }
 
-func (b *builder) inferSilentCounters(s silence) {
+func (b *builder) inferHungCounters(s timeout) {
 	end := b.byLID[s.lid]
 	switch {
 	case s.lid == 0 || b.hungCounters[end]:
 	case end == nil:
 		b.warn(s.at, "no port of %s has the LID %d", b.main.file, s.lid)
-	case b.silent[end.Node]:
+	case b.unresponsive[end.Node]:
 	case b.origin != nil && (b.cutOff(b.origin, end) || b.cutOff(end, b.origin)):
 		// The tables or the ports' states explain it.
 	case b.answered[end.Node.Mentioned(s.port)] || s.port == 0 && b.answered[end.Node.Mentioned(1)]:
