@@ -17,6 +17,7 @@ import (
 	"github.com/isrsim/isrsim/internal/app/web"
 	"github.com/isrsim/isrsim/internal/base/outbox"
 	"github.com/isrsim/isrsim/internal/control/api"
+	"github.com/isrsim/isrsim/internal/firmware/voltaire/mib"
 	"github.com/isrsim/isrsim/internal/flash"
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/sim/input"
@@ -109,7 +110,7 @@ func (r *run) build() (err error) {
 	}
 	return r.loop.Do(func() {
 		for _, c := range r.managedChassis() {
-			r.agents[c] = snmp.Attach(r.loop, c, r.outbox)
+			r.agents[c] = snmp.Attach(r.loop, c, r.outbox, mib.New)
 			syslog.Forward(c, r.outbox)
 		}
 		r.rig = rig.Open(r.ctx, r.lab, r.loop)

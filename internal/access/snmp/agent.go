@@ -1,4 +1,5 @@
-// Package snmp is a switch's read-only agent for SNMP v1, v2c and v3, and the source of its traps.
+// Package snmp is a read-only agent for SNMP v1, v2c and v3, and sends traps. It knows no vendor:
+// beyond the system group, the addresses and its own counters, it serves what a firmware's MIB adds.
 package snmp
 
 import (
@@ -33,20 +34,17 @@ type Agent struct {
 	out    *outbox.Outbox
 	state  atomic.Pointer[state]
 	engine engine
+	// objectID is the sysObjectID.
+	objectID OID
 
 	received, badCommunities, unreadable atomic.Uint64
 	trapsSent                            atomic.Uint32
 
 	// The rest belongs to the world.
-	sw           *chassis.Chassis
-	tree         tree
-	known        map[*chassis.Slot]*place
-	sockets      map[string]socket
-	entities     []entity
-	changes      map[string]change
-	refittedAt   time.Duration
-	pending      []event.Event
-	unwatchPorts []func()
+	sw      *chassis.Chassis
+	mib     MIB
+	tree    Tree
+	pending []event.Event
 }
 
 // state is what the agent needs to know outside the world.
@@ -60,10 +58,12 @@ type state struct {
 func (s *state) engineTime() uint32 { return uint32(time.Since(s.started) / time.Second) }
 
 // Attach gives a chassis its agent, which sends traps from then on. Call it inside the world.
-func Attach(world *loop.Loop, sw *chassis.Chassis, out *outbox.Outbox) *Agent {
-	a := &Agent{world: world, out: out, sw: sw, known: map[*chassis.Slot]*place{}}
+func Attach(world *loop.Loop, sw *chassis.Chassis, out *outbox.Outbox, newMIB func(*Agent) MIB) *Agent {
+	a := &Agent{world: world, out: out, sw: sw}
 	a.engine.id, a.engine.localized = string(sw.SNMPEngineID()), map[chassis.SNMPUser]*keys{}
 	a.engine.file = flash.File{Store: sw.Flash(), Name: BootsFile, Format: flash.Format{Name: "isrsim-snmp-boots", Version: 1}}
+	a.mib = newMIB(a)
+	_, a.objectID = a.mib.Describe()
 	a.watch()
 	return a
 }
@@ -182,12 +182,12 @@ func refuseAsTooBig(request, response *gosnmp.SnmpPacket) {
 	}
 }
 
-func unknownToV1(b binding) bool {
+func unknownToV1(b Binding) bool {
 	return slices.Contains([]gosnmp.Asn1BER{gosnmp.NoSuchObject, gosnmp.NoSuchInstance, gosnmp.EndOfMibView, gosnmp.Counter64}, b.Type)
 }
 
 // evaluate cuts a GetBulk's answer short at maxBindings, as RFC 3416, 4.2.3, allows.
-func (t tree) evaluate(request *gosnmp.SnmpPacket, counts bulkCounts) (found []binding) {
+func (t Tree) evaluate(request *gosnmp.SnmpPacket, counts bulkCounts) (found []Binding) {
 	asked, repeaters := request.Variables[:min(len(request.Variables), maxBindings)], 0
 	if request.PDUType == gosnmp.GetBulkRequest {
 		repeaters = max(len(asked)-counts.nonRepeaters, 0)
@@ -204,7 +204,7 @@ func (t tree) evaluate(request *gosnmp.SnmpPacket, counts bulkCounts) (found []b
 	}
 	for round := 1; round < counts.repetitions && len(found)+repeaters <= maxBindings; round++ {
 		last := found[len(found)-repeaters:]
-		if !slices.ContainsFunc(last, func(b binding) bool { return b.Type != gosnmp.EndOfMibView }) {
+		if !slices.ContainsFunc(last, func(b Binding) bool { return b.Type != gosnmp.EndOfMibView }) {
 			break
 		}
 		for _, before := range last {

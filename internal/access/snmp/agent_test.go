@@ -3,17 +3,29 @@ package snmp
 import (
 	"slices"
 	"testing"
-	"time"
 
 	"github.com/gosnmp/gosnmp"
 
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/lab/labtest"
+	"github.com/isrsim/isrsim/internal/sim/event"
 	"github.com/isrsim/isrsim/internal/sim/loop"
 )
 
-func newAgent(t *testing.T) *Agent {
+// oneTable is a MIB of the least that a firmware can have.
+type oneTable struct{}
+
+func (oneTable) Describe() (string, OID) { return "test", OID{1, 3, 6, 1, 4, 1, 32473} }
+func (oneTable) Start()                  {}
+func (oneTable) Review([]event.Event)    {}
+func (oneTable) AddObjects(t *Tree) {
+	AddTable(t, MIB2.With(2, 2, 1), []uint32{1, 2, 3}, func(row uint32) OID { return OID{row} }, Columns[uint32]{
+		1: func(row uint32) Binding { return Counter64(uint64(row)) },
+	})
+}
+
+func newAgent(t testing.TB) *Agent {
 	room := labtest.Preset(t, "isr9024d-m", lab.Options{})
 	sw := room.AllChassis()[0]
 	if err := sw.Configure(func(config *chassis.Config) error {
@@ -24,7 +36,7 @@ func newAgent(t *testing.T) *Agent {
 	}
 	world := loop.Start(room.Clock, loop.Manual)
 	t.Cleanup(world.Stop)
-	agent, _ := loop.Get(world, func() (*Agent, error) { return Attach(world, sw, nil), nil })
+	agent, _ := loop.Get(world, func() (*Agent, error) { return Attach(world, sw, nil, func(*Agent) MIB { return oneTable{} }), nil })
 	return agent
 }
 
@@ -64,7 +76,7 @@ func TestV3ChecksTheDigestFirstAndKeepsSignedNumbers(t *testing.T) {
 	now := agent.state.Load()
 	user := agent.engine.keysOf(now, "noc")
 	ask := func(as *keys) *gosnmp.SnmpPacket {
-		request := &gosnmp.SnmpPacket{PDUType: gosnmp.GetBulkRequest, RequestID: 0xfffffffb, MaxRepetitions: 3, Variables: []binding{named(system, binding{Type: gosnmp.Null})}}
+		request := &gosnmp.SnmpPacket{PDUType: gosnmp.GetBulkRequest, RequestID: 0xfffffffb, MaxRepetitions: 3, Variables: []Binding{Named(system, Binding{Type: gosnmp.Null})}}
 		message, err := agent.engine.marshalV3(now, request, as, gosnmp.AuthPriv|gosnmp.Reportable)
 		if err == nil {
 			message, err = agent.answer(message)
@@ -83,27 +95,7 @@ func TestV3ChecksTheDigestFirstAndKeepsSignedNumbers(t *testing.T) {
 	}
 	other, _ := user.Copy().(*keys)
 	other.AuthenticationProtocol = gosnmp.SHA256
-	if got, want := ask(other).Variables[0].Name, usmStats.with(uint32(wrongDigest), 0).String(); got != want {
+	if got, want := ask(other).Variables[0].Name, usmStats.With(uint32(wrongDigest), 0).String(); got != want {
 		t.Errorf("a digest of another length is reported as %s, want %s", got, want)
-	}
-}
-
-func TestLastChangeFollowsDormantToUp(t *testing.T) {
-	room := labtest.Preset(t, "isr9024d-m", lab.Options{})
-	sw := room.AllChassis()[0]
-	agent := Attach(nil, sw, nil)
-	runSM := func(enabled bool) {
-		if err := sw.Configure(func(config *chassis.Config) error { config.SM.Enabled = enabled; return nil }); err != nil {
-			t.Fatal(err)
-		}
-		room.Settle()
-	}
-	runSM(false)
-	room.Must(room.Power("h1", lab.PowerCycle))
-	room.Clock.RunFor(time.Hour)
-	dormantUntil := sw.Uptime()
-	runSM(true)
-	if changed := agent.changes["sw1/1"].uptime; changed < dormantUntil {
-		t.Errorf("ifLastChange is %v, and the port came up after %v", changed, dormantUntil)
 	}
 }

@@ -2,58 +2,42 @@ package snmp
 
 import (
 	"net/netip"
-	"slices"
 
 	"github.com/gosnmp/gosnmp"
 
 	"github.com/isrsim/isrsim/chassis"
 )
 
-var (
-	mib2      = oid{1, 3, 6, 1, 2, 1}
-	system    = mib2.with(1)
-	sysUpTime = system.with(3)
-	modules   = oid{1, 3, 6, 1, 6, 3}
-	usmStats  = modules.with(15, 1, 1)
-	// voltaire is also the sysObjectID's parent; the rest of a real one is not known.
-	voltaire = oid{1, 3, 6, 1, 4, 1, 5206}
-	nowhere  = oid{0, 0}
-)
+// EthernetIndex is the ifIndex of the management port.
+const EthernetIndex = 1
 
-// view returns the tree, which is built again after the parts or the address have changed.
-func (a *Agent) view() tree {
-	if a.tree == nil {
-		a.addSystem()
-		a.addAddresses()
-		a.addInterfaces()
-		a.addEntities()
-		a.addEngine()
-		slices.SortFunc(a.tree, func(x, y object) int { return slices.Compare(x.name, y.name) })
-	}
-	return a.tree
-}
+var (
+	// MIB2 is the root of the standard MIBs.
+	MIB2      = OID{1, 3, 6, 1, 2, 1}
+	system    = MIB2.With(1)
+	sysUpTime = system.With(3)
+	modules   = OID{1, 3, 6, 1, 6, 3}
+	usmStats  = modules.With(15, 1, 1)
+)
 
 func (a *Agent) addSystem() {
 	t, sw := &a.tree, a.sw
-	t.scalar(system.with(1), func() binding {
-		return display("Voltaire " + sw.Model().Product + " InfiniBand switch, software " + sw.Software().Version)
+	t.Scalar(system.With(1), func() Binding {
+		description, _ := a.mib.Describe()
+		return Display(description)
 	})
-	t.scalar(system.with(2), func() binding { return pointer(voltaire.with(0)) })
-	t.scalar(sysUpTime, func() binding { return ticks(sw.Uptime()) })
-	t.scalar(system.with(4), func() binding { return display(sw.Config().Contact) })
-	t.scalar(system.with(5), func() binding { return display(sw.Config().Name) })
-	t.scalar(system.with(6), func() binding { return display(sw.Config().Location) })
-	t.scalar(system.with(7), func() binding { return integer(2) }) // a layer 2 device
-	t.scalar(mib2.with(25, 1, 2), func() binding { return dateAndTime(sw.Date()) })
-	t.scalar(voltaire.with(3, 1), func() binding { return display(sw.Software().Version) })
-	*t = append(*t, object{voltaire.with(3, 29, 1, 3), []oid{{1007, 1}}, func(int) binding { return display(sw.Serial()) }})
+	t.Scalar(system.With(2), func() Binding { return Pointer(a.objectID) })
+	t.Scalar(sysUpTime, func() Binding { return Ticks(sw.Uptime()) })
+	t.Scalar(system.With(4), func() Binding { return Display(sw.Config().Contact) })
+	t.Scalar(system.With(5), func() Binding { return Display(sw.Config().Name) })
+	t.Scalar(system.With(6), func() Binding { return Display(sw.Config().Location) })
 }
 
-func ipAddress(address netip.Addr) binding {
-	return binding{Type: gosnmp.IPAddress, Value: address.AsSlice()}
+func ipAddress(address netip.Addr) Binding {
+	return Binding{Type: gosnmp.IPAddress, Value: address.AsSlice()}
 }
 
-func ipIndex(address netip.Addr) (index oid) {
+func ipIndex(address netip.Addr) (index OID) {
 	for _, part := range address.AsSlice() {
 		index = append(index, uint32(part))
 	}
@@ -64,31 +48,31 @@ func ipIndex(address netip.Addr) (index oid) {
 func (a *Agent) addAddresses() {
 	type network = chassis.NetworkConfig
 	rows := []network{a.sw.Config().Network}
-	addTable(&a.tree, mib2.with(4, 20, 1), rows, func(n network) oid { return ipIndex(n.Address.Addr()) }, columns[network]{
-		1: func(n network) binding { return ipAddress(n.Address.Addr()) },
-		2: func(network) binding { return integer(ethernetIndex) },
-		3: func(n network) binding { return ipAddress(n.Mask()) },
+	AddTable(&a.tree, MIB2.With(4, 20, 1), rows, func(n network) OID { return ipIndex(n.Address.Addr()) }, Columns[network]{
+		1: func(n network) Binding { return ipAddress(n.Address.Addr()) },
+		2: func(network) Binding { return Integer(EthernetIndex) },
+		3: func(n network) Binding { return ipAddress(n.Mask()) },
 	})
 	if !rows[0].Gateway.IsValid() {
 		return
 	}
-	addTable(&a.tree, mib2.with(4, 21, 1), rows, func(network) oid { return oid{0, 0, 0, 0} }, columns[network]{
-		1: func(network) binding { return ipAddress(netip.IPv4Unspecified()) },
-		2: func(network) binding { return integer(ethernetIndex) },
-		7: func(n network) binding { return ipAddress(n.Gateway) },
+	AddTable(&a.tree, MIB2.With(4, 21, 1), rows, func(network) OID { return OID{0, 0, 0, 0} }, Columns[network]{
+		1: func(network) Binding { return ipAddress(netip.IPv4Unspecified()) },
+		2: func(network) Binding { return Integer(EthernetIndex) },
+		7: func(n network) Binding { return ipAddress(n.Gateway) },
 	})
 }
 
 func (a *Agent) addEngine() {
 	t, e := &a.tree, &a.engine
-	t.scalar(mib2.with(11, 1), func() binding { return counter32(a.received.Load()) })
-	t.scalar(mib2.with(11, 4), func() binding { return counter32(a.badCommunities.Load()) })
-	t.scalar(mib2.with(11, 6), func() binding { return counter32(a.unreadable.Load()) })
-	t.scalar(modules.with(10, 2, 1, 1), func() binding { return octets([]byte(e.id)) })
-	t.scalar(modules.with(10, 2, 1, 2), func() binding { return integer(int(e.boots.Load())) })
-	t.scalar(modules.with(10, 2, 1, 3), func() binding { return integer(int(a.state.Load().engineTime())) })
-	t.scalar(modules.with(10, 2, 1, 4), func() binding { return integer(maxMessageBytes) })
+	t.Scalar(MIB2.With(11, 1), func() Binding { return Counter32(a.received.Load()) })
+	t.Scalar(MIB2.With(11, 4), func() Binding { return Counter32(a.badCommunities.Load()) })
+	t.Scalar(MIB2.With(11, 6), func() Binding { return Counter32(a.unreadable.Load()) })
+	t.Scalar(modules.With(10, 2, 1, 1), func() Binding { return Octets([]byte(e.id)) })
+	t.Scalar(modules.With(10, 2, 1, 2), func() Binding { return Integer(int(e.boots.Load())) })
+	t.Scalar(modules.With(10, 2, 1, 3), func() Binding { return Integer(int(a.state.Load().engineTime())) })
+	t.Scalar(modules.With(10, 2, 1, 4), func() Binding { return Integer(maxMessageBytes) })
 	for fault := unsupportedLevel; fault <= decryptionError; fault++ {
-		t.scalar(usmStats.with(uint32(fault)), func() binding { return counter32(e.faults[fault].Load()) })
+		t.Scalar(usmStats.With(uint32(fault)), func() Binding { return Counter32(e.faults[fault].Load()) })
 	}
 }

@@ -13,9 +13,10 @@ import (
 	"github.com/isrsim/isrsim/internal/base/text"
 )
 
-type oid []uint32
+// OID is the name of an object.
+type OID []uint32
 
-func parseOID(dotted string) (parsed oid) {
+func parseOID(dotted string) (parsed OID) {
 	for part := range strings.SplitSeq(strings.TrimPrefix(dotted, "."), ".") {
 		number, _ := strconv.ParseUint(part, 10, 32) // the codec has made the digits
 		parsed = append(parsed, uint32(number))
@@ -23,7 +24,7 @@ func parseOID(dotted string) (parsed oid) {
 	return parsed
 }
 
-func (o oid) String() string {
+func (o OID) String() string {
 	var dotted []byte
 	for _, number := range o {
 		dotted = strconv.AppendUint(append(dotted, '.'), uint64(number), 10)
@@ -31,98 +32,103 @@ func (o oid) String() string {
 	return string(dotted)
 }
 
-func (o oid) with(numbers ...uint32) oid { return slices.Concat(o, numbers) }
+// With returns a longer name.
+func (o OID) With(numbers ...uint32) OID { return slices.Concat(o, numbers) }
 
-func (o oid) under(prefix oid) bool {
+func (o OID) under(prefix OID) bool {
 	return len(o) >= len(prefix) && slices.Equal(o[:len(prefix)], prefix)
 }
 
-// binding is a value, and once it leaves the tree also its name.
-type binding = gosnmp.SnmpPDU
+// Binding is a value, and once it leaves the tree also its name.
+type Binding = gosnmp.SnmpPDU
 
-func integer(n int) binding      { return binding{Type: gosnmp.Integer, Value: n} }
-func octets(data []byte) binding { return binding{Type: gosnmp.OctetString, Value: data} }
-func counter32(n uint64) binding { return binding{Type: gosnmp.Counter32, Value: uint32(n)} }
-func counter64(n uint64) binding { return binding{Type: gosnmp.Counter64, Value: n} }
-func pointer(to oid) binding     { return binding{Type: gosnmp.ObjectIdentifier, Value: to.String()} }
-func gauge(n float64) binding {
-	return binding{Type: gosnmp.Gauge32, Value: uint32(min(n, math.MaxUint32))}
+func Integer(n int) Binding      { return Binding{Type: gosnmp.Integer, Value: n} }
+func Octets(data []byte) Binding { return Binding{Type: gosnmp.OctetString, Value: data} }
+func Counter32(n uint64) Binding { return Binding{Type: gosnmp.Counter32, Value: uint32(n)} }
+func Counter64(n uint64) Binding { return Binding{Type: gosnmp.Counter64, Value: n} }
+func Pointer(to OID) Binding     { return Binding{Type: gosnmp.ObjectIdentifier, Value: to.String()} }
+func Gauge(n float64) Binding {
+	return Binding{Type: gosnmp.Gauge32, Value: uint32(min(n, math.MaxUint32))}
 }
-func ticks(d time.Duration) binding { return binding{Type: gosnmp.TimeTicks, Value: hundredths(d)} }
+func Ticks(d time.Duration) Binding { return Binding{Type: gosnmp.TimeTicks, Value: hundredths(d)} }
 
 func hundredths(d time.Duration) uint32 { return uint32(d / (10 * time.Millisecond)) }
 
-func display(s string) binding {
+// Display returns a DisplayString, which is printable and at most 255 bytes long.
+func Display(s string) Binding {
 	s = text.Printable(s)
-	return octets([]byte(strings.ToValidUTF8(s[:min(len(s), 255)], "")))
+	return Octets([]byte(strings.ToValidUTF8(s[:min(len(s), 255)], "")))
 }
 
-func truth(is bool) binding {
+func Truth(is bool) Binding {
 	if is {
-		return integer(1)
+		return Integer(1)
 	}
-	return integer(2)
+	return Integer(2)
 }
 
-func dateAndTime(t time.Time) binding {
-	return octets([]byte{
+func DateAndTime(t time.Time) Binding {
+	return Octets([]byte{
 		byte(t.Year() >> 8), byte(t.Year()), byte(t.Month()), byte(t.Day()),
 		byte(t.Hour()), byte(t.Minute()), byte(t.Second()), byte(t.Nanosecond() / 1e8), '+', 0, 0,
 	})
 }
 
-func named(name oid, value binding) binding {
+func Named(name OID, value Binding) Binding {
 	value.Name = name.String()
 	return value
 }
 
 // object is a scalar or a table's column. Its values are read from the model when they are asked for.
 type object struct {
-	name oid
+	name OID
 	// instances are in order.
-	instances []oid
-	read      func(row int) binding
+	instances []OID
+	read      func(row int) Binding
 }
 
-// tree is a list of objects in order of name, none of them under another.
-type tree []object
+// Tree is a list of objects in order of name, none of them under another.
+type Tree []object
 
-func (t *tree) scalar(name oid, read func() binding) {
-	*t = append(*t, object{name, []oid{{0}}, func(int) binding { return read() }})
+// Scalar adds an object whose one instance is 0.
+func (t *Tree) Scalar(name OID, read func() Binding) {
+	*t = append(*t, object{name, []OID{{0}}, func(int) Binding { return read() }})
 }
 
-type columns[Row any] map[uint32]func(Row) binding
+// Columns read a row's cells, by their numbers.
+type Columns[Row any] map[uint32]func(Row) Binding
 
-func addTable[Row any](t *tree, entry oid, rows []Row, index func(Row) oid, cells columns[Row]) {
+// AddTable adds a table whose rows stay the same as long as the tree does.
+func AddTable[Row any](t *Tree, entry OID, rows []Row, index func(Row) OID, cells Columns[Row]) {
 	rows = slices.SortedFunc(slices.Values(rows), func(a, b Row) int { return slices.Compare(index(a), index(b)) })
-	instances := make([]oid, len(rows))
+	instances := make([]OID, len(rows))
 	for n, row := range rows {
 		instances[n] = index(row)
 	}
 	for number, read := range cells {
-		*t = append(*t, object{entry.with(number), instances, func(row int) binding { return read(rows[row]) }})
+		*t = append(*t, object{entry.With(number), instances, func(row int) Binding { return read(rows[row]) }})
 	}
 }
 
 // from returns the objects that hold the name or follow it.
-func (t tree) from(name oid) tree {
+func (t Tree) from(name OID) Tree {
 	return t[sort.Search(len(t), func(n int) bool { return name.under(t[n].name) || slices.Compare(t[n].name, name) > 0 }):]
 }
 
-func (t tree) get(name oid) binding {
+func (t Tree) get(name OID) Binding {
 	rest := t.from(name)
 	if len(rest) == 0 || !name.under(rest[0].name) {
-		return named(name, binding{Type: gosnmp.NoSuchObject})
+		return Named(name, Binding{Type: gosnmp.NoSuchObject})
 	}
 	row, found := slices.BinarySearchFunc(rest[0].instances, name[len(rest[0].name):], slices.Compare)
 	if !found {
-		return named(name, binding{Type: gosnmp.NoSuchInstance})
+		return Named(name, Binding{Type: gosnmp.NoSuchInstance})
 	}
-	return named(name, rest[0].read(row))
+	return Named(name, rest[0].read(row))
 }
 
 // next passes over 64-bit counters for v1, which has none.
-func (t tree) next(name oid, v1 bool) binding {
+func (t Tree) next(name OID, v1 bool) Binding {
 	for _, o := range t.from(name) {
 		row := 0
 		if name.under(o.name) {
@@ -134,9 +140,9 @@ func (t tree) next(name oid, v1 bool) binding {
 		}
 		if row < len(o.instances) {
 			if value := o.read(row); !v1 || value.Type != gosnmp.Counter64 {
-				return named(o.name.with(o.instances[row]...), value)
+				return Named(o.name.With(o.instances[row]...), value)
 			}
 		}
 	}
-	return named(name, binding{Type: gosnmp.EndOfMibView})
+	return Named(name, Binding{Type: gosnmp.EndOfMibView})
 }

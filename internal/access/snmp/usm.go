@@ -150,7 +150,7 @@ func (a *Agent) answerV3(now *state, message []byte, header *gosnmp.SnmpPacket) 
 	}
 	report := &gosnmp.SnmpPacket{
 		PDUType: gosnmp.Report, MsgID: header.MsgID, RequestID: header.RequestID,
-		Variables: []binding{named(usmStats.with(uint32(fault), 0), counter32(count))},
+		Variables: []Binding{Named(usmStats.With(uint32(fault), 0), Counter32(count))},
 	}
 	if fault == notInTimeWindow {
 		report.RequestID = request.RequestID

@@ -22,6 +22,7 @@ var rows = [][]string{
 	{"internal/app"},
 	{"internal/verdict"},
 	{"internal/control"},
+	{"internal/firmware"},
 	{"internal/access"},
 	{"cli"},
 	{"internal/files"},

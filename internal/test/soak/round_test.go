@@ -17,6 +17,7 @@ import (
 	"github.com/isrsim/isrsim/internal/base/outbox"
 	"github.com/isrsim/isrsim/internal/control/api"
 	"github.com/isrsim/isrsim/internal/files/record"
+	"github.com/isrsim/isrsim/internal/firmware/voltaire/mib"
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/lab/labtest"
 	"github.com/isrsim/isrsim/internal/sim/input"
@@ -90,7 +91,7 @@ func newRound(t *testing.T, seed uint64, counts tally) *round {
 		must(t, err)
 		var agent *snmp.Agent
 		r.inWorld(func() error {
-			agent = snmp.Attach(r.world, c, nowhere)
+			agent = snmp.Attach(r.world, c, nowhere, mib.New)
 			syslog.Forward(c, nowhere)
 			return putImages(c)
 		})

@@ -1,4 +1,4 @@
-package snmp
+package mib
 
 import (
 	"math"
@@ -10,6 +10,7 @@ import (
 	"github.com/isrsim/isrsim/boards"
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/hwprofiles"
+	"github.com/isrsim/isrsim/internal/access/snmp"
 	"github.com/isrsim/isrsim/internal/base/text"
 	"github.com/isrsim/isrsim/internal/sim/event"
 	"github.com/isrsim/isrsim/sensors"
@@ -22,9 +23,9 @@ const chassisIndex, partOffset, chipOffset, fanOffset, portOffset, sensorOffset 
 const classOther, classChassis, classContainer, classPSU, classFan, classSensor, classModule, classPort = 1, 3, 5, 6, 7, 8, 9, 10
 
 var (
-	entPhysicalEntry = mib2.with(47, 1, 1, 1, 1)
-	entSensorEntry   = mib2.with(99, 1, 1, 1)
-	entStateEntry    = mib2.with(131, 1, 1, 1)
+	entPhysicalEntry = snmp.MIB2.With(47, 1, 1, 1, 1)
+	entSensorEntry   = snmp.MIB2.With(99, 1, 1, 1)
+	entStateEntry    = snmp.MIB2.With(131, 1, 1, 1)
 )
 
 // entity is a row of entPhysicalTable.
@@ -39,10 +40,10 @@ type entity struct {
 	firmware *string
 }
 
-func entityIndex(e entity) oid { return oid{e.index} }
+func entityIndex(e entity) snmp.OID { return snmp.OID{e.index} }
 
-func (a *Agent) listEntities() []entity {
-	sw := a.sw
+func (m *switchMIB) listEntities() []entity {
+	sw := m.sw
 	all := []entity{{index: chassisIndex, class: classChassis, position: -1, name: sw.Name(), description: sw.Model().Title, model: sw.Model().Product, serial: sw.Serial()}}
 	sensed := map[string]bool{}
 	addSensors := func(list []chassis.Sensor, slot *chassis.Slot, base, parent uint32) {
@@ -53,10 +54,10 @@ func (a *Agent) listEntities() []entity {
 			}
 		}
 	}
-	for n, p := range a.places() {
-		container := entity{index: p.base, parent: chassisIndex, class: classContainer, position: n + 1, name: strings.TrimSpace(a.local(p.slot.Name()) + " slot"), description: string(p.slot.Spec().Kind) + " slot"}
+	for n, p := range m.places() {
+		container := entity{index: p.base, parent: chassisIndex, class: classContainer, position: n + 1, name: strings.TrimSpace(m.local(p.slot.Name()) + " slot"), description: string(p.slot.Spec().Kind) + " slot"}
 		if drawer := p.slot.Parent(); drawer != nil {
-			container.parent = a.known[drawer].base + partOffset
+			container.parent = m.known[drawer].base + partOffset
 		}
 		all = append(all, container)
 		if p.slot.Connected() != nil {
@@ -95,57 +96,57 @@ func (p *place) entities() []entity {
 	return append(all, own)
 }
 
-func (a *Agent) addEntities() {
-	a.entities = a.listEntities()
+func (m *switchMIB) addEntities(t *snmp.Tree) {
+	entities := m.listEntities()
 	only := func(keep func(entity) bool) []entity {
-		return slices.DeleteFunc(slices.Clone(a.entities), func(e entity) bool { return !keep(e) })
+		return slices.DeleteFunc(slices.Clone(entities), func(e entity) bool { return !keep(e) })
 	}
-	addTable(&a.tree, entPhysicalEntry, a.entities, entityIndex, columns[entity]{
-		2: func(e entity) binding { return display(e.description) },
-		3: func(entity) binding { return pointer(nowhere) },
-		4: func(e entity) binding { return integer(int(e.parent)) },
-		5: func(e entity) binding { return integer(e.class) },
-		6: func(e entity) binding { return integer(e.position) },
-		7: func(e entity) binding { return display(a.local(e.name)) },
-		8: func(entity) binding { return display("") },
-		9: func(e entity) binding {
+	snmp.AddTable(t, entPhysicalEntry, entities, entityIndex, snmp.Columns[entity]{
+		2: func(e entity) snmp.Binding { return snmp.Display(e.description) },
+		3: func(entity) snmp.Binding { return snmp.Pointer(snmp.OID{0, 0}) },
+		4: func(e entity) snmp.Binding { return snmp.Integer(int(e.parent)) },
+		5: func(e entity) snmp.Binding { return snmp.Integer(e.class) },
+		6: func(e entity) snmp.Binding { return snmp.Integer(e.position) },
+		7: func(e entity) snmp.Binding { return snmp.Display(m.local(e.name)) },
+		8: func(entity) snmp.Binding { return snmp.Display("") },
+		9: func(e entity) snmp.Binding {
 			if e.firmware == nil {
-				return display("")
+				return snmp.Display("")
 			}
-			return display(*e.firmware)
+			return snmp.Display(*e.firmware)
 		},
-		10: func(e entity) binding {
-			return displayIf(e.class == classChassis || e.isCard(), a.sw.Software().Version)
+		10: func(e entity) snmp.Binding {
+			return displayIf(e.class == classChassis || e.isCard(), m.sw.Software().Version)
 		},
-		11: func(e entity) binding { return display(e.serial) },
-		12: func(e entity) binding { return displayIf(e.model != "", "Voltaire") },
-		13: func(e entity) binding { return display(e.model) },
-		16: func(e entity) binding { return truth(e.replaceable) },
+		11: func(e entity) snmp.Binding { return snmp.Display(e.serial) },
+		12: func(e entity) snmp.Binding { return displayIf(e.model != "", "Voltaire") },
+		13: func(e entity) snmp.Binding { return snmp.Display(e.model) },
+		16: func(e entity) snmp.Binding { return snmp.Truth(e.replaceable) },
 	})
-	addTable(&a.tree, mib2.with(47, 1, 3, 2, 1), only(func(e entity) bool { return e.class == classPort }),
-		func(e entity) oid { return oid{e.index, 0} },
-		columns[entity]{2: func(e entity) binding { return pointer(ifEntry.with(1, e.index-portOffset)) }})
-	addTable(&a.tree, mib2.with(47, 1, 3, 3, 1), only(func(e entity) bool { return e.parent != 0 }),
-		func(e entity) oid { return oid{e.parent, e.index} },
-		columns[entity]{1: func(e entity) binding { return integer(int(e.index)) }})
-	a.tree.scalar(mib2.with(47, 1, 4, 1), func() binding { return ticks(a.refittedAt) })
-	a.addSensors(only(func(e entity) bool { return e.class == classSensor }))
-	a.addStates(only(func(e entity) bool { return e.model != "" }))
+	snmp.AddTable(t, snmp.MIB2.With(47, 1, 3, 2, 1), only(func(e entity) bool { return e.class == classPort }),
+		func(e entity) snmp.OID { return snmp.OID{e.index, 0} },
+		snmp.Columns[entity]{2: func(e entity) snmp.Binding { return snmp.Pointer(ifEntry.With(1, e.index-portOffset)) }})
+	snmp.AddTable(t, snmp.MIB2.With(47, 1, 3, 3, 1), only(func(e entity) bool { return e.parent != 0 }),
+		func(e entity) snmp.OID { return snmp.OID{e.parent, e.index} },
+		snmp.Columns[entity]{1: func(e entity) snmp.Binding { return snmp.Integer(int(e.index)) }})
+	t.Scalar(snmp.MIB2.With(47, 1, 4, 1), func() snmp.Binding { return snmp.Ticks(m.refittedAt) })
+	m.addSensors(t, only(func(e entity) bool { return e.class == classSensor }))
+	m.addStates(t, only(func(e entity) bool { return e.model != "" }))
 }
 
-func displayIf(shown bool, s string) binding {
+func displayIf(shown bool, s string) snmp.Binding {
 	if !shown {
 		s = ""
 	}
-	return display(s)
+	return snmp.Display(s)
 }
 
 func (e entity) isCard() bool {
 	return e.model != "" && e.slot != nil && e.slot.Spec().Kind == hwprofiles.Management
 }
 
-func (a *Agent) reading(e entity) sensors.Reading {
-	read := a.sw.Sensors
+func (m *switchMIB) reading(e entity) sensors.Reading {
+	read := m.sw.Sensors
 	if e.slot != nil {
 		read = e.slot.Sensors
 	}
@@ -157,78 +158,78 @@ func (a *Agent) reading(e entity) sensors.Reading {
 	return sensors.Reading{State: sensors.Off}
 }
 
-func (a *Agent) addSensors(rows []entity) {
+func (m *switchMIB) addSensors(t *snmp.Tree, rows []entity) {
 	const other, units, ok, unavailable, nonoperational = 1, 9, 1, 2, 3
 	types := map[sensors.Unit]int{sensors.Watts: 6, sensors.Celsius: 8, sensors.RPM: 10}
-	addTable(&a.tree, entSensorEntry, rows, entityIndex, columns[entity]{
-		1: func(e entity) binding { return integer(max(other, types[a.reading(e).Unit])) },
-		2: func(entity) binding { return integer(units) },
-		3: func(entity) binding { return integer(1) }, // values are in tenths
-		4: func(e entity) binding { return integer(int(math.Round(10 * a.reading(e).Value))) },
-		5: func(e entity) binding {
+	snmp.AddTable(t, entSensorEntry, rows, entityIndex, snmp.Columns[entity]{
+		1: func(e entity) snmp.Binding { return snmp.Integer(max(other, types[m.reading(e).Unit])) },
+		2: func(entity) snmp.Binding { return snmp.Integer(units) },
+		3: func(entity) snmp.Binding { return snmp.Integer(1) }, // values are in tenths
+		4: func(e entity) snmp.Binding { return snmp.Integer(int(math.Round(10 * m.reading(e).Value))) },
+		5: func(e entity) snmp.Binding {
 			// A stalled fan's sensor works, and reads 0.
-			switch reading := a.reading(e); {
+			switch reading := m.reading(e); {
 			case reading.State == sensors.Off:
-				return integer(unavailable)
+				return snmp.Integer(unavailable)
 			case reading.State == sensors.Failed && reading.Unit == sensors.Celsius:
-				return integer(nonoperational)
+				return snmp.Integer(nonoperational)
 			}
-			return integer(ok)
+			return snmp.Integer(ok)
 		},
-		6: func(e entity) binding { return display(string(a.reading(e).Unit)) },
-		7: func(entity) binding { return ticks(a.sw.Uptime()) },
-		8: func(entity) binding { return gauge(0) }, // read on demand
+		6: func(e entity) snmp.Binding { return snmp.Display(string(m.reading(e).Unit)) },
+		7: func(entity) snmp.Binding { return snmp.Ticks(m.sw.Uptime()) },
+		8: func(entity) snmp.Binding { return snmp.Gauge(0) }, // read on demand
 	})
 }
 
 func (e entity) working() bool { return e.slot == nil || e.slot.Part().Working() }
 
 // addStates adds entStateTable, for the chassis and its parts. The numbers are those of RFC 4268.
-func (a *Agent) addStates(rows []entity) {
+func (m *switchMIB) addStates(t *snmp.Tree, rows []entity) {
 	const locked, shuttingDown, unlocked = 2, 3, 4
 	const disabled, enabled = 2, 3
 	const unknown, hotStandby, providingService = 1, 2, 4
-	addTable(&a.tree, entStateEntry, rows, entityIndex, columns[entity]{
-		1: func(e entity) binding {
-			if change, known := a.changes[e.name]; known {
-				return dateAndTime(change.date)
+	snmp.AddTable(t, entStateEntry, rows, entityIndex, snmp.Columns[entity]{
+		1: func(e entity) snmp.Binding {
+			if change, known := m.changes[e.name]; known {
+				return snmp.DateAndTime(change.date)
 			}
-			return dateAndTime(a.sw.Date().Add(-a.sw.Uptime()))
+			return snmp.DateAndTime(m.sw.Date().Add(-m.sw.Uptime()))
 		},
-		2: func(e entity) binding {
+		2: func(e entity) snmp.Binding {
 			switch {
 			case e.slot != nil && e.slot.Part().State() == boards.Stopping:
-				return integer(shuttingDown)
+				return snmp.Integer(shuttingDown)
 			case e.slot != nil && (e.slot.Part().Latched() || !e.slot.Enabled()):
-				return integer(locked)
+				return snmp.Integer(locked)
 			}
-			return integer(unlocked)
+			return snmp.Integer(unlocked)
 		},
-		3: func(e entity) binding {
+		3: func(e entity) snmp.Binding {
 			if e.working() && (!e.isCard() || e.slot.Role() != chassis.CardHung) {
-				return integer(enabled)
+				return snmp.Integer(enabled)
 			}
-			return integer(disabled)
+			return snmp.Integer(disabled)
 		},
-		4: func(entity) binding { return integer(unknown) },
-		5: a.alarmBits,
-		6: func(e entity) binding {
+		4: func(entity) snmp.Binding { return snmp.Integer(unknown) },
+		5: m.alarmBits,
+		6: func(e entity) snmp.Binding {
 			if e.isCard() && e.slot.Role() == chassis.CardStandby {
-				return integer(hotStandby)
+				return snmp.Integer(hotStandby)
 			} else if e.working() && (!e.isCard() || e.slot.Role() == chassis.CardMaster) {
-				return integer(providingService)
+				return snmp.Integer(providingService)
 			}
-			return integer(unknown)
+			return snmp.Integer(unknown)
 		},
 	})
 }
 
-func (a *Agent) alarmBits(e entity) binding {
+func (m *switchMIB) alarmBits(e entity) snmp.Binding {
 	var bits byte
-	for _, alarm := range a.sw.Alarms() {
+	for _, alarm := range m.sw.Alarms() {
 		if text.Within(alarm.Source, e.name) {
 			bits |= map[event.Severity]byte{event.Critical: 0x80 >> 2, event.Warning: 0x80 >> 5}[alarm.Severity]
 		}
 	}
-	return octets([]byte{bits})
+	return snmp.Octets([]byte{bits})
 }
