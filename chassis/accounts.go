@@ -1,11 +1,10 @@
 package chassis
 
 import (
-	"crypto/subtle"
 	"fmt"
-	"maps"
 	"regexp"
 	"slices"
+	"strings"
 
 	"golang.org/x/crypto/bcrypt"
 	"golang.org/x/crypto/ssh"
@@ -31,14 +30,8 @@ func (l Level) AtLeast(floor Level) bool {
 	return slices.Index(levels, l) >= slices.Index(levels, floor)
 }
 
-// EnableAccount is the account whose password also opens privileged mode.
-const EnableAccount = "enable"
-
 // factoryPassword stands in place of a hash. The passwords are public, so hashing them would only slow the start.
 const factoryPassword = "factory"
-
-// factoryPasswords has admin's and the enable password from real switches; guest's is assumed.
-var factoryPasswords = map[string]string{"admin": "123456", "guest": "voltaire", EnableAccount: "voltaire"}
 
 // Account is one user of the CLI.
 type Account struct {
@@ -59,12 +52,12 @@ type Access struct {
 	LegacySSH bool `json:"legacy_ssh"`
 }
 
-func factoryAccess() Access {
-	return Access{IdleSeconds: 1800, Accounts: []Account{
-		{Name: "admin", Level: Admin, Password: factoryPassword},
-		{Name: EnableAccount, Level: Privileged, Password: factoryPassword},
-		{Name: "guest", Level: Guest, Password: factoryPassword},
-	}}
+func (f *Firmware) factoryAccess() Access {
+	access := Access{IdleSeconds: 1800}
+	for _, account := range f.Accounts {
+		access.Accounts = append(access.Accounts, Account{Name: account.Name, Level: account.Level, Password: factoryPassword})
+	}
+	return access
 }
 
 // Account finds an account by name.
@@ -79,15 +72,6 @@ func (a Access) Account(name string) (Account, bool) {
 // HasFactoryPassword reports whether anyone who has read the manual can log in.
 func (a Account) HasFactoryPassword() bool { return a.Password == factoryPassword }
 
-// Accepts checks a password. That is slow by design, so call it on a copy, outside the world.
-func (a Account) Accepts(password string) bool {
-	if a.HasFactoryPassword() {
-		want, exists := factoryPasswords[a.Name]
-		return exists && subtle.ConstantTimeCompare([]byte(password), []byte(want)) == 1
-	}
-	return bcrypt.CompareHashAndPassword([]byte(a.Password), []byte(password)) == nil
-}
-
 const (
 	maxAccounts    = 32
 	maxKeys        = 16
@@ -99,22 +83,23 @@ const (
 var accountName = regexp.MustCompile(`^[a-z_][a-z0-9_.-]{0,31}$`)
 
 // CheckAccountName says why no account can have a name, or returns nil.
-func CheckAccountName(name string) error {
-	if !accountName.MatchString(name) {
-		return fmt.Errorf("%.40q is not a user name: use up to 32 of a-z, 0-9, _, . and -, beginning with a letter", name)
+func (f *Firmware) CheckAccountName(name string) error {
+	letters, folded := "a-z", name
+	if f.CapitalsInNames {
+		letters, folded = "A-Z, a-z", strings.ToLower(name)
+	}
+	// Some letters outside ASCII have their lower case within it, and change their length.
+	if len(folded) != len(name) || !accountName.MatchString(folded) {
+		return fmt.Errorf("%.40q is not a user name: use up to 32 of %s, 0-9, _, . and -, beginning with a letter", name, letters)
 	}
 	return nil
 }
 
-// IsFactoryPassword reports whether a password is one of the public ones.
-func IsFactoryPassword(password string) bool {
-	return slices.Contains(slices.Collect(maps.Values(factoryPasswords)), password)
-}
-
-func (a Access) validate() error {
-	switch enable, _ := a.Account(EnableAccount); {
-	case enable.Level != Privileged:
-		return fmt.Errorf("the account %s must stay, at its level: its password opens privileged mode", EnableAccount)
+func (a Access) validate(f *Firmware) error {
+	superuser, _ := a.Account(f.Superuser)
+	switch {
+	case superuser.Level != Privileged:
+		return fmt.Errorf("the account %s must stay, at its level: it is the one that may do everything", f.Superuser)
 	case len(a.Accounts) > maxAccounts:
 		return fmt.Errorf("a switch has at most %d accounts; delete one first", maxAccounts)
 	case a.IdleSeconds < 0 || a.IdleSeconds > maxIdleSeconds:
@@ -124,18 +109,20 @@ func (a Access) validate() error {
 		if _, twice := (Access{Accounts: a.Accounts[:index]}).Account(account.Name); twice {
 			return fmt.Errorf("there is already an account %s", account.Name)
 		}
-		if err := account.validate(); err != nil {
+		if err := account.validate(f); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (a Account) validate() error {
+func (a Account) validate(f *Firmware) error {
 	cost, notAHash := bcrypt.Cost([]byte(a.Password))
-	switch _, fromFactory := factoryPasswords[a.Name]; {
-	case !accountName.MatchString(a.Name):
-		return CheckAccountName(a.Name)
+	fromFactory := f.FactoryPassword(a.Name) != ""
+	badName := f.CheckAccountName(a.Name)
+	switch {
+	case badName != nil:
+		return badName
 	case !slices.Contains(levels, a.Level):
 		return fmt.Errorf("the level of %s must be guest, admin or enable", a.Name)
 	case (!fromFactory || !a.HasFactoryPassword()) && (notAHash != nil || cost > maxHashCost):

@@ -21,10 +21,12 @@ const (
 
 func (s *Slot) bootCard(task *sim.Task) {
 	c := s.chassis
-	s.say(fmt.Sprintf("Voltaire %s boot loader on %s (%s)", c.model.Product, s.spec.Name, s.part.Model.Model))
+	title, _ := c.firmware.BootText(s)
+	s.say(title)
 	s.runLoader(task)
 	s.selfTest(task)
-	s.say("Booting " + c.model.Product + " software " + c.Software().Version)
+	_, booting := c.firmware.BootText(s) // the loader may have chosen the other bank
+	s.say(booting)
 	task.Sleep(softwareTime)
 	s.firmware.booted = true
 	c.Record(event.Info, event.Boot, s.Name(), "management card has booted")

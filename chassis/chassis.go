@@ -25,11 +25,13 @@ import (
 // logCapacity is how many events the switch's own log keeps (assumed).
 const logCapacity = 4096
 
-// Setup is what it takes to build a chassis. Name, Model, Factory, Flash and Site are required.
+// Setup is what it takes to build a chassis. Name, Model, Factory, Firmware, Flash and Site are required.
 type Setup struct {
 	Name    string
 	Model   *hwprofiles.Chassis
 	Factory *boards.Factory
+	// Firmware is what the management cards run. A model without any takes only its factory settings from it.
+	Firmware *Firmware
 	// Serial and GUID are zero for a new chassis.
 	Serial string
 	GUID   mad.GUID
@@ -68,11 +70,12 @@ type Chassis struct {
 	// Configured tells of each new configuration.
 	Configured sim.Signal[Config]
 
-	name   string
-	serial string
-	guid   mad.GUID
-	model  *hwprofiles.Chassis
-	clock  *sim.Scheduler
+	name     string
+	serial   string
+	guid     mad.GUID
+	model    *hwprofiles.Chassis
+	clock    *sim.Scheduler
+	firmware *Firmware
 	// slots has the chassis's own, then the bays of the drawers that are in it.
 	slots   []*Slot
 	traces  []trace
@@ -104,7 +107,7 @@ type Chassis struct {
 func New(setup Setup) (*Chassis, error) {
 	factory := setup.Factory
 	c := &Chassis{
-		name: setup.Name, serial: cmp.Or(setup.Serial, factory.NextSerial()), model: setup.Model,
+		name: setup.Name, serial: cmp.Or(setup.Serial, factory.NextSerial()), model: setup.Model, firmware: setup.Firmware,
 		clock: factory.Fabric.Clock(), ambient: setup.AmbientCelsius, log: event.NewLog(logCapacity),
 	}
 	c.withoutSM, c.smNames = setup.WithoutSM, setup.LocateOthers

@@ -43,26 +43,27 @@ type Config struct {
 
 // FactoryConfig returns the settings of a new switch.
 func (c *Chassis) FactoryConfig() Config {
-	return Config{
-		Name:    c.factoryName(),
+	config := Config{
 		Network: NetworkConfig{Address: factoryAddress},
 		Telnet:  true,
 		SNMP:    SNMPConfig{Enabled: true, Communities: []string{"public"}},
 		Syslog:  SyslogConfig{Facility: "local0"},
 
-		Access: factoryAccess(),
+		Access: c.firmware.factoryAccess(),
 
 		SM: sm.FactoryConfig(),
 	}
+	c.firmware.Settings(c, &config)
+	return config
 }
 
 // validate returns the first thing that is wrong with the settings.
-func (c Config) validate() error {
+func (c Config) validate(f *Firmware) error {
 	return cmp.Or(
 		checkSystemName(c.Name),
 		checkText("the contact", c.Contact, 0, maxTextBytes),
 		checkText("the location", c.Location, 0, maxTextBytes),
-		c.Access.validate(),
+		c.Access.validate(f),
 		c.Ports.validate(),
 		checkPortDescriptions(c.PortDescriptions),
 		c.Network.validate(),
@@ -88,7 +89,7 @@ func (c *Chassis) Configure(change func(*Config) error) error {
 	if err := change(&config); err != nil {
 		return err
 	}
-	if err := config.validate(); err != nil {
+	if err := config.validate(c.firmware); err != nil {
 		return err
 	}
 	if c.drafting {
@@ -133,7 +134,7 @@ func (c *Chassis) Draft(draft *Config, edit func()) {
 
 // overlay lays a part of a configuration, in JSON, over c. A group of settings
 // keeps those that are not named; a list or a table is replaced whole.
-func (c *Config) overlay(partial []byte) error {
+func (c *Config) overlay(f *Firmware, partial []byte) error {
 	clearNamed(reflect.ValueOf(c).Elem(), partial)
 	decoder := json.NewDecoder(bytes.NewReader(partial))
 	decoder.DisallowUnknownFields()
@@ -143,16 +144,16 @@ func (c *Config) overlay(partial []byte) error {
 	} else if err != nil {
 		return errors.New(strings.Replace(err.Error(), "json: unknown field", "there is no setting", 1))
 	}
-	return c.validate()
+	return c.validate(f)
 }
 
 // wouldChange reports whether laying some parts over a configuration would make it another.
-func wouldChange(config Config, partials [][]byte) bool {
+func wouldChange(f *Firmware, config Config, partials [][]byte) bool {
 	var trial Config
 	before, err := json.Marshal(config)
 	err = cmp.Or(err, json.Unmarshal(before, &trial))
 	for _, partial := range partials {
-		err = cmp.Or(err, trial.overlay(partial))
+		err = cmp.Or(err, trial.overlay(f, partial))
 	}
 	after, errAfter := json.Marshal(trial)
 	return cmp.Or(err, errAfter) != nil || !bytes.Equal(before, after)
@@ -181,7 +182,7 @@ func (c *Chassis) ParseExport(export []byte) (Config, error) {
 	config := c.FactoryConfig()
 	partial, err := configFormat.Unwrap(export)
 	if err == nil {
-		err = config.overlay(partial)
+		err = config.overlay(c.firmware, partial)
 	}
 	return config, cmp.Or(err, c.checkPlaces(config))
 }

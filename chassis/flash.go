@@ -59,7 +59,7 @@ func (c *Chassis) restore(setup Setup) error {
 	c.files = flash.NewArea(c.flash, "files")
 	c.config = c.FactoryConfig()
 	for _, partial := range setup.Startup {
-		err := c.config.overlay(partial)
+		err := c.config.overlay(c.firmware, partial)
 		err = cmp.Or(err, c.checkPlaces(c.config))
 		if err != nil {
 			return fmt.Errorf("configuration of %s: %w", c.name, err)
@@ -71,10 +71,10 @@ func (c *Chassis) restore(setup Setup) error {
 	c.lidFile = c.flashFile("lids.json", flash.Format{Name: "isrsim-lids", Version: 1})
 	c.noteFlashProblem(c.configFile.Load(func(data []byte) error {
 		config := c.FactoryConfig()
-		if err := config.overlay(data); err != nil {
+		if err := config.overlay(c.firmware, data); err != nil {
 			return err
 		}
-		c.config, c.startupOverruled = config, wouldChange(config, setup.Startup)
+		c.config, c.startupOverruled = config, wouldChange(c.firmware, config, setup.Startup)
 		return nil
 	}))
 	events, err := c.logFile.Load()

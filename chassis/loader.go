@@ -89,7 +89,7 @@ func (c *Chassis) TellLoader(command LoaderCommand) (answer string, err error) {
 	case LoaderOtherBank:
 		answer, err = c.chooseOtherBank()
 	case LoaderResetPasswords:
-		answer, err = "factory passwords restored from the boot loader", c.Configure(resetPasswords)
+		answer, err = "factory passwords restored from the boot loader", c.Configure(c.resetPasswords)
 	case LoaderBoot:
 		answer, next = "boot resumed", loaderOver
 	default:
@@ -146,9 +146,9 @@ func (c *Chassis) chooseOtherBank() (string, error) {
 }
 
 // resetPasswords leaves the accounts that an operator has added, and all other settings, as they are.
-func resetPasswords(config *Config) error {
+func (c *Chassis) resetPasswords(config *Config) error {
 	for index, account := range config.Access.Accounts {
-		if _, fromFactory := factoryPasswords[account.Name]; fromFactory {
+		if c.firmware.FactoryPassword(account.Name) != "" {
 			config.Access.Accounts[index].Password = factoryPassword
 		}
 	}

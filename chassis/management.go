@@ -62,9 +62,6 @@ type management struct {
 	smNames        func(guid mad.GUID, port uint8) string
 }
 
-// Managed reports whether the model has a place for a management card.
-func (c *Chassis) Managed() bool { return c.has(hwprofiles.Management) }
-
 // Master returns the slot of the card that runs the chassis, or nil.
 func (c *Chassis) Master() *Slot { return c.master }
 

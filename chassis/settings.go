@@ -22,13 +22,6 @@ const (
 // A name holds nothing that a script would take for the end of a prompt.
 var systemName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,62}$`)
 
-var notInFactoryName = regexp.MustCompile(`-.*|[^A-Za-z0-9]`)
-
-// factoryName names a 9024D-M like ISR9024D-2c0c (observed).
-func (c *Chassis) factoryName() string {
-	return fmt.Sprintf("%s-%04x", cmp.Or(notInFactoryName.ReplaceAllString(c.model.Product, ""), "switch"), uint16(c.guid))
-}
-
 func checkSystemName(name string) error {
 	if !systemName.MatchString(name) {
 		return fmt.Errorf("%.80q cannot be the system name: use 1 to 63 letters, digits, dots, dashes and underscores, the first a letter or digit", name)

@@ -16,9 +16,6 @@ import (
 // softwareWriteTime is how long a bank takes to erase and write (assumed).
 const softwareWriteTime = 10 * time.Second
 
-// factorySoftware has an observed version, build and day; the hour is assumed.
-var factorySoftware = fwimage.Release{Version: "3.4.5", Build: 467, Date: time.Date(2007, time.October, 9, 11, 0, 0, 0, time.UTC)}
-
 // Bank is one of the two places that the cards can boot from.
 type Bank struct {
 	fwimage.Release
@@ -47,8 +44,8 @@ func (c *Chassis) Software() fwimage.Release { return c.banks.Banks[c.runningBan
 func (c *Chassis) SoftwareBanks() (banks Banks, running int) { return c.banks, c.runningBank }
 
 func (c *Chassis) restoreSoftware(first fwimage.Release) {
-	first.Version = cmp.Or(first.Version, factorySoftware.Version)
-	first.Build, first.Date = cmp.Or(first.Build, factorySoftware.Build), cmp.Or(first.Date, factorySoftware.Date)
+	first.Version = cmp.Or(first.Version, c.firmware.Release.Version)
+	first.Build, first.Date = cmp.Or(first.Build, c.firmware.Release.Build), cmp.Or(first.Date, c.firmware.Release.Date)
 	c.banks = Banks{Banks: [2]Bank{{first, true}}}
 	c.banksFile = c.flashFile("software.json", flash.Format{Name: "isrsim-software", Version: 1})
 	c.noteFlashProblem(c.banksFile.Load(func(data []byte) error {

@@ -25,7 +25,7 @@ func (c *Chassis) nameForSM(guid mad.GUID, port uint8) string {
 }
 
 func (c *Chassis) chooseManagementChip() *sma.Agent {
-	if c.master == nil {
+	if c.master == nil || !c.firmware.HasSM {
 		return nil
 	}
 	if c.smChip != nil && c.smChip.Node().Powered() {

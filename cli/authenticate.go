@@ -40,7 +40,7 @@ func (s *Switch) Authenticate(ctx context.Context, user, password, origin string
 		<-turn.held
 		return err
 	}
-	if account.Accepts(password) {
+	if s.firmware.Accepts(account, password) {
 		turn.penalty = 0
 		<-turn.held
 		return nil

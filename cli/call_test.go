@@ -16,7 +16,7 @@ func TestATaskOnARunningClockLosesNoLine(t *testing.T) {
 	if err := o.world.Do(func() { o.world.SetPace(1000) }); err != nil {
 		t.Fatal(err)
 	}
-	session, out := o.login(chassis.EnableAccount)
+	session, out := o.login("enable")
 	c := &call{ctx: t.Context(), session: session}
 	body := func(c *call, task *sim.Task, _ *chassis.Chassis) error {
 		for line := range lines {

@@ -147,7 +147,7 @@ func (t *commandText) security() {
 	for _, usual := range t.factory.Access.Accounts {
 		if kept < len(access.Accounts) && access.Accounts[kept].Name == usual.Name {
 			kept++
-		} else if usual.Name != chassis.EnableAccount {
+		} else if usual.Name != "enable" {
 			t.add("user delete %s", usual.Name)
 		}
 	}

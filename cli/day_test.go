@@ -50,7 +50,7 @@ func TestNewAndBorrowedCommandsTakeNoAbbreviationAway(t *testing.T) {
 func TestWaysOut(t *testing.T) {
 	o := newOperator(t, "isr9024d-m")
 	for _, lines := range [][]string{{"config", "sm", "logout"}, {"utilities", "quit"}, {"disable", "exit"}} {
-		session, _ := o.login(chassis.EnableAccount)
+		session, _ := o.login("enable")
 		for _, line := range lines {
 			if err := session.Execute(t.Context(), line); err != nil || line == "disable" && !strings.HasSuffix(session.Prompt(), "> ") {
 				t.Fatalf("%s: %v at %q", line, err, session.Prompt())
@@ -197,7 +197,7 @@ func TestSettingsAsCommandsGiveTheSameSettings(t *testing.T) {
 
 func TestADraftWithAFailedLineChangesNothing(t *testing.T) {
 	o := newOperator(t, "isr9024d-m")
-	session, _ := o.login(chassis.EnableAccount)
+	session, _ := o.login("enable")
 	var err error
 	for _, line := range []string{beginLine, "config", "names", "system-name set drafted", "contakt set x", "end", commitLine} {
 		err = session.Execute(t.Context(), line)

@@ -131,5 +131,5 @@ func askEnablePassword(c *call) error {
 	if err != nil {
 		return err
 	}
-	return s.sw.Authenticate(c.ctx, chassis.EnableAccount, password, s.origin)
+	return s.sw.Authenticate(c.ctx, s.sw.firmware.Superuser, password, s.origin)
 }

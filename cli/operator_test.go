@@ -5,7 +5,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/lab/labtest"
 	"github.com/isrsim/isrsim/internal/sim/loop"
@@ -45,7 +44,7 @@ func (o *operator) try(user string, lines ...string) (string, error) {
 // run runs lines that must succeed, starting in privileged mode.
 func (o *operator) run(lines ...string) string {
 	o.t.Helper()
-	out, err := o.try(chassis.EnableAccount, lines...)
+	out, err := o.try("enable", lines...)
 	if err != nil {
 		o.t.Fatalf("%q failed:\n%s", lines, out)
 	}
@@ -55,7 +54,7 @@ func (o *operator) run(lines ...string) string {
 // refused runs lines that must end in an error with the given words in it.
 func (o *operator) refused(want string, lines ...string) {
 	o.t.Helper()
-	if out, err := o.try(chassis.EnableAccount, lines...); err == nil || !strings.Contains(err.Error(), want) {
+	if out, err := o.try("enable", lines...); err == nil || !strings.Contains(err.Error(), want) {
 		o.t.Errorf("%q: want an error with %q, got:\n%s", lines, want, out)
 	}
 }

@@ -39,7 +39,7 @@ var (
 		if slices.Contains(accountNames(sw), word) {
 			return "", errors.New("that account exists already")
 		}
-		return word, chassis.CheckAccountName(word)
+		return word, sw.Firmware().CheckAccountName(word)
 	}}
 	levelParam    = choice("level", "What the account may do", chassis.Guest, chassis.Admin, chassis.Privileged)
 	restoredParam = phrase("name", "The account's name", 32)
@@ -170,7 +170,7 @@ func askNewPassword(c *call) error {
 		return errors.New("the two passwords differ; nothing was changed")
 	case len(password) < minPassword || len(password) > maxPassword:
 		return fmt.Errorf("a password has from %d to %d bytes; nothing was changed", minPassword, maxPassword)
-	case chassis.IsFactoryPassword(password):
+	case c.session.sw.firmware.IsFactoryPassword(password):
 		return errors.New("that is a factory password, which everyone knows; choose another")
 	}
 	hash, err := bcrypt.GenerateFromPassword([]byte(password), passwordCost)

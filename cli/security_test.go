@@ -97,7 +97,7 @@ func TestWrongPasswordsSlowTheNextAttempt(t *testing.T) {
 	if err := o.sw.Authenticate(t.Context(), "admin", "123456", "there"); err != nil {
 		t.Error(err)
 	}
-	if (chassis.Account{}).Accepts("") {
+	if o.sw.firmware.Accepts(chassis.Account{}, "") {
 		t.Error("an account that does not exist takes the empty password")
 	}
 }

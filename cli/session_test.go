@@ -64,7 +64,7 @@ func TestErrorsPointAtTheWrongWord(t *testing.T) {
 		{"wi", "^^", "unknown word"},
 		{"telnetd show", "^^^^^^^^^^^^", "first type config, then security"},
 	} {
-		out, err := o.try(chassis.EnableAccount, c.line)
+		out, err := o.try("enable", c.line)
 		lines := strings.Split(out, "\n")
 		if err == nil || !strings.Contains(err.Error(), c.problem) || lines[1][strings.Index(lines[0], c.line):] != c.carets {
 			t.Errorf("want %q under %q and %q, got:\n%s", c.carets, c.line, c.problem, out)
@@ -82,7 +82,7 @@ func TestHelpAndCompletion(t *testing.T) {
 	if out := o.run("te?"); strings.Count(out, "\n") != 1 || !strings.Contains(out, "temperature") {
 		t.Errorf("te? lists:\n%s", out)
 	}
-	session, _ := o.login(chassis.EnableAccount)
+	session, _ := o.login("enable")
 	for line, want := range map[string][]string{
 		"vers": {"version"}, "po sh": nil, "port s": {"show", "speed"}, "slot reset FAB": {"fabric1", "fabric2", "fabric3", "fabric4"},
 		"port speed set line1 ": {"auto", "ddr", "qdr", "sdr"}, "port reset line12/24": {"line12/24"},

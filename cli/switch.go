@@ -19,6 +19,7 @@ import (
 type Switch struct {
 	loop     *loop.Loop
 	chassis  *chassis.Chassis
+	firmware *chassis.Firmware
 	attempts throttle
 	// The rest belongs to the world. logins counts all sessions so far.
 	doors    doors
@@ -30,6 +31,7 @@ type Switch struct {
 func Attach(world *loop.Loop, sw *chassis.Chassis) (*Switch, error) {
 	s := &Switch{loop: world, chassis: sw}
 	return s, world.Do(func() {
+		s.firmware = sw.Firmware()
 		s.openDoors()
 		sw.MasterChanged.Watch(func(bool) { s.endSessions("the management card stopped", func(*Session) bool { return true }) })
 		sw.Configured.Watch(func(config chassis.Config) {
@@ -82,6 +84,9 @@ func (s *Switch) LogOutAll(reason string) error {
 // fails. A command that asks a question takes the next line as the answer.
 func (s *Switch) Run(ctx context.Context, user, origin string, lines []string, out io.Writer) error {
 	typed := &script{out, lines}
+	if user == "" && s.firmware != nil {
+		user = s.firmware.Superuser
+	}
 	session, err := s.open(cmp.Or(input.SourceOf(ctx), sourceAt(origin)), user, origin, typed)
 	if err != nil {
 		typed.report(err)

@@ -50,7 +50,7 @@ func TestMadstatHasTheKnownForm(t *testing.T) {
 	if !regexp.MustCompile(`^\w+:\.{10,}\S+\n(\w+:\.\.+\S+\n)+$`).MatchString(out) || !regexp.MustCompile(`\nphysstate:\.+LinkUp\n`).MatchString(out) {
 		t.Errorf("madstat P printed:\n%s", out)
 	}
-	if out, err := o.try(chassis.EnableAccount, "utilities", fmt.Sprintf("madstat P %d 25", lid)); err == nil || strings.Contains(out, "..") {
+	if out, err := o.try("enable", "utilities", fmt.Sprintf("madstat P %d 25", lid)); err == nil || strings.Contains(out, "..") {
 		t.Errorf("for a port that does not exist it printed:\n%s", out)
 	}
 	o.refused("has no such attribute", "utilities", fmt.Sprint("madstat S ", o.lidAt("h1/1")))
@@ -112,7 +112,7 @@ func TestInterruptStopsALongCommand(t *testing.T) {
 	ctx, interrupt := context.WithCancel(t.Context())
 	defer interrupt()
 	warnings := 0
-	session, err := o.sw.Open(chassis.EnableAccount, "test", watcher(func(printed string) {
+	session, err := o.sw.Open("enable", "test", watcher(func(printed string) {
 		warnings += strings.Count(printed, "Warning")
 		interrupt()
 	}))

@@ -68,6 +68,8 @@ type Board struct {
 	Jacks   []Jack   `yaml:"jacks"`
 	// SerialPort says that the part has the socket of the serial console.
 	SerialPort bool `yaml:"serial"`
+	// Firmware names what a management card runs.
+	Firmware string `yaml:"firmware"`
 	// I2C is the part's chips on the service bus, behind the channel of its slot.
 	I2C []I2CDevice `yaml:"i2c"`
 	// Bays are a drawer's slots.

@@ -30,6 +30,9 @@ func (a PutFile) apply(l *Lab) (Result, error) {
 	if !c.Managed() {
 		return Result{}, fmt.Errorf("%s is externally managed and has no file area; use: isrsim i2c %[1]s --update FILE", c.Name())
 	}
+	if !c.Firmware().HasFiles {
+		return Result{}, fmt.Errorf("%s has no file area; use: isrsim i2c %[1]s --update FILE", c.Name())
+	}
 	return said(a.Name+" is in the file area of "+c.Name(), c.Files().Write(a.Name, a.Data))
 }
 

@@ -11,7 +11,6 @@ import (
 
 	gossh "golang.org/x/crypto/ssh"
 
-	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/internal/flash"
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/lab/labtest"
@@ -73,7 +72,7 @@ func (f *fixture) act(action func(*lab.Lab) (string, error)) {
 func (f *fixture) run(lines ...string) string {
 	f.t.Helper()
 	var out strings.Builder
-	f.check(f.cli.Run(f.t.Context(), chassis.EnableAccount, "test", lines, &out))
+	f.check(f.cli.Run(f.t.Context(), "enable", "test", lines, &out))
 	return out.String()
 }
 

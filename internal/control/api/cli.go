@@ -13,7 +13,6 @@ import (
 
 	"github.com/coder/websocket"
 
-	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/internal/access/termserver"
 	"github.com/isrsim/isrsim/internal/sim/loop"
 )
@@ -24,7 +23,7 @@ const maxCLIOutput = 32 << 20
 // CLIRequest is lines for a switch's CLI.
 type CLIRequest struct {
 	Chassis string   `json:"chassis,omitempty" maxLength:"256" doc:"The first that has a CLI if left out. Those of a range run the lines in turn"`
-	User    string   `json:"user,omitempty" maxLength:"32" doc:"The account, whose password is not needed; enable if left out, which starts in privileged mode"`
+	User    string   `json:"user,omitempty" maxLength:"32" doc:"The account, whose password is not needed; if left out, enable or Administrator, who may do everything"`
 	Lines   []string `json:"lines" maxItems:"10000" doc:"Commands, each followed by the answers to its questions"`
 }
 
@@ -55,7 +54,7 @@ var RunCLI = action("/v1/cli", "Run lines of a switch's CLI, up to the first tha
 			fmt.Fprintf(&output, "--- %s\n", server.Name())
 		}
 		start := output.text.Len()
-		failure, err := server.Run(ctx, cmp.Or(in.User, chassis.EnableAccount), "control API", in.Lines, &output)
+		failure, err := server.Run(ctx, in.User, "control API", in.Lines, &output)
 		result.Output = output.text.String()
 		if len(others) > 0 {
 			result.Each = append(result.Each, ChassisOutput{server.Name(), result.Output[start:]})

@@ -54,7 +54,7 @@ func loginOf(c *chassis.Chassis) *Login {
 		return nil
 	}
 	config := c.Config()
-	account, exists := config.Access.Account("admin")
+	account, exists := config.Access.Account(c.Firmware().Operator)
 	if !exists {
 		account = config.Access.Accounts[0]
 	}

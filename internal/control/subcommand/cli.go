@@ -61,7 +61,7 @@ func (e *Env) cliCommand() *cobra.Command {
 			return e.runCLI(cmd, request)
 		},
 	}
-	command.Flags().StringVar(&user, "user", "", "the `account` that runs the lines (default enable)")
+	command.Flags().StringVar(&user, "user", "", "the `account` that runs the lines (default enable, or Administrator on an enclosure)")
 	return command
 }
 

@@ -50,7 +50,7 @@ func TestASavedLabOfFormat1LosesNothing(t *testing.T) {
 			t.Errorf("%s is %q, and was %q", key, got, want)
 		}
 	}
-	if admin, _ := room.AllChassis()[0].Config().Access.Account("admin"); !admin.Accepts("frozen-1") {
+	if admin, _ := room.AllChassis()[0].Config().Access.Account("admin"); !room.AllChassis()[0].Firmware().Accepts(admin, "frozen-1") {
 		t.Error("the saved password does not work")
 	}
 }

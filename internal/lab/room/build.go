@@ -9,6 +9,7 @@ import (
 
 	"github.com/isrsim/isrsim/boards"
 	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/internal/firmware/card"
 	"github.com/isrsim/isrsim/internal/ib/fabric"
 	"github.com/isrsim/isrsim/internal/ib/mad"
 	"github.com/isrsim/isrsim/internal/lab/spec"
@@ -125,8 +126,12 @@ func (r *Room) addChassis(wanted spec.Chassis) (line int, err error) {
 			return trace.Line, err
 		}
 	}
+	firmware, err := card.For(r.options.Catalog, model)
+	if err != nil {
+		return 0, fmt.Errorf("%s: %w", wanted.Name, err)
+	}
 	c, err := chassis.New(chassis.Setup{
-		Name: wanted.Name, Model: model, Traces: traces, Factory: r.factory, Population: population,
+		Name: wanted.Name, Model: model, Firmware: firmware, Traces: traces, Factory: r.factory, Population: population,
 		AmbientCelsius: r.ambient, WithoutSM: r.options.WithoutSM, Site: r.site, LocateOthers: r.nameChip,
 		Flash: r.flashOf(wanted.Name), Startup: startupConfig(wanted, r.origin.LMC), Serial: wanted.Serial, GUID: wanted.GUID, Software: wanted.Software,
 	})

@@ -23,10 +23,12 @@ var rows = [][]string{
 	{"internal/verdict"},
 	{"internal/control"},
 	{"internal/firmware"},
+	{"internal/firmware"},
 	{"internal/access"},
 	{"cli"},
 	{"internal/files"},
 	{"internal/lab"},
+	{"internal/firmware/card"},
 	{"chassis"},
 	{"boards", "internal/flash"},
 	{"sma"},
@@ -44,15 +46,17 @@ func within(pkg string, folders ...string) bool {
 	return slices.ContainsFunc(folders, func(folder string) bool { return pkg == folder || strings.HasPrefix(pkg, folder+"/") })
 }
 
+// family returns the longest of the listed folders that holds a package.
 func family(pkg string) (name string, row int) {
-	for row, names := range rows {
-		for _, name := range names {
-			if within(pkg, name) {
-				return name, row
+	row = -1
+	for index, folders := range rows {
+		for _, folder := range folders {
+			if within(pkg, folder) && len(folder) > len(name) {
+				name, row = folder, index
 			}
 		}
 	}
-	return "", -1
+	return name, row
 }
 
 // eachSource visits every Go file that is not a test.

@@ -70,7 +70,7 @@ func commandsOf(t *testing.T, model string) []command {
 	interrupt()
 	try := func(path []string, line string) (output, prompt string) {
 		out := &screen{}
-		session, err := sw.Open(chassis.EnableAccount, "soak", out)
+		session, err := sw.Open("enable", "soak", out)
 		must(t, err)
 		defer session.Close("done")
 		for _, line := range append(slices.Clip(path), line) {
@@ -195,7 +195,7 @@ func (r *round) typeLine(edit func(command, []string) []string) bool {
 	}
 	// Hashing a password takes as long as a thousand other actions.
 	out := &screen{agrees: !r.oneIn(4), knowsPassword: r.oneIn(100)}
-	session, err := sw.cli.Open(chassis.EnableAccount, "soak", out)
+	session, err := sw.cli.Open("enable", "soak", out)
 	if err != nil {
 		return false
 	}

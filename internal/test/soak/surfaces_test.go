@@ -130,7 +130,7 @@ func (r *round) compareLEDs(target lab.Target) {
 func (r *round) compareCLI(sw *managed, target lab.Target) {
 	var out strings.Builder
 	name := strings.TrimPrefix(target.Name, sw.Name()+"/")
-	r.check(sw.cli.Run(r.t.Context(), chassis.EnableAccount, "soak", []string{"port show " + name}, &out))
+	r.check(sw.cli.Run(r.t.Context(), "enable", "soak", []string{"port show " + name}, &out))
 	truth := factsOf(target.Port)
 	if target.Port.State() == mad.PortDown {
 		truth.width, truth.speed = "-", "-"
