@@ -6,9 +6,7 @@ import (
 	"github.com/isrsim/isrsim/boards"
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/internal/ib/fabric"
-	"github.com/isrsim/isrsim/internal/ib/mad"
 	"github.com/isrsim/isrsim/internal/lab/room"
-	"github.com/isrsim/isrsim/sma"
 )
 
 // What a grader needs to know of faults, hidden ones included.
@@ -34,20 +32,10 @@ func (s *Set) HarmfulFaults() (count int) {
 		case where != fitted:
 		case f.carrier.link != nil && !joins(f.carrier.link):
 		case f.carrier.link == nil && err == nil && !joins(socket.Port.Link()):
-		case f.copiedGUID != 0 && f.phase == Active && s.chipsWith(f.copiedGUID) == 1:
+		case f.copiesNothing():
 		default:
 			count++
 		}
 	}
 	return count
-}
-
-func (s *Set) chipsWith(guid mad.GUID) int {
-	chips := map[*sma.Agent]bool{} // a blade's chip is also its host's
-	for target := range s.room.Targets(room.HostItem, chassis.ChipItem) {
-		if target.Chip != nil && target.Chip.Identity.NodeGUID == guid {
-			chips[target.Chip] = true
-		}
-	}
-	return len(chips)
 }

@@ -2,6 +2,7 @@ package fault
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/internal/ib/fabric"
 	"github.com/isrsim/isrsim/internal/lab/room"
+	"github.com/isrsim/isrsim/sma"
 )
 
 // carrier is the physical thing that has a fault: a part, a cable, or a
@@ -110,9 +112,14 @@ func (s *Set) locateCable(c *carrier) (string, whereabouts) {
 func (s *Set) change(c *carrier, alter func()) {
 	if c.chassis != nil {
 		c.chassis.Change(alter)
-	} else if slot := s.slotOf(c); slot != nil {
+		return
+	}
+	if slot := s.slotOf(c); slot != nil {
 		slot.Chassis().Change(alter)
-	} else if alter(); c.lastSlot == nil && c.host.Adapter() == c.part {
+		return
+	}
+	alter()
+	if c.lastSlot == nil && c.host.Adapter() == c.part {
 		c.host.SetPower(c.host.Powered())
 	}
 }
@@ -128,4 +135,38 @@ func (s *Set) hold(c *carrier, cause *bool) (release func()) {
 	}
 	adjust(1)
 	return func() { adjust(-1) }
+}
+
+// firstPort takes a host to mean its first port.
+func firstPort(target room.Target) room.Target {
+	if target.Kind == room.HostItem {
+		return room.HostTargets(target.Host)[1]
+	}
+	return target
+}
+
+// chipsOf returns the chip that a target names, or all those of its part.
+func chipsOf(target room.Target) ([]*sma.Agent, error) {
+	if target.Chip != nil {
+		return []*sma.Agent{target.Chip}, nil
+	}
+	if chips := target.Slot.Part().Chips; len(chips) > 0 {
+		return chips, nil
+	}
+	return nil, fmt.Errorf("%s has no InfiniBand chip; name a host, or a line or fabric board", target.Name)
+}
+
+// inSwitchChips is part of a cause that goes into each switch chip of its target.
+type inSwitchChips struct{ chips []*sma.Agent }
+
+func (c *inSwitchChips) bind(f *Fault, target room.Target) (err error) {
+	c.chips, err = chipsOf(target)
+	if err != nil {
+		return err
+	}
+	if !c.chips[0].Node().IsSwitch() {
+		return fmt.Errorf("%s is no switch; name a switch chip or its board", target.Name)
+	}
+	f.carrier = partCarrier(target)
+	return nil
 }

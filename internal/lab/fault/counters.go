@@ -10,49 +10,45 @@ import (
 	"github.com/isrsim/isrsim/internal/sim"
 )
 
-var growingCounter = &faultKind{
-	name: "growing-counter", summary: "one error counter of a port grows, for a reason that is not known; nothing else follows",
-	target: aPort, items: portItems, repair: newPartRepair, bind: bindGrowingCounter,
-	settings: []faultSetting{
-		param.New("counter", "XmitDiscards", "which error counter, such as VL15Dropped",
-			func(s *faultSettings) *mad.Counter { return &s.counter }, param.OneOf(errorCounters())),
-		param.New("rate", "1", "counts a second, added every 10s",
-			func(s *faultSettings) *float64 { return &s.perSecond }, param.NumberWithin(0.001, 1e6)),
-	},
-}
-
-func errorCounters() map[string]mad.Counter {
-	named := map[string]mad.Counter{}
+var _ = define(Kind{
+	Name: "growing-counter", Summary: "one error counter of a port grows, for a reason that is not known; nothing else follows", group: ofChips,
+	Target: aPort, Items: portItems, Repair: newPartRepair, ShowsWithin: fabric.Beat,
+}, func(c *growingCounter) []param.Setting {
+	counters := map[string]mad.Counter{}
 	for counter := range mad.XmitData {
-		named[counter.String()] = counter
+		counters[counter.String()] = counter
 	}
-	return named
+	return []param.Setting{
+		param.New("counter", "XmitDiscards", "which error counter, such as VL15Dropped", &c.counter, param.OneOf(counters)),
+		param.New("rate", "1", "counts a second, added every 10s", &c.perSecond, param.NumberWithin(0.001, 1e6)),
+	}
+})
+
+type growingCounter struct {
+	counter   mad.Counter
+	perSecond float64
+	port      *fabric.Port
+	// Owed is the fraction of a count that is carried to the next beat.
+	Owed float64
 }
 
-func bindGrowingCounter(f *Fault, target room.Target) error {
+func (c *growingCounter) bind(f *Fault, target room.Target) error {
 	target = firstPort(target)
-	f.carrier = partCarrier(target)
-	f.inflict = func() func() {
-		var owed float64
-		return f.everyBeat(func() {
-			var whole float64
-			// The conversion keeps processors that fuse multiply and add from counting differently.
-			whole, owed = math.Modf(owed + float64(f.settings.perSecond*fabric.Beat.Seconds()))
-			if target.Port.Node().Powered() {
-				target.Port.Count(f.settings.counter, uint64(whole))
-			}
-		})
-	}
+	f.carrier, c.port = partCarrier(target), target.Port
 	return nil
 }
 
-// everyBeat repeats a step until stop is called.
-func (f *Fault) everyBeat(step func()) (stop func()) {
-	var timer *sim.Timer
-	timer = f.set.room.Clock.NewTimer(func() {
-		timer.Start(sim.Background, fabric.Beat)
-		step()
-	})
-	timer.Start(sim.Background, fabric.Beat)
-	return func() { timer.Stop() }
+func (c *growingCounter) begin(f *Fault) {
+	c.Owed = 0
+	f.tick.Start(sim.Background, fabric.Beat)
+}
+
+func (c *growingCounter) onTick(f *Fault) {
+	f.tick.Start(sim.Background, fabric.Beat)
+	// The conversion keeps processors that fuse multiply and add from counting differently.
+	whole, fraction := math.Modf(c.Owed + float64(c.perSecond*fabric.Beat.Seconds()))
+	c.Owed = fraction
+	if c.port.Node().Powered() {
+		c.port.Count(c.counter, uint64(whole))
+	}
 }

@@ -2,12 +2,10 @@
 package fault
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
 
-	"github.com/isrsim/isrsim/internal/ib/mad"
 	"github.com/isrsim/isrsim/internal/lab/param"
 	"github.com/isrsim/isrsim/internal/lab/room"
 	"github.com/isrsim/isrsim/internal/lab/spec"
@@ -47,23 +45,25 @@ type Status struct {
 
 // Fault is a cause that was put into a part, a cable or a chassis.
 type Fault struct {
-	set      *Set
-	id       int
-	kind     *faultKind
-	settings faultSettings
-	params   map[string]string
-	carrier  carrier
-	repair   string
-	// copiedGUID is what a duplicate-guid fault gives its chip.
-	copiedGUID mad.GUID
-	// inflict puts the cause in place for one episode.
-	inflict func() (cure func())
+	set     *Set
+	id      int
+	kind    *Kind
+	timing  timing
+	params  map[string]string
+	cause   cause
+	carrier carrier
+	// remedy and repair are the kind's, unless the place of this fault calls for others.
+	remedy Remedy
+	repair string
 
 	phase Phase
-	cure  func()
-	timer *sim.Timer
 	// begins is the start of the present episode, or else of the next.
 	begins sim.Time
+	// timer begins and ends the episodes. tick is the cause's, and stops with the episode.
+	timer, tick *sim.Timer
+	// inForce says that the cause has been put in place, and undo holds the handles by which it is taken away.
+	inForce bool
+	undo    []func()
 }
 
 // Set is the faults of one room.
@@ -72,8 +72,8 @@ type Set struct {
 	all    []*Fault
 	lastID int
 	holds  map[*bool]int
-	// disguises has the chips that answer with another's GUID.
-	disguises map[*sma.Agent]*disguise
+	// disguises has the faults that make a chip answer with another's GUIDs, the latest last.
+	disguises map[*sma.Agent][]*duplicateGUID
 	// byHand says that the faults of the Spec are in, so a new one meets the lab as it is.
 	byHand bool
 }
@@ -81,14 +81,14 @@ type Set struct {
 // NewSet adds the faults that a room was specified with, before it is switched on. Their times count from the end of the
 // boot, and only defects of the hardware that have no start time are there before it.
 func NewSet(r *room.Room) (*Set, error) {
-	s, wanted := &Set{room: r, holds: map[*bool]int{}, disguises: map[*sma.Agent]*disguise{}}, r.Origin()
+	s, wanted := &Set{room: r, holds: map[*bool]int{}, disguises: map[*sma.Agent][]*duplicateGUID{}}, r.Origin()
 	r.Acted.Watch(func(struct{}) { s.reviewFaults() })
 	for _, faultSpec := range wanted.Faults {
 		f, err := s.newFault(faultSpec)
 		if err != nil {
 			return nil, wanted.Locate(faultSpec.Line, err)
 		}
-		if f.settings.start == 0 && !f.kind.volatile {
+		if f.timing.start == 0 && !f.kind.volatile {
 			f.activate()
 		}
 		s.room.AfterBoot(f.schedule)
@@ -103,8 +103,8 @@ func (s *Set) AddFault(wanted spec.Fault) (*Fault, error) {
 	if err != nil {
 		return nil, err
 	}
-	if f.settings.start > 0 {
-		f.note(event.Info, "will begin in "+f.settings.start.String())
+	if f.timing.start > 0 {
+		f.note(event.Info, "will begin in "+f.timing.start.String())
 	}
 	f.schedule()
 	return f, nil
@@ -114,29 +114,22 @@ func (s *Set) newFault(wanted spec.Fault) (*Fault, error) {
 	if len(s.all) >= maxFaults {
 		return nil, fmt.Errorf("a lab can have %d faults at most; clear some first", maxFaults)
 	}
-	kind, err := findFaultKind(wanted.Kind)
+	kind, err := findKind(wanted.Kind)
 	if err != nil {
 		return nil, err
 	}
-	f := &Fault{set: s, kind: kind, repair: kind.repair, phase: Waiting}
-	f.settings, f.params, err = param.Read(kind.name, kind.allSettings(), wanted.Params)
+	f, err := s.configure(kind, wanted.Params)
 	if err != nil {
 		return nil, err
-	}
-	if err := f.checkTiming(); err != nil {
-		return nil, param.Invalid(err)
 	}
 	if wanted.Target == "" {
-		return nil, fmt.Errorf("%s needs a target: %s", kind.name, kind.target)
+		return nil, fmt.Errorf("%s needs a target: %s", kind.Name, kind.Target)
 	}
-	target, err := s.room.Resolve(wanted.Target, kind.items...)
+	target, err := s.room.Resolve(wanted.Target, kind.Items...)
 	if err != nil {
 		return nil, err
 	}
-	if target.Slot != nil && target.Slot.Part() == nil {
-		return nil, fmt.Errorf("%s is empty; insert a part first", target.Name)
-	}
-	if err := kind.bind(f, target); err != nil {
+	if err := f.bind(target); err != nil {
 		return nil, err
 	}
 	if !wanted.Hidden {
@@ -144,30 +137,35 @@ func (s *Set) newFault(wanted spec.Fault) (*Fault, error) {
 		f.id = s.lastID
 	}
 	f.timer = s.room.Clock.NewTimer(f.step)
+	if ticking, is := f.cause.(ticker); is {
+		f.tick = s.room.Clock.NewTimer(func() { ticking.onTick(f) })
+	}
 	s.all = append(s.all, f)
 	return f, nil
 }
 
-// checkTiming also gives a fault that recurs its usual length.
-func (f *Fault) checkTiming() error {
-	s := &f.settings
-	if s.every > 0 && s.lasts == 0 {
-		s.lasts = s.every / 2
-		f.params["for"] = s.lasts.String()
+// configure returns a fault with its settings read, which is not in the lab yet.
+func (s *Set) configure(kind *Kind, given map[string]string) (_ *Fault, err error) {
+	cause, settings := kind.newCause()
+	f := &Fault{set: s, kind: kind, cause: cause, remedy: kind.Remedy, repair: kind.Repair, phase: Waiting}
+	f.params, err = param.Read(kind.Name, slices.Concat(settings, f.timing.settings()), given)
+	if err != nil {
+		return nil, err
 	}
-	switch {
-	case s.every > 0 && s.lasts >= s.every:
-		return errors.New("a fault that recurs must pause in between: make `for` shorter than `every`")
-	case s.left > 0 && (s.every == 0 || s.left > s.lasts):
-		return errors.New("`left` goes with `every`, and can be at most as long as `for`")
+	return f, f.checkTiming()
+}
+
+func (f *Fault) bind(target room.Target) error {
+	if target.Slot != nil && target.Slot.Part() == nil {
+		return fmt.Errorf("%s is empty; insert a part first", target.Name)
 	}
-	return nil
+	return f.cause.bind(f, target)
 }
 
 func (f *Fault) note(severity event.Severity, text string) {
 	if !f.hidden() {
 		name, _ := f.set.locate(&f.carrier)
-		f.set.room.Record(severity, event.Fault, name, fmt.Sprintf("fault %d (%s) %s", f.id, f.kind.name, text))
+		f.set.room.Record(severity, event.Fault, name, fmt.Sprintf("fault %d (%s) %s", f.id, f.kind.Name, text))
 	}
 }
 
@@ -179,7 +177,7 @@ func (f *Fault) Clear() { f.finish("cleared") }
 // Status describes the fault, also when it is hidden or over.
 func (f *Fault) Status() Status {
 	name, where := f.set.locate(&f.carrier)
-	status := Status{ID: f.id, Kind: f.kind.name, Target: name, Params: maps.Clone(f.params), State: f.phase, Repair: f.repair}
+	status := Status{ID: f.id, Kind: f.kind.Name, Target: name, Params: maps.Clone(f.params), State: f.phase, Repair: f.repair}
 	if where == onBench && f.phase != Over {
 		status.State = OnBench
 	}

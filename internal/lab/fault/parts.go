@@ -1,123 +1,87 @@
 package fault
 
 import (
-	"cmp"
 	"fmt"
-	"slices"
 
 	"github.com/isrsim/isrsim/boards"
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/hwprofiles"
+	"github.com/isrsim/isrsim/internal/lab/param"
 	"github.com/isrsim/isrsim/internal/lab/room"
-	"github.com/isrsim/isrsim/internal/sim"
-	"github.com/isrsim/isrsim/internal/sim/event"
 )
 
-func bindFailure(f *Fault, target room.Target) error {
-	f.carrier = partCarrier(target)
-	f.inflict = func() func() { return f.set.hold(&f.carrier, &f.carrier.part.Failed) }
-	return nil
-}
+var _ = define(Kind{
+	Name: "board-failure", Summary: "a board, fan unit or adapter goes dark and does not start again", group: ofHardware,
+	Target: "a part or a host", Items: []chassis.ItemKind{chassis.PartItem, room.HostItem}, Repair: newPartRepair, darkens: true,
+	Lesson: Lesson{Advanced, "Compare the LEDs of the boards, or look at `alarms show`. One that stays dark with power at hand has failed.", "had failed"},
+}, flagged(func(_ room.Target, part *boards.Part) (*bool, error) { return &part.Failed, nil }))
 
-func bindPSUFailure(f *Fault, target room.Target) error {
+var _ = define(Kind{
+	Name: "psu-failure", Summary: "a PSU has mains but delivers nothing", group: ofHardware,
+	Target: "a PSU", Items: partItems, Repair: "replace the PSU", darkens: true,
+	Lesson: Lesson{Beginner, "A PSU with AC lit and DC dark has failed. `power show` tells the same.", "had failed"},
+}, flagged(func(target room.Target, part *boards.Part) (*bool, error) {
 	if target.Slot.Spec().Kind != hwprofiles.PSU {
-		return fmt.Errorf("%s is not a PSU; use board-failure for other parts", target.Name)
+		return nil, fmt.Errorf("%s is not a PSU; use board-failure for other parts", target.Name)
 	}
-	return bindFailure(f, target)
+	return &part.Failed, nil
+}))
+
+var _ = define(Kind{
+	Name: "fan-stall", Summary: "a fan stops turning", group: ofHardware,
+	Target: "a fan, or a fan unit for its first fan", Items: []chassis.ItemKind{chassis.FanItem, chassis.PartItem}, Repair: "replace the fan unit",
+	Lesson: Lesson{Beginner, "`fans show` names a fan that has stopped. Fans are changed by the unit.", "had a stalled fan"},
+}, flagged(func(target room.Target, part *boards.Part) (*bool, error) {
+	if len(part.Fans) == 0 {
+		return nil, fmt.Errorf("%s has no fans; name a fan unit or one of its fans", target.Name)
+	}
+	return &part.Fans[max(target.Number, 1)-1].Stalled, nil
+}))
+
+var _ = define(Kind{
+	Name: "sensor-failure", Summary: "a temperature sensor gives no reading, and so protects nothing", group: ofHardware,
+	Target: "a part with a temperature sensor", Items: partItems, Repair: newPartRepair,
+	Lesson: Lesson{Intermediate, "`alarms show` names a board that has lost its sensor. Release it by its latch before you replace it.", "had lost a temperature sensor"},
+}, flagged(func(target room.Target, part *boards.Part) (*bool, error) {
+	if part.Model.Heat == nil {
+		return nil, fmt.Errorf("%s has no temperature sensor; `sensors` lists the parts that do", target.Name)
+	}
+	return &part.SensorFailed, nil
+}))
+
+var _ = define(Kind{
+	Name: "corrupt-eeprom", Summary: "a bit flips in a part's FRU EEPROM, and its checksum is wrong", group: ofHardware,
+	Target: "a part with an EEPROM", Items: partItems, Repair: newPartRepair,
+}, flagged(func(target room.Target, part *boards.Part) (*bool, error) {
+	if !part.Model.HasChip(hwprofiles.EEPROM) {
+		return nil, fmt.Errorf("%s has no EEPROM; `i2c --map` lists the parts that do", target.Name)
+	}
+	return &part.EEPROMCorrupt, nil
+}))
+
+// partFlag is a defect that a part either has or has not.
+type partFlag struct {
+	find func(room.Target, *boards.Part) (*bool, error)
+	flag *bool
 }
 
-func bindFanStall(f *Fault, target room.Target) error {
-	fans := target.Slot.Part().Fans
-	if len(fans) == 0 {
-		return fmt.Errorf("%s has no fans; name a fan unit or one of its fans", target.Name)
+// flagged is for define. The kind has no settings, and find returns its flag in the target's part or refuses the target.
+func flagged(find func(room.Target, *boards.Part) (*bool, error)) func(*partFlag) []param.Setting {
+	return func(c *partFlag) []param.Setting {
+		c.find = find
+		return nil
 	}
-	f.carrier = partCarrier(target)
-	f.inflict = func() func() { return f.set.hold(&f.carrier, &fans[max(target.Number, 1)-1].Stalled) }
-	return nil
 }
+
+func (c *partFlag) bind(f *Fault, target room.Target) (err error) {
+	f.carrier = partCarrier(target)
+	c.flag, err = c.find(target, f.carrier.part)
+	return err
+}
+
+func (c *partFlag) begin(f *Fault) { f.onEnd(f.set.hold(&f.carrier, c.flag)) }
 
 // StallFan stops a fan, counted from 1, of the part that is or was in a slot. It turns again once no fault stops it either.
 func (s *Set) StallFan(slot *chassis.Slot, part *boards.Part, fan int) (release func()) {
 	return s.hold(&carrier{part: part, lastSlot: slot}, &part.Fans[fan-1].Stalled)
-}
-
-func bindSensorFailure(f *Fault, target room.Target) error {
-	part := target.Slot.Part()
-	if part.Model.Heat == nil {
-		return fmt.Errorf("%s has no temperature sensor; `sensors` lists the parts that do", target.Name)
-	}
-	f.carrier = partCarrier(target)
-	f.inflict = func() func() { return f.set.hold(&f.carrier, &part.SensorFailed) }
-	return nil
-}
-
-func (f *Fault) blocks(c *chassis.Chassis) bool {
-	return f.carrier.chassis == c && f.settings.blocked > 0 && f.phase == Active
-}
-
-func bindBlockedIntake(f *Fault, target room.Target) error {
-	// Of several things in front of one intake, the largest counts.
-	review := func() {
-		var share float64
-		for _, other := range f.set.all {
-			if other.blocks(target.Chassis) {
-				share = max(share, other.settings.blocked)
-			}
-		}
-		target.Chassis.SetIntakeBlocked(share)
-	}
-	f.carrier = chassisCarrier(target, nil)
-	f.inflict = func() func() {
-		review()
-		return review
-	}
-	return nil
-}
-
-func bindHungCard(f *Fault, target room.Target) error {
-	slot := target.Slot
-	if cards := target.Chassis.Slots(hwprofiles.Management); slot == nil && len(cards) > 0 {
-		slot = cmp.Or(target.Chassis.Master(), cards[0])
-	}
-	if slot == nil || slot.Spec().Kind != hwprofiles.Management || slot.Part() == nil {
-		return fmt.Errorf("%s is not a management card, and has none", target.Name)
-	}
-	if role := slot.Role(); f.set.byHand && f.settings.start+f.settings.every == 0 && (role == chassis.CardDown || role == chassis.CardHung) {
-		return fmt.Errorf("%s is %s, and only a running card can hang; start it first, or give start=", slot.Name(), role)
-	}
-	f.carrier = carrier{part: slot.Part(), lastSlot: slot}
-	f.inflict = f.hangCard
-	return nil
-}
-
-func (f *Fault) hangCard() (cure func()) {
-	slot := f.set.slotOf(&f.carrier)
-	if slot == nil || slot.Hang(f.settings.watchdog) != nil {
-		f.endEpisode("the card is not running")
-		return func() {}
-	}
-	hung := func() bool { return slot.Part() == f.carrier.part && slot.Role() == chassis.CardHung }
-	// Whatever restarts a card is logged, but sometimes just before it takes effect.
-	check := f.set.room.Clock.NewTimer(func() {
-		if !hung() {
-			f.endEpisode("the card was restarted")
-		}
-	})
-	unwatch := f.set.room.Journal.Added.Watch(func(event.Event) { check.Start(sim.Work, 0) })
-	return func() {
-		unwatch()
-		check.Stop()
-		if hung() {
-			_ = slot.Reset() // a hung card has power, so it can be reset
-		}
-	}
-}
-
-// Unblock ends the episode of whatever covers a chassis's air intake. What recurs comes back at its time.
-func (s *Set) Unblock(c *chassis.Chassis) {
-	for _, f := range slices.Clone(s.all) {
-		if f.blocks(c) {
-			f.endEpisode("the intake was cleaned")
-		}
-	}
 }

@@ -25,11 +25,11 @@ func (s *Set) FaultSpecs() []spec.Fault {
 			status.Params["start"] = param.TimeLeft(now, f.begins)
 		case f.phase == Active:
 			delete(status.Params, "start")
-			switch ends := f.begins.Add(f.settings.lasts); {
+			switch ends := f.begins.Add(f.timing.lasts); {
 			case !f.timer.Pending():
-			case f.settings.every == 0:
+			case f.timing.every == 0:
 				status.Params["for"] = param.TimeLeft(now, ends)
-			case ends.Sub(now).Round(time.Millisecond) < f.settings.lasts:
+			case ends.Sub(now).Round(time.Millisecond) < f.timing.lasts:
 				status.Params["left"] = param.TimeLeft(now, ends)
 			}
 		}
@@ -51,7 +51,7 @@ func (s *Set) nameToSave(f *Fault, name string) string {
 	case s.room.CableAt(c.socket) != nil:
 		for _, end := range []room.Socket{c.socket, s.room.CableAt(c.socket).Far(c.socket)} {
 			// A cable may have moved to ports that do not use its dead lanes.
-			if port := end.Port(); port != nil && port.WidthSupported().Lanes() > f.settings.defect.Lanes {
+			if port := end.Port(); port != nil && port.WidthSupported().Lanes() > f.workingLanes() {
 				return end.Name()
 			}
 		}

@@ -32,20 +32,21 @@ type SettingError struct{ error }
 // Invalid marks an error as a SettingError.
 func Invalid(err error) error { return &SettingError{err} }
 
-// Setting is a Param that knows how to store its value in an S.
-type Setting[S any] struct {
+// Setting is a Param with the variable that gets its value.
+type Setting struct {
 	Param
-	store func(into *S, text string) error
+	store func(text string) error
 }
 
-func New[S, V any](name, usual, help string, field func(*S) *V, parse func(string) (V, error)) Setting[S] {
-	return Setting[S]{Param{name, usual, help}, func(into *S, text string) (err error) {
-		*field(into), err = parse(text)
+// New makes a setting whose value, as parse reads it, goes into a variable.
+func New[V any](name, usual, help string, into *V, parse func(string) (V, error)) Setting {
+	return Setting{Param{name, usual, help}, func(text string) (err error) {
+		*into, err = parse(text)
 		return err
 	}}
 }
 
-func Describe[S any](settings []Setting[S]) []Param {
+func Describe(settings []Setting) []Param {
 	params := make([]Param, len(settings))
 	for i, s := range settings {
 		params[i] = s.Param
@@ -53,18 +54,18 @@ func Describe[S any](settings []Setting[S]) []Param {
 	return params
 }
 
-// Read checks given against the settings of owner. It also returns them as text, with the defaults filled in.
-func Read[S any](owner string, settings []Setting[S], given map[string]string) (values S, full map[string]string, err error) {
+// Read stores what is given in the settings of owner. It returns all of them as text, with the defaults filled in.
+func Read(owner string, settings []Setting, given map[string]string) (map[string]string, error) {
 	var names []string
 	for _, s := range settings {
 		names = append(names, s.Name)
 	}
 	for _, key := range slices.Sorted(maps.Keys(given)) {
 		if !slices.Contains(names, key) {
-			return values, nil, &SettingError{fmt.Errorf("%s has no setting %.40q; it takes %s", owner, key, suggest.Or(names))}
+			return nil, &SettingError{fmt.Errorf("%s has no setting %.40q; it takes %s", owner, key, suggest.Or(names))}
 		}
 	}
-	full = map[string]string{}
+	full := map[string]string{}
 	for _, s := range settings {
 		text, chosen := given[s.Name]
 		if !chosen {
@@ -73,12 +74,12 @@ func Read[S any](owner string, settings []Setting[S], given map[string]string) (
 				continue
 			}
 		}
-		if err := s.store(&values, text); err != nil {
-			return values, nil, &SettingError{fmt.Errorf("%s cannot be %.40q: %w", s.Name, text, err)}
+		if err := s.store(text); err != nil {
+			return nil, &SettingError{fmt.Errorf("%s cannot be %.40q: %w", s.Name, text, err)}
 		}
 		full[s.Name] = text
 	}
-	return values, full, nil
+	return full, nil
 }
 
 // Format writes settings as key=value words, in the order of the keys.

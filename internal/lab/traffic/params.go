@@ -20,21 +20,18 @@ type flowSettings struct {
 	draw        int
 }
 
-var flowSettingList = []param.Setting[flowSettings]{
-	param.New("rate", "1", "what each sending host offers, in Gb/s, or max",
-		func(s *flowSettings) *float64 { return &s.gbps }, parseGbps),
-	param.New("size", "2048", "bytes in a packet, with its headers",
-		func(s *flowSettings) *int { return &s.packetBytes }, param.WholeWithin(32, 4222)),
-	param.New("pkey", "", "the partition; usually the default one",
-		func(s *flowSettings) *mad.PKey { return &s.partition }, ParsePartition),
-	param.New("for", "", "stop after this time",
-		func(s *flowSettings) *time.Duration { return &s.lasts }, param.SpanFrom(time.Millisecond)),
-	param.New("draw", "", "for random: another number pairs the hosts differently",
-		func(s *flowSettings) *int { return &s.draw }, param.WholeWithin(0, math.MaxInt32)),
+func (s *flowSettings) list() []param.Setting {
+	return []param.Setting{
+		param.New("rate", "1", "what each sending host offers, in Gb/s, or max", &s.gbps, parseGbps),
+		param.New("size", "2048", "bytes in a packet, with its headers", &s.packetBytes, param.WholeWithin(32, 4222)),
+		param.New("pkey", "", "the partition; usually the default one", &s.partition, ParsePartition),
+		param.New("for", "", "stop after this time", &s.lasts, param.SpanFrom(time.Millisecond)),
+		param.New("draw", "", "for random: another number pairs the hosts differently", &s.draw, param.WholeWithin(0, math.MaxInt32)),
+	}
 }
 
 // FlowParams describes the settings of a flow.
-func FlowParams() []param.Param { return param.Describe(flowSettingList) }
+func FlowParams() []param.Param { return param.Describe(new(flowSettings).list()) }
 
 func parseGbps(text string) (float64, error) {
 	if strings.EqualFold(text, "max") {

@@ -113,7 +113,7 @@ func (t *Traffic) newFlow(wanted spec.Flow) (*flow, error) {
 	}
 	f := &flow{status: FlowStatus{Pattern: pattern, Hosts: []string{}}}
 	var err error
-	f.settings, f.status.Params, err = param.Read("a flow", flowSettingList, wanted.Params)
+	f.status.Params, err = param.Read("a flow", f.settings.list(), wanted.Params)
 	if err != nil {
 		return nil, err
 	}
