@@ -7,6 +7,7 @@ import (
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/internal/control/api"
 	"github.com/isrsim/isrsim/internal/lab"
+	"github.com/isrsim/isrsim/internal/sim/event"
 	"github.com/isrsim/isrsim/sensors"
 )
 
@@ -22,6 +23,8 @@ type (
 	Reachability = lab.Reachability
 	// Input is a line of `history`.
 	Input = api.Input
+	// Event is a line of `events`.
+	Event = event.Event
 )
 
 // Port describes one port. No packet is sent, so no counter moves.
@@ -54,7 +57,7 @@ func (l *Lab) Sensors(t testing.TB, target string) map[string]sensors.Reading {
 }
 
 // Events returns the journal's events whose Sequence is above a number.
-func (l *Lab) Events(t testing.TB, after uint64) []chassis.Event {
+func (l *Lab) Events(t testing.TB, after uint64) []Event {
 	t.Helper()
 	return call(t, l, api.Events, api.EventsRequest{After: after})
 }
