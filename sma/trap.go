@@ -41,9 +41,7 @@ func (a *Agent) raise(about *fabric.Port, number mad.TrapNumber, describe func(m
 	queue := &a.traps
 	index := slices.IndexFunc(queue.pending, func(t *pendingTrap) bool { return t.about == about && t.number == number })
 	if index < 0 {
-		trap := &pendingTrap{about: about, number: number}
-		trap.timer = a.node.Clock().NewTimer(func() { a.sendTrap(trap) })
-		index, queue.pending = len(queue.pending), append(queue.pending, trap)
+		index, queue.pending = len(queue.pending), append(queue.pending, a.newTrap(about, number))
 	}
 	trap := queue.pending[index]
 	queue.lastTID++
@@ -60,6 +58,12 @@ func (a *Agent) raise(about *fabric.Port, number mad.TrapNumber, describe func(m
 	}
 	// Not at once: the change that caused the trap may be only half made.
 	trap.timer.Start(sim.Work, 0)
+}
+
+func (a *Agent) newTrap(about *fabric.Port, number mad.TrapNumber) *pendingTrap {
+	trap := &pendingTrap{about: about, number: number}
+	trap.timer = a.node.Clock().NewTimer(func() { a.sendTrap(trap) })
+	return trap
 }
 
 func noticeType(number mad.TrapNumber) mad.NoticeType {

@@ -32,6 +32,8 @@ type Scheduler struct {
 	sequence uint64
 	working  int
 	tasks    []*Task
+	// saving is what a checkpoint that is being taken has found of the timers.
+	saving timerCensus
 }
 
 // New returns a scheduler whose instant zero is dated epoch.
@@ -55,10 +57,20 @@ func (s *Scheduler) Date() time.Time { return s.epoch.Add(time.Duration(s.now)) 
 
 // Rand returns the named component's own stream, so that adding one part does
 // not change the behaviour of the rest.
-func (s *Scheduler) Rand(component string) *rand.Rand {
+func (s *Scheduler) Rand(component string) *rand.Rand { return s.Stream(component).Rand }
+
+// Stream is a random stream that a checkpoint can hold.
+type Stream struct {
+	*rand.Rand
+	source *rand.PCG
+}
+
+// Stream is Rand for a component that keeps its stream.
+func (s *Scheduler) Stream(component string) Stream {
 	hash := fnv.New64a()
 	_, _ = hash.Write([]byte(component))
-	return rand.New(rand.NewPCG(s.seed, hash.Sum64()))
+	source := rand.NewPCG(s.seed, hash.Sum64())
+	return Stream{rand.New(source), source}
 }
 
 // Next returns when the next timer is due, if any is pending.

@@ -9,6 +9,9 @@ import (
 // Task is straight-line code that runs as a coroutine in virtual time. It runs
 // only between its own pauses, never beside other model code.
 type Task struct {
+	// Doing says what the task is for, such as "a sweep", to whoever asks why no checkpoint can be taken.
+	Doing string
+
 	timer   *Timer
 	yield   func(struct{}) bool
 	resume  func() (struct{}, bool)
@@ -17,6 +20,7 @@ type Task struct {
 	stopped bool
 	waiting bool
 	woken   bool
+	resting bool
 }
 
 // unwind is the panic that carries a stopped task out of its pause.
@@ -24,7 +28,7 @@ type unwind struct{}
 
 // Go starts body as a task at the current instant.
 func (s *Scheduler) Go(body func(*Task)) *Task {
-	task := &Task{}
+	task := &Task{Doing: "a command"}
 	task.resume, task.release = iter.Pull(func(yield func(struct{}) bool) {
 		defer func() {
 			if cause := recover(); cause != nil && cause != (unwind{}) {
@@ -65,6 +69,15 @@ func (t *Task) Wait(kind Kind, d time.Duration) bool {
 	t.pause(kind, d)
 	t.waiting = false
 	return t.woken
+}
+
+// Rest is a Wait in the background, at a place to which a new task with the same body can be brought. It is the only
+// pause in which a checkpoint can hold a task.
+func (t *Task) Rest(d time.Duration) bool {
+	t.resting = true
+	woken := t.Wait(Background, d)
+	t.resting = false
+	return woken
 }
 
 // Wake ends a Wait at the current instant. A task that is not in Wait is left alone.

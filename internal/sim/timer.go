@@ -20,6 +20,8 @@ type Timer struct {
 	sequence  uint64
 	index     int
 	kind      Kind
+	// observer marks a timer that is no part of the model.
+	observer bool
 }
 
 const notQueued = -1
@@ -29,7 +31,14 @@ func (s *Scheduler) NewTimer(fire func()) *Timer {
 	return &Timer{scheduler: s, fire: fire, index: notQueued}
 }
 
-// After starts a new timer.
+// NewObserverTimer is NewTimer for something that only watches the model, such as a chart. Checkpoints leave it out.
+func (s *Scheduler) NewObserverTimer(fire func()) *Timer {
+	timer := s.NewTimer(fire)
+	timer.observer = true
+	return timer
+}
+
+// After starts a new timer. No checkpoint can be taken until it has fired.
 func (s *Scheduler) After(kind Kind, delay time.Duration, fire func()) *Timer {
 	timer := s.NewTimer(fire)
 	timer.Start(kind, delay)
@@ -41,7 +50,12 @@ func (t *Timer) Start(kind Kind, delay time.Duration) {
 	t.Stop()
 	s := t.scheduler
 	s.sequence++
-	t.due, t.sequence, t.kind = s.now.Add(max(delay, 0)), s.sequence, kind
+	t.enqueue(kind, s.now.Add(max(delay, 0)), s.sequence)
+}
+
+func (t *Timer) enqueue(kind Kind, due Time, sequence uint64) {
+	s := t.scheduler
+	t.due, t.sequence, t.kind = due, sequence, kind
 	if kind == Work {
 		s.working++
 	}

@@ -1,7 +1,6 @@
 package fabric
 
 import (
-	"math/rand/v2"
 	"slices"
 	"strconv"
 	"time"
@@ -45,7 +44,7 @@ type activeDefect struct {
 	port   *Port
 	own    *Link
 	clock  *sim.Scheduler
-	random *rand.Rand
+	random sim.Stream
 	timer  *sim.Timer
 
 	bursts int
@@ -67,7 +66,7 @@ func (p *Port) Afflict(defect Defect) (cure func()) {
 }
 
 func (a *activeDefect) begin(list *[]*activeDefect, name string) (cure func()) {
-	a.random = a.clock.Rand("defect " + name)
+	a.random = a.clock.Stream("defect " + name)
 	a.timer = a.clock.NewTimer(a.disturb)
 	a.slowed, a.training = a.SpeedPeriod > 0, a.about(a.Training)
 	link := a.link()

@@ -1,7 +1,6 @@
 package fabric
 
 import (
-	"math/rand/v2"
 	"strconv"
 
 	"github.com/isrsim/isrsim/internal/ib/mad"
@@ -21,12 +20,12 @@ const (
 
 // Luck decides which packets are lost. Programs outside draw from a stream of
 // their own, so that looking at a lab does not change what happens inside it.
-type Luck struct{ inside, outside *rand.Rand }
+type Luck struct{ inside, outside sim.Stream }
 
 // NewLuck returns the streams of a named component, for an episode that begins now.
 func NewLuck(clock *sim.Scheduler, name string) Luck {
 	name += " at " + strconv.FormatInt(int64(clock.Now()), 10)
-	return Luck{clock.Rand(name), clock.Rand(name + " outside")}
+	return Luck{clock.Stream(name), clock.Stream(name + " outside")}
 }
 
 // Loses reports whether the packet is among the share that is lost.

@@ -19,6 +19,10 @@ type suspectRoute struct {
 
 // watch is the body of the watcher's task.
 func (m *Manager) watch() {
+	// Only a manager from a checkpoint starts as a standby, and it was then between two polls.
+	if m.state == mad.SMStandby {
+		m.watcher.rest(sim.Background, pollInterval)
+	}
 	for {
 		m.follow()
 		if m.watcher.rest(sim.Background, time.Duration(m.config.SweepSeconds)*time.Second) {

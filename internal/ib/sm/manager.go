@@ -61,11 +61,19 @@ type Manager struct {
 
 // Start runs a manager until Stop.
 func Start(site Site, config Config) *Manager {
+	m := newManager(site, config)
+	m.listener.SetIsSM(true)
+	m.Notify()
+	return m
+}
+
+// newManager returns a manager that has not made itself known.
+func newManager(site Site, config Config) *Manager {
 	m := &Manager{site: site, config: config}
 	m.state = mad.SMDiscovering
-	m.requester = newRequester(site, sim.Work, m.run)
+	m.requester = newRequester(site, sim.Work, "a sweep", m.run)
 	m.task = m.requester.task
-	m.watcher = newRequester(site, sim.Background, m.watch)
+	m.watcher = newRequester(site, sim.Background, "the SM's look at its subnet", m.watch)
 	m.retry = site.Clock.NewTimer(m.sweepSoon)
 	m.traps.holdDown = site.Clock.NewTimer(m.sweepSoon)
 	m.duties = append(m.administrationDuties(), m.startPerformanceManager())
@@ -78,8 +86,6 @@ func Start(site Site, config Config) *Manager {
 			m.report(event.Warning, event.SMState, "SM cannot listen: %v", err)
 		}
 	}
-	m.listener.SetIsSM(true)
-	m.Notify()
 	return m
 }
 

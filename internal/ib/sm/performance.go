@@ -106,7 +106,7 @@ func (m *Manager) Polling() bool {
 func (m *Manager) startPerformanceManager() duty {
 	pm := &m.performance
 	pm.ports, pm.mute, pm.slow = map[portID]*portRecord{}, map[mad.GUID]bool{}, map[mad.GUID]int{}
-	pm.poller = newRequester(m.site, sim.Background, m.keepPolling)
+	pm.poller = newRequester(m.site, sim.Background, "the SM's poll of counters", m.keepPolling)
 	settings := m.config.Performance
 	return duty{
 		mastered: func(bool) {

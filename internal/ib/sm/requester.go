@@ -95,10 +95,11 @@ type request struct {
 }
 
 // newRequester starts a task that has a requester of its own.
-func newRequester(site Site, kind sim.Kind, body func()) *requester {
+func newRequester(site Site, kind sim.Kind, doing string, body func()) *requester {
 	r := &requester{clock: site.Clock, kind: kind, mkeys: []uint64{0}}
 	r.channel = site.Endpoint.Open(r.receive)
 	r.task = site.Clock.Go(func(*sim.Task) { body() })
+	r.task.Doing = doing
 	return r
 }
 
@@ -108,7 +109,12 @@ func (r *requester) stop() {
 }
 
 // rest pauses between pieces of work, for d or until rouse.
-func (r *requester) rest(kind sim.Kind, d time.Duration) (roused bool) { return r.task.Wait(kind, d) }
+func (r *requester) rest(kind sim.Kind, d time.Duration) (roused bool) {
+	if kind == sim.Background {
+		return r.task.Rest(d)
+	}
+	return r.task.Wait(kind, d)
+}
 
 // rouse ends a rest, but no wait that is part of a request.
 func (r *requester) rouse() {

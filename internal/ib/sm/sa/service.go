@@ -16,6 +16,12 @@ type service struct {
 	expires sim.Time
 }
 
+func (s *Server) newService() *service {
+	made := &service{}
+	made.lease = s.site.Clock.NewTimer(func() { s.dropService(made) })
+	return made
+}
+
 // findService returns the service with a request's ID, GID and P_Key, or nil.
 func (s *Server) findService(query mad.ServiceRecord) *service {
 	id, gid, key := query.ID(), query.GID(), query.PKey()
@@ -53,8 +59,7 @@ func (s *Server) registerService(r *request) mad.Status {
 		if len(s.services) == maxServices {
 			return mad.SANoResources
 		}
-		registered = &service{}
-		registered.lease = s.site.Clock.NewTimer(func() { s.dropService(registered) })
+		registered = s.newService()
 		s.services = append(s.services, registered)
 	}
 	registered.record = record

@@ -1,0 +1,251 @@
+// Package state writes a model's state down, and reads it back. A component has one Persist method that names each
+// of its fields once, and that serves both ways, so that saving and loading cannot drift apart.
+//
+// Fields are found by name. One that a checkpoint lacks keeps the value that construction gave it, and one that
+// nobody asks for is skipped. So a checkpoint opens under a later model, provided that a name never changes its meaning.
+//
+// A checkpoint is the line "isrsim-checkpoint 1", the fields of the outermost group as a block, and the fields' names,
+// each ended by a newline. A block is a length of 4 bytes, little-endian, and that many bytes. A field is a varint
+// of its name's number times 8 plus its wire type, and then its value.
+package state
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"runtime"
+	"strings"
+)
+
+const (
+	formatName = "isrsim-checkpoint "
+	header     = formatName + "1\n"
+	maxNames   = 1 << 16
+)
+
+type wireType uint8
+
+const (
+	// wireNumber is a zigzag varint, and wireFloat 8 bytes of IEEE 754.
+	wireNumber wireType = iota
+	wireFloat
+	// wireBytes is a varint length and the bytes.
+	wireBytes
+	// wireGroup is a block of fields, and wireList a block of such blocks.
+	wireGroup
+	wireList
+	// wireNone has no value. It stands for nil, and for a timer that is not running.
+	wireNone
+
+	wireTypeBits = 3
+	lengthBytes  = 4
+)
+
+// ErrBusy marks the refusal of a checkpoint while something is under way that cannot be written down.
+var ErrBusy = errors.New("the lab cannot be written down at this moment")
+
+// Archive is a checkpoint that is being saved or loaded.
+type Archive struct {
+	loading bool
+	finally []func()
+
+	// These are for saving.
+	written  []byte
+	byName   map[string]*fieldName
+	previous *fieldName
+	ids      map[reference]int
+
+	// These are for loading. group is the one that is being read, and rest is what follows its last field that was read.
+	group, rest []byte
+	defined     map[int]reference
+
+	names []string
+}
+
+// fieldName remembers which name followed it last, which saves nearly every look-up.
+type fieldName struct {
+	text   string
+	number uint64
+	next   *fieldName
+}
+
+// failure is the panic that carries an error out of the Persist methods, which so need not pass errors on.
+type failure struct{ err error }
+
+// Save returns the checkpoint that persist describes. sizeHint is about how long it will be.
+func Save(sizeHint int, persist func(*Archive)) ([]byte, error) {
+	a := &Archive{written: make([]byte, 0, sizeHint), byName: map[string]*fieldName{}, previous: &fieldName{}, ids: map[reference]int{}}
+	a.written = append(a.written, header...)
+	start := a.beginBlock()
+	if err := a.run(persist); err != nil {
+		return nil, err
+	}
+	a.endBlock(start)
+	for _, name := range a.names {
+		a.written = append(append(a.written, name...), '\n')
+	}
+	return a.written, nil
+}
+
+// Load has persist take up a checkpoint. After an error, whatever it has built is unusable.
+func Load(checkpoint []byte, persist func(*Archive)) error {
+	body, known := bytes.CutPrefix(checkpoint, []byte(header))
+	if !known && bytes.HasPrefix(checkpoint, []byte(formatName)) {
+		return errors.New("the checkpoint is of a later format; open it with a later isrsim")
+	} else if !known {
+		return errors.New("that is no checkpoint")
+	}
+	a := &Archive{loading: true, defined: map[int]reference{}}
+	return a.run(func(a *Archive) {
+		fields, names := a.cutBlock(body)
+		a.names = strings.SplitN(string(names), "\n", maxNames)
+		a.group, a.rest = fields, fields
+		persist(a)
+	})
+}
+
+func (a *Archive) run(persist func(*Archive)) (err error) {
+	defer func() {
+		switch cause := recover().(type) {
+		case nil:
+		case failure:
+			err = cause.err
+		case runtime.Error:
+			// What a checkpoint says may contradict itself in a way that no check has foreseen.
+			if !a.loading {
+				panic(cause)
+			}
+			err = fmt.Errorf("the checkpoint is damaged: %w", cause)
+		default:
+			panic(cause)
+		}
+	}()
+	persist(a)
+	for index := 0; index < len(a.finally); index++ {
+		a.finally[index]()
+	}
+	return nil
+}
+
+// Loading reports which way the state goes.
+func (a *Archive) Loading() bool { return a.loading }
+
+// Finally runs a step once all components have had their turn. The step may use no fields.
+func (a *Archive) Finally(step func()) { a.finally = append(a.finally, step) }
+
+// Busy ends a save, since something such as "a sweep" is under way.
+func (a *Archive) Busy(what string) {
+	panic(failure{fmt.Errorf("%w: %s is under way", ErrBusy, what)})
+}
+
+// Must ends the save or the load if there is an error.
+func (a *Archive) Must(err error) {
+	if err != nil {
+		panic(failure{fmt.Errorf("the checkpoint does not fit the lab: %w", err)})
+	}
+}
+
+// Require ends a load unless something holds that the model relies on. A checkpoint may be anybody's.
+func (a *Archive) Require(holds bool, otherwise string) {
+	if a.loading && !holds {
+		panic(failure{errors.New("the checkpoint is damaged: " + otherwise)})
+	}
+}
+
+func (a *Archive) put(name string, kind wireType) {
+	field := a.previous.next
+	if field == nil || field.text != name {
+		field = a.byName[name]
+		if field == nil {
+			field = &fieldName{text: name, number: uint64(len(a.names))}
+			a.byName[name], a.names = field, append(a.names, name)
+		}
+		a.previous.next = field
+	}
+	a.previous = field
+	a.written = binary.AppendUvarint(a.written, field.number<<wireTypeBits|uint64(kind))
+}
+
+func (a *Archive) beginBlock() (start int) {
+	a.written = append(a.written, 0, 0, 0, 0)
+	return len(a.written)
+}
+
+func (a *Archive) endBlock(start int) {
+	binary.LittleEndian.PutUint32(a.written[start-lengthBytes:], uint32(len(a.written)-start))
+}
+
+const cutShort = "a field is cut short"
+
+func (a *Archive) cutBlock(data []byte) (block, rest []byte) {
+	a.Require(len(data) >= lengthBytes, cutShort)
+	return a.cut(data[lengthBytes:], uint64(binary.LittleEndian.Uint32(data)))
+}
+
+func (a *Archive) cut(data []byte, length uint64) (value, rest []byte) {
+	a.Require(length <= uint64(len(data)), cutShort)
+	return data[:length], data[length:]
+}
+
+// cutField takes the first field off some.
+func (a *Archive) cutField(data []byte) (name string, kind wireType, value, rest []byte) {
+	tag, size := binary.Uvarint(data)
+	a.Require(size > 0 && tag>>wireTypeBits < uint64(len(a.names)), "a field has no name")
+	name, kind, rest = a.names[tag>>wireTypeBits], wireType(tag&(1<<wireTypeBits-1)), data[size:]
+	switch kind {
+	case wireNumber, wireBytes:
+		number, size := binary.Uvarint(rest)
+		a.Require(size > 0, cutShort)
+		value, rest = rest[:size], rest[size:]
+		if kind == wireBytes {
+			value, rest = a.cut(rest, number)
+		}
+	case wireFloat:
+		value, rest = a.cut(rest, 8)
+	case wireGroup, wireList:
+		value, rest = a.cutBlock(rest)
+	default:
+		a.Require(kind == wireNone, "a field is of an unknown type")
+	}
+	return name, kind, value, rest
+}
+
+// presence is what a checkpoint has under a name.
+type presence uint8
+
+const (
+	missing presence = iota
+	none
+	present
+)
+
+// find looks a field up in the present group. It is nearly always the next.
+func (a *Archive) find(name string, wanted wireType) ([]byte, presence) {
+	for _, rest := range [...][]byte{a.rest, a.group} {
+		for len(rest) > 0 {
+			found, kind, value, after := a.cutField(rest)
+			rest = after
+			if found != name {
+				continue
+			}
+			a.rest = after
+			if kind == wireNone {
+				return nil, none
+			}
+			if kind != wanted {
+				a.Require(false, name+" is of the wrong type")
+			}
+			return value, present
+		}
+	}
+	return nil, missing
+}
+
+// enter has persist read the fields of a block.
+func (a *Archive) enter(block []byte, persist func()) {
+	group, rest := a.group, a.rest
+	a.group, a.rest = block, block
+	persist()
+	a.group, a.rest = group, rest
+}
