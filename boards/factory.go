@@ -21,8 +21,6 @@ type Factory struct {
 	Fabric  *fabric.Fabric
 	// ModernPMA gives every chip today's counters.
 	ModernPMA bool
-	// WaitForReset makes every chip keep a link's width and speed until it next trains.
-	WaitForReset bool
 
 	serials int
 	// blocks counts the GUID blocks handed out from each base.
@@ -96,7 +94,7 @@ func (f *Factory) makeChip(chips *hwprofiles.Chips, number int, guid mad.GUID) *
 		VendorID: chips.VendorID, DeviceID: chips.DeviceID, Revision: chips.Revision,
 		Description: chips.Description, Firmware: chips.Firmware,
 		MTU: mad.MTU(bits.Len(uint(chips.MTUBytes / 256))), DataVLs: chips.DataVLs,
-		ExtendedCounters: chips.ExtendedCounters, ModernPMA: f.ModernPMA, WaitForReset: f.WaitForReset,
+		ExtendedCounters: chips.ExtendedCounters, ModernPMA: f.ModernPMA,
 	})
 }
 

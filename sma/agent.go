@@ -29,8 +29,6 @@ type Identity struct {
 	ExtendedCounters bool
 	// ModernPMA gives it those and 64-bit error counters, whatever the chip's age.
 	ModernPMA bool
-	// WaitForReset leaves a link as it is when a Set changes its enabled widths or speeds, until it next trains.
-	WaitForReset bool
 }
 
 // Agent is the management firmware of one node.
@@ -168,7 +166,7 @@ func (a *Agent) serveGeneral(r request, attribute func(*Agent, request) mad.Stat
 func (a *Agent) admitPKey(at *fabric.Port, packet *mad.Packet) bool {
 	index := at.MatchPKey(packet.PKey)
 	if index < 0 {
-		countUp(&a.registers(at).pkeyViolations)
+		at.Count(fabric.BadPKey, 1)
 		return false
 	}
 	packet.PKey = at.PKey(index)

@@ -52,6 +52,15 @@ func portAskedAbout(m mad.MAD) uint8 {
 	}
 }
 
+// AnswersCounters reports whether the host's driver can read a port's PortCounters or PortCountersExtended.
+// It cannot if the PMA never answers that request. Losses by chance and delays do not touch it (assumed).
+func (a *Agent) AnswersCounters(port *fabric.Port, attribute mad.Attribute) bool {
+	request := make(mad.MAD, mad.Size)
+	request.Init(mad.ClassPerformance, mad.MethodGet, attribute, 0)
+	mad.PortCounters(request.PerformanceData()).SetPortSelect(port.Number())
+	return !slices.ContainsFunc(a.impairments, func(i *Impairment) bool { return i.Loss >= 1 && i.covers(request) })
+}
+
 func (a *Agent) survivesImpairments(packet *mad.Packet) bool {
 	for _, impairment := range a.impairments {
 		if !impairment.covers(packet.MAD) {

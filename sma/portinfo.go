@@ -2,6 +2,7 @@ package sma
 
 import (
 	"cmp"
+	"math"
 	"math/bits"
 
 	"github.com/isrsim/isrsim/internal/ib/fabric"
@@ -25,7 +26,6 @@ type portRegisters struct {
 	mkey           managementKey
 	subnetPrefix   uint64
 	smLID          mad.LID
-	pkeyViolations uint16
 	smSL           uint8
 	subnetTimeout  uint8
 	neighborMTU    mad.MTU
@@ -39,6 +39,8 @@ type portRegisters struct {
 	filterRawOut   bool
 	tables         *portTables
 	cleared        *clearedCounters
+	// pkeyViolationsCleared is the port's true total as it stood when the register was last cleared.
+	pkeyViolationsCleared uint64
 }
 
 func (a *Agent) powerOnRegisters() portRegisters {
@@ -156,9 +158,9 @@ func (a *Agent) ReadPortInfo(port *fabric.Port, info mad.PortInfo) {
 		info.SetMKeyProtection(registers.mkey.protection)
 		info.SetMKeyLeaseSeconds(registers.mkey.leaseSeconds)
 		info.SetMKeyViolations(registers.mkey.violations)
-		info.SetPKeyViolations(registers.pkeyViolations)
+		info.SetPKeyViolations(uint16(min(port.Total(fabric.BadPKey)-registers.pkeyViolationsCleared, math.MaxUint16)))
 		info.SetSubnetPrefix(registers.subnetPrefix)
-		info.SetLID(port.LID())
+		info.SetLID(cmp.Or(port.LID(), a.unassignedLID()))
 		info.SetLMC(port.LMC())
 		info.SetSMLID(registers.smLID)
 		info.SetSMSL(registers.smSL)
@@ -197,6 +199,14 @@ func (a *Agent) ReadPortInfo(port *fabric.Port, info mad.PortInfo) {
 	info.SetFilterRawOutbound(registers.filterRawOut)
 	info.SetLocalPhyErrors(registers.localPhyErrors)
 	info.SetOverrunErrors(registers.overrunErrors)
+}
+
+// unassignedLID is what PortInfo shows until an SM gives the port a LID. A Set cannot write 65535 back.
+func (a *Agent) unassignedLID() mad.LID {
+	if !a.node.IsSwitch() && mad.DriverOf(a.Identity.DeviceID) == mad.MLX5 {
+		return mad.PermissiveLID
+	}
+	return 0
 }
 
 // acceptable checks a whole Set before any of it takes effect.
@@ -238,23 +248,12 @@ func (a *Agent) writePortInfo(port *fabric.Port, info mad.PortInfo) linkOrder {
 	if state := info.LinkDownDefault(); state != 0 {
 		port.SetDownDefault(state)
 	}
-	retrain := writeEnabled(port, info) && !a.Identity.WaitForReset
+	// A link that is up keeps its width and speed until it next trains.
+	port.Enable(cmp.Or(info.WidthEnabled(), port.WidthEnabled()), requestedSpeeds(port.SpeedEnabled(), info))
 	if info.State() > mad.PortDown {
 		port.Enter(info.State())
 	}
-	return linkOrder{down: retrain || info.State() == mad.PortDown, idle: info.PhysState()}
-}
-
-// writeEnabled sets the enabled widths and speeds, and reports whether the link is to train again.
-// The codes for "all supported" never make it: OpenSM writes them at its sweeps, and expects links to stay up.
-func writeEnabled(port *fabric.Port, info mad.PortInfo) (retrain bool) {
-	oldWidths, oldSpeeds := port.WidthEnabled(), port.SpeedEnabled()
-	port.Enable(cmp.Or(info.WidthEnabled(), oldWidths), requestedSpeeds(oldSpeeds, info))
-	changedSpeeds := oldSpeeds ^ port.SpeedEnabled()
-	chosen := info.WidthEnabled() != allWidths && port.WidthEnabled() != oldWidths ||
-		info.SpeedEnabled() != allSpeeds && changedSpeeds&mad.BaseSpeeds != 0 ||
-		info.SpeedExtEnabled() != allExtendedSpeeds && changedSpeeds.Extended() != 0
-	return chosen && port.WouldTrainOtherwise()
+	return linkOrder{down: info.State() == mad.PortDown, idle: info.PhysState()}
 }
 
 func (a *Agent) writeAddress(port *fabric.Port, info mad.PortInfo) {
@@ -272,7 +271,7 @@ func (a *Agent) writeAddress(port *fabric.Port, info mad.PortInfo) {
 		guard.violations = 0
 	}
 	if info.PKeyViolations() == 0 {
-		registers.pkeyViolations = 0
+		registers.pkeyViolationsCleared = port.Total(fabric.BadPKey)
 	}
 }
 

@@ -189,6 +189,8 @@ func TestPortsObeyAtBothEnds(t *testing.T) {
 	b.clock.Settle(time.Minute)
 
 	b.mustSetPort(toFirst, 2, func(info mad.PortInfo) { info.SetWidthEnabled(mad.Width1X); info.SetSpeedEnabled(mad.SDR) })
+	equal(t, "the far width before a reset", b.portInfo(toSecond, 3).WidthActive(), mad.Width4X)
+	b.mustSetPort(toFirst, 2, func(info mad.PortInfo) { info.SetPhysState(mad.PhysPolling) })
 	equal(t, "the far end while it retrains", far.State(), mad.PortDown)
 	b.clock.Settle(time.Minute)
 	equal(t, "the far width", b.portInfo(toSecond, 3).WidthActive(), mad.Width1X)
@@ -201,25 +203,23 @@ func TestPortsObeyAtBothEnds(t *testing.T) {
 	equal(t, "all speeds", all.SpeedEnabled(), mad.SDR|mad.DDR)
 }
 
-func TestALinkRetrainsOnlyForAChoiceThatChangesIt(t *testing.T) {
+func TestWidthAndSpeedWaitForTheNextTraining(t *testing.T) {
 	b := newBench(t, mad.EDR)
 	own := b.first.node.Port(2)
-	for _, step := range []struct {
+	for trainings, step := range []struct {
 		name        string
 		widths      mad.Width
 		speeds      mad.Speed
 		extended    uint8
-		downed      uint64
 		activeWidth mad.Width
 		activeSpeed mad.Speed
 	}{
-		{"only the width in use", mad.Width4X, 0, 0, 0, mad.Width4X, mad.EDR},
-		{"a slower extended speed", 0, 0, mad.FDR.Extended(), 1, mad.Width4X, mad.FDR},
-		{"a narrower width", mad.Width1X, 0, 0, 2, mad.Width1X, mad.FDR},
-		{"all supported", allWidths, allSpeeds, allExtendedSpeeds, 2, mad.Width1X, mad.FDR},
-		{"what is enabled already", own.WidthSupported(), 0, 0, 2, mad.Width1X, mad.FDR},
-		{"a choice beside all supported", mad.Width4X, allSpeeds, 0, 3, mad.Width4X, mad.EDR},
+		{"only the width in use", mad.Width4X, 0, 0, mad.Width4X, mad.EDR},
+		{"a slower extended speed", 0, 0, mad.FDR.Extended(), mad.Width4X, mad.FDR},
+		{"a narrower width", mad.Width1X, 0, 0, mad.Width1X, mad.FDR},
+		{"all supported", allWidths, allSpeeds, allExtendedSpeeds, mad.Width4X, mad.EDR},
 	} {
+		width, speed := own.Width(), own.Speed()
 		set := b.portChange(toFirst, 2, func(info mad.PortInfo) {
 			info.SetWidthEnabled(step.widths)
 			info.SetSpeedEnabled(step.speeds)
@@ -228,7 +228,11 @@ func TestALinkRetrainsOnlyForAChoiceThatChangesIt(t *testing.T) {
 		set.MAD.SetModifier(2 | extendedSpeedsBit)
 		b.expect(set, mad.StatusOK)
 		b.clock.Settle(time.Minute)
-		equal(t, step.name+": LinkDowned", b.first.Counter(own, mad.LinkDowned), step.downed)
+		equal(t, step.name+": LinkDowned", b.first.Counter(own, mad.LinkDowned), uint64(trainings))
+		equal(t, step.name+": width before a reset", own.Width(), width)
+		equal(t, step.name+": speed before a reset", own.Speed(), speed)
+		own.Restart(mad.PhysPolling)
+		b.clock.Settle(time.Minute)
 		equal(t, step.name+": width", own.Width(), step.activeWidth)
 		equal(t, step.name+": speed", own.Speed(), step.activeSpeed)
 	}

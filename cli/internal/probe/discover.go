@@ -55,7 +55,7 @@ func (p *Port) address() mad.PortInfo {
 // LID returns the port's address, or 0.
 func (p *Port) LID() mad.LID {
 	if address := p.address(); address != nil {
-		return address.LID()
+		return address.AssignedLID()
 	}
 	return 0
 }

@@ -25,6 +25,8 @@ type adapterPort struct {
 	guids    []mad.GUID
 	// wide is nil unless the adapter has 64-bit counters.
 	wide []uint64
+	// answers and answersWide say whether the PMA gives counters and wide.
+	answers, answersWide bool
 }
 
 func (a *adapter) read(host *lab.Host) error {
@@ -45,6 +47,7 @@ func readPort(chip *sma.Agent, port *fabric.Port) adapterPort {
 	p := adapterPort{
 		guid: node.PortGUID(), info: make(mad.PortInfo, mad.PortInfoSize), speed: port.Speed(),
 		pkeys: make([]mad.PKey, min(node.PartitionCap(), maxPKeys)), guids: chip.GUIDs(port), wide: chip.WideCounters(port),
+		answers: chip.AnswersCounters(port, mad.AttrPortCounters), answersWide: chip.AnswersCounters(port, mad.AttrPortCountersExtended),
 	}
 	chip.ReadPortInfo(port, p.info)
 	for index := range p.pkeys {
@@ -60,14 +63,11 @@ func (p *adapterPort) gbps() float64 { return p.speed.Gbps(p.info.WidthActive())
 
 // device returns the name that Linux gives the adapter, which is its driver's.
 func (a *adapter) device() string {
-	switch id := a.DeviceID; {
-	case id > 0x1010 && id < 0x1100:
-		return "mlx5_0"
-	case id >= 0x1000 && id <= 0x1010, id >= 0x6340 && id <= 0x6800:
-		return "mlx4_0"
-	default:
-		return "mthca0"
+	driver := mad.DriverOf(a.DeviceID)
+	if driver == mad.MTHCA {
+		return string(driver) + "0"
 	}
+	return string(driver) + "_0"
 }
 
 func (a *adapter) model() string    { return fmt.Sprintf("MT%d", a.DeviceID) }

@@ -135,15 +135,26 @@ func (p *adapterPort) addFiles(t tree, folder string) {
 	for index, key := range p.pkeys {
 		t.show(fmt.Sprintf("%spkeys/%d", folder, index), "0x%04x", key)
 	}
+	p.addCounters(t, folder+"counters/")
+}
+
+func (p *adapterPort) addCounters(t tree, folder string) {
+	show := func(name string, value uint64, answered bool) {
+		if answered {
+			t.show(folder+name, "%d", value)
+		} else {
+			t[folder+name] = entry{wire.NoPMA, 0o444}
+		}
+	}
 	for counter, name := range counterFiles {
-		t.show(folder+"counters/"+name, "%d", p.counters[counter])
+		show(name, p.counters[counter], p.answers)
 	}
 	for field, value := range p.wide {
-		t.show(folder+"counters/"+wideCounterFiles[field], "%d", value)
+		show(wideCounterFiles[field], value, p.answersWide)
 	}
 	if p.wide != nil { // all that is counted is unicast
-		t.show(folder+"counters/multicast_xmit_packets", "0")
-		t.show(folder+"counters/multicast_rcv_packets", "0")
+		show("multicast_xmit_packets", 0, p.answersWide)
+		show("multicast_rcv_packets", 0, p.answersWide)
 	}
 }
 

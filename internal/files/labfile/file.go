@@ -29,7 +29,8 @@ type file struct {
 	LMC       *uint8          `json:"lmc" min:"0" max:"7" doc:"The LMC that the emulated SMs start with."`
 	ModernPMA bool            `json:"modern_pma" doc:"Gives old chips the 64-bit counters that exporters read."`
 
-	WaitForReset bool `json:"wait_for_reset" doc:"Makes a width or speed that a host tool sets wait for the link's next training, as on hardware."`
+	// WaitForReset is read so that stored labs which have it still open.
+	WaitForReset bool `json:"wait_for_reset" doc:"Has no effect: a width or speed that a host tool sets always waits for the link's next training."`
 
 	Listen  *listen            `json:"listen" doc:"Where the lab's listeners bind."`
 	Chassis named[chassisItem] `json:"chassis" doc:"Switches, by name or range of names."`

@@ -179,7 +179,7 @@ func TestATwinOfFormat1KeepsWhatWasSeen(t *testing.T) {
 	if key := room.Target("h1/1").Port.PKey(1); key != 0x8001 || !room.AllChassis()[0].Config().Syslog.ConsoleAlarms {
 		t.Errorf("the second key is %#x, or the alarms are off", uint16(key))
 	}
-	if saved := string(must(Capture(room.Lab).YAML())); !strings.Contains(saved, "topology.txt") || !strings.Contains(saved, "wait_for_reset: true") {
+	if saved := string(must(Capture(room.Lab).YAML())); !strings.Contains(saved, "topology.txt") || strings.Contains(saved, "wait_for_reset") {
 		t.Errorf("it is saved as\n%s", saved)
 	}
 }

@@ -60,7 +60,7 @@ func (r *reader) read(f *file) error {
 	if err := checkName(spec.Name); err != nil {
 		return yamlfile.At(f.Name.Line, err)
 	}
-	spec.AmbientCelsius, spec.ModernPMA, spec.WaitForReset = f.Ambient, f.ModernPMA, f.WaitForReset
+	spec.AmbientCelsius, spec.ModernPMA = f.Ambient, f.ModernPMA
 	spec.Seed, spec.WithoutSM = f.Seed, f.SM == noSM
 	if f.LMC != nil {
 		spec.LMC = *f.LMC

@@ -33,7 +33,7 @@ type saver struct {
 // Capture copies all that a lab file can say of a lab.
 func Capture(l *lab.Lab) *Snapshot {
 	s, origin := saver{l, new([1 << 16]bool)}, l.Origin()
-	f := file{Format: Format, Ambient: new(l.Ambient()), ModernPMA: origin.ModernPMA, WaitForReset: origin.WaitForReset}
+	f := file{Format: Format, Ambient: new(l.Ambient()), ModernPMA: origin.ModernPMA}
 	if seed := l.Clock.Seed(); seed != room.DefaultSeed {
 		f.Seed = &seed
 	}

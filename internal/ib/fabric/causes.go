@@ -15,6 +15,9 @@ const (
 	turnedBack
 	// expired is the part of XmitDiscards that outlived its lifetime in a forwarding loop.
 	expired
+	// BadPKey counts the packets that reach an end port with a P_Key that it does not admit. It is
+	// no part of PortCounters: PortInfo shows it as P_KeyViolations.
+	BadPKey
 
 	causeCount
 )

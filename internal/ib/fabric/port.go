@@ -167,15 +167,6 @@ func (p *Port) Enable(widths mad.Width, speeds mad.Speed) {
 	p.link.review()
 }
 
-// WouldTrainOtherwise reports whether the link is up at a width or speed that a new training would not give it.
-func (p *Port) WouldTrainOtherwise() bool {
-	if p.peer == nil {
-		return false
-	}
-	width, speed, _ := p.link.negotiate()
-	return width != p.widthActive || speed != p.speedActive
-}
-
 // Degraded reports a link that is up, but narrower or slower than both its ports could be.
 func (p *Port) Degraded() bool {
 	return p.peer != nil &&

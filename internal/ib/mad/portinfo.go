@@ -40,6 +40,7 @@ func (p PortInfo) ClearCommands() {
 	p.SetSpeedEnabled(0)
 	p.SetSpeedExtEnabled(0)
 	p.SetClientReregister(false)
+	p.SetLID(p.AssignedLID())
 }
 
 // Speed returns the active speed. FDR10 reads as QDR: only a vendor attribute tells them apart.
@@ -138,3 +139,11 @@ func (p PortInfo) SetSpeedExtActive(v uint8)       { setBits(p, 496, 4, v) }
 func (p PortInfo) SetSpeedExtSupported(v uint8)    { setBits(p, 500, 4, v) }
 func (p PortInfo) SpeedExtEnabled() uint8          { return bits(p, 507, 5) }
 func (p PortInfo) SetSpeedExtEnabled(v uint8)      { setBits(p, 507, 5, v) }
+
+// AssignedLID returns the LID that an SM has given the port, or 0. A newer adapter that has none shows PermissiveLID.
+func (p PortInfo) AssignedLID() LID {
+	if lid := p.LID(); lid != PermissiveLID {
+		return lid
+	}
+	return 0
+}

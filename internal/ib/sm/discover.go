@@ -52,7 +52,7 @@ func (m *Manager) begin() *discovery {
 		return nil
 	}
 	d.found.Home = entered.EndPort()
-	m.lid = d.found.Home.Info.LID()
+	m.lid = d.found.Home.Info.AssignedLID()
 	if entered.Node.Switch == nil {
 		d.probe(entered)
 	}

@@ -108,7 +108,7 @@ func (m *Manager) standBy(leader *rival, why string) {
 
 // meet asks the manager on a port for its SMInfo.
 func (m *Manager) meet(port *subnet.Port) *rival {
-	met := &rival{Peer: Peer{GUID: port.GUID, LID: port.Info.LID(), Name: m.name(port.Node)}, route: port.Route}
+	met := &rival{Peer: Peer{GUID: port.GUID, LID: port.Info.AssignedLID(), Name: m.name(port.Node)}, route: port.Route}
 	m.ask(m.requester, met)
 	if known := m.rivalAt(met.GUID); met.Foreign && (known == nil || !known.Foreign) {
 		m.report(event.Warning, event.SMState, "the SM on %v has another SM_Key and is ignored; give both the same key", met)

@@ -58,7 +58,9 @@ func (m *Manager) addressPorts(topology *subnet.Subnet) {
 		m.pauseAt(index)
 		for port := range node.EndPorts {
 			address := func(info mad.PortInfo) {
-				info.SetLID(port.LID)
+				if info.AssignedLID() != port.LID {
+					info.SetLID(port.LID)
+				}
 				info.SetLMC(port.LMC)
 				info.SetSMLID(topology.Home.LID)
 				info.SetSMSL(0)
@@ -68,7 +70,7 @@ func (m *Manager) addressPorts(topology *subnet.Subnet) {
 			copy(wanted, port.Info)
 			m.config.guard(wanted)
 			address(wanted)
-			if !bytes.Equal(wanted, port.Info) && m.changePort(port, address) && port.Info.LID() != port.LID {
+			if !bytes.Equal(wanted, port.Info) && m.changePort(port, address) && port.Info.AssignedLID() != port.LID {
 				m.requester.fail(port.Route, mad.AttrPortInfo)
 			}
 		}
@@ -116,7 +118,7 @@ func (m *Manager) acknowledgeChanges(topology *subnet.Subnet) (changed bool) {
 // addressed reports whether a port's node has taken the LID that was chosen for it.
 func addressed(port *subnet.Port) bool {
 	end := port.EndPort()
-	return end.LID != 0 && end.Info.LID() == end.LID
+	return end.LID != 0 && end.Info.AssignedLID() == end.LID
 }
 
 // moveLinks takes every linked port that is one step short of a state into it.

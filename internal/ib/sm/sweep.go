@@ -273,7 +273,7 @@ func asLeft(known, node *subnet.Node) bool {
 	}
 	for port := range node.EndPorts {
 		was := known.Ports[port.Number].Info
-		if was == nil || port.Info.LID() == 0 || port.Info.LID() != was.LID() || port.Info.SMLID() != was.SMLID() {
+		if was == nil || port.Info.AssignedLID() == 0 || port.Info.LID() != was.LID() || port.Info.SMLID() != was.SMLID() {
 			return false
 		}
 	}

@@ -92,7 +92,7 @@ func New(wanted spec.Lab, options Options) (*Room, error) {
 		chassisNamed: map[string]*chassis.Chassis{}, hostNamed: make(map[string]*Host, len(wanted.Hosts)),
 		cableAt: make(map[Socket]*Cable, 2*len(wanted.Cables)), bench: map[*chassis.Slot]*boards.Part{},
 	}
-	r.factory = &boards.Factory{Catalog: options.Catalog, Fabric: r.fabric, ModernPMA: wanted.ModernPMA, WaitForReset: wanted.WaitForReset}
+	r.factory = &boards.Factory{Catalog: options.Catalog, Fabric: r.fabric, ModernPMA: wanted.ModernPMA}
 	if wanted.AmbientCelsius != nil {
 		r.ambient = *wanted.AmbientCelsius
 	}

@@ -33,8 +33,6 @@ type Lab struct {
 	LMC uint8
 	// ModernPMA gives old chips the 64-bit counters that today's exporters read.
 	ModernPMA bool
-	// WaitForReset makes a width or speed that a host tool sets wait for the link's next training, as on hardware.
-	WaitForReset bool
 
 	Listen  Listen
 	Chassis []Chassis

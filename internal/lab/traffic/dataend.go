@@ -8,7 +8,7 @@ import (
 	"github.com/isrsim/isrsim/internal/lab/room"
 )
 
-// noCounter is the Counter of a refusal that PortCounters does not show.
+// noCounter is the Counter of a refusal that nothing counts.
 const noCounter = mad.CounterCount
 
 // The ways to stop that only the two hosts know of.
@@ -72,8 +72,12 @@ func (e dataEnd) send(to dataEnd, lid mad.LID, crossed func(*fabric.Port)) fabri
 		return fabric.Outcome{Stop: fabric.WrongPartition, Port: e.port, Counter: noCounter}
 	}
 	outcome := e.port.Walk(fabric.Header{DLID: lid, PKey: e.key}, crossed)
-	if outcome.Stop == fabric.Arrived {
-		outcome.Stop, outcome.Counter = to.accepts(outcome.Port, e.key), noCounter
+	if outcome.Stop != fabric.Arrived {
+		return outcome
+	}
+	outcome.Stop, outcome.Counter = to.accepts(outcome.Port, e.key), noCounter
+	if outcome.Stop != fabric.Arrived && outcome.Port.EndPort().MatchPKey(e.key) < 0 {
+		outcome.Port, outcome.Counter = outcome.Port.EndPort(), fabric.BadPKey
 	}
 	return outcome
 }

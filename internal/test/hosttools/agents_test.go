@@ -38,11 +38,7 @@ func TestDetailCounters(t *testing.T) {
 
 func TestWidthWaitsForAReset(t *testing.T) {
 	t.Parallel()
-	file := filepath.Join(t.TempDir(), "lab.yaml")
-	if err := os.WriteFile(file, []byte("format: 1\nbase: isr9024-m\nwait_for_reset: true\n"), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	s := up(t, file)
+	s := up(t, "isr9024-m")
 	h2 := s.place("h2")
 	for _, step := range []struct{ order, want string }{{"width 1", "4X"}, {"reset", "1X"}} {
 		s.sh(h2.expand("ibportstate $SWITCH $PORT " + step.order))
@@ -51,9 +47,47 @@ func TestWidthWaitsForAReset(t *testing.T) {
 			t.Errorf("after %s: %+v", step.order, port)
 		}
 	}
-	s.Run("save", file+".saved")
-	saved, _ := os.ReadFile(file + ".saved")
-	match(t, string(saved), `^wait_for_reset: true$`)
+}
+
+func upFile(t *testing.T, content string, flags ...string) site {
+	t.Helper()
+	file := filepath.Join(t.TempDir(), "lab.yaml")
+	if err := os.WriteFile(file, []byte("format: 1\n"+content), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return up(t, append([]string{file}, flags...)...)
+}
+
+const twoNewAdapters = "hosts: {a: hca-1-edr, b: hca-1-edr}\ncables: {a: b}\n"
+
+func TestANewAdapterWithoutAnSM(t *testing.T) {
+	t.Parallel()
+	testenv.Program(t, "opensm")
+	s := upFile(t, twoNewAdapters, "--sm", "none")
+	match(t, s.sh("ibstat"), `Base lid: 65535\n\s+LMC: 0\n\s+SM lid: 0$`)
+	match(t, s.sh("cat /sys/class/infiniband/mlx5_0/ports/1/lid"), `^0xffff$`)
+	match(t, s.sh("smpquery -D portinfo 0,1 1"), `^Lid:\.+65535$`)
+	s.sh("opensm --once --timeout 5000")
+	match(t, s.sh("ibstat"), `(?s)State: Active.*Base lid: [12]$`)
+	match(t, upFile(t, twoNewAdapters).sh("ibstat"), `(?s)State: Active.*Base lid: [12]$`)
+	count(t, up(t, "isr9024", "--sm", "none").sh("ibstat"), `Base lid: 0$`, 2)
+}
+
+func TestABlockedFlowCountsPKeyViolations(t *testing.T) {
+	t.Parallel()
+	testenv.Program(t, "opensm")
+	s := up(t, "isr9024", "--sm", "none")
+	partitions := filepath.Join(t.TempDir(), "partitions.conf")
+	if err := os.WriteFile(partitions, []byte("Default=0x7fff : ALL=full ;\napart=0x0003 : ALL_CAS=limited ;\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	s.sh("opensm --once --timeout 5000 --Pconfig " + partitions)
+	violations := func(host string) string { return s.sh(s.place(host).expand("smpquery portinfo $LID 1")) }
+	s.Run("traffic", "start", "pair", "h2", "h3", "pkey=0x0003")
+	s.Run("traffic", "start", "pair", "h3", "h2")
+	s.Run("advance", "1m")
+	match(t, violations("h3"), `^PkeyViolations:\.+65535$`)
+	match(t, violations("h2"), `^PkeyViolations:\.+0$`)
 }
 
 func TestCongestionControlDoesNotSeemToSucceed(t *testing.T) {

@@ -128,4 +128,7 @@ const (
 	// DeviceMajor is that of umadN, whose minor is N, and of issmN.
 	DeviceMajor    = 231
 	FirstISSMMinor = 64
+	// NoPMA is in the file of a counter that the PMA does not give, as older kernels show it. Under
+	// exec a read that would return it fails with EINVAL, as on today's.
+	NoPMA = "N/A (no PMA)\n"
 )
