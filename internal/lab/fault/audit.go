@@ -1,15 +1,97 @@
 package fault
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/isrsim/isrsim/boards"
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/internal/ib/fabric"
 	"github.com/isrsim/isrsim/internal/lab/room"
+	"github.com/isrsim/isrsim/internal/lab/spec"
 )
 
 // What a grader needs to know of faults, hidden ones included.
+
+// Audit is a fault with the physical thing that has it. Its ID is that of a planted fault, and otherwise 0.
+type Audit struct {
+	Status
+	Remedy Remedy
+	// Part or Cable carries it. If both are nil, the chassis does.
+	Part  *boards.Part
+	Cable *fabric.Link
+	// Harmful is false on the bench, in a cable that joins nothing, in a socket that is left empty, and for the copy of a GUID that has gone.
+	Harmful bool
+}
+
+// Audit lists all faults, oldest first.
+func (s *Set) Audit() (all []Audit) {
+	for _, f := range s.all {
+		audit := Audit{Status: f.Status(), Remedy: f.remedy, Part: f.carrier.part, Harmful: f.harmful()}
+		audit.ID = f.planted
+		if f.carrier.chassis == nil {
+			audit.Cable = f.carrier.link
+		}
+		all = append(all, audit)
+	}
+	return all
+}
+
+// HarmfulFaults counts the faults that can still do harm.
+func (s *Set) HarmfulFaults() (count int) {
+	for _, f := range s.all {
+		if f.harmful() {
+			count++
+		}
+	}
+	return count
+}
+
+// ActiveFaults counts the faults that are in an episode.
+func (s *Set) ActiveFaults() (count int) {
+	for _, f := range s.all {
+		if f.phase == Active {
+			count++
+		}
+	}
+	return count
+}
+
+func (f *Fault) harmful() bool {
+	joins := func(link *fabric.Link) bool { return link != nil && link.Ends()[0] != nil && link.Ends()[1] != nil }
+	name, where := f.set.locate(&f.carrier)
+	if where != fitted || f.copiesNothing() {
+		return false
+	}
+	if f.carrier.link != nil {
+		return joins(f.carrier.link)
+	}
+	socket, err := f.set.room.Resolve(name, chassis.SocketItem)
+	return err != nil || joins(socket.Port.Link())
+}
+
+// Plant adds a hidden fault to the running lab, and returns the number by which Unplant takes it back.
+func (s *Set) Plant(wanted spec.Fault) (int, error) {
+	wanted.Hidden = true
+	f, err := s.AddFault(wanted)
+	if err != nil {
+		return 0, err
+	}
+	s.lastPlanted++
+	f.planted = s.lastPlanted
+	return f.planted, nil
+}
+
+// Unplant ends a planted fault without a repair, and returns what it was.
+func (s *Set) Unplant(id int) (Status, error) {
+	index := slices.IndexFunc(s.all, func(f *Fault) bool { return f.planted == id && id != 0 })
+	if index < 0 {
+		return Status{}, fmt.Errorf("there is no added fault %d; it may have been mended", id)
+	}
+	f := s.all[index]
+	f.Clear()
+	return f.Status(), nil
+}
 
 // Defective reports whether a part carries a fault that only a new part mends.
 func (s *Set) Defective(part *boards.Part) bool {
@@ -19,23 +101,4 @@ func (s *Set) Defective(part *boards.Part) bool {
 // DefectiveCable reports whether a cable carries a fault.
 func (s *Set) DefectiveCable(cable *room.Cable) bool {
 	return slices.ContainsFunc(s.all, func(f *Fault) bool { return f.carrier.link == cable.Link })
-}
-
-// HarmfulFaults counts the faults that can still do harm: not those on the
-// bench, in a cable that joins nothing, in a socket that is left empty, or that copy a GUID which has gone.
-func (s *Set) HarmfulFaults() (count int) {
-	joins := func(link *fabric.Link) bool { return link != nil && link.Ends()[0] != nil && link.Ends()[1] != nil }
-	for _, f := range s.all {
-		name, where := s.locate(&f.carrier)
-		socket, err := s.room.Resolve(name, chassis.SocketItem)
-		switch {
-		case where != fitted:
-		case f.carrier.link != nil && !joins(f.carrier.link):
-		case f.carrier.link == nil && err == nil && !joins(socket.Port.Link()):
-		case f.copiesNothing():
-		default:
-			count++
-		}
-	}
-	return count
 }

@@ -56,6 +56,9 @@ type Fault struct {
 	remedy Remedy
 	repair string
 
+	// planted is the number of a hidden fault that was added to the running lab, or 0.
+	planted int
+
 	phase Phase
 	// begins is the start of the present episode, or else of the next.
 	begins sim.Time
@@ -71,7 +74,9 @@ type Set struct {
 	room   *room.Room
 	all    []*Fault
 	lastID int
-	holds  map[*bool]int
+	// lastPlanted counts the hidden faults that were added to the running lab.
+	lastPlanted int
+	holds       map[*bool]int
 	// disguises has the faults that make a chip answer with another's GUIDs, the latest last.
 	disguises map[*sma.Agent][]*duplicateGUID
 	// byHand says that the faults of the Spec are in, so a new one meets the lab as it is.

@@ -87,6 +87,10 @@ type Recorder interface {
 type Door struct {
 	// Recorder may be nil.
 	Recorder Recorder
+	// Acted, unless nil, is told of each action that somebody took on purpose, right after its immediate effects.
+	Acted func()
+	// KeepsReads has the history list the commands that only read, as an exercise's debrief needs.
+	KeepsReads bool
 
 	clock    Clock
 	handlers map[handlerKey]func(Source, json.RawMessage) error
@@ -127,6 +131,9 @@ func HandleAs[V, Result any](d *Door, kind Kind, scope string, decode func(json.
 		if note.Unchanged {
 			return result
 		}
+		if note.Action && d.Acted != nil {
+			d.Acted()
+		}
 		// So that the next input meets the same world, however soon it comes.
 		d.clock.RunFor(0)
 		if d.Recorder != nil {
@@ -148,8 +155,12 @@ func HandleAs[V, Result any](d *Door, kind Kind, scope string, decode func(json.
 // apply may change the packet.
 func (d *Door) HandlePackets(isUrgent func([]byte) bool, apply func([]byte) error) (submit func(packet []byte)) {
 	d.packets = func(packet []byte) error {
+		urgent := isUrgent(packet)
 		if d.Recorder != nil {
-			d.Recorder.RecordPacket(d.clock.Elapsed(), packet, isUrgent(packet))
+			d.Recorder.RecordPacket(d.clock.Elapsed(), packet, urgent)
+		}
+		if urgent && d.Acted != nil {
+			d.Acted()
 		}
 		err := apply(packet)
 		d.clock.RunFor(0)
@@ -162,6 +173,13 @@ func (d *Door) HandlePackets(isUrgent func([]byte) bool, apply func([]byte) erro
 func Remark[V any](d *Door, source Source, kind Kind, text string, value V) {
 	if d.Recorder != nil {
 		d.Recorder.Record(Entry{Time: d.clock.Elapsed(), Source: source, Kind: kind, IsRemark: true, Note: Note{Text: text}, Value: encode(value)})
+	}
+}
+
+// Read notes a command that has only read, if the door keeps those.
+func (d *Door) Read(source Source, command string) {
+	if d.KeepsReads {
+		Remark(d, source, "read", command, struct{}{})
 	}
 }
 
