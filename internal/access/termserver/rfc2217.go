@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/binary"
+	"errors"
 	"io"
 	"slices"
 	"strings"
@@ -14,8 +15,13 @@ import (
 const (
 	comSignature, comBaud, comDataSize, comParity, comStopSize, comControl = 0, 1, 2, 3, 4, 5
 	comLineState, comModemState, comLineMask, comModemMask, comPurge       = 6, 7, 10, 11, 12
+	comSuspend, comResume                                                  = 8, 9
 
 	comAnswer = 100
+	// purgeReceived is the bit of PURGE-DATA for what the port has had from the console and not yet passed on.
+	purgeReceived = 1
+	// maxWithheld is how much waits for a client that has suspended the flow. Beyond it the client is dropped, like one that stops reading.
+	maxWithheld = 1 << 20
 	// comParities are in the order of their numbers, from 1.
 	comParities = "NOEMS"
 	// modemReady is carrier, DSR and CTS, which a console cable ties high.
@@ -36,6 +42,9 @@ type comPort struct {
 
 	mutex sync.Mutex
 	own   Line
+	// While suspended, the console's output and the answers to commands are withheld.
+	suspended                       bool
+	withheldOutput, withheldAnswers []byte
 }
 
 func newComPort(wire io.ReadWriter, console Line) (*comPort, error) {
@@ -52,7 +61,15 @@ func (c *comPort) settings() Line {
 }
 
 func (c *comPort) Write(p []byte) (int, error) {
-	if _, err := c.telnet.Write(cross(p, c.console, c.settings())); err != nil {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	received := cross(p, c.console, c.own)
+	if c.suspended {
+		if len(c.withheldOutput)+len(received) > maxWithheld {
+			return 0, errors.New("the client has suspended the flow for too long")
+		}
+		c.withheldOutput = append(c.withheldOutput, received...)
+	} else if _, err := c.telnet.Write(received); err != nil {
 		return 0, err
 	}
 	return len(p), nil
@@ -76,10 +93,42 @@ func comReply(command byte, value ...byte) []byte {
 	return slices.Concat([]byte{telnetIAC, telnetSB, optionComPort, command + comAnswer}, escaped, []byte{telnetIAC, telnetSE})
 }
 
-// command answers with the setting in force. So a value that the port lacks is refused, and 0 only asks.
+// command returns what to send the client now.
 func (c *comPort) command(command byte, value []byte) []byte {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
+	switch command {
+	case comSuspend:
+		c.suspended = true
+		return nil
+	case comResume:
+		c.resume()
+		return nil
+	}
+	answer := c.carryOut(command, value)
+	if !c.suspended {
+		return answer
+	}
+	if len(c.withheldAnswers) < maxWithheld {
+		c.withheldAnswers = append(c.withheldAnswers, answer...)
+	}
+	return nil
+}
+
+// resume writes by itself, with the mutex held, so that newer output cannot overtake what was withheld.
+func (c *comPort) resume() {
+	// The next read or write notices a client that has gone.
+	if len(c.withheldAnswers) > 0 {
+		_, _ = c.telnet.wire.Write(c.withheldAnswers)
+	}
+	if len(c.withheldOutput) > 0 {
+		_, _ = c.telnet.Write(c.withheldOutput)
+	}
+	c.suspended, c.withheldAnswers, c.withheldOutput = false, nil, nil
+}
+
+// carryOut answers with the setting in force. So a value that the port lacks is refused, and 0 only asks.
+func (c *comPort) carryOut(command byte, value []byte) []byte {
 	switch {
 	case command == comSignature && len(value) == 0:
 		return comReply(command, []byte("isrsim")...)
@@ -113,7 +162,12 @@ func (c *comPort) command(command byte, value []byte) []byte {
 		return comReply(command, byte(c.own.StopBits))
 	case comControl:
 		return c.control(value[0])
-	case comLineMask, comModemMask, comPurge:
+	case comPurge:
+		if asked&purgeReceived != 0 {
+			c.withheldOutput = nil
+		}
+		return comReply(command, value[0])
+	case comLineMask, comModemMask:
 		return comReply(command, value[0])
 	}
 	return nil

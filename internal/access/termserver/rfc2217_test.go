@@ -58,6 +58,29 @@ func FuzzComPort(f *testing.F) {
 	})
 }
 
+func TestAClientSuspendsAndResumesTheFlow(t *testing.T) {
+	const suspend, resume, purge = "\xff\xfa\x2c\x08\xff\xf0", "\xff\xfa\x2c\x09\xff\xf0", "\xff\xfa\x2c\x0c\x01\xff\xf0"
+	var sent, received bytes.Buffer
+	port, _ := newComPort(wire{&sent, &received}, framed(t, "38400"))
+	for _, step := range []struct{ client, console, want string }{
+		{"\xff\xfb\x2c", "", ""},
+		{suspend, "lost", ""},
+		{purge, "kept\xff", ""},
+		{resume, " live", "\xff\xfa\x2c\x70\x01\xff\xf0kept\xff\xff live"},
+		{suspend, "", ""},
+	} {
+		received.Reset()
+		sent.WriteString(step.client)
+		_, _ = io.ReadAll(port)
+		if _, err := port.Write([]byte(step.console)); err != nil || received.String() != step.want {
+			t.Errorf("after %q the client has %q: %v", step.client, &received, err)
+		}
+	}
+	if _, err := port.Write(make([]byte, maxWithheld+1)); err == nil {
+		t.Error("output is withheld without a limit")
+	}
+}
+
 func TestAClientThatStopsReadingIsDropped(t *testing.T) {
 	t.Parallel()
 	port := &sharedPort{line: Line{Device: TCP}}
