@@ -43,8 +43,8 @@ func (e *Env) advanceCommand() *cobra.Command {
 
 func (e *Env) clockCommand() *cobra.Command {
 	return &cobra.Command{
-		Use: "clock real|manual|60x", Short: "Pause the clock or change its speed",
-		ValidArgsFunction: Arguments(ClockNames),
+		Use: "clock real|pause|manual|60x", Short: "Pause the clock or change its speed",
+		ValidArgsFunction: Arguments(Words("real", "pause", "manual", "60x")),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return Report(cmd, e, api.SetClock, api.ClockRequest{Clock: args[0]}, e.showProgress)
 		},

@@ -19,12 +19,12 @@ const (
 	fastestPace Pace = 10000
 )
 
-// ParsePace reads "real", "manual" or a factor such as "60x".
+// ParsePace reads "real", "manual" or a factor such as "60x". "pause" is another word for manual.
 func ParsePace(text string) (Pace, error) {
 	switch lower := strings.ToLower(text); lower {
 	case "real":
 		return Real, nil
-	case "manual":
+	case "manual", "pause":
 		return Manual, nil
 	default:
 		digits, hasSuffix := strings.CutSuffix(lower, "x")
