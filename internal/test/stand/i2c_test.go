@@ -9,6 +9,29 @@ import (
 	"github.com/isrsim/isrsim/internal/test/testenv"
 )
 
+// kernelRules checks what i2c-dev.c and the kernel's loop over vectors do, on a power supply's PMBus address.
+const kernelRules = `
+import ctypes, errno, fcntl, os, struct
+bus = os.open("/dev/i2c-0", os.O_RDWR)
+fcntl.ioctl(bus, 0x0703, 0x58)
+def fails(call, *arguments):
+    try:
+        call(bus, *arguments)
+    except OSError as error:
+        return error.errno
+block = bytearray(9)
+assert os.writev(bus, [b"\x99", b"", b"\x9a"]) == 2
+assert os.readv(bus, [block]) == 9 and b"PSU-9024" in block, block
+assert os.pwrite(bus, b"\x99", 5) == 1 and b"Voltaire" in os.pread(bus, 9, 0)
+assert os.pwritev(bus, [b"\x9a"], 0) == 1 and os.preadv(bus, [block], 0) == 9 and b"PSU-9024" in block
+assert fails(os.lseek, 0, 0) == errno.ESPIPE
+data = ctypes.create_string_buffer(40)
+for direction, size in (2, 2), (1, 9):
+    assert fails(fcntl.ioctl, 0x0720, struct.pack("BBIP", direction, 0, size, ctypes.addressof(data))) == errno.EINVAL
+unprepared = ctypes.create_string_buffer(struct.pack("HHHP", 0x58, 0x0401, 40, ctypes.addressof(data)))
+assert fails(fcntl.ioctl, 0x0707, struct.pack("PI", ctypes.addressof(unprepared), 1)) == errno.EINVAL
+print("as Linux")`
+
 func TestI2CToolsAndIPMIFRU(t *testing.T) {
 	t.Parallel()
 	testenv.Program(t, "i2cdetect")
@@ -38,6 +61,7 @@ bus = os.open("/dev/i2c-0", os.O_RDWR)
 fcntl.ioctl(bus, 0x0703, 0x58)
 os.write(bus, b"\x9a")
 print(os.read(bus, 9))'`), "PSU-9024")
+	harness.Contains(t, onBus(python+" -c '"+kernelRules+"'"), "as Linux")
 
 	lab.Run("fault", "add", "corrupt-eeprom", "sw1/psu2")
 	harness.Contains(t, strings.ToLower(fru("0x51")), "checksum invalid")

@@ -17,6 +17,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
+#include <sys/uio.h>
 #include <sys/un.h>
 #include <unistd.h>
 
@@ -45,7 +46,7 @@ static int address_of(int fd)
 {
 	char content[ADDRESS_OFFSET + 1];
 	int saved = errno;
-	int ours = fcntl(fd, F_GET_SEALS) == SEALS && pread(fd, content, sizeof content, 0) == sizeof content &&
+	int ours = fcntl(fd, F_GET_SEALS) == SEALS && NEXT(pread)(fd, content, sizeof content, 0) == sizeof content &&
 		   memcmp(content, magic, sizeof magic) == 0;
 
 	errno = saved;
@@ -54,7 +55,7 @@ static int address_of(int fd)
 
 static int set_address(int fd, char address)
 {
-	return pwrite(fd, &address, 1, ADDRESS_OFFSET) == 1 ? 0 : -1;
+	return NEXT(pwrite)(fd, &address, 1, ADDRESS_OFFSET) == 1 ? 0 : -1;
 }
 
 static int is_bus(const char *path)
@@ -68,10 +69,13 @@ static int open_bus(int flags)
 {
 	int fd = memfd_create("i2c-0", MFD_ALLOW_SEALING | (flags & O_CLOEXEC ? MFD_CLOEXEC : 0));
 
-	if (fd >= 0 && (pwrite(fd, magic, sizeof magic, 0) < 0 || set_address(fd, 0) < 0 || fcntl(fd, F_ADD_SEALS, SEALS) < 0)) {
+	if (fd >= 0 && (NEXT(pwrite)(fd, magic, sizeof magic, 0) < 0 || set_address(fd, 0) < 0 || fcntl(fd, F_ADD_SEALS, SEALS) < 0)) {
 		close(fd);
 		return fail(EIO);
 	}
+	/* What gets past this library, as the reads inside stdio do, must not find the file's content. */
+	if (fd >= 0)
+		NEXT(lseek)(fd, 0, SEEK_END);
 	return fd;
 }
 
@@ -193,6 +197,8 @@ static int smbus(int address, const struct i2c_smbus_ioctl_data *call)
 {
 	if (!call)
 		return fail(EFAULT);
+	if (call->size > I2C_SMBUS_I2C_BLOCK_DATA || (call->read_write != I2C_SMBUS_READ && call->read_write != I2C_SMBUS_WRITE))
+		return fail(EINVAL);
 
 	union i2c_smbus_data *data = call->data;
 	int reads = call->read_write == I2C_SMBUS_READ;
@@ -247,6 +253,24 @@ static int smbus(int address, const struct i2c_smbus_ioctl_data *call)
 	return 0;
 }
 
+/* The first byte of a block's buffer says how many come beside its data. More than its length would be a PEC. */
+static int combined(const struct i2c_rdwr_ioctl_data *list)
+{
+	if (!list)
+		return fail(EFAULT);
+	for (unsigned i = 0; list->msgs && i < list->nmsgs && i < I2C_RDWR_IOCTL_MAX_MSGS; i++) {
+		const struct i2c_msg *m = &list->msgs[i];
+
+		if (!(m->flags & I2C_M_RECV_LEN) || m->len == 0 || !m->buf)
+			continue;
+		if (m->buf[0] < 1 || m->len < m->buf[0] + I2C_SMBUS_BLOCK_MAX)
+			return fail(EINVAL);
+		if (m->buf[0] > 1)
+			return fail(EOPNOTSUPP);
+	}
+	return transfer(list->msgs, list->nmsgs);
+}
+
 int ioctl(int fd, unsigned long request, ...)
 {
 	va_list rest;
@@ -257,7 +281,6 @@ int ioctl(int fd, unsigned long request, ...)
 
 	int address = request >> 8 == I2C_IOCTL_GROUP ? address_of(fd) : -1;
 	unsigned long number = (unsigned long)argument;
-	struct i2c_rdwr_ioctl_data *list = argument;
 
 	if (address < 0)
 		return NEXT(ioctl)(fd, request, argument);
@@ -272,7 +295,7 @@ int ioctl(int fd, unsigned long request, ...)
 					     I2C_FUNC_SMBUS_WORD_DATA | I2C_FUNC_SMBUS_BLOCK_DATA | I2C_FUNC_SMBUS_I2C_BLOCK;
 		return 0;
 	case I2C_RDWR:
-		return list ? transfer(list->msgs, list->nmsgs) : fail(EFAULT);
+		return combined(argument);
 	case I2C_SMBUS:
 		return smbus(address, argument);
 	case I2C_PEC:
@@ -311,6 +334,57 @@ ssize_t write(int fd, const void *buffer, size_t length)
 
 	return address < 0 ? NEXT(write)(fd, buffer, length) : one_message(address, 0, (void *)buffer, length);
 }
+
+/* As in the kernel, each vector is a transfer of its own, and the first short or failed one is the last. */
+static ssize_t each_vector(int address, int flags, const struct iovec *parts, int count)
+{
+	ssize_t total = 0;
+
+	if (count < 0 || count > UIO_MAXIOV)
+		return fail(EINVAL);
+	for (const struct iovec *part = parts; part < parts + count; part++) {
+		ssize_t moved = part->iov_len > 0 ? one_message(address, flags, part->iov_base, part->iov_len) : 0;
+
+		if (moved < 0)
+			return total > 0 ? total : -1;
+		total += moved;
+		if ((size_t)moved < part->iov_len)
+			break;
+	}
+	return total;
+}
+
+/* ON_BUS defines a call that is one thing on the bus, and the C library's own on any other descriptor. */
+#define ON_BUS(type, name, parameters, arguments, on_bus) \
+	type name parameters \
+	{ \
+		int address = address_of(fd); \
+		return address < 0 ? NEXT(name) arguments : on_bus; \
+	}
+
+ON_BUS(ssize_t, readv, (int fd, const struct iovec *parts, int count), (fd, parts, count), each_vector(address, I2C_M_RD, parts, count))
+ON_BUS(ssize_t, writev, (int fd, const struct iovec *parts, int count), (fd, parts, count), each_vector(address, 0, parts, count))
+
+/* The bus has no position: the kernel ignores an offset, and refuses to seek. */
+#define POSITIONED(bits) \
+	ON_BUS(ssize_t, pread##bits, (int fd, void *buffer, size_t length, off##bits##_t at), (fd, buffer, length, at), \
+	       read(fd, buffer, length)) \
+	ON_BUS(ssize_t, pwrite##bits, (int fd, const void *buffer, size_t length, off##bits##_t at), (fd, buffer, length, at), \
+	       write(fd, buffer, length)) \
+	ON_BUS(ssize_t, preadv##bits, (int fd, const struct iovec *parts, int count, off##bits##_t at), (fd, parts, count, at), \
+	       readv(fd, parts, count)) \
+	ON_BUS(ssize_t, pwritev##bits, (int fd, const struct iovec *parts, int count, off##bits##_t at), (fd, parts, count, at), \
+	       writev(fd, parts, count)) \
+	ON_BUS(off##bits##_t, lseek##bits, (int fd, off##bits##_t to, int from), (fd, to, from), fail(ESPIPE))
+
+POSITIONED()
+POSITIONED(64)
+
+/* Python's os.preadv and os.pwritev call these. */
+ON_BUS(ssize_t, preadv64v2, (int fd, const struct iovec *parts, int count, off64_t at, int flags), (fd, parts, count, at, flags),
+       readv(fd, parts, count))
+ON_BUS(ssize_t, pwritev64v2, (int fd, const struct iovec *parts, int count, off64_t at, int flags), (fd, parts, count, at, flags),
+       writev(fd, parts, count))
 
 #define MODE() ({ \
 	va_list rest; \
