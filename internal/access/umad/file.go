@@ -138,12 +138,8 @@ func (f *file) serveFrames(frames []byte, m *message) {
 	for len(frames) > 0 {
 		end := wire.FrameSize + int(native.Uint32(frames[4:]))
 		*m = decodeMessage(frames[wire.FrameSize:end])
-		code := f.refuses(m, len(m.mad))
-		if code == 0 {
+		if f.refuses(m, len(m.mad)) == 0 {
 			f.send(m)
-		}
-		if wire.Operation(native.Uint32(frames)) == wire.SendChecked {
-			f.out.put(&message{agent: wire.Receipt, status: code})
 		}
 		f.served++
 		frames = frames[end:]

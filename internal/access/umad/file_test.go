@@ -141,25 +141,18 @@ func FuzzFile(f *testing.F) {
 			}
 			for _, content := range [][]byte{first, second} {
 				content = append(content, make([]byte, max(0, headerSize+minMADBytes-len(content)))...)
-				open.serveFrames(wire.Frame(wire.SendChecked, content), &message{})
+				open.serveFrames(wire.Frame(wire.Send, content), &message{})
 			}
-			if out.receipts != 2 || out.agents&^outcome.Agents != 0 {
-				t.Errorf("%d receipts, and messages for the agents %b of %b", out.receipts, out.agents, outcome.Agents)
+			if open.served != 2 || out.agents&^outcome.Agents != 0 {
+				t.Errorf("%d frames served, and messages for the agents %b of %b", open.served, out.agents, outcome.Agents)
 			}
 		})
 	})
 }
 
-type collector struct {
-	receipts int
-	agents   uint32
-}
+type collector struct{ agents uint32 }
 
 func (c *collector) put(m *message) bool {
-	if m.agent == wire.Receipt {
-		c.receipts++
-	} else {
-		c.agents |= 1 << m.agent
-	}
+	c.agents |= 1 << m.agent
 	return true
 }

@@ -8,6 +8,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
+	"io/fs"
 	"net"
 	"os"
 	"sync"
@@ -54,6 +55,10 @@ type Server struct {
 
 // Serve starts a server. The caller holds the folder's lock.
 func Serve(l *lab.Lab, owner *loop.Loop, dir labdir.Dir) (*Server, error) {
+	// A release left the folder open to others.
+	if err := os.Chmod(dir.Path(hostsFolder), privateFolder); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
 	listener, err := labsocket.Listen(dir, wire.SocketName)
 	if err != nil {
 		return nil, err
@@ -161,8 +166,8 @@ func (s *Server) serve(connection *net.UnixConn) error {
 			}
 			return nil
 		})
-	case wire.OpenPort:
-		return s.openPort(connection, name, int(hello.Port), hello.Request == wire.EnablePKey)
+	case wire.OpenPort, wire.OpenPipedPort:
+		return s.openPort(connection, name, &hello, wire.Operation(code) == wire.OpenPipedPort)
 	case wire.BeSM:
 		return s.beSM(connection, name, int(hello.Port))
 	default:
@@ -187,7 +192,7 @@ func (s *Server) admit(name string) (answer []byte, err error) {
 		return nil, err
 	}
 	folder := hostFolder(name)
-	return []byte(name + "\x00" + folder), os.MkdirAll(s.sysfs.dir.Path(folder, "ibutils"), 0o755)
+	return []byte(name + "\x00" + folder), os.MkdirAll(s.sysfs.dir.Path(folder, "ibutils"), privateFolder)
 }
 
 // inside runs f in the world.
@@ -267,17 +272,17 @@ func (s *Server) ioctl(hello *wire.Greeting) ([]byte, error) {
 	}
 }
 
-func (s *Server) openPort(connection *net.UnixConn, name string, number int, pkeyIndexes bool) error {
+func (s *Server) openPort(connection *net.UnixConn, name string, hello *wire.Greeting, piped bool) error {
 	stream, err := newStream(connection)
 	if err != nil {
 		return err
 	}
 	defer stream.file.Close()
 	defer context.AfterFunc(s.life, stream.hangUp)()
-	c := &file{pkeyIndexes: pkeyIndexes}
+	c := &file{pkeyIndexes: hello.Request == wire.EnablePKey}
 	var session uint64
 	if err := s.onHost(name, func(host *lab.Host) (err error) {
-		c.client, err = attach(s.world, host, number, stream)
+		c.client, err = attach(s.world, host, int(hello.Port), stream)
 		if err == nil {
 			s.lastSession++
 			session, s.sessions[s.lastSession] = s.lastSession, c
@@ -286,16 +291,22 @@ func (s *Server) openPort(connection *net.UnixConn, name string, number int, pke
 	}); err != nil {
 		return err
 	}
-	grant(connection, native.AppendUint64(nil, session))
-	connection.Close()
 	var writer sync.WaitGroup
 	defer writer.Wait()
+	defer func() {
+		_ = s.Do(func() {
+			delete(s.sessions, session)
+			c.close()
+		})
+	}()
+	grant(connection, native.AppendUint64(nil, session))
+	// The port has no agent yet, so no message can come before the pipe.
+	if piped && !stream.divert(connection) {
+		return nil
+	}
+	connection.Close()
 	writer.Go(stream.write)
 	stream.read(c)
-	_ = s.Do(func() {
-		delete(s.sessions, session)
-		c.close()
-	})
 	return nil
 }
 

@@ -299,7 +299,7 @@ func FuzzStream(f *testing.F) {
 	f.Add(sendFrame(nodeInfo(1, 1)))
 	f.Add(sendFrame(s.vendorGet(1, "h2", 48)))
 	f.Add(sendFrame(s.vendorGet(1, "h2", 300)))
-	f.Add(wire.Frame(wire.SendChecked, sendFrame(nodeInfo(1, 1))[wire.FrameSize:]))
+	f.Add(wire.Frame(wire.OpenPipedPort, wire.Encode(&wire.Greeting{Version: wire.Version, Port: 1})))
 	f.Add(wire.Frame(wire.CheckSend, wire.Encode(&wire.Greeting{Version: wire.Version})))
 	f.Fuzz(func(t *testing.T, input []byte) {
 		s := &site{t, s.lab, s.loop, s.dir, s.server}

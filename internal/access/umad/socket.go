@@ -9,6 +9,8 @@ import (
 	"unsafe"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/isrsim/isrsim/internal/access/umad/wire"
 )
 
 // socket is a connection that Go's poller does not watch. A watched one wakes a
@@ -39,6 +41,30 @@ func unwatched(connection *net.UnixConn) (s socket, err error) {
 		s.file.Close()
 	}
 	return s, err
+}
+
+// receivePipe reads the byte that carries a pipe's descriptor.
+func receivePipe(connection *net.UnixConn) (*os.File, error) {
+	_ = connection.SetDeadline(time.Now().Add(greetingTimeout))
+	control := make([]byte, unix.CmsgSpace(4))
+	_, size, _, _, err := connection.ReadMsgUnix(make([]byte, 1), control)
+	if err != nil {
+		return nil, err
+	}
+	messages, _ := unix.ParseSocketControlMessage(control[:size])
+	if len(messages) != 1 {
+		return nil, wire.ErrBadFrame
+	}
+	descriptors, _ := unix.ParseUnixRights(&messages[0])
+	if len(descriptors) == 0 {
+		return nil, wire.ErrBadFrame
+	}
+	for _, extra := range descriptors[1:] {
+		unix.Close(extra)
+	}
+	// The model writes to it, and must never wait.
+	_ = syscall.SetNonblock(descriptors[0], true)
+	return os.NewFile(uintptr(descriptors[0]), "pipe"), nil
 }
 
 // watched returns a copy to sleep on, or nil after a pause that lets a shortage of descriptors pass.

@@ -2,6 +2,7 @@ package umad
 
 import (
 	"net"
+	"os"
 	"slices"
 	"sync"
 	"syscall"
@@ -23,6 +24,9 @@ const (
 // stream is the connection of an open port.
 type stream struct {
 	socket
+	// pipe, unless nil, takes the messages in place of the socket. out is the one that takes them.
+	pipe *os.File
+	out  syscall.RawConn
 	// unsent wakes the writer, and ended stops it.
 	unsent, ended chan struct{}
 
@@ -40,16 +44,29 @@ type stream struct {
 
 func newStream(connection *net.UnixConn) (*stream, error) {
 	own, err := unwatched(connection)
-	s := &stream{socket: own, unsent: make(chan struct{}, 1), ended: make(chan struct{})}
+	s := &stream{socket: own, out: own.raw, unsent: make(chan struct{}, 1), ended: make(chan struct{})}
 	s.writeNow = s.writeWithoutWaiting
 	return s, err
+}
+
+// divert sends the messages to the pipe that comes next on the connection, and reports whether one came.
+func (s *stream) divert(connection *net.UnixConn) bool {
+	pipe, err := receivePipe(connection)
+	if err != nil {
+		return false
+	}
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.pipe = pipe
+	s.out, _ = pipe.SyscallConn() // it fails only for a nil file
+	return true
 }
 
 func (s *stream) put(m *message) bool {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	switch unread := len(s.backlog) + s.writing; {
-	case unread > maxRequestBacklog && m.status == 0 && m.agent != wire.Receipt && !m.mad.Method().Response():
+	case unread > maxRequestBacklog && m.status == 0 && !m.mad.Method().Response():
 		return false
 	case unread <= maxBacklog:
 		s.overdue = 0
@@ -72,7 +89,7 @@ func (s *stream) put(m *message) bool {
 // flush writes what the socket takes at once, and leaves the rest to the writer. The caller holds the mutex.
 func (s *stream) flush() {
 	if len(s.backlog) > 0 && s.writing == 0 {
-		_ = s.raw.Control(s.writeNow)
+		_ = s.out.Control(s.writeNow)
 	}
 	if len(s.backlog) > 0 {
 		select {
@@ -124,6 +141,10 @@ func (s *stream) write() {
 }
 
 func (s *stream) writeAll(data []byte) {
+	if s.pipe != nil {
+		_, _ = s.pipe.Write(data) // the reader closes the pipe when the program has gone
+		return
+	}
 	for {
 		if connection := s.watched(); connection != nil {
 			_, _ = connection.Write(data) // the reader notices a program that has gone
@@ -142,6 +163,9 @@ func (s *stream) writeAll(data []byte) {
 func (s *stream) read(c *file) {
 	defer close(s.ended)
 	defer s.hangUp()
+	if s.pipe != nil {
+		defer s.pipe.Close()
+	}
 	reader := newEagerReader(s.socket)
 	defer reader.unwatch()
 	buffer := make([]byte, 0, batchBytes)
@@ -183,8 +207,7 @@ func wholeFrames(input []byte) (whole int, valid bool) {
 	for rest := input; len(rest) >= wire.FrameSize; rest = input[whole:] {
 		size := int64(native.Uint32(rest[4:]))
 		operation := wire.Operation(native.Uint32(rest))
-		valid = (operation == wire.Send || operation == wire.SendChecked) &&
-			size >= headerSize+minMADBytes && size <= headerSize+wire.MaxMessageBytes
+		valid = operation == wire.Send && size >= headerSize+minMADBytes && size <= headerSize+wire.MaxMessageBytes
 		if !valid || int64(len(rest)) < wire.FrameSize+size {
 			return whole, valid
 		}

@@ -21,6 +21,11 @@ const (
 	// truncationTime is how long an empty node_desc is left alone, for its writer to fill.
 	truncationTime   = time.Second
 	descriptionBytes = 64
+
+	// hostsFolder is closed to other users, because programs choose the modes of what
+	// they write there: OpenSM leaves its M_Keys in a file that anybody could read.
+	hostsFolder   = "hosts"
+	privateFolder = 0o700
 )
 
 // sysfs keeps a copy of each host's /sys and /dev, which is refreshed whenever a program is about to read there.
@@ -69,6 +74,10 @@ func (s *sysfs) refresh(name string) error {
 }
 
 func (c *hostCopy) write(a adapter) error {
+	// What lies below stays readable, for a container that mounts sys and runs as another user.
+	if err := os.MkdirAll(c.root, privateFolder); err != nil {
+		return err
+	}
 	wanted := a.tree()
 	if len(c.written) != len(wanted) || c.adapter.device() != a.device() {
 		// An earlier lab's, or another kind of adapter's.
@@ -205,5 +214,5 @@ func (s *sysfs) withdraw() {
 
 // hostFolder, inside the lab's, holds what a real host has under /sys, /dev and /var.
 func hostFolder(host string) string {
-	return filepath.Join("hosts", strings.ReplaceAll(url.PathEscape(host), ".", "%2E"))
+	return filepath.Join(hostsFolder, strings.ReplaceAll(url.PathEscape(host), ".", "%2E"))
 }

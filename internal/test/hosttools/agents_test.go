@@ -49,7 +49,7 @@ func TestWidthWaitsForAReset(t *testing.T) {
 	}
 }
 
-func upFile(t *testing.T, content string, flags ...string) site {
+func upFile(t testing.TB, content string, flags ...string) site {
 	t.Helper()
 	file := filepath.Join(t.TempDir(), "lab.yaml")
 	if err := os.WriteFile(file, []byte("format: 1\n"+content), 0o600); err != nil {

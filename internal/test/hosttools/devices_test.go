@@ -41,7 +41,7 @@ func unprivileged(t *testing.T) bool {
 	case err != nil:
 		t.Fatalf("as an ordinary user: %v\n%s", err, output)
 	case !strings.Contains(string(output), "--- PASS: "+t.Name()):
-		t.Skipf("%s", output)
+		testenv.Missing(t, "what the test needs as an ordinary user ("+string(output)+")")
 	}
 	return true
 }

@@ -155,9 +155,14 @@ func TestTheShimIsGivenNoCutTable(t *testing.T) {
 	match(t, string(output), `\AERROR: .*SA_ERR_NO_RESOURCES`)
 }
 
+// BenchmarkIbnetdiscover is to take at most 5 times as long with --devices as without.
 func BenchmarkIbnetdiscover(b *testing.B) {
-	s := up(b, "fabric-721")
-	for b.Loop() {
-		s.Run("exec", "ibnetdiscover")
+	s := up(b, "../../../examples/labs/hosts-3456.yaml")
+	for _, way := range bothWays {
+		b.Run(way, func(b *testing.B) {
+			for b.Loop() {
+				s.Run("exec", way, "ibnetdiscover")
+			}
+		})
 	}
 }

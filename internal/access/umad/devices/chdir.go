@@ -3,6 +3,8 @@
 package devices
 
 import (
+	"crypto/rand"
+	"errors"
 	"fmt"
 	"os"
 	"path"
@@ -17,7 +19,12 @@ import (
 // in its memory, and ptrace stops it on its way back until the old path has been restored.
 func (s *supervisor) chdir(c *call) reply {
 	named, _ := c.text(c.args[0])
-	if !path.IsAbs(named) || strings.HasPrefix(named, s.files) {
+	start := named
+	if !path.IsAbs(named) {
+		start, _ = os.Readlink(c.link(unix.AT_FDCWD))
+	}
+	// From inside the host's folder the kernel finds the way by itself.
+	if strings.HasPrefix(start, s.files+"/") {
 		return pass
 	}
 	return s.onPath(c, unix.AT_FDCWD, c.args[0], func(t target) reply {
@@ -27,14 +34,21 @@ func (s *supervisor) chdir(c *call) reply {
 		}
 		defer unix.Close(folder)
 		other := fmt.Sprintf("/proc/%d/fd/%d", os.Getpid(), folder)
+		if len(other) > len(named) {
+			other, err = shortLink(other, len(named))
+			if err != nil {
+				return failure(err)
+			}
+			defer os.Remove(other)
+		}
 		// Unlike store, this file can change a string constant.
 		memory, err := os.OpenFile(c.proc("mem"), os.O_WRONLY, 0)
 		if err != nil {
 			return failure(err)
 		}
 		defer memory.Close()
-		if len(other) > len(named) || !c.waits() {
-			return failure(unix.ENOENT)
+		if !c.waits() {
+			return failure(unix.ESRCH)
 		}
 		runtime.LockOSThread() // and the thread's end ends the tracing, whatever fails
 		if err := unix.PtraceSeize(int(c.thread)); err != nil {
@@ -54,6 +68,21 @@ func (s *supervisor) chdir(c *call) reply {
 		_ = unix.PtraceDetach(int(c.thread))
 		return pass // which comes too late to have an effect
 	})
+}
+
+// shortLink makes a symbolic link whose path fits in the place of a short one, such as "infiniband".
+// That leaves no room for $TMPDIR. The link is made only where there is none, and leads nowhere for other users.
+func shortLink(to string, room int) (link string, err error) {
+	const folder, attempts = "/tmp/", 100
+	for range attempts {
+		link = folder + rand.Text()
+		link = link[:min(len(link), max(room, len(folder)))]
+		err = unix.Symlink(to, link)
+		if !errors.Is(err, unix.EEXIST) {
+			break
+		}
+	}
+	return link, err
 }
 
 // stillTraced reports whether the caller is this thread's tracee, and has yet to stop.

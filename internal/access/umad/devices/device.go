@@ -9,6 +9,7 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -25,65 +26,77 @@ const (
 	restartCall unix.Errno = 512
 )
 
-type inode struct{ device, number uint64 }
-
-// device is an open umadN or issmN. What the program holds is a pipe, which has a byte in it while
-// there is something to read. So poll, dup, fork and close need no help, and only read and write do.
+// device is an open umadN or issmN.
 type device struct {
 	minor int
+	pipe  *pipe
 	// port is nil for issmN.
 	port      *port
 	markStale func()
+	// users are those that go on in the background. The supervisor's descriptors stay open for them.
+	users sync.WaitGroup
 }
 
 func (s *supervisor) openDevice(c *call, t target, flags int) reply {
 	if _, err := os.Stat(t.path); err != nil {
 		return failure(err)
 	}
-	operation := wire.OpenPort
-	if t.minor >= wire.FirstISSMMinor {
-		operation = wire.BeSM
-	}
-	connection, answer, err := s.host.Connect(operation, wire.Greeting{Port: uint32(t.minor%wire.FirstISSMMinor + 1)})
+	messages, err := newPipe()
 	if err != nil {
+		return failure(err)
+	}
+	d := &device{minor: t.minor, pipe: messages, markStale: s.markStale}
+	connection, err := d.connect(s.host)
+	if err != nil {
+		messages.close()
 		if errors.Is(wire.Errno(err), unix.EAGAIN) {
 			c.advise(err.Error())
 		}
 		return failure(wire.Errno(err))
 	}
-	bell, err := newBell()
+	theirs, id, err := messages.lend(flags & unix.O_NONBLOCK)
 	if err != nil {
 		connection.Close()
+		messages.close()
 		return failure(err)
 	}
-	theirs, id, err := bell.lend(flags & unix.O_NONBLOCK)
-	if err != nil {
-		connection.Close()
-		bell.close()
-		return failure(err)
-	}
-	d := &device{minor: t.minor, markStale: s.markStale}
-	if operation == wire.OpenPort {
-		d.port = newPort(s.host, connection, binary.NativeEndian.Uint64(answer), bell.ring)
+	if d.port != nil {
+		d.users.Go(d.port.awaitEnd)
 	}
 	s.markStale()
 	s.mutex.Lock()
 	s.devices[id] = d
 	s.mutex.Unlock()
 	go func() {
-		bell.awaitClose()
+		messages.awaitClose()
 		s.mutex.Lock()
 		delete(s.devices, id)
 		s.mutex.Unlock()
 		_ = unix.Shutdown(int(connection.Fd()), unix.SHUT_RDWR)
-		if d.port != nil {
-			d.port.close()
-		}
-		connection.Close()
-		bell.close()
 		s.markStale()
+		d.users.Wait()
+		connection.Close()
+		messages.close()
 	}()
 	return c.give(theirs, flags)
+}
+
+func (d *device) connect(host wire.Host) (*os.File, error) {
+	hello := wire.Greeting{Port: uint32(d.minor%wire.FirstISSMMinor + 1)}
+	if d.minor >= wire.FirstISSMMinor {
+		connection, _, err := host.Connect(wire.BeSM, hello)
+		return connection, err
+	}
+	connection, session, err := host.Connect(wire.OpenPipedPort, hello)
+	if err != nil {
+		return nil, err
+	}
+	if err := unix.Sendmsg(int(connection.Fd()), []byte{0}, unix.UnixRights(d.pipe.writeEnd), nil, unix.MSG_NOSIGNAL); err != nil {
+		connection.Close()
+		return nil, err
+	}
+	d.port = newPort(host, native.Uint64(session), connection, d.pipe)
+	return connection, nil
 }
 
 // advise writes to the caller's standard error what an errno value cannot tell.
@@ -94,85 +107,53 @@ func (c *call) advise(advice string) {
 	}
 }
 
-// bell is the supervisor's side of a device's pipe.
-type bell struct {
-	ends    [2]int
-	ringing bool
-}
-
-func newBell() (*bell, error) {
-	b := &bell{}
-	return b, unix.Pipe2(b.ends[:], unix.O_CLOEXEC|unix.O_NONBLOCK)
-}
-
-// lend opens the pipe anew for the program, with a lock that ends when its last descriptor is closed.
-func (b *bell) lend(flags int) (fd int, id inode, err error) {
-	fd, err = unix.Open("/proc/self/fd/"+strconv.Itoa(b.ends[0]), unix.O_RDWR|unix.O_CLOEXEC|flags, 0)
-	if err != nil {
-		return 0, id, err
-	}
-	var status unix.Stat_t
-	err = errors.Join(unix.Flock(fd, unix.LOCK_EX), unix.Fstat(fd, &status))
-	if err != nil {
-		unix.Close(fd)
-	}
-	return fd, inode{status.Dev, status.Ino}, err
-}
-
-func (b *bell) awaitClose() {
-	for errors.Is(unix.Flock(b.ends[0], unix.LOCK_EX), unix.EINTR) {
-	}
-}
-
-// ring sets whether the device is readable. It wakes those who wait for an edge even if it was already.
-func (b *bell) ring(readable bool) {
-	var token [1]byte
-	if readable {
-		_, _ = unix.Write(b.ends[1], token[:])
-	}
-	if b.ringing {
-		_, _ = unix.Read(b.ends[0], token[:])
-	}
-	b.ringing = readable
-}
-
-func (b *bell) close() {
-	unix.Close(b.ends[0])
-	unix.Close(b.ends[1])
-}
-
-// deviceAt returns nil unless the caller's descriptor is a device.
+// deviceAt returns nil unless the caller's descriptor is a device. The caller ends its use with users.Done.
 func (s *supervisor) deviceAt(c *call, fd int) *device {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	if len(s.devices) == 0 {
 		return nil
 	}
-	// Reading the link first keeps a file on a slow server from holding everybody up.
-	var status unix.Stat_t
-	if held, _ := os.Readlink(c.link(fd)); !strings.HasPrefix(held, "pipe:") || unix.Stat(c.link(fd), &status) != nil {
+	id, err := inodeOf(unix.AT_FDCWD, c.link(fd), 0)
+	d := s.devices[id]
+	if err != nil || d == nil {
 		return nil
 	}
-	return s.devices[inode{status.Dev, status.Ino}]
+	d.users.Add(1)
+	return d
 }
 
-// deviceCall takes the two arguments after the descriptor.
+// deviceCall takes the two arguments after the descriptor. Like a handler, it must not wait.
 type deviceCall func(d *device, c *call, second, third uint64) reply
 
-func onDevice(serve deviceCall) handler {
+// onDevice serves a call if its descriptor is a device, and otherwise leaves it to another handler.
+func onDevice(serve deviceCall, otherwise handler) handler {
 	return func(s *supervisor, c *call) reply {
-		switch d := s.deviceAt(c, c.descriptor(0)); {
-		case d == nil:
-			return pass
-		case d.port == nil && c.number == unix.SYS_IOCTL:
-			return failure(unix.ENOTTY)
-		case d.port == nil:
-			return failure(unix.EINVAL)
-		default:
-			return later(func() reply { return serve(d, c, c.args[1], c.args[2]) })
+		d := s.deviceAt(c, c.descriptor(0))
+		if d == nil {
+			return otherwise(s, c)
 		}
+		var r reply
+		switch {
+		case d.port == nil && c.number == unix.SYS_IOCTL:
+			r = failure(unix.ENOTTY)
+		case d.port == nil:
+			r = failure(unix.EINVAL)
+		default:
+			r = serve(d, c, c.args[1], c.args[2])
+		}
+		if r.later == nil {
+			d.users.Done()
+			return r
+		}
+		return later(func() reply {
+			defer d.users.Done()
+			return r.later()
+		})
 	}
 }
+
+func unsupervised(*supervisor, *call) reply { return pass }
 
 // firstVector serves readv and writev. The kernel takes each vector for a call of its own, and may stop after any.
 func firstVector(serve deviceCall) deviceCall {
@@ -194,14 +175,16 @@ func (d *device) ioctl(c *call, request, address uint64) reply {
 	if c.load(address, argument) != len(argument) {
 		return failure(unix.EFAULT)
 	}
-	outcome, err := d.port.ioctl(wire.Request(request), argument)
-	if advice, _, _ := strings.Cut(string(outcome.Advice[:]), "\x00"); advice != "" {
-		c.advise(advice)
-	}
-	if outcome.Stores != 0 {
-		err = cmp.Or(storeValue(c, address+uint64(outcome.Offset), &outcome.Value), err)
-	}
-	return result(0, err)
+	return later(func() reply {
+		outcome, err := d.port.ioctl(wire.Request(request), argument)
+		if advice, _, _ := strings.Cut(string(outcome.Advice[:]), "\x00"); advice != "" {
+			c.advise(advice)
+		}
+		if outcome.Stores != 0 {
+			err = cmp.Or(storeValue(c, address+uint64(outcome.Offset), &outcome.Value), err)
+		}
+		return result(0, err)
+	})
 }
 
 func (d *device) write(c *call, address, size uint64) reply {
@@ -212,36 +195,48 @@ func (d *device) write(c *call, address, size uint64) reply {
 	if c.load(address, content) != len(content) {
 		return failure(unix.EFAULT)
 	}
-	defer d.markStale()
-	return result(len(content), d.port.write(content))
+	message, err := d.port.prepare(content)
+	if err != nil {
+		return failure(err)
+	}
+	d.markStale()
+	if d.port.sendNow(message) {
+		return result(len(content), nil)
+	}
+	return later(func() reply { return result(len(content), d.port.send(message)) })
 }
 
 func (d *device) read(c *call, address, room uint64) reply {
-	for {
-		size, arrival, err := d.port.read(room, func(content []byte) error { return c.store(address, content) })
+	defer d.markStale()
+	store := func(content []byte) error { return c.store(address, content) }
+	size, err := d.port.read(room, store)
+	if err == nil {
+		return result(size, nil)
+	}
+	return later(func() reply {
+		defer d.markStale()
+		for errors.Is(err, errIncomplete) || errors.Is(err, unix.EAGAIN) && c.blocks() {
+			if err := c.await(d.pipe); err != nil {
+				return failure(err)
+			}
+			size, err = d.port.read(room, store)
+		}
 		if errors.Is(err, unix.EIO) {
 			time.Sleep(failurePause)
 		}
-		if !errors.Is(err, unix.EAGAIN) || c.field("fdinfo/"+strconv.Itoa(c.descriptor(0)), "flags", 8)&unix.O_NONBLOCK != 0 {
-			return result(size, err)
-		}
-		if err := c.await(arrival); err != nil {
-			return failure(err)
-		}
-	}
+		return result(size, err)
+	})
+}
+
+// blocks reports whether the call's descriptor lacks O_NONBLOCK.
+func (c *call) blocks() bool {
+	return c.field("fdinfo/"+strconv.Itoa(c.descriptor(0)), "flags", 8)&unix.O_NONBLOCK == 0
 }
 
 // await ends early if a signal waits for the caller, who cannot take it until the call has been answered.
-func (c *call) await(arrival <-chan struct{}) error {
-	ticker := time.NewTicker(signalInterval)
-	defer ticker.Stop()
+func (c *call) await(messages *pipe) error {
 	var sharedBefore uint64
-	for {
-		select {
-		case <-arrival:
-			return nil
-		case <-ticker.C:
-		}
+	for !messages.await(signalInterval) {
 		blocked := c.field("status", "SigBlk", 16)
 		own, shared := c.field("status", "SigPnd", 16)&^blocked, c.field("status", "ShdPnd", 16)&^blocked
 		switch {
@@ -255,6 +250,7 @@ func (c *call) await(arrival <-chan struct{}) error {
 		}
 		sharedBefore = shared
 	}
+	return nil
 }
 
 // field reads a number from one of the caller's files in /proc, or 0.

@@ -3,6 +3,7 @@
 package devices
 
 import (
+	"cmp"
 	"encoding/binary"
 	"os"
 	"path"
@@ -67,6 +68,17 @@ func minorOf(name string) int {
 	return -1
 }
 
+// within returns where a relative path leads from a folder. The folder has no links in it, so leading ".." can be worked out.
+func within(folder, named string) string {
+	for {
+		first, rest, _ := strings.Cut(named, "/")
+		if named == "" || first != "" && first != "." && first != ".." {
+			return folder + "/" + named
+		}
+		folder, named = path.Join(folder, first), rest
+	}
+}
+
 // onPath serves a call if the path at an address, counted from a folder's descriptor, is one of the host's.
 func (s *supervisor) onPath(c *call, at int, address uint64, serve func(target) reply) reply {
 	named, readable := c.text(address)
@@ -78,7 +90,7 @@ func (s *supervisor) onPath(c *call, at int, address uint64, serve func(target) 
 		if err != nil {
 			return pass
 		}
-		named = folder + "/" + named
+		named = within(folder, named)
 	}
 	t, ours := s.locate(named)
 	if !ours {
@@ -99,6 +111,9 @@ func (s *supervisor) open(c *call, at int, address uint64, flags int, permission
 		}
 		if t.live && flags&(unix.O_ACCMODE|unix.O_TRUNC|unix.O_CREAT) != 0 {
 			// Not even root may write an attribute that only shows something, or make a file beside it.
+			if err := unix.Access(t.path, unix.F_OK); err != nil && flags&unix.O_CREAT == 0 {
+				return failure(err)
+			}
 			if path.Base(t.path) != "node_desc" {
 				return failure(unix.EACCES)
 			}
@@ -110,6 +125,7 @@ func (s *supervisor) open(c *call, at int, address uint64, flags int, permission
 		if err != nil {
 			return failure(err)
 		}
+		_ = s.lacksPMA(t.path) // it is the read that fails
 		return c.give(fd, flags)
 	})
 }
@@ -129,6 +145,7 @@ func (s *supervisor) onFile(c *call, at int, address uint64, flags int, serve fu
 	if flags&unix.AT_EMPTY_PATH != 0 {
 		if named, _ := c.text(address); named == "" {
 			if d := s.deviceAt(c, at); d != nil {
+				defer d.users.Done()
 				return serve(target{path: os.DevNull, minor: d.minor})
 			}
 			return pass
@@ -179,9 +196,25 @@ func (s *supervisor) readlink(c *call, at int, address, into, room uint64) reply
 	})
 }
 
-// attribute says that a file has no extended attributes, which `ls -l` asks.
+// attribute and attributes say that a file has no extended attributes, which `ls -l` and `cp -a` ask.
 func (s *supervisor) attribute(c *call) reply {
-	return s.onPath(c, unix.AT_FDCWD, c.args[0], func(target) reply { return failure(unix.ENODATA) })
+	return s.onPath(c, unix.AT_FDCWD, c.args[0], func(t target) reply {
+		return failure(cmp.Or(unix.Access(t.path, unix.F_OK), error(unix.ENODATA)))
+	})
+}
+
+func (s *supervisor) attributes(c *call) reply {
+	return s.access(c, unix.AT_FDCWD, c.args[0], unix.F_OK)
+}
+
+func (s *supervisor) statfs(c *call) reply {
+	return s.onPath(c, unix.AT_FDCWD, c.args[0], func(t target) reply {
+		var status unix.Statfs_t
+		if err := unix.Statfs(t.path, &status); err != nil {
+			return failure(err)
+		}
+		return result(0, storeValue(c, c.args[1], &status))
+	})
 }
 
 func makeFolder(path string) error { return unix.Mkdir(path, 0o755) }
@@ -200,11 +233,39 @@ func (s *supervisor) reread(c *call) reply {
 	if c.number == unix.SYS_LSEEK && c.args[2] != unix.SEEK_SET {
 		return pass
 	}
-	if held, _ := os.Readlink(c.link(c.descriptor(0))); !strings.HasPrefix(held, s.files+"/sys/") {
+	held, _ := os.Readlink(c.link(c.descriptor(0)))
+	if !strings.HasPrefix(held, s.files+"/sys/") {
 		return pass
 	}
 	return later(func() reply {
 		s.refresh()
+		if s.lacksPMA(held) && c.number == unix.SYS_PREAD64 {
+			return failure(unix.EINVAL)
+		}
 		return pass
 	})
+}
+
+// readFile fails the read of a counter that the PMA does not give, as Linux does.
+func (s *supervisor) readFile(c *call) reply {
+	if !s.metNoPMA.Load() {
+		return pass
+	}
+	held, _ := os.Readlink(c.link(c.descriptor(0)))
+	if s.lacksPMA(held) {
+		return failure(unix.EINVAL)
+	}
+	return pass
+}
+
+// lacksPMA reports whether a file is such a counter, and notes that one has been met.
+func (s *supervisor) lacksPMA(file string) bool {
+	if !strings.HasPrefix(file, s.files+"/sys/") || !strings.Contains(file, "/counters/") {
+		return false
+	}
+	if content, _ := os.ReadFile(file); string(content) != wire.NoPMA {
+		return false
+	}
+	s.metNoPMA.Store(true)
+	return true
 }

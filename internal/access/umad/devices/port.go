@@ -3,106 +3,79 @@
 package devices
 
 import (
-	"bufio"
 	"cmp"
 	"encoding/binary"
-	"io"
+	"errors"
+	"os"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"golang.org/x/sys/unix"
 
 	"github.com/isrsim/isrsim/internal/access/umad/wire"
+	"github.com/isrsim/isrsim/internal/ib/mad"
 )
 
 const (
-	madSize = 256
-	// Where a message's header has its fields, and its MAD the method.
-	statusAt, lengthAt, methodAt = 4, 16, wire.HeaderSize + 3
-	// A program with maxRequestBacklog unread gets no more requests, and with maxBacklog it is disconnected.
-	maxRequestBacklog = 1 << 20
-	maxBacklog        = 16<<20 + wire.MaxMessageBytes
+	// Where a message's header has its fields.
+	statusAt, timeoutAt, lengthAt, gidIndexAt = 4, 8, 16, 33
+	// The lab pads each message to shortestMessage.
+	shortestMessage = wire.HeaderSize + mad.Size
+	// transactionSlots is how many classes the transaction IDs are sorted into.
+	transactionSlots = 1 << 14
 )
 
 var native = binary.NativeEndian
 
-// port is the connection behind an open umadN, and the messages that the program has yet to read.
+// errIncomplete says that the lab has yet to send the rest of a long message.
+var errIncomplete = errors.New("the message has not arrived whole")
+
+// port is what stands behind an open umadN. Writes go to the lab over a connection. The lab puts its
+// messages straight into the pipe that the program polls, and they stay there until the program reads.
+// So no thread of the supervisor has to wake up in between, which is where the time of a MAD would go.
+//
+// The lab has the kernel's rules. As in the library, what is kept here only tells
+// the writes that are certain to be taken, which need not wait for its word.
 type port struct {
-	host    wire.Host
-	session uint64
+	host       wire.Host
+	session    uint64
+	connection *os.File
+	pipe       *pipe
 
-	// sending is held from a write until its receipt.
-	sending    sync.Mutex
-	connection io.Writer
-	receipts   chan unix.Errno
+	headerSize atomic.Uint32
+	// open counts the requests whose end the program has not read, by the low bits of their transaction.
+	open [transactionSlots]atomic.Int32
+	// ended is set once the lab or the program has gone.
+	ended atomic.Bool
 
-	mutex      sync.Mutex
-	headerSize int
-	unread     [][]byte
-	backlog    int
-	ended      bool
-	// arrival is closed, and replaced, when there is news for a reader.
-	arrival chan struct{}
-	ring    func(readable bool)
+	sending sync.Mutex
+	agents  uint32
+	sent    uint64
+
+	receiving sync.Mutex
+	// held is the beginning of the next message. Its end stays in the pipe, and so keeps the device readable.
+	held []byte
 }
 
-func newPort(host wire.Host, connection io.ReadWriter, session uint64, ring func(bool)) *port {
-	p := &port{
-		host: host, session: session, connection: connection, receipts: make(chan unix.Errno, 1),
-		headerSize: wire.OldHeaderSize, arrival: make(chan struct{}), ring: ring,
-	}
-	go p.receive(bufio.NewReader(connection))
+func newPort(host wire.Host, session uint64, connection *os.File, messages *pipe) *port {
+	p := &port{host: host, session: session, connection: connection, pipe: messages}
+	p.headerSize.Store(wire.OldHeaderSize)
 	return p
 }
 
-// close stops the use of ring.
-func (p *port) close() {
-	p.mutex.Lock()
-	defer p.mutex.Unlock()
-	p.ring = func(bool) {}
-}
-
-func (p *port) receive(from io.Reader) {
-	defer close(p.receipts)
-	for {
-		message := make([]byte, wire.HeaderSize+madSize)
-		_, err := io.ReadFull(from, message)
-		length := int(native.Uint32(message[lengthAt:]))
-		if more := length - len(message); err == nil && more > 0 {
-			message = append(message, make([]byte, more)...)
-			_, err = io.ReadFull(from, message[length-more:])
-		}
-		if err == nil && native.Uint32(message) == wire.Receipt {
-			p.receipts <- unix.Errno(native.Uint32(message[statusAt:]))
-		} else if !p.queue(message[:min(length, len(message))], err) {
-			return
-		}
-	}
-}
-
-// queue reports whether the port is still open.
-func (p *port) queue(message []byte, err error) bool {
-	p.mutex.Lock()
-	defer p.mutex.Unlock()
-	switch {
-	case err != nil || p.backlog > maxBacklog:
-		p.ended = true
-	case p.backlog > maxRequestBacklog && native.Uint32(message[statusAt:]) == 0 && message[methodAt]&0x80 == 0:
-		return true
-	default:
-		p.unread, p.backlog = append(p.unread, message), p.backlog+len(message)
-	}
-	p.ring(true)
-	close(p.arrival)
-	p.arrival = make(chan struct{})
-	return !p.ended
+// awaitEnd returns when the connection has ended, and wakes the program so that its next read can fail.
+func (p *port) awaitEnd() {
+	_, _ = p.connection.Read(make([]byte, 1)) // the lab sends nothing here
+	p.ended.Store(true)
+	p.pipe.wake()
 }
 
 func (p *port) ioctl(request wire.Request, argument []byte) (outcome wire.Outcome, err error) {
-	hello := wire.Greeting{Session: p.session, Request: request}
-	copy(hello.Argument[:], argument)
 	p.sending.Lock()
 	defer p.sending.Unlock()
+	hello := wire.Greeting{Session: p.session, Sent: p.sent, Request: request}
+	copy(hello.Argument[:], argument)
 	answer, err := p.host.Ask(wire.Ioctl, hello)
 	if err != nil {
 		return outcome, unix.EPIPE
@@ -110,72 +83,150 @@ func (p *port) ioctl(request wire.Request, argument []byte) (outcome wire.Outcom
 	if _, err := binary.Decode(answer, native, &outcome); err != nil {
 		return outcome, err
 	}
-	p.mutex.Lock()
-	defer p.mutex.Unlock()
-	p.headerSize = int(outcome.HeaderSize)
+	p.agents = outcome.Agents
+	p.headerSize.Store(outcome.HeaderSize)
 	if outcome.Errno != 0 {
 		return outcome, unix.Errno(outcome.Errno)
 	}
 	return outcome, nil
 }
 
-func (p *port) write(content []byte) error {
-	p.sending.Lock()
-	defer p.sending.Unlock()
-	p.mutex.Lock()
-	headerSize, ended := p.headerSize, p.ended
-	p.mutex.Unlock()
-	if ended {
-		return unix.EIO
+// outgoing is a message with the long header, as the lab takes it.
+type outgoing []byte
+
+func (m outgoing) mad() mad.MAD { return mad.MAD(m[wire.HeaderSize:]) }
+
+func (p *port) openCount(m mad.MAD) *atomic.Int32 { return &p.open[m.TID()%transactionSlots] }
+
+// prepare checks the size of what a program writes.
+func (p *port) prepare(content []byte) (outgoing, error) {
+	headerSize := int(p.headerSize.Load())
+	if p.ended.Load() {
+		return nil, unix.EIO
 	}
 	if length := len(content) - headerSize; length < wire.MinMADBytes || length > wire.MaxMessageBytes {
-		return unix.EINVAL
+		return nil, unix.EINVAL
 	}
-	content = slices.Insert(content, headerSize, make([]byte, wire.HeaderSize-headerSize)...)
-	if _, err := p.connection.Write(wire.Frame(wire.SendChecked, content)); err != nil {
+	return slices.Insert(content, headerSize, make([]byte, wire.HeaderSize-headerSize)...), nil
+}
+
+// certain reports that the lab will take a message. The caller holds sending.
+func (p *port) certain(m outgoing) bool {
+	registered := p.agents>>native.Uint32(m)&1 != 0
+	unique := m.mad().Method().Response() || p.openCount(m.mad()).Load() == 0
+	return registered && unique && len(m) <= shortestMessage && m[gidIndexAt] == 0
+}
+
+// noteSent counts a message. The caller holds sending.
+func (p *port) noteSent(m outgoing) {
+	p.sent++
+	if !m.mad().Method().Response() && native.Uint32(m[timeoutAt:]) != 0 {
+		p.openCount(m.mad()).Add(1)
+	}
+}
+
+// sendNow sends a message if that takes no waiting, and reports whether it did.
+func (p *port) sendNow(m outgoing) bool {
+	if !p.sending.TryLock() {
+		return false
+	}
+	defer p.sending.Unlock()
+	// A Unix socket takes so short a frame whole or not at all.
+	if !p.certain(m) || unix.Send(int(p.connection.Fd()), wire.Frame(wire.Send, m), unix.MSG_DONTWAIT|unix.MSG_NOSIGNAL) != nil {
+		return false
+	}
+	p.noteSent(m)
+	return true
+}
+
+func (p *port) send(m outgoing) error {
+	p.sending.Lock()
+	defer p.sending.Unlock()
+	if !p.certain(m) {
+		hello := wire.Greeting{Session: p.session, Sent: p.sent, Length: uint32(len(m.mad()))}
+		copy(hello.Argument[:], m)
+		if _, err := p.host.Ask(wire.CheckSend, hello); err != nil {
+			return wire.Errno(err)
+		}
+	}
+	p.noteSent(m)
+	if _, err := p.connection.Write(wire.Frame(wire.Send, m)); err != nil {
 		return unix.EIO
 	}
-	switch errno, received := <-p.receipts; {
-	case !received:
+	return nil
+}
+
+// read hands the next message to store, and never waits. One that does not fit stays.
+func (p *port) read(room uint64, store func([]byte) error) (size int, err error) {
+	p.receiving.Lock()
+	defer p.receiving.Unlock()
+	headerSize := int(p.headerSize.Load())
+	if room < uint64(headerSize) {
+		return 0, unix.EINVAL
+	}
+	// With too little room for a whole MAD, even the shortest message may have to stay.
+	madRoom, beginning := room-uint64(headerSize), shortestMessage
+	if madRoom < mad.Size {
+		beginning = wire.HeaderSize
+	}
+	if err := p.hold(beginning); err != nil {
+		return 0, err
+	}
+	length := int(native.Uint32(p.held[lengthAt:])) - wire.HeaderSize
+	switch {
+	case madRoom < uint64(min(length, mad.Size)):
+		return 0, unix.EINVAL
+	case madRoom < uint64(length):
+		return 0, cmp.Or(store(p.shown(headerSize, mad.Size)), error(unix.ENOSPC))
+	}
+	if err := p.hold(wire.HeaderSize + max(length, mad.Size)); err != nil {
+		return 0, err
+	}
+	if err := store(p.shown(headerSize, length)); err != nil {
+		return 0, err
+	}
+	p.release()
+	return headerSize + length, nil
+}
+
+// hold takes the next message from the pipe, up to a size.
+func (p *port) hold(size int) error {
+	if had := len(p.held); had < size {
+		p.held = slices.Grow(p.held, size-had)
+		p.held = p.held[:had+p.pipe.take(p.held[had:size])]
+	}
+	switch {
+	case p.ended.Load():
+		p.pipe.wake()
 		return unix.EIO
-	case errno != 0:
-		return errno
+	case len(p.held) == 0:
+		return unix.EAGAIN
+	case len(p.held) < size:
+		return errIncomplete
 	default:
 		return nil
 	}
 }
 
-// read hands the next message to store. One that does not fit stays. With EAGAIN it returns what to wait for.
-func (p *port) read(room uint64, store func([]byte) error) (size int, arrival <-chan struct{}, err error) {
-	p.mutex.Lock()
-	defer p.mutex.Unlock()
-	switch {
-	case room < uint64(p.headerSize):
-		return 0, nil, unix.EINVAL
-	case len(p.unread) == 0 && p.ended:
-		return 0, nil, unix.EIO
-	case len(p.unread) == 0:
-		return 0, p.arrival, unix.EAGAIN
+// shown returns the held message as the program is to see it, with the first bytes of its MAD.
+func (p *port) shown(headerSize, madBytes int) []byte {
+	if headerSize == wire.HeaderSize {
+		return p.held[:headerSize+madBytes]
 	}
-	message := p.unread[0]
-	if p.headerSize != wire.HeaderSize {
-		message = slices.Concat(message[:p.headerSize], message[wire.HeaderSize:])
-		native.PutUint32(message[lengthAt:], uint32(len(message)))
+	message := slices.Concat(p.held[:headerSize], p.held[wire.HeaderSize:][:madBytes])
+	native.PutUint32(message[lengthAt:], native.Uint32(message[lengthAt:])-wire.HeaderSize+uint32(headerSize))
+	return message
+}
+
+// release forgets the held message, and the request that it ends.
+func (p *port) release() {
+	m := mad.MAD(p.held[wire.HeaderSize:])
+	ends := native.Uint32(p.held[statusAt:]) != 0 || m.Method().Response()
+	if open := p.openCount(m); ends && open.Load() > 0 {
+		open.Add(-1)
 	}
-	switch first := message[:min(len(message), p.headerSize+madSize)]; {
-	case room < uint64(len(first)):
-		return 0, nil, unix.EINVAL
-	case room < uint64(len(message)):
-		return 0, nil, cmp.Or(store(first), error(unix.ENOSPC))
+	p.held = p.held[:0]
+	if cap(p.held) > 2*shortestMessage {
+		p.held = nil
 	}
-	if err := store(message); err != nil {
-		return 0, nil, err
-	}
-	p.backlog -= len(p.unread[0])
-	p.unread[0] = nil
-	p.unread = p.unread[1:]
-	if len(p.unread) == 0 && !p.ended {
-		p.ring(false)
-	}
-	return len(message), nil, nil
 }

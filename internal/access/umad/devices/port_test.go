@@ -5,27 +5,21 @@ package devices
 import (
 	"bytes"
 	"errors"
-	"net"
 	"strings"
 	"testing"
 
 	"golang.org/x/sys/unix"
 
 	"github.com/isrsim/isrsim/internal/access/umad/wire"
+	"github.com/isrsim/isrsim/internal/ib/mad"
 )
 
-// echo plays a lab that sends every message back, and then its receipt.
-func echo(connection net.Conn) {
-	for {
-		_, message, err := wire.ReadFrame(connection, wire.HeaderSize+wire.MaxMessageBytes)
-		if err != nil {
-			return
-		}
-		native.PutUint32(message, 0)
-		native.PutUint32(message[lengthAt:], uint32(len(message)))
-		receipt := make([]byte, wire.HeaderSize+madSize)
-		native.PutUint32(receipt, wire.Receipt)
-		_, _ = connection.Write(append(append(message, make([]byte, max(0, len(receipt)-len(message)))...), receipt...))
+// echo plays a lab that sends a message back.
+func echo(t *testing.T, message outgoing, to *pipe) {
+	native.PutUint32(message[lengthAt:], uint32(len(message)))
+	padded := append(message, make([]byte, max(0, shortestMessage-len(message)))...)
+	if written, err := unix.Write(to.writeEnd, padded); written != len(padded) {
+		t.Fatalf("%d of %d bytes are in the pipe: %v", written, len(padded), err)
 	}
 }
 
@@ -36,36 +30,43 @@ func FuzzWriteAndRead(f *testing.F) {
 		f.Add(bytes.Repeat([]byte{1, 2, 3}, size)[:size], uint16(size/2), true)
 	}
 	f.Fuzz(func(t *testing.T, content []byte, room uint16, oldHeader bool) {
-		ours, theirs := net.Pipe()
-		defer theirs.Close()
-		go echo(theirs)
-		readable := false
-		p := newPort(wire.Host{}, ours, 0, func(now bool) { readable = now })
-		if !oldHeader {
-			p.headerSize = wire.HeaderSize
+		const fitsAnyPipe = 8000
+		content = content[:min(len(content), fitsAnyPipe)]
+		messages, err := newPipe()
+		if err != nil {
+			t.Fatal(err)
 		}
-		if err := p.write(bytes.Clone(content)); (err != nil) != (len(content) < p.headerSize+wire.MinMADBytes) {
+		defer messages.close()
+		p, headerSize := newPort(wire.Host{}, 0, nil, messages), wire.OldHeaderSize
+		if !oldHeader {
+			headerSize = wire.HeaderSize
+			p.headerSize.Store(wire.HeaderSize)
+		}
+		message, err := p.prepare(bytes.Clone(content))
+		if (err != nil) != (len(content) < headerSize+wire.MinMADBytes) {
 			t.Fatalf("writing %d bytes: %v", len(content), err)
-		} else if err != nil {
+		}
+		if err != nil {
 			return
 		}
+		echo(t, message, messages)
 		var got []byte
 		store := func(message []byte) error {
 			got = bytes.Clone(message)
 			return nil
 		}
-		_, _, err := p.read(uint64(room), store)
+		_, err = p.read(uint64(room), store)
 		if int(room) < len(content) {
 			want := unix.EINVAL
-			if int(room) >= p.headerSize+madSize {
+			if int(room) >= headerSize+mad.Size {
 				want = unix.ENOSPC
 			}
-			if !errors.Is(err, want) || !readable || len(got) > int(room) {
+			if readable := messages.await(0); !errors.Is(err, want) || !readable || len(got) > int(room) {
 				t.Fatalf("%d bytes into %d: %v, stored %d, readable %v", len(content), room, err, len(got), readable)
 			}
-			_, _, err = p.read(uint64(len(content)), store)
+			_, err = p.read(uint64(len(content)), store)
 		}
-		if err != nil || readable || int(native.Uint32(got[lengthAt:])) != len(content) || !bytes.Equal(got[lengthAt+4:], content[lengthAt+4:]) {
+		if readable := messages.await(0); err != nil || readable || int(native.Uint32(got[lengthAt:])) != len(content) || !bytes.Equal(got[lengthAt+4:], content[lengthAt+4:]) {
 			t.Errorf("wrote % x, read % x: %v, readable %v", content, got, err, readable)
 		}
 	})

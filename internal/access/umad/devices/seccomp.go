@@ -203,7 +203,7 @@ func (c *call) store(address uint64, content []byte) error {
 	return nil
 }
 
-func storeValue[T unix.Stat_t | unix.Statx_t | uint32](c *call, address uint64, value *T) error {
+func storeValue[T unix.Stat_t | unix.Statx_t | unix.Statfs_t | uint32](c *call, address uint64, value *T) error {
 	return c.store(address, unsafe.Slice((*byte)(unsafe.Pointer(value)), unsafe.Sizeof(*value)))
 }
 

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"os"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -21,6 +22,10 @@ type supervisor struct {
 
 	refreshing sync.Mutex
 	refreshed  time.Time
+	// stale is set when the program itself may have changed the adapter since.
+	stale atomic.Bool
+	// metNoPMA is set once the program has come upon a counter that cannot be read. Until then no read needs looking at.
+	metNoPMA atomic.Bool
 
 	mutex sync.Mutex
 	// devices are those that are open, by the inode of their pipe.
@@ -55,18 +60,21 @@ func allHandlers() map[uint32]handler {
 		unix.SYS_READLINKAT: func(s *supervisor, c *call) reply {
 			return s.readlink(c, c.descriptor(0), c.args[1], c.args[2], c.args[3])
 		},
-		unix.SYS_UNLINKAT:  func(s *supervisor, c *call) reply { return s.change(c, c.descriptor(0), c.args[1], os.Remove) },
-		unix.SYS_MKDIRAT:   func(s *supervisor, c *call) reply { return s.change(c, c.descriptor(0), c.args[1], makeFolder) },
-		unix.SYS_CHDIR:     (*supervisor).chdir,
-		unix.SYS_GETXATTR:  (*supervisor).attribute,
-		unix.SYS_LGETXATTR: (*supervisor).attribute,
-		unix.SYS_LSEEK:     (*supervisor).reread,
-		unix.SYS_PREAD64:   (*supervisor).reread,
-		unix.SYS_IOCTL:     onDevice((*device).ioctl),
-		unix.SYS_READ:      onDevice((*device).read),
-		unix.SYS_WRITE:     onDevice((*device).write),
-		unix.SYS_READV:     onDevice(firstVector((*device).read)),
-		unix.SYS_WRITEV:    onDevice(firstVector((*device).write)),
+		unix.SYS_UNLINKAT:   func(s *supervisor, c *call) reply { return s.change(c, c.descriptor(0), c.args[1], os.Remove) },
+		unix.SYS_MKDIRAT:    func(s *supervisor, c *call) reply { return s.change(c, c.descriptor(0), c.args[1], makeFolder) },
+		unix.SYS_CHDIR:      (*supervisor).chdir,
+		unix.SYS_GETXATTR:   (*supervisor).attribute,
+		unix.SYS_LGETXATTR:  (*supervisor).attribute,
+		unix.SYS_LSEEK:      (*supervisor).reread,
+		unix.SYS_PREAD64:    (*supervisor).reread,
+		unix.SYS_LISTXATTR:  (*supervisor).attributes,
+		unix.SYS_LLISTXATTR: (*supervisor).attributes,
+		unix.SYS_STATFS:     (*supervisor).statfs,
+		unix.SYS_IOCTL:      onDevice((*device).ioctl, unsupervised),
+		unix.SYS_READ:       onDevice((*device).read, (*supervisor).readFile),
+		unix.SYS_WRITE:      onDevice((*device).write, unsupervised),
+		unix.SYS_READV:      onDevice(firstVector((*device).read), (*supervisor).readFile),
+		unix.SYS_WRITEV:     onDevice(firstVector((*device).write), unsupervised),
 	}
 	maps.Copy(all, olderCalls)
 	return all
@@ -78,7 +86,8 @@ func (s *supervisor) serve(l listener) {
 		if _, errno := control(l, unix.SECCOMP_IOCTL_NOTIF_RECV, c); errno != 0 {
 			continue // the caller has been interrupted or killed
 		}
-		if r := handlers[c.number](s, c); r.later != nil {
+		r := handlers[c.number](s, c)
+		if r.later != nil {
 			go func() { c.finish(r.later()) }()
 		} else {
 			c.finish(r)
@@ -93,15 +102,11 @@ const freshness = 2 * time.Millisecond
 func (s *supervisor) refresh() {
 	s.refreshing.Lock()
 	defer s.refreshing.Unlock()
-	if asked := time.Now(); asked.Sub(s.refreshed) > freshness {
+	stale, asked := s.stale.Swap(false), time.Now()
+	if stale || asked.Sub(s.refreshed) > freshness {
 		_, _ = s.host.Ask(wire.RefreshSysfs, wire.Greeting{})
 		s.refreshed = asked
 	}
 }
 
-// markStale notes that the program itself may have changed the adapter.
-func (s *supervisor) markStale() {
-	s.refreshing.Lock()
-	defer s.refreshing.Unlock()
-	s.refreshed = time.Time{}
-}
+func (s *supervisor) markStale() { s.stale.Store(true) }

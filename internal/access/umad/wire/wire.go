@@ -12,7 +12,7 @@ import (
 const (
 	// SocketName is among the lab's Unix sockets.
 	SocketName = "umad.sock"
-	Version    = 2
+	Version    = 3
 
 	// FrameSize covers a frame's code and the length of its body.
 	FrameSize = 8
@@ -25,8 +25,6 @@ const (
 	MaxMessageBytes = 64 << 20
 	// ArgumentSize has room for the argument of any ioctl, and for a header with MinMADBytes.
 	ArgumentSize = 104
-	// Receipt stands for the agent in the message that answers SendChecked. Its status is the write's errno value.
-	Receipt = 1<<32 - 1
 	// MaxTextBytes bounds a greeting, and an answer that is a name or a reason.
 	MaxTextBytes = 1024
 )
@@ -44,8 +42,10 @@ const (
 	RefreshSysfs
 	// CheckSend is granted if a write of Length bytes of MAD that begins as Argument does would be taken.
 	CheckSend
-	// SendChecked and Send follow OpenPort. Send is not answered, and is dropped if it is refused.
-	SendChecked
+	// OpenPipedPort is OpenPort whose answer is followed by one byte to the lab, which carries
+	// a pipe's descriptor. The lab writes its messages there, and not to the connection.
+	OpenPipedPort
+	// Send follows the opening of a port. It is not answered, and is dropped if it is refused.
 	Send
 	// Name is exec's: it checks a host, and is answered with its name, a zero byte, and its folder inside the lab's.
 	Name

@@ -11,8 +11,12 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/statfs.h>
+#include <sys/statvfs.h>
 #include <sys/sysmacros.h>
+#include <sys/uio.h>
 #include <sys/wait.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #define CHECK(condition) do { if (!(condition)) { printf("line %d: %s (errno %d)\n", __LINE__, #condition, errno); exit(1); } } while (0)
@@ -48,9 +52,19 @@ static void check_files(void)
 	char folder[] = "/sys/class/infiniband";
 	CHECK(chdir(folder) == 0 && access("mthca0/fw_ver", R_OK) == 0 && strcmp(folder, "/sys/class/infiniband") == 0);
 	CHECK(chdir("/sys/class/infiniband_mad") == 0 && access("abi_version", R_OK) == 0 && chdir("/") == 0);
+	/* These paths are shorter than any that leads through /proc, whatever the process's number. */
+	char near[] = "infiniband";
+	CHECK(chdir("/dev/infiniband") == 0 && access("umad1", F_OK) == 0);
+	CHECK(chdir("/dev") == 0 && access("infiniband/umad1", F_OK) == 0 && chdir(near) == 0 && access("umad1", F_OK) == 0);
+	CHECK(strcmp(near, "infiniband") == 0 && chdir("/sys/class") == 0 && chdir(near) == 0 && chdir("mthca0") == 0 && access("fw_ver", R_OK) == 0);
+	CHECK(chdir("/usr/bin") == 0 && chdir("./../../dev/infiniband") == 0 && access("issm0", F_OK) == 0 && chdir("/") == 0);
+	CHECK(chdir("/dev/infiniband/none") < 0 && errno == ENOENT && chdir("infiniband") < 0 && errno == ENOENT);
+	CHECK(statfs("/dev/infiniband", &(struct statfs){0}) == 0 && statvfs(found.gl_pathv[0], &(struct statvfs){0}) == 0);
+	CHECK(listxattr(folder, NULL, 0) >= 0 && llistxattr("/dev/infiniband/umad0", NULL, 0) >= 0);
+	CHECK(listxattr("/dev/infiniband/none", NULL, 0) < 0 && errno == ENOENT && getxattr("/dev/infiniband/none", "user.a", NULL, 0) < 0 && errno == ENOENT);
 	struct stat status;
 	CHECK(stat("/dev/infiniband/issm1", &status) == 0 && S_ISCHR(status.st_mode) && status.st_rdev == makedev(231, 65));
-	CHECK(open("/dev/infiniband/umad2", O_RDWR) < 0 && errno == ENOENT);
+	CHECK(open("/dev/infiniband/umad2", O_RDWR) < 0 && errno == ENOENT && open("/dev/infiniband/rdma_cm", O_RDWR) < 0 && errno == ENOENT);
 }
 
 /* Each way of holding a counter sees the packet that is sent meanwhile. */
@@ -140,6 +154,11 @@ int main(int count, char **arguments)
 	ask(1, GET, 7, other);
 	((ib_user_mad_t *)buffer)->agent_id = smi, ((ib_user_mad_t *)buffer)->timeout_ms = PATIENCE_MS;
 	CHECK(write(fd, buffer, 320) == 320 && poll(&readable, 1, PATIENCE_MS) == 1 && read(fd, buffer, sizeof buffer) == 320 && mad[3] == 0x81);
+	mad[3] = GET;
+	umad_set_addr(buffer, other, 0, 0, 0);
+	((ib_user_mad_t *)buffer)->timeout_ms = PATIENCE_MS;
+	struct iovec whole = {buffer, 320};
+	CHECK(writev(fd, &whole, 1) == 320 && poll(&readable, 1, PATIENCE_MS) == 1 && readv(fd, &whole, 1) == 320 && mad[3] == 0x81);
 
 	check_files();
 	check_held_files(fd, smi, other);

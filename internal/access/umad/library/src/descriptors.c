@@ -18,16 +18,26 @@ static ssize_t read_device(struct port *port, int fd, void *buffer, size_t room)
 	return result < 0 ? -1 : result;
 }
 
+/* checked returns the result of a file's read, unless Linux would have failed it. */
+static ssize_t checked(int fd, const void *buffer, ssize_t got)
+{
+	if (!lacks_pma(fd, buffer, got))
+		return got;
+	lseek(fd, -got, SEEK_CUR);
+	errno = EINVAL;
+	return -1;
+}
+
 DEFINE(ssize_t, read, (int fd, void *buffer, size_t room))
 {
 	struct port *port = port_of(fd);
-	return port ? read_device(port, fd, buffer, room) : NEXT(read)(fd, buffer, room);
+	return port ? read_device(port, fd, buffer, room) : checked(fd, buffer, NEXT(read)(fd, buffer, room));
 }
 
 DEFINE(ssize_t, __read_chk, (int fd, void *buffer, size_t room, size_t size))
 {
 	struct port *port = room <= size ? port_of(fd) : NULL;
-	return port ? read_device(port, fd, buffer, room) : NEXT(__read_chk)(fd, buffer, room, size);
+	return port ? read_device(port, fd, buffer, room) : checked(fd, buffer, NEXT(__read_chk)(fd, buffer, room, size));
 }
 
 DEFINE(ssize_t, write, (int fd, const void *buffer, size_t size))
@@ -37,6 +47,14 @@ DEFINE(ssize_t, write, (int fd, const void *buffer, size_t size))
 		return NEXT(write)(fd, buffer, size);
 	return port_write(port, fd, buffer, size) < 0 ? -1 : (ssize_t)size;
 }
+
+/* The kernel takes each vector for a call of its own, and may stop after any. */
+#define VECTORS(name, single) DEFINE(ssize_t, name, (int fd, const struct iovec *parts, int count)) { \
+	return count > 0 && port_of(fd) ? single(fd, parts->iov_base, parts->iov_len) : NEXT(name)(fd, parts, count); \
+}
+
+VECTORS(readv, ours_read)
+VECTORS(writev, ours_write)
 
 DEFINE(int, ioctl, (int fd, unsigned long request, ...))
 {
@@ -56,6 +74,7 @@ __attribute__((constructor)) static void look_up_early(void)
 {
 	int saved = errno;
 	ours_read(-1, NULL, 0), ours_write(-1, NULL, 0);
+	ours_readv(-1, NULL, 0), ours_writev(-1, NULL, 0);
 	errno = saved;
 }
 

@@ -40,17 +40,24 @@ static const char *shown(const char *path)
 	return after(rest, "/sys/") || after(rest, "/dev/") ? rest : NULL;
 }
 
+/* path_of writes the path of an open file or of the working folder, or "", into PATH_MAX bytes. */
+static void path_of(int fd, char *target)
+{
+	char link[32] = "/proc/self/cwd";
+	if (fd != AT_FDCWD)
+		snprintf(link, sizeof link, "/proc/self/fd/%d", fd);
+	int saved = errno;
+	ssize_t length = syscall(SYS_readlinkat, AT_FDCWD, link, target, PATH_MAX - 1);
+	errno = saved;
+	target[length < 0 ? 0 : length] = '\0';
+}
+
 static bool is_live(int fd)
 {
 	if (fd == AT_FDCWD ? working_folder != UNKNOWN : !visited)
 		return fd == AT_FDCWD && working_folder == INSIDE;
-	char link[32] = "/proc/self/cwd", target[PATH_MAX];
-	if (fd != AT_FDCWD)
-		snprintf(link, sizeof link, "/proc/self/fd/%d", fd);
-	int saved = errno;
-	ssize_t length = syscall(SYS_readlinkat, AT_FDCWD, link, target, sizeof target - 1);
-	errno = saved;
-	target[length < 0 ? 0 : length] = '\0';
+	char target[PATH_MAX];
+	path_of(fd, target);
 	if (fd == AT_FDCWD)
 		working_folder = shown(target) ? INSIDE : OUTSIDE;
 	return shown(target);
@@ -69,11 +76,31 @@ struct target {
 	bool live;
 };
 
+/*
+ * from_root returns a relative path as an absolute one in PATH_MAX bytes of room, if it could lead into a place from
+ * outside, as "infiniband" does from /dev. The folder has no links in it, so leading ".." can be worked out.
+ */
+static const char *from_root(int at, const char *path, char *room)
+{
+	if (!path || *path == '/' || !(strstr(path, "infiniband") || strstr(path, "pci15b3:00")))
+		return path;
+	path_of(at, room);
+	if (*room != '/')
+		return path;
+	const char *rest = path;
+	for (; after(rest, "./") || after(rest, "../"); rest = strchr(rest, '/') + 1)
+		if (after(rest, "../") && *room)
+			*strrchr(room, '/') = '\0';
+	size_t length = strlen(room);
+	return (size_t)snprintf(room + length, PATH_MAX - length, "/%s", rest) < PATH_MAX - length ? room : path;
+}
+
 /* find returns where a path leads, and has that refreshed if it is live. */
 static struct target find(int at, const char *path, char *moved)
 {
 	struct target target = {path, path && *path != '/' ? *path && is_live(at) : shown(path) != NULL};
-	const char *rooted = path, *folder;
+	char room[PATH_MAX];
+	const char *rooted = target.live ? path : from_root(at, path, room), *folder;
 	while (after(rooted, "//"))
 		rooted++;
 	for (const struct place *place = places; place < places + sizeof places / sizeof *places; place++) {
@@ -111,13 +138,17 @@ static int open_device(int minor, int flags)
 	return fd < 0 ? -1 : fd;
 }
 
-/* Not even root may write an attribute that only shows something, or make a file beside it. */
-static bool refuses_writing(struct target target)
+/*
+ * Not even root may write an attribute that only shows something, or make a file beside it. Opening one that is
+ * not there fails with ENOENT, by which librdmacm tells that the machine has no connection manager.
+ */
+static bool refuses_writing(int at, struct target target, bool creates)
 {
 	const char *slash = target.live ? strrchr(target.path, '/') : NULL;
 	if (!target.live || strcmp(slash ? slash + 1 : target.path, "node_desc") == 0)
 		return false;
-	errno = EACCES;
+	if (creates || syscall(SYS_faccessat, at, target.path, F_OK) == 0)
+		errno = EACCES;
 	return true;
 }
 
@@ -125,7 +156,7 @@ static bool refuses_writing(struct target target)
 	if (minor_of(path) >= 0) \
 		return open_device(minor_of(path), flags); \
 	struct target target = FIND(at); \
-	if (flags & (O_ACCMODE | O_TRUNC | O_CREAT) && refuses_writing(target)) \
+	if (flags & (O_ACCMODE | O_TRUNC | O_CREAT) && refuses_writing(at, target, flags & O_CREAT)) \
 		return -1; \
 	mode; \
 	return NEXT(name)(__VA_ARGS__); \
@@ -148,7 +179,7 @@ OPEN(__openat64_2, (int at, const char *path, int flags), at, , at, target.path,
 
 #define FOPEN(name) DEFINE(void *, name, (const char *path, const char *how)) { \
 	struct target target = FIND(AT_FDCWD); \
-	return target.live && strpbrk(how, "wa+") && refuses_writing(target) ? NULL : NEXT(name)(target.path, how); \
+	return target.live && strpbrk(how, "wa+") && refuses_writing(AT_FDCWD, target, *how != 'r') ? NULL : NEXT(name)(target.path, how); \
 }
 
 FOPEN(fopen)
@@ -204,6 +235,12 @@ REDIRECT(ssize_t, readlinkat, (int at, const char *path, char *target, size_t ro
 REDIRECT(ssize_t, __readlink_chk, (const char *path, char *target, size_t room, size_t size), PATH, target, room, size)
 REDIRECT(ssize_t, getxattr, (const char *path, const char *name, void *value, size_t room), PATH, name, value, room)
 REDIRECT(ssize_t, lgetxattr, (const char *path, const char *name, void *value, size_t room), PATH, name, value, room)
+REDIRECT(ssize_t, listxattr, (const char *path, char *names, size_t room), PATH, names, room)
+REDIRECT(ssize_t, llistxattr, (const char *path, char *names, size_t room), PATH, names, room)
+REDIRECT(int, statfs, (const char *path, void *status), PATH, status)
+REDIRECT(int, statfs64, (const char *path, void *status), PATH, status)
+REDIRECT(int, statvfs, (const char *path, void *status), PATH, status)
+REDIRECT(int, statvfs64, (const char *path, void *status), PATH, status)
 
 #define MOVE(name, parameters, argument) DEFINE(int, name, parameters) { \
 	int result = NEXT(name)(argument); \
@@ -262,6 +299,17 @@ static void reread(int fd, FILE *stream)
 		fflush(stream);
 }
 
+bool lacks_pma(int fd, const void *buffer, ssize_t got)
+{
+	static const char no_pma[] = "N/A (no PMA)\n";
+	/* A program may read a byte at a time, and no counter's value begins with a letter. */
+	if (got <= 0 || (size_t)got >= sizeof no_pma || memcmp(buffer, no_pma, got) != 0 || !visited)
+		return false;
+	char path[PATH_MAX];
+	path_of(fd, path);
+	return shown(path) && strstr(path, "/counters/");
+}
+
 #define REREAD(type, name, parameters, at_start, fd, stream, ...) DEFINE(type, name, parameters) { \
 	if (at_start) \
 		reread(fd, stream); \
@@ -270,14 +318,25 @@ static void reread(int fd, FILE *stream)
 
 REREAD(long, lseek, (int fd, long to, int from), !to && from == SEEK_SET, fd, NULL, fd, to, from)
 REREAD(int64_t, lseek64, (int fd, int64_t to, int from), !to && from == SEEK_SET, fd, NULL, fd, to, from)
-REREAD(ssize_t, pread, (int fd, void *buffer, size_t room, long at), !at, fd, NULL, fd, buffer, room, at)
-REREAD(ssize_t, pread64, (int fd, void *buffer, size_t room, int64_t at), !at, fd, NULL, fd, buffer, room, at)
-REREAD(ssize_t, __pread_chk, (int fd, void *buffer, size_t room, long at, size_t size), !at, fd, NULL, fd, buffer, room, at, size)
-REREAD(ssize_t, __pread64_chk, (int fd, void *buffer, size_t room, int64_t at, size_t size), !at, fd, NULL, fd, buffer, room, at, size)
 REREAD(int, fseek, (FILE *stream, long to, int from), !to && from == SEEK_SET, -1, stream, stream, to, from)
 REREAD(int, fseeko, (FILE *stream, long to, int from), !to && from == SEEK_SET, -1, stream, stream, to, from)
 REREAD(int, fseeko64, (FILE *stream, int64_t to, int from), !to && from == SEEK_SET, -1, stream, stream, to, from)
 REREAD(void, rewind, (FILE *stream), true, -1, stream, stream)
+
+#define PREAD(name, parameters, ...) DEFINE(ssize_t, name, parameters) { \
+	if (!at) \
+		reread(fd, NULL); \
+	ssize_t got = NEXT(name)(fd, buffer, room, __VA_ARGS__); \
+	if (!lacks_pma(fd, buffer, got)) \
+		return got; \
+	errno = EINVAL; \
+	return -1; \
+}
+
+PREAD(pread, (int fd, void *buffer, size_t room, long at), at)
+PREAD(pread64, (int fd, void *buffer, size_t room, int64_t at), at)
+PREAD(__pread_chk, (int fd, void *buffer, size_t room, long at, size_t size), at, size)
+PREAD(__pread64_chk, (int fd, void *buffer, size_t room, int64_t at, size_t size), at, size)
 
 /* ibping and ibsysstat answer with this name. Other programs may need the real one to reach the network. */
 DEFINE(int, gethostname, (char *name, size_t room))

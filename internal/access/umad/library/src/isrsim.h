@@ -74,7 +74,7 @@ struct device_status {
 };
 
 enum {
-	PROTOCOL_VERSION = 2,
+	PROTOCOL_VERSION = 3,
 	MAX_MESSAGE = 64 << 20,
 	HEADER_SIZE = sizeof(struct user_mad),
 	OLD_HEADER_SIZE = 56,
@@ -166,6 +166,10 @@ int port_minor(const struct port *port);
 void show_as_device(void *status, int minor);
 /* socket_inode returns 0 for any other kind of file. */
 ino_t socket_inode(int fd);
+
+/* files.c */
+/* lacks_pma reports whether a read has returned the text of a counter that the PMA does not give, and so must fail. */
+bool lacks_pma(int fd, const void *buffer, ssize_t got);
 
 /* adapter.c */
 int describe(const char *device, struct wire_adapter *adapter);

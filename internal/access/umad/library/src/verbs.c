@@ -1,6 +1,6 @@
 /*
  * The queries of libibverbs. The structures are fixed by that library's binary interface.
- * The context is not an extended one, so the calls that its header defines inline refuse by themselves.
+ * The context has no operations, so the calls that its header defines inline refuse by themselves.
  */
 #include "isrsim.h"
 
@@ -14,6 +14,8 @@ struct verbs_device {
 	void *operations[2];
 	int node_type, transport;
 	char name[64], verbs_name[64], verbs_path[256], path[256];
+	/* libibverbs' private part. A vendor's library looks here for its own operations, and finds none. */
+	void *provider[32];
 };
 
 struct verbs_context {
@@ -23,6 +25,19 @@ struct verbs_context {
 	pthread_mutex_t lock;
 	void *extension;
 };
+
+/*
+ * Vendors' libraries take every context for an extended one, if only to report that it is not theirs. The extension
+ * lies before the context and grows downwards with each release; a vendor's own fields lie behind. Both are all zero.
+ */
+struct extended_context {
+	void *operations[255];
+	size_t size;
+	struct verbs_context context;
+	char provider[4096];
+};
+
+#define IS_EXTENDED ((void *)UINTPTR_MAX)
 
 struct device_attributes {
 	char firmware[64];
@@ -78,18 +93,21 @@ EXPORT uint64_t ibv_get_device_guid(struct verbs_device *device)
 
 EXPORT struct verbs_context *ibv_open_device(struct verbs_device *device)
 {
-	struct verbs_context *context = malloc(sizeof *context);
-	if (context)
-		*context = (struct verbs_context){
-			.device = device, .command_fd = -1, .event_fd = eventfd(0, EFD_CLOEXEC), .completion_vectors = 1, .lock = PTHREAD_MUTEX_INITIALIZER,
-		};
-	return context;
+	struct extended_context *whole = calloc(1, sizeof *whole);
+	if (!whole)
+		return NULL;
+	whole->size = offsetof(struct extended_context, provider);
+	whole->context = (struct verbs_context){
+		.device = device, .command_fd = -1, .event_fd = eventfd(0, EFD_CLOEXEC), .completion_vectors = 1,
+		.lock = PTHREAD_MUTEX_INITIALIZER, .extension = IS_EXTENDED,
+	};
+	return &whole->context;
 }
 
 EXPORT int ibv_close_device(struct verbs_context *context)
 {
 	close(context->event_fd);
-	free(context);
+	free((char *)context - offsetof(struct extended_context, context));
 	return 0;
 }
 
