@@ -32,11 +32,6 @@ type LED struct {
 	Name  string           `json:"-"`
 	Color hwprofiles.Color `json:"color"`
 	State Light            `json:"state"`
-}
-
-// PlacedLED is an indicator and where it stands.
-type PlacedLED struct {
-	LED
 	// Legend is the name on its socket if it has one, and else on its part.
 	Legend string `json:"-"`
 	// Socket is the label of the socket that it stands beside, or 0.
@@ -47,26 +42,18 @@ type PlacedLED struct {
 
 // LEDs works out the part's indicators, its sockets' included. outside gives
 // those whose signal comes from the chassis, which also adds those that it repeats for each slot.
-func (p *Part) LEDs(outside func(hwprofiles.LED) Light) (leds []LED) {
-	for _, placed := range p.PlacedLEDs(outside) {
-		leds = append(leds, placed.LED)
-	}
-	return leds
-}
-
-// PlacedLEDs is LEDs with the place of each.
-func (p *Part) PlacedLEDs(outside func(hwprofiles.LED) Light) []PlacedLED {
-	var leds []PlacedLED
+func (p *Part) LEDs(outside func(hwprofiles.LED) Light) []LED {
+	var leds []LED
 	for _, led := range p.Model.LEDs {
 		if led.Each == "" {
 			ofJack := led.Shows == hwprofiles.JackLink || led.Shows == hwprofiles.JackActivity
-			leds = append(leds, PlacedLED{LED: LED{led.Name, led.Color, p.light(led, outside)}, Legend: led.Name, OfLink: ofJack})
+			leds = append(leds, LED{Name: led.Name, Color: led.Color, State: p.light(led, outside), Legend: led.Name, OfLink: ofJack})
 		}
 	}
 	for label := 1; label <= p.Sockets(); label++ {
 		for _, led := range p.Model.Panel.LEDs {
-			leds = append(leds, PlacedLED{
-				LED:    LED{strconv.Itoa(label) + "/" + led.Name, led.Color, PortLight(p.Socket(label), led.Shows)},
+			leds = append(leds, LED{
+				Name: strconv.Itoa(label) + "/" + led.Name, Color: led.Color, State: PortLight(p.Socket(label), led.Shows),
 				Legend: led.Name, Socket: label, OfLink: true,
 			})
 		}
@@ -81,6 +68,9 @@ func (p *Part) light(led hwprofiles.LED, outside func(hwprofiles.LED) Light) Lig
 	case hwprofiles.Beacon:
 		return LitIf(p.Beacon())
 	case hwprofiles.Released:
+		if p.state == Off {
+			return outside(led)
+		}
 		return blinkIf(p.state == Stopping, LitIf(p.state == Released)) // assumed, as on other hot-swap systems
 	case hwprofiles.Ready:
 		return blinkIf(p.state == Starting, LitIf(p.Working()))

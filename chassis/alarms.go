@@ -35,6 +35,7 @@ func (c *Chassis) reviewAlarms() {
 	before := c.alarms
 	c.alarms = nil
 	if !c.Live() {
+		c.noSM = false
 		return
 	}
 	for _, slot := range c.slots {
@@ -52,6 +53,10 @@ func (c *Chassis) reviewAlarms() {
 	}
 	if c.model.OneSpeed && c.mixesSpeeds() {
 		c.raise(event.Critical, c.name, "SDR and DDR boards are mixed, which is not supported")
+	}
+	c.noSM = c.missesSM()
+	if c.noSM {
+		c.raise(event.Critical, c.name, "no SM is on the subnet, so new links stay in Init")
 	}
 	if c.subnetManager != nil && !slices.ContainsFunc(c.config.SM.Partitions, sm.Partition.IsDefault) {
 		c.raise(event.Critical, c.name, "the default partition is missing, so hosts cannot reach each other in it")
@@ -76,6 +81,7 @@ func (c *Chassis) raise(severity event.Severity, source, text string) {
 
 func (s *Slot) findAlarms() {
 	c := s.chassis
+	s.findLoss()
 	switch s.Condition() {
 	case Empty:
 		if s.spec.Kind == hwprofiles.FanUnit {

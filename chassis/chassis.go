@@ -17,6 +17,7 @@ import (
 	"github.com/isrsim/isrsim/hwprofiles"
 	"github.com/isrsim/isrsim/internal/flash"
 	"github.com/isrsim/isrsim/internal/flash/fwimage"
+	"github.com/isrsim/isrsim/internal/ib/fabric"
 	"github.com/isrsim/isrsim/internal/ib/mad"
 	"github.com/isrsim/isrsim/internal/sim"
 	"github.com/isrsim/isrsim/internal/sim/event"
@@ -48,6 +49,8 @@ type Setup struct {
 	Site  *Site
 	// LocateOthers names the chips and ports of other chassis for the subnet manager, as their Locate would.
 	LocateOthers func(guid mad.GUID, port uint8) string
+	// SMServes reports whether any SM has a path to a node. Without it, the lack of one raises no alarm.
+	SMServes func(*fabric.Node) bool
 	// Software is what the cards boot while flash holds none. Its zero fields are the factory's.
 	Software fwimage.Release
 	// Startup lists parts of a Config, in JSON. They are laid over the factory settings while flash holds none.
@@ -110,7 +113,7 @@ func New(setup Setup) (*Chassis, error) {
 		name: setup.Name, serial: cmp.Or(setup.Serial, factory.NextSerial()), model: setup.Model, firmware: setup.Firmware,
 		clock: factory.Fabric.Clock(), ambient: setup.AmbientCelsius, log: event.NewLog(logCapacity),
 	}
-	c.withoutSM, c.smNames = setup.WithoutSM, setup.LocateOthers
+	c.withoutSM, c.smNames, c.smServes = setup.WithoutSM, setup.LocateOthers, setup.SMServes
 	c.monitor = c.clock.NewTimer(c.poll)
 	c.takeover = c.clock.NewTimer(func() { c.elect(event.Warning, event.Failover, "standby card has taken over") })
 	for _, spec := range setup.Model.Slots() {

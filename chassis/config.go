@@ -37,6 +37,8 @@ type Config struct {
 	Ports  PortSettings `json:"ports,omitempty"`
 	// PortDescriptions are by a port's name within the chassis, as Ports are.
 	PortDescriptions map[string]string `json:"port_descriptions,omitempty"`
+	// EmptySlots are those that are meant to stay empty, and so raise no alarm.
+	EmptySlots []string `json:"empty_slots,omitempty"`
 
 	SM sm.Config `json:"sm"`
 }

@@ -116,7 +116,7 @@ func (c *Chassis) schedulePoll() {
 
 func (c *Chassis) poll() {
 	c.schedulePoll()
-	if c.checkHeat() {
+	if c.checkHeat() || c.noSM != c.missesSM() {
 		c.reconcile()
 	}
 }

@@ -19,19 +19,11 @@ func (c *Chassis) LEDs() []boards.LED {
 }
 
 // LEDs works out the indicators of the slot's part, under their full names.
-func (s *Slot) LEDs() (leds []boards.LED) {
-	for _, placed := range s.PlacedLEDs() {
-		leds = append(leds, placed.LED)
-	}
-	return leds
-}
-
-// PlacedLEDs is LEDs with the place of each.
-func (s *Slot) PlacedLEDs() []boards.PlacedLED {
+func (s *Slot) LEDs() []boards.LED {
 	if s.part == nil {
 		return nil
 	}
-	leds := s.part.PlacedLEDs(s.light)
+	leds := s.part.LEDs(s.light)
 	for _, led := range s.part.Model.LEDs {
 		if led.Each == "" {
 			continue
@@ -39,7 +31,7 @@ func (s *Slot) PlacedLEDs() []boards.PlacedLED {
 		facing := s.portsFacing()
 		for _, other := range s.chassis.Slots(led.Each) {
 			name := other.spec.Name + "/" + led.Name
-			leds = append(leds, boards.PlacedLED{LED: boards.LED{Name: name, Color: led.Color, State: midplaneLight(facing[other], led.Shows)}, Legend: name, OfLink: true})
+			leds = append(leds, boards.LED{Name: name, Color: led.Color, State: midplaneLight(facing[other], led.Shows), Legend: name, OfLink: true})
 		}
 	}
 	prefix := s.Name() + "/"
@@ -59,6 +51,9 @@ func (s *Slot) light(led hwprofiles.LED) boards.Light {
 	switch led.Shows {
 	case hwprofiles.ACPresent:
 		return boards.LitIf(s.hasAC())
+	case hwprofiles.Released:
+		// Whatever has taken its power away, the board may be pulled.
+		return boards.LitIf(c.Live() && s.Connected() != nil && s.carrierWorks())
 	case hwprofiles.Supplies:
 		return c.suppliesLight()
 	case hwprofiles.JackLink, hwprofiles.JackActivity:

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/isrsim/isrsim/hwprofiles"
+	"github.com/isrsim/isrsim/internal/ib/fabric"
 	"github.com/isrsim/isrsim/internal/ib/mad"
 	"github.com/isrsim/isrsim/internal/ib/sm"
 	"github.com/isrsim/isrsim/internal/sim"
@@ -60,6 +61,9 @@ type management struct {
 	smChip         *sma.Agent
 	smMemory       sm.Memory
 	smNames        func(guid mad.GUID, port uint8) string
+	smServes       func(*fabric.Node) bool
+	// noSM says that the alarm for a subnet without an SM stands.
+	noSM bool
 }
 
 // Master returns the slot of the card that runs the chassis, or nil.

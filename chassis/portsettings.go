@@ -52,6 +52,12 @@ var onBaseBoard = regexp.MustCompile(`^(chip[0-9]+/)?[0-9]+$`)
 
 // checkPlaces refuses settings made for another model, which no command could take away again.
 func (c *Chassis) checkPlaces(config Config) error {
+	for _, name := range config.EmptySlots {
+		place, _, _ := strings.Cut(name, "/")
+		if !slices.ContainsFunc(c.slots, func(slot *Slot) bool { return slot.spec.Name == place }) {
+			return fmt.Errorf("the %s has no slot %.40q; take it out of the file's \"empty_slots\"", c.Model().Product, name)
+		}
+	}
 	for _, name := range append(slices.Sorted(maps.Keys(config.Ports)), slices.Sorted(maps.Keys(config.PortDescriptions))...) {
 		place, _, _ := strings.Cut(name, "/")
 		if onBaseBoard.MatchString(name) {

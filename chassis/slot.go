@@ -20,6 +20,8 @@ type Slot struct {
 	part    *boards.Part
 	// seated is false for a part that has not been pushed home.
 	seated bool
+	// used says that the slot has held a part.
+	used bool
 	// corded says that a PSU's power cord is in.
 	corded bool
 	// starved says that the power budget cannot carry the part.
@@ -93,6 +95,9 @@ func (s *Slot) Insert(part *boards.Part, home bool) error {
 		s.chassis.Record(event.Info, event.Inserted, s.Name(), part.Model.Model+" inserted, serial "+part.Serial)
 	}
 	s.refitted()
+	if home {
+		s.endAcknowledgement()
+	}
 	return nil
 }
 
@@ -144,6 +149,9 @@ func (s *Slot) remove() {
 	case s.seated:
 		s.chassis.Record(event.Info, event.Removed, s.Name(), part.Model.Model+" removed")
 	}
+	if s.seated && s.chassis.Live() {
+		s.endAcknowledgement() // flash may hold one from a lab in which the slot was empty
+	}
 	s.unseat()
 	s.refitted()
 }
@@ -169,7 +177,7 @@ func (s *Slot) refitted() {
 }
 
 func (s *Slot) seat(part *boards.Part, home bool) {
-	s.part, s.seated = part, home
+	s.part, s.seated, s.used = part, home, true
 	s.unwatch = append(s.unwatch, part.Stepped.Watch(s.partStepped))
 	for index, chip := range part.Chips {
 		chip.Node().Name = chipName(s, index+1)

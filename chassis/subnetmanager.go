@@ -63,3 +63,12 @@ func (c *Chassis) placeSM() {
 		},
 	}, c.config.SM)
 }
+
+// missesSM reports that the master card finds no SM on its subnet. It does not judge at the instant of
+// its election, since the switch next to it, which has the SM, may be about to finish the same boot.
+func (c *Chassis) missesSM() bool {
+	if c.smChip == nil || c.subnetManager != nil || c.smServes == nil || c.Uptime() == 0 {
+		return false
+	}
+	return !c.smServes(c.smChip.Node())
+}

@@ -133,7 +133,7 @@ func showLEDs(c *call, sw *chassis.Chassis) error {
 		if slot.Connected() == nil {
 			continue
 		}
-		for _, led := range slot.PlacedLEDs() {
+		for _, led := range slot.LEDs() {
 			if !led.OfLink || slotParam.given(c) {
 				list.row(local(sw, led.Name), string(led.Color), string(led.State))
 			}

@@ -41,9 +41,11 @@ const (
 	Router Kind = "router"
 	// Server is a blade that is a host, with its adapter on the midplane.
 	Server Kind = "server"
+	// Interconnect is an enclosure's module for a network other than InfiniBand. It forwards nothing.
+	Interconnect Kind = "interconnect"
 )
 
-var kinds = []Kind{Line, Fabric, Management, Control, PSU, FanUnit, Base, Adapter, Drawer, Router, Server}
+var kinds = []Kind{Line, Fabric, Management, Control, PSU, FanUnit, Base, Adapter, Drawer, Router, Server, Interconnect}
 
 // Board is a model of part: anything that sits in a slot, or a host's adapter.
 type Board struct {

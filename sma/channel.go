@@ -62,6 +62,7 @@ func (c *channel) SetIsSM(isSM bool) {
 	before, _ := c.agent.capabilities(c.port)
 	c.isSM = isSM
 	if after, after2 := c.agent.capabilities(c.port); after != before {
+		c.port.Node().NoteSubnetChange()
 		c.agent.raise(c.port, mad.TrapCapabilityChange, func(n mad.Notice) {
 			n.SetCapabilities(after)
 			n.SetCapabilities2(after2)

@@ -166,7 +166,7 @@ func TestAMellanoxAdapterBlinksWithTraffic(t *testing.T) {
 	h2 := room.Target("h2/1")
 	idle := h2.Host.LEDs()[1]
 	h2.Port.SetRate(mad.RcvData, 1000)
-	if busy := h2.Host.LEDs()[1]; idle != (boards.LED{Name: "h2/1/logical", Color: hwprofiles.Yellow, State: boards.Lit}) || busy.State != boards.Blink {
+	if busy := h2.Host.LEDs()[1]; idle != (boards.LED{Name: "h2/1/logical", Color: hwprofiles.Yellow, State: boards.Lit, Legend: "logical", Socket: 1, OfLink: true}) || busy.State != boards.Blink {
 		t.Errorf("idle %v, busy %v", idle, busy)
 	}
 }

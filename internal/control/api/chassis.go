@@ -118,12 +118,12 @@ func (s *Server) slotView(slot *chassis.Slot) SlotView {
 			shown.Ports = append(shown.Ports, port)
 		}
 	}
-	for _, led := range slot.PlacedLEDs() {
+	for _, led := range slot.LEDs() {
 		if led.Socket >= 1 && led.Socket <= len(shown.Ports) {
 			port := &shown.Ports[led.Socket-1]
-			port.LEDs = append(port.LEDs, NamedLED{led.Legend, led.LED, led.OfLink})
+			port.LEDs = append(port.LEDs, NamedLED{led.Legend, led, led.OfLink})
 		} else {
-			shown.LEDs = append(shown.LEDs, NamedLED{led.Legend, led.LED, led.OfLink})
+			shown.LEDs = append(shown.LEDs, NamedLED{led.Legend, led, led.OfLink})
 		}
 	}
 	return shown

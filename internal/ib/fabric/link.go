@@ -130,6 +130,7 @@ func (l *Link) step() {
 		l.phase = up
 		for end, port := range l.ends {
 			port.peer, port.widthActive, port.speedActive = l.ends[1-end], width, speed
+			port.node.NoteSubnetChange()
 		}
 		l.reviewNoise()
 		for _, port := range l.ends {
@@ -148,6 +149,7 @@ func (l *Link) drop() {
 	}
 	for _, port := range l.ends {
 		port.peer, port.idle = nil, port.downDefault
+		port.node.NoteSubnetChange()
 		port.Count(mad.LinkDowned, 1)
 	}
 	l.reviewNoise()

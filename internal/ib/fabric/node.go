@@ -11,6 +11,8 @@ import (
 type Fabric struct {
 	// Rerouted tells that some data packet may now take another path than before.
 	Rerouted sim.Signal[struct{}]
+	// SubnetChanged tells that a link has come up or gone down, or that a port has begun or ceased to show IsSM.
+	SubnetChanged sim.Signal[struct{}]
 
 	clock *sim.Scheduler
 	taps  taps
@@ -140,3 +142,6 @@ func (n *Node) SetPowered(on bool) {
 
 // SetEnhancedPort0 changes the kind of a switch's management port, from its next power-on.
 func (n *Node) SetEnhancedPort0(enhanced bool) { n.spec.EnhancedPort0 = enhanced && n.IsSwitch() }
+
+// NoteSubnetChange is for the node's agent, which keeps IsSM.
+func (n *Node) NoteSubnetChange() { n.fabric.SubnetChanged.Emit(struct{}{}) }

@@ -132,7 +132,7 @@ func (r *Room) addChassis(wanted spec.Chassis) (line int, err error) {
 	}
 	c, err := chassis.New(chassis.Setup{
 		Name: wanted.Name, Model: model, Firmware: firmware, Traces: traces, Factory: r.factory, Population: population,
-		AmbientCelsius: r.ambient, WithoutSM: r.options.WithoutSM, Site: r.site, LocateOthers: r.nameChip,
+		AmbientCelsius: r.ambient, WithoutSM: r.options.WithoutSM, Site: r.site, LocateOthers: r.nameChip, SMServes: r.smServes,
 		Flash: r.flashOf(wanted.Name), Startup: startupConfig(wanted, r.origin.LMC), Serial: wanted.Serial, GUID: wanted.GUID, Software: wanted.Software,
 	})
 	if err != nil {

@@ -67,3 +67,36 @@ func AnnouncesSM(chip *sma.Agent, port *fabric.Port) bool {
 	chip.ReadPortInfo(port, info)
 	return info.Capabilities()&mad.CapIsSM != 0
 }
+
+// smServes reports whether an SM, emulated or not, has a path to a switch chip.
+func (r *Room) smServes(node *fabric.Node) bool {
+	if r.served == nil {
+		r.served = r.findServed()
+	}
+	return r.served[node]
+}
+
+// findServed follows the links from each port that shows IsSM. An adapter passes nothing on.
+func (r *Room) findServed() map[*fabric.Node]bool {
+	served := map[*fabric.Node]bool{}
+	var reach func(*fabric.Port)
+	reach = func(port *fabric.Port) {
+		if port == nil || !port.Node().IsSwitch() || served[port.Node()] {
+			return
+		}
+		served[port.Node()] = true
+		for next := range port.Node().Ports {
+			reach(next.Peer())
+		}
+	}
+	for chip := range r.Chips {
+		for number := range chip.Node().Spec().Ports + 1 {
+			port := chip.Node().Port(number)
+			if port != nil && port.IsEndPort() && AnnouncesSM(chip, port) {
+				reach(port)
+				reach(port.Peer())
+			}
+		}
+	}
+	return served
+}

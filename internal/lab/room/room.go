@@ -72,6 +72,9 @@ type Room struct {
 	// bench holds the part last pulled from each slot.
 	bench map[*chassis.Slot]*boards.Part
 
+	// served holds the nodes that an SM has a path to. It is nil until it is asked for, and after each change.
+	served map[*fabric.Node]bool
+
 	// atBoot is what waits for the lab to settle for the first time.
 	atBoot []func()
 	// loadingTwin is set while a twin's ports go Active with no SM to tell.
@@ -93,6 +96,7 @@ func New(wanted spec.Lab, options Options) (*Room, error) {
 		cableAt: make(map[Socket]*Cable, 2*len(wanted.Cables)), bench: map[*chassis.Slot]*boards.Part{},
 	}
 	r.factory = &boards.Factory{Catalog: options.Catalog, Fabric: r.fabric, ModernPMA: wanted.ModernPMA}
+	r.fabric.SubnetChanged.Watch(func(struct{}) { r.served = nil })
 	if wanted.AmbientCelsius != nil {
 		r.ambient = *wanted.AmbientCelsius
 	}
