@@ -3,6 +3,7 @@
 package boards
 
 import (
+	"cmp"
 	"fmt"
 	"math/bits"
 	"strconv"
@@ -22,7 +23,9 @@ type Factory struct {
 	// ModernPMA gives every chip today's counters.
 	ModernPMA bool
 
-	serials int
+	// serials counts the numbers handed out in each series. A kind of part that a model gains
+	// has a series of its own, because flash knows the other parts by the numbers that they had.
+	serials map[string]int
 	// blocks counts the GUID blocks handed out from each base.
 	blocks map[uint64]uint64
 	taken  map[mad.GUID]bool
@@ -37,14 +40,25 @@ func (f *Factory) ReserveGUID(guid mad.GUID) {
 }
 
 // NextSerial returns a new serial number. Its format is assumed.
-func (f *Factory) NextSerial() string {
-	f.serials++
-	return fmt.Sprintf("VLT%07d", f.serials)
+func (f *Factory) NextSerial() string { return f.nextInSeries(usualSeries) }
+
+const usualSeries = "VLT"
+
+func (f *Factory) nextInSeries(prefix string) string {
+	f.useSerial(prefix, f.serials[prefix]+1)
+	return fmt.Sprintf("%s%07d", prefix, f.serials[prefix])
+}
+
+func (f *Factory) useSerial(prefix string, number int) {
+	if f.serials == nil {
+		f.serials = map[string]int{}
+	}
+	f.serials[prefix] = max(f.serials[prefix], number)
 }
 
 // Make returns a new, unpowered part.
 func (f *Factory) Make(model *hwprofiles.Board) *Part {
-	part := newPart(f.Fabric.Clock(), model, f.NextSerial())
+	part := newPart(f.Fabric.Clock(), model, f.nextInSeries(cmp.Or(model.SerialPrefix, usualSeries)))
 	if model.Chips == nil {
 		return part
 	}
@@ -100,9 +114,8 @@ func (f *Factory) makeChip(chips *hwprofiles.Chips, number int, guid mad.GUID) *
 
 // ReserveSerial keeps the factory from handing out a serial number that some part brings along.
 func (f *Factory) ReserveSerial(serial string) {
-	if digits, ours := strings.CutPrefix(serial, "VLT"); ours {
-		if number, err := strconv.ParseUint(digits, 10, 24); err == nil {
-			f.serials = max(f.serials, int(number))
-		}
+	prefix := strings.TrimRight(serial, "0123456789")
+	if number, err := strconv.ParseUint(serial[len(prefix):], 10, 24); err == nil {
+		f.useSerial(prefix, int(number))
 	}
 }

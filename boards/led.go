@@ -71,12 +71,12 @@ func (p *Part) light(led hwprofiles.LED, outside func(hwprofiles.LED) Light) Lig
 		if p.state == Off {
 			return outside(led)
 		}
-		return blinkIf(p.state == Stopping, LitIf(p.state == Released)) // assumed, as on other hot-swap systems
+		return BlinkIf(p.state == Stopping, LitIf(p.state == Released)) // assumed, as on other hot-swap systems
 	case hwprofiles.Ready:
-		return blinkIf(p.state == Starting, LitIf(p.Working()))
+		return BlinkIf(p.state == Starting, LitIf(p.Working()))
 	case hwprofiles.FanStatus:
 		// The chassis feeds this LED, so it blinks even for a dead unit.
-		return blinkIf(p.supplied && p.TurningFans() < len(p.Fans), LitIf(p.supplied))
+		return BlinkIf(p.supplied && p.TurningFans() < len(p.Fans), LitIf(p.supplied))
 	case hwprofiles.PhysicalLink, hwprofiles.LogicalLink, hwprofiles.LinkActivity:
 		return PortLight(p.Port(1, led.Port), led.Shows)
 	default:
@@ -84,7 +84,8 @@ func (p *Part) light(led hwprofiles.LED, outside func(hwprofiles.LED) Light) Lig
 	}
 }
 
-func blinkIf(condition bool, otherwise Light) Light {
+// BlinkIf returns Blink, or else another light.
+func BlinkIf(condition bool, otherwise Light) Light {
 	if condition {
 		return Blink
 	}
@@ -98,7 +99,7 @@ func PortLight(port *fabric.Port, signal hwprofiles.Signal) Light {
 	case hwprofiles.LogicalLink:
 		return LitIf(active)
 	case hwprofiles.LinkActivity:
-		return blinkIf(active && port.Rate(mad.XmitData)+port.Rate(mad.RcvData) > 0, LitIf(active))
+		return BlinkIf(active && port.Rate(mad.XmitData)+port.Rate(mad.RcvData) > 0, LitIf(active))
 	default:
 		return LitIf(port.PhysState() == mad.PhysLinkUp)
 	}

@@ -23,6 +23,8 @@ type Part struct {
 	SensorFailed bool
 	// EEPROMCorrupt is a FRU EEPROM in which a bit has flipped.
 	EEPROMCorrupt bool
+	// Mezzanine is the place in a server blade that its adapter has been moved to, or 0 for the place where it belongs.
+	Mezzanine int
 	// Blades holds a drawer's blades, by bay, while the drawer is out of a chassis.
 	Blades []*Part
 	// Stepped tells that the part has left a state.

@@ -48,6 +48,12 @@ func (c *Chassis) reviewAlarms() {
 	if power := c.Power(); !power.Redundant && len(c.Slots(hwprofiles.PSU)) > 1 {
 		c.raise(event.Warning, c.name, "power is not redundant")
 	}
+	switch c.InletTemperature().Health {
+	case HealthDegraded:
+		c.raise(event.Warning, c.name+"/inlet", "temperature is above the caution limit")
+	case HealthFailed:
+		c.raise(event.Critical, c.name+"/inlet", "temperature is above the critical limit")
+	}
 	if c.busStuck {
 		c.raise(event.Warning, c.name, "the I2C service bus is stuck: its data line is held low")
 	}
@@ -96,7 +102,13 @@ func (s *Slot) findAlarms() {
 	case Failed:
 		c.raise(event.Critical, s.Name(), "failed")
 	case NoBudget:
-		c.raise(event.Critical, s.Name(), "kept off: the working PSUs cannot carry it")
+		text := "kept off: the working PSUs cannot carry it"
+		if c.IsEnclosure() {
+			text = "kept off: not enough power can be allotted"
+		}
+		c.raise(event.Critical, s.Name(), text)
+	case NoGrant:
+		c.raise(event.Critical, s.Name(), "kept off: "+s.Denial())
 	}
 	if s.Connected() == nil {
 		return
@@ -114,6 +126,9 @@ func (s *Slot) findAlarms() {
 			text += ": its source has stopped reporting"
 		}
 		c.raise(event.Warning, s.Name()+"/temp", text)
+	}
+	if text := s.mismatch(); text != "" {
+		c.raise(event.Warning, s.Name(), text)
 	}
 	if s.part.EEPROMCorrupt {
 		c.raise(event.Warning, s.Name(), "FRU EEPROM has a wrong checksum")

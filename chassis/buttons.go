@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/isrsim/isrsim/boards"
 	"github.com/isrsim/isrsim/hwprofiles"
 	"github.com/isrsim/isrsim/internal/sim"
 )
@@ -12,7 +13,7 @@ import (
 // LatchButton is the name of the button that asks for extraction.
 const LatchButton = "latch"
 
-// Press holds one of the part's buttons down for a time. A latch acts at once, a reset button when let go.
+// Press holds one of the part's buttons down for a time. A latch acts at once, any other when let go.
 func (s *Slot) Press(button string, held time.Duration) error { return s.push(button, held, held) }
 
 // LetGo is Press for a button whose time has passed already.
@@ -33,9 +34,30 @@ func (s *Slot) push(button string, held, remaining time.Duration) error {
 	}
 	for _, hold := range slices.Backward(part.Model.Buttons[index].Holds) {
 		if held >= hold.AtLeast && s.seated && s.chassis.Live() {
-			s.chassis.clock.After(sim.Work, remaining, func() { s.chassis.Reset(hold.Resets) })
+			s.chassis.clock.After(sim.Work, remaining, func() { s.obey(part, hold) })
 			break
 		}
 	}
 	return nil
+}
+
+// obey does what a button of a part is for. A button gives no reason when it does nothing.
+func (s *Slot) obey(part *boards.Part, hold hwprofiles.Hold) {
+	if s.Connected() != part {
+		return // it was pulled with the button held
+	}
+	switch hold.Does {
+	case hwprofiles.TogglePower:
+		_ = s.pressPower()
+	case hwprofiles.CutPower:
+		_ = s.Switch(ForceOff)
+	case hwprofiles.ResetPart:
+		_ = s.Reset()
+	case hwprofiles.ToggleUID:
+		_ = s.SetUID(!s.UID())
+	case hwprofiles.ToggleEnclosureUID:
+		_ = s.chassis.SetUID(!s.chassis.UID())
+	default:
+		s.chassis.Reset(hold.Resets)
+	}
 }

@@ -91,6 +91,8 @@ type Chassis struct {
 	turbo, heated bool
 	// busStuck says that something holds the data line of the I²C bus low.
 	busStuck bool
+	// uid is an enclosure's own identification LED.
+	uid bool
 	sockets
 
 	mains     bool
@@ -117,7 +119,11 @@ func New(setup Setup) (*Chassis, error) {
 	c.monitor = c.clock.NewTimer(c.poll)
 	c.takeover = c.clock.NewTimer(func() { c.elect(event.Warning, event.Failover, "standby card has taken over") })
 	for _, spec := range setup.Model.Slots() {
-		c.slots = append(c.slots, &Slot{chassis: c, spec: spec, corded: true})
+		slot := &Slot{chassis: c, spec: spec, corded: true}
+		if spec.Kind == hwprofiles.Server {
+			slot.shutdown = c.clock.NewTimer(slot.finishShutdown)
+		}
+		c.slots = append(c.slots, slot)
 	}
 	for _, slot := range c.slots {
 		if err := slot.populate(setup); err != nil {
@@ -176,7 +182,7 @@ func (s *Slot) choose(setup Setup) (part *boards.Part, usual *hwprofiles.Board, 
 		return nil, nil, fmt.Errorf("%s: %w", s.Name(), err)
 	}
 	part, chosen := setup.Population[s.spec.Name]
-	if !chosen {
+	if !chosen && !s.spec.Empty {
 		part = setup.Factory.Make(usual)
 	}
 	if part != nil {

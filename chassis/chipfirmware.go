@@ -40,16 +40,25 @@ func (s *Slot) tendChips() {
 				chip.Identity.Firmware = c.NextFirmware(part, index)
 			}
 		}))
-		if !c.Managed() && chip.Node().IsSwitch() {
+		if !c.HasSM() && chip.Node().IsSwitch() {
 			s.takeUpdatesInBand(index)
 		}
 	}
 }
 
+// restartAfterUpdate spares an enclosure's other module, which is a switch of its own.
+func (s *Slot) restartAfterUpdate() {
+	if s.chassis.has(hwprofiles.Server) {
+		_ = s.Reset() // a module without power loads the new firmware when it next starts
+		return
+	}
+	s.chassis.Reset(hwprofiles.ResetChassis)
+}
+
 func (s *Slot) takeUpdatesInBand(index int) {
 	c, part := s.chassis, s.part
 	chip := part.Chips[index]
-	restart := c.clock.NewTimer(func() { c.restartAfterUpdate(hwprofiles.ResetChassis) })
+	restart := c.clock.NewTimer(s.restartAfterUpdate)
 	target := &fwimage.Target{
 		DeviceID: chip.Identity.DeviceID,
 		Restart:  func() { restart.Start(sim.Work, restartNotice) },

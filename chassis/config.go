@@ -40,6 +40,8 @@ type Config struct {
 	// EmptySlots are those that are meant to stay empty, and so raise no alarm.
 	EmptySlots []string `json:"empty_slots,omitempty"`
 
+	Enclosure EnclosureConfig `json:"enclosure,omitzero"`
+
 	SM sm.Config `json:"sm"`
 }
 
@@ -56,6 +58,9 @@ func (c *Chassis) FactoryConfig() Config {
 		SM: sm.FactoryConfig(),
 	}
 	c.firmware.Settings(c, &config)
+	if c.IsEnclosure() {
+		c.factoryEnclosure(&config)
+	}
 	return config
 }
 
@@ -91,7 +96,7 @@ func (c *Chassis) Configure(change func(*Config) error) error {
 	if err := change(&config); err != nil {
 		return err
 	}
-	if err := config.validate(c.firmware); err != nil {
+	if err := cmp.Or(config.validate(c.firmware), c.checkEnclosure(config.Enclosure)); err != nil {
 		return err
 	}
 	if c.drafting {

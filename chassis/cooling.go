@@ -43,6 +43,9 @@ func (c *Chassis) FanDuty() float64 {
 
 // needsTurbo holds turbo until half speed would do, so that the fans do not hunt in a warm room.
 func (c *Chassis) needsTurbo() bool {
+	if c.IsEnclosure() && c.Live() && !c.hasWorkingCard() {
+		return true // nothing tells the fans how slowly they may turn
+	}
 	calm := c.air(normalDuty)
 	return slices.ContainsFunc(c.slots, func(slot *Slot) bool {
 		part := slot.Connected()

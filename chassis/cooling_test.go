@@ -70,7 +70,11 @@ func TestA9288SurvivesOneFanUnitOutAndNotBoth(t *testing.T) {
 func TestEveryModelIsCalmAtItsRatedTemperature(t *testing.T) {
 	for _, model := range hwprofiles.Builtin().AllChassis() {
 		b := newBench(t, model.Model)
-		b.Must(b.SetAmbient(45))
+		rated := 45.0
+		if model.Enclosure != nil {
+			rated = model.Enclosure.CautionCelsius - 1
+		}
+		b.Must(b.SetAmbient(rated))
 		b.pass(30 * time.Minute)
 		b.wantAlarm("")
 		if b.sw.FanDuty() != 0.5 {

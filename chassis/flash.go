@@ -74,6 +74,12 @@ func (c *Chassis) restore(setup Setup) error {
 		if err := config.overlay(c.firmware, data); err != nil {
 			return err
 		}
+		if !c.IsEnclosure() {
+			config.Enclosure = EnclosureConfig{} // the lab file has made a switch of it since
+		}
+		if err := c.checkEnclosure(config.Enclosure); err != nil {
+			return err
+		}
 		c.config, c.startupOverruled = config, wouldChange(c.firmware, config, setup.Startup)
 		return nil
 	}))

@@ -54,6 +54,12 @@ func (s *Slot) light(led hwprofiles.LED) boards.Light {
 	case hwprofiles.Released:
 		// Whatever has taken its power away, the board may be pulled.
 		return boards.LitIf(c.Live() && s.Connected() != nil && s.carrierWorks())
+	case hwprofiles.UID:
+		return boards.LitIf(s.UID())
+	case hwprofiles.EnclosureUID:
+		return boards.LitIf(c.UID() && s.seated)
+	case hwprofiles.Healthy, hwprofiles.Unhealthy, hwprofiles.Standby:
+		return s.bayLight(led.Shows)
 	case hwprofiles.Supplies:
 		return c.suppliesLight()
 	case hwprofiles.JackLink, hwprofiles.JackActivity:
@@ -78,6 +84,20 @@ func (s *Slot) light(led hwprofiles.LED) boards.Light {
 	default:
 		return boards.Dark
 	}
+}
+
+func (s *Slot) bayLight(signal hwprofiles.Signal) boards.Light {
+	if s.checkInService() != nil {
+		return boards.Dark
+	}
+	if signal == hwprofiles.Standby {
+		return boards.BlinkIf(s.keptOff(), boards.LitIf(!s.PoweredOn()))
+	}
+	health := s.Health()
+	if signal == hwprofiles.Healthy {
+		return boards.LitIf(health == HealthOK)
+	}
+	return boards.BlinkIf(health == HealthFailed, boards.LitIf(health == HealthDegraded))
 }
 
 func (c *Chassis) suppliesLight() boards.Light {

@@ -1,9 +1,12 @@
 package chassis
 
 import (
+	"slices"
 	"time"
 
 	"github.com/isrsim/isrsim/boards"
+	"github.com/isrsim/isrsim/hwprofiles"
+	"github.com/isrsim/isrsim/internal/base/text"
 	"github.com/isrsim/isrsim/internal/ib/fabric"
 	"github.com/isrsim/isrsim/internal/ib/mad"
 	"github.com/isrsim/isrsim/internal/sim/event"
@@ -18,7 +21,7 @@ func (c *Chassis) Log() *event.Log { return c.log }
 // Record reports an event. It reaches the switch's own log if a card is there to write it.
 func (c *Chassis) Record(severity event.Severity, kind event.Kind, source, text string) {
 	happened := event.Event{Time: c.clock.Date(), Severity: severity, Kind: kind, Source: source, Text: text}
-	if c.hasRunningCard() {
+	if c.hasRunningCard() && !c.unseenByCard(happened) {
 		logged := happened
 		logged.Time = c.Date()
 		c.log.Add(logged)
@@ -29,9 +32,21 @@ func (c *Chassis) Record(severity event.Severity, kind event.Kind, source, text 
 	c.Happened.Emit(happened)
 }
 
+// unseenByCard is about the InfiniBand links of an enclosure's modules, which are externally managed.
+func (c *Chassis) unseenByCard(e event.Event) bool {
+	if e.Kind != event.LinkUp && e.Kind != event.LinkDown || !c.IsEnclosure() {
+		return false
+	}
+	return !slices.ContainsFunc(c.Slots(hwprofiles.Management), func(card *Slot) bool { return text.Within(e.Source, card.Name()) })
+}
+
 func (c *Chassis) quiet() bool { return !c.Live() || c.clock.Now().Sub(c.poweredAt) < quietStart }
 
 func (s *Slot) logStep(from boards.State) {
+	if s.chassis.IsEnclosure() {
+		s.logBayPower(from)
+		return
+	}
 	if s.chassis.quiet() || !s.seated {
 		return
 	}
@@ -50,6 +65,18 @@ func (s *Slot) logStep(from boards.State) {
 		kind, text = event.Power, string(state)
 	}
 	s.chassis.Record(event.Info, kind, s.Name(), text)
+}
+
+// logBayPower tells of a part's power, and not of its start, which an enclosure's manager does not see.
+func (s *Slot) logBayPower(from boards.State) {
+	c := s.chassis
+	switch {
+	case !c.Live() || c.clock.Now() == c.poweredAt || !s.seated:
+	case !s.PoweredOn():
+		c.Record(event.Info, event.Power, s.Name(), "powered off")
+	case from == boards.Off:
+		c.Record(event.Info, event.Power, s.Name(), "powered on")
+	}
 }
 
 func (s *Slot) logLink(chip int, change fabric.Transition) {

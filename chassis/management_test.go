@@ -130,7 +130,7 @@ func TestTheSelfTestReportsWhatItFinds(t *testing.T) {
 	b.pull("smb1", "line3")
 	b.stall("sfu8")
 	b.fail("psu2")
-	boot("boot loader on smb2", "line3 - empty", "FAULT: fan1: fan has stopped", "psu2 sPSU FAULT: failed", "faults in 2 of 16 slots")
+	boot("boot loader on smb2", "line3 - FAULT: missing", "FAULT: fan1: fan has stopped", "psu2 sPSU FAULT: failed", "faults in 4 of 16 slots")
 }
 
 func TestTheWaysInGoThroughTheControlBoard(t *testing.T) {

@@ -33,7 +33,7 @@ func (c *Chassis) connectMidplane() {
 				ends = [2]*fabric.Port{}
 				break
 			}
-			if part := slot.Connected(); part != nil {
+			if part := slot.Connected(); part != nil && part.Mezzanine == 0 {
 				ends[end] = part.Port(t.pins[end].Chip, t.pins[end].Port)
 			}
 		}

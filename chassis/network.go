@@ -77,6 +77,9 @@ func checkReceiverAddress(address netip.AddrPort) error {
 
 // MAC returns the management port's Ethernet address: the vendor's prefix and the GUID's last three bytes (assumed).
 func (c *Chassis) MAC() [6]byte {
+	if c.IsEnclosure() && c.master != nil {
+		return c.master.CardMAC()
+	}
 	guid := binary.BigEndian.AppendUint64(nil, uint64(c.guid))
 	return [6]byte(append(guid[:3], guid[5:]...))
 }

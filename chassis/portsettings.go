@@ -67,7 +67,7 @@ func (c *Chassis) checkPlaces(config Config) error {
 			return fmt.Errorf("the %s has no place for the port %s; take it out of the file's \"ports\"", c.Model().Product, name)
 		}
 	}
-	return nil
+	return c.checkEnclosure(config.Enclosure)
 }
 
 // changePortSettings gives every chip what differs from the settings before.

@@ -12,7 +12,7 @@ import (
 // powerOrder is who is served first when there is not enough for all (assumed).
 var powerOrder = []hwprofiles.Kind{
 	hwprofiles.FanUnit, hwprofiles.Base, hwprofiles.Control, hwprofiles.Management, hwprofiles.Fabric, hwprofiles.Line,
-	hwprofiles.Router, hwprofiles.Server,
+	hwprofiles.Interconnect, hwprofiles.Router, hwprofiles.Server,
 }
 
 // Power is the state of a chassis's supply.
@@ -21,9 +21,11 @@ type Power struct {
 	Supplies int
 	// CapacityWatts is what they can deliver together.
 	CapacityWatts float64
+	// UsableWatts is what an enclosure allots of that, by its power mode and limit.
+	UsableWatts float64
 	// BudgetWatts is what the powered parts may draw, and LoadWatts what they do.
 	BudgetWatts, LoadWatts float64
-	// Redundant says that any one PSU can be lost without a part going off.
+	// Redundant says that any one PSU, or with ACRedundant either feed, can be lost without a part going off.
 	Redundant bool
 }
 
@@ -59,25 +61,18 @@ func (s *Slot) delivers() bool { return s.part != nil && s.part.Working() }
 // Power works out the state of the supply.
 func (c *Chassis) Power() Power {
 	var power Power
-	var largest float64
-	duty := c.FanDuty()
 	for _, slot := range c.slots {
 		switch part := slot.part; {
-		case part == nil || !part.Powered():
+		case !slot.PoweredOn():
 		case slot.spec.Kind == hwprofiles.PSU:
 			power.Supplies++
 			power.CapacityWatts += part.Model.SupplyWatts
-			largest = max(largest, part.Model.SupplyWatts)
-		case len(part.Fans) > 0:
-			power.BudgetWatts += part.Model.Watts
-			// A fan's power goes with the cube of its speed.
-			power.LoadWatts += part.Model.Watts * duty * duty * duty * float64(part.TurningFans()) / float64(len(part.Fans))
 		default:
 			power.BudgetWatts += part.Model.Watts
-			power.LoadWatts += part.Model.Watts
+			power.LoadWatts += slot.Watts()
 		}
 	}
-	power.Redundant = power.Supplies > 1 && power.CapacityWatts-largest >= power.BudgetWatts
+	c.reserve(&power)
 	return power
 }
 
@@ -101,7 +96,7 @@ func (c *Chassis) distributePower() {
 		for _, slot := range c.slots {
 			switch {
 			case slot.spec.Kind != kind || slot.part == nil:
-			case slot.part.Powered():
+			case slot.part.Powered() || slot.granted:
 				budget -= slot.supply(budget)
 			default:
 				waiting = append(waiting, slot)
@@ -115,16 +110,21 @@ func (c *Chassis) distributePower() {
 
 // supply powers the slot's part if it may run and the budget allows, and returns what it takes.
 func (s *Slot) supply(budgetWatts float64) float64 {
-	part, wasStarved := s.part, s.starved
+	part, wasKeptOff := s.part, s.keptOff()
 	fed := s.chassis.Live() && s.Connected() != nil && s.carrierWorks()
 	wanted := fed && !s.overheated() && !s.disabled
 	released := part.Latched() && !part.Powered() // draws nothing, and shows its hot-swap LED
-	s.starved = wanted && !released && !part.Failed && part.Model.Watts > budgetWatts
-	if s.starved && !wasStarved {
-		s.chassis.Record(event.Critical, event.Power, s.Name(),
-			fmt.Sprintf("no power: it needs %.0f W, and the working PSUs have %.0f W left", part.Model.Watts, budgetWatts))
+	asks := wanted && !released && !part.Failed
+	s.starved, s.unanswered = asks && part.Model.Watts > budgetWatts, false
+	if asks && s.needsGrant() {
+		s.askForGrant()
 	}
-	part.Supply(fed && released || wanted && !s.starved)
+	standby, running := fed && released, wanted && !s.keptOff()
+	s.granted = asks && running
+	part.Supply(standby || running)
+	if s.keptOff() && !wasKeptOff {
+		s.logKeptOff(budgetWatts)
+	}
 	if part.Powered() {
 		return part.Model.Watts
 	}
@@ -157,7 +157,8 @@ func (s *Slot) SetEnabled(on bool) error {
 		return fmt.Errorf("%s is the master card; switch over to the standby first", s.Name())
 	}
 	if s.disabled == on {
-		if !on {
+		// An enclosure logs each change of a bay's power as it happens.
+		if !on && !s.chassis.IsEnclosure() {
 			s.chassis.Record(event.Warning, event.Power, s.Name(), "switched off")
 		}
 		s.chassis.Change(func() { s.disabled = !on })
@@ -184,8 +185,8 @@ func (c *Chassis) setLive(live bool) {
 
 // startAfresh forgets what management had switched off.
 func (c *Chassis) startAfresh() {
-	c.poweredAt = c.clock.Now()
+	c.poweredAt, c.uid = c.clock.Now(), false
 	for _, slot := range c.slots {
-		slot.disabled = false
+		slot.disabled, slot.uid = false, false
 	}
 }

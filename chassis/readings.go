@@ -14,11 +14,13 @@ type Sensor struct {
 	sensors.Reading
 }
 
+var inletStates = map[Health]sensors.State{HealthOK: sensors.OK, HealthDegraded: sensors.Warning, HealthFailed: sensors.Alarm}
+
 // Sensors reads the chassis's own sensors, then those of each part.
 func (c *Chassis) Sensors() []Sensor {
 	power := c.Power()
 	all := []Sensor{
-		newSensor(c.name+"/inlet", c.ambient, sensors.Celsius, sensors.OK),
+		newSensor(c.name+"/inlet", c.ambient, sensors.Celsius, inletStates[c.InletTemperature().Health]),
 		newSensor(c.name+"/load", power.LoadWatts, sensors.Watts, onOrOff(c.Live())),
 	}
 	for _, slot := range c.slots {
@@ -47,13 +49,11 @@ func (s *Slot) Sensors() []Sensor {
 		all = append(all, newSensor(s.Name()+"/fan"+strconv.Itoa(index+1), rpm, sensors.RPM, state))
 	}
 	if s.spec.Kind == hwprofiles.PSU {
-		watts, state := 0.0, onOrOff(s.delivers())
-		if power := s.chassis.Power(); s.delivers() {
-			watts = power.LoadWatts * part.Model.SupplyWatts / power.CapacityWatts
-		} else if s.Condition() == Failed {
+		state := onOrOff(s.delivers())
+		if s.Condition() == Failed {
 			state = sensors.Failed
 		}
-		all = append(all, newSensor(s.Name()+"/output", watts, sensors.Watts, state))
+		all = append(all, newSensor(s.Name()+"/output", s.Watts(), sensors.Watts, state))
 	}
 	return all
 }

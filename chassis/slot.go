@@ -10,6 +10,7 @@ import (
 	"github.com/isrsim/isrsim/hwprofiles"
 	"github.com/isrsim/isrsim/internal/base/suggest"
 	"github.com/isrsim/isrsim/internal/ib/fabric"
+	"github.com/isrsim/isrsim/internal/sim"
 	"github.com/isrsim/isrsim/internal/sim/event"
 )
 
@@ -26,6 +27,13 @@ type Slot struct {
 	corded bool
 	// starved says that the power budget cannot carry the part.
 	starved bool
+	// granted says that a blade has been given its power, and unanswered that it asks for it while no card runs.
+	granted, unanswered bool
+	// shutdown runs while a blade's operating system stops, and rebooting says that it is to start again. Other slots have none.
+	shutdown  *sim.Timer
+	rebooting bool
+	// uid is the identification LED of a part in an enclosure.
+	uid bool
 	// disabled says that management has switched the part off.
 	disabled bool
 	// flipped holds the jacks whose cable is not as it was at first.
@@ -167,6 +175,7 @@ func (s *Slot) unseat() {
 		cancel()
 	}
 	s.part, s.unwatch, s.starved, s.disabled = nil, nil, false, false
+	s.granted, s.unanswered, s.uid = false, false, false
 	part.Expose(boards.Air{Celsius: s.chassis.ambient})
 }
 
@@ -195,6 +204,9 @@ func (s *Slot) seat(part *boards.Part, home bool) {
 }
 
 func (s *Slot) partStepped(from boards.State) {
+	if s.ShuttingDown() {
+		s.shutdown.Stop() // whatever has happened to the blade, its operating system is gone
+	}
 	s.logStep(from)
 	s.chassis.reconcile()
 }
@@ -211,6 +223,8 @@ const (
 	Unpowered Condition = "unpowered"
 	// NoBudget is kept off, because the working PSUs cannot carry it.
 	NoBudget Condition = "no-power-budget"
+	// NoGrant is a blade that is kept off, because no card of its enclosure runs.
+	NoGrant Condition = "no-power-grant"
 	// Overheated has shut down, and starts again once it has cooled.
 	Overheated Condition = "overheated"
 	// Disabled is switched off by management.
@@ -234,6 +248,8 @@ func (s *Slot) Condition() Condition {
 		return Disabled
 	case s.overheated():
 		return Overheated
+	case s.unanswered:
+		return NoGrant
 	case s.starved:
 		return NoBudget
 	default:

@@ -35,6 +35,9 @@ func TestWrongBoardsAreRefusedAndMixedSpeedsAlarm(t *testing.T) {
 		t.Error("only the SDR board's links should be slow")
 	}
 	b.pull("line1")
+	for _, slot := range []string{"fabric1", "line1", "smb2"} {
+		b.ok(b.sw.Slot(slot).Acknowledge(true))
+	}
 	b.wantAlarm("")
 }
 

@@ -160,7 +160,9 @@ func TestSettingsAsCommandsGiveTheSameSettings(t *testing.T) {
 	o := newOperator(t, "isr9288")
 	o.run(everySetting...)
 	want, _ := json.Marshal(o.config())
-	if left := unchanged("", reflect.ValueOf(o.config()), reflect.ValueOf(o.sw.chassis.FactoryConfig())); len(left) > 0 {
+	left := unchanged("", reflect.ValueOf(o.config()), reflect.ValueOf(o.sw.chassis.FactoryConfig()))
+	left = slices.DeleteFunc(left, func(path string) bool { return strings.HasPrefix(path, ".Enclosure.") || path == ".EmptySlots" })
+	if len(left) > 0 {
 		t.Fatalf("this test does not change %q", left)
 	}
 	same := func(how string, o *operator) {

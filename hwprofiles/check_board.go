@@ -24,7 +24,8 @@ const (
 
 // These are compiled on first use: counted repeats are slow to compile, and every `isrsim exec` would pay for that.
 var (
-	modelName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._+-]{0,63}$`) })
+	modelName    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._+-]{0,63}$`) })
+	serialPrefix = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Z]{1,8}$`) })
 	// Names start with a letter, because a number is a socket's label.
 	itemName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[a-z][a-z0-9-]{0,31}$`) })
 	ledName  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[a-z][a-z0-9/-]{0,31}$`) })
@@ -85,6 +86,9 @@ func (c *checker) words(text string, maxBytes int, path string) {
 func (c *checker) board(b *Board) {
 	c.heading(b.Model, b.Title)
 	among(c, b.Kind, kinds, "kind")
+	c.label(b.Label)
+	c.that(b.SerialPrefix == "" || serialPrefix().MatchString(b.SerialPrefix), "serial_prefix", "serial_prefix must be 1 to 8 capital letters")
+	c.that(slices.Contains(otherMedia, b.Medium) == (b.Kind == Interconnect), "medium", "every interconnect has a medium, %s, and nothing else has", suggest.Or(otherMedia))
 	c.i2c(b.I2C, EEPROM, Thermometer, Tachometer, PMBus)
 	within(c, b.Watts, 0, maxWatts, "watts")
 	within(c, b.SupplyWatts, 0, maxWatts, "supply_watts")
@@ -186,19 +190,28 @@ func (c *checker) led(led LED, others map[string]bool, allowed []Signal, path st
 	among(c, led.Shows, allowed, path+".shows")
 }
 
+func (c *checker) hold(hold Hold, path string) {
+	if hold.Does == "" {
+		among(c, hold.Resets, []Reset{ResetManagement, ResetChassis}, path+".resets")
+		return
+	}
+	among(c, hold.Does, []Effect{TogglePower, CutPower, ResetPart, ToggleUID, ToggleEnclosureUID}, path+".does")
+	c.that(hold.Resets == "", path, "a hold has \"resets\" or \"does\", not both")
+}
+
 // controls checks the jacks, buttons and LEDs.
 func (c *checker) controls(b *Board) {
 	names := map[string]bool{"latch": true}
 	for index, jack := range b.Jacks {
 		c.name(jack.Name, itemName(), names, at("jacks", index))
-		among(c, jack.Medium, []Medium{ethernet, fibreChannel}, at("jacks", index)+".medium")
+		among(c, jack.Medium, otherMedia, at("jacks", index)+".medium")
 	}
 	for index, button := range b.Buttons {
 		path := at("buttons", index)
 		c.name(button.Name, itemName(), names, path)
 		c.that(len(button.Holds) > 0, path, "the button %s needs holds", button.Name)
 		for index, hold := range button.Holds {
-			among(c, hold.Resets, []Reset{ResetManagement, ResetChassis}, at(path+".holds", index)+".resets")
+			c.hold(hold, at(path+".holds", index))
 			c.that(hold.AtLeast >= 0 && (index == 0 || hold.AtLeast > button.Holds[index-1].AtLeast), at(path+".holds", index), "the holds of a button must rise from 0s")
 		}
 	}

@@ -10,6 +10,10 @@ func (c *checker) chassis(catalog *Catalog, model *Chassis) {
 	c.heading(model.Model, model.Title)
 	c.words(model.Product, 40, "product")
 	c.that(model.Product != "" && !strings.ContainsAny(model.Product, "#>"), "product", "product must be the name that the firmware prints, such as ISR 9288, without # or >")
+	c.label(model.Label)
+	if model.Enclosure != nil {
+		c.enclosure(model.Enclosure)
+	}
 	c.that(len(model.SlotGroups) > 0, "slots", "a chassis needs slots")
 	within(c, model.MaxDrawers, 0, maxSlots, "most_drawers")
 	if model.Adapter != "" {
@@ -20,7 +24,7 @@ func (c *checker) chassis(catalog *Catalog, model *Chassis) {
 	c.i2c(model.I2C, EEPROM, Thermometer, Multiplexer, PresenceBits)
 	model.slots, model.traces = nil, nil
 	// fitting holds the models that each slot and each bay can have.
-	fitting := map[string][]*Board{}
+	fitting, takenBays := map[string][]*Board{}, map[int]bool{}
 	for index, group := range model.SlotGroups {
 		path := at("slots", index)
 		boards := c.group(catalog, group, path)
@@ -33,6 +37,7 @@ func (c *checker) chassis(catalog *Catalog, model *Chassis) {
 			c.that(fitting[slot.Name] == nil, path, "there are two slots named %q", slot.Name)
 			fitting[slot.Name], model.slots = boards, append(model.slots, slot)
 			c.bays(catalog, slot, fitting)
+			c.interconnectBays(slot, takenBays, path)
 		}
 		c.that(len(model.slots) <= maxSlots, path, "a chassis has at most %d slots", maxSlots)
 	}
@@ -56,6 +61,7 @@ func (c *checker) group(catalog *Catalog, group SlotGroup, path string) (boards 
 		c.name(group.Name, itemName(), map[string]bool{}, path)
 	}
 	within(c, group.Count, 0, maxSlots, path+".count")
+	c.that(!group.Fixed || !group.Empty, path, "a fixed slot cannot be empty")
 	among(c, group.Kind, kinds, path+".kind")
 	c.that(len(group.Accepts) > 0, path, "a slot needs \"accepts\" with at least one model")
 	for index, name := range group.Accepts {
@@ -89,6 +95,9 @@ func (c *checker) wiring(model *Chassis, fitting map[string][]*Board) {
 		if !c.ok(err, path) || !c.that(len(model.traces)+len(traces) <= maxTraces, path, "a chassis has at most %d traces", maxTraces) {
 			return
 		}
+		if rule.Optional {
+			traces = slices.DeleteFunc(traces, func(t Trace) bool { return !t[0].isOn(fitting[t[0].Slot]) || !t[1].isOn(fitting[t[1].Slot]) })
+		}
 		for _, trace := range traces {
 			c.that(trace[0] != trace[1], path, "%s is wired to itself", trace[0])
 			for end, key := range []string{".from", ".to"} {
@@ -110,11 +119,16 @@ func (c *checker) wiring(model *Chassis, fitting map[string][]*Board) {
 // exclusive reports that two places never both have chips: a slot, and a bay of a drawer in it.
 func exclusive(a, b string) bool { return strings.HasPrefix(a, b+"/") || strings.HasPrefix(b, a+"/") }
 
+// isOn reports whether any of some models has the chip port.
+func (p Pin) isOn(boards []*Board) bool {
+	return slices.ContainsFunc(boards, func(b *Board) bool {
+		return b.Chips != nil && p.Chip >= 1 && p.Chip <= b.Chips.Count && p.Port >= 1 && p.Port <= b.Chips.Ports
+	})
+}
+
 func (c *checker) pin(pin Pin, boards []*Board, path string) {
 	c.that(boards != nil, path, "%s is wired, and there is no slot %.40q", pin, pin.Slot)
-	c.that(slices.ContainsFunc(boards, func(b *Board) bool {
-		return b.Chips != nil && pin.Chip >= 1 && pin.Chip <= b.Chips.Count && pin.Port >= 1 && pin.Port <= b.Chips.Ports
-	}), path, "%s is wired, and no part that fits the slot has that chip port", pin)
+	c.that(pin.isOn(boards), path, "%s is wired, and no part that fits the slot has that chip port", pin)
 	for _, board := range boards {
 		if label := board.Panel.socketOn(pin.Chip, pin.Port); label != 0 {
 			c.that(false, path, "%s is wired to the midplane, and also to socket %d of the %s", pin, label, board.Model)

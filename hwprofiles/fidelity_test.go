@@ -30,7 +30,7 @@ func figures(value reflect.Value, prefix string) (all []figure) {
 		inner, key := reflect.Indirect(value.FieldByIndex(field.Index)), prefix+name
 		switch {
 		case !inner.IsValid():
-		case name == "chips" || name == "panel" || name == "fans":
+		case name == "chips" || name == "panel" || name == "fans" || name == "enclosure":
 			all = append(all, figures(inner, key+".")...)
 		case key == "leds" || key == "slots":
 			for _, item := range inner.Seq2() {

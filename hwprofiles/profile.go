@@ -55,6 +55,11 @@ type Board struct {
 	Title string `yaml:"title"`
 	Kind  Kind   `yaml:"kind"`
 	Basis Basis  `yaml:"basis"`
+	Label Label  `yaml:"label"`
+	// SerialPrefix gives the model a series of serial numbers of its own.
+	SerialPrefix string `yaml:"serial_prefix"`
+	// Medium is the network of an interconnect module.
+	Medium Medium `yaml:"medium"`
 	// Watts is what the part draws while it runs; a fan unit, at full speed.
 	Watts float64 `yaml:"watts"`
 	// SupplyWatts is what a PSU can deliver.
@@ -78,13 +83,17 @@ type Board struct {
 	Bays *SlotGroup `yaml:"bays"`
 }
 
-// Medium is the network that a jack belongs to: ethernet or fibre-channel.
+// Medium is a kind of network.
 type Medium string
 
+// The networks. Jacks and interconnect modules belong to the first two.
 const (
-	ethernet     Medium = "ethernet"
-	fibreChannel Medium = "fibre-channel"
+	Ethernet     Medium = "ethernet"
+	FibreChannel Medium = "fibre-channel"
+	InfiniBand   Medium = "infiniband"
 )
+
+var otherMedia = []Medium{Ethernet, FibreChannel}
 
 // Jack is a socket for a network other than InfiniBand. It has a link state and carries no payload.
 type Jack struct {
@@ -201,11 +210,23 @@ const (
 	Supplies Signal = "supplies"
 )
 
+// The signals of a part in an enclosure, which feeds these LEDs also while the part is off.
+const (
+	UID          Signal = "uid"
+	EnclosureUID Signal = "enclosure-uid"
+	Healthy      Signal = "healthy"
+	// Unhealthy is lit for a degraded part, and blinks for one that has failed.
+	Unhealthy Signal = "unhealthy"
+	// Standby is lit on a blade that is off, and blinks while it is denied power.
+	Standby Signal = "standby"
+)
+
 var (
 	linkSignals = []Signal{PhysicalLink, LogicalLink, LinkActivity}
 	signals     = append([]Signal{
 		PowerGood, Beacon, Released, ACPresent, DCPresent, Ready, FanStatus, JackLink, JackActivity,
 		OverTemperature, FanFailed, CardActive, SMRunning, SystemGood, Supplies,
+		UID, EnclosureUID, Healthy, Unhealthy, Standby,
 	}, linkSignals...)
 )
 
@@ -231,7 +252,20 @@ const (
 	ResetChassis    Reset = "chassis"
 )
 
-// Button is a reset button, whose effect depends on how long it is held.
+// Effect is what a button does to its own part.
+type Effect string
+
+// The effects of buttons.
+const (
+	// TogglePower starts a blade, or asks its operating system to stop.
+	TogglePower        Effect = "power"
+	CutPower           Effect = "force-off"
+	ResetPart          Effect = "reset"
+	ToggleUID          Effect = "uid"
+	ToggleEnclosureUID Effect = "enclosure-uid"
+)
+
+// Button is a button whose effect can depend on how long it is held.
 type Button struct {
 	Name string `yaml:"name"`
 	// Holds are in rising order; the last one reached applies.
@@ -241,7 +275,9 @@ type Button struct {
 // Hold is what a button does when held for at least some time.
 type Hold struct {
 	AtLeast time.Duration `yaml:"at_least"`
-	Resets  Reset         `yaml:"resets"`
+	// A hold has either Resets or Does.
+	Resets Reset  `yaml:"resets"`
+	Does   Effect `yaml:"does"`
 }
 
 // Chassis is a model of switch.
@@ -253,6 +289,9 @@ type Chassis struct {
 	// Product is the model as the firmware prints it, such as "ISR 9288".
 	Product string `yaml:"product"`
 	Basis   Basis  `yaml:"basis"`
+	Label   Label  `yaml:"label"`
+	// Enclosure is set for a chassis of server blades.
+	Enclosure *Enclosure `yaml:"enclosure"`
 	// Adapter is the model that a preset's hosts have.
 	Adapter    string      `yaml:"adapter"`
 	SlotGroups []SlotGroup `yaml:"slots"`
@@ -277,6 +316,10 @@ type SlotGroup struct {
 	Accepts []string `yaml:"accepts"`
 	// Fixed parts cannot be pulled.
 	Fixed bool `yaml:"fixed"`
+	// Empty slots have no part unless a lab gives them one.
+	Empty bool `yaml:"empty"`
+	// FirstBay is the interconnect bay of the group's first slot, or 0.
+	FirstBay int `yaml:"bay"`
 }
 
 // Slot is one slot of a chassis.

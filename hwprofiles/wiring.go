@@ -22,6 +22,9 @@ type Wiring struct {
 	// From and To name chip ports, with formulas in braces.
 	From string `yaml:"from"`
 	To   string `yaml:"to"`
+	// Optional leaves out the traces for which the chassis has no slot, or no part with such a port.
+	// A model that is like another and has slots of its own needs that.
+	Optional bool `yaml:"optional"`
 }
 
 // Pin is a chip port that faces the midplane.

@@ -56,8 +56,8 @@ type Press struct {
 }
 
 var _ = define[Press](Verb{
-	Name: "press", Summary: "Press a latch or a reset button", Role: Trainee, HandsOn: true,
-	Example: "isrsim press sw1/line3/latch\nisrsim press sw1/reset --hold 3s",
+	Name: "press", Summary: "Press a latch or a button", Role: Trainee, HandsOn: true,
+	Example: "isrsim press sw1/line3/latch\nisrsim press sw1/reset --hold 3s\nisrsim press sw1/blade3/power --hold 4s",
 })
 
 func (a Press) apply(l *Lab) (Result, error) { return said(l.Press(a.Target, a.duration())) }

@@ -20,7 +20,7 @@ func TestEveryModelComesUpHealthy(t *testing.T) {
 		{"isr9024-12x", 8, "4X SDR", false}, {"isr9024-12x-m", 8, "4X SDR", true},
 		{"isr9024s", 24, "4X SDR", false}, {"isr9024s-m", 24, "4X SDR", true},
 		{"isr9024d", 24, "4X DDR", false}, {"isr9024d-m", 24, "4X DDR", true},
-		{"c7000-ddr", 24, "4X DDR", false}, {"c7000-qdr", 32, "4X QDR", false},
+		{"c7000-ddr", 24, "4X DDR", true}, {"c7000-qdr", 32, "4X QDR", true},
 	} {
 		t.Run(want.preset, func(t *testing.T) {
 			room := labtest.Preset(t, want.preset, lab.Options{})

@@ -89,6 +89,7 @@ type partItem struct {
 	BadlySeated bool        `json:"badly_seated" doc:"The part is not pushed home."`
 	Pulled      bool        `json:"pulled" doc:"The part lies on the bench, and insert puts it back."`
 	Latched     bool        `json:"latched" doc:"Its latch button has been pressed, so it waits to be pulled."`
+	Mezzanine   int         `json:"mezzanine" min:"1" max:"99" doc:"The mezzanine slot that a server blade's adapter is in. Default: the one that leads to the InfiniBand modules."`
 	Unplugged   bool        `json:"unplugged" doc:"A PSU's power cord is out."`
 	Power       power       `json:"power" doc:"Whether management has the board switched on."`
 	Jacks       named[bool] `json:"jacks" doc:"Whether a cable is in each Ethernet or Fibre Channel jack. Default: only in those for management."`

@@ -119,12 +119,12 @@ func (r *reader) readPart(c *lab.ChassisSpec, model *hwprofiles.Chassis, name st
 	case !described:
 		part.Model = slot.Accepts[0]
 	}
-	if part.Model == "" && (item.Serial != "" || item.BadlySeated || item.Pulled || item.Latched || item.Power != "" || len(item.Jacks)+len(item.Chips) > 0) {
+	if part.Model == "" && (item.Serial != "" || item.BadlySeated || item.Pulled || item.Latched || item.Mezzanine != 0 || item.Power != "" || len(item.Jacks)+len(item.Chips) > 0) {
 		return fmt.Errorf("%s/%s is empty, so it has no part to describe", c.Name, slot.Name)
 	}
 	part.Line, part.Serial = line, cmp.Or(item.Serial, part.Serial)
 	part.Unseated, part.Latched, part.Uncorded = part.Unseated || item.BadlySeated, part.Latched || item.Latched, part.Uncorded || item.Unplugged
-	part.Pulled = part.Pulled || item.Pulled
+	part.Pulled, part.Mezzanine = part.Pulled || item.Pulled, cmp.Or(item.Mezzanine, part.Mezzanine)
 	part.Off = item.Power == powerOff || part.Off && item.Power == ""
 	for _, jack := range item.Jacks {
 		part.Jacks = append(part.Jacks, lab.JackSpec{Name: jack.Key, Patched: jack.Value})

@@ -97,6 +97,10 @@ func (s saver) chassis(c *chassis.Chassis, asked lab.AccessSpec) chassisItem {
 		banks, _ := c.SoftwareBanks()
 		next := banks.Banks[banks.Boot]
 		item.Software = &software{version(next.Version), next.Build, next.Date}
+		// An enclosure's own version has two numbers, which is not a form that a lab file takes.
+		if c.IsEnclosure() && next.Version == c.Firmware().Release.Version {
+			item.Software.Version = ""
+		}
 	}
 	factory := c.FactoryConfig()
 	factory.SM.LMC = s.Origin().LMC
@@ -166,6 +170,7 @@ func (s saver) part(slot *chassis.Slot) partItem {
 		item.BadlySeated, item.Latched = slot.Condition() == chassis.Unseated, part.Latched()
 	}
 	if part.Model.Kind == hwprofiles.Server {
+		item.Mezzanine = part.Mezzanine
 		return item // the rest goes with its host
 	}
 	item.Serial, item.Power = part.Serial, powerWord(slot.Enabled())

@@ -2,6 +2,7 @@ package labfile
 
 import (
 	"fmt"
+	"os"
 	"regexp"
 	"strings"
 	"testing"
@@ -177,5 +178,21 @@ func TestWideErrorCountersComeBack(t *testing.T) {
 	room.Target("h2/1").Port.Count(mad.SymbolErrors, 100000)
 	if got := start(t, string(must(Capture(room.Lab).YAML()))).Target("h2/1").Port.Total(mad.SymbolErrors); got != 100000 {
 		t.Errorf("%d symbol errors came back", got)
+	}
+}
+
+func TestAnEnclosureIsSavedWithItsBaysAndSettings(t *testing.T) {
+	first := labtest.New(t, must(Open(nil, "testdata/format-1-enclosure.yaml")), lab.Options{})
+	path := t.TempDir() + "/saved.yaml"
+	if err := os.WriteFile(path, must(Capture(first.Lab).YAML()), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	c := labtest.New(t, must(Open(nil, path)), lab.Options{}).AllChassis()[0]
+	settings := c.Config().Enclosure
+	if settings != first.AllChassis()[0].Config().Enclosure || settings.PowerLimitWatts != 6500 {
+		t.Errorf("the settings are %+v", settings)
+	}
+	if alarms := c.Alarms(); len(alarms) != 1 || alarms[0].Source != "enc1/blade2" || c.Slot("module2").Part() == nil {
+		t.Errorf("want a second module, and the mismatch as the only alarm; have %v", alarms)
 	}
 }

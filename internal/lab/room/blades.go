@@ -87,3 +87,20 @@ func (r *Room) followBlade(bay *chassis.Slot) {
 		r.nameBlade(bay)
 	}
 }
+
+// MoveMezzanine moves the adapter of a blade that has been pulled to another of its mezzanine slots.
+func (r *Room) MoveMezzanine(name string, number int) (string, error) {
+	defer r.Act()()
+	target, err := r.Resolve(name, chassis.PartItem)
+	if err != nil {
+		return "", err
+	}
+	blade := r.bench[target.Slot]
+	if blade == nil || target.Slot.Part() != nil {
+		return "", fmt.Errorf("a blade can be opened only on the bench; pull %s first", target.Name)
+	}
+	if err := target.Slot.FitMezzanine(blade, number); err != nil {
+		return "", err
+	}
+	return r.Did(target.Name, "moved the adapter to mezzanine slot "+strconv.Itoa(number))
+}

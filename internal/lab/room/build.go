@@ -182,13 +182,8 @@ func arrangeSlot(slot *chassis.Slot, wanted spec.Part) error {
 	if part == nil {
 		return nil
 	}
-	if wanted.Unseated || wanted.Pulled { // one that is to be pulled must not get power first
-		if _, err := slot.Pull(); err != nil {
-			return err
-		}
-		if err := slot.Insert(part, false); err != nil {
-			return err
-		}
+	if err := reseat(slot, wanted); err != nil {
+		return err
 	}
 	if wanted.Latched {
 		if !part.Model.Latch {
@@ -209,6 +204,22 @@ func arrangeSlot(slot *chassis.Slot, wanted spec.Part) error {
 		identity.SystemImageGUID = cmp.Or(chip.SystemGUID, identity.SystemImageGUID)
 	}
 	return nil
+}
+
+// reseat takes a part out and puts it back, if the spec has it otherwise than pushed home as it came.
+func reseat(slot *chassis.Slot, wanted spec.Part) error {
+	home := !wanted.Unseated && !wanted.Pulled // one that is to be pulled must not get power first
+	if home && wanted.Mezzanine == 0 {
+		return nil
+	}
+	part, err := slot.Pull()
+	if err == nil && wanted.Mezzanine != 0 {
+		err = slot.FitMezzanine(part, wanted.Mezzanine)
+	}
+	if err != nil {
+		return err
+	}
+	return slot.Insert(part, home)
 }
 
 // switchPartsOff comes after the mains, because a chassis that starts switches all its boards on.

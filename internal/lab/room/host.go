@@ -50,7 +50,7 @@ func (r *Room) addHost(wanted spec.Host) error {
 func (r *Room) enlist(host *Host) {
 	r.loadDriver(host)
 	r.hosts, r.hostNamed[strings.ToLower(host.Name)] = append(r.hosts, host), host
-	if len(r.hosts) == 1 && !r.options.WithoutSM && !slices.ContainsFunc(r.chassis, (*chassis.Chassis).Managed) {
+	if len(r.hosts) == 1 && !r.options.WithoutSM && !slices.ContainsFunc(r.chassis, (*chassis.Chassis).HasSM) {
 		r.runSMOn(host)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/isrsim/isrsim/hwprofiles"
+	"github.com/isrsim/isrsim/internal/firmware/card"
 	"github.com/isrsim/isrsim/internal/ib/mad"
 )
 
@@ -43,7 +44,7 @@ func (c *Chassis) eachBoard(catalog *hwprofiles.Catalog, visit func(slot string,
 	}
 	for _, slot := range model.Slots() {
 		part, chosen := c.Slots[slot.Name]
-		if !chosen {
+		if !chosen && !slot.Empty {
 			part.Model = slot.Accepts[0]
 		}
 		if part.Model == "" {
@@ -132,6 +133,11 @@ func (s *Lab) EnableOneSM(catalog *hwprofiles.Catalog) {
 }
 
 func (c *Chassis) managed(catalog *hwprofiles.Catalog) (managed bool) {
+	if model, err := catalog.Chassis(c.Model); err == nil {
+		if firmware, err := card.For(catalog, model); err == nil && !firmware.HasSM {
+			return false
+		}
+	}
 	// A model that is not known is reported when the lab is built.
 	_ = c.eachBoard(catalog, func(_ string, board *hwprofiles.Board) { managed = managed || board.Kind == hwprofiles.Management })
 	return managed

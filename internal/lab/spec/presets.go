@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -25,7 +26,7 @@ func Presets(catalog *hwprofiles.Catalog) []Preset {
 	for _, model := range catalog.AllChassis() {
 		presets = append(presets, Preset{model.Model, model.Title, func() (Lab, error) { return fullChassis(catalog, model) }})
 	}
-	return append(presets, fabric721(catalog))
+	return append(presets, fabric721(catalog), bladeCluster())
 }
 
 // OfPreset returns the named preset's lab.
@@ -54,7 +55,7 @@ func fullChassis(catalog *hwprofiles.Catalog, model *hwprofiles.Chassis) (Lab, e
 		if err != nil {
 			return Lab{}, err
 		}
-		if board.Panel == nil || model.Adapter == "" {
+		if slot.Empty || board.Panel == nil || model.Adapter == "" {
 			continue
 		}
 		for index := range board.Panel.Ports {
@@ -65,4 +66,23 @@ func fullChassis(catalog *hwprofiles.Catalog, model *hwprofiles.Chassis) (Lab, e
 		}
 	}
 	return spec, nil
+}
+
+// bladeCluster has every uplink of four enclosures on a director, each enclosure on a line board of its own.
+func bladeCluster() Preset {
+	const name, enclosures, blades, uplinks = "blade-cluster", 4, 16, 8
+	return Preset{Name: name, Title: "An ISR 9096 over four c7000 enclosures: 64 blades", Spec: func() (Lab, error) {
+		spec := Lab{Name: name, Chassis: []Chassis{{Name: "sw1", Model: "isr9096-ddr"}}}
+		for number := 1; number <= enclosures; number++ {
+			enclosure := "enc" + strconv.Itoa(number)
+			spec.Chassis = append(spec.Chassis, Chassis{Name: enclosure, Model: "c7000-ddr"})
+			for bay := 1; bay <= blades; bay++ {
+				spec.Hosts = append(spec.Hosts, Host{Name: "h" + strconv.Itoa(len(spec.Hosts)+1), Bay: enclosure + "/blade" + strconv.Itoa(bay)})
+			}
+			for port := 1; port <= uplinks; port++ {
+				spec.Cables = append(spec.Cables, Cable{From: fmt.Sprintf("sw1/line%d/%d", number, port), To: fmt.Sprintf("%s/module/%d", enclosure, port)})
+			}
+		}
+		return spec, nil
+	}}
 }

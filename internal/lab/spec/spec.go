@@ -91,6 +91,8 @@ type Part struct {
 	Pulled bool
 	// Latched is a part whose extraction has been asked for.
 	Latched bool
+	// Mezzanine is the place in a server blade that its adapter is in, or 0 for the usual one.
+	Mezzanine int
 	// Uncorded is a PSU slot whose power cord is out.
 	Uncorded bool
 	// Off is a board that management has switched off.

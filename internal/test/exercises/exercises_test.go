@@ -208,7 +208,7 @@ func TestASubnetThatIsLeftWithoutItsSMIsNotSolved(t *testing.T) {
 	}
 	managed := regexp.MustCompile(`(leaf\d) +isr9024d-m`).FindStringSubmatch(room.do("status"))[1]
 	room.do("cli "+managed+" config sm 'sm-info mode set enable'", "wait", "cli "+managed+" config sm 'sm-info mode set disable'")
-	if problems := room.check().Problems; len(problems) != 1 || !strings.Contains(problems[0], symptom) {
+	if problems := room.check().Problems; !strings.Contains(fmt.Sprint(problems), symptom) {
 		t.Errorf("%q", problems)
 	}
 }

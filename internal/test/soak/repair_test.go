@@ -22,6 +22,7 @@ const maxRecovery = time.Hour
 type soundState struct {
 	slots   []*chassis.Slot
 	models  []string
+	empty   []*chassis.Slot
 	cables  [][2]lab.Socket
 	ambient float64
 }
@@ -30,6 +31,10 @@ func noteSoundState(l *lab.Lab) soundState {
 	sound := soundState{ambient: l.Ambient()}
 	for _, c := range l.AllChassis() {
 		for _, slot := range c.Slots() {
+			if slot.Part() == nil {
+				sound.empty = append(sound.empty, slot)
+				continue
+			}
 			sound.slots, sound.models = append(sound.slots, slot), append(sound.models, slot.Part().Model.Model)
 		}
 	}
@@ -70,7 +75,8 @@ func (r *round) takeRepairStep(step repairStep, _ *input.Note) error {
 		r.lab.StopFlows()
 		return errors.Join(failure(r.lab.SetAmbient(r.sound.ambient)), r.refit(), r.recable())
 	case "settings":
-		return r.restoreSettings()
+		// A blade that was shutting down is off by now.
+		return errors.Join(r.refit(), r.restoreSettings(), r.emptySlots())
 	default:
 		return r.restoreChips()
 	}
@@ -89,7 +95,7 @@ func (r *round) refit() (err error) {
 	}
 	for index, slot := range r.sound.slots {
 		how, part := lab.Insertion{}, slot.Part()
-		if part == nil || part.Model.Model != r.sound.models[index] {
+		if part == nil || part.Model.Model != r.sound.models[index] || part.Mezzanine != 0 {
 			how.Model = r.sound.models[index]
 		}
 		if part != nil && (how.Model != "" || part.Latched()) {
@@ -109,6 +115,16 @@ func (r *round) refit() (err error) {
 		if !host.Powered() {
 			host.SetPower(true)
 		}
+	}
+	return err
+}
+
+func (r *round) emptySlots() (err error) {
+	for _, slot := range r.sound.empty {
+		if slot.Part() != nil {
+			err = errors.Join(err, failure(r.lab.Pull(slot.Name())))
+		}
+		err = errors.Join(err, slot.Acknowledge(true))
 	}
 	return err
 }
@@ -216,7 +232,7 @@ func (r *round) ailment() error {
 		if alarms := c.Alarms(); len(alarms) > 0 {
 			return fmt.Errorf("an alarm stands: %s: %s", alarms[0].Source, alarms[0].Text)
 		}
-		if !c.Managed() {
+		if !c.HasSM() {
 			continue
 		}
 		if c.SM() == nil {

@@ -82,7 +82,7 @@ func newRound(t *testing.T, seed uint64, counts tally) *round {
 	nowhere := outbox.New()
 	nowhere.Close()
 	for _, c := range r.lab.AllChassis() {
-		if !c.Managed() {
+		if !c.HasSM() {
 			continue
 		}
 		socket := listen(t)
