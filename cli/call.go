@@ -21,8 +21,8 @@ const progressInterval = 50 * time.Millisecond
 
 var errNotConfirmed = errors.New("not confirmed; nothing was changed")
 
-// call is one run of a command: its arguments and its output.
-type call struct {
+// Call is one run of a command: its arguments and its output.
+type Call struct {
 	output
 	// ctx ends at Ctrl-C, and with the session.
 	ctx     context.Context
@@ -37,14 +37,14 @@ type call struct {
 	filter *filter
 }
 
-// flag reports whether a keyword, such as that of a [flag], was given.
-func (c *call) flag(keyword string) bool {
+// Flag reports whether a keyword, such as that of a [flag], was given.
+func (c *Call) Flag(keyword string) bool {
 	return slices.ContainsFunc(c.values, func(v value) bool { return v.argument == nil && v.word == keyword })
 }
 
-// record notes in the event log who gave the command. Commands that act call it
+// Record notes in the event log who gave the command. Commands that act call it
 // inside the world, once they know that they will.
-func (c *call) record() {
+func (c *Call) Record() {
 	if c.recorded || c.session.drafting {
 		return
 	}
@@ -53,7 +53,7 @@ func (c *call) record() {
 }
 
 // shown returns the command without its secrets.
-func (c *call) shown() string {
+func (c *Call) shown() string {
 	var words []string
 	previous := ""
 	for _, v := range c.values {
@@ -61,7 +61,7 @@ func (c *call) shown() string {
 		if v.argument != nil {
 			name = v.argument.about().name
 		}
-		switch secret := name != "" && v.argument.about().secret; {
+		switch secret := v.secrecy() != Public; {
 		case secret && name == previous: // one mark stands for all the words of a repeated parameter
 		case secret:
 			words = append(words, "(hidden)")
@@ -75,18 +75,18 @@ func (c *call) shown() string {
 	return strings.Join(words, " ")
 }
 
-// recordUnless records a command whose action was not refused.
-func (c *call) recordUnless(refusal error) error {
+// RecordUnless records a command whose action was not refused.
+func (c *Call) RecordUnless(refusal error) error {
 	if refusal == nil {
-		c.record()
+		c.Record()
 	}
 	return refusal
 }
 
-// configure changes the settings, inside the world, and records that.
-func (c *call) configure(change func(*chassis.Config) error) error {
+// Configure changes the settings, inside the world, and records that.
+func (c *Call) Configure(change func(*chassis.Config) error) error {
 	inForce := c.session.inForce()
-	return c.recordUnless(c.session.sw.chassis.Configure(func(config *chassis.Config) error {
+	return c.RecordUnless(c.session.sw.chassis.Configure(func(config *chassis.Config) error {
 		if err := change(config); err != nil {
 			return err
 		}
@@ -94,26 +94,26 @@ func (c *call) configure(change func(*chassis.Config) error) error {
 	}))
 }
 
-// setting returns the do of a command that only changes the configuration.
-func setting(change func(*call, *chassis.Config)) func(*call, *chassis.Chassis) error {
-	return func(c *call, _ *chassis.Chassis) error {
-		return c.configure(func(config *chassis.Config) error {
+// Setting returns the do of a command that only changes the configuration.
+func Setting(change func(*Call, *chassis.Config)) func(*Call, *chassis.Chassis) error {
+	return func(c *Call, _ *chassis.Chassis) error {
+		return c.Configure(func(config *chassis.Config) error {
 			change(c, config)
 			return nil
 		})
 	}
 }
 
-// world runs f inside the world, and then shows what has been printed.
-func (c *call) world(f func(*chassis.Chassis) error) error {
+// World runs f inside the world, and then shows what has been printed.
+func (c *Call) World(f func(*chassis.Chassis) error) error {
 	err := c.session.world(f)
 	return cmp.Or(err, c.flush())
 }
 
 // flush shows what has been printed. Call it outside the world.
-func (c *call) flush() error { return c.writeTo(c.screen()) }
+func (c *Call) flush() error { return c.writeTo(c.screen()) }
 
-func (c *call) screen() io.Writer {
+func (c *Call) screen() io.Writer {
 	if c.filter != nil {
 		return c.filter
 	}
@@ -121,11 +121,11 @@ func (c *call) screen() io.Writer {
 }
 
 // finish lets the last of the output through the filter, and waits for flash to hold what the command has changed.
-func (c *call) finish(failure error) error {
+func (c *Call) finish(failure error) error {
 	if f := c.filter; f != nil {
 		failure, c.filter = cmp.Or(failure, c.flush()), nil
 		if f.counts && failure == nil {
-			c.linef("%d", f.passed)
+			c.Linef("%d", f.passed)
 		}
 	}
 	if c.recorded {
@@ -134,18 +134,51 @@ func (c *call) finish(failure error) error {
 	return failure
 }
 
-// ask reads one line from the user. Call it outside the world, like password and confirm.
-func (c *call) ask(prompt string, secret bool) (string, error) {
+// Context ends at Ctrl-C, and with the session.
+func (c *Call) Context() context.Context { return c.ctx }
+
+// Chassis returns the one that the command is given to. Outside the world, only its files may be used.
+func (c *Call) Chassis() *chassis.Chassis { return c.session.sw.chassis }
+
+// User returns the name of the account that gave the command.
+func (c *Call) User() string { return c.session.user }
+
+// Level returns what that account may do.
+func (c *Call) Level() chassis.Level { return c.session.level }
+
+// Mode returns the session's mode.
+func (c *Call) Mode() *Mode { return c.session.mode }
+
+// Enter changes the session's mode, inside the world.
+func (c *Call) Enter(m *Mode) { c.session.mode = m }
+
+// LogOut ends the session after the command, for a reason that the event log gives.
+func (c *Call) LogOut(reason string) { c.session.leaving = reason }
+
+// LogOut returns the Do of a command that only ends the session.
+func LogOut(reason string) func(*Call, *chassis.Chassis) error {
+	return func(c *Call, _ *chassis.Chassis) error {
+		c.LogOut(reason)
+		return nil
+	}
+}
+
+// OnTerminal reports whether somebody is there to press Ctrl-C.
+func (c *Call) OnTerminal() bool {
+	_, scripted := c.session.terminal.(*script)
+	return !scripted
+}
+
+// ask reads one line from the user. Call it outside the world, like everything that asks.
+func (c *Call) ask(prompt string, secret bool) (string, error) {
 	if err := c.flush(); err != nil {
 		return "", err
 	}
 	return c.session.terminal.Ask(c.ctx, prompt, secret)
 }
 
-func (c *call) password(prompt string) (string, error) { return c.ask(prompt, true) }
-
-// confirm returns an error unless the user agrees. Whatever can be refused is refused before it.
-func (c *call) confirm(warning string) error {
+// Confirm returns an error unless the user agrees. Whatever can be refused is refused before it.
+func (c *Call) Confirm(warning string) error {
 	answer, err := c.ask(warning+" Continue? [y/N] ", false)
 	if err == nil && len(abbreviated(strings.TrimSpace(answer), []string{"yes"})) == 0 {
 		return errNotConfirmed
@@ -155,7 +188,7 @@ func (c *call) confirm(warning string) error {
 }
 
 // start begins the call's task, inside the world. From then on the output belongs to the world.
-func (c *call) start(body taskBody) {
+func (c *Call) start(body TaskBody) {
 	s := c.session
 	c.finished = make(chan struct{})
 	task := s.sw.chassis.Clock().Go(func(t *sim.Task) {
@@ -170,7 +203,7 @@ func (c *call) start(body taskBody) {
 }
 
 // awaitTask shows the task's output until it ends. On a manual clock it moves time on as far as the task needs.
-func (c *call) awaitTask() error {
+func (c *Call) awaitTask() error {
 	s, err := c.session, c.follow(c.finished)
 	if stopped := s.sw.loop.Do(func() { s.sw.doors.interrupt(s.source, interrupt{s.id}) }); stopped != nil {
 		return stopped
@@ -178,7 +211,7 @@ func (c *call) awaitTask() error {
 	return cmp.Or(c.flush(), err, c.result)
 }
 
-func (c *call) follow(finished <-chan struct{}) error {
+func (c *Call) follow(finished <-chan struct{}) error {
 	world, clock := c.session.sw.loop, c.session.sw.chassis.Clock()
 	ticker := time.NewTicker(progressInterval)
 	defer ticker.Stop()
@@ -218,4 +251,21 @@ func closed(signal <-chan struct{}) bool {
 	default:
 		return false
 	}
+}
+
+// Recorded logs the command before its action, after which the card that keeps the log is gone.
+func Recorded(action func(*chassis.Chassis) error) func(*Call, *chassis.Chassis) error {
+	return func(c *Call, sw *chassis.Chassis) error {
+		c.Record()
+		return action(sw)
+	}
+}
+
+// LastWords confirms and announces an action that ends the session, after which nothing can be printed.
+func (c *Call) LastWords(warning, announcement string) error {
+	if err := c.Confirm(warning); err != nil {
+		return err
+	}
+	c.Linef("%s", announcement)
+	return c.flush()
 }

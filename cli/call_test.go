@@ -2,6 +2,8 @@ package cli
 
 import (
 	"cmp"
+	"os"
+	"os/exec"
 	"strings"
 	"testing"
 	"time"
@@ -12,16 +14,16 @@ import (
 
 func TestATaskOnARunningClockLosesNoLine(t *testing.T) {
 	const lines = 2000
-	o := newOperator(t, "isr9024d-m")
+	o := newBench(t)
 	if err := o.world.Do(func() { o.world.SetPace(1000) }); err != nil {
 		t.Fatal(err)
 	}
-	session, out := o.login("enable")
-	c := &call{ctx: t.Context(), session: session}
-	body := func(c *call, task *sim.Task, _ *chassis.Chassis) error {
+	session, out := o.login()
+	c := &Call{ctx: t.Context(), session: session}
+	body := func(c *Call, task *sim.Task, _ *chassis.Chassis) error {
 		for line := range lines {
 			// The first half is being shown while the second is printed.
-			c.linef("line")
+			c.Linef("line")
 			if line >= lines/2 {
 				task.Sleep(time.Millisecond)
 			}
@@ -31,5 +33,21 @@ func TestATaskOnARunningClockLosesNoLine(t *testing.T) {
 	err := cmp.Or(o.world.Do(func() { c.start(body) }), c.awaitTask())
 	if shown := strings.Count(out.String(), "line\n"); err != nil || shown != lines {
 		t.Errorf("%d of %d lines were shown: %v", shown, lines, err)
+	}
+}
+
+// A command that panics may have left the model half changed, so the program must not go on with it.
+func TestAPanicInACommandEndsTheProgram(t *testing.T) {
+	const staged = "ISRSIM_TEST_STAGE_PANIC"
+	if os.Getenv(staged) != "" {
+		session, _ := newBench(t).login()
+		defer func() { _ = recover() }() // as a connection's goroutine does
+		_ = session.world(func(*chassis.Chassis) error { panic("staged") })
+		return
+	}
+	program := exec.CommandContext(t.Context(), os.Args[0], "-test.run", "^"+t.Name()+"$")
+	program.Env = append(os.Environ(), staged+"=1")
+	if output, err := program.CombinedOutput(); err == nil || !strings.Contains(string(output), "panic: staged") {
+		t.Errorf("the program ended with %v:\n%s", err, output)
 	}
 }

@@ -1,12 +1,14 @@
 package cli
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/internal/base/text"
+	"github.com/isrsim/isrsim/internal/flash/redact"
 )
 
 // draft is settings that are being put together, from the factory's, to take effect all at once.
@@ -46,37 +48,32 @@ func (s *Session) inForce() chassis.Config {
 
 var errNoDraft = errors.New("there is no draft; running-config begin starts one")
 
-func draftCommands() []command {
-	inConfig := []*mode{configMode}
-	return []command{
-		{
-			mode: privilegedMode, also: inConfig, syntax: "running-config begin", added: true, drafting: allowed,
-			help: "Start a draft from the factory settings; the settings that follow go into it",
-			do: func(c *call, sw *chassis.Chassis) error {
-				c.session.draft = &draft{config: sw.FactoryConfig()}
-				return nil
-			},
-		},
-		{
-			mode: privilegedMode, also: inConfig, syntax: "running-config commit", added: true, drafting: allowed,
-			help: "Replace every setting by those of the draft",
-			run:  func(c *call) error { return c.world(func(*chassis.Chassis) error { return takeDraft(c) }) },
-			do:   applySettings,
-		},
-		{
-			mode: privilegedMode, also: inConfig, syntax: "running-config abort", added: true, drafting: allowed, help: "Drop the draft",
-			do: func(c *call, _ *chassis.Chassis) error {
-				if !c.session.drafting {
-					return errNoDraft
-				}
-				c.session.draft = nil
-				return nil
-			},
-		},
-	}
+// The lines between which a file has settings as commands.
+const (
+	BeginLine  = redact.CommandsMark
+	CommitLine = "running-config commit"
+)
+
+// Drafting reports whether the command works on a draft, and not on the settings in force.
+func (c *Call) Drafting() bool { return c.session.drafting }
+
+// BeginDraft is the Do of the command that starts a draft from the factory settings.
+func BeginDraft(c *Call, sw *chassis.Chassis) error {
+	c.session.draft = &draft{config: sw.FactoryConfig()}
+	return nil
 }
 
-func takeDraft(c *call) error {
+// DropDraft is the Do of the command that gives the draft up.
+func DropDraft(c *Call, _ *chassis.Chassis) error {
+	if !c.session.drafting {
+		return errNoDraft
+	}
+	c.session.draft = nil
+	return nil
+}
+
+// TakeDraft ends the draft, inside the world, and makes its settings the call's answer.
+func (c *Call) TakeDraft() error {
 	d := c.session.draft
 	c.session.draft = nil
 	switch {
@@ -85,32 +82,33 @@ func takeDraft(c *call) error {
 	case d.refused > 0:
 		return fmt.Errorf("%s of the draft failed, so it is dropped; nothing was changed", text.Count(d.refused, "line"))
 	}
-	return c.chooseSettings(d.config)
+	return c.ChooseSettings(d.config)
 }
 
-// readCommands returns the settings that a file of commands gives, without putting them into effect. It is called inside the world.
-func (s *Session) readCommands(file string) (chassis.Config, error) {
-	reader := &Session{sw: s.sw, level: chassis.Privileged, home: topMode, mode: privilegedMode, draft: &draft{config: s.sw.chassis.FactoryConfig()}}
+// ReadCommands returns the settings that a file of commands gives, without putting them into effect. It is called inside the world.
+func (c *Call) ReadCommands(file string) (chassis.Config, error) {
+	s := c.session
+	reader := &Session{sw: s.sw, level: chassis.Privileged, mode: s.sw.dialect.Privileged, draft: &draft{config: s.sw.chassis.FactoryConfig()}}
 	begun, committed, number := false, false, 0
 	for line := range strings.Lines(file) {
 		number++
 		line = strings.TrimSpace(line)
 		tokens, err := split(line)
 		switch words := strings.Join(strings.Fields(line), " "); {
-		case line == "" || line[0] == '!':
+		case line == "" || strings.HasPrefix(line, s.sw.dialect.Comment):
 			continue
 		case number > maxCommandLines || len(line) > MaxLine:
 			err = fmt.Errorf("a file can have %d lines of %d bytes at most", maxCommandLines, MaxLine)
-		case words == beginLine && !begun:
+		case words == BeginLine && !begun:
 			begun = true
 			continue
 		case !begun || committed:
-			err = fmt.Errorf("it is neither an export nor the commands from %s to %s", beginLine, commitLine)
-		case words == commitLine:
+			err = fmt.Errorf("it is neither an export nor the commands from %s to %s", BeginLine, CommitLine)
+		case words == CommitLine:
 			committed = true
 		case err == nil:
 			d := reader.draft
-			reader.onDraft(func() { _, err = reader.begin(&call{session: reader}, line, tokens) })
+			reader.onDraft(func() { _, err = reader.begin(&Call{session: reader}, line, tokens) })
 			if reader.draft != d || reader.leaving != "" {
 				err = errors.New("this command would end the draft")
 			}
@@ -120,10 +118,16 @@ func (s *Session) readCommands(file string) (chassis.Config, error) {
 		}
 	}
 	if !committed {
-		return chassis.Config{}, fmt.Errorf("it is cut short: it does not end with %s", commitLine)
+		return chassis.Config{}, fmt.Errorf("it is cut short: it does not end with %s", CommitLine)
 	}
 	return reader.draft.config, nil
 }
 
 // maxCommandLines bounds the time that an import holds the switch up.
 const maxCommandLines = 5000
+
+// ChooseSettings keeps the settings that applySettings is to put into effect.
+func (c *Call) ChooseSettings(config chassis.Config) (err error) {
+	c.Settings, err = json.Marshal(config)
+	return err
+}

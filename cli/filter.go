@@ -51,7 +51,7 @@ func (f *filter) Write(block []byte) (int, error) {
 
 // bars returns the place of each | that is outside double quotes.
 func bars(line string) (places []int) {
-	ScanQuotes(line, func(at int) {
+	scanQuotes(line, func(at int) {
 		if line[at] == '|' {
 			places = append(places, at)
 		}
@@ -59,8 +59,8 @@ func bars(line string) (places []int) {
 	return places
 }
 
-// ScanQuotes visits each byte of a line that is outside double quotes, and reports whether the line ends inside them.
-func ScanQuotes(line string, outside func(at int)) (open bool) {
+// scanQuotes visits each byte of a line that is outside double quotes, and reports whether the line ends inside them.
+func scanQuotes(line string, outside func(at int)) (open bool) {
 	for at := 0; at < len(line); at++ {
 		switch {
 		case line[at] == '"':

@@ -27,12 +27,12 @@ func printHelp(out *output, entries []helpEntry) {
 		term := entry.term
 		if len(term) > column {
 			for index, line := range wrap(term, helpWidth-len("    ")) {
-				out.linef("%s%s", either(index == 0, "  ", "    "), line)
+				out.Linef("%s%s", either(index == 0, "  ", "    "), line)
 			}
 			term = ""
 		}
 		for _, line := range wrap(entry.meaning, helpWidth-column-len("    ")) {
-			out.linef("  %-*s  %s", column, term, line)
+			out.Linef("  %-*s  %s", column, term, line)
 			term = ""
 		}
 	}
@@ -49,10 +49,11 @@ func wrap(sentence string, width int) (lines []string) {
 	return lines
 }
 
-func listCommands(c *call, _ *chassis.Chassis) error {
+// ListCommands is the Do of a command that lists those of the mode.
+func ListCommands(c *Call, _ *chassis.Chassis) error {
 	var entries []helpEntry
-	for _, offered := range cursorsOf(c.session.grammar().offers) {
-		entries = append(entries, helpEntry{offered.command.pattern.String(), offered.command.help})
+	for _, offered := range c.session.sw.dialect.cursorsOf(c.session.grammar().offers) {
+		entries = append(entries, helpEntry{offered.command.pattern.String(), offered.command.Help})
 	}
 	slices.SortFunc(entries, func(a, b helpEntry) int { return strings.Compare(a.term, b.term) })
 	printHelp(&c.output, entries)
@@ -69,9 +70,9 @@ func (g grammar) ahead(line string) (cursors []cursor, partial token, err error)
 	if last := len(tokens) - 1; last >= 0 && tokens[last].end == len(line) {
 		tokens, partial = tokens[:last], tokens[last]
 	}
-	// In the order of parse, but a mode's own help has all of its commands.
-	for _, among := range []func(*command) bool{g.offers, func(c *command) bool { return g.offers(c) && !c.added }, g.accepts} {
-		found, failure := g.walk(cursorsOf(among), tokens)
+	// In the order of parse.
+	for _, among := range []func(*Command) bool{g.offers, g.accepts} {
+		found, failure := g.walk(g.cursorsOf(among), tokens)
 		if failure != nil {
 			err = cmp.Or(err, failure)
 			continue
@@ -139,7 +140,7 @@ func (g grammar) help(out *output, line string) error {
 		}
 	}
 	if index := slices.IndexFunc(cursors, cursor.complete); index >= 0 && partial.word == "" {
-		entries = append(entries, helpEntry{"(Enter)", cursors[index].command.help})
+		entries = append(entries, helpEntry{"(Enter)", cursors[index].command.Help})
 		if cursors[index].command.shows() {
 			entries = append(entries, helpEntry{"|", "Filter the output"})
 		}
@@ -160,18 +161,18 @@ func describe(keyword string, steps []step) string {
 		}
 	}
 	if index := slices.IndexFunc(behind, cursor.complete); index >= 0 {
-		return cmp.Or(behind[index].command.flags[keyword], behind[index].command.help)
+		return cmp.Or(behind[index].command.Flags[keyword], behind[index].command.Help)
 	}
 	first, further := behind[0], keywordsOf(stepsOf(behind))
 	switch {
 	case first.owed != nil:
 		return first.owed.about().help
 	case len(further) == 0 || len(behind) == 1:
-		return first.command.help
+		return first.command.Help
 	}
 	// What a noun's show command shows is what the noun is about.
 	for _, c := range behind {
-		about, shows := strings.CutPrefix(c.command.help, "Show ")
+		about, shows := strings.CutPrefix(c.command.Help, "Show ")
 		if shows && c.command.pattern[c.next].keyword == "show" {
 			return strings.ToUpper(about[:1]) + about[1:] + " (" + strings.Join(further, ", ") + ")"
 		}

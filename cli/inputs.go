@@ -109,8 +109,6 @@ func (s *Switch) logIn(in login, note *input.Note) opened {
 	account, exists := s.chassis.Config().Access.Account(in.User)
 	note.Unchanged = true
 	switch {
-	case !s.chassis.Managed():
-		return opened{err: fmt.Errorf("%s is externally managed and has no CLI", s.chassis.Name())}
 	case s.chassis.Master() == nil:
 		return opened{err: fmt.Errorf("no management card is running %s; give it power and let it boot", s.chassis.Name())}
 	case !exists:
@@ -118,11 +116,11 @@ func (s *Switch) logIn(in login, note *input.Note) opened {
 	}
 	note.Unchanged = false
 	s.logins++
-	session := &Session{sw: s, id: s.logins, user: in.User, origin: in.Origin, since: s.chassis.Date(), level: account.Level, home: topMode}
+	session := &Session{sw: s, id: s.logins, user: in.User, origin: in.Origin, since: s.chassis.Date(), level: account.Level, mode: s.dialect.Top}
 	if account.Level == chassis.Privileged {
-		session.home = privilegedMode
+		session.mode = s.dialect.Privileged
 	}
-	session.mode = session.home
+	session.welcome = s.dialect.Welcome(s.chassis)
 	session.ctx, session.cancel = context.WithCancel(context.Background())
 	session.refresh()
 	s.sessions = append(s.sessions, session)
@@ -131,12 +129,9 @@ func (s *Switch) logIn(in login, note *input.Note) opened {
 }
 
 // submit makes an input of a call that has been parsed. It is called inside the world.
-func (c *call) submit() error {
+func (c *Call) submit() error {
 	s := c.session
-	line := commandLine{Session: s.id, Mode: s.mode.name(), answers: c.answers}
-	for _, v := range c.values {
-		line.Words = append(line.Words, v.word)
-	}
+	line := commandLine{Session: s.id, Mode: s.mode.name(), Words: wordsOf(c.values), answers: c.answers}
 	s.submitted = c
 	defer func() { s.submitted = nil }()
 	return s.sw.doors.commandLine(s.source, line)
@@ -145,36 +140,32 @@ func (c *call) submit() error {
 // apply parses the line again, since much may have changed while a question stood, and then does its work.
 func (s *Switch) apply(line commandLine, note *input.Note) error {
 	note.Unchanged = true
-	session, mode := s.session(line.Session), modeNamed(line.Mode)
+	session, mode := s.session(line.Session), s.dialect.modeNamed(line.Mode)
 	if session == nil || mode == nil || len(line.Words) == 0 {
 		return errLoggedOut
 	}
-	tokens := make([]token, len(line.Words))
-	for index, word := range line.Words {
-		tokens[index].word = word
-	}
 	session.mode = mode
-	found, err := session.grammar().parse(tokens)
+	found, err := session.grammar().parse(tokensOf(line.Words))
 	if err != nil {
 		return errors.New(err.Error()) // its place in the line is not known
 	}
-	c, row, logged := cmp.Or(session.submitted, &call{session: session}), found.command, s.chassis.Log().Last()
+	c, row, logged := cmp.Or(session.submitted, &Call{session: session}), found.command, s.chassis.Log().Last()
 	c.values, c.answers = found.values, line.answers
 	// Before the work, which may rename what the description looks up.
 	command := c.repeatingCommand(row)
 	switch {
-	case row.task != nil:
-		c.start(row.task)
-	case row.do != nil:
-		err = row.do(c, s.chassis)
+	case row.Task != nil:
+		c.start(row.Task)
+	case row.Do != nil:
+		err = row.Do(c, s.chassis)
 	}
-	note.Action = c.recorded || row.acts || row.task == nil && s.chassis.Log().Last() != logged
-	note.Unchanged = !note.Action && row.task == nil
+	note.Action = c.recorded || row.Acts || row.Task == nil && s.chassis.Log().Last() != logged
+	note.Unchanged = !note.Action && row.Task == nil
 	if note.Unchanged {
 		return err
 	}
 	note.Text, note.Command = s.chassis.Name()+": "+c.shown(), command
-	note.TakesTime, note.Fails = row.task != nil, err != nil
+	note.TakesTime, note.Fails = row.Task != nil, err != nil
 	public := line
 	public.Words = c.publicWords()
 	public.Settings, _ = redact.File(line.Settings)
@@ -185,9 +176,9 @@ func (s *Switch) apply(line commandLine, note *input.Note) error {
 }
 
 // publicWords returns the words without the passwords that the switch keeps in the clear.
-func (c *call) publicWords() (words []string) {
+func (c *Call) publicWords() (words []string) {
 	for _, v := range c.values {
-		if v.argument != nil && v.argument.about().secret && strings.Contains(v.argument.about().name, "pass") {
+		if v.secrecy() == Password {
 			v.word = redact.Password(v.word)
 		}
 		words = append(words, v.word)
@@ -196,34 +187,18 @@ func (c *call) publicWords() (words []string) {
 }
 
 // repeatingCommand returns the isrsim command that does what this call does.
-func (c *call) repeatingCommand(row *command) []string {
-	sw, mode, words := c.session.sw.chassis, c.session.mode, c.publicWords()
+func (c *Call) repeatingCommand(row *Command) []string {
+	sw, dialect := c.session.sw.chassis, c.session.sw.dialect
 	start := []string{"cli", sw.Name()}
-	if c.Settings != nil {
-		var config chassis.Config
-		public, _ := redact.File(c.Settings)
-		if json.Unmarshal(public, &config) != nil {
-			return nil
-		}
-		return append(start, asCommands(config, sw.FactoryConfig())...)
+	if row.Repeat != nil {
+		return append(start, row.Repeat(c, sw)...)
 	}
-	if c.Hash != "" {
-		name, level := c.session.user, chassis.Level("")
-		if row.mode == securityMode {
-			name, level = newUserParam.of(c), levelParam.of(c)
-		} else if len(row.params) > 0 {
-			name = userParam.of(c)
-		}
-		account, _ := sw.Config().Access.Account(name)
-		mode, words = securityMode, []string{"user", "restore", name, string(cmp.Or(level, account.Level)), c.Hash}
+	if c.Mode() != dialect.Top {
+		start = append(start, dialect.path(dialect.Privileged, c.Mode())...)
 	}
-	if mode != topMode {
-		start = append(start, mode.path(privilegedMode)...)
-	}
-	for index, word := range words {
-		if word == "" || strings.ContainsAny(word, " \t\"|;?") {
-			words[index] = `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(word) + `"`
-		}
+	words := c.publicWords()
+	for index := range words {
+		words[index] = Quote(words[index])
 	}
 	start = append(start, strings.Join(words, " "))
 	if c.confirmed {

@@ -15,28 +15,28 @@ const maxRule = 32
 // output gathers what a command prints, so that the world never waits for a
 // terminal. Control characters in it are made harmless.
 type output struct {
-	blocks []*grid
+	blocks []*Table
 }
 
-// grid is rows whose cells line up in columns. A plain line is a grid of one cell.
-type grid struct {
+// Table is rows whose cells line up in columns. A plain line is a grid of one cell.
+type Table struct {
 	rows    [][]string
 	heading int
 }
 
-// linef prints one line.
-func (o *output) linef(format string, args ...any) { o.table().row(fmt.Sprintf(format, args...)) }
+// Linef prints one line.
+func (o *output) Linef(format string, args ...any) { o.Table().Row(fmt.Sprintf(format, args...)) }
 
-// lines prints text that has line ends of its own.
-func (o *output) lines(block string) {
+// Lines prints text that has line ends of its own.
+func (o *output) Lines(block string) {
 	for line := range strings.Lines(block) {
-		o.table().row(strings.TrimSuffix(line, "\n"))
+		o.Table().Row(strings.TrimSuffix(line, "\n"))
 	}
 }
 
-// table starts a table, with a ruled heading if any is given. Fill it before the next pause of a task.
-func (o *output) table(heading ...string) *grid {
-	g := &grid{}
+// Table starts a table, with a ruled heading if any is given. Fill it before the next pause of a task.
+func (o *output) Table(heading ...string) *Table {
+	g := &Table{}
 	if len(heading) > 0 {
 		g.rows, g.heading = [][]string{heading}, 1
 	}
@@ -44,21 +44,21 @@ func (o *output) table(heading ...string) *grid {
 	return g
 }
 
-func (g *grid) row(cells ...string) { g.rows = append(g.rows, cells) }
+func (g *Table) Row(cells ...string) { g.rows = append(g.rows, cells) }
 
-// field adds a row of the form "label = value".
-func (g *grid) field(label, value string) { g.row(label, "= "+value) }
+// Field adds a row of the form "label = value".
+func (g *Table) Field(label, value string) { g.Row(label, "= "+value) }
 
-func (g *grid) empty() bool { return len(g.rows) == g.heading }
+func (g *Table) empty() bool { return len(g.rows) == g.heading }
 
-// orElse prints a sentence in place of a table that has no rows.
-func (g *grid) orElse(sentence string) {
+// OrElse prints a sentence in place of a table that has no rows.
+func (g *Table) OrElse(sentence string) {
 	if g.empty() {
 		g.rows, g.heading = [][]string{{sentence}}, 0
 	}
 }
 
-func (g *grid) render(into *strings.Builder) {
+func (g *Table) render(into *strings.Builder) {
 	var widths []int
 	for _, row := range g.rows {
 		for column, cell := range row {
@@ -105,8 +105,6 @@ func (o *output) writeTo(w io.Writer) error {
 	_, err := io.WriteString(w, all.String())
 	return err
 }
-
-func decimal[T integer](n T) string { return fmt.Sprintf("%d", n) }
 
 // either chooses between two words.
 func either(condition bool, yes, no string) string {

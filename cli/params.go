@@ -13,19 +13,30 @@ import (
 	"github.com/isrsim/isrsim/internal/base/text"
 )
 
-// param is a typed argument of a command. Its functions run inside the world.
-type param[T any] struct {
-	name, help string
-	// parse says in its error what the word should have been.
-	parse func(sw *chassis.Chassis, word string) (T, error)
-	// choices, if set, lists the words that Tab offers.
-	choices func(sw *chassis.Chassis) []string
-	// secret keeps the word out of the event log.
-	secret bool
+// Param is a typed argument of a command. Its functions run inside the world.
+type Param[T any] struct {
+	Name, Help string
+	// Parse says in its error what the word should have been.
+	Parse func(sw *chassis.Chassis, word string) (T, error)
+	// Choices, if set, lists the words that Tab offers.
+	Choices func(sw *chassis.Chassis) []string
+	Secret  Secrecy
 }
 
-// parameter is a param of any type.
-type parameter interface {
+// Secrecy says where an argument must not appear.
+type Secrecy int
+
+// The degrees of secrecy.
+const (
+	Public Secrecy = iota
+	// Unlogged stays out of the event log.
+	Unlogged
+	// Password also stays out of the history, and of whatever part of a recording leaves its folder.
+	Password
+)
+
+// AnyParam is a param of any type.
+type AnyParam interface {
 	about() paramInfo
 	read(sw *chassis.Chassis, word string) (argument, error)
 }
@@ -35,57 +46,57 @@ type argument interface{ about() paramInfo }
 
 // parsed is what a param has made of a word.
 type parsed[T any] struct {
-	*param[T]
+	*Param[T]
 	value T
 }
 
-type params []parameter
+type Params []AnyParam
 
 type paramInfo struct {
 	name, help string
 	choices    func(sw *chassis.Chassis) []string
-	secret     bool
+	secret     Secrecy
 }
 
 func (p paramInfo) placeholder() string { return strings.ToUpper(p.name) }
 
-func (p *param[T]) about() paramInfo { return paramInfo{p.name, p.help, p.choices, p.secret} }
+func (p *Param[T]) about() paramInfo { return paramInfo{p.Name, p.Help, p.Choices, p.Secret} }
 
-func (p *param[T]) read(sw *chassis.Chassis, word string) (argument, error) {
-	value, err := p.parse(sw, word)
+func (p *Param[T]) read(sw *chassis.Chassis, word string) (argument, error) {
+	value, err := p.Parse(sw, word)
 	return parsed[T]{p, value}, err
 }
 
-// all returns every value that was given for the parameter.
-func (p *param[T]) all(c *call) []T {
+// All returns every value that was given for the parameter.
+func (p *Param[T]) All(c *Call) []T {
 	var all []T
 	for _, v := range c.values {
-		if given, ok := v.argument.(parsed[T]); ok && given.param == p {
+		if given, ok := v.argument.(parsed[T]); ok && given.Param == p {
 			all = append(all, given.value)
 		}
 	}
 	return all
 }
 
-func (p *param[T]) given(c *call) bool { return len(p.all(c)) > 0 }
+func (p *Param[T]) Given(c *Call) bool { return len(p.All(c)) > 0 }
 
-// or returns the parameter's value, or fallback if it was left out.
-func (p *param[T]) or(c *call, fallback T) T { return append(p.all(c), fallback)[0] }
+// Or returns the parameter's value, or fallback if it was left out.
+func (p *Param[T]) Or(c *Call, fallback T) T { return append(p.All(c), fallback)[0] }
 
-// of returns the parameter's value, or the zero value if it was left out.
-func (p *param[T]) of(c *call) T {
+// Of returns the parameter's value, or the zero value if it was left out.
+func (p *Param[T]) Of(c *Call) T {
 	var zero T
-	return p.or(c, zero)
+	return p.Or(c, zero)
 }
 
-type integer interface {
+type Integer interface {
 	~int | ~int64 | ~uint8 | ~uint16 | ~uint32 | ~uint64
 }
 
-// number is a whole number that is not negative, in decimal or as 0x and hex digits.
-func number[T integer](name, help string, least, most T) *param[T] {
+// Number is a whole number that is not negative, in decimal or as 0x and hex digits.
+func Number[T Integer](name, help string, least, most T) *Param[T] {
 	span := fmt.Sprintf("%d to %d", least, most)
-	return &param[T]{name: name, help: help + " (" + span + ")", parse: func(_ *chassis.Chassis, word string) (T, error) {
+	return &Param[T]{Name: name, Help: help + " (" + span + ")", Parse: func(_ *chassis.Chassis, word string) (T, error) {
 		base := 10
 		digits, hex := strings.CutPrefix(strings.ToLower(word), "0x")
 		if hex {
@@ -99,16 +110,16 @@ func number[T integer](name, help string, least, most T) *param[T] {
 	}}
 }
 
-// choice is one of a few words, which may be abbreviated.
-func choice[T ~string](name, help string, words ...T) *param[T] {
+// Choice is one of a few words, which may be abbreviated.
+func Choice[T ~string](name, help string, words ...T) *Param[T] {
 	plain := make([]string, len(words))
 	for index, word := range words {
 		plain[index] = string(word)
 	}
-	return &param[T]{
-		name: name, help: help + " (" + suggest.Or(words) + ")",
-		choices: func(*chassis.Chassis) []string { return plain },
-		parse: func(_ *chassis.Chassis, word string) (T, error) {
+	return &Param[T]{
+		Name: name, Help: help + " (" + suggest.Or(words) + ")",
+		Choices: func(*chassis.Chassis) []string { return plain },
+		Parse: func(_ *chassis.Chassis, word string) (T, error) {
 			if matches := abbreviated(word, plain); len(matches) == 1 {
 				return T(matches[0]), nil
 			}
@@ -117,18 +128,18 @@ func choice[T ~string](name, help string, words ...T) *param[T] {
 	}
 }
 
-// toggle is a choice of two words, such as enable and disable. It is true for the first.
-func toggle(name, help, yes, no string) *param[bool] {
-	words := choice(name, help, yes, no)
-	return &param[bool]{name: name, help: words.help, choices: words.choices, parse: func(sw *chassis.Chassis, word string) (bool, error) {
-		chosen, err := words.parse(sw, word)
+// Toggle is a choice of two words, such as enable and disable. It is true for the first.
+func Toggle(name, help, yes, no string) *Param[bool] {
+	words := Choice(name, help, yes, no)
+	return &Param[bool]{Name: name, Help: words.Help, Choices: words.Choices, Parse: func(sw *chassis.Chassis, word string) (bool, error) {
+		chosen, err := words.Parse(sw, word)
 		return chosen == yes, err
 	}}
 }
 
-// phrase is printable text of a limited length. With spaces in it, it is typed in double quotes.
-func phrase(name, help string, longest int) *param[string] {
-	return &param[string]{name: name, help: help, parse: func(_ *chassis.Chassis, word string) (string, error) {
+// Phrase is printable text of a limited length. With spaces in it, it is typed in double quotes.
+func Phrase(name, help string, longest int) *Param[string] {
+	return &Param[string]{Name: name, Help: help, Parse: func(_ *chassis.Chassis, word string) (string, error) {
 		if text.Printable(word) != word || utf8.RuneCountInString(word) > longest {
 			return "", fmt.Errorf("expected at most %d printable characters", longest)
 		}
@@ -158,9 +169,9 @@ func beginningWith(prefix string, candidates []string) []string {
 	return slices.Compact(matches)
 }
 
-// secretPhrase is a phrase that stays out of the event log.
-func secretPhrase(name, help string) *param[string] {
-	p := phrase(name, help, 64)
-	p.secret = true
+// SecretPhrase is a phrase that is not shown everywhere.
+func SecretPhrase(name, help string, secrecy Secrecy) *Param[string] {
+	p := Phrase(name, help, 64)
+	p.Secret = secrecy
 	return p
 }

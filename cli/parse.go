@@ -69,25 +69,26 @@ func isSpace(b byte) bool { return b == ' ' || b == '\t' || b == '\r' }
 
 // grammar is the table as one account sees it in one mode of one switch. It is used inside the world.
 type grammar struct {
+	*Dialect
 	sw    *chassis.Chassis
-	mode  *mode
+	mode  *Mode
 	level chassis.Level
 }
 
-func (g grammar) offers(c *command) bool {
-	return c.offeredIn(g.mode) && g.level.AtLeast(c.level) && c.suits(g.sw)
+func (g grammar) offers(c *Command) bool {
+	return c.offeredIn(g.mode) && g.level.AtLeast(c.Level) && c.suits(g.sw)
 }
 
 // borrows reports a show command of another mode that a configuration mode takes too.
-func (g grammar) borrows(c *command) bool {
-	return g.mode.configures() && c.shows() && !c.offeredIn(g.mode) && g.level.AtLeast(c.level) && c.suits(g.sw)
+func (g grammar) borrows(c *Command) bool {
+	return g.mode.configures() && c.shows() && !c.offeredIn(g.mode) && g.level.AtLeast(c.Level) && c.suits(g.sw)
 }
 
-func (g grammar) accepts(c *command) bool { return g.offers(c) || g.borrows(c) }
+func (g grammar) accepts(c *Command) bool { return g.offers(c) || g.borrows(c) }
 
-func cursorsOf(wanted func(*command) bool) []cursor {
+func (d *Dialect) cursorsOf(wanted func(*Command) bool) []cursor {
 	var cursors []cursor
-	for _, c := range table() {
+	for _, c := range d.table() {
 		if wanted(c) {
 			cursors = append(cursors, cursor{command: c})
 		}
@@ -116,10 +117,10 @@ func keywordsOf(steps []step) []string {
 
 // parse finds the one command that the words stand for.
 func (g grammar) parse(tokens []token) (cursor, error) {
-	// The narrower sets go first, so that no abbreviation has lost its meaning to a newer or a borrowed command.
+	// The mode's own commands go first, so that no abbreviation loses its meaning to a borrowed one.
 	var failure *syntaxError
-	for _, among := range []func(*command) bool{func(c *command) bool { return g.offers(c) && !c.added }, g.offers, g.accepts} {
-		found, err := g.parseAmong(cursorsOf(among), tokens)
+	for _, among := range []func(*Command) bool{g.offers, g.accepts} {
+		found, err := g.parseAmong(g.cursorsOf(among), tokens)
 		mistake, failed := errors.AsType[*syntaxError](err)
 		if !failed {
 			return found, err
@@ -128,25 +129,38 @@ func (g grammar) parse(tokens []token) (cursor, error) {
 			failure = mistake
 		}
 	}
-	return cursor{}, cmp.Or(g.elsewhere(tokens), g.verbFirst(tokens), error(failure))
+	return cursor{}, cmp.Or(g.elsewhere(tokens), g.advice(tokens), error(failure))
 }
 
-// verbFirst explains a line such as "show version", which other makers' switches take.
-func (g grammar) verbFirst(tokens []token) error {
-	if len(tokens[0].word) < len("sh") || len(abbreviated(tokens[0].word, []string{"show"})) == 0 {
+// advice is what the dialect has to say of a line that is wrong in every mode, or nil.
+func (g grammar) advice(tokens []token) error {
+	if g.Advise == nil {
 		return nil
 	}
-	for place := 1; place < len(tokens); place++ {
-		turned := slices.Insert(slices.Clone(tokens[1:]), place, token{word: "show"})
-		if found, err := g.parseAmong(cursorsOf(func(c *command) bool { return c.shows() && c.suits(g.sw) }), turned); err == nil {
-			words := make([]string, len(found.values))
-			for index, v := range found.values {
-				words[index] = v.word
-			}
-			return wrong(tokens[0], "on this switch the noun comes first; type %s", strings.Join(words, " "))
+	inFull := func(words []string) []string {
+		found, err := g.parseAmong(g.cursorsOf(func(c *Command) bool { return c.shows() && c.suits(g.sw) }), tokensOf(words))
+		if err != nil {
+			return nil
 		}
+		return wordsOf(found.values)
 	}
-	return wrong(tokens[0], "on this switch the noun comes first, as in version show; ? lists the nouns")
+	words := make([]string, len(tokens))
+	for index, t := range tokens {
+		words[index] = t.word
+	}
+	if advice := g.Advise(words, inFull); advice != "" {
+		return wrong(tokens[0], "%s", advice)
+	}
+	return nil
+}
+
+// tokensOf is for words that stand in no line.
+func tokensOf(words []string) []token {
+	tokens := make([]token, len(words))
+	for index, word := range words {
+		tokens[index].word = word
+	}
+	return tokens
 }
 
 func (g grammar) parseAmong(cursors []cursor, tokens []token) (cursor, error) {
@@ -225,7 +239,7 @@ func expected(steps []step) string {
 
 // elsewhere explains a line that would be right in another mode, for another account or on another model.
 func (g grammar) elsewhere(tokens []token) error {
-	found, err := g.parseAmong(cursorsOf(func(c *command) bool { return !g.offers(c) }), tokens)
+	found, err := g.parseAmong(g.cursorsOf(func(c *Command) bool { return !g.offers(c) }), tokens)
 	if err != nil || len(tokens[0].word) < min(tellingLetters, len(found.values[0].word)) {
 		return nil //nolint:nilerr // the line is wrong everywhere, so the first error stands
 	}
@@ -233,11 +247,36 @@ func (g grammar) elsewhere(tokens []token) error {
 	switch {
 	case !c.suits(g.sw):
 		return wrong(whole, "the %s has no hardware for this command", g.sw.Model().Product)
-	case !g.level.AtLeast(c.level), g.level == chassis.Guest:
-		return wrong(whole, "a guest may only look; log in as admin")
-	case c.mode == topMode:
-		return wrong(whole, "this command is in another mode; first type end")
+	case !g.level.AtLeast(c.Level), g.level == chassis.Guest:
+		return wrong(whole, "%s", g.LevelTooLow)
+	case c.Mode == g.Top:
+		return wrong(whole, "this command is in another mode; first type %s", g.BackToTop)
 	default:
-		return wrong(whole, "this command is in another mode; first type %s", strings.Join(c.mode.path(g.mode), ", then "))
+		return wrong(whole, "this command is in another mode; first type %s", strings.Join(g.path(g.mode, c.Mode), ", then "))
 	}
 }
+
+// Quote quotes text unless it would be read back as it is.
+func Quote(text string) string {
+	if text != "" && !strings.ContainsAny(text, " \t\"\\?|;") {
+		return text
+	}
+	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(text) + `"`
+}
+
+// SplitCommands cuts text at line ends, and at semicolons outside double quotes.
+func SplitCommands(text string) (commands []string) {
+	for line := range strings.Lines(text) {
+		start := 0
+		scanQuotes(line, func(at int) {
+			if line[at] == ';' {
+				commands, start = append(commands, strings.TrimSpace(line[start:at])), at+1
+			}
+		})
+		commands = append(commands, strings.TrimSpace(line[start:]))
+	}
+	return commands
+}
+
+// InsideQuotes reports whether a line ends within double quotes.
+func InsideQuotes(line string) bool { return scanQuotes(line, func(int) {}) }

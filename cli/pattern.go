@@ -9,7 +9,7 @@ import (
 // element is one place in a command: a keyword, a parameter, or an option that has both.
 type element struct {
 	keyword  string
-	param    parameter
+	param    AnyParam
 	optional bool
 	repeats  bool
 }
@@ -20,7 +20,7 @@ type pattern []element
 var syntaxPart = regexp.MustCompile(`\[[^\]]*\]|\S+`)
 
 // compile panics on a syntax that names no parameter of the command, which any test of the package shows.
-func compile(syntax string, available params) pattern {
+func compile(syntax string, available Params) pattern {
 	var compiled pattern
 	for _, part := range syntaxPart.FindAllString(syntax, -1) {
 		e := element{optional: part[0] == '['}
@@ -30,7 +30,7 @@ func compile(syntax string, available params) pattern {
 				continue
 			}
 			field, e.repeats = strings.CutSuffix(field, "...")
-			index := slices.IndexFunc(available, func(p parameter) bool { return "<"+p.about().name+">" == field })
+			index := slices.IndexFunc(available, func(p AnyParam) bool { return "<"+p.about().name+">" == field })
 			if index < 0 {
 				panic("the command " + syntax + " lacks the parameter " + field)
 			}
@@ -62,13 +62,13 @@ func (p pattern) String() string {
 
 // cursor is a command that the words so far could be the start of.
 type cursor struct {
-	command *command
+	command *Command
 	// next is the first required element that is still to come.
 	next int
 	// used has a bit for each element that has been given.
 	used uint64
 	// owed is the parameter of an option whose keyword was the last word.
-	owed   parameter
+	owed   AnyParam
 	values []value
 }
 
@@ -79,10 +79,25 @@ type value struct {
 	argument argument
 }
 
+func (v value) secrecy() Secrecy {
+	if v.argument == nil {
+		return Public
+	}
+	return v.argument.about().secret
+}
+
+func wordsOf(values []value) []string {
+	words := make([]string, len(values))
+	for index, v := range values {
+		words[index] = v.word
+	}
+	return words
+}
+
 // step is one way in which a cursor can go on: by a keyword or by a parameter.
 type step struct {
 	keyword string
-	param   parameter
+	param   AnyParam
 	after   cursor
 }
 

@@ -11,9 +11,9 @@ import (
 	"github.com/isrsim/isrsim/internal/sim/event"
 )
 
-func receiverParam(usualPort uint16) *param[netip.AddrPort] {
+func ReceiverParam(usualPort uint16) *Param[netip.AddrPort] {
 	help := fmt.Sprintf("A real IPv4 address, with :PORT unless that is %d", usualPort)
-	return &param[netip.AddrPort]{name: "receiver", help: help, parse: func(_ *chassis.Chassis, word string) (netip.AddrPort, error) {
+	return &Param[netip.AddrPort]{Name: "receiver", Help: help, Parse: func(_ *chassis.Chassis, word string) (netip.AddrPort, error) {
 		if !strings.Contains(word, ":") {
 			word = fmt.Sprint(word, ":", usualPort)
 		}
@@ -25,10 +25,10 @@ func receiverParam(usualPort uint16) *param[netip.AddrPort] {
 	}}
 }
 
-// deleting returns the do of a command that takes one item out of a list in the settings.
-func deleting[T any](what string, list func(*chassis.Config) *[]T, chosen func(*call, T) bool) func(*call, *chassis.Chassis) error {
-	return func(c *call, _ *chassis.Chassis) error {
-		return c.configure(func(config *chassis.Config) error {
+// Deleting returns the do of a command that takes one item out of a list in the settings.
+func Deleting[T any](what string, list func(*chassis.Config) *[]T, chosen func(*Call, T) bool) func(*Call, *chassis.Chassis) error {
+	return func(c *Call, _ *chassis.Chassis) error {
+		return c.Configure(func(config *chassis.Config) error {
 			items := list(config)
 			at := slices.IndexFunc(*items, func(item T) bool { return chosen(c, item) })
 			if at < 0 {
@@ -40,26 +40,26 @@ func deleting[T any](what string, list func(*chassis.Config) *[]T, chosen func(*
 	}
 }
 
-func routeState(sw *chassis.Chassis, to netip.AddrPort) string {
+func RouteState(sw *chassis.Chassis, to netip.AddrPort) string {
 	if err := sw.CheckRoute(to.Addr()); err != nil {
 		return err.Error()
 	}
 	return "in reach"
 }
 
-// sendTest logs an event that goes to every receiver, and says what became of it for each.
-func sendTest(c *call, sw *chassis.Chassis, kind event.Kind, receivers []netip.AddrPort) error {
+// SendTest logs an event that goes to every receiver, and says what became of it for each.
+func SendTest(c *Call, sw *chassis.Chassis, kind event.Kind, receivers []netip.AddrPort) error {
 	if len(receivers) == 0 {
 		return errors.New("there is no receiver to send it to; add one first")
 	}
 	c.session.sw.log(event.Info, kind, "a test, sent by "+c.session.user)
-	list := c.table("Receiver", "Result")
+	list := c.Table("Receiver", "Result")
 	for _, receiver := range receivers {
 		result := "sent"
 		if err := sw.CheckRoute(receiver.Addr()); err != nil {
 			result = "not sent: " + err.Error()
 		}
-		list.row(receiver.String(), result)
+		list.Row(receiver.String(), result)
 	}
 	return nil
 }

@@ -8,11 +8,11 @@ import (
 	"github.com/isrsim/isrsim/chassis"
 )
 
-// hidden is shown in place of a secret. Typed in place of one, it keeps the secret that is in force.
-const hidden = "(hidden)"
+// Hidden is shown in place of a secret. Typed in place of one, it keeps the secret that is in force.
+const Hidden = "(hidden)"
 
-// hiddenKey stands for the same in a key: it is those eight bytes.
-const hiddenKey uint64 = 0x2868696464656e29
+// HiddenKey stands for the same in a key: it is those eight bytes.
+const HiddenKey uint64 = 0x2868696464656e29
 
 // secret is a setting that must not be shown.
 type secret interface {
@@ -45,8 +45,8 @@ func (s secretField[T]) takeFrom(other secret) {
 	}
 }
 
-func secretText(value *string) secret { return secretField[string]{value, hidden} }
-func secretKey(value *uint64) secret  { return secretField[uint64]{value, hiddenKey} }
+func secretText(value *string) secret { return secretField[string]{value, Hidden} }
+func secretKey(value *uint64) secret  { return secretField[uint64]{value, HiddenKey} }
 
 // secretsOf is the one list of what is secret in the settings, by a name that says whose secret each is.
 // Communities are not among them: they cross the network in the clear, and snmp show lists them.
@@ -69,8 +69,8 @@ func secretsOf(config *chassis.Config) map[string]secret {
 	return all
 }
 
-// withoutSecrets returns a copy of the settings that can be shown.
-func withoutSecrets(config chassis.Config) (chassis.Config, error) {
+// WithoutSecrets returns a copy of the settings that can be shown.
+func WithoutSecrets(config chassis.Config) (chassis.Config, error) {
 	shown, err := config.Clone()
 	for _, s := range secretsOf(&shown) {
 		s.hide()
@@ -89,7 +89,7 @@ func keepHidden(config *chassis.Config, inForce chassis.Config) error {
 			all[name].takeFrom(kept[name])
 		}
 		if kept[name] == nil || all[name].isEmpty() {
-			return fmt.Errorf("%s keeps a secret, but this switch does not have %s; give it, or take the lines from running-config show commands secrets", hidden, name)
+			return fmt.Errorf("%s keeps a secret, but this switch does not have %s; give it, or take the lines from running-config show commands secrets", Hidden, name)
 		}
 	}
 	return nil

@@ -45,18 +45,22 @@ type Session struct {
 	cancel   context.CancelFunc
 
 	// The rest is written inside the world, during the session's own calls.
-	level      chassis.Level
-	home, mode *mode
-	prompt     string
-	idleLimit  time.Duration
-	task       *sim.Task
+	level     chassis.Level
+	mode      *Mode
+	welcome   string
+	prompt    string
+	idleLimit time.Duration
+	task      *sim.Task
 	// submitted is the call whose input is being applied. leaving is why a command has asked for the session's end.
-	submitted *call
+	submitted *Call
 	leaving   string
 	// draft is set between running-config begin and commit. drafting is true while a command works on it.
 	draft    *draft
 	drafting bool
 }
+
+// Welcome returns what is printed before the first prompt.
+func (s *Session) Welcome() string { return s.welcome }
 
 // Prompt returns the prompt for the next command.
 func (s *Session) Prompt() string { return s.prompt }
@@ -74,7 +78,6 @@ func (s *Session) Close(reason string) {
 }
 
 func (s *Session) end(reason string) {
-
 	index := slices.Index(s.sw.sessions, s)
 	if index < 0 {
 		return
@@ -88,11 +91,11 @@ func (s *Session) end(reason string) {
 	s.sw.log(event.Info, event.Login, fmt.Sprintf("%s logged out from %s: %s", s.user, s.origin, reason))
 }
 
-func (s *Session) grammar() grammar { return grammar{s.sw.chassis, s.mode, s.level} }
+func (s *Session) grammar() grammar { return grammar{s.sw.dialect, s.sw.chassis, s.mode, s.level} }
 
 func (s *Session) refresh() {
 	config := s.sw.chassis.Config()
-	s.prompt = s.mode.prompt(text.Printable(config.Name) + either(s.draft != nil, "(draft)", ""))
+	s.prompt = text.Printable(config.Name) + either(s.draft != nil, "(draft)", "") + s.mode.Prompt
 	s.idleLimit = time.Duration(config.Access.IdleSeconds) * time.Second
 }
 
@@ -117,24 +120,24 @@ func (s *Session) world(f func(*chassis.Chassis) error) error {
 }
 
 // Execute runs one line. It shows an error on the terminal, and returns it too.
-// A line that ends in ? asks for help, and one that begins with ! is a comment.
+// A line that ends in ? asks for help.
 func (s *Session) Execute(ctx context.Context, line string) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer context.AfterFunc(s.ctx, cancel)()
-	c, prompt := &call{ctx: ctx, session: s}, s.prompt
+	c, prompt := &Call{ctx: ctx, session: s}, s.prompt
 	err := c.finish(s.execute(c, line))
 	if errors.Is(err, context.Canceled) {
 		err = errInterrupted
 	}
 	if mistake, ok := errors.AsType[*syntaxError](err); ok {
 		if !s.terminal.Echoes() {
-			c.linef("%s%s", prompt, line)
+			c.Linef("%s%s", prompt, line)
 		}
-		c.linef("%s", carets(prompt, line, mistake.at))
+		c.Linef("%s", carets(prompt, line, mistake.at))
 	}
 	if err != nil {
-		c.lines("Error: " + err.Error())
+		c.Lines("Error: " + err.Error())
 	}
 	return cmp.Or(err, c.flush())
 }
@@ -145,11 +148,11 @@ func carets(prompt, line string, at token) string {
 	return strings.Repeat(" ", width(prompt+line[:at.start])) + strings.Repeat("^", max(1, width(line[at.start:at.end])))
 }
 
-func (s *Session) execute(c *call, line string) error {
+func (s *Session) execute(c *Call, line string) error {
 	if len(line) > MaxLine {
 		return fmt.Errorf("the line is longer than %d bytes, and was not run", MaxLine)
 	}
-	if strings.HasPrefix(strings.TrimSpace(line), "!") {
+	if strings.HasPrefix(strings.TrimSpace(line), s.sw.dialect.Comment) {
 		return nil
 	}
 	if question, asks := strings.CutSuffix(strings.TrimRight(line, " \t\r"), "?"); asks {
@@ -167,7 +170,7 @@ func (s *Session) execute(c *call, line string) error {
 }
 
 // begin parses a line and, where it can, runs its command at once. It is called inside the world.
-func (s *Session) begin(c *call, line string, tokens []token) (*command, error) {
+func (s *Session) begin(c *Call, line string, tokens []token) (*Command, error) {
 	found, f, err := s.grammar().parseLine(line, tokens)
 	if err != nil {
 		return nil, err
@@ -181,18 +184,18 @@ func (s *Session) begin(c *call, line string, tokens []token) (*command, error) 
 	case s.drafting && !row.fitsDraft():
 		return nil, errors.New("a draft takes only settings; end it with running-config commit or running-config abort")
 	case row.waits():
-	case row.do == nil:
-		s.mode = row.enters
-	case s.drafting || row.shows() || row.mode == everyMode:
-		return row, row.do(c, s.sw.chassis)
+	case row.Do == nil:
+		s.mode = row.Enters
+	case s.drafting || row.shows() || row.Mode == nil:
+		return row, row.Do(c, s.sw.chassis)
 	default:
 		return row, c.submit()
 	}
 	return row, nil
 }
 
-func (s *Session) dispatch(c *call, line string, tokens []token) error {
-	var row *command
+func (s *Session) dispatch(c *Call, line string, tokens []token) error {
+	var row *Command
 	err := s.world(func(*chassis.Chassis) (err error) {
 		s.onDraft(func() { row, err = s.begin(c, line, tokens) })
 		return s.draft.note(err)
@@ -200,19 +203,19 @@ func (s *Session) dispatch(c *call, line string, tokens []token) error {
 	if err != nil || !row.waits() {
 		return err
 	}
-	if row.run != nil {
-		if err := row.run(c); err != nil {
+	if row.Run != nil {
+		if err := row.Run(c); err != nil {
 			return err
 		}
 	}
 	err = s.world(func(*chassis.Chassis) error {
-		if row.do != nil || row.task != nil {
+		if row.Do != nil || row.Task != nil {
 			return c.submit()
 		}
-		s.mode = cmp.Or(row.enters, s.mode)
+		s.mode = cmp.Or(row.Enters, s.mode)
 		return nil
 	})
-	if err != nil || row.task == nil {
+	if err != nil || row.Task == nil {
 		return err
 	}
 	return c.awaitTask()

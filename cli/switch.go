@@ -20,6 +20,7 @@ type Switch struct {
 	loop     *loop.Loop
 	chassis  *chassis.Chassis
 	firmware *chassis.Firmware
+	dialect  *Dialect
 	attempts throttle
 	// The rest belongs to the world. logins counts all sessions so far.
 	doors    doors
@@ -27,9 +28,9 @@ type Switch struct {
 	sessions []*Session
 }
 
-// Attach starts the command line of a chassis. Call it outside the world.
-func Attach(world *loop.Loop, sw *chassis.Chassis) (*Switch, error) {
-	s := &Switch{loop: world, chassis: sw}
+// Attach starts the command line of a managed chassis. Call it outside the world.
+func Attach(world *loop.Loop, sw *chassis.Chassis, dialect *Dialect) (*Switch, error) {
+	s := &Switch{loop: world, chassis: sw, dialect: dialect}
 	return s, world.Do(func() {
 		s.firmware = sw.Firmware()
 		s.openDoors()
@@ -80,14 +81,11 @@ func (s *Switch) LogOutAll(reason string) error {
 	})
 }
 
-// Run logs a user in as Open does, and runs lines without a terminal until one
+// Run logs a user in as Open does (the superuser, if none is named), and runs lines without a terminal until one
 // fails. A command that asks a question takes the next line as the answer.
 func (s *Switch) Run(ctx context.Context, user, origin string, lines []string, out io.Writer) error {
 	typed := &script{out, lines}
-	if user == "" && s.firmware != nil {
-		user = s.firmware.Superuser
-	}
-	session, err := s.open(cmp.Or(input.SourceOf(ctx), sourceAt(origin)), user, origin, typed)
+	session, err := s.open(cmp.Or(input.SourceOf(ctx), sourceAt(origin)), cmp.Or(user, s.firmware.Superuser), origin, typed)
 	if err != nil {
 		typed.report(err)
 		return err

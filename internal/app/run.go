@@ -17,7 +17,7 @@ import (
 	"github.com/isrsim/isrsim/internal/app/web"
 	"github.com/isrsim/isrsim/internal/base/outbox"
 	"github.com/isrsim/isrsim/internal/control/api"
-	"github.com/isrsim/isrsim/internal/firmware/voltaire/mib"
+	"github.com/isrsim/isrsim/internal/firmware"
 	"github.com/isrsim/isrsim/internal/flash"
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/sim/input"
@@ -103,14 +103,14 @@ func (r *run) build() (err error) {
 	}
 	r.panel = web.Handler(r.server, options.Dir)
 	for _, c := range r.managedChassis() {
-		r.server.Terminals[c], err = termserver.New(r.ctx, r.loop, c)
+		r.server.Terminals[c], err = termserver.New(r.ctx, r.loop, c, firmware.Of(c).CLI)
 		if err != nil {
 			return err
 		}
 	}
 	return r.loop.Do(func() {
 		for _, c := range r.managedChassis() {
-			r.agents[c] = snmp.Attach(r.loop, c, r.outbox, mib.New)
+			r.agents[c] = snmp.Attach(r.loop, c, r.outbox, firmware.Of(c).MIB)
 			syslog.Forward(c, r.outbox)
 		}
 		r.rig = rig.Open(r.ctx, r.lab, r.loop)

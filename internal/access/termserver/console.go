@@ -63,7 +63,7 @@ func (t *tty) serveOnce(ctx context.Context) error {
 	t.screen.freshLine()
 	user, err := t.logIn(ctx, state.config.Name)
 	if err == nil {
-		err = t.shell(ctx, user, state.config.Name)
+		err = t.shell(ctx, user)
 	}
 	// A session that ended with its card was no logout. A visit to the world lets the gate hear of that.
 	if _, stopped := t.server.look(); stopped == nil && !state.console.isOpen() {

@@ -202,7 +202,7 @@ func (d *draft) press(key rune) {
 	case '\t':
 		d.completeWord()
 	default:
-		if key == '?' && d.help != nil && !d.overflowed && !insideQuotes(d.before()) {
+		if key == '?' && d.help != nil && !d.overflowed && !cli.InsideQuotes(d.before()) {
 			d.aside("?", func() { d.help(d.before() + "?") })
 		} else if unicode.IsPrint(key) {
 			d.replace(d.cursor, d.cursor, string(key))

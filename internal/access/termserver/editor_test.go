@@ -100,7 +100,7 @@ func TestALongLineIsDroppedWhole(t *testing.T) {
 }
 
 func TestSplitCommands(t *testing.T) {
-	if got, want := SplitCommands("a b; c \"d;\\\";\"\r\n\ne"), []string{"a b", `c "d;\";"`, "", "e"}; !slices.Equal(got, want) {
+	if got, want := cli.SplitCommands("a b; c \"d;\\\";\"\r\n\ne"), []string{"a b", `c "d;\";"`, "", "e"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

@@ -11,6 +11,7 @@ import (
 
 	gossh "golang.org/x/crypto/ssh"
 
+	"github.com/isrsim/isrsim/cli/voltaire"
 	"github.com/isrsim/isrsim/internal/flash"
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/lab/labtest"
@@ -35,7 +36,7 @@ func newFixture(t testing.TB, preset string, limited limits) *fixture {
 	ctx, cancel := context.WithCancel(context.Background())
 	t.Cleanup(cancel)
 	var err error
-	f.Server, err = New(ctx, world, f.room.AllChassis()[0])
+	f.Server, err = New(ctx, world, f.room.AllChassis()[0], voltaire.CLI)
 	if err != nil {
 		t.Fatal(err)
 	}

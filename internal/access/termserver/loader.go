@@ -12,7 +12,7 @@ import (
 
 const loaderHelp = `banks            Show the software in the two banks
 other-bank       Boot from the other bank from now on
-reset-passwords  Give admin, enable and guest their factory passwords
+reset-passwords  Give the factory accounts their factory passwords
 boot             Go on with the boot
 `
 

@@ -46,8 +46,8 @@ type Server struct {
 }
 
 // New returns a server whose logins all end with ctx. Call it outside the world.
-func New(ctx context.Context, world *loop.Loop, sw *chassis.Chassis) (*Server, error) {
-	commands, err := cli.Attach(world, sw)
+func New(ctx context.Context, world *loop.Loop, sw *chassis.Chassis, dialect *cli.Dialect) (*Server, error) {
+	commands, err := cli.Attach(world, sw, dialect)
 	if err != nil {
 		return nil, err
 	}
@@ -68,6 +68,9 @@ func New(ctx context.Context, world *loop.Loop, sw *chassis.Chassis) (*Server, e
 
 // Name returns the chassis's.
 func (s *Server) Name() string { return s.chassis.Name() }
+
+// CLI returns the command line, whose check of passwords every way in has to share.
+func (s *Server) CLI() *cli.Switch { return s.cli }
 
 // LogOutAll ends every login, for a reason that the event log gives.
 func (s *Server) LogOutAll(reason string) error { return s.cli.LogOutAll(reason) }

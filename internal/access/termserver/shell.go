@@ -132,14 +132,14 @@ func (t *tty) open(ctx context.Context, user string) (context.Context, func(erro
 }
 
 // shell reads and runs commands, and returns why it stopped.
-func (t *tty) shell(ctx context.Context, user, name string) (err error) {
+func (t *tty) shell(ctx context.Context, user string) (err error) {
 	live, end, err := t.open(ctx, user)
 	if err != nil {
 		return err
 	}
 	defer func() { end(err) }()
 	defer recoverFrom("running a command", func() { err = errors.New("a fault in isrsim") })
-	t.screen.print("Welcome to Voltaire Switch " + name + "\n")
+	t.screen.print(t.session.Welcome())
 	for t.lost == nil && live.Err() == nil {
 		line, err := t.readLine(live, question{
 			prompt: t.session.Prompt(), patience: t.session.IdleLimit(), complete: t.session.Complete,
@@ -188,7 +188,7 @@ func (t *tty) runScript(ctx context.Context, user, commands string) error {
 		return err
 	}
 	defer end(errors.New("done"))
-	t.script, t.scripted = SplitCommands(commands), true
+	t.script, t.scripted = cli.SplitCommands(commands), true
 	for len(t.script) > 0 && err == nil {
 		err = t.execute(ctx, t.nextScripted())
 	}

@@ -160,8 +160,7 @@ func (c sshClient) serve(session ssh.Session) {
 	case command != "":
 		err = c.newTTY(ctx, session).runScript(ctx, user, command)
 	default:
-		state, _ := c.server.look()
-		_ = c.newTTY(ctx, session).shell(ctx, user, state.config.Name) // the event log has the reason
+		_ = c.newTTY(ctx, session).shell(ctx, user) // the event log has the reason
 	}
 	if err != nil {
 		_ = session.Exit(1)

@@ -33,7 +33,7 @@ func (s *Server) ServeTelnet(listener Listener) {
 		t.keys.atHangUp(c.cancel)
 		if user, err := t.logIn(c.ctx, state.config.Name); err == nil {
 			c.loggedIn()
-			_ = t.shell(c.ctx, user, state.config.Name) // the event log has the reason
+			_ = t.shell(c.ctx, user) // the event log has the reason
 		}
 	})
 }

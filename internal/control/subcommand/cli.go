@@ -13,7 +13,7 @@ import (
 	"golang.org/x/sys/unix"
 	"golang.org/x/term"
 
-	"github.com/isrsim/isrsim/internal/access/termserver"
+	"github.com/isrsim/isrsim/cli"
 	"github.com/isrsim/isrsim/internal/control/api"
 	"github.com/isrsim/isrsim/internal/lab"
 )
@@ -37,7 +37,7 @@ func (e *Env) cliCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error {
 			request := api.CLIRequest{Chassis: Optional(args, 0), User: user, Lines: []string{}}
 			for _, line := range args[min(1, len(args)):] {
-				request.Lines = append(request.Lines, termserver.SplitCommands(line)...)
+				request.Lines = append(request.Lines, cli.SplitCommands(line)...)
 			}
 			if len(args) > 1 {
 				return e.runCLI(cmd, request)

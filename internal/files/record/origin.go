@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/isrsim/isrsim/internal/firmware"
 	"github.com/isrsim/isrsim/internal/flash"
 	"github.com/isrsim/isrsim/internal/flash/redact"
 	"github.com/isrsim/isrsim/internal/sim/input"
@@ -44,7 +45,7 @@ func (o Origin) entry() input.Entry {
 	public.Files, public.Flash = map[string][]byte{}, flash.Files{}
 	differs := false
 	for path, content := range o.Files {
-		public.Files[path] = redact.YAML(content)
+		public.Files[path] = redact.YAML(content, firmware.Conceal)
 		differs = differs || !bytes.Equal(public.Files[path], content)
 	}
 	for name, content := range o.Flash {

@@ -4,15 +4,16 @@ package redact
 
 import (
 	"bytes"
+	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
+	"go.yaml.in/yaml/v3"
+
 	"github.com/isrsim/isrsim/internal/base/text"
 	"github.com/isrsim/isrsim/internal/base/yamlfile"
-	"go.yaml.in/yaml/v3"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
 // StandIn takes a password's place. It is long enough to be a passphrase.
@@ -40,7 +41,8 @@ func File(content []byte) (_ []byte, differs bool) {
 	if IsCommands(content) {
 		return []byte("! These commands are not in the recording, since they may hold passwords.\n"), true
 	}
-	plain := asText(content)
+	decoded, _ := text.Decode(content) // what is no text holds no password
+	plain := []byte(decoded)
 	if !bytes.Contains(plain, []byte(`pass`)) {
 		return content, false
 	}
@@ -54,71 +56,108 @@ func File(content []byte) (_ []byte, differs bool) {
 	return public, true
 }
 
-// asText reads a file in the encodings that an import takes. Bytes that are no text stay as they are.
-func asText(content []byte) []byte {
-	decoded, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), content) // as much as can be read
-	return decoded
-}
+// CommandsMark is the line that opens a file of settings as commands.
+const CommandsMark = "running-config begin"
 
 // IsCommands reports whether a file has a switch's settings as commands.
 func IsCommands(content []byte) bool {
-	return bytes.Contains(asText(content), []byte("running-config begin"))
+	decoded, _ := text.OfFile(content) // as an import reads it
+	return strings.Contains(decoded, CommandsMark)
 }
 
-// settingWithPassword finds the passwords in a line for the switch's CLI.
-var settingWithPassword = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(^password |\buser add \S+ (?:md5|sha\d*) )("[^"]*"|[^\s']+)( (?:des|aes) )?("[^"]*"|[^\s']*)`)
-})
+// Concealer returns the lines of one login to a CLI without their passwords.
+type Concealer func(lines []string) []string
 
-func hideInLine(line string) string {
-	return settingWithPassword().ReplaceAllStringFunc(line, func(found string) string {
-		switch parts := settingWithPassword().FindStringSubmatch(found); {
-		case parts[2] == "update":
-			return found
-		case parts[3] == "":
-			return parts[1] + Password(parts[2])
-		default:
-			return parts[1] + Password(parts[2]) + parts[3] + Password(parts[4])
-		}
-	})
-}
-
-// YAML returns a lab file or an exercise without the passwords in its switches' settings.
+// YAML returns a lab file or an exercise without the passwords in its switches' settings and in its steps.
 // A file that has none, or is no YAML, comes back as it is.
-func YAML(content []byte) []byte {
-	var root yaml.Node
+func YAML(content []byte, conceal Concealer) []byte {
 	decoded, err := text.Decode(content)
-	if err != nil || !strings.Contains(decoded, "pass") && !strings.Contains(decoded, "user add") || yaml.Unmarshal([]byte(yamlfile.Unpaste(decoded)), &root) != nil || !hideIn(&root) {
+	mayHaveAny := strings.Contains(decoded, "pass") || strings.Contains(decoded, "cli") || strings.Contains(decoded, "exec")
+	if err != nil || !mayHaveAny {
+		return content
+	}
+	var root yaml.Node
+	if yaml.Unmarshal([]byte(yamlfile.Unpaste(decoded)), &root) != nil || !conceal.within(&root) {
 		return content
 	}
 	public, _ := yaml.Marshal(&root) // what has been parsed can be written
 	return public
 }
 
-func hideIn(node *yaml.Node) (changed bool) {
+func (conceal Concealer) within(node *yaml.Node) (changed bool) {
+	set := func(scalar *yaml.Node, value string) {
+		if value != scalar.Value {
+			scalar.Value, scalar.Tag, changed = value, "!!str", true
+		}
+	}
 	for index, child := range node.Content {
 		key := ""
 		if node.Kind == yaml.MappingNode && index%2 == 1 {
 			key = node.Content[index-1].Value
 		}
-		if child.Kind == yaml.AliasNode && key != "" {
-			child = child.Alias
-			if child.Kind != yaml.ScalarNode {
-				continue
-			}
-		}
-		before := child.Value
+		value := cmp.Or(child.Alias, child)
+		isStep := key == "cli" || key == "do" || key == "exec"
 		switch {
-		case child.Kind != yaml.ScalarNode:
-			changed = hideIn(child) || changed
+		case isStep && value.Kind == yaml.SequenceNode:
+			var words []string
+			for _, item := range value.Content {
+				words = append(words, cmp.Or(item.Alias, item).Value)
+			}
+			for place, word := range conceal.inStep(key, words) {
+				set(cmp.Or(value.Content[place].Alias, value.Content[place]), word)
+			}
+		case value.Kind != yaml.ScalarNode:
+			changed = conceal.within(child) || changed
+		case key == "cli":
+			set(value, conceal([]string{value.Value})[0])
+		case isStep:
+			set(value, conceal.inShellWords(key, value.Value))
 		case isPasswordKey(key):
-			child.Value, child.Tag = Password(before), "!!str"
+			set(value, Password(value.Value))
 		case key == "lab":
-			child.Value = string(YAML([]byte(before)))
-		case key == "" || key == "cli" || key == "do":
-			child.Value = hideInLine(before)
+			set(value, string(YAML([]byte(value.Value), conceal)))
 		}
-		changed = changed || child.Value != before
 	}
 	return changed
+}
+
+// inStep takes a step's words: lines for the CLI, an isrsim command, or a host program such as ssh.
+func (conceal Concealer) inStep(key string, words []string) []string {
+	if key == "cli" {
+		return conceal(words)
+	}
+	public := slices.Clone(words)
+	if key == "exec" {
+		for index := range words {
+			public[index] = conceal(words[index : index+1])[0]
+		}
+	} else if len(words) > 0 && words[0] == "cli" {
+		public = conceal(words)
+		// What follows the account "enable" is no answer to the command of that name.
+		if at := slices.Index(words, "--user"); at >= 0 && at+2 < len(words) {
+			public = append(conceal(words[:at+2]), conceal(words[at+2:])...)
+		}
+	}
+	return public
+}
+
+var shellWord = regexp.MustCompile(`'[^']*'|"(?:\\.|[^"\\])*"|\S+`)
+
+func (conceal Concealer) inShellWords(key, line string) string {
+	quoted := shellWord.FindAllString(line, -1)
+	words := make([]string, len(quoted))
+	for index, word := range quoted {
+		words[index] = word
+		if len(word) > 1 && strings.Contains(`'"`, word[:1]) {
+			words[index] = word[1 : len(word)-1]
+		}
+	}
+	public := conceal.inStep(key, words)
+	if slices.Equal(public, words) {
+		return line
+	}
+	for index := range quoted {
+		quoted[index] = strings.Replace(quoted[index], words[index], public[index], 1)
+	}
+	return strings.Join(quoted, " ")
 }

@@ -12,14 +12,14 @@ import (
 	"testing"
 	"unicode"
 
-	labroom "github.com/isrsim/isrsim/internal/lab/room"
-
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/cli"
 	"github.com/isrsim/isrsim/internal/base/text"
+	"github.com/isrsim/isrsim/internal/firmware"
 	"github.com/isrsim/isrsim/internal/flash/fwimage"
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/lab/labtest"
+	labroom "github.com/isrsim/isrsim/internal/lab/room"
 	"github.com/isrsim/isrsim/internal/sim/loop"
 )
 
@@ -63,7 +63,7 @@ func commandsOf(t *testing.T, model string) []command {
 	room := labtest.New(t, lab.Spec{Name: model, Chassis: []lab.ChassisSpec{{Name: "sw1", Model: model}}}, lab.Options{WithoutSM: true})
 	world := loop.Start(room.Clock, loop.Manual)
 	defer world.Stop()
-	sw, err := cli.Attach(world, room.AllChassis()[0])
+	sw, err := cli.Attach(world, room.AllChassis()[0], firmware.Of(room.AllChassis()[0]).CLI)
 	must(t, err)
 	// No line gets to wait for anything.
 	interrupted, interrupt := context.WithCancel(t.Context())

@@ -17,7 +17,7 @@ import (
 	"github.com/isrsim/isrsim/internal/base/outbox"
 	"github.com/isrsim/isrsim/internal/control/api"
 	"github.com/isrsim/isrsim/internal/files/record"
-	"github.com/isrsim/isrsim/internal/firmware/voltaire/mib"
+	"github.com/isrsim/isrsim/internal/firmware"
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/lab/labtest"
 	"github.com/isrsim/isrsim/internal/sim/input"
@@ -87,11 +87,11 @@ func newRound(t *testing.T, seed uint64, counts tally) *round {
 		}
 		socket := listen(t)
 		sw := &managed{Chassis: c, snmp: socket.LocalAddr()}
-		sw.cli, err = cli.Attach(r.world, c)
+		sw.cli, err = cli.Attach(r.world, c, firmware.Of(c).CLI)
 		must(t, err)
 		var agent *snmp.Agent
 		r.inWorld(func() error {
-			agent = snmp.Attach(r.world, c, nowhere, mib.New)
+			agent = snmp.Attach(r.world, c, nowhere, firmware.Of(c).MIB)
 			syslog.Forward(c, nowhere)
 			return putImages(c)
 		})

@@ -1,0 +1,98 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"golang.org/x/crypto/bcrypt"
+
+	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/internal/base/suggest"
+)
+
+// The longest password is as much as bcrypt reads.
+const minPassword, maxPassword = 6, 72
+
+func accountNames(sw *chassis.Chassis) (names []string) {
+	for _, account := range sw.Config().Access.Accounts {
+		names = append(names, account.Name)
+	}
+	return names
+}
+
+var (
+	// UserParam is an account that exists, and newUserParam the name of one that does not.
+	UserParam = &Param[string]{Name: "user", Help: "An account", Choices: accountNames, Parse: func(sw *chassis.Chassis, word string) (string, error) {
+		if names := accountNames(sw); !slices.Contains(names, word) {
+			return "", errors.New("expected " + suggest.Or(names))
+		}
+		return word, nil
+	}}
+	NewUserParam = &Param[string]{Name: "name", Help: "The new account's name", Parse: func(sw *chassis.Chassis, word string) (string, error) {
+		if slices.Contains(accountNames(sw), word) {
+			return "", errors.New("that account exists already")
+		}
+		return word, sw.Firmware().CheckAccountName(word)
+	}}
+)
+
+// ChangeAccount changes one account in the settings.
+func (c *Call) ChangeAccount(name string, change func(*chassis.Account) error) error {
+	return c.Configure(func(config *chassis.Config) error {
+		index := slices.IndexFunc(config.Access.Accounts, func(a chassis.Account) bool { return a.Name == name })
+		if index < 0 {
+			return fmt.Errorf("the account %s has been deleted", name)
+		}
+		return change(&config.Access.Accounts[index])
+	})
+}
+
+// AskNewPassword asks twice, and keeps the hash. It is slow by design, and runs outside the world.
+func AskNewPassword(c *Call) error {
+	password, err := c.ask("New password: ", true)
+	if err != nil {
+		return err
+	}
+	again, err := c.ask("New password again: ", true)
+	switch {
+	case err != nil:
+		return err
+	case password != again:
+		return errors.New("the two passwords differ; nothing was changed")
+	case len(password) < minPassword || len(password) > maxPassword:
+		return fmt.Errorf("a password has from %d to %d bytes; nothing was changed", minPassword, maxPassword)
+	case c.session.sw.firmware.IsFactoryPassword(password):
+		return errors.New("that is a factory password, which everyone knows; choose another")
+	}
+	hash, err := bcrypt.GenerateFromPassword([]byte(password), bcrypt.DefaultCost)
+	c.Hash = string(hash)
+	return err
+}
+
+// SetPassword gives an account the password that has been chosen.
+func (c *Call) SetPassword(user string) error {
+	return c.ChangeAccount(user, func(account *chassis.Account) error {
+		account.Password = c.Hash
+		return nil
+	})
+}
+
+// Authenticate asks for an account's password, and checks it as a login would. Call it outside the world.
+func (c *Call) Authenticate(prompt, user string) error {
+	password, err := c.ask(prompt, true)
+	if err != nil {
+		return err
+	}
+	return c.session.sw.Authenticate(c.ctx, user, password, c.session.origin)
+}
+
+// ShowSessions is the Do of a command that lists the logins.
+func ShowSessions(c *Call, _ *chassis.Chassis) error {
+	list := c.Table("User", "From", "Since", "Note")
+	for _, session := range c.session.sw.sessions {
+		list.Row(session.user, session.origin, session.since.Format(time.DateTime), either(session == c.session, "(this one)", ""))
+	}
+	return nil
+}

@@ -1,0 +1,89 @@
+// Package cli is the engine of a management card's command line: parsing, help, completion and
+// filters over a table of commands, and the sessions that run them. Each firmware has its commands
+// in a package below this one. They see one chassis and never the lab.
+package cli
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/isrsim/isrsim/chassis"
+)
+
+// Dialect is one firmware's command line. All chassis that run the firmware share it.
+type Dialect struct {
+	// Groups lists the commands, in the order of the reference.
+	Groups []func() []Command
+	// Top is the mode in which a login starts, and Privileged that for an account of the highest level.
+	Top, Privileged *Mode
+	// Welcome returns what is printed after a login.
+	Welcome func(*chassis.Chassis) string
+	// Comment starts a line that is not run.
+	Comment string
+	// BackToTop is the command that leads from any mode to the commands of Top.
+	BackToTop string
+	// LevelTooLow is the refusal of a command that the account may not give.
+	LevelTooLow string
+	// Advise, if set, may explain a line that is wrong in every mode. inFull returns
+	// the words of a show command without abbreviations, or nil if they are none.
+	Advise func(words []string, inFull func([]string) []string) string
+
+	once     sync.Once
+	commands []*Command
+}
+
+// table is built on first use, and never changed.
+func (d *Dialect) table() []*Command {
+	d.once.Do(func() {
+		for _, group := range d.Groups {
+			for _, row := range group() {
+				row.pattern = compile(row.Syntax, row.Params)
+				d.commands = append(d.commands, &row)
+			}
+		}
+	})
+	return d.commands
+}
+
+// Mode is a level of the command tree. A command with Enters leads into it.
+type Mode struct {
+	// Prompt follows the chassis's name. Recordings know the mode by it, so it never changes.
+	Prompt string
+	Parent *Mode
+	// Inherits says that the parent's commands are offered too.
+	Inherits bool
+	// Configures marks the mode below which the settings are.
+	Configures bool
+}
+
+// configures reports whether this is the configuration mode, or one below it.
+func (m *Mode) configures() bool { return m != nil && (m.Configures || m.Parent.configures()) }
+
+func (m *Mode) name() string { return strings.TrimSpace(m.Prompt) }
+
+func (d *Dialect) modeNamed(name string) *Mode {
+	if name == d.Top.name() {
+		return d.Top
+	}
+	for _, row := range d.table() {
+		if row.Enters != nil && row.Enters.name() == name {
+			return row.Enters
+		}
+	}
+	return nil
+}
+
+// path returns the commands that lead from one mode to another.
+func (d *Dialect) path(from, to *Mode) []string {
+	if to == from {
+		return nil
+	}
+	for above := to.Parent; above != nil; above = above.Parent {
+		if above == from {
+			entry := slices.IndexFunc(d.table(), func(c *Command) bool { return c.Enters == to })
+			return append(d.path(from, to.Parent), d.table()[entry].pattern.String())
+		}
+	}
+	return append([]string{"exit"}, d.path(from.Parent, to)...)
+}

@@ -1,0 +1,133 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/isrsim/isrsim/chassis"
+)
+
+// The tests that every dialect has to pass are in package cli_test, which may import the dialects.
+
+// Reference returns the tables of commands for the docs.
+func (d *Dialect) Reference() string {
+	modes := []*Mode{nil, d.Top}
+	var descend func(*Mode)
+	descend = func(parent *Mode) {
+		for _, c := range d.table() {
+			if c.Enters != nil && c.Enters.Parent == parent && !slices.Contains(modes, c.Enters) {
+				modes = append(modes, c.Enters)
+				descend(c.Enters)
+			}
+		}
+	}
+	descend(d.Top)
+	var page strings.Builder
+	for _, m := range modes {
+		switch m {
+		case nil:
+			page.WriteString("\n## In every mode\n")
+		case d.Top:
+			fmt.Fprintf(&page, "\n## `%s`\n\nThese also work at `%s`.\n", "name"+strings.TrimRight(m.Prompt, " "), "name"+strings.TrimRight(d.Privileged.Prompt, " "))
+		default:
+			fmt.Fprintf(&page, "\n## `%s`\n\nReached by `%s`.\n", "name"+strings.TrimRight(m.Prompt, " "), strings.Join(d.path(d.Top, m), "`, `"))
+		}
+		d.describeMode(&page, m)
+	}
+	return page.String()
+}
+
+func (d *Dialect) describeMode(page *strings.Builder, m *Mode) {
+	cell := strings.NewReplacer("|", `\|`).Replace
+	var arguments []string
+	page.WriteString("\n| Command | Does | Basis |\n|---|---|---|\n")
+	for _, c := range d.table() {
+		if c.Mode != m && !slices.Contains(c.Also, m) {
+			continue
+		}
+		does := c.Help
+		if c.Level != "" && m == d.Top {
+			does += ". Not for guests"
+		}
+		if c.Fits != nil {
+			does += ". Only where the model has the hardware"
+		}
+		fmt.Fprintf(page, "| `%s` | %s | %s |\n", c.pattern, cell(does), []string{Designed: "designed", Assumed: "assumed", Known: "known"}[c.Basis])
+		for _, e := range c.pattern {
+			if e.param == nil {
+				continue
+			}
+			if row := fmt.Sprintf("| `%s` | %s |\n", e.param.about().placeholder(), cell(e.param.about().help)); !slices.Contains(arguments, row) {
+				arguments = append(arguments, row)
+			}
+		}
+	}
+	slices.Sort(arguments)
+	if len(arguments) > 0 {
+		page.WriteString("\n| Argument | Is |\n|---|---|\n" + strings.Join(arguments, ""))
+	}
+}
+
+// CheckTable finds commands that are declared wrongly.
+func (d *Dialect) CheckTable(t *testing.T) {
+	var modes []*Mode
+	for _, c := range d.table() {
+		if c.Enters != nil {
+			modes = append(modes, c.Enters)
+		}
+		if c.Help == "" || c.Do == nil && !c.waits() && c.Enters == nil || c.Do != nil && (c.Task != nil || c.Enters != nil) {
+			t.Errorf("%q lacks its help, or has not one action", c.Syntax)
+		}
+		shown := c.pattern.String() + " " + c.Help + " "
+		for _, p := range c.Params {
+			shown += p.about().help + " "
+		}
+		if strings.ContainsAny(shown, "#>") {
+			t.Errorf("scripts would take the help of %q for a prompt", c.Syntax)
+		}
+	}
+	for _, m := range append(modes, d.Top) {
+		seen := map[string]bool{}
+		for _, c := range d.table() {
+			if syntax := c.pattern.String(); c.offeredIn(m) && seen[syntax] {
+				t.Errorf("%q is twice in %s", syntax, m.Prompt)
+			} else if c.offeredIn(m) {
+				seen[syntax] = true
+			}
+		}
+	}
+}
+
+// TryLine parses, completes and explains a line in every mode, and returns what that prints.
+func (d *Dialect) TryLine(t *testing.T, sw *chassis.Chassis, line string) string {
+	var out output
+	modes := []*Mode{d.Top}
+	for _, c := range d.table() {
+		if c.Enters != nil && !slices.Contains(modes, c.Enters) {
+			modes = append(modes, c.Enters)
+		}
+	}
+	for _, m := range modes {
+		g := grammar{d, sw, m, chassis.Privileged}
+		if start, _ := g.completions(line); start > len(line) {
+			t.Errorf("a completion starts at %d of %d", start, len(line))
+		}
+		problems := []error{g.help(&out, line)}
+		if tokens, err := split(line); err == nil && len(tokens) > 0 {
+			_, _, err = g.parseLine(line, tokens)
+			problems = append(problems, err)
+		}
+		for _, err := range problems {
+			if mistake, is := errors.AsType[*syntaxError](err); is {
+				out.Linef("%s %s", carets("", line, mistake.at), mistake)
+			}
+		}
+	}
+	d.Conceal([]string{line})
+	var printed strings.Builder
+	_ = out.writeTo(&printed)
+	return printed.String()
+}

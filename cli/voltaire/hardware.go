@@ -1,0 +1,176 @@
+package voltaire
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/isrsim/isrsim/boards"
+	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/cli"
+	"github.com/isrsim/isrsim/hwprofiles"
+	"github.com/isrsim/isrsim/internal/ib/mad"
+)
+
+func hardwareCommands() []cli.Command {
+	lit, powered := cli.Toggle("light", "The beacon's state", "on", "off"), cli.Toggle("power", "The board's power", "on", "off")
+	slot := cli.Params{slotParam}
+	return []cli.Command{
+		{Mode: topMode, Syntax: "system show", Help: "Show the switch at a glance", Do: showSystem},
+		{
+			Mode: topMode, Syntax: "slot show [<slot>]", Params: slot, Fits: isDirector, Help: "Show what is in the slots, and its state",
+			Do: func(c *cli.Call, sw *chassis.Chassis) error { return showSlots(c, chosenSlots(c, sw)) },
+		},
+		{Mode: topMode, Syntax: "front show", Help: "Show the parts at the front", Basis: cli.Known, Do: showSide(true)},
+		{Mode: topMode, Syntax: "rear show", Help: "Show the parts at the rear", Basis: cli.Assumed, Do: showSide(false)},
+		{Mode: topMode, Syntax: "inventory show", Help: "Show the model, serial number and GUID of every part", Do: showInventory},
+		{Mode: topMode, Syntax: "leds show [<slot>]", Params: slot, Help: "Show the LEDs; with a slot, its ports' too", Do: showLEDs},
+		{Mode: topMode, Syntax: "info-led show", Help: "Show the Info beacons", Basis: cli.Known, Fits: hasBeacon, Do: showBeacons},
+		{
+			Mode: topMode, Syntax: "info-led set <light> [<slot>]", Params: cli.Params{lit, slotParam}, Level: chassis.Admin, Fits: hasBeacon,
+			Help: "Switch the Info beacon of one board, or of all",
+			Do:   func(c *cli.Call, sw *chassis.Chassis) error { return setBeacons(c, sw, lit.Of(c)) },
+		},
+		{
+			Mode: privilegedMode, Syntax: "slot power set <slot> <power>", Params: cli.Params{slotParam, powered}, Fits: isDirector,
+			Help: "Switch a board on or off",
+			Do: func(c *cli.Call, sw *chassis.Chassis) error {
+				return c.RecordUnless(inLocalTerms(sw, slotParam.Of(c).SetEnabled(powered.Of(c))))
+			},
+		},
+	}
+}
+
+func showSystem(c *cli.Call, sw *chassis.Chassis) error {
+	list := c.Table()
+	list.Field("name", sw.Config().Name)
+	list.Field("model", sw.Model().Product)
+	list.Field("serial number", sw.Serial())
+	list.Field("chassis guid", sw.GUID().String())
+	list.Field("software", sw.Software().Version)
+	list.Field("date", sw.Date().Format(time.DateTime))
+	list.Field("uptime", sw.Uptime().Truncate(time.Second).String())
+	list.Field("ports", linkSummary(sw.Slots()))
+	list.Field("alarms", decimal(len(sw.Alarms())))
+	return nil
+}
+
+func showSlots(c *cli.Call, slots []*chassis.Slot) error {
+	list := c.Table("Slot", "Part", "State", "Temperature", "Detail")
+	for _, slot := range slots {
+		// A part that is not pushed home makes no contact, so the firmware cannot read what it is.
+		part := slot.Connected()
+		if part == nil {
+			list.Row(slotName(slot), "-", string(slot.Condition()), "-")
+			continue
+		}
+		temperature, details := "-", []string{linkSummary([]*chassis.Slot{slot})}
+		if slot.Spec().Kind == hwprofiles.Management {
+			details = append(details, string(slot.Role()))
+		}
+		if len(part.Fans) > 0 {
+			details = append(details, fmt.Sprintf("%d of %d fans turning", part.TurningFans(), len(part.Fans)))
+		}
+		for _, sensor := range slot.Sensors() {
+			if strings.HasSuffix(sensor.Name, "/temp") {
+				temperature = reading(sensor)
+			} else if strings.HasSuffix(sensor.Name, "/output") {
+				details = append(details, reading(sensor))
+			}
+		}
+		details = slices.DeleteFunc(details, func(detail string) bool { return detail == "" })
+		list.Row(slotName(slot), part.Model.Model, string(slot.Condition()), temperature, strings.Join(details, ", "))
+	}
+	return nil
+}
+
+// linkSummary counts the Active panel ports of some slots or, if they have no panel, their midplane links.
+func linkSummary(slots []*chassis.Slot) string {
+	ports, noun := itemsOf(slots, chassis.SocketItem), "ports"
+	if len(ports) == 0 {
+		ports, noun = itemsOf(slots, chassis.PinItem), "midplane links"
+	}
+	if len(ports) == 0 {
+		return ""
+	}
+	total := len(ports)
+	ports = slices.DeleteFunc(ports, func(port chassis.Item) bool { return port.Port.State() != mad.PortActive })
+	return fmt.Sprintf("%d of %d %s Active", len(ports), total, noun)
+}
+
+// showSide takes the ports to be at the rear, with a director's supplies and its serial port.
+func showSide(front bool) func(*cli.Call, *chassis.Chassis) error {
+	return func(c *cli.Call, sw *chassis.Chassis) error {
+		atFront := []hwprofiles.Kind{hwprofiles.Fabric, hwprofiles.Management, hwprofiles.FanUnit}
+		if !isDirector(sw) {
+			atFront = append(atFront, hwprofiles.PSU)
+		}
+		return showSlots(c, slices.DeleteFunc(sw.Slots(), func(slot *chassis.Slot) bool { return slices.Contains(atFront, slot.Spec().Kind) != front }))
+	}
+}
+
+func showInventory(c *cli.Call, sw *chassis.Chassis) error {
+	list := c.Table("Place", "Part", "Serial number", "GUID", "Description")
+	list.Row("chassis", sw.Model().Product, sw.Serial(), sw.GUID().String(), sw.Model().Title)
+	for _, slot := range sw.Slots() {
+		part, guid := slot.Connected(), "-"
+		if part == nil {
+			continue
+		}
+		if len(part.Chips) > 0 {
+			guid = part.Chips[0].Identity.NodeGUID.String()
+		}
+		list.Row(cmp.Or(slot.Spec().Name, "base"), part.Model.Model, part.Serial, guid, part.Model.Title)
+	}
+	return nil
+}
+
+func showLEDs(c *cli.Call, sw *chassis.Chassis) error {
+	list := c.Table("LED", "Color", "State")
+	for _, slot := range chosenSlots(c, sw) {
+		if slot.Connected() == nil {
+			continue
+		}
+		for _, led := range slot.LEDs() {
+			if !led.OfLink || slotParam.Given(c) {
+				list.Row(local(sw, led.Name), string(led.Color), string(led.State))
+			}
+		}
+	}
+	list.OrElse("There are no LEDs here.")
+	return nil
+}
+
+func withBeacon(slots []*chassis.Slot) []*chassis.Slot {
+	return slices.DeleteFunc(slots, func(slot *chassis.Slot) bool {
+		part := slot.Connected()
+		return part == nil || !slices.ContainsFunc(part.Model.LEDs, func(led hwprofiles.LED) bool { return led.Shows == hwprofiles.Beacon })
+	})
+}
+
+func hasBeacon(sw *chassis.Chassis) bool { return len(withBeacon(sw.Slots())) > 0 }
+
+func showBeacons(c *cli.Call, sw *chassis.Chassis) error {
+	list := c.Table("Slot", "Info LED")
+	for _, slot := range withBeacon(sw.Slots()) {
+		list.Row(slotName(slot), string(boards.LitIf(slot.Part().Beacon())))
+	}
+	return nil
+}
+
+func setBeacons(c *cli.Call, sw *chassis.Chassis, lit bool) error {
+	slots := slices.DeleteFunc(withBeacon(chosenSlots(c, sw)), func(slot *chassis.Slot) bool { return !slot.Part().Powered() })
+	if len(slots) == 0 {
+		return errors.New("no powered board with an Info LED is there; info-led show lists them")
+	}
+	c.Record()
+	sw.Change(func() {
+		for _, slot := range slots {
+			slot.Part().SetBeacon(lit)
+		}
+	})
+	return nil
+}

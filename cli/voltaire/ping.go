@@ -1,0 +1,70 @@
+package voltaire
+
+import (
+	"errors"
+	"net/netip"
+	"time"
+
+	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/cli"
+	"github.com/isrsim/isrsim/internal/base/text"
+	"github.com/isrsim/isrsim/internal/sim"
+)
+
+const (
+	usualPings = 4
+	// hopTime is the round trip over one Ethernet segment (assumed).
+	hopTime = 200 * time.Microsecond
+)
+
+func pingCommands() []cli.Command {
+	address, count := ipParam("address", "An IPv4 address"), cli.Number("count", "How many to send; 4 if left out", 1, 1000)
+	return []cli.Command{{
+		Mode: topMode, Also: []*cli.Mode{configMode, utilitiesMode}, Syntax: "ping <address> [count <count>]", Params: cli.Params{address, count},
+		Help: "Check the way to an address on the modelled management network",
+		Task: func(c *cli.Call, task *sim.Task, sw *chassis.Chassis) error {
+			return ping(c, task, sw, address.Of(c), count.Or(c, usualPings))
+		},
+	}}
+}
+
+// ping sends no real packet. As for NTP and FTP, any host's address to which the switch has a route answers.
+func ping(c *cli.Call, task *sim.Task, sw *chassis.Chassis, to netip.Addr, count int) error {
+	answered := 0
+	for sequence := 1; sequence <= count; sequence++ {
+		if sequence > 1 {
+			task.Sleep(time.Second)
+		}
+		segments, err := segmentsTo(sw, to)
+		if err != nil {
+			c.Linef("seq %d: %v", sequence, err)
+			continue
+		}
+		roundTrip := time.Duration(segments) * hopTime
+		if segments > 0 {
+			sw.NoteEthernetTraffic()
+		}
+		task.Sleep(roundTrip)
+		answered++
+		c.Linef("seq %d: answer from %s in %.1f ms", sequence, to, roundTrip.Seconds()*1000)
+	}
+	c.Linef("%s sent, %d answered, %d%% lost", text.Count(count, "packet"), answered, 100*(count-answered)/count)
+	if answered == 0 {
+		return errors.New(to.String() + " does not answer; ip-address show has the switch's side")
+	}
+	return nil
+}
+
+// segmentsTo counts the Ethernet segments between the switch and an address.
+func segmentsTo(sw *chassis.Chassis, to netip.Addr) (int, error) {
+	switch network := sw.Config().Network; {
+	case to == network.Address.Addr():
+		return 0, nil
+	case !to.IsGlobalUnicast() && !to.IsLoopback(), to == network.Broadcast(), to == network.Address.Masked().Addr():
+		return 0, errors.New("that is no host's address")
+	case to.IsLoopback() || network.Address.Contains(to):
+		return 1, sw.CheckRoute(to)
+	default:
+		return 2, sw.CheckRoute(to)
+	}
+}

@@ -1,0 +1,176 @@
+package voltaire
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"golang.org/x/crypto/ssh"
+
+	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/cli"
+	"github.com/isrsim/isrsim/internal/base/text"
+)
+
+var (
+	levelParam    = cli.Choice("level", "What the account may do", chassis.Guest, chassis.Admin, chassis.Privileged)
+	restoredParam = cli.Phrase("name", "The account's name", 32)
+	hashParam     = cli.SecretPhrase("hash", "A bcrypt hash, or factory", cli.Unlogged)
+	// keyParam is secret only to keep the log short.
+	keyParam       = &cli.Param[string]{Name: "key", Help: "The line of a .pub file", Secret: cli.Unlogged, Parse: cli.Phrase("", "", cli.MaxLine).Parse}
+	keyNumberParam = cli.Number("number", "The key's number in ssh-key show", 1, 99)
+)
+
+func securityCommands() []cli.Command {
+	enabled := cli.Toggle("state", "Whether it is offered", "enable", "disable")
+	seconds := cli.Number("seconds", "Of wall time; 0 is never", 0, 86400)
+	return []cli.Command{
+		{
+			Mode: topMode, Also: []*cli.Mode{securityMode}, Syntax: "password update", Help: "Change your own password", Basis: cli.Assumed,
+			Level: chassis.Admin, Run: askOwnPassword, AsksPasswords: 3, Repeat: repeatPassword,
+			Do: func(c *cli.Call, _ *chassis.Chassis) error { return c.SetPassword(c.User()) },
+		},
+		{
+			Mode: privilegedMode, Also: []*cli.Mode{securityMode}, Syntax: "password update <user>", Params: cli.Params{cli.UserParam},
+			Help: "Set an account's password; that of enable also opens privileged mode", Basis: cli.Assumed,
+			Run: cli.AskNewPassword, AsksPasswords: 2, Repeat: repeatPassword,
+			Do: func(c *cli.Call, _ *chassis.Chassis) error { return c.SetPassword(cli.UserParam.Of(c)) },
+		},
+		{Mode: topMode, Also: []*cli.Mode{securityMode}, Syntax: "sessions show", Help: "Show who is logged in", Do: cli.ShowSessions},
+		{Mode: securityMode, Syntax: "user show", Help: "Show the accounts", Do: showAccounts},
+		{
+			Mode: securityMode, Syntax: "user add <name> <level>", Params: cli.Params{cli.NewUserParam, levelParam}, Help: "Make an account, and ask for its password",
+			Run: cli.AskNewPassword, AsksPasswords: 2, Repeat: repeatPassword, Do: cli.Setting(addAccount),
+		},
+		{
+			Mode: securityMode, Syntax: "user restore <name> <level> <hash>", Params: cli.Params{restoredParam, levelParam, hashParam},
+			Help: "Make or change an account, with a password that is hashed already", Do: cli.Setting(restoreAccount),
+		},
+		{
+			Mode: securityMode, Syntax: "user delete <user>", Params: cli.Params{cli.UserParam}, Help: "Remove an account, and end its logins",
+			Do: cli.Setting(func(c *cli.Call, config *chassis.Config) {
+				config.Access.Accounts = slices.DeleteFunc(config.Access.Accounts, func(a chassis.Account) bool { return a.Name == cli.UserParam.Of(c) })
+			}),
+		},
+		{
+			Mode: securityMode, Syntax: "user level set <user> <level>", Params: cli.Params{cli.UserParam, levelParam}, Help: "Change what an account may do, and end its logins",
+			Do: func(c *cli.Call, _ *chassis.Chassis) error {
+				return c.ChangeAccount(cli.UserParam.Of(c), func(account *chassis.Account) error {
+					account.Level = levelParam.Of(c)
+					return nil
+				})
+			},
+		},
+		{Mode: securityMode, Syntax: "ssh-key show", Help: "Show the public keys that may log in", Do: showKeys},
+		{Mode: securityMode, Syntax: "ssh-key add <user> <key>...", Params: cli.Params{cli.UserParam, keyParam}, Help: "Let a public key log in to an account", Do: addKey},
+		{
+			Mode: securityMode, Syntax: "ssh-key delete <user> <number>", Params: cli.Params{cli.UserParam, keyNumberParam}, Help: "Remove a public key",
+			Do: func(c *cli.Call, _ *chassis.Chassis) error {
+				return c.ChangeAccount(cli.UserParam.Of(c), func(account *chassis.Account) error {
+					number := keyNumberParam.Of(c)
+					if number > len(account.Keys) {
+						return fmt.Errorf("%s has %s; see ssh-key show", account.Name, text.Count(len(account.Keys), "key"))
+					}
+					account.Keys = slices.Delete(account.Keys, number-1, number)
+					return nil
+				})
+			},
+		},
+		{
+			Mode: securityMode, Syntax: "idle-timeout show", Help: "Show how long a login may be idle",
+			Do: func(c *cli.Call, sw *chassis.Chassis) error {
+				idle := sw.Config().Access.IdleSeconds
+				c.Table().Field("idle timeout", either(idle == 0, "never", text.Count(idle, "second")))
+				return nil
+			},
+		},
+		{
+			Mode: securityMode, Syntax: "idle-timeout set <seconds>", Params: cli.Params{seconds}, Help: "Set how long a login may be idle",
+			Do: cli.Setting(func(c *cli.Call, config *chassis.Config) { config.Access.IdleSeconds = seconds.Of(c) }),
+		},
+		{
+			Mode: securityMode, Syntax: "telnetd show", Help: "Show whether telnet takes logins", Basis: cli.Known,
+			Do: func(c *cli.Call, sw *chassis.Chassis) error {
+				c.Table().Field("telnetd", either(sw.Config().Telnet, "enabled", "disabled"))
+				return nil
+			},
+		},
+		{
+			Mode: securityMode, Syntax: "telnetd set <state>", Params: cli.Params{enabled}, Help: "Turn telnet on, or off, which ends its logins",
+			Do: cli.Setting(func(c *cli.Call, config *chassis.Config) { config.Telnet = enabled.Of(c) }),
+		},
+		{
+			Mode: securityMode, Syntax: "sshd show", Help: "Show which algorithms SSH offers",
+			Do: func(c *cli.Call, sw *chassis.Chassis) error {
+				c.Table().Field("legacy algorithms", either(sw.Config().Access.LegacySSH, "enabled", "disabled"))
+				return nil
+			},
+		},
+		{
+			Mode: securityMode, Syntax: "sshd legacy set <state>", Params: cli.Params{enabled}, Help: "Offer the weak algorithms that old SSH clients need",
+			Do: cli.Setting(func(c *cli.Call, config *chassis.Config) { config.Access.LegacySSH = enabled.Of(c) }),
+		},
+	}
+}
+
+func restoreAccount(c *cli.Call, config *chassis.Config) {
+	accounts := &config.Access.Accounts
+	index := slices.IndexFunc(*accounts, func(a chassis.Account) bool { return a.Name == restoredParam.Of(c) })
+	if index < 0 {
+		index, *accounts = len(*accounts), append(*accounts, chassis.Account{Name: restoredParam.Of(c)})
+	}
+	(*accounts)[index].Level, (*accounts)[index].Password = levelParam.Of(c), hashParam.Of(c)
+}
+
+func askOwnPassword(c *cli.Call) error {
+	if err := c.Authenticate("Current password: ", c.User()); err != nil {
+		return err
+	}
+	return cli.AskNewPassword(c)
+}
+
+// repeatPassword stands for a command that asked for a password, with the hash of that.
+func repeatPassword(c *cli.Call, sw *chassis.Chassis) []string {
+	name := cmp.Or(cli.NewUserParam.Of(c), cli.UserParam.Of(c), c.User())
+	account, _ := sw.Config().Access.Account(name)
+	return []string{"config", "security", fmt.Sprintf("user restore %s %s %s", name, levelParam.Or(c, account.Level), c.Hash)}
+}
+
+func addAccount(c *cli.Call, config *chassis.Config) {
+	config.Access.Accounts = append(config.Access.Accounts, chassis.Account{Name: cli.NewUserParam.Of(c), Level: levelParam.Of(c), Password: c.Hash})
+}
+
+func showAccounts(c *cli.Call, sw *chassis.Chassis) error {
+	list := c.Table("User", "Level", "Password", "SSH keys")
+	for _, account := range sw.Config().Access.Accounts {
+		list.Row(account.Name, string(account.Level), either(account.HasFactoryPassword(), "factory", "own"), decimal(len(account.Keys)))
+	}
+	return nil
+}
+
+func addKey(c *cli.Call, _ *chassis.Chassis) error {
+	line := strings.Join(keyParam.All(c), " ")
+	return c.ChangeAccount(cli.UserParam.Of(c), func(account *chassis.Account) error {
+		if slices.Contains(account.Keys, line) {
+			return fmt.Errorf("%s has that key already", account.Name)
+		}
+		account.Keys = append(account.Keys, line)
+		return nil
+	})
+}
+
+func showKeys(c *cli.Call, sw *chassis.Chassis) error {
+	list := c.Table("User", "Number", "Type", "Fingerprint", "Comment")
+	for _, account := range sw.Config().Access.Accounts {
+		for index, line := range account.Keys {
+			key, comment, _, _, err := ssh.ParseAuthorizedKey([]byte(line))
+			if err != nil {
+				return err
+			}
+			list.Row(account.Name, decimal(index+1), key.Type(), ssh.FingerprintSHA256(key), comment)
+		}
+	}
+	list.OrElse("No account has an SSH key.")
+	return nil
+}

@@ -1,0 +1,66 @@
+package voltaire
+
+import (
+	"net/netip"
+
+	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/cli"
+	"github.com/isrsim/isrsim/internal/sim/event"
+)
+
+var syslogMode = submode("config-syslog", configMode)
+
+func syslogCommands() []cli.Command {
+	receiver, severity := cli.ReceiverParam(514), cli.Choice("severity", "The least that is sent", event.Info, event.Warning, event.Critical)
+	facility := cli.Choice("facility", "The messages' facility", "local0", "local1", "local2", "local3", "local4", "local5", "local6", "local7")
+	enabled := cli.Toggle("state", "Whether they print", "enable", "disable")
+	return []cli.Command{
+		{Mode: configMode, Syntax: "syslog", Help: "Configure remote syslog", Enters: syslogMode},
+		{Mode: syslogMode, Syntax: "syslog show", Help: "Show the syslog receivers", Do: func(c *cli.Call, sw *chassis.Chassis) error {
+			config := sw.Config()
+			c.Table().Field("facility", config.Syslog.Facility)
+			receivers := c.Table("Receiver", "Severity", "Route")
+			for _, r := range config.Syslog.Receivers {
+				receivers.Row(r.Address.String(), string(r.Severity), cli.RouteState(sw, r.Address))
+			}
+			receivers.OrElse("No syslog receivers.")
+			return nil
+		}},
+		{
+			Mode: syslogMode, Syntax: "server add <receiver> [<severity>]", Params: cli.Params{receiver, severity}, Help: "Send the event log to a receiver",
+			Do: cli.Setting(func(c *cli.Call, config *chassis.Config) {
+				config.Syslog.Receivers = append(config.Syslog.Receivers, chassis.SyslogReceiver{Address: receiver.Of(c), Severity: severity.Or(c, event.Info)})
+			}),
+		},
+		{
+			Mode: syslogMode, Syntax: "server delete <receiver>", Params: cli.Params{receiver}, Help: "Stop sending to a receiver",
+			Do: cli.Deleting("receiver", func(config *chassis.Config) *[]chassis.SyslogReceiver { return &config.Syslog.Receivers },
+				func(c *cli.Call, r chassis.SyslogReceiver) bool { return r.Address == receiver.Of(c) }),
+		},
+		{
+			Mode: syslogMode, Syntax: "syslog test", Help: "Send a test line to every receiver, whatever its severity", Drafting: cli.Forbidden,
+			Do: func(c *cli.Call, sw *chassis.Chassis) error {
+				var receivers []netip.AddrPort
+				for _, receiver := range sw.Config().Syslog.Receivers {
+					receivers = append(receivers, receiver.Address)
+				}
+				return cli.SendTest(c, sw, event.TestSyslog, receivers)
+			},
+		},
+		{
+			Mode: syslogMode, Syntax: "console-alarms show", Help: "Show whether alarms print on the serial console",
+			Do: func(c *cli.Call, sw *chassis.Chassis) error {
+				c.Table().Field("console alarms", either(sw.Config().Syslog.ConsoleAlarms, "enabled", "disabled"))
+				return nil
+			},
+		},
+		{
+			Mode: syslogMode, Syntax: "console-alarms set <state>", Params: cli.Params{enabled}, Help: "Print alarms on the serial console as they come and go",
+			Do: cli.Setting(func(c *cli.Call, config *chassis.Config) { config.Syslog.ConsoleAlarms = enabled.Of(c) }),
+		},
+		{
+			Mode: syslogMode, Syntax: "facility set <facility>", Params: cli.Params{facility}, Help: "Set the messages' facility",
+			Do: cli.Setting(func(c *cli.Call, config *chassis.Config) { config.Syslog.Facility = facility.Of(c) }),
+		},
+	}
+}

@@ -1,0 +1,86 @@
+// Package voltaire has the commands of a Voltaire ISR switch.
+package voltaire
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/cli"
+	"github.com/isrsim/isrsim/hwprofiles"
+)
+
+// enableAccount's password also opens privileged mode.
+const enableAccount = "enable"
+
+// CLI is the switch's command line.
+var CLI = &cli.Dialect{
+	Groups: []func() []cli.Command{
+		modeCommands,
+		versionCommands,
+		hardwareCommands,
+		restartCommands,
+		environmentCommands,
+		eventLogCommands,
+		portCommands,
+		portSettingCommands,
+		securityCommands,
+		utilityCommands,
+		madstatCommands,
+		smCommands,
+		partitionCommands,
+		multicastCommands,
+		nameCommands,
+		networkCommands,
+		pingCommands,
+		clockCommands,
+		ftpCommands,
+		snmpCommands,
+		syslogCommands,
+		fileCommands,
+		runningConfigCommands,
+		updateCommands,
+	},
+	Top:         topMode,
+	Privileged:  privilegedMode,
+	Welcome:     func(sw *chassis.Chassis) string { return "Welcome to Voltaire Switch " + sw.Config().Name + "\n" },
+	Comment:     "!",
+	BackToTop:   "end",
+	LevelTooLow: "a guest may only look; log in as admin",
+	Advise:      nounFirst,
+}
+
+// nounFirst explains a line such as "show version", which other makers' switches take.
+func nounFirst(words []string, inFull func([]string) []string) string {
+	if len(words[0]) < len("sh") || !strings.HasPrefix("show", strings.ToLower(words[0])) {
+		return ""
+	}
+	for place := 1; place < len(words); place++ {
+		turned := slices.Insert(slices.Clone(words[1:]), place, "show")
+		if meant := inFull(turned); meant != nil {
+			return "on this switch the noun comes first; type " + strings.Join(meant, " ")
+		}
+	}
+	return "on this switch the noun comes first, as in version show; ? lists the nouns"
+}
+
+// has is a fits for models with a slot of some kind.
+func has(kinds ...hwprofiles.Kind) func(*chassis.Chassis) bool {
+	return func(sw *chassis.Chassis) bool {
+		return slices.ContainsFunc(sw.Model().SlotGroups, func(g hwprofiles.SlotGroup) bool { return slices.Contains(kinds, g.Kind) })
+	}
+}
+
+// isDirector is a fits for models whose chips are on boards in slots.
+func isDirector(sw *chassis.Chassis) bool { return has(hwprofiles.Line)(sw) }
+
+func decimal[T cli.Integer](n T) string { return fmt.Sprintf("%d", n) }
+
+// either chooses between two words.
+func either(condition bool, yes, no string) string {
+	if condition {
+		return yes
+	}
+	return no
+}

@@ -1,0 +1,42 @@
+// Package firmware has one entry for each firmware that a management card can run. The entry holds
+// all that belongs to the vendor, so that SSH, telnet, serial, SNMP and the recording know none.
+package firmware
+
+import (
+	"slices"
+
+	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/cli"
+	"github.com/isrsim/isrsim/cli/voltaire"
+	"github.com/isrsim/isrsim/internal/access/snmp"
+	"github.com/isrsim/isrsim/internal/firmware/card"
+	voltairemib "github.com/isrsim/isrsim/internal/firmware/voltaire/mib"
+)
+
+// Entry is one firmware. It holds no state: it reads the chassis, and acts through it.
+type Entry struct {
+	// Card has the accounts, factory settings and boot text, and says whether there is an SM.
+	Card *chassis.Firmware
+	// CLI has the banner, prompts and commands, and says which arguments are secret.
+	CLI *cli.Dialect
+	// MIB makes the objects and traps of a chassis's SNMP agent.
+	MIB func(*snmp.Agent) snmp.MIB
+}
+
+var entries = []Entry{
+	{Card: card.Voltaire, CLI: voltaire.CLI, MIB: voltairemib.New},
+	{Card: card.OnboardAdministrator, CLI: voltaire.CLI, MIB: voltairemib.New},
+}
+
+// Of returns what a managed chassis runs.
+func Of(c *chassis.Chassis) Entry {
+	return entries[slices.IndexFunc(entries, func(e Entry) bool { return e.Card == c.Firmware() })]
+}
+
+// Conceal returns lines for a CLI without what any firmware would take for a password.
+func Conceal(lines []string) []string {
+	for _, e := range entries {
+		lines = e.CLI.Conceal(lines)
+	}
+	return lines
+}

@@ -1,0 +1,34 @@
+package firmware
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/isrsim/isrsim/internal/flash/redact"
+)
+
+func TestAnExercisesStepsHideTheirPasswords(t *testing.T) {
+	for steps, kept := range map[string]string{
+		"cli: [config, snmp, user add bob sha sesame-one aes sesame-two]":    "user add bob sha not-recorded aes not-recorded",
+		"cli: [config, snmp, US AD bob sha256 sesame-one]":                   "US AD bob sha256 not-recorded",
+		"cli: [config, snmp, user add bob sha sesame-one aes sesame-two oh]": "not-recorded oh",
+		`cli: [config, ftp, 'pass "open sesame"', exit]`:                     "exit",
+		`cli: [config, ftp, 'password "open sesame']`:                        "password not-recorded",
+		"cli: [password update admin, sesame, sesame, alarms show]":          "password update admin, not-recorded, not-recorded, alarms show",
+		"cli: config; ftp; password sesame; exit":                            "password not-recorded; exit",
+		"do: cli sw1 config ftp 'password sesame' exit":                      "'password not-recorded' exit",
+		`do: cli sw1 "password update admin" sesame sesame 'alarms show'`:    "not-recorded not-recorded 'alarms show'",
+	} {
+		public := string(redact.YAML([]byte("setup:\n  - "+steps+"\n"), Conceal))
+		if strings.Contains(public, "sesame") || !strings.Contains(public, kept) {
+			t.Errorf("%s\nbecomes %s", steps, public)
+		}
+	}
+}
+
+func TestAFileWithoutPasswordsStaysAsItIs(t *testing.T) {
+	const file = "# a comment\nhints: [password hints are for trainees]\nsetup:\n  - cli: [port disable line1/1,   config, ftp, password voltaire]\n  - do: pull   sw1/psu1\n"
+	if public := redact.YAML([]byte(file), Conceal); string(public) != file {
+		t.Errorf("it becomes %s", public)
+	}
+}
