@@ -17,6 +17,7 @@ import (
 //	json    the field's name in the control API and in recordings
 //	arg     its place in the usage line, such as PART or [MODEL]; without one it is a flag
 //	kinds   makes it a target: a name, range, GUID or LID of one of these kinds of thing
+//	model   makes it the name of a model of part
 //	enum    the words that it can be
 //	doc     its help
 type Action interface {

@@ -22,7 +22,7 @@ func (a Pull) apply(l *Lab) (Result, error) { return said(l.Pull(a.Target)) }
 // Insert puts a part into a slot. With only the target, the part that was pulled goes back.
 type Insert struct {
 	Target string `json:"target" arg:"PART" kinds:"part" maxLength:"256" example:"sw1/line3"`
-	Model  string `json:"model,omitempty" arg:"[MODEL]" doc:"Fit a new part of this model"`
+	Model  string `json:"model,omitempty" arg:"[MODEL]" model:"" doc:"Fit a new part of this model"`
 	From   string `json:"from,omitempty" kinds:"part" doc:"Fit the part that was pulled from this slot"`
 	Partly bool   `json:"partly,omitempty" doc:"Leave the part badly seated"`
 }

@@ -41,6 +41,7 @@ type Field struct {
 	Name, Arg, Doc string
 	Kinds          []chassis.ItemKind
 	Enum           []string
+	IsModel        bool
 	Type           reflect.Type
 	index          []int
 }
@@ -58,6 +59,7 @@ func define[A Action](verb Verb) *Verb {
 	}
 	for _, f := range reflect.VisibleFields(verb.Type) {
 		field := Field{Name: split(f.Tag.Get("json"))[0], Arg: f.Tag.Get("arg"), Doc: f.Tag.Get("doc"), Enum: split(f.Tag.Get("enum")), Type: f.Type, index: f.Index}
+		_, field.IsModel = f.Tag.Lookup("model")
 		for _, kind := range split(f.Tag.Get("kinds")) {
 			field.Kinds = append(field.Kinds, chassis.ItemKind(kind))
 		}
@@ -71,6 +73,11 @@ func define[A Action](verb Verb) *Verb {
 func VerbOf(action Action) *Verb {
 	kind := reflect.Indirect(reflect.ValueOf(action)).Type()
 	return verbs[slices.IndexFunc(verbs, func(v *Verb) bool { return v.Type == kind })]
+}
+
+// CanCue reports whether actions of this type can be taken between two MADs of a program.
+func (v *Verb) CanCue() bool {
+	return v.HandsOn || v == VerbOf(AddFault{}) || v == VerbOf(ClearFaults{})
 }
 
 // Make returns an action of this type, whose fields fill has set.

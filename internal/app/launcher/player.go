@@ -83,15 +83,18 @@ func (h scriptHosts) MADs(ctx context.Context, host string) (hostport.Tally, err
 func (h scriptHosts) SetCues(ctx context.Context, host string, cues []script.Cue) ([]hostport.CueOutcome, error) {
 	request := api.CuesRequest{Host: host}
 	for _, cue := range cues {
-		action, err := subcommand.ParseAction(cue.Do)
+		if cue.Action == nil {
+			var err error
+			cue.Action, err = subcommand.ParseAction(cue.Do)
+			if err != nil {
+				return nil, err
+			}
+		}
+		encoded, err := json.Marshal(cue.Action)
 		if err != nil {
 			return nil, err
 		}
-		encoded, err := json.Marshal(action)
-		if err != nil {
-			return nil, err
-		}
-		request.Cues = append(request.Cues, api.Cue{After: cue.After, Verb: lab.VerbOf(action).Name, Action: encoded})
+		request.Cues = append(request.Cues, api.Cue{After: cue.After, Verb: lab.VerbOf(cue.Action).Name, Action: encoded})
 	}
 	return api.SetCues.Call(ctx, h.client, request)
 }

@@ -99,8 +99,11 @@ func (e *env) trialCommand() *cobra.Command {
 func (f *trialFlags) read(cmd *cobra.Command, args []string) (plan trial.Plan, err error) {
 	if dash := cmd.ArgsLenAtDash(); dash >= 0 {
 		plan.Lab, plan.Command = subcommand.Optional(args[:dash], 0), args[dash:]
-	} else if plan, err = readTrialFile(args[0]); err != nil {
-		return plan, err
+	} else {
+		plan, err = readTrialFile(args[0])
+		if err != nil {
+			return plan, err
+		}
 	}
 	for name, overrule := range map[string]func(){
 		"faults": func() { plan.Faults = trimmed(f.plan.Faults) }, "accept": func() { plan.Accept = trimmed(f.plan.Accept) },

@@ -71,8 +71,11 @@ func (o Operation[In, Out]) Call(ctx context.Context, client Client, in In) (out
 	path, body := o.path, []byte(nil)
 	if o.method == http.MethodGet {
 		path += "?" + query(reflect.ValueOf(in)).Encode()
-	} else if body, err = json.Marshal(in); err != nil {
-		return out, err
+	} else {
+		body, err = json.Marshal(in)
+		if err != nil {
+			return out, err
+		}
 	}
 	answer, err := client.Open(ctx, o.method, path, body)
 	if err != nil {

@@ -51,7 +51,7 @@ func setCues(s *Server, in CuesRequest) ([]hostport.CueOutcome, error) {
 		if s.IsExercise.Load() {
 			return nil, errors.New("an exercise takes no actions in the middle of a program's run")
 		}
-		index := slices.IndexFunc(lab.Verbs(), func(verb *lab.Verb) bool { return verb.Name == cue.Verb && canCue(verb) })
+		index := slices.IndexFunc(lab.Verbs(), func(verb *lab.Verb) bool { return verb.Name == cue.Verb && verb.CanCue() })
 		if index < 0 {
 			return nil, Invalid(fmt.Errorf("%.40q is not a hands-on command, fault add or fault clear", cue.Verb))
 		}
@@ -68,9 +68,4 @@ func setCues(s *Server, in CuesRequest) ([]hostport.CueOutcome, error) {
 		}})
 	}
 	return s.Lab.Programs.SetCues(host, cues), nil
-}
-
-// canCue reports whether actions of a type can wait for a MAD.
-func canCue(verb *lab.Verb) bool {
-	return verb.HandsOn || verb == lab.VerbOf(lab.AddFault{}) || verb == lab.VerbOf(lab.ClearFaults{})
 }

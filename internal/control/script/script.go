@@ -61,6 +61,8 @@ type Step struct {
 type Cue struct {
 	After uint64 `yaml:"after" required:""`
 	Do    Words  `yaml:"do" required:""`
+	// Action is Do as a value, if whoever made the cue had one.
+	Action lab.Action `yaml:"-"`
 }
 
 // Words is a command line, written as in a shell but never given to one.

@@ -9,12 +9,13 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
 	"github.com/isrsim/isrsim/hwprofiles"
 	"github.com/isrsim/isrsim/internal/base/suggest"
 	"github.com/isrsim/isrsim/internal/control/api"
 	"github.com/isrsim/isrsim/internal/lab"
-	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 )
 
 // handsOnCommands returns a command for each action that asks for one.
@@ -49,8 +50,8 @@ func (e *Env) actionCommand(verb *lab.Verb) *cobra.Command {
 		}
 	}
 	command.ValidArgsFunction = Arguments(completions...)
-	command.RunE = func(cmd *cobra.Command, args []string) error {
-		action, err := verb.Make(func(field lab.Field, value reflect.Value) (err error) {
+	return takes(e, command, func(args []string) (lab.Action, error) {
+		return verb.Make(func(field lab.Field, value reflect.Value) (err error) {
 			if field.Arg == "" {
 				value.Set(flags[field.Name].Elem())
 			} else if len(args) > 0 {
@@ -58,12 +59,36 @@ func (e *Env) actionCommand(verb *lab.Verb) *cobra.Command {
 			}
 			return err
 		})
+	}, func(cmd *cobra.Command, action lab.Action) error { return act(cmd, e, api.HandsOn(verb), action) })
+}
+
+// takes makes a command read its line as one action, and run that. ParseAction reads the line in the same way.
+func takes[A lab.Action](e *Env, command *cobra.Command, read func(args []string) (A, error), run func(*cobra.Command, A) error) *cobra.Command {
+	e.actionReaders[command] = func(args []string) (lab.Action, error) { return read(args) }
+	command.RunE = func(cmd *cobra.Command, args []string) error {
+		action, err := read(args)
 		if err != nil {
 			return err
 		}
-		return act(cmd, e, api.HandsOn(verb), action)
+		return run(cmd, action)
 	}
 	return command
+}
+
+// ParseAction returns the action that a hands-on command, `fault add` or `fault clear` would take.
+func ParseAction(line []string) (lab.Action, error) {
+	e := lineReader(Invocation{})
+	command, err := e.checkUsage(line)
+	if err != nil {
+		return nil, err
+	}
+	if read := e.actionReaders[command]; read != nil {
+		action, err := read(command.Flags().Args())
+		if err != nil || lab.VerbOf(action).CanCue() {
+			return action, err
+		}
+	}
+	return nil, fmt.Errorf("%s is not a hands-on command, fault add or fault clear", nameOf(command))
 }
 
 // addActionFlag returns a pointer to the flag's value.
@@ -87,7 +112,7 @@ func (e *Env) completeField(field lab.Field) cobra.CompletionFunc {
 	switch {
 	case field.Kinds != nil:
 		return e.completeNames(field.Kinds...)
-	case field.Arg == "[MODEL]":
+	case field.IsModel:
 		return partModels
 	default:
 		return Words(field.Enum...)

@@ -56,6 +56,8 @@ type Env struct {
 	ownDir string
 	// flagValues says how the values of flags complete.
 	flagValues map[*pflag.Flag]cobra.CompletionFunc
+	// actionReaders has the commands that take one action.
+	actionReaders map[*cobra.Command]func(args []string) (lab.Action, error)
 }
 
 // UsageError is a command line that could never work.

@@ -74,7 +74,7 @@ func Completions(ctx context.Context, invocation Invocation, typed []string) (ch
 		}
 	}
 	// Cobra would complain of these on the process's own standard error, in the middle of the line.
-	if _, err := parseLine(invocation, typed[:last]); err != nil || strings.HasPrefix(typed[last], "-") && strings.Contains(typed[last], "=") {
+	if _, err := lineReader(invocation).parseLine(typed[:last]); err != nil || strings.HasPrefix(typed[last], "-") && strings.Contains(typed[last], "=") {
 		return nil
 	}
 	root.SetArgs(append([]string{cobra.ShellCompNoDescRequestCmd}, typed...))

@@ -21,27 +21,28 @@ func (e *Env) faultCommand() *cobra.Command {
 }
 
 func (e *Env) faultAddCommand() *cobra.Command {
-	return &cobra.Command{
+	command := &cobra.Command{
 		Use: "add KIND TARGET [key=value...]", Short: "Put a fault into a part or a cable",
 		Long: "Put a fault into a part or a cable. `fault kinds` lists the kinds, and `fault kinds KIND` the settings of one.",
 		Example: "  isrsim fault add bad-cable sw1/line3/7\n  isrsim fault add hung-agent h17 attribute=PortCounters\n" +
 			"  isrsim fault add fan-stall sw1/sfu8/fan3 start=5m for=1m every=10m",
 		ValidArgsFunction: e.completeFault,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			stray, params, err := splitSettings(args[2:])
-			if err != nil {
-				return err
-			}
-			if len(stray) > 0 {
-				return Usagef("%.40q is not a setting: write key=value, and a range such as h[1-3] for several targets", stray[0])
-			}
-			return Report(cmd, e, api.AddFault, lab.AddFault{Kind: args[0], Target: args[1], Params: params}, func(added api.AddedFaults) {
-				for _, fault := range append([]lab.FaultStatus{added.FaultStatus}, added.Others...) {
-					e.showFault(fault, string(fault.State))
-				}
-			})
-		},
 	}
+	return takes(e, command, readFault, func(cmd *cobra.Command, action lab.AddFault) error {
+		return Report(cmd, e, api.AddFault, action, func(added api.AddedFaults) {
+			for _, fault := range append([]lab.FaultStatus{added.FaultStatus}, added.Others...) {
+				e.showFault(fault, string(fault.State))
+			}
+		})
+	})
+}
+
+func readFault(args []string) (lab.AddFault, error) {
+	stray, params, err := splitSettings(args[2:])
+	if len(stray) > 0 {
+		err = Usagef("%.40q is not a setting: write key=value, and a range such as h[1-3] for several targets", stray[0])
+	}
+	return lab.AddFault{Kind: args[0], Target: args[1], Params: params}, err
 }
 
 // splitSettings separates key=value words from the others.
@@ -145,8 +146,8 @@ func (e *Env) showFaultKinds(kinds []labfault.Kind) {
 }
 
 func (e *Env) faultClearCommand() *cobra.Command {
-	return selectingCommand("clear", "End a fault without a repair", func(cmd *cobra.Command, which lab.Selection) error {
-		return Report(cmd, e, api.ClearFaults, which, func(cleared []lab.FaultStatus) {
+	return selectingCommand(e, "clear", "End a fault without a repair", func(cmd *cobra.Command, which lab.ClearFaults) error {
+		return Report(cmd, e, api.ClearFaults, lab.Selection(which), func(cleared []lab.FaultStatus) {
 			if len(cleared) == 0 {
 				fmt.Fprintln(e.Out, "no faults")
 			}
@@ -157,25 +158,27 @@ func (e *Env) faultClearCommand() *cobra.Command {
 	})
 }
 
+// selecting is an action on one fault or flow, or on all.
+type selecting interface {
+	lab.ClearFaults | lab.StopFlows
+	lab.Action
+}
+
 // selectingCommand returns a command that takes either an ID or --all.
-func selectingCommand(name, short string, run func(*cobra.Command, lab.Selection) error) *cobra.Command {
+func selectingCommand[A selecting](e *Env, name, short string, run func(*cobra.Command, A) error) *cobra.Command {
 	var which lab.Selection
-	command := &cobra.Command{
-		Use: name + " ID|--all", Short: short,
-		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			if which.All == (len(args) == 1) {
-				return Usagef("give either an ID or --all")
-			}
-			if !which.All {
-				which.ID, err = strconv.Atoi(args[0])
-				if err != nil || which.ID < 1 {
-					return Usagef("%.40q is not an ID; `%s list` shows them", args[0], cmd.Parent().Name())
-				}
-			}
-			return run(cmd, which)
-		},
-	}
+	command := &cobra.Command{Use: name + " ID|--all", Short: short, ValidArgsFunction: cobra.NoFileCompletions}
 	command.Flags().BoolVar(&which.All, "all", false, "every one")
-	return command
+	return takes(e, command, func(args []string) (action A, err error) {
+		if which.All == (len(args) == 1) {
+			return action, Usagef("give either an ID or --all")
+		}
+		if !which.All {
+			which.ID, err = strconv.Atoi(args[0])
+			if err != nil || which.ID < 1 {
+				return action, Usagef("%.40q is not an ID; `%s list` shows them", args[0], command.Parent().Name())
+			}
+		}
+		return A(which), nil
+	}, run)
 }

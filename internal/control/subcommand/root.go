@@ -8,6 +8,7 @@ import (
 
 	"github.com/isrsim/isrsim/internal/base/labdir"
 	"github.com/isrsim/isrsim/internal/base/suggest"
+	"github.com/isrsim/isrsim/internal/lab"
 )
 
 // The groups of the help that Invocation.More may add to.
@@ -43,6 +44,7 @@ func (e *Env) program() *cobra.Command {
 func (e *Env) root() *cobra.Command {
 	e.ownDir = e.Dir
 	e.flagValues = map[*pflag.Flag]cobra.CompletionFunc{}
+	e.actionReaders = map[*cobra.Command]func([]string) (lab.Action, error){}
 	root := &cobra.Command{
 		Use:           "isrsim",
 		Short:         "Emulate Voltaire ISR InfiniBand switches: packets, CLI and hardware in one model",

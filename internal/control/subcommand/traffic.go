@@ -96,8 +96,8 @@ func someHosts(names []string) string {
 }
 
 func (e *Env) trafficStopCommand() *cobra.Command {
-	return selectingCommand("stop", "Stop a flow", func(cmd *cobra.Command, which lab.Selection) error {
-		return Report(cmd, e, api.StopFlows, which, func(stopped []lab.FlowStatus) {
+	return selectingCommand(e, "stop", "Stop a flow", func(cmd *cobra.Command, which lab.StopFlows) error {
+		return Report(cmd, e, api.StopFlows, lab.Selection(which), func(stopped []lab.FlowStatus) {
 			if len(stopped) == 0 {
 				fmt.Fprintln(e.Out, "no traffic")
 			}

@@ -8,14 +8,20 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+
+	"github.com/isrsim/isrsim/internal/lab"
 )
 
-// parseLine finds a line's command and reads its flags, without running it.
-func parseLine(invocation Invocation, args []string) (*cobra.Command, error) {
-	root := (&Env{Invocation: Invocation{Out: io.Discard, Err: io.Discard, Nested: true, More: invocation.More}}).program()
+// lineReader returns an Env for lines that are read and not run.
+func lineReader(invocation Invocation) *Env {
+	return &Env{Invocation: Invocation{Out: io.Discard, Err: io.Discard, Nested: true, More: invocation.More}}
+}
+
+// parseLine finds a line's command and reads its flags.
+func (e *Env) parseLine(args []string) (*cobra.Command, error) {
+	root := e.program()
 	command, rest, err := root.Find(shieldNegative(root, args))
 	if err != nil {
 		return nil, err
@@ -25,16 +31,27 @@ func parseLine(invocation Invocation, args []string) (*cobra.Command, error) {
 
 // CheckUsage finds a wrong command, flag or number of arguments.
 func CheckUsage(invocation Invocation, args []string) error {
-	command, err := parseLine(invocation, args)
-	switch {
-	case errors.Is(err, pflag.ErrHelp):
+	_, err := lineReader(invocation).checkUsage(args)
+	if errors.Is(err, pflag.ErrHelp) {
 		return nil
-	case err != nil:
-		return err
-	case command.HasSubCommands() && command.Flags().NArg() > 0:
-		return unknownSubcommand(command, command.Flags().Arg(0))
 	}
-	return command.ValidateArgs(command.Flags().Args())
+	return err
+}
+
+func (e *Env) checkUsage(args []string) (*cobra.Command, error) {
+	command, err := e.parseLine(args)
+	if err != nil {
+		return nil, err
+	}
+	if command.HasSubCommands() && command.Flags().NArg() > 0 {
+		return nil, unknownSubcommand(command, command.Flags().Arg(0))
+	}
+	return command, command.ValidateArgs(command.Flags().Args())
+}
+
+// nameOf returns a command's words without the program's.
+func nameOf(command *cobra.Command) string {
+	return strings.TrimPrefix(command.CommandPath(), command.Root().Name()+" ")
 }
 
 // countArguments makes a command, or those that it holds, take the arguments that its usage line shows.
@@ -63,14 +80,14 @@ func asShown(command *cobra.Command, args []string) error {
 		}
 	}
 	if missing != nil {
-		return fmt.Errorf("%s needs %s", strings.TrimPrefix(command.CommandPath(), command.Root().Name()+" "), strings.Join(missing, " and "))
+		return fmt.Errorf("%s needs %s", nameOf(command), strings.Join(missing, " and "))
 	}
 	return nil
 }
 
 // StaysInLab reports whether a command line runs no program, uses no file and reaches no other lab.
 func StaysInLab(args []string) bool {
-	command, err := parseLine(Invocation{}, args)
+	command, err := lineReader(Invocation{}).parseLine(args)
 	if err != nil || command.Flags().Changed("dir") || command.Flags().Changed("update") {
 		return false
 	}

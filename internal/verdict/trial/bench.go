@@ -11,7 +11,6 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"strconv"
 	"strings"
 	"time"
 
@@ -19,6 +18,7 @@ import (
 	"github.com/isrsim/isrsim/internal/control/script"
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/lab/fault"
+	"github.com/isrsim/isrsim/internal/sim/input"
 	"github.com/isrsim/isrsim/internal/sim/loop"
 )
 
@@ -70,15 +70,26 @@ func (t *trial) inWorld(f func(l *lab.Lab, observer *lab.Host)) error {
 // refusal is a command that the lab would not do.
 type refusal struct{ error }
 
-func (t *trial) do(ctx context.Context, lines ...script.Words) error {
-	for _, line := range lines {
-		output := t.Player.Run(ctx, line)
+func (t *trial) do(ctx context.Context, steps ...step) error {
+	for _, s := range steps {
+		err := t.take(ctx, s)
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
-		if output.Status != 0 {
-			return refusal{fmt.Errorf("%s: %s", line, strings.TrimPrefix(strings.TrimSpace(cmp.Or(output.Stderr, output.Stdout)), "isrsim: "))}
+		if err != nil {
+			return refusal{fmt.Errorf("%s: %w", s.line, err)}
 		}
+	}
+	return nil
+}
+
+func (t *trial) take(ctx context.Context, s step) error {
+	if s.action != nil {
+		_, err := t.Server().Do(input.WithSource(ctx, input.Script), s.action)
+		return err
+	}
+	if output := t.Player.Run(ctx, s.line); output.Status != 0 {
+		return errors.New(strings.TrimPrefix(strings.TrimSpace(cmp.Or(output.Stderr, output.Stdout)), "isrsim: "))
 	}
 	return nil
 }
@@ -120,13 +131,13 @@ func (t *trial) faults() (active map[int]bool, newest int, err error) {
 }
 
 // repairOf returns the commands that undo a case, whose fault has a number. A fault that has ended needs none.
-func (t *trial) repairOf(c *testCase, id int) ([]script.Words, error) {
+func (t *trial) repairOf(c *testCase, id int) ([]step, error) {
 	listed, _, err := t.faults()
-	if _, stands := listed[id]; c.isFault && !stands {
+	if _, stands := listed[id]; c.kind != nil && !stands {
 		return nil, err
 	}
 	if c.repair == nil {
-		return []script.Words{{"fault", "clear", strconv.Itoa(id)}}, err
+		return taking(lab.ClearFaults{ID: id}), err
 	}
 	return c.repair, err
 }
@@ -138,13 +149,13 @@ func (t *trial) stateFolders() (live, kept string) {
 // keep makes the present the state that every case starts from.
 func (t *trial) keep(ctx context.Context) error {
 	live, kept := t.stateFolders()
-	return cmp.Or(copyFiles(live, kept), t.do(ctx, script.Words{"snapshot", healthySnapshot}))
+	return cmp.Or(copyFiles(live, kept), t.do(ctx, step{line: script.Words{"snapshot", healthySnapshot}}))
 }
 
 // restore goes back to that state. Daemons carry on, unless one has ended.
 func (t *trial) restore(ctx context.Context) error {
 	live, kept := t.stateFolders()
-	if err := cmp.Or(t.do(ctx, script.Words{"rewind", healthySnapshot}), copyFiles(kept, live)); err != nil {
+	if err := cmp.Or(t.do(ctx, step{line: script.Words{"rewind", healthySnapshot}}), copyFiles(kept, live)); err != nil {
 		return err
 	}
 	if t.Player.LostJob(0) != "" {

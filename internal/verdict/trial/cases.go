@@ -3,8 +3,6 @@ package trial
 import (
 	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/hwprofiles"
@@ -13,19 +11,42 @@ import (
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/lab/fault"
 	"github.com/isrsim/isrsim/internal/lab/room"
-	"github.com/isrsim/isrsim/internal/sim/input"
 )
 
 // testCase is one fault or event at one target.
 type testCase struct {
 	name, target string
 	identity     identity
-	// do and repair are isrsim commands. A fault without a repair is cleared by its number.
-	do, repair []script.Words
-	isFault    bool
-	// isAction says that do is one action, which can be taken in the middle of a run.
-	isAction bool
+	// kind is nil for an event, and for a case of the plan's own.
+	kind *fault.Kind
+	// cause is what is wrong, and trigger what has to follow for that to show. A fault without a repair is cleared by its number.
+	cause, trigger, repair []step
 }
+
+// step is an action, or else a command that is none. line is how either is typed.
+type step struct {
+	action lab.Action
+	line   script.Words
+}
+
+func taking(actions ...lab.Action) (steps []step) {
+	for _, action := range actions {
+		steps = append(steps, step{action, lab.Command(action)})
+	}
+	return steps
+}
+
+func typing(lines ...script.Words) (steps []step) {
+	for _, line := range lines {
+		steps = append(steps, step{line: line})
+	}
+	return steps
+}
+
+func (c *testCase) beginning() []step { return slices.Concat(c.cause, c.trigger) }
+
+// canCue reports a case that begins with one action, which can be taken in the middle of a run.
+func (c *testCase) canCue() bool { return len(c.beginning()) == 1 && c.cause[0].action != nil }
 
 // Skip is a case that a lab cannot have.
 type Skip struct {
@@ -33,7 +54,7 @@ type Skip struct {
 	Reason string `json:"reason"`
 }
 
-// cases returns what the plan asks for. It tries faults on the lab, which has to be rewound afterwards.
+// cases returns what the plan asks for. It changes nothing.
 func (s *site) cases(plan Plan) (cases []*testCase, skipped []Skip, err error) {
 	add := func(name, needs string, find func() *testCase) {
 		if !plan.wants(name) {
@@ -47,7 +68,7 @@ func (s *site) cases(plan Plan) (cases []*testCase, skipped []Skip, err error) {
 	}
 	for _, kind := range fault.Kinds() {
 		needs := kind.Target
-		if kind.Name == "missed-first-sweep" {
+		if kind.AtSMStart {
 			needs = needsSM
 		}
 		add(kind.Name, needs, func() *testCase { return s.faultCase(kind) })
@@ -61,64 +82,47 @@ func (s *site) cases(plan Plan) (cases []*testCase, skipped []Skip, err error) {
 			return nil, nil, fmt.Errorf("the case %s: %w", own.Name, err)
 		}
 		add(own.Name, "", func() *testCase {
-			return &testCase{target: target.Name, identity: s.identify(target), do: own.Do, repair: own.Repair}
+			return &testCase{target: target.Name, identity: s.identify(target), cause: typing(own.Do...), repair: typing(own.Repair...)}
 		})
 	}
 	return cases, skipped, nil
 }
 
-// faultCase lets the lab say which target takes a kind of fault, by adding one that is not due for years.
+// faultCase puts a kind of fault into the best target that takes it.
 func (s *site) faultCase(kind fault.Kind) *testCase {
-	// This one does nothing until a subnet manager starts.
-	var restart *testCase
-	if kind.Name == "missed-first-sweep" {
-		restart = s.lostSM()
+	c := &testCase{kind: &kind}
+	if kind.AtSMStart {
+		restart := s.lostSM()
 		if restart == nil {
 			return nil
 		}
+		c.trigger = slices.Concat(restart.cause, restart.repair)
 	}
 	for _, item := range kind.Items {
-		var action lab.AddFault
+		var incident lab.Incident
 		target, found := s.first(item, func(t lab.Target) bool {
-			action = lab.AddFault{Kind: kind.Name, Target: t.Name, Params: map[string]string{"start": "8000h"}}
-			switch kind.Name {
-			case "overloaded-agent":
-				action.Params["above"] = strconv.Itoa(s.lab.ActiveHosts() / 2)
-			case "duplicate-guid":
-				// Left to itself the fault would copy the first host, which is usually the observer.
-				if other, exists := s.first(item, func(other lab.Target) bool { return other.Chip != t.Chip }); exists {
-					action.Params["of"] = other.Name
-				}
-			}
-			_, err := s.lab.Do(input.Script, action)
+			var err error
+			incident, err = s.lab.Stage(kind, t, s.observer)
 			return err == nil
 		})
 		if !found {
 			continue
 		}
-		delete(action.Params, "start")
-		c := s.actionCase(target, action, nil)
-		if original, err := s.lab.Resolve(action.Params["of"]); err == nil {
-			c.identity.add(s.identify(original))
+		c.target, c.identity, c.cause = target.Name, s.identify(target), taking(incident.Cause)
+		for _, other := range incident.Also {
+			c.identity.add(s.identify(other))
 		}
-		if restart != nil {
-			c.do, c.isAction = slices.Concat(c.do, restart.do, restart.repair), false
-		}
-		c.isFault = true
-		if item == chassis.SocketItem && strings.HasPrefix(kind.Repair, "replace the cable") {
-			c.repair = []script.Words{lab.Command(lab.Replace{Target: target.Name})}
+		// A new part has other GUIDs, and a restart disturbs more than the fault did. A tool would be right to report either.
+		if incident.Remedy == fault.NewCable {
+			c.repair = taking(incident.Repair...)
 		}
 		return c
 	}
 	return nil
 }
 
-func (s *site) actionCase(target lab.Target, do, repair lab.Action) *testCase {
-	c := &testCase{target: target.Name, identity: s.identify(target), do: []script.Words{lab.Command(do)}, isAction: true}
-	if repair != nil {
-		c.repair = []script.Words{lab.Command(repair)}
-	}
-	return c
+func (s *site) actionCase(target lab.Target, cause, repair lab.Action) *testCase {
+	return &testCase{target: target.Name, identity: s.identify(target), cause: taking(cause), repair: taking(repair)}
 }
 
 const needsSM = "a subnet manager that is not on the tool's own host; choose another with --host"
@@ -186,22 +190,19 @@ func (s *site) lostSM() *testCase {
 		mode := func(word string) script.Words {
 			return script.Words{"cli", sw.Name(), "config", "sm", "sm-info mode set " + word}
 		}
-		c.do, c.repair = append(c.do, mode("disable")), append(c.repair, mode("enable"))
+		c.cause, c.repair = append(c.cause, typing(mode("disable"))...), append(c.repair, typing(mode("enable"))...)
 		if target, err := s.lab.Resolve(sw.Name()); err == nil && (c.target == "" || sw.SM().Status().State == mad.SMMaster) {
 			c.target, c.identity = target.Name, s.identify(target)
 			c.identity.addChip(sw.ManagementChip())
 		}
 	}
-	if c.do != nil {
+	if c.cause != nil {
 		return c
 	}
 	return s.switchedOff(func(t lab.Target) bool { return room.AnnouncesSM(t.Chip, linkedPort(t.Host)) })
 }
 
-// showsOnlyInAnswers reports a fault that leaves no trace until somebody sends a MAD, so that waiting for one is of no use.
-func (c *testCase) showsOnlyInAnswers() bool {
-	return slices.Contains([]string{"hung-agent", "slow-agent", "lossy-agent", "overloaded-agent"}, c.name)
+// mendsItself reports a fault that passes so soon that the tool has to run at once.
+func (c *testCase) mendsItself() bool {
+	return c.kind != nil && c.kind.Passes && c.kind.ShowsWithin == 0
 }
-
-// mendsItself reports a fault that the embedded subnet manager's next sweep ends, so that the tool has to run at once.
-func (c *testCase) mendsItself() bool { return c.name == "lost-table" || c.name == "bad-fdb-top" }

@@ -62,7 +62,7 @@ func Run(ctx context.Context, plan Plan, bench Bench) (Report, error) {
 // survey finds the cases, and for stories the same at other targets. It also notes what the healthy lab shows.
 func (t *trial) survey(ctx context.Context) (cases, variants []*testCase, err error) {
 	const untouched = "trial-start"
-	if err := t.do(ctx, script.Words{"snapshot", untouched}); err != nil {
+	if err := t.do(ctx, step{line: script.Words{"snapshot", untouched}}); err != nil {
 		return nil, nil, err
 	}
 	var wrongTarget error
@@ -101,7 +101,7 @@ func (t *trial) survey(ctx context.Context) (cases, variants []*testCase, err er
 	if err != nil {
 		return nil, nil, err
 	}
-	return cases, variants, t.do(ctx, script.Words{"rewind", untouched})
+	return cases, variants, t.do(ctx, step{line: script.Words{"rewind", untouched}})
 }
 
 func (t *trial) tryHealthy(ctx context.Context, cases []*testCase) (run, error) {
@@ -127,7 +127,7 @@ func (t *trial) try(ctx context.Context, c *testCase) (CaseReport, error) {
 	if err := t.restore(ctx); err != nil {
 		return result, err
 	}
-	if err := t.do(ctx, c.do...); err != nil {
+	if err := t.do(ctx, c.beginning()...); err != nil {
 		return result, err
 	}
 	_, id, err := t.faults()
@@ -171,7 +171,7 @@ func (t *trial) awaitSigns(ctx context.Context, c *testCase) ([]Sign, error) {
 			return nil, err
 		}
 		seen, err := t.look()
-		if signs := seen.since(t.healthy); err != nil || len(signs) > 0 || step == 0 || waited >= showLimit || c.showsOnlyInAnswers() {
+		if signs := seen.since(t.healthy); err != nil || len(signs) > 0 || step == 0 || waited >= showLimit || c.kind != nil && waited >= c.kind.ShowsWithin {
 			t.waits[c.name] = waited
 			return signs, err
 		}
@@ -239,8 +239,8 @@ func (t *trial) bringUp(c *testCase) string {
 			commands = append(commands, step.Command())
 		}
 	}
-	for _, line := range c.do {
-		commands = append(commands, line.String())
+	for _, s := range c.beginning() {
+		commands = append(commands, s.line.String())
 	}
 	if wait := t.waits[c.name]; wait > 0 {
 		commands = append(commands, advanceBy(wait).String())

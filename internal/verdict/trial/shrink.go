@@ -157,8 +157,8 @@ func (m move) String() string {
 		return fmt.Sprintf("repair %s at %s", m.name, m.target)
 	}
 	var lines []string
-	for _, line := range m.do {
-		lines = append(lines, line.String())
+	for _, s := range m.beginning() {
+		lines = append(lines, s.line.String())
 	}
 	if m.afterMADs > 0 {
 		return fmt.Sprintf("%s, after the tool's MAD %d", lines[0], m.afterMADs)

@@ -45,7 +45,7 @@ func drawStory(chance *rand.Rand, cases []*testCase, steps int, madsPerRun uint6
 		}
 		m := move{testCase: deck[0]}
 		deck = slices.DeleteFunc(deck, func(c *testCase) bool { return c.name == m.name })
-		if m.isAction && madsPerRun > 0 && chance.IntN(midRunOdds) == 0 {
+		if m.canCue() && madsPerRun > 0 && chance.IntN(midRunOdds) == 0 {
 			m.afterMADs = 1 + chance.Uint64N(madsPerRun)
 		}
 		moves, standing = append(moves, m), append(standing, m.testCase)
@@ -108,7 +108,7 @@ func (p *play) make(ctx context.Context, m move) (err error) {
 		return nil
 	}
 	if wait > 0 {
-		if err := p.command(ctx, advanceBy(wait)); err != nil {
+		if err := p.command(ctx, step{line: advanceBy(wait)}); err != nil {
 			return err
 		}
 	}
@@ -118,19 +118,19 @@ func (p *play) make(ctx context.Context, m move) (err error) {
 	return p.watch(ctx)
 }
 
-func (p *play) command(ctx context.Context, lines ...script.Words) error {
-	for _, line := range lines {
-		if err := p.do(ctx, line); err != nil {
+func (p *play) command(ctx context.Context, steps ...step) error {
+	for _, s := range steps {
+		if err := p.do(ctx, s); err != nil {
 			return err
 		}
-		p.steps = append(p.steps, script.Step{Do: line})
+		p.steps = append(p.steps, script.Step{Do: s.line})
 	}
 	return nil
 }
 
 func (p *play) begin(ctx context.Context, m move) error {
 	if m.afterMADs > 0 {
-		cue, step := script.Cue{After: m.afterMADs, Do: m.do[0]}, p.plan.tool()
+		cue, step := script.Cue{After: m.afterMADs, Do: m.cause[0].line, Action: m.cause[0].action}, p.plan.tool()
 		r, err := p.runOnce(ctx, cue)
 		if err != nil {
 			return err
@@ -144,7 +144,7 @@ func (p *play) begin(ctx context.Context, m move) error {
 			return p.stand(m)
 		}
 	}
-	if err := p.command(ctx, m.do...); err != nil {
+	if err := p.command(ctx, m.beginning()...); err != nil {
 		return err
 	}
 	return p.stand(m)
@@ -213,14 +213,14 @@ func (p *play) alarmDue() (about identity, due bool, err error) {
 	// One move can undo another, as a new cable does an unplugged one.
 	signs, stopped := p.unhealthy()
 	for _, b := range p.standing {
-		if b.isFault && !active[b.id] || b.mendsItself() {
+		if b.kind != nil && !active[b.id] || b.mendsItself() {
 			continue
 		}
 		if p.resultOf(b.name) != Noticed {
 			return about, false, cmp.Or(err, stopped)
 		}
 		about.add(b.identity)
-		due = due || b.isFault || len(signs) > 0
+		due = due || b.kind != nil || len(signs) > 0
 	}
 	return about, due, cmp.Or(err, stopped)
 }
