@@ -66,7 +66,11 @@ func newPort(host wire.Host, session uint64, connection *os.File, messages *pipe
 
 // awaitEnd returns when the connection has ended, and wakes the program so that its next read can fail.
 func (p *port) awaitEnd() {
-	_, _ = p.connection.Read(make([]byte, 1)) // the lab sends nothing here
+	// A read would be woken in vain whenever the lab takes a frame.
+	hangUp := []unix.PollFd{{Fd: int32(p.connection.Fd()), Events: unix.POLLRDHUP}}
+	for hangUp[0].Revents == 0 {
+		_, _ = unix.Poll(hangUp, -1) // a signal interrupts it
+	}
 	p.ended.Store(true)
 	p.pipe.wake()
 }
