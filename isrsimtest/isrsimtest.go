@@ -107,6 +107,7 @@ type Chassis struct {
 	SSH    string `json:"ssh"`
 	Telnet string `json:"telnet"`
 	SNMP   string `json:"snmp"`
+	HTTPS  string `json:"https"`
 	Serial string `json:"serial"`
 }
 

@@ -31,6 +31,7 @@ var (
 	sshService    = service{"SSH", "ssh", 2222, 22}
 	telnetService = service{"telnet", "telnet", 2323, 23}
 	snmpService   = service{"SNMP", "snmp", 1161, 161}
+	httpsService  = service{"HTTPS", "https", 8443, 443}
 )
 
 // listenTCP opens a service for the nth chassis that has it, counted from 0.
@@ -73,8 +74,7 @@ func listen[L io.Closer](r *run, key socketKey, inherit func(*os.File) (L, error
 func (a *App) placesFor(s service, nth int, asked netip.AddrPort) (address netip.Addr, ports []uint16, remembered bool) {
 	address, standard := a.options.Listen, a.options.StandardPorts && s.standardPort != 0
 	if standard {
-		// From 127.0.8.1 on, clear of the addresses that systems use themselves.
-		address = netip.AddrFrom4([4]byte{127, 0, byte(8 + nth/250), byte(1 + nth%250)})
+		address = standardAddress(nth)
 	}
 	address = cmp.Or(asked.Addr(), address)
 	switch first := a.options.Ports.of(s); {
@@ -88,6 +88,11 @@ func (a *App) placesFor(s service, nth int, asked netip.AddrPort) (address netip
 	ports = slices.DeleteFunc([]uint16{a.lastPorts.before[portKey(s, nth)], s.defaultPort + uint16(nth)},
 		func(port uint16) bool { return port == 0 || a.askedPorts[port] })
 	return address, append(ports, 0), s.key != ""
+}
+
+// standardAddress is that of the nth managed chassis: from 127.0.8.1 on, clear of the addresses that systems use themselves.
+func standardAddress(nth int) netip.Addr {
+	return netip.AddrFrom4([4]byte{127, 0, byte(8 + nth/250), byte(1 + nth%250)})
 }
 
 func bind[L io.Closer](a *App, s service, nth int, asked netip.AddrPort, listen func(network, address string) (L, error), network string) (listener L, err error) {
@@ -126,9 +131,9 @@ func portOf(listener io.Closer) uint16 {
 func (o Options) askedPorts() map[uint16]bool {
 	addresses := []string{o.Spec.Listen.Web}
 	for _, c := range o.Spec.Chassis {
-		addresses = append(addresses, c.Listen.SSH, c.Listen.Telnet, c.Listen.SNMP)
+		addresses = append(addresses, c.Listen.SSH, c.Listen.Telnet, c.Listen.SNMP, c.Listen.HTTPS)
 	}
-	ports := map[uint16]bool{o.Rig.Address.Port(): true, o.Ports.Web: true, o.Ports.SSH: true, o.Ports.Telnet: true, o.Ports.SNMP: true}
+	ports := map[uint16]bool{o.Rig.Address.Port(): true, o.Ports.Web: true, o.Ports.SSH: true, o.Ports.Telnet: true, o.Ports.SNMP: true, o.Ports.HTTPS: true}
 	for _, address := range addresses {
 		asked, _ := askedAddress(address) // its own listener reports one that is wrong
 		ports[asked.Port()] = true

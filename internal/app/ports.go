@@ -9,10 +9,10 @@ import (
 )
 
 // Ports are those that flags ask for, or 0. Each chassis after the first takes the next port.
-type Ports struct{ Web, SSH, Telnet, SNMP uint16 }
+type Ports struct{ Web, SSH, Telnet, SNMP, HTTPS uint16 }
 
 func (p Ports) of(s service) uint16 {
-	return map[service]uint16{webService: p.Web, sshService: p.SSH, telnetService: p.Telnet, snmpService: p.SNMP}[s]
+	return map[service]uint16{webService: p.Web, sshService: p.SSH, telnetService: p.Telnet, snmpService: p.SNMP, httpsService: p.HTTPS}[s]
 }
 
 // lastPorts are the ports that the folder's labs last had, where those were not the defaults,

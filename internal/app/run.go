@@ -111,7 +111,7 @@ func (r *run) build() (err error) {
 	return r.loop.Do(func() {
 		for _, c := range r.managedChassis() {
 			r.agents[c] = snmp.Attach(r.loop, c, r.outbox, firmware.Of(c).MIB)
-			syslog.Forward(c, r.outbox)
+			syslog.Forward(c, r.outbox, firmware.Of(c).Syslog)
 		}
 		r.rig = rig.Open(r.ctx, r.lab, r.loop)
 		r.server.Stand = r.rig

@@ -12,7 +12,7 @@ func (r *run) managedChassis() []*chassis.Chassis {
 	return slices.DeleteFunc(slices.Clone(r.lab.AllChassis()), func(c *chassis.Chassis) bool { return !c.Managed() })
 }
 
-// serveManagement gives each managed chassis SNMP and syslog.
+// serveManagement gives each managed chassis SNMP, and HTTPS if it has that.
 func (r *run) serveManagement() error {
 	for _, problem := range r.lab.FlashProblems() {
 		if r.source == nil { // or else it was told when it was new
@@ -42,5 +42,5 @@ func (r *run) serveManagement() error {
 		}
 		r.afterBoot(func() { r.agents[c].Serve(socket) })
 	}
-	return nil
+	return r.serveHTTPS()
 }

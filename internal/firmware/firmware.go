@@ -3,14 +3,20 @@
 package firmware
 
 import (
+	"net/http"
 	"slices"
 
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/cli"
 	"github.com/isrsim/isrsim/cli/voltaire"
 	"github.com/isrsim/isrsim/internal/access/snmp"
+	"github.com/isrsim/isrsim/internal/access/syslog"
 	"github.com/isrsim/isrsim/internal/firmware/card"
+	oamib "github.com/isrsim/isrsim/internal/firmware/oa/mib"
+	oaweb "github.com/isrsim/isrsim/internal/firmware/oa/web"
 	voltairemib "github.com/isrsim/isrsim/internal/firmware/voltaire/mib"
+	"github.com/isrsim/isrsim/internal/sim/event"
+	"github.com/isrsim/isrsim/internal/sim/loop"
 )
 
 // Entry is one firmware. It holds no state: it reads the chassis, and acts through it.
@@ -21,12 +27,23 @@ type Entry struct {
 	CLI *cli.Dialect
 	// MIB makes the objects and traps of a chassis's SNMP agent.
 	MIB func(*snmp.Agent) snmp.MIB
+	// Syslog words an event for remote receivers.
+	Syslog syslog.Wording
+	// Web makes the pages of a chassis's HTTPS listener, inside the world. A firmware without it has no such listener.
+	Web func(*loop.Loop, *chassis.Chassis, *cli.Switch) http.Handler
 }
 
 var entries = []Entry{
-	{Card: card.Voltaire, CLI: voltaire.CLI, MIB: voltairemib.New},
-	{Card: card.OnboardAdministrator, CLI: voltaire.CLI, MIB: voltairemib.New},
+	{Card: card.Voltaire, CLI: voltaire.CLI, MIB: voltairemib.New, Syslog: voltaireSyslog},
+	{Card: card.OnboardAdministrator, CLI: voltaire.CLI, MIB: oamib.New, Syslog: oaSyslog, Web: oaweb.New},
 }
+
+// Neither vendor's lines are known, so both wordings are assumed.
+func voltaireSyslog(_ *chassis.Chassis, e event.Event) (tag, text string) {
+	return string(e.Kind), e.Source + ": " + e.Text
+}
+
+func oaSyslog(c *chassis.Chassis, e event.Event) (tag, text string) { return "OA", c.LogLine(e) }
 
 // Of returns what a managed chassis runs.
 func Of(c *chassis.Chassis) Entry {

@@ -29,7 +29,7 @@ func (a *Agent) addSystem() {
 	t.Scalar(system.With(2), func() Binding { return Pointer(a.objectID) })
 	t.Scalar(sysUpTime, func() Binding { return Ticks(sw.Uptime()) })
 	t.Scalar(system.With(4), func() Binding { return Display(sw.Config().Contact) })
-	t.Scalar(system.With(5), func() Binding { return Display(sw.Config().Name) })
+	t.Scalar(system.With(5), func() Binding { return Display(sw.SystemName()) })
 	t.Scalar(system.With(6), func() Binding { return Display(sw.Config().Location) })
 }
 

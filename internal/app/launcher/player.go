@@ -55,7 +55,7 @@ func addressesOf(status api.LabStatus) script.Variables {
 	}
 	// Backwards, so that the names without a chassis end up as the first one's.
 	for _, c := range slices.Backward(status.Chassis) {
-		for service, address := range map[string]string{"SSH": c.SSH, "TELNET": c.Telnet, "SNMP": c.SNMP} {
+		for service, address := range map[string]string{"SSH": c.SSH, "TELNET": c.Telnet, "SNMP": c.SNMP, "HTTPS": c.HTTPS} {
 			host, port, err := net.SplitHostPort(address)
 			if err != nil {
 				continue

@@ -36,6 +36,7 @@ func (f *upFlags) register(cmd *cobra.Command) {
 	for name, port := range map[string]*uint16{"ssh": &f.options.Ports.SSH, "telnet": &f.options.Ports.Telnet, "snmp": &f.options.Ports.SNMP} {
 		flags.Uint16Var(port, name+"-port", 0, "the first switch's `port` for "+name+"; further switches count on (default: the folder's last)")
 	}
+	flags.Uint16Var(&f.options.Ports.HTTPS, "https-port", 0, "the first enclosure's `port` for https; further enclosures count on (default: the folder's last)")
 	flags.Uint16Var(&f.options.Ports.Web, "web-port", 0, "the `port` of the panel and the control API (default: the folder's last)")
 	flags.BoolVar(&f.detach, "detach", false, "run in the background; return when the lab has settled")
 	flags.StringVar(&f.clock, "clock", "real", "`pacing`: real, manual or a factor such as 60x")
@@ -47,7 +48,7 @@ func (f *upFlags) register(cmd *cobra.Command) {
 	flags.StringArrayVar(&f.options.Profiles, "profile", nil, "add the models of a profile `file`; each chassis in it is also a preset")
 	addLibraryFlag(cmd, (*string)(&f.options.Exercises))
 	flags.StringVar(&f.listen, "listen", "", "the IP `address` that listeners bind (default 127.0.0.1)")
-	flags.BoolVar(&f.options.StandardPorts, "standard-ports", false, "give each chassis a loopback address with ports 22, 23 and 161")
+	flags.BoolVar(&f.options.StandardPorts, "standard-ports", false, "give each chassis a loopback address with ports 22, 23, 161 and 443")
 	flags.Var(serialFlag{&f.options.Serial}, "serial", "put a console on a `line`: sw1=/dev/ttyUSB0[,38400,8N1], sw1=pty[,9600][,link=PATH], sw1=tcp:ADDRESS or sw1=rfc2217:ADDRESS")
 	flags.BoolVar(&f.options.AllowFactoryPasswords, "allow-factory-passwords", false, "let SSH and telnet listen beyond loopback with the public factory passwords")
 	flags.BoolVar(&f.options.ModernPMA, "modern-pma", false, "give old chips the 64-bit counters that today's exporters read")

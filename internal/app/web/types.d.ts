@@ -47,7 +47,7 @@ declare namespace API {
   type Ambient = { celsius: number; };
   type Attempt = { deductions: Array<Deduction>; earned: boolean; exercise: string; goals_met: number; goals_total: number; hints_used: number; id: string; rewinds: number; score: number; seed: number; solution_shown: boolean; solved: boolean; started: string; time: string; unsaved?: string; };
   type Chart = { limits?: Array<Limit>; series: Array<Series>; title: string; unit: string; };
-  type ChassisStatus = { alarms: number; login?: Login; model: string; name: string; serial?: string; serial_line?: string; serial_protocol?: string; snmp?: string; ssh?: string; telnet?: string; };
+  type ChassisStatus = { alarms: number; https?: string; login?: Login; model: string; name: string; serial?: string; serial_line?: string; serial_protocol?: string; snmp?: string; ssh?: string; telnet?: string; };
   type Clean = { target: string; };
   type ClockRequest = { clock: string; };
   type Deduction = { points: number; practice: "surprise-removal" | "all-fan-units-out" | "hosts-disturbed" | "good-part-replaced"; reason: string; };

@@ -70,6 +70,7 @@ type Access struct {
 	SSH            string `json:"ssh,omitempty"`
 	Telnet         string `json:"telnet,omitempty"`
 	SNMP           string `json:"snmp,omitempty"`
+	HTTPS          string `json:"https,omitempty"`
 	Serial         string `json:"serial,omitempty"`
 	SerialLine     string `json:"serial_line,omitempty" doc:"Baud and framing, such as 38400 8N1, unless serial is a pty"`
 	SerialProtocol string `json:"serial_protocol,omitempty" doc:"tcp or rfc2217, if serial is an address to connect to"`

@@ -92,6 +92,9 @@ func (e *Env) ShowStatus(status api.LabStatus) {
 		if snmp != "" {
 			lines.Row("  SNMP", snmp)
 		}
+		if c.HTTPS != "" {
+			lines.Row("  HTTPS", "curl -k 'https://"+c.HTTPS+"/xmldata?item=all'")
+		}
 	}
 	if more := len(status.Chassis) - maxChassisShown; more > 0 {
 		lines.Row("...", fmt.Sprintf("%d more chassis; `isrsim status --json` lists all", more))

@@ -61,6 +61,7 @@ type access struct {
 	SSH    endpoint `json:"ssh" doc:"A port, or address:port."`
 	Telnet endpoint `json:"telnet" doc:"A port, or address:port."`
 	SNMP   endpoint `json:"snmp" doc:"A port, or address:port."`
+	HTTPS  endpoint `json:"https" doc:"For an enclosure: a port, or address:port."`
 }
 
 type chassisItem struct {

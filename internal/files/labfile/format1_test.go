@@ -183,3 +183,11 @@ func TestATwinOfFormat1KeepsWhatWasSeen(t *testing.T) {
 		t.Errorf("it is saved as\n%s", saved)
 	}
 }
+
+func TestAnEnclosureKeepsItsHTTPSAddress(t *testing.T) {
+	room := labtest.New(t, must(Open(nil, "testdata/format-1-https.yaml")), lab.Options{})
+	saved := values(must(dialect.Parse(must(Capture(room.Lab).YAML()))), "", map[string]string{})
+	if got := saved["/chassis/enc/listen/https"]; got != "127.0.0.1:8444" {
+		t.Errorf("it is saved as %q", got)
+	}
+}

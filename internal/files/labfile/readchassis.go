@@ -54,6 +54,7 @@ func (r *reader) readChassis(name string, line int, item *chassisItem) error {
 		c.Listen.SSH = cmp.Or(string(given.SSH), c.Listen.SSH)
 		c.Listen.Telnet = cmp.Or(string(given.Telnet), c.Listen.Telnet)
 		c.Listen.SNMP = cmp.Or(string(given.SNMP), c.Listen.SNMP)
+		c.Listen.HTTPS = cmp.Or(string(given.HTTPS), c.Listen.HTTPS)
 	}
 	if item.Chip != nil || item.BoardSerial != "" {
 		if !slices.ContainsFunc(model.Slots(), func(slot hwprofiles.Slot) bool { return slot.Name == "" }) {

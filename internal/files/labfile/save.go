@@ -91,7 +91,7 @@ func powerWord(on bool) power {
 func (s saver) chassis(c *chassis.Chassis, asked lab.AccessSpec) chassisItem {
 	item := chassisItem{Model: c.Model().Model, Serial: c.Serial(), GUID: c.GUID(), Power: powerWord(c.Mains())}
 	if asked != (lab.AccessSpec{}) {
-		item.Listen = &access{SSH: endpoint(asked.SSH), Telnet: endpoint(asked.Telnet), SNMP: endpoint(asked.SNMP)}
+		item.Listen = &access{SSH: endpoint(asked.SSH), Telnet: endpoint(asked.Telnet), SNMP: endpoint(asked.SNMP), HTTPS: endpoint(asked.HTTPS)}
 	}
 	if c.Managed() {
 		banks, _ := c.SoftwareBanks()

@@ -66,7 +66,8 @@ func (r *reader) warnOfSharedListeners() {
 		return other != ""
 	}
 	for _, c := range r.spec.Chassis {
-		if shared(c, "ssh", listener{"TCP", c.Listen.SSH}) || shared(c, "telnet", listener{"TCP", c.Listen.Telnet}) || shared(c, "snmp", listener{"UDP", c.Listen.SNMP}) {
+		if shared(c, "ssh", listener{"TCP", c.Listen.SSH}) || shared(c, "telnet", listener{"TCP", c.Listen.Telnet}) || shared(c, "snmp", listener{"UDP", c.Listen.SNMP}) ||
+			shared(c, "https", listener{"TCP", c.Listen.HTTPS}) {
 			return
 		}
 	}

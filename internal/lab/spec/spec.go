@@ -54,7 +54,7 @@ type Listen struct {
 
 // Access says where one chassis listens, as host:port or :port. "" leaves the default.
 type Access struct {
-	SSH, Telnet, SNMP string
+	SSH, Telnet, SNMP, HTTPS string
 }
 
 // Chassis is one switch.

@@ -92,7 +92,7 @@ func newRound(t *testing.T, seed uint64, counts tally) *round {
 		var agent *snmp.Agent
 		r.inWorld(func() error {
 			agent = snmp.Attach(r.world, c, nowhere, firmware.Of(c).MIB)
-			syslog.Forward(c, nowhere)
+			syslog.Forward(c, nowhere, firmware.Of(c).Syslog)
 			return putImages(c)
 		})
 		go agent.Serve(socket)

@@ -1,0 +1,147 @@
+// Package bays is an enclosure as the Onboard Administrator's SNMP agent and web service see it: numbered bays,
+// each with a state that is read from the chassis, and the changes between two readings.
+package bays
+
+import (
+	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/hwprofiles"
+)
+
+// Kind says what a bay takes. The enclosure and its two subsystems have one bay each.
+type Kind int
+
+// The kinds, in the order in which changes are told: parts first, then what follows for the whole.
+const (
+	Manager Kind = iota
+	Supply
+	Fan
+	Interconnect
+	Blade
+	Power
+	Cooling
+	Enclosure
+)
+
+// The enclosure's outside, and that of a half-height blade, in millimetres.
+const (
+	Height, Width, Depth                = 445, 444, 756
+	BladeHeight, BladeWidth, BladeDepth = 181, 55, 508
+)
+
+var slotKinds = map[Kind]hwprofiles.Kind{Manager: hwprofiles.Management, Supply: hwprofiles.PSU, Fan: hwprofiles.FanUnit, Blade: hwprofiles.Server}
+
+// Bay is a place in an enclosure.
+type Bay struct {
+	Chassis *chassis.Chassis
+	Kind    Kind
+	Number  int
+	// Slot is nil for a bay that cannot be filled.
+	Slot *chassis.Slot
+	// rightHalf says that Slot is that of the bay before, and takes modules of double width.
+	rightHalf bool
+}
+
+// Of returns an enclosure's bays of a kind, in order.
+func Of(c *chassis.Chassis, kind Kind) (all []Bay) {
+	switch kind {
+	case Power, Cooling, Enclosure:
+		return []Bay{Whole(c, kind)}
+	case Interconnect:
+		for _, bay := range c.Interconnects() {
+			all = append(all, Bay{c, kind, bay.Bay, bay.Slot, bay.Subsumed})
+		}
+	default:
+		for _, slot := range c.Slots(slotKinds[kind]) {
+			all = append(all, Bay{Chassis: c, Kind: kind, Number: slot.Bay(), Slot: slot})
+		}
+	}
+	return all
+}
+
+// Whole returns the enclosure, or one of its subsystems.
+func Whole(c *chassis.Chassis, kind Kind) Bay { return Bay{Chassis: c, Kind: kind, Number: 1} }
+
+// Active returns the bay of the manager that is in charge. There must be one.
+func Active(c *chassis.Chassis) Bay {
+	return Bay{Chassis: c, Kind: Manager, Number: c.Master().Bay(), Slot: c.Master()}
+}
+
+// State is a bay at one moment. That of an empty bay has nothing else.
+type State struct {
+	Bay
+	// Subsumed says that the module of the bay before covers this one.
+	Present, Subsumed bool
+	Label             hwprofiles.Label
+	Serial            string
+	// Name is a blade's host name, a manager's or the enclosure's. Rack is the name of the enclosure's rack.
+	Name, Rack  string
+	Health      chassis.Health
+	Diagnostics chassis.Diagnostics
+	Temperature chassis.Temperature
+	// Running says that a part which is on has finished its start.
+	On, Running, UID bool
+	// Active is for a manager, and Redundant for managers, fans and the subsystems.
+	Active, Redundant bool
+}
+
+// Read returns the present state. Call it inside the world.
+func (b Bay) Read() State {
+	c, s := b.Chassis, State{Bay: b, Present: true}
+	switch b.Kind {
+	case Enclosure:
+		names := c.Config().Enclosure
+		s.Label, s.Serial, s.Name, s.Rack = c.Model().Label, c.Serial(), names.Name, names.Rack
+		s.Health, s.Temperature, s.UID = c.Health(), c.InletTemperature(), c.UID()
+		s.Diagnostics.Redundancy = c.Standby() == nil
+	case Power:
+		s.Health, s.Redundant = c.PowerHealth(), c.Power().Redundant
+	case Cooling:
+		cooling := c.Cooling()
+		s.Health, s.Redundant = cooling.Health, cooling.Redundant
+	default:
+		return b.readPart()
+	}
+	return s
+}
+
+func (b Bay) readPart() State {
+	slot := b.Slot
+	if slot == nil || slot.Connected() == nil {
+		return State{Bay: b}
+	}
+	if b.rightHalf {
+		return State{Bay: b, Subsumed: true}
+	}
+	part := slot.Part()
+	s := State{
+		Bay: b, Present: true, Label: part.Model.Label, Serial: part.Serial,
+		Health: slot.Health(), Diagnostics: slot.Diagnostics(), Temperature: slot.Temperature(),
+		On: slot.PoweredOn(), Running: part.Working(), UID: slot.UID(),
+	}
+	switch b.Kind {
+	case Blade:
+		s.Name = slot.ServerName()
+	case Manager:
+		s.Name, s.Active, s.Redundant = slot.CardName(), slot == b.Chassis.Master(), b.Chassis.Standby() != nil
+	}
+	return s
+}
+
+// UUID is made as the real ones are: a blade's from its part and serial numbers, and the others from 09 and the serial number.
+func (s State) UUID() string {
+	switch {
+	case !s.Present:
+		return ""
+	case s.Kind == Blade:
+		return s.Label.Part[:min(len(s.Label.Part), 6)] + s.Serial
+	}
+	return "09" + s.Serial
+}
+
+// Medium returns the network that an interconnect module serves, or "".
+func (s State) Medium() hwprofiles.Medium {
+	if !s.Present {
+		return ""
+	}
+	return s.Slot.Part().Model.Network()
+}

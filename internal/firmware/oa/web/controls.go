@@ -1,0 +1,105 @@
+package web
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+
+	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/internal/firmware/oa/bays"
+)
+
+// control returns the commands that carry out a call. Only numbers and fixed words go into them, never a client's text.
+type control func(visit, call) ([]string, error)
+
+var controls = map[string]control{
+	"setBladePower":            onPart(bays.Blade, pressPowerButton),
+	"setInterconnectTrayPower": onPart(bays.Interconnect, switchModule),
+	"resetInterconnectTray":    onPart(bays.Interconnect, func(bays.State, call) (string, error) { return "restart interconnect %d", nil }),
+	"setBladeUid":              onPart(bays.Blade, setUID("set server uid %d ")),
+	"setInterconnectTrayUid":   onPart(bays.Interconnect, setUID("set interconnect uid %d ")),
+	"setOaUid":                 onPart(bays.Manager, setUID("set oa uid %d ")),
+	"setEnclosureUid": func(v visit, c call) ([]string, error) {
+		command, err := setUID("set enclosure uid ")(v.whole(bays.Enclosure), c)
+		return []string{command}, err
+	},
+	"oaManualFailover":   func(visit, call) ([]string, error) { return []string{"force takeover"}, nil },
+	"setPowerConfigInfo": setPowerConfig,
+	// OpenHPI clears the cap whenever it sets a limit.
+	"setPowerCapConfig": func(_ visit, c call) ([]string, error) {
+		if c.PowerCap != 0 {
+			return nil, errors.New("dynamic power capping is not modelled; set a powerCeiling with setPowerConfigInfo")
+		}
+		return nil, nil
+	},
+}
+
+// onPart makes a control for the part in a call's bay. choose returns the command, with a verb in place of the bay's number.
+func onPart(kind bays.Kind, choose func(bays.State, call) (string, error)) control {
+	return func(v visit, c call) ([]string, error) {
+		all := bays.Of(v.Chassis, kind)
+		if err := checkBays([]int{c.Bay}, len(all)); err != nil {
+			return nil, err
+		}
+		part := all[c.Bay-1].Read()
+		if !part.Present {
+			return nil, fmt.Errorf("bay %d has no part of its own", c.Bay)
+		}
+		command, err := choose(part, c)
+		return []string{fmt.Sprintf(command, c.Bay)}, err
+	}
+}
+
+func pressPowerButton(blade bays.State, c call) (string, error) {
+	switch c.Power {
+	case "MOMENTARY_PRESS":
+		return either(blade.On, "poweroff server %d", "poweron server %d"), nil
+	case "PRESS_AND_HOLD":
+		return "poweroff server %d force", nil
+	case "COLD_BOOT", "RESET":
+		if !blade.On {
+			return "", fmt.Errorf("blade %d is powered off", blade.Number)
+		}
+		return "reboot server %d force", nil
+	}
+	return "", fmt.Errorf("%.40q is not a power control: use MOMENTARY_PRESS, PRESS_AND_HOLD, COLD_BOOT or RESET", c.Power)
+}
+
+func switchModule(_ bays.State, c call) (string, error) {
+	if c.On == nil {
+		return "", errors.New("the parameter 'on' is missing")
+	}
+	return either(*c.On, "poweron interconnect %d", "poweroff interconnect %d"), nil
+}
+
+func setUID(command string) func(bays.State, call) (string, error) {
+	return func(s bays.State, c call) (string, error) {
+		on, known := map[string]bool{"UID_CMD_ON": true, "UID_CMD_OFF": false, "UID_CMD_TOGGLE": !s.UID}[c.UID]
+		if !known {
+			return "", fmt.Errorf("%.40q is not a UID control: use UID_CMD_ON, UID_CMD_OFF or UID_CMD_TOGGLE", c.UID)
+		}
+		return command + either(on, "on", "off"), nil
+	}
+}
+
+// powerModeWords are the CLI's words for SOAP's. OpenHPI sends a mode's number in place of its name.
+var powerModeWords = map[string]string{
+	powerModes[chassis.NotRedundant]: "notredundant", "1": "notredundant",
+	powerModes[chassis.ACRedundant]: "redundant", "2": "redundant",
+	powerModes[chassis.SupplyRedundant]: "powersupply", "3": "powersupply",
+}
+
+func setPowerConfig(_ visit, c call) ([]string, error) {
+	mode, known := powerModeWords[c.PowerMode]
+	switch {
+	case !known:
+		return nil, fmt.Errorf("%.40q is not a redundancyMode: use NON_REDUNDANT, AC_REDUNDANT or POWER_SUPPLY_REDUNDANT", c.PowerMode)
+	case c.PowerCeiling == nil:
+		return nil, errors.New("the parameter 'powerCeiling' is missing; 0 is no limit")
+	case c.PowerSaver:
+		return nil, errors.New("the dynamic power saver is not modelled")
+	}
+	// The limit goes first, because it alone can be refused.
+	limit := either(*c.PowerCeiling == 0, "off", strconv.Itoa(*c.PowerCeiling))
+	return []string{"set power limit " + limit, "set power mode " + mode}, nil
+}
