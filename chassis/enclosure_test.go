@@ -15,6 +15,7 @@ import (
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/lab/labtest"
 	"github.com/isrsim/isrsim/internal/sim/event"
+	"github.com/isrsim/isrsim/sma"
 )
 
 func TestUpdatingASwitchModuleLeavesTheBladesRunning(t *testing.T) {
@@ -89,6 +90,17 @@ func TestABladeStopsGracefullyOrByForce(t *testing.T) {
 	}
 }
 
+func TestACrashedBladeNeedsForce(t *testing.T) {
+	b := newBench(t, "c7000-ddr")
+	blade := b.sw.Slot("blade3")
+	blade.Part().Chips[0].Impair(sma.Impairment{Loss: 1})
+	b.ok(blade.Switch(chassis.ShutDown))
+	b.pass(time.Minute)
+	b.wantLEDs("blade3/power=on")
+	b.ok(blade.Switch(chassis.ForceOff))
+	b.wantLEDs("blade3/power=off")
+}
+
 func TestThePowerModeDecidesWhatMayStart(t *testing.T) {
 	for _, c := range []struct {
 		mode      chassis.PowerMode
@@ -117,8 +129,9 @@ func TestThePowerModeDecidesWhatMayStart(t *testing.T) {
 		if power := b.sw.Power(); power.UsableWatts != c.usable || power.Redundant != c.redundant {
 			t.Errorf("%+v: %+v", c, power)
 		}
-		b.Must(b.Power("h9", lab.PowerCycle))
-		if denial := blade.Denial(); !strings.Contains(denial, c.denial) || blade.PoweredOn() != (c.denial == "") {
+		answer, err := b.Power("h9", lab.PowerCycle)
+		b.ok(err)
+		if denial := blade.Denial(); !strings.HasSuffix(answer, denial) || !strings.Contains(denial, c.denial) || blade.PoweredOn() != (c.denial == "") {
 			t.Errorf("%+v: the blade is %s: %q", c, blade.Condition(), denial)
 		}
 		if c.denial != "" {

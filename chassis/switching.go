@@ -51,8 +51,12 @@ func (s *Slot) PoweredOn() bool { return s.part != nil && s.part.Powered() }
 // ShuttingDown reports that the blade's operating system is stopping.
 func (s *Slot) ShuttingDown() bool { return s.shutdown != nil && s.shutdown.Pending() }
 
-// beginShutdown lets a later request say what follows, without starting the wait again.
+// beginShutdown lets a later request say what follows, without starting the wait again. A blade that has crashed needs force.
 func (s *Slot) beginShutdown(reboot bool) {
+	if s.part.Chips[0].Hung() {
+		s.chassis.Record(event.Warning, event.Power, s.Name(), "asked to shut down, and does not respond")
+		return
+	}
 	s.rebooting = reboot
 	if !s.ShuttingDown() {
 		s.shutdown.Start(sim.Work, shutdownTime)

@@ -1,6 +1,11 @@
 package i2c
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+
+	"github.com/isrsim/isrsim/hwprofiles"
+)
 
 // The layout of the IPMI FRU Information Storage Definition 1.0.
 const (
@@ -14,9 +19,10 @@ const (
 	maxFieldBytes = 32
 	// The places of the areas' offsets in the header.
 	fruChassisOffset, fruBoardOffset, fruProductOffset = 2, 3, 4
-
-	maker = "Voltaire"
 )
+
+// makerOf takes a model whose profile names no maker for one of Voltaire's.
+func makerOf(label hwprofiles.Label) string { return cmp.Or(label.Maker, "Voltaire") }
 
 // eeprom returns the chassis's own, with a chassis and a product area, or a part's, with a board area.
 func (b *Bus) eeprom(d Device) []byte {
@@ -28,13 +34,13 @@ func (b *Bus) eeprom(d Device) []byte {
 		areas = append(areas, area...)
 	}
 	if d.slot == nil {
-		c := b.chassis
+		c, label := b.chassis, b.chassis.Model().Label
 		add(fruChassisOffset, fruArea([]byte{fruRackType}, c.Model().Model, c.Serial()))
 		// After the serial number come the asset tag and the file's ID, and then fields of the maker's choice.
-		add(fruProductOffset, fruArea([]byte{fruEnglish}, maker, c.Model().Product, c.Model().Model, "", c.Serial(), "", "", "GUID "+c.GUID().String()))
+		add(fruProductOffset, fruArea([]byte{fruEnglish}, makerOf(label), c.Model().Product, cmp.Or(label.Part, c.Model().Model), "", c.Serial(), "", "", "GUID "+c.GUID().String()))
 	} else {
 		part := d.part()
-		fields := []string{maker, part.Model.Model, part.Serial, part.Model.Model, ""}
+		fields := []string{makerOf(part.Model.Label), part.Model.Model, part.Serial, cmp.Or(part.Model.Label.Part, part.Model.Model), ""}
 		if len(part.Chips) > 0 {
 			fields = append(fields, "GUID "+part.Chips[0].Identity.NodeGUID.String())
 		}

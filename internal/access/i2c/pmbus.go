@@ -73,7 +73,7 @@ func pmbus(slot *chassis.Slot, command byte) []byte {
 		pmbusIout:        word(linear11(watts / outputVolts)),
 		pmbusPout:        word(linear11(watts)),
 		pmbusRevision:    {revision12},
-		pmbusMaker:       block(maker),
+		pmbusMaker:       block(makerOf(part.Model.Label)),
 		pmbusModel:       block(part.Model.Model),
 		pmbusSerial:      block(part.Serial),
 		pmbusPoutMax:     word(linear11(part.Model.SupplyWatts)),

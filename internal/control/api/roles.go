@@ -100,7 +100,7 @@ func (s *LabStatus) conceal() {
 func (v *ChassisView) hideCauses() {
 	v.Alarms = []chassis.Alarm{}
 	for index, slot := range v.Slots {
-		if slices.Contains([]chassis.Condition{chassis.Failed, chassis.Unpowered, chassis.NoBudget, chassis.Overheated, chassis.Disabled}, slot.Condition) {
+		if slices.Contains([]chassis.Condition{chassis.Failed, chassis.Unpowered, chassis.NoBudget, chassis.NoGrant, chassis.Overheated, chassis.Disabled}, slot.Condition) {
 			v.Slots[index].Condition = chassis.Condition(boards.Off)
 		}
 	}

@@ -117,13 +117,13 @@ func (r *Room) Power(name string, action PowerAction) (string, error) {
 	if action == PowerCycle {
 		set(false)
 		set(true)
-		return r.Did(target.Name, "switched off and on")
+		return r.Did(target.Name, "switched off and on"+target.Host.denial())
 	}
 	if isOn == (action == PowerOn) {
-		return target.Name + ": already " + string(action), nil
+		return target.Name + ": already " + string(action) + target.Host.denial(), nil
 	}
 	set(action == PowerOn)
-	return r.Did(target.Name, "switched "+string(action))
+	return r.Did(target.Name, "switched "+string(action)+target.Host.denial())
 }
 
 // The range of room temperatures, which is wider than any chassis is rated for.
@@ -146,4 +146,12 @@ func (r *Room) SetAmbient(celsius float64) (string, error) {
 		c.SetAmbient(celsius)
 	}
 	return r.Did("room", "set to "+strconv.FormatFloat(celsius, 'f', -1, 64)+" °C")
+}
+
+// denial is what has to be added to "switched on" for a blade that stays off all the same. The host may be nil.
+func (h *Host) denial() string {
+	if h == nil || h.bay == nil || h.bay.Denial() == "" {
+		return ""
+	}
+	return ", but the enclosure keeps it off: " + h.bay.Denial()
 }
