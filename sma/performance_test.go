@@ -91,6 +91,8 @@ func TestAPacketOfAnotherPartitionIsCounted(t *testing.T) {
 	packet.PKey = 0x8005
 	equal(t, "answered", b.exchange(packet) != nil, false)
 	equal(t, "violations", b.portInfo(toFar, 1).PKeyViolations(), 1)
+	b.mustSetPort(toFar, 1, func(info mad.PortInfo) { info.SetPKeyViolations(0) })
+	equal(t, "violations once cleared", b.portInfo(toFar, 1).PKeyViolations(), 0)
 }
 
 func TestVendorClass(t *testing.T) {

@@ -105,6 +105,16 @@ func TestDebiansLibibumadWithNothingPreloaded(t *testing.T) {
 	match(t, onH2("saquery -t 20 2>&1").Stdout, `timed out`)
 }
 
+func TestATableThatIsLongerThanThePipeArrivesWhole(t *testing.T) {
+	t.Parallel()
+	s := up(t, "fabric-721")
+	nodes := s.Run("exec", "saquery", "-t", "60000")
+	const pipeBytes, recordBytes = 64 << 10, 112
+	if strings.Count(nodes, "NodeRecord dump") <= pipeBytes/recordBytes || s.Run("exec", "--devices", "saquery", "-t", "60000") != nodes {
+		t.Errorf("the table is too short, or differs under the supervisor from\n%.500s", nodes)
+	}
+}
+
 func TestAStaticProgram(t *testing.T) {
 	if unprivileged(t) {
 		return
@@ -173,18 +183,25 @@ func lastNumber(text, after string) (value float64) {
 	return value
 }
 
+// scrape returns an exporter's page, or nothing if it does not answer yet.
+func scrape(address string) string {
+	response, err := http.Get("http://" + address + "/metrics")
+	if err != nil {
+		return ""
+	}
+	defer response.Body.Close()
+	page, _ := io.ReadAll(response.Body)
+	return string(page)
+}
+
 // nodeExporter starts one on loopback, and returns how to scrape it.
 func (s site) nodeExporter(t *testing.T, start func(arguments ...string) *exec.Cmd) func() reading {
 	address := freeAddress(t)
 	s.start(start(testenv.Program(t, "prometheus-node-exporter"), "--web.listen-address="+address, "--collector.disable-defaults", "--collector.infiniband"))
 	return func() reading {
-		var page []byte
-		if response, err := http.Get("http://" + address + "/metrics"); err == nil {
-			page, _ = io.ReadAll(response.Body)
-			response.Body.Close()
-		}
+		page := scrape(address)
 		const port = `{device="mthca0",port="1"} `
-		return reading{lastNumber(string(page), "symbol_error_total"+port), lastNumber(string(page), "rate_bytes_per_second"+port) * 8e-9}
+		return reading{lastNumber(page, "symbol_error_total"+port), lastNumber(page, "rate_bytes_per_second"+port) * 8e-9}
 	}
 }
 

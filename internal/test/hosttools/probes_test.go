@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/isrsim/isrsim/internal/test/harness"
 	"github.com/isrsim/isrsim/internal/test/testenv"
 )
 
@@ -54,7 +55,17 @@ func TestCountersCannotBeReadWhileThePMAIsSilent(t *testing.T) {
 		match(t, s.Run("exec", way, "cat", counters+"../state"), `ACTIVE`)
 		match(t, s.Run("exec", way, "--host", "b", "cat", counters+"symbol_error"), `^0$`)
 	}
+	address := freeAddress(t)
+	s.daemon("a", testenv.Program(t, "prometheus-node-exporter"), "--web.listen-address="+address, "--collector.disable-defaults", "--collector.infiniband")
+	var page string
+	harness.Eventually(t, "node_exporter answers", func() bool {
+		page = scrape(address)
+		return page != ""
+	})
+	// Version 1.5.0 leaves out what it cannot read. Later ones fail their whole collector.
+	count(t, page, `^node_infiniband_\w+_total`, 0)
 	s.Run("fault", "clear", "--all")
+	match(t, scrape(address), `^node_infiniband_symbol_error_total.* 0$`)
 	for _, way := range bothWays {
 		match(t, s.Run("exec", way, "cat", counters+"symbol_error"), `^0$`)
 	}
