@@ -149,10 +149,14 @@ func TestThePowerModeDecidesWhatMayStart(t *testing.T) {
 func TestAnEnclosureWithoutACardKeepsWhatRuns(t *testing.T) {
 	b := newBench(t, "c7000-ddr")
 	first := b.sw.SystemName()
+	b.Must(b.Unplug("sw1/oa1/eth"))
+	if b.sw.Reachable() {
+		t.Error("the active card answers without its cable")
+	}
 	b.ok(b.sw.Slot("oa1").Hang(false))
 	b.Settle()
 	standby := b.sw.Slot("oa2")
-	if b.sw.Master() != standby || b.sw.SystemName() == first || !standby.Diagnostics().Redundancy || b.sw.SM() != nil {
+	if b.sw.Master() != standby || b.sw.SystemName() == first || !standby.Diagnostics().Redundancy || b.sw.SM() != nil || !b.sw.Reachable() {
 		t.Fatalf("oa2 is %s, named %s, with %+v", standby.Role(), b.sw.SystemName(), standby.Diagnostics())
 	}
 	b.pull("oa2")

@@ -45,9 +45,11 @@ func (c *Chassis) hasEthernetLink() bool {
 func (c *Chassis) NoteEthernetTraffic() { c.busyUntil = c.clock.Now().Add(activityTime) }
 
 // jackInUse returns the first management jack that has a link (assumed).
+// Each card of an enclosure has its own, which is of no use to the other.
 func (c *Chassis) jackInUse() (*Slot, string) {
+	own := c.IsEnclosure()
 	for _, slot := range c.slots {
-		if slot.part == nil {
+		if slot.part == nil || own && slot != c.master {
 			continue
 		}
 		for _, jack := range slot.part.Model.Jacks {

@@ -51,15 +51,15 @@
   size: [218, 24]
   marks:
     - {draw: name, box: [3, 6, 40, 11]}
-    - {draw: button, name: reset, label: Reset, box: [48, 3, 9, 9]}
+    - {draw: button, name: reset, label: Rst, box: [48, 3, 8, 8]}
     - {draw: led, name: active, label: Act, box: [65, 4, 6, 6]}
     - {draw: led, name: info, label: UID, box: [80, 4, 6, 6]}
     - {draw: led, name: health, label: OK, box: [95, 4, 6, 6]}
     - {draw: led, name: fault, label: Fault, box: [111, 4, 6, 6]}
-    - {draw: jack, name: eth, box: [125, 5, 16, 14]}
-    - {draw: led, name: eth/link, box: [143, 5, 4, 4]}
+    - {draw: jack, name: eth, box: [127, 2, 13, 11]}
+    - {draw: led, name: eth/link, box: [142, 3, 4, 4]}
     - {draw: serial, box: [151, 6, 28, 12]}
-    - {draw: button, name: uid, label: Encl, box: [186, 3, 9, 9]}
+    - {draw: button, name: uid, label: Encl, box: [186, 3, 8, 8]}
     - {draw: led, name: enclosure-uid, label: UID, box: [204, 4, 6, 6]}
 - models: [BL-DDR, BL-QDR]
   size: [53, 180]
