@@ -72,6 +72,8 @@ type Chassis struct {
 	MasterChanged sim.Signal[bool]
 	// Configured tells of each new configuration.
 	Configured sim.Signal[Config]
+	// Queried tells what somebody outside has asked the management card to show.
+	Queried sim.Signal[Query]
 
 	name     string
 	serial   string

@@ -177,6 +177,7 @@ func (s *Session) begin(c *Call, line string, tokens []token) (*Command, error) 
 	}
 	row := found.command
 	c.values = found.values
+	s.sw.announce(row)
 	if f != nil {
 		f.out, c.filter = s.terminal, f
 	}

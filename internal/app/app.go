@@ -81,6 +81,7 @@ func Start(ctx context.Context, options Options) (*App, error) {
 		r.serveTerminals,
 		r.serveManagement,
 		a.serveControl,
+		a.writeAddresses,
 		a.serveHostTools,
 		r.boot,
 		r.keepRecords,

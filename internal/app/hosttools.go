@@ -18,3 +18,6 @@ func (a *App) serveHostTools() (err error) {
 	}
 	return err
 }
+
+// TakeReaders is that of the server for host programs.
+func (a *App) TakeReaders() map[string]bool { return a.hostTools.TakeReaders() }

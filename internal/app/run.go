@@ -99,7 +99,7 @@ func (r *run) build() (err error) {
 	r.server = &api.Server{
 		Lab: r.lab, Loop: r.loop, Shutdown: r.app.shutdown, Started: time.Now().UTC(), Web: r.app.web,
 		Access:    func(chassis string) api.Access { return r.access[chassis] },
-		Terminals: map[*chassis.Chassis]*termserver.Server{},
+		Terminals: map[*chassis.Chassis]*termserver.Server{}, Agents: r.agents,
 	}
 	r.panel = web.Handler(r.server, options.Dir)
 	for _, c := range r.managedChassis() {

@@ -31,11 +31,18 @@ type Entry struct {
 	Syslog syslog.Wording
 	// Web makes the pages of a chassis's HTTPS listener, inside the world. A firmware without it has no such listener.
 	Web func(*loop.Loop, *chassis.Chassis, *cli.Switch) http.Handler
+	// Health says where a monitoring tool can read how the chassis is doing.
+	Health Health
+	// StopSM and StartSM are lines for the CLI, if there is an SM.
+	StopSM, StartSM []string
 }
 
 var entries = []Entry{
-	{Card: card.Voltaire, CLI: voltaire.CLI, MIB: voltairemib.New, Syslog: voltaireSyslog},
-	{Card: card.OnboardAdministrator, CLI: voltaire.CLI, MIB: oamib.New, Syslog: oaSyslog, Web: oaweb.New},
+	{
+		Card: card.Voltaire, CLI: voltaire.CLI, MIB: voltairemib.New, Syslog: voltaireSyslog, Health: voltaireHealth,
+		StopSM: []string{"config", "sm", "sm-info mode set disable"}, StartSM: []string{"config", "sm", "sm-info mode set enable"},
+	},
+	{Card: card.OnboardAdministrator, CLI: voltaire.CLI, MIB: oamib.New, Syslog: oaSyslog, Web: oaweb.New, Health: oaHealth},
 }
 
 // Neither vendor's lines are known, so both wordings are assumed.

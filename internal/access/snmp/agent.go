@@ -45,6 +45,8 @@ type Agent struct {
 	mib     MIB
 	tree    Tree
 	pending []event.Event
+	// raised counts the traps that were sent, by name.
+	raised map[string]int
 }
 
 // state is what the agent needs to know outside the world.
@@ -59,7 +61,7 @@ func (s *state) engineTime() uint32 { return uint32(time.Since(s.started) / time
 
 // Attach gives a chassis its agent, which sends traps from then on. Call it inside the world.
 func Attach(world *loop.Loop, sw *chassis.Chassis, out *outbox.Outbox, newMIB func(*Agent) MIB) *Agent {
-	a := &Agent{world: world, out: out, sw: sw}
+	a := &Agent{world: world, out: out, sw: sw, raised: map[string]int{}}
 	a.engine.id, a.engine.localized = string(sw.SNMPEngineID()), map[chassis.SNMPUser]*keys{}
 	a.engine.file = flash.File{Store: sw.Flash(), Name: BootsFile, Format: flash.Format{Name: "isrsim-snmp-boots", Version: 1}}
 	a.mib = newMIB(a)
@@ -147,6 +149,7 @@ func (a *Agent) respond(request *gosnmp.SnmpPacket, counts bulkCounts, marshal f
 			running = a.sw.Master() != nil
 			if running {
 				response.Variables = a.view().evaluate(request, counts)
+				a.announce(request)
 			}
 		}); err != nil || !running {
 			return nil, err

@@ -21,6 +21,7 @@ func (a *Agent) Notify(trap OID, read func() []Binding) {
 	if !now.config.SNMP.Enabled || len(now.config.SNMP.Traps) == 0 {
 		return
 	}
+	a.raised[trap.String()]++
 	uptime, values := a.sw.Uptime(), read()
 	for _, receiver := range now.config.SNMP.Traps {
 		if a.sw.CheckRoute(receiver.Address.Addr()) == nil {

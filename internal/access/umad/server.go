@@ -37,6 +37,7 @@ const (
 
 // Server serves isrsim's libibumad on a Unix socket in the lab's folder.
 type Server struct {
+	readers readers
 	*world
 	listener net.Listener
 	sysfs    sysfs
@@ -153,9 +154,13 @@ func (s *Server) serve(connection *net.UnixConn) error {
 		err = s.onHost(name, described.read)
 		if err == nil {
 			answer = wire.Encode(described.encoded())
+			s.readers.note(described.host, false)
 		}
 	case wire.RefreshSysfs:
 		err = s.sysfs.refresh(name)
+		if err == nil {
+			s.readers.note(name, true)
+		}
 	case wire.Ioctl:
 		answer, err = s.ioctl(&hello)
 	case wire.CheckSend:

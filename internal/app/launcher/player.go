@@ -7,9 +7,7 @@ import (
 	"net"
 	"net/url"
 	"os"
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/isrsim/isrsim/internal/base/labdir"
 	"github.com/isrsim/isrsim/internal/control/api"
@@ -29,13 +27,17 @@ func init() {
 }
 
 // newPlayer returns a player for the lab in a folder. Its programs keep their own files in state.
-func newPlayer(ctx context.Context, dir labdir.Dir, state string) (*script.Player, error) {
-	hosts := scriptHosts{api.NewClient(dir), dir}
-	status, err := api.Status.Call(ctx, hosts.client, api.None{})
+// local, unless nil, returns the lab's server in this process, which is then called directly.
+func newPlayer(ctx context.Context, dir labdir.Dir, state string, local func() *api.Server) (*script.Player, error) {
+	hosts := scriptHosts{dir, local}
+	status, err := api.Status.Call(ctx, hosts.client(), api.None{})
 	if err != nil {
 		return nil, err
 	}
-	variables := addressesOf(status)
+	variables := script.Variables(dir.Addresses())
+	if panel, err := url.Parse(status.Web); err == nil {
+		variables["ISRSIM_TOKEN"] = panel.Query().Get("token")
+	}
 	variables[script.StateVariable] = state
 	free, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
@@ -46,38 +48,24 @@ func newPlayer(ctx context.Context, dir labdir.Dir, state string) (*script.Playe
 	return &script.Player{Run: scriptIn(dir), Hosts: hosts, Variables: variables}, nil
 }
 
-var notInVariable = regexp.MustCompile(`\W`)
-
-func addressesOf(status api.LabStatus) script.Variables {
-	variables := script.Variables{}
-	if panel, err := url.Parse(status.Web); err == nil {
-		variables["ISRSIM_API"], variables["ISRSIM_TOKEN"] = panel.Scheme+"://"+panel.Host, panel.Query().Get("token")
-	}
-	// Backwards, so that the names without a chassis end up as the first one's.
-	for _, c := range slices.Backward(status.Chassis) {
-		for service, address := range map[string]string{"SSH": c.SSH, "TELNET": c.Telnet, "SNMP": c.SNMP, "HTTPS": c.HTTPS} {
-			host, port, err := net.SplitHostPort(address)
-			if err != nil {
-				continue
-			}
-			for _, name := range []string{"ISRSIM_" + service, "ISRSIM_" + strings.ToUpper(notInVariable.ReplaceAllString(c.Name, "_")) + "_" + service} {
-				variables[name], variables[name+"_HOST"], variables[name+"_PORT"] = address, host, port
-			}
-		}
-	}
-	return variables
-}
-
 // scriptHosts is script.Hosts by the control API.
 type scriptHosts struct {
-	client api.Client
-	dir    labdir.Dir
+	dir   labdir.Dir
+	local func() *api.Server
+}
+
+func (h scriptHosts) client() api.Client {
+	client := api.NewClient(h.dir)
+	if h.local != nil {
+		client.Local = h.local()
+	}
+	return client
 }
 
 func (h scriptHosts) Folder() string { return string(h.dir) }
 
 func (h scriptHosts) MADs(ctx context.Context, host string) (hostport.Tally, error) {
-	return api.HostMADs.Call(ctx, h.client, api.HostMADsRequest{Host: host})
+	return api.HostMADs.Call(ctx, h.client(), api.HostMADsRequest{Host: host})
 }
 
 func (h scriptHosts) SetCues(ctx context.Context, host string, cues []script.Cue) ([]hostport.CueOutcome, error) {
@@ -96,7 +84,7 @@ func (h scriptHosts) SetCues(ctx context.Context, host string, cues []script.Cue
 		}
 		request.Cues = append(request.Cues, api.Cue{After: cue.After, Verb: lab.VerbOf(cue.Action).Name, Action: encoded})
 	}
-	return api.SetCues.Call(ctx, h.client, request)
+	return api.SetCues.Call(ctx, h.client(), request)
 }
 
 // checkCommands finds a wrong command or flag in any step. One that waits for a saved value is checked when it is played.

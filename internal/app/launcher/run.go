@@ -69,30 +69,39 @@ func (e *env) playScript(ctx context.Context, path string) (outcome script.Repor
 	if err != nil {
 		return outcome, err
 	}
+	scratch, state, remove, err := makeScratch("run")
+	if err != nil {
+		return outcome, err
+	}
+	defer remove()
 	if plan.Lab != "" {
-		folder, err := os.MkdirTemp("", "isrsim-run")
-		if err != nil {
-			return outcome, err
-		}
-		defer os.RemoveAll(folder)
-		dir = labdir.Dir(folder)
+		dir = labdir.Dir(filepath.Join(scratch, "lab"))
 		running, err := StartLab(ctx, dir, e.Err, append(slices.Clone(plan.Flags), "--", besideScript(path, plan.Lab)))
 		if err != nil {
 			return outcome, fmt.Errorf("%s: %w", path, err)
 		}
 		defer running.Close()
 	}
-	state, err := os.MkdirTemp("", "isrsim-state")
-	if err != nil {
-		return outcome, err
-	}
-	defer os.RemoveAll(state)
-	player, err := newPlayer(ctx, dir, state)
+	player, err := newPlayer(ctx, dir, state, nil)
 	if err != nil {
 		return outcome, fmt.Errorf("%w, or name a lab in the script with `lab:`", err)
 	}
 	defer player.Close()
 	return player.Play(ctx, plan, e.showStep), nil
+}
+
+// makeScratch makes a temporary folder, and in it an empty one for programs' own files.
+func makeScratch(purpose string) (scratch, state string, remove func(), err error) {
+	scratch, remove, err = labdir.Scratch(purpose)
+	if err != nil {
+		return "", "", nil, err
+	}
+	state = filepath.Join(scratch, "tool")
+	if err := os.Mkdir(state, 0o700); err != nil {
+		remove()
+		return "", "", nil, err
+	}
+	return scratch, state, remove, nil
 }
 
 // besideScript returns the path of a lab file in the script's folder, or else the name as it is.

@@ -170,15 +170,12 @@ func (e *env) holdTrial(ctx context.Context, plan trial.Plan) (report trial.Repo
 	if _, err := launch.FindProgram(plan.Command[0]); err != nil && len(plan.Setup) == 0 {
 		return report, err
 	}
-	scratch, err := os.MkdirTemp("", "isrsim-trial")
+	scratch, state, remove, err := makeScratch("trial")
 	if err != nil {
 		return report, err
 	}
-	defer os.RemoveAll(scratch)
-	dir, state := labdir.Dir(filepath.Join(scratch, "lab")), filepath.Join(scratch, "tool")
-	if err := cmp.Or(os.Mkdir(string(dir), 0o700), os.Mkdir(state, 0o700)); err != nil {
-		return report, err
-	}
+	defer remove()
+	dir := labdir.Dir(filepath.Join(scratch, "lab"))
 	progress, stop := e.showProgress()
 	defer stop()
 	running, err := StartLab(ctx, dir, e.Err, append(slices.Clone(plan.Flags), "--", plan.Lab))
@@ -186,7 +183,7 @@ func (e *env) holdTrial(ctx context.Context, plan trial.Plan) (report trial.Repo
 		return report, err
 	}
 	defer running.Close()
-	player, err := newPlayer(ctx, dir, state)
+	player, err := newPlayer(ctx, dir, state, running.Server)
 	if err != nil {
 		return report, err
 	}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/internal/access/rig"
+	"github.com/isrsim/isrsim/internal/access/snmp"
 	"github.com/isrsim/isrsim/internal/access/termserver"
 	"github.com/isrsim/isrsim/internal/base/suggest"
 	"github.com/isrsim/isrsim/internal/lab"
@@ -41,6 +42,8 @@ type Server struct {
 	Access func(chassis string) Access
 	// Terminals serves the logins of each chassis that has a CLI.
 	Terminals map[*chassis.Chassis]*termserver.Server
+	// Agents has the SNMP agent of each of those. It belongs to the world.
+	Agents map[*chassis.Chassis]*snmp.Agent
 	// IsExercise is set once the lab has become one.
 	IsExercise atomic.Bool
 	// More are the routes that higher packages serve.

@@ -28,6 +28,8 @@ type junitCase struct {
 
 type junitNote struct {
 	Message string `xml:"message,attr"`
+	// Text is all that GitLab shows of a failure.
+	Text string `xml:",chardata"`
 }
 
 // JUnit returns the report as JUnit XML: one suite, with a case for each step.
@@ -48,9 +50,9 @@ func JUnit(name string, cases []Result) ([]byte, error) {
 		entry := junitCase{Name: step.Step, Class: r.Name, Time: fmt.Sprintf("%.3f", step.Seconds), Output: step.Output}
 		switch step.Verdict {
 		case Failed:
-			entry.Failure = &junitNote{step.Reason}
+			entry.Failure = &junitNote{step.Reason, step.Reason + "\n" + step.Output}
 		case Skipped:
-			entry.Skipped = &junitNote{cmp.Or(step.Reason, "an earlier step failed")}
+			entry.Skipped = &junitNote{Message: cmp.Or(step.Reason, "an earlier step failed")}
 		}
 		suite.Cases, seconds = append(suite.Cases, entry), seconds+step.Seconds
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/hwprofiles"
 	"github.com/isrsim/isrsim/internal/control/script"
+	"github.com/isrsim/isrsim/internal/firmware"
 	"github.com/isrsim/isrsim/internal/ib/mad"
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/lab/fault"
@@ -187,10 +188,9 @@ func (s *site) lostSM() *testCase {
 		if sw.SM() == nil {
 			continue
 		}
-		mode := func(word string) script.Words {
-			return script.Words{"cli", sw.Name(), "config", "sm", "sm-info mode set " + word}
-		}
-		c.cause, c.repair = append(c.cause, typing(mode("disable"))...), append(c.repair, typing(mode("enable"))...)
+		entry, login := firmware.Of(sw), script.Words{"cli", sw.Name()}
+		c.cause = append(c.cause, step{line: slices.Concat(login, entry.StopSM)})
+		c.repair = append(c.repair, step{line: slices.Concat(login, entry.StartSM)})
 		if target, err := s.lab.Resolve(sw.Name()); err == nil && (c.target == "" || sw.SM().Status().State == mad.SMMaster) {
 			c.target, c.identity = target.Name, s.identify(target)
 			c.identity.addChip(sw.ManagementChip())

@@ -60,12 +60,13 @@ func prepare(dir labdir.Dir, host, program string, devicesOnly bool) (path strin
 			env.set(name, files)
 		}
 	}
+	env.setAll(dir.Addresses())
 	env.set(labdir.Variable, string(dir))
 	env.set(socketVariable, dir.Socket(wire.SocketName))
 	env.set(hostVariable, host)
 	env.set(filesVariable, files)
 	env.extend("PATH", adminFolders...)
-	supervised := devicesOnly || bypassesLibrary(path)
+	supervised := devicesOnly || BypassesLibrary(path)
 	if devicesOnly {
 		env.unload()
 	} else if err := env.preload(); err != nil && !supervised {
@@ -82,8 +83,8 @@ func prepare(dir labdir.Dir, host, program string, devicesOnly bool) (path strin
 	return devices.Order{Lab: lab, Host: host, Files: files, Path: path, Name: program, Optional: !devicesOnly}.Command(env)
 }
 
-// bypassesLibrary reports whether a program is static, or written in Go. isrsim itself needs no adapter.
-func bypassesLibrary(path string) bool {
+// BypassesLibrary reports whether a program is static, or written in Go. isrsim itself needs no adapter.
+func BypassesLibrary(path string) bool {
 	program, err := elf.Open(path)
 	if err != nil {
 		return false
@@ -170,6 +171,17 @@ type variables []string
 
 func (v *variables) set(name, value string) {
 	*v = append(slices.DeleteFunc(*v, func(entry string) bool { return strings.HasPrefix(entry, name+"=") }), name+"="+value)
+}
+
+// setAll is set for many: a large lab has thousands of addresses.
+func (v *variables) setAll(values map[string]string) {
+	*v = slices.DeleteFunc(*v, func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return values[name] != ""
+	})
+	for name, value := range values {
+		*v = append(*v, name+"="+value)
+	}
 }
 
 // extend adds to the end of a list what it lacks.

@@ -78,6 +78,7 @@ func inWorld[T any](s *service, f func() (T, error)) (T, error) {
 			return none, errOutOfReach
 		}
 		s.enclosure.NoteEthernetTraffic()
+		s.enclosure.Queried.Emit(chassis.Query{Interface: chassis.HTTPS})
 		return f()
 	})
 }

@@ -1,0 +1,44 @@
+package cli
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/isrsim/isrsim/chassis"
+)
+
+// Peek returns the rows that a show command would print, without headings, and with two spaces between their cells.
+// It logs nobody in and changes nothing. It returns false for a line that is no such command on this model. Call it inside the world.
+func (s *Switch) Peek(line string) (rows []string, shown bool) {
+	session := &Session{sw: s, user: s.firmware.Superuser, level: chassis.Privileged, mode: s.dialect.Privileged}
+	tokens, err := split(line)
+	if err != nil {
+		return nil, false
+	}
+	found, err := session.grammar().parse(tokens)
+	if err != nil || !found.command.shows() || found.command.waits() {
+		return nil, false
+	}
+	c := &Call{session: session, values: found.values}
+	if err := found.command.Do(c, s.chassis); err != nil {
+		return []string{"Error: " + err.Error()}, true
+	}
+	for _, table := range c.blocks {
+		for _, cells := range table.rows[table.heading:] {
+			rows = append(rows, strings.Join(cells, "  "))
+		}
+	}
+	return rows, true
+}
+
+// announce tells the chassis's watchers of a command that shows something, or that asks the fabric.
+func (s *Switch) announce(row *Command) {
+	if !row.shows() && row.Task == nil {
+		return
+	}
+	leading := slices.IndexFunc(row.pattern, func(e element) bool { return e.param != nil || e.optional })
+	if leading < 0 {
+		leading = len(row.pattern)
+	}
+	s.chassis.Queried.Emit(chassis.Query{Interface: chassis.CLI, What: row.pattern[:leading].String()})
+}

@@ -1,0 +1,22 @@
+package app
+
+import (
+	"github.com/isrsim/isrsim/internal/control/api"
+	"github.com/isrsim/isrsim/internal/files/record"
+)
+
+// Mark is a moment that a lab can return to.
+type Mark struct{ name string }
+
+// Mark notes the present.
+func (a *App) Mark() (*Mark, error) {
+	mark := &Mark{"trial-healthy"}
+	_, err := a.snapshot(a.ctx, api.SnapshotRequest{Name: mark.name})
+	return mark, err
+}
+
+// ReturnTo rewinds the lab. Its addresses stay, and host programs carry on.
+func (a *App) ReturnTo(mark *Mark) error {
+	_, err := a.rewind(func(p past) (record.Point, string, error) { return p.find(mark.name) })
+	return err
+}
