@@ -1,6 +1,10 @@
 package termserver
 
-import "net"
+import (
+	"context"
+	"net"
+	"time"
+)
 
 // Admit puts another protocol's listener under the rules of SSH. Clients get in only while the
 // management port is in reach, are cut off when it is lost, and count towards the limit on
@@ -10,14 +14,28 @@ func (s *Server) Admit(listener Listener) net.Listener {
 	go func() {
 		defer close(admitted.closed)
 		s.accept(listener, func(state snapshot) gate { return state.network }, func(c *connection, _ snapshot) {
+			served, release := context.WithCancel(context.Background())
+			defer release()
+			// A client that is cut off has a moment for its last reply.
+			defer context.AfterFunc(c.ctx, func() { time.AfterFunc(shutdownGrace, release) })()
 			select {
-			case admitted.clients <- c:
-				<-c.ctx.Done()
-			case <-c.ctx.Done():
+			case admitted.clients <- admittedClient{c, release}:
+				<-served.Done()
+			case <-served.Done():
 			}
 		})
 	}()
 	return admitted
+}
+
+type admittedClient struct {
+	net.Conn
+	release func()
+}
+
+func (c admittedClient) Close() error {
+	defer c.release()
+	return c.Conn.Close()
 }
 
 type admittedClients struct {

@@ -98,7 +98,7 @@ func (s *Server) accept(listener Listener, through func(snapshot) gate, serve fu
 			secured = way
 		}
 		if err != nil || !way.isOpen() || !secured.isOpen() {
-			socket.Close()
+			go refuse(socket)
 			continue
 		}
 		c := &connection{Conn: socket, server: s}
@@ -117,6 +117,17 @@ func (s *Server) accept(listener Listener, through func(snapshot) gate, serve fu
 			defer c.deadline.Stop()
 			serve(c, state)
 		}()
+	}
+}
+
+// refuse ends a connection without a reset. After a reset the client's next write raises SIGPIPE, and OpenHPI's daemon dies of that.
+func refuse(socket net.Conn) {
+	defer socket.Close()
+	if tcp, is := socket.(*net.TCPConn); is {
+		// Each step fails only if the client has gone.
+		_ = tcp.CloseWrite()
+		_ = tcp.SetReadDeadline(time.Now().Add(shutdownGrace))
+		_, _ = io.Copy(io.Discard, tcp)
 	}
 }
 

@@ -18,7 +18,8 @@ func (v visit) enclosureInfo() element {
 		count("bladeBays", bays.Blade), count("fanBays", bays.Fan), count("powerSupplyBays", bays.Supply), number("thermalSensors", 1),
 		count("interconnectTrayBays", bays.Interconnect), count("oaBays", bays.Manager),
 		text("name", e.Label.Product), text("partNumber", e.Label.Part), text("serialNumber", e.Serial), text("uuid", e.UUID()),
-		text("assetTag", v.Config().Enclosure.AssetTag), text("manufacturer", e.Label.Maker), text("chassisSparePartNumber", e.Label.Spare), text("pduType", inputModulePart)).
+		text("assetTag", v.Config().Enclosure.AssetTag), text("manufacturer", e.Label.Maker), text("chassisSparePartNumber", e.Label.Spare),
+		text("interposerManufacturer", e.Label.Maker), text("pduType", inputModulePart)).
 		and(size(bays.Height, bays.Width, bays.Depth)...)
 }
 

@@ -37,6 +37,8 @@ type subscription struct {
 	user  string
 	queue []element
 	used  time.Time
+	// interrupted says that there has been no call since a failover.
+	interrupted bool
 	// changed has a value when there may be something to tell.
 	changed chan struct{}
 }
@@ -52,19 +54,28 @@ func (e *events) watch(enclosure *chassis.Chassis) {
 			review.Start(sim.Background, 0)
 		}
 	})
-	// The new manager knows no subscriber. Each learns that, and reads the enclosure afresh.
 	enclosure.MasterChanged.Watch(func(bool) {
-		for id := range e.subscriptions {
-			e.drop(id)
+		for _, s := range e.subscriptions {
+			s.interrupted = true
 		}
 	})
 }
 
+// subscribe hands on the queue of a subscription that a failover has interrupted. OpenHPI subscribes
+// again after one, but does not read the enclosure again, and would never learn what has happened.
 func (e *events) subscribe(user string) int {
 	e.review()
+	var missed []element
+	for id, s := range e.subscriptions {
+		if s.interrupted && s.user == user {
+			missed = s.queue
+			e.drop(id)
+			break
+		}
+	}
 	makeRoom(e.subscriptions, maxSubscriptions, func(s *subscription) time.Time { return s.used })
 	e.lastID++
-	e.subscriptions[e.lastID] = &subscription{user: user, used: time.Now(), changed: make(chan struct{}, 1)}
+	e.subscriptions[e.lastID] = &subscription{user: user, queue: missed, used: time.Now(), changed: make(chan struct{}, 1)}
 	return e.lastID
 }
 
@@ -78,7 +89,7 @@ func (e *events) find(id int, user string) (*subscription, error) {
 	if s == nil || s.user != user {
 		return nil, errNoSubscription
 	}
-	s.used = time.Now()
+	s.used, s.interrupted = time.Now(), false
 	return s, nil
 }
 
@@ -103,13 +114,14 @@ func (e *events) idle(c call, user string) *subscription {
 	return s
 }
 
-// wait is called outside the world.
-func (s *subscription) wait(ctx context.Context) {
+// wait is called outside the world. It fails if the client has gone, whose events must then stay queued.
+func (s *subscription) wait(ctx context.Context) error {
 	select {
 	case <-s.changed:
 	case <-time.After(heartbeat):
 	case <-ctx.Done():
 	}
+	return ctx.Err()
 }
 
 // take answers a call for one event or for all. With none queued it gives a heartbeat.
@@ -170,7 +182,8 @@ var eventKinds = map[bays.Kind]struct {
 		bays.NewDiagnostics: "INTERCONNECT_STATUS", bays.NewTemperatureHealth: "INTERCONNECT_THERMAL", bays.NewUID: "INTERCONNECT_UID",
 	}},
 	bays.Manager: {managerStatus, map[bays.What]string{
-		bays.Removed: "OA_REMOVED", bays.Inserted: "OA_INSERTED", bays.NewDiagnostics: "OA_STATUS", bays.NewRedundancy: "OA_STATUS", bays.NewUID: "OA_UID", bays.NewName: "OA_NAMES",
+		bays.Removed: "OA_REMOVED", bays.Inserted: "OA_INSERTED", bays.NewDiagnostics: "OA_STATUS", bays.NewRedundancy: "OA_STATUS",
+		bays.Activated: "OA_TRANSITION_COMPLETE", bays.NewUID: "OA_UID", bays.NewName: "OA_NAMES",
 	}},
 	bays.Supply:    {supplyStatus, map[bays.What]string{bays.Removed: "PS_REMOVED", bays.Inserted: "PS_INSERTED", bays.NewDiagnostics: "PS_STATUS"}},
 	bays.Fan:       {fanInfo, map[bays.What]string{bays.Removed: "FAN_REMOVED", bays.Inserted: "FAN_INSERTED", bays.NewDiagnostics: "FAN_STATUS"}},
@@ -185,8 +198,11 @@ func (e *events) about(change bays.Change) (all []element) {
 	if s.Kind == bays.Manager && (what == bays.Removed || what == bays.Inserted) {
 		s = bays.Active(e.enclosure).Read() // these tell of the manager that stays
 	}
-	if s.Kind == bays.Manager && what == bays.NewRedundancy && s.Redundant {
+	if s.Kind == bays.Manager && what == bays.NewRedundancy && s.Redundant && !s.Active {
 		all = append(all, e.describe("OA_INFO", managerInfo(s))) // which makes a new standby known
+	}
+	if s.Kind == bays.Interconnect && what == bays.PoweredOn && !change.Before.Present {
+		return nil // OpenHPI takes an inserted module for powered, and would tell of it twice
 	}
 	kind := eventKinds[s.Kind]
 	if name := kind.names[what]; name != "" {

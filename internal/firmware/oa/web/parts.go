@@ -118,12 +118,13 @@ func trayType(s bays.State) string { return "INTERCONNECT_TRAY_TYPE_" + media[s.
 
 func trayWidth(s bays.State) int { return either(s.Present, len(s.Slot.Spec().InterconnectBays()), 0) }
 
+// trayInfo must have swmFWVersion: without it OpenHPI crashes when a module is inserted.
 func trayInfo(s bays.State) element {
 	return group("interconnectTrayInfo", bayNumber(s), text("interconnectTrayType", trayType(s)), flag("passThroughSupport", false),
 		flag("portDisableSupport", false), flag("temperatureSensorSupport", modelOf(s).Heat != nil), number("width", trayWidth(s))).
 		and(labels(s)...).
 		and(flag("rs232PortRoute", false), flag("ethernetPortRoute", false), group("userAssignedName"), text("inBandIpAddress", noAddress), group("urlToMgmt"),
-			number("powerOnWatts", modelOf(s).Watts), number("powerOffWatts", 0))
+			number("powerOnWatts", modelOf(s).Watts), number("powerOffWatts", 0), extraData("swmFWVersion", unknownVersion))
 }
 
 func trayStatus(s bays.State) element {
@@ -161,11 +162,12 @@ func managerStatus(s bays.State) element {
 		number("restartCause", 0), flag("oaRedundancy", s.Redundant), diagnosticChecks(s))
 }
 
-// managerNetworkInfo says with IpSwap that the active manager keeps its address through a failover.
+// managerNetworkInfo leaves out IpSwap, which would say that the active manager keeps its address through
+// a failover. Told so, OpenHPI 3.8 locks itself up at the first one.
 func (v visit) managerNetworkInfo(s bays.State) element {
 	return group("oaNetworkInfo", bayNumber(s), flag("dhcpEnabled", false), flag("dynDnsEnabled", false), text("macAddress", macOf(s)),
 		text("ipAddress", v.addressOf(s)), text("netmask", v.Config().Network.Mask().String()), text("gateway", noAddress), group("dns"),
-		text("elinkIpAddress", noAddress), flag("linkActive", s.Running), extraData("IpSwap", "true"))
+		text("elinkIpAddress", noAddress), flag("linkActive", s.Running))
 }
 
 func supplyInfo(s bays.State) element {

@@ -135,7 +135,9 @@ func (s *service) answer(r *http.Request, key string, c call) (element, error) {
 	case c.name() == "subscribeForEvents":
 		return result.reply[0], nil // this one has no element for the response
 	case result.awaited != nil:
-		result.awaited.wait(r.Context())
+		if err := result.awaited.wait(r.Context()); err != nil {
+			return response, err
+		}
 		result.reply, err = inWorld(s, func() ([]element, error) { return s.events.take(c, result.user) })
 	case result.commands != nil:
 		err = s.run(r.Context(), result.user, origin, result.commands)

@@ -18,6 +18,9 @@ const displayName, displayPart, displayFirmware = "BladeSystem c7000 Insight Dis
 // These are a real enclosure's too.
 const inputModulePart, minFanRPM = "413374-B21", 600
 
+// unknownVersion is that of a module's firmware, which the enclosure cannot ask for.
+const unknownVersion = "[Unknown]"
+
 // The words for a chassis.Health.
 var (
 	xmlStatus    = [...]string{"Unknown", "OK", "Degraded", "Non-Recoverable Error"}

@@ -123,7 +123,7 @@ func xmlSwitch(s bays.State) element {
 			text("ENABLED", "UNKNOWN"), text("UID_STATUS", "UNKNOWN"), text("LINK_LED_STATUS", "UNKNOWN"))
 	})
 	return group("SWITCH", inBay(s.Number), text("MGMTIPADDR", noAddress), group("MGMTURL"), text("BSN", s.Serial), text("PN", s.Label.Part),
-		text("FWRI", "[Unknown]"), text("FABRICTYPE", medium), text("SPN", s.Label.Product), text("MANUFACTURER", s.Label.Maker),
+		text("FWRI", unknownVersion), text("FABRICTYPE", medium), text("SPN", s.Label.Product), text("MANUFACTURER", s.Label.Maker),
 		status(s), diag(s), uidStatus(s),
 		group("PORTMAP", text("STATUS", keying(s)), text("PASSTHRU_MODE_ENABLED", "DISABLED"),
 			group("SLOT", number("NUMBER", 1), text("TYPE", medium)).and(ports...)),
