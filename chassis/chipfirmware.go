@@ -55,6 +55,12 @@ func (s *Slot) restartAfterUpdate() {
 	s.chassis.Reset(hwprofiles.ResetChassis)
 }
 
+// inBandUpdate is a chip's side of an update by MADs, and the restart that ends it.
+type inBandUpdate struct {
+	target  *fwimage.Target
+	restart *sim.Timer
+}
+
 func (s *Slot) takeUpdatesInBand(index int) {
 	c, part := s.chassis, s.part
 	chip := part.Chips[index]
@@ -70,8 +76,9 @@ func (s *Slot) takeUpdatesInBand(index int) {
 			return err
 		},
 	}
-	channel := target.Listen(chip.Endpoint(chip.Node().Port(0)))
-	s.unwatch = append(s.unwatch, channel.Close, restart.Stop, part.Stepped.Watch(func(boards.State) { target.Forget() }))
+	target.Listen(chip.Endpoint(chip.Node().Port(0)))
+	s.inBand = append(s.inBand, &inBandUpdate{target, restart})
+	s.unwatch = append(s.unwatch, target.Close, restart.Stop, part.Stepped.Watch(func(boards.State) { target.Forget() }))
 }
 
 // PlanChipUpdate returns an update in which the master card writes an image to

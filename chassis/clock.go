@@ -53,6 +53,7 @@ func (c *Chassis) NTPObstacle() error {
 
 func (c *Chassis) startNTP() {
 	exchange := c.clock.NewTimer(c.stepClock)
+	c.ntpExchange = exchange
 	review := func() {
 		if c.master == nil || c.config.Clock.OffsetSeconds == 0 || c.NTPObstacle() != nil {
 			exchange.Stop()

@@ -22,7 +22,9 @@ type stored struct {
 	installed
 	updating bool
 	// flashProblems are the files that could not be read at start-up.
-	flashProblems    []error
+	flashProblems []error
+	// flashReported says that the first boot has told of them.
+	flashReported    bool
 	startupOverruled bool
 	// loggedUpTo is the last event that has been handed out for saving.
 	loggedUpTo  uint64
@@ -97,9 +99,11 @@ func (c *Chassis) restore(setup Setup) error {
 }
 
 func (c *Chassis) reportFlashAtBoot() {
-	var cancel func()
-	cancel = c.MasterChanged.Watch(func(bool) {
-		cancel()
+	c.MasterChanged.Watch(func(bool) {
+		if c.flashReported {
+			return
+		}
+		c.flashReported = true
 		for _, problem := range c.flashProblems {
 			c.Console.Emit(problem.Error())
 			c.Record(event.Critical, event.Config, c.name, problem.Error())

@@ -54,6 +54,7 @@ type management struct {
 	master      *Slot
 	masterSince sim.Time
 	takeover    *sim.Timer
+	ntpExchange *sim.Timer
 	withoutSM   bool
 	// chipsDescribed says that chips may have the switch's name as their description.
 	chipsDescribed bool
@@ -99,6 +100,7 @@ func (c *Chassis) manage() {
 			slot.haltCard()
 		} else if slot.firmware.boot == nil {
 			slot.firmware.boot = c.clock.Go(slot.bootCard)
+			slot.firmware.boot.Doing = "the boot of " + slot.Name()
 		}
 	}
 	c.describeChips()
@@ -174,12 +176,14 @@ func (s *Slot) Hang(watchdog bool) error {
 		s.resign()
 	})
 	if watchdog {
-		s.firmware.watchdog = c.clock.After(sim.Background, watchdogTime, func() {
-			c.Change(s.haltCard)
-			c.Record(event.Warning, event.Boot, s.Name(), "restarted by its watchdog")
-		})
+		s.firmware.watchdog = c.clock.After(sim.Background, watchdogTime, s.restartByWatchdog)
 	}
 	return nil
+}
+
+func (s *Slot) restartByWatchdog() {
+	s.chassis.Change(s.haltCard)
+	s.chassis.Record(event.Warning, event.Boot, s.Name(), "restarted by its watchdog")
 }
 
 // CheckReset says why the part cannot be reset, or returns nil.

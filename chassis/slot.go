@@ -44,6 +44,8 @@ type Slot struct {
 	bays     []*Slot
 	unwatch  []func()
 	firmware card
+	// inBand has an entry for each of the part's chips that takes firmware by MADs.
+	inBand []*inBandUpdate
 }
 
 // Chassis returns the chassis that has the slot.
@@ -81,13 +83,17 @@ func (s *Slot) PortName(chip, port int) string {
 
 // CheckFit says why a model does not go into the slot, or returns nil.
 func (s *Slot) CheckFit(model *hwprofiles.Board) error {
-	if !slices.ContainsFunc(s.spec.Accepts, func(accepted string) bool { return strings.EqualFold(accepted, model.Model) }) {
+	if !s.accepts(model) {
 		return fmt.Errorf("%s does not fit %s, which takes %s", model.Model, s.Name(), suggest.Or(s.spec.Accepts))
 	}
 	if most := s.chassis.model.MaxDrawers; model.Kind == hwprofiles.Drawer && most > 0 && s.otherDrawers() >= most {
 		return fmt.Errorf("%s does not fit %s: the %s takes at most %d drawers", model.Model, s.Name(), s.chassis.model.Product, most)
 	}
 	return nil
+}
+
+func (s *Slot) accepts(model *hwprofiles.Board) bool {
+	return slices.ContainsFunc(s.spec.Accepts, func(accepted string) bool { return strings.EqualFold(accepted, model.Model) })
 }
 
 // Insert puts a part into the empty slot, pushed home or not.
@@ -175,7 +181,7 @@ func (s *Slot) unseat() {
 		cancel()
 	}
 	s.part, s.unwatch, s.starved, s.disabled = nil, nil, false, false
-	s.granted, s.unanswered, s.uid = false, false, false
+	s.granted, s.unanswered, s.uid, s.inBand = false, false, false, nil
 	part.Expose(boards.Air{Celsius: s.chassis.ambient})
 }
 

@@ -53,15 +53,19 @@ func (c *Chassis) placeSM() {
 		return
 	}
 	c.Record(event.Info, event.SMState, c.name, "SM started on "+chip.Node().Name)
-	c.subnetManager = sm.Start(sm.Site{
+	c.subnetManager = sm.Start(c.smSite(), c.config.SM)
+}
+
+func (c *Chassis) smSite() sm.Site {
+	return sm.Site{
 		Clock:    c.clock,
-		Endpoint: chip.Endpoint(chip.Node().Port(0)),
+		Endpoint: c.smChip.Endpoint(c.smChip.Node().Port(0)),
 		Memory:   &c.smMemory,
 		Locate:   c.nameForSM,
 		Report: func(severity event.Severity, kind event.Kind, source, text string) {
 			c.Record(severity, kind, cmp.Or(source, c.name), text)
 		},
-	}, c.config.SM)
+	}
 }
 
 // missesSM reports that the master card finds no SM on its subnet. It does not judge at the instant of

@@ -118,6 +118,7 @@ func (c *Chassis) runUpdate(u *Update, title string, by driver, restart hwprofil
 		release()
 		c.restartAfterUpdate(restart)
 	})
+	u.task.Doing = "an update of " + c.name
 	c.Record(event.Info, event.Firmware, c.name, title+" has begun")
 }
 

@@ -56,7 +56,7 @@ func TestDetailsStopAndAreResetOnTheirOwn(t *testing.T) {
 	b := modernBench(t)
 	port := b.first.node.Port(2)
 	port.Count(mad.RcvSwitchRelayErrors, 1<<20)
-	cure := port.Afflict(fabric.Defect{ErrorsPerSecond: 10})
+	cure := port.Afflict(fabric.Defect{ErrorsPerSecond: 10}).Cure
 	b.clock.RunFor(10 * time.Second)
 	cure()
 	equal(t, "a bad cable", b.errorDetails(firstLID, 2), [10]uint16{0: 42, 3: 0xffff})

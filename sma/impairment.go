@@ -21,16 +21,20 @@ type Impairment struct {
 	Loss  float64
 	Delay time.Duration
 
-	luck fabric.Luck
+	agent *Agent
+	luck  fabric.Luck
 }
 
-// Impair puts an impairment into force until cure is called.
-func (a *Agent) Impair(impairment Impairment) (cure func()) {
-	impairment.luck = fabric.NewLuck(a.node.Clock(), "agent "+a.Identity.NodeGUID.String())
+// Impair puts a copy of an impairment into force, and returns it.
+func (a *Agent) Impair(impairment Impairment) *Impairment {
+	impairment.agent, impairment.luck = a, fabric.NewLuck(a.node.Clock(), "agent "+a.Identity.NodeGUID.String())
 	a.impairments = append(a.impairments, &impairment)
-	return func() {
-		a.impairments = slices.DeleteFunc(a.impairments, func(other *Impairment) bool { return other == &impairment })
-	}
+	return &impairment
+}
+
+// Cure ends an impairment that Impair has returned.
+func (i *Impairment) Cure() {
+	i.agent.impairments = slices.DeleteFunc(i.agent.impairments, func(other *Impairment) bool { return other == i })
 }
 
 func (i *Impairment) covers(m mad.MAD) bool {

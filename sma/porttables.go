@@ -30,6 +30,10 @@ type portTables struct {
 	arbitration map[uint32][2 * vlArbitrationEntries]byte
 }
 
+func newPortTables() portTables {
+	return portTables{slToVL: map[uint8]slToVL{}, arbitration: map[uint32][2 * vlArbitrationEntries]byte{}}
+}
+
 var untouchedTables portTables
 
 func (a *Agent) tables(port *fabric.Port, forWriting bool) *portTables {
@@ -38,7 +42,7 @@ func (a *Agent) tables(port *fabric.Port, forWriting bool) *portTables {
 		if !forWriting {
 			return &untouchedTables
 		}
-		registers.tables = &portTables{slToVL: map[uint8]slToVL{}, arbitration: map[uint32][2 * vlArbitrationEntries]byte{}}
+		registers.tables = new(newPortTables())
 	}
 	return registers.tables
 }

@@ -19,6 +19,8 @@ type Lab struct {
 	Programs *hostport.Ports
 
 	doors map[*Verb]func(input.Source, Action) outcome
+	// checkpointBytes is about how long the next checkpoint will be.
+	checkpointBytes int
 }
 
 // New builds a lab and switches it on. Nothing has booted until the clock runs.

@@ -47,7 +47,7 @@ func (a *Agent) view() Tree {
 func (a *Agent) watch() {
 	sw := a.sw
 	// An event is logged before its effects. Traps wait for the end of the instant, to tell the state that results.
-	review := sw.Clock().NewTimer(func() {
+	review := sw.Clock().NewObserverTimer(func() {
 		events := a.pending
 		a.pending = nil
 		if sw.Master() != nil {

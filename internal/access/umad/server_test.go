@@ -78,7 +78,7 @@ func TestSlowAgentsCostWallTime(t *testing.T) {
 	s := newSite(t)
 	var cure func()
 	slow := func(delay time.Duration) {
-		s.on("h1", func(host *lab.Host) { cure = host.Chip().Impair(sma.Impairment{Delay: delay}) })
+		s.on("h1", func(host *lab.Host) { cure = host.Chip().Impair(sma.Impairment{Delay: delay}).Cure })
 	}
 	p := s.open("h1")
 	slow(time.Hour)

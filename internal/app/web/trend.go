@@ -83,7 +83,7 @@ func (p *panel) keepTrends() {
 	}
 	var timer *sim.Timer
 	lastChange, atFullRate := clock.Now(), true
-	timer = clock.NewTimer(func() {
+	timer = clock.NewObserverTimer(func() {
 		for _, c := range sampled {
 			p.trends[c].add(measure(c, clock.Date()))
 		}

@@ -53,21 +53,23 @@ type Target struct {
 	Burn    func(Image) error
 	Restart func()
 
+	channel  mad.Channel
 	expected int
 	received []byte
 }
 
-// Listen answers on the chip's own port until the channel is closed.
-func (t *Target) Listen(endpoint mad.Endpoint) mad.Channel {
-	var channel mad.Channel
-	channel = endpoint.Open(func(packet *mad.Packet) {
+// Listen answers on the chip's own port until Close.
+func (t *Target) Listen(endpoint mad.Endpoint) {
+	t.channel = endpoint.Open(func(packet *mad.Packet) {
 		packet.Respond(t.serve(packet.MAD))
-		channel.Send(packet)
+		t.channel.Send(packet)
 	})
 	// Nothing else on a switch chip listens for this class.
-	_ = channel.Listen(mad.Listening(burnClass, mad.MethodSet))
-	return channel
+	_ = t.channel.Listen(mad.Listening(burnClass, mad.MethodSet))
 }
+
+// Close ends the listening.
+func (t *Target) Close() { t.channel.Close() }
 
 // Forget drops a transfer under way, as a loss of power does.
 func (t *Target) Forget() { t.expected, t.received = 0, nil }

@@ -38,8 +38,8 @@ type Defect struct {
 	Trap       mad.TrapNumber
 }
 
-// activeDefect is a defect in force, in either a port or a link.
-type activeDefect struct {
+// Affliction is a defect in force, in either a port or a link.
+type Affliction struct {
 	Defect
 	port   *Port
 	own    *Link
@@ -54,37 +54,66 @@ type activeDefect struct {
 	training time.Duration
 }
 
-// Afflict gives the link a defect, whatever ports it joins, until cure is called.
-func (l *Link) Afflict(defect Defect) (cure func()) {
-	return (&activeDefect{Defect: defect, own: l, clock: l.fabric.clock}).begin(&l.defects, l.name)
+// Afflict gives the link a defect, whatever ports it joins.
+func (l *Link) Afflict(defect Defect) *Affliction { return l.affliction(defect).begin() }
+
+// Afflict gives the port a defect, whatever link it has.
+func (p *Port) Afflict(defect Defect) *Affliction { return p.affliction(defect).begin() }
+
+// Reafflict is Afflict for a link from a checkpoint, which shows the effects already.
+func (l *Link) Reafflict(defect Defect) *Affliction { return l.affliction(defect).attach() }
+
+// Reafflict is the same for a port.
+func (p *Port) Reafflict(defect Defect) *Affliction { return p.affliction(defect).attach() }
+
+func (l *Link) affliction(defect Defect) *Affliction {
+	return (&Affliction{Defect: defect, own: l, clock: l.fabric.clock}).prepare(l.name)
 }
 
-// Afflict gives the port a defect, whatever link it has, until cure is called.
-func (p *Port) Afflict(defect Defect) (cure func()) {
-	name := p.node.Name + "/" + strconv.Itoa(int(p.number))
-	return (&activeDefect{Defect: defect, port: p, clock: p.node.Clock()}).begin(&p.defects, name)
+func (p *Port) affliction(defect Defect) *Affliction {
+	return (&Affliction{Defect: defect, port: p, clock: p.node.Clock()}).prepare(p.node.Name + "/" + strconv.Itoa(int(p.number)))
 }
 
-func (a *activeDefect) begin(list *[]*activeDefect, name string) (cure func()) {
+func (a *Affliction) prepare(name string) *Affliction {
 	a.random = a.clock.Stream("defect " + name)
 	a.timer = a.clock.NewTimer(a.disturb)
 	a.slowed, a.training = a.SpeedPeriod > 0, a.about(a.Training)
+	return a
+}
+
+// list returns the defects of the port or link that has this one.
+func (a *Affliction) list() *[]*Affliction {
+	if a.port != nil {
+		return &a.port.defects
+	}
+	return &a.own.defects
+}
+
+func (a *Affliction) attach() *Affliction {
+	*a.list() = append(*a.list(), a)
+	return a
+}
+
+func (a *Affliction) begin() *Affliction {
 	link := a.link()
 	before := link.best()
-	*list = append(*list, a)
+	a.attach()
 	link.defectsChanged(a.Training > 0 || link.best() != before)
 	a.schedule()
-	return func() {
-		a.timer.Stop()
-		link := a.link()
-		before := link.best()
-		*list = slices.DeleteFunc(*list, func(other *activeDefect) bool { return other == a })
-		link.defectsChanged(link.best() != before)
-	}
+	return a
+}
+
+// Cure takes the defect away.
+func (a *Affliction) Cure() {
+	a.timer.Stop()
+	link := a.link()
+	before := link.best()
+	*a.list() = slices.DeleteFunc(*a.list(), func(other *Affliction) bool { return other == a })
+	link.defectsChanged(link.best() != before)
 }
 
 // link returns the link that suffers now, or nil.
-func (a *activeDefect) link() *Link {
+func (a *Affliction) link() *Link {
 	if a.port != nil {
 		return a.port.link
 	}
@@ -92,8 +121,8 @@ func (a *activeDefect) link() *Link {
 }
 
 // activeDefects yields the defects of the link and of the ports that it joins.
-func (l *Link) activeDefects(yield func(*activeDefect) bool) {
-	lists := [3][]*activeDefect{l.defects}
+func (l *Link) activeDefects(yield func(*Affliction) bool) {
+	lists := [3][]*Affliction{l.defects}
 	for end, port := range l.ends {
 		if port != nil {
 			lists[end+1] = port.defects
@@ -134,7 +163,7 @@ func (l *Link) defectsChanged(retrain bool) {
 }
 
 // narrow takes from what a link could do all that the defect rules out.
-func (a *activeDefect) narrow(widths mad.Width, speeds mad.Speed) (mad.Width, mad.Speed) {
+func (a *Affliction) narrow(widths mad.Width, speeds mad.Speed) (mad.Width, mad.Speed) {
 	if a.open {
 		return 0, 0
 	}
@@ -165,14 +194,14 @@ func (l *Link) failsTraining() bool {
 }
 
 // about returns a time within a quarter of the given one.
-func (a *activeDefect) about(d time.Duration) time.Duration {
+func (a *Affliction) about(d time.Duration) time.Duration {
 	if d <= 0 {
 		return 0
 	}
 	return d - d/4 + time.Duration(a.random.Int64N(int64(d/2)+1))
 }
 
-func (a *activeDefect) schedule() {
+func (a *Affliction) schedule() {
 	period := max(a.SpeedPeriod, a.FlapPeriod)
 	if a.ErrorsPerSecond > 0 {
 		seconds := min(errorsPerDrop/burstsPerDrop/a.ErrorsPerSecond, maxPause.Seconds())
@@ -193,7 +222,7 @@ func (a *activeDefect) schedule() {
 }
 
 // disturb is one episode of a recurring defect.
-func (a *activeDefect) disturb() {
+func (a *Affliction) disturb() {
 	defer a.schedule()
 	switch link := a.link(); {
 	case a.open:
@@ -214,7 +243,7 @@ func (a *activeDefect) disturb() {
 }
 
 // burst is a run of errors that passes the integrity threshold. Now and then recovery fails.
-func (a *activeDefect) burst(link *Link) {
+func (a *Affliction) burst(link *Link) {
 	a.bursts++
 	if a.bursts%burstsPerDrop == 0 {
 		link.defectsChanged(true)

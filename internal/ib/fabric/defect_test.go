@@ -11,7 +11,7 @@ import (
 
 func TestErrorsBringRecoveriesTrapsAndDrops(t *testing.T) {
 	c := newChain(t, 1)
-	cure := c.middle.Afflict(Defect{ErrorsPerSecond: 5})
+	cure := c.middle.Afflict(Defect{ErrorsPerSecond: 5}).Cure
 	c.clock.RunFor(time.Minute)
 	equal(t, "symbol errors in a minute", c.left.Port(2).Total(mad.SymbolErrors), 300)
 	equal(t, "recoveries in a minute", c.right.Port(1).Total(mad.LinkErrorRecoveries), 3)
@@ -70,7 +70,7 @@ func TestLostMADsDoNotDependOnOnlookers(t *testing.T) {
 
 func TestDeadLanesNarrowALink(t *testing.T) {
 	c := newChain(t, 1)
-	cure := c.middle.Afflict(Defect{Lanes: 3})
+	cure := c.middle.Afflict(Defect{Lanes: 3}).Cure
 	c.settle()
 	equal(t, "with three lanes", c.left.Port(2).Width(), mad.Width1X)
 	c.left.Port(2).Enable(mad.Width4X, mad.DDR)
@@ -91,7 +91,7 @@ func TestSlowTrainingDelaysEveryStart(t *testing.T) {
 		equal(t, "the state", c.left.Port(2).State(), mad.PortInit)
 		return c.clock.Now().Sub(start)
 	}
-	cure := c.middle.Afflict(Defect{Training: 4 * time.Minute})
+	cure := c.middle.Afflict(Defect{Training: 4 * time.Minute}).Cure
 	equal(t, "at the onset", c.left.Port(2).State(), mad.PortDown)
 	for range 5 {
 		within(t, "training", timeToTrain(), 3*time.Minute, 5*time.Minute+5*time.Second)
@@ -108,7 +108,7 @@ func TestAnUnstableSpeedAlternates(t *testing.T) {
 			speeds = append(speeds, change.Port.Speed())
 		}
 	})
-	cure := c.middle.Afflict(Defect{SpeedPeriod: time.Minute})
+	cure := c.middle.Afflict(Defect{SpeedPeriod: time.Minute}).Cure
 	for len(speeds) < 3 && c.clock.Now() < sim.Time(time.Hour) {
 		c.clock.RunFor(time.Second)
 	}

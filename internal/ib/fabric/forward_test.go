@@ -118,16 +118,18 @@ func TestImpossibleDirectedRoutesLeadNowhere(t *testing.T) {
 func TestALostTableIsMendedByWritingOrRestoredByTheCure(t *testing.T) {
 	c := newChain(t, 1).manage()
 	mended := 0
-	restore := c.left.LoseTable(func() { mended++ })
+	loss := c.left.TableLoss(func() { mended++ })
+	loss.Begin()
 	equal(t, "a lost route", c.left.Route(4), mad.NoRoute)
 	equal(t, "the top LID", c.left.LinearTop(), 4)
-	restore()
+	loss.Cure()
 	equal(t, "a restored route", c.left.Route(4), 2)
 
-	restore = c.left.LoseTable(func() { mended++ })
+	loss = c.left.TableLoss(func() { mended++ })
+	loss.Begin()
 	route(c.left, 1, 0, 2, 3)
 	equal(t, "times mended", mended, 2)
-	restore()
+	loss.Cure()
 	equal(t, "a newer route", c.left.Route(4), 3)
 }
 

@@ -43,7 +43,7 @@ type Link struct {
 	timer  *sim.Timer
 	// pollingSince is when the link last left the silent phase.
 	pollingSince sim.Time
-	defects      []*activeDefect
+	defects      []*Affliction
 	noise        *noise
 }
 

@@ -30,7 +30,7 @@ type Port struct {
 
 	counters counters
 	// defects are the port's own, which a loss of power does not mend.
-	defects []*activeDefect
+	defects []*Affliction
 	// noisy is set while the link is up and corrupts packets.
 	noisy bool
 }

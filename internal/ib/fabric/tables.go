@@ -105,32 +105,49 @@ type lostTable struct {
 	mended []func()
 }
 
-// LoseTable empties the unicast table, and leaves no sign of it in SwitchInfo.
-// mended is called once every block in use has been written again, or the chip
-// has restarted. restore puts back what is still missing.
-func (n *Node) LoseTable(mended func()) (restore func()) {
+// TableLoss is one cause's part in a lost table.
+type TableLoss struct {
+	node   *Node
+	table  *lostTable
+	mended func()
+}
+
+// TableLoss returns a loss that has not begun. mended is called once every block
+// in use has been written again, or the chip has restarted.
+func (n *Node) TableLoss(mended func()) *TableLoss { return &TableLoss{node: n, mended: mended} }
+
+// Begin empties the unicast table, and leaves no sign of it in SwitchInfo.
+func (l *TableLoss) Begin() {
+	n := l.node
 	if n.lost == nil {
 		n.lost = &lostTable{blocks: map[int][]uint8{}}
 	}
-	lost := n.lost
-	lost.mended = append(lost.mended, mended)
+	l.join()
 	for block := range len(n.linear) / mad.LinearBlockSize {
 		if ports := n.LinearBlock(block); !bytes.Equal(ports, emptyLinearBlock) {
-			lost.blocks[block] = bytes.Clone(ports)
+			l.table.blocks[block] = bytes.Clone(ports)
 			n.writeBlock(block, emptyLinearBlock)
 		}
 	}
 	n.fabric.rerouted()
-	return func() {
-		if n.lost != lost {
-			return
-		}
-		for block, ports := range lost.blocks {
-			n.writeBlock(block, ports)
-		}
-		n.fabric.rerouted()
-		n.endLoss()
+}
+
+func (l *TableLoss) join() {
+	l.table = l.node.lost
+	l.table.mended = append(l.table.mended, l.mended)
+}
+
+// Cure puts back what is still missing.
+func (l *TableLoss) Cure() {
+	n := l.node
+	if l.table == nil || n.lost != l.table {
+		return
 	}
+	for block, ports := range l.table.blocks {
+		n.writeBlock(block, ports)
+	}
+	n.fabric.rerouted()
+	n.endLoss()
 }
 
 func (n *Node) rewritten(block int) {

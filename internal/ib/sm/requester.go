@@ -226,9 +226,9 @@ func (r *requester) exchange(q request) outcome {
 	if q.attribute == mad.AttrSMInfo {
 		waits = managerTimeouts
 	}
-	result := r.persist(waits, r.mkeys[0])
+	result := r.retry(waits, r.mkeys[0])
 	for index := 1; result == timedOut && q.class.Subnet() && index < len(r.mkeys); index++ {
-		result = r.persist(keyTimeouts, r.mkeys[index])
+		result = r.retry(keyTimeouts, r.mkeys[index])
 		if result != timedOut {
 			r.prefer(r.mkeys[index])
 		}
@@ -243,7 +243,7 @@ func (r *requester) prefer(key uint64) {
 	}
 }
 
-func (r *requester) persist(waits timeouts, mkey uint64) outcome {
+func (r *requester) retry(waits timeouts, mkey uint64) outcome {
 	r.tid++
 	for try, wait := range waits {
 		r.sent++

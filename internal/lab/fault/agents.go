@@ -8,6 +8,7 @@ import (
 	"github.com/isrsim/isrsim/internal/ib/mad"
 	"github.com/isrsim/isrsim/internal/lab/param"
 	"github.com/isrsim/isrsim/internal/lab/room"
+	"github.com/isrsim/isrsim/internal/sim/state"
 	"github.com/isrsim/isrsim/sma"
 )
 
@@ -93,9 +94,18 @@ func (c *impairedAgent) bind(f *Fault, target room.Target) (err error) {
 	return nil
 }
 
-func (c *impairedAgent) begin(f *Fault) {
+func (c *impairedAgent) persist(a *state.Archive, f *Fault) {
+	f.carrier.persistChips(a, &c.chips)
+	state.Int(a, "class", &c.impairment.Class)
+	state.Int(a, "attribute", &c.impairment.Attribute)
+	state.Int(a, "port", &c.impairment.Port)
+}
+
+func (c *impairedAgent) begin(f *Fault) { c.resume(f) }
+
+func (c *impairedAgent) resume(f *Fault) {
 	for _, chip := range c.chips {
-		f.onEnd(chip.Impair(c.impairment))
+		f.keep(chip.Impair(c.impairment))
 	}
 	c.endWithPower(f)
 }
@@ -112,8 +122,9 @@ func (c *impairedAgent) endWithPower(f *Fault) {
 type overloadedAgent struct {
 	impairedAgent
 	hostLimit int
-	// relief holds the handles of the impairments, while there are any.
-	relief []func()
+	// Overloaded says that the chips are impaired now.
+	Overloaded  bool
+	impairments []effect
 }
 
 func (c *overloadedAgent) stage(r *room.Room, _ room.Target, _ *room.Host) (param.Values, []room.Target) {
@@ -121,12 +132,33 @@ func (c *overloadedAgent) stage(r *room.Room, _ room.Target, _ *room.Host) (para
 }
 
 func (c *overloadedAgent) begin(f *Fault) {
+	c.resume(f)
 	c.review(f)
+}
+
+func (c *overloadedAgent) resume(f *Fault) {
+	if c.Overloaded {
+		c.impair(f)
+	}
+	f.onEnd(func() { c.relieve(f) })
 	f.onEnd(f.set.room.Acted.Watch(func(struct{}) { c.review(f) }))
 	c.endWithPower(f)
 }
 
-func (c *overloadedAgent) end(f *Fault) { c.review(f) }
+func (c *overloadedAgent) impair(f *Fault) {
+	c.Overloaded = true
+	for _, chip := range c.chips {
+		c.impairments = append(c.impairments, chip.Impair(c.impairment))
+	}
+	f.effects = c.impairments
+}
+
+func (c *overloadedAgent) relieve(f *Fault) {
+	for _, impairment := range c.impairments {
+		impairment.Cure()
+	}
+	c.Overloaded, c.impairments, f.effects = false, nil, nil
+}
 
 func (c *overloadedAgent) review(f *Fault) {
 	running := 0
@@ -137,13 +169,8 @@ func (c *overloadedAgent) review(f *Fault) {
 	}
 	switch {
 	case f.phase != Active || running <= c.hostLimit:
-		for _, relieve := range c.relief {
-			relieve()
-		}
-		c.relief = nil
-	case c.relief == nil:
-		for _, chip := range c.chips {
-			c.relief = append(c.relief, chip.Impair(c.impairment))
-		}
+		c.relieve(f)
+	case !c.Overloaded:
+		c.impair(f)
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/internal/ib/fabric"
 	"github.com/isrsim/isrsim/internal/lab/room"
+	"github.com/isrsim/isrsim/internal/sim/state"
 	"github.com/isrsim/isrsim/sma"
 )
 
@@ -131,7 +132,9 @@ func (s *Set) hold(c *carrier, cause *bool) (release func()) {
 		if s.holds[cause] == 0 {
 			delete(s.holds, cause)
 		}
-		s.change(c, func() { *cause = s.holds[cause] > 0 })
+		if held := s.holds[cause] > 0; held != *cause {
+			s.change(c, func() { *cause = held })
+		}
 	}
 	adjust(1)
 	return func() { adjust(-1) }
@@ -169,4 +172,28 @@ func (c *inSwitchChips) bind(f *Fault, target room.Target) (err error) {
 	}
 	f.carrier = partCarrier(target)
 	return nil
+}
+
+func (c *inSwitchChips) persist(a *state.Archive, f *Fault) {
+	f.carrier.persistChips(a, &c.chips)
+	a.Require(c.chips[0].Node().IsSwitch(), "a fault of switches is in an adapter")
+}
+
+// inChassis is part of a cause whose target is a whole chassis.
+type inChassis struct{}
+
+func (inChassis) bind(f *Fault, target room.Target) error {
+	f.carrier = chassisCarrier(target, nil)
+	return nil
+}
+
+func (inChassis) persist(a *state.Archive, f *Fault) {
+	a.Require(f.carrier.chassis != nil, "a fault of a chassis is in none")
+}
+
+// oneForEach returns a list with an entry for each chip, of which a checkpoint may have too few or too many.
+func oneForEach[T any](chips []*sma.Agent, kept []T) []T {
+	list := make([]T, len(chips))
+	copy(list, kept)
+	return list
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/isrsim/isrsim/internal/lab/param"
 	"github.com/isrsim/isrsim/internal/lab/room"
 	"github.com/isrsim/isrsim/internal/sim"
+	"github.com/isrsim/isrsim/internal/sim/state"
 )
 
 var _ = define(Kind{
@@ -42,6 +43,10 @@ func (c *growingCounter) begin(f *Fault) {
 	c.Owed = 0
 	f.tick.Start(sim.Background, fabric.Beat)
 }
+
+func (c *growingCounter) persist(a *state.Archive, _ *Fault) { persistPort(a, &c.port) }
+
+func (c *growingCounter) resume(*Fault) {}
 
 func (c *growingCounter) onTick(f *Fault) {
 	f.tick.Start(sim.Background, fabric.Beat)

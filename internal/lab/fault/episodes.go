@@ -9,6 +9,7 @@ import (
 	"github.com/isrsim/isrsim/internal/lab/param"
 	"github.com/isrsim/isrsim/internal/sim"
 	"github.com/isrsim/isrsim/internal/sim/event"
+	"github.com/isrsim/isrsim/internal/sim/state"
 )
 
 // timing is the settings that every kind has.
@@ -78,7 +79,8 @@ func (f *Fault) beginEpisode() {
 }
 
 func (f *Fault) activate() {
-	f.phase = Active
+	f.set.episodes++
+	f.phase, f.episode = Active, f.set.episodes
 	f.note(event.Warning, "began")
 	f.cause.begin(f)
 	f.inForce = true
@@ -90,6 +92,18 @@ func (f *Fault) activate() {
 
 // onEnd notes how to take back something that the cause has begun.
 func (f *Fault) onEnd(undo func()) { f.undo = append(f.undo, undo) }
+
+// effect is something that a cause has put into a link or a chip.
+type effect interface {
+	Cure()
+	Persist(*state.Archive)
+}
+
+// keep has an effect last as long as the episode, through checkpoints too.
+func (f *Fault) keep(e effect) {
+	f.effects = append(f.effects, e)
+	f.onEnd(e.Cure)
+}
 
 // endEpisode ends the fault, or only this episode of one that recurs.
 func (f *Fault) endEpisode(why string) {
@@ -125,7 +139,7 @@ func (f *Fault) withdraw() {
 		return
 	}
 	undo := f.undo
-	f.inForce, f.undo = false, nil
+	f.inForce, f.undo, f.effects = false, nil, nil
 	if f.tick != nil {
 		f.tick.Stop()
 	}

@@ -67,6 +67,10 @@ type Fault struct {
 	// inForce says that the cause has been put in place, and undo holds the handles by which it is taken away.
 	inForce bool
 	undo    []func()
+	// effects are those of the handles that have a state of their own.
+	effects []effect
+	// episode numbers the present episode among those of all faults.
+	episode int
 }
 
 // Set is the faults of one room.
@@ -76,7 +80,9 @@ type Set struct {
 	lastID int
 	// lastPlanted counts the hidden faults that were added to the running lab.
 	lastPlanted int
-	holds       map[*bool]int
+	// episodes counts those that have begun.
+	episodes int
+	holds    map[*bool]int
 	// disguises has the faults that make a chip answer with another's GUIDs, the latest last.
 	disguises map[*sma.Agent][]*duplicateGUID
 	// byHand says that the faults of the Spec are in, so a new one meets the lab as it is.
@@ -86,8 +92,7 @@ type Set struct {
 // NewSet adds the faults that a room was specified with, before it is switched on. Their times count from the end of the
 // boot, and only defects of the hardware that have no start time are there before it.
 func NewSet(r *room.Room) (*Set, error) {
-	s, wanted := &Set{room: r, holds: map[*bool]int{}, disguises: map[*sma.Agent][]*duplicateGUID{}}, r.Origin()
-	r.Acted.Watch(func(struct{}) { s.reviewFaults() })
+	s, wanted := emptySet(r), r.Origin()
 	for _, faultSpec := range wanted.Faults {
 		f, err := s.newFault(faultSpec)
 		if err != nil {
@@ -100,6 +105,12 @@ func NewSet(r *room.Room) (*Set, error) {
 	}
 	s.byHand = true
 	return s, nil
+}
+
+func emptySet(r *room.Room) *Set {
+	s := &Set{room: r, holds: map[*bool]int{}, disguises: map[*sma.Agent][]*duplicateGUID{}}
+	r.Acted.Watch(func(struct{}) { s.reviewFaults() })
+	return s
 }
 
 // AddFault puts a fault into the lab, or refuses it and changes nothing.
@@ -141,12 +152,17 @@ func (s *Set) newFault(wanted spec.Fault) (*Fault, error) {
 		s.lastID++
 		f.id = s.lastID
 	}
-	f.timer = s.room.Clock.NewTimer(f.step)
-	if ticking, is := f.cause.(ticker); is {
-		f.tick = s.room.Clock.NewTimer(func() { ticking.onTick(f) })
-	}
+	f.makeTimers()
 	s.all = append(s.all, f)
 	return f, nil
+}
+
+func (f *Fault) makeTimers() {
+	clock := f.set.room.Clock
+	f.timer = clock.NewTimer(f.step)
+	if ticking, is := f.cause.(ticker); is {
+		f.tick = clock.NewTimer(func() { ticking.onTick(f) })
+	}
 }
 
 // configure returns a fault with its settings read, which is not in the lab yet.

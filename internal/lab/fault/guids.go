@@ -11,6 +11,7 @@ import (
 	"github.com/isrsim/isrsim/internal/ib/mad"
 	"github.com/isrsim/isrsim/internal/lab/param"
 	"github.com/isrsim/isrsim/internal/lab/room"
+	"github.com/isrsim/isrsim/internal/sim/state"
 	"github.com/isrsim/isrsim/sma"
 )
 
@@ -72,14 +73,24 @@ func (c *duplicateGUID) bind(f *Fault, target room.Target) error {
 		return fmt.Errorf("%s has that GUID already; name another node with of=", target.Name)
 	}
 	// By number, because the original may be moved or replaced.
-	f.params["of"] = c.Copied.Node.String()
+	c.original = c.Copied.Node.String()
+	f.params["of"] = c.original
 	f.carrier = partCarrier(target)
 	return nil
 }
 
+func (c *duplicateGUID) persist(a *state.Archive, _ *Fault) {
+	state.Refer(a, "chip", &c.chip)
+	a.Require(c.chip != nil, "a fault is in no chip")
+}
+
 func (c *duplicateGUID) begin(f *Fault) {
-	f.set.disguises[c.chip] = append(f.set.disguises[c.chip], c)
+	c.resume(f)
 	c.restartWith(c.Copied)
+}
+
+func (c *duplicateGUID) resume(f *Fault) {
+	f.set.disguises[c.chip] = append(f.set.disguises[c.chip], c)
 }
 
 func (c *duplicateGUID) end(f *Fault) {

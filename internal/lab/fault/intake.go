@@ -6,7 +6,6 @@ import (
 
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/internal/lab/param"
-	"github.com/isrsim/isrsim/internal/lab/room"
 )
 
 var _ = define(Kind{
@@ -16,13 +15,12 @@ var _ = define(Kind{
 	return []param.Setting{param.New("share", "100%", "how much of the intake is covered", &c.share, param.Share)}
 })
 
-type blockedIntake struct{ share float64 }
-
-func (c *blockedIntake) bind(f *Fault, target room.Target) error {
-	f.carrier = chassisCarrier(target, nil)
-	return nil
+type blockedIntake struct {
+	inChassis
+	share float64
 }
 
+func (c *blockedIntake) resume(*Fault)  {}
 func (c *blockedIntake) begin(f *Fault) { f.set.reviewIntake(f.carrier.chassis) }
 func (c *blockedIntake) end(f *Fault)   { f.set.reviewIntake(f.carrier.chassis) }
 

@@ -28,6 +28,8 @@ func (c *refusedJoins) begin(f *Fault) {
 	f.tick.Start(sim.Background, fabric.Beat)
 }
 
+func (c *refusedJoins) resume(*Fault) { c.Tries = oneForEach(c.chips, c.Tries) }
+
 func (c *refusedJoins) onTick(f *Fault) {
 	f.tick.Start(sim.Background, fabric.Beat)
 	for index, chip := range c.chips {

@@ -10,6 +10,7 @@ import (
 	"github.com/isrsim/isrsim/internal/base/suggest"
 	"github.com/isrsim/isrsim/internal/lab/param"
 	"github.com/isrsim/isrsim/internal/lab/room"
+	"github.com/isrsim/isrsim/internal/sim/state"
 )
 
 // Kind is all that is known of one sort of fault. The commands, trials and drills draw on it, and know no kind by name.
@@ -89,6 +90,10 @@ type cause interface {
 	bind(*Fault, room.Target) error
 	// begin puts the cause in place for one episode, and gives the handles that take it away to Fault.onEnd.
 	begin(*Fault)
+	// persist holds what bind has found, and checks the exported fields, which a checkpoint holds by their names.
+	persist(*state.Archive, *Fault)
+	// resume is begin for an episode from a checkpoint. It only takes the handles again: the lab shows the effects already.
+	resume(*Fault)
 }
 
 // These are what a cause may have besides.

@@ -10,6 +10,7 @@ import (
 	"github.com/isrsim/isrsim/internal/ib/mad"
 	"github.com/isrsim/isrsim/internal/lab/param"
 	"github.com/isrsim/isrsim/internal/lab/room"
+	"github.com/isrsim/isrsim/internal/sim/state"
 )
 
 const (
@@ -77,6 +78,9 @@ var _ = define(Kind{
 	}
 })
 
+// maxPorts is more than any board has.
+const maxPorts = 1 << 14
+
 // portDefect is in one port, or in all those of a chip or a board.
 type portDefect struct {
 	defect fabric.Defect
@@ -102,7 +106,17 @@ func (c *portDefect) bind(f *Fault, target room.Target) error {
 
 func (c *portDefect) begin(f *Fault) {
 	for _, port := range c.ports {
-		f.onEnd(port.Afflict(c.defect))
+		f.keep(port.Afflict(c.defect))
+	}
+}
+
+func (c *portDefect) persist(a *state.Archive, _ *Fault) {
+	state.List(a, "ports", &c.ports, maxPorts, func(port **fabric.Port) { persistPort(a, port) })
+}
+
+func (c *portDefect) resume(f *Fault) {
+	for _, port := range c.ports {
+		f.keep(port.Reafflict(c.defect))
 	}
 }
 
@@ -172,7 +186,15 @@ func (c *linkDefect) begin(f *Fault) {
 		c.portDefect.begin(f)
 		return
 	}
-	f.onEnd(f.carrier.link.Afflict(c.defect))
+	f.keep(f.carrier.link.Afflict(c.defect))
+}
+
+func (c *linkDefect) resume(f *Fault) {
+	if f.carrier.link == nil {
+		c.portDefect.resume(f)
+		return
+	}
+	f.keep(f.carrier.link.Reafflict(c.defect))
 }
 
 // workingLanes returns how many lanes a fault leaves its link, or 0 if it takes none.

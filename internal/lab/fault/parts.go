@@ -8,6 +8,7 @@ import (
 	"github.com/isrsim/isrsim/hwprofiles"
 	"github.com/isrsim/isrsim/internal/lab/param"
 	"github.com/isrsim/isrsim/internal/lab/room"
+	"github.com/isrsim/isrsim/internal/sim/state"
 )
 
 var _ = define(Kind{
@@ -63,6 +64,8 @@ var _ = define(Kind{
 type partFlag struct {
 	find func(room.Target, *boards.Part) (*bool, error)
 	flag *bool
+	// Number is the target's, which tells the fans of a unit apart.
+	Number int
 }
 
 // flagged is for define. The kind has no settings, and find returns its flag in the target's part or refuses the target.
@@ -74,12 +77,22 @@ func flagged(find func(room.Target, *boards.Part) (*bool, error)) func(*partFlag
 }
 
 func (c *partFlag) bind(f *Fault, target room.Target) (err error) {
-	f.carrier = partCarrier(target)
+	f.carrier, c.Number = partCarrier(target), target.Number
 	c.flag, err = c.find(target, f.carrier.part)
 	return err
 }
 
-func (c *partFlag) begin(f *Fault) { f.onEnd(f.set.hold(&f.carrier, c.flag)) }
+func (c *partFlag) persist(a *state.Archive, f *Fault) {
+	if !a.Loading() {
+		return
+	}
+	var err error
+	c.flag, err = c.find(room.Target{Item: chassis.Item{Slot: f.carrier.lastSlot, Number: c.Number}}, f.carrier.part)
+	a.Must(err)
+}
+
+func (c *partFlag) begin(f *Fault)  { c.resume(f) }
+func (c *partFlag) resume(f *Fault) { f.onEnd(f.set.hold(&f.carrier, c.flag)) }
 
 // StallFan stops a fan, counted from 1, of the part that is or was in a slot. It turns again once no fault stops it either.
 func (s *Set) StallFan(slot *chassis.Slot, part *boards.Part, fan int) (release func()) {

@@ -3,7 +3,6 @@ package fault
 import (
 	"slices"
 
-	"github.com/isrsim/isrsim/internal/lab/room"
 	"github.com/isrsim/isrsim/internal/sim"
 	"github.com/isrsim/isrsim/internal/sim/event"
 )
@@ -14,16 +13,15 @@ var _ = define[stuckBus](Kind{
 }, nil)
 
 // stuckBus is a chip that has lost count of the clock in the middle of a byte. Only a loss of power makes it let go.
-type stuckBus struct{}
-
-func (c *stuckBus) bind(f *Fault, target room.Target) error {
-	f.carrier = chassisCarrier(target, nil)
-	return nil
-}
+type stuckBus struct{ inChassis }
 
 func (c *stuckBus) begin(f *Fault) {
+	f.carrier.chassis.SetBusStuck(true)
+	c.resume(f)
+}
+
+func (c *stuckBus) resume(f *Fault) {
 	stuck := f.carrier.chassis
-	stuck.SetBusStuck(true)
 	f.onEnd(stuck.Happened.Watch(func(event.Event) {
 		if !stuck.Live() {
 			f.tick.Start(sim.Work, 0)

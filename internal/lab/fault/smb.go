@@ -11,6 +11,7 @@ import (
 	"github.com/isrsim/isrsim/internal/lab/room"
 	"github.com/isrsim/isrsim/internal/sim"
 	"github.com/isrsim/isrsim/internal/sim/event"
+	"github.com/isrsim/isrsim/internal/sim/state"
 )
 
 var _ = define(Kind{
@@ -50,6 +51,12 @@ func (c *hungCard) begin(f *Fault) {
 		f.endEpisode("the card is not running")
 		return
 	}
+	c.resume(f)
+}
+
+func (c *hungCard) persist(a *state.Archive, _ *Fault) { state.Refer(a, "slot", &c.slot) }
+
+func (c *hungCard) resume(f *Fault) {
 	// Whatever restarts a card is logged, but sometimes just before it takes effect.
 	f.onEnd(f.set.room.Journal.Added.Watch(func(event.Event) { f.tick.Start(sim.Work, 0) }))
 }

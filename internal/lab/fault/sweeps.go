@@ -30,7 +30,7 @@ type sweepCount struct {
 	Start, Client uint32
 	Count         int
 	// Tries counts the present sweep's requests for PortInfo, by port.
-	Tries map[uint32]int
+	Tries [256]uint8
 }
 
 // The chip answers an SM from its fourth sweep on, or once it asks again after a time-out, as OpenSM's
@@ -41,31 +41,46 @@ const missedSweeps, missedTries = 3, 4
 const maxSweepCounts = 16
 
 func (c *missedFirstSweep) begin(f *Fault) {
-	c.Sweeps = make([][]sweepCount, len(c.chips))
+	c.Sweeps = nil
+	c.resume(f)
+}
+
+func (c *missedFirstSweep) resume(f *Fault) {
+	c.Sweeps = oneForEach(c.chips, c.Sweeps)
 	for index, chip := range c.chips {
 		node := chip.Node()
 		misser := &sweepMisser{Agent: node.Agent, room: f.set.room, cause: c, chip: index}
 		node.Agent = misser
-		f.onEnd(func() {
-			misser.cause = nil
-			if node.Agent == fabric.Agent(misser) {
-				node.Agent = misser.Agent
-			}
-		})
+		f.onEnd(func() { misser.leave(node) })
 	}
 }
 
 // sweepMisser stands before a chip's agent. An SM reads SwitchInfo once in each sweep, and before any PortInfo.
 type sweepMisser struct {
 	fabric.Agent
-	room *room.Room
-	// cause is nil once the fault is over. The misser then passes everything on, since a later one may stand before it.
+	room  *room.Room
 	cause *missedFirstSweep
 	chip  int
 }
 
+// leave takes the misser out of the row before a node's agent, in which those of later faults may stand before it.
+func (m *sweepMisser) leave(node *fabric.Node) {
+	place := &node.Agent
+	for {
+		standing, is := (*place).(*sweepMisser)
+		if !is {
+			return
+		}
+		if standing == m {
+			*place = m.Agent
+			return
+		}
+		place = &standing.Agent
+	}
+}
+
 func (m *sweepMisser) Receive(at, in *fabric.Port, packet *mad.Packet) {
-	if m.cause == nil || !m.misses(in, packet.MAD) {
+	if !m.misses(in, packet.MAD) {
 		m.Agent.Receive(at, in, packet)
 	}
 }
@@ -91,7 +106,7 @@ func (m *sweepMisser) misses(in *fabric.Port, request mad.MAD) bool {
 	if from == nil {
 		return false
 	}
-	asker := sweepCount{Node: from.Node().Name, Port: from.EndPort().Number(), Client: uint32(request.TID() >> 32), Count: 1, Tries: map[uint32]int{}}
+	asker := sweepCount{Node: from.Node().Name, Port: from.EndPort().Number(), Client: uint32(request.TID() >> 32), Count: 1}
 	if target, err := m.room.Resolve(asker.Node, room.HostItem, chassis.ChipItem); err == nil {
 		asker.Start = target.Chip.SMStart(from.EndPort())
 	}
@@ -111,7 +126,7 @@ func (m *sweepMisser) misses(in *fabric.Port, request mad.MAD) bool {
 		return sweep.Count <= missedSweeps
 	case index >= 0:
 		sweeps[index].Count++
-		clear(sweeps[index].Tries)
+		clear(sweeps[index].Tries[:])
 	default:
 		m.cause.Sweeps[m.chip] = append(sweeps[max(len(sweeps)+1-maxSweepCounts, 0):], asker)
 	}

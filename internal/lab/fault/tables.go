@@ -1,7 +1,9 @@
 package fault
 
 import (
+	"github.com/isrsim/isrsim/internal/ib/fabric"
 	"github.com/isrsim/isrsim/internal/ib/mad"
+	"github.com/isrsim/isrsim/sma"
 )
 
 var _ = define[lostTable](Kind{
@@ -19,13 +21,25 @@ type lostTable struct {
 func (c *lostTable) begin(f *Fault) {
 	c.Missing = len(c.chips)
 	for _, chip := range c.chips {
-		f.onEnd(chip.Node().LoseTable(func() {
-			c.Missing--
-			if c.Missing == 0 {
-				f.endEpisode("the table was written again, or the chip restarted")
-			}
-		}))
+		c.loss(f, chip).Begin()
 	}
+}
+
+func (c *lostTable) resume(f *Fault) {
+	for _, chip := range c.chips {
+		c.loss(f, chip)
+	}
+}
+
+func (c *lostTable) loss(f *Fault, chip *sma.Agent) *fabric.TableLoss {
+	loss := chip.Node().TableLoss(func() {
+		c.Missing--
+		if c.Missing == 0 {
+			f.endEpisode("the table was written again, or the chip restarted")
+		}
+	})
+	f.keep(loss)
+	return loss
 }
 
 // The cause is assumed: the report that this follows found none.
@@ -48,6 +62,14 @@ func (c *badTableTop) begin(f *Fault) {
 		if node.Powered() {
 			node.SetLinearTop(mad.FirstMulticastLID)
 		}
+	}
+	c.resume(f)
+}
+
+func (c *badTableTop) resume(f *Fault) {
+	c.Before = oneForEach(c.chips, c.Before)
+	for index, chip := range c.chips {
+		node := chip.Node()
 		f.onEnd(node.PowerChanged.Watch(func(powered bool) {
 			c.Before[index] = 0
 			if powered {

@@ -156,12 +156,15 @@ func (c *Channel) followAdapter() {
 		return
 	}
 	c.bound = chip.Endpoint(port).Open(c.deliver)
-	// Whatever took the new port first keeps it.
-	for _, interest := range c.interests {
-		_ = c.bound.Listen(interest)
-	}
+	c.listenAgain()
 	if c.isSM && !room.AnnouncesSM(chip, port) {
 		c.bound.SetIsSM(true)
+	}
+}
+
+func (c *Channel) listenAgain() {
+	for _, interest := range c.interests {
+		_ = c.bound.Listen(interest) // whatever took the port first keeps it
 	}
 }
 

@@ -80,6 +80,7 @@ func (r *Room) followBlade(bay *chassis.Slot) {
 			resident.bay = owner.bay
 		}
 		owner.bay, owner.Chip().Node().Name = bay, owner.Name
+		owner.follow(blade) // anew, so that the bay always hears of the blade before the host does
 	case resident != nil:
 		resident.fit(blade)
 		resident.Changed.Emit(struct{}{})

@@ -10,7 +10,6 @@ import (
 	"github.com/isrsim/isrsim/boards"
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/internal/firmware/card"
-	"github.com/isrsim/isrsim/internal/ib/fabric"
 	"github.com/isrsim/isrsim/internal/ib/mad"
 	"github.com/isrsim/isrsim/internal/lab/spec"
 	"github.com/isrsim/isrsim/sma"
@@ -18,6 +17,23 @@ import (
 
 // build makes all that the spec lists, with the mains still off.
 func (r *Room) build(wanted *spec.Lab) error {
+	if err := r.buildEquipment(wanted); err != nil {
+		return err
+	}
+	for _, cable := range wanted.Cables {
+		if err := r.addCable(cable); err != nil && cable.Line == 0 && wanted.Source != "" {
+			return fmt.Errorf("%s: a cable of its base no longer fits: %w", wanted.Source, err)
+		} else if err != nil {
+			return wanted.Locate(cable.Line, err)
+		}
+	}
+	if wanted.Twin != nil {
+		r.loadTwinAfterBoot(wanted)
+	}
+	return nil
+}
+
+func (r *Room) buildEquipment(wanted *spec.Lab) error {
 	if err := r.reserveIdentities(wanted); err != nil {
 		return err
 	}
@@ -39,16 +55,6 @@ func (r *Room) build(wanted *spec.Lab) error {
 		}
 	}
 	r.nameBlades()
-	for _, cable := range wanted.Cables {
-		if err := r.addCable(cable); err != nil && cable.Line == 0 && wanted.Source != "" {
-			return fmt.Errorf("%s: a cable of its base no longer fits: %w", wanted.Source, err)
-		} else if err != nil {
-			return wanted.Locate(cable.Line, err)
-		}
-	}
-	if wanted.Twin != nil {
-		r.loadTwinAfterBoot(wanted)
-	}
 	return nil
 }
 
@@ -261,21 +267,11 @@ func (r *Room) describePart(name string, part *boards.Part, wanted spec.Part) er
 			return fmt.Errorf("%s: %w", name, err)
 		}
 		if len(chip.Ports) > 0 {
-			loadAtPowerOn(part.Chips[index].Node(), chip.Ports)
+			r.presets = append(r.presets, &preset{ports: chip.Ports})
+			r.presets[len(r.presets)-1].await(part.Chips[index].Node())
 		}
 	}
 	return nil
-}
-
-// loadAtPowerOn loads a chip's registers just after its first power-on, which resets them.
-func loadAtPowerOn(node *fabric.Node, ports []spec.Port) {
-	var unwatch func()
-	unwatch = node.PowerChanged.Watch(func(bool) {
-		unwatch()
-		for _, port := range ports {
-			loadPort(port, node.Port(port.Number))
-		}
-	})
 }
 
 func describeChip(chip *sma.Agent, wanted spec.Chip) error {
@@ -309,19 +305,4 @@ func describeChip(chip *sma.Agent, wanted spec.Chip) error {
 		}
 	}
 	return nil
-}
-
-func loadPort(wanted spec.Port, port *fabric.Port) {
-	if wanted.LID != 0 {
-		port.SetAddress(wanted.LID, wanted.LMC)
-	}
-	if wanted.Rating != (spec.Rating{}) {
-		port.Enable(wanted.Limits())
-	}
-	if wanted.Disabled {
-		port.Restart(mad.PhysDisabled)
-	}
-	for counter, value := range wanted.Counters {
-		port.Count(counter, value)
-	}
 }

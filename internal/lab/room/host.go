@@ -72,13 +72,20 @@ func (h *Host) fit(adapter *boards.Part) {
 	chip := adapter.Chips[0]
 	chip.Node().Name, chip.Identity.Description = h.Name, h.usualDescription(adapter)
 	if h.adapter != nil {
-		h.unwatch()
 		if own := h.Chip().Identity.Description; own != h.usualDescription(h.adapter) {
 			chip.Identity.Description = own
 		}
 		if h.Chip().Node().Spec().Type == mad.NodeRouter {
 			chip.Node().MakeRouter()
 		}
+	}
+	h.follow(adapter)
+}
+
+// follow makes an adapter the host's, as it is.
+func (h *Host) follow(adapter *boards.Part) {
+	if h.adapter != nil {
+		h.unwatch()
 	}
 	h.adapter = adapter
 	h.unwatch = adapter.Stepped.Watch(func(boards.State) { h.Changed.Emit(struct{}{}) })

@@ -10,44 +10,64 @@ import (
 	"github.com/isrsim/isrsim/sma"
 )
 
-// runSMOn makes a host run the subnet manager whenever it is up, on its first cabled port.
+// hostSM is the subnet manager that a host runs whenever it is up, on its first cabled port.
+type hostSM struct {
+	room   *Room
+	host   *Host
+	config sm.Config
+	memory sm.Memory
+	// manager is nil while the host is down.
+	manager *sm.Manager
+	port    int
+	unwatch func()
+}
+
 func (r *Room) runSMOn(host *Host) {
-	var manager *sm.Manager
-	var memory sm.Memory
-	config := sm.FactoryConfig()
-	config.LMC = r.origin.LMC
+	s := &hostSM{room: r, host: host, config: sm.FactoryConfig()}
+	s.config.LMC = r.origin.LMC
 	if twin := r.origin.Twin; twin != nil && twin.Partitions != nil {
-		config.Partitions = twin.Partitions
+		s.config.Partitions = twin.Partitions
 	}
-	unwatch := func() {}
-	host.Changed.Watch(func(struct{}) {
-		if manager != nil {
-			unwatch()
-			manager.Stop()
-			manager = nil
+	r.hostSM = s
+	host.Changed.Watch(func(struct{}) { s.restart() })
+}
+
+func (s *hostSM) restart() {
+	if s.manager != nil {
+		s.unwatch()
+		s.manager.Stop()
+		s.manager, s.port = nil, 0
+	}
+	if !s.host.adapter.Working() {
+		return
+	}
+	s.port = 1
+	for s.port < s.host.adapter.Sockets() && s.room.cableAt[Socket{Host: s.host, Label: s.port}] == nil {
+		s.port++
+	}
+	s.manager = sm.Start(s.site(), s.config)
+	s.watchLink()
+}
+
+func (s *hostSM) site() sm.Site {
+	chip := s.host.Chip()
+	return sm.Site{
+		Clock:    s.room.Clock,
+		Endpoint: chip.Endpoint(chip.Node().Port(s.port)),
+		Memory:   &s.memory,
+		Locate:   s.room.nameChip,
+		Report: func(severity event.Severity, kind event.Kind, source, text string) {
+			s.room.Record(severity, kind, cmp.Or(source, s.host.Name), text)
+		},
+	}
+}
+
+// watchLink stands for the driver, since no trap can tell of the SM's own link.
+func (s *hostSM) watchLink() {
+	s.unwatch = s.host.Chip().Node().StateChanged.Watch(func(change fabric.Transition) {
+		if change.From == mad.PortDown || change.Port.State() == mad.PortDown {
+			s.manager.Notify()
 		}
-		if !host.adapter.Working() {
-			return
-		}
-		label := 1
-		for label < host.adapter.Sockets() && r.cableAt[Socket{Host: host, Label: label}] == nil {
-			label++
-		}
-		manager = sm.Start(sm.Site{
-			Clock:    r.Clock,
-			Endpoint: host.Chip().Endpoint(host.Chip().Node().Port(label)),
-			Memory:   &memory,
-			Locate:   r.nameChip,
-			Report: func(severity event.Severity, kind event.Kind, source, text string) {
-				r.Record(severity, kind, cmp.Or(source, host.Name), text)
-			},
-		}, config)
-		// No trap can tell of the SM's own link; the driver does.
-		unwatch = host.Chip().Node().StateChanged.Watch(func(change fabric.Transition) {
-			if change.From == mad.PortDown || change.Port.State() == mad.PortDown {
-				manager.Notify()
-			}
-		})
 	})
 }
 

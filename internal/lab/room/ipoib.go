@@ -23,40 +23,46 @@ type driver struct {
 
 // loadDriver makes a host bring IPoIB up on each port that goes Active.
 func (r *Room) loadDriver(host *Host) {
-	bind := func(struct{}) {
-		chip := host.Chip()
-		if old := host.driver; old != nil {
-			if old.chip == chip {
-				return
-			}
-			// A blade that was put aside can become another host's.
-			for _, cancel := range old.unwatch {
-				cancel()
-			}
+	r.bindDriver(host)
+	host.Changed.Watch(func(struct{}) { r.bindDriver(host) })
+}
+
+func (r *Room) bindDriver(host *Host) {
+	chip := host.Chip()
+	if old := host.driver; old != nil {
+		if old.chip == chip {
+			return
 		}
-		d := &driver{room: r, host: host, chip: chip, interfaces: make([]*hoststack.Interface, chip.Node().Spec().Ports+1)}
-		host.driver, d.unwatch = d, [...]func(){
-			chip.Node().StateChanged.Watch(func(change fabric.Transition) { d.review(change.Port) }),
-			chip.Reregister.Watch(d.review),
-			chip.Reconfigured.Watch(d.review),
+		// A blade that was put aside can become another host's.
+		for _, cancel := range old.unwatch {
+			cancel()
 		}
 	}
-	bind(struct{}{})
-	host.Changed.Watch(bind)
+	d := &driver{room: r, host: host, chip: chip, interfaces: make([]*hoststack.Interface, chip.Node().Spec().Ports+1)}
+	host.driver, d.unwatch = d, [...]func(){
+		chip.Node().StateChanged.Watch(func(change fabric.Transition) { d.review(change.Port) }),
+		chip.Reregister.Watch(d.review),
+		chip.Reconfigured.Watch(d.review),
+	}
 }
 
 func (d *driver) review(port *fabric.Port) {
-	ipoib := &d.interfaces[port.Number()]
+	ipoib := d.interfaces[port.Number()]
 	switch {
 	case d.room.loadingTwin: // the driver joins when an SM makes itself known
 	case port.State() == mad.PortActive:
-		if *ipoib == nil {
-			*ipoib = hoststack.New(d.room.Clock, &driverPort{d.chip.Endpoint(port), d, port})
-		}
-		(*ipoib).Restart()
-	case *ipoib != nil:
-		(*ipoib).Stop()
+		d.interfaceOn(port).Restart()
+	case ipoib != nil:
+		ipoib.Stop()
 	}
+}
+
+// interfaceOn returns a port's interface, which it makes if need be.
+func (d *driver) interfaceOn(port *fabric.Port) *hoststack.Interface {
+	if d.interfaces[port.Number()] == nil {
+		d.interfaces[port.Number()] = hoststack.New(d.room.Clock, &driverPort{d.chip.Endpoint(port), d, port})
+	}
+	return d.interfaces[port.Number()]
 }
 
 type driverPort struct {

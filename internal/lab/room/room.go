@@ -75,6 +75,9 @@ type Room struct {
 	// served holds the nodes that an SM has a path to. It is nil until it is asked for, and after each change.
 	served map[*fabric.Node]bool
 
+	presets []*preset
+	// hostSM is nil unless the lab's SM runs on a host.
+	hostSM *hostSM
 	// atBoot is what waits for the lab to settle for the first time.
 	atBoot []func()
 	// loadingTwin is set while a twin's ports go Active with no SM to tell.
@@ -83,6 +86,11 @@ type Room struct {
 
 // New builds a room whose mains are still off.
 func New(wanted spec.Lab, options Options) (*Room, error) {
+	r := empty(wanted, options)
+	return r, r.build(&wanted)
+}
+
+func empty(wanted spec.Lab, options Options) *Room {
 	if options.Epoch.IsZero() {
 		options.Epoch = FixedEpoch
 	}
@@ -104,7 +112,7 @@ func New(wanted spec.Lab, options Options) (*Room, error) {
 		r.options.Flash = &flash.Memory{}
 	}
 	r.site, r.siteProblem = chassis.OpenSite(r.options.Flash)
-	return r, r.build(&wanted)
+	return r
 }
 
 // SwitchOn pulls the parts that start on the bench, and gives the rest their power. Nothing has booted until the clock runs.

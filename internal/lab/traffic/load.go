@@ -72,15 +72,21 @@ func dataGbps(port *fabric.Port) float64 { return port.Speed().DataGbps(port.Wid
 
 // direction returns the index of the direction that a port with a link sends in.
 func (all *load) direction(out *fabric.Port) int32 {
-	at := out.Index()
-	if at >= len(all.slots) {
-		all.slots = append(all.slots, make([]int32, at+1-len(all.slots))...)
-	}
+	at := all.makeSlot(out)
 	if all.slots[at] == 0 {
 		all.directions = append(all.directions, direction{port: out, far: out.Peer(), capacity: dataGbps(out), loss: out.Loss()})
 		all.slots[at] = int32(len(all.directions))
 	}
 	return all.slots[at] - 1
+}
+
+// makeSlot returns the index of a port's entry in slots.
+func (all *load) makeSlot(port *fabric.Port) int {
+	at := port.Index()
+	if at >= len(all.slots) {
+		all.slots = append(all.slots, make([]int32, at+1-len(all.slots))...)
+	}
+	return at
 }
 
 func (all *load) add(s stream) {

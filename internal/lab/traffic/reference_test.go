@@ -172,7 +172,7 @@ func TestAReachCheckKeepsToItsInstantWhileTheLabGoesOn(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	lose := func(leaf string) { r.Target(leaf + "/1").Port.Node().LoseTable(func() {}) }
+	lose := func(leaf string) { r.Target(leaf + "/1").Port.Node().TableLoss(func() {}).Begin() }
 	lose("leaf1")
 	done := make(chan error)
 	go func() { done <- check.Run(context.Background()) }()

@@ -74,14 +74,7 @@ type portCounter struct {
 
 // New has the flows that a room was specified with start when it has booted.
 func New(r *room.Room) (*Traffic, error) {
-	t, wanted := &Traffic{room: r}, r.Origin()
-	t.review = t.room.Clock.NewTimer(t.carryTraffic)
-	t.room.Fabric().Rerouted.Watch(func(struct{}) {
-		t.routed = false
-		if len(t.flows) > 0 && !t.review.Pending() && t.room.Booted() {
-			t.review.Start(sim.Work, rerouteLag)
-		}
-	})
+	t, wanted := idle(r), r.Origin()
 	for _, flowSpec := range wanted.Traffic {
 		f, err := t.newFlow(flowSpec)
 		if err != nil {
@@ -93,6 +86,18 @@ func New(r *room.Room) (*Traffic, error) {
 		})
 	}
 	return t, nil
+}
+
+func idle(r *room.Room) *Traffic {
+	t := &Traffic{room: r}
+	t.review = t.room.Clock.NewTimer(t.carryTraffic)
+	t.room.Fabric().Rerouted.Watch(func(struct{}) {
+		t.routed = false
+		if len(t.flows) > 0 && !t.review.Pending() && t.room.Booted() {
+			t.review.Start(sim.Work, rerouteLag)
+		}
+	})
+	return t
 }
 
 // StartFlow starts traffic, or refuses it and changes nothing.
@@ -107,11 +112,19 @@ func (t *Traffic) StartFlow(wanted spec.Flow) (FlowStatus, error) {
 }
 
 func (t *Traffic) newFlow(wanted spec.Flow) (*flow, error) {
+	hosts, err := t.room.HostsNamed(wanted.Hosts)
+	if err != nil {
+		return nil, err
+	}
+	return t.newFlowAmong(hosts, wanted)
+}
+
+func (t *Traffic) newFlowAmong(hosts []*room.Host, wanted spec.Flow) (*flow, error) {
 	pattern := strings.ToLower(wanted.Pattern)
 	if !slices.Contains(FlowPatterns(), pattern) {
 		return nil, fmt.Errorf("there is no traffic pattern %.40q; use %s", wanted.Pattern, suggest.Or(FlowPatterns()))
 	}
-	f := &flow{status: FlowStatus{Pattern: pattern, Hosts: []string{}}}
+	f := &flow{hosts: hosts, status: FlowStatus{Pattern: pattern, Hosts: []string{}}}
 	var err error
 	f.status.Params, err = param.Read("a flow", f.settings.list(), wanted.Params)
 	if err != nil {
@@ -119,10 +132,6 @@ func (t *Traffic) newFlow(wanted spec.Flow) (*flow, error) {
 	}
 	if _, drawn := wanted.Params["draw"]; drawn && pattern != randomTraffic {
 		return nil, param.Invalid(fmt.Errorf("draw is only for random traffic; leave it out of %s", pattern))
-	}
-	f.hosts, err = t.room.HostsNamed(wanted.Hosts)
-	if err != nil {
-		return nil, err
 	}
 	for _, host := range f.hosts[:len(wanted.Hosts)] {
 		f.status.Hosts = append(f.status.Hosts, host.Name)

@@ -18,6 +18,7 @@ import (
 	"github.com/isrsim/isrsim/internal/control/api"
 	"github.com/isrsim/isrsim/internal/files/record"
 	"github.com/isrsim/isrsim/internal/firmware"
+	"github.com/isrsim/isrsim/internal/flash"
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/lab/labtest"
 	"github.com/isrsim/isrsim/internal/sim/input"
@@ -39,6 +40,7 @@ type round struct {
 	story  []string
 
 	lab      *lab.Lab
+	flash    *flash.Memory
 	world    *loop.Loop
 	api      api.Client
 	switches []*managed
@@ -60,6 +62,7 @@ type round struct {
 type managed struct {
 	*chassis.Chassis
 	cli      *cli.Switch
+	agent    *snmp.Agent
 	snmp     net.Addr
 	commands []command
 }
@@ -68,7 +71,8 @@ func newRound(t *testing.T, seed uint64, counts tally) *round {
 	spec, err := labFor(seed)
 	must(t, err)
 	r := &round{t: t, seed: seed, random: rand.New(rand.NewPCG(seed, 0)), counts: counts, receiver: listen(t).LocalAddr().String()}
-	r.lab = labtest.New(t, spec, lab.Options{Seed: seed}).Lab
+	r.flash = &flash.Memory{}
+	r.lab = labtest.New(t, spec, lab.Options{Seed: seed, Flash: r.flash}).Lab
 	r.mend = input.Handle(r.lab.Clock.Door, "repair", "", r.takeRepairStep)
 	r.writer = record.NewWriter(&r.recording, record.MaxBytes, func(cause error) { t.Errorf("the recording stopped: %v", cause) })
 	t.Cleanup(r.writer.Close)
@@ -78,6 +82,17 @@ func newRound(t *testing.T, seed uint64, counts tally) *round {
 	t.Cleanup(r.world.Stop)
 	server := &api.Server{Lab: r.lab, Loop: r.world, Access: func(string) api.Access { return api.Access{} }}
 	r.api = api.Client{HTTP: &http.Client{Transport: inProcess{server}}}
+	r.attachAgents()
+	for _, sw := range r.switches {
+		socket := listen(t)
+		sw.snmp, sw.commands = socket.LocalAddr(), commandsOf(t, sw.Model().Model)
+		r.inWorld(func() error { return putImages(sw.Chassis) })
+		go sw.agent.Serve(socket)
+	}
+	return r
+}
+
+func (r *round) attachAgents() {
 	// A closed outbox sends nothing, whatever a random command may configure.
 	nowhere := outbox.New()
 	nowhere.Close()
@@ -85,21 +100,16 @@ func newRound(t *testing.T, seed uint64, counts tally) *round {
 		if !c.HasSM() {
 			continue
 		}
-		socket := listen(t)
-		sw := &managed{Chassis: c, snmp: socket.LocalAddr()}
-		sw.cli, err = cli.Attach(r.world, c, firmware.Of(c).CLI)
-		must(t, err)
-		var agent *snmp.Agent
+		commandLine, err := cli.Attach(r.world, c, firmware.Of(c).CLI)
+		must(r.t, err)
+		sw := &managed{Chassis: c, cli: commandLine}
 		r.inWorld(func() error {
-			agent = snmp.Attach(r.world, c, nowhere, firmware.Of(c).MIB)
+			sw.agent = snmp.Attach(r.world, c, nowhere, firmware.Of(c).MIB)
 			syslog.Forward(c, nowhere, firmware.Of(c).Syslog)
-			return putImages(c)
+			return nil
 		})
-		go agent.Serve(socket)
-		sw.commands = commandsOf(t, c.Model().Model)
 		r.switches = append(r.switches, sw)
 	}
-	return r
 }
 
 func must(t *testing.T, err error) {

@@ -21,6 +21,7 @@ import (
 var (
 	actionCount = flag.Int("actions", len(labs)*roundActions, "how many random actions to take, in rounds of a thousand")
 	firstSeed   = flag.Uint64("seed", 0, "the seed of the first round; each further one takes the next")
+	cutEvery    = flag.Int("cut", 25, "after about how many actions to cut a round, and load it from a checkpoint")
 	trace       = flag.Bool("trace", false, "print each action before it is taken")
 )
 
@@ -138,7 +139,7 @@ func TestRandomActions(t *testing.T) {
 	if rounds < len(labs) {
 		return
 	}
-	expected := slices.Clone(surfaces)
+	expected := append(slices.Clone(surfaces), "cut")
 	for _, m := range moves {
 		expected = append(expected, m.name)
 	}
@@ -154,8 +155,9 @@ func TestRandomActions(t *testing.T) {
 
 // play alternates spells of random actions with repairs. It returns one random moment on the way.
 func (r *round) play() (midway moment) {
+	cuts, cutting := &cutter{Recorder: r.recorder}, rand.New(rand.NewPCG(r.seed, 2))
 	r.inWorld(func() error {
-		r.lab.Clock.Door.Recorder = r.recorder
+		r.lab.Clock.Door.Recorder = cuts
 		return nil
 	})
 	// From a stream of its own, so that a seed's story does not depend on it.
@@ -178,6 +180,9 @@ func (r *round) play() (midway moment) {
 			untilMidway--
 			if untilMidway == -1 {
 				midway = r.note()
+			}
+			if cutting.IntN(*cutEvery) == 0 {
+				cuts.cut(r)
 			}
 			if r.oneIn(10) {
 				r.compareSurfaces()

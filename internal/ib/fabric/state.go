@@ -1,0 +1,191 @@
+package fabric
+
+import (
+	"github.com/isrsim/isrsim/internal/ib/mad"
+	"github.com/isrsim/isrsim/internal/sim"
+	"github.com/isrsim/isrsim/internal/sim/state"
+)
+
+// maxLinearBytes is a table up to the first multicast LID, which a faulty chip can have as its top.
+const maxLinearBytes = int(mad.FirstMulticastLID) + mad.LinearBlockSize
+
+// Persist holds the node with its ports and tables. Its links have their turn later, and bring the ports' peers.
+func (n *Node) Persist(a *state.Archive) {
+	state.Define(a, n)
+	state.String(a, "name", &n.Name)
+	wasSwitch := n.IsSwitch()
+	state.IntWithin(a, "type", &n.spec.Type, mad.NodeCA, mad.NodeRouter)
+	a.Require(n.IsSwitch() == wasSwitch, "a chip is of another type than its board has")
+	state.Bool(a, "enhanced_port0", &n.spec.EnhancedPort0)
+	state.Bool(a, "powered", &n.powered)
+	state.Row(a, "ports", n.ports, func(p *Port) { p.persist(a) })
+	if wasSwitch {
+		n.persistTables(a)
+	}
+	if a.Loading() {
+		a.Finally(n.dropPortsWithoutPeer)
+	}
+}
+
+// dropPortsWithoutPeer is for a link that the model no longer has.
+func (n *Node) dropPortsWithoutPeer() {
+	for port := range n.Ports {
+		if port.peer == nil {
+			port.state = mad.PortDown
+		}
+	}
+}
+
+func (n *Node) persistTables(a *state.Archive) {
+	state.Bytes(a, "linear", &n.linear)
+	a.Require(len(n.linear)%mad.LinearBlockSize == 0 && len(n.linear) <= maxLinearBytes, "a forwarding table is not in whole blocks")
+	state.Int(a, "linear_top", &n.linearTop)
+	state.ByNumber(a, "multicast", &n.multicast, func(ports *PortSet) { state.Array(a, "ports", ports[:]) })
+	state.Int(a, "multicast_top", &n.multicastTop)
+	state.Pointer(a, "lost", &n.lost, func(lost *lostTable) {
+		state.ByNumber(a, "blocks", &lost.blocks, func(ports *[]uint8) { state.Bytes(a, "ports", ports) })
+		for block := range lost.blocks {
+			a.Require(block >= 0 && block < len(n.linear)/mad.LinearBlockSize, "a lost block lies outside its table")
+		}
+		if lost.blocks == nil {
+			lost.blocks = map[int][]uint8{}
+		}
+	})
+}
+
+func (p *Port) persist(a *state.Archive) {
+	state.IntWithin(a, "state", &p.state, mad.PortDown, mad.PortActive)
+	state.IntWithin(a, "idle", &p.idle, mad.PhysSleep, mad.PhysDisabled)
+	state.IntWithin(a, "down_default", &p.downDefault, mad.PhysSleep, mad.PhysPolling)
+	state.Int(a, "width_enabled", &p.widthEnabled)
+	state.Int(a, "width", &p.widthActive)
+	state.Int(a, "speed_enabled", &p.speedEnabled)
+	state.Int(a, "speed", &p.speedActive)
+	a.Require(p.speedActive.DataGbps(p.widthActive) > 0, "a port has no rate")
+	state.IntWithin(a, "lid", &p.lid, 0, mad.LastUnicastLID)
+	state.IntWithin(a, "lmc", &p.lmc, 0, 7)
+	state.Bool(a, "enforce_inbound", &p.enforceInbound)
+	state.Bool(a, "enforce_outbound", &p.enforceOutbound)
+	// Nearly all ports share the factory's table.
+	a.Maybe("own_pkeys", len(p.pkeys) != 1 || p.pkeys[0] != mad.DefaultPKey, func() { state.Ints(a, "pkeys", &p.pkeys) })
+	p.counters.persist(a, p.node.Clock())
+}
+
+// persist keeps the counters apart from the further causes, so that either list can grow at its end.
+func (c *counters) persist(a *state.Archive, clock *sim.Scheduler) {
+	state.Array(a, "totals", c.totals[:mad.CounterCount])
+	state.Array(a, "causes", c.totals[mad.CounterCount+1:])
+	state.Pointer(a, "levels", &c.levels, func(levels *levelWords) {
+		state.Array(a, "sent", levels.sent[:])
+		state.Array(a, "received", levels.received[:])
+	})
+	state.Pointer(a, "traffic", &c.traffic, func(g *growth) { g.persist(a, clock) })
+	state.Pointer(a, "noise", &c.noise, func(g *growth) { g.persist(a, clock) })
+}
+
+// maxPerSecond is far above what any link counts.
+const maxPerSecond = 1e15
+
+func (g *growth) persist(a *state.Archive, clock *sim.Scheduler) {
+	var room [causeCount]mad.Counter
+	used := room[:0]
+	for counter := range causeCount {
+		if g[counter].since != 0 || g[counter].perSecond != 0 {
+			used = append(used, counter)
+		}
+	}
+	a.Each("lines", len(used), func(index int) {
+		var counter mad.Counter
+		if !a.Loading() {
+			counter = used[index]
+		}
+		PersistCounter(a, "counter", &counter)
+		clock.PersistPast(a, "since", &g[counter].since)
+		state.FloatWithin(a, "per_second", &g[counter].perSecond, 0, maxPerSecond)
+		state.FloatWithin(a, "remainder", &g[counter].remainder, 0, 1)
+	})
+}
+
+// PersistCounter holds what Count takes. The further causes are numbered from -1 downwards.
+func PersistCounter(a *state.Archive, name string, counter *mad.Counter) {
+	number := int(*counter)
+	if *counter > mad.CounterCount {
+		number = int(mad.CounterCount) - number
+	}
+	state.IntWithin(a, name, &number, int(mad.CounterCount)+1-int(causeCount), int(mad.CounterCount)-1)
+	if number < 0 {
+		number = int(mad.CounterCount) - number
+	}
+	*counter = mad.Counter(number)
+}
+
+// PersistPort holds which port is meant. Its node must have had its turn.
+func PersistPort(a *state.Archive, name string, port **Port) {
+	a.Maybe(name, *port != nil, func() {
+		var node *Node
+		var number uint8
+		if !a.Loading() {
+			node, number = (*port).node, (*port).number
+		}
+		state.Refer(a, "node", &node)
+		state.Int(a, "port", &number)
+		if node != nil {
+			*port = node.Port(int(number))
+		}
+	})
+}
+
+// Persist holds a link that has been attached to its ports, whose nodes have had their turn.
+func (l *Link) Persist(a *state.Archive) {
+	state.Define(a, l)
+	state.String(a, "name", &l.name)
+	state.Int(a, "widths", &l.widths)
+	state.Int(a, "speeds", &l.speeds)
+	state.IntWithin(a, "phase", &l.phase, silent, up)
+	l.fabric.clock.PersistPast(a, "polling_since", &l.pollingSince)
+	l.timer.Persist(a, "step")
+	state.Pointer(a, "noise", &l.noise, func(n *noise) {
+		if a.Loading() {
+			n.luck = NewLuck(l.fabric.clock, "")
+		}
+		state.FloatWithin(a, "loss", &n.loss, 0, 1)
+		n.luck.Persist(a)
+	})
+	if !a.Loading() {
+		return
+	}
+	if l.phase != up {
+		a.Require(l.noise == nil, "a link that is down has errors")
+		return
+	}
+	for end, port := range l.ends {
+		a.Require(port != nil && port.link == l && port.node.powered && port.state != mad.PortDown, "a link is up without its ports")
+		port.peer, port.noisy = l.ends[1-end], l.noise != nil
+	}
+}
+
+// Persist holds how far the streams have been drawn.
+func (l Luck) Persist(a *state.Archive) {
+	l.inside.Persist(a, "luck")
+	l.outside.Persist(a, "outside_luck")
+}
+
+// Persist holds how far the defect has come. Its settings are those of its fault.
+func (a *Affliction) Persist(archive *state.Archive) {
+	a.random.Persist(archive, "random")
+	a.timer.Persist(archive, "next")
+	state.Count(archive, "bursts", &a.bursts)
+	state.Bool(archive, "slowed", &a.slowed)
+	state.Bool(archive, "open", &a.open)
+	state.Count(archive, "training", &a.training)
+}
+
+// Persist holds whether the table is still lost. The node holds what is missing of it.
+func (l *TableLoss) Persist(a *state.Archive) {
+	lost := l.table != nil && l.table == l.node.lost
+	state.Bool(a, "lost", &lost)
+	if a.Loading() && lost {
+		a.Require(l.node.lost != nil, "a fault has lost a table that is whole")
+		l.join()
+	}
+}
