@@ -54,7 +54,7 @@ func (s *supervisor) openDevice(c *call, t target, flags int) reply {
 		}
 		return failure(wire.Errno(err))
 	}
-	theirs, id, err := messages.lend(flags & unix.O_NONBLOCK)
+	theirs, name, err := messages.lend(flags & unix.O_NONBLOCK)
 	if err != nil {
 		connection.Close()
 		messages.close()
@@ -65,12 +65,12 @@ func (s *supervisor) openDevice(c *call, t target, flags int) reply {
 	}
 	s.markStale()
 	s.mutex.Lock()
-	s.devices[id] = d
+	s.devices[name] = d
 	s.mutex.Unlock()
 	go func() {
 		messages.awaitClose()
 		s.mutex.Lock()
-		delete(s.devices, id)
+		delete(s.devices, name)
 		s.mutex.Unlock()
 		_ = unix.Shutdown(int(connection.Fd()), unix.SHUT_RDWR)
 		s.markStale()
@@ -114,11 +114,11 @@ func (s *supervisor) deviceAt(c *call, fd int) *device {
 	if len(s.devices) == 0 {
 		return nil
 	}
-	id, err := inodeOf(unix.AT_FDCWD, c.link(fd), 0)
-	d := s.devices[id]
-	if err != nil || d == nil {
+	d := s.devices[s.links.name(c, fd)]
+	if d == nil {
 		return nil
 	}
+	s.links.keep(c, fd)
 	d.users.Add(1)
 	return d
 }

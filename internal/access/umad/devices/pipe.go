@@ -10,18 +10,6 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-type inode struct {
-	major, minor uint32
-	number       uint64
-}
-
-// inodeOf asks no file server, so that a slow one does not hold every program up.
-func inodeOf(at int, path string, flags int) (inode, error) {
-	var status unix.Statx_t
-	err := unix.Statx(at, path, flags|unix.AT_STATX_DONT_SYNC, unix.STATX_INO, &status)
-	return inode{status.Dev_major, status.Dev_minor, status.Ino}, err
-}
-
 // pipe is the supervisor's side of what a program holds for a device. It is readable while
 // a message waits. So poll, dup, fork and close need no help, and only read and write do.
 type pipe struct{ readEnd, writeEnd int }
@@ -33,17 +21,18 @@ func newPipe() (*pipe, error) {
 }
 
 // lend opens the pipe anew for the program, with a lock that ends when its last descriptor is closed.
-func (p *pipe) lend(flags int) (fd int, id inode, err error) {
-	fd, err = unix.Open("/proc/self/fd/"+strconv.Itoa(p.readEnd), unix.O_RDWR|unix.O_CLOEXEC|flags, 0)
+func (p *pipe) lend(flags int) (fd int, name string, err error) {
+	link := "/proc/self/fd/" + strconv.Itoa(p.readEnd)
+	fd, err = unix.Open(link, unix.O_RDWR|unix.O_CLOEXEC|flags, 0)
 	if err != nil {
-		return 0, id, err
+		return 0, "", err
 	}
-	id, err = inodeOf(fd, "", unix.AT_EMPTY_PATH)
+	name, err = pipeName(unix.AT_FDCWD, link)
 	err = errors.Join(err, unix.Flock(fd, unix.LOCK_EX))
 	if err != nil {
 		unix.Close(fd)
 	}
-	return fd, id, err
+	return fd, name, err
 }
 
 func (p *pipe) awaitClose() {

@@ -28,12 +28,13 @@ type supervisor struct {
 	metNoPMA atomic.Bool
 
 	mutex sync.Mutex
-	// devices are those that are open, by the inode of their pipe.
-	devices map[inode]*device
+	// devices are those that are open, by the name of their pipe.
+	devices map[string]*device
+	links   links
 }
 
 func newSupervisor(o Order) *supervisor {
-	return &supervisor{host: wire.Host{Dir: labdir.Dir(o.Lab), Name: o.Host}, files: o.Files, devices: map[inode]*device{}}
+	return &supervisor{host: wire.Host{Dir: labdir.Dir(o.Lab), Name: o.Host}, files: o.Files, devices: map[string]*device{}, links: links{}}
 }
 
 // A handler must not wait, because every other call would. It leaves that to reply.later.

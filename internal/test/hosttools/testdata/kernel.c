@@ -163,5 +163,7 @@ int main(int count, char **arguments)
 	check_files();
 	check_held_files(fd, smi, other);
 	check_registrations();
+	/* A descriptor that was a device is an ordinary file once another has taken its number. */
+	CHECK(dup2(open("/dev/zero", O_RDWR), fd) == fd && read(fd, buffer, 1000) == 1000 && write(fd, buffer, 1) == 1);
 	puts("passed");
 }
