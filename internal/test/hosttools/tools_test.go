@@ -134,9 +134,9 @@ func TestPortsObey(t *testing.T) {
 	}
 	order("enable")
 	match(t, onH2(), `State: Active\n.*\nRate: 20\n`)
-	order("speed 1")
+	order("speed 1 reset")
 	match(t, onH2(), `State: Active\n.*\nRate: 10\n`)
-	order("width 1")
+	order("width 1 reset")
 	match(t, onH2(), `State: Active\n.*\nRate: 2.5\n`)
 	match(t, s.Run("cli", "sw1", "port show line1/2"), `line1/2 .*1X +SDR`)
 	order("width 255 speed 15")
