@@ -27,7 +27,7 @@ type Site struct {
 // it returns that error and a site that works, whose chips are as from the factory.
 func OpenSite(store flash.Store) (*Site, error) {
 	ledger, err := fwimage.OpenLedger(store)
-	return &Site{FTP: flash.NewArea(store, "ftp.site"), ledger: ledger}, err
+	return &Site{FTP: flash.NewArea(store, ftpArea), ledger: ledger}, err
 }
 
 // Files returns the area that SFTP and scp reach. It may be used outside the world.

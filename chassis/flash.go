@@ -58,7 +58,7 @@ func (c *Chassis) noteFlashProblem(err error) {
 // restore takes up what flash holds. It writes nothing.
 func (c *Chassis) restore(setup Setup) error {
 	c.flash, c.ftp, c.ledger = setup.Flash, setup.Site.FTP, setup.Site.ledger
-	c.files = flash.NewArea(c.flash, "files")
+	c.files = flash.NewArea(c.flash, fileArea)
 	c.config = c.FactoryConfig()
 	for _, partial := range setup.Startup {
 		err := c.config.overlay(c.firmware, partial)
@@ -68,9 +68,9 @@ func (c *Chassis) restore(setup Setup) error {
 		}
 	}
 	c.configFile = c.flashFile("config.json", configFormat)
-	c.logFile.File = c.flashFile("events.jsonl", flash.Format{Name: "isrsim-events", Version: 1})
+	c.logFile.File = c.flashFile(LogFile, flash.Format{Name: "isrsim-events", Version: 1})
 	c.logFile.Capacity, c.logFile.Thin = logCapacity, event.Thin
-	c.lidFile = c.flashFile("lids.json", flash.Format{Name: "isrsim-lids", Version: 1})
+	c.lidFile = c.flashFile(LIDFile, flash.Format{Name: "isrsim-lids", Version: 1})
 	c.noteFlashProblem(c.configFile.Load(func(data []byte) error {
 		config := c.FactoryConfig()
 		if err := config.overlay(c.firmware, data); err != nil {

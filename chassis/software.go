@@ -48,14 +48,7 @@ func (c *Chassis) restoreSoftware(first fwimage.Release) {
 	first.Build, first.Date = cmp.Or(first.Build, c.firmware.Release.Build), cmp.Or(first.Date, c.firmware.Release.Date)
 	c.banks = Banks{Banks: [2]Bank{{first, true}}}
 	c.banksFile = c.flashFile("software.json", flash.Format{Name: "isrsim-software", Version: 1})
-	c.noteFlashProblem(c.banksFile.Load(func(data []byte) error {
-		var saved Banks
-		if json.Unmarshal(data, &saved) != nil || saved.Boot&^1 != 0 || !saved.Banks[saved.Boot].Complete {
-			return errors.New("it is damaged: it names no bank to boot from")
-		}
-		c.banks = saved
-		return nil
-	}))
+	c.noteFlashProblem(c.banksFile.Load(c.takeBanks))
 	c.runningBank = c.banks.Boot
 	c.MasterChanged.Watch(func(up bool) {
 		c.runningBank = c.banks.Boot
@@ -65,6 +58,15 @@ func (c *Chassis) restoreSoftware(first fwimage.Release) {
 			c.Record(event.Warning, event.Firmware, c.name, notice)
 		}
 	})
+}
+
+func (c *Chassis) takeBanks(data []byte) error {
+	var saved Banks
+	if json.Unmarshal(data, &saved) != nil || saved.Boot&^1 != 0 || !saved.Banks[saved.Boot].Complete {
+		return errors.New("it is damaged: it names no bank to boot from")
+	}
+	c.banks = saved
+	return nil
 }
 
 func (c *Chassis) saveBanks(change func(*Banks)) error {

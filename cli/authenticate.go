@@ -51,7 +51,7 @@ func (s *Switch) Authenticate(ctx context.Context, user, password, origin string
 	time.AfterFunc(turn.penalty, func() { <-turn.held; close(served) })
 	// What was typed for an unknown user is often a password, so it stays out of the log.
 	who := either(account.Name == "", "an unknown user", account.Name)
-	if err := s.loop.Do(func() { s.doors.wrongPassword(sourceAt(origin), wrongPassword{who, origin}) }); err != nil {
+	if err := s.loop.Do(func() { s.doors.wrongPassword(sourceAt(origin), wrongPassword{User: who, Origin: origin}) }); err != nil {
 		return err
 	}
 	select {

@@ -21,6 +21,8 @@ type (
 	login struct {
 		User   string `json:"user"`
 		Origin string `json:"origin"`
+		// Session is the number that it gets, so that a login which a replay refuses does not shift those of later ones.
+		Session int `json:"session,omitempty"`
 	}
 	logout struct {
 		Session int    `json:"session"`
@@ -53,6 +55,8 @@ type opened struct {
 	session *Session
 	err     error
 }
+
+func (o opened) Failure() error { return o.err }
 
 // doors submit a switch's inputs, inside the world.
 type doors struct {
@@ -115,7 +119,7 @@ func (s *Switch) logIn(in login, note *input.Note) opened {
 		return opened{err: fmt.Errorf("%s has no account %.40q", s.chassis.Name(), in.User)}
 	}
 	note.Unchanged = false
-	s.logins++
+	s.logins = max(s.logins+1, in.Session)
 	session := &Session{sw: s, id: s.logins, user: in.User, origin: in.Origin, since: s.chassis.Date(), level: account.Level, mode: s.dialect.Top}
 	if account.Level == chassis.Privileged {
 		session.mode = s.dialect.Privileged

@@ -64,7 +64,7 @@ func (s *Switch) Open(user, origin string, terminal Terminal) (*Session, error) 
 
 func (s *Switch) open(source input.Source, user, origin string, terminal Terminal) (*Session, error) {
 	return loop.Get(s.loop, func() (*Session, error) {
-		result := s.doors.login(source, login{user, origin})
+		result := s.doors.login(source, login{user, origin, s.logins + 1})
 		if result.err == nil {
 			result.session.terminal, result.session.source = terminal, source
 		}

@@ -74,7 +74,7 @@ func TestRangesGUIDsAndLIDsNameEveryTarget(t *testing.T) {
 	}
 }
 
-func TestAChangeMadeThroughTheChassisIsOwnedUpTo(t *testing.T) {
+func TestAChangeMadeThroughTheChassisOutlastsARewind(t *testing.T) {
 	lab := isrsimtest.Start(t, "isr9024d-m")
 	lab.WithChassis(t, "", func(sw *chassis.Chassis) { sw.Alarms() })
 	if history := lab.History(t); len(history) != 0 {
@@ -82,9 +82,15 @@ func TestAChangeMadeThroughTheChassisIsOwnedUpTo(t *testing.T) {
 	}
 	lab.WithChassis(t, "", func(sw *chassis.Chassis) { sw.SetMains(false) })
 	lab.Snapshot(t, "dark")
-	if said := lab.Do(t, "rewind", "dark"); !strings.Contains(said, "differs from its recording from input 1 (a change made directly from Go) on") {
-		t.Errorf("the rewind said %q", said)
+	lab.Do(t, "power", "on", "sw1")
+	if said := lab.Do(t, "rewind", "dark"); strings.Contains(said, "differs") || lab.History(t)[0].Text != "a change made directly from Go" {
+		t.Errorf("the rewind said %q, and the history is %+v", said, lab.History(t))
 	}
+	lab.WithChassis(t, "", func(sw *chassis.Chassis) {
+		if sw.Live() {
+			t.Error("the switch has power")
+		}
+	})
 }
 
 func TestQueriesFollowTheActions(t *testing.T) {

@@ -89,7 +89,8 @@ func (l *Lab) History(t testing.TB) []Input {
 // WithChassis calls use with the named chassis, or the first for "". The whole lab stands still meanwhile, so
 // use may call any of the chassis's methods, and may fail the test. It must not keep the chassis or call the Lab.
 //
-// Prefer Act for changes. One that is made here is in the history, but a rewind to a later moment does not repeat it, and says so.
+// Prefer Act for changes. One that is made here is in the history, but cannot be undone. If the lab is booting
+// or sweeping then, no checkpoint can hold it, and a rewind that lacks it says so.
 func (l *Lab) WithChassis(t testing.TB, name string, use func(*chassis.Chassis)) {
 	t.Helper()
 	world, release, err := l.app.Borrow()

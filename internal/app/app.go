@@ -12,6 +12,7 @@ import (
 
 	"github.com/isrsim/isrsim/internal/access/umad"
 	"github.com/isrsim/isrsim/internal/control/api"
+	"github.com/isrsim/isrsim/internal/files/record"
 	"github.com/isrsim/isrsim/internal/sim/loop"
 	"github.com/isrsim/isrsim/internal/verdict/scenario"
 )
@@ -26,6 +27,18 @@ type App struct {
 	askedPorts map[uint16]bool
 	lastPorts  lastPorts
 	results    *scenario.Results
+	// consoles says where each chassis's serial line is, and rig where the rig link is. Both stay open during a rewind.
+	consoles map[string]api.Access
+	rig      string
+	lastRun  lastRun
+	recalled recalled
+
+	recording *record.Recording
+	// foundEnd describes the end of a recording as it was opened, and published says that it has become the folder's.
+	foundEnd       string
+	published      bool
+	budget         checkpointBudget
+	toldOfWithheld sync.Once
 
 	// changing is held for writing while one run takes another's place, and guards current.
 	changing sync.RWMutex
@@ -60,15 +73,15 @@ func Start(ctx context.Context, options Options) (*App, error) {
 	if options.inherited != nil {
 		defer options.inherited.Close() // the panel listens on a copy
 	}
-	a := &App{options: options}
+	a := &App{options: options, consoles: map[string]api.Access{}, budget: checkpointBudget{counted: processCPU()}}
 	a.ctx, a.shutdown = context.WithCancel(ctx)
 	r := a.newRun()
 	a.current = r
-	defer r.closeSource()
 	// The loop runs from build on, with its clock standing still until replay or boot.
 	err := inTurn(
 		a.claimFolder,
-		r.openSource,
+		a.openRecording,
+		a.recallLastRun,
 		a.recallPorts,
 		func() error {
 			a.options.settle()
@@ -84,10 +97,10 @@ func Start(ctx context.Context, options Options) (*App, error) {
 		a.writeAddresses,
 		a.serveHostTools,
 		r.boot,
-		r.keepRecords,
 		r.serveRig,
 		a.rememberPorts,
 		r.handOver,
+		a.rememberRun,
 	)
 	if err != nil {
 		a.Close()

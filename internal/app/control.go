@@ -13,6 +13,7 @@ import (
 	"github.com/isrsim/isrsim/internal/base/labdir/labsocket"
 	"github.com/isrsim/isrsim/internal/base/wholefile"
 	"github.com/isrsim/isrsim/internal/control/api"
+	"github.com/isrsim/isrsim/internal/files/record"
 	"github.com/isrsim/isrsim/internal/sim/loop"
 )
 
@@ -59,7 +60,8 @@ func (a *App) servePanel() error {
 	return nil
 }
 
-// handOn gives each request to the present run, with which its context ends. During a rewind requests wait.
+// handOn gives each request to the present run, with which its context ends, unless it is a stream that
+// follows the lab to the next. During a rewind requests wait.
 func (a *App) handOn(handler func(*run) http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 		if catchingUp := a.replaying.Load(); catchingUp != nil && request.URL.Path == api.ReplayPath {
@@ -74,9 +76,34 @@ func (a *App) handOn(handler func(*run) http.Handler) http.Handler {
 		}
 		ctx, cancel := context.WithCancel(request.Context())
 		defer cancel()
-		defer context.AfterFunc(r.ctx, cancel)()
+		lifetime := r.ctx
+		if api.OutlastsRewind(request) {
+			lifetime = a.ctx
+		}
+		defer context.AfterFunc(lifetime, cancel)()
+		if request.Method != http.MethodGet {
+			w = afterSync{w, a.recording}
+		}
 		handler(r).ServeHTTP(w, request.WithContext(ctx))
 	})
+}
+
+// afterSync answers a request only when what it has done is on the disk. The lab does not wait for that.
+type afterSync struct {
+	http.ResponseWriter
+	recording *record.Recording
+}
+
+func (w afterSync) Unwrap() http.ResponseWriter { return w.ResponseWriter }
+
+func (w afterSync) WriteHeader(status int) {
+	_ = w.recording.Sync() // the lab itself tells of a full disk
+	w.ResponseWriter.WriteHeader(status)
+}
+
+func (w afterSync) Write(data []byte) (int, error) {
+	_ = w.recording.Sync()
+	return w.ResponseWriter.Write(data)
 }
 
 func (a *App) listenForPanel() (net.Listener, error) {

@@ -25,7 +25,7 @@ func (r *run) keepRecords() error {
 				}
 			}
 			c.WatchUnsaved(queue)
-			if r.played.Listed > 0 {
+			if r.from != nil {
 				queue()
 			}
 		}

@@ -82,17 +82,17 @@ func (r *run) openExercise() error {
 	if r.exercise == nil {
 		return nil
 	}
-	end, err := r.exercise.Open(r.ctx, r.until != nil)
+	end, err := r.exercise.Open(r.ctx, r.rewound)
 	if err == nil {
 		r.onClose(end)
 	}
 	return err
 }
 
-// historyLines is empty for a lab that is not being recorded.
+// historyLines is empty for a lab that has not started.
 func (r *run) historyLines() (lines []string) {
-	known, _ := r.readPast()
-	for _, line := range known.Lines {
+	known, _ := r.history()
+	for _, line := range known.Lines() {
 		lines = append(lines, line.Text)
 	}
 	return lines

@@ -3,21 +3,14 @@ package app
 import (
 	"errors"
 	"log"
-	"net/url"
 	"os"
 	"time"
 
-	"github.com/isrsim/isrsim/internal/base/labdir"
 	"github.com/isrsim/isrsim/internal/base/wholefile"
 )
 
 // folderCheckInterval is how soon a lab notices that its folder is gone.
 const folderCheckInterval = time.Second
-
-// FlashFolder returns the folder in which the named lab keeps its switches' flash.
-func FlashFolder(dir labdir.Dir, lab string) string {
-	return dir.Path("flash", url.PathEscape(lab)+".d")
-}
 
 func (a *App) claimFolder() error {
 	dir := a.options.Dir

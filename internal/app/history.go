@@ -1,107 +1,115 @@
 package app
 
 import (
-	"cmp"
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
-	"os"
 	"regexp"
 	"strconv"
-	"time"
 	"unicode/utf8"
 
 	"github.com/isrsim/isrsim/internal/base/text"
 	"github.com/isrsim/isrsim/internal/control/api"
 	"github.com/isrsim/isrsim/internal/files/record"
 	"github.com/isrsim/isrsim/internal/sim/input"
+	"github.com/isrsim/isrsim/internal/sim/loop"
 )
 
 func (a *App) historyRoutes() []api.Route {
 	return []api.Route{
-		api.History.ServedBy(a.history),
+		api.History.ServedBy(a.listHistory),
 		api.HistoryScript.ServedBy(func(context.Context, api.None) (api.Document, error) {
-			known, err := a.readPast()
-			return api.Document{Text: known.Script(known.end)}, err
+			history, err := a.running().history()
+			return api.Document{Text: history.Script()}, err
 		}),
+		api.HistoryReach.ServedBy(a.reach),
+		api.Dismiss.ServedBy(a.dismiss),
 		api.Raw(http.MethodGet, api.RecordingPath, "Get one portable recording", "application/octet-stream", a.exportRecording),
 		api.Snapshot.ServedBy(a.snapshot),
-		api.Rewind.ServedBy(func(_ context.Context, in api.RewindRequest) (api.Done, error) {
-			return a.rewind(func(p past) (record.Point, string, error) { return p.find(in.To) })
-		}),
-		api.Undo.ServedBy(func(context.Context, api.None) (api.Done, error) { return a.rewind(past.beforeLastAction) }),
+		api.Rewind.ServedBy(func(_ context.Context, in api.RewindRequest) (api.Done, error) { return a.rewind(named(in.To), true) }),
+		api.Undo.ServedBy(func(context.Context, api.None) (api.Done, error) { return a.rewind(beforeLastAction, true) }),
 		api.Replay.ServedBy(func(context.Context, api.None) (api.ReplayProgress, error) { return api.ReplayProgress{}, nil }),
 	}
 }
 
-// past is a run's history up to now.
-type past struct {
-	record.History
-	end time.Duration
-	// stopped is why the history lacks its end, or nil.
-	stopped error
-}
-
-// reopen returns the run's recording as far as it has been written.
-func (r *run) reopen(withDigest bool) (_ *record.Recording, known past, err error) {
+func (r *run) checkStarted() error {
 	select {
 	case <-r.ready:
+		return nil
 	default:
-		return nil, known, errors.New("the lab has no history until it has started")
+		return errors.New("the lab has no history until it has started")
 	}
-	if err := r.loop.Do(func() {
-		if withDigest {
-			input.Remark(r.lab.Clock.Door, input.Lab, input.Checkpoint, "", struct{}{})
-		}
+}
+
+// history is the run's up to now.
+func (r *run) history() (record.History, error) {
+	if err := r.checkStarted(); err != nil {
+		return record.History{}, err
+	}
+	return loop.Get(r.loop, func() (record.History, error) {
 		r.lab.Clock.Door.TimePassed()
-	}); err != nil {
-		return nil, known, err
-	}
-	var size int64
-	size, known.end, known.stopped = r.writer.Written()
-	if !r.published {
-		return nil, known, fmt.Errorf("this lab is not being recorded: %w", cmp.Or(known.stopped, os.ErrPermission))
-	}
-	opened, err := record.Open(io.NewSectionReader(r.file, 0, size), r.app.key())
-	return opened, known, err
+		return r.app.recording.History(), nil
+	})
 }
 
-func (r *run) readPast() (past, error) {
-	opened, known, err := r.reopen(false)
-	if err == nil {
-		known.History = opened.ReadHistory()
-		err = r.ctx.Err() // the file is closed with the run, and may not have been read to its end
+func (a *App) listHistory(context.Context, api.None) ([]api.Input, error) {
+	r := a.running()
+	history, err := r.history()
+	refused := map[int]string{}
+	for _, refusal := range r.refused() {
+		refused[refusal.Step] = refusal.Why
 	}
-	return known, err
-}
-
-func (a *App) readPast() (past, error) { return a.running().readPast() }
-
-func (a *App) history(context.Context, api.None) ([]api.Input, error) {
-	known, err := a.readPast()
-	inputs := make([]api.Input, len(known.Lines))
-	for index, line := range known.Lines {
-		inputs[index] = api.Input{Sequence: index + 1, Time: known.Origin.Epoch.Add(line.Before.Time), Source: line.Source, Text: line.Text, Action: line.Action}
+	inputs := []api.Input{}
+	for index, line := range history.Lines() {
+		inputs = append(inputs, api.Input{
+			Sequence: index + 1, Time: history.Origin.Epoch.Add(line.At.Time), Source: line.Source, Text: line.Text, Action: line.Action,
+			Refused: refused[line.At.Steps],
+		})
 	}
 	return inputs, err
 }
 
-func (a *App) exportRecording(_ *api.Server, w http.ResponseWriter, _ *http.Request) {
-	var exported record.Buffer
+func (a *App) reach(context.Context, api.None) (api.KeptPast, error) {
 	r := a.running()
-	opened, known, err := r.reopen(true)
-	if err == nil {
-		err = cmp.Or(opened.Export(&exported, known.end), r.ctx.Err())
+	history, err := r.history()
+	kept, epoch := history.Reach(), history.Origin.Epoch
+	reach := api.KeptPast{WholeFrom: epoch.Add(kept.WholeFrom), Earlier: kept.Earlier, Widest: text.Span(kept.Widest), Checkpoint: epoch.Add(kept.Checkpoint)}
+	if whyNot := r.whyNot.Load(); whyNot != nil {
+		reach.NoCheckpoint = (*whyNot).Error()
 	}
-	if err != nil {
+	if unsaved := a.recording.Unsaved(); unsaved != nil {
+		reach.Unsaved = unsaved.Error()
+	}
+	return reach, err
+}
+
+func (a *App) dismiss(ctx context.Context, _ api.None) (api.Done, error) {
+	r := a.running()
+	return loop.Get(r.loop, func() (api.Done, error) {
+		return api.Done{Message: "dismissed " + text.Count(r.recorder.Dismiss(input.SourceOf(ctx)), "refused input")}, nil
+	})
+}
+
+// exportRecording ends the file with a checkpoint, so that it opens the same under any later model.
+func (a *App) exportRecording(_ *api.Server, w http.ResponseWriter, _ *http.Request) {
+	var exported bytes.Buffer
+	r := a.running()
+	if err := inTurn(r.checkStarted, func() error {
+		r.taking.Lock()
+		defer r.taking.Unlock()
+		if err := r.takeCheckpoint(func() { input.Remark(r.lab.Clock.Door, input.Lab, input.Digest, "", struct{}{}) }); err != nil {
+			return err
+		}
+		return a.recording.Export(&exported)
+	}); err != nil {
 		api.Refuse(w, err)
 		return
 	}
 	w.Header().Set("Content-Type", "application/octet-stream")
-	w.Header().Set("Content-Length", strconv.Itoa(len(exported)))
-	_, _ = w.Write(exported) // the length tells the caller of a part
+	w.Header().Set("Content-Length", strconv.Itoa(exported.Len()))
+	_, _ = exported.WriteTo(w) // the length tells the caller of a part
 }
 
 // The length is not in the pattern, which would then take milliseconds to compile at each start of the program.
@@ -117,40 +125,35 @@ func (a *App) snapshot(ctx context.Context, in api.SnapshotRequest) (api.Done, e
 		return api.Done{}, api.Invalid(fmt.Errorf("%.70q cannot name a snapshot: use up to %d letters, digits and . _ -, the first a letter or digit", in.Name, maxSnapshotName))
 	}
 	r := a.running()
-	if err := r.loop.Do(func() {
+	if err := r.checkpoint(func() {
 		input.Remark(r.lab.Clock.Door, input.SourceOf(ctx), input.Snapshot, "snapshot "+in.Name, in.Name)
 	}); err != nil {
 		return api.Done{}, err
 	}
-	if _, _, stopped := r.writer.Written(); stopped != nil {
-		return api.Done{}, fmt.Errorf("the recording has stopped, so there is no way back to this moment: %w", stopped)
-	}
 	return api.Done{Message: fmt.Sprintf("`rewind %s` comes back to this moment", in.Name)}, nil
 }
 
-func (p past) whole() error {
-	if p.stopped != nil {
-		return fmt.Errorf("the recording has stopped (%w), so only a snapshot from before that can be gone back to", p.stopped)
+// named leads to a snapshot, or back by a time.
+func named(to string) destination {
+	return func(history record.History) (record.Point, string, error) {
+		span, isTime := text.ParseDuration(to)
+		if !isTime {
+			point, err := history.Snapshot(to)
+			return point, "rewound to " + to, err
+		}
+		wanted := history.End.Time - span
+		if wanted < history.Start.Time {
+			return history.Start, "rewound to the start, which is as far as the lab goes back", nil
+		}
+		point := history.Nearest(wanted)
+		if point.Time != wanted {
+			return point, fmt.Sprintf("rewound by %v, since the moment %s ago is no longer kept", history.End.Time-point.Time, to), nil
+		}
+		return point, "rewound by " + to, nil
 	}
-	return nil
 }
 
-func (p past) find(to string) (record.Point, string, error) {
-	span, isTime := text.ParseDuration(to)
-	if !isTime {
-		point, err := p.Snapshot(to)
-		return point, "rewound to " + to, err
-	}
-	if p.end-span < p.Start.Time {
-		return p.Start, "rewound to the start, which is as far as the lab goes back", p.whole()
-	}
-	return p.At(p.end - span), "rewound by " + to, p.whole()
-}
-
-func (p past) beforeLastAction() (record.Point, string, error) {
-	last := p.LastAction()
-	if last == nil {
-		return record.Point{}, "", cmp.Or(p.whole(), errors.New("there is nothing to undo: no action has been taken"))
-	}
-	return last.Before, "undid " + last.Text, p.whole()
+func beforeLastAction(history record.History) (record.Point, string, error) {
+	point, line, err := history.BeforeLastAction()
+	return point, "undid " + line.Text, err
 }

@@ -57,7 +57,7 @@ type fileSocket interface {
 
 // listen takes over the socket of the run before, or else opens one.
 func listen[L io.Closer](r *run, key socketKey, inherit func(*os.File) (L, error), open func() (L, error)) (listener L, err error) {
-	if file := r.inherited.sockets[key]; file != nil {
+	if file := r.inherited[key]; file != nil {
 		listener, err = inherit(file)
 	} else {
 		listener, err = open()

@@ -1,9 +1,6 @@
 package app
 
-import (
-	"github.com/isrsim/isrsim/internal/control/api"
-	"github.com/isrsim/isrsim/internal/files/record"
-)
+import "github.com/isrsim/isrsim/internal/control/api"
 
 // Mark is a moment that a lab can return to.
 type Mark struct{ name string }
@@ -15,8 +12,8 @@ func (a *App) Mark() (*Mark, error) {
 	return mark, err
 }
 
-// ReturnTo rewinds the lab. Its addresses stay, and host programs carry on.
+// ReturnTo rewinds the lab. Its addresses stay, and host programs carry on. No copy is kept of what it takes back.
 func (a *App) ReturnTo(mark *Mark) error {
-	_, err := a.rewind(func(p past) (record.Point, string, error) { return p.find(mark.name) })
+	_, err := a.rewind(named(mark.name), false)
 	return err
 }

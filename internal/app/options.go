@@ -26,6 +26,8 @@ type Options struct {
 	// Resume goes on where the folder's last lab stopped, and Recording where that file ends. Either takes the place of a lab.
 	Resume    bool
 	Recording string
+	// ResumeIsOptional says that a lab was named too, for the case that it was not the last.
+	ResumeIsOptional bool
 
 	Dir  labdir.Dir
 	Pace loop.Pace
@@ -44,6 +46,10 @@ type Options struct {
 	Serial map[string]termserver.Line
 	// AllowFactoryPasswords lets SSH and telnet listen beyond loopback although the passwords are public.
 	AllowFactoryPasswords bool
+	// AllowReceivers lets traps and syslog go beyond loopback although the settings come from somebody else's recording.
+	AllowReceivers bool
+	// RecordingLimit, unless 0, is the size in bytes beyond which the recording is thinned.
+	RecordingLimit int64
 	// Ibsim, unless empty, is the IBSIM_SOCKNAME under which the lab also speaks ibsim's protocol.
 	Ibsim string
 	// ModernPMA turns that option of the spec on.

@@ -1,18 +1,10 @@
 package app
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
-	"io/fs"
-	"log"
-	"os"
-	"path"
-	"path/filepath"
 	"sync/atomic"
 	"time"
 
-	"github.com/isrsim/isrsim/internal/access/snmp"
 	"github.com/isrsim/isrsim/internal/base/text"
 	"github.com/isrsim/isrsim/internal/files/record"
 	"github.com/isrsim/isrsim/internal/flash"
@@ -20,86 +12,48 @@ import (
 	"github.com/isrsim/isrsim/internal/sim/loop"
 )
 
-// replaySource is the recording that a run starts from, if it does.
-type replaySource struct {
-	source     *record.Recording
-	sourceFile *os.File
-	// until is where a rewind stops.
-	until    *record.Point
+// replaying is the part of a run that starts from a recording.
+type replaying struct {
+	// from is the checkpoint, without its state, or nil for a new lab. passedOver is why a newer one was of no use.
+	from       *record.Checkpoint
+	passedOver error
+	// rewound says that the run takes the place of another.
+	rewound  bool
 	progress atomic.Int64
 	played   record.Outcome
 }
 
-// openSource finds the recording that the options ask for, and makes them those of its lab.
-func (r *run) openSource() error {
-	options := r.options
-	if !options.Resume && options.Recording == "" {
-		return nil
-	}
-	path := cmp.Or(options.Recording, options.Dir.Path(recordingName))
-	err := r.openRecording(path)
-	if options.Resume && errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("there is nothing to resume: no lab has been recorded in %s", options.Dir)
-	}
-	if err == nil {
-		origin := r.source.Origin
-		origin.Imported = origin.Imported || !options.Resume && !r.app.isOwnRecording(path)
-		err = options.useOrigin(origin)
-	}
+// buildFromRecording loads the newest checkpoint. It leaves the folder's flash alone until the lab is handed over.
+func (r *run) buildFromRecording() (err error) {
+	r.from, r.passedOver, err = r.app.recording.Load(func(c *record.Checkpoint) error {
+		r.closers.close() // of an attempt that failed
+		r.flash = flash.NewMirror(r.flashFolder(), c.Flash)
+		return r.buildModel(c.State)
+	})
 	if err != nil {
-		return fmt.Errorf("%s: %w", path, err)
+		return err
 	}
+	r.from.State, r.steps = nil, r.from.At.Steps
 	return nil
 }
 
-// isOwnRecording reports whether a file is one that this folder has set aside.
-func (a *App) isOwnRecording(path string) bool {
-	own, ownErr := os.Stat(a.options.Dir.Path(asideFolder, filepath.Base(path)))
-	given, err := os.Stat(path)
-	return ownErr == nil && err == nil && os.SameFile(own, given) && (asideName.MatchString(own.Name()) || own.Name() == beforeRewind)
-}
-
-func (r *run) openRecording(path string) (err error) {
-	r.sourceFile, err = os.Open(path)
-	if err == nil {
-		r.source, err = record.Open(r.sourceFile, r.app.key())
-	}
-	return err
-}
-
-func (r *run) closeSource() { r.sourceFile.Close() }
-
-// openFlash gives a replay the flash of its start, and leaves the folder alone until the present is reached.
-func (r *run) openFlash() error {
-	folder := flash.Folder(FlashFolder(r.options.Dir, r.options.Spec.Name))
-	if r.source != nil {
-		r.flash = flash.NewMirror(folder, r.source.Origin.Flash)
-	} else {
-		if r.options.Fresh {
-			if err := os.RemoveAll(string(folder)); err != nil {
-				return err
-			}
-		}
-		r.flash = flash.OpenMirror(folder)
-	}
-	r.onClose(func() { _ = r.flash.Leave() }) // whoever made a change has been told of a failure
-	return nil
-}
-
-// replay brings the lab to where its recording ends, or to the point of a rewind.
+// replay brings the lab from its checkpoint to where the recording ends.
 func (r *run) replay() (err error) {
-	if r.source == nil {
+	if r.from == nil {
 		return nil
 	}
 	r.app.replaying.Store(r)
 	defer r.app.replaying.Store(nil)
 	r.app.enterStage(r.describeReplay)
 	r.played, err = loop.Get(r.loop, func() (record.Outcome, error) {
-		outcome, err := r.source.Play(r.ctx, r.recorder, r.until, &r.progress)
+		outcome, err := r.recorder.Play(r.ctx, r.from, &r.progress)
 		if err == nil {
-			r.lab.Clock.Door.Recorder = r.recorder
+			r.progress.Store(int64(r.lab.Clock.Now()))
 			r.outbox.Muted.Store(r.options.Seat.isSet())
 			r.lab.Programs.CloseAll()
+			r.rig.Resume()
+			r.isHandedOver = r.recorder.IsReady()
+			r.takeRecordedPace()
 		}
 		return outcome, err
 	})
@@ -107,7 +61,7 @@ func (r *run) replay() (err error) {
 		return err
 	}
 	reason := "the lab was rewound"
-	if r.until == nil {
+	if !r.rewound {
 		reason = "the lab had stopped"
 		r.reportReplay()
 	}
@@ -116,11 +70,13 @@ func (r *run) replay() (err error) {
 			return err
 		}
 	}
-	// The count of an SNMP engine's starts must never go back (RFC 3414, 2.2.2).
-	if err := r.flash.Follow(func(name string) bool { return path.Base(name) == snmp.BootsFile }); err != nil {
-		log.Printf("flash is not saved for now: %v", err)
+	return r.compareFlash()
+}
+
+func (r *run) takeRecordedPace() {
+	if pace, err := loop.ParsePace(r.recorder.Pace()); err == nil && r.options.KeepPace && !r.rewound {
+		r.options.Pace = pace
 	}
-	return nil
 }
 
 func (r *run) describeReplay() string {
@@ -129,27 +85,51 @@ func (r *run) describeReplay() string {
 
 // reportReplay tells the user how a resume or an import went.
 func (r *run) reportReplay() {
-	say, played := r.app.say, r.played
-	say("replayed %s over %v of virtual time", text.Count(played.Listed, "input"), time.Duration(r.progress.Load()).Round(time.Second))
-	if pace, err := loop.ParsePace(played.Pace); err == nil && r.options.KeepPace {
-		r.options.Pace = pace
+	say, recording := r.app.say, r.app.recording
+	reached := time.Duration(r.progress.Load()).Round(time.Second)
+	if r.from.At == (record.Point{}) {
+		say("replayed %s over %v of virtual time", text.Count(r.played.Listed, "input"), reached)
+	} else {
+		say("loaded a checkpoint and replayed %s, to %v of virtual time", text.Count(r.played.Listed, "input"), reached)
 	}
-	if played.Incomplete != nil {
-		say("%v; the lab goes on from there", played.Incomplete)
+	if recording.Problem != nil {
+		say("%v; the lab goes on from the last moment that it has whole", recording.Problem)
 	}
-	if played.Differs != "" {
-		say("the lab differs from its recording %s. The recording may be of another release of isrsim", played.Differs)
-	}
-	if r.source.HasStandIns {
+	if recording.HasStandIns {
 		say("SNMPv3 passphrases and FTP passwords stay in the folder that recorded them; here they are %q", redact.StandIn)
 	}
-	// What flash holds may be newer than the recording, or another lab's of the same name.
-	folder := FlashFolder(r.options.Dir, r.options.Spec.Name)
-	if r.options.Resume && played.Incomplete == nil && played.Differs == "" {
-		return
+	for _, line := range r.replayWarnings() {
+		say("%s", line)
 	}
-	copied := folder + ".before-" + time.Now().UTC().Format("2006-01-02T15-04-05.000")
-	if _, err := os.Stat(folder); err == nil && os.CopyFS(copied, os.DirFS(folder)) == nil {
-		say("the flash that this folder had for %s is kept as %s", r.options.Spec.Name, copied)
+}
+
+// replayWarnings says how the lab is other than it was recorded.
+func (r *run) replayWarnings() (lines []string) {
+	if r.passedOver != nil {
+		lines = append(lines, fmt.Sprintf("the newest checkpoint could not be loaded (%v), so an earlier one was", r.passedOver))
 	}
+	if r.played.Waited > 0 {
+		lines = append(lines, fmt.Sprintf("the lab takes longer than when it was recorded, so inputs waited up to %v for it", r.played.Waited))
+	}
+	if r.played.Differs != "" {
+		lines = append(lines, "the lab differs from its recording "+r.played.Differs)
+	}
+	open := 0
+	for _, refusal := range r.refused() {
+		if !refusal.DealtWith {
+			lines, open = append(lines, fmt.Sprintf("refused when replayed: %s (%s)", refusal.Text, refusal.Why)), open+1
+		}
+	}
+	if open > 0 {
+		lines = append(lines, "every start names what was refused, until you do the same again or accept the loss with `isrsim history --dismiss`")
+	}
+	if r.played.Release != "" && len(lines) > 0 {
+		lines = append(lines, fmt.Sprintf("isrsim %.60s recorded those inputs, and this is %s", r.played.Release, release()))
+	}
+	return lines
+}
+
+func (r *run) refused() []record.Refusal {
+	refused, _ := loop.Get(r.loop, func() ([]record.Refusal, error) { return r.recorder.Refused(), nil }) // a lab that has stopped has none
+	return refused
 }

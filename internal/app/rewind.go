@@ -1,86 +1,90 @@
 package app
 
 import (
+	"context"
 	"fmt"
+	"log"
 	"os"
+	"strings"
 	"sync"
 	"time"
 
-	"github.com/isrsim/isrsim/internal/access/termserver"
 	"github.com/isrsim/isrsim/internal/control/api"
 	"github.com/isrsim/isrsim/internal/files/record"
 	"github.com/isrsim/isrsim/internal/sim/loop"
 )
 
-// keptEndpoints is what a run leaves to the next, so that the lab's addresses stay.
-type keptEndpoints struct {
-	sockets map[socketKey]*os.File
-	// ptys is by chassis name.
-	ptys map[string]*termserver.KeptPTY
-}
+// keptSockets is what a run leaves to the next, so that the lab's addresses stay.
+type keptSockets map[socketKey]*os.File
 
-func (r *run) keepEndpoints() (keptEndpoints, error) {
-	left := keptEndpoints{map[socketKey]*os.File{}, map[string]*termserver.KeptPTY{}}
-	for c, server := range r.server.Terminals {
-		if kept := server.KeepPTY(); kept != nil {
-			left.ptys[c.Name()] = kept
-		}
-	}
+func (r *run) keepSockets() (keptSockets, error) {
+	kept := keptSockets{}
 	for key, socket := range r.sockets {
 		file, err := socket.File()
 		if err != nil {
-			left.close()
-			return left, err
+			kept.close()
+			return nil, err
 		}
-		left.sockets[key] = file
+		kept[key] = file
 	}
-	return left, nil
+	return kept, nil
 }
 
-func (k keptEndpoints) close() {
-	for _, file := range k.sockets {
+func (k keptSockets) close() {
+	for _, file := range k {
 		file.Close()
 	}
-	for _, kept := range k.ptys {
-		kept.Close()
-	}
 }
 
-// rewind replaces the run by one that is replayed up to the point that choose finds, and which it describes.
-func (a *App) rewind(choose func(past) (record.Point, string, error)) (api.Done, error) {
+// destination finds where a rewind leads, and describes it.
+type destination func(record.History) (record.Point, string, error)
+
+// rewind replaces the run by one that has reached an earlier point. With forUser, it
+// keeps a copy of what it takes back, and returns when the disk has the outcome.
+func (a *App) rewind(choose destination, forUser bool) (api.Done, error) {
 	a.rewinding.Lock()
 	defer a.rewinding.Unlock()
-	old := a.running()
-	before, err := old.readPast()
+	old, next := a.running(), a.newRun()
+	next.rewound = true
+	// No thinning may come between the choice of a point and the cut.
+	old.taking.Lock()
+	release := sync.OnceFunc(old.taking.Unlock)
+	defer release()
+	history, err := old.history()
 	if err != nil {
 		return api.Done{}, err
 	}
-	point, message, err := choose(before)
+	point, message, err := choose(history)
 	if err != nil {
 		return api.Done{}, err
 	}
-	next := a.newRun()
-	next.until = &point
-	next.inherited, err = old.keepEndpoints()
+	next.inherited, err = old.keepSockets()
 	if err != nil {
 		return api.Done{}, fmt.Errorf("the lab cannot keep its addresses, and stays as it is: %w", err)
 	}
 	defer next.inherited.close()
-	defer next.closeSource()
 
 	a.changing.Lock()
 	defer a.changing.Unlock()
 	resume := a.hostTools.Pause()
-	old.endForRewind()
+	old.stopForRewind()
+	release()
+	old.close()
+	awaitCopy := func() error { return nil }
+	if forUser {
+		awaitCopy = a.copyBeforeRewind(point)
+		defer func() { _ = awaitCopy() }()
+	}
 	a.current, a.options.Stage = next, nil
 	if err := inTurn(
-		func() error { return next.openRecording(a.options.Dir.Path(recordingName)) },
+		func() error { return a.recording.Cut(point) },
 		next.build,
 		next.replay,
+		func() error { return next.loop.Do(func() { next.rig.TakeOver(old.rig) }) },
 		next.serveTerminals,
 		next.serveManagement,
-		next.keepRecords,
 		next.serveRig,
+		awaitCopy,
 		next.handOver,
 	); err != nil {
 		resume(nil, nil)
@@ -88,24 +92,69 @@ func (a *App) rewind(choose func(past) (record.Point, string, error)) (api.Done,
 		return api.Done{}, fmt.Errorf("the rewind failed, and the lab has stopped; `isrsim up --resume` brings it back as it was: %w", err)
 	}
 	resume(next.lab, next.loop)
-	message += "; it is " + before.Origin.Epoch.Add(point.Time).Format(time.DateTime)
-	if next.played.Differs != "" {
-		message += "\nthe lab differs from its recording " + next.played.Differs
+	old.next = next
+	close(old.replaced)
+	if forUser {
+		// Or else a kill now would leave flash that is newer than the recording, and a resume would take it up.
+		next.flash.Wait()
 	}
-	return api.Done{Message: message}, nil
+	message += "; it is " + history.Origin.Epoch.Add(time.Duration(next.progress.Load())).Format(time.DateTime)
+	return api.Done{Message: strings.Join(append([]string{message}, next.replayWarnings()...), "\n")}, nil
 }
 
-func (r *run) endForRewind() {
+// copyBeforeRewind writes what a rewind takes back while the next run is built, and returns what waits for that.
+func (a *App) copyBeforeRewind(from record.Point) (await func() error) {
+	write, dir := a.recording.PrepareCopy(from), a.options.Dir
+	var copying sync.WaitGroup
+	copying.Go(func() {
+		err := os.MkdirAll(dir.Path(asideFolder), 0o700)
+		if err == nil {
+			err = write(dir.Path(asideFolder, beforeRewind))
+		}
+		if err != nil {
+			_ = os.Remove(dir.Path(asideFolder, beforeRewind)) // it would pass for this rewind's
+			log.Printf("no copy is kept of what the rewind takes back: %v", err)
+		}
+	})
+	return func() error {
+		copying.Wait()
+		return nil
+	}
+}
+
+// stopForRewind is called by whoever holds taking.
+func (r *run) stopForRewind() {
 	_ = r.loop.Do(func() {
 		r.options.Pace = r.loop.Pace()
 		r.loop.SetPace(loop.Manual)
 	})
-	r.stopRecording()
+	r.stopRecording(false)
 	r.outbox.Muted.Store(true)
 	var announcing sync.WaitGroup
 	for _, server := range r.server.Terminals {
 		announcing.Go(func() { server.Announce("Logged out: the lab is being rewound. Log in again.") })
 	}
 	announcing.Wait()
-	r.close()
+}
+
+// successor waits for the run that takes this one's place. It returns nil if ctx or the lab ends first.
+func (r *run) successor(ctx context.Context) *run {
+	select {
+	case <-r.replaced:
+		return r.next
+	case <-ctx.Done():
+	case <-r.app.ctx.Done():
+	}
+	return nil
+}
+
+// successorOf returns what a part of a run, such as a server, calls to find the same part of the next.
+func successorOf[Part any](r *run, part func(*run) *Part) func(context.Context) *Part {
+	return func(ctx context.Context) *Part {
+		next := r.successor(ctx)
+		if next == nil {
+			return nil
+		}
+		return part(next)
+	}
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"log"
+	"net"
 	"net/netip"
 	"strings"
 
@@ -16,8 +17,8 @@ var rigService = service{name: "the rig link"}
 
 // RigLine is where the rig is: on a serial device, or connecting to an address. The zero value is no rig.
 type RigLine struct {
-	Device  termserver.Line
-	Address netip.AddrPort
+	Device  termserver.Line `json:"device,omitzero"`
+	Address netip.AddrPort  `json:"address,omitzero"`
 }
 
 // ParseRigLine reads DEVICE[,BAUD[,FRAMING]] or [IP]:PORT.
@@ -45,37 +46,57 @@ func ParseRigLine(text string) (line RigLine, err error) {
 
 // serveRig comes after the boot, so that a rig never acts on a lab that is hurrying through it.
 func (r *run) serveRig() error {
-	where, link := r.options.Rig, r.rig
+	a := r.app
 	for _, source := range r.options.Sensors {
-		if err := link.Follow(r.ctx, source); err != nil && r.until != nil {
+		switch err := r.rig.Follow(r.ctx, source); {
+		case err == nil:
+		case r.rewound:
 			log.Printf("after the rewind: %v", err)
-		} else if err != nil {
+		case a.recalled.sensors:
+			a.say("the lab is without a --sensor of last time: %v", err)
+		default:
 			return err
 		}
 	}
+	if !r.rewound {
+		switch err := r.openRig(); {
+		case err != nil && a.recalled.rig:
+			a.say("the lab is without its --rig of last time: %v", err)
+		case err != nil:
+			return err
+		}
+	}
+	return r.loop.Do(func() { r.server.Rig = a.rig })
+}
+
+// openRig is done once: a rig stays connected while rewinds change the lab behind its link.
+func (r *run) openRig() error {
+	a, where, link := r.app, r.options.Rig, r.rig
 	switch {
 	case where.Address.IsValid():
-		listener, err := r.listenTCP(rigService, 0, where.Address)
+		listener, err := bind(a, rigService, 0, where.Address, net.Listen, "tcp")
 		if err != nil {
 			return err
 		}
-		go link.Accept(r.ctx, listener, r.tellOfEquipment("rig", reachable(listener.Addr())))
-		return r.loop.Do(func() { r.server.Rig = reachable(listener.Addr()) })
+		a.closers.add(func() { listener.Close() })
+		a.rig = reachable(listener.Addr())
+		go link.Accept(a.ctx, listener, a.tellOfEquipment("rig", a.rig))
 	case where.Device.Device != "":
 		device, err := termserver.OpenDevice(where.Device)
 		if err != nil {
 			return fmt.Errorf("the rig link: %w", err)
 		}
-		go termserver.Attend(r.ctx, where.Device, device, func(device io.ReadWriteCloser) { link.Serve(r.ctx, device) },
-			r.tellOfEquipment("rig", where.Device.Device))
-		return r.loop.Do(func() { r.server.Rig = where.Device.Device })
+		a.rig = where.Device.Device
+		go termserver.Attend(a.ctx, where.Device, device, func(device io.ReadWriteCloser) { a.running().rig.Serve(a.ctx, device) },
+			a.tellOfEquipment("rig", a.rig))
 	}
 	return nil
 }
 
 // tellOfEquipment returns what a line calls when its far end is lost, and when it is there.
-func (r *run) tellOfEquipment(name, place string) func(present bool) {
+func (a *App) tellOfEquipment(name, place string) func(present bool) {
 	return func(present bool) {
+		r := a.running()
 		select {
 		case <-r.booted: // no input comes during the start
 			if r.ctx.Err() == nil {

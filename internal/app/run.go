@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"slices"
 	"time"
 
@@ -17,8 +16,8 @@ import (
 	"github.com/isrsim/isrsim/internal/app/web"
 	"github.com/isrsim/isrsim/internal/base/outbox"
 	"github.com/isrsim/isrsim/internal/control/api"
+	"github.com/isrsim/isrsim/internal/files/record"
 	"github.com/isrsim/isrsim/internal/firmware"
-	"github.com/isrsim/isrsim/internal/flash"
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/sim/input"
 	"github.com/isrsim/isrsim/internal/sim/loop"
@@ -36,8 +35,7 @@ type run struct {
 	loop    *loop.Loop
 	server  *api.Server
 	// panel is server with the front panel before it.
-	panel          http.Handler
-	flash          *flash.Mirror
+	panel          web.Panel
 	outbox         *outbox.Outbox
 	agents         map[*chassis.Chassis]*snmp.Agent
 	rig            *rig.Link
@@ -46,9 +44,16 @@ type run struct {
 	// access is by chassis name, and belongs to the world once the start is over.
 	access map[string]api.Access
 
-	recording
+	recorder *record.Recorder
+	replaying
+	checkpoints
+	flashState
+	// isHandedOver says that the lab had been so before the recording ended.
+	isHandedOver bool
+	// isPublished says that the folder's recording and flash are this run's.
+	isPublished bool
 	// inherited is what the run before this one has left, and sockets what this one can leave.
-	inherited keptEndpoints
+	inherited keptSockets
 	sockets   map[socketKey]fileSocket
 
 	ctx  context.Context
@@ -56,12 +61,15 @@ type run struct {
 	// booted is closed before an exercise's setup, and ready after it.
 	booted, ready chan struct{}
 	closers       closers
+	// replaced is closed once next has taken this run's place.
+	replaced chan struct{}
+	next     *run
 }
 
 func (a *App) newRun() *run {
 	r := &run{
 		app: a, options: &a.options, access: map[string]api.Access{}, agents: map[*chassis.Chassis]*snmp.Agent{},
-		sockets: map[socketKey]fileSocket{}, booted: make(chan struct{}), ready: make(chan struct{}),
+		sockets: map[socketKey]fileSocket{}, booted: make(chan struct{}), ready: make(chan struct{}), replaced: make(chan struct{}),
 	}
 	r.ctx, r.stop = context.WithCancel(a.ctx)
 	return r
@@ -80,40 +88,75 @@ func (r *run) build() (err error) {
 	options := r.options
 	building := fmt.Sprintf("building %d chassis and %d hosts", len(options.Spec.Chassis), len(options.Spec.Hosts))
 	r.app.enterStage(func() string { return building })
-	if err := r.openFlash(); err != nil {
-		return err
+	if r.app.recording != nil {
+		err = r.buildFromRecording()
+	} else {
+		err = r.buildNew()
 	}
-	settings, stored := options.Lab, r.flash.Files()
-	settings.Flash = r.flash
-	r.lab, err = lab.New(options.Spec, settings)
 	if err != nil {
 		return err
 	}
-	r.startRecording(stored)
-	r.loop = loop.Start(r.lab.Clock, loop.Manual)
+	r.onClose(func() {
+		r.taking.Lock()
+		defer r.taking.Unlock()
+		r.stopRecording(r.isPublished)
+	})
+	return r.loop.Do(func() {
+		r.recorder = record.NewRecorder(r.lab, r.app.recording, release())
+		if r.from == nil {
+			r.lab.Clock.Door.Recorder = r.recorder
+		}
+	})
+}
+
+func (r *run) buildNew() error {
+	if err := r.openFlash(); err != nil {
+		return err
+	}
+	stored := r.flash.Files()
+	if err := r.buildModel(nil); err != nil {
+		return err
+	}
+	return r.loop.Do(func() { r.startRecording(stored) })
+}
+
+// attach gives a lab that has just been made its loop, and all that takes inputs or watches it.
+func (r *run) attach() (err error) {
+	options := r.options
+	clear(r.agents)
+	r.onClose(func() { r.isFlashBehind = r.flash.Leave() != nil || r.isFlashBehind })
+	r.loop = loop.Prepare(r.lab.Clock, loop.Manual)
 	r.onClose(r.loop.Stop)
-	r.onClose(r.endRecording)
 	r.outbox = outbox.New()
-	r.outbox.Muted.Store(r.source != nil || options.Seat.isSet())
+	r.outbox.Muted.Store(r.app.recording != nil || options.Seat.isSet())
+	if r.withholdsDatagrams() {
+		r.outbox.Withheld = r.app.tellOfWithheld
+	}
 	r.onClose(r.outbox.Close)
 	r.server = &api.Server{
 		Lab: r.lab, Loop: r.loop, Shutdown: r.app.shutdown, Started: time.Now().UTC(), Web: r.app.web,
 		Access:    func(chassis string) api.Access { return r.access[chassis] },
 		Terminals: map[*chassis.Chassis]*termserver.Server{}, Agents: r.agents,
+		Successor: successorOf(r, func(next *run) *api.Server { return next.server }),
 	}
 	r.panel = web.Handler(r.server, options.Dir)
-	for _, c := range r.managedChassis() {
+	for nth, c := range r.managedChassis() {
 		r.server.Terminals[c], err = termserver.New(r.ctx, r.loop, c, firmware.Of(c).CLI)
 		if err != nil {
 			return err
 		}
+		r.server.Terminals[c].Successor = successorOf(r, func(next *run) *termserver.Server {
+			return next.server.Terminals[next.managedChassis()[nth]]
+		})
 	}
 	return r.loop.Do(func() {
+		r.submitNewer = input.Handle(r.lab.Clock.Door, "newer flash", "", r.takeNewerFlash)
 		for _, c := range r.managedChassis() {
 			r.agents[c] = snmp.Attach(r.loop, c, r.outbox, firmware.Of(c).MIB)
 			syslog.Forward(c, r.outbox, firmware.Of(c).Syslog)
 		}
 		r.rig = rig.Open(r.ctx, r.lab, r.loop)
+		r.rig.Successor = successorOf(r, func(next *run) *rig.Link { return next.rig })
 		r.server.Stand = r.rig
 		r.attachExercise()
 		r.server.More = r.app.routes(r.exerciseRoutes)
@@ -130,7 +173,7 @@ func (a *App) routes(ofExercises []api.Route) []api.Route {
 }
 
 func (r *run) boot() error {
-	if !r.options.Cold && !r.played.Ready {
+	if !r.options.Cold && !r.isHandedOver {
 		r.app.enterStage(r.describeBoot)
 		if err := r.loop.Settle(r.ctx, maxBoot); err != nil && !errors.Is(err, loop.ErrUnsettled) {
 			return err
@@ -141,13 +184,19 @@ func (r *run) boot() error {
 
 // handOver lets in the callers who have been waiting for the start to end, and starts the clock.
 func (r *run) handOver() error {
+	// A new lab's flash is the folder's from the start, and the setup of an exercise already writes to its log.
+	if r.from == nil {
+		if err := r.keepRecords(); err != nil {
+			return err
+		}
+	}
 	close(r.booted)
 	if err := r.openExercise(); err != nil {
 		return err
 	}
 	if err := r.loop.Do(func() {
 		door := r.lab.Clock.Door
-		if !r.played.Ready {
+		if !r.isHandedOver {
 			input.Remark(door, input.Lab, input.Ready, "", struct{}{})
 		}
 		r.loop.SetPace(r.options.Pace)
@@ -155,7 +204,17 @@ func (r *run) handOver() error {
 	}); err != nil {
 		return err
 	}
+	if err := r.markImportedFlash(); err != nil {
+		return err
+	}
 	r.publishRecording()
+	r.isPublished = true
+	if r.from != nil {
+		if err := inTurn(r.followFlash, r.keepRecords); err != nil {
+			return err
+		}
+	}
+	go r.attendRecording()
 	close(r.ready)
 	return nil
 }

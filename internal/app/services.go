@@ -15,7 +15,7 @@ func (r *run) managedChassis() []*chassis.Chassis {
 // serveManagement gives each managed chassis SNMP, and HTTPS if it has that.
 func (r *run) serveManagement() error {
 	for _, problem := range r.lab.FlashProblems() {
-		if r.source == nil { // or else it was told when it was new
+		if r.from == nil { // or else it was told when it was new
 			log.Print(problem)
 		}
 	}

@@ -30,6 +30,8 @@ type Mirror struct {
 	order sync.Mutex
 	// following is false while changes stay in memory.
 	following bool
+	// earlier has what each file held before each change of a replay.
+	earlier map[string][][]byte
 	// last is closed once the newest change has reached the folder.
 	last    chan struct{}
 	failure error
@@ -73,7 +75,7 @@ func readFile(path string) (memoryFile, error) {
 
 // NewMirror returns a store that starts with some files, and leaves the folder alone until Follow.
 func NewMirror(folder Folder, files Files) *Mirror {
-	m := &Mirror{folder: folder, drafts: map[string]int{}}
+	m := &Mirror{folder: folder, drafts: map[string]int{}, earlier: map[string][][]byte{}}
 	for name, data := range files {
 		m.put(name, slices.Clip(data))
 	}
@@ -91,25 +93,41 @@ func (m *Mirror) Files() Files {
 	return files
 }
 
-// Follow makes the folder the same as the store, and keeps it so. For the names that fromFolder reports, the folder's file wins.
-func (m *Mirror) Follow(fromFolder func(name string) bool) error {
-	onDisk, wanted := OpenMirror(m.folder).Files(), m.Files()
-	var failure error
-	for name, data := range onDisk {
-		if _, kept := wanted[name]; fromFolder(name) {
-			wanted[name], failure = data, cmp.Or(failure, m.Memory.Write(name, data))
-		} else if !kept {
-			failure = cmp.Or(failure, m.folder.Remove(name))
+// Held reports whether a file has had some content since NewMirror and before Follow. nil stands for no such file.
+func (m *Mirror) Held(name string, data []byte) bool {
+	m.order.Lock()
+	defer m.order.Unlock()
+	return slices.ContainsFunc(m.earlier[name], func(held []byte) bool { return (held == nil) == (data == nil) && bytes.Equal(held, data) })
+}
+
+// remember notes what some files hold, before they change. The caller holds order.
+func (m *Mirror) remember(names ...string) {
+	if m.earlier == nil {
+		return
+	}
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	for _, name := range names {
+		m.earlier[name] = append(m.earlier[name], m.files[name].data)
+	}
+}
+
+// Follow makes the folder, which holds onDisk, the same as the store, and keeps it so. Like every change, that ends in the background.
+func (m *Mirror) Follow(onDisk Files) (failure error) {
+	wanted := m.Files()
+	m.order.Lock()
+	defer m.order.Unlock()
+	m.following, m.earlier = true, nil
+	for name := range onDisk {
+		if _, kept := wanted[name]; !kept {
+			m.later(func() error { return m.folder.Remove(name) })
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(wanted)) {
 		if have, exists := onDisk[name]; !exists || !bytes.Equal(have, wanted[name]) {
-			failure = cmp.Or(failure, m.folder.Write(name, wanted[name]))
+			failure = cmp.Or(failure, m.writeToFolder(name, wanted[name]))
 		}
 	}
-	m.order.Lock()
-	defer m.order.Unlock()
-	m.following = true
 	return failure
 }
 
@@ -137,19 +155,28 @@ func (m *Mirror) Write(name string, data []byte) error {
 	m.order.Lock()
 	defer m.order.Unlock()
 	if m.following {
-		suffix := ""
-		if m.drafts[name] > 0 {
-			suffix = "~" + strconv.Itoa(m.drafts[name])
-		}
-		draft, err := m.folder.begin(name, suffix, data)
-		if err != nil {
+		if err := m.writeToFolder(name, data); err != nil {
 			return err
 		}
-		m.drafts[name]++
-		m.later(draft.Commit)
 	}
+	m.remember(name)
 	delete(m.unreadable, name)
 	return m.Memory.Write(name, data)
+}
+
+// writeToFolder finds a full disk at once, and does not wait for the disk. The caller holds order.
+func (m *Mirror) writeToFolder(name string, data []byte) error {
+	suffix := ""
+	if m.drafts[name] > 0 {
+		suffix = "~" + strconv.Itoa(m.drafts[name])
+	}
+	draft, err := m.folder.begin(name, suffix, data)
+	if err != nil {
+		return err
+	}
+	m.drafts[name]++
+	m.later(draft.Commit)
+	return nil
 }
 
 // Append waits for the disk. Only logs are appended to, and never from inside the world.
@@ -172,6 +199,7 @@ func (m *Mirror) Append(name string, data []byte) error {
 func (m *Mirror) Rename(from, to string) error {
 	m.order.Lock()
 	defer m.order.Unlock()
+	m.remember(from, to)
 	if err, found := m.unreadable[from]; found {
 		m.unreadable[to] = err
 		delete(m.unreadable, from)
@@ -185,6 +213,7 @@ func (m *Mirror) Rename(from, to string) error {
 func (m *Mirror) Remove(name string) error {
 	m.order.Lock()
 	defer m.order.Unlock()
+	m.remember(name)
 	err := m.Memory.Remove(name)
 	if err == nil {
 		m.later(func() error { return m.folder.Remove(name) })
@@ -214,13 +243,18 @@ func (m *Mirror) later(change func() error) {
 	}()
 }
 
-func (m *Mirror) Sync() (failure error) {
+// Wait is Sync for a caller who leaves a failure to whoever made the change.
+func (m *Mirror) Wait() {
 	m.order.Lock()
 	last := m.last
 	m.order.Unlock()
 	if last != nil {
 		<-last
 	}
+}
+
+func (m *Mirror) Sync() (failure error) {
+	m.Wait()
 	m.order.Lock()
 	defer m.order.Unlock()
 	failure, m.failure = m.failure, nil

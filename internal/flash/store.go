@@ -3,6 +3,7 @@
 package flash
 
 import (
+	"fmt"
 	"io/fs"
 	"maps"
 	"path"
@@ -47,6 +48,14 @@ type memoryFile struct {
 	modified time.Time
 }
 
+// CheckPath refuses a name that would lead out of a store's folder, or that is not in its shortest form.
+func CheckPath(name string) error {
+	if !fs.ValidPath(name) || name == "." {
+		return fmt.Errorf("the file %.80q would lie outside the lab's flash", name)
+	}
+	return nil
+}
+
 func missing(name string) error { return &fs.PathError{Op: "open", Path: name, Err: fs.ErrNotExist} }
 
 func (*Memory) Sync() error   { return nil }
@@ -65,7 +74,7 @@ func (m *Memory) Read(name string) ([]byte, error) {
 func (m *Memory) Write(name string, data []byte) error {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
-	m.put(name, slices.Clone(data))
+	m.put(name, append([]byte{}, data...))
 	return nil
 }
 

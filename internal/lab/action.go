@@ -88,6 +88,8 @@ type outcome struct {
 	err error
 }
 
+func (o outcome) Failure() error { return o.err }
+
 // Do takes an action: it checks it, applies it to each of its targets, journals it and records it. A wrong
 // name anywhere changes nothing. If only some targets of a range refuse, the others are done, and the error says so.
 func (l *Lab) Do(source input.Source, action Action) (Result, error) {

@@ -12,6 +12,7 @@ import (
 	"github.com/isrsim/isrsim/hwprofiles"
 	"github.com/isrsim/isrsim/internal/sim/event"
 	"github.com/isrsim/isrsim/internal/sim/input"
+	"github.com/isrsim/isrsim/internal/sim/state"
 )
 
 const (
@@ -216,4 +217,9 @@ func (b *Bus) write(devices []Device, data []byte, channels map[int]byte) (ackno
 		}
 	}
 	return acknowledged
+}
+
+// Persist holds which channels are selected. The chips' register pointers start at 0 again, as after a replay.
+func (b *Bus) Persist(a *state.Archive) {
+	state.ByNumber(a, "channels", &b.channels, func(register *byte) { state.Int(a, "register", register) })
 }

@@ -18,11 +18,12 @@ const followInterval = 250 * time.Millisecond
 
 // Source is a file that a sensor follows.
 type Source struct {
-	Sensor, Path string
+	Sensor string `json:"sensor"`
+	Path   string `json:"path"`
 	// Scale turns the file's number into the sensor's unit.
-	Scale float64
+	Scale float64 `json:"scale"`
 	// Stale, if not 0, is the age past which the file counts as stopped. The files of hwmon never show an age.
-	Stale time.Duration
+	Stale time.Duration `json:"stale,omitempty"`
 }
 
 // ParseSource reads SENSOR=FILE[,scale=N][,stale=DURATION]. A file named like hwmon's temp1_input is in thousandths of a degree.

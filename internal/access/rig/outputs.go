@@ -82,16 +82,25 @@ func (s *session) watchReadings(args []string) (string, error) {
 	return "", s.addWatch(args[0], true, "sensor, or part with one,", lab.ChassisItem)
 }
 
-func (s *session) addWatch(name string, readings bool, what string, owners ...chassis.ItemKind) error {
+// locate finds what a name's outputs belong to.
+func (l *Link) locate(name string, readings bool, owners ...chassis.ItemKind) (watched, error) {
 	owner, _, _ := strings.Cut(name, "/")
-	target, err := s.lab.Resolve(owner, owners...)
+	target, err := l.lab.Resolve(owner, owners...)
 	if err != nil {
-		return err
+		return watched{}, err
 	}
 	w := watched{name: target.Name + strings.ToLower(name[len(owner):]), chassis: target.Chassis, host: target.Host, readings: readings}
 	if w.chassis != nil {
 		slotName, _, _ := strings.Cut(strings.TrimPrefix(w.name, target.Name+"/"), "/")
 		w.slot = w.chassis.Slot(slotName)
+	}
+	return w, nil
+}
+
+func (s *session) addWatch(name string, readings bool, what string, owners ...chassis.ItemKind) error {
+	w, err := s.locate(name, readings, owners...)
+	if err != nil {
+		return err
 	}
 	var names []string
 	for _, o := range w.addNearby(nil) {

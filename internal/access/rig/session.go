@@ -33,6 +33,10 @@ type session struct {
 
 // Link is what the rigs of one lab share.
 type Link struct {
+	// Successor, if set, waits for the link that takes this one's place after a rewind. It returns nil if none does.
+	Successor func(context.Context) *Link
+
+	ctx     context.Context
 	lab     *lab.Lab
 	loop    *loop.Loop
 	sensors drivenSensors
@@ -47,7 +51,7 @@ const sensorSilence = 5 * time.Second
 
 // Open returns a link that lasts until ctx ends. Call it inside the world.
 func Open(ctx context.Context, l *lab.Lab, world *loop.Loop) *Link {
-	link := &Link{lab: l, loop: world, sensors: drivenSensors{lab: l}, buses: map[*chassis.Chassis]*i2c.Bus{}}
+	link := &Link{ctx: ctx, lab: l, loop: world, sensors: drivenSensors{lab: l}, buses: map[*chassis.Chassis]*i2c.Bus{}}
 	for _, c := range l.AllChassis() {
 		link.buses[c] = i2c.Attach(c)
 	}
@@ -105,14 +109,45 @@ func (l *Link) Serve(ctx context.Context, line io.ReadWriteCloser) {
 		case <-ctx.Done():
 			return
 		}
-		if !open || s.turn(request) != nil {
+		if !open {
 			return
+		}
+		for s.turn(request) != nil {
+			if !s.followRewind(ctx) {
+				return
+			}
 		}
 	}
 }
 
-// turn answers a request, if there is one, and adds what has changed.
+// followRewind moves the session to the lab that has taken the place of one that has stopped, and reports
+// whether there is one. The rig keeps its watches, and is told of the outputs that are different there.
+func (s *session) followRewind(ctx context.Context) bool {
+	if s.Successor == nil {
+		return false
+	}
+	next := s.Successor(ctx)
+	if next == nil {
+		return false
+	}
+	s.Link = next
+	// If this lab has stopped too, the next turn finds that.
+	_ = s.loop.Do(func() {
+		for index, w := range s.watches {
+			s.watches[index], _ = s.locate(w.name, w.readings, lab.ChassisItem, lab.HostItem) // every lab of a recording has the same names
+		}
+		for button := range s.held {
+			s.held[button] = s.lab.Clock.Now()
+		}
+	})
+	return true
+}
+
+// turn answers a request, if there is one, and adds what has changed. It does neither if the lab has stopped.
 func (s *session) turn(request string) error {
+	if err := s.ctx.Err(); err != nil {
+		return err
+	}
 	var now []output
 	err := s.loop.Visit(func() {
 		if len(request) > maxLineBytes {
@@ -122,7 +157,9 @@ func (s *session) turn(request string) error {
 		}
 		now = s.sample()
 	})
-	s.out.tell(s.news(now))
+	if err == nil {
+		s.out.tell(s.news(now))
+	}
 	return err
 }
 

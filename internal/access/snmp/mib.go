@@ -7,6 +7,7 @@ import (
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/internal/sim"
 	"github.com/isrsim/isrsim/internal/sim/event"
+	checkpoint "github.com/isrsim/isrsim/internal/sim/state"
 )
 
 // MIB is what a firmware adds to the agent. Its methods are called inside the world.
@@ -19,6 +20,13 @@ type MIB interface {
 	Start()
 	// Review sends the traps for the events that the chassis has just logged.
 	Review([]event.Event)
+}
+
+// Persist holds what a MIB remembers of the past, if it does. The count of the engine's starts is in flash, and never goes back.
+func (a *Agent) Persist(archive *checkpoint.Archive) {
+	if mib, remembers := a.mib.(interface{ Persist(*checkpoint.Archive) }); remembers {
+		mib.Persist(archive)
+	}
 }
 
 // Chassis returns the one that the agent serves.

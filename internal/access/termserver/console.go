@@ -13,7 +13,7 @@ import (
 const maxNotices = 64
 
 // ServeConsole offers what the serial port does on a line of the caller's: boot
-// messages, the login and the CLI. It outlasts a reboot, and returns, having
+// messages, the login and the CLI. It outlasts a reboot and a rewind, and returns, having
 // closed the line, when the user logs out or hangs up or ctx ends. origin says
 // for the event log where the user is.
 func (s *Server) ServeConsole(ctx context.Context, line io.ReadWriteCloser, origin string) {
@@ -21,29 +21,45 @@ func (s *Server) ServeConsole(ctx context.Context, line io.ReadWriteCloser, orig
 }
 
 func (s *Server) serveConsole(ctx context.Context, line io.ReadWriteCloser, origin string, permanent bool) {
-	ctx, cancel := within(ctx, s.ctx)
+	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer line.Close()
 	defer recoverFrom("serving a console", cancel)
 	defer context.AfterFunc(ctx, func() { line.Close() })()
 	t := s.newTTY(ctx, line, origin)
 	t.keys.atHangUp(cancel)
+	t.screen.notices = make(chan string, maxNotices)
 	if permanent {
 		t.piece = serialPiece
 	}
-	stop, err := s.relayNotices(ctx, t.screen)
+	for server := range s.lives(ctx) {
+		t.server = server
+		if !t.serveLife(ctx, permanent) {
+			return
+		}
+	}
+}
+
+// serveLife serves logins for as long as one server lasts, and reports whether the line is still of use.
+func (t *tty) serveLife(ctx context.Context, permanent bool) bool {
+	ctx, cancel := within(t.server.ctx, ctx)
+	defer cancel()
+	stop, err := t.server.relayNotices(ctx, t.screen)
 	if err != nil {
-		return
+		return true
 	}
 	defer stop()
 	for ctx.Err() == nil {
 		switch err := t.serveOnce(ctx); {
-		case errors.Is(err, errHungUp), errors.Is(err, loop.ErrStopped):
-			return
+		case t.server.ctx.Err() != nil, errors.Is(err, loop.ErrStopped):
+			return true
+		case errors.Is(err, errHungUp):
+			return false
 		case !permanent && (errors.Is(err, errLoggedOut) || errors.Is(err, errEndOfFile)):
-			return
+			return false
 		}
 	}
+	return true
 }
 
 // serveOnce waits until the console answers, or else serves one login.
@@ -73,7 +89,6 @@ func (t *tty) serveOnce(ctx context.Context) error {
 }
 
 func (s *Server) relayNotices(ctx context.Context, to *screen) (stop func(), err error) {
-	to.notices = make(chan string, maxNotices)
 	news := make(chan struct{}, 1)
 	unwatch, err := loop.Get(s.loop, func() (func(), error) {
 		return s.chassis.Console.Watch(func(line string) {

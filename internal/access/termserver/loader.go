@@ -21,6 +21,8 @@ type loaderAnswer struct {
 	err  error
 }
 
+func (a loaderAnswer) Failure() error { return a.err }
+
 // openLoaderDoor makes what is typed into the boot loader an input. Call it inside the world.
 func (s *Server) openLoaderDoor() {
 	s.submitToLoader = input.Handle(s.chassis.Clock().Door, "loader line", s.Name(), func(command chassis.LoaderCommand, note *input.Note) loaderAnswer {

@@ -32,33 +32,55 @@ type portClient struct {
 	stream io.ReadWriter
 }
 
-// ServePort puts the console on a line of the kind TCP or RFC2217, until the server ends.
-func (s *Server) ServePort(listener Listener, line Line) {
+// ServePort puts the console on a line of the kind TCP or RFC2217, until ctx ends and the listener is closed.
+func (s *Server) ServePort(ctx context.Context, listener Listener, line Line) {
 	shared := &sharedPort{line: line}
 	shared.PipeReader, shared.keys = io.Pipe()
 	var port io.ReadWriteCloser = shared
 	if line.Baud > 0 {
 		port = &paced{ReadWriteCloser: port, byteTime: line.byteTime()}
 	}
-	go s.serveConsole(s.ctx, port, "serial", true)
+	go s.serveConsole(ctx, port, "serial", true)
 	for socket := range accept.All(listener) {
-		state, err := s.look()
-		allowed := s.ctx
-		if listener.NeedsOwnPasswords {
-			allowed = state.secured.open
-		}
-		if err != nil || allowed.Err() != nil {
-			socket.Close()
-			continue
-		}
-		ctx, cancel := within(allowed, s.ctx)
+		ctx, cancel := context.WithCancel(ctx)
+		context.AfterFunc(ctx, func() { socket.Close() })
 		go func() {
 			defer cancel()
 			defer recoverFrom("serving "+socket.RemoteAddr().String(), func() {})
-			context.AfterFunc(ctx, func() { socket.Close() })
-			shared.serve(ctx, socket)
+			if !listener.NeedsOwnPasswords || s.whileSecured(ctx, cancel) {
+				shared.serve(ctx, socket)
+			}
 		}()
 	}
+}
+
+// whileSecured reports whether no account has its factory password, and calls end once one has, as a rewind may bring about.
+func (s *Server) whileSecured(ctx context.Context, end func()) bool {
+	secured := make(chan bool, 1)
+	go func() {
+		defer end()
+		defer close(secured)
+		for server := range s.lives(ctx) {
+			state, err := server.look()
+			if err != nil {
+				continue
+			}
+			if !state.secured.isOpen() {
+				return
+			}
+			select {
+			case secured <- true:
+			default:
+			}
+			select {
+			case <-server.ctx.Done():
+			case <-state.secured.open.Done():
+				return
+			case <-ctx.Done():
+			}
+		}
+	}()
+	return <-secured
 }
 
 // serve passes a client's keys on until it hangs up.

@@ -1,7 +1,6 @@
 package termserver
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -25,54 +24,11 @@ type ptyPort struct {
 	deaf bool
 }
 
-func openPTY(kept *KeptPTY) (*ptyPort, error) {
-	if kept != nil {
-		near, far := kept.near, kept.far
-		*kept = KeptPTY{}
-		return portOn(near, far)
-	}
+func openPTY() (*ptyPort, error) {
 	near, far, err := pty.Open()
 	if err != nil {
 		return nil, fmt.Errorf("no pty for the console: %w", err)
 	}
-	return portOn(near, far)
-}
-
-// KeptPTY is a console's pty between two servers. Whoever has it open notices nothing.
-type KeptPTY struct{ near, far *os.File }
-
-// Close lets the pty go, unless a server has taken it.
-func (k *KeptPTY) Close() error { return errors.Join(k.near.Close(), k.far.Close()) }
-
-func (p *ptyPort) keep() (*KeptPTY, error) {
-	near, nearErr := duplicate(p.File)
-	far, farErr := duplicate(p.far)
-	kept := &KeptPTY{near, far}
-	if err := cmp.Or(nearErr, farErr); err != nil {
-		kept.Close()
-		return nil, err
-	}
-	return kept, nil
-}
-
-func duplicate(file *os.File) (copied *os.File, err error) {
-	raw, err := file.SyscallConn()
-	if err != nil {
-		return nil, err
-	}
-	if err := raw.Control(func(fd uintptr) {
-		var descriptor int
-		descriptor, err = unix.FcntlInt(fd, unix.F_DUPFD_CLOEXEC, 0)
-		if err == nil {
-			copied = os.NewFile(uintptr(descriptor), file.Name())
-		}
-	}); err != nil {
-		return nil, err
-	}
-	return copied, err
-}
-
-func portOn(near, far *os.File) (*ptyPort, error) {
 	defer near.Close()
 	// A descriptor of our own that does not block, so that Close and deadlines can interrupt it.
 	descriptor, err := unix.FcntlInt(near.Fd(), unix.F_DUPFD_CLOEXEC, 0)

@@ -104,7 +104,7 @@ func TestAGuardedPortShutsWithFactoryPasswords(t *testing.T) {
 	f := newFixture(t, "isr9024d-m", defaultLimits)
 	listener := f.listen()
 	listener.NeedsOwnPasswords = true
-	go f.ServePort(listener, Line{Device: TCP})
+	go f.ServePort(t.Context(), listener, Line{Device: TCP})
 	if said := f.dial(listener.Addr().String()).expectClose(); said != "" {
 		t.Errorf("it said %q", said)
 	}
@@ -113,7 +113,7 @@ func TestAGuardedPortShutsWithFactoryPasswords(t *testing.T) {
 func TestAWebPageCannotTypeOnAPort(t *testing.T) {
 	f := newFixture(t, "isr9024d-m", defaultLimits)
 	listener := f.listen()
-	go f.ServePort(listener, Line{Device: TCP})
+	go f.ServePort(t.Context(), listener, Line{Device: TCP})
 	d := f.dial(listener.Addr().String())
 	d.send("POST / HTTP/1.1\r\n\r\n")
 	if said := d.expectClose(); strings.Contains(said, "POST") {

@@ -2,6 +2,7 @@ package termserver
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -26,17 +27,17 @@ const (
 
 // Line is a serial line's device and framing.
 type Line struct {
-	Device string
+	Device string `json:"device"`
 	// Baud is 0 for a pty or a network port that runs as fast as it can.
-	Baud     int
-	DataBits int
+	Baud     int `json:"baud,omitempty"`
+	DataBits int `json:"data_bits"`
 	// Parity is N, E, O, M or S.
-	Parity   byte
-	StopBits int
+	Parity   byte `json:"parity"`
+	StopBits int  `json:"stop_bits"`
 	// Link is a path at which a pty can always be found.
-	Link string
+	Link string `json:"link,omitempty"`
 	// Address is where a line of the kind TCP or RFC2217 listens.
-	Address string
+	Address string `json:"address,omitempty"`
 }
 
 var framing = regexp.MustCompile(`^[5-8][NEOMS][12]$`)
@@ -95,31 +96,17 @@ func (l Line) byteTime() time.Duration {
 	return time.Duration(bits) * time.Second / time.Duration(l.Baud)
 }
 
-// OpenSerial puts the console on a line for as long as the server lasts. It
-// returns the path to connect to, and a channel that is closed once the line is free again.
-func (s *Server) OpenSerial(line Line) (path string, freed <-chan struct{}, err error) {
-	return s.ReopenSerial(line, nil)
-}
-
-// KeepPTY returns the console's pty for another server's ReopenSerial, or nil if it is not on one.
-func (s *Server) KeepPTY() *KeptPTY {
-	if s.pty == nil {
-		return nil
-	}
-	kept, _ := s.pty.keep() // or else the next server gets a new one
-	return kept
-}
-
-// ReopenSerial is OpenSerial that takes over a pty, if it is given one.
-func (s *Server) ReopenSerial(line Line, kept *KeptPTY) (path string, freed <-chan struct{}, err error) {
+// OpenSerial puts the console on a line until ctx ends. It returns the path to connect to, and a channel that
+// is closed once the line is free again. tell, unless nil, hears when a device is lost and when it is back.
+func (s *Server) OpenSerial(ctx context.Context, line Line, tell func(present bool)) (path string, freed <-chan struct{}, err error) {
 	var port io.ReadWriteCloser
 	path = line.Device
 	if path == PTY {
-		s.pty, err = openPTY(kept)
+		pty, err := openPTY()
 		if err != nil {
 			return "", nil, err
 		}
-		port, path = s.pty, s.pty.far.Name()
+		port, path = pty, pty.far.Name()
 		if line.Baud > 0 {
 			port = &paced{ReadWriteCloser: port, byteTime: line.byteTime()}
 		}
@@ -132,11 +119,11 @@ func (s *Server) ReopenSerial(line Line, kept *KeptPTY) (path string, freed <-ch
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		serve := func(port io.ReadWriteCloser) { s.serveConsole(s.ctx, port, "serial", true) }
+		serve := func(port io.ReadWriteCloser) { s.serveConsole(ctx, port, "serial", true) }
 		if line.Device == PTY {
 			serve(port)
 		} else {
-			Attend(s.ctx, line, port, serve, s.OnDevice)
+			Attend(ctx, line, port, serve, tell)
 		}
 	}()
 	return path, done, nil

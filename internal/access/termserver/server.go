@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"iter"
 	"log"
 	"runtime/debug"
 	"slices"
@@ -34,12 +35,11 @@ type Server struct {
 	// limits are fields so that tests can reach them.
 	limits      limits
 	connections connections
-	pty         *ptyPort
 	// loggedIn has the *screen of each login as a key.
 	loggedIn sync.Map
 
-	// OnDevice, if set before a serial line is opened, is told when its device is lost and when it is back.
-	OnDevice func(present bool)
+	// Successor, if set, waits for the server that takes this one's place after a rewind. It returns nil if none does.
+	Successor func(context.Context) *Server
 	// The rest belongs to the world.
 	console, loader, network, telnet, secured gate
 	submitToLoader                            func(input.Source, chassis.LoaderCommand) loaderAnswer
@@ -71,6 +71,18 @@ func (s *Server) Name() string { return s.chassis.Name() }
 
 // CLI returns the command line, whose check of passwords every way in has to share.
 func (s *Server) CLI() *cli.Switch { return s.cli }
+
+// lives yields the server that is in this one's place now, and each that takes it later, until ctx ends.
+// The caller goes on to the next once it has been told that the present one has stopped.
+func (s *Server) lives(ctx context.Context) iter.Seq[*Server] {
+	return func(yield func(*Server) bool) {
+		for present := s; present != nil && ctx.Err() == nil; present = present.Successor(ctx) {
+			if present.ctx.Err() == nil && !yield(present) || present.Successor == nil {
+				return
+			}
+		}
+	}
+}
 
 // LogOutAll ends every login, for a reason that the event log gives.
 func (s *Server) LogOutAll(reason string) error { return s.cli.LogOutAll(reason) }

@@ -23,6 +23,9 @@ func (e *env) downCommand() *cobra.Command {
 				return nil
 			}
 			defer e.SayIfKeptWaiting().Stop()
+			if reach, _ := subcommand.Call(cmd, e.Env, api.HistoryReach, api.None{}); reach.Unsaved != "" {
+				e.say("warning: the disk has no room for the newest part of the recording (" + reach.Unsaved + "), so a resume will lack it")
+			}
 			// Elsewhere in the lab's own process the lab may be waiting for this command.
 			if _, err := subcommand.Call(cmd, e.Env, api.Down, api.None{}); err != nil || e.Nested {
 				return err

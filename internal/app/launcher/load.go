@@ -20,9 +20,10 @@ type loader func(*app.Options) error
 // labNamed loads a preset, a lab file, a fabric dump or a recording; for "", the default preset.
 func (e *env) labNamed(name string) loader {
 	return func(options *app.Options) error {
+		if options.Resume && name != "" {
+			options.Resume, options.ResumeIsOptional = app.WasLastLab(options.Dir, name), true
+		}
 		switch {
-		case options.Resume && name != "":
-			return subcommand.Usagef("--resume goes on with the folder's last lab; leave out %.60q", name)
 		case options.Resume:
 			return nil
 		case strings.ContainsAny(name, "./") || !slices.ContainsFunc(subcommand.BuiltinPresets(), func(p subcommand.PresetEntry) bool { return strings.EqualFold(p.Name, name) }):

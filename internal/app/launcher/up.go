@@ -25,7 +25,7 @@ func (e *env) upCommand() *cobra.Command {
 		Long: "Start a lab from a preset (default " + spec.DefaultPreset + "), a lab file, a fabric dump, a folder or archive of tool output, or a recording. It boots in virtual time, so it is " +
 			"usable at once. In a terminal it then offers the lab console; Ctrl-D or SIGTERM ends it. Commands that are piped in " +
 			"are run up to the first that fails; the lab then ends, with that command's exit status.",
-		Example: "  isrsim up\n  isrsim up isr9096 --detach --clock manual\n  isrsim up --resume",
+		Example: "  isrsim up\n  isrsim up isr9096 --detach --clock manual\n  isrsim up --resume\n  isrsim up mylab.yaml --resume",
 		ValidArgsFunction: subcommand.Arguments(func(cmd *cobra.Command, args []string, prefix string) ([]string, cobra.ShellCompDirective) {
 			var names []string
 			for _, preset := range subcommand.BuiltinPresets() {

@@ -42,7 +42,8 @@ func (f *upFlags) register(cmd *cobra.Command) {
 	flags.StringVar(&f.clock, "clock", "real", "`pacing`: real, manual or a factor such as 60x")
 	flags.Uint64Var(&f.options.Lab.Seed, "seed", room.DefaultSeed, "the `number` that all chance derives from")
 	flags.StringVar(&f.sm, "sm", "auto", "`mode`: auto runs the embedded subnet manager, or one on the first host; none runs none")
-	flags.BoolVar(&f.options.Resume, "resume", false, "go on where the folder's last lab stopped, its exercise included")
+	flags.BoolVar(&f.options.Resume, "resume", false, "go on where the folder's last lab stopped, its exercise included; with LAB, only if it was that lab, and otherwise start LAB")
+	flags.BoolVar(&f.options.AllowReceivers, "allow-receivers", false, "send traps and syslog beyond loopback although the settings come from somebody else's recording")
 	flags.BoolVar(&f.options.Cold, "cold", false, "start from power-on, so that the boot can be watched")
 	flags.BoolVar(&f.options.Fresh, "fresh", false, "start from factory settings, discarding the lab's flash")
 	flags.StringArrayVar(&f.options.Profiles, "profile", nil, "add the models of a profile `file`; each chassis in it is also a preset")
@@ -105,7 +106,7 @@ func (f *upFlags) load(load loader, options *app.Options) error {
 	err := load(options)
 	options.KeepPace = !f.given("clock")
 	for _, flag := range []string{"seed", "sm", "cold", "fresh", "profile", "modern-pma"} {
-		if f.given(flag) && (options.Resume || options.Recording != "") {
+		if f.given(flag) && (options.Resume && !options.ResumeIsOptional || options.Recording != "") {
 			return subcommand.Usagef("a recording says how its lab was built; leave out --%s", flag)
 		}
 	}

@@ -62,7 +62,7 @@ declare namespace API {
   type Finding = { name: string; };
   type Goal = { met: boolean; text: string; };
   type Grade = { debrief?: string; deductions: Array<Deduction>; did?: Array<string>; earned: boolean; exercise: string; goals: Array<Goal>; hints_used: number; problems: Array<string>; score: number; seed: number; solution?: Array<SolutionStep>; solution_shown: boolean; solved: boolean; unsaved?: string; };
-  type Input = { action: boolean; seq: number; source: string; text: string; time: string; };
+  type Input = { action: boolean; refused?: string; seq: number; source: string; text: string; time: string; };
   type Insert = { from?: string; model?: string; partly?: boolean; target: string; };
   type JackView = { name: string; plugged: boolean; };
   type LED = { color: string; state: string; };

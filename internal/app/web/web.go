@@ -54,8 +54,14 @@ var routes = []route{
 	{http.MethodGet, "/panel/live", nil, reflect.TypeFor[news](), (*panel).live},
 }
 
+// Panel is the handler of one lab's page.
+type Panel struct {
+	http.Handler
+	lab *panel
+}
+
 // Handler serves the panel in front of the control API. It is called before the lab boots, from when the charts begin.
-func Handler(server *api.Server, dir labdir.Dir) http.Handler {
+func Handler(server *api.Server, dir labdir.Dir) Panel {
 	p := &panel{Server: server, dir: dir, trends: map[*chassis.Chassis]*trend{}, toolRuns: make(chan struct{}, maxToolRuns)}
 	_ = p.Loop.Do(p.keepTrends) // a lab that has stopped needs none
 	static := func(w http.ResponseWriter, r *http.Request) {
@@ -71,7 +77,7 @@ func Handler(server *api.Server, dir labdir.Dir) http.Handler {
 	for _, each := range routes {
 		mux.HandleFunc(each.method+" "+each.path, func(w http.ResponseWriter, r *http.Request) { each.serve(p, w, r) })
 	}
-	return mux
+	return Panel{mux, p}
 }
 
 // Description describes the panel's own routes, for the page's types. The answer of a WebSocket is each of its messages.

@@ -21,6 +21,8 @@ const (
 type Outbox struct {
 	// Muted drops what is posted, as during a replay.
 	Muted atomic.Bool
+	// Withheld, if set before the first Post, keeps datagrams on this machine. It is told of each other address.
+	Withheld func(to netip.AddrPort)
 
 	queue      chan letter
 	stop, done chan struct{}
@@ -41,6 +43,10 @@ func New() *Outbox {
 // Post queues a datagram, or drops it if the queue is full. compose runs later, on the outbox's goroutine.
 func (o *Outbox) Post(to netip.AddrPort, compose func() ([]byte, error)) {
 	if o.Muted.Load() {
+		return
+	}
+	if o.Withheld != nil && !to.Addr().IsLoopback() {
+		o.Withheld(to)
 		return
 	}
 	select {

@@ -3,10 +3,12 @@ package api
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"strconv"
 	"time"
@@ -42,6 +44,51 @@ func streamEvents(s *Server, w http.ResponseWriter, r *http.Request) {
 		Refuse(w, Invalid(errors.New("after must be an event's seq")))
 		return
 	}
+	stream := eventWriter{w, http.NewResponseController(w)}
+	w.Header().Set("Content-Type", "text/event-stream")
+	err = stream.follow(r.Context(), s, after)
+	for errors.Is(err, loop.ErrStopped) && s.Successor != nil {
+		s = s.Successor(r.Context())
+		if s == nil {
+			return
+		}
+		var notice event.Event
+		notice, err = loop.Get(s.Loop, func() (event.Event, error) {
+			return event.Event{
+				Sequence: s.Lab.Journal.Last(), Time: s.Lab.Clock.Date(), Severity: event.Info, Kind: Rewound, Source: "lab",
+				Text: "the lab was rewound to this moment, and what came later has not happened",
+			}, nil
+		})
+		if err == nil {
+			stream.write(notice)
+			err = stream.follow(r.Context(), s, notice.Sequence)
+		}
+	}
+}
+
+// Rewound is the kind of an event that only a stream has. Its seq is that of the last event which is still in the journal.
+const Rewound event.Kind = "rewound"
+
+// OutlastsRewind reports whether a request is for a stream that goes on with the next server.
+func OutlastsRewind(r *http.Request) bool {
+	return r.URL.Path == eventStream || r.URL.Path == consoleSocket
+}
+
+type eventWriter struct {
+	io.Writer
+	control *http.ResponseController
+}
+
+func (w eventWriter) write(events ...event.Event) {
+	_ = w.control.SetWriteDeadline(time.Now().Add(stalledReader))
+	for _, e := range events {
+		data, _ := json.Marshal(e)
+		fmt.Fprintf(w, "id: %d\ndata: %s\n\n", e.Sequence, data)
+	}
+}
+
+// follow writes the events of one server's lab, until that or the reader stops.
+func (w eventWriter) follow(ctx context.Context, s *Server, after uint64) error {
 	news := make(chan struct{}, 1)
 	unwatch, err := loop.Get(s.Loop, func() (func(), error) {
 		after = min(after, s.Lab.Journal.Last())
@@ -53,28 +100,26 @@ func streamEvents(s *Server, w http.ResponseWriter, r *http.Request) {
 		}), nil
 	})
 	if err != nil {
-		Refuse(w, err)
-		return
+		return err
 	}
 	defer func() { _ = s.Loop.Do(unwatch) }()
-
-	w.Header().Set("Content-Type", "text/event-stream")
-	control := http.NewResponseController(w)
 	for {
 		events, err := loop.Get(s.Loop, func() ([]event.Event, error) { return s.Lab.Journal.After(after), nil })
-		_ = control.SetWriteDeadline(time.Now().Add(stalledReader))
-		for _, e := range events {
-			data, _ := json.Marshal(e)
-			fmt.Fprintf(w, "id: %d\ndata: %s\n\n", e.Sequence, data)
-			after = e.Sequence
+		if errors.Is(err, loop.ErrStopped) {
+			events = s.Lab.Journal.After(after) // nobody changes it any more
 		}
-		if err != nil || control.Flush() != nil {
-			return
+		w.write(events...)
+		if len(events) > 0 {
+			after = events[len(events)-1].Sequence
+		}
+		if err := cmp.Or(w.control.Flush(), err); err != nil {
+			return err
 		}
 		select {
 		case <-news:
-		case <-r.Context().Done():
-			return
+		case <-s.Loop.Done():
+		case <-ctx.Done():
+			return ctx.Err()
 		}
 	}
 }

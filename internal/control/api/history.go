@@ -3,6 +3,7 @@ package api
 import (
 	"time"
 
+	"github.com/isrsim/isrsim/internal/base/text"
 	"github.com/isrsim/isrsim/internal/sim/input"
 )
 
@@ -12,6 +13,10 @@ var (
 	History = Get[None, []Input]("/v1/history", "List what has been done to the lab")
 	// HistoryScript returns them as a script.
 	HistoryScript = Get[None, Document]("/v1/history/script", "Get the history as a script for run")
+	// HistoryReach says how much of the past is kept.
+	HistoryReach = Get[None, KeptPast]("/v1/history/reach", "Say how far back the lab can go, and how finely")
+	// Dismiss accepts the loss of refused inputs.
+	Dismiss = Post[None, Done]("/v1/history/dismiss", "Accept the loss of the inputs that a replay has refused")
 	// Snapshot names the present.
 	Snapshot = Post[SnapshotRequest, Done]("/v1/snapshot", "Name the present, to rewind to later")
 	// Rewind goes back.
@@ -35,6 +40,17 @@ type Input struct {
 	Source   input.Source `json:"source" doc:"command, api, panel, script, exercise, rig, host, test, or the way in of a login, such as ssh"`
 	Text     string       `json:"text"`
 	Action   bool         `json:"action" doc:"It can be undone"`
+	Refused  string       `json:"refused,omitempty" doc:"Why the lab did not take it when it was replayed"`
+}
+
+// KeptPast says which moments a rewind can lead to. The start and every snapshot always are among them.
+type KeptPast struct {
+	WholeFrom    time.Time `json:"whole_from" doc:"Every moment from this virtual date on is kept"`
+	Earlier      int       `json:"earlier" doc:"How many checkpoints are kept of the time before that"`
+	Widest       text.Span `json:"widest" doc:"The longest virtual time between two moments that are kept"`
+	Checkpoint   time.Time `json:"checkpoint" doc:"The virtual date of the newest checkpoint"`
+	NoCheckpoint string    `json:"no_checkpoint,omitempty" doc:"Why a newer one that is due has not been taken"`
+	Unsaved      string    `json:"unsaved,omitempty" doc:"Why the disk lacks the newest part of the recording, which is then only in memory"`
 }
 
 // SnapshotRequest has a name.

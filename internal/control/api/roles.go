@@ -24,7 +24,7 @@ var roles = map[lab.Role][]string{
 		"POST /v1/wait", "POST /v1/advance", "POST /v1/clock",
 		"POST /v1/cli", "GET /v1/console",
 		"GET /v1/traffic", "POST /v1/traffic", "POST /v1/traffic/stop",
-		"GET /v1/history", "POST /v1/snapshot", "POST /v1/rewind", "POST /v1/undo", "GET /v1/replay",
+		"GET /v1/history", "GET /v1/history/reach", "POST /v1/snapshot", "POST /v1/rewind", "POST /v1/undo", "GET /v1/replay",
 		"GET /v1/scenario", "GET /v1/scenario/list", "GET /v1/scenario/results",
 		"POST /v1/scenario/start", "POST /v1/scenario/drill", "POST /v1/scenario/hint", "POST /v1/scenario/check",
 		"GET /panel/faces", "GET /panel/trends", "GET /panel/map", "GET /panel/tools", "POST /panel/tools",
@@ -34,7 +34,7 @@ var roles = map[lab.Role][]string{
 		"POST /v1/down",
 		"GET /v1/outlets/{name}", "PUT /v1/outlets/{name}",
 		"GET /v1/faults", "POST /v1/faults", "POST /v1/faults/clear", "GET /v1/faults/kinds",
-		"GET /v1/save", "GET /v1/export", "GET /metrics", "GET /v1/history/script", "GET /v1/history/recording",
+		"GET /v1/save", "GET /v1/export", "GET /metrics", "GET /v1/history/script", "GET /v1/history/recording", "POST /v1/history/dismiss",
 		"POST /v1/files/put", "POST /v1/i2c/update",
 		"GET /v1/capture", "POST /v1/capture/stop", "GET /v1/mads", "POST /v1/mads/cues",
 

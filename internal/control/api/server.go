@@ -1,6 +1,7 @@
 package api
 
 import (
+	"context"
 	"encoding/json"
 	"maps"
 	"net/http"
@@ -48,6 +49,8 @@ type Server struct {
 	IsExercise atomic.Bool
 	// More are the routes that higher packages serve.
 	More []Route
+	// Successor, if set, waits for the server that takes this one's place after a rewind. It returns nil if none does.
+	Successor func(context.Context) *Server
 	// Shutdown asks the lab to end, and does not wait.
 	Shutdown func()
 

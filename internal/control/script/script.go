@@ -53,6 +53,8 @@ type Step struct {
 	// Timeout is in wall time.
 	Timeout time.Duration `yaml:"timeout"`
 	Expect  Expectation   `yaml:"expect"`
+	// Literal takes every ${name} of the step as text.
+	Literal bool `yaml:"literal"`
 	// Save names values of the output, which later steps write as ${name}.
 	Save map[string]Source `yaml:"save"`
 }

@@ -85,6 +85,9 @@ func HasReference(text string) bool { return reference.MatchString(text) }
 
 // fill puts values in place of their names. Unless it is strict, it leaves other names as they are.
 func (v Variables) fill(s Step, strict bool) (Step, error) {
+	if s.Literal {
+		v, strict = nil, false
+	}
 	var problems []error
 	replace := func(text string, quote func(string) string) string {
 		return reference.ReplaceAllStringFunc(text, func(written string) string {

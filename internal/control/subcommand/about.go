@@ -51,7 +51,8 @@ type VersionReport struct {
 	Platform string `json:"platform"`
 }
 
-func programVersion() string {
+// ProgramVersion names this release.
+func ProgramVersion() string {
 	if info, known := debug.ReadBuildInfo(); release == "" && known {
 		return info.Main.Version
 	}
@@ -62,7 +63,7 @@ func (e *Env) versionCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "version", Short: "Print the program's version",
 		RunE: func(*cobra.Command, []string) error {
-			return Present(e, VersionReport{programVersion(), runtime.Version(), runtime.GOOS + "/" + runtime.GOARCH}, func(v VersionReport) {
+			return Present(e, VersionReport{ProgramVersion(), runtime.Version(), runtime.GOOS + "/" + runtime.GOARCH}, func(v VersionReport) {
 				fmt.Fprintf(e.Out, "isrsim %s, %s, %s\n", v.Version, v.Go, v.Platform)
 			})
 		},

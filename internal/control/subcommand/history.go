@@ -19,6 +19,7 @@ import (
 
 func (e *Env) historyCommand() *cobra.Command {
 	var save, script string
+	var reach, dismiss bool
 	command := &cobra.Command{
 		Use: "history", Short: "List what has been done to the lab, or save it",
 		Long: "List the inputs: actions, changes through a switch's CLI, uploads, the rig, and how many MADs each host's programs sent. " +
@@ -26,8 +27,12 @@ func (e *Env) historyCommand() *cobra.Command {
 		Example: "  isrsim history\n  isrsim history --save incident.isrsim\n  isrsim history --script incident.yaml",
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			switch {
-			case cmd.Flags().Changed("save") && cmd.Flags().Changed("script"):
-				return Usagef("give either --save or --script")
+			case len(slices.DeleteFunc([]bool{cmd.Flags().Changed("save"), cmd.Flags().Changed("script"), reach, dismiss}, func(given bool) bool { return !given })) > 1:
+				return Usagef("give only one of --save, --script, --reach and --dismiss")
+			case reach:
+				return Report(cmd, e, api.HistoryReach, api.None{}, e.showKeptPast)
+			case dismiss:
+				return act(cmd, e, api.Dismiss, api.None{})
 			case cmd.Flags().Changed("save"):
 				return e.saveRecording(cmd.Context(), save)
 			case cmd.Flags().Changed("script"):
@@ -37,12 +42,34 @@ func (e *Env) historyCommand() *cobra.Command {
 				}
 				return e.deliver(document, script, 0o600) // it may hold keys and password hashes
 			}
-			return Report(cmd, e, api.History, api.None{}, e.showHistory)
+			return Report(cmd, e, api.History, api.None{}, func(inputs []api.Input) {
+				e.showHistory(inputs)
+				if kept, err := Call(cmd, e, api.HistoryReach, api.None{}); err == nil {
+					e.showKeptPast(kept)
+				}
+			})
 		},
 	}
 	command.Flags().StringVar(&save, "save", "", "write one portable recording to this `file`")
 	command.Flags().StringVar(&script, "script", "", "write a script for run to this `file`")
+	command.Flags().BoolVar(&reach, "reach", false, "only say how far back the lab can go, and how finely")
+	command.Flags().BoolVar(&dismiss, "dismiss", false, "accept the loss of the inputs that a replay has refused, so that no start names them again")
 	return command
+}
+
+func (e *Env) showKeptPast(reach api.KeptPast) {
+	fmt.Fprintf(e.Out, "Every moment since %s is kept.", reach.WholeFrom.Format(time.DateTime))
+	if reach.Widest > 0 {
+		fmt.Fprintf(e.Out, " Before that there are the start, the snapshots and %s, at most %v apart.",
+			text.Count(reach.Earlier, "checkpoint"), time.Duration(reach.Widest).Round(time.Second))
+	}
+	fmt.Fprintln(e.Out)
+	if reach.NoCheckpoint != "" {
+		fmt.Fprintf(e.Out, "There is no checkpoint after %s, so going back is slower: %s.\n", reach.Checkpoint.Format(time.DateTime), text.Printable(reach.NoCheckpoint))
+	}
+	if reach.Unsaved != "" {
+		fmt.Fprintf(e.Out, "The newest part is only in memory (%s). Make room, or use `history --save`, before the lab stops.\n", reach.Unsaved)
+	}
 }
 
 func (e *Env) showHistory(inputs []api.Input) {
@@ -52,6 +79,9 @@ func (e *Env) showHistory(inputs []api.Input) {
 	}
 	rows := e.Table("SEQ", "TIME", "SOURCE", "INPUT")
 	for _, in := range inputs {
+		if in.Refused != "" {
+			in.Text += " (refused when replayed: " + in.Refused + ")"
+		}
 		rows.Row(strconv.Itoa(in.Sequence), in.Time.Format(time.Stamp), string(in.Source), in.Text)
 	}
 	rows.Flush()
@@ -107,7 +137,7 @@ func (e *Env) snapshotCommand() *cobra.Command {
 func (e *Env) rewindCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "rewind NAME|DURATION", Short: "Go back to a snapshot, or by a time",
-		Long: "Go back to a snapshot, or by a span of virtual time. The lab keeps its addresses, logins end, " +
+		Long: "Go back to a snapshot, or by a span of virtual time. The lab keeps its addresses and what is attached to it, logins end, " +
 			"host programs carry on as after a power cycle, and flash is as it was then.",
 		Example:           "  isrsim rewind before-swap\n  isrsim rewind 5m",
 		ValidArgsFunction: Arguments(e.snapshotNames),

@@ -1,52 +1,32 @@
-// Package record keeps all that was done to a lab, and plays it again. docs/recording.md has the format.
+// Package record keeps a lab's past: its checkpoints, and all that was done to it in between. docs/recording.md has the format.
 package record
 
 import (
 	"encoding/binary"
-	"encoding/json"
+	"errors"
 	"hash/crc32"
+	"sync"
 	"time"
 
-	"github.com/isrsim/isrsim/internal/sim/input"
+	"github.com/klauspost/compress/zstd"
 )
 
 const (
 	// Version is that of the recordings that this release writes.
-	Version = 1
+	Version = 2
 	// FileName is that of a lab's own recording, in its folder.
 	FileName = "recording.isrsim"
 	// magic starts a recording, and is followed by the version and a line feed.
-	magic = "isrsim-recording "
-	// MaxBytes is the size at which a lab stops recording.
-	MaxBytes = 1 << 30
-	// maxBlockBytes bounds a block, packed or not. The largest is the first, with the flash of the start.
-	maxBlockBytes = 512 << 20
+	magic     = "isrsim-recording "
+	firstLine = magic + "2\n"
+	// maxBodyBytes bounds a block's body, packed or not.
+	maxBodyBytes = 512 << 20
+	// maxBlocks bounds the index of a file, which may be anybody's.
+	maxBlocks = 4 << 20
 	// maxTime is the life of a lab's clock.
 	maxTime = 250 * 365 * 24 * time.Hour
-)
-
-// A block is its payload's length, its flags, the payload and a checksum of all that.
-const (
-	blockHeaderBytes = 5
-	checksumBytes    = 4
-
-	packedFlag = 1 << 0
-	// stoppedFlag is on the last block of a recording whose lab went on without it.
-	stoppedFlag = 1 << 1
-)
-
-// A payload is items: a tag, the time since the item before it in the block, and what the tag calls for.
-const (
-	entryTag = iota + 1
-	packetTag
-	timeTag
-)
-
-// A packet's first words are kept as their differences from those of the packet before it in the block.
-const (
-	wordBytes  = 8
-	deltaWords = 40
-	deltaBytes = deltaWords * wordBytes
+	// A body below packFromBytes is not worth packing.
+	packFromBytes = 1024
 )
 
 var (
@@ -54,73 +34,138 @@ var (
 	castagnoli = crc32.MakeTable(crc32.Castagnoli)
 )
 
-// Entry is an input as the file has it.
-type Entry struct {
-	input.Entry
-	// Concealed says that Value has stand-ins for passwords. Sealed is then the true value, encrypted.
-	Concealed bool   `json:"concealed,omitempty"`
-	Sealed    []byte `json:"sealed,omitempty"`
-	// State is the lab after the input.
-	State Digest `json:"state,omitempty"`
+// Point is a place in a recording: after so many of its steps, at a time that is no earlier than theirs.
+// A step is one input, or a batch of what host programs did.
+type Point struct {
+	Steps int
+	Time  time.Duration
 }
 
-// Item is an entry, or a packet, or neither and only a time.
-type Item struct {
-	Time   time.Duration
-	Entry  *Entry
-	Packet []byte
+// isWithin reports whether the lab has passed p by the time that it is at limit.
+func (p Point) isWithin(limit Point) bool { return p.Steps <= limit.Steps && p.Time <= limit.Time }
+
+type blockKind byte
+
+const (
+	originBlock blockKind = iota + 1
+	// entryBlock and batchBlock are the steps.
+	entryBlock
+	batchBlock
+	checkpointBlock
+	// fileBlock has the content of a file of flash, which checkpoints name by its hash.
+	fileBlock
+	// gapBlock says that nothing can be replayed from its point up to the next checkpoint.
+	gapBlock
+	// cutBlock is a rewind: it takes back all earlier blocks that lie beyond its point.
+	cutBlock
+	// endBlock ends the file, and is overwritten by the next block.
+	endBlock
+)
+
+type blockFlags byte
+
+const (
+	packedFlag blockFlags = 1 << iota
+	// These say of an entry what would otherwise have to be read from it.
+	listedFlag
+	actionFlag
+	snapshotFlag
+	readyFlag
+	lastingFlag
+	// thinnedFlag is on a step of which only the note is left.
+	thinnedFlag
+	// stoppedFlag is on the end of a file that could not take more, while its lab went on.
+	stoppedFlag
+)
+
+// Where a block's header has its fields. The note and the body follow it.
+const (
+	kindAt, flagsAt, stepsAt, timeAt, noteSizeAt, bodySizeAt, sumAt, headerSumAt = 0, 1, 2, 10, 18, 22, 26, 30
+
+	headerBytes = 34
+)
+
+// block is a piece of a recording. Its note is small and stays in memory, and its body is read when it is needed.
+type block struct {
+	kind  blockKind
+	flags blockFlags
+	at    Point
+	note  []byte
+	// bodySize counts the body as it is stored, and sum covers the note and that.
+	bodySize int64
+	sum      uint32
+
+	// The recording's mutex guards where the body is: in memory until it has been written, and then at an offset.
+	body   []byte
+	offset int64
 }
 
-// payload gathers the items of one block.
-type payload struct {
-	data     []byte
-	time     time.Duration
-	previous [deltaBytes]byte
-}
-
-func (p *payload) begin(tag byte, at time.Duration) {
-	p.data = binary.AppendUvarint(append(p.data, tag), uint64(at-p.time))
-	p.time = at
-}
-
-func (p *payload) addEntry(e *Entry) {
-	encoded, _ := json.Marshal(e) // its value is JSON that has been written or read already
-	p.begin(entryTag, e.Time)
-	p.data = append(binary.AppendUvarint(p.data, uint64(len(encoded))), encoded...)
-}
-
-func (p *payload) addPacket(at time.Duration, packet []byte) {
-	p.begin(packetTag, at)
-	var padded [deltaBytes]byte
-	rest := packet[copy(padded[:], packet):]
-	var changed uint64
-	var differences [deltaBytes]byte
-	size := 0
-	for word := range deltaWords {
-		if difference := le.Uint64(padded[word*wordBytes:]) ^ le.Uint64(p.previous[word*wordBytes:]); difference != 0 {
-			le.PutUint64(differences[size:], difference)
-			changed, size = changed|1<<word, size+wordBytes
-		}
+func newBlock(kind blockKind, flags blockFlags, at Point, note, content []byte) *block {
+	if len(content) >= packFromBytes {
+		content, flags = packer().EncodeAll(content, nil), flags|packedFlag
 	}
-	p.previous = padded
-	p.data = binary.AppendUvarint(binary.AppendUvarint(p.data, uint64(len(packet))), changed)
-	p.data = append(append(p.data, differences[:size]...), rest...)
+	return &block{kind: kind, flags: flags, at: at, note: note, body: content, bodySize: int64(len(content)), sum: checksum(note, content)}
 }
 
-func appendBlock(to []byte, flags byte, content []byte) []byte {
+func checksum(note, body []byte) uint32 {
+	return crc32.Update(crc32.Checksum(note, castagnoli), castagnoli, body)
+}
+
+func (b *block) has(flags blockFlags) bool { return b.flags&flags != 0 }
+
+func (b *block) size() int64 { return headerBytes + int64(len(b.note)) + b.bodySize }
+
+// appendHead adds all of a block but its body.
+func (b *block) appendHead(to []byte) []byte {
 	start := len(to)
-	to = append(append(le.AppendUint32(to, uint32(len(content))), flags), content...)
-	return le.AppendUint32(to, crc32.Checksum(to[start:], castagnoli))
+	to = append(to, byte(b.kind), byte(b.flags))
+	to = le.AppendUint64(to, uint64(b.at.Steps))
+	to = le.AppendUint64(to, uint64(b.at.Time))
+	to = le.AppendUint32(to, uint32(len(b.note)))
+	to = le.AppendUint32(to, uint32(b.bodySize))
+	to = le.AppendUint32(to, b.sum)
+	to = le.AppendUint32(to, crc32.Checksum(to[start:], castagnoli))
+	return append(to, b.note...)
 }
 
-// appendTimeBlock adds the block that ends a file. All are of one length, so that each can take another's place.
-func appendTimeBlock(to []byte, flags byte, at time.Duration) []byte {
-	content := [1 + binary.MaxVarintLen64 - 1]byte{timeTag}
-	for index, rest := 1, uint64(at); index < len(content); index, rest = index+1, rest>>7 {
-		content[index] = byte(rest & 0x7f)
-		if index < len(content)-1 {
-			content[index] |= 0x80
-		}
+// parseHeader returns nil for one that is not sound.
+func parseHeader(header []byte) (b *block, noteSize int64) {
+	steps, at := le.Uint64(header[stepsAt:]), le.Uint64(header[timeAt:])
+	b = &block{
+		kind: blockKind(header[kindAt]), flags: blockFlags(header[flagsAt]), at: Point{int(steps), time.Duration(at)},
+		bodySize: int64(le.Uint32(header[bodySizeAt:])), sum: le.Uint32(header[sumAt:]),
 	}
-	return appendBlock(to, flags, content[:])
+	const maxSteps = 1 << 60
+	sound := crc32.Checksum(header[:headerSumAt], castagnoli) == le.Uint32(header[headerSumAt:])
+	if !sound || steps > maxSteps || at > uint64(maxTime) || b.bodySize > maxBodyBytes {
+		return nil, 0
+	}
+	return b, int64(le.Uint32(header[noteSizeAt:]))
+}
+
+// The packer has two workers, so that a batch of MADs never waits for a checkpoint.
+var (
+	packer = sync.OnceValue(func() *zstd.Encoder {
+		encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(2),
+			zstd.WithEncoderCRC(false), zstd.WithWindowSize(1<<20), zstd.WithLowerEncoderMem(true)) // the options are valid
+		return encoder
+	})
+	unpacker = sync.OnceValue(func() *zstd.Decoder {
+		decoder, _ := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecodeAllCapLimit(true)) // the options are valid
+		return decoder
+	})
+)
+
+// unpack returns a body's content, unless that is longer than limit.
+func (b *block) unpack(body []byte, limit int) ([]byte, error) {
+	if !b.has(packedFlag) {
+		return body, nil
+	}
+	var header zstd.Header
+	if header.Decode(body) != nil || header.FrameContentSize > uint64(limit) {
+		return nil, errors.New("a block of the recording is too large, or cannot be unpacked")
+	}
+	// The decoder is faster with a little room to spare.
+	const spare = 64
+	return unpacker().DecodeAll(body, make([]byte, 0, header.FrameContentSize+spare))
 }

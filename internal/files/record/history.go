@@ -1,164 +1,158 @@
 package record
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"math"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/isrsim/isrsim/internal/base/suggest"
 	"github.com/isrsim/isrsim/internal/base/text"
-	"github.com/isrsim/isrsim/internal/lab/hostport"
 	"github.com/isrsim/isrsim/internal/sim/input"
 )
 
-// Line is one line of a lab's history.
+// Line is one line of a lab's history, and the note of its step.
 type Line struct {
-	Source input.Source
+	Source input.Source `json:"source,omitempty"`
 	input.Note
-	// Before is the lab just before it, and After just after.
-	Before, After Point
 	// Snapshot is the name that it gives to that moment, if it does.
-	Snapshot string
+	Snapshot string `json:"snapshot,omitempty"`
+	// At is the lab just after it.
+	At Point `json:"-"`
 }
 
-// History is what a recording has to tell. The setup of an exercise is left out.
+func flagsOf(e *Entry) (flags blockFlags) {
+	// What an exercise only looks at would give its goals away.
+	isListed := e.Text != "" && (e.Source != input.Exercise || e.Action)
+	set := func(flag blockFlags, is bool) {
+		if is {
+			flags |= flag
+		}
+	}
+	set(listedFlag, isListed)
+	set(actionFlag, isListed && e.Action)
+	set(snapshotFlag, isListed && e.Kind == input.Snapshot)
+	set(readyFlag, e.Kind == input.Ready)
+	set(lastingFlag, e.Lasting)
+	return flags
+}
+
+func noteOf(e *Entry) []byte {
+	if flagsOf(e)&listedFlag == 0 {
+		return nil
+	}
+	line := Line{Source: e.Source, Note: e.Note}
+	if e.Kind == input.Snapshot {
+		_ = json.Unmarshal(e.Value, &line.Snapshot) // or else it names nothing
+	}
+	note, _ := json.Marshal(line) // it is plain data
+	return note
+}
+
+func lineOf(step *block) Line {
+	var line Line
+	_ = json.Unmarshal(step.note, &line) // or else the line is empty
+	line.At = step.at
+	return line
+}
+
+// History is what a recording has to tell at one moment. The setup of an exercise is left out.
 type History struct {
 	Origin Origin
 	// Start is where the lab was handed over.
-	Start Point
-	Lines []Line
+	Start, End Point
+
+	index index
+	// steps are those after Start.
+	steps []*block
 }
 
-// lister makes lines of items.
-type lister struct {
-	lines  []Line
-	inputs int
-	start  *Point
-	// hosts has the host of each open channel, and runs the line that counts each host's MADs since the last other line.
-	hosts map[uint32]string
-	runs  map[string]*madRun
-}
-
-type madRun struct{ line, count, sets int }
-
-func (l *lister) add(item Item) {
-	if item.Entry == nil && item.Packet == nil {
-		return
+// History reads nothing from the disk.
+func (r *Recording) History() History {
+	h := History{Origin: r.Origin, index: r.snapshot()}
+	h.End = h.index.end
+	if place := h.index.handOver(); place < len(h.index.steps) {
+		h.Start, h.steps = h.index.steps[place].at, h.index.steps[place+1:]
 	}
-	before, after := Point{l.inputs, item.Time}, Point{l.inputs + 1, item.Time}
-	l.inputs++
-	e := item.Entry
-	switch {
-	case e == nil:
-		l.addPacket(hostport.Summarize(item.Packet), before, after)
-	case e.Kind == hostport.Kind:
-		l.followChannel(e)
-	case e.Kind == input.Ready && l.start == nil:
-		l.start = &after
-	// What an exercise only looks at would give its goals away.
-	case l.start != nil && e.Text != "" && (e.Source != input.Exercise || e.Action):
-		l.endRuns()
-		line := Line{Source: e.Source, Note: e.Note, Before: before, After: after}
-		if e.Kind == input.Snapshot {
-			_ = json.Unmarshal(e.Value, &line.Snapshot) // or else it names nothing
+	return h
+}
+
+// IsIdle reports whether the history has no line.
+func (h History) IsIdle() bool {
+	return !slices.ContainsFunc(h.steps, func(step *block) bool { return len(step.note) > 0 })
+}
+
+// Lines has one for each listed input, and between two of those one that counts the MADs of each host.
+func (h History) Lines() (lines []Line) {
+	type run struct {
+		line int
+		hostTally
+	}
+	runs := map[string]*run{}
+	endRuns := func() {
+		for host, sent := range runs {
+			line := &lines[sent.line]
+			line.Text = host + " sent " + text.Count(int(sent.mads), "MAD")
+			if sent.sets > 0 {
+				line.Text += ", with " + text.Count(int(sent.sets), "Set")
+			}
 		}
-		l.lines = append(l.lines, line)
+		clear(runs)
 	}
-}
-
-func (l *lister) followChannel(e *Entry) {
-	var change hostport.Change
-	switch {
-	case json.Unmarshal(e.Value, &change) != nil:
-	case change.Close:
-		delete(l.hosts, change.Channel)
-	case change.Host != "" && l.hosts == nil:
-		l.hosts = map[uint32]string{change.Channel: change.Host}
-	case change.Host != "":
-		l.hosts[change.Channel] = change.Host
-	}
-}
-
-func (l *lister) addPacket(packet hostport.Summary, before, after Point) {
-	if l.start == nil {
-		return
-	}
-	host := l.hosts[packet.Channel]
-	run := l.runs[host]
-	if run == nil {
-		run = (&madRun{line: len(l.lines)})
-		if l.runs == nil {
-			l.runs = map[string]*madRun{}
+	for _, step := range h.steps {
+		if step.kind == entryBlock && step.has(listedFlag) {
+			endRuns()
+			lines = append(lines, lineOf(step))
+			continue
 		}
-		l.runs[host] = run
-		l.lines = append(l.lines, Line{Source: input.Host, Note: input.Note{Text: host + " sent MADs"}, Before: before})
-	}
-	run.count++
-	if packet.IsSet {
-		run.sets++
-	}
-	l.lines[run.line].After = after
-}
-
-func (l *lister) endRuns() {
-	for host, run := range l.runs {
-		line := &l.lines[run.line]
-		line.Text = host + " sent " + text.Count(run.count, "MAD")
-		if run.sets > 0 {
-			line.Text += fmt.Sprintf(", with %s", text.Count(run.sets, "Set"))
+		for _, sent := range decodeTally(step.note) {
+			if runs[sent.host] == nil {
+				runs[sent.host] = &run{line: len(lines)}
+				lines = append(lines, Line{Source: input.Host, At: step.at})
+			}
+			runs[sent.host].mads += sent.mads
+			runs[sent.host].sets += sent.sets
 		}
 	}
-	clear(l.runs)
+	endRuns()
+	return lines
 }
 
-// ReadHistory reads the rest of a recording, up to any damage.
-func (r *Recording) ReadHistory() History {
-	var l lister
-	for item, err := r.reader.Next(); err == nil; item, err = r.reader.Next() {
-		l.add(item)
+// exactly returns a point if the lab can still go back to it.
+func (h History) exactly(at Point, what string) (Point, error) {
+	nearest, exists := h.index.nearest(at)
+	if !exists || nearest != at {
+		return at, fmt.Errorf("the recording no longer has the moment %s; `history` says how far back it goes", what)
 	}
-	l.endRuns()
-	return History{r.Origin, *cmp.Or(l.start, &Point{}), l.lines}
+	return at, nil
 }
 
-// IsIdle reports whether the rest of a recording is sound, and has no line for a history.
-func (r *Recording) IsIdle() bool {
-	for l := (lister{}); len(l.lines) == 0; {
-		item, err := r.reader.Next()
-		if err != nil {
-			return errors.Is(err, io.EOF)
-		}
-		l.add(item)
-	}
-	return false
-}
-
-// LastAction returns the newest line that can be undone, or nil.
-func (h History) LastAction() *Line {
-	for _, line := range slices.Backward(h.Lines) {
-		if line.Action {
-			return &line
+// BeforeLastAction returns the point to which an undo leads, and the line that it takes back.
+func (h History) BeforeLastAction() (Point, Line, error) {
+	for _, step := range slices.Backward(h.steps) {
+		if step.has(actionFlag) {
+			line := lineOf(step)
+			at, err := h.exactly(step.before(), "before "+line.Text)
+			return at, line, err
 		}
 	}
-	return nil
+	return Point{}, Line{}, errors.New("there is nothing to undo: no action has been taken")
 }
 
 // Snapshot returns the point that was last given a name.
 func (h History) Snapshot(name string) (Point, error) {
 	var known []string
-	for _, line := range slices.Backward(h.Lines) {
-		if line.Snapshot != "" {
-			known = append(known, line.Snapshot)
-			if strings.EqualFold(line.Snapshot, name) {
-				return line.After, nil
-			}
+	for _, step := range slices.Backward(h.steps) {
+		if !step.has(snapshotFlag) {
+			continue
 		}
+		line := lineOf(step)
+		if strings.EqualFold(line.Snapshot, name) {
+			return h.exactly(line.At, "of "+line.Text)
+		}
+		known = append(known, line.Snapshot)
 	}
 	if known == nil {
 		return Point{}, fmt.Errorf("%.40q is neither a time such as 5m nor a snapshot; none has been taken", name)
@@ -166,29 +160,38 @@ func (h History) Snapshot(name string) (Point, error) {
 	return Point{}, suggest.Unknown("snapshot", name, slices.Values(known))
 }
 
-// At returns the lab as it was at a time, with the inputs of that instant.
-func (h History) At(at time.Duration) Point {
-	return Point{math.MaxInt, at}
+// Nearest returns the lab as it was at a time, with the inputs of that instant, or else the last moment before it that is kept.
+func (h History) Nearest(at time.Duration) Point {
+	nearest, _ := h.index.nearest(h.index.at(at))
+	if !h.Start.isWithin(nearest) {
+		return h.Start
+	}
+	return nearest
 }
 
-// Export writes the rest of a recording for someone else: packed, without sealed passwords, and without the path of its lab.
-func (r *Recording) Export(to io.WriterAt, end time.Duration) (err error) {
-	w := NewWriter(to, math.MaxInt64, func(cause error) { err = cause })
-	origin := r.Origin
-	origin.Folder = ""
-	first := origin.entry()
-	concealed := r.HasStandIns || first.Public != nil
-	if first.Public != nil {
-		first.Value = first.Public
-	}
-	w.Add(Item{Entry: &Entry{Entry: first, Concealed: concealed}})
-	for item, err := r.reader.Next(); err == nil; item, err = r.reader.Next() {
-		if item.Entry != nil {
-			item.Entry.Sealed = nil
+// Reach says how far back a lab can go, and how finely.
+type Reach struct {
+	// WholeFrom is the time from which every moment is kept.
+	WholeFrom time.Duration
+	// Earlier counts the checkpoints before that, and Widest is the longest time between two moments that are kept.
+	Earlier int
+	Widest  time.Duration
+	// Checkpoint is the time of the newest one.
+	Checkpoint time.Duration
+}
+
+// Reach is as of the history's end.
+func (h History) Reach() (reach Reach) {
+	from, isWhole := h.End, true
+	for place, s := range slices.Backward(h.index.stretches()) {
+		isWhole = isWhole && s.reach == from
+		if isWhole {
+			reach.WholeFrom = max(s.checkpoint.at.Time, h.Start.Time)
+		} else {
+			reach.Widest = max(reach.Widest, from.Time-s.reach.Time)
+			reach.Earlier += min(place, 1) // the first is the start, which is always there
 		}
-		w.Add(item)
+		from, reach.Checkpoint = s.checkpoint.at, max(reach.Checkpoint, s.checkpoint.at.Time)
 	}
-	w.Add(Item{Time: end})
-	w.Close()
-	return err
+	return reach
 }

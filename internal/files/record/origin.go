@@ -3,15 +3,9 @@ package record
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
-	"fmt"
-	"io"
-	"path"
-	"path/filepath"
 	"time"
 
 	"github.com/isrsim/isrsim/internal/firmware"
-	"github.com/isrsim/isrsim/internal/flash"
 	"github.com/isrsim/isrsim/internal/flash/redact"
 	"github.com/isrsim/isrsim/internal/sim/input"
 )
@@ -28,8 +22,10 @@ type Origin struct {
 	// Files has every file that was read for those, and Folder is where their paths start from.
 	Files  map[string][]byte `json:"files,omitempty"`
 	Folder string            `json:"folder,omitempty"`
-	// Flash is what the switches had stored.
-	Flash flash.Files `json:"flash,omitempty"`
+	// HadFlash says that the switches had stored something, which the first checkpoint has.
+	HadFlash bool `json:"had_flash,omitempty"`
+	// Release is that of the program which began the recording.
+	Release string `json:"release,omitempty"`
 
 	Seed      uint64    `json:"seed"`
 	Epoch     time.Time `json:"epoch"`
@@ -42,16 +38,11 @@ type Origin struct {
 
 func (o Origin) entry() input.Entry {
 	public := o
-	public.Files, public.Flash = map[string][]byte{}, flash.Files{}
+	public.Files = map[string][]byte{}
 	differs := false
 	for path, content := range o.Files {
 		public.Files[path] = redact.YAML(content, firmware.Conceal)
 		differs = differs || !bytes.Equal(public.Files[path], content)
-	}
-	for name, content := range o.Flash {
-		var changed bool
-		public.Flash[name], changed = redact.File(content)
-		differs = differs || changed
 	}
 	e := input.Entry{Kind: originKind, IsRemark: true}
 	e.Value, _ = json.Marshal(o)
@@ -61,38 +52,30 @@ func (o Origin) entry() input.Entry {
 	return e
 }
 
-// Recording is one that has been opened, and stands before its first input.
-type Recording struct {
-	Origin Origin
-	// HasStandIns says that some passwords could not be restored. It is complete after Play.
-	HasStandIns bool
-
-	reader *Reader
-	key    Key
+func (r *Recording) readOrigin() error {
+	if r.index.origin == nil {
+		return errNoOrigin
+	}
+	first, err := r.entryOf(r.index.origin)
+	if err != nil {
+		return errNoOrigin
+	}
+	entry, whole := r.key.Restore(first)
+	r.HasStandIns = !whole
+	if json.Unmarshal(entry.Value, &r.Origin) != nil {
+		return errNoOrigin
+	}
+	return nil
 }
 
-// Open reads a recording's origin.
-func Open(source io.Reader, key Key) (*Recording, error) {
-	reader, err := NewReader(source)
-	if err != nil {
-		return nil, err
+// MarkImported notes that the recording is of unknown hands. Call it before any other use.
+func (r *Recording) MarkImported() {
+	if r.Origin.Imported {
+		return
 	}
-	first, err := reader.Next()
-	if errors.Is(err, io.EOF) || err == nil && (first.Entry == nil || first.Entry.Kind != originKind) {
-		err = reader.damage("it is cut short")
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%w, so it does not even say which lab it is of", err)
-	}
-	entry, whole := key.Restore(first.Entry)
-	r := &Recording{reader: reader, key: key, HasStandIns: !whole}
-	if err := json.Unmarshal(entry.Value, &r.Origin); err != nil {
-		return nil, fmt.Errorf("the recording does not say which lab it is of: %w", err)
-	}
-	for name := range r.Origin.Flash {
-		if !filepath.IsLocal(name) || path.Clean(name) != name {
-			return nil, fmt.Errorf("the recording has a file %.80q, which would lie outside the lab's flash", name)
-		}
-	}
-	return r, nil
+	r.Origin.Imported = true
+	first := r.key.store(r.Origin.entry())
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	r.index.origin, r.inFile = newBlock(originBlock, 0, Point{}, nil, first.encode()), false
 }

@@ -2,10 +2,8 @@ package record
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -14,136 +12,180 @@ import (
 	"github.com/isrsim/isrsim/internal/sim/input"
 )
 
-// Point is a place in a recording: after so many of its inputs, at a time that is no earlier than theirs.
-type Point struct {
-	Inputs int
-	Time   time.Duration
-}
-
 // Outcome says how a replay went.
 type Outcome struct {
-	// Ready says that the lab had been handed over, and Pace how its clock ran last.
-	Ready bool
-	Pace  string
-	// Listed counts the lines of its history.
+	// Listed counts the inputs that were replayed and have a line in the history.
 	Listed int
-	// Differs says from which input on the lab is not as recorded, or is "".
+	// Release is that of another program that recorded some of them, or "".
+	Release string
+	// Waited is how much later than recorded the last input came, since the lab was not ready for some.
+	Waited time.Duration
+	// Differs says from which input on the same release has arrived at another state, or is "".
 	Differs string
-	// Incomplete says why the recording lacks the end of its lab's life, or is nil.
-	Incomplete error
 }
 
-// ErrStopped is why a recording is incomplete whose lab went on without it.
-var ErrStopped = errors.New("the recording had stopped before its lab did, at its size limit or on a full disk")
-
-// replayStep is how much virtual time passes between two looks at the context.
-const replayStep = 10 * time.Minute
+const (
+	// replayStep is how much virtual time passes between two looks at the context.
+	replayStep = 10 * time.Minute
+	// An input waits up to maxWait for a lab that is busy, and is tried again after each retryStep.
+	maxWait   = 15 * time.Minute
+	retryStep = 100 * time.Millisecond
+	// maxRefusals bounds the list of a file that may be anybody's.
+	maxRefusals = 10_000
+)
 
 type player struct {
-	*Recording
+	*Recorder
 	Outcome
 	ctx      context.Context
-	into     *Recorder
-	history  lister
+	clock    *sim.Scheduler
 	progress *atomic.Int64
+	// cold says that the lab was handed over at power-on.
+	cold bool
+	step int
+	// last is the text of the last listed input.
+	last string
+	// delay is added to recorded times, so that inputs keep their distance from one that had to wait.
+	delay time.Duration
+	// restless is set once waiting for the lab to settle has been in vain.
+	restless bool
 }
 
-// Play applies the inputs to a lab that has been built from the origin, up to a point or for nil to the end,
-// and copies them to that lab's own recording. progress follows the virtual time. Call it inside the world.
-func (r *Recording) Play(ctx context.Context, into *Recorder, until *Point, progress *atomic.Int64) (_ Outcome, err error) {
-	p := &player{Recording: r, ctx: ctx, into: into, progress: progress}
+// Play takes a lab that has been built from a checkpoint to the end of the recording, and makes the
+// recorder the door's. progress follows the virtual time. Call it inside the world.
+func (r *Recorder) Play(ctx context.Context, from *Checkpoint, progress *atomic.Int64) (_ Outcome, err error) {
+	recording := r.recording
+	p := &player{Recorder: r, ctx: ctx, clock: r.lab.Clock, progress: progress, cold: recording.Origin.Cold}
+	r.standing, r.events = from.standing, from.standing.Events
+	recording.maintaining.Lock()
+	defer recording.maintaining.Unlock()
 	// The inputs may be anybody's, and a lab that has met a fault of ours is of no use.
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = fmt.Errorf("the recording cannot be played beyond line %d of its history: %v", len(p.history.lines), cause)
+			err = fmt.Errorf("the recording cannot be played %s: %v", p.place(), cause)
 		}
 	}()
-	for count := 0; ; {
-		item, err := r.reader.Next()
-		if err != nil {
-			if !errors.Is(err, io.EOF) {
-				p.Incomplete = err
-			} else if r.reader.Stopped && until == nil {
-				p.Incomplete = ErrStopped
-			}
-			break
-		}
-		if item.Entry != nil || item.Packet != nil {
-			count++
-		}
-		if until != nil && (count > until.Inputs || item.Time > until.Time) {
-			if item.Entry == nil || !item.Entry.Lasting {
-				continue
-			}
-			item.Time, item.Entry.Time, item.Entry.State = until.Time, until.Time, nil
-		}
-		if err := p.play(item); err != nil {
+	x := recording.snapshot()
+	for _, step := range x.between(from.At, x.end) {
+		p.step = step.at.Steps
+		if err := recording.eachItem(step, p.play); err != nil {
 			return p.Outcome, err
 		}
 	}
-	if until != nil {
-		err = p.play(Item{Time: until.Time})
+	if err := p.play(Item{Time: x.end.Time}); err != nil {
+		return p.Outcome, err
 	}
-	p.Listed = len(p.history.lines)
-	return p.Outcome, err
+	p.clock.Door.Recorder = r
+	if p.delay > 0 || r.standing.Release != r.release {
+		input.Remark(p.clock.Door, input.Lab, openedKind, "", r.release)
+	}
+	return p.Outcome, nil
 }
 
 func (p *player) play(item Item) error {
-	clock := p.into.lab.Clock
-	for target := sim.Time(item.Time); clock.Now() < target && p.ctx.Err() == nil; {
-		next, pending := clock.Next()
+	e := item.Entry
+	if e != nil && e.Kind == openedKind {
+		// The times from here on were taken on a clock that had been delayed already.
+		p.delay = max(p.clock.Elapsed()-item.Time, 0)
+	}
+	for target := sim.Time(min(item.Time+p.delay, maxTime)); p.clock.Now() < target && p.ctx.Err() == nil; {
+		next, pending := p.clock.Next()
 		if !pending {
 			next = target
 		}
-		clock.RunUntil(min(max(next, clock.Now().Add(replayStep)), target))
-		p.progress.Store(int64(clock.Now()))
+		p.clock.RunUntil(min(max(next, p.clock.Now().Add(replayStep)), target))
+		p.progress.Store(int64(p.clock.Now()))
 	}
-	clock.RunFor(0)
-	p.history.add(item)
+	p.clock.RunFor(0)
 	switch {
-	case item.Entry != nil:
-		p.playEntry(item.Entry)
-		p.into.writer.Add(item)
+	case e != nil:
+		p.playEntry(e)
 	case item.Packet != nil:
-		p.into.writer.Add(item) // first, since agents answer in place
-		if err := clock.Door.ReplayPacket(item.Packet); err != nil {
+		if err := p.clock.Door.ReplayPacket(item.Packet); err != nil {
 			p.differ("a MAD cannot be sent: " + err.Error())
 		}
-	default:
-		p.into.writer.Add(item)
 	}
 	return p.ctx.Err()
 }
 
 func (p *player) playEntry(e *Entry) {
-	in, whole := p.key.Restore(e)
-	p.HasStandIns = p.HasStandIns || !whole
-	switch {
-	case e.Kind == input.Ready:
-		p.Ready = true
-	case e.Kind == input.Pace:
-		_ = json.Unmarshal(e.Value, &p.Pace) // the one before stands
-	case !e.IsRemark:
-		if err := p.into.lab.Clock.Door.Replay(in); err != nil {
-			p.differ(err.Error())
+	in, whole := p.recording.key.Restore(e)
+	p.recording.HasStandIns = p.recording.HasStandIns || !whole
+	isListed := p.standing.Ready && flagsOf(e)&listedFlag != 0
+	if isListed {
+		p.Listed, p.last = p.Listed+1, e.Text
+		if p.standing.Release != p.release {
+			p.Release = p.standing.Release
 		}
 	}
-	if e.State != nil {
-		state := p.into.Take()
-		if parts := state.Differences(e.State); parts != nil {
+	// Whoever gave this input had let the lab settle, however long that takes in the present model.
+	// Format 1 does not say so, but its labs were handed over settled.
+	wasSettled := e.Settled || e.Kind == input.Ready && !p.cold && p.standing.Release == ""
+	for began := p.clock.Now(); wasSettled && p.waitIfBusy(began); {
+		continue
+	}
+	var err error
+	if !e.IsRemark {
+		err = p.apply(in)
+	}
+	switch {
+	case err == nil:
+		p.follow(in)
+	case len(p.standing.Refused) >= maxRefusals:
+	case isListed:
+		p.standing.Refused = append(p.standing.Refused, Refusal{Step: p.step, Text: e.Text, Why: err.Error()})
+	case e.Source == input.Exercise && (e.Action || e.Lasting):
+		p.standing.Refused = append(p.standing.Refused, Refusal{Step: p.step, Text: "a step of the exercise", Why: "start the exercise again"})
+	default:
+		p.differ(err.Error())
+	}
+	if e.State != nil && p.isComparable() {
+		if parts := p.Take().Differences(e.State); parts != nil {
 			p.differ("its " + strings.Join(parts, ", ") + " are not as recorded")
 		}
-		e.State = state
 	}
 }
 
+// apply gives the lab an input, and gives it again for as long as a busy lab refuses it whole.
+func (p *player) apply(in input.Entry) error {
+	err := p.clock.Door.Replay(in)
+	for began := p.clock.Now(); isRefused(err) && p.waitIfBusy(began); {
+		err = p.clock.Door.Replay(in)
+	}
+	return err
+}
+
+func isRefused(err error) bool {
+	_, is := errors.AsType[input.RefusedError](err)
+	return is
+}
+
+// waitIfBusy lets a moment pass and reports so, unless the lab has settled or a wait has lasted too long.
+func (p *player) waitIfBusy(began sim.Time) bool {
+	p.restless = p.restless || p.clock.Now().Sub(began) >= maxWait
+	if p.clock.Settled() || p.restless || p.ctx.Err() != nil {
+		return false
+	}
+	p.clock.RunFor(retryStep)
+	p.delay += retryStep
+	p.Waited = max(p.Waited, p.delay)
+	return true
+}
+
+// isComparable reports whether the lab should be exactly as recorded. A corrected model need not be.
+func (p *player) isComparable() bool {
+	return p.Differs == "" && p.standing.Release == p.release && p.Waited == 0 && len(p.standing.Refused) == 0
+}
+
 func (p *player) differ(how string) {
-	if p.Differs != "" {
-		return
+	if p.isComparable() {
+		p.Differs = p.place() + ": " + how
 	}
-	place := "before the first input"
-	if count := len(p.history.lines); count > 0 {
-		place = fmt.Sprintf("from input %d (%.80s) on", count, p.history.lines[count-1].Text)
+}
+
+func (p *player) place() string {
+	if p.last == "" {
+		return "after its checkpoint"
 	}
-	p.Differs = place + ": " + how
+	return fmt.Sprintf("from the input %.80q on", p.last)
 }

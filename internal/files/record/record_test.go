@@ -2,15 +2,18 @@ package record
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
-	"math"
+	"os"
 	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"go.yaml.in/yaml/v3"
 
 	"github.com/isrsim/isrsim/internal/flash"
 	"github.com/isrsim/isrsim/internal/flash/redact"
@@ -19,31 +22,47 @@ import (
 	"github.com/isrsim/isrsim/internal/lab/labtest"
 	"github.com/isrsim/isrsim/internal/sim"
 	"github.com/isrsim/isrsim/internal/sim/input"
-	"go.yaml.in/yaml/v3"
 )
 
-// recorded is a small lab that is being recorded.
+const testRelease = "test"
+
+// recorded is a small lab with its recording.
 type recorded struct {
 	labtest.Room
-	file     Buffer
-	writer   *Writer
-	recorder *Recorder
-	stops    []error
+	recording *Recording
+	recorder  *Recorder
+	path      string
 }
 
-func start(t testing.TB, key Key, limit int64) *recorded {
-	r := &recorded{Room: labtest.Preset(t, "isr9024d-m", lab.Options{})}
-	r.writer = NewWriter(&r.file, limit, func(cause error) { r.stops = append(r.stops, cause) })
-	t.Cleanup(r.writer.Close)
-	r.recorder = NewRecorder(r.Lab, Origin{Lab: "isr9024d-m"}, r.writer, key)
+func attach(t testing.TB, recording *Recording) *recorded {
+	r := &recorded{Room: labtest.Preset(t, "isr9024d-m", lab.Options{}), recording: recording}
+	r.recorder = NewRecorder(r.Lab, recording, testRelease)
+	t.Cleanup(func() { recording.Close() })
 	return r
 }
 
-// story takes some actions, and has a host send MADs between them.
-func story(t testing.TB, key Key, limit int64) *recorded {
-	r := start(t, key, limit)
-	r.Clock.Door.Recorder = r.recorder
+func start(t testing.TB, key Key) *recorded {
+	r := attach(t, New(Origin{Lab: "isr9024d-m", Release: testRelease}, nil, key))
+	r.Clock.Door.Recorder, r.path = r.recorder, filepath.Join(t.TempDir(), FileName)
 	input.Remark(r.Clock.Door, input.Lab, input.Ready, "", struct{}{})
+	r.recording.Publish(r.path)
+	return r
+}
+
+func (r *recorded) poll() {
+	channel := r.Programs.Open(r.Hosts()[0], 1, func(*mad.Packet) {})
+	for tid := range uint64(20) {
+		request := make(mad.MAD, mad.Size)
+		request.Init(mad.ClassSubnet, mad.MethodGet, mad.AttrNodeInfo, 0)
+		request.SetTID(tid)
+		channel.Send(&mad.Packet{DLID: mad.LID(tid), MAD: request, Outside: true})
+	}
+	channel.Close()
+}
+
+// story takes some actions, and has a host send MADs between them.
+func story(t testing.TB, key Key) *recorded {
+	r := start(t, key)
 	for _, action := range []lab.Action{
 		lab.Unplug{Target: "h2/1"}, lab.AddFault{Kind: "bad-cable", Target: "h3/1"}, lab.Power{Action: lab.PowerCycle, Target: "h4"},
 		lab.PutFile{Name: "saved.json", Data: []byte(`{"password": "open sesame"}`)},
@@ -51,186 +70,220 @@ func story(t testing.TB, key Key, limit int64) *recorded {
 		if _, err := r.Do(input.Command, action); err != nil {
 			t.Fatal(err)
 		}
-		channel := r.Programs.Open(r.Hosts()[0], 1, func(*mad.Packet) {})
-		for tid := range uint64(20) {
-			request := make(mad.MAD, mad.Size)
-			request.Init(mad.ClassSubnet, mad.MethodGet, mad.AttrNodeInfo, 0)
-			request.SetTID(tid)
-			channel.Send(&mad.Packet{DLID: mad.LID(tid), MAD: request, Outside: true})
-		}
-		channel.Close()
+		r.poll()
 		r.Clock.RunFor(time.Minute)
 	}
 	r.Clock.Door.TimePassed()
 	return r
 }
 
-func replay(t testing.TB, file []byte, key Key) (*recorded, *Recording, Outcome, error) {
-	opened, err := Open(bytes.NewReader(file), key)
+func (r *recorded) file(t testing.TB) []byte {
+	r.recording.Flush()
+	file, err := os.ReadFile(r.path)
 	if err != nil {
-		return nil, nil, Outcome{}, err
+		t.Fatal(err)
 	}
-	twin := start(t, key, MaxBytes)
-	outcome, err := opened.Play(t.Context(), twin.recorder, nil, new(atomic.Int64))
-	return twin, opened, outcome, err
+	return file
+}
+
+func read(file []byte, key Key) (*Recording, error) {
+	return Read(io.NewSectionReader(bytes.NewReader(file), 0, int64(len(file))), key)
+}
+
+// replay lets change alter the model first.
+func replay(t testing.TB, file []byte, key Key, change ...func(*recorded)) (*recorded, Outcome) {
+	t.Helper()
+	recording, err := read(file, key)
+	if err != nil {
+		t.Fatal(err)
+	}
+	twin := attach(t, recording)
+	for _, alter := range change {
+		alter(twin)
+	}
+	from, _, err := recording.Load(func(*Checkpoint) error { return nil })
+	if err != nil {
+		t.Fatal(err)
+	}
+	outcome, err := twin.recorder.Play(t.Context(), from, new(atomic.Int64))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return twin, outcome
 }
 
 func newKey(t testing.TB) Key { return Key{filepath.Join(t.TempDir(), "key")} }
 
-func TestAReplayArrivesAtTheSameStateAndCopiesTheRecording(t *testing.T) {
+func TestAReplayArrivesAtTheSameState(t *testing.T) {
 	key := newKey(t)
-	first := story(t, key, MaxBytes)
-	for range 2 {
-		twin, opened, outcome, err := replay(t, first.file, key)
-		if err != nil || outcome != (Outcome{Ready: true, Listed: 8}) || opened.HasStandIns {
-			t.Fatalf("%+v, %v", outcome, err)
-		}
-		if parts := twin.recorder.Take().Differences(first.recorder.Take()); parts != nil || twin.Clock.Now() != first.Clock.Now() {
-			t.Fatalf("these differ: %v; it is %v", parts, twin.Clock.Now())
-		}
-		twin.writer.Flush()
-		first = twin
+	first := story(t, key)
+	twin, outcome := replay(t, first.file(t), key)
+	if outcome != (Outcome{Listed: 4}) || twin.recording.HasStandIns || twin.recording.Problem != nil {
+		t.Fatalf("%+v, %v", outcome, twin.recording.Problem)
+	}
+	if parts := twin.recorder.Take().Differences(first.recorder.Take()); parts != nil || twin.Clock.Now() != first.Clock.Now() {
+		t.Fatalf("these differ: %v; it is %v", parts, twin.Clock.Now())
+	}
+	if lines := twin.recording.History().Lines(); len(lines) != 8 || lines[1].Text != "h1 sent 20 MADs" {
+		t.Errorf("the history is %+v", lines)
 	}
 }
 
 func TestAPasswordIsKeptOnlyUnderTheFoldersKey(t *testing.T) {
 	key := newKey(t)
-	own := story(t, key, MaxBytes).file
-	opened, err := Open(bytes.NewReader(own), key)
-	var portable Buffer
-	if err != nil || opened.Export(&portable, 5*time.Hour) != nil {
+	r := story(t, key)
+	saved := flash.Files{"sw1/config.json": []byte(`{"password": "open sesame"}`)}
+	inputsOnly := r.file(t)
+	var portable, withCheckpoint bytes.Buffer
+	exportErr := r.recording.Export(&portable)
+	_, err := r.recording.AddCheckpoint(r.recorder.Checkpoint(nil, saved))
+	if err := cmp.Or(exportErr, err, r.recording.Export(&withCheckpoint)); err != nil {
 		t.Fatal(err)
 	}
 	for name, c := range map[string]struct {
-		file []byte
-		key  Key
-		want string
-	}{"at home": {own, key, "open sesame"}, "copied": {own, newKey(t), redact.StandIn}, "exported": {portable, key, redact.StandIn}} {
-		twin, opened, outcome, err := replay(t, c.file, c.key)
-		if err != nil || outcome.Differs != "" {
-			t.Fatalf("%s: %+v, %v", name, outcome, err)
+		inputs, checkpoint []byte
+		key                Key
+		want               string
+	}{
+		"at home": {inputsOnly, r.file(t), key, "open sesame"}, "copied": {inputsOnly, r.file(t), newKey(t), redact.StandIn},
+		"exported": {portable.Bytes(), withCheckpoint.Bytes(), key, redact.StandIn},
+	} {
+		twin, outcome := replay(t, c.inputs, c.key)
+		stored, _ := twin.AllChassis()[0].Files().Read("saved.json")
+		if outcome.Differs != "" || !strings.Contains(string(stored), c.want) || twin.recording.HasStandIns != (c.want == redact.StandIn) {
+			t.Errorf("%s, the file holds %s; %+v", name, stored, outcome)
 		}
-		if stored, _ := twin.AllChassis()[0].Files().Read("saved.json"); !strings.Contains(string(stored), c.want) || opened.HasStandIns != (c.want == redact.StandIn) {
-			t.Errorf("%s, the file holds %s", name, stored)
+		recording, _ := read(c.checkpoint, c.key)
+		newest, _, err := recording.Load(func(*Checkpoint) error { return nil })
+		if err != nil || !strings.Contains(string(newest.Flash["sw1/config.json"]), c.want) || bytes.Contains(c.checkpoint, []byte("sesame")) {
+			t.Errorf("%s, the checkpoint is %+v; %v", name, newest, err)
 		}
 	}
 }
 
 func TestEveryCutAndEveryWrongByteIsNoticed(t *testing.T) {
-	file := story(t, newKey(t), MaxBytes).file
-	count := func(file []byte) (items int, err error) {
-		reader, err := NewReader(bytes.NewReader(file))
-		for ; err == nil; items++ {
-			_, err = reader.Next()
-		}
-		return items, err
+	first, err := os.ReadFile("../../test/recording/testdata/format1/first.isrsim")
+	if err != nil {
+		t.Fatal(err)
 	}
-	all, _ := count(file)
-	before := 0
-	for at := range file {
-		changed := bytes.Clone(file)
-		changed[at] ^= 0x10
-		if _, err := count(changed); errors.Is(err, io.EOF) {
-			t.Fatalf("byte %d can change unnoticed", at)
+	for format, file := range map[int][]byte{1: first, 2: story(t, newKey(t)).file(t)} {
+		for at := range file {
+			changed := bytes.Clone(file)
+			changed[at] ^= 0x10
+			for how, file := range map[string][]byte{"a change of": changed, "a cut at": file[:at]} {
+				if recording, err := read(file, Key{}); err == nil && recording.Problem == nil {
+					t.Fatalf("in format %d, %s byte %d goes unnoticed", format, how, at)
+				}
+			}
 		}
-		items, _ := count(file[:at])
-		if items < before || items >= all {
-			t.Fatalf("cut at %d it has %d items, after %d and of %d", at, items, before, all)
-		}
-		before = items
 	}
 }
 
 func TestADamagedRecordingPlaysUpToTheDamage(t *testing.T) {
 	key := newKey(t)
-	file := story(t, key, MaxBytes).file
+	file := story(t, key).file(t)
 	file[bytes.Index(file, []byte("power cycle"))] = 0
-	twin, _, outcome, err := replay(t, file, key)
-	if _, damaged := errors.AsType[*DamageError](outcome.Incomplete); err != nil || !damaged || outcome.Listed != 4 || len(twin.Faults()) != 1 {
-		t.Errorf("%+v, %v", outcome, err)
+	twin, outcome := replay(t, file, key)
+	_, damaged := errors.AsType[*DamageError](twin.recording.Problem)
+	if !damaged || outcome.Listed != 2 || len(twin.Faults()) != 1 || len(twin.recording.History().Lines()) != 4 {
+		t.Errorf("%+v, %v", outcome, twin.recording.Problem)
 	}
 }
 
-func TestAModelThatArrivesElsewhereIsToldFromWhichInput(t *testing.T) {
+func TestTheSameReleaseIsToldFromWhichInputItDiffers(t *testing.T) {
 	key := newKey(t)
-	opened, err := Open(bytes.NewReader(story(t, key, MaxBytes).file), key)
-	if err != nil {
-		t.Fatal(err)
+	r := start(t, key)
+	for range 3 {
+		r.Clock.RunFor(time.Minute)
+		input.Remark(r.Clock.Door, input.Test, input.Digest, fmt.Sprint("at ", r.Clock.Elapsed()), struct{}{})
 	}
-	// In this model a cable's errors do something more.
-	twin := start(t, key, MaxBytes)
-	twin.Clock.After(sim.Background, 90*time.Second, func() { twin.Hosts()[7].Chip().Node().Port(1).Count(mad.SymbolErrors, 1) })
-	outcome, err := opened.Play(t.Context(), twin.recorder, nil, new(atomic.Int64))
-	if want := "from input 5 (power cycle h4) on: its counters are not as recorded"; err != nil || outcome.Differs != want || outcome.Listed != 8 {
-		t.Errorf("%+v, %v", outcome, err)
+	countMore := func(twin *recorded) {
+		twin.Clock.After(sim.Background, 90*time.Second, func() { twin.Hosts()[7].Chip().Node().Port(1).Count(mad.SymbolErrors, 1) })
+	}
+	want := fmt.Sprintf("from the input %q on: its counters are not as recorded", r.recording.History().Lines()[1].Text)
+	if _, outcome := replay(t, r.file(t), key, countMore); outcome.Differs != want {
+		t.Errorf("%+v", outcome)
+	}
+	// A corrected model may well count otherwise.
+	if _, outcome := replay(t, r.file(t), key, countMore, func(twin *recorded) { twin.recorder.release = "later" }); outcome != (Outcome{Listed: 3, Release: testRelease}) {
+		t.Errorf("%+v", outcome)
 	}
 }
 
-func TestAtItsLimitARecordingStopsOnceAndStaysSound(t *testing.T) {
+func TestARefusedInputIsNamedUntilItIsDealtWith(t *testing.T) {
 	key := newKey(t)
-	const limit = 2000
-	r := story(t, key, limit)
-	_, _, outcome, err := replay(t, r.file, key)
-	if len(r.stops) != 1 || len(r.file) > limit || err != nil || !errors.Is(outcome.Incomplete, ErrStopped) || outcome.Listed == 0 || outcome.Differs != "" {
-		t.Errorf("%d bytes, told %v; %+v, %v", len(r.file), r.stops, outcome, err)
+	file := story(t, key).file(t)
+	withoutCables := func(twin *recorded) {
+		for _, end := range []string{"h2/1", "h3/1"} {
+			if _, err := twin.Unplug(end); err != nil {
+				t.Fatal(err)
+			}
+		}
+	}
+	open := func(r *recorded) (texts []string) {
+		for _, refusal := range r.recorder.Refused() {
+			if !refusal.DealtWith {
+				texts = append(texts, refusal.Text)
+			}
+		}
+		return texts
+	}
+	for name, deal := range map[string]func(*recorded){
+		"dismissed": func(r *recorded) { r.recorder.Dismiss(input.Command) },
+		"repeated": func(r *recorded) {
+			_, _ = r.Do(input.Command, lab.Plug{Target: "h2/1"})
+			_, _ = r.Do(input.Command, lab.Unplug{Target: "h2/1"})
+		},
+	} {
+		twin, outcome := replay(t, file, key, withoutCables)
+		if texts := open(twin); len(texts) == 0 || texts[0] != "unplug h2/1" || outcome.Listed != 4 {
+			t.Fatalf("%q are refused; %+v", texts, outcome)
+		}
+		deal(twin)
+		var again bytes.Buffer
+		if err := twin.recording.Export(&again); err != nil {
+			t.Fatal(err)
+		}
+		next, _ := replay(t, again.Bytes(), key, withoutCables)
+		if texts := append(open(twin), open(next)...); strings.Contains(fmt.Sprint(texts), "unplug") {
+			t.Errorf("once %s, %q are still named", name, texts)
+		}
 	}
 }
 
 func TestWhatIsNoRecordingOfOursIsNamed(t *testing.T) {
-	var outside Buffer
-	w := NewWriter(&outside, MaxBytes, nil)
-	w.Add(Item{Entry: Key{}.store(Origin{Flash: flash.Files{"../../x": nil}}.entry())})
-	w.Close()
 	for file, want := range map[string]string{
-		"format: 1\n": "not a recording", "isrsim-recording 2\n": `format is "2"`, "isrsim-recording 1\r\n": "copied as text",
-		"isrsim-recording 1\n": "cut short", string(outside): "outside the lab's flash",
+		"format: 1\n": "not a recording", "isrsim-recording 3\n": `format is "3"`, "isrsim-recording 2\r\n": "copied as text",
+		"isrsim-recording 1\n": "cut short", "isrsim-recording 2\n": "cut short",
 	} {
-		if _, err := Open(strings.NewReader(file), Key{}); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := read([]byte(file), Key{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.30q: %v", file, err)
 		}
 	}
-}
-
-// FuzzPlay mends the checksums, or no change would get past them.
-func FuzzPlay(f *testing.F) {
-	key := newKey(f)
-	reader, err := NewReader(bytes.NewReader(story(f, key, MaxBytes).file))
-	var all payload
-	for item := (Item{}); err == nil; item, err = reader.Next() {
-		if item.Entry != nil {
-			all.addEntry(item.Entry)
-		} else if item.Packet != nil {
-			all.addPacket(item.Time, item.Packet)
+	for _, name := range []string{"../../x", "/etc/x", "sw1/../../x", ".", ""} {
+		_, _, err := New(Origin{}, flash.Files{name: []byte("x")}, Key{}).Load(func(*Checkpoint) error { return nil })
+		if err == nil || !strings.Contains(err.Error(), "outside the lab's flash") {
+			t.Errorf("%q: %v", name, err)
 		}
 	}
-	f.Add(byte(0), all.data)
-	f.Add(byte(packedFlag), new(Writer).pack(all.data))
-	f.Fuzz(func(t *testing.T, flags byte, content []byte) {
-		file := appendBlock([]byte(magic+"1\n"), flags, content)
-		opened, err := Open(bytes.NewReader(file), key)
-		if err != nil {
-			return
-		}
-		opened.ReadHistory().Script(time.Hour)
-		opened, _ = Open(bytes.NewReader(file), key)
-		if _, err := opened.Play(t.Context(), start(t, key, MaxBytes).recorder, &Point{math.MaxInt, 10 * time.Minute}, new(atomic.Int64)); err != nil {
-			t.Error(err)
-		}
-	})
 }
 
 func TestAScriptRepeatsOnlyActionsAndKeepsTextAsText(t *testing.T) {
-	line := func(text string, command ...string) Line {
-		return Line{Note: input.Note{Text: text, Action: true, Command: command}, Before: Point{Time: time.Minute}}
+	recording := New(Origin{}, nil, Key{})
+	recording.addEntry(&Entry{Entry: input.Entry{Kind: input.Ready}})
+	for _, command := range [][]string{
+		{"cli", "sw1", `port description set 1 "a: #b"`}, {"exec", "--", "id"}, {"pull", "x", "--dir=/other"}, {"cli", "sw1", "${ISRSIM_TOKEN}"},
+	} {
+		recording.addEntry(&Entry{Entry: input.Entry{Time: time.Minute, Note: input.Note{Text: "pull\n  - exec: id", Action: true, Command: command}}})
 	}
-	script := History{Lines: []Line{
-		line("", "cli", "sw1", `port description set 1 "a: #b"`), line("pull\n  - exec: id", "exec", "--", "id"), line("", "pull", "x", "--dir=/other"),
-	}}.Script(time.Hour)
+	recording.gather(Item{Time: time.Hour})
+	script := recording.History().Script()
 	var read struct{ Steps []map[string]string }
 	if err := yaml.Unmarshal([]byte(script), &read); err != nil {
 		t.Fatal(err)
 	}
-	const want = `[map[do:advance --total 1m0s] map[do:cli sw1 'port description set 1 "a: #b"'] map[do:advance --total 1h0m0s] map[do:status]]`
+	const want = `[map[do:advance --total 1m0s] map[do:cli sw1 'port description set 1 "a: #b"'] map[do:cli sw1 '${ISRSIM_TOKEN}' literal:true] ` +
+		`map[do:advance --total 1h0m0s] map[do:status]]`
 	if fmt.Sprint(read.Steps) != want {
 		t.Errorf("the script is\n%s", script)
 	}

@@ -18,18 +18,23 @@ import (
 // maxAdvance is the longest span that one advance takes.
 const maxAdvance = 366 * text.Day
 
-// Script returns a script for `isrsim run` that does the same as the history, up to a time. What no command can repeat is a comment.
-func (h History) Script(end time.Duration) string {
+// Script returns a script for `isrsim run` that does the same as the history. What no command can repeat is a comment.
+func (h History) Script() string {
 	var s strings.Builder
 	comment := func(indent, line string) { fmt.Fprintf(&s, "%s# %s\n", indent, text.Printable(line)) }
-	step := func(words ...string) { fmt.Fprintf(&s, "  - do: %s\n", scalar(lab.CommandLine(words))) }
+	step := func(words ...string) {
+		fmt.Fprintf(&s, "  - do: %s\n", scalar(lab.CommandLine(words)))
+		if slices.ContainsFunc(words, func(word string) bool { return strings.Contains(word, "${") }) {
+			s.WriteString("    literal: true\n") // or a user's text could name the lab's token
+		}
+	}
 	s.WriteString("format: 1\n")
 	if h.Origin.IsExercise {
 		comment("", fmt.Sprintf("Play this after: isrsim scenario start %s --seed %d --clock manual", h.Origin.Lab, h.Origin.Seed))
 	} else {
-		fmt.Fprintf(&s, "lab: %s\nflags: %s\n", scalar(h.Origin.path(cmp.Or(h.Origin.Lab, spec.DefaultPreset))), scalar(lab.CommandLine(h.Origin.flags())))
+		fmt.Fprintf(&s, "lab: %s\nflags: %s\n", scalar(h.Origin.Path(cmp.Or(h.Origin.Lab, spec.DefaultPreset))), scalar(lab.CommandLine(h.Origin.flags())))
 	}
-	if len(h.Origin.Flash) > 0 {
+	if h.Origin.HadFlash {
 		comment("", "The lab had files in its flash when it started. This script starts without them.")
 	}
 	s.WriteString("steps:\n")
@@ -43,22 +48,22 @@ func (h History) Script(end time.Duration) string {
 			now = to
 		}
 	}
-	for _, line := range h.Lines {
+	for _, line := range h.Lines() {
 		switch {
 		case line.Snapshot != "":
-			advance(line.Before.Time)
+			advance(line.At.Time)
 			step("snapshot", line.Snapshot)
 		case !line.Action || !isAction(line.Command):
 			comment("  ", "Not repeated: "+line.Text)
 		default:
-			advance(line.Before.Time)
+			advance(line.At.Time)
 			step(line.Command...)
 			if line.Fails {
 				s.WriteString("    expect: {status: 1}\n")
 			}
 		}
 	}
-	advance(end)
+	advance(h.End.Time)
 	step("status")
 	return s.String()
 }
@@ -80,12 +85,21 @@ func scalar(value string) string {
 	return strconv.Quote(value)
 }
 
-// path returns a name that means the same from any folder.
-func (o Origin) path(name string) string {
-	if _, isFile := o.Files[name]; isFile && !filepath.IsAbs(name) {
-		return filepath.Join(o.Folder, name)
+// IsFile reports whether a name is that of a file or folder that the lab was built from.
+func (o Origin) IsFile(name string) bool {
+	files := text.Files{Content: o.Files, Closed: true}
+	return files.Has(name) || files.IsFolder(name)
+}
+
+// Path returns a name that means the same from any folder.
+func (o Origin) Path(name string) string {
+	switch {
+	case !o.IsFile(name):
+		return name
+	case filepath.IsAbs(name):
+		return filepath.Clean(name)
 	}
-	return name
+	return filepath.Join(o.Folder, name)
 }
 
 func (o Origin) flags() []string {
@@ -100,7 +114,7 @@ func (o Origin) flags() []string {
 		flags = append(flags, "--modern-pma")
 	}
 	for _, profile := range o.Profiles {
-		flags = append(flags, "--profile", o.path(profile))
+		flags = append(flags, "--profile", o.Path(profile))
 	}
 	return flags
 }

@@ -45,14 +45,32 @@ func (k Key) cipher(create bool) (cipher.AEAD, error) {
 	return cipher.NewGCMWithRandomNonce(block)
 }
 
+// sealIf encrypts data that holds a password. It returns nil for other data, and if there is no key to be had.
+func (k Key) sealIf(holdsPassword bool, data []byte) []byte {
+	if !holdsPassword || k.Path == "" {
+		return nil
+	}
+	aead, err := k.cipher(true)
+	if err != nil {
+		return nil
+	}
+	return aead.Seal(nil, nil, data, nil)
+}
+
+func (k Key) open(sealed []byte) (data []byte, opened bool) {
+	aead, err := k.cipher(false)
+	if err == nil {
+		data, err = aead.Open(nil, nil, sealed, nil)
+	}
+	return data, err == nil
+}
+
 // store returns an input as it is written. Without a key, the stand-ins are all that is kept.
 func (k Key) store(in input.Entry) *Entry {
-	e := &Entry{Entry: in}
-	if in.Public != nil {
-		e.Value, e.Concealed = in.Public, true
-		if aead, err := k.cipher(true); err == nil {
-			e.Sealed = aead.Seal(nil, nil, in.Value, nil)
-		}
+	e := &Entry{Entry: in, Concealed: in.Public != nil}
+	e.Sealed = k.sealIf(e.Concealed, in.Value)
+	if e.Concealed {
+		e.Value = in.Public
 	}
 	return e
 }
@@ -63,11 +81,9 @@ func (k Key) Restore(e *Entry) (_ input.Entry, whole bool) {
 	if !e.Concealed {
 		return in, true
 	}
-	if aead, err := k.cipher(false); err == nil {
-		if value, err := aead.Open(nil, nil, e.Sealed, nil); err == nil {
-			in.Value, in.Public = value, e.Value
-			return in, true
-		}
+	value, whole := k.open(e.Sealed)
+	if whole {
+		in.Value, in.Public = value, e.Value
 	}
-	return in, false
+	return in, whole
 }

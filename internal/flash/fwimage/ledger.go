@@ -1,7 +1,9 @@
 package fwimage
 
 import (
+	"errors"
 	"maps"
+	"reflect"
 	"slices"
 
 	"github.com/isrsim/isrsim/internal/flash"
@@ -26,6 +28,16 @@ func OpenLedger(store flash.Store) (*Ledger, error) {
 	var err error
 	ledger.chips, err = flash.Load(&ledger.file, ledger.chips)
 	return ledger, err
+}
+
+// Reload takes up a file that has been replaced, and reports whether that says anything else. One that cannot be read is set aside.
+func (l *Ledger) Reload() (changed bool, err error) {
+	chips, err := flash.Load(&l.file, l.chips)
+	if err != nil {
+		return false, errors.Join(err, flash.Save(&l.file, l.chips))
+	}
+	changed, l.chips = !reflect.DeepEqual(chips, l.chips), chips
+	return changed, nil
 }
 
 // Version returns what a chip will run from its next start, or "" if it was never updated.

@@ -41,7 +41,7 @@ type Note struct {
 	Command []string `json:"command,omitempty"`
 	// TakesTime says that this command lets virtual time pass.
 	TakesTime bool `json:"takes_time,omitempty"`
-	// Fails says that it exits with an error although it changes something.
+	// Fails says that it ended with an error although it changed something.
 	Fails bool `json:"fails,omitempty"`
 	// Public, if set, is the value without its passwords. The value itself is then kept only in encrypted form.
 	Public json.RawMessage `json:"-"`
@@ -60,6 +60,8 @@ type Entry struct {
 	Scope string `json:"scope,omitempty"`
 	// IsRemark marks an entry that is only kept, such as a snapshot's name, and has no handler.
 	IsRemark bool `json:"remark,omitempty"`
+	// Settled says that no work was under way when it came.
+	Settled bool `json:"settled,omitempty"`
 	Note
 	Value json.RawMessage `json:"value,omitempty"`
 }
@@ -72,6 +74,7 @@ type Clock interface {
 	Elapsed() time.Duration
 	// RunFor(0) lets happen all that is due now.
 	RunFor(time.Duration)
+	Settled() bool
 }
 
 // Recorder is told of each input after it has had its immediate effects.
@@ -93,8 +96,9 @@ type Door struct {
 	KeepsReads bool
 
 	clock    Clock
-	handlers map[handlerKey]func(Source, json.RawMessage) error
+	handlers map[handlerKey]func(Entry) error
 	packets  func([]byte) error
+	taken    uint64
 }
 
 type handlerKey struct {
@@ -104,7 +108,7 @@ type handlerKey struct {
 
 // NewDoor returns a door without handlers.
 func NewDoor(clock Clock) *Door {
-	return &Door{clock: clock, handlers: map[handlerKey]func(Source, json.RawMessage) error{}}
+	return &Door{clock: clock, handlers: map[handlerKey]func(Entry) error{}}
 }
 
 func encode[V any](value V) json.RawMessage {
@@ -125,37 +129,70 @@ func Handle[V, Result any](d *Door, kind Kind, scope string, apply func(V, *Note
 
 // HandleAs is Handle for a type that JSON alone cannot rebuild, such as an interface.
 func HandleAs[V, Result any](d *Door, kind Kind, scope string, decode func(json.RawMessage) (V, error), apply func(V, *Note) Result) func(Source, V) Result {
-	submit := func(source Source, value V) Result {
-		var note Note
-		result := apply(value, &note)
+	enter := func(source Source, value V) (result Result, note Note) {
+		settled := d.clock.Settled()
+		result = apply(value, &note)
 		if note.Unchanged {
-			return result
+			return result, note
 		}
+		d.taken++
+		note.Fails = note.Fails || errorIn(result) != nil
 		if note.Action && d.Acted != nil {
 			d.Acted()
 		}
 		// So that the next input meets the same world, however soon it comes.
 		d.clock.RunFor(0)
 		if d.Recorder != nil {
-			d.Recorder.Record(Entry{Time: d.clock.Elapsed(), Source: source, Kind: kind, Scope: scope, Note: note, Value: encode(value)})
+			d.Recorder.Record(Entry{Time: d.clock.Elapsed(), Source: source, Kind: kind, Scope: scope, Settled: settled, Note: note, Value: encode(value)})
 		}
-		return result
+		return result, note
 	}
-	d.handlers[handlerKey{kind, scope}] = func(source Source, data json.RawMessage) error {
-		value, err := decode(data)
-		if err == nil {
-			submit(source, value)
+	d.handlers[handlerKey{kind, scope}] = func(e Entry) error {
+		value, err := decode(e.Value)
+		if err != nil {
+			return err
+		}
+		result, note := enter(e.Source, value)
+		err = errorIn(result)
+		switch {
+		case err != nil && note.Unchanged:
+			return RefusedError{err}
+		case e.Fails || e.Text == "":
+			return nil
 		}
 		return err
 	}
-	return submit
+	return func(source Source, value V) Result {
+		result, _ := enter(source, value)
+		return result
+	}
 }
+
+// Outcome is a handler's result that holds more than an error.
+type Outcome interface{ Failure() error }
+
+func errorIn[Result any](result Result) error {
+	switch result := any(result).(type) {
+	case error:
+		return result
+	case Outcome:
+		return result.Failure()
+	}
+	return nil
+}
+
+// RefusedError is from a replayed input that has changed nothing, and so can be given again.
+type RefusedError struct{ error }
+
+// Taken counts the inputs that have changed something.
+func (d *Door) Taken() uint64 { return d.taken }
 
 // HandlePackets is Handle for the one type of input that comes by the million, and so is only bytes.
 // apply may change the packet.
 func (d *Door) HandlePackets(isUrgent func([]byte) bool, apply func([]byte) error) (submit func(packet []byte)) {
 	d.packets = func(packet []byte) error {
 		urgent := isUrgent(packet)
+		d.taken++
 		if d.Recorder != nil {
 			d.Recorder.RecordPacket(d.clock.Elapsed(), packet, urgent)
 		}
@@ -190,8 +227,8 @@ const (
 	// Snapshot has a name as its value, and Pace how the clock runs from then on.
 	Snapshot Kind = "snapshot"
 	Pace     Kind = "clock"
-	// Checkpoint is there only for the digest that goes with it.
-	Checkpoint Kind = "checkpoint"
+	// Digest is there only for the checksums of the lab that go with it.
+	Digest Kind = "checkpoint"
 )
 
 // TimePassed records how far the clock has come.
@@ -201,13 +238,13 @@ func (d *Door) TimePassed() {
 	}
 }
 
-// Replay applies a recorded input at the present time.
+// Replay applies a recorded input at the present time. It fails if the outcome is worse than the recorded one.
 func (d *Door) Replay(e Entry) error {
 	handler := d.handlers[handlerKey{e.Kind, e.Scope}]
 	if handler == nil {
 		return fmt.Errorf("this lab takes no input of the kind %.80q", strings.TrimSpace(string(e.Kind)+" "+e.Scope))
 	}
-	return handler(e.Source, e.Value)
+	return handler(e)
 }
 
 // ReplayPacket does the same for a packet, which it may change.

@@ -32,11 +32,13 @@ type Loop struct {
 	stop      chan struct{}
 	stopOnce  sync.Once
 	done      chan struct{}
+	isRunning bool
 
 	// busy is held by the loop's goroutine, except while it sleeps and Visit may
 	// stand in for it. changed then makes it plan its sleep anew.
 	busy    sync.Mutex
 	changed chan struct{}
+	effort  effort
 
 	// The rest belongs to whoever holds busy.
 	pace          Pace
@@ -53,22 +55,42 @@ type call struct {
 
 // Start hands the scheduler, and the world on it, over to a new loop.
 func Start(scheduler *sim.Scheduler, pace Pace) *Loop {
+	l := Prepare(scheduler, pace)
+	l.Run()
+	return l
+}
+
+// Prepare returns a loop for a world that is still being put together, and whose timers may not fire yet.
+// Until Run only the caller may use it, and Do does no more than call its function.
+func Prepare(scheduler *sim.Scheduler, pace Pace) *Loop {
 	l := &Loop{
 		scheduler: scheduler,
 		inbox:     make(chan call, inboxSize),
 		stop:      make(chan struct{}),
 		done:      make(chan struct{}),
 		changed:   make(chan struct{}, 1),
+		effort:    effort{more: make(chan struct{}, 1)},
 	}
 	l.busy.Lock()
 	l.SetPace(pace)
-	go l.run()
 	return l
+}
+
+// Run starts a loop that has been prepared.
+func (l *Loop) Run() {
+	l.isRunning = true
+	go l.run()
 }
 
 // Stop ends the loop and the scheduler's tasks, and waits for that.
 func (l *Loop) Stop() {
-	l.stopOnce.Do(func() { close(l.stop) })
+	l.stopOnce.Do(func() {
+		close(l.stop)
+		if !l.isRunning {
+			l.scheduler.Close()
+			close(l.done)
+		}
+	})
 	<-l.done
 }
 
@@ -78,6 +100,10 @@ func (l *Loop) Done() <-chan struct{} { return l.done }
 // Do runs f inside the world and returns when it has run. f must not block,
 // and takes copies of what it wants to keep.
 func (l *Loop) Do(f func()) error {
+	if !l.isRunning {
+		f()
+		return nil
+	}
 	finished := make(chan struct{})
 	select {
 	case l.inbox <- call{run: f, finished: finished}:
@@ -102,8 +128,7 @@ func (l *Loop) Visit(f func()) error {
 	planned, _ := l.scheduler.Next()
 	holds := l.holds
 	more := l.step()
-	f()
-	l.scheduler.RunFor(0)
+	l.call(f)
 	if next, _ := l.scheduler.Next(); more || next != planned || l.holds != holds || len(l.goals) > 0 {
 		select {
 		case l.changed <- struct{}{}:
@@ -209,12 +234,19 @@ func (l *Loop) sleep(alarm *time.Timer) (c call, stopped bool) {
 	return c, stopped
 }
 
-// serve runs a call and whatever it set off for the same instant, so that the
-// next input meets the same world on every run.
 func (l *Loop) serve(c call) {
-	c.run()
-	l.scheduler.RunFor(0)
+	l.call(c.run)
 	close(c.finished)
+}
+
+// call runs f and whatever it set off for the same instant, so that the next input meets the same world on every run.
+func (l *Loop) call(f func()) {
+	began, now, taken := l.effort.now(), l.scheduler.Now(), l.scheduler.Door.Taken()
+	f()
+	l.scheduler.RunFor(0)
+	if l.scheduler.Now() != now || l.scheduler.Door.Taken() != taken {
+		l.effort.add(began)
+	}
 }
 
 // step moves the clock to the next instant that has timers, or as far as it
@@ -228,9 +260,13 @@ func (l *Loop) step() bool {
 	next, pending := l.scheduler.Next()
 	more := pending && next <= target
 	if more {
+		began := l.effort.now()
 		target = next
+		l.scheduler.RunUntil(target)
+		l.effort.add(began)
+	} else {
+		l.scheduler.RunUntil(target)
 	}
-	l.scheduler.RunUntil(target)
 	if target == lastInstant {
 		l.pace = Manual
 	}

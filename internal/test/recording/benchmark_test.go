@@ -128,20 +128,22 @@ func BenchmarkRecordingAtStart(b *testing.B) {
 		if err != nil {
 			b.Fatal(err)
 		}
-		var file *os.File
+		var recording *record.Recording
 		if turn == 0 {
-			file, err = os.Create(path)
-			if err != nil {
-				b.Fatal(err)
-			}
-			writer := record.NewWriter(file, record.MaxBytes, func(cause error) { b.Error(cause) })
-			built.Clock.Door.Recorder = record.NewRecorder(built, record.Origin{Lab: "isr9288"}, writer, record.Key{})
+			recording = record.New(record.Origin{Lab: "isr9288"}, nil, record.Key{})
+			built.Clock.Door.Recorder = record.NewRecorder(built, recording, "")
 		}
 		built.Clock.Settle(time.Hour)
 		input.Remark(built.Clock.Door, input.Lab, input.Ready, "", struct{}{})
+		if recording != nil {
+			_ = os.Remove(path)
+			recording.Publish(path)
+		}
 		times[turn] = append(times[turn], time.Since(began))
 		built.Clock.Close()
-		file.Close()
+		if recording != nil {
+			recording.Close()
+		}
 	}
 	if len(times[1]) > 0 {
 		b.ReportMetric(1000*(median(times[0])-median(times[1])), "ms-more")

@@ -15,6 +15,7 @@ import (
 
 	"github.com/isrsim/isrsim/internal/base/labdir"
 	"github.com/isrsim/isrsim/internal/control/api"
+	"github.com/isrsim/isrsim/internal/files/record"
 	"github.com/isrsim/isrsim/internal/test/harness"
 	"github.com/isrsim/isrsim/internal/test/testenv"
 	"golang.org/x/crypto/ssh"
@@ -110,4 +111,23 @@ func need(t testing.TB, programs ...string) {
 	for _, program := range programs {
 		testenv.Program(t, program)
 	}
+}
+
+// eachEntry reads a recording without its key.
+func eachEntry(t *testing.T, path string, visit func(*record.Entry)) *record.Recording {
+	t.Helper()
+	recording, err := record.Open(path, record.Key{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { recording.Close() })
+	if err := recording.EachItem(record.Point{}, func(item record.Item) error {
+		if item.Entry != nil {
+			visit(item.Entry)
+		}
+		return nil
+	}); err != nil {
+		t.Fatal(err)
+	}
+	return recording
 }

@@ -223,16 +223,11 @@ func TestTheFrozenRecordingsHoldEveryKindOfInput(t *testing.T) {
 	paths, _ := filepath.Glob(format1 + "/*/saved.isrsim")
 	kinds := map[input.Kind]bool{}
 	for _, path := range paths {
-		data, err := os.ReadFile(path)
-		reader, openErr := record.NewReader(strings.NewReader(string(data)))
-		if err := cmp.Or(err, openErr); err != nil {
-			t.Fatal(err)
-		}
-		for item, err := reader.Next(); err == nil; item, err = reader.Next() {
-			if item.Entry != nil && !item.Entry.IsRemark {
-				kinds[item.Entry.Kind] = true
+		eachEntry(t, path, func(e *record.Entry) {
+			if !e.IsRemark {
+				kinds[e.Kind] = true
 			}
-		}
+		})
 	}
 	if len(kinds) != 33 {
 		t.Errorf("%d kinds: %q", len(kinds), slices.Sorted(maps.Keys(kinds)))

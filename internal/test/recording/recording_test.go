@@ -149,21 +149,13 @@ func TestReplaySendsNothingAgainAndKeepsNoPasswordInTheClear(t *testing.T) {
 }
 
 // unpacked returns all that can be read in a recording without its key.
-func unpacked(t *testing.T, path string) string {
-	content, err := os.ReadFile(path)
-	opened, openErr := record.Open(bytes.NewReader(content), record.Key{})
-	reader, readErr := record.NewReader(bytes.NewReader(content))
-	err = cmp.Or(err, openErr, readErr)
+func unpacked(t *testing.T, path string) (all string) {
+	recording := eachEntry(t, path, func(e *record.Entry) { all += fmt.Sprintf("%s %s", e.Value, e.Command) })
+	newest, _, err := recording.Load(func(*record.Checkpoint) error { return nil })
 	if err != nil {
 		t.Fatal(err)
 	}
-	all := fmt.Sprintf("%s", opened.Origin.Flash)
-	for item, err := reader.Next(); err == nil; item, err = reader.Next() {
-		if item.Entry != nil {
-			all += fmt.Sprintf("%s %s", item.Entry.Value, item.Entry.Command)
-		}
-	}
-	return all
+	return all + fmt.Sprintf("%s %s", newest.Flash, newest.State)
 }
 
 func TestKillsLoseNothingThatWasAcknowledged(t *testing.T) {
@@ -319,37 +311,4 @@ func TestTheOwnRecordingIsNeitherOverwrittenNorDroppedWhenDamaged(t *testing.T) 
 		t.Fatal(err)
 	}
 	harness.Contains(t, up(t, l, "--resume"), "damaged", "as it was found is kept")
-}
-
-func TestALabRunsOnWhenItsRecordingCannotGrow(t *testing.T) {
-	l := harness.New(t)
-	l.Shell("ulimit -f 16; isrsim up isr9024d-m --detach --clock manual")
-	l.Run("unplug", "h2/1")
-	l.Run("snapshot", "early")
-	client := api.NewClient(labdir.Dir(l.Dir))
-	for count := range 100 {
-		if _, err := client.Do(t.Context(), lab.Ambient{Celsius: lab.Celsius(20 + count%2)}); err != nil {
-			t.Fatal(err)
-		}
-	}
-	l.Run("unplug", "h3/1")
-	log := filepath.Join(l.Dir, "isrsim.log")
-	harness.Eventually(t, "the warning", func() bool {
-		logged, _ := os.ReadFile(log)
-		return strings.Count(string(logged), "cannot be resumed") == 1
-	})
-	if warnings := strings.Count(l.Run("events"), "the recording has stopped"); warnings != 1 || l.Status().ActiveHosts != 22 {
-		t.Errorf("%d warnings, and %+v", warnings, l.Status())
-	}
-	for _, args := range [][]string{{"undo"}, {"snapshot", "late"}} {
-		if result := l.Try(args...); result.Status != 1 || !strings.Contains(result.Stderr, "stopped") {
-			t.Errorf("%v: %+v", args, result)
-		}
-	}
-	l.Run("down")
-	harness.Contains(t, up(t, l, "--resume"), "the recording had stopped before its lab did")
-	l.Run("rewind", "early")
-	if l.Status().ActiveHosts != 23 {
-		t.Errorf("at the snapshot: %+v", l.Status())
-	}
 }

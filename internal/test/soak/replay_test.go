@@ -1,11 +1,8 @@
 package soak
 
 import (
-	"bytes"
 	"cmp"
-	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"path"
 	"path/filepath"
@@ -76,46 +73,36 @@ func (s state) differences(other state) error {
 	return nil
 }
 
-// items reads the round's recording, without its origin.
-func (r *round) items(yield func(record.Item) bool) {
+func (r *round) note() (m moment) {
+	m.state = r.state()
 	r.inWorld(func() error {
 		r.lab.Clock.Door.TimePassed()
+		m.point = r.recording.End()
 		return nil
 	})
-	reader, err := record.NewReader(bytes.NewReader(r.recording))
-	r.check(err)
-	_, err = reader.Next()
-	for err == nil {
-		var item record.Item
-		item, err = reader.Next()
-		if err == nil && (item.Entry != nil || item.Packet != nil) && !yield(item) {
-			return
-		}
-	}
-	if !errors.Is(err, io.EOF) {
-		r.check(err)
-	}
-}
-
-func (r *round) note() moment {
-	m := moment{record.Point{Time: r.lab.Clock.Elapsed()}, r.state()}
-	for range r.items {
-		m.point.Inputs++
-	}
 	return m
 }
 
-// replayed builds the round's lab anew, and plays its recording there.
+// replayed builds the round's lab anew, and plays a copy of its recording there.
 func (r *round) replayed(until *record.Point) *round {
 	twin := newRound(r.t, r.seed, tally{map[string]int{}, map[string]int{}})
-	recording, err := record.Open(bytes.NewReader(r.recording), keyOf(r.t))
+	path := filepath.Join(r.t.TempDir(), "copy")
+	r.check(r.recording.PrepareCopy(record.Point{})(path))
+	recording, err := record.Open(path, keyOf(r.t))
 	r.check(err)
+	r.t.Cleanup(func() { recording.Close() })
+	if until != nil {
+		r.check(recording.Cut(*until))
+	}
+	start, _, err := recording.Load(func(*record.Checkpoint) error { return nil })
+	r.check(cmp.Or(err, recording.Problem))
 	twin.inWorld(func() error {
-		outcome, err := recording.Play(r.t.Context(), twin.recorder, until, new(atomic.Int64))
-		if outcome.Differs != "" {
-			return errors.New("the replay differs " + outcome.Differs)
+		twin.recorder = record.NewRecorder(twin.lab, recording, "soak")
+		outcome, err := twin.recorder.Play(r.t.Context(), start, new(atomic.Int64))
+		if outcome.Differs != "" || outcome.Waited > 0 || twin.recorder.Refused() != nil {
+			return fmt.Errorf("the replay is not the same: %+v, %+v", outcome, twin.recorder.Refused())
 		}
-		return cmp.Or(err, outcome.Incomplete)
+		return err
 	})
 	return twin
 }
@@ -126,24 +113,24 @@ func (r *round) checkReplays(midway moment) {
 	r.tell("replay")
 	r.check(r.replayed(nil).state().differences(end.state))
 
-	r.tell("rewind to input %d", midway.point.Inputs)
+	r.tell("rewind to step %d", midway.point.Steps)
 	rewound := r.replayed(&midway.point)
 	r.check(rewound.state().differences(midway.state))
-	clock, count := rewound.lab.Clock, 0
-	for item := range r.items {
-		count++
-		if count <= midway.point.Inputs {
-			continue
-		}
+	clock := rewound.lab.Clock
+	r.check(r.recording.EachItem(midway.point, func(item record.Item) error {
 		rewound.inWorld(func() error {
 			clock.RunUntil(sim.Time(item.Time))
 			if item.Entry == nil {
 				return clock.Door.ReplayPacket(item.Packet)
 			}
 			entry, _ := keyOf(r.t).Restore(item.Entry)
+			if entry.IsRemark {
+				return nil
+			}
 			return clock.Door.Replay(entry)
 		})
-	}
+		return nil
+	}))
 	rewound.inWorld(func() error {
 		clock.RunUntil(sim.Time(end.point.Time))
 		return nil

@@ -53,8 +53,7 @@ type round struct {
 	// mend takes a step of a repair that no action can. It is an input, so that a replay takes it too.
 	mend func(input.Source, repairStep) error
 
-	recording record.Buffer
-	writer    *record.Writer
+	recording *record.Recording
 	recorder  *record.Recorder
 }
 
@@ -74,9 +73,8 @@ func newRound(t *testing.T, seed uint64, counts tally) *round {
 	r.flash = &flash.Memory{}
 	r.lab = labtest.New(t, spec, lab.Options{Seed: seed, Flash: r.flash}).Lab
 	r.mend = input.Handle(r.lab.Clock.Door, "repair", "", r.takeRepairStep)
-	r.writer = record.NewWriter(&r.recording, record.MaxBytes, func(cause error) { t.Errorf("the recording stopped: %v", cause) })
-	t.Cleanup(r.writer.Close)
-	r.recorder = record.NewRecorder(r.lab, record.Origin{}, r.writer, keyOf(t))
+	r.recording = record.New(record.Origin{Cold: true, Release: "soak"}, nil, keyOf(t))
+	r.recorder = record.NewRecorder(r.lab, r.recording, "soak")
 	r.sound = noteSoundState(r.lab)
 	r.world = loop.Start(r.lab.Clock, loop.Manual)
 	t.Cleanup(r.world.Stop)

@@ -64,9 +64,14 @@ addEventListener("pagehide", () => {
   }
 });
 
+/** A line that is still open has only been through a rewind, and keeps its text. */
 export function forgetConsoles() {
-  for (const { socket } of lines.values()) socket?.close();
-  lines.clear();
+  for (const [chassis, { socket }] of lines) {
+    if (socket?.readyState === WebSocket.OPEN) continue;
+    socket?.close();
+    lines.delete(chassis);
+  }
+  if (shown && [...lines.values()].includes(shown)) return;
   shown = undefined;
   element.replaceChildren();
 }

@@ -48,7 +48,7 @@ func (e *events) watch(enclosure *chassis.Chassis) {
 	// The numbers start anywhere, so that a client of the lab before a rewind does not take another's subscription for its own.
 	e.lastID = rand.IntN(1 << 30)
 	// An event is logged before its effects, so the enclosure is read at the end of the instant.
-	review := enclosure.Clock().NewTimer(e.review)
+	review := enclosure.Clock().NewObserverTimer(e.review)
 	enclosure.Log().Added.Watch(func(event.Event) {
 		if len(e.subscriptions) > 0 {
 			review.Start(sim.Background, 0)

@@ -2,10 +2,12 @@
 package mib
 
 import (
+	"strings"
 	"time"
 
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/internal/access/snmp"
+	"github.com/isrsim/isrsim/internal/sim/state"
 )
 
 // voltaire is also the sysObjectID's parent; the rest of a real one is not known.
@@ -27,6 +29,16 @@ func New(agent *snmp.Agent) snmp.MIB {
 	m.sw.Refitted.Watch(m.refitted)
 	m.watchPorts()
 	return m
+}
+
+// Persist holds when each port and part last changed.
+func (m *switchMIB) Persist(a *state.Archive) {
+	state.Int(a, "refitted", &m.refittedAt)
+	state.Map(a, "changes", &m.changes, strings.Compare, func(name *string, c *change) {
+		state.String(a, "name", name)
+		state.Int(a, "uptime", &c.uptime)
+		state.Date(a, "date", &c.date, m.sw.Date().Location())
+	})
 }
 
 func (m *switchMIB) Describe() (string, snmp.OID) {

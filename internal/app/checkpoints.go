@@ -1,0 +1,203 @@
+package app
+
+import (
+	"fmt"
+	"log"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"github.com/isrsim/isrsim/internal/files/record"
+	"github.com/isrsim/isrsim/internal/sim/loop"
+)
+
+// A checkpoint is due by the effort that a replay from the last one would take, measured in what a checkpoint costs.
+const (
+	// leastEffort is what no checkpoint is worth saving.
+	leastEffort = 20 * time.Millisecond
+	// A lab that is hurrying through time gets one after effortInHurry times the cost. That leaves
+	// some of the share for one at the next pause, where effortAtRest is enough, since an action may follow.
+	effortInHurry = 40
+	effortAtRest  = 2
+	// Checkpoints take at most one part in cpuShare of the process's CPU time, and save up for maxSavedUp of them.
+	cpuShare   = 25
+	maxSavedUp = 10
+	// checkpointInterval is the wall time after which an input is in a checkpoint, however cheap its replay.
+	checkpointInterval = time.Minute
+	// timeMarkInterval is how much of a running clock's time a killed lab can lose.
+	timeMarkInterval = time.Second
+)
+
+// checkpointBudget outlasts a rewind.
+type checkpointBudget struct {
+	// cost is the CPU time of the last checkpoint, and credit how much may be spent.
+	cost, credit time.Duration
+	// counted is the process's CPU time when credit was last brought up to date.
+	counted time.Duration
+	// spent is the cost of all checkpoints so far, and longestPause the longest time for which one held the lab up.
+	spent, longestPause time.Duration
+}
+
+func processCPU() time.Duration {
+	var usage syscall.Rusage
+	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // it fails only for wrong arguments
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+}
+
+func (b *checkpointBudget) allowsOne() bool {
+	used := processCPU()
+	b.credit, b.counted = min(b.credit+(used-b.counted)/cpuShare, maxSavedUp*b.cost), used
+	return b.credit >= b.cost
+}
+
+// checkpoints is the part of a run that takes them.
+type checkpoints struct {
+	// taking lets one checkpoint or thinning go on at a time, and guards the rest and the app's budget.
+	taking sync.Mutex
+	// These are as of the last checkpoint.
+	effort  time.Duration
+	steps   int
+	takenAt time.Time
+	// refusedAt is the effort when the lab last could not be written down, and whyNot says why until it can.
+	refusedAt time.Duration
+	whyNot    atomic.Pointer[error]
+	// ended is set once the run takes no more.
+	ended bool
+}
+
+// CheckpointCosts returns the CPU time of all checkpoints so far, and the longest time for which one held the lab up.
+func (a *App) CheckpointCosts() (spent, longestPause time.Duration) {
+	r := a.running()
+	r.taking.Lock()
+	defer r.taking.Unlock()
+	return a.budget.spent, a.budget.longestPause
+}
+
+// checkpoint runs first inside the world, and then takes a checkpoint of the same moment if the lab can be written down.
+// Where it cannot, a replay from the last one leads there. It fails only if the lab has stopped.
+func (r *run) checkpoint(first func()) error {
+	r.taking.Lock()
+	defer r.taking.Unlock()
+	return r.takeCheckpoint(first)
+}
+
+// takeCheckpoint is checkpoint for a caller who holds taking.
+func (r *run) takeCheckpoint(first func()) error {
+	if r.ended {
+		return loop.ErrStopped
+	}
+	recording, budget := r.app.recording, &r.app.budget
+	var taken *record.Checkpoint
+	var effort, pause time.Duration
+	var failure error
+	usedBefore := processCPU()
+	if err := r.loop.Do(func() {
+		first()
+		r.lab.Clock.Door.TimePassed()
+		effort = r.loop.Effort()
+		if recording.HasCheckpointAt(recording.End()) {
+			return
+		}
+		began := time.Now()
+		var state []byte
+		state, failure = r.lab.Checkpoint(r.persist)
+		if failure == nil {
+			taken = r.recorder.Checkpoint(state, withoutLogs(r.flash.Files()))
+		}
+		pause = time.Since(began)
+	}); err != nil {
+		return err
+	}
+	if taken != nil {
+		// A resume takes flash that no replay has passed through for newer, so the folder may not lag behind a checkpoint.
+		r.flash.Wait()
+		var packing time.Duration
+		packing, failure = recording.AddCheckpoint(taken)
+		// On a busy machine the wall time is too high, and in a busy lab the CPU time is.
+		budget.cost = min(pause+packing, processCPU()-usedBefore)
+		budget.credit, budget.spent = max(budget.credit-budget.cost, 0), budget.spent+budget.cost
+		r.steps = taken.At.Steps
+	}
+	budget.longestPause = max(budget.longestPause, pause)
+	if failure != nil {
+		r.whyNot.Store(&failure)
+	} else {
+		r.whyNot.Store(nil)
+	}
+	if taken == nil && failure != nil {
+		r.refusedAt = effort
+	} else {
+		r.effort, r.takenAt = effort, time.Now()
+	}
+	return nil
+}
+
+// isDue reports whether a replay from the last checkpoint would take some times the cost of another.
+func (r *run) isDue(times time.Duration) bool {
+	budget, effort := &r.app.budget, r.loop.Effort()
+	// A lab that was busy is asked again only when it has done something.
+	return effort-r.effort >= max(times*budget.cost, leastEffort) && effort != r.refusedAt && budget.allowsOne()
+}
+
+// attendRecording does all for the recording that the world should not wait for.
+func (r *run) attendRecording() {
+	recording := r.app.recording
+	ticker := time.NewTicker(timeMarkInterval)
+	defer ticker.Stop()
+	r.taking.Lock()
+	r.takenAt = time.Now()
+	r.taking.Unlock()
+	var unsaved error
+	for {
+		times, isTick := time.Duration(effortAtRest), false
+		select {
+		case <-r.ctx.Done():
+			return
+		case <-recording.Changed:
+		case <-r.loop.MoreEffort():
+			times = effortInHurry
+		case <-ticker.C:
+			isTick = true
+			_ = r.loop.Do(r.lab.Clock.Door.TimePassed)
+		}
+		r.taking.Lock()
+		isOverdue := isTick && time.Since(r.takenAt) > checkpointInterval && recording.End().Steps > r.steps
+		if isOverdue || r.isDue(times) {
+			_ = r.takeCheckpoint(func() {})
+		}
+		if !r.ended {
+			recording.Maintain()
+		}
+		r.taking.Unlock()
+		failure := recording.Sync()
+		if (failure == nil) != (unsaved == nil) {
+			r.tellOfDisk(failure)
+		}
+		unsaved = failure
+	}
+}
+
+func (r *run) tellOfDisk(failure error) {
+	said := "the disk has the whole recording again"
+	if failure != nil {
+		said = fmt.Sprintf("the disk takes no more of the recording (%v). It goes on in memory, and is written as soon as there is room; "+
+			"what is done from now on cannot be resumed if the lab stops before that", failure)
+	}
+	log.Print(said)
+	_ = r.loop.Do(func() { r.lab.Programs.Warn("recording", "lab", said) })
+}
+
+// stopRecording ends the run's part of the recording. What happens afterwards is not part of the lab's past.
+// The caller holds taking.
+func (r *run) stopRecording(withCheckpoint bool) {
+	end := func() {
+		door := r.lab.Clock.Door
+		door.TimePassed()
+		door.Recorder = nil
+	}
+	if !withCheckpoint || r.takeCheckpoint(end) != nil {
+		_ = r.loop.Do(end)
+	}
+	r.ended = true
+}
