@@ -41,6 +41,9 @@ func (c *Chassis) reserve(power *Power) {
 	case SupplyRedundant:
 		power.UsableWatts = max(surviving, largest)
 	}
+	if len(supplies) == 0 {
+		power.UsableWatts = maxPowerLimitWatts // a model without PSU slots always has power
+	}
 	if settings.PowerLimitWatts > 0 {
 		power.UsableWatts = min(power.UsableWatts, float64(settings.PowerLimitWatts))
 	}

@@ -234,23 +234,25 @@ func TestThePortMapAgreesWithTheLinks(t *testing.T) {
 }
 
 func TestAProfileThatIsLikeTheEnclosureKeepsItsOwnSlots(t *testing.T) {
-	catalog, err := hwprofiles.Builtin().Load("mine.yaml", []byte(`format: 1
+	for _, card := range []string{"", "      - {name: oa, kind: management, accepts: [OA-c7000]}"} {
+		catalog, err := hwprofiles.Builtin().Load("mine.yaml", []byte(`format: 1
 chassis:
   - model: mine
     like: c7000-ddr
     slots:
       - {name: module, kind: line, accepts: [HP-4X-DDR]}
       - {name: blade, count: 16, kind: server, accepts: [BL-DDR]}
-`))
-	if err != nil {
-		t.Fatal(err)
+`+card))
+		if err != nil {
+			t.Fatal(err)
+		}
+		room := labtest.Preset(t, "mine", lab.Options{Catalog: catalog})
+		b := bench{room, t, room.AllChassis()[0]}
+		b.Must(b.Power("h3", lab.PowerCycle))
+		b.Settle()
+		b.wantActive(24)
+		b.wantAlarm("")
 	}
-	room := labtest.Preset(t, "mine", lab.Options{Catalog: catalog})
-	b := bench{room, t, room.AllChassis()[0]}
-	b.Must(b.Power("h3", lab.PowerCycle))
-	b.Settle()
-	b.wantActive(24)
-	b.wantAlarm("")
 }
 
 func TestTheBladeCluster(t *testing.T) {
