@@ -6,13 +6,17 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/isrsim/isrsim/internal/ib/mad"
 	"github.com/isrsim/isrsim/internal/sim/state"
 	"github.com/isrsim/isrsim/sensors"
 )
 
 // Persist holds what the factory has handed out. It comes after all parts, since loading them can make new ones.
 func (f *Factory) Persist(a *state.Archive) {
-	taken := slices.Sorted(maps.Keys(f.taken))
+	var taken []mad.GUID
+	if !a.Loading() {
+		taken = slices.Sorted(maps.Keys(f.taken))
+	}
 	state.Map(a, "serials", &f.serials, strings.Compare, func(series *string, last *int) {
 		state.String(a, "series", series)
 		state.Count(a, "last", last)

@@ -47,7 +47,7 @@ func (c *Chassis) Persist(a *state.Archive, factory *boards.Factory) {
 // persistSlots finds the slots by name. One that the model has gained keeps its new part, which starts like one that is put in.
 func (c *Chassis) persistSlots(a *state.Archive, factory *boards.Factory) {
 	own := slices.Clone(c.slots[:len(c.model.Slots())])
-	gained := slices.Clone(own)
+	gained, lost := slices.Clone(own), false
 	a.Each("slots", len(own), func(index int) {
 		var name string
 		if !a.Loading() {
@@ -58,11 +58,25 @@ func (c *Chassis) persistSlots(a *state.Archive, factory *boards.Factory) {
 			slot := gained[at]
 			gained = slices.Delete(gained, at, at+1)
 			slot.persist(a, factory)
+		} else {
+			lost = true
 		}
 	})
-	if len(gained) > 0 {
-		a.Finally(c.reconcile)
+	if len(gained) > 0 || lost {
+		a.Finally(func() { c.fitGained(gained, factory) })
 	}
+}
+
+// fitGained numbers the new parts after all others, since those that they were built with are taken.
+func (c *Chassis) fitGained(gained []*Slot, factory *boards.Factory) {
+	for _, slot := range gained {
+		if built := slot.part; built != nil {
+			slot.unseat()
+			slot.seat(factory.Make(built.Model), true)
+		}
+	}
+	c.connectMidplane()
+	c.reconcile()
 }
 
 func (s *Slot) persist(a *state.Archive, factory *boards.Factory) {
@@ -111,9 +125,7 @@ func (s *Slot) persistBay(a *state.Archive, index int, factory *boards.Factory) 
 	if !a.Loading() {
 		spec = s.bays[index].spec
 	}
-	state.String(a, "name", &spec.Name)
-	state.String(a, "kind", &spec.Kind)
-	state.JSON(a, "accepts", &spec.Accepts)
+	state.JSON(a, "place", &spec)
 	a.Require(index < maxBays && len(spec.Accepts) > 0 && spec.Kind != hwprofiles.Management, "a drawer has a bay that cannot be")
 	at := slices.IndexFunc(s.bays, func(bay *Slot) bool { return bay.spec.Name == spec.Name })
 	if at < 0 {

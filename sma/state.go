@@ -20,7 +20,16 @@ func (a *Agent) Persist(archive *state.Archive) {
 	state.Bool(archive, "beacon", &a.Beacon)
 	state.String(archive, "given_description", &a.description)
 	a.node.Clock().PersistPast(archive, "started", &a.started)
-	state.Row(archive, "registers", a.ports, func(r *portRegisters) { r.persist(archive) })
+	var before *portRegisters
+	state.Row(archive, "registers", a.ports, func(r *portRegisters) {
+		// A switch's ports are nearly all alike.
+		alike := archive.Maybe("own", before == nil || *r != *before, func() { r.persist(archive) })
+		if alike && archive.Loading() {
+			archive.Require(before.tables == nil && before.cleared == nil, "two ports share their tables")
+			*r = *before
+		}
+		before = r
+	})
 	state.Bool(archive, "port_state_change", &a.switchState.portStateChange)
 	state.Int(archive, "life_time", &a.switchState.lifeTime)
 	state.Array(archive, "default_ports", a.switchState.defaultPorts[:])

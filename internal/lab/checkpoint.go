@@ -53,5 +53,5 @@ func (l *Lab) persist(a *state.Archive) {
 	a.Group("faults", func() { fault.PersistSet(a, &l.Set, l.Room) })
 	a.Group("traffic", func() { traffic.Persist(a, &l.Traffic, l.Room) })
 	a.Group("programs", func() { l.Programs.Persist(a) })
-	a.Require(l.Set != nil && l.Traffic != nil && l.Clock.Now() > 0, "it holds no lab")
+	a.Require(l.Clock.Now() > 0, "it holds no lab")
 }

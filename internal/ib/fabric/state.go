@@ -1,6 +1,8 @@
 package fabric
 
 import (
+	"math"
+
 	"github.com/isrsim/isrsim/internal/ib/mad"
 	"github.com/isrsim/isrsim/internal/sim"
 	"github.com/isrsim/isrsim/internal/sim/state"
@@ -86,37 +88,49 @@ func (c *counters) persist(a *state.Archive, clock *sim.Scheduler) {
 // maxPerSecond is far above what any link counts.
 const maxPerSecond = 1e15
 
+// persist has four numbers for each line in use, since traffic gives thousands of ports several.
 func (g *growth) persist(a *state.Archive, clock *sim.Scheduler) {
-	var room [causeCount]mad.Counter
-	used := room[:0]
+	const each = 4
+	var room [each * causeCount]int64
+	lines := room[:0]
 	for counter := range causeCount {
-		if g[counter].since != 0 || g[counter].perSecond != 0 {
-			used = append(used, counter)
+		if line := &g[counter]; line.since != 0 || line.perSecond != 0 {
+			lines = append(lines, numberOf(counter), int64(line.since), int64(math.Float64bits(line.perSecond)), int64(math.Float64bits(line.remainder)))
 		}
 	}
-	a.Each("lines", len(used), func(index int) {
-		var counter mad.Counter
-		if !a.Loading() {
-			counter = used[index]
-		}
-		PersistCounter(a, "counter", &counter)
-		clock.PersistPast(a, "since", &g[counter].since)
-		state.FloatWithin(a, "per_second", &g[counter].perSecond, 0, maxPerSecond)
-		state.FloatWithin(a, "remainder", &g[counter].remainder, 0, 1)
-	})
+	if !a.Loading() {
+		state.Array(a, "lines", lines)
+		return
+	}
+	for stored := room[:state.Array(a, "lines", room[:])]; len(stored) >= each; stored = stored[each:] {
+		line := &g[counterNumbered(a, stored[0])]
+		line.since, line.perSecond, line.remainder = sim.Time(stored[1]), math.Float64frombits(uint64(stored[2])), math.Float64frombits(uint64(stored[3]))
+		a.Require(line.since >= 0 && line.since <= clock.Now() && line.perSecond >= 0 && line.perSecond <= maxPerSecond && line.remainder >= 0 && line.remainder <= 1,
+			"a counter grows as none can")
+	}
 }
 
-// PersistCounter holds what Count takes. The further causes are numbered from -1 downwards.
-func PersistCounter(a *state.Archive, name string, counter *mad.Counter) {
-	number := int(*counter)
-	if *counter > mad.CounterCount {
-		number = int(mad.CounterCount) - number
+// numberOf numbers the further causes from -1 downwards, so that their numbers stay when counters are added.
+func numberOf(counter mad.Counter) int64 {
+	if counter > mad.CounterCount {
+		return int64(mad.CounterCount) - int64(counter)
 	}
-	state.IntWithin(a, name, &number, int(mad.CounterCount)+1-int(causeCount), int(mad.CounterCount)-1)
+	return int64(counter)
+}
+
+func counterNumbered(a *state.Archive, number int64) mad.Counter {
+	a.Require(number < int64(mad.CounterCount) && number >= numberOf(causeCount-1), "a counter is unknown")
 	if number < 0 {
-		number = int(mad.CounterCount) - number
+		return mad.Counter(int64(mad.CounterCount) - number)
 	}
-	*counter = mad.Counter(number)
+	return mad.Counter(number)
+}
+
+// PersistCounter holds what Count takes.
+func PersistCounter(a *state.Archive, name string, counter *mad.Counter) {
+	number := numberOf(*counter)
+	state.Int(a, name, &number)
+	*counter = counterNumbered(a, number)
 }
 
 // PersistPort holds which port is meant. Its node must have had its turn.

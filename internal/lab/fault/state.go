@@ -31,7 +31,8 @@ func PersistSet(a *state.Archive, set **Set, r *room.Room) {
 			f.cause.resume(f)
 		}
 	}
-	state.Row(a, "in_force", inForce, func(f **Fault) { (*f).persistEffects(a) })
+	state.Row(a, "episodes_under_way", s.all, func(f **Fault) { (*f).persistEffects(a) })
+	s.all = slices.DeleteFunc(s.all, func(f *Fault) bool { return f.phase == Over })
 }
 
 func (s *Set) persistFault(a *state.Archive, held **Fault) {
@@ -50,6 +51,10 @@ func (s *Set) persistFault(a *state.Archive, held **Fault) {
 		(*held).makeTimers()
 	}
 	f := *held
+	if !f.carrier.persist(a) {
+		f.phase = Over // the model has lost what had the fault
+		return
+	}
 	state.Count(a, "id", &f.id)
 	state.Count(a, "planted", &f.planted)
 	state.IntWithin(a, "remedy", &f.remedy, NewPart, NoRemedy)
@@ -64,7 +69,6 @@ func (s *Set) persistFault(a *state.Archive, held **Fault) {
 		f.tick.Persist(a, "tick")
 		a.Require(f.inForce || !f.tick.Pending(), "a fault acts between its episodes")
 	}
-	f.carrier.persist(a)
 	a.Group("cause", func() {
 		memory := f.cause // a copy of the pointer, which a null must not clear
 		state.JSON(a, "memory", &memory)
@@ -76,7 +80,8 @@ func (f *Fault) persistEffects(a *state.Archive) {
 	state.Row(a, "effects", f.effects, func(e *effect) { (*e).Persist(a) })
 }
 
-func (c *carrier) persist(a *state.Archive) {
+// persist reports whether the carrier is in the lab.
+func (c *carrier) persist(a *state.Archive) bool {
 	state.Refer(a, "part", &c.part)
 	state.Refer(a, "chassis", &c.chassis)
 	state.Refer(a, "link", &c.link)
@@ -84,7 +89,7 @@ func (c *carrier) persist(a *state.Archive) {
 	c.socket.Persist(a, "socket")
 	state.Refer(a, "slot", &c.lastSlot)
 	state.Refer(a, "host", &c.host)
-	a.Require(c.chassis != nil || c.link != nil || c.part != nil && (c.lastSlot != nil || c.host != nil), "a fault is in nothing")
+	return c.chassis != nil || c.link != nil || c.part != nil && (c.lastSlot != nil || c.host != nil)
 }
 
 // persistChips holds some chips of the carrier's part, which are one at least.

@@ -2,16 +2,13 @@ package traffic
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/isrsim/isrsim/internal/ib/fabric"
+	"github.com/isrsim/isrsim/internal/ib/mad"
 	"github.com/isrsim/isrsim/internal/lab/room"
 	"github.com/isrsim/isrsim/internal/lab/spec"
 	"github.com/isrsim/isrsim/internal/sim/state"
 )
-
-// maxDirections is far more than the links of the largest subnet.
-const maxDirections = 1 << 22
 
 // Persist holds the flows. The room must have had its turn: its ports hold the rates that the flows have set.
 // The paths are found again when they are next needed. When loading, it makes the traffic.
@@ -20,10 +17,15 @@ func Persist(a *state.Archive, traffic **Traffic, r *room.Room) {
 		*traffic = idle(r)
 	}
 	t := *traffic
+	if t.review.Pending() {
+		a.Busy("the rerouting of traffic")
+	}
 	a.Each("flows", len(t.flows), func(index int) { t.persistFlow(a, index) })
 	state.Count(a, "last_id", &t.lastID)
-	t.review.Persist(a, "review")
-	t.load.persist(a)
+	t.load.persistRefusing(a)
+	if a.Loading() && len(t.flows) > 0 {
+		t.load.findMoving(r)
+	}
 }
 
 func (t *Traffic) persistFlow(a *state.Archive, index int) {
@@ -60,33 +62,27 @@ func byName(one, other *fabric.Port) int {
 	return cmp.Or(cmp.Compare(one.Node().Name, other.Node().Name), cmp.Compare(one.Number(), other.Number()))
 }
 
-// persist holds only which counters are moving, so that they can be stopped.
-func (all *load) persist(a *state.Archive) {
-	persistPort := func(name string, port **fabric.Port) {
-		if !a.Loading() && !state.Defined(a, (*port).Node()) {
-			a.Busy("the rerouting of traffic") // the port's part has just been thrown away
-		}
-		fabric.PersistPort(a, name, port)
-		a.Require(*port != nil, "traffic moves the counters of no port")
-	}
-	moving := slices.SortedStableFunc(slices.Values(all.moving), func(one, other [2]*fabric.Port) int { return byName(one[0], other[0]) })
-	state.List(a, "moving", &moving, maxDirections, func(ends *[2]*fabric.Port) {
-		persistPort("from", &ends[0])
-		persistPort("to", &ends[1])
-	})
+// persistRefusing holds which counters count refused packets, so that they can be stopped.
+func (all *load) persistRefusing(a *state.Archive) {
 	order := func(one, other portCounter) int {
 		return cmp.Or(byName(one.port, other.port), cmp.Compare(one.counter, other.counter))
 	}
 	state.Map(a, "refusing", &all.refusing, order, func(at *portCounter, perSecond *float64) {
-		persistPort("port", &at.port)
+		fabric.PersistPort(a, "port", &at.port)
+		a.Require(at.port != nil, "traffic is refused at no port")
 		fabric.PersistCounter(a, "counter", &at.counter)
 		state.Float(a, "per_second", perSecond)
 	})
-	if !a.Loading() {
-		return
-	}
-	all.moving = moving
-	for _, ends := range moving {
-		all.makeSlot(ends[0])
+}
+
+// findMoving does the same for the ports that send, by their rates.
+func (all *load) findMoving(r *room.Room) {
+	for chip := range r.Chips {
+		for port := range chip.Node().Ports {
+			if port.Peer() != nil && port.Rate(mad.XmitData)+port.Rate(mad.XmitPackets)+port.Rate(mad.XmitWait) > 0 {
+				all.makeSlot(port)
+				all.moving = append(all.moving, [2]*fabric.Port{port, port.Peer()})
+			}
+		}
 	}
 }

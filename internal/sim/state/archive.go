@@ -21,7 +21,9 @@ import (
 const (
 	formatName = "isrsim-checkpoint "
 	header     = formatName + "1\n"
-	maxNames   = 1 << 16
+	// bytesPerThing is about how much a checkpoint has for each thing that is defined.
+	bytesPerThing = 512
+	maxNames      = 1 << 16
 )
 
 type wireType uint8
@@ -39,6 +41,7 @@ const (
 	wireNone
 
 	wireTypeBits = 3
+	wireTypeMask = 1<<wireTypeBits - 1
 	lengthBytes  = 4
 )
 
@@ -51,9 +54,11 @@ type Archive struct {
 	finally []func()
 
 	// These are for saving.
-	written  []byte
-	byName   map[string]*fieldName
-	previous *fieldName
+	written []byte
+	numbers map[string]int
+	// follower has for each name the one that came after it last, which saves nearly every look-up.
+	follower []int
+	previous int
 	ids      map[reference]int
 
 	// These are for loading. group is the one that is being read, and rest is what follows its last field that was read.
@@ -63,19 +68,12 @@ type Archive struct {
 	names []string
 }
 
-// fieldName remembers which name followed it last, which saves nearly every look-up.
-type fieldName struct {
-	text   string
-	number uint64
-	next   *fieldName
-}
-
 // failure is the panic that carries an error out of the Persist methods, which so need not pass errors on.
 type failure struct{ err error }
 
 // Save returns the checkpoint that persist describes. sizeHint is about how long it will be.
 func Save(sizeHint int, persist func(*Archive)) ([]byte, error) {
-	a := &Archive{written: make([]byte, 0, sizeHint), byName: map[string]*fieldName{}, previous: &fieldName{}, ids: map[reference]int{}}
+	a := &Archive{written: make([]byte, 0, sizeHint), numbers: map[string]int{}, follower: []int{0}, ids: make(map[reference]int, sizeHint/bytesPerThing)}
 	a.written = append(a.written, header...)
 	start := a.beginBlock()
 	if err := a.run(persist); err != nil {
@@ -96,7 +94,7 @@ func Load(checkpoint []byte, persist func(*Archive)) error {
 	} else if !known {
 		return errors.New("that is no checkpoint")
 	}
-	a := &Archive{loading: true, defined: map[int]reference{}}
+	a := &Archive{loading: true, defined: make(map[int]reference, len(checkpoint)/bytesPerThing)}
 	return a.run(func(a *Archive) {
 		fields, names := a.cutBlock(body)
 		a.names = strings.SplitN(string(names), "\n", maxNames)
@@ -154,18 +152,33 @@ func (a *Archive) Require(holds bool, otherwise string) {
 }
 
 func (a *Archive) put(name string, kind wireType) {
-	field := a.previous.next
-	if field == nil || field.text != name {
-		field = a.byName[name]
-		if field == nil {
-			field = &fieldName{text: name, number: uint64(len(a.names))}
-			a.byName[name], a.names = field, append(a.names, name)
-		}
-		a.previous.next = field
+	number := a.follower[a.previous]
+	if number >= len(a.names) || a.names[number] != name {
+		number = a.numberOf(name)
+		a.follower[a.previous] = number
 	}
-	a.previous = field
-	a.written = binary.AppendUvarint(a.written, field.number<<wireTypeBits|uint64(kind))
+	a.previous = number
+	a.putUvarint(uint64(number)<<wireTypeBits | uint64(kind))
 }
+
+func (a *Archive) numberOf(name string) int {
+	number, known := a.numbers[name]
+	if !known {
+		number = len(a.names)
+		a.numbers[name], a.names, a.follower = number, append(a.names, name), append(a.follower, 0)
+	}
+	return number
+}
+
+// putUvarint appends in place, which binary.AppendUvarint cannot: its result would have to pass the garbage collector's write barrier.
+func (a *Archive) putUvarint(number uint64) {
+	for ; number >= 0x80; number >>= 7 {
+		a.written = append(a.written, byte(number)|0x80)
+	}
+	a.written = append(a.written, byte(number))
+}
+
+func zigzag(number int64) uint64 { return uint64(number<<1) ^ uint64(number>>63) }
 
 func (a *Archive) beginBlock() (start int) {
 	a.written = append(a.written, 0, 0, 0, 0)
@@ -192,7 +205,7 @@ func (a *Archive) cut(data []byte, length uint64) (value, rest []byte) {
 func (a *Archive) cutField(data []byte) (name string, kind wireType, value, rest []byte) {
 	tag, size := binary.Uvarint(data)
 	a.Require(size > 0 && tag>>wireTypeBits < uint64(len(a.names)), "a field has no name")
-	name, kind, rest = a.names[tag>>wireTypeBits], wireType(tag&(1<<wireTypeBits-1)), data[size:]
+	name, kind, rest = a.names[tag>>wireTypeBits], wireType(tag&wireTypeMask), data[size:]
 	switch kind {
 	case wireNumber, wireBytes:
 		number, size := binary.Uvarint(rest)
@@ -222,6 +235,9 @@ const (
 
 // find looks a field up in the present group. It is nearly always the next.
 func (a *Archive) find(name string, wanted wireType) ([]byte, presence) {
+	if value, next := a.takeNext(name, wanted); next {
+		return value, present
+	}
 	for _, rest := range [...][]byte{a.rest, a.group} {
 		for len(rest) > 0 {
 			found, kind, value, after := a.cutField(rest)
@@ -240,6 +256,20 @@ func (a *Archive) find(name string, wanted wireType) ([]byte, presence) {
 		}
 	}
 	return nil, missing
+}
+
+// takeNext is the short way for the usual field: the next one, with a tag of two bytes and a small number.
+func (a *Archive) takeNext(name string, wanted wireType) ([]byte, bool) {
+	next := a.rest
+	if wanted != wireNumber || len(next) < 3 || next[0] < 0x80 || next[1] >= 0x80 || next[2] >= 0x80 {
+		return nil, false
+	}
+	tag := int(next[0]&0x7f) | int(next[1])<<7
+	if number := tag >> wireTypeBits; wireType(tag&wireTypeMask) != wireNumber || number >= len(a.names) || a.names[number] != name {
+		return nil, false
+	}
+	a.rest = a.rest[3:]
+	return next[2:3], true
 }
 
 // enter has persist read the fields of a block.

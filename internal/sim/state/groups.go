@@ -7,8 +7,15 @@ import (
 	"slices"
 )
 
-// Group persists some fields under one name. If a checkpoint lacks it, persist is not called.
-func (a *Archive) Group(name string, persist func()) { a.Maybe(name, true, persist) }
+// Group persists some fields under one name. If a checkpoint lacks it, it lacks each of them.
+func (a *Archive) Group(name string, persist func()) {
+	if a.loading {
+		block, _ := a.find(name, wireGroup)
+		a.enter(block, persist)
+		return
+	}
+	a.Maybe(name, true, persist)
+}
 
 // Maybe is Group for something that is there or not. When saving, there says which. It reports that the
 // checkpoint says that the thing is not there, which is not so if it lacks the name altogether.

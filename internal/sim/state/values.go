@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"encoding/json"
 	"math"
+	"math/bits"
 	"slices"
 	"time"
 )
@@ -17,7 +18,7 @@ type Integer interface {
 func Int[T Integer](a *Archive, name string, value *T) {
 	if !a.loading {
 		a.put(name, wireNumber)
-		a.written = binary.AppendVarint(a.written, int64(*value))
+		a.putUvarint(zigzag(int64(*value)))
 	} else if data, found := a.find(name, wireNumber); found == present {
 		number, _ := binary.Varint(data)
 		*value = T(number)
@@ -87,7 +88,8 @@ func OneOf[T ~string](a *Archive, name string, value *T, choices ...T) {
 
 func putBytes[T ~string | ~[]byte](a *Archive, name string, data T) {
 	a.put(name, wireBytes)
-	a.written = append(binary.AppendUvarint(a.written, uint64(len(data))), data...)
+	a.putUvarint(uint64(len(data)))
+	a.written = append(a.written, data...)
 }
 
 // Bytes persists some bytes, and tells nil from empty.
@@ -121,23 +123,30 @@ func Ints[List ~[]T, T Integer](a *Archive, name string, values *List) {
 	}
 }
 
-// Array persists a fixed number of whole numbers in place. A later model may add some at the end.
-func Array[T Integer](a *Archive, name string, values []T) {
+// Array persists a fixed number of whole numbers in place, and returns how many there were. A later model may add some at the end.
+func Array[T Integer](a *Archive, name string, values []T) int {
 	if a.loading {
 		data, _ := a.find(name, wireBytes)
-		appendInts(a, values[:0:len(values)], data)
-		return
+		return min(len(appendInts(a, values[:0:len(values)], data)), len(values))
 	}
-	var room [256]byte
-	packed := room[:0]
+	size := 0
 	for _, value := range values {
-		packed = binary.AppendVarint(packed, int64(value))
+		size += max(bits.Len64(zigzag(int64(value)))+6, 7) / 7
 	}
-	putBytes(a, name, packed)
+	a.put(name, wireBytes)
+	a.putUvarint(uint64(size))
+	for _, value := range values {
+		a.putUvarint(zigzag(int64(value)))
+	}
+	return len(values)
 }
 
 func appendInts[List ~[]T, T Integer](a *Archive, values List, data []byte) List {
 	for len(data) > 0 {
+		if data[0] == 0 { // as most counters are
+			values, data = append(values, 0), data[1:]
+			continue
+		}
 		number, size := binary.Varint(data)
 		a.Require(size > 0, cutShort)
 		values, data = append(values, T(number)), data[size:]

@@ -38,6 +38,7 @@ var notState = map[string]string{
 	"chassis.Chassis.Configured":      "the recorder watches it",
 	"event.Log.Added":                 "the recorder watches it",
 	"chassis.sockets.busyUntil":       "the blink of an LED for a read, which is no input",
+	"hwprofiles.SlotGroup.Name":       "hidden by the slot's own name",
 	"chassis.stored.flash":            "flash",
 	"chassis.stored.configFile":       "flash",
 	"chassis.stored.files":            "flash",
@@ -76,7 +77,7 @@ var notState = map[string]string{
 	"traffic.load.bundles":    "found again with the paths",
 	"traffic.load.slots":      "found again with the paths",
 	"traffic.load.sharing":    "scratch",
-	"traffic.load.moving":     "a set, in no order; compared by the checkpoints' bytes",
+	"traffic.load.moving":     "found again from the ports' rates",
 
 	"hostport.Ports.encoded": "scratch",
 	"hostport.Ports.packet":  "scratch",

@@ -101,6 +101,7 @@ var moves = []move{
 	{"get", 14, (*round).get},
 	{"set", 10, (*round).set},
 	{"garbled MAD", 5, (*round).garbledMAD},
+	{"register", 3, (*round).register},
 	{"look", 1, (*round).look},
 }
 
@@ -139,7 +140,7 @@ func TestRandomActions(t *testing.T) {
 	if rounds < len(labs) {
 		return
 	}
-	expected := append(slices.Clone(surfaces), "cut")
+	expected := slices.Concat(surfaces, registrations, []string{"cut"})
 	for _, m := range moves {
 		expected = append(expected, m.name)
 	}
