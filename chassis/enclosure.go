@@ -28,6 +28,11 @@ type EnclosureConfig struct {
 	PowerMode      PowerMode  `json:"power_mode"`
 	// PowerLimitWatts keeps blades from starting that would take the allotted power past it; 0 is no limit.
 	PowerLimitWatts int `json:"power_limit_watts"`
+	// PowerSavings is kept and shown, and has no effect: all working PSUs share the load.
+	PowerSavings bool `json:"power_savings,omitempty"`
+	// SyslogServer and SyslogPort are remembered while remote logging is off. While it is on, they are the first of the Syslog receivers.
+	SyslogServer netip.Addr `json:"syslog_server,omitzero"`
+	SyslogPort   uint16     `json:"syslog_port,omitempty"`
 }
 
 const maxLabelBytes, maxPowerLimitWatts = 32, 100_000
@@ -58,6 +63,7 @@ func (c *Chassis) checkEnclosure(e EnclosureConfig) error {
 		checkText("the asset tag", e.AssetTag, 0, maxLabelBytes),
 		checkSystemName(e.SecondName),
 		checkOptionalHost("the standby card's address", e.StandbyAddress),
+		checkOptionalHost("the syslog server", e.SyslogServer),
 		checkChoice("the power mode", string(e.PowerMode), []string{string(NotRedundant), string(ACRedundant), string(SupplyRedundant)}),
 	)
 }

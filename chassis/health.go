@@ -52,7 +52,7 @@ func (s *Slot) Diagnostics() Diagnostics {
 	if part == nil {
 		return Diagnostics{}
 	}
-	heat := max(s.Temperature().Health, heatHealth(part.HeatState()))
+	heat := max(s.Temperature().Health, HeatHealth(part.HeatState()))
 	found := Diagnostics{
 		FRU: part.EEPROMCorrupt, Processor: s.firmware.hung,
 		ThermalWarning: heat >= HealthDegraded, ThermalDanger: heat == HealthFailed,
@@ -111,7 +111,7 @@ func (s *Slot) Temperature() Temperature {
 		return Temperature{}
 	}
 	celsius, _ := part.Celsius()
-	reading := Temperature{celsius, part.Model.Heat.WarningCelsius, part.Model.Heat.AlarmCelsius, heatHealth(part.HeatState())}
+	reading := Temperature{celsius, part.Model.Heat.WarningCelsius, part.Model.Heat.AlarmCelsius, HeatHealth(part.HeatState())}
 	if s.spec.Kind == hwprofiles.Server {
 		reading = s.chassis.InletTemperature()
 	}
@@ -121,7 +121,8 @@ func (s *Slot) Temperature() Temperature {
 	return reading
 }
 
-func heatHealth(state sensors.State) Health {
+// HeatHealth is the verdict on a temperature.
+func HeatHealth(state sensors.State) Health {
 	return healthOf(state.Hot(), state == sensors.Alarm || state == sensors.Shutdown)
 }
 

@@ -4,9 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 	"time"
 
 	"golang.org/x/crypto/bcrypt"
+	"golang.org/x/crypto/ssh"
 
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/internal/base/suggest"
@@ -61,6 +64,13 @@ func AskNewPassword(c *Call) error {
 		return err
 	case password != again:
 		return errors.New("the two passwords differ; nothing was changed")
+	}
+	return c.ChoosePassword(password)
+}
+
+// ChoosePassword checks a new password, and keeps its hash as the call's answer. Call it outside the world.
+func (c *Call) ChoosePassword(password string) error {
+	switch {
 	case len(password) < minPassword || len(password) > maxPassword:
 		return fmt.Errorf("a password has from %d to %d bytes; nothing was changed", minPassword, maxPassword)
 	case c.session.sw.firmware.IsFactoryPassword(password):
@@ -94,5 +104,36 @@ func ShowSessions(c *Call, _ *chassis.Chassis) error {
 	for _, session := range c.session.sw.sessions {
 		list.Row(session.user, session.origin, session.since.Format(time.DateTime), either(session == c.session, "(this one)", ""))
 	}
+	return nil
+}
+
+// KeyParam is repeated for the words of a public key. It is secret only to keep the log short.
+var KeyParam = &Param[string]{Name: "key", Help: "The line of a .pub file", Secret: Unlogged, Parse: Phrase("", "", MaxLine).Parse}
+
+// AddKey lets the key in KeyParam log in to an account.
+func (c *Call) AddKey(user string) error {
+	line := strings.Join(KeyParam.All(c), " ")
+	return c.ChangeAccount(user, func(account *chassis.Account) error {
+		if slices.Contains(account.Keys, line) {
+			return fmt.Errorf("%s has that key already", account.Name)
+		}
+		account.Keys = append(account.Keys, line)
+		return nil
+	})
+}
+
+// ShowKeys is the Do of a command that lists the public keys.
+func ShowKeys(c *Call, sw *chassis.Chassis) error {
+	list := c.Table("User", "Number", "Type", "Fingerprint", "Comment")
+	for _, account := range sw.Config().Access.Accounts {
+		for index, line := range account.Keys {
+			key, comment, _, _, err := ssh.ParseAuthorizedKey([]byte(line))
+			if err != nil {
+				return err
+			}
+			list.Row(account.Name, strconv.Itoa(index+1), key.Type(), ssh.FingerprintSHA256(key), comment)
+		}
+	}
+	list.OrElse("No account has an SSH key.")
 	return nil
 }

@@ -28,7 +28,10 @@ func newBench(t *testing.T) bench {
 		setPassword := func(c *Call, _ *chassis.Chassis) error { return c.SetPassword(c.User()) }
 		return []Command{{Mode: top, Syntax: "password", Run: AskNewPassword, Do: setPassword}}
 	}
-	dialect := &Dialect{Groups: []func() []Command{commands}, Top: top, Privileged: top, Comment: "!", Welcome: (*chassis.Chassis).Name}
+	dialect := &Dialect{
+		Groups: []func() []Command{commands}, Top: top, Privileged: top, Comment: "!",
+		Welcome: (*chassis.Chassis).Name,
+	}
 	sw, err := Attach(world, room.AllChassis()[0], dialect)
 	if err != nil {
 		t.Fatal(err)

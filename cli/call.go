@@ -30,6 +30,8 @@ type Call struct {
 	values  []value
 	answers
 	confirmed, recorded bool
+	// owesPadding says that an empty line has yet to go before the output.
+	owesPadding bool
 	// finished is closed when the call's task has ended, and result then says how.
 	finished chan struct{}
 	result   error
@@ -111,7 +113,15 @@ func (c *Call) World(f func(*chassis.Chassis) error) error {
 }
 
 // flush shows what has been printed. Call it outside the world.
-func (c *Call) flush() error { return c.writeTo(c.screen()) }
+func (c *Call) flush() error {
+	if c.owesPadding {
+		c.owesPadding = false
+		if _, err := io.WriteString(c.session.terminal, "\n"); err != nil {
+			return err
+		}
+	}
+	return c.writeTo(c.screen())
+}
 
 func (c *Call) screen() io.Writer {
 	if c.filter != nil {
@@ -179,6 +189,9 @@ func (c *Call) ask(prompt string, secret bool) (string, error) {
 
 // Confirm returns an error unless the user agrees. Whatever can be refused is refused before it.
 func (c *Call) Confirm(warning string) error {
+	if c.Mode() == c.session.sw.dialect.Script {
+		return nil
+	}
 	answer, err := c.ask(warning+" Continue? [y/N] ", false)
 	if err == nil && len(abbreviated(strings.TrimSpace(answer), []string{"yes"})) == 0 {
 		return errNotConfirmed

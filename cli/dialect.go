@@ -17,8 +17,18 @@ type Dialect struct {
 	Groups []func() []Command
 	// Top is the mode in which a login starts, and Privileged that for an account of the highest level.
 	Top, Privileged *Mode
-	// Welcome returns what is printed after a login.
-	Welcome func(*chassis.Chassis) string
+	// Script, if set, is the mode of a login without a terminal. No command asks for confirmation there.
+	Script *Mode
+	// Greeting, if set, returns what telnet and the serial port print before they ask for a login, and Welcome what follows one.
+	Greeting, Welcome func(*chassis.Chassis) string
+	// TelnetOpening is the options that the telnet server asks for, as bytes on the wire. Scanners know a firmware by them.
+	TelnetOpening []byte
+	// Baud is the rate of the serial port.
+	Baud int
+	// Padded puts an empty line before and after each command's output.
+	Padded bool
+	// Complain, if set, words the failure of a command for a terminal.
+	Complain func(problem string, at Mistake) string
 	// Comment starts a line that is not run.
 	Comment string
 	// BackToTop is the command that leads from any mode to the commands of Top.
@@ -32,6 +42,16 @@ type Dialect struct {
 	once     sync.Once
 	commands []*Command
 }
+
+// Mistake says where a line that has failed is wrong.
+type Mistake int
+
+// The places of a mistake. With NoMistake the line is right, and the command was refused.
+const (
+	NoMistake Mistake = iota
+	InFirstWord
+	InLaterWord
+)
 
 // table is built on first use, and never changed.
 func (d *Dialect) table() []*Command {

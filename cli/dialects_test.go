@@ -8,6 +8,7 @@ import (
 
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/cli"
+	"github.com/isrsim/isrsim/cli/oa"
 	"github.com/isrsim/isrsim/cli/voltaire"
 	"github.com/isrsim/isrsim/internal/base/text"
 	"github.com/isrsim/isrsim/internal/lab"
@@ -22,8 +23,10 @@ const referenceMark = "<!-- Generated from the command table by `go test ./cli -
 var dialects = []struct {
 	*cli.Dialect
 	page, preset string
+	levels       map[chassis.Level]string
 }{
-	{voltaire.CLI, "../docs/cli.md", "isr9096"},
+	{voltaire.CLI, "../docs/cli.md", "isr9096", map[chassis.Level]string{chassis.Admin: ". Not for guests"}},
+	{oa.CLI, "../docs/oa-cli.md", "c7000-ddr", map[chassis.Level]string{chassis.Admin: ". Operators", chassis.Privileged: ". Administrators"}},
 }
 
 func TestReferenceIsCurrent(t *testing.T) {
@@ -33,7 +36,7 @@ func TestReferenceIsCurrent(t *testing.T) {
 			t.Fatal(err)
 		}
 		introduction, generated, found := strings.Cut(string(page), referenceMark)
-		want := d.Reference()
+		want := d.Reference(d.levels)
 		switch {
 		case !found:
 			t.Fatalf("%s lacks the line %s", d.page, referenceMark)
@@ -56,6 +59,7 @@ func TestTablesAreSound(t *testing.T) {
 func FuzzParser(f *testing.F) {
 	for _, seed := range []string{
 		"port show line1/1-3,line2 st down", `event-log show match "a \" b" last 0x10`, "madstat P 1 ?", "\x1b[2J\xff \"", "ssh-key add admin a b",
+		"POWEROFF SERVER 1-3,9 force", `add user "a" b`,
 	} {
 		f.Add(seed)
 	}

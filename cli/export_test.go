@@ -12,8 +12,14 @@ import (
 
 // The tests that every dialect has to pass are in package cli_test, which may import the dialects.
 
-// Reference returns the tables of commands for the docs.
-func (d *Dialect) Reference() string {
+// Reference returns the tables of commands for the docs. levels has what is said of the commands that need one.
+func (d *Dialect) Reference(levels map[chassis.Level]string) string {
+	var page strings.Builder
+	if d.Script != nil {
+		page.WriteString("\n## Commands\n")
+		d.describe(&page, levels, func(*Command) bool { return true })
+		return page.String()
+	}
 	modes := []*Mode{nil, d.Top}
 	var descend func(*Mode)
 	descend = func(parent *Mode) {
@@ -25,7 +31,6 @@ func (d *Dialect) Reference() string {
 		}
 	}
 	descend(d.Top)
-	var page strings.Builder
 	for _, m := range modes {
 		switch m {
 		case nil:
@@ -35,23 +40,22 @@ func (d *Dialect) Reference() string {
 		default:
 			fmt.Fprintf(&page, "\n## `%s`\n\nReached by `%s`.\n", "name"+strings.TrimRight(m.Prompt, " "), strings.Join(d.path(d.Top, m), "`, `"))
 		}
-		d.describeMode(&page, m)
+		remarks := map[*Mode]map[chassis.Level]string{d.Top: levels} // the other modes are closed to lower levels anyway
+		d.describe(&page, remarks[m], func(c *Command) bool { return c.Mode == m || slices.Contains(c.Also, m) })
 	}
 	return page.String()
 }
 
-func (d *Dialect) describeMode(page *strings.Builder, m *Mode) {
+func (d *Dialect) describe(page *strings.Builder, levels map[chassis.Level]string, listed func(*Command) bool) {
 	cell := strings.NewReplacer("|", `\|`).Replace
 	var arguments []string
 	page.WriteString("\n| Command | Does | Basis |\n|---|---|---|\n")
 	for _, c := range d.table() {
-		if c.Mode != m && !slices.Contains(c.Also, m) {
+		if !listed(c) {
 			continue
 		}
 		does := c.Help
-		if c.Level != "" && m == d.Top {
-			does += ". Not for guests"
-		}
+		does += levels[c.Level]
 		if c.Fits != nil {
 			does += ". Only where the model has the hardware"
 		}

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-
-	"github.com/isrsim/isrsim/chassis"
 )
 
 const (
@@ -49,15 +47,23 @@ func wrap(sentence string, width int) (lines []string) {
 	return lines
 }
 
-// ListCommands is the Do of a command that lists those of the mode.
-func ListCommands(c *Call, _ *chassis.Chassis) error {
+// ListCommands prints the commands of the mode that begin with some words, and reports whether there are any.
+func (c *Call) ListCommands(words ...string) bool {
 	var entries []helpEntry
 	for _, offered := range c.session.sw.dialect.cursorsOf(c.session.grammar().offers) {
-		entries = append(entries, helpEntry{offered.command.pattern.String(), offered.command.Help})
+		if p := offered.command.pattern; p.beginsWith(words) {
+			entries = append(entries, helpEntry{p.String(), offered.command.Help})
+		}
 	}
 	slices.SortFunc(entries, func(a, b helpEntry) int { return strings.Compare(a.term, b.term) })
 	printHelp(&c.output, entries)
-	return nil
+	return len(entries) > 0
+}
+
+// FirstWords returns what the commands of the mode begin with.
+func (c *Call) FirstWords() []string {
+	g := c.session.grammar()
+	return keywordsOf(stepsOf(g.cursorsOf(g.offers)))
 }
 
 // ahead returns the ways in which a line can go on, and the word that it ends in the middle of.

@@ -136,6 +136,9 @@ func (s *Switch) logIn(in login, note *input.Note) opened {
 func (c *Call) submit() error {
 	s := c.session
 	line := commandLine{Session: s.id, Mode: s.mode.name(), Words: wordsOf(c.values), answers: c.answers}
+	if c.Hash != "" {
+		line.Words = c.publicWords() // an account's password is kept only as its hash
+	}
 	s.submitted = c
 	defer func() { s.submitted = nil }()
 	return s.sw.doors.commandLine(s.source, line)
@@ -197,7 +200,8 @@ func (c *Call) repeatingCommand(row *Command) []string {
 	if row.Repeat != nil {
 		return append(start, row.Repeat(c, sw)...)
 	}
-	if c.Mode() != dialect.Top {
+	// isrsim cli runs in the Script mode, if there is one, where neither a way to the mode nor an answer is needed.
+	if c.Mode() != dialect.Top && dialect.Script == nil {
 		start = append(start, dialect.path(dialect.Privileged, c.Mode())...)
 	}
 	words := c.publicWords()
@@ -205,7 +209,7 @@ func (c *Call) repeatingCommand(row *Command) []string {
 		words[index] = Quote(words[index])
 	}
 	start = append(start, strings.Join(words, " "))
-	if c.confirmed {
+	if c.confirmed && dialect.Script == nil {
 		start = append(start, "y")
 	}
 	return start

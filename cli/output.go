@@ -22,10 +22,19 @@ type output struct {
 type Table struct {
 	rows    [][]string
 	heading int
+	// tabs go in front of each row.
+	tabs int
 }
 
 // Linef prints one line.
 func (o *output) Linef(format string, args ...any) { o.Table().Row(fmt.Sprintf(format, args...)) }
+
+// Indentf prints one line behind some tabs.
+func (o *output) Indentf(tabs int, format string, args ...any) {
+	line := o.Table()
+	line.tabs = tabs
+	line.Row(fmt.Sprintf(format, args...))
+}
 
 // Lines prints text that has line ends of its own.
 func (o *output) Lines(block string) {
@@ -81,6 +90,7 @@ func (g *Table) render(into *strings.Builder) {
 	}
 	for _, row := range rows {
 		gap := 0
+		into.WriteString(strings.Repeat("\t", g.tabs))
 		for column, cell := range row {
 			if cell != "" {
 				into.WriteString(strings.Repeat(" ", gap))

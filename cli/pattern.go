@@ -60,6 +60,13 @@ func (p pattern) String() string {
 	return strings.Join(parts, " ")
 }
 
+// beginsWith takes abbreviations too.
+func (p pattern) beginsWith(words []string) bool {
+	return len(words) <= len(p) && slices.EqualFunc(p[:len(words)], words, func(e element, word string) bool {
+		return len(abbreviated(word, []string{e.keyword})) > 0
+	})
+}
+
 // cursor is a command that the words so far could be the start of.
 type cursor struct {
 	command *Command

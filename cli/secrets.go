@@ -89,7 +89,7 @@ func keepHidden(config *chassis.Config, inForce chassis.Config) error {
 			all[name].takeFrom(kept[name])
 		}
 		if kept[name] == nil || all[name].isEmpty() {
-			return fmt.Errorf("%s keeps a secret, but this switch does not have %s; give it, or take the lines from running-config show commands secrets", Hidden, name)
+			return fmt.Errorf("%s keeps a secret, but this switch does not have %s; put the secret itself in its place", Hidden, name)
 		}
 	}
 	return nil

@@ -62,6 +62,18 @@ type Session struct {
 // Welcome returns what is printed before the first prompt.
 func (s *Session) Welcome() string { return s.welcome }
 
+// EnterScriptMode is for a login without a terminal. It reports whether the dialect has a mode for those.
+func (s *Session) EnterScriptMode() bool {
+	script := s.sw.dialect.Script
+	if script != nil {
+		_ = s.world(func(*chassis.Chassis) error { // a session that has ended needs no mode
+			s.mode = script
+			return nil
+		})
+	}
+	return script != nil
+}
+
 // Prompt returns the prompt for the next command.
 func (s *Session) Prompt() string { return s.prompt }
 
@@ -95,7 +107,7 @@ func (s *Session) grammar() grammar { return grammar{s.sw.dialect, s.sw.chassis,
 
 func (s *Session) refresh() {
 	config := s.sw.chassis.Config()
-	s.prompt = text.Printable(config.Name) + either(s.draft != nil, "(draft)", "") + s.mode.Prompt
+	s.prompt = text.Printable(s.sw.chassis.SystemName()) + either(s.draft != nil, "(draft)", "") + s.mode.Prompt
 	s.idleLimit = time.Duration(config.Access.IdleSeconds) * time.Second
 }
 
@@ -126,20 +138,46 @@ func (s *Session) Execute(ctx context.Context, line string) error {
 	defer cancel()
 	defer context.AfterFunc(s.ctx, cancel)()
 	c, prompt := &Call{ctx: ctx, session: s}, s.prompt
+	padded := s.sw.dialect.Padded && c.OnTerminal() && !s.isBlank(line)
+	c.owesPadding = padded
 	err := c.finish(s.execute(c, line))
 	if errors.Is(err, context.Canceled) {
 		err = errInterrupted
 	}
-	if mistake, ok := errors.AsType[*syntaxError](err); ok {
-		if !s.terminal.Echoes() {
+	if err != nil {
+		c.complain(prompt, line, err)
+	}
+	if s.ctx.Err() != nil {
+		c.owesPadding = false // the line may have gone with the session
+	} else if padded {
+		c.Linef("")
+	}
+	return cmp.Or(err, c.flush())
+}
+
+func (s *Session) isBlank(line string) bool {
+	line = strings.TrimSpace(line)
+	return line == "" || strings.HasPrefix(line, s.sw.dialect.Comment)
+}
+
+func (c *Call) complain(prompt, line string, err error) {
+	place := NoMistake
+	if mistake, is := errors.AsType[*syntaxError](err); is {
+		c.owesPadding = false // the carets go right below the line
+		if !c.session.terminal.Echoes() {
 			c.Linef("%s%s", prompt, line)
 		}
 		c.Linef("%s", carets(prompt, line, mistake.at))
+		place = InLaterWord
+		if strings.TrimSpace(line[:min(mistake.at.start, len(line))]) == "" {
+			place = InFirstWord
+		}
 	}
-	if err != nil {
+	if complain := c.session.sw.dialect.Complain; complain != nil && c.OnTerminal() {
+		c.Lines(complain(err.Error(), place))
+	} else {
 		c.Lines("Error: " + err.Error())
 	}
-	return cmp.Or(err, c.flush())
 }
 
 func carets(prompt, line string, at token) string {

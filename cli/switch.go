@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"sync/atomic"
 
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/internal/base/text"
@@ -17,11 +18,12 @@ import (
 
 // Switch is the command line of one chassis, which all its logins share.
 type Switch struct {
-	loop     *loop.Loop
-	chassis  *chassis.Chassis
-	firmware *chassis.Firmware
-	dialect  *Dialect
-	attempts throttle
+	loop        *loop.Loop
+	chassis     *chassis.Chassis
+	firmware    *chassis.Firmware
+	dialect     *Dialect
+	attempts    throttle
+	credentials [Certificate + 1]atomic.Pointer[func() (string, error)]
 	// The rest belongs to the world. logins counts all sessions so far.
 	doors    doors
 	logins   int
@@ -91,6 +93,7 @@ func (s *Switch) Run(ctx context.Context, user, origin string, lines []string, o
 		return err
 	}
 	defer session.Close("done")
+	session.EnterScriptMode()
 	for len(typed.lines) > 0 && err == nil {
 		err = session.Execute(ctx, typed.next())
 	}

@@ -32,7 +32,7 @@ var offsetParam = &cli.Param[int64]{Name: "seconds", Help: "Negative for a clock
 
 func clockCommands() []cli.Command {
 	date, hour := timeParam("date", "Year, month and day, as 2008-01-24", time.DateOnly), timeParam("time", "The time in UTC, as 09:00:00", time.TimeOnly)
-	server, enabled := ipParam("address", "The NTP server's address"), cli.Toggle("mode", "Whether NTP sets the clock", "enable", "disable")
+	server, enabled := cli.AddressParam("address", "The NTP server's address"), cli.Toggle("mode", "Whether NTP sets the clock", "enable", "disable")
 	return []cli.Command{
 		{Mode: configMode, Syntax: "ntp", Help: "Configure the clock and NTP", Basis: cli.Known, Enters: ntpMode},
 		{Mode: ntpMode, Also: []*cli.Mode{topMode}, Syntax: "clock show", Help: "Show the switch's clock", Basis: cli.Known, Do: func(c *cli.Call, sw *chassis.Chassis) error {

@@ -10,7 +10,7 @@ import (
 var ftpMode = submode("config-ftp", configMode)
 
 func ftpCommands() []cli.Command {
-	server, user, password := ipParam("address", "The FTP server's address"), cli.Phrase("name", "The user's name", 64), cli.SecretPhrase("password", "The user's password", cli.Password)
+	server, user, password := cli.AddressParam("address", "The FTP server's address"), cli.Phrase("name", "The user's name", 64), cli.SecretPhrase("password", "The user's password", cli.Password)
 	return []cli.Command{
 		{Mode: configMode, Syntax: "ftp", Help: "Configure the FTP server that updates come from", Basis: cli.Assumed, Enters: ftpMode},
 		{Mode: ftpMode, Syntax: "ftp show", Help: "Show the FTP settings", Basis: cli.Assumed, Do: showFTP},

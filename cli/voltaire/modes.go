@@ -59,7 +59,10 @@ func modeCommands() []cli.Command {
 		},
 		{
 			Syntax: "help", Help: "List the commands of this mode in full",
-			Do: cli.ListCommands,
+			Do: func(c *cli.Call, _ *chassis.Chassis) error {
+				c.ListCommands()
+				return nil
+			},
 		},
 	}
 }

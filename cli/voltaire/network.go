@@ -1,11 +1,8 @@
 package voltaire
 
 import (
-	"errors"
 	"net"
 	"net/netip"
-	"strconv"
-	"strings"
 
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/cli"
@@ -17,41 +14,20 @@ var (
 	routeMode     = submode("config-route", configMode)
 )
 
-func ipParam(name, help string) *cli.Param[netip.Addr] {
-	return &cli.Param[netip.Addr]{Name: name, Help: help, Parse: func(_ *chassis.Chassis, word string) (netip.Addr, error) {
-		address, err := netip.ParseAddr(word)
-		if err != nil || !address.Is4() {
-			return address, errors.New("expected an IPv4 address such as 192.168.1.10")
-		}
-		return address, nil
-	}}
-}
-
-var maskParam = &cli.Param[int]{Name: "mask", Help: "A netmask such as 255.255.255.0, or its length", Parse: func(_ *chassis.Chassis, word string) (int, error) {
-	if length, err := strconv.ParseUint(strings.TrimPrefix(word, "/"), 10, 5); err == nil {
-		return int(length), nil
-	}
-	mask, _ := netip.ParseAddr(word)
-	if length, bits := net.IPMask(mask.AsSlice()).Size(); bits == 32 {
-		return length, nil
-	}
-	return 0, errors.New("expected a netmask such as 255.255.255.0")
-}}
-
 func orNone(address netip.Addr) string { return either(address.IsValid(), address.String(), "none") }
 
 func networkCommands() []cli.Command {
-	address := ipParam("address", "An IPv4 address")
+	address := cli.AddressParam("address", "An IPv4 address")
 	setAddress := cli.Setting(func(c *cli.Call, config *chassis.Config) {
-		config.Network.Address = netip.PrefixFrom(address.Of(c), maskParam.Of(c))
+		config.Network.Address = netip.PrefixFrom(address.Of(c), cli.MaskParam.Of(c))
 	})
 	return []cli.Command{
 		{Mode: configMode, Syntax: "interface", Help: "Configure the management port", Basis: cli.Known, Enters: interfaceMode},
 		{Mode: interfaceMode, Also: []*cli.Mode{topMode}, Syntax: "ip-address show", Help: "Show the management port's addresses", Basis: cli.Known, Do: showAddress},
-		{Mode: interfaceMode, Syntax: "ip-address set <address> <mask>", Params: cli.Params{address, maskParam}, Help: "Set the management port's address", Do: setAddress},
+		{Mode: interfaceMode, Syntax: "ip-address set <address> <mask>", Params: cli.Params{address, cli.MaskParam}, Help: "Set the management port's address", Do: setAddress},
 		{Mode: configMode, Syntax: "interface fast", Help: "Configure the Fast Ethernet management port", Basis: cli.Assumed, Enters: fastMode},
 		{Mode: fastMode, Syntax: "ip-address-fast show", Help: "Show the management port's addresses", Basis: cli.Assumed, Do: showAddress},
-		{Mode: fastMode, Syntax: "ip-address-fast set <address> <mask>", Params: cli.Params{address, maskParam}, Help: "Set the management port's address", Basis: cli.Assumed, Do: setAddress},
+		{Mode: fastMode, Syntax: "ip-address-fast set <address> <mask>", Params: cli.Params{address, cli.MaskParam}, Help: "Set the management port's address", Basis: cli.Assumed, Do: setAddress},
 		{Mode: configMode, Syntax: "route", Help: "Configure the default gateway", Basis: cli.Assumed, Enters: routeMode},
 		{Mode: routeMode, Syntax: "default-gw show", Help: "Show the default gateway", Do: showAddress},
 		{

@@ -18,7 +18,7 @@ const (
 )
 
 func pingCommands() []cli.Command {
-	address, count := ipParam("address", "An IPv4 address"), cli.Number("count", "How many to send; 4 if left out", 1, 1000)
+	address, count := cli.AddressParam("address", "An IPv4 address"), cli.Number("count", "How many to send; 4 if left out", 1, 1000)
 	return []cli.Command{{
 		Mode: topMode, Also: []*cli.Mode{configMode, utilitiesMode}, Syntax: "ping <address> [count <count>]", Params: cli.Params{address, count},
 		Help: "Check the way to an address on the modelled management network",

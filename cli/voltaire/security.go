@@ -4,9 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
-
-	"golang.org/x/crypto/ssh"
 
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/cli"
@@ -14,11 +11,9 @@ import (
 )
 
 var (
-	levelParam    = cli.Choice("level", "What the account may do", chassis.Guest, chassis.Admin, chassis.Privileged)
-	restoredParam = cli.Phrase("name", "The account's name", 32)
-	hashParam     = cli.SecretPhrase("hash", "A bcrypt hash, or factory", cli.Unlogged)
-	// keyParam is secret only to keep the log short.
-	keyParam       = &cli.Param[string]{Name: "key", Help: "The line of a .pub file", Secret: cli.Unlogged, Parse: cli.Phrase("", "", cli.MaxLine).Parse}
+	levelParam     = cli.Choice("level", "What the account may do", chassis.Guest, chassis.Admin, chassis.Privileged)
+	restoredParam  = cli.Phrase("name", "The account's name", 32)
+	hashParam      = cli.SecretPhrase("hash", "A bcrypt hash, or factory", cli.Unlogged)
 	keyNumberParam = cli.Number("number", "The key's number in ssh-key show", 1, 99)
 )
 
@@ -62,8 +57,11 @@ func securityCommands() []cli.Command {
 				})
 			},
 		},
-		{Mode: securityMode, Syntax: "ssh-key show", Help: "Show the public keys that may log in", Do: showKeys},
-		{Mode: securityMode, Syntax: "ssh-key add <user> <key>...", Params: cli.Params{cli.UserParam, keyParam}, Help: "Let a public key log in to an account", Do: addKey},
+		{Mode: securityMode, Syntax: "ssh-key show", Help: "Show the public keys that may log in", Do: cli.ShowKeys},
+		{
+			Mode: securityMode, Syntax: "ssh-key add <user> <key>...", Params: cli.Params{cli.UserParam, cli.KeyParam}, Help: "Let a public key log in to an account",
+			Do: func(c *cli.Call, _ *chassis.Chassis) error { return c.AddKey(cli.UserParam.Of(c)) },
+		},
 		{
 			Mode: securityMode, Syntax: "ssh-key delete <user> <number>", Params: cli.Params{cli.UserParam, keyNumberParam}, Help: "Remove a public key",
 			Do: func(c *cli.Call, _ *chassis.Chassis) error {
@@ -146,31 +144,5 @@ func showAccounts(c *cli.Call, sw *chassis.Chassis) error {
 	for _, account := range sw.Config().Access.Accounts {
 		list.Row(account.Name, string(account.Level), either(account.HasFactoryPassword(), "factory", "own"), decimal(len(account.Keys)))
 	}
-	return nil
-}
-
-func addKey(c *cli.Call, _ *chassis.Chassis) error {
-	line := strings.Join(keyParam.All(c), " ")
-	return c.ChangeAccount(cli.UserParam.Of(c), func(account *chassis.Account) error {
-		if slices.Contains(account.Keys, line) {
-			return fmt.Errorf("%s has that key already", account.Name)
-		}
-		account.Keys = append(account.Keys, line)
-		return nil
-	})
-}
-
-func showKeys(c *cli.Call, sw *chassis.Chassis) error {
-	list := c.Table("User", "Number", "Type", "Fingerprint", "Comment")
-	for _, account := range sw.Config().Access.Accounts {
-		for index, line := range account.Keys {
-			key, comment, _, _, err := ssh.ParseAuthorizedKey([]byte(line))
-			if err != nil {
-				return err
-			}
-			list.Row(account.Name, decimal(index+1), key.Type(), ssh.FingerprintSHA256(key), comment)
-		}
-	}
-	list.OrElse("No account has an SSH key.")
 	return nil
 }

@@ -4,12 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"net/netip"
 	"strings"
 
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/cli"
-	"github.com/isrsim/isrsim/internal/sim/event"
 )
 
 var snmpMode = submode("config-snmp", configMode)
@@ -65,11 +63,7 @@ func snmpCommands() []cli.Command {
 				if !sw.Config().SNMP.Enabled {
 					return errors.New("the agent is disabled, and sends no traps; first type snmp mode set enable")
 				}
-				var receivers []netip.AddrPort
-				for _, receiver := range sw.Config().SNMP.Traps {
-					receivers = append(receivers, receiver.Address)
-				}
-				return cli.SendTest(c, sw, event.TestTrap, receivers)
+				return cli.TestTraps(c, sw)
 			},
 		},
 		{

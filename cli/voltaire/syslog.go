@@ -1,8 +1,6 @@
 package voltaire
 
 import (
-	"net/netip"
-
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/cli"
 	"github.com/isrsim/isrsim/internal/sim/event"
@@ -39,13 +37,7 @@ func syslogCommands() []cli.Command {
 		},
 		{
 			Mode: syslogMode, Syntax: "syslog test", Help: "Send a test line to every receiver, whatever its severity", Drafting: cli.Forbidden,
-			Do: func(c *cli.Call, sw *chassis.Chassis) error {
-				var receivers []netip.AddrPort
-				for _, receiver := range sw.Config().Syslog.Receivers {
-					receivers = append(receivers, receiver.Address)
-				}
-				return cli.SendTest(c, sw, event.TestSyslog, receivers)
-			},
+			Do: cli.TestSyslog,
 		},
 		{
 			Mode: syslogMode, Syntax: "console-alarms show", Help: "Show whether alarms print on the serial console",

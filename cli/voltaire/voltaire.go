@@ -42,13 +42,16 @@ var CLI = &cli.Dialect{
 		runningConfigCommands,
 		updateCommands,
 	},
-	Top:         topMode,
-	Privileged:  privilegedMode,
-	Welcome:     func(sw *chassis.Chassis) string { return "Welcome to Voltaire Switch " + sw.Config().Name + "\n" },
-	Comment:     "!",
-	BackToTop:   "end",
-	LevelTooLow: "a guest may only look; log in as admin",
-	Advise:      nounFirst,
+	Top:        topMode,
+	Privileged: privilegedMode,
+	Welcome:    func(sw *chassis.Chassis) string { return "Welcome to Voltaire Switch " + sw.Config().Name + "\n" },
+	// WILL Echo, and WILL and DO Suppress Go Ahead. Those and the rate are assumed.
+	TelnetOpening: []byte("\xff\xfb\x01\xff\xfb\x03\xff\xfd\x03"),
+	Baud:          38400,
+	Comment:       "!",
+	BackToTop:     "end",
+	LevelTooLow:   "a guest may only look; log in as admin",
+	Advise:        nounFirst,
 }
 
 // nounFirst explains a line such as "show version", which other makers' switches take.

@@ -12,6 +12,7 @@ import (
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/internal/access/termserver"
 	"github.com/isrsim/isrsim/internal/control/api"
+	"github.com/isrsim/isrsim/internal/firmware"
 	"github.com/isrsim/isrsim/internal/sim/loop"
 )
 
@@ -57,6 +58,7 @@ func (r *run) openConsoles() error {
 // openConsole puts the console of the nth managed chassis on its line, and says where that is.
 func (r *run) openConsole(c *chassis.Chassis, line termserver.Line, nth int) (api.Access, error) {
 	a, server := r.app, r.server.Terminals[c]
+	line.OwnBaud = firmware.Of(c).CLI.Baud
 	if line.Address != "" {
 		asked, guarded, err := r.checkLogins(consolePortService, line.Address, c)
 		if err != nil {

@@ -4,6 +4,7 @@ import (
 	"net"
 	"net/http"
 
+	"github.com/isrsim/isrsim/cli"
 	"github.com/isrsim/isrsim/internal/access/https"
 	"github.com/isrsim/isrsim/internal/firmware"
 	"github.com/isrsim/isrsim/internal/flash"
@@ -30,6 +31,7 @@ func (r *run) serveHTTPS() error {
 		}
 		served++
 		terminals := r.server.Terminals[c]
+		terminals.CLI().Describe(cli.Certificate, certificate.Describe)
 		var pages http.Handler
 		if err := r.loop.Do(func() {
 			pages = newPages(r.loop, c, terminals.CLI())

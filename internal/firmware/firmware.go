@@ -8,6 +8,7 @@ import (
 
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/cli"
+	"github.com/isrsim/isrsim/cli/oa"
 	"github.com/isrsim/isrsim/cli/voltaire"
 	"github.com/isrsim/isrsim/internal/access/snmp"
 	"github.com/isrsim/isrsim/internal/access/syslog"
@@ -42,7 +43,7 @@ var entries = []Entry{
 		Card: card.Voltaire, CLI: voltaire.CLI, MIB: voltairemib.New, Syslog: voltaireSyslog, Health: voltaireHealth,
 		StopSM: []string{"config", "sm", "sm-info mode set disable"}, StartSM: []string{"config", "sm", "sm-info mode set enable"},
 	},
-	{Card: card.OnboardAdministrator, CLI: voltaire.CLI, MIB: oamib.New, Syslog: oaSyslog, Web: oaweb.New, Health: oaHealth},
+	{Card: card.OnboardAdministrator, CLI: oa.CLI, MIB: oamib.New, Syslog: oaSyslog, Web: oaweb.New, Health: oaHealth},
 }
 
 // Neither vendor's lines are known, so both wordings are assumed.

@@ -15,6 +15,8 @@ func TestAnExercisesStepsHideTheirPasswords(t *testing.T) {
 		`cli: [config, ftp, 'pass "open sesame"', exit]`:                     "exit",
 		`cli: [config, ftp, 'password "open sesame']`:                        "password not-recorded",
 		"cli: [password update admin, sesame, sesame, alarms show]":          "password update admin, not-recorded, not-recorded, alarms show",
+		"cli: [ADD USER bob sesame, set user password bob, sesame, sesame]":  "bob not-recorded, set user password bob, not-recorded, not-recorded",
+		"cli: add snmp user noc sha1 sesame-one aes128 sesame-two":           "sha1 not-recorded aes128 not-recorded",
 		"cli: config; ftp; password sesame; exit":                            "password not-recorded; exit",
 		"do: cli sw1 config ftp 'password sesame' exit":                      "'password not-recorded' exit",
 		`do: cli sw1 "password update admin" sesame sesame 'alarms show'`:    "not-recorded not-recorded 'alarms show'",

@@ -4,12 +4,14 @@ import (
 	"crypto/ecdsa"
 	"crypto/elliptic"
 	"crypto/rand"
+	"crypto/sha256"
 	"crypto/tls"
 	"crypto/x509"
 	"crypto/x509/pkix"
 	"encoding/json"
 	"encoding/pem"
 	"errors"
+	"fmt"
 	"log"
 	"net"
 	"sync"
@@ -53,6 +55,17 @@ func StoredCertificate(store flash.Store) Certificate {
 		pair, err = tls.X509KeyPair(blocks, blocks)
 		return &pair, err
 	})
+}
+
+// Describe returns what a client would want to compare.
+func (certificate Certificate) Describe() (string, error) {
+	pair, err := certificate()
+	if err != nil {
+		return "", err
+	}
+	leaf := pair.Leaf
+	return fmt.Sprintf("Issued To: %s\nIssued By: %s\nValid From: %s\nValid Until: %s\nSHA-256 Fingerprint: %X", leaf.Subject.CommonName,
+		leaf.Issuer.CommonName, leaf.NotBefore.Format(time.RFC3339), leaf.NotAfter.Format(time.RFC3339), sha256.Sum256(leaf.Raw)), nil
 }
 
 // selfSigned returns a certificate and its key, in PEM.

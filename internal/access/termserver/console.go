@@ -77,7 +77,7 @@ func (t *tty) serveOnce(ctx context.Context) error {
 	ctx, cancel := within(state.console.open, ctx)
 	defer cancel()
 	t.screen.freshLine()
-	user, err := t.logIn(ctx, state.config.Name)
+	user, err := t.logIn(ctx, state)
 	if err == nil {
 		err = t.shell(ctx, user)
 	}

@@ -37,7 +37,7 @@ type device struct {
 
 // OpenDevice opens a real serial port. Once it is unplugged, reads and writes fail.
 func OpenDevice(line Line) (io.ReadWriteCloser, error) {
-	mode := &serial.Mode{BaudRate: line.Baud, DataBits: line.DataBits, Parity: parities[line.Parity], StopBits: serial.OneStopBit}
+	mode := &serial.Mode{BaudRate: line.rate(), DataBits: line.DataBits, Parity: parities[line.Parity], StopBits: serial.OneStopBit}
 	if line.StopBits == 2 {
 		mode.StopBits = serial.TwoStopBits
 	}

@@ -11,6 +11,7 @@ import (
 	"encoding/pem"
 	"fmt"
 	"log"
+	"strings"
 	"sync"
 
 	"github.com/gliderlabs/ssh"
@@ -51,6 +52,14 @@ func (k *HostKeys) signers(legacy bool) []ssh.Signer {
 		return k.old()
 	}
 	return k.modern()
+}
+
+func (k *HostKeys) fingerprints() (string, error) {
+	var lines []string
+	for _, signer := range k.modern() {
+		lines = append(lines, gossh.FingerprintSHA256(signer.PublicKey())+" "+signer.PublicKey().Type())
+	}
+	return strings.Join(lines, "\n"), nil
 }
 
 // hostKey reports a file that cannot be read or written, and goes on with a new key.

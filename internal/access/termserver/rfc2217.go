@@ -48,10 +48,13 @@ type comPort struct {
 }
 
 func newComPort(wire io.ReadWriter, console Line) (*comPort, error) {
-	console.Baud = cmp.Or(console.Baud, consoleBaud)
+	console.Baud = console.rate()
 	port := &comPort{console: console, own: console}
 	port.telnet = &telnet{wire: wire, comPort: port.command}
-	return port, port.telnet.offer([]byte{optionEcho, optionNoGoAhead, optionBinary}, []byte{optionNoGoAhead, optionBinary, optionComPort})
+	return port, port.telnet.offer([]byte{
+		telnetIAC, telnetWill, optionEcho, telnetIAC, telnetWill, optionNoGoAhead, telnetIAC, telnetWill, optionBinary,
+		telnetIAC, telnetDo, optionNoGoAhead, telnetIAC, telnetDo, optionBinary, telnetIAC, telnetDo, optionComPort,
+	})
 }
 
 func (c *comPort) settings() Line {

@@ -19,8 +19,8 @@ const (
 	PTY = "pty"
 	// TCP and RFC2217 stand there for a port of a terminal server.
 	TCP, RFC2217 = "tcp", "rfc2217"
-	// consoleBaud is the switch's own rate (assumed).
-	consoleBaud           = 38400
+	// usualBaud is the rate of a line that is given none and belongs to no firmware, such as a rig's.
+	usualBaud             = 38400
 	minBaud, maxBaud      = 50, 4_000_000
 	pacedWritesEachSecond = 100
 )
@@ -28,8 +28,9 @@ const (
 // Line is a serial line's device and framing.
 type Line struct {
 	Device string `json:"device"`
-	// Baud is 0 for a pty or a network port that runs as fast as it can.
+	// Baud is 0 if none was given. A device then runs at OwnBaud, the rate of the firmware, and a pty or a network port as fast as it can.
 	Baud     int `json:"baud,omitempty"`
+	OwnBaud  int `json:"-"`
 	DataBits int `json:"data_bits"`
 	// Parity is N, E, O, M or S.
 	Parity   byte `json:"parity"`
@@ -67,8 +68,6 @@ func ParseLine(text string) (Line, error) {
 			return line, fmt.Errorf("%.80q names no port; write it like %s:127.0.0.1:7001", line.Device, kind)
 		}
 		line.Device, line.Address = kind, address
-	} else if line.Device != PTY {
-		line.Baud = consoleBaud
 	}
 	if len(fields) > 1 {
 		var err error
@@ -87,13 +86,15 @@ func ParseLine(text string) (Line, error) {
 	return line, nil
 }
 
+func (l Line) rate() int { return cmp.Or(l.Baud, l.OwnBaud, usualBaud) }
+
 // byteTime is how long one byte takes, with its start, parity and stop bits.
 func (l Line) byteTime() time.Duration {
 	bits := 1 + l.DataBits + l.StopBits
 	if l.Parity != 'N' {
 		bits++
 	}
-	return time.Duration(bits) * time.Second / time.Duration(l.Baud)
+	return time.Duration(bits) * time.Second / time.Duration(l.rate())
 }
 
 // OpenSerial puts the console on a line until ctx ends. It returns the path to connect to, and a channel that
@@ -154,5 +155,5 @@ func (l Line) IsDevice() bool { return l.Device != "" && l.Device != PTY && l.Ad
 
 // Settings returns the baud rate and the framing, such as 38400 8N1.
 func (l Line) Settings() string {
-	return fmt.Sprintf("%d %d%c%d", cmp.Or(l.Baud, consoleBaud), l.DataBits, l.Parity, l.StopBits)
+	return fmt.Sprintf("%d %d%c%d", l.rate(), l.DataBits, l.Parity, l.StopBits)
 }

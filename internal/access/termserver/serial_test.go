@@ -26,7 +26,7 @@ func (f *fixture) openPort(line string) *dialogue {
 
 func TestParseLine(t *testing.T) {
 	for text, want := range map[string]Line{
-		"/dev/ttyUSB0": {Device: "/dev/ttyUSB0", Baud: 38400, DataBits: 8, Parity: 'N', StopBits: 1}, "pty": {Device: PTY, Baud: 0, DataBits: 8, Parity: 'N', StopBits: 1}, "pty,9600,7e2": {Device: PTY, Baud: 9600, DataBits: 7, Parity: 'E', StopBits: 2},
+		"/dev/ttyUSB0": {Device: "/dev/ttyUSB0", DataBits: 8, Parity: 'N', StopBits: 1}, "pty": {Device: PTY, Baud: 0, DataBits: 8, Parity: 'N', StopBits: 1}, "pty,9600,7e2": {Device: PTY, Baud: 9600, DataBits: 7, Parity: 'E', StopBits: 2},
 	} {
 		if got, err := ParseLine(text); got != want || err != nil {
 			t.Errorf("%s: got %v, %v", text, got, err)

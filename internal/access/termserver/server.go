@@ -25,13 +25,14 @@ const loginTimeout = time.Minute
 
 // Server serves the logins of one chassis.
 type Server struct {
-	// sftp serves that subsystem, and scp a command that begins with "scp ".
+	// sftp serves that subsystem, and scp a command that begins with "scp ". They are nil without a file area.
 	sftp, scp func(transfer) error
 
 	ctx     context.Context
 	loop    *loop.Loop
 	chassis *chassis.Chassis
 	cli     *cli.Switch
+	dialect *cli.Dialect
 	// limits are fields so that tests can reach them.
 	limits      limits
 	connections connections
@@ -51,9 +52,11 @@ func New(ctx context.Context, world *loop.Loop, sw *chassis.Chassis, dialect *cl
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{ctx: ctx, loop: world, chassis: sw, cli: commands, limits: defaultLimits}
+	s := &Server{ctx: ctx, loop: world, chassis: sw, cli: commands, dialect: dialect, limits: defaultLimits}
 	files := &fileService{server: s, area: sw.Files()}
-	s.sftp, s.scp = files.serveSFTP, files.serveSCP
+	if sw.Firmware().HasFiles {
+		s.sftp, s.scp = files.serveSFTP, files.serveSCP
+	}
 	return s, world.Do(func() {
 		files.submit = input.Handle(sw.Clock().Door, "file", sw.Name(), files.apply)
 		s.review()
@@ -143,6 +146,8 @@ func (s *Server) review() {
 
 // snapshot is what a login needs to know of the switch.
 type snapshot struct {
+	// greeting goes before the login prompt, which has the name.
+	greeting, name                            string
 	config                                    chassis.Config
 	console, loader, network, telnet, secured gate
 }
@@ -150,7 +155,11 @@ type snapshot struct {
 func (s *Server) look() (snapshot, error) {
 	return loop.Get(s.loop, func() (snapshot, error) {
 		s.review()
-		return snapshot{s.chassis.Config(), s.console, s.loader, s.network, s.telnet, s.secured}, nil
+		greeting := ""
+		if s.dialect.Greeting != nil && s.chassis.Master() != nil {
+			greeting = s.dialect.Greeting(s.chassis)
+		}
+		return snapshot{greeting, s.chassis.SystemName(), s.chassis.Config(), s.console, s.loader, s.network, s.telnet, s.secured}, nil
 	})
 }
 

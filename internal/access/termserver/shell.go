@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/isrsim/isrsim/cli"
+	"github.com/isrsim/isrsim/internal/base/text"
 )
 
 const (
@@ -36,6 +37,8 @@ type tty struct {
 	// script is the rest of the commands that came with an SSH request. Nothing is echoed then.
 	script   []string
 	scripted bool
+	// piped says that an SSH client has asked for no terminal.
+	piped bool
 
 	session *cli.Session
 	// running ends at Ctrl-C.
@@ -87,9 +90,10 @@ func (t *tty) nextScripted() (line string) {
 }
 
 // logIn asks for a user and a password until they are right.
-func (t *tty) logIn(ctx context.Context, name string) (string, error) {
+func (t *tty) logIn(ctx context.Context, state snapshot) (string, error) {
+	t.screen.print(state.greeting)
 	for failures := 0; failures < loginAttempts; {
-		user, err := t.readLine(ctx, question{prompt: name + " login: "})
+		user, err := t.readLine(ctx, question{prompt: state.name + " login: "})
 		var password string
 		user = strings.TrimSpace(user)
 		if user != "" {
@@ -139,6 +143,9 @@ func (t *tty) shell(ctx context.Context, user string) (err error) {
 	}
 	defer func() { end(err) }()
 	defer recoverFrom("running a command", func() { err = errors.New("a fault in isrsim") })
+	if t.piped {
+		t.session.EnterScriptMode()
+	}
 	t.screen.print(t.session.Welcome())
 	for t.lost == nil && live.Err() == nil {
 		line, err := t.readLine(live, question{
@@ -189,8 +196,23 @@ func (t *tty) runScript(ctx context.Context, user, commands string) error {
 	}
 	defer end(errors.New("done"))
 	t.script, t.scripted = cli.SplitCommands(commands), true
+	// A firmware with a mode for scripts prints the whole dialogue, and then the request once more (observed).
+	inFull := t.session.EnterScriptMode()
+	if inFull {
+		t.screen.print(t.session.Welcome())
+	}
 	for len(t.script) > 0 && err == nil {
-		err = t.execute(ctx, t.nextScripted())
+		line := t.nextScripted()
+		if inFull {
+			t.screen.print(t.session.Prompt() + text.Printable(line) + "\n\n")
+		}
+		err = t.execute(ctx, line)
+	}
+	if inFull {
+		t.screen.print(t.session.Prompt() + "\n\n")
+		for line := range strings.Lines(commands) {
+			t.screen.print(text.Printable(strings.TrimRight(line, "\r\n")) + "\n")
+		}
 	}
 	return err
 }

@@ -12,6 +12,7 @@ import (
 	gossh "golang.org/x/crypto/ssh"
 
 	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/cli"
 )
 
 // maxChannels is how many sessions one connection may have at once, as in OpenSSH.
@@ -19,6 +20,7 @@ const maxChannels = 10
 
 // ServeSSH takes logins until the listener is closed.
 func (s *Server) ServeSSH(listener Listener, keys *HostKeys) {
+	s.cli.Describe(cli.HostKeys, keys.fingerprints)
 	s.accept(listener, func(state snapshot) gate { return state.network }, func(c *connection, state snapshot) {
 		legacy := state.config.Access.LegacySSH
 		client := sshClient{c, make(chan struct{}, maxChannels)}
@@ -149,6 +151,9 @@ func (c sshClient) serve(session ssh.Session) {
 	user, command := session.Context().User(), session.RawCommand()
 	var err error
 	switch {
+	case c.server.sftp == nil && (session.Subsystem() != "" || strings.HasPrefix(command, "scp ")):
+		err = errors.New(c.server.Name() + " has no file area")
+		fmt.Fprintln(session.Stderr(), "Error:", err)
 	case session.Subsystem() != "":
 		// The protocol has no place for a refusal of the whole session.
 		err = c.serveFiles(ctx, session, "sftp", c.server.sftp)
@@ -170,7 +175,7 @@ func (c sshClient) serve(session ssh.Session) {
 func (c sshClient) newTTY(ctx context.Context, session ssh.Session) *tty {
 	t := c.server.newTTY(ctx, attended{session, c.connection}, c.origin("ssh"))
 	if _, _, onTerminal := session.Pty(); !onTerminal {
-		t.screen.lineEnd = "\n"
+		t.screen.lineEnd, t.piped = "\n", true
 	}
 	return t
 }

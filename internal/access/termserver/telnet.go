@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"io"
 	"net"
+	"slices"
 
 	"golang.org/x/sys/unix"
 )
@@ -25,13 +26,13 @@ const (
 func (s *Server) ServeTelnet(listener Listener) {
 	s.accept(listener, func(state snapshot) gate { return state.telnet }, func(c *connection, state snapshot) {
 		keepUrgentData(c.Conn)
-		line, err := newTelnet(attended{c, c})
+		line, err := newTelnet(attended{c, c}, s.dialect.TelnetOpening)
 		if err != nil {
 			return
 		}
 		t := s.newTTY(c.ctx, line, c.origin("telnet"))
 		t.keys.atHangUp(c.cancel)
-		if user, err := t.logIn(c.ctx, state.config.Name); err == nil {
+		if user, err := t.logIn(c.ctx, state); err == nil {
 			c.loggedIn()
 			_ = t.shell(c.ctx, user) // the event log has the reason
 		}
@@ -68,19 +69,19 @@ type telnet struct {
 	block   []byte
 }
 
-func newTelnet(wire io.ReadWriter) (*telnet, error) {
+func newTelnet(wire io.ReadWriter, opening []byte) (*telnet, error) {
 	t := &telnet{wire: wire}
-	return t, t.offer([]byte{optionEcho, optionNoGoAhead}, []byte{optionNoGoAhead})
+	return t, t.offer(opening)
 }
 
-// offer asks for options on our side and on theirs.
-func (t *telnet) offer(ours, theirs []byte) error {
-	var opening []byte
-	for _, option := range ours {
-		t.ours[option], opening = optionOffered, append(opening, telnetIAC, telnetWill, option)
-	}
-	for _, option := range theirs {
-		t.theirs[option], opening = optionOffered, append(opening, telnetIAC, telnetDo, option)
+// offer sends commands of three bytes, each a WILL or a DO, that ask for options on our side and on theirs.
+func (t *telnet) offer(opening []byte) error {
+	for command := range slices.Chunk(opening, 3) {
+		if command[1] == telnetWill {
+			t.ours[command[2]] = optionOffered
+		} else {
+			t.theirs[command[2]] = optionOffered
+		}
 	}
 	_, err := t.wire.Write(opening)
 	return err

@@ -2,6 +2,7 @@ package termserver
 
 import (
 	"bytes"
+	"github.com/isrsim/isrsim/cli/voltaire"
 	"io"
 	"strings"
 	"testing"
@@ -14,7 +15,7 @@ func overTelnet(t *testing.T, sent io.Reader) (keys, answers string) {
 	line, err := newTelnet(struct {
 		io.Reader
 		io.Writer
-	}{sent, &out})
+	}{sent, &out}, voltaire.CLI.TelnetOpening)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -17,11 +17,7 @@ var OnboardAdministrator = &chassis.Firmware{
 		loader = fmt.Sprintf("HP BladeSystem Onboard Administrator boot loader in bay %d", card.Spec().Number)
 		return loader, "Booting Onboard Administrator firmware " + card.Chassis().Software().Version
 	},
-	// A real one is named after its MAC address.
-	Settings: func(c *chassis.Chassis, config *chassis.Config) {
-		config.Name = fmt.Sprintf("OA-%X", c.MAC())
-		config.SM.Enabled = false
-	},
+	Settings: func(_ *chassis.Chassis, config *chassis.Config) { config.SM.Enabled = false },
 	// A real one's password is on its tag.
 	Accounts:        []chassis.FactoryAccount{{Name: "Administrator", Level: chassis.Privileged, Password: "password"}},
 	Superuser:       "Administrator",

@@ -1,0 +1,127 @@
+package oa
+
+import (
+	"reflect"
+	"strings"
+	"testing"
+
+	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/internal/sim/loop"
+)
+
+func TestBladesPower(t *testing.T) {
+	b := newBench(t)
+	b.pull("blade4")
+	b.prints("poweroff server 3-5,9", "Blade 3 is powering down.\nBay 4: The blade is not present.\nBlade 5 is powering down.\nBlade 9 is powering down.\n")
+	b.prints("show server status 3", "Power: On") // while its operating system stops
+	b.settle()
+	b.prints("show server list", "Totals: 15 server blades installed, 12 powered on.")
+	b.prints("show syslog server 3", "OA: Blade 3: shutting down\n", "OA: Blade 3: powered off\n")
+	b.refuses("poweron server 4", "bay 4: The blade is not present")
+	for _, wrong := range []string{"0", "17", "5-3", "1,", "1-99999999999", "active"} {
+		b.refuses("poweron server "+wrong, "expected bays from 1 to 16")
+	}
+
+	// The limit has room for one more blade.
+	b.run("set power limit 5000")
+	b.refuses("poweron server 3,5", "Powering on blade 3.\nError: Blade 5 is denied power")
+	b.prints("show server status 5", "\tPower: Off\n", "\t\tPower"+strings.Repeat(" ", 36)+"Failed\n", "allowed by the power limit")
+	b.run("set power limit off")
+	b.settle()
+	b.prints("show server status 5", "\tPower: On\n", "\tHealth: OK\n")
+	b.prints("show server status 9", "\tPower: Off\n")
+}
+
+func TestModulesAndLEDs(t *testing.T) {
+	b := newBench(t)
+	b.prints("show server port map 7", "   2 InfiniBand    1    OK         Bay 5 Port 7    00:02:c9:")
+	b.refuses("poweroff interconnect 6", "subsumed by the module in bay 5")
+	b.run("poweroff interconnect all", "set interconnect uid 5 on", "set server uid 2 on", "set oa uid standby on", "set enclosure uid on")
+	b.prints("show interconnect status 5", "\tPower: Off\n\tUID: On\n")
+	b.refuses("restart interconnect 5", "Interconnect module 5 cannot be reset")
+	b.prints("show server status 2", "Unit Identification LED: On")
+	b.prints("show oa status all", "Active\n\tUID:    Off", "Standby\n\tUID:    On")
+	b.prints("show enclosure status", "Unit Identification LED: On")
+	b.run("poweron interconnect 5")
+	b.settle()
+	if active, _ := loop.Get(b.world, func() (int, error) { return b.room.ActiveHosts(), nil }); active != 24 {
+		t.Errorf("%d hosts are back", active)
+	}
+}
+
+func TestTakeoverChangesThePrompt(t *testing.T) {
+	b := newBench(t)
+	b.run("set oa name 1 left", "set oa name standby right", "force takeover")
+	b.refuses("force takeover", "no standby Onboard Administrator is ready")
+	b.settle()
+	session, err := b.cli.Open("Administrator", "test", &typist{})
+	b.check(err)
+	if session.Prompt() != "right> " {
+		t.Errorf("the prompt is %q", session.Prompt())
+	}
+	b.prints("show oa network", "#2 Network Information:\n\tName: right\n", "IPv4 Address: 192.168.1.2\n")
+	b.pull("oa1")
+	b.refuses("restart oa standby", "bay 1: The Onboard Administrator is not present")
+	b.run("acknowledge oa 1")
+	if alarms, _ := loop.Get(b.world, func() ([]chassis.Alarm, error) { return b.enclosure.Alarms(), nil }); len(alarms) > 0 {
+		t.Errorf("the alarms are %v", alarms)
+	}
+	b.prints("show config", "\nACKNOWLEDGE OA 1\n")
+}
+
+func TestAccountsAndLevels(t *testing.T) {
+	b := newBench(t)
+	b.run(`ADD USER "Ops" "open sesame"`, "ASSIGN SERVER ALL Ops", "ADD USER Ops")
+	b.check(b.cli.Authenticate(t.Context(), "Ops", "open sesame", "test"))
+	b.refuses("add user Ops another-one", "already an account Ops")
+	b.refuses("remove user Administrator", "must stay")
+	b.refuses("set password password", "factory password")
+	for level, allowed := range map[string]int{"user": 1, "operator": 3, "administrator": 5} {
+		b.run("set user access Ops " + level)
+		for index, line := range []string{"show server list", "set server uid 1 on", "show snmp", "show config", "set session timeout 5"} {
+			if out, err := b.try("Ops", line); (err == nil) != (index < allowed) {
+				t.Errorf("as %s, %s gives %v:\n%s", level, line, err, out)
+			}
+		}
+	}
+	if all := b.run("show all"); strings.Contains(all, "sesame") || strings.Contains(all, "$2") || !strings.Contains(all, "add user Ops (hidden)") {
+		t.Errorf("a password shows, or its change does not:\n%s", all)
+	}
+}
+
+var everySetting = []string{
+	`set enclosure name "row \"B\" #1"`, "set enclosure asset tag A-17", `set rack name "a;b|c?"`, "set oa name 1 left", "set oa name 2 right",
+	"set power mode powersupply", "set power limit 9000", "set power savings on",
+	"set ipconfig static 10.1.0.2 255.255.0.0 10.1.0.1", "set ipconfig static 2 10.1.0.3 16", "set ntp primary 10.1.0.9", "enable ntp",
+	"set securesh server kex dhg1 enable", "set remote syslog server 127.0.0.1", "set remote syslog port 5514", "enable syslog remote",
+	"set snmp contact noc@example.org", `set snmp location "hall 2"`, `set snmp community read red "dark blue"`,
+	"add snmp trapreceiver 127.0.0.1:1162 red", "add snmp trapreceiver v2c 127.0.0.1:1163", "disable snmp",
+	"add user Ops", "set user access Ops operator", "set session timeout 7", "disable telnet",
+}
+
+func TestShowConfigCanBePastedBack(t *testing.T) {
+	b, other := newBench(t), newBench(t)
+	b.run(everySetting...)
+	paste := func(into *bench) {
+		t.Helper()
+		into.run(strings.Split(b.run("show config"), "\n")...)
+	}
+	paste(other)
+	want, got := b.config(), other.config()
+	got.Access.Accounts[1].Password = want.Access.Accounts[1].Password // the one thing that the script leaves out
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("another enclosure gets\n%+v\nin place of\n%+v", got, want)
+	}
+
+	// On the same enclosure the secrets stay, and so does a syslog server that is switched off.
+	b.run("add snmp user noc sha1 secret-one aes128 secret-two", "add snmp trapreceiver v3 127.0.0.1:1164 noc", "disable syslog remote")
+	want = b.config()
+	paste(b)
+	if got := b.config(); !reflect.DeepEqual(got, want) || strings.Contains(b.run("show config"), "secret-") {
+		t.Errorf("the settings become\n%+v\nin place of\n%+v", got, want)
+	}
+	b.prints("show syslog settings", "Disabled\n\tAddress: 127.0.0.1\n\tPort: 5514\n")
+	b.run("set factory")
+	b.settle()
+	b.prints("show rack name", "UnnamedRack")
+}

@@ -1,0 +1,187 @@
+package oa
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/cli"
+	"github.com/isrsim/isrsim/hwprofiles"
+)
+
+// minFanRPM is what a real enclosure reports of its fans.
+const minFanRPM = 600
+
+func enclosureCommands() []cli.Command {
+	name := cli.Phrase("name", "Up to 32 characters, in double quotes if it has spaces", 32)
+	setTag := func(c *cli.Call, config *chassis.Config) string {
+		config.Enclosure.AssetTag = name.Of(c)
+		return "Enclosure asset tag changed."
+	}
+	return []cli.Command{
+		view("enclosure info", "the enclosure's name, type and numbers", cli.Known, showEnclosureInfo),
+		view("enclosure status", "the health of the enclosure, its managers, its power and its cooling", cli.Known, showEnclosureStatus),
+		view("enclosure fan [<fans>]", "the fans", cli.Known, fans.show(describeFan), fans),
+		view("enclosure temp", "the temperatures and their limits", cli.Assumed, showTemperatures),
+		view("health", "the health of every part", cli.Assumed, showHealth),
+		view("fru", "the model and numbers of every part", cli.Assumed, showFRUs),
+		view("rack name", "the rack's name", cli.Known, showRackName),
+		view("topology", "the enclosures that are linked, which is this one alone", cli.Assumed, showTopology),
+		setting("set enclosure name <name>", "Set the enclosure's name", operator, func(c *cli.Call, config *chassis.Config) string {
+			config.Enclosure.Name = name.Of(c)
+			return "Enclosure name changed to " + name.Of(c) + "."
+		}, name),
+		setting("set enclosure asset tag <name>", "Set the enclosure's asset tag", operator, setTag, name),
+		setting("set enclosure asset <name>", "Set the enclosure's asset tag", operator, setTag, name),
+		setting("set rack name <name>", "Set the rack's name", operator, func(c *cli.Call, config *chassis.Config) string {
+			config.Enclosure.Rack = name.Of(c)
+			return "Rack name changed to " + name.Of(c) + "."
+		}, name),
+		{
+			Mode: top, Syntax: "set enclosure uid <light>", Params: cli.Params{lit}, Help: "Switch the enclosure's UID LED", Basis: cli.Assumed, Level: operator,
+			Do: func(c *cli.Call, sw *chassis.Chassis) error {
+				c.Record()
+				return report(c, sw.SetUID(lit.Of(c)), "Enclosure UID is %s.", strings.ToLower(onOff(lit.Of(c))))
+			},
+		},
+	}
+}
+
+func showEnclosureInfo(c *cli.Call, sw *chassis.Chassis) error {
+	label, names := sw.Model().Label, sw.Config().Enclosure
+	c.Linef("Enclosure Information:")
+	field(c, "Enclosure Name", names.Name)
+	field(c, "Enclosure Type", label.Product)
+	field(c, "Part Number", label.Part)
+	field(c, "Serial Number", sw.Serial())
+	field(c, "UUID", sw.UUID())
+	field(c, "Asset Tag", names.AssetTag)
+	field(c, "Midplane Spare Part Number", label.Spare)
+	field(c, "Solutions ID", "0000000000000000")
+	c.Linef("")
+	return nil
+}
+
+func showEnclosureStatus(c *cli.Call, sw *chassis.Chassis) error {
+	section := func(heading string, health chassis.Health) {
+		c.Linef("%s:", heading)
+		field(c, "Status", health.String())
+	}
+	section("Enclosure", sw.Health())
+	field(c, "Unit Identification LED", onOff(sw.UID()))
+	air := sw.InletTemperature().Health
+	heat := chassis.Diagnostics{ThermalWarning: air >= chassis.HealthDegraded, ThermalDanger: air == chassis.HealthFailed}
+	printDiagnostics(c, heat, check{"Redundancy", sw.Standby() == nil})
+	c.Linef("")
+	section("Onboard Administrator", sw.Master().Health())
+	c.Linef("")
+	for _, b := range managers.all(sw) {
+		if b.present() && b.slot != sw.Master() {
+			section("Standby Onboard Administrator", b.slot.Health())
+			c.Linef("")
+		}
+	}
+	power := sw.Power()
+	section("Power Subsystem", sw.PowerHealth())
+	field(c, "Power Mode", powerModeTitles[sw.Config().Enclosure.PowerMode])
+	field(c, "Power Capacity", watts(power.UsableWatts)+" Watts DC")
+	field(c, "Power Available", watts(available(power))+" Watts DC")
+	field(c, "Present Power", watts(power.LoadWatts)+" Watts AC")
+	c.Linef("")
+	cooling := sw.Cooling()
+	section("Cooling Subsystem", cooling.Health)
+	c.Indentf(1, "Fans Good/Wanted/Needed: %d/%d/%d", cooling.Working, cooling.Wanted, cooling.Needed)
+	for _, b := range fans.all(sw) {
+		if b.present() {
+			c.Indentf(1, "Fan %d: %.0f RPM (%.0f%%)", b.number, b.slot.FanRPM(), fanPercent(b))
+		}
+	}
+	c.Linef("")
+	return nil
+}
+
+func fanPercent(b bay) float64 { return 100 * b.slot.FanRPM() / b.slot.Part().Model.Fans.MaxRPM }
+
+func describeFan(c *cli.Call, b bay) {
+	c.Linef("Fan #%d information:", b.number)
+	if !b.present() {
+		field(c, "Status", "Fan Bay Empty")
+		return
+	}
+	model, d := b.slot.Part().Model, b.slot.Diagnostics()
+	field(c, "Status", b.slot.Health().String())
+	c.Indentf(1, "Speed: %.0f percent of Maximum speed", fanPercent(b))
+	c.Indentf(1, "Maximum speed: %.0f", model.Fans.MaxRPM)
+	c.Indentf(1, "Minimum speed: %d", minFanRPM)
+	field(c, "Power consumed", watts(b.slot.Watts()))
+	field(c, "Product Name", model.Label.Product)
+	field(c, "Part Number", model.Label.Part)
+	field(c, "Spare Part Number", model.Label.Spare)
+	field(c, "Version", unknown)
+	printDiagnostics(c, d, check{"Internal Data", d.FRU}, check{"Device Failure", d.Failure}, check{"Device Degraded", d.Degraded})
+}
+
+func showTemperatures(c *cli.Call, sw *chassis.Chassis) error {
+	row := table(c, slices.Concat([]column{{"Locale", 22}, {"Bay #", 5}}, temperatureColumns)...)
+	row(slices.Concat([]string{"Enclosure", ""}, temperatureCells(sw.InletTemperature()))...)
+	locales := map[*bayKind]string{managers: "Onboard Administrator", blades: "Blade Bay", modules: "Interconnect Module"}
+	for _, kind := range []*bayKind{managers, blades, modules} {
+		for _, b := range kind.all(sw) {
+			if b.present() {
+				row(slices.Concat([]string{locales[kind], strconv.Itoa(b.number)}, temperatureCells(b.slot.Temperature()))...)
+			}
+		}
+	}
+	return nil
+}
+
+// parts returns the bays that hold one.
+func parts(sw *chassis.Chassis) (all []bay) {
+	for _, kind := range []*bayKind{managers, blades, modules, supplies, fans} {
+		all = append(all, kind.all(sw)...)
+	}
+	return slices.DeleteFunc(all, func(b bay) bool { return !b.present() })
+}
+
+func showHealth(c *cli.Call, sw *chassis.Chassis) error {
+	row := table(c, column{"Component", 26}, column{"Status", 8})
+	row("Enclosure", sw.Health().String())
+	row("Power Subsystem", sw.PowerHealth().String())
+	row("Cooling Subsystem", sw.Cooling().Health.String())
+	for _, b := range parts(sw) {
+		row(b.slot.Title(), b.slot.Health().String())
+	}
+	return nil
+}
+
+func showFRUs(c *cli.Call, sw *chassis.Chassis) error {
+	describe := func(heading string, label hwprofiles.Label, serial string) {
+		c.Linef("%s", heading)
+		field(c, "Model", label.Product)
+		field(c, "Manufacturer", label.Maker)
+		field(c, "Serial Number", serial)
+		field(c, "Part Number", label.Part)
+		field(c, "Spare Part Number", label.Spare)
+	}
+	describe("Enclosure", sw.Model().Label, sw.Serial())
+	for _, b := range parts(sw) {
+		c.Linef("")
+		describe(b.slot.Title(), b.slot.Part().Model.Label, b.slot.Part().Serial)
+		if b.slot.Spec().Kind == hwprofiles.Management {
+			field(c, "Firmware Version", sw.Software().Version)
+		}
+	}
+	return nil
+}
+
+func showRackName(c *cli.Call, sw *chassis.Chassis) error {
+	c.Linef("Rack Name: %s", sw.Config().Enclosure.Rack)
+	return nil
+}
+
+func showTopology(c *cli.Call, sw *chassis.Chassis) error {
+	row := table(c, column{"Enclosure Name", 32}, column{"Status", 8}, column{"Local", 5}, column{"IP Address", 15}, column{"UUID", 16})
+	row(sw.Config().Enclosure.Name, sw.Health().String(), "Yes", dotted(sw.Master().CardAddress()), sw.UUID())
+	return nil
+}

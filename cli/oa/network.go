@@ -1,0 +1,106 @@
+package oa
+
+import (
+	"net"
+	"net/netip"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/cli"
+	"github.com/isrsim/isrsim/hwprofiles"
+)
+
+func networkCommands() []cli.Command {
+	address, gateway := cli.AddressParam("address", "An IPv4 address"), cli.AddressParam("gateway", "An IPv4 address; 0.0.0.0 is none")
+	setGateway := func(c *cli.Call, config *chassis.Config) string {
+		config.Network.Gateway = noneIfZero(gateway.Or(c, config.Network.Gateway))
+		return "Network settings updated."
+	}
+	// An address goes with a role, and the two managers share the mask and the gateway.
+	setAddress := func(c *cli.Call, config *chassis.Config) string {
+		active := config.Network.Address.Addr()
+		for _, b := range managers.chosen(c) {
+			if b.slot == c.Chassis().Master() {
+				active = address.Of(c)
+			} else {
+				config.Enclosure.StandbyAddress = noneIfZero(address.Of(c))
+			}
+		}
+		config.Network.Address = netip.PrefixFrom(active, cli.MaskParam.Of(c))
+		return setGateway(c, config)
+	}
+	legacy := cli.Toggle("state", "Whether they are offered", "enable", "disable")
+	return slices.Concat([]cli.Command{
+		view("oa network [<oa>]", "a manager's addresses", cli.Known, managers.show(managers.ifPresent(describeNetwork)), managers),
+		view("network", "the addresses, the protocols and the time server", cli.Assumed, showNetwork),
+		view("vlan", "that there are no VLANs", cli.Assumed, func(c *cli.Call, _ *chassis.Chassis) error { return report(c, nil, "VLAN is disabled.") }),
+		view("date", "the manager's clock", cli.Assumed, showDate),
+		setting("set ipconfig static <address> <mask> [<gateway>]", "Set the active manager's address on the modelled network", operator, setAddress, address, cli.MaskParam, gateway),
+		setting("set ipconfig static <oa> <address> <mask> [<gateway>]", "Set a manager's address; the mask and the gateway hold for both", operator, setAddress, managers, address, cli.MaskParam, gateway),
+		setting("set oa gateway <gateway>", "Set the default gateway", operator, setGateway, gateway),
+		setting("set oa gateway <oa> <gateway>", "Set the default gateway, which holds for both managers", operator, setGateway, managers, gateway),
+		setting("set ntp primary <address>", "Set the time server; 0.0.0.0 is none", operator, func(c *cli.Call, config *chassis.Config) string {
+			config.Clock.NTPServer = noneIfZero(address.Of(c))
+			return "Primary NTP server set to " + address.Of(c).String() + "."
+		}, address),
+		setting("set securesh server kex dhg1 <state>", "Offer the weak algorithms that old SSH clients need", administrator, func(c *cli.Call, config *chassis.Config) string {
+			config.Access.LegacySSH = legacy.Of(c)
+			return "The algorithms for old SSH clients are " + strings.ToLower(enabled(legacy.Of(c))) + "."
+		}, legacy),
+	},
+		service("ntp", "NTP", operator, func(config *chassis.Config) *bool { return &config.Clock.NTP }),
+		service("telnet", "Telnet", operator, func(config *chassis.Config) *bool { return &config.Telnet }),
+	)
+}
+
+func noneIfZero(address netip.Addr) netip.Addr {
+	if address.IsUnspecified() {
+		return netip.Addr{}
+	}
+	return address
+}
+
+func describeNetwork(c *cli.Call, b bay) {
+	network, mac := b.slot.Chassis().Config().Network, b.slot.CardMAC()
+	c.Linef("Onboard Administrator #%d Network Information:", b.number)
+	field(c, "Name", b.slot.CardName())
+	c.Linef("")
+	c.Indentf(1, "- - - - - IPv4 Information - - - - -")
+	field(c, "DHCP", "Disabled")
+	field(c, "IPv4 Address", dotted(b.slot.CardAddress()))
+	field(c, "Netmask", network.Mask().String())
+	field(c, "Gateway Address", dotted(network.Gateway))
+	c.Linef("")
+	c.Indentf(1, "- - - - - General Information - - - - -")
+	c.Indentf(1, "Active DNS Addresses:")
+	for _, rank := range []string{"Primary:", "Secondary:", "Tertiary:"} {
+		c.Indentf(2, "%-16s Not Set", rank)
+	}
+	c.Linef("")
+	field(c, "MAC Address", strings.ToUpper(net.HardwareAddr(mac[:]).String()))
+	field(c, "Link Settings", "Auto-Negotiation, 1000 Mbps, Full Duplex")
+	linked := slices.ContainsFunc(b.slot.Part().Model.Jacks, func(jack hwprofiles.Jack) bool { return jack.Management && b.slot.Patched(jack.Name) })
+	field(c, "Link Status", either(linked && b.slot.Part().Working(), "Active", "Inactive"))
+	// This is HP's name for an address that stays with the active manager.
+	field(c, "Enclosure IP Mode", "Enabled")
+}
+
+func showNetwork(c *cli.Call, sw *chassis.Chassis) error {
+	config := sw.Config()
+	managers.ifPresent(describeNetwork).each(c, managers.all(sw))
+	c.Linef("Protocols:")
+	field(c, "Telnet", enabled(config.Telnet))
+	field(c, "SNMP", enabled(config.SNMP.Enabled))
+	field(c, "Secure Shell for old clients", enabled(config.Access.LegacySSH))
+	field(c, "NTP", enabled(config.Clock.NTP))
+	field(c, "Primary NTP server", dotted(config.Clock.NTPServer))
+	return nil
+}
+
+func showDate(c *cli.Call, sw *chassis.Chassis) error {
+	c.Linef("Date: %s", sw.Date().Format(time.RFC3339))
+	c.Linef("Time Zone: UTC")
+	return nil
+}

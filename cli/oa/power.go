@@ -1,0 +1,101 @@
+package oa
+
+import (
+	"cmp"
+
+	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/cli"
+	"github.com/isrsim/isrsim/hwprofiles"
+)
+
+var (
+	powerModeWords  = map[chassis.PowerMode]string{chassis.NotRedundant: "notredundant", chassis.ACRedundant: "redundant", chassis.SupplyRedundant: "powersupply"}
+	powerModeTitles = map[chassis.PowerMode]string{chassis.NotRedundant: "Not Redundant", chassis.ACRedundant: "Redundant", chassis.SupplyRedundant: "Power Supply Redundant"}
+)
+
+func powerCommands() []cli.Command {
+	mode := cli.Choice("mode", "What power is held back for: nothing, a lost feed or a lost supply", "notredundant", "redundant", "powersupply")
+	limit, savings := cli.Number("watts", "The most that is allotted", 1, 100_000), cli.Toggle("savings", "Dynamic power savings", "on", "off")
+	return []cli.Command{
+		view("power", "the power mode and the budget", cli.Assumed, showPower),
+		view("enclosure power_summary", "what each part draws and is allotted", cli.Assumed, showPowerSummary),
+		view("enclosure powersupply [<supplies>]", "the power supplies", cli.Known, supplies.show(describeSupply), supplies),
+		powerSetting("mode <mode>", "Set the redundancy mode", cli.Assumed, func(c *cli.Call, e *chassis.EnclosureConfig) {
+			e.PowerMode = keyOf(powerModeWords, mode.Of(c))
+		}, mode),
+		powerSetting("limit <watts>", "Deny power to blades that would pass a limit; running blades keep theirs", cli.Assumed,
+			func(c *cli.Call, e *chassis.EnclosureConfig) { e.PowerLimitWatts = limit.Of(c) }, limit),
+		powerSetting("limit off", "Do without a limit", cli.Assumed, func(_ *cli.Call, e *chassis.EnclosureConfig) { e.PowerLimitWatts = 0 }),
+		powerSetting("savings <savings>", "Keep the choice of dynamic power savings, which changes nothing else", cli.Known,
+			func(c *cli.Call, e *chassis.EnclosureConfig) { e.PowerSavings = savings.Of(c) }, savings),
+	}
+}
+
+func powerSetting(syntax, help string, basis cli.Basis, change func(*cli.Call, *chassis.EnclosureConfig), params ...cli.AnyParam) cli.Command {
+	command := setting("set power "+syntax, help, operator, func(c *cli.Call, config *chassis.Config) string {
+		change(c, &config.Enclosure)
+		return "Power Settings were updated to:"
+	}, params...)
+	update := command.Do
+	command.Basis = basis
+	command.Do = func(c *cli.Call, sw *chassis.Chassis) error {
+		if err := update(c, sw); err != nil {
+			return err
+		}
+		c.Linef("")
+		return showPower(c, sw)
+	}
+	return command
+}
+
+func available(power chassis.Power) float64 { return max(power.UsableWatts-power.BudgetWatts, 0) }
+
+// showPower gives the load as the power at the feeds too: the supplies lose nothing here.
+func showPower(c *cli.Call, sw *chassis.Chassis) error {
+	settings, power := sw.Config().Enclosure, sw.Power()
+	limit := float64(settings.PowerLimitWatts)
+	c.Linef("Power Mode: %s", powerModeTitles[settings.PowerMode])
+	c.Linef("Dynamic Power: %s", enabled(settings.PowerSavings))
+	c.Linef("Set Power Limit: %s", either(limit == 0, "Not Set", watts(limit)+" Watts AC"))
+	c.Linef("")
+	figure := func(label string, value float64, current string) {
+		c.Linef("%-27s%6.0f Watts %s", label+":", value, current)
+	}
+	figure("Power Capacity", power.UsableWatts, "DC")
+	figure("Power Available", available(power), "DC")
+	figure("Power Allocated", power.BudgetWatts, "DC")
+	figure("Present Power", power.LoadWatts, "AC")
+	figure("Power Limit", cmp.Or(limit, power.UsableWatts), "AC")
+	return nil
+}
+
+func showPowerSummary(c *cli.Call, sw *chassis.Chassis) error {
+	row := table(c, column{"Component", 26}, column{"Power", 5}, column{"Allocated Watts", 15}, column{"Present Watts", 13})
+	for _, b := range parts(sw) {
+		if b.slot.Spec().Kind != hwprofiles.PSU {
+			allotted := either(b.slot.PoweredOn(), watts(b.slot.Part().Model.Watts), "0")
+			row(b.slot.Title(), onOff(b.slot.PoweredOn()), allotted, watts(b.slot.Watts()))
+		}
+	}
+	c.Linef("")
+	return showPower(c, sw)
+}
+
+func describeSupply(c *cli.Call, b bay) {
+	c.Linef("Power Supply #%d Information:", b.number)
+	if !b.present() {
+		field(c, "Status", "Power Supply Bay Empty")
+		return
+	}
+	part, d := b.slot.Part(), b.slot.Diagnostics()
+	field(c, "Status", b.slot.Health().String())
+	field(c, "AC Input Status", either(d.AC, "Failed", "OK"))
+	field(c, "Capacity", watts(part.Model.SupplyWatts)+" Watts")
+	field(c, "Current Power Output", watts(b.slot.Watts())+" Watts")
+	field(c, "Serial Number", part.Serial)
+	field(c, "Product Name", part.Model.Label.Product)
+	field(c, "Part Number", part.Model.Label.Part)
+	field(c, "Spare Part Number", part.Model.Label.Spare)
+	field(c, "Product Ver", unknown)
+	printDiagnostics(c, d, check{"Internal Data", d.FRU}, check{"Device Failure", d.Failure}, check{"Power Cord", d.AC})
+}
