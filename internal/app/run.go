@@ -159,7 +159,7 @@ func (r *run) attach() (err error) {
 		r.rig.Successor = successorOf(r, func(next *run) *rig.Link { return next.rig })
 		r.server.Stand = r.rig
 		r.attachExercise()
-		r.server.More = r.app.routes(r.exerciseRoutes)
+		r.server.More = append(r.server.More, r.app.routes(r.exerciseRoutes)...)
 	})
 }
 

@@ -154,7 +154,7 @@ func (h *holder) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	running := h.present()
 	handler := running.Panel()
 	if lab.Role(r.Header.Get(roleHeader)) != lab.Owner {
-		handler = api.AsTrainee(func() bool { return running.Server().IsExercise.Load() }, handler)
+		handler = api.AsTrainee(handler)
 	}
 	handler.ServeHTTP(w, r)
 }

@@ -37,7 +37,7 @@ type liveState struct {
 }
 
 // live pushes a chassis's LEDs, and word of each event, over a WebSocket. It never queues: a slow page gets the newest state.
-func (p *panel) live(w http.ResponseWriter, r *http.Request) {
+func (p *panel) live(_ *api.Server, w http.ResponseWriter, r *http.Request) {
 	stirred := make(chan struct{}, 1)
 	var see func() (liveState, error)
 	unwatch, err := loop.Get(p.Loop, func() (func(), error) {
@@ -85,7 +85,10 @@ func (p *panel) live(w http.ResponseWriter, r *http.Request) {
 func tell(ctx context.Context, socket *websocket.Conn, before, now liveState) error {
 	var message news
 	if !slices.Equal(before.leds, now.leds) {
-		message.LEDs = byName(now.leds)
+		message.LEDs = map[string]boards.LED{}
+		for _, led := range now.leds {
+			message.LEDs[led.Name] = led
+		}
 	} else if before.event == now.event {
 		return nil
 	}

@@ -2,6 +2,7 @@ package web
 
 import (
 	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/internal/control/api"
 	"github.com/isrsim/isrsim/internal/ib/fabric"
 	"github.com/isrsim/isrsim/internal/ib/mad"
 	"github.com/isrsim/isrsim/internal/lab"
@@ -65,6 +66,10 @@ type mapTrunk struct {
 type mapLink struct {
 	Port   string `json:"port"`
 	Health health `json:"health" enum:"active,degraded,init,down,untold"`
+}
+
+func (p *panel) fabricMap(_ api.None, outside bool) (fabricMap, error) {
+	return drawMap(p.Lab, outside), nil
 }
 
 // drawMap gives only the cabling plan of an exercise.

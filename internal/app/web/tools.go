@@ -2,10 +2,8 @@ package web
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"net/http"
 	"os/exec"
 	"regexp"
 	"slices"
@@ -15,6 +13,7 @@ import (
 
 	"github.com/isrsim/isrsim/internal/access/umad/launch"
 	"github.com/isrsim/isrsim/internal/base/suggest"
+	"github.com/isrsim/isrsim/internal/control/api"
 	"github.com/isrsim/isrsim/internal/control/subcommand"
 )
 
@@ -101,17 +100,17 @@ type toolHelp struct {
 	Usage   string `json:"usage"`
 }
 
-func listTools() (list []toolHelp) {
+func listTools(context.Context, api.None) (list []toolHelp, _ error) {
 	for _, t := range tools {
 		list = append(list, toolHelp{t.name, t.purpose, t.usage()})
 	}
-	return list
+	return list, nil
 }
 
 type toolRequest struct {
 	Tool      string   `json:"tool"`
-	Arguments []string `json:"arguments"`
-	Host      string   `json:"host"`
+	Arguments []string `json:"arguments,omitempty"`
+	Host      string   `json:"host,omitempty"`
 }
 
 func (r toolRequest) check() error {
@@ -127,11 +126,7 @@ type toolResult struct {
 	Status int    `json:"status"`
 }
 
-func (p *panel) runTool(r *http.Request) (toolResult, error) {
-	var request toolRequest
-	if err := json.NewDecoder(r.Body).Decode(&request); err != nil {
-		return toolResult{}, err
-	}
+func (p *panel) runTool(ctx context.Context, request toolRequest) (toolResult, error) {
 	if err := request.check(); err != nil {
 		return toolResult{}, err
 	}
@@ -142,14 +137,14 @@ func (p *panel) runTool(r *http.Request) (toolResult, error) {
 		return toolResult{}, fmt.Errorf("%d tools are running already; wait for one to end", maxToolRuns)
 	}
 	if request.Tool == reachTool {
-		ran := subcommand.Capture(r.Context(), subcommand.Invocation{Dir: string(p.dir), Server: p.Server}, append([]string{reachTool}, request.Arguments...))
+		ran := subcommand.Capture(ctx, subcommand.Invocation{Dir: string(p.dir), Server: p.Server}, append([]string{reachTool}, request.Arguments...))
 		return toolResult{ran.Stdout + ran.Stderr, ran.Status}, nil
 	}
 	path, environment, err := launch.Prepare(p.dir, request.Host, request.Tool)
 	if err != nil {
 		return toolResult{}, err
 	}
-	ctx, cancel := context.WithTimeout(r.Context(), toolTimeout)
+	ctx, cancel := context.WithTimeout(ctx, toolTimeout)
 	defer cancel()
 	var output cappedOutput
 	program := toolCommand(ctx, path, request.Arguments)

@@ -154,7 +154,7 @@ func measure(c *chassis.Chassis, now time.Time) sample {
 }
 
 // lastHour draws up to the present. During an exercise it has only the room's thermometer.
-func (p *panel) lastHour(c *chassis.Chassis) trends {
+func (p *panel) lastHour(c *chassis.Chassis, outside bool) trends {
 	kept, now := p.trends[c], measure(c, p.Lab.Clock.Date())
 	if count := len(kept.samples); count == 0 || now.at.Sub(kept.samples[count-1].at) >= minInterval {
 		kept.add(now)
@@ -163,11 +163,11 @@ func (p *panel) lastHour(c *chassis.Chassis) trends {
 	for _, s := range samples {
 		drawn.Times = append(drawn.Times, s.at)
 	}
-	drawn.Marks = slices.DeleteFunc(p.visibleEvents(), func(e event.Event) bool {
+	drawn.Marks = slices.DeleteFunc(p.visibleEvents(outside), func(e event.Event) bool {
 		return e.Time.Before(now.at.Add(-shownSpan)) || e.Kind != event.Action && (e.Kind != event.AlarmRaised || !text.Within(e.Source, c.Name()))
 	})
 	drawn.Marks = drawn.Marks[max(len(drawn.Marks)-maxMarks, 0):]
-	if p.IsExercise.Load() {
+	if outside {
 		drawn.Charts = []chart{{Title: "The room", Unit: headings[heat].unit, Series: []series{seriesOf(samples, heat, roomSeries)}}}
 		return drawn
 	}

@@ -23,7 +23,7 @@ func TestChartsHaveThePastThatNobodyWatched(t *testing.T) {
 	}
 	room.Clock.RunFor(10 * time.Minute)
 
-	drawn := p.lastHour(room.AllChassis()[0])
+	drawn := p.lastHour(room.AllChassis()[0], false)
 	if len(drawn.Marks) != 1 || !drawn.Marks[0].Time.Equal(warmed) {
 		t.Errorf("want one mark at %v, have %v", warmed, drawn.Marks)
 	}
@@ -35,14 +35,5 @@ func TestChartsHaveThePastThatNobodyWatched(t *testing.T) {
 	}
 	if before, after := step, len(air)-step; before > 5 || after < 20 {
 		t.Errorf("%d samples in the calm and %d after the change; want few, and then many", before, after)
-	}
-}
-
-func TestABladesSlotNamesItsHost(t *testing.T) {
-	room := labtest.Preset(t, "c7000-qdr", lab.Options{WithoutSM: true})
-	p := &panel{Server: &api.Server{Lab: room.Lab}}
-	seen := p.sceneOf(room.AllChassis()[0], api.ChassisView{Slots: []api.SlotView{{Name: "sw1/blade2"}, {Name: "sw1/module"}}})
-	if seen.Slots[0].Host != "h2" || seen.Slots[1].Host != "" {
-		t.Errorf("want h2 in the bay and no host in the module: %+v", seen.Slots)
 	}
 }

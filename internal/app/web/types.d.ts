@@ -2,23 +2,24 @@
 
 declare namespace API {
   interface Gets {
+    "/panel/events": EventPage;
+    "/panel/faces": Array<Face>;
+    "/panel/find": Finding;
+    "/panel/map": FabricMap;
+    "/panel/port": SeenPort;
+    "/panel/tools": Array<ToolHelp>;
+    "/panel/trends": Trends;
+    "/v1/chassis": ChassisViews;
     "/v1/history": Array<Input>;
     "/v1/names": Array<string>;
     "/v1/scenario": Ticket;
     "/v1/scenario/list": Array<Entry>;
     "/v1/scenario/results": Array<Attempt>;
+    "/v1/sensors": Record<string, Reading>;
     "/v1/status": LabStatus;
-    "/panel/events": EventPage;
-    "/panel/faces": Array<Face>;
-    "/panel/find": Finding;
-    "/panel/live": News;
-    "/panel/map": FabricMap;
-    "/panel/port": SeenPort;
-    "/panel/scene": Scene;
-    "/panel/tools": Array<ToolHelp>;
-    "/panel/trends": Trends;
   }
   interface Posts {
+    "/panel/tools": { body: ToolRequest; answer: ToolResult };
     "/v1/advance": { body: AdvanceRequest; answer: LabStatus };
     "/v1/ambient": { body: Ambient; answer: Done };
     "/v1/clean": { body: Clean; answer: Done };
@@ -40,7 +41,6 @@ declare namespace API {
     "/v1/undo": { body: None; answer: Done };
     "/v1/unplug": { body: Unplug; answer: Done };
     "/v1/wait": { body: WaitRequest; answer: LabStatus };
-    "/panel/tools": { body: ToolRequest; answer: ToolResult };
   }
   type AdvanceRequest = { by: string; total?: boolean; };
   type Alarm = { severity: string; since: string; source: string; text: string; };
@@ -48,6 +48,8 @@ declare namespace API {
   type Attempt = { deductions: Array<Deduction>; earned: boolean; exercise: string; goals_met: number; goals_total: number; hints_used: number; id: string; rewinds: number; score: number; seed: number; solution_shown: boolean; solved: boolean; started: string; time: string; unsaved?: string; };
   type Chart = { limits?: Array<Limit>; series: Array<Series>; title: string; unit: string; };
   type ChassisStatus = { alarms: number; https?: string; login?: Login; model: string; name: string; serial?: string; serial_line?: string; serial_protocol?: string; snmp?: string; ssh?: string; telnet?: string; };
+  type ChassisView = { alarms: Array<Alarm>; model: string; name: string; slots: Array<SlotView>; title: string; };
+  type ChassisViews = { alarms: Array<Alarm>; model: string; name: string; others?: Array<ChassisView>; slots: Array<SlotView>; title: string; };
   type Clean = { target: string; };
   type ClockRequest = { clock: string; };
   type Deduction = { points: number; practice: "surprise-removal" | "all-fan-units-out" | "hosts-disturbed" | "good-part-replaced"; reason: string; };
@@ -76,7 +78,7 @@ declare namespace API {
   type MapTrunk = { from: number; links: Array<MapLink>; to: number; };
   type Mark = { box: [number, number, number, number]; draw: string; face?: Face; label?: string; name?: string; upright?: boolean; };
   type Move = { target: string; to: string; };
-  type News = { leds?: Record<string, LED>; };
+  type NamedLED = { color: string; name: string; of_link?: boolean; state: string; };
   type None = { };
   type Played = { command: string; output: string; why?: string; };
   type Plug = { target: string; to?: string; };
@@ -87,17 +89,16 @@ declare namespace API {
   type Reading = { state: string; unit: string; value: number; };
   type Replace = { target: string; };
   type RewindRequest = { to: string; };
-  type Scene = { alarms?: Array<Alarm>; leds: Record<string, LED>; managed: boolean; name: string; sensors?: Record<string, Reading>; slots: Array<SeenSlot>; title: string; turning: Array<string>; };
   type SeenPort = { cable_to?: string; inside?: PortView; leds: Record<string, LED>; name: string; plugged: boolean; socket: boolean; };
-  type SeenSlot = { accepts: Array<string>; buttons?: Array<string>; condition: string; corded?: boolean; fixed: boolean; host?: string; jacks?: Array<JackView>; model?: string; name: string; ports?: Array<SeenSocket>; serial?: string; };
-  type SeenSocket = { cable_to?: string; name: string; plugged: boolean; };
   type Series = { name: string; values: Array<number | null>; };
+  type SlotView = { accepts: Array<string>; buttons?: Array<string>; condition: string; corded?: boolean; fixed: boolean; host?: string; jacks?: Array<JackView>; kind: string; leds?: Array<NamedLED>; model?: string; name: string; ports?: Array<SocketView>; serial?: string; turning?: Array<string>; };
   type SnapshotRequest = { name: string; };
+  type SocketView = { cable_to?: string; label: number; leds: Array<NamedLED>; name: string; plugged: boolean; state?: "Down" | "Init" | "Armed" | "Active"; };
   type SolutionStep = { command: string; why?: string; };
   type StartRequest = { name: string; seed?: number; };
   type Ticket = { grade?: Grade; hints: Array<string>; hints_left: number; level: string; name: string; seed: number; solution_withheld?: boolean; ticket: string; title: string; };
   type ToolHelp = { name: string; purpose: string; usage: string; };
-  type ToolRequest = { arguments: Array<string>; host: string; tool: string; };
+  type ToolRequest = { arguments?: Array<string>; host?: string; tool: string; };
   type ToolResult = { output: string; status: number; };
   type Trends = { charts: Array<Chart>; marks: Array<Event>; times: Array<string>; };
   type Unplug = { target: string; };

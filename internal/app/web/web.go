@@ -5,14 +5,9 @@
 package web
 
 import (
+	"context"
 	"embed"
-	"encoding/json"
-	"errors"
 	"net/http"
-	"net/url"
-	"reflect"
-
-	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/internal/base/labdir"
@@ -34,25 +29,25 @@ type panel struct {
 	toolRuns chan struct{}
 }
 
-// route is one of the panel's own. in is nil unless it has a body.
-type route struct {
-	method, path string
-	in, out      reflect.Type
-	serve        func(*panel, http.ResponseWriter, *http.Request)
+// Routes returns the panel's own routes. They describe, and must not be called.
+func Routes() []api.Route { return new(panel).routes() }
+
+func (p *panel) routes() []api.Route {
+	return []api.Route{
+		ofChassis(p, "/panel/faces", "Draw a chassis", p.faces),
+		ofChassis(p, "/panel/trends", "Chart a chassis's last hour", p.lastHour),
+		look(p, "/panel/map", "Map the fabric", p.fabricMap),
+		look(p, "/panel/find", "Find something by name", p.find),
+		look(p, "/panel/events", "Filter the events", p.events),
+		api.Get[api.PortRequest, seenPort]("/panel/port", forPanel+"Look at a port").ServedBy(p.port),
+		api.Get[api.None, []toolHelp]("/panel/tools", forPanel+"List the host tools").ServedBy(listTools),
+		api.Post[toolRequest, toolResult]("/panel/tools", forPanel+"Run a host tool").ServedBy(p.runTool),
+		api.Raw(http.MethodGet, "/panel/live", forPanel+"Follow a chassis's LEDs over a WebSocket", "application/json", p.live, "chassis"),
+	}
 }
 
-var routes = []route{
-	ofChassis("/panel/faces", (*panel).faces),
-	ofChassis("/panel/trends", (*panel).lastHour),
-	look("/panel/map", func(p *panel, _ url.Values) (fabricMap, error) { return drawMap(p.Lab, p.IsExercise.Load()), nil }),
-	look("/panel/find", (*panel).find),
-	look("/panel/events", (*panel).events),
-	answer(http.MethodGet, "/panel/scene", nil, (*panel).scene),
-	answer(http.MethodGet, "/panel/port", nil, (*panel).port),
-	answer(http.MethodGet, "/panel/tools", nil, func(*panel, *http.Request) ([]toolHelp, error) { return listTools(), nil }),
-	answer(http.MethodPost, "/panel/tools", reflect.TypeFor[toolRequest](), (*panel).runTool),
-	{http.MethodGet, "/panel/live", nil, reflect.TypeFor[news](), (*panel).live},
-}
+// forPanel begins the summary of each of those.
+const forPanel = "For the front panel only, and may change: "
 
 // Panel is the handler of one lab's page.
 type Panel struct {
@@ -74,59 +69,24 @@ func Handler(server *api.Server, dir labdir.Dir) Panel {
 	mux.Handle("/", server)
 	mux.HandleFunc("GET /{$}", static)
 	mux.HandleFunc("GET "+api.AssetsPath+"{file}", static)
-	for _, each := range routes {
-		mux.HandleFunc(each.method+" "+each.path, func(w http.ResponseWriter, r *http.Request) { each.serve(p, w, r) })
-	}
+	server.More = append(server.More, p.routes()...)
 	return Panel{mux, p}
 }
 
-// Description describes the panel's own routes, for the page's types. The answer of a WebSocket is each of its messages.
-func Description() *huma.OpenAPI {
-	schemas := huma.NewMapRegistry("#/components/schemas/", huma.DefaultSchemaNamer)
-	described := &huma.OpenAPI{Components: &huma.Components{Schemas: schemas}}
-	content := func(t reflect.Type) map[string]*huma.MediaType {
-		return map[string]*huma.MediaType{"application/json": {Schema: schemas.Schema(t, true, "")}}
-	}
-	for _, each := range routes {
-		operation := &huma.Operation{Method: each.method, Path: each.path, Responses: map[string]*huma.Response{"200": {Content: content(each.out)}}}
-		if each.in != nil {
-			operation.RequestBody = &huma.RequestBody{Content: content(each.in)}
-		}
-		described.AddOperation(operation)
-	}
-	return described
-}
-
-func answer[T any](method, path string, in reflect.Type, handle func(*panel, *http.Request) (T, error)) route {
-	return route{method, path, in, reflect.TypeFor[T](), func(p *panel, w http.ResponseWriter, r *http.Request) {
-		r.Body = http.MaxBytesReader(w, r.Body, api.MaxRequestBytes)
-		result, err := handle(p, r)
-		if refusal, refused := errors.AsType[*api.Error](err); refused {
-			err = huma.NewError(refusal.Status, refusal.Error())
-		}
-		if err != nil {
-			api.Refuse(w, err)
-			return
-		}
-		w.Header().Set("Content-Type", "application/json")
-		_ = json.NewEncoder(w).Encode(result) // fails only if the page has gone
-	}}
-}
-
-// look answers with what see finds inside the world.
-func look[T any](path string, see func(*panel, url.Values) (T, error)) route {
-	return answer(http.MethodGet, path, nil, func(p *panel, r *http.Request) (T, error) {
-		return loop.Get(p.Loop, func() (T, error) { return see(p, r.URL.Query()) })
+// look answers with what see finds inside the world. outside says that an exercise leaves only what shows in the room.
+func look[In, Out any](p *panel, path, summary string, see func(in In, outside bool) (Out, error)) api.Route {
+	return api.Get[In, Out](path, forPanel+summary).ServedBy(func(ctx context.Context, in In) (Out, error) {
+		return loop.Get(p.Loop, func() (Out, error) { return see(in, p.Conceals(ctx)) })
 	})
 }
 
-// ofChassis looks at the chassis that the query names.
-func ofChassis[T any](path string, see func(*panel, *chassis.Chassis) T) route {
-	return look(path, func(p *panel, query url.Values) (found T, err error) {
-		c, err := p.Lab.Chassis(query.Get("chassis"))
+// ofChassis looks at the chassis that the request names.
+func ofChassis[Out any](p *panel, path, summary string, see func(c *chassis.Chassis, outside bool) Out) api.Route {
+	return look(p, path, summary, func(in api.ChassisRequest, outside bool) (found Out, err error) {
+		c, err := p.Lab.Chassis(in.Chassis)
 		if err != nil {
 			return found, err
 		}
-		return see(p, c), nil
+		return see(c, outside), nil
 	})
 }

@@ -1,14 +1,13 @@
 package api
 
 import (
-	"context"
 	"path"
 
 	"github.com/isrsim/isrsim/boards"
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/hwprofiles"
 	"github.com/isrsim/isrsim/internal/lab"
-	"github.com/isrsim/isrsim/internal/sim/loop"
+	"github.com/isrsim/isrsim/sensors"
 )
 
 // ChassisRequest names a chassis.
@@ -35,6 +34,8 @@ type SlotView struct {
 	Accepts   []string          `json:"accepts" doc:"The models that fit"`
 	Fixed     bool              `json:"fixed" doc:"The part is built in"`
 	Corded    *bool             `json:"corded,omitempty" doc:"For a PSU: its power cord is in"`
+	Host      string            `json:"host,omitempty" doc:"The server blade that belongs in this bay"`
+	Turning   []string          `json:"turning,omitempty" doc:"The fans that turn"`
 	Buttons   []string          `json:"buttons,omitempty"`
 	Jacks     []JackView        `json:"jacks,omitempty"`
 	LEDs      []NamedLED        `json:"leds,omitempty" doc:"Those of the part itself, without its ports'"`
@@ -58,7 +59,7 @@ type JackView struct {
 type SocketView struct {
 	Name  string `json:"name"`
 	Label int    `json:"label"`
-	State string `json:"state" enum:"Down,Init,Armed,Active"`
+	State string `json:"state,omitempty" enum:"Down,Init,Armed,Active" doc:"Left out only where an exercise hides it"`
 	Cabling
 	LEDs []NamedLED `json:"leds"`
 }
@@ -70,18 +71,10 @@ type ChassisViews struct {
 }
 
 // Chassis shows a chassis slot by slot.
-var Chassis = view("/v1/chassis", "Look at a chassis: its slots, parts, ports and alarms", func(ctx context.Context, s *Server, in ChassisRequest) (ChassisViews, error) {
-	return loop.Get(s.Loop, func() (ChassisViews, error) {
-		first, others, err := eachOf(in.Chassis, func(name string) (ChassisView, error) {
-			view, err := s.chassisView(name)
-			if IsTrainee(ctx) && s.IsExercise.Load() {
-				view.hideCauses()
-			}
-			return view, err
-		})
-		return ChassisViews{first, others}, err
-	})
-})
+var Chassis = view("/v1/chassis", "Look at a chassis: its slots, parts, ports and alarms", inWorld(func(s *Server, in ChassisRequest) (ChassisViews, error) {
+	first, others, err := eachOf(in.Chassis, s.chassisView)
+	return ChassisViews{first, others}, err
+}))
 
 func (s *Server) chassisView(name string) (ChassisView, error) {
 	c, err := s.Lab.Chassis(name)
@@ -101,6 +94,11 @@ func (s *Server) slotView(slot *chassis.Slot) SlotView {
 	if spec.Kind == hwprofiles.PSU {
 		shown.Corded = new(slot.Corded())
 	}
+	if spec.Kind == hwprofiles.Server {
+		if host := s.Lab.HostIn(slot); host != nil {
+			shown.Host = host.Name
+		}
+	}
 	part := slot.Part()
 	if part == nil {
 		return shown
@@ -116,6 +114,11 @@ func (s *Server) slotView(slot *chassis.Slot) SlotView {
 			port := SocketView{Name: item.Name, Label: item.Number, State: item.Port.State().String()}
 			port.Cabling = s.cabling(lab.Socket{Slot: slot, Label: item.Number})
 			shown.Ports = append(shown.Ports, port)
+		}
+	}
+	for _, sensor := range slot.Sensors() {
+		if sensor.Unit == sensors.RPM && sensor.Value > 0 {
+			shown.Turning = append(shown.Turning, sensor.Name)
 		}
 	}
 	for _, led := range slot.LEDs() {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"net/http"
+	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/isrsim/isrsim/internal/lab"
@@ -18,7 +19,7 @@ func requestSource(r *http.Request) input.Source {
 	switch named := input.Source(r.Header.Get(sourceHeader)); {
 	case named == input.Command, named == input.Script, named == input.Test:
 		return named
-	case r.Header.Get("Origin") != "":
+	case named == input.Panel, r.Header.Get("Origin") != "", strings.HasPrefix(r.URL.Path, "/panel/"):
 		return input.Panel
 	default:
 		return input.API

@@ -92,6 +92,9 @@ func (o Operation[In, Out]) route() Route {
 
 func register[Request, In, Out any](api huma.API, server *Server, described huma.Operation, handle handler[In, Out], read func(*Request) (In, error)) {
 	huma.Register(api, described, func(ctx context.Context, request *Request) (*response[Out], error) {
+		if err := server.checkVisible(ctx, described.Path); err != nil {
+			return nil, err
+		}
 		in, err := read(request)
 		if err != nil {
 			return nil, Invalid(err)
@@ -100,7 +103,7 @@ func register[Request, In, Out any](api huma.API, server *Server, described huma
 		if err != nil {
 			return nil, refusal(err)
 		}
-		if answer, is := any(&out).(concealing); is && IsTrainee(ctx) && server.IsExercise.Load() {
+		if answer, is := any(&out).(concealing); is && server.Conceals(ctx) {
 			answer.conceal()
 		}
 		return &response[Out]{out}, nil
@@ -122,7 +125,13 @@ func Raw(method, path, summary, mediaType string, handle func(*Server, http.Resp
 			operation.Parameters = append(operation.Parameters, &huma.Param{Name: name, In: "query", Schema: &huma.Schema{Type: huma.TypeString}})
 		}
 		api.OpenAPI().AddOperation(&operation)
-		server.mux.HandleFunc(method+" "+path, func(w http.ResponseWriter, r *http.Request) { handle(server, w, r) })
+		server.mux.HandleFunc(method+" "+path, func(w http.ResponseWriter, r *http.Request) {
+			if err := server.checkVisible(r.Context(), path); err != nil {
+				Refuse(w, err)
+				return
+			}
+			handle(server, w, r)
+		})
 	}
 }
 

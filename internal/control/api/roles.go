@@ -8,8 +8,6 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"github.com/isrsim/isrsim/boards"
-	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/internal/lab"
 )
 
@@ -28,7 +26,7 @@ var roles = map[lab.Role][]string{
 		"GET /v1/scenario", "GET /v1/scenario/list", "GET /v1/scenario/results",
 		"POST /v1/scenario/start", "POST /v1/scenario/drill", "POST /v1/scenario/hint", "POST /v1/scenario/check",
 		"GET /panel/faces", "GET /panel/trends", "GET /panel/map", "GET /panel/tools", "POST /panel/tools",
-		"GET /panel/find", "GET /panel/events", "GET /panel/scene", "GET /panel/port", "GET /panel/live",
+		"GET /panel/find", "GET /panel/events", "GET /panel/port", "GET /panel/live",
 	},
 	lab.Owner: {
 		"POST /v1/down",
@@ -41,9 +39,6 @@ var roles = map[lab.Role][]string{
 		"POST /v1/scenario/solve", "POST /v1/scenario/fault", "GET /v1/scenario/progress",
 	},
 }
-
-// hiddenByExercise are a trainee's routes that see inside things. During an exercise the CLI and host tools have to tell.
-var hiddenByExercise = []string{"/v1/port", "/v1/sensors", "/v1/events", "/v1/events/stream", "/v1/i2c"}
 
 // RoleOf returns who may use a route, given by its pattern. One whose role is not stated is the owner's.
 func RoleOf(method, pattern string) (_ lab.Role, stated bool) {
@@ -66,7 +61,7 @@ func IsAsset(requested string) bool { return path.Dir(path.Clean(requested))+"/"
 type traineeKey struct{}
 
 // AsTrainee lets through only what a trainee may ask for.
-func AsTrainee(inExercise func() bool, next http.Handler) http.Handler {
+func AsTrainee(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		pattern := r.URL.Path
 		if IsAsset(pattern) {
@@ -76,32 +71,9 @@ func AsTrainee(inExercise func() bool, next http.Handler) http.Handler {
 			Refuse(w, huma.Error403Forbidden("this is for the instructor; a trainee's link does not allow it"))
 			return
 		}
-		if slices.Contains(hiddenByExercise, pattern) && inExercise() {
-			Refuse(w, huma.Error403Forbidden("during an exercise this is hidden; ask the switch's CLI or a host tool"))
-			return
-		}
 		next.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), traineeKey{}, true)))
 	})
 }
 
 // IsTrainee reports whether a request has come through AsTrainee.
 func IsTrainee(ctx context.Context) bool { return ctx.Value(traineeKey{}) != nil }
-
-// concealing is an answer of which a trainee gets less during an exercise.
-type concealing interface{ conceal() }
-
-func (s *LabStatus) conceal() {
-	for index := range s.Chassis {
-		s.Chassis[index].Alarms = 0
-	}
-}
-
-// hideCauses leaves what the outside of a chassis shows. Why a part is off is for its LEDs and the CLI to tell.
-func (v *ChassisView) hideCauses() {
-	v.Alarms = []chassis.Alarm{}
-	for index, slot := range v.Slots {
-		if slices.Contains([]chassis.Condition{chassis.Failed, chassis.Unpowered, chassis.NoBudget, chassis.NoGrant, chassis.Overheated, chassis.Disabled}, slot.Condition) {
-			v.Slots[index].Condition = chassis.Condition(boards.Off)
-		}
-	}
-}

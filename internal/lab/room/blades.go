@@ -13,7 +13,7 @@ import (
 func (r *Room) nameBlades() {
 	for _, c := range r.chassis {
 		for _, bay := range c.Slots(hwprofiles.Server) {
-			if bay.Part() != nil && r.hostIn(bay) == nil {
+			if bay.Part() != nil && r.HostIn(bay) == nil {
 				r.nameBlade(bay)
 			}
 		}
@@ -41,7 +41,7 @@ func (r *Room) fitBlade(host *Host, name string) error {
 	if bay.Spec().Kind != hwprofiles.Server {
 		return fmt.Errorf("%s is not a bay for a server blade", bay.Name())
 	}
-	if other := r.hostIn(bay); other != nil {
+	if other := r.HostIn(bay); other != nil {
 		return fmt.Errorf("%s is already the host %s", bay.Name(), other.Name)
 	}
 	if blade == nil {
@@ -56,7 +56,8 @@ func (r *Room) fitBlade(host *Host, name string) error {
 	return nil
 }
 
-func (r *Room) hostIn(bay *chassis.Slot) *Host {
+// HostIn returns the host whose blade belongs in a bay, or nil.
+func (r *Room) HostIn(bay *chassis.Slot) *Host {
 	return r.FindHost(func(h *Host) bool { return h.bay == bay })
 }
 
@@ -73,7 +74,7 @@ func (r *Room) followBlade(bay *chassis.Slot) {
 	if blade == nil || bay.Spec().Kind != hwprofiles.Server {
 		return
 	}
-	owner, resident := r.FindHost(func(h *Host) bool { return h.adapter == blade }), r.hostIn(bay)
+	owner, resident := r.FindHost(func(h *Host) bool { return h.adapter == blade }), r.HostIn(bay)
 	switch {
 	case owner != nil:
 		if resident != nil {

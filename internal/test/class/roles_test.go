@@ -10,15 +10,13 @@ import (
 	"testing"
 	"time"
 
-	"github.com/danielgtaylor/huma/v2"
-	"github.com/isrsim/isrsim/internal/app/web"
 	"github.com/isrsim/isrsim/internal/control/api"
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/test/harness"
 	"github.com/isrsim/isrsim/internal/verdict/scenario"
 )
 
-// allRoutes returns those of the control API's description, and the panel's own.
+// allRoutes returns those of the control API's description, which has the panel's too.
 func allRoutes(t *testing.T, r room) (routes []string) {
 	var described struct {
 		Paths map[string]map[string]json.RawMessage `json:"paths"`
@@ -30,13 +28,6 @@ func allRoutes(t *testing.T, r room) (routes []string) {
 	for path, operations := range described.Paths {
 		for method := range operations {
 			routes = append(routes, strings.ToUpper(method)+" "+path)
-		}
-	}
-	for path, item := range web.Description().Paths {
-		for _, operation := range []*huma.Operation{item.Get, item.Post, item.Put, item.Delete} {
-			if operation != nil {
-				routes = append(routes, operation.Method+" "+path)
-			}
 		}
 	}
 	return routes
@@ -83,7 +74,7 @@ func TestATraineeGetsOnlyWhatATraineeDoes(t *testing.T) {
 				t.Errorf("%s answers %d in an exercise, and %d outside", route, during, outside)
 			}
 		}
-		for _, route := range []string{"GET /v1/status", "GET /panel/events", "GET /panel/scene", "GET /v1/history", "GET /v1/chassis"} {
+		for _, route := range []string{"GET /v1/status", "GET /panel/events", "GET /panel/map", "GET /v1/history", "GET /v1/chassis"} {
 			_, answer := ask(t, own.API, own.Token, route, "")
 			for _, secret := range []string{r.instructorToken(), "dead-lanes", "psu-failure", `"condition":"failed"`} {
 				if strings.Contains(answer, secret) {

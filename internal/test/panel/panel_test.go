@@ -166,7 +166,7 @@ func TestMarkupFromUsersStaysText(t *testing.T) {
 func TestRequestsWithoutTheTokenAreRefused(t *testing.T) {
 	t.Parallel()
 	origin, _, _ := strings.Cut(harness.Up(t, "isr9024-m").Status().Web, "/?")
-	for _, path := range []string{"/", "/index.html", "/?token=guess", "/panel/faces", "/panel/map", "/panel/live", "/panel/scene", "/panel/tools", "/v1/console", "/v1/status", "/metrics", "/assets/../v1/status", "/assets/%2e%2e/v1/status"} {
+	for _, path := range []string{"/", "/index.html", "/?token=guess", "/panel/faces", "/panel/map", "/panel/live", "/panel/events", "/panel/tools", "/v1/console", "/v1/status", "/metrics", "/assets/../v1/status", "/assets/%2e%2e/v1/status"} {
 		answer, err := http.Get(origin + path)
 		if err != nil {
 			t.Fatal(err)

@@ -51,9 +51,7 @@ type schema struct {
 
 // typist writes TypeScript, and keeps the named types that it has met.
 type typist struct {
-	t       *testing.T
 	schemas map[string]*schema
-	met     map[string]bool
 	named   map[string]string
 }
 
@@ -62,15 +60,10 @@ func (w typist) typeOf(s *schema) string {
 	switch kind := string(s.Type); {
 	case s.Ref != "":
 		name := path.Base(s.Ref)
-		if w.met[name] {
-			return name
+		if _, met := w.named[name]; !met {
+			w.named[name] = "" // a type may refer to itself
+			w.named[name] = w.typeOf(w.schemas[name])
 		}
-		w.met[name] = true
-		spelt := w.typeOf(w.schemas[name])
-		if before, known := w.named[name]; known && before != spelt {
-			w.t.Fatalf("the API and the panel each have a type %s", name)
-		}
-		w.named[name] = spelt
 		return name
 	case s.Enum != nil:
 		for _, word := range s.Enum {
@@ -125,30 +118,24 @@ func pageSource(t *testing.T) string {
 func TestThePagesTypesAreThoseOfTheAPI(t *testing.T) {
 	t.Parallel()
 	served := httptest.NewRecorder()
-	(&api.Server{More: app.Routes()}).ServeHTTP(served, httptest.NewRequest(http.MethodGet, "/openapi.json", nil))
-	own, err := json.Marshal(web.Description())
-	if err != nil {
+	(&api.Server{More: append(app.Routes(), web.Routes()...)}).ServeHTTP(served, httptest.NewRequest(http.MethodGet, "/openapi.json", nil))
+	var described description
+	if err := json.Unmarshal(served.Body.Bytes(), &described); err != nil {
 		t.Fatal(err)
 	}
 	source, named, operations := pageSource(t), map[string]string{}, map[string]string{}
-	for _, document := range [][]byte{served.Body.Bytes(), own} {
-		var described description
-		if err := json.Unmarshal(document, &described); err != nil {
-			t.Fatal(err)
-		}
-		w := typist{t, described.Components.Schemas, map[string]bool{}, named}
-		for _, route := range slices.Sorted(maps.Keys(described.Paths)) {
-			for method, operation := range described.Paths[route] {
-				answer := operation.Responses["200"].schema()
-				if answer == nil || !strings.Contains(source, quote(route)) {
-					continue
-				}
-				spelt := w.typeOf(answer)
-				if request := operation.RequestBody.schema(); request != nil {
-					spelt = "{ body: " + w.typeOf(request) + "; answer: " + spelt + " }"
-				}
-				operations[method] += fmt.Sprintf("    %s: %s;\n", quote(route), spelt)
+	w := typist{described.Components.Schemas, named}
+	for _, route := range slices.Sorted(maps.Keys(described.Paths)) {
+		for method, operation := range described.Paths[route] {
+			answer := operation.Responses["200"].schema()
+			if answer == nil || !strings.Contains(source, quote(route)) {
+				continue
 			}
+			spelt := w.typeOf(answer)
+			if request := operation.RequestBody.schema(); request != nil {
+				spelt = "{ body: " + w.typeOf(request) + "; answer: " + spelt + " }"
+			}
+			operations[method] += fmt.Sprintf("    %s: %s;\n", quote(route), spelt)
 		}
 	}
 	var types strings.Builder

@@ -1,7 +1,7 @@
 // The drawing of the chassis on show, kept in step with the lab.
 import { byID, changes, find, html, set } from "./dom.js";
 import { startHands } from "./hands.js";
-import { connect, get, refresh } from "./lab.js";
+import { connect, get, ifAllowed, refresh } from "./lab.js";
 import { drawFace } from "./marks.js";
 import { present } from "./roving.js";
 import { zoomable } from "./zoom.js";
@@ -11,6 +11,15 @@ const side = find("#side", HTMLSelectElement);
 const partsChanged = changes(), selectionChanged = changes();
 /** The lab's news of the chassis on show. @type {{chassis: string, socket: WebSocket, leds?: Record<string, API.LED>} | undefined} */
 let live;
+
+/** @typedef {API.ChassisViews & {leds: Record<string, API.LED>, sensors?: Record<string, API.Reading>}} Scene */
+
+/** All that the page knows of a chassis. @param {string} chassis @param {boolean} exercise @returns {Promise<Scene>} */
+export async function lookAt(chassis, exercise) {
+  const [view, sensors] = await Promise.all([get("/v1/chassis", { chassis }), exercise ? undefined : ifAllowed(get("/v1/sensors", { target: chassis }))]);
+  const owners = view.slots.flatMap((slot) => [slot, ...(slot.ports ?? [])]);
+  return { ...view, sensors, leds: Object.fromEntries(owners.flatMap(({ name, leds }) => (leds ?? []).map((led) => [`${name}/${led.name}`, led]))) };
+}
 
 export const forgetDrawing = () => partsChanged(null);
 
@@ -28,7 +37,7 @@ function listen(chassis) {
   /** @type {NonNullable<typeof live>} */
   const opened = (live = { chassis, socket: connect("/panel/live", { chassis }) });
   opened.socket.onmessage = ({ data }) => {
-    /** @type {API.News} */
+    /** @type {{leds?: Record<string, API.LED>}} */
     const { leds } = JSON.parse(data);
     if (leds && live === opened) light((opened.leds = leds));
     dispatchEvent(new Event("lab-stirred"));
@@ -44,7 +53,7 @@ function light(leds) {
   }
 }
 
-/** @param {API.Scene} view @param {string} selected */
+/** @param {Scene} view @param {string} selected */
 export async function showChassis(view, selected) {
   listen(view.name);
   const fitted = [view.name, view.title, side.value, view.slots.map((slot) => slot.model)];
@@ -60,7 +69,7 @@ export async function showChassis(view, selected) {
     if (!(element instanceof SVGElement)) continue;
     const { name = "", draw, port, fan } = element.dataset;
     if (fan) {
-      set(element, "data-turning", String(view.turning.includes(fan)));
+      set(element, "data-turning", String(view.slots.some(({ turning }) => turning?.includes(fan))));
     } else if (port) {
       set(element, "data-cable", cabling(sockets.get(port)));
     } else if (draw === "slot") {

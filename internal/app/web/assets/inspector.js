@@ -2,6 +2,7 @@
 import { byID, changes, html, ignoreDoubleClicks, onSubmit } from "./dom.js";
 import { Refusal, act, get } from "./lab.js";
 
+/** @typedef {import("./chassis.js").Scene} Scene */
 /** @typedef {[term: string, value: string, selectable?: string]} Fact */
 /**
  * A button, with the inputs that fill in the rest of its request.
@@ -13,7 +14,7 @@ import { Refusal, act, get } from "./lab.js";
 const nameChanged = changes(), actionsChanged = changes(), factsChanged = changes();
 ignoreDoubleClicks(byID("actions"));
 
-/** @param {API.Scene | undefined} scene @param {string} name @param {(name: string) => void} select */
+/** @param {Scene | undefined} scene @param {string} name @param {(name: string) => void} select */
 export async function showSelection(scene, name, select) {
   const { facts, actions } = await describe(scene, name);
   if (nameChanged(name)) byID("selected").replaceChildren(...trail(name, select));
@@ -57,7 +58,7 @@ function form({ label, run, ask }) {
   return onSubmit(html("form", {}, button, ...fields), (field) => void run(field("answer")));
 }
 
-/** @param {API.Scene | undefined} scene @param {string} name @returns {Promise<Details>} */
+/** @param {Scene | undefined} scene @param {string} name @returns {Promise<Details>} */
 async function describe(scene, name) {
   const slot = scene?.slots.find((candidate) => candidate.name === name);
   const jack = scene?.slots.flatMap((candidate) => candidate.jacks ?? []).find((candidate) => candidate.name === name);
@@ -75,9 +76,9 @@ async function describe(scene, name) {
   }
 }
 
-/** @param {API.Scene} scene @param {API.SeenSlot | undefined} base @returns {Details} */
+/** @param {Scene} scene @param {API.SlotView | undefined} base @returns {Details} */
 function chassisDetails(scene, base) {
-  const { name: target, title, alarms = [], sensors } = scene;
+  const { name: target, title, alarms, sensors } = scene;
   /** @type {Fact[]} */
   const alarmFacts = alarms.map(({ source, text }) => ["⚠ Alarm", `${text}: `, source]);
   if (alarms.length === 0 && sensors) alarmFacts.push(["Alarms", "none"]);
@@ -87,7 +88,7 @@ function chassisDetails(scene, base) {
   };
 }
 
-/** @param {API.SeenSlot} slot @returns {Fact[]} */
+/** @param {API.SlotView} slot @returns {Fact[]} */
 function partFacts({ model, serial, condition, corded, host }) {
   /** @type {Fact[]} */
   const facts = model ? [["Model", model], ["Serial", serial ?? ""], ["State", condition]] : [["State", condition]];
@@ -105,13 +106,13 @@ const ownedBy = (all, owner) => Object.entries(all).flatMap(([name, value]) => {
 /** @param {Record<string, API.LED>} leds @param {string} owner @returns {Fact[]} */
 const inWords = (leds, owner) => ownedBy(leds, owner).map(([name, { color, state }]) => [`${name} LED`, state === "off" ? "○ off" : `${state === "on" ? "● on" : "◐ blinking"}, ${color}`]);
 
-/** @param {API.Scene} scene @param {string} owner @returns {Fact[]} */
+/** @param {Scene} scene @param {string} owner @returns {Fact[]} */
 const indicators = ({ sensors = {}, leds }, owner) => [
   ...ownedBy(sensors, owner).map(([name, { value, unit, state }]) => /** @type {Fact} */ ([name, `${value} ${unit === "C" ? "°C" : unit}, ${state}`])),
   ...inWords(leds, owner),
 ];
 
-/** @param {API.SeenSlot} slot @returns {Action[]} */
+/** @param {API.SlotView} slot @returns {Action[]} */
 function partActions({ name: target, model, condition, accepts, fixed, corded, buttons = [] }) {
   /** @type {Action[]} */
   const actions = buttons.map((button) => (button === "latch"
@@ -167,7 +168,7 @@ async function portDetails(name) {
   return { facts: [cable, ...inWords(leds, target), ...(inside ? chipFacts(inside) : [])], actions };
 }
 
-/** @param {string} target @param {API.Scene | undefined} scene @returns {Promise<Details>} */
+/** @param {string} target @param {Scene | undefined} scene @returns {Promise<Details>} */
 async function hostDetails(target, scene) {
   const { facts, actions } = await portDetails(`${target}/1`);
   const bay = scene?.slots.find((slot) => slot.host === target);

@@ -17,7 +17,7 @@ export class Refusal extends Error {
 
 /** @template T @param {string} path @param {RequestInit} options @returns {Promise<T>} */
 async function request(path, options) {
-  const headers = { Authorization: `Bearer ${token}`, "Content-Type": "application/json" };
+  const headers = { Authorization: `Bearer ${token}`, "Content-Type": "application/json", "Isrsim-Source": "panel" };
   const answer = await fetch(beside(path), { ...options, headers });
   if (answer.ok) return answer.json();
   // A proxy in front of the lab may refuse in plain text.

@@ -1,7 +1,7 @@
 // The lab pushes its LEDs and word of each event. The page then looks at the rest, as it does after
 // each action and once a second, for the clock and the readings, and to find the lab again after a restart.
 import { showCharts } from "./charts.js";
-import { forgetDrawing, showChassis, startChassis } from "./chassis.js";
+import { forgetDrawing, lookAt, showChassis, startChassis } from "./chassis.js";
 import { forgetConsoles, showConsole } from "./console.js";
 import { byID, changes, find, html, onSubmit } from "./dom.js";
 import { showEvents } from "./events.js";
@@ -50,7 +50,7 @@ function showStatus(status) {
     // During an exercise the alarms are for the trainee to find.
     ...(status.exercise ? [] : [alarms ? "" : "no alarms"]),
   ].join(" · ");
-  alarmed = status.exercise ? [] : status.chassis.filter((chassis) => chassis.alarms > 0).map(({ name }) => name);
+  alarmed = status.chassis.filter((chassis) => chassis.alarms > 0).map(({ name }) => name);
   byID("alarms").textContent = alarmed.length ? `⚠ alarms: ${alarms}` : "";
   byID("alarms").hidden = alarmed.length === 0;
   byID("time").textContent = status.time.slice(0, 19).replace("T", " ");
@@ -87,10 +87,10 @@ async function look() {
   }
   showStatus(status);
   const visible = (/** @type {string} */ id) => !byID(id).hidden;
-  const chassis = chassisChoice.value, scene = chassis ? await get("/panel/scene", { chassis }) : undefined;
+  const chassis = chassisChoice.value, scene = chassis ? await lookAt(chassis, status.exercise) : undefined;
   if (scene) {
     await showChassis(scene, selected);
-    showConsole(chassis, scene.managed);
+    showConsole(chassis, status.chassis.some(({ name, login }) => name === chassis && login));
     if (visible("charts-view")) showCharts(await get("/panel/trends", { chassis }));
   }
   await showSelection(scene, selected || chassis, select);
@@ -140,7 +140,7 @@ onSubmit(find("#find", HTMLFormElement), async (field) => {
   // Tools print a LID as a bare number.
   const typed = field("name"), name = typed.replace(/^(?:lid[ :]*)?(\d+)(?:[ /]+(?:port +)?(\d+))?$/i, (_, lid, port) => `lid:${lid}${port ? `/${port}` : ""}`);
   try {
-    select((await get("/panel/find", { name })).name);
+    select((await get("/panel/find", { target: name })).name);
   } catch (error) {
     // The selection knows sensors and LEDs too, and says so if it is neither.
     if (/^(lid:|0x)/i.test(name)) return say(explain(error), true);
