@@ -103,7 +103,7 @@ func (o *Options) useOrigin(origin record.Origin) error {
 		if err != nil {
 			return err
 		}
-		exercise.Untrusted = origin.Imported && len(origin.Files) > 0
+		exercise.Untrusted = origin.Imported && !exercise.IsBuiltin()
 		o.UseExercise(exercise)
 	} else {
 		o.Profiles = origin.Profiles

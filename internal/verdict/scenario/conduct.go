@@ -7,7 +7,6 @@ import (
 	"github.com/isrsim/isrsim/boards"
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/hwprofiles"
-	"github.com/isrsim/isrsim/internal/base/text"
 	"github.com/isrsim/isrsim/internal/ib/fabric"
 	"github.com/isrsim/isrsim/internal/ib/mad"
 	"github.com/isrsim/isrsim/internal/lab"
@@ -45,13 +44,10 @@ var penalties = []struct {
 
 // conduct remembers how the lab was at the start, and what has been done to it that should not have been.
 type conduct struct {
-	lab         *lab.Lab
-	parts       []fittedPart
-	tolerated   health
-	trunks      int
-	joinedHosts int
-	reachable   []*chassis.Chassis
-	offences    map[Practice][]string
+	lab      *lab.Lab
+	parts    []fittedPart
+	was      baseline
+	offences map[Practice][]string
 	// replaced has, for each good thing, a test of whether another has taken its place.
 	replaced []replacement
 	// excused are the places of faults that were added after the start.
@@ -68,11 +64,6 @@ type replacement struct {
 	happened func() bool
 }
 
-// within reports whether a name is one of some others, or lies inside one.
-func within(name string, others []string) bool {
-	return slices.ContainsFunc(others, func(other string) bool { return text.Within(name, other) })
-}
-
 func watch(l *lab.Lab, f *file) (*conduct, error) {
 	mayDisturb, mayReplace := f.MayDisturb, f.MayReplace
 	for _, name := range slices.Concat(mayDisturb, mayReplace) {
@@ -80,7 +71,7 @@ func watch(l *lab.Lab, f *file) (*conduct, error) {
 			return nil, fmt.Errorf("the exercise's may_disturb or may_replace: %w", err)
 		}
 	}
-	c := &conduct{lab: l, tolerated: f.Tolerate, joinedHosts: l.JoinedHosts(), offences: map[Practice][]string{}}
+	c := &conduct{lab: l, was: baselineOf(l), offences: map[Practice][]string{}}
 	l.Journal.Added.Watch(func(e event.Event) {
 		if e.Kind == event.SurpriseRemoval {
 			c.offences[SurpriseRemoval] = append(c.offences[SurpriseRemoval], e.Source)
@@ -93,9 +84,6 @@ func watch(l *lab.Lab, f *file) (*conduct, error) {
 		c.watchHost(host, mayDisturb)
 	}
 	for _, cable := range l.Cables() {
-		if isTrunk(cable) {
-			c.trunks++
-		}
 		if link := cable.Link; !l.DefectiveCable(cable) && !within(cable.Ends[1].Name(), mayReplace) {
 			c.replaced = append(c.replaced, replacement{cable.Ends[0].Name(), func() bool { return cable.Link != link }})
 		}
@@ -142,9 +130,6 @@ func (c *conduct) offend(practice Practice, name string) {
 }
 
 func (c *conduct) watchChassis(sw *chassis.Chassis) {
-	if sw.Reachable() {
-		c.reachable = append(c.reachable, sw)
-	}
 	for _, slot := range sw.Slots() {
 		part := slot.Part()
 		if part == nil {

@@ -2,188 +2,167 @@ package scenario
 
 import (
 	"cmp"
-	"errors"
+	"encoding/json"
 	"fmt"
 	"maps"
-	"math/rand/v2"
 	"slices"
 	"strings"
-
-	"github.com/kballard/go-shellquote"
-	"go.yaml.in/yaml/v3"
+	"time"
 
 	"github.com/isrsim/isrsim/internal/base/suggest"
 	"github.com/isrsim/isrsim/internal/base/text"
 	"github.com/isrsim/isrsim/internal/files/labfile"
 	"github.com/isrsim/isrsim/internal/lab"
+	"github.com/isrsim/isrsim/internal/verdict/observe"
 )
 
 const (
 	// DefaultGround is the lab of a drill that names none.
 	DefaultGround = "isr9096"
-	// drillPath is where a drill's text stands among its files. A recording thus keeps it like any exercise's.
-	drillPath = "(drill).yaml"
-	// maxDraws bounds the search in a lab where little can go wrong.
-	maxDraws = 40
+	// drillPath is where a drill stands among its files, so that a recording keeps what was drawn, whatever a later release would draw.
+	drillPath = "(drill).json"
+	// brewing is how long a drill's causes have been at work when its ticket is written.
+	brewing = 5 * time.Minute
+	// recovering is how long a drill's solution waits at its end, for the SM's next sweep and the hosts' next joins.
+	recovering = 2 * time.Minute
 )
 
 // Ground is a lab to set drills on.
 type Ground struct {
 	// Lab is a preset, a lab file or a fabric dump, or "" for DefaultGround.
-	Lab string
+	Lab string `json:"lab"`
 	// Profiles are files with the further models that it uses.
-	Profiles []string
+	Profiles []string `json:"profiles,omitempty"`
 	// Files, unless nil, take the place of the disk.
-	Files map[string][]byte
+	Files map[string][]byte `json:"-"`
 }
 
 // Ground returns the lab of the next drill: that of this one, or after another exercise the default.
 func (e *Exercise) Ground() Ground {
-	if e.Argument != drillPath {
+	if !e.isGenerated() {
 		return Ground{}
 	}
 	return Ground{string(e.file.Head.Lab), e.file.Head.Profiles, e.Files.Content}
 }
 
-// Drill makes an incident from a seed. Each cause is first tried in a lab of its own, where its symptoms are seen and its repair is checked.
+// isGenerated also holds for the drills of earlier releases, which were stored as exercise files.
+func (e *Exercise) isGenerated() bool { return strings.HasPrefix(e.Argument, "(drill).") }
+
+func (g Ground) open(files *text.Files) (lab.Spec, error) {
+	profiles, err := labfile.LoadProfiles(files, g.Profiles)
+	if err != nil {
+		return lab.Spec{}, err
+	}
+	spec, err := profiles.Open(files, g.Lab)
+	spec.Seed, spec.Faults = nil, nil
+	return spec, err
+}
+
+// drill is what a seed has drawn.
+type drill struct {
+	Format int   `json:"format"`
+	Level  Level `json:"level"`
+	Ground
+	Tolerate  health     `json:"tolerate"`
+	Incidents []incident `json:"incidents"`
+}
+
+// incident is one thing that is wrong in a drill.
+type incident struct {
+	// Cause is a fault, or what a colleague has done.
+	Cause   lab.Stored   `json:"cause"`
+	Repair  []lab.Stored `json:"repair"`
+	Hint    string       `json:"hint"`
+	Finding string       `json:"finding"`
+	// places are what the cause and the repair touch. No other incident may be there.
+	places []string
+}
+
+// Drill makes an incident from a seed. Each cause is first tried in a lab of its own, where it has to show and its repair has to work.
 func (g Ground) Drill(level Level, seed uint64) (*Exercise, error) {
 	level = cmp.Or(level, Level(levels[0]))
 	if level.rank() < 0 {
 		return nil, fmt.Errorf("a drill's level is %s, not %.40q", suggest.Or(levels), level)
 	}
-	name, files := cmp.Or(g.Lab, DefaultGround), &text.Files{Content: maps.Clone(g.Files), Closed: g.Files != nil}
-	profiles, err := labfile.LoadProfiles(files, g.Profiles)
+	g.Lab = cmp.Or(g.Lab, DefaultGround)
+	files := &text.Files{Content: map[string][]byte{}, Closed: g.Files != nil}
+	maps.Copy(files.Content, g.Files)
+	spec, err := g.open(files)
 	if err != nil {
 		return nil, err
 	}
-	spec, err := profiles.Open(files, name)
-	if err != nil {
-		return nil, err
-	}
-	d := drillFile{Format: format, Drill: true, Lab: name, Profiles: g.Profiles, Summary: Summary{"drill-" + string(level), "Drill on " + spec.Name, level}}
+	d := drill{Format: format, Level: level, Ground: g}
 	if err := d.draw(spec, seed); err != nil {
 		return nil, err
 	}
-	content, err := yaml.Marshal(d)
-	if err != nil {
-		return nil, err
-	}
-	if files.Content == nil {
-		files.Content = map[string][]byte{}
-	}
-	files.Content[drillPath], files.Closed = []byte(strings.ReplaceAll(string(content), "$", "$$")), true
-	return OpenFrom(files, drillPath, seed)
+	files.Closed = true
+	files.Content[drillPath], err = json.Marshal(d)
+	return d.exercise(spec, files), err
 }
 
-// drillFile is the part of an exercise file that a drill uses, as it is written.
-type drillFile struct {
-	Format     int `yaml:"format"`
-	Summary    `yaml:",inline"`
-	Drill      bool        `yaml:"drill"`
-	Lab        string      `yaml:"lab"`
-	Profiles   []string    `yaml:"profiles,omitempty"`
-	Tolerate   health      `yaml:"tolerate"`
-	Faults     []string    `yaml:"faults,omitempty"`
-	Setup      []drillStep `yaml:"setup"`
-	MayDisturb []string    `yaml:"may_disturb"`
-	Ticket     string      `yaml:"ticket"`
-	Hints      []string    `yaml:"hints"`
-	Solution   []drillStep `yaml:"solution"`
-	Debrief    string      `yaml:"debrief"`
+// openDrill returns the drill that a recording holds.
+func openDrill(files *text.Files) (*Exercise, error) {
+	var d drill
+	if err := json.Unmarshal(files.Content[drillPath], &d); err != nil {
+		return nil, fmt.Errorf("the drill cannot be read: %w", err)
+	}
+	if d.Format != format || d.Level.rank() < 0 {
+		return nil, fmt.Errorf("the drill has format %d and level %.40q, which this release does not read", d.Format, d.Level)
+	}
+	spec, err := d.open(files)
+	return d.exercise(spec, files), err
 }
 
-type drillStep struct {
-	Name string `yaml:"name,omitempty"`
-	Do   string `yaml:"do"`
+func (d *drill) exercise(spec lab.Spec, files *text.Files) *Exercise {
+	e := &Exercise{Summary: Summary{"drill-" + string(d.Level), "Drill on " + spec.Name, d.Level}, Spec: spec, Argument: drillPath, Files: files}
+	e.Spec.Name = "exercise-" + e.Name
+	f := &e.file
+	f.Head, f.Tolerate = head{Lab: labSource(d.Lab), Profiles: d.Profiles, Drill: true}, d.Tolerate
+	f.Hints = []string{"Look for " + text.Count(len(d.Incidents), "cause") + ". Start with the LEDs and the alarms, then `iblinkinfo` and `ibqueryerrors`."}
+	for _, i := range d.Incidents {
+		if added, isFault := i.Cause.Action.(lab.AddFault); isFault {
+			params := map[string]string{"start": "1s"} // once the lab has booted, as in the rehearsal
+			maps.Copy(params, added.Params)
+			e.Spec.Faults = append(e.Spec.Faults, lab.FaultSpec{Kind: added.Kind, Target: added.Target, Params: params, Hidden: true})
+		} else if i.Cause.Action != nil {
+			e.setup = append(e.setup, acting("", i.Cause.Action))
+		}
+		why := i.Finding
+		for _, repair := range i.Repair {
+			e.solution = append(e.solution, acting(why, repair.Action), waiting("", 0))
+			why = ""
+		}
+		if !slices.Contains(f.Hints, i.Hint) {
+			f.Hints = append(f.Hints, i.Hint)
+		}
+		f.Debrief += i.Finding + "\n"
+	}
+	e.causes = len(e.Spec.Faults)
+	e.setup = append(e.setup, waiting("", brewing))
+	e.solution = append(e.solution, waiting("Give the SM time for its next sweep.", recovering))
+	return e
 }
 
-func (d *drillFile) draw(spec lab.Spec, seed uint64) error {
-	rank := d.Level.rank()
-	random := rand.New(rand.NewPCG(seed, uint64(rank)))
-	wanted := []int{1, 1 + random.IntN(2), 2, 3}[rank]
-	r, err := rehearse(spec, seed)
-	if err != nil {
-		return err
-	}
-	defer func() { r.lab.Clock.Close() }()
-	if r.usual.restless || r.usual.noSM || r.lab.ActiveHosts() == 0 {
-		return errors.New("a drill needs a lab that comes to rest, with a subnet manager and Active hosts")
-	}
-	d.Tolerate = r.usual.health
-	var complaints, found []string
-	kinds := slices.DeleteFunc(slices.Clone(incidentKinds), func(k incidentKind) bool { return k.level.rank() > rank })
-	for draws := 0; len(found) < wanted && len(kinds) > 0 && draws < maxDraws; draws++ {
-		index := random.IntN(len(kinds))
-		kind := kinds[index]
-		// The first cause is of the level's own difficulty, if the lab has room for one.
-		if len(found) == 0 && draws < maxDraws/2 && kind.level.rank() < min(rank, 2) {
-			continue
-		}
-		kinds = slices.Delete(kinds, index, index+1)
-		free := slices.DeleteFunc(kind.list(r.lab), d.overlaps)
-		if len(free) == 0 {
-			continue
-		}
-		chosen := free[random.IntN(len(free))]
-		noticed, err := r.try(chosen)
-		if err != nil {
-			fresh, err := rehearse(spec, seed)
-			if err != nil {
-				return err
-			}
-			r.lab.Clock.Close()
-			r = fresh
-			continue
-		}
-		if kind.complaint != "" {
-			noticed = append(noticed, kind.complaint)
-		}
-		if len(noticed) > 0 {
-			complaints, found = append(complaints, strings.Join(noticed, " ")), append(found, chosen.found)
-			d.add(chosen, kind.hint)
+// complaints puts into a user's words what has become worse. Each sentence is one measurement.
+func complaints(usual, now observe.Sight) (all []string) {
+	say := func(more int, complaint string) {
+		if more > 0 {
+			all = append(all, complaint)
 		}
 	}
-	if len(found) == 0 {
-		return errors.New("this lab has no place for an incident: it needs a second host on a cable, or parts that can be changed")
-	}
-	d.finish(complaints, found)
-	return nil
+	lost := now.InactiveHosts - usual.InactiveHosts
+	say(lost, "The scheduler has lost "+text.Count(lost, "node")+".")
+	say(now.BrokenPairs-usual.BrokenPairs, "Some nodes that are up cannot reach each other.")
+	withoutIP := now.ActiveHosts - now.JoinedHosts - (usual.ActiveHosts - usual.JoinedHosts)
+	say(withoutIP, "IP over InfiniBand is gone on "+text.Count(withoutIP, "running node")+".")
+	say(now.SlowLinks-usual.SlowLinks, "Some MPI jobs run much more slowly than last week.")
+	say(now.NoisyLinks-usual.NoisyLinks, "Jobs fail now and then with retry errors.")
+	say(now.FlappingLinks-usual.FlappingLinks, "Jobs stall for a moment, again and again.")
+	say(now.SilentNodes-usual.SilentNodes, "ibnetdiscover has become slow, and warns of a time-out.")
+	say(now.Alarms-usual.Alarms, "A switch has raised an alarm.")
+	return all
 }
 
-func (d *drillFile) overlaps(i incident) bool {
-	return slices.ContainsFunc(i.places, func(place string) bool { return within(place, d.MayDisturb) }) ||
-		slices.ContainsFunc(d.MayDisturb, func(taken string) bool { return within(taken, i.places) })
-}
-
-func (d *drillFile) add(i incident, hint string) {
-	if added, isFault := i.cause.(lab.AddFault); isFault {
-		// Once the lab has booted, as in the rehearsal.
-		d.Faults = append(d.Faults, shellquote.Join(slices.Concat([]string{added.Kind, added.Target, "start=1s"}, added.Params.Words())...))
-	} else {
-		d.Setup = append(d.Setup, drillStep{Do: shellquote.Join(lab.Command(i.cause)...)})
-	}
-	why := i.found
-	for _, action := range i.repair {
-		d.Solution = append(d.Solution, drillStep{why, shellquote.Join(lab.Command(action)...)}, drillStep{Do: "wait"})
-		why = ""
-	}
-	d.MayDisturb = append(d.MayDisturb, i.places...)
-	if !slices.Contains(d.Hints, hint) {
-		d.Hints = append(d.Hints, hint)
-	}
-}
-
-func (d *drillFile) finish(complaints, found []string) {
-	d.Setup = append(d.Setup, drillStep{Do: "advance " + brewing.String()})
-	d.Solution = append(d.Solution, drillStep{"Give the SM time for its next sweep.", "advance " + recovering.String()})
-	d.Hints = slices.Insert(d.Hints, 0, "Look for "+text.Count(len(found), "cause")+". Start with the LEDs and `alarms show`, then `iblinkinfo` and `ibqueryerrors`.")
-	d.Ticket = "Reported this morning:\n"
-	for index, complaint := range complaints {
-		if slices.Contains(complaints[:index], complaint) {
-			complaint = "From another group: " + complaint
-		}
-		d.Ticket += "- " + complaint + "\n"
-	}
-	d.Ticket += "Other jobs are running. Please change only what is broken.\n"
-	d.Debrief = strings.Join(found, "\n") + "\n"
+func drillTicket(usual, now observe.Sight) string {
+	return "Reported this morning:\n- " + strings.Join(complaints(usual, now), "\n- ") + "\nOther jobs are running. Please change only what is broken.\n"
 }

@@ -3,6 +3,7 @@
 package scenario
 
 import (
+	"bytes"
 	"cmp"
 	"embed"
 	"errors"
@@ -48,10 +49,27 @@ type Exercise struct {
 	// Untrusted keeps its steps from running programs and from using files.
 	Untrusted bool
 	file      file
+
+	setup, solution []step
+	// causes is how many faults a drill has.
+	causes int
+	// builtin says that its text is that of one of this release's exercises.
+	builtin bool
 }
 
+// IsBuiltin reports whether the exercise is one that comes with this release, word for word.
+func (e *Exercise) IsBuiltin() bool { return e.builtin }
+
+// isOwn reports whether somebody has written the exercise as a file of their own.
+func (e *Exercise) isOwn() bool { return strings.ContainsAny(e.Argument, "./") && !e.isGenerated() }
+
 // Solution returns the steps of the worked solution.
-func (e *Exercise) Solution() []script.Step { return e.file.Solution }
+func (e *Exercise) Solution() (steps []script.Step) {
+	for _, each := range e.solution {
+		steps = append(steps, each.Step)
+	}
+	return steps
+}
 
 // Wrong returns a plausible repair that does not solve the exercise.
 func (e *Exercise) Wrong() []script.Step { return e.file.Wrong }
@@ -88,15 +106,29 @@ func List() []Summary {
 
 // Builtin prepares a built-in exercise.
 func Builtin(name string, seed uint64) (*Exercise, error) {
-	content, err := builtin.ReadFile("exercises/" + strings.ToLower(name) + ".yaml")
-	if err != nil {
+	return openBuiltin(&text.Files{}, name, seed)
+}
+
+// openBuiltin keeps the exercise's text among its files, so that a recording goes on with the text that it began with.
+func openBuiltin(files *text.Files, name string, seed uint64) (*Exercise, error) {
+	path := strings.ToLower(name) + ".yaml"
+	present, err := builtin.ReadFile("exercises/" + path)
+	content, kept := files.Content["builtin:"+path]
+	if !kept && err != nil {
 		var names []string
 		for _, summary := range List() {
 			names = append(names, summary.Name)
 		}
 		return nil, suggest.Unknown("exercise", name, slices.Values(names))
 	}
-	return prepare(&text.Files{Closed: true}, name, name+".yaml", content, seed)
+	if !kept {
+		content = present
+	}
+	e, err := prepare(&text.Files{Content: map[string][]byte{"builtin:" + path: content}, Closed: true}, name, path, content, seed)
+	if err == nil {
+		e.builtin = bytes.Equal(content, present)
+	}
+	return e, err
 }
 
 // Open prepares a built-in exercise, or the file that name is the path of.
@@ -107,7 +139,10 @@ func Open(name string, seed uint64) (*Exercise, error) {
 // OpenFrom is Open that reads every file through files.
 func OpenFrom(files *text.Files, name string, seed uint64) (*Exercise, error) {
 	if !strings.ContainsAny(name, "./") {
-		return Builtin(name, seed)
+		return openBuiltin(files, name, seed)
+	}
+	if name == drillPath {
+		return openDrill(files)
 	}
 	content, err := yamlfile.ReadFrom(files, name)
 	if err != nil {
@@ -156,8 +191,9 @@ func prepare(files *text.Files, argument, path string, content []byte, seed uint
 		return nil, document.At("may_replace", err)
 	}
 	if raw.Head.Drill {
-		e.Spec.Faults = nil
+		e.Spec.Faults, e.causes = nil, len(e.file.Faults)
 	}
+	e.setup, e.solution = written(e.file.Setup), written(e.file.Solution)
 	e.Spec.Seed = nil // the exercise's own seed counts
 	e.Spec.Name, e.Spec.Source = "exercise-"+e.Name, cmp.Or(e.Spec.Source, path)
 	return e, e.hideFaults(document, path)

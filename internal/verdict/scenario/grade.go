@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/isrsim/isrsim/internal/control/script"
 	"github.com/isrsim/isrsim/internal/sim/loop"
 )
 
@@ -68,7 +69,7 @@ func (s *Session) grade(ctx context.Context) (Grade, error) {
 	}
 	met := make([]bool, len(s.exercise.file.Goals))
 	for index, g := range s.exercise.file.Goals {
-		met[index] = s.play(ctx, g.Step).Passed
+		met[index] = s.play(ctx, step{Step: g.Step}).Verdict == script.Passed
 	}
 	grade, err := loop.Get(s.loop, func() (Grade, error) {
 		s.ownGoalsMet, s.cachedGrade = met, nil
@@ -90,12 +91,11 @@ func (s *Session) grade(ctx context.Context) (Grade, error) {
 
 // quickGrade grades the lab without changing it, and so takes the exercise's own goals from the last check. It runs inside the world.
 func (s *Session) quickGrade() (Grade, error) {
-	measured, err := s.conduct.measure()
 	grade := Grade{
 		Exercise: s.exercise.Name, Seed: s.lab.Clock.Seed(), HintsUsed: s.help.Hints, SolutionShown: s.help.Solution,
 		Deductions: s.conduct.deductions(),
 	}
-	grade.Goals, grade.Problems = measured.judge(s.exercise.file.Tolerate)
+	grade.Goals, grade.Problems = s.conduct.was.measure(s.lab).judge(s.exercise.file.Tolerate)
 	for index, g := range s.exercise.file.Goals {
 		met := index < len(s.ownGoalsMet) && s.ownGoalsMet[index]
 		grade.Goals = append(grade.Goals, Goal{cmp.Or(g.Name, fmt.Sprintf("Request %d of the ticket is done.", index+1)), met})
@@ -108,13 +108,13 @@ func (s *Session) quickGrade() (Grade, error) {
 	if len(grade.Problems) == 0 && harmful > 0 {
 		grade.Problems = append(grade.Problems, "The cause of the trouble in the ticket is still there.")
 	}
-	return grade, err
+	return grade, nil
 }
 
 // causeGoals tell how many causes are gone, and never which.
 func (s *Session) causeGoals(harmful int) (goals []Goal) {
-	causes := len(s.exercise.file.Faults)
-	if !s.exercise.file.Head.Drill || causes < 2 {
+	causes := s.exercise.causes
+	if causes < 2 {
 		return []Goal{{"No defect is left in use.", harmful == 0}}
 	}
 	for gone := 1; gone <= causes; gone++ {
@@ -129,7 +129,7 @@ func (s *Session) debrief(grade *Grade) {
 	for _, deduction := range grade.Deductions {
 		grade.Score = max(grade.Score-deduction.Points, 0)
 	}
-	for _, step := range s.exercise.file.Solution {
+	for _, step := range s.exercise.solution {
 		grade.Solution = append(grade.Solution, SolutionStep{step.Name, step.Command()})
 	}
 	did := s.desk.History()

@@ -5,140 +5,114 @@ import (
 
 	"github.com/isrsim/isrsim/boards"
 	"github.com/isrsim/isrsim/chassis"
-	"github.com/isrsim/isrsim/internal/ib/fabric"
-	"github.com/isrsim/isrsim/internal/ib/mad"
 	"github.com/isrsim/isrsim/internal/lab"
-	"github.com/isrsim/isrsim/internal/lab/room"
+	"github.com/isrsim/isrsim/internal/verdict/observe"
 )
 
-// health counts what anyone would object to, whatever the exercise. It only counts
-// what a search would have to find, so that a check is no short cut to the fault.
+// health counts what an exercise can tolerate.
 type health struct {
-	InactiveHosts    int `yaml:"inactive_hosts"`
-	UnreachablePairs int `yaml:"unreachable_pairs"`
-	Alarms           int `yaml:"alarms"`
-	IdleParts        int `yaml:"idle_parts"`
-	SlowLinks        int `yaml:"slow_links"`
-	InnerLinksDown   int `yaml:"inner_links_down"`
-	TrunksDown       int `yaml:"switch_links_down"`
+	InactiveHosts    int `yaml:"inactive_hosts" json:"inactive_hosts"`
+	UnreachablePairs int `yaml:"unreachable_pairs" json:"unreachable_pairs"`
+	WithoutIPoIB     int `yaml:"hosts_without_ipoib" json:"hosts_without_ipoib"`
+	Alarms           int `yaml:"alarms" json:"alarms"`
+	IdleParts        int `yaml:"idle_parts" json:"idle_parts"`
+	SlowLinks        int `yaml:"slow_links" json:"slow_links"`
+	InnerLinksDown   int `yaml:"inner_links_down" json:"inner_links_down"`
+	TrunksDown       int `yaml:"switch_links_down" json:"switch_links_down"`
 }
 
-// condition is health, with what no exercise can tolerate.
-type condition struct {
-	health
-	offline, lostIPoIB int
-	noSM, restless     bool
+// baseline is what a lab had at the start, and so has to have at the end.
+type baseline struct {
+	// Slots held a part, and Online are the chassis that answered on the management network.
+	Slots        []string `json:"slots"`
+	Online       []string `json:"online"`
+	Trunks       int      `json:"trunks"`
+	WithoutIPoIB int      `json:"hosts_without_ipoib"`
 }
 
-func (c *conduct) measure() (h condition, err error) {
-	l := c.lab
-	h.InactiveHosts = len(l.Hosts()) - l.ActiveHosts()
-	if h.InactiveHosts <= c.tolerated.InactiveHosts {
-		h.UnreachablePairs, err = l.UnreachablePairs()
-		if err != nil {
-			return h, err
-		}
-	}
+func baselineOf(l *lab.Lab) baseline {
+	b := baseline{Trunks: observe.Look(l).Trunks, WithoutIPoIB: len(l.Hosts()) - l.JoinedHosts()}
 	for _, sw := range l.AllChassis() {
-		h.Alarms += len(sw.Alarms())
-	}
-	for _, sw := range c.reachable {
-		if !sw.Reachable() {
-			h.offline++
+		if sw.Reachable() {
+			b.Online = append(b.Online, sw.Name())
+		}
+		for _, slot := range sw.Slots() {
+			if slot.Part() != nil {
+				b.Slots = append(b.Slots, slot.Name())
+			}
 		}
 	}
-	for _, was := range c.parts {
-		if was.slot.Condition() != chassis.Condition(boards.Running) {
-			h.IdleParts++
-		}
-	}
-	for target := range l.Targets(chassis.SocketItem, chassis.PinItem) {
-		switch port := target.Port; {
-		case port.Link() == nil || port.Link().Ends()[0] != port:
-		case port.Degraded():
-			h.SlowLinks++
-		case target.Kind == chassis.PinItem && joinsRunningSwitches(port.Link()) && port.State() != mad.PortActive:
-			h.InnerLinksDown++
-		}
-	}
-	h.TrunksDown = c.trunks - activeTrunks(l)
-	h.lostIPoIB = c.joinedHosts - l.JoinedHosts()
-	h.noSM = l.ActiveHosts() > 0 && !hasSM(l)
-	h.restless = !l.Clock.Settled()
-	return h, nil
+	return b
 }
 
-// judge returns the goals that every exercise has, and the symptoms that keep them from being met.
-func (h condition) judge(tolerated health) (goals []Goal, problems []string) {
+// condition is a lab as it stands, beside its baseline.
+type condition struct {
+	observe.Sight
+	health  health
+	offline int
+}
+
+func (b baseline) measure(l *lab.Lab) condition {
+	seen := observe.Look(l)
+	c := condition{Sight: seen, health: health{
+		InactiveHosts: seen.InactiveHosts, UnreachablePairs: seen.UnreachablePairs(), WithoutIPoIB: len(l.Hosts()) - seen.JoinedHosts,
+		Alarms: seen.Alarms, SlowLinks: seen.SlowLinks, InnerLinksDown: seen.InnerLinksDown, TrunksDown: b.Trunks - seen.ActiveTrunks,
+	}}
+	for _, name := range b.Online {
+		if sw, err := l.Chassis(name); err != nil || !sw.Reachable() {
+			c.offline++
+		}
+	}
+	for _, name := range b.Slots {
+		if part, err := l.Resolve(name, chassis.PartItem); err != nil || part.Slot.Condition() != chassis.Condition(boards.Running) {
+			c.health.IdleParts++
+		}
+	}
+	return c
+}
+
+// judge returns the goals that every exercise has, each of which is one measurement, and the symptoms that keep them
+// from being met. These only count what a search would have to find, so that a check is no short cut to the fault.
+func (c condition) judge(tolerated health) (goals []Goal, problems []string) {
 	problems = []string{}
-	none := func(count int, what string) bool {
-		if count > 0 {
-			problems = append(problems, fmt.Sprintf("%s: %d.", what, count))
+	atMost := func(count, allowed int, goal, symptom string) {
+		if allowed > 0 {
+			goal += fmt.Sprintf(", but for %d at most", allowed)
 		}
-		return count <= 0
-	}
-	active := none(h.InactiveHosts-tolerated.InactiveHosts, "Hosts that are not Active")
-	reach := none(h.UnreachablePairs-tolerated.UnreachablePairs, "Pairs of hosts that cannot reach each other")
-	quiet := none(h.Alarms-tolerated.Alarms, "Alarms that stand")
-	running := none(h.IdleParts-tolerated.IdleParts, "Parts that are missing or not running")
-	fast := none(h.SlowLinks-tolerated.SlowLinks, "Links below their full width or speed")
-	inner := none(h.InnerLinksDown-tolerated.InnerLinksDown, "Links between switch chips in a chassis that are not Active")
-	trunks := none(h.TrunksDown-tolerated.TrunksDown, "Links between switches that are not Active")
-	online := none(h.offline, "Switches that no longer answer on the management network")
-	// While hosts are down, these two would name the cause or repeat the symptom.
-	joined := active && none(h.lostIPoIB, "Hosts that have lost IPoIB")
-	if active && h.noSM {
-		problems = append(problems, "A link that went down now would not become Active again.")
-	}
-	if h.restless {
-		problems = append(problems, "The lab does not come to rest.")
-	}
-	return []Goal{
-		{"All hosts are Active, reach each other and keep IPoIB.", active && reach && joined && !h.noSM},
-		{"All parts run, with no alarm, and management answers.", quiet && running && online},
-		{"All links are steady, at their full width and speed.", fast && inner && trunks && !h.restless},
-	}, problems
-}
-
-func activeTrunks(l *lab.Lab) (count int) {
-	for _, cable := range l.Cables() {
-		if isTrunk(cable) && isActive(cable) {
-			count++
+		goals = append(goals, Goal{goal + ".", count <= allowed})
+		if count > allowed && symptom != "" {
+			problems = append(problems, fmt.Sprintf("%s: %d.", symptom, count-allowed))
 		}
 	}
-	return count
-}
-
-func isActive(cable *lab.Cable) bool {
-	return cable.Ends[0].Port() != nil && cable.Ends[0].Port().State() == mad.PortActive
-}
-
-// hasSM asks the ports, so that an outside SM counts as the embedded one does.
-func hasSM(l *lab.Lab) bool {
-	for target := range l.Targets(chassis.ChipItem) {
-		if node := target.Chip.Node(); node.IsSwitch() && room.AnnouncesSM(target.Chip, node.Port(0)) {
-			return true
+	holds := func(met bool, goal, symptom string) {
+		goals = append(goals, Goal{goal, met})
+		if !met && symptom != "" {
+			problems = append(problems, symptom)
 		}
 	}
-	return l.FindHost(runsSM) != nil
-}
-
-func runsSM(host *lab.Host) bool {
-	for port := range host.Chip().Node().Ports {
-		if room.AnnouncesSM(host.Chip(), port) {
-			return true
+	h := c.health
+	// While hosts are down, some symptoms would only repeat that, or name its cause.
+	unlessDown := func(symptom string) string {
+		if h.InactiveHosts > tolerated.InactiveHosts {
+			return ""
 		}
+		return symptom
 	}
-	return false
-}
-
-func joinsRunningSwitches(link *fabric.Link) bool {
-	for _, end := range link.Ends() {
-		if end == nil || !end.Node().IsSwitch() || !end.Node().Powered() {
-			return false
-		}
+	atMost(h.InactiveHosts, tolerated.InactiveHosts, "All hosts are Active", "Hosts that are not Active")
+	atMost(h.UnreachablePairs, tolerated.UnreachablePairs, "All pairs of hosts reach each other", unlessDown("Pairs of hosts that cannot reach each other"))
+	atMost(h.WithoutIPoIB, tolerated.WithoutIPoIB, "All hosts have IP over InfiniBand", unlessDown("Hosts that have lost IPoIB"))
+	holds(c.HasSM || c.ActiveHosts == 0 && h.InactiveHosts <= tolerated.InactiveHosts,
+		"A link that comes up is made Active.", unlessDown("A link that went down now would not become Active again."))
+	atMost(h.Alarms, tolerated.Alarms, "No alarm stands", "Alarms that stand")
+	atMost(h.IdleParts, tolerated.IdleParts, "All parts are in place and running", "Parts that are missing or not running")
+	atMost(c.offline, 0, "The switches that were on the management network answer there", "Switches that no longer answer on the management network")
+	atMost(h.InnerLinksDown, tolerated.InnerLinksDown, "All links between running chips of a chassis are Active", "Links between switch chips in a chassis that are not Active")
+	atMost(h.TrunksDown, tolerated.TrunksDown, "All links between switches are Active", "Links between switches that are not Active")
+	atMost(h.SlowLinks, tolerated.SlowLinks, "No link runs below its full width or speed", "Links below their full width or speed")
+	atMost(c.NoisyLinks, 0, "No link counts new symbol errors", "Links whose symbol errors grow")
+	atMost(c.FlappingLinks, 0, "No link flaps", "Links that keep going down and coming back")
+	if !c.Settled {
+		holds(false, "The lab comes to rest.", "The lab does not come to rest.")
 	}
-	return true
+	return goals, problems
 }
-
-func isTrunk(cable *lab.Cable) bool { return cable.Ends[0].Slot != nil && cable.Ends[1].Slot != nil }

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/isrsim/isrsim/internal/control/script"
 )
 
 // afterwards is how long a repair has to hold.
@@ -29,7 +27,7 @@ func (s *Session) TrySolution(ctx context.Context) error {
 	if grade.Solved {
 		return errors.New("it is solved from the start")
 	}
-	grade, err = s.gradeAfter(ctx, "the solution", s.exercise.file.Solution)
+	grade, err = s.gradeAfter(ctx, "the solution", s.exercise.solution)
 	if err != nil {
 		return err
 	}
@@ -47,15 +45,15 @@ func (s *Session) TrySolution(ctx context.Context) error {
 
 // TryWrongRepair fails if that solves a fresh exercise.
 func (s *Session) TryWrongRepair(ctx context.Context) error {
-	grade, err := s.gradeAfter(ctx, "the wrong repair", s.exercise.file.Wrong)
+	grade, err := s.gradeAfter(ctx, "the wrong repair", written(s.exercise.file.Wrong))
 	if err == nil && grade.Solved {
 		return errors.New("the wrong repair solves it")
 	}
 	return err
 }
 
-func (s *Session) gradeAfter(ctx context.Context, what string, steps []script.Step) (Grade, error) {
-	if err := firstFailure(s.play(ctx, steps...).Steps); err != nil {
+func (s *Session) gradeAfter(ctx context.Context, what string, steps []step) (Grade, error) {
+	if err := s.playAll(ctx, steps); err != nil {
 		return Grade{}, fmt.Errorf("a step of %s fails: %w", what, err)
 	}
 	if err := s.loop.Advance(ctx, afterwards); err != nil {

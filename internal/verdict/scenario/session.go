@@ -14,10 +14,11 @@ import (
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/internal/control/api"
 	"github.com/isrsim/isrsim/internal/control/script"
-	"github.com/isrsim/isrsim/internal/control/subcommand"
+	"github.com/isrsim/isrsim/internal/ib/fabric"
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/sim/input"
 	"github.com/isrsim/isrsim/internal/sim/loop"
+	"github.com/isrsim/isrsim/internal/verdict/observe"
 )
 
 // settling is how much virtual time a check gives the lab to finish what is under way.
@@ -37,11 +38,10 @@ type Session struct {
 	turn sync.Mutex
 
 	// The rest belongs to the world.
-	submit  func(input.Source, progress) error
-	conduct *conduct
-	help    progress
-	// logins is what the ticket of a built-in exercise or a drill adds about passwords.
-	logins string
+	submit     func(input.Source, progress) error
+	conduct    *conduct
+	help       progress
+	ticketText string
 	// ownGoalsMet is as the last check found it.
 	ownGoalsMet []bool
 	// cachedGrade is the lab as it was at the event cachedAt.
@@ -55,6 +55,8 @@ type progress struct {
 	Attempt  string `json:"attempt,omitempty"`
 	Hints    int    `json:"hints,omitempty"`
 	Solution bool   `json:"solution,omitempty"`
+	// Ticket is that of a drill, which is written as it begins.
+	Ticket string `json:"ticket,omitempty"`
 }
 
 // Ticket is all that the trainee may know so far.
@@ -79,8 +81,9 @@ func (s *Session) apply(p progress, note *input.Note) (err error) {
 	if p.Begin {
 		s.lab.Journal.Clear()
 		s.attempt = p.Attempt
-		if own := strings.ContainsAny(s.exercise.Argument, "./") && s.exercise.Argument != drillPath; !own {
-			s.logins = logins(s.lab)
+		s.ticketText = cmp.Or(p.Ticket, s.exercise.file.Ticket)
+		if !s.exercise.isOwn() {
+			s.ticketText += logins(s.lab)
 		}
 		s.conduct, err = watch(s.lab, &s.exercise.file)
 		s.server.IsExercise.Store(err == nil)
@@ -96,13 +99,31 @@ func (s *Session) apply(p progress, note *input.Note) (err error) {
 
 // begin plays the exercise's setup in its booted lab, wipes the traces from the journal, and starts to watch the trainee.
 func (s *Session) begin(ctx context.Context) error {
-	var report script.Report
-	err := s.hurry(ctx, func() { report = s.play(ctx, s.exercise.file.Setup...) })
-	err = cmp.Or(err, firstFailure(report.Steps))
+	usual, err := s.look()
+	err = cmp.Or(err, s.hurry(ctx, func() error { return s.playAll(ctx, s.exercise.setup) }))
 	if err != nil {
 		return fmt.Errorf("the exercise's setup: %w", err)
 	}
-	return s.note(progress{Begin: true, Attempt: rand.Text()})
+	first := progress{Begin: true, Attempt: rand.Text()}
+	if s.exercise.Argument == drillPath {
+		first.Ticket, err = s.writeTicket(ctx, usual)
+	}
+	return cmp.Or(err, s.note(first))
+}
+
+// writeTicket measures a drill's own lab. It looks twice and takes the better sight, since a link that flaps may happen to be down.
+func (s *Session) writeTicket(ctx context.Context, usual observe.Sight) (string, error) {
+	first, err := s.look()
+	err = cmp.Or(err, s.hurry(ctx, func() error { return s.loop.Advance(ctx, fabric.Beat/2) }))
+	second, stopped := s.look()
+	if second.UnreachablePairs() > first.UnreachablePairs() || second.JoinedHosts < first.JoinedHosts {
+		second = first
+	}
+	return drillTicket(usual, second), cmp.Or(err, stopped)
+}
+
+func (s *Session) look() (observe.Sight, error) {
+	return loop.Get(s.loop, func() (observe.Sight, error) { return observe.Look(s.lab), nil })
 }
 
 func (s *Session) note(p progress) error {
@@ -110,37 +131,14 @@ func (s *Session) note(p progress) error {
 	return err
 }
 
-// run runs a step's command. It calls the lab's operations directly.
-func (s *Session) run(ctx context.Context, args []string) script.Output {
-	if s.exercise.Untrusted && !subcommand.StaysInLab(args) {
-		return script.Output{Status: subcommand.ExitRefused, Stderr: "an exercise that came in a recording may not run programs or use files\n"}
-	}
-	return subcommand.Capture(ctx, subcommand.Invocation{Dir: string(s.desk.Dir), Source: input.Exercise, Server: s.server}, args)
-}
-
 // hurry does work with the clock stopped, so that waiting takes no wall time, and leaves the lab settled.
-func (s *Session) hurry(ctx context.Context, work func()) error {
+func (s *Session) hurry(ctx context.Context, work func() error) error {
 	var pace loop.Pace
 	if err := s.loop.Do(func() { pace = s.loop.Pace(); s.loop.SetPace(loop.Manual) }); err != nil {
 		return err
 	}
 	defer func() { _ = s.loop.Do(func() { s.loop.SetPace(pace) }) }()
-	work()
-	return s.settle(ctx)
-}
-
-// play runs steps until one fails.
-func (s *Session) play(ctx context.Context, steps ...script.Step) script.Report {
-	return script.Script{Steps: steps}.Play(ctx, s.run, func(script.Result) {})
-}
-
-func firstFailure(results []script.Result) error {
-	for _, result := range results {
-		if result.Verdict == script.Failed {
-			return fmt.Errorf("%s: %s: %.300s", result.Step, result.Reason, strings.TrimSpace(result.Output))
-		}
-	}
-	return nil
+	return cmp.Or(work(), s.settle(ctx))
 }
 
 // settle lets a lab be that never does: the grade then says so.
@@ -161,19 +159,27 @@ func (s *Session) Ticket(ctx context.Context) (Ticket, error) {
 func (s *Session) ticket() Ticket {
 	hints, shown := s.exercise.file.Hints, s.help.Hints
 	return Ticket{
-		Summary: s.exercise.Summary, Seed: s.lab.Clock.Seed(), Text: s.exercise.file.Ticket + s.logins,
+		Summary: s.exercise.Summary, Seed: s.lab.Clock.Seed(), Text: s.ticketText,
 		Hints: append([]string{}, hints[:shown]...), HintsLeft: len(hints) - shown,
 	}
 }
 
-// logins tells the factory's passwords, if a switch has them.
-func logins(l *lab.Lab) string {
+// logins tells the factory's passwords of each firmware in the lab that still has them.
+func logins(l *lab.Lab) (told string) {
 	for _, sw := range l.AllChassis() {
-		if sw.Managed() && !slices.ContainsFunc(sw.Config().Access.Accounts, func(a chassis.Account) bool { return !a.HasFactoryPassword() }) {
-			return "\nSwitch login: `admin`, password `123456`. The password of `enable` is `voltaire`.\n"
+		firmware := sw.Firmware()
+		if firmware == nil || slices.ContainsFunc(sw.Config().Access.Accounts, func(a chassis.Account) bool { return !a.HasFactoryPassword() }) {
+			continue
+		}
+		line := fmt.Sprintf("\nFactory login: `%s`, password `%s`.", firmware.Operator, firmware.FactoryPassword(firmware.Operator))
+		if firmware.Superuser != firmware.Operator {
+			line += fmt.Sprintf(" The password of `%s` is `%s`.", firmware.Superuser, firmware.FactoryPassword(firmware.Superuser))
+		}
+		if !strings.Contains(told, line) {
+			told += line + "\n"
 		}
 	}
-	return ""
+	return told
 }
 
 // Hint shows one more hint, if there is one.
@@ -216,22 +222,23 @@ func (s *Session) Solve(ctx context.Context) (Walkthrough, error) {
 	}
 	s.keep(func(a *Attempt) { a.noteHelp(progress{Solution: true}) })
 	var played Walkthrough
-	var results []script.Result
-	err = s.hurry(ctx, func() {
-		for _, step := range s.exercise.file.Solution {
-			result := s.play(ctx, step).Steps[0]
-			results = append(results, result)
+	var failure error
+	err = s.hurry(ctx, func() error {
+		for _, step := range s.exercise.solution {
+			result := s.play(ctx, step)
+			failure = cmp.Or(failure, failureOf(result))
 			if result.Verdict == script.Failed {
 				result.Output += "(This step does not fit the lab as it now stands, and is passed over: " + result.Reason + ".)\n"
 			}
 			played.Steps = append(played.Steps, Played{step.Name, step.Command(), result.Output})
 		}
+		return nil
 	})
 	if err != nil {
 		return Walkthrough{}, err
 	}
 	played.Grade, err = s.grade(ctx)
-	if failure := firstFailure(results); err == nil && failure != nil && !played.Grade.Solved {
+	if err == nil && failure != nil && !played.Grade.Solved {
 		return Walkthrough{}, fmt.Errorf("the worked solution does not fit the lab as it now stands; start the exercise again to see it (%w)", failure)
 	}
 	if err == nil && !played.Grade.Solved {
@@ -243,7 +250,7 @@ func (s *Session) Solve(ctx context.Context) (Walkthrough, error) {
 // unmetGoals shows what a check keeps from the trainee, since only that tells an instructor of a mistake in a goal.
 func (s *Session) unmetGoals(ctx context.Context) (unmet []Played) {
 	for _, g := range s.exercise.file.Goals {
-		if result := s.play(ctx, g.Step).Steps[0]; result.Verdict == script.Failed {
+		if result := s.play(ctx, step{Step: g.Step}); result.Verdict == script.Failed {
 			unmet = append(unmet, Played{"This goal is still not met.", g.Command(), fmt.Sprintf("(%s.)\n", result.Reason)})
 		}
 	}
