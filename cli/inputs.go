@@ -144,6 +144,14 @@ func (c *Call) submit() error {
 	return s.sw.doors.commandLine(s.source, line)
 }
 
+// noteRead tells the door of a command that has changed nothing. It is called inside the world.
+func (c *Call) noteRead() {
+	sw := c.session.sw.chassis
+	if door := sw.Clock().Door; door.KeepsReads {
+		door.Read(c.session.source, sw.Name()+": "+c.shown())
+	}
+}
+
 // apply parses the line again, since much may have changed while a question stood, and then does its work.
 func (s *Switch) apply(line commandLine, note *input.Note) error {
 	note.Unchanged = true
@@ -169,6 +177,9 @@ func (s *Switch) apply(line commandLine, note *input.Note) error {
 	note.Action = c.recorded || row.Acts || row.Task == nil && s.chassis.Log().Last() != logged
 	note.Unchanged = !note.Action && row.Task == nil
 	if note.Unchanged {
+		if err == nil {
+			c.noteRead()
+		}
 		return err
 	}
 	note.Text, note.Command = s.chassis.Name()+": "+c.shown(), command

@@ -226,6 +226,9 @@ func (s *Session) begin(c *Call, line string, tokens []token) (*Command, error) 
 	case row.Do == nil:
 		s.mode = row.Enters
 	case s.drafting || row.shows() || row.Mode == nil:
+		if row.shows() {
+			c.noteRead()
+		}
 		return row, row.Do(c, s.sw.chassis)
 	default:
 		return row, c.submit()

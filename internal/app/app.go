@@ -128,6 +128,7 @@ func (a *App) Close() {
 		a.shutdown()
 		a.rewinding.Lock()
 		defer a.rewinding.Unlock()
+		a.concludeExercise()
 		a.closers.close()
 	})
 }

@@ -24,7 +24,7 @@ func TestASuccessorListensAsFarAsItsPasswordsAllow(t *testing.T) {
 		{Options{Listen: everywhere, AllowFactoryPasswords: true}, everywhere},
 		{Options{Listen: netip.IPv6Loopback(), StandardPorts: true}, netip.IPv6Loopback()},
 	} {
-		if next := c.options.successor(exercise, 1); next.Listen != c.want || next.StandardPorts != c.options.StandardPorts {
+		if next, err := c.options.successor(exercise, 1); err != nil || next.Listen != c.want || next.StandardPorts != c.options.StandardPorts {
 			t.Errorf("after %v: listens on %v", c.options.Listen, next.Listen)
 		}
 	}

@@ -72,6 +72,8 @@ type Options struct {
 
 	// origin says where Spec came from.
 	origin record.Origin
+	// plain is the last lab before this one that was no exercise.
+	plain record.Origin
 	// inherited is the panel's socket of the lab that this one replaces.
 	inherited *os.File
 }

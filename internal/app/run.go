@@ -165,7 +165,7 @@ func (r *run) attach() (err error) {
 
 // Routes returns what a lab serves beside the routes of package api. They describe, and must not be called.
 func Routes() []api.Route {
-	return new(App).routes(append(scenario.Routes(nil, scenario.Desk{}), scenario.AllowPlanting(nil, nil)))
+	return new(App).routes(append(scenario.Routes(nil, scenario.Desk{}), scenario.AllowPlanting(nil, nil)...))
 }
 
 func (a *App) routes(ofExercises []api.Route) []api.Route {

@@ -14,6 +14,7 @@ import (
 // Seat makes a lab one of a class, whose user is not its owner. It sends no traps or syslog,
 // listens on no port, and tells only the addresses of the class's front door.
 type Seat struct {
+	Name string
 	// Web is the trainee's link, and SSH leads to the first switch that has a CLI.
 	Web, SSH string
 	// Lab is what the seat starts with, and what all its drills are set on.
@@ -25,6 +26,7 @@ func (s Seat) isSet() bool { return s != Seat{} }
 // showSeatAddresses runs inside the world.
 func (r *run) showSeatAddresses() {
 	if seat := r.options.Seat; seat.isSet() {
+		r.server.Seat = seat.Name
 		r.server.Access = func(chassis string) api.Access {
 			if managed := r.managedChassis(); len(managed) > 0 && managed[0].Name() == chassis {
 				return api.Access{SSH: seat.SSH}

@@ -46,6 +46,6 @@ func (r *run) persist(a *state.Archive) {
 	a.Group("stand", func() { r.rig.Persist(a) })
 	a.Group("panel", func() { r.panel.Persist(a) })
 	if r.exercise != nil {
-		a.Group("exercise", func() { a.Busy("an exercise") })
+		a.Group("exercise", func() { r.exercise.Persist(a) })
 	}
 }

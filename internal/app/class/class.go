@@ -99,9 +99,6 @@ func (c *Class) start(options Options) error {
 	if err := flash.Save(planFile(plan.dir), plan); err != nil {
 		return err
 	}
-	if err := c.startSeats(options.Program); err != nil {
-		return err
-	}
 	local, err := labsocket.Listen(plan.dir, controlSocket)
 	if err != nil {
 		return err
@@ -115,7 +112,8 @@ func (c *Class) start(options Options) error {
 	for index, s := range c.seats {
 		go serveEach(logins[index], func(client net.Conn) { s.serveSSH(c.ctx, client) })
 	}
-	return nil
+	// The doors are open already, so that no trainee waits for a slower seat.
+	return c.startSeats(options.Program)
 }
 
 // makePlan checks all that can be checked before anything is changed. secure is nil for a class without TLS.
@@ -129,7 +127,9 @@ func (c *Class) makePlan(options Options) (secure *tls.Config, err error) {
 		return nil, err
 	}
 	if len(options.Names) > 0 {
-		plan.enrol(options.Names)
+		for _, note := range plan.enrol(options.Names) {
+			log.Print(note)
+		}
 	}
 	if options.SSHPort != 0 && options.SSHPort != plan.SSHPort {
 		for index := range plan.Places {
@@ -144,7 +144,7 @@ func (c *Class) makePlan(options Options) (secure *tls.Config, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if _, err := c.library.List(nil); err != nil {
+	if _, err := c.library.List(); err != nil {
 		return nil, err
 	}
 	if err := new(app.Options).UseLab(plan.Lab); err != nil {
@@ -212,7 +212,7 @@ func (c *Class) openSeats() (logins []net.Listener, err error) {
 		entry := plan.entry(*place)
 		s := &seat{
 			Place: *place, requests: make(chan struct{}, maxRequests), logins: make(chan struct{}, maxLogins),
-			orders: orders{Dir: plan.folderOf(*place), Seat: app.Seat{Web: entry.Web, SSH: entry.SSH, Lab: plan.Lab}, Clock: plan.Clock, Exercises: c.library},
+			orders: orders{Dir: plan.folderOf(*place), Seat: app.Seat{Name: place.Name, Web: entry.Web, SSH: entry.SSH, Lab: plan.Lab}, Clock: plan.Clock, Exercises: c.library},
 		}
 		s.keys = termserver.NewHostKeys(flash.Folder(s.orders.Dir.Path("door-keys")))
 		s.transport = &http.Transport{

@@ -20,7 +20,9 @@ import (
 // The instructor's operations, for the page and the commands.
 var (
 	Assign = api.Post[Assignment, []Assigned]("/class/assign", "Start an exercise at some seats or all")
-	Stop   = api.Post[api.None, api.Done]("/class/stop", "Stop the class")
+	// Seats also brings each seat's results on disk up to date.
+	Seats = api.Get[api.None, []SeatView]("/class/seats", "See how far each seat has come")
+	Stop  = api.Post[api.None, api.Done]("/class/stop", "Stop the class")
 )
 
 // desk serves the instructor, and asks for no token.
@@ -34,12 +36,11 @@ func (c *Class) desk() http.Handler {
 		time.AfterFunc(100*time.Millisecond, c.stop) // so that this answer leaves first
 		return api.Done{Message: "the class is stopping"}, nil
 	}))
-	mux.HandleFunc("GET /class/results.csv", func(w http.ResponseWriter, _ *http.Request) {
-		results, unread := c.plan.Results()
+	mux.HandleFunc("GET /class/results.csv", func(w http.ResponseWriter, r *http.Request) {
+		_, _ = c.overview(r.Context(), api.None{}) // which cannot fail
 		w.Header().Set("Content-Type", "text/csv; charset=utf-8")
 		w.Header().Set("Content-Disposition", `attachment; filename="results.csv"`)
-		_, _ = io.WriteString(w, "\ufeff") // without it, spreadsheets guess another encoding
-		_ = WriteCSV(w, results, unread)   // fails only if the page has gone
+		_, _ = c.plan.WriteCSV(w) // it fails only if the page has gone, and an unread seat has a row that says so
 	})
 	return mux
 }
@@ -102,8 +103,7 @@ type choices struct {
 }
 
 func (c *Class) choices(context.Context, api.None) (choices, error) {
-	exercises, _ := c.library.List(nil) // `scenario list` names the files that are left out
-	return choices{exercises, scenario.Level("").Choices(), fault.Kinds()}, nil
+	return choices{c.library.Offered(nil, false), scenario.Level("").Choices(), fault.Kinds()}, nil
 }
 
 type watchRequest struct {

@@ -18,8 +18,8 @@ const (
 	seatBusy     seatState = "busy"
 )
 
-// seatView is a line of the instructor's page.
-type seatView struct {
+// SeatView is a line of the instructor's page.
+type SeatView struct {
 	Entry
 	Path     string    `json:"path"`
 	State    seatState `json:"state"`
@@ -31,11 +31,11 @@ type seatView struct {
 // overviewTimeout is how long the instructor's page waits for a seat.
 const overviewTimeout = 2 * time.Second
 
-func (c *Class) overview(ctx context.Context, _ api.None) ([]seatView, error) {
+func (c *Class) overview(ctx context.Context, _ api.None) ([]SeatView, error) {
 	ctx, cancel := context.WithTimeout(ctx, overviewTimeout)
 	defer cancel()
-	return atEach(c.seats, func(_ int, s *seat) seatView {
-		view := seatView{Entry: c.plan.entry(s.Place), Path: s.path(), State: seatStarting, Restarts: s.restarts.Load()}
+	return atEach(c.seats, func(_ int, s *seat) SeatView {
+		view := SeatView{Entry: c.plan.entry(s.Place), Path: s.path(), State: seatStarting, Restarts: s.restarts.Load()}
 		if !s.up.Load() {
 			return view
 		}

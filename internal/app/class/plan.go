@@ -3,13 +3,10 @@ package class
 
 import (
 	"cmp"
-	"crypto/rand"
 	"fmt"
 	"net"
 	"net/netip"
-	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/isrsim/isrsim/internal/base/labdir"
 	"github.com/isrsim/isrsim/internal/flash"
@@ -84,20 +81,6 @@ func ReadPlan(dir labdir.Dir) (*Plan, error) {
 		err = fmt.Errorf("there is no class in %s; start one with `isrsim class start ROSTER` or `isrsim class start --seats N`", dir)
 	}
 	return plan, err
-}
-
-// enrol makes names the class. Whoever has had a seat keeps it.
-func (p *Plan) enrol(names []string) {
-	for index := range p.Places {
-		p.Places[index].Left = true
-	}
-	for _, name := range names {
-		if index := slices.IndexFunc(p.Places, func(place Place) bool { return strings.EqualFold(place.Name, name) }); index >= 0 {
-			p.Places[index].Left = false
-			continue
-		}
-		p.Places = append(p.Places, Place{Number: len(p.Places) + 1, Name: name, Token: rand.Text(), SSHPrefix: strings.ToLower(rand.Text()[:sshPrefixLength])})
-	}
 }
 
 // Numbered returns the names of a class without a roster.

@@ -5,9 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/isrsim/isrsim/internal/verdict/scenario"
 )
@@ -50,28 +52,50 @@ func (p *Plan) Results() (all []Result, unread UnreadSeats) {
 	return all, unread
 }
 
-// WriteCSV writes results for a spreadsheet. An unread seat gets a row that says so, or it would seem to have done nothing.
-func WriteCSV(to io.Writer, results []Result, unread UnreadSeats) error {
+// WriteCSV writes all results for a spreadsheet. Every trainee has a row, also one who did nothing or whose results cannot be read.
+func (p *Plan) WriteCSV(to io.Writer) (UnreadSeats, error) {
+	results, unread := p.Results()
 	rows := [][]string{{
-		"seat", "exercise", "seed", "solved", "score", "hints_used", "solution_shown", "earned", "goals_met", "goals_total", "rewinds", "seconds", "started", "bad_practice",
+		"seat", "exercise", "seed", "solved", "score", "hints_used", "solution_shown", "earned", "goals_met", "goals_total", "rewinds", "seconds", "started", "bad_practice", "assigned",
 	}}
-	for _, r := range results {
-		var practices []string
-		for _, deduction := range r.Deductions {
-			practices = append(practices, string(deduction.Practice))
+	for _, place := range p.Places {
+		before := len(rows)
+		for _, r := range results {
+			if r.Seat == place.Name {
+				rows = append(rows, r.cells())
+			}
 		}
-		rows = append(rows, []string{
-			asText(r.Seat), asText(r.Exercise), strconv.FormatUint(r.Seed, 10), strconv.FormatBool(r.Solved), strconv.Itoa(r.Score), strconv.Itoa(r.HintsUsed),
-			strconv.FormatBool(r.SolutionShown), strconv.FormatBool(r.Earned), strconv.Itoa(r.GoalsMet), strconv.Itoa(r.GoalsTotal), strconv.Itoa(r.Rewinds),
-			strconv.Itoa(int(time.Duration(r.Time).Seconds())), r.Started.Format(time.RFC3339), strings.Join(practices, " "),
-		})
+		blank := make([]string, len(rows[0]))
+		blank[0] = asText(place.Name)
+		if at := slices.IndexFunc(unread, func(seat UnreadSeat) bool { return seat.Seat == place.Name }); at >= 0 {
+			blank[1] = fmt.Sprintf("(the results cannot be read: %v)", unread[at].Cause)
+		}
+		if len(rows) == before && (!place.Left || blank[1] != "") {
+			rows = append(rows, blank)
+		}
 	}
-	for _, seat := range unread {
-		row := make([]string, len(rows[0]))
-		row[0], row[1] = asText(seat.Seat), fmt.Sprintf("(the results cannot be read: %v)", seat.Cause)
-		rows = append(rows, row)
+	var table strings.Builder
+	if err := csv.NewWriter(&table).WriteAll(rows); err != nil {
+		return unread, err
 	}
-	return csv.NewWriter(to).WriteAll(rows)
+	written := table.String()
+	if utf8.RuneCountInString(written) != len(written) {
+		written = "\ufeff" + written // without it, spreadsheets guess another encoding
+	}
+	_, err := io.WriteString(to, written)
+	return unread, err
+}
+
+func (r Result) cells() []string {
+	var practices []string
+	for _, deduction := range r.Deductions {
+		practices = append(practices, string(deduction.Practice))
+	}
+	return []string{
+		asText(r.Seat), asText(r.Exercise), strconv.FormatUint(r.Seed, 10), strconv.FormatBool(r.Solved), strconv.Itoa(r.Score), strconv.Itoa(r.HintsUsed),
+		strconv.FormatBool(r.SolutionShown), strconv.FormatBool(r.Earned), strconv.Itoa(r.GoalsMet), strconv.Itoa(r.GoalsTotal), strconv.Itoa(r.Rewinds),
+		strconv.Itoa(int(time.Duration(r.Time).Seconds())), r.Started.Format(time.RFC3339), strings.Join(practices, " "), strconv.FormatBool(r.Assigned),
+	}
 }
 
 // asText keeps a spreadsheet from taking a cell for a formula.

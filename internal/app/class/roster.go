@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -24,7 +25,8 @@ const (
 )
 
 // ReadRoster returns the names in a file: one on each line, or a table with a heading for them.
-func ReadRoster(path string) ([]string, error) {
+// asked, unless empty, are the headings or the numbers of the columns that make up a name.
+func ReadRoster(path string, asked []string) ([]string, error) {
 	content, err := text.ReadFile(path, maxRosterBytes, "give a list of names")
 	if err != nil {
 		return nil, err
@@ -32,7 +34,7 @@ func ReadRoster(path string) ([]string, error) {
 	source, err := text.OfFile(content)
 	var names []string
 	if err == nil {
-		names, err = parseRoster(source)
+		names, err = parseRoster(source, asked)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
@@ -47,33 +49,65 @@ type row struct {
 }
 
 var (
-	wholeName  = regexp.MustCompile(`^(((full|display|student|trainee|participant) ?)?names?|students?|trainees?|participants?|seats?)$`)
-	givenName  = regexp.MustCompile(`^(first|given|fore) ?name$`)
-	familyName = regexp.MustCompile(`^(last|family|sur) ?name$`)
-	totalRow   = regexp.MustCompile(`^(?i:(grand )?totals?|sum|count):?( \d+)?$`)
+	totalRow = regexp.MustCompile(`^(?i:(grand )?totals?|sum|count):?( \d+)?$`)
 	// notAName is an e-mail address or a number.
 	notAName = regexp.MustCompile(`^(\S+@\S+\.\S+|[\d.]*)$`)
 )
 
-func parseRoster(source string) ([]string, error) {
-	if !utf8.ValidString(source) || strings.ContainsRune(source, utf8.RuneError) {
-		return nil, errors.New(`it is not UTF-8; save it as "CSV UTF-8"`)
-	}
-	// The table is the reading with the widest heading; without a heading, that with the most cells.
-	var table []row
-	var columns []int
-	widest := 0
+// table is one reading of a roster.
+type table struct {
+	rows []row
+	// columns are those of the names, or nil. headings is how many cells the heading has.
+	columns  []int
+	headings int
+}
+
+// findTable returns the reading with the widest heading; without a heading, that with the most cells.
+func findTable(source string, asked []string) (best table, err error) {
 	for _, separator := range ",;\t" {
 		rows, err := split(source, separator)
 		if err != nil {
-			return nil, err
+			return best, err
 		}
-		if at := slices.IndexFunc(rows, func(r row) bool { return r.nameColumns() != nil }); at >= 0 && (columns == nil || len(rows[at].cells) > widest) {
-			table, columns, widest = rows[at+1:], rows[at].nameColumns(), len(rows[at].cells)
-		} else if columns == nil && (table == nil || narrowest(rows) > narrowest(table)) {
-			table = rows
+		found, err := belowHeading(rows, asked)
+		if err != nil {
+			return best, err
+		}
+		if found.headings > best.headings || best.headings == 0 && (best.rows == nil || narrowest(rows) > narrowest(best.rows)) {
+			best = found
 		}
 	}
+	if numbers := numberedColumns(asked); numbers != nil {
+		best.columns, best.headings = numbers, math.MaxInt
+	} else if len(asked) > 0 && best.columns == nil {
+		return best, fmt.Errorf("no row has the headings %q", asked)
+	}
+	return best, nil
+}
+
+func belowHeading(rows []row, asked []string) (_ table, err error) {
+	for at := 0; at < len(rows) && numberedColumns(asked) == nil; at++ {
+		h := heading{rows[at], rows[at+1:]}
+		columns := h.askedColumns(asked)
+		if len(asked) == 0 {
+			columns, err = h.nameColumns()
+		}
+		if columns != nil || err != nil {
+			return table{h.below, columns, len(h.cells)}, err
+		}
+	}
+	return table{rows: rows}, nil
+}
+
+func parseRoster(source string, asked []string) ([]string, error) {
+	if !utf8.ValidString(source) || strings.ContainsRune(source, utf8.RuneError) {
+		return nil, errors.New(`it is not UTF-8; save it as "CSV UTF-8"`)
+	}
+	found, err := findTable(source, asked)
+	if err != nil {
+		return nil, err
+	}
+	table, columns, widest := found.rows, found.columns, found.headings
 	lines, isList := strings.Split(source, "\n"), widest == 1 || columns == nil && narrowest(table) == 1
 	if columns == nil && startsWithTitle(table, lines) {
 		return nil, fmt.Errorf(`line %d stands apart like a title; put "# " in front of it, or remove the empty line if it is a name`, table[0].line)
@@ -92,6 +126,9 @@ func parseRoster(source string) ([]string, error) {
 	if len(names) == 0 {
 		return nil, errors.New("it has no names")
 	}
+	if columns == nil && startsWithHeading(names) {
+		return nil, fmt.Errorf("line %d: %q could be a heading or a name; give --name-columns with that heading, or with the column's number", table[0].line, names[0])
+	}
 	return names, nil
 }
 
@@ -99,6 +136,12 @@ func parseRoster(source string) ([]string, error) {
 func startsWithTitle(rows []row, lines []string) bool {
 	last := len(rows) - 1
 	return last >= 2 && strings.Trim(lines[rows[0].line], " ,;\t") == "" && rows[last].line-rows[1].line == last-1
+}
+
+// startsWithHeading reports one word over names that all have several.
+func startsWithHeading(names []string) bool {
+	isOneWord := func(name string) bool { return !strings.Contains(name, " ") }
+	return strings.HasSuffix(names[0], ":") || len(names) > 2 && isOneWord(names[0]) && !slices.ContainsFunc(names[1:], isOneWord)
 }
 
 // split leaves out empty rows and comments.
@@ -130,28 +173,6 @@ func narrowest(rows []row) (cells int) {
 
 func tidy(cell string) string { return norm.NFC.String(strings.Join(strings.Fields(cell), " ")) }
 
-// nameColumns returns where the names stand if this is the heading, or nil.
-func (r row) nameColumns() []int {
-	find := func(heading *regexp.Regexp) int {
-		return slices.IndexFunc(r.cells, func(cell string) bool {
-			return heading.MatchString(strings.ToLower(tidy(strings.NewReplacer("_", " ", "-", " ", ":", " ").Replace(cell))))
-		})
-	}
-	// "Seat" or "Student" may stand over numbers, so a heading that says "name" comes first.
-	named := slices.IndexFunc(r.cells, func(cell string) bool { return strings.EqualFold(tidy(cell), "name") })
-	switch given, family, whole := find(givenName), find(familyName), find(wholeName); {
-	case given >= 0 && family >= 0:
-		return []int{given, family}
-	case named >= 0 && family >= 0:
-		return []int{named, family}
-	case named >= 0:
-		return []int{named}
-	case max(whole, given, family) >= 0:
-		return []int{max(whole, given, family)}
-	}
-	return nil
-}
-
 func (r row) name(columns []int, headings int, isList bool, line string) (string, error) {
 	filled := slices.DeleteFunc(slices.Clone(r.cells), func(cell string) bool { return tidy(cell) == "" })
 	switch {
@@ -179,7 +200,7 @@ func (r row) name(columns []int, headings int, isList bool, line string) (string
 	case len(r.cells) == 2 && strings.Count(line, ", ") == 1 && !strings.Contains(line, `"`):
 		return tidy(line), nil // as in "Family, Given"; no spreadsheet puts a space there
 	}
-	return "", errors.New(`it is not clear which column has the names; put the heading "name" over it`)
+	return "", errors.New(`it is not clear which column has the names; put the heading "name" over it, or ` + nameTheColumns)
 }
 
 func checkName(name string, earlier []string) error {

@@ -27,6 +27,16 @@ func (e *env) classCommand() *cobra.Command {
 		&cobra.Command{Use: "roster", Short: "Show the instructor's link, and each seat's", RunE: func(*cobra.Command, []string) error { return e.reportRoster() }},
 		e.classAssignCommand(),
 		e.classResultsCommand(),
+		&cobra.Command{Use: "rename OLD NEW", Short: "Give a seat of a stopped class another name; its link and results stay", RunE: func(_ *cobra.Command, args []string) error {
+			dir, err := e.Folder()
+			if err != nil {
+				return err
+			}
+			if err := class.Rename(dir, args[0], args[1]); err != nil {
+				return err
+			}
+			return e.Say("the seat is renamed; change the roster's file too, if you start the class with it")
+		}},
 		&cobra.Command{Use: "stop", Short: "Stop the class; its seats and results are kept", RunE: func(cmd *cobra.Command, _ []string) error {
 			if _, err := callClass(cmd, e, class.Stop, api.None{}); err != nil {
 				return err
@@ -62,6 +72,7 @@ func callClass[In, Out any](cmd *cobra.Command, e *env, operation api.Operation[
 type classFlags struct {
 	settings class.Settings
 	seats    int
+	columns  []string
 	listen   string
 	detach   bool
 }
@@ -84,11 +95,12 @@ func (e *env) classStartCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return e.runClass(cmd, options, subcommand.Optional(args, 0), f.detach)
+			return e.runClass(cmd, options, subcommand.Optional(args, 0), &f)
 		},
 	}
 	flags := cmd.Flags()
 	flags.IntVar(&f.seats, "seats", 0, "the `number` of seats, named seat1 and so on, in place of a roster")
+	flags.StringSliceVar(&f.columns, "name-columns", nil, "the roster's `columns` that make up a name, by heading or, if it has none, by number")
 	flags.BoolVar(&f.detach, "detach", false, "run in the background; return when every seat is up")
 	addLibraryFlag(cmd, (*string)(&f.settings.Exercises))
 	flags.StringVar(&f.settings.Lab, "lab", "", "the preset or `file` that a seat has before its first exercise (default: as for up)")
@@ -135,9 +147,9 @@ func (f *classFlags) parse() (options class.Options, err error) {
 	return class.Options{Settings: settings, Names: class.Numbered(f.seats), Program: []string{program, "class", "seat"}}, err
 }
 
-func (e *env) runClass(cmd *cobra.Command, options class.Options, roster string, detach bool) (err error) {
+func (e *env) runClass(cmd *cobra.Command, options class.Options, roster string, f *classFlags) (err error) {
 	parent := waitingParent()
-	if detach && parent == nil {
+	if f.detach && parent == nil {
 		if err := e.detach(); err != nil {
 			return err
 		}
@@ -148,7 +160,7 @@ func (e *env) runClass(cmd *cobra.Command, options class.Options, roster string,
 		return err
 	}
 	if roster != "" {
-		options.Names, err = class.ReadRoster(roster)
+		options.Names, err = class.ReadRoster(roster, f.columns)
 		if err != nil {
 			return err
 		}
@@ -196,7 +208,7 @@ func (e *env) classAssignCommand() *cobra.Command {
 	var seed uint64
 	cmd := &cobra.Command{
 		Use: "assign EXERCISE [SEAT...]", Short: "Start an exercise at some seats or all, with a different seed at each",
-		Long:              "Start an exercise in place of what the seats are doing. The names drill-beginner to drill-expert give drills.",
+		Long:              "Start an exercise in place of what the seats are doing. The names drill-beginner to drill-expert give drills, and plain-lab ends the exercise.",
 		Example:           "  isrsim class assign narrow-link\n  isrsim class assign drill-advanced seat3 seat4",
 		ValidArgsFunction: e.exerciseNames(new(string)),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -217,7 +229,7 @@ func (e *env) classAssignCommand() *cobra.Command {
 			}, !slices.ContainsFunc(all, func(done class.Assigned) bool { return done.Error != "" }))
 		},
 	}
-	cmd.Flags().Uint64Var(&seed, "seed", 0, "the first seat's `number`, from which the others count on (default: drawn)")
+	cmd.Flags().Uint64Var(&seed, "seed", 0, "the first named seat's `number`, from which the others count on (default: drawn)")
 	return cmd
 }
 
@@ -225,7 +237,7 @@ func (e *env) classResultsCommand() *cobra.Command {
 	var asCSV bool
 	cmd := &cobra.Command{
 		Use: "results", Short: "List the attempts of all seats, also of a class that has stopped",
-		RunE: func(*cobra.Command, []string) error {
+		RunE: func(cmd *cobra.Command, _ []string) error {
 			if asCSV && e.JSON {
 				return subcommand.Usagef("give either --csv or --json")
 			}
@@ -233,10 +245,12 @@ func (e *env) classResultsCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			results, unread := plan.Results()
+			_, _ = callClass(cmd, e, class.Seats, api.None{}) // a class that has stopped has written all down
 			if asCSV {
-				return errors.Join(class.WriteCSV(e.Out, results, unread), unread.Err())
+				unread, err := plan.WriteCSV(e.Out)
+				return errors.Join(err, unread.Err())
 			}
+			results, unread := plan.Results()
 			return errors.Join(subcommand.Present(e.Env, results, func(results []class.Result) {
 				rows := e.Table(append([]string{"SEAT"}, attemptHeadings...)...)
 				for _, result := range results {

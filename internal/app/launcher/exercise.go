@@ -1,10 +1,12 @@
 package launcher
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -43,10 +45,30 @@ func (e *env) scenarioCommand() *cobra.Command {
 		simple("check", "Grade the lab as it stands; exits 0 only when solved", func(cmd *cobra.Command) error {
 			return graded(cmd, e, scenario.CheckLab, e.showGrade, func(grade scenario.Grade) bool { return grade.Solved })
 		}),
+		simple("leave", "End the exercise, and go back to a plain lab", e.leaveExercise),
 		simple("solve", "Play a worked solution", func(cmd *cobra.Command) error {
 			return graded(cmd, e, scenario.PlaySolution, e.showWalkthrough, func(played scenario.Walkthrough) bool { return played.Grade.Solved })
 		}),
 	)
+}
+
+func (e *env) leaveExercise(cmd *cobra.Command) error {
+	if _, err := subcommand.Call(cmd, e.Env, scenario.ReadTicket, api.None{}); err != nil {
+		return err
+	}
+	if dir, _ := e.Folder(); e.owner.keeps(dir) {
+		return cmp.Or(e.owner.replace(nil, 0), e.introduceLab(cmd))
+	}
+	if _, err := subcommand.Call(cmd, e.Env, scenario.LeaveExercise, api.None{}); err != nil {
+		return err
+	}
+	// The exercise's lab may still answer, and then for a moment none does.
+	for deadline := time.Now().Add(2 * stopTimeout); time.Now().Before(deadline) && cmd.Context().Err() == nil; time.Sleep(20 * time.Millisecond) {
+		if status, err := subcommand.Call(cmd, e.Env, api.Status, api.None{}); err == nil && !status.Exercise {
+			return e.Say("the lab is now " + status.Lab)
+		}
+	}
+	return errors.New("the plain lab has not come up; isrsim.log in the lab's folder may say why")
 }
 
 func graded[Out any](cmd *cobra.Command, e *env, operation api.Operation[api.None, Out], show func(Out), solved func(Out) bool) error {
@@ -83,7 +105,7 @@ func addLibraryFlag(cmd *cobra.Command, folder *string) {
 func (e *env) exerciseNames(folder *string) cobra.CompletionFunc {
 	return subcommand.Arguments(func(cmd *cobra.Command, args []string, prefix string) ([]string, cobra.ShellCompDirective) {
 		library, _ := e.library(*folder) // the built-in ones are left
-		all, _ := library.List(nil)
+		all, _ := library.List()
 		var names []string
 		for _, entry := range all {
 			names = append(names, entry.Name)
@@ -102,16 +124,17 @@ func (e *env) scenarioListCommand() *cobra.Command {
 				return err
 			}
 			attempts, unread := e.attempts()
-			all, leftOut := library.List(attempts)
-			if problems := errors.Join(unread, leftOut); problems != nil {
-				for line := range strings.SplitSeq(problems.Error(), "\n") {
-					e.say("warning: " + line)
-				}
-			}
+			all := library.Offered(attempts, false)
 			// A running lab knows the folder that it was started with.
 			if dir, _ := e.Folder(); folder == "" && dir.CheckAwake() == nil {
 				if offered, err := subcommand.Call(cmd, e.Env, scenario.ListExercises, api.None{}); err == nil {
 					all = offered
+				}
+			}
+			all, leftOut := scenario.Usable(all)
+			if problems := errors.Join(unread, leftOut); problems != nil {
+				for line := range strings.SplitSeq(problems.Error(), "\n") {
+					e.say("warning: " + line)
 				}
 			}
 			return subcommand.Present(e.Env, all, e.showExercises)
@@ -209,6 +232,7 @@ func (e *env) exerciseStarter(cmd *cobra.Command, prepare func(exerciseRequest) 
 }
 
 func stopIfRunning(cmd *cobra.Command, e *env, dir labdir.Dir) error {
+	_, _ = subcommand.Call(cmd, e.Env, scenario.CheckLab, api.None{}) // an attempt that ends is graded; any other lab refuses
 	_, err := subcommand.Call(cmd, e.Env, api.Down, api.None{})
 	if _, absent := errors.AsType[labdir.NotRunningError](err); absent {
 		return nil

@@ -4,16 +4,13 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/isrsim/isrsim/internal/app"
-	"github.com/isrsim/isrsim/internal/base/labdir"
 	"github.com/isrsim/isrsim/internal/control/subcommand"
 	"github.com/isrsim/isrsim/internal/lab"
-	"github.com/isrsim/isrsim/internal/sim/loop"
 	"github.com/isrsim/isrsim/internal/verdict/scenario"
 )
 
@@ -90,28 +87,11 @@ func (e *env) showExerciseTest(report ExerciseTest) {
 }
 
 func testExercise(ctx context.Context, exercise *scenario.Exercise, seed uint64) error {
-	err := inOwnLab(ctx, exercise, seed, (*scenario.Session).TrySolution)
+	err := app.TryExercise(ctx, exercise, seed, (*scenario.Session).TrySolution)
 	if err == nil && len(exercise.Wrong()) > 0 {
-		err = inOwnLab(ctx, exercise, seed, (*scenario.Session).TryWrongRepair)
+		err = app.TryExercise(ctx, exercise, seed, (*scenario.Session).TryWrongRepair)
 	}
 	return err
-}
-
-func inOwnLab(ctx context.Context, exercise *scenario.Exercise, seed uint64, try func(*scenario.Session, context.Context) error) error {
-	folder, err := os.MkdirTemp("", "isrsim-exercise")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(folder)
-	options := app.Options{Dir: labdir.Dir(folder), Pace: loop.Manual}
-	options.Lab.Seed = seed
-	options.UseExercise(exercise)
-	running, err := app.Start(ctx, options)
-	if err != nil {
-		return err
-	}
-	defer running.Close()
-	return try(running.Exercise(), ctx)
 }
 
 // exerciseLab is how `validate` reads an exercise. It also checks the usage of its commands.

@@ -2,8 +2,10 @@ package launcher
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/isrsim/isrsim/internal/verdict/scenario"
 )
@@ -19,10 +21,10 @@ func (e *env) showExercises(all []scenario.Entry) {
 	rows.Flush()
 }
 
-var attemptHeadings = []string{"EXERCISE", "SEED", "RESULT", "SCORE", "HINTS", "REWINDS", "TIME"}
+var attemptHeadings = []string{"EXERCISE", "SEED", "RESULT", "SCORE", "HINTS", "REWINDS", "TIME", "ASSIGNED"}
 
 func attemptCells(a scenario.Attempt) []string {
-	return []string{a.Exercise, strconv.FormatUint(a.Seed, 10), a.Outcome(), strconv.Itoa(a.Score), strconv.Itoa(a.HintsUsed), strconv.Itoa(a.Rewinds), a.Time.String()}
+	return []string{a.Exercise, strconv.FormatUint(a.Seed, 10), a.Outcome(), strconv.Itoa(a.Score), strconv.Itoa(a.HintsUsed), strconv.Itoa(a.Rewinds), a.Time.String(), map[bool]string{true: "yes", false: "no"}[a.Assigned]}
 }
 
 func (e *env) showAttempts(attempts []scenario.Attempt) {
@@ -61,8 +63,11 @@ func (e *env) showGrade(grade scenario.Grade) {
 			e.Paragraph(map[bool]string{true: "  [x] ", false: "  [ ] "}[goal.Met], goal.Text)
 		}
 	}
-	if grade.Solved && !grade.Earned {
-		fmt.Fprintln(e.Out, "The solution has been played for this seed, so this does not count as passed.")
+	if grade.Marked && !grade.Solved {
+		fmt.Fprintf(e.Out, "It was solved before, and its mark of %d points stands.\n", grade.Score)
+	}
+	if grade.Marked && !grade.Earned {
+		fmt.Fprintln(e.Out, "The solution has been shown for this seed, so this does not count as passed.")
 	}
 	if grade.Unsaved != "" {
 		e.say("warning: " + grade.Unsaved)
@@ -76,7 +81,8 @@ func (e *env) showGrade(grade scenario.Grade) {
 	if grade.Debrief != "" {
 		e.Paragraph("", "\n"+grade.Debrief)
 	}
-	if grade.Earned {
+	if grade.Solved && grade.Earned {
+		e.showOutage(grade.Outage)
 		e.Paragraph("", "\nWhat you did:")
 		e.Paragraph("  ", strings.Join(grade.Did, "\n"))
 		e.Paragraph("", "\nThe worked solution:")
@@ -85,6 +91,19 @@ func (e *env) showGrade(grade scenario.Grade) {
 			e.Paragraph("  ", step.Command)
 		}
 	}
+}
+
+func (e *env) showOutage(moments []scenario.Moment) {
+	if !slices.ContainsFunc(moments, func(m scenario.Moment) bool { return m.CutOff > 0 }) {
+		e.Paragraph("", "\nNo host was cut off.")
+		return
+	}
+	fmt.Fprintln(e.Out)
+	rows := e.Table("TIME", "HOSTS CUT OFF", "BY YOU", "AFTER")
+	for _, moment := range moments {
+		rows.Row((time.Duration(moment.Seconds) * time.Second).String(), strconv.Itoa(moment.CutOff), strconv.Itoa(moment.ByTrainee), moment.After)
+	}
+	rows.Flush()
 }
 
 func (e *env) showWalkthrough(played scenario.Walkthrough) {

@@ -15,6 +15,7 @@ import (
 	"github.com/isrsim/isrsim/internal/base/suggest"
 	"github.com/isrsim/isrsim/internal/control/api"
 	"github.com/isrsim/isrsim/internal/control/subcommand"
+	"github.com/isrsim/isrsim/internal/sim/input"
 )
 
 const (
@@ -136,6 +137,7 @@ func (p *panel) runTool(ctx context.Context, request toolRequest) (toolResult, e
 	default:
 		return toolResult{}, fmt.Errorf("%d tools are running already; wait for one to end", maxToolRuns)
 	}
+	p.NoteRead(input.Panel, strings.TrimPrefix(request.Host+": "+request.Tool+" "+strings.Join(request.Arguments, " "), ": "))
 	if request.Tool == reachTool {
 		ran := subcommand.Capture(ctx, subcommand.Invocation{Dir: string(p.dir), Server: p.Server}, append([]string{reachTool}, request.Arguments...))
 		return toolResult{ran.Stdout + ran.Stderr, ran.Status}, nil

@@ -24,7 +24,7 @@ var roles = map[lab.Role][]string{
 		"GET /v1/traffic", "POST /v1/traffic", "POST /v1/traffic/stop",
 		"GET /v1/history", "GET /v1/history/reach", "POST /v1/snapshot", "POST /v1/rewind", "POST /v1/undo", "GET /v1/replay",
 		"GET /v1/scenario", "GET /v1/scenario/list", "GET /v1/scenario/results",
-		"POST /v1/scenario/start", "POST /v1/scenario/drill", "POST /v1/scenario/hint", "POST /v1/scenario/check",
+		"POST /v1/scenario/start", "POST /v1/scenario/drill", "POST /v1/scenario/leave", "POST /v1/scenario/hint", "POST /v1/scenario/check",
 		"GET /panel/faces", "GET /panel/trends", "GET /panel/map", "GET /panel/tools", "POST /panel/tools",
 		"GET /panel/find", "GET /panel/events", "GET /panel/port", "GET /panel/live",
 	},
@@ -36,7 +36,7 @@ var roles = map[lab.Role][]string{
 		"POST /v1/files/put", "POST /v1/i2c/update",
 		"GET /v1/capture", "POST /v1/capture/stop", "GET /v1/mads", "POST /v1/mads/cues",
 
-		"POST /v1/scenario/solve", "POST /v1/scenario/fault", "GET /v1/scenario/progress",
+		"POST /v1/scenario/solve", "POST /v1/scenario/fault", "GET /v1/scenario/faults", "POST /v1/scenario/faults/clear", "GET /v1/scenario/progress",
 	},
 }
 

@@ -35,6 +35,8 @@ type Server struct {
 	Started time.Time
 	// Web is the address of the front panel, with its token.
 	Web string
+	// Seat is the name of a class's seat.
+	Seat string
 	// Rig is the device or address of the rig link, if there is one.
 	Rig string
 	// Stand joins the lab to real equipment.
@@ -68,6 +70,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		r = r.Clone(r.Context())
 		r.URL.RawQuery = query.Encode()
 	}
+	s.noteRead(r)
 	s.mux.ServeHTTP(w, r.WithContext(input.WithSource(r.Context(), requestSource(r))))
 }
 

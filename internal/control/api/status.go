@@ -25,6 +25,7 @@ type LabStatus struct {
 	Rig            string          `json:"rig,omitempty" doc:"The device or address of the rig link"`
 	Lost           []rig.Equipment `json:"lost,omitempty" doc:"A rig or serial devices that have gone, and are not back yet"`
 	Exercise       bool            `json:"exercise" doc:"The lab is an exercise's"`
+	Seat           string          `json:"seat,omitempty" doc:"Whose seat of a class it is"`
 	Seed           uint64          `json:"seed"`
 	PID            int             `json:"pid"`
 	Chassis        []ChassisStatus `json:"chassis"`
@@ -85,7 +86,7 @@ func (s *Server) status() LabStatus {
 	l := s.Lab
 	status := LabStatus{
 		Lab: l.Name, Settled: l.Clock.Settled(), Hosts: len(l.Hosts()), ActiveHosts: l.ActiveHosts(), JoinedHosts: l.JoinedHosts(), Web: s.Web,
-		Exercise: s.IsExercise.Load(), Rig: s.Rig, Lost: s.Stand.Lost(), Started: s.Started, AmbientCelsius: l.Ambient(),
+		Exercise: s.IsExercise.Load(), Seat: s.Seat, Rig: s.Rig, Lost: s.Stand.Lost(), Started: s.Started, AmbientCelsius: l.Ambient(),
 		Clock: s.Loop.Pace().String(), Time: l.Clock.Date(), Seed: l.Clock.Seed(), PID: os.Getpid(), Chassis: []ChassisStatus{},
 	}
 	for _, c := range l.AllChassis() {

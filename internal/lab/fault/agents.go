@@ -20,7 +20,7 @@ const (
 var _ = define(Kind{
 	Name: "hung-agent", Summary: "a node keeps its links and forwards, but answers no MAD", group: ofChips,
 	Target: someAgents, Items: chipAndPortItems, Repair: restartRepair, Remedy: Restart, volatile: true,
-	Lesson: Lesson{Beginner, "The warning of `ibswitches` holds the route to a node that does not answer. A crashed server keeps its link; restart it.", "had crashed, and kept its link"},
+	Lesson: Lesson{4, Beginner, "The warning of `ibswitches` holds the route to a node that does not answer. A crashed server keeps its link; restart it.", "had crashed, and kept its link"},
 }, func(c *impairedAgent) []param.Setting {
 	c.impairment.Loss = 1
 	return c.withScope()

@@ -13,10 +13,12 @@ import (
 
 // What a grader needs to know of faults, hidden ones included.
 
-// Audit is a fault with the physical thing that has it. Its ID is that of a planted fault, and otherwise 0.
+// Audit is a fault with the physical thing that has it.
 type Audit struct {
 	Status
-	Remedy Remedy
+	// Planted is its number if it was planted, and otherwise 0.
+	Planted int
+	Remedy  Remedy
 	// Part or Cable carries it. If both are nil, the chassis does.
 	Part  *boards.Part
 	Cable *fabric.Link
@@ -27,8 +29,7 @@ type Audit struct {
 // Audit lists all faults, oldest first.
 func (s *Set) Audit() (all []Audit) {
 	for _, f := range s.all {
-		audit := Audit{Status: f.Status(), Remedy: f.remedy, Part: f.carrier.part, Harmful: f.harmful()}
-		audit.ID = f.planted
+		audit := Audit{Status: f.Status(), Planted: f.planted, Remedy: f.remedy, Part: f.carrier.part, Harmful: f.harmful()}
 		if f.carrier.chassis == nil {
 			audit.Cable = f.carrier.link
 		}

@@ -57,6 +57,8 @@ const (
 
 // Lesson is what a drill needs to set a fault as a task.
 type Lesson struct {
+	// Number is its place in the list from which drills draw. It never changes, so that a seed keeps its drill.
+	Number     int
 	Difficulty Difficulty
 	Hint       string
 	// Finding ends a sentence that begins with the faulty thing, such as "had dead lanes".

@@ -21,19 +21,19 @@ const (
 var _ = define(Kind{
 	Name: "bad-cable", Summary: "a cable or midplane link has errors; recoveries, traps, lost MADs and drops follow",
 	Target: aPort, Items: portItems, Repair: newCableRepair, Remedy: NewCable, ShowsWithin: time.Minute,
-	Lesson: Lesson{Intermediate, errorsHint, "corrupted symbols"},
+	Lesson: Lesson{6, Intermediate, errorsHint, "corrupted symbols"},
 }, func(c *linkDefect) []param.Setting { return []param.Setting{c.errorRate(), c.seatSetting()} })
 
 var _ = define(Kind{
 	Name: "bad-port", Summary: "the same errors, from a board's or adapter's own ports",
 	Target: "a port, or a chip, board or host for all its ports", Items: chipAndPortItems, Repair: newPartRepair, ShowsWithin: time.Minute,
-	Lesson: Lesson{Advanced, errorsHint + " If a new cable does not help, it is one of the two ports.", "corrupted symbols"},
+	Lesson: Lesson{9, Advanced, errorsHint + " If a new cable does not help, it is one of the two ports.", "corrupted symbols"},
 }, func(c *portDefect) []param.Setting { return []param.Setting{c.errorRate()} })
 
 var _ = define(Kind{
 	Name: "dead-lanes", Summary: "a link trains to a lesser width",
 	Target: aPort, Items: portItems, Repair: newCableRepair, Remedy: NewCable, ShowsWithin: time.Minute,
-	Lesson: Lesson{Intermediate, "`iblinkinfo`, or `width-check` under `utilities`, shows the width of every link. Retraining does not mend a wire.", "had dead lanes"},
+	Lesson: Lesson{5, Intermediate, "`iblinkinfo` shows the width of every link. Retraining does not mend a wire.", "had dead lanes"},
 }, func(c *linkDefect) []param.Setting {
 	return []param.Setting{param.New("lanes", "1", "how many lanes still work", &c.defect.Lanes, param.WholeWithin(1, 11)), c.seatSetting()}
 })
@@ -58,7 +58,7 @@ var _ = define(Kind{
 var _ = define(Kind{
 	Name: "flapping-link", Summary: "a link keeps losing contact and coming back",
 	Target: aPort, Items: portItems, Repair: newCableRepair, Remedy: NewCable, ShowsWithin: time.Minute,
-	Lesson: Lesson{Intermediate, "LinkDowned climbs at both ends of a link that comes and goes. `ibqueryerrors` lists it.", "kept losing contact"},
+	Lesson: Lesson{7, Intermediate, "LinkDowned climbs at both ends of a link that comes and goes. `ibqueryerrors` lists it.", "kept losing contact"},
 }, func(c *linkDefect) []param.Setting {
 	return []param.Setting{
 		param.New("period", "30s", "about how long the link holds", &c.defect.FlapPeriod, param.SpanFrom(fabric.Beat)),

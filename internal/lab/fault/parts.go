@@ -14,13 +14,13 @@ import (
 var _ = define(Kind{
 	Name: "board-failure", Summary: "a board, fan unit or adapter goes dark and does not start again", group: ofHardware,
 	Target: "a part or a host", Items: []chassis.ItemKind{chassis.PartItem, room.HostItem}, Repair: newPartRepair, darkens: true,
-	Lesson: Lesson{Advanced, "Compare the LEDs of the boards, or look at `alarms show`. One that stays dark with power at hand has failed.", "had failed"},
+	Lesson: Lesson{11, Advanced, "Compare the LEDs of the boards and blades, or ask the chassis for its alarms. One that stays dark with power at hand has failed.", "had failed"},
 }, flagged(func(_ room.Target, part *boards.Part) (*bool, error) { return &part.Failed, nil }))
 
 var _ = define(Kind{
 	Name: "psu-failure", Summary: "a PSU has mains but delivers nothing", group: ofHardware,
 	Target: "a PSU", Items: partItems, Repair: "replace the PSU", darkens: true,
-	Lesson: Lesson{Beginner, "A PSU with AC lit and DC dark has failed. `power show` tells the same.", "had failed"},
+	Lesson: Lesson{1, Beginner, "A PSU that has mains and delivers nothing has failed. Its LEDs tell, and so does the chassis's CLI.", "had failed"},
 }, flagged(func(target room.Target, part *boards.Part) (*bool, error) {
 	if target.Slot.Spec().Kind != hwprofiles.PSU {
 		return nil, fmt.Errorf("%s is not a PSU; use board-failure for other parts", target.Name)
@@ -31,7 +31,7 @@ var _ = define(Kind{
 var _ = define(Kind{
 	Name: "fan-stall", Summary: "a fan stops turning", group: ofHardware,
 	Target: "a fan, or a fan unit for its first fan", Items: []chassis.ItemKind{chassis.FanItem, chassis.PartItem}, Repair: "replace the fan unit",
-	Lesson: Lesson{Beginner, "`fans show` names a fan that has stopped. Fans are changed by the unit.", "had a stalled fan"},
+	Lesson: Lesson{2, Beginner, "The chassis's CLI names a fan that has stopped. Fans are changed by the unit.", "had a stalled fan"},
 }, flagged(func(target room.Target, part *boards.Part) (*bool, error) {
 	if len(part.Fans) == 0 {
 		return nil, fmt.Errorf("%s has no fans; name a fan unit or one of its fans", target.Name)
@@ -42,7 +42,7 @@ var _ = define(Kind{
 var _ = define(Kind{
 	Name: "sensor-failure", Summary: "a temperature sensor gives no reading, and so protects nothing", group: ofHardware,
 	Target: "a part with a temperature sensor", Items: partItems, Repair: newPartRepair,
-	Lesson: Lesson{Intermediate, "`alarms show` names a board that has lost its sensor. Release it by its latch before you replace it.", "had lost a temperature sensor"},
+	Lesson: Lesson{8, Intermediate, "The chassis's CLI names a board or blade that has lost its sensor. If it has a latch, release it before you replace it.", "had lost a temperature sensor"},
 }, flagged(func(target room.Target, part *boards.Part) (*bool, error) {
 	if part.Model.Heat == nil {
 		return nil, fmt.Errorf("%s has no temperature sensor; `sensors` lists the parts that do", target.Name)

@@ -133,7 +133,7 @@ func TestAClassOfThreeFromRosterToCSV(t *testing.T) {
 	do[scenario.Grade](t, ada, "POST /v1/scenario/check", "")
 	b.shows("#history", "default-gw")
 	b.shows(row(1)+".result", "passed, 100")
-	b.shows(row(1)+".goals", "6 of 6")
+	b.shows(row(1)+".goals", "15 of 15")
 
 	b.choose("#kind", "dead-lanes")
 	b.click("#target")
@@ -146,7 +146,7 @@ func TestAClassOfThreeFromRosterToCSV(t *testing.T) {
 		}
 	}
 	_, exported := ask(t, run(b, chromedp.Evaluate[string](find("#export")+".href")), r.instructorToken(), "GET ", "")
-	harness.Contains(t, exported, "\nAda Quill,first-login,", ",true,100,0,false,true,6,6,", "\n'@Cy,narrow-link,")
+	harness.Contains(t, exported, "\nAda Quill,first-login,", ",true,100,0,false,true,15,15,", "\n'@Cy,narrow-link,")
 
 	b.visit(ada.Web)
 	b.shows("svg", "")

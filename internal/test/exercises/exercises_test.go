@@ -164,8 +164,8 @@ func TestBadPracticeCostsPoints(t *testing.T) {
 	for _, deduction := range grade.Deductions {
 		practices = append(practices, deduction.Practice)
 	}
-	want := []scenario.Practice{scenario.SurpriseRemoval, scenario.NoFans, scenario.HostsDisturbed, scenario.GoodPart}
-	if !grade.Solved || grade.Score != 100-15-25-2-10 || !slices.Equal(practices, want) {
+	want := []scenario.Practice{scenario.SurpriseRemoval, scenario.NoFans, scenario.HostsDisturbed, scenario.GoodRestarted, scenario.GoodPart}
+	if !grade.Solved || grade.Score != 100-15-25-2-10-10 || !slices.Equal(practices, want) {
 		t.Errorf("%+v", grade)
 	}
 }
@@ -187,8 +187,8 @@ func TestATwinGUIDIsAlsoMendedByReplacingTheOriginal(t *testing.T) {
 	t.Parallel()
 	room := start(t, "duplicate-guid", 11, loop.Manual)
 	room.do("replace h47", "wait", "advance 1m", "cli sw1 'bad-ports clear'")
-	if grade := room.check(); !grade.Solved || grade.Score == 100 {
-		t.Errorf("want it solved, less the good adapter and its host: %+v", grade)
+	if grade := room.check(); grade.Score != 100 {
+		t.Errorf("nothing tells which of the two is the copy: %+v", grade)
 	}
 }
 

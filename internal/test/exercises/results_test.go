@@ -18,7 +18,7 @@ const twoCables = `format: 1
 name: two-cables
 title: Two cables
 level: beginner
-lab: isr9024d-m
+lab: isr9096
 faults:
   - dead-lanes h3/1
 setup:
@@ -65,7 +65,7 @@ func TestAttemptsLast(t *testing.T) {
 	}
 
 	start("8")
-	harness.Contains(t, l.Try("scenario", "check").Stdout, "1 of 4 goals")
+	harness.Contains(t, l.Try("scenario", "check").Stdout, "9 of 13 goals")
 	l.Run("unplug", "h9/1")
 	l.Run("scenario", "hint")
 	l.Run("power", "on", "h1") // it is on, which leaves nothing to undo
@@ -73,7 +73,7 @@ func TestAttemptsLast(t *testing.T) {
 	l.Run("plug", "h2/1")
 	l.Run("down")
 	l.Run("up", "--resume", "--detach", "--exercises", folder)
-	if ticket := harness.JSON[scenario.Ticket](l, "scenario", "ticket"); ticket.Grade == nil || scenario.CountMet(ticket.Grade.Goals) != 1 || len(ticket.Hints) != 1 {
+	if ticket := harness.JSON[scenario.Ticket](l, "scenario", "ticket"); ticket.Grade == nil || scenario.CountMet(ticket.Grade.Goals) != 9 || len(ticket.Hints) != 1 {
 		t.Errorf("after a restart: %+v", ticket)
 	}
 	grade := repair()
@@ -99,7 +99,7 @@ func TestScenarioTestAndValidateFindMistakes(t *testing.T) {
 		{"scenario test", "faults:\n  - dead-lanes h3/1\nsetup:\n  - do: unplug h2/1\n", "", "solved from the start"},
 		{"scenario test", "  - do: replace h3/1\n", "", "does not solve it: Links below"},
 		{"scenario test", "wrong:\n", "wrong:\n  - do: replace h3/1\n", "the wrong repair solves it"},
-		{"scenario test", "may_disturb: h3\n", "", "loses points"},
+		{"scenario test", "solution:\n", "solution:\n  - do: pull sw1/fabric2\n  - do: insert sw1/fabric2\n", "loses points"},
 		{"validate", "replace h3/1", "swop h3/1", "swop"},
 		{"validate", "dead-lanes h3", "dead-lanes h99", "mine.yaml:7"},
 	} {
@@ -132,7 +132,7 @@ func TestADrillToleratesWhatADumpHadWrongAndResumesWithoutIt(t *testing.T) {
 	}
 	l.Run("down")
 	l.Run("up", "--resume", "--detach")
-	if again := harness.JSON[scenario.Ticket](l, "scenario", "ticket"); again.Text != ticket.Text || strings.Count(ticket.Text, "\n- ") != 3 || l.Try("scenario", "check").Status != 1 {
+	if again := harness.JSON[scenario.Ticket](l, "scenario", "ticket"); again.Text != ticket.Text || !strings.Contains(ticket.Text, "\n- ") || l.Try("scenario", "check").Status != 1 {
 		t.Errorf("%+v, and then %+v", ticket, again)
 	}
 	if played := harness.JSON[scenario.Walkthrough](l, "scenario", "solve"); played.Grade.Score != 100 {

@@ -61,7 +61,7 @@ func TestAnExerciseFromStartToDebrief(t *testing.T) {
 	p.click("#exercise-hint")
 	p.shows("#exercise-ticket", "two LEDs, AC and DC")
 	p.click("#exercise-check")
-	p.shows("#exercise-result", `Not solved yet: \d of \d goals.*Alarms`)
+	p.shows("#exercise-result", `Not solved yet: \d+ of \d+ goals.*Alarms`)
 	p.shoot("exercise")
 
 	p.click("#exercise-solve")

@@ -110,7 +110,9 @@ func checkWhole(t *testing.T, l *harness.Lab, want work) {
 	}
 	var history, faults []string
 	for _, in := range harness.JSON[[]api.Input](l, "history") {
-		history = append(history, in.Text)
+		if !strings.Contains(in.Text, "running-config show") { // an exercise lists this test's own reading
+			history = append(history, in.Text)
+		}
 	}
 	if !slices.Equal(history, want.History) {
 		t.Errorf("at %s the history is\n%q, and was\n%q", where, history, want.History)

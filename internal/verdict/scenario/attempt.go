@@ -1,8 +1,8 @@
 package scenario
 
 import (
-	"cmp"
 	"context"
+	"slices"
 	"sync"
 	"time"
 
@@ -26,12 +26,12 @@ func (s *Session) Open(ctx context.Context, rewound bool) (end func(), err error
 			return nil, err
 		}
 	}
-	help, err := loop.Get(s.loop, func() (progress, error) { return s.help, nil })
+	help, err := loop.Get(s.loop, func() (course, error) { return s.course, nil })
 	if err != nil {
 		return nil, err
 	}
 	s.keep(func(a *Attempt) {
-		a.noteHelp(help)
+		a.noteHelp(help.Hints, help.Solution)
 		if rewound && !a.Solved {
 			a.Rewinds++
 		}
@@ -40,11 +40,12 @@ func (s *Session) Open(ctx context.Context, rewound bool) (end func(), err error
 	var keeping sync.WaitGroup
 	keeping.Go(func() {
 		for ctx.Err() == nil {
+			_, _ = s.Progress(ctx) // a lab that is stopping has only its time to add
 			select {
 			case <-ctx.Done():
 			case <-time.After(timeKeepingInterval):
 			}
-			if attempt := s.desk.Results.find(s.attempt); !attempt.Solved || attempt.Unsaved != "" {
+			if attempt := s.desk.Results.find(s.Attempt); !attempt.Solved || attempt.Unsaved != "" {
 				s.keep(func(*Attempt) {})
 			}
 		}
@@ -52,9 +53,11 @@ func (s *Session) Open(ctx context.Context, rewound bool) (end func(), err error
 	return func() { stop(); keeping.Wait() }, nil
 }
 
-func (a *Attempt) noteHelp(help progress) {
+// noteHelp leaves a mark as it is. A solution that is played after it still counts for the next attempt.
+func (a *Attempt) noteHelp(hints int, solution bool) {
+	a.SolutionShown = a.SolutionShown || solution
 	if !a.Solved {
-		a.HintsUsed, a.SolutionShown = max(a.HintsUsed, help.Hints), a.SolutionShown || help.Solution
+		a.HintsUsed = max(a.HintsUsed, hints)
 	}
 }
 
@@ -69,7 +72,7 @@ func (s *Session) keep(change func(*Attempt)) {
 	s.watch.since = s.watch.since.Add(passed)
 	name, seed := s.exercise.Name, s.lab.Clock.Seed()
 	fresh := Attempt{
-		ID: s.attempt, Exercise: name, Seed: seed, Deductions: []Deduction{}, Started: time.Now().UTC().Truncate(time.Second),
+		ID: s.Attempt, Exercise: name, Seed: seed, Assigned: s.Assigned, Deductions: []Deduction{}, Started: time.Now().UTC().Truncate(time.Second),
 		SolutionShown: s.desk.Results.solutionShown(name, seed),
 	}
 	s.desk.Results.update(fresh, func(a *Attempt) {
@@ -80,26 +83,50 @@ func (s *Session) keep(change func(*Attempt)) {
 	})
 }
 
-// Progress returns the attempt as the lab now stands, and changes nothing.
-func (s *Session) Progress(context.Context) (Attempt, error) {
-	s.watch.Lock()
-	attempt := s.desk.Results.find(s.attempt)
-	passed := time.Since(cmp.Or(s.watch.since, time.Now())).Truncate(time.Second)
-	s.watch.Unlock()
+// Progress returns the attempt as the lab now stands, and changes nothing in the lab. The folder's results follow it.
+func (s *Session) Progress(ctx context.Context) (Attempt, error) {
+	attempt := s.desk.Results.find(s.Attempt)
 	if attempt.Solved {
 		return attempt, nil
 	}
-	attempt.Time += text.Span(passed)
-	return loop.Get(s.loop, func() (Attempt, error) {
-		// Following every pair of hosts is too much work to do again while nothing happens.
-		if last := s.lab.Journal.Last(); s.cachedGrade == nil || s.cachedAt != last {
-			grade, err := s.quickGrade()
-			if err != nil {
-				return attempt, err
-			}
-			s.cachedGrade, s.cachedAt = &grade, last
-		}
-		attempt.GoalsMet, attempt.GoalsTotal, attempt.Deductions = CountMet(s.cachedGrade.Goals), len(s.cachedGrade.Goals), s.cachedGrade.Deductions
-		return attempt, nil
-	})
+	var lastCheck []Goal
+	if attempt.grade != nil {
+		lastCheck = attempt.grade.Goals
+	}
+	now, err := s.standing(ctx, lastCheck, false)
+	if err != nil {
+		return attempt, err
+	}
+	if attempt.GoalsMet != CountMet(now.Goals) || attempt.GoalsTotal != len(now.Goals) || !slices.Equal(attempt.Deductions, now.Deductions) {
+		s.keep(func(a *Attempt) { a.follow(now) })
+	}
+	s.watch.Lock()
+	defer s.watch.Unlock()
+	attempt = s.desk.Results.find(s.Attempt)
+	if !attempt.Solved {
+		attempt.Time += text.Span(time.Since(s.watch.since).Truncate(time.Second))
+	}
+	return attempt, nil
+}
+
+// Conclude grades an attempt whose lab is about to end, so that a repair counts without a last check.
+// A lab that may be resumed is left as it is, unless a check could find it solved without waiting.
+func (s *Session) Conclude(ctx context.Context, forGood bool) error {
+	if s.desk.Results.find(s.Attempt).Solved {
+		return nil
+	}
+	var allMet []Goal
+	for _, g := range s.exercise.file.Goals {
+		allMet = append(allMet, Goal{g.text(), true})
+	}
+	hoped, err := s.standing(ctx, allMet, true)
+	if err != nil {
+		return err
+	}
+	if forGood || len(hoped.Problems) == 0 {
+		_, err = s.Check(ctx)
+	} else {
+		_, err = s.Progress(ctx)
+	}
+	return err
 }

@@ -1,8 +1,9 @@
 package scenario
 
 import (
-	"fmt"
+	"iter"
 	"slices"
+	"time"
 
 	"github.com/isrsim/isrsim/boards"
 	"github.com/isrsim/isrsim/chassis"
@@ -10,181 +11,186 @@ import (
 	"github.com/isrsim/isrsim/internal/ib/fabric"
 	"github.com/isrsim/isrsim/internal/ib/mad"
 	"github.com/isrsim/isrsim/internal/lab"
+	"github.com/isrsim/isrsim/internal/sim"
 	"github.com/isrsim/isrsim/internal/sim/event"
 )
 
-// Practice is a kind of bad practice.
-type Practice string
-
-// What costs points.
-const (
-	SurpriseRemoval Practice = "surprise-removal"
-	NoFans          Practice = "all-fan-units-out"
-	HostsDisturbed  Practice = "hosts-disturbed"
-	GoodPart        Practice = "good-part-replaced"
-)
-
-// Deduction is the points lost by one kind of bad practice.
-type Deduction struct {
-	Practice Practice `json:"practice" enum:"surprise-removal,all-fan-units-out,hosts-disturbed,good-part-replaced"`
-	Points   int      `json:"points"`
-	Reason   string   `json:"reason"`
-}
-
-var penalties = []struct {
-	practice    Practice
-	each, limit int
-	reason      string
-}{
-	{SurpriseRemoval, 15, 30, "Pulled without waiting for the hot-swap LED: "},
-	{NoFans, 25, 25, "All fan units were out at once in "},
-	{HostsDisturbed, 2, 30, "Healthy hosts lost their link: "},
-	{GoodPart, 10, 40, "Replaced, though nothing was wrong with it: "},
-}
-
-// conduct remembers how the lab was at the start, and what has been done to it that should not have been.
+// conduct follows what the lab's users suffer, and how much of that the trainee has caused.
 type conduct struct {
-	lab      *lab.Lab
-	parts    []fittedPart
-	was      baseline
-	offences map[Practice][]string
-	// replaced has, for each good thing, a test of whether another has taken its place.
-	replaced []replacement
-	// excused are the places of faults that were added after the start.
-	excused []string
+	lab *lab.Lab
+	// timer looks at the hosts after a change.
+	timer *sim.Timer
+	ledger
+	// unexplained is harm of the present instant. The door tells of an action only after its first effects.
+	unexplained   Harm
+	unexplainedAt sim.Time
 }
 
-type fittedPart struct {
-	slot *chassis.Slot
-	part *boards.Part
+// ledger is all that conduct remembers.
+type ledger struct {
+	Began   time.Duration `json:"began"`
+	Was     baseline      `json:"baseline"`
+	Ambient float64       `json:"ambient"`
+	// Settings has, by chassis, those that differed from the factory's at the start.
+	Settings map[string][]string `json:"settings"`
+	// Good may not be replaced, and Running may not be restarted. Both give a place for a part's serial number or a cable's name.
+	Good    map[string]string `json:"good"`
+	Running map[string]string `json:"running"`
+	// Healthy are the hosts that may not be cut off, each with whether it had IPoIB.
+	Healthy map[string]bool `json:"healthy"`
+	Harm    Harm            `json:"harm"`
+
+	// Acting holds from an action until the lab has settled. Repairing says that a suspect switch chip has stopped in that time.
+	Acting    bool `json:"acting"`
+	Repairing bool `json:"repairing"`
+	// ActiveFaults is as of the last action or look. If there are more now, one of them is to blame for what follows.
+	ActiveFaults int `json:"active_faults"`
+	outage
 }
 
-type replacement struct {
-	name     string
-	happened func() bool
+func newConduct(l *lab.Lab) *conduct {
+	c := &conduct{lab: l}
+	c.timer = l.Clock.NewTimer(c.lookAtHosts)
+	return c
 }
 
-func watch(l *lab.Lab, f *file) (*conduct, error) {
-	mayDisturb, mayReplace := f.MayDisturb, f.MayReplace
-	for _, name := range slices.Concat(mayDisturb, mayReplace) {
-		if _, err := l.Resolve(name); err != nil {
-			return nil, fmt.Errorf("the exercise's may_disturb or may_replace: %w", err)
+// fitted yields each part that is in a slot or a host, with its place. A blade comes twice.
+func fitted(l *lab.Lab) iter.Seq2[string, *boards.Part] {
+	return func(yield func(string, *boards.Part) bool) {
+		for _, host := range l.Hosts() {
+			if (host.Bay() == nil || host.Bay().Part() != nil) && !yield(host.Name, host.Adapter()) {
+				return
+			}
+		}
+		for _, sw := range l.AllChassis() {
+			for _, slot := range sw.Slots() {
+				if slot.Part() != nil && !yield(slot.Name(), slot.Part()) {
+					return
+				}
+			}
 		}
 	}
-	c := &conduct{lab: l, was: baselineOf(l), offences: map[Practice][]string{}}
+}
+
+// begin notes how the lab stands.
+func (c *conduct) begin() {
+	l := c.lab
+	c.ledger = ledger{
+		Began: l.Clock.Elapsed(), Was: baselineOf(l), Ambient: l.Ambient(), Settings: ownSettings(l),
+		Good: map[string]string{}, Running: map[string]string{}, Healthy: map[string]bool{}, Harm: newHarm(),
+		outage: outage{Spells: map[string]spell{}, Stirred: l.Clock.Elapsed()},
+	}
+	for place, part := range fitted(l) {
+		c.Good[part.Serial] = place
+		if len(part.Chips) > 0 && part.Chips[0].Node().Powered() {
+			c.Running[part.Serial] = place
+		}
+	}
+	for _, cable := range l.Cables() {
+		c.Good[cable.Link.Name()] = cable.Far(lab.Socket{}).Name()
+	}
+	for _, host := range l.Hosts() {
+		c.Healthy[host.Name] = host.Joined()
+	}
+	c.lookAtHosts()
+}
+
+// watch follows the lab from now on.
+func (c *conduct) watch() {
+	l := c.lab
+	l.Clock.Door.Acted, l.Clock.Door.KeepsReads = c.acted, true
+	l.Fabric().Rerouted.Watch(func(struct{}) { c.stir() })
 	l.Journal.Added.Watch(func(e event.Event) {
 		if e.Kind == event.SurpriseRemoval {
-			c.offences[SurpriseRemoval] = append(c.offences[SurpriseRemoval], e.Source)
+			c.Harm.add(SurpriseRemoval, e.Source)
+		} else if e.Kind == event.Multicast {
+			c.stir()
 		}
 	})
 	for _, sw := range l.AllChassis() {
-		c.watchChassis(sw)
+		fans := sw.Slots(hwprofiles.FanUnit)
+		sw.Refitted.Watch(func(*chassis.Slot) {
+			if len(fans) > 1 && sw.Live() && !slices.ContainsFunc(fans, func(slot *chassis.Slot) bool { return slot.Connected() != nil }) {
+				c.Harm.add(NoFans, sw.Name())
+			}
+		})
+	}
+	for _, part := range fitted(l) {
+		for _, chip := range part.Chips {
+			chip.Node().PowerChanged.Watch(func(on bool) {
+				if !on {
+					c.stopped(part)
+				}
+			})
+		}
 	}
 	for _, host := range l.Hosts() {
-		c.watchHost(host, mayDisturb)
+		host.Chip().Node().StateChanged.Watch(func(change fabric.Transition) {
+			if _, healthy := c.Healthy[host.Name]; healthy && change.From == mad.PortActive {
+				c.suffer(HostsDisturbed, host.Name)
+			}
+		})
 	}
-	for _, cable := range l.Cables() {
-		if link := cable.Link; !l.DefectiveCable(cable) && !within(cable.Ends[1].Name(), mayReplace) {
-			c.replaced = append(c.replaced, replacement{cable.Ends[0].Name(), func() bool { return cable.Link != link }})
+}
+
+func (c *conduct) stopped(part *boards.Part) {
+	if place, good := c.Running[part.Serial]; good {
+		c.suffer(GoodRestarted, place)
+	} else if part.Chips[0].Node().IsSwitch() {
+		c.Repairing = true
+		c.stir()
+	}
+}
+
+// acted is told of each action, once that has had its first effects.
+func (c *conduct) acted() {
+	c.Acting, c.ActiveFaults = true, c.lab.ActiveFaults()
+	if c.unexplainedAt == c.lab.Clock.Now() {
+		for practice, names := range c.unexplained.Victims {
+			for _, name := range names {
+				c.Harm.add(practice, name)
+			}
 		}
 	}
-	c.replaced = slices.DeleteFunc(c.replaced, func(r replacement) bool { return within(r.name, mayReplace) })
-	return c, nil
+	c.unexplained = Harm{}
+	c.stir()
 }
 
-// excuseIf keeps a new fault from costing points: for the link that it takes as it is planted, or for its repair.
-func (c *conduct) excuseIf(name string, plant func() bool) {
-	before := len(c.excused)
-	c.excuse(name)
-	if plant() {
-		c.excuse(name) // only now is its part defective
-	} else {
-		c.excused = c.excused[:before]
-	}
+// isToBlame reports whether what happens now is the trainee's doing. Heat takes its time, so it counts long after the action.
+func (c *conduct) isToBlame() bool {
+	heated := c.lab.Ambient() > c.Ambient || len(c.Harm.Victims[NoFans]) > 0
+	return (c.Acting || heated) && c.lab.ActiveFaults() <= c.ActiveFaults
 }
 
-func (c *conduct) excuse(name string) {
-	target, err := c.lab.Resolve(name)
-	if err != nil {
+func (c *conduct) suffer(practice Practice, name string) {
+	if c.isToBlame() {
+		c.Harm.add(practice, name)
 		return
 	}
-	socket := lab.Socket{Host: target.Host, Label: 1}
-	if target.Kind == chassis.SocketItem {
-		socket = target.Socket()
+	if now := c.lab.Clock.Now(); c.unexplained.Victims == nil || c.unexplainedAt != now {
+		c.unexplained, c.unexplainedAt = newHarm(), now
 	}
-	c.excused = append(c.excused, target.Name)
-	if cable := c.lab.CableAt(socket); cable != nil {
-		c.excused = append(c.excused, cable.Ends[0].Name(), cable.Ends[1].Name())
-	}
-	if target.Host != nil {
-		c.excused = append(c.excused, target.Host.Name)
-	} else if target.Slot != nil && (target.Slot.Part() == nil || c.lab.Defective(target.Slot.Part())) {
-		c.excused = append(c.excused, target.Slot.Name())
-	}
+	c.unexplained.add(practice, name)
 }
 
-func (c *conduct) offend(practice Practice, name string) {
-	if !slices.Contains(c.offences[practice], name) {
-		c.offences[practice] = append(c.offences[practice], name)
+// harm returns all that the trainee has caused so far, and changes nothing.
+func (c *conduct) harm() Harm {
+	harm := c.Harm.clone()
+	for host, each := range c.Spells {
+		each.charge(harm, host, c.lab.Clock.Elapsed())
 	}
-}
-
-func (c *conduct) watchChassis(sw *chassis.Chassis) {
-	for _, slot := range sw.Slots() {
-		part := slot.Part()
-		if part == nil {
-			continue
-		}
-		c.parts = append(c.parts, fittedPart{slot, part})
-		if !c.lab.Defective(part) {
-			// Two good boards that have changed places are not replaced.
-			c.replaced = append(c.replaced, replacement{slot.Name(), func() bool {
-				return slot.Part() != nil && !slices.ContainsFunc(c.parts, func(other fittedPart) bool { return other.slot.Part() == part })
-			}})
+	inUse, filled := map[string]bool{}, map[string]bool{}
+	for place, part := range fitted(c.lab) {
+		inUse[part.Serial], filled[place] = true, true
+	}
+	for _, cable := range c.lab.Cables() {
+		inUse[cable.Link.Name()], filled[cable.Ends[0].Name()], filled[cable.Ends[1].Name()] = true, true, true
+	}
+	for thing, place := range c.Good {
+		if !inUse[thing] && filled[place] {
+			harm.add(GoodPart, place)
 		}
 	}
-	fans := sw.Slots(hwprofiles.FanUnit)
-	sw.Refitted.Watch(func(*chassis.Slot) {
-		if len(fans) > 1 && sw.Live() && !slices.ContainsFunc(fans, func(slot *chassis.Slot) bool { return slot.Connected() != nil }) {
-			c.offend(NoFans, sw.Name())
-		}
-	})
-}
-
-func (c *conduct) watchHost(host *lab.Host, mayDisturb []string) {
-	adapter, places := host.Adapter(), []string{host.Name}
-	if bay := host.Bay(); bay != nil {
-		places = append(places, bay.Name())
-	} else if !c.lab.Defective(adapter) {
-		c.replaced = append(c.replaced, replacement{host.Name, func() bool { return host.Adapter() != adapter }})
-	}
-	for label := 1; label <= adapter.Sockets(); label++ {
-		if socket := (lab.Socket{Host: host, Label: label}); c.lab.CableAt(socket) != nil {
-			places = append(places, c.lab.CableAt(socket).Far(socket).Name())
-		}
-	}
-	if !host.Active() || slices.ContainsFunc(places, func(place string) bool { return within(place, mayDisturb) }) {
-		return
-	}
-	host.Chip().Node().StateChanged.Watch(func(change fabric.Transition) {
-		if change.From == mad.PortActive && !slices.ContainsFunc(places, func(place string) bool { return within(place, c.excused) }) {
-			c.offend(HostsDisturbed, host.Name)
-		}
-	})
-}
-
-func (c *conduct) deductions() []Deduction {
-	c.offences[GoodPart] = nil
-	for _, r := range c.replaced {
-		if r.happened() && !within(r.name, c.excused) {
-			c.offend(GoodPart, r.name)
-		}
-	}
-	deductions := []Deduction{}
-	for _, rule := range penalties {
-		if names := c.offences[rule.practice]; len(names) > 0 {
-			deductions = append(deductions, Deduction{rule.practice, min(rule.each*len(names), rule.limit), rule.reason + some(names) + "."})
-		}
-	}
-	return deductions
+	harm.Victims[SettingsLost] = lostSettings(c.lab, c.Settings)
+	return harm
 }

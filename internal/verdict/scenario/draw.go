@@ -20,28 +20,40 @@ import (
 type theme struct {
 	// kind is nil for a cable that a colleague has left out, which is no fault.
 	kind       *fault.Kind
+	number     int
 	difficulty fault.Difficulty
 	targets    func(*lab.Lab) []lab.Target
 }
 
 // themes has each kind of fault that has a lesson, where that kind is most usual.
 func themes() []theme {
-	all := []theme{{nil, fault.Beginner, spareHosts}}
+	const looseCable, betweenSwitches = 3, 1000
+	all := []theme{{nil, looseCable, fault.Beginner, spareHosts}}
 	for _, kind := range fault.Kinds() {
-		switch difficulty := kind.Lesson.Difficulty; {
-		case difficulty == fault.NotDrilled:
+		usual := theme{&kind, kind.Lesson.Number, kind.Lesson.Difficulty, spareHosts}
+		switch {
+		case usual.difficulty == fault.NotDrilled:
+			continue
 		case kind.Items[0] == chassis.SocketItem:
-			all = append(all, theme{&kind, difficulty, spareHosts}, theme{&kind, fault.Advanced, trunkEnds})
+			all = append(all, theme{&kind, betweenSwitches + usual.number, fault.Advanced, trunkEnds})
 		case kind.Items[0] == lab.HostItem:
-			all = append(all, theme{&kind, difficulty, spareHosts})
-		case difficulty == fault.Beginner:
-			all = append(all, theme{&kind, difficulty, spareParts(hwprofiles.PSU, hwprofiles.FanUnit)})
+		case usual.difficulty == fault.Beginner:
+			usual.targets = spareParts(hwprofiles.PSU, hwprofiles.FanUnit)
 		default:
-			all = append(all, theme{&kind, difficulty, spareParts(hwprofiles.Line, hwprofiles.Fabric, hwprofiles.Server)})
+			usual.targets = spareParts(hwprofiles.Line, hwprofiles.Fabric, hwprofiles.Server)
 		}
+		all = append(all, usual)
 	}
+	slices.SortFunc(all, func(a, b theme) int { return a.number - b.number })
 	return all
 }
+
+const (
+	// maxInsisting is for how many draws the first cause has to be of the level's own difficulty. The lab may have no room for one.
+	maxInsisting = 20
+	// maxPlaces is how many of a large lab's places are tried for a theme.
+	maxPlaces = 400
+)
 
 func (d *drill) draw(spec lab.Spec, seed uint64) error {
 	rank := d.Level.rank()
@@ -57,10 +69,11 @@ func (d *drill) draw(spec lab.Spec, seed uint64) error {
 	}
 	d.Tolerate = r.usual.health
 	left := slices.DeleteFunc(themes(), func(t theme) bool { return t.difficulty > hardest })
-	random.Shuffle(len(left), func(a, b int) { left[a], left[b] = left[b], left[a] })
-	for len(d.Incidents) < wanted && len(left) > 0 {
-		// The first cause is of the level's own difficulty, if the lab has room for one.
-		next := max(slices.IndexFunc(left, func(t theme) bool { return len(d.Incidents) > 0 || t.difficulty == hardest }), 0)
+	for draws := 0; len(d.Incidents) < wanted && len(left) > 0; draws++ {
+		next := random.IntN(len(left))
+		if len(d.Incidents) == 0 && draws < maxInsisting && left[next].difficulty < hardest {
+			continue
+		}
 		chosen, found := d.place(r.lab, left[next], random)
 		left = slices.Delete(left, next, next+1)
 		if !found {
@@ -81,13 +94,22 @@ func (d *drill) draw(spec lab.Spec, seed uint64) error {
 // place finds a target that can take a theme, apart from the incidents so far.
 func (d *drill) place(l *lab.Lab, t theme, random *rand.Rand) (incident, bool) {
 	targets := t.targets(l)
-	for _, index := range random.Perm(len(targets)) {
-		made, fits := t.at(l, targets[index])
-		if fits && !slices.ContainsFunc(d.Incidents, made.overlaps) {
-			return made, true
+	if len(targets) > maxPlaces {
+		random.Shuffle(len(targets), func(a, b int) { targets[a], targets[b] = targets[b], targets[a] })
+		targets = targets[:maxPlaces]
+	}
+	var free []incident
+	for index, target := range targets {
+		made, fits := t.at(l, target)
+		// A fault that involves the host before its own has none at the first.
+		if fits && (index > 0 || !made.involvesOthers) && !slices.ContainsFunc(d.Incidents, made.overlaps) {
+			free = append(free, made)
 		}
 	}
-	return incident{}, false
+	if len(free) == 0 {
+		return incident{}, false
+	}
+	return free[random.IntN(len(free))], true
 }
 
 func (i incident) overlaps(other incident) bool {
@@ -104,7 +126,7 @@ func (t theme) at(l *lab.Lab, target lab.Target) (_ incident, fits bool) {
 		}, l.CableAt(port) != nil
 	}
 	staged, err := l.Stage(*t.kind, target, l.Hosts()[0])
-	made := incident{Cause: lab.Stored{Action: staged.Cause}, Hint: t.kind.Lesson.Hint, Finding: staged.Finding}
+	made := incident{Cause: lab.Stored{Action: staged.Cause}, Hint: t.kind.Lesson.Hint, Finding: staged.Finding, involvesOthers: len(staged.Also) > 0}
 	for _, action := range staged.Repair {
 		made.Repair = append(made.Repair, lab.Stored{Action: action})
 	}
@@ -146,14 +168,16 @@ func spareParts(kinds ...hwprofiles.Kind) func(*lab.Lab) []lab.Target {
 				needed = append(needed, placesOfHost(l, host)...)
 			}
 		}
-		for target := range l.Targets(chassis.PartItem) {
-			slot, sw := target.Slot, target.Chassis
-			if !slices.Contains(kinds, slot.Spec().Kind) || !sw.Managed() || !runs(slot) || slot.Spec().Fixed {
-				continue
-			}
-			hasPeer := slices.ContainsFunc(sw.Slots(slot.Spec().Kind), func(other *chassis.Slot) bool { return other != slot && runs(other) })
-			if hasPeer && !anyWithin(needed, []string{slot.Name()}) && !slices.Contains(slot.Part().Chips, sw.ManagementChip()) {
-				all = append(all, target)
+		for _, sw := range l.AllChassis() {
+			for _, slot := range sw.Slots(kinds...) {
+				if !sw.Managed() || !runs(slot) || slot.Spec().Fixed || anyWithin(needed, []string{slot.Name()}) {
+					continue
+				}
+				hasPeer := slices.ContainsFunc(sw.Slots(slot.Spec().Kind), func(other *chassis.Slot) bool { return other != slot && runs(other) })
+				target, err := l.Resolve(slot.Name(), chassis.PartItem)
+				if err == nil && hasPeer && !slices.Contains(slot.Part().Chips, sw.ManagementChip()) {
+					all = append(all, target)
+				}
 			}
 		}
 		return all

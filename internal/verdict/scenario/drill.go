@@ -75,7 +75,8 @@ type incident struct {
 	Hint    string       `json:"hint"`
 	Finding string       `json:"finding"`
 	// places are what the cause and the repair touch. No other incident may be there.
-	places []string
+	places         []string
+	involvesOthers bool
 }
 
 // Drill makes an incident from a seed. Each cause is first tried in a lab of its own, where it has to show and its repair has to work.

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/isrsim/isrsim/internal/base/suggest"
 	"github.com/isrsim/isrsim/internal/base/text"
@@ -48,7 +49,9 @@ type Exercise struct {
 	Files    *text.Files
 	// Untrusted keeps its steps from running programs and from using files.
 	Untrusted bool
-	file      file
+	// Assigned says that the instructor starts it, and not the trainee.
+	Assigned bool
+	file     file
 
 	setup, solution []step
 	// causes is how many faults a drill has.
@@ -87,8 +90,9 @@ func (e *Exercise) Steps() []script.Step {
 var builtin embed.FS
 
 // List returns the built-in exercises, easiest first.
-func List() []Summary {
-	var all []Summary
+func List() []Summary { return slices.Clone(listBuiltin()) }
+
+var listBuiltin = sync.OnceValue(func() (all []Summary) {
 	names, _ := fs.Glob(builtin, "exercises/*.yaml")
 	for _, name := range names {
 		var f file
@@ -102,7 +106,7 @@ func List() []Summary {
 		return cmp.Compare(slices.Index(levels, string(a.Level)), slices.Index(levels, string(b.Level)))
 	})
 	return all
-}
+})
 
 // Builtin prepares a built-in exercise.
 func Builtin(name string, seed uint64) (*Exercise, error) {

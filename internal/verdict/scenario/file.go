@@ -27,6 +27,8 @@ type head struct {
 	Lab   labSource           `yaml:"lab"`
 	// Profiles are files with the further models that Lab uses, as for --profile.
 	Profiles script.List `yaml:"profiles"`
+	// Practice lets the trainees of a class start it themselves.
+	Practice bool `yaml:"practice"`
 	// Drill leaves out the faults of the lab's own file, and grades each of the exercise's faults by itself.
 	Drill bool `yaml:"drill"`
 }

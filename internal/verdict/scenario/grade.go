@@ -4,7 +4,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"strings"
+	"log"
+	"slices"
 
 	"github.com/isrsim/isrsim/internal/control/script"
 	"github.com/isrsim/isrsim/internal/sim/loop"
@@ -17,18 +18,20 @@ type Grade struct {
 	Exercise string `json:"exercise"`
 	Seed     uint64 `json:"seed"`
 	Solved   bool   `json:"solved"`
-	Earned   bool   `json:"earned" doc:"Solved, and the solution has never been played for this exercise and seed"`
-	// Score is 0 until it is solved.
-	Score int    `json:"score" doc:"100 less the deductions; 0 while unsolved"`
-	Goals []Goal `json:"goals" doc:"It is solved when all are met"`
+	Marked   bool   `json:"marked" doc:"This check or an earlier one has found it solved. score, earned and deductions are those of the first that did"`
+	Earned   bool   `json:"earned" doc:"Marked, and the solution had not been shown for this exercise and seed"`
+	Score    int    `json:"score" doc:"100 less the deductions; 0 until it is marked"`
+	Goals    []Goal `json:"goals" doc:"It is solved when all are met"`
 	// Problems are symptoms, never causes.
 	Problems      []string       `json:"problems"`
 	Deductions    []Deduction    `json:"deductions"`
 	HintsUsed     int            `json:"hints_used"`
-	SolutionShown bool           `json:"solution_shown" doc:"In this attempt, or in an earlier one with this seed"`
+	SolutionShown bool           `json:"solution_shown" doc:"It was played, or an earlier attempt with this seed has ended in the debrief"`
 	Debrief       string         `json:"debrief,omitempty" doc:"Given once it is solved"`
-	Did           []string       `json:"did,omitempty" doc:"Once it is solved: the last 200 lines of the history"`
+	Did           []string       `json:"did,omitempty" doc:"Once it is solved: the last 200 lines of the history, with the commands that only read"`
 	Solution      []SolutionStep `json:"solution,omitempty" doc:"Once it is solved: the worked solution"`
+	Hosts         int            `json:"hosts,omitempty" doc:"Once it is solved: how many the lab has"`
+	Outage        []Moment       `json:"outage,omitempty" doc:"Once it is solved: how many hosts were cut off, and when"`
 	Unsaved       string         `json:"unsaved,omitempty" doc:"Why the disk does not have this result yet"`
 }
 
@@ -64,83 +67,141 @@ func (s *Session) Check(ctx context.Context) (Grade, error) {
 }
 
 func (s *Session) grade(ctx context.Context) (Grade, error) {
-	if err := s.settle(ctx); err != nil {
+	if err := s.catchUp(ctx); err != nil {
 		return Grade{}, err
 	}
-	met := make([]bool, len(s.exercise.file.Goals))
-	for index, g := range s.exercise.file.Goals {
-		met[index] = s.play(ctx, step{Step: g.Step}).Verdict == script.Passed
+	var met []Goal
+	for _, g := range s.exercise.file.Goals {
+		met = append(met, Goal{g.text(), s.play(ctx, step{Step: g.Step}).Verdict == script.Passed})
 	}
-	grade, err := loop.Get(s.loop, func() (Grade, error) {
-		s.ownGoalsMet, s.cachedGrade = met, nil
-		return s.quickGrade()
-	})
+	grade, err := s.standing(ctx, met, true)
 	err = cmp.Or(err, ctx.Err())
-	if err != nil {
-		return grade, err
-	}
-	grade.SolutionShown = grade.SolutionShown || s.desk.Results.solutionShown(grade.Exercise, grade.Seed)
 	grade.Solved = len(grade.Problems) == 0
-	if grade.Solved {
-		s.debrief(&grade)
+	if err == nil && grade.Solved {
+		err = s.debrief(&grade)
+	}
+	if err != nil {
+		return Grade{}, err
 	}
 	s.keep(func(a *Attempt) { a.take(grade) })
-	grade.Unsaved = s.desk.Results.find(s.attempt).Unsaved
-	return grade, nil
+	return *s.desk.Results.find(s.Attempt).grade, nil
 }
 
-// quickGrade grades the lab without changing it, and so takes the exercise's own goals from the last check. It runs inside the world.
-func (s *Session) quickGrade() (Grade, error) {
-	grade := Grade{
-		Exercise: s.exercise.Name, Seed: s.lab.Clock.Seed(), HintsUsed: s.help.Hints, SolutionShown: s.help.Solution,
-		Deductions: s.conduct.deductions(),
+// catchUp lets the lab settle, and the hosts be looked at after the last change.
+func (s *Session) catchUp(ctx context.Context) error {
+	err := s.settle(ctx)
+	due, _ := loop.Get(s.loop, func() (bool, error) { return s.conduct.timer.Pending(), nil })
+	if err != nil || !due {
+		return err
 	}
-	grade.Goals, grade.Problems = s.conduct.was.measure(s.lab).judge(s.exercise.file.Tolerate)
-	for index, g := range s.exercise.file.Goals {
-		met := index < len(s.ownGoalsMet) && s.ownGoalsMet[index]
-		grade.Goals = append(grade.Goals, Goal{cmp.Or(g.Name, fmt.Sprintf("Request %d of the ticket is done.", index+1)), met})
+	return cmp.Or(s.loop.Advance(ctx, lookInterval), s.settle(ctx))
+}
+
+// text is a goal's line in the result.
+func (g goal) text() string { return cmp.Or(g.Name, "This is no longer so: "+g.Otherwise) }
+
+// standing grades the lab without changing it, and so has to be told which of the exercise's own goals are met.
+func (s *Session) standing(ctx context.Context, ownGoals []Goal, afresh bool) (Grade, error) {
+	var harm Harm
+	grade, err := loop.Get(s.loop, func() (Grade, error) {
+		// Following every pair of hosts is too much work to do again while nothing happens.
+		if last := s.lab.Journal.Last(); afresh || s.measuredAt != last || !s.measured.Settled {
+			s.measured, s.measuredAt = s.conduct.Was.measure(s.lab), last
+		}
+		harm = s.conduct.harm()
+		return s.judge(ownGoals), nil
+	})
+	if err == nil {
+		grade.Deductions = harm.beyond(s.neededHarm(ctx, harm))
+	}
+	return grade, err
+}
+
+func (s *Session) judge(ownGoals []Goal) Grade {
+	grade, tolerated := Grade{Exercise: s.exercise.Name, Seed: s.lab.Clock.Seed(), HintsUsed: s.Hints}, s.exercise.file.Tolerate
+	if !s.exercise.builtin && s.exercise.Argument != drillPath {
+		// An instructor's lab need not have IPoIB everywhere.
+		tolerated.WithoutIPoIB = max(tolerated.WithoutIPoIB, s.conduct.Was.WithoutIPoIB)
+	}
+	grade.Goals, grade.Problems = s.measured.judge(tolerated)
+	for _, g := range s.exercise.file.Goals {
+		met := slices.Contains(ownGoals, Goal{g.text(), true}) && !slices.Contains(ownGoals, Goal{g.text(), false})
+		grade.Goals = append(grade.Goals, Goal{g.text(), met})
 		if !met {
 			grade.Problems = append(grade.Problems, g.Otherwise)
 		}
 	}
-	harmful := s.lab.HarmfulFaults()
-	grade.Goals = append(grade.Goals, s.causeGoals(harmful)...)
-	if len(grade.Problems) == 0 && harmful > 0 {
-		grade.Problems = append(grade.Problems, "The cause of the trouble in the ticket is still there.")
-	}
-	return grade, nil
+	s.judgeCauses(&grade)
+	return grade
 }
 
-// causeGoals tell how many causes are gone, and never which.
-func (s *Session) causeGoals(harmful int) (goals []Goal) {
-	causes := s.exercise.causes
-	if causes < 2 {
-		return []Goal{{"No defect is left in use.", harmful == 0}}
+// judgeCauses tells how many causes are gone, and never which.
+func (s *Session) judgeCauses(grade *Grade) {
+	var ofTicket, added int
+	for _, audit := range s.lab.Audit() {
+		if audit.Harmful && audit.ID == 0 && audit.Planted == 0 {
+			ofTicket++
+		} else if audit.Harmful {
+			added++
+		}
 	}
-	for gone := 1; gone <= causes; gone++ {
-		goals = append(goals, Goal{fmt.Sprintf("%d of %d defects mended.", gone, causes), causes-harmful >= gone})
+	for gone, causes := 1, s.exercise.causes; causes > 1 && gone <= causes; gone++ {
+		grade.Goals = append(grade.Goals, Goal{fmt.Sprintf("%d of the ticket's %d defects mended.", gone, causes), causes-ofTicket >= gone})
 	}
-	return goals
+	grade.Goals = append(grade.Goals, Goal{"No defect is left in use.", ofTicket+added == 0})
+	switch {
+	case len(grade.Problems) > 0:
+	case ofTicket > 0:
+		grade.Problems = append(grade.Problems, "The cause of the trouble in the ticket is still there.")
+	case added > 0:
+		grade.Problems = append(grade.Problems, "Something has gone wrong since the ticket was written.")
+	}
+}
+
+// neededHarm is what the worked solution does in a lab of its own. That is only played once there is harm that it might excuse.
+// A drill needs none, since its repairs touch only suspects.
+func (s *Session) neededHarm(ctx context.Context, harm Harm) Harm {
+	s.rehearsing.Lock()
+	defer s.rehearsing.Unlock()
+	if s.needed.Victims == nil && harm.mayBeNeeded() && s.exercise.Argument != drillPath {
+		needed, err := s.desk.Rehearse(context.WithoutCancel(ctx), s.exercise, s.lab.Clock.Seed())
+		if err != nil {
+			log.Printf("the worked solution cannot be played, so nothing that it does is free: %v", err)
+			needed = newHarm()
+		}
+		s.needed = needed
+	}
+	return s.needed
+}
+
+// HarmOfSolution plays the worked solution in a fresh exercise. Every setting that it changes counts as lost.
+func (s *Session) HarmOfSolution(ctx context.Context) (Harm, error) {
+	s.rehearsing.Lock()
+	s.needed = newHarm() // or else this lab's own grade would ask for one more
+	s.rehearsing.Unlock()
+	before, _ := loop.Get(s.loop, func() (map[string]settings, error) { return allSettings(s.lab), nil })
+	for _, each := range s.exercise.solution {
+		s.play(ctx, each) // `scenario test` reports a step that fails
+	}
+	if err := s.catchUp(ctx); err != nil {
+		return Harm{}, err
+	}
+	return loop.Get(s.loop, func() (Harm, error) {
+		harm := s.conduct.harm()
+		harm.Victims[SettingsLost] = changedSettings(s.lab, before)
+		return harm, nil
+	})
 }
 
 // debrief adds what only a solved exercise tells.
-func (s *Session) debrief(grade *Grade) {
-	grade.Score, grade.Debrief, grade.Earned = fullMarks, s.exercise.file.Debrief, !grade.SolutionShown
-	for _, deduction := range grade.Deductions {
-		grade.Score = max(grade.Score-deduction.Points, 0)
-	}
-	for _, step := range s.exercise.solution {
-		grade.Solution = append(grade.Solution, SolutionStep{step.Name, step.Command()})
+func (s *Session) debrief(grade *Grade) error {
+	grade.Debrief = s.exercise.file.Debrief
+	for _, each := range s.exercise.solution {
+		grade.Solution = append(grade.Solution, SolutionStep{each.Name, each.Command()})
 	}
 	did := s.desk.History()
-	grade.Did = did[max(len(did)-maxDid, 0):]
-}
-
-// some names a few of many.
-func some(names []string) string {
-	const shown = 4
-	if len(names) <= shown {
-		return strings.Join(names, ", ")
+	for _, done := range did[max(len(did)-maxDid, 0):] {
+		grade.Did = append(grade.Did, done.Text)
 	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
+	return s.loop.Do(func() { grade.Hosts, grade.Outage = len(s.lab.Hosts()), s.conduct.timeLine(did) })
 }

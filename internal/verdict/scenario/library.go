@@ -37,11 +37,14 @@ type Entry struct {
 	Summary
 	Own    bool `json:"own,omitempty" doc:"From the instructor's folder"`
 	Passed bool `json:"passed" doc:"An attempt in this folder has earned it"`
+	Closed bool `json:"closed,omitempty" doc:"In a class, only the instructor can see and start it"`
+	// Problem comes with only a name, which is the file's own if it has no other.
+	Problem string `json:"problem,omitempty" doc:"Why its file cannot be used"`
 
 	path string
 }
 
-// IsExercise reports whether a file has the key that exercises have, and lab files and scripts do not.
+// IsExercise reports whether a file has a key that exercises have, and lab files and scripts do not.
 func IsExercise(path string) bool {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return false
@@ -54,11 +57,29 @@ func IsExercise(path string) bool {
 	return exerciseKey.MatchString(source)
 }
 
-var exerciseKey = regexp.MustCompile(`(?m)^[ \t]*"?(ticket|debrief)"?[ \t]*:`)
+var (
+	exerciseKey = regexp.MustCompile(`(?mi)^[ \t]*"?(ticket|debrief|solution|hints)"?[ \t]*:`)
+	nameLine    = regexp.MustCompile(`(?m)^name:[ \t]*["']?([a-z0-9-]+)`)
+)
 
-// List returns all exercises, easiest first. err names the files that had to be left out.
-func (l Library) List(attempts []Attempt) (all []Entry, err error) {
-	all, err = l.own()
+// List returns the exercises that can be used, easiest first. The error names the files that cannot.
+func (l Library) List() ([]Entry, error) { return Usable(l.Offered(nil, false)) }
+
+// Usable returns the entries that have no problem, and the problems of the others.
+func Usable(all []Entry) (usable []Entry, err error) {
+	for _, entry := range all {
+		if entry.Problem == "" {
+			usable = append(usable, entry)
+		} else {
+			err = errors.Join(err, errors.New(entry.Problem))
+		}
+	}
+	return usable, err
+}
+
+// Offered returns all exercises, easiest first, after the files that cannot be used. A class's trainee gets only those for practice.
+func (l Library) Offered(attempts []Attempt, toTrainee bool) []Entry {
+	all := l.own()
 	for _, summary := range List() {
 		if !slices.ContainsFunc(all, func(e Entry) bool { return e.Name == summary.Name }) {
 			all = append(all, Entry{Summary: summary})
@@ -68,56 +89,68 @@ func (l Library) List(attempts []Attempt) (all []Entry, err error) {
 		all[index].Passed = slices.ContainsFunc(attempts, func(a Attempt) bool { return a.Earned && a.Exercise == entry.Name })
 	}
 	slices.SortStableFunc(all, func(a, b Entry) int { return cmp.Compare(a.Level.rank(), b.Level.rank()) })
-	return all, err
+	return slices.DeleteFunc(all, func(e Entry) bool { return toTrainee && e.Closed })
 }
 
 func (l Level) rank() int { return slices.Index(levels, string(l)) }
 
-func (l Library) own() (found []Entry, problems error) {
+func (l Library) own() (found []Entry) {
 	files, err := os.ReadDir(string(l))
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		found = append(found, Entry{Summary: Summary{Name: filepath.Base(string(l))}, Own: true, Closed: true, Problem: err.Error()})
 	}
-	problems = err
 	for _, f := range files {
-		path := filepath.Join(string(l), f.Name())
-		if ending := strings.ToLower(filepath.Ext(path)); ending != ".yaml" && ending != ".yml" || f.Name()[0] == '.' || !IsExercise(path) {
+		// An editor may add .txt without showing it.
+		stem := strings.TrimSuffix(strings.ToLower(f.Name()), ".txt")
+		path, ending := filepath.Join(string(l), f.Name()), filepath.Ext(stem)
+		if ending != ".yaml" && ending != ".yml" || stem[0] == '.' || f.IsDir() {
 			continue
 		}
-		summary, err := readSummary(path)
-		if twin := slices.IndexFunc(found, func(e Entry) bool { return e.Name == summary.Name }); err == nil && twin >= 0 {
-			err = fmt.Errorf("%s: the name %s is taken by %s", path, summary.Name, found[twin].path)
+		content, err := yamlfile.Read(path)
+		if err == nil && !IsExercise(path) {
+			continue // a lab or a profile that an exercise uses
 		}
-		problems = errors.Join(problems, err)
-		if err == nil {
-			found = append(found, Entry{Summary: summary, Own: true, path: path})
+		h, mistake := readHead(path, content)
+		err = cmp.Or(err, mistake)
+		if twin := slices.IndexFunc(found, func(e Entry) bool { return e.Name == h.Name }); err == nil && twin >= 0 {
+			err = fmt.Errorf("%s: the name %s is taken by %s", path, h.Name, found[twin].path)
 		}
+		entry := Entry{Summary: h.Summary, Own: true, Closed: !h.Practice, path: path}
+		if err != nil {
+			entry = Entry{Summary: Summary{Name: strings.TrimSuffix(stem, ending)}, Own: true, Closed: true, Problem: err.Error(), path: path}
+			if written := nameLine.FindSubmatch(content); written != nil {
+				entry.Name = string(written[1])
+			}
+		}
+		found = append(found, entry)
 	}
-	return found, problems
+	return found
 }
 
-func readSummary(path string) (Summary, error) {
-	content, err := yamlfile.Read(path)
-	if err != nil {
-		return Summary{}, err
-	}
+func readHead(path string, content []byte) (head, error) {
 	var f file
 	document, err := yamlfile.Decode(path, content, &f)
 	if err != nil {
-		return Summary{}, err
+		return head{}, err
 	}
-	return f.Head.Summary, document.At(f.check())
+	return f.Head, document.At(f.check())
 }
 
 // Named prepares an exercise of the list. It takes no path.
 func (l Library) Named(name string, seed uint64) (*Exercise, error) {
-	all, _ := l.List(nil) // a file that cannot be read has no name
+	return l.named(name, seed, false)
+}
+
+func (l Library) named(name string, seed uint64, forTrainee bool) (*Exercise, error) {
 	var names []string
-	for _, entry := range all {
-		if strings.EqualFold(entry.Name, name) {
+	for _, entry := range l.Offered(nil, forTrainee) {
+		if !strings.EqualFold(entry.Name, name) {
+			names = append(names, entry.Name)
+		} else if entry.Problem != "" {
+			return nil, errors.New(entry.Problem)
+		} else {
 			return Open(cmp.Or(entry.path, entry.Name), seed)
 		}
-		names = append(names, entry.Name)
 	}
 	return nil, suggest.Unknown("exercise", name, slices.Values(names))
 }

@@ -38,7 +38,7 @@ func (s *Session) TrySolution(ctx context.Context) error {
 		return fmt.Errorf("the solution does not solve it: %s", strings.Join(grade.Problems, " "))
 	}
 	if len(grade.Deductions) > 0 {
-		return fmt.Errorf("the solution loses points; see may_disturb and may_replace: %s", grade.Deductions[0].Reason)
+		return fmt.Errorf("the solution loses points: %s", grade.Deductions[0].Reason)
 	}
 	return nil
 }

@@ -19,29 +19,42 @@ type Attempt struct {
 	ID            string      `json:"id"`
 	Exercise      string      `json:"exercise"`
 	Seed          uint64      `json:"seed"`
+	Assigned      bool        `json:"assigned" doc:"The instructor started it"`
 	Solved        bool        `json:"solved"`
-	Earned        bool        `json:"earned" doc:"Solved, and the solution has never been played for this exercise and seed"`
+	Earned        bool        `json:"earned" doc:"Solved before the solution was shown for this exercise and seed"`
 	Score         int         `json:"score"`
-	GoalsMet      int         `json:"goals_met" doc:"At the last check"`
-	GoalsTotal    int         `json:"goals_total" doc:"0 before the first check"`
+	GoalsMet      int         `json:"goals_met"`
+	GoalsTotal    int         `json:"goals_total"`
 	Deductions    []Deduction `json:"deductions"`
 	HintsUsed     int         `json:"hints_used"`
-	SolutionShown bool        `json:"solution_shown" doc:"In this attempt, or in an earlier one with this seed"`
+	SolutionShown bool        `json:"solution_shown" doc:"It was played, or an earlier attempt with this seed has ended in the debrief"`
 	Rewinds       int         `json:"rewinds" doc:"Undo included"`
 	Started       time.Time   `json:"started" doc:"By the wall clock"`
 	Time          text.Span   `json:"time" doc:"The wall time for which its lab ran until it was solved"`
 	Unsaved       string      `json:"unsaved,omitempty" doc:"Why the disk does not have the attempt as it now stands"`
 
-	grade *Grade
+	// These two are stored apart, and are not for a list that a trainee can read.
+	grade   *Grade
+	planted []planted
 }
 
-func (a *Attempt) take(grade Grade) {
-	a.grade = &grade
-	if a.Solved {
-		return
+// follow takes over how the lab stands, unless the attempt has its mark.
+func (a *Attempt) follow(grade Grade) {
+	if !a.Solved {
+		a.GoalsMet, a.GoalsTotal, a.Deductions = CountMet(grade.Goals), len(grade.Goals), grade.Deductions
 	}
-	a.Solved, a.Earned, a.Score, a.Deductions = grade.Solved, grade.Earned, grade.Score, grade.Deductions
-	a.GoalsMet, a.GoalsTotal = CountMet(grade.Goals), len(grade.Goals)
+}
+
+// take keeps a check. The first that finds the lab solved gives the mark, which every later one repeats.
+func (a *Attempt) take(grade Grade) {
+	a.follow(grade)
+	if grade.Solved && !a.Solved {
+		a.Solved, a.Earned, a.Score = true, !a.SolutionShown, fullMarks
+		for _, deduction := range a.Deductions {
+			a.Score = max(a.Score-deduction.Points, 0)
+		}
+	}
+	a.grade = &grade
 }
 
 // keptResults is the file's content.
@@ -50,6 +63,8 @@ type keptResults struct {
 	// Grade is the last one that was given, and Graded the ID of its attempt.
 	Grade  *Grade `json:"grade,omitempty"`
 	Graded string `json:"graded,omitempty"`
+	// Planted has the faults that were added to each attempt, by its ID.
+	Planted map[string][]planted `json:"planted,omitempty"`
 }
 
 // Results are the attempts made in one folder.
@@ -67,6 +82,9 @@ func OpenResults(dir labdir.Dir) (r *Results, err error) {
 	r = &Results{file: flash.File{Store: flash.Folder(dir), Name: "results.json", Format: flash.Format{Name: "isrsim-results", Version: 1}}}
 	r.unsaved = map[string]bool{}
 	r.kept, err = flash.Load(&r.file, keptResults{})
+	if r.kept.Planted == nil {
+		r.kept.Planted = map[string][]planted{}
+	}
 	return r, err
 }
 
@@ -88,8 +106,19 @@ func (r *Results) whyUnsaved(id string) string {
 	return ""
 }
 
+// solutionShown counts a solved attempt too, since its debrief has the solution.
 func (r *Results) solutionShown(exercise string, seed uint64) bool {
-	return slices.ContainsFunc(r.Attempts(), func(a Attempt) bool { return a.Exercise == exercise && a.Seed == seed && a.SolutionShown })
+	return slices.ContainsFunc(r.Attempts(), func(a Attempt) bool { return a.Exercise == exercise && a.Seed == seed && (a.SolutionShown || a.Solved) })
+}
+
+// lastPlanted returns the faults that were added to the last attempt with a seed.
+func (r *Results) lastPlanted(exercise string, seed uint64) []planted {
+	for _, a := range slices.Backward(r.Attempts()) {
+		if a.Exercise == exercise && a.Seed == seed {
+			return r.find(a.ID).planted
+		}
+	}
+	return nil
 }
 
 // find returns an attempt with its last grade.
@@ -99,10 +128,15 @@ func (r *Results) find(id string) (found Attempt) {
 	if index := r.index(id); index >= 0 {
 		found = r.kept.Attempts[index]
 	}
-	found.Unsaved = r.whyUnsaved(id)
+	found.Unsaved, found.planted = r.whyUnsaved(id), slices.Clone(r.kept.Planted[id])
 	if r.kept.Graded == id && r.kept.Grade != nil {
-		found.grade = new(*r.kept.Grade)
-		found.grade.Unsaved = found.Unsaved
+		// So that the page, the instructor's row and the CSV cannot differ.
+		g := *r.kept.Grade
+		g.Marked, g.Earned, g.Score, g.SolutionShown, g.Unsaved = found.Solved, found.Earned, found.Score, found.SolutionShown, found.Unsaved
+		if found.Solved {
+			g.Deductions = found.Deductions
+		}
+		found.grade = &g
 	}
 	return found
 }
@@ -119,7 +153,11 @@ func (r *Results) update(fresh Attempt, change func(*Attempt)) {
 		r.kept.Attempts = append(r.kept.Attempts, fresh)
 	}
 	attempt := &r.kept.Attempts[r.index(fresh.ID)]
+	attempt.planted = r.kept.Planted[attempt.ID]
 	change(attempt)
+	if attempt.planted != nil {
+		r.kept.Planted[attempt.ID], attempt.planted = attempt.planted, nil
+	}
 	if attempt.grade != nil {
 		r.kept.Grade, r.kept.Graded, attempt.grade = attempt.grade, attempt.ID, nil
 	}

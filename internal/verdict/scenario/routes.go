@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"time"
 
 	"github.com/isrsim/isrsim/internal/base/labdir"
 	"github.com/isrsim/isrsim/internal/control/api"
@@ -27,6 +28,7 @@ var (
 	readResults   = api.Get[api.None, []Attempt]("/v1/scenario/results", "List the attempts made in this folder")
 	StartExercise = api.Post[StartRequest, api.Done]("/v1/scenario/start", "End this lab, and start an exercise's at the same address")
 	StartDrill    = api.Post[DrillRequest, api.Done]("/v1/scenario/drill", "End this lab, and start it again with a generated incident")
+	LeaveExercise = api.Post[api.None, api.Done]("/v1/scenario/leave", "End the exercise, and start a plain lab at the same address")
 	ReadTicket    = api.Get[api.None, Ticket]("/v1/scenario", "Read the running exercise's ticket")
 	ReadProgress  = api.Get[api.None, Attempt]("/v1/scenario/progress", "See how far the running attempt has come, without a check")
 	NextHint      = api.Post[api.None, Ticket]("/v1/scenario/hint", "Show the next hint")
@@ -41,34 +43,48 @@ type Desk struct {
 	Results *Results
 	// Ground is the lab on which a drill is set.
 	Ground Ground
-	// Replace asks for an exercise's lab in this one's place, and does not wait.
+	// InClass says that the lab's owner is an instructor.
+	InClass bool
+	// Replace asks for an exercise's lab in this one's place, or for nil a plain one, and does not wait.
 	Replace func(*Exercise, uint64) error
-	// History returns the lines of what has been done.
-	History func() []string
+	// History returns what has been done.
+	History func() []Done
+	// Rehearse returns HarmOfSolution for a lab of its own.
+	Rehearse func(context.Context, *Exercise, uint64) (Harm, error)
+}
+
+// Done is a line of the history.
+type Done struct {
+	At       time.Duration
+	Text     string
+	IsAction bool
 }
 
 // Routes returns what the control API offers of exercises. session is nil in a lab that is none.
 func Routes(session *Session, desk Desk) []api.Route {
 	// This answers before the lab is replaced.
-	start := func(asked *uint64, prepare func(uint64) (*Exercise, error)) (api.Done, error) {
+	start := func(ctx context.Context, asked *uint64, prepare func(uint64) (*Exercise, error)) (api.Done, error) {
 		seed := *cmp.Or(asked, new(uint64(1)))
 		exercise, err := prepare(seed)
 		if err != nil {
 			return api.Done{}, err
 		}
+		exercise.Assigned = desk.InClass && !api.IsTrainee(ctx)
 		return api.Done{Message: "starting " + exercise.Name}, desk.Replace(exercise, seed)
 	}
 	return []api.Route{
-		ListExercises.ServedBy(func(context.Context, api.None) ([]Entry, error) {
-			all, _ := desk.Library.List(desk.Results.Attempts()) // `scenario list` names the files that are left out
-			return all, nil
+		ListExercises.ServedBy(func(ctx context.Context, _ api.None) ([]Entry, error) {
+			return desk.Library.Offered(desk.Results.Attempts(), api.IsTrainee(ctx)), nil
 		}),
 		readResults.ServedBy(func(context.Context, api.None) ([]Attempt, error) { return desk.Results.Attempts(), nil }),
-		StartExercise.ServedBy(func(_ context.Context, in StartRequest) (api.Done, error) {
-			return start(in.Seed, func(seed uint64) (*Exercise, error) { return desk.Library.Named(in.Name, seed) })
+		StartExercise.ServedBy(func(ctx context.Context, in StartRequest) (api.Done, error) {
+			return start(ctx, in.Seed, func(seed uint64) (*Exercise, error) { return desk.Library.named(in.Name, seed, api.IsTrainee(ctx)) })
 		}),
-		StartDrill.ServedBy(func(_ context.Context, in DrillRequest) (api.Done, error) {
-			return start(in.Seed, func(seed uint64) (*Exercise, error) { return desk.Ground.Drill(in.Level, seed) })
+		StartDrill.ServedBy(func(ctx context.Context, in DrillRequest) (api.Done, error) {
+			return start(ctx, in.Seed, func(seed uint64) (*Exercise, error) { return desk.Ground.Drill(in.Level, seed) })
+		}),
+		inExercise(session, LeaveExercise, func(*Session, context.Context) (api.Done, error) {
+			return api.Done{Message: "starting a plain lab"}, desk.Replace(nil, 0)
 		}),
 		inExercise(session, ReadTicket, (*Session).Ticket),
 		inExercise(session, ReadProgress, (*Session).Progress),

@@ -18,6 +18,7 @@ import (
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/sim/input"
 	"github.com/isrsim/isrsim/internal/sim/loop"
+	"github.com/isrsim/isrsim/internal/sim/state"
 	"github.com/isrsim/isrsim/internal/verdict/observe"
 )
 
@@ -31,22 +32,31 @@ type Session struct {
 	loop     *loop.Loop
 	server   *api.Server
 	desk     Desk
-	// attempt is its ID, and does not change once the exercise has begun.
-	attempt string
-	watch   stopwatch
+	planter  *planter
+	watch    stopwatch
 	// turn lets one check or solution go on at a time.
 	turn sync.Mutex
+	// needed is the harm that the worked solution does, once that is known. rehearsing guards it.
+	needed     Harm
+	rehearsing sync.Mutex
 
 	// The rest belongs to the world.
-	submit     func(input.Source, progress) error
-	conduct    *conduct
-	help       progress
-	ticketText string
-	// ownGoalsMet is as the last check found it.
-	ownGoalsMet []bool
-	// cachedGrade is the lab as it was at the event cachedAt.
-	cachedGrade *Grade
-	cachedAt    uint64
+	course
+	submit  func(input.Source, progress) error
+	conduct *conduct
+	// measured is the lab as it was at the event measuredAt.
+	measured   condition
+	measuredAt uint64
+}
+
+// course is how far an exercise has come. Attempt, Assigned and Text do not change once it has begun.
+type course struct {
+	// Attempt is the attempt's ID, and Text that of the ticket.
+	Attempt  string `json:"attempt"`
+	Assigned bool   `json:"assigned"`
+	Text     string `json:"ticket"`
+	Hints    int    `json:"hints"`
+	Solution bool   `json:"solution"`
 }
 
 // progress is an input: the exercise begins, or the trainee has had more help.
@@ -56,13 +66,17 @@ type progress struct {
 	Hints    int    `json:"hints,omitempty"`
 	Solution bool   `json:"solution,omitempty"`
 	// Ticket is that of a drill, which is written as it begins.
-	Ticket string `json:"ticket,omitempty"`
+	Ticket   string `json:"ticket,omitempty"`
+	Assigned bool   `json:"assigned,omitempty"`
+	// Commission gives the chassis a site's settings.
+	Commission bool `json:"commission,omitempty"`
 }
 
 // Ticket is all that the trainee may know so far.
 type Ticket struct {
 	Summary
 	Seed             uint64   `json:"seed"`
+	Assigned         bool     `json:"assigned,omitempty" doc:"The instructor started it"`
 	Text             string   `json:"ticket"`
 	Hints            []string `json:"hints" doc:"Those that have been asked for"`
 	HintsLeft        int      `json:"hints_left"`
@@ -72,28 +86,63 @@ type Ticket struct {
 
 // Attach makes a lab an exercise's. It is called inside the world, before any replay, and is followed by Open.
 func Attach(exercise *Exercise, server *api.Server, desk Desk) *Session {
-	s := &Session{exercise: exercise, lab: server.Lab, loop: server.Loop, server: server, desk: desk}
+	s := &Session{exercise: exercise, lab: server.Lab, loop: server.Loop, server: server, desk: desk, conduct: newConduct(server.Lab)}
 	s.submit = input.Handle(s.lab.Clock.Door, "exercise", "", s.apply)
 	return s
 }
 
-func (s *Session) apply(p progress, note *input.Note) (err error) {
-	if p.Begin {
-		s.lab.Journal.Clear()
-		s.attempt = p.Attempt
-		s.ticketText = cmp.Or(p.Ticket, s.exercise.file.Ticket)
-		if !s.exercise.isOwn() {
-			s.ticketText += logins(s.lab)
-		}
-		s.conduct, err = watch(s.lab, &s.exercise.file)
-		s.server.IsExercise.Store(err == nil)
-		return err
+// Persist holds all that the session has gathered. Whoever loads it calls Attach first, and Open afterwards.
+func (s *Session) Persist(a *state.Archive) {
+	if !a.Loading() && !s.server.IsExercise.Load() {
+		a.Busy("an exercise's setup")
 	}
-	before := s.help
-	s.help.Hints = max(before.Hints, min(p.Hints, len(s.exercise.file.Hints)))
-	s.help.Solution = before.Solution || p.Solution
+	c := s.conduct
+	state.JSON(a, "course", &s.course)
+	state.JSON(a, "conduct", &c.ledger)
+	c.timer.Persist(a, "look")
+	if a.Loading() {
+		a.Require(s.Attempt != "" && s.Hints >= 0 && c.Spells != nil && c.Harm.Victims != nil && c.Harm.CutOffFor != nil, "the exercise has not begun")
+		s.Hints = min(s.Hints, len(s.exercise.file.Hints))
+		a.Finally(c.watch)
+		s.server.IsExercise.Store(true)
+	}
+}
+
+func (s *Session) apply(p progress, note *input.Note) error {
+	if p.Begin {
+		return s.startWatching(p)
+	}
+	before := s.course
+	s.Hints = max(before.Hints, min(p.Hints, len(s.exercise.file.Hints)))
+	s.Solution = before.Solution || p.Solution
 	// What has been read cannot be unread.
-	note.Lasting, note.Unchanged = true, s.help == before
+	note.Lasting, note.Unchanged = true, s.course == before
+	return nil
+}
+
+func (s *Session) startWatching(p progress) error {
+	f := &s.exercise.file
+	for _, name := range slices.Concat(f.MayDisturb, f.MayReplace) {
+		if _, err := s.lab.Resolve(name); err != nil {
+			return fmt.Errorf("the exercise's may_disturb or may_replace: %w", err)
+		}
+	}
+	if p.Commission {
+		if err := commission(s.lab); err != nil {
+			return err
+		}
+	}
+	s.lab.Journal.Clear()
+	s.course = course{Attempt: p.Attempt, Assigned: p.Assigned, Text: cmp.Or(p.Ticket, f.Ticket)}
+	if !s.exercise.isOwn() {
+		s.Text += logins(s.lab)
+	}
+	s.conduct.begin()
+	s.conduct.mayDisturb(f.MayDisturb)
+	s.conduct.mayReplace(f.MayReplace)
+	s.conduct.spareSuspects()
+	s.conduct.watch()
+	s.server.IsExercise.Store(true)
 	return nil
 }
 
@@ -104,11 +153,19 @@ func (s *Session) begin(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("the exercise's setup: %w", err)
 	}
-	first := progress{Begin: true, Attempt: rand.Text()}
+	first := progress{Begin: true, Attempt: rand.Text(), Assigned: s.exercise.Assigned, Commission: !s.exercise.isOwn()}
 	if s.exercise.Argument == drillPath {
 		first.Ticket, err = s.writeTicket(ctx, usual)
 	}
-	return cmp.Or(err, s.note(first))
+	err = cmp.Or(err, s.note(first))
+	if err != nil || first.Assigned {
+		return err
+	}
+	// To start again is no way out of what the instructor has added.
+	for _, f := range s.desk.Results.lastPlanted(s.exercise.Name, s.lab.Clock.Seed()) {
+		_, _ = s.planter.add(ctx, f.AddFault) // it may have been in a part that the trainee had added
+	}
+	return nil
 }
 
 // writeTicket measures a drill's own lab. It looks twice and takes the better sight, since a link that flaps may happen to be down.
@@ -152,14 +209,14 @@ func (s *Session) settle(ctx context.Context) error {
 // Ticket returns the ticket, and the hints shown so far.
 func (s *Session) Ticket(ctx context.Context) (Ticket, error) {
 	ticket, err := loop.Get(s.loop, func() (Ticket, error) { return s.ticket(), nil })
-	ticket.Grade, ticket.SolutionWithheld = s.desk.Results.find(s.attempt).grade, api.IsTrainee(ctx)
+	ticket.Grade, ticket.SolutionWithheld = s.desk.Results.find(s.Attempt).grade, api.IsTrainee(ctx)
 	return ticket, err
 }
 
 func (s *Session) ticket() Ticket {
-	hints, shown := s.exercise.file.Hints, s.help.Hints
+	hints, shown := s.exercise.file.Hints, s.Hints
 	return Ticket{
-		Summary: s.exercise.Summary, Seed: s.lab.Clock.Seed(), Text: s.ticketText,
+		Summary: s.exercise.Summary, Seed: s.lab.Clock.Seed(), Assigned: s.Assigned, Text: s.Text,
 		Hints: append([]string{}, hints[:shown]...), HintsLeft: len(hints) - shown,
 	}
 }
@@ -184,14 +241,14 @@ func logins(l *lab.Lab) (told string) {
 
 // Hint shows one more hint, if there is one.
 func (s *Session) Hint(ctx context.Context) (Ticket, error) {
-	help, err := loop.Get(s.loop, func() (progress, error) {
-		err := s.submit(input.Exercise, progress{Hints: s.help.Hints + 1})
-		return s.help, err
+	hints, err := loop.Get(s.loop, func() (int, error) {
+		err := s.submit(input.Exercise, progress{Hints: s.Hints + 1})
+		return s.Hints, err
 	})
 	if err != nil {
 		return Ticket{}, err
 	}
-	s.keep(func(a *Attempt) { a.noteHelp(help) })
+	s.keep(func(a *Attempt) { a.noteHelp(hints, false) })
 	return s.Ticket(ctx)
 }
 
@@ -220,7 +277,7 @@ func (s *Session) Solve(ctx context.Context) (Walkthrough, error) {
 	if err := s.note(progress{Solution: true}); err != nil {
 		return Walkthrough{}, err
 	}
-	s.keep(func(a *Attempt) { a.noteHelp(progress{Solution: true}) })
+	s.keep(func(a *Attempt) { a.noteHelp(0, true) })
 	var played Walkthrough
 	var failure error
 	err = s.hurry(ctx, func() error {

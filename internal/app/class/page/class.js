@@ -7,6 +7,7 @@ const refreshInterval = 1000;
  * @typedef {{name: string, web: string, ssh: string, ssh_password_prefix?: string, path: string, state: "starting" | "up" | "busy", attempt?: API.Attempt}} Seat
  * @typedef {{seat: string, error?: string}} Assigned
  * @typedef {{exercises: API.Entry[], levels: string[], faults: {name: string, target: string, summary: string}[]}} Choices
+ * @typedef {{id: number, kind: string, target: string, state: string}} Fault
  * @typedef {ReturnType<typeof addRow>} Row
  */
 
@@ -76,7 +77,7 @@ function outcome({ state, attempt }) {
   if (state !== "up") return state;
   if (!attempt) return "";
   if (attempt.earned) return `passed, ${attempt.score}`;
-  if (attempt.solution_shown) return "solution shown";
+  if (attempt.solution_shown) return attempt.solved ? `solution shown, ${attempt.score}` : "solution shown";
   return attempt.goals_met === attempt.goals_total ? "not checked yet" : "working";
 }
 
@@ -87,7 +88,7 @@ function showSeat(seat) {
   // A seat that is too busy to answer keeps its last line.
   const attempt = seat.state === "up" ? seat.attempt : row.seat.attempt;
   row.seat = { ...seat, attempt };
-  setText(row.exercise, attempt ? `${attempt.exercise}, seed ${attempt.seed}` : "none");
+  setText(row.exercise, attempt ? `${attempt.exercise}, seed ${attempt.seed}${attempt.assigned ? "" : " (practice)"}` : "none");
   Object.assign(row.bar, { hidden: !attempt, max: attempt?.goals_total || 1, value: attempt?.goals_met ?? 0 });
   setText(row.goals, attempt ? `${attempt.goals_met} of ${attempt.goals_total}` : "");
   setText(row.result, outcome(row.seat) + (attempt?.unsaved ? " (not saved)" : ""));
@@ -95,9 +96,30 @@ function showSeat(seat) {
   row.result.classList.toggle("good", Boolean(attempt?.earned));
   setText(row.hints, String(attempt?.hints_used ?? ""));
   const deductions = attempt?.deductions ?? [];
-  setText(row.practice, deductions.map((each) => each.practice.replaceAll("-", " ")).join(", "));
+  setText(row.practice, deductions.map((each) => `${each.practice.replaceAll("-", " ")} −${each.points}`).join(", "));
   row.practice.title = deductions.map((each) => each.reason).join("\n");
   setText(row.time, attempt?.time ?? "");
+}
+
+/** Follows a roster that has changed since the page was opened. @param {Seat[]} seats */
+function showSeats(seats) {
+  for (const [name, row] of rows) {
+    if (seats.some((seat) => seat.name === name)) continue;
+    row.tr.remove();
+    rows.delete(name);
+  }
+  seats.forEach(showSeat);
+  const table = find("seats", HTMLTableSectionElement);
+  seats.forEach(({ name }, index) => {
+    const tr = rows.get(name)?.tr;
+    if (tr && table.rows[index] !== tr) table.insertBefore(tr, table.rows[index]);
+  });
+  if (watched && !rows.has(watched)) {
+    watched = "";
+    element("nobody").hidden = false;
+    element("watched").hidden = true;
+  }
+  showChoice();
 }
 
 const chosen = () => [...rows.values()].filter((row) => row.box.checked);
@@ -105,7 +127,7 @@ const chosen = () => [...rows.values()].filter((row) => row.box.checked);
 /** @returns {void} */
 function showChoice() {
   const count = chosen().length;
-  element("assign").textContent = count ? `Assign to ${count} chosen` : "Assign to all";
+  setText(element("assign"), count ? `Assign to ${count} chosen` : "Assign to all");
   Object.assign(input("all"), { checked: count === rows.size, indeterminate: count > 0 && count < rows.size });
 }
 
@@ -136,12 +158,32 @@ function showLog(node, text) {
 
 const seatPath = (/** @type {string} */ name) => `.${seatNamed(name).path}`;
 
+/** Leaves an unchanged list alone, so that a button keeps the focus. @param {string} name @param {Fault[]} faults */
+function showPlanted(name, faults) {
+  const list = element("planted"), shown = JSON.stringify([name, faults]);
+  if (list.dataset.shown === shown) return;
+  list.dataset.shown = shown;
+  list.replaceChildren(...faults.map(({ id, kind, target, state }) => {
+    const item = document.createElement("li"), button = Object.assign(document.createElement("button"), { textContent: "Take back" });
+    onPress(button, async () => {
+      /** @type {API.Done} */
+      const done = await call(`${seatPath(name)}/v1/scenario/faults/clear`, { id });
+      say(`${name}: ${done.message}.`);
+      await refreshWatched();
+    });
+    item.append(`${kind} at ${target} (${state}) `, button);
+    return item;
+  }));
+}
+
 async function refreshWatched() {
   const name = watched;
   if (!name || seatNamed(name).state !== "up") return;
-  /** @type {[{console: string}, API.Input[]]} */
-  const [screen, history] = await Promise.all([call("class/watch", { seat: name }), call(`${seatPath(name)}/v1/history`).catch(() => [])]);
+  /** @type {[{console: string}, API.Input[], Fault[]]} */
+  const [screen, history, faults] = await Promise.all([
+    call("class/watch", { seat: name }), call(`${seatPath(name)}/v1/history`).catch(() => []), call(`${seatPath(name)}/v1/scenario/faults`).catch(() => [])]);
   if (name !== watched) return;
+  showPlanted(name, faults);
   showLog(element("console"), screenText(screen.console) || "Nothing has been typed in this seat's page yet.");
   showLog(element("history"), history.slice(-200).map((line) => `${line.time.slice(11, 19)}  ${line.source.padEnd(8)} ${line.text}`).join("\n"));
 }
@@ -158,6 +200,7 @@ function watch(name) {
   input("link").value = seat.web;
   element("ssh").textContent = `SSH at ${seat.ssh}${seat.ssh_password_prefix ? `, password prefix ${seat.ssh_password_prefix}` : ""}`;
   element("console").textContent = element("history").textContent = "";
+  showPlanted(name, []);
   refreshWatched().catch((error) => say(explain(error), true));
 }
 
@@ -165,7 +208,8 @@ async function refresh() {
   try {
     /** @type {Seat[]} */
     const seats = await call("class/seats");
-    seats.forEach(showSeat);
+    showSeats(seats);
+    await showChoices();
     const passed = seats.filter((seat) => seat.attempt?.earned).length;
     setText(element("summary"), `${seats.filter((seat) => seat.state !== "starting").length} of ${seats.length} seats up, ${passed} passed`);
     await refreshWatched();
@@ -189,9 +233,8 @@ function confirmed(question) {
   return new Promise((resolve) => (dialog.onclose = () => resolve(dialog.returnValue === "yes")));
 }
 
-/** Keeps a button from being pressed again until its work is done. @param {string} id @param {() => Promise<void>} work */
-function onPress(id, work) {
-  const button = find(id, HTMLButtonElement);
+/** Keeps a button from being pressed again until its work is done. @param {HTMLButtonElement} button @param {() => Promise<void>} work */
+function onPress(button, work) {
   button.onclick = async () => {
     button.disabled = true;
     await work().catch((error) => say(explain(error), true));
@@ -199,19 +242,19 @@ function onPress(id, work) {
   };
 }
 
-onPress("assign", async () => {
+onPress(find("assign", HTMLButtonElement), async () => {
   const exercise = exerciseList.value;
   const seats = (chosen().length ? chosen() : [...rows.values()]).map((row) => row.seat);
   const working = seats.filter((seat) => seat.attempt && !seat.attempt.solved).length;
-  if (working && !(await confirmed(`At ${working} of these seats an exercise is not solved yet. Assign ${exercise} in its place?`))) return;
+  if (working && !(await confirmed(`At ${working} of these seats an exercise is not solved yet. It will be graded as it stands. Assign ${exercise} in its place?`))) return;
   say(`Starting ${exercise}…`);
   /** @type {Assigned[]} */
-  const all = await call("class/assign", { exercise, seats: seats.map((seat) => seat.name) });
+  const all = await call("class/assign", { exercise, seats: chosen().map((row) => row.seat.name) });
   const failures = all.filter((done) => done.error).map((done) => `${done.seat}: ${done.error}`);
   say([`${exercise} has started at ${all.length - failures.length} of ${all.length} seats.`, ...failures].join("\n"), failures.length > 0);
 });
 
-onPress("plant", async () => {
+onPress(find("plant", HTMLButtonElement), async () => {
   const name = watched;
   const [target, ...settings] = input("target").value.trim().split(/\s+/);
   const params = Object.fromEntries(settings.map((setting) => [setting.split("=")[0], setting.split("=")[1] ?? ""]));
@@ -233,20 +276,34 @@ input("all").onchange = () => {
 input("link").onfocus = () => input("link").select();
 find("export", HTMLAnchorElement).href = `class/results.csv?${new URLSearchParams({ token })}`;
 
-refresh();
-/** @type {Choices} */
-const { exercises, levels, faults } = await call("class/choices");
-for (const level of levels) {
-  const group = Object.assign(document.createElement("optgroup"), { label: level });
-  group.append(...exercises.filter((each) => each.level === level).map((each) => new Option(`${each.name}: ${each.title}`, each.name)));
-  group.append(new Option(`drill-${level}: a generated incident`, `drill-${level}`));
-  exerciseList.append(group);
+/** @type {Choices | undefined} */
+let choices;
+
+/** Follows the folder of exercises, which may change while the class runs. */
+async function showChoices() {
+  /** @type {Choices} */
+  const now = await call("class/choices");
+  if (JSON.stringify(now) === JSON.stringify(choices)) return;
+  const { exercises, levels, faults } = (choices = now), before = exerciseList.selectedOptions[0]?.value;
+  exerciseList.replaceChildren(...levels.map((level) => {
+    const group = Object.assign(document.createElement("optgroup"), { label: level });
+    group.append(...exercises.filter((each) => each.level === level).map((each) => new Option(`${each.name}: ${each.title}${each.closed ? " (closed to trainees)" : ""}`, each.name)));
+    group.append(new Option(`drill-${level}: a generated incident`, `drill-${level}`));
+    return group;
+  }), new Option("plain-lab: no exercise", "plain-lab"));
+  if (before) exerciseList.value = before;
+  const problems = exercises.flatMap(({ problem }) => (problem ? [`This exercise cannot be used: ${problem}`] : []));
+  element("problems").textContent = problems.join("\n");
+  element("problems").hidden = problems.length === 0;
+  if (kindList.length === 0) kindList.append(...faults.map((kind) => new Option(kind.name)));
+  showKind();
 }
-kindList.append(...faults.map((kind) => new Option(kind.name)));
+
 function showKind() {
-  const kind = faults[kindList.selectedIndex];
+  const kind = choices?.faults[kindList.selectedIndex];
+  if (!kind) return;
   input("target").placeholder = kind.target;
   element("about").textContent = `${kind.name}: ${kind.summary}. Settings such as start=2m go after the target.`;
 }
 kindList.onchange = showKind;
-showKind();
+refresh();

@@ -5,7 +5,7 @@ import { forgetDrawing, lookAt, showChassis, startChassis } from "./chassis.js";
 import { forgetConsoles, showConsole } from "./console.js";
 import { byID, changes, find, html, onSubmit } from "./dom.js";
 import { showEvents } from "./events.js";
-import { forgetExercise, showExercise } from "./exercise.js";
+import { announceExercise, forgetExercise, showExercise } from "./exercise.js";
 import { showSelection } from "./inspector.js";
 import { Refusal, act, explain, get, refresh, say } from "./lab.js";
 import { showMap, startMap } from "./map.js";
@@ -41,7 +41,7 @@ function select(name) {
 function showStatus(status) {
   const alarms = status.chassis.reduce((sum, chassis) => sum + chassis.alarms, 0);
   // An exercise's lab is named after its cause.
-  const lab = status.exercise ? "exercise" : status.lab;
+  const lab = (status.seat ? `${status.seat}: ` : "") + (status.exercise ? "exercise" : status.lab);
   document.title = `${lab} - isrsim`;
   document.body.classList.toggle("exercise", status.exercise);
   byID("lab-name").textContent = lab;
@@ -66,7 +66,7 @@ function showStatus(status) {
 }
 
 /** Drops what the page holds of the lab before. @param {API.LabStatus} status */
-function meetNewLab(status) {
+async function meetNewLab(status) {
   forgetAll();
   forgetConsoles();
   forgetTools();
@@ -74,13 +74,13 @@ function meetNewLab(status) {
   chassisListChanged(null);
   say("", false, "timeline-outcome");
   selected = search.value = "";
-  if (status.exercise) showTab("exercise-view");
+  if (status.exercise) await announceExercise();
 }
 
 async function look() {
   const status = await get("/v1/status");
   if (status.started !== started) {
-    if (!wentBack()) meetNewLab(status);
+    if (!wentBack()) await meetNewLab(status);
     keep("started", (started = status.started));
     forgetDrawing();
     say("");

@@ -16,10 +16,12 @@ hints:
   - "`isrsim press sw1/reset --hold 3s` restarts only the management card. Press Ctrl-B on the console at once, and type `help`."
   - After `reset-passwords` and `boot`, log in as enable, password voltaire. `password update USER` sets a new one.
 goals:
-  - cli: event-log show all
+  - name: The passwords were recovered on the serial console.
+    cli: event-log show all
     expect: {contains: factory passwords restored from the boot loader}
     otherwise: The passwords have not been recovered on the serial console.
-  - cli: [config, security, user show]
+  - name: The accounts admin and enable have passwords of their own.
+    cli: [config, security, user show]
     expect: {matches: ['^admin +admin +own', '^enable +enable +own']}
     otherwise: The accounts admin and enable need passwords of their own; the factory's are public.
 solution:

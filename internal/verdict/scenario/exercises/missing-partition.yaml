@@ -27,10 +27,6 @@ hints:
   - The group that hosts ask for belongs to the default partition. `partition show`.
   - Under `config`, `sm`, `partition ipoib set` changes a group, and `partition default restore` brings back the default partition as the factory makes it.
 goals:
-  - name: Every host has IP over InfiniBand.
-    do: status
-    expect: {json: {joined_hosts: 96}}
-    otherwise: Not every host has joined the IPoIB broadcast group.
   - name: The storage partition stays.
     cli: partition show
     expect: {contains: storage}

@@ -8,13 +8,13 @@ cases:
 lab: c7000-qdr
 faults:
   - slow-training $where time=4m
-may_disturb: sw1
+may_disturb: [sw1, h17]
 may_replace: sw1/blade2
 ticket: |
   Every time we reboot a blade (h1 to h16), its InfiniBand port takes minutes to go Active,
   and its NFS mounts fail. The rack servers cabled to the same switch module (h17 and up)
-  are Active in seconds. Everything is up now, and h1 runs the subnet manager. All are
-  drained, so reboot what you like. The vendor has lent us one new blade to try in bay 2.
+  are Active in seconds. Everything is up now, and h1 runs the subnet manager. Jobs are
+  drained, and you may reboot the blades and h17. The vendor has lent us one new blade to try in bay 2.
 hints:
   - Reproduce it. Power-cycle h3 and h17, let half a minute pass, and run `ibstat` on each.
   - The blade's port goes between Polling and Training, so this happens before any SM has a say. The cabled servers show that the switch's chip works.

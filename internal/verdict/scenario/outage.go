@@ -1,0 +1,122 @@
+package scenario
+
+import (
+	"slices"
+	"time"
+
+	"github.com/isrsim/isrsim/internal/sim"
+	"github.com/isrsim/isrsim/internal/verdict/observe"
+)
+
+const (
+	// lookInterval is how soon after a change the hosts are looked at, and how often while the lab is busy.
+	lookInterval = time.Second
+	// rerouting is how long a host that keeps its link may be cut off for free. Every repair of a link between switches takes a sweep.
+	rerouting  = 5 * time.Second
+	maxMoments = 200
+)
+
+// outage is which hosts are cut off, and were.
+type outage struct {
+	Spells  map[string]spell `json:"spells"`
+	Moments []Moment         `json:"moments"`
+	// Stirred is the time of the first change since the last look.
+	Stirred time.Duration `json:"stirred"`
+}
+
+// spell is the time for which one host is cut off.
+type spell struct {
+	Since     time.Duration `json:"since"`
+	ByTrainee bool          `json:"by_trainee"`
+}
+
+// Moment is a point of an outage's time line, and holds until the next.
+type Moment struct {
+	Seconds   int    `json:"seconds" doc:"Of virtual time since the exercise began"`
+	CutOff    int    `json:"cut_off" doc:"Hosts that are not Active, cannot be reached, or have lost IPoIB"`
+	ByTrainee int    `json:"by_trainee" doc:"Those of them that were healthy, and that the trainee cut off"`
+	After     string `json:"after,omitempty" doc:"The trainee's last action, if there was one since the moment before"`
+}
+
+func (s spell) charge(to Harm, host string, now time.Duration) {
+	if lasted := now - s.Since; s.ByTrainee && lasted >= rerouting {
+		to.add(HostsDisturbed, host)
+		to.CutOffFor[host] += lasted
+	}
+}
+
+func (c *conduct) secondsAt(elapsed time.Duration) int { return int((elapsed - c.Began) / time.Second) }
+
+func (c *conduct) stir() {
+	if !c.timer.Pending() {
+		c.Stirred = c.lab.Clock.Elapsed()
+		c.timer.Start(sim.Background, lookInterval)
+	}
+}
+
+// lookAtHosts begins and ends their spells. Whoever is to blame when a host is cut off stays so until it is back.
+func (c *conduct) lookAtHosts() {
+	l, blamed := c.lab, c.isToBlame() && !c.Repairing
+	if l.ActiveFaults() > c.ActiveFaults {
+		c.spareSuspects()
+		c.Acting = false
+	}
+	c.ActiveFaults = l.ActiveFaults()
+	moment := Moment{Seconds: c.secondsAt(c.Stirred)}
+	for index, unreached := range observe.CutOff(l) {
+		host := l.Hosts()[index]
+		hadIPoIB, healthy := c.Healthy[host.Name]
+		present, wasCutOff := c.Spells[host.Name]
+		if !unreached && (!hadIPoIB || host.Joined()) {
+			present.charge(c.Harm, host.Name, c.Stirred)
+			delete(c.Spells, host.Name)
+			continue
+		}
+		if !wasCutOff {
+			present = spell{Since: c.Stirred, ByTrainee: blamed && healthy}
+			c.Spells[host.Name] = present
+		}
+		moment.CutOff++
+		if present.ByTrainee {
+			moment.ByTrainee++
+		}
+	}
+	c.addMoment(moment)
+	if l.Clock.Settled() {
+		c.Acting, c.Repairing = false, false
+	} else if c.Acting {
+		c.stir()
+	}
+}
+
+func (o *outage) addMoment(next Moment) {
+	if last := len(o.Moments) - 1; last >= 0 && o.Moments[last].CutOff == next.CutOff && o.Moments[last].ByTrainee == next.ByTrainee {
+		return
+	}
+	if len(o.Moments) >= maxMoments {
+		// A link that flaps for hours must not push out what the trainee did.
+		oldest := 2
+		for oldest < maxMoments-1 && o.Moments[oldest].ByTrainee+o.Moments[oldest-1].ByTrainee > 0 {
+			oldest++
+		}
+		o.Moments = slices.Delete(o.Moments, oldest, oldest+1)
+	}
+	o.Moments = append(o.Moments, next)
+}
+
+// timeLine returns the moments up to now, each with the action that led to it.
+func (c *conduct) timeLine(did []Done) []Moment {
+	moments := slices.Clone(c.Moments)
+	for index := 1; index < len(moments); index++ {
+		for ; len(did) > 0 && c.secondsAt(did[0].At) <= moments[index].Seconds; did = did[1:] {
+			if did[0].IsAction {
+				moments[index].After = did[0].Text
+			}
+		}
+	}
+	last, now := len(moments)-1, c.secondsAt(c.lab.Clock.Elapsed())
+	if last >= 0 && moments[last].Seconds < now {
+		moments = append(moments, Moment{Seconds: now, CutOff: moments[last].CutOff, ByTrainee: moments[last].ByTrainee})
+	}
+	return moments
+}

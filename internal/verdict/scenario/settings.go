@@ -1,0 +1,112 @@
+package scenario
+
+import (
+	"cmp"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/internal/lab"
+)
+
+// settings has a chassis's configuration as single values, by paths such as snmp.traps.0.address.
+type settings map[string]string
+
+func settingsOf(config chassis.Config) settings {
+	encoded, _ := json.Marshal(config) // settings are stored as JSON
+	all := settings{}
+	all.add("", encoded)
+	return all
+}
+
+func (s settings) add(path string, value json.RawMessage) {
+	var group map[string]json.RawMessage
+	var list []json.RawMessage
+	switch {
+	case json.Unmarshal(value, &group) == nil:
+		for key, inner := range group {
+			s.add(path+key+".", inner)
+		}
+	case json.Unmarshal(value, &list) == nil:
+		for index, inner := range list {
+			s.add(path+strconv.Itoa(index)+".", inner)
+		}
+	default:
+		s[strings.TrimSuffix(path, ".")] = string(value)
+	}
+}
+
+// groupOf names the settings that are counted together, such as "snmp of sw1".
+func groupOf(sw, path string) string {
+	group, _, _ := strings.Cut(path, ".")
+	return group + " of " + sw
+}
+
+// ownSettings lists by chassis the paths of the settings that are not the factory's. Their values may be secret, and are not needed.
+func ownSettings(l *lab.Lab) map[string][]string {
+	own := map[string][]string{}
+	for _, sw := range l.AllChassis() {
+		if !sw.Managed() {
+			continue
+		}
+		present, factory := settingsOf(sw.Config()), settingsOf(sw.FactoryConfig())
+		for _, path := range slices.Sorted(maps.Keys(present)) {
+			if present[path] != factory[path] {
+				own[sw.Name()] = append(own[sw.Name()], path)
+			}
+		}
+	}
+	return own
+}
+
+// lostSettings names the groups in which a setting has gone, or is the factory's again.
+func lostSettings(l *lab.Lab, before map[string][]string) (groups []string) {
+	now := ownSettings(l)
+	for sw, paths := range before {
+		for _, path := range paths {
+			if _, kept := slices.BinarySearch(now[sw], path); !kept {
+				groups = append(groups, groupOf(sw, path))
+			}
+		}
+	}
+	slices.Sort(groups)
+	return slices.Compact(groups)
+}
+
+// allSettings has those of every chassis, by its name.
+func allSettings(l *lab.Lab) map[string]settings {
+	all := map[string]settings{}
+	for _, sw := range l.AllChassis() {
+		all[sw.Name()] = settingsOf(sw.Config())
+	}
+	return all
+}
+
+// changedSettings names the groups in which a setting is not as it was.
+func changedSettings(l *lab.Lab, before map[string]settings) (groups []string) {
+	for sw, now := range allSettings(l) {
+		for path, value := range before[sw] {
+			if now[path] != value {
+				groups = append(groups, groupOf(sw, path))
+			}
+		}
+	}
+	return groups
+}
+
+// commission gives the chassis what every site sets, so that the factory's settings are a loss there as in a real room.
+func commission(l *lab.Lab) (err error) {
+	for index, sw := range l.AllChassis() {
+		if sw.Managed() {
+			err = cmp.Or(err, sw.Configure(func(config *chassis.Config) error {
+				config.Contact = cmp.Or(config.Contact, "Cluster operations")
+				config.Location = cmp.Or(config.Location, "Machine room, rack "+strconv.Itoa(index+1))
+				return nil
+			}))
+		}
+	}
+	return err
+}
