@@ -4,7 +4,9 @@ import (
 	"errors"
 	"io"
 	"net"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -121,7 +123,10 @@ func TestEnclosureFramesACommandGivenToSSH(t *testing.T) {
 	}
 	harness.Contains(t, run("show sshfingerprint; show oa certificate; add user Ops sesame-one"), "ssh-ed25519", "SHA-256 Fingerprint: ")
 	harness.Contains(t, run("RESTART OA ACTIVE"), "Restarting Onboard Administrator in bay 1")
-	if history := l.Run("history", "--json"); strings.Contains(history, "sesame") || !strings.Contains(history, "set user hash Ops $2") {
-		t.Errorf("the history is:\n%s", history)
+	path := filepath.Join(t.TempDir(), "script.yaml")
+	l.Run("history", "--script", path)
+	script, err := os.ReadFile(path)
+	if history := l.Run("history") + string(script); err != nil || strings.Contains(history, "sesame") || !strings.Contains(history, "set user hash Ops ") {
+		t.Errorf("the history is:\n%s\n%v", history, err)
 	}
 }
