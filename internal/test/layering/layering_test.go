@@ -24,8 +24,6 @@ var rows = [][]string{
 	{"internal/control"},
 	{"internal/files"},
 	{"internal/firmware"},
-	{"internal/files"},
-	{"internal/firmware"},
 	{"internal/access"},
 	{"cli"},
 	{"internal/lab"},
