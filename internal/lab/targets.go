@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
-	"strings"
 
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/internal/base/suggest"
@@ -73,11 +72,11 @@ func (l *Lab) ResolveAll(pattern string, kinds ...chassis.ItemKind) ([]Target, e
 			continue
 		}
 		// A server blade also goes by its bay.
-		blade := l.FindHost(func(h *Host) bool { return h.Bay() != nil && strings.EqualFold(h.Bay().Name(), name) })
-		if blade == nil || !slices.Contains(kinds, HostItem) {
+		bay, noBay := l.Resolve(name, chassis.PartItem)
+		if noBay != nil || l.HostIn(bay.Slot) == nil || !slices.Contains(kinds, HostItem) {
 			return nil, err
 		}
-		targets[index] = room.HostTargets(blade)[0]
+		targets[index] = room.HostTargets(l.HostIn(bay.Slot))[0]
 	}
 	return targets, nil
 }

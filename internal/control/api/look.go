@@ -11,7 +11,6 @@ import (
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/internal/base/suggest"
 	"github.com/isrsim/isrsim/internal/base/text"
-	"github.com/isrsim/isrsim/internal/ib/names"
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/sensors"
 )
@@ -43,8 +42,10 @@ func lookAtOne[T any](s *Server, name, what string, list func(lab.Target) map[st
 		name = s.Lab.AllChassis()[0].Name()
 	}
 	target, wrongName := s.Lab.Resolve(name, lab.ChassisItem, chassis.PartItem, chassis.SocketItem, lab.HostItem)
-	if wrongName == nil && names.IsAddress(name) {
+	if wrongName == nil {
 		name = target.Name
+	} else if full := s.Lab.FullNames(name); len(full) == 1 {
+		name = full[0]
 	}
 	first, _, _ := strings.Cut(name, "/")
 	owner, err := s.Lab.Resolve(first, lab.ChassisItem, lab.HostItem)

@@ -2,6 +2,7 @@ package names
 
 import (
 	"fmt"
+	"net/netip"
 	"strconv"
 	"strings"
 
@@ -18,11 +19,33 @@ type Address struct {
 
 // IsAddress reports whether a name is written as an address, rightly or not.
 func IsAddress(name string) bool {
-	start := strings.ToLower(name[:min(len(name), len("lid:"))])
-	return strings.HasPrefix(start, "0x") || start == "lid:"
+	node, _, _ := strings.Cut(strings.ToLower(name), "/")
+	node = withHexPrefix(node)
+	return strings.HasPrefix(node, "0x") || strings.HasPrefix(node, "lid:")
 }
 
-// ParseAddress reads 0x0008f1040396000d or lid:21, either of which may be followed by a port, as in lid:9/13.
+const (
+	guidDigits = 16
+	// minGUIDDigits allows for the leading zeros that ibnetdiscover leaves out.
+	minGUIDDigits = 12
+)
+
+// withHexPrefix writes as 0x… a GUID that has colons or no prefix, and the GUID within a GID. It leaves other words alone.
+func withHexPrefix(word string) string {
+	digits := strings.ReplaceAll(word, ":", "")
+	isHex := strings.Trim(digits, "0123456789abcdef") == ""
+	isGrouped := len(digits) == guidDigits && !strings.Contains(word, "::")
+	isPlain := digits == word && len(digits) >= minGUIDDigits && len(digits) <= guidDigits
+	if isHex && (isGrouped || isPlain) {
+		return "0x" + digits
+	}
+	if gid, err := netip.ParseAddr(word); err == nil && gid.Is6() {
+		return fmt.Sprintf("0x%x", gid.AsSlice()[8:])
+	}
+	return word
+}
+
+// ParseAddress reads a GUID, a GID or lid:21, any of which may be followed by a port, as in lid:9/13.
 func ParseAddress(name string) (address Address, err error) {
 	node, port, hasPort := strings.Cut(strings.ToLower(name), "/")
 	if hasPort {
@@ -34,7 +57,7 @@ func ParseAddress(name string) (address Address, err error) {
 	}
 	digits, isLID := strings.CutPrefix(node, "lid:")
 	if !isLID {
-		guid, err := strconv.ParseUint(strings.TrimPrefix(node, "0x"), 16, 64)
+		guid, err := strconv.ParseUint(strings.TrimPrefix(withHexPrefix(node), "0x"), 16, 64)
 		address.GUID = mad.GUID(guid)
 		if err != nil || guid == 0 {
 			return address, fmt.Errorf("%.60q is not a GUID, which is 0x and up to 16 hex digits", name)

@@ -21,12 +21,13 @@ type holder struct {
 
 func (h holder) name() string { return h.chip.Node().Name }
 
-func (r *Room) holdersOf(address names.Address) (found []holder) {
+// holders returns the chips that have an end port which matches.
+func (r *Room) holders(matches func(*sma.Agent, *fabric.Port) bool) (found []holder) {
 	try := func(h holder) {
 		node := h.chip.Node()
 		for number := range node.Spec().Ports + 1 {
 			port := node.Port(number)
-			if port == nil || !port.IsEndPort() || !address.Matches(h.chip.Identity.NodeGUID, h.chip.PortGUID(port), port.LID(), port.LMC()) {
+			if port == nil || !port.IsEndPort() || !matches(h.chip, port) {
 				continue
 			}
 			// A node GUID fits all ports of an adapter, and means the one that has a cable.
@@ -61,7 +62,10 @@ func (r *Room) resolveAddress(name string, kinds []chassis.ItemKind) (Target, er
 		return Target{}, err
 	}
 	var candidates []Target
-	switch holders := r.holdersOf(address); len(holders) {
+	holders := r.holders(func(chip *sma.Agent, port *fabric.Port) bool {
+		return address.Matches(chip.Identity.NodeGUID, chip.PortGUID(port), port.LID(), port.LMC())
+	})
+	switch len(holders) {
 	case 0:
 		for _, c := range r.chassis {
 			if c.GUID() == address.GUID && address.Port == 0 && address.GUID != 0 {
@@ -79,6 +83,11 @@ func (r *Room) resolveAddress(name string, kinds []chassis.ItemKind) (Target, er
 	default:
 		return Target{}, fmt.Errorf("%s is the address of both %s and %s; give a name", name, holders[0].name(), holders[1].name())
 	}
+	return firstOfKinds(name, candidates, kinds)
+}
+
+// firstOfKinds chooses among the things that a name can mean.
+func firstOfKinds(name string, candidates []Target, kinds []chassis.ItemKind) (Target, error) {
 	if fitting := ofKinds(slices.Clone(candidates), kinds); len(fitting) > 0 {
 		return fitting[0], nil
 	}

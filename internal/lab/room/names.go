@@ -11,7 +11,6 @@ import (
 	"github.com/isrsim/isrsim/internal/base/suggest"
 	"github.com/isrsim/isrsim/internal/base/text"
 	"github.com/isrsim/isrsim/internal/ib/fabric"
-	"github.com/isrsim/isrsim/internal/ib/names"
 )
 
 // Beside the items of a chassis, these have names.
@@ -78,8 +77,16 @@ func ofKinds(targets []Target, kinds []chassis.ItemKind) []Target {
 	return slices.DeleteFunc(targets, func(t Target) bool { return len(kinds) > 0 && !slices.Contains(kinds, t.Kind) })
 }
 
-// Resolve finds the thing of one of the given kinds that has a name, in any letter case, or a GUID or a LID.
+// Resolve finds the thing of one of the given kinds that has a name, in any letter case. It also takes
+// what the switch and the host tools print: a GUID, a LID, a node's description, or a place without its chassis.
 func (r *Room) Resolve(name string, kinds ...chassis.ItemKind) (Target, error) {
+	if r.isFullName(name) {
+		return r.resolveName(name, kinds)
+	}
+	return r.resolvePrinted(name, kinds)
+}
+
+func (r *Room) resolveName(name string, kinds []chassis.ItemKind) (Target, error) {
 	first, _, _ := strings.Cut(strings.ToLower(name), "/")
 	var within []Target
 	c := r.chassisNamed[first]
@@ -88,8 +95,6 @@ func (r *Room) Resolve(name string, kinds ...chassis.ItemKind) (Target, error) {
 		within = chassisTargets(c, slices.DeleteFunc(slices.Clone(c.Slots()), func(slot *chassis.Slot) bool { return !text.Within(name, slot.Name()) }))
 	} else if host := r.hostNamed[first]; host != nil {
 		within = HostTargets(host)
-	} else if names.IsAddress(name) {
-		return r.resolveAddress(name, kinds)
 	}
 	var mismatch error
 	for _, target := range within {
