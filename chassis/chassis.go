@@ -42,7 +42,7 @@ type Setup struct {
 	AmbientCelsius float64
 	// Traces are the midplane's links, if they are not the model's.
 	Traces []hwprofiles.Trace
-	// WithoutSM keeps the embedded subnet manager from running, whatever the configuration says.
+	// WithoutSM keeps the embedded subnet manager from running until AllowSM, whatever the configuration says.
 	WithoutSM bool
 	// Flash keeps the settings and the log, and Site what the lab's switches share.
 	Flash flash.Store

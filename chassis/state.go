@@ -195,6 +195,7 @@ func (c *Chassis) reviewMidplane() {
 // persistStored holds the log and the SM's memory, which reach flash only after a while.
 func (c *Chassis) persistStored(a *state.Archive) {
 	c.log.Persist(a, "log", time.UTC)
+	state.Bool(a, "without_sm", &c.withoutSM)
 	a.Group("sm_memory", func() { c.smMemory.Persist(a) })
 	state.IntWithin(a, "running_bank", &c.runningBank, 0, 1)
 	state.Bool(a, "flash_reported", &c.flashReported)

@@ -76,3 +76,11 @@ func (c *Chassis) missesSM() bool {
 	}
 	return !c.smServes(c.smChip.Node())
 }
+
+// AllowSM lets the SM run that Setup.WithoutSM has kept from it.
+func (c *Chassis) AllowSM() {
+	if c.withoutSM && !c.drafting {
+		c.withoutSM = false
+		c.reconcile()
+	}
+}

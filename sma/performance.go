@@ -12,6 +12,8 @@ type clearedCounters struct {
 	narrow  [mad.CounterCount]uint64
 	wide    [len(wideTotals)]uint64
 	details map[detailRegister]uint64
+	// multicast has the packets sent and received that a twin starts with. The lab itself carries no multicast traffic.
+	multicast [2]uint64
 }
 
 // wideTotals are behind the first fields of PortCountersExtended. All that is counted is unicast.
@@ -51,6 +53,21 @@ func (a *Agent) sinceCleared(port *fabric.Port, counter mad.Counter) uint64 {
 // ClearCounter resets one register.
 func (a *Agent) ClearCounter(port *fabric.Port, counter mad.Counter) {
 	a.cleared(port, true).narrow[counter] = port.Total(counter)
+}
+
+// MulticastPackets returns what PortCountersExtended shows as sent and received.
+func (a *Agent) MulticastPackets(port *fabric.Port) [2]uint64 {
+	return a.cleared(port, false).multicast
+}
+
+// SetMulticastPackets makes that many of the packets which a port has sent and received multicast ones.
+func (a *Agent) SetMulticastPackets(port *fabric.Port, packets [2]uint64) {
+	cleared := a.cleared(port, true)
+	cleared.multicast = packets
+	for index, count := range packets {
+		unicast := len(wideTotals) - len(packets) + index
+		cleared.wide[unicast] = min(count, port.Total(wideTotals[unicast]))
+	}
 }
 
 // performanceAttribute is the performance management agent (IBA 16.1).
@@ -137,6 +154,13 @@ func (a *Agent) portCountersExtended(r request) mad.Status {
 				a.cleared(port, true).wide[field] = port.Total(counter)
 			}
 			registers.Add(field, port.Total(counter)-a.cleared(port, false).wide[field])
+		}
+		for index, packets := range a.cleared(port, false).multicast {
+			if field := len(wideTotals) + index; r.isSet() && registers.Selects(field) {
+				a.cleared(port, true).multicast[index] = 0
+			} else {
+				registers.Add(field, packets)
+			}
 		}
 		if !a.hasWideErrors() {
 			continue

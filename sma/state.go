@@ -93,6 +93,7 @@ func (t *portTables) persist(a *state.Archive) {
 func (c *clearedCounters) persist(a *state.Archive) {
 	state.Array(a, "narrow", c.narrow[:])
 	state.Array(a, "wide", c.wide[:])
+	state.Array(a, "multicast", c.multicast[:])
 	order := func(one, other detailRegister) int {
 		return cmp.Or(cmp.Compare(one.attribute, other.attribute), cmp.Compare(one.field, other.field))
 	}

@@ -31,7 +31,13 @@ func smCommands() []cli.Command {
 		{Mode: topMode, Also: inSM, Syntax: "sm-statistics show", Help: "Count sweeps, traps and MADs", Do: showSMStatistics},
 		{
 			Mode: smMode, Syntax: "sm-info mode set <mode>", Params: cli.Params{enabled}, Help: "Start or stop the subnet manager", Basis: cli.Known,
-			Do: cli.Setting(func(c *cli.Call, config *chassis.Config) { config.SM.Enabled = enabled.Of(c) }),
+			Do: func(c *cli.Call, sw *chassis.Chassis) error {
+				err := cli.Setting(func(c *cli.Call, config *chassis.Config) { config.SM.Enabled = enabled.Of(c) })(c, sw)
+				if err == nil && enabled.Of(c) {
+					sw.AllowSM()
+				}
+				return err
+			},
 		},
 		smSetting("sm-info priority set", "Set the rank in the election",
 			cli.Number[uint8]("priority", "The highest becomes master", 0, sm.MaxPriority), func(c *sm.Config) *uint8 { return &c.Priority }),
@@ -89,7 +95,7 @@ func runningSM(sw *chassis.Chassis) (*sm.Manager, error) {
 	case !sw.Config().SM.Enabled:
 		return nil, errors.New("the subnet manager is disabled; start it with sm-info mode set enable, under config and sm")
 	default:
-		return nil, errors.New("the subnet manager is not running: it has no switch chip to work through, or the lab was started without one")
+		return nil, errors.New("the subnet manager is not running: it has no switch chip to work through, or the lab was started without one; sm-info mode set enable starts it then")
 	}
 }
 

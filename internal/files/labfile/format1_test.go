@@ -18,6 +18,7 @@ import (
 	"github.com/isrsim/isrsim/internal/base/yamlfile"
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/lab/labtest"
+	labroom "github.com/isrsim/isrsim/internal/lab/room"
 )
 
 // The files under testdata stand for those that users have. Never change or
@@ -189,5 +190,19 @@ func TestAnEnclosureKeepsItsHTTPSAddress(t *testing.T) {
 	saved := values(must(dialect.Parse(must(Capture(room.Lab).YAML()))), "", map[string]string{})
 	if got := saved["/chassis/enc/listen/https"]; got != "127.0.0.1:8444" {
 		t.Errorf("it is saved as %q", got)
+	}
+}
+
+func TestASavedTwinKeepsItsSMAndItsTables(t *testing.T) {
+	const path = "testdata/format-1-twin-sm.yaml"
+	room := labtest.New(t, must(Open(nil, path)), lab.Options{})
+	again := values(must(dialect.Parse(must(Capture(room.Lab).YAML()))), "", map[string]string{})
+	for key, want := range values(must(dialect.Parse(must(os.ReadFile(path)))), "", map[string]string{}) {
+		if got := again[key]; got != want && strings.HasPrefix(key, "/twin") {
+			t.Errorf("%s is %q, and was %q", key, got, want)
+		}
+	}
+	if h2 := room.Target("h2/1"); !labroom.AnnouncesSM(h2.Chip, h2.Port) {
+		t.Error("the SM does not run on h2")
 	}
 }

@@ -88,7 +88,7 @@ func ParseFrom(files *text.Files, catalog *hwprofiles.Catalog, path string, data
 	}
 	source := text.Unpaste(written)
 	if topofile.IsDump(source) {
-		return parseDump(catalog, path, source)
+		return parseOutput(catalog, path, data)
 	}
 	spec, err := parseLab(files, catalog, path, written)
 	if err != nil {
@@ -109,20 +109,10 @@ func parseBase(_ *text.Files, catalog *hwprofiles.Catalog, path string, data []b
 		return parseArchive(catalog, path, data)
 	}
 	source, err := text.OfFile(data)
-	if err != nil || !topofile.IsDump(source) {
+	if err != nil || !topofile.IsDump(source) && !twin.IsToolOutput(source) {
 		return lab.Spec{}, fmt.Errorf("%s is not a fabric dump, and a base is a dump or a preset", path)
 	}
-	return parseDump(catalog, path, source)
-}
-
-func parseDump(catalog *hwprofiles.Catalog, path, source string) (lab.Spec, error) {
-	graph, err := topofile.Parse(path, source)
-	if err != nil {
-		return lab.Spec{}, err
-	}
-	spec, err := graph.Spec(catalog)
-	spec.Name = nameAfter(path)
-	return spec, err
+	return parseOutput(catalog, path, data)
 }
 
 func parseLab(files *text.Files, catalog *hwprofiles.Catalog, path, source string) (lab.Spec, error) {

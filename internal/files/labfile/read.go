@@ -61,7 +61,7 @@ func (r *reader) read(f *file) error {
 		return yamlfile.At(f.Name.Line, err)
 	}
 	spec.AmbientCelsius, spec.ModernPMA = f.Ambient, f.ModernPMA
-	spec.Seed, spec.WithoutSM = f.Seed, f.SM == noSM
+	spec.Seed, spec.WithoutSM = f.Seed, f.SM == noSM || f.SM == "" && spec.WithoutSM
 	if f.LMC != nil {
 		spec.LMC = *f.LMC
 	}

@@ -37,7 +37,7 @@ func Capture(l *lab.Lab) *Snapshot {
 	if seed := l.Clock.Seed(); seed != room.DefaultSeed {
 		f.Seed = &seed
 	}
-	if l.WithoutSM() {
+	if l.WithoutSM() && !l.RunsSM() {
 		f.SM = noSM
 	}
 	if origin.LMC != 0 {

@@ -25,7 +25,9 @@ type Graph struct {
 	Origin mad.GUID
 	// OriginPort is the GUID of its port.
 	OriginPort mad.GUID
-	Warnings   []string
+	// Partial says that some node has no record of its own, so that a link which the dump lacks may still be there.
+	Partial  bool
+	Warnings []string
 
 	source string
 	// places is where Spec has put each node.
@@ -75,6 +77,8 @@ type Port struct {
 	BestSpeed mad.Speed
 	State     mad.PortState
 	Disabled  bool
+	// Unanswered says that the port is up, and that the tool has asked beyond it in vain.
+	Unanswered bool
 	// listed says that the port's own node lists the link.
 	listed bool
 	// unaddressed is the first line that shows the port with LID 0 or 65535, as before any SM has been there.
@@ -103,6 +107,21 @@ func (n *Node) Mentioned(number int) *Port {
 	}
 	return nil
 }
+
+// Type returns what NodeInfo calls the node.
+func (n *Node) Type() mad.NodeType {
+	switch {
+	case n.Switch:
+		return mad.NodeSwitch
+	case n.Router:
+		return mad.NodeRouter
+	default:
+		return mad.NodeCA
+	}
+}
+
+// Recorded reports that the dump says how many ports the node has.
+func (n *Node) Recorded() bool { return n.recorded }
 
 // Ports returns the mentioned ports in order.
 func (n *Node) Ports() []*Port { return slices.Clone(n.ports) }
@@ -138,6 +157,26 @@ func (p *Port) MadeUp() bool { return p.OwnGUID()>>24 == madeUpGUIDs>>24 }
 func (g *Graph) Attach(near *Port, node *Node) (*Port, error) {
 	far := node.port(1, node.Line)
 	return far, cmp.Or(g.add(node), g.join(near.Line, near, far, near.Width, near.Speed))
+}
+
+// Adopt adds a copy of another graph's node, without its links.
+func (g *Graph) Adopt(other *Node) (*Node, error) {
+	node := new(*other)
+	node.ports = nil
+	for _, port := range other.ports {
+		own := node.port(port.Number, port.Line)
+		own.GUID, own.LID, own.LMC = port.GUID, port.LID, port.LMC
+	}
+	return node, g.add(node)
+}
+
+// Link joins two free ports, at the rate of a link in another graph.
+func (g *Graph) Link(near, far, like *Port) error {
+	for _, port := range []*Port{near, far} {
+		port.Node.PortCount, port.listed = max(port.Node.PortCount, port.Number), true
+		port.Width, port.Speed = 0, 0
+	}
+	return g.join(near.Line, near, far, like.Width, like.Speed)
 }
 
 func (n *Node) description() string { return *cmp.Or(n.Description, new("")) }

@@ -2,6 +2,7 @@ package topofile
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/isrsim/isrsim/internal/base/text"
@@ -36,11 +37,9 @@ type dumpLine struct {
 
 var (
 	// noise is the progress reports and headings of ibnetdiscover, and what script(1) and shells add.
-	noise = regexp.MustCompile(`^(?:DR path |ibpanic: |ibnetdiscover: |Chassis \d+\b|Hostname: |Non-Chassis Nodes$|Script (?:started|done) |(?:exit|logout)$)`)
-	// A tool's warnings are not buffered, so in a redirected dump they can land inside a line.
-	interruption = regexp.MustCompile(`(?:ibwarn: \[\d+\] |(?:\.{0,2}/(?:[\w./-]*/)?)?(?:src|libibnetdisc)/\w+\.c:\d+; ).*$`)
-	guidName     = regexp.MustCompile(`"[SHR]-[0-9a-f]{16}"`)
-	strayData    = regexp.MustCompile(guidName.String() + `|\d 0x[0-9a-f]{16} +\d+x |\blid \d+ (?:lmc \d|\d+x[A-Z])`)
+	noise     = regexp.MustCompile(`^(?:DR path |ibnetdiscover: |Chassis \d+\b|Hostname: |Non-Chassis Nodes$|Script (?:started|done) |(?:exit|logout)$)`)
+	guidName  = regexp.MustCompile(`"[SHR]-[0-9a-f]{16}"`)
+	strayData = regexp.MustCompile(guidName.String() + `|\d 0x[0-9a-f]{16} +\d+x |\blid \d+ (?:lmc \d|\d+x[A-Z])`)
 	// lineSubject occurs once in a record, a link or a row, and never in a description.
 	lineSubject = regexp.MustCompile(guidName.String() + `\s*[\[#]| \( '`)
 	// dataComment starts like the comments in which ibnetdiscover gives descriptions, LIDs and rates.
@@ -49,7 +48,7 @@ var (
 
 // These match a line of ibnetdiscover from its first word to its last, with every space in its place.
 const (
-	wholeEnd  = `\[\d+\](?:\[ext \d+\])?(?:\([0-9a-f]+\))?`
+	wholeEnd  = `\[\d+\](?:\[ext \d+\])?(?:\([\w/]+\)){0,2}`
 	wholeNode = `"[SHR]-[0-9a-f]{16}"`
 	wholePort = `(?:CA|SW|RT) +\d+ +\d+ 0x[0-9a-f]{16}`
 	wholeRate = `(?:\d+x|\?+) +(?:[A-Z]+\d*|\?+)`
@@ -103,6 +102,12 @@ func (l *dumpLine) isWhole(glue string) bool {
 	return pattern != nil && pattern.MatchString(line)
 }
 
+// endsBefore reports that the line is whole, and that unknown text after it cannot be its rest.
+func (l *dumpLine) endsBefore(piece string) bool {
+	longer := dumpLine{kind: l.kind, pieces: append(slices.Clone(l.pieces), piece)}
+	return !l.wrapped() && l.isWhole("") && !longer.isWhole("") && !longer.isWhole(" ") && !strings.Contains(piece, `"`)
+}
+
 // continuesWith reports whether a piece that could be a line of its own is rather the rest of this one.
 func (l *dumpLine) continuesWith(kind lineKind, piece string) bool {
 	switch {
@@ -122,7 +127,7 @@ func (l *dumpLine) continuesWith(kind lineKind, piece string) bool {
 // splitLines cuts a dump into lines, and puts each piece of a wrapped line with the line that it came from.
 func (g *Graph) splitLines(dump string) ([]dumpLine, error) {
 	lines := make([]dumpLine, 0, strings.Count(dump, "\n")+1)
-	number, interrupted, afterBlank := 0, "", false
+	number, afterBlank := 0, false
 	add := func(piece string) {
 		trimmed := strings.TrimSpace(piece)
 		kind := classify(trimmed)
@@ -130,7 +135,7 @@ func (g *Graph) splitLines(dump string) ([]dumpLine, error) {
 			afterBlank = afterBlank || piece == ""
 			return
 		}
-		if last := len(lines) - 1; last >= 0 && (kind == unknownLine && !afterBlank || lines[last].continuesWith(kind, trimmed)) {
+		if last := len(lines) - 1; last >= 0 && (kind == unknownLine && !afterBlank && !lines[last].endsBefore(piece) || lines[last].continuesWith(kind, trimmed)) {
 			lines[last].pieces = append(lines[last].pieces, piece)
 		} else {
 			lines = append(lines, dumpLine{number, kind, []string{piece}})
@@ -139,22 +144,15 @@ func (g *Graph) splitLines(dump string) ([]dumpLine, error) {
 	}
 	for piece := range strings.Lines(dump) {
 		number++
-		piece, interrupted = interrupted+strings.TrimRight(piece, "\r\n"), ""
+		piece = strings.TrimRight(piece, "\r\n")
 		if len(piece) > maxLine {
 			return nil, g.errorAt(number, "the line is longer than %d bytes", maxLine)
-		}
-		if strings.Contains(piece, "ibwarn: ") || strings.Contains(piece, ".c:") {
-			if found := interruption.FindStringIndex(piece); found != nil {
-				interrupted = piece[:found[0]]
-				continue
-			}
 		}
 		add(piece)
 		if last := len(lines) - 1; last >= 0 && len(lines[last].pieces) > maxLine/8 && lines[last].kind.isData() {
 			return nil, g.errorAt(lines[last].number+1, "%s", notOfADump)
 		}
 	}
-	add(interrupted)
 	return lines, nil
 }
 
@@ -194,7 +192,13 @@ func (g *Graph) gluesFor(lines []dumpLine) (glues []string, wrapped bool, err er
 	return glues, wrapped, nil
 }
 
-// checkStrayText refuses unknown text inside a dump, and warns of that around it, such as the rest of a mail.
+// standsAlone reports stray text that is no damaged part of a dump: it has no quote or equals sign, and the data next to it is whole.
+func standsAlone(lines []dumpLine, index int) bool {
+	isSound := func(line dumpLine) bool { return !line.kind.isData() || line.isWhole("") }
+	return !strings.ContainsAny(lines[index].join(""), `"=`) && isSound(lines[index-1]) && isSound(lines[index+1])
+}
+
+// checkStrayText refuses unknown text that may be a damaged part of a dump, and warns of any other, such as the rest of a mail.
 func (g *Graph) checkStrayText(lines []dumpLine, wrapped bool) error {
 	first, last := len(lines), -1
 	for index, line := range lines {
@@ -212,7 +216,7 @@ func (g *Graph) checkStrayText(lines []dumpLine, wrapped bool) error {
 		case strayData.MatchString(strings.Join(stray, "")):
 			return g.refuseStray(number, stray)
 		case wrapped && line.kind != unknownLine: // the rest of a comment or of a progress report
-		case index >= first && index < last:
+		case index >= first && index < last && (wrapped || !standsAlone(lines, index)):
 			return g.errorAt(number, "%s", notOfADump)
 		default:
 			g.warn(number, "the text that starts with %.30q is no part of the dump, and is passed over", strings.TrimSpace(stray[0]))

@@ -112,8 +112,8 @@ func TestNothingInADumpIsPassedOverInSilence(t *testing.T) {
 	for dump, want := range map[string]string{
 		strings.ReplaceAll(oneHost, "lid 8", "lid 65535"):                        `f:5: "H-0000000000000200"[1] has no LID`,
 		strings.ReplaceAll(oneHost, "lid 8", "lid 0"):                            `has no LID`,
-		strings.Replace(oneHost, "\n\n", "\n\nsome words\n", 1):                  "f:7: this is no line of a dump",
-		strings.Replace(oneHost, "\n\n", "\nsome words\n\n", 1):                  "f:6: this is no line of a dump",
+		strings.Replace(oneHost, "\n\n", "\n\nsome words\n", 1):                  "f:7: the text that starts with",
+		strings.Replace(oneHost, "\n\n", "\nsome words\n\n", 1):                  "f:6: the text that starts with",
 		"Dear list,\n\n" + oneHost:                                               `f:1: the text that starts with "Dear list,"`,
 		strings.ReplaceAll(portRows, "0x0000000000000020", "0x0008f10400410020"): "has a Voltaire GUID",
 	} {

@@ -13,11 +13,11 @@ import (
 )
 
 // iblinkinfo prints a row for each port: under a heading for each node, or with -l with both ends' GUIDs in the row.
-// The Perl version of OFED 1.x has no colon after Switch, and lists no adapters.
+// The Perl version of OFED 1.x has no colon after Switch, lists no adapters, and gives no LID for a port without a link.
 var (
-	linkHeading = regexp.MustCompile(`^(?:Switch:? 0x([0-9a-f]{16})|CA:|Router:) ?(.*):$`)
-	linkNear    = regexp.MustCompile(`^(?:0x([0-9a-f]{16})\s+)?(?:"(.*)"\s+)?(?:0x([0-9a-f]{16})\s+)?(\d+)\s+(\d+)\[[ \d]*\]\s*$`)
-	linkMiddle  = regexp.MustCompile(`^\s*(?:(\d+)[xX]\s+([\d.]+) Gbps(?: \((FDR10)\))?|[^/]*?)\s*([A-Za-z]+)\s*/\s*([A-Za-z]+)\s*\)(?: \(HOQ:[^)]*\))?$`)
+	linkHeading = regexp.MustCompile(`^(?:Switch:? 0x([0-9a-f]{16})|CA:|Router:) ?(.*?)(?: \(LT: *\d*\))?:$`)
+	linkNear    = regexp.MustCompile(`^(?:0x([0-9a-f]{16})\s+)?(?:"(.*)"\s+)?(?:\(LT: *\d*\)\s+)?(?:0x([0-9a-f]{16})\s+)?(?:(\d+)\s+)?(\d+)\[[ \d]*\]\s*$`)
+	linkMiddle  = regexp.MustCompile(`^\s*(?:(\d+)[xX]\s+([\d.]+) Gbps(?: \((FDR10)\))?|[^/]*?)\s*([A-Za-z]+)\s*/\s*([A-Za-z]+)\s*(?:\[.*\])?\)(?: \(HOQ:[^)]*\))?$`)
 	linkFar     = regexp.MustCompile(`^\s*(?:0x([0-9a-f]{16})\s+)?(\d+)\s+(\d+)\[[ \d]*\]\s+"(.*)"\s*\((.*)\)$`)
 	linkNoFar   = regexp.MustCompile(`^\s*(?:\[\s*\]\s+""\s*\(\s*\)|"Port not available")$`)
 	couldBe     = regexp.MustCompile(`Could be (?:([\d.]+) Gbps|(FDR10))`)
@@ -30,7 +30,7 @@ var (
 	}
 	stateNamed = map[string]mad.PortState{
 		"Down": mad.PortDown, "Init": mad.PortInit, "Initialize": mad.PortInit, "Armed": mad.PortArmed, "Active": mad.PortActive,
-		"DWN": mad.PortDown, "INI": mad.PortInit, "ARM": mad.PortArmed, "ACT": mad.PortActive,
+		"DWN": mad.PortDown, "DOWN": mad.PortDown, "INIT": mad.PortInit, "INI": mad.PortInit, "ARM": mad.PortArmed, "ACT": mad.PortActive,
 	}
 )
 
@@ -70,37 +70,62 @@ func ParseLinkInfo(source, listing string) (*Graph, error) {
 		for _, node := range p.Nodes {
 			if port := node.Mentioned(p.rows[last].ends[0].number); port != nil && port.GUID == p.rows[last].ends[0].guid {
 				p.Origin, p.OriginPort = node.GUID, port.GUID
+				p.markUnanswered(scannedPast(node))
 			}
 		}
 	}
 	return p.finish()
 }
 
-// eachListed reads the lines of a listing. Text before and after it is passed over, and other text within it is refused.
+// markUnanswered notes the ports that are up with no node beyond them, on the switches that a scan is known to have gone past.
+func (p *parser) markUnanswered(scanned func(*Node) bool) {
+	for _, node := range p.Nodes {
+		for _, port := range node.ports {
+			port.Unanswered = node.Switch && port.Number != 0 && port.Peer == nil && port.State > mad.PortDown && scanned(node)
+		}
+	}
+}
+
+// scannedPast tells which switches a scan from a node has asked for all their neighbours. One with a limit
+// of hops stops at the first node beyond the limit, so two nodes at one distance show that this is within it.
+func scannedPast(origin *Node) func(*Node) bool {
+	distance, atDistance := map[*Node]int{origin: 0}, map[int]int{}
+	for _, node := range reach(origin, map[*Node]bool{}, func(*Port) bool { return true }) {
+		atDistance[distance[node]]++
+		for _, port := range node.Links() {
+			if _, seen := distance[port.Peer.Node]; !seen {
+				distance[port.Peer.Node] = distance[node] + 1
+			}
+		}
+	}
+	return func(node *Node) bool { return atDistance[distance[node]+1] > 1 }
+}
+
+// eachListed reads the lines of a listing. An odd line costs only itself, but a file in which a third are garbled is refused.
 func (p *parser) eachListed(listing, tool string, isData func(string) bool, read func(string) error) error {
-	started, stray := false, 0
+	listing, _ = SeparateStreams(listing)
+	var good int
+	var garbled []int
 	for line := range strings.Lines(listing) {
 		p.line++
 		line = strings.TrimSpace(line)
 		switch {
 		case len(line) > maxLine:
 			return p.errorAt(p.line, "the line is longer than %d bytes", maxLine)
-		case line == "" || line[0] == '#' || strings.Contains(line, ".c:") && interruption.MatchString(line) || strings.HasPrefix(line, "ibwarn: "):
+		case line == "" || line[0] == '#' || text.IsPrompt(line):
 		case !isData(line):
-			if started && !text.IsPrompt(line) {
-				stray = cmp.Or(stray, p.line)
+			if good > 0 {
+				p.warn(p.line, "the text that starts with %.30q is no part of the listing, and is passed over", line)
 			}
-		case stray != 0:
-			return p.errorAt(stray, "this is no line of %s; if the file was wrapped, join its lines or get it as an attachment", tool)
+		case read(line) == nil:
+			good++
 		default:
-			started = true
-			if read(line) != nil {
-				return p.errorAt(p.line, "this line of %s is cut short, wrapped or garbled; get the file as the tool wrote it", tool)
-			}
+			garbled = append(garbled, p.line)
+			p.warn(p.line, "this line of %s is cut short or garbled, and is passed over", tool)
 		}
 	}
-	if stray != 0 {
-		p.warn(stray, "the text from here on is no part of the listing, and is passed over")
+	if len(garbled) > 1 && 2*len(garbled) > good || len(garbled) > good {
+		return p.errorAt(garbled[0], "this line of %s is cut short, wrapped or garbled, and so are %d more; get the file as the tool wrote it", tool, len(garbled)-1)
 	}
 	return nil
 }
@@ -124,6 +149,13 @@ func (p *parser) readLinkRow(line string, heading *rowEnd) error {
 	end := rowEnd{description: strings.TrimLeft(near[2], " ")}
 	if heading != nil {
 		end = *heading
+	}
+	if heading != nil && heading.isSwitch && near[4] != "" {
+		// Under a heading that was lost, rows would go to the switch above.
+		heading.lid = cmp.Or(heading.lid, number(near[4], 10))
+		if heading.lid != number(near[4], 10) || near[1] != "" {
+			return errGarbled
+		}
 	}
 	end.guid, end.lid = cmp.Or(mad.GUID(number(cmp.Or(near[3], near[1]), 16)), end.guid), number(near[4], 10)
 	var err error
@@ -211,7 +243,7 @@ func (p *parser) findFarEnds() error {
 			if madeUp == 1 {
 				p.warn(row.line, "the listing gives no GUID for %.70q, so it and its like get made-up ones", far.description)
 			}
-			far.isSwitch = far.number > 4
+			far.isSwitch = far.number > 4 || !row.ends[0].isSwitch
 			far.guid = madeUpGUIDs + mad.GUID(cmp.Or(far.lid, uint64(mad.LastUnicastLID)+uint64(madeUp))<<8)
 			if !far.isSwitch {
 				far.guid += mad.GUID(far.number)
@@ -226,7 +258,7 @@ func (p *parser) warnOfOneSidedLinks(listsItself func(*Node) bool) {
 	for _, node := range p.Nodes {
 		for _, port := range node.Links() {
 			if !port.listed && listsItself(node) {
-				p.warn(port.Line, "%s does not list this link from its own side; the file may be cut short", port)
+				p.warn(port.Line, "%s does not list this link from its own side; the listing is of a part of the fabric, or cut short", port)
 				return
 			}
 		}

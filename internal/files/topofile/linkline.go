@@ -1,10 +1,13 @@
 package topofile
 
-import "strings"
+import (
+	"cmp"
+	"strings"
+)
 
 // linkFields are the parts of a link's line, as text:
 //
-//	[nearPort][ext 3](nearGUID) "peer"[farPort][ext 4](farGUID) options # comment
+//	[nearPort][ext 3](label)(nearGUID) "peer"[farPort][ext 4](farGUID) options # comment
 type linkFields struct {
 	nearPort, nearGUID, peer, farPort, farGUID, options, comment string
 }
@@ -16,7 +19,8 @@ func splitLink(line string) (f linkFields, ok bool) {
 	rest.skipSpaces()
 	rest.take("[ext ", isDigit, "]")
 	rest.skipSpaces()
-	f.nearGUID = rest.take("(", isWordByte, ")")
+	first := rest.take("(", func(b byte) bool { return b == '/' || isWordByte(b) }, ")")
+	f.nearGUID = cmp.Or(rest.take("(", isWordByte, ")"), first)
 	rest.skipSpaces()
 	f.peer = rest.take(`"`, func(b byte) bool { return b != '"' }, `"`)
 	rest.skipSpaces()

@@ -17,7 +17,7 @@ var (
 	linkStart   = regexp.MustCompile(`^\[\d+\]\s*(?:[("]|\[ext|$)`)
 	// In a net file, the far port is 1 unless given.
 	shortLink  = regexp.MustCompile(`^\[(\d+)\]\s*"([^"]+)"((?:\s+\w=\w+)*)\s*(?:#.*)?$`)
-	fieldLine  = regexp.MustCompile(`^(vendid|devid|sysimgguid|(?:switch|h?ca|rt)guids?)\s*=\s*(\w*)`)
+	fieldLine  = regexp.MustCompile(`^(vendid|devid|sysimgguid|(?:switch|h?ca|rt)guids?)\s*=\s*(\w*)(?:\((\w+)\))?`)
 	switchTail = regexp.MustCompile(`(?:^|\s)(?:(base|enhanced)\s+)?port\s+0\s+lid\s+(\d+)(?:\s+lmc\s+([0-7]))?`)
 	ownAddress = regexp.MustCompile(`^lid\s+(\d+)\s+lmc\s+([0-7])`)
 	rateWord   = regexp.MustCompile(`^(\d+)[xX](\S*)$`)
@@ -51,16 +51,19 @@ type parser struct {
 	// current is the record being read, and next holds the fields that precede a record.
 	current *Node
 	next    Node
-	rows    []portsRow
+	// bracketed is the GUID in brackets in the last field, or 0.
+	bracketed mad.GUID
+	rows      []portsRow
 	// oddRates holds those that have had their warning.
 	oddRates map[string]bool
 	ibsim    ibsimState
 }
 
 // Parse reads a dump. Wrapped lines are joined where only one reading fits. Prompts, progress
-// reports and warnings are passed over, and any other line inside the dump is refused.
+// reports and warnings are passed over, and a line that may be a damaged part of the dump is refused.
 func Parse(source, dump string) (*Graph, error) {
 	outline := &Graph{source: source}
+	dump, _ = SeparateStreams(dump)
 	lines, err := outline.splitLines(dump)
 	if err != nil {
 		return nil, err
@@ -145,6 +148,7 @@ func (p *parser) readLine(kind lineKind, line string) error {
 		return p.readRow(line)
 	case fieldData:
 		parts := fieldLine.FindStringSubmatch(line)
+		p.bracketed = mad.GUID(number(parts[3], 16))
 		return p.readField(parts[1], parts[2])
 	case ibsimData:
 		p.readIbsimLine(line)
@@ -219,6 +223,8 @@ func (p *parser) readRecord(line string) error {
 		return p.errorAt(p.line, "%.70q already has a record on line %d; keep one dump in a file", node.ID, node.Line)
 	case node.GUID != 0 && node.Switch != isSwitch:
 		return p.errorAt(p.line, "the name %.70q does not go with a record of type %s", node.ID, parts[1])
+	case node.GUID != 0 && node.GUID == p.bracketed:
+		p.next.GUID = node.GUID // ibdiagnet2 has a director's system GUID in front of the brackets
 	case node.GUID != 0 && p.next.GUID != 0 && node.GUID != p.next.GUID:
 		p.warn(p.line, "%.70q has the GUID %s above, which it will keep", node.ID, p.next.GUID)
 	}
@@ -294,7 +300,7 @@ func (p *parser) readLink(fields linkFields) error {
 }
 
 func (p *parser) readPortGUID(port *Port, digits string) error {
-	if digits == "" {
+	if digits == "" || port.Node.Switch { // for a switch, ibdiagnet2 puts the panel's label there
 		return nil
 	}
 	return p.hex(digits, 64, func(value uint64) {
@@ -325,6 +331,7 @@ func (p *parser) warnOfGaps() {
 	for _, node := range p.Nodes {
 		if !node.recorded {
 			p.warn(node.Line, "%.70q has no record of its own; it is made from what its neighbours say", node.ID)
+			p.Partial = true
 			node.Switch = node.Switch || node.GUID == 0 && len(node.ports) > 2
 			continue
 		}

@@ -42,3 +42,14 @@ func (g *Graph) BestRate(port *Port) (mad.Width, mad.Speed) {
 	farWidths, farSpeeds := g.places[port.Peer.Node].rating(port.Peer)
 	return (nearWidths & farWidths).Widest(), (nearSpeeds & farSpeeds).Fastest()
 }
+
+// ChassisOf returns the name of the chassis or host that a node is part of.
+func (g *Graph) ChassisOf(node *Node) string {
+	name, _, _ := strings.Cut(g.places[node].prefix, "/")
+	return name
+}
+
+// IsManagedChip reports a chip through which a management card can reach the fabric.
+func (g *Graph) IsManagedChip(node *Node) bool {
+	return g.ModelOf(node).ManagedChip == g.places[node].chip
+}

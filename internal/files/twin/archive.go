@@ -76,7 +76,7 @@ func Pack(folder string) ([]byte, error) {
 		if err != nil || entry.IsDir() {
 			return cmp.Or(err, spent.spend(name, 0))
 		}
-		header := &tar.Header{Name: name, Mode: 0o600, Size: info.Size(), ModTime: info.ModTime().Truncate(time.Second), Format: tar.FormatPAX}
+		header := &tar.Header{Name: name, Mode: 0o600, Size: info.Size(), ModTime: info.ModTime(), Format: tar.FormatPAX}
 		found = append(found, header)
 		if !entry.Type().IsRegular() {
 			header.Size, header.PAXRecords = 0, map[string]string{passedOver: notAFile}
@@ -104,40 +104,48 @@ func packFile(archive *tar.Writer, header *tar.Header, path string) error {
 	if header.PAXRecords != nil {
 		return archive.WriteHeader(header)
 	}
-	source, err := os.Open(path)
+	content, err := text.ReadFile(path, maxFileBytes, "leave it out")
 	if err != nil {
 		return err
 	}
-	defer source.Close()
-	head := make([]byte, min(header.Size, headBytes))
-	if _, err := io.ReadFull(source, head); err != nil {
-		return fmt.Errorf("%s: %w", header.Name, err)
-	}
-	if what := whyUnread(head); what != "" {
-		header.Size, header.PAXRecords = 0, map[string]string{passedOver: what}
-		return archive.WriteHeader(header)
+	header.Size = int64(len(content))
+	if what := whyUnread(content); what != "" {
+		header.Size, header.PAXRecords, content = 0, map[string]string{passedOver: what}, nil
 	}
 	if err := archive.WriteHeader(header); err != nil {
 		return err
 	}
-	_, err = io.CopyN(archive, io.MultiReader(bytes.NewReader(head), source), header.Size)
+	_, err = archive.Write(content)
 	return err
 }
 
-// whyUnread says what a file is that has nothing for a twin, judged by its start, or returns "".
-func whyUnread(head []byte) string {
-	if IsArchive(head) {
-		return "an archive or a compressed file, which has to be unpacked first"
+// textOf decodes a file, or says why it cannot be a tool's output.
+func textOf(content []byte) (decoded, unread string) {
+	switch {
+	case IsArchive(content):
+		return "", "an archive or a compressed file, which has to be unpacked first"
+	case len(content) == 0:
+		return "", "an empty file"
 	}
-	start, err := text.OfFile(head)
-	switch kind := kindOf(start); {
-	case len(head) == 0:
-		return "an empty file"
-	case err != nil || kind == nil:
-		return unknownFile
-	default:
+	decoded, err := text.OfFile(content)
+	if err != nil {
+		return "", unknownFile
+	}
+	return decoded, ""
+}
+
+// whyUnread says what a file is that has nothing for a twin, or returns "". Most files show what they are at their start.
+func whyUnread(content []byte) string {
+	if head, _ := textOf(content[:min(len(content), headBytes)]); kindOf(head) != nil {
 		return ""
 	}
+	decoded, unread := textOf(content)
+	for s := range split(file{}, decoded) {
+		if kindOf(s.content) != nil {
+			return ""
+		}
+	}
+	return cmp.Or(unread, unknownFile)
 }
 
 const unknownFile = "no tool output that isrsim knows"

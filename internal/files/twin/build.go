@@ -3,6 +3,7 @@ package twin
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/isrsim/isrsim/internal/base/text"
 	"github.com/isrsim/isrsim/internal/files/topofile"
 	"github.com/isrsim/isrsim/internal/ib/mad"
+	"github.com/isrsim/isrsim/internal/ib/sm"
 	"github.com/isrsim/isrsim/internal/lab/spec"
 )
 
@@ -23,17 +25,43 @@ type builder struct {
 	graph *topofile.Graph
 	// origin is the port that the tools ran on, or nil.
 	origin *topofile.Port
+	nodes  map[mad.GUID]*topofile.Node
 	// These two hold end ports.
 	byGUID map[mad.GUID]*topofile.Port
 	byLID  map[mad.LID]*topofile.Port
-	routes map[*topofile.Node][]uint8
+	// unseen has the nodes that stand in for those which no file shows.
+	unseen map[*topofile.Node]bool
+
+	// compared has the topologies whose sightings count, and listed those switches of each that it has all links of.
+	compared  []topology
+	listed    map[*section][]listedSwitch
+	sightings map[*topofile.Port][]sighting
 	// stateAt is where another file than the main one gave a port's state.
-	stateAt      map[*topofile.Port]place
-	unresponsive map[*topofile.Node]bool
-	badCable     map[*topofile.Port]bool
-	hungCounters map[*topofile.Port]bool
-	// answered has the ports whose PortCounters some run did read.
-	answered map[*topofile.Port]bool
+	stateAt  map[*topofile.Port]place
+	flapping []flap
+	// unstable has both ends of each link that has errors or flaps, and wentDown those of each that is no longer up.
+	unstable, wentDown map[*topofile.Port]bool
+
+	routes     map[*topofile.Node]*table
+	lastTables map[mad.GUID]*table
+	// deadEnds says that some table has a route that is missing or leads nowhere.
+	deadEnds bool
+
+	histories map[*topofile.Port]history
+	scopes    map[*counterRun]scope
+	// countersFailed has the nodes of which some query for counters failed, and lostQueries counts those queries.
+	countersFailed map[*topofile.Node]bool
+	lostQueries    int
+	hungCounters   map[*topofile.Port]bool
+	unexplained    []growth
+
+	masterAt place
+	settings map[*spec.Chassis]*settings
+	// These three come from a switch's log.
+	loggedAt         place
+	loggedPartitions sm.Partitions
+	partitionNames   map[mad.PKey]string
+
 	// waiting needs the lab's names.
 	waiting []func()
 
@@ -43,74 +71,121 @@ type builder struct {
 	faults map[string]bool
 }
 
-func (e *evidence) build(catalog *hwprofiles.Catalog, path string) (_ spec.Lab, err error) {
-	if len(e.topologies) == 0 {
-		return spec.Lab{}, e.noTopology(path)
-	}
+func (e *evidence) newBuilder() *builder {
 	// An archive's order is chance.
 	slices.SortStableFunc(e.sections, func(a, b *section) int { return text.CompareNames(a.file, b.file) })
 	slices.SortStableFunc(e.timeouts, func(a, b timeout) int { return text.CompareNames(a.at.file, b.at.file) })
 	slices.SortStableFunc(e.tables, func(a, b *table) int { return compareTimes(a.at.section, b.at.section) })
+	slices.SortStableFunc(e.multicastTables, func(a, b *multicastTable) int { return compareTimes(a.at.section, b.at.section) })
 	slices.SortStableFunc(e.counterRuns, func(a, b *counterRun) int { return compareTimes(a.section, b.section) })
 	slices.SortStableFunc(e.topologies, func(a, b topology) int {
-		return cmp.Or(b.rank-a.rank, len(b.graph.Nodes)-len(a.graph.Nodes), text.CompareNames(a.file, b.file))
+		return cmp.Or(b.rank-a.rank, len(b.graph.Nodes)-len(a.graph.Nodes), compareTimes(b.section, a.section))
 	})
-	b := &builder{
-		evidence: e, main: e.topologies[0], graph: e.topologies[0].graph, twin: spec.Twin{Chips: map[mad.GUID]spec.Running{}},
-		byGUID: map[mad.GUID]*topofile.Port{}, byLID: map[mad.LID]*topofile.Port{}, routes: map[*topofile.Node][]uint8{},
-		stateAt: map[*topofile.Port]place{}, unresponsive: map[*topofile.Node]bool{}, badCable: map[*topofile.Port]bool{},
-		hungCounters: map[*topofile.Port]bool{}, answered: map[*topofile.Port]bool{}, chips: map[mad.GUID]*spec.Chip{}, faults: map[string]bool{},
+	// Of two that say as much of each node, one from another day does not give the shape, however large.
+	for index, t := range e.topologies {
+		if t.rank == e.topologies[0].rank && precedes(e.topologies[0].section, t.section, sittingTime) {
+			e.topologies[0], e.topologies[index] = t, e.topologies[0]
+		}
 	}
-	b.index()
-	b.main.gave = fmt.Sprintf("the topology, with %s", text.Count(len(b.graph.Nodes), "node"))
-	for _, other := range e.topologies[1:] {
-		b.compare(other)
+	main := e.topologies[0]
+	return &builder{
+		evidence: e, main: main, graph: main.graph, compared: []topology{main}, twin: spec.Twin{Chips: map[mad.GUID]*spec.Running{}},
+		nodes: map[mad.GUID]*topofile.Node{}, byGUID: map[mad.GUID]*topofile.Port{}, byLID: map[mad.LID]*topofile.Port{}, unseen: map[*topofile.Node]bool{},
+		listed: map[*section][]listedSwitch{}, sightings: map[*topofile.Port][]sighting{}, stateAt: map[*topofile.Port]place{},
+		unstable: map[*topofile.Port]bool{}, wentDown: map[*topofile.Port]bool{}, routes: map[*topofile.Node]*table{}, lastTables: map[mad.GUID]*table{},
+		histories: map[*topofile.Port]history{}, scopes: map[*counterRun]scope{}, countersFailed: map[*topofile.Node]bool{}, hungCounters: map[*topofile.Port]bool{},
+		settings: map[*spec.Chassis]*settings{}, partitionNames: map[mad.PKey]string{}, chips: map[mad.GUID]*spec.Chip{}, faults: map[string]bool{},
 	}
-	b.takeAddresses()
-	b.takeTables()
-	b.takeNames()
-	if err := b.addUnresponsiveNodes(); err != nil {
+}
+
+func (e *evidence) build(catalog *hwprofiles.Catalog, path string) (_ spec.Lab, err error) {
+	if len(e.topologies) == 0 {
+		return spec.Lab{}, e.noTopology(path)
+	}
+	b := e.newBuilder()
+	if err := b.takeShape(); err != nil {
 		return spec.Lab{}, err
 	}
-	b.inferSlowLinks()
 	b.lab, err = b.graph.Spec(catalog)
 	if err != nil {
 		return spec.Lab{}, err
 	}
-	for chip := range b.lab.Chips {
-		b.chips[chip.GUID] = chip
-	}
-	for _, step := range b.waiting {
-		step()
-	}
-	b.takeCounters()
-	b.inferHungAgents()
-	b.takeStates()
-	b.takePartitions()
-	b.takeMasters()
+	b.takeCondition()
 	for _, s := range e.sections {
-		b.twin.Files = append(b.twin.Files, spec.Reading{File: s.file, Kind: s.kind, Gave: s.gave})
+		b.twin.Files = append(b.twin.Files, spec.Reading{File: s.file, Kind: s.kind, Gave: cmp.Or(s.gave, "nothing")})
 	}
 	b.lab.Twin, b.lab.Warnings = &b.twin, append(b.lab.Warnings, e.warnings...)
 	return b.lab, nil
 }
 
-func compareTimes(a, b *section) int {
-	return cmp.Or(a.taken.Compare(b.taken), text.CompareNames(a.file, b.file), a.before-b.before)
+// takeShape settles the nodes and links, before they become a lab.
+func (b *builder) takeShape() error {
+	for _, node := range b.graph.Nodes {
+		b.indexNode(node)
+	}
+	b.noteSightings(b.main)
+	for _, other := range b.topologies[1:] {
+		if err := b.merge(other); err != nil {
+			return err
+		}
+	}
+	b.main.gave = strings.TrimSuffix(fmt.Sprintf("the topology, with %s; %s", text.Count(len(b.graph.Nodes), "node"), b.main.gave), "; ")
+	for _, t := range b.compared[1:] {
+		if b.origin == nil {
+			b.origin = b.byGUID[t.graph.OriginPort]
+		}
+		b.noteSightings(t)
+	}
+	b.noteAbsences()
+	b.settleLinks()
+	b.takeAddresses()
+	b.takeTables()
+	b.takeNames()
+	b.takeSamples()
+	if err := b.addUnseenNodes(); err != nil {
+		return err
+	}
+	b.inferSlowLinks()
+	return nil
 }
 
-func (b *builder) index() {
-	for _, node := range b.graph.Nodes {
-		for _, port := range node.Ports() {
-			end := port.EndPort()
-			b.byGUID[end.OwnGUID()] = end
-			b.claim(end)
-			if node.GUID == b.graph.Origin && node.GUID != 0 && (b.origin == nil || end.OwnGUID() == b.graph.OriginPort) {
-				b.origin = end
-			}
+// takeCondition gives the lab its counters, faults, states and tables. Each cause is found before what it may explain.
+func (b *builder) takeCondition() {
+	for chip := range b.lab.Chips {
+		b.chips[chip.GUID] = chip
+	}
+	b.takeCounters()
+	for _, f := range b.flapping {
+		b.inferFlap(f.port, f.down, b.graph.NameOfPort(f.port)+" has no link here")
+	}
+	for _, step := range b.waiting {
+		step()
+	}
+	b.takeStates()
+	master := b.findMaster()
+	b.forgetOutdatedRoutes()
+	b.fillRoutes()
+	b.inferOtherGrowth()
+	b.inferHungAgents()
+	b.takeMulticast()
+	b.takePartitions(b.placeSM(master))
+	b.configureSMs()
+	b.takeDetails()
+	delete(b.twin.Chips, 0)
+}
+
+func (b *builder) indexNode(node *topofile.Node) {
+	b.nodes[node.GUID] = node
+	for _, port := range node.Ports() {
+		end := port.EndPort()
+		b.byGUID[end.OwnGUID()] = end
+		b.claim(end)
+		if node.GUID == b.graph.Origin && node.GUID != 0 && (b.origin == nil || end.OwnGUID() == b.graph.OriginPort) {
+			b.origin = end
 		}
 	}
 	delete(b.byGUID, 0)
+	delete(b.nodes, 0)
 }
 
 func (b *builder) claim(end *topofile.Port) {
@@ -119,6 +194,24 @@ func (b *builder) claim(end *topofile.Port) {
 			b.byLID[end.LID+offset] = end
 		}
 	}
+}
+
+// lids returns those that are in use, in order.
+func (b *builder) lids() []mad.LID { return slices.Sorted(maps.Keys(b.byLID)) }
+
+// nodeAt returns the node that has a LID, or nil.
+func (b *builder) nodeAt(lid mad.LID) *topofile.Node {
+	if end := b.byLID[lid]; end != nil {
+		return end.Node
+	}
+	return nil
+}
+
+func (b *builder) running(node *topofile.Node) *spec.Running {
+	if b.twin.Chips[node.GUID] == nil {
+		b.twin.Chips[node.GUID] = &spec.Running{PKeys: map[int][]mad.PKey{}, MulticastPackets: map[int][2]uint64{}}
+	}
+	return b.twin.Chips[node.GUID]
 }
 
 // later runs a step once the lab has its names.
@@ -151,10 +244,10 @@ func (b *builder) fault(at place, seen, kind, target string, settings ...string)
 	b.infer(at, seen+": "+command)
 }
 
-// foreign refuses a section of which less than half is about this fabric.
+// foreign refuses a section of which nothing is about this fabric.
 func (b *builder) foreign(s *section, known, all int, what string) bool {
-	if 2*known < all {
-		b.refuse(s, fmt.Errorf("%s: %d of its %s are not in %s, so it is from another fabric", s.file, all-known, text.Count(all, what), b.main.file))
+	if known == 0 {
+		b.refuse(s, fmt.Errorf("%s: none of its %s is in %s, so it is from another fabric", s.file, text.Count(all, what), b.main.file))
 	}
 	return s.refusal != nil
 }
@@ -162,7 +255,7 @@ func (b *builder) foreign(s *section, known, all int, what string) bool {
 // usable returns the entries that are about this fabric, and has each of their sections say how many it gave.
 func usable[T any](b *builder, entries []T, what string, locate func(T) (at place, known bool)) (kept []T) {
 	type tally struct{ known, all int }
-	tallies := map[*section]tally{}
+	tallies, told := map[*section]tally{}, map[*section]bool{}
 	for _, entry := range entries {
 		at, known := locate(entry)
 		count := tallies[at.section]
@@ -178,7 +271,10 @@ func usable[T any](b *builder, entries []T, what string, locate func(T) (at plac
 		if b.foreign(at.section, count.known, count.all, what) {
 			continue
 		}
-		at.gave = text.Count(count.known, what)
+		if !told[at.section] {
+			told[at.section] = true
+			at.gives(text.Count(count.known, what))
+		}
 		if known {
 			kept = append(kept, entry)
 		} else {
@@ -212,13 +308,9 @@ func (b *builder) takeAddresses() {
 }
 
 func (b *builder) takeNames() {
-	nodes := map[mad.GUID]*topofile.Node{}
-	for _, node := range b.graph.Nodes {
-		nodes[node.GUID] = node
-	}
 	count := map[*section]int{}
 	for _, entry := range b.names {
-		if node := nodes[entry.guid]; node != nil && entry.guid != 0 {
+		if node := b.nodes[entry.guid]; node != nil {
 			count[entry.at.section]++
 			node.Name, entry.at.gave = entry.name, text.Count(count[entry.at.section], "name")
 		}
@@ -230,42 +322,46 @@ func (b *builder) takeNames() {
 	}
 }
 
-// takeStates keeps the ports' states and the switches' tables.
+// takeStates settles the state of each port, and keeps it.
 func (b *builder) takeStates() {
 	var assumed []*topofile.Port
 	for _, node := range b.graph.Nodes {
-		running := spec.Running{Routes: b.routes[node]}
+		running := b.running(node)
 		for _, port := range node.Ports() {
-			state := port.State
 			switch {
-			case port.Disabled && b.chips[node.GUID] != nil && port.Peer == nil:
+			case port.Disabled && b.chips[node.GUID] != nil:
 				b.chips[node.GUID].Port(port.Number).Disabled = true
-			case state != 0:
+			case port.State != 0:
 			case port.Number == 0 && port.LID != 0:
-				state = mad.PortActive
+				port.State = mad.PortActive
 			case port.Peer == nil:
 			case port.Peer.State != 0:
-				state = port.Peer.State
-			case port.EndPort().LID != 0 && port.Peer.EndPort().LID != 0:
-				state, assumed = mad.PortActive, append(assumed, port)
+				port.State = port.Peer.State
+			case b.isAddressed(port) && b.isAddressed(port.Peer):
+				port.State, assumed = mad.PortActive, append(assumed, port)
+			case len(b.byLID) > 0:
+				port.State = mad.PortInit
 			}
-			switch state {
+			switch port.State {
 			case mad.PortActive:
 				running.Active = append(running.Active, port.Number)
 			case mad.PortArmed:
 				running.Armed = append(running.Armed, port.Number)
+			case mad.PortInit:
+				running.Init = append(running.Init, port.Number)
 			}
 		}
-		b.twin.Chips[node.GUID] = running
 	}
-	delete(b.twin.Chips, 0)
 	if len(assumed) > 0 {
-		b.infer(b.seenAt(assumed[0]), fmt.Sprintf("no file gives the state of %s with a LID at both ends, so they are Active", text.Count(len(assumed)/2, "link")))
+		b.infer(b.seenAt(assumed[0]), fmt.Sprintf("no file gives the state of %s with a LID at both ends, so they are Active", text.Count(len(assumed), "link")))
 	}
 }
 
-func (b *builder) takeMasters() {
-	for _, master := range usable(b, b.masters, "SM", func(a address) (place, bool) { return a.at, b.byGUID[a.guid] != nil }) {
-		master.at.gave = "the master SM was on " + b.graph.NameOf(b.byGUID[master.guid].Node)
-	}
+func (b *builder) isAddressed(port *topofile.Port) bool {
+	return port.EndPort().LID != 0 || b.unseen[port.Node]
+}
+
+// carries reports whether packets cross a port's link.
+func (b *builder) carries(port *topofile.Port) bool {
+	return port.Peer != nil && port.State == mad.PortActive && port.Peer.State == mad.PortActive
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/isrsim/isrsim/internal/ib/mad"
@@ -13,9 +14,25 @@ import (
 type counterRun struct {
 	*section
 	samples []*sample
-	// whole says that it asked every port for its errors, so that a port which it does not list had none.
-	whole bool
+	// summary is what ibqueryerrors says at its end, or nil.
+	summary *summary
+	// unmodelled names the counters that are not 0 and that the lab does not have.
+	unmodelled []string
 }
+
+// summary is all that tells the scope of an ibqueryerrors, which leaves out every counter that is 0.
+type summary struct {
+	nodes, ports, badPorts, failures int
+	// printed has a bit for each counter that the run would have printed at any value above 0.
+	printed uint32
+}
+
+// The lab counts packets in all, and keeps the multicast ones among them beside its counters.
+const (
+	multicastSent = mad.CounterCount + iota
+	multicastReceived
+	sampledCounters
+)
 
 // sample is what one port's counters showed. A tool names the port by its GUID, its LID or both.
 type sample struct {
@@ -23,119 +40,148 @@ type sample struct {
 	guid   mad.GUID
 	lid    mad.LID
 	port   int
-	values [mad.CounterCount]uint64
+	values [sampledCounters]uint64
 	// has is a bit for each counter that was read.
 	has uint32
 }
 
 const errorCounters = 1<<mad.XmitData - 1
 
-func (s *sample) set(counter mad.Counter, value uint64) {
-	s.values[counter], s.has = min(value, math.MaxInt64), s.has|1<<counter
+// counterNames has the names of the IBA, those of OFED 1.x, and ibdiagnet's, as plainName leaves them.
+var counterNames = map[string]mad.Counter{
+	"symbolerror": mad.SymbolErrors, "linkerrorrecovery": mad.LinkErrorRecoveries, "linkrecover": mad.LinkErrorRecoveries,
+	"linkdowned": mad.LinkDowned, "linkdown": mad.LinkDowned, "rcverror": mad.RcvErrors,
+	"rcvremotephysicalerror": mad.RcvRemotePhysicalErrors, "rcvremotephyserror": mad.RcvRemotePhysicalErrors,
+	"rcvswitchrelayerror": mad.RcvSwitchRelayErrors, "rcvswrelayerror": mad.RcvSwitchRelayErrors,
+	"xmitdiscard": mad.XmitDiscards, "xmitconstrainterror": mad.XmitConstraintErrors, "rcvconstrainterror": mad.RcvConstraintErrors,
+	"locallinkintegrityerror": mad.LocalLinkIntegrityErrors, "linkintegrityerror": mad.LocalLinkIntegrityErrors,
+	"excessivebufferoverrunerror": mad.ExcessiveBufferOverruns, "excbufoverrunerror": mad.ExcessiveBufferOverruns,
+	"excesivebuffererror": mad.ExcessiveBufferOverruns, "excessivebuffererror": mad.ExcessiveBufferOverruns,
+	"vl15dropped": mad.VL15Dropped, "xmitwait": mad.XmitWait,
+	"xmitdata": mad.XmitData, "xmitbyte": mad.XmitData, "rcvdata": mad.RcvData, "rcvbyte": mad.RcvData,
+	"xmitpkt": mad.XmitPackets, "rcvpkt": mad.RcvPackets, "multicastxmitpkt": multicastSent, "multicastrcvpkt": multicastReceived,
 }
 
-// counterNamed has the names of the IBA, those of OFED 1.x, and ibdiagnet's, without case, underscores and a leading "port".
-var counterNamed = map[string]mad.Counter{
-	"symbolerrorcounter": mad.SymbolErrors, "symbolerrors": mad.SymbolErrors,
-	"linkerrorrecoverycounter": mad.LinkErrorRecoveries, "linkrecovers": mad.LinkErrorRecoveries,
-	"linkdownedcounter": mad.LinkDowned, "linkdowned": mad.LinkDowned, "linkdowncounter": mad.LinkDowned,
-	"rcverrors":               mad.RcvErrors,
-	"rcvremotephysicalerrors": mad.RcvRemotePhysicalErrors, "rcvremotephyserrors": mad.RcvRemotePhysicalErrors,
-	"rcvswitchrelayerrors": mad.RcvSwitchRelayErrors, "rcvswrelayerrors": mad.RcvSwitchRelayErrors,
-	"xmitdiscards": mad.XmitDiscards, "xmtdiscards": mad.XmitDiscards, "xmitdiscard": mad.XmitDiscards,
-	"xmitconstrainterrors": mad.XmitConstraintErrors, "xmtconstrainterrors": mad.XmitConstraintErrors,
-	"rcvconstrainterrors":      mad.RcvConstraintErrors,
-	"locallinkintegrityerrors": mad.LocalLinkIntegrityErrors, "linkintegrityerrors": mad.LocalLinkIntegrityErrors,
-	"excessivebufferoverrunerrors": mad.ExcessiveBufferOverruns, "excbufoverrunerrors": mad.ExcessiveBufferOverruns,
-	"excesivebuffererrors": mad.ExcessiveBufferOverruns, "excessivebuffererrors": mad.ExcessiveBufferOverruns,
-	"vl15dropped": mad.VL15Dropped,
-	"xmitdata":    mad.XmitData, "xmtdata": mad.XmitData, "xmtbytes": mad.XmitData, "xmitdataextended": mad.XmitData,
-	"rcvdata": mad.RcvData, "rcvbytes": mad.RcvData, "rcvdataextended": mad.RcvData,
-	"xmitpkts": mad.XmitPackets, "xmtpkts": mad.XmitPackets, "xmitpktsextended": mad.XmitPackets,
-	"rcvpkts": mad.RcvPackets, "rcvpktsextended": mad.RcvPackets,
-	"xmitwait": mad.XmitWait, "xmtwait": mad.XmitWait,
+// notCounters stand among the counters. Unicast packets are the difference of two others, and
+// the lab counts a start value under the first of its counter's details.
+var notCounters = []string{
+	"select", "counterselect", "counterselect2", "nodeguid", "guid", "number",
+	"unicastxmitpkt", "unicastrcvpkt", "localphysicalerror", "dlidmappingerror", "inactivediscard",
 }
 
-func (s *sample) setNamed(name, value string) {
-	if counter, known := counterNamed[strings.TrimPrefix(strings.ToLower(strings.ReplaceAll(name, "_", "")), "port")]; known {
-		s.set(counter, max(number(value), s.values[counter]))
+func plainName(name string) string {
+	name = strings.ReplaceAll(strings.ReplaceAll(strings.ToLower(name), "_", ""), "xmt", "xmit")
+	for _, suffix := range []string{"extended", "ext", "counter", "s"} {
+		name = strings.TrimSuffix(name, suffix)
+	}
+	return strings.TrimPrefix(name, "port")
+}
+
+// set takes a value by its name. Of a short counter and its 64-bit twin, the higher one stands.
+func (run *counterRun) set(one *sample, name, digits string) {
+	// ibdiagnet2 writes NA, -1 or a value near 2^64 for what a port does not have.
+	value := number(digits)
+	if digits == "" || digits[0] < '0' || digits[0] > '9' || value > math.MaxInt64 && strings.HasPrefix(digits, "0xffffffffffff") {
+		return
+	}
+	plain := plainName(name)
+	counter, known := counterNames[plain]
+	if known {
+		one.values[counter], one.has = max(min(value, math.MaxInt64), one.values[counter]), one.has|1<<counter
+	} else if value != 0 && len(run.unmodelled) < maxWarningsPerFile && !slices.Contains(notCounters, plain) && !slices.Contains(run.unmodelled, name) {
+		run.unmodelled = append(run.unmodelled, strings.Clone(name))
 	}
 }
 
 var (
-	errorsHeading = regexp.MustCompile(`^(?:Errors|Data Counters) for (?:0x([0-9a-f]+) )?".*"$`)
+	errorsHeading = regexp.MustCompile(`^(?:Errors|Data Counters) for +(?:0x([0-9a-f]+) )?".*"$`)
 	// OFED 1.x leaves the GUID to the heading.
 	errorsRow   = regexp.MustCompile(`^(?:GUID (0x[0-9a-f]{1,16}) port )?(\d+|ALL):`)
-	errorsValue = regexp.MustCompile(`^(\w+) == (\d+)(?: \([\d.]+\w*\))?$`)
+	errorsValue = regexp.MustCompile(`^(\w+) == (\d+)(?: \([^()]*\))?$`)
+	summaryLine = regexp.MustCompile(`^## +(?:Summary: )?(\d+) (nodes checked|ports checked, (\d+)|PMA query failures)`)
+	// hiddenCounter is a name in the list of suppressed counters, or one with its threshold.
+	hiddenCounter = regexp.MustCompile(`(\w+)(?: = (\d+))?`)
 )
 
 func readQueryErrors(e *evidence, s *section) error {
-	run := &counterRun{section: s}
+	run, end := &counterRun{section: s}, summary{printed: errorCounters | 1<<mad.XmitWait}
 	var node mad.GUID
 	var last place
-	ended, data, partial := false, false, false
+	// whole has the rows from which nothing is missing.
+	var whole []*sample
+	ended := false
 	for at, line := range s.lines() {
 		last = at
-		if row := errorsRow.FindStringSubmatch(line); row != nil {
+		row, heading := errorsRow.FindStringSubmatch(line), errorsHeading.FindStringSubmatch(line)
+		switch {
+		case row != nil && row[2] == "ALL":
+		case row != nil:
 			one := &sample{at: at, guid: cmp.Or(mad.GUID(number(row[1])), node), port: portOf(row[2])}
-			if !data {
-				one.has = errorCounters | 1<<mad.XmitWait
+			run.samples = append(run.samples, one)
+			if run.setBracketed(one, line[len(row[0]):]) {
+				whole = append(whole, one)
+			} else {
+				e.warn(at, "this line of ibqueryerrors is not whole, so only its whole values are used; %s", wrappedAdvice)
 			}
-			if !one.setBracketed(line[len(row[0]):]) {
-				return at.errorf("this line of ibqueryerrors is not whole; %s", wrappedAdvice)
-			}
-			ended = false
-			if row[2] != "ALL" {
-				run.samples = append(run.samples, one)
-			}
-			continue
-		}
-		switch heading := errorsHeading.FindStringSubmatch(line); {
 		case heading != nil:
-			node, data, ended = mad.GUID(number("0x"+heading[1])), line[0] == 'D', false
-		case strings.HasPrefix(line, "## Summary: "):
-			ended = true
-		case strings.HasPrefix(line, "## Suppressed: "), strings.HasPrefix(line, "Suppressing:"), strings.HasPrefix(line, "## Thresholds: ") && strings.ContainsAny(thresholdValues(line), "123456789"):
-			partial = true
-		case isRemark(line), strings.HasPrefix(line, "Link info:"):
-		case strings.Contains(line, "== ") || strings.HasSuffix(line, "]") || len(run.samples) > 0 && !ended:
-			return at.errorf("this is no line of ibqueryerrors; %s", wrappedAdvice)
-		}
-	}
-	if !ended {
-		e.warn(last, "ibqueryerrors has no summary here, so the file is cut short or from an early version; ports that it does not list are taken as not read")
-	}
-	if partial {
-		// What is not printed may be anything.
-		for _, one := range run.samples {
-			for counter, value := range one.values {
-				if value == 0 {
-					one.has &^= 1 << counter
-				}
+			node = mad.GUID(number("0x" + heading[1]))
+			if line[0] == 'D' {
+				end.printed = 0
 			}
+		case strings.HasPrefix(line, "## "):
+			end.read(line)
+			ended = ended || strings.HasPrefix(line, "## Summary:")
+		case isRemark(line), strings.HasPrefix(line, "Link info:"), strings.HasPrefix(line, "Suppressing:"):
+		case strings.Contains(line, "== ") || strings.HasSuffix(line, "]") || len(run.samples) > 0 && !ended:
+			e.warn(at, "this is no line of ibqueryerrors, and is passed over; %s", wrappedAdvice)
 		}
 	}
-	run.whole = ended && !partial && !data
+	switch {
+	case !ended:
+		e.warn(last, "ibqueryerrors has no summary here, so the file is cut short or from an early version; what it does not list is taken as not read")
+	case end.printed != 0 && end.ports > 0 && end.badPorts != len(run.samples) && s.warnings == 0:
+		e.warn(last, "the summary counts %d ports with errors, and the file lists %d; what it does not list is taken as not read", end.badPorts, len(run.samples))
+	case s.warnings == 0:
+		run.summary = &end
+		for _, one := range whole {
+			one.has |= end.printed
+		}
+	}
 	e.counterRuns = append(e.counterRuns, run)
 	return nil
 }
 
-var thresholdName = regexp.MustCompile(`\w+ =`)
-
-func thresholdValues(line string) string { return thresholdName.ReplaceAllString(line, "") }
+func (s *summary) read(line string) {
+	label, list, _ := strings.Cut(line, ":")
+	switch parts := summaryLine.FindStringSubmatch(line); {
+	case label == "## Suppressed" || label == "## Thresholds":
+		for _, hidden := range hiddenCounter.FindAllStringSubmatch(list, -1) {
+			if counter, known := counterNames[plainName(hidden[1])]; known && hidden[2] != "0" {
+				s.printed &^= 1 << counter
+			}
+		}
+	case parts == nil:
+	case parts[2] == "nodes checked":
+		s.nodes = countOf(parts[1])
+	case parts[3] != "":
+		s.ports, s.badPorts = countOf(parts[1]), countOf(parts[3])
+	default:
+		s.failures = countOf(parts[1])
+	}
+}
 
 // setBracketed reads values such as [SymbolErrorCounter == 5], and reports whether that was all of a line.
-func (s *sample) setBracketed(rest string) bool {
+func (run *counterRun) setBracketed(one *sample, rest string) bool {
 	rest = strings.TrimSpace(rest)
-	if !strings.HasPrefix(rest, "[") || !strings.HasSuffix(rest, "]") {
-		return false
-	}
-	for field := range strings.SplitSeq(rest[1:len(rest)-1], "] [") {
+	for rest != "" {
+		inside, opened := strings.CutPrefix(rest, "[")
+		field, after, closed := strings.Cut(inside, "]")
 		parts := errorsValue.FindStringSubmatch(field)
-		if parts == nil {
+		if !opened || !closed || parts == nil {
 			return false
 		}
-		s.setNamed(parts[1], parts[2])
+		run.set(one, parts[1], parts[2])
+		rest = strings.TrimSpace(after)
 	}
 	return true
 }
@@ -143,60 +189,66 @@ func (s *sample) setBracketed(rest string) bool {
 var (
 	perfHeading = regexp.MustCompile(`^# Port (?:extended )?counters: Lid (\d+|0x[0-9a-f]+) port (\d+)`)
 	perfValue   = regexp.MustCompile(`^(\w+):\.*(0x[0-9a-f]+|\d+)$`)
-)
 
-func readPerfquery(e *evidence, s *section) error {
-	run := &counterRun{section: s}
-	var one *sample
-	for at, line := range s.lines() {
-		if heading := perfHeading.FindStringSubmatch(line); heading != nil {
-			one = &sample{at: at, lid: lidOf(heading[1]), port: portOf(heading[2])}
-			run.samples = append(run.samples, one)
-		} else if strings.HasPrefix(line, "# Port") {
-			one = nil // another attribute
-		} else if value := perfValue.FindStringSubmatch(line); value != nil && one != nil {
-			one.setNamed(value[1], value[2])
-		} else if one != nil && !isRemark(line) && (one.has&(1<<mad.RcvPackets) == 0 || strings.Contains(line, ":..")) && !strings.HasSuffix(line, ")") {
-			return at.errorf("this is no line of perfquery; %s", wrappedAdvice)
-		}
-	}
-	return e.addBlocks(run)
-}
-
-var (
 	diagnetPort  = regexp.MustCompile(`(?:Port=|/P)(\d+)\b`)
 	diagnetWhere = regexp.MustCompile(`(?i)\blid=(0x[0-9a-f]+) guid=(0x[0-9a-f]+)`)
 	diagnetValue = regexp.MustCompile(`^(\w+) ?= ?(0x[0-9a-fA-F]+|\d+|NA|N/A|-1)$`)
 )
 
-// readDiagnetCounters reads the .pm file of ibdiagnet 1 or 2.
-func readDiagnetCounters(e *evidence, s *section) error {
-	run := &counterRun{section: s}
-	var one *sample
-	for at, line := range s.lines() {
-		if value := diagnetValue.FindStringSubmatch(line); value != nil && one != nil {
-			if value[2][0] <= '9' && value[2] != "-1" {
-				one.setNamed(value[1], value[2])
-			}
-		} else if where, port := diagnetWhere.FindStringSubmatch(line), diagnetPort.FindStringSubmatch(line); where != nil && port != nil {
-			one = &sample{at: at, lid: lidOf(where[1]), guid: mad.GUID(number(where[2])), port: portOf(port[1])}
-			run.samples = append(run.samples, one)
-		} else if !isRemark(line) && strings.Trim(line, "-") != "" && (one != nil && !strings.Contains(line, "=") || strings.Contains(line, "=0x") && one == nil || where != nil) {
-			return at.errorf("this is no line of ibdiagnet's counters; %s", wrappedAdvice)
+func readPerfquery(e *evidence, s *section) error {
+	return e.readBlocks(s, perfValue, func(line string) *sample {
+		if heading := perfHeading.FindStringSubmatch(line); heading != nil {
+			return &sample{lid: lidOf(heading[1]), port: portOf(heading[2])}
 		}
-	}
-	return e.addBlocks(run)
+		return nil
+	})
 }
 
-// addBlocks takes the samples of a tool that prints every counter on a line of its own.
-func (e *evidence) addBlocks(run *counterRun) error {
-	for _, one := range run.samples {
-		if one.has&(1<<mad.RcvPackets) == 0 {
-			return one.at.errorf("the counters of this port stop before their end; %s", wrappedAdvice)
+// readDiagnetCounters reads the .pm file of ibdiagnet 1 or 2.
+func readDiagnetCounters(e *evidence, s *section) error {
+	return e.readBlocks(s, diagnetValue, func(line string) *sample {
+		if where, port := diagnetWhere.FindStringSubmatch(line), diagnetPort.FindStringSubmatch(line); where != nil && port != nil {
+			return &sample{lid: lidOf(where[1]), guid: mad.GUID(number(where[2])), port: portOf(port[1])}
+		}
+		return nil
+	})
+}
+
+// readBlocks reads the output of a tool that prints a heading for each port, and every counter on a line of its own.
+func (e *evidence) readBlocks(s *section, valueLine *regexp.Regexp, readHeading func(string) *sample) error {
+	run := &counterRun{section: s}
+	if end := strings.LastIndexByte(s.content, '\n') + 1; valueLine.MatchString(s.content[end:]) {
+		e.warn(place{s, s.before + strings.Count(s.content, "\n") + 1}, "the file ends within this line, so its value may be cut short")
+	}
+	var one *sample
+	// named has the counters of the present block. One that comes again is another port's, whose heading is lost.
+	named := map[string]bool{}
+	for at, line := range s.lines() {
+		if value := valueLine.FindStringSubmatch(line); value != nil {
+			if one != nil && named[value[1]] {
+				e.warn(at, "these counters have no heading, and are passed over; %s", wrappedAdvice)
+				one = nil
+			}
+			if one != nil {
+				named[value[1]] = true
+				run.set(one, value[1], value[2])
+			}
+			continue
+		}
+		switch next := readHeading(line); {
+		case next != nil:
+			one, next.at, run.samples = next, at, append(run.samples, next)
+			clear(named)
+		case strings.HasPrefix(line, "# Port"): // another attribute
+			one = nil
+		case one != nil && !isRemark(line) && strings.Trim(line, "-") != "":
+			e.warn(at, "this is no line of %s, and is passed over; %s", s.kind, wrappedAdvice)
 		}
 	}
-	if last := len(run.samples) - 1; last >= 0 && !strings.HasSuffix(run.content, "\n") {
-		e.warn(run.samples[last].at, "the file ends within a line, so the last counter of this port may be cut short")
+	for _, one := range run.samples {
+		if one.has&(1<<mad.RcvPackets) == 0 {
+			e.warn(one.at, "the counters of this port stop before their end; %s", wrappedAdvice)
+		}
 	}
 	e.counterRuns = append(e.counterRuns, run)
 	return nil

@@ -7,14 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/isrsim/isrsim/hwprofiles"
-	"github.com/isrsim/isrsim/internal/base/text"
 	"github.com/isrsim/isrsim/internal/files/topofile"
 	"github.com/isrsim/isrsim/internal/ib/mad"
 	"github.com/isrsim/isrsim/internal/lab/spec"
@@ -29,12 +26,14 @@ type section struct {
 	// before is the number of the file's lines above it.
 	before  int
 	content string
-	// taken is when it was made. If dated is false, that is only when the file was last changed.
-	taken time.Time
-	dated bool
+	taken   moment
+	// device is the name in a switch's prompt, and command what was typed at it. Both are "" for any other output.
+	device, command string
 
 	kind, gave string
-	warnings   int
+	// used says that it is of a kind that a twin takes something from.
+	used     bool
+	warnings int
 	// refusal says why nothing of it is used.
 	refusal error
 }
@@ -65,6 +64,14 @@ func (s *section) lines() iter.Seq2[place, string] {
 	}
 }
 
+// gives adds to what the user is told that the section gave.
+func (s *section) gives(what string) {
+	if s.gave != "" {
+		what = s.gave + "; " + what
+	}
+	s.gave = what
+}
+
 // padded returns the content with the line numbers that it has in its file.
 func (s *section) padded() string { return strings.Repeat("\n", s.before) + s.content }
 
@@ -76,11 +83,23 @@ type evidence struct {
 	counterRuns []*counterRun
 	tables      []*table
 	timeouts    []timeout
-	pkeys       []pkeyTable
+	pkeys       []*pkeyTable
 	names       []nodeName
 	addresses   []address
-	masters     []address
 	partitions  *partitionFile
+
+	multicastTables []*multicastTable
+	groups          []group
+	// failedBlocks has the blocks of forwarding tables that a tool says it could not read.
+	failedBlocks map[tableBlock]bool
+	managers     []manager
+	// noSM is where a tool has asked for the SM in vain.
+	noSM    place
+	details map[mad.GUID]*spec.Details
+}
+
+func newEvidence() *evidence {
+	return &evidence{failedBlocks: map[tableBlock]bool{}, details: map[mad.GUID]*spec.Details{}}
 }
 
 func (e *evidence) warn(at place, format string, args ...any) {
@@ -102,109 +121,71 @@ func (e *evidence) refuse(s *section, why error) {
 
 // OfArchive builds a lab from the files of an archive, such as Pack makes of a folder.
 func OfArchive(catalog *hwprofiles.Catalog, path string, data []byte) (spec.Lab, error) {
-	var e evidence
+	e := newEvidence()
 	if err := eachFile(path, data, e.read); err != nil {
 		return spec.Lab{}, fmt.Errorf("%s: %w", path, err)
 	}
 	return e.build(catalog, path)
 }
 
-// OfFile builds a lab from one file.
+// OfFile builds a lab from one file. A dump that comes with nothing else, not even a time-out, only describes a fabric, and makes no twin.
 func OfFile(catalog *hwprofiles.Catalog, path string, data []byte) (spec.Lab, error) {
-	var e evidence
+	e := newEvidence()
 	e.read(file{name: path, content: data})
+	others := slices.ContainsFunc(e.sections, func(s *section) bool { return s.kind != ibnetdiscover && s.used })
+	if len(e.topologies) == 1 && !others && len(e.timeouts) == 0 && e.warnings == nil {
+		return e.topologies[0].graph.Spec(catalog)
+	}
 	return e.build(catalog, path)
 }
 
 func (e *evidence) read(f file) {
 	var content string
-	f.unread = cmp.Or(f.unread, whyUnread(f.content[:min(len(f.content), headBytes)]))
 	if f.unread == "" {
-		var err error
-		content, err = text.OfFile(f.content)
-		if err != nil {
-			f.unread = unknownFile
-		}
+		content, f.unread = textOf(f.content)
 	}
 	found := len(e.sections)
 	for s := range split(f, content) {
-		k := kindOf(s.content)
-		if k == nil {
-			continue
-		}
-		s.kind, s.gave, e.sections = k.name, "not used: a twin takes nothing from it", append(e.sections, s)
-		if k.read != nil {
-			s.gave = "nothing"
-			if err := k.read(e, s); err != nil {
-				e.refuse(s, err)
-			} else {
-				e.readTimeouts(s)
-			}
-		}
+		e.readSection(s)
 		s.content = "" // the tables of a large fabric are too much to hold
 	}
 	if len(e.sections) == found {
-		e.sections = append(e.sections, &section{file: f.name, kind: cmp.Or(f.unread, unknownFile), gave: "not used"})
+		name := unknownFile
+		if k := kindOf(content); k != nil {
+			name = k.name
+		}
+		e.sections = append(e.sections, &section{file: f.name, kind: cmp.Or(f.unread, name), gave: "not used"})
 	}
 }
 
-var (
-	// stamp is the first line of each sample that isrsim collect takes.
-	stamp      = regexp.MustCompile(`^# isrsim collect \d+: taken (\S+)$`)
-	dateStart  = regexp.MustCompile(`^(?:[A-Z][a-z]{2} [A-Z\d][\w ]{8,30}:\d\d|\d{4}-\d\d-\d\d[T ]\d\d:)`)
-	dateLayout = []string{time.UnixDate, time.RFC3339, time.DateTime, "Mon 02 Jan 2006 03:04:05 PM MST", "Mon Jan _2 03:04:05 PM MST 2006", "Mon _2 Jan 15:04:05 MST 2006"}
-)
-
-// dateOf reads a line that collect or date(1) has written.
-func dateOf(line string) (time.Time, bool) {
-	if parts := stamp.FindStringSubmatch(line); parts != nil {
-		line = parts[1]
+func (e *evidence) readSection(s *section) {
+	mixed := s.content
+	output, messages := topofile.SeparateStreams(mixed)
+	k := kindOf(output)
+	if k == nil && messages != nil {
+		k = kindOf(mixed)
 	}
-	if len(line) < 40 && dateStart.MatchString(line) {
-		for _, layout := range dateLayout {
-			if date, err := time.ParseInLocation(layout, line, time.UTC); err == nil {
-				return date, true
-			}
-		}
+	if k == nil || k.name == otherDiagnetFile {
+		return
 	}
-	return time.Time{}, false
-}
-
-// split cuts a file at each prompt and each date. A date holds for all that follows it.
-func split(f file, content string) iter.Seq[*section] {
-	return func(yield func(*section) bool) {
-		current := section{file: f.name, taken: f.modified}
-		start, offset, number := 0, 0, 0
-		for line := range strings.Lines(content) {
-			offset, number = offset+len(line), number+1
-			if len(line) < 2 || line[0] == ' ' || line[0] == '0' || line[0] == '[' && line[1] <= '9' || strings.Contains(line, ":...") {
-				continue
-			}
-			date, isDate := dateOf(strings.TrimSpace(line))
-			if !isDate && (!strings.ContainsAny(line, "$#%>") || !text.IsPrompt(line)) {
-				continue
-			}
-			done := current
-			done.content = content[start : offset-len(line)]
-			if !yield(&done) {
-				return
-			}
-			start, current.before = offset, number
-			if isDate {
-				current.taken, current.dated = date, true
-			}
-		}
-		current.content = content[start:]
-		yield(&current)
+	s.content, s.kind, s.used, e.sections = output, k.name, k.read != nil && k.name != toolWarnings, append(e.sections, s)
+	if k.read == nil {
+		s.gave = "not used: a twin takes nothing from it"
+	} else if err := k.read(e, s); err != nil {
+		e.refuse(s, err)
+		return
 	}
+	e.readMessages(s, messages)
 }
 
 // The topology with the highest rank gives the lab its shape, since it says the most of each node.
 const (
 	rankPortRows = iota
 	rankLinkInfo
+	rankNetDump
 	rankLinkList
 	rankDump
+	rankDatabase
 )
 
 type topology struct {
@@ -234,14 +215,14 @@ func topologyReader(parse func(source, content string) (*topofile.Graph, error),
 func (e *evidence) noTopology(path string) error {
 	var found []string
 	for _, s := range e.sections {
-		if s.refusal != nil && (s.kind == ibnetdiscover || s.kind == "iblinkinfo" || strings.HasPrefix(s.kind, "link list")) {
+		if s.refusal != nil && (s.kind == ibnetdiscover || s.kind == "iblinkinfo" || s.kind == database || s.kind == netDump || strings.HasPrefix(s.kind, "link list")) {
 			return s.refusal
 		}
 		if !slices.Contains(found, s.kind) {
 			found = append(found, s.kind)
 		}
 	}
-	const needed = "a lab needs the output of ibnetdiscover or iblinkinfo, or an .lst file"
+	const needed = "a lab needs the output of ibnetdiscover or iblinkinfo, or an .lst, db_csv or net_dump file"
 	switch {
 	case len(found) == 0:
 		return errors.New(path + ": there are no files; " + needed)
@@ -265,6 +246,9 @@ func number(digits string) uint64 {
 	return value
 }
 
+// countOf is number for what is counted, and gives at most a large value that is safe to add to.
+func countOf(digits string) int { return int(min(number(digits), 1<<30)) }
+
 // lidOf gives 0 for what is no unicast LID.
 func lidOf(digits string) mad.LID {
 	if value := number(digits); value <= uint64(mad.LastUnicastLID) {
@@ -278,7 +262,7 @@ func portOf(digits string) int { return int(min(number(digits), mad.AllPorts)) }
 
 // isRemark reports a line that any tool's output can have in between.
 func isRemark(line string) bool {
-	return line[0] == '#' || strings.HasPrefix(line, "ibwarn: ") || strings.Contains(line, ".c:") || strings.HasPrefix(line, "Script ")
+	return line[0] == '#' || strings.HasPrefix(line, "Script ")
 }
 
 const wrappedAdvice = "if it was wrapped or cut short, get it as the tool wrote it"

@@ -13,106 +13,43 @@ import (
 	"github.com/isrsim/isrsim/internal/ib/mad"
 )
 
-// history is the samples of one port, oldest first.
-type history []*sample
-
-// ends returns the first and the last sample that have a counter, or nil.
-func (h history) ends(counter mad.Counter) (first, last *sample) {
-	for _, one := range h {
-		if one.has&(1<<counter) != 0 {
-			first, last = cmp.Or(first, one), one
-		}
-	}
-	return first, last
-}
-
-func (b *builder) portOfSample(one *sample) *topofile.Port {
-	end := b.byGUID[one.guid]
-	if one.guid == 0 {
-		end = b.byLID[one.lid]
-	} else if end == nil { // ibqueryerrors --counters prints an adapter's node GUID
-		end = b.byGUID[one.guid+mad.GUID(one.port)]
-	}
-	switch {
-	case end == nil || one.port > end.Node.PortCount:
-		return nil
-	case one.port == 0 && !end.Node.Switch:
-		return end
-	}
-	return end.Node.Port(one.port)
-}
-
-// takeCounters starts each counter at its last value, and infers faults from the growth of those that count errors.
+// takeCounters starts each counter at its last value, and infers the faults of links from the growth of those that count errors.
 func (b *builder) takeCounters() {
-	histories := b.histories()
-	for _, node := range b.graph.Nodes {
-		for _, port := range node.Ports() {
-			for counter := range mad.CounterCount {
-				if _, last := histories[port].ends(counter); last != nil && last.values[counter] != 0 {
-					b.startCounter(port, counter, last)
-				}
-			}
-		}
-	}
 	done := map[*topofile.Port]bool{}
 	for _, node := range b.graph.Nodes {
 		for _, port := range node.Ports() {
-			if !done[port] && (histories[port] != nil || histories[port.Peer] != nil) {
+			if b.histories[port] == nil {
+				continue
+			}
+			for counter := range sampledCounters {
+				if h := b.histories[port].of(counter); len(h) > 0 {
+					b.startCounter(port, counter, h[len(h)-1])
+				}
+			}
+			if !done[port] {
 				done[port.Peer] = true
-				b.inferGrowth(port, histories)
+				b.inferGrowth(port)
 			}
 		}
 	}
-}
-
-func (b *builder) histories() map[*topofile.Port]history {
-	histories := map[*topofile.Port]history{}
-	var wholes []*counterRun
-	for _, run := range b.counterRuns {
-		if sum := slices.IndexFunc(run.samples, func(one *sample) bool { return one.port == mad.AllPorts }); sum >= 0 {
-			b.warn(run.samples[sum].at, "this is a sum over ports, which belongs to no one port; use perfquery without -a")
-			run.samples = slices.DeleteFunc(run.samples, func(one *sample) bool { return one.port == mad.AllPorts })
-		}
-		for _, one := range usable(b, run.samples, "port", func(one *sample) (place, bool) { return one.at, b.portOfSample(one) != nil }) {
-			port := b.portOfSample(one)
-			histories[port] = append(histories[port], one)
-			// A chip that has the extended counters is asked for its data in those.
-			b.answered[port] = b.answered[port] || one.has&errorCounters != 0 || !b.graph.ModelOf(port.Node).ExtendedCounters
-		}
-		if run.refusal == nil && len(run.samples) > 0 {
-			run.gave = "the counters of " + run.gave
-		} else if run.refusal == nil && run.whole {
-			run.gave = "no port has errors"
-		}
-		if run.refusal == nil && run.whole {
-			wholes = append(wholes, run)
-		}
-	}
-	unanswered := map[*topofile.Port]bool{}
-	for _, s := range b.timeouts {
-		unanswered[b.byLID[s.lid]] = true
-	}
-	// ibqueryerrors leaves out a port that has no errors. An error that was seen earlier has been cleared, or the run left the port out.
-	for port, h := range histories {
-		for _, run := range wholes {
-			if !unanswered[port.EndPort()] && compareTimes(run.section, h[len(h)-1].at.section) < 0 && !slices.ContainsFunc(h, func(one *sample) bool { return one.at.section == run.section }) {
-				h = append(h, &sample{at: place{run.section, run.before + 1}, has: errorCounters})
-				slices.SortStableFunc(h, func(x, y *sample) int { return compareTimes(x.at.section, y.at.section) })
-			}
-		}
-		histories[port] = h
-	}
-	return histories
+	b.listUnreadCounters()
 }
 
 func (b *builder) startCounter(port *topofile.Port, counter mad.Counter, last *sample) {
 	chip, value := b.chips[port.Node.GUID], last.values[counter]
-	if chip == nil || port.Node.GUID == 0 {
+	if chip == nil || port.Node.GUID == 0 || value == 0 {
 		return
 	}
-	if !b.lab.ModernPMA && !b.graph.ModelOf(port.Node).ExtendedCounters && (value > counter.Max() || counter == mad.XmitWait) {
+	if !b.lab.ModernPMA && !canShow(b.graph.ModelOf(port.Node).ExtendedCounters, b.graph.ModelOf(port.Node).Speed, counter, value) {
 		b.lab.ModernPMA = true
-		b.infer(last.at, fmt.Sprintf("the model of %s cannot show this %s, so all chips have 64-bit counters", b.graph.NameOf(port.Node), counter))
+		b.infer(last.at, fmt.Sprintf("the model of %s cannot show one of these counters, so all chips have 64-bit counters", b.graph.NameOf(port.Node)))
+	}
+	if counter >= mad.CounterCount {
+		running := b.running(port.Node)
+		packets := running.MulticastPackets[port.Number]
+		packets[counter-multicastSent] = value
+		running.MulticastPackets[port.Number] = packets
+		return
 	}
 	entry := chip.Port(port.Number)
 	if entry.Counters == nil {
@@ -121,10 +58,26 @@ func (b *builder) startCounter(port *topofile.Port, counter mad.Counter, last *s
 	entry.Counters[counter] = value
 }
 
-// growth is how fast a port's counter rose between two samples.
+// canShow reports whether a chip has a register for a value. Error counters have 64 bits from EDR on.
+func canShow(extended bool, speed mad.Speed, counter mad.Counter, value uint64) bool {
+	switch {
+	case counter >= mad.CounterCount:
+		return extended
+	case value <= counter.Max():
+		return extended || counter != mad.XmitWait
+	case counter < mad.XmitData || counter == mad.XmitWait:
+		return extended && speed >= mad.EDR
+	default:
+		return extended
+	}
+}
+
+// growth is how a port's counter rose between two samples.
 type growth struct {
 	port      *topofile.Port
+	counter   mad.Counter
 	at        place
+	from, to  uint64
 	perSecond float64
 	seen      string
 }
@@ -132,37 +85,61 @@ type growth struct {
 // The times of files that are further apart than this are taken for those of copying.
 const maxUndatedSpan = 24 * time.Hour
 
-func (b *builder) growthOf(port *topofile.Port, counter mad.Counter, h history) growth {
-	first, last := h.ends(counter)
+// rising returns the ends of the last stretch of samples in which a counter has not been cleared.
+func (h history) rising(counter mad.Counter) (first, last *sample) {
+	h = h.of(counter)
+	if len(h) == 0 {
+		return nil, nil
+	}
+	// A date is the time of the first run below it, and not of a further one.
+	for len(h) > 2 && h[len(h)-1].at.taken == h[len(h)-2].at.taken && h[len(h)-1].at.taken != h[0].at.taken {
+		h = h[:len(h)-1]
+	}
+	start := len(h) - 1
+	for start > 0 && h[start-1].values[counter] <= h[start].values[counter] {
+		start--
+	}
+	if start == len(h)-1 {
+		start = max(start-1, 0)
+	}
+	return h[start], h[len(h)-1]
+}
+
+func (b *builder) growthOf(port *topofile.Port, counter mad.Counter) growth {
+	first, last := b.histories[port].rising(counter)
 	if first == last || first.values[counter] == last.values[counter] {
 		return growth{}
 	}
-	from, to, span := first.values[counter], last.values[counter], last.at.taken.Sub(first.at.taken)
-	seen, dated := fmt.Sprintf("%s of %s went from %d to %d", counter, b.graph.NameOfPort(port), from, to), first.at.dated && last.at.dated
+	from, to := first.values[counter], last.values[counter]
+	span, known := last.at.taken.since(first.at.taken)
+	seen, dated := fmt.Sprintf("%s of %s went from %d to %d", counter, b.graph.NameOfPort(port), from, to), first.at.taken.dated && last.at.taken.dated
 	switch {
+	case first.at.taken.zone != last.at.taken.zone:
+		b.warn(last.at, "%s since %s, but the time between them is not known, since their time zones cannot be compared; use date -u", seen, first.at)
+		return growth{}
 	case to < from:
 		b.warn(last.at, "%s since %s, so it was cleared or the samples are out of order; no rate is inferred", seen, first.at)
 		return growth{}
-	case span < time.Second || !dated && span > maxUndatedSpan:
+	case !known || span < time.Second || !dated && span > maxUndatedSpan:
 		b.warn(last.at, "%s since %s, but the time between them is not known; put the output of date above each", seen, first.at)
 		return growth{}
 	}
-	seen += " in " + span.String()
+	seen += " in " + span.Round(time.Millisecond).String()
 	if !dated {
 		seen += " by the files' times"
 	}
 	if to == counter.Max() {
 		seen += " and is full, so the real rate is higher"
 	}
-	return growth{port, last.at, float64(to-from) / span.Seconds(), seen}
+	return growth{port, counter, last.at, from, to, float64(to-from) / span.Seconds(), seen}
 }
 
-// inferGrowth finds causes for the errors at both ends of a link.
-func (b *builder) inferGrowth(port *topofile.Port, histories map[*topofile.Port]history) {
+// inferGrowth finds causes for the errors at both ends of a link, and leaves the others to inferOtherGrowth.
+func (b *builder) inferGrowth(port *topofile.Port) {
 	var grown [mad.XmitData][]growth
 	for counter := range mad.XmitData {
 		for _, end := range []*topofile.Port{port, port.Peer} {
-			if g := b.growthOf(end, counter, histories[end]); g.perSecond > 0 {
+			if g := b.growthOf(end, counter); g.perSecond > 0 {
 				grown[counter] = append(grown[counter], g)
 			}
 		}
@@ -174,22 +151,38 @@ func (b *builder) inferGrowth(port *topofile.Port, histories map[*topofile.Port]
 	case port.Peer == nil:
 	case grown[mad.SymbolErrors] != nil:
 		g := fastest(mad.SymbolErrors)
-		b.badCable[port], b.badCable[port.Peer] = true, true
+		b.unstable[port], b.unstable[port.Peer] = true, true
 		b.fault(g.at, g.seen, "bad-cable", b.graph.NameOfPort(g.port), "rate="+rateText(g.perSecond))
 		for _, follows := range []mad.Counter{mad.SymbolErrors, mad.RcvErrors, mad.LinkErrorRecoveries, mad.LocalLinkIntegrityErrors, mad.LinkDowned} {
 			grown[follows] = nil
 		}
-	case grown[mad.LinkDowned] != nil:
+	case grown[mad.LinkDowned] != nil && fastest(mad.LinkDowned).to > 1 && !b.wentDown[port]:
 		g := fastest(mad.LinkDowned)
 		period := min(max(time.Duration(1/g.perSecond)*time.Second, fabric.Beat), 365*text.Day)
+		b.unstable[port], b.unstable[port.Peer] = true, true
 		b.fault(g.at, g.seen, "flapping-link", b.graph.NameOfPort(g.port), "period="+period.String())
 		grown[mad.LinkDowned] = nil
 	}
-	for counter, ends := range grown {
-		for _, g := range ends {
-			if g.port.Number != 0 {
-				b.fault(g.at, g.seen, "growing-counter", b.graph.NameOfPort(g.port), "counter="+mad.Counter(counter).String(), "rate="+rateText(g.perSecond))
-			}
+	b.unexplained = append(b.unexplained, slices.Concat(grown[:]...)...)
+}
+
+// inferOtherGrowth makes a fault of each growing counter that is no symptom of something else.
+func (b *builder) inferOtherGrowth() {
+	dropped := slices.ContainsFunc(b.unexplained, func(g growth) bool { return g.counter == mad.LinkDowned })
+	deadEnds := dropped || b.deadEnds || b.lostQueries > 0 || len(b.unstable)+len(b.wentDown) > 0
+	// The tools send each query up to three times, and an SM adds its own.
+	few := uint64(100 + 10*b.lostQueries)
+	for _, g := range b.unexplained {
+		discarded := g.counter == mad.XmitDiscards && (g.to-g.from <= few || !b.carries(g.port) || b.unstable[g.port])
+		switch {
+		case g.counter == mad.LinkDowned:
+			b.infer(g.at, g.seen+", as when a node restarts or a cable is pulled, so it grows no further")
+		case deadEnds && (g.counter == mad.RcvSwitchRelayErrors || discarded):
+			b.infer(g.at, g.seen+", which packets that meet a dead end explain, so it grows only with those")
+		case g.port.Number == 0:
+			b.infer(g.at, g.seen+"; a switch's port 0 takes no fault, so it grows no further")
+		default:
+			b.fault(g.at, g.seen, "growing-counter", b.graph.NameOfPort(g.port), "counter="+g.counter.String(), "rate="+rateText(g.perSecond))
 		}
 	}
 }

@@ -82,7 +82,7 @@ func expectSaid(t *testing.T, said string, fragments ...string) {
 }
 
 func TestEachFormOfTopologyGivesTheLinks(t *testing.T) {
-	for _, name := range []string{"topology.txt", "links.txt", "links-2008.txt", "subnet.lst"} {
+	for _, name := range []string{"topology.txt", "links.txt", "links-2008.txt", "subnet.lst", "ibdiagnet2.db_csv", "ibdiagnet2.net_dump", "ibdiagnet2.ibnetdiscover"} {
 		room := samples(t, name).start(t, true)
 		port := room.Target("n2/1").Port
 		if port.LID() != 3 || port.State() != mad.PortActive || port.Peer() != room.Target("sw1/2").Port || room.Target("n1/1").Port.Speed() != mad.DDR {
@@ -105,7 +105,7 @@ func TestTheEntryThatTheToolLeavesOutIsInferred(t *testing.T) {
 		"topology": strings.ReplaceAll(sampleFile(t, "topology.txt"), "lid 3", "lid 64"),
 		"tables":   strings.Replace(sampleFile(t, "tables.txt"), "0x4]", "0x40]", 1),
 	}
-	expectSaid(t, seen.said(), "tables:1: the tool leaves out the highest LID")
+	expectSaid(t, seen.said(), "tables:1: shortest paths are filled in for 1 route of 1 table")
 	if port := seen.start(t, true).Target("sw1/chip1").Chip.Node().Route(64); port != 2 {
 		t.Errorf("LID 64 goes out of port %d", port)
 	}
@@ -201,7 +201,7 @@ func TestADamagedOrForeignFileIsNamed(t *testing.T) {
 		{"links.txt", "2.5 Gbps Active", "5.0 Gbps Active", "runs at 4X DDR here and at 4X SDR at topology.txt:10"},
 		{"links.txt", "0x0002c9", "0x0002c8", "from another fabric"},
 		{"subnet.lst", " PHY", "\nPHY", "subnet.lst:1: this line of a link list is cut short"},
-		{"partitions.conf", "limited;", "lim", "partitions.conf:3: this partition has no closing semicolon"},
+		{"partitions.conf", "limited;", "lim", "partitions.conf:4: the last partition has no closing semicolon"},
 		{"names.map", `"db2"`, `"db`, "names.map:3: a line of a node-name-map"},
 		{"guid2lid", "0x0002 0x0002", "0x0009 0x0009", "has LID 9 here and 2 in topology.txt"},
 		{"warnings.txt", "0,1,3", "0,1,2,7", "leads nowhere"},
@@ -214,8 +214,8 @@ func TestADamagedOrForeignFileIsNamed(t *testing.T) {
 }
 
 func TestFilesThatGiveNothingAreNamedAsWhatTheyAre(t *testing.T) {
-	seen := files{"a": "START_NODES\n", "b": "CA 'mlx4_0'\n", "c": "Dear list,\n", "d": "\x1f\x8b..."}
-	expectSaid(t, seen.said(), "there is no topology", "db_csv", "ibstat", unknownFile, "has to be unpacked")
+	seen := files{"a": "-I- Discovering\n", "b": "CA 'mlx4_0'\n", "c": "Dear list,\n", "d": "\x1f\x8b..."}
+	expectSaid(t, seen.said(), "there is no topology", "ibdiagnet's log", "ibstat", unknownFile, "has to be unpacked")
 }
 
 func TestArchivesStayWithinTheirFolderAndTheLimits(t *testing.T) {
@@ -281,7 +281,7 @@ func FuzzReaders(f *testing.F) {
 		if err != nil {
 			return
 		}
-		built, err := lab.New(spec, lab.Options{WithoutSM: true})
+		built, err := lab.New(spec, lab.Options{WithoutSM: len(content)%2 == 0})
 		if err != nil {
 			t.Fatalf("accepted, but: %v", err)
 		}

@@ -91,7 +91,10 @@ func blockInUseAfter(topology *subnet.Subnet, block int) int {
 
 func (m *Manager) portIsAsLeft(port *subnet.Port) bool {
 	info := mad.PortInfo(m.watcher.peek(port.Route, mad.AttrPortInfo, uint32(port.Number)))
-	return info != nil && info.State() == port.Info.State() && info.LID() == port.Info.LID() && !m.claimedByUnknown(port, info)
+	if info == nil {
+		return m.passive
+	}
+	return info.State() == port.Info.State() && info.LID() == port.Info.LID() && !m.claimedByUnknown(port, info)
 }
 
 // claimedByUnknown reports that a master which this one has not met has written
@@ -104,6 +107,9 @@ func (m *Manager) claimedByUnknown(port *subnet.Port, info mad.PortInfo) bool {
 func (m *Manager) switchIsAsLeft(node *subnet.Node, current func() bool) bool {
 	route, known := node.Ports[0].Route, node.Switch
 	info := mad.SwitchInfo(m.watcher.peek(route, mad.AttrSwitchInfo, 0))
+	if m.passive {
+		return info == nil || !info.PortStateChange() || known.Info.PortStateChange()
+	}
 	// A bit that the heavy sweep failed to clear is left to its retries.
 	if info == nil || info.PortStateChange() && !known.Info.PortStateChange() || info.LinearTop() != known.Info.LinearTop() {
 		return false

@@ -121,6 +121,7 @@ func persistRoute(a *state.Archive, route *[]uint8) {
 
 func (m *Manager) persistSweeping(a *state.Archive) {
 	state.Bool(a, "thorough", &m.thorough)
+	state.Bool(a, "passive", &m.passive)
 	state.Bool(a, "newsworthy", &m.newsworthy)
 	m.retry.Persist(a, "retry")
 	state.Count(a, "failed_sweeps", &m.failedSweeps)

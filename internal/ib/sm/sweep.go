@@ -39,6 +39,8 @@ type sweeping struct {
 	suspects map[mad.LID]bool
 	// thorough makes the next sweep treat every node as fresh.
 	thorough bool
+	// passive says that the manager has accepted a fabric that it did not set up, and has not swept it since.
+	passive bool
 	// newsworthy says that the next sweep has a cause that the log has not already had too much of.
 	newsworthy bool
 	retry      *sim.Timer
@@ -246,8 +248,8 @@ func (m *Manager) backOff() {
 
 // inherit works out which nodes are as the last sweep left them, and carries over what is known of those.
 func (m *Manager) inherit(before, after *subnet.Subnet) {
-	thorough := m.thorough
-	m.thorough = false
+	thorough := m.thorough || m.passive
+	m.thorough, m.passive = false, false
 	for index, node := range after.Nodes {
 		m.pauseAt(index)
 		known := before.Node(node.GUID())

@@ -24,6 +24,13 @@ func (r *Room) AfterBoot(action func()) {
 			timer.Start(sim.Work, max(next.Sub(now), time.Millisecond))
 			return
 		}
+		if len(r.bootSteps) > 0 {
+			step := r.bootSteps[0]
+			r.bootSteps = r.bootSteps[1:]
+			step()
+			timer.Start(sim.Work, 0)
+			return
+		}
 		actions := r.atBoot
 		r.atBoot = nil
 		for _, action := range actions {

@@ -55,6 +55,9 @@ func (r *Room) buildEquipment(wanted *spec.Lab) error {
 		}
 	}
 	r.nameBlades()
+	if wanted.Twin != nil && wanted.Twin.SM.Port != 0 {
+		r.placeSeenSM(wanted.Twin.SM.Port)
+	}
 	return nil
 }
 

@@ -50,8 +50,9 @@ func (r *Room) addHost(wanted spec.Host) error {
 func (r *Room) enlist(host *Host) {
 	r.loadDriver(host)
 	r.hosts, r.hostNamed[strings.ToLower(host.Name)] = append(r.hosts, host), host
-	if len(r.hosts) == 1 && !r.options.WithoutSM && !slices.ContainsFunc(r.chassis, (*chassis.Chassis).HasSM) {
-		r.runSMOn(host)
+	seenElsewhere := r.origin.Twin != nil && r.origin.Twin.SM.Port != 0
+	if len(r.hosts) == 1 && !seenElsewhere && !slices.ContainsFunc(r.chassis, (*chassis.Chassis).HasSM) {
+		r.runSM(&hostSM{host: host})
 	}
 }
 

@@ -10,26 +10,54 @@ import (
 	"github.com/isrsim/isrsim/sma"
 )
 
-// hostSM is the subnet manager that a host runs whenever it is up, on its first cabled port.
+// hostSM is the subnet manager that a host runs whenever it is up. In a twin it may instead be that of a switch whose software is not emulated.
 type hostSM struct {
-	room   *Room
-	host   *Host
-	config sm.Config
-	memory sm.Memory
+	room *Room
+	// One of host and switchChip is nil.
+	host       *Host
+	switchChip *sma.Agent
+	// boundPort is the host's port that it uses, or 0 for the first cabled one.
+	boundPort int
+	config    sm.Config
+	memory    sm.Memory
 	// manager is nil while the host is down.
 	manager *sm.Manager
 	port    int
 	unwatch func()
 }
 
-func (r *Room) runSMOn(host *Host) {
-	s := &hostSM{room: r, host: host, config: sm.FactoryConfig()}
+func (r *Room) runSM(s *hostSM) {
+	if r.options.WithoutSM {
+		return
+	}
+	s.room, s.config = r, sm.FactoryConfig()
 	s.config.LMC = r.origin.LMC
-	if twin := r.origin.Twin; twin != nil && twin.Partitions != nil {
-		s.config.Partitions = twin.Partitions
+	if twin := r.origin.Twin; twin != nil {
+		s.config.Priority = *cmp.Or(twin.SM.Priority, &s.config.Priority)
+		if twin.SM.Partitions != nil {
+			s.config.Partitions = twin.SM.Partitions
+		}
 	}
 	r.hostSM = s
-	host.Changed.Watch(func(struct{}) { s.restart() })
+	if s.host != nil {
+		s.host.Changed.Watch(func(struct{}) { s.restart() })
+	} else {
+		s.switchChip.Node().PowerChanged.Watch(func(bool) { s.restart() })
+	}
+}
+
+func (s *hostSM) chip() *sma.Agent {
+	if s.host != nil {
+		return s.host.Chip()
+	}
+	return s.switchChip
+}
+
+func (s *hostSM) lowestPort() int {
+	if s.host != nil {
+		return 1
+	}
+	return 0
 }
 
 func (s *hostSM) restart() {
@@ -38,33 +66,39 @@ func (s *hostSM) restart() {
 		s.manager.Stop()
 		s.manager, s.port = nil, 0
 	}
-	if !s.host.adapter.Working() {
+	if s.host == nil && !s.chip().Node().Powered() || s.host != nil && !s.host.adapter.Working() {
 		return
 	}
-	s.port = 1
-	for s.port < s.host.adapter.Sockets() && s.room.cableAt[Socket{Host: s.host, Label: s.port}] == nil {
-		s.port++
+	if s.host != nil {
+		s.port = min(max(s.boundPort, 1), s.chip().Node().Spec().Ports)
+		for s.boundPort == 0 && s.port < s.host.adapter.Sockets() && s.room.cableAt[Socket{Host: s.host, Label: s.port}] == nil {
+			s.port++
+		}
 	}
 	s.manager = sm.Start(s.site(), s.config)
 	s.watchLink()
 }
 
 func (s *hostSM) site() sm.Site {
-	chip := s.host.Chip()
+	chip := s.chip()
+	name := chip.Node().Name
+	if s.host != nil {
+		name = s.host.Name
+	}
 	return sm.Site{
 		Clock:    s.room.Clock,
 		Endpoint: chip.Endpoint(chip.Node().Port(s.port)),
 		Memory:   &s.memory,
 		Locate:   s.room.nameChip,
 		Report: func(severity event.Severity, kind event.Kind, source, text string) {
-			s.room.Record(severity, kind, cmp.Or(source, s.host.Name), text)
+			s.room.Record(severity, kind, cmp.Or(source, name), text)
 		},
 	}
 }
 
 // watchLink stands for the driver, since no trap can tell of the SM's own link.
 func (s *hostSM) watchLink() {
-	s.unwatch = s.host.Chip().Node().StateChanged.Watch(func(change fabric.Transition) {
+	s.unwatch = s.chip().Node().StateChanged.Watch(func(change fabric.Transition) {
 		if change.From == mad.PortDown || change.Port.State() == mad.PortDown {
 			s.manager.Notify()
 		}

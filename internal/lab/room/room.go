@@ -80,6 +80,8 @@ type Room struct {
 	hostSM *hostSM
 	// atBoot is what waits for the lab to settle for the first time.
 	atBoot []func()
+	// bootSteps come before that, and the lab settles after each.
+	bootSteps []func()
 	// loadingTwin is set while a twin's ports go Active with no SM to tell.
 	loadingTwin bool
 }
@@ -161,7 +163,7 @@ func (r *Room) Cables() []*Cable { return r.cables }
 // Origin returns the spec that the lab was built from. It is not to be changed.
 func (r *Room) Origin() *spec.Lab { return &r.origin }
 
-// WithoutSM reports that no emulated subnet manager runs, whatever the switches' settings say.
+// WithoutSM reports that the lab was started with no emulated subnet manager, whatever the switches' settings say.
 func (r *Room) WithoutSM() bool { return r.options.WithoutSM }
 
 // Catalog returns the models that the lab can use.

@@ -127,12 +127,13 @@ func (s *Lab) EnableOneSM(catalog *hwprofiles.Catalog) {
 	found := false
 	for index := range s.Chassis {
 		c := &s.Chassis[index]
-		managed := c.managed(catalog)
+		managed := c.HasSM(catalog)
 		c.SMDisabled, found = managed && found, found || managed
 	}
 }
 
-func (c *Chassis) managed(catalog *hwprofiles.Catalog) (managed bool) {
+// HasSM reports whether the chassis has a management card whose firmware has a subnet manager.
+func (c *Chassis) HasSM(catalog *hwprofiles.Catalog) (managed bool) {
 	if model, err := catalog.Chassis(c.Model); err == nil {
 		if firmware, err := card.For(catalog, model); err == nil && !firmware.HasSM {
 			return false

@@ -182,7 +182,7 @@ func (s *Lab) Locate(line int, err error) error {
 
 // IdleSMHost says what keeps the first host from the fabric, if that host is to run the SM, or returns "".
 func (s *Lab) IdleSMHost() string {
-	if len(s.Hosts) == 0 || slices.ContainsFunc(s.Chassis, func(c Chassis) bool { return c.managed(s.Catalog) }) {
+	if len(s.Hosts) == 0 || slices.ContainsFunc(s.Chassis, func(c Chassis) bool { return c.HasSM(s.Catalog) }) {
 		return ""
 	}
 	host := s.Hosts[0]

@@ -5,19 +5,48 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/isrsim/isrsim/internal/ib/fabric"
 	"github.com/isrsim/isrsim/internal/ib/mad"
 	"github.com/isrsim/isrsim/internal/ib/sm"
+	"github.com/isrsim/isrsim/internal/ib/sm/sa"
 )
 
 // Twin is what a lab has from a running fabric, beside its shape, its counters and its faults.
 type Twin struct {
 	Files    []Reading
 	Inferred []Inference
-	// Chips is what the fabric's SM had set, by node GUID. It stands where no emulated SM runs.
-	Chips map[mad.GUID]Running
-	// Partitions, unless nil, is what an SM on a host starts with. PartitionsConf is the same as OpenSM's file.
-	Partitions     sm.Partitions
-	PartitionsConf string
+	// Chips is what the fabric's SM had set, by node GUID.
+	Chips map[mad.GUID]*Running
+	SM    SeenSM
+	// Details is what the evidence says of each node's hardware, by node GUID.
+	Details map[mad.GUID]*Details
+}
+
+// SeenSM is the master SM of a twin's fabric.
+type SeenSM struct {
+	// Port is the GUID of the host's or plain switch's port that it runs on. With 0 it runs where any lab's does.
+	Port mad.GUID
+	// Priority and Partitions, unless nil, are what it starts with there. An embedded SM has them in its chassis's Config.
+	Priority   *uint8
+	Partitions sm.Partitions
+	Groups     []sa.SeenGroup
+}
+
+// Details is what ibdiagnet2 has read from a node. Zero values are not known.
+type Details struct {
+	Celsius *float64
+	// Firmware is a version such as 31.2012.1024.
+	Firmware, PSID string
+	Serial, Part   string
+	// Cables is by port number.
+	Cables map[int]CableDetails
+}
+
+// CableDetails is what a cable's module says of itself, as the tool wrote it.
+type CableDetails struct {
+	// Identifier is the kind of plug, such as "OSFP (0x08)", and Type the medium, such as "850 nm VCSEL".
+	Vendor, Part, Serial, Identifier, Length, Type string
+	Celsius                                        *float64
 }
 
 // Reading says what one file is, and what it gave.
@@ -38,12 +67,37 @@ func (i Inference) String() string { return fmt.Sprintf("%s:%d: %s", i.File, i.L
 
 // Running is what an SM has set in one chip.
 type Running struct {
-	// Routes is a switch's unicast table, up to its LinearFDBTop.
-	Routes []uint8
-	// Armed and Active are port numbers.
-	Armed, Active []int
+	// Routes is a switch's unicast table, up to its LinearFDBTop, and Multicast its multicast table. Each is nil if it is not known.
+	Routes    []uint8
+	Multicast map[mad.LID]fabric.PortSet
+	// Init, Armed and Active are port numbers.
+	Init, Armed, Active []int
+	// MulticastPackets is how many of a port's packets, sent and received, were multicast ones.
+	MulticastPackets map[int][2]uint64
 	// PKeys has the partition tables that are not the factory's, by port number.
 	PKeys map[int][]mad.PKey
+}
+
+// The longest partition table that a twin keeps, and the multicast LIDs that every modelled switch has.
+const (
+	MaxPKeys  = 256
+	MaxGroups = 1024
+)
+
+// StateOf returns the state that a port was seen in, or 0.
+func (r *Running) StateOf(port int) mad.PortState {
+	switch {
+	case r == nil:
+		return 0
+	case slices.Contains(r.Active, port):
+		return mad.PortActive
+	case slices.Contains(r.Armed, port):
+		return mad.PortArmed
+	case slices.Contains(r.Init, port):
+		return mad.PortInit
+	default:
+		return 0
+	}
 }
 
 // Chips yields the chips that the spec describes.
@@ -71,13 +125,4 @@ func (c *Chip) Port(number int) *Port {
 		index, c.Ports = len(c.Ports), append(c.Ports, Port{Number: number})
 	}
 	return &c.Ports[index]
-}
-
-// SetSMConfig lays JSON over the start-up configuration of every managed chassis, none of which has one yet.
-func (s *Lab) SetSMConfig(config []byte) {
-	for index := range s.Chassis {
-		if s.Chassis[index].managed(s.Catalog) {
-			s.Chassis[index].Config = config
-		}
-	}
 }
