@@ -124,7 +124,7 @@ func (p *parser) eachListed(listing, tool string, isData func(string) bool, read
 			p.warn(p.line, "this line of %s is cut short or garbled, and is passed over", tool)
 		}
 	}
-	if len(garbled) > 1 && 2*len(garbled) > good || len(garbled) > good {
+	if len(garbled) > 1 && 2*len(garbled) > good || len(garbled) > 0 && len(garbled) >= good {
 		return p.errorAt(garbled[0], "this line of %s is cut short, wrapped or garbled, and so are %d more; get the file as the tool wrote it", tool, len(garbled)-1)
 	}
 	return nil
