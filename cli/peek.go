@@ -8,6 +8,7 @@ import (
 )
 
 // Peek returns the rows that a show command would print, without headings, and with two spaces between their cells.
+// An indented row begins with the line that it stands under, without which "Status: Failed" would say nothing.
 // It logs nobody in and changes nothing. It returns false for a line that is no such command on this model. Call it inside the world.
 func (s *Switch) Peek(line string) (rows []string, shown bool) {
 	session := &Session{sw: s, user: s.firmware.Superuser, level: chassis.Privileged, mode: s.dialect.Privileged}
@@ -23,9 +24,16 @@ func (s *Switch) Peek(line string) (rows []string, shown bool) {
 	if err := found.command.Do(c, s.chassis); err != nil {
 		return []string{"Error: " + err.Error()}, true
 	}
+	var section string
 	for _, table := range c.blocks {
 		for _, cells := range table.rows[table.heading:] {
-			rows = append(rows, strings.Join(cells, "  "))
+			row := strings.Join(cells, "  ")
+			if table.tabs == 0 {
+				section = row
+			} else {
+				row = section + " " + strings.Replace(row, ": ", ":  ", 1)
+			}
+			rows = append(rows, row)
 		}
 	}
 	return rows, true

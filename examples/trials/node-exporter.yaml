@@ -6,8 +6,7 @@ lab: isr9096
 host: h7
 target: h7
 setup:
-  - host: h7
-    exec: >
+  - exec: >
       prometheus-node-exporter --web.listen-address=127.0.0.1:${ISRSIM_FREE_PORT}
       --collector.disable-defaults --collector.infiniband
     background: true
@@ -18,9 +17,5 @@ command: curl -sf --noproxy * http://127.0.0.1:${ISRSIM_FREE_PORT}/metrics
 # The alert rules: port 1 is not Active, is below 10 Gb/s, has symbol errors or discards, or has been down.
 match: >-
   ^node_infiniband_(state_id\{.*port="1"\} [^4]|rate_bytes_per_second\{.*port="1"\} .*e\+08|(symbol_error|port_discards_transmitted|link_downed)_total\{.*\} [1-9])
-# What a host cannot see of the fabric.
-accept: [
-  babbling-port, hung-agent, slow-agent, lossy-agent, lost-table, psu-failure, fan-stall, sensor-failure, blocked-intake,
-  hung-smb, pulled-fabric-board, pulled-fan, unplugged-cord, failover, lost-sm, host-off,
-  corrupt-eeprom, stuck-i2c, overloaded-agent, missed-first-sweep, bad-fdb-top, refused-joins,
-]
+# What a host cannot see of the fabric, and an adapter that is slow to give its counters.
+accept: [out-of-reach, hung-agent, slow-agent, lossy-agent, overloaded-agent]

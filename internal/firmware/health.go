@@ -75,8 +75,9 @@ var voltaireHealth = Health{
 		{"system show", Alarms, ""},
 		{"port show", Ports, ""}, {"port show midplane", Ports, ""}, {"cable-config show", Ports, ""}, {"bad-ports show", Ports, ""},
 		{"counters show", Counters, `(  \d+){4}`},
-		{"pm errors show", Counters, `^Read \d+ ports`},
+		{"pm errors show", Counters, `^Read .* ago; `},
 		{"sm-info show", SM, ""}, {"sm-list show", SM, ""}, {"multicast show", SM, ""}, {"multicast refused show", SM, ""},
+		{"sm-statistics show", SM, `^(heavy|light|table|MADs sent  ).*`},
 		{"sensors show", Sensors, ""}, {"temperature show", Sensors, ""}, {"fans show", Sensors, ""}, {"power show", Sensors, ""},
 		{"slot show", Parts, ""}, {"front show", Parts, ""}, {"rear show", Parts, ""}, {"smb-state show", Parts, ""},
 		{"inventory show", Parts, ""}, {"module-firmware show", Parts, ""},
@@ -113,6 +114,16 @@ var voltaireHealth = Health{
 var cpqRack = snmp.OID{1, 3, 6, 1, 4, 1, 232, 22}
 
 var oaHealth = Health{
+	Reports: []Report{
+		{"show health", Alarms, ""}, {"show enclosure status", Alarms, ""}, {"show topology", Alarms, ""},
+		{"show enclosure powersupply all", Parts, ""}, {"show enclosure fan all", Parts, ""}, {"show oa status all", Parts, ""},
+		{"show server list", Parts, ""}, {"show server names", Parts, ""}, {"show server status all", Parts, ""},
+		{"show interconnect list", Parts, ""}, {"show interconnect status all", Parts, ""}, {"show fru", Parts, ""}, {"show all", Parts, ""},
+		{"show server port map all", Ports, ""}, {"show interconnect port map all", Ports, ""},
+		{"show enclosure temp", Sensors, ""}, {"show server temp all", Sensors, ""}, {"show power", Sensors, ""},
+		{"show syslog oa", Log, ""}, {"show syslog history", Log, ""},
+	},
+	Restless: `^\w{3} +\d+ \d\d:\d\d:\d\d|-?\d+C/ *-?\d+F|.*(Output|Available|Allocated|Present Power|Wattage used|Speed|consumed|Virtual Fan):.*`,
 	Objects: []Object{
 		{"cpqRackPowerSupplyCondition", cpqRack.With(2, 5, 1, 1, 1, 17), State},
 		{"cpqRackPowerSupplyPresent", cpqRack.With(2, 5, 1, 1, 1, 16), State},

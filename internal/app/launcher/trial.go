@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -32,10 +33,10 @@ import (
 const progressInterval = 3 * time.Second
 
 type trialFlags struct {
-	plan           trial.Plan
-	seed           uint64
-	modernPMA      bool
-	junit, stories string
+	plan             trial.Plan
+	seed             uint64
+	modernPMA, shell bool
+	junit, stories   string
 }
 
 func (e *env) trialCommand() *cobra.Command {
@@ -63,7 +64,15 @@ func (e *env) trialCommand() *cobra.Command {
 			}
 			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGHUP)
 			defer stop()
-			report, err := e.holdTrial(ctx, plan)
+			if f.shell {
+				return e.withBench(ctx, plan, func(bench trial.Bench, quiet func()) error { return e.openShell(ctx, plan, bench, quiet) })
+			}
+			var report trial.Report
+			err = e.withBench(ctx, plan, func(bench trial.Bench, _ func()) (err error) {
+				bench.CommandFor = func(name string) string { return shellCommand(cmd, args, name) }
+				report, err = trial.Run(ctx, plan, bench)
+				return err
+			})
 			if ctx.Err() != nil {
 				return fmt.Errorf("the trial was interrupted after %d cases", len(report.Faults))
 			}
@@ -77,21 +86,22 @@ func (e *env) trialCommand() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.StringSliceVar((*[]string)(&f.plan.Faults), "faults", nil, "try only these `kinds` of fault and event")
-	flags.StringSliceVar((*[]string)(&f.plan.Accept), "accept", nil, "let the tool miss these `kinds`")
+	flags.StringSliceVar((*[]string)(&f.plan.Accept), "accept", nil, "let the tool miss these `kinds`; "+trial.OutOfReach+" is all that show only where it does not read")
 	flags.StringVar(&f.plan.Match, "match", "", "an alarm is output that matches this `regex`; {name}, {guid}, {lid} and {target} stand for the fault's target")
-	flags.StringVar(&f.plan.Host, "host", "", "the `host` that the tool runs on (default: the first)")
+	flags.StringVar(&f.plan.Host, "host", "", "the `host` that the tool and its daemons run on (default: the first)")
 	flags.StringVar(&f.plan.Target, "target", "", "the `host` whose cable, adapter and board get the faults (default: the last)")
 	flags.DurationVar(&f.plan.Timeout, "timeout", trial.DefaultTimeout, "stop a run of the tool after this wall `time`")
-	flags.DurationVar(&f.plan.Wait, "wait", time.Minute, "let at least this virtual `time` pass after each fault")
+	flags.DurationVar(&f.plan.Wait, "wait", trial.DefaultWait, "let at least this virtual `time` pass after each fault")
 	flags.BoolVar(&f.plan.KeepCounters, "keep-counters", false, "do not clear the error counters after a repair")
 	flags.IntVar(&f.plan.Random, "random", 0, "also play this `number` of random stories, and shrink those that fail")
 	flags.IntVar(&f.plan.Steps, "steps", trial.DefaultSteps, "the `number` of steps in a story")
 	flags.Uint64Var(&f.seed, "seed", room.DefaultSeed, "the `number` that the lab's chance and the stories derive from")
 	flags.BoolVar(&f.modernPMA, "modern-pma", false, "give old chips the 64-bit counters that today's exporters read")
+	flags.BoolVar(&f.shell, "shell", false, "stop at the one case of --faults, and open a shell in which the tool runs as the trial would run it")
 	flags.StringVar(&f.junit, "junit", "", "also write JUnit XML to this `file`")
 	flags.StringVar(&f.stories, "stories", ".", "the `folder` for the scripts of failing stories")
 	e.CompleteFlag(cmd, "faults", subcommand.Words(trial.CaseNames()...))
-	e.CompleteFlag(cmd, "accept", subcommand.Words(trial.CaseNames()...))
+	e.CompleteFlag(cmd, "accept", subcommand.Words(append(trial.CaseNames(), trial.OutOfReach)...))
 	return cmd
 }
 
@@ -107,7 +117,7 @@ func (f *trialFlags) read(cmd *cobra.Command, args []string) (plan trial.Plan, e
 	}
 	for name, overrule := range map[string]func(){
 		"faults": func() { plan.Faults = trimmed(f.plan.Faults) }, "accept": func() { plan.Accept = trimmed(f.plan.Accept) },
-		"match": func() { plan.Match = f.plan.Match }, "host": func() { plan.Host = f.plan.Host },
+		"match":   func() { plan.Match = f.plan.Match },
 		"timeout": func() { plan.Timeout = f.plan.Timeout }, "wait": func() { plan.Wait = f.plan.Wait },
 		"random": func() { plan.Random = f.plan.Random }, "steps": func() { plan.Steps = f.plan.Steps },
 		"keep-counters": func() { plan.KeepCounters = f.plan.KeepCounters }, "target": func() { plan.Target = f.plan.Target },
@@ -115,6 +125,12 @@ func (f *trialFlags) read(cmd *cobra.Command, args []string) (plan trial.Plan, e
 		if cmd.Flags().Changed(name) {
 			overrule()
 		}
+	}
+	if host := cmp.Or(f.plan.Host, plan.Host); host != "" {
+		plan.PlaceOn(host)
+	}
+	if f.shell && len(plan.Faults) != 1 {
+		return plan, subcommand.Usagef("--shell brings up one case; name it with --faults")
 	}
 	if cmd.Flags().Changed("seed") {
 		plan.Flags = append(plan.Flags, "--seed", strconv.FormatUint(f.seed, 10))
@@ -126,7 +142,7 @@ func (f *trialFlags) read(cmd *cobra.Command, args []string) (plan trial.Plan, e
 		return plan, subcommand.Usagef("--%w", err)
 	}
 	if _, err := os.Stat(plan.Lab); err == nil && strings.ContainsAny(plan.Lab, "./") {
-		// A story's script and a case's command are used from other folders.
+		// A story's script is used from other folders.
 		plan.Lab, err = filepath.Abs(plan.Lab)
 		return plan, err
 	}
@@ -165,31 +181,37 @@ func readTrialFile(path string) (trial.Plan, error) {
 	return plan, nil
 }
 
-func (e *env) holdTrial(ctx context.Context, plan trial.Plan) (report trial.Report, err error) {
+// withBench starts a lab of the trial's own, and ends it when hold returns. quiet ends the reports of progress before that.
+func (e *env) withBench(ctx context.Context, plan trial.Plan, hold func(bench trial.Bench, quiet func()) error) error {
 	// A setup may be what makes the program.
 	if _, err := launch.FindProgram(plan.Command[0]); err != nil && len(plan.Setup) == 0 {
-		return report, err
+		return err
 	}
 	scratch, state, remove, err := makeScratch("trial")
 	if err != nil {
-		return report, err
+		return err
 	}
 	defer remove()
 	dir := labdir.Dir(filepath.Join(scratch, "lab"))
 	progress, stop := e.showProgress()
-	defer stop()
+	quiet := sync.OnceFunc(stop)
+	defer quiet()
 	running, err := StartLab(ctx, dir, e.Err, append(slices.Clone(plan.Flags), "--", plan.Lab))
 	if err != nil {
-		return report, err
+		return err
 	}
 	defer running.Close()
 	player, err := newPlayer(ctx, dir, state, running.Server)
 	if err != nil {
-		return report, err
+		return err
 	}
 	defer player.Close()
 	player.Orphans, player.MaxProcesses = process.Kill, plan.MaxProcesses
-	return trial.Run(ctx, plan, trial.Bench{Server: running.Server, Player: player, Scratch: scratch, Progress: progress})
+	mark := func() (func() error, error) {
+		present, err := running.Mark()
+		return func() error { return running.ReturnTo(present) }, err
+	}
+	return hold(trial.Bench{Lab: running, Mark: mark, Player: player, Scratch: scratch, Progress: progress}, quiet)
 }
 
 func (e *env) showProgress() (tell func(string), stop func()) {

@@ -10,111 +10,178 @@ import (
 
 	"github.com/isrsim/isrsim/internal/control/script"
 	"github.com/isrsim/isrsim/internal/lab/hostport"
+	"github.com/isrsim/isrsim/internal/verdict/observe"
 	"github.com/isrsim/isrsim/internal/verdict/trial"
 )
 
-// shownToolLines is how much of the tool's output is printed for a failure; the JSON has more.
-const shownToolLines = 5
+const (
+	// shownToolLines is how much of the tool's output is printed for a failure, and shownSigns how many signs. The JSON has more.
+	shownToolLines = 5
+	shownSigns     = 3
+)
 
 func (e *env) showTrial(plan trial.Plan, r trial.Report) {
-	e.showTrialDetails(r)
-	table := e.Table("FAULT", "TARGET", "RESULT", "AFTER REPAIR", "MADS", "TIME-OUTS")
-	count := func(n uint64) string { return strconv.FormatUint(n, 10) }
-	table.Row("none", "", strings.ReplaceAll(string(r.Healthy), "-", " "), "", count(r.HealthyRun.MADs.Total), count(r.HealthyRun.MADs.Timeouts))
-	var accepted, staying int
-	var outgrown []string
+	if r.Untouched() {
+		e.Paragraph("", trial.UntouchedAdvice)
+		e.showToolOutput(r.HealthyRun)
+		fmt.Fprintln(e.Out)
+	}
+	e.showMatrix(r)
+	e.showTrialNotes(plan, r)
+	e.showFailures(r)
+	if !r.Untouched() {
+		e.showMissesInReach(r)
+		e.showMissesOutOfReach(r)
+	}
+	e.showStories(r)
+	verdict, accepted, staying := "failed", 0, 0
+	if r.Passed {
+		verdict = "passed"
+	}
+	for _, c := range r.Faults {
+		if c.Accepted {
+			accepted++
+		}
+		if c.Stays() {
+			staying++
+		}
+	}
+	fmt.Fprintf(e.Out, "\n%s: %d noticed, %d missed (%d accepted), %d hung, %d crashed, %d alarms stay\n",
+		verdict, r.Count(trial.Noticed), r.Count(trial.Missed), accepted, r.Count(trial.Hung), r.Count(trial.Crashed), staying)
+}
+
+func (e *env) showMatrix(r trial.Report) {
+	heading := []string{"FAULT", "TARGET", "RESULT", "AFTER REPAIR"}
+	if r.MADs.Total > 0 {
+		heading = append(heading, "MADS", "TIME-OUTS")
+	}
+	table := e.Table(heading...)
+	row := func(run trial.RunReport, cells ...string) {
+		cells = append(cells, strconv.FormatUint(run.MADs.Total, 10), strconv.FormatUint(run.MADs.Timeouts, 10))
+		table.Row(cells[:len(heading)]...)
+	}
+	row(r.HealthyRun, "none", "", strings.ReplaceAll(string(r.Healthy), "-", " "), "")
 	for _, c := range r.Faults {
 		result, after := string(c.Result), "quiet"
+		if c.InReach != nil && !*c.InReach {
+			result += ", out of reach"
+		}
 		if c.Accepted {
-			result, accepted = result+" (ok)", accepted+1
+			result += " (ok)"
 		}
 		switch {
 		case c.AfterRepair.Reason != "":
 			after = "broke"
 		case c.Stays():
-			after, staying = "alarm stays", staying+1
+			after = "alarm stays"
 		case !c.Recovered:
 			after = "not repaired"
 		}
+		row(c.Run, c.Fault, c.Target, result, after)
+	}
+	table.Flush()
+}
+
+func (e *env) showTrialNotes(plan trial.Plan, r trial.Report) {
+	var notes, outgrown []string
+	for _, skip := range r.Skipped {
+		notes = append(notes, fmt.Sprintf("Skipped %s: %s.", skip.Fault, skip.Reason))
+	}
+	for _, c := range r.Faults {
 		if c.Result == trial.Noticed && slices.Contains(plan.Accept, c.Fault) {
 			outgrown = append(outgrown, c.Fault)
 		}
-		table.Row(c.Fault, c.Target, result, after, count(c.Run.MADs.Total), count(c.Run.MADs.Timeouts))
-	}
-	table.Flush()
-	fmt.Fprintln(e.Out)
-	for _, skip := range r.Skipped {
-		e.Paragraph("", fmt.Sprintf("Skipped %s: %s.", skip.Fault, skip.Reason))
 	}
 	if outgrown != nil {
-		e.Paragraph("", "Accepted as misses, but noticed now: "+strings.Join(outgrown, ", ")+".")
+		notes = append(notes, "Accepted as misses, but noticed now: "+strings.Join(outgrown, ", ")+".")
 	}
-	e.Paragraph("", "A healthy run sent "+describeMADs(r.HealthyRun.MADs))
-	e.Paragraph("", fmt.Sprintf("All %d runs sent %s", r.Runs, describeMADs(r.MADs)))
+	if r.Count(trial.Invisible) > 0 {
+		notes = append(notes, "An invisible case showed in nothing that a tool can read, and does not count.")
+	}
+	if len(r.Read) > 0 {
+		notes = append(notes, "The tool read "+describeSources(r.Read)+".")
+	}
+	if r.MADs.Total > 0 {
+		notes = append(notes, "A healthy run sent "+describeMADs(r.HealthyRun.MADs), fmt.Sprintf("All %d runs sent %s", r.Runs, describeMADs(r.MADs)))
+	}
 	if r.Breaches != nil {
-		e.Paragraph("", "A run broke the bounds: "+strings.Join(r.Breaches, "; ")+".")
+		notes = append(notes, "A run broke the bounds: "+strings.Join(r.Breaches, "; ")+".")
 	}
-	e.showStories(r)
-	verdict := "failed"
-	if r.Passed {
-		verdict = "passed"
+	if notes != nil {
+		e.Paragraph("", "\n"+strings.Join(notes, "\n"))
 	}
-	fmt.Fprintf(e.Out, "%s: %d noticed, %d missed (%d accepted), %d hung, %d crashed, %d alarms stay\n",
-		verdict, r.Count(trial.Noticed), r.Count(trial.Missed), accepted, r.Count(trial.Hung), r.Count(trial.Crashed), staying)
 }
 
-// showTrialDetails comes before the table, so that the table is what stays on the screen.
-func (e *env) showTrialDetails(r trial.Report) {
+// describeSources names the first few.
+func describeSources(sources []observe.Source) string {
+	const most = 8
+	var names []string
+	for _, source := range sources[:min(len(sources), most)] {
+		names = append(names, source.String())
+	}
+	if len(sources) > most {
+		names = append(names, fmt.Sprintf("and %d more", len(sources)-most))
+	}
+	return strings.Join(names, ", ")
+}
+
+// showFailures tells of all that is no miss.
+func (e *env) showFailures(r trial.Report) {
 	if r.Healthy == trial.FalseAlarm {
-		e.Paragraph("", "The healthy lab: "+cmp.Or(r.HealthyRun.Reason, fmt.Sprintf("a false alarm, with exit status %d", r.HealthyRun.Status)))
+		e.Paragraph("", "\nThe healthy lab: "+cmp.Or(r.HealthyRun.Reason, fmt.Sprintf("a false alarm, with exit status %d", r.HealthyRun.Status)))
 		e.showToolOutput(r.HealthyRun)
-		fmt.Fprintln(e.Out)
 	}
 	for _, c := range r.Faults {
-		switch heading := c.Fault + " at " + c.Target + ": "; {
+		switch heading := "\n" + c.Fault + " at " + c.Target + ": "; {
+		case c.Run.Reason != "":
+			e.Paragraph("", fmt.Sprintf("%s%s (%s)", heading, c.Result, c.Reason))
+			e.showToolOutput(c.Run)
 		case c.Reason != "":
 			e.Paragraph("", fmt.Sprintf("%s%s (%s)", heading, c.Result, c.Reason))
-			if c.Run.Reason != "" {
-				e.showToolOutput(c.Run)
-			} else {
-				e.showToolOutput(c.AfterRepair)
-			}
-		case c.Result == trial.Missed && !c.Accepted && len(c.Shows) == 0:
-			e.Paragraph("", heading+"missed, and it showed nowhere in "+c.Waited)
-		case c.Result == trial.Missed && !c.Accepted:
-			e.Paragraph("", heading+"missed. It shows in")
-			e.showSigns(c.Shows)
+			e.showToolOutput(c.AfterRepair)
 		case c.Stays() && r.Healthy == trial.Quiet:
 			e.Paragraph("", heading+"the alarm stays after the repair")
 			e.showToolOutput(c.AfterRepair)
 		case len(c.Unrepaired) > 0:
 			e.Paragraph("", heading+"the repair did not bring the lab back")
-			e.showSigns(c.Unrepaired)
+			e.Paragraph("  ", c.Unrepaired[0].String())
 		default:
 			continue
 		}
 		e.Paragraph("  $ ", c.Command)
-		fmt.Fprintln(e.Out)
 	}
 }
 
-// showSigns prints the first sign of each surface.
-func (e *env) showSigns(signs []trial.Sign) {
-	for index, sign := range signs {
-		if index > 0 && signs[index-1].Surface == sign.Surface {
-			continue
-		}
-		line, others := fmt.Sprintf("%-8s%s", sign.Surface, sign), -1
-		for _, other := range signs {
-			if other.Surface == sign.Surface {
-				others += 1 + other.More
+func unaccepted(r trial.Report, inReach bool) []trial.CaseReport {
+	return slices.DeleteFunc(slices.Clone(r.Faults), func(c trial.CaseReport) bool { return c.InReach == nil || c.Accepted || *c.InReach != inReach })
+}
+
+func (e *env) showMissesInReach(r trial.Report) {
+	for _, c := range unaccepted(r, true) {
+		e.Paragraph("", "\n"+c.Fault+" at "+c.Target+": missed, although it shows in what the tool reads")
+		var told []observe.Source
+		for _, sign := range c.Shows {
+			if sign.InReach && len(told) < shownSigns && !slices.Contains(told, sign.Source) {
+				told = append(told, sign.Source)
+				e.Paragraph("  ", fmt.Sprintf("%s: %.160s", sign.Source, sign))
 			}
 		}
-		if others > 0 {
-			line += fmt.Sprintf(" (+%d)", others)
-		}
-		e.Paragraph("  ", line)
+		e.Paragraph("  $ ", c.Command)
 	}
+}
+
+func (e *env) showMissesOutOfReach(r trial.Report) {
+	misses := unaccepted(r, false)
+	if len(misses) == 0 {
+		return
+	}
+	e.Paragraph("", "\nThese misses show only where the tool does not read. Give it another source, or accept them all as "+trial.OutOfReach+".")
+	table := e.Table("FAULT", "SHOWS IN", "AS")
+	for _, c := range misses {
+		table.Row(c.Fault, c.Shows[0].Source.String(), fmt.Sprintf("%.80s", c.Shows[0]))
+	}
+	table.Flush()
+	e.Paragraph("  $ ", misses[0].Command)
 }
 
 func (e *env) showToolOutput(run trial.RunReport) {
@@ -126,7 +193,7 @@ func (e *env) showToolOutput(run trial.RunReport) {
 
 func (e *env) showStories(r trial.Report) {
 	if r.StoriesPlayed > 0 && len(r.Stories) == 0 {
-		fmt.Fprintf(e.Out, "Stories: %d played with seed %d, and none failed.\n", r.StoriesPlayed, r.Seed)
+		fmt.Fprintf(e.Out, "\nStories: %d played with seed %d, and none failed.\n", r.StoriesPlayed, r.Seed)
 	}
 	for _, story := range r.Stories {
 		fmt.Fprintln(e.Out)
@@ -138,7 +205,6 @@ func (e *env) showStories(r trial.Report) {
 		if story.File != "" {
 			e.Paragraph("  $ ", "isrsim "+script.Words{"run", story.File}.String())
 		}
-		fmt.Fprintln(e.Out)
 	}
 }
 

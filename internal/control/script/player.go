@@ -132,6 +132,12 @@ func missedCues(step Step, attempt Attempt) (complaints []string) {
 	return complaints
 }
 
+// Fill returns a program's command line as Attempt would run it.
+func (p *Player) Fill(program Words) Words {
+	step, _ := p.Variables.fill(Step{Exec: program}, false) // only a pattern can be wrong
+	return step.Exec
+}
+
 // Attempt runs a step's command once, and judges nothing.
 func (p *Player) Attempt(ctx context.Context, step Step) (Attempt, error) {
 	step, err := p.Variables.fill(step, false)

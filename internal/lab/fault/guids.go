@@ -17,7 +17,7 @@ import (
 
 var _ = define(Kind{
 	Name: "duplicate-guid", Summary: "a chip restarts with the GUIDs of another", group: ofChips,
-	Target: "a host or a chip", Items: chipItems, Repair: newPartRepair, ShowsWithin: time.Minute,
+	Target: "a host or a chip", Items: chipItems, Repair: newPartRepair, ShowsWithin: 10 * time.Second,
 	Lesson: Lesson{10, Advanced, "A port that stays in Init has been refused by the SM. Compare its GUID in `ibstat` with those that the SM knows; a GUID goes with the adapter.", "had the GUID of"},
 }, func(c *duplicateGUID) []param.Setting {
 	return []param.Setting{param.New("of", "", "the host, chip or node GUID to copy; usually the first other node of the same type",

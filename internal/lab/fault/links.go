@@ -20,19 +20,19 @@ const (
 
 var _ = define(Kind{
 	Name: "bad-cable", Summary: "a cable or midplane link has errors; recoveries, traps, lost MADs and drops follow",
-	Target: aPort, Items: portItems, Repair: newCableRepair, Remedy: NewCable, ShowsWithin: time.Minute,
+	Target: aPort, Items: portItems, Repair: newCableRepair, Remedy: NewCable, ShowsWithin: fabric.Beat,
 	Lesson: Lesson{6, Intermediate, errorsHint, "corrupted symbols"},
 }, func(c *linkDefect) []param.Setting { return []param.Setting{c.errorRate(), c.seatSetting()} })
 
 var _ = define(Kind{
 	Name: "bad-port", Summary: "the same errors, from a board's or adapter's own ports",
-	Target: "a port, or a chip, board or host for all its ports", Items: chipAndPortItems, Repair: newPartRepair, ShowsWithin: time.Minute,
+	Target: "a port, or a chip, board or host for all its ports", Items: chipAndPortItems, Repair: newPartRepair, ShowsWithin: fabric.Beat,
 	Lesson: Lesson{9, Advanced, errorsHint + " If a new cable does not help, it is one of the two ports.", "corrupted symbols"},
 }, func(c *portDefect) []param.Setting { return []param.Setting{c.errorRate()} })
 
 var _ = define(Kind{
 	Name: "dead-lanes", Summary: "a link trains to a lesser width",
-	Target: aPort, Items: portItems, Repair: newCableRepair, Remedy: NewCable, ShowsWithin: time.Minute,
+	Target: aPort, Items: portItems, Repair: newCableRepair, Remedy: NewCable, ShowsWithin: fabric.Beat,
 	Lesson: Lesson{5, Intermediate, "`iblinkinfo` shows the width of every link. Retraining does not mend a wire.", "had dead lanes"},
 }, func(c *linkDefect) []param.Setting {
 	return []param.Setting{param.New("lanes", "1", "how many lanes still work", &c.defect.Lanes, param.WholeWithin(1, 11)), c.seatSetting()}
@@ -40,7 +40,7 @@ var _ = define(Kind{
 
 var _ = define(Kind{
 	Name: "slow-training", Summary: "a link drops, and from then on fails many trainings before it comes up",
-	Target: aPort, Items: portItems, Repair: newCableRepair, Remedy: NewCable, ShowsWithin: time.Minute, Passes: true,
+	Target: aPort, Items: portItems, Repair: newCableRepair, Remedy: NewCable, ShowsWithin: fabric.Beat, Passes: true,
 }, func(c *linkDefect) []param.Setting {
 	return []param.Setting{
 		param.New("time", "3m", "about how long trainings keep failing", &c.defect.Training, param.SpanWithin(time.Second, 20*time.Minute)),
@@ -51,13 +51,13 @@ var _ = define(Kind{
 var _ = define(Kind{
 	Name: "unstable-speed", Summary: "a link retrains now and then, to the next lower speed and its best in turn",
 	Target: aPort, Items: portItems, Repair: newCableRepair, Remedy: NewCable, ShowsWithin: 90 * time.Second,
-}, func(c *linkDefect) []param.Setting {
+}, func(c *unstableSpeed) []param.Setting {
 	return []param.Setting{param.New("period", "1m", "about how long each speed holds", &c.defect.SpeedPeriod, param.SpanFrom(fabric.Beat)), c.seatSetting()}
 })
 
 var _ = define(Kind{
 	Name: "flapping-link", Summary: "a link keeps losing contact and coming back",
-	Target: aPort, Items: portItems, Repair: newCableRepair, Remedy: NewCable, ShowsWithin: time.Minute,
+	Target: aPort, Items: portItems, Repair: newCableRepair, Remedy: NewCable, ShowsWithin: 50 * time.Second,
 	Lesson: Lesson{7, Intermediate, "LinkDowned climbs at both ends of a link that comes and goes. `ibqueryerrors` lists it.", "kept losing contact"},
 }, func(c *linkDefect) []param.Setting {
 	return []param.Setting{
@@ -69,7 +69,7 @@ var _ = define(Kind{
 
 var _ = define(Kind{
 	Name: "babbling-port", Summary: "a port sends one trap over and over while its link is up",
-	Target: aPort, Items: portItems, Repair: newPartRepair + "; disabling the port silences it", ShowsWithin: time.Minute,
+	Target: aPort, Items: portItems, Repair: newPartRepair + "; disabling the port silences it", ShowsWithin: fabric.Beat,
 }, func(c *babblingPort) []param.Setting {
 	traps := map[string]mad.TrapNumber{"129": mad.TrapLinkIntegrity, "130": mad.TrapBufferOverrun, "131": mad.TrapFlowControlWatchdog}
 	return []param.Setting{
@@ -195,6 +195,17 @@ func (c *linkDefect) resume(f *Fault) {
 		return
 	}
 	f.keep(f.carrier.link.Reafflict(c.defect))
+}
+
+type unstableSpeed struct{ linkDefect }
+
+// stage lets the lower speed, with which the fault begins, hold until a tool has looked. By
+// default it would be chance which of the two a tool finds. An SDR link shows only its retraining.
+func (c *unstableSpeed) stage(_ *room.Room, target room.Target, _ *room.Host) (param.Values, []room.Target) {
+	if firstPort(target).Port.Speed() == mad.SDR {
+		return nil, nil
+	}
+	return param.Values{"period": "5m"}, nil
 }
 
 // workingLanes returns how many lanes a fault leaves its link, or 0 if it takes none.

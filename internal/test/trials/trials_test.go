@@ -12,8 +12,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/isrsim/isrsim/internal/firmware"
 	"github.com/isrsim/isrsim/internal/test/harness"
 	"github.com/isrsim/isrsim/internal/test/testenv"
+	"github.com/isrsim/isrsim/internal/verdict/observe"
 	"github.com/isrsim/isrsim/internal/verdict/trial"
 )
 
@@ -37,17 +39,22 @@ func cases(without ...string) string {
 }
 
 // hold runs a trial, and checks that its exit status agrees with its report.
-func hold(t testing.TB, args ...string) (report trial.Report) {
+func hold(t testing.TB, args ...string) trial.Report {
+	t.Helper()
+	return holdIn(t, harness.New(t), args...)
+}
+
+func holdIn(t testing.TB, room *harness.Lab, args ...string) (report trial.Report) {
 	t.Helper()
 	testenv.Program(t, "cc")
-	result := harness.New(t).Try(append([]string{"--json", "trial", "--stories", t.TempDir()}, args...)...)
+	result := room.Try(append([]string{"--json", "trial", "--stories", t.TempDir()}, args...)...)
 	if err := json.Unmarshal([]byte(result.Stdout), &report); err != nil || report.Passed != (result.Status == 0) {
 		t.Fatalf("%v in %+v", err, result)
 	}
 	return report
 }
 
-func write(t *testing.T, content string) string {
+func write(t testing.TB, content string) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "trial.yaml")
 	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
@@ -78,8 +85,9 @@ func caseOf(t *testing.T, report trial.Report, name string) trial.CaseReport {
 // expectMatrix wants every other case missed, with somewhere that it shows, and all quiet when nothing is wrong.
 func expectMatrix(t *testing.T, report trial.Report, noticed string) {
 	t.Helper()
-	noticed = strings.Join(slices.DeleteFunc(strings.Fields(noticed), func(name string) bool {
-		return !*whole && !slices.ContainsFunc(report.Faults, func(c trial.CaseReport) bool { return c.Fault == name })
+	wanted := strings.Fields(noticed)
+	noticed = strings.Join(slices.DeleteFunc(trial.CaseNames(), func(name string) bool {
+		return !slices.Contains(wanted, name) || !*whole && !slices.ContainsFunc(report.Faults, func(c trial.CaseReport) bool { return c.Fault == name })
 	}), " ")
 	if got := with(report, trial.Noticed); got != noticed || report.Healthy != trial.Quiet {
 		t.Errorf("%s when healthy, and noticed\n%s\nwant\n%s\n%s", report.Healthy, got, noticed, report.HealthyRun.Output)
@@ -121,10 +129,10 @@ func TestMatrixOfAnSNMPCheck(t *testing.T) {
 	junit := filepath.Join(t.TempDir(), "report.xml")
 	report := hold(t, examples+"snmp.yaml", "--faults", cases(), "--junit", junit, "--accept", "lost-sm")
 	expectMatrix(t, report, "slow-training board-failure unplugged-cable host-off")
-	for name, want := range map[string]trial.Sign{
-		"bad-cable": {Surface: trial.CounterSurface, Name: "h96/1 RcvErrors"}, "babbling-port": {Surface: trial.TrapSurface, Name: "sw1"},
-		"psu-failure": {Surface: trial.LEDSurface, Name: "sw1/psu4/dc"}, "dead-lanes": {Surface: trial.OIDSurface, Name: "sw1 ifHighSpeed.11024"},
-		"hung-agent": {Surface: trial.AnswerSurface, Name: "h96"}, "blocked-intake": {Surface: trial.SensorSurface, Name: "sw1/line1/temp"},
+	for name, want := range map[string]observe.Sign{
+		"bad-cable": {Surface: firmware.Counters, Name: "h96/1 RcvErrors"}, "babbling-port": {Surface: firmware.Traps, Name: "sw1"},
+		"psu-failure": {Surface: firmware.LEDs, Name: "sw1/psu4/dc"}, "dead-lanes": {Surface: observe.OIDSurface, Name: "sw1 ifHighSpeed.11024"},
+		"hung-agent": {Surface: observe.AnswerSurface, Name: "h96"}, "blocked-intake": {Surface: firmware.Sensors, Name: "sw1/fabric1/temp"},
 	} {
 		if shows := caseOf(t, report, name).Shows; !slices.ContainsFunc(shows, func(s trial.Sign) bool { return s.Surface == want.Surface && s.Name == want.Name }) {
 			t.Errorf("%s shows in %v, want %v", name, shows, want)
@@ -139,8 +147,8 @@ print(*(len(tree.parse(sys.argv[1]).findall(".//" + tag)) for tag in ("testcase"
 		t.Errorf("the JUnit report counts %s, want %s: %v", counted, want, err)
 	}
 
-	line := caseOf(t, report, "pulled-board").Command + `; trap 'isrsim down; rm -r "$ISRSIM_DIR"' EXIT; isrsim exec -- ibswitches | grep -c sLB-24`
-	harness.Contains(t, harness.New(t).Shell(line), "pulled the sLB-24", "\n6\n")
+	line := "echo 'ibswitches | grep -c sLB-24' | SHELL=sh " + caseOf(t, report, "pulled-board").Command
+	harness.Contains(t, harness.New(t).Shell(line), "6\n")
 }
 
 func TestMatrixOfNodeExporter(t *testing.T) {
@@ -219,10 +227,19 @@ func TestAFailureThatDoesNotRepeatIsReportedAsSuch(t *testing.T) {
 }
 
 // BenchmarkMatrix is all that a whole trial adds to the time of a tool that takes none. Every case is a miss, which costs the most.
+// The start of the lab is left out, and the time of the tool's runs is reported by itself.
 func BenchmarkMatrix(b *testing.B) {
-	for b.Loop() {
-		if report := hold(b, "isr9288", "--", "true"); len(report.Faults) < 26 {
-			b.Fatalf("only %d cases", len(report.Faults))
-		}
+	for _, lab := range []struct{ name, argument string }{{"isr9288", "isr9288"}, {"3456-hosts", "../../../examples/labs/hosts-3456.yaml"}} {
+		b.Run(lab.name, func(b *testing.B) {
+			var report trial.Report
+			for b.Loop() {
+				report = hold(b, lab.argument, "--", "true")
+			}
+			if report.Count(trial.Missed) < 30 {
+				b.Fatalf("only %d misses", report.Count(trial.Missed))
+			}
+			b.ReportMetric(report.Seconds-report.ToolSeconds, "s-added")
+			b.ReportMetric(report.ToolSeconds, "s-in-runs")
+		})
 	}
 }

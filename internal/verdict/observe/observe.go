@@ -1,5 +1,5 @@
 // Package observe measures a lab as its users would find it. Grades, tickets and trials all rest on it, and it changes nothing.
-// Call it on the lab's loop.
+// Look sums the lab up, and a Reader reads it through the interfaces that a program has. Call it on the lab's loop.
 package observe
 
 import (

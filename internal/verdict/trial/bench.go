@@ -20,25 +20,36 @@ import (
 	"github.com/isrsim/isrsim/internal/lab/fault"
 	"github.com/isrsim/isrsim/internal/sim/input"
 	"github.com/isrsim/isrsim/internal/sim/loop"
+	"github.com/isrsim/isrsim/internal/verdict/observe"
 )
 
 const (
-	healthySnapshot = "trial-healthy"
 	// retryPause is between two runs under Plan.Within.
 	retryPause = 100 * time.Millisecond
 	// daemonGrace lets a daemon that a probe has crashed be seen to end.
 	daemonGrace = 50 * time.Millisecond
 )
 
+// Lab is a running one.
+type Lab interface {
+	// Server returns the lab as it now is. A rewind makes another.
+	Server() *api.Server
+	// TakeReaders returns the hosts on which programs have looked at the adapter since the last call, and whether through files.
+	TakeReaders() map[string]bool
+}
+
 // Bench is the lab of a trial, and the means to work on it.
 type Bench struct {
-	// Server returns the lab as it now is. A rewind makes another.
-	Server func() *api.Server
+	Lab Lab
+	// Mark notes the present, and returns the way back to it.
+	Mark   func() (rewind func() error, err error)
 	Player *script.Player
 	// Scratch is an empty folder.
 	Scratch string
 	// Progress is told what the trial is doing.
 	Progress func(string)
+	// CommandFor returns the command line that brings a case up.
+	CommandFor func(name string) string
 }
 
 // trial is one that is under way.
@@ -46,17 +57,25 @@ type trial struct {
 	Bench
 	plan   Plan
 	report Report
-	// healthy is what look saw before the first case, and asked what ask saw.
-	healthy, asked view
-	// lastEvent is the journal's at that moment.
-	lastEvent uint64
-	// waits has how long each kind of case took to show.
-	waits map[string]time.Duration
+	// variants are the cases at other targets, for stories.
+	cases, variants []*testCase
+	// lag is how long the lab's last place takes to catch up with a symptom.
+	lag time.Duration
+
+	// healthy is the lab after the healthy run, to which rewind goes back.
+	healthy condition
+	rewind  func() error
+	// reader belongs to the world. uses is what it had seen the tool read by the end of the latest run.
+	reader *observe.Reader
+	uses   observe.Uses
+	// controls are what the healthy lab shows at later times.
+	controls   map[controlKey]observe.View
+	rehearsals map[*testCase]rehearsal
 }
 
 // inWorld runs f with the lab and the tool's host.
 func (t *trial) inWorld(f func(l *lab.Lab, observer *lab.Host)) error {
-	server := t.Server()
+	server := t.Lab.Server()
 	_, err := loop.Get(server.Loop, func() (api.None, error) {
 		observer, err := server.Lab.Host(t.plan.Host)
 		if err == nil {
@@ -85,7 +104,7 @@ func (t *trial) do(ctx context.Context, steps ...step) error {
 
 func (t *trial) take(ctx context.Context, s step) error {
 	if s.action != nil {
-		_, err := t.Server().Do(input.WithSource(ctx, input.Script), s.action)
+		_, err := t.Lab.Server().Do(input.WithSource(ctx, input.Script), s.action)
 		return err
 	}
 	if output := t.Player.Run(ctx, s.line); output.Status != 0 {
@@ -95,28 +114,7 @@ func (t *trial) take(ctx context.Context, s step) error {
 }
 
 func (t *trial) advance(ctx context.Context, span time.Duration) error {
-	return t.Server().Loop.Advance(ctx, span)
-}
-
-func (t *trial) look() (seen view, err error) {
-	err = t.inWorld(func(l *lab.Lab, _ *lab.Host) { seen = look(l, t.lastEvent) })
-	return seen, err
-}
-
-// ask reads the surfaces that have to be asked. That can move counters, so it comes after the run.
-func (t *trial) ask(ctx context.Context) (view, error) {
-	seen, server := view{}, t.Server()
-	agents, err := loop.Get(server.Loop, func() ([]agent, error) { return agentsOf(server), nil })
-	for _, a := range agents {
-		err = cmp.Or(err, a.walk(ctx, seen))
-	}
-	return seen, cmp.Or(err, t.inWorld(func(l *lab.Lab, observer *lab.Host) { askEveryNode(l, observer, seen) }))
-}
-
-// unhealthy lists what is wrong with the equipment itself, whatever its counters and logs remember.
-func (t *trial) unhealthy() ([]Sign, error) {
-	seen, err := t.look()
-	return seen.since(t.healthy, PortSurface, AlarmSurface, SensorSurface), err
+	return t.Lab.Server().Loop.Advance(ctx, span)
 }
 
 // faults returns the state of each fault in the lab, by its number.
@@ -147,15 +145,19 @@ func (t *trial) stateFolders() (live, kept string) {
 }
 
 // keep makes the present the state that every case starts from.
-func (t *trial) keep(ctx context.Context) error {
+func (t *trial) keep() (err error) {
 	live, kept := t.stateFolders()
-	return cmp.Or(copyFiles(live, kept), t.do(ctx, step{line: script.Words{"snapshot", healthySnapshot}}))
+	t.rewind, err = t.Mark()
+	return cmp.Or(err, copyFiles(live, kept))
 }
 
 // restore goes back to that state. Daemons carry on, unless one has ended.
 func (t *trial) restore(ctx context.Context) error {
 	live, kept := t.stateFolders()
-	if err := cmp.Or(t.do(ctx, step{line: script.Words{"rewind", healthySnapshot}}), copyFiles(kept, live)); err != nil {
+	if err := cmp.Or(t.rewind(), copyFiles(kept, live)); err != nil {
+		return err
+	}
+	if err := t.inWorld(func(l *lab.Lab, _ *lab.Host) { t.reader.Follow(l) }); err != nil {
 		return err
 	}
 	if t.Player.LostJob(0) != "" {
@@ -226,6 +228,10 @@ func (t *trial) runOnce(ctx context.Context, during ...script.Cue) (r run, err e
 		return r, err
 	}
 	t.report.count(*r.MADs, time.Since(began), t.plan.MADs)
+	readers := t.Lab.TakeReaders()
+	if err := t.inWorld(func(l *lab.Lab, _ *lab.Host) { t.uses = t.reader.Collect(l, readers) }); err != nil {
+		return r, err
+	}
 	grace := time.Duration(0)
 	if r.Status != 0 {
 		grace = daemonGrace

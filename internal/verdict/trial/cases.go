@@ -11,13 +11,15 @@ import (
 	"github.com/isrsim/isrsim/internal/ib/mad"
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/lab/fault"
-	"github.com/isrsim/isrsim/internal/lab/room"
+	"github.com/isrsim/isrsim/internal/verdict/observe"
 )
 
 // testCase is one fault or event at one target.
 type testCase struct {
 	name, target string
 	identity     identity
+	// chassis are those whose cards could show it.
+	chassis []string
 	// kind is nil for an event, and for a case of the plan's own.
 	kind *fault.Kind
 	// cause is what is wrong, and trigger what has to follow for that to show. A fault without a repair is cleared by its number.
@@ -62,7 +64,8 @@ func (s *site) cases(plan Plan) (cases []*testCase, skipped []Skip, err error) {
 			return
 		}
 		if c := find(); c != nil {
-			c.name, cases = name, append(cases, c)
+			c.name, c.chassis = name, s.chassisNear(c.target)
+			cases = append(cases, c)
 		} else {
 			skipped = append(skipped, Skip{name, "it needs " + needs})
 		}
@@ -199,10 +202,5 @@ func (s *site) lostSM() *testCase {
 	if c.cause != nil {
 		return c
 	}
-	return s.switchedOff(func(t lab.Target) bool { return room.AnnouncesSM(t.Chip, linkedPort(t.Host)) })
-}
-
-// mendsItself reports a fault that passes so soon that the tool has to run at once.
-func (c *testCase) mendsItself() bool {
-	return c.kind != nil && c.kind.Passes && c.kind.ShowsWithin == 0
+	return s.switchedOff(func(t lab.Target) bool { return observe.RunsSM(t.Host) })
 }

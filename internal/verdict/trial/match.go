@@ -10,6 +10,7 @@ import (
 	"github.com/isrsim/isrsim/internal/base/suggest"
 	"github.com/isrsim/isrsim/internal/base/text"
 	"github.com/isrsim/isrsim/internal/lab"
+	"github.com/isrsim/isrsim/internal/verdict/observe"
 	"github.com/isrsim/isrsim/sma"
 )
 
@@ -39,7 +40,7 @@ func (s *site) identify(t lab.Target) (id identity) {
 	if t.Host != nil {
 		id.addName(t.Host.Name)
 		if port == nil {
-			port = linkedPort(t.Host)
+			port = observe.LinkedPort(t.Host)
 		}
 	}
 	if port != nil && port.Peer() != nil {

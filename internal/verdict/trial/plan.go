@@ -26,10 +26,14 @@ const format = 1
 const (
 	DefaultTimeout = 30 * time.Second
 	DefaultSteps   = 30
+	DefaultWait    = time.Minute
 	maxStories     = 10000
 	maxSteps       = 1000
 	maxWait        = 24 * time.Hour
 )
+
+// OutOfReach, among the accepted cases, stands for every miss that shows only where the tool does not read.
+const OutOfReach = "out-of-reach"
 
 // Plan is a trial, as a file or a command line gives it.
 type Plan struct {
@@ -144,6 +148,9 @@ func (p Plan) Check() error {
 		known = append(known, own.Name)
 	}
 	for index, name := range slices.Concat(p.Faults, p.Accept) {
+		if index == len(p.Faults) {
+			known = append(known, OutOfReach)
+		}
 		if !named(known, name) {
 			key := "faults"
 			if index >= len(p.Faults) {
@@ -156,7 +163,7 @@ func (p Plan) Check() error {
 }
 
 func (c OwnCase) check(taken []string) error {
-	if named(taken, c.Name) {
+	if named(taken, c.Name) || strings.EqualFold(c.Name, OutOfReach) {
 		return fmt.Errorf("there is a case %.40q already", c.Name)
 	}
 	if len(c.Do) == 0 || len(c.Repair) == 0 {
@@ -168,6 +175,37 @@ func (c OwnCase) check(taken []string) error {
 		}
 	}
 	return nil
+}
+
+// PlaceOn runs the tool on a host, and with it the daemons on trial: those that name no host of their own, or the tool's.
+func (p *Plan) PlaceOn(host string) {
+	for index := range p.Setup {
+		step := &p.Setup[index]
+		if !step.Background || step.Host != "" && !strings.EqualFold(step.Host, p.Host) {
+			continue
+		}
+		if step.Ready != nil && len(step.Ready.Exec) > 0 && strings.EqualFold(step.Ready.Host, step.Host) {
+			step.Ready.Host = host
+			_, ready := yamlfile.Follow(p.setup[index], "ready")
+			setHost(ready, host)
+		}
+		step.Host = host
+		setHost(p.setup[index], host)
+	}
+	p.Host = host
+}
+
+// setHost changes a step as it was written, for the scripts of stories.
+func setHost(step *yaml.Node, host string) {
+	if step == nil || step.Kind != yaml.MappingNode {
+		return // an alias, whose step is changed where it is written
+	}
+	value := yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: host}
+	if _, written := yamlfile.Follow(step, "host"); written != nil {
+		*written = value
+		return
+	}
+	step.Content = append(step.Content, &yaml.Node{Kind: yaml.ScalarNode, Value: "host"}, &value)
 }
 
 func named(names []string, name string) bool {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/isrsim/isrsim/internal/control/script"
 	"github.com/isrsim/isrsim/internal/lab/hostport"
+	"github.com/isrsim/isrsim/internal/verdict/observe"
 )
 
 // Result is what a tool made of a fault.
@@ -20,6 +21,8 @@ const (
 	Missed  Result = "missed"
 	Hung    Result = "hung"
 	Crashed Result = "crashed"
+	// Invisible is for a quiet run under a case that showed nowhere.
+	Invisible Result = "invisible"
 )
 
 // Health is what a tool made of the healthy lab.
@@ -38,6 +41,9 @@ type Report struct {
 	Host   string `json:"host"`
 	Seed   uint64 `json:"seed"`
 	Passed bool   `json:"passed"`
+
+	// Read is all that the tool has read of the lab.
+	Read []observe.Source `json:"read"`
 
 	Healthy    Health       `json:"healthy"`
 	HealthyRun RunReport    `json:"healthy_run"`
@@ -66,8 +72,9 @@ type CaseReport struct {
 	// Accepted marks a miss that the plan allows.
 	Accepted  bool `json:"accepted"`
 	Recovered bool `json:"recovered"`
-	// Shows is given for a miss.
-	Shows []Sign `json:"shows,omitempty"`
+	// Shows and InReach are given for a miss. InReach says that it showed in something that the tool has read.
+	Shows   []Sign `json:"shows,omitempty"`
+	InReach *bool  `json:"in_reach,omitempty"`
 	// Unrepaired is what the repair has left wrong in the lab. An alarm that stays is then not false.
 	Unrepaired []Sign `json:"unrepaired,omitempty"`
 	// Command brings the case up, and Waited is the virtual time before the run.
@@ -76,6 +83,9 @@ type CaseReport struct {
 	Run         RunReport `json:"run"`
 	AfterRepair RunReport `json:"after_repair"`
 	Seconds     float64   `json:"seconds"`
+
+	// signs are all of a miss. They are weighed at the end, when all that the tool reads is known.
+	signs []observe.Sign
 }
 
 // RunReport is one run of the tool.
@@ -118,8 +128,10 @@ func (c CaseReport) complaint() string {
 	switch {
 	case c.Reason != "":
 		return fmt.Sprintf("%s: %s", c.Result, c.Reason)
+	case c.Result == Missed && !c.Accepted && *c.InReach:
+		return "missed, although it shows in " + c.Shows[0].Source.String()
 	case c.Result == Missed && !c.Accepted:
-		return string(Missed)
+		return "missed; it shows only where the tool does not read, such as in " + c.Shows[0].Source.String()
 	case c.Stays():
 		return "an alarm stays after the repair"
 	default:
@@ -127,8 +139,27 @@ func (c CaseReport) complaint() string {
 	}
 }
 
-func (r *Report) conclude(took time.Duration) {
-	r.Seconds = took.Seconds()
+// Untouched reports a tool that has read nothing of the lab. One that has noticed something has found a way that the lab does not see.
+func (r Report) Untouched() bool {
+	return len(r.Read) == 0 && (r.Count(Noticed) == 0 || r.Healthy == FalseAlarm)
+}
+
+func (r *Report) conclude(plan Plan, uses observe.Uses, took time.Duration) {
+	r.Read, r.Seconds = uses.List(), took.Seconds()
+	for index := range r.Faults {
+		c := &r.Faults[index]
+		if c.Result != Missed {
+			continue
+		}
+		if len(c.signs) == 0 {
+			c.Result = Invisible
+			continue
+		}
+		c.Shows = digest(c.signs, c.Target, uses)
+		c.InReach = new(c.Shows[0].InReach)
+		// Everything is out of the reach of a tool that does not get to the lab, and that must not pass.
+		c.Accepted = named(plan.Accept, c.Fault) || named(plan.Accept, OutOfReach) && !*c.InReach && !r.Untouched()
+	}
 	r.Passed = !slices.ContainsFunc(r.cases(), func(c script.Result) bool { return c.Verdict == script.Failed })
 }
 
@@ -141,6 +172,10 @@ func (r Report) Count(result Result) (count int) {
 	}
 	return count
 }
+
+// UntouchedAdvice is for the author of a tool that has read nothing.
+const UntouchedAdvice = "The tool never touched the lab: it sent no MAD, read nothing under /sys/class/infiniband, and asked no switch. " +
+	"A script has to start a Go or static program with `isrsim exec --devices --`. A switch's addresses are in $ISRSIM_SNMP, $ISRSIM_SSH and $ISRSIM_HTTPS."
 
 // JUnit returns the report as JUnit XML. An accepted miss is a skipped case.
 func (r Report) JUnit() ([]byte, error) { return script.JUnit(r.Name, r.cases()) }
@@ -157,16 +192,23 @@ func (r Report) cases() (cases []script.Result) {
 	if r.Healthy == FalseAlarm {
 		falseAlarm = cmp.Or(r.HealthyRun.Reason, "a false alarm")
 	}
+	if r.Untouched() && slices.ContainsFunc(r.Faults, func(c CaseReport) bool { return c.Result == Missed && !c.Accepted }) {
+		add("reads the lab", UntouchedAdvice, "", 0)
+	}
 	add("healthy", falseAlarm, r.HealthyRun.Output, 0)
 	for _, c := range r.Faults {
 		var notes strings.Builder
 		fmt.Fprintf(&notes, "target: %s\nbring it up: %s\n", c.Target, c.Command)
 		for _, sign := range c.Shows {
-			fmt.Fprintf(&notes, "shows in %s %s\n", sign.Surface, sign)
+			fmt.Fprintf(&notes, "shows in %s: %s\n", sign.Source, sign)
 		}
 		add(c.Fault, c.complaint(), notes.String()+c.Run.Output, c.Seconds)
-		if last := &cases[len(cases)-1]; c.Accepted && last.Verdict == script.Passed {
+		switch last := &cases[len(cases)-1]; {
+		case last.Verdict == script.Failed:
+		case c.Accepted:
 			last.Verdict, last.Reason = script.Skipped, "an accepted miss"
+		case c.Result == Invisible:
+			last.Verdict, last.Reason = script.Skipped, "nothing that a tool can read showed it"
 		}
 	}
 	for _, skip := range r.Skipped {

@@ -102,6 +102,11 @@ func (s *shrinker) shrink() (minimal bool) {
 	for _, change := range simplifications {
 		s.simplify(0, len(s.best.played)-1, change)
 	}
+	// A miss keeps the wait after each case, without which the tool has had no chance.
+	simplifications = append(simplifications, func(m *move) { *m = move{wait: m.wait, unwatched: m.unwatched} })
+	if s.best.failure != Missed {
+		simplifications = append(simplifications, func(m *move) { m.wait = 0 })
+	}
 	for size := max(len(s.best.played)/2, 1); ; size = max(size/2, 1) {
 		before := slices.Clone(s.best.played)
 		for start := 0; start < len(s.best.played); {
@@ -130,9 +135,13 @@ func (t *trial) reportStory(ctx context.Context, number int, first *play) (err e
 	s := &shrinker{best: first}
 	s.play = func(moves []move) (*play, error) {
 		t.Progress(fmt.Sprintf("story %d %s; shrinking it, %d steps left", number, first.failure, len(s.best.played)))
-		return t.play(ctx, moves, first.failure == Missed)
+		p, err := t.play(ctx, moves, first.failure == Missed)
+		if err != nil || first.failure != Missed {
+			return p, err
+		}
+		return p.untilMiss(ctx)
 	}
-	story := Story{Number: number, Result: first.failure, FailedAt: len(first.played), Steps: []string{}}
+	story := Story{Number: number, Result: first.failure, FailedAt: len(first.played)}
 	if s.failsAgain() {
 		story.Minimal = s.shrink()
 		story.Repeats = s.failsAgain()
@@ -143,27 +152,10 @@ func (t *trial) reportStory(ctx context.Context, number int, first *play) (err e
 	if !story.Repeats {
 		s.best, story.Minimal = first, false
 	}
-	story.Reason, story.Run = s.best.last.reason, s.best.last.describe()
-	for _, m := range s.best.played {
-		story.Steps = append(story.Steps, m.String())
-	}
+	story.Reason, story.Run, story.Steps = s.best.last.reason, s.best.last.describe(), s.best.told
 	story.Script, err = t.writeScript(story, s.best.steps)
 	t.report.Stories = append(t.report.Stories, story)
 	return err
-}
-
-func (m move) String() string {
-	if m.repairs {
-		return fmt.Sprintf("repair %s at %s", m.name, m.target)
-	}
-	var lines []string
-	for _, s := range m.beginning() {
-		lines = append(lines, s.line.String())
-	}
-	if m.afterMADs > 0 {
-		return fmt.Sprintf("%s, after the tool's MAD %d", lines[0], m.afterMADs)
-	}
-	return strings.Join(lines, "; ")
 }
 
 // The forms in which a story is written. They are those that package script reads.

@@ -10,6 +10,7 @@ import (
 	"github.com/isrsim/isrsim/internal/ib/fabric"
 	"github.com/isrsim/isrsim/internal/ib/mad"
 	"github.com/isrsim/isrsim/internal/lab"
+	"github.com/isrsim/isrsim/internal/verdict/observe"
 )
 
 // site chooses targets in a healthy lab. It belongs to the world.
@@ -39,9 +40,20 @@ func newSite(l *lab.Lab, observer, victim *lab.Host, chance *rand.Rand) *site {
 	if chance != nil {
 		chance.Shuffle(len(s.targets), func(i, j int) { s.targets[i], s.targets[j] = s.targets[j], s.targets[i] })
 	}
+	// Only a management card tells of a chassis's own trouble, and a tool that knows one switch knows the first.
+	first := slices.IndexFunc(l.AllChassis(), (*chassis.Chassis).Managed)
+	remoteness := func(t lab.Target) int {
+		switch {
+		case t.Chassis == nil || t.Chip != nil || chance == nil && first >= 0 && t.Chassis == l.AllChassis()[first]:
+			return 0
+		case t.Chassis.Managed():
+			return 1
+		}
+		return 2
+	}
 	ofObserver, ofVictim := s.farEnds(observer), s.farEnds(victim)
 	slices.SortStableFunc(s.targets, func(a, b lab.Target) int {
-		return cmp.Compare(s.rank(a, ofObserver, ofVictim), s.rank(b, ofObserver, ofVictim))
+		return cmp.Or(cmp.Compare(s.rank(a, ofObserver, ofVictim), s.rank(b, ofObserver, ofVictim)), cmp.Compare(remoteness(a), remoteness(b)))
 	})
 	return s
 }
@@ -72,22 +84,12 @@ func inService(t lab.Target) bool {
 	case t.Port != nil:
 		return t.Port.Peer() != nil
 	case t.Host != nil:
-		return t.Host.Powered() && linkedPort(t.Host) != nil
+		return t.Host.Powered() && observe.LinkedPort(t.Host) != nil
 	case t.Slot != nil:
 		return t.Slot.Part() != nil && t.Slot.Part().Working()
 	default:
 		return t.Chassis.Live()
 	}
-}
-
-// linkedPort returns a host's first port that has a link, or nil.
-func linkedPort(host *lab.Host) *fabric.Port {
-	for port := range host.Chip().Node().Ports {
-		if port.State() != mad.PortDown {
-			return port
-		}
-	}
-	return nil
 }
 
 // rank puts first the victim and what it is cabled to, then hosts and boards with hosts, and last what the observer is cabled to.
@@ -122,4 +124,23 @@ func (s *site) first(kind chassis.ItemKind, suits func(lab.Target) bool) (lab.Ta
 // spares reports a slot whose part has to stay in, because the observer is cabled to it.
 func (s *site) spares(slot *chassis.Slot) bool {
 	return s.observer != s.victim && slices.ContainsFunc(s.farEnds(s.observer), func(far lab.Target) bool { return far.Slot == slot })
+}
+
+// chassisNear names the chassis that a target is in or has a link to, and the one with the master subnet manager, which hears of everything.
+func (s *site) chassisNear(name string) (names []string) {
+	target, _ := s.lab.Resolve(name) // the name is a target's
+	near := append(s.farEnds(target.Host), target)
+	if target.Port != nil {
+		near = append(near, s.byPort[target.Port.Peer()])
+	}
+	if target.Host != nil && target.Host.Bay() != nil {
+		names = append(names, target.Host.Bay().Chassis().Name())
+	}
+	for _, c := range s.lab.AllChassis() {
+		isMaster := c.SM() != nil && c.SM().Status().State == mad.SMMaster
+		if isMaster || slices.ContainsFunc(near, func(t lab.Target) bool { return t.Chassis == c }) {
+			names = append(names, c.Name())
+		}
+	}
+	return names
 }

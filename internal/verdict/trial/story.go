@@ -7,9 +7,11 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/isrsim/isrsim/internal/control/script"
+	"github.com/isrsim/isrsim/internal/verdict/observe"
 )
 
 const (
@@ -22,28 +24,31 @@ const (
 
 // move is one step of a story: a case begins or is repaired, time passes, and the tool runs.
 type move struct {
+	// testCase is nil once shrinking has found that only the time or the run matters.
 	*testCase
 	repairs bool
 	// afterMADs, unless zero, makes the case begin in the middle of a run of its own.
 	afterMADs uint64
+	wait      time.Duration
 	// unwatched leaves out the run that follows.
 	unwatched bool
 }
 
 // drawStory deals from the kinds of case as from a deck, so that a story has as many of them as it can.
-func drawStory(chance *rand.Rand, cases []*testCase, steps int, madsPerRun uint64) (moves []move) {
+func (t *trial) drawStory(chance *rand.Rand, cases []*testCase, madsPerRun uint64) (moves []move) {
 	var deck, standing []*testCase
-	for len(moves) < steps {
+	for len(moves) < cmp.Or(t.plan.Steps, DefaultSteps) {
 		if len(standing) > 0 && chance.IntN(repairOdds) == 0 {
 			index := chance.IntN(len(standing))
-			moves, standing = append(moves, move{testCase: standing[index], repairs: true}), slices.Delete(standing, index, index+1)
+			moves = append(moves, move{testCase: standing[index], repairs: true, wait: max(repairWait, t.lag)})
+			standing = slices.Delete(standing, index, index+1)
 			continue
 		}
 		if len(deck) == 0 {
 			deck = slices.Clone(cases)
 			chance.Shuffle(len(deck), func(i, j int) { deck[i], deck[j] = deck[j], deck[i] })
 		}
-		m := move{testCase: deck[0]}
+		m := move{testCase: deck[0], wait: t.waitFor(deck[0])}
 		deck = slices.DeleteFunc(deck, func(c *testCase) bool { return c.name == m.name })
 		if m.canCue() && madsPerRun > 0 && chance.IntN(midRunOdds) == 0 {
 			m.afterMADs = 1 + chance.Uint64N(madsPerRun)
@@ -56,12 +61,15 @@ func drawStory(chance *rand.Rand, cases []*testCase, steps int, madsPerRun uint6
 // play is one playing of a story.
 type play struct {
 	*trial
-	// seekMiss lets a miss end it, as a hang or a crash always does.
+	// seekMiss says that silences are noted. seen is what the tool could read at its latest run, if that is known.
 	seekMiss bool
+	seen     observe.View
+	silences []silence
 	standing []begun
 
-	// played is the moves that were not refused, and steps all that was done.
+	// played is the moves that were not refused, told each of them in words, and steps all that was done.
 	played []move
+	told   []string
 	steps  []script.Step
 	// failure is empty for a story that the tool came through.
 	failure Result
@@ -74,10 +82,13 @@ type begun struct {
 	id int
 }
 
-// play goes up to the first failure. A move that the lab refuses, as when its board is out, is passed over.
+// play goes up to the first hang or crash. A move that the lab refuses, as when its board is out, is passed over.
 func (t *trial) play(ctx context.Context, moves []move, seekMiss bool) (*play, error) {
 	p := &play{trial: t, seekMiss: seekMiss}
 	if err := t.restore(ctx); err != nil {
+		return p, err
+	}
+	if err := p.look(); err != nil {
 		return p, err
 	}
 	for index, m := range moves {
@@ -94,28 +105,51 @@ func (t *trial) play(ctx context.Context, moves []move, seekMiss bool) (*play, e
 }
 
 func (p *play) make(ctx context.Context, m move) (err error) {
-	wait := p.waits[m.name]
-	if m.repairs {
-		wait, err = repairWait, p.repair(ctx, m)
-	} else {
+	first := len(p.steps)
+	switch {
+	case m.testCase == nil:
+	case m.repairs:
+		err = p.repair(ctx, m)
+	default:
 		err = p.begin(ctx, m)
 	}
 	if err != nil {
 		return err
 	}
 	p.played = append(p.played, m)
-	if p.failure != "" {
-		return nil
+	if m.wait > 0 && p.failure == "" {
+		err = p.advance(ctx, m.wait)
+		p.steps = append(p.steps, script.Step{Do: advanceBy(m.wait)})
 	}
-	if wait > 0 {
-		if err := p.command(ctx, step{line: advanceBy(wait)}); err != nil {
-			return err
+	if err == nil && !m.unwatched && p.failure == "" {
+		err = p.watch(ctx, m)
+	}
+	p.told = append(p.told, tell(p.steps[first:]))
+	return err
+}
+
+func advanceBy(span time.Duration) script.Words {
+	written := span.String()
+	if strings.HasSuffix(written, "m0s") {
+		written = strings.TrimSuffix(written, "0s")
+	}
+	return script.Words{"advance", written}
+}
+
+// tell puts the steps of one move into a line.
+func tell(steps []script.Step) string {
+	var parts []string
+	for _, step := range steps {
+		switch {
+		case step.During != nil:
+			parts = append(parts, fmt.Sprintf("%s, after the tool's MAD %d", step.During[0].Do, step.During[0].After))
+		case step.Do != nil:
+			parts = append(parts, step.Do.String())
+		default:
+			parts = append(parts, "run the tool")
 		}
 	}
-	if m.unwatched {
-		return nil
-	}
-	return p.watch(ctx)
+	return strings.Join(parts, "; ")
 }
 
 func (p *play) command(ctx context.Context, steps ...step) error {
@@ -140,6 +174,7 @@ func (p *play) begin(ctx context.Context, m move) error {
 			step.During = []script.Cue{cue}
 		}
 		p.note(step, r)
+		p.seen = nil
 		if taken || p.failure != "" {
 			return p.stand(m)
 		}
@@ -174,55 +209,57 @@ func (p *play) note(step script.Step, r run) {
 	p.steps, p.last, p.failure = append(p.steps, step), r, r.broke
 }
 
-// watch runs the tool. It has missed something if it is quiet although it noticed each standing case by itself.
-func (p *play) watch(ctx context.Context) error {
-	about, due, err := p.alarmDue()
-	if err != nil {
-		return err
-	}
-	var r run
-	if due {
-		r, err = p.runUntil(ctx, true, about)
-	} else {
-		r, err = p.runOnce(ctx)
-	}
-	if err != nil {
-		return err
-	}
-	p.note(p.plan.tool(), r)
-	if p.failure != "" || !due || p.alarms(r, about) {
+// look notes what the tool can read now, if a miss is sought.
+func (p *play) look() error {
+	if !p.seekMiss {
 		return nil
 	}
-	p.failure, p.last.reason = Missed, "no alarm, although the matrix has one for each of these faults"
-	expect := &p.steps[len(p.steps)-1].Expect
-	expect.Within = p.plan.Within
-	if p.plan.Match == "" {
-		expect.Exit = script.NonzeroExit
-		return nil
-	}
-	pattern, err := about.expand(p.plan.Match)
-	expect.Matches = script.List{pattern}
+	seen, err := p.read(p.uses.Covers)
+	p.seen = seen.View
 	return err
 }
 
-func (p *play) alarmDue() (about identity, due bool, err error) {
-	if !p.seekMiss {
-		return about, false, nil
+// watch runs the tool, and notes a silence.
+func (p *play) watch(ctx context.Context, m move) error {
+	s := silence{before: p.seen}
+	if !m.repairs {
+		s.fresh = m.testCase
 	}
 	active, _, err := p.faults()
-	// One move can undo another, as a new cable does an unplugged one.
-	signs, stopped := p.unhealthy()
-	for _, b := range p.standing {
-		if b.kind != nil && !active[b.id] || b.mendsItself() {
-			continue
-		}
-		if p.resultOf(b.name) != Noticed {
-			return about, false, cmp.Or(err, stopped)
-		}
-		about.add(b.identity)
-		due = due || b.kind != nil || len(signs) > 0
+	if err != nil {
+		return err
 	}
-	return about, due, cmp.Or(err, stopped)
+	// A case that the tool has missed may keep it from seeing the others.
+	due := p.seekMiss
+	for _, b := range p.standing {
+		if b.kind == nil || active[b.id] {
+			due = due && p.resultOf(b.name) == Noticed
+			s.standing = append(s.standing, b.testCase)
+			s.about.add(b.identity)
+		}
+	}
+	p.seen = nil
+	if due {
+		err = p.look()
+	}
+	if err != nil {
+		return err
+	}
+	due = due && s.standing != nil
+	if due {
+		s.run, err = p.runUntil(ctx, true, s.about)
+	} else {
+		s.run, err = p.runOnce(ctx)
+	}
+	if err != nil {
+		return err
+	}
+	p.note(p.plan.tool(), s.run)
+	if due && p.failure == "" && !p.alarms(s.run, s.about) {
+		s.moves, s.steps, s.seen = len(p.played), len(p.steps), p.seen
+		p.silences = append(p.silences, s)
+	}
+	return nil
 }
 
 func (t *trial) resultOf(name string) Result {
@@ -237,19 +274,20 @@ func (t *trial) tellStories(ctx context.Context, cases []*testCase, madsPerRun u
 		return slices.ContainsFunc(t.report.Stories, func(s Story) bool { return s.Result == result })
 	}
 	for number := 1; number <= t.plan.Random && len(cases) > 0; number++ {
-		moves := drawStory(rand.New(rand.NewPCG(t.report.Seed, uint64(number))), cases, cmp.Or(t.plan.Steps, DefaultSteps), madsPerRun)
+		t.Progress(fmt.Sprintf("story %d of %d", number, t.plan.Random))
 		t.report.StoriesPlayed++
-		// After a miss the story is played again, to its end.
-		for again := true; again; {
-			t.Progress(fmt.Sprintf("story %d of %d", number, t.plan.Random))
-			p, err := t.play(ctx, moves, !found(Missed))
+		whole, err := t.play(ctx, t.drawStory(rand.New(rand.NewPCG(t.report.Seed, uint64(number))), cases, madsPerRun), !found(Missed))
+		if err != nil {
+			return fmt.Errorf("story %d: %w", number, err)
+		}
+		missed, err := whole.untilMiss(ctx)
+		for _, p := range []*play{missed, whole} {
 			if err == nil && p.failure != "" && !found(p.failure) {
 				err = t.reportStory(ctx, number, p)
 			}
-			if err != nil {
-				return fmt.Errorf("story %d: %w", number, err)
-			}
-			again = p.failure == Missed
+		}
+		if err != nil {
+			return fmt.Errorf("story %d: %w", number, err)
 		}
 	}
 	return nil

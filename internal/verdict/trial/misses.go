@@ -1,0 +1,112 @@
+package trial
+
+import (
+	"context"
+	"slices"
+
+	"github.com/isrsim/isrsim/internal/control/script"
+	"github.com/isrsim/isrsim/internal/verdict/observe"
+)
+
+// A quiet run in a story is no miss just because a fault is listed. The fault's symptom may have passed, another fault or a repair
+// may have taken it away, or the tool may report each thing once. Nor is it known which symptom the tool goes by. So the case is
+// tried alone, and the tool is blamed only if all that it could read then, when it raised an alarm, stood in the story too.
+
+// silence is a run without an alarm, although the tool has noticed each standing case in the matrix.
+type silence struct {
+	// moves and steps are how many of each had been played.
+	moves, steps int
+	run          run
+	about        identity
+	standing     []*testCase
+	// fresh has begun since the run before, or is nil.
+	fresh *testCase
+	// seen is what the tool could read, and before what it could at the run before, if that is known.
+	seen, before observe.View
+}
+
+// rehearsal is what came of a case by itself.
+type rehearsal struct {
+	// signs are those in the tool's reach, if it raised an alarm. control is the healthy lab that they differ from.
+	signs   []observe.Sign
+	control observe.View
+	// lasting says that the alarm is about a state: the tool raises it again, and has no sign of an event that it could go by.
+	lasting bool
+}
+
+func (t *trial) rehearse(ctx context.Context, c *testCase) (r rehearsal, err error) {
+	if known, done := t.rehearsals[c]; done {
+		return known, nil
+	}
+	if _, err := t.bringUp(ctx, c); err != nil {
+		return r, err
+	}
+	seen, err := t.read(t.uses.Covers)
+	if err != nil {
+		return r, err
+	}
+	first, err := t.runUntil(ctx, true, c.identity)
+	if err != nil {
+		return r, err
+	}
+	second, err := t.runOnce(ctx)
+	if err != nil {
+		return r, err
+	}
+	signs, err := t.signsOf(ctx, c, seen)
+	signs = slices.DeleteFunc(signs, func(s observe.Sign) bool { return !t.uses.Reaches(s) })
+	if t.alarms(first, c.identity) && !slices.ContainsFunc(signs, observe.Sign.IsChance) {
+		r = rehearsal{signs, t.controls[controlKey{c.trigger != nil, seen.at}], t.alarms(second, c.identity) && !slices.ContainsFunc(signs, observe.Sign.IsEvent)}
+	}
+	t.rehearsals[c] = r
+	return r, err
+}
+
+// standsIn reports whether there are signs, and whether each is among some others.
+func (r rehearsal) standsIn(others []observe.Sign) bool {
+	gists := map[observe.Sign]bool{}
+	for _, sign := range others {
+		gists[sign.Gist()] = true
+	}
+	return len(r.signs) > 0 && !slices.ContainsFunc(r.signs, func(s observe.Sign) bool { return !gists[s.Gist()] })
+}
+
+// overlooked returns a case that the tool should have reported at a silence, or nil.
+func (t *trial) overlooked(ctx context.Context, s silence) (*testCase, error) {
+	for _, c := range s.standing {
+		r, err := t.rehearse(ctx, c)
+		if err != nil {
+			return nil, err
+		}
+		isNews := c == s.fresh && r.standsIn(s.seen.Since(s.before))
+		if (r.lasting || isNews) && r.standsIn(s.seen.Since(r.control)) {
+			return c, nil
+		}
+	}
+	return nil, nil
+}
+
+// untilMiss returns the play as far as its first miss. If it has none, the play that it returns has not failed.
+func (p *play) untilMiss(ctx context.Context) (*play, error) {
+	for _, s := range p.silences {
+		c, err := p.overlooked(ctx, s)
+		if err != nil {
+			return p, err
+		}
+		if c == nil {
+			continue
+		}
+		cut := &play{trial: p.trial, played: p.played[:s.moves], told: p.told[:s.moves], steps: slices.Clone(p.steps[:s.steps]), failure: Missed, last: s.run}
+		cut.last.reason = "no alarm, although all stood that the tool could read of " + c.name + " at " + c.target + " when it noticed that alone"
+		expect := &cut.steps[s.steps-1].Expect
+		expect.Within = p.plan.Within
+		if p.plan.Match == "" {
+			expect.Exit = script.NonzeroExit
+			return cut, nil
+		}
+		pattern, err := s.about.expand(p.plan.Match)
+		expect.Matches = script.List{pattern}
+		return cut, err
+	}
+	return &play{trial: p.trial}, nil
+}
