@@ -39,6 +39,8 @@ type Agent struct {
 
 	received, badCommunities, unreadable atomic.Uint64
 	trapsSent                            atomic.Uint32
+	// visiting belongs to Serve, and says that it is inside the world.
+	visiting bool
 
 	// The rest belongs to the world.
 	sw      *chassis.Chassis
@@ -86,7 +88,7 @@ func (a *Agent) Serve(socket net.PacketConn) {
 
 // arrives reports whether a datagram gets in by the management port, whose LED then blinks.
 func (a *Agent) arrives() (linked bool) {
-	_ = a.world.Do(func() { // nothing gets in to a lab that has stopped
+	_ = a.visit(func() { // nothing gets in to a lab that has stopped
 		linked = a.sw.Reachable()
 		if linked {
 			a.sw.NoteEthernetTraffic()
@@ -95,9 +97,20 @@ func (a *Agent) arrives() (linked bool) {
 	return linked
 }
 
+// visit runs f inside the world. A walk with GetNext asks thousands of times, so it saves waking the loop.
+func (a *Agent) visit(f func()) error {
+	a.visiting = true
+	err := a.world.Visit(f)
+	a.visiting = false
+	return err
+}
+
 func (a *Agent) serveOne(socket net.PacketConn, message []byte, from net.Addr) {
 	// No datagram may end the lab, whatever the codec makes of it.
 	defer func() {
+		if a.visiting {
+			return // but a panic in the model must, since it may be half changed
+		}
 		if cause := recover(); cause != nil {
 			log.Printf("SNMP dropped a message from %s: %v", from, cause)
 		}
@@ -145,7 +158,7 @@ func (a *Agent) respond(request *gosnmp.SnmpPacket, counts bulkCounts, marshal f
 		}
 	default:
 		running := false
-		if err := a.world.Do(func() {
+		if err := a.visit(func() {
 			running = a.sw.Master() != nil
 			if running {
 				response.Variables = a.view().evaluate(request, counts)

@@ -104,7 +104,7 @@ var powerEnclosures = &table{rack.With(2, 3, 3, 1, 1), baysOf(bays.Power), cells
 	6: missing,   // load balancing
 	7: always(3), // three-phase input
 	8: number(func(r row) int { return int(r.Chassis.Power().CapacityWatts) }),
-	9: number(func(r row) int { return min(conditions[r.Health], degraded) }), // the column has no "failed"
+	9: condition,
 }}
 
 func sizeOrZero(size int) cell { return ifPresent(always(size), always(0)) }

@@ -31,7 +31,6 @@ var (
 	aboutSupply      = slices.Concat(supplies.columns(4, 5, 11, 8, 7), inEnclosure)
 	aboutLine        = slices.Concat(supplies.columns(4, 11, 8, 15, 7), inEnclosure)
 	aboutRedundancy  = slices.Concat(powerEnclosures.columns(3), inEnclosure)
-	aboutOverload    = slices.Concat(powerEnclosures.columns(3), enclosures.columns(6, 7))
 	aboutModule      = slices.Concat(interconnects.columns(4, 5, 12, 9), inEnclosure)
 	aboutDenial      = slices.Concat(blades.columns(5, 8, 7), inEnclosure)
 	aboutKeying      = slices.Concat(blades.columns(5, 4, 8, 7), inEnclosure)
@@ -84,7 +83,6 @@ var traps = map[bays.Kind][]trap{
 		trap{22019, degraded, bays.NewDiagnostics, func(c bays.Change) bool { return c.After.Diagnostics.AC && !c.Before.Diagnostics.AC }, aboutLine}),
 	bays.Power: {
 		{22018, degraded, bays.NewRedundancy, func(c bays.Change) bool { return !c.After.Redundant }, aboutRedundancy},
-		{22020, failed, bays.NewHealth, isFailed, aboutOverload},
 	},
 	bays.Manager: slices.Concat(temperatureTraps, []trap{
 		{22037, degraded, bays.NewHealth, func(c bays.Change) bool { return !isOK(c) }, aboutManager},

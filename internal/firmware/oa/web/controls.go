@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
+	"strings"
 
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/internal/firmware/oa/bays"
@@ -14,6 +15,8 @@ type control func(visit, call) ([]string, error)
 
 var controls = map[string]control{
 	"setBladePower":            onPart(bays.Blade, pressPowerButton),
+	"setBladeOneTimeBoot":      onPart(bays.Blade, bootOnce),
+	"setBladeOneTimeBootEx":    onPart(bays.Blade, bootOnce),
 	"setInterconnectTrayPower": onPart(bays.Interconnect, switchModule),
 	"resetInterconnectTray":    onPart(bays.Interconnect, func(bays.State, call) (string, error) { return "restart interconnect %d", nil }),
 	"setBladeUid":              onPart(bays.Blade, setUID("set server uid %d ")),
@@ -65,11 +68,25 @@ func pressPowerButton(blade bays.State, c call) (string, error) {
 	return "", fmt.Errorf("%.40q is not a power control: use MOMENTARY_PRESS, PRESS_AND_HOLD, COLD_BOOT or RESET", c.Power)
 }
 
-func switchModule(_ bays.State, c call) (string, error) {
-	if c.On == nil {
-		return "", errors.New("the parameter 'on' is missing")
+var bootWords = map[string]string{
+	"PXE": "pxe", "RBSU": "rbsu",
+	"ONE_TIME_BOOT_NO_CHANGE": "normal", "ONE_TIME_BOOT_FLOPPY": "floppy", "ONE_TIME_BOOT_CD": "cd", "ONE_TIME_BOOT_HARD_DRIVE": "hdd",
+}
+
+func bootOnce(_ bays.State, c call) (string, error) {
+	choice := either(c.BootAgent == "NORMAL_BOOT_OS", c.BootDevice, c.BootAgent)
+	if bootWords[choice] == "" {
+		return "", fmt.Errorf("a blade cannot boot from %.40q", choice)
 	}
-	return either(*c.On, "poweron interconnect %d", "poweroff interconnect %d"), nil
+	return "set server boot once " + bootWords[choice] + " %d", nil
+}
+
+func switchModule(_ bays.State, c call) (string, error) {
+	on, err := strconv.ParseBool(strings.TrimSpace(c.On))
+	if err != nil {
+		return "", errors.New("the parameter 'on' must be true or false")
+	}
+	return either(on, "poweron interconnect %d", "poweroff interconnect %d"), nil
 }
 
 func setUID(command string) func(bays.State, call) (string, error) {
@@ -91,15 +108,14 @@ var powerModeWords = map[string]string{
 
 func setPowerConfig(_ visit, c call) ([]string, error) {
 	mode, known := powerModeWords[c.PowerMode]
+	ceiling, err := strconv.ParseUint(strings.TrimSpace(c.PowerCeiling), 10, 31)
 	switch {
 	case !known:
 		return nil, fmt.Errorf("%.40q is not a redundancyMode: use NON_REDUNDANT, AC_REDUNDANT or POWER_SUPPLY_REDUNDANT", c.PowerMode)
-	case c.PowerCeiling == nil:
-		return nil, errors.New("the parameter 'powerCeiling' is missing; 0 is no limit")
-	case c.PowerSaver:
-		return nil, errors.New("the dynamic power saver is not modelled")
+	case err != nil:
+		return nil, errors.New("the parameter 'powerCeiling' must be a number of watts, or 0 for no limit")
 	}
 	// The limit goes first, because it alone can be refused.
-	limit := either(*c.PowerCeiling == 0, "off", strconv.Itoa(*c.PowerCeiling))
-	return []string{"set power limit " + limit, "set power mode " + mode}, nil
+	limit := either(ceiling == 0, "off", strconv.FormatUint(ceiling, 10))
+	return []string{"set power limit " + limit, "set power mode " + mode, "set power savings " + either(c.PowerSaver, "on", "off")}, nil
 }

@@ -68,7 +68,7 @@ func powerSubsystemInfo(s bays.State) element {
 func (v visit) powerConfigInfo() element {
 	settings := v.Config().Enclosure
 	return group("powerConfigInfo", number("powerCeiling", settings.PowerLimitWatts), text("redundancyMode", powerModes[settings.PowerMode]),
-		flag("dynamicPowerSaverEnabled", false))
+		flag("dynamicPowerSaverEnabled", settings.PowerSavings))
 }
 
 // powerCapConfig says that there is no dynamic cap, which the model lacks.

@@ -23,7 +23,7 @@ type request struct {
 	}
 }
 
-// call has the parameters of all operations. One that must not pass for its zero value when it is left out is a pointer.
+// call has the parameters of all operations. One that must not pass for zero when it is empty or left out is a string.
 type call struct {
 	XMLName      xml.Name
 	Username     string `xml:"username"`
@@ -34,11 +34,13 @@ type call struct {
 	Subscription int    `xml:"pid"`
 	Wait         bool   `xml:"waitTilEventHappens"`
 	Power        string `xml:"power"`
-	On           *bool  `xml:"on"`
+	On           string `xml:"on"`
 	UID          string `xml:"uid"`
 	PowerMode    string `xml:"redundancyMode"`
-	PowerCeiling *int   `xml:"powerCeiling"`
+	PowerCeiling string `xml:"powerCeiling"`
 	PowerSaver   bool   `xml:"dynamicPowerSaverEnabled"`
+	BootDevice   string `xml:"oneTimeBootDevice"`
+	BootAgent    string `xml:"oneTimeBootAgent"`
 	PowerCap     int    `xml:"config>powerCap"`
 }
 
@@ -140,7 +142,8 @@ func (s *service) answer(r *http.Request, key string, c call) (element, error) {
 		}
 		result.reply, err = inWorld(s, func() ([]element, error) { return s.events.take(c, result.user) })
 	case result.commands != nil:
-		err = s.run(r.Context(), result.user, origin, result.commands)
+		// A client that hangs up must not leave half of a change made.
+		err = s.cli.Run(context.WithoutCancel(r.Context()), result.user, origin, result.commands, io.Discard)
 	}
 	return response.and(result.reply...), err
 }
@@ -178,10 +181,4 @@ func (s *service) dispatch(v visit, key string, c call) (result outcome, err err
 		}
 	}
 	return result, err
-}
-
-// run types commands as the user. Script mode keeps them from asking questions.
-func (s *service) run(ctx context.Context, user, origin string, commands []string) error {
-	// A client that hangs up must not leave half of a change made.
-	return s.cli.Run(context.WithoutCancel(ctx), user, origin, append([]string{"set script mode on"}, commands...), io.Discard)
 }

@@ -164,7 +164,7 @@ func (v visit) xmlPower() element {
 	return group("POWER", text("TYPE", "INTERNAL_AC"), status(whole), number("CAPACITY", power.UsableWatts), number("OUTPUT_POWER", power.CapacityWatts),
 		number("POWER_CONSUMED", power.BudgetWatts), number("REDUNDANT_CAPACITY", max(power.UsableWatts-power.BudgetWatts, 0)),
 		text("REDUNDANCY", redundancy(whole)), text("REDUNDANCYMODE", powerModes[v.Config().Enclosure.PowerMode]),
-		number("WANTED_PS", wanted), number("NEEDED_PS", needed), flag("DYNAMICPOWERSAVER", false), flag("POWERONFLAG", false)).
+		number("WANTED_PS", wanted), number("NEEDED_PS", needed), flag("DYNAMICPOWERSAVER", v.Config().Enclosure.PowerSavings), flag("POWERONFLAG", false)).
 		and(supplies...).and(text("PDU", inputModulePart))
 }
 

@@ -1,0 +1,197 @@
+package onboard
+
+import (
+	"encoding/xml"
+	"net/http"
+	"net/http/httptest"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"golang.org/x/crypto/bcrypt"
+
+	"github.com/isrsim/isrsim/chassis"
+)
+
+func (e *enclosure) addAccount(name string, level chassis.Level) (key string) {
+	hash, err := bcrypt.GenerateFromPassword([]byte("secret"), bcrypt.MinCost)
+	e.must(err)
+	e.configure(func(config *chassis.Config) {
+		config.Access.Accounts = append(config.Access.Accounts, chassis.Account{Name: name, Level: level, Password: string(hash)})
+	})
+	return e.logIn(name, "secret")
+}
+
+func TestASessionEndsWithWhatItRestsOn(t *testing.T) {
+	e := start(t)
+	if code := e.try("", "userLogIn", "username", "Administrator", "password", "wrong").text("errorCode"); code != "150" {
+		t.Errorf("a wrong password gives the code %q", code)
+	}
+	for _, key := range []string{"", "0123456789abcdef"} {
+		if !isLoggedOut(e.try(key, "getEnclosureInfo")) {
+			t.Errorf("the key %q is accepted", key)
+		}
+	}
+	last := func(config *chassis.Config) *chassis.Account {
+		return &config.Access.Accounts[len(config.Access.Accounts)-1]
+	}
+	for n, end := range []func(key string){
+		func(key string) { e.try(key, "userLogOut") },
+		func(string) { e.configure(func(config *chassis.Config) { last(config).Level = chassis.Guest }) },
+		func(string) {
+			e.configure(func(config *chassis.Config) { last(config).Password = config.Access.Accounts[1].Password })
+		},
+		func(string) { e.configure(func(config *chassis.Config) { last(config).Name = "renamed" }) },
+		func(string) { e.do("pull sw1/oa1") },
+		func(string) {
+			for range 256 {
+				e.logIn("Administrator", "password")
+			}
+		},
+		func(string) {
+			e.configure(func(config *chassis.Config) { config.Access.IdleSeconds = 1 })
+			time.Sleep(1100 * time.Millisecond)
+		},
+	} {
+		key := e.addAccount("user"+strconv.Itoa(n), chassis.Admin)
+		if isLoggedOut(e.try(key, "isValidSession")) {
+			t.Fatalf("session %d never began", n)
+		}
+		end(key)
+		if !isLoggedOut(e.try(key, "isValidSession")) {
+			t.Errorf("session %d goes on", n)
+		}
+	}
+}
+
+func TestAGuestOnlyReads(t *testing.T) {
+	e := start(t)
+	key, pid := e.addAccount("viewer", chassis.Guest), e.call("subscribeForEvents").text("pid")
+	for _, c := range []struct {
+		code, operation string
+		parameters      []string
+	}{
+		{"", "getBladeStatus", []string{"bayNumber", "3"}},
+		{"", "getUserInfo", []string{"username", "viewer"}},
+		{"8", "getUserInfo", []string{"username", "Administrator"}},
+		{"8", "getUsers", nil},
+		{"8", "setBladePower", []string{"bayNumber", "3", "power", "PRESS_AND_HOLD"}},
+		{"201", "getAllEventsEx", []string{"pid", pid}},
+	} {
+		if code := e.try(key, c.operation, c.parameters...).text("errorCode"); code != c.code {
+			t.Errorf("%s %v gives the code %q, want %q", c.operation, c.parameters, code, c.code)
+		}
+	}
+}
+
+func TestBadCallsAreNamedAndChangeNothing(t *testing.T) {
+	e := start(t)
+	before, _ := e.fetch(http.MethodGet, "/xmldata?item=all", nil)
+	for request, cause := range map[string]string{
+		"":                     "not a SOAP envelope",
+		"<html/>":              "not a SOAP envelope",
+		"<Envelope/>":          "must have one call, and has 0",
+		envelope(e.key, "fly"): "'fly' is not implemented",
+		envelope(e.key, "getBladeInfo", "bayNumber", "17"):                                                "the bays are 1 to 16",
+		envelope(e.key, "getBladeInfo", "bayNumber", "three"):                                             `"three"`,
+		envelope(e.key, "getFanInfoArray"):                                                                "from 1 to 64 bays",
+		envelope(e.key, "getThermalInfo", "sensorType", "<![CDATA[<b>]]>"):                                `"<b>" is not a sensorType`,
+		envelope(e.key, "setBladePower", "power", "PRESS_AND_HOLD"):                                       "invalid bay number 0",
+		envelope(e.key, "setBladePower", "bayNumber", "3", "power", "off\npoweroff server all"):           "not a power control",
+		envelope(e.key, "setInterconnectTrayPower", "bayNumber", "5"):                                     "'on' must be true or false",
+		envelope(e.key, "setInterconnectTrayPower", "bayNumber", "5", "on", ""):                           "'on' must be true or false",
+		envelope(e.key, "setInterconnectTrayPower", "bayNumber", "6", "on", "false"):                      "no part of its own",
+		envelope(e.key, "setPowerConfigInfo", "redundancyMode", "AC_REDUNDANT"):                           "'powerCeiling' must be",
+		envelope(e.key, "setPowerConfigInfo", "redundancyMode", "AC_REDUNDANT", "powerCeiling", "500000"): "from 1 to 100000",
+	} {
+		reply, status := e.fetch(http.MethodPost, "/hpoa", strings.NewReader(request))
+		if reason := reply.text("Reason/Text"); status != http.StatusBadRequest || !strings.Contains(reason, cause) {
+			t.Errorf("want %q; got %d, %q", cause, status, reason)
+		}
+	}
+	if after, _ := e.fetch(http.MethodGet, "/xmldata?item=all", nil); !reflect.DeepEqual(before, after) {
+		t.Error("the enclosure has changed")
+	}
+}
+
+func TestControlsReachTheHardware(t *testing.T) {
+	e := start(t)
+	e.do("pull sw1/blade1")
+	for _, c := range []struct{ call, read, field, want string }{
+		{"setBladePower bayNumber 3 power MOMENTARY_PRESS", "getBladeStatus bayNumber 3", "powered", "POWER_OFF"},
+		{"setBladePower bayNumber 3 power MOMENTARY_PRESS", "getBladeStatus bayNumber 3", "powered", "POWER_ON"},
+		{"setBladePower bayNumber 3 power RESET", "getBladeStatus bayNumber 3", "powered", "POWER_ON"},
+		{"setBladePower bayNumber 3 power PRESS_AND_HOLD", "getBladeStatus bayNumber 3", "powered", "POWER_OFF"},
+		{"setBladeOneTimeBootEx bayNumber 3 oneTimeBootDevice ONE_TIME_BOOT_NO_CHANGE oneTimeBootAgent PXE", "getBladeStatus bayNumber 3", "powered", "POWER_OFF"},
+		{"setBladeUid bayNumber 3 uid UID_CMD_TOGGLE", "getBladeStatus bayNumber 3", "uid", "UID_ON"},
+		{"setInterconnectTrayPower bayNumber 5 on 0", "getInterconnectTrayStatus bayNumber 5", "powered", "POWER_OFF"},
+		{"setInterconnectTrayPower bayNumber 5 on true", "getInterconnectTrayStatus bayNumber 5", "powered", "POWER_ON"},
+		{"resetInterconnectTray bayNumber 5", "getInterconnectTrayStatus bayNumber 5", "powered", "POWER_ON"},
+		{"setInterconnectTrayUid bayNumber 5 uid UID_CMD_ON", "getInterconnectTrayStatus bayNumber 5", "uid", "UID_ON"},
+		{"setOaUid bayNumber 2 uid UID_CMD_ON", "getOaStatus bayNumber 2", "uid", "UID_ON"},
+		{"setEnclosureUid uid UID_CMD_ON", "getEnclosureStatus", "uid", "UID_ON"},
+		{"setPowerConfigInfo redundancyMode 2 powerCeiling 6000", "getPowerConfigInfo", "redundancyMode", "AC_REDUNDANT"},
+		{"setPowerConfigInfo redundancyMode NON_REDUNDANT powerCeiling 7000", "getPowerConfigInfo", "powerCeiling", "7000"},
+		{"setPowerConfigInfo redundancyMode 3 powerCeiling 0 dynamicPowerSaverEnabled 1", "getPowerConfigInfo", "dynamicPowerSaverEnabled", "true"},
+		{"oaManualFailover", "getOaId", "oaId", "2"},
+	} {
+		call, read := strings.Fields(c.call), strings.Fields(c.read)
+		if e.call(call[0], call[1:]...).all("returnCodeOk") == nil {
+			t.Errorf("%s has no returnCodeOk", c.call)
+		}
+		e.settle()
+		if got := e.call(read[0], read[1:]...).text(c.field); got != c.want {
+			t.Errorf("after %s, %s is %q, want %q", c.call, c.field, got, c.want)
+		}
+	}
+}
+
+func TestEventsAreNeverLostInSilence(t *testing.T) {
+	e := start(t)
+	pid := e.call("subscribeForEvents").text("pid")
+	waited := make(chan node)
+	go func() { waited <- e.try(e.key, "getEvent", "pid", pid, "waitTilEventHappens", "1") }()
+	e.do("pull sw1/fan2")
+	if event := <-waited; event.text("event") != "EVENT_FAN_REMOVED" || event.text("fanInfo/bayNumber") != "2" {
+		t.Errorf("a waiting call gets %+v", event)
+	}
+
+	e.do("pull sw1/oa2", "pull sw1/oa1", "pull sw1/blade3", "insert sw1/oa2")
+	pid = e.call("subscribeForEvents").text("pid")
+	if events := e.events(pid); !slices.Contains(events, "BLADE_REMOVED") || !slices.Contains(events, "OA_TRANSITION_COMPLETE") {
+		t.Errorf("after a time without a manager the events are %v", events)
+	}
+
+	for range 12 {
+		e.do("ambient 43", "ambient 22")
+	}
+	if code := e.try(e.key, "getAllEventsEx", "pid", pid).text("errorCode"); code != "201" {
+		t.Errorf("a subscriber who has fallen behind gets the code %q", code)
+	}
+}
+
+func FuzzSOAP(f *testing.F) {
+	e := start(f)
+	e.do("pull sw1/blade2", "pull sw1/fan2", "pull sw1/psu2", "pull sw1/oa2")
+	const bays = "<bay>1</bay><bay>2</bay>"
+	for operation := range strings.FieldsSeq(`getEnclosureInfo getEnclosureStatus getRackTopology2 getLcdStatus getPowerSubsystemInfo getPowerCapConfig
+		getThermalSubsystemInfo getThermalInfo getFanZoneArray getBladeInfoArray getBladeStatusArray getBladePortMapArray getBladeMpInfo getBladeThermalInfoArray
+		getInterconnectTrayInfoArray getInterconnectTrayStatusArray getInterconnectTrayPortMapArray getOaInfoArray getOaStatusArray getOaNetworkInfo
+		getPowerSupplyInfoArray getPowerSupplyStatusArray getFanInfoArray getUsers subscribeForEvents getAllEventsEx setBladePower setOaUid setPowerConfigInfo`) {
+		f.Add(envelope("KEY", operation, "bayNumber", "2", "bayArray", bays, "sensorType", "SENSOR_TYPE_OA", "power", "RESET", "uid", "UID_CMD_ON"))
+	}
+	f.Fuzz(func(t *testing.T, request string) {
+		if strings.Contains(request, "userLog") {
+			return // a wrong password is answered slowly, and the session is needed
+		}
+		recorder := httptest.NewRecorder()
+		e.pages.ServeHTTP(recorder, httptest.NewRequestWithContext(t.Context(), http.MethodPost, "/hpoa", strings.NewReader(strings.ReplaceAll(request, "KEY", e.key))))
+		var reply node
+		if err := xml.Unmarshal(recorder.Body.Bytes(), &reply); err != nil || len(reply.all("Body")) != 1 {
+			t.Errorf("the reply is no envelope (%v): %s", err, recorder.Body)
+		}
+	})
+}

@@ -1,0 +1,166 @@
+package services
+
+import (
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/isrsim/isrsim/internal/test/harness"
+	"github.com/isrsim/isrsim/internal/test/testenv"
+)
+
+func freePort(t *testing.T) string {
+	t.Helper()
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer listener.Close()
+	_, port, _ := net.SplitHostPort(listener.Addr().String())
+	return port
+}
+
+// curl returns what a page gives, or "" if there is no reply.
+func curl(t *testing.T, url, body string) string {
+	t.Helper()
+	command := exec.CommandContext(t.Context(), testenv.Program(t, "curl"), "-q", "--noproxy", "*", "-sk", "-m", "60", url)
+	if body != "" {
+		command.Args, command.Stdin = append(command.Args, "--data-binary", "@-"), strings.NewReader(body)
+	}
+	out, _ := command.Output()
+	return string(out)
+}
+
+func certificateAt(t *testing.T, address string) string {
+	t.Helper()
+	connection, err := tls.Dial("tcp", address, &tls.Config{InsecureSkipVerify: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer connection.Close()
+	return string(connection.ConnectionState().PeerCertificates[0].Raw)
+}
+
+func TestHTTPSFollowsTheManagementPortAndKeepsItsCertificate(t *testing.T) {
+	t.Parallel()
+	port := freePort(t)
+	l := harness.Up(t, "c7000-ddr", "--https-port", port)
+	address := l.Status().Chassis[0].HTTPS
+	if address != "127.0.0.1:"+port {
+		t.Fatalf("HTTPS is at %q, want port %s", address, port)
+	}
+	page := "https://" + address + "/xmldata?item=all"
+	if got := curl(t, page, ""); !strings.HasPrefix(got, "<RIMP>") || strings.Count(got, "<BLADE>") != 16 || strings.Contains(got, "192.168.") {
+		t.Errorf("the page must have 16 blades and no emulated address:\n%.2000s", got)
+	}
+	harness.Contains(t, curl(t, "https://"+address+"/hpoa", "<Envelope>"+strings.Repeat(" ", 70_000)), "a request has at most 65536 bytes")
+	certificate := certificateAt(t, address)
+
+	l.Run("unplug", "sw1/oa1/eth")
+	if got := curl(t, page, ""); got != "" {
+		t.Errorf("without its cable the enclosure answers %.200s", got)
+	}
+	l.Run("undo")
+	harness.Contains(t, curl(t, page, ""), "<ENCL>sw1</ENCL>")
+	if certificateAt(t, address) != certificate {
+		t.Error("the certificate has changed")
+	}
+}
+
+// openHPI starts a daemon for the enclosure at 127.0.8.1, and returns a function that makes a command of one of its clients.
+func openHPI(t *testing.T) func(client string, args ...string) *exec.Cmd {
+	t.Helper()
+	folder, port := t.TempDir(), freePort(t)
+	config := filepath.Join(folder, "openhpi.conf")
+	settings := fmt.Sprintf(`OPENHPI_VARPATH = %q
+handler liboa_soap {
+	entity_root = "{SYSTEM_CHASSIS,1}"
+	OA_User_Name = "Administrator"
+	OA_Password = "password"
+	ACTIVE_OA = "127.0.8.1"
+}
+`, folder)
+	if err := os.WriteFile(config, []byte(settings), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	command := func(program string, args ...string) *exec.Cmd {
+		made := exec.CommandContext(t.Context(), testenv.Program(t, program), args...)
+		made.Env = append(os.Environ(), "OPENHPI_UID_MAP="+filepath.Join(folder, "uids"), "OPENHPI_DAEMON_HOST=127.0.0.1", "OPENHPI_DAEMON_PORT="+port)
+		return made
+	}
+	follow(t, command("openhpid", "-n", "-c", config, "-b", "127.0.0.1", "-p", port, "-f", filepath.Join(folder, "pid")))
+	return command
+}
+
+// follow starts a program that runs until the test ends.
+func follow(t *testing.T, command *exec.Cmd) *collected {
+	t.Helper()
+	got := &collected{}
+	command.Stdout, command.Stderr = got, got
+	if err := command.Start(); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = command.Wait() })
+	return got
+}
+
+func TestOpenHPIManagesAnEnclosure(t *testing.T) {
+	t.Parallel()
+	// OpenHPI knows no other port.
+	probe, err := net.Listen("tcp", "127.0.8.1:443")
+	if errors.Is(err, os.ErrPermission) {
+		testenv.Missing(t, "the right to listen on port 443")
+	} else if err == nil {
+		probe.Close()
+	}
+	l := harness.Up(t, "c7000-ddr", "--standard-ports", "--clock", "manual")
+	client := openHPI(t)
+	output := func(program string, args ...string) string {
+		out, _ := client(program, args...).CombinedOutput()
+		return string(out)
+	}
+	var tree string
+	harness.Eventually(t, "the end of the discovery", func() bool {
+		tree = output("hpitop", "-r")
+		return strings.Contains(tree, "{DISPLAY_PANEL,1}")
+	})
+	for entity, want := range map[string]int{"{SYSTEM_BLADE,": 16, "{SWITCH_BLADE,5}": 1, "{FAN,": 10, "{POWER_SUPPLY,": 6, "{SYS_MGMNT_MODULE,": 2} {
+		if got := strings.Count(tree, entity); got != want {
+			t.Errorf("OpenHPI finds %d of %s, want %d", got, entity, want)
+		}
+	}
+	l.Run("ambient", "31")
+	harness.Contains(t, output("hpisensor", "-E", "{SYSTEM_CHASSIS,1}{SYSTEM_BLADE,2}"), "= 31.000 Degrees C", "= 300.000 Watts")
+
+	events := follow(t, client("stdbuf", "-oL", testenv.Program(t, "hpievents"), "-t", strconv.Itoa(int(harness.Patience.Seconds()))))
+	events.await(t, "Go and get the event")
+	expect := func(script, entity string, states ...string) {
+		t.Helper()
+		seen := len(events.String())
+		l.Shell(script + "; isrsim wait")
+		harness.Eventually(t, "the events of "+script, func() bool {
+			var got []string
+			for _, event := range strings.Split(events.String()[seen:], "Event Type: HOTSWAP")[1:] {
+				_, state, _ := strings.Cut(event, " HotSwapState: ")
+				if state, _, whole := strings.Cut(state, "\n"); whole && strings.Contains(event[:min(len(event), 100)], entity) {
+					got = append(got, state)
+				}
+			}
+			return slices.Equal(got, states)
+		})
+	}
+	expect("isrsim pull sw1/blade3", "{SYSTEM_BLADE,3}", "NOT_PRESENT")
+	expect("isrsim replace sw1/module", "{SWITCH_BLADE,5}", "NOT_PRESENT", "INSERTION_PENDING", "ACTIVE")
+	harness.Contains(t, output("hpipower", "-u", "-d", "-b", "2"), "2 has been successfully powered off")
+	harness.Contains(t, switchCLI(l, "show server status 2"), "Power: Off")
+	expect("isrsim pull sw1/oa1", "{SYS_MGMNT_MODULE,1}", "NOT_PRESENT")
+	expect("isrsim insert sw1/blade3", "{SYSTEM_BLADE,3}", "INSERTION_PENDING", "ACTIVE")
+}
