@@ -126,7 +126,8 @@ func (c *conduct) watch() {
 	}
 	for _, host := range l.Hosts() {
 		host.Chip().Node().StateChanged.Watch(func(change fabric.Transition) {
-			if _, healthy := c.Healthy[host.Name]; healthy && change.From == mad.PortActive {
+			// A host with a second rail carries on. If that rail leads nowhere, it is found to be cut off.
+			if _, healthy := c.Healthy[host.Name]; healthy && change.From == mad.PortActive && !host.Active() {
 				c.suffer(HostsDisturbed, host.Name)
 			}
 		})

@@ -56,7 +56,7 @@ func (c *conduct) stir() {
 
 // lookAtHosts begins and ends their spells. Whoever is to blame when a host is cut off stays so until it is back.
 func (c *conduct) lookAtHosts() {
-	l, blamed := c.lab, c.isToBlame() && !c.Repairing
+	l, blamed := c.lab, c.isToBlame()
 	if l.ActiveFaults() > c.ActiveFaults {
 		c.spareSuspects()
 		c.Acting = false
@@ -73,7 +73,8 @@ func (c *conduct) lookAtHosts() {
 			continue
 		}
 		if !wasCutOff {
-			present = spell{Since: c.Stirred, ByTrainee: blamed && healthy}
+			excused := c.Repairing && !keepsARail(host, nil)
+			present = spell{Since: c.Stirred, ByTrainee: blamed && healthy && !excused}
 			c.Spells[host.Name] = present
 		}
 		moment.CutOff++

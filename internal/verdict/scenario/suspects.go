@@ -5,6 +5,8 @@ import (
 
 	"github.com/isrsim/isrsim/boards"
 	"github.com/isrsim/isrsim/internal/ib/fabric"
+	"github.com/isrsim/isrsim/internal/ib/mad"
+	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/lab/fault"
 	"github.com/isrsim/isrsim/sma"
 )
@@ -17,10 +19,25 @@ func (c *conduct) mayDisturb(names []string) {
 		}
 	}
 	for _, host := range c.lab.Hosts() {
-		if anyWithin(placesOfHost(c.lab, host), names) {
+		if anyWithin(placesOfHost(c.lab, host), names) && !keepsARail(host, names) {
 			delete(c.Healthy, host.Name)
 		}
 	}
+}
+
+// keepsARail reports that a blade has an Active link to one of two modules, which work on the things
+// within some names leaves alone. The repair of the other module need not cut such a blade off.
+func keepsARail(host *lab.Host, names []string) bool {
+	bay := host.Bay()
+	if bay == nil || within(host.Name, names) || within(bay.Name(), names) || host.Chip().Node().Spec().Ports < 2 {
+		return false
+	}
+	for port := range host.Chip().Node().Ports {
+		if port.State() == mad.PortActive && !within(port.Peer().Node().Name, names) {
+			return true
+		}
+	}
+	return false
 }
 
 // mayReplace lets the parts and cables within some names be replaced.

@@ -16,16 +16,20 @@ ticket: |
   are Active in seconds. Everything is up now, and h1 runs the subnet manager. Jobs are
   drained, and you may reboot the blades and h17. The vendor has lent us one new blade to try in bay 2.
 hints:
-  - Reproduce it. Power-cycle h3 and h17, let half a minute pass, and run `ibstat` on each.
-  - The blade's port goes between Polling and Training, so this happens before any SM has a say. The cabled servers show that the switch's chip works.
+  - Reproduce it. Reboot h3 with `reboot server 3 force` on the Onboard Administrator, power-cycle h17, let half a minute pass, and run `ibstat` on each.
+  - The blade's port goes between Polling and Training, so this happens before any SM has a say. The cabled servers show that the switch's chip works, and `show server port map 3` that the adapter is in the right slot.
   - That leaves the two ends of the backplane links. Replace sw1/blade2 with the new blade. If it is quick, replace all sixteen; if not, the module.
 solution:
-  - do: power cycle h3
+  - cli: reboot server 3 force
   - do: power cycle h17
   - do: advance 30s
   - name: The rack server is back, and the blade has no link yet.
     do: reach
     expect: {status: 1}
+  - name: The enclosure has nothing against the blade. It has its power, and its adapter faces the module.
+    cli: [show server status 3, show server port map 3]
+  - name: The module's end of that link is not up either.
+    do: port sw1/module/chip1/3
   - do: replace sw1/blade2
   - do: advance 30s
   - name: If the new blade is Active by now, the old ones are at fault. If not, the switch module is.
