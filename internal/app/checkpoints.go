@@ -3,10 +3,12 @@ package app
 import (
 	"fmt"
 	"log"
+	"runtime"
 	"sync"
 	"sync/atomic"
-	"syscall"
 	"time"
+
+	"golang.org/x/sys/unix"
 
 	"github.com/isrsim/isrsim/internal/files/record"
 	"github.com/isrsim/isrsim/internal/sim/loop"
@@ -39,10 +41,21 @@ type checkpointBudget struct {
 	spent, longestPause time.Duration
 }
 
-func processCPU() time.Duration {
-	var usage syscall.Rusage
-	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // it fails only for wrong arguments
-	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+func cpuTime(clock int32) time.Duration {
+	var used unix.Timespec
+	_ = unix.ClockGettime(clock, &used) // it fails only for a clock that does not exist
+	return time.Duration(used.Nano())
+}
+
+func processCPU() time.Duration { return cpuTime(unix.CLOCK_PROCESS_CPUTIME_ID) }
+
+// costOf returns the CPU time of some work. Its wall time would also count the other programs of a busy machine.
+func costOf(work func()) time.Duration {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	before := cpuTime(unix.CLOCK_THREAD_CPUTIME_ID)
+	work()
+	return cpuTime(unix.CLOCK_THREAD_CPUTIME_ID) - before
 }
 
 func (b *checkpointBudget) allowsOne() bool {
@@ -91,7 +104,6 @@ func (r *run) takeCheckpoint(first func()) error {
 	var taken *record.Checkpoint
 	var effort, pause time.Duration
 	var failure error
-	usedBefore := processCPU()
 	if err := r.loop.Do(func() {
 		first()
 		r.lab.Clock.Door.TimePassed()
@@ -99,23 +111,26 @@ func (r *run) takeCheckpoint(first func()) error {
 		if recording.HasCheckpointAt(recording.End()) {
 			return
 		}
-		began := time.Now()
-		var state []byte
-		state, failure = r.lab.Checkpoint(r.persist)
-		if failure == nil {
-			taken = r.recorder.Checkpoint(state, withoutLogs(r.flash.Files()))
-		}
-		pause = time.Since(began)
+		pause = costOf(func() {
+			var state []byte
+			state, failure = r.lab.Checkpoint(r.persist)
+			if failure == nil {
+				taken = r.recorder.Checkpoint(state, withoutLogs(r.flash.Files()))
+			}
+		})
 	}); err != nil {
 		return err
 	}
 	if taken != nil {
 		// A resume takes flash that no replay has passed through for newer, so the folder may not lag behind a checkpoint.
 		r.flash.Wait()
-		var packing time.Duration
-		packing, failure = recording.AddCheckpoint(taken)
-		// On a busy machine the wall time is too high, and in a busy lab the CPU time is.
-		budget.cost = min(pause+packing, processCPU()-usedBefore)
+		// A new file is stored only once, and so is no part of what the next checkpoint will cost.
+		failure = recording.AddFiles(taken)
+		budget.cost = pause + costOf(func() {
+			if failure == nil {
+				failure = recording.AddCheckpoint(taken)
+			}
+		})
 		budget.credit, budget.spent = max(budget.credit-budget.cost, 0), budget.spent+budget.cost
 		r.steps = taken.At.Steps
 	}

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"time"
 
 	"github.com/isrsim/isrsim/internal/flash"
 	"github.com/isrsim/isrsim/internal/flash/redact"
@@ -100,24 +99,38 @@ func (r *Recording) filesToStore(c *Checkpoint, known map[string]*block) (blocks
 	return blocks, encodedNote
 }
 
-// AddCheckpoint packs and writes one, and returns how long that took, but for new files of flash. Call it outside
-// the world, for one checkpoint at a time and in their order. If the disk has no room, the steps go on without it.
-func (r *Recording) AddCheckpoint(c *Checkpoint) (took time.Duration, err error) {
+// AddFiles stores those files of a checkpoint that are new. AddCheckpoint does so too; this is for a caller who times them apart.
+func (r *Recording) AddFiles(c *Checkpoint) error {
 	r.maintaining.Lock()
 	defer r.maintaining.Unlock()
-	if len(c.State) > maxBodyBytes {
-		return 0, fmt.Errorf("the lab's state is larger than %d MiB", maxBodyBytes>>20)
-	}
-	// Only the holder of maintaining changes the files.
+	_, err := r.addFiles(c)
+	return err
+}
+
+func (r *Recording) addFiles(c *Checkpoint) (note []byte, err error) {
+	// Only the holder of maintaining changes the index's files.
 	files, note := r.filesToStore(c, r.index.files)
 	for _, b := range files {
 		if err := r.addIfItFits(b); err != nil {
-			return 0, err
+			return nil, err
 		}
 	}
-	began := time.Now()
-	err = r.addIfItFits(newBlock(checkpointBlock, 0, c.At, note, c.State))
-	return time.Since(began), err
+	return note, nil
+}
+
+// AddCheckpoint packs and writes one. Call it outside the world, for one checkpoint at a time and in
+// their order. If the disk has no room, the steps go on without it.
+func (r *Recording) AddCheckpoint(c *Checkpoint) error {
+	r.maintaining.Lock()
+	defer r.maintaining.Unlock()
+	if len(c.State) > maxBodyBytes {
+		return fmt.Errorf("the lab's state is larger than %d MiB", maxBodyBytes>>20)
+	}
+	note, err := r.addFiles(c)
+	if err != nil {
+		return err
+	}
+	return r.addIfItFits(newBlock(checkpointBlock, 0, c.At, note, c.State))
 }
 
 func (r *Recording) addIfItFits(b *block) error {

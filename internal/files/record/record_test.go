@@ -136,7 +136,7 @@ func TestAPasswordIsKeptOnlyUnderTheFoldersKey(t *testing.T) {
 	inputsOnly := r.file(t)
 	var portable, withCheckpoint bytes.Buffer
 	exportErr := r.recording.Export(&portable)
-	_, err := r.recording.AddCheckpoint(r.recorder.Checkpoint(nil, saved))
+	err := r.recording.AddCheckpoint(r.recorder.Checkpoint(nil, saved))
 	if err := cmp.Or(exportErr, err, r.recording.Export(&withCheckpoint)); err != nil {
 		t.Fatal(err)
 	}

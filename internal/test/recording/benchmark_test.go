@@ -27,7 +27,7 @@ func discover(b *testing.B, dir labdir.Dir) {
 	}
 }
 
-func start(b *testing.B, dir labdir.Dir, args ...string) *app.App {
+func start(b testing.TB, dir labdir.Dir, args ...string) *app.App {
 	running, err := launcher.StartLab(context.Background(), dir, io.Discard, args)
 	if err != nil {
 		b.Fatal(err)
