@@ -35,7 +35,7 @@ type Call struct {
 	// finished is closed when the call's task has ended, and result then says how.
 	finished chan struct{}
 	result   error
-	// filter, if set, takes the output in place of the terminal.
+	// filter, if set, chooses the lines that reach the terminal.
 	filter *filter
 }
 
@@ -120,14 +120,7 @@ func (c *Call) flush() error {
 			return err
 		}
 	}
-	return c.writeTo(c.screen())
-}
-
-func (c *Call) screen() io.Writer {
-	if c.filter != nil {
-		return c.filter
-	}
-	return c.session.terminal
+	return c.writeTo(c.session.terminal, c.filter)
 }
 
 // finish lets the last of the output through the filter, and waits for flash to hold what the command has changed.
@@ -239,7 +232,7 @@ func (c *Call) follow(finished <-chan struct{}) error {
 		}); err != nil {
 			return err
 		}
-		if err := printed.writeTo(c.screen()); err != nil || over {
+		if err := printed.writeTo(c.session.terminal, c.filter); err != nil || over {
 			return err
 		}
 		if manual {

@@ -92,6 +92,7 @@ func (c *Call) ReadCommands(file string) (chassis.Config, error) {
 	begun, committed, number := false, false, 0
 	for line := range strings.Lines(file) {
 		number++
+		indent := len(line) - len(strings.TrimLeft(line, " \t"))
 		line = strings.TrimSpace(line)
 		tokens, err := split(line)
 		switch words := strings.Join(strings.Fields(line), " "); {
@@ -112,6 +113,10 @@ func (c *Call) ReadCommands(file string) (chassis.Config, error) {
 			if reader.draft != d || reader.leaving != "" {
 				err = errors.New("this command would end the draft")
 			}
+		}
+		// A mistake is not wrapped: its place is in the file's line, and would be pointed out in the typed one.
+		if mistake, is := errors.AsType[*syntaxError](err); is {
+			return chassis.Config{}, fmt.Errorf("line %d, column %d: %s", number, indent+mistake.at.start+1, mistake.problem)
 		}
 		if err != nil {
 			return chassis.Config{}, fmt.Errorf("line %d: %w", number, err)

@@ -132,6 +132,6 @@ func (d *Dialect) TryLine(t *testing.T, sw *chassis.Chassis, line string) string
 	}
 	d.Conceal([]string{line})
 	var printed strings.Builder
-	_ = out.writeTo(&printed)
+	_ = out.writeTo(&printed, nil)
 	return printed.String()
 }

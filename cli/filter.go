@@ -2,8 +2,8 @@ package cli
 
 import (
 	"errors"
-	"io"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/isrsim/isrsim/internal/base/suggest"
@@ -19,9 +19,8 @@ var (
 	}
 )
 
-// filter stands between a show command and the terminal. What it is written always ends at the end of a line.
+// filter stands between a show command and the terminal.
 type filter struct {
-	out      io.Writer
 	patterns []linePattern
 	counts   bool
 	passed   int
@@ -32,21 +31,13 @@ type linePattern struct {
 	keeps bool
 }
 
-func (f *filter) Write(block []byte) (int, error) {
-	var kept strings.Builder
-	for line := range strings.Lines(string(block)) {
-		passes := true
-		for _, pattern := range f.patterns {
-			passes = passes && pattern.MatchString(strings.TrimSuffix(line, "\n")) == pattern.keeps
-		}
-		if passes && f.counts {
-			f.passed++
-		} else if passes {
-			kept.WriteString(line)
-		}
+// passes reports whether a line is to be shown, and counts it if only the number is.
+func (f *filter) passes(line string) bool {
+	if slices.ContainsFunc(f.patterns, func(p linePattern) bool { return p.MatchString(line) != p.keeps }) {
+		return false
 	}
-	_, err := io.WriteString(f.out, kept.String())
-	return len(block), err
+	f.passed++
+	return !f.counts
 }
 
 // bars returns the place of each | that is outside double quotes.

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/isrsim/isrsim/internal/base/text"
 )
 
 const (
@@ -24,27 +26,16 @@ func printHelp(out *output, entries []helpEntry) {
 	for _, entry := range entries {
 		term := entry.term
 		if len(term) > column {
-			for index, line := range wrap(term, helpWidth-len("    ")) {
+			for index, line := range text.Wrap(term, helpWidth-len("    ")) {
 				out.Linef("%s%s", either(index == 0, "  ", "    "), line)
 			}
 			term = ""
 		}
-		for _, line := range wrap(entry.meaning, helpWidth-column-len("    ")) {
+		for _, line := range text.Wrap(entry.meaning, helpWidth-column-len("    ")) {
 			out.Linef("  %-*s  %s", column, term, line)
 			term = ""
 		}
 	}
-}
-
-func wrap(sentence string, width int) (lines []string) {
-	for word := range strings.FieldsSeq(sentence) {
-		if last := len(lines) - 1; last >= 0 && len(lines[last])+len(word) < width {
-			lines[last] += " " + word
-		} else {
-			lines = append(lines, word)
-		}
-	}
-	return lines
 }
 
 // ListCommands prints the commands of the mode that begin with some words, and reports whether there are any.

@@ -66,12 +66,20 @@ func Deleting[T any](what string, list func(*chassis.Config) *[]T, chosen func(*
 	}
 }
 
-// RouteState says whether the chassis can reach a receiver.
-func RouteState(sw *chassis.Chassis, to netip.AddrPort) string {
-	if err := sw.CheckRoute(to.Addr()); err != nil {
+// RouteState says whether what the chassis sends would reach a receiver.
+func (c *Call) RouteState(to netip.AddrPort) string {
+	if err := c.obstacle(to); err != nil {
 		return err.Error()
 	}
 	return "in reach"
+}
+
+func (c *Call) obstacle(to netip.AddrPort) error {
+	s := c.session.sw
+	if err := s.chassis.CheckRoute(to.Addr()); err != nil || s.Withholds == nil {
+		return err
+	}
+	return s.Withholds(to)
 }
 
 // TestTraps is the Do of a command that sends a test trap.
@@ -80,7 +88,7 @@ func TestTraps(c *Call, sw *chassis.Chassis) error {
 	for _, receiver := range sw.Config().SNMP.Traps {
 		receivers = append(receivers, receiver.Address)
 	}
-	return sendTest(c, sw, event.TestTrap, receivers)
+	return sendTest(c, event.TestTrap, receivers)
 }
 
 // TestSyslog is the Do of a command that sends a test line.
@@ -89,11 +97,11 @@ func TestSyslog(c *Call, sw *chassis.Chassis) error {
 	for _, receiver := range sw.Config().Syslog.Receivers {
 		receivers = append(receivers, receiver.Address)
 	}
-	return sendTest(c, sw, event.TestSyslog, receivers)
+	return sendTest(c, event.TestSyslog, receivers)
 }
 
 // sendTest logs an event that goes to every receiver, and says what became of it for each.
-func sendTest(c *Call, sw *chassis.Chassis, kind event.Kind, receivers []netip.AddrPort) error {
+func sendTest(c *Call, kind event.Kind, receivers []netip.AddrPort) error {
 	if len(receivers) == 0 {
 		return errors.New("there is no receiver to send it to; add one first")
 	}
@@ -101,7 +109,7 @@ func sendTest(c *Call, sw *chassis.Chassis, kind event.Kind, receivers []netip.A
 	list := c.Table("Receiver", "Result")
 	for _, receiver := range receivers {
 		result := "sent"
-		if err := sw.CheckRoute(receiver.Addr()); err != nil {
+		if err := c.obstacle(receiver); err != nil {
 			result = "not sent: " + err.Error()
 		}
 		list.Row(receiver.String(), result)

@@ -5,7 +5,6 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/isrsim/isrsim/internal/base/text"
 )
@@ -67,46 +66,62 @@ func (g *Table) OrElse(sentence string) {
 	}
 }
 
-func (g *Table) render(into *strings.Builder) {
-	var widths []int
+// render leaves out the rows that keep refuses. That sees each on one line, however narrow the terminal is.
+func (g *Table) render(into *strings.Builder, width int, keep func(line string) bool) {
 	for _, row := range g.rows {
 		for column, cell := range row {
-			if column == len(widths) {
-				widths = append(widths, 0)
-			}
 			row[column] = text.Printable(cell)
-			widths[column] = max(widths[column], utf8.RuneCountInString(row[column]))
 		}
 	}
-	rows := g.rows
+	// Some terminals wrap as soon as their last column is written.
+	rows, fitted := g.rows, text.NewColumns(g.rows, max(width-1, 0))
 	if g.heading > 0 {
-		rule := make([]string, len(widths))
-		for column, width := range widths {
+		rule := make([]string, len(fitted.Widths))
+		for column, width := range fitted.Widths {
 			rule[column] = strings.Repeat("-", width)
 		}
 		// The last column may be one long sentence, whose rule would wrap.
-		rule[len(rule)-1] = strings.Repeat("-", min(widths[len(rule)-1], maxRule))
+		last := len(rule) - 1
+		rule[last] = strings.Repeat("-", max(min(fitted.Room(), maxRule), len(rows[0][last])))
 		rows = slices.Insert(rows, 1, rule)
 	}
+	var unfolded text.Columns
+	if keep != nil {
+		unfolded = text.NewColumns(g.rows, 0)
+	}
 	for _, row := range rows {
-		gap := 0
-		into.WriteString(strings.Repeat("\t", g.tabs))
-		for column, cell := range row {
-			if cell != "" {
-				into.WriteString(strings.Repeat(" ", gap))
-				into.WriteString(cell)
-				gap = 0
+		if keep != nil {
+			var line strings.Builder
+			unfolded.Write(&line, row)
+			if !keep(strings.TrimSuffix(line.String(), "\n")) {
+				continue
 			}
-			gap += widths[column] - utf8.RuneCountInString(cell) + 2
 		}
-		into.WriteByte('\n')
+		into.WriteString(strings.Repeat("\t", g.tabs))
+		fitted.Write(into, row)
 	}
 }
 
-func (o *output) writeTo(w io.Writer) error {
+// Sized is a terminal, or an output of Run, that may know how many columns it has. 0 is not known.
+type Sized interface{ Width() int }
+
+func widthOf(w io.Writer) int {
+	if sized, is := w.(Sized); is {
+		return sized.Width()
+	}
+	return 0
+}
+
+// writeTo passes the output through a filter, unless that is nil.
+func (o *output) writeTo(w io.Writer, f *filter) error {
+	var keep func(string) bool
+	if f != nil {
+		keep = f.passes
+	}
 	var all strings.Builder
+	width := widthOf(w)
 	for _, block := range o.blocks {
-		block.render(&all)
+		block.render(&all, width, keep)
 	}
 	o.blocks = nil
 	if all.Len() == 0 {

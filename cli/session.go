@@ -214,11 +214,8 @@ func (s *Session) begin(c *Call, line string, tokens []token) (*Command, error) 
 		return nil, err
 	}
 	row := found.command
-	c.values = found.values
+	c.values, c.filter = found.values, f
 	s.sw.announce(row)
-	if f != nil {
-		f.out, c.filter = s.terminal, f
-	}
 	switch {
 	case s.drafting && !row.fitsDraft():
 		return nil, errors.New("a draft takes only settings; end it with running-config commit or running-config abort")

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/netip"
 	"slices"
 	"sync/atomic"
 
@@ -18,10 +19,12 @@ import (
 
 // Switch is the command line of one chassis, which all its logins share.
 type Switch struct {
-	loop        *loop.Loop
-	chassis     *chassis.Chassis
-	firmware    *chassis.Firmware
-	dialect     *Dialect
+	loop     *loop.Loop
+	chassis  *chassis.Chassis
+	firmware *chassis.Firmware
+	dialect  *Dialect
+	// Withholds, if set before the first login, says why the lab sends nothing to a real address, or returns nil.
+	Withholds   func(to netip.AddrPort) error
 	attempts    throttle
 	credentials [Certificate + 1]atomic.Pointer[func() (string, error)]
 	// The rest belongs to the world. logins counts all sessions so far.
@@ -112,6 +115,8 @@ func (s *script) next() (line string) {
 }
 
 func (s *script) report(err error) { fmt.Fprintln(s, "Error:", err) }
+
+func (s *script) Width() int { return widthOf(s.Writer) }
 
 func (s *script) Echoes() bool { return false }
 

@@ -105,7 +105,7 @@ func showSNMP(c *cli.Call, sw *chassis.Chassis) error {
 		c.Indentf(1, "User: %s %s %s", u.Name, protocolWord(u.Auth), protocolWord(u.Privacy))
 	}
 	for _, r := range config.SNMP.Traps {
-		c.Indentf(1, "Trap Receiver: %s %s %s (%s)", r.Address, r.Version, r.Principal, cli.RouteState(sw, r.Address))
+		c.Indentf(1, "Trap Receiver: %s %s %s (%s)", r.Address, r.Version, r.Principal, c.RouteState(r.Address))
 	}
 	return nil
 }

@@ -26,6 +26,9 @@ func asCommands(config, factory chassis.Config) []string {
 	t := &commandText{config: config, factory: factory}
 	t.add(cli.BeginLine)
 	t.ports()
+	for _, name := range config.EmptySlots {
+		t.add("slot restore %s empty", name)
+	}
 	t.add("config")
 	for _, section := range []struct {
 		mode  string

@@ -66,6 +66,7 @@ func TestWaysOut(t *testing.T) {
 var everySetting = strings.Split(`port disable line1/[1-2]
 port width set line2/3 1x
 port speed set line2/3 sdr
+slot restore line12 empty
 port description set line2/3 "to \"rack\" 7?"
 config
 names
@@ -162,7 +163,7 @@ func TestSettingsAsCommandsGiveTheSameSettings(t *testing.T) {
 	o.run(everySetting...)
 	want, _ := json.Marshal(o.config())
 	left := unchanged("", reflect.ValueOf(o.config()), reflect.ValueOf(o.chassis.FactoryConfig()))
-	left = slices.DeleteFunc(left, func(path string) bool { return strings.HasPrefix(path, ".Enclosure.") || path == ".EmptySlots" })
+	left = slices.DeleteFunc(left, func(path string) bool { return strings.HasPrefix(path, ".Enclosure.") })
 	if len(left) > 0 {
 		t.Fatalf("this test does not change %q", left)
 	}

@@ -17,7 +17,7 @@ import (
 
 func hardwareCommands() []cli.Command {
 	lit, powered := cli.Toggle("light", "The beacon's state", "on", "off"), cli.Toggle("power", "The board's power", "on", "off")
-	slot := cli.Params{slotParam}
+	slot, place := cli.Params{slotParam}, cli.Phrase("place", "A slot's name, such as fabric4", 32)
 	return []cli.Command{
 		{Mode: topMode, Syntax: "system show", Help: "Show the switch at a glance", Do: showSystem},
 		{
@@ -41,6 +41,29 @@ func hardwareCommands() []cli.Command {
 				return c.RecordUnless(inLocalTerms(sw, slotParam.Of(c).SetEnabled(powered.Of(c))))
 			},
 		},
+		{
+			Mode: privilegedMode, Syntax: "slot acknowledge <slot>", Params: slot, Fits: isDirector,
+			Help: "Say that a slot is meant to stay empty, which ends its alarm until a part is put in", Do: acknowledge(true),
+		},
+		{
+			Mode: privilegedMode, Syntax: "slot unacknowledge <slot>", Params: slot, Fits: isDirector,
+			Help: "Raise the alarm for an empty slot again", Do: acknowledge(false),
+		},
+		{
+			Mode: privilegedMode, Syntax: "slot restore <place> empty", Params: cli.Params{place}, Fits: isDirector, Drafting: cli.Allowed,
+			Help: "Acknowledge a slot whatever is in it now, as running-config show commands does",
+			Do: cli.Setting(func(c *cli.Call, config *chassis.Config) {
+				if !slices.Contains(config.EmptySlots, place.Of(c)) {
+					config.EmptySlots = append(config.EmptySlots, place.Of(c))
+				}
+			}),
+		},
+	}
+}
+
+func acknowledge(meant bool) func(*cli.Call, *chassis.Chassis) error {
+	return func(c *cli.Call, sw *chassis.Chassis) error {
+		return c.RecordUnless(inLocalTerms(sw, slotParam.Of(c).Acknowledge(meant)))
 	}
 }
 
@@ -64,7 +87,7 @@ func showSlots(c *cli.Call, slots []*chassis.Slot) error {
 		// A part that is not pushed home makes no contact, so the firmware cannot read what it is.
 		part := slot.Connected()
 		if part == nil {
-			list.Row(slotName(slot), "-", string(slot.Condition()), "-")
+			list.Row(slotName(slot), "-", string(slot.Condition()), "-", either(slot.Acknowledged(), "acknowledged", ""))
 			continue
 		}
 		temperature, details := "-", []string{linkSummary([]*chassis.Slot{slot})}

@@ -73,3 +73,6 @@ func askEnablePassword(c *cli.Call) error {
 	}
 	return c.Authenticate("Password: ", enableAccount)
 }
+
+// isPrivileged reports whether the user may see secrets. Every mode but the first lies behind the enable password.
+func isPrivileged(c *cli.Call) bool { return c.Level() == chassis.Privileged || c.Mode() != topMode }

@@ -126,7 +126,7 @@ func showSMInfo(c *cli.Call, sw *chassis.Chassis) error {
 	list.Field("  port guid", guid)
 	list.Field("  topology", topology)
 	list.Field("  algorithm", algorithm)
-	list.Field("  sm key", fmt.Sprintf("0x%016x", config.Key))
+	list.Field("  sm key", either(config.Key != 0 && !isPrivileged(c), cli.Hidden, fmt.Sprintf("0x%016x", config.Key)))
 	list.Field("  priority", decimal(config.Priority))
 	list.Field("  sweep interval", decimal(config.SweepSeconds))
 	list.Field("  verbosity", string(config.Verbosity))

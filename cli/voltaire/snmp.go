@@ -86,7 +86,7 @@ func showSNMP(c *cli.Call, sw *chassis.Chassis) error {
 	users.OrElse("No v3 users.")
 	receivers := c.Table("Trap receiver", "Version", "Sent as", "Route")
 	for _, receiver := range config.SNMP.Traps {
-		receivers.Row(receiver.Address.String(), receiver.Version, receiver.Principal, cli.RouteState(sw, receiver.Address))
+		receivers.Row(receiver.Address.String(), receiver.Version, receiver.Principal, c.RouteState(receiver.Address))
 	}
 	receivers.OrElse("No trap receivers.")
 	return nil

@@ -19,7 +19,7 @@ func syslogCommands() []cli.Command {
 			c.Table().Field("facility", config.Syslog.Facility)
 			receivers := c.Table("Receiver", "Severity", "Route")
 			for _, r := range config.Syslog.Receivers {
-				receivers.Row(r.Address.String(), string(r.Severity), cli.RouteState(sw, r.Address))
+				receivers.Row(r.Address.String(), string(r.Severity), c.RouteState(r.Address))
 			}
 			receivers.OrElse("No syslog receivers.")
 			return nil

@@ -45,8 +45,8 @@ var CLI = &cli.Dialect{
 	Top:        topMode,
 	Privileged: privilegedMode,
 	Welcome:    func(sw *chassis.Chassis) string { return "Welcome to Voltaire Switch " + sw.Config().Name + "\n" },
-	// WILL Echo, and WILL and DO Suppress Go Ahead. Those and the rate are assumed.
-	TelnetOpening: []byte("\xff\xfb\x01\xff\xfb\x03\xff\xfd\x03"),
+	// WILL Echo, WILL and DO Suppress Go Ahead, and DO Window Size. Those and the rate are assumed.
+	TelnetOpening: []byte("\xff\xfb\x01\xff\xfb\x03\xff\xfd\x03\xff\xfd\x1f"),
 	Baud:          38400,
 	Comment:       "!",
 	BackToTop:     "end",

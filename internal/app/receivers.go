@@ -1,6 +1,7 @@
 package app
 
 import (
+	"errors"
 	"log"
 	"net/netip"
 	"os"
@@ -21,6 +22,17 @@ func (r *run) withholdsDatagrams() bool {
 
 const withheld = "no trap or syslog line goes to %v or anywhere else beyond loopback, since the settings come from somebody else's recording; " +
 	"`isrsim up --resume --allow-receivers` allows that"
+
+// whyNotSent is for the CLI, so that its tests of a receiver do not claim to have sent what the outbox drops.
+func (r *run) whyNotSent(to netip.AddrPort) error {
+	switch {
+	case r.options.Seat.isSet():
+		return errors.New("a seat of a class sends nothing to real addresses")
+	case r.outbox.Withheld != nil && !to.Addr().IsLoopback():
+		return errors.New("a lab from somebody else's recording sends only to loopback")
+	}
+	return nil
+}
 
 func (a *App) tellOfWithheld(to netip.AddrPort) {
 	a.toldOfWithheld.Do(func() { log.Printf(withheld, to) })

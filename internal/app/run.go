@@ -153,6 +153,7 @@ func (r *run) attach() (err error) {
 		r.submitNewer = input.Handle(r.lab.Clock.Door, "newer flash", "", r.takeNewerFlash)
 		for _, c := range r.managedChassis() {
 			r.agents[c] = snmp.Attach(r.loop, c, r.outbox, firmware.Of(c).MIB)
+			r.server.Terminals[c].CLI().Withholds = r.whyNotSent
 			syslog.Forward(c, r.outbox, firmware.Of(c).Syslog)
 		}
 		r.rig = rig.Open(r.ctx, r.lab, r.loop)

@@ -51,6 +51,8 @@ type editor struct {
 	afterCR bool
 	// pushedBack is a byte that turned out not to belong to the key before it.
 	pushedBack []byte
+	// reported is the size that has come among the keys.
+	reported window
 }
 
 // question is how one line is to be read.
@@ -134,6 +136,12 @@ func (e *editor) readKey(ctx context.Context, patience time.Duration) (rune, err
 			return 0, nil
 		}
 		key = append(key, b)
+	}
+	// The page and isrsim cli tell their size as xterm does when it is asked.
+	var rows, columns uint32
+	if first == escape && key[len(key)-1] == 't' {
+		_, _ = fmt.Sscanf(string(key), "\x1b[8;%d;%dt", &rows, &columns) // any other sequence leaves it unknown
+		e.reported.columns.Store(columns)
 	}
 	if first == escape {
 		return escapeKeys[string(key[2:])], nil

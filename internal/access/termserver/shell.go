@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"io"
+	"math"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/isrsim/isrsim/cli"
@@ -37,6 +39,8 @@ type tty struct {
 	// script is the rest of the commands that came with an SSH request. Nothing is echoed then.
 	script   []string
 	scripted bool
+	// sized is set if the protocol tells the terminal's width.
+	sized cli.Sized
 	// piped says that an SSH client has asked for no terminal.
 	piped bool
 
@@ -48,13 +52,27 @@ type tty struct {
 }
 
 func (s *Server) newTTY(ctx context.Context, line io.ReadWriter, origin string) *tty {
+	sized, _ := line.(cli.Sized)
 	return &tty{
+		sized:  sized,
 		editor: editor{keys: newKeyboard(ctx, line), screen: &screen{out: line, lineEnd: "\r\n"}},
 		server: s, origin: origin, piece: networkPiece, running: ctx,
 	}
 }
 
 func (t *tty) Echoes() bool { return !t.scripted }
+
+func (t *tty) Width() int {
+	if t.sized == nil {
+		return t.reported.Width()
+	}
+	return t.sized.Width()
+}
+
+// window is a terminal's width, as its client last told it.
+type window struct{ columns atomic.Uint32 }
+
+func (w *window) Width() int { return int(min(w.columns.Load(), math.MaxUint16)) }
 
 func (t *tty) Write(p []byte) (int, error) {
 	for piece := range slices.Chunk(p, t.piece) {

@@ -2,6 +2,7 @@ package termserver
 
 import (
 	"context"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"slices"
@@ -94,19 +95,30 @@ func (c sshClient) checkKey(ctx ssh.Context, offered ssh.PublicKey) bool {
 	})
 }
 
-// channelEnd is the key under which a channel's handlers find the context that ends with it.
-type channelEnd struct{}
+// channel is what the handlers of one need beyond the library's session. They find it in its context, under channelKey.
+type channel struct {
+	// open ends with the channel.
+	open context.Context
+	window
+}
+
+type channelKey struct{}
 
 type channelContext struct {
 	ssh.Context
-	open context.Context
+	channel *channel
 }
 
 func (c channelContext) Value(key any) any {
-	if key == (channelEnd{}) {
-		return c.open
+	if key == (channelKey{}) {
+		return c.channel
 	}
 	return c.Context.Value(key)
+}
+
+func channelOf(session ssh.Session) *channel {
+	found, _ := session.Context().Value(channelKey{}).(*channel)
+	return found
 }
 
 func (c sshClient) openChannel(server *ssh.Server, conn *gossh.ServerConn, request gossh.NewChannel, ctx ssh.Context) {
@@ -116,17 +128,20 @@ func (c sshClient) openChannel(server *ssh.Server, conn *gossh.ServerConn, reque
 		defer func() { <-c.channels }()
 		open, cancel := context.WithCancel(c.ctx)
 		defer cancel()
-		ssh.DefaultSessionHandler(server, conn, withoutResizing{request}, channelContext{ctx, open})
+		opened := &channel{open: open}
+		ssh.DefaultSessionHandler(server, conn, resizable{request, &opened.window}, channelContext{ctx, opened})
 	default:
 		_ = request.Reject(gossh.ResourceShortage, fmt.Sprintf("at most %d sessions on one connection", maxChannels))
 	}
 }
 
-// withoutResizing drops changes of the window's size. The editor has no use for them,
-// and in the library they race with Pty and block the channel until someone reads them.
-type withoutResizing struct{ gossh.NewChannel }
+// resizable takes changes of the window's size itself. In the library they race with Pty, and block the channel until someone reads them.
+type resizable struct {
+	gossh.NewChannel
+	window *window
+}
 
-func (w withoutResizing) Accept() (gossh.Channel, <-chan *gossh.Request, error) {
+func (w resizable) Accept() (gossh.Channel, <-chan *gossh.Request, error) {
 	channel, requests, err := w.NewChannel.Accept()
 	if err != nil {
 		return nil, nil, err
@@ -135,6 +150,9 @@ func (w withoutResizing) Accept() (gossh.Channel, <-chan *gossh.Request, error) 
 	go func() {
 		defer close(kept)
 		for request := range requests {
+			if request.Type == "window-change" && len(request.Payload) >= 4 {
+				w.window.columns.Store(binary.BigEndian.Uint32(request.Payload))
+			}
 			if request.Type == "window-change" || request.Type == "env" {
 				_ = request.Reply(true, nil)
 			} else {
@@ -147,7 +165,7 @@ func (w withoutResizing) Accept() (gossh.Channel, <-chan *gossh.Request, error) 
 
 func (c sshClient) serve(session ssh.Session) {
 	defer recoverFrom("serving an SSH session", func() { c.Close() })
-	ctx, _ := session.Context().Value(channelEnd{}).(context.Context)
+	ctx := channelOf(session).open
 	user, command := session.Context().User(), session.RawCommand()
 	var err error
 	switch {
@@ -174,9 +192,14 @@ func (c sshClient) serve(session ssh.Session) {
 
 func (c sshClient) newTTY(ctx context.Context, session ssh.Session) *tty {
 	t := c.server.newTTY(ctx, attended{session, c.connection}, c.origin("ssh"))
-	if _, _, onTerminal := session.Pty(); !onTerminal {
+	pty, _, onTerminal := session.Pty()
+	if !onTerminal {
 		t.screen.lineEnd, t.piped = "\n", true
+		return t
 	}
+	window := &channelOf(session).window
+	window.columns.CompareAndSwap(0, uint32(pty.Window.Width))
+	t.sized = window
 	return t
 }
 

@@ -2,6 +2,7 @@ package termserver
 
 import (
 	"bytes"
+	"encoding/binary"
 	"io"
 	"net"
 	"slices"
@@ -15,6 +16,7 @@ const (
 	telnetSB, telnetWill, telnetWont, telnetDo, telnetDont, telnetIAC = 250, 251, 252, 253, 254, 255
 
 	optionEcho, optionNoGoAhead, optionTimingMark = 1, 3, 6
+	optionWindowSize                              = 31 // RFC 1073
 	// The options of RFC 856 and 2217, which only a terminal server's port has.
 	optionBinary, optionComPort = 0, 44
 
@@ -57,8 +59,9 @@ const (
 	optionOn
 )
 
-// telnet takes the protocol out of a stream. It asks for character-at-a-time mode and refuses all else.
+// telnet takes the protocol out of a stream. It asks for character-at-a-time mode and the window's size, and refuses all else.
 type telnet struct {
+	window
 	wire io.ReadWriter
 	// command is the byte after IAC that still waits for its option.
 	command           byte
@@ -122,6 +125,9 @@ func (t *telnet) decode(b byte, data, reply []byte) (_, _ []byte) {
 	case t.inBlock && t.afterIAC && b == telnetSE:
 		if t.comPort != nil && len(t.block) >= 2 && t.block[0] == optionComPort {
 			reply = append(reply, t.comPort(t.block[1], t.block[2:])...)
+		}
+		if len(t.block) == 5 && t.block[0] == optionWindowSize {
+			t.columns.Store(uint32(binary.BigEndian.Uint16(t.block[1:])))
 		}
 		t.afterIAC, t.inBlock, t.block = false, false, t.block[:0]
 	case t.inBlock:

@@ -24,6 +24,7 @@ const maxCLIOutput = 32 << 20
 type CLIRequest struct {
 	Chassis string   `json:"chassis,omitempty" maxLength:"256" doc:"The first that has a CLI if left out. Those of a range run the lines in turn"`
 	User    string   `json:"user,omitempty" maxLength:"32" doc:"The account, whose password is not needed; if left out, enable or Administrator, who may do everything"`
+	Width   int      `json:"width,omitempty" minimum:"0" maximum:"65535" doc:"The columns that tables have to fit. If left out, each row is one line"`
 	Lines   []string `json:"lines" maxItems:"10000" doc:"Commands, each followed by the answers to its questions"`
 }
 
@@ -47,7 +48,7 @@ var RunCLI = action("/v1/cli", "Run lines of a switch's CLI, up to the first tha
 	if err != nil {
 		return CLIResult{}, err
 	}
-	var output boundedText
+	output := boundedText{width: in.Width}
 	var result CLIResult
 	for _, server := range append([]*termserver.Server{first}, others...) {
 		if len(others) > 0 {
@@ -69,7 +70,12 @@ var RunCLI = action("/v1/cli", "Run lines of a switch's CLI, up to the first tha
 	return result, nil
 })
 
-type boundedText struct{ text strings.Builder }
+type boundedText struct {
+	text  strings.Builder
+	width int
+}
+
+func (b *boundedText) Width() int { return b.width }
 
 func (b *boundedText) Write(p []byte) (int, error) {
 	if b.text.Len()+len(p) > maxCLIOutput {

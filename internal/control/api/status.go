@@ -8,6 +8,7 @@ import (
 
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/internal/access/rig"
+	"github.com/isrsim/isrsim/internal/firmware"
 )
 
 // LabStatus describes the running lab.
@@ -42,12 +43,14 @@ type ChassisStatus struct {
 
 // Login is what a switch's settings say about getting in.
 type Login struct {
-	User            string `json:"user" doc:"admin, or the first account if that is gone"`
-	FactoryPassword bool   `json:"factory_password" doc:"That account still has it"`
-	Telnet          bool   `json:"telnet" doc:"Telnet takes logins"`
-	SNMP            bool   `json:"snmp" doc:"The agent answers"`
-	Community       string `json:"community,omitempty" doc:"public, while the switch has that community. No other is shown"`
-	Communities     int    `json:"communities"`
+	User             string            `json:"user" doc:"admin or Administrator, or the first account if that is gone"`
+	FactoryPassword  bool              `json:"factory_password" doc:"That account still has it"`
+	FactoryPasswords map[string]string `json:"factory_passwords,omitempty" doc:"By account, for those that still have theirs"`
+	Baud             int               `json:"baud" doc:"The serial port's own rate"`
+	Telnet           bool              `json:"telnet" doc:"Telnet takes logins"`
+	SNMP             bool              `json:"snmp" doc:"The agent answers"`
+	Community        string            `json:"community,omitempty" doc:"public, while the switch has that community. No other is shown"`
+	Communities      int               `json:"communities"`
 }
 
 func loginOf(c *chassis.Chassis) *Login {
@@ -60,6 +63,12 @@ func loginOf(c *chassis.Chassis) *Login {
 		account = config.Access.Accounts[0]
 	}
 	login := &Login{User: account.Name, FactoryPassword: account.HasFactoryPassword(), Telnet: config.Telnet, SNMP: config.SNMP.Enabled, Communities: len(config.SNMP.Communities)}
+	login.Baud, login.FactoryPasswords = firmware.Of(c).CLI.Baud, map[string]string{}
+	for _, account := range config.Access.Accounts {
+		if account.HasFactoryPassword() {
+			login.FactoryPasswords[account.Name] = c.Firmware().FactoryPassword(account.Name)
+		}
+	}
 	if slices.Contains(config.SNMP.Communities, "public") {
 		login.Community = "public"
 	}

@@ -66,6 +66,9 @@ func (e *Env) cliCommand() *cobra.Command {
 }
 
 func (e *Env) runCLI(cmd *cobra.Command, request api.CLIRequest) error {
+	if !e.JSON {
+		request.Width = e.width()
+	}
 	result, err := Call(cmd, e, api.RunCLI, request)
 	if err != nil {
 		return err
@@ -120,6 +123,9 @@ func forwardKeys(ctx context.Context, keyboard int, to io.Writer) {
 			return
 		}
 		keys, _, detach := bytes.Cut(buffer[:n], []byte{detachKey})
+		if columns, rows, err := term.GetSize(keyboard); err == nil && bytes.ContainsRune(keys, '\r') {
+			keys = append(fmt.Appendf(nil, "\x1b[8;%d;%dt", rows, columns), keys...) // so that tables fit the window as it is now
+		}
 		if _, err := to.Write(keys); err != nil || detach {
 			return
 		}

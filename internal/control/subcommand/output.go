@@ -8,7 +8,6 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"text/tabwriter"
 
 	"golang.org/x/sys/unix"
 	"golang.org/x/term"
@@ -50,11 +49,16 @@ func (e *Env) Paragraph(margin, content string) {
 }
 
 // Table prints aligned columns, in which users' text stays text.
-type Table struct{ writer *tabwriter.Writer }
+type Table struct {
+	out  io.Writer
+	rows [][]string
+	// width is that of the terminal, which the rows are made to fit, or 0.
+	width int
+}
 
 // Table starts one. Nothing is printed before its Flush.
-func (e *Env) Table(headings ...string) Table {
-	t := Table{tabwriter.NewWriter(e.Out, 0, 0, 2, ' ', 0)}
+func (e *Env) Table(headings ...string) *Table {
+	t := &Table{out: e.Out, width: e.width()}
 	if len(headings) > 0 {
 		t.Row(headings...)
 	}
@@ -62,16 +66,34 @@ func (e *Env) Table(headings ...string) Table {
 }
 
 // Row adds a line.
-func (t Table) Row(cells ...string) {
+func (t *Table) Row(cells ...string) {
 	safe := make([]string, len(cells))
 	for i, cell := range cells {
 		safe[i] = text.Printable(cell)
 	}
-	fmt.Fprintln(t.writer, strings.Join(safe, "\t"))
+	t.rows = append(t.rows, safe)
 }
 
 // Flush prints the lines.
-func (t Table) Flush() { t.writer.Flush() }
+func (t *Table) Flush() {
+	var lines strings.Builder
+	columns := text.NewColumns(t.rows, max(t.width-1, 0))
+	for _, row := range t.rows {
+		columns.Write(&lines, row)
+	}
+	fmt.Fprint(t.out, lines.String())
+	t.rows = nil
+}
+
+// width returns how many columns the output has, or 0 if it is no terminal.
+func (e *Env) width() int {
+	file, isFile := e.Out.(*os.File)
+	if !isFile {
+		return 0
+	}
+	columns, _, _ := term.GetSize(int(file.Fd())) // which fails for all else
+	return max(columns, 0)
+}
 
 // sortedNames returns a map's keys with their numbers in order: line2 before line10.
 func sortedNames[V any](named map[string]V) []string {

@@ -41,11 +41,11 @@ func (e *Env) SayIfKeptWaiting() *time.Timer {
 }
 
 func loginHints(c api.ChassisStatus) (ssh, telnet, snmp string) {
-	login := cmp.Or(c.Login, &api.Login{User: "admin", FactoryPassword: true, Telnet: true, SNMP: true, Community: "public"})
+	login := cmp.Or(c.Login, &api.Login{User: "USER", Telnet: true, SNMP: true, Community: "public"})
 	if host, port, err := net.SplitHostPort(c.SSH); err == nil {
 		ssh = "ssh -p " + port + " " + login.User + "@" + host
-		if login.FactoryPassword && login.User == "admin" {
-			ssh += "    (factory password 123456)"
+		if password := login.FactoryPasswords[login.User]; password != "" {
+			ssh += "    (factory password " + password + ")"
 		}
 	}
 	if host, port, err := net.SplitHostPort(c.Telnet); err == nil {
@@ -71,6 +71,7 @@ func (e *Env) ShowStatus(status api.LabStatus) {
 	fmt.Fprintf(e.Out, "Lab %s: ", text.Printable(status.Lab))
 	e.showProgress(status)
 	lines := e.Table()
+	lines.width = 0 // its commands are to be copied whole
 	for _, c := range status.Chassis[:min(len(status.Chassis), maxChassisShown)] {
 		title := c.Model
 		if c.Alarms > 0 {
@@ -86,8 +87,8 @@ func (e *Env) ShowStatus(status api.LabStatus) {
 			lines.Row("  serial", c.SerialProtocol+" on "+c.Serial+", at "+c.SerialLine)
 		} else if c.SerialLine != "" {
 			lines.Row("  serial", "a terminal on the far end of "+c.Serial+", at "+c.SerialLine)
-		} else if c.Serial != "" {
-			lines.Row("  serial", "picocom -b 38400 "+shellquote.Join(c.Serial))
+		} else if c.Serial != "" && c.Login != nil {
+			lines.Row("  serial", "picocom -b "+strconv.Itoa(c.Login.Baud)+" "+shellquote.Join(c.Serial))
 		}
 		if snmp != "" {
 			lines.Row("  SNMP", snmp)

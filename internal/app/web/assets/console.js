@@ -25,10 +25,18 @@ function print(line, text) {
   if (line === shown) following(element, () => element.replaceChildren(...line.screen.render()));
 }
 
+/** The screen's size as xterm reports it, so that the switch can fit its tables. */
+function sizeReport() {
+  const cell = element.querySelector(".cursor")?.getBoundingClientRect(), { paddingLeft, paddingRight } = getComputedStyle(element);
+  if (!cell?.width) return "";
+  const room = element.clientWidth - parseFloat(paddingLeft) - parseFloat(paddingRight);
+  return `\x1b[8;${Math.floor(element.clientHeight / cell.height)};${Math.floor(room / cell.width)}t`;
+}
+
 /** @param {string} text */
 function send(text) {
   if (shown?.socket?.readyState === WebSocket.OPEN) {
-    shown.socket.send(encoder.encode(text));
+    shown.socket.send(encoder.encode(/[\r\n]/.test(text) ? sizeReport() + text : text));
     shown.used = true;
   }
   element.scrollTop = element.scrollHeight;
@@ -76,8 +84,12 @@ export function forgetConsoles() {
   element.replaceChildren();
 }
 
-/** Keeps the console attached to a chassis, also after a rewind. @param {string} chassis @param {boolean} managed */
-export function showConsole(chassis, managed) {
+/** Keeps the console attached to a chassis, also after a rewind. @param {string} chassis @param {API.Login | undefined} login */
+export function showConsole(chassis, login) {
+  const managed = login !== undefined;
+  const factory = Object.entries(login?.factory_passwords ?? {}).map(([user, password]) => `${user} / ${password}`).join(", ");
+  const hint = factory && `Factory logins: ${factory}.`;
+  if (byID("console-logins").textContent !== hint) byID("console-logins").textContent = hint;
   const before = () => (managed ? recall(`console ${chassis}`, /** @type {string[]} */ ([])) : [`${chassis} is externally managed: it has no console.`]);
   const line = lines.get(chassis) ?? { screen: new Screen(before()) };
   lines.set(chassis, line);

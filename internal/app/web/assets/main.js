@@ -90,7 +90,7 @@ async function look() {
   const chassis = chassisChoice.value, scene = chassis ? await lookAt(chassis, status.exercise) : undefined;
   if (scene) {
     await showChassis(scene, selected);
-    showConsole(chassis, status.chassis.some(({ name, login }) => name === chassis && login));
+    showConsole(chassis, status.chassis.find(({ name }) => name === chassis)?.login);
     if (visible("charts-view")) showCharts(await get("/panel/trends", { chassis }));
   }
   await showSelection(scene, selected || chassis, select);

@@ -1,4 +1,4 @@
-// As much of a terminal as the switch's line editor uses: CR, LF and backspace.
+// As much of a terminal as the switch's line editor uses: CR, LF, backspace and tab.
 import { html } from "./dom.js";
 
 const scrollback = 2000;
@@ -17,6 +17,7 @@ export class Screen {
       if (character === "\r") this.column = 0;
       else if (character === "\n") this.lines.push("");
       else if (character === "\b") this.column = Math.max(this.column - 1, 0);
+      else if (character === "\t") this.column += 8 - (this.column % 8);
       else if (character >= " ") this.line = this.line.padEnd(this.column).slice(0, this.column) + character + this.line.slice(++this.column);
     }
     this.lines = this.lines.slice(-scrollback);
