@@ -75,8 +75,8 @@ func TestAToolThatReadsEverythingPasses(t *testing.T) {
 			if !report.Passed || report.StoriesPlayed != *stories {
 				t.Errorf("missed %q, with the stories %+v", with(report, trial.Missed), report.Stories)
 			}
-			// Only a subnet manager's log would have the first two, and the enclosure's is a host's. Only I2C has the third.
-			if invisible := with(report, trial.Invisible); invisible != "" && (g.name != "enclosure" || invisible != "babbling-port refused-joins stuck-i2c") {
+			// Only a subnet manager's log would have these two, and the enclosure's is a host's.
+			if invisible := with(report, trial.Invisible); invisible != "" && (g.name != "enclosure" || invisible != "babbling-port refused-joins") {
 				t.Errorf("invisible: %s", invisible)
 			}
 			t.Logf("%d noticed, %d stories, %d runs", report.Count(trial.Noticed), report.StoriesPlayed, report.Runs)

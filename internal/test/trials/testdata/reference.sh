@@ -14,6 +14,7 @@ for card in $CARDS; do
 		as_before $card.snmp snmp $card 1.3.6.1.4.1.232.22.1.3 || alarm $card condition
 		# Which of two managers is active does not matter.
 		https $card '/xmldata?item=All' | sort | as_before $card.page cat || alarm $card page
+		cli $card 'show syslog oa' | grep 'bus is stuck' | tail -n 1 | grep -v cleared && alarm $card log
 		continue
 	fi
 	as_before $card.snmp snmp $card 1.3.6.1.2.1.131.1.1.1.5 || alarm $card alarms
