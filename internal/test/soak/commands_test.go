@@ -30,9 +30,10 @@ type command struct {
 	syntax string
 }
 
-// addresses reports whether the command's mode can name another machine. No garbage is typed there.
+// addresses reports whether the command, or its mode, can name another machine. No garbage is typed there.
 func (c command) addresses() bool {
-	return slices.ContainsFunc(c.path, func(mode string) bool { return slices.Contains([]string{"snmp", "syslog", "ntp", "ftp"}, mode) })
+	words := slices.Concat(c.path, strings.Fields(c.syntax))
+	return slices.ContainsFunc(words, func(word string) bool { return slices.Contains([]string{"snmp", "syslog", "ntp", "ftp"}, word) })
 }
 
 // screen is a terminal that agrees to everything, or to nothing.
@@ -70,19 +71,28 @@ func commandsOf(t *testing.T, model string) []command {
 	interrupt()
 	try := func(path []string, line string) (output, prompt string) {
 		out := &screen{}
-		session, err := sw.Open("enable", "soak", out)
+		session, err := sw.Open(room.AllChassis()[0].Firmware().Superuser, "soak", out)
 		must(t, err)
 		defer session.Close("done")
 		for _, line := range append(slices.Clip(path), line) {
 			_ = session.Execute(interrupted, line)
 		}
-		return out.String(), session.Prompt()
+		// Without the name, which a takeover changes.
+		return out.String(), session.Prompt()[strings.IndexAny(session.Prompt(), "( >#"):]
 	}
 	var found []command
 	_, home := try(nil, "")
 	prompts := []string{home}
 	for paths := [][]string{nil}; len(paths) > 0; paths = paths[1:] {
 		help, _ := try(paths[0], "help")
+		if room.AllChassis()[0].IsEnclosure() {
+			verbs, _, _ := strings.Cut(strings.TrimSpace(help), "\n")
+			help = ""
+			for verb := range strings.FieldsSeq(verbs) {
+				more, _ := try(paths[0], "help "+verb)
+				help += more
+			}
+		}
 		for row := range strings.Lines(help) {
 			syntax, _, _ := strings.Cut(strings.TrimSpace(row), "  ")
 			// A long row goes on in the next line, with more options or with its help.
@@ -132,6 +142,7 @@ var arguments = map[string][]string{
 	"FILE": {"chip.img", "software.img", "saved.json"}, "DATE": {"2008-02-29", "2031-12-31"}, "TIME": {"23:59:59", "00:00:00"},
 	"ADDRESS": {"192.0.2.1", "192.0.2.77"}, "MASK": {"255.255.255.0", "30"},
 	"MEMBER": {"h1", "h2", "h5"}, "MLID": {"0xc000", "0xc001"}, "MTU": {"256", "1024", "2048", "4096"}, "RATE": {"2.5", "10", "20", "40"},
+	"ACCOUNT": {"red", "Blue"}, "V3-USER": {"red", "blue"}, "GATEWAY": {"192.0.2.254", "0.0.0.0"}, "WATTS": {"3000", "5000", "9000"},
 	"PREFIX": {"fe80000000000000", "fec0000000000001"},
 }
 
@@ -195,7 +206,7 @@ func (r *round) typeLine(edit func(command, []string) []string) bool {
 	}
 	// Hashing a password takes as long as a thousand other actions.
 	out := &screen{agrees: !r.oneIn(4), knowsPassword: r.oneIn(100)}
-	session, err := sw.cli.Open("enable", "soak", out)
+	session, err := sw.cli.Open(sw.Firmware().Superuser, "soak", out)
 	if err != nil {
 		return false
 	}
@@ -215,7 +226,7 @@ func (r *round) typeLine(edit func(command, []string) []string) bool {
 	if err != nil {
 		r.story[len(r.story)-1] += " (refused)"
 	}
-	if flat := strings.ReplaceAll(out.String(), "\n", ""); text.Printable(flat) != flat || strings.Contains(flat, "%!") {
+	if flat := strings.NewReplacer("\n", "", "\t", "").Replace(out.String()); text.Printable(flat) != flat || strings.Contains(flat, "%!") {
 		r.check(fmt.Errorf("the switch printed %q", out.String()))
 	}
 	r.check(r.checkAddresses(sw.Config()))

@@ -184,10 +184,14 @@ func (r *round) restoreChips() error {
 			manager.Sweep()
 		}
 	}
-	if len(r.switches) == 0 {
+	if !r.hasEmbeddedSM() {
 		return failure(r.lab.Power(r.lab.Hosts()[0].Name, lab.PowerCycle))
 	}
 	return nil
+}
+
+func (r *round) hasEmbeddedSM() bool {
+	return slices.ContainsFunc(r.lab.AllChassis(), (*chassis.Chassis).HasSM)
 }
 
 func (r *round) restoreChip(chip *sma.Agent) {
@@ -246,7 +250,7 @@ func (r *round) ailment() error {
 			return fmt.Errorf("the SM of %s is %v: %s", c.Name(), status.State, status.Trouble)
 		}
 	}
-	if len(r.switches) > 0 && masters != 1 {
+	if r.hasEmbeddedSM() && masters != 1 {
 		return fmt.Errorf("%d SMs are master", masters)
 	}
 	for _, ends := range r.sound.cables {

@@ -95,7 +95,7 @@ func (r *round) attachAgents() {
 	nowhere := outbox.New()
 	nowhere.Close()
 	for _, c := range r.lab.AllChassis() {
-		if !c.HasSM() {
+		if !c.Managed() {
 			continue
 		}
 		commandLine, err := cli.Attach(r.world, c, firmware.Of(c).CLI)

@@ -85,7 +85,7 @@ func (r *round) compareSurfaces() {
 	r.compareAPI(target)
 	r.compareLEDs(target)
 	for _, sw := range r.switches {
-		if sw.Chassis == target.Chassis && sw.Master() != nil && target.Slot.Connected() != nil {
+		if sw.Chassis == target.Chassis && sw.HasSM() && sw.Master() != nil && target.Slot.Connected() != nil {
 			r.compareCLI(sw, target)
 			r.compareSNMP(sw, target)
 		}
