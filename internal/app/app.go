@@ -47,6 +47,9 @@ type App struct {
 	replaying atomic.Pointer[run]
 	// rewinding lets one rewind go on at a time.
 	rewinding sync.Mutex
+	// hasMark says that the lab will be rewound to one point many times, and so keeps a spare.
+	hasMark atomic.Bool
+	spare   *spare
 
 	// ctx ends when the lab is asked to stop.
 	ctx      context.Context
@@ -129,6 +132,7 @@ func (a *App) Close() {
 		a.rewinding.Lock()
 		defer a.rewinding.Unlock()
 		a.concludeExercise()
+		a.takeSpare(nil)
 		a.closers.close()
 	})
 }

@@ -178,7 +178,8 @@ func (r *run) attendRecording() {
 		}
 		r.taking.Lock()
 		isOverdue := isTick && time.Since(r.takenAt) > checkpointInterval && recording.End().Steps > r.steps
-		if isOverdue || r.isDue(times) {
+		// A lab that goes back to its mark after every case has no use for later checkpoints.
+		if !r.app.hasMark.Load() && (isOverdue || r.isDue(times)) {
 			_ = r.takeCheckpoint(func() {})
 		}
 		if !r.ended {

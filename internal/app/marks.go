@@ -8,6 +8,7 @@ type Mark struct{ name string }
 // Mark notes the present.
 func (a *App) Mark() (*Mark, error) {
 	mark := &Mark{"trial-healthy"}
+	a.hasMark.Store(true)
 	_, err := a.snapshot(a.ctx, api.SnapshotRequest{Name: mark.name})
 	return mark, err
 }

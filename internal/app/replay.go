@@ -27,8 +27,16 @@ type replaying struct {
 func (r *run) buildFromRecording() (err error) {
 	r.from, r.passedOver, err = r.app.recording.Load(func(c *record.Checkpoint) error {
 		r.closers.close() // of an attempt that failed
+		ready := r.app.takeSpare(c.State)
+		if r.app.hasMark.Load() && len(c.State) > 0 {
+			r.app.spare = r.loadSpare(c)
+		}
+		if ready != nil {
+			r.flash = ready.flash
+			return r.buildModel(c.State, ready)
+		}
 		r.flash = flash.NewMirror(r.flashFolder(), c.Flash)
-		return r.buildModel(c.State)
+		return r.buildModel(c.State, nil)
 	})
 	if err != nil {
 		return err

@@ -114,7 +114,7 @@ func (r *run) buildNew() error {
 		return err
 	}
 	stored := r.flash.Files()
-	if err := r.buildModel(nil); err != nil {
+	if err := r.buildModel(nil, nil); err != nil {
 		return err
 	}
 	return r.loop.Do(func() { r.startRecording(stored) })

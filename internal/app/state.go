@@ -7,17 +7,22 @@ import (
 )
 
 // buildModel makes the lab, as it was at a checkpoint if one is given, and attaches all that takes inputs or watches it.
-func (r *run) buildModel(checkpoint []byte) (err error) {
+// ready is nil, or has loaded that checkpoint already.
+func (r *run) buildModel(checkpoint []byte, ready *spare) (err error) {
 	settings := r.options.Lab
 	settings.Flash, r.loop = r.flash, nil
-	if len(checkpoint) == 0 {
+	above := func(l *lab.Lab, a *state.Archive) {
+		r.lab = l
+		a.Must(r.attach())
+		r.persist(a)
+	}
+	switch {
+	case len(checkpoint) == 0:
 		r.lab, err = lab.New(r.options.Spec, settings)
-	} else {
-		r.lab, err = lab.Restore(r.options.Spec, settings, checkpoint, func(l *lab.Lab, a *state.Archive) {
-			r.lab = l
-			a.Must(r.attach())
-			r.persist(a)
-		})
+	case ready != nil:
+		r.lab, err = ready.finish(above)
+	default:
+		r.lab, err = lab.Restore(r.options.Spec, settings, checkpoint, above)
 	}
 	if err == nil && r.loop == nil {
 		err = r.attach()

@@ -6,25 +6,15 @@ import (
 	"fmt"
 	"net"
 	"net/url"
-	"os"
 	"slices"
 
 	"github.com/isrsim/isrsim/internal/base/labdir"
 	"github.com/isrsim/isrsim/internal/control/api"
 	"github.com/isrsim/isrsim/internal/control/script"
-	"github.com/isrsim/isrsim/internal/control/script/process"
 	"github.com/isrsim/isrsim/internal/control/subcommand"
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/lab/hostport"
 )
-
-// Scripts start this program again to supervise their host programs. That is caught here
-// and not in Main, so that it also works where the lab is part of somebody's Go test.
-func init() {
-	process.SuperviseIfAsked(func(ctx context.Context, args []string) int {
-		return subcommand.Run(ctx, Invocation{In: os.Stdin, Out: os.Stdout, Err: os.Stderr, Nested: true}, args)
-	})
-}
 
 // newPlayer returns a player for the lab in a folder. Its programs keep their own files in state.
 // local, unless nil, returns the lab's server in this process, which is then called directly.

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
@@ -187,6 +188,8 @@ func (e *env) withBench(ctx context.Context, plan trial.Plan, hold func(bench tr
 	if _, err := launch.FindProgram(plan.Command[0]); err != nil && len(plan.Setup) == 0 {
 		return err
 	}
+	// Each case throws a whole lab away, so at the usual rate the collector would run twice for each.
+	defer debug.SetGCPercent(debug.SetGCPercent(200))
 	scratch, state, remove, err := makeScratch("trial")
 	if err != nil {
 		return err

@@ -190,7 +190,7 @@ func (p *Player) start(step Step, orphans process.Orphans) (*process.Process, er
 		return nil, errNeedsScript
 	}
 	return process.Start(process.Spec{
-		Args: append([]string{"--dir", p.Hosts.Folder()}, step.arguments()...), Env: p.Variables.environment(),
+		Folder: p.Hosts.Folder(), Host: step.Host, Program: step.Exec, Env: p.Variables.environment(),
 		Orphans: orphans, MaxProcesses: p.MaxProcesses,
 	})
 }

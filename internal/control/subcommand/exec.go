@@ -1,20 +1,14 @@
 package subcommand
 
 import (
-	"errors"
 	"fmt"
-	"os/exec"
 	"syscall"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/isrsim/isrsim/internal/access/umad/launch"
 	"github.com/isrsim/isrsim/internal/lab"
 )
-
-// childShutdownGrace is how long a program gets to end after it has been asked to.
-const childShutdownGrace = 5 * time.Second
 
 func (e *Env) execCommand() *cobra.Command {
 	var host string
@@ -39,9 +33,8 @@ func (e *Env) execCommand() *cobra.Command {
 			if !e.Nested {
 				return fmt.Errorf("cannot run %s: %w", path, syscall.Exec(path, args, environment))
 			}
-			child := exec.CommandContext(cmd.Context(), path, args[1:]...)
-			child.Env, child.Stdin, child.Stdout, child.Stderr = environment, e.In, e.Out, e.Err
-			child.Cancel, child.WaitDelay = func() error { return child.Process.Signal(syscall.SIGTERM) }, childShutdownGrace
+			child := launch.Child(cmd.Context(), path, args[1:], environment)
+			child.Stdin, child.Stdout, child.Stderr = e.In, e.Out, e.Err
 			return passOnStatus(child.Run())
 		},
 	}
@@ -54,12 +47,9 @@ func (e *Env) execCommand() *cobra.Command {
 
 // passOnStatus reports the end of a program as a shell would.
 func passOnStatus(err error) error {
-	exited, ran := errors.AsType[*exec.ExitError](err)
-	if !ran {
+	status, err := launch.Status(err)
+	if status == 0 {
 		return err
 	}
-	if status, known := exited.Sys().(syscall.WaitStatus); known && status.Signaled() {
-		return ExitStatus(128 + int(status.Signal()))
-	}
-	return ExitStatus(exited.ExitCode())
+	return ExitStatus(status)
 }

@@ -4,7 +4,6 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"os/exec"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -84,12 +83,10 @@ func (e *Env) execOnBus(cmd *cobra.Command, chassis string, args []string) error
 	if err != nil {
 		return err
 	}
-	child := exec.CommandContext(cmd.Context(), path, args[1:]...)
-	child.Env = append(environment, labdir.Variable+"="+string(dir))
+	child := launch.Child(cmd.Context(), path, args[1:], append(environment, labdir.Variable+"="+string(dir)))
 	if !e.Nested {
 		return fmt.Errorf("cannot run %s: %w", path, syscall.Exec(path, args, child.Environ()))
 	}
 	child.Stdin, child.Stdout, child.Stderr = e.In, e.Out, e.Err
-	child.Cancel, child.WaitDelay = func() error { return child.Process.Signal(syscall.SIGTERM) }, childShutdownGrace
 	return passOnStatus(child.Run())
 }

@@ -17,7 +17,7 @@ import (
 var _ = define(Kind{
 	Name: "hung-smb", Summary: "a management card's software stops; a standby card takes over, and traffic goes on", group: ofHardware,
 	Target: "a management card, or a chassis for its master", Items: []chassis.ItemKind{room.ChassisItem, chassis.PartItem},
-	Repair: "reset or reseat the card", Remedy: Restart, ShowsWithin: 50 * time.Second, volatile: true,
+	Repair: "reset or reseat the card", Remedy: Restart, ShowsWithin: 10 * time.Second, volatile: true,
 }, func(c *hungCard) []param.Setting {
 	return []param.Setting{param.New("watchdog", "off", "on lets the card restart by itself after a minute",
 		&c.watchdog, param.OneOf(map[string]bool{"on": true, "off": false}))}

@@ -13,7 +13,7 @@ import (
 // The cause is assumed: the report that this follows found none.
 var _ = define[missedFirstSweep](Kind{
 	Name: "missed-first-sweep", Summary: "a switch chip answers no PortInfo while an SM that has just started discovers it, and later it does", group: ofChips,
-	Target: switchChips, Items: switchChipItems, Repair: newPartRepair, ShowsWithin: 50 * time.Second, Passes: true, AtSMStart: true,
+	Target: switchChips, Items: switchChipItems, Repair: newPartRepair, ShowsWithin: 10 * time.Second, Passes: true, AtSMStart: true,
 }, nil)
 
 type missedFirstSweep struct {

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/isrsim/isrsim/internal/firmware"
 	"github.com/isrsim/isrsim/internal/test/harness"
@@ -19,7 +20,14 @@ import (
 	"github.com/isrsim/isrsim/internal/verdict/trial"
 )
 
-func TestMain(m *testing.M) { harness.Main(m) }
+func TestMain(m *testing.M) {
+	// One command holds a whole trial, with all its stories.
+	harness.Patience = 10 * time.Minute
+	if slices.ContainsFunc(os.Args, func(arg string) bool { return strings.HasPrefix(arg, "-stories") }) {
+		harness.Patience = 24 * time.Hour
+	}
+	harness.Main(m)
+}
 
 const (
 	examples = "../../../examples/trials/"

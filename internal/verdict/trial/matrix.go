@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	// onset is the least time that a case is given to develop: links drop and train, and the SM sweeps.
+	// onset is the least time that a case is given to develop: links drop and train, a standby card takes over, and the SM sweeps.
 	onset = 10 * time.Second
 	// pollTime covers a poll of counters that meets time-outs, and maxLag bounds the wait for a switch that polls seldom.
 	pollTime = 10 * time.Second
@@ -147,8 +147,7 @@ func (t *trial) waitFor(c *testCase) time.Duration {
 	least := cmp.Or(t.plan.Wait, DefaultWait)
 	switch {
 	case c.kind == nil:
-		// A card that takes over has to start its subnet manager first.
-		return max(least, time.Minute-onset+t.lag)
+		return max(least, onset+t.lag)
 	case !c.kind.Passes:
 		return max(least, max(c.kind.ShowsWithin, onset)+t.lag)
 	case c.kind.ShowsWithin == 0:

@@ -1,4 +1,4 @@
-// Package process runs an isrsim command in a process of its own, under limits, so that
+// Package process runs a host program in a process of its own, under limits, so that
 // it can be stopped with all that it has started. That process is this program again,
 // as a supervisor: it adopts orphans, and ends them if its parent goes away.
 package process
@@ -44,9 +44,11 @@ const (
 
 // Spec says what to run.
 type Spec struct {
-	// Args is an isrsim command line, and Env is added to this process's environment.
-	Args, Env []string
-	Orphans   Orphans
+	// Folder is the lab's. A Host of "" is the first.
+	Folder, Host string
+	// Program is a command line, and Env is added to this process's environment.
+	Program, Env []string
+	Orphans      Orphans
 	// MaxProcesses is defaultMaxProcesses if zero.
 	MaxProcesses int
 }
@@ -85,7 +87,7 @@ func Start(spec Spec) (*Process, error) {
 	defer ends[1].Close()
 	limit := strconv.Itoa(cmp.Or(spec.MaxProcesses, defaultMaxProcesses))
 	p := &Process{lifeline: ends[0], done: make(chan struct{}), daemon: spec.Orphans == Await}
-	p.command = exec.Command(self, append([]string{supervisorWord, string(spec.Orphans), limit}, spec.Args...)...)
+	p.command = exec.Command(self, append([]string{supervisorWord, string(spec.Orphans), limit, spec.Folder, spec.Host}, spec.Program...)...)
 	p.command.Env, p.command.ExtraFiles = append(os.Environ(), spec.Env...), []*os.File{ends[1]}
 	p.command.Stdout, p.command.Stderr = stream{p, &p.stdout}, stream{p, &p.stderr}
 	p.command.SysProcAttr, p.command.WaitDelay = &syscall.SysProcAttr{Setsid: true}, pipeGrace

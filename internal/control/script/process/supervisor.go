@@ -9,10 +9,13 @@ import (
 	"strconv"
 	"syscall"
 	"time"
+
+	"github.com/isrsim/isrsim/internal/access/umad/launch"
+	"github.com/isrsim/isrsim/internal/base/labdir"
 )
 
 const (
-	// supervisorWord is the first argument of a supervisor. Its Orphans, its limit of processes and the command line follow.
+	// supervisorWord is the first argument of a supervisor. Its Orphans, its limit of processes, the lab, the host and the program follow.
 	supervisorWord = "__supervise"
 	// lifelineDescriptor is a socket to the parent. A byte or its end asks to stop, and a limit that was met goes back as text.
 	lifelineDescriptor = 3
@@ -22,13 +25,31 @@ const (
 	stopPoll  = 5 * time.Millisecond
 )
 
-// SuperviseIfAsked does not return in a process that Start has started. run runs a command line, and ends its program when ctx ends.
-func SuperviseIfAsked(run func(ctx context.Context, args []string) int) {
-	if len(os.Args) < 5 || os.Args[1] != supervisorWord {
+// A process that Start has started never gets past this. So it works where the lab is part of somebody's Go test too, and it is
+// quick: Go initialises a package as soon as its imports are, and this one imports little. A trial starts thousands of them.
+func init() {
+	if len(os.Args) < 7 || os.Args[1] != supervisorWord {
 		return
 	}
 	limit, _ := strconv.Atoi(os.Args[3])
-	os.Exit(supervise(Orphans(os.Args[2]), limit, func(ctx context.Context) int { return run(ctx, os.Args[4:]) }))
+	os.Exit(supervise(Orphans(os.Args[2]), limit, func(ctx context.Context) int {
+		status, err := runOnHost(ctx, labdir.Dir(os.Args[4]), os.Args[5], os.Args[6:])
+		if err != nil {
+			fmt.Fprintln(os.Stderr, "isrsim:", err)
+			return 1
+		}
+		return status
+	}))
+}
+
+func runOnHost(ctx context.Context, dir labdir.Dir, host string, program []string) (status int, err error) {
+	path, environment, err := launch.Prepare(dir, host, program[0])
+	if err != nil {
+		return 0, err
+	}
+	child := launch.Child(ctx, path, program[1:], environment)
+	child.Stdin, child.Stdout, child.Stderr = os.Stdin, os.Stdout, os.Stderr
+	return launch.Status(child.Run())
 }
 
 func supervise(orphans Orphans, maxProcesses int, run func(context.Context) int) (status int) {
