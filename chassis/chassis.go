@@ -62,6 +62,8 @@ type Setup struct {
 type Chassis struct {
 	// Happened tells of every event, whether or not a management card is there to log it.
 	Happened sim.Signal[event.Event]
+	// Reconciled tells that the hardware may have changed, also in a way that is not logged.
+	Reconciled sim.Signal[struct{}]
 	// Refitted tells of a slot whose part has come or gone.
 	Refitted sim.Signal[*Slot]
 	// Console tells of each line that the firmware prints on the serial port by itself.
@@ -276,6 +278,7 @@ func (c *Chassis) reconcile() {
 	}
 	c.reconciling = false
 	c.reviewAlarms()
+	c.Reconciled.Emit(struct{}{})
 }
 
 // Locate names one of this chassis's chips, or a port of it if port is not 0. It returns "" for any other GUID.

@@ -18,7 +18,7 @@ type MIB interface {
 	AddObjects(*Tree)
 	// Start is called when a card has become master, after coldStart has been sent.
 	Start()
-	// Review sends the traps for the events that the chassis has just logged.
+	// Review sends the traps for what has just changed, and for the events that the chassis has logged meanwhile.
 	Review([]event.Event)
 }
 
@@ -65,6 +65,11 @@ func (a *Agent) watch() {
 	sw.Log().Added.Watch(func(e event.Event) {
 		if sw.Master() != nil {
 			a.pending = append(a.pending, e)
+			review.Start(sim.Background, 0)
+		}
+	})
+	sw.Reconciled.Watch(func(struct{}) {
+		if sw.Master() != nil {
 			review.Start(sim.Background, 0)
 		}
 	})

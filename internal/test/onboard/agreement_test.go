@@ -78,6 +78,7 @@ var causes = []cause{
 	{blade, "cli poweroff server BAY force; cli set power limit 3000; press SLOT/power", "cli set power limit off", sight{"present", "Degraded", "off"}, 22023, 22069, "BLADE_FAULT"},
 	{blade, "insert sw1/interconnect3 HP-FC; pull SLOT; mezzanine SLOT 1; insert SLOT", "pull sw1/interconnect3; pull SLOT; mezzanine SLOT 2; insert SLOT", degraded, 22042, 22043, "BLADE_FAULT"},
 	{blade, "ambient 43", "ambient 22", degraded, 22006, 22007, "BLADE_THERMAL"},
+	{blade, "cli reboot server BAY force", "cli test snmp", sound, 22067, 11003, "BLADE_POST_COMPLETE"},
 	{supply, "pull SLOT", "insert SLOT", absent, 22016, 22017, "PS_REMOVED"},
 	{supply, "fault add psu-failure SLOT", "fault clear --all", failed, 22013, 22015, "PS_STATUS"},
 	{supply, "power off SLOT", "power on SLOT", failed, 22019, 22015, "PS_SUBSYSTEM_STATUS"},
@@ -210,22 +211,24 @@ func TestOneCauseAgreesEverywhere(t *testing.T) {
 	for _, n := range slices.Concat(random.Perm(len(causes)), random.Perm(len(causes))) {
 		c := causes[n]
 		bay := c.kind.bays[random.IntN(len(c.kind.bays))]
-		step := func(lines string, want sight, trap int) (events []string) {
+		step := func(lines string, want sight, trap int) []string {
 			lines = strings.NewReplacer("SLOT", "sw1/"+c.kind.slotOf(bay), "BAY", strconv.Itoa(bay)).Replace(lines)
 			e.do(strings.Split(lines, "; ")...)
+			// These come first, because a login to the CLI is an event too.
+			packets, events := traps(), e.events(pid)
+			var sent []int
 			for name, look := range interfaces {
 				if got := look(c.kind, bay); got.contradicts(want) {
 					t.Errorf("after %s, %s shows %v, want %v", lines, name, got, want)
 				}
 			}
-			var sent []int
-			for _, packet := range traps() {
+			for _, packet := range packets {
 				sent = append(sent, packet.SpecificTrap)
 			}
 			if !slices.Contains(sent, trap) {
 				t.Errorf("after %s the traps are %v, without %d", lines, sent, trap)
 			}
-			return e.events(pid)
+			return events
 		}
 		if events := step(c.do, c.want, c.trap); !slices.Contains(events, c.event) {
 			t.Errorf("after %s the events are %v, without %s", c.do, events, c.event)

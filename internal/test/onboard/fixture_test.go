@@ -38,6 +38,7 @@ type enclosure struct {
 	world   *loop.Loop
 	cli     *cli.Switch
 	pages   http.Handler
+	agent   *snmp.Agent
 	snmp    *gosnmp.GoSNMP
 	// key is that of the Administrator's session.
 	key string
@@ -68,7 +69,8 @@ func start(t testing.TB) *enclosure {
 	e.must(err)
 	socket, address := e.listen()
 	e.must(e.world.Do(func() {
-		go snmp.Attach(e.world, e.chassis, out, entry.MIB).Serve(socket)
+		e.agent = snmp.Attach(e.world, e.chassis, out, entry.MIB)
+		go e.agent.Serve(socket)
 		syslog.Forward(e.chassis, out, entry.Syslog)
 		e.pages = entry.Web(e.world, e.chassis, e.cli)
 	}))
@@ -212,7 +214,8 @@ func (e *enclosure) get(column string, row int) int64 {
 	return gosnmp.ToBigInt(reply.Variables[0].Value).Int64()
 }
 
-// receiveTraps returns a function that gives the traps since its last call. It ends them with a test trap of its own.
+// receiveTraps returns a function that gives the traps since its last call. It marks their end with one
+// straight from the agent, since `test snmp` would also bring out a trap that had been forgotten.
 func (e *enclosure) receiveTraps() func() []*gosnmp.SnmpPacket {
 	socket, address := e.listen()
 	e.configure(func(config *chassis.Config) {
@@ -220,7 +223,7 @@ func (e *enclosure) receiveTraps() func() []*gosnmp.SnmpPacket {
 	})
 	return func() (traps []*gosnmp.SnmpPacket) {
 		e.t.Helper()
-		e.do("cli test snmp")
+		e.must(e.world.Do(func() { e.agent.Notify(snmp.OID{1, 3, 6, 1, 4, 1, 32473, 0, 1}, func() []snmp.Binding { return nil }) }))
 		for {
 			buffer := make([]byte, 2048)
 			e.must(socket.SetReadDeadline(time.Now().Add(patience)))
@@ -228,7 +231,7 @@ func (e *enclosure) receiveTraps() func() []*gosnmp.SnmpPacket {
 			e.must(err)
 			trap, err := new(gosnmp.GoSNMP).UnmarshalTrap(buffer[:size], false)
 			e.must(err)
-			if trap.SpecificTrap == 11003 {
+			if trap.SpecificTrap == 1 {
 				return traps
 			}
 			traps = append(traps, trap)

@@ -35,7 +35,7 @@ type Bay struct {
 	Chassis *chassis.Chassis
 	Kind    Kind
 	Number  int
-	// Slot is nil for a bay that cannot be filled.
+	// Slot is nil for the enclosure and its subsystems, and for a bay that cannot be filled.
 	Slot *chassis.Slot
 	// rightHalf says that Slot is that of the bay before, and takes modules of double width.
 	rightHalf bool
@@ -80,7 +80,7 @@ type State struct {
 	Temperature chassis.Temperature
 	// Running says that a part which is on has finished its start.
 	On, Running, UID bool
-	// Active is for a manager, and Redundant for managers, fans and the subsystems.
+	// Active is for a manager, and Redundant for managers and the subsystems.
 	Active, Redundant bool
 }
 
@@ -92,7 +92,8 @@ func (b Bay) Read() State {
 		names := c.Config().Enclosure
 		s.Label, s.Serial, s.Name, s.Rack = c.Model().Label, c.Serial(), names.Name, names.Rack
 		s.Health, s.Temperature, s.UID = c.Health(), c.InletTemperature(), c.UID()
-		s.Diagnostics.Redundancy = c.Standby() == nil
+		air := s.Temperature.Health
+		s.Diagnostics = chassis.Diagnostics{ThermalWarning: air >= chassis.HealthDegraded, ThermalDanger: air == chassis.HealthFailed, Redundancy: c.Standby() == nil}
 	case Power:
 		s.Health, s.Redundant = c.PowerHealth(), c.Power().Redundant
 	case Cooling:

@@ -11,6 +11,7 @@ const (
 	Inserted
 	PoweredOn
 	PoweredOff
+	Restarted
 	Started
 	Activated
 	NewHealth
@@ -67,6 +68,7 @@ func compare(before, after State) (changes []Change) {
 	}
 	note(PoweredOn, after.On && !before.On)
 	note(PoweredOff, before.On && !after.On)
+	note(Restarted, before.Running && after.On && !after.Running)
 	note(Started, after.Running && !before.Running)
 	note(Activated, after.Active && !before.Active)
 	note(NewHealth, max(before.Health, chassis.HealthOK) != max(after.Health, chassis.HealthOK))

@@ -101,6 +101,7 @@ var traps = map[bays.Kind][]trap{
 		{22052, ok, bays.NewHealth, isOK, aboutRepair},
 		{22053, degraded, bays.NewHealth, isDegraded, aboutBladeFault},
 		{22054, failed, bays.NewHealth, isFailed, aboutBladeFault},
+		{22067, other, bays.Restarted, nil, aboutSelfTest},
 		{22068, ok, bays.Started, nil, aboutSelfTest},
 		{22069, ok, bays.PoweredOn, nil, aboutBladePower},
 		{22070, ok, bays.PoweredOff, nil, aboutBladePower},

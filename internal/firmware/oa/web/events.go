@@ -49,11 +49,13 @@ func (e *events) watch(enclosure *chassis.Chassis) {
 	e.lastID = rand.IntN(1 << 30)
 	// An event is logged before its effects, so the enclosure is read at the end of the instant.
 	review := enclosure.Clock().NewObserverTimer(e.review)
-	enclosure.Log().Added.Watch(func(event.Event) {
+	changed := func() {
 		if len(e.subscriptions) > 0 {
 			review.Start(sim.Background, 0)
 		}
-	})
+	}
+	enclosure.Log().Added.Watch(func(event.Event) { changed() })
+	enclosure.Reconciled.Watch(func(struct{}) { changed() })
 	enclosure.MasterChanged.Watch(func(bool) {
 		for _, s := range e.subscriptions {
 			s.interrupted = true
@@ -179,7 +181,7 @@ var eventKinds = map[bays.Kind]struct {
 	}},
 	bays.Interconnect: {trayStatus, map[bays.What]string{
 		bays.Removed: "INTERCONNECT_REMOVED", bays.Inserted: "INTERCONNECT_INSERTED", bays.PoweredOn: "INTERCONNECT_POWER", bays.PoweredOff: "INTERCONNECT_POWER",
-		bays.NewDiagnostics: "INTERCONNECT_STATUS", bays.NewTemperatureHealth: "INTERCONNECT_THERMAL", bays.NewUID: "INTERCONNECT_UID",
+		bays.Restarted: "INTERCONNECT_RESET", bays.NewDiagnostics: "INTERCONNECT_STATUS", bays.NewTemperatureHealth: "INTERCONNECT_THERMAL", bays.NewUID: "INTERCONNECT_UID",
 	}},
 	bays.Manager: {managerStatus, map[bays.What]string{
 		bays.Removed: "OA_REMOVED", bays.Inserted: "OA_INSERTED", bays.NewDiagnostics: "OA_STATUS", bays.NewRedundancy: "OA_STATUS",

@@ -84,10 +84,14 @@ func (s *service) serveSOAP(w http.ResponseWriter, r *http.Request) {
 }
 
 func readCall(r *http.Request) (sessionKey string, c call, err error) {
-	var envelope request
-	err = xml.NewDecoder(r.Body).Decode(&envelope)
+	// The server notices that a client has gone only once the body has been read to its end.
+	body, err := io.ReadAll(r.Body)
 	if tooLarge, is := errors.AsType[*http.MaxBytesError](err); is {
 		return "", c, fmt.Errorf("a request has at most %d bytes", tooLarge.Limit)
+	}
+	var envelope request
+	if err == nil {
+		err = xml.Unmarshal(body, &envelope)
 	}
 	if err != nil {
 		return "", c, fmt.Errorf("the request is not a SOAP envelope in UTF-8: %.200s", err.Error())
