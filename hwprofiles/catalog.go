@@ -1,6 +1,8 @@
 package hwprofiles
 
 import (
+	"bytes"
+	"cmp"
 	"embed"
 	"fmt"
 	"maps"
@@ -72,6 +74,39 @@ func readBuiltin() *Catalog {
 
 // Builtin returns the models that ship with the program.
 func Builtin() *Catalog { return builtin() }
+
+// fileBreak stands between two files in BuiltinText.
+const fileBreak = "\n--- # the next file\n"
+
+// BuiltinText returns the files of the built-in models as one, for a recording to carry.
+func BuiltinText() []byte {
+	var files [][]byte
+	for _, name := range builtinOrder {
+		text, _ := builtinFiles.ReadFile("data/" + name) // they are part of the program
+		files = append(files, text)
+	}
+	return bytes.Join(files, []byte(fileBreak))
+}
+
+// BuiltinWith returns the built-in models, and those of another release's BuiltinText that this one no longer has.
+// A model that both have is this release's, so that a lab gains from corrections.
+func BuiltinWith(other []byte) *Catalog {
+	if bytes.Equal(other, BuiltinText()) {
+		return Builtin()
+	}
+	earlier := &Catalog{}
+	for file := range bytes.SplitSeq(other, []byte(fileBreak)) {
+		more, err := earlier.Load("", file)
+		if err == nil { // or else a lab that needs one of its models says so
+			earlier = more
+		}
+	}
+	present := Builtin()
+	boards := slices.DeleteFunc(earlier.AllBoards(), func(b *Board) bool { return present.boards.named[strings.ToLower(b.Model)] != nil })
+	chassis := slices.DeleteFunc(earlier.AllChassis(), func(c *Chassis) bool { return present.chassis.named[strings.ToLower(c.Model)] != nil })
+	extended, _ := present.With(boards, chassis)
+	return cmp.Or(extended, present)
+}
 
 func (c *Catalog) clone() *Catalog { return &Catalog{c.boards.clone(), c.chassis.clone(), c.faces} }
 

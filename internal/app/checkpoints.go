@@ -4,13 +4,14 @@ import (
 	"fmt"
 	"log"
 	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"golang.org/x/sys/unix"
 
-	"github.com/isrsim/isrsim/internal/files/record"
+	"github.com/isrsim/isrsim/internal/sim/input"
 	"github.com/isrsim/isrsim/internal/sim/loop"
 )
 
@@ -18,13 +19,14 @@ import (
 const (
 	// leastEffort is what no checkpoint is worth saving.
 	leastEffort = 20 * time.Millisecond
-	// A lab that is hurrying through time gets one after effortInHurry times the cost. That leaves
-	// some of the share for one at the next pause, where effortAtRest is enough, since an action may follow.
-	effortInHurry = 40
-	effortAtRest  = 2
+	// A lab gets one after routineEffort times the cost. Just before an action, which may be undone, actionEffort is enough.
+	routineEffort = 10
+	actionEffort  = 2
 	// Checkpoints take at most one part in cpuShare of the process's CPU time, and save up for maxSavedUp of them.
-	cpuShare   = 25
-	maxSavedUp = 10
+	// Routine ones leave enough of that for keptForActions.
+	cpuShare       = 25
+	maxSavedUp     = 10
+	keptForActions = 1
 	// checkpointInterval is the wall time after which an input is in a checkpoint, however cheap its replay.
 	checkpointInterval = time.Minute
 	// timeMarkInterval is how much of a running clock's time a killed lab can lose.
@@ -58,10 +60,10 @@ func costOf(work func()) time.Duration {
 	return cpuTime(unix.CLOCK_THREAD_CPUTIME_ID) - before
 }
 
-func (b *checkpointBudget) allowsOne() bool {
+func (b *checkpointBudget) allows(count time.Duration) bool {
 	used := processCPU()
 	b.credit, b.counted = min(b.credit+(used-b.counted)/cpuShare, maxSavedUp*b.cost), used
-	return b.credit >= b.cost
+	return b.credit >= count*b.cost
 }
 
 // checkpoints is the part of a run that takes them.
@@ -72,7 +74,7 @@ type checkpoints struct {
 	effort  time.Duration
 	steps   int
 	takenAt time.Time
-	// refusedAt is the effort when the lab last could not be written down, and whyNot says why until it can.
+	// refusedAt is the effort when the lab last could not be written down, and whyNot is the outcome of the last try.
 	refusedAt time.Duration
 	whyNot    atomic.Pointer[error]
 	// ended is set once the run takes no more.
@@ -100,28 +102,36 @@ func (r *run) takeCheckpoint(first func()) error {
 	if r.ended {
 		return loop.ErrStopped
 	}
-	recording, budget := r.app.recording, &r.app.budget
-	var taken *record.Checkpoint
-	var effort, pause time.Duration
-	var failure error
-	if err := r.loop.Do(func() {
+	finish, err := loop.Get(r.loop, func() (func(), error) {
 		first()
-		r.lab.Clock.Door.TimePassed()
-		effort = r.loop.Effort()
-		if recording.HasCheckpointAt(recording.End()) {
-			return
-		}
-		pause = costOf(func() {
-			var state []byte
-			state, failure = r.lab.Checkpoint(r.persist)
-			if failure == nil {
-				taken = r.recorder.Checkpoint(state, withoutLogs(r.flash.Files()))
-			}
-		})
-	}); err != nil {
-		return err
+		return r.beginCheckpoint(), nil
+	})
+	if err == nil {
+		finish()
 	}
-	if taken != nil {
+	return err
+}
+
+// beginCheckpoint runs inside the world, and returns the part that runs outside. The caller holds taking for both.
+func (r *run) beginCheckpoint() (finish func()) {
+	recording, budget, effort := r.app.recording, &r.app.budget, r.loop.Effort()
+	r.lab.Clock.Door.TimePassed()
+	if recording.HasCheckpointAt(recording.End()) {
+		r.effort, r.takenAt = effort, time.Now()
+		return func() {}
+	}
+	var state []byte
+	var failure error
+	pause := costOf(func() { state, failure = r.lab.Checkpoint(r.persist) })
+	budget.longestPause = max(budget.longestPause, pause)
+	if failure != nil {
+		r.refusedAt = effort
+		r.whyNot.Store(&failure)
+		return func() {}
+	}
+	taken := r.recorder.Checkpoint(state, withoutLogs(r.flash.Files()))
+	r.effort, r.steps, r.takenAt = effort, taken.At.Steps, time.Now()
+	return func() {
 		// A resume takes flash that no replay has passed through for newer, so the folder may not lag behind a checkpoint.
 		r.flash.Wait()
 		// A new file is stored only once, and so is no part of what the next checkpoint will cost.
@@ -132,27 +142,33 @@ func (r *run) takeCheckpoint(first func()) error {
 			}
 		})
 		budget.credit, budget.spent = max(budget.credit-budget.cost, 0), budget.spent+budget.cost
-		r.steps = taken.At.Steps
-	}
-	budget.longestPause = max(budget.longestPause, pause)
-	if failure != nil {
 		r.whyNot.Store(&failure)
-	} else {
-		r.whyNot.Store(nil)
 	}
-	if taken == nil && failure != nil {
-		r.refusedAt = effort
-	} else {
-		r.effort, r.takenAt = effort, time.Now()
-	}
-	return nil
 }
 
-// isDue reports whether a replay from the last checkpoint would take some times the cost of another.
-func (r *run) isDue(times time.Duration) bool {
+// isDue reports whether a replay from the last checkpoint would take some times the cost of another, and there is credit for some.
+func (r *run) isDue(times, credit time.Duration) bool {
 	budget, effort := &r.app.budget, r.loop.Effort()
 	// A lab that was busy is asked again only when it has done something.
-	return effort-r.effort >= max(times*budget.cost, leastEffort) && effort != r.refusedAt && budget.allowsOne()
+	return effort-r.effort >= max(times*budget.cost, leastEffort) && effort != r.refusedAt && budget.allows(credit)
+}
+
+// checkpointBefore is told of each input before it is applied. It lets an undo do without a long replay.
+func (r *run) checkpointBefore(source input.Source, kind input.Kind) {
+	isRoutine := slices.Contains([]input.Source{input.Host, input.Lab}, source) || slices.Contains([]input.Kind{"login", "logout", "sensor"}, kind)
+	// Whoever holds taking may be waiting for the world.
+	if isRoutine || r.app.hasMark.Load() || !r.taking.TryLock() {
+		return
+	}
+	if r.ended || !r.isDue(actionEffort, 1) {
+		r.taking.Unlock()
+		return
+	}
+	finish := r.beginCheckpoint()
+	go func() {
+		defer r.taking.Unlock()
+		finish()
+	}()
 }
 
 // attendRecording does all for the recording that the world should not wait for.
@@ -163,15 +179,15 @@ func (r *run) attendRecording() {
 	r.taking.Lock()
 	r.takenAt = time.Now()
 	r.taking.Unlock()
+	_ = r.loop.Do(func() { r.lab.Clock.Door.Coming = r.checkpointBefore })
 	var unsaved error
 	for {
-		times, isTick := time.Duration(effortAtRest), false
+		isTick := false
 		select {
 		case <-r.ctx.Done():
 			return
 		case <-recording.Changed:
 		case <-r.loop.MoreEffort():
-			times = effortInHurry
 		case <-ticker.C:
 			isTick = true
 			_ = r.loop.Do(r.lab.Clock.Door.TimePassed)
@@ -179,7 +195,7 @@ func (r *run) attendRecording() {
 		r.taking.Lock()
 		isOverdue := isTick && time.Since(r.takenAt) > checkpointInterval && recording.End().Steps > r.steps
 		// A lab that goes back to its mark after every case has no use for later checkpoints.
-		if !r.app.hasMark.Load() && (isOverdue || r.isDue(times)) {
+		if !r.app.hasMark.Load() && (isOverdue || r.isDue(routineEffort, 1+keptForActions)) {
 			_ = r.takeCheckpoint(func() {})
 		}
 		if !r.ended {

@@ -76,7 +76,7 @@ func (a *App) reach(context.Context, api.None) (api.KeptPast, error) {
 	history, err := r.history()
 	kept, epoch := history.Reach(), history.Origin.Epoch
 	reach := api.KeptPast{WholeFrom: epoch.Add(kept.WholeFrom), Earlier: kept.Earlier, Widest: text.Span(kept.Widest), Checkpoint: epoch.Add(kept.Checkpoint)}
-	if whyNot := r.whyNot.Load(); whyNot != nil {
+	if whyNot := r.whyNot.Load(); whyNot != nil && *whyNot != nil {
 		reach.NoCheckpoint = (*whyNot).Error()
 	}
 	if unsaved := a.recording.Unsaved(); unsaved != nil {

@@ -39,6 +39,24 @@ func (f *Files) Keep(path string, read func() ([]byte, error)) ([]byte, error) {
 	return content, err
 }
 
+// Builtin begins the path of what comes with the program, and is kept because a later release may have it otherwise.
+const Builtin = "builtin:"
+
+// Carry returns what is kept of something that comes with the program, or else keeps and returns its present form.
+func (f *Files) Carry(name string, present []byte) []byte {
+	if f == nil {
+		return present
+	}
+	if kept, exists := f.Content[Builtin+name]; exists {
+		return kept
+	}
+	if f.Content == nil {
+		f.Content = map[string][]byte{}
+	}
+	f.Content[Builtin+name] = present
+	return present
+}
+
 // IsFolder reports whether a path is that of a folder, which is kept under its path and a slash.
 func (f *Files) IsFolder(path string) bool { return f.Has(path + "/") }
 

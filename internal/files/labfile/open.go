@@ -39,7 +39,7 @@ func OpenFrom(files *text.Files, catalog *hwprofiles.Catalog, argument string) (
 type parser func(*text.Files, *hwprofiles.Catalog, string, []byte) (lab.Spec, error)
 
 func open(files *text.Files, catalog *hwprofiles.Catalog, argument, folder string, parse parser) (lab.Spec, error) {
-	spec, err := labspec.OfPreset(catalog, argument)
+	spec, err := carriedPreset(files, catalog, argument)
 	unknown, isUnknown := errors.AsType[*suggest.UnknownError](err)
 	if !isUnknown || unknown.Name != argument {
 		return spec, err

@@ -20,7 +20,7 @@ type Profiles struct {
 
 // LoadProfiles reads the user's files.
 func LoadProfiles(files *text.Files, paths []string) (Profiles, error) {
-	p := Profiles{Catalog: hwprofiles.Builtin()}
+	p := Profiles{Catalog: hwprofiles.BuiltinWith(files.Carry("profiles", hwprofiles.BuiltinText()))}
 	for _, path := range paths {
 		content, err := yamlfile.ReadFrom(files, path)
 		if err != nil {

@@ -3,8 +3,10 @@ package record
 import (
 	"bytes"
 	"encoding/json"
+	"strings"
 	"time"
 
+	"github.com/isrsim/isrsim/internal/base/text"
 	"github.com/isrsim/isrsim/internal/firmware"
 	"github.com/isrsim/isrsim/internal/flash/redact"
 	"github.com/isrsim/isrsim/internal/sim/input"
@@ -41,7 +43,10 @@ func (o Origin) entry() input.Entry {
 	public.Files = map[string][]byte{}
 	differs := false
 	for path, content := range o.Files {
-		public.Files[path] = redact.YAML(content, firmware.Conceal)
+		public.Files[path] = content
+		if !strings.HasPrefix(path, text.Builtin) {
+			public.Files[path] = redact.YAML(content, firmware.Conceal)
+		}
 		differs = differs || !bytes.Equal(public.Files[path], content)
 	}
 	e := input.Entry{Kind: originKind, IsRemark: true}

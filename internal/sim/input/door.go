@@ -90,6 +90,8 @@ type Recorder interface {
 type Door struct {
 	// Recorder may be nil.
 	Recorder Recorder
+	// Coming, unless nil, is told of each input other than a packet, before anything has changed.
+	Coming func(Source, Kind)
 	// Acted, unless nil, is told of each action that somebody took on purpose, right after its immediate effects.
 	Acted func()
 	// KeepsReads has the history list the commands that only read, as an exercise's debrief needs.
@@ -130,6 +132,9 @@ func Handle[V, Result any](d *Door, kind Kind, scope string, apply func(V, *Note
 // HandleAs is Handle for a type that JSON alone cannot rebuild, such as an interface.
 func HandleAs[V, Result any](d *Door, kind Kind, scope string, decode func(json.RawMessage) (V, error), apply func(V, *Note) Result) func(Source, V) Result {
 	enter := func(source Source, value V) (result Result, note Note) {
+		if d.Coming != nil {
+			d.Coming(source, kind)
+		}
 		settled := d.clock.Settled()
 		result = apply(value, &note)
 		if note.Unchanged {

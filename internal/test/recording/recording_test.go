@@ -160,6 +160,7 @@ func unpacked(t *testing.T, path string) (all string) {
 
 func TestKillsLoseNothingThatWasAcknowledged(t *testing.T) {
 	l := harness.Up(t, "isr9024d-m", "--clock", "60x")
+	inCheckpoint := 0
 	client, random := api.NewClient(labdir.Dir(l.Dir)), rand.New(rand.NewPCG(1, 2))
 	acknowledged, next := []string{}, 0
 	for range *kills {
@@ -168,7 +169,14 @@ func TestKillsLoseNothingThatWasAcknowledged(t *testing.T) {
 		for err, count := error(nil), 0; err == nil && count < 1000; count++ {
 			next++
 			line := fmt.Sprintf("ambient %d.%03d1", 20+next/1000%10, next%1000)
-			if next%2 == 0 {
+			if next%3 == 0 {
+				// Each of these writes a checkpoint.
+				line = fmt.Sprint("snapshot s", next)
+				_, err = api.Snapshot.Call(t.Context(), client, api.SnapshotRequest{Name: strings.Fields(line)[1]})
+				if err != nil {
+					inCheckpoint++
+				}
+			} else if next%3 == 1 {
 				line = fmt.Sprint("system-name set n", next)
 				var result api.CLIResult
 				result, err = api.RunCLI.Call(t.Context(), client, api.CLIRequest{Lines: []string{"config", "names", line}})
@@ -185,9 +193,14 @@ func TestKillsLoseNothingThatWasAcknowledged(t *testing.T) {
 		}
 		awaitEnd(t, l)
 		killer.Stop()
-		up(t, l, "--resume")
-		missing := acknowledged
+		if said := up(t, l, "--resume"); strings.Count(said, "\n") != 1 {
+			t.Errorf("after a kill the start said %s", said)
+		}
+		missing, name := acknowledged, ""
 		for _, text := range texts(l) {
+			if _, set, is := strings.Cut(text, "system-name set "); is {
+				name = set
+			}
 			if len(missing) > 0 && strings.HasSuffix(text, ": "+missing[0]) {
 				missing = missing[1:]
 			}
@@ -195,8 +208,9 @@ func TestKillsLoseNothingThatWasAcknowledged(t *testing.T) {
 		if len(missing) > 0 {
 			t.Fatalf("%q is lost", missing[0])
 		}
+		harness.Contains(t, l.Run("cli", "sw1", "system show"), name)
 	}
-	t.Logf("%d kills, %d inputs", *kills, len(acknowledged))
+	t.Logf("%d kills, %d of them during a snapshot, and %d inputs", *kills, inCheckpoint, len(acknowledged))
 	if len(acknowledged) == 0 {
 		t.Error("nothing was done between the kills")
 	}

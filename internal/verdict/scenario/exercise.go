@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -117,7 +118,7 @@ func Builtin(name string, seed uint64) (*Exercise, error) {
 func openBuiltin(files *text.Files, name string, seed uint64) (*Exercise, error) {
 	path := strings.ToLower(name) + ".yaml"
 	present, err := builtin.ReadFile("exercises/" + path)
-	content, kept := files.Content["builtin:"+path]
+	content, kept := files.Content[text.Builtin+path]
 	if !kept && err != nil {
 		var names []string
 		for _, summary := range List() {
@@ -128,7 +129,9 @@ func openBuiltin(files *text.Files, name string, seed uint64) (*Exercise, error)
 	if !kept {
 		content = present
 	}
-	e, err := prepare(&text.Files{Content: map[string][]byte{"builtin:" + path: content}, Closed: true}, name, path, content, seed)
+	carried := &text.Files{Content: map[string][]byte{text.Builtin + path: content}, Closed: true}
+	maps.Copy(carried.Content, files.Content)
+	e, err := prepare(carried, name, path, content, seed)
 	if err == nil {
 		e.builtin = bytes.Equal(content, present)
 	}
