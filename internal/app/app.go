@@ -34,9 +34,8 @@ type App struct {
 	recalled recalled
 
 	recording *record.Recording
-	// foundEnd describes the end of a recording as it was opened, and published says that it has become the folder's.
+	// foundEnd describes the end of a recording as it was opened.
 	foundEnd       string
-	published      bool
 	budget         checkpointBudget
 	toldOfWithheld sync.Once
 

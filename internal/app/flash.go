@@ -193,7 +193,7 @@ func (r *run) followFlash() error {
 // copyFlash links the files where it can, so that a copy takes next to no room. A file is only ever replaced whole.
 func (r *run) copyFlash() {
 	folder := string(r.flashFolder())
-	kept := fmt.Sprintf("%s.before-%s", folder, now())
+	kept := fmt.Sprintf("%s.before-%s", folder, dateForName())
 	if err := linkFolder(folder, kept, r.onDisk); err != nil {
 		r.app.say("no copy could be kept of the flash that this folder had for %s: %v", r.options.Spec.Name, err)
 		return

@@ -11,6 +11,7 @@ import (
 	"github.com/isrsim/isrsim/internal/access/rig"
 	"github.com/isrsim/isrsim/internal/access/termserver"
 	"github.com/isrsim/isrsim/internal/base/labdir"
+	"github.com/isrsim/isrsim/internal/base/text"
 	"github.com/isrsim/isrsim/internal/files/record"
 	"github.com/isrsim/isrsim/internal/flash"
 	"github.com/isrsim/isrsim/internal/lab/spec"
@@ -110,4 +111,14 @@ func WasLastLab(dir labdir.Dir, name string) bool {
 		return origin.Path(origin.Lab) == absolute(name)
 	}
 	return strings.EqualFold(cmp.Or(origin.Lab, spec.DefaultPreset), name)
+}
+
+// hasChanged reports whether the file that a lab was started from now says something else.
+func hasChanged(origin record.Origin) bool {
+	then, isFile := origin.Files[origin.Lab]
+	if !isFile || origin.Imported {
+		return false
+	}
+	now, err := text.ReadFile(origin.Path(origin.Lab), len(then), "")
+	return err != nil || !bytes.Equal(now, then)
 }

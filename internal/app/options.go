@@ -48,8 +48,6 @@ type Options struct {
 	AllowFactoryPasswords bool
 	// AllowReceivers lets traps and syslog go beyond loopback although the settings come from somebody else's recording.
 	AllowReceivers bool
-	// RecordingLimit, unless 0, is the size in bytes beyond which the recording is thinned.
-	RecordingLimit int64
 	// Ibsim, unless empty, is the IBSIM_SOCKNAME under which the lab also speaks ibsim's protocol.
 	Ibsim string
 	// ModernPMA turns that option of the spec on.

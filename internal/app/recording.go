@@ -29,8 +29,8 @@ const (
 
 var asideName = regexp.MustCompile(`^\d{4}-[\dT.-]+\.isrsim$`)
 
-// now is the date as the names of copies have it.
-func now() string { return time.Now().UTC().Format("2006-01-02T15-04-05.000") }
+// dateForName is the present as the names of copies have it.
+func dateForName() string { return time.Now().UTC().Format("2006-01-02T15-04-05.000") }
 
 // release names this program in recordings.
 func release() string { return cmp.Or(subcommand.ProgramVersion(), "(devel)") }
@@ -88,11 +88,8 @@ func (r *run) publishRecording() {
 		a.setRecordingAside()
 	}
 	_ = os.Remove(r.options.Dir.Path(stoppedName)) // a lab that was killed has left none
-	if r.options.RecordingLimit > 0 {
-		a.recording.SetLimit(r.options.RecordingLimit)
-	}
 	a.recording.Publish(r.options.Dir.Path(recordingName))
-	a.published = true
+	r.isPublished = true
 }
 
 // describeEnd tells one recording's end from that of an older copy.
@@ -108,7 +105,7 @@ func (a *App) closeRecording() {
 	end := a.describeEnd()
 	err := a.recording.Close()
 	switch {
-	case !a.published:
+	case !a.current.isPublished:
 	case err != nil:
 		log.Printf("the newest part of the recording is lost, since the disk took no more (%v)", err)
 	case !a.current.isFlashBehind:
@@ -127,7 +124,7 @@ func (a *App) setRecordingAside() {
 		_ = os.Remove(last) // or else it is replaced
 		return
 	}
-	path := dir.Path(asideFolder, now()+".isrsim")
+	path := dir.Path(asideFolder, dateForName()+".isrsim")
 	// A full disk may have no room for a folder, and yet for a name.
 	if os.MkdirAll(filepath.Dir(path), 0o700) != nil {
 		path = dir.Path(filepath.Base(path))
@@ -157,5 +154,5 @@ func (a *App) isIdle(path string) bool {
 		return false
 	}
 	defer opened.Close()
-	return opened.Problem == nil && !opened.Origin.IsExercise && !opened.Origin.Imported && opened.History().IsIdle()
+	return opened.Problem == nil && !opened.Origin.IsExercise && opened.History().IsIdle()
 }

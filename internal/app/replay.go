@@ -103,6 +103,9 @@ func (r *run) reportReplay() {
 	if recording.Problem != nil {
 		say("%v; the lab goes on from the last moment that it has whole", recording.Problem)
 	}
+	if r.options.ResumeIsOptional && hasChanged(recording.Origin) {
+		say("%s has changed since this lab was started from it; leave out --resume for a new lab", recording.Origin.Lab)
+	}
 	if recording.HasStandIns {
 		say("SNMPv3 passphrases and FTP passwords stay in the folder that recorded them; here they are %q", redact.StandIn)
 	}

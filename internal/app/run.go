@@ -96,6 +96,7 @@ func (r *run) build() (err error) {
 	if err != nil {
 		return err
 	}
+	r.flash.AlsoSync = func() { _ = r.app.recording.Sync() } // the lab itself tells of a full disk
 	r.onClose(func() {
 		r.taking.Lock()
 		defer r.taking.Unlock()
@@ -209,7 +210,6 @@ func (r *run) handOver() error {
 		return err
 	}
 	r.publishRecording()
-	r.isPublished = true
 	if r.from != nil {
 		if err := inTurn(r.followFlash, r.keepRecords); err != nil {
 			return err

@@ -22,6 +22,9 @@ type Files map[string][]byte
 // waits for the disk. A write that the disk has no room for still fails at once, and changes nothing.
 type Mirror struct {
 	Memory
+	// AlsoSync, if set before any use, is waited for by Sync, so that whoever acknowledges a change waits for its record too.
+	AlsoSync func()
+
 	folder Folder
 	// unreadable has the files of the folder that could not be taken into memory.
 	unreadable map[string]error
@@ -254,6 +257,9 @@ func (m *Mirror) Wait() {
 }
 
 func (m *Mirror) Sync() (failure error) {
+	if m.AlsoSync != nil {
+		m.AlsoSync()
+	}
 	m.Wait()
 	m.order.Lock()
 	defer m.order.Unlock()

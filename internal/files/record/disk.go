@@ -14,8 +14,8 @@ import (
 )
 
 const (
-	// DefaultLimit is the size beyond which a recording is thinned, to half of that.
-	DefaultLimit = 64 << 20
+	// maxBytes is the size beyond which a recording is thinned, to half of that.
+	maxBytes = 64 << 20
 	// retryInterval is how often a disk that has refused something is tried again.
 	retryInterval = 2 * time.Second
 	pageBytes     = 4096
@@ -46,13 +46,6 @@ type disk struct {
 	// acknowledged counts the inputs that have to outlast a crash of the machine, and synced those that would.
 	acknowledged, synced int
 	syncing              sync.Mutex
-}
-
-// SetLimit changes the size beyond which the recording is thinned.
-func (r *Recording) SetLimit(bytes int64) {
-	r.mutex.Lock()
-	defer r.mutex.Unlock()
-	r.limit = bytes
 }
 
 // Publish makes the file at a path the recording's own. It goes on in place if it was opened from there.

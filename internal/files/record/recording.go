@@ -57,7 +57,7 @@ type gathered struct {
 }
 
 func newRecording(key Key) *Recording {
-	return &Recording{key: key, Changed: make(chan struct{}, 1), hosts: map[uint32]string{}, disk: disk{limit: DefaultLimit}}
+	return &Recording{key: key, Changed: make(chan struct{}, 1), hosts: map[uint32]string{}, disk: disk{limit: maxBytes}}
 }
 
 // New starts the recording of a lab that has some flash. It is only in memory until Publish.

@@ -111,7 +111,7 @@ func (l *longLife) check(recording *Recording) {
 
 func newLongLife(t *testing.T, seed byte) *longLife {
 	l := &longLife{recorded: start(t, Key{}), t: t, random: rand.NewChaCha8([32]byte{seed}), snapshots: map[string]Point{}}
-	l.recording.SetLimit(smallLimit)
+	l.recording.limit = smallLimit
 	return l
 }
 

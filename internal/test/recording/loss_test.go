@@ -104,7 +104,9 @@ func TestAServiceComesBackAsItWas(t *testing.T) {
 	l.Run("unplug", "h2/1")
 	kill(t, l)
 	writeFile(t, probe, []byte("33\n"))
-	up(t, l, file, "--resume", "--seed", "5")
+	if said := up(t, l, file, "--resume", "--seed", "5"); strings.Count(said, "\n") != 1 {
+		t.Errorf("the start said %s", said)
+	}
 	if status := l.Status(); status.ActiveHosts != 23 || status.Chassis[0].Serial != folder+"/console" || status.Rig == "" || status.AmbientCelsius != 33 {
 		t.Errorf("%+v", status)
 	}
@@ -126,7 +128,8 @@ func TestAServiceComesBackAsItWas(t *testing.T) {
 	if err := os.Remove(probe); err != nil {
 		t.Fatal(err)
 	}
-	harness.Contains(t, up(t, l, "--resume"), "without a --sensor of last time")
+	writeFile(t, file, []byte("format: 1\nbase: isr9096\n"))
+	harness.Contains(t, up(t, l, file, "--resume"), "without a --sensor of last time", "stand.yaml has changed")
 	l.Run("down")
 	harness.Contains(t, up(t, l, "isr9024", "--resume"), "set aside")
 	if status := l.Status(); status.Lab != "isr9024" || status.Rig != "" {
