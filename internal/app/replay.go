@@ -98,7 +98,7 @@ func (r *run) reportReplay() {
 	if r.from.At == (record.Point{}) {
 		say("replayed %s over %v of virtual time", text.Count(r.played.Listed, "input"), reached)
 	} else {
-		say("loaded a checkpoint and replayed %s, to %v of virtual time", text.Count(r.played.Listed, "input"), reached)
+		say("restored %s over %v of virtual time from a checkpoint", text.Count(recording.History().Listed(), "input"), reached)
 	}
 	if recording.Problem != nil {
 		say("%v; the lab goes on from the last moment that it has whole", recording.Problem)

@@ -84,6 +84,16 @@ func (h History) IsIdle() bool {
 	return !slices.ContainsFunc(h.steps, func(step *block) bool { return len(step.note) > 0 })
 }
 
+// Listed counts the inputs that have a line of their own.
+func (h History) Listed() (count int) {
+	for _, step := range h.steps {
+		if step.has(listedFlag) {
+			count++
+		}
+	}
+	return count
+}
+
 // Lines has one for each listed input, and between two of those one that counts the MADs of each host.
 func (h History) Lines() (lines []Line) {
 	type run struct {
