@@ -15,6 +15,8 @@ import (
 type Firmware struct {
 	// Name is what a management card's profile calls it.
 	Name string
+	// Enterprise is the vendor's number in SNMP.
+	Enterprise uint32
 	// Release is what a card boots as it comes from the factory.
 	Release fwimage.Release
 	// BootText returns what a card prints when its loader starts, and when that starts the software.

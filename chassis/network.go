@@ -86,5 +86,7 @@ func (c *Chassis) MAC() [6]byte {
 
 // SNMPEngineID returns the vendor's enterprise number and the GUID, in the octets form of RFC 3411.
 func (c *Chassis) SNMPEngineID() []byte {
-	return binary.BigEndian.AppendUint64([]byte{0x80, 0, 0x14, 0x56, 5}, uint64(c.guid))
+	const newStyle, octets = 1 << 31, 5
+	id := binary.BigEndian.AppendUint32(nil, newStyle|c.firmware.Enterprise)
+	return binary.BigEndian.AppendUint64(append(id, octets), uint64(c.guid))
 }

@@ -45,8 +45,8 @@ type fileUser struct {
 }
 
 var (
-	errGuest   = errors.New("a guest cannot use the file area; log in as admin")
-	errSecrets = errors.New("the file holds the switch's secrets; log in as enable to read or change it")
+	errGuest   = errors.New("a guest cannot use the file area; use an account of a higher level")
+	errSecrets = errors.New("the file holds the switch's secrets; only a privileged account may read or change it")
 )
 
 // read keeps an export from those who could not have made it.

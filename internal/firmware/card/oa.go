@@ -10,7 +10,8 @@ import (
 
 // OnboardAdministrator runs on the managers of an HP BladeSystem enclosure.
 var OnboardAdministrator = &chassis.Firmware{
-	Name: "onboard-administrator",
+	Name:       "onboard-administrator",
+	Enterprise: 11,
 	// The version is that of a real enclosure's SNMP walk; its date, and the boot text, are assumed.
 	Release: fwimage.Release{Version: "3.60", Build: 1, Date: time.Date(2012, time.August, 28, 12, 0, 0, 0, time.UTC)},
 	BootText: func(card *chassis.Slot) (loader, software string) {

@@ -14,7 +14,8 @@ var notInVoltaireName = regexp.MustCompile(`-.*|[^A-Za-z0-9]`)
 
 // Voltaire runs on the sMB of a director, and on the card of an ISR 9024-M.
 var Voltaire = &chassis.Firmware{
-	Name: "voltaire",
+	Name:       "voltaire",
+	Enterprise: 5206,
 	// The version, build and day are observed; the hour is assumed.
 	Release: fwimage.Release{Version: "3.4.5", Build: 467, Date: time.Date(2007, time.October, 9, 11, 0, 0, 0, time.UTC)},
 	BootText: func(card *chassis.Slot) (loader, software string) {

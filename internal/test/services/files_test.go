@@ -61,7 +61,7 @@ func TestOnlyThePrivilegedTouchAnExport(t *testing.T) {
 	c := newClient(t, l)
 	switchCLI(l, "config", "snmp", "user add noc sha secret-one", "end", "running-config export saved")
 	harness.Contains(t, c.run(false, "", "scp admin@127.0.0.1:saved taken"), "Permission denied")
-	harness.Contains(t, c.run(false, "", "scp -O admin@127.0.0.1:saved taken"), "log in as enable")
+	harness.Contains(t, c.run(false, "", "scp -O admin@127.0.0.1:saved taken"), "only a privileged account")
 	// With more appended it would no longer look like an export.
 	c.write("longer", make([]byte, 1<<16))
 	c.run(false, "reput longer saved\n", "sftp -b - admin@127.0.0.1")
@@ -69,7 +69,7 @@ func TestOnlyThePrivilegedTouchAnExport(t *testing.T) {
 		t.Errorf("admin got:\n%s", taken)
 	}
 	c.write("other", []byte("other"))
-	harness.Contains(t, c.run(false, "", "scp -O other admin@127.0.0.1:saved"), "log in as enable")
+	harness.Contains(t, c.run(false, "", "scp -O other admin@127.0.0.1:saved"), "only a privileged account")
 	// A leading dash lets the batch go on after a failure.
 	said := c.run(true, "put other\n-put other saved\n-rm saved\n-rename saved moved\n-rename other saved\n", "sftp -b - admin@127.0.0.1")
 	if strings.Count(said, "Permission denied") != 4 {
