@@ -14,6 +14,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/isrsim/isrsim/cli"
+	"github.com/isrsim/isrsim/internal/base/text"
 	"github.com/isrsim/isrsim/internal/control/api"
 	"github.com/isrsim/isrsim/internal/lab"
 )
@@ -55,8 +56,13 @@ func (e *Env) cliCommand() *cobra.Command {
 			if len(piped) == api.MaxRequestBytes {
 				return Usagef("the input is %d KiB or more; nothing was run. Send it in parts", api.MaxRequestBytes>>10)
 			}
-			for line := range strings.Lines(string(piped)) {
-				request.Lines = append(request.Lines, strings.TrimRight(line, "\r\n"))
+			// Lines of settings are often saved from a terminal's log, a mail or a web page.
+			decoded, err := text.Decode(piped)
+			if err != nil {
+				return err
+			}
+			for line := range strings.Lines(text.WithoutFences(text.WithoutColours(decoded))) {
+				request.Lines = append(request.Lines, text.WithPlainSpacesBetweenWords(strings.TrimSuffix(line, "\n")))
 			}
 			return e.runCLI(cmd, request)
 		},

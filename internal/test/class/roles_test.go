@@ -112,6 +112,8 @@ func TestASeatSendsNoSyslog(t *testing.T) {
 	do[api.Done](t, seat, "POST /v1/undo", "")
 	do[api.Done](t, seat, "POST /v1/unplug", `{"target": "h2/1"}`)
 	do[api.LabStatus](t, seat, "POST /v1/wait", "{}")
+	tested := do[api.CLIResult](t, seat, "POST /v1/cli", `{"lines": ["config", "syslog", "syslog test"]}`)
+	harness.Contains(t, tested.Output, "not sent: a seat of a class")
 
 	fromPlain, line := listen()
 	plain.Run("cli", "sw1", "config", "syslog", line)

@@ -130,3 +130,13 @@ func TestEnclosureFramesACommandGivenToSSH(t *testing.T) {
 		t.Errorf("the history is:\n%s\n%v", history, err)
 	}
 }
+
+func TestPipedLinesMayComeFromATerminalsLog(t *testing.T) {
+	t.Parallel()
+	l := harness.Up(t, "c7000-ddr")
+	command := l.Command("cli", "sw1")
+	command.Stdin = strings.NewReader("\ufeff\x1b[32mSET\x1b[0m\u00a0RACK NAME \"a b\"\rSHOW RACK NAME\r")
+	if out, err := command.CombinedOutput(); err != nil || !strings.Contains(string(out), "Rack Name: a b\n") {
+		t.Errorf("%v: %q", err, out)
+	}
+}
