@@ -184,8 +184,8 @@ func FuzzSOAP(f *testing.F) {
 		f.Add(envelope("KEY", operation, "bayNumber", "2", "bayArray", bays, "sensorType", "SENSOR_TYPE_OA", "power", "RESET", "uid", "UID_CMD_ON"))
 	}
 	f.Fuzz(func(t *testing.T, request string) {
-		if strings.Contains(request, "userLog") {
-			return // a wrong password is answered slowly, and the session is needed
+		if strings.Contains(request, "userLog") || strings.Contains(request, "waitTil") {
+			return // these wait on the wall clock, or end the session
 		}
 		recorder := httptest.NewRecorder()
 		e.pages.ServeHTTP(recorder, httptest.NewRequestWithContext(t.Context(), http.MethodPost, "/hpoa", strings.NewReader(strings.ReplaceAll(request, "KEY", e.key))))

@@ -106,11 +106,11 @@ func TestEnclosureWalkHasTheRealShape(t *testing.T) {
 	}
 	defer file.Close()
 	recorded, err := io.ReadAll(bzip2.NewReader(file))
-	real := typesOf(string(recorded), `([\d.]+)\|(\d+)`)
-	if err != nil || len(real) != realCount {
-		t.Fatalf("the real walk has %d of them: %v", len(real), err)
+	theirs := typesOf(string(recorded), `([\d.]+)\|(\d+)`)
+	if err != nil || len(theirs) != realCount {
+		t.Fatalf("the real walk has %d of them: %v", len(theirs), err)
 	}
-	for name, want := range real {
+	for name, want := range theirs {
 		if ours[name] != want {
 			t.Errorf("%s has the type %q, want %s", name, ours[name], want)
 		}

@@ -164,3 +164,12 @@ func TestOpenHPIManagesAnEnclosure(t *testing.T) {
 	expect("isrsim pull sw1/oa1", "{SYS_MGMNT_MODULE,1}", "NOT_PRESENT")
 	expect("isrsim insert sw1/blade3", "{SYSTEM_BLADE,3}", "INSERTION_PENDING", "ACTIVE")
 }
+
+func TestHTTPSStaysOnLoopbackWithTheFactoryPassword(t *testing.T) {
+	t.Parallel()
+	path := filepath.Join(t.TempDir(), "lab.yaml")
+	if err := os.WriteFile(path, []byte("format: 1\nchassis:\n  enc: {model: c7000-ddr, listen: {https: '192.0.2.1:8443'}}\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	harness.Contains(t, harness.New(t).Try("up", path, "--detach").Stderr, "HTTPS of enc", "factory passwords: Administrator")
+}
