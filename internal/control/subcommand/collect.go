@@ -20,7 +20,7 @@ func (e *Env) collectCommand() *cobra.Command {
 		Use: "collect [OUT]", Short: "On a real host, gather a fabric's state for a twin; it only reads",
 		Long: "Run the read-only tools of infiniband-diags on this host, and write their output to a new folder or .tar.gz, from which `isrsim up` " +
 			"builds a twin. No Set is sent and no counter is cleared. A tool that is missing or hangs costs only its own part.",
-		Example: "  sudo isrsim collect bad-day.tar.gz\n  sudo isrsim collect report --anonymize --interval 5m\n  isrsim collect --script > collect.sh",
+		Example: "  sudo isrsim collect bad-day.tar.gz\n  sudo isrsim collect report --anonymize --switch enable@10.0.0.5\n  isrsim collect --script > collect.sh",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			switch {
 			case options.Interval < time.Second || options.Interval > text.Day || options.Timeout < time.Second:
@@ -28,7 +28,11 @@ func (e *Env) collectCommand() *cobra.Command {
 			case script && (len(args) > 0 || options.Anonymize):
 				return Usagef("--script only prints the script, which takes its folder when it is run and does not anonymize")
 			case script:
-				return e.deliver(api.Document{Text: collect.Script(options)}, "-", 0)
+				steps, err := collect.Script(options)
+				if err != nil {
+					return err
+				}
+				return e.deliver(api.Document{Text: steps}, "-", 0)
 			case len(args) == 0:
 				return Usagef("give a new folder or a .tar.gz to write, or --script")
 			}
@@ -41,9 +45,10 @@ func (e *Env) collectCommand() *cobra.Command {
 			return Judge(e, report, e.showCollection, report.Usable)
 		},
 	}
-	command.Flags().DurationVar(&options.Interval, "interval", time.Minute, "the `time` between the two samples of the counters")
+	command.Flags().DurationVar(&options.Interval, "interval", time.Minute, "the least `time` between the two samples of the counters")
 	command.Flags().DurationVar(&options.Timeout, "timeout", 5*time.Minute, "the `time` after which a tool is given up")
 	command.Flags().BoolVar(&options.Anonymize, "anonymize", false, "replace names and GUIDs, the same way in all files")
+	command.Flags().StringArrayVar(&options.Switches, "switch", nil, "also read the switch or Onboard Administrator at `USER@ADDRESS`, with ssh; may be repeated")
 	command.Flags().BoolVar(&script, "script", false, "print the same steps as a shell script, and run nothing")
 	return command
 }
@@ -59,6 +64,6 @@ func (e *Env) showCollection(report collect.Report) {
 	}
 	fmt.Fprintf(e.Out, "wrote %s with %d of %d parts\n", text.Printable(report.Path), gathered, len(report.Parts))
 	if !report.Usable {
-		fmt.Fprintln(e.Err, "there is no topology, so no twin can be built; the tools need an InfiniBand port, and usually root")
+		fmt.Fprintln(e.Err, "there is no topology, so no twin can be built; the tools come with infiniband-diags, and need an InfiniBand port, and usually root")
 	}
 }

@@ -12,17 +12,19 @@ type aliases struct {
 	blocks map[uint64]uint64
 	names  map[string]int
 	groups map[string]int
+	texts  map[string]int
 }
 
 func newAliases() *aliases {
-	return &aliases{blocks: map[uint64]uint64{}, names: map[string]int{}, groups: map[string]int{}}
+	return &aliases{blocks: map[uint64]uint64{}, names: map[string]int{}, groups: map[string]int{}, texts: map[string]int{}}
 }
 
 var (
 	// These find descriptions by where the tools print them, so that a node which only one file shows is covered too.
 	// Quotes within a description are not escaped, so each runs to the last one that fits. The first that matches a line counts.
 	descriptions = []*regexp.Regexp{
-		regexp.MustCompile(`^0x[0-9a-f]{16} "(.*?)" +\d+ +\d+\[[ \d]*\] ==\([^"]*(?:"Port not available"|"(.*)")`),
+		regexp.MustCompile(`^0x[0-9a-f]{16} "(.*?)" +\d* +\d+\[[ \d]*\] +==\([^"]*(?:"Port not available"|"(.*)")`),
+		regexp.MustCompile(`^Switch 0x[0-9a-f]{16} (.*):`),
 		regexp.MustCompile(`^(?:Switch|Ca|Rt|\[\d+\])[^#]*#[^"]*"(.*)"`),
 		regexp.MustCompile(`^\w+icast m?lids .*? guid 0x[0-9a-f]{16} \((.*)\):`),
 		regexp.MustCompile(` failed on switch '(.*)' `),

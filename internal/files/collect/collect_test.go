@@ -20,11 +20,11 @@ func TestAToolThatHangsFailsOrIsMissingCostsOnlyItsPart(t *testing.T) {
 		if strings.Contains(line, "sleep") {
 			timeout = time.Second
 		}
-		if got := fmt.Sprint(step{"a", "sh", line, 0}.run(t.Context(), folder, timeout)); got != want {
+		if got := fmt.Sprint(step{"a", "sh", line, false}.run(t.Context(), folder, timeout)); got != want {
 			t.Errorf("%s: got %s, want %s", line, got, want)
 		}
 	}
-	if err := (step{"a", "no-such-tool", "no-such-tool", 1}).run(t.Context(), folder, time.Minute); !strings.Contains(fmt.Sprint(err), "is not installed") {
+	if err := (step{"a", "no-such-tool", "need no-such-tool", false}).run(t.Context(), folder, time.Minute); !strings.Contains(fmt.Sprint(err), "is not installed") {
 		t.Errorf("a missing tool gives %v", err)
 	}
 }
@@ -35,7 +35,7 @@ func TestAnInterruptedCollectionKeepsItsNotesAndNoOtherIsMixedIn(t *testing.T) {
 	out, options := filepath.Join(t.TempDir(), "seen"), Options{Interval: time.Hour, Timeout: time.Hour, Progress: func(string) {}}
 	report, err := Run(ctx, out, options)
 	notes, _ := os.ReadFile(filepath.Join(out, notesName))
-	if err != nil || report.Usable || strings.Count(string(notes), "interrupted") != len(steps) {
+	if err != nil || report.Usable || strings.Count(string(notes), "interrupted") != len(fabricSteps) {
 		t.Errorf("got %+v, %v and the notes %q", report, err, notes)
 	}
 	if _, err := Run(ctx, out, options); !strings.Contains(fmt.Sprint(err), "is there already") {

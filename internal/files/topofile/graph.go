@@ -30,6 +30,8 @@ type Graph struct {
 	Warnings []string
 
 	source string
+	// enclosures has the switch modules of each.
+	enclosures [][]*Node
 	// places is where Spec has put each node.
 	places map[*Node]place
 	// wrapped says that lines were joined. Every mention of a node must then

@@ -24,7 +24,7 @@ func (im *importer) addHosts() error {
 	var nodes []*Node
 	adapters := map[string]int{}
 	for _, node := range im.Nodes {
-		if _, placed := im.places[node]; placed || node.Switch {
+		if _, placed := im.places[node]; placed && im.bays[node].board == nil || node.Switch {
 			continue
 		}
 		host, _ := hostName(node)
@@ -49,6 +49,11 @@ func (im *importer) addHosts() error {
 	for index, node := range nodes {
 		if names[index] == "" {
 			names[index] = im.name("", "h", index)
+		}
+		if in := im.bays[node]; in.board != nil {
+			im.places[node] = place{names[index] + "/", in.board, 1}
+			im.spec.Hosts = append(im.spec.Hosts, lab.HostSpec{Line: node.Line, Name: names[index], Bay: in.name, Chip: chipSpec(node)})
+			continue
 		}
 		board, err := im.adapterFor(node)
 		if err != nil {

@@ -23,6 +23,7 @@ type importer struct {
 	// known holds the catalog's boards with chips, by their IDs.
 	known map[partID][]*hwprofiles.Board
 	names map[string]bool
+	bays  map[*Node]bay
 }
 
 type partID struct {
@@ -77,7 +78,7 @@ func (g *Graph) Spec(catalog *hwprofiles.Catalog) (lab.Spec, error) {
 	g.places = make(map[*Node]place, len(g.Nodes))
 	im := importer{
 		Graph: g, spec: lab.Spec{Source: g.source, Catalog: catalog},
-		known: map[partID][]*hwprofiles.Board{}, names: map[string]bool{},
+		known: map[partID][]*hwprofiles.Board{}, names: map[string]bool{}, bays: map[*Node]bay{},
 	}
 	described := map[string][]*hwprofiles.Board{}
 	for _, board := range catalog.AllBoards() {
@@ -96,6 +97,7 @@ func (g *Graph) Spec(catalog *hwprofiles.Catalog) (lab.Spec, error) {
 	}
 	im.warnOfUnknownVoltaire()
 	im.addDirectors()
+	im.addEnclosures()
 	if err := cmp.Or(im.addSwitches(), im.addHosts()); err != nil {
 		return lab.Spec{}, err
 	}
@@ -179,6 +181,9 @@ func chipSpec(node *Node) lab.ChipSpec {
 }
 
 var usableName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,62}$`)
+
+// IsUsableName reports whether a host or a chassis can have a name.
+func IsUsableName(name string) bool { return usableName.MatchString(name) }
 
 // name takes the wished name if it is usable and free, or else the next of prefix1, prefix2, ….
 func (im *importer) name(wish, prefix string, count int) string {

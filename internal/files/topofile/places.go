@@ -12,7 +12,7 @@ import (
 // NameOf returns the name of a node's host or chip in the lab that Spec has made.
 func (g *Graph) NameOf(node *Node) string {
 	at := g.places[node]
-	if !node.Switch && at.board.Kind == hwprofiles.Adapter {
+	if !node.Switch && (at.board.Kind == hwprofiles.Adapter || at.board.Kind == hwprofiles.Server) {
 		return strings.TrimSuffix(at.prefix, "/")
 	}
 	return fmt.Sprintf("%schip%d", at.prefix, at.chip)

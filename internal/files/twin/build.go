@@ -11,7 +11,6 @@ import (
 	"github.com/isrsim/isrsim/internal/base/text"
 	"github.com/isrsim/isrsim/internal/files/topofile"
 	"github.com/isrsim/isrsim/internal/ib/mad"
-	"github.com/isrsim/isrsim/internal/ib/sm"
 	"github.com/isrsim/isrsim/internal/lab/spec"
 )
 
@@ -57,10 +56,11 @@ type builder struct {
 
 	masterAt place
 	settings map[*spec.Chassis]*settings
-	// These three come from a switch's log.
-	loggedAt         place
-	loggedPartitions sm.Partitions
+	// These come from the logs of switches and enclosures. smLogged has the chassis whose SM is known to be on or off.
+	smLogged         map[*spec.Chassis]bool
+	loggedPartitions map[*spec.Chassis]loggedPartitions
 	partitionNames   map[mad.PKey]string
+	darkBlades       []spec.Host
 
 	// waiting needs the lab's names.
 	waiting []func()
@@ -94,6 +94,7 @@ func (e *evidence) newBuilder() *builder {
 		listed: map[*section][]listedSwitch{}, sightings: map[*topofile.Port][]sighting{}, stateAt: map[*topofile.Port]place{},
 		unstable: map[*topofile.Port]bool{}, wentDown: map[*topofile.Port]bool{}, routes: map[*topofile.Node]*table{}, lastTables: map[mad.GUID]*table{},
 		histories: map[*topofile.Port]history{}, scopes: map[*counterRun]scope{}, countersFailed: map[*topofile.Node]bool{}, hungCounters: map[*topofile.Port]bool{},
+		smLogged: map[*spec.Chassis]bool{}, loggedPartitions: map[*spec.Chassis]loggedPartitions{},
 		settings: map[*spec.Chassis]*settings{}, partitionNames: map[mad.PKey]string{}, chips: map[mad.GUID]*spec.Chip{}, faults: map[string]bool{},
 	}
 }
@@ -112,7 +113,9 @@ func (e *evidence) build(catalog *hwprofiles.Catalog, path string) (_ spec.Lab, 
 	}
 	b.takeCondition()
 	for _, s := range e.sections {
-		b.twin.Files = append(b.twin.Files, spec.Reading{File: s.file, Kind: s.kind, Gave: cmp.Or(s.gave, "nothing")})
+		if !s.continues {
+			b.twin.Files = append(b.twin.Files, spec.Reading{File: s.file, Kind: s.kind, Gave: cmp.Or(s.gave, "nothing")})
+		}
 	}
 	b.lab.Twin, b.lab.Warnings = &b.twin, append(b.lab.Warnings, e.warnings...)
 	return b.lab, nil
@@ -146,6 +149,7 @@ func (b *builder) takeShape() error {
 		return err
 	}
 	b.inferSlowLinks()
+	b.findModules()
 	return nil
 }
 
@@ -167,10 +171,13 @@ func (b *builder) takeCondition() {
 	b.fillRoutes()
 	b.inferOtherGrowth()
 	b.inferHungAgents()
+	b.takeLogs()
 	b.takeMulticast()
-	b.takePartitions(b.placeSM(master))
-	b.configureSMs()
+	self := b.placeSM(master)
+	b.takePartitions(self)
+	b.configureSMs(self)
 	b.takeDetails()
+	b.lab.Hosts = append(b.lab.Hosts, b.darkBlades...) // last, since chips points into the hosts
 	delete(b.twin.Chips, 0)
 }
 

@@ -27,8 +27,9 @@ type section struct {
 	before  int
 	content string
 	taken   moment
-	// device is the name in a switch's prompt, and command what was typed at it. Both are "" for any other output.
-	device, command string
+	// device is the name in a switch's prompt, or "". continues says that an earlier section is of the same login.
+	device    string
+	continues bool
 
 	kind, gave string
 	// used says that it is of a kind that a twin takes something from.
@@ -95,6 +96,7 @@ type evidence struct {
 	managers     []manager
 	// noSM is where a tool has asked for the SM in vain.
 	noSM    place
+	logs    []*chassisLog
 	details map[mad.GUID]*spec.Details
 }
 

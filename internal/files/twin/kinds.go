@@ -57,6 +57,8 @@ var kinds = sync.OnceValue(func() []*kind {
 		{"saquery -g", "MCMember", `^MCMember ?Record (?:group )?dump:`, readGroups},
 		{"saquery -s", "IsSM ports", `^IsSM ports`, readSMPorts},
 		{"sminfo", "sminfo: ", `^sminfo: sm lid \d+ sm guid `, readSMInfo},
+		{"a Voltaire switch's CLI", "", voltaireMark, readVoltaireLog},
+		{"an Onboard Administrator's CLI", "", oaMark, readOALog},
 		{"guid2lid", " 0x", `^0x[0-9a-fA-F]{16} 0x[0-9a-fA-F]{4} 0x[0-9a-fA-F]{4}\s*$`, readGUIDToLID},
 		{nameMap, "0x", `^\s*0x[0-9a-fA-F]{1,16}[ \t]+"[^"\n]*"\s*(?:#.*)?$|\A(?:[ \t]*(?:#.*)?\n)*[ \t]*0x[0-9a-fA-F]{9,16}[ \t]+[\w][^"\n=:;,]*$`, readNameMap},
 		{partitionsConf, ":", confStart, readPartitions},

@@ -100,8 +100,9 @@ func (b *builder) placeSM(master *topofile.Port) *topofile.Port {
 	home := b.chassisOf(master.Node)
 	embedded := home != nil && home.HasSM(b.lab.Catalog)
 	for index := range b.lab.Chassis {
-		c := &b.lab.Chassis[index]
-		c.SMDisabled = c.HasSM(b.lab.Catalog) && (c != home || !embedded)
+		if c := &b.lab.Chassis[index]; c == home || !b.smLogged[c] {
+			c.SMDisabled = c.HasSM(b.lab.Catalog) && c != home
+		}
 	}
 	if !embedded {
 		b.twin.SM.Port = master.OwnGUID()
@@ -109,11 +110,16 @@ func (b *builder) placeSM(master *topofile.Port) *topofile.Port {
 	return master
 }
 
-// usualSMPort returns the management port of the first chassis that has an SM, or else the first host's.
+// usualSMPort returns the management port of the first chassis whose SM is on, or if none has an SM the first host's.
 func (b *builder) usualSMPort() *topofile.Port {
+	hasEmbedded := false
 	for index := range b.lab.Chassis {
 		c := &b.lab.Chassis[index]
 		if !c.HasSM(b.lab.Catalog) {
+			continue
+		}
+		if c.SMDisabled {
+			hasEmbedded = true
 			continue
 		}
 		// The first fabric board has the management port, and its name sorts first.
@@ -128,7 +134,7 @@ func (b *builder) usualSMPort() *topofile.Port {
 		}
 		return nil
 	}
-	if len(b.lab.Hosts) == 0 || b.nodes[b.lab.Hosts[0].Chip.GUID] == nil {
+	if hasEmbedded || len(b.lab.Hosts) == 0 || b.nodes[b.lab.Hosts[0].Chip.GUID] == nil {
 		return nil
 	}
 	if links := b.nodes[b.lab.Hosts[0].Chip.GUID].Links(); len(links) > 0 {
@@ -147,17 +153,25 @@ func (b *builder) chassisOf(node *topofile.Node) *spec.Chassis {
 }
 
 // configureSMs gives each embedded SM the partitions, and the master its priority.
-func (b *builder) configureSMs() {
+func (b *builder) configureSMs(self *topofile.Port) {
+	var home *spec.Chassis
+	if self != nil {
+		home = b.chassisOf(self.Node)
+	}
 	for index := range b.lab.Chassis {
 		c := &b.lab.Chassis[index]
 		if !c.HasSM(b.lab.Catalog) {
 			continue
 		}
-		if b.twin.SM.Partitions != nil {
-			partitions, _ := json.Marshal(b.twin.SM.Partitions) // they have been validated
+		own := b.twin.SM.Partitions
+		if logged := b.loggedPartitions[c].all; logged != nil && (c != home || own == nil) {
+			own = logged
+		}
+		if own != nil {
+			partitions, _ := json.Marshal(own) // they have been validated
 			b.settingsOf(c).set("sm.partitions", partitions)
 		}
-		if b.twin.SM.Priority != nil && !c.SMDisabled {
+		if b.twin.SM.Priority != nil && c == home {
 			b.settingsOf(c).set("sm.priority", fmt.Append(nil, *b.twin.SM.Priority))
 		}
 	}

@@ -21,6 +21,7 @@ type multicastTable struct {
 	at    place
 	guid  mad.GUID
 	ports map[mad.LID]fabric.PortSet
+	last  mad.LID
 	// whole says that it starts at the first LID, and that no line is missing.
 	whole bool
 }
@@ -32,7 +33,7 @@ type group struct {
 }
 
 var (
-	mftHeading   = regexp.MustCompile(`^Multicast mlids \[(0x[0-9a-f]+)-0x[0-9a-f]+\] of switch .* guid (0x[0-9a-f]{16}) .*:$`)
+	mftHeading   = regexp.MustCompile(`^Multicast mlids \[(0x[0-9a-f]+)-(0x[0-9a-f]+)\] of switch .* guid (0x[0-9a-f]{16}) .*:$`)
 	mftEnding    = regexp.MustCompile(`^(\d+) (?:valid )?mlids dumped$`)
 	mcfdbHeading = regexp.MustCompile(`^Switch (0x[0-9a-fA-F]{16})$`)
 	// An entry has masks of 16 ports each (with -n), or a column for each port, or in an .mcfdbs the ports' numbers.
@@ -54,10 +55,10 @@ func readMulticastTables(e *evidence, s *section) error {
 		case len(e.multicastTables) > maxTables:
 			return at.errorf("there are more than %d tables", maxTables)
 		case heading != nil:
-			open, counted = &multicastTable{at, mad.GUID(number(heading[2])), map[mad.LID]fabric.PortSet{}, false}, heading[1] == "0xc000"
+			open, counted = &multicastTable{at, mad.GUID(number(heading[3])), map[mad.LID]fabric.PortSet{}, mad.LID(number(heading[2])), false}, heading[1] == "0xc000"
 			e.multicastTables = append(e.multicastTables, open)
 		case dumped != nil:
-			open = &multicastTable{at, mad.GUID(number(dumped[1])), map[mad.LID]fabric.PortSet{}, true}
+			open = &multicastTable{at, mad.GUID(number(dumped[1])), map[mad.LID]fabric.PortSet{}, mad.PermissiveLID, true}
 			e.multicastTables = append(e.multicastTables, open)
 		case open == nil:
 		case entry != nil:
@@ -137,7 +138,7 @@ func readGroups(e *evidence, s *section) error {
 func (b *builder) takeMulticast() {
 	isSwitch := func(t *multicastTable) (place, bool) { return t.at, b.nodes[t.guid] != nil && b.nodes[t.guid].Switch }
 	for _, t := range usable(b, b.multicastTables, "table", isSwitch) {
-		if !t.whole || b.failedBlocks[tableBlock{t.guid, anyMulticastBlock}] {
+		if !t.whole || slices.ContainsFunc(b.groups, func(g group) bool { return g.LID > t.last }) || b.failedBlocks[tableBlock{t.guid, anyMulticastBlock}] {
 			b.warn(t.at, "this multicast table is not whole, so the SM's trees stand in for it")
 			continue
 		}

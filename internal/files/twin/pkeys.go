@@ -142,14 +142,18 @@ func (b *builder) takePartitions(self *topofile.Port) {
 	for _, t := range tables {
 		seen[b.ownerOf(t).OwnGUID()] = t.keys
 	}
+	var logged loggedPartitions
+	if self != nil {
+		logged = b.loggedPartitions[b.chassisOf(self.Node)]
+	}
 	var at place
 	var partitions sm.Partitions
 	unusual := slices.IndexFunc(tables, func(t *pkeyTable) bool { return !slices.Equal(t.keys, []mad.PKey{mad.DefaultPKey}) })
 	switch {
 	case b.partitions != nil:
 		at, partitions = b.partitions.at, b.partitionsOfConf(ports, self, seen)
-	case b.loggedPartitions != nil:
-		at, partitions = b.loggedAt, b.loggedPartitions
+	case logged.all != nil:
+		at, partitions = logged.at, logged.all
 	case unusual >= 0:
 		at, partitions = tables[unusual].at, partitionsOfKeys(seen, ports)
 		b.infer(at, fmt.Sprintf("the ports' keys show %s, which the SM gets", text.Count(len(partitions), "partition")))

@@ -28,7 +28,7 @@ func toolOpenedBy(line string) string {
 	return ""
 }
 
-// switchPrompt is that of a Voltaire switch or an Onboard Administrator, with the command that was typed.
+// switchPrompt is that of a Voltaire switch or an Onboard Administrator, and the command that was typed at it.
 var switchPrompt = regexp.MustCompile(`^([A-Za-z0-9][\w.-]*)(?:\([\w-]+\)| \[SCRIPT MODE\])?[>#](?: +(.*))?$`)
 
 var switchCommand = regexp.MustCompile(`(?i)^(?:(?:[\w-]+ +){0,2}sh(?:ow?)?\b|enable$|set script mode)`)
@@ -70,7 +70,7 @@ func split(f file, content string) iter.Seq[*section] {
 			if !cut(begin, offset, number) {
 				return
 			}
-			current.taken, current.device, current.command = next.taken, next.device, next.command
+			current.taken, current.device = next.taken, next.device
 		}
 		cut(len(content), 0, 0)
 	}
@@ -78,8 +78,6 @@ func split(f file, content string) iter.Seq[*section] {
 
 // afterBreak reports whether a line is a date or a prompt, and returns what that says of the section after it.
 func afterBreak(current section, line string) (section, bool) {
-	device := current.device
-	current.device, current.command = "", ""
 	if date, isDate := dateOf(line); isDate {
 		current.taken = date
 		return current, true
@@ -88,13 +86,14 @@ func afterBreak(current section, line string) (section, bool) {
 		return current, false
 	}
 	if text.IsPrompt(line) {
+		current.device = ""
 		return current, true
 	}
 	parts := switchPrompt.FindStringSubmatch(line)
 	// Much else looks like a prompt, so the first has to be followed by a switch's command.
-	if parts == nil || parts[1] != device && !switchCommand.MatchString(parts[2]) {
+	if parts == nil || parts[1] != current.device && !switchCommand.MatchString(parts[2]) {
 		return current, false
 	}
-	current.device, current.command = parts[1], strings.ToLower(strings.Join(strings.Fields(parts[2]), " "))
+	current.device = strings.Clone(parts[1])
 	return current, true
 }

@@ -61,13 +61,16 @@ func (c *Chassis) eachBoard(catalog *hwprofiles.Catalog, visit func(slot string,
 
 // CountChips returns how many switch chips the spec's chassis have. It refuses a lab that is past MaxNodes.
 func (s *Lab) CountChips(catalog *hwprofiles.Catalog) (chips int, err error) {
+	blades := 0
 	for _, c := range s.Chassis {
 		err := c.eachBoard(catalog, func(_ string, board *hwprofiles.Board) {
-			if board.Chips != nil {
+			if board.Kind == hwprofiles.Server {
+				blades++
+			} else if board.Chips != nil {
 				chips += board.Chips.Count
 			}
 		})
-		if err == nil && chips+len(s.Hosts) > MaxNodes {
+		if err == nil && chips+blades+len(s.Hosts) > MaxNodes {
 			err = errTooManyNodes
 		}
 		if err != nil {

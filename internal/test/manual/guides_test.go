@@ -40,11 +40,11 @@ var guides = map[string]guide{
 		after: "cat trial.xml", want: []string{"psu-failure", "missed", "<testsuite"},
 	},
 	"guides/operator.md": {
-		needs:  []string{"cc", "opensm", "iblinkinfo"},
+		needs:  []string{"cc", "iblinkinfo"},
 		before: `isrsim up --detach isr9024d-m; cp -r "$EXAMPLES/bad-day" .`,
 		changes: []string{
 			"sudo isrsim collect bad-day.tar.gz", "isrsim exec -- isrsim collect bad-day.tar.gz --interval 1s; isrsim down",
-			"isrsim up bad-day.tar.gz --sm none", "isrsim up bad-day.tar.gz --sm none --detach; isrsim down",
+			"isrsim up bad-day.tar.gz", "isrsim up bad-day.tar.gz --detach; isrsim down",
 			"isrsim reach h1 h5", "isrsim reach h1 h5 || [ $? = 1 ]",
 		},
 		want: []string{"a link is 1X", "no entry in the forwarding table", "72 of 72 pairs", "sw1/chip1"},

@@ -39,3 +39,20 @@ func BenchmarkTwinOf3456Hosts(b *testing.B) {
 		b.StartTimer()
 	}
 }
+
+// BenchmarkCollect includes the shortest pause between the samples, a second. It also reports the processor time of collect with its tools.
+func BenchmarkCollect(b *testing.B) {
+	testenv.Program(b, "ibnetdiscover")
+	for _, hosts := range []string{"3456", "12960"} {
+		b.Run(hosts, func(b *testing.B) {
+			original := harness.Up(b, "../../../examples/labs/hosts-"+hosts+".yaml", "--clock", "manual")
+			for b.Loop() {
+				command := original.Command("exec", "--", original.Command().Path, "collect", "--interval", "1s", filepath.Join(b.TempDir(), "seen"))
+				if printed, err := command.CombinedOutput(); err != nil || !strings.Contains(string(printed), "12 of 12 parts") {
+					b.Fatalf("%v: %s", err, printed)
+				}
+				b.ReportMetric((command.ProcessState.UserTime() + command.ProcessState.SystemTime()).Seconds(), "cpu-s")
+			}
+		})
+	}
+}
