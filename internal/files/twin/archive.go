@@ -14,6 +14,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"time"
 
@@ -108,15 +109,34 @@ func packFile(archive *tar.Writer, header *tar.Header, path string) error {
 	if err != nil {
 		return err
 	}
-	header.Size = int64(len(content))
 	if what := whyUnread(content); what != "" {
-		header.Size, header.PAXRecords, content = 0, map[string]string{passedOver: what}, nil
+		header.PAXRecords, content = map[string]string{passedOver: what}, nil
 	}
+	content = withoutSecrets(content)
+	header.Size = int64(len(content))
 	if err := archive.WriteHeader(header); err != nil {
 		return err
 	}
 	_, err = archive.Write(content)
 	return err
+}
+
+// secretLine is a line of a switch's log that may have a secret in it. A twin reads none of them.
+var secretLine = regexp.MustCompile(`(?im)^.*(?:pass(?:word|phrase)|communit|\b(?:sm|sa|m)[ _-]key|user (?:restore|add)|snmp\.(?:users|traps)|trap add|trapreceiver).*$`)
+
+// withoutSecrets empties those lines, so that they stay out of the lab's recording.
+func withoutSecrets(content []byte) []byte {
+	const largestLog = 2 << 20
+	if len(content) > largestLog {
+		return content
+	}
+	decoded, _ := textOf(content)
+	for s := range split(file{}, decoded) {
+		if k := kindOf(s.content); k != nil && (k.mark == voltaireMark || k.mark == oaMark) {
+			return []byte(secretLine.ReplaceAllString(decoded, ""))
+		}
+	}
+	return content
 }
 
 // textOf decodes a file, or says why it cannot be a tool's output.

@@ -277,17 +277,22 @@ func FuzzReaders(f *testing.F) {
 		if !alone {
 			maps.Copy(seen, others)
 		}
-		spec, err := seen.spec()
-		if err != nil {
-			return
-		}
-		built, err := lab.New(spec, lab.Options{WithoutSM: len(content)%2 == 0})
-		if err != nil {
-			t.Fatalf("accepted, but: %v", err)
-		}
-		defer built.Clock.Close()
-		built.Clock.Settle(time.Minute)
+		expectToBuild(t, seen, len(content)%2 == 0)
 	})
+}
+
+func expectToBuild(t *testing.T, seen files, withoutSM bool) {
+	t.Helper()
+	spec, refusal := seen.spec()
+	if refusal != nil {
+		return
+	}
+	built, err := lab.New(spec, lab.Options{WithoutSM: withoutSM})
+	if err != nil {
+		t.Fatalf("accepted, but: %v", err)
+	}
+	defer built.Clock.Close()
+	built.Clock.Settle(time.Minute)
 }
 
 func FuzzArchives(f *testing.F) {
