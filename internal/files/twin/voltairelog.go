@@ -11,7 +11,7 @@ import (
 )
 
 // voltaireMark matches a line that only the show commands of a Voltaire switch print. A log needs no prompts.
-const voltaireMark = `^(?:ISR \w+\S* version: |Anafa self address: |(?:Line|Spine) \d+\s*\n\d +[0-9a-f]{16} |subnet manager info is:|chassis guid += |` +
+const voltaireMark = `^(?:ISR \w+\S* version: |Anafa self address: |(?:Line|Spine) \d+\s*\n\d +[0-9a-f]{16} |subnet manager info is:|(?:chassis guid|serial number) += |` +
 	`(?:Slot|Supply|Place) +Part  |Fan +Speed +State|Sensor +Temperature |Since +Severity |Name +P_Key |Port +Description|No alarms|` +
 	`ip address += |sm\.priority += |running-config begin)`
 
