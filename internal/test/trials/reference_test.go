@@ -21,10 +21,11 @@ import (
 
 var (
 	stories    = flag.Int("stories", 1, "how many stories the reference tool goes through on each lab")
+	everySign  = flag.Bool("every-sign", false, "confirm every sign of every case with a real client")
 	storySteps = flag.Int("steps", 3, "how many steps each of those has")
 )
 
-// ground is a lab, with the cases that it is tried under without -whole.
+// ground is a lab, with the cases that it is tried under by default.
 type ground struct{ name, lab, sample string }
 
 func grounds(t *testing.T) []ground {
@@ -35,8 +36,8 @@ func grounds(t *testing.T) []ground {
 	}
 }
 
-func (g ground) arguments(more ...string) []string {
-	if *whole {
+func (g ground) arguments(all bool, more ...string) []string {
+	if all {
 		return append([]string{g.lab}, more...)
 	}
 	return append([]string{g.lab, "--faults", g.sample}, more...)
@@ -71,7 +72,7 @@ func TestAToolThatReadsEverythingPasses(t *testing.T) {
 	for _, g := range grounds(t) {
 		t.Run(g.name, func(t *testing.T) {
 			t.Parallel()
-			report := holdIn(t, withReaders(t), g.arguments("--random", strconv.Itoa(*stories), "--steps", strconv.Itoa(*storySteps), "--", inTestdata(t, "reference.sh"))...)
+			report := holdIn(t, withReaders(t), g.arguments(*whole, "--random", strconv.Itoa(*stories), "--steps", strconv.Itoa(*storySteps), "--", inTestdata(t, "reference.sh"))...)
 			if !report.Passed || report.StoriesPlayed != *stories {
 				t.Errorf("missed %q, with the stories %+v", with(report, trial.Missed), report.Stories)
 			}
@@ -126,14 +127,14 @@ func TestEachSignIsThereForARealClientInTheShellOfItsCase(t *testing.T) {
 		t.Run(g.name, func(t *testing.T) {
 			t.Parallel()
 			room := withReaders(t)
-			report := holdIn(t, room, g.arguments("--", "sh", "-c", remember)...)
+			report := holdIn(t, room, g.arguments(*everySign, "--", "sh", "-c", remember)...)
 			if report.Count(trial.Missed) < 2 {
 				t.Fatalf("%+v", report.Faults)
 			}
 			for _, c := range report.Faults {
 				var checks []string
 				for index, sign := range c.Shows {
-					if *whole || index == 0 || sign.Source.Interface != "cli" {
+					if *everySign || index == 0 || sign.Source.Interface != "cli" {
 						checks = append(checks, confirm(sign))
 					}
 				}
