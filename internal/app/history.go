@@ -75,7 +75,9 @@ func (a *App) reach(context.Context, api.None) (api.KeptPast, error) {
 	r := a.running()
 	history, err := r.history()
 	kept, epoch := history.Reach(), history.Origin.Epoch
-	reach := api.KeptPast{WholeFrom: epoch.Add(kept.WholeFrom), Earlier: kept.Earlier, Widest: text.Span(kept.Widest), Checkpoint: epoch.Add(kept.Checkpoint)}
+	reach := api.KeptPast{
+		Thinned: kept.Thinned, WholeFrom: epoch.Add(kept.WholeFrom), Earlier: kept.Earlier, Widest: text.Span(kept.Widest), Checkpoint: epoch.Add(kept.Checkpoint),
+	}
 	if whyNot := r.whyNot.Load(); whyNot != nil && *whyNot != nil {
 		reach.NoCheckpoint = (*whyNot).Error()
 	}

@@ -45,6 +45,7 @@ type Input struct {
 
 // KeptPast says which moments a rewind can lead to. The start and every snapshot always are among them.
 type KeptPast struct {
+	Thinned      bool      `json:"thinned" doc:"Some moments are no longer kept"`
 	WholeFrom    time.Time `json:"whole_from" doc:"Every moment from this virtual date on is kept"`
 	Earlier      int       `json:"earlier" doc:"How many checkpoints are kept of the time before that"`
 	Widest       text.Span `json:"widest" doc:"The longest virtual time between two moments that are kept"`

@@ -58,12 +58,12 @@ func (e *Env) historyCommand() *cobra.Command {
 }
 
 func (e *Env) showKeptPast(reach api.KeptPast) {
-	fmt.Fprintf(e.Out, "Every moment since %s is kept.", reach.WholeFrom.Format(time.DateTime))
-	if reach.Widest > 0 {
-		fmt.Fprintf(e.Out, " Before that there are the start, the snapshots and %s, at most %v apart.",
-			text.Count(reach.Earlier, "checkpoint"), time.Duration(reach.Widest).Round(time.Second))
+	if reach.Thinned {
+		fmt.Fprintf(e.Out, "Every moment after %s is kept. Up to then there are the start, the snapshots and %s, at most %v apart.\n",
+			reach.WholeFrom.Format(time.DateTime), text.Count(reach.Earlier, "checkpoint"), time.Duration(reach.Widest).Round(time.Second))
+	} else {
+		fmt.Fprintln(e.Out, "Every moment since the start is kept.")
 	}
-	fmt.Fprintln(e.Out)
 	if reach.NoCheckpoint != "" {
 		fmt.Fprintf(e.Out, "There is no checkpoint after %s, so going back is slower: %s.\n", reach.Checkpoint.Format(time.DateTime), text.Printable(reach.NoCheckpoint))
 	}

@@ -181,6 +181,8 @@ func (h History) Nearest(at time.Duration) Point {
 
 // Reach says how far back a lab can go, and how finely.
 type Reach struct {
+	// Thinned says that some moments are gone.
+	Thinned bool
 	// WholeFrom is the time from which every moment is kept.
 	WholeFrom time.Duration
 	// Earlier counts the checkpoints before that, and Widest is the longest time between two moments that are kept.
@@ -198,6 +200,7 @@ func (h History) Reach() (reach Reach) {
 		if isWhole {
 			reach.WholeFrom = max(s.checkpoint.at.Time, h.Start.Time)
 		} else {
+			reach.Thinned = true
 			reach.Widest = max(reach.Widest, from.Time-s.reach.Time)
 			reach.Earlier += min(place, 1) // the first is the start, which is always there
 		}

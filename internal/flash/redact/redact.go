@@ -41,11 +41,11 @@ func File(content []byte) (_ []byte, differs bool) {
 	if IsCommands(content) {
 		return []byte("! These commands are not in the recording, since they may hold passwords.\n"), true
 	}
-	decoded, _ := text.Decode(content) // what is no text holds no password
-	plain := []byte(decoded)
-	if !bytes.Contains(plain, []byte(`pass`)) {
+	if !mayHave(content, "pass") {
 		return content, false
 	}
+	decoded, _ := text.Decode(content) // what is no text holds no password
+	plain := []byte(decoded)
 	public := passwordField().ReplaceAllFunc(plain, func(field []byte) []byte {
 		parts := passwordField().FindSubmatch(field)
 		return append(bytes.Clone(parts[1]), Password(string(parts[2]))...)
@@ -56,11 +56,21 @@ func File(content []byte) (_ []byte, differs bool) {
 	return public, true
 }
 
+// mayHave looks for a word of ASCII without decoding, which takes most of a second for an image. Only UTF-16 can hide one.
+func mayHave(content []byte, word string) bool {
+	isUTF16 := bytes.HasPrefix(content, []byte{0xff, 0xfe}) || bytes.HasPrefix(content, []byte{0xfe, 0xff})
+	return isUTF16 || bytes.Contains(content, []byte(word))
+}
+
 // CommandsMark is the line that opens a file of settings as commands.
 const CommandsMark = "running-config begin"
 
 // IsCommands reports whether a file has a switch's settings as commands.
 func IsCommands(content []byte) bool {
+	// Either word will do, in case a terminal's colours have split the other.
+	if !mayHave(content, "running") && !mayHave(content, "begin") {
+		return false
+	}
 	decoded, _ := text.OfFile(content) // as an import reads it
 	return strings.Contains(decoded, CommandsMark)
 }
