@@ -63,7 +63,7 @@ func (e *env) showMatrix(r trial.Report) {
 	row(r.HealthyRun, "none", "", strings.ReplaceAll(string(r.Healthy), "-", " "), "")
 	for _, c := range r.Faults {
 		result, after := string(c.Result), "quiet"
-		if c.InReach != nil && !*c.InReach {
+		if len(c.Shows) > 0 && !*c.InReach {
 			result += ", out of reach"
 		}
 		if c.Accepted {
@@ -139,6 +139,8 @@ func (e *env) showFailures(r trial.Report) {
 		case c.Reason != "":
 			e.Paragraph("", fmt.Sprintf("%s%s (%s)", heading, c.Result, c.Reason))
 			e.showToolOutput(c.AfterRepair)
+		case c.Result == trial.Missed && !c.Accepted && len(c.Shows) == 0:
+			e.Paragraph("", heading+"missed. It shows in nothing that a trial compares")
 		case c.Stays() && r.Healthy == trial.Quiet:
 			e.Paragraph("", heading+"the alarm stays after the repair")
 			e.showToolOutput(c.AfterRepair)
@@ -153,7 +155,7 @@ func (e *env) showFailures(r trial.Report) {
 }
 
 func unaccepted(r trial.Report, inReach bool) []trial.CaseReport {
-	return slices.DeleteFunc(slices.Clone(r.Faults), func(c trial.CaseReport) bool { return c.InReach == nil || c.Accepted || *c.InReach != inReach })
+	return slices.DeleteFunc(slices.Clone(r.Faults), func(c trial.CaseReport) bool { return len(c.Shows) == 0 || c.Accepted || *c.InReach != inReach })
 }
 
 func (e *env) showMissesInReach(r trial.Report) {
@@ -175,7 +177,7 @@ func (e *env) showMissesOutOfReach(r trial.Report) {
 	if len(misses) == 0 {
 		return
 	}
-	e.Paragraph("", "\nThese misses show only where the tool does not read. Give it another source, or accept them all as "+trial.OutOfReach+".")
+	e.Paragraph("", "\nThese misses show only where the tool does not read. Give it another source, or accept the built-in ones as "+trial.OutOfReach+".")
 	table := e.Table("FAULT", "SHOWS IN", "AS")
 	for _, c := range misses {
 		table.Row(c.Fault, c.Shows[0].Source.String(), fmt.Sprintf("%.80s", c.Shows[0]))

@@ -3,6 +3,7 @@ package trials
 import (
 	"encoding/xml"
 	"fmt"
+	"net"
 	"os"
 	"path/filepath"
 	"slices"
@@ -193,5 +194,48 @@ func TestTheFolderOfAKilledTrialGoesWithTheNextAndThatOfARunningOneStays(t *test
 	}
 	if afterKill := foldersAfterAnother(); whileRunning != 1 || afterKill != 0 {
 		t.Errorf("%d folders while it ran, and %d after it was killed", whileRunning, afterKill)
+	}
+}
+
+func TestACaseOfTheAuthorsOwnIsNeverExcused(t *testing.T) {
+	t.Parallel()
+	testenv.Program(t, "perfquery")
+	report := hold(t, write(t, `{format: 1, lab: isr9024-m, command: perfquery, faults: busy, accept: out-of-reach,
+  cases: [{name: busy, target: h3, do: [traffic start pair h3 h4], repair: [traffic stop --all]}]}`))
+	if with(report, trial.Missed) != "busy" || report.Passed {
+		t.Errorf("%+v", report.Faults)
+	}
+}
+
+func TestAReceiverOfTrapsIsBlamedOnlyForWhatWasSent(t *testing.T) {
+	t.Parallel()
+	receiver, err := net.ListenPacket("udp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer receiver.Close()
+	report := hold(t, write(t, fmt.Sprintf(`{format: 1, lab: isr9024-m, command: "true", faults: [host-off, bad-fdb-top],
+  setup: [{cli: [config, snmp, "trap add %s"]}]}`, receiver.LocalAddr())))
+	const linkDown = ".1.3.6.1.6.3.1.1.5.3"
+	if off := caseOf(t, report, "host-off"); !*off.InReach || !strings.Contains(off.Shows[0].Name, linkDown) || *caseOf(t, report, "bad-fdb-top").InReach {
+		t.Errorf("%+v", report.Faults)
+	}
+}
+
+func TestCtrlCInTheShellOfACaseLeavesTheLabRunning(t *testing.T) {
+	t.Parallel()
+	testenv.Program(t, "ibhosts")
+	room := harness.New(t)
+	room.Env = []string{"SHELL=sh", "PS1=ready> "}
+	shell := harness.StartTerminal(t, room.Command("trial", small, "--faults", "host-off", "--shell", "--", "ibhosts"))
+	shell.Expect("ready> ")
+	shell.Type("sh -c 'echo sleep$?ing; exec sleep 100'\r")
+	shell.Expect("sleep0ing")
+	shell.Type("\x03")
+	shell.Expect("ready> ")
+	shell.Type("echo $(eval \"$ISRSIM_TOOL\" | wc -l) hosts; exit 4\r")
+	shell.Expect("23 hosts")
+	if status := shell.Wait(); status != 4 {
+		t.Errorf("exit status %d", status)
 	}
 }

@@ -84,10 +84,11 @@ func (r *Reader) Collect(l *lab.Lab, readers map[string]bool) Uses {
 		if !c.Managed() {
 			continue
 		}
-		if len(c.Config().SNMP.Traps) > 0 {
+		// A receiver elsewhere, such as the site's own in a twin, is not the tool.
+		if slices.ContainsFunc(c.Config().SNMP.Traps, func(to chassis.TrapReceiver) bool { return to.Address.Addr().IsLoopback() }) {
 			r.used[Source{Interface: Traps, At: c.Name()}] = true
 		}
-		if len(c.Config().Syslog.Receivers) > 0 {
+		if slices.ContainsFunc(c.Config().Syslog.Receivers, func(to chassis.SyslogReceiver) bool { return to.Address.Addr().IsLoopback() }) {
 			r.used[Source{Interface: Syslog, At: c.Name()}] = true
 		}
 	}

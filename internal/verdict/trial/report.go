@@ -128,6 +128,8 @@ func (c CaseReport) complaint() string {
 	switch {
 	case c.Reason != "":
 		return fmt.Sprintf("%s: %s", c.Result, c.Reason)
+	case c.Result == Missed && !c.Accepted && len(c.Shows) == 0:
+		return string(Missed)
 	case c.Result == Missed && !c.Accepted && *c.InReach:
 		return "missed, although it shows in " + c.Shows[0].Source.String()
 	case c.Result == Missed && !c.Accepted:
@@ -151,14 +153,16 @@ func (r *Report) conclude(plan Plan, uses observe.Uses, took time.Duration) {
 		if c.Result != Missed {
 			continue
 		}
-		if len(c.signs) == 0 {
+		// A case of the plan's own may be about something that is not compared, such as traffic. Its author has said that it can be noticed.
+		isOwn := slices.ContainsFunc(plan.Cases, func(own OwnCase) bool { return own.Name == c.Fault })
+		if len(c.signs) == 0 && !isOwn {
 			c.Result = Invisible
 			continue
 		}
 		c.Shows = digest(c.signs, c.Target, uses)
-		c.InReach = new(c.Shows[0].InReach)
+		c.InReach = new(len(c.Shows) > 0 && c.Shows[0].InReach)
 		// Everything is out of the reach of a tool that does not get to the lab, and that must not pass.
-		c.Accepted = named(plan.Accept, c.Fault) || named(plan.Accept, OutOfReach) && !*c.InReach && !r.Untouched()
+		c.Accepted = named(plan.Accept, c.Fault) || named(plan.Accept, OutOfReach) && !*c.InReach && !isOwn && !r.Untouched()
 	}
 	r.Passed = !slices.ContainsFunc(r.cases(), func(c script.Result) bool { return c.Verdict == script.Failed })
 }
