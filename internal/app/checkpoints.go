@@ -193,14 +193,16 @@ func (r *run) attendRecording() {
 			_ = r.loop.Do(r.lab.Clock.Door.TimePassed)
 		}
 		r.taking.Lock()
+		if r.ended {
+			r.taking.Unlock()
+			return
+		}
 		isOverdue := isTick && time.Since(r.takenAt) > checkpointInterval && recording.End().Steps > r.steps
 		// A lab that goes back to its mark after every case has no use for later checkpoints.
 		if !r.app.hasMark.Load() && (isOverdue || r.isDue(routineEffort, 1+keptForActions)) {
 			_ = r.takeCheckpoint(func() {})
 		}
-		if !r.ended {
-			recording.Maintain()
-		}
+		recording.Maintain()
 		r.taking.Unlock()
 		failure := recording.Sync()
 		if (failure == nil) != (unsaved == nil) {

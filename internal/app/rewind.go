@@ -92,7 +92,6 @@ func (a *App) rewind(choose destination, forUser bool) (api.Done, error) {
 		return api.Done{}, fmt.Errorf("the rewind failed, and the lab has stopped; `isrsim up --resume` brings it back as it was: %w", err)
 	}
 	resume(next.lab, next.loop)
-	old.next = next
 	close(old.replaced)
 	if forUser {
 		// Or else a kill now would leave flash that is newer than the recording, and a resume would take it up.
@@ -137,11 +136,15 @@ func (r *run) stopForRewind() {
 	announcing.Wait()
 }
 
-// successor waits for the run that takes this one's place. It returns nil if ctx or the lab ends first.
+// successor waits until this run has been replaced, and returns the present one. It returns nil if ctx or the lab ends first.
+// No run points to the next, or a console that began with the first would keep them all in memory.
 func (r *run) successor(ctx context.Context) *run {
 	select {
 	case <-r.replaced:
-		return r.next
+		present := r.app.running()
+		if r.app.ctx.Err() == nil { // or else it may be what a failed rewind has left
+			return present
+		}
 	case <-ctx.Done():
 	case <-r.app.ctx.Done():
 	}

@@ -61,9 +61,8 @@ type run struct {
 	// booted is closed before an exercise's setup, and ready after it.
 	booted, ready chan struct{}
 	closers       closers
-	// replaced is closed once next has taken this run's place.
+	// replaced is closed once another run has taken this one's place.
 	replaced chan struct{}
-	next     *run
 }
 
 func (a *App) newRun() *run {

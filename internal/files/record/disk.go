@@ -53,6 +53,7 @@ type disk struct {
 func (r *Recording) Publish(path string) {
 	r.maintaining.Lock()
 	defer r.maintaining.Unlock()
+	_ = os.Remove(draftOf(path)) // a lab that was killed may have left one
 	r.mutex.Lock()
 	r.path = path
 	r.inFile = r.inFile && r.reopen()

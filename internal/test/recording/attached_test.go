@@ -6,13 +6,16 @@ import (
 	"io"
 	"net"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
+	"weak"
 
 	"github.com/isrsim/isrsim/internal/base/labdir"
 	"github.com/isrsim/isrsim/internal/control/api"
 	"github.com/isrsim/isrsim/internal/test/harness"
+	"github.com/isrsim/isrsim/internal/test/testenv"
 )
 
 // expecter returns a function that reads up to a text, and returns all that came.
@@ -144,4 +147,18 @@ func TestSomebodyElsesReceiversAreWithheldUntilTheUserAllowsThem(t *testing.T) {
 		}
 		l.Run("down")
 	}
+}
+
+func TestAConsoleKeepsNoLabThatARewindHasReplacedInMemory(t *testing.T) {
+	dir := labdir.Dir(testenv.ShortDir(t))
+	running := start(t, dir, "isr9024d-m", "--serial", "sw1=tcp:127.0.0.1:0", "--rig", "127.0.0.1:0")
+	defer running.Close()
+	must(t, dir, "rewind", "1s")
+	second := weak.Make(running.Server().Lab)
+	must(t, dir, "rewind", "1s")
+	must(t, dir, "rewind", "1s")
+	harness.Eventually(t, "the second lab to be freed", func() bool {
+		runtime.GC()
+		return second.Value() == nil
+	})
 }

@@ -1,6 +1,7 @@
 package recording_test
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"io/fs"
@@ -78,6 +79,35 @@ func TestAResumeKeepsFlashThatIsNewerThanTheRecording(t *testing.T) {
 			harness.Contains(t, l.Run("undo"), "undid taken from flash")
 			harness.Contains(t, l.Run("cli", "sw1", "running-config show", "file show"), "cellar", "old.txt")
 		})
+	}
+}
+
+func TestEveryStartNamesARefusedInputUntilItIsDismissed(t *testing.T) {
+	l := harness.Up(t, "isr9024d-m", "--clock", "manual")
+	l.Run("cli", "sw1", "port disable 9", "port disable 10")
+	kill(t, l)
+	// Without its checkpoints, and with a port that the model lacks, this is the recording of another release.
+	path, changed := filepath.Join(l.Dir, record.FileName), []byte(firstLine)
+	for _, b := range splitBlocks(t, readFile(t, path)) {
+		const checkpoint = 4
+		if b.head[0] != checkpoint || len(b.body) == 0 {
+			b.body = bytes.Replace(b.body, []byte(`"disable","9"`), []byte(`"disable","99"`), 1)
+			changed = b.appendTo(changed)
+		}
+	}
+	writeFile(t, path, changed)
+	for range 2 {
+		harness.Contains(t, up(t, l, "--resume"), "refused when replayed: sw1: port disable 9 (", "--dismiss")
+		harness.Contains(t, l.Run("history"), "port disable 9 (refused", "port disable 10\n")
+		l.Run("wait")
+		l.Run("down")
+	}
+	up(t, l, "--resume")
+	harness.Contains(t, l.Run("history", "--dismiss"), "dismissed 1 refused input")
+	kill(t, l)
+	// Flash has had the setting all along.
+	if said := up(t, l, "--resume"); strings.Contains(said, "refused") || l.Status().ActiveHosts != 22 {
+		t.Errorf("%d hosts are Active, and the start said %s", l.Status().ActiveHosts, said)
 	}
 }
 
