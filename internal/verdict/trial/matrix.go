@@ -77,7 +77,8 @@ func (t *trial) prepare(ctx context.Context) error {
 	}
 	t.Lab.TakeReaders() // what the setup has read is not the tool's doing
 	var wrong error
-	if err := t.inWorld(func(l *lab.Lab, observer *lab.Host) { wrong = t.survey(l, observer) }); err != nil || wrong != nil {
+	err := t.inWorld(func(l *lab.Lab, observer *lab.Host) { wrong = t.survey(l, observer) })
+	if err != nil || wrong != nil {
 		return cmp.Or(err, wrong)
 	}
 	t.Progress("the healthy lab")

@@ -104,12 +104,16 @@ type condition struct {
 
 func (t *trial) condition() (now condition, err error) {
 	seen, err := t.read(func(source observe.Source) bool { return source == observe.SubnetMADs })
+	if err != nil {
+		return now, err
+	}
 	now.fabric = seen.View
-	return now, cmp.Or(err, t.inWorld(func(l *lab.Lab, _ *lab.Host) {
+	err = t.inWorld(func(l *lab.Lab, _ *lab.Host) {
 		for _, c := range l.AllChassis() {
 			now.alarms = append(now.alarms, c.Alarms()...)
 		}
-	}))
+	})
+	return now, err
 }
 
 // since lists what has gone wrong. It is no fault that a new part has other GUIDs, or that another subnet manager is master.
