@@ -210,10 +210,11 @@ func (s Step) checkCommand() error {
 func (s Step) Title() string { return cmp.Or(s.Name, s.Command()) }
 
 // Command returns what one would type after `isrsim` to do the step.
+// An empty word in place of the chassis stands for the first that has a CLI.
 func (s Step) Command() string {
 	switch {
 	case len(s.CLI) > 0:
-		return shellquote.Join(append([]string{"cli", cmp.Or(s.Chassis, "sw1")}, s.CLI...)...)
+		return shellquote.Join(append([]string{"cli", s.Chassis}, s.CLI...)...)
 	case len(s.Do) > 0:
 		return shellquote.Join(s.Do...)
 	default:

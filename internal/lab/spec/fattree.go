@@ -136,12 +136,17 @@ func (s *Lab) EnableOneSM(catalog *hwprofiles.Catalog) {
 }
 
 // HasSM reports whether the chassis has a management card whose firmware has a subnet manager.
-func (c *Chassis) HasSM(catalog *hwprofiles.Catalog) (managed bool) {
+func (c *Chassis) HasSM(catalog *hwprofiles.Catalog) bool {
 	if model, err := catalog.Chassis(c.Model); err == nil {
 		if firmware, err := card.For(catalog, model); err == nil && !firmware.HasSM {
 			return false
 		}
 	}
+	return c.Managed(catalog)
+}
+
+// Managed reports whether the chassis has a management card.
+func (c *Chassis) Managed(catalog *hwprofiles.Catalog) (managed bool) {
 	// A model that is not known is reported when the lab is built.
 	_ = c.eachBoard(catalog, func(_ string, board *hwprofiles.Board) { managed = managed || board.Kind == hwprofiles.Management })
 	return managed

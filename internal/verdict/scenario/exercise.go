@@ -16,6 +16,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/isrsim/isrsim/hwprofiles"
 	"github.com/isrsim/isrsim/internal/base/suggest"
 	"github.com/isrsim/isrsim/internal/base/text"
 	"github.com/isrsim/isrsim/internal/base/yamlfile"
@@ -23,6 +24,7 @@ import (
 	"github.com/isrsim/isrsim/internal/files/labfile"
 	"github.com/isrsim/isrsim/internal/ib/names"
 	"github.com/isrsim/isrsim/internal/lab"
+	"github.com/isrsim/isrsim/internal/lab/spec"
 )
 
 // Level is how hard an exercise is.
@@ -200,10 +202,29 @@ func prepare(files *text.Files, argument, path string, content []byte, seed uint
 	if raw.Head.Drill {
 		e.Spec.Faults, e.causes = nil, len(e.file.Faults)
 	}
+	e.nameChassis(cmp.Or(e.Spec.Catalog, profiles.Catalog))
 	e.setup, e.solution = written(e.file.Setup), written(e.file.Solution)
 	e.Spec.Seed = nil // the exercise's own seed counts
 	e.Spec.Name, e.Spec.Source = "exercise-"+e.Name, cmp.Or(e.Spec.Source, path)
 	return e, e.hideFaults(document, path)
+}
+
+// nameChassis gives the steps that leave it out the first chassis with a CLI, since trainees are shown their commands.
+func (e *Exercise) nameChassis(catalog *hwprofiles.Catalog) {
+	first := slices.IndexFunc(e.Spec.Chassis, func(c spec.Chassis) bool { return c.Managed(catalog) })
+	name := func(step *script.Step) {
+		if first >= 0 && len(step.CLI) > 0 {
+			step.Chassis = cmp.Or(step.Chassis, e.Spec.Chassis[first].Name)
+		}
+	}
+	for _, steps := range [][]script.Step{e.file.Solution, e.file.Wrong} {
+		for index := range steps {
+			name(&steps[index])
+		}
+	}
+	for index := range e.file.Goals {
+		name(&e.file.Goals[index].Step)
+	}
 }
 
 // readProfiles reads the profiles of an exercise in a folder.
