@@ -87,10 +87,14 @@ var causes = []cause{
 	{fan, "fault add fan-stall SLOT", "fault clear --all", failed, 22008, 22010, "COOLING_STATUS"},
 	{manager, "pull SLOT", "insert SLOT", absent, 22039, 22040, "OA_REMOVED"},
 	{manager, "fault add board-failure SLOT", "replace SLOT", failed, 22037, 22040, "OA_STATUS"},
+	{module, "fault add corrupt-eeprom SLOT", "fault clear --all", degraded, 22047, 22048, "INTERCONNECT_STATUS"},
 	{module, "pull SLOT", "insert SLOT", absent, 22044, 22045, "INTERCONNECT_REMOVED"},
 	{module, "fault add sensor-failure SLOT", "fault clear --all", degraded, 22047, 22048, "INTERCONNECT_STATUS"},
 	{module, "fault add board-failure SLOT", "replace SLOT", failed, 22046, 22045, "INTERCONNECT_POWER"},
 }
+
+// shownByI2C are the faults of a board that the service bus must show.
+var shownByI2C = []string{"corrupt-eeprom", "sensor-failure"}
 
 // translate fails the test for a word that is not known, so that nothing passes for want of an answer.
 func translate[K comparable](e *enclosure, word K, meanings map[K]string) string {
@@ -170,29 +174,43 @@ func (e *enclosure) byLEDs(k *kind, bay int) sight {
 	return seen
 }
 
-// byI2C reads the presence pin, and a supply's STATUS_WORD.
+// byI2C reads the presence pin, and then the chips behind the slot's multiplexer channel. They show nothing of a board's
+// power or of a broken board, so a board that they find sound has no verdict.
 func (e *enclosure) byI2C(bus *i2c.Bus, k *kind, bay int) (seen sight) {
-	var pins, status []byte
+	var pins, fru, temperature, supplyStatus, fanFaults []byte
 	var place int
 	e.must(e.world.Do(func() {
 		transfer := func(format string, args ...any) []byte {
 			messages, _ := i2c.Parse(strings.Fields(fmt.Sprintf(format, args...)))
-			read, _ := bus.Transfer(input.Test, messages)
+			read, _ := bus.Transfer(input.Test, messages) // a chip that does not answer gives nothing
 			return read
 		}
 		place = slices.Index(e.chassis.Slots(), e.chassis.Slot(k.slotOf(bay)))
 		pins = transfer("w1@%d 0 r2", 0x20+place/16)
 		transfer("w1@%d %d", 0x70+place/8, 1<<(place%8))
-		status = transfer("w1@0x58 0x79 r2")
+		fru, temperature = transfer("w1@0x51 8 r248"), transfer("w1@0x49 0 r2")
+		supplyStatus, fanFaults = transfer("w1@0x58 0x79 r2"), transfer("w1@0x2f 0x11 r1")
 		transfer("w1@%d 0", 0x70+place/8)
 	}))
 	if pins[place%16/8]>>(place%8)&1 == 1 {
+		if len(fru) > 0 {
+			e.t.Errorf("the EEPROM of the absent %s answers", k.slotOf(bay))
+		}
 		return absent
 	}
+	var checksum byte
+	for _, b := range fru[:8*fru[1]] {
+		checksum += b
+	}
+	const powerNotGood = 1 << 3
 	seen.presence = "present"
-	if k == supply {
-		const powerNotGood = 1 << 3
-		seen.health = translate(e, status[1]&powerNotGood, map[byte]string{0: "OK", powerNotGood: "Failed"})
+	switch {
+	case k == supply:
+		seen.health = translate(e, supplyStatus[1]&powerNotGood, map[byte]string{0: "OK", powerNotGood: "Failed"})
+	case k == fan:
+		seen.health = translate(e, fanFaults[0], map[byte]string{0: "OK", 1: "Failed"})
+	case checksum != 0, k != blade && len(temperature) == 0:
+		seen.health = "Degraded"
 	}
 	return seen
 }
@@ -232,6 +250,9 @@ func TestOneCauseAgreesEverywhere(t *testing.T) {
 		}
 		if events := step(c.do, c.want, c.trap); !slices.Contains(events, c.event) {
 			t.Errorf("after %s the events are %v, without %s", c.do, events, c.event)
+		}
+		if slices.ContainsFunc(shownByI2C, func(fault string) bool { return strings.Contains(c.do, fault) }) && e.byI2C(bus, c.kind, bay).health == "" {
+			t.Errorf("after %s, I²C shows nothing wrong", c.do)
 		}
 		step(c.undo, sound, c.undoTrap)
 		if condition := e.get("1.3", 0); condition != 2 {

@@ -274,3 +274,46 @@ func TestAnHTTPRequestIsNoRig(t *testing.T) {
 		t.Errorf("it was served: %q", s.heard.Text())
 	}
 }
+
+func TestAStandWorksAnEnclosure(t *testing.T) {
+	t.Parallel()
+	lab := harness.Up(t, "c7000-ddr", "--clock", "manual", "--rig", "0")
+	s := dial(t, lab)
+	manager := func(line string, wanted ...string) {
+		t.Helper()
+		harness.Contains(t, lab.Run("cli", "sw1", line), wanted...)
+	}
+	s.say("watch sw1/blade3", "ok", "led sw1/blade3/power on", "led sw1/blade3/health on")
+	s.say("press sw1/blade3/uid", "ok", "led sw1/blade3/info on")
+	s.say("button sw1/blade3/power 1", "ok")
+	lab.Run("advance", "5s")
+	s.say("button sw1/blade3/power 0", "ok", "led sw1/blade3/standby on", "power sw1/blade3 off") // held, so at once
+	s.say("power h3", "ok 0")
+	manager("show server status 3", "Power: Off", "Unit Identification LED: On")
+
+	// With a cord out of each feed, the mode has no room for the blade, although its outlet is on.
+	lab.Run("cli", "sw1", "set power mode redundant")
+	s.say("power sw1/psu1 0", "ok")
+	lab.Run("power", "off", "sw1/psu4")
+	manager("show enclosure powersupply 1", "AC Input Status: Failed")
+	s.say("power h3 1", "ok", "led sw1/blade3/standby blink")
+	s.say("power sw1/blade3", "ok 1")
+	s.say("power sw1/psu4 1", "ok", "led sw1/blade3/power on")
+	lab.Run("cli", "sw1", "poweroff server 3 force")
+	s.hear("power sw1/blade3 off")
+	harness.Contains(t, lab.Run("outlets", "h3"), "off")
+
+	s.say("watch sw1/oa2/active", "ok", "led sw1/oa2/active off")
+	s.say("present sw1/oa1 0", "ok")
+	lab.Run("wait")
+	s.hear("led sw1/oa2/active on")
+	s.say("sensor sw1/fan2/fan1 0", "ok")
+	manager("show enclosure fan 2", "Status: Failed")
+	s.say("ambient 43", "ok", "led sw1/blade3/fault on")
+
+	s.say("power sw1 0", "ok", "led sw1/oa2/active off")
+	s.say("ambient 22", "ok")
+	s.say("power sw1 1", "ok")
+	lab.Run("wait")
+	manager("show server list", "16 powered on")
+}

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/isrsim/isrsim/internal/test/harness"
@@ -52,10 +53,12 @@ func certificateAt(t *testing.T, address string) string {
 func TestHTTPSFollowsTheManagementPortAndKeepsItsCertificate(t *testing.T) {
 	t.Parallel()
 	port := freePort(t)
-	l := harness.Up(t, "c7000-ddr", "--https-port", port)
-	address := l.Status().Chassis[0].HTTPS
-	if address != "127.0.0.1:"+port {
-		t.Fatalf("HTTPS is at %q, want port %s", address, port)
+	// Ports that are chosen take the place of the standard ones, which need root. The address stays.
+	l := harness.Up(t, "c7000-ddr", "--standard-ports", "--https-port", port, "--ssh-port", freePort(t), "--telnet-port", freePort(t), "--snmp-port", freePort(t))
+	access := l.Status().Chassis[0]
+	address := access.HTTPS
+	if address != "127.0.8.1:"+port || !strings.HasPrefix(access.SSH, "127.0.8.1:") {
+		t.Fatalf("HTTPS is at %q and SSH at %q, want port %s at one address", address, access.SSH, port)
 	}
 	page := "https://" + address + "/xmldata?item=all"
 	if got := curl(t, page, ""); !strings.HasPrefix(got, "<RIMP>") || strings.Count(got, "<BLADE>") != 16 || strings.Contains(got, "192.168.") {
@@ -75,8 +78,8 @@ func TestHTTPSFollowsTheManagementPortAndKeepsItsCertificate(t *testing.T) {
 	}
 }
 
-// openHPI starts a daemon for the enclosure at 127.0.8.1, and returns a function that makes a command of one of its clients.
-func openHPI(t *testing.T) func(client string, args ...string) *exec.Cmd {
+// openHPI starts a daemon for the enclosure at an address, and returns a function that makes a command of one of its clients.
+func openHPI(t *testing.T, address string) func(client string, args ...string) *exec.Cmd {
 	t.Helper()
 	folder, port := t.TempDir(), freePort(t)
 	config := filepath.Join(folder, "openhpi.conf")
@@ -85,9 +88,9 @@ handler liboa_soap {
 	entity_root = "{SYSTEM_CHASSIS,1}"
 	OA_User_Name = "Administrator"
 	OA_Password = "password"
-	ACTIVE_OA = "127.0.8.1"
+	ACTIVE_OA = %q
 }
-`, folder)
+`, folder, address)
 	if err := os.WriteFile(config, []byte(settings), 0o600); err != nil {
 		t.Fatal(err)
 	}
@@ -114,15 +117,17 @@ func follow(t *testing.T, command *exec.Cmd) *collected {
 
 func TestOpenHPIManagesAnEnclosure(t *testing.T) {
 	t.Parallel()
-	// OpenHPI knows no other port.
-	probe, err := net.Listen("tcp", "127.0.8.1:443")
-	if errors.Is(err, os.ErrPermission) {
-		testenv.Missing(t, "the right to listen on port 443")
+	// OpenHPI knows no other port than 443, so each run of the tests takes a loopback address of its own.
+	pid := os.Getpid()
+	address := fmt.Sprintf("127.%d.%d.%d", 64+pid>>16, byte(pid>>8), byte(pid))
+	probe, err := net.Listen("tcp", address+":443")
+	if errors.Is(err, os.ErrPermission) || errors.Is(err, syscall.EADDRINUSE) {
+		t.Skip(err)
 	} else if err == nil {
 		probe.Close()
 	}
-	l := harness.Up(t, "c7000-ddr", "--standard-ports", "--clock", "manual")
-	client := openHPI(t)
+	l := harness.Up(t, enclosureAt(t, address+":443"), "--clock", "manual")
+	client := openHPI(t, address)
 	output := func(program string, args ...string) string {
 		out, _ := client(program, args...).CombinedOutput()
 		return string(out)
@@ -167,9 +172,15 @@ func TestOpenHPIManagesAnEnclosure(t *testing.T) {
 
 func TestHTTPSStaysOnLoopbackWithTheFactoryPassword(t *testing.T) {
 	t.Parallel()
+	harness.Contains(t, harness.New(t).Try("up", enclosureAt(t, "192.0.2.1:8443"), "--detach").Stderr, "HTTPS of sw1", "factory passwords: Administrator")
+}
+
+// enclosureAt returns the path of a lab file whose enclosure has its HTTPS at an address.
+func enclosureAt(t *testing.T, address string) string {
+	t.Helper()
 	path := filepath.Join(t.TempDir(), "lab.yaml")
-	if err := os.WriteFile(path, []byte("format: 1\nchassis:\n  enc: {model: c7000-ddr, listen: {https: '192.0.2.1:8443'}}\n"), 0o600); err != nil {
+	if err := os.WriteFile(path, fmt.Appendf(nil, "format: 1\nchassis:\n  sw1: {model: c7000-ddr, listen: {https: %q}}\n", address), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	harness.Contains(t, harness.New(t).Try("up", path, "--detach").Stderr, "HTTPS of enc", "factory passwords: Administrator")
+	return path
 }
