@@ -2,13 +2,14 @@ package chassis
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/isrsim/isrsim/hwprofiles"
 	"github.com/isrsim/isrsim/internal/sim/event"
 )
 
-// PowerMode says what an enclosure holds power in reserve for. Whatever the mode, all working PSUs share the load.
+// PowerMode says what an enclosure holds power in reserve for.
 type PowerMode string
 
 // The power modes.
@@ -48,6 +49,57 @@ func (c *Chassis) reserve(power *Power) {
 		power.UsableWatts = min(power.UsableWatts, float64(settings.PowerLimitWatts))
 	}
 	power.Redundant = power.Supplies > 1 && surviving >= power.BudgetWatts
+}
+
+// SupplyCounts returns how many PSUs the allotted power needs, and how many the power mode wants. Call it while there is power.
+func (c *Chassis) SupplyCounts() (needed, wanted int) {
+	power := c.Power()
+	needed = int(math.Ceil(power.BudgetWatts * float64(power.Supplies) / power.CapacityWatts))
+	switch c.config.Enclosure.PowerMode {
+	case ACRedundant:
+		return needed, 2 * needed
+	case SupplyRedundant:
+		return needed, needed + 1
+	}
+	return needed, needed
+}
+
+// sharers returns the PSUs that carry the load. With power savings they are only as many as the mode
+// wants, taken from the two feeds in turn (assumed). The others stand by, and still count as capacity.
+func (c *Chassis) sharers() []*Slot {
+	supplies := c.Slots(hwprofiles.PSU)
+	if !c.config.Enclosure.PowerSavings {
+		return slices.DeleteFunc(slices.Clone(supplies), func(slot *Slot) bool { return !slot.PoweredOn() })
+	}
+	var feeds [2][]*Slot
+	for index, slot := range supplies {
+		if feed := 2 * index / len(supplies); slot.PoweredOn() {
+			feeds[feed] = append(feeds[feed], slot)
+		}
+	}
+	var inTurn []*Slot
+	for rank := range supplies {
+		for _, feed := range feeds {
+			if rank < len(feed) {
+				inTurn = append(inTurn, feed[rank])
+			}
+		}
+	}
+	_, wanted := c.SupplyCounts()
+	return inTurn[:min(wanted, len(inTurn))]
+}
+
+// share returns what a working PSU delivers.
+func (s *Slot) share() float64 {
+	sharers := s.chassis.sharers()
+	if !slices.Contains(sharers, s) {
+		return 0
+	}
+	var capacity float64
+	for _, slot := range sharers {
+		capacity += slot.part.Model.SupplyWatts
+	}
+	return s.chassis.Power().LoadWatts * s.part.Model.SupplyWatts / capacity
 }
 
 // Denial says why a blade that is switched on gets no power, or returns "".

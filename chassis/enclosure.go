@@ -28,7 +28,7 @@ type EnclosureConfig struct {
 	PowerMode      PowerMode  `json:"power_mode"`
 	// PowerLimitWatts keeps blades from starting that would take the allotted power past it; 0 is no limit.
 	PowerLimitWatts int `json:"power_limit_watts"`
-	// PowerSavings is kept and shown, and has no effect: all working PSUs share the load.
+	// PowerSavings lets the PSUs that the power mode does not want stand by.
 	PowerSavings bool `json:"power_savings,omitempty"`
 	// SyslogServer and SyslogPort are remembered while remote logging is off. While it is on, they are the first of the Syslog receivers.
 	SyslogServer netip.Addr `json:"syslog_server,omitzero"`

@@ -2,6 +2,7 @@ package chassis_test
 
 import (
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"strings"
 	"testing"
@@ -279,4 +280,32 @@ func BenchmarkStart100Enclosures(b *testing.B) {
 			b.Fatalf("%d hosts are Active", active)
 		}
 	}
+}
+
+func TestPowerSavingsLeavesTheLoadToTheSuppliesThatTheModeWants(t *testing.T) {
+	b := newBench(t, "c7000-ddr")
+	want := func(carrying string) {
+		t.Helper()
+		var got string
+		var total float64
+		for _, slot := range b.sw.Slots(hwprofiles.PSU) {
+			total += slot.Watts()
+			if slot.Watts() > 0 {
+				got += fmt.Sprint(slot.Bay())
+			}
+		}
+		if load := b.sw.Power().LoadWatts; got != carrying || math.Abs(total-load) > 0.01 {
+			t.Errorf("supplies %s deliver %.0f W, want %s and %.0f W", got, total, carrying, load)
+		}
+	}
+	want("123456")
+	b.ok(b.sw.Configure(func(config *chassis.Config) error { config.Enclosure.PowerSavings = true; return nil }))
+	want("124") // 5,885 W are allotted, and a supply gives 2,250
+	b.setPower(chassis.SupplyRedundant, 0)
+	want("1245")
+	b.Must(b.Pull("sw1/psu1"))
+	want("2345")
+	b.setPower(chassis.ACRedundant, 0)
+	want("23456")
+	b.wantActive(24)
 }

@@ -166,8 +166,7 @@ func (s *Slot) Watts() float64 {
 	case !s.PoweredOn():
 		return 0
 	case s.spec.Kind == hwprofiles.PSU:
-		power := s.chassis.Power()
-		return power.LoadWatts * part.Model.SupplyWatts / power.CapacityWatts
+		return s.share()
 	case len(part.Fans) > 0:
 		// A fan's power goes with the cube of its speed.
 		duty := s.chassis.FanDuty()

@@ -261,6 +261,11 @@ func Quote(text string) string {
 	if text != "" && !strings.ContainsAny(text, " \t\"\\?|;") {
 		return text
 	}
+	return Quoted(text)
+}
+
+// Quoted puts any text in double quotes, as one word.
+func Quoted(text string) string {
 	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(text) + `"`
 }
 

@@ -23,6 +23,7 @@ func TestBladesPower(t *testing.T) {
 	}
 
 	// The limit has room for one more blade.
+	b.prints("show enclosure power_summary", "  =  4685\n\nDevice Bay Power Summary:\n", "  =  3600\n", "Power Allocated:             4685 Watts")
 	b.run("set power limit 5000")
 	b.refuses("poweron server 3,5", "Powering on blade 3.\nError: Blade 5 is denied power")
 	b.prints("show server status 5", "\tPower: Off\n", "\t\tPower"+strings.Repeat(" ", 36)+"Failed\n", "allowed by the power limit")

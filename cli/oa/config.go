@@ -34,11 +34,6 @@ func configCommands() []cli.Command {
 	}
 }
 
-// quoted always has the quotes, as in HP's scripts.
-func quoted(words string) string {
-	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(words) + `"`
-}
-
 func verb(on bool) string { return either(on, "ENABLE", "DISABLE") }
 
 // showConfig prints lines that can be given to this enclosure or another. They remove no account, so that no password is lost.
@@ -56,9 +51,9 @@ func showConfig(c *cli.Call, sw *chassis.Chassis) error {
 	c.Linef("#Generated on: %s", sw.Date().Format(time.ANSIC))
 	c.Linef("SET SCRIPT MODE ON")
 	section("Names")
-	c.Linef("SET ENCLOSURE NAME %s", quoted(enclosure.Name))
-	c.Linef("SET ENCLOSURE ASSET TAG %s", quoted(enclosure.AssetTag))
-	c.Linef("SET RACK NAME %s", quoted(enclosure.Rack))
+	c.Linef("SET ENCLOSURE NAME %s", cli.Quoted(enclosure.Name))
+	c.Linef("SET ENCLOSURE ASSET TAG %s", cli.Quoted(enclosure.AssetTag))
+	c.Linef("SET RACK NAME %s", cli.Quoted(enclosure.Rack))
 	for _, b := range managers.all(sw) {
 		c.Linef("SET OA NAME %d %s", b.number, b.slot.CardName())
 	}
@@ -73,8 +68,8 @@ func showConfig(c *cli.Call, sw *chassis.Chassis) error {
 	section("Accounts")
 	for _, a := range config.Access.Accounts {
 		if a.Name != sw.Firmware().Superuser {
-			c.Linef("ADD USER %s", quoted(a.Name))
-			c.Linef("SET USER ACCESS %s %s", quoted(a.Name), strings.ToUpper(levelWords[a.Level]))
+			c.Linef("ADD USER %s", cli.Quoted(a.Name))
+			c.Linef("SET USER ACCESS %s %s", cli.Quoted(a.Name), strings.ToUpper(levelWords[a.Level]))
 		}
 	}
 	c.Linef("SET SESSION TIMEOUT %d", idleMinutes(config))
@@ -105,18 +100,18 @@ func printNetworkConfig(c *cli.Call, config chassis.Config) {
 func printSNMPConfig(c *cli.Call, config chassis.Config) {
 	var communities []string
 	for _, community := range config.SNMP.Communities {
-		communities = append(communities, quoted(community))
+		communities = append(communities, cli.Quoted(community))
 	}
-	c.Linef("SET SNMP CONTACT %s", quoted(config.Contact))
-	c.Linef("SET SNMP LOCATION %s", quoted(config.Location))
-	c.Linef("SET SNMP COMMUNITY READ %s", cmp.Or(strings.Join(communities, " "), quoted("")))
+	c.Linef("SET SNMP CONTACT %s", cli.Quoted(config.Contact))
+	c.Linef("SET SNMP LOCATION %s", cli.Quoted(config.Location))
+	c.Linef("SET SNMP COMMUNITY READ %s", cmp.Or(strings.Join(communities, " "), cli.Quoted("")))
 	c.Linef("REMOVE SNMP TRAPRECEIVER ALL")
 	for _, u := range config.SNMP.Users {
-		c.Linef("ADD SNMP USER %s %s %s%s", quoted(u.Name), protocolWord(u.Auth), u.AuthPassphrase,
+		c.Linef("ADD SNMP USER %s %s %s%s", cli.Quoted(u.Name), protocolWord(u.Auth), u.AuthPassphrase,
 			either(u.Privacy == "", "", " "+protocolWord(u.Privacy)+" "+u.PrivacyPassphrase))
 	}
 	for _, r := range config.SNMP.Traps {
-		c.Linef("ADD SNMP TRAPRECEIVER %s%s %s", either(r.Version == "v1", "", strings.ToUpper(r.Version)+" "), r.Address, quoted(r.Principal))
+		c.Linef("ADD SNMP TRAPRECEIVER %s%s %s", either(r.Version == "v1", "", strings.ToUpper(r.Version)+" "), r.Address, cli.Quoted(r.Principal))
 	}
 	c.Linef("%s SNMP", verb(config.SNMP.Enabled))
 }

@@ -23,7 +23,7 @@ func enclosureCommands() []cli.Command {
 		view("enclosure info", "the enclosure's name, type and numbers", cli.Known, showEnclosureInfo),
 		view("enclosure status", "the health of the enclosure, its managers, its power and its cooling", cli.Known, showEnclosureStatus),
 		view("enclosure fan [<fans>]", "the fans", cli.Known, fans.show(describeFan), fans),
-		view("enclosure temp", "the temperatures and their limits", cli.Assumed, showTemperatures),
+		view("enclosure temp", "the temperatures and their limits", cli.Known, showTemperatures),
 		view("health", "the health of every part", cli.Assumed, showHealth),
 		view("fru", "the model and numbers of every part", cli.Assumed, showFRUs),
 		view("rack name", "the rack's name", cli.Known, showRackName),
@@ -136,9 +136,11 @@ func showTemperatures(c *cli.Call, sw *chassis.Chassis) error {
 	return nil
 }
 
+var everyKind = []*bayKind{managers, blades, modules, supplies, fans}
+
 // parts returns the bays that hold one.
-func parts(sw *chassis.Chassis) (all []bay) {
-	for _, kind := range []*bayKind{managers, blades, modules, supplies, fans} {
+func parts(sw *chassis.Chassis, kinds ...*bayKind) (all []bay) {
+	for _, kind := range kinds {
 		all = append(all, kind.all(sw)...)
 	}
 	return slices.DeleteFunc(all, func(b bay) bool { return !b.present() })
@@ -149,7 +151,7 @@ func showHealth(c *cli.Call, sw *chassis.Chassis) error {
 	row("Enclosure", sw.Health().String())
 	row("Power Subsystem", sw.PowerHealth().String())
 	row("Cooling Subsystem", sw.Cooling().Health.String())
-	for _, b := range parts(sw) {
+	for _, b := range parts(sw, everyKind...) {
 		row(b.slot.Title(), b.slot.Health().String())
 	}
 	return nil
@@ -165,7 +167,7 @@ func showFRUs(c *cli.Call, sw *chassis.Chassis) error {
 		field(c, "Spare Part Number", label.Spare)
 	}
 	describe("Enclosure", sw.Model().Label, sw.Serial())
-	for _, b := range parts(sw) {
+	for _, b := range parts(sw, everyKind...) {
 		c.Linef("")
 		describe(b.slot.Title(), b.slot.Part().Model.Label, b.slot.Part().Serial)
 		if b.slot.Spec().Kind == hwprofiles.Management {

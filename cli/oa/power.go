@@ -5,7 +5,6 @@ import (
 
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/cli"
-	"github.com/isrsim/isrsim/hwprofiles"
 )
 
 var (
@@ -18,7 +17,7 @@ func powerCommands() []cli.Command {
 	limit, savings := cli.Number("watts", "The most that is allotted", 1, 100_000), cli.Toggle("savings", "Dynamic power savings", "on", "off")
 	return []cli.Command{
 		view("power", "the power mode and the budget", cli.Assumed, showPower),
-		view("enclosure power_summary", "what each part draws and is allotted", cli.Assumed, showPowerSummary),
+		view("enclosure power_summary", "what each part draws and is allotted", cli.Known, showPowerSummary),
 		view("enclosure powersupply [<supplies>]", "the power supplies", cli.Known, supplies.show(describeSupply), supplies),
 		powerSetting("mode <mode>", "Set the redundancy mode", cli.Assumed, func(c *cli.Call, e *chassis.EnclosureConfig) {
 			e.PowerMode = keyOf(powerModeWords, mode.Of(c))
@@ -26,7 +25,7 @@ func powerCommands() []cli.Command {
 		powerSetting("limit <watts>", "Deny power to blades that would pass a limit; running blades keep theirs", cli.Assumed,
 			func(c *cli.Call, e *chassis.EnclosureConfig) { e.PowerLimitWatts = limit.Of(c) }, limit),
 		powerSetting("limit off", "Do without a limit", cli.Assumed, func(_ *cli.Call, e *chassis.EnclosureConfig) { e.PowerLimitWatts = 0 }),
-		powerSetting("savings <savings>", "Keep the choice of dynamic power savings, which changes nothing else", cli.Known,
+		powerSetting("savings <savings>", "Let the supplies that the mode does not want stand by", cli.Known,
 			func(c *cli.Call, e *chassis.EnclosureConfig) { e.PowerSavings = savings.Of(c) }, savings),
 	}
 }
@@ -69,15 +68,29 @@ func showPower(c *cli.Call, sw *chassis.Chassis) error {
 	return nil
 }
 
+// showPowerSummary has the headings and the totals' equals signs that a collector looks for. The rest is assumed.
 func showPowerSummary(c *cli.Call, sw *chassis.Chassis) error {
-	row := table(c, column{"Component", 26}, column{"Power", 5}, column{"Allocated Watts", 15}, column{"Present Watts", 13})
-	for _, b := range parts(sw) {
-		if b.slot.Spec().Kind != hwprofiles.PSU {
-			allotted := either(b.slot.PoweredOn(), watts(b.slot.Part().Model.Watts), "0")
-			row(b.slot.Title(), onOff(b.slot.PoweredOn()), allotted, watts(b.slot.Watts()))
+	for _, section := range []struct {
+		heading string
+		kinds   []*bayKind
+	}{
+		{"Enclosure Bay Output Allocation:", []*bayKind{managers, blades, modules, fans}},
+		{"Device Bay Power Summary:", []*bayKind{blades}},
+	} {
+		c.Linef("%s", section.heading)
+		row := table(c, column{"Component", 26}, column{"Power", 5}, column{"Allocated Watts", 15}, column{"Present Watts", 13})
+		var total float64
+		for _, b := range parts(sw, section.kinds...) {
+			var allotted float64
+			if b.slot.PoweredOn() {
+				allotted = b.slot.Part().Model.Watts
+			}
+			total += allotted
+			row(b.slot.Title(), onOff(b.slot.PoweredOn()), watts(allotted), watts(b.slot.Watts()))
 		}
+		c.Linef("%31s  %s", "=", watts(total))
+		c.Linef("")
 	}
-	c.Linef("")
 	return showPower(c, sw)
 }
 

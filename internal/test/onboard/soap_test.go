@@ -149,6 +149,55 @@ func TestControlsReachTheHardware(t *testing.T) {
 	}
 }
 
+// The calls and their order are bmclib's.
+func TestAClientSetsTheEnclosureUp(t *testing.T) {
+	e := start(t)
+	_, receiver := e.listen()
+	port := strconv.Itoa(int(receiver.Port()))
+	const odd = `a" b\;exit | #?`
+	e.call("setRemoteSyslogServer", "server", "127.0.0.1")
+	e.call("setRemoteSyslogPort", "port", port)
+	e.call("setRemoteSyslogEnabled", "enabled", "true")
+	e.call("configureNtp", "ntpPrimary", "192.168.1.9", "ntpPoll", "720")
+	e.call("setEnclosureTimeZone", "timeZone", "UTC")
+	e.call("addUser", "username", "Ops", "password", "first-one")
+	if reason := e.try(e.key, "addUser", "username", "Ops", "password", odd).text("Reason/Text"); reason != "User already exists." {
+		t.Errorf("adding an account again gives %q", reason)
+	}
+	e.call("setUserPassword", "username", "Ops", "password", odd)
+	e.call("setUserBayAcl", "username", "Ops", "acl", "OPERATOR")
+	e.call("addUserBayAccess", "username", "Ops")
+	all := e.typeLine("show all")
+	for _, want := range []string{"SYSLOG PORT " + port + "\nENABLE SYSLOG REMOTE", "PRIMARY 192.168.1.9\nENABLE NTP", `ACCESS "Ops" OPERATOR`, "set user password Ops (hidden)"} {
+		if !strings.Contains(all, want) {
+			t.Errorf("show all lacks %q", want)
+		}
+	}
+
+	key := e.logIn("Ops", odd)
+	if code := e.try(key, "setUserPassword", "username", "Administrator", "password", "mine-now").text("errorCode"); code != "8" {
+		t.Errorf("an operator who sets another's password gets the code %q", code)
+	}
+	if e.try(key, "setUserPassword", "username", "Ops", "password", "second-one").all("returnCodeOk") == nil || e.logIn("Ops", "second-one") == "" {
+		t.Error("an operator cannot set their own password")
+	}
+	for _, refused := range [][]string{
+		{"addUser", "username", "Empty"},
+		{"addUser", "username", "Two", "password", "two\nlines"},
+		{"setRemoteSyslogServer", "server", "log.example.org"},
+		{"setEnclosureTimeZone", "timeZone", "CET"},
+		{"removeUser", "username", "Administrator"},
+	} {
+		if e.try(e.key, refused[0], refused[1:]...).all("Fault") == nil {
+			t.Errorf("%q is accepted", refused)
+		}
+	}
+	e.call("removeUser", "username", "Ops")
+	if users := e.call("getUsers").all("username"); len(users) != 1 {
+		t.Errorf("the accounts are %v", users)
+	}
+}
+
 func TestEventsAreNeverLostInSilence(t *testing.T) {
 	e := start(t)
 	pid := e.call("subscribeForEvents").text("pid")

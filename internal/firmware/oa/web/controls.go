@@ -10,8 +10,22 @@ import (
 	"github.com/isrsim/isrsim/internal/firmware/oa/bays"
 )
 
-// control returns the commands that carry out a call. Only numbers and fixed words go into them, never a client's text.
+// control returns the commands that carry out a call. A client's text goes into them only as one quoted word.
 type control func(visit, call) ([]string, error)
+
+// controlOf returns a call's control, or nil for a call that changes nothing, and the level that it needs.
+func controlOf(c call, caller chassis.Account) (control, chassis.Level) {
+	switch name := c.name(); {
+	case name == "setUserPassword" && c.Username == caller.Name:
+		return func(visit, call) ([]string, error) { return commandOf("set password", c.Password) }, chassis.Guest
+	case accountControls[name] != nil:
+		return accountControls[name], chassis.Privileged
+	case settingControls[name] != nil:
+		return settingControls[name], chassis.Admin
+	default:
+		return controls[name], chassis.Admin
+	}
+}
 
 var controls = map[string]control{
 	"setBladePower":            onPart(bays.Blade, pressPowerButton),
@@ -82,11 +96,16 @@ func bootOnce(_ bays.State, c call) (string, error) {
 }
 
 func switchModule(_ bays.State, c call) (string, error) {
-	on, err := strconv.ParseBool(strings.TrimSpace(c.On))
+	on, err := truthOf("on", c.On)
+	return either(on, "poweron interconnect %d", "poweroff interconnect %d"), err
+}
+
+func truthOf(parameter, value string) (bool, error) {
+	truth, err := strconv.ParseBool(strings.TrimSpace(value))
 	if err != nil {
-		return "", errors.New("the parameter 'on' must be true or false")
+		return false, fmt.Errorf("the parameter '%s' must be true or false", parameter)
 	}
-	return either(on, "poweron interconnect %d", "poweroff interconnect %d"), nil
+	return truth, nil
 }
 
 func setUID(command string) func(bays.State, call) (string, error) {

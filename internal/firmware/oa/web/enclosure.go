@@ -55,7 +55,7 @@ func lcdStatus(e bays.State) element {
 func powerSubsystemInfo(s bays.State) element {
 	c := s.Chassis
 	power := c.Power()
-	needed, wanted := supplyCounts(c)
+	needed, wanted := c.SupplyCounts()
 	return group("powerSubsystemInfo", text("subsystemType", "INTERNAL_AC"), operationalStatus(s), text("redundancy", redundancy(s)),
 		text("redundancyMode", powerModes[c.Config().Enclosure.PowerMode]), number("capacity", power.UsableWatts),
 		number("redundantCapacity", max(power.UsableWatts-power.BudgetWatts, 0)), number("outputPower", power.CapacityWatts), number("powerConsumed", power.BudgetWatts),

@@ -10,7 +10,6 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/internal/access/https"
 )
 
@@ -42,6 +41,12 @@ type call struct {
 	BootDevice   string `xml:"oneTimeBootDevice"`
 	BootAgent    string `xml:"oneTimeBootAgent"`
 	PowerCap     int    `xml:"config>powerCap"`
+	Level        string `xml:"acl"`
+	Server       string `xml:"server"`
+	Port         string `xml:"port"`
+	Enabled      string `xml:"enabled"`
+	NTPPrimary   string `xml:"ntpPrimary"`
+	TimeZone     string `xml:"timeZone"`
 }
 
 func (c call) name() string { return c.XMLName.Local }
@@ -174,11 +179,11 @@ func (s *service) dispatch(v visit, key string, c call) (result outcome, err err
 			result.reply, err = s.events.take(c, account.Name)
 		}
 	default:
-		control, changes := controls[name]
+		control, level := controlOf(c, account)
 		switch {
-		case !changes:
+		case control == nil:
 			result.reply, err = v.read(c)
-		case !account.Level.AtLeast(chassis.Admin):
+		case !account.Level.AtLeast(level):
 			err = errPermission
 		default:
 			result.commands, err = control(v, c)

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"net"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/isrsim/isrsim/chassis"
@@ -84,7 +85,8 @@ func inWorld[T any](s *service, f func() (T, error)) (T, error) {
 }
 
 func (s *service) serveXMLData(w http.ResponseWriter, r *http.Request) {
-	whole := strings.EqualFold(r.URL.Query().Get("item"), "all")
+	// One collector asks for INFRA2 alone, and reads it inside the same root.
+	whole := slices.Contains([]string{"all", "infra2"}, strings.ToLower(r.URL.Query().Get("item")))
 	document, err := inWorld(s, func() (element, error) { return s.visitBy(r).xmlData(whole), nil })
 	if err != nil {
 		http.Error(w, err.Error(), http.StatusServiceUnavailable)

@@ -3,7 +3,6 @@ package web
 import (
 	"encoding/binary"
 	"fmt"
-	"math"
 	"net"
 	"strings"
 
@@ -115,17 +114,4 @@ func diagnostics(s bays.State, name func(check) string, notMade string) (all []e
 		all = append(all, text(name(c), either(c.failed, "ERROR", words[whenSound[s.Kind][n]])))
 	}
 	return all
-}
-
-// supplyCounts returns how many supplies the allotted power needs, and how many the power mode wants.
-func supplyCounts(c *chassis.Chassis) (needed, wanted int) {
-	power := c.Power()
-	needed = int(math.Ceil(power.BudgetWatts * float64(power.Supplies) / power.CapacityWatts))
-	switch c.Config().Enclosure.PowerMode {
-	case chassis.ACRedundant:
-		return needed, 2 * needed
-	case chassis.SupplyRedundant:
-		return needed, needed + 1
-	}
-	return needed, needed
 }

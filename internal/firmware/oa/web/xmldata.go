@@ -156,7 +156,7 @@ func (v visit) xmlFans() element {
 // xmlPower has the meanings of the real reply, in which CAPACITY less POWER_CONSUMED is REDUNDANT_CAPACITY, and POWER_CONSUMED is what is allotted.
 func (v visit) xmlPower() element {
 	whole, power := v.whole(bays.Power), v.Power()
-	needed, wanted := supplyCounts(v.Chassis)
+	needed, wanted := v.SupplyCounts()
 	supplies := v.fitted(bays.Supply, func(s bays.State) element {
 		return group("POWERSUPPLY", inBay(s.Number), status(s), diag(s), text("ACINPUT", xmlStatus[inputHealth(s)]), number("ACTUALOUTPUT", s.Slot.Watts()),
 			number("CAPACITY", s.Slot.Part().Model.SupplyWatts), text("SN", s.Serial), text("FWRI", "0.00"), text("PN", s.Label.Part))
