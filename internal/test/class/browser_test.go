@@ -140,6 +140,7 @@ func TestAClassOfThreeFromRosterToCSV(t *testing.T) {
 	run(b, chromedp.KeyEvent("h5/1"))
 	b.click("#plant")
 	b.shows("#message", "Ada Quill: added dead-lanes to h5/1")
+	b.shows("#planted", "dead-lanes at h5/1")
 	if *screenshot != "" {
 		if err := os.WriteFile(*screenshot, run(b, chromedp.CaptureScreenshot()), 0o600); err != nil {
 			t.Error(err)
@@ -148,12 +149,48 @@ func TestAClassOfThreeFromRosterToCSV(t *testing.T) {
 	_, exported := ask(t, run(b, chromedp.Evaluate[string](find("#export")+".href")), r.instructorToken(), "GET ", "")
 	harness.Contains(t, exported, "\nAda Quill,first-login,", ",true,100,0,false,true,15,15,", "\n'@Cy,narrow-link,")
 
+	b.click("#planted button")
+	b.shows("#message", "took dead-lanes at h5/1 back")
+
+	// The page stays open while the roster changes.
+	r.Run("class", "stop")
+	r.Run("class", "start", "--detach", write(t, "later.txt", "Ada Quill\n@Cy\n"))
+	b.shows(row(2)+".name", "@Cy")
+	b.click(row(2) + "input")
+	b.shows("#assign", "Assign to all")
+	b.choose("#exercise", "plain-lab")
+	b.click("#assign")
+	b.click("#yes")
+	b.shows("#message", "at 2 of 2 seats")
+
 	b.visit(ada.Web)
-	b.shows("svg", "")
+	b.shows("h1", "Ada Quill: isr9024d-m")
+	b.click("#stage .maximise")
+	r.Run("class", "assign", "reading-leds", "Ada Quill")
+	b.shows("#assigned[open]", "Reading the LEDs")
+	b.click("#assigned button")
+	b.shows("#exercise-ticket:focus", "assigned")
+	do[api.Done](t, ada, "POST /v1/unplug", `{"target": "sw1/line1/[1-24]"}`)
+	do[api.LabStatus](t, ada, "POST /v1/advance", `{"by": "20s"}`)
+	for port := 1; port <= 24; port++ {
+		ask(t, ada.API, ada.Token, "POST /v1/plug", fmt.Sprintf(`{"target": "sw1/line1/%d"}`, port))
+	}
+	do[api.LabStatus](t, ada, "POST /v1/advance", `{"by": "20s"}`)
+	do[scenario.Walkthrough](t, r.asInstructor(ada), "POST /v1/scenario/solve", "")
+	b.click("#desk .maximise")
+	b.click("#exercise-check")
+	b.shows("table.outage", "unplug 'sw1/line1/[1-24]'")
+	if *screenshot != "" {
+		if err := os.WriteFile(strings.Replace(*screenshot, ".png", "-debrief.png", 1), run(b, chromedp.CaptureScreenshot()), 0o600); err != nil {
+			t.Error(err)
+		}
+	}
 	b.shows("#exercise-ticket", "seed")
 	if !run(b, chromedp.Evaluate[bool](find("#exercise-solve")+".hidden")) {
 		t.Error("a trainee is offered the solution")
 	}
+	b.click("#exercise-leave")
+	b.shows("h1", "Ada Quill: isr9024d-m")
 	b.visit(strings.Replace(cy.Web, cy.Token, ada.Token, 1))
 	b.shows("body", "is not the one for this address")
 }

@@ -1,6 +1,7 @@
 package class
 
 import (
+	"bufio"
 	"crypto/ecdsa"
 	"crypto/elliptic"
 	"crypto/rand"
@@ -18,6 +19,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/coder/websocket"
 
 	"github.com/isrsim/isrsim/internal/app/class"
 	"github.com/isrsim/isrsim/internal/base/labdir"
@@ -125,11 +128,11 @@ func TestAClassServesTLS(t *testing.T) {
 	signed, _ := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
 	private, _ := x509.MarshalPKCS8PrivateKey(key)
 	certificate := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: signed})
-	r := startClass(t, 23200, "--seats", "1", "--lab", "isr9024", "--tls-cert", write(t, "cert.pem", string(certificate)),
+	r := startClass(t, 23200, "--seats", "1", "--lab", "isr9024d-m", "--exercises", filepath.Dir(write(t, "mine.yaml", ownExercise)), "--tls-cert", write(t, "cert.pem", string(certificate)),
 		"--tls-key", write(t, "key.pem", string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: private}))))
 	trusted := x509.NewCertPool()
 	trusted.AppendCertsFromPEM(certificate)
-	client := http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: trusted, MinVersion: tls.VersionTLS12}}}
+	client := &http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: trusted, MinVersion: tls.VersionTLS12}}}
 	for _, link := range []string{r.Instructor, r.Seats[0].Web} {
 		answer, err := client.Get(link)
 		if err != nil {
@@ -139,5 +142,30 @@ func TestAClassServesTLS(t *testing.T) {
 		if answer.StatusCode != http.StatusOK || answer.TLS == nil {
 			t.Errorf("%s: %s", link, answer.Status)
 		}
+	}
+	seat := r.Seats[0]
+	for _, step := range []struct{ base, token, route, body, want string }{
+		{r.site(), seat.Token, "GET /class/seats", "", "not the one for this address"},
+		{r.site(), r.instructorToken(), "POST /class/assign", `{"exercise": "loose", "seed": 5}`, `"seed":5}`},
+		{seat.API, seat.Token, "POST /v1/plug", `{"target": "h2/1"}`, "h2/1"},
+		{seat.API, seat.Token, "POST /v1/scenario/check", "", `"earned":true`},
+		{r.site(), r.instructorToken(), "GET /class/results.csv", "", "seat1,loose,5,true,100"},
+	} {
+		_, answer := askWith(t, client, step.base, step.token, step.route, step.body)
+		harness.Contains(t, answer, step.want)
+	}
+	socket, _, err := websocket.Dial(t.Context(), seat.API+"/v1/console?token="+seat.Token, &websocket.DialOptions{HTTPClient: client}) //nolint:bodyclose // Dial closes it
+	if err != nil {
+		t.Fatal(err)
+	}
+	console := websocket.NetConn(t.Context(), socket, websocket.MessageBinary)
+	defer console.Close()
+	_ = console.SetDeadline(time.Now().Add(harness.Patience))
+	if prompt, err := bufio.NewReader(console).ReadString(':'); err != nil {
+		t.Errorf("the console shows %q: %v", prompt, err)
+	}
+	harness.Contains(t, overSSH(t, seat, "version show"), "version")
+	if status, _ := ask(t, strings.Replace(seat.API, "https", "http", 1), seat.Token, "GET /v1/status", ""); status != http.StatusBadRequest {
+		t.Errorf("without TLS the seat answers %d", status)
 	}
 }

@@ -60,6 +60,11 @@ func (r room) instructorToken() string {
 	return token
 }
 
+func (r room) site() string {
+	site, _, _ := strings.Cut(r.Instructor, "/?")
+	return site
+}
+
 // asInstructor returns a seat with the instructor's token.
 func (r room) asInstructor(seat class.Entry) class.Entry {
 	seat.Token = r.instructorToken()
@@ -78,6 +83,11 @@ func write(t testing.TB, name, content string) string {
 // ask makes a request such as "GET /v1/status" under a base address.
 func ask(t testing.TB, base, token, route, body string) (status int, answer string) {
 	t.Helper()
+	return askWith(t, http.DefaultClient, base, token, route, body)
+}
+
+func askWith(t testing.TB, client *http.Client, base, token, route, body string) (status int, answer string) {
+	t.Helper()
 	method, path, _ := strings.Cut(route, " ")
 	request, err := http.NewRequestWithContext(t.Context(), method, base+path, strings.NewReader(body))
 	if err != nil {
@@ -87,7 +97,7 @@ func ask(t testing.TB, base, token, route, body string) (status int, answer stri
 	request.Header.Set("Authorization", "Bearer "+token)
 	request.Header.Set("Content-Type", "application/json")
 	request.Header.Set("Isrsim-Role", "owner") // which is not for a caller to say
-	response, err := http.DefaultClient.Do(request)
+	response, err := client.Do(request)
 	if err != nil {
 		t.Fatal(err)
 	}

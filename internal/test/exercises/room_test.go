@@ -30,6 +30,11 @@ func start(t *testing.T, name string, seed uint64, pace loop.Pace) room {
 	if err != nil {
 		t.Fatal(err)
 	}
+	return enter(t, exercise, seed, pace)
+}
+
+func enter(t *testing.T, exercise *scenario.Exercise, seed uint64, pace loop.Pace) room {
+	t.Helper()
 	dir := labdir.Dir(testenv.ShortDir(t))
 	options := app.Options{Dir: dir, Pace: pace}
 	options.Lab.Seed = seed
@@ -82,4 +87,12 @@ func (r room) check() (grade scenario.Grade) {
 		r.t.Fatalf("%+v: %v", output, err)
 	}
 	return grade
+}
+
+// causes returns what the worked solution says of its steps.
+func (r room) causes() (text string) {
+	for _, step := range r.exercise.Solution() {
+		text += step.Name
+	}
+	return text
 }

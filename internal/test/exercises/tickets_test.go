@@ -2,11 +2,15 @@ package exercises
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
 
 	"github.com/isrsim/isrsim/internal/sim/loop"
+	"github.com/isrsim/isrsim/internal/test/harness"
+	"github.com/isrsim/isrsim/internal/test/testenv"
 	"github.com/isrsim/isrsim/internal/verdict/scenario"
 )
 
@@ -14,7 +18,9 @@ import (
 func TestTicketsAndHintsAreTrue(t *testing.T) {
 	t.Parallel()
 	type look struct{ command, shows string }
-	for name, looks := range map[string][]look{
+	testenv.Program(t, "cc")
+	testenv.Program(t, "iblinkinfo")
+	all := map[string][]look{
 		"overheating": {
 			{"cli sw1 'alarms show'", `line12 +temperature is above`},
 			{"advance 1h", "288 of 288"},
@@ -42,27 +48,63 @@ func TestTicketsAndHintsAreTrue(t *testing.T) {
 			{"cli sw1 'show server port map all'", `Mismatch`},
 			{"leds sw1", `blade\d+/fault +amber +on`},
 		},
-		"swap-module":       {{"cli sw1 'show interconnect list'", `(?m)^ +5 .*Degraded`}, {"port sw1/module2/1", "Down"}},
-		"missing-partition": {{"status --json", `"joined_hosts": 0`}, {"cli sw1 'multicast refused show'", "h96 "}},
-		"wrong-master":      {{"cli sw1 'sm-list show'", `master +leaf\d`}},
-		"hung-host":         {{"cli sw1 utilities port-verify", `port \d+: the link is up, but`}},
+		"swap-module":     {{"cli sw1 'show interconnect list'", `(?m)^ +5 .*Degraded`}, {"port sw1/module2/1", "Down"}},
+		"first-login":     {{"cli sw1 config interface 'ip-address show'", `192\.168\.`}},
+		"reading-leds":    {{"exec -- ibhosts", `\A(Ca.*\n){94}\z`}, {"cli sw1 'port show state Down'", `(?s)Polling.*Disabled|Disabled.*Polling`}},
+		"swap-line-board": {{"cli sw1 'alarms show'", `line\d+/temp +temperature sensor has failed`}},
+		"swap-psu":        {{"cli sw1 'alarms show'", `not redundant`}, {"leds sw1", `(?s)psu\d/dc +green +off.*psu\d/dc +green +off`}},
+		"swap-fan-unit":   {{"cli sw1 'fans show'", `100% of their full speed`}, {"leds sw1/sfu8", `amber +on`}},
+		"no-sm":           {{"exec -- iblinkinfo -l", `\A(.*(Initialize/ +LinkUp|Down/ Polling).*\n)+\z`}},
+		"narrow-link":     {{"exec -- iblinkinfo -l", `HCA.* 1X .*Active`}, {"cli sw1 'multicast refused show'", `h\d+ `}},
+		"cable-or-board":  {{"exec -- ibqueryerrors --ca", `(?s)Errors for.*Errors for`}, {"exec -- ibqueryerrors --ca", `== 36905`}},
+		"flapping-link":   {{"exec -- ibqueryerrors", `LinkDownedCounter == (8|9|1\d)`}, {"exec -- ibhosts", `\A(Ca.*\n){48}\z`}},
+		"smb-failover":    {{"cli sw1 'alarms show'", `does not respond`}, {"cli sw1 'smb-state show'", `master`}, {"exec -- ibhosts", `\A(Ca.*\n){288}\z`}},
+		"firmware-update": {{"cli sw1 'file show'", `(?s)release-a.img.*release-b.img`}, {"cli sw1 'version show'", `3\.4\.5`}},
+		"lost-password":   {{"cli sw1 config security 'user show'", `(?s)admin +own.*enable +own`}},
+		"duplicate-guid":  {{"cli sw1 'port show state Init'", `line\d/\d+`}, {"exec -- sminfo", `SMINFO_MASTER`}},
+		"unknown-remote-side": {
+			{"cli sw1 'event-log show all kind link-up'", `(?s)chip.*SDR.*chip.*DDR`},
+		},
+		"m-key-lockout":      {{"exec -- ibnetdiscover -t 20", `timed out`}, {"cli sw1 'port show state Init'", `(?i)\A[^/]*\z`}},
+		"missing-partition":  {{"exec -- iblinkinfo -l --cas-only", `\A(.*Active.*\n){96}\z`}, {"cli sw1 'partition show'", `storage`}, {"cli sw1 'multicast refused show'", "h96 "}},
+		"wrong-master":       {{"cli sw1 'sm-list show'", `master +leaf\d`}},
+		"hung-host":          {{"cli sw1 utilities port-verify", `port \d+: the link is up, but`}, {"exec -- ibswitches -t 20", `DR path.*timed out`}, {"cli sw1 'alarms show'", `No alarms`}},
 		"dead-end": {
 			{"cli sw1 'event-log show'", "sweep incomplete"},
 			{"cli sw1 utilities port-verify", "port 22: its PortInfo cannot be read"},
 		},
-	} {
+	}
+	for _, summary := range scenario.List() {
+		name, looks := summary.Name, all[summary.Name]
+		if len(looks) == 0 {
+			t.Errorf("nothing checks the ticket of %s", name)
+		}
 		for seed := range uint64(2) {
 			t.Run(fmt.Sprintf("%s/seed %d", name, seed), func(t *testing.T) {
 				t.Parallel()
 				room := start(t, name, seed, loop.Manual)
 				for _, l := range looks {
-					if output := room.try(l.command).Stdout; !regexp.MustCompile(l.shows).MatchString(output) {
+					ran := room.try(l.command)
+					if output := ran.Stdout + ran.Stderr; !regexp.MustCompile(l.shows).MatchString(output) {
 						t.Fatalf("%s does not show %q:\n%.2000s", l.command, l.shows, output)
 					}
 				}
 			})
 		}
 	}
+}
+
+func TestOpenSMLogsWhatTheTicketOfUnknownRemoteSideSays(t *testing.T) {
+	t.Parallel()
+	testenv.Program(t, "opensm")
+	l, log := harness.New(t), filepath.Join(t.TempDir(), "opensm.log")
+	l.Run("scenario", "start", "unknown-remote-side", "--detach", "--clock", "manual")
+	l.Run("cli", "sw1", "config", "sm", "sm-info mode set disable")
+	l.Daemon("h1", "opensm", "-f", log, "-d2", "-s", "1", "-t", "10")
+	harness.Eventually(t, "OpenSM leaves a fabric board out", func() bool {
+		logged, _ := os.ReadFile(log)
+		return regexp.MustCompile(`(?s)Timeout while getting attribute 0x15 \(PortInfo\).*Removed port [^\n]*sFB`).Match(logged)
+	})
 }
 
 func TestTheLockoutIsSolvedWithoutReadingTheKey(t *testing.T) {

@@ -153,7 +153,7 @@ func complaints(usual, now observe.Sight) (all []string) {
 	}
 	lost := now.InactiveHosts - usual.InactiveHosts
 	say(lost, "The scheduler has lost "+text.Count(lost, "node")+".")
-	say(now.BrokenPairs-usual.BrokenPairs, "Some nodes that are up cannot reach each other.")
+	say(now.BrokenPairs-usual.BrokenPairs, "Some nodes cannot be reached, though their ports are Active.")
 	withoutIP := now.ActiveHosts - now.JoinedHosts - (usual.ActiveHosts - usual.JoinedHosts)
 	say(withoutIP, "IP over InfiniBand is gone on "+text.Count(withoutIP, "running node")+".")
 	say(now.SlowLinks-usual.SlowLinks, "Some MPI jobs run much more slowly than last week.")

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -223,18 +222,22 @@ func (s *Session) ticket() Ticket {
 
 // logins tells the factory's passwords of each firmware in the lab that still has them.
 func logins(l *lab.Lab) (told string) {
+	var known []*chassis.Firmware
 	for _, sw := range l.AllChassis() {
 		firmware := sw.Firmware()
-		if firmware == nil || slices.ContainsFunc(sw.Config().Access.Accounts, func(a chassis.Account) bool { return !a.HasFactoryPassword() }) {
+		isChanged := func(a chassis.Account) bool { return !a.HasFactoryPassword() }
+		if firmware == nil || slices.Contains(known, firmware) || slices.ContainsFunc(sw.Config().Access.Accounts, isChanged) {
 			continue
 		}
-		line := fmt.Sprintf("\nFactory login: `%s`, password `%s`.", firmware.Operator, firmware.FactoryPassword(firmware.Operator))
+		where := "Login"
+		if len(known) > 0 {
+			where = "Login at " + sw.Name() + " and its like"
+		}
+		told += fmt.Sprintf("\n%s: `%s`, password `%s`.", where, firmware.Operator, firmware.FactoryPassword(firmware.Operator))
 		if firmware.Superuser != firmware.Operator {
-			line += fmt.Sprintf(" The password of `%s` is `%s`.", firmware.Superuser, firmware.FactoryPassword(firmware.Superuser))
+			told += fmt.Sprintf(" The password of `%s` is `%s`.", firmware.Superuser, firmware.FactoryPassword(firmware.Superuser))
 		}
-		if !strings.Contains(told, line) {
-			told += line + "\n"
-		}
+		told, known = told+"\n", append(known, firmware)
 	}
 	return told
 }

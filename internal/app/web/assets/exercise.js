@@ -47,6 +47,9 @@ function verdict({ solved, marked, earned, score, goals }) {
   return html("h3", { class: "met" }, `✔ Solved: ${score} of 100 points${solved ? "" : `. That mark stands, though the lab has trouble again: ${met}`}`);
 }
 
+/** @param {API.Goal[]} goals */
+const listGoals = (goals) => html("ul", { class: "goals" }, ...goals.map(({ text, met }) => html("li", { class: met ? "met" : "warning" }, `${met ? "✔" : "✘"} ${text}`)));
+
 /** The hosts that were cut off, as a chart and as a table. @param {API.Moment[]} moments @param {number} hosts */
 function outage(moments, hosts) {
   const worst = Math.max(...moments.map((each) => each.cut_off));
@@ -76,7 +79,8 @@ function showGrade(grade) {
   result.replaceChildren(
     verdict(grade),
     unsaved ? html("p", { class: "critical" }, `Warning: ${unsaved}.`) : "",
-    html("ul", { class: "goals" }, ...goals.map(({ text, met }) => html("li", { class: met ? "met" : "warning" }, `${met ? "✔" : "✘"} ${text}`))),
+    listGoals(goals.filter(({ met }) => !met)),
+    html("details", {}, html("summary", {}, `Goals that are met: ${goals.filter(({ met }) => met).length}`), listGoals(goals.filter(({ met }) => met))),
     html("ul", {}, ...remarks.map((remark) => html("li", {}, remark))),
     ...paragraphs(debrief ?? ""), ...(grade.outage ? outage(grade.outage, grade.hosts ?? 0) : []), sides ?? "");
 }
