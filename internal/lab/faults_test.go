@@ -11,6 +11,7 @@ import (
 	labfault "github.com/isrsim/isrsim/internal/lab/fault"
 	"github.com/isrsim/isrsim/internal/lab/param"
 
+	"github.com/isrsim/isrsim/boards"
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/internal/ib/mad"
 	"github.com/isrsim/isrsim/internal/lab"
@@ -108,8 +109,8 @@ func TestAHiddenFaultShowsOnlyItsSymptoms(t *testing.T) {
 	expect(r.t, "listed, saved or cleared", len(r.Faults())+len(r.FaultSpecs())+len(r.ClearFaults()), 0)
 	expect(r.t, "the symptom", r.shows(grows("h1/1", mad.SymbolErrors)), true)
 	expect(r.t, "its place", hidden.Status().Target, "h1/1")
-	expect(r.t, "a defective cable", slices.ContainsFunc(r.Cables(), r.DefectiveCable), true)
-	expect(r.t, "defective parts", r.Defective(r.Target("sw1/line1").Slot.Part()) || r.Defective(r.Hosts()[0].Adapter()), false)
+	expect(r.t, "a defective cable", slices.ContainsFunc(r.Cables(), r.hasBadCable), true)
+	expect(r.t, "defective parts", r.needsReplacing(r.Target("sw1/line1").Slot.Part()) || r.needsReplacing(r.Hosts()[0].Adapter()), false)
 	replacing("h1/1")(r)
 	expect(r.t, "in the journal", slices.ContainsFunc(r.Journal.After(0), func(e event.Event) bool { return e.Kind == event.Fault }), false)
 	expect(r.t, "the next number", r.add("fan-stall sw1/sfu8").Status().ID, 1)
@@ -202,7 +203,7 @@ func TestABladeTakesItsFaultAlongAndTheBayKeepsItsOwn(t *testing.T) {
 	expect(r.t, "the width in the new bay", r.Target("sw1/module/chip1/3").Port.Width(), mad.Width1X)
 	expect(r.t, "errors in the old bay", r.Target("sw1/module/chip1/2").Port.Rate(mad.SymbolErrors), 5.0)
 	expect(r.t, "the targets", []string{inBlade.Status().Target, inBay.Status().Target}, []string{"h2/1", "sw1/blade2/chip1/1"})
-	expect(r.t, "defective blades", []bool{r.Defective(r.Target("sw1/blade2").Slot.Part()), r.Defective(r.Target("sw1/blade3").Slot.Part())}, []bool{false, true})
+	expect(r.t, "defective blades", []bool{r.needsReplacing(r.Target("sw1/blade2").Slot.Part()), r.needsReplacing(r.Target("sw1/blade3").Slot.Part())}, []bool{false, true})
 	replacing("h2")(r)
 	expect(r.t, "the states", []labfault.Phase{inBlade.Status().State, inBay.Status().State}, []labfault.Phase{labfault.Over, labfault.Active})
 }
@@ -263,4 +264,12 @@ func TestALabRecoversFromAnyMixOfFaults(t *testing.T) {
 			t.Errorf("seed %d: %d hosts active, %v, %+v after\n%s", seed, r.ActiveHosts(), labtest.Unreachable(r.Lab), flow, strings.Join(history, "\n"))
 		}
 	}
+}
+
+func (r faultRoom) needsReplacing(part *boards.Part) bool {
+	return slices.ContainsFunc(r.Audit(), func(a labfault.Audit) bool { return a.Part == part && a.Remedy == labfault.NewPart })
+}
+
+func (r faultRoom) hasBadCable(cable *lab.Cable) bool {
+	return slices.ContainsFunc(r.Audit(), func(a labfault.Audit) bool { return a.Cable == cable.Link })
 }

@@ -94,7 +94,7 @@ func (r Result) cells() []string {
 	return []string{
 		asText(r.Seat), asText(r.Exercise), strconv.FormatUint(r.Seed, 10), strconv.FormatBool(r.Solved), strconv.Itoa(r.Score), strconv.Itoa(r.HintsUsed),
 		strconv.FormatBool(r.SolutionShown), strconv.FormatBool(r.Earned), strconv.Itoa(r.GoalsMet), strconv.Itoa(r.GoalsTotal), strconv.Itoa(r.Rewinds),
-		strconv.Itoa(int(time.Duration(r.Time).Seconds())), r.Started.Format(time.RFC3339), strings.Join(practices, " "), strconv.FormatBool(r.Assigned),
+		strconv.Itoa(int(time.Duration(r.Time).Seconds())), r.Started.Format(time.RFC3339), strings.Join(practices, " "), r.AssignedText(),
 	}
 }
 

@@ -1,7 +1,6 @@
 package launcher
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -57,7 +56,10 @@ func (e *env) leaveExercise(cmd *cobra.Command) error {
 		return err
 	}
 	if dir, _ := e.Folder(); e.owner.keeps(dir) {
-		return cmp.Or(e.owner.replace(nil, 0), e.introduceLab(cmd))
+		if err := e.owner.replace(nil, 0); err != nil {
+			return err
+		}
+		return e.introduceLab(cmd)
 	}
 	if _, err := subcommand.Call(cmd, e.Env, scenario.LeaveExercise, api.None{}); err != nil {
 		return err

@@ -24,7 +24,7 @@ func (e *env) showExercises(all []scenario.Entry) {
 var attemptHeadings = []string{"EXERCISE", "SEED", "RESULT", "SCORE", "HINTS", "REWINDS", "TIME", "ASSIGNED"}
 
 func attemptCells(a scenario.Attempt) []string {
-	return []string{a.Exercise, strconv.FormatUint(a.Seed, 10), a.Outcome(), strconv.Itoa(a.Score), strconv.Itoa(a.HintsUsed), strconv.Itoa(a.Rewinds), a.Time.String(), map[bool]string{true: "yes", false: "no"}[a.Assigned]}
+	return []string{a.Exercise, strconv.FormatUint(a.Seed, 10), a.Outcome(), strconv.Itoa(a.Score), strconv.Itoa(a.HintsUsed), strconv.Itoa(a.Rewinds), a.Time.String(), a.AssignedText()}
 }
 
 func (e *env) showAttempts(attempts []scenario.Attempt) {

@@ -46,7 +46,7 @@ declare namespace API {
   type AdvanceRequest = { by: string; total?: boolean; };
   type Alarm = { severity: string; since: string; source: string; text: string; };
   type Ambient = { celsius: number; };
-  type Attempt = { assigned: boolean; deductions: Array<Deduction>; earned: boolean; exercise: string; goals_met: number; goals_total: number; hints_used: number; id: string; rewinds: number; score: number; seed: number; solution_shown: boolean; solved: boolean; started: string; time: string; unsaved?: string; };
+  type Attempt = { assigned?: boolean; deductions: Array<Deduction>; earned: boolean; exercise: string; goals_met: number; goals_total: number; hints_used: number; id: string; rewinds: number; score: number; seed: number; solution_shown: boolean; solved: boolean; started: string; time: string; unsaved?: string; };
   type Chart = { limits?: Array<Limit>; series: Array<Series>; title: string; unit: string; };
   type ChassisStatus = { alarms: number; https?: string; login?: Login; model: string; name: string; serial?: string; serial_line?: string; serial_protocol?: string; snmp?: string; ssh?: string; telnet?: string; };
   type ChassisView = { alarms: Array<Alarm>; model: string; name: string; slots: Array<SlotView>; title: string; };

@@ -7,7 +7,6 @@ import (
 	"github.com/isrsim/isrsim/boards"
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/internal/ib/fabric"
-	"github.com/isrsim/isrsim/internal/lab/room"
 	"github.com/isrsim/isrsim/internal/lab/spec"
 )
 
@@ -92,14 +91,4 @@ func (s *Set) Unplant(id int) (Status, error) {
 	f := s.all[index]
 	f.Clear()
 	return f.Status(), nil
-}
-
-// Defective reports whether a part carries a fault that only a new part mends.
-func (s *Set) Defective(part *boards.Part) bool {
-	return slices.ContainsFunc(s.all, func(f *Fault) bool { return f.carrier.part == part && !f.kind.volatile })
-}
-
-// DefectiveCable reports whether a cable carries a fault.
-func (s *Set) DefectiveCable(cable *room.Cable) bool {
-	return slices.ContainsFunc(s.all, func(f *Fault) bool { return f.carrier.link == cable.Link })
 }

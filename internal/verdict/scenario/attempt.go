@@ -72,7 +72,7 @@ func (s *Session) keep(change func(*Attempt)) {
 	s.watch.since = s.watch.since.Add(passed)
 	name, seed := s.exercise.Name, s.lab.Clock.Seed()
 	fresh := Attempt{
-		ID: s.Attempt, Exercise: name, Seed: seed, Assigned: s.Assigned, Deductions: []Deduction{}, Started: time.Now().UTC().Truncate(time.Second),
+		ID: s.Attempt, Exercise: name, Seed: seed, Assigned: new(s.Assigned), Deductions: []Deduction{}, Started: time.Now().UTC().Truncate(time.Second),
 		SolutionShown: s.desk.Results.solutionShown(name, seed),
 	}
 	s.desk.Results.update(fresh, func(a *Attempt) {

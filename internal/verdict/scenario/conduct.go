@@ -157,10 +157,19 @@ func (c *conduct) acted() {
 	c.stir()
 }
 
-// isToBlame reports whether what happens now is the trainee's doing. Heat takes its time, so it counts long after the action.
+// isToBlame reports whether what happens now is the trainee's doing.
 func (c *conduct) isToBlame() bool {
-	heated := c.lab.Ambient() > c.Ambient || len(c.Harm.Victims[NoFans]) > 0
-	return (c.Acting || heated) && c.lab.ActiveFaults() <= c.ActiveFaults
+	return (c.Acting || c.isHeating()) && c.lab.ActiveFaults() <= c.ActiveFaults
+}
+
+// warmRoom is a temperature at which no chassis with its fans gets too hot.
+const warmRoom = 35
+
+// isHeating reports that the trainee has heated the room or left a fan unit out, which does its harm long after the action.
+func (c *conduct) isHeating() bool {
+	isOut := func(fans *chassis.Slot) bool { return fans.Part() == nil && slices.Contains(c.Was.Slots, fans.Name()) }
+	lacksFans := func(sw *chassis.Chassis) bool { return slices.ContainsFunc(sw.Slots(hwprofiles.FanUnit), isOut) }
+	return c.lab.Ambient() > max(c.Ambient, warmRoom) || slices.ContainsFunc(c.lab.AllChassis(), lacksFans)
 }
 
 func (c *conduct) suffer(practice Practice, name string) {

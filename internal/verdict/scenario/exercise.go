@@ -61,6 +61,9 @@ type Exercise struct {
 	causes int
 	// builtin says that its text is that of one of this release's exercises.
 	builtin bool
+	// needed is the harm that the worked solution does, once that is known. rehearsing guards it.
+	needed     Harm
+	rehearsing sync.Mutex
 }
 
 // IsBuiltin reports whether the exercise is one that comes with this release, word for word.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"log"
 	"slices"
 
 	"github.com/isrsim/isrsim/internal/control/script"
@@ -94,7 +93,10 @@ func (s *Session) catchUp(ctx context.Context) error {
 	if err != nil || !due {
 		return err
 	}
-	return cmp.Or(s.loop.Advance(ctx, lookInterval), s.settle(ctx))
+	if err := s.loop.Advance(ctx, lookInterval); err != nil {
+		return err
+	}
+	return s.settle(ctx)
 }
 
 // text is a goal's line in the result.
@@ -156,41 +158,6 @@ func (s *Session) judgeCauses(grade *Grade) {
 	case added > 0:
 		grade.Problems = append(grade.Problems, "Something has gone wrong since the ticket was written.")
 	}
-}
-
-// neededHarm is what the worked solution does in a lab of its own. That is only played once there is harm that it might excuse.
-// A drill needs none, since its repairs touch only suspects.
-func (s *Session) neededHarm(ctx context.Context, harm Harm) Harm {
-	s.rehearsing.Lock()
-	defer s.rehearsing.Unlock()
-	if s.needed.Victims == nil && harm.mayBeNeeded() && s.exercise.Argument != drillPath {
-		needed, err := s.desk.Rehearse(context.WithoutCancel(ctx), s.exercise, s.lab.Clock.Seed())
-		if err != nil {
-			log.Printf("the worked solution cannot be played, so nothing that it does is free: %v", err)
-			needed = newHarm()
-		}
-		s.needed = needed
-	}
-	return s.needed
-}
-
-// HarmOfSolution plays the worked solution in a fresh exercise. Every setting that it changes counts as lost.
-func (s *Session) HarmOfSolution(ctx context.Context) (Harm, error) {
-	s.rehearsing.Lock()
-	s.needed = newHarm() // or else this lab's own grade would ask for one more
-	s.rehearsing.Unlock()
-	before, _ := loop.Get(s.loop, func() (map[string]settings, error) { return allSettings(s.lab), nil })
-	for _, each := range s.exercise.solution {
-		s.play(ctx, each) // `scenario test` reports a step that fails
-	}
-	if err := s.catchUp(ctx); err != nil {
-		return Harm{}, err
-	}
-	return loop.Get(s.loop, func() (Harm, error) {
-		harm := s.conduct.harm()
-		harm.Victims[SettingsLost] = changedSettings(s.lab, before)
-		return harm, nil
-	})
 }
 
 // debrief adds what only a solved exercise tells.

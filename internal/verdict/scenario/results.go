@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log"
 	"slices"
+	"strconv"
 	"sync"
 	"time"
 
@@ -19,7 +20,7 @@ type Attempt struct {
 	ID            string      `json:"id"`
 	Exercise      string      `json:"exercise"`
 	Seed          uint64      `json:"seed"`
-	Assigned      bool        `json:"assigned" doc:"The instructor started it"`
+	Assigned      *bool       `json:"assigned,omitempty" doc:"The instructor started it. Left out if an earlier release, which did not say, stored the attempt"`
 	Solved        bool        `json:"solved"`
 	Earned        bool        `json:"earned" doc:"Solved before the solution was shown for this exercise and seed"`
 	Score         int         `json:"score"`
@@ -172,6 +173,14 @@ func (r *Results) update(fresh Attempt, change func(*Attempt)) {
 		log.Print(failure)
 	}
 	r.unsaved[attempt.ID], r.saveFailure = true, failure
+}
+
+// AssignedText is true or false, or empty if that is not known.
+func (a Attempt) AssignedText() string {
+	if a.Assigned == nil {
+		return ""
+	}
+	return strconv.FormatBool(*a.Assigned)
 }
 
 // Outcome says in a word or two how an attempt has ended.

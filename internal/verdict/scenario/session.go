@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/isrsim/isrsim/chassis"
@@ -35,9 +36,8 @@ type Session struct {
 	watch    stopwatch
 	// turn lets one check or solution go on at a time.
 	turn sync.Mutex
-	// needed is the harm that the worked solution does, once that is known. rehearsing guards it.
-	needed     Harm
-	rehearsing sync.Mutex
+	// isRehearsal marks the lab in which the worked solution is played for its harm, and whose own grade does not matter.
+	isRehearsal atomic.Bool
 
 	// The rest belongs to the world.
 	course
@@ -148,15 +148,20 @@ func (s *Session) startWatching(p progress) error {
 // begin plays the exercise's setup in its booted lab, wipes the traces from the journal, and starts to watch the trainee.
 func (s *Session) begin(ctx context.Context) error {
 	usual, err := s.look()
-	err = cmp.Or(err, s.hurry(ctx, func() error { return s.playAll(ctx, s.exercise.setup) }))
 	if err != nil {
+		return err
+	}
+	if err := s.hurry(ctx, func() error { return s.playAll(ctx, s.exercise.setup) }); err != nil {
 		return fmt.Errorf("the exercise's setup: %w", err)
 	}
 	first := progress{Begin: true, Attempt: rand.Text(), Assigned: s.exercise.Assigned, Commission: !s.exercise.isOwn()}
 	if s.exercise.Argument == drillPath {
 		first.Ticket, err = s.writeTicket(ctx, usual)
+		if err != nil {
+			return err
+		}
 	}
-	err = cmp.Or(err, s.note(first))
+	err = s.note(first)
 	if err != nil || first.Assigned {
 		return err
 	}
@@ -170,12 +175,17 @@ func (s *Session) begin(ctx context.Context) error {
 // writeTicket measures a drill's own lab. It looks twice and takes the better sight, since a link that flaps may happen to be down.
 func (s *Session) writeTicket(ctx context.Context, usual observe.Sight) (string, error) {
 	first, err := s.look()
-	err = cmp.Or(err, s.hurry(ctx, func() error { return s.loop.Advance(ctx, fabric.Beat/2) }))
-	second, stopped := s.look()
+	if err != nil {
+		return "", err
+	}
+	if err := s.hurry(ctx, func() error { return s.loop.Advance(ctx, fabric.Beat/2) }); err != nil {
+		return "", err
+	}
+	second, err := s.look()
 	if second.UnreachablePairs() > first.UnreachablePairs() || second.JoinedHosts < first.JoinedHosts {
 		second = first
 	}
-	return drillTicket(usual, second), cmp.Or(err, stopped)
+	return drillTicket(usual, second), err
 }
 
 func (s *Session) look() (observe.Sight, error) {
@@ -194,7 +204,10 @@ func (s *Session) hurry(ctx context.Context, work func() error) error {
 		return err
 	}
 	defer func() { _ = s.loop.Do(func() { s.loop.SetPace(pace) }) }()
-	return cmp.Or(work(), s.settle(ctx))
+	if err := work(); err != nil {
+		return err
+	}
+	return s.settle(ctx)
 }
 
 // settle lets a lab be that never does: the grade then says so.

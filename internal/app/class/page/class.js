@@ -88,7 +88,7 @@ function showSeat(seat) {
   // A seat that is too busy to answer keeps its last line.
   const attempt = seat.state === "up" ? seat.attempt : row.seat.attempt;
   row.seat = { ...seat, attempt };
-  setText(row.exercise, attempt ? `${attempt.exercise}, seed ${attempt.seed}${attempt.assigned ? "" : " (practice)"}` : "none");
+  setText(row.exercise, attempt ? `${attempt.exercise}, seed ${attempt.seed}${attempt.assigned === false ? " (practice)" : ""}` : "none");
   Object.assign(row.bar, { hidden: !attempt, max: attempt?.goals_total || 1, value: attempt?.goals_met ?? 0 });
   setText(row.goals, attempt ? `${attempt.goals_met} of ${attempt.goals_total}` : "");
   setText(row.result, outcome(row.seat) + (attempt?.unsaved ? " (not saved)" : ""));
