@@ -40,7 +40,7 @@ func (e *Env) execCommand() *cobra.Command {
 	}
 	command.Flags().SetInterspersed(false)
 	command.Flags().StringVar(&host, "host", "", "the `host` to run on (default: the first)")
-	command.Flags().BoolVar(&devices, "devices", false, "preload nothing, and answer the system calls for /sys and /dev/infiniband")
+	command.Flags().BoolVar(&devices, "devices", false, "preload nothing, and answer the system calls for /sys and /dev/infiniband; within another exec, on its host")
 	e.CompleteFlag(command, "host", e.completeNames(lab.HostItem))
 	return command
 }

@@ -239,3 +239,11 @@ func TestCtrlCInTheShellOfACaseLeavesTheLabRunning(t *testing.T) {
 		t.Errorf("exit status %d", status)
 	}
 }
+
+func TestAProgramThatAScriptStartsWithDevicesStaysOnTheToolsHost(t *testing.T) {
+	t.Parallel()
+	testenv.Program(t, "cc")
+	output := harness.New(t).Shell(`isrsim trial isr9024-m --host h7 --target h7 --faults bad-cable -- \
+		sh -c 'isrsim exec --devices -- grep -x 0 /sys/class/infiniband/*/ports/1/counters/symbol_error'`)
+	harness.Contains(t, output, "1 noticed", "sys h7 counters")
+}

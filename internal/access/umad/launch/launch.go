@@ -37,6 +37,10 @@ func Prepare(dir labdir.Dir, host, program string) (path string, environment []s
 
 // PrepareDevices is Prepare with a supervisor for any program, and with nothing preloaded.
 func PrepareDevices(dir labdir.Dir, host, program string) (path string, environment []string, err error) {
+	// A script on a host starts its Go programs in this way, and they belong on that host.
+	if host == "" && os.Getenv(socketVariable) == dir.Socket(wire.SocketName) {
+		host = os.Getenv(hostVariable)
+	}
 	return prepare(dir, host, program, true)
 }
 
