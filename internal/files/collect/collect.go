@@ -72,12 +72,17 @@ func Run(ctx context.Context, out string, options Options) (Report, error) {
 	} else if _, err := os.Stat(filepath.Dir(out)); err != nil {
 		return Report{}, fmt.Errorf("cannot write %s: %w", out, err)
 	}
-	// Not in out: with Anonymize, no real name may ever be there.
-	work, err := os.MkdirTemp("", "isrsim-collect-")
+	// With Anonymize, no real name may ever be in out.
+	work, inPlace := out, !archived && !options.Anonymize
+	if inPlace {
+		err = os.MkdirAll(out, 0o777)
+	} else {
+		work, err = os.MkdirTemp("", "isrsim-collect-")
+		defer os.RemoveAll(work)
+	}
 	if err != nil {
 		return Report{}, err
 	}
-	defer os.RemoveAll(work)
 	report, notes := Report{Path: out}, notesHeading+"\n"
 	var pauseEnds time.Time
 	for index, s := range steps {
@@ -99,11 +104,14 @@ func Run(ctx context.Context, out string, options Options) (Report, error) {
 		}
 		report.Parts = append(report.Parts, part)
 	}
-	if err := os.WriteFile(filepath.Join(work, notesName), []byte(notes), 0o600); err != nil {
+	if err := os.WriteFile(filepath.Join(work, notesName), []byte(notes), 0o644); err != nil {
 		return report, err
 	}
 	if err := tidy(work, options.Anonymize); err != nil {
 		return report, err
+	}
+	if inPlace {
+		return report, nil
 	}
 	if archived {
 		return report, writeArchive(out, work)

@@ -34,6 +34,7 @@ type builder struct {
 	// compared has the topologies whose sightings count, and listed those switches of each that it has all links of.
 	compared  []topology
 	listed    map[*section][]listedSwitch
+	unlinked  []unlinkedPort
 	sightings map[*topofile.Port][]sighting
 	// stateAt is where another file than the main one gave a port's state.
 	stateAt  map[*topofile.Port]place
@@ -78,8 +79,15 @@ func (e *evidence) newBuilder() *builder {
 	slices.SortStableFunc(e.tables, func(a, b *table) int { return compareTimes(a.at.section, b.at.section) })
 	slices.SortStableFunc(e.multicastTables, func(a, b *multicastTable) int { return compareTimes(a.at.section, b.at.section) })
 	slices.SortStableFunc(e.counterRuns, func(a, b *counterRun) int { return compareTimes(a.section, b.section) })
+	for index, t := range e.topologies {
+		for _, node := range t.graph.Nodes {
+			if ports := node.Ports(); len(ports) > 0 && !ports[0].MadeUp() {
+				e.topologies[index].identified++
+			}
+		}
+	}
 	slices.SortStableFunc(e.topologies, func(a, b topology) int {
-		return cmp.Or(b.rank-a.rank, len(b.graph.Nodes)-len(a.graph.Nodes), compareTimes(b.section, a.section))
+		return cmp.Or(b.rank-a.rank, b.identified-a.identified, compareTimes(b.section, a.section))
 	})
 	// Of two that say as much of each node, one from another day does not give the shape, however large.
 	for index, t := range e.topologies {

@@ -130,14 +130,15 @@ func readQueryErrors(e *evidence, s *section) error {
 			}
 		case strings.HasPrefix(line, "## "):
 			end.read(line)
-			ended = ended || strings.HasPrefix(line, "## Summary:")
+			// The list of suppressed counters comes last.
+			ended = strings.HasPrefix(line, "## Suppressed:") || end.nodes > 0 && end.ports == 0 && strings.HasSuffix(line, " found")
 		case isRemark(line), strings.HasPrefix(line, "Link info:"), strings.HasPrefix(line, "Suppressing:"):
 		case strings.Contains(line, "== ") || strings.HasSuffix(line, "]") || len(run.samples) > 0 && !ended:
 			e.warn(at, "this is no line of ibqueryerrors, and is passed over; %s", wrappedAdvice)
 		}
 	}
 	switch {
-	case !ended:
+	case !ended || !strings.HasSuffix(s.content, "\n") && end.printed&errorCounters != errorCounters && end.printed != 0:
 		e.warn(last, "ibqueryerrors has no summary here, so the file is cut short or from an early version; what it does not list is taken as not read")
 	case end.printed != 0 && end.ports > 0 && end.badPorts != len(run.samples) && s.warnings == 0:
 		e.warn(last, "the summary counts %d ports with errors, and the file lists %d; what it does not list is taken as not read", end.badPorts, len(run.samples))

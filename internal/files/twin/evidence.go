@@ -194,6 +194,8 @@ type topology struct {
 	*section
 	graph *topofile.Graph
 	rank  int
+	// identified counts the nodes whose GUIDs it has.
+	identified int
 }
 
 func rankOfDump(content string) int {
@@ -207,7 +209,7 @@ func topologyReader(parse func(source, content string) (*topofile.Graph, error),
 	return func(e *evidence, s *section) error {
 		graph, err := parse(s.file, strings.Clone(s.padded()))
 		if err == nil {
-			e.topologies = append(e.topologies, topology{s, graph, rank(s.content)})
+			e.topologies = append(e.topologies, topology{section: s, graph: graph, rank: rank(s.content)})
 		}
 		return err
 	}

@@ -134,6 +134,15 @@ func (b *builder) growthOf(port *topofile.Port, counter mad.Counter) growth {
 	return growth{port, counter, last.at, from, to, float64(to-from) / span.Seconds(), seen}
 }
 
+// perSymbolError is what a bad-cable counts for each symbol error.
+var perSymbolError = map[mad.Counter]float64{mad.SymbolErrors: 1, mad.RcvErrors: 0.42, mad.LinkErrorRecoveries: 0.01}
+
+// isSteady reports that another counter of a port is known not to have grown along with one.
+func (b *builder) isSteady(g growth, other mad.Counter) bool {
+	first, last := b.histories[g.port].rising(g.counter)
+	return first.has&last.has&(1<<other) != 0 && last.values[other] == first.values[other] && last.values[other] != other.Max()
+}
+
 // inferGrowth finds causes for the errors at both ends of a link, and leaves the others to inferOtherGrowth.
 func (b *builder) inferGrowth(port *topofile.Port) {
 	var grown [mad.XmitData][]growth
@@ -147,10 +156,18 @@ func (b *builder) inferGrowth(port *topofile.Port) {
 	fastest := func(counter mad.Counter) growth {
 		return slices.MaxFunc(grown[counter], func(x, y growth) int { return cmp.Compare(x.perSecond, y.perSecond) })
 	}
+	// Where the symbol errors were suppressed or are full, the counters that they bring along show a bad cable.
+	sign := mad.SymbolErrors
+	for _, other := range []mad.Counter{mad.RcvErrors, mad.LinkErrorRecoveries} {
+		if grown[sign] == nil && grown[other] != nil && !b.isSteady(fastest(other), mad.SymbolErrors) {
+			sign = other
+		}
+	}
 	switch {
 	case port.Peer == nil:
-	case grown[mad.SymbolErrors] != nil:
-		g := fastest(mad.SymbolErrors)
+	case grown[sign] != nil:
+		g := fastest(sign)
+		g.perSecond /= perSymbolError[sign]
 		b.unstable[port], b.unstable[port.Peer] = true, true
 		b.fault(g.at, g.seen, "bad-cable", b.graph.NameOfPort(g.port), "rate="+rateText(g.perSecond))
 		for _, follows := range []mad.Counter{mad.SymbolErrors, mad.RcvErrors, mad.LinkErrorRecoveries, mad.LocalLinkIntegrityErrors, mad.LinkDowned} {

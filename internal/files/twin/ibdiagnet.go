@@ -30,7 +30,7 @@ func readDatabase(e *evidence, s *section) error {
 			pause = time.Duration(countOf(found[1])) * time.Second
 		}
 	}
-	e.topologies = append(e.topologies, topology{s, db.Graph, rankDatabase})
+	e.topologies = append(e.topologies, topology{section: s, graph: db.Graph, rank: rankDatabase})
 	e.readDatabaseCounters(s, db, pause)
 	for _, row := range db.Tables["SM_INFO"] {
 		e.managers = append(e.managers, manager{place{s, row.Line}, mad.GUID(row.Number("PortGUID")), 0, int(row.Number("Priority")), mad.SMState(row.Number("SmState")) == mad.SMMaster})

@@ -13,6 +13,9 @@ import (
 // counterpart returns the main topology's port for one of another, or nil.
 func (b *builder) counterpart(port *topofile.Port) *topofile.Port {
 	end := b.byGUID[port.OwnGUID()]
+	if node := b.nodes[port.OwnGUID()]; end == nil && node != nil { // iblinkinfo -l of OFED 1.x gives an adapter's node GUID
+		end = node.Mentioned(port.Number)
+	}
 	if end == nil && port.MadeUp() {
 		end = b.byLID[port.EndPort().LID]
 	}
@@ -105,6 +108,9 @@ func (b *builder) addLinks(other topology) (added int, err error) {
 	for ; len(queue) > 0; queue = queue[1:] {
 		theirs := queue[0]
 		near, far := b.counterpart(theirs), b.counterpart(theirs.Peer)
+		if near != nil && near.Peer != nil && far == nil && near.Peer.MadeUp() && !theirs.Peer.MadeUp() {
+			b.identify(near.Peer, theirs.Peer)
+		}
 		if near == nil || near.Peer != nil || near == far || far != nil && far.Peer != nil {
 			continue
 		}
@@ -122,6 +128,17 @@ func (b *builder) addLinks(other topology) (added int, err error) {
 		added++
 	}
 	return added, nil
+}
+
+// identify gives a port that a listing showed only by its LID the GUIDs that another topology has for it.
+func (b *builder) identify(ours, theirs *topofile.Port) {
+	if ours.Node.Switch != theirs.Node.Switch || ours.Number != theirs.Number || b.nodes[theirs.Node.GUID] != nil {
+		return
+	}
+	delete(b.nodes, ours.Node.GUID)
+	delete(b.byGUID, ours.OwnGUID())
+	ours.Node.GUID, ours.Node.ID, ours.GUID = theirs.Node.GUID, theirs.Node.ID, theirs.GUID
+	b.indexNode(ours.Node)
 }
 
 // adopt adds a port of another topology, with its node if that is new too. It returns nil if the port cannot be.
@@ -168,11 +185,14 @@ func (b *builder) noteSightings(t topology) {
 			if theirs.State != 0 {
 				states++
 			}
+			at := place{t.section, theirs.Line}
 			if theirs.State != 0 || theirs.Peer != nil {
-				b.sightings[ours] = append(b.sightings[ours], sighting{place{t.section, theirs.Line}, theirs.State != mad.PortDown, theirs.State, theirs.Disabled})
+				b.sightings[ours] = append(b.sightings[ours], sighting{at, theirs.State != mad.PortDown, theirs.State, theirs.Disabled})
+			} else if t.rank == rankPortRows && theirs.Number != 0 {
+				b.unlinked = append(b.unlinked, unlinkedPort{ours, at})
 			}
 		}
-		if own != nil && own.Switch && t.rank != rankLinkInfo && !t.graph.Partial {
+		if own != nil && own.Switch && t.rank == rankDump && !t.graph.Partial {
 			b.listed[t.section] = append(b.listed[t.section], listedSwitch{own, place{t.section, node.Line}, len(node.Links())})
 		}
 	}
@@ -181,7 +201,13 @@ func (b *builder) noteSightings(t topology) {
 	}
 }
 
-// listedSwitch is a switch in a topology that has all links which the tool could follow.
+// unlinkedPort is a row of ibnetdiscover -p that has no far end.
+type unlinkedPort struct {
+	port *topofile.Port
+	at   place
+}
+
+// listedSwitch is a switch in a dump that has all links which the tool could follow.
 type listedSwitch struct {
 	node  *topofile.Node
 	at    place
@@ -195,6 +221,11 @@ func (b *builder) noteAbsences() {
 	for _, t := range b.timeouts {
 		if out, _ := b.follow(t); out != nil && t.attribute == mad.AttrNodeInfo {
 			asked[out], asked[out.Peer] = true, true
+		}
+	}
+	for _, row := range b.unlinked {
+		if !asked[row.port] {
+			b.sightings[row.port] = append(b.sightings[row.port], sighting{at: row.at})
 		}
 	}
 	for _, t := range b.compared {

@@ -60,6 +60,8 @@ func readMulticastTables(e *evidence, s *section) error {
 		case dumped != nil:
 			open = &multicastTable{at, mad.GUID(number(dumped[1])), map[mad.LID]fabric.PortSet{}, mad.PermissiveLID, true}
 			e.multicastTables = append(e.multicastTables, open)
+		case open == nil && entry != nil:
+			e.warn(at, "this entry has no heading that says whose it is, and is passed over; %s", wrappedAdvice)
 		case open == nil:
 		case entry != nil:
 			open.ports[mad.LID(number(entry[1]))] = portsOfEntry(entry[2], entry[3], entry[4])

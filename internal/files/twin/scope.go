@@ -68,7 +68,7 @@ func (b *builder) takeSamples() {
 				text.Count(run.summary.failures, "request"))
 			continue
 		}
-		b.scopes[run] = b.scopeOf(run, listed)
+		b.scopes[run] = b.scopeOf(run, listed, run.summary.failures > 0 || reported > failures)
 	}
 	for port, h := range b.histories {
 		last := h[len(h)-1].at.section
@@ -115,7 +115,7 @@ func (b *builder) takeRun(run *counterRun) scope {
 
 // scopeOf works out from its summary whether ibqueryerrors has read all nodes, all switches or all adapters.
 // Otherwise only the nodes that it lists are known to have been read.
-func (b *builder) scopeOf(run *counterRun, listed scope) scope {
+func (b *builder) scopeOf(run *counterRun, listed scope, mayHaveFailed bool) scope {
 	type class struct{ nodes, ports, listed int }
 	var switches, adapters class
 	for _, node := range b.graph.Nodes {
@@ -139,7 +139,8 @@ func (b *builder) scopeOf(run *counterRun, listed scope) scope {
 	for _, node := range b.graph.Nodes {
 		// A run that lists one port of an adapter may not have reached its other.
 		within := node.Switch && (allSwitches || listed[node]) || !node.Switch && (allAdapters || listed[node] && len(node.Links()) == 1)
-		if within && !b.countersFailed[node] {
+		failed := mayHaveFailed && b.countersFailed[node]
+		if within && !failed {
 			read[node] = true
 		}
 	}

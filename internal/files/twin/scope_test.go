@@ -56,24 +56,36 @@ func TestACounterGrowsFromZeroOnlyIfAnEarlierRunHasReadIt(t *testing.T) {
 		"a threshold":           {queryErrors(date, "", 3, 6, "## Thresholds: [ExcessiveBufferOverrunErrors = 9]\n## Suppressed:"), ""},
 		"a lost warning":        {queryErrors(date, "", 3, 6, "##          1 PMA query failures\n## Suppressed:"), ""},
 		"a failed query":        {queryErrors(date, failure, 3, 6, "##          1 PMA query failures\n## Suppressed:"), ""},
-		"through grep -v":       {strings.Replace(queryErrors(date, "", 3, 6, ""), " 0 ports have", " 1 ports have", 1), ""},
+		"through head":          {queryErrors(date, "", 3, 6, ""), ""},
+		"through grep -v":       {strings.Replace(queryErrors(date, "", 3, 6, "## Suppressed:"), " 0 ports have", " 1 ports have", 1), ""},
 	} {
-		if got := with(t, "1", c.first, "2", queryErrors("2026-03-03 10:01:00", overruns, 3, 6, "")).faults(t); got != c.want {
+		if got := with(t, "1", c.first, "2", queryErrors("2026-03-03 10:01:00", overruns, 3, 6, "## Suppressed:")).faults(t); got != c.want {
 			t.Errorf("%s: the faults are %q", name, got)
 		}
 	}
 }
 
+func TestReceiveErrorsShowABadCableIfItsSymbolErrorsAreNotKnown(t *testing.T) {
+	const row = "Errors for 0x2c90200000010 \"top\"\n   GUID 0x2c90200000010 port 1: [PortRcvErrors == 42]\n"
+	for ending, want := range map[string]string{
+		"## Suppressed: SymbolErrorCounter": "bad-cable sw1/1 map[rate:1]", "## Suppressed:": "growing-counter sw1/1 map[counter:RcvErrors rate:0.42]",
+	} {
+		if got := with(t, "1", queryErrors("2026-03-03 10:00:00", "", 3, 6, ending), "2", queryErrors("2026-03-03 10:01:40", row, 3, 6, ending)).faults(t); got != want {
+			t.Errorf("%s: the faults are %q", ending, got)
+		}
+	}
+}
+
 func TestTimesAreComparedInTheirZones(t *testing.T) {
-	second := queryErrors("# isrsim collect 1: taken 2026-03-03T04:01:00.000Z", overruns, 3, 6, "")
+	second := queryErrors("# isrsim collect 1: taken 2026-03-03T04:01:00.000Z", overruns, 3, 6, "## Suppressed:")
 	for _, date := range []string{
 		"Mon Mar  2 23:00:00 EST 2026", "Tue Mar  3 05:00:00 AM CET 2026", "Tue 03 Mar 2026 01:00:00 PM JST", "Tue Mar  3 09:30:00 +0530 2026",
 		"Tue Mar  3 07:00:00 +03 2026", "2026-03-03T05:00:00+01:00", "2026-03-02 20:00:00-08:00", "Tue, 03 Mar 2026 04:00:00 +0000", "2026-03-03 12:00:00 CST +0800",
 	} {
-		expectSaid(t, with(t, "1", queryErrors(date, "", 3, 6, ""), "2", second).said(), "from 0 to 6 in 1m0s")
+		expectSaid(t, with(t, "1", queryErrors(date, "", 3, 6, "## Suppressed:"), "2", second).said(), "from 0 to 6 in 1m0s")
 	}
 	for _, date := range []string{"Mon Mar  2 22:00:00 CST 2026", "2026-03-03 04:00:00"} {
-		seen := with(t, "1", queryErrors(date, "", 3, 6, ""), "2", second)
+		seen := with(t, "1", queryErrors(date, "", 3, 6, "## Suppressed:"), "2", second)
 		expectSaid(t, seen.said(), "time zones cannot be compared")
 		if faults := seen.faults(t); faults != "" {
 			t.Errorf("%s gives %s", date, faults)
@@ -184,7 +196,7 @@ func TestAFileGivesTheSameAloneAndInAFolder(t *testing.T) {
 	topology := sampleFile(t, "topology.txt")
 	for name, content := range map[string]string{
 		"-s": progress + topology, "2>&1": sampleFile(t, "warnings.txt") + topology, "an odd line": strings.Replace(topology, "\n\nvendid", "\nYou have new mail\n\nvendid", 2),
-		"several tools": topology + sampleFile(t, "links.txt") + sampleFile(t, "tables.txt") + queryErrors("", overruns, 3, 6, ""),
+		"several tools": topology + sampleFile(t, "links.txt") + sampleFile(t, "tables.txt") + queryErrors("", overruns, 3, 6, "## Suppressed:"),
 	} {
 		alone, err := OfFile(hwprofiles.Builtin(), "f", []byte(content))
 		packed, errPacked := files{"f": content}.spec()

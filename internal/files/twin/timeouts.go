@@ -343,7 +343,7 @@ func (b *builder) isOwnFailure(end *topofile.Port, proven map[*topofile.Port]boo
 			return false
 		}
 	}
-	return proven != nil || len(b.countersFailed) == 1
+	return proven != nil || len(b.countersFailed) == 1 && !end.Node.Switch
 }
 
 func (b *builder) inferHungCounters(t timeout, proven map[*topofile.Port]bool) {
@@ -361,7 +361,7 @@ func (b *builder) inferHungCounters(t timeout, proven map[*topofile.Port]bool) {
 	inReach := onePort && proven != nil
 	switch {
 	case b.unseen[end.Node], t.port == mad.AllPorts:
-	case b.hasAnswered(port, t.attribute):
+	case b.hasAnswered(port, t.attribute), b.wasReadCleanly(end.Node, t, onePort):
 		b.warnOfOneLoss(t, target)
 	case (!inReach || b.crossesUnstable(end)) && !b.isOwnFailure(end, proven):
 		b.hungCounters[end] = true
@@ -379,6 +379,16 @@ func (b *builder) inferHungCounters(t timeout, proven map[*topofile.Port]bool) {
 		}
 		b.fault(t.at, fmt.Sprintf("LID %d did not give the counters of port %d", t.lid, t.port), "hung-agent", target, "attribute="+name)
 	}
+}
+
+// wasReadCleanly reports that a run without any failure has read a node after a time-out. For one lost query, a run before it is enough.
+func (b *builder) wasReadCleanly(node *topofile.Node, t timeout, once bool) bool {
+	for run, read := range b.scopes {
+		if read[node] && run.summary.failures == 0 && run.summary.printed != 0 && (once || precedes(t.at.section, run.section, copyTime)) {
+			return true
+		}
+	}
+	return false
 }
 
 func (b *builder) crossesUnstable(end *topofile.Port) bool {

@@ -130,7 +130,7 @@ func (s *story) noteCutOff() {
 func (s *story) runTool(number int, tool, redirection string) {
 	file := filepath.Join(s.folder, fmt.Sprint(s.random.IntN(100), "-", number))
 	name, options, _ := strings.Cut(strings.Replace(tool, "ERRORS", "ibqueryerrors --skip-sl", 1), " ")
-	line := fmt.Sprintf("%s -t %d %s %s", name, 20+s.random.IntN(30), options, redirection)
+	line := fmt.Sprintf("%s -t %d %s %s", name, 100+s.random.IntN(100), options, redirection)
 	s.t.Log(filepath.Base(file), line)
 	if err := os.WriteFile(file, []byte(s.original.Status().Time.Format(time.UnixDate)+"\n"), 0o600); err != nil {
 		s.t.Fatal(err)
