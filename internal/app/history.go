@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"regexp"
 	"strconv"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/isrsim/isrsim/internal/base/text"
@@ -28,7 +29,12 @@ func (a *App) historyRoutes() []api.Route {
 		api.Dismiss.ServedBy(a.dismiss),
 		api.Raw(http.MethodGet, api.RecordingPath, "Get one portable recording", "application/octet-stream", a.exportRecording),
 		api.Snapshot.ServedBy(a.snapshot),
-		api.Rewind.ServedBy(func(_ context.Context, in api.RewindRequest) (api.Done, error) { return a.rewind(named(in.To), true) }),
+		api.Rewind.ServedBy(func(_ context.Context, in api.RewindRequest) (api.Done, error) {
+			if in.Sequence > 0 {
+				return a.rewind(snapshotOnLine(in.To, in.Sequence), true)
+			}
+			return a.rewind(named(in.To), true)
+		}),
 		api.Undo.ServedBy(func(context.Context, api.None) (api.Done, error) { return a.rewind(beforeLastAction, true) }),
 		api.Replay.ServedBy(func(context.Context, api.None) (api.ReplayProgress, error) { return api.ReplayProgress{}, nil }),
 	}
@@ -152,6 +158,17 @@ func named(to string) destination {
 			return point, fmt.Sprintf("rewound by %v, since the moment %s ago is no longer kept", history.End.Time-point.Time, to), nil
 		}
 		return point, "rewound by " + to, nil
+	}
+}
+
+// snapshotOnLine wants the name too, since another rewind may have given the line to something else.
+func snapshotOnLine(name string, number int) destination {
+	return func(history record.History) (record.Point, string, error) {
+		lines := history.Lines()
+		if number > len(lines) || name == "" || !strings.EqualFold(lines[number-1].Snapshot, name) {
+			return record.Point{}, "", fmt.Errorf("line %d of the history is not the snapshot %q", number, name)
+		}
+		return lines[number-1].At, "rewound to " + name, nil
 	}
 }
 

@@ -2,7 +2,6 @@ package web
 
 import (
 	"path"
-	"slices"
 	"strings"
 	"testing"
 
@@ -96,22 +95,5 @@ func TestToolsGetNothingThatNamesAFile(t *testing.T) {
 		if err := (toolRequest{Tool: words[0], Arguments: words[1:]}).check(); (err == nil) != allowed {
 			t.Errorf("%s: %v", line, err)
 		}
-	}
-}
-
-func TestTheMapShowsEachLinksHealth(t *testing.T) {
-	room := labtest.Preset(t, "isr9096", lab.Options{})
-	room.Must(room.Unplug("h2/1"))
-	room.Must(room.Pull("sw1/fabric4"))
-	narrow := room.Target("h3/1").Port
-	narrow.Enable(1, narrow.SpeedEnabled())
-	narrow.Restart(narrow.DownDefault())
-	room.Settle()
-	node := drawMap(room.Lab, false).Nodes[0]
-	if got := []health{node.Hosts[0].Link.Health, node.Hosts[1].Link.Health, node.Hosts[2].Link.Health}; !slices.Equal(got, []health{active, down, degraded}) {
-		t.Errorf("h1 to h3 are %v", got)
-	}
-	if len(node.Hosts) != 96 || node.Midplane.Links != 72 {
-		t.Errorf("%d hosts and midplane %v, want 96 and 72 active", len(node.Hosts), node.Midplane)
 	}
 }

@@ -1,51 +1,30 @@
 package web
 
 import (
+	"slices"
+
 	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/hwprofiles"
 	"github.com/isrsim/isrsim/internal/control/api"
 	"github.com/isrsim/isrsim/internal/ib/fabric"
-	"github.com/isrsim/isrsim/internal/ib/mad"
 	"github.com/isrsim/isrsim/internal/lab"
 )
-
-// health is a link's state as the map shows it.
-type health string
-
-const (
-	active   health = "active"
-	degraded health = "degraded" // narrower or slower than both ends can do
-	linkOnly health = "init"
-	down     health = "down"
-	untold   health = "untold" // during an exercise, when the map is only the cabling plan
-)
-
-func healthOf(port *fabric.Port) health {
-	if port == nil || port.Peer() == nil {
-		return down
-	}
-	switch {
-	case port.State() != mad.PortActive:
-		return linkOnly
-	case port.Degraded():
-		return degraded
-	default:
-		return active
-	}
-}
 
 type fabricMap struct {
 	Nodes  []mapNode  `json:"nodes"`
 	Trunks []mapTrunk `json:"trunks"`
+	Adrift []mapHost  `json:"adrift" doc:"The hosts from which no cable leads to a switch"`
 }
 
 type mapNode struct {
 	Name     string      `json:"name"`
 	Alarms   int         `json:"alarms"`
 	Hosts    []mapHost   `json:"hosts"`
+	Loose    []mapLink   `json:"loose" doc:"The cables whose other end is free"`
 	Midplane mapMidplane `json:"midplane"`
 }
 
-// mapMidplane is the traces that have a switch chip at both ends.
+// mapMidplane is the links that the line boards which are there should have.
 type mapMidplane struct {
 	Links    int       `json:"links"`
 	Troubled []mapLink `json:"troubled"`
@@ -65,81 +44,115 @@ type mapTrunk struct {
 
 type mapLink struct {
 	Port   string `json:"port"`
-	Health health `json:"health" enum:"active,degraded,init,down,untold"`
+	Health health `json:"health" enum:"active,errors,degraded,init,down,untold"`
+	Errors string `json:"errors,omitempty" doc:"The first error counter that has reached its threshold"`
 }
 
 func (p *panel) fabricMap(_ api.None, outside bool) (fabricMap, error) {
-	return drawMap(p.Lab, outside), nil
+	return survey(p.Lab, outside).drawMap(), nil
 }
 
-// drawMap gives only the cabling plan of an exercise.
-func drawMap(l *lab.Lab, exercise bool) fabricMap {
-	judge := func(port *fabric.Port) health {
-		if exercise {
-			return untold
-		}
-		return healthOf(port)
-	}
-	drawn, place := fabricMap{Nodes: []mapNode{}, Trunks: []mapTrunk{}}, map[*chassis.Chassis]int{}
-	for index, c := range l.AllChassis() {
+func (s surveyor) drawMap() fabricMap {
+	drawn, place := fabricMap{Nodes: []mapNode{}, Trunks: []mapTrunk{}, Adrift: []mapHost{}}, map[*chassis.Chassis]int{}
+	for index, c := range s.AllChassis() {
 		place[c] = index
-		node := mapNode{Name: c.Name(), Hosts: []mapHost{}, Midplane: mapMidplane{Troubled: []mapLink{}}}
-		if !exercise {
-			node.Alarms, node.Midplane = len(c.Alarms()), midplane(c)
+		node := mapNode{Name: c.Name(), Hosts: []mapHost{}, Loose: []mapLink{}, Midplane: mapMidplane{Troubled: []mapLink{}}}
+		if !s.outside {
+			node.Alarms, node.Midplane = len(c.Alarms()), s.midplane(c)
 		}
 		drawn.Nodes = append(drawn.Nodes, node)
 	}
-	addHost := func(host *lab.Host, on *chassis.Slot, link mapLink) {
-		node := &drawn.Nodes[place[on.Chassis()]]
-		node.Hosts = append(node.Hosts, mapHost{host.Name, link})
-	}
-	for _, host := range l.Hosts() {
-		if bay := host.Bay(); bay != nil {
-			addHost(host, bay, mapLink{bay.Name(), judge(host.Chip().Node().Port(1))})
-		}
+	for _, host := range s.Hosts() {
+		s.addHost(&drawn, place, host)
 	}
 	trunks := map[[2]int]int{}
-	for _, cable := range l.Cables() {
+	for _, cable := range s.Cables() {
 		near, far := cable.Ends[0], cable.Ends[1]
 		if near.Slot == nil || far.Slot != nil && place[far.Slot.Chassis()] < place[near.Slot.Chassis()] {
 			near, far = far, near
 		}
-		link := mapLink{near.Name(), judge(near.Port())}
-		switch {
-		case near.Slot == nil:
-		case far.Host != nil:
-			addHost(far.Host, near.Slot, link)
-		case far.Slot != nil:
-			pair := [2]int{place[near.Slot.Chassis()], place[far.Slot.Chassis()]}
-			if _, known := trunks[pair]; !known {
-				trunks[pair] = len(drawn.Trunks)
-				drawn.Trunks = append(drawn.Trunks, mapTrunk{From: pair[0], To: pair[1]})
-			}
-			trunk := &drawn.Trunks[trunks[pair]]
-			trunk.Links = append(trunk.Links, link)
+		if near.Slot == nil || far.Host != nil {
+			continue
 		}
+		from, link := place[near.Slot.Chassis()], s.link(near.Name(), near.Port())
+		if far.Slot == nil {
+			drawn.Nodes[from].Loose = append(drawn.Nodes[from].Loose, link)
+			continue
+		}
+		pair := [2]int{from, place[far.Slot.Chassis()]}
+		if _, known := trunks[pair]; !known {
+			trunks[pair] = len(drawn.Trunks)
+			drawn.Trunks = append(drawn.Trunks, mapTrunk{From: pair[0], To: pair[1]})
+		}
+		trunk := &drawn.Trunks[trunks[pair]]
+		trunk.Links = append(trunk.Links, link)
 	}
 	return drawn
 }
 
-func midplane(c *chassis.Chassis) mapMidplane {
+// addHost draws a host once for each port that leads to a switch, and adrift if none does.
+func (s surveyor) addHost(drawn *fabricMap, place map[*chassis.Chassis]int, host *lab.Host) {
+	node, isDrawn := host.Chip().Node(), false
+	for port := range node.Ports {
+		socket := lab.Socket{Host: host, Label: int(port.Number())}
+		var on *chassis.Slot
+		var name string
+		if cable := s.CableAt(socket); cable != nil {
+			on, name = cable.Far(socket).Slot, cable.Far(socket).Name()
+		} else if bay := host.Bay(); bay != nil && (socket.Label == 1 || facesModule(bay, socket.Label)) {
+			on, name = bay, bay.Name()
+		}
+		if on != nil {
+			hosts := &drawn.Nodes[place[on.Chassis()]].Hosts
+			*hosts = append(*hosts, mapHost{host.Name, s.link(name, port)})
+			isDrawn = true
+		}
+	}
+	if !isDrawn {
+		drawn.Adrift = append(drawn.Adrift, mapHost{host.Name, s.link(host.Name+"/1", node.Port(1))})
+	}
+}
+
+// facesModule reports whether a port of a blade's adapter has an InfiniBand module across the midplane.
+func facesModule(bay *chassis.Slot, port int) bool {
+	return slices.ContainsFunc(bay.PortMap(), func(mapped chassis.MappedPort) bool {
+		return mapped.Medium == hwprofiles.InfiniBand && mapped.Port == port && mapped.Status == chassis.PortOK
+	})
+}
+
+// midplane counts the links to a fabric board that is missing as down. An empty slot for a line board is no loss.
+func (s surveyor) midplane(c *chassis.Chassis) mapMidplane {
 	found := mapMidplane{Troubled: []mapLink{}}
-	for _, slot := range c.Slots() {
-		if slot.Part() == nil {
+	for pins := range c.MidplaneLinks {
+		near, far := pins[0], pins[1]
+		if isFabricSlot(c.Slot(near.Slot)) {
+			near, far = far, near
+		}
+		port := switchPortAt(c, near)
+		if port == nil || !isFabricSlot(c.Slot(far.Slot)) && switchPortAt(c, far) == nil {
 			continue
 		}
-		for index, chip := range slot.Part().Chips {
-			for port := range chip.Node().Ports {
-				if link := port.Link(); link != nil && slot.Part().SocketLabel(index+1, int(port.Number())) == 0 {
-					if ends := link.Ends(); ends[0] == port && ends[1] != nil && port.Node().IsSwitch() && ends[1].Node().IsSwitch() {
-						found.Links++
-						if state := healthOf(port); state != active {
-							found.Troubled = append(found.Troubled, mapLink{slot.PortName(index+1, int(port.Number())), state})
-						}
-					}
-				}
-			}
+		found.Links++
+		if link := s.link(c.Slot(near.Slot).PortName(near.Chip, near.Port), port); link.Health != active {
+			found.Troubled = append(found.Troubled, link)
 		}
 	}
 	return found
+}
+
+func isFabricSlot(slot *chassis.Slot) bool {
+	return slot != nil && slot.Spec().Kind == hwprofiles.Fabric
+}
+
+// switchPortAt returns nil unless a switch chip is at the pin.
+func switchPortAt(c *chassis.Chassis, pin hwprofiles.Pin) *fabric.Port {
+	slot := c.Slot(pin.Slot)
+	if slot == nil || slot.Part() == nil {
+		return nil
+	}
+	port := slot.Part().Port(pin.Chip, pin.Port)
+	if port == nil || !port.Node().IsSwitch() {
+		return nil
+	}
+	return port
 }

@@ -36,16 +36,6 @@ func (p *panel) port(ctx context.Context, in api.PortRequest) (seenPort, error) 
 	return seen, err
 }
 
-// finding is what a name, a GUID or a LID stands for.
-type finding struct {
-	Name string `json:"name"`
-}
-
-func (p *panel) find(in api.PortRequest, _ bool) (finding, error) {
-	target, err := p.Lab.Resolve(in.Target)
-	return finding{target.Name}, err
-}
-
 // maxEvents is how many of the matching events the page gets.
 const maxEvents = 1000
 

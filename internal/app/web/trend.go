@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/isrsim/isrsim/chassis"
-	"github.com/isrsim/isrsim/internal/base/text"
 	"github.com/isrsim/isrsim/internal/sim"
 	"github.com/isrsim/isrsim/internal/sim/event"
 	"github.com/isrsim/isrsim/sensors"
@@ -22,7 +21,6 @@ const (
 	shownSpan       = time.Hour
 	// maxSampled is how many chassis are sampled while nobody looks at them.
 	maxSampled = 40
-	maxMarks   = 50
 )
 
 // quantity is one of the charts.
@@ -51,9 +49,9 @@ type trend struct{ samples []sample }
 
 // trends is what the page draws.
 type trends struct {
-	Times  []time.Time   `json:"times"`
-	Charts []chart       `json:"charts"`
-	Marks  []event.Event `json:"marks" doc:"Actions, and the chassis's alarms"`
+	Times  []time.Time `json:"times"`
+	Charts []chart     `json:"charts"`
+	Marks  []happening `json:"marks"`
 }
 
 type chart struct {
@@ -163,10 +161,7 @@ func (p *panel) lastHour(c *chassis.Chassis, outside bool) trends {
 	for _, s := range samples {
 		drawn.Times = append(drawn.Times, s.at)
 	}
-	drawn.Marks = slices.DeleteFunc(p.visibleEvents(outside), func(e event.Event) bool {
-		return e.Time.Before(now.at.Add(-shownSpan)) || e.Kind != event.Action && (e.Kind != event.AlarmRaised || !text.Within(e.Source, c.Name()))
-	})
-	drawn.Marks = drawn.Marks[max(len(drawn.Marks)-maxMarks, 0):]
+	drawn.Marks = p.happenings(c, now.at.Add(-shownSpan), outside)
 	if outside {
 		drawn.Charts = []chart{{Title: "The room", Unit: headings[heat].unit, Series: []series{seriesOf(samples, heat, roomSeries)}}}
 		return drawn

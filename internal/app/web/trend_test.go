@@ -2,6 +2,7 @@ package web
 
 import (
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -35,5 +36,17 @@ func TestChartsHaveThePastThatNobodyWatched(t *testing.T) {
 	}
 	if before, after := step, len(air)-step; before > 5 || after < 20 {
 		t.Errorf("%d samples in the calm and %d after the change; want few, and then many", before, after)
+	}
+}
+
+func TestNoFloodDisplacesTheActionThatCausedAnOverheat(t *testing.T) {
+	room := labtest.Preset(t, "isr9288", lab.Options{WithoutSM: true})
+	p := &panel{Server: &api.Server{Lab: room.Lab}, trends: map[*chassis.Chassis]*trend{}}
+	p.keepTrends()
+	do(t, room, lab.Unplug{Target: "h[1-100]/1"}, lab.Ambient{Celsius: 70})
+	room.Clock.RunFor(50 * time.Minute)
+	marks := p.lastHour(room.AllChassis()[0], false).Marks
+	if len(marks) < 2 || marks[0].Alarm || !strings.Contains(marks[0].Lines[0], "room: set to 70") || !marks[1].Alarm {
+		t.Errorf("want the action, and then alarms: %+v", marks)
 	}
 }

@@ -2,6 +2,7 @@
 
 declare namespace API {
   interface Gets {
+    "/panel/bays": Array<BayRow>;
     "/panel/events": EventPage;
     "/panel/faces": Array<Face>;
     "/panel/find": Finding;
@@ -25,6 +26,7 @@ declare namespace API {
     "/v1/clean": { body: Clean; answer: Done };
     "/v1/clock": { body: ClockRequest; answer: LabStatus };
     "/v1/insert": { body: Insert; answer: Done };
+    "/v1/mezzanine": { body: MoveMezzanine; answer: Done };
     "/v1/move": { body: Move; answer: Done };
     "/v1/plug": { body: Plug; answer: Done };
     "/v1/power": { body: Power; answer: Done };
@@ -47,6 +49,7 @@ declare namespace API {
   type Alarm = { severity: string; since: string; source: string; text: string; };
   type Ambient = { celsius: number; };
   type Attempt = { assigned?: boolean; deductions: Array<Deduction>; earned: boolean; exercise: string; goals_met: number; goals_total: number; hints_used: number; id: string; rewinds: number; score: number; seed: number; solution_shown: boolean; solved: boolean; started: string; time: string; unsaved?: string; };
+  type BayRow = { bay: string; host?: string; links: Array<MapLink>; note?: string; };
   type Chart = { limits?: Array<Limit>; series: Array<Series>; title: string; unit: string; };
   type ChassisStatus = { alarms: number; https?: string; login?: Login; model: string; name: string; serial?: string; serial_line?: string; serial_protocol?: string; snmp?: string; ssh?: string; telnet?: string; };
   type ChassisView = { alarms: Array<Alarm>; model: string; name: string; slots: Array<SlotView>; title: string; };
@@ -60,11 +63,12 @@ declare namespace API {
   type Equipment = { name: string; place: string; };
   type Event = { kind: string; seq: number; severity: string; source: string; text: string; time: string; };
   type EventPage = { events: Array<Event>; kept: number; matched: number; };
-  type FabricMap = { nodes: Array<MapNode>; trunks: Array<MapTrunk>; };
+  type FabricMap = { adrift: Array<MapHost>; nodes: Array<MapNode>; trunks: Array<MapTrunk>; };
   type Face = { marks: Array<Mark>; side?: string; size: [number, number]; };
-  type Finding = { name: string; };
+  type Finding = { chassis?: string; drawn?: string; kind: "chassis" | "host" | "part" | "port" | "chip-port" | "jack"; name: string; ports?: Array<string>; subject: string; };
   type Goal = { met: boolean; text: string; };
   type Grade = { debrief?: string; deductions: Array<Deduction>; did?: Array<string>; earned: boolean; exercise: string; goals: Array<Goal>; hints_used: number; hosts?: number; marked: boolean; outage?: Array<Moment>; problems: Array<string>; score: number; seed: number; solution?: Array<SolutionStep>; solution_shown: boolean; solved: boolean; unsaved?: string; };
+  type Happening = { alarm: boolean; lines: Array<string>; more: number; time: string; };
   type Input = { action: boolean; refused?: string; seq: number; source: string; text: string; time: string; };
   type Insert = { from?: string; model?: string; partly?: boolean; target: string; };
   type JackView = { name: string; plugged: boolean; };
@@ -73,13 +77,14 @@ declare namespace API {
   type Limit = { name: string; value: number; };
   type Login = { baud: number; communities: number; community?: string; factory_password: boolean; factory_passwords?: Record<string, string>; snmp: boolean; telnet: boolean; user: string; };
   type MapHost = { link: MapLink; name: string; };
-  type MapLink = { health: "active" | "degraded" | "init" | "down" | "untold"; port: string; };
+  type MapLink = { errors?: string; health: "active" | "errors" | "degraded" | "init" | "down" | "untold"; port: string; };
   type MapMidplane = { links: number; troubled: Array<MapLink>; };
-  type MapNode = { alarms: number; hosts: Array<MapHost>; midplane: MapMidplane; name: string; };
+  type MapNode = { alarms: number; hosts: Array<MapHost>; loose: Array<MapLink>; midplane: MapMidplane; name: string; };
   type MapTrunk = { from: number; links: Array<MapLink>; to: number; };
   type Mark = { box: [number, number, number, number]; draw: string; face?: Face; label?: string; name?: string; upright?: boolean; };
   type Moment = { after?: string; by_trainee: number; cut_off: number; seconds: number; };
   type Move = { target: string; to: string; };
+  type MoveMezzanine = { slot: number; target: string; };
   type NamedLED = { color: string; name: string; of_link?: boolean; state: string; };
   type None = { };
   type Played = { command: string; output: string; why?: string; };
@@ -90,7 +95,7 @@ declare namespace API {
   type Pull = { target: string; };
   type Reading = { state: string; unit: string; value: number; };
   type Replace = { target: string; };
-  type RewindRequest = { to: string; };
+  type RewindRequest = { seq?: number; to: string; };
   type SeenPort = { cable_to?: string; inside?: PortView; leds: Record<string, LED>; name: string; plugged: boolean; socket: boolean; };
   type Series = { name: string; values: Array<number | null>; };
   type SlotView = { accepts: Array<string>; buttons?: Array<string>; condition: string; corded?: boolean; fixed: boolean; host?: string; jacks?: Array<JackView>; kind: string; leds?: Array<NamedLED>; model?: string; name: string; ports?: Array<SocketView>; serial?: string; turning?: Array<string>; };
@@ -102,8 +107,8 @@ declare namespace API {
   type ToolHelp = { name: string; purpose: string; usage: string; };
   type ToolRequest = { arguments?: Array<string>; host?: string; tool: string; };
   type ToolResult = { output: string; status: number; };
-  type Trends = { charts: Array<Chart>; marks: Array<Event>; times: Array<string>; };
+  type Trends = { charts: Array<Chart>; marks: Array<Happening>; times: Array<string>; };
   type Unplug = { target: string; };
-  type WaitRequest = { timeout?: string; };
+  type WaitRequest = { skip?: boolean; timeout?: string; };
   type Walkthrough = { grade: Grade; steps: Array<Played>; };
 }

@@ -36,6 +36,7 @@ func (p *panel) routes() []api.Route {
 	return []api.Route{
 		ofChassis(p, "/panel/faces", "Draw a chassis", p.faces),
 		ofChassis(p, "/panel/trends", "Chart a chassis's last hour", p.lastHour),
+		ofChassis(p, "/panel/bays", "List an enclosure's bays with their switch ports", p.bays),
 		look(p, "/panel/map", "Map the fabric", p.fabricMap),
 		look(p, "/panel/find", "Find something by name", p.find),
 		look(p, "/panel/events", "Filter the events", p.events),

@@ -17,12 +17,17 @@ const DefaultWait = Duration(30 * time.Minute)
 // WaitRequest bounds a wait.
 type WaitRequest struct {
 	Timeout *Duration `json:"timeout,omitempty" doc:"In virtual time; 30m if left out"`
+	Skip    bool      `json:"skip,omitempty" doc:"Skip ahead under any clock, and do not wait for a running one"`
 }
 
 // Wait returns when the lab has settled.
 var Wait = action("/v1/wait", "Wait until no boot, link training or sweep is under way", func(ctx context.Context, s *Server, in WaitRequest) (LabStatus, error) {
 	limit := *cmp.Or(in.Timeout, new(DefaultWait))
-	err := s.Loop.Wait(ctx, time.Duration(limit))
+	wait := s.Loop.Wait
+	if in.Skip {
+		wait = s.Loop.Settle
+	}
+	err := wait(ctx, time.Duration(limit))
 	if errors.Is(err, loop.ErrUnsettled) {
 		err = fmt.Errorf("the lab has not settled in %v of virtual time; `isrsim events` shows what keeps it busy", limit)
 	}

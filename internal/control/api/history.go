@@ -61,7 +61,8 @@ type SnapshotRequest struct {
 
 // RewindRequest says where to go.
 type RewindRequest struct {
-	To string `json:"to" maxLength:"64" example:"5m" doc:"A snapshot's name, or how much virtual time to go back"`
+	To       string `json:"to" maxLength:"64" example:"5m" doc:"A snapshot's name, or how much virtual time to go back"`
+	Sequence int    `json:"seq,omitempty" minimum:"0" doc:"Of several snapshots with that name, the one on this line of the history; the last if left out"`
 }
 
 // ReplayProgress says how far a replay has come.

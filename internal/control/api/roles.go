@@ -26,7 +26,7 @@ var roles = map[lab.Role][]string{
 		"GET /v1/scenario", "GET /v1/scenario/list", "GET /v1/scenario/results",
 		"POST /v1/scenario/start", "POST /v1/scenario/drill", "POST /v1/scenario/leave", "POST /v1/scenario/hint", "POST /v1/scenario/check",
 		"GET /panel/faces", "GET /panel/trends", "GET /panel/map", "GET /panel/tools", "POST /panel/tools",
-		"GET /panel/find", "GET /panel/events", "GET /panel/port", "GET /panel/live",
+		"GET /panel/bays", "GET /panel/find", "GET /panel/events", "GET /panel/port", "GET /panel/live",
 	},
 	lab.Owner: {
 		"POST /v1/down",

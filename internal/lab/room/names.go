@@ -154,6 +154,9 @@ func (r *Room) Host(name string) (*Host, error) {
 	return target.Host, err
 }
 
+// HostNamed returns the host with exactly this name, in any letter case, or nil.
+func (r *Room) HostNamed(name string) *Host { return r.hostNamed[strings.ToLower(name)] }
+
 // Socket finds a panel or host port by name.
 func (r *Room) Socket(name string) (Socket, error) {
 	// Directly first: a lab can have tens of thousands of cables to look up.

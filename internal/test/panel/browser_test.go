@@ -227,12 +227,17 @@ func (p page) find(name string) {
 
 func (p page) logIn() {
 	p.t.Helper()
+	p.logInAs("admin", "123456")
+}
+
+func (p page) logInAs(user, password string) {
+	p.t.Helper()
 	p.tab("console")
 	p.click("#screen")
 	p.shows("#screen", "login: +$")
-	p.keys("admin\r")
+	p.keys(user + "\r")
 	p.shows("#screen", "Password: +$")
-	p.keys("123456\r")
+	p.keys(password + "\r")
 	p.shows("#screen", "> +$")
 }
 

@@ -46,7 +46,9 @@ func TestAClassOfThreeFromRosterToCSV(t *testing.T) {
 	p.shows("#message", "started at 3 of 3")
 
 	p.goTo(roster.Seats[0].Web)
-	p.shows("#exercise-ticket", "howling")
+	p.sees("#assigned", "has assigned")
+	p.click("#assigned button")
+	p.sees("#exercise-ticket", "howling")
 	p.logIn()
 	p.keys("fans show\r")
 	p.shows("#screen", "sfu8")
@@ -60,7 +62,9 @@ func TestAClassOfThreeFromRosterToCSV(t *testing.T) {
 	p.shows("#exercise-result", "Solved: 100 of 100")
 
 	p.goTo(roster.Seats[1].Web)
-	p.shows("#exercise-ticket", "howling")
+	p.sees("#assigned", "has assigned")
+	p.click("#assigned button")
+	p.sees("#exercise-ticket", "howling")
 	p.click("#exercise-hint")
 	p.shows("#exercise-ticket", "fault LEDs")
 	if !p.holds(`document.querySelector("#exercise-solve").hidden`) {

@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"os"
+	"path"
 	"path/filepath"
 	"regexp"
 	"strconv"
@@ -207,18 +208,30 @@ func (h hand) do(command string, args []string) {
 		h.choose("#tool select", "reach")
 		h.click("#tool button")
 		h.shows("#tool-output", "pairs of hosts")
-	case "port":
+	case "port", "leds":
 		h.find(args[0])
 	case "power":
 		h.find(args[1])
 		h.press("Power " + args[0])
 	case "press":
-		h.find(strings.TrimSuffix(args[0], "/latch"))
-		h.press("Press latch")
+		h.find(path.Dir(args[0]))
+		h.press(map[string]string{"latch": "Press latch", "reset": "Hold reset"}[path.Base(args[0])])
+	case "mezzanine":
+		h.find(args[0])
+		h.await(`[data-action="Insert"]`)
+		h.choose(`[data-action^="Move its adapter"] + select`, args[1])
+		h.press("Move its adapter")
+	case "insert":
+		h.find(args[0])
+		if h.holds(element(`[data-action="Push home"]`)) {
+			h.press("Push home")
+		} else {
+			h.press("Insert")
+		}
 	case "plug":
 		h.plug(args[0], args[1:])
 	default:
-		button := map[string]string{"replace": "Replace", "unplug": "Unplug", "insert": "Push home"}[command]
+		button := map[string]string{"replace": "Replace", "unplug": "Unplug", "pull": "Pull"}[command]
 		targets, err := names.Expand(args[0])
 		if button == "" || err != nil {
 			h.t.Fatalf("the page has no way to %s %s", command, args)
@@ -254,12 +267,16 @@ func (h hand) typeLines(chassis string, lines []string) {
 	h.find(chassis)
 	h.tab("console")
 	h.click("#screen")
-	h.shows("#screen", "(login:|#) +$")
-	if strings.HasSuffix(strings.TrimSpace(h.text("#screen")), "login:") {
+	h.shows("#screen", "(login:|#|>) +$")
+	isLoggedOut := strings.HasSuffix(strings.TrimSpace(h.text("#screen")), "login:")
+	if isLoggedOut && strings.Contains(h.text("#console-help"), "Administrator") {
+		h.logInAs("Administrator", "password")
+		h.enter("set script mode on")
+	} else if isLoggedOut {
 		h.logIn()
 		h.keys("enable\r")
 		h.shows("#screen", "Password: +$")
-		h.keys(h.text("#console-help code:nth-of-type(4)") + "\r")
+		h.keys(regexp.MustCompile(`enable / (\w+)`).FindStringSubmatch(h.text("#console-help"))[1] + "\r")
 		h.shows("#screen", "# +$")
 	}
 	for _, line := range lines {
@@ -277,7 +294,7 @@ func (h hand) enter(line string) {
 	h.keys(line + "\r")
 	h.until(element("#screen") + ".textContent.length > " + strconv.Itoa(before+len(line)))
 	harness.Eventually(h.t, "a prompt follows "+line, func() bool {
-		if regexp.MustCompile(`(#|login:|y/[nN].?:?) +$`).MatchString(h.text("#screen")) {
+		if regexp.MustCompile(`(#|>|login:|y/[nN].?:?) +$`).MatchString(h.text("#screen")) {
 			return true
 		}
 		h.clock(`[data-advance="30s"]`)
@@ -292,8 +309,8 @@ func TestADrillIsStartedAndItsMapZoomedInThePage(t *testing.T) {
 	p.tab("exercise")
 	p.start("drill expert", "4")
 	p.shows("#exercise-ticket", "Drill on isr9096")
-	if !p.holds(element("#exercise-ticket") + `.innerText.split("\n- ").length === 4`) {
-		t.Errorf("the three symptoms do not each have a line: %s", p.text("#exercise-ticket"))
+	if !p.holds(element("#exercise-ticket") + `.innerText.split("\n- ").length === 5`) {
+		t.Errorf("the four symptoms do not each have a line: %s", p.text("#exercise-ticket"))
 	}
 	p.tab("map")
 	p.find("h96")

@@ -44,6 +44,16 @@ func TestDraggingHoldingAndZooming(t *testing.T) {
 		p.shows("#selected", found)
 	}
 
+	p.shows("#facts", "leads to sw1/line1/9")
+	p.await(`.selected[data-name="sw1/line1/9"]`)
+	lab.Run("unplug", "sw1/line2/1")
+	p.act("Move the far end to", "line2/1", "sw1/line1/9: moved.*sw1/line2/1")
+	p.await(`.selected[data-name="sw1/line2/1"]`)
+	p.tab("map")
+	p.shows(`#map [data-name="h25"]`, "no cable to a switch: down")
+	p.shoot("adrift")
+	p.tab("chassis")
+
 	p.find("sw1/psu2")
 	pull := p.middle(`[data-action="Pull"]`)
 	p.clickAt(pull, 1)

@@ -157,7 +157,7 @@ func TestMarkupFromUsersStaysText(t *testing.T) {
 	p.shows("#faces", "<img src=x")
 	p.click("#find input")
 	p.keys(markup + "\r")
-	p.shows("#facts", "there is no.*<img src=x")
+	p.shows("#outcome", "there is no.*<img src=x")
 	if p.holds(`document.querySelector("img")`) {
 		t.Error("markup became an element")
 	}

@@ -10,7 +10,7 @@ export function showCharts(trends) {
   if (!trendsChanged(trends)) return;
   byID("charts-view").replaceChildren(
     ...trends.charts.flatMap((chart) => [html("h3", {}, `${chart.title}, ${chart.unit}`), draw(chart, trends)]),
-    html("p", { class: "legend" }, "The last hour of the lab's time. ▼ is an action or an alarm; point at it to read it. ",
+    html("p", { class: "legend" }, "The last hour of the lab's time. ▼ is an action on this chassis or the room, and ▲ an alarm; point at it to read it. ",
       html("span", { class: "outside-exercise" }, "The limits are the lowest of any part."),
       html("span", { class: "in-exercise" }, "During an exercise, ask the switch for its own readings.")));
 }
@@ -40,9 +40,11 @@ function draw({ title, unit, series, limits = [] }, { times, marks }) {
   limits.forEach(({ name, value }, index) => {
     drawing.append(across("limit", value), svg("text", { class: "axis left", x: left + 4 + 90 * index, y: y(value) + 7 }, `${name} ${value}`));
   });
-  for (const { time, severity, source, text } of marks) {
-    drawing.append(svg("path", { class: `happened ${severity}`, d: `M${x(Date.parse(time))} ${top} l-4 -8 h8 Z V${height - bottom}`, "stroke-opacity": 0.5 },
-      svg("title", {}, `${time.slice(11, 19)} ${source}: ${text}`)));
+  for (const { time, alarm, lines, more } of marks) {
+    // Alarms stand at the bottom, so that none hides the action that led to it.
+    const d = alarm ? `${height - bottom - 8} l-4 8 h8 Z V${top}` : `${top} l-4 -8 h8 Z V${height - bottom}`;
+    drawing.append(svg("path", { class: `happened ${alarm ? "warning" : ""}`, d: `M${x(Date.parse(time))} ${d}`, "stroke-opacity": 0.5 },
+      svg("title", {}, [...lines, ...(more ? [`and ${more} more`] : [])].join("\n"))));
   }
   const labels = series.map(({ name, values: points }, number) => {
     // A gap lifts the pen; "h0.5" keeps a lone point visible.

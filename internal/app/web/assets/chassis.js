@@ -8,9 +8,12 @@ import { zoomable } from "./zoom.js";
 
 const faces = byID("faces");
 const side = find("#side", HTMLSelectElement);
-const partsChanged = changes(), selectionChanged = changes();
+const partsChanged = changes();
 /** The lab's news of the chassis on show. @type {{chassis: string, socket: WebSocket, leds?: Record<string, API.LED>} | undefined} */
 let live;
+/** Each side of the chassis on show. @type {API.Face[]} */
+let sides = [];
+let drawn = { sides, side: "" };
 
 /** @typedef {API.ChassisViews & {leds: Record<string, API.LED>, sensors?: Record<string, API.Reading>}} Scene */
 
@@ -53,11 +56,18 @@ function light(leds) {
   }
 }
 
-/** @param {Scene} view @param {string} selected */
-export async function showChassis(view, selected) {
+/** @param {API.Face} face @param {string} name @returns {boolean} */
+const has = (face, name) => face.marks.some((mark) => mark.name === name || (mark.face !== undefined && has(mark.face, name)));
+
+/** @param {Scene} view @param {string} selected @param {boolean} isNew the selection is to be brought into view */
+export async function showChassis(view, selected, isNew) {
   listen(view.name);
-  const fitted = [view.name, view.title, side.value, view.slots.map((slot) => slot.model)];
-  if (partsChanged(fitted)) await redraw(view.name).catch((error) => { forgetDrawing(); throw error; });
+  if (partsChanged([view.name, view.title, view.slots.map((slot) => slot.model)])) {
+    sides = await get("/panel/faces", { chassis: view.name }).catch((error) => { forgetDrawing(); throw error; });
+  }
+  const having = sides.filter((face) => has(face, selected)).map((face) => face.side ?? "both");
+  if (isNew && side.value !== "both" && having.length > 0 && !having.includes(side.value)) side.value = having[0];
+  if (sides !== drawn.sides || side.value !== drawn.side) redraw(view.name);
 
   const slots = new Map(view.slots.map((slot) => [slot.name, slot]));
   const sockets = new Map(view.slots.flatMap((slot) => slot.ports ?? []).map((port) => [port.name, port]));
@@ -81,18 +91,17 @@ export async function showChassis(view, selected) {
     } else if (draw === "inlet" || draw === "jack") {
       set(element, "data-cable", slots.get(name)?.corded || jacks.get(name)?.plugged ? "in" : "none");
     }
-    element.classList.toggle("selected", name !== "" && name === selected);
+    element.classList.toggle("selected", selected !== "" && (fan ?? name) === selected);
   }
   // What was pushed is never older than what was asked for.
   light(live?.leds ?? view.leds);
-  const marked = faces.querySelector(".selected");
-  if (selectionChanged(selected)) marked?.scrollIntoView({ block: "nearest", inline: "nearest" });
+  if (isNew) faces.querySelector(".selected")?.scrollIntoView({ block: "nearest", inline: "nearest" });
 }
 
 /** @param {string} chassis */
-async function redraw(chassis) {
-  const all = await get("/panel/faces", { chassis });
-  const shown = all.filter((face) => all.length === 1 || side.value === "both" || face.side === side.value);
+function redraw(chassis) {
+  drawn = { sides, side: side.value };
+  const shown = sides.filter((face) => sides.length === 1 || side.value === "both" || face.side === side.value);
   faces.classList.toggle("stacked", shown.every(({ size: [width, height] }) => height < 0.7 * width));
   present(faces, ...shown.map((face) => html("figure", {}, html("figcaption", {}, `${chassis}, ${face.side}`), drawFace(face))));
 }

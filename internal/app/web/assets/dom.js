@@ -101,11 +101,22 @@ export function copies(id, source) {
   });
 }
 
-/** The second click of a double click would land on the button that has taken the first one's place. @param {HTMLElement} container */
-export function ignoreDoubleClicks(container) {
-  container.addEventListener("click", (event) => {
-    if (event.detail < 2) return;
-    event.preventDefault();
-    event.stopPropagation();
-  }, { capture: true });
+/** Whether an element is on a tab that is chosen, in a pane that no other covers. @param {Element} element */
+export const onShow = (element) => !element.closest("[hidden], [inert]");
+
+/**
+ * Replaces what a container holds. A focus within it goes to the button with the same text, and never to whichever has taken its place.
+ * @param {HTMLElement} container @param {(Node | string)[]} children @param {HTMLElement} otherwise
+ */
+export function refill(container, children, otherwise) {
+  const focused = container.contains(document.activeElement) ? document.activeElement : null;
+  container.replaceChildren(...children);
+  if (focused) ([...container.querySelectorAll("button")].find(({ textContent }) => textContent === focused.textContent) ?? otherwise).focus();
 }
+
+// The second click of a double click would act twice, or land on the button that has taken the first one's place.
+addEventListener("click", (event) => {
+  if (event.detail < 2 || !(event.target instanceof Element) || !event.target.closest("button:not([data-repeats])")) return;
+  event.preventDefault();
+  event.stopPropagation();
+}, { capture: true });

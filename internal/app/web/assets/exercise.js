@@ -1,5 +1,5 @@
 // The exercise that is running, and the list to start one from.
-import { agreed, byID, changes, find, html, ignoreDoubleClicks, onSubmit, svg } from "./dom.js";
+import { agreed, byID, changes, find, html, onSubmit, svg } from "./dom.js";
 import { explain, get, ifAllowed, post, refresh } from "./lab.js";
 import { keep, recall } from "./memory.js";
 import { paragraphs } from "./prose.js";
@@ -103,7 +103,6 @@ onSubmit(find("#exercise-start", HTMLFormElement), async (field) => {
 byID("exercise-leave").addEventListener("click", async () => {
   if (await mayEnd("End it")) await attempt(() => post("/v1/scenario/leave", {}));
 });
-ignoreDoubleClicks(byID("exercise-view"));
 byID("exercise-hint").addEventListener("click", () => attempt(() => post("/v1/scenario/hint", {})));
 byID("exercise-check").addEventListener("click", () => attempt(async () => {
   await post("/v1/scenario/check", {});
@@ -159,12 +158,8 @@ export async function showExercise(running) {
 
 /** Brings a new exercise's ticket into view, and takes the focus from any button that would now act on another lab. */
 export async function announceExercise() {
-  for (const button of document.querySelectorAll(".maximised:not(#desk) .maximise")) {
-    if (button instanceof HTMLElement) button.click();
-  }
   showTab("exercise-view");
   await showExercise(true);
-  find("#question", HTMLDialogElement).close();
   byID("exercise-ticket").focus();
   // A lab that is only started again, or rewound from elsewhere, has the same attempt.
   const attempts = await get("/v1/scenario/results"), before = announced;

@@ -4,6 +4,8 @@ import { act } from "./lab.js";
 
 const dragPixels = 6;
 const note = byID("gesture");
+/** The second press of a double click would switch a blade or its UID back. */
+let isSecondClick = false;
 
 /** @param {EventTarget | null} target */
 function controlAt(target) {
@@ -40,12 +42,13 @@ function follow(move, end) {
 /** @param {string} target @param {PointerEvent} down */
 function hold(target, down) {
   let last = down;
+  isSecondClick = false;
   const show = () => tell(last, `held for ${((performance.now() - down.timeStamp) / 1000).toFixed(1)} s`);
   const ticking = setInterval(show, 100);
   show();
   follow((event) => { last = event; }, (up, cancelled) => {
     clearInterval(ticking);
-    if (!cancelled) void act("/v1/press", { target, hold: `${Math.max(Math.round(up.timeStamp - down.timeStamp), 1)}ms` });
+    if (!cancelled && !isSecondClick) void act("/v1/press", { target, hold: `${Math.max(Math.round(up.timeStamp - down.timeStamp), 1)}ms` });
   });
 }
 
@@ -80,6 +83,8 @@ export function startHands(faces, select) {
     if (draw === "button") hold(name, event);
     else drag(name, event, select);
   });
+  // A pointer's events do not count clicks, and the mouse's follow them.
+  faces.addEventListener("mousedown", ({ detail }) => { isSecondClick = detail > 1; });
   faces.addEventListener("click", (event) => {
     if (event.detail > 1 || (event.detail === 1 && gestured)) return;
     const { name = "", draw } = controlAt(event.target)?.dataset ?? {};

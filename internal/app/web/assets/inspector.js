@@ -1,5 +1,5 @@
 // What is selected: its readings, and what can be done to it.
-import { byID, changes, html, ignoreDoubleClicks, onSubmit } from "./dom.js";
+import { byID, changes, html, onSubmit, refill } from "./dom.js";
 import { Refusal, act, get } from "./lab.js";
 
 /** @typedef {import("./chassis.js").Scene} Scene */
@@ -12,23 +12,25 @@ import { Refusal, act, get } from "./lab.js";
  */
 
 const nameChanged = changes(), actionsChanged = changes(), factsChanged = changes();
-ignoreDoubleClicks(byID("actions"));
+const heading = byID("selected");
 
-/** @param {Scene | undefined} scene @param {string} name @param {(name: string) => void} select */
-export async function showSelection(scene, name, select) {
-  const { facts, actions } = await describe(scene, name);
-  if (nameChanged(name)) byID("selected").replaceChildren(...trail(name, select));
+/** Takes the focus from a button, where the next Enter would act on something that the user did not choose. */
+export function forgetSelection() {
+  if (byID("actions").contains(document.activeElement)) heading.focus();
+}
+
+/** @param {Scene | undefined} scene @param {string} name @param {API.Finding | Refusal} found @param {(name: string) => void} select */
+export async function showSelection(scene, name, found, select) {
+  const { facts, actions } = await describe(scene, found);
+  if (nameChanged(name)) {
+    forgetSelection();
+    refill(heading, trail(name, select), heading);
+  }
   if (factsChanged(facts)) {
-    const hadFocus = byID("facts").contains(document.activeElement);
-    byID("facts").replaceChildren(...facts.map(([term, value, other]) =>
-      html("div", {}, html("dt", {}, term), html("dd", {}, value, other ? link(other, other, select) : ""))));
-    if (hadFocus) byID("facts").querySelector("button")?.focus();
+    refill(byID("facts"), facts.map(([term, value, other]) =>
+      html("div", {}, html("dt", {}, term), html("dd", {}, value, other ? link(other, other, select) : ""))), heading);
   }
-  if (actionsChanged([name, actions])) {
-    const hadFocus = byID("actions").contains(document.activeElement);
-    byID("actions").replaceChildren(...actions.map(form));
-    if (hadFocus) byID("actions").querySelector("button")?.focus();
-  }
+  if (actionsChanged([name, actions])) refill(byID("actions"), actions.map(form), heading);
 }
 
 /** A name whose leading parts lead up to the board and the chassis. @param {string} name @param {(name: string) => void} select */
@@ -40,8 +42,8 @@ function trail(name, select) {
 }
 
 /** @param {string} text @param {string} name @param {(name: string) => void} select */
-function link(text, name, select) {
-  const button = html("button", {}, text);
+export function link(text, name, select) {
+  const button = html("button", { class: "link" }, text);
   button.addEventListener("click", () => select(name));
   return button;
 }
@@ -58,20 +60,22 @@ function form({ label, run, ask }) {
   return onSubmit(html("form", {}, button, ...fields), (field) => void run(field("answer")));
 }
 
-/** @param {Scene | undefined} scene @param {string} name @returns {Promise<Details>} */
-async function describe(scene, name) {
+/** @param {Refusal} refusal @returns {Details} */
+const gone = ({ message }) => ({ facts: [["Not found", message]], actions: [] });
+
+/** @param {Scene | undefined} scene @param {API.Finding | Refusal} found @returns {Promise<Details>} */
+async function describe(scene, found) {
+  if (found instanceof Refusal) return gone(found);
+  const { subject: name, kind } = found;
   const slot = scene?.slots.find((candidate) => candidate.name === name);
   const jack = scene?.slots.flatMap((candidate) => candidate.jacks ?? []).find((candidate) => candidate.name === name);
   if (scene?.name === name) return chassisDetails(scene, slot);
   if (scene && slot) return { facts: [...partFacts(slot), ...indicators(scene, name)], actions: partActions(slot) };
   if (scene && jack) return { facts: [["Cable", jack.plugged ? "plugged in" : "none"], ...indicators(scene, name)], actions: [plugging(name, jack.plugged, "")] };
-  // Alarms and events also name fans, sensors and chips, which are worked on through the part that they are on.
-  const owner = name.slice(0, name.lastIndexOf("/"));
-  if (scene && (Object.hasOwn(scene.sensors ?? {}, name) || /\/fan\d+$/.test(name) || Object.hasOwn(scene.leds, name) || /\/chip\d+$/.test(name))) return describe(scene, owner);
   try {
-    return name.includes("/") ? await portDetails(name) : await hostDetails(name, scene);
+    return kind === "host" ? await hostDetails(found, scene) : await portDetails(name);
   } catch (error) {
-    if (error instanceof Refusal) return { facts: [["Not found", error.message]], actions: [] };
+    if (error instanceof Refusal) return gone(error);
     throw error;
   }
 }
@@ -112,12 +116,19 @@ const indicators = ({ sensors = {}, leds }, owner) => [
   ...inWords(leds, owner),
 ];
 
+/** @param {string} part @param {string} button @returns {Action[]} */
+function pressing(part, button) {
+  const target = `${part}/${button}`, press = { label: `Press ${button}`, run: () => act("/v1/press", { target }) };
+  /** @param {string} initial @returns {Action} */
+  const holding = (initial) => ({ label: `Hold ${button} for`, run: (hold) => act("/v1/press", { target, hold }), ask: { label: "How long", initial } });
+  if (button === "latch" || button === "uid") return [press];
+  // A press asks a blade to shut down, and holding on cuts its power.
+  return button === "power" ? [press, holding("5s")] : [holding("3s")];
+}
+
 /** @param {API.SlotView} slot @returns {Action[]} */
-function partActions({ name: target, model, condition, accepts, fixed, corded, buttons = [] }) {
-  /** @type {Action[]} */
-  const actions = buttons.map((button) => (button === "latch"
-    ? { label: "Press latch", run: () => act("/v1/press", { target: `${target}/latch` }) }
-    : { label: `Hold ${button} for`, run: (hold) => act("/v1/press", { target: `${target}/${button}`, hold }), ask: { label: "How long", initial: "3s" } }));
+function partActions({ name: target, kind, model, condition, accepts, fixed, corded, buttons = [] }) {
+  const actions = buttons.flatMap((button) => pressing(target, button));
   if (condition === "badly-seated") actions.push({ label: "Push home", run: () => act("/v1/insert", { target }) });
   if (model && !fixed) actions.push({ label: "Pull", run: () => act("/v1/pull", { target }) }, replacing("Replace", target));
   if (!model) {
@@ -125,10 +136,23 @@ function partActions({ name: target, model, condition, accepts, fixed, corded, b
       { label: "Insert", run: () => act("/v1/insert", { target }) },
       { label: "Insert partly", run: () => act("/v1/insert", { target, partly: true }) },
       { label: "Fit new", run: (chosen) => act("/v1/insert", { target, model: chosen }), ask: { label: "Model", choices: accepts } },
-      { label: "Fit the one from", run: (from) => act("/v1/insert", { target, from }), ask: { label: "slot" } });
+      { label: "Fit the one from", run: async (from) => act("/v1/insert", { target, from: await beside(target, from) }), ask: { label: "slot" } });
+    if (kind === "server") actions.push({ label: "Move its adapter to mezzanine", run: (slot) => act("/v1/mezzanine", { target, slot: Number(slot) }), ask: { label: "Mezzanine slot", choices: ["2", "1"] } });
   }
   if (corded !== undefined) actions.push(plugging(target, corded, " cord"));
   return actions;
+}
+
+/**
+ * Reads a name as someone means it who stands at a part or port: a bare number is a port of that board, and a place is in that chassis.
+ * What is not found stays as it was typed, for the action to refuse.
+ * @param {string} here @param {string} typed
+ */
+async function beside(here, typed) {
+  const owner = await get("/panel/find", { name: here }).catch(() => undefined), socket = owner?.drawn ?? "";
+  if (/^\d+$/.test(typed) && /\/\d+$/.test(socket)) return socket.replace(/\d+$/, typed);
+  const found = await get("/panel/find", { name: typed, chassis: owner?.chassis ?? "" }).catch(() => undefined);
+  return found?.name.includes("/") ? found.name : typed;
 }
 
 /** @param {string} label @param {string} target @returns {Action} */
@@ -140,9 +164,12 @@ const plugging = (target, plugged, what) => ({ label: (plugged ? "Unplug" : "Plu
 /** @param {string} target @returns {Action[]} */
 const powerActions = (target) => /** @type {const} */ (["off", "on", "cycle"]).map((action) => ({ label: `Power ${action}`, run: () => act("/v1/power", { target, action }) }));
 
-/** What only the port's chip can tell. @param {API.PortView} port @returns {Fact[]} */
-function chipFacts(port) {
+/** What only the port's chip can tell. @param {API.PortView} port @returns {Promise<Fact[]>} */
+async function chipFacts(port) {
   const counted = Object.entries(port.counters).filter(([, count]) => count > 0);
+  // A bad link may be counted at its other end alone.
+  const far = port.peer ? (await get("/panel/port", { target: port.peer })).inside : undefined;
+  const farErrors = Object.entries(far?.counters ?? {}).filter(([name, count]) => count > 0 && !/Data|Packets|Wait/.test(name));
   return [
     ["State", `${port.state}, ${port.physical_state}`],
     ["Link", port.peer ? `${port.width} ${port.speed}` : "none"],
@@ -151,6 +178,7 @@ function chipFacts(port) {
     ["GUID", port.guid],
     ...counted.map(([name, count]) => /** @type {Fact} */ ([name, count.toLocaleString("en")])),
     [counted.length ? "Others" : "Counters", "0"],
+    ...farErrors.map(([name, count]) => /** @type {Fact} */ (["Far end", `${count.toLocaleString("en")} ${name}`])),
   ];
 }
 
@@ -163,17 +191,18 @@ async function portDetails(name) {
   /** @type {Action[]} */
   const actions = [];
   if (plugged || far) actions.push(plugging(target, plugged, ""), replacing("Replace cable", target));
-  if (far) actions.push({ label: "Move this end to", run: (to) => act("/v1/move", { target, to }), ask });
-  else if (socket) actions.push({ label: plugged ? "Plug its other end into" : "Cable to", run: (to) => act("/v1/plug", { target, to }), ask });
-  return { facts: [cable, ...inWords(leds, target), ...(inside ? chipFacts(inside) : [])], actions };
+  /** @param {string} label @param {string} end @returns {Action} */
+  const moving = (label, end) => ({ label, run: async (to) => act("/v1/move", { target: end, to: await beside(end, to) }), ask });
+  if (far) actions.push(moving("Move this end to", target), moving("Move the far end to", far));
+  else if (socket) actions.push({ label: plugged ? "Plug its other end into" : "Cable to", run: async (to) => act("/v1/plug", { target, to: await beside(target, to) }), ask });
+  return { facts: [cable, ...inWords(leds, target), ...(inside ? await chipFacts(inside) : [])], actions };
 }
 
-/** @param {string} target @param {Scene | undefined} scene @returns {Promise<Details>} */
-async function hostDetails(target, scene) {
-  const { facts, actions } = await portDetails(`${target}/1`);
+/** @param {API.Finding} host @param {Scene | undefined} scene @returns {Promise<Details>} */
+async function hostDetails({ subject: target, ports = [] }, scene) {
+  const [first, ...others] = ports, { facts, actions } = await portDetails(first);
   const bay = scene?.slots.find((slot) => slot.host === target);
-  return {
-    facts: bay ? [["Bay", "", bay.name], ...facts] : facts,
-    actions: [...powerActions(target), replacing("Replace adapter", target), ...actions],
-  };
+  if (bay) facts.unshift(["Bay", "", bay.name]);
+  for (const port of others) facts.push(["Other port", "", port]);
+  return { facts, actions: [...powerActions(target), replacing("Replace adapter", target), ...actions] };
 }

@@ -1,5 +1,5 @@
 // Requests to the lab.
-import { byID } from "./dom.js";
+import { byID, onShow } from "./dom.js";
 
 const token = new URLSearchParams(location.search).get("token") ?? "";
 
@@ -48,6 +48,7 @@ export const explain = (error) => (error instanceof Refusal ? error.message : "T
 export function say(text, refused = false, place = "outcome") {
   byID(place).textContent = refused ? `Refused: ${text}` : text;
   byID(place).className = refused ? "refused" : "";
+  if (refused && !onShow(byID(place))) say(text, true);
 }
 
 /** Asks the page to look at the lab again now. */
@@ -68,4 +69,12 @@ export async function act(path, body, place = "outcome") {
   } finally {
     refresh();
   }
+}
+
+/** The last of the requests that move the lab's time. @type {Promise<unknown>} */
+let moving = Promise.resolve();
+
+/** Runs such requests one after another. So each click counts, and they never hold all of the browser's few connections. @param {() => Promise<unknown>} work */
+export function inTurn(work) {
+  moving = moving.then(work).catch(reportError);
 }

@@ -1,68 +1,58 @@
 // The lab pushes its LEDs and word of each event. The page then looks at the rest, as it does after
 // each action and once a second, for the clock and the readings, and to find the lab again after a restart.
+import { showBays } from "./bays.js";
 import { showCharts } from "./charts.js";
 import { forgetDrawing, lookAt, showChassis, startChassis } from "./chassis.js";
 import { forgetConsoles, showConsole } from "./console.js";
-import { byID, changes, find, html, onSubmit } from "./dom.js";
+import { byID, changes, find, html, onShow, onSubmit } from "./dom.js";
 import { showEvents } from "./events.js";
 import { announceExercise, forgetExercise, showExercise } from "./exercise.js";
-import { showSelection } from "./inspector.js";
-import { Refusal, act, explain, get, refresh, say } from "./lab.js";
+import { forgetSelection, showSelection } from "./inspector.js";
+import { Refusal, explain, get, refresh, say } from "./lab.js";
 import { showMap, startMap } from "./map.js";
 import { forgetAll, keep, recall } from "./memory.js";
-import { showTab, startTabs } from "./tabs.js";
+import { showTab, startTabs, uncover } from "./tabs.js";
 import { showTimeline, wentBack } from "./timeline.js";
 import { forgetTools, showTools } from "./tools.js";
+import { showTopBar } from "./topbar.js";
 
 const restMilliseconds = 1000, stirMilliseconds = 200;
 const chassisChoice = find("#chassis", HTMLSelectElement);
-const ambient = find("#ambient input", HTMLInputElement);
 const search = find("#find input", HTMLInputElement);
-const chassisListChanged = changes(), ambientChanged = changes();
+const chassisListChanged = changes();
 let selected = recall("selected", ""), started = recall("started", "");
+/** Counts the selections, since the page turns to each just once. */
+let selections = 0, turnedTo = -1;
 /** The chassis that have alarms. @type {string[]} */
 let alarmed = [];
 
 /** @param {string} name */
-function showChassisOf(name) {
-  const chassis = [...chassisChoice.options].find(({ value }) => name === value || name.startsWith(`${value}/`));
-  if (chassis) chassisChoice.value = chassis.value;
-}
-
-/** @param {string} name */
 function select(name) {
   keep("selected", (selected = name));
-  showChassisOf(name);
-  say("");
+  selections++;
+  say(onShow(byID("inspector")) ? "" : `${name} is selected. Its readings and actions are on show while no other pane is maximised.`);
   refresh();
 }
 
 /** @param {API.LabStatus} status */
-function showStatus(status) {
-  const alarms = status.chassis.reduce((sum, chassis) => sum + chassis.alarms, 0);
-  // An exercise's lab is named after its cause.
-  const lab = (status.seat ? `${status.seat}: ` : "") + (status.exercise ? "exercise" : status.lab);
-  document.title = `${lab} - isrsim`;
-  document.body.classList.toggle("exercise", status.exercise);
-  byID("lab-name").textContent = lab;
-  byID("health").textContent = [
-    `${status.active_hosts} of ${status.hosts} hosts Active`, status.settled ? "settled" : status.clock === "manual" ? "busy, but paused" : "busy",
-    // During an exercise the alarms are for the trainee to find.
-    ...(status.exercise ? [] : [alarms ? "" : "no alarms"]),
-  ].join(" · ");
+function listChassis(status) {
   alarmed = status.chassis.filter((chassis) => chassis.alarms > 0).map(({ name }) => name);
-  byID("alarms").textContent = alarmed.length ? `⚠ alarms: ${alarms}` : "";
-  byID("alarms").hidden = alarmed.length === 0;
-  byID("time").textContent = status.time.slice(0, 19).replace("T", " ");
-  for (const button of byID("clock").querySelectorAll("[data-clock]")) {
-    button.setAttribute("aria-pressed", String(button.getAttribute("data-clock") === status.clock));
-  }
-  if (ambientChanged(status.ambient_celsius)) ambient.value = String(status.ambient_celsius);
   const choices = status.chassis.map(({ name, model, login }) => [name, `${name} (${model}${login ? ", console" : ""})`]);
-  if (chassisListChanged(choices)) {
-    chassisChoice.replaceChildren(...choices.map(([value, label]) => html("option", { value }, label)));
-    showChassisOf(selected);
-  }
+  if (!chassisListChanged(choices)) return;
+  chassisChoice.replaceChildren(...choices.map(([value, label]) => html("option", { value }, label)));
+  turnedTo = -1;
+}
+
+/** Finds what is selected, and turns to its chassis if it is new. A refusal says why it is gone, as when its board has been pulled. */
+async function locate() {
+  const name = selected || chassisChoice.value, number = selections, isNew = number !== turnedTo;
+  const found = await get("/panel/find", { name }).catch((error) => {
+    if (error instanceof Refusal && error.status < 500) return error;
+    throw error;
+  });
+  if (isNew && number === selections && !(found instanceof Refusal) && found.chassis) chassisChoice.value = found.chassis;
+  turnedTo = number;
+  return { name, found, isNew, drawn: found instanceof Refusal ? "" : found.drawn ?? "" };
 }
 
 /** Drops what the page holds of the lab before. @param {API.LabStatus} status */
@@ -71,6 +61,8 @@ async function meetNewLab(status) {
   forgetConsoles();
   forgetTools();
   forgetExercise();
+  forgetSelection();
+  find("#question", HTMLDialogElement).close();
   chassisListChanged(null);
   say("", false, "timeline-outcome");
   selected = search.value = "";
@@ -80,21 +72,27 @@ async function meetNewLab(status) {
 async function look() {
   const status = await get("/v1/status");
   if (status.started !== started) {
-    if (!wentBack()) await meetNewLab(status);
+    if (!wentBack(status.started)) await meetNewLab(status);
     keep("started", (started = status.started));
     forgetDrawing();
     say("");
   }
-  showStatus(status);
+  showTopBar(status);
+  listChassis(status);
   const visible = (/** @type {string} */ id) => !byID(id).hidden;
+  const { name, found, isNew, drawn } = await locate();
   const chassis = chassisChoice.value, scene = chassis ? await lookAt(chassis, status.exercise) : undefined;
+  const hasBays = scene?.slots.some(({ kind }) => kind === "server");
+  byID("bays-tab").hidden = !hasBays;
+  if (!hasBays && visible("bays-view")) showTab("chassis-view");
   if (scene) {
-    await showChassis(scene, selected);
-    showConsole(chassis, status.chassis.find(({ name }) => name === chassis)?.login);
+    await showChassis(scene, drawn, isNew);
+    showConsole(chassis, status.chassis.find((each) => each.name === chassis)?.login);
     if (visible("charts-view")) showCharts(await get("/panel/trends", { chassis }));
+    if (visible("bays-view")) await showBays(chassis, name, select);
   }
-  await showSelection(scene, selected || chassis, select);
-  if (visible("map-view")) await showMap(selected);
+  await showSelection(scene, name, found, select);
+  if (visible("map-view")) await showMap(name, drawn);
   if (visible("events-view")) await showEvents();
   if (visible("tools-view")) await showTools();
   if (visible("exercise-view")) await showExercise(status.exercise);
@@ -109,7 +107,8 @@ async function watch() {
     const round = new AbortController();
     const [changed, stirred] = ["lab-changed", "lab-stirred"].map((name) => new Promise((resolve) => addEventListener(name, resolve, { signal: round.signal })));
     try {
-      if (!document.hidden) await look();
+      // A look that began at one lab and ended at the next is refused, and only needs to begin again.
+      if (!document.hidden) await look().catch((error) => (error instanceof Refusal ? look() : Promise.reject(error)));
       byID("offline").hidden = true;
     } catch (error) {
       // Only a failed fetch is expected here; anything else is a bug, and must show as one.
@@ -123,14 +122,12 @@ async function watch() {
   }
 }
 
-for (const button of byID("clock").querySelectorAll("button")) {
-  const { clock, advance: by } = button.dataset;
-  button.addEventListener("click", () => (clock ? act("/v1/clock", { clock }) : by ? act("/v1/advance", { by }) : act("/v1/wait", {})));
-}
-onSubmit(find("#ambient", HTMLFormElement), (field) => void act("/v1/ambient", { celsius: Number(field("celsius")) }));
 chassisChoice.addEventListener("change", () => select(chassisChoice.value));
 // Each click goes on to the next chassis that has any.
-byID("alarms").addEventListener("click", () => select(alarmed[(alarmed.indexOf(selected) + 1) % alarmed.length]));
+byID("alarms").addEventListener("click", () => {
+  uncover("inspector");
+  select(alarmed[(alarmed.indexOf(selected) + 1) % alarmed.length]);
+});
 
 search.addEventListener("input", async () => {
   const names = await get("/v1/names", { prefix: search.value, kinds: "chassis,host,part,port,chip-port" }).catch(() => []);
@@ -138,15 +135,14 @@ search.addEventListener("input", async () => {
 });
 onSubmit(find("#find", HTMLFormElement), async (field) => {
   // Tools print a LID as a bare number.
-  const typed = field("name"), name = typed.replace(/^(?:lid[ :]*)?(\d+)(?:[ /]+(?:port +)?(\d+))?$/i, (_, lid, port) => `lid:${lid}${port ? `/${port}` : ""}`);
+  const name = field("name").replace(/^(\d+)(?:[ /]+(?:port +)?(\d+))?$/i, (_, lid, port) => `lid:${lid}${port ? `/${port}` : ""}`);
+  if (!name) return;
   try {
-    select((await get("/panel/find", { target: name })).name);
+    select((await get("/panel/find", { name, chassis: chassisChoice.value })).name);
+    if (!byID("charts-view").hidden) showTab("chassis-view");
   } catch (error) {
-    // The selection knows sensors and LEDs too, and says so if it is neither.
-    if (/^(lid:|0x)/i.test(name)) return say(explain(error), true);
-    select(typed);
+    say(explain(error), true);
   }
-  if (byID("map-view").hidden) showTab("chassis-view");
 });
 
 startTabs();

@@ -9,11 +9,14 @@ import { inView, zoomable } from "./zoom.js";
 
 const view = byID("map");
 const mapChanged = changes(), selectionChanged = changes();
-const cell = 10, heading = 17, padding = 4;
+const cell = 10, heading = 17, padding = 4, adriftTitle = "no switch";
 /** @type {Health[]} */
-const worstFirst = ["down", "init", "degraded", "active", "untold"];
+const worstFirst = ["down", "init", "degraded", "errors", "active", "untold"];
 /** @type {Record<Health, string>} */
-const words = { active: "Active", degraded: "Active, below its rate", init: "link only", down: "down", untold: "cabled" };
+const words = { active: "Active", errors: "Active", degraded: "Active, below its rate", init: "link only", down: "down", untold: "cabled" };
+
+/** @param {API.MapLink} link */
+export const inWords = ({ health, errors }) => words[health] + (errors ? `, with ${errors}` : "");
 
 /** @param {(name: string) => void} select */
 export function startMap(select) {
@@ -25,20 +28,23 @@ export function startMap(select) {
   });
 }
 
-/** @param {string} selected */
-export async function showMap(selected) {
+/** @param {string} selected @param {string} drawn what stands for it in a chassis */
+export async function showMap(selected, drawn) {
   const map = await get("/panel/map");
   if (mapChanged(map)) draw(map);
   // A selection that is not drawn itself marks the host or the chassis that it is on.
   const items = [...view.querySelectorAll("[data-name]")];
   const standingFor = (/** @type {string} */ name) => items.filter((item) => item.getAttribute("data-ports")?.split(" ").includes(name) || item.getAttribute("data-name") === name);
-  const exact = standingFor(selected), marked = exact.length ? exact : standingFor(selected.split("/")[0]);
+  const marked = [selected, drawn, selected.split("/")[0]].filter(Boolean).map(standingFor).find(({ length }) => length > 0) ?? [];
   for (const item of items) item.classList.toggle("selected", marked.includes(item));
   if (selectionChanged(selected) && !marked.some(inView)) marked[0]?.scrollIntoView({ block: "center", inline: "center" });
 }
 
 /** @param {API.FabricMap} map */
-function draw(map) {
+function draw({ nodes, trunks, adrift }) {
+  // The hosts that no switch has get a box of their own, which has no name.
+  const nowhere = { name: "", alarms: 0, hosts: adrift, loose: [], midplane: { links: 0, troubled: [] } };
+  const map = { nodes: adrift.length ? [...nodes, nowhere] : nodes, trunks };
   const boxes = arrange(map);
   const [left, top] = [0, 1].map((axis) => Math.min(0, ...boxes.map((box) => box[axis])) - 10);
   const [right, bottom] = [0, 1].map((axis) => Math.max(0, ...boxes.map((box) => box[axis] + box[axis + 2])) + 10);
@@ -47,18 +53,19 @@ function draw(map) {
   present(view, drawing);
 }
 
-/** Chassis with more neighbours than theirs have go in the middle, the rest on a ring. @param {API.FabricMap} map @returns {Box[]} */
+/** Chassis with more neighbours than theirs have go in the middle, the rest on a ring, and hosts without one below. @param {Omit<API.FabricMap, "adrift">} map @returns {Box[]} */
 function arrange({ nodes, trunks }) {
   const neighbours = nodes.map((_, index) => trunks.flatMap(({ from, to }) => (from === index ? [to] : to === index ? [from] : [])));
   const central = nodes.map((_, index) => neighbours[index].length > 0 && neighbours[index].every((other) => neighbours[other].length < neighbours[index].length));
   /** @type {Box[]} */
-  const boxes = nodes.map(({ name, hosts, midplane }) => {
-    const columns = Math.max(Math.ceil(Math.sqrt(hosts.length / 1.5) / 6) * 6, Math.ceil(0.8 * name.length) + 1, midplane.links ? 15 : 0);
-    const rows = Math.ceil(hosts.length / columns) + (midplane.links ? 2 : 0);
+  const boxes = nodes.map(({ name, hosts, loose, midplane }) => {
+    const marks = hosts.length + loose.length;
+    const columns = Math.max(Math.ceil(Math.sqrt(marks / 1.5) / 6) * 6, Math.ceil(0.8 * (name || adriftTitle).length) + 1, midplane.links ? 15 : 0);
+    const rows = Math.ceil(marks / columns) + (midplane.links ? 2 : 0);
     return [0, 0, columns * cell + 2 * padding, heading + rows * cell + padding];
   });
   let inside = 0;
-  for (const ring of [true, false].map((middle) => boxes.filter((_, index) => central[index] === middle))) {
+  for (const ring of [true, false].map((middle) => boxes.filter((_, index) => nodes[index].name && central[index] === middle))) {
     const widest = Math.max(0, ...ring.map(([, , width, height]) => Math.max(width, height))) + 14;
     const radius = inside === 0 && ring.length <= 1 ? 0 : Math.max((ring.length * widest) / (2 * Math.PI), inside + widest);
     ring.forEach((box, index) => {
@@ -68,6 +75,8 @@ function arrange({ nodes, trunks }) {
     });
     inside = ring.length ? radius + widest / 2 : 0;
   }
+  const adrift = boxes.find((_, index) => !nodes[index].name);
+  if (adrift) [adrift[0], adrift[1]] = [-adrift[2] / 2, Math.max(0, ...boxes.filter((box) => box !== adrift).map(([, y, , height]) => y + height)) + cell];
   return boxes;
 }
 
@@ -81,7 +90,7 @@ function control(name, label, links, ...shapes) {
 const worstOf = (links) => [...links].sort((a, b) => worstFirst.indexOf(a.health) - worstFirst.indexOf(b.health))[0];
 
 /** @param {API.MapLink[]} links */
-const listed = (links) => links.map(({ port, health }) => `${port}: ${words[health]}`).join("\n");
+const listed = (links) => links.map((link) => `${link.port}: ${inWords(link)}`).join("\n");
 
 /** @param {API.MapTrunk} trunk @param {Box[]} boxes */
 function drawTrunk({ from, to, links }, boxes) {
@@ -94,15 +103,18 @@ function drawTrunk({ from, to, links }, boxes) {
 }
 
 /** @param {API.MapNode} node @param {Box} box */
-function drawNode({ name, alarms, hosts, midplane }, [x, y, width, height]) {
+function drawNode({ name, alarms, hosts, loose, midplane }, [x, y, width, height]) {
   const columns = Math.round((width - 2 * padding) / cell);
-  const box = control(name, alarms ? `${name}, ${alarms} alarms` : name, [],
-    svg("rect", { class: "node", x, y, width, height, rx: 4 }),
-    svg("text", { x: x + width / 2, y: y + heading / 2 }, alarms ? `⚠ ${name}` : name),
-    svg("rect", { class: "outline", x, y, width, height, rx: 4 }));
+  const shapes = [
+    svg("rect", { class: name ? "node" : "nowhere", x, y, width, height, rx: 4 }),
+    svg("text", { x: x + width / 2, y: y + heading / 2 }, alarms ? `⚠ ${name}` : name || adriftTitle)];
+  const box = name ? control(name, alarms ? `${name}, ${alarms} alarms` : name, [], ...shapes, svg("rect", { class: "outline", x, y, width, height, rx: 4 })) : svg("g", {}, ...shapes);
   box.classList.toggle("alarmed", alarms > 0);
   const inside = midplane.links ? [drawMidplane(midplane, [x + padding, y + height - padding - 1.6 * cell, width - 2 * padding, 1.6 * cell])] : [];
-  return svg("g", {}, box, ...inside, ...hosts.map((host, index) => drawHost(host, x + padding + cell * (index % columns), y + heading + cell * Math.floor(index / columns))));
+  const marks = [
+    ...hosts.map(({ name: host, link }) => ({ name: host, link, label: `${host} ${name ? `on ${link.port}` : "has no cable to a switch"}: ${inWords(link)}` })),
+    ...loose.map((link) => ({ name: link.port, link, label: `${link.port}: the other end of its cable is free` }))];
+  return svg("g", {}, box, ...inside, ...marks.map((mark, index) => drawMark(mark, x + padding + cell * (index % columns), y + heading + cell * Math.floor(index / columns))));
 }
 
 /** A midplane with a bad link is a bar that leads to its port. @param {API.MapMidplane} midplane @param {Box} box */
@@ -115,13 +127,13 @@ function drawMidplane({ links, troubled }, [x, y, width, height]) {
 }
 
 /** @type {Record<Health, string>} */
-const shapes = { untold: "h7 v7 h-7 Z", active: "h7 v7 h-7 Z", init: "h7 v7 h-7 Z", degraded: "m3.5 0 l3.5 7 h-7 Z", down: "l7 7 m-7 0 l7 -7" };
+const paths = { errors: "m3.5 0 l3.5 3.5 l-3.5 3.5 l-3.5 -3.5 Z", untold: "h7 v7 h-7 Z", active: "h7 v7 h-7 Z", init: "h7 v7 h-7 Z", degraded: "m3.5 0 l3.5 7 h-7 Z", down: "l7 7 m-7 0 l7 -7" };
 
-/** @param {API.MapHost} host @param {number} x @param {number} y */
-function drawHost({ name, link }, x, y) {
-  const { port, health } = link;
-  return control(name, `${name} on ${port}: ${words[health]}`, [link],
+/** A host, or a cable that leads nowhere. @param {{name: string, label: string, link: API.MapLink}} mark @param {number} x @param {number} y */
+function drawMark({ name, label, link }, x, y) {
+  const { health } = link;
+  return control(name, label, [link],
     ...(health === "active" || health === "untold" ? [] : [svg("circle", { class: "trouble", cx: x + cell / 2, cy: y + cell / 2, r: 0.8 * cell })]),
-    svg("path", { class: `mark ${health}`, d: `M${x + 1.5} ${y + 1.5} ${shapes[health]}` }),
+    svg("path", { class: `mark ${health}`, d: `M${x + 1.5} ${y + 1.5} ${paths[health]}` }),
     svg("rect", { class: "outline", x, y, width: cell, height: cell }));
 }

@@ -84,7 +84,7 @@ function fan({ name = "", box }) {
   const blade = `M0 0 C${0.5 * r} ${-0.3 * r} ${0.5 * r} ${-0.75 * r} ${0.2 * r} ${-0.86 * r} L${-0.25 * r} ${-0.85 * r} Z`;
   const blades = [0, 60, 120, 180, 240, 300].map((angle) => svg("path", { d: blade, transform: `rotate(${angle})` }));
   const rotor = svg("g", { transform: `translate(${x + r} ${y + r})` }, svg("g", { class: "rotor" }, ...blades));
-  return [svg("g", { "data-fan": name }, svg("title", {}, name), disc("hole", box), rotor, disc("dark", inset(box, 0.36 * size)))];
+  return [svg("g", { "data-fan": name }, svg("title", {}, name), disc("hole", box), rotor, disc("dark", inset(box, 0.36 * size)), disc("outline", box))];
 }
 
 /** @param {Mark} mark */

@@ -10,6 +10,7 @@ const places = {
   exec: "the Host tools tab",
   insert: "select the slot, then Insert or Push home",
   leds: "select the part",
+  mezzanine: "select the bay of the pulled blade, then Move its adapter to mezzanine",
   move: "select the port, then Move this end to",
   plug: "select the port or PSU, then Plug, or Move this end to",
   port: "select the port to see its cable; ibstat under Host tools gives its state",

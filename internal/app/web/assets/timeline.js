@@ -1,30 +1,26 @@
 // What has been done to the lab, and the ways back.
-import { byID, changes, find, following, html, ignoreDoubleClicks, onSubmit } from "./dom.js";
-import { act, get, ifAllowed, say } from "./lab.js";
+import { byID, changes, find, following, html, onSubmit } from "./dom.js";
+import { act, get, ifAllowed, inTurn, say } from "./lab.js";
 
 const shownLines = 1000, place = "timeline-outcome";
 const list = byID("timeline");
 const historyChanged = changes();
-let goingBack = false;
+let goingBack = false, lastRewound = "";
 
-/** Says, once, that the lab's new start is a rewind asked for here, and no other lab. */
-export function wentBack() {
-  const asked = goingBack;
-  goingBack = false;
-  return asked;
-}
+/** Whether a new start of the lab is a rewind asked for here, and no other lab. @param {string} started */
+export const wentBack = (started) => goingBack || started === lastRewound;
 
 /** @param {() => Promise<boolean>} ask */
-async function goBack(ask) {
+const goBack = (ask) => inTurn(async () => {
   say("Going back…", false, place);
   goingBack = true;
-  if (!(await ask())) goingBack = false;
-}
+  if (await ask()) lastRewound = (await get("/v1/status").catch(() => undefined))?.started ?? "";
+  goingBack = false;
+});
 
-/** @param {string} to */
-const rewind = (to) => void goBack(() => act("/v1/rewind", { to }, place));
+/** @param {string} to @param {number} [seq] which of several marks with that name */
+const rewind = (to, seq) => goBack(() => act("/v1/rewind", { to, seq }, place));
 
-ignoreDoubleClicks(byID("timeline-view"));
 byID("undo").addEventListener("click", () => goBack(() => act("/v1/undo", {}, place)));
 onSubmit(find("#rewind", HTMLFormElement), (field) => rewind(field("to")));
 onSubmit(find("#snapshot", HTMLFormElement), async (field) => {
@@ -32,10 +28,10 @@ onSubmit(find("#snapshot", HTMLFormElement), async (field) => {
 });
 
 /** @param {API.Input} input */
-function row({ time, source, text, action }) {
+function row({ seq, time, source, text, action }) {
   const item = html("li", { class: action ? "" : "aside" }, `${time.slice(11, 19)} ${source}: ${text}`);
   const mark = /^snapshot (\S+)$/.exec(text)?.[1];
-  if (mark) item.appendChild(html("button", { "data-mark": mark }, "Rewind to here")).addEventListener("click", () => rewind(mark));
+  if (mark) item.appendChild(html("button", { "data-mark": mark }, "Rewind to here")).addEventListener("click", () => rewind(mark, seq));
   return item;
 }
 
@@ -45,5 +41,9 @@ export async function showTimeline() {
   const rows = inputs?.slice(-shownLines).map(row) ?? [];
   const remark = !inputs ? "This link may not read the history." : inputs.length === 0 ? "Nothing has been done yet."
     : inputs.length > shownLines ? `${inputs.length - shownLines} older lines are left out.` : "";
-  following(list, () => list.replaceChildren(...(remark ? [html("li", { class: "aside" }, remark)] : []), ...rows));
+  following(list, () => {
+    const hadFocus = list.contains(document.activeElement);
+    list.replaceChildren(...(remark ? [html("li", { class: "aside" }, remark)] : []), ...rows);
+    if (hadFocus) list.focus();
+  });
 }

@@ -32,7 +32,7 @@ export function forgetTools() {
 }
 
 onSubmit(find("#tool", HTMLFormElement), async (field) => {
-  const request = { tool: field("tool"), arguments: field("arguments").split(/\s+/).filter(Boolean), host: field("host") };
+  const request = { tool: field("tool"), arguments: field("arguments").match(/(?:"[^"]*"|\S)+/g) ?? [], host: field("host") };
   /** @type {Run} */
   const run = { command: [request.tool, ...request.arguments].join(" ") + (request.host ? `  # on ${request.host}` : "") };
   runs = [run, ...runs].slice(0, runsKept);
