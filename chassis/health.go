@@ -67,12 +67,12 @@ func (s *Slot) Diagnostics() Diagnostics {
 	case hwprofiles.PSU:
 		found.AC = !s.hasAC()
 	case hwprofiles.Management:
-		found.Redundancy = slices.ContainsFunc(c.Slots(hwprofiles.Management), func(other *Slot) bool {
-			return other != s && other.Connected() != nil && (other.broken() || other.firmware.hung)
-		})
+		found.Redundancy = slices.ContainsFunc(c.Slots(hwprofiles.Management), func(other *Slot) bool { return other != s && other.outOfOrder() })
 	}
 	return found
 }
+
+func (s *Slot) outOfOrder() bool { return s.Connected() != nil && (s.broken() || s.firmware.hung) }
 
 func (s *Slot) broken() bool {
 	return s.part.Failed || s.part.Powered() && s.part.TurningFans() < len(s.part.Fans)
@@ -154,9 +154,19 @@ func (c *Chassis) PowerHealth() Health {
 	return healthOf(lost || idle, false)
 }
 
+// Diagnostics checks the enclosure itself. Redundancy fails for a card that is out of order, or has been taken out
+// and not acknowledged. An enclosure that has only ever had one card lacks nothing (assumed).
+func (c *Chassis) Diagnostics() Diagnostics {
+	air := c.InletTemperature().Health
+	lost := slices.ContainsFunc(c.Slots(hwprofiles.Management), func(slot *Slot) bool {
+		return slot.outOfOrder() || slot.Connected() == nil && slot.used && !slot.Acknowledged()
+	})
+	return Diagnostics{ThermalWarning: air >= HealthDegraded, ThermalDanger: air == HealthFailed, Redundancy: lost}
+}
+
 // Health is the enclosure's own. Trouble in a part degrades it, and only its air can fail it (assumed).
 func (c *Chassis) Health() Health {
-	troubled := c.PowerHealth() > HealthOK || slices.ContainsFunc(c.slots, func(slot *Slot) bool { return slot.Health() > HealthOK })
+	troubled := c.Diagnostics().Redundancy || c.PowerHealth() > HealthOK || slices.ContainsFunc(c.slots, func(slot *Slot) bool { return slot.Health() > HealthOK })
 	return max(healthOf(troubled, false), c.Cooling().Health, c.InletTemperature().Health)
 }
 

@@ -63,7 +63,10 @@ func TestTakeoverChangesThePrompt(t *testing.T) {
 	b.prints("show oa network", "#2 Network Information:\n\tName: right\n", "IPv4 Address: 192.168.1.2\n")
 	b.pull("oa1")
 	b.refuses("restart oa standby", "bay 1: The Onboard Administrator is not present")
+	redundancy := "\n\t\tRedundancy" + strings.Repeat(" ", 31)
+	b.prints("show enclosure status", "Enclosure:\n\tStatus: Degraded\n", redundancy+"Failed\n")
 	b.run("acknowledge oa 1")
+	b.prints("show enclosure status", "Enclosure:\n\tStatus: OK\n", redundancy+"OK\n")
 	if alarms, _ := loop.Get(b.world, func() ([]chassis.Alarm, error) { return b.enclosure.Alarms(), nil }); len(alarms) > 0 {
 		t.Errorf("the alarms are %v", alarms)
 	}

@@ -70,9 +70,8 @@ func showEnclosureStatus(c *cli.Call, sw *chassis.Chassis) error {
 	}
 	section("Enclosure", sw.Health())
 	field(c, "Unit Identification LED", onOff(sw.UID()))
-	air := sw.InletTemperature().Health
-	heat := chassis.Diagnostics{ThermalWarning: air >= chassis.HealthDegraded, ThermalDanger: air == chassis.HealthFailed}
-	printDiagnostics(c, heat, check{"Redundancy", sw.Standby() == nil})
+	d := sw.Diagnostics()
+	printDiagnostics(c, d, check{"Redundancy", d.Redundancy})
 	c.Linef("")
 	section("Onboard Administrator", sw.Master().Health())
 	c.Linef("")

@@ -91,9 +91,7 @@ func (b Bay) Read() State {
 	case Enclosure:
 		names := c.Config().Enclosure
 		s.Label, s.Serial, s.Name, s.Rack = c.Model().Label, c.Serial(), names.Name, names.Rack
-		s.Health, s.Temperature, s.UID = c.Health(), c.InletTemperature(), c.UID()
-		air := s.Temperature.Health
-		s.Diagnostics = chassis.Diagnostics{ThermalWarning: air >= chassis.HealthDegraded, ThermalDanger: air == chassis.HealthFailed, Redundancy: c.Standby() == nil}
+		s.Health, s.Diagnostics, s.Temperature, s.UID = c.Health(), c.Diagnostics(), c.InletTemperature(), c.UID()
 	case Power:
 		s.Health, s.Redundant = c.PowerHealth(), c.Power().Redundant
 	case Cooling:
