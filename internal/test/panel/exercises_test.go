@@ -129,7 +129,7 @@ func TestThePanelsRoutesGiveNoCauseAway(t *testing.T) {
 	harness.Contains(t, lab.Run("port", "h1/1")+lab.Run("show")+lab.Run("events"), "1X", "failed", "dead-lanes")
 	origin, token, _ := strings.Cut(lab.Status().Web, "/?")
 	telling := regexp.MustCompile(`failed|unpowered|degraded|1X|dead-lanes|alarm-raised|"alarms":[^0]|PSUs can give`)
-	for _, route := range []string{"faces?", "map?", "trends?", "events?", "port?target=h1/1&"} {
+	for _, route := range []string{"faces?", "bays?", "find?name=h1&", "map?", "trends?", "events?", "port?target=h1/1&"} {
 		answer, err := http.Get(origin + "/panel/" + route + token)
 		if err != nil {
 			t.Fatal(err)
