@@ -76,7 +76,8 @@ func (c *channel) Close() {
 	c.agent.channels = slices.DeleteFunc(c.agent.channels, func(other *channel) bool { return other == c })
 }
 
-func (a *Agent) hostsSM(port *fabric.Port) bool {
+// AnnouncesSM reports whether an end port shows IsSM, as it does for the embedded SM and for an outside one.
+func (a *Agent) AnnouncesSM(port *fabric.Port) bool {
 	return slices.ContainsFunc(a.channels, func(c *channel) bool { return c.isSM && c.port == port })
 }
 

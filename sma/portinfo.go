@@ -63,7 +63,7 @@ func (a *Agent) capabilities(port *fabric.Port) (first mad.Capability, second ui
 		bitIf(a.isMellanox(), mad.CapVendorClass) |
 		bitIf(speeds.Extended() != 0, mad.CapExtendedSpeeds) |
 		bitIf(second != 0, mad.CapCapabilities2) |
-		bitIf(a.hostsSM(port), mad.CapIsSM)
+		bitIf(a.AnnouncesSM(port), mad.CapIsSM)
 	return first, second
 }
 

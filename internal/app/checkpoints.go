@@ -181,6 +181,8 @@ func (r *run) attendRecording() {
 	r.taking.Unlock()
 	_ = r.loop.Do(func() { r.lab.Clock.Door.Coming = r.checkpointBefore })
 	var unsaved error
+	// A large boot makes a checkpoint due at once, whose pause would hold up the status that ends the start.
+	hasTicked := false
 	for {
 		isTick := false
 		select {
@@ -189,7 +191,7 @@ func (r *run) attendRecording() {
 		case <-recording.Changed:
 		case <-r.loop.MoreEffort():
 		case <-ticker.C:
-			isTick = true
+			isTick, hasTicked = true, true
 			_ = r.loop.Do(r.lab.Clock.Door.TimePassed)
 		}
 		r.taking.Lock()
@@ -199,7 +201,7 @@ func (r *run) attendRecording() {
 		}
 		isOverdue := isTick && time.Since(r.takenAt) > checkpointInterval && recording.End().Steps > r.steps
 		// A lab that goes back to its mark after every case has no use for later checkpoints.
-		if !r.app.hasMark.Load() && (isOverdue || r.isDue(routineEffort, 1+keptForActions)) {
+		if hasTicked && !r.app.hasMark.Load() && (isOverdue || r.isDue(routineEffort, 1+keptForActions)) {
 			_ = r.takeCheckpoint(func() {})
 		}
 		recording.Maintain()

@@ -12,6 +12,9 @@ import (
 // lab's clock besides. Call it between two inputs. While something is under way that cannot be written down, such
 // as a boot or a sweep, it returns an error that is state.ErrBusy and says what.
 func (l *Lab) Checkpoint(above func(*state.Archive)) ([]byte, error) {
+	if l.checkpointBytes == 0 {
+		l.checkpointBytes = l.guessCheckpointBytes()
+	}
 	checkpoint, err := state.Save(l.checkpointBytes, func(a *state.Archive) {
 		l.persist(a)
 		if above != nil {
@@ -22,6 +25,16 @@ func (l *Lab) Checkpoint(above func(*state.Archive)) ([]byte, error) {
 		l.checkpointBytes = len(checkpoint) + len(checkpoint)/16
 	}
 	return checkpoint, err
+}
+
+// guessCheckpointBytes spares the first checkpoint the copies of a growing buffer, which would double the lab's memory.
+func (l *Lab) guessCheckpointBytes() (size int) {
+	const portBytes, tableCopies = 400, 2 // the switch has one, and the SM the other
+	for chip := range l.Chips {
+		node := chip.Node()
+		size += (node.Spec().Ports+1)*portBytes + tableCopies*int(node.LinearTop())
+	}
+	return size
 }
 
 // Restore builds the lab of a checkpoint, from the spec and options that it was first built with. options.Flash holds

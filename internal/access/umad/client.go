@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/isrsim/isrsim/internal/lab/hostport"
-	"github.com/isrsim/isrsim/internal/lab/room"
 
 	"github.com/isrsim/isrsim/internal/ib/fabric"
 	"github.com/isrsim/isrsim/internal/ib/mad"
@@ -133,7 +132,7 @@ func (c *client) setIsSM(isSM bool) error {
 	case !isSM:
 		c.issm.Close()
 		c.issm = nil
-	case c.port() != nil && room.AnnouncesSM(c.host.Chip(), c.port()):
+	case c.port() != nil && c.host.Chip().AnnouncesSM(c.port()):
 		return c.hasSM()
 	default:
 		c.issm = c.world.lab.Programs.Open(c.host, c.number, func(*mad.Packet) {})

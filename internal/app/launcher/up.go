@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/isrsim/isrsim/internal/app"
+	"github.com/isrsim/isrsim/internal/base/heap"
 	"github.com/isrsim/isrsim/internal/control/api"
 )
 
@@ -65,6 +66,8 @@ func (e *env) runLab(cmd *cobra.Command, flags *upFlags, load loader, introduce 
 
 	progress := showStages(e.Err, time.Second, "reading the lab")
 	defer progress.stop()
+	grown := heap.Grow()
+	defer grown()
 	if err := flags.load(load, &options); err != nil {
 		return err
 	}
@@ -91,6 +94,7 @@ func (e *env) runLab(cmd *cobra.Command, flags *upFlags, load loader, introduce 
 	} else {
 		err = introduce(cmd)
 	}
+	grown()
 	if err != nil {
 		return err
 	}

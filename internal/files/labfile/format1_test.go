@@ -18,7 +18,6 @@ import (
 	"github.com/isrsim/isrsim/internal/base/yamlfile"
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/lab/labtest"
-	labroom "github.com/isrsim/isrsim/internal/lab/room"
 )
 
 // The files under testdata stand for those that users have. Never change or
@@ -202,7 +201,7 @@ func TestASavedTwinKeepsItsSMAndItsTables(t *testing.T) {
 			t.Errorf("%s is %q, and was %q", key, got, want)
 		}
 	}
-	if h2 := room.Target("h2/1"); !labroom.AnnouncesSM(h2.Chip, h2.Port) {
+	if h2 := room.Target("h2/1"); !h2.Chip.AnnouncesSM(h2.Port) {
 		t.Error("the SM does not run on h2")
 	}
 }

@@ -26,13 +26,13 @@ type Port struct {
 	lid                             mad.LID
 	lmc                             uint8
 	enforceInbound, enforceOutbound bool
-	pkeys                           []mad.PKey
+	// noisy is set while the link is up and corrupts packets. Every hop reads it, so it shares a cache line with peer.
+	noisy bool
+	pkeys []mad.PKey
 
 	counters counters
 	// defects are the port's own, which a loss of power does not mend.
 	defects []*Affliction
-	// noisy is set while the link is up and corrupts packets.
-	noisy bool
 }
 
 var factoryPKeys = []mad.PKey{mad.DefaultPKey}

@@ -2,6 +2,7 @@ package fabric
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/isrsim/isrsim/internal/ib/mad"
 )
@@ -67,8 +68,10 @@ func (n *Node) writeBlock(block int, ports []uint8) {
 // growLinear makes room up to a block. Tables are as long as they are used:
 // full ones would take 48 KiB on each of thousands of chips.
 func (n *Node) growLinear(block int) {
-	if missing := block + 1 - len(n.linear)/mad.LinearBlockSize; missing > 0 {
-		n.linear = append(n.linear, bytes.Repeat(emptyLinearBlock, missing)...)
+	size := (block + 1) * mad.LinearBlockSize
+	n.linear = slices.Grow(n.linear, max(size-len(n.linear), 0))
+	for len(n.linear) < size {
+		n.linear = append(n.linear, emptyLinearBlock...)
 	}
 }
 

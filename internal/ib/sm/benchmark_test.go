@@ -10,6 +10,7 @@ import (
 
 	"github.com/isrsim/isrsim/internal/ib/sm/routing"
 	"github.com/isrsim/isrsim/internal/lab"
+	"github.com/isrsim/isrsim/internal/sim/input"
 )
 
 var (
@@ -91,6 +92,23 @@ func BenchmarkIdleMinuteAt12960Hosts(b *testing.B) {
 	for b.Loop() {
 		r.Clock.RunFor(time.Minute)
 	}
+}
+
+// Each link that drops or returns costs a discovery of the whole fabric.
+func BenchmarkTenMinutesOfBadCablesAt3456Hosts(b *testing.B) {
+	r := roomOf(b, treeSpec(b, hosts3456))
+	for index := 9; index < len(r.Hosts()); index += 10 {
+		_, err := r.Do(input.Test, lab.AddFault{Kind: "bad-cable", Target: r.Hosts()[index].Name})
+		if err != nil {
+			b.Fatal(err)
+		}
+	}
+	manager := r.Target("sw1").Chassis.SM()
+	before := manager.Status().MADsSent
+	for b.Loop() {
+		r.Clock.RunFor(10 * time.Minute)
+	}
+	b.ReportMetric(float64(manager.Status().MADsSent-before)/float64(b.N), "MADs/op")
 }
 
 func BenchmarkADayOfAnISR9288(b *testing.B) {

@@ -2,7 +2,6 @@ package sm
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/isrsim/isrsim/internal/ib/mad"
 	"github.com/isrsim/isrsim/internal/ib/sm/subnet"
@@ -30,6 +29,25 @@ type discovery struct {
 	toWatch []suspectRoute
 	// shifting says that the fabric changed under the walk.
 	shifting bool
+	// spare is the unused rest of the block that keep last took.
+	spare []byte
+}
+
+// keptBlockBytes is how much keep allocates at a time. A large fabric has tens of thousands of answers and routes to keep.
+const keptBlockBytes = 16 << 10
+
+// keep copies some bytes, with more after them, for the topology. It keeps nil as nil.
+func (d *discovery) keep(data []byte, more ...byte) []byte {
+	size := len(data) + len(more)
+	if size == 0 {
+		return nil
+	}
+	if len(d.spare) < size {
+		d.spare = make([]byte, keptBlockBytes)
+	}
+	kept := append(append(d.spare[:0:size], data...), more...)
+	d.spare = d.spare[size:]
+	return kept
 }
 
 // linkFault is a link that was left out, by its near port.
@@ -42,7 +60,7 @@ type linkFault struct {
 // begin reads the manager's own node. It returns nil if that does not answer.
 func (m *Manager) begin() *discovery {
 	d := &discovery{Manager: m, before: m.topology, found: subnet.New(m.topology)}
-	info := mad.NodeInfo(slices.Clone(m.requester.get(nil, mad.AttrNodeInfo, 0)))
+	info := mad.NodeInfo(d.keep(m.requester.get(nil, mad.AttrNodeInfo, 0)))
 	if info == nil || implausible(info, true) != "" {
 		return nil
 	}
@@ -115,17 +133,19 @@ func (d *discovery) portInfo(route []uint8, number uint8) mad.PortInfo {
 		d.requester.fail(route, mad.AttrPortInfo)
 		return nil
 	}
-	return slices.Clone(info)
+	return d.keep(info)
 }
 
-func beyond(port *subnet.Port) []uint8 { return append(slices.Clip(port.EndPort().Route), port.Number) }
+func (d *discovery) beyond(port *subnet.Port) []uint8 {
+	return d.keep(port.EndPort().Route, port.Number)
+}
 
 // probe finds what is at the far end of a port's link, and records the link if all is well.
 func (d *discovery) probe(near *subnet.Port) {
 	if near.Info.State() == mad.PortDown || near.Peer != nil {
 		return
 	}
-	route := beyond(near)
+	route := d.beyond(near)
 	if len(route) > mad.MaxHops {
 		d.condemn(near, InvalidLink, fmt.Sprintf("it is more than %d hops from the SM", mad.MaxHops))
 		return
@@ -175,11 +195,11 @@ func implausible(info mad.NodeInfo, own bool) string {
 
 // hasMoved reports whether a node of the last topology was not at the end of this link then.
 func (d *discovery) hasMoved(near *subnet.Port, guid mad.GUID) bool {
-	if d.before.Node(guid) == nil {
+	was := d.before.Counterpart(near)
+	if was != nil && was.Peer != nil && was.Peer.Node.GUID() == guid {
 		return false
 	}
-	was := d.before.Counterpart(near)
-	return was == nil || was.Peer == nil || was.Peer.Node.GUID() != guid
+	return d.before.Node(guid) != nil
 }
 
 // arrive enters a node, or an adapter's port, for the first time.
@@ -188,7 +208,7 @@ func (d *discovery) arrive(near *subnet.Port, info mad.NodeInfo, route []uint8) 
 		d.duplicate(near, holder, info, route)
 		return nil
 	}
-	far := d.enrol(slices.Clone(info), route)
+	far := d.enrol(d.keep(info), route)
 	if far == nil {
 		d.unanswered(near, fmt.Sprintf("%v answers only in part, by directed route %s", info.NodeGUID(), routeName(route)))
 	}
@@ -203,7 +223,7 @@ func (d *discovery) enrol(info mad.NodeInfo, route []uint8) *subnet.Port {
 	var switchInfo mad.SwitchInfo
 	if isSwitch {
 		number = 0
-		switchInfo = slices.Clone(d.requester.get(route, mad.AttrSwitchInfo, 0))
+		switchInfo = d.keep(d.requester.get(route, mad.AttrSwitchInfo, 0))
 		if switchInfo == nil {
 			return nil
 		}
@@ -267,7 +287,7 @@ func (d *discovery) revisit(near *subnet.Port, node *subnet.Node, info mad.NodeI
 
 // confirm follows a link between two known switches backwards.
 func (d *discovery) confirm(near, far *subnet.Port, info mad.NodeInfo, route []uint8) *subnet.Port {
-	way := beyond(far)
+	way := d.beyond(far)
 	if len(way) > mad.MaxHops {
 		return far
 	}

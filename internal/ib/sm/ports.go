@@ -19,8 +19,8 @@ const (
 
 // changePort sets what change changes of a port's PortInfo, and reports whether the port has taken it.
 func (m *Manager) changePort(port *subnet.Port, change func(mad.PortInfo)) bool {
-	var block [mad.PortInfoSize]byte
-	info, r, route := mad.PortInfo(block[:]), m.requester, port.EndPort().Route
+	r, route := m.requester, port.EndPort().Route
+	info := mad.PortInfo(r.draft[:])
 	copy(info, port.Info)
 	info.ClearCommands()
 	if port.EndPort() == port {

@@ -57,6 +57,8 @@ type requester struct {
 	repeated uint64
 	round
 
+	// draft is where a Set of PortInfo is prepared.
+	draft    [mad.PortInfoSize]byte
 	request  request
 	tid      uint32
 	packet   mad.Packet

@@ -5,13 +5,18 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/isrsim/isrsim/internal/base/cores"
 	"github.com/isrsim/isrsim/internal/ib/mad"
 	"github.com/isrsim/isrsim/internal/ib/sm/routing"
 	"github.com/isrsim/isrsim/internal/ib/sm/subnet"
 	"github.com/isrsim/isrsim/internal/sim/event"
 )
 
-// route computes the tables one switch at a time, and sends what has changed.
+// batchBytes is how much of the tables is computed at a time: enough to be worth waking
+// the other cores for, and little enough to stay in the cache and keep the CLI answering.
+const batchBytes = 512 << 10
+
+// route computes the tables on all cores, and sends what has changed.
 func (m *Manager) route(topology *subnet.Subnet) {
 	wanted := m.config.Routing
 	plan := routing.New(wanted, topology, m.pause)
@@ -22,15 +27,22 @@ func (m *Manager) route(topology *subnet.Subnet) {
 	m.engine, m.routedFor, m.notATree = plan.Engine, wanted, notATree
 	top := len(topology.ByLID) - 1
 	empty := bytes.Repeat([]byte{mad.NoRoute}, (top/mad.LinearBlockSize+1)*mad.LinearBlockSize)
-	table := slices.Clone(empty)
-	for _, node := range topology.Switches {
-		copy(table, empty)
-		plan.Fill(node, table)
-		// A small switch cannot forward to the LIDs beyond its table.
-		reach := max(min(top, int(node.Switch.Info.LinearCap())-1), 0)
-		m.setTop(node, mad.LID(reach))
-		m.sendTable(node, table[:(reach/mad.LinearBlockSize+1)*mad.LinearBlockSize])
-		m.pause()
+	tables := make([][]uint8, max(batchBytes/len(empty), 1))
+	for batch := range slices.Chunk(topology.Switches, len(tables)) {
+		cores.Each(len(batch), func(index int) {
+			tables[index] = append(tables[index][:0], empty...)
+			plan.Fill(batch[index], tables[index])
+			// Fresh memory is dear, so the SM's copy of a new table is made room for here too.
+			confirmed := &batch[index].Switch.Linear
+			*confirmed = slices.Grow(*confirmed, max(len(empty)-len(*confirmed), 0))
+		})
+		for index, node := range batch {
+			// A small switch cannot forward to the LIDs beyond its table.
+			reach := max(min(top, int(node.Switch.Info.LinearCap())-1), 0)
+			m.setTop(node, mad.LID(reach))
+			m.sendTable(node, tables[index][:(reach/mad.LinearBlockSize+1)*mad.LinearBlockSize])
+			m.pause()
+		}
 	}
 }
 
@@ -66,9 +78,9 @@ func (m *Manager) setTop(node *subnet.Node, top mad.LID) {
 
 // sendTable sends the blocks that differ from those that the switch has
 // confirmed. The copy is kept up in place: two of each would not fit a large subnet.
+// It must have the capacity for the table.
 func (m *Manager) sendTable(node *subnet.Node, table []uint8) {
 	route, confirmed := node.Ports[0].Route, node.Switch.Linear
-	confirmed = slices.Grow(confirmed, max(len(table)-len(confirmed), 0))
 	for start := 0; start < len(table); start += mad.LinearBlockSize {
 		end := start + mad.LinearBlockSize
 		block := table[start:end]

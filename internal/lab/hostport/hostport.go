@@ -157,7 +157,7 @@ func (c *Channel) followAdapter() {
 	}
 	c.bound = chip.Endpoint(port).Open(c.deliver)
 	c.listenAgain()
-	if c.isSM && !room.AnnouncesSM(chip, port) {
+	if c.isSM && !chip.AnnouncesSM(port) {
 		c.bound.SetIsSM(true)
 	}
 }

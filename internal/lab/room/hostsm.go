@@ -115,13 +115,6 @@ func (r *Room) nameChip(guid mad.GUID, port uint8) string {
 	return ""
 }
 
-// AnnouncesSM reports whether a chip's port shows IsSM, as it does for the embedded SM and for an outside one.
-func AnnouncesSM(chip *sma.Agent, port *fabric.Port) bool {
-	info := make(mad.PortInfo, mad.PortInfoSize)
-	chip.ReadPortInfo(port, info)
-	return info.Capabilities()&mad.CapIsSM != 0
-}
-
 // smServes reports whether an SM, emulated or not, has a path to a switch chip.
 func (r *Room) smServes(node *fabric.Node) bool {
 	if r.served == nil {
@@ -146,7 +139,7 @@ func (r *Room) findServed() map[*fabric.Node]bool {
 	for chip := range r.Chips {
 		for number := range chip.Node().Spec().Ports + 1 {
 			port := chip.Node().Port(number)
-			if port != nil && port.IsEndPort() && AnnouncesSM(chip, port) {
+			if port != nil && chip.AnnouncesSM(port) {
 				reach(port)
 				reach(port.Peer())
 			}

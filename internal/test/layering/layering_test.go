@@ -94,7 +94,7 @@ func TestImportsPointDownwards(t *testing.T) {
 				t.Errorf("%s imports %s, which is not below it", name, imported)
 			case own == "cli" && within(imported, "internal/lab", "internal/files"):
 				t.Errorf("%s imports %s: firmware sees one chassis, never the room", name, imported)
-			case within(name, "internal/ib/sm") && !within(imported, "internal/ib/sm", "internal/ib/mad", "internal/sim"):
+			case within(name, "internal/ib/sm") && !within(imported, "internal/ib/sm", "internal/ib/mad", "internal/sim", "internal/base/cores"):
 				t.Errorf("%s imports %s: the SM may learn only through MADs", name, imported)
 			}
 		}

@@ -56,6 +56,7 @@ var notState = map[string]string{
 	"fabric.TableLoss.table":   "stale once the table is mended; Node.lost is compared",
 
 	"sm.requester.round":              "begun anew by each sweep and job",
+	"sm.requester.draft":              "scratch",
 	"sm.requester.request":            "scratch",
 	"sm.requester.packet":             "scratch",
 	"sm.requester.wire":               "scratch",

@@ -9,7 +9,6 @@ import (
 	"github.com/isrsim/isrsim/internal/ib/fabric"
 	"github.com/isrsim/isrsim/internal/ib/mad"
 	"github.com/isrsim/isrsim/internal/lab"
-	"github.com/isrsim/isrsim/internal/lab/room"
 )
 
 // Sight is a lab at one instant. Each field is one measurement.
@@ -65,7 +64,7 @@ func Look(l *lab.Lab) Sight {
 		}
 		seen[node] = true
 		s.SilentNodes += count(node.Powered() && target.Chip.Ignores(discovery))
-		s.HasSM = s.HasSM || node.IsSwitch() && room.AnnouncesSM(target.Chip, node.Port(0))
+		s.HasSM = s.HasSM || node.IsSwitch() && target.Chip.AnnouncesSM(node.Port(0))
 		for port := range node.Ports {
 			s.addLink(port)
 		}
@@ -130,7 +129,7 @@ func IsActive(cable *lab.Cable) bool {
 // RunsSM reports whether one of a host's ports announces a subnet manager.
 func RunsSM(host *lab.Host) bool {
 	for port := range host.Chip().Node().Ports {
-		if room.AnnouncesSM(host.Chip(), port) {
+		if host.Chip().AnnouncesSM(port) {
 			return true
 		}
 	}

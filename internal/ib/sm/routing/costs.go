@@ -1,6 +1,11 @@
 package routing
 
-import "bytes"
+import (
+	"bytes"
+	"slices"
+
+	"github.com/isrsim/isrsim/internal/base/cores"
+)
 
 // A cost is a number of hops in its low seven bits.
 const (
@@ -19,6 +24,8 @@ type costs struct {
 	rows [][]uint8
 	// up and down are each switch's trunks. Where direction does not matter, all are down.
 	up, down [][]trunk
+	// steps has a bit for each cost of a row that differs from the one before it.
+	steps [][]uint64
 }
 
 func newCosts(g *graph, pause func()) *costs {
@@ -34,11 +41,32 @@ func newCosts(g *graph, pause func()) *costs {
 	return c
 }
 
+// markSteps ends the making of costs. Switches with neighbouring GUIDs mostly sit in one chassis or
+// rack, and so are reached by the same links; the steps say where those have to be looked for anew.
+func (c *costs) markSteps() *costs {
+	c.steps = make([][]uint64, len(c.rows))
+	cores.Each(len(c.rows), func(from int) {
+		row := c.rows[from]
+		steps := make([]uint64, (len(row)+63)/64)
+		for to := 1; to < len(row); to++ {
+			if row[to] != row[to-1] {
+				steps[to/64] |= 1 << (to % 64)
+			}
+		}
+		c.steps[from] = steps
+	})
+	return c
+}
+
 // exits finds the links by which one switch can start on a cheapest path.
 type exits struct {
 	own      []uint8
 	up, down []exit
-	found    []trunk
+	// steps are those of the switch's own row and of all its neighbours' together.
+	steps []uint64
+	// found has the links towards the switch last.
+	found []trunk
+	last  int
 }
 
 type exit struct {
@@ -48,14 +76,19 @@ type exit struct {
 }
 
 func (c *costs) exitsOf(here int) *exits {
+	steps := slices.Clone(c.steps[here])
 	withRows := func(trunks []trunk) []exit {
 		list := make([]exit, len(trunks))
 		for index, t := range trunks {
 			list[index] = exit{t, c.rows[t.to]}
+			for word, bits := range c.steps[t.to] {
+				steps[word] |= bits
+			}
 		}
 		return list
 	}
-	return &exits{c.rows[here], withRows(c.up[here]), withRows(c.down[here]), make([]trunk, len(c.up[here])+len(c.down[here]))}
+	up, down := withRows(c.up[here]), withRows(c.down[here])
+	return &exits{own: c.rows[here], up: up, down: down, steps: steps, found: make([]trunk, len(up)+len(down)), last: len(c.rows)}
 }
 
 // towards returns the links and the length of the path. The list holds until the next call.
@@ -64,18 +97,24 @@ func (e *exits) towards(there int) (links []trunk, hops int) {
 	if cost == unreachable {
 		return nil, 0
 	}
+	isAsLast := there == e.last+1 && e.steps[there/64]&(1<<(there%64)) == 0
+	e.last = there
+	if isAsLast {
+		return e.found, int(cost & hopsMask)
+	}
 	// After a downward link no upward one may follow; after an upward link, either.
 	candidates, compared := e.down, uint8(hopsMask|climbs)
 	if cost&climbs != 0 {
 		candidates, compared = e.up, hopsMask
 	}
 	cost &= hopsMask
-	found, count := e.found, 0
+	found, count := e.found[:len(candidates)], 0
 	for index := range candidates {
 		if candidate := &candidates[index]; candidate.beyond[there]&compared == cost-1 {
 			found[count] = candidate.trunk
 			count++
 		}
 	}
-	return found[:count], int(cost)
+	e.found = found[:count]
+	return e.found, int(cost)
 }

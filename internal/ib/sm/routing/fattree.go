@@ -103,7 +103,7 @@ type byNumber struct {
 	bundles []uint32
 }
 
-func (b *byNumber) deal(target *vertex, links []trunk, _ int, table []uint8) {
+func (b *byNumber) deal(target *vertex, links []trunk, table []uint8) {
 	bundles := b.bundles[:0]
 	for index, link := range links {
 		if index == 0 || link.to != links[index-1].to {

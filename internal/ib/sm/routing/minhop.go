@@ -33,7 +33,7 @@ func shortestCosts(g *graph, pause func()) *costs {
 			pause()
 		}
 	}
-	return c
+	return c.markSteps()
 }
 
 // leastLoaded deals adapters out in turn, starting with the links that carry the fewest so far.

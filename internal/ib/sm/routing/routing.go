@@ -70,10 +70,11 @@ func New(engine Engine, topology *subnet.Subnet, pause func()) *Plan {
 // leaves the other entries as they are.
 func (p *Plan) Fill(node *subnet.Node, table []uint8) {
 	here := p.graph.place[node.Switch.Index]
-	var choice chooser = &leastLoaded{}
+	var byLoad leastLoaded
+	var byTree byNumber
 	var treeExits *exits
 	if p.tree != nil {
-		choice, treeExits = &byNumber{stride: p.tree.strides[here], firstSeats: p.tree.firstSeats}, p.tree.costs.exitsOf(here)
+		byTree, treeExits = byNumber{stride: p.tree.strides[here], firstSeats: p.tree.firstSeats}, p.tree.costs.exitsOf(here)
 	}
 	exits := p.costs.exitsOf(here)
 	for there := range p.graph.vertices {
@@ -92,14 +93,13 @@ func (p *Plan) Fill(node *subnet.Node, table []uint8) {
 		if len(target.seats) == 0 {
 			continue
 		}
-		if treeExits != nil && treeExits.own[there] != unreachable {
-			links, hops = treeExits.towards(there)
+		if treeExits == nil {
+			byLoad.deal(target, links, hops, table)
+			continue
 		}
-		choice.deal(target, links, hops, table)
+		if treeExits.own[there] != unreachable {
+			links, _ = treeExits.towards(there)
+		}
+		byTree.deal(target, links, table)
 	}
-}
-
-// chooser deals out the adapters of one switch after another, for one table.
-type chooser interface {
-	deal(target *vertex, links []trunk, hops int, table []uint8)
 }

@@ -38,7 +38,7 @@ func upDownCosts(g *graph, order []int, pause func()) *costs {
 		c.extend(index, c.up[index], climbs)
 		pause()
 	}
-	return c
+	return c.markSteps()
 }
 
 // extend offers a switch the paths of some neighbours, one hop longer. With

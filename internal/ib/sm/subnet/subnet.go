@@ -43,8 +43,7 @@ type Switch struct {
 
 // Port is one port of a node.
 type Port struct {
-	Node   *Node
-	Number uint8
+	Node *Node
 	// Info is nil until the port has answered.
 	Info mad.PortInfo
 	// Peer is nil if the link is down or its far end is unknown.
@@ -53,14 +52,16 @@ type Port struct {
 	// empty entries at its end. It is nil if unknown, and never changed in place.
 	PKeys []mad.PKey
 
+	Number uint8
 	// Vacated says that a switch port has no link now, and had one to an adapter.
 	Vacated bool
 
 	// The rest is for end ports only.
-	GUID mad.GUID
+
 	// LID is the base address that the manager has chosen; LMC gives their number.
-	LID mad.LID
-	LMC uint8
+	LID  mad.LID
+	LMC  uint8
+	GUID mad.GUID
 	// Route is the directed route from Home.
 	Route []uint8
 }
