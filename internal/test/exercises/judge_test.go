@@ -53,7 +53,7 @@ func (r room) judge() (sentences []string) {
 		r.do("advance 3s", "wait")
 	}
 	active, silent, narrow := hostLinks(links)
-	if strings.Contains(r.tool("ibqueryerrors --switch -t 20"), "Duplicate Port") {
+	if strings.Contains(r.tool("ibqueryerrors --switch -t 300"), "Duplicate Port") {
 		// The tools take two ports with one GUID for one, so each host has to be asked.
 		active = 0
 		for index := range status.Hosts {
@@ -76,7 +76,7 @@ func (r room) judge() (sentences []string) {
 	}
 	say(noisy, "Jobs fail now and then with retry errors.")
 	say(flapping, "Jobs stall for a moment, again and again.")
-	say(silent > 0 && strings.Contains(r.tool("ibnetdiscover -t 20"), "timed out"), "ibnetdiscover has become slow, and warns of a time-out.")
+	say(silent > 0 && strings.Contains(r.tool("ibnetdiscover -t 300"), "timed out"), "ibnetdiscover has become slow, and warns of a time-out.")
 	say(len(r.alarms()) > 0, "A switch has raised an alarm.")
 	return sentences
 }
@@ -84,7 +84,10 @@ func (r room) judge() (sentences []string) {
 // routedHosts counts the adapters in the forwarding table of a switch that has hosts.
 func (r room) routedHosts(links []link) int {
 	first := slices.IndexFunc(links, func(l link) bool { return l.far.isHost() })
-	table := r.tool("ibroute -t 20 " + links[first].near.lid)
+	if first < 0 {
+		r.t.Fatalf("iblinkinfo finds no host: %v", links)
+	}
+	table := r.tool("ibroute -t 300 " + links[first].near.lid)
 	return strings.Count(table, "\n0x") - strings.Count(table, "(Switch")
 }
 

@@ -97,7 +97,7 @@ func (p *player) mendHosts() (acted bool) {
 	if len(reach.Down) > 0 {
 		return acted
 	}
-	found := p.tool("ibhosts -t 20")
+	found := p.tool("ibhosts -t 300")
 	for index := range report[api.LabStatus](p.room, "status").Hosts {
 		if host := fmt.Sprint("h", index+1); !strings.Contains(found, `"`+host+` `) && p.once("restart "+host) {
 			p.do("power cycle " + host)

@@ -45,7 +45,7 @@ func (r room) tool(line string) string {
 
 // links lists each link once.
 func (r room) links() (all []link) {
-	for _, m := range linkLine.FindAllStringSubmatch(r.tool("iblinkinfo -l -t 20"), -1) {
+	for _, m := range linkLine.FindAllStringSubmatch(r.tool("iblinkinfo -l -t 300"), -1) {
 		l := link{end{number(m[1]), m[2], m[3], m[4]}, end{number(m[6]), m[9], m[7], m[8]}, m[5]}
 		if !l.near.isHost() && (l.far.guid == 0 || l.far.isHost() || l.near.guid < l.far.guid) {
 			all = append(all, l)
@@ -58,10 +58,10 @@ var errorLine = regexp.MustCompile(`(?m)GUID (0x\w+) port (\d+): (.*)$`)
 
 // newErrors clears the counters, waits, and returns what has been counted at each link that has any.
 func (r room) newErrors(links []link) map[link]string {
-	r.tool("ibqueryerrors --switch -k -t 20")
+	r.tool("ibqueryerrors --switch -k -t 300")
 	r.do("advance 2m", "wait")
 	counted := map[link]string{}
-	for _, m := range errorLine.FindAllStringSubmatch(r.tool("ibqueryerrors --switch -t 20"), -1) {
+	for _, m := range errorLine.FindAllStringSubmatch(r.tool("ibqueryerrors --switch -t 300"), -1) {
 		for _, l := range links {
 			if l.near.guid == number(m[1]) && l.near.port == m[2] || l.far.guid == number(m[1]) && l.far.port == m[2] {
 				counted[l] += m[3]
