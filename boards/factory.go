@@ -39,12 +39,11 @@ func (f *Factory) ReserveGUID(guid mad.GUID) {
 	f.taken[guid] = true
 }
 
-// NextSerial returns a new serial number. Its format is assumed.
-func (f *Factory) NextSerial() string { return f.nextInSeries(usualSeries) }
-
 const usualSeries = "VLT"
 
-func (f *Factory) nextInSeries(prefix string) string {
+// NextSerial returns a new serial number of a series, or with "" of the usual one. Its format is assumed.
+func (f *Factory) NextSerial(prefix string) string {
+	prefix = cmp.Or(prefix, usualSeries)
 	f.useSerial(prefix, f.serials[prefix]+1)
 	return fmt.Sprintf("%s%07d", prefix, f.serials[prefix])
 }
@@ -58,7 +57,7 @@ func (f *Factory) useSerial(prefix string, number int) {
 
 // Make returns a new, unpowered part.
 func (f *Factory) Make(model *hwprofiles.Board) *Part {
-	part := newPart(f.Fabric.Clock(), model, f.nextInSeries(cmp.Or(model.SerialPrefix, usualSeries)))
+	part := newPart(f.Fabric.Clock(), model, f.NextSerial(model.SerialPrefix))
 	if model.Chips == nil {
 		return part
 	}

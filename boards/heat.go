@@ -13,6 +13,9 @@ type Air struct {
 	Flow float64
 }
 
+// MaxRise bounds a part's Rise.
+const MaxRise = 200
+
 // feed is a temperature that comes from outside the emulation.
 type feed struct {
 	celsius float64
@@ -27,17 +30,35 @@ func (p *Part) Expose(air Air) {
 		return
 	}
 	if p.body == nil {
-		p.body = sensors.NewBody(p.Model.Heat.JoulesPerKelvin, air.Celsius)
+		start := air.Celsius
+		if p.Rise != nil {
+			start += *p.Rise
+		}
+		p.body = sensors.NewBody(p.Model.Heat.JoulesPerKelvin, start)
+		p.ResetPeak()
 	}
+	p.peak = p.PeakCelsius()
 	p.body.Expose(time.Duration(p.clock.Now()), p.surroundings(air))
 }
+
+// PeakCelsius returns the sensor's highest reading since power-on or ResetPeak.
+func (p *Part) PeakCelsius() float64 {
+	celsius, _ := p.Celsius()
+	return max(p.peak, celsius)
+}
+
+// ResetPeak forgets all readings but the present one.
+func (p *Part) ResetPeak() { p.peak, _ = p.Celsius() }
 
 func (p *Part) surroundings(air Air) sensors.Surroundings {
 	surroundings := sensors.Surroundings{
 		AmbientCelsius: air.Celsius,
 		WattsPerKelvin: p.Model.Heat.StillWattsPerKelvin + p.Model.Heat.BlownWattsPerKelvin*air.Flow,
 	}
-	if p.Powered() {
+	switch heat := p.Model.Heat; {
+	case p.Powered() && p.Rise != nil:
+		surroundings.Watts = *p.Rise * (heat.StillWattsPerKelvin + heat.BlownWattsPerKelvin/2)
+	case p.Powered():
 		surroundings.Watts = p.Model.Watts
 	}
 	return surroundings
@@ -49,7 +70,9 @@ func (p *Part) StaysCool(air Air) bool {
 }
 
 // Feed makes the temperature sensor read a value from outside, in place of the model's.
-func (p *Part) Feed(celsius float64) { p.feed = &feed{celsius: celsius} }
+func (p *Part) Feed(celsius float64) {
+	p.peak, p.feed = max(p.PeakCelsius(), celsius), &feed{celsius: celsius}
+}
 
 // LoseFeed says that the outside source has stopped. The sensor keeps its last value, marked as failed.
 func (p *Part) LoseFeed() {

@@ -102,6 +102,7 @@ func (p *Part) enter(state State) {
 	p.state = state
 	switch state {
 	case Starting:
+		p.ResetPeak()
 		p.timer.Start(sim.Work, startTime)
 	case Stopping:
 		p.timer.Start(sim.Work, stopTime)

@@ -50,7 +50,7 @@ func (p *Part) LEDs(outside func(hwprofiles.LED) Light) []LED {
 			leds = append(leds, LED{Name: led.Name, Color: led.Color, State: p.light(led, outside), Legend: led.Name, OfLink: ofJack})
 		}
 	}
-	for label := 1; label <= p.Sockets(); label++ {
+	for label := 1; label <= p.OuterSockets(); label++ {
 		for _, led := range p.Model.Panel.LEDs {
 			leds = append(leds, LED{
 				Name: strconv.Itoa(label) + "/" + led.Name, Color: led.Color, State: PortLight(p.Socket(label), led.Shows),

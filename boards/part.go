@@ -25,6 +25,8 @@ type Part struct {
 	EEPROMCorrupt bool
 	// Mezzanine is the place in a server blade that its adapter has been moved to, or 0 for the place where it belongs.
 	Mezzanine int
+	// Rise, unless nil, is how many kelvin above the room this very part runs, with fans at half speed. A twin's parts have one.
+	Rise *float64
 	// Blades holds a drawer's blades, by bay, while the drawer is out of a chassis.
 	Blades []*Part
 	// Stepped tells that the part has left a state.
@@ -39,6 +41,8 @@ type Part struct {
 	body     *sensors.Body
 	heat     sensors.State
 	feed     *feed
+	// peak is the highest reading at any change since power-on. Between changes a temperature only rises or only falls.
+	peak float64
 }
 
 // Fan is one rotor of a fan unit.
@@ -61,6 +65,14 @@ func (p *Part) Sockets() int {
 		return 0
 	}
 	return len(p.Model.Panel.Ports)
+}
+
+// OuterSockets leaves out those inside the box.
+func (p *Part) OuterSockets() int {
+	if p.Model.Panel == nil {
+		return 0
+	}
+	return p.Model.Panel.Outer()
 }
 
 // Socket returns the chip port behind a panel label, or nil.

@@ -92,6 +92,8 @@ func (p *Part) persistHeat(a *state.Archive) {
 		}
 		body.Persist(a)
 	})
+	state.FloatWithin(a, "peak", &p.peak, -1e9, 1e9)
+	state.Pointer(a, "rise", &p.Rise, func(rise *float64) { state.FloatWithin(a, "kelvin", rise, -MaxRise, MaxRise) })
 	state.OneOf(a, "heat", &p.heat, sensors.OK, sensors.Warning, sensors.Alarm, sensors.Shutdown)
 	state.Pointer(a, "feed", &p.feed, func(fed *feed) {
 		state.FloatWithin(a, "celsius", &fed.celsius, -1e9, 1e9)

@@ -116,7 +116,7 @@ type Chassis struct {
 func New(setup Setup) (*Chassis, error) {
 	factory := setup.Factory
 	c := &Chassis{
-		name: setup.Name, serial: cmp.Or(setup.Serial, factory.NextSerial()), model: setup.Model, firmware: setup.Firmware,
+		name: setup.Name, serial: cmp.Or(setup.Serial, factory.NextSerial(setup.Model.SerialPrefix)), model: setup.Model, firmware: setup.Firmware,
 		clock: factory.Fabric.Clock(), ambient: setup.AmbientCelsius, log: event.NewLog(logCapacity),
 	}
 	c.withoutSM, c.smNames, c.smServes = setup.WithoutSM, setup.LocateOthers, setup.SMServes
@@ -162,7 +162,8 @@ func (s *Slot) populate(setup Setup) error {
 		return err
 	}
 	if usual.Fans != nil {
-		s.chassis.fanPlaces += usual.Fans.Count
+		s.fanPlaces = usual.Fans.Count
+		s.chassis.fanPlaces += s.fanPlaces
 	}
 	s.chassis.expectSockets(usual)
 	s.part = part

@@ -39,6 +39,11 @@ type Item struct {
 	Port *fabric.Port
 }
 
+// IsInner reports a socket inside the box, which no hand reaches.
+func (i Item) IsInner() bool {
+	return i.Kind == SocketItem && i.Slot != nil && i.Number > i.Slot.part.OuterSockets()
+}
+
 // Items yields every slot, each followed by what is on its part.
 func (c *Chassis) Items(yield func(Item) bool) {
 	for _, slot := range c.slots {

@@ -40,13 +40,11 @@ func (s *Slot) Sensors() []Sensor {
 		all = append(all, newSensor(s.Name()+"/temp", celsius, sensors.Celsius, part.SensorState()))
 	}
 	for index, fan := range part.Fans {
-		rpm, state := 0.0, onOrOff(part.Powered())
+		state := onOrOff(part.Powered())
 		if fan.Stalled || part.Failed {
 			state = sensors.Failed
-		} else if part.Powered() {
-			rpm = part.Model.Fans.MaxRPM * s.chassis.FanDuty()
 		}
-		all = append(all, newSensor(s.Name()+"/fan"+strconv.Itoa(index+1), rpm, sensors.RPM, state))
+		all = append(all, newSensor(s.Name()+"/fan"+strconv.Itoa(index+1), s.fanRPM(index), sensors.RPM, state))
 	}
 	if s.spec.Kind == hwprofiles.PSU {
 		state := onOrOff(s.delivers())
@@ -56,6 +54,15 @@ func (s *Slot) Sensors() []Sensor {
 		all = append(all, newSensor(s.Name()+"/output", s.Watts(), sensors.Watts, state))
 	}
 	return all
+}
+
+// fanRPM is 0 for a fan that stands still, or is not there.
+func (s *Slot) fanRPM(index int) float64 {
+	part := s.Connected()
+	if part == nil || index >= len(part.Fans) || part.Fans[index].Stalled || part.Failed || !part.Powered() {
+		return 0
+	}
+	return part.Model.Fans.MaxRPM * s.chassis.FanDuty()
 }
 
 func newSensor(name string, value float64, unit sensors.Unit, state sensors.State) Sensor {

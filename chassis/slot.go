@@ -23,6 +23,8 @@ type Slot struct {
 	seated bool
 	// used says that the slot has held a part.
 	used bool
+	// fanPlaces is how many fans the slot's usual part has.
+	fanPlaces int
 	// corded says that a PSU's power cord is in.
 	corded bool
 	// starved says that the power budget cannot carry the part.
@@ -180,6 +182,9 @@ func (s *Slot) unseat() {
 	for _, cancel := range s.unwatch {
 		cancel()
 	}
+	for _, chip := range part.Chips {
+		chip.Platform = nil
+	}
 	s.part, s.unwatch, s.starved, s.disabled = nil, nil, false, false
 	s.granted, s.unanswered, s.uid, s.inBand = false, false, false, nil
 	part.Expose(boards.Air{Celsius: s.chassis.ambient})
@@ -197,7 +202,7 @@ func (s *Slot) seat(part *boards.Part, home bool) {
 	for index, chip := range part.Chips {
 		chip.Node().Name = chipName(s, index+1)
 		if chip.Node().IsSwitch() {
-			chip.Identity.SystemImageGUID = s.chassis.guid
+			chip.Identity.SystemImageGUID, chip.Platform = s.chassis.guid, (*platform)(s)
 		}
 		s.unwatch = append(s.unwatch, chip.Node().StateChanged.Watch(func(change fabric.Transition) {
 			s.logLink(index+1, change)

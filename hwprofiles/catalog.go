@@ -17,7 +17,11 @@ import (
 var builtinFiles embed.FS
 
 // builtinOrder lists each file after those whose models it uses.
-var builtinOrder = []string{"adapters.yaml", "directors.yaml", "isr9024.yaml", "c7000.yaml"}
+var builtinOrder = []string{"adapters.yaml", "directors.yaml", "isr9024.yaml", "c7000.yaml", "later.yaml", "mellanox.yaml"}
+
+// earlyFiles is how many of those the first releases had. What users stored
+// then may have the name of a later model, or a dump whose switches were plain.
+const earlyFiles = 4
 
 // Catalog is a set of models. It does not change once loaded, and neither may its models.
 type Catalog struct {
@@ -25,6 +29,8 @@ type Catalog struct {
 	chassis shelf[Chassis]
 	// faces are those of users' files.
 	faces []Face
+	// early reads dumps as the first releases did.
+	early bool
 }
 
 // shelf keeps models in order, and by lower-case name.
@@ -32,21 +38,44 @@ type shelf[T Board | Chassis] struct {
 	all   []*T
 	names []string
 	named map[string]*T
+	// later has the built-in models that the first releases lacked. They give way to a user's own.
+	later map[*T]bool
 }
 
 func (s shelf[T]) clone() shelf[T] {
 	named := map[string]*T{}
 	maps.Copy(named, s.named)
-	return shelf[T]{slices.Clone(s.all), slices.Clone(s.names), named}
+	return shelf[T]{slices.Clone(s.all), slices.Clone(s.names), named, s.later}
 }
 
 func (s *shelf[T]) add(name string, model *T) error {
 	key := strings.ToLower(name)
-	if s.named[key] != nil {
+	if index := slices.Index(s.all, s.named[key]); s.later[s.named[key]] {
+		s.all, s.names = slices.Delete(s.all, index, index+1), slices.Delete(s.names, index, index+1)
+	} else if index >= 0 {
 		return fmt.Errorf("the model %s exists already; choose another name, and start from it with \"like: %s\"", name, name)
 	}
 	s.all, s.names, s.named[key] = append(s.all, model), append(s.names, name), model
 	return nil
+}
+
+// markLater marks the models that an earlier state of the shelf lacks.
+func (s *shelf[T]) markLater(earlier shelf[T]) {
+	s.later = map[*T]bool{}
+	for _, model := range s.all[len(earlier.all):] {
+		s.later[model] = true
+	}
+}
+
+// forDumps puts the later models last, or leaves them out.
+func (s *shelf[T]) forDumps(early bool) []*T {
+	models := slices.DeleteFunc(slices.Clone(s.all), func(model *T) bool { return s.later[model] })
+	for _, model := range s.all {
+		if s.later[model] && !early {
+			models = append(models, model)
+		}
+	}
+	return models
 }
 
 func (s *shelf[T]) find(what, name string) (*T, error) {
@@ -60,7 +89,11 @@ var builtin = sync.OnceValue(readBuiltin)
 
 func readBuiltin() *Catalog {
 	catalog := &Catalog{}
-	for _, name := range builtinOrder {
+	var early *Catalog
+	for index, name := range builtinOrder {
+		if index == earlyFiles {
+			early = catalog
+		}
 		text, err := builtinFiles.ReadFile("data/" + name)
 		if err == nil {
 			catalog, err = catalog.Load(name, text)
@@ -69,6 +102,8 @@ func readBuiltin() *Catalog {
 			panic(fmt.Sprintf("built-in profile: %v", err))
 		}
 	}
+	catalog.boards.markLater(early.boards)
+	catalog.chassis.markLater(early.chassis)
 	return catalog
 }
 
@@ -79,9 +114,14 @@ func Builtin() *Catalog { return builtin() }
 const fileBreak = "\n--- # the next file\n"
 
 // BuiltinText returns the files of the built-in models as one, for a recording to carry.
-func BuiltinText() []byte {
+func BuiltinText() []byte { return textOf(builtinOrder) }
+
+// EarlyText stands for that of the releases whose recordings carried none.
+func EarlyText() []byte { return textOf(builtinOrder[:earlyFiles]) }
+
+func textOf(names []string) []byte {
 	var files [][]byte
-	for _, name := range builtinOrder {
+	for _, name := range names {
 		text, _ := builtinFiles.ReadFile("data/" + name) // they are part of the program
 		files = append(files, text)
 	}
@@ -105,10 +145,37 @@ func BuiltinWith(other []byte) *Catalog {
 	boards := slices.DeleteFunc(earlier.AllBoards(), func(b *Board) bool { return present.boards.named[strings.ToLower(b.Model)] != nil })
 	chassis := slices.DeleteFunc(earlier.AllChassis(), func(c *Chassis) bool { return present.chassis.named[strings.ToLower(c.Model)] != nil })
 	extended, _ := present.With(boards, chassis)
-	return cmp.Or(extended, present)
+	extended = cmp.Or(extended, present)
+	if bytes.Count(other, []byte(fileBreak)) < earlyFiles {
+		return extended.Early()
+	}
+	return extended
 }
 
-func (c *Catalog) clone() *Catalog { return &Catalog{c.boards.clone(), c.chassis.clone(), c.faces} }
+// Early returns a catalog with the same models, which reads dumps as the first releases did.
+func (c *Catalog) Early() *Catalog {
+	early := c.clone()
+	early.early = true
+	return early
+}
+
+// IsEarly reports such a catalog.
+func (c *Catalog) IsEarly() bool { return c.early }
+
+// IsLater reports a built-in model that the first releases lacked.
+func (c *Catalog) IsLater(model *Chassis) bool { return c.chassis.later[model] }
+
+// BoardsForDumps returns the models that a dump's nodes can become. Where several fit, the first is meant.
+func (c *Catalog) BoardsForDumps() []*Board {
+	return slices.DeleteFunc(c.boards.forDumps(c.early), func(b *Board) bool { return b.NotInDumps })
+}
+
+// ChassisForDumps is the same for chassis.
+func (c *Catalog) ChassisForDumps() []*Chassis { return c.chassis.forDumps(c.early) }
+
+func (c *Catalog) clone() *Catalog {
+	return &Catalog{c.boards.clone(), c.chassis.clone(), c.faces, c.early}
+}
 
 // With returns a new catalog that also has the given models, which it checks as it does those of a file.
 func (c *Catalog) With(boards []*Board, chassis []*Chassis) (*Catalog, error) {

@@ -83,11 +83,15 @@ func (c *checker) words(text string, maxBytes int, path string) {
 	c.that(len(text) <= maxBytes && !slices.ContainsFunc([]rune(text), unicode.IsControl), path, "%s must be one line of at most %d bytes", path, maxBytes)
 }
 
+func (c *checker) series(prefix string) {
+	c.that(prefix == "" || serialPrefix().MatchString(prefix), "serial_prefix", "serial_prefix must be 1 to 8 capital letters")
+}
+
 func (c *checker) board(b *Board) {
 	c.heading(b.Model, b.Title)
 	among(c, b.Kind, kinds, "kind")
 	c.label(b.Label)
-	c.that(b.SerialPrefix == "" || serialPrefix().MatchString(b.SerialPrefix), "serial_prefix", "serial_prefix must be 1 to 8 capital letters")
+	c.series(b.SerialPrefix)
 	c.that(slices.Contains(otherMedia, b.Medium) == (b.Kind == Interconnect), "medium", "every interconnect has a medium, %s, and nothing else has", suggest.Or(otherMedia))
 	c.i2c(b.I2C, EEPROM, Thermometer, Tachometer, PMBus)
 	within(c, b.Watts, 0, maxWatts, "watts")
@@ -159,9 +163,15 @@ func (p *Panel) portsPerSocket() int { return max(p.Width.Widest().Lanes()/mad.W
 
 func (c *checker) panel(b *Board) {
 	panel := b.Panel
+	if len(panel.Ports) == 0 && within(c, panel.Sockets, 0, b.Chips.Ports, "panel.sockets") {
+		for port := 1; port <= panel.Sockets; port++ {
+			panel.Ports = append(panel.Ports, [2]int{1, port})
+		}
+	}
 	if !c.that(panel.Width != 0 && len(panel.Ports) > 0, "panel", "a panel needs a width, such as 4X, and its ports") {
 		return
 	}
+	within(c, panel.Inner, 0, len(panel.Ports)-1, "panel.inner")
 	for index, behind := range panel.Ports {
 		path, label, chip := at("panel.ports", index), index+1, behind[0]
 		if !b.Chips.Switch {

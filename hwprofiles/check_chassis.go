@@ -11,6 +11,7 @@ func (c *checker) chassis(catalog *Catalog, model *Chassis) {
 	c.words(model.Product, 40, "product")
 	c.that(model.Product != "" && !strings.ContainsAny(model.Product, "#>"), "product", "product must be the name that the firmware prints, such as ISR 9288, without # or >")
 	c.label(model.Label)
+	c.series(model.SerialPrefix)
 	if model.Enclosure != nil {
 		c.enclosure(model.Enclosure)
 	}

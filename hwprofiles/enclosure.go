@@ -9,6 +9,8 @@ type Label struct {
 	// Part and Spare are the numbers by which it is ordered.
 	Part  string `yaml:"part"`
 	Spare string `yaml:"spare"`
+	// PSID names the parameter set of a Mellanox board's firmware.
+	PSID string `yaml:"psid"`
 }
 
 // Enclosure is what a chassis of server blades has that a switch lacks.
@@ -46,6 +48,7 @@ func (c *checker) label(label Label) {
 	c.words(label.Product, 64, "label.product")
 	c.words(label.Part, 16, "label.part")
 	c.words(label.Spare, 16, "label.spare")
+	c.words(label.PSID, 16, "label.psid")
 }
 
 func (c *checker) enclosure(e *Enclosure) {

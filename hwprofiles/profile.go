@@ -58,6 +58,8 @@ type Board struct {
 	Label Label  `yaml:"label"`
 	// SerialPrefix gives the model a series of serial numbers of its own.
 	SerialPrefix string `yaml:"serial_prefix"`
+	// NotInDumps keeps a dump's nodes from becoming this model, whose device ID also stands for other speeds.
+	NotInDumps bool `yaml:"not_in_dumps"`
 	// Medium is the network of an interconnect module.
 	Medium Medium `yaml:"medium"`
 	// Watts is what the part draws while it runs; a fan unit, at full speed.
@@ -137,9 +139,16 @@ type Panel struct {
 	Width mad.Width `yaml:"width"`
 	// Ports holds the chip and chip port behind each socket, from label 1 on.
 	Ports [][2]int `yaml:"ports"`
+	// Sockets stands for Ports where each label is the number of its port on chip 1.
+	Sockets int `yaml:"sockets"`
+	// Inner is how many of the last sockets are inside the box. A dump may have a node there, such as an aggregation node.
+	Inner int `yaml:"inner"`
 	// LEDs are those beside every socket.
 	LEDs []LED `yaml:"leds"`
 }
+
+// Outer returns how many sockets a hand can reach.
+func (p *Panel) Outer() int { return len(p.Ports) - p.Inner }
 
 // Fans describes the fans of a fan unit.
 type Fans struct {
@@ -290,6 +299,8 @@ type Chassis struct {
 	Product string `yaml:"product"`
 	Basis   Basis  `yaml:"basis"`
 	Label   Label  `yaml:"label"`
+	// SerialPrefix gives the model a series of serial numbers of its own.
+	SerialPrefix string `yaml:"serial_prefix"`
 	// Enclosure is set for a chassis of server blades.
 	Enclosure *Enclosure `yaml:"enclosure"`
 	// Adapter is the model that a preset's hosts have.

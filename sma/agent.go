@@ -35,6 +35,8 @@ type Identity struct {
 type Agent struct {
 	// Identity may be changed at any time; the next MAD shows it.
 	Identity Identity
+	// Platform is set while the chip is a switch chip in a chassis.
+	Platform Platform
 	// Beacon is the register behind LedInfo and the Info LED.
 	Beacon bool
 	// Reregister tells of a port whose clients the SM has asked to repeat their SA subscriptions.
@@ -49,6 +51,7 @@ type Agent struct {
 	started     sim.Time
 	ports       []portRegisters
 	switchState switchRegisters
+	mailbox     mailbox
 	traps       trapQueue
 	impairments []*Impairment
 	channels    []*channel
@@ -104,7 +107,7 @@ func (a *Agent) registers(port *fabric.Port) *portRegisters { return &a.ports[po
 
 func (a *Agent) reset() {
 	a.Beacon, a.switchState, a.started = false, switchRegisters{}, a.node.Clock().Now()
-	a.description = ""
+	a.description, a.mailbox = "", mailbox{}
 	a.traps.clear()
 	for number := range a.ports {
 		a.ports[number] = a.powerOnRegisters()
@@ -146,7 +149,9 @@ func (w *wire) Receive(at, in *fabric.Port, packet *mad.Packet) {
 	case m.Class() == mad.ClassPerformance:
 		a.serveGeneral(r, (*Agent).performanceAttribute)
 	case m.Class() == mad.ClassMellanox && a.isMellanox():
-		a.serveGeneral(r, (*Agent).mellanoxAttribute)
+		if r.malformed() != mad.StatusOK || !a.serveVendorAccess(r) {
+			a.serveGeneral(r, (*Agent).mellanoxAttribute)
+		}
 	case !a.deliverRequest(at, packet):
 		r.answer(mad.StatusUnsupportedAttribute)
 	}

@@ -23,8 +23,8 @@ type managementKey struct {
 	leaseEnd sim.Time
 }
 
-// admitMKey reports whether a request may be served. A violation gets no answer.
-func (a *Agent) admitMKey(r request) bool {
+// admitKey reports whether a request may be served. A violation gets no answer.
+func (a *Agent) admitKey(r request, writes bool) bool {
 	guard, now := &a.registers(r.at).mkey, a.node.Clock().Now()
 	guard.expire(now)
 	offered := mad.SMP(r.packet.MAD).MKey()
@@ -32,7 +32,7 @@ func (a *Agent) admitMKey(r request) bool {
 		guard.leaseEnd = 0
 		return true
 	}
-	if !r.isSet() && guard.protection < protectGets {
+	if !writes && guard.protection < protectGets {
 		return true
 	}
 	countUp(&guard.violations)

@@ -3,6 +3,7 @@ package sma
 import (
 	"github.com/isrsim/isrsim/internal/ib/fabric"
 	"github.com/isrsim/isrsim/internal/ib/mad"
+	"github.com/isrsim/isrsim/internal/sim"
 )
 
 // clearedCounters holds each true total as it stood when its register was last
@@ -14,6 +15,9 @@ type clearedCounters struct {
 	details map[detailRegister]uint64
 	// multicast has the packets sent and received that a twin starts with. The lab itself carries no multicast traffic.
 	multicast [2]uint64
+	// physical is the port's symbol errors when the vendor's tools last cleared the physical layer's counters.
+	physical   uint64
+	physicalAt sim.Time
 }
 
 // wideTotals are behind the first fields of PortCountersExtended. All that is counted is unicast.

@@ -33,6 +33,11 @@ func (a *Agent) Persist(archive *state.Archive) {
 	state.Bool(archive, "port_state_change", &a.switchState.portStateChange)
 	state.Int(archive, "life_time", &a.switchState.lifeTime)
 	state.Array(archive, "default_ports", a.switchState.defaultPorts[:])
+	archive.Maybe("mailbox", a.mailbox != mailbox{}, func() {
+		state.Int(archive, "patience", &a.mailbox.patience)
+		state.Int(archive, "control", &a.mailbox.control)
+		state.Int(archive, "answered", &a.mailbox.answered)
+	})
 	state.Int(archive, "last_trap", &a.traps.lastTID)
 	state.List(archive, "traps", &a.traps.pending, maxPendingTraps, func(trap **pendingTrap) { a.persistTrap(archive, trap) })
 
@@ -94,6 +99,8 @@ func (c *clearedCounters) persist(a *state.Archive) {
 	state.Array(a, "narrow", c.narrow[:])
 	state.Array(a, "wide", c.wide[:])
 	state.Array(a, "multicast", c.multicast[:])
+	state.Int(a, "physical", &c.physical)
+	state.Count(a, "physical_at", &c.physicalAt)
 	order := func(one, other detailRegister) int {
 		return cmp.Or(cmp.Compare(one.attribute, other.attribute), cmp.Compare(one.field, other.field))
 	}

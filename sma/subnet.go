@@ -19,7 +19,7 @@ func (a *Agent) serveSubnet(r request) {
 		r.answer(status)
 		return
 	}
-	if !a.admitMKey(r) {
+	if !a.admitKey(r, r.isSet()) || a.serveVendorAccess(r) {
 		return
 	}
 	if m.Attribute() == mad.AttrPortInfo {

@@ -107,6 +107,10 @@ func (a *Agent) readGeneralInfo(info mad.GeneralInfo) {
 	if a.isFDRGeneration() {
 		info.SetWideFirmware(version)
 	}
+	if a.HasRegisters() {
+		info.SetHasRegisters()
+		info.SetPSID(a.Platform.Nameplate().PSID)
+	}
 }
 
 func (a *Agent) readConfigSpace(records mad.ConfigSpace, count int) mad.Status {

@@ -50,7 +50,7 @@ func drawChassis(catalog *hwprofiles.Catalog, c *chassis.Chassis) []face {
 	drawn := drawnNames(faces...)
 	drawn[c.Name()] = true // a base board is the chassis's own face
 	for item := range c.Items {
-		if (item.Kind == chassis.PartItem || item.Kind == chassis.SocketItem) && !drawn[item.Name] {
+		if (item.Kind == chassis.PartItem || item.Kind == chassis.SocketItem) && !item.IsInner() && !drawn[item.Name] {
 			return []face{p.lay(plainChassis(c), c.Name(), c.Model().Product)}
 		}
 	}
@@ -109,7 +109,7 @@ func (p painter) part(slot *chassis.Slot) *face {
 	}
 	for _, geometry := range p.catalog.Faces(part.Model.Model) {
 		laid := p.lay(geometry, slot.Name(), label)
-		if ports := slices.DeleteFunc(slices.Clone(laid.Marks), func(m mark) bool { return m.Draw != hwprofiles.PortShape }); len(ports) == part.Sockets() {
+		if ports := slices.DeleteFunc(slices.Clone(laid.Marks), func(m mark) bool { return m.Draw != hwprofiles.PortShape }); len(ports) == part.OuterSockets() {
 			return &laid
 		}
 	}

@@ -23,7 +23,7 @@ func checkDrawn(t *testing.T, room labtest.Room) {
 	drawn[c.Name()] = true
 	for item := range c.Items {
 		exists[item.Name] = true
-		if item.Kind != chassis.ChipItem && item.Kind != chassis.PinItem && !drawn[item.Name] {
+		if item.Kind != chassis.ChipItem && item.Kind != chassis.PinItem && !item.IsInner() && !drawn[item.Name] {
 			t.Errorf("the %s %s is not drawn", item.Kind, item.Name)
 		}
 	}
@@ -87,6 +87,7 @@ chassis:
 func TestToolsGetNothingThatNamesAFile(t *testing.T) {
 	for line, allowed := range map[string]bool{
 		"ibnetdiscover -g -y 0x1234": true, "smpquery -D portinfo 0,1,13 4": true, "ibportstate 3 19 width 1": true,
+		"mstlink -d lid-5 -p 3/2 -c": true, "mstlink -p 1": false, "mstlink -d 03:00.0": false, "mstlink -d lid-5 -d 1": false,
 		"bash": false, "/usr/sbin/ibstat": false, "ibnetdiscover out.topo": false, "ibnetdiscover 123": false, "ibswitches 1": false,
 		"ibnetdiscover --cache 1": false, "ibnetdiscover -y": false, "ibnetdiscover -y -g": false, "iblinkinfo --load-cache=/etc/passwd": false,
 		"perfquery -z 1": false, "perfquery 1/../x": false, "perfquery 1;id": false, "ibdiagnet -o 1": false, "ibdiagnet -wt 1": false,

@@ -32,6 +32,8 @@ type tool struct {
 	flags, valued string
 	// operands describes the numbers that may be given, and words lists the other operands.
 	operands, words string
+	// byLID says that the arguments must start with -d lid-N, since any other device would be one of this machine's.
+	byLID bool
 }
 
 // reachTool is the lab's own command, and no program.
@@ -53,15 +55,23 @@ var tools = []tool{
 	{name: "sminfo", purpose: "Shows the master subnet manager.", flags: "-D -G", operands: "LID"},
 	{name: "saquery", purpose: "Asks the subnet administrator.", flags: "-N -s -g -m -x", operands: "LID", words: "NR PIR LR SWIR SMIR MCMR SR"},
 	{name: "vendstat", purpose: "Shows a chip's firmware.", flags: "-N -G", operands: "LID"},
+	{name: "mstlink", purpose: "Shows a Mellanox switch port's link, error rate (-c) and cable (-m).", flags: "-c -m --show_device", valued: "-p", byLID: true},
 	{name: reachTool, purpose: "Tries data packets between hosts, as ping would.", operands: "[FROM [TO]], which are hosts or ranges such as h[1-16]"},
 	{name: "ibdiagnet", purpose: "Checks the whole fabric.", flags: "-r -pc"},
 }
 
-// number also covers GUIDs and directed routes such as 0,1,13.
-var number = regexp.MustCompile(`^[0-9][0-9a-fA-Fx,]{0,200}$`)
+var (
+	// number also covers GUIDs and directed routes such as 0,1,13.
+	number    = regexp.MustCompile(`^[0-9][0-9a-fA-Fx,]{0,200}$`)
+	cagePort  = regexp.MustCompile(`^[0-9]{1,3}(/[12]){1,2}$`)
+	lidDevice = regexp.MustCompile(`^lid-[0-9]{1,5}$`)
+)
 
 func (t tool) usage() string {
 	var parts []string
+	if t.byLID {
+		parts = append(parts, "-d lid-N")
+	}
 	for flag := range strings.FieldsSeq(t.flags) {
 		parts = append(parts, "["+flag+"]")
 	}
@@ -82,11 +92,18 @@ func (t tool) usage() string {
 
 func (t tool) check(arguments []string) error {
 	among := func(list, word string) bool { return slices.Contains(strings.Fields(list), word) }
+	if t.byLID {
+		if len(arguments) < 2 || arguments[0] != "-d" || !lidDevice.MatchString(arguments[1]) {
+			return fmt.Errorf("%s needs the switch's LID first. %s", t.name, t.usage())
+		}
+		arguments = arguments[2:]
+	}
+	isValue := func(word string) bool { return number.MatchString(word) || t.byLID && cagePort.MatchString(word) }
 	for index := 0; index < len(arguments); index++ {
 		switch word := arguments[index]; {
 		case t.name == reachTool && !strings.HasPrefix(word, "-"):
 		case among(t.flags, word), among(t.words, word), t.operands != "" && number.MatchString(word):
-		case among(t.valued, word) && index+1 < len(arguments) && number.MatchString(arguments[index+1]):
+		case among(t.valued, word) && index+1 < len(arguments) && isValue(arguments[index+1]):
 			index++
 		default:
 			return fmt.Errorf("the panel does not pass %.40q to %s. %s", word, t.name, t.usage())

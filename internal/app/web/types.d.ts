@@ -50,6 +50,7 @@ declare namespace API {
   type Ambient = { celsius: number; };
   type Attempt = { assigned?: boolean; deductions: Array<Deduction>; earned: boolean; exercise: string; goals_met: number; goals_total: number; hints_used: number; id: string; rewinds: number; score: number; seed: number; solution_shown: boolean; solved: boolean; started: string; time: string; unsaved?: string; };
   type BayRow = { bay: string; host?: string; links: Array<MapLink>; note?: string; };
+  type CableView = { kind: "copper" | "optical"; meters: number; part?: string; serial: string; vendor?: string; };
   type Chart = { limits?: Array<Limit>; series: Array<Series>; title: string; unit: string; };
   type ChassisStatus = { alarms: number; https?: string; login?: Login; model: string; name: string; serial?: string; serial_line?: string; serial_protocol?: string; snmp?: string; ssh?: string; telnet?: string; };
   type ChassisView = { alarms: Array<Alarm>; model: string; name: string; slots: Array<SlotView>; title: string; };
@@ -89,7 +90,7 @@ declare namespace API {
   type None = { };
   type Played = { command: string; output: string; why?: string; };
   type Plug = { target: string; to?: string; };
-  type PortView = { cable_to?: string; chip: string; chip_port: number; counters: Record<string, number>; guid: string; lid: number; name: string; peer?: string; physical_state: string; plugged: boolean; socket: boolean; speed: string; state: "Down" | "Init" | "Armed" | "Active"; width: string; };
+  type PortView = { cable?: CableView; cable_to?: string; chip: string; chip_port: number; counters: Record<string, number>; guid: string; lid: number; name: string; peer?: string; physical_state: string; plugged: boolean; socket: boolean; speed: string; state: "Down" | "Init" | "Armed" | "Active"; width: string; };
   type Power = { action: "on" | "off" | "cycle"; target: string; };
   type Press = { hold?: string; target: string; };
   type Pull = { target: string; };

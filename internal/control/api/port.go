@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/internal/ib/fabric"
 	"github.com/isrsim/isrsim/internal/ib/mad"
 	"github.com/isrsim/isrsim/internal/lab"
 )
@@ -13,6 +14,15 @@ import (
 type Cabling struct {
 	Plugged bool   `json:"plugged"`
 	CableTo string `json:"cable_to,omitempty" doc:"Where the cable that belongs here leads"`
+}
+
+// CableView is what a cable's plugs say of it.
+type CableView struct {
+	Serial string           `json:"serial"`
+	Kind   fabric.CableKind `json:"kind" enum:"copper,optical"`
+	Meters float64          `json:"meters"`
+	Vendor string           `json:"vendor,omitempty"`
+	Part   string           `json:"part,omitempty"`
 }
 
 func (s *Server) cabling(socket lab.Socket) Cabling {
@@ -42,6 +52,7 @@ type PortView struct {
 	Peer      string `json:"peer,omitempty" doc:"The far port, while the link is up"`
 	Socket    bool   `json:"socket" doc:"False for a port that faces a midplane"`
 	Cabling
+	Cable    *CableView        `json:"cable,omitempty" doc:"The cable that is plugged in"`
 	Counters map[string]uint64 `json:"counters" doc:"As PortCounters would show them"`
 }
 
@@ -70,6 +81,9 @@ func (s *Server) portView(name string) (PortView, error) {
 	}
 	if shown.Socket {
 		shown.Cabling = s.cabling(target.Socket())
+	}
+	if cable, plugged := port.Link().Cable(); plugged {
+		shown.Cable = (*CableView)(&cable)
 	}
 	if peer := port.Peer(); peer != nil {
 		shown.Peer = cmp.Or(shown.CableTo, peer.Node().Name+"/"+strconv.Itoa(int(peer.Number())))

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -29,6 +30,9 @@ func (e *Env) showPort(port api.PortView) {
 		rows.Row("Link", port.Width+" "+port.Speed+" to "+port.Peer)
 	} else if port.Plugged {
 		rows.Row("Link", "none; the cable leads to "+cmp.Or(port.CableTo, "nowhere"))
+	}
+	if cable := port.Cable; cable != nil {
+		rows.Row("Cable", strings.Join(strings.Fields(fmt.Sprintf("%s %s %g m %s, serial %s", cable.Vendor, cable.Part, cable.Meters, cable.Kind, cable.Serial)), " "))
 	}
 	rows.Row("Address", fmt.Sprintf("LID %d, GUID %s", port.LID, port.GUID))
 	for counter := range mad.CounterCount {

@@ -22,6 +22,7 @@ type file struct {
 	Name      located[string] `json:"name" doc:"What the lab is called. Default: the file's name."`
 	Profiles  []profile       `json:"profiles" doc:"Models of your own: paths of profile files, or profiles written in place."`
 	Base      located[string] `json:"base" doc:"A preset, or the path of a fabric dump or of a folder or archive of tool output, that the rest of the file changes."`
+	Regroup   bool            `json:"regroup" doc:"Lets the base's chips become an ISR 2004 or 2012, a Grid Director 4036 or another maker's director, which changes switches' names or moves the SM."`
 	FatTree   *fatTree        `json:"fat_tree" doc:"Generates spines sw1…, leaves leaf1… and hosts h1…, which the rest of the file changes."`
 	Ambient   *float64        `json:"ambient" min:"-40" max:"125" doc:"Room temperature in °C."`
 	Seed      *uint64         `json:"seed" doc:"The number that all chance derives from, unless --seed gives another. Default: 1."`
@@ -71,6 +72,7 @@ type chassisItem struct {
 	Power       power            `json:"power" doc:"Whether the rack feeds it."`
 	Chip        *chipItem        `json:"chip" doc:"The built-in chip of a 1U or plain switch."`
 	BoardSerial string           `json:"board_serial" max:"32" doc:"The serial number of the board that this chip is on."`
+	BoardRise   *float64         `json:"board_rise" min:"-200" max:"200" doc:"How many kelvin above the room that board runs, from the start. Default: what its model's heat leads to."`
 	Slots       named[partItem]  `json:"slots" doc:"The slots that differ from a full chassis, by name or range."`
 	Midplane    named[traceItem] `json:"midplane" doc:"Midplane links that differ from the model's, by either end, such as line3/chip1/4."`
 	Software    *software        `json:"software" doc:"The management software that it boots while its flash holds none."`
@@ -87,6 +89,7 @@ type software struct {
 type partItem struct {
 	Model       string      `json:"model" short:"" doc:"A model of part, or empty. Default: the slot's usual part."`
 	Serial      string      `json:"serial" max:"32" doc:"The part's serial number."`
+	Rise        *float64    `json:"rise" min:"-200" max:"200" doc:"How many kelvin above the room it runs, from the start. Default: what its model's heat leads to."`
 	BadlySeated bool        `json:"badly_seated" doc:"The part is not pushed home."`
 	Pulled      bool        `json:"pulled" doc:"The part lies on the bench, and insert puts it back."`
 	Latched     bool        `json:"latched" doc:"Its latch button has been pressed, so it waits to be pulled."`
@@ -142,6 +145,12 @@ type cableItem struct {
 	Width mad.Width `json:"width" doc:"The widest that it can carry, such as 1X. Default: no limit."`
 	Speed mad.Speed `json:"speed" doc:"The fastest that it can carry, such as DDR. Default: no limit."`
 	Loose looseEnds `json:"loose" doc:"Which end is out of its port."`
+
+	Serial string    `json:"serial" max:"16" doc:"The serial number of a single cable. Default: CBL and a running number."`
+	Kind   cableKind `json:"kind" doc:"What carries the signal. Default: copper."`
+	Meters *float64  `json:"meters" min:"0" max:"6300" doc:"Its length. Default: 2."`
+	Vendor string    `json:"vendor" max:"16" doc:"Its maker, as its plugs give it."`
+	Part   string    `json:"part" max:"16" doc:"Its part number."`
 }
 
 type faultItem struct {

@@ -20,7 +20,11 @@ type Profiles struct {
 
 // LoadProfiles reads the user's files.
 func LoadProfiles(files *text.Files, paths []string) (Profiles, error) {
-	p := Profiles{Catalog: hwprofiles.BuiltinWith(files.Carry("profiles", hwprofiles.BuiltinText()))}
+	builtin := hwprofiles.BuiltinText()
+	if files != nil && files.Closed {
+		builtin = hwprofiles.EarlyText() // for a recording that carries none
+	}
+	p := Profiles{Catalog: hwprofiles.BuiltinWith(files.Carry("profiles", builtin))}
 	for _, path := range paths {
 		content, err := yamlfile.ReadFrom(files, path)
 		if err != nil {

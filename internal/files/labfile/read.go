@@ -130,8 +130,7 @@ func (r *reader) readBase(f *file) (err error) {
 		}
 		err = yamlfile.At(tree.Line, err)
 	case f.Base.Value != "":
-		r.spec, err = open(r.files, r.catalog, f.Base.Value, filepath.Dir(r.path), parseBase)
-		err = yamlfile.At(f.Base.Line, err)
+		err = yamlfile.At(f.Base.Line, r.openBase(f))
 	}
 	r.spec.Profiles, r.catalog = profiles, cmp.Or(r.spec.Catalog, r.catalog)
 	r.hasBaseHosts = len(r.spec.Hosts) > 0
@@ -146,6 +145,18 @@ func (r *reader) readBase(f *file) (err error) {
 	for index := range r.spec.Cables {
 		r.spec.Cables[index].Line = 0
 	}
+	return err
+}
+
+// openBase keeps the names and the SM that a base had in the first releases, unless the file says otherwise, since the rest of a stored file goes by them.
+func (r *reader) openBase(f *file) (err error) {
+	r.spec, err = open(r.files, r.catalog, f.Base.Value, filepath.Dir(r.path), parseBase)
+	if err != nil || f.Regroup || !r.spec.Regrouped {
+		return err
+	}
+	r.spec, err = open(r.files, r.catalog.Early(), f.Base.Value, filepath.Dir(r.path), parseBase)
+	r.spec.Warnings = append(r.spec.Warnings, fmt.Sprintf("%s:%d: the base has directors or managed switches that stay plain chips here; "+
+		"\"regroup: true\" makes them whole, and gives switches other names", r.path, f.Base.Line))
 	return err
 }
 

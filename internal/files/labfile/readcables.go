@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/isrsim/isrsim/internal/base/yamlfile"
+	"github.com/isrsim/isrsim/internal/ib/fabric"
 	"github.com/isrsim/isrsim/internal/ib/mad"
 	"github.com/isrsim/isrsim/internal/lab"
 )
@@ -87,14 +88,20 @@ func (r *reader) readCable(e entry[cableItem], own *cabling) error {
 		return fmt.Errorf("the cable to %.80q needs a port to come from", item.To)
 	case item.To == "" && item.Loose != looseTo && item.Loose != looseBoth:
 		return fmt.Errorf("the cable from %.80q leads nowhere; name its other port, or say \"loose: to\"", e.Key)
+	case len(from) > 1 && item.Serial != "":
+		return fmt.Errorf("%q is %d cables, and a serial number is for one", e.Key, len(from))
 	case len(from) != len(to):
 		return fmt.Errorf("%q is %d ports and %q is %d; both ends need as many", e.Key, len(from), item.To, len(to))
+	}
+	identity := fabric.Cable{Serial: item.Serial, Kind: fabric.CableKind(item.Kind), Vendor: item.Vendor, Part: item.Part}
+	if item.Meters != nil {
+		identity.Meters = *item.Meters
 	}
 	for index := range from {
 		err := own.add(lab.CableSpec{
 			Line: e.Line, From: r.portName(from[index]), To: r.portName(to[index]),
-			Rating: upTo(item.Width, item.Speed),
-			Loose:  [2]bool{item.Loose == looseFrom || item.Loose == looseBoth, item.Loose == looseTo || item.Loose == looseBoth},
+			Rating: upTo(item.Width, item.Speed), Identity: identity,
+			Loose: [2]bool{item.Loose == looseFrom || item.Loose == looseBoth, item.Loose == looseTo || item.Loose == looseBoth},
 		})
 		if err != nil {
 			return err

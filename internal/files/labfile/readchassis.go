@@ -56,11 +56,11 @@ func (r *reader) readChassis(name string, line int, item *chassisItem) error {
 		c.Listen.SNMP = cmp.Or(string(given.SNMP), c.Listen.SNMP)
 		c.Listen.HTTPS = cmp.Or(string(given.HTTPS), c.Listen.HTTPS)
 	}
-	if item.Chip != nil || item.BoardSerial != "" {
+	if item.Chip != nil || item.BoardSerial != "" || item.BoardRise != nil {
 		if !slices.ContainsFunc(model.Slots(), func(slot hwprofiles.Slot) bool { return slot.Name == "" }) {
 			return fmt.Errorf("the chips of an %s are on its boards; describe them under slots", model.Model)
 		}
-		if err := r.readPart(c, model, "", line, &partItem{Serial: item.BoardSerial, Chips: []chipItem{*cmp.Or(item.Chip, &chipItem{})}}); err != nil {
+		if err := r.readPart(c, model, "", line, &partItem{Serial: item.BoardSerial, Rise: item.BoardRise, Chips: []chipItem{*cmp.Or(item.Chip, &chipItem{})}}); err != nil {
 			return err
 		}
 	}
@@ -120,10 +120,10 @@ func (r *reader) readPart(c *lab.ChassisSpec, model *hwprofiles.Chassis, name st
 	case !described:
 		part.Model = slot.Accepts[0]
 	}
-	if part.Model == "" && (item.Serial != "" || item.BadlySeated || item.Pulled || item.Latched || item.Mezzanine != 0 || item.Power != "" || len(item.Jacks)+len(item.Chips) > 0) {
+	if part.Model == "" && (item.Serial != "" || item.Rise != nil || item.BadlySeated || item.Pulled || item.Latched || item.Mezzanine != 0 || item.Power != "" || len(item.Jacks)+len(item.Chips) > 0) {
 		return fmt.Errorf("%s/%s is empty, so it has no part to describe", c.Name, slot.Name)
 	}
-	part.Line, part.Serial = line, cmp.Or(item.Serial, part.Serial)
+	part.Line, part.Serial, part.Rise = line, cmp.Or(item.Serial, part.Serial), cmp.Or(item.Rise, part.Rise)
 	part.Unseated, part.Latched, part.Uncorded = part.Unseated || item.BadlySeated, part.Latched || item.Latched, part.Uncorded || item.Unplugged
 	part.Pulled, part.Mezzanine = part.Pulled || item.Pulled, cmp.Or(item.Mezzanine, part.Mezzanine)
 	part.Off = item.Power == powerOff || part.Off && item.Power == ""

@@ -53,8 +53,9 @@ func Capture(l *lab.Lab) *Snapshot {
 	for _, host := range l.Hosts() {
 		f.Hosts.add(host.Name, s.host(host))
 	}
-	for _, cable := range l.Cables() {
-		f.Cables.add(saveCable(cable))
+	serials := cableSerials(l.Cables())
+	for index, cable := range l.Cables() {
+		f.Cables.add(saveCable(cable, serials[index]))
 	}
 	for _, fault := range l.FaultSpecs() {
 		f.Faults = append(f.Faults, faultItem{Kind: fault.Kind, Target: fault.Target, Params: fault.Params})
@@ -110,7 +111,7 @@ func (s saver) chassis(c *chassis.Chassis, asked lab.AccessSpec) chassisItem {
 		if name, inSlot := strings.CutPrefix(slot.Name(), c.Name()+"/"); inSlot {
 			item.Slots.add(name, part)
 		} else {
-			item.Chip, item.BoardSerial = &part.Chips[0], part.Serial
+			item.Chip, item.BoardSerial, item.BoardRise = &part.Chips[0], part.Serial, part.Rise
 		}
 	}
 	usual := c.Model().Traces()
@@ -173,7 +174,7 @@ func (s saver) part(slot *chassis.Slot) partItem {
 		item.Mezzanine = part.Mezzanine
 		return item // the rest goes with its host
 	}
-	item.Serial, item.Power = part.Serial, powerWord(slot.Enabled())
+	item.Serial, item.Rise, item.Power = part.Serial, part.Rise, powerWord(slot.Enabled())
 	for _, jack := range part.Model.Jacks {
 		if !item.Pulled && slot.Patched(jack.Name) != jack.Management {
 			item.Jacks.add(jack.Name, !jack.Management)
@@ -275,7 +276,18 @@ func (s saver) port(chip *sma.Agent, port *fabric.Port) (item portItem) {
 
 var looseEndsOf = map[[2]bool]looseEnds{{true, false}: looseFrom, {false, true}: looseTo, {true, true}: looseBoth}
 
-func saveCable(cable *lab.Cable) (from string, item cableItem) {
+// cableSerials leaves out each serial number that a cable gets from its place in the list anyway.
+func cableSerials(cables []*lab.Cable) []string {
+	serials := make([]string, len(cables))
+	for index, cable := range cables {
+		if identity, _ := cable.Link.Cable(); identity.Serial != (fabric.Cable{}).Completed(index+1).Serial {
+			serials[index] = identity.Serial
+		}
+	}
+	return serials
+}
+
+func saveCable(cable *lab.Cable, serial string) (from string, item cableItem) {
 	near := 0
 	if cable.Ends[0] == (lab.Socket{}) {
 		near = 1
@@ -289,6 +301,10 @@ func saveCable(cable *lab.Cable) (from string, item cableItem) {
 	}
 	widths, speeds := cable.Link.Rating()
 	item = cableItem{To: cable.Ends[1-near].Name(), Width: limited(widths), Speed: limited(speeds)}
-	item.Loose = looseEndsOf[loose]
+	identity, _ := cable.Link.Cable()
+	item.Loose, item.Serial, item.Vendor, item.Part = looseEndsOf[loose], serial, identity.Vendor, identity.Part
+	if identity.Kind != fabric.Copper || identity.Meters != fabric.UsualMeters {
+		item.Kind, item.Meters = cableKind(identity.Kind), &identity.Meters
+	}
 	return cable.Ends[near].Name(), item
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/isrsim/isrsim/internal/flash/fwimage"
+	"github.com/isrsim/isrsim/internal/ib/fabric"
 )
 
 type power string
@@ -30,6 +31,10 @@ const (
 func (looseEnds) Choices() []string {
 	return []string{string(looseFrom), string(looseTo), string(looseBoth)}
 }
+
+type cableKind string
+
+func (cableKind) Choices() []string { return []string{string(fabric.Copper), string(fabric.Optical)} }
 
 // emptySlot takes the place of a model.
 const emptySlot = "empty"

@@ -76,7 +76,7 @@ func (im *importer) addDirectors() {
 // directorFor returns the model with fabric boards that likes a board best, or nil.
 func (im *importer) directorFor(board *hwprofiles.Board) (best *hwprofiles.Chassis) {
 	bestRank := 0
-	for _, model := range im.spec.Catalog.AllChassis() {
+	for _, model := range im.spec.Catalog.ChassisForDumps() {
 		if !slices.ContainsFunc(model.SlotGroups, func(group hwprofiles.SlotGroup) bool { return group.Kind == hwprofiles.Fabric }) {
 			continue
 		}
@@ -235,6 +235,7 @@ func (d *director) add() {
 		}
 	}
 	d.spec.Chassis = append(d.spec.Chassis, c)
+	d.spec.Regrouped = d.spec.Regrouped || d.spec.Catalog.IsLater(d.model)
 }
 
 // systemGUID returns the one that all the switch chips report, which a board gets whenever it is seated, or 0.

@@ -20,6 +20,8 @@ import (
 type importer struct {
 	*Graph
 	spec lab.Spec
+	// bare has the chips that are no switch of their own, and that no chassis could take either.
+	bare map[*Node]bool
 	// known holds the catalog's boards with chips, by their IDs.
 	known map[partID][]*hwprofiles.Board
 	names map[string]bool
@@ -78,10 +80,10 @@ func (g *Graph) Spec(catalog *hwprofiles.Catalog) (lab.Spec, error) {
 	g.places = make(map[*Node]place, len(g.Nodes))
 	im := importer{
 		Graph: g, spec: lab.Spec{Source: g.source, Catalog: catalog},
-		known: map[partID][]*hwprofiles.Board{}, names: map[string]bool{}, bays: map[*Node]bay{},
+		known: map[partID][]*hwprofiles.Board{}, names: map[string]bool{}, bays: map[*Node]bay{}, bare: map[*Node]bool{},
 	}
 	described := map[string][]*hwprofiles.Board{}
-	for _, board := range catalog.AllBoards() {
+	for _, board := range catalog.BoardsForDumps() {
 		if chips := board.Chips; chips != nil {
 			id := partID{chips.VendorID, chips.DeviceID}
 			im.known[id] = append(im.known[id], board)
@@ -98,7 +100,7 @@ func (g *Graph) Spec(catalog *hwprofiles.Catalog) (lab.Spec, error) {
 	im.warnOfUnknownVoltaire()
 	im.addDirectors()
 	im.addEnclosures()
-	if err := cmp.Or(im.addSwitches(), im.addHosts()); err != nil {
+	if err := cmp.Or(im.addPlainDirectors(), im.addSwitches(), im.addHosts()); err != nil {
 		return lab.Spec{}, err
 	}
 	im.addCables()
@@ -129,7 +131,7 @@ func describedAs(node *Node, described map[string][]*hwprofiles.Board) []*hwprof
 // warnOfUnknownVoltaire tells of switches whose model only the IDs that the dump lacks could have shown.
 func (im *importer) warnOfUnknownVoltaire() {
 	for _, node := range im.Nodes {
-		// The 4036 and later have more ports than any model here, and are plain switches anyway.
+		// An early catalog has no 4036, and what came after that is a plain switch anyway.
 		if node.Switch && node.GUID>>40 == voltaireOUI && node.DeviceID == 0 && node.PortCount <= 24 && !strings.Contains(node.description(), "4036") {
 			im.warn(node.Line, "%.70q has a Voltaire GUID, but neither a device ID nor a factory description, so it and its like will be plain switches; "+
 				"take the dump without -p or without a node-name-map", node.description())
@@ -195,17 +197,24 @@ func (im *importer) name(wish, prefix string, count int) string {
 	return wish
 }
 
-// plain returns a plain model that can carry all of a node's links.
-func (im *importer) plain(node *Node) (*hwprofiles.Board, error) {
-	plain := labspec.Plain{Switch: node.Switch, Ports: node.PortCount, Speed: mad.SDR}
+// plainFor returns a plain model that can carry all the links of some nodes, with as many ports as the first.
+func plainFor(nodes ...*Node) labspec.Plain {
+	plain := labspec.Plain{Switch: nodes[0].Switch, Ports: nodes[0].PortCount, Speed: mad.SDR}
 	var widths mad.Width
-	for _, port := range node.Links() {
-		plain.Speed, widths = max(plain.Speed, port.Speed, port.BestSpeed), widths|port.Width
+	for _, node := range nodes {
+		for _, port := range node.Links() {
+			plain.Speed, widths = max(plain.Speed, port.Speed, port.BestSpeed), widths|port.Width
+		}
 	}
 	if plain.Speed >= mad.HDR {
 		widths &^= mad.Width2X
 	}
 	plain.Wide = widths&^mad.Width4X.AndNarrower() != 0
+	return plain
+}
+
+func (im *importer) plain(node *Node) (*hwprofiles.Board, error) {
+	plain := plainFor(node)
 	var err error
 	im.spec.Catalog, err = labspec.WithPlain(im.spec.Catalog, plain.Model())
 	if err != nil {
@@ -216,7 +225,7 @@ func (im *importer) plain(node *Node) (*hwprofiles.Board, error) {
 
 func (im *importer) addSwitches() error {
 	bases := map[string]*hwprofiles.Chassis{}
-	for _, model := range slices.Backward(im.spec.Catalog.AllChassis()) {
+	for _, model := range slices.Backward(im.spec.Catalog.ChassisForDumps()) {
 		for _, slot := range model.Slots() {
 			if slot.Kind == hwprofiles.Base && slot.Name == "" {
 				bases[slot.Accepts[0]] = model
@@ -233,6 +242,7 @@ func (im *importer) addSwitches() error {
 			model = bases[board.Model].Model
 			if board.Chips.ManagedChip != 0 {
 				chip.EnhancedPort0 = nil // its card needs one
+				im.spec.Regrouped = im.spec.Regrouped || im.spec.Catalog.IsLater(bases[board.Model])
 			}
 		} else {
 			var err error
@@ -262,7 +272,7 @@ func (im *importer) recogniseBase(node *Node, bases map[string]*hwprofiles.Chass
 	var misfit error
 	bestScore := -1
 	for _, board := range im.known[partID{node.VendorID, node.DeviceID}] {
-		if bases[board.Model] == nil || board.Chips.Count != 1 {
+		if bases[board.Model] == nil || board.Chips.Count != 1 || im.bare[node] {
 			continue
 		}
 		if err := (place{board: board, chip: 1}).misfit(node, never); err != nil {

@@ -120,6 +120,7 @@ func (e *evidence) build(catalog *hwprofiles.Catalog, path string) (_ spec.Lab, 
 		return spec.Lab{}, err
 	}
 	b.takeCondition()
+	b.takeHardware()
 	for _, s := range e.sections {
 		if !s.continues {
 			b.twin.Files = append(b.twin.Files, spec.Reading{File: s.file, Kind: s.kind, Gave: cmp.Or(s.gave, "nothing")})

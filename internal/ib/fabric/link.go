@@ -34,6 +34,8 @@ const (
 type Link struct {
 	// name says which cable or trace this is. It names its random streams.
 	name string
+	// cable is nil for a trace, and for a cable that is like any new one.
+	cable *Cable
 
 	fabric *Fabric
 	widths mad.Width

@@ -153,6 +153,13 @@ func PersistPort(a *state.Archive, name string, port **Port) {
 func (l *Link) Persist(a *state.Archive) {
 	state.Define(a, l)
 	state.String(a, "name", &l.name)
+	state.Pointer(a, "cable", &l.cable, func(c *Cable) {
+		state.String(a, "serial", &c.Serial)
+		state.OneOf(a, "kind", &c.Kind, "", Copper, Optical)
+		state.FloatWithin(a, "meters", &c.Meters, 0, MaxCableMeters)
+		state.String(a, "vendor", &c.Vendor)
+		state.String(a, "part", &c.Part)
+	})
 	state.Int(a, "widths", &l.widths)
 	state.Int(a, "speeds", &l.speeds)
 	state.IntWithin(a, "phase", &l.phase, silent, up)

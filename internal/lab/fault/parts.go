@@ -20,7 +20,7 @@ var _ = define(Kind{
 var _ = define(Kind{
 	Name: "psu-failure", Summary: "a PSU has mains but delivers nothing", group: ofHardware,
 	Target: "a PSU", Items: partItems, Repair: "replace the PSU", darkens: true,
-	Lesson: Lesson{1, Beginner, "A PSU that has mains and delivers nothing has failed. Its LEDs tell, and so does the chassis's CLI.", "had failed"},
+	Lesson: Lesson{1, Beginner, "A PSU that has mains and delivers nothing has failed. Its LEDs tell, and so does the chassis's CLI, or else its I²C port.", "had failed"},
 }, flagged(func(target room.Target, part *boards.Part) (*bool, error) {
 	if target.Slot.Spec().Kind != hwprofiles.PSU {
 		return nil, fmt.Errorf("%s is not a PSU; use board-failure for other parts", target.Name)
@@ -31,7 +31,7 @@ var _ = define(Kind{
 var _ = define(Kind{
 	Name: "fan-stall", Summary: "a fan stops turning", group: ofHardware,
 	Target: "a fan, or a fan unit for its first fan", Items: []chassis.ItemKind{chassis.FanItem, chassis.PartItem}, Repair: "replace the fan unit",
-	Lesson: Lesson{2, Beginner, "The chassis's CLI names a fan that has stopped. Fans are changed by the unit.", "had a stalled fan"},
+	Lesson: Lesson{2, Beginner, "The chassis's CLI, or else its I²C port, names a fan that has stopped. Fans are changed by the unit.", "had a stalled fan"},
 }, flagged(func(target room.Target, part *boards.Part) (*bool, error) {
 	if len(part.Fans) == 0 {
 		return nil, fmt.Errorf("%s has no fans; name a fan unit or one of its fans", target.Name)

@@ -278,5 +278,7 @@ func Summarize(encoded []byte) Summary {
 	if len(encoded) < madAt+minMADBytes {
 		return Summary{}
 	}
-	return Summary{be.Uint32(encoded[channelAt:]), mad.MAD(encoded[madAt:]).Method() == mad.MethodSet}
+	var whole [mad.Size]byte
+	copy(whole[:], encoded[madAt:])
+	return Summary{be.Uint32(encoded[channelAt:]), mad.MAD(whole[:]).Changes()}
 }

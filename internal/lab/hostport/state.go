@@ -66,6 +66,8 @@ func (m *meter) persist(a *state.Archive) {
 	state.Int(a, "requests", &m.requests)
 	state.Int(a, "answers", &m.answers)
 	state.Int(a, "resets", &m.resets)
+	state.Int(a, "queries", &m.queries)
+	state.ByNumber(a, "registers", &m.registers, func(count *uint64) { state.Int(a, "count", count) })
 	state.Array(a, "cleared", m.cleared[:])
 	state.Int(a, "clearing", &m.clearing)
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/isrsim/isrsim/internal/ib/mad"
 	"github.com/isrsim/isrsim/internal/lab/room"
+	"github.com/isrsim/isrsim/sma"
 )
 
 // Tally is what the programs on a host have done to the fabric.
@@ -19,6 +20,8 @@ type Tally struct {
 	// Cleared is by the counter's name.
 	Cleared  map[string]uint64 `json:"cleared" doc:"For each counter, how many of those Sets cleared it"`
 	Timeouts uint64            `json:"timeouts" doc:"Requests that got no answer; each retry counts"`
+	// Registers is left out while it is empty.
+	Registers map[string]uint64 `json:"registers,omitempty" doc:"Requests for each of Mellanox's access registers"`
 }
 
 // Since returns what has been added since an earlier tally.
@@ -54,6 +57,7 @@ func (t Tally) combine(other Tally, operate func(a, b uint64) uint64) Tally {
 	return Tally{
 		Total: operate(t.Total, other.Total), ByClass: byClass, Sets: operate(t.Sets, other.Sets),
 		Resets: operate(t.Resets, other.Resets), Cleared: each(t.Cleared, other.Cleared), Timeouts: operate(t.Timeouts, other.Timeouts),
+		Registers: each(t.Registers, other.Registers),
 	}
 }
 
@@ -71,6 +75,9 @@ type meter struct {
 	total, requests, answers uint64
 	resets                   uint64
 	cleared                  [mad.CounterCount]uint64
+	// registers counts requests by the access register's ID, and queries the Sets that only read.
+	registers map[uint16]uint64
+	queries   uint64
 	// clearing is what the Set that is under way selects. Performance agents are in the model, and answer at once.
 	clearing counterSet
 	cues     []*cue
@@ -89,6 +96,15 @@ func (m *meter) countSent(message mad.MAD) {
 	m.sent[classAndMethod{message.Class(), method}]++
 	if !method.Response() && method != mad.MethodSend && method != mad.MethodTrap {
 		m.requests++
+	}
+	if method == mad.MethodSet && !message.Changes() {
+		m.queries++
+	}
+	if id, asks := message.RegisterID(); asks && sma.RegisterName(id) != "" {
+		if m.registers == nil {
+			m.registers = map[uint16]uint64{}
+		}
+		m.registers[id]++
 	}
 	m.clearing = 0
 	if method == mad.MethodSet && message.Class() == mad.ClassPerformance {
@@ -137,7 +153,7 @@ var (
 func (p *Ports) Tally(host *room.Host) Tally {
 	m := cmp.Or(p.meters[host], &meter{})
 	t := Tally{
-		Total: m.total, ByClass: map[string]map[string]uint64{}, Resets: m.resets, Cleared: map[string]uint64{},
+		Total: m.total, ByClass: map[string]map[string]uint64{}, Resets: m.resets, Cleared: map[string]uint64{}, Registers: map[string]uint64{},
 		Timeouts: m.requests - min(m.requests, m.answers),
 	}
 	for key, count := range m.sent {
@@ -149,6 +165,10 @@ func (p *Ports) Tally(host *room.Host) Tally {
 		if key.method == mad.MethodSet {
 			t.Sets += count
 		}
+	}
+	t.Sets -= min(t.Sets, m.queries)
+	for id, count := range m.registers {
+		t.Registers[sma.RegisterName(id)] = count
 	}
 	for counter := range mad.CounterCount {
 		if m.cleared[counter] > 0 {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -20,12 +21,8 @@ func (r *Room) build(wanted *spec.Lab) error {
 	if err := r.buildEquipment(wanted); err != nil {
 		return err
 	}
-	for _, cable := range wanted.Cables {
-		if err := r.addCable(cable); err != nil && cable.Line == 0 && wanted.Source != "" {
-			return fmt.Errorf("%s: a cable of its base no longer fits: %w", wanted.Source, err)
-		} else if err != nil {
-			return wanted.Locate(cable.Line, err)
-		}
+	if err := r.addCables(wanted); err != nil {
+		return err
 	}
 	if wanted.Twin != nil {
 		r.loadTwinAfterBoot(wanted)
@@ -262,6 +259,10 @@ func (r *Room) pullParts(wanted *spec.Lab) {
 // describePart gives a new part the identity and the first registers that the spec has for it.
 func (r *Room) describePart(name string, part *boards.Part, wanted spec.Part) error {
 	part.Serial = cmp.Or(wanted.Serial, part.Serial)
+	if wanted.Rise != nil && (part.Model.Heat == nil || !(math.Abs(*wanted.Rise) <= boards.MaxRise)) {
+		return fmt.Errorf("%s: a rise needs a part with a temperature sensor, and is at most %d kelvin", name, boards.MaxRise)
+	}
+	part.Rise = wanted.Rise
 	if len(wanted.Chips) > len(part.Chips) {
 		return fmt.Errorf("%s: %d chips are described, and the %s has %d", name, len(wanted.Chips), part.Model.Model, len(part.Chips))
 	}

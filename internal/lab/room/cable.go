@@ -92,7 +92,7 @@ func (r *Room) addCable(wanted spec.Cable) error {
 		}
 		ends[end] = socket
 	}
-	cable := r.newCable()
+	cable := r.newCable(wanted.Identity)
 	cable.Link.Rate(wanted.Limits())
 	for end, socket := range ends {
 		if socket != (Socket{}) {
@@ -129,15 +129,38 @@ func (r *Room) maxSockets(slot *chassis.Slot) (most int) {
 	return most
 }
 
-func (r *Room) newCable() *Cable {
-	cable := &Cable{Link: r.newCableLink()}
+func (r *Room) newCable(identity fabric.Cable) *Cable {
+	cable := &Cable{Link: r.newCableLink(identity)}
 	r.cables = append(r.cables, cable)
 	return cable
 }
 
-func (r *Room) newCableLink() *fabric.Link {
+func (r *Room) newCableLink(identity fabric.Cable) *fabric.Link {
 	r.cablesMade++
-	return r.fabric.NewLink("cable" + strconv.Itoa(r.cablesMade))
+	return r.fabric.NewCable(r.cablesMade, identity)
+}
+
+// addCables skips the numbers of the serial numbers that some cables bring along, so that no two have the same.
+func (r *Room) addCables(wanted *spec.Lab) error {
+	taken, highest := map[int]bool{}, 0
+	for _, cable := range wanted.Cables {
+		number := cable.Identity.Number()
+		taken[number], highest = true, max(highest, number)
+	}
+	for _, cable := range wanted.Cables {
+		for cable.Identity.Serial == "" && taken[r.cablesMade+1] {
+			r.cablesMade++
+		}
+		err := r.addCable(cable)
+		if err != nil && cable.Line == 0 && wanted.Source != "" {
+			return fmt.Errorf("%s: a cable of its base no longer fits: %w", wanted.Source, err)
+		}
+		if err != nil {
+			return wanted.Locate(cable.Line, err)
+		}
+	}
+	r.cablesMade = max(r.cablesMade, highest)
+	return nil
 }
 
 // connect plugs a cable into two sockets. Other cables that belonged there forget it.
@@ -169,4 +192,15 @@ func (r *Room) reattachCables(slot *chassis.Slot) {
 			cable.attach()
 		}
 	}
+}
+
+// IsInner reports a host that is part of a switch, such as its aggregation node. The host may be nil.
+func (r *Room) IsInner(host *Host) bool {
+	socket := Socket{Host: host, Label: 1}
+	cable := r.cableAt[socket]
+	if cable == nil {
+		return false
+	}
+	far := cable.Far(socket)
+	return far.Slot != nil && far.Port() != nil && far.Label > far.Slot.Part().OuterSockets()
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/internal/ib/fabric"
 )
 
 // Unplug takes a cable out of a port, or the power cord out of a PSU.
@@ -96,7 +97,7 @@ func (r *Room) recable(name, other string) (string, error) {
 		cable, inPlace = held, true
 	}
 	if cable == nil || !inPlace && cable.Plugged != [2]bool{} && cable.Far(ends[0]) != ends[1] {
-		cable = r.newCable()
+		cable = r.newCable(fabric.Cable{})
 	}
 	r.connect(cable, ends)
 	return r.Did(ends[0].Name(), "cabled to "+ends[1].Name())

@@ -20,7 +20,6 @@ import (
 
 const (
 	journalCapacity = 16384
-	roomCelsius     = 22
 )
 
 // DefaultSeed is the seed of a lab that is given none.
@@ -101,7 +100,7 @@ func empty(wanted spec.Lab, options Options) *Room {
 	clock := sim.New(options.Seed, options.Epoch)
 	r := &Room{
 		Name: wanted.Name, Clock: clock, fabric: fabric.New(clock), Journal: event.NewLog(journalCapacity),
-		origin: wanted, options: options, ambient: roomCelsius,
+		origin: wanted, options: options, ambient: spec.RoomCelsius,
 		chassisNamed: map[string]*chassis.Chassis{}, hostNamed: make(map[string]*Host, len(wanted.Hosts)),
 		cableAt: make(map[Socket]*Cable, 2*len(wanted.Cables)), bench: map[*chassis.Slot]*boards.Part{},
 	}

@@ -70,12 +70,15 @@ func (r *Room) replaceCable(socket Socket) (string, error) {
 		return "", fmt.Errorf("no cable belongs in %s; lay one with plug and a second port", socket.Name())
 	}
 	cable.Link.Attach(nil, nil)
-	cable.Link = r.newCableLink()
+	alike, _ := cable.Link.Cable()
+	alike.Serial = ""
+	cable.Link = r.newCableLink(alike)
 	for end, socket := range cable.Ends {
 		cable.Plugged[end] = socket != Socket{}
 	}
 	cable.attach()
-	return r.Did(socket.Name(), "laid a new cable")
+	laid, _ := cable.Link.Cable()
+	return r.Did(socket.Name(), "laid a new cable, serial "+laid.Serial)
 }
 
 // PowerAction is what can be done with a power switch.

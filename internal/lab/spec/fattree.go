@@ -29,7 +29,7 @@ func (c *Chassis) Sockets(catalog *hwprofiles.Catalog) ([]string, error) {
 	err := c.eachBoard(catalog, func(slot string, board *hwprofiles.Board) {
 		if board.Panel != nil {
 			prefix := SlotName(c.Name, slot) + "/"
-			for index := range board.Panel.Ports {
+			for index := range board.Panel.Outer() {
 				sockets = append(sockets, prefix+strconv.Itoa(index+1))
 			}
 		}

@@ -18,19 +18,26 @@ type Plain struct {
 	Speed  mad.Speed
 	// Wide ports can also run 2X, 8X and 12X.
 	Wide bool
+	// Boards makes it a director, with that many such switch chips in its slots.
+	Boards int
 }
+
+// MaxPlainBoards is the most that a plain director has.
+const MaxPlainBoards = 256
 
 // Device IDs from SDR to NDR. Tools choose by them which attributes to ask for.
 var (
 	plainSwitchIDs  = []uint16{0xb924, 0xb924, 0xbd36, 0xc738, 0xc738, 0xcb20, 0xd2f0, 0xd2f2}
 	plainAdapterIDs = []uint16{0x5a44, 0x6278, 0x673c, 0x1003, 0x1003, 0x1013, 0x101b, 0x1021}
-	plainName       = regexp.MustCompile(`^(switch|hca)-([1-9]\d{0,2})-([a-z]dr|fdr10)(-wide)?$`)
+	plainName       = regexp.MustCompile(`^(switch|hca|director-([1-9]\d{0,2}))-([1-9]\d{0,2})-([a-z]dr|fdr10)(-wide)?$`)
 )
 
-// Model returns the name of the model, such as switch-36-qdr or hca-2-ddr.
+// Model returns the name of the model, such as switch-36-qdr, hca-2-ddr or director-18-36-edr.
 func (p Plain) Model() string {
 	name := fmt.Sprintf("hca-%d-%s", p.Ports, strings.ToLower(p.Speed.Fastest().String()))
-	if p.Switch {
+	if p.Boards > 0 {
+		name = "director-" + strconv.Itoa(p.Boards) + strings.TrimPrefix(name, "hca")
+	} else if p.Switch {
 		name = "switch" + strings.TrimPrefix(name, "hca")
 	}
 	if p.Wide {
@@ -48,9 +55,10 @@ func WithPlain(catalog *hwprofiles.Catalog, model string) (*hwprofiles.Catalog, 
 	if _, err := catalog.Board(model); err == nil {
 		return catalog, nil
 	}
-	p := Plain{Switch: parts[1] == "switch", Wide: parts[4] != ""}
-	p.Ports, _ = strconv.Atoi(parts[2])
-	if err := p.Speed.UnmarshalText([]byte(parts[3])); err != nil {
+	p := Plain{Switch: parts[1] != "hca", Wide: parts[5] != ""}
+	p.Boards, _ = strconv.Atoi(parts[2])
+	p.Ports, _ = strconv.Atoi(parts[3])
+	if err := p.Speed.UnmarshalText([]byte(parts[4])); err != nil {
 		return catalog, err
 	}
 	board := p.board()
@@ -66,6 +74,11 @@ func WithPlain(catalog *hwprofiles.Catalog, model string) (*hwprofiles.Catalog, 
 			Model: board.Model, Title: board.Title, Product: "Switch", Adapter: adapter,
 			SlotGroups: []hwprofiles.SlotGroup{{Kind: hwprofiles.Base, Accepts: []string{board.Model}, Fixed: true}},
 		})
+	}
+	if p.Boards > 0 {
+		board.Kind, board.Title = hwprofiles.Line, fmt.Sprintf("Plain board, %d %s ports", p.Ports, p.Speed)
+		models[0].Title, models[0].Product = fmt.Sprintf("Plain director, %d chips of %d %s ports", p.Boards, p.Ports, p.Speed), "Director"
+		models[0].SlotGroups = []hwprofiles.SlotGroup{{Name: "board", Count: p.Boards, Kind: hwprofiles.Line, Accepts: []string{board.Model}}}
 	}
 	extended, err := catalog.With([]*hwprofiles.Board{board}, models)
 	if err != nil {

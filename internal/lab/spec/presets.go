@@ -58,7 +58,7 @@ func fullChassis(catalog *hwprofiles.Catalog, model *hwprofiles.Chassis) (Lab, e
 		if slot.Empty || board.Panel == nil || model.Adapter == "" {
 			continue
 		}
-		for index := range board.Panel.Ports {
+		for index := range board.Panel.Outer() {
 			host := "h" + strconv.Itoa(len(spec.Hosts)+1)
 			socket := strings.TrimSuffix(name+"/"+slot.Name, "/") + "/" + strconv.Itoa(index+1)
 			spec.Hosts = append(spec.Hosts, Host{Name: host, Adapter: model.Adapter})

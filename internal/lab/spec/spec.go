@@ -9,8 +9,12 @@ import (
 
 	"github.com/isrsim/isrsim/hwprofiles"
 	"github.com/isrsim/isrsim/internal/flash/fwimage"
+	"github.com/isrsim/isrsim/internal/ib/fabric"
 	"github.com/isrsim/isrsim/internal/ib/mad"
 )
+
+// RoomCelsius is the temperature of an ordinary room.
+const RoomCelsius = 22
 
 // Lab says what is in a lab. Presets, lab files and fabric dumps all become one.
 type Lab struct {
@@ -19,6 +23,8 @@ type Lab struct {
 	Source string
 	// Warnings are what the reader had to decide for itself, for the user to see.
 	Warnings []string
+	// Regrouped says that a dump's switches have other names, or its SM another place, than an early catalog gives them.
+	Regrouped bool
 	// Catalog, unless nil, has the lab's models and takes the place of the one in Options.
 	Catalog *hwprofiles.Catalog
 	// Profiles holds the text of the user's profile files that Catalog includes.
@@ -93,6 +99,8 @@ type Part struct {
 	Latched bool
 	// Mezzanine is the place in a server blade that its adapter is in, or 0 for the usual one.
 	Mezzanine int
+	// Rise, unless nil, is how many kelvin above the room the part runs.
+	Rise *float64
 	// Uncorded is a PSU slot whose power cord is out.
 	Uncorded bool
 	// Off is a board that management has switched off.
@@ -170,6 +178,8 @@ type Cable struct {
 	Rating
 	// Loose says which ends are out of their sockets.
 	Loose [2]bool
+	// Identity has zero fields where the cable is like any new one.
+	Identity fabric.Cable
 }
 
 // Locate puts in front of an error the line of the spec's source that caused it, if there is one.

@@ -38,10 +38,14 @@ func (r *Reader) Read(server *api.Server, wanted func(Source) bool) View {
 		}
 	}
 	host, err := l.Host(r.host)
-	if err == nil && (wanted(SubnetMADs) || wanted(PerformanceMADs)) {
+	wantsRegister := slices.ContainsFunc(healthRegisters, func(register healthRegister) bool { return wanted(Source{Interface: MAD, What: register.name}) })
+	if err == nil && (wanted(SubnetMADs) || wanted(PerformanceMADs) || wantsRegister) {
 		nodes := discover(l, host)
 		add(SubnetMADs, func() sheet { return r.readSubnet(l, nodes) })
 		add(PerformanceMADs, func() sheet { return r.readPerformance(nodes) })
+		for _, register := range healthRegisters {
+			add(Source{Interface: MAD, What: register.name}, func() sheet { return r.readRegister(register, nodes) })
+		}
 	}
 	for _, host := range l.Hosts() {
 		if host.Name == r.host || r.used[Source{Interface: Sysfs, At: host.Name, What: adapterState}] {

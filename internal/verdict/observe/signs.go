@@ -25,7 +25,7 @@ type Source struct {
 	Interface chassis.Interface `json:"interface"`
 	// At is a chassis or a host. MADs have none, since they reach the whole fabric.
 	At string `json:"at,omitempty"`
-	// What is a class of MADs, a folder of /sys, a command, an object's name or a page.
+	// What is a class of MADs, an access register, a folder of /sys, a command, an object's name or a page.
 	What string `json:"what,omitempty"`
 	OID  string `json:"oid,omitempty"`
 }

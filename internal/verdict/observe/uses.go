@@ -73,7 +73,11 @@ func (r *Reader) Collect(l *lab.Lab, readers map[string]bool) Uses {
 		if err != nil {
 			continue
 		}
-		for class, methods := range l.Programs.Tally(host).Since(r.sentBefore[name]).ByClass {
+		sent := l.Programs.Tally(host).Since(r.sentBefore[name])
+		for register := range sent.Registers {
+			r.used[Source{Interface: MAD, What: register}] = true
+		}
+		for class, methods := range sent.ByClass {
 			// A Set reads nothing, and the trial itself clears counters.
 			if len(methods) > 1 || methods["Set"] == 0 {
 				r.used[Source{Interface: MAD, What: strings.TrimSuffix(class, "-directed")}] = true

@@ -141,7 +141,7 @@ func spareHosts(l *lab.Lab) (all []lab.Target) {
 	for _, host := range l.Hosts()[1:] {
 		targets := room.HostTargets(host)
 		linked := func(port lab.Target) bool { return port.Port.Peer() != nil }
-		if host.Active() && !observe.RunsSM(host) && !slices.ContainsFunc(targets[2:], linked) {
+		if host.Active() && !observe.RunsSM(host) && !l.IsInner(host) && !slices.ContainsFunc(targets[2:], linked) {
 			all = append(all, targets[0])
 		}
 	}
@@ -158,7 +158,7 @@ func trunkEnds(l *lab.Lab) (all []lab.Target) {
 	return all
 }
 
-// spareParts leaves out the only part of its kind, those that an SM or the tools depend on, and chassis that cannot be asked for their alarms.
+// spareParts leaves out the only part of its kind, those that an SM or the tools depend on, and chassis that cannot be asked for their state.
 func spareParts(kinds ...hwprofiles.Kind) func(*lab.Lab) []lab.Target {
 	runs := func(slot *chassis.Slot) bool { return slot.Condition() == chassis.Condition(boards.Running) }
 	return func(l *lab.Lab) (all []lab.Target) {
@@ -170,7 +170,7 @@ func spareParts(kinds ...hwprofiles.Kind) func(*lab.Lab) []lab.Target {
 		}
 		for _, sw := range l.AllChassis() {
 			for _, slot := range sw.Slots(kinds...) {
-				if !sw.Managed() || !runs(slot) || slot.Spec().Fixed || anyWithin(needed, []string{slot.Name()}) {
+				if !sw.Managed() && !sw.ReportsInBand() || !runs(slot) || slot.Spec().Fixed || anyWithin(needed, []string{slot.Name()}) {
 					continue
 				}
 				hasPeer := slices.ContainsFunc(sw.Slots(slot.Spec().Kind), func(other *chassis.Slot) bool { return other != slot && runs(other) })

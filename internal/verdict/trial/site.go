@@ -32,7 +32,7 @@ func newSite(l *lab.Lab, observer, victim *lab.Host, chance *rand.Rand) *site {
 		if target.Port != nil {
 			s.byPort[target.Port] = target
 		}
-		if (observer == victim || !s.touchesObserver(target)) && inService(target) {
+		if (observer == victim || !s.touchesObserver(target)) && inService(target) && !target.IsInner() && !l.IsInner(target.Host) {
 			s.targets = append(s.targets, target)
 		}
 	}

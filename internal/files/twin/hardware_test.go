@@ -1,0 +1,48 @@
+package twin
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/isrsim/isrsim/hwprofiles"
+	"github.com/isrsim/isrsim/internal/ib/fabric"
+	"github.com/isrsim/isrsim/internal/lab"
+	"github.com/isrsim/isrsim/internal/lab/labtest"
+	"github.com/isrsim/isrsim/internal/lab/spec"
+)
+
+func TestATwinHasTheHardwareThatWasSeen(t *testing.T) {
+	database, err := os.ReadFile("testdata/ibdiagnet2.db_csv")
+	if err != nil {
+		t.Fatal(err)
+	}
+	quantum := strings.NewReplacer(`"top",4,`, `"top",65,`, ",47396,", ",54002,").Replace(string(database)) +
+		"START_SYSTEM_GENERAL_INFORMATION\nNodeGuid,SerialNumber,PartNumber\n0x0002c90200000010,MT2232X00001,MQM9700\nEND_SYSTEM_GENERAL_INFORMATION\n"
+	twin, err := OfFile(hwprofiles.Builtin(), "ibdiagnet2.db_csv", []byte(quantum))
+	if err != nil {
+		t.Fatal(err)
+	}
+	room := labtest.New(t, twin, lab.Options{})
+	socket := room.Target("sw1/1")
+	celsius, _ := socket.Slot.Part().Celsius()
+	cable, _ := socket.Port.Link().Cable()
+	got := fmt.Sprintf("%s %s %s %.0f %v", socket.Chassis.Model().Model, socket.Chassis.Serial(), socket.Chip.Identity.Firmware, celsius, cable)
+	if want := "qm9790 MT2232X00001 31.2012.1024 46 {S123 copper 2 Acme, Inc. C-2}"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestCablesAreReadAsToolsDescribeThem(t *testing.T) {
+	for seen, want := range map[spec.CableDetails]fabric.Cable{
+		{Length: "30 m", Type: "850 nm VCSEL", Serial: "S1  "}:     {Serial: "S1", Kind: fabric.Optical, Meters: 30},
+		{Length: "0.5m", Type: "Copper cable- unequalized"}:        {Meters: 0.5},
+		{Length: "2 km", Type: "1310 nm DFB", Vendor: "\x1b[31mX"}: {Kind: fabric.Optical, Meters: 2000},
+		{Length: "N/A", Serial: "N/A"}:                             {},
+	} {
+		if got := cableFrom(seen); got != want {
+			t.Errorf("%+v is read as %+v", seen, got)
+		}
+	}
+}
