@@ -223,13 +223,10 @@ func (b *builder) takeLogs() {
 			continue
 		}
 		log.at.gives("the parts and settings of " + c.Name)
-		c.Serial = cmp.Or(log.serial, c.Serial)
 		if b.lab.AmbientCelsius == nil && log.celsius != nil && *log.celsius >= 0 && *log.celsius <= 60 {
 			b.lab.AmbientCelsius = log.celsius
 		}
-		for _, slot := range slices.Sorted(maps.Keys(log.parts)) {
-			b.takePart(log, c, slot)
-		}
+		b.takeParts(log, c)
 		for _, f := range log.faults {
 			fault := spec.Fault{Kind: f.kind, Target: spec.SlotName(c.Name, f.target)}
 			if err := b.try(*c, fault); err != nil {
@@ -252,6 +249,18 @@ func (b *builder) try(c spec.Chassis, faults ...spec.Fault) error {
 		built.Clock.Close()
 	}
 	return err
+}
+
+func (b *builder) takeParts(log *chassisLog, c *spec.Chassis) {
+	before, darkBlades := *c, b.darkBlades
+	c.Serial, c.Slots = cmp.Or(log.serial, c.Serial), maps.Clone(c.Slots)
+	for _, slot := range slices.Sorted(maps.Keys(log.parts)) {
+		b.takePart(log, c, slot)
+	}
+	if err := b.try(*c); err != nil {
+		*c, b.darkBlades = before, darkBlades
+		b.warn(log.at, "the parts in this log are passed over: %v", err)
+	}
 }
 
 func (b *builder) takePart(log *chassisLog, c *spec.Chassis, name string) {

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/isrsim/isrsim/internal/base/text"
+	"github.com/isrsim/isrsim/internal/files/topofile"
 	"github.com/isrsim/isrsim/internal/ib/fabric"
 	"github.com/isrsim/isrsim/internal/ib/mad"
 	"github.com/isrsim/isrsim/internal/ib/sm/sa"
@@ -148,7 +149,11 @@ func (b *builder) takeMulticast() {
 		b.running(b.nodes[t.guid]).Multicast = t.ports
 	}
 	members := map[mad.LID][]mad.GUID{}
+	var unread []*topofile.Node
 	for _, node := range b.graph.Nodes {
+		if node.Switch && b.running(node).Multicast == nil {
+			unread = append(unread, node)
+		}
 		for lid, ports := range b.running(node).Multicast {
 			for _, port := range node.Links() {
 				if !port.Peer.Node.Switch && ports.Has(uint8(port.Number)) {
@@ -156,6 +161,9 @@ func (b *builder) takeMulticast() {
 				}
 			}
 		}
+	}
+	if len(unread) > 0 {
+		b.infer(place{b.main.section, unread[0].Line}, "no file has the multicast tables of "+text.Count(len(unread), "switch chip")+", so they are as the SM sets them")
 	}
 	slices.SortStableFunc(b.groups, func(x, y group) int { return compareTimes(y.at.section, x.at.section) })
 	gids, lids := map[mad.GID]bool{}, map[mad.LID]bool{}

@@ -85,15 +85,18 @@ func readPKeyRecords(e *evidence, s *section) error {
 	const rowLength, rowsInABlock = len("0x0000 ")*8 - 1, 4
 	tables := map[[2]int]*pkeyTable{}
 	var found []*pkeyTable
-	var record pkeyTable
-	rows := 0
+	record, rows, spoiled := pkeyTable{at: place{s, s.before + 1}}, 0, map[mad.LID]bool{}
+	leave := func() {
+		if rows != 0 || record.lid != 0 {
+			spoiled[record.lid] = true
+			e.warn(record.at, "this record is cut short or garbled, so the keys of its port are taken as not known; %s", wrappedAdvice)
+		}
+	}
 	for at, line := range s.lines() {
 		name, value, _ := strings.Cut(line, ".")
 		switch value = strings.TrimLeft(value, "."); {
 		case name == "LID":
-			if rows != 0 {
-				e.warn(record.at, "this record is cut short, and is passed over; %s", wrappedAdvice)
-			}
+			leave()
 			record, rows = pkeyTable{at: at, lid: lidOf(value)}, 0
 		case name == "Port":
 			record.port = portOf(value)
@@ -114,10 +117,8 @@ func readPKeyRecords(e *evidence, s *section) error {
 		}
 		record, rows = pkeyTable{at: at}, 0
 	}
-	if rows != 0 {
-		e.warn(record.at, "this record is cut short, and is passed over; %s", wrappedAdvice)
-	}
-	e.pkeys = append(e.pkeys, found...)
+	leave()
+	e.pkeys = append(e.pkeys, slices.DeleteFunc(found, func(t *pkeyTable) bool { return spoiled[t.lid] })...)
 	return nil
 }
 

@@ -6,10 +6,13 @@ import (
 	"bytes"
 	"compress/gzip"
 	"errors"
+	"flag"
 	"fmt"
 	"maps"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -306,4 +309,36 @@ func FuzzArchives(f *testing.F) {
 			}
 		})
 	})
+}
+
+var mutations = flag.Int("mutations", 150, "how many damaged samples to read")
+
+// TestADamagedSampleIsRefusedOrBuilds changes whole lines and numbers, which a fuzzer seldom hits.
+func TestADamagedSampleIsRefusedOrBuilds(t *testing.T) {
+	entries, _ := os.ReadDir("testdata")
+	entries = slices.DeleteFunc(entries, os.DirEntry.IsDir)
+	random, word := rand.New(rand.NewPCG(3, 4)), regexp.MustCompile(`\w+`)
+	odd := []string{"0", "1", "2", "3", "5", "254", "255", "65535", "0xc000", "0xffff", "99999999999999999999", "", "0x0002c90200000010", "0x0002c90300000101", "failed", "psu2", "Off"}
+	topologies := []string{sampleFile(t, "topology.txt"), asSwitch(t, "0x8f1", "0x5a31"), asSwitch(t, "0x2c9", "0xb924"), ""}
+	for round := range *mutations {
+		seen := files{"topology": topologies[random.IntN(len(topologies))]}
+		for range 1 + random.IntN(3) {
+			name := entries[random.IntN(len(entries))].Name()
+			lines := strings.SplitAfter(sampleFile(t, name), "\n")
+			for range random.IntN(4) {
+				at := random.IntN(len(lines))
+				words := word.FindAllStringIndex(lines[at], -1)
+				if random.IntN(4) == 0 || words == nil {
+					lines[at] = lines[random.IntN(len(lines))]
+					continue
+				}
+				span := words[random.IntN(len(words))]
+				lines[at] = lines[at][:span[0]] + odd[random.IntN(len(odd))] + lines[at][span[1]:]
+			}
+			seen[name] = strings.Join(lines, "")
+		}
+		if !t.Run(fmt.Sprint(round), func(t *testing.T) { expectToBuild(t, seen, round%2 == 0) }) {
+			t.Fatalf("the files are %q", seen)
+		}
+	}
 }
