@@ -30,7 +30,7 @@ func smallBench(t *testing.T) *bench {
 		plan: plan{
 			compared: []fabric{detached}, idle: []fabric{one}, small: one, large: one,
 			rerouted: one, board: "sw1/fabric2", port: "sw1/line1/1", smBoard: "sw1/fabric1",
-			scaled: []fabric{one}, flapped: one, flappingPort: "sw1/line2/1", flows: 20, day: time.Hour,
+			scaled: []fabric{one}, flapped: one, flappingPort: "sw1/line2/1", worn: one, flows: 20, day: time.Hour, aged: []fabric{one},
 		},
 		rows: rowNames, runs: 1, peerRuns: 1, idleFor: 100 * time.Millisecond, probeEvery: 50 * time.Millisecond,
 		program: self.Path, environment: self.Env, progress: io.Discard,
@@ -40,8 +40,8 @@ func smallBench(t *testing.T) *bench {
 func TestProbesAreAnsweredDuringEachCommand(t *testing.T) {
 	b := smallBench(t)
 	b.rows, b.peerRuns = []string{"busy"}, 0
-	if err := b.run(t.Context()); err != nil || len(b.results) != 8 {
-		t.Errorf("got %d results, want two for each of four commands: %v", len(b.results), err)
+	if err := b.run(t.Context()); err != nil || len(b.results) != 10 {
+		t.Errorf("got %d results, want two for each of five commands: %v", len(b.results), err)
 	}
 }
 
@@ -54,9 +54,9 @@ func TestEveryOtherRowIsMeasured(t *testing.T) {
 	var report strings.Builder
 	b.report(&report)
 	harness.Contains(t, report.String(), "Start to all Active", "ibnetdiscover", "One smpquery", "What exec adds",
-		"CPU time to reroute", "CLI command during", "Outside MAD during", "smpquery during", "CPU, idle", "under 40 MiB",
+		"CPU time to reroute", "CLI command during", "Outside MAD during", "smpquery during", "CPU, idle", "Resume", "exec --devices",
 		"net file, detached", "start from a net file", "CPU time, save", "CPU time, reach", "CPU time, /metrics", "flapping link",
-		"20 flows", "hours of an ISR 9288", "own board pulled")
+		"20 flows", "idle hours", "cable bad", "own board pulled")
 	if start := b.results[0]; len(start.peer) != 1 || start.peer[0] <= 0 || start.ours[0] <= 0 {
 		t.Errorf("the start was measured as %+v", start)
 	}
@@ -88,7 +88,7 @@ func TestWorkThatWasNotDoneIsNoResult(t *testing.T) {
 
 func TestFullPlanNamesTheExampleLabs(t *testing.T) {
 	b := &bench{plan: fullPlan(), root: "../.."}
-	for _, f := range append(b.compared, b.large) {
+	for _, f := range append(b.compared, b.large, b.flapped) {
 		text, err := os.ReadFile(b.labFile(f))
 		if err != nil {
 			t.Fatal(err)
@@ -107,12 +107,12 @@ func TestVerdicts(t *testing.T) {
 		want   []string
 	}{
 		{result{unit: seconds, ours: samples{3, 0.25, 0.5}, peer: samples{9, 11}, ratio: 20},
-			[]string{"0.50 s (0.25-3.0, n=3)", "10 s (9.0-11, n=2)", "20.00", "ratio 20: met"}},
-		{result{unit: seconds, ours: samples{1}, peer: samples{1.7}, ratio: 1.8}, []string{"1.0 s", "1.7 s", "1.70", "ratio 1.8: MISSED"}},
-		{result{unit: milliseconds, ours: hundred, tail: true, under: 0.05}, []string{"99 ms (1.0-100, n=100)", "", "", "under 50 ms: MISSED"}},
-		{result{unit: mebibytes, ours: samples{1500}, under: 2048}, []string{"1,500 MiB", "", "", "under 2048 MiB: met"}},
+			[]string{"0.50 s (0.25-3.0, n=3)", "10 s (9.0-11, n=2)", "20", ""}},
+		{result{unit: seconds, ours: samples{1}, peer: samples{1.7}, ratio: 1.8}, []string{"1.0 s", "1.7 s", "1.7", "a ratio of 1.8"}},
+		{result{unit: milliseconds, ours: hundred, tail: true, under: 0.05}, []string{"99 ms (1.0-100, n=100)", "", "", "under 50 ms"}},
+		{result{unit: mebibytes, ours: samples{1500}, under: 2048}, []string{"1,500 MiB", "", "", ""}},
 	} {
-		if got := c.result.columns()[2:]; !slices.Equal(got, c.want) {
+		if got := append(c.result.columns()[2:], c.result.missedTarget()); !slices.Equal(got, c.want) {
 			t.Errorf("got %q, want %q", got, c.want)
 		}
 	}

@@ -29,10 +29,13 @@ func (b *bench) jobs() (all []job) {
 			job{row: "metrics", work: "/metrics", fabric: f, under: f.metricsSeconds, run: (*lab).scrape, grows: true},
 		)
 	}
+	for _, f := range b.aged {
+		all = append(all, job{row: "day", work: fmt.Sprintf("%g idle hours", b.day.Hours()), fabric: f, under: f.daySeconds, run: (*lab).passDay})
+	}
 	return append(all,
+		job{row: "cables", work: "10 minutes with every tenth host's cable bad", fabric: b.worn, under: 0.5, prepare: (*lab).wearCables, run: (*lab).endureCables},
 		job{row: "flapping", work: "5 minutes of traffic with a flapping link", fabric: b.flapped, under: 0.3, prepare: (*lab).flapUnderTraffic, run: (*lab).flap},
 		job{row: "flows", work: grouped(float64(b.flows)) + " flows, one by one", fabric: b.small, under: 2, run: (*lab).startFlows},
-		job{row: "day", work: fmt.Sprintf("%g hours of an ISR 9288", b.day.Hours()), fabric: b.small, under: 0.5, run: (*lab).passDay},
 		job{row: "board", work: "the SM's own board pulled", fabric: b.rerouted, under: 0.5, run: (*lab).pullSMBoard},
 	)
 }

@@ -4,6 +4,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -144,14 +145,63 @@ func (b *bench) compare(ctx context.Context, f fabric) error {
 		if err := b.measureDetached(ctx, f, c[1].startSeconds); err != nil {
 			return err
 		}
+		if err := b.measureResume(ctx, f, c[1].startSeconds); err != nil {
+			return err
+		}
 	}
 	if !b.wants("discover") {
 		return nil
 	}
-	if err := c.timeTool(ctx, 2*b.runs-1, f.checkDiscovered, "ibnetdiscover"); err != nil {
+	if err := c.timeTool(ctx, b.runs, f.checkDiscovered, "ibnetdiscover"); err != nil {
 		return err
 	}
 	b.add(result{work: "ibnetdiscover", fabric: f, unit: seconds, ours: c[0].toolSeconds, peer: c[1].toolSeconds, ratio: f.discoverRatio})
+	return b.measureDevices(ctx, f, c[1].toolSeconds)
+}
+
+// measureDevices discovers by the way that Go and static programs take, which no preloaded library reaches.
+func (b *bench) measureDevices(ctx context.Context, f fabric, peer samples) error {
+	if f.detachedRatio == 0 {
+		return nil
+	}
+	l, _, err := b.up(ctx, f)
+	if err != nil {
+		return err
+	}
+	defer l.stop()
+	var runs samples
+	for range b.runs {
+		dump, took, err := b.timed(l.command(ctx, "exec", "--devices", "--", "ibnetdiscover"))
+		if err := cmp.Or(err, f.checkDiscovered(dump)); err != nil {
+			return err
+		}
+		runs = append(runs, took.Seconds())
+	}
+	b.add(result{work: "ibnetdiscover under exec --devices", fabric: f, unit: seconds, ours: runs, peer: peer, ratio: 1})
+	return nil
+}
+
+// measureResume sets a resume against a start of ibsim, which has nothing to resume from.
+func (b *bench) measureResume(ctx context.Context, f fabric, peer samples) error {
+	if f.detachedRatio == 0 {
+		return nil
+	}
+	l, _, err := b.up(ctx, f)
+	if err != nil {
+		return err
+	}
+	defer l.stop()
+	var resumes samples
+	for range b.runs {
+		l.stop()
+		l.status = api.LabStatus{}
+		took, err := l.up(ctx, "--resume")
+		if err := cmp.Or(err, allActive(f, l.status.ActiveHosts)); err != nil {
+			return err
+		}
+		resumes = append(resumes, took.Seconds())
+	}
+	b.add(result{work: "Resume, beside ibsim's start", fabric: f, unit: seconds, ours: resumes, peer: peer, ratio: f.resumeRatio})
 	return nil
 }
 
@@ -168,7 +218,7 @@ func (b *bench) measureDetached(ctx context.Context, f fabric, peer samples) err
 		starts = append(starts, took.Seconds())
 	}
 	if err == nil {
-		b.add(result{work: "The same from a net file, detached", fabric: f, unit: seconds, ours: starts, peer: peer, ratio: f.detachedRatio})
+		b.add(result{work: "Start from a net file, detached", fabric: f, unit: seconds, ours: starts, peer: peer, ratio: f.detachedRatio})
 	}
 	return err
 }

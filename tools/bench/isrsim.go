@@ -36,21 +36,27 @@ func (b *bench) launchProgram(ctx context.Context, program, file string, flags .
 		return nil, 0, err
 	}
 	l.client = api.NewClient(labdir.Dir(l.dir))
+	took, err = l.up(ctx, append([]string{file}, flags...)...)
+	return l, took, err
+}
+
+// up starts the program in the lab's folder.
+func (l *lab) up(ctx context.Context, args ...string) (time.Duration, error) {
 	ctx, end := context.WithCancel(ctx)
-	command := l.command(ctx, append([]string{"up", "--json", file}, flags...)...)
+	command := l.command(ctx, append([]string{"up", "--json"}, args...)...)
 	output, err := command.StdoutPipe()
 	if err != nil {
 		end()
-		return nil, 0, err
+		return 0, err
 	}
 	began := time.Now()
 	if err := l.start(command, end); err != nil {
-		return nil, 0, err
+		return 0, err
 	}
 	if err := json.NewDecoder(output).Decode(&l.status); err != nil {
-		return nil, 0, l.failed(fmt.Errorf("isrsim printed no status: %w", err))
+		return 0, l.failed(fmt.Errorf("isrsim printed no status: %w", err))
 	}
-	return l, time.Since(began), nil
+	return time.Since(began), nil
 }
 
 // up is launch for a lab whose hosts must all be Active.

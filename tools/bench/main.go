@@ -25,8 +25,10 @@ type fabric struct {
 	name         string
 	hosts, chips int
 
-	startSeconds, startRatio, discoverRatio   float64
-	peakMiB, idlePercent, detachedRatio       float64
+	startSeconds, startRatio, discoverRatio float64
+	peakMiB, idlePercent, daySeconds        float64
+	// A fabric with a detachedRatio is also started from a net file, resumed, and discovered under exec --devices.
+	detachedRatio, resumeRatio                float64
 	saveSeconds, reachSeconds, metricsSeconds float64
 }
 
@@ -46,33 +48,38 @@ type plan struct {
 	// flappingPort is a port of flapped.
 	flapped      fabric
 	flappingPort string
-	// flows are started in small, and day passes there.
+	// worn gets a bad cable on every tenth host.
+	worn fabric
+	// flows are started in small.
 	flows int
-	day   time.Duration
+	// day passes in each of aged.
+	day  time.Duration
+	aged []fabric
 }
 
 func fullPlan() plan {
-	one := fabric{name: "hosts-288", hosts: 288, chips: 36, startSeconds: 0.3, peakMiB: 40, idlePercent: 1}
+	one := fabric{name: "hosts-288", hosts: 288, chips: 36, startSeconds: 0.3, peakMiB: 40, idlePercent: 1, daySeconds: 0.5}
 	leaves := fabric{name: "hosts-653", hosts: 653, chips: 68}
-	middle := fabric{name: "hosts-3456", hosts: 3456, chips: 720, startRatio: 20, detachedRatio: 40, discoverRatio: 1.8}
-	wide := fabric{name: "hosts-12960", hosts: 12960, chips: 972, startRatio: 70, idlePercent: 5, saveSeconds: 1, metricsSeconds: 0.5}
+	middle := fabric{name: "hosts-3456", hosts: 3456, chips: 720, startRatio: 20, detachedRatio: 40, resumeRatio: 70, discoverRatio: 1.8, daySeconds: 3}
+	wide := fabric{name: "hosts-12960", hosts: 12960, chips: 972, startRatio: 60, idlePercent: 5, saveSeconds: 1, metricsSeconds: 0.5}
 	large := fabric{name: "lids-45000", hosts: 41820, chips: 3180, startSeconds: 20, peakMiB: 2048, reachSeconds: 5}
 	return plan{
-		compared: []fabric{one, leaves, middle, wide},
+		compared: []fabric{one, middle, wide},
 		idle:     []fabric{one, wide},
-		scaled:   []fabric{one, middle, wide, large},
+		scaled:   []fabric{middle, wide, large},
 		small:    one,
 		large:    large,
 		rerouted: wide, board: "sw2/fabric2", port: "sw2/line1/1", smBoard: "sw1/fabric1",
 		flapped: leaves, flappingPort: "sw1/line1/1",
-		flows: 4096, day: 24 * time.Hour,
+		worn: middle, flows: 4096, day: 24 * time.Hour, aged: []fabric{one, middle},
 	}
 }
 
-var rowNames = []string{
-	"start", "discover", "exec", "large", "reroute", "latency", "idle",
-	"start-cpu", "save", "reach", "metrics", "flapping", "flows", "day", "board", "busy",
-}
+var (
+	// usualRows make the table of docs/performance.md, in under three minutes.
+	usualRows = []string{"start", "discover", "exec", "large", "reroute", "board", "save", "reach", "metrics", "flapping", "cables", "day"}
+	rowNames  = slices.Concat(usualRows, []string{"start-cpu", "flows", "latency", "busy", "idle"})
+)
 
 // bench is one run of the tool.
 type bench struct {
@@ -96,12 +103,12 @@ type bench struct {
 
 func main() {
 	b := &bench{plan: fullPlan(), environment: os.Environ(), progress: os.Stderr}
-	rows := flag.String("rows", strings.Join(rowNames, ","), "the `rows` to measure")
-	most := flag.Int("hosts", 0, "leave out the fabrics of start, start-cpu, discover, idle, save, reach and metrics that have more than this `number` of hosts")
+	rows := flag.String("rows", strings.Join(usualRows, ","), "the `rows` to measure, of "+strings.Join(rowNames, ","))
+	most := flag.Int("hosts", 12960, "leave out the fabrics of start, start-cpu, discover, idle, day, save, reach and metrics that have more than this `number` of hosts")
 	least := flag.Int("from-hosts", 0, "likewise, those that have fewer than this `number`")
-	flag.StringVar(&b.before, "before", "", "measure this `program` too, in turns, in the rows from start-cpu to board")
-	flag.IntVar(&b.runs, "runs", 5, "runs of each measurement; the short ones take a multiple")
-	flag.IntVar(&b.peerRuns, "peer-runs", 3, "starts of ibsim with OpenSM on each fabric; 0 leaves ibsim out")
+	flag.StringVar(&b.before, "before", "", "measure this `program` too, in turns, in the rows of CPU time but reroute and idle")
+	flag.IntVar(&b.runs, "runs", 3, "runs of each measurement; the short ones take a multiple")
+	flag.IntVar(&b.peerRuns, "peer-runs", 1, "starts of ibsim with OpenSM on each fabric; 0 leaves ibsim out")
 	flag.DurationVar(&b.idleFor, "idle", 65*time.Second, "how long to watch idle labs; the default takes in a poll of all counters")
 	flag.DurationVar(&b.probeEvery, "probe", 10*time.Millisecond, "the interval between the probes of the row latency; whole processes come at three times that")
 	flag.StringVar(&b.program, "isrsim", "", "measure this `program` instead of building one")
@@ -111,7 +118,7 @@ func main() {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(2)
 	}
-	for _, list := range []*[]fabric{&b.compared, &b.idle, &b.scaled} {
+	for _, list := range []*[]fabric{&b.compared, &b.idle, &b.scaled, &b.aged} {
 		*list = slices.DeleteFunc(*list, func(f fabric) bool { return *most > 0 && f.hosts > *most || f.hosts < *least })
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)

@@ -93,24 +93,31 @@ func (r result) cell(s samples) string {
 }
 
 func (r result) columns() []string {
-	var ratio, target string
-	verdict := map[bool]string{true: "met", false: "MISSED"}
-	if r.under > 0 {
-		target = fmt.Sprintf("under %g%s: %s", r.under*r.unit.scale, r.unit.suffix, verdict[r.figure(r.ours) < r.under])
-	}
+	ratio := ""
 	if len(r.peer) > 0 {
-		times := r.figure(r.peer) / r.figure(r.ours)
-		ratio = fmt.Sprintf("%.2f", times)
-		if r.ratio > 0 {
-			target = fmt.Sprintf("ratio %g: %s", r.ratio, verdict[times >= r.ratio])
-		}
+		ratio = factor.number(r.times())
 	}
-	return []string{r.work, grouped(float64(r.fabric.hosts)), r.cell(r.ours), r.cell(r.peer), ratio, target}
+	return []string{r.work, grouped(float64(r.fabric.hosts)), r.cell(r.ours), r.cell(r.peer), ratio}
+}
+
+// times is ibsim's figure over isrsim's.
+func (r result) times() float64 { return r.figure(r.peer) / r.figure(r.ours) }
+
+// missedTarget returns the target that the result falls short of, or "".
+func (r result) missedTarget() string {
+	switch {
+	case r.under > 0 && r.figure(r.ours) >= r.under:
+		return fmt.Sprintf("under %g%s", r.under*r.unit.scale, r.unit.suffix)
+	case len(r.peer) > 0 && r.times() < r.ratio:
+		return fmt.Sprintf("a ratio of %g", r.ratio)
+	default:
+		return ""
+	}
 }
 
 var modelLine = regexp.MustCompile(`(?m)^model name\s*: (.*)$`)
 
-// report prints a Markdown table, with the lines of one kind of work together.
+// report prints a Markdown table, with the lines of one kind of work together, and below it the targets that were missed.
 func (b *bench) report(w io.Writer) {
 	if len(b.results) == 0 {
 		return
@@ -132,10 +139,16 @@ func (b *bench) report(w io.Writer) {
 		}
 		fmt.Fprintf(table, "| %s\t|\n", strings.Join(cells, "\t| "))
 	}
-	line("Before", "Work", "Hosts", "isrsim", "ibsim", "Ratio", "Target")
-	line("---", slices.Repeat([]string{"---"}, 6)...)
+	line("Before", "Work", "Hosts", "isrsim", "ibsim", "Ratio")
+	line("---", slices.Repeat([]string{"---"}, 5)...)
 	for _, r := range slices.SortedStableFunc(slices.Values(b.results), func(x, y result) int { return cmp.Compare(first(x), first(y)) }) {
 		line(r.cell(r.before), r.columns()...)
 	}
 	table.Flush()
+	fmt.Fprintln(w)
+	for _, r := range b.results {
+		if target := r.missedTarget(); target != "" {
+			fmt.Fprintf(w, "Missed: %s, at %s, should be %s.\n", r.work, r.fabric, target)
+		}
+	}
 }

@@ -95,7 +95,28 @@ func (l *lab) passDay(ctx context.Context) error {
 	if err := l.advance(ctx, l.bench.day); err != nil {
 		return err
 	}
-	return allActive(l.bench.small, l.status.ActiveHosts)
+	return allActive(fabric{hosts: l.status.Hosts}, l.status.ActiveHosts)
+}
+
+func (l *lab) wearCables(ctx context.Context) error {
+	for host := 10; host <= l.status.Hosts; host += 10 {
+		_, err := api.AddFault.Call(ctx, l.client, model.AddFault{Kind: "bad-cable", Target: "h" + strconv.Itoa(host)})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l *lab) endureCables(ctx context.Context) error {
+	if err := l.advance(ctx, 10*time.Minute); err != nil {
+		return err
+	}
+	noticed, _, err := l.bench.timed(l.command(ctx, "cli", "sw1", "pm errors show"))
+	if err == nil && !bytes.Contains(noticed, []byte("LinkDowned")) {
+		err = fmt.Errorf("the SM has seen no link drop:\n%s", tail(noticed))
+	}
+	return err
 }
 
 func (l *lab) pullSMBoard(ctx context.Context) error {
