@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -32,6 +33,10 @@ func shellCommand(cmd *cobra.Command, args []string, name string) string {
 			words = append(words, "--"+flag.Name+"="+flag.Value.String())
 		}
 	})
+	// The flag's value is a line of CSV.
+	if strings.ContainsAny(name, `,"`) {
+		name = `"` + strings.ReplaceAll(name, `"`, `""`) + `"`
+	}
 	words = append(words, "--faults", name, "--shell")
 	if dash < len(args) {
 		words = slices.Concat(words, []string{"--"}, args[dash:])

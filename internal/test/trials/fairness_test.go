@@ -200,11 +200,12 @@ func TestTheFolderOfAKilledTrialGoesWithTheNextAndThatOfARunningOneStays(t *test
 func TestACaseOfTheAuthorsOwnIsNeverExcused(t *testing.T) {
 	t.Parallel()
 	testenv.Program(t, "perfquery")
-	report := hold(t, write(t, `{format: 1, lab: isr9024-m, command: perfquery, faults: busy, accept: out-of-reach,
-  cases: [{name: busy, target: h3, do: [traffic start pair h3 h4], repair: [traffic stop --all]}]}`))
-	if with(report, trial.Missed) != "busy" || report.Passed {
-		t.Errorf("%+v", report.Faults)
+	report := hold(t, write(t, `{format: 1, lab: isr9024-m, command: perfquery, faults: ['busy, "very"'], accept: out-of-reach,
+  cases: [{name: 'busy, "very"', target: h3, do: [traffic start pair h3 h4], repair: [traffic stop --all]}]}`))
+	if with(report, trial.Missed) != `busy, "very"` || report.Passed {
+		t.Fatalf("%+v", report.Faults)
 	}
+	harness.Contains(t, harness.New(t).Shell("echo 'echo up' | SHELL=sh "+report.Faults[0].Command), "\nup\n")
 }
 
 func TestAReceiverOfTrapsIsBlamedOnlyForWhatWasSent(t *testing.T) {

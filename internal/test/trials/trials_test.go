@@ -234,6 +234,17 @@ func TestAFailureThatDoesNotRepeatIsReportedAsSuch(t *testing.T) {
 	harness.Contains(t, report.Stories[0].Summary(), "does not repeat")
 }
 
+func TestARunUnderARefusedFaultIsReplayed(t *testing.T) {
+	t.Parallel()
+	testenv.Program(t, "smpquery")
+	// With this seed, the story tries in the middle of a run to unplug a cord that is out.
+	report := hold(t, small, "--faults", "unplugged-cord", "--seed", "7", "--random", "1", "--steps", "16", "--",
+		"sh", "-c", `smpquery -D ni 0; echo >>$ISRSIM_STATE/runs; [ $(wc -l <$ISRSIM_STATE/runs) != 7 ] || kill -SEGV $$`)
+	if len(report.Stories) != 1 || !report.Stories[0].Repeats || strings.Count(report.Stories[0].Script, "exec:") != 7 {
+		t.Errorf("%+v", report.Stories)
+	}
+}
+
 // BenchmarkMatrix is all that a whole trial adds to the time of a tool that takes none. Every case is a miss, which costs the most.
 // The start of the lab is left out, and the time of the tool's runs is reported by itself.
 func BenchmarkMatrix(b *testing.B) {

@@ -34,6 +34,7 @@ func TestVerdicts(t *testing.T) {
 		"always alarmed":   {"", "exit 1", trial.FalseAlarm, trial.Noticed, "", false, false},
 		"accepted":         {"--accept unplugged-cable", "true", trial.Quiet, trial.Missed, "", true, true},
 		"alarm stays":      {"", ifHostLost + "touch $ISRSIM_STATE/x; [ ! -e $ISRSIM_STATE/x ]", trial.Quiet, trial.Noticed, "", false, false},
+		"reports changes":  {"", `cd $ISRSIM_STATE; ibhosts -t 300 | wc -l >>n; [ $(tail -n 2 n | uniq | wc -l) = 1 ]`, trial.Quiet, trial.Noticed, "", true, true},
 		"signal":           {"", ifHostLost + "kill -SEGV $$", trial.Quiet, trial.Crashed, "SIGSEGV", true, false},
 		"panic":            {"", ifHostLost + "{ echo 'panic: oh' >&2; exit 2; }", trial.Quiet, trial.Crashed, "panic: oh", true, false},
 		"prints on":        {"", ifHostLost + "yes", trial.Quiet, trial.Hung, "more than 64 MiB", true, false},
@@ -67,6 +68,24 @@ func TestEachCaseStartsFromTheSameState(t *testing.T) {
 	}
 	if len(report.Faults) != 3 {
 		t.Errorf("%d cases", len(report.Faults))
+	}
+}
+
+func TestAnAlarmAboutTheLastHourDoesNotStay(t *testing.T) {
+	t.Parallel()
+	const tool = `. $READING; ! cli sw1 'event-log show since 1h severity warning' | grep psu`
+	if report := holdIn(t, withReaders(t), small, "--faults", "psu-failure", "--", "sh", "-c", tool); !report.Passed {
+		t.Errorf("%+v", report)
+	}
+}
+
+func TestFoldersAndLinksOfTheStateAreRewoundToo(t *testing.T) {
+	t.Parallel()
+	const tool = `cd $ISRSIM_STATE; echo $(ls) $(readlink last); [ -L last ] || exec ln -s healthy last; mkdir -p told/twice; ln -sfn later last; ln -sfn x new`
+	for _, c := range hold(t, small, "--faults", "host-off,psu-failure", "--", "sh", "-c", tool).Faults {
+		if c.Run.Output != "last healthy\n" || c.AfterRepair.Output != "last new told later\n" {
+			t.Errorf("%s found %q, and then %q", c.Fault, c.Run.Output, c.AfterRepair.Output)
+		}
 	}
 }
 

@@ -1,14 +1,10 @@
 package trial
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
-	"maps"
-	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -164,51 +160,6 @@ func (t *trial) restore(ctx context.Context) error {
 		return t.Player.RestartJobs(ctx)
 	}
 	return nil
-}
-
-// copyFiles gives one folder the plain files of another. It writes them in place, and leaves sockets alone, for a daemon may have them open.
-func copyFiles(from, to string) error {
-	stale := map[string]bool{}
-	_ = filepath.WalkDir(to, func(path string, entry fs.DirEntry, err error) error { // a folder that is not there has no stale files
-		stale[path] = err == nil && entry.Type().IsRegular()
-		return nil
-	})
-	err := filepath.WalkDir(from, func(path string, entry fs.DirEntry, err error) error {
-		copied := filepath.Join(to, strings.TrimPrefix(path, from))
-		delete(stale, copied)
-		switch {
-		case err != nil:
-		case entry.IsDir():
-			err = os.MkdirAll(copied, 0o700)
-		case entry.Type().IsRegular():
-			err = copyFile(path, copied)
-		}
-		if errors.Is(err, fs.ErrNotExist) {
-			return nil // a daemon has just removed it
-		}
-		return err
-	})
-	for path := range maps.Keys(stale) {
-		if stale[path] {
-			_ = os.Remove(path) // as above
-		}
-	}
-	if err != nil {
-		return fmt.Errorf("cannot copy $%s: %w", script.StateVariable, err)
-	}
-	return nil
-}
-
-func copyFile(from, to string) error {
-	content, err := os.ReadFile(from)
-	if err != nil {
-		return err
-	}
-	// A daemon's sysfs tree or program must not be truncated under it for nothing.
-	if present, err := os.ReadFile(to); err == nil && bytes.Equal(present, content) {
-		return nil
-	}
-	return os.WriteFile(to, content, 0o700)
 }
 
 // run is one run of the tool.

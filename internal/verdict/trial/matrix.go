@@ -24,6 +24,8 @@ const (
 	// The lab is looked at after each healStep, and gets healLimit to recover.
 	healStep  = time.Minute
 	healLimit = 30 * time.Minute
+	// calmTime is what an alarm after a repair gets to end.
+	calmTime = time.Hour
 	// storyVariants is how many times stories draw further targets for each case.
 	storyVariants = 3
 )
@@ -227,7 +229,7 @@ func (t *trial) tryRepaired(ctx context.Context, c *testCase, id int, result *Ca
 	if err != nil {
 		return err
 	}
-	after, err := t.runUntil(ctx, false, c.identity)
+	after, err := t.runUntilCalm(ctx, c.identity)
 	if err != nil {
 		return err
 	}
@@ -236,6 +238,19 @@ func (t *trial) tryRepaired(ctx context.Context, c *testCase, id int, result *Ca
 		result.Result, result.Reason = after.broke, "after the repair: "+after.reason
 	}
 	return nil
+}
+
+// runUntilCalm gives an alarm after a repair a second run. The first may be right: the repair is a change since the tool's last run,
+// and the fault is among the recent lines of the log.
+func (t *trial) runUntilCalm(ctx context.Context, about identity) (run, error) {
+	first, err := t.runUntil(ctx, false, about)
+	if err != nil || first.broke != "" || !t.alarms(first, about) || t.report.Healthy == FalseAlarm {
+		return first, err
+	}
+	if err := t.advance(ctx, calmTime); err != nil {
+		return first, err
+	}
+	return t.runUntil(ctx, false, about)
 }
 
 // awaitHealth returns what is still wrong when the lab has had its time to recover.

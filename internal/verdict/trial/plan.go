@@ -113,10 +113,24 @@ func Read(path string) (plan Plan, err error) {
 		return plan, document.At(wrong.Key, wrong)
 	}
 	root, err := yamlfile.Small().Parse(content)
-	if _, written := yamlfile.Follow(root, "setup"); err == nil && written != nil {
+	if err != nil {
+		return plan, err
+	}
+	if written := valueOf(root, "setup"); written != nil {
 		plan.setup = written.Content
 	}
-	return plan, cmp.Or(err, script.CheckSteps(document, "setup", plan.Setup))
+	return plan, script.CheckSteps(document, "setup", plan.Setup)
+}
+
+// valueOf returns what a mapping has under a key, also through a merge with <<, or nil.
+func valueOf(mapping *yaml.Node, key string) *yaml.Node {
+	pairs, _ := yamlfile.Pairs(mapping) // it has been decoded
+	for _, pair := range pairs {
+		if pair.Key.Value == key {
+			return pair.Value
+		}
+	}
+	return nil
 }
 
 // Check returns a PlanError, or nil.
@@ -186,8 +200,7 @@ func (p *Plan) PlaceOn(host string) {
 		}
 		if step.Ready != nil && len(step.Ready.Exec) > 0 && strings.EqualFold(step.Ready.Host, step.Host) {
 			step.Ready.Host = host
-			_, ready := yamlfile.Follow(p.setup[index], "ready")
-			setHost(ready, host)
+			setHost(valueOf(p.setup[index], "ready"), host)
 		}
 		step.Host = host
 		setHost(p.setup[index], host)
@@ -197,11 +210,8 @@ func (p *Plan) PlaceOn(host string) {
 
 // setHost changes a step as it was written, for the scripts of stories.
 func setHost(step *yaml.Node, host string) {
-	if step == nil || step.Kind != yaml.MappingNode {
-		return // an alias, whose step is changed where it is written
-	}
 	value := yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: host}
-	if _, written := yamlfile.Follow(step, "host"); written != nil {
+	if written := valueOf(step, "host"); written != nil {
 		*written = value
 		return
 	}

@@ -67,7 +67,7 @@ type play struct {
 	silences []silence
 	standing []begun
 
-	// played is the moves that were not refused, told each of them in words, and steps all that was done.
+	// played is the moves that did anything, told each of them in words, and steps all that was done.
 	played []move
 	told   []string
 	steps  []script.Step
@@ -113,11 +113,12 @@ func (p *play) make(ctx context.Context, m move) (err error) {
 	default:
 		err = p.begin(ctx, m)
 	}
-	if err != nil {
+	// A move that is refused halfway has run the tool or changed the lab, and a replay has to do so too.
+	if err != nil && len(p.steps) == first {
 		return err
 	}
 	p.played = append(p.played, m)
-	if m.wait > 0 && p.failure == "" {
+	if err == nil && m.wait > 0 && p.failure == "" {
 		err = p.advance(ctx, m.wait)
 		p.steps = append(p.steps, script.Step{Do: advanceBy(m.wait)})
 	}
