@@ -17,7 +17,7 @@ func (e *Env) waitCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use: "wait", Short: "Return when the lab has settled",
 		Long: "Return when no boot, link training or sweep is under way. On a manual clock it advances time to get there. It does not wait for an SM outside the lab.",
-		RunE: func(cmd *cobra.Command, _ []string) error { return Report(cmd, e, api.Wait, request, e.showProgress) },
+		RunE: func(cmd *cobra.Command, _ []string) error { return passTime(cmd, e, api.Wait, request) },
 	}
 	command.Flags().Var(request.Timeout, "timeout", "give up after this much virtual time")
 	return command
@@ -30,15 +30,31 @@ func (e *Env) advanceCommand() *cobra.Command {
 		Example:           "  isrsim advance 5m\n  isrsim advance 2d12h",
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, args []string) error {
-
 			if err := request.By.Set(args[0]); err != nil {
 				return UsageError{err}
 			}
-			return Report(cmd, e, api.Advance, request, e.showProgress)
+			return passTime(cmd, e, api.Advance, request)
 		},
 	}
 	command.Flags().BoolVar(&request.Total, "total", false, "count from the start of the lab, as history does")
 	return command
+}
+
+// passTime shows how far the clock has come, since a day of a large lab takes seconds.
+func passTime[In any](cmd *cobra.Command, e *Env, operation api.Operation[In, api.LabStatus], in In) error {
+	stop := e.showWhileWorking(func() string {
+		now, err := Call(cmd, e, api.Status, api.None{})
+		if err != nil {
+			return "" // the operation fails too, and says why
+		}
+		return fmt.Sprintf("now at %s, with %d of %d hosts Active", now.Time.Format(time.DateTime), now.ActiveHosts, now.Hosts)
+	})
+	status, err := Call(cmd, e, operation, in)
+	stop()
+	if err != nil {
+		return err
+	}
+	return Present(e, status, e.showProgress)
 }
 
 func (e *Env) clockCommand() *cobra.Command {

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -42,7 +43,10 @@ func (e *Env) validateCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use: "validate FILE", Short: "Check a lab file, a fabric dump, or a folder or archive of tool output without starting it",
 		RunE: func(_ *cobra.Command, args []string) error {
+			began := time.Now()
+			stop := e.showWhileWorking(func() string { return fmt.Sprintf("reading and building the lab, %.0f s", time.Since(began).Seconds()) })
 			result, err := e.validate(args[0], profiles)
+			stop()
 			if err != nil {
 				return err
 			}

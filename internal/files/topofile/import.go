@@ -3,7 +3,6 @@ package topofile
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -120,8 +119,10 @@ func describedAs(node *Node, described map[string][]*hwprofiles.Board) []*hwprof
 		return boards
 	}
 	longest := ""
-	for _, factory := range slices.Sorted(maps.Keys(described)) {
-		if len(factory) > len(longest) && strings.Contains(node.description(), factory) {
+	for factory := range described {
+		// Of two that are equally long the first in the alphabet wins, whatever the map's order.
+		isBetter := cmp.Or(cmp.Compare(len(factory), len(longest)), cmp.Compare(longest, factory)) > 0
+		if isBetter && strings.Contains(node.description(), factory) {
 			longest = factory
 		}
 	}

@@ -56,6 +56,7 @@ type parser struct {
 	rows      []portsRow
 	// oddRates holds those that have had their warning.
 	oddRates map[string]bool
+	rates    map[string]knownRate
 	ibsim    ibsimState
 }
 
@@ -106,7 +107,7 @@ func (g *Graph) sameDescriptions(other *Graph) error {
 const wrappedDescription = "the dump is wrapped, and this node's description could be %.70q or %.70q; join its lines, or get it as an attachment"
 
 func (g *Graph) read(lines []dumpLine, glue string) error {
-	p := parser{Graph: g, byID: map[string]*Node{}, oddRates: map[string]bool{}, ibsim: newIbsimState()}
+	p := parser{Graph: g, byID: map[string]*Node{}, oddRates: map[string]bool{}, rates: map[string]knownRate{}, ibsim: newIbsimState()}
 	for _, line := range lines {
 		p.line = line.number
 		if err := p.readLine(line.kind, line.join(glue)); err != nil {
@@ -292,11 +293,35 @@ func (p *parser) readLink(fields linkFields) error {
 	for index, word := range words {
 		if word == "lid" && quoted && peer.GUID != 0 && index+1 < len(words) {
 			p.address(p.line, far, number(words[index+1], 10), false)
-		} else if rate := rateWord.FindStringSubmatch(word); rate != nil && !p.current.grouped {
-			width, speed = p.readRate(p.line, rate[1], rate[2])
+		} else if rate := p.rateOf(word); rate.isRate {
+			width, speed = rate.width, rate.speed
 		}
 	}
 	return p.join(p.line, near, far, width, speed)
+}
+
+// knownRate is what a word in a link's comment, such as 4xDDR, has turned out to mean.
+type knownRate struct {
+	isRate bool
+	width  mad.Width
+	speed  mad.Speed
+}
+
+// rateOf reads each word only once, since a large dump repeats a few of them on every line.
+func (p *parser) rateOf(word string) knownRate {
+	if p.current.grouped || !strings.ContainsAny(word, "xX") {
+		return knownRate{}
+	}
+	rate, known := p.rates[word]
+	if known {
+		return rate
+	}
+	if parts := rateWord.FindStringSubmatch(word); parts != nil {
+		rate.isRate = true
+		rate.width, rate.speed = p.readRate(p.line, parts[1], parts[2])
+		p.rates[word] = rate
+	}
+	return rate
 }
 
 func (p *parser) readPortGUID(port *Port, digits string) error {

@@ -89,3 +89,14 @@ func TestSIGTERMEndsTheLabCleanly(t *testing.T) {
 		t.Errorf("ended with status %d", status)
 	}
 }
+
+func TestALongAdvanceShowsHowFarItHasCome(t *testing.T) {
+	t.Parallel()
+	lab := harness.New(t)
+	lab.Run("up", "isr9288", "--detach", "--clock", "manual")
+	t.Cleanup(func() { lab.Try("down") })
+	terminal := harness.StartTerminal(t, lab.Command("advance", "366d"))
+	terminal.Expect(`now at 2008-\d\d-\d\d [\d:]+, with 288 of 288 hosts Active`)
+	terminal.Type("\x03")
+	terminal.Wait()
+}
