@@ -3,6 +3,7 @@ package trials
 import (
 	"encoding/xml"
 	"fmt"
+	"maps"
 	"net"
 	"os"
 	"path/filepath"
@@ -208,18 +209,27 @@ func TestACaseOfTheAuthorsOwnIsNeverExcused(t *testing.T) {
 	harness.Contains(t, harness.New(t).Shell("echo 'echo up' | SHELL=sh "+report.Faults[0].Command), "\nup\n")
 }
 
-func TestAReceiverOfTrapsIsBlamedOnlyForWhatWasSent(t *testing.T) {
+func TestAReceiverIsBlamedOnlyForWhatWasSent(t *testing.T) {
 	t.Parallel()
 	receiver, err := net.ListenPacket("udp", "127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer receiver.Close()
-	report := hold(t, write(t, fmt.Sprintf(`{format: 1, lab: isr9024-m, command: "true", faults: [host-off, bad-fdb-top],
-  setup: [{cli: [config, snmp, "trap add %s"]}]}`, receiver.LocalAddr())))
 	const linkDown = ".1.3.6.1.6.3.1.1.5.3"
-	if off := caseOf(t, report, "host-off"); !*off.InReach || !strings.Contains(off.Shows[0].Name, linkDown) || *caseOf(t, report, "bad-fdb-top").InReach {
-		t.Errorf("%+v", report.Faults)
+	// By case, what a receiver gets of it, or "" for nothing.
+	for setup, want := range map[string]map[string]string{
+		`snmp, "trap add %s"`:              {"host-off": linkDown, "bad-fdb-top": "", "hung-smb": ""},
+		`syslog, "server add %s"`:          {"host-off": "warning", "psu-failure": "critical", "hung-smb": ""},
+		`syslog, "server add %s critical"`: {"host-off": "", "psu-failure": "critical"},
+	} {
+		const file = `{format: 1, lab: isr9024-m, command: "true", faults: [%s], setup: [{cli: [config, %s]}]}`
+		report := hold(t, write(t, fmt.Sprintf(file, strings.Join(slices.Collect(maps.Keys(want)), ", "), fmt.Sprintf(setup, receiver.LocalAddr()))))
+		for name, sent := range want {
+			if c := caseOf(t, report, name); *c.InReach != (sent != "") || !strings.Contains(c.Shows[0].String(), sent) {
+				t.Errorf("%s, %s: in reach %t: %v", setup, name, *c.InReach, c.Shows)
+			}
+		}
 	}
 }
 

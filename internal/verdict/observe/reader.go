@@ -3,7 +3,6 @@ package observe
 import (
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/isrsim/isrsim/chassis"
@@ -56,6 +55,7 @@ func (r *Reader) Read(server *api.Server, wanted func(Source) bool) View {
 	}
 	for c := range server.Terminals {
 		r.readCard(server, c, add)
+		r.readSent(server, c, add)
 	}
 	return view
 }
@@ -71,14 +71,10 @@ func (r *Reader) readCard(server *api.Server, c *chassis.Chassis, add func(Sourc
 		add(source, read)
 	}
 	for _, report := range health.Reports {
-		read := func() sheet {
+		offer(Source{Interface: chassis.CLI, What: report.Command}, true, func() sheet {
 			lines, _ := server.Terminals[c].CLI().Peek(report.Command)
 			return rows{report.Subject, c.Name(), lines, r.compiled(report.Restless, health.Restless)}
-		}
-		offer(Source{Interface: chassis.CLI, What: report.Command}, true, read)
-		if len(config.Syslog.Receivers) > 0 && (report.Subject == firmware.Log || report.Subject == firmware.Traps) {
-			offer(Source{Interface: Syslog, What: string(report.Subject)}, true, read)
-		}
+		})
 	}
 	for _, object := range health.Objects {
 		offer(Source{Interface: chassis.SNMP, What: object.Name, OID: object.OID.String()}, config.SNMP.Enabled, func() sheet {
@@ -87,15 +83,6 @@ func (r *Reader) readCard(server *api.Server, c *chassis.Chassis, add func(Sourc
 				column.byName[instance.String()] = value
 			}
 			return column
-		})
-	}
-	if len(config.SNMP.Traps) > 0 {
-		offer(Source{Interface: Traps}, config.SNMP.Enabled, func() sheet {
-			traps := values{firmware.Traps, firmware.Count, c.Name() + " ", map[string]string{}}
-			for name, count := range agent.Raised() {
-				traps.byName[name] = strconv.Itoa(count)
-			}
-			return traps
 		})
 	}
 	if health.Page != "" {

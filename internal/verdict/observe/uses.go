@@ -11,6 +11,7 @@ import (
 	"github.com/isrsim/isrsim/internal/ib/mad"
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/lab/hostport"
+	"github.com/isrsim/isrsim/internal/sim/event"
 )
 
 var madSources = map[mad.Class]Source{mad.ClassSubnet: SubnetMADs, mad.ClassPerformance: PerformanceMADs}
@@ -88,11 +89,10 @@ func (r *Reader) Collect(l *lab.Lab, readers map[string]bool) Uses {
 		if !c.Managed() {
 			continue
 		}
-		// A receiver elsewhere, such as the site's own in a twin, is not the tool.
-		if slices.ContainsFunc(c.Config().SNMP.Traps, func(to chassis.TrapReceiver) bool { return to.Address.Addr().IsLoopback() }) {
+		if sendsTrapsToTool(c.Config()) {
 			r.used[Source{Interface: Traps, At: c.Name()}] = true
 		}
-		if slices.ContainsFunc(c.Config().Syslog.Receivers, func(to chassis.SyslogReceiver) bool { return to.Address.Addr().IsLoopback() }) {
+		if sendsLogToTool(c.Config(), event.Critical) {
 			r.used[Source{Interface: Syslog, At: c.Name()}] = true
 		}
 	}
@@ -114,7 +114,7 @@ type Uses map[Source]bool
 
 // Covers reports whether some sign of a source could be within the tool's reach.
 func (u Uses) Covers(source Source) bool {
-	return u[source] || source == SubnetMADs && u[SAMADs] || source.Interface == Syslog
+	return u[source] || source == SubnetMADs && u[SAMADs]
 }
 
 // Reaches reports whether a sign is in a source that the tool has read. The SA has what the subnet manager has seen of ports and of itself.
