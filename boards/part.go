@@ -27,6 +27,8 @@ type Part struct {
 	Mezzanine int
 	// Rise, unless nil, is how many kelvin above the room this very part runs, with fans at half speed. A twin's parts have one.
 	Rise *float64
+	// Boot is what a server blade boots from.
+	Boot Boot
 	// Blades holds a drawer's blades, by bay, while the drawer is out of a chassis.
 	Blades []*Part
 	// Stepped tells that the part has left a state.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/isrsim/isrsim/hwprofiles"
 	"github.com/isrsim/isrsim/internal/ib/mad"
 	"github.com/isrsim/isrsim/internal/sim/state"
 	"github.com/isrsim/isrsim/sensors"
@@ -61,6 +62,9 @@ func (p *Part) persist(a *state.Archive, f *Factory) {
 	state.Bool(a, "sensor_failed", &p.SensorFailed)
 	state.Bool(a, "eeprom_corrupt", &p.EEPROMCorrupt)
 	state.IntWithin(a, "mezzanine", &p.Mezzanine, 0, math.MaxUint8)
+	if p.Model.Kind == hwprofiles.Server {
+		p.Boot.persist(a)
+	}
 	state.OneOf(a, "state", &p.state, Off, Starting, Running, Stopping, Released)
 	state.Bool(a, "supplied", &p.supplied)
 	state.Bool(a, "latched", &p.latched)

@@ -219,6 +219,7 @@ func (s *Slot) partStepped(from boards.State) {
 		s.shutdown.Stop() // whatever has happened to the blade, its operating system is gone
 	}
 	s.logStep(from)
+	s.chooseBootDevice(from)
 	s.chassis.reconcile()
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/isrsim/isrsim/boards"
 	"github.com/isrsim/isrsim/hwprofiles"
 	"github.com/isrsim/isrsim/internal/sim"
 	"github.com/isrsim/isrsim/internal/sim/event"
@@ -70,6 +71,17 @@ func (s *Slot) finishShutdown() {
 		_ = s.Reset()
 	} else {
 		_ = s.SetEnabled(false)
+	}
+}
+
+// chooseBootDevice comes at the end of a blade's self test, so that a choice made during it still counts.
+// The host is the same from either device, so only the log tells them apart.
+func (s *Slot) chooseBootDevice(from boards.State) {
+	if s.spec.Kind != hwprofiles.Server || from != boards.Starting || !s.part.Working() {
+		return
+	}
+	if s.part.Boot.Choose() == boards.BootNetwork {
+		s.chassis.Record(event.Info, event.Boot, s.Name(), "booting from the network (PXE)")
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/internal/lab/room"
 	"github.com/isrsim/isrsim/internal/sim/loop"
 )
 
@@ -31,6 +32,33 @@ func TestBladesPower(t *testing.T) {
 	b.settle()
 	b.prints("show server status 5", "\tPower: On\n", "\tHealth: OK\n")
 	b.prints("show server status 9", "\tPower: Off\n")
+}
+
+func TestABladeBootsFromWhatWasChosen(t *testing.T) {
+	b := newBench(t)
+	wantByNetwork := func(want int, lines ...string) {
+		t.Helper()
+		b.run(lines...)
+		b.settle()
+		if got := strings.Count(b.run("show syslog server 3"), "booting from the network"); got != want {
+			t.Errorf("after %q it has booted from the network %d times, want %d", lines, got, want)
+		}
+	}
+	wantByNetwork(0, "set server boot once pxe 3")
+	b.prints("show server boot 3", "One time boot from: PXE NIC 1\n")
+	wantByNetwork(1, "reboot server 3")
+	wantByNetwork(1, "reboot server 3 force")
+	wantByNetwork(2, "reboot server 3 force", "set server boot once pxe 3") // in bmclib's order
+	wantByNetwork(3, "poweroff server 3 force", "poweron server 3 pxe")
+	wantByNetwork(3, "set server boot once pxe 3", "reboot server 3 force normal")
+	wantByNetwork(4, "set server boot first hdd 3", "set server boot first pxe 3", "reboot server 3 force cd")
+	wantByNetwork(4, "reboot server 3 force hdd")
+	b.pull("blade3")
+	b.inRoom(func() (string, error) { return b.room.Insert("sw1/blade3", room.Insertion{}) })
+	b.prints("show server boot 3", "from: None\n\tIPL Devices (Boot Order):\n\t\tPXE NIC 1\n\t\tHard Drive\n\t\tCD-ROM\n")
+	b.prints("show server boot 4", "Order):\n\t\tCD-ROM\n")
+	b.run("reset ilo 3")
+	b.prints("show syslog server 3", "Blade 3: iLO reset\n")
 }
 
 func TestModulesAndLEDs(t *testing.T) {

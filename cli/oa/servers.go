@@ -5,42 +5,37 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/cli"
 	"github.com/isrsim/isrsim/hwprofiles"
+	"github.com/isrsim/isrsim/internal/sim/event"
 )
 
 func serverCommands() []cli.Command {
-	device := cli.Choice("device", "What to boot from; a blade here has none of them, so this is only logged", "normal", "pxe", "hdd", "cd", "floppy", "usb", "rbsu")
 	action := func(syntax, help string, basis cli.Basis, act func(*cli.Call, bay) error) cli.Command {
 		return cli.Command{
-			Mode: top, Syntax: syntax, Params: cli.Params{blades, device, lit}, Help: help, Basis: basis, Level: operator, Do: blades.act(act),
+			Mode: top, Syntax: syntax, Params: cli.Params{blades, onceDevice, firstDevice, lit}, Help: help, Basis: basis, Level: operator, Do: blades.act(act),
 			Flags: map[string]string{"force": "At once, without letting its operating system stop"},
 		}
 	}
 	reset := action("reset server <blades>", "Cut a bay's power and restore it, as if the blade were reseated", cli.Known, resetFuse)
 	reset.Run = func(c *cli.Call) error { return c.Confirm("The blade loses its power at once.") }
-	boot := func(c *cli.Call, b bay) error {
-		return report(c, nil, "Blade #%d boot order changed to %s", b.number, strings.ToUpper(device.Of(c)))
-	}
 	return []cli.Command{
 		view("server list [<blades>]", "the blades by their iLOs", cli.Known, listServers([]column{{"iLO Name", 29}, {"iLO IP Address", 15}}, iLOCells), blades),
 		view("server names [<blades>]", "the blades by their host names", cli.Known, showServerNames, blades),
 		view("server status [<blades>]", "a blade's power, health and diagnostics", cli.Known, blades.show(blades.ifPresent(describeServerStatus)), blades),
 		view("server info [<blades>]", "a blade's numbers and its InfiniBand ports' GUIDs", cli.Known, blades.show(describeServer), blades),
 		view("server temp [<blades>]", "a blade's temperatures", cli.Assumed, blades.show(blades.ifPresent(describeServerHeat)), blades),
+		view("server boot [<blades>]", "what a blade boots from", cli.Known, blades.show(blades.ifPresent(describeBoot)), blades),
 		action("poweron server <blades> [<device>]", "Switch a blade on", cli.Known, powerOn),
 		action("poweroff server <blades> [force]", "Shut a blade down", cli.Known, powerOff),
 		action("reboot server <blades> [force] [<device>]", "Restart a blade that is on", cli.Known, reboot),
 		reset,
 		action("set server uid <blades> <light>", "Switch a blade's UID LED", cli.Assumed, setUID),
-		action("set server boot once <device> <blades>", "Only log the request: a blade has no boot devices", cli.Known, boot),
-		action("set server boot first <device> <blades>", "Only log the request: a blade has no boot devices", cli.Assumed, boot),
-		action("reset ilo <blades>", "Only log the request: a blade has no iLO", cli.Known, func(c *cli.Call, b bay) error {
-			return report(c, nil, "Bay %d: Successfully reset iLO through Hardware reset", b.number)
-		}),
+		action("set server boot once <device> <blades>", "Choose a device for the next boot", cli.Known, setBootOnce),
+		action("set server boot first <first-device> <blades>", "Move a device to the front of the boot order", cli.Assumed, setBootFirst),
+		action("reset ilo <blades>", "Log a reset of the blade's iLO; the blade runs on, as a real one does", cli.Known, resetILO),
 	}
 }
 
@@ -153,10 +148,8 @@ func powerOn(c *cli.Call, b bay) error {
 	if b.slot.PoweredOn() {
 		return report(c, nil, "Blade %d is already powered on.", b.number)
 	}
-	if err := switchOn(b); err != nil {
-		return err
-	}
-	return report(c, nil, "Powering on blade %d.", b.number)
+	chooseNextBoot(c, b) // also for a blade that has to wait for its power
+	return report(c, switchOn(b), "Powering on blade %d.", b.number)
 }
 
 // switchOn fails for a part that stays off, so that no client takes it to be starting.
@@ -181,14 +174,23 @@ func powerOff(c *cli.Call, b bay) error {
 
 // reboot does not fail for a blade that is off: bmclib looks for the words only after a success, and then switches it on.
 func reboot(c *cli.Call, b bay) error {
-	switch {
-	case !b.slot.PoweredOn():
+	if !b.slot.PoweredOn() {
 		return report(c, nil, "Blade %d is currently powered off.", b.number)
-	case c.Flag("force"):
-		return report(c, b.slot.Switch(chassis.ForceReboot), "Forcing reboot of Blade %d", b.number)
-	default:
-		return report(c, b.slot.Switch(chassis.Reboot), "Rebooting Blade %d", b.number)
 	}
+	chooseNextBoot(c, b)
+	if c.Flag("force") {
+		return report(c, b.slot.Switch(chassis.ForceReboot), "Forcing reboot of Blade %d", b.number)
+	}
+	return report(c, b.slot.Switch(chassis.Reboot), "Rebooting Blade %d", b.number)
+}
+
+// resetILO fails for a broken blade, whose iLO does not come back.
+func resetILO(c *cli.Call, b bay) error {
+	if b.slot.Part().Failed {
+		return fmt.Errorf("bay %d: The iLO does not respond", b.number)
+	}
+	b.slot.Chassis().Record(event.Info, event.Boot, b.slot.Name(), "iLO reset")
+	return report(c, nil, "Bay %d: Successfully reset iLO through Hardware reset", b.number)
 }
 
 func resetFuse(c *cli.Call, b bay) error {

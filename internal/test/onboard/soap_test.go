@@ -147,6 +147,9 @@ func TestControlsReachTheHardware(t *testing.T) {
 			t.Errorf("after %s, %s is %q, want %q", c.call, c.field, got, c.want)
 		}
 	}
+	if boot := e.typeLine("show server boot 3"); !strings.Contains(boot, "One time boot from: PXE") {
+		t.Errorf("the blade's next boot is:\n%s", boot)
+	}
 }
 
 // The calls and their order are bmclib's.

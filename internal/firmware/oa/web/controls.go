@@ -83,8 +83,7 @@ func pressPowerButton(blade bays.State, c call) (string, error) {
 }
 
 var bootWords = map[string]string{
-	"PXE": "pxe", "RBSU": "rbsu",
-	"ONE_TIME_BOOT_NO_CHANGE": "normal", "ONE_TIME_BOOT_FLOPPY": "floppy", "ONE_TIME_BOOT_CD": "cd", "ONE_TIME_BOOT_HARD_DRIVE": "hdd",
+	"PXE": "pxe", "ONE_TIME_BOOT_NO_CHANGE": "normal", "ONE_TIME_BOOT_FLOPPY": "floppy", "ONE_TIME_BOOT_CD": "cd", "ONE_TIME_BOOT_HARD_DRIVE": "hdd",
 }
 
 func bootOnce(_ bays.State, c call) (string, error) {
