@@ -249,11 +249,20 @@ func (a *Agent) writePortInfo(port *fabric.Port, info mad.PortInfo) linkOrder {
 		port.SetDownDefault(state)
 	}
 	// A link that is up keeps its width and speed until it next trains.
-	port.Enable(cmp.Or(info.WidthEnabled(), port.WidthEnabled()), requestedSpeeds(port.SpeedEnabled(), info))
+	widths, speeds := port.WidthEnabled(), port.SpeedEnabled()
+	port.Enable(cmp.Or(info.WidthEnabled(), widths), requestedSpeeds(speeds, info))
+	retrain := port.MustRetrain() && choosesRate(info, widths^port.WidthEnabled(), speeds^port.SpeedEnabled())
 	if info.State() > mad.PortDown {
 		port.Enter(info.State())
 	}
-	return linkOrder{down: info.State() == mad.PortDown, idle: info.PhysState()}
+	return linkOrder{down: retrain || info.State() == mad.PortDown, idle: info.PhysState()}
+}
+
+// choosesRate reports whether a Set has changed widths or speeds other than by the codes for "all supported", which OpenSM writes at its sweeps.
+func choosesRate(info mad.PortInfo, changedWidths mad.Width, changedSpeeds mad.Speed) bool {
+	return info.WidthEnabled() != allWidths && changedWidths != 0 ||
+		info.SpeedEnabled() != allSpeeds && changedSpeeds&mad.BaseSpeeds != 0 ||
+		info.SpeedExtEnabled() != allExtendedSpeeds && changedSpeeds.Extended() != 0
 }
 
 func (a *Agent) writeAddress(port *fabric.Port, info mad.PortInfo) {

@@ -30,7 +30,7 @@ type file struct {
 	LMC       *uint8          `json:"lmc" min:"0" max:"7" doc:"The LMC that the emulated SMs start with."`
 	ModernPMA bool            `json:"modern_pma" doc:"Gives old chips the 64-bit counters that exporters read."`
 
-	// WaitForReset is read so that stored labs which have it still open.
+	// WaitForReset is read so that stored labs which have it still open, and their recordings replay as they ran.
 	WaitForReset bool `json:"wait_for_reset" doc:"Has no effect: a width or speed that a host tool sets always waits for the link's next training."`
 
 	Listen  *listen            `json:"listen" doc:"Where the lab's listeners bind."`

@@ -60,7 +60,7 @@ func (r *reader) read(f *file) error {
 	if err := checkName(spec.Name); err != nil {
 		return yamlfile.At(f.Name.Line, err)
 	}
-	spec.AmbientCelsius, spec.ModernPMA = f.Ambient, f.ModernPMA
+	spec.AmbientCelsius, spec.ModernPMA, spec.WaitForReset = f.Ambient, f.ModernPMA, f.WaitForReset
 	spec.Seed, spec.WithoutSM = f.Seed, f.SM == noSM || f.SM == "" && spec.WithoutSM
 	if f.LMC != nil {
 		spec.LMC = *f.LMC

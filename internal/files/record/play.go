@@ -101,11 +101,21 @@ func (p *player) play(item Item) error {
 	case e != nil:
 		p.playEntry(e)
 	case item.Packet != nil:
-		if err := p.clock.Door.ReplayPacket(item.Packet); err != nil {
+		if err := p.send(item.Packet); err != nil {
 			p.differ("a MAD cannot be sent: " + err.Error())
 		}
 	}
 	return p.ctx.Err()
+}
+
+// isOfFormat1 reports whether the present step was converted from that format, which named no release.
+func (p *player) isOfFormat1() bool { return p.standing.Release == "" }
+
+func (p *player) send(packet []byte) error {
+	links := p.lab.Fabric()
+	links.RetrainsAtOnce = p.isOfFormat1() && !p.lab.Origin().WaitForReset
+	defer func() { links.RetrainsAtOnce = false }()
+	return p.clock.Door.ReplayPacket(packet)
 }
 
 func (p *player) playEntry(e *Entry) {
@@ -120,7 +130,7 @@ func (p *player) playEntry(e *Entry) {
 	}
 	// Whoever gave this input had let the lab settle, however long that takes in the present model.
 	// Format 1 does not say so, but its labs were handed over settled.
-	wasSettled := e.Settled || e.Kind == input.Ready && !p.cold && p.standing.Release == ""
+	wasSettled := e.Settled || e.Kind == input.Ready && !p.cold && p.isOfFormat1()
 	for began := p.clock.Now(); wasSettled && p.waitIfBusy(began); {
 		continue
 	}

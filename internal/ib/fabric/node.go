@@ -13,6 +13,9 @@ type Fabric struct {
 	Rerouted sim.Signal[struct{}]
 	// SubnetChanged tells that a link has come up or gone down, or that a port has begun or ceased to show IsSM.
 	SubnetChanged sim.Signal[struct{}]
+	// RetrainsAtOnce is set only while a packet of a format 1 recording is replayed. When those were
+	// recorded, a new width or speed needed no reset, so the links that they degraded would come back healthy.
+	RetrainsAtOnce bool
 
 	clock *sim.Scheduler
 	taps  taps

@@ -167,6 +167,11 @@ func (p *Port) Enable(widths mad.Width, speeds mad.Speed) {
 	p.link.review()
 }
 
+// MustRetrain reports, under RetrainsAtOnce, that the link is up at a rate that a new training would not give it.
+func (p *Port) MustRetrain() bool {
+	return p.node.fabric.RetrainsAtOnce && p.peer != nil && p.link.best() != linkRate{p.widthActive, p.speedActive}
+}
+
 // Degraded reports a link that is up, but narrower or slower than both its ports could be.
 func (p *Port) Degraded() bool {
 	return p.peer != nil &&

@@ -37,6 +37,8 @@ type Lab struct {
 	WithoutSM bool
 	// LMC is what the emulated SMs start with, unless a chassis's configuration says otherwise.
 	LMC uint8
+	// WaitForReset says that links kept their rate until a reset even in a recording of format 1.
+	WaitForReset bool
 	// ModernPMA gives old chips the 64-bit counters that today's exporters read.
 	ModernPMA bool
 

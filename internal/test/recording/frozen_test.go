@@ -191,6 +191,19 @@ func TestSavedRecordingsOfFormat1OpenWhole(t *testing.T) {
 	}
 }
 
+// Each of these has `ibportstate` set port 6 to SDR and port 7 to 1X, without a reset, and then a snapshot.
+func TestLinksOfFormat1KeepTheRatesThatTheyHad(t *testing.T) {
+	for file, want := range map[string][2]string{"narrowed": {"4X SDR", "1X DDR"}, "wait-for-reset": {"4X DDR", "4X DDR"}} {
+		l := harness.New(t)
+		upWhole(t, l, filepath.Join(format1, file+".isrsim"))
+		for range 2 {
+			harness.Contains(t, l.Run("port", "sw1/6"), want[0])
+			harness.Contains(t, l.Run("port", "sw1/7"), want[1])
+			l.Run("rewind", "set")
+		}
+	}
+}
+
 func freePort(t *testing.T) string {
 	t.Helper()
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
