@@ -8,15 +8,13 @@ import (
 // readCounters fills cleared registers with the counters of one port. Polling makes
 // this nearly all that an idle lab does, so it spends nothing on counters at zero.
 func (a *Agent) readCounters(port *fabric.Port, registers mad.PortCounters) {
-	totals, cleared := port.Totals(), &a.cleared(port, false).narrow
+	var totals [mad.CounterCount]uint64
+	port.ReadTotals(&totals)
+	cleared := &a.cleared(port, false).narrow
 	if !a.hasWideData() {
 		totals[mad.XmitWait] = cleared[mad.XmitWait]
 	}
-	first := mad.SymbolErrors
-	if [mad.XmitData]uint64(totals[:]) == [mad.XmitData]uint64(cleared[:]) {
-		first = mad.XmitData
-	}
-	for counter := first; counter < mad.CounterCount; counter++ {
+	for counter := range mad.CounterCount {
 		if value := totals[counter] - cleared[counter]; value != 0 {
 			registers.SetValue(counter, value)
 		}

@@ -44,19 +44,26 @@ func (p *Port) counted(counter mad.Counter) uint64 {
 }
 
 // Totals returns the Total of every counter.
-func (p *Port) Totals() [mad.CounterCount]uint64 {
-	totals := p.counters.totals
-	if p.counters.traffic != nil || p.counters.noise != nil {
-		for counter := range causeCount {
-			if p.Rate(counter) != 0 {
-				totals[counter] = p.growingTotal(counter)
-			}
+func (p *Port) Totals() (totals [mad.CounterCount]uint64) {
+	p.ReadTotals(&totals)
+	return totals
+}
+
+// ReadTotals is Totals for a poll, to which the copy of the result would matter.
+func (p *Port) ReadTotals(totals *[mad.CounterCount]uint64) {
+	counted := &p.counters.totals
+	*totals = [mad.CounterCount]uint64(counted[:])
+	totals[mad.RcvErrors] += counted[malformed]
+	totals[mad.RcvSwitchRelayErrors] += counted[turnedBack]
+	totals[mad.XmitDiscards] += counted[expired]
+	if p.counters.traffic == nil && p.counters.noise == nil {
+		return
+	}
+	for counter := range mad.CounterCount {
+		if p.Rate(counter) != 0 {
+			totals[counter] = p.Total(counter)
 		}
 	}
-	totals[mad.RcvErrors] += totals[malformed]
-	totals[mad.RcvSwitchRelayErrors] += totals[turnedBack]
-	totals[mad.XmitDiscards] += totals[expired]
-	return [mad.CounterCount]uint64(totals[:])
 }
 
 func (p *Port) growingTotal(counter mad.Counter) uint64 {
