@@ -85,17 +85,6 @@ func NewMirror(folder Folder, files Files) *Mirror {
 	return m
 }
 
-// Files returns all that the store holds.
-func (m *Mirror) Files() Files {
-	m.mutex.Lock()
-	defer m.mutex.Unlock()
-	files := make(Files, len(m.files))
-	for name, file := range m.files {
-		files[name] = slices.Clip(file.data)
-	}
-	return files
-}
-
 // Held reports whether a file has had some content since NewMirror and before Follow. nil stands for no such file.
 func (m *Mirror) Held(name string, data []byte) bool {
 	m.order.Lock()

@@ -61,6 +61,17 @@ func missing(name string) error { return &fs.PathError{Op: "open", Path: name, E
 func (*Memory) Sync() error   { return nil }
 func (*Memory) Place() string { return "memory" }
 
+// Files returns all that the store holds.
+func (m *Memory) Files() Files {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	files := make(Files, len(m.files))
+	for name, file := range m.files {
+		files[name] = slices.Clip(file.data)
+	}
+	return files
+}
+
 func (m *Memory) Read(name string) ([]byte, error) {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()

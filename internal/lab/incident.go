@@ -10,8 +10,6 @@ type Incident struct {
 	Remedy fault.Remedy
 	// Repair is done in order. The lab has to settle after each action.
 	Repair []Action
-	// Carrier names what has the fault: a cable by one of its ports, a host, a part or a chassis.
-	Carrier string
 	// Also has the further things that it involves, such as the node whose GUID is copied.
 	Also []Target
 	// Finding is a sentence for a debrief, if the kind has a lesson.
@@ -27,7 +25,7 @@ func (l *Lab) Stage(kind fault.Kind, target Target, toolHost *Host) (Incident, e
 	}
 	return Incident{
 		Cause:  AddFault{Kind: kind.Name, Target: target.Name, Params: staging.Settings},
-		Remedy: staging.Remedy, Repair: repairOf(staging), Carrier: staging.Carrier.Name, Also: staging.Others, Finding: findingOf(kind, staging),
+		Remedy: staging.Remedy, Repair: repairOf(staging), Also: staging.Others, Finding: findingOf(kind, staging),
 	}, nil
 }
 

@@ -234,7 +234,7 @@ func TestUnreachablePairsAreCountedPastTheLimitOfOneCheck(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer room.Clock.Close()
-	if count, err := room.UnreachablePairs(); err != nil || count != 4001*4000 {
-		t.Errorf("before the boot, %d pairs are unreachable (%v)", count, err)
+	if reach, err := room.Reach(nil, nil, 0); err != nil || reach.Unreachable != 4001*4000 {
+		t.Errorf("before the boot, %d pairs are unreachable (%v)", reach.Unreachable, err)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/isrsim/isrsim/internal/base/wake"
 	"github.com/isrsim/isrsim/internal/ib/mad"
 )
 
@@ -49,10 +50,7 @@ func (q *queue) add(message Message, hop uint8) {
 	message.LostBefore, q.gap = q.gap, 0
 	q.messages = append(q.messages, message)
 	q.packets += packets
-	select {
-	case q.news <- struct{}{}:
-	default:
-	}
+	wake.Notify(q.news)
 }
 
 func (q *queue) take() (messages []Message, lost uint64) {

@@ -11,6 +11,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/isrsim/isrsim/internal/base/wake"
 	"github.com/isrsim/isrsim/internal/sim/loop"
 )
 
@@ -73,7 +74,7 @@ func (l *Link) Follow(ctx context.Context, source Source) error {
 		return fmt.Errorf("%s cannot follow %s: %w", source.Sensor, source.Path, err)
 	}
 	// One bad read, as of a file that is being rewritten, is no failure: only sensorSilence of them is.
-	go every(ctx, followInterval, func() { _ = update() })
+	go wake.Every(ctx, followInterval, func() { _ = update() })
 	return nil
 }
 

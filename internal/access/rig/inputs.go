@@ -32,7 +32,7 @@ func (s *session) do(action lab.Action) error {
 
 // button times a real finger. A latch acts when it goes down, a reset button when it is let go.
 func (s *session) button(args []string) (string, error) {
-	target, down, err := s.level(args, chassis.ButtonItem)
+	target, down, err := s.buttonLevel(args)
 	name := strings.ToLower(cmp.Or(target.Name, args[0]))
 	since, wasDown := s.held[name]
 	if err != nil {
@@ -108,12 +108,12 @@ func (s *session) isPlugged(target lab.Target) bool {
 	}
 }
 
-func (s *session) level(args []string, kinds ...chassis.ItemKind) (lab.Target, bool, error) {
+func (s *session) buttonLevel(args []string) (lab.Target, bool, error) {
 	level, err := parseLevel(args[1])
 	if err != nil {
 		return lab.Target{}, false, err
 	}
-	target, err := s.lab.Resolve(args[0], kinds...)
+	target, err := s.lab.Resolve(args[0], chassis.ButtonItem)
 	return target, level, err
 }
 

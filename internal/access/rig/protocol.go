@@ -15,8 +15,8 @@ import (
 	"github.com/isrsim/isrsim/internal/base/suggest"
 )
 
-// version is that of the protocol. A later one only adds to it.
-const version = 1
+// greeting ends with the version of the protocol. A later one only adds to it.
+const greeting = "isrsim-rig 1"
 
 const (
 	// maxLineBytes limits a line from the rig.
@@ -31,7 +31,7 @@ type command struct {
 }
 
 var commands = []command{
-	{"hello", "", func(s *session, _ []string) (string, error) { return s.greeting(), nil }},
+	{"hello", "", func(*session, []string) (string, error) { return greeting, nil }},
 	{"press", "BUTTON [MILLISECONDS]", (*session).press},
 	{"button", "BUTTON 1|0", (*session).button},
 	{"present", "PART 1|0", (*session).present},
@@ -73,8 +73,6 @@ func (s *session) dispatch(words []string) (string, error) {
 	}
 	return "", suggest.Unknown("command", words[0], slices.Values(names))
 }
-
-func (s *session) greeting() string { return fmt.Sprintf("isrsim-rig %d", version) }
 
 func parseLevel(word string) (bool, error) {
 	if word != "1" && word != "0" {

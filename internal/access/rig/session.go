@@ -11,6 +11,7 @@ import (
 
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/internal/access/i2c"
+	"github.com/isrsim/isrsim/internal/base/wake"
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/sim"
 	"github.com/isrsim/isrsim/internal/sim/input"
@@ -58,22 +59,9 @@ func Open(ctx context.Context, l *lab.Lab, world *loop.Loop) *Link {
 	link.sensors.submit = input.Handle(l.Clock.Door, "sensor", "", link.sensors.apply)
 	link.submitPresence = input.Handle(l.Clock.Door, "equipment", "", link.journalPresence)
 	link.sensors.startExpiry = sync.OnceFunc(func() {
-		go every(ctx, sensorSilence/10, func() { _ = world.Do(func() { link.sensors.expire(sensorSilence) }) })
+		go wake.Every(ctx, sensorSilence/10, func() { _ = world.Do(func() { link.sensors.expire(sensorSilence) }) })
 	})
 	return link
-}
-
-func every(ctx context.Context, interval time.Duration, do func()) {
-	ticker := time.NewTicker(interval)
-	defer ticker.Stop()
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticker.C:
-			do()
-		}
-	}
 }
 
 // Serve talks to one rig until the line or ctx ends, and closes the line.
@@ -87,7 +75,7 @@ func (l *Link) Serve(ctx context.Context, line io.ReadWriteCloser) {
 	s := &session{Link: l, held: map[string]sim.Time{}}
 	ticker := time.NewTicker(sampleInterval)
 	defer ticker.Stop()
-	s.out.say(s.greeting())
+	s.out.say(greeting)
 	for {
 		if due := s.out.take(time.Now()); len(due) > 0 {
 			if _, err := line.Write(due); err != nil {

@@ -9,9 +9,7 @@ import (
 	"github.com/isrsim/isrsim/internal/base/accept"
 )
 
-const (
-	maxRigs = 16
-)
+const maxRigs = 16
 
 // Accept serves the rigs that connect, until the listener is closed. tell hears when the first comes and when the last goes.
 func (l *Link) Accept(ctx context.Context, listener net.Listener, tell func(present bool)) {

@@ -15,8 +15,10 @@ import (
 	"time"
 
 	"github.com/isrsim/isrsim/internal/access/umad/wire"
+	"github.com/isrsim/isrsim/internal/base/accept"
 	"github.com/isrsim/isrsim/internal/base/labdir"
 	"github.com/isrsim/isrsim/internal/base/labdir/labsocket"
+	"github.com/isrsim/isrsim/internal/base/wake"
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/sim/loop"
 )
@@ -24,8 +26,8 @@ import (
 const (
 	// greetingTimeout frees connections that never say what they want.
 	greetingTimeout = 30 * time.Second
-	// acceptPause lets a shortage of descriptors pass.
-	acceptPause = 50 * time.Millisecond
+	// shortagePause lets a shortage of descriptors pass.
+	shortagePause = 50 * time.Millisecond
 	// A program that has just let go of something may not have been noticed yet,
 	// so a claim to it is tried a few times.
 	claimAttempts = 10
@@ -46,9 +48,6 @@ type Server struct {
 	life context.Context
 	end  context.CancelFunc
 
-	mutex       sync.Mutex
-	connections map[*net.UnixConn]struct{} // nil once closed
-
 	// These belong to the world.
 	sessions    map[uint64]*file
 	lastSession uint64
@@ -65,14 +64,14 @@ func Serve(l *lab.Lab, owner *loop.Loop, dir labdir.Dir) (*Server, error) {
 		return nil, err
 	}
 	s := &Server{
-		world: &world{lab: l, loop: owner}, listener: listener, connections: map[*net.UnixConn]struct{}{}, sessions: map[uint64]*file{},
+		world: &world{lab: l, loop: owner}, listener: listener, sessions: map[uint64]*file{},
 		// A program that outlives a lab must not name a session of the next one.
 		lastSession: uint64(time.Now().UnixNano()),
 	}
 	s.sysfs = sysfs{dir: dir, onHost: s.onHost, describe: func(host *lab.Host, text string) { s.lab.Programs.Describe(host, text) }}
 	s.life, s.end = context.WithCancel(context.Background())
 	s.running.Go(s.accept)
-	s.running.Go(func() { s.sysfs.watch(s.life) })
+	s.running.Go(func() { wake.Every(s.life, watchInterval, s.sysfs.takeWrites) })
 	return s, nil
 }
 
@@ -80,42 +79,20 @@ func Serve(l *lab.Lab, owner *loop.Loop, dir labdir.Dir) (*Server, error) {
 func (s *Server) Close() {
 	s.listener.Close()
 	s.end()
-	s.mutex.Lock()
-	for connection := range s.connections {
-		connection.Close()
-	}
-	s.connections = nil
-	s.mutex.Unlock()
 	s.running.Wait()
 	s.sysfs.withdraw()
 }
 
 func (s *Server) accept() {
-	for {
-		accepted, err := s.listener.Accept()
-		if errors.Is(err, net.ErrClosed) {
-			return
-		}
-		connection, arrived := accepted.(*net.UnixConn)
-		if !arrived {
-			time.Sleep(acceptPause)
-			continue
-		}
-		s.mutex.Lock()
-		if s.connections == nil {
-			connection.Close()
-		} else {
-			s.connections[connection] = struct{}{}
-		}
-		s.mutex.Unlock()
+	for accepted := range accept.All(s.listener) {
+		connection, _ := accepted.(*net.UnixConn) // a Unix listener gives no other kind
 		s.running.Go(func() {
+			defer connection.Close()
+			release := context.AfterFunc(s.life, func() { connection.Close() })
+			defer release()
 			if err := s.serve(connection); err != nil {
 				explain(connection, err)
 			}
-			connection.Close()
-			s.mutex.Lock()
-			delete(s.connections, connection)
-			s.mutex.Unlock()
 		})
 	}
 }

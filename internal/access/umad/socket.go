@@ -71,7 +71,7 @@ func receivePipe(connection *net.UnixConn) (*os.File, error) {
 func (s socket) watched() net.Conn {
 	connection, err := net.FileConn(s.file)
 	if err != nil {
-		time.Sleep(acceptPause)
+		time.Sleep(shortagePause)
 		return nil
 	}
 	return connection

@@ -8,6 +8,7 @@ import (
 	"syscall"
 
 	"github.com/isrsim/isrsim/internal/access/umad/wire"
+	"github.com/isrsim/isrsim/internal/base/wake"
 	"github.com/isrsim/isrsim/internal/ib/mad"
 )
 
@@ -92,10 +93,7 @@ func (s *stream) flush() {
 		_ = s.out.Control(s.writeNow)
 	}
 	if len(s.backlog) > 0 {
-		select {
-		case s.unsent <- struct{}{}:
-		default:
-		}
+		wake.Notify(s.unsent)
 	}
 }
 

@@ -1,7 +1,6 @@
 package umad
 
 import (
-	"context"
 	"fmt"
 	"net/url"
 	"os"
@@ -138,19 +137,6 @@ func (e entry) write(path string, exists bool) error {
 		}
 	}
 	return file.Chmod(e.mode)
-}
-
-func (s *sysfs) watch(life context.Context) {
-	ticker := time.NewTicker(watchInterval)
-	defer ticker.Stop()
-	for {
-		select {
-		case <-life.Done():
-			return
-		case <-ticker.C:
-			s.takeWrites()
-		}
-	}
 }
 
 // takeWrites gives the adapters what programs have written to node_desc.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"net/netip"
 	"os"
 	"os/signal"
 	"path/filepath"
@@ -124,9 +123,9 @@ func (f *classFlags) parse() (options class.Options, err error) {
 		return options, subcommand.Usagef("--tls-cert and --tls-key go together")
 	}
 	if f.listen != "" {
-		settings.Listen, err = netip.ParseAddr(strings.Replace(f.listen, "localhost", "127.0.0.1", 1))
+		settings.Listen, err = parseListen(f.listen)
 		if err != nil {
-			return options, subcommand.Usagef("--listen %.60q: give an IP address without a port, such as 127.0.0.1 or 0.0.0.0", f.listen)
+			return options, err
 		}
 	}
 	// The class remembers them, and may next be started from another folder.

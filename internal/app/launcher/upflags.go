@@ -90,15 +90,26 @@ func (f *upFlags) parse() (options app.Options, err error) {
 		}
 	}
 	if f.listen != "" && f.listen != "localhost" {
-		options.Listen, err = netip.ParseAddr(f.listen)
+		options.Listen, err = parseListen(f.listen)
 		if err != nil {
-			return options, subcommand.Usagef("--listen %.60q: give an IP address without a port, such as 127.0.0.1 or 0.0.0.0", f.listen)
+			return options, err
 		}
 		if options.StandardPorts {
 			return options, subcommand.Usagef("--standard-ports chooses its own loopback addresses; leave out --listen")
 		}
 	}
 	return options, nil
+}
+
+func parseListen(written string) (netip.Addr, error) {
+	if written == "localhost" {
+		written = "127.0.0.1"
+	}
+	address, err := netip.ParseAddr(written)
+	if err != nil {
+		return address, subcommand.Usagef("--listen %.60q: give an IP address without a port, such as 127.0.0.1 or 0.0.0.0", written)
+	}
+	return address, nil
 }
 
 // load fills in the lab. A flag that is given overrules what the lab's file says.

@@ -10,6 +10,7 @@ import (
 	"github.com/coder/websocket/wsjson"
 
 	"github.com/isrsim/isrsim/boards"
+	"github.com/isrsim/isrsim/internal/base/wake"
 	"github.com/isrsim/isrsim/internal/control/api"
 	"github.com/isrsim/isrsim/internal/sim/event"
 	"github.com/isrsim/isrsim/internal/sim/loop"
@@ -38,7 +39,7 @@ type liveState struct {
 
 // live pushes a chassis's LEDs, and word of each event, over a WebSocket. It never queues: a slow page gets the newest state.
 func (p *panel) live(_ *api.Server, w http.ResponseWriter, r *http.Request) {
-	stirred := make(chan struct{}, 1)
+	newEvent := make(chan struct{}, 1)
 	var see func() (liveState, error)
 	unwatch, err := loop.Get(p.Loop, func() (func(), error) {
 		c, err := p.Lab.Chassis(r.URL.Query().Get("chassis"))
@@ -48,12 +49,7 @@ func (p *panel) live(_ *api.Server, w http.ResponseWriter, r *http.Request) {
 		see = func() (liveState, error) {
 			return liveState{c.LEDs(), p.Lab.Journal.Last(), !p.Lab.Clock.Settled() && p.Loop.Pace() != loop.Manual}, nil
 		}
-		return p.Lab.Journal.Added.Watch(func(event.Event) {
-			select {
-			case stirred <- struct{}{}:
-			default:
-			}
-		}), nil
+		return p.Lab.Journal.Added.Watch(func(event.Event) { wake.Notify(newEvent) }), nil
 	})
 	if err != nil {
 		api.Refuse(w, err)
@@ -74,7 +70,7 @@ func (p *panel) live(_ *api.Server, w http.ResponseWriter, r *http.Request) {
 		sent = now
 		if !now.moving {
 			select {
-			case <-stirred:
+			case <-newEvent:
 			case <-time.After(restTime):
 			case <-ctx.Done():
 			}

@@ -19,6 +19,7 @@ import (
 
 	"github.com/isrsim/isrsim/internal/base/labdir"
 	"github.com/isrsim/isrsim/internal/base/labdir/labsocket"
+	"github.com/isrsim/isrsim/internal/base/wake"
 	"github.com/isrsim/isrsim/internal/sim/input"
 )
 
@@ -102,20 +103,13 @@ const suspicionInterval = time.Second
 func (c Client) do(request *http.Request) (*http.Response, error) {
 	// Not cancelled on success: the answer's body is read under it.
 	ctx, cancel := context.WithCancelCause(request.Context())
-	answered := make(chan struct{})
-	defer close(answered)
-	go func() {
-		for {
-			select {
-			case <-answered:
-				return
-			case <-time.After(suspicionInterval):
-				if err := c.dir.CheckAwake(); err != nil {
-					cancel(err)
-				}
-			}
+	unanswered, answered := context.WithCancel(ctx)
+	defer answered()
+	go wake.Every(unanswered, suspicionInterval, func() {
+		if err := c.dir.CheckAwake(); err != nil {
+			cancel(err)
 		}
-	}()
+	})
 	return c.HTTP.Do(request.WithContext(ctx))
 }
 

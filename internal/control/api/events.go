@@ -13,6 +13,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/isrsim/isrsim/internal/base/wake"
 	"github.com/isrsim/isrsim/internal/sim/event"
 	"github.com/isrsim/isrsim/internal/sim/loop"
 )
@@ -92,12 +93,7 @@ func (w eventWriter) follow(ctx context.Context, s *Server, after uint64) error 
 	news := make(chan struct{}, 1)
 	unwatch, err := loop.Get(s.Loop, func() (func(), error) {
 		after = min(after, s.Lab.Journal.Last())
-		return s.Lab.Journal.Added.Watch(func(event.Event) {
-			select {
-			case news <- struct{}{}:
-			default:
-			}
-		}), nil
+		return s.Lab.Journal.Added.Watch(func(event.Event) { wake.Notify(news) }), nil
 	})
 	if err != nil {
 		return err

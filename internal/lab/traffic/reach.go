@@ -112,15 +112,17 @@ func (t *Traffic) Reach(from, to []string, partition mad.PKey) (Reachability, er
 	return check.Result(), nil
 }
 
-// UnreachablePairs counts them in the default partition.
-func (t *Traffic) UnreachablePairs() (int, error) {
-	check, err := t.PlanReach(nil, nil, 0)
-	if err != nil {
-		return 0, err
-	}
+// Missed counts for each of the room's hosts, in order, the hosts with an Active port whose packets do not reach it
+// in the default partition. It is 0 for a host that has no Active port itself.
+func (t *Traffic) Missed() []int {
+	check, _ := t.PlanReach(nil, nil, 0) // only a name can be refused
 	check.breaks.room = 0
-	err = check.Run(context.Background())
-	return check.result.Unreachable, err
+	_ = check.Run(context.Background()) // only the context can fail it
+	missed := make([]int, len(check.receivers))
+	for index, to := range check.receivers {
+		missed[index] = to.missed
+	}
+	return missed
 }
 
 func (t *Traffic) distinctHosts(names []string) ([]*room.Host, error) {

@@ -18,6 +18,7 @@ import (
 	"github.com/isrsim/isrsim/internal/lab/labtest"
 	"github.com/isrsim/isrsim/internal/lab/spec"
 	"github.com/isrsim/isrsim/internal/lab/traffic"
+	"github.com/isrsim/isrsim/internal/verdict/observe"
 )
 
 // These tests hold the short cuts of reach and traffic against one real walk for each pair of hosts.
@@ -152,7 +153,7 @@ func TestReachFindsWhatAWalkForEachPairFinds(t *testing.T) {
 			spoil(r, random)
 			want, unreachable := breaksPairByPair(r)
 			got, err := r.Reach(nil, nil, 0)
-			counted, _ := r.UnreachablePairs()
+			counted := observe.Look(r.Lab).UnreachablePairs()
 			if err != nil || got.Pairs != 14*13 || got.Unreachable != unreachable || counted != unreachable || !reflect.DeepEqual(got.Breaks, want) {
 				t.Fatalf("seed %d, step %d: got %+v and a count of %d (%v), want %d and %+v", seed, step, got, counted, err, unreachable, want)
 			}

@@ -3,6 +3,8 @@ package loop
 import (
 	"sync/atomic"
 	"time"
+
+	"github.com/isrsim/isrsim/internal/base/wake"
 )
 
 // effortStep is how much more effort it takes to tell of it.
@@ -22,12 +24,8 @@ func (*effort) now() time.Duration { return time.Since(programStart) }
 func (e *effort) add(began time.Duration) {
 	spent := e.now() - began
 	total := time.Duration(e.total.Add(int64(spent)))
-	if total/effortStep == (total-spent)/effortStep {
-		return
-	}
-	select {
-	case e.more <- struct{}{}:
-	default:
+	if total/effortStep != (total-spent)/effortStep {
+		wake.Notify(e.more)
 	}
 }
 

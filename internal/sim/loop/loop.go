@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/isrsim/isrsim/internal/base/wake"
 	"github.com/isrsim/isrsim/internal/sim"
 )
 
@@ -130,10 +131,7 @@ func (l *Loop) Visit(f func()) error {
 	more := l.step()
 	l.call(f)
 	if next, _ := l.scheduler.Next(); more || next != planned || l.holds != holds || len(l.goals) > 0 {
-		select {
-		case l.changed <- struct{}{}:
-		default:
-		}
+		wake.Notify(l.changed)
 	}
 	return nil
 }

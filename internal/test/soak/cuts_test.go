@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/internal/flash"
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/sim"
 	"github.com/isrsim/isrsim/internal/sim/input"
@@ -90,7 +91,7 @@ func (r *round) load(checkpoint []byte) *round {
 	spec, err := labFor(r.seed)
 	r.check(err)
 	twin := &round{t: r.t, seed: r.seed, story: r.story}
-	_, err = lab.Restore(spec, lab.Options{Seed: r.seed, Flash: r.flash.Clone()}, checkpoint, func(l *lab.Lab, a *archive.Archive) {
+	_, err = lab.Restore(spec, lab.Options{Seed: r.seed, Flash: flash.NewMirror("", r.flash.Files())}, checkpoint, func(l *lab.Lab, a *archive.Archive) {
 		twin.lab, twin.sound, twin.world = l, r.sound.in(l), loop.Start(l.Clock, loop.Manual)
 		input.Handle(l.Clock.Door, "repair", "", twin.takeRepairStep)
 		twin.attachAgents()

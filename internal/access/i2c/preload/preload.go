@@ -8,6 +8,8 @@ import (
 	"runtime"
 	"strings"
 
+	"os/exec"
+
 	"github.com/isrsim/isrsim/internal/access/clibrary"
 )
 
@@ -29,23 +31,14 @@ func Environment(socket, chassis string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	env := map[string]string{
-		"LD_PRELOAD":         strings.Trim(library+":"+os.Getenv("LD_PRELOAD"), ":"),
-		"PATH":               os.Getenv("PATH") + ":/usr/sbin:/sbin",
-		"ISRSIM_I2C_SOCKET":  socket,
-		"ISRSIM_I2C_CHASSIS": chassis,
-	}
+	env := append(os.Environ(),
+		"LD_PRELOAD="+strings.Trim(library+":"+os.Getenv("LD_PRELOAD"), ":"),
+		"PATH="+os.Getenv("PATH")+":/usr/sbin:/sbin",
+		"ISRSIM_I2C_SOCKET="+socket,
+		"ISRSIM_I2C_CHASSIS="+chassis,
+	)
 	if searchPath != "" {
-		env["LD_LIBRARY_PATH"] = searchPath
+		env = append(env, "LD_LIBRARY_PATH="+searchPath)
 	}
-	var all []string
-	for _, entry := range os.Environ() {
-		if name, _, _ := strings.Cut(entry, "="); env[name] == "" {
-			all = append(all, entry)
-		}
-	}
-	for name, value := range env {
-		all = append(all, name+"="+value)
-	}
-	return all, nil
+	return (&exec.Cmd{Env: env}).Environ(), nil // which keeps the last entry of each name
 }
