@@ -93,12 +93,12 @@ func (l *Lab) History(t testing.TB) []Input {
 // or sweeping then, no checkpoint can hold it, and a rewind that lacks it says so.
 func (l *Lab) WithChassis(t testing.TB, name string, use func(*chassis.Chassis)) {
 	t.Helper()
-	world, release, err := l.app.Borrow()
+	borrowed, release, err := l.app.Borrow()
 	if err != nil {
 		t.Fatalf("isrsimtest: %v", err)
 	}
 	defer release()
-	found, err := world.Chassis(name)
+	found, err := borrowed.Chassis(name)
 	if err != nil {
 		t.Fatalf("isrsimtest: %v", err)
 	}

@@ -54,7 +54,7 @@ func (c *client) await(key owedAnswer, delay time.Duration) {
 	if c.owed == nil {
 		c.owed = map[owedAnswer]*hold{}
 	}
-	h := &hold{release: c.world.loop.Hold(), delay: delay}
+	h := &hold{release: c.model.loop.Hold(), delay: delay}
 	h.timer = c.later(answerTimeout, func() {
 		if c.owed[key] == h {
 			c.mute, c.muteToSMPs = true, c.muteToSMPs || key.class.Subnet()

@@ -21,7 +21,7 @@ type outlet interface {
 
 // client is one program's open port. It belongs to the world.
 type client struct {
-	world  *world
+	model  *model
 	host   *lab.Host
 	number int
 	out    outlet
@@ -51,12 +51,12 @@ type agent struct {
 	channel *hostport.Channel
 }
 
-func attach(w *world, host *lab.Host, number int, out outlet) (*client, error) {
-	c := &client{world: w, host: host, number: number, out: out}
+func attach(m *model, host *lab.Host, number int, out outlet) (*client, error) {
+	c := &client{model: m, host: host, number: number, out: out}
 	if c.port() == nil {
 		return nil, refuse(errNoDevice, "%s has no port %d", host.Name, number)
 	}
-	w.clients = append(w.clients, c)
+	m.clients = append(m.clients, c)
 	return c, nil
 }
 
@@ -66,7 +66,7 @@ func (c *client) port() *fabric.Port { return c.host.Chip().Node().Port(c.number
 // reopen moves the registrations to the lab that has taken the place of the client's. Whatever took a port there first keeps it.
 func (c *client) reopen() {
 	c.stopAwaiting()
-	c.host, _ = c.world.lab.Host(c.host.Name) // a lab's hosts never change
+	c.host, _ = c.model.lab.Host(c.host.Name) // a lab's hosts never change
 	for _, a := range c.agents {
 		_ = c.openChannel(a)
 	}
@@ -76,7 +76,7 @@ func (c *client) reopen() {
 }
 
 func (c *client) openChannel(a *agent) error {
-	a.channel = c.world.lab.Programs.Open(c.host, c.number, func(packet *mad.Packet) { c.receive(a, packet) })
+	a.channel = c.model.lab.Programs.Open(c.host, c.number, func(packet *mad.Packet) { c.receive(a, packet) })
 	if a.Methods == [2]uint64{} {
 		return nil
 	}
@@ -135,14 +135,14 @@ func (c *client) setIsSM(isSM bool) error {
 	case c.port() != nil && c.host.Chip().AnnouncesSM(c.port()):
 		return c.hasSM()
 	default:
-		c.issm = c.world.lab.Programs.Open(c.host, c.number, func(*mad.Packet) {})
+		c.issm = c.model.lab.Programs.Open(c.host, c.number, func(*mad.Packet) {})
 		c.issm.SetIsSM(true)
 	}
 	return nil
 }
 
 func (c *client) close() {
-	c.world.clients = slices.DeleteFunc(c.world.clients, func(other *client) bool { return other == c })
+	c.model.clients = slices.DeleteFunc(c.model.clients, func(other *client) bool { return other == c })
 	for _, a := range c.agents {
 		c.abandonRequests(a)
 		a.channel.Close()

@@ -124,7 +124,7 @@ func FuzzFile(f *testing.F) {
 		s := &site{t, s.lab, s.loop, s.dir, s.server}
 		s.on("h1", func(host *lab.Host) {
 			out := &collector{}
-			c, _ := attach(s.server.world, host, 1, out)
+			c, _ := attach(s.server.model, host, 1, out)
 			defer c.close()
 			open := &file{client: c}
 			ioctl := func(request wire.Request, argument []byte) wire.Outcome {

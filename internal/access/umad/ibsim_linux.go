@@ -41,7 +41,7 @@ const (
 
 // ibsimServer speaks to libumad2sim, the shim that ibsim-run preloads. One goroutine owns it.
 type ibsimServer struct {
-	*world
+	*model
 	name    string
 	control *net.UnixConn
 	shims   map[uint32]*shim
@@ -54,7 +54,7 @@ func (server *Server) ServeIbsim(name string) (stop func(), err error) {
 	if len(name) > maxSocketName {
 		return nil, fmt.Errorf("--ibsim takes a name of at most %d bytes", maxSocketName)
 	}
-	s := &ibsimServer{world: server.world, name: name, shims: map[uint32]*shim{}}
+	s := &ibsimServer{model: server.model, name: name, shims: map[uint32]*shim{}}
 	s.control, err = s.listen("ctl")
 	if err != nil {
 		return nil, fmt.Errorf("cannot serve ibsim's protocol as %q (%w); choose another name with --ibsim=NAME, and give it to the tools in IBSIM_SOCKNAME", name, errors.Unwrap(err))
@@ -150,9 +150,9 @@ func (s *ibsimServer) serve(id, kind uint32, payload []byte) error {
 		return nil
 	case kind == controlSetIsSM:
 		s.reap()
-		return inside(s.world, func() error { return sh.setIsSM(native.Uint32(payload) != 0) })
+		return s.model.run(func() error { return sh.setIsSM(native.Uint32(payload) != 0) })
 	default:
-		return inside(s.world, func() error { return describeToShim(sh.client, kind, payload) })
+		return s.model.run(func() error { return describeToShim(sh.client, kind, payload) })
 	}
 }
 
@@ -199,10 +199,10 @@ func (s *ibsimServer) connect(payload []byte) (err error) {
 	}
 	err = sh.reach()
 	if err == nil {
-		err = inside(s.world, func() error {
+		err = s.model.run(func() error {
 			host, err := s.host(name)
 			if err == nil {
-				sh.client, err = attach(s.world, host, cabledPort(host), sh)
+				sh.client, err = attach(s.model, host, cabledPort(host), sh)
 			}
 			return err
 		})

@@ -48,7 +48,7 @@ type request struct {
 
 // later runs f in the world after some wall time.
 func (c *client) later(delay time.Duration, f func()) *time.Timer {
-	return time.AfterFunc(delay, func() { _ = c.world.Do(f) })
+	return time.AfterFunc(delay, func() { _ = c.model.Do(f) })
 }
 
 // send carries out a program's umad_send.

@@ -40,7 +40,7 @@ const (
 // Server serves isrsim's libibumad on a Unix socket in the lab's folder.
 type Server struct {
 	readers readers
-	*world
+	*model
 	listener net.Listener
 	sysfs    sysfs
 	running  sync.WaitGroup
@@ -64,7 +64,7 @@ func Serve(l *lab.Lab, owner *loop.Loop, dir labdir.Dir) (*Server, error) {
 		return nil, err
 	}
 	s := &Server{
-		world: &world{lab: l, loop: owner}, listener: listener, sessions: map[uint64]*file{},
+		model: &model{lab: l, loop: owner}, listener: listener, sessions: map[uint64]*file{},
 		// A program that outlives a lab must not name a session of the next one.
 		lastSession: uint64(time.Now().UnixNano()),
 	}
@@ -177,18 +177,10 @@ func (s *Server) admit(name string) (answer []byte, err error) {
 	return []byte(name + "\x00" + folder), os.MkdirAll(s.sysfs.dir.Path(folder, "ibutils"), privateFolder)
 }
 
-// inside runs f in the world.
-func inside(w *world, f func() error) (err error) {
-	if stopped := w.Visit(func() { err = f() }); stopped != nil {
-		return stopped
-	}
-	return err
-}
-
-// claim is inside for what only one program may have.
-func claim(w *world, take func() error) error {
+// claim is run for what only one program may have.
+func (s *Server) claim(take func() error) error {
 	for attempt := 1; ; attempt++ {
-		err := inside(w, take)
+		err := s.run(take)
 		if refused, _ := errors.AsType[refusal](err); refused.code != errAgain || attempt == claimAttempts {
 			return err
 		}
@@ -208,7 +200,7 @@ func (s *Server) host(name string) (*lab.Host, error) {
 }
 
 func (s *Server) onHost(name string, f func(*lab.Host) error) error {
-	return inside(s.world, func() error {
+	return s.run(func() error {
 		host, err := s.host(name)
 		if err != nil {
 			return err
@@ -221,7 +213,7 @@ func (s *Server) onHost(name string, f func(*lab.Host) error) error {
 func (s *Server) onFile(hello *wire.Greeting, use func(*file) error) error {
 	for attempt := 1; ; attempt++ {
 		behind := false
-		err := inside(s.world, func() error {
+		err := s.run(func() error {
 			f := s.sessions[hello.Session]
 			if f == nil {
 				return refuse(errInvalid, "the port is not open")
@@ -264,7 +256,7 @@ func (s *Server) openPort(connection *net.UnixConn, name string, hello *wire.Gre
 	c := &file{pkeyIndexes: hello.Request == wire.EnablePKey}
 	var session uint64
 	if err := s.onHost(name, func(host *lab.Host) (err error) {
-		c.client, err = attach(s.world, host, int(hello.Port), stream)
+		c.client, err = attach(s.model, host, int(hello.Port), stream)
 		if err == nil {
 			s.lastSession++
 			session, s.sessions[s.lastSession] = s.lastSession, c
@@ -295,12 +287,12 @@ func (s *Server) openPort(connection *net.UnixConn, name string, hello *wire.Gre
 // beSM shows IsSM on a port for as long as the connection, which the program takes for the issm device, is open.
 func (s *Server) beSM(connection *net.UnixConn, name string, number int) error {
 	var c *client
-	if err := claim(s.world, func() error {
+	if err := s.claim(func() error {
 		host, err := s.host(name)
 		if err != nil {
 			return err
 		}
-		c, err = attach(s.world, host, number, nil)
+		c, err = attach(s.model, host, number, nil)
 		if err != nil {
 			return err
 		}

@@ -75,7 +75,7 @@ func (s *shim) read() {
 	send := func() { s.send(buffer[:datagramSize]) }
 	for {
 		size, _, ours, err := readDatagram(s.socket, buffer)
-		if errors.Is(err, net.ErrClosed) || ours && size == datagramSize && s.client.world.Visit(send) != nil {
+		if errors.Is(err, net.ErrClosed) || ours && size == datagramSize && s.client.model.Visit(send) != nil {
 			return
 		}
 	}
@@ -150,7 +150,7 @@ func (s *shim) withhold(response mad.MAD) mad.MAD {
 		s.warned = true
 		// Later, since this may be in the middle of another input.
 		s.client.later(0, func() {
-			s.client.world.lab.Programs.Warn(withheld, s.client.host.Name, "an SA response is too long for ibsim's shim and was refused; run the program with isrsim exec")
+			s.client.model.lab.Programs.Warn(withheld, s.client.host.Name, "an SA response is too long for ibsim's shim and was refused; run the program with isrsim exec")
 		})
 	}
 	clear(response[commonHeaderSize:])

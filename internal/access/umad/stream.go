@@ -184,7 +184,7 @@ func (s *stream) read(c *file) {
 		batch = buffer[:whole]
 		if whole > 0 {
 			s.setServing(true)
-			err := c.world.Visit(serve)
+			err := c.model.Visit(serve)
 			s.setServing(false)
 			if err != nil {
 				return

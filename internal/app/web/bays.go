@@ -17,8 +17,8 @@ type bayRow struct {
 }
 
 // bays has no rows for a chassis without blades.
-func (p *panel) bays(c *chassis.Chassis, outside bool) []bayRow {
-	rows, judge := []bayRow{}, survey(p.Lab, outside)
+func (p *panel) bays(c *chassis.Chassis, concealed bool) []bayRow {
+	rows, judge := []bayRow{}, survey(p.Lab, concealed)
 	for _, bay := range c.Slots(hwprofiles.Server) {
 		row := bayRow{Bay: bay.Name(), Links: []mapLink{}}
 		if host := p.Lab.HostIn(bay); host != nil && bay.Part() != nil {
@@ -34,7 +34,7 @@ func (p *panel) bays(c *chassis.Chassis, outside bool) []bayRow {
 				row.Links = append(row.Links, judge.link(c.Slot(far.Slot).PortName(far.Chip, far.Port), port))
 			}
 		}
-		if blade := bay.Part(); !outside && blade != nil && blade.Mezzanine != 0 {
+		if blade := bay.Part(); !concealed && blade != nil && blade.Mezzanine != 0 {
 			row.Note = fmt.Sprintf("its adapter is in mezzanine slot %d, which leads to other interconnect bays", blade.Mezzanine)
 		}
 		rows = append(rows, row)

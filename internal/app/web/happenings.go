@@ -24,9 +24,9 @@ type happening struct {
 }
 
 // happenings returns the chassis's alarms and the actions that can bear on its readings, so that no flood of others displaces them.
-func (p *panel) happenings(c *chassis.Chassis, since time.Time, outside bool) []happening {
+func (p *panel) happenings(c *chassis.Chassis, since time.Time, concealed bool) []happening {
 	marks, newest := []happening{}, map[event.Kind]int{}
-	for _, e := range p.visibleEvents(outside) {
+	for _, e := range p.visibleEvents(concealed) {
 		if e.Time.Before(since) || e.Kind != event.Action && e.Kind != event.AlarmRaised || !p.bearsOn(c, e) {
 			continue
 		}

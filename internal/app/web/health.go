@@ -31,15 +31,15 @@ var linkErrors = []mad.Counter{
 // surveyor judges the links of a lab.
 type surveyor struct {
 	*lab.Lab
-	// outside says that an exercise hides their health.
-	outside bool
-	chips   map[*fabric.Node]*sma.Agent
+	// concealed says that an exercise hides their health.
+	concealed bool
+	chips     map[*fabric.Node]*sma.Agent
 	// thresholds are the SM's from the factory, which let pass what pulling a cable causes.
 	thresholds sm.Thresholds
 }
 
-func survey(l *lab.Lab, outside bool) surveyor {
-	s := surveyor{l, outside, map[*fabric.Node]*sma.Agent{}, sm.FactoryConfig().Performance.Thresholds}
+func survey(l *lab.Lab, concealed bool) surveyor {
+	s := surveyor{l, concealed, map[*fabric.Node]*sma.Agent{}, sm.FactoryConfig().Performance.Thresholds}
 	for _, host := range l.Hosts() {
 		s.chips[host.Chip().Node()] = host.Chip()
 	}
@@ -59,7 +59,7 @@ func survey(l *lab.Lab, outside bool) surveyor {
 // link judges the link at a port, which is nil if its board is not there.
 func (s surveyor) link(name string, port *fabric.Port) mapLink {
 	switch {
-	case s.outside:
+	case s.concealed:
 		return mapLink{Port: name, Health: untold}
 	case port == nil || port.Peer() == nil:
 		return mapLink{Port: name, Health: down}

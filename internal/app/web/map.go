@@ -48,8 +48,8 @@ type mapLink struct {
 	Errors string `json:"errors,omitempty" doc:"The first error counter that has reached its threshold"`
 }
 
-func (p *panel) fabricMap(_ api.None, outside bool) (fabricMap, error) {
-	return survey(p.Lab, outside).drawMap(), nil
+func (p *panel) fabricMap(_ api.None, concealed bool) (fabricMap, error) {
+	return survey(p.Lab, concealed).drawMap(), nil
 }
 
 func (s surveyor) drawMap() fabricMap {
@@ -57,7 +57,7 @@ func (s surveyor) drawMap() fabricMap {
 	for index, c := range s.AllChassis() {
 		place[c] = index
 		node := mapNode{Name: c.Name(), Hosts: []mapHost{}, Loose: []mapLink{}, Midplane: mapMidplane{Troubled: []mapLink{}}}
-		if !s.outside {
+		if !s.concealed {
 			node.Alarms, node.Midplane = len(c.Alarms()), s.midplane(c)
 		}
 		drawn.Nodes = append(drawn.Nodes, node)

@@ -152,7 +152,7 @@ func measure(c *chassis.Chassis, now time.Time) sample {
 }
 
 // lastHour draws up to the present. During an exercise it has only the room's thermometer.
-func (p *panel) lastHour(c *chassis.Chassis, outside bool) trends {
+func (p *panel) lastHour(c *chassis.Chassis, concealed bool) trends {
 	kept, now := p.trends[c], measure(c, p.Lab.Clock.Date())
 	if count := len(kept.samples); count == 0 || now.at.Sub(kept.samples[count-1].at) >= minInterval {
 		kept.add(now)
@@ -161,8 +161,8 @@ func (p *panel) lastHour(c *chassis.Chassis, outside bool) trends {
 	for _, s := range samples {
 		drawn.Times = append(drawn.Times, s.at)
 	}
-	drawn.Marks = p.happenings(c, now.at.Add(-shownSpan), outside)
-	if outside {
+	drawn.Marks = p.happenings(c, now.at.Add(-shownSpan), concealed)
+	if concealed {
 		drawn.Charts = []chart{{Title: "The room", Unit: headings[heat].unit, Series: []series{seriesOf(samples, heat, roomSeries)}}}
 		return drawn
 	}

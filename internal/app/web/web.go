@@ -74,20 +74,20 @@ func Handler(server *api.Server, dir labdir.Dir) Panel {
 	return Panel{mux, p}
 }
 
-// look answers with what see finds inside the world. outside says that an exercise leaves only what shows in the room.
-func look[In, Out any](p *panel, path, summary string, see func(in In, outside bool) (Out, error)) api.Route {
+// look answers with what see finds inside the world. concealed says that an exercise leaves only what shows in the room.
+func look[In, Out any](p *panel, path, summary string, see func(in In, concealed bool) (Out, error)) api.Route {
 	return api.Get[In, Out](path, forPanel+summary).ServedBy(func(ctx context.Context, in In) (Out, error) {
 		return loop.Get(p.Loop, func() (Out, error) { return see(in, p.Conceals(ctx)) })
 	})
 }
 
 // ofChassis looks at the chassis that the request names.
-func ofChassis[Out any](p *panel, path, summary string, see func(c *chassis.Chassis, outside bool) Out) api.Route {
-	return look(p, path, summary, func(in api.ChassisRequest, outside bool) (found Out, err error) {
+func ofChassis[Out any](p *panel, path, summary string, see func(c *chassis.Chassis, concealed bool) Out) api.Route {
+	return look(p, path, summary, func(in api.ChassisRequest, concealed bool) (found Out, err error) {
 		c, err := p.Lab.Chassis(in.Chassis)
 		if err != nil {
 			return found, err
 		}
-		return see(c, outside), nil
+		return see(c, concealed), nil
 	})
 }

@@ -1,5 +1,5 @@
 // Package launcher is the isrsim program: the commands that start and end a lab, and the
-// lab console that offers all commands at a prompt. The others are in package command.
+// lab console that offers all commands at a prompt. The others are in package subcommand.
 package launcher
 
 import (
