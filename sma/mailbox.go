@@ -44,7 +44,8 @@ func (a *Agent) configSpace(r request, data []byte) mad.Status {
 	}
 	for index := range dwords {
 		at, word := address+4*uint32(index), data[4*index:]
-		value, known := binary.BigEndian.Uint32(word), false
+		value := binary.BigEndian.Uint32(word)
+		var known bool
 		if r.isSet() {
 			known = a.writeConfigWord(at, value)
 		} else {

@@ -65,7 +65,7 @@ func (a *Agent) accessRegister(id uint16, method mad.Method, asked []byte) (*acc
 	switch {
 	case !known:
 		return nil, mad.RegisterUnsupported
-	case method != mad.MethodGet && !(x.writes && spec.writable):
+	case method != mad.MethodGet && (!x.writes || !spec.writable):
 		return nil, mad.RegisterBadMethod
 	}
 	copy(x.asked, asked)

@@ -113,7 +113,9 @@ func (s *Server) slotView(slot *chassis.Slot) SlotView {
 		case chassis.SocketItem:
 			port := SocketView{Name: item.Name, Label: item.Number, State: item.Port.State().String()}
 			port.Cabling = s.cabling(lab.Socket{Slot: slot, Label: item.Number})
-			shown.Ports = append(shown.Ports, port)
+			if port.Plugged || !item.IsInner() {
+				shown.Ports = append(shown.Ports, port)
+			}
 		}
 	}
 	for _, sensor := range slot.Sensors() {

@@ -56,6 +56,9 @@ func TestWhatWasStoredKeepsTheSwitchesOfItsDump(t *testing.T) {
 			t.Errorf("with %q: %d chassis, and the warnings %q", more, got[0], spec.Warnings)
 		}
 	}
+	if spec := must(must(LoadProfiles(nil, nil)).OpenKeepingNames(nil, filepath.Join(folder, "site.topo"))); len(spec.Chassis) != 12 {
+		t.Errorf("an exercise's lab has %d chassis", len(spec.Chassis))
+	}
 	// Twice, since the first resume adds to the files that a recording carries.
 	recorded := &text.Files{Content: map[string][]byte{"site.topo": dump}, Closed: true}
 	for range 2 {

@@ -45,6 +45,19 @@ func (p Profiles) Open(files *text.Files, argument string) (lab.Spec, error) {
 	return p.addTo(spec), err
 }
 
+// OpenKeepingNames is Open for a stored file that goes by the names which a dump's switches had in the first releases.
+func (p Profiles) OpenKeepingNames(files *text.Files, argument string) (lab.Spec, error) {
+	spec, err := p.Open(files, argument)
+	if err != nil || !spec.Regrouped {
+		return spec, err
+	}
+	p.Catalog = p.Catalog.Early()
+	spec, err = p.Open(files, argument)
+	spec.Warnings = append(spec.Warnings, argument+" has directors or managed switches that stay plain chips here; "+
+		"a lab file with that base and \"regroup: true\" makes them whole, and gives switches other names")
+	return spec, err
+}
+
 // Parse is to ParseFrom as Open is to OpenFrom.
 func (p Profiles) Parse(files *text.Files, path string, data []byte) (lab.Spec, error) {
 	spec, err := ParseFrom(files, p.Catalog, path, data)

@@ -152,6 +152,7 @@ func (r *reader) readBase(f *file) (err error) {
 func (r *reader) openBase(f *file) (err error) {
 	r.spec, err = open(r.files, r.catalog, f.Base.Value, filepath.Dir(r.path), parseBase)
 	if err != nil || f.Regroup || !r.spec.Regrouped {
+		r.spec.Regrouped = false // the file has asked for it
 		return err
 	}
 	r.spec, err = open(r.files, r.catalog.Early(), f.Base.Value, filepath.Dir(r.path), parseBase)

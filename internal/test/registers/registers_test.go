@@ -5,6 +5,7 @@ package registers
 
 import (
 	"encoding/hex"
+	"encoding/json"
 	"fmt"
 	"os"
 	"os/exec"
@@ -17,6 +18,8 @@ import (
 	"github.com/isrsim/isrsim/internal/control/api"
 	"github.com/isrsim/isrsim/internal/test/harness"
 	"github.com/isrsim/isrsim/internal/test/testenv"
+	"github.com/isrsim/isrsim/internal/verdict/scenario"
+	"github.com/isrsim/isrsim/internal/verdict/trial"
 )
 
 func TestMain(m *testing.M) { harness.Main(m) }
@@ -52,6 +55,14 @@ func up(t *testing.T, lab string) site {
 
 func (s site) port(number int) api.PortView {
 	return harness.JSON[api.PortViews](s.Lab, "port", fmt.Sprint("sw1/", number)).PortView
+}
+
+// resume shows that a checkpoint has all that the registers remember.
+func (s site) resume() {
+	s.t.Helper()
+	s.Run("down")
+	resumed := s.Try("up", "--resume", "--detach", "--clock", "manual")
+	harness.Contains(s.t, resumed.Stdout+resumed.Stderr, "from a checkpoint")
 }
 
 // fields is what mstreg prints of a register.
@@ -114,6 +125,7 @@ func TestMstregReadsTheChassis(t *testing.T) {
 	warm := s.get("MTMP", chipSensor)["temperature"]
 	s.Run("ambient", "15")
 	s.Run("advance", "30m")
+	s.resume()
 	cool := s.get("MTMP", chipSensor)
 	s.want("the fall in eighths of a degree", warm-cool["temperature"], 25*8)
 	s.want("the peak", cool["max_temperature"], warm)
@@ -156,6 +168,7 @@ func TestMstlinkReadsLinksAndCables(t *testing.T) {
 		t.Errorf("the new cable has the old serial number %s", fresh)
 	}
 	s.Run("exec", "--", s.reg, "-d", s.device, "--reg_id", "0x5008", "--reg_len", "8", "--indexes", "0.16:8=3,0.0:6=0x16", "--set", "4.31:1=1", "--yes")
+	s.resume()
 	harness.Contains(t, s.mstlink("3", "-c", "-m"), "No issue was observed", "Effective Physical BER: 15E-255", "Vendor Serial Number: "+fresh)
 
 	s.mstlink("4", "-a", "DN")
@@ -184,7 +197,42 @@ func TestTheExerciseIsSolvedWithMstlink(t *testing.T) {
 		}
 	}
 	s.Run("wait")
-	harness.Contains(t, s.Run("scenario", "check"), "100")
+	if grade := harness.JSON[scenario.Grade](s.Lab, "scenario", "check"); grade.Score != 100 {
+		t.Errorf("%+v", grade)
+	}
+}
+
+func TestATrialKnowsWhichRegistersAToolReads(t *testing.T) {
+	t.Parallel()
+	// It overlooks the tachometers from 10 on, which have a field of their own.
+	check := mstflint(t, "mstreg") + ` -d lid-2 --reg_name FORE --get | grep -q 'fan_under_limit  *| 0x00000000'`
+	ran := harness.New(t).Try("--json", "trial", "qm8790", "--faults", "fan-stall,psu-failure", "--", "sh", "-c", check)
+	var report trial.Report
+	if err := json.Unmarshal([]byte(ran.Stdout), &report); err != nil || len(report.Faults) != 2 {
+		t.Fatalf("%v: %+v", err, ran)
+	}
+	for _, c := range report.Faults {
+		if c.Result != trial.Missed || *c.InReach != (c.Fault == "fan-stall") {
+			t.Errorf("%+v", c)
+		}
+	}
+}
+
+func TestDrillsUseTheFansAndPSUsOfADump(t *testing.T) {
+	t.Parallel()
+	l, dump := harness.Up(t, "sb7790", "--clock", "manual"), filepath.Join(t.TempDir(), "edr.topo")
+	l.Run("export", dump)
+	for seed := 1; seed <= 10; seed++ {
+		l.Run("scenario", "drill", dump, "--level", "beginner", "--seed", strconv.Itoa(seed), "--replace", "--detach", "--clock", "manual")
+		played := harness.JSON[scenario.Walkthrough](l, "scenario", "solve")
+		if played.Grade.Score != 100 {
+			t.Fatalf("seed %d: %+v", seed, played)
+		}
+		if regexp.MustCompile(`sw1/(psu|fan)\d`).MatchString(played.Grade.Debrief) {
+			return
+		}
+	}
+	t.Error("no drill was about a fan or a PSU")
 }
 
 func TestIbnetdiscoverGroupsAnISR2012(t *testing.T) {

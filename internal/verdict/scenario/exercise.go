@@ -258,7 +258,7 @@ func openLab(files *text.Files, document yamlfile.Document, path, source string,
 	if beside := filepath.Join(filepath.Dir(path), source); strings.Contains(source, ".") && files.Has(beside) {
 		source = beside
 	}
-	spec, err := profiles.Open(files, source)
+	spec, err := profiles.OpenKeepingNames(files, source)
 	return spec, document.At("lab", err)
 }
 
