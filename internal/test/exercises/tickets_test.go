@@ -69,6 +69,10 @@ func TestTicketsAndHintsAreTrue(t *testing.T) {
 		"missing-partition": {{"exec -- iblinkinfo -l --cas-only", `\A(.*Active.*\n){96}\z`}, {"cli sw1 'partition show'", `storage`}, {"cli sw1 'multicast refused show'", "h96 "}},
 		"wrong-master":      {{"cli sw1 'sm-list show'", `master +leaf\d`}},
 		"hung-host":         {{"cli sw1 utilities port-verify", `port \d+: the link is up, but`}, {"exec -- ibswitches -t 100", `DR path.*timed out`}, {"cli sw1 'alarms show'", `No alarms`}},
+		"saturated-counters": {
+			{"exec -- perfquery 100 11,12,13,14,15,16", `(?s)(SymbolErrorCounter:\.+65535.*){6}`},
+			{"exec -- perfquery -x 100 11,12,13,14,15,16", `SymbolErrorCounter:\.+65[6-9]\d\d`},
+		},
 		"dead-end": {
 			{"cli sw1 'event-log show'", "sweep incomplete"},
 			{"cli sw1 utilities port-verify", "port 22: its PortInfo cannot be read"},

@@ -30,7 +30,7 @@ ticket: |
   optical cable. Please find the bad one with `mstlink`, and replace only that.
 hints:
   - A full counter says that there were errors once. The switch's firmware knows whether there are any now.
-  - "Run `mstlink -d lid-100 -p 11 -c` for each of the six ports, and read the recommendation. It needs mstflint 4.29 or later."
+  - "Run `mstlink -d lid-100 -p 11 -c` for each of the six ports, and read the recommendation. It needs mstflint 4.29 or later; without that, compare two runs of `perfquery -x 100 11`."
   - Only one port has bad signal integrity, and its symbol errors go on growing. `-m` gives that cable's serial number.
 solution:
   - name: "`mstlink -d lid-100 -p $bad -c -m` reports bad signal integrity, and this serial number. The other five report no issue."
