@@ -41,12 +41,17 @@ func (s *Switch) Peek(line string) (rows []string, shown bool) {
 
 // announce tells the chassis's watchers of a command that shows something, or that asks the fabric.
 func (s *Switch) announce(row *Command) {
-	if !row.shows() && row.Task == nil {
-		return
-	}
 	leading := slices.IndexFunc(row.pattern, func(e element) bool { return e.param != nil || e.optional })
 	if leading < 0 {
 		leading = len(row.pattern)
 	}
-	s.chassis.Queried.Emit(chassis.Query{Interface: chassis.CLI, What: row.pattern[:leading].String()})
+	command := row.pattern[:leading].String()
+	// To follow a log is to read what its show command prints.
+	log, follows := strings.CutSuffix(command, " follow")
+	if follows {
+		command = log + " show"
+	}
+	if follows || row.shows() || row.Task != nil {
+		s.chassis.Queried.Emit(chassis.Query{Interface: chassis.CLI, What: command})
+	}
 }

@@ -77,6 +77,9 @@ func (s *Switch) open(source input.Source, user, origin string, terminal Termina
 	})
 }
 
+// HasLogins reports whether anybody is logged in. Call it inside the world.
+func (s *Switch) HasLogins() bool { return len(s.sessions) > 0 }
+
 // LogOutAll ends every session, for a reason that the event log gives. A replay leaves some whose users are gone.
 func (s *Switch) LogOutAll(reason string) error {
 	return s.loop.Do(func() {

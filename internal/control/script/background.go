@@ -101,10 +101,15 @@ func (p *Player) RestartJobs(ctx context.Context) error {
 	return nil
 }
 
-// Close ends the background programs with their children, the last first.
-func (p *Player) Close() {
+// StopJobs ends the background programs with their children, the last first. They then count as lost.
+func (p *Player) StopJobs() {
 	for _, j := range slices.Backward(p.jobs) {
 		j.process.Stop("")
 	}
+}
+
+// Close ends the background programs for good.
+func (p *Player) Close() {
+	p.StopJobs()
 	p.jobs = nil
 }

@@ -80,6 +80,7 @@ func TestShowsInHasOnlyWhatTheFaultCausedAndAToolCouldRead(t *testing.T) {
 func TestAMissIsInReachIfItShowedInWhatTheToolRead(t *testing.T) {
 	t.Parallel()
 	const faults = "dead-lanes,bad-cable,psu-failure"
+	room := withReaders(t)
 	for _, want := range []struct{ lab, tool, inReach string }{
 		{small, "mad subnet", "dead-lanes"},
 		{small, "perfquery", "bad-cable dead-lanes"},
@@ -93,7 +94,7 @@ func TestAMissIsInReachIfItShowedInWhatTheToolRead(t *testing.T) {
 	} {
 		t.Run(want.tool, func(t *testing.T) {
 			t.Parallel()
-			report := holdIn(t, withReaders(t), want.lab, "--faults", faults, "--host", "h20", "--target", "h20", "--accept", "out-of-reach", "--", "sh", "-c", ". $READING; "+want.tool+"; true")
+			report := holdIn(t, room.For(t), want.lab, "--faults", faults, "--host", "h20", "--target", "h20", "--accept", "out-of-reach", "--", "sh", "-c", ". $READING; "+want.tool+"; true")
 			var inReach []string
 			for _, c := range report.Faults {
 				if c.InReach == nil || c.Accepted == *c.InReach {
@@ -230,6 +231,27 @@ func TestAReceiverIsBlamedOnlyForWhatWasSent(t *testing.T) {
 				t.Errorf("%s, %s: in reach %t: %v", setup, name, *c.InReach, c.Shows)
 			}
 		}
+	}
+}
+
+func TestADaemonIsNotBlamedForTheLoginThatARewindEnds(t *testing.T) {
+	t.Parallel()
+	report := holdIn(t, withReaders(t), write(t, `
+format: 1
+lab: isr9024-m
+setup:
+  - background: true
+    exec: >
+      sh -c '. $READING; cd $ISRSIM_STATE; [ -p keys ] || mkfifo keys; exec 3<>keys; echo event-log follow severity warning >&3;
+      TERMINAL=-tt cli sw1 "" <&3 | tee -a log'
+    expect: {contains: Following}
+command: sh -c 'cat $ISRSIM_STATE/log; :>$ISRSIM_STATE/log'
+match: psu\d
+within: 1m
+faults: [psu-failure, unplugged-cord]
+`))
+	if !report.Passed || !strings.Contains(fmt.Sprint(report.Read), "cli sw1 event-log show") {
+		t.Errorf("it read %v: %+v", report.Read, report.Faults)
 	}
 }
 

@@ -147,8 +147,21 @@ func (t *trial) keep() (err error) {
 	return cmp.Or(err, copyFiles(live, kept))
 }
 
-// restore goes back to that state. Daemons carry on, unless one has ended.
+// restore goes back to that state. Daemons carry on, unless one has ended or is logged in to a switch.
+// A rewind ends every login, and it is no fault of a daemon's if it does not outlive that.
 func (t *trial) restore(ctx context.Context) error {
+	server, loggedIn := t.Lab.Server(), false
+	err := server.Loop.Do(func() {
+		for _, terminals := range server.Terminals {
+			loggedIn = loggedIn || terminals.CLI().HasLogins()
+		}
+	})
+	if err != nil {
+		return err
+	}
+	if loggedIn {
+		t.Player.StopJobs()
+	}
 	live, kept := t.stateFolders()
 	if err := cmp.Or(t.rewind(), copyFiles(kept, live)); err != nil {
 		return err

@@ -12,7 +12,7 @@ cli() {
 	[ -z "$(address "$1" HTTPS)" ] || user=Administrator password=password
 	printf '#!/bin/sh\necho %s\n' $password >"$ISRSIM_STATE/password"
 	chmod +x "$ISRSIM_STATE/password"
-	SSH_ASKPASS="$ISRSIM_STATE/password" SSH_ASKPASS_REQUIRE=force ssh -n -F none -o UserKnownHostsFile=/dev/null -o StrictHostKeyChecking=no \
+	SSH_ASKPASS="$ISRSIM_STATE/password" SSH_ASKPASS_REQUIRE=force ssh ${TERMINAL:--n} -F none -o UserKnownHostsFile=/dev/null -o StrictHostKeyChecking=no \
 		-o LogLevel=error -o PubkeyAuthentication=no -o KexAlgorithms=curve25519-sha256 -p "$(address "$1" SSH_PORT)" "$user@$(address "$1" SSH_HOST)" "$2"
 }
 
