@@ -100,8 +100,7 @@ func (p *player) mendHosts() (acted bool) {
 	found := p.tool("ibhosts -t 300")
 	for index := range report[api.LabStatus](p.room, "status").Hosts {
 		if host := fmt.Sprint("h", index+1); !strings.Contains(found, `"`+host+` `) && p.once("restart "+host) {
-			p.do("power cycle " + host)
-			acted = true
+			acted = p.try("power cycle "+host).Status == 0 || acted // not every lab numbers its hosts so
 		}
 	}
 	return acted
