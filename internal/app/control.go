@@ -31,6 +31,7 @@ func (a *App) serveControl() error {
 	}
 	r := a.current
 	r.server.Web = a.web
+	go r.server.Prepare() // beside the boot, after which up asks for the status
 	local, err := labsocket.Listen(a.options.Dir, api.SocketName)
 	if err != nil {
 		return err

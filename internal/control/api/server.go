@@ -62,9 +62,11 @@ type Server struct {
 	mux  *http.ServeMux
 }
 
-// ServeHTTP builds the routes at the first request, which keeps that work out of a lab's start.
+// Prepare builds the routes, which takes a tenth of a small lab's start. Otherwise the first request does.
+func (s *Server) Prepare() { s.once.Do(s.buildRoutes) }
+
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	s.once.Do(s.buildRoutes)
+	s.Prepare()
 	if query := r.URL.Query(); query.Has(tokenParameter) {
 		query.Del(tokenParameter) // it is the guard's, and no route's
 		r = r.Clone(r.Context())
