@@ -6,6 +6,7 @@ import (
 	"os"
 	"time"
 
+	"github.com/isrsim/isrsim/internal/base/wake"
 	"github.com/isrsim/isrsim/internal/base/wholefile"
 )
 
@@ -34,17 +35,10 @@ func (a *App) claimFolder() error {
 
 // watchFolder ends a lab whose folder was deleted or moved: no command could reach it any more, and it would keep its ports.
 func (a *App) watchFolder(lock os.FileInfo) {
-	ticker := time.NewTicker(folderCheckInterval)
-	defer ticker.Stop()
-	for {
-		select {
-		case <-a.ctx.Done():
-			return
-		case <-ticker.C:
-		}
+	wake.Every(a.ctx, folderCheckInterval, func() {
 		if now, err := os.Stat(a.options.Dir.Path("lock")); errors.Is(err, os.ErrNotExist) || err == nil && !os.SameFile(lock, now) {
 			log.Printf("the lab's folder %s is gone, so the lab stops", a.options.Dir)
 			a.shutdown()
 		}
-	}
+	})
 }

@@ -6,6 +6,7 @@ import (
 	"io"
 
 	"github.com/isrsim/isrsim/internal/base/text"
+	"github.com/isrsim/isrsim/internal/base/wake"
 	"github.com/isrsim/isrsim/internal/sim/loop"
 )
 
@@ -94,7 +95,7 @@ func (s *Server) relayNotices(ctx context.Context, to *screen) (stop func(), err
 		return s.chassis.Console.Watch(func(line string) {
 			if s.chassis.HasSerialPort() && len(to.notices) < maxNotices {
 				to.notices <- text.Printable(line)
-				nudge(news)
+				wake.Notify(news)
 			}
 		}), nil
 	})

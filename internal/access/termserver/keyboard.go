@@ -7,6 +7,8 @@ import (
 	"io"
 	"sync"
 	"time"
+
+	"github.com/isrsim/isrsim/internal/base/wake"
 )
 
 // maxTypeAhead is how much input is held while a command runs. Beyond it the sender has to wait.
@@ -55,19 +57,12 @@ func newKeyboard(ctx context.Context, source io.Reader) *keyboard {
 	return k
 }
 
-func nudge(signal chan struct{}) {
-	select {
-	case signal <- struct{}{}:
-	default:
-	}
-}
-
 func (k *keyboard) add(keys []byte, err error) {
 	k.mutex.Lock()
 	defer k.mutex.Unlock()
 	k.pending, k.err = append(k.pending, keys...), err
 	k.checkInterrupt()
-	nudge(k.arrived)
+	wake.Notify(k.arrived)
 }
 
 func (k *keyboard) waiting() int {
@@ -105,7 +100,7 @@ func (k *keyboard) next(ctx context.Context, patience time.Duration) (byte, erro
 			k.pending = pending[1:]
 		}
 		k.mutex.Unlock()
-		nudge(k.taken)
+		wake.Notify(k.taken)
 		switch {
 		case len(pending) > 0:
 			return pending[0], nil

@@ -23,14 +23,12 @@ func (e *env) labNamed(name string) loader {
 		if options.Resume && name != "" {
 			options.Resume, options.ResumeIsOptional = app.WasLastLab(options.Dir, name), true
 		}
-		switch {
-		case options.Resume:
+		if options.Resume {
 			return nil
-		case strings.ContainsAny(name, "./") || !slices.ContainsFunc(subcommand.BuiltinPresets(), func(p subcommand.PresetEntry) bool { return strings.EqualFold(p.Name, name) }):
-			if record.IsRecording(name) {
-				options.Recording = name
-				return nil
-			}
+		}
+		if !isPreset(name) && record.IsRecording(name) {
+			options.Recording = name
+			return nil
 		}
 		err := options.UseLab(name)
 		subcommand.ShowEvidence(e.Err, options.Spec.Twin, maxEvidenceLines)
@@ -39,6 +37,10 @@ func (e *env) labNamed(name string) loader {
 		}
 		return err
 	}
+}
+
+func isPreset(name string) bool {
+	return slices.ContainsFunc(subcommand.BuiltinPresets(), func(p subcommand.PresetEntry) bool { return strings.EqualFold(p.Name, name) })
 }
 
 // say prints what a lab has to say of its start.

@@ -35,7 +35,7 @@ func (e *env) runCommand() *cobra.Command {
 				return err
 			}
 			if junit != "" {
-				if err := writeJUnit(junit, outcome); err != nil {
+				if err := writeJUnit(junit, outcome.JUnit); err != nil {
 					return fmt.Errorf("cannot write the report: %w", err)
 				}
 			}
@@ -48,8 +48,8 @@ func (e *env) runCommand() *cobra.Command {
 	return cmd
 }
 
-func writeJUnit(path string, outcome script.Report) error {
-	document, err := outcome.JUnit()
+func writeJUnit(path string, report func() ([]byte, error)) error {
+	document, err := report()
 	if err != nil {
 		return err
 	}

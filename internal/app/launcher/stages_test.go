@@ -10,7 +10,7 @@ import (
 
 func TestSlowStartShowsEachStage(t *testing.T) {
 	output, w := io.Pipe()
-	progress := showStages(w, time.Millisecond, "reading")
+	progress := showStages(w, time.Millisecond, "starting", "reading")
 	defer progress.stop()
 	defer output.Close()
 	lines := bufio.NewScanner(output)
@@ -29,7 +29,7 @@ func TestSlowStartShowsEachStage(t *testing.T) {
 
 func TestQuickStartShowsNothing(t *testing.T) {
 	var output strings.Builder
-	showStages(&output, time.Hour, "reading").stop()
+	showStages(&output, time.Hour, "starting", "reading").stop()
 	if output.Len() > 0 {
 		t.Errorf("it printed %q", output.String())
 	}

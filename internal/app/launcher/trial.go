@@ -13,8 +13,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
-	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -22,7 +20,6 @@ import (
 
 	"github.com/isrsim/isrsim/internal/access/umad/launch"
 	"github.com/isrsim/isrsim/internal/base/labdir"
-	"github.com/isrsim/isrsim/internal/base/text"
 	"github.com/isrsim/isrsim/internal/base/wholefile"
 	"github.com/isrsim/isrsim/internal/control/script/process"
 	"github.com/isrsim/isrsim/internal/control/subcommand"
@@ -158,7 +155,7 @@ func trimmed(names []string) (words []string) {
 }
 
 func readTrialFile(path string) (trial.Plan, error) {
-	if slices.ContainsFunc(subcommand.BuiltinPresets(), func(p subcommand.PresetEntry) bool { return strings.EqualFold(p.Name, path) }) {
+	if isPreset(path) {
 		return trial.Plan{}, subcommand.Usagef("give the tool's command too: isrsim trial %s -- COMMAND", path)
 	}
 	plan, err := trial.Read(path)
@@ -196,9 +193,8 @@ func (e *env) withBench(ctx context.Context, plan trial.Plan, hold func(bench tr
 	}
 	defer remove()
 	dir := labdir.Dir(filepath.Join(scratch, "lab"))
-	progress, stop := e.showProgress()
-	quiet := sync.OnceFunc(stop)
-	defer quiet()
+	progress := showStages(e.Err, progressInterval, "trial", "starting the lab")
+	defer progress.stop()
 	running, err := StartLab(ctx, dir, e.Err, append(slices.Clone(plan.Flags), "--", plan.Lab))
 	if err != nil {
 		return err
@@ -214,14 +210,7 @@ func (e *env) withBench(ctx context.Context, plan trial.Plan, hold func(bench tr
 		present, err := running.Mark()
 		return func() error { return running.ReturnTo(present) }, err
 	}
-	return hold(trial.Bench{Lab: running, Mark: mark, Player: player, Scratch: scratch, Progress: progress}, quiet)
-}
-
-func (e *env) showProgress() (tell func(string), stop func()) {
-	var doing atomic.Pointer[string]
-	doing.Store(new("starting the lab"))
-	stop = subcommand.RepeatEvery(progressInterval, func() { fmt.Fprintln(e.Err, "trial:", text.Printable(*doing.Load())) })
-	return func(now string) { doing.Store(&now) }, stop
+	return hold(trial.Bench{Lab: running, Mark: mark, Player: player, Scratch: scratch, Progress: progress.tell}, progress.stop)
 }
 
 // write saves the stories' scripts, notes their files in the report, and saves that as JUnit.
@@ -233,11 +222,7 @@ func (f *trialFlags) write(report *trial.Report) (err error) {
 		err = cmp.Or(err, unwritten)
 	}
 	if f.junit != "" {
-		document, unwritten := report.JUnit()
-		if unwritten == nil {
-			unwritten = wholefile.Write(f.junit, document, 0o644)
-		}
-		err = cmp.Or(err, unwritten)
+		err = cmp.Or(err, writeJUnit(f.junit, report.JUnit))
 	}
 	if err != nil {
 		return fmt.Errorf("cannot write the report: %w", err)

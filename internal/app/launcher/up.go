@@ -64,7 +64,7 @@ func (e *env) runLab(cmd *cobra.Command, flags *upFlags, load loader, introduce 
 		return introduce(cmd)
 	}
 
-	progress := showStages(e.Err, time.Second, "reading the lab")
+	progress := showStages(e.Err, time.Second, "starting", "reading the lab")
 	defer progress.stop()
 	grown := heap.Grow()
 	defer grown()

@@ -6,27 +6,21 @@ import (
 	"sync"
 	"time"
 
+	"context"
+
+	"github.com/isrsim/isrsim/internal/base/wake"
 	"golang.org/x/term"
 )
 
 // RepeatEvery calls do after each interval, on a goroutine of its own. stop waits for that, and may be called again.
 func RepeatEvery(interval time.Duration, do func()) (stop func()) {
-	stopping, stopped := make(chan struct{}), make(chan struct{})
-	go func() {
-		defer close(stopped)
-		for {
-			select {
-			case <-stopping:
-				return
-			case <-time.After(interval):
-				do()
-			}
-		}
-	}()
-	return sync.OnceFunc(func() {
-		close(stopping)
-		<-stopped
-	})
+	ctx, cancel := context.WithCancel(context.Background())
+	var repeating sync.WaitGroup
+	repeating.Go(func() { wake.Every(ctx, interval, do) })
+	return func() {
+		cancel()
+		repeating.Wait()
+	}
 }
 
 // showWhileWorking keeps a line about slow work up to date each second, and stop wipes it.

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/isrsim/isrsim/internal/base/wake"
 )
 
 const (
@@ -87,10 +89,7 @@ func (r *Recording) write() {
 	if len(r.unwritten) == 0 && r.index.end == r.writtenEnd {
 		return
 	}
-	select {
-	case r.Changed <- struct{}{}:
-	default:
-	}
+	wake.Notify(r.Changed)
 	if r.path != "" && r.inFile && r.failure == nil {
 		r.writeUnwritten()
 	}

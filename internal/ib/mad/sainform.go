@@ -34,25 +34,24 @@ const (
 	AnyProducer            = 0xffffff
 )
 
-func (i InformInfo) GID() GID                { return GID(i[0:]) }
-func (i InformInfo) SetGID(v GID)            { copy(i[0:], v[:]) }
-func (i InformInfo) FirstLID() LID           { return LID(be.Uint16(i[16:])) }
-func (i InformInfo) SetFirstLID(v LID)       { be.PutUint16(i[16:], uint16(v)) }
-func (i InformInfo) LastLID() LID            { return LID(be.Uint16(i[18:])) }
-func (i InformInfo) Generic() uint8          { return i[22] }
-func (i InformInfo) SetGeneric(v uint8)      { i[22] = v }
-func (i InformInfo) Subscribe() uint8        { return i[23] }
-func (i InformInfo) SetSubscribe(v uint8)    { i[23] = v }
-func (i InformInfo) Type() uint16            { return be.Uint16(i[24:]) }
-func (i InformInfo) SetType(v uint16)        { be.PutUint16(i[24:], v) }
-func (i InformInfo) Trap() TrapNumber        { return TrapNumber(be.Uint16(i[26:])) }
-func (i InformInfo) SetTrap(v TrapNumber)    { be.PutUint16(i[26:], uint16(v)) }
-func (i InformInfo) QP() QP                  { return QP(uint24(i[28:])) }
-func (i InformInfo) SetQP(v QP)              { putUint24(i[28:], uint32(v)) }
-func (i InformInfo) ResponseTime() uint8     { return bits(i, 251, 5) }
-func (i InformInfo) SetResponseTime(v uint8) { setBits(i, 251, 5, v) }
-func (i InformInfo) Producer() uint32        { return uint24(i[33:]) }
-func (i InformInfo) SetProducer(v uint32)    { putUint24(i[33:], v) }
+func (i InformInfo) GID() GID             { return GID(i[0:]) }
+func (i InformInfo) SetGID(v GID)         { copy(i[0:], v[:]) }
+func (i InformInfo) FirstLID() LID        { return LID(be.Uint16(i[16:])) }
+func (i InformInfo) SetFirstLID(v LID)    { be.PutUint16(i[16:], uint16(v)) }
+func (i InformInfo) LastLID() LID         { return LID(be.Uint16(i[18:])) }
+func (i InformInfo) Generic() uint8       { return i[22] }
+func (i InformInfo) SetGeneric(v uint8)   { i[22] = v }
+func (i InformInfo) Subscribe() uint8     { return i[23] }
+func (i InformInfo) SetSubscribe(v uint8) { i[23] = v }
+func (i InformInfo) Type() uint16         { return be.Uint16(i[24:]) }
+func (i InformInfo) SetType(v uint16)     { be.PutUint16(i[24:], v) }
+func (i InformInfo) Trap() TrapNumber     { return TrapNumber(be.Uint16(i[26:])) }
+func (i InformInfo) SetTrap(v TrapNumber) { be.PutUint16(i[26:], uint16(v)) }
+func (i InformInfo) QP() QP               { return QP(uint24(i[28:])) }
+func (i InformInfo) SetQP(v QP)           { putUint24(i[28:], uint32(v)) }
+func (i InformInfo) ResponseTime() uint8  { return bits(i, 251, 5) }
+func (i InformInfo) Producer() uint32     { return uint24(i[33:]) }
+func (i InformInfo) SetProducer(v uint32) { putUint24(i[33:], v) }
 
 // InformInfoRecord is a subscription in force (IBA 15.2.5.12).
 type InformInfoRecord []byte

@@ -69,7 +69,6 @@ func (m MCMemberRecord) SetMGID(v GID)            { copy(m[0:], v[:]) }
 func (m MCMemberRecord) PortGID() GID             { return GID(m[16:]) }
 func (m MCMemberRecord) SetPortGID(v GID)         { copy(m[16:], v[:]) }
 func (m MCMemberRecord) FlowLabel() uint32        { return uint24(m[44:]) & flowLabelBits }
-func (m MCMemberRecord) SetFlowLabel(v uint32)    { setFlowLabel(m[44:], v) }
 func (m MCMemberRecord) QKey() uint32             { return be.Uint32(m[32:]) }
 func (m MCMemberRecord) SetQKey(v uint32)         { be.PutUint32(m[32:], v) }
 func (m MCMemberRecord) MLID() LID                { return LID(be.Uint16(m[36:])) }
@@ -77,7 +76,6 @@ func (m MCMemberRecord) SetMLID(v LID)            { be.PutUint16(m[36:], uint16(
 func (m MCMemberRecord) MTU() Selection           { return Selection(m[38]) }
 func (m MCMemberRecord) SetMTU(v Selection)       { m[38] = uint8(v) }
 func (m MCMemberRecord) TClass() uint8            { return m[39] }
-func (m MCMemberRecord) SetTClass(v uint8)        { m[39] = v }
 func (m MCMemberRecord) PKey() PKey               { return PKey(be.Uint16(m[40:])) }
 func (m MCMemberRecord) SetPKey(v PKey)           { be.PutUint16(m[40:], uint16(v)) }
 func (m MCMemberRecord) Rate() Selection          { return Selection(m[42]) }
@@ -87,7 +85,6 @@ func (m MCMemberRecord) SetLifetime(v Selection)  { m[43] = uint8(v) }
 func (m MCMemberRecord) SL() uint8                { return bits(m, 352, 4) }
 func (m MCMemberRecord) SetSL(v uint8)            { setBits(m, 352, 4, v) }
 func (m MCMemberRecord) HopLimit() uint8          { return m[47] }
-func (m MCMemberRecord) SetHopLimit(v uint8)      { m[47] = v }
 func (m MCMemberRecord) Scope() uint8             { return bits(m, 384, 4) }
 func (m MCMemberRecord) SetScope(v uint8)         { setBits(m, 384, 4, v) }
 func (m MCMemberRecord) JoinState() JoinState     { return JoinState(bits(m, 388, 4)) }

@@ -38,12 +38,16 @@ function listen(chassis) {
   if (live?.chassis === chassis && live.socket.readyState <= WebSocket.OPEN) return;
   live?.socket.close();
   /** @type {NonNullable<typeof live>} */
-  const opened = (live = { chassis, socket: connect("/panel/live", { chassis }) });
+  live = { chassis, socket: connect("/panel/live", { chassis }) };
+  const opened = live;
   opened.socket.onmessage = ({ data }) => {
     /** @type {{leds?: Record<string, API.LED>}} */
     const { leds } = JSON.parse(data);
-    if (leds && live === opened) light((opened.leds = leds));
-    dispatchEvent(new Event("lab-stirred"));
+    if (leds && live === opened) {
+      opened.leds = leds;
+      light(leds);
+    }
+    dispatchEvent(new Event("lab-event"));
   };
 }
 

@@ -105,7 +105,8 @@ export function showConsole(chassis, login) {
     element.scrollTop = element.scrollHeight;
   }
   if (line.socket || !managed) return;
-  const socket = (line.socket = connect("/v1/console", { chassis }));
+  const socket = connect("/v1/console", { chassis });
+  line.socket = socket;
   const decoder = new TextDecoder();
   socket.binaryType = "arraybuffer";
   socket.onmessage = ({ data }) => print(line, decoder.decode(data, { stream: true }));

@@ -59,7 +59,11 @@ export function onSubmit(form, handle) {
 /** Returns a function that says whether a value differs from the last one that it was given. */
 export function changes() {
   let last = "";
-  return (/** @type {unknown} */ value) => last !== (last = JSON.stringify(value));
+  return (/** @type {unknown} */ value) => {
+    const before = last;
+    last = JSON.stringify(value);
+    return last !== before;
+  };
 }
 
 /** The logs whose reader has scrolled up. @type {WeakSet<HTMLElement>} */

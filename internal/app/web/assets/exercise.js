@@ -163,7 +163,8 @@ export async function announceExercise() {
   byID("exercise-ticket").focus();
   // A lab that is only started again, or rewound from elsewhere, has the same attempt.
   const attempts = await get("/v1/scenario/results"), before = announced;
-  keep("announced", (announced = attempts[attempts.length - 1]?.id ?? ""));
+  announced = attempts.at(-1)?.id ?? "";
+  keep("announced", announced);
   if (!ticket?.assigned || ticket.grade || announced === before) return;
   byID("assigned-text").textContent = `Your instructor has assigned "${ticket.title}". It has a fresh lab, in place of the one that you had.`;
   const dialog = find("#assigned", HTMLDialogElement);

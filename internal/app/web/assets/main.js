@@ -16,7 +16,7 @@ import { showTimeline, wentBack } from "./timeline.js";
 import { forgetTools, showTools } from "./tools.js";
 import { showTopBar } from "./topbar.js";
 
-const restMilliseconds = 1000, stirMilliseconds = 200;
+const restMilliseconds = 1000, eventMilliseconds = 200;
 const chassisChoice = find("#chassis", HTMLSelectElement);
 const search = find("#find input", HTMLInputElement);
 const chassisListChanged = changes();
@@ -28,7 +28,8 @@ let alarmed = [];
 
 /** @param {string} name */
 function select(name) {
-  keep("selected", (selected = name));
+  selected = name;
+  keep("selected", selected);
   selections++;
   say(onShow(byID("inspector")) ? "" : `${name} is selected. Its readings and actions are on show while no other pane is maximised.`);
   refresh();
@@ -73,7 +74,8 @@ async function look() {
   const status = await get("/v1/status");
   if (status.started !== started) {
     if (!wentBack(status.started)) await meetNewLab(status);
-    keep("started", (started = status.started));
+    started = status.started;
+    keep("started", started);
     forgetDrawing();
     say("");
   }
@@ -105,7 +107,7 @@ const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, mil
 async function watch() {
   for (;;) {
     const round = new AbortController();
-    const [changed, stirred] = ["lab-changed", "lab-stirred"].map((name) => new Promise((resolve) => addEventListener(name, resolve, { signal: round.signal })));
+    const [changed, hadEvent] = ["lab-changed", "lab-event"].map((name) => new Promise((resolve) => addEventListener(name, resolve, { signal: round.signal })));
     try {
       // A look that began at one lab and ended at the next is refused, and only needs to begin again.
       if (!document.hidden) await look().catch((error) => (error instanceof Refusal ? look() : Promise.reject(error)));
@@ -117,7 +119,7 @@ async function watch() {
       byID("offline").textContent = error instanceof Refusal && error.status < 500 ? error.message : "The lab is not answering. This page reconnects when it is back.";
       byID("offline").hidden = false;
     }
-    await Promise.race([changed, Promise.all([stirred, pause(stirMilliseconds)]), pause(restMilliseconds)]);
+    await Promise.race([changed, Promise.all([hadEvent, pause(eventMilliseconds)]), pause(restMilliseconds)]);
     round.abort();
   }
 }

@@ -41,7 +41,8 @@ export function present(container, ...drawings) {
       const next = nearest(items, event.target, directions[event.key]) ?? current;
       current.setAttribute("tabindex", "-1");
       next.setAttribute("tabindex", "0");
-      (current = next).focus();
+      current = next;
+      current.focus();
     } else {
       return;
     }

@@ -18,9 +18,15 @@ export class Screen {
       else if (character === "\n") this.lines.push("");
       else if (character === "\b") this.column = Math.max(this.column - 1, 0);
       else if (character === "\t") this.column += 8 - (this.column % 8);
-      else if (character >= " ") this.line = this.line.padEnd(this.column).slice(0, this.column) + character + this.line.slice(++this.column);
+      else if (character >= " ") this.put(character);
     }
     this.lines = this.lines.slice(-scrollback);
+  }
+
+  /** @param {string} character */
+  put(character) {
+    this.line = this.line.padEnd(this.column).slice(0, this.column) + character + this.line.slice(this.column + 1);
+    this.column++;
   }
 
   get line() { return this.lines[this.lines.length - 1]; }
