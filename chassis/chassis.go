@@ -3,7 +3,7 @@
 // its event log.
 //
 // A chassis is not safe for concurrent use. The one goroutine that owns it, its
-// clock and its fabric is called the world here.
+// clock and its fabric is called the model's goroutine.
 package chassis
 
 import (

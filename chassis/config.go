@@ -83,7 +83,7 @@ func (c Config) validate(f *Firmware) error {
 }
 
 // Config returns the settings in force. They are never changed in place, so
-// they may be read outside the world; change them only through Configure.
+// they may be read outside the model's goroutine; change them only through Configure.
 func (c *Chassis) Config() Config { return c.config }
 
 // Configure changes a copy of the settings, checks and saves it, and puts it

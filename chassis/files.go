@@ -30,7 +30,7 @@ func OpenSite(store flash.Store) (*Site, error) {
 	return &Site{FTP: flash.NewArea(store, ftpArea), ledger: ledger}, err
 }
 
-// Files returns the area that SFTP and scp reach. It may be used outside the world.
+// Files returns the area that SFTP and scp reach. It may be used outside the model's goroutine.
 func (c *Chassis) Files() *flash.Area { return c.files }
 
 // HoldsSecrets reports whether a file is settings, exported or as commands, which can have their hashes, keys and passphrases.
@@ -40,7 +40,7 @@ func HoldsSecrets(file []byte) bool {
 }
 
 // Fetcher returns what reads a file of the file area or, if there is none and the
-// settings name an FTP server, of that server. Call that outside the world.
+// settings name an FTP server, of that server. Call that outside the model's goroutine.
 func (c *Chassis) Fetcher() func(name string) ([]byte, error) {
 	server, obstacle := c.config.FTP.Server, c.ftpObstacle()
 	return func(name string) ([]byte, error) {

@@ -70,7 +70,7 @@ func (f *Firmware) IsFactoryPassword(password string) bool {
 	return slices.ContainsFunc(f.Accounts, func(a FactoryAccount) bool { return a.Password == password })
 }
 
-// Accepts checks an account's password. That is slow by design, so call it outside the world.
+// Accepts checks an account's password. That is slow by design, so call it outside the model's goroutine.
 func (f *Firmware) Accepts(account Account, password string) bool {
 	if account.HasFactoryPassword() {
 		want := f.FactoryPassword(account.Name)

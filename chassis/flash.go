@@ -118,7 +118,7 @@ func (c *Chassis) WatchUnsaved(f func()) {
 }
 
 // TakeUnsaved takes the new events and the SM's memory of LIDs, and returns what
-// writes them to flash. Call that outside the world, which must not wait for
+// writes them to flash. Call that outside the model's goroutine, which must not wait for
 // the disk, and one at a time.
 func (c *Chassis) TakeUnsaved() (save func() error) {
 	events := c.log.After(c.loggedUpTo)

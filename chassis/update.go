@@ -41,8 +41,8 @@ type Update struct {
 	task  *sim.Task
 }
 
-// Start begins the update. Call it once, before anything else happens in the
-// world; after a wait, such as for the operator's consent, plan the update again.
+// Start begins the update. Call it once, before anything else happens on the
+// model's goroutine; after a wait, such as for the operator's consent, plan the update again.
 func (u *Update) Start() { u.start() }
 
 func (u *Update) say(format string, args ...any) {

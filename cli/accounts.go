@@ -52,7 +52,7 @@ func (c *Call) ChangeAccount(name string, change func(*chassis.Account) error) e
 	})
 }
 
-// AskNewPassword asks twice, and keeps the hash. It is slow by design, and runs outside the world.
+// AskNewPassword asks twice, and keeps the hash. It is slow by design, and runs outside the model's goroutine.
 func AskNewPassword(c *Call) error {
 	password, err := c.ask("New password: ", true)
 	if err != nil {
@@ -68,7 +68,7 @@ func AskNewPassword(c *Call) error {
 	return c.ChoosePassword(password)
 }
 
-// ChoosePassword checks a new password, and keeps its hash as the call's answer. Call it outside the world.
+// ChoosePassword checks a new password, and keeps its hash as the call's answer. Call it outside the model's goroutine.
 func (c *Call) ChoosePassword(password string) error {
 	switch {
 	case len(password) < minPassword || len(password) > maxPassword:
@@ -89,7 +89,7 @@ func (c *Call) SetPassword(user string) error {
 	})
 }
 
-// Authenticate asks for an account's password, and checks it as a login would. Call it outside the world.
+// Authenticate asks for an account's password, and checks it as a login would. Call it outside the model's goroutine.
 func (c *Call) Authenticate(prompt, user string) error {
 	password, err := c.ask(prompt, true)
 	if err != nil {

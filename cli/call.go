@@ -45,7 +45,7 @@ func (c *Call) Flag(keyword string) bool {
 }
 
 // Record notes in the event log who gave the command. Commands that act call it
-// inside the world, once they know that they will.
+// on the model's goroutine, once they know that they will.
 func (c *Call) Record() {
 	if c.recorded || c.session.drafting {
 		return
@@ -85,7 +85,7 @@ func (c *Call) RecordUnless(refusal error) error {
 	return refusal
 }
 
-// Configure changes the settings, inside the world, and records that.
+// Configure changes the settings, on the model's goroutine, and records that.
 func (c *Call) Configure(change func(*chassis.Config) error) error {
 	inForce := c.session.inForce()
 	return c.RecordUnless(c.session.sw.chassis.Configure(func(config *chassis.Config) error {
@@ -106,13 +106,13 @@ func Setting(change func(*Call, *chassis.Config)) func(*Call, *chassis.Chassis) 
 	}
 }
 
-// World runs f inside the world, and then shows what has been printed.
-func (c *Call) World(f func(*chassis.Chassis) error) error {
-	err := c.session.world(f)
+// OnModel runs f on the model's goroutine, and then shows what has been printed.
+func (c *Call) OnModel(f func(*chassis.Chassis) error) error {
+	err := c.session.onModel(f)
 	return cmp.Or(err, c.flush())
 }
 
-// flush shows what has been printed. Call it outside the world.
+// flush shows what has been printed. Call it outside the model's goroutine.
 func (c *Call) flush() error {
 	if c.owesPadding {
 		c.owesPadding = false
@@ -140,7 +140,7 @@ func (c *Call) finish(failure error) error {
 // Context ends at Ctrl-C, and with the session.
 func (c *Call) Context() context.Context { return c.ctx }
 
-// Chassis returns the one that the command is given to. Outside the world, only its files may be used.
+// Chassis returns the one that the command is given to. Outside the model's goroutine, only its files may be used.
 func (c *Call) Chassis() *chassis.Chassis { return c.session.sw.chassis }
 
 // User returns the name of the account that gave the command.
@@ -152,7 +152,7 @@ func (c *Call) Level() chassis.Level { return c.session.level }
 // Mode returns the session's mode.
 func (c *Call) Mode() *Mode { return c.session.mode }
 
-// Enter changes the session's mode, inside the world.
+// Enter changes the session's mode, on the model's goroutine.
 func (c *Call) Enter(m *Mode) { c.session.mode = m }
 
 // LogOut ends the session after the command, for a reason that the event log gives.
@@ -172,7 +172,7 @@ func (c *Call) OnTerminal() bool {
 	return !scripted
 }
 
-// ask reads one line from the user. Call it outside the world, like everything that asks.
+// ask reads one line from the user. Call it outside the model's goroutine, like everything that asks.
 func (c *Call) ask(prompt string, secret bool) (string, error) {
 	if err := c.flush(); err != nil {
 		return "", err
@@ -193,7 +193,7 @@ func (c *Call) Confirm(warning string) error {
 	return err
 }
 
-// start begins the call's task, inside the world. From then on the output belongs to the world.
+// start begins the call's task, on the model's goroutine. From then on the output belongs to the model's goroutine.
 func (c *Call) start(body TaskBody) {
 	s := c.session
 	c.finished = make(chan struct{})
@@ -218,17 +218,17 @@ func (c *Call) awaitTask() error {
 }
 
 func (c *Call) follow(finished <-chan struct{}) error {
-	world, clock := c.session.sw.loop, c.session.sw.chassis.Clock()
+	model, clock := c.session.sw.loop, c.session.sw.chassis.Clock()
 	ticker := time.NewTicker(progressInterval)
 	defer ticker.Stop()
 	for {
 		var printed output
 		var manual, over bool
 		var untilNext time.Duration
-		if err := world.Do(func() {
+		if err := model.Do(func() {
 			printed, c.output = c.output, output{}
 			next, _ := clock.Next()
-			manual, untilNext, over = world.Pace() == loop.Manual, next.Sub(clock.Now()), closed(finished)
+			manual, untilNext, over = model.Pace() == loop.Manual, next.Sub(clock.Now()), closed(finished)
 		}); err != nil {
 			return err
 		}
@@ -236,7 +236,7 @@ func (c *Call) follow(finished <-chan struct{}) error {
 			return err
 		}
 		if manual {
-			if err := cmp.Or(c.ctx.Err(), world.Advance(c.ctx, untilNext)); err != nil {
+			if err := cmp.Or(c.ctx.Err(), model.Advance(c.ctx, untilNext)); err != nil {
 				return err
 			}
 			continue

@@ -42,7 +42,7 @@ func TestAPanicInACommandEndsTheProgram(t *testing.T) {
 	if os.Getenv(staged) != "" {
 		session, _ := newBench(t).login()
 		defer func() { _ = recover() }() // as a connection's goroutine does
-		_ = session.world(func(*chassis.Chassis) error { panic("staged") })
+		_ = session.onModel(func(*chassis.Chassis) error { panic("staged") })
 		return
 	}
 	program := exec.CommandContext(t.Context(), os.Args[0], "-test.run", "^"+t.Name()+"$")

@@ -36,9 +36,9 @@ type Command struct {
 	// Fits hides the command from models that lack what it acts on.
 	Fits func(*chassis.Chassis) bool
 
-	// Run comes first, outside the world. It asks questions and looks, through call.world, and changes nothing.
+	// Run comes first, outside the model's goroutine. It asks questions and looks, through Call.OnModel, and changes nothing.
 	Run func(*Call) error
-	// Do runs inside the world and must not block. It knows only the line and call.answers, since a replay has no more.
+	// Do runs on the model's goroutine and must not block. It knows only the line and call.answers, since a replay has no more.
 	Do func(*Call, *chassis.Chassis) error
 	// Task is do for a command that takes virtual time. Its output is shown as it comes. Ctrl-C
 	// or the end of the session stops it at its pause, and runs its deferred calls.
@@ -60,7 +60,7 @@ type Command struct {
 
 type TaskBody func(*Call, *sim.Task, *chassis.Chassis) error
 
-// waits reports whether the command needs more than one visit to the world.
+// waits reports whether the command needs more than one visit to the model.
 func (c *Command) waits() bool { return c.Run != nil || c.Task != nil }
 
 // Permission is a yes or a no, or leaves the answer to a rule.

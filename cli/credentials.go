@@ -11,7 +11,7 @@ const (
 	Certificate
 )
 
-// Describe tells the command line how to print a credential. describe runs outside the world.
+// Describe tells the command line how to print a credential. describe runs outside the model's goroutine.
 func (s *Switch) Describe(credential Credential, describe func() (string, error)) {
 	s.credentials[credential].Store(&describe)
 }

@@ -72,7 +72,7 @@ func DropDraft(c *Call, _ *chassis.Chassis) error {
 	return nil
 }
 
-// TakeDraft ends the draft, inside the world, and makes its settings the call's answer.
+// TakeDraft ends the draft, on the model's goroutine, and makes its settings the call's answer.
 func (c *Call) TakeDraft() error {
 	d := c.session.draft
 	c.session.draft = nil
@@ -85,7 +85,7 @@ func (c *Call) TakeDraft() error {
 	return c.ChooseSettings(d.config)
 }
 
-// ReadCommands returns the settings that a file of commands gives, without putting them into effect. It is called inside the world.
+// ReadCommands returns the settings that a file of commands gives, without putting them into effect. It is called on the model's goroutine.
 func (c *Call) ReadCommands(file string) (chassis.Config, error) {
 	s := c.session
 	reader := &Session{sw: s.sw, level: chassis.Privileged, mode: s.sw.dialect.Privileged, draft: &draft{config: s.sw.chassis.FactoryConfig()}}

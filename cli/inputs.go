@@ -58,7 +58,7 @@ type opened struct {
 
 func (o opened) Failure() error { return o.err }
 
-// doors submit a switch's inputs, inside the world.
+// doors submit a switch's inputs, on the model's goroutine.
 type doors struct {
 	login         func(input.Source, login) opened
 	logout        func(input.Source, logout) struct{}
@@ -132,7 +132,7 @@ func (s *Switch) logIn(in login, note *input.Note) opened {
 	return opened{session: session}
 }
 
-// submit makes an input of a call that has been parsed. It is called inside the world.
+// submit makes an input of a call that has been parsed. It is called on the model's goroutine.
 func (c *Call) submit() error {
 	s := c.session
 	line := commandLine{Session: s.id, Mode: s.mode.name(), Words: wordsOf(c.values), answers: c.answers}
@@ -144,7 +144,7 @@ func (c *Call) submit() error {
 	return s.sw.doors.commandLine(s.source, line)
 }
 
-// noteRead tells the door of a command that has changed nothing. It is called inside the world.
+// noteRead tells the door of a command that has changed nothing. It is called on the model's goroutine.
 func (c *Call) noteRead() {
 	sw := c.session.sw.chassis
 	if door := sw.Clock().Door; door.KeepsReads {

@@ -11,7 +11,7 @@ import (
 
 const maxRule = 32
 
-// output gathers what a command prints, so that the world never waits for a
+// output gathers what a command prints, so that the model never waits for a
 // terminal. Control characters in it are made harmless.
 type output struct {
 	blocks []*Table

@@ -13,7 +13,7 @@ import (
 	"github.com/isrsim/isrsim/internal/base/text"
 )
 
-// Param is a typed argument of a command. Its functions run inside the world.
+// Param is a typed argument of a command. Its functions run on the model's goroutine.
 type Param[T any] struct {
 	Name, Help string
 	// Parse says in its error what the word should have been.

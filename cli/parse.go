@@ -67,7 +67,7 @@ func split(line string) ([]token, error) {
 
 func isSpace(b byte) bool { return b == ' ' || b == '\t' || b == '\r' }
 
-// grammar is the table as one account sees it in one mode of one switch. It is used inside the world.
+// grammar is the table as one account sees it in one mode of one switch. It is used on the model's goroutine.
 type grammar struct {
 	*Dialect
 	sw    *chassis.Chassis

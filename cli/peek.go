@@ -9,7 +9,7 @@ import (
 
 // Peek returns the rows that a show command would print, without headings, and with two spaces between their cells.
 // An indented row begins with the line that it stands under, without which "Status: Failed" would say nothing.
-// It logs nobody in and changes nothing. It returns false for a line that is no such command on this model. Call it inside the world.
+// It logs nobody in and changes nothing. It returns false for a line that is no such command on this model. Call it on the model's goroutine.
 func (s *Switch) Peek(line string) (rows []string, shown bool) {
 	session := &Session{sw: s, user: s.firmware.Superuser, level: chassis.Privileged, mode: s.dialect.Privileged}
 	tokens, err := split(line)

@@ -44,7 +44,7 @@ type Session struct {
 	ctx      context.Context
 	cancel   context.CancelFunc
 
-	// The rest is written inside the world, during the session's own calls.
+	// The rest is written on the model's goroutine, during the session's own calls.
 	level     chassis.Level
 	mode      *Mode
 	welcome   string
@@ -66,7 +66,7 @@ func (s *Session) Welcome() string { return s.welcome }
 func (s *Session) EnterScriptMode() bool {
 	script := s.sw.dialect.Script
 	if script != nil {
-		_ = s.world(func(*chassis.Chassis) error { // a session that has ended needs no mode
+		_ = s.onModel(func(*chassis.Chassis) error { // a session that has ended needs no mode
 			s.mode = script
 			return nil
 		})
@@ -111,8 +111,8 @@ func (s *Session) refresh() {
 	s.idleLimit = time.Duration(config.Access.IdleSeconds) * time.Second
 }
 
-// world runs f inside the world, unless the session has ended.
-func (s *Session) world(f func(*chassis.Chassis) error) error {
+// onModel runs f on the model's goroutine, unless the session has ended.
+func (s *Session) onModel(f func(*chassis.Chassis) error) error {
 	err := errLoggedOut
 	stopped := s.sw.loop.Do(func() {
 		if s.ctx.Err() == nil {
@@ -194,20 +194,20 @@ func (s *Session) execute(c *Call, line string) error {
 		return nil
 	}
 	if question, asks := strings.CutSuffix(strings.TrimRight(line, " \t\r"), "?"); asks {
-		return s.world(func(*chassis.Chassis) error { return s.grammar().help(&c.output, question) })
+		return s.onModel(func(*chassis.Chassis) error { return s.grammar().help(&c.output, question) })
 	}
 	tokens, err := split(line)
 	if err != nil {
-		return cmp.Or(s.world(func(*chassis.Chassis) error { return s.draft.note(err) }), err)
+		return cmp.Or(s.onModel(func(*chassis.Chassis) error { return s.draft.note(err) }), err)
 	}
 	if len(tokens) == 0 {
-		_ = s.world(func(*chassis.Chassis) error { return nil }) // only for a fresh prompt
+		_ = s.onModel(func(*chassis.Chassis) error { return nil }) // only for a fresh prompt
 		return nil
 	}
 	return s.dispatch(c, line, tokens)
 }
 
-// begin parses a line and, where it can, runs its command at once. It is called inside the world.
+// begin parses a line and, where it can, runs its command at once. It is called on the model's goroutine.
 func (s *Session) begin(c *Call, line string, tokens []token) (*Command, error) {
 	found, f, err := s.grammar().parseLine(line, tokens)
 	if err != nil {
@@ -235,7 +235,7 @@ func (s *Session) begin(c *Call, line string, tokens []token) (*Command, error) 
 
 func (s *Session) dispatch(c *Call, line string, tokens []token) error {
 	var row *Command
-	err := s.world(func(*chassis.Chassis) (err error) {
+	err := s.onModel(func(*chassis.Chassis) (err error) {
 		s.onDraft(func() { row, err = s.begin(c, line, tokens) })
 		return s.draft.note(err)
 	})
@@ -247,7 +247,7 @@ func (s *Session) dispatch(c *Call, line string, tokens []token) error {
 			return err
 		}
 	}
-	err = s.world(func(*chassis.Chassis) error {
+	err = s.onModel(func(*chassis.Chassis) error {
 		if row.Do != nil || row.Task != nil {
 			return c.submit()
 		}
@@ -262,7 +262,7 @@ func (s *Session) dispatch(c *Call, line string, tokens []token) error {
 
 // Complete returns the words that could replace the line's bytes from start on.
 func (s *Session) Complete(line string) (start int, words []string) {
-	_ = s.world(func(*chassis.Chassis) error { // a session that has ended completes nothing
+	_ = s.onModel(func(*chassis.Chassis) error { // a session that has ended completes nothing
 		s.onDraft(func() { start, words = s.grammar().completions(line) })
 		return nil
 	})

@@ -27,16 +27,16 @@ type Switch struct {
 	Withholds   func(to netip.AddrPort) error
 	attempts    throttle
 	credentials [Certificate + 1]atomic.Pointer[func() (string, error)]
-	// The rest belongs to the world. logins counts all sessions so far.
+	// The rest belongs to the model's goroutine. logins counts all sessions so far.
 	doors    doors
 	logins   int
 	sessions []*Session
 }
 
-// Attach starts the command line of a managed chassis. Call it outside the world.
-func Attach(world *loop.Loop, sw *chassis.Chassis, dialect *Dialect) (*Switch, error) {
-	s := &Switch{loop: world, chassis: sw, dialect: dialect}
-	return s, world.Do(func() {
+// Attach starts the command line of a managed chassis. Call it outside the model's goroutine.
+func Attach(model *loop.Loop, sw *chassis.Chassis, dialect *Dialect) (*Switch, error) {
+	s := &Switch{loop: model, chassis: sw, dialect: dialect}
+	return s, model.Do(func() {
 		s.firmware = sw.Firmware()
 		s.openDoors()
 		sw.MasterChanged.Watch(func(bool) { s.endSessions("the management card stopped", func(*Session) bool { return true }) })
@@ -77,7 +77,7 @@ func (s *Switch) open(source input.Source, user, origin string, terminal Termina
 	})
 }
 
-// HasLogins reports whether anybody is logged in. Call it inside the world.
+// HasLogins reports whether anybody is logged in. Call it on the model's goroutine.
 func (s *Switch) HasLogins() bool { return len(s.sessions) > 0 }
 
 // LogOutAll ends every session, for a reason that the event log gives. A replay leaves some whose users are gone.

@@ -75,7 +75,7 @@ func (b *bench) refuses(line, want string) {
 	}
 }
 
-// inRoom acts inside the world, and lets the lab settle.
+// inRoom acts on the model's goroutine, and lets the lab settle.
 func (b *bench) inRoom(action func() (string, error)) {
 	b.t.Helper()
 	_, err := loop.Get(b.world, action)

@@ -93,7 +93,7 @@ func renaming(name *cli.Param[string]) func(*cli.Call, *chassis.Config) string {
 
 func confirmRestart(c *cli.Call) error {
 	var announcements []string
-	if err := c.World(func(*chassis.Chassis) error {
+	if err := c.OnModel(func(*chassis.Chassis) error {
 		for _, b := range managers.chosen(c) {
 			if !b.present() {
 				return managers.absence(b)
@@ -111,7 +111,7 @@ func confirmRestart(c *cli.Call) error {
 }
 
 func confirmTakeover(c *cli.Call) error {
-	if err := c.World(func(sw *chassis.Chassis) error {
+	if err := c.OnModel(func(sw *chassis.Chassis) error {
 		if sw.Standby() == nil {
 			return errors.New("no standby Onboard Administrator is ready to take over; see SHOW OA STATUS ALL")
 		}

@@ -109,7 +109,7 @@ func followEvents(c *cli.Call) error {
 		return nil
 	}
 	for {
-		if err := c.World(look); err != nil {
+		if err := c.OnModel(look); err != nil {
 			return err
 		}
 		select {

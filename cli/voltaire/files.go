@@ -57,10 +57,10 @@ func showFiles(c *cli.Call) error {
 	return nil
 }
 
-// fetch reads the command's file, outside the world.
+// fetch reads the command's file, outside the model's goroutine.
 func fetch(c *cli.Call) ([]byte, error) {
 	var read func(string) ([]byte, error)
-	if err := c.World(func(sw *chassis.Chassis) error {
+	if err := c.OnModel(func(sw *chassis.Chassis) error {
 		read = sw.Fetcher()
 		return nil
 	}); err != nil {

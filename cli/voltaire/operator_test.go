@@ -71,7 +71,7 @@ func (o *operator) shows(want string, lines ...string) {
 	}
 }
 
-// inRoom acts inside the world, and lets the lab settle. f must not call t.Fatal.
+// inRoom acts on the model's goroutine, and lets the lab settle. f must not call t.Fatal.
 func (o *operator) inRoom(f func(*lab.Lab) error) {
 	o.t.Helper()
 	if _, err := loop.Get(o.world, func() (bool, error) { return true, f(o.room.Lab) }); err != nil {

@@ -38,7 +38,7 @@ func showCards(c *cli.Call, sw *chassis.Chassis) error {
 
 func confirmReset(c *cli.Call) error {
 	slot, warning := slotParam.Of(c), "The board restarts, and all its links drop."
-	if err := c.World(func(sw *chassis.Chassis) error {
+	if err := c.OnModel(func(sw *chassis.Chassis) error {
 		if slot.Spec().Kind == hwprofiles.Management {
 			warning = either(slot == sw.Master(), "The master card restarts, and all logins end.", "The card restarts.")
 		}
@@ -60,7 +60,7 @@ func confirmSwitchover(c *cli.Call) error {
 		}
 		return nil
 	}
-	if err := c.World(ready); err != nil {
+	if err := c.OnModel(ready); err != nil {
 		return err
 	}
 	return c.LastWords("The standby card takes over, and all logins end.", "Switching over.")

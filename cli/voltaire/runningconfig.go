@@ -39,7 +39,7 @@ func runningConfigCommands() []cli.Command {
 		},
 		{
 			Mode: privilegedMode, Also: inConfig, Syntax: cli.CommitLine, Drafting: cli.Allowed, Help: "Replace every setting by those of the draft",
-			Run: func(c *cli.Call) error { return c.World(func(*chassis.Chassis) error { return c.TakeDraft() }) },
+			Run: func(c *cli.Call) error { return c.OnModel(func(*chassis.Chassis) error { return c.TakeDraft() }) },
 			Do:  applySettings, Repeat: repeatSettings,
 		},
 		{Mode: privilegedMode, Also: inConfig, Syntax: "running-config abort", Drafting: cli.Allowed, Help: "Drop the draft", Do: cli.DropDraft},
@@ -99,7 +99,7 @@ func readImport(c *cli.Call) error {
 		return err
 	}
 	var imported chassis.Config
-	if err := c.World(func(sw *chassis.Chassis) (err error) {
+	if err := c.OnModel(func(sw *chassis.Chassis) (err error) {
 		if file, _ := text.OfFile(data); strings.HasPrefix(strings.TrimSpace(file), "{") || !strings.Contains(file, cli.BeginLine) {
 			imported, err = sw.ParseExport(data)
 		} else {

@@ -64,7 +64,7 @@ func updating(row cli.Command, warning string, plan func(*cli.Call, *chassis.Cha
 	row.Mode, row.Acts = privilegedMode, true
 	row.Run = func(c *cli.Call) error {
 		var about string
-		if err := c.World(func(sw *chassis.Chassis) (err error) {
+		if err := c.OnModel(func(sw *chassis.Chassis) (err error) {
 			_, about, err = prepare(c, sw)
 			return err
 		}); err != nil {

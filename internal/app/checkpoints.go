@@ -89,7 +89,7 @@ func (a *App) CheckpointCosts() (spent, longestPause time.Duration) {
 	return a.budget.spent, a.budget.longestPause
 }
 
-// checkpoint runs first inside the world, and then takes a checkpoint of the same moment if the lab can be written down.
+// checkpoint runs first on the model's goroutine, and then takes a checkpoint of the same moment if the lab can be written down.
 // Where it cannot, a replay from the last one leads there. It fails only if the lab has stopped.
 func (r *run) checkpoint(first func()) error {
 	r.taking.Lock()
@@ -112,7 +112,7 @@ func (r *run) takeCheckpoint(first func()) error {
 	return err
 }
 
-// beginCheckpoint runs inside the world, and returns the part that runs outside. The caller holds taking for both.
+// beginCheckpoint runs on the model's goroutine, and returns the part that runs outside. The caller holds taking for both.
 func (r *run) beginCheckpoint() (finish func()) {
 	recording, budget, effort := r.app.recording, &r.app.budget, r.loop.Effort()
 	r.lab.Clock.Door.TimePassed()
@@ -156,7 +156,7 @@ func (r *run) isDue(times, credit time.Duration) bool {
 // checkpointBefore is told of each input before it is applied. It lets an undo do without a long replay.
 func (r *run) checkpointBefore(source input.Source, kind input.Kind) {
 	isRoutine := slices.Contains([]input.Source{input.Host, input.Lab}, source) || slices.Contains([]input.Kind{"login", "logout", "sensor"}, kind)
-	// Whoever holds taking may be waiting for the world.
+	// Whoever holds taking may be waiting for the model.
 	if isRoutine || r.app.hasMark.Load() || !r.taking.TryLock() {
 		return
 	}
@@ -171,7 +171,7 @@ func (r *run) checkpointBefore(source input.Source, kind input.Kind) {
 	}()
 }
 
-// attendRecording does all for the recording that the world should not wait for.
+// attendRecording does all for the recording that the model should not wait for.
 func (r *run) attendRecording() {
 	recording := r.app.recording
 	ticker := time.NewTicker(timeMarkInterval)

@@ -15,7 +15,7 @@ const recordGathering = 50 * time.Millisecond
 func (r *run) keepRecords() error {
 	managed := r.managedChassis()
 	due := make(chan *chassis.Chassis, len(managed))
-	queued := map[*chassis.Chassis]bool{} // belongs to the world
+	queued := map[*chassis.Chassis]bool{} // belongs to the model's goroutine
 	if err := r.loop.Do(func() {
 		for _, c := range managed {
 			queue := func() {

@@ -85,7 +85,7 @@ func (o Options) plainLab() record.Origin {
 // Successor returns the lab that was asked for in this one's place, or nil.
 func (a *App) Successor() *Options { return a.next.Load() }
 
-// attachExercise runs inside the world, before any replay.
+// attachExercise runs on the model's goroutine, before any replay.
 func (r *run) attachExercise() {
 	a, options := r.app, r.options
 	if a.results == nil {

@@ -27,7 +27,7 @@ import (
 // maxBoot is how much virtual time a start may take. A lab whose faults keep it busy for longer is handed over as it is.
 const maxBoot = 15 * time.Minute
 
-// run is one life of the lab's world, with all that is attached to it.
+// run is one life of the lab's model, with all that is attached to it.
 type run struct {
 	app     *App
 	options *Options
@@ -41,7 +41,7 @@ type run struct {
 	rig            *rig.Link
 	exercise       *scenario.Session
 	exerciseRoutes []api.Route
-	// access is by chassis name, and belongs to the world once the start is over.
+	// access is by chassis name, and belongs to the model's goroutine once the start is over.
 	access map[string]api.Access
 
 	recorder *record.Recorder

@@ -23,7 +23,7 @@ type Seat struct {
 
 func (s Seat) isSet() bool { return s != Seat{} }
 
-// showSeatAddresses runs inside the world.
+// showSeatAddresses runs on the model's goroutine.
 func (r *run) showSeatAddresses() {
 	if seat := r.options.Seat; seat.isSet() {
 		r.server.Seat = seat.Name

@@ -30,7 +30,7 @@ type Entry struct {
 	MIB func(*snmp.Agent) snmp.MIB
 	// Syslog words an event for remote receivers.
 	Syslog syslog.Wording
-	// Web makes the pages of a chassis's HTTPS listener, inside the world. A firmware without it has no such listener.
+	// Web makes the pages of a chassis's HTTPS listener, on the model's goroutine. A firmware without it has no such listener.
 	Web func(*loop.Loop, *chassis.Chassis, *cli.Switch) http.Handler
 	// Health says where a monitoring tool can read how the chassis is doing.
 	Health Health

@@ -16,7 +16,7 @@ type Health struct {
 	// Utilities are the commands that send MADs of their own, with the classes of those.
 	Utilities map[string][]mad.Class
 	Objects   []Object
-	// Page is a path on the HTTPS listener, and ReadPage returns its rows inside the world.
+	// Page is a path on the HTTPS listener, and ReadPage returns its rows on the model's goroutine.
 	Page     string
 	ReadPage func(*chassis.Chassis) []string
 }

@@ -18,7 +18,7 @@ import (
 // Files is the content of a whole store, by name. Nobody changes the data in place.
 type Files map[string][]byte
 
-// Mirror is a Store in memory that a folder follows in the background, so that the world never
+// Mirror is a Store in memory that a folder follows in the background, so that the model never
 // waits for the disk. A write that the disk has no room for still fails at once, and changes nothing.
 type Mirror struct {
 	Memory
@@ -171,7 +171,7 @@ func (m *Mirror) writeToFolder(name string, data []byte) error {
 	return nil
 }
 
-// Append waits for the disk. Only logs are appended to, and never from inside the world.
+// Append waits for the disk. Only logs are appended to, and never from the model's goroutine.
 func (m *Mirror) Append(name string, data []byte) error {
 	var failure error
 	m.order.Lock()

@@ -24,7 +24,7 @@ type Store interface {
 	Remove(name string) error
 	// List returns a folder's files in order of name. The top folder is ".".
 	List(folder string) ([]Entry, error)
-	// Sync returns once all changes so far would outlast a crash. Call it outside the world.
+	// Sync returns once all changes so far would outlast a crash. Call it outside the model's goroutine.
 	Sync() error
 	// Place says for people where the files are.
 	Place() string

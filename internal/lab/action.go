@@ -32,7 +32,7 @@ type Result struct {
 	// Faults and Flows are those that it began or ended.
 	Faults []FaultStatus
 	Flows  []FlowStatus
-	// Updates are those that it started. They belong to the world.
+	// Updates are those that it started. They belong to the model's goroutine.
 	Updates []*chassis.Update
 
 	// unchanged says that the lab was already as asked, which leaves nothing to record or undo.

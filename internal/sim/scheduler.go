@@ -92,7 +92,7 @@ func (s *Scheduler) RunUntil(limit Time) {
 		timer.Stop()
 		timer.fire()
 	}
-	// No write when nothing moves, so that a world at rest on a manual clock may be read from outside.
+	// No write when nothing moves, so that a model at rest on a manual clock may be read from outside.
 	if limit > s.now {
 		s.now = limit
 	}
@@ -104,7 +104,7 @@ func (s *Scheduler) RunFor(d time.Duration) { s.RunUntil(s.now.Add(d)) }
 // Settled reports that no Work timer is pending.
 func (s *Scheduler) Settled() bool { return s.working == 0 }
 
-// Settle runs until the world has settled, and gives up once limit has passed.
+// Settle runs until the model has settled, and gives up once limit has passed.
 func (s *Scheduler) Settle(limit time.Duration) bool {
 	deadline := s.now.Add(limit)
 	for !s.Settled() {

@@ -3,7 +3,7 @@ package sim
 import "slices"
 
 // Signal tells watchers of something, in the order they began to watch. The
-// zero value has no watchers. Watchers run inside the world and must not block.
+// zero value has no watchers. Watchers run on the model's goroutine and must not block.
 type Signal[T any] struct {
 	watchers []*func(T)
 }

@@ -2,7 +2,7 @@ package sim
 
 import "time"
 
-// Kind says whether a pending timer keeps the world from being settled.
+// Kind says whether a pending timer keeps the model from being settled.
 type Kind bool
 
 const (

@@ -37,7 +37,7 @@ type Capture struct {
 	remove []func()
 }
 
-// Start begins to queue packets. It runs inside the world.
+// Start begins to queue packets. It runs on the model's goroutine.
 func Start(l *lab.Lab, scope Scope) (*Capture, error) {
 	c := &Capture{lab: l, queue: newQueue(maxQueuedPackets)}
 	switch {
@@ -56,7 +56,7 @@ func Start(l *lab.Lab, scope Scope) (*Capture, error) {
 	return c, nil
 }
 
-// Stop takes the tap away. It runs inside the world.
+// Stop takes the tap away. It runs on the model's goroutine.
 func (c *Capture) Stop() {
 	for _, remove := range c.remove {
 		remove()
@@ -65,7 +65,7 @@ func (c *Capture) Stop() {
 }
 
 // Stream writes the packets as they come until ctx ends, and then those that were waiting.
-// It runs outside the world, and returns how many packets were lost because w was too slow.
+// It runs outside the model's goroutine, and returns how many packets were lost because w was too slow.
 func (c *Capture) Stream(ctx context.Context, w io.Writer) (lost uint64, err error) {
 	return c.queue.writeTo(ctx, w)
 }

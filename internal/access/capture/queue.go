@@ -16,7 +16,7 @@ const maxQueuedPackets = 100_000
 // writeSize is how many bytes are gathered for one write.
 const writeSize = 64 << 10
 
-// queue stands between the world, which never waits, and one reader.
+// queue stands between the model, which never waits, and one reader.
 type queue struct {
 	limit int
 	news  chan struct{}

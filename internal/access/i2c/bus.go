@@ -1,5 +1,5 @@
 // Package i2c is a chassis's service bus: standard chips whose registers show the one model.
-// All of it belongs to the world.
+// All of it belongs to the model's goroutine.
 package i2c
 
 import (

@@ -91,7 +91,7 @@ func describe(sensor chassis.Sensor) string {
 	return strconv.FormatFloat(sensor.Value, 'f', -1, 64) + " " + string(sensor.Unit) + " " + string(sensor.State)
 }
 
-// Bus returns a chassis's service bus, which belongs to the world.
+// Bus returns a chassis's service bus, which belongs to the model's goroutine.
 func (l *Link) Bus(c *chassis.Chassis) *i2c.Bus { return l.buses[c] }
 
 func (s *session) transfer(args []string) (string, error) {

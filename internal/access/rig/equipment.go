@@ -46,10 +46,10 @@ func (l *Link) Tell(equipment Equipment, present bool) {
 	})
 }
 
-// TakeOver learns from the link of a lab that has stopped for a rewind which equipment is gone. Call it inside the world.
+// TakeOver learns from the link of a lab that has stopped for a rewind which equipment is gone. Call it on the model's goroutine.
 func (l *Link) TakeOver(old *Link) { l.lost = old.lost }
 
-// Lost lists the equipment that is gone now. Call it inside the world.
+// Lost lists the equipment that is gone now. Call it on the model's goroutine.
 func (l *Link) Lost() []Equipment {
 	if l == nil {
 		return nil

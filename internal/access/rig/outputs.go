@@ -128,7 +128,7 @@ func (s *session) unwatch([]string) (string, error) {
 	return "", nil
 }
 
-// sample reads the watched outputs, inside the world.
+// sample reads the watched outputs, on the model's goroutine.
 func (s *session) sample() []output {
 	now := s.spare[:0]
 	for _, w := range s.watches {

@@ -24,7 +24,7 @@ const (
 	maxHold      = time.Hour
 )
 
-// command is one thing that a rig can ask. run is called inside the world, and may return more to say after "ok".
+// command is one thing that a rig can ask. run is called on the model's goroutine, and may return more to say after "ok".
 type command struct {
 	name, usage string
 	run         func(s *session, args []string) (string, error)
@@ -49,7 +49,7 @@ var commands = []command{
 	{"pace", "BYTES MILLISECONDS", (*session).pace},
 }
 
-// execute runs one line inside the world, and returns its answer.
+// execute runs one line on the model's goroutine, and returns its answer.
 func (s *session) execute(line string) string {
 	more, err := s.dispatch(strings.Fields(line))
 	if err != nil {

@@ -25,7 +25,7 @@ const (
 	fastestRPM       = 100_000
 )
 
-// drivenSensors are the sensors that are driven from outside. They belong to the world.
+// drivenSensors are the sensors that are driven from outside. They belong to the model's goroutine.
 type drivenSensors struct {
 	lab    *lab.Lab
 	all    []*drivenSensor

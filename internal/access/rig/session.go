@@ -50,16 +50,16 @@ type Link struct {
 // sensorSilence is how long a driven sensor may go without a value, by the wall clock, before it reads as failed.
 const sensorSilence = 5 * time.Second
 
-// Open returns a link that lasts until ctx ends. Call it inside the world.
-func Open(ctx context.Context, l *lab.Lab, owner *loop.Loop) *Link {
-	link := &Link{ctx: ctx, lab: l, loop: owner, sensors: drivenSensors{lab: l}, buses: map[*chassis.Chassis]*i2c.Bus{}}
+// Open returns a link that lasts until ctx ends. Call it on the model's goroutine.
+func Open(ctx context.Context, l *lab.Lab, model *loop.Loop) *Link {
+	link := &Link{ctx: ctx, lab: l, loop: model, sensors: drivenSensors{lab: l}, buses: map[*chassis.Chassis]*i2c.Bus{}}
 	for _, c := range l.AllChassis() {
 		link.buses[c] = i2c.Attach(c)
 	}
 	link.sensors.submit = input.Handle(l.Clock.Door, "sensor", "", link.sensors.apply)
 	link.submitPresence = input.Handle(l.Clock.Door, "equipment", "", link.journalPresence)
 	link.sensors.startExpiry = sync.OnceFunc(func() {
-		go wake.Every(ctx, sensorSilence/10, func() { _ = owner.Do(func() { link.sensors.expire(sensorSilence) }) })
+		go wake.Every(ctx, sensorSilence/10, func() { _ = model.Do(func() { link.sensors.expire(sensorSilence) }) })
 	})
 	return link
 }

@@ -53,7 +53,7 @@ func (i *drivenSensor) persist(a *state.Archive) {
 	}
 }
 
-// Resume has the sensors of a loaded lab fail if their sources stay silent. Call it inside the world.
+// Resume has the sensors of a loaded lab fail if their sources stay silent. Call it on the model's goroutine.
 func (l *Link) Resume() {
 	if len(l.sensors.all) > 0 {
 		l.sensors.startExpiry()

@@ -21,7 +21,7 @@ import (
 
 const (
 	maxMessageBytes = 8192
-	// maxBindings bounds the time that one request spends in the world.
+	// maxBindings bounds the time that one request spends on the model's goroutine.
 	maxBindings = 127
 )
 
@@ -30,7 +30,7 @@ const BootsFile = "snmp-boots.json"
 
 // Agent serves one chassis.
 type Agent struct {
-	world  *loop.Loop
+	model  *loop.Loop
 	out    *outbox.Outbox
 	state  atomic.Pointer[state]
 	engine engine
@@ -39,10 +39,10 @@ type Agent struct {
 
 	received, badCommunities, unreadable atomic.Uint64
 	trapsSent                            atomic.Uint32
-	// visiting belongs to Serve, and says that it is inside the world.
+	// visiting belongs to Serve, and says that it is on the model's goroutine.
 	visiting bool
 
-	// The rest belongs to the world.
+	// The rest belongs to the model's goroutine.
 	sw      *chassis.Chassis
 	mib     MIB
 	tree    Tree
@@ -51,7 +51,7 @@ type Agent struct {
 	raised map[string]int
 }
 
-// state is what the agent needs to know outside the world.
+// state is what the agent needs to know outside the model's goroutine.
 type state struct {
 	config chassis.Config
 	// started is when a card became master, or zero while none is. It is wall
@@ -61,9 +61,9 @@ type state struct {
 
 func (s *state) engineTime() uint32 { return uint32(time.Since(s.started) / time.Second) }
 
-// Attach gives a chassis its agent, which sends traps from then on. Call it inside the world.
-func Attach(world *loop.Loop, sw *chassis.Chassis, out *outbox.Outbox, newMIB func(*Agent) MIB) *Agent {
-	a := &Agent{world: world, out: out, sw: sw, raised: map[string]int{}}
+// Attach gives a chassis its agent, which sends traps from then on. Call it on the model's goroutine.
+func Attach(model *loop.Loop, sw *chassis.Chassis, out *outbox.Outbox, newMIB func(*Agent) MIB) *Agent {
+	a := &Agent{model: model, out: out, sw: sw, raised: map[string]int{}}
 	a.engine.id, a.engine.localized = string(sw.SNMPEngineID()), map[chassis.SNMPUser]*keys{}
 	a.engine.file = flash.File{Store: sw.Flash(), Name: BootsFile, Format: flash.Format{Name: "isrsim-snmp-boots", Version: 1}}
 	a.mib = newMIB(a)
@@ -97,10 +97,10 @@ func (a *Agent) arrives() (linked bool) {
 	return linked
 }
 
-// visit runs f inside the world. A walk with GetNext asks thousands of times, so it saves waking the loop.
+// visit runs f on the model's goroutine. A walk with GetNext asks thousands of times, so it saves waking the loop.
 func (a *Agent) visit(f func()) error {
 	a.visiting = true
-	err := a.world.Visit(f)
+	err := a.model.Visit(f)
 	a.visiting = false
 	return err
 }

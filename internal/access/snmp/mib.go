@@ -10,7 +10,7 @@ import (
 	checkpoint "github.com/isrsim/isrsim/internal/sim/state"
 )
 
-// MIB is what a firmware adds to the agent. Its methods are called inside the world.
+// MIB is what a firmware adds to the agent. Its methods are called on the model's goroutine.
 type MIB interface {
 	// Describe returns sysDescr and sysObjectID.
 	Describe() (string, OID)
@@ -32,7 +32,7 @@ func (a *Agent) Persist(archive *checkpoint.Archive) {
 // Chassis returns the one that the agent serves.
 func (a *Agent) Chassis() *chassis.Chassis { return a.sw }
 
-// Get reads objects, for a trap. Call it inside the world.
+// Get reads objects, for a trap. Call it on the model's goroutine.
 func (a *Agent) Get(names ...OID) (found []Binding) {
 	for _, name := range names {
 		found = append(found, a.view().get(name))

@@ -10,7 +10,7 @@ import (
 	"github.com/isrsim/isrsim/chassis"
 )
 
-// What a trial needs to know of an agent. All of it is called inside the world, and changes nothing.
+// What a trial needs to know of an agent. All of it is called on the model's goroutine, and changes nothing.
 
 // Peek yields each instance of a scalar or a column, with its value as text.
 func (a *Agent) Peek(name OID) iter.Seq2[OID, string] {

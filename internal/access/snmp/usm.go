@@ -35,7 +35,7 @@ var (
 	privacyProtocols = map[string]gosnmp.SnmpV3PrivProtocol{"": gosnmp.NoPriv, "des": gosnmp.DES, "aes": gosnmp.AES}
 )
 
-// engine is the authoritative SNMPv3 engine. It lives outside the world.
+// engine is the authoritative SNMPv3 engine. It lives outside the model's goroutine.
 type engine struct {
 	id     string
 	boots  atomic.Uint32

@@ -19,10 +19,10 @@ const (
 
 var severityCodes = map[event.Severity]int{event.Critical: 2, event.Warning: 4, event.Info: 6}
 
-// Wording returns the tag and the text of an event's message. It is called inside the world.
+// Wording returns the tag and the text of an event's message. It is called on the model's goroutine.
 type Wording func(*chassis.Chassis, event.Event) (tag, text string)
 
-// Forward sends each new entry of the switch's log. Call it inside the world.
+// Forward sends each new entry of the switch's log. Call it on the model's goroutine.
 func Forward(sw *chassis.Chassis, out *outbox.Outbox, wording Wording) {
 	sw.Log().Added.Watch(func(e event.Event) {
 		config := sw.Config()

@@ -82,7 +82,7 @@ func (t *tty) serveOnce(ctx context.Context) error {
 	if err == nil {
 		err = t.shell(ctx, user)
 	}
-	// A session that ended with its card was no logout. A visit to the world lets the gate hear of that.
+	// A session that ended with its card was no logout. A visit to the model lets the gate hear of that.
 	if _, stopped := t.server.look(); stopped == nil && !state.console.isOpen() {
 		return nil
 	}

@@ -26,7 +26,7 @@ type fileService struct {
 	server *Server
 	area   *flash.Area
 	open   atomic.Int32
-	// submit is called inside the world.
+	// submit is called on the model's goroutine.
 	submit func(input.Source, fileChange) error
 }
 

@@ -23,7 +23,7 @@ type loaderAnswer struct {
 
 func (a loaderAnswer) Failure() error { return a.err }
 
-// openLoaderDoor makes what is typed into the boot loader an input. Call it inside the world.
+// openLoaderDoor makes what is typed into the boot loader an input. Call it on the model's goroutine.
 func (s *Server) openLoaderDoor() {
 	s.submitToLoader = input.Handle(s.chassis.Clock().Door, "loader line", s.Name(), func(command chassis.LoaderCommand, note *input.Note) loaderAnswer {
 		text, err := s.chassis.TellLoader(command)

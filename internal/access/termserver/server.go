@@ -41,23 +41,23 @@ type Server struct {
 
 	// Successor, if set, waits for the server that takes this one's place after a rewind. It returns nil if none does.
 	Successor func(context.Context) *Server
-	// The rest belongs to the world.
+	// The rest belongs to the model's goroutine.
 	console, loader, network, telnet, secured gate
 	submitToLoader                            func(input.Source, chassis.LoaderCommand) loaderAnswer
 }
 
-// New returns a server whose logins all end with ctx. Call it outside the world.
-func New(ctx context.Context, world *loop.Loop, sw *chassis.Chassis, dialect *cli.Dialect) (*Server, error) {
-	commands, err := cli.Attach(world, sw, dialect)
+// New returns a server whose logins all end with ctx. Call it outside the model's goroutine.
+func New(ctx context.Context, model *loop.Loop, sw *chassis.Chassis, dialect *cli.Dialect) (*Server, error) {
+	commands, err := cli.Attach(model, sw, dialect)
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{ctx: ctx, loop: world, chassis: sw, cli: commands, dialect: dialect, limits: defaultLimits}
+	s := &Server{ctx: ctx, loop: model, chassis: sw, cli: commands, dialect: dialect, limits: defaultLimits}
 	files := &fileService{server: s, area: sw.Files()}
 	if sw.Firmware().HasFiles {
 		s.sftp, s.scp = files.serveSFTP, files.serveSCP
 	}
-	return s, world.Do(func() {
+	return s, model.Do(func() {
 		files.submit = input.Handle(sw.Clock().Door, "file", sw.Name(), files.apply)
 		s.review()
 		s.openLoaderDoor()

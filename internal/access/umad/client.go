@@ -19,7 +19,7 @@ type outlet interface {
 	put(*message) bool
 }
 
-// client is one program's open port. It belongs to the world.
+// client is one program's open port. It belongs to the model's goroutine.
 type client struct {
 	model  *model
 	host   *lab.Host

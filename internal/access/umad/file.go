@@ -16,7 +16,7 @@ const (
 	registerFlagsAt = 12
 )
 
-// file is an open umad device: the kernel's rules for its ioctls and writes, whichever way a program came in. It belongs to the world.
+// file is an open umad device: the kernel's rules for its ioctls and writes, whichever way a program came in. It belongs to the model's goroutine.
 type file struct {
 	*client
 	pkeyIndexes, used bool

@@ -256,7 +256,7 @@ func (s *ibsimServer) reap() {
 func (s *ibsimServer) drop(id uint32) {
 	sh := s.shims[id]
 	delete(s.shims, id)
-	// Once the client is closed or the world has stopped, nothing is queued any more.
+	// Once the client is closed or the model has stopped, nothing is queued any more.
 	_ = s.Do(sh.client.close)
 	close(sh.unsent)
 	sh.socket.Close()

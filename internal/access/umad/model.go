@@ -13,7 +13,7 @@ type model struct {
 	inUse sync.RWMutex
 	lab   *lab.Lab
 	loop  *loop.Loop
-	// clients belongs to the world, and is in the order of their coming.
+	// clients belongs to the model's goroutine, and is in the order of their coming.
 	clients []*client
 }
 

@@ -46,7 +46,7 @@ type request struct {
 	retriesLeft int32
 }
 
-// later runs f in the world after some wall time.
+// later runs f on the model's goroutine after some wall time.
 func (c *client) later(delay time.Duration, f func()) *time.Timer {
 	return time.AfterFunc(delay, func() { _ = c.model.Do(f) })
 }

@@ -48,7 +48,7 @@ type Server struct {
 	life context.Context
 	end  context.CancelFunc
 
-	// These belong to the world.
+	// These belong to the model's goroutine.
 	sessions    map[uint64]*file
 	lastSession uint64
 }
@@ -209,7 +209,7 @@ func (s *Server) onHost(name string, f func(*lab.Host) error) error {
 	})
 }
 
-// onFile runs use in the world, after the writes that came before the greeting.
+// onFile runs use on the model's goroutine, after the writes that came before the greeting.
 func (s *Server) onFile(hello *wire.Greeting, use func(*file) error) error {
 	for attempt := 1; ; attempt++ {
 		behind := false

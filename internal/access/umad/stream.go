@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	// batchBytes is the most that one program gets done in one turn in the world.
+	// batchBytes is the most that one program gets done in one turn on the model's goroutine.
 	batchBytes = 16 << 10
 	// A program with this much unread gets no more requests. With maxBacklog it gets
 	// time-outs in place of long responses, and is dropped after lastChances more messages.

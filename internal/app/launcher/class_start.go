@@ -122,11 +122,19 @@ func (e *env) runClass(cmd *cobra.Command, options class.Options, roster string,
 	defer running.Close()
 	if parent != nil {
 		err = leaveParent(parent, options.Dir)
-	} else if err = e.reportRoster(); err == nil {
-		e.say("Ctrl-C stops the class; `isrsim class start` then goes on with it.")
+	} else {
+		err = e.introduceClass()
 	}
 	if err == nil {
 		<-running.Stopping()
 	}
 	return err
+}
+
+func (e *env) introduceClass() error {
+	if err := e.reportRoster(); err != nil {
+		return err
+	}
+	e.say("Ctrl-C stops the class; `isrsim class start` then goes on with it.")
+	return nil
 }

@@ -24,7 +24,7 @@ const contentPolicy = "default-src 'self'; img-src data:; frame-ancestors 'none'
 type panel struct {
 	*api.Server
 	dir labdir.Dir
-	// trends belongs to the world.
+	// trends belongs to the model's goroutine.
 	trends   map[*chassis.Chassis]*trend
 	toolRuns chan struct{}
 }
@@ -74,7 +74,7 @@ func Handler(server *api.Server, dir labdir.Dir) Panel {
 	return Panel{mux, p}
 }
 
-// look answers with what see finds inside the world. concealed says that an exercise leaves only what shows in the room.
+// look answers with what see finds on the model's goroutine. concealed says that an exercise leaves only what shows in the room.
 func look[In, Out any](p *panel, path, summary string, see func(in In, concealed bool) (Out, error)) api.Route {
 	return api.Get[In, Out](path, forPanel+summary).ServedBy(func(ctx context.Context, in In) (Out, error) {
 		return loop.Get(p.Loop, func() (Out, error) { return see(in, p.Conceals(ctx)) })

@@ -1,4 +1,4 @@
-// Package outbox sends datagrams in the background, so that no receiver can hold the world up.
+// Package outbox sends datagrams in the background, so that no receiver can hold the model up.
 package outbox
 
 import (

@@ -71,7 +71,7 @@ type ChassisViews struct {
 }
 
 // Chassis shows a chassis slot by slot.
-var Chassis = view("/v1/chassis", "Look at a chassis: its slots, parts, ports and alarms", inWorld(func(s *Server, in ChassisRequest) (ChassisViews, error) {
+var Chassis = view("/v1/chassis", "Look at a chassis: its slots, parts, ports and alarms", onModel(func(s *Server, in ChassisRequest) (ChassisViews, error) {
 	first, others, err := eachOf(in.Chassis, s.chassisView)
 	return ChassisViews{first, others}, err
 }))

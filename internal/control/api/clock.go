@@ -57,7 +57,7 @@ type ClockRequest struct {
 }
 
 // SetClock changes the pacing.
-var SetClock = action("/v1/clock", "Pause the clock or change its speed", inWorld(func(s *Server, in ClockRequest) (LabStatus, error) {
+var SetClock = action("/v1/clock", "Pause the clock or change its speed", onModel(func(s *Server, in ClockRequest) (LabStatus, error) {
 	pace, err := loop.ParsePace(in.Clock)
 	if err != nil {
 		return LabStatus{}, Invalid(err)

@@ -27,7 +27,7 @@ type EventsRequest struct {
 }
 
 // Events returns the lab's journal.
-var Events = view("/v1/events", "Read the newest events", inWorld(func(s *Server, in EventsRequest) ([]event.Event, error) {
+var Events = view("/v1/events", "Read the newest events", onModel(func(s *Server, in EventsRequest) ([]event.Event, error) {
 	return s.Lab.Journal.After(in.After), nil
 }))
 

@@ -23,7 +23,7 @@ var AddFault = action("/v1/faults", "Add a fault", func(ctx context.Context, s *
 })
 
 // Faults lists the faults that have not ended.
-var Faults = view("/v1/faults", "List the faults", inWorld(func(s *Server, _ None) ([]lab.FaultStatus, error) {
+var Faults = view("/v1/faults", "List the faults", onModel(func(s *Server, _ None) ([]lab.FaultStatus, error) {
 	return s.Lab.Faults(), nil
 }))
 

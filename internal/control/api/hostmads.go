@@ -17,7 +17,7 @@ type HostMADsRequest struct {
 }
 
 // HostMADs counts what the programs on a host have sent.
-var HostMADs = view("/v1/mads", "Count the MADs that a host's programs have sent", inWorld(func(s *Server, in HostMADsRequest) (hostport.Tally, error) {
+var HostMADs = view("/v1/mads", "Count the MADs that a host's programs have sent", onModel(func(s *Server, in HostMADsRequest) (hostport.Tally, error) {
 	host, err := s.Lab.Host(in.Host)
 	if err != nil {
 		return hostport.Tally{}, err
@@ -39,7 +39,7 @@ type CuesRequest struct {
 }
 
 // SetCues has actions taken while a host's program is in mid-run.
-var SetCues = action("/v1/mads/cues", "Take actions after a host's next N MADs; says what became of the cues that these replace", inWorld(setCues))
+var SetCues = action("/v1/mads/cues", "Take actions after a host's next N MADs; says what became of the cues that these replace", onModel(setCues))
 
 func setCues(s *Server, in CuesRequest) ([]hostport.CueOutcome, error) {
 	host, err := s.Lab.Host(in.Host)

@@ -45,7 +45,7 @@ type I2CReports struct {
 }
 
 // I2C reads a chassis's identity, temperatures, fans and PSUs.
-var I2C = view("/v1/i2c", "Read a chassis as a service cable would", inWorld(func(s *Server, in ChassisRequest) (I2CReports, error) {
+var I2C = view("/v1/i2c", "Read a chassis as a service cable would", onModel(func(s *Server, in ChassisRequest) (I2CReports, error) {
 	first, others, err := eachOf(in.Chassis, s.readI2C)
 	return I2CReports{first, others}, err
 }))

@@ -17,7 +17,7 @@ type I2CBusMap struct {
 }
 
 // I2CMap lists them.
-var I2CMap = view("/v1/i2c/map", "List the devices on a chassis's service bus", inWorld(func(s *Server, in ChassisRequest) (I2CBusMap, error) {
+var I2CMap = view("/v1/i2c/map", "List the devices on a chassis's service bus", onModel(func(s *Server, in ChassisRequest) (I2CBusMap, error) {
 	c, err := s.Lab.Chassis(in.Chassis)
 	if err != nil {
 		return I2CBusMap{}, err

@@ -68,7 +68,7 @@ func lookAtOne[T any](s *Server, name, what string, list func(lab.Target) map[st
 }
 
 // LEDs returns indicators by their full names.
-var LEDs = view("/v1/leds", "Look at the LEDs", inWorld(func(s *Server, in LookRequest) (map[string]boards.LED, error) {
+var LEDs = view("/v1/leds", "Look at the LEDs", onModel(func(s *Server, in LookRequest) (map[string]boards.LED, error) {
 	return lookAt(s, in.Target, "port or LED", func(owner lab.Target) map[string]boards.LED {
 		var leds []boards.LED
 		if owner.Host != nil {
@@ -85,7 +85,7 @@ var LEDs = view("/v1/leds", "Look at the LEDs", inWorld(func(s *Server, in LookR
 }))
 
 // Sensors returns readings by their sensors' full names.
-var Sensors = view("/v1/sensors", "Read the temperatures, fans and power", inWorld(func(s *Server, in LookRequest) (map[string]sensors.Reading, error) {
+var Sensors = view("/v1/sensors", "Read the temperatures, fans and power", onModel(func(s *Server, in LookRequest) (map[string]sensors.Reading, error) {
 	return lookAt(s, in.Target, "sensor", func(owner lab.Target) map[string]sensors.Reading {
 		named := map[string]sensors.Reading{}
 		if owner.Chassis != nil {
@@ -106,7 +106,7 @@ type NamesRequest struct {
 const maxNames = 2000
 
 // Names lists the things that can be acted on.
-var Names = view("/v1/names", "List up to 2,000 names of parts, ports, buttons and hosts", inWorld(func(s *Server, in NamesRequest) ([]string, error) {
+var Names = view("/v1/names", "List up to 2,000 names of parts, ports, buttons and hosts", onModel(func(s *Server, in NamesRequest) ([]string, error) {
 	var kinds []chassis.ItemKind
 	for kind := range strings.FieldsFuncSeq(in.Kinds, func(r rune) bool { return r == ',' }) {
 		kinds = append(kinds, chassis.ItemKind(kind))

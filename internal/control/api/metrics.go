@@ -51,7 +51,7 @@ type portSample struct {
 	totals [mad.CounterCount]uint64
 }
 
-// hostsAtOnce is how many hosts are read in one visit to the world.
+// hostsAtOnce is how many hosts are read in one visit to the model.
 const hostsAtOnce = 2048
 
 // take visits one chassis or some hosts at a time, so that a large lab is not held up.

@@ -23,7 +23,7 @@ type Operation[In, Out any] struct {
 	handle handler[In, Out]
 }
 
-// handler serves an operation, outside the world.
+// handler serves an operation, outside the model's goroutine.
 type handler[In, Out any] func(context.Context, *Server, In) (Out, error)
 
 // None is the input of an operation that takes none.
@@ -140,8 +140,8 @@ func describe(method, path, summary string) huma.Operation {
 	return huma.Operation{OperationID: id, Method: method, Path: path, Summary: summary, MaxBodyBytes: MaxRequestBytes}
 }
 
-// inWorld makes a handler of a function that touches the lab, and so must run on its loop.
-func inWorld[In, Out any](f func(*Server, In) (Out, error)) handler[In, Out] {
+// onModel makes a handler of a function that touches the lab, and so must run on its loop.
+func onModel[In, Out any](f func(*Server, In) (Out, error)) handler[In, Out] {
 	return func(_ context.Context, s *Server, in In) (Out, error) {
 		return loop.Get(s.Loop, func() (Out, error) { return f(s, in) })
 	}

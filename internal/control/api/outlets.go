@@ -18,7 +18,7 @@ type OutletsRequest struct {
 }
 
 // Outlets says which outlets are on.
-var Outlets = view("/v1/outlets", "List the outlets", inWorld(func(s *Server, in OutletsRequest) ([]lab.Outlet, error) {
+var Outlets = view("/v1/outlets", "List the outlets", onModel(func(s *Server, in OutletsRequest) ([]lab.Outlet, error) {
 	if in.Target == "" {
 		return s.Lab.Outlets(), nil
 	}

@@ -63,7 +63,7 @@ type PortViews struct {
 }
 
 // Port describes one port.
-var Port = view("/v1/port", "Look at a port: its state, peer and counters", inWorld(func(s *Server, in PortRequest) (PortViews, error) {
+var Port = view("/v1/port", "Look at a port: its state, peer and counters", onModel(func(s *Server, in PortRequest) (PortViews, error) {
 	first, others, err := eachOf(in.Target, s.portView)
 	return PortViews{first, others}, err
 }))

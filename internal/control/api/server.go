@@ -41,11 +41,11 @@ type Server struct {
 	Rig string
 	// Stand joins the lab to real equipment.
 	Stand *rig.Link
-	// Access tells how a chassis, by name, can be reached. It runs inside the world.
+	// Access tells how a chassis, by name, can be reached. It runs on the model's goroutine.
 	Access func(chassis string) Access
 	// Terminals serves the logins of each chassis that has a CLI.
 	Terminals map[*chassis.Chassis]*termserver.Server
-	// Agents has the SNMP agent of each of those. It belongs to the world.
+	// Agents has the SNMP agent of each of those. It belongs to the model's goroutine.
 	Agents map[*chassis.Chassis]*snmp.Agent
 	// IsExercise is set once the lab has become one.
 	IsExercise atomic.Bool

@@ -87,7 +87,7 @@ type Access struct {
 }
 
 // Status describes the lab.
-var Status = view("/v1/status", "Describe the lab", inWorld(func(s *Server, _ None) (LabStatus, error) {
+var Status = view("/v1/status", "Describe the lab", onModel(func(s *Server, _ None) (LabStatus, error) {
 	return s.status(), nil
 }))
 

@@ -21,7 +21,7 @@ var StartFlow = action("/v1/traffic", "Start a flow of traffic", func(ctx contex
 })
 
 // Flows lists the running flows.
-var Flows = view("/v1/traffic", "List the flows of traffic", inWorld(func(s *Server, _ None) ([]lab.FlowStatus, error) {
+var Flows = view("/v1/traffic", "List the flows of traffic", onModel(func(s *Server, _ None) ([]lab.FlowStatus, error) {
 	return s.Lab.Flows(), nil
 }))
 

@@ -72,7 +72,8 @@ func (a *aliases) rewriteLog(log string) string {
 }
 
 func (a *aliases) replace(kind, value string) string {
-	switch value = strings.TrimSpace(value); {
+	value = strings.TrimSpace(value)
+	switch {
 	case kind == "drop":
 		return ""
 	case kind == "name":

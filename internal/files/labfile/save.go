@@ -18,7 +18,7 @@ import (
 	"github.com/isrsim/isrsim/sma"
 )
 
-// Snapshot is a copy of a lab as it stands, to be written outside the world.
+// Snapshot is a copy of a lab as it stands, to be written outside the model's goroutine.
 type Snapshot struct {
 	file     file
 	profiles [][]byte

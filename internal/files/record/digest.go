@@ -49,7 +49,7 @@ func (s *sum) addText(text string) {
 	s.add(uint64(len(text)))
 }
 
-// Digester takes digests of one lab, inside the world.
+// Digester takes digests of one lab, on the model's goroutine.
 type Digester struct {
 	lab *lab.Lab
 	// events leaves out their wording, which a later release may improve.

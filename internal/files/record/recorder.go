@@ -47,7 +47,7 @@ type Refusal struct {
 	DealtWith bool `json:"dealt_with,omitempty"`
 }
 
-// Recorder writes down what comes through a lab's door. It belongs to the world.
+// Recorder writes down what comes through a lab's door. It belongs to the model's goroutine.
 type Recorder struct {
 	*Digester
 	recording *Recording

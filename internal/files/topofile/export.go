@@ -15,7 +15,7 @@ import (
 	"github.com/isrsim/isrsim/sma"
 )
 
-// Snapshot is a copy of a lab's true fabric, to be written outside the world.
+// Snapshot is a copy of a lab's true fabric, to be written outside the model's goroutine.
 type Snapshot struct {
 	Graph
 	name     string

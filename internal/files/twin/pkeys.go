@@ -94,7 +94,8 @@ func readPKeyRecords(e *evidence, s *section) error {
 	}
 	for at, line := range s.lines() {
 		name, value, _ := strings.Cut(line, ".")
-		switch value = strings.TrimLeft(value, "."); {
+		value = strings.TrimLeft(value, ".")
+		switch {
 		case name == "LID":
 			leave()
 			record, rows = pkeyTable{at: at, lid: lidOf(value)}, 0

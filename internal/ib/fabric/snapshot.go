@@ -3,8 +3,8 @@ package fabric
 import "github.com/isrsim/isrsim/internal/ib/mad"
 
 // Snapshot holds the links and forwarding tables that data packets of one partition meet, as they
-// were at one instant. It is filled inside the world, and can then be walked outside it by one
-// goroutine. Its ports only say which port is meant: they must not be read outside the world.
+// were at one instant. It is filled on the model's goroutine, and can then be walked outside it by one
+// goroutine. Its ports only say which port is meant: they must not be read outside the model's goroutine.
 type Snapshot struct {
 	partition mad.PKey
 	switches  []switchCopy
@@ -74,7 +74,7 @@ func (p *Port) Crossing(key mad.PKey) Outcome {
 	}
 }
 
-// Add copies the link of an adapter's port, and all switches behind it. Call it inside the world.
+// Add copies the link of an adapter's port, and all switches behind it. Call it on the model's goroutine.
 func (s *Snapshot) Add(port *Port) Exit {
 	pending := len(s.switches)
 	first := s.copyLink(port)

@@ -33,7 +33,7 @@ type Sighting struct {
 // taps is empty unless someone is capturing, so that a packet pays one comparison at each stage.
 type taps []*func(Sighting)
 
-// Tap shows every management packet to see, until remove is called. see must not change the world.
+// Tap shows every management packet to see, until remove is called. see must not change the model.
 func (f *Fabric) Tap(see func(Sighting)) (remove func()) {
 	f.taps = append(f.taps, &see)
 	return func() {

@@ -19,7 +19,7 @@ var (
 	lids45000  = labspec.FatTree{Spines: 29, SpineModel: "isr9288", Leaves: 2088, LeafModel: "isr9024", Hosts: 41760, Uplinks: 4}
 )
 
-// settleTimed settles a lab, and returns the longest time for which one instant held the world.
+// settleTimed settles a lab, and returns the longest time for which one instant held the model.
 func settleTimed(l *lab.Lab) (longest time.Duration) {
 	for !l.Clock.Settled() {
 		next, _ := l.Clock.Next()

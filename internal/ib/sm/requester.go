@@ -11,7 +11,7 @@ import (
 
 const (
 	// A sweep pauses after each burst, for the time that it would have taken
-	// (assumed), which lets the rest of the world run.
+	// (assumed), which lets the rest of the model run.
 	burstSize = 512
 	burstTime = 5 * time.Millisecond
 

@@ -18,7 +18,7 @@ import (
 // Kind is that of the inputs other than MADs.
 const Kind input.Kind = "channel"
 
-// Ports has the open channels of one room. It belongs to the world.
+// Ports has the open channels of one room. It belongs to the model's goroutine.
 type Ports struct {
 	// Passing tells a capture whose packets are whose.
 	Passing sim.Signal[Passage]

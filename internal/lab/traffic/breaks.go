@@ -9,7 +9,7 @@ import (
 	"github.com/isrsim/isrsim/internal/lab/room"
 )
 
-// placesAtOnce is how many places are named in one visit to the world.
+// placesAtOnce is how many places are named in one visit to the model.
 const placesAtOnce = 128
 
 // stopPlace is a port that refuses packets, or the port 0 of a switch that has no route.

@@ -44,7 +44,7 @@ type Break struct {
 }
 
 // ReachCheck is a reachability check in three steps, of which the long one does not hold the lab:
-// PlanReach inside the world, Run outside it, and NamePlaces inside again.
+// PlanReach on the model's goroutine, Run outside it, and NamePlaces on it again.
 type ReachCheck struct {
 	room   *room.Room
 	tables *fabric.Snapshot

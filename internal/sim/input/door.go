@@ -1,4 +1,4 @@
-// Package input is the one door by which anything from outside changes the world. Each input is a
+// Package input is the one door by which anything from outside changes the model. Each input is a
 // typed value. The door applies it, and tells of it with its virtual time, so that it can be applied again.
 package input
 
@@ -86,7 +86,7 @@ type Recorder interface {
 	RecordTime(time.Duration)
 }
 
-// Door belongs to the world, and is never entered from a timer or from within another input.
+// Door belongs to the model's goroutine, and is never entered from a timer or from within another input.
 type Door struct {
 	// Recorder may be nil.
 	Recorder Recorder
@@ -145,7 +145,7 @@ func HandleAs[V, Result any](d *Door, kind Kind, scope string, decode func(json.
 		if note.Action && d.Acted != nil {
 			d.Acted()
 		}
-		// So that the next input meets the same world, however soon it comes.
+		// So that the next input meets the same model, however soon it comes.
 		d.clock.RunFor(0)
 		if d.Recorder != nil {
 			d.Recorder.Record(Entry{Time: d.clock.Elapsed(), Source: source, Kind: kind, Scope: scope, Settled: settled, Note: note, Value: encode(value)})
@@ -211,7 +211,7 @@ func (d *Door) HandlePackets(isUrgent func([]byte) bool, apply func([]byte) erro
 	return func(packet []byte) { _ = d.packets(packet) } // only a damaged recording has packets that cannot be sent
 }
 
-// Remark records something that changes nothing in the world. text, unless empty, is its line in the history.
+// Remark records something that changes nothing in the model. text, unless empty, is its line in the history.
 func Remark[V any](d *Door, source Source, kind Kind, text string, value V) {
 	if d.Recorder != nil {
 		d.Recorder.Record(Entry{Time: d.clock.Elapsed(), Source: source, Kind: kind, IsRemark: true, Note: Note{Text: text}, Value: encode(value)})

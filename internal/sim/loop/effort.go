@@ -29,7 +29,7 @@ func (e *effort) add(began time.Duration) {
 	}
 }
 
-// Effort returns about how long it would take to do again all that the loop has done to the world.
+// Effort returns about how long it would take to do again all that the loop has done to the model.
 func (l *Loop) Effort() time.Duration { return time.Duration(l.effort.total.Load()) }
 
 // MoreEffort is told whenever that has grown by some milliseconds. It is for one reader.

@@ -15,7 +15,7 @@ var ErrUnsettled = errors.New("the lab is still busy")
 
 var errWornOut = fmt.Errorf("a lab runs for %d years of virtual time at most; save it, and start it again", lifeYears)
 
-// goal is a caller who waits for an instant, or for the world to settle before it.
+// goal is a caller who waits for an instant, or for the model to settle before it.
 type goal struct {
 	ctx      context.Context
 	deadline sim.Time

@@ -1,4 +1,4 @@
-// Package loop is the one goroutine that owns the world. It paces virtual time
+// Package loop is the one goroutine that owns the model. It paces virtual time
 // against the wall clock, and lets adapters in through one bounded inbox.
 package loop
 
@@ -54,14 +54,14 @@ type call struct {
 	finished chan struct{}
 }
 
-// Start hands the scheduler, and the world on it, over to a new loop.
+// Start hands the scheduler, and the model on it, over to a new loop.
 func Start(scheduler *sim.Scheduler, pace Pace) *Loop {
 	l := Prepare(scheduler, pace)
 	l.Run()
 	return l
 }
 
-// Prepare returns a loop for a world that is still being put together, and whose timers may not fire yet.
+// Prepare returns a loop for a model that is still being put together, and whose timers may not fire yet.
 // Until Run only the caller may use it, and Do does no more than call its function.
 func Prepare(scheduler *sim.Scheduler, pace Pace) *Loop {
 	l := &Loop{
@@ -98,7 +98,7 @@ func (l *Loop) Stop() {
 // Done is closed once the loop has ended.
 func (l *Loop) Done() <-chan struct{} { return l.done }
 
-// Do runs f inside the world and returns when it has run. f must not block,
+// Do runs f on the model's goroutine and returns when it has run. f must not block,
 // and takes copies of what it wants to keep.
 func (l *Loop) Do(f func()) error {
 	if !l.isRunning {
@@ -120,7 +120,7 @@ func (l *Loop) Do(f func()) error {
 }
 
 // Visit is Do for callers that come very often. While the loop sleeps they run f
-// themselves, which saves two wake-ups. The world still has one owner at a time.
+// themselves, which saves two wake-ups. The model still has one owner at a time.
 func (l *Loop) Visit(f func()) error {
 	if !l.busy.TryLock() {
 		return l.Do(f)
@@ -136,7 +136,7 @@ func (l *Loop) Visit(f func()) error {
 	return nil
 }
 
-// Get runs f inside the world and returns its result.
+// Get runs f on the model's goroutine and returns its result.
 func Get[T any](l *Loop, f func() (T, error)) (T, error) {
 	var result T
 	var err error
@@ -146,17 +146,17 @@ func Get[T any](l *Loop, f func() (T, error)) (T, error) {
 	return result, err
 }
 
-// Pace returns the current pacing. Call it inside the world.
+// Pace returns the current pacing. Call it on the model's goroutine.
 func (l *Loop) Pace() Pace { return l.pace }
 
-// SetPace changes the pacing from now on. Call it inside the world.
+// SetPace changes the pacing from now on. Call it on the model's goroutine.
 func (l *Loop) SetPace(pace Pace) {
 	l.pace = pace
 	l.anchor()
 }
 
 // Hold stops virtual time until release is called, so that a program outside
-// can answer a request whose time-out is virtual. Call both inside the world,
+// can answer a request whose time-out is virtual. Call both on the model's goroutine,
 // and release within a bounded wall time. A second release does nothing.
 func (l *Loop) Hold() (release func()) {
 	l.holds++
@@ -218,7 +218,7 @@ func (l *Loop) run() {
 	}
 }
 
-// sleep leaves the world to visitors until there is something to do, which may be a call.
+// sleep leaves the model to visitors until there is something to do, which may be a call.
 func (l *Loop) sleep(alarm *time.Timer) (c call, stopped bool) {
 	l.busy.Unlock()
 	defer l.busy.Lock()
@@ -237,7 +237,7 @@ func (l *Loop) serve(c call) {
 	close(c.finished)
 }
 
-// call runs f and whatever it set off for the same instant, so that the next input meets the same world on every run.
+// call runs f and whatever it set off for the same instant, so that the next input meets the same model on every run.
 func (l *Loop) call(f func()) {
 	began, now, taken := l.effort.now(), l.scheduler.Now(), l.scheduler.Door.Taken()
 	f()

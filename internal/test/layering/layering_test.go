@@ -122,3 +122,21 @@ func TestModelIsRepeatable(t *testing.T) {
 		}
 	})
 }
+
+func TestNoConditionHidesAStep(t *testing.T) {
+	eachSource(t, func(name string, file *ast.File) {
+		for node := range ast.Preorder(file) {
+			var first ast.Stmt
+			switch node := node.(type) {
+			case *ast.IfStmt:
+				first = node.Init
+			case *ast.SwitchStmt:
+				first = node.Init
+			}
+			assignment, assigns := first.(*ast.AssignStmt)
+			if first != nil && (!assigns || assignment.Tok != token.DEFINE) {
+				t.Errorf("%s has an if or a switch that begins with a call or an assignment; give that a line of its own", name)
+			}
+		}
+	})
+}

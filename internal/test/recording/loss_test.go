@@ -276,7 +276,8 @@ func TestNothingInALabsFolderIsOpenToOthers(t *testing.T) {
 				return err
 			}
 			info, err := entry.Info()
-			if seen++; err == nil && info.Mode().Perm()&0o077 != 0 {
+			seen++
+			if err == nil && info.Mode().Perm()&0o077 != 0 {
 				t.Errorf("%s has the mode %v", path, info.Mode())
 			}
 			// Host programs make their files as they like, and so those lie in a closed folder.

@@ -31,7 +31,7 @@ const (
 )
 
 // round is one lab and one seed. The clock is manual and the test waits for
-// each visit to the world, so between visits it may read the lab.
+// each visit to the model, so between visits it may read the lab.
 type round struct {
 	t      *testing.T
 	seed   uint64

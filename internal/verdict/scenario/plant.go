@@ -46,7 +46,7 @@ type outcome struct {
 // Failure lets a replay see a refusal.
 func (o outcome) Failure() error { return o.err }
 
-// AllowPlanting makes a lab take such faults, and returns their routes. It is called inside the world, before any replay.
+// AllowPlanting makes a lab take such faults, and returns their routes. It is called on the model's goroutine, before any replay.
 func AllowPlanting(server *api.Server, session *Session) []api.Route {
 	p := &planter{server: server, session: session}
 	if server != nil {

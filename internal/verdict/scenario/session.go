@@ -39,7 +39,7 @@ type Session struct {
 	// isRehearsal marks the lab in which the worked solution is played for its harm, and whose own grade does not matter.
 	isRehearsal atomic.Bool
 
-	// The rest belongs to the world.
+	// The rest belongs to the model's goroutine.
 	course
 	submit  func(input.Source, progress) error
 	conduct *conduct
@@ -83,7 +83,7 @@ type Ticket struct {
 	SolutionWithheld bool     `json:"solution_withheld,omitempty" doc:"The caller is a trainee in a class, and may not have the solution played"`
 }
 
-// Attach makes a lab an exercise's. It is called inside the world, before any replay, and is followed by Open.
+// Attach makes a lab an exercise's. It is called on the model's goroutine, before any replay, and is followed by Open.
 func Attach(exercise *Exercise, server *api.Server, desk Desk) *Session {
 	s := &Session{exercise: exercise, lab: server.Lab, loop: server.Loop, server: server, desk: desk, conduct: newConduct(server.Lab)}
 	s.submit = input.Handle(s.lab.Clock.Door, "exercise", "", s.apply)

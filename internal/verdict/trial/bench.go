@@ -61,7 +61,7 @@ type trial struct {
 	// healthy is the lab after the healthy run, to which rewind goes back.
 	healthy condition
 	rewind  func() error
-	// reader belongs to the world. uses is what it had seen the tool read by the end of the latest run.
+	// reader belongs to the model's goroutine. uses is what it had seen the tool read by the end of the latest run.
 	reader *observe.Reader
 	uses   observe.Uses
 	// controls are what the healthy lab shows at later times.

@@ -100,7 +100,7 @@ func (t *trial) prepare(ctx context.Context) error {
 	return cmp.Or(err, t.keep())
 }
 
-// survey finds the cases, and for stories the same at other targets. It runs inside the world.
+// survey finds the cases, and for stories the same at other targets. It runs on the model's goroutine.
 func (t *trial) survey(l *lab.Lab, observer *lab.Host) (err error) {
 	t.report.Lab, t.report.Host, t.report.Seed = l.Name, observer.Name, l.Clock.Seed()
 	t.reader, t.lag = observe.NewReader(l, observer), lagOf(l)

@@ -13,7 +13,7 @@ import (
 	"github.com/isrsim/isrsim/internal/verdict/observe"
 )
 
-// site chooses targets in a healthy lab. It belongs to the world.
+// site chooses targets in a healthy lab. It belongs to the model's goroutine.
 type site struct {
 	lab *lab.Lab
 	// observer is the tool's host. It is a target only as the victim, since a tool that is cut off notices everything.

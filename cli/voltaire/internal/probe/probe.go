@@ -12,7 +12,7 @@ import (
 	"github.com/isrsim/isrsim/internal/sim"
 )
 
-// All assumed. The pause after each burst is the card's slowness, and lets the rest of the world run.
+// All assumed. The pause after each burst is the card's slowness, and lets the rest of the model run.
 const (
 	timeout   = 200 * time.Millisecond
 	attempts  = 3

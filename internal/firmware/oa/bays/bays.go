@@ -84,7 +84,7 @@ type State struct {
 	Active, Redundant bool
 }
 
-// Read returns the present state. Call it inside the world.
+// Read returns the present state. Call it on the model's goroutine.
 func (b Bay) Read() State {
 	c, s := b.Chassis, State{Bay: b, Present: true}
 	switch b.Kind {

@@ -31,7 +31,7 @@ type Change struct {
 // Reading is the state of all bays.
 type Reading []State
 
-// Read reads a whole enclosure. Call it inside the world.
+// Read reads a whole enclosure. Call it on the model's goroutine.
 func Read(c *chassis.Chassis) (all Reading) {
 	for kind := range Enclosure + 1 {
 		for _, bay := range Of(c, kind) {

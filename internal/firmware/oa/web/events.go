@@ -24,7 +24,7 @@ const (
 
 var errNoSubscription = fault{eventPipe, "The event pipe is gone, and events may have been lost; call subscribeForEvents."}
 
-// events keeps each subscriber's queue. It belongs to the world.
+// events keeps each subscriber's queue. It belongs to the model's goroutine.
 type events struct {
 	enclosure     *chassis.Chassis
 	subscriptions map[int]*subscription
@@ -116,7 +116,7 @@ func (e *events) idle(c call, user string) *subscription {
 	return s
 }
 
-// wait is called outside the world. It fails if the client has gone, whose events must then stay queued.
+// wait is called outside the model's goroutine. It fails if the client has gone, whose events must then stay queued.
 func (s *subscription) wait(ctx context.Context) error {
 	select {
 	case <-s.changed:

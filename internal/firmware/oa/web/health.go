@@ -9,7 +9,7 @@ import (
 // HealthPage is where Health is read. SOAP shows the same.
 const HealthPage = "/xmldata?item=All"
 
-// Health returns a row for each element of that page that tells how something is doing: its path, and its text. Call it inside the world.
+// Health returns a row for each element of that page that tells how something is doing: its path, and its text. Call it on the model's goroutine.
 func Health(c *chassis.Chassis) (rows []string) {
 	var walk func(e element, path string)
 	walk = func(e element, path string) {

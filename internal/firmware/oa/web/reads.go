@@ -91,7 +91,7 @@ func (v visit) readBays(read bayRead, numbers ...int) ([]element, error) {
 	return each(numbers, func(number int) element { return read.describe(all[number-1].Read()) }), nil
 }
 
-// maxBays bounds the time that one call spends in the world.
+// maxBays bounds the time that one call spends on the model's goroutine.
 const maxBays = 64
 
 func checkBays(numbers []int, count int) error {

@@ -120,7 +120,7 @@ func describeFault(operation string, err error) element {
 		text("errorType", "USER_REQUEST"), number("errorCode", refusal.code), text("operationName", operation), text("errorText", err.Error()))))
 }
 
-// outcome is what a call comes to inside the world: a reply, or what is left to do outside it.
+// outcome is what a call comes to on the model's goroutine: a reply, or what is left to do outside it.
 type outcome struct {
 	user     string
 	reply    []element

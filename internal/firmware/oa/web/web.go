@@ -17,18 +17,18 @@ import (
 )
 
 type service struct {
-	world     *loop.Loop
+	model     *loop.Loop
 	enclosure *chassis.Chassis
 	// cli checks passwords and carries out changes, so that those are throttled, logged and recorded as on SSH.
 	cli *cli.Switch
-	// The rest belongs to the world.
+	// The rest belongs to the model's goroutine.
 	sessions sessions
 	events   events
 }
 
-// New returns the pages of an enclosure. Call it inside the world.
-func New(world *loop.Loop, enclosure *chassis.Chassis, commands *cli.Switch) http.Handler {
-	s := &service{world: world, enclosure: enclosure, cli: commands, sessions: sessions{}}
+// New returns the pages of an enclosure. Call it on the model's goroutine.
+func New(model *loop.Loop, enclosure *chassis.Chassis, commands *cli.Switch) http.Handler {
+	s := &service{model: model, enclosure: enclosure, cli: commands, sessions: sessions{}}
 	s.events.watch(enclosure)
 	enclosure.MasterChanged.Watch(func(bool) { clear(s.sessions) })
 	enclosure.Configured.Watch(s.sessions.dropChanged)
@@ -74,7 +74,7 @@ var errOutOfReach = errors.New("no Onboard Administrator is active")
 
 // inWorld runs f if the enclosure still answers.
 func inWorld[T any](s *service, f func() (T, error)) (T, error) {
-	return loop.Get(s.world, func() (none T, err error) {
+	return loop.Get(s.model, func() (none T, err error) {
 		if !s.enclosure.Reachable() {
 			return none, errOutOfReach
 		}

@@ -7,7 +7,7 @@ import (
 	"github.com/isrsim/isrsim/internal/ib/sm/subnet"
 )
 
-// The world stands still while a query is answered, so both the answer and the search for it are bounded.
+// The model stands still while a query is answered, so both the answer and the search for it are bounded.
 const (
 	maxAnswerBytes = 16 << 20
 	maxPaths       = 1 << 17
