@@ -28,6 +28,14 @@ func TestAnExercisesStepsHideTheirPasswords(t *testing.T) {
 	}
 }
 
+func TestPasswordsAreFoundInTheDocumentThatALabReads(t *testing.T) {
+	for _, start := range []string{"", "---\n", "---\n# a comment\n---\n", "%YAML 1.1\n---\n"} {
+		if public := string(redact.YAML([]byte(start+"ftp: {password: sesame}\n"), Conceal)); public != "ftp: {password: not-recorded}\n" {
+			t.Errorf("after %q it becomes %s", start, public)
+		}
+	}
+}
+
 func TestAFileWithoutPasswordsStaysAsItIs(t *testing.T) {
 	const file = "# a comment\nhints: [password hints are for trainees]\nsetup:\n  - cli: [port disable line1/1,   config, ftp, password voltaire]\n  - do: pull   sw1/psu1\n"
 	if public := redact.YAML([]byte(file), Conceal); string(public) != file {

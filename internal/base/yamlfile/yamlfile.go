@@ -37,6 +37,14 @@ func Small() Dialect {
 	}
 }
 
+// Large returns the dialect of lab files, which takes all that any other does.
+func Large() Dialect {
+	return Dialect{
+		Tag: "json", MaxBytes: 32 << 20, MaxValues: 4_000_000, IfTooLarge: "ranges and fat_tree keep a lab file short",
+		NotYAML: "this is neither a fabric dump nor valid YAML", Padded: true,
+	}
+}
+
 // Read returns a small file's content.
 func Read(path string) ([]byte, error) { return ReadFrom(nil, path) }
 

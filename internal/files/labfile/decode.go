@@ -12,10 +12,7 @@ import (
 )
 
 // The keys are JSON's, because a chassis.Config is part of the format.
-var dialect = yamlfile.Dialect{
-	Tag: "json", MaxBytes: 32 << 20, MaxValues: 4_000_000, IfTooLarge: "ranges and fat_tree keep a lab file short",
-	NotYAML: "this is neither a fabric dump nor valid YAML", Padded: true,
-}
+var dialect = yamlfile.Large()
 
 func decode[T any](node *yaml.Node, into *T) error {
 	return dialect.Decode(node, reflect.ValueOf(into).Elem())

@@ -86,11 +86,12 @@ func YAML(content []byte, conceal Concealer) []byte {
 	if err != nil || !mayHaveAny {
 		return content
 	}
-	var root yaml.Node
-	if yaml.Unmarshal([]byte(yamlfile.Unpaste(decoded)), &root) != nil || !conceal.within(&root) {
+	// As a lab reads it: the same document, and within the same bounds, since the file may come from anybody's recording.
+	root, err := yamlfile.Large().ParseText(decoded)
+	if err != nil || !conceal.within(root) {
 		return content
 	}
-	public, _ := yaml.Marshal(&root) // what has been parsed can be written
+	public, _ := yaml.Marshal(root) // what has been parsed can be written
 	return public
 }
 
