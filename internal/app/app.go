@@ -75,12 +75,24 @@ func Start(ctx context.Context, options Options) (*App, error) {
 	if options.inherited != nil {
 		defer options.inherited.Close() // the panel listens on a copy
 	}
+	a := newApp(ctx, options)
+	if err := inTurn(a.prepare, a.open); err != nil {
+		a.Close()
+		return nil, err
+	}
+	return a, nil
+}
+
+func newApp(ctx context.Context, options Options) *App {
 	a := &App{options: options, consoles: map[string]api.Access{}, budget: checkpointBudget{counted: processCPU()}}
 	a.ctx, a.shutdown = context.WithCancel(ctx)
-	r := a.newRun()
-	a.current = r
-	// The loop runs from build on, with its clock standing still until replay or boot.
-	err := inTurn(
+	a.current = a.newRun()
+	return a
+}
+
+// prepare leaves a run whose loop is running, with its clock standing at power-on or at the end of its recording.
+func (a *App) prepare() error {
+	return inTurn(
 		a.claimFolder,
 		a.openRecording,
 		a.recallLastRun,
@@ -91,8 +103,13 @@ func Start(ctx context.Context, options Options) (*App, error) {
 			a.closers.add(a.endRun)
 			return nil
 		},
-		r.build,
-		r.replay,
+		a.buildAndReplay,
+	)
+}
+
+func (a *App) open() error {
+	r := a.current
+	return inTurn(
 		r.serveTerminals,
 		r.serveManagement,
 		a.serveControl,
@@ -104,11 +121,6 @@ func Start(ctx context.Context, options Options) (*App, error) {
 		r.handOver,
 		a.rememberRun,
 	)
-	if err != nil {
-		a.Close()
-		return nil, err
-	}
-	return a, nil
 }
 
 // inTurn runs steps up to the first that fails.

@@ -83,7 +83,8 @@ func (r *run) startRecording(stored flash.Files) {
 func (r *run) publishRecording() {
 	a := r.app
 	damage, isDamaged := errors.AsType[*record.DamageError](a.recording.Problem)
-	lostSomething := isDamaged && !damage.IsCutShort() || r.passedOver != nil
+	_, hasCrashed := errors.AsType[*record.CrashError](a.recording.Problem)
+	lostSomething := isDamaged && !damage.IsCutShort() || hasCrashed || r.passedOver != nil
 	if !r.rewound && (!r.options.Resume || lostSomething) {
 		a.setRecordingAside()
 	}

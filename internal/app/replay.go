@@ -1,6 +1,7 @@
 package app
 
 import (
+	"errors"
 	"fmt"
 	"sync/atomic"
 	"time"
@@ -21,6 +22,19 @@ type replaying struct {
 	rewound  bool
 	progress atomic.Int64
 	played   record.Outcome
+}
+
+// buildAndReplay makes the first run. A MAD is recorded before it is delivered, so one that has
+// crashed the lab would crash every resume too. The lab then goes on from just before it.
+func (a *App) buildAndReplay() error {
+	err := inTurn(a.current.build, a.current.replay)
+	crash, hasCrashed := errors.AsType[*record.CrashError](err)
+	if !hasCrashed {
+		return err
+	}
+	a.current.close()
+	a.current = a.newRun()
+	return inTurn(func() error { return a.recording.StopShortOf(crash) }, a.current.build, a.current.replay)
 }
 
 // buildFromRecording loads the newest checkpoint. It leaves the folder's flash alone until the lab is handed over.

@@ -13,9 +13,6 @@ import (
 	"github.com/isrsim/isrsim/internal/flash/redact"
 )
 
-// maxFlashBytes bounds all the flash of one checkpoint, which may be anybody's.
-const maxFlashBytes = 1 << 30
-
 // Checkpoint is a lab at one point of its recording.
 type Checkpoint struct {
 	At Point
@@ -209,8 +206,8 @@ func (r *Recording) readCheckpoint(x *index, b *block) (*Checkpoint, error) {
 			}
 		}
 		total += pageBytes + len(known.data)
-		if total > maxFlashBytes {
-			return nil, fmt.Errorf("a checkpoint has more than %d MiB of flash", maxFlashBytes>>20)
+		if err := r.checkUnpacked(total, "flash"); err != nil {
+			return nil, err
 		}
 		c.Flash[name], stored[name] = known.data, known
 	}

@@ -21,6 +21,8 @@ const (
 	firstLine = magic + "2\n"
 	// maxBodyBytes bounds a block's body, packed or not.
 	maxBodyBytes = 512 << 20
+	// maxUnpackedBytes bounds the flash of somebody else's checkpoint, and the inputs that are replayed after it.
+	maxUnpackedBytes = 1 << 30
 	// maxBlocks bounds the index of a file, which may be anybody's.
 	maxBlocks = 4 << 20
 	// maxTime is the life of a lab's clock.

@@ -63,7 +63,7 @@ func (r *Recording) convert(source *bufio.Reader) error {
 		case errors.Is(err, io.EOF):
 		case err != nil:
 			r.Problem = &DamageError{old.offset, err.Error()}
-		case item.Time < before.Time || r.steps() > maxBlocks:
+		case item.Time < before.Time || r.hasOutgrownFormat1():
 			r.Problem = &DamageError{old.offset, "a time is out of order, or there are too many inputs"}
 		default:
 			// A rewind takes a batch back whole, so a Set may not share one with what came later.
@@ -78,6 +78,14 @@ func (r *Recording) convert(source *bufio.Reader) error {
 		r.Flush()
 		return nil
 	}
+}
+
+// hasOutgrownFormat1 bounds the conversion, which is in memory. No file of that format was larger than 1 GiB.
+func (r *Recording) hasOutgrownFormat1() bool {
+	const maxConvertedBytes = 2 << 30
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	return len(r.index.steps) > maxBlocks || r.unwrittenBytes > maxConvertedBytes
 }
 
 func (r *Recording) addConverted(item Item) {

@@ -181,6 +181,14 @@ func (r *Recording) content(b *block, limit int) ([]byte, error) {
 	return b.unpack(body, limit)
 }
 
+// checkUnpacked keeps a small file from filling the memory. The folder's own lab has held that much before, and must open.
+func (r *Recording) checkUnpacked(bytes int, what string) error {
+	if r.Origin.Imported && bytes > r.unpackLimit {
+		return fmt.Errorf("the recording unpacks to more than %d MiB of %s", r.unpackLimit>>20, what)
+	}
+	return nil
+}
+
 func (r *Recording) entryOf(b *block) (*Entry, error) {
 	content, err := r.content(b, maxBodyBytes)
 	if err != nil {

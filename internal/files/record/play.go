@@ -24,6 +24,24 @@ type Outcome struct {
 	Differs string
 }
 
+// CrashError says that the model panicked in a replay, as it may have when the lab was recorded.
+type CrashError struct {
+	// reached is the last point that was played whole.
+	reached Point
+	text    string
+}
+
+func (e *CrashError) Error() string { return e.text }
+
+// StopShortOf takes back the step that has crashed and all after it, so that another replay arrives.
+// The file stays as it is until Publish, which replaces it.
+func (r *Recording) StopShortOf(crash *CrashError) error {
+	r.mutex.Lock()
+	r.Problem, r.inFile = crash, false
+	r.mutex.Unlock()
+	return r.Cut(crash.reached)
+}
+
 const (
 	// replayStep is how much virtual time passes between two looks at the context.
 	replayStep = 10 * time.Minute
@@ -49,6 +67,8 @@ type player struct {
 	delay time.Duration
 	// restless is set once waiting for the lab to settle has been in vain.
 	restless bool
+	// unpacked counts the bytes of the inputs so far, any of which the lab may keep.
+	unpacked int
 }
 
 // Play takes a lab that has been built from a checkpoint to the end of the recording, and makes the
@@ -59,10 +79,11 @@ func (r *Recorder) Play(ctx context.Context, from *Checkpoint, progress *atomic.
 	r.standing, r.events = from.standing, from.standing.Events
 	recording.maintaining.Lock()
 	defer recording.maintaining.Unlock()
+	reached := from.At
 	// The inputs may be anybody's, and a lab that has met a fault of ours is of no use.
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = fmt.Errorf("the recording cannot be played %s: %v", p.place(), cause)
+			err = &CrashError{reached, fmt.Sprintf("the recording cannot be played %s: %v", p.place(), cause)}
 		}
 	}()
 	x := recording.snapshot()
@@ -71,6 +92,7 @@ func (r *Recorder) Play(ctx context.Context, from *Checkpoint, progress *atomic.
 		if err := recording.eachItem(step, p.play); err != nil {
 			return p.Outcome, err
 		}
+		reached = step.at
 	}
 	if err := p.play(Item{Time: x.end.Time}); err != nil {
 		return p.Outcome, err
@@ -99,6 +121,11 @@ func (p *player) play(item Item) error {
 	p.clock.RunFor(0)
 	switch {
 	case e != nil:
+		// In JSON a file is a third longer.
+		p.unpacked += (len(e.Value) + len(e.Text)) * 3 / 4
+		if err := p.recording.checkUnpacked(p.unpacked, "inputs"); err != nil {
+			return err
+		}
 		p.playEntry(e)
 	case item.Packet != nil:
 		if err := p.send(item.Packet); err != nil {

@@ -190,6 +190,38 @@ func TestADamagedRecordingPlaysUpToTheDamage(t *testing.T) {
 	}
 }
 
+func TestOnlySomebodyElsesRecordingIsBoundInWhatItUnpacksTo(t *testing.T) {
+	const limit = 1 << 20
+	r := start(t, Key{})
+	for range 3 {
+		if _, err := r.Do(input.Command, lab.PutFile{Name: "zeros", Data: make([]byte, limit/2)}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	files := map[string][]byte{"inputs": r.file(t)}
+	zeros := make([]byte, limit/2)
+	if err := r.recording.AddCheckpoint(r.recorder.Checkpoint(nil, flash.Files{"a": zeros, "b": zeros, "c": zeros})); err != nil {
+		t.Fatal(err)
+	}
+	files["flash"] = r.file(t)
+	for what, file := range files {
+		for _, imported := range []bool{false, true} {
+			recording, err := read(file, Key{})
+			if err != nil {
+				t.Fatal(err)
+			}
+			recording.unpackLimit, recording.Origin.Imported = limit, imported
+			from, passedOver, err := recording.Load(func(*Checkpoint) error { return nil })
+			if err == nil {
+				_, err = attach(t, recording).recorder.Play(t.Context(), from, new(atomic.Int64))
+			}
+			if err := cmp.Or(passedOver, err); imported != strings.Contains(fmt.Sprint(err), "more than 1 MiB of "+what) || !imported && err != nil {
+				t.Errorf("%s, imported %v: %v", what, imported, err)
+			}
+		}
+	}
+}
+
 func TestTheSameReleaseIsToldFromWhichInputItDiffers(t *testing.T) {
 	key := newKey(t)
 	r := start(t, key)

@@ -31,6 +31,8 @@ type Recording struct {
 	Changed chan struct{}
 
 	key Key
+	// unpackLimit is maxUnpackedBytes, but in tests.
+	unpackLimit int
 	// maintaining is held by whoever reads bodies or does more than add steps. It is taken first, and guards storedFiles.
 	maintaining sync.Mutex
 	storedFiles map[string]storedFile
@@ -57,7 +59,7 @@ type gathered struct {
 }
 
 func newRecording(key Key) *Recording {
-	return &Recording{key: key, Changed: make(chan struct{}, 1), hosts: map[uint32]string{}, disk: disk{limit: maxBytes}}
+	return &Recording{key: key, unpackLimit: maxUnpackedBytes, Changed: make(chan struct{}, 1), hosts: map[uint32]string{}, disk: disk{limit: maxBytes}}
 }
 
 // New starts the recording of a lab that has some flash. It is only in memory until Publish.
@@ -194,12 +196,6 @@ func (r *Recording) End() Point {
 	r.endBatch()
 	r.write()
 	return r.index.end
-}
-
-func (r *Recording) steps() int {
-	r.mutex.Lock()
-	defer r.mutex.Unlock()
-	return len(r.index.steps)
 }
 
 func (r *Recording) snapshot() index {
