@@ -65,7 +65,7 @@ func TestTicketsAndHintsAreTrue(t *testing.T) {
 		"unknown-remote-side": {
 			{"cli sw1 'event-log show all kind link-up'", `(?s)chip.*SDR.*chip.*DDR`},
 		},
-		"m-key-lockout":     {{"exec -- ibnetdiscover -t 100", `timed out`}, {"cli sw1 'port show state Init'", `(?i)\A[^/]*\z`}},
+		"m-key-lockout":     {{"exec -- ibnetdiscover -t 100", `discover failed`}, {"cli sw1 'port show state Init'", `(?i)\A[^/]*\z`}},
 		"missing-partition": {{"exec -- iblinkinfo -l --cas-only", `\A(.*Active.*\n){96}\z`}, {"cli sw1 'partition show'", `storage`}, {"cli sw1 'multicast refused show'", "h96 "}},
 		"wrong-master":      {{"cli sw1 'sm-list show'", `master +leaf\d`}},
 		"hung-host":         {{"cli sw1 utilities port-verify", `port \d+: the link is up, but`}, {"exec -- ibswitches -t 100", `DR path.*timed out`}, {"cli sw1 'alarms show'", `No alarms`}},

@@ -17,7 +17,7 @@ setup:
   - do: advance 5m
 ticket: |
   A contractor tried out "fabric security" last week, and says that he turned it off
-  again. Running jobs are fine. But ibnetdiscover only times out, and the SM of sw1
+  again. Running jobs are fine. But ibnetdiscover gets no answer, and the SM of sw1
   sees no fabric. We want no keys at all, and we cannot restart anything.
 hints:
   - Links are Active and data flows, but management packets get no answer, not even a refusal. That is how a port treats a wrong M_Key.
