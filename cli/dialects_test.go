@@ -25,8 +25,8 @@ var dialects = []struct {
 	page, preset string
 	levels       map[chassis.Level]string
 }{
-	{voltaire.CLI, "../docs/cli.md", "isr9096", map[chassis.Level]string{chassis.Admin: ". Not for guests"}},
-	{oa.CLI, "../docs/oa-cli.md", "c7000-ddr", map[chassis.Level]string{chassis.Admin: ". Operators", chassis.Privileged: ". Administrators"}},
+	{voltaire.CLI, "../docs/reference/cli.md", "isr9096", map[chassis.Level]string{chassis.Admin: ". Not for guests"}},
+	{oa.CLI, "../docs/reference/oa-cli.md", "c7000-ddr", map[chassis.Level]string{chassis.Admin: ". Operators", chassis.Privileged: ". Administrators"}},
 }
 
 func TestReferenceIsCurrent(t *testing.T) {

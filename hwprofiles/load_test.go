@@ -37,9 +37,9 @@ func TestAModelStartsFromAnotherAndLeavesItAlone(t *testing.T) {
 }
 
 func TestTheManualShowsTheExample(t *testing.T) {
-	manual, err := os.ReadFile("../docs/profiles.md")
+	manual, err := os.ReadFile("../docs/reference/profiles.md")
 	if err != nil || !strings.Contains(string(manual), example(t)) {
-		t.Errorf("docs/profiles.md does not hold testdata/edge8.yaml: %v", err)
+		t.Errorf("docs/reference/profiles.md does not hold testdata/edge8.yaml: %v", err)
 	}
 }
 

@@ -1,7 +1,7 @@
 // Package hwprofiles describes hardware as data: chassis, boards, their
 // wiring, LEDs and limits. No code elsewhere branches on a model's name.
 //
-// The fields of Board, Chassis and Face are the keys of a profile file, which docs/profiles.md describes.
+// The fields of Board, Chassis and Face are the keys of a profile file, which docs/reference/profiles.md describes.
 package hwprofiles
 
 import (

@@ -13,7 +13,7 @@ import (
 	"github.com/isrsim/isrsim/sensors"
 )
 
-// promisedLab is what docs/api.md shows of a lab. A change that breaks users' programs keeps this file from compiling.
+// promisedLab is what docs/reference/api.md shows of a lab. A change that breaks users' programs keeps this file from compiling.
 type promisedLab interface {
 	Act(testing.TB, isrsimtest.Action) isrsimtest.Result
 	TryAct(context.Context, isrsimtest.Action) (isrsimtest.Result, error)

@@ -1,7 +1,7 @@
 //go:build linux
 
 // Command bench measures isrsim against its targets, and beside ibsim with
-// OpenSM on the same fabrics. docs/performance.md has the method and the figures.
+// OpenSM on the same fabrics. docs/reference/performance.md has the method and the figures.
 package main
 
 import (
@@ -76,7 +76,7 @@ func fullPlan() plan {
 }
 
 var (
-	// usualRows make the table of docs/performance.md, in under three minutes.
+	// usualRows make the table of docs/reference/performance.md, in under three minutes.
 	usualRows = []string{"start", "discover", "exec", "large", "reroute", "board", "save", "reach", "metrics", "flapping", "cables", "day"}
 	rowNames  = slices.Concat(usualRows, []string{"start-cpu", "flows", "latency", "busy", "idle"})
 )

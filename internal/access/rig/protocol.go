@@ -1,6 +1,6 @@
 // Package rig joins the lab to real equipment: a line protocol by which a
 // microcontroller or test stand drives inputs and is told of outputs, and
-// sensors that follow files. docs/rig.md specifies the protocol.
+// sensors that follow files. docs/reference/rig.md specifies the protocol.
 package rig
 
 import (

@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/pflag"
 )
 
-const referencePage = "../../../docs/commands.md"
+const referencePage = "../../../docs/reference/commands.md"
 
 func TestTheReferenceListsEveryCommand(t *testing.T) {
 	root := NewRoot(Invocation{})

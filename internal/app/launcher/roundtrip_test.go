@@ -11,7 +11,7 @@ import (
 
 // A new flag of up has to be thought about: does a saved lab keep it?
 func TestTheManualSaysOfEveryFlagWhetherSaveKeepsIt(t *testing.T) {
-	page, err := os.ReadFile("../../../docs/lab-files.md")
+	page, err := os.ReadFile("../../../docs/reference/lab-files.md")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -35,7 +35,7 @@ func start(t *testing.T, text string) labtest.Room {
 }
 
 func manualExamples() (examples []string) {
-	manual := must(os.ReadFile("../../../docs/lab-files.md"))
+	manual := must(os.ReadFile("../../../docs/reference/lab-files.md"))
 	for _, found := range regexp.MustCompile("(?s)```yaml\n(.*?)```").FindAllSubmatch(manual, -1) {
 		examples = append(examples, string(found[1]))
 	}

@@ -1,4 +1,4 @@
-// Package record keeps a lab's past: its checkpoints, and all that was done to it in between. docs/recording.md has the format.
+// Package record keeps a lab's past: its checkpoints, and all that was done to it in between. docs/reference/recording.md has the format.
 package record
 
 import (

@@ -33,7 +33,7 @@ func TestHintsComeOneAtATime(t *testing.T) {
 // The manual's example is the test's.
 func TestAnInstructorsOwnExercise(t *testing.T) {
 	t.Parallel()
-	manual, err := os.ReadFile("../../../docs/training.md")
+	manual, err := os.ReadFile("../../../docs/reference/training.md")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,4 +1,4 @@
-// Package layering holds the tests that keep the architecture as docs/architecture.md describes it.
+// Package layering holds the tests that keep the architecture as docs/maintainers/architecture.md describes it.
 package layering
 
 import (

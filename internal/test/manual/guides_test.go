@@ -55,7 +55,7 @@ var guides = map[string]guide{
 		changes: []string{" --web-port 8288", "", "127.0.0.1:7001", "127.0.0.1:$PORT", "isrsim power cycle sw1", "isrsim power cycle sw1; isrsim advance 1m"},
 		want:    []string{"sw1/psu2", "0x0000", "corrupt-eeprom"},
 	},
-	"recording.md": {want: []string{"undid pull sw1/line3", "restored 2 inputs", "rewound to healthy"}},
+	"reference/recording.md": {want: []string{"undid pull sw1/line3", "restored 2 inputs", "rewound to healthy"}},
 }
 
 var commandLine = regexp.MustCompile(`(?m)^(?:    )?(?:\$ )?((?:sudo )?isrsim [a-z].*)$`)

@@ -45,12 +45,11 @@ func read(t *testing.T, path string) string {
 
 func pages(t *testing.T) []string {
 	t.Helper()
-	found, err := filepath.Glob(root + "/docs/*.md")
+	found, err := filepath.Glob(root + "/docs/*/*.md")
 	if err != nil || len(found) == 0 {
 		t.Fatalf("no pages: %v", err)
 	}
-	guides, _ := filepath.Glob(root + "/docs/guides/*.md")
-	return slices.Concat(found, guides, []string{readme})
+	return append(found, readme)
 }
 
 func TestTheReadmeListsEveryPage(t *testing.T) {

@@ -12,7 +12,7 @@ import (
 	"github.com/isrsim/isrsim/internal/test/harness"
 )
 
-// difference blanks out one of those that docs/subnet-administration.md explains.
+// difference blanks out one of those that docs/reference/subnet-administration.md explains.
 type difference struct{ pattern, replacement string }
 
 var comparisons = []struct {
