@@ -30,9 +30,10 @@ type Port struct {
 	noisy bool
 	pkeys []mad.PKey
 
-	counters counters
 	// defects are the port's own, which a loss of power does not mend.
 	defects []*Affliction
+	// counters are most of a port's size, and come last to keep the rest close together.
+	counters counters
 }
 
 var factoryPKeys = []mad.PKey{mad.DefaultPKey}
