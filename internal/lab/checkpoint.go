@@ -62,7 +62,7 @@ func (l *Lab) persist(a *state.Archive) {
 	if a.Loading() {
 		l.Programs = hostport.New(l.Room)
 	}
-	a.Group("room", func() { l.Room.Persist(a) })
+	a.Group("room", func() { l.Room.Persist(a) }) //nolint:staticcheck // l.Persist would read as the whole lab's
 	a.Group("faults", func() { fault.PersistSet(a, &l.Set, l.Room) })
 	a.Group("traffic", func() { traffic.Persist(a, &l.Traffic, l.Room) })
 	a.Group("programs", func() { l.Programs.Persist(a) })

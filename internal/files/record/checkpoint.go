@@ -115,7 +115,7 @@ func (r *Recording) addFiles(c *Checkpoint) (note []byte, err error) {
 	return note, nil
 }
 
-// AddCheckpoint packs and writes one. Call it outside the world, for one checkpoint at a time and in
+// AddCheckpoint packs and writes one. Call it outside the model's goroutine, for one checkpoint at a time and in
 // their order. If the disk has no room, the steps go on without it.
 func (r *Recording) AddCheckpoint(c *Checkpoint) error {
 	r.maintaining.Lock()

@@ -72,7 +72,7 @@ type player struct {
 }
 
 // Play takes a lab that has been built from a checkpoint to the end of the recording, and makes the
-// recorder the door's. progress follows the virtual time. Call it inside the world.
+// recorder the door's. progress follows the virtual time. Call it on the model's goroutine.
 func (r *Recorder) Play(ctx context.Context, from *Checkpoint, progress *atomic.Int64) (_ Outcome, err error) {
 	recording := r.recording
 	p := &player{Recorder: r, ctx: ctx, clock: r.lab.Clock, progress: progress, cold: recording.Origin.Cold}

@@ -120,7 +120,7 @@ func (a *Archive) run(persist func(*Archive)) (err error) {
 		}
 	}()
 	persist(a)
-	for index := 0; index < len(a.finally); index++ {
+	for index := 0; index < len(a.finally); index++ { //nolint:intrange // a step may add more
 		a.finally[index]()
 	}
 	return nil

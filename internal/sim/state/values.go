@@ -111,9 +111,10 @@ func Ints[List ~[]T, T Integer](a *Archive, name string, values *List) {
 	switch {
 	case a.loading:
 		data, found := a.find(name, wireBytes)
-		if found == none {
+		switch found {
+		case none:
 			*values = nil
-		} else if found == present {
+		case present:
 			*values = appendInts(a, List{}, data)
 		}
 	case *values == nil:
