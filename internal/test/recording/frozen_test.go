@@ -131,13 +131,26 @@ func checkWhole(t *testing.T, l *harness.Lab, want work) {
 	}
 }
 
-// upWhole starts a lab from a recording, none of whose inputs may be refused.
-func upWhole(t *testing.T, l *harness.Lab, args ...string) {
+// upWhole starts a lab from a recording, none of whose inputs or checkpoints may be refused, and returns what it said of that.
+func upWhole(t *testing.T, l *harness.Lab, args ...string) string {
 	t.Helper()
 	result := l.Try(append([]string{"up", "--detach"}, args...)...)
-	for _, loss := range []string{"refused", "takes no input", "damaged", "not used", "cannot"} {
+	for _, loss := range []string{"refused", "takes no input", "damaged", "not used", "cannot", "could not", "differs"} {
 		if result.Status != 0 || strings.Contains(result.Stderr, loss) {
 			t.Fatalf("up %v: %+v", args, result)
+		}
+	}
+	return result.Stderr
+}
+
+// putStandIns makes work what a saved recording has of it.
+func putStandIns(seen ...work) {
+	standIns := strings.NewReplacer("ftp-secret", redact.StandIn, "auth-secret", redact.StandIn, "privacy-secret", redact.StandIn)
+	for _, one := range seen {
+		for _, settings := range one.Settings {
+			for index := range settings {
+				settings[index] = standIns.Replace(settings[index])
+			}
 		}
 	}
 }
@@ -175,16 +188,11 @@ func TestFoldersOfFormat1ResumeWhole(t *testing.T) {
 }
 
 func TestSavedRecordingsOfFormat1OpenWhole(t *testing.T) {
-	standIns := strings.NewReplacer("ftp-secret", redact.StandIn, "auth-secret", redact.StandIn, "privacy-secret", redact.StandIn)
 	for _, name := range []string{"director", "blades", "twin", "exercise", "drill"} {
 		t.Run(name, func(t *testing.T) {
 			folder := filepath.Join(format1, name)
 			l, want := harness.New(t), readShown(t, folder).End
-			for _, settings := range want.Settings {
-				for index := range settings {
-					settings[index] = standIns.Replace(settings[index])
-				}
-			}
+			putStandIns(want)
 			upWhole(t, l, filepath.Join(folder, "saved.isrsim"))
 			checkWhole(t, l, want)
 		})
