@@ -75,7 +75,6 @@ other_partitions() {
 `
 
 // fabricSteps reads the tables and the links in the pause between the samples: their directed routes add to no error counter.
-// The topology before the tables and the links after them show which ports were down all the while.
 var fabricSteps = []step{
 	{name: "topology", tool: "ibnetdiscover", line: "topology"},
 	{name: "master-sm", tool: "sminfo", line: "need sminfo; sminfo"},

@@ -26,26 +26,41 @@ func (b *builder) takeTables() {
 		} else if own > 0 && end.LID == 0 && b.byLID[mad.LID(own)] == nil {
 			end.LID, b.byLID[mad.LID(own)] = mad.LID(own), end
 		}
-		if earlier := b.routes[end.Node]; earlier != nil && t.layOver(earlier) {
+		earlier := b.routes[end.Node]
+		if changed := t.layOver(earlier); changed != nil {
 			b.warn(t.at, "this table differs from that of the same switch at %s; this later one stands", earlier.at)
+			b.forgetRoutes(changed, t.at.section)
 		}
 		b.routes[end.Node] = t
 	}
 }
 
-// layOver takes from an earlier table what this one does not know, and reports whether they contradict each other.
-func (t *table) layOver(earlier *table) (differs bool) {
-	if t.isEmpty() {
-		return !earlier.isEmpty()
+// forgetRoutes is for LIDs that an SM has routed anew. Old and new entries together can make a loop that the fabric never had.
+func (b *builder) forgetRoutes(lids []int, except *section) {
+	for _, t := range b.routes {
+		for _, lid := range lids {
+			if port, _ := t.route(mad.LID(lid)); port != mad.NoRoute && t.at.section != except {
+				t.forget(lid, lid+1)
+			}
+		}
+	}
+}
+
+// layOver takes from an earlier table, which may be nil, what this one does not know. It returns the LIDs on which they differ.
+func (t *table) layOver(earlier *table) (changed []int) {
+	if earlier == nil || t.isEmpty() {
+		return nil
 	}
 	t.grow(len(earlier.routes) - 1)
 	for lid, port := range earlier.routes {
 		if !t.known[lid] {
 			t.routes[lid], t.known[lid] = port, earlier.known[lid]
 		}
-		differs = differs || earlier.known[lid] && t.routes[lid] != port
+		if earlier.known[lid] && t.routes[lid] != port {
+			changed = append(changed, lid)
+		}
 	}
-	return differs
+	return changed
 }
 
 // isEmpty reports a switch whose LinearFDBTop is 0, which no range that is asked for can look like.
@@ -195,14 +210,14 @@ func (b *builder) forgetRoutesToDeadPorts(node *topofile.Node, t *table) {
 				after = after || !precedes(seen.at.section, t.at.section, copyTime)
 			}
 		}
-		if before && after {
+		// An SM that runs leaves no route into a dead port, so then the link was up in between.
+		smRan := len(b.managers)+len(b.groups) > 0
+		if before && after && !smRan && !b.hasDropped(node.Port(number)) {
 			continue
 		}
-		b.warn(t.at, "this table sends %s to port %d, which was not Active at another time; those entries are taken as not known. "+
-			"To show that both held at once, run iblinkinfo before and after the tables", text.Count(len(lids), "LID"), number)
-		for _, lid := range lids {
-			t.forget(lid, lid+1)
-		}
+		b.warn(t.at, "this table sends %s to port %d, which was not Active at another time; their routes are taken as not known. "+
+			"To show that both held at once, add the output of sminfo and ibqueryerrors", text.Count(len(lids), "LID"), number)
+		b.forgetRoutes(lids, nil)
 	}
 }
 

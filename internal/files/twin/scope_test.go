@@ -166,6 +166,16 @@ func TestFilesThatDisagreeAboutALinkShowAFlapOrItsEnd(t *testing.T) {
 	}
 }
 
+func TestAQueryThatIsLostAtALinkWhichDroppedShowsNoHungAgent(t *testing.T) {
+	const failure = "ibwarn: [7] query_cap_mask: classportinfo query failed on n2 HCA-1, Lid 3 port 1\n"
+	const dropped = "Errors for 0x2c90200000010 \"top\"\n   GUID 0x2c90200000010 port 2: [LinkDownedCounter == 1] [PortXmitDiscards == 6]\n"
+	for rows, want := range map[string]string{failure: "hung-agent n2 map[class:pma]", failure + dropped: ""} {
+		if got := with(t, "e", queryErrors("", rows, 3, 6, "##          1 PMA query failures\n## Suppressed:")).faults(t); got != want {
+			t.Errorf("%s: the faults are %q", rows, got)
+		}
+	}
+}
+
 func TestOnlyAScanThatWentFurtherShowsAHungNode(t *testing.T) {
 	links := sampleFile(t, "links.txt")
 	if got := (files{"l": links}).faults(t); strings.Contains(got, "hung") {

@@ -299,15 +299,19 @@ func (b *builder) passesErrors(t timeout) bool {
 }
 
 // provenPorts returns the ports, and the switches by their port 0, that carried the queries to nodes which answered in every run that had failures.
-// It is nil if no such run says what it has read.
+// It is nil if there is no such run, or one that may be such does not say what it has read.
 func (b *builder) provenPorts() map[*topofile.Port]bool {
 	var failed []*counterRun
+	counted := 0
 	for _, run := range b.counterRuns {
+		if run.summary == nil && run.kind == "ibqueryerrors" {
+			return nil
+		}
 		if run.summary != nil && run.summary.failures > 0 {
-			failed = append(failed, run)
+			failed, counted = append(failed, run), counted+run.summary.failures
 		}
 	}
-	if failed == nil || b.origin == nil {
+	if failed == nil || counted < b.lostQueries || b.origin == nil {
 		return nil
 	}
 	proven := map[*topofile.Port]bool{}
@@ -339,7 +343,7 @@ func (b *builder) isOwnFailure(end *topofile.Port, proven map[*topofile.Port]boo
 		if port.Peer == end || len(b.countersFailed) == 1 {
 			needed = port.EndPort()
 		}
-		if b.unstable[port] || proven != nil && (port != end || end.Node.Switch) && !proven[needed] {
+		if b.unstable[port] || b.hasDropped(port) || proven != nil && (port != end || end.Node.Switch) && !proven[needed] {
 			return false
 		}
 	}
@@ -362,6 +366,7 @@ func (b *builder) inferHungCounters(t timeout, proven map[*topofile.Port]bool) {
 	switch {
 	case b.unseen[end.Node], t.port == mad.AllPorts:
 	case b.hasAnswered(port, t.attribute), b.wasReadCleanly(end.Node, t, onePort):
+		b.hungCounters[end] = t.attribute == mad.AttrClassPortInfo
 		b.warnOfOneLoss(t, target)
 	case (!inReach || b.crossesUnstable(end)) && !b.isOwnFailure(end, proven):
 		b.hungCounters[end] = true
@@ -379,6 +384,17 @@ func (b *builder) inferHungCounters(t timeout, proven map[*topofile.Port]bool) {
 		}
 		b.fault(t.at, fmt.Sprintf("LID %d did not give the counters of port %d", t.lid, t.port), "hung-agent", target, "attribute="+name)
 	}
+}
+
+// hasDropped reports that a link went down between two samples, or has discarded packets for an adapter that it was down to.
+// Without an SM, such a link stays in Init.
+func (b *builder) hasDropped(port *topofile.Port) bool {
+	first, last := b.histories[port].rising(mad.LinkDowned)
+	if last == nil {
+		return false
+	}
+	discards := port.Peer != nil && !port.Peer.Node.Switch && last.values[mad.LinkDowned] > 0 && last.values[mad.XmitDiscards] > 0
+	return discards || last.values[mad.LinkDowned] > first.values[mad.LinkDowned]
 }
 
 // wasReadCleanly reports that a run without any failure has read a node after a time-out. For one lost query, a run before it is enough.
