@@ -60,10 +60,10 @@ func costOf(work func()) time.Duration {
 	return cpuTime(unix.CLOCK_THREAD_CPUTIME_ID) - before
 }
 
-func (b *checkpointBudget) allows(count time.Duration) bool {
+func (b *checkpointBudget) allows(count int) bool {
 	used := processCPU()
 	b.credit, b.counted = min(b.credit+(used-b.counted)/cpuShare, maxSavedUp*b.cost), used
-	return b.credit >= count*b.cost
+	return b.credit >= time.Duration(count)*b.cost
 }
 
 // checkpoints is the part of a run that takes them.
@@ -147,10 +147,10 @@ func (r *run) beginCheckpoint() (finish func()) {
 }
 
 // isDue reports whether a replay from the last checkpoint would take some times the cost of another, and there is credit for some.
-func (r *run) isDue(times, credit time.Duration) bool {
+func (r *run) isDue(times, credit int) bool {
 	budget, effort := &r.app.budget, r.loop.Effort()
 	// A lab that was busy is asked again only when it has done something.
-	return effort-r.effort >= max(times*budget.cost, leastEffort) && effort != r.refusedAt && budget.allows(credit)
+	return effort-r.effort >= max(time.Duration(times)*budget.cost, leastEffort) && effort != r.refusedAt && budget.allows(credit)
 }
 
 // checkpointBefore is told of each input before it is applied. It lets an undo do without a long replay.

@@ -38,7 +38,7 @@ func poll(b *testing.B, running *app.App) {
 		request, from := make(mad.MAD, mad.Size), hosts[0].Chip().Node().Port(1).LID()
 		for index, host := range hosts {
 			port := host.Chip().Node().Port(1)
-			for lid, number := range map[mad.LID]uint8{port.LID(): 1, port.Peer().Node().Port(0).LID(): uint8(port.Peer().Number())} {
+			for lid, number := range map[mad.LID]uint8{port.LID(): 1, port.Peer().Node().Port(0).LID(): port.Peer().Number()} {
 				request.Init(mad.ClassPerformance, mad.MethodGet, mad.AttrPortCounters, 0)
 				request.SetTID(uint64(index))
 				request[portSelectAt] = number

@@ -169,21 +169,22 @@ func TestKillsLoseNothingThatWasAcknowledged(t *testing.T) {
 		for err, count := error(nil), 0; err == nil && count < 1000; count++ {
 			next++
 			line := fmt.Sprintf("ambient %d.%03d1", 20+next/1000%10, next%1000)
-			if next%3 == 0 {
+			switch next % 3 {
+			case 0:
 				// Each of these writes a checkpoint.
 				line = fmt.Sprint("snapshot s", next)
 				_, err = api.Snapshot.Call(t.Context(), client, api.SnapshotRequest{Name: strings.Fields(line)[1]})
 				if err != nil {
 					inCheckpoint++
 				}
-			} else if next%3 == 1 {
+			case 1:
 				line = fmt.Sprint("system-name set n", next)
 				var result api.CLIResult
 				result, err = api.RunCLI.Call(t.Context(), client, api.CLIRequest{Lines: []string{"config", "names", line}})
 				if result.Error != "" {
 					t.Fatal(result.Error)
 				}
-			} else {
+			default:
 				celsius, _ := strconv.ParseFloat(strings.Fields(line)[1], 64)
 				_, err = client.Do(t.Context(), lab.Ambient{Celsius: lab.Celsius(celsius)})
 			}
