@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -14,7 +15,7 @@ import (
 
 // Reference returns the tables of commands for the docs. levels has what is said of the commands that need one.
 func (d *Dialect) Reference(levels map[chassis.Level]string) string {
-	var page strings.Builder
+	page := reference{meanings: map[string][]string{}}
 	if d.Script != nil {
 		page.WriteString("\n## Commands\n")
 		d.describe(&page, levels, func(*Command) bool { return true })
@@ -46,32 +47,61 @@ func (d *Dialect) Reference(levels map[chassis.Level]string) string {
 	return page.String()
 }
 
-func (d *Dialect) describe(page *strings.Builder, levels map[chassis.Level]string, listed func(*Command) bool) {
-	cell := strings.NewReplacer("|", `\|`).Replace
-	var arguments []string
+// reference is a page that says each thing once.
+type reference struct {
+	strings.Builder
+	described []*Command
+	// meanings has what was last said of each placeholder.
+	meanings map[string][]string
+}
+
+var cell = strings.NewReplacer("|", `\|`).Replace
+
+func (d *Dialect) describe(page *reference, levels map[chassis.Level]string, listed func(*Command) bool) {
+	var repeated []string
+	meanings := map[string][]string{}
 	page.WriteString("\n| Command | Does | Basis |\n|---|---|---|\n")
 	for _, c := range d.table() {
 		if !listed(c) {
 			continue
 		}
-		does := c.Help
-		does += levels[c.Level]
+		if slices.Contains(page.described, c) {
+			repeated = append(repeated, "`"+c.pattern.String()+"`")
+			continue
+		}
+		page.described = append(page.described, c)
+		does := c.Help + levels[c.Level]
 		if c.Fits != nil {
-			does += ". Only where the model has the hardware"
+			does += "†"
 		}
 		fmt.Fprintf(page, "| `%s` | %s | %s |\n", c.pattern, cell(does), []string{Designed: "designed", Assumed: "assumed", Known: "known"}[c.Basis])
 		for _, e := range c.pattern {
 			if e.param == nil {
 				continue
 			}
-			if row := fmt.Sprintf("| `%s` | %s |\n", e.param.about().placeholder(), cell(e.param.about().help)); !slices.Contains(arguments, row) {
-				arguments = append(arguments, row)
+			name, help := e.param.about().placeholder(), e.param.about().help
+			if !slices.Contains(meanings[name], help) {
+				meanings[name] = append(meanings[name], help)
 			}
 		}
 	}
-	slices.Sort(arguments)
-	if len(arguments) > 0 {
-		page.WriteString("\n| Argument | Is |\n|---|---|\n" + strings.Join(arguments, ""))
+	if len(repeated) > 0 {
+		fmt.Fprintf(page, "\nAs above: %s.\n", strings.Join(repeated, ", "))
+	}
+	page.explain(meanings)
+}
+
+// explain lists the placeholders that are new, or that now mean something else.
+func (page *reference) explain(meanings map[string][]string) {
+	var list string
+	for _, name := range slices.Sorted(maps.Keys(meanings)) {
+		if !slices.Equal(meanings[name], page.meanings[name]) {
+			list += fmt.Sprintf("- `%s`: %s\n", name, strings.Join(meanings[name], ". Or: "))
+			page.meanings[name] = meanings[name]
+		}
+	}
+	if list != "" {
+		page.WriteString("\n" + list)
 	}
 }
 

@@ -70,19 +70,21 @@ func judged(t *testing.T, model string, value reflect.Value, basis Basis) []figu
 
 func fidelityTable(t *testing.T) string {
 	var table strings.Builder
-	table.WriteString("| Model | Documented | Observed | Assumed |\n|---|---|---|---|\n")
+	table.WriteString("| Model | Documented | Observed | Assumed here |\n|---|---|---|---|\n")
 	known := map[string][]figure{}
 	row := func(model, like string, all []figure) {
 		known[model] = all
 		cells := map[string][]string{}
 		for _, f := range all {
-			if !slices.Contains(known[like], f) {
+			// An assumed figure is named only where the reader would take the other model's basis for it.
+			knownThere := slices.ContainsFunc(known[like], func(other figure) bool { return other.key == f.key && other.basis != "" })
+			if !slices.Contains(known[like], f) && (f.basis != "" || knownThere) {
 				cells[f.basis] = append(cells[f.basis], strings.TrimSpace("`"+f.key+"` "+f.value))
 			}
 		}
 		model = "**" + model + "**"
 		if like != "" {
-			model += ", otherwise as " + like
+			model += ", like " + like
 		}
 		fmt.Fprintf(&table, "| %s | %s | %s | %s |\n", model,
 			strings.Join(cells["documented"], ", "), strings.Join(cells["observed"], ", "), strings.Join(cells[""], ", "))

@@ -19,7 +19,7 @@ func TestTheReferenceListsEveryCommand(t *testing.T) {
 	var page strings.Builder
 	page.WriteString("# The commands\n\nThis page is made from the program's own help: `isrsim help COMMAND` says the same. " +
 		"The switch's commands are in [cli.md](cli.md).\n\nEvery command takes these flags:\n")
-	writeFlags(&page, root.PersistentFlags())
+	writeFlags(&page, root.PersistentFlags(), nil)
 	page.WriteString("\nA command exits with 0 when it is done, with 1 when it is refused or fails, and with 2 on wrong usage.\n")
 	for _, group := range root.Groups() {
 		fmt.Fprintf(&page, "\n## %s\n", strings.TrimSuffix(group.Title, ":"))
@@ -63,23 +63,35 @@ func writeCommand(page *strings.Builder, cmd *cobra.Command) {
 		page.WriteString(line)
 	}
 	if flags := cmd.LocalNonPersistentFlags(); flags.HasAvailableFlags() {
-		writeFlags(page, flags)
+		writeFlags(page, flags, flagsOfUpIn(cmd))
 	}
 	if cmd.Example != "" {
 		fmt.Fprintf(page, "\n  %s\n", strings.ReplaceAll(cmd.Example, "\n", "\n  "))
 	}
 }
 
-func writeFlags(page *strings.Builder, flags *pflag.FlagSet) {
-	page.WriteString("\n| Flag | Meaning |\n|---|---|\n")
+// flagsOfUpIn returns the flags of up if the command takes them all, as its help then says. Otherwise it returns nil.
+func flagsOfUpIn(cmd *cobra.Command) *pflag.FlagSet {
+	up, _, _ := cmd.Root().Find([]string{"up"})
+	takesAll := cmd != up
+	up.LocalNonPersistentFlags().VisitAll(func(flag *pflag.Flag) { takesAll = takesAll && cmd.Flag(flag.Name) != nil })
+	if !takesAll {
+		return nil
+	}
+	return up.LocalNonPersistentFlags()
+}
+
+// writeFlags lists the flags, but for those that the page explains elsewhere.
+func writeFlags(page *strings.Builder, flags, explained *pflag.FlagSet) {
+	page.WriteString("\n")
 	flags.VisitAll(func(flag *pflag.Flag) {
+		if flag.Hidden || explained != nil && explained.Lookup(flag.Name) != nil {
+			return
+		}
 		value, meaning := pflag.UnquoteUsage(flag)
 		if !slices.Contains([]string{"", "0", "0s", "false", "[]"}, flag.DefValue) {
 			meaning += " (default " + flag.DefValue + ")"
 		}
-		if !flag.Hidden {
-			name := strings.TrimSpace("--" + flag.Name + " " + strings.ToUpper(value))
-			fmt.Fprintf(page, "| `%s` | %s |\n", strings.ReplaceAll(name, "|", `\|`), strings.ReplaceAll(meaning, "|", `\|`))
-		}
+		fmt.Fprintf(page, "- `%s`: %s\n", strings.TrimSpace("--"+flag.Name+" "+strings.ToUpper(value)), meaning)
 	})
 }
