@@ -2,6 +2,7 @@
 package manual
 
 import (
+	"net"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -128,14 +129,30 @@ func unknownIn(tree *cobra.Command, line string) string {
 	return ""
 }
 
-// The first run's ssh line needs a person; internal/test/story logs in.
-func TestTheReadmesFirstRunWorks(t *testing.T) {
-	testenv.Program(t, "cc")
-	testenv.Program(t, "ibqueryerrors")
-	_, example, _ := strings.Cut(read(t, readme), "```sh\nssh ")
+func TestTheReadmeShowsWhatItsCommandsPrint(t *testing.T) {
+	for _, program := range []string{"cc", "iblinkinfo", "ssh"} {
+		testenv.Program(t, program)
+	}
+	_, example, _ := strings.Cut(read(t, readme), "```console\n")
 	example, _, _ = strings.Cut(example, "```")
-	_, example, _ = strings.Cut(example, "\n")
-	// ibqueryerrors ends with status 1 when it finds errors.
-	output := harness.Up(t, "--clock", "manual").Shell(strings.TrimSpace(example) + " || echo status $?")
-	harness.Contains(t, output, "ISR9288 Spine 1 Chip 1", "pulled the sLB-24", "SymbolErrorCounter", "status 1")
+	lab := harness.Up(t)
+	_, port, _ := net.SplitHostPort(lab.Status().Chassis[0].SSH)
+	script, want := "cd "+t.TempDir()+"\n"+typePassword, ""
+	for line := range strings.Lines(example) {
+		if command, isCommand := strings.CutPrefix(line, "$ "); isCommand {
+			script += strings.Replace(command, "-p 2222", "-p "+port, 1)
+		} else {
+			want += line
+		}
+	}
+	got := strings.ReplaceAll(lab.Shell(script), "\r", "")
+	if got != want || want == "" {
+		t.Errorf("the README's commands print:\n%s", got)
+	}
 }
+
+// typePassword has ssh take the factory password without a terminal, and keeps it out of the user's own files.
+const typePassword = `printf '#!/bin/sh\necho 123456\n' > askpass; chmod +x askpass
+export SSH_ASKPASS="$PWD/askpass" SSH_ASKPASS_REQUIRE=force
+ssh() { command ssh -F none -o StrictHostKeyChecking=no -o UserKnownHostsFile=/dev/null -o PubkeyAuthentication=no -o LogLevel=error "$@"; }
+`
