@@ -63,7 +63,7 @@ func (f *Factory) Make(model *hwprofiles.Board) *Part {
 	}
 	first := f.nextGUID(model.Chips)
 	for index := range model.Chips.Count {
-		part.Chips = append(part.Chips, f.makeChip(model.Chips, index+1, first+mad.GUID(index)))
+		part.Chips = append(part.Chips, f.makeChip(model, index+1, first+mad.GUID(index)))
 	}
 	if model.Panel != nil {
 		for label := 1; label <= len(model.Panel.Ports); label++ {
@@ -93,7 +93,8 @@ func (f *Factory) nextGUID(chips *hwprofiles.Chips) mad.GUID {
 	}
 }
 
-func (f *Factory) makeChip(chips *hwprofiles.Chips, number int, guid mad.GUID) *sma.Agent {
+func (f *Factory) makeChip(model *hwprofiles.Board, number int, guid mad.GUID) *sma.Agent {
+	chips := model.Chips
 	spec := fabric.NodeSpec{
 		Type: mad.NodeCA, Ports: chips.Ports,
 		Widths: mad.Width4X.AndNarrower(), Speeds: chips.Speed.AndSlower(),
@@ -105,7 +106,7 @@ func (f *Factory) makeChip(chips *hwprofiles.Chips, number int, guid mad.GUID) *
 	return sma.New(f.Fabric.NewNode("", spec), sma.Identity{
 		NodeGUID: guid, SystemImageGUID: guid,
 		VendorID: chips.VendorID, DeviceID: chips.DeviceID, Revision: chips.Revision,
-		Description: chips.Description, Firmware: chips.Firmware,
+		Description: chips.Description, Firmware: chips.Firmware, PSID: model.Label.PSID,
 		MTU: mad.MTU(bits.Len(uint(chips.MTUBytes / 256))), DataVLs: chips.DataVLs,
 		ExtendedCounters: chips.ExtendedCounters, ModernPMA: f.ModernPMA,
 	})

@@ -36,6 +36,8 @@ type Setup struct {
 	// Serial and GUID are zero for a new chassis.
 	Serial string
 	GUID   mad.GUID
+	// Part and Product, unless empty, replace those on the model's label.
+	Part, Product string
 	// Population gives a slot, or a bay such as line12/blade1, another part than its usual one; nil leaves it empty.
 	Population map[string]*boards.Part
 	// AmbientCelsius is the temperature of the room.
@@ -79,6 +81,7 @@ type Chassis struct {
 
 	name     string
 	serial   string
+	label    hwprofiles.Label
 	guid     mad.GUID
 	model    *hwprofiles.Chassis
 	clock    *sim.Scheduler
@@ -119,6 +122,8 @@ func New(setup Setup) (*Chassis, error) {
 		name: setup.Name, serial: cmp.Or(setup.Serial, factory.NextSerial(setup.Model.SerialPrefix)), model: setup.Model, firmware: setup.Firmware,
 		clock: factory.Fabric.Clock(), ambient: setup.AmbientCelsius, log: event.NewLog(logCapacity),
 	}
+	c.label = setup.Model.Label
+	c.label.Part, c.label.Product = cmp.Or(setup.Part, c.label.Part), cmp.Or(setup.Product, c.label.Product)
 	c.withoutSM, c.smNames, c.smServes = setup.WithoutSM, setup.LocateOthers, setup.SMServes
 	c.monitor = c.clock.NewTimer(c.poll)
 	c.takeover = c.clock.NewTimer(func() { c.elect(event.Warning, event.Failover, "standby card has taken over") })
@@ -215,6 +220,9 @@ func (c *Chassis) Name() string { return c.name }
 
 // Serial returns the chassis's own serial number.
 func (c *Chassis) Serial() string { return c.serial }
+
+// Label returns the model's label, with the chassis's own part number and product name.
+func (c *Chassis) Label() hwprofiles.Label { return c.label }
 
 // GUID returns the system image GUID, which all its switch chips report.
 func (c *Chassis) GUID() mad.GUID { return c.guid }

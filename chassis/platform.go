@@ -12,11 +12,8 @@ import (
 type platform Slot
 
 func (p *platform) Nameplate() sma.Nameplate {
-	model := p.chassis.model
-	return sma.Nameplate{
-		Serial: p.chassis.serial, Part: cmp.Or(model.Label.Part, model.Model),
-		Product: cmp.Or(model.Label.Product, model.Product), PSID: p.part.Model.Label.PSID,
-	}
+	model, label := p.chassis.model, p.chassis.label
+	return sma.Nameplate{Serial: p.chassis.serial, Part: cmp.Or(label.Part, model.Model), Product: cmp.Or(label.Product, model.Product)}
 }
 
 func (p *platform) Temperature() (sma.Temperature, bool) {

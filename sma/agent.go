@@ -22,7 +22,9 @@ type Identity struct {
 	Revision    uint32
 	Description string
 	Firmware    string
-	MTU         mad.MTU
+	// PSID names the parameter set of the firmware.
+	PSID string
+	MTU  mad.MTU
 	// DataVLs is 1, 2, 4, 8 or 15.
 	DataVLs int
 	// ExtendedCounters gives the PMA 64-bit data counters, XmitWait and the detail counters.

@@ -124,7 +124,7 @@ func (a *Agent) mailboxWord(offset int) uint32 {
 		answer.put(field{0, 16, 16}, uint64(version[0]))
 		answer.put(field{4, 16, 16}, uint64(version[1]))
 		answer.put(field{4, 0, 16}, uint64(version[2]))
-		answer.putText(0x14, 16, a.Platform.Nameplate().PSID)
+		answer.putText(0x14, 16, a.Identity.PSID)
 	}
 	return uint32(answer.get(dword(offset)))
 }

@@ -59,6 +59,19 @@ func (a *Agent) ClearCounter(port *fabric.Port, counter mad.Counter) {
 	a.cleared(port, true).narrow[counter] = port.Total(counter)
 }
 
+// StartCounter adds what a port had counted before the lab began. Nobody knows in what time, so it is no part of the bit error rate.
+func (a *Agent) StartCounter(port *fabric.Port, counter mad.Counter, value uint64) {
+	port.Count(counter, value)
+	if counter == mad.SymbolErrors {
+		a.clearPhysical(port)
+	}
+}
+
+func (a *Agent) clearPhysical(port *fabric.Port) {
+	cleared := a.cleared(port, true)
+	cleared.physical, cleared.physicalAt = port.Total(mad.SymbolErrors), a.node.Clock().Now()
+}
+
 // MulticastPackets returns what PortCountersExtended shows as sent and received.
 func (a *Agent) MulticastPackets(port *fabric.Port) [2]uint64 {
 	return a.cleared(port, false).multicast

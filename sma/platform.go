@@ -17,9 +17,9 @@ type Platform interface {
 	Supplies() []Supply
 }
 
-// Nameplate is the identity of a chassis. PSID names the parameter set of the chip's firmware.
+// Nameplate is the identity of a chassis.
 type Nameplate struct {
-	Serial, Part, Product, PSID string
+	Serial, Part, Product string
 }
 
 // Temperature is a sensor's reading, its highest since power-on, and its limits, in degrees Celsius.

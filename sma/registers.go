@@ -19,30 +19,33 @@ type registerSpec struct {
 	serve func(*access) bool
 }
 
-const portIndex = 0x00ff3000
+const (
+	portIndex      = 0x00ff3000
+	portCountersID = 0x5008
+)
 
 var registerTable = map[uint16]registerSpec{
-	0x9020: {name: "MGIR", bytes: 0xa0, serve: (*access).generalInfo},
-	0x9021: {name: "MSGI", bytes: 0x80, serve: (*access).systemInfo},
-	0x902a: {name: "MSCI", bytes: 0x0c, index: []uint32{0x30f}, serve: (*access).logicVersion},
-	0x9100: {name: "MGPIR", bytes: 0xa0, index: []uint32{0xf0000000}, serve: (*access).peripherals},
-	0x6002: {name: "SPZR", bytes: 0x70, index: []uint32{0xff000000}, writable: true, serve: (*access).switchPortZero},
-	0x9009: {name: "MTCAP", bytes: 0x10, index: []uint32{0x000f0000}, serve: (*access).sensorList},
-	0x900a: {name: "MTMP", bytes: 0x20, index: []uint32{0x000f0fff}, writable: true, serve: (*access).temperature},
-	0x9001: {name: "MFCR", bytes: 0x08, serve: (*access).fanList},
-	0x9002: {name: "MFSC", bytes: 0x08, index: []uint32{0x07000000}, serve: (*access).fanDuty},
-	0x9003: {name: "MFSM", bytes: 0x08, index: []uint32{0x0f000000}, serve: (*access).fanSpeed},
-	0x9007: {name: "FORE", bytes: 0x0c, serve: (*access).fansOutOfRange},
-	0x900d: {name: "MSPS", bytes: 0xa0, serve: (*access).supplies},
-	0x5012: {name: "PMAOS", bytes: 0x10, index: []uint32{0x0fff0000}, serve: (*access).moduleState},
-	0x500a: {name: "PLIB", bytes: 0x10, index: []uint32{portIndex}, ofPort: true, serve: (*access).portNumber},
-	0x5002: {name: "PMLP", bytes: 0x40, index: []uint32{portIndex}, ofPort: true, serve: (*access).laneMap},
-	0x5006: {name: "PAOS", bytes: 0x10, index: []uint32{portIndex}, ofPort: true, writable: true, serve: (*access).portState},
-	0x5040: {name: "PPAOS", bytes: 0x10, index: []uint32{portIndex}, ofPort: true, serve: (*access).testMode},
-	0x5004: {name: "PTYS", bytes: 0x40, index: []uint32{portIndex | 0x7}, ofPort: true, writable: true, serve: (*access).portSpeeds},
-	0x5027: {name: "SLTP", bytes: 0x4c, index: []uint32{0x00ffcf00}, ofPort: true, serve: (*access).transmitter},
-	0x5031: {name: "PDDR", bytes: 0x100, index: []uint32{portIndex | 0xc000, 0xff}, ofPort: true, serve: (*access).diagnostics},
-	0x5008: {name: "PPCNT", bytes: 0x100, index: []uint32{portIndex | 0xc03f}, ofPort: true, writable: true, serve: (*access).portCounterGroup},
+	0x9020:         {name: "MGIR", bytes: 0xa0, serve: (*access).generalInfo},
+	0x9021:         {name: "MSGI", bytes: 0x80, serve: (*access).systemInfo},
+	0x902a:         {name: "MSCI", bytes: 0x0c, index: []uint32{0x30f}, serve: (*access).logicVersion},
+	0x9100:         {name: "MGPIR", bytes: 0xa0, index: []uint32{0xf0000000}, serve: (*access).peripherals},
+	0x6002:         {name: "SPZR", bytes: 0x70, index: []uint32{0xff000000}, writable: true, serve: (*access).switchPortZero},
+	0x9009:         {name: "MTCAP", bytes: 0x10, index: []uint32{0x000f0000}, serve: (*access).sensorList},
+	0x900a:         {name: "MTMP", bytes: 0x20, index: []uint32{0x000f0fff}, writable: true, serve: (*access).temperature},
+	0x9001:         {name: "MFCR", bytes: 0x08, serve: (*access).fanList},
+	0x9002:         {name: "MFSC", bytes: 0x08, index: []uint32{0x07000000}, serve: (*access).fanDuty},
+	0x9003:         {name: "MFSM", bytes: 0x08, index: []uint32{0x0f000000}, serve: (*access).fanSpeed},
+	0x9007:         {name: "FORE", bytes: 0x0c, serve: (*access).fansOutOfRange},
+	0x900d:         {name: "MSPS", bytes: 0xa0, serve: (*access).supplies},
+	0x5012:         {name: "PMAOS", bytes: 0x10, index: []uint32{0x0fff0000}, serve: (*access).moduleState},
+	0x500a:         {name: "PLIB", bytes: 0x10, index: []uint32{portIndex}, ofPort: true, serve: (*access).portNumber},
+	0x5002:         {name: "PMLP", bytes: 0x40, index: []uint32{portIndex}, ofPort: true, serve: (*access).laneMap},
+	0x5006:         {name: "PAOS", bytes: 0x10, index: []uint32{portIndex}, ofPort: true, writable: true, serve: (*access).portState},
+	0x5040:         {name: "PPAOS", bytes: 0x10, index: []uint32{portIndex}, ofPort: true, serve: (*access).testMode},
+	0x5004:         {name: "PTYS", bytes: 0x40, index: []uint32{portIndex | 0x7}, ofPort: true, writable: true, serve: (*access).portSpeeds},
+	0x5027:         {name: "SLTP", bytes: 0x4c, index: []uint32{0x00ffcf00}, ofPort: true, serve: (*access).transmitter},
+	0x5031:         {name: "PDDR", bytes: 0x100, index: []uint32{portIndex | 0xc000, 0xff}, ofPort: true, serve: (*access).diagnostics},
+	portCountersID: {name: "PPCNT", bytes: 0x100, index: []uint32{portIndex | 0xc03f}, ofPort: true, writable: true, serve: (*access).portCounterGroup},
 }
 
 // RegisterName returns the vendor's name of an access register, or "" for one that is not modelled.
@@ -142,12 +145,10 @@ func (a *Agent) serveVendorAccess(r request) bool {
 		r.answer(a.configSpace(r, r.data()[keyBytes:]))
 	case attribute == mad.AttrConfigSpace:
 		r.answer(a.configSpace(r, m.MellanoxData()))
-	case attribute == mad.AttrRegister && r.isSet() && isSMP:
-		a.serveRegister(r, r.data())
 	case attribute == mad.AttrRegister && r.isSet():
-		a.serveRegister(r, m.MellanoxData())
+		a.serveRegister(r, m.RegisterRequest())
 	case attribute == mad.AttrRegisterBlock && !r.isSet():
-		a.serveRegisterBlock(r, m.MellanoxData())
+		a.serveRegisterBlock(r, m.RegisterBlock())
 	default:
 		return false
 	}

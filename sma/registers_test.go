@@ -14,7 +14,7 @@ type crowdedBox struct{}
 
 const longText = "a text that is longer than any of the fields that it has to go into, by far"
 
-func (crowdedBox) Nameplate() Nameplate             { return Nameplate{longText, longText, longText, longText} }
+func (crowdedBox) Nameplate() Nameplate             { return Nameplate{longText, longText, longText} }
 func (crowdedBox) Temperature() (Temperature, bool) { return Temperature{-3.25, 1e6, 95, 105}, true }
 func (crowdedBox) ResetPeak()                       {}
 func (crowdedBox) IntakeCelsius() float64           { return 22 }

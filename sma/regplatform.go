@@ -18,7 +18,7 @@ func (x *access) generalInfo() bool {
 	x.answer.put(field{4, 16, 8}, uint64(x.cagedPorts()))
 	x.answer.put(field{8, 0, 16}, uint64(chip.hardwareID))
 	x.answer.put(dword(0x1c), uint64(x.node.Clock().Now().Sub(x.started)/time.Second))
-	x.answer.putText(0x30, 16, x.Platform.Nameplate().PSID)
+	x.answer.putText(0x30, 16, x.Identity.PSID)
 	for index, number := range version {
 		x.answer.put(dword(0x44+4*index), uint64(number))
 	}

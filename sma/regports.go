@@ -229,34 +229,52 @@ func cmisLength(meters float64) uint64 {
 	return exponent<<6 | uint64(math.Round(tenths))
 }
 
+// PPCNT's groups of counters.
+const physicalGroup, statisticalGroup, infiniBandGroup, allGroups = 0x12, 0x16, 0x20, 0x3f
+
+var counterGroup, clearsGroup = field{0, 0, 6}, field{4, 31, 1}
+
+// ClearsPortCounters reports a request for an access register that, if it is served, clears all of a port's PortCounters.
+func ClearsPortCounters(m mad.MAD) bool {
+	id, asks := m.RegisterID()
+	if !asks || id != portCountersID {
+		return false
+	}
+	asked := make(register, 8)
+	if request := m.RegisterRequest(); request != nil {
+		copy(asked, request.Register())
+	} else if block := m.RegisterBlock(); block.Number() > 0 { // the second block is the last
+		copy(asked, block.Data())
+	}
+	return asked.has(clearsGroup) && asked.get(counterGroup) >= infiniBandGroup
+}
+
 // portCounterGroup has the PMA's own counters, and those of the physical layer, which the PMA cannot clear.
 func (x *access) portCounterGroup() bool {
-	const physical, statistical, infiniBand, all = 0x12, 0x16, 0x20, 0x3f
-	group, clears, set := x.asked.get(field{0, 0, 6}), x.asked.has(field{4, 31, 1}), x.answer[8:]
+	group, clears, set := x.asked.get(counterGroup), x.asked.has(clearsGroup), x.answer[8:]
 	errors, elapsed := x.PhysicalErrors(x.port)
 	switch {
-	case group == physical:
+	case group == physicalGroup:
 		set.put64(0, uint64(elapsed.Milliseconds()))
 		set.put64(8, errors)
-	case group == statistical:
+	case group == statisticalGroup:
 		x.readErrorRate(set, errors, elapsed)
-	case group == infiniBand:
+	case group == infiniBandGroup:
 		const selectorBytes = 4
 		counters := make(mad.PortCounters, mad.Size)
 		x.readCounters(x.port, counters)
 		copy(set, counters[selectorBytes:])
-	case group != all || !x.writes || !clears:
+	case group != allGroups || !x.writes || !clears:
 		return false
 	}
 	if !clears {
 		return true
 	}
 	x.effect = func() {
-		if group != infiniBand {
-			cleared := x.cleared(x.port, true)
-			cleared.physical, cleared.physicalAt = x.port.Total(mad.SymbolErrors), x.node.Clock().Now()
+		if group != infiniBandGroup {
+			x.clearPhysical(x.port)
 		}
-		for counter := mad.Counter(0); group >= infiniBand && counter < mad.CounterCount; counter++ {
+		for counter := mad.Counter(0); group >= infiniBandGroup && counter < mad.CounterCount; counter++ {
 			x.ClearCounter(x.port, counter)
 		}
 	}

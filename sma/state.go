@@ -58,6 +58,7 @@ func (i *Identity) persist(a *state.Archive) {
 	state.Int(a, "device", &i.DeviceID)
 	state.String(a, "description", &i.Description)
 	state.String(a, "firmware", &i.Firmware)
+	state.String(a, "psid", &i.PSID)
 }
 
 func (r *portRegisters) persist(a *state.Archive) {

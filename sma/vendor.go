@@ -104,12 +104,12 @@ func (a *Agent) readGeneralInfo(info mad.GeneralInfo) {
 	info.SetUptimeSeconds(uint32(a.node.Clock().Now().Sub(a.started) / time.Second))
 	version := mad.FirmwareVersion(a.Identity.Firmware)
 	info.SetFirmware(version)
+	info.SetPSID(a.Identity.PSID)
 	if a.isFDRGeneration() {
 		info.SetWideFirmware(version)
 	}
 	if a.HasRegisters() {
 		info.SetHasRegisters()
-		info.SetPSID(a.Platform.Nameplate().PSID)
 	}
 }
 

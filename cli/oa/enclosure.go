@@ -49,7 +49,7 @@ func enclosureCommands() []cli.Command {
 }
 
 func showEnclosureInfo(c *cli.Call, sw *chassis.Chassis) error {
-	label, names := sw.Model().Label, sw.Config().Enclosure
+	label, names := sw.Label(), sw.Config().Enclosure
 	c.Linef("Enclosure Information:")
 	field(c, "Enclosure Name", names.Name)
 	field(c, "Enclosure Type", label.Product)
@@ -165,7 +165,7 @@ func showFRUs(c *cli.Call, sw *chassis.Chassis) error {
 		field(c, "Part Number", label.Part)
 		field(c, "Spare Part Number", label.Spare)
 	}
-	describe("Enclosure", sw.Model().Label, sw.Serial())
+	describe("Enclosure", sw.Label(), sw.Serial())
 	for _, b := range parts(sw, everyKind...) {
 		c.Linef("")
 		describe(b.slot.Title(), b.slot.Part().Model.Label, b.slot.Part().Serial)

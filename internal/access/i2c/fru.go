@@ -34,7 +34,7 @@ func (b *Bus) eeprom(d Device) []byte {
 		areas = append(areas, area...)
 	}
 	if d.slot == nil {
-		c, label := b.chassis, b.chassis.Model().Label
+		c, label := b.chassis, b.chassis.Label()
 		add(fruChassisOffset, fruArea([]byte{fruRackType}, c.Model().Model, c.Serial()))
 		// After the serial number come the asset tag and the file's ID, and then fields of the maker's choice.
 		add(fruProductOffset, fruArea([]byte{fruEnglish}, makerOf(label), c.Model().Product, cmp.Or(label.Part, c.Model().Model), "", c.Serial(), "", "", "GUID "+c.GUID().String()))

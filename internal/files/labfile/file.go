@@ -68,6 +68,8 @@ type access struct {
 type chassisItem struct {
 	Model       string           `json:"model" short:"" doc:"Such as isr9288. May be left out to change a chassis that the lab already has."`
 	Serial      string           `json:"serial" max:"32" doc:"The chassis's serial number."`
+	Part        string           `json:"part" max:"20" doc:"Its part number. Default: the model's."`
+	Product     string           `json:"product" max:"64" doc:"Its product name. Default: the model's."`
 	GUID        mad.GUID         `json:"guid" doc:"The chassis's GUID, which its chips give as their system image GUID."`
 	Power       power            `json:"power" doc:"Whether the rack feeds it."`
 	Chip        *chipItem        `json:"chip" doc:"The built-in chip of a 1U or plain switch."`
@@ -107,6 +109,7 @@ type chipItem struct {
 	DeviceID      *hex16          `json:"device_id" doc:"Default: the model's."`
 	Description   *string         `json:"description" max:"64" doc:"The node description."`
 	Firmware      version         `json:"firmware" doc:"The version of its firmware: three numbers. Default: the model's."`
+	PSID          string          `json:"psid" max:"16" doc:"The name of that firmware's parameter set. Default: the model's."`
 	EnhancedPort0 *bool           `json:"enhanced_port0" doc:"Whether a switch's management port is enhanced. Default: the model's."`
 	LID           mad.LID         `json:"lid" min:"1" max:"49151" doc:"The LID of a switch, or of an adapter's port 1, when the lab starts."`
 	LMC           uint8           `json:"lmc" min:"0" max:"7" doc:"The LMC that goes with it."`

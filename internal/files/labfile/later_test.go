@@ -74,3 +74,15 @@ func TestAUsersModelMayHaveTheNameOfALaterOne(t *testing.T) {
 		t.Errorf("the preset has %d hosts", len(spec.Hosts))
 	}
 }
+
+func TestLabelsLastThroughASave(t *testing.T) {
+	room := labtest.New(t, must(Open(nil, "testdata/format-1-labels.yaml")), lab.Options{})
+	saved := must(Capture(room.Lab).YAML())
+	again := labtest.New(t, must(Parse(nil, "saved.yaml", saved)), lab.Options{})
+	chip := again.Target("sw1/1").Chip
+	plate := chip.Platform.Nameplate()
+	got := fmt.Sprintln(plate.Part, plate.Product, chip.Identity.PSID, again.Target("h1/1").Chip.Identity.PSID)
+	if want := "920-9B210-00FN-0M0 Gorilla MT_0000000577 MT_0000000838\n"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

@@ -38,6 +38,7 @@ func (r *reader) readChassis(name string, line int, item *chassisItem) error {
 		return err
 	}
 	c.Line, c.Serial, c.GUID = line, cmp.Or(item.Serial, c.Serial), cmp.Or(item.GUID, c.GUID)
+	c.Part, c.Product = cmp.Or(item.Part, c.Part), cmp.Or(item.Product, c.Product)
 	c.Off = item.Power == powerOff || c.Off && item.Power == ""
 	managed := slices.ContainsFunc(model.SlotGroups, func(group hwprofiles.SlotGroup) bool { return group.Kind == hwprofiles.Management })
 	if !managed && (item.Config != nil || item.Listen != nil || item.Software != nil) && r.warnedOfLine != line {
@@ -170,7 +171,7 @@ func (r *reader) readChip(chip *lab.ChipSpec, item *chipItem, endPort int) error
 	chip.GUID, chip.SystemGUID = cmp.Or(item.GUID, chip.GUID), cmp.Or(item.SystemGUID, chip.SystemGUID)
 	chip.VendorID, chip.DeviceID = cmp.Or((*uint32)(item.VendorID), chip.VendorID), cmp.Or((*uint16)(item.DeviceID), chip.DeviceID)
 	chip.Description, chip.EnhancedPort0 = cmp.Or(item.Description, chip.Description), cmp.Or(item.EnhancedPort0, chip.EnhancedPort0)
-	chip.Firmware = cmp.Or(string(item.Firmware), chip.Firmware)
+	chip.Firmware, chip.PSID = cmp.Or(string(item.Firmware), chip.Firmware), cmp.Or(item.PSID, chip.PSID)
 	if item.LID != 0 || item.LMC != 0 {
 		if err := readPort(chip, endPort, &portItem{LID: item.LID, LMC: item.LMC}); err != nil {
 			return err

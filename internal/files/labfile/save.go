@@ -91,6 +91,7 @@ func powerWord(on bool) power {
 
 func (s saver) chassis(c *chassis.Chassis, asked lab.AccessSpec) chassisItem {
 	item := chassisItem{Model: c.Model().Model, Serial: c.Serial(), GUID: c.GUID(), Power: powerWord(c.Mains())}
+	item.Part, item.Product = unless(c.Label().Part, c.Model().Label.Part), unless(c.Label().Product, c.Model().Label.Product)
 	if asked != (lab.AccessSpec{}) {
 		item.Listen = &access{SSH: endpoint(asked.SSH), Telnet: endpoint(asked.Telnet), SNMP: endpoint(asked.SNMP), HTTPS: endpoint(asked.HTTPS)}
 	}
@@ -186,6 +187,7 @@ func (s saver) part(slot *chassis.Slot) partItem {
 			saved.EnhancedPort0 = &enhanced
 		}
 		saved.Firmware = version(unless(slot.Chassis().NextFirmware(part, index), model.Firmware))
+		saved.PSID = unless(chip.Identity.PSID, part.Model.Label.PSID)
 		item.Chips = append(item.Chips, saved)
 	}
 	return item
@@ -195,6 +197,7 @@ func (s saver) host(host *lab.Host) hostItem {
 	adapter := host.Adapter()
 	item := hostItem{Serial: adapter.Serial, chipItem: s.chip(host.Chip(), adapter.Model.Chips, host.Name+" "+adapter.Model.Chips.Description, 0)}
 	item.Firmware = version(unless(host.Chip().Identity.Firmware, adapter.Model.Chips.Firmware))
+	item.PSID = unless(host.Chip().Identity.PSID, adapter.Model.Label.PSID)
 	item.Router = host.Chip().Node().Spec().Type == mad.NodeRouter
 	if bay := host.Bay(); bay != nil {
 		item.Bay, item.Power = bay.Name(), powerWord(bay.Enabled())

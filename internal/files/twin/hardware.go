@@ -1,6 +1,8 @@
 package twin
 
 import (
+	"cmp"
+	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -11,14 +13,14 @@ import (
 	"github.com/isrsim/isrsim/internal/lab/spec"
 )
 
-// takeHardware gives the lab's equipment the serial numbers, firmware versions, temperatures and cables that the evidence has.
+// takeHardware gives the lab's equipment the labels, firmware, temperatures and cables that the evidence has.
 func (b *builder) takeHardware() {
-	if b.lab.Catalog.IsEarly() || len(b.twin.Details) == 0 {
+	if b.lab.Catalog.IsEarly() {
 		return
 	}
 	for chip := range b.lab.Chips {
-		if details := b.twin.Details[chip.GUID]; details != nil && details.Firmware != "" {
-			chip.Firmware = details.Firmware
+		if details := b.twin.Details[chip.GUID]; details != nil {
+			chip.Firmware, chip.PSID = cmp.Or(details.Firmware, chip.Firmware), label(details.PSID, 16)
 		}
 	}
 	for index := range b.lab.Chassis {
@@ -27,6 +29,7 @@ func (b *builder) takeHardware() {
 			c.Slots[slot] = b.takeBoard(c, c.Slots[slot])
 		}
 	}
+	b.listUnreadLabels()
 	b.takeCables()
 }
 
@@ -37,8 +40,10 @@ func (b *builder) takeBoard(c *spec.Chassis, part spec.Part) spec.Part {
 		if details == nil || err != nil {
 			continue
 		}
-		if c.Serial == "" && board.Chips.Switch {
-			c.Serial = label(details.Serial, 32)
+		if board.Chips.Switch {
+			c.Serial = cmp.Or(c.Serial, label(details.Serial, 32))
+			c.Part = cmp.Or(c.Part, label(details.Part, 20))
+			c.Product = cmp.Or(c.Product, label(details.Product, 64))
 		}
 		if details.Celsius != nil && board.Heat != nil {
 			// The real one was running, so it was short of its own limit, whatever that is.
@@ -49,8 +54,28 @@ func (b *builder) takeBoard(c *spec.Chassis, part spec.Part) spec.Part {
 	return part
 }
 
+// listUnreadLabels says which switches report their model's part number. The model follows
+// from the chip alone, so it may be that of another variant, such as the one without management.
+func (b *builder) listUnreadLabels() {
+	var unread []spec.Chassis
+	for _, c := range b.lab.Chassis {
+		model, err := b.lab.Catalog.Chassis(c.Model)
+		if err == nil && c.Part == "" && model.Label.Part != "" {
+			c.Part = model.Label.Part
+			unread = append(unread, c)
+		}
+	}
+	if len(unread) > 0 {
+		first := unread[0]
+		b.infer(place{b.main.section, first.Line}, fmt.Sprintf("no file has the part number of %d of the chassis, so each has its model's: %s for %s", len(unread), first.Part, first.Name))
+	}
+}
+
 // takeCables goes by the first end that tells of a cable.
 func (b *builder) takeCables() {
+	if len(b.twin.Details) == 0 {
+		return
+	}
 	at := map[string]*fabric.Cable{}
 	for index := range b.lab.Cables {
 		cable := &b.lab.Cables[index]

@@ -19,7 +19,7 @@ func TestATwinHasTheHardwareThatWasSeen(t *testing.T) {
 		t.Fatal(err)
 	}
 	quantum := strings.NewReplacer(`"top",4,`, `"top",65,`, ",47396,", ",54002,").Replace(string(database)) +
-		"START_SYSTEM_GENERAL_INFORMATION\nNodeGuid,SerialNumber,PartNumber\n0x0002c90200000010,MT2232X00001,MQM9700\nEND_SYSTEM_GENERAL_INFORMATION\n"
+		"START_SYSTEM_GENERAL_INFORMATION\nNodeGuid,SerialNumber,PartNumber,ProductName\n0x0002c90200000010,MT2232X00001,MQM9701-NS2R,Gorilla\nEND_SYSTEM_GENERAL_INFORMATION\n"
 	twin, err := OfFile(hwprofiles.Builtin(), "ibdiagnet2.db_csv", []byte(quantum))
 	if err != nil {
 		t.Fatal(err)
@@ -28,9 +28,20 @@ func TestATwinHasTheHardwareThatWasSeen(t *testing.T) {
 	socket := room.Target("sw1/1")
 	celsius, _ := socket.Slot.Part().Celsius()
 	cable, _ := socket.Port.Link().Cable()
-	got := fmt.Sprintf("%s %s %s %.0f %v", socket.Chassis.Model().Model, socket.Chassis.Serial(), socket.Chip.Identity.Firmware, celsius, cable)
-	if want := "qm9790 MT2232X00001 31.2012.1024 46 {S123 copper 2 Acme, Inc. C-2}"; got != want {
+	identity := socket.Chip.Identity
+	got := fmt.Sprintf("%s %v %s %s %.0f %v", socket.Chassis.Model().Model, socket.Chip.Platform.Nameplate(), identity.Firmware, identity.PSID, celsius, cable)
+	if want := "qm9790 {MT2232X00001 MQM9701-NS2R Gorilla} 31.2012.1024 MT_0000000001 46 {S123 copper 2 Acme, Inc. C-2}"; got != want {
 		t.Errorf("got %s, want %s", got, want)
+	}
+
+	const filledIn = "no file has the part number of 1 of the chassis, so each has its model's: MQM9790 for sw1"
+	unlabelled, _, _ := strings.Cut(quantum, "START_SYSTEM_GENERAL_INFORMATION")
+	without, err := OfFile(hwprofiles.Builtin(), "ibdiagnet2.db_csv", []byte(unlabelled))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if !strings.Contains(fmt.Sprint(without.Twin.Inferred), filledIn) || strings.Contains(fmt.Sprint(twin.Twin.Inferred), "part number") {
+		t.Errorf("without a label, it infers %v\nand with one %v", without.Twin.Inferred, twin.Twin.Inferred)
 	}
 }
 

@@ -118,6 +118,7 @@ func (e *evidence) readDatabaseDetails(db *topofile.Database) {
 	}
 	for _, row := range db.Tables["SYSTEM_GENERAL_INFORMATION"] {
 		of(row).Serial, of(row).Part = strings.Clone(row.Text("SerialNumber")), strings.Clone(row.Text("PartNumber"))
+		of(row).Product = strings.Clone(row.Text("ProductName"))
 	}
 	for _, row := range db.Tables["CABLE_INFO"] {
 		of(row).Cables[portOf(row.Text("PortNum"))] = cableOf(row)

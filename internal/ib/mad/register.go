@@ -48,6 +48,9 @@ func (r RegisterRequest) Register() []byte {
 	return r[registerAt:min(max(end, registerAt), len(r))]
 }
 
+// Status returns a response's outcome.
+func (r RegisterRequest) Status() RegisterStatus { return RegisterStatus(bits(r, 17, 7)) }
+
 // Respond turns the request into its response.
 func (r RegisterRequest) Respond(status RegisterStatus) {
 	setBits(r, 17, 7, uint8(status))
@@ -71,31 +74,47 @@ func (g GeneralInfo) SetHasRegisters() { setFlag(g, 8*0x80+11, true) }
 // SetPSID writes the name of the board's parameter set.
 func (g GeneralInfo) SetPSID(psid string) { copy(g[48:64], psid) }
 
+// RegisterRequest returns the one that a MAD carries, or nil.
+func (m MAD) RegisterRequest() RegisterRequest {
+	switch {
+	case m.Attribute() != AttrRegister:
+		return nil
+	case m.Class().Subnet():
+		return SMP(m).Data()
+	case m.Class() == ClassMellanox:
+		return m.MellanoxData()
+	default:
+		return nil
+	}
+}
+
+// RegisterBlock returns the one that a MAD carries, or nil.
+func (m MAD) RegisterBlock() RegisterBlock {
+	if m.Class() != ClassMellanox || m.Attribute() != AttrRegisterBlock {
+		return nil
+	}
+	return m.MellanoxData()
+}
+
 // Changes reports a request that may change a setting. Mellanox's tools also send Sets
 // in order to read: a register's query is one, and so is each step of a mailbox command.
 func (m MAD) Changes() bool {
-	switch attribute := m.Attribute(); {
+	switch request := m.RegisterRequest(); {
 	case m.Method() != MethodSet:
 		return false
-	case m.Class().Subnet() && attribute == AttrRegister:
-		return RegisterRequest(SMP(m).Data()).Method() != MethodGet
-	case m.Class() == ClassMellanox && attribute == AttrRegister:
-		return RegisterRequest(m.MellanoxData()).Method() != MethodGet
+	case request != nil:
+		return request.Method() != MethodGet
 	case m.Class().Subnet():
-		return attribute != AttrConfigSpaceSMP
+		return m.Attribute() != AttrConfigSpaceSMP
 	default:
-		return m.Class() != ClassMellanox || attribute != AttrConfigSpace
+		return m.Class() != ClassMellanox || m.Attribute() != AttrConfigSpace
 	}
 }
 
 // RegisterID returns the access register that a request is about, if it is about one.
 func (m MAD) RegisterID() (id uint16, asks bool) {
-	switch attribute, class := m.Attribute(), m.Class(); {
-	case class.Subnet() && attribute == AttrRegister:
-		return RegisterRequest(SMP(m).Data()).ID(), true
-	case class == ClassMellanox && attribute == AttrRegister:
-		return RegisterRequest(m.MellanoxData()).ID(), true
-	default:
-		return uint16(m.Modifier()), class == ClassMellanox && attribute == AttrRegisterBlock
+	if request := m.RegisterRequest(); request != nil {
+		return request.ID(), true
 	}
+	return uint16(m.Modifier()), m.RegisterBlock() != nil
 }

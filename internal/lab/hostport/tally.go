@@ -110,6 +110,9 @@ func (m *meter) countSent(message mad.MAD) {
 	if method == mad.MethodSet && message.Class() == mad.ClassPerformance {
 		m.clearing = selected(message)
 	}
+	if sma.ClearsPortCounters(message) {
+		m.clearing = 1<<mad.CounterCount - 1
+	}
 }
 
 func selected(set mad.MAD) (counters counterSet) {
@@ -128,7 +131,7 @@ func (m *meter) countReceived(message mad.MAD) {
 		return
 	}
 	m.answers++
-	if m.clearing == 0 || message.Class() != mad.ClassPerformance || message.Status() != mad.StatusOK {
+	if m.clearing == 0 || !grantsClearing(message) {
 		return
 	}
 	m.resets++
@@ -136,6 +139,17 @@ func (m *meter) countReceived(message mad.MAD) {
 		m.cleared[counter] += uint64(m.clearing >> counter & 1)
 	}
 	m.clearing = 0
+}
+
+// grantsClearing reports a response of a kind that can clear counters, and without an error.
+func grantsClearing(response mad.MAD) bool {
+	if response.Status() != mad.StatusOK {
+		return false
+	}
+	if register := response.RegisterRequest(); register != nil {
+		return register.Status() == mad.RegisterOK
+	}
+	return response.Class() == mad.ClassPerformance || response.RegisterBlock() != nil
 }
 
 var (

@@ -140,6 +140,7 @@ func (r *Room) addChassis(wanted spec.Chassis) (line int, err error) {
 		Name: wanted.Name, Model: model, Firmware: firmware, Traces: traces, Factory: r.factory, Population: population,
 		AmbientCelsius: r.ambient, WithoutSM: r.options.WithoutSM, Site: r.site, LocateOthers: r.nameChip, SMServes: r.smServes,
 		Flash: r.flashOf(wanted.Name), Startup: startupConfig(wanted, r.origin.LMC), Serial: wanted.Serial, GUID: wanted.GUID, Software: wanted.Software,
+		Part: wanted.Part, Product: wanted.Product,
 	})
 	if err != nil {
 		return 0, err
@@ -272,7 +273,7 @@ func (r *Room) describePart(name string, part *boards.Part, wanted spec.Part) er
 		}
 		if len(chip.Ports) > 0 {
 			r.presets = append(r.presets, &preset{ports: chip.Ports})
-			r.presets[len(r.presets)-1].await(part.Chips[index].Node())
+			r.presets[len(r.presets)-1].await(part.Chips[index])
 		}
 	}
 	return nil
@@ -285,6 +286,7 @@ func describeChip(chip *sma.Agent, wanted spec.Chip) error {
 	identity.VendorID = *cmp.Or(wanted.VendorID, &identity.VendorID)
 	identity.DeviceID = *cmp.Or(wanted.DeviceID, &identity.DeviceID)
 	identity.Firmware = cmp.Or(wanted.Firmware, identity.Firmware)
+	identity.PSID = cmp.Or(wanted.PSID, identity.PSID)
 	if wanted.Description != nil {
 		identity.Description = *wanted.Description
 	}

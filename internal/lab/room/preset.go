@@ -1,25 +1,25 @@
 package room
 
 import (
-	"github.com/isrsim/isrsim/internal/ib/fabric"
 	"github.com/isrsim/isrsim/internal/ib/mad"
 	"github.com/isrsim/isrsim/internal/lab/spec"
+	"github.com/isrsim/isrsim/sma"
 )
 
 // preset is the registers that a spec gives a chip. They are loaded just after its first power-on, which resets them.
 type preset struct {
 	ports []spec.Port
 	// waiting is the chip, until it has had power.
-	waiting *fabric.Node
+	waiting *sma.Agent
 	unwatch func()
 }
 
-func (p *preset) await(node *fabric.Node) {
-	p.waiting = node
-	p.unwatch = node.PowerChanged.Watch(func(bool) {
+func (p *preset) await(chip *sma.Agent) {
+	p.waiting = chip
+	p.unwatch = chip.Node().PowerChanged.Watch(func(bool) {
 		p.cancel()
 		for _, port := range p.ports {
-			loadPort(port, node.Port(port.Number))
+			loadPort(chip, port)
 		}
 	})
 }
@@ -29,7 +29,8 @@ func (p *preset) cancel() {
 	p.waiting = nil
 }
 
-func loadPort(wanted spec.Port, port *fabric.Port) {
+func loadPort(chip *sma.Agent, wanted spec.Port) {
+	port := chip.Node().Port(wanted.Number)
 	if wanted.LID != 0 {
 		port.SetAddress(wanted.LID, wanted.LMC)
 	}
@@ -40,6 +41,6 @@ func loadPort(wanted spec.Port, port *fabric.Port) {
 		port.Restart(mad.PhysDisabled)
 	}
 	for counter, value := range wanted.Counters {
-		port.Count(counter, value)
+		chip.StartCounter(port, counter, value)
 	}
 }

@@ -9,10 +9,10 @@ import (
 	"github.com/isrsim/isrsim/boards"
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/hwprofiles"
-	"github.com/isrsim/isrsim/internal/ib/fabric"
 	"github.com/isrsim/isrsim/internal/ib/sm"
 	"github.com/isrsim/isrsim/internal/lab/spec"
 	"github.com/isrsim/isrsim/internal/sim/state"
+	"github.com/isrsim/isrsim/sma"
 )
 
 // maxCables is far more than the largest subnet has.
@@ -161,17 +161,17 @@ func (r *Room) persistCable(a *state.Archive, held **Cable) {
 func (r *Room) persistPresets(a *state.Archive) {
 	state.Row(a, "presets", r.presets, func(held **preset) {
 		p := *held
-		var waiting *fabric.Node
+		var waiting *sma.Agent
 		if state.Defined(a, p.waiting) {
 			waiting = p.waiting
 		}
-		state.Refer(a, "node", &waiting)
+		state.Refer(a, "chip", &waiting)
 		if !a.Loading() {
 			return
 		}
 		p.cancel()
 		if waiting != nil {
-			a.Require(!slices.ContainsFunc(p.ports, func(port spec.Port) bool { return waiting.Port(port.Number) == nil }), "a chip lacks a port that its lab describes")
+			a.Require(!slices.ContainsFunc(p.ports, func(port spec.Port) bool { return waiting.Node().Port(port.Number) == nil }), "a chip lacks a port that its lab describes")
 			p.await(waiting)
 		}
 	})

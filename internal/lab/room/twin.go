@@ -123,7 +123,7 @@ func loadCounters(chip *sma.Agent, described *spec.Chip, running *spec.Running) 
 	}
 	for _, port := range described.Ports {
 		for counter, value := range port.Counters {
-			node.Port(port.Number).Count(counter, value)
+			chip.StartCounter(node.Port(port.Number), counter, value)
 		}
 	}
 	for number, packets := range running.MulticastPackets {

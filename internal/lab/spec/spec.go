@@ -73,6 +73,8 @@ type Chassis struct {
 	// Serial and GUID are zero for the factory to choose.
 	Serial string
 	GUID   mad.GUID
+	// Part and Product are empty for those on the model's label.
+	Part, Product string
 	// Slots lists those that differ from a full chassis.
 	Slots    map[string]Part
 	Midplane []Trace
@@ -124,6 +126,7 @@ type Chip struct {
 	DeviceID    *uint16
 	Description *string
 	Firmware    string
+	PSID        string
 	// EnhancedPort0 overrules the model on what kind of management port a switch has.
 	EnhancedPort0 *bool
 	Ports         []Port

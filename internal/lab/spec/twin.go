@@ -37,7 +37,8 @@ type Details struct {
 	Celsius *float64
 	// Firmware is a version such as 31.2012.1024.
 	Firmware, PSID string
-	Serial, Part   string
+	// Serial, Part and Product are those of the box around it.
+	Serial, Part, Product string
 	// Cables is by port number.
 	Cables map[int]CableDetails
 }

@@ -192,7 +192,13 @@ func TestTheExerciseIsSolvedWithMstlink(t *testing.T) {
 	s := site{t: t, Lab: harness.New(t), device: "lid-100", links: mstflint(t, "mstlink")}
 	s.Run("scenario", "start", "saturated-counters", "--detach", "--clock", "manual")
 	for port := 11; port <= 16; port++ {
-		if strings.Contains(s.mstlink(strconv.Itoa(port)), "Bad signal integrity") {
+		printed := s.mstlink(strconv.Itoa(port), "-c")
+		bad := strings.Contains(printed, "Bad signal integrity")
+		// The errors that the lab starts with are in no error rate.
+		if bad == strings.Contains(printed, "Effective Physical BER: 15E-255") {
+			t.Errorf("the error rate of port %d contradicts its state:\n%s", port, printed)
+		}
+		if bad {
 			s.Run("replace", fmt.Sprint("sw1/", port))
 		}
 	}

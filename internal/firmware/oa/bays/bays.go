@@ -90,7 +90,7 @@ func (b Bay) Read() State {
 	switch b.Kind {
 	case Enclosure:
 		names := c.Config().Enclosure
-		s.Label, s.Serial, s.Name, s.Rack = c.Model().Label, c.Serial(), names.Name, names.Rack
+		s.Label, s.Serial, s.Name, s.Rack = c.Label(), c.Serial(), names.Name, names.Rack
 		s.Health, s.Diagnostics, s.Temperature, s.UID = c.Health(), c.Diagnostics(), c.InletTemperature(), c.UID()
 	case Power:
 		s.Health, s.Redundant = c.PowerHealth(), c.Power().Redundant
