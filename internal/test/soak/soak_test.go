@@ -15,6 +15,7 @@ import (
 	labspec "github.com/isrsim/isrsim/internal/lab/spec"
 
 	"github.com/isrsim/isrsim/hwprofiles"
+	"github.com/isrsim/isrsim/internal/files/labfile"
 	"github.com/isrsim/isrsim/internal/lab"
 )
 
@@ -34,7 +35,7 @@ const (
 // labs are taken in turn, by seed.
 var labs = []func() (lab.Spec, error){
 	ring, preset("isr9024d-m", 2), preset("isr9096", 8), preset("c7000-ddr", 1), preset("isr9024", 2),
-	preset("isr9024-12x-m", 1), ring, preset("isr9024s-m", 4), preset("c7000-qdr", 4), ring,
+	preset("isr9024-12x-m", 1), ring, preset("isr9024s-m", 4), preset("c7000-qdr", 4), laterRing,
 }
 
 // labFor gives a big director to one seed in fifty, because an action costs ten times as much there.
@@ -75,6 +76,30 @@ func ring() (lab.Spec, error) {
 	return spec, nil
 }
 
+// laterRing has switches with access registers, a plain director, and parts with an identity of their own.
+func laterRing() (lab.Spec, error) {
+	return labfile.Parse(nil, "later.yaml", []byte(`format: 1
+chassis:
+  sw1: gd4036
+  sw2: {model: sb7790, part: MSB7700-ES2F, product: Scorpion, board_rise: 30, chip: {psid: MT_1870110032, ports: {1: {counters: {SymbolErrors: 9}}}}}
+  sw3: qm8790
+  sw4: director-2-8-edr
+hosts:
+  h[1-2]: ConnectX-QDR
+  h[3-5]: {adapter: ConnectX-6-HDR, psid: MT_0000000223}
+cables:
+  sw1/[1-2]: h[1-2]
+  sw2/1: {to: h3, serial: MT2104FT01234, kind: optical, meters: 30, vendor: Acme, part: AOC-30}
+  sw3/[1-2]: h[4-5]
+  sw2/2: h2/2
+  sw1/3: sw2/3
+  sw2/4: sw3/3
+  sw3/4: sw4/board1/1
+  sw4/board1/2: sw4/board2/2
+  sw4/board2/1: sw1/4
+`))
+}
+
 // move is one sort of action. It reports whether the lab took it.
 type move struct {
 	name   string
@@ -102,6 +127,7 @@ var moves = []move{
 	{"set", 10, (*round).set},
 	{"garbled MAD", 5, (*round).garbledMAD},
 	{"register", 3, (*round).register},
+	{"access register", 4, (*round).accessRegister},
 	{"look", 1, (*round).look},
 }
 
@@ -140,7 +166,7 @@ func TestRandomActions(t *testing.T) {
 	if rounds < len(labs) {
 		return
 	}
-	expected := slices.Concat(surfaces, registrations, []string{"cut"})
+	expected := slices.Concat(surfaces, registrations, vendorAccesses, []string{"cut"})
 	for _, m := range moves {
 		expected = append(expected, m.name)
 	}
