@@ -15,7 +15,9 @@ var (
 	givenName  = regexp.MustCompile(`^((first|given|fore) ?names?|vorname|prenoms?|voornaam|fornamn|fornavn|etunimi|imie)$`)
 	familyName = regexp.MustCompile(`^((last|family|sur) ?names?|nachname|familienname|nom de famille|apellidos?|cognome|sobrenome|achternaam|efternamn|et?[tf]ernavn|sukunimi|nazwisko)$`)
 	person     = regexp.MustCompile(`^(students?|trainees?|participantes?|participants?|attendees?|learners?|teilnehmer(in)?|etudiants?|stagiaires?|alumnos?|deelnemers?)$`)
-	seatLabel  = regexp.MustCompile(`^seats?$`)
+	// otherRole stands among cells such as "Student" in a column of roles.
+	otherRole = regexp.MustCompile(`^(teachers?|instructors?|trainers?|tutors?|assistants?|ta|staff|observers?|guests?)$`)
+	seatLabel = regexp.MustCompile(`^seats?$`)
 	// notAPerson is a heading whose column can look like one of names.
 	notAPerson = regexp.MustCompile(`team|group|class|course|compan|depart|city|site|country|role|room|user|login`)
 	oneName    = regexp.MustCompile(`^\p{Lu}[\pL'-]+$`)
@@ -48,6 +50,27 @@ func (h heading) over(pattern *regexp.Regexp) (columns []int) {
 	return columns
 }
 
+// overPeople returns the columns with a heading such as "Student". In a table without headings, that word is somebody's role.
+func (h heading) overPeople() []int {
+	return slices.DeleteFunc(h.over(person), func(column int) bool {
+		isRole := func(r row) bool {
+			return column < len(r.cells) && (person.MatchString(folded(r.cells[column])) || otherRole.MatchString(folded(r.cells[column])))
+		}
+		return len(h.cells) > 1 && (len(h.below) == 0 || slices.ContainsFunc(h.below, isRole))
+	})
+}
+
+// includes reports whether each cell of a column has that of another in it, and more.
+func (h heading) includes(whole, half int) bool {
+	return !slices.ContainsFunc(h.below, func(r row) bool {
+		if max(whole, half) >= len(r.cells) {
+			return false
+		}
+		name, part := strings.ReplaceAll(folded(r.cells[whole]), ",", ""), folded(r.cells[half])
+		return part != "" && !strings.HasPrefix(name, part+" ") && !strings.HasSuffix(name, " "+part)
+	})
+}
+
 var noText = regexp.MustCompile(`^$`)
 
 // nameColumns returns where the names stand, or nil if the row is no heading.
@@ -58,15 +81,15 @@ func (h heading) nameColumns() ([]int, error) {
 	switch {
 	case len(given) == 1 && len(family) == 1:
 		halves = []int{given[0], family[0]}
-	case len(bare) == 1 && len(given) == 1:
+	case len(bare) == 1 && len(given) == 1 && !h.includes(bare[0], given[0]):
 		halves = []int{given[0], bare[0]}
-	case len(bare) == 1 && len(family) == 1:
+	case len(bare) == 1 && len(family) == 1 && !h.includes(bare[0], family[0]):
 		halves = []int{bare[0], family[0]}
 	}
 	if halves != nil && len(h.over(fullName)) == 0 {
 		return halves, nil
 	}
-	for _, candidates := range [][]int{h.over(fullName), bare, h.over(person), slices.Concat(given, family), h.over(seatLabel)} {
+	for _, candidates := range [][]int{h.over(fullName), bare, h.overPeople(), slices.Concat(given, family), h.over(seatLabel)} {
 		if len(candidates) == 1 {
 			candidates = append(candidates, h.otherHalves(candidates[0])...)
 		}

@@ -138,10 +138,10 @@ func startsWithTitle(rows []row, lines []string) bool {
 	return last >= 2 && strings.Trim(lines[rows[0].line], " ,;\t") == "" && rows[last].line-rows[1].line == last-1
 }
 
-// startsWithHeading reports one word over names that all have several.
+// startsWithHeading reports a line with a colon, or one word over names that all have several.
 func startsWithHeading(names []string) bool {
 	isOneWord := func(name string) bool { return !strings.Contains(name, " ") }
-	return strings.HasSuffix(names[0], ":") || len(names) > 2 && isOneWord(names[0]) && !slices.ContainsFunc(names[1:], isOneWord)
+	return strings.Contains(names[0], ":") || len(names) > 2 && isOneWord(names[0]) && !slices.ContainsFunc(names[1:], isOneWord)
 }
 
 // split leaves out empty rows and comments.
