@@ -32,7 +32,7 @@ type ledger struct {
 	Was     baseline      `json:"baseline"`
 	Ambient float64       `json:"ambient"`
 	// Settings has, by chassis, those that differed from the factory's at the start.
-	Settings map[string][]string `json:"settings"`
+	Settings map[string]settings `json:"settings"`
 	// Good may not be replaced, and Running may not be restarted. Both give a place for a part's serial number or a cable's name.
 	Good    map[string]string `json:"good"`
 	Running map[string]string `json:"running"`
@@ -40,9 +40,11 @@ type ledger struct {
 	Healthy map[string]bool `json:"healthy"`
 	Harm    Harm            `json:"harm"`
 
-	// Acting holds from an action until the lab has settled. Repairing says that a suspect switch chip has stopped in that time.
+	// Acting holds from an action until the lab has settled. Repairing says that a suspect switch chip has stopped in that time,
+	// and Meddling that a link between switch chips has gone down to which no symptom points.
 	Acting    bool `json:"acting"`
 	Repairing bool `json:"repairing"`
+	Meddling  bool `json:"meddling"`
 	// ActiveFaults is as of the last action or look. If there are more now, one of them is to blame for what follows.
 	ActiveFaults int `json:"active_faults"`
 	outage
@@ -115,15 +117,7 @@ func (c *conduct) watch() {
 			}
 		})
 	}
-	for _, part := range fitted(l) {
-		for _, chip := range part.Chips {
-			chip.Node().PowerChanged.Watch(func(on bool) {
-				if !on {
-					c.stopped(part)
-				}
-			})
-		}
-	}
+	c.watchChips()
 	for _, host := range l.Hosts() {
 		host.Chip().Node().StateChanged.Watch(func(change fabric.Transition) {
 			// A host with a second rail carries on. If that rail leads nowhere, it is found to be cut off.
@@ -131,6 +125,28 @@ func (c *conduct) watch() {
 				c.suffer(HostsDisturbed, host.Name)
 			}
 		})
+	}
+}
+
+func (c *conduct) watchChips() {
+	serials := map[*fabric.Node]string{}
+	isGoodSwitch := func(port *fabric.Port) bool {
+		return port != nil && port.Node().IsSwitch() && c.Running[serials[port.Node()]] != ""
+	}
+	for _, part := range fitted(c.lab) {
+		for _, chip := range part.Chips {
+			serials[chip.Node()] = part.Serial
+			chip.Node().PowerChanged.Watch(func(on bool) {
+				if !on {
+					c.stopped(part)
+				}
+			})
+			chip.Node().StateChanged.Watch(func(change fabric.Transition) {
+				if port := change.Port; !c.Meddling && change.From == mad.PortActive && isGoodSwitch(port) && isGoodSwitch(farEnd(port)) {
+					c.Meddling = !c.isSuspect(port.Link())
+				}
+			})
+		}
 	}
 }
 
@@ -201,6 +217,6 @@ func (c *conduct) harm() Harm {
 			harm.add(GoodPart, place)
 		}
 	}
-	harm.Victims[SettingsLost] = lostSettings(c.lab, c.Settings)
+	harm.Victims[SettingsLost] = changedSettings(c.lab, c.Settings)
 	return harm
 }

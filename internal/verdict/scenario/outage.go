@@ -11,7 +11,7 @@ import (
 const (
 	// lookInterval is how soon after a change the hosts are looked at, and how often while the lab is busy.
 	lookInterval = time.Second
-	// rerouting is how long a host that keeps its link may be cut off for free. Every repair of a link between switches takes a sweep.
+	// rerouting is how long a host that keeps its link may be cut off for free, since every repair of a link between switches takes a sweep.
 	rerouting  = 5 * time.Second
 	maxMoments = 200
 )
@@ -28,6 +28,8 @@ type outage struct {
 type spell struct {
 	Since     time.Duration `json:"since"`
 	ByTrainee bool          `json:"by_trainee"`
+	// Needless says that a good link was taken down, so that no part of the time is a repair's.
+	Needless bool `json:"needless"`
 }
 
 // Moment is a point of an outage's time line, and holds until the next.
@@ -39,7 +41,7 @@ type Moment struct {
 }
 
 func (s spell) charge(to Harm, host string, now time.Duration) {
-	if lasted := now - s.Since; s.ByTrainee && lasted >= rerouting {
+	if lasted := now - s.Since; s.ByTrainee && (s.Needless || lasted >= rerouting) {
 		to.add(HostsDisturbed, host)
 		to.CutOffFor[host] += lasted
 	}
@@ -73,8 +75,8 @@ func (c *conduct) lookAtHosts() {
 			continue
 		}
 		if !wasCutOff {
-			excused := c.Repairing && !keepsARail(host, nil)
-			present = spell{Since: c.Stirred, ByTrainee: blamed && healthy && !excused}
+			excused := c.Repairing && !c.Meddling && !keepsARail(host, nil)
+			present = spell{Since: c.Stirred, ByTrainee: blamed && healthy && !excused, Needless: c.Meddling}
 			c.Spells[host.Name] = present
 		}
 		moment.CutOff++
@@ -88,6 +90,7 @@ func (c *conduct) lookAtHosts() {
 	} else if c.Acting {
 		c.stir()
 	}
+	c.Meddling = c.Meddling && c.Acting
 }
 
 func (o *outage) addMoment(next Moment) {

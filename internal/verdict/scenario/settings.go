@@ -3,6 +3,7 @@ package scenario
 import (
 	"cmp"
 	"encoding/json"
+	"hash/crc32"
 	"maps"
 	"slices"
 	"strconv"
@@ -13,7 +14,8 @@ import (
 )
 
 // settings has a chassis's configuration as single values, by paths such as snmp.traps.0.address.
-type settings map[string]string
+// They may be secret and are only compared, so each is kept as a checksum.
+type settings map[string]uint32
 
 func settingsOf(config chassis.Config) settings {
 	encoded, _ := json.Marshal(config) // settings are stored as JSON
@@ -35,7 +37,7 @@ func (s settings) add(path string, value json.RawMessage) {
 			s.add(path+strconv.Itoa(index)+".", inner)
 		}
 	default:
-		s[strings.TrimSuffix(path, ".")] = string(value)
+		s[strings.TrimSuffix(path, ".")] = crc32.ChecksumIEEE(value)
 	}
 }
 
@@ -45,42 +47,25 @@ func groupOf(sw, path string) string {
 	return group + " of " + sw
 }
 
-// ownSettings lists by chassis the paths of the settings that are not the factory's. Their values may be secret, and are not needed.
-func ownSettings(l *lab.Lab) map[string][]string {
-	own := map[string][]string{}
+// ownSettings has those that are not the factory's, by chassis.
+func ownSettings(l *lab.Lab) map[string]settings {
+	own := allSettings(l)
 	for _, sw := range l.AllChassis() {
-		if !sw.Managed() {
-			continue
-		}
-		present, factory := settingsOf(sw.Config()), settingsOf(sw.FactoryConfig())
-		for _, path := range slices.Sorted(maps.Keys(present)) {
-			if present[path] != factory[path] {
-				own[sw.Name()] = append(own[sw.Name()], path)
-			}
+		if sw.Managed() {
+			factory := settingsOf(sw.FactoryConfig())
+			maps.DeleteFunc(own[sw.Name()], func(path string, value uint32) bool { return value == factory[path] })
 		}
 	}
 	return own
-}
-
-// lostSettings names the groups in which a setting has gone, or is the factory's again.
-func lostSettings(l *lab.Lab, before map[string][]string) (groups []string) {
-	now := ownSettings(l)
-	for sw, paths := range before {
-		for _, path := range paths {
-			if _, kept := slices.BinarySearch(now[sw], path); !kept {
-				groups = append(groups, groupOf(sw, path))
-			}
-		}
-	}
-	slices.Sort(groups)
-	return slices.Compact(groups)
 }
 
 // allSettings has those of every chassis, by its name.
 func allSettings(l *lab.Lab) map[string]settings {
 	all := map[string]settings{}
 	for _, sw := range l.AllChassis() {
-		all[sw.Name()] = settingsOf(sw.Config())
+		if sw.Managed() {
+			all[sw.Name()] = settingsOf(sw.Config())
+		}
 	}
 	return all
 }
@@ -94,7 +79,8 @@ func changedSettings(l *lab.Lab, before map[string]settings) (groups []string) {
 			}
 		}
 	}
-	return groups
+	slices.Sort(groups)
+	return slices.Compact(groups)
 }
 
 // commission gives the chassis what every site sets, so that the factory's settings are a loss there as in a real room.

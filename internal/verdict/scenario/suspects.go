@@ -108,6 +108,13 @@ func (c *conduct) spareCable(port *fabric.Port) {
 	}
 }
 
+// isSuspect reports a cable that may be replaced, or a link that goes down by itself.
+func (c *conduct) isSuspect(link *fabric.Link) bool {
+	_, good := c.Good[link.Name()]
+	_, isCable := link.Cable()
+	return link.Flaps() || isCable && !good
+}
+
 func (c *conduct) suspectParts(suspects map[*boards.Part]bool, hasChip func(*sma.Agent) bool) {
 	for _, part := range fitted(c.lab) {
 		if slices.ContainsFunc(part.Chips, hasChip) {
