@@ -1,5 +1,8 @@
 // Package sim is the virtual clock: an event queue, coroutines on top of it,
 // and random streams. A seed and the list of inputs determine a run.
+//
+// Timers fire in order of virtual time, and those that are due together in the order in which they were started.
+// Real, scaled and manual clocks differ only in pacing. The clock stops after 250 years, before its nanoseconds overflow.
 package sim
 
 import (

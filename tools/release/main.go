@@ -1,4 +1,13 @@
 // Command release builds isrsim's release archives and Debian packages. Run it from the root of the source.
+//
+// The host library is C. It is built with cc for the build machine's own architecture. For another it needs
+// aarch64-linux-gnu-gcc (Debian's gcc-aarch64-linux-gnu and libc6-dev-arm64-cross) or x86_64-linux-gnu-gcc. If that
+// compiler is missing, the command says so and leaves the library out, and the .deb depends on a compiler instead.
+// The library can need a glibc as new as the builder's, so build on the oldest system that you support.
+//
+// Files are dated by SOURCE_DATE_EPOCH or the commit, so the same source and compilers give the same bytes.
+//
+// .ci/package-test tries the .deb with no compiler on PATH. It needs root or sudo, and refuses a machine where isrsim is installed.
 package main
 
 import (

@@ -21,6 +21,8 @@ import (
 
 // These tests make tshark the judge of package mad. Random bytes go through a capture, and each getter must
 // read what tshark reads. Then each setter must change the one field that tshark shows for it, and no other.
+// tshark 4.0 does not know the extended speeds, PortXmitWait, the detail counters or Mellanox's attributes;
+// smpquery, perfquery and vendstat read those in other tests.
 
 // samples is how many random MADs each format gets. A wrong flag would pass them all once in 2^samples.
 const samples = 16

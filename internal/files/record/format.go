@@ -1,4 +1,19 @@
-// Package record keeps a lab's past: its checkpoints, and all that was done to it in between. docs/reference/recording.md has the format.
+// Package record keeps a lab's past: its checkpoints, and all that was done to it in between.
+//
+// Version 2 of the format is the line "isrsim-recording 2" and blocks. A block's header has these little-endian
+// fields, and its note and body follow: kind (1 byte), flags (1), steps so far (8), virtual nanoseconds (8), the note's
+// length (4), the body's (4), CRC-32C of both (4), and CRC-32C of the header (4). Flag 1 marks a body packed with Zstandard.
+//
+//   - Kind 1 is the origin. Its body is JSON: the lab's files, seed and release.
+//   - Kind 2 is a step of one input. Its note is its line of the history, and its body JSON: kind, source, value and outcome.
+//   - Kind 3 is a step of host programs. Its note is each host's count of MADs, and its body has items, each a tag
+//     and a time. A packet is stored as the words that differ from the one before.
+//   - Kind 4 is a checkpoint. Its note is JSON: the hash of each file of flash, and refused inputs. Its body is the
+//     model's state, or empty for a lab that has just been built.
+//   - Kind 5 is a file. Its note is its SHA-256, and its body its content.
+//   - Kinds 6, 7 and 8 are a gap, a rewind and the end, and have neither note nor body.
+//
+// Version 1 had only blocks of items, and is converted when it is opened.
 package record
 
 import (

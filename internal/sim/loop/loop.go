@@ -1,5 +1,8 @@
 // Package loop is the one goroutine that owns the model. It paces virtual time
 // against the wall clock, and lets adapters in through one bounded inbox.
+//
+// An adapter copies out what it needs, and then formats and writes on its own goroutine. A slow reader is dropped
+// or resynchronised, and never blocks the model. A panic on the loop ends the program, since the model may be half changed.
 package loop
 
 import (

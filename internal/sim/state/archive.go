@@ -4,6 +4,11 @@
 // Fields are found by name. One that a checkpoint lacks keeps the value that construction gave it, and one that
 // nobody asks for is skipped. So a checkpoint opens under a later model, provided that a name never changes its meaning.
 //
+// lab.Restore builds a lab from its origin, so that construction wires the closures, and a slot that the model has gained
+// gets a new part. Then each component takes its own fields, timers and random streams. Settings and files are not
+// in a checkpoint: flash is the truth about them. A checkpoint may be anybody's, so state with Require whatever the model
+// relies on. Every pending timer must be persisted, or be an observer's; otherwise the checkpoint is refused as busy.
+//
 // A checkpoint is the line "isrsim-checkpoint 1", the fields of the outermost group as a block, and the fields' names,
 // each ended by a newline. A block is a length of 4 bytes, little-endian, and that many bytes. A field is a varint
 // of its name's number times 8 plus its wire type, and then its value.

@@ -17,7 +17,7 @@ import (
 	"github.com/isrsim/isrsim/internal/test/testenv"
 )
 
-// rawBlock is a block as docs/reference/recording.md describes it, with its body unpacked. It shares no code with the reader.
+// rawBlock is a block as package record's comment describes it, with its body unpacked. It shares no code with the reader.
 type rawBlock struct {
 	// head is the kind, the flags, the steps and the time.
 	head, note, body []byte

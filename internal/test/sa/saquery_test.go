@@ -12,7 +12,16 @@ import (
 	"github.com/isrsim/isrsim/internal/test/harness"
 )
 
-// difference blanks out one of those that docs/reference/subnet-administration.md explains.
+// difference blanks out a field in which the embedded SA and opensm --qos differ with reason:
+//
+//   - ClassPortInfo: OpenSM also claims Get and Set of Notice, QoS and MulticastFDBTop, and derives the response time from its --timeout.
+//   - SMInfo: they are different managers.
+//   - PortInfo: the managers sit on different ports, and their MADs enter a switch by different ones.
+//   - SwitchInfo: saquery prints MulticastFDBTop only if the SA claims that capability.
+//   - P_KeyTable: OpenSM sends the block's number in host order and saquery reads it so. This SA sends it in network order.
+//   - SLtoVL and VLArbitration: OpenSM reports only the tables that it wrote, and this SA reads the chips. So OpenSM
+//     has zeros for a base port 0, and without --qos for every port.
+//   - Forwarding tables: each manager makes its own routes and trees.
 type difference struct{ pattern, replacement string }
 
 var comparisons = []struct {

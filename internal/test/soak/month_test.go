@@ -74,6 +74,10 @@ func startSite(t *testing.T) site {
 	return site{t, running, dir, status.Chassis[0].Access}
 }
 
+// An ISR 9024D-M has recurring faults, and sends traps and syslog to the test. Every six hours SSH, telnet, SNMP, an
+// event stream and ibnetdiscover come and go, traffic starts and stops, parts are replaced, and the management card
+// restarts. After the first day, goroutines and descriptors may not grow, timers by 10 and the heap by 4 MiB at most,
+// and the lab's folder stays under 4 MiB, apart from its recording.
 func TestLongLifeStaysBounded(t *testing.T) {
 	s := startSite(t)
 	receiver, received := listen(t), atomic.Int64{}

@@ -47,7 +47,9 @@ func noteSoundState(l *lab.Lab) soundState {
 func failure(_ string, err error) error { return err }
 
 // repair undoes all damage as an operator would, and restarts no more than it
-// must: it is the lab that has to find its way back.
+// must: it is the lab that has to find its way back. It clears faults, restores parts, cables and settings,
+// enables ports, and restarts chips that have an M_Key. After outside Sets it also has the SM write every table
+// anew, and restarts an SM that was ordered to stop or that runs on a host.
 func (r *round) repair() {
 	r.tell("repair")
 	mend := func(step string) { r.inWorld(func() error { return r.mend(input.Test, repairStep{step, r.meddled}) }) }

@@ -1,4 +1,3 @@
-// Package soak wears labs out: with random actions, and with weeks of virtual time.
 package soak
 
 import (

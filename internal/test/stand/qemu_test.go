@@ -27,6 +27,8 @@ echo both are up
 /busybox sleep 600
 `
 
+// This puts two consoles on the UARTs of a QEMU guest, logs in on both, and checks the settings that the driver wrote
+// to the UARTs. It needs qemu-system-x86, busybox-static and an x86-64 kernel.
 func TestTheConsoleOnLinuxs8250Driver(t *testing.T) {
 	if *kernel == "" {
 		t.Skip("give -kernel /boot/vmlinuz-VERSION; it needs qemu-system-x86 and busybox-static")
