@@ -87,10 +87,10 @@ func (a *Agent) readConfigWord(address uint32) (value uint32, known bool) {
 func (a *Agent) writeConfigWord(address, value uint32) (known bool) {
 	chip, box := a.silicon(), &a.mailbox
 	start := chip.commandBase + mailboxOffset
-	switch {
-	case address == chip.semaphore:
+	switch address {
+	case chip.semaphore:
 		box.patience = 0
-	case address == start+controlOffset:
+	case start + controlOffset:
 		box.command(value)
 	default:
 		return address-start < controlOffset

@@ -39,9 +39,10 @@ func (im *importer) addEnclosures() {
 func (im *importer) addEnclosure(model *hwprofiles.Chassis, modules []*Node) error {
 	var lines, bays []hwprofiles.Slot
 	for _, slot := range model.Slots() {
-		if slot.Kind == hwprofiles.Line {
+		switch slot.Kind {
+		case hwprofiles.Line:
 			lines = append(lines, slot)
-		} else if slot.Kind == hwprofiles.Server {
+		case hwprofiles.Server:
 			bays = append(bays, slot)
 		}
 	}

@@ -122,7 +122,7 @@ func packFile(archive *tar.Writer, header *tar.Header, path string) error {
 }
 
 // secretLine is a line of a switch's log that may have a secret in it. A twin reads none of them.
-var secretLine = regexp.MustCompile(`(?im)^.*(?:pass(?:word|phrase)|communit|\b(?:sm|sa|m)[ _-]key|user (?:restore|add)|snmp\.(?:users|traps)|trap add|trapreceiver).*$`)
+var secretLine = regexp.MustCompile(`(?im)^.*(?:pass(?:word|phrase)|community|communities|\b(?:sm|sa|m)[ _-]key|user (?:restore|add)|snmp\.(?:users|traps)|trap add|trapreceiver).*$`)
 
 // withoutSecrets empties those lines, so that they stay out of the lab's recording.
 func withoutSecrets(content []byte) []byte {

@@ -103,8 +103,10 @@ type address struct {
 func differences(first, second *lab.Lab) []string {
 	c := &comparison{twins: map[address]unsafe.Pointer{}}
 	c.compare(reflect.ValueOf(first), reflect.ValueOf(second))
-	for index := 0; index < len(c.later); index++ {
-		c.later[index]()
+	for len(c.later) > 0 {
+		next := c.later[0]
+		c.later = c.later[1:]
+		next()
 	}
 	return c.found
 }
