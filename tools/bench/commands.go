@@ -83,6 +83,9 @@ func (b *bench) prepareJob(ctx context.Context, program string, j job, flags ...
 	if err == nil && j.prepare != nil {
 		err = j.prepare(l, ctx)
 	}
+	if err == nil {
+		err = l.checkpoint(ctx)
+	}
 	if err != nil {
 		return nil, l.failed(err)
 	}

@@ -87,3 +87,9 @@ func (l *lab) settle(ctx context.Context, f fabric) (err error) {
 	}
 	return allActive(f, l.status.ActiveHosts)
 }
+
+// checkpoint takes the one that is due after a start, which would otherwise fall into whatever is measured next.
+func (l *lab) checkpoint(ctx context.Context) error {
+	_, _, err := l.bench.timed(l.command(ctx, "snapshot", "started"))
+	return err
+}

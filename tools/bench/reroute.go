@@ -29,6 +29,9 @@ func (b *bench) measureReroute(ctx context.Context) error {
 		return err
 	}
 	defer l.stop()
+	if err := l.checkpoint(ctx); err != nil {
+		return err
+	}
 	var used samples
 	for range b.runs {
 		err := l.withBoardPulled(ctx, func(pull func() error) error {
