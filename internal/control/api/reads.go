@@ -1,6 +1,7 @@
 package api
 
 import (
+	"context"
 	"maps"
 	"net/http"
 	"slices"
@@ -24,6 +25,21 @@ func (s *Server) NoteRead(source input.Source, command string) {
 		_ = s.Loop.Do(func() { s.Lab.Clock.Door.Read(source, command) }) // a lab that has stopped has no more history
 	}
 }
+
+// Program is one that is started on a host. Its arguments are left out, since they may hold secrets.
+type Program struct {
+	Host string `json:"host,omitempty"`
+	Name string `json:"name"`
+}
+
+// NoteProgram is for `exec`, of whose programs the lab sees only the MADs.
+var NoteProgram = action("/v1/history/program", "Name a program that has been started in an exercise's history", func(ctx context.Context, s *Server, p Program) (None, error) {
+	// Those of an exercise's own steps would give its goals away.
+	if input.SourceOf(ctx) == input.Command {
+		s.NoteRead(input.Command, strings.TrimPrefix(p.Host+": "+p.Name, ": "))
+	}
+	return None{}, nil
+})
 
 // noteRead leaves out the requests of pages and programs, which ask again and again.
 func (s *Server) noteRead(r *http.Request) {

@@ -29,7 +29,7 @@ var roles = map[lab.Role][]string{
 		"GET /panel/bays", "GET /panel/find", "GET /panel/events", "GET /panel/port", "GET /panel/live",
 	},
 	lab.Owner: {
-		"POST /v1/down",
+		"POST /v1/down", "POST /v1/history/program",
 		"GET /v1/outlets/{name}", "PUT /v1/outlets/{name}",
 		"GET /v1/faults", "POST /v1/faults", "POST /v1/faults/clear", "GET /v1/faults/kinds",
 		"GET /v1/save", "GET /v1/export", "GET /metrics", "GET /v1/history/script", "GET /v1/history/recording", "POST /v1/history/dismiss",

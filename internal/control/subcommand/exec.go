@@ -2,11 +2,13 @@ package subcommand
 
 import (
 	"fmt"
+	"path/filepath"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"github.com/isrsim/isrsim/internal/access/umad/launch"
+	"github.com/isrsim/isrsim/internal/control/api"
 	"github.com/isrsim/isrsim/internal/lab"
 )
 
@@ -30,6 +32,7 @@ func (e *Env) execCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			_, _ = Call(cmd, e, api.NoteProgram, api.Program{Host: host, Name: filepath.Base(args[0])}) // no reason not to run it
 			if !e.Nested {
 				return fmt.Errorf("cannot run %s: %w", path, syscall.Exec(path, args, environment))
 			}

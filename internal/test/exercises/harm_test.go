@@ -32,6 +32,7 @@ func pointsOff(grade scenario.Grade) string {
 func TestWhatEachWayToARepairCosts(t *testing.T) {
 	t.Parallel()
 	const mend301, mend303 = "replace sw1/psu2", "replace sw1/line4; wait; replace h26"
+	const blink = "cli sw1 config sm 'partition ipoib set default disable'; advance 4s; cli sw1 config sm 'partition ipoib set default enable'; advance 1m; "
 	for _, c := range []struct {
 		level       scenario.Level
 		seed        uint64
@@ -52,12 +53,14 @@ func TestWhatEachWayToARepairCosts(t *testing.T) {
 		{"beginner", 301, "cli sw1 'port disable fabric[1-4]' 'port enable fabric[1-4]'; advance 1m; " + mend301, "hosts-disturbed 30, long-outage 3"},
 		{"beginner", 301, "cli sw1 config sm 'partition ipoib set default disable'; advance 1m; cli sw1 config sm 'partition ipoib set default enable'; advance 2m; " + mend301,
 			"hosts-disturbed 30, long-outage 30"},
+		{"beginner", 301, blink + mend301, ""},
+		{"beginner", 301, strings.Repeat(blink, 8) + mend301, "hosts-disturbed 30, long-outage 30"},
 		{"beginner", 301, "ambient 90; advance 1h; ambient 22; advance 2h; " + mend301, "hosts-disturbed 30, long-outage 30, good-part-restarted 40"},
 		{"advanced", 303, "advance 1h; replace h26/1; wait; " + mend303, ""},
 		{"advanced", 303, "replace h27/1; " + mend303, "hosts-disturbed 2, good-part-replaced 10"},
 		{"advanced", 26, "replace h4; replace sw1/fabric3; advance 1m", ""},
 	} {
-		t.Run(c.steps, func(t *testing.T) {
+		t.Run(fmt.Sprintf("%.80s", c.steps), func(t *testing.T) {
 			t.Parallel()
 			r := drill(t, c.level, c.seed)
 			r.do(strings.Split(c.steps, "; ")...)
@@ -72,23 +75,23 @@ func TestTheDebriefHasTheOutageAndTheCommandsThatOnlyRead(t *testing.T) {
 	t.Parallel()
 	l := harness.New(t)
 	l.Run("scenario", "drill", "--seed", "2", "--detach", "--clock", "manual") // the cable of h39 is out
-	for _, line := range []string{"cli|sw1|alarms show|utilities|width-check", "reach|h1|h2", "advance|1m", "unplug|h[7-8]/1", "advance|1m", "down"} {
+	for _, line := range []string{"cli|sw1|alarms show|utilities|width-check", "reach|h1|h2", "exec|--host|h2|true|secret", "advance|1m", "unplug|h[7-8]/1", "advance|1m", "down"} {
 		l.Run(strings.Split(line, "|")...)
 	}
 	// In the middle of the outage, so that the checkpoint has to hold it.
 	harness.Contains(t, l.Try("up", "--resume", "--detach").Stderr, "checkpoint")
-	for _, line := range []string{"advance|1m", "plug|h[7-8]/1", "advance|1m", "plug|h39/1"} {
+	for _, line := range []string{"advance|1m", "plug|h[7-8]/1", "ambient|23", "advance|1m", "plug|h39/1"} {
 		l.Run(strings.Split(line, "|")...)
 	}
 	grade := harness.JSON[scenario.Grade](l, "scenario", "check")
-	if want := []string{"sw1: alarms show", "sw1: width-check", "reach h1 h2"}; len(grade.Did) < 3 || !slices.Equal(grade.Did[:3], want) {
+	if want := []string{"sw1: alarms show", "sw1: width-check", "reach h1 h2", "h2: true"}; len(grade.Did) < 4 || !slices.Equal(grade.Did[:4], want) {
 		t.Errorf("%q", grade.Did)
 	}
 	var line []string
 	for _, m := range grade.Outage {
 		line = append(line, strings.TrimSpace(fmt.Sprintf("%dm %d/%d %s", m.Seconds/60, m.ByTrainee, m.CutOff, m.After)))
 	}
-	want := []string{"0m 0/1", "1m 2/3 unplug 'h[7-8]/1'", "3m 0/1 plug 'h[7-8]/1'", "4m 0/0 plug h39/1"}
+	want := []string{"0m 0/1", "1m 2/3 unplug 'h[7-8]/1'", "3m 0/1 plug 'h[7-8]/1'; ambient 23", "4m 0/0 plug h39/1"}
 	if len(line) < len(want) || !slices.Equal(line[:len(want)], want) || pointsOff(grade) != "hosts-disturbed 4, long-outage 4" {
 		t.Errorf("%q, %s", line, pointsOff(grade))
 	}

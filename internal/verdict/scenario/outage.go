@@ -2,6 +2,7 @@ package scenario
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/isrsim/isrsim/internal/sim"
@@ -12,8 +13,12 @@ const (
 	// lookInterval is how soon after a change the hosts are looked at, and how often while the lab is busy.
 	lookInterval = time.Second
 	// rerouting is how long a host that keeps its link may be cut off for free, since every repair of a link between switches takes a sweep.
-	rerouting  = 5 * time.Second
-	maxMoments = 200
+	rerouting = 5 * time.Second
+	// allRerouting is what those times may add up to: enough to try a cable and then a board for each of three problems.
+	allRerouting = 6 * rerouting
+	maxMoments   = 200
+	// maxAfter is how many actions a moment names. The one that led to it need not be the last.
+	maxAfter = 3
 )
 
 // outage is which hosts are cut off, and were.
@@ -37,13 +42,17 @@ type Moment struct {
 	Seconds   int    `json:"seconds" doc:"Of virtual time since the exercise began"`
 	CutOff    int    `json:"cut_off" doc:"Hosts that are not Active, cannot be reached, or have lost IPoIB"`
 	ByTrainee int    `json:"by_trainee" doc:"Those of them that were healthy, and that the trainee cut off"`
-	After     string `json:"after,omitempty" doc:"The trainee's last action, if there was one since the moment before"`
+	After     string `json:"after,omitempty" doc:"The trainee's last three actions since the moment before"`
 }
 
 func (s spell) charge(to Harm, host string, now time.Duration) {
-	if lasted := now - s.Since; s.ByTrainee && (s.Needless || lasted >= rerouting) {
+	if !s.ByTrainee {
+		return
+	}
+	lasted := now - s.Since
+	to.CutOffFor[host] += lasted
+	if s.Needless || lasted >= rerouting || to.CutOffFor[host] >= allRerouting {
 		to.add(HostsDisturbed, host)
-		to.CutOffFor[host] += lasted
 	}
 }
 
@@ -108,15 +117,17 @@ func (o *outage) addMoment(next Moment) {
 	o.Moments = append(o.Moments, next)
 }
 
-// timeLine returns the moments up to now, each with the action that led to it.
+// timeLine returns the moments up to now, each with the actions that led to it.
 func (c *conduct) timeLine(did []Done) []Moment {
 	moments := slices.Clone(c.Moments)
 	for index := 1; index < len(moments); index++ {
+		var actions []string
 		for ; len(did) > 0 && c.secondsAt(did[0].At) <= moments[index].Seconds; did = did[1:] {
 			if did[0].IsAction {
-				moments[index].After = did[0].Text
+				actions = append(actions, did[0].Text)
 			}
 		}
+		moments[index].After = strings.Join(actions[max(len(actions)-maxAfter, 0):], "; ")
 	}
 	last, now := len(moments)-1, c.secondsAt(c.lab.Clock.Elapsed())
 	if last >= 0 && moments[last].Seconds < now {
