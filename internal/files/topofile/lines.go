@@ -41,7 +41,7 @@ var (
 	guidName  = regexp.MustCompile(`"[SHR]-[0-9a-f]{16}"`)
 	strayData = regexp.MustCompile(guidName.String() + `|\d 0x[0-9a-f]{16} +\d+x |\blid \d+ (?:lmc \d|\d+x[A-Z])`)
 	// lineSubject occurs once in a record, a link or a row, and never in a description.
-	lineSubject = regexp.MustCompile(guidName.String() + `\s*[\[#]| \( '`)
+	lineSubject = regexp.MustCompile(`[SHR]-[0-9a-f]{16}"\s*[\[#]| \( '`)
 	// dataComment starts like the comments in which ibnetdiscover gives descriptions, LIDs and rates.
 	dataComment = regexp.MustCompile(`^#\s*$|"|\blid\b|^#\s*l?i?$`)
 )
@@ -146,7 +146,7 @@ func (g *Graph) splitLines(dump string) ([]dumpLine, error) {
 		number++
 		piece = strings.TrimRight(piece, "\r\n")
 		if len(piece) > maxLine {
-			return nil, g.errorAt(number, "the line is longer than %d bytes", maxLine)
+			return nil, g.garbledAt(number, "the line is longer than %d bytes", maxLine)
 		}
 		add(piece)
 		if last := len(lines) - 1; last >= 0 && len(lines[last].pieces) > maxLine/8 && lines[last].kind.isData() {
@@ -161,9 +161,9 @@ const notOfADump = "this is no line of a dump, and not for certain the rest of t
 
 func (g *Graph) refuseStray(number int, pieces []string) error {
 	if guidName.MatchString(pieces[0]) || strings.Contains(pieces[0], " 0x") {
-		return g.errorAt(number, "this looks like a line of the dump with a garbled start; mend it, or put # in front")
+		return g.garbledAt(number, "this looks like a line of the dump with a garbled start; mend it, or put # in front")
 	}
-	return g.errorAt(number, "%s", notOfADump)
+	return g.garbledAt(number, "%s", notOfADump)
 }
 
 // gluesFor returns what may have stood at the breaks of the wrapped lines: nothing where a terminal
@@ -217,7 +217,7 @@ func (g *Graph) checkStrayText(lines []dumpLine, wrapped bool) error {
 			return g.refuseStray(number, stray)
 		case wrapped && line.kind != unknownLine: // the rest of a comment or of a progress report
 		case index >= first && index < last && (wrapped || !standsAlone(lines, index)):
-			return g.errorAt(number, "%s", notOfADump)
+			return g.garbledAt(number, "%s", notOfADump)
 		default:
 			g.warn(number, "the text that starts with %.30q is no part of the dump, and is passed over", strings.TrimSpace(stray[0]))
 		}

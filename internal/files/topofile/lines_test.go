@@ -1,7 +1,9 @@
 package topofile
 
 import (
+	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -72,6 +74,9 @@ func TestADumpWrappedAtAnyWidthIsReadRightlyOrRefused(t *testing.T) {
 		for wrapper, wrap := range wrappers {
 			for width := 1; width <= 140; width++ {
 				graph, err := Parse("f", wrapAll(dump, width, wrap))
+				if err == nil && graph.Partial && !whole.Partial {
+					err = errors.New(graph.Warnings[0])
+				}
 				switch usual := width >= 72 && name == "exported" && wrapper != "a terminal that trims"; {
 				case err == nil && facts(graph) != facts(whole):
 					t.Fatalf("%s, wrapped by %s at %d, is misread:\n%s\nwant\n%s", name, wrapper, width, facts(graph), facts(whole))
@@ -132,5 +137,31 @@ func TestANodeNameMapDoesNotHideADirector(t *testing.T) {
 	spec, err := read("SW 2 1 0x0008f104003f0002 4x SDR - SW 1 1 0x0008f10400400005 ( " + line + " - " + fabric + " )\n")
 	if err != nil || len(spec.Chassis) != 1 || spec.Chassis[0].Model != "isr9288" {
 		t.Errorf("got %+v, %v", spec.Chassis, err)
+	}
+}
+
+func TestAGarbledLineCostsOnlyItself(t *testing.T) {
+	links := func(g *Graph) (all []string) {
+		for _, node := range g.Nodes {
+			for _, port := range node.Links() {
+				all = append(all, fmt.Sprint(port, port.Peer, port.EndPort().LID, port.Width, port.Speed))
+			}
+		}
+		return slices.Sorted(slices.Values(all))
+	}
+	for _, dump := range []string{strings.ReplaceAll(oneHost, "0x0\n", "0x2c9\n"), portRows} {
+		whole, err := Parse("f", dump)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for at := range dump {
+			end := at + strings.IndexByte(dump[at:], '\n')
+			for _, garbled := range []string{dump[:at] + dump[end:], dump[:at] + "~" + dump[min(at+1, end):]} {
+				graph, err := Parse("f", garbled)
+				if err != nil || !slices.Equal(links(graph), links(whole)) {
+					t.Errorf("%v for\n%s", err, garbled)
+				}
+			}
+		}
 	}
 }

@@ -2,6 +2,7 @@ package topofile
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -60,11 +61,27 @@ type parser struct {
 	ibsim    ibsimState
 }
 
-// Parse reads a dump. Wrapped lines are joined where only one reading fits. Prompts, progress
-// reports and warnings are passed over, and a line that may be a damaged part of the dump is refused.
+// Parse reads a dump. Wrapped lines are joined where only one reading fits. Prompts, progress reports and warnings are passed over.
+// So are a few garbled lines of a tool's output, each with a warning. A file that was written by hand is refused for one, as its author can mend it.
 func Parse(source, dump string) (*Graph, error) {
-	outline := &Graph{source: source}
 	dump, _ = SeparateStreams(dump)
+	outline := &Graph{source: source}
+	graph, first := outline.parse(dump)
+	for err := first; err != nil; {
+		garbled, isGarbled := errors.AsType[garbledError](err)
+		if !isGarbled || len(outline.Warnings) >= mostGarbled(dump) {
+			return nil, first
+		}
+		outline.Warnings = append(outline.Warnings, garbled.Error()+" (the line is passed over)")
+		outline.Partial, dump = true, withoutLine(dump, garbled.line)
+		graph, err = outline.parse(dump)
+	}
+	return graph, nil
+}
+
+// parse starts from the warnings that the graph has, and leaves it as it is.
+func (g *Graph) parse(dump string) (*Graph, error) {
+	outline := &Graph{source: g.source, Warnings: slices.Clone(g.Warnings)}
 	lines, err := outline.splitLines(dump)
 	if err != nil {
 		return nil, err
@@ -78,7 +95,7 @@ func Parse(source, dump string) (*Graph, error) {
 	}
 	var found *Graph
 	for _, glue := range glues {
-		graph := &Graph{source: source, Warnings: slices.Clone(outline.Warnings), wrapped: wrapped}
+		graph := &Graph{source: g.source, Warnings: slices.Clone(outline.Warnings), Partial: g.Partial, wrapped: wrapped}
 		if failure := graph.read(lines, glue); failure != nil {
 			err = cmp.Or(err, failure)
 			continue
@@ -136,19 +153,22 @@ func (p *parser) readLine(kind lineKind, line string) error {
 			return p.hex(parts[1], 64, func(value uint64) { p.Origin = mad.GUID(value) })
 		}
 	case linkData:
-		if fields, ok := splitLink(line); ok {
+		if fields, ok := splitLink(line); ok && !p.isGarbled(fields.peer, fields.comment) {
 			return p.readLink(fields)
 		}
-		if parts := shortLink.FindStringSubmatch(line); parts != nil && !guidID.MatchString(parts[2]) {
+		if parts := shortLink.FindStringSubmatch(line); parts != nil && !guidID.MatchString(parts[2]) && !p.isGarbled(parts[2], "") {
 			return p.readLink(linkFields{nearPort: parts[1], peer: parts[2], farPort: "1", options: parts[3]})
 		}
-		return p.errorAt(p.line, `this link is cut short or garbled; it should read [port] "node"[port]`)
+		return p.garbledAt(p.line, `this link is cut short or garbled; it should read [port] "node"[port]`)
 	case recordData:
 		return p.readRecord(line)
 	case rowData:
 		return p.readRow(line)
 	case fieldData:
 		parts := fieldLine.FindStringSubmatch(line)
+		if rest := line[len(parts[0]):]; rest != "" && !strings.ContainsAny(rest[:1], spaces+"#") {
+			return p.garbledAt(p.line, "this %s is garbled", parts[1])
+		}
 		p.bracketed = mad.GUID(number(parts[3], 16))
 		return p.readField(parts[1], parts[2])
 	case ibsimData:
@@ -160,7 +180,7 @@ func (p *parser) readLine(kind lineKind, line string) error {
 func (p *parser) hex(text string, bits int, store func(uint64)) error {
 	value, err := strconv.ParseUint(strings.TrimPrefix(strings.ToLower(text), "0x"), 16, bits)
 	if err != nil {
-		return p.errorAt(p.line, "%.40q is not a number of up to %d hex digits", text, bits/4)
+		return p.garbledAt(p.line, "%.40q is not a number of up to %d hex digits", text, bits/4)
 	}
 	store(value)
 	return nil
@@ -202,13 +222,13 @@ func (p *parser) portNumber(digits string) (int, error) {
 	if value := number(digits, 10); value >= 1 && value <= maxPorts {
 		return int(value), nil
 	}
-	return 0, p.errorAt(p.line, "ports count from 1 to %d, and this is %.20s", maxPorts, digits)
+	return 0, p.garbledAt(p.line, "ports count from 1 to %d, and this is %.20s", maxPorts, digits)
 }
 
 func (p *parser) readRecord(line string) error {
 	parts := recordLine.FindStringSubmatch(line)
-	if parts == nil {
-		return p.errorAt(p.line, `this record is cut short or garbled; it should read Switch 24 "name"`)
+	if parts == nil || p.isGarbled(parts[3], parts[4]) {
+		return p.garbledAt(p.line, `this record is cut short or garbled; it should read Switch 24 "name"`)
 	}
 	node, err := p.node(parts[3])
 	if err != nil {
@@ -267,8 +287,15 @@ func cutQuoted(text string) (quoted, after string, found bool) {
 }
 
 func (p *parser) readLink(fields linkFields) error {
+	if p.current == nil && p.Partial {
+		if p.next.GUID != 0 {
+			p.warn(p.line, "the links from here on have lost their record, and are known only from their other ends")
+		}
+		p.next = Node{}
+		return nil
+	}
 	if p.current == nil {
-		return p.errorAt(p.line, "this link belongs to no node: the Switch or Ca line above it is missing")
+		return p.garbledAt(p.line, "this link belongs to no node: the Switch or Ca line above it is missing")
 	}
 	nearNumber, errNear := p.portNumber(fields.nearPort)
 	farNumber, errFar := p.portNumber(fields.farPort)

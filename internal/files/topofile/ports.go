@@ -55,7 +55,7 @@ func (p *parser) readRow(line string) error {
 			row.width, row.speed = p.readRate(p.line, parts[5], parts[6])
 		}
 	} else if parts := portsIdle.FindStringSubmatch(line); parts == nil {
-		return p.errorAt(p.line, "this row of ibnetdiscover -p is cut short or garbled")
+		return p.garbledAt(p.line, "this row of ibnetdiscover -p is cut short or garbled")
 	} else if parts[3] != "0" {
 		addEnd(parts[1:5], parts[5])
 	}
