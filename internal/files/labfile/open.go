@@ -80,7 +80,7 @@ func Parse(catalog *hwprofiles.Catalog, path string, data []byte) (lab.Spec, err
 func ParseFrom(files *text.Files, catalog *hwprofiles.Catalog, path string, data []byte) (lab.Spec, error) {
 	catalog = cmp.Or(catalog, hwprofiles.Builtin())
 	if twin.IsArchive(data) {
-		return parseArchive(catalog, path, data)
+		return parseOutput(files, catalog, path, data)
 	}
 	written, err := text.Decode(data)
 	if err != nil {
@@ -88,12 +88,12 @@ func ParseFrom(files *text.Files, catalog *hwprofiles.Catalog, path string, data
 	}
 	source := text.Unpaste(written)
 	if topofile.IsDump(source) {
-		return parseOutput(catalog, path, data)
+		return parseOutput(files, catalog, path, data)
 	}
 	spec, err := parseLab(files, catalog, path, written)
 	if err != nil {
 		if twin.IsToolOutput(source) {
-			return parseOutput(catalog, path, data)
+			return parseOutput(files, catalog, path, data)
 		} else if topofile.IsPrefixed(source) {
 			err = errors.New("this looks like a dump with something in front of each line, such as a host's name or a time; take that away")
 		}
@@ -104,15 +104,15 @@ func ParseFrom(files *text.Files, catalog *hwprofiles.Catalog, path string, data
 }
 
 // parseBase reads a file that a lab file starts from.
-func parseBase(_ *text.Files, catalog *hwprofiles.Catalog, path string, data []byte) (lab.Spec, error) {
+func parseBase(files *text.Files, catalog *hwprofiles.Catalog, path string, data []byte) (lab.Spec, error) {
 	if twin.IsArchive(data) {
-		return parseArchive(catalog, path, data)
+		return parseOutput(files, catalog, path, data)
 	}
 	source, err := text.OfFile(data)
 	if err != nil || !topofile.IsDump(source) && !twin.IsToolOutput(source) {
 		return lab.Spec{}, fmt.Errorf("%s is not a fabric dump, and a base is a dump or a preset", path)
 	}
-	return parseOutput(catalog, path, data)
+	return parseOutput(files, catalog, path, data)
 }
 
 func parseLab(files *text.Files, catalog *hwprofiles.Catalog, path, source string) (lab.Spec, error) {

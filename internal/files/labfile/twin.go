@@ -74,7 +74,18 @@ func parseArchive(catalog *hwprofiles.Catalog, path string, data []byte) (lab.Sp
 	return spec, err
 }
 
-func parseOutput(catalog *hwprofiles.Catalog, path string, data []byte) (lab.Spec, error) {
+// parseOutput reads the tools' output, in one file or an archive. A recording keeps only what a twin reads, and the lab is built of just that.
+func parseOutput(files *text.Files, catalog *hwprofiles.Catalog, path string, data []byte) (_ lab.Spec, err error) {
+	if files != nil && !files.Closed && files.Content[path] != nil {
+		data, err = twin.Public(path, data)
+		if err != nil {
+			return lab.Spec{}, err
+		}
+		files.Content[path] = data
+	}
+	if twin.IsArchive(data) {
+		return parseArchive(catalog, path, data)
+	}
 	spec, err := twin.OfFile(catalog, path, data)
 	spec.Name = nameAfter(path)
 	return spec, err

@@ -14,7 +14,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"time"
 
@@ -64,10 +63,50 @@ func isTar(data []byte) bool  { return len(data) > 262 && string(data[257:262]) 
 // IsArchive reports whether a file's content is tar, gzip or zip.
 func IsArchive(data []byte) bool { return isGzip(data) || isZip(data) || isTar(data) }
 
-// Pack returns a folder as an archive, which is small enough for a recording.
-// Of a file that is no tool output, it holds only the name. Links are not followed.
+// Pack returns a folder as an archive for a recording, with only what a twin reads. Links are not followed.
 func Pack(folder string) ([]byte, error) {
-	var found []*tar.Header
+	return pack(folder, func(visit func(file)) error { return eachInFolder(folder, visit) })
+}
+
+// Public returns a file or an archive for a recording, with only what a twin reads.
+func Public(path string, data []byte) ([]byte, error) {
+	if IsArchive(data) {
+		return pack(path, func(visit func(file)) error { return eachFile(path, data, visit) })
+	}
+	public, _ := publicFile(data)
+	return public, nil
+}
+
+// pack keeps only the name of a file that is no tool output.
+func pack(source string, each func(visit func(file)) error) ([]byte, error) {
+	var packed bytes.Buffer
+	zipper, _ := gzip.NewWriterLevel(&packed, gzip.BestSpeed) // the level is valid
+	archive := tar.NewWriter(zipper)
+	var failure error
+	err := each(func(f file) {
+		if f.unread == "" {
+			f.content, f.unread = publicFile(f.content)
+		}
+		header := &tar.Header{Name: f.name, Mode: 0o600, Size: int64(len(f.content)), ModTime: f.modified, Format: tar.FormatPAX}
+		if f.unread != "" {
+			header.Size, header.PAXRecords = 0, map[string]string{passedOver: f.unread}
+		}
+		errHeader := archive.WriteHeader(header)
+		_, errContent := archive.Write(f.content[:header.Size])
+		failure = cmp.Or(failure, errHeader, errContent)
+	})
+	err = cmp.Or(err, failure, archive.Close(), zipper.Close())
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", source, err)
+	}
+	return packed.Bytes(), nil
+}
+
+const notAFile = "a link or a special file"
+
+// eachInFolder reads no file before it knows that all are within the limits.
+func eachInFolder(folder string, visit func(file)) error {
+	var found []file
 	var spent budget
 	err := fs.WalkDir(os.DirFS(folder), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil {
@@ -77,66 +116,23 @@ func Pack(folder string) ([]byte, error) {
 		if err != nil || entry.IsDir() {
 			return cmp.Or(err, spent.spend(name, 0))
 		}
-		header := &tar.Header{Name: name, Mode: 0o600, Size: info.Size(), ModTime: info.ModTime(), Format: tar.FormatPAX}
-		found = append(found, header)
 		if !entry.Type().IsRegular() {
-			header.Size, header.PAXRecords = 0, map[string]string{passedOver: notAFile}
+			found = append(found, file{name: name, unread: notAFile})
+			return spent.spend(name, 0)
 		}
-		return spent.spend(name, header.Size)
+		found = append(found, file{name: name, modified: info.ModTime()})
+		return spent.spend(name, info.Size())
 	})
-	var packed bytes.Buffer
-	zipper, _ := gzip.NewWriterLevel(&packed, gzip.BestSpeed) // the level is valid
-	archive := tar.NewWriter(zipper)
-	for _, header := range found {
-		if err == nil {
-			err = packFile(archive, header, filepath.Join(folder, header.Name))
+	for _, f := range found {
+		if err == nil && f.unread == "" {
+			f.content, err = text.ReadFile(filepath.Join(folder, f.name), maxFileBytes, "leave it out")
 		}
+		if err != nil {
+			break
+		}
+		visit(f)
 	}
-	err = cmp.Or(err, archive.Close(), zipper.Close())
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", folder, err)
-	}
-	return packed.Bytes(), nil
-}
-
-const notAFile = "a link or a special file"
-
-func packFile(archive *tar.Writer, header *tar.Header, path string) error {
-	if header.PAXRecords != nil {
-		return archive.WriteHeader(header)
-	}
-	content, err := text.ReadFile(path, maxFileBytes, "leave it out")
-	if err != nil {
-		return err
-	}
-	if what := whyUnread(content); what != "" {
-		header.PAXRecords, content = map[string]string{passedOver: what}, nil
-	}
-	content = withoutSecrets(content)
-	header.Size = int64(len(content))
-	if err := archive.WriteHeader(header); err != nil {
-		return err
-	}
-	_, err = archive.Write(content)
 	return err
-}
-
-// secretLine is a line of a switch's log that may have a secret in it. A twin reads none of them.
-var secretLine = regexp.MustCompile(`(?im)^.*(?:pass(?:word|phrase)|community|communities|\b(?:sm|sa|m)[ _-]key|user (?:restore|add)|snmp\.(?:users|traps)|trap add|trapreceiver).*$`)
-
-// withoutSecrets empties those lines, so that they stay out of the lab's recording.
-func withoutSecrets(content []byte) []byte {
-	const largestLog = 2 << 20
-	if len(content) > largestLog {
-		return content
-	}
-	decoded, _ := textOf(content)
-	for s := range split(file{}, decoded) {
-		if k := kindOf(s.content); k != nil && (k.mark == voltaireMark || k.mark == oaMark) {
-			return []byte(secretLine.ReplaceAllString(decoded, ""))
-		}
-	}
-	return content
 }
 
 // textOf decodes a file, or says why it cannot be a tool's output.
@@ -154,20 +150,6 @@ func textOf(content []byte) (decoded, unread string) {
 	return decoded, ""
 }
 
-// whyUnread says what a file is that has nothing for a twin, or returns "". Most files show what they are at their start.
-func whyUnread(content []byte) string {
-	if head, _ := textOf(content[:min(len(content), headBytes)]); kindOf(head) != nil {
-		return ""
-	}
-	decoded, unread := textOf(content)
-	for s := range split(file{}, decoded) {
-		if kindOf(s.content) != nil {
-			return ""
-		}
-	}
-	return cmp.Or(unread, unknownFile)
-}
-
 const unknownFile = "no tool output that isrsim knows"
 
 // eachFile unpacks an archive in memory, one file at a time. Nothing is written, so its paths are only names.
@@ -178,6 +160,9 @@ func eachFile(name string, data []byte, visit func(file)) error {
 			return fmt.Errorf("the path %.200q leaves the archive's folder; pack the files again from within it", f.name)
 		}
 		f.name = path.Clean(f.name)
+		if f.modified.Unix() == 0 { // as tar writes a time that is not known
+			f.modified = time.Time{}
+		}
 		if !regular {
 			f.unread = notAFile
 		}

@@ -160,14 +160,22 @@ func (e *evidence) read(f file) {
 	}
 }
 
-func (e *evidence) readSection(s *section) {
-	mixed := s.content
-	output, messages := topofile.SeparateStreams(mixed)
-	k := kindOf(output)
+// identify returns nil for text that is not worth naming.
+func identify(mixed string) (k *kind, output string, messages []topofile.Message) {
+	output, messages = topofile.SeparateStreams(mixed)
+	k = kindOf(output)
 	if k == nil && messages != nil {
 		k = kindOf(mixed)
 	}
-	if k == nil || k.name == otherDiagnetFile {
+	if k != nil && k.name == otherDiagnetFile {
+		k = nil
+	}
+	return k, output, messages
+}
+
+func (e *evidence) readSection(s *section) {
+	k, output, messages := identify(s.content)
+	if k == nil {
 		return
 	}
 	s.content, s.kind, s.used, e.sections = output, k.name, k.read != nil && k.name != toolWarnings, append(e.sections, s)

@@ -1,11 +1,15 @@
 package twin
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/isrsim/isrsim/internal/ib/mad"
 )
 
 // asSwitch returns the sample topology with another model of switch.
@@ -35,21 +39,58 @@ func TestAnOAsLogPutsItsSwitchAndHostsInAnEnclosure(t *testing.T) {
 	}
 }
 
-func TestTheSecretsInALogAreNotPacked(t *testing.T) {
-	folder := t.TempDir()
-	if err := os.WriteFile(filepath.Join(folder, "log"), []byte(sampleFile(t, "voltaire.log")), 0o600); err != nil {
-		t.Fatal(err)
+func TestTheSettingsAsCommandsAreRead(t *testing.T) {
+	seen := files{"t": asSwitch(t, "0x8f1", "0x5a31"), "log": sampleFile(t, "voltaire-commands.log")}
+	config := seen.start(t, false).AllChassis()[0].Config()
+	got := fmt.Sprintln(config.Name, config.Location, config.Network.Address, config.Telnet, config.Ports["3"].Disabled, config.PortDescriptions["3"],
+		config.SM.Priority, config.SM.Performance.Thresholds[mad.SymbolErrors], config.SNMP.Communities, config.SNMP.Traps)
+	if want := `core Community "Hall" 10.1.2.3/24 false true to the tape 9 7 [public] []`; got != want+"\n" {
+		t.Errorf("the settings are %s%s", got, seen.said())
 	}
-	packed, err := Pack(folder)
-	var held string
-	if err != nil || eachFile("", packed, func(f file) { held += string(f.content) }) != nil || strings.Contains(held, "hush") || !strings.Contains(held, "Room 7") {
-		t.Errorf("%v: the archive holds %s", err, held)
+	if key := seen.start(t, false).Target("n1/1").Port.PKey(1); key != 0x8010 {
+		t.Errorf("n1 has the key %#x", key)
+	}
+	seen["log"], _, _ = strings.Cut(seen["log"], "  partition member")
+	expectSaid(t, seen.said(), "log:2: these commands are cut short")
+	if partitions := seen.start(t, false).AllChassis()[0].Config().SM.Partitions; len(partitions) != 1 {
+		t.Errorf("the partitions are %v", partitions)
+	}
+}
+
+func TestARecordingGetsTheSameTwinAndNoSecret(t *testing.T) {
+	topology := asSwitch(t, "0x8f1", "0x5a31")
+	for name, content := range map[string]string{
+		"settings": sampleFile(t, "voltaire.log"), "commands": sampleFile(t, "voltaire-commands.log"),
+		"a long log":  sampleFile(t, "voltaire.log") + strings.Repeat("\n", 2<<20),
+		"opensm.conf": "$ cat opensm.conf\nm_key hush\nsm_priority 3\n",
+		"a command":   "root@n1:~# saquery --smkey hush -s\n" + sampleFile(t, "tables.txt"),
+		"typed":       "core(config-ftp)# password hush\n",
+		"an OA":       sampleFile(t, "oa.log") + "OA-1> show config\nSET SNMP USER x hush\n",
+		"a database":  "$ cat db\n" + sampleFile(t, "ibdiagnet2.db_csv") + "START_X\nNodeGUID,Sm_Key,MKey\n0x1,hush,hush\nEND_X\n",
+		"a diary":     "$ cat diary\nhush\n",
+	} {
+		seen, folder := files{"t": topology, "x": content}, t.TempDir()
+		if err := os.WriteFile(filepath.Join(folder, "x"), []byte(content), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		alone, errAlone := Public("x", []byte(topology+content))
+		archive, errArchive := Public("x", seen.tar())
+		packed, errPacked := Pack(folder)
+		held, public := string(alone), files{}
+		hold := func(f file) { held, public[f.name] = held+string(f.content), cmp.Or(string(f.content), "?") }
+		if err := errors.Join(errAlone, errArchive, errPacked, eachFile("", packed, hold), eachFile("", archive, hold)); err != nil {
+			t.Fatal(err)
+		}
+		if strings.Contains(held, "hush") || public.said() != seen.said() {
+			t.Errorf("%s: the recording holds %.3000s\nand gives %s\nwant %s", name, held, public.said(), seen.said())
+		}
 	}
 }
 
 // FuzzLogs has a fabric with a switch that each kind of log can be of.
 func FuzzLogs(f *testing.F) {
 	f.Add(sampleFile(f, "voltaire.log"), true)
+	f.Add(sampleFile(f, "voltaire-commands.log"), true)
 	f.Add(sampleFile(f, "oa.log"), false)
 	topologies := map[bool]string{true: asSwitch(f, "0x8f1", "0x5a31"), false: asSwitch(f, "0x2c9", "0xb924")}
 	f.Fuzz(func(t *testing.T, log string, voltaire bool) {

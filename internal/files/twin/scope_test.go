@@ -210,7 +210,8 @@ func TestAFileGivesTheSameAloneAndInAFolder(t *testing.T) {
 	} {
 		alone, err := OfFile(hwprofiles.Builtin(), "f", []byte(content))
 		packed, errPacked := files{"f": content}.spec()
-		if err != nil || errPacked != nil || whyUnread([]byte(content)) != "" {
+		_, unread := publicFile([]byte(content))
+		if err != nil || errPacked != nil || unread != "" {
 			t.Fatalf("%s: %v, %v", name, err, errPacked)
 		}
 		if got, want := fmt.Sprint(len(alone.Hosts), alone.Faults, alone.Warnings), fmt.Sprint(len(packed.Hosts), packed.Faults, packed.Warnings); got != want {

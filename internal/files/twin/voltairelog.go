@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/isrsim/isrsim/cli"
 	"github.com/isrsim/isrsim/internal/ib/mad"
 	"github.com/isrsim/isrsim/internal/ib/sm"
 )
@@ -50,6 +51,8 @@ type voltaireReader struct {
 	number    string
 	smPort    mad.GUID
 	priority  int
+	// draft is set within the output of running-config show commands.
+	draft *draft
 }
 
 func readVoltaireLog(e *evidence, s *section) error {
@@ -59,11 +62,10 @@ func readVoltaireLog(e *evidence, s *section) error {
 		line = strings.Clone(line)
 		field, guid := fieldLine.FindStringSubmatch(line), ownGUID.FindStringSubmatch(line)
 		switch {
+		case line == cli.BeginLine || r.draft != nil:
+			r.readCommand(at, line)
 		case strings.HasPrefix(line, "--"):
 			r.heading = strings.Join(append(columnGap.Split(previous, 3), "")[:2], ", ")
-		case line == "running-config begin":
-			e.warn(at, "a twin takes its settings from running-config show, and not from these commands")
-			return nil
 		case guid != nil:
 			r.guids = append(r.guids, mad.GUID(number("0x"+guid[1])))
 		case field != nil && r.heading != "Port, Description":
@@ -73,6 +75,7 @@ func readVoltaireLog(e *evidence, s *section) error {
 		}
 		previous = line
 	}
+	r.dropDraft()
 	return nil
 }
 
@@ -110,7 +113,10 @@ func (r *voltaireReader) readPartitionField(at place, partition, field, value st
 	if r.number != partition {
 		r.number, r.partition = partition, r.newPartition(at)
 	}
-	p := r.partition
+	r.partition.set(field, value)
+}
+
+func (p *loggedPartition) set(field, value string) {
 	switch field {
 	case "name":
 		p.Name = value
