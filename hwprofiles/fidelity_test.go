@@ -16,9 +16,7 @@ var update = flag.Bool("update", false, "rewrite the generated table of docs/ref
 // figure is one fact of a model, under its key in the profile.
 type figure struct {
 	key, value, basis string
-	// whole tells apart the lists and parts whose value is too long to show.
-	whole string
-	zero  bool
+	zero              bool
 }
 
 func figures(value reflect.Value, prefix string) (all []figure) {
@@ -34,12 +32,10 @@ func figures(value reflect.Value, prefix string) (all []figure) {
 			all = append(all, figures(inner, key+".")...)
 		case key == "leds" || key == "slots":
 			for _, item := range inner.Seq2() {
-				all = append(all, figure{key: key + "." + cmp.Or(item.FieldByName("Name").String(), "base"), whole: fmt.Sprint(item)})
+				all = append(all, figure{key: key + "." + cmp.Or(item.FieldByName("Name").String(), "base"), value: fmt.Sprint(item)})
 			}
-		case inner.Kind() == reflect.Struct || inner.Kind() == reflect.Slice || inner.Kind() == reflect.Bool:
-			all = append(all, figure{key: key, whole: fmt.Sprint(inner), zero: inner.IsZero()})
 		case strings.HasSuffix(name, "_id") || name == "revision":
-			all = append(all, figure{key: key, value: fmt.Sprintf("%#x", inner)})
+			all = append(all, figure{key: key, value: fmt.Sprint(inner)})
 		default:
 			all = append(all, figure{key: key, value: fmt.Sprint(inner), zero: inner.IsZero()})
 		}
@@ -72,6 +68,7 @@ func fidelityTable(t *testing.T) string {
 	var table strings.Builder
 	table.WriteString("| Model | Documented | Observed | Assumed here |\n|---|---|---|---|\n")
 	known := map[string][]figure{}
+	var unchanged []string
 	row := func(model, like string, all []figure) {
 		known[model] = all
 		cells := map[string][]string{}
@@ -79,8 +76,12 @@ func fidelityTable(t *testing.T) string {
 			// An assumed figure is named only where the reader would take the other model's basis for it.
 			knownThere := slices.ContainsFunc(known[like], func(other figure) bool { return other.key == f.key && other.basis != "" })
 			if !slices.Contains(known[like], f) && (f.basis != "" || knownThere) {
-				cells[f.basis] = append(cells[f.basis], strings.TrimSpace("`"+f.key+"` "+f.value))
+				cells[f.basis] = append(cells[f.basis], "`"+f.key+"`")
 			}
+		}
+		if len(cells) == 0 {
+			unchanged = append(unchanged, strings.TrimSuffix(model+" like "+like, " like "))
+			return
 		}
 		model = "**" + model + "**"
 		if like != "" {
@@ -95,7 +96,7 @@ func fidelityTable(t *testing.T) string {
 	for _, model := range Builtin().AllBoards() {
 		row(model.Model, model.Like, judged(t, model.Model, reflect.ValueOf(model), model.Basis))
 	}
-	return table.String()
+	return table.String() + "\nNothing more is known of these: " + strings.Join(unchanged, ", ") + ".\n"
 }
 
 func TestFidelityTableIsCurrent(t *testing.T) {

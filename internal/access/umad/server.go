@@ -1,5 +1,9 @@
 // Package umad lets unmodified host tools use a lab's hosts. It plays the
 // kernel's part behind isrsim's own libibumad, and on request behind ibsim's.
+//
+// As on Linux, a bad registration fails, and a class version matches only itself. A request fails with EINVAL while
+// another with its transaction ID is unanswered. A message that does not fit the buffer stays queued, and the descriptor
+// stays readable. A program that implements RMPP itself receives segments as its ACKs open the window.
 package umad
 
 import (
