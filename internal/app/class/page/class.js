@@ -230,7 +230,7 @@ function confirmed(question) {
   element("no").onclick = () => dialog.close();
   dialog.returnValue = "";
   dialog.showModal();
-  return new Promise((resolve) => (dialog.onclose = () => resolve(dialog.returnValue === "yes")));
+  return new Promise((resolve) => dialog.addEventListener("close", () => resolve(dialog.returnValue === "yes"), { once: true }));
 }
 
 /** Keeps a button from being pressed again until its work is done. @param {HTMLButtonElement} button @param {() => Promise<void>} work */
@@ -284,7 +284,8 @@ async function showChoices() {
   /** @type {Choices} */
   const now = await call("class/choices");
   if (JSON.stringify(now) === JSON.stringify(choices)) return;
-  const { exercises, levels, faults } = (choices = now), before = exerciseList.selectedOptions[0]?.value;
+  choices = now;
+  const { exercises, levels, faults } = now, before = exerciseList.selectedOptions[0]?.value;
   exerciseList.replaceChildren(...levels.map((level) => {
     const group = Object.assign(document.createElement("optgroup"), { label: level });
     group.append(...exercises.filter((each) => each.level === level).map((each) => new Option(`${each.name}: ${each.title}${each.closed ? " (closed to trainees)" : ""}`, each.name)));
