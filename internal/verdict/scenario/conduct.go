@@ -103,9 +103,10 @@ func (c *conduct) watch() {
 	l.Clock.Door.Acted, l.Clock.Door.KeepsReads = c.acted, true
 	l.Fabric().Rerouted.Watch(func(struct{}) { c.stir() })
 	l.Journal.Added.Watch(func(e event.Event) {
-		if e.Kind == event.SurpriseRemoval {
+		switch e.Kind {
+		case event.SurpriseRemoval:
 			c.Harm.add(SurpriseRemoval, e.Source)
-		} else if e.Kind == event.Multicast {
+		case event.Multicast:
 			c.stir()
 		}
 	})
