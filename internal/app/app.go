@@ -32,6 +32,9 @@ type App struct {
 	rig      string
 	lastRun  lastRun
 	recalled recalled
+	// headroom makes collections rarer during a large start, most of whose allocations stay in use. The collector counts it, and
+	// since nothing touches it, it takes no memory. A higher GOGC would cost in proportion: 100 MiB for a twin of 3,456 hosts.
+	headroom []byte
 
 	recording *record.Recording
 	// foundEnd describes the end of a recording as it was opened.
@@ -70,12 +73,19 @@ func (c *closers) close() {
 	*c = nil
 }
 
+const (
+	headroomBytes = 48 << 20
+	// largeLab is from how many hosts a start gets headroom. A class has a hundred small labs, and no memory to spare.
+	largeLab = 1000
+)
+
 // Start builds the lab, opens its listeners and boots it. Cancelling ctx asks it to stop.
 func Start(ctx context.Context, options Options) (*App, error) {
 	if options.inherited != nil {
 		defer options.inherited.Close() // the panel listens on a copy
 	}
 	a := newApp(ctx, options)
+	defer func() { a.headroom = nil }()
 	if err := inTurn(a.prepare, a.open); err != nil {
 		a.Close()
 		return nil, err
@@ -98,6 +108,9 @@ func (a *App) prepare() error {
 		a.recallLastRun,
 		a.recallPorts,
 		func() error {
+			if len(a.options.Spec.Hosts) >= largeLab {
+				a.headroom = make([]byte, headroomBytes)
+			}
 			a.options.settle()
 			a.askedPorts = a.options.askedPorts()
 			a.closers.add(a.endRun)

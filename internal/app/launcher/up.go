@@ -15,7 +15,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/isrsim/isrsim/internal/app"
-	"github.com/isrsim/isrsim/internal/base/heap"
 	"github.com/isrsim/isrsim/internal/control/api"
 )
 
@@ -66,8 +65,6 @@ func (e *env) runLab(cmd *cobra.Command, flags *upFlags, load loader, introduce 
 
 	progress := showStages(e.Err, time.Second, "starting", "reading the lab")
 	defer progress.stop()
-	grown := heap.Grow()
-	defer grown()
 	if err := flags.load(load, &options); err != nil {
 		return err
 	}
@@ -94,7 +91,6 @@ func (e *env) runLab(cmd *cobra.Command, flags *upFlags, load loader, introduce 
 	} else {
 		err = introduce(cmd)
 	}
-	grown()
 	if err != nil {
 		return err
 	}
