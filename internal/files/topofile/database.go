@@ -110,7 +110,9 @@ func (p *parser) readTables(db *Database, content string) {
 			}
 		default:
 			fields := splitFields(line)
-			if len(fields) == len(columns) {
+			if usedTables[db.Unfinished] && hasGarbledNumber(columns, fields) {
+				p.warn(p.line, "this row of %s has a garbled number, and is passed over", db.Unfinished)
+			} else if len(fields) == len(columns) {
 				db.Tables[db.Unfinished] = append(db.Tables[db.Unfinished], Row{p.line, columns, fields})
 			} else if usedTables[db.Unfinished] {
 				p.warn(p.line, "this row of %s has %d fields for %d columns, and is passed over", db.Unfinished, len(fields), len(columns))
@@ -126,6 +128,16 @@ func (p *parser) readTables(db *Database, content string) {
 
 // usedTables are those that a lab is built from. Others quote messages, in which the tool does not escape its commas.
 var usedTables = map[string]bool{"NODES": true, "PORTS": true, "LINKS": true, "PM_INFO": true, "PM_DELTA": true, "PKEY": true, "SM_INFO": true}
+
+// hasGarbledNumber is for the used tables, in which a description is the only text. Such a number would read as 0.
+func hasGarbledNumber(columns, fields []string) bool {
+	for index, field := range fields[:min(len(fields), len(columns))] {
+		if columns[index] != "NodeDesc" && field != "" && isDigit(field[0]) && strings.Trim(field, "0123456789abcdefABCDEFx. ") != "" {
+			return true
+		}
+	}
+	return false
+}
 
 func splitFields(line string) []string {
 	if !strings.Contains(line, `"`) {
@@ -147,7 +159,8 @@ func (p *parser) readNodes(rows []Row) (map[mad.GUID]*Node, error) {
 			VendorID: uint32(row.Number("VendorID")) & 0xffffff, DeviceID: uint16(row.Number("DeviceID")), hasVendorID: true, hasDeviceID: true,
 		}
 		if node.GUID == 0 || ports < 1 || ports > maxPorts {
-			return nil, p.errorAt(row.Line, "this node needs a NodeGUID, and NumPorts from 1 to %d", maxPorts)
+			p.warn(row.Line, "this node needs a NodeGUID, and NumPorts from 1 to %d; it is passed over", maxPorts)
+			continue
 		}
 		node.ID, nodes[node.GUID] = node.guidID(), node
 		p.describe(row.Line, node, row.Text("NodeDesc"), true)

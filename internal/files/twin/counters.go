@@ -223,12 +223,12 @@ func (e *evidence) readBlocks(s *section, valueLine *regexp.Regexp, readHeading 
 	}
 	var one *sample
 	// named has the counters of the present block. One that comes again is another port's, whose heading is lost.
-	named := map[string]bool{}
+	named, headed := map[string]bool{}, false
 	for at, line := range s.lines() {
 		if value := valueLine.FindStringSubmatch(line); value != nil {
-			if one != nil && named[value[1]] {
-				e.warn(at, "these counters have no heading, and are passed over; %s", wrappedAdvice)
-				one = nil
+			if one != nil && named[value[1]] || !headed {
+				e.warn(at, "these counters have no heading with a LID, and are passed over; %s", wrappedAdvice)
+				one, headed = nil, true
 			}
 			if one != nil {
 				named[value[1]] = true
@@ -240,8 +240,9 @@ func (e *evidence) readBlocks(s *section, valueLine *regexp.Regexp, readHeading 
 		case next != nil:
 			one, next.at, run.samples = next, at, append(run.samples, next)
 			clear(named)
-		case strings.HasPrefix(line, "# Port"): // another attribute
-			one = nil
+			headed = true
+		case strings.HasPrefix(line, "# Port"): // another attribute, or counters by a route
+			one, headed = nil, !strings.HasPrefix(line, "# Port counters") && !strings.HasPrefix(line, "# Port extended counters")
 		case one != nil && !isRemark(line) && strings.Trim(line, "-") != "":
 			e.warn(at, "this is no line of %s, and is passed over; %s", s.kind, wrappedAdvice)
 		}

@@ -258,6 +258,11 @@ func number(digits string) uint64 {
 	return value
 }
 
+func isNumber(word string) bool {
+	_, err := strconv.ParseUint(word, 0, 64)
+	return err == nil
+}
+
 // countOf is number for what is counted, and gives at most a large value that is safe to add to.
 func countOf(digits string) int { return int(min(number(digits), 1<<30)) }
 

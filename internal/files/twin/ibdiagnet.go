@@ -151,11 +151,13 @@ func cableOf(row topofile.Row) spec.CableDetails {
 // readCables reads the .cables of ibdiagnet2, which has a block of "name: value" for each end of a cable.
 func readCables(e *evidence, s *section) error {
 	var ends []cableEnd
-	for _, line := range s.lines() {
+	for at, line := range s.lines() {
 		where, port := diagnetWhere.FindStringSubmatch(line), diagnetPort.FindStringSubmatch(line)
 		name, value, isField := strings.Cut(line, ":")
 		if where != nil && port != nil {
 			ends = append(ends, cableEnd{guid: mad.GUID(number(where[2])), port: portOf(port[1])})
+		} else if where != nil || strings.HasPrefix(line, "Port=") {
+			e.warn(at, "this heading is garbled, so its cable is passed over")
 		} else if last := len(ends) - 1; isField && last >= 0 {
 			row := &ends[last].fields
 			row.Columns, row.Fields = append(row.Columns, name), append(row.Fields, strings.TrimSpace(value))

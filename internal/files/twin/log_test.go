@@ -8,8 +8,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-
-	"github.com/isrsim/isrsim/internal/ib/mad"
 )
 
 // asSwitch returns the sample topology with another model of switch.
@@ -43,13 +41,14 @@ func TestTheSettingsAsCommandsAreRead(t *testing.T) {
 	seen := files{"t": asSwitch(t, "0x8f1", "0x5a31"), "log": sampleFile(t, "voltaire-commands.log")}
 	config := seen.start(t, false).AllChassis()[0].Config()
 	got := fmt.Sprintln(config.Name, config.Location, config.Network.Address, config.Telnet, config.Ports["3"].Disabled, config.PortDescriptions["3"],
-		config.SM.Priority, config.SM.Performance.Thresholds[mad.SymbolErrors], config.SNMP.Communities, config.SNMP.Traps)
-	if want := `core Community "Hall" 10.1.2.3/24 false true to the tape 9 7 [public] []`; got != want+"\n" {
+		config.SM.Priority, config.SM.Performance.Thresholds[:2], config.SNMP.Communities, config.SNMP.Traps)
+	if want := `core Community "Hall" 10.1.2.3/24 false true to the tape 9 [7 10] [public] []`; got != want+"\n" {
 		t.Errorf("the settings are %s%s", got, seen.said())
 	}
 	if key := seen.start(t, false).Target("n1/1").Port.PKey(1); key != 0x8010 {
 		t.Errorf("n1 has the key %#x", key)
 	}
+	expectSaid(t, files{"t": seen["t"], "log": strings.Replace(seen["log"], "c90300000101", "c903\n00000101", 1)}.said(), "log:27: this member is cut short")
 	seen["log"], _, _ = strings.Cut(seen["log"], "  partition member")
 	expectSaid(t, seen.said(), "log:2: these commands are cut short")
 	if partitions := seen.start(t, false).AllChassis()[0].Config().SM.Partitions; len(partitions) != 1 {
@@ -61,13 +60,15 @@ func TestARecordingGetsTheSameTwinAndNoSecret(t *testing.T) {
 	topology := asSwitch(t, "0x8f1", "0x5a31")
 	for name, content := range map[string]string{
 		"settings": sampleFile(t, "voltaire.log"), "commands": sampleFile(t, "voltaire-commands.log"),
-		"a long log":  sampleFile(t, "voltaire.log") + strings.Repeat("\n", 2<<20),
-		"opensm.conf": "$ cat opensm.conf\nm_key hush\nsm_priority 3\n",
-		"a command":   "root@n1:~# saquery --smkey hush -s\n" + sampleFile(t, "tables.txt"),
-		"typed":       "core(config-ftp)# password hush\n",
-		"an OA":       sampleFile(t, "oa.log") + "OA-1> show config\nSET SNMP USER x hush\n",
-		"a database":  "$ cat db\n" + sampleFile(t, "ibdiagnet2.db_csv") + "START_X\nNodeGUID,Sm_Key,MKey\n0x1,hush,hush\nEND_X\n",
-		"a diary":     "$ cat diary\nhush\n",
+		"a long log":    sampleFile(t, "voltaire.log") + strings.Repeat("\n", 2<<20),
+		"opensm.conf":   "$ cat opensm.conf\nm_key hush\nsm_priority 3\n",
+		"a command":     "root@n1:~# saquery --smkey hush -s\n" + sampleFile(t, "tables.txt"),
+		"typed":         "core(config-ftp)# password hush\n",
+		"an OA":         sampleFile(t, "oa.log") + "OA-1> show config\nSET SNMP USER x hush\n",
+		"a database":    "$ cat db\n" + sampleFile(t, "ibdiagnet2.db_csv") + "START_X\nNodeGUID,Sm_Key,MKey\n--m_key hush,hush,hush\nEND_X\n",
+		"a warning":     "$ smpquery -K portinfo 1\nibwarn: [7] mad_rpc: retry\nMkey:....hush\n",
+		"a root prompt": "# saquery --smkey hush\n" + sampleFile(t, "tables.txt"),
+		"a diary":       "$ cat diary\nhush\n",
 	} {
 		seen, folder := files{"t": topology, "x": content}, t.TempDir()
 		if err := os.WriteFile(filepath.Join(folder, "x"), []byte(content), 0o600); err != nil {

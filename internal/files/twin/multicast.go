@@ -100,12 +100,15 @@ func readGroups(e *evidence, s *section) error {
 	var open *group
 	var groups []*group
 	for at, line := range s.lines() {
-		if strings.HasSuffix(line, " dump:") {
+		if strings.HasPrefix(line, "MCMember") || strings.HasSuffix(line, " dump:") {
 			open = &group{at: at}
 			groups = append(groups, open)
 		}
 		field := recordField.FindStringSubmatch(line)
 		if field == nil || open == nil {
+			if strings.Contains(line, "....") {
+				e.warn(at, "this field of a group is garbled or has no heading, and is passed over")
+			}
 			continue
 		}
 		// The two highest bits of a rate or an MTU say "exactly".

@@ -69,11 +69,16 @@ func readPKeys(e *evidence, s *section) error {
 		case heading != nil:
 			leave()
 			open = &pkeyTable{at: at, lid: lidOf(heading[1])}
+		case open == nil && row != nil && s.warnings == 0:
+			e.warn(at, "these keys have no heading, and are passed over; %s", wrappedAdvice)
 		case open == nil:
 		case row != nil:
 			open.addRow(row[1])
 		case strings.HasSuffix(line, " pkeys capacity for this port"):
 			e.pkeys, open = append(e.pkeys, open), nil
+		case !isRemark(line):
+			e.warn(at, "this is no line of a P_Key table, so the keys of its port are taken as not known; %s", wrappedAdvice)
+			open = nil
 		}
 	}
 	leave()
@@ -98,14 +103,14 @@ func readPKeyRecords(e *evidence, s *section) error {
 		switch {
 		case name == "LID":
 			leave()
-			record, rows = pkeyTable{at: at, lid: lidOf(value)}, 0
-		case name == "Port":
+			record, rows = pkeyTable{at: at, lid: lidOf(value), port: -1}, 0
+		case name == "Port" && isNumber(value):
 			record.port = portOf(value)
-		case len(line) == rowLength && strings.HasPrefix(line, "0x"):
+		case len(line) == rowLength && strings.Count(line, "0x") == 8 && strings.Trim(line, " x0123456789abcdefABCDEF") == "":
 			record.addRow(line)
 			rows++
 		}
-		if rows < rowsInABlock || record.lid == 0 {
+		if rows < rowsInABlock || record.lid == 0 || record.port < 0 {
 			continue
 		}
 		id := [2]int{int(record.lid), record.port}

@@ -9,14 +9,15 @@ import (
 	"github.com/isrsim/isrsim/internal/files/topofile"
 )
 
-const secretWords = `(?:pass(?:word|phrase)|communit|\b(?:sm|sa|m)[ _.-]?key|user (?:restore|add)|trap add|trapreceiver)`
+const secretWords = `(?:pass(?:word|phrase)|communit(?:y|ies)|\b(?:sm|sa|m)[ _.-]?key|user (?:restore|add)|trap add|trapreceiver)`
 
 var (
 	secretInLog = regexp.MustCompile(`(?i)` + secretWords)
 	// secretAmongOutput is a setting or a typed command. A node's description, which may have such a word too, never starts a line.
-	secretAmongOutput = regexp.MustCompile(`(?i)^(?:[\w.()-]+[#>] .*|[\w.]*)` + secretWords)
+	secretAmongOutput = regexp.MustCompile(`(?i)^(?:[\w.()-]*[#>] .*|[\w.]*)` + secretWords)
 	// namingLine is one in which such a word is part of a port's description, or of a server's, partition's or enclosure's name.
 	namingLine = regexp.MustCompile(`^(?:[\w/]*\d |\S+ +0x[0-9a-f]{4} |[\w ]*Name: )`)
+	keyOption  = regexp.MustCompile(`(--\w*key[ =]+)\w+`)
 	keyColumn  = regexp.MustCompile(`(?i)^"?(?:m|sm)_?key"?\s*$`)
 )
 
@@ -68,7 +69,7 @@ func withoutCommand(line, device string) string {
 
 // publicLines returns a filter for the lines of one section, which gives "" for those that are left out.
 func publicLines(k *kind) func(line string) string {
-	// open says that a log is within its commands, or that other output has shown what it is.
+	// open says that a log is within its commands, or that output which is not read has had the line that shows what it is.
 	open := false
 	var keys []int
 	return func(line string) string {
@@ -77,14 +78,14 @@ func publicLines(k *kind) func(line string) string {
 		case k == nil:
 			keep = false
 		case trimmed == "", k.name == partitionsConf:
-		case k.read == nil:
+		case k.read == nil, k.name == toolWarnings:
 			_, messages := topofile.SeparateStreams(line)
-			isMark := !open && marks()[k].MatchString(line)
+			isMark := (!open || k.read != nil) && marks()[k].MatchString(line)
 			keep, open = isMark || messages != nil, open || isMark
 		case k.name == database:
 			return withoutKeys(line, &keys)
 		case k.mark != voltaireMark && k.mark != oaMark:
-			keep = trimmed[0] < 'A' || trimmed[0] == '[' || !secretAmongOutput.MatchString(trimmed)
+			keep = trimmed[0] >= '0' && trimmed[0] <= '9' || trimmed[0] == '[' || !secretAmongOutput.MatchString(trimmed)
 		case open || trimmed == cli.BeginLine:
 			keep, open = isCopiedCommand(trimmed), trimmed != cli.CommitLine
 		default:
@@ -109,10 +110,13 @@ func isPublicInLog(line string) bool {
 	}
 }
 
-// withoutKeys empties the M_Key and SM_Key in a row of a db_csv. keys has their columns in the table that is being read.
+// withoutKeys empties the M_Key and SM_Key in a row of a db_csv, or among the options that it quotes. keys has their columns in the table that is being read.
 func withoutKeys(line string, keys *[]int) string {
 	if strings.Contains(line, "END_") {
 		*keys = nil
+	}
+	if strings.Contains(line, "--") {
+		line = keyOption.ReplaceAllString(line, "${1}0")
 	}
 	if *keys == nil && !strings.Contains(line, "Key") {
 		return line

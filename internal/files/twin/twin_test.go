@@ -208,7 +208,14 @@ func TestADamagedOrForeignFileIsNamed(t *testing.T) {
 		{"names.map", `"db2"`, `"db`, "names.map:3: a line of a node-name-map"},
 		{"guid2lid", "0x0002 0x0002", "0x0009 0x0009", "has LID 9 here and 2 in topology.txt"},
 		{"warnings.txt", "0,1,3", "0,1,2,7", "leads nowhere"},
-		{"pkeys.txt", "64 pkeys", "", "has no end"},
+		{"pkeys.txt", "0x8020", "0x8~20", "pkeys.txt:2: this is no line of a P_Key table"},
+		{"pkey-records.txt", "0x8020", "0x8~20", "this record is cut short or garbled"},
+		{"pkey-records.txt", "Port.......................2", "P~rt.......................2", "pkey-records.txt:2: this record is cut short or garbled"},
+		{"groups.txt", "Mtu.....................0x83", "M~u.....................0x83", "groups.txt:11: this field of a group is garbled"},
+		{"perfquery.txt", "Lid 3", "DR path 0,1", "have no heading with a LID"},
+		{"ibdiagnet.pm", "n1/P1", "n1/~1", "have no heading with a LID"},
+		{"ibdiagnet2.db_csv", ",2,120,", ",2,1~0,", "this row of PM_INFO has a garbled number"},
+		{"pkeys.txt", "64 pkeys capacity for this port", "", "has no end"},
 	} {
 		seen := samples(t, "topology.txt", c.name)
 		seen[c.name] = strings.ReplaceAll(seen[c.name], c.from, c.to)

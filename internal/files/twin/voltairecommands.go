@@ -66,7 +66,7 @@ func (r *voltaireReader) readCommand(at place, line string) {
 		r.address = value
 		r.setAddress(at, word(3))
 	case command == "pm threshold":
-		r.set(at, "sm.pm.thresholds."+value, word(4))
+		r.set(at, thresholdsPath+value, word(4))
 	case words[0] == "slot":
 		r.meantEmpty = append(r.meantEmpty, word(2))
 	case words[0] == "port":
@@ -104,6 +104,10 @@ func (r *voltaireReader) readPartitionCommand(at place, word func(int) string) {
 	switch p := d.partitions[index]; word(1) {
 	case "member":
 		for next := 5; word(next) != ""; next++ {
+			if len(word(next)) != len(mad.GUID(0).String()) || !isNumber(word(next)) {
+				r.e.warn(at, "this member is cut short or garbled, and is passed over; %s", wrappedAdvice)
+				continue
+			}
 			p.set("membership", word(4))
 			p.set("port_guid", word(next))
 		}

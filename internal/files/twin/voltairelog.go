@@ -152,6 +152,8 @@ func (r *voltaireReader) readRow(at place, cells []string) {
 	case "Slot, Part", "Supply, Part":
 		if state, known := stateNamed[cell(2)]; known {
 			r.part(at, cells[0]).seen(at, state, cells[1])
+		} else if cell(2) != "" {
+			r.symptoms = append(r.symptoms, symptom{at, cells[0] + " is " + cell(2)})
 		}
 	case "Place, Part":
 		if strings.HasPrefix(cell(3), "0x") {
