@@ -9,7 +9,7 @@ import (
 	"github.com/isrsim/isrsim/internal/files/topofile"
 )
 
-const secretWords = `(?:pass(?:word|phrase)|communit(?:y|ies)|\b(?:sm|sa|m)[ _.-]?key|user (?:restore|add)|trap add|trapreceiver)`
+const secretWords = `(?:pass(?:word|phrase)|community|communities|\b(?:sm|sa|m)[ _.-]?key|user (?:restore|add)|trap add|trapreceiver)`
 
 var (
 	secretInLog = regexp.MustCompile(`(?i)` + secretWords)
