@@ -168,6 +168,10 @@ func wouldChange(f *Firmware, config Config, partials [][]byte) bool {
 
 // clearNamed empties what partial names, because decoding would mix old and new items.
 func clearNamed(value reflect.Value, partial []byte) {
+	// Thresholds are a group of settings, although an array holds them. Emptied, the others would raise no event.
+	if value.Type() == reflect.TypeFor[sm.Thresholds]() {
+		return
+	}
 	var named map[string]json.RawMessage
 	if value.Kind() != reflect.Struct || json.Unmarshal(partial, &named) != nil {
 		value.SetZero()

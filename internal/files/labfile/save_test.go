@@ -90,6 +90,14 @@ func TestSavedThresholdsComeBack(t *testing.T) {
 	}
 }
 
+func TestOneThresholdLeavesTheOthers(t *testing.T) {
+	room := start(t, "format: 1\nchassis:\n  sw1: {model: isr9024d-m, config: {sm: {pm: {thresholds: {SymbolErrors: 77}}}}}\n")
+	thresholds := room.AllChassis()[0].Config().SM.Performance.Thresholds
+	if thresholds[mad.SymbolErrors] != 77 || thresholds[mad.LinkDowned] != 10 {
+		t.Errorf("the thresholds are %v", thresholds)
+	}
+}
+
 func TestPulledPartsComeBackWithTheirFaults(t *testing.T) {
 	room := labtest.Preset(t, "isr9096", lab.Options{})
 	must(room.AddFault(lab.FaultSpec{Kind: "sensor-failure", Target: "sw1/line2"}))

@@ -325,18 +325,10 @@ func (b *builder) addDarkBlade(c *spec.Chassis, slot string, seen *loggedPart) {
 	}
 }
 
-const thresholdsPath = "sm.pm.thresholds."
-
 func (b *builder) takeSettings(log *chassisLog, c *spec.Chassis) {
 	if log.meantEmpty != nil {
 		slots, _ := json.Marshal(log.meantEmpty) // strings can be
 		log.settings = append(log.settings, loggedSetting{log.at, "empty_slots", slots})
-	}
-	// A configuration's table of thresholds is replaced whole, so those that a log does not name need their factory values.
-	if slices.ContainsFunc(log.settings, func(s loggedSetting) bool { return strings.HasPrefix(s.path, thresholdsPath) }) {
-		for counter, name := range sm.ErrorCounterNames() {
-			b.settingsOf(c).set(thresholdsPath+name, fmt.Append(nil, sm.FactoryConfig().Performance.Thresholds[counter]))
-		}
 	}
 	accepts := func(all ...loggedSetting) error {
 		var tried settings

@@ -66,7 +66,7 @@ func (r *voltaireReader) readCommand(at place, line string) {
 		r.address = value
 		r.setAddress(at, word(3))
 	case command == "pm threshold":
-		r.set(at, thresholdsPath+value, word(4))
+		r.set(at, "sm.pm.thresholds."+value, word(4))
 	case words[0] == "slot":
 		r.meantEmpty = append(r.meantEmpty, word(2))
 	case words[0] == "port":
