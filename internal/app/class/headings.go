@@ -14,7 +14,7 @@ var (
 	bareName   = regexp.MustCompile(`^(names?|namen|noms?|nombres?|nom[ei]|naam|namn|navn|nimi)$`)
 	givenName  = regexp.MustCompile(`^((first|given|fore) ?names?|vorname|prenoms?|voornaam|fornamn|fornavn|etunimi|imie)$`)
 	familyName = regexp.MustCompile(`^((last|family|sur) ?names?|nachname|familienname|nom de famille|apellidos?|cognome|sobrenome|achternaam|efternamn|et?[tf]ernavn|sukunimi|nazwisko)$`)
-	person     = regexp.MustCompile(`^(students?|trainees?|participante?s?|attendees?|learners?|teilnehmer(in)?|etudiants?|stagiaires?|alumnos?|deelnemers?)$`)
+	person     = regexp.MustCompile(`^(students?|trainees?|participante?s?|attendees?|learners?|teilnehmer(in)?|etudiants?|stagiaires?|alumnos?|deelnemers?)$`) //nolint:misspell // headings in other languages
 	// otherRole stands among cells such as "Student" in a column of roles.
 	otherRole = regexp.MustCompile(`^(teachers?|instructors?|trainers?|tutors?|assistants?|ta|staff|observers?|guests?)$`)
 	seatLabel = regexp.MustCompile(`^seats?$`)
