@@ -134,7 +134,7 @@ func (r *run) attach() (err error) {
 	}
 	r.onClose(r.outbox.Close)
 	r.server = &api.Server{
-		Lab: r.lab, Loop: r.loop, Shutdown: r.app.shutdown, Started: time.Now().UTC(), Web: r.app.web,
+		Lab: r.lab, Loop: r.loop, Shutdown: r.app.shutdown, Started: time.Now().UTC(), Rewound: r.rewound, Web: r.app.web,
 		Access:    func(chassis string) api.Access { return r.access[chassis] },
 		Terminals: map[*chassis.Chassis]*termserver.Server{}, Agents: r.agents,
 		Successor: successorOf(r, func(next *run) *api.Server { return next.server }),

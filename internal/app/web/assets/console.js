@@ -72,10 +72,10 @@ addEventListener("pagehide", () => {
   }
 });
 
-/** A line that is still open has only been through a rewind, and keeps its text. */
-export function forgetConsoles() {
+/** A line that is still open after a rewind keeps its text. Another lab's lines may not have closed yet. @param {boolean} rewound */
+export function forgetConsoles(rewound) {
   for (const [chassis, { socket }] of lines) {
-    if (socket?.readyState === WebSocket.OPEN) continue;
+    if (rewound && socket?.readyState === WebSocket.OPEN) continue;
     socket?.close();
     lines.delete(chassis);
   }

@@ -59,7 +59,7 @@ async function locate() {
 /** Drops what the page holds of the lab before. @param {API.LabStatus} status */
 async function meetNewLab(status) {
   forgetAll();
-  forgetConsoles();
+  forgetConsoles(status.rewound === true);
   forgetTools();
   forgetExercise();
   forgetSelection();
