@@ -132,7 +132,6 @@ func (a *App) open() error {
 		r.serveRig,
 		a.rememberPorts,
 		r.handOver,
-		a.rememberRun,
 	)
 }
 

@@ -214,6 +214,12 @@ func (r *run) handOver() error {
 			return err
 		}
 	}
+	// Before the run is ready, since from then on a rewind may change the options.
+	if !r.rewound {
+		if err := r.app.rememberRun(); err != nil {
+			return err
+		}
+	}
 	go r.attendRecording()
 	close(r.ready)
 	return nil
