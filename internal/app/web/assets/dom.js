@@ -87,7 +87,12 @@ export function agreed(question, yes) {
   byID("question-yes").textContent = yes;
   dialog.returnValue = "";
   dialog.showModal();
-  return new Promise((resolve) => dialog.addEventListener("close", () => resolve(dialog.returnValue === "yes"), { once: true }));
+  // The close event comes a frame late, so that of an earlier question may arrive while this one stands.
+  return new Promise((resolve) => {
+    dialog.onclose = () => {
+      if (!dialog.open) resolve(dialog.returnValue === "yes");
+    };
+  });
 }
 
 /** Makes a button copy an element's text, or select it where the browser allows no more. @param {string} id @param {HTMLElement} source */
