@@ -174,5 +174,9 @@ func snapshotOnLine(name string, number int) destination {
 
 func beforeLastAction(history record.History) (record.Point, string, error) {
 	point, line, err := history.BeforeLastAction()
-	return point, "undid " + line.Text, err
+	message := "undid " + line.Text
+	if point.Time != line.At.Time {
+		message += fmt.Sprintf(", and went back %v further, since the moment before that is no longer kept", line.At.Time-point.Time)
+	}
+	return point, message, err
 }

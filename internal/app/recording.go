@@ -45,14 +45,15 @@ func (a *App) openRecording() (err error) {
 		return nil
 	}
 	path := cmp.Or(options.Recording, options.Dir.Path(recordingName))
-	a.recording, err = record.Open(path, a.key())
+	open := record.Import
+	if options.Resume || a.isOwnRecording(path) {
+		open = record.Open
+	}
+	a.recording, err = open(path, a.key())
 	if options.Resume && errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("there is nothing to resume: no lab has been recorded in %s", options.Dir)
 	}
 	if err == nil {
-		if !options.Resume && !a.isOwnRecording(path) {
-			a.recording.MarkImported()
-		}
 		a.foundEnd = a.describeEnd()
 		err = options.useOrigin(a.recording.Origin)
 	}

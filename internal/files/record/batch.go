@@ -40,6 +40,8 @@ type Item struct {
 	Time   time.Duration
 	Entry  *Entry
 	Packet []byte
+	// step is the one that it was read from.
+	step Point
 }
 
 // A batch is items: a tag, the time since the item before it, and what the tag calls for.

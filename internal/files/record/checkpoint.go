@@ -1,12 +1,9 @@
 package record
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/isrsim/isrsim/internal/flash"
@@ -23,24 +20,10 @@ type Checkpoint struct {
 	standing standing
 }
 
-// checkpointNote is all of a checkpoint but the model's state.
+// checkpointNote is all of a checkpoint but the model's state. The origin's note is one too, with only files.
 type checkpointNote struct {
 	standing
-	Files map[string]fileNote `json:"files,omitempty"`
-}
-
-// fileNote names the blocks of one file of flash. Each content is stored once, however many checkpoints have it.
-type fileNote struct {
-	Hash string `json:"hash"`
-	// Concealed says that the content has stand-ins for passwords. Sealed is then the true one, encrypted.
-	Concealed bool   `json:"concealed,omitempty"`
-	Sealed    string `json:"sealed,omitempty"`
-}
-
-// storedFile is a file as the last checkpoint had it, so that one which has not changed is not hashed again.
-type storedFile struct {
-	data []byte
-	fileNote
+	Files storedFiles `json:"files,omitempty"`
 }
 
 func noteOfCheckpoint(b *block) (note checkpointNote, err error) {
@@ -50,50 +33,15 @@ func noteOfCheckpoint(b *block) (note checkpointNote, err error) {
 	return note, nil
 }
 
-// filesOf returns the blocks that a mark needs, as far as they are there.
-func (x *index) filesOf(mark *block) (blocks []*block) {
-	note, _ := noteOfCheckpoint(mark) // or else it needs none
-	for _, name := range slices.Sorted(maps.Keys(note.Files)) {
-		for _, hash := range []string{note.Files[name].Hash, note.Files[name].Sealed} {
-			if b := x.files[hash]; b != nil {
-				blocks = append(blocks, b)
-			}
-		}
-	}
-	return blocks
+func (n checkpointNote) encode() []byte {
+	encoded, _ := json.Marshal(n) // it is plain data
+	return encoded
 }
 
-// isSameSlice needs no look at the content, since nobody changes a file of flash in place.
-func isSameSlice(one, other []byte) bool {
-	return len(one) == len(other) && (len(one) == 0 || &one[0] == &other[0])
-}
-
-// filesToStore returns the blocks of a checkpoint's files that are not among the known, and its note. The caller holds maintaining.
-func (r *Recording) filesToStore(c *Checkpoint, known map[string]*block) (blocks []*block, encodedNote []byte) {
-	added := map[string]bool{}
-	add := func(content []byte) string {
-		sum := sha256.Sum256(content)
-		hash := hex.EncodeToString(sum[:])
-		if known[hash] == nil && !added[hash] {
-			blocks, added[hash] = append(blocks, newBlock(fileBlock, 0, Point{}, []byte(hash), content)), true
-		}
-		return hash
-	}
-	note, stored := checkpointNote{c.standing, map[string]fileNote{}}, map[string]storedFile{}
-	for _, name := range slices.Sorted(maps.Keys(c.Flash)) {
-		data, file := c.Flash[name], r.storedFiles[name]
-		if !isSameSlice(file.data, data) || known[file.Hash] == nil || file.Sealed != "" && known[file.Sealed] == nil {
-			public, differs := redact.File(data)
-			file = storedFile{data, fileNote{Hash: add(public), Concealed: differs}}
-			if sealed := r.key.sealIf(differs, data); sealed != nil {
-				file.Sealed = add(sealed)
-			}
-		}
-		note.Files[name], stored[name] = file.fileNote, file
-	}
-	r.storedFiles = stored
-	encodedNote, _ = json.Marshal(note) // it is plain data
-	return blocks, encodedNote
+// packFlash returns the blocks of a checkpoint's files that the recording lacks, and its note. The caller holds maintaining.
+func (r *Recording) packFlash(c *Checkpoint) (blocks []*block, note []byte) {
+	blocks, r.lastFlash = r.packFiles(c.Flash, r.lastFlash, func(_ string, data []byte) ([]byte, bool) { return redact.File(data) })
+	return blocks, checkpointNote{c.standing, r.lastFlash}.encode()
 }
 
 // AddFiles stores those files of a checkpoint that are new. AddCheckpoint does so too; this is for a caller who times them apart.
@@ -105,8 +53,7 @@ func (r *Recording) AddFiles(c *Checkpoint) error {
 }
 
 func (r *Recording) addFiles(c *Checkpoint) (note []byte, err error) {
-	// Only the holder of maintaining changes the index's files.
-	files, note := r.filesToStore(c, r.index.files)
+	files, note := r.packFlash(c)
 	for _, b := range files {
 		if err := r.addIfItFits(b); err != nil {
 			return nil, err
@@ -192,44 +139,17 @@ func (r *Recording) readCheckpoint(x *index, b *block) (*Checkpoint, error) {
 	if err != nil {
 		return nil, err
 	}
-	c, stored := &Checkpoint{At: b.at, Flash: flash.Files{}, standing: note.standing}, map[string]storedFile{}
-	total := 0
-	for name, file := range note.Files {
+	for name := range note.Files {
 		if err := flash.CheckPath(name); err != nil {
 			return nil, err
 		}
-		known := r.storedFiles[name]
-		if known.fileNote != file {
-			known, err = r.readFile(x, file)
-			if err != nil {
-				return nil, fmt.Errorf("the flash file %.80q: %w", name, err)
-			}
-		}
-		total += pageBytes + len(known.data)
-		if err := r.checkUnpacked(total, "flash"); err != nil {
-			return nil, err
-		}
-		c.Flash[name], stored[name] = known.data, known
 	}
-	r.storedFiles = stored
+	c := &Checkpoint{At: b.at, standing: note.standing}
+	c.Flash, err = r.readFiles(x, note.Files, r.lastFlash, "flash")
+	if err != nil {
+		return nil, err
+	}
+	r.lastFlash = note.Files
 	c.State, err = r.content(b, maxBodyBytes)
 	return c, err
-}
-
-func (r *Recording) readFile(x *index, note fileNote) (storedFile, error) {
-	read := func(hash string) ([]byte, error) {
-		if x.files[hash] == nil {
-			return nil, errors.New("it is missing")
-		}
-		return r.content(x.files[hash], 2*flash.MaxAreaBytes)
-	}
-	if note.Concealed {
-		sealed, _ := read(note.Sealed) // or else the key opens nothing
-		if data, whole := r.key.open(sealed); whole {
-			return storedFile{data, note}, nil
-		}
-		r.HasStandIns = true
-	}
-	data, err := read(note.Hash)
-	return storedFile{data, note}, err
 }

@@ -49,8 +49,8 @@ func (s *sum) addText(text string) {
 	s.add(uint64(len(text)))
 }
 
-// Digester takes digests of one lab, on the model's goroutine.
-type Digester struct {
+// digester takes digests of one lab, on the model's goroutine.
+type digester struct {
 	lab *lab.Lab
 	// events leaves out their wording, which a later release may improve.
 	events sum
@@ -58,9 +58,9 @@ type Digester struct {
 	settings map[*chassis.Chassis]sum
 }
 
-// NewDigester is called before the lab's clock has run.
-func NewDigester(l *lab.Lab) *Digester {
-	d := &Digester{lab: l, settings: map[*chassis.Chassis]sum{}}
+// newDigester is called before the lab's clock has run.
+func newDigester(l *lab.Lab) *digester {
+	d := &digester{lab: l, settings: map[*chassis.Chassis]sum{}}
 	l.Journal.Added.Watch(func(e event.Event) {
 		d.events.add(uint64(l.Clock.Elapsed()))
 		d.events.addText(string(e.Kind))
@@ -73,7 +73,7 @@ func NewDigester(l *lab.Lab) *Digester {
 }
 
 // Take returns the digest of the present state.
-func (d *Digester) Take() Digest {
+func (d *digester) Take() Digest {
 	var ports, counters, tables, readings, stored sum
 	addChip := func(node *fabric.Node) {
 		for port := range node.Ports {
@@ -113,7 +113,7 @@ func (d *Digester) Take() Digest {
 }
 
 // addFlash leaves out passwords and the content of files, since a portable recording has stand-ins in both.
-func (d *Digester) addFlash(to *sum, c *chassis.Chassis) {
+func (d *digester) addFlash(to *sum, c *chassis.Chassis) {
 	settings, known := d.settings[c]
 	if !known {
 		encoded, _ := json.Marshal(c.Config()) // settings are stored as JSON

@@ -1,8 +1,9 @@
 package record
 
 import (
-	"encoding/json"
+	"cmp"
 	"io"
+	"os"
 	"slices"
 )
 
@@ -11,12 +12,12 @@ import (
 func (r *Recording) Export(to io.Writer) (err error) {
 	r.maintaining.Lock()
 	defer r.maintaining.Unlock()
-	x := r.snapshot()
-	origin := r.Origin
+	x, origin := r.snapshot(), r.Origin
 	origin.Folder, origin.Imported = "", true
-	first := Key{}.store(origin.entry())
-	first.Concealed = first.Concealed || r.HasStandIns
-	x.origin = newBlock(originBlock, 0, Point{}, nil, first.encode())
+	x.origin, err = r.withoutSeals(origin.block(x.origin.note, r.HasStandIns))
+	if err != nil {
+		return err
+	}
 	x.steps, x.marks = slices.Clone(x.steps), slices.Clone(x.marks)
 	for _, blocks := range [][]*block{x.steps, x.marks} {
 		for place, b := range blocks {
@@ -26,7 +27,11 @@ func (r *Recording) Export(to io.Writer) (err error) {
 			}
 		}
 	}
-	_, _, err = r.copyTo(to, append(x.inOrder(), &block{kind: endBlock, at: x.end}))
+	return r.writeWhole(to, x)
+}
+
+func (r *Recording) writeWhole(to io.Writer, x index) error {
+	_, _, err := r.copyTo(to, append(x.inOrder(), &block{kind: endBlock, at: x.end}))
 	return err
 }
 
@@ -40,7 +45,7 @@ func (r *Recording) withoutSeals(b *block) (*block, error) {
 		}
 		e.Sealed = nil
 		return newBlock(entryBlock, flagsOf(e), b.at, b.note, e.encode()), nil
-	case b.kind == checkpointBlock:
+	case b.kind == checkpointBlock || b.kind == originBlock:
 		note, err := noteOfCheckpoint(b)
 		if err != nil {
 			return nil, err
@@ -49,11 +54,31 @@ func (r *Recording) withoutSeals(b *block) (*block, error) {
 			file.Sealed = ""
 			note.Files[name] = file
 		}
-		public := &block{kind: b.kind, flags: b.flags, at: b.at, bodySize: b.bodySize}
-		public.note, _ = json.Marshal(note) // it is plain data
+		public := &block{kind: b.kind, flags: b.flags, at: b.at, note: note.encode(), bodySize: b.bodySize}
 		public.body, err = r.storedBody(b)
 		public.sum = checksum(public.note, public.body)
 		return public, err
 	}
 	return b, nil
+}
+
+// asideBudget is how much of its past a copy has beyond what it was made for.
+const asideBudget = 4 << 20
+
+// PrepareCopy returns a function that writes the recording as it is now to a path, whole from a point on and thinned before.
+// That may run beside a Cut and a replay, and has to end before the next Publish or Maintain.
+func (r *Recording) PrepareCopy(wholeFrom Point) (write func(path string) error) {
+	x := r.snapshot()
+	return func(path string) error {
+		file, err := os.OpenFile(draftOf(path), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+		if err != nil {
+			return err
+		}
+		err = cmp.Or(r.writeWhole(file, x.thinned(asideBudget, wholeFrom)), file.Close())
+		if err != nil {
+			_ = os.Remove(draftOf(path))
+			return err
+		}
+		return os.Rename(draftOf(path), path)
+	}
 }

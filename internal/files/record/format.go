@@ -4,7 +4,8 @@
 // fields, and its note and body follow: kind (1 byte), flags (1), steps so far (8), virtual nanoseconds (8), the note's
 // length (4), the body's (4), CRC-32C of both (4), and CRC-32C of the header (4). Flag 1 marks a body packed with Zstandard.
 //
-//   - Kind 1 is the origin. Its body is JSON: the lab's files, seed and release.
+//   - Kind 1 is the origin. Its note is JSON: the hash of each file that the lab is built from. Its body is JSON: the
+//     lab's name, seed and release.
 //   - Kind 2 is a step of one input. Its note is its line of the history, and its body JSON: kind, source, value and outcome.
 //   - Kind 3 is a step of host programs. Its note is each host's count of MADs, and its body has items, each a tag
 //     and a time. A packet is stored as the words that differ from the one before.
@@ -18,7 +19,6 @@ package record
 
 import (
 	"encoding/binary"
-	"errors"
 	"hash/crc32"
 	"sync"
 	"time"
@@ -34,9 +34,12 @@ const (
 	// magic starts a recording, and is followed by the version and a line feed.
 	magic     = "isrsim-recording "
 	firstLine = magic + "2\n"
-	// maxBodyBytes bounds a block's body, packed or not.
-	maxBodyBytes = 512 << 20
-	// maxUnpackedBytes bounds the flash of somebody else's checkpoint, and the inputs that are replayed after it.
+	// The next four bound what somebody else's recording may unpack to. The folder's own lab has held its content before, and must open.
+	// An input is JSON, which takes several times its size to decode. A file may be the whole evidence of a twin.
+	maxInputBytes = 128 << 20
+	maxBodyBytes  = 512 << 20
+	maxFileBytes  = 640 << 20
+	// maxUnpackedBytes is for each of these: the lab's files, a checkpoint's flash, and the inputs that are replayed after it.
 	maxUnpackedBytes = 1 << 30
 	// maxBlocks bounds the index of a file, which may be anybody's.
 	maxBlocks = 4 << 20
@@ -154,7 +157,7 @@ func parseHeader(header []byte) (b *block, noteSize int64) {
 	}
 	const maxSteps = 1 << 60
 	sound := crc32.Checksum(header[:headerSumAt], castagnoli) == le.Uint32(header[headerSumAt:])
-	if !sound || steps > maxSteps || at > uint64(maxTime) || b.bodySize > maxBodyBytes {
+	if !sound || steps > maxSteps || at > uint64(maxTime) {
 		return nil, 0
 	}
 	return b, int64(le.Uint32(header[noteSizeAt:]))
@@ -172,17 +175,3 @@ var (
 		return decoder
 	})
 )
-
-// unpack returns a body's content, unless that is longer than limit.
-func (b *block) unpack(body []byte, limit int) ([]byte, error) {
-	if !b.has(packedFlag) {
-		return body, nil
-	}
-	var header zstd.Header
-	if header.Decode(body) != nil || header.FrameContentSize > uint64(limit) {
-		return nil, errors.New("a block of the recording is too large, or cannot be unpacked")
-	}
-	// The decoder is faster with a little room to spare.
-	const spare = 64
-	return unpacker().DecodeAll(body, make([]byte, 0, header.FrameContentSize+spare))
-}

@@ -26,16 +26,18 @@ const (
 type reader1 struct {
 	source *bufio.Reader
 	// offset is where the present block starts, and next where the one after it does.
-	offset, next    int64
-	flags           byte
-	block, unpacked bytes.Buffer
-	unpacker        io.ReadCloser
-	rest            batch
+	offset, next int64
+	// limit bounds a block, packed or not.
+	limit    int64
+	flags    byte
+	block    bytes.Buffer
+	inflater io.ReadCloser
+	rest     batch
 }
 
 // convert makes an empty recording that of a file of format 1, of which the first line has been read.
 func (r *Recording) convert(source *bufio.Reader) error {
-	old := &reader1{source: source, next: int64(len(firstLine))}
+	old := &reader1{source: source, next: int64(len(firstLine)), limit: maxBodyBytes}
 	item, err := old.nextItem()
 	if err != nil || item.Entry == nil {
 		return errNoOrigin
@@ -49,9 +51,12 @@ func (r *Recording) convert(source *bufio.Reader) error {
 		return errNoOrigin
 	}
 	// Only an export lacked its folder.
-	origin.Imported = origin.Imported || origin.Folder == ""
+	origin.Imported = origin.Imported || r.Origin.Imported || origin.Folder == ""
 	r.HasStandIns = !whole
 	r.begin(origin.Origin, origin.Flash)()
+	if origin.Imported {
+		old.limit = maxInputBytes
+	}
 	for hasSet := false; ; {
 		before := item
 		item, err = old.nextItem()
@@ -120,7 +125,7 @@ func (r *reader1) readBlock() error {
 	}
 	size := int64(le.Uint32(r.block.Bytes()))
 	r.flags = r.block.Bytes()[header1Bytes-1]
-	if size > maxBodyBytes {
+	if size > r.limit {
 		return errors.New("a block's length is wrong")
 	}
 	if _, err := io.CopyN(&r.block, r.source, size+checksum1Bytes); err != nil {
@@ -134,14 +139,21 @@ func (r *reader1) readBlock() error {
 	if r.flags&deflatedFlag1 == 0 {
 		return nil
 	}
-	packed := bytes.NewReader(r.rest.data)
-	if resetter, exists := r.unpacker.(flate.Resetter); !exists || resetter.Reset(packed, nil) != nil {
-		r.unpacker = flate.NewReader(packed)
+	// It is unpacked once only to be measured, since a buffer that grows would take several times its size.
+	packed := r.rest.data
+	size, err := io.CopyN(io.Discard, r.inflate(packed), r.limit+1)
+	if !errors.Is(err, io.EOF) {
+		return errors.New("a block is too large, or cannot be unpacked")
 	}
-	r.unpacked.Reset()
-	if _, err := io.CopyN(&r.unpacked, r.unpacker, maxBodyBytes+1); !errors.Is(err, io.EOF) {
-		return errors.New("a block cannot be unpacked")
+	r.rest.data = make([]byte, size)
+	_, err = io.ReadFull(r.inflate(packed), r.rest.data)
+	return err
+}
+
+func (r *reader1) inflate(packed []byte) io.Reader {
+	source := bytes.NewReader(packed)
+	if resetter, exists := r.inflater.(flate.Resetter); !exists || resetter.Reset(source, nil) != nil {
+		r.inflater = flate.NewReader(source)
 	}
-	r.rest.data = r.unpacked.Bytes()
-	return nil
+	return r.inflater
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/isrsim/isrsim/internal/flash"
+	"github.com/isrsim/isrsim/internal/sim/input"
 )
 
 // withSums mends the checksums of format 2 as far as the lengths lead, or no change would get past them.
@@ -42,7 +43,7 @@ func FuzzRead(f *testing.F) {
 		f.Fatal(err)
 	}
 	var items batch
-	items.addEntry(Key{}.store(Origin{}.entry()))
+	items.addEntry(&Entry{Entry: input.Entry{Kind: originKind, Value: []byte("{}")}})
 	items.addPacket(time.Second, make([]byte, 300))
 	f.Add(false, r.file(f)[len(firstLine):])
 	f.Add(false, thinned.Bytes()[len(firstLine):])

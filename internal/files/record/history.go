@@ -130,25 +130,30 @@ func (h History) Lines() (lines []Line) {
 	return lines
 }
 
-// exactly returns a point if the lab can still go back to it.
-func (h History) exactly(at Point, what string) (Point, error) {
-	nearest, exists := h.index.nearest(at)
-	if !exists || nearest != at {
-		return at, fmt.Errorf("the recording no longer has the moment %s; `history` says how far back it goes", what)
-	}
-	return at, nil
-}
-
-// BeforeLastAction returns the point to which an undo leads, and the line that it takes back.
+// BeforeLastAction returns the point to which an undo leads, and the line that it takes back. Where the moment
+// before that line is no longer kept, an earlier one stands in, as long as no more than time and reads lie between.
 func (h History) BeforeLastAction() (Point, Line, error) {
 	for _, step := range slices.Backward(h.steps) {
-		if step.has(actionFlag) {
-			line := lineOf(step)
-			at, err := h.exactly(step.before(), "before "+line.Text)
-			return at, line, err
+		if !step.has(actionFlag) {
+			continue
 		}
+		line := lineOf(step)
+		kept, exists := h.index.nearest(step.before())
+		if !exists || slices.ContainsFunc(h.index.between(kept, step.before()), holdsWork) {
+			return kept, line, fmt.Errorf("the recording no longer has the moment before %s; `rewind %v` goes to the last that it has before that, "+
+				"and takes back all that `history` lists since then", line.Text, h.End.Time-kept.Time)
+		}
+		return kept, line, nil
 	}
 	return Point{}, Line{}, errors.New("there is nothing to undo: no action has been taken")
+}
+
+// holdsWork reports whether a step has a line of its own in the history, or a Set.
+func holdsWork(step *block) bool {
+	if step.kind == batchBlock {
+		return slices.ContainsFunc(decodeTally(step.note), func(sent hostTally) bool { return sent.sets > 0 })
+	}
+	return step.has(listedFlag | readyFlag)
 }
 
 // Snapshot returns the point that was last given a name.
@@ -159,10 +164,14 @@ func (h History) Snapshot(name string) (Point, error) {
 			continue
 		}
 		line := lineOf(step)
-		if strings.EqualFold(line.Snapshot, name) {
-			return h.exactly(line.At, "of "+line.Text)
+		if !strings.EqualFold(line.Snapshot, name) {
+			known = append(known, line.Snapshot)
+			continue
 		}
-		known = append(known, line.Snapshot)
+		if kept, exists := h.index.nearest(line.At); !exists || kept != line.At {
+			return kept, fmt.Errorf("the recording no longer has the moment of %s; `history` says how far back it goes", line.Text)
+		}
+		return line.At, nil
 	}
 	if known == nil {
 		return Point{}, fmt.Errorf("%.40q is neither a time such as 5m nor a snapshot; none has been taken", name)

@@ -138,16 +138,20 @@ func (b *block) before() Point { return Point{b.at.Steps - 1, b.at.Time} }
 // so that a file which is cut short is sound as far as it goes.
 func (x *index) inOrder() []*block {
 	blocks, listed := []*block{x.origin}, map[*block]bool{}
+	addFiles := func(owner *block) {
+		for _, file := range x.filesOf(owner) {
+			if !listed[file] {
+				blocks, listed[file] = append(blocks, file), true
+			}
+		}
+	}
+	addFiles(x.origin)
 	steps := x.steps
 	for _, mark := range x.marks {
 		for len(steps) > 0 && steps[0].at.Steps <= mark.at.Steps {
 			blocks, steps = append(blocks, steps[0]), steps[1:]
 		}
-		for _, file := range x.filesOf(mark) {
-			if !listed[file] {
-				blocks, listed[file] = append(blocks, file), true
-			}
-		}
+		addFiles(mark)
 		blocks = append(blocks, mark)
 	}
 	return append(blocks, steps...)

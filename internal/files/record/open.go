@@ -50,41 +50,44 @@ func IsRecording(path string) bool {
 }
 
 // Open reads the recording at a path, and changes no file until Publish. The caller closes it.
-func Open(path string, key Key) (*Recording, error) {
+func Open(path string, key Key) (*Recording, error) { return open(path, key, false) }
+
+// Import is Open for a recording of unknown hands, which it marks as that.
+func Import(path string, key Key) (*Recording, error) { return open(path, key, true) }
+
+func open(path string, key Key, isImport bool) (*Recording, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
+	r := newRecording(key)
+	r.file, r.Origin.Imported = file, isImport
 	info, err := file.Stat()
-	var r *Recording
 	if err == nil {
-		r, err = Read(io.NewSectionReader(file, 0, info.Size()), key)
+		err = r.read(io.NewSectionReader(file, 0, info.Size()))
 	}
 	if err != nil {
 		file.Close()
 		return nil, err
 	}
-	r.file = file
 	return r, nil
 }
 
-// Read is Open for a recording that need not be a file.
-func Read(source *io.SectionReader, key Key) (*Recording, error) {
+func (r *Recording) read(source *io.SectionReader) error {
 	const bufferBytes = 256 << 10
 	buffered := bufio.NewReaderSize(source, bufferBytes)
 	line, err := buffered.ReadSlice('\n')
 	version, isOurs := strings.CutPrefix(string(line), magic)
 	version = strings.TrimSuffix(version, "\n")
-	r := newRecording(key)
 	switch {
 	case err != nil || !isOurs:
-		return nil, errors.New("this is not a recording")
+		return errors.New("this is not a recording")
 	case strings.HasSuffix(version, "\r"):
-		return nil, errors.New("this recording was copied as text, which has changed its line ends; copy it again as a binary file")
+		return errors.New("this recording was copied as text, which has changed its line ends; copy it again as a binary file")
 	case version == "1":
-		return r, r.convert(buffered)
+		return r.convert(buffered)
 	case string(line) != firstLine:
-		return nil, fmt.Errorf("the recording's format is %.20q, and this release of isrsim reads formats up to %d", version, Version)
+		return fmt.Errorf("the recording's format is %.20q, and this release of isrsim reads formats up to %d", version, Version)
 	}
 	r.source, r.size = source, int64(len(firstLine))
 	r.scan(buffered, source.Size())
@@ -92,7 +95,7 @@ func Read(source *io.SectionReader, key Key) (*Recording, error) {
 	// Damage in the middle has to be left behind, where a missing end can simply be written again.
 	damage, isDamaged := errors.AsType[*DamageError](r.Problem)
 	r.inFile = !isDamaged || damage.IsCutShort()
-	return r, r.readOrigin()
+	return r.readOrigin()
 }
 
 // scan indexes the blocks. It goes on after one whose header is sound, since a later checkpoint makes up for it.
@@ -152,81 +155,4 @@ func (b *block) check(source *bufio.Reader) bool {
 		_, _ = source.Discard(len(piece))
 	}
 	return sum == b.sum
-}
-
-// storedBody returns a block's body as it is stored. The caller holds maintaining, so that the file stays.
-func (r *Recording) storedBody(b *block) ([]byte, error) {
-	r.mutex.Lock()
-	body, source, offset := b.body, r.source, b.offset
-	r.mutex.Unlock()
-	if body != nil || b.bodySize == 0 {
-		return body, nil
-	}
-	body = make([]byte, b.bodySize)
-	if _, err := source.ReadAt(body, offset); err != nil {
-		return nil, fmt.Errorf("the recording cannot be read: %w", err)
-	}
-	if checksum(b.note, body) != b.sum {
-		return nil, &DamageError{offset, wrongSum}
-	}
-	return body, nil
-}
-
-// content returns a block's body unpacked, unless that is longer than limit.
-func (r *Recording) content(b *block, limit int) ([]byte, error) {
-	body, err := r.storedBody(b)
-	if err != nil {
-		return nil, err
-	}
-	return b.unpack(body, limit)
-}
-
-// checkUnpacked keeps a small file from filling the memory. The folder's own lab has held that much before, and must open.
-func (r *Recording) checkUnpacked(bytes int, what string) error {
-	if r.Origin.Imported && bytes > r.unpackLimit {
-		return fmt.Errorf("the recording unpacks to more than %d MiB of %s", r.unpackLimit>>20, what)
-	}
-	return nil
-}
-
-func (r *Recording) entryOf(b *block) (*Entry, error) {
-	content, err := r.content(b, maxBodyBytes)
-	if err != nil {
-		return nil, err
-	}
-	return decodeEntry(content, b.at.Time)
-}
-
-// eachItem calls visit with the inputs of a step, up to the first error. It may not keep a packet.
-func (r *Recording) eachItem(step *block, visit func(Item) error) error {
-	if step.kind == entryBlock {
-		e, err := r.entryOf(step)
-		if err != nil {
-			return err
-		}
-		return visit(Item{Time: e.Time, Entry: e})
-	}
-	content, err := r.content(step, maxBodyBytes)
-	for rest := (batch{data: content}); err == nil && len(rest.data) > 0; {
-		var item Item
-		item, err = rest.next()
-		if err == nil {
-			item.Time = min(item.Time, step.at.Time)
-			err = visit(item)
-		}
-	}
-	return err
-}
-
-// EachItem calls visit with every input after a point, up to the first error. It may not keep a packet.
-func (r *Recording) EachItem(after Point, visit func(Item) error) error {
-	r.maintaining.Lock()
-	defer r.maintaining.Unlock()
-	x := r.snapshot()
-	for _, step := range x.between(after, x.end) {
-		if err := r.eachItem(step, visit); err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -3,6 +3,8 @@ package record
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -22,6 +24,7 @@ type Origin struct {
 	IsExercise bool     `json:"exercise,omitempty"`
 	Profiles   []string `json:"profiles,omitempty"`
 	// Files has every file that was read for those, and Folder is where their paths start from.
+	// Each is stored in a block of its own. The JSON has them only in older recordings.
 	Files  map[string][]byte `json:"files,omitempty"`
 	Folder string            `json:"folder,omitempty"`
 	// HadFlash says that the switches had stored something, which the first checkpoint has.
@@ -38,49 +41,74 @@ type Origin struct {
 	Imported bool `json:"imported,omitempty"`
 }
 
-func (o Origin) entry() input.Entry {
-	public := o
-	public.Files = map[string][]byte{}
-	differs := false
-	for path, content := range o.Files {
-		public.Files[path] = content
-		if !strings.HasPrefix(path, text.Builtin) {
-			public.Files[path] = redact.YAML(content, firmware.Conceal)
-		}
-		differs = differs || !bytes.Equal(public.Files[path], content)
+// IsFile reports whether a name is that of a file or folder that the lab was built from.
+func (o Origin) IsFile(name string) bool {
+	files := text.Files{Content: o.Files, Closed: true}
+	return files.Has(name) || files.IsFolder(name)
+}
+
+// Path returns a name that means the same from any folder.
+func (o Origin) Path(name string) string {
+	switch {
+	case !o.IsFile(name):
+		return name
+	case filepath.IsAbs(name):
+		return filepath.Clean(name)
 	}
-	e := input.Entry{Kind: originKind, IsRemark: true}
-	e.Value, _ = json.Marshal(o)
-	if differs { // only a date beyond the year 9999 could fail
-		input.Conceal(&e.Note, public)
+	return filepath.Join(o.Folder, name)
+}
+
+// block returns the origin as it is stored. note names its files.
+func (o Origin) block(note []byte, hasStandIns bool) *block {
+	o.Files = nil
+	e := Entry{Entry: input.Entry{Kind: originKind, IsRemark: true}, Concealed: hasStandIns}
+	e.Value, _ = json.Marshal(o) // only a date beyond the year 9999 could fail
+	return newBlock(originBlock, 0, Point{}, note, e.encode())
+}
+
+// concealSource replaces the passwords in a file that a lab is built from. A packed folder has only what a twin reads.
+func concealSource(path string, content []byte) (public []byte, differs bool) {
+	if strings.HasPrefix(path, text.Builtin) || strings.HasSuffix(path, "/") {
+		return content, false
 	}
-	return e
+	public = redact.YAML(content, firmware.Conceal)
+	return public, !bytes.Equal(public, content)
+}
+
+// storeOrigin adds the origin and its files, in place of any other. The next Publish writes a new file.
+func (r *Recording) storeOrigin() {
+	blocks, files := r.packFiles(r.Origin.Files, nil, concealSource)
+	r.index.origin, r.inFile = nil, false
+	r.push(r.Origin.block(checkpointNote{Files: files}.encode(), r.HasStandIns))
+	r.push(blocks...)
 }
 
 func (r *Recording) readOrigin() error {
-	if r.index.origin == nil {
+	stored, isImport := r.index.origin, r.Origin.Imported
+	if stored == nil {
 		return errNoOrigin
 	}
-	first, err := r.entryOf(r.index.origin)
+	first, err := r.entryOf(stored)
 	if err != nil {
-		return errNoOrigin
+		return fmt.Errorf("%w: %w", errNoOrigin, err)
 	}
 	entry, whole := r.key.Restore(first)
-	r.HasStandIns = !whole
+	r.Origin, r.HasStandIns = Origin{}, !whole
 	if json.Unmarshal(entry.Value, &r.Origin) != nil {
 		return errNoOrigin
 	}
-	return nil
-}
-
-// MarkImported notes that the recording is of unknown hands. Call it before any other use.
-func (r *Recording) MarkImported() {
-	if r.Origin.Imported {
-		return
+	if isImport && !r.Origin.Imported {
+		r.Origin.Imported = true
+		r.index.origin, r.inFile = r.Origin.block(stored.note, r.HasStandIns), false
 	}
-	r.Origin.Imported = true
-	first := r.key.store(r.Origin.entry())
-	r.mutex.Lock()
-	defer r.mutex.Unlock()
-	r.index.origin, r.inFile = newBlock(originBlock, 0, Point{}, nil, first.encode()), false
+	if len(stored.note) == 0 {
+		r.storeOrigin() // it held its files itself
+		return nil
+	}
+	note, err := noteOfCheckpoint(stored)
+	if err != nil {
+		return errNoOrigin
+	}
+	r.Origin.Files, err = r.readFiles(&r.index, note.Files, nil, "lab")
+	return err
 }

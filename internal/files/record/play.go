@@ -58,9 +58,8 @@ type player struct {
 	ctx      context.Context
 	clock    *sim.Scheduler
 	progress *atomic.Int64
-	// cold says that the lab was handed over at power-on.
-	cold bool
-	step int
+	// step is the one being played, and reached the last that was played whole.
+	step, reached Point
 	// last is the text of the last listed input.
 	last string
 	// delay is added to recorded times, so that inputs keep their distance from one that had to wait.
@@ -75,26 +74,18 @@ type player struct {
 // recorder the door's. progress follows the virtual time. Call it on the model's goroutine.
 func (r *Recorder) Play(ctx context.Context, from *Checkpoint, progress *atomic.Int64) (_ Outcome, err error) {
 	recording := r.recording
-	p := &player{Recorder: r, ctx: ctx, clock: r.lab.Clock, progress: progress, cold: recording.Origin.Cold}
+	p := &player{Recorder: r, ctx: ctx, clock: r.lab.Clock, progress: progress, step: from.At, reached: from.At}
 	r.standing, r.events = from.standing, from.standing.Events
-	recording.maintaining.Lock()
-	defer recording.maintaining.Unlock()
-	reached := from.At
 	// The inputs may be anybody's, and a lab that has met a fault of ours is of no use.
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = &CrashError{reached, fmt.Sprintf("the recording cannot be played %s: %v", p.place(), cause)}
+			err = &CrashError{p.reached, fmt.Sprintf("the recording cannot be played %s: %v", p.place(), cause)}
 		}
 	}()
-	x := recording.snapshot()
-	for _, step := range x.between(from.At, x.end) {
-		p.step = step.at.Steps
-		if err := recording.eachItem(step, p.play); err != nil {
-			return p.Outcome, err
-		}
-		reached = step.at
+	if err := recording.EachItem(from.At, p.play); err != nil {
+		return p.Outcome, err
 	}
-	if err := p.play(Item{Time: x.end.Time}); err != nil {
+	if err := p.play(Item{Time: recording.End().Time}); err != nil {
 		return p.Outcome, err
 	}
 	p.clock.Door.Recorder = r
@@ -105,6 +96,9 @@ func (r *Recorder) Play(ctx context.Context, from *Checkpoint, progress *atomic.
 }
 
 func (p *player) play(item Item) error {
+	if item.step != p.step {
+		p.reached, p.step = p.step, item.step
+	}
 	e := item.Entry
 	if e != nil && e.Kind == openedKind {
 		// The times from here on were taken on a clock that had been delayed already.
@@ -157,7 +151,7 @@ func (p *player) playEntry(e *Entry) {
 	}
 	// Whoever gave this input had let the lab settle, however long that takes in the present model.
 	// Format 1 does not say so, but its labs were handed over settled.
-	wasSettled := e.Settled || e.Kind == input.Ready && !p.cold && p.isOfFormat1()
+	wasSettled := e.Settled || e.Kind == input.Ready && !p.recording.Origin.Cold && p.isOfFormat1()
 	for began := p.clock.Now(); wasSettled && p.waitIfBusy(began); {
 		continue
 	}
@@ -170,9 +164,9 @@ func (p *player) playEntry(e *Entry) {
 		p.follow(in)
 	case len(p.standing.Refused) >= maxRefusals:
 	case isListed:
-		p.standing.Refused = append(p.standing.Refused, Refusal{Step: p.step, Text: e.Text, Why: err.Error()})
+		p.standing.Refused = append(p.standing.Refused, Refusal{Step: p.step.Steps, Text: e.Text, Why: err.Error()})
 	case e.Source == input.Exercise && (e.Action || e.Lasting):
-		p.standing.Refused = append(p.standing.Refused, Refusal{Step: p.step, Text: "a step of the exercise", Why: "start the exercise again"})
+		p.standing.Refused = append(p.standing.Refused, Refusal{Step: p.step.Steps, Text: "a step of the exercise", Why: "start the exercise again"})
 	default:
 		p.differ(err.Error())
 	}

@@ -87,7 +87,8 @@ func (r *recorded) file(t testing.TB) []byte {
 }
 
 func read(file []byte, key Key) (*Recording, error) {
-	return Read(io.NewSectionReader(bytes.NewReader(file), 0, int64(len(file))), key)
+	recording := newRecording(key)
+	return recording, recording.read(io.NewSectionReader(bytes.NewReader(file), 0, int64(len(file))))
 }
 
 // replay lets change alter the model first.

@@ -49,7 +49,7 @@ type Refusal struct {
 
 // Recorder writes down what comes through a lab's door. It belongs to the model's goroutine.
 type Recorder struct {
-	*Digester
+	*digester
 	recording *Recording
 	release   string
 	standing  standing
@@ -60,7 +60,7 @@ type Recorder struct {
 // NewRecorder is called before the lab's clock has run. The caller gives it to the door, after any replay.
 // release names the present program.
 func NewRecorder(l *lab.Lab, recording *Recording, release string) *Recorder {
-	return &Recorder{Digester: NewDigester(l), recording: recording, release: release, standing: standing{Release: release}}
+	return &Recorder{digester: newDigester(l), recording: recording, release: release, standing: standing{Release: release}}
 }
 
 // Record returns when the entry would outlast the process. A host program's channel is opened and closed with its MADs.

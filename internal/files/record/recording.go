@@ -1,9 +1,8 @@
 package record
 
 import (
+	"bytes"
 	"encoding/json"
-	"io"
-	"os"
 	"sync"
 	"time"
 
@@ -33,9 +32,10 @@ type Recording struct {
 	key Key
 	// unpackLimit is maxUnpackedBytes, but in tests.
 	unpackLimit int
-	// maintaining is held by whoever reads bodies or does more than add steps. It is taken first, and guards storedFiles.
+	// maintaining is held by whoever reads bodies or does more than add steps. It is taken first, and guards lastFlash.
 	maintaining sync.Mutex
-	storedFiles map[string]storedFile
+	// lastFlash is that of the checkpoint which was last stored or read.
+	lastFlash storedFiles
 
 	// gathering guards the batch that is not a step yet. It is taken last, and only for moments.
 	gathering sync.Mutex
@@ -79,20 +79,20 @@ func (r *Recording) begin(origin Origin, stored flash.Files) (finish func()) {
 	return func() {
 		defer r.maintaining.Unlock()
 		defer r.mutex.Unlock()
-		r.push(newBlock(originBlock, 0, Point{}, nil, r.key.store(origin.entry()).encode()))
-		files, note := r.filesToStore(&Checkpoint{Flash: stored, standing: standing{Release: origin.Release}}, nil)
-		for _, b := range files {
-			r.push(b)
-		}
+		r.storeOrigin()
+		files, note := r.packFlash(&Checkpoint{Flash: stored, standing: standing{Release: origin.Release}})
+		r.push(files...)
 		r.push(newBlock(checkpointBlock, 0, Point{}, note, nil))
 	}
 }
 
-// push adds a block, which the next write takes to the file. The caller holds mutex.
-func (r *Recording) push(b *block) {
-	r.index.add(b)
-	r.unwritten = append(r.unwritten, b)
-	r.unwrittenBytes += b.size()
+// push adds blocks, which the next write takes to the file. The caller holds mutex.
+func (r *Recording) push(blocks ...*block) {
+	for _, b := range blocks {
+		r.index.add(b)
+		r.unwritten = append(r.unwritten, b)
+		r.unwrittenBytes += b.size()
+	}
 }
 
 // gather takes an item for the batch, which is written within moments. Flush does so at once.
@@ -157,7 +157,7 @@ func (r *Recording) endBatch() {
 	if len(g.batch.data) > 0 {
 		b := newBlock(batchBlock, 0, r.nextStep(g.batch.time), g.tally.encode(), g.batch.data)
 		if !b.has(packedFlag) {
-			b.body = append([]byte(nil), b.body...)
+			b.body = bytes.Clone(b.body)
 		}
 		r.push(b)
 	}
@@ -226,6 +226,9 @@ func (r *Recording) Cut(at Point) error {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	r.path = ""
+	if !r.inFile {
+		r.unwritten, r.unwrittenBytes = nil, 0 // a new file is written from the index, and what is taken back may leave the memory
+	}
 	r.push(newBlock(cutBlock, 0, at, nil, nil))
 	for _, b := range lasting {
 		b.at = r.nextStep(at.Time)
@@ -247,7 +250,7 @@ func (r *Recording) Close() error {
 	defer r.maintaining.Unlock()
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	r.path, r.source = "", io.NewSectionReader((*os.File)(nil), 0, 0)
+	r.path, r.source = "", bytes.NewReader(nil)
 	r.file.Close()
 	return err
 }

@@ -3,7 +3,6 @@ package record
 import (
 	"cmp"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -85,28 +84,12 @@ func scalar(value string) string {
 	return strconv.Quote(value)
 }
 
-// IsFile reports whether a name is that of a file or folder that the lab was built from.
-func (o Origin) IsFile(name string) bool {
-	files := text.Files{Content: o.Files, Closed: true}
-	return files.Has(name) || files.IsFolder(name)
-}
-
-// Path returns a name that means the same from any folder.
-func (o Origin) Path(name string) string {
-	switch {
-	case !o.IsFile(name):
-		return name
-	case filepath.IsAbs(name):
-		return filepath.Clean(name)
-	}
-	return filepath.Join(o.Folder, name)
-}
-
 func (o Origin) flags() []string {
-	flags := []string{"--seed", strconv.FormatUint(o.Seed, 10), "--sm", "auto"}
+	sm := "auto"
 	if o.WithoutSM {
-		flags[3] = "none"
+		sm = "none"
 	}
+	flags := []string{"--seed", strconv.FormatUint(o.Seed, 10), "--sm", sm}
 	if o.Cold {
 		flags = append(flags, "--cold")
 	}

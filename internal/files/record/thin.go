@@ -3,7 +3,6 @@ package record
 import (
 	"cmp"
 	"math"
-	"os"
 	"slices"
 	"sort"
 	"strings"
@@ -175,27 +174,4 @@ func notesOf(steps []*block) (left []*block) {
 	}
 	endBatches()
 	return left
-}
-
-// asideBudget is how much of its past a copy has beyond what it was made for.
-const asideBudget = 4 << 20
-
-// PrepareCopy returns a function that writes the recording as it is now to a path, whole from a point on and thinned before.
-// That may run beside a Cut and a replay, and has to end before the next Publish or Maintain.
-func (r *Recording) PrepareCopy(wholeFrom Point) (write func(path string) error) {
-	x := r.snapshot()
-	return func(path string) error {
-		file, err := os.OpenFile(draftOf(path), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
-		if err != nil {
-			return err
-		}
-		thinned := x.thinned(asideBudget, wholeFrom)
-		_, _, err = r.copyTo(file, append(thinned.inOrder(), &block{kind: endBlock, at: x.end}))
-		err = cmp.Or(err, file.Close())
-		if err != nil {
-			_ = os.Remove(draftOf(path))
-			return err
-		}
-		return os.Rename(draftOf(path), path)
-	}
 }

@@ -185,3 +185,45 @@ func TestWhatTheDiskRefusesStaysInMemoryAndIsWrittenLater(t *testing.T) {
 	}
 	l.check(reopened)
 }
+
+func TestAnUndoIntoAThinnedStretchTakesBackNoOtherAction(t *testing.T) {
+	l := newLongLife(t, 3)
+	act := func(celsius lab.Celsius) {
+		l.poll()
+		l.Clock.RunFor(time.Minute)
+		if _, err := l.Do(input.Command, lab.Ambient{Celsius: celsius}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	act(30)
+	act(31)
+	input.Remark(l.Clock.Door, input.Command, input.Snapshot, "snapshot kept", "kept")
+	l.checkpoint()
+	kept := l.recording.End()
+	for _, celsius := range []lab.Celsius{32, 33} {
+		act(celsius)
+		for range 3 {
+			l.Clock.RunFor(time.Minute)
+			l.checkpoint()
+		}
+	}
+	x := l.recording.snapshot()
+	l.recording.rewrite(x.thinned(0, x.end))
+
+	undo := func() (Point, error) {
+		point, _, err := l.recording.History().BeforeLastAction()
+		if err == nil {
+			err = l.recording.Cut(point)
+		}
+		return point, err
+	}
+	if _, err := undo(); err != nil {
+		t.Fatal(err)
+	}
+	if point, err := undo(); err != nil || point != kept {
+		t.Fatalf("the undo of 32 leads to %v, and not to %v: %v", point, kept, err)
+	}
+	if _, err := undo(); err == nil || !strings.Contains(err.Error(), "`rewind 2m0s`") {
+		t.Errorf("the undo of 31 would take 30 back too, and says: %v", err)
+	}
+}
