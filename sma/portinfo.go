@@ -160,7 +160,7 @@ func (a *Agent) ReadPortInfo(port *fabric.Port, info mad.PortInfo) {
 		info.SetMKeyViolations(registers.mkey.violations)
 		info.SetPKeyViolations(uint16(min(port.Total(fabric.BadPKey)-registers.pkeyViolationsCleared, math.MaxUint16)))
 		info.SetSubnetPrefix(registers.subnetPrefix)
-		info.SetLID(cmp.Or(port.LID(), a.unassignedLID()))
+		info.SetLID(a.ShownLID(port))
 		info.SetLMC(port.LMC())
 		info.SetSMLID(registers.smLID)
 		info.SetSMSL(registers.smSL)
@@ -201,12 +201,12 @@ func (a *Agent) ReadPortInfo(port *fabric.Port, info mad.PortInfo) {
 	info.SetOverrunErrors(registers.overrunErrors)
 }
 
-// unassignedLID is what PortInfo shows until an SM gives the port a LID. A Set cannot write 65535 back.
-func (a *Agent) unassignedLID() mad.LID {
-	if !a.node.IsSwitch() && mad.DriverOf(a.Identity.DeviceID) == mad.MLX5 {
+// ShownLID is the LID in a port's PortInfo. A newer adapter shows 65535 until an SM gives it one, which a Set cannot write back.
+func (a *Agent) ShownLID(port *fabric.Port) mad.LID {
+	if port.LID() == 0 && !a.node.IsSwitch() && mad.DriverOf(a.Identity.DeviceID) == mad.MLX5 {
 		return mad.PermissiveLID
 	}
-	return 0
+	return port.LID()
 }
 
 // acceptable checks a whole Set before any of it takes effect.

@@ -45,7 +45,7 @@ type PortView struct {
 	PhysState string `json:"physical_state"`
 	Width     string `json:"width"`
 	Speed     string `json:"speed"`
-	LID       uint16 `json:"lid"`
+	LID       uint16 `json:"lid" doc:"0 until an SM gives one, also where PortInfo shows 65535 for that"`
 	GUID      string `json:"guid"`
 	Chip      string `json:"chip"`
 	ChipPort  uint8  `json:"chip_port"`

@@ -34,7 +34,11 @@ func (e *Env) showPort(port api.PortView) {
 	if cable := port.Cable; cable != nil {
 		rows.Row("Cable", strings.Join(strings.Fields(fmt.Sprintf("%s %s %g m %s, serial %s", cable.Vendor, cable.Part, cable.Meters, cable.Kind, cable.Serial)), " "))
 	}
-	rows.Row("Address", fmt.Sprintf("LID %d, GUID %s", port.LID, port.GUID))
+	lid := "no LID"
+	if port.LID != 0 {
+		lid = fmt.Sprint("LID ", port.LID)
+	}
+	rows.Row("Address", lid+", GUID "+port.GUID)
 	for counter := range mad.CounterCount {
 		rows.Row(counter.String(), strconv.FormatUint(port.Counters[counter.String()], 10))
 	}

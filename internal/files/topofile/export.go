@@ -89,7 +89,7 @@ func captureNode(l *lab.Lab, chip *sma.Agent, ports map[*fabric.Port]*Port) *Nod
 	for number := range node.PortCount + 1 {
 		if port := silicon.Port(number); port != nil {
 			copied := node.port(number, 0)
-			copied.GUID, copied.LID, copied.LMC = chip.PortGUID(port), port.LID(), port.LMC()
+			copied.GUID, copied.LID, copied.LMC = chip.PortGUID(port), chip.ShownLID(port), port.LMC()
 			copied.Width, copied.Speed, ports[port] = port.Width(), port.Speed(), copied
 		}
 	}

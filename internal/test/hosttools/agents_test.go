@@ -67,6 +67,10 @@ func TestANewAdapterWithoutAnSM(t *testing.T) {
 	match(t, s.sh("ibstat"), `Base lid: 65535\n\s+LMC: 0\n\s+SM lid: 0$`)
 	match(t, s.sh("cat /sys/class/infiniband/mlx5_0/ports/1/lid"), `^0xffff$`)
 	match(t, s.sh("smpquery -D portinfo 0,1 1"), `^Lid:\.+65535$`)
+	for _, dump := range []string{s.sh("ibnetdiscover"), s.Run("export")} {
+		count(t, dump, `# lid 65535 lmc 0 "[^"]*" lid 65535 4xEDR$`, 2)
+	}
+	match(t, s.Run("port", "a/1"), `^Address +no LID, GUID`)
 	s.sh("opensm --once --timeout 5000")
 	match(t, s.sh("ibstat"), `(?s)State: Active.*Base lid: [12]$`)
 	match(t, upFile(t, twoNewAdapters).sh("ibstat"), `(?s)State: Active.*Base lid: [12]$`)
