@@ -3,6 +3,7 @@ format: 1
 boards:
   - model: sLB-24
     title: Line board, 24 4X SDR ports
+    label: {maker: Voltaire}
     kind: line
     i2c: [{chip: 24c02, address: 0x51}, {chip: lm75, address: 0x49}]
     basis:
@@ -54,6 +55,7 @@ boards:
 
   - model: sFB-12
     title: Fabric board of the ISR 9288, SDR
+    label: {maker: Voltaire}
     kind: fabric
     i2c: [{chip: 24c02, address: 0x51}, {chip: lm75, address: 0x49}]
     basis:
@@ -108,6 +110,7 @@ boards:
 
   - model: sMB
     title: Management board
+    label: {maker: Voltaire}
     kind: management
     i2c: [{chip: 24c02, address: 0x51}, {chip: lm75, address: 0x49}]
     basis: {documented: [leds.power, leds.info]}
@@ -128,6 +131,7 @@ boards:
 
   - model: sCTRL
     title: Control board with the serial and Ethernet ports
+    label: {maker: Voltaire}
     kind: control
     i2c: [{chip: 24c02, address: 0x51}]
     basis: {documented: [leds, buttons, jacks, serial]}
@@ -148,6 +152,7 @@ boards:
 
   - model: sPSU
     title: Power supply of the directors
+    label: {maker: Voltaire}
     kind: psu
     i2c: [{chip: 24c02, address: 0x51}, {chip: pmbus, address: 0x58}]
     basis: {documented: [leds]}
@@ -158,6 +163,7 @@ boards:
 
   - model: sFU-8
     title: Horizontal fan unit
+    label: {maker: Voltaire}
     kind: fan
     i2c: [{chip: 24c02, address: 0x51}, {chip: max31790, address: 0x2f}]
     basis: {documented: [fans.count, leds, buttons]}
@@ -181,6 +187,7 @@ boards:
 
   - model: sFU-4
     title: Vertical fan unit
+    label: {maker: Voltaire}
     kind: fan
     i2c: [{chip: 24c02, address: 0x51}, {chip: max31790, address: 0x2f}]
     basis: {documented: [fans.count]}
@@ -189,6 +196,7 @@ boards:
 
   - model: sRBD
     title: Drawer for three router blades
+    label: {maker: Voltaire}
     kind: drawer
     i2c: [{chip: 24c02, address: 0x51}]
     basis: {documented: [bays]}
@@ -202,6 +210,7 @@ boards:
 
   - model: IPR
     title: IP router blade, four Gigabit Ethernet ports
+    label: {maker: Voltaire}
     kind: router
     basis: {documented: [chips.ports, chips.vendor_id, chips.device_id, jacks, leds]}
     watts: 22
@@ -257,6 +266,7 @@ boards:
 chassis:
   - model: isr9288
     title: Voltaire ISR 9288, 288 SDR ports
+    label: {maker: Voltaire}
     product: ISR 9288
     i2c: [{chip: 24c02, address: 0x50}, {chip: lm75, address: 0x48}, {chip: pca9555, address: 0x20}, {chip: pca9555, address: 0x21},
           {chip: pca9548, address: 0x70}, {chip: pca9548, address: 0x71}, {chip: pca9548, address: 0x72}, {chip: pca9548, address: 0x73}]
@@ -295,6 +305,7 @@ chassis:
 
   - model: isr9096
     title: Voltaire ISR 9096, 96 SDR ports
+    label: {maker: Voltaire}
     product: ISR 9096
     i2c: [{chip: 24c02, address: 0x50}, {chip: lm75, address: 0x48}, {chip: pca9555, address: 0x20},
           {chip: pca9548, address: 0x70}, {chip: pca9548, address: 0x71}]

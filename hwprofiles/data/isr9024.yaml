@@ -3,6 +3,7 @@ format: 1
 boards:
   - model: base-9024
     title: Base board of the externally managed ISR 9024, 24 4X SDR ports
+    label: {maker: Voltaire}
     kind: base
     i2c: [{chip: 24c02, address: 0x51}, {chip: lm75, address: 0x49}]
     basis:
@@ -93,6 +94,7 @@ boards:
 
   - model: card-9024
     title: Management card of the ISR 9024 family
+    label: {maker: Voltaire}
     kind: management
     i2c: [{chip: 24c02, address: 0x51}]
     basis: {documented: [serial, jacks]}
@@ -106,6 +108,7 @@ boards:
 
   - model: PSU-9024
     title: Power supply of the ISR 9024 family
+    label: {maker: Voltaire}
     kind: psu
     i2c: [{chip: 24c02, address: 0x51}, {chip: pmbus, address: 0x58}]
     supply_watts: 100
@@ -115,6 +118,7 @@ boards:
 
   - model: FAN-9024
     title: Fan unit of the ISR 9024 S/D
+    label: {maker: Voltaire}
     kind: fan
     i2c: [{chip: 24c02, address: 0x51}, {chip: max31790, address: 0x2f}]
     basis: {documented: [fans.count, leds]}
@@ -126,6 +130,7 @@ boards:
 chassis:
   - model: isr9024
     title: Voltaire ISR 9024, 24 SDR ports, externally managed
+    label: {maker: Voltaire}
     product: ISR 9024
     i2c: [{chip: 24c02, address: 0x50}, {chip: lm75, address: 0x48}, {chip: pca9555, address: 0x20},
           {chip: pca9548, address: 0x70}]
@@ -137,6 +142,7 @@ chassis:
 
   - model: isr9024-m
     title: Voltaire ISR 9024, 24 SDR ports, internally managed
+    label: {maker: Voltaire}
     product: ISR 9024
     i2c: [{chip: 24c02, address: 0x50}, {chip: lm75, address: 0x48}, {chip: pca9555, address: 0x20},
           {chip: pca9548, address: 0x70}]
@@ -149,6 +155,7 @@ chassis:
 
   - model: isr9024-12x
     title: Voltaire ISR 9024, eight 12X SDR ports, externally managed
+    label: {maker: Voltaire}
     product: ISR 9024
     i2c: [{chip: 24c02, address: 0x50}, {chip: lm75, address: 0x48}, {chip: pca9555, address: 0x20},
           {chip: pca9548, address: 0x70}]
@@ -160,6 +167,7 @@ chassis:
 
   - model: isr9024-12x-m
     title: Voltaire ISR 9024, eight 12X SDR ports, internally managed
+    label: {maker: Voltaire}
     product: ISR 9024
     i2c: [{chip: 24c02, address: 0x50}, {chip: lm75, address: 0x48}, {chip: pca9555, address: 0x20},
           {chip: pca9548, address: 0x70}]
@@ -172,6 +180,7 @@ chassis:
 
   - model: isr9024s
     title: Voltaire ISR 9024S, 24 SDR ports, externally managed
+    label: {maker: Voltaire}
     product: ISR 9024S
     i2c: [{chip: 24c02, address: 0x50}, {chip: lm75, address: 0x48}, {chip: pca9555, address: 0x20},
           {chip: pca9548, address: 0x70}]
@@ -184,6 +193,7 @@ chassis:
 
   - model: isr9024s-m
     title: Voltaire ISR 9024S-M, 24 SDR ports, internally managed
+    label: {maker: Voltaire}
     product: ISR 9024S-M
     i2c: [{chip: 24c02, address: 0x50}, {chip: lm75, address: 0x48}, {chip: pca9555, address: 0x20},
           {chip: pca9548, address: 0x70}]
@@ -197,6 +207,7 @@ chassis:
 
   - model: isr9024d
     title: Voltaire ISR 9024D, 24 DDR ports, externally managed
+    label: {maker: Voltaire}
     product: ISR 9024D
     i2c: [{chip: 24c02, address: 0x50}, {chip: lm75, address: 0x48}, {chip: pca9555, address: 0x20},
           {chip: pca9548, address: 0x70}]
@@ -209,6 +220,7 @@ chassis:
 
   - model: isr9024d-m
     title: Voltaire ISR 9024D-M, 24 DDR ports, internally managed
+    label: {maker: Voltaire}
     product: ISR 9024D-M
     i2c: [{chip: 24c02, address: 0x50}, {chip: lm75, address: 0x48}, {chip: pca9555, address: 0x20},
           {chip: pca9548, address: 0x70}]

@@ -120,3 +120,16 @@ func FuzzTransfers(f *testing.F) {
 		}
 	})
 }
+
+func TestEveryBuiltInModelOnTheBusNamesItsMaker(t *testing.T) {
+	for _, board := range hwprofiles.Builtin().AllBoards() {
+		if len(board.I2C) > 0 && board.Label.Maker == "" {
+			t.Errorf("%s has no maker", board.Model)
+		}
+	}
+	for _, model := range hwprofiles.Builtin().AllChassis() {
+		if model.Label.Maker == "" {
+			t.Errorf("%s has no maker", model.Model)
+		}
+	}
+}

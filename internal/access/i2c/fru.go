@@ -21,8 +21,8 @@ const (
 	fruChassisOffset, fruBoardOffset, fruProductOffset = 2, 3, 4
 )
 
-// makerOf takes a model whose profile names no maker for one of Voltaire's.
-func makerOf(label hwprofiles.Label) string { return cmp.Or(label.Maker, "Voltaire") }
+// makerOf has a word for a model whose profile names no maker, since SMBus has no empty block.
+func makerOf(label hwprofiles.Label) string { return cmp.Or(label.Maker, "Unknown") }
 
 // eeprom returns the chassis's own, with a chassis and a product area, or a part's, with a board area.
 func (b *Bus) eeprom(d Device) []byte {
