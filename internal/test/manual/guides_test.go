@@ -3,9 +3,13 @@ package manual
 import (
 	"net"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/creack/pty"
+
+	"github.com/isrsim/isrsim/internal/app/launcher"
 	"github.com/isrsim/isrsim/internal/test/harness"
 	"github.com/isrsim/isrsim/internal/test/testenv"
 )
@@ -16,6 +20,10 @@ type guide struct {
 	before, after string
 	// changes are pairs of a text and what takes its place.
 	changes []string
+	// inSentences has the line that runs each command which stands inside a sentence, with {} for the command.
+	// One that begins with isrsim needs no entry if it can run as it is. mentions only look like commands.
+	inSentences map[string]string
+	mentions    []string
 	// notRun has the reason for each line that would act on more than the test's own lab.
 	notRun      map[string]string
 	want, lacks []string
@@ -40,8 +48,25 @@ answer() { await "$1"; shift; echo "$*" >&3; }
 telnet() { mkfifo keys; : > screen; command telnet "$@" < keys >> screen 2>&1 & exec 3> keys; echo >&3; await 'login: '; }
 `
 
+const (
+	asAdmin = "isrsim cli sw1 --user admin '{}'"
+	onHost  = "isrsim exec -- {}"
+	// aside starts a second lab with some arguments, and stops it.
+	aside = "isrsim up --dir aside --detach {}; isrsim down --dir aside"
+)
+
 var guides = map[string]guide{
-	"guides/trainee.md": {}, // it is all in the page, where the panel's tests take its lesson
+	// The panel's tests take the same lesson in the page.
+	"guides/trainee.md": {
+		needs: []string{"cc", "iblinkinfo", "ibdiagnet"},
+		inSentences: map[string]string{
+			"isrsim up": "{} --detach", "?": asAdmin, "sm-info show": asAdmin, "event-log show all": asAdmin,
+			"alarms show": asAdmin, "port show": asAdmin, "event-log show": asAdmin,
+			"enable": asAdmin + " voltaire", "config": "isrsim cli sw1 --user admin enable voltaire {}",
+			"iblinkinfo": onHost, "ibqueryerrors": onHost, "ibdiagnet": onHost, "reach": "isrsim {}",
+		},
+		want: []string{"Panel", "sm-info", "288 Active", "0 bad nodes found", "Stages Status Report", "82656 of 82656 pairs"},
+	},
 	"guides/instructor.md": {
 		needs: []string{"openssl"},
 		before: `HOME=$PWD; printf 'name\nAda\nBo\n' > trainees.csv; trap 'isrsim class stop' EXIT
@@ -51,7 +76,15 @@ var guides = map[string]guide{
 			"sudo systemctl enable --now isrsim-class@monday":                       "it installs a service on the machine",
 			"sudo -u isrsim isrsim class roster --dir /var/lib/isrsim/class-monday": "it needs that service and its user",
 		},
-		want: []string{"Ada", "Bo", "http://", "https://"},
+		inSentences: map[string]string{
+			"plain-lab": "isrsim class assign {}", "class results --csv": "isrsim {}", "class start": "isrsim class stop; isrsim {} --detach",
+			"assign": "isrsim class {} narrow-link", "results": "isrsim class {}",
+			"rename": "isrsim class stop; isrsim class {} Bo Cy; isrsim class start --detach", "stop": "isrsim class {}",
+			"--name-columns Vorname,Name": `printf 'Name;Vorname\nLee;Di\n' > two.csv; isrsim class start two.csv --detach {}`,
+			"--dir":                       `isrsim status {} "$ISRSIM_DIR/seats/3"`,
+		},
+		mentions: []string{"not checked yet", "solution shown", "first name", "last name", "practice: true"},
+		want:     []string{"Ada", "Bo", "http://", "https://", "narrow-link", "Cy", "Di Lee", "hosts Active"},
 	},
 	"guides/tool-author.md": {
 		needs: []string{"cc", "ibqueryerrors", "snmpget", "curl", "python3"},
@@ -63,7 +96,14 @@ var guides = map[string]guide{
 			"isrsim trial isr9096 --faults", "trial isr9096 --faults", "isrsim trial isr9096 --random 20", "trial isr9096 --faults psu-failure --random 1",
 			"isrsim trial isr9096", "trial isr9096 --faults psu-failure", "isrsim trial trial.yaml", "trial trial.yaml --faults fan-stall", "--random 10", "--random 1",
 		},
-		after: "cat trial.xml", want: []string{"psu-failure", "fan-stall", "missed", "The tool read snmp sw1", "<testsuite"},
+		inSentences: map[string]string{
+			"ibqueryerrors -t 300":     "trial isr9096 --faults bad-cable -- {}",
+			"isrsim exec --devices --": "trial isr9096 --faults psu-failure -- sh -c '{} ./my-check'",
+			// The command is the one in the report above that sentence.
+			"--shell": `echo 'eval "$ISRSIM_TOOL"' | SHELL=sh sh -c "$(sed -n 's/^  [$] \(.* {} .*\)/\1/p' "$GUIDE")"`,
+		},
+		mentions: []string{"trial", "isrsim exec", "ibqueryerrors", "iblinkinfo"},
+		after:    "cat trial.xml", want: []string{"noticed", "## Summary", "psu-failure", "fan-stall", "missed", "The tool read snmp sw1", "<testsuite"},
 		lacks: []string{"false alarm", "1 crashed", "1 hung"},
 	},
 	"guides/operator.md": {
@@ -82,35 +122,96 @@ var guides = map[string]guide{
 			sed -i "s/port: 7001/port: $PORT/; s/:8288/:$WEB_PORT/" examples/labgrid/env.yaml
 			pytest() { command pytest -q --tb=no "$@" || [ $? = 1 ]; }`,
 		changes: []string{
+			"/dev/ttyUSB0", "$DEVICE", "/dev/ttyACM0", "$DEVICE",
 			"8288", "$WEB_PORT", "7001", "$PORT", "~/.local/state/isrsim/default", "$ISRSIM_DIR",
 			"config", "answer 'login: ' enable; answer Password: voltaire; answer '# ' config",
 			"syslog", "answer '# ' syslog",
 			"console-alarms set enable", "answer '# ' console-alarms set enable; await '# '",
 			"isrsim power on sw1/psu2", "isrsim power on sw1/psu2; await cleared",
 		},
-		want: []string{"boot loader", "ALARM warning sw1/psu2", "2 passed", "0x0000", "corrupt-eeprom", "FAILED test_switch.py::test_boots_without_alarms"},
+		inSentences: map[string]string{
+			"isrsim up FILE":     "{} --dir aside --detach; isrsim down --dir aside",
+			"isrsim up --resume": `kill -9 "$(cat "$ISRSIM_DIR/lock")"; flock "$ISRSIM_DIR/lock" true; {} --detach`,
+
+			"--serial sw1=/dev/ttyUSB0,38400,8N1":      aside,
+			"isr9096 --rig /dev/ttyACM0,115200":        aside,
+			"--sensor sw1/inlet=chamber.txt,stale=10s": "echo 30 > chamber.txt; " + aside,
+		},
+		want: []string{"WHAT HAPPENS", "restored", "a terminal on the far end", "boot loader", "ALARM warning sw1/psu2", "2 passed", "0x0000", "corrupt-eeprom", "FAILED test_switch.py::test_boots_without_alarms"},
 	},
 	"reference/recording.md": {want: []string{"undid pull sw1/line3", "restored 2 inputs", "rewound to healthy"}},
 }
 
 var codeBlock = regexp.MustCompile("(?ms)^```(\\w*)\n(.*?)^```$|^\n((?:    [^\n]*\n|\n)+)")
 
-// commandsOf returns every line of a page's sh and indented blocks. In a block with prompts, the other lines are output.
-func commandsOf(page string) (commands []string) {
-	for _, found := range codeBlock.FindAllStringSubmatch(page, -1) {
-		code := found[3]
-		if found[1] == "sh" {
-			code = found[2]
-		}
-		hasPrompts := strings.HasPrefix(strings.TrimSpace(code), "$ ")
-		for line := range strings.Lines(code) {
-			command, prompted := strings.CutPrefix(strings.TrimSpace(line), "$ ")
-			if command != "" && prompted == hasPrompts {
-				commands = append(commands, command)
+// span is code inside a sentence.
+var span = regexp.MustCompile("`([^`\n]+)`")
+
+// commandsOf returns every line of a page's sh and indented blocks and, if wanted, the commands of the sentences between them.
+func (g guide) commandsOf(t *testing.T, page string, withSentences bool) (commands []string) {
+	sentences, blocks := codeBlock.Split(page, -1), codeBlock.FindAllStringSubmatch(page, -1)
+	seen := map[string]bool{}
+	for index, between := range sentences {
+		for _, found := range span.FindAllStringSubmatch(between, -1) {
+			if withSentences && !seen[found[1]] {
+				commands = append(commands, g.commandFor(t, found[1])...)
 			}
+			seen[found[1]] = true
+		}
+		if index < len(blocks) {
+			commands = append(commands, linesOf(blocks[index])...)
+		}
+	}
+	for code := range g.inSentences {
+		if !seen[code] {
+			t.Errorf("no sentence has `%s`", code)
 		}
 	}
 	return commands
+}
+
+// commandFor refuses code that looks like a command, unless the guide's entry says what to do with it.
+func (g guide) commandFor(t *testing.T, code string) []string {
+	command, _, _ := launcher.NewRoot(launcher.Invocation{}).Find([]string{code})
+	switch {
+	case g.inSentences[code] != "":
+		return []string{strings.ReplaceAll(g.inSentences[code], "{}", code)}
+	case slices.Contains(g.mentions, code):
+	case strings.HasPrefix(code, "isrsim "):
+		return []string{code}
+	case len(strings.Fields(code)) > 1, strings.HasPrefix(code, "ib"), command.HasParent():
+		t.Errorf("`%s` is not run: list it under inSentences, or under mentions", code)
+	}
+	return nil
+}
+
+// linesOf returns the commands of a codeBlock. In one with prompts, the other lines are output.
+func linesOf(block []string) (commands []string) {
+	code := block[3]
+	if block[1] == "sh" {
+		code = block[2]
+	}
+	hasPrompts := strings.HasPrefix(strings.TrimSpace(code), "$ ")
+	for line := range strings.Lines(code) {
+		command, prompted := strings.CutPrefix(strings.TrimSpace(line), "$ ")
+		if command != "" && prompted == hasPrompts {
+			commands = append(commands, command)
+		}
+	}
+	return commands
+}
+
+// serialDevice returns the path of a pty, which stands for a device with nothing at its far end.
+func serialDevice(t *testing.T) string {
+	far, device, err := pty.Open()
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		far.Close()
+		device.Close()
+	})
+	return device.Name()
 }
 
 // freePorts returns two ports of loopback that were free a moment ago.
@@ -127,14 +228,15 @@ func freePorts(t *testing.T) (ports [2]string) {
 }
 
 func TestTheGuidesCommandsWork(t *testing.T) {
+	t.Parallel()
 	for _, page := range pages(t) {
 		name := strings.TrimPrefix(page, root+"/docs/")
 		g, known := guides[name]
-		if !known && strings.HasPrefix(name, "guides/") {
+		isGuide := strings.HasPrefix(name, "guides/")
+		if !known && isGuide {
 			t.Errorf("%s is not run", name)
 		}
-		commands := commandsOf(read(t, page))
-		if !known || len(commands)+len(g.want) == 0 {
+		if !known {
 			continue
 		}
 		t.Run(name, func(t *testing.T) {
@@ -144,9 +246,10 @@ func TestTheGuidesCommandsWork(t *testing.T) {
 			}
 			ports := freePorts(t)
 			script := []string{
-				`EXAMPLES="$PWD/` + root + `/examples" GUIDE="$PWD/` + page + `"`, "cd " + t.TempDir(), "PORT=" + ports[0], "WEB_PORT=" + ports[1], g.before,
+				`EXAMPLES="$PWD/` + root + `/examples" GUIDE="$PWD/` + page + `"`, "cd " + t.TempDir(),
+				"PORT=" + ports[0], "WEB_PORT=" + ports[1], "DEVICE=" + serialDevice(t), g.before,
 			}
-			for _, command := range commands {
+			for _, command := range g.commandsOf(t, read(t, page), isGuide) {
 				if g.notRun[command] != "" {
 					continue
 				}

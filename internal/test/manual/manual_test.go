@@ -130,11 +130,12 @@ func unknownIn(tree *cobra.Command, line string) string {
 }
 
 func TestTheReadmeShowsWhatItsCommandsPrint(t *testing.T) {
+	t.Parallel()
 	for _, program := range []string{"cc", "iblinkinfo", "ssh"} {
 		testenv.Program(t, program)
 	}
 	_, example, _ := strings.Cut(read(t, readme), "```console\n")
-	example, _, _ = strings.Cut(example, "```")
+	example, rest, _ := strings.Cut(example, "```\n\n")
 	lab := harness.Up(t)
 	_, port, _ := net.SplitHostPort(lab.Status().Chassis[0].SSH)
 	script, want := "cd "+t.TempDir()+"\n"+typePassword, ""
@@ -149,6 +150,12 @@ func TestTheReadmeShowsWhatItsCommandsPrint(t *testing.T) {
 	if got != want || want == "" {
 		t.Errorf("the README's commands print:\n%s", got)
 	}
+	sentence, _, _ := strings.Cut(rest, "\n\n")
+	script = ""
+	for _, found := range span.FindAllStringSubmatch(sentence, -1) {
+		script += strings.Replace(found[1], " up ", " up --detach ", 1) + "\n"
+	}
+	harness.Contains(t, lab.Shell(script), "undid unplug", "288 of 288 hosts Active")
 }
 
 // typePassword has ssh take the factory password without a terminal, and keeps it out of the user's own files.
