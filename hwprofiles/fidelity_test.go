@@ -11,7 +11,7 @@ import (
 	"testing"
 )
 
-var update = flag.Bool("update", false, "rewrite the generated table of docs/reference/fidelity.md")
+var update = flag.Bool("update", false, "rewrite the generated table of data/README.md")
 
 // figure is one fact of a model, under its key in the profile.
 type figure struct {
@@ -100,7 +100,7 @@ func fidelityTable(t *testing.T) string {
 }
 
 func TestFidelityTableIsCurrent(t *testing.T) {
-	const path, marker = "../docs/reference/fidelity.md", "<!-- The rest is generated: go test ./hwprofiles -run Fidelity -update -->\n\n"
+	const path, marker = "data/README.md", "<!-- The rest is generated: go test ./hwprofiles -run Fidelity -update -->\n\n"
 	page, err := os.ReadFile(path)
 	head, written, found := strings.Cut(string(page), marker)
 	if err != nil || !found {
