@@ -30,8 +30,8 @@ func (l Level) AtLeast(floor Level) bool {
 	return slices.Index(levels, l) >= slices.Index(levels, floor)
 }
 
-// factoryPassword stands in place of a hash. The passwords are public, so hashing them would only slow the start.
-const factoryPassword = "factory"
+// FactoryHash stands in place of a hash. The passwords are public, so hashing them would only slow the start.
+const FactoryHash = "factory"
 
 // Account is one user of the CLI.
 type Account struct {
@@ -55,7 +55,7 @@ type Access struct {
 func (f *Firmware) factoryAccess() Access {
 	access := Access{IdleSeconds: 1800}
 	for _, account := range f.Accounts {
-		access.Accounts = append(access.Accounts, Account{Name: account.Name, Level: account.Level, Password: factoryPassword})
+		access.Accounts = append(access.Accounts, Account{Name: account.Name, Level: account.Level, Password: FactoryHash})
 	}
 	return access
 }
@@ -70,7 +70,7 @@ func (a Access) Account(name string) (Account, bool) {
 }
 
 // HasFactoryPassword reports whether anyone who has read the manual can log in.
-func (a Account) HasFactoryPassword() bool { return a.Password == factoryPassword }
+func (a Account) HasFactoryPassword() bool { return a.Password == FactoryHash }
 
 const (
 	maxAccounts    = 32

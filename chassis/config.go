@@ -6,7 +6,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/isrsim/isrsim/internal/flash"
@@ -15,8 +17,9 @@ import (
 
 // Config is all that an operator can set. Both management cards share it.
 //
-// It is copied and stored as JSON, and a stored one is laid over the factory
+// It is stored as JSON, and a stored one is laid over the factory
 // settings. So every field has a tag, and omitempty only if its factory value is empty.
+// Clone has to copy each list and table.
 type Config struct {
 	// Name is the switch's own, as its prompt shows it.
 	Name     string `json:"name"`
@@ -89,31 +92,33 @@ func (c *Chassis) Config() Config { return c.config }
 // Configure changes a copy of the settings, checks and saves it, and puts it
 // into effect. If any of that fails, the settings stay as they were.
 func (c *Chassis) Configure(change func(*Config) error) error {
-	config, err := c.config.Clone()
-	if err != nil {
-		return err
-	}
+	config := c.config.Clone()
 	if err := change(&config); err != nil {
 		return err
 	}
 	if err := cmp.Or(config.validate(c.firmware), c.checkEnclosure(config.Enclosure)); err != nil {
 		return err
 	}
-	if c.drafting {
-		err = c.checkPlaces(config)
-		if err == nil {
-			c.config = config
-		}
+	// Flash may hold places of another model, and that must not stand in the way of every change.
+	if err := c.checkPlaces(config); err != nil && c.checkPlaces(c.config) == nil {
 		return err
 	}
+	if c.drafting {
+		c.config = config
+		return nil
+	}
+	return c.adopt(config)
+}
+
+// adopt saves settings that have been checked, and puts them into effect.
+func (c *Chassis) adopt(config Config) error {
 	if err := flash.Save(&c.configFile, config); err != nil {
 		return err
 	}
-	smChanged := !reflect.DeepEqual(config.SM, c.config.SM)
-	portsBefore := c.config.Ports
+	before := c.config
 	c.config = config
-	c.changePortSettings(portsBefore)
-	if smChanged && c.subnetManager != nil {
+	c.changePortSettings(before.Ports)
+	if c.subnetManager != nil && !reflect.DeepEqual(config.SM, before.SM) {
 		c.subnetManager.Configure(config.SM)
 	}
 	c.reconcile()
@@ -122,12 +127,25 @@ func (c *Chassis) Configure(change func(*Config) error) error {
 }
 
 // Clone returns a copy that shares nothing with the original, and so may be changed.
-func (c Config) Clone() (clone Config, err error) {
-	data, err := json.Marshal(c)
-	if err == nil {
-		err = json.Unmarshal(data, &clone)
+func (c Config) Clone() Config {
+	c.SNMP.Communities, c.SNMP.Users, c.SNMP.Traps = slices.Clone(c.SNMP.Communities), slices.Clone(c.SNMP.Users), slices.Clone(c.SNMP.Traps)
+	c.Syslog.Receivers, c.EmptySlots = slices.Clone(c.Syslog.Receivers), slices.Clone(c.EmptySlots)
+	c.Ports, c.PortDescriptions = maps.Clone(c.Ports), maps.Clone(c.PortDescriptions)
+	c.Access.Accounts, c.SM.Partitions = slices.Clone(c.Access.Accounts), slices.Clone(c.SM.Partitions)
+	for index, account := range c.Access.Accounts {
+		c.Access.Accounts[index].Keys = slices.Clone(account.Keys)
 	}
-	return clone, err
+	for index, partition := range c.SM.Partitions {
+		c.SM.Partitions[index].Members = slices.Clone(partition.Members)
+	}
+	return c
+}
+
+// equal compares settings as they are stored, where an empty table is the same as none.
+func (c Config) equal(other Config) bool {
+	own, _ := json.Marshal(c) // it has nothing that JSON lacks
+	others, _ := json.Marshal(other)
+	return bytes.Equal(own, others)
 }
 
 // Draft lets edit work on settings that are not in force. While it runs, Config returns
@@ -156,14 +174,13 @@ func (c *Config) overlay(f *Firmware, partial []byte) error {
 
 // wouldChange reports whether laying some parts over a configuration would make it another.
 func wouldChange(f *Firmware, config Config, partials [][]byte) bool {
-	var trial Config
-	before, err := json.Marshal(config)
-	err = cmp.Or(err, json.Unmarshal(before, &trial))
+	trial := config.Clone()
 	for _, partial := range partials {
-		err = cmp.Or(err, trial.overlay(f, partial))
+		if trial.overlay(f, partial) != nil {
+			return true
+		}
 	}
-	after, errAfter := json.Marshal(trial)
-	return cmp.Or(err, errAfter) != nil || !bytes.Equal(before, after)
+	return !trial.equal(config)
 }
 
 // clearNamed empties what partial names, because decoding would mix old and new items.

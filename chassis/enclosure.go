@@ -92,7 +92,15 @@ func (s *Slot) CardAddress() netip.Addr {
 	if s.chassis.master == s {
 		return s.chassis.config.Network.Address.Addr()
 	}
-	return s.chassis.config.Enclosure.StandbyAddress
+	return s.chassis.config.StandbyAddress()
+}
+
+// StandbyAddress returns that of an enclosure's standby card, which does without one while the active card has the same (assumed).
+func (c Config) StandbyAddress() netip.Addr {
+	if c.Enclosure.StandbyAddress == c.Network.Address.Addr() {
+		return netip.Addr{}
+	}
+	return c.Enclosure.StandbyAddress
 }
 
 // CardMAC returns the Ethernet address of an enclosure's card.

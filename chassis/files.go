@@ -6,13 +6,6 @@ import (
 
 	"github.com/isrsim/isrsim/internal/flash"
 	"github.com/isrsim/isrsim/internal/flash/fwimage"
-	"github.com/isrsim/isrsim/internal/flash/redact"
-)
-
-// The one account of the modelled FTP server.
-const (
-	ftpUsername = "ftp"
-	ftpPassword = "voltaire"
 )
 
 // Site is what the switches of a lab share: an FTP server, and the firmware
@@ -33,10 +26,10 @@ func OpenSite(store flash.Store) (*Site, error) {
 // Files returns the area that SFTP and scp reach. It may be used outside the model's goroutine.
 func (c *Chassis) Files() *flash.Area { return c.files }
 
-// HoldsSecrets reports whether a file is settings, exported or as commands, which can have their hashes, keys and passphrases.
-func HoldsSecrets(file []byte) bool {
+// IsExport reports whether a file is one that ExportConfig has made.
+func IsExport(file []byte) bool {
 	_, err := configFormat.Unwrap(file)
-	return err == nil || redact.IsCommands(file)
+	return err == nil
 }
 
 // Fetcher returns what reads a file of the file area or, if there is none and the
@@ -63,9 +56,9 @@ func (c *Chassis) Fetcher() func(name string) ([]byte, error) {
 }
 
 func (c *Chassis) ftpObstacle() error {
-	ftp := c.config.FTP
+	ftp, account := c.config.FTP, c.firmware.FTP
 	err := c.CheckRoute(ftp.Server)
-	if err == nil && (ftp.Username != ftpUsername || ftp.Password != ftpPassword) {
+	if err == nil && (ftp.Username != account.Name || ftp.Password != account.Password) {
 		return errors.New("login incorrect; set the FTP user name and password")
 	}
 	return err

@@ -33,6 +33,11 @@ type Firmware struct {
 
 	// HasSM says that the card runs a subnet manager, and HasFiles that it has a file area for SFTP and scp.
 	HasSM, HasFiles bool
+	// FTP is the one account of the modelled server that the card fetches files from.
+	FTP FactoryAccount
+	// CommandsMark, if set, is the line that opens a file of settings as commands.
+	// A recording has CommandsStandIn in place of such a file.
+	CommandsMark, CommandsStandIn string
 }
 
 // FactoryAccount is an account with the public password that it starts with.

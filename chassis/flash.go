@@ -71,20 +71,11 @@ func (c *Chassis) restore(setup Setup) error {
 	c.logFile.File = c.flashFile(LogFile, flash.Format{Name: "isrsim-events", Version: 1})
 	c.logFile.Capacity, c.logFile.Thin = logCapacity, event.Thin
 	c.lidFile = c.flashFile(LIDFile, flash.Format{Name: "isrsim-lids", Version: 1})
-	c.noteFlashProblem(c.configFile.Load(func(data []byte) error {
-		config := c.FactoryConfig()
-		if err := config.overlay(c.firmware, data); err != nil {
-			return err
-		}
-		if !c.IsEnclosure() {
-			config.Enclosure = EnclosureConfig{} // the lab file has made a switch of it since
-		}
-		if err := c.checkEnclosure(config.Enclosure); err != nil {
-			return err
-		}
-		c.config, c.startupOverruled = config, wouldChange(c.firmware, config, setup.Startup)
-		return nil
-	}))
+	saved, found, err := c.loadConfig()
+	c.noteFlashProblem(err)
+	if found {
+		c.config, c.startupOverruled = saved, wouldChange(c.firmware, saved, setup.Startup)
+	}
 	events, err := c.logFile.Load()
 	c.noteFlashProblem(err)
 	c.log.Restore(events)
@@ -96,6 +87,21 @@ func (c *Chassis) restore(setup Setup) error {
 	c.reportFlashAtBoot()
 	c.startNTP()
 	return nil
+}
+
+// loadConfig returns the settings in flash, if that has some which can be used.
+func (c *Chassis) loadConfig() (saved Config, found bool, err error) {
+	err = c.configFile.Load(func(data []byte) error {
+		saved = c.FactoryConfig()
+		err := saved.overlay(c.firmware, data)
+		if !c.IsEnclosure() {
+			saved.Enclosure = EnclosureConfig{} // the lab file has made a switch of it since
+		}
+		err = cmp.Or(err, c.checkEnclosure(saved.Enclosure))
+		found = err == nil
+		return err
+	})
+	return saved, found, err
 }
 
 func (c *Chassis) reportFlashAtBoot() {

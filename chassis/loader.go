@@ -149,7 +149,7 @@ func (c *Chassis) chooseOtherBank() (string, error) {
 func (c *Chassis) resetPasswords(config *Config) error {
 	for index, account := range config.Access.Accounts {
 		if c.firmware.FactoryPassword(account.Name) != "" {
-			config.Access.Accounts[index].Password = factoryPassword
+			config.Access.Accounts[index].Password = FactoryHash
 		}
 	}
 	return nil

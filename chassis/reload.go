@@ -1,8 +1,6 @@
 package chassis
 
 import (
-	"bytes"
-	"encoding/json"
 	"errors"
 	"path"
 	"strings"
@@ -34,7 +32,7 @@ func (c *Chassis) ReloadFlash() (changed bool, err error) {
 	if !c.Managed() {
 		return false, nil
 	}
-	banks, config := c.banks, c.config
+	banks := c.banks
 	banksErr := c.banksFile.Load(c.takeBanks)
 	if banksErr != nil {
 		banksErr = errors.Join(banksErr, flash.Save(&c.banksFile, c.banks))
@@ -42,23 +40,11 @@ func (c *Chassis) ReloadFlash() (changed bool, err error) {
 	if c.banks != banks {
 		changed, c.runningBank = true, c.banks.Boot
 	}
-	err = c.configFile.Load(func(data []byte) error {
-		saved := c.FactoryConfig()
-		if err := saved.overlay(c.firmware, data); err != nil {
-			return err
-		}
-		config = saved
-		return nil
-	})
-	// Settings are stored as JSON, which does not tell an empty list from none.
-	before, _ := json.Marshal(c.config)
-	after, _ := json.Marshal(config)
-	if err != nil || !bytes.Equal(before, after) {
-		changed = changed || err == nil
-		err = errors.Join(err, c.Configure(func(next *Config) error {
-			*next = config
-			return nil
-		}))
+	switch saved, found, unreadable := c.loadConfig(); {
+	case unreadable != nil:
+		err = errors.Join(unreadable, flash.Save(&c.configFile, c.config))
+	case found && !saved.equal(c.config):
+		changed, err = true, c.adopt(saved)
 	}
 	return changed, errors.Join(banksErr, err)
 }

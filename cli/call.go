@@ -96,13 +96,18 @@ func (c *Call) Configure(change func(*chassis.Config) error) error {
 	}))
 }
 
-// Setting returns the do of a command that only changes the configuration.
-func Setting(change func(*Call, *chassis.Config)) func(*Call, *chassis.Chassis) error {
+// Set is Configure for a change that has no objection of its own.
+func (c *Call) Set(change func(*chassis.Config)) error {
+	return c.Configure(func(config *chassis.Config) error {
+		change(config)
+		return nil
+	})
+}
+
+// Setting returns the Do of a command that only changes the configuration.
+func Setting(change func(*Call, *chassis.Config)) Action {
 	return func(c *Call, _ *chassis.Chassis) error {
-		return c.Configure(func(config *chassis.Config) error {
-			change(c, config)
-			return nil
-		})
+		return c.Set(func(config *chassis.Config) { change(c, config) })
 	}
 }
 

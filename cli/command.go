@@ -39,7 +39,7 @@ type Command struct {
 	// Run comes first, outside the model's goroutine. It asks questions and looks, through Call.OnModel, and changes nothing.
 	Run func(*Call) error
 	// Do runs on the model's goroutine and must not block. It knows only the line and call.answers, since a replay has no more.
-	Do func(*Call, *chassis.Chassis) error
+	Do Action
 	// Task is do for a command that takes virtual time. Its output is shown as it comes. Ctrl-C
 	// or the end of the session stops it at its pause, and runs its deferred calls.
 	Task TaskBody
@@ -57,6 +57,9 @@ type Command struct {
 
 	pattern pattern
 }
+
+// Action is what a command does on the model's goroutine.
+type Action = func(*Call, *chassis.Chassis) error
 
 type TaskBody func(*Call, *sim.Task, *chassis.Chassis) error
 

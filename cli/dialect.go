@@ -33,6 +33,8 @@ type Dialect struct {
 	Comment string
 	// BackToTop is the command that leads from any mode to the commands of Top.
 	BackToTop string
+	// Draft has the commands that start a draft of the settings, put it into effect and drop it, if there are such.
+	Draft DraftLines
 	// LevelTooLow is the refusal of a command that the account may not give.
 	LevelTooLow string
 	// Advise, if set, may explain a line that is wrong in every mode. inFull returns

@@ -8,7 +8,6 @@ import (
 
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/internal/base/text"
-	"github.com/isrsim/isrsim/internal/flash/redact"
 )
 
 // draft is settings that are being put together, from the factory's, to take effect all at once.
@@ -46,13 +45,12 @@ func (s *Session) inForce() chassis.Config {
 	return s.sw.chassis.Config()
 }
 
-var errNoDraft = errors.New("there is no draft; running-config begin starts one")
+// DraftLines are a dialect's commands for a draft. A file has settings as commands between Begin and Commit.
+type DraftLines struct{ Begin, Commit, Abort string }
 
-// The lines between which a file has settings as commands.
-const (
-	BeginLine  = redact.CommandsMark
-	CommitLine = "running-config commit"
-)
+func (c *Call) noDraft() error {
+	return fmt.Errorf("there is no draft; %s starts one", c.session.sw.dialect.Draft.Begin)
+}
 
 // Drafting reports whether the command works on a draft, and not on the settings in force.
 func (c *Call) Drafting() bool { return c.session.drafting }
@@ -66,7 +64,7 @@ func BeginDraft(c *Call, sw *chassis.Chassis) error {
 // DropDraft is the Do of the command that gives the draft up.
 func DropDraft(c *Call, _ *chassis.Chassis) error {
 	if !c.session.drafting {
-		return errNoDraft
+		return c.noDraft()
 	}
 	c.session.draft = nil
 	return nil
@@ -78,7 +76,7 @@ func (c *Call) TakeDraft() error {
 	c.session.draft = nil
 	switch {
 	case d == nil:
-		return errNoDraft
+		return c.noDraft()
 	case d.refused > 0:
 		return fmt.Errorf("%s of the draft failed, so it is dropped; nothing was changed", text.Count(d.refused, "line"))
 	}
@@ -87,7 +85,7 @@ func (c *Call) TakeDraft() error {
 
 // ReadCommands returns the settings that a file of commands gives, without putting them into effect. It is called on the model's goroutine.
 func (c *Call) ReadCommands(file string) (chassis.Config, error) {
-	s := c.session
+	s, lines := c.session, c.session.sw.dialect.Draft
 	reader := &Session{sw: s.sw, level: chassis.Privileged, mode: s.sw.dialect.Privileged, draft: &draft{config: s.sw.chassis.FactoryConfig()}}
 	begun, committed, number := false, false, 0
 	for line := range strings.Lines(file) {
@@ -100,12 +98,12 @@ func (c *Call) ReadCommands(file string) (chassis.Config, error) {
 			continue
 		case number > maxCommandLines || len(line) > MaxLine:
 			err = fmt.Errorf("a file can have %d lines of %d bytes at most", maxCommandLines, MaxLine)
-		case words == BeginLine && !begun:
+		case words == lines.Begin && !begun:
 			begun = true
 			continue
 		case !begun || committed:
-			err = fmt.Errorf("it is neither an export nor the commands from %s to %s", BeginLine, CommitLine)
-		case words == CommitLine:
+			err = fmt.Errorf("it is neither an export nor the commands from %s to %s", lines.Begin, lines.Commit)
+		case words == lines.Commit:
 			committed = true
 		case err == nil:
 			d := reader.draft
@@ -123,7 +121,7 @@ func (c *Call) ReadCommands(file string) (chassis.Config, error) {
 		}
 	}
 	if !committed {
-		return chassis.Config{}, fmt.Errorf("it is cut short: it does not end with %s", CommitLine)
+		return chassis.Config{}, fmt.Errorf("it is cut short: it does not end with %s", lines.Commit)
 	}
 	return reader.draft.config, nil
 }
@@ -131,7 +129,7 @@ func (c *Call) ReadCommands(file string) (chassis.Config, error) {
 // maxCommandLines bounds the time that an import holds the switch up.
 const maxCommandLines = 5000
 
-// ChooseSettings keeps the settings that applySettings is to put into effect.
+// ChooseSettings keeps the settings that the command is to put into effect.
 func (c *Call) ChooseSettings(config chassis.Config) (err error) {
 	c.Settings, err = json.Marshal(config)
 	return err

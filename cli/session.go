@@ -54,7 +54,7 @@ type Session struct {
 	// submitted is the call whose input is being applied. leaving is why a command has asked for the session's end.
 	submitted *Call
 	leaving   string
-	// draft is set between running-config begin and commit. drafting is true while a command works on it.
+	// draft is set from its start to its end. drafting is true while a command works on it.
 	draft    *draft
 	drafting bool
 }
@@ -218,7 +218,7 @@ func (s *Session) begin(c *Call, line string, tokens []token) (*Command, error) 
 	s.sw.announce(row)
 	switch {
 	case s.drafting && !row.fitsDraft():
-		return nil, errors.New("a draft takes only settings; end it with running-config commit or running-config abort")
+		return nil, fmt.Errorf("a draft takes only settings; end it with %s or %s", s.sw.dialect.Draft.Commit, s.sw.dialect.Draft.Abort)
 	case row.waits():
 	case row.Do == nil:
 		s.mode = row.Enters

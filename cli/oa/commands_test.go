@@ -157,3 +157,20 @@ func TestShowConfigCanBePastedBack(t *testing.T) {
 	b.settle()
 	b.prints("show rack name", "UnnamedRack")
 }
+
+func TestTheManagersNeverShareAnAddress(t *testing.T) {
+	b := newBench(t)
+	before := b.config()
+	b.refuses("set ipconfig static all 10.1.0.2 16", "name one bay")
+	b.refuses("set ipconfig static 1-2 10.1.0.2 16", "name one bay")
+	b.refuses("set ipconfig static standby 192.168.1.2 16", "has that address")
+	if !reflect.DeepEqual(b.config(), before) {
+		t.Errorf("the settings have become %+v", b.config())
+	}
+	// A script that exchanges the two addresses has to get past the moment between its lines.
+	b.run("set ipconfig static active 192.168.1.3 24")
+	b.prints("show oa network standby", "IPv4 Address: 0.0.0.0\n")
+	b.run(strings.Split(b.run("show config"), "\n")...)
+	b.run("set ipconfig static standby 192.168.1.2 24")
+	b.prints("show oa network standby", "IPv4 Address: 192.168.1.2\n")
+}

@@ -38,10 +38,7 @@ func verb(on bool) string { return either(on, "ENABLE", "DISABLE") }
 
 // showConfig prints lines that can be given to this enclosure or another. They remove no account, so that no password is lost.
 func showConfig(c *cli.Call, sw *chassis.Chassis) error {
-	config, err := cli.WithoutSecrets(sw.Config())
-	if err != nil {
-		return err
-	}
+	config := cli.WithoutSecrets(sw.Config())
 	section := func(about string) {
 		c.Linef("")
 		c.Linef("#%s", about)
@@ -86,7 +83,7 @@ func showConfig(c *cli.Call, sw *chassis.Chassis) error {
 func printNetworkConfig(c *cli.Call, config chassis.Config) {
 	network, receiver := config.Network, syslogReceiver(config)
 	c.Linef("SET IPCONFIG STATIC ACTIVE %s %s %s", network.Address.Addr(), network.Mask(), dotted(network.Gateway))
-	c.Linef("SET IPCONFIG STATIC STANDBY %s %s", dotted(config.Enclosure.StandbyAddress), network.Mask())
+	c.Linef("SET IPCONFIG STATIC STANDBY %s %s", dotted(config.StandbyAddress()), network.Mask())
 	c.Linef("SET NTP PRIMARY %s", dotted(config.Clock.NTPServer))
 	c.Linef("%s NTP", verb(config.Clock.NTP))
 	c.Linef("SET SECURESH SERVER KEX DHG1 %s", verb(config.Access.LegacySSH))

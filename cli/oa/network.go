@@ -1,6 +1,7 @@
 package oa
 
 import (
+	"errors"
 	"net"
 	"net/netip"
 	"slices"
@@ -19,17 +20,22 @@ func networkCommands() []cli.Command {
 		return "Network settings updated."
 	}
 	// An address goes with a role, and the two managers share the mask and the gateway.
-	setAddress := func(c *cli.Call, config *chassis.Config) string {
-		active := config.Network.Address.Addr()
-		for _, b := range managers.chosen(c) {
-			if b.slot == c.Chassis().Master() {
-				active = address.Of(c)
-			} else {
-				config.Enclosure.StandbyAddress = noneIfZero(address.Of(c))
-			}
+	setAddress := func(c *cli.Call, sw *chassis.Chassis) error {
+		chosen, active, standby := managers.chosen(c), sw.Master().CardAddress(), sw.Config().Enclosure.StandbyAddress
+		switch {
+		case len(chosen) != 1:
+			return errors.New("each Onboard Administrator needs an address of its own; name one bay")
+		case chosen[0].slot == sw.Master():
+			active = address.Of(c)
+		case address.Of(c) == active:
+			return errors.New("the active Onboard Administrator has that address; give the standby another")
+		default:
+			standby = noneIfZero(address.Of(c))
 		}
-		config.Network.Address = netip.PrefixFrom(active, cli.MaskParam.Of(c))
-		return setGateway(c, config)
+		return changing(func(c *cli.Call, config *chassis.Config) string {
+			config.Network.Address, config.Enclosure.StandbyAddress = netip.PrefixFrom(active, cli.MaskParam.Of(c)), standby
+			return setGateway(c, config)
+		})(c, sw)
 	}
 	legacy := cli.Toggle("state", "Whether they are offered", "enable", "disable")
 	return slices.Concat([]cli.Command{
@@ -37,8 +43,8 @@ func networkCommands() []cli.Command {
 		view("network", "the addresses, the protocols and the time server", cli.Assumed, showNetwork),
 		view("vlan", "that there are no VLANs", cli.Assumed, func(c *cli.Call, _ *chassis.Chassis) error { return report(c, nil, "VLAN is disabled.") }),
 		view("date", "the manager's clock", cli.Assumed, showDate),
-		setting("set ipconfig static <address> <mask> [<gateway>]", "Set the active manager's address on the modelled network", operator, setAddress, address, cli.MaskParam, gateway),
-		setting("set ipconfig static <oa> <address> <mask> [<gateway>]", "Set a manager's address; the mask and the gateway hold for both", operator, setAddress, managers, address, cli.MaskParam, gateway),
+		action("set ipconfig static <address> <mask> [<gateway>]", "Set the active manager's address on the modelled network", operator, setAddress, address, cli.MaskParam, gateway),
+		action("set ipconfig static <oa> <address> <mask> [<gateway>]", "Set a manager's address; the mask and the gateway hold for both", operator, setAddress, managers, address, cli.MaskParam, gateway),
 		setting("set oa gateway <gateway>", "Set the default gateway", operator, setGateway, gateway),
 		setting("set oa gateway <oa> <gateway>", "Set the default gateway, which holds for both managers", operator, setGateway, managers, gateway),
 		setting("set ntp primary <address>", "Set the time server; 0.0.0.0 is none", operator, func(c *cli.Call, config *chassis.Config) string {

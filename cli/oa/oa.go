@@ -120,19 +120,25 @@ func view(syntax, help string, basis cli.Basis, do func(*cli.Call, *chassis.Chas
 	return cli.Command{Mode: top, Syntax: "show " + syntax, Params: params, Help: "Show " + help, Basis: basis, Do: do}
 }
 
-// setting is a command that changes the settings, and then says what it has done.
-func setting(syntax, help string, level chassis.Level, change func(*cli.Call, *chassis.Config) (done string), params ...cli.AnyParam) cli.Command {
-	return cli.Command{
-		Mode: top, Syntax: syntax, Params: params, Help: help, Level: level, Basis: cli.Assumed,
-		Do: func(c *cli.Call, _ *chassis.Chassis) error {
-			var done string
-			err := c.Configure(func(config *chassis.Config) error {
-				done = change(c, config)
-				return nil
-			})
-			return report(c, err, "%s", done)
-		},
+// action is a command that does more than show something. Its output is not known.
+func action(syntax, help string, level chassis.Level, do cli.Action, params ...cli.AnyParam) cli.Command {
+	return cli.Command{Mode: top, Syntax: syntax, Params: params, Help: help, Level: level, Basis: cli.Assumed, Do: do}
+}
+
+// edit changes the settings, and returns the sentence that says what it has done.
+type edit func(*cli.Call, *chassis.Config) (done string)
+
+func changing(change edit) cli.Action {
+	return func(c *cli.Call, _ *chassis.Chassis) error {
+		var done string
+		err := c.Set(func(config *chassis.Config) { done = change(c, config) })
+		return report(c, err, "%s", done)
 	}
+}
+
+// setting is a command that only changes the settings.
+func setting(syntax, help string, level chassis.Level, change edit, params ...cli.AnyParam) cli.Command {
+	return action(syntax, help, level, changing(change), params...)
 }
 
 // service returns the two commands that enable and disable something.

@@ -10,10 +10,9 @@ import (
 	"github.com/isrsim/isrsim/internal/ib/sm"
 )
 
-const (
-	// membersInLine keeps a line of GUIDs within a wide terminal.
-	membersInLine = 4
-)
+// A line of GUIDs fits a wide terminal. A large partition gets longer lines, because each line is checked
+// against all members, and a file can have only so many.
+const fewestInLine, mostInLine, linesOfMembers = 4, 200, 64
 
 // commandText is settings being written as the commands that give them, from the factory's.
 type commandText struct {
@@ -24,7 +23,7 @@ type commandText struct {
 // asCommands returns lines that can be pasted into privileged mode.
 func asCommands(config, factory chassis.Config) []string {
 	t := &commandText{config: config, factory: factory}
-	t.add(cli.BeginLine)
+	t.add(draft.Begin)
 	t.ports()
 	for _, name := range config.EmptySlots {
 		t.add("slot restore %s empty", name)
@@ -49,7 +48,7 @@ func asCommands(config, factory chassis.Config) []string {
 		}
 		t.add("exit")
 	}
-	return append(t.lines, "exit", cli.CommitLine)
+	return append(t.lines, "exit", draft.Commit)
 }
 
 func (t *commandText) add(format string, args ...any) {
@@ -199,9 +198,10 @@ func (t *commandText) partition(p, start sm.Partition) {
 		start.Others = sm.LimitedMember
 		t.add("partition others set %s %s", p.Name, start.Others)
 	}
+	inLine := min(max(len(p.Members)/linesOfMembers, fewestInLine), mostInLine)
 	for members := p.Members; len(members) > 0; {
 		line, count := fmt.Sprintf("partition member set %s %s", p.Name, members[0].Membership), 0
-		for ; count < min(len(members), membersInLine) && members[count].Membership == members[0].Membership; count++ {
+		for ; count < min(len(members), inLine) && members[count].Membership == members[0].Membership; count++ {
 			line += " " + members[count].Port.String()
 		}
 		t.add("%s", line)

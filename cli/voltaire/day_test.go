@@ -9,7 +9,8 @@ import (
 	"testing"
 
 	"github.com/isrsim/isrsim/chassis"
-	"github.com/isrsim/isrsim/cli"
+	"github.com/isrsim/isrsim/internal/ib/mad"
+	"github.com/isrsim/isrsim/internal/ib/sm"
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/sim/loop"
 )
@@ -66,7 +67,7 @@ func TestWaysOut(t *testing.T) {
 var everySetting = strings.Split(`port disable line1/[1-2]
 port width set line2/3 1x
 port speed set line2/3 sdr
-slot restore line12 empty
+slot restore line4 empty
 port description set line2/3 "to \"rack\" 7?"
 config
 names
@@ -190,7 +191,7 @@ func TestSettingsAsCommandsGiveTheSameSettings(t *testing.T) {
 	other = newOperator(t, "isr9288")
 	files := other.chassis.Files()
 	if err := errors.Join(files.Write("all", []byte(strings.ReplaceAll(whole, "\n", "\r\n"))), files.Write("cut", []byte(whole[:strings.Index(whole, "snmp\n")])),
-		files.Write("acts", []byte(cli.BeginLine+"\nreload\n"+cli.CommitLine))); err != nil {
+		files.Write("acts", []byte(draft.Begin+"\nreload\n"+draft.Commit))); err != nil {
 		t.Fatal(err)
 	}
 	other.refused("cut short", "running-config import cut", "y")
@@ -203,7 +204,7 @@ func TestADraftWithAFailedLineChangesNothing(t *testing.T) {
 	o := newOperator(t, "isr9024d-m")
 	session, _ := o.login("enable")
 	var err error
-	for _, line := range []string{cli.BeginLine, "config", "names", "system-name set drafted", "contakt set x", "end", cli.CommitLine} {
+	for _, line := range []string{draft.Begin, "config", "names", "system-name set drafted", "contakt set x", "end", draft.Commit} {
 		err = session.Execute(t.Context(), line)
 	}
 	if err == nil || o.config().Name == "drafted" {
@@ -271,5 +272,61 @@ func TestMessagesLeadSomewhere(t *testing.T) {
 	o.settle()
 	if out := o.run("sm-info show | include joins"); slices.ContainsFunc([]string{"line1/1", "line2/1"}, func(end string) bool { return !strings.Contains(out, end) }) {
 		t.Errorf("the link is not named: %q", out)
+	}
+}
+
+func TestNoSettingIsTakenForAPlaceThatTheModelLacks(t *testing.T) {
+	newOperator(t, "isr9096").refused(`has no slot "line9"`, "slot restore line9 empty")
+	newOperator(t, "isr9024d-m").refused("no place for the port line1/1", "port restore line1/1 disabled")
+}
+
+func TestALargePartitionFitsAFileOfCommands(t *testing.T) {
+	o := newOperator(t, "isr9024d-m")
+	o.inRoom(func(*lab.Lab) error {
+		return o.chassis.Configure(func(config *chassis.Config) error {
+			for guid := range mad.GUID(4000) {
+				config.SM.Partitions[0].Members = append(config.SM.Partitions[0].Members, sm.Member{Port: 1 + guid, Membership: sm.LimitedMember})
+			}
+			return nil
+		})
+	})
+	want, commands := o.config().SM.Partitions, o.run("running-config show commands")
+	if lines := strings.Count(commands, "\n"); lines > 100 {
+		t.Errorf("it takes %d lines", lines)
+	}
+	o.run("config", "sm", "partition default restore")
+	o.run(strings.Split(commands, "\n")...)
+	if !reflect.DeepEqual(o.config().SM.Partitions, want) {
+		t.Error("the partition has changed")
+	}
+}
+
+// shared returns the paths of the lists and tables that two values have in common.
+func shared(path string, a, b reflect.Value) (paths []string) {
+	switch a.Kind() {
+	case reflect.Slice, reflect.Map:
+		if a.Len() == 0 || a.Pointer() == b.Pointer() {
+			return []string{path}
+		}
+		if a.Kind() == reflect.Slice {
+			last := a.Len() - 1
+			return shared(path, a.Index(last), b.Index(last))
+		}
+	case reflect.Struct:
+		for index := range a.NumField() {
+			paths = append(paths, shared(path+"."+a.Type().Field(index).Name, a.Field(index), b.Field(index))...)
+		}
+	}
+	return paths
+}
+
+func TestACloneOfTheSettingsSharesNothing(t *testing.T) {
+	o := newOperator(t, "isr9288")
+	o.run(everySetting...)
+	config := o.config().Clone()
+	config.Access.Accounts = append(config.Access.Accounts, chassis.Account{Keys: []string{"key"}})
+	config.SM.Partitions = append(config.SM.Partitions, sm.Partition{Members: []sm.Member{{}}})
+	if paths := shared("", reflect.ValueOf(config), reflect.ValueOf(config.Clone())); len(paths) > 0 {
+		t.Errorf("%q are shared, or empty in this test", paths)
 	}
 }

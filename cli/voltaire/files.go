@@ -7,6 +7,7 @@ import (
 	"github.com/isrsim/isrsim/cli"
 	"github.com/isrsim/isrsim/internal/flash"
 	"github.com/isrsim/isrsim/internal/flash/fwimage"
+	"github.com/isrsim/isrsim/internal/flash/redact"
 )
 
 var fileParam = &cli.Param[string]{
@@ -46,7 +47,7 @@ func showFiles(c *cli.Call) error {
 			content = "cannot be read: " + err.Error()
 		} else if image, err := fwimage.Parse(data); err == nil {
 			content = image.String()
-		} else if chassis.HoldsSecrets(data) {
+		} else if redact.HoldsSecrets(data) {
 			content = "exported settings"
 		}
 		rows.Row(entry.Name, decimal(entry.Bytes), content)

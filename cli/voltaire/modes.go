@@ -13,6 +13,9 @@ var (
 	securityMode   = submode("config-security", configMode)
 )
 
+// enableAccount's password also opens privileged mode.
+const enableAccount = "enable"
+
 func submode(label string, parent *cli.Mode) *cli.Mode {
 	return &cli.Mode{Prompt: "(" + label + ")# ", Parent: parent}
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/isrsim/isrsim/internal/ib/mad"
 	"github.com/isrsim/isrsim/internal/ib/names"
 	"github.com/isrsim/isrsim/internal/ib/sm"
+	"github.com/isrsim/isrsim/internal/ib/sm/subnet"
 )
 
 var partitionParam = &cli.Param[string]{
@@ -50,12 +51,7 @@ var memberParam = &cli.Param[[]mad.GUID]{
 		if err != nil {
 			return nil, errors.New("expected a port GUID: only a master SM knows the hosts' names")
 		}
-		known := map[string][]mad.GUID{}
-		for port := range administrator.Topology().EndPorts {
-			if host, _, _ := strings.Cut(strings.ToLower(port.Node.Description), " "); port.Node.Switch == nil {
-				known[host] = append(known[host], port.GUID)
-			}
-		}
+		known := hostsNamed(administrator.Topology(), wanted)
 		for _, name := range wanted {
 			found := known[name]
 			if address, err := names.ParseAddress(name); names.IsAddress(name) && err == nil && administrator.Topology().At(address.LID) != nil {
@@ -68,6 +64,22 @@ var memberParam = &cli.Param[[]mad.GUID]{
 		}
 		return guids, nil
 	},
+}
+
+// hostsNamed returns the ports of some hosts, whose names are in lower case. It runs for each word of a line, and so lists no others.
+func hostsNamed(topology *subnet.Subnet, wanted []string) map[string][]mad.GUID {
+	known := make(map[string][]mad.GUID, len(wanted))
+	for _, name := range wanted {
+		known[name] = nil
+	}
+	for port := range topology.EndPorts {
+		host, _, _ := strings.Cut(port.Node.Description, " ")
+		host = strings.ToLower(host)
+		if guids, isWanted := known[host]; isWanted && port.Node.Switch == nil {
+			known[host] = append(guids, port.GUID)
+		}
+	}
+	return known
 }
 
 // checkPortGUID refuses the GUID of an adapter, which would be accepted and never match one of its ports.
@@ -93,11 +105,7 @@ func setMembers(membership *cli.Param[sm.Membership]) func(*cli.Call, *chassis.C
 				return err
 			}
 		}
-		return changePartition(func(c *cli.Call, partition *sm.Partition) {
-			for _, guid := range guids {
-				partition.SetMember(guid, membership.Of(c))
-			}
-		})(c, sw)
+		return changePartition(func(c *cli.Call, partition *sm.Partition) { partition.SetMembers(membership.Of(c), guids...) })(c, sw)
 	}
 }
 

@@ -75,7 +75,8 @@ func (s survey) lidOf(end routeEnd) (mad.LID, error) {
 	} {
 		var found []*probe.Port
 		for port := range s.ports {
-			if port.Info != nil && matches(port) && !slices.ContainsFunc(found, func(other *probe.Port) bool { return other.Node == port.Node }) {
+			isNew := len(found) == 0 || found[len(found)-1].Node != port.Node // a node's ports come together
+			if port.Info != nil && matches(port) && isNew {
 				found = append(found, port)
 			}
 		}

@@ -1,7 +1,6 @@
 package voltaire
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -13,17 +12,19 @@ import (
 	"github.com/isrsim/isrsim/cli"
 	"github.com/isrsim/isrsim/hwprofiles"
 	"github.com/isrsim/isrsim/internal/base/text"
+	"github.com/isrsim/isrsim/internal/firmware/card"
 	"github.com/isrsim/isrsim/internal/flash/redact"
 )
+
+var draft = cli.DraftLines{Begin: card.Voltaire.CommandsMark, Commit: "running-config commit", Abort: "running-config abort"}
 
 func runningConfigCommands() []cli.Command {
 	inConfig := []*cli.Mode{configMode}
 	return []cli.Command{
 		{Mode: privilegedMode, Also: inConfig, Syntax: "running-config show", Help: "Show every setting, without passwords and keys", Do: func(c *cli.Call, sw *chassis.Chassis) error {
-			shown, err := cli.WithoutSecrets(sw.Config())
-			data, encodingErr := json.Marshal(shown)
+			data, err := json.Marshal(cli.WithoutSecrets(sw.Config()))
 			listSettings(c.Table(), "", data)
-			return cmp.Or(err, encodingErr)
+			return err
 		}},
 		{
 			Mode: privilegedMode, Also: inConfig, Syntax: "running-config show commands [secrets]", Do: showAsCommands,
@@ -34,22 +35,22 @@ func runningConfigCommands() []cli.Command {
 		{Mode: privilegedMode, Also: inConfig, Syntax: "running-config import <file>", Params: cli.Params{fileParam}, Help: "Replace every setting by those of an export, or of a file of commands", Run: readImport, Do: applySettings, Repeat: repeatSettings},
 		{Mode: privilegedMode, Also: inConfig, Syntax: "factory-default", Help: "Go back to the factory settings, and restart the management", Run: confirming(factoryWarning), Do: restoreFactory},
 		{
-			Mode: privilegedMode, Also: inConfig, Syntax: cli.BeginLine, Drafting: cli.Allowed, Do: cli.BeginDraft,
+			Mode: privilegedMode, Also: inConfig, Syntax: draft.Begin, Drafting: cli.Allowed, Do: cli.BeginDraft,
 			Help: "Start a draft from the factory settings; the settings that follow go into it",
 		},
 		{
-			Mode: privilegedMode, Also: inConfig, Syntax: cli.CommitLine, Drafting: cli.Allowed, Help: "Replace every setting by those of the draft",
+			Mode: privilegedMode, Also: inConfig, Syntax: draft.Commit, Drafting: cli.Allowed, Help: "Replace every setting by those of the draft",
 			Run: func(c *cli.Call) error { return c.OnModel(func(*chassis.Chassis) error { return c.TakeDraft() }) },
 			Do:  applySettings, Repeat: repeatSettings,
 		},
-		{Mode: privilegedMode, Also: inConfig, Syntax: "running-config abort", Drafting: cli.Allowed, Help: "Drop the draft", Do: cli.DropDraft},
+		{Mode: privilegedMode, Also: inConfig, Syntax: draft.Abort, Drafting: cli.Allowed, Help: "Drop the draft", Do: cli.DropDraft},
 	}
 }
 
 func showAsCommands(c *cli.Call, sw *chassis.Chassis) (err error) {
 	config := sw.Config()
 	if !c.Flag("secrets") {
-		config, err = cli.WithoutSecrets(config)
+		config = cli.WithoutSecrets(config)
 	}
 	c.Lines(strings.Join(asCommands(config, sw.FactoryConfig()), "\n"))
 	return err
@@ -62,7 +63,7 @@ func listSettings(list *cli.Table, name string, value json.RawMessage) {
 	var number uint64
 	last := name[strings.LastIndex(name, ".")+1:]
 	switch {
-	case slices.Contains([]string{"null", `""`, "[]", "{}"}, string(value)):
+	case slices.Contains([]string{"", "null", `""`, "[]", "{}"}, string(value)):
 		list.Field(name, "none")
 	case string(value) == decimal(cli.HiddenKey):
 		list.Field(name, cli.Hidden)
@@ -70,11 +71,11 @@ func listSettings(list *cli.Table, name string, value json.RawMessage) {
 		list.Field(name, "none")
 	case (last == "pkey" || last == "subnet_prefix") && json.Unmarshal(value, &number) == nil:
 		list.Field(name, fmt.Sprintf("%#04x", number))
-	case json.Unmarshal(value, &group) == nil:
+	case value[0] == '{' && json.Unmarshal(value, &group) == nil:
 		for _, key := range slices.Sorted(maps.Keys(group)) {
 			listSettings(list, strings.TrimPrefix(name+"."+key, "."), group[key])
 		}
-	case json.Unmarshal(value, &items) == nil:
+	case value[0] == '[' && json.Unmarshal(value, &items) == nil:
 		for index, item := range items {
 			listSettings(list, name+"."+strconv.Itoa(index+1), item)
 		}
@@ -100,7 +101,7 @@ func readImport(c *cli.Call) error {
 	}
 	var imported chassis.Config
 	if err := c.OnModel(func(sw *chassis.Chassis) (err error) {
-		if file, _ := text.OfFile(data); strings.HasPrefix(strings.TrimSpace(file), "{") || !strings.Contains(file, cli.BeginLine) {
+		if file, _ := text.OfFile(data); strings.HasPrefix(strings.TrimSpace(file), "{") || !strings.Contains(file, draft.Begin) {
 			imported, err = sw.ParseExport(data)
 		} else {
 			imported, err = c.ReadCommands(file)

@@ -11,9 +11,6 @@ import (
 	"github.com/isrsim/isrsim/hwprofiles"
 )
 
-// enableAccount's password also opens privileged mode.
-const enableAccount = "enable"
-
 // CLI is the switch's command line.
 var CLI = &cli.Dialect{
 	Groups: []func() []cli.Command{
@@ -49,6 +46,7 @@ var CLI = &cli.Dialect{
 	TelnetOpening: []byte("\xff\xfb\x01\xff\xfb\x03\xff\xfd\x03\xff\xfd\x1f"),
 	Baud:          38400,
 	Comment:       "!",
+	Draft:         draft,
 	BackToTop:     "end",
 	LevelTooLow:   "a guest may only look; log in as admin",
 	Advise:        nounFirst,

@@ -52,7 +52,7 @@ var (
 // read keeps an export from those who could not have made it.
 func (u fileUser) read(name string) ([]byte, error) {
 	data, err := u.area.Read(name)
-	if u.account.Level != chassis.Privileged && chassis.HoldsSecrets(data) {
+	if u.account.Level != chassis.Privileged && redact.HoldsSecrets(data) {
 		return nil, errSecrets
 	}
 	return data, err

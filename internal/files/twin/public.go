@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/isrsim/isrsim/cli"
+	"github.com/isrsim/isrsim/cli/voltaire"
 	"github.com/isrsim/isrsim/internal/files/topofile"
 )
 
@@ -86,8 +86,8 @@ func publicLines(k *kind) func(line string) string {
 			return withoutKeys(line, &keys)
 		case k.mark != voltaireMark && k.mark != oaMark:
 			keep = trimmed[0] >= '0' && trimmed[0] <= '9' || trimmed[0] == '[' || !secretAmongOutput.MatchString(trimmed)
-		case open || trimmed == cli.BeginLine:
-			keep, open = isCopiedCommand(trimmed), trimmed != cli.CommitLine
+		case open || trimmed == voltaire.CLI.Draft.Begin:
+			keep, open = isCopiedCommand(trimmed), trimmed != voltaire.CLI.Draft.Commit
 		default:
 			keep = isPublicInLog(trimmed)
 		}

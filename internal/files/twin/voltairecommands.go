@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/isrsim/isrsim/cli"
+	"github.com/isrsim/isrsim/cli/voltaire"
 	"github.com/isrsim/isrsim/internal/ib/mad"
 	"github.com/isrsim/isrsim/internal/ib/sm"
 )
@@ -49,10 +49,10 @@ func (r *voltaireReader) readCommand(at place, line string) {
 	command, _, _ := strings.Cut(line, " set ")
 	value := word(strings.Count(command, " ") + 2)
 	switch {
-	case line == cli.BeginLine:
+	case line == voltaire.CLI.Draft.Begin:
 		r.dropDraft()
 		r.draft = &draft{at: at, partitions: []*loggedPartition{{Partition: sm.DefaultPartition(), at: at}}}
-	case line == cli.CommitLine:
+	case line == voltaire.CLI.Draft.Commit:
 		r.partitions, r.smEnabled, r.draft = append(r.partitions, r.draft.partitions...), new(!r.draft.smDisabled), nil
 	case pathOfCommand[command] != "":
 		r.set(at, pathOfCommand[command], value)

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/isrsim/isrsim/cli"
+	"github.com/isrsim/isrsim/cli/voltaire"
 	"github.com/isrsim/isrsim/internal/ib/mad"
 	"github.com/isrsim/isrsim/internal/ib/sm"
 )
@@ -62,7 +62,7 @@ func readVoltaireLog(e *evidence, s *section) error {
 		line = strings.Clone(line)
 		field, guid := fieldLine.FindStringSubmatch(line), ownGUID.FindStringSubmatch(line)
 		switch {
-		case line == cli.BeginLine || r.draft != nil:
+		case line == voltaire.CLI.Draft.Begin || r.draft != nil:
 			r.readCommand(at, line)
 		case strings.HasPrefix(line, "--"):
 			r.heading = strings.Join(append(columnGap.Split(previous, 3), "")[:2], ", ")

@@ -11,7 +11,8 @@ import (
 	"github.com/isrsim/isrsim/internal/base/suggest"
 )
 
-var all = []*chassis.Firmware{Voltaire, OnboardAdministrator}
+// All lists every firmware.
+var All = []*chassis.Firmware{Voltaire, OnboardAdministrator}
 
 // For returns the firmware that a model's management cards name in their profiles.
 // Without a name it is Voltaire's, since stored profiles were written when there was no other.
@@ -41,7 +42,7 @@ func For(catalog *hwprofiles.Catalog, model *hwprofiles.Chassis) (*chassis.Firmw
 
 func named(name string) (*chassis.Firmware, error) {
 	var names []string
-	for _, firmware := range all {
+	for _, firmware := range All {
 		if firmware.Name == name {
 			return firmware, nil
 		}

@@ -38,4 +38,8 @@ var Voltaire = &chassis.Firmware{
 	Operator:  "admin",
 	HasSM:     true,
 	HasFiles:  true,
+	FTP:       chassis.FactoryAccount{Name: "ftp", Password: "voltaire"},
+
+	CommandsMark:    "running-config begin",
+	CommandsStandIn: "! These commands are not in the recording, since they may hold passwords.\n",
 }

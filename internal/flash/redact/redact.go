@@ -12,23 +12,31 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/internal/base/text"
 	"github.com/isrsim/isrsim/internal/base/yamlfile"
+	"github.com/isrsim/isrsim/internal/firmware/card"
 )
 
 // StandIn takes a password's place. It is long enough to be a passphrase.
 const StandIn = "not-recorded"
 
+// Hidden is what a CLI shows in place of a secret.
+const Hidden = "(hidden)"
+
 // Password returns what may be recorded of one. A hash stays, and so does the public password of the modelled FTP server.
 func Password(password string) string {
-	if password == "" || password == "factory" || password == "voltaire" || password == "(hidden)" || strings.HasPrefix(password, "$2") && len(password) == 60 {
+	isHash := password == chassis.FactoryHash || strings.HasPrefix(password, "$2") && len(password) == 60
+	isPublic := slices.ContainsFunc(card.All, func(f *chassis.Firmware) bool { return password == f.FTP.Password })
+	if password == "" || password == Hidden || isHash || isPublic {
 		return password
 	}
 	return StandIn
 }
 
-// isPasswordKey reports whether a key of the settings holds a password.
+// isPasswordKey reports whether a key of the settings holds a password. They are read in any letter case.
 func isPasswordKey(key string) bool {
+	key = strings.ToLower(key)
 	return key == "password" || strings.HasSuffix(key, "_passphrase")
 }
 
@@ -38,8 +46,8 @@ var passwordField = sync.OnceValue(func() *regexp.Regexp {
 
 // File returns a file of a switch without passwords. Settings in JSON keep their form. Settings as commands are left out whole.
 func File(content []byte) (_ []byte, differs bool) {
-	if IsCommands(content) {
-		return []byte("! These commands are not in the recording, since they may hold passwords.\n"), true
+	if firmware := commandsFor(content); firmware != nil {
+		return []byte(firmware.CommandsStandIn), true
 	}
 	if !mayHave(content, "pass") {
 		return content, false
@@ -56,24 +64,34 @@ func File(content []byte) (_ []byte, differs bool) {
 	return public, true
 }
 
-// mayHave looks for a word of ASCII without decoding, which takes most of a second for an image. Only UTF-16 can hide one.
+// mayHave looks for a word of ASCII in any letter case without decoding, which takes most of a second for an image.
+// Only UTF-16 can hide one.
 func mayHave(content []byte, word string) bool {
-	isUTF16 := bytes.HasPrefix(content, []byte{0xff, 0xfe}) || bytes.HasPrefix(content, []byte{0xfe, 0xff})
-	return isUTF16 || bytes.Contains(content, []byte(word))
-}
-
-// CommandsMark is the line that opens a file of settings as commands.
-const CommandsMark = "running-config begin"
-
-// IsCommands reports whether a file has a switch's settings as commands.
-func IsCommands(content []byte) bool {
-	// Either word will do, in case a terminal's colours have split the other.
-	if !mayHave(content, "running") && !mayHave(content, "begin") {
-		return false
+	for at := range len(content) - len(word) + 1 {
+		const lowerCase = 'a' - 'A'
+		if content[at]|lowerCase == word[0] && bytes.EqualFold(content[at:at+len(word)], []byte(word)) {
+			return true
+		}
 	}
-	decoded, _ := text.OfFile(content) // as an import reads it
-	return strings.Contains(decoded, CommandsMark)
+	return bytes.HasPrefix(content, []byte{0xff, 0xfe}) || bytes.HasPrefix(content, []byte{0xfe, 0xff})
 }
+
+// commandsFor returns the firmware whose settings a file has as commands, or nil.
+func commandsFor(content []byte) *chassis.Firmware {
+	for _, firmware := range card.All {
+		// Any word will do, in case a terminal's colours have split another.
+		if slices.ContainsFunc(strings.Fields(firmware.CommandsMark), func(word string) bool { return mayHave(content, word) }) {
+			decoded, _ := text.OfFile(content) // as an import reads it
+			if strings.Contains(decoded, firmware.CommandsMark) {
+				return firmware
+			}
+		}
+	}
+	return nil
+}
+
+// HoldsSecrets reports whether a file is settings, exported or as commands, which can have their hashes, keys and passphrases.
+func HoldsSecrets(file []byte) bool { return chassis.IsExport(file) || commandsFor(file) != nil }
 
 // Concealer returns the lines of one login to a CLI without their passwords.
 type Concealer func(lines []string) []string
@@ -82,7 +100,7 @@ type Concealer func(lines []string) []string
 // A file that has none, or is no YAML, comes back as it is.
 func YAML(content []byte, conceal Concealer) []byte {
 	decoded, err := text.Decode(content)
-	mayHaveAny := strings.Contains(decoded, "pass") || strings.Contains(decoded, "cli") || strings.Contains(decoded, "exec")
+	mayHaveAny := mayHave(content, "pass") || strings.Contains(decoded, "cli") || strings.Contains(decoded, "exec")
 	if err != nil || !mayHaveAny {
 		return content
 	}

@@ -19,3 +19,13 @@ func TestAFileInUTF16HidesItsPasswordsToo(t *testing.T) {
 		t.Error("bytes that are no text have changed")
 	}
 }
+
+func TestAPasswordIsHiddenInAnyLetterCase(t *testing.T) {
+	for _, key := range []string{"Password", "PASSWORD", "Auth_Passphrase"} {
+		fromJSON, _ := File([]byte(`{"` + key + `": "sesame"}`))
+		fromYAML := YAML([]byte(key+": sesame\n"), nil)
+		if bytes.Contains(fromJSON, []byte("sesame")) || bytes.Contains(fromYAML, []byte("sesame")) {
+			t.Errorf("%s becomes %q and %q", key, fromJSON, fromYAML)
+		}
+	}
+}

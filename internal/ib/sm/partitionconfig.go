@@ -138,10 +138,16 @@ func (p Partition) mtu() mad.MTU {
 // IsDefault reports whether this is the partition that management and plain IPoIB use.
 func (p Partition) IsDefault() bool { return p.PKey == mad.DefaultPKey.Base() }
 
-// SetMember sets one port's membership. A port that is taken out stays named only if Others would let it in.
-func (p *Partition) SetMember(port mad.GUID, membership Membership) {
-	p.Members = slices.DeleteFunc(p.Members, func(m Member) bool { return m.Port == port })
-	if membership != NoMember || p.Others != NoMember {
-		p.Members = append(p.Members, Member{port, membership})
+// SetMembers sets the membership of some ports. One that is taken out stays named only if Others would let it in.
+func (p *Partition) SetMembers(membership Membership, ports ...mad.GUID) {
+	place := make(map[mad.GUID]int, len(ports)) // of a port that is given twice, the last
+	for index, port := range ports {
+		place[port] = index + 1
+	}
+	p.Members = slices.DeleteFunc(p.Members, func(m Member) bool { return place[m.Port] > 0 })
+	for index, port := range ports {
+		if place[port] == index+1 && (membership != NoMember || p.Others != NoMember) {
+			p.Members = append(p.Members, Member{port, membership})
+		}
 	}
 }

@@ -27,6 +27,7 @@ var rows = [][]string{
 	{"internal/access"},
 	{"cli"},
 	{"internal/lab"},
+	{"internal/flash/redact"},
 	{"internal/firmware/card"},
 	{"chassis"},
 	{"boards", "internal/flash"},

@@ -15,7 +15,7 @@ import (
 func partition(name string, key mad.PKey, members map[*client]sm.Membership) sm.Partition {
 	p := sm.NewPartition(name, key)
 	for c, membership := range members {
-		p.SetMember(c.guid(), membership)
+		p.SetMembers(membership, c.guid())
 	}
 	return p
 }
