@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log"
 	"net"
+	"os"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -13,7 +14,6 @@ import (
 	"github.com/isrsim/isrsim/internal/access/umad"
 	"github.com/isrsim/isrsim/internal/control/api"
 	"github.com/isrsim/isrsim/internal/files/record"
-	"github.com/isrsim/isrsim/internal/sim/loop"
 	"github.com/isrsim/isrsim/internal/verdict/scenario"
 )
 
@@ -27,9 +27,11 @@ type App struct {
 	askedPorts map[uint16]bool
 	lastPorts  lastPorts
 	results    *scenario.Results
-	// consoles says where each chassis's serial line is, and rig where the rig link is. Both stay open during a rewind.
-	consoles map[string]api.Access
-	rig      string
+	// access says where each chassis is reached, by its name, and rig where the rig link is. Neither changes after the start.
+	access map[string]api.Access
+	rig    string
+	// sockets has a copy of each chassis's listeners, so that the addresses stay while one run takes another's place.
+	sockets  map[socketKey]*os.File
 	lastRun  lastRun
 	recalled recalled
 	// headroom makes collections rarer during a large start, most of whose allocations stay in use. The collector counts it, and
@@ -58,7 +60,8 @@ type App struct {
 	shutdown context.CancelFunc
 	closers  closers
 	closing  sync.Once
-	next     atomic.Pointer[Options]
+	// next is the lab that has been asked for in this one's place.
+	next atomic.Pointer[Options]
 }
 
 // closers is what has to be undone, last first.
@@ -94,7 +97,8 @@ func Start(ctx context.Context, options Options) (*App, error) {
 }
 
 func newApp(ctx context.Context, options Options) *App {
-	a := &App{options: options, consoles: map[string]api.Access{}, budget: checkpointBudget{counted: processCPU()}}
+	a := &App{options: options, access: map[string]api.Access{}, sockets: map[socketKey]*os.File{}}
+	a.budget.counted = processCPU()
 	a.ctx, a.shutdown = context.WithCancel(ctx)
 	a.current = a.newRun()
 	return a
@@ -102,37 +106,23 @@ func newApp(ctx context.Context, options Options) *App {
 
 // prepare leaves a run whose loop is running, with its clock standing at power-on or at the end of its recording.
 func (a *App) prepare() error {
-	return inTurn(
-		a.claimFolder,
-		a.openRecording,
-		a.recallLastRun,
-		a.recallPorts,
-		func() error {
-			if len(a.options.Spec.Hosts) >= largeLab {
-				a.headroom = make([]byte, headroomBytes)
-			}
-			a.options.settle()
-			a.askedPorts = a.options.askedPorts()
-			a.closers.add(a.endRun)
-			return nil
-		},
-		a.buildAndReplay,
-	)
+	if err := inTurn(a.claimFolder, a.openRecording); err != nil {
+		return err
+	}
+	a.recallLastRun()
+	a.recallPorts()
+	if len(a.options.Spec.Hosts) >= largeLab {
+		a.headroom = make([]byte, headroomBytes)
+	}
+	a.options.settle()
+	a.askedPorts = a.options.askedPorts()
+	a.closers.add(func() { a.running().close() })
+	return a.buildAndReplay()
 }
 
 func (a *App) open() error {
 	r := a.current
-	return inTurn(
-		r.serveTerminals,
-		r.serveManagement,
-		a.serveControl,
-		a.writeAddresses,
-		a.serveHostTools,
-		r.boot,
-		r.serveRig,
-		a.rememberPorts,
-		r.handOver,
-	)
+	return inTurn(r.openConsoles, r.serveSwitches, a.serveControl, a.writeAddresses, a.serveHostTools, r.boot, r.serveRig, r.handOver)
 }
 
 // inTurn runs steps up to the first that fails.
@@ -145,9 +135,6 @@ func inTurn(steps ...func() error) error {
 	return nil
 }
 
-// Stopping is closed when the lab has been asked to stop. The owner then calls Close.
-func (a *App) Stopping() <-chan struct{} { return a.ctx.Done() }
-
 // Close ends the lab and frees its folder.
 func (a *App) Close() {
 	a.closing.Do(func() {
@@ -159,8 +146,6 @@ func (a *App) Close() {
 		a.closers.close()
 	})
 }
-
-func (a *App) endRun() { a.running().close() }
 
 // running returns the present run, and during a rewind waits for the next.
 func (a *App) running() *run {
@@ -185,9 +170,3 @@ func (a *App) enterStage(describe func() string) {
 
 // Server returns the control API of the lab as it now is. A rewind makes another.
 func (a *App) Server() *api.Server { return a.running().server }
-
-// Timers counts the lab's pending timers, which no other view shows.
-func (a *App) Timers() (int, error) {
-	r := a.running()
-	return loop.Get(r.loop, func() (int, error) { return r.lab.Clock.Timers(), nil })
-}

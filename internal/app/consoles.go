@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"log"
 	"maps"
-	"net"
 	"path/filepath"
 	"slices"
 
@@ -23,11 +22,14 @@ var consolePortService = service{name: "the console's port"}
 
 // openConsoles puts each console on its line. That is done once: a line stays open while rewinds change the switch behind it.
 func (r *run) openConsoles() error {
+	if r.options.Seat.isSet() {
+		return nil // its user has no way to a pty
+	}
 	lines, err := r.serialLines()
 	if err != nil {
 		return err
 	}
-	managed, seen := r.managedChassis(), map[*chassis.Chassis]bool{}
+	managed, seen := r.managed, map[*chassis.Chassis]bool{}
 	// Real devices go first: their library needs a low descriptor.
 	withDevice := slices.DeleteFunc(slices.Clone(managed), func(c *chassis.Chassis) bool { return !lines[c].IsDevice() })
 	for _, c := range append(withDevice, managed...) {
@@ -43,7 +45,7 @@ func (r *run) openConsoles() error {
 		serial, err := r.openConsole(c, line, slices.Index(managed, c))
 		switch {
 		case err == nil:
-			r.app.consoles[c.Name()] = serial
+			r.app.access[c.Name()] = serial
 		case !chosen:
 			log.Printf("%s has no serial port: %v", c.Name(), err)
 		case r.app.recalled.serial:
@@ -64,7 +66,7 @@ func (r *run) openConsole(c *chassis.Chassis, line termserver.Line, nth int) (ap
 		if err != nil {
 			return api.Access{}, err
 		}
-		listener, err := bind(a, consolePortService, nth, asked, net.Listen, "tcp")
+		listener, err := bind(a, consolePortService, nth, asked, tcp)
 		if err != nil {
 			return api.Access{}, err
 		}

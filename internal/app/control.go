@@ -115,7 +115,7 @@ func (a *App) listenForPanel() (net.Listener, error) {
 	if err != nil {
 		return nil, err
 	}
-	return bind(a, webService, 0, asked, net.Listen, "tcp")
+	return bind(a, webService, 0, asked, tcp)
 }
 
 // token is kept in the folder, so that an open panel still works after a restart.

@@ -13,7 +13,7 @@ const recordGathering = 50 * time.Millisecond
 // keepRecords writes event logs and LIDs to flash in the background. It starts
 // after the boot, so a switch to which nothing happens writes nothing.
 func (r *run) keepRecords() error {
-	managed := r.managedChassis()
+	managed := r.managed
 	due := make(chan *chassis.Chassis, len(managed))
 	queued := map[*chassis.Chassis]bool{} // belongs to the model's goroutine
 	if err := r.loop.Do(func() {
@@ -66,7 +66,7 @@ func (r *run) keepRecords() error {
 			}
 		}
 	}()
-	r.onClose(func() {
+	r.closers.add(func() {
 		close(stop)
 		<-done
 	})

@@ -3,90 +3,18 @@ package app
 import (
 	"cmp"
 	"context"
-	"errors"
 	"log"
-	"net"
 	"os"
 	"time"
 
 	"github.com/isrsim/isrsim/internal/base/labdir"
-	"github.com/isrsim/isrsim/internal/files/record"
-	"github.com/isrsim/isrsim/internal/lab/room"
 	"github.com/isrsim/isrsim/internal/lab/spec"
 	"github.com/isrsim/isrsim/internal/sim/loop"
 	"github.com/isrsim/isrsim/internal/verdict/scenario"
 )
 
-// Replace stops the lab, and leaves word for its owner to start an exercise in its place, or for nil a plain lab.
-func (a *App) Replace(exercise *scenario.Exercise, seed uint64) error {
-	if !a.options.Replaceable {
-		return errors.New("this lab belongs to a test, and cannot be replaced")
-	}
-	a.changing.RLock()
-	next, err := a.options.successor(exercise, seed)
-	a.changing.RUnlock()
-	if err != nil {
-		return err
-	}
-	// The open panel has to find the new lab where the old one was, and another program could take a port that was let go.
-	if site, listens := a.site.(*net.TCPListener); listens {
-		inherited, err := site.File()
-		if err != nil {
-			return err
-		}
-		next.inherited = inherited
-	}
-	if overruled := a.next.Swap(&next); overruled != nil {
-		overruled.inherited.Close()
-	}
-	a.shutdown()
-	return nil
-}
-
-// successor keeps how the lab is reached and paced, and drops what names this lab's parts.
-func (o Options) successor(exercise *scenario.Exercise, seed uint64) (Options, error) {
-	next := Options{
-		Dir: o.Dir, Pace: o.Pace, Ports: o.Ports, StandardPorts: o.StandardPorts, AllowFactoryPasswords: o.AllowFactoryPasswords,
-		Say: o.Say, Replaceable: true, Exercises: o.Exercises, Seat: o.Seat,
-	}
-	// A fresh lab has the factory's passwords, and would refuse to start beyond loopback.
-	if o.Listen.IsLoopback() || o.AllowFactoryPasswords {
-		next.Listen = o.Listen
-	}
-	next.plain = o.plainLab()
-	var err error
-	switch {
-	case exercise != nil:
-		next.UseExercise(exercise)
-		next.Lab.Seed = seed
-	case o.Seat.isSet():
-		next.Lab.Seed = room.DefaultSeed
-		err = next.UseLab(o.Seat.Lab)
-	default:
-		err = next.useOrigin(next.plain)
-	}
-	return next, err
-}
-
-// plainLab returns the lab to which one goes back from an exercise: the one that ran before, a drill's own, or the default.
-func (o Options) plainLab() record.Origin {
-	if o.Exercise == nil {
-		plain := o.origin
-		plain.Epoch, plain.Cold = time.Time{}, false
-		return plain
-	}
-	if o.plain.Seed != 0 || o.plain.Lab != "" {
-		return o.plain
-	}
-	ground := o.Exercise.Ground()
-	return record.Origin{Lab: ground.Lab, Profiles: ground.Profiles, Files: ground.Files, Seed: room.DefaultSeed, Imported: o.origin.Imported}
-}
-
-// Successor returns the lab that was asked for in this one's place, or nil.
-func (a *App) Successor() *Options { return a.next.Load() }
-
 // attachExercise runs on the model's goroutine, before any replay.
-func (r *run) attachExercise() {
+func (r *run) attachExercise() scenario.Desk {
 	a, options := r.app, r.options
 	if a.results == nil {
 		var err error
@@ -98,7 +26,7 @@ func (r *run) attachExercise() {
 	desk := scenario.Desk{
 		Dir: options.Dir, Library: a.Library(), Results: a.results,
 		Ground:  scenario.Ground{Lab: cmp.Or(options.origin.Lab, spec.DefaultPreset), Profiles: options.origin.Profiles, Files: options.origin.Files},
-		InClass: options.Seat.isSet(), Replace: a.Replace, History: r.historyLines, Rehearse: rehearse,
+		InClass: options.Seat.isSet(), Replace: a.replace, History: r.historyLines, Rehearse: rehearse,
 	}
 	if options.Exercise != nil {
 		desk.Ground = options.Exercise.Ground()
@@ -107,8 +35,7 @@ func (r *run) attachExercise() {
 	if options.Seat.isSet() {
 		desk.Ground = scenario.Ground{Lab: cmp.Or(options.Seat.Lab, spec.DefaultPreset)}
 	}
-	r.showSeatAddresses()
-	r.exerciseRoutes = append(scenario.Routes(r.exercise, desk), scenario.AllowPlanting(r.server, r.exercise)...)
+	return desk
 }
 
 // openExercise begins the run's exercise if it has one, and keeps its attempt.
@@ -118,7 +45,7 @@ func (r *run) openExercise() error {
 	}
 	end, err := r.exercise.Open(r.ctx, r.rewound)
 	if err == nil {
-		r.onClose(end)
+		r.closers.add(end)
 	}
 	return err
 }
@@ -129,17 +56,12 @@ const concludeTimeout = 20 * time.Second
 // concludeExercise grades the attempt of a lab that is ending, while its host tools can still be run.
 func (a *App) concludeExercise() {
 	r := a.running()
-	select {
-	case <-r.ready:
-	default:
-		return
-	}
-	if r.exercise == nil {
+	if r.checkStarted() != nil || r.exercise == nil {
 		return
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), concludeTimeout)
 	defer cancel()
-	if err := r.exercise.Conclude(ctx, a.Successor() != nil); err != nil {
+	if err := r.exercise.Conclude(ctx, a.next.Load() != nil); err != nil {
 		log.Printf("the attempt could not be graded at its end: %v", err)
 	}
 }
@@ -152,7 +74,7 @@ func TryExercise(ctx context.Context, exercise *scenario.Exercise, seed uint64, 
 	}
 	defer os.RemoveAll(folder)
 	// As a seat it listens on no port, and sends no traps.
-	options := Options{Dir: labdir.Dir(folder), Pace: loop.Manual, Seat: Seat{Name: "trial run"}}
+	options := Options{Dir: labdir.Dir(folder), Pace: loop.Manual, Seat: Seat{Name: "trial run"}, Throwaway: true}
 	options.Lab.Seed = seed
 	options.UseExercise(exercise)
 	running, err := Start(ctx, options)

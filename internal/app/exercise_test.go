@@ -35,11 +35,11 @@ func TestThePanelsPortIsHeldForTheSuccessor(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	first, err := Start(t.Context(), Options{Spec: exercise.Spec, Dir: labdir.Dir(t.TempDir()), Replaceable: true})
+	first, err := Start(t.Context(), Options{Spec: exercise.Spec, Dir: labdir.Dir(t.TempDir()), isOwned: true})
 	if err != nil {
 		t.Fatal(err)
 	}
-	if err := first.Replace(exercise, 1); err != nil {
+	if err := first.replace(exercise, 1); err != nil {
 		t.Error(err)
 	}
 	first.Close()
@@ -47,7 +47,7 @@ func TestThePanelsPortIsHeldForTheSuccessor(t *testing.T) {
 		taken.Close()
 		t.Fatal("the port was free between the two labs")
 	}
-	next := *first.Successor()
+	next := *first.next.Load()
 	next.Exercise = nil // its setup would need the commands
 	second, err := Start(t.Context(), next)
 	if err != nil {

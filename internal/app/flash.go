@@ -41,18 +41,6 @@ type flashState struct {
 	isFlashBehind bool
 }
 
-// openFlash is for a new lab.
-func (r *run) openFlash() error {
-	if r.options.Fresh {
-		if err := os.RemoveAll(string(r.flashFolder())); err != nil {
-			return err
-		}
-		_ = os.Remove(r.importedMark()) // mostly there is none
-	}
-	r.flash = flash.OpenMirror(r.flashFolder())
-	return nil
-}
-
 // isLog reports whether a switch writes a file by itself, and not because of an input. A checkpoint has
 // the event log and the LIDs in the model's state, and the count of an SNMP engine's starts must never go back.
 func isLog(name string) bool {
@@ -101,7 +89,7 @@ func (r *run) takeNewerFlash(newer newerFlash, note *input.Note) (err error) {
 			changes = append(changes, what)
 		}
 	}
-	for _, c := range r.managedChassis() {
+	for _, c := range r.managed {
 		reload("the settings or software of "+c.Name(), c.ReloadFlash)
 	}
 	reload("the chips' firmware", r.lab.Site().ReloadFlash)
@@ -166,7 +154,7 @@ func (r *run) followFlash() error {
 	}
 	var saves []func() error
 	if err := r.loop.Do(func() {
-		for _, c := range r.managedChassis() {
+		for _, c := range r.managed {
 			saves = append(saves, c.TakeUnsaved())
 		}
 	}); err != nil {

@@ -3,7 +3,11 @@ package app
 import (
 	"errors"
 	"log"
+	"net"
 	"os"
+	"regexp"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/isrsim/isrsim/internal/base/wake"
@@ -29,7 +33,6 @@ func (a *App) claimFolder() error {
 		return err
 	}
 	go a.watchFolder(lock)
-
 	return nil
 }
 
@@ -41,4 +44,28 @@ func (a *App) watchFolder(lock os.FileInfo) {
 			a.shutdown()
 		}
 	})
+}
+
+var notInVariable = regexp.MustCompile(`\W`)
+
+// writeAddresses leaves the lab's addresses where `exec` and scripts find them without a request.
+func (a *App) writeAddresses() error {
+	variables := map[string]string{}
+	if api, _, found := strings.Cut(a.web, "/?"); found {
+		variables["ISRSIM_API"] = api
+	}
+	// Backwards, so that the names without a chassis end up as the first one's.
+	for _, c := range slices.Backward(a.current.managed) {
+		access, own := a.access[c.Name()], strings.ToUpper(notInVariable.ReplaceAllString(c.Name(), "_"))
+		for service, address := range map[string]string{"SSH": access.SSH, "TELNET": access.Telnet, "SNMP": access.SNMP, "HTTPS": access.HTTPS} {
+			host, port, err := net.SplitHostPort(address)
+			if err != nil {
+				continue
+			}
+			for _, name := range []string{"ISRSIM_" + service, "ISRSIM_" + own + "_" + service} {
+				variables[name], variables[name+"_HOST"], variables[name+"_PORT"] = address, host, port
+			}
+		}
+	}
+	return a.options.Dir.SetAddresses(variables)
 }

@@ -8,7 +8,6 @@ import (
 	"net/http"
 	"regexp"
 	"strconv"
-	"strings"
 	"unicode/utf8"
 
 	"github.com/isrsim/isrsim/internal/base/text"
@@ -139,44 +138,4 @@ func (a *App) snapshot(ctx context.Context, in api.SnapshotRequest) (api.Done, e
 		return api.Done{}, err
 	}
 	return api.Done{Message: fmt.Sprintf("`rewind %s` comes back to this moment", in.Name)}, nil
-}
-
-// named leads to a snapshot, or back by a time.
-func named(to string) destination {
-	return func(history record.History) (record.Point, string, error) {
-		span, isTime := text.ParseDuration(to)
-		if !isTime {
-			point, err := history.Snapshot(to)
-			return point, "rewound to " + to, err
-		}
-		wanted := history.End.Time - span
-		if wanted < history.Start.Time {
-			return history.Start, "rewound to the start, which is as far as the lab goes back", nil
-		}
-		point := history.Nearest(wanted)
-		if point.Time != wanted {
-			return point, fmt.Sprintf("rewound by %v, since the moment %s ago is no longer kept", history.End.Time-point.Time, to), nil
-		}
-		return point, "rewound by " + to, nil
-	}
-}
-
-// snapshotOnLine wants the name too, since another rewind may have given the line to something else.
-func snapshotOnLine(name string, number int) destination {
-	return func(history record.History) (record.Point, string, error) {
-		lines := history.Lines()
-		if number > len(lines) || name == "" || !strings.EqualFold(lines[number-1].Snapshot, name) {
-			return record.Point{}, "", fmt.Errorf("line %d of the history is not the snapshot %q", number, name)
-		}
-		return lines[number-1].At, "rewound to " + name, nil
-	}
-}
-
-func beforeLastAction(history record.History) (record.Point, string, error) {
-	point, line, err := history.BeforeLastAction()
-	message := "undid " + line.Text
-	if point.Time != line.At.Time {
-		message += fmt.Sprintf(", and went back %v further, since the moment before that is no longer kept", line.At.Time-point.Time)
-	}
-	return point, message, err
 }

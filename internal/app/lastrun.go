@@ -35,11 +35,12 @@ func lastRunFile(dir labdir.Dir) *flash.File {
 	return &flash.File{Store: flash.Folder(dir), Name: "last-run.json", Format: flash.Format{Name: "isrsim-last-run", Version: 1}}
 }
 
-func (a *App) recallLastRun() (err error) {
+func (a *App) recallLastRun() {
+	var err error
 	o := &a.options
 	a.lastRun, err = flash.Load(lastRunFile(o.Dir), lastRun{})
 	if !o.Resume {
-		return nil
+		return
 	}
 	if err != nil {
 		a.say("%v", err)
@@ -52,11 +53,10 @@ func (a *App) recallLastRun() (err error) {
 		o.Sensors = a.lastRun.Sensors
 	}
 	o.Rig, o.AllowReceivers = cmp.Or(o.Rig, a.lastRun.Rig), o.AllowReceivers || a.lastRun.AllowReceivers
-	return nil
 }
 
 // rememberRun makes paths absolute, since the next start may be in another folder.
-func (a *App) rememberRun() error {
+func (a *App) rememberRun() {
 	o := a.options
 	this := lastRun{Recording: absolute(o.Recording), Serial: map[string]termserver.Line{}, Rig: o.Rig, AllowReceivers: o.AllowReceivers}
 	if o.Resume {
@@ -78,12 +78,11 @@ func (a *App) rememberRun() error {
 	before, _ := json.Marshal(a.lastRun)
 	after, _ := json.Marshal(this)
 	if bytes.Equal(before, after) {
-		return nil
+		return
 	}
 	if err := flash.Save(lastRunFile(o.Dir), this); err != nil {
 		log.Printf("a resume will not find this lab's --serial, --rig and --sensor: %v", err)
 	}
-	return nil
 }
 
 func absolute(path string) string {

@@ -34,39 +34,49 @@ var (
 	httpsService  = service{"HTTPS", "https", 8443, 443}
 )
 
-// listenTCP opens a service for the nth chassis that has it, counted from 0.
-// asked is the address that the user chose for it; either half may be zero.
-func (r *run) listenTCP(s service, nth int, asked netip.AddrPort) (net.Listener, error) {
-	return listen(r, socketKey{s.name, nth}, net.FileListener, func() (net.Listener, error) { return bind(r.app, s, nth, asked, net.Listen, "tcp") })
+// network is how the sockets of TCP or UDP are made.
+type network[L io.Closer] struct {
+	name     string
+	listen   func(network, address string) (L, error)
+	fromFile func(*os.File) (L, error)
 }
 
-// listenUDP is listenTCP for datagrams.
-func (r *run) listenUDP(s service, nth int, asked netip.AddrPort) (net.PacketConn, error) {
-	return listen(r, socketKey{s.name, nth}, net.FilePacketConn, func() (net.PacketConn, error) { return bind(r.app, s, nth, asked, net.ListenPacket, "udp") })
-}
+var (
+	tcp = network[net.Listener]{"tcp", net.Listen, net.FileListener}
+	udp = network[net.PacketConn]{"udp", net.ListenPacket, net.FilePacketConn}
+)
 
 type socketKey struct {
-	service string
-	nth     int
+	service
+	nth int
 }
 
-type fileSocket interface {
-	io.Closer
-	File() (*os.File, error)
-}
-
-// listen takes over the socket of the run before, or else opens one.
-func listen[L io.Closer](r *run, key socketKey, inherit func(*os.File) (L, error), open func() (L, error)) (listener L, err error) {
-	if file := r.inherited[key]; file != nil {
-		listener, err = inherit(file)
+// listen opens a service for as long as a run lasts, on the socket that the first run had.
+// asked is the address that the user chose for it; either half may be zero.
+func listen[L io.Closer](r *run, s service, nth int, asked netip.AddrPort, n network[L]) (listener L, err error) {
+	a, key := r.app, socketKey{s, nth}
+	if r.rewound {
+		listener, err = n.fromFile(a.sockets[key])
 	} else {
-		listener, err = open()
+		listener, err = bind(a, s, nth, asked, n)
 	}
-	if err == nil {
-		r.sockets[key], _ = io.Closer(listener).(fileSocket) // as all of TCP and UDP are
-		r.onClose(func() { listener.Close() })
+	if err != nil {
+		return listener, err
+	}
+	r.closers.add(func() { listener.Close() })
+	if !r.rewound {
+		a.sockets[key], err = copyOf(listener)
+		a.closers.add(func() { a.sockets[key].Close() })
 	}
 	return listener, err
+}
+
+// copyOf returns a descriptor that keeps a socket open after it has been closed, and nil for no socket.
+func copyOf(socket io.Closer) (*os.File, error) {
+	if socket, is := socket.(interface{ File() (*os.File, error) }); is {
+		return socket.File()
+	}
+	return nil, nil
 }
 
 // placesFor returns the address of a service, and the ports to try in turn. Only one that
@@ -95,10 +105,10 @@ func standardAddress(nth int) netip.Addr {
 	return netip.AddrFrom4([4]byte{127, 0, byte(8 + nth/250), byte(1 + nth%250)})
 }
 
-func bind[L io.Closer](a *App, s service, nth int, asked netip.AddrPort, listen func(network, address string) (L, error), network string) (listener L, err error) {
+func bind[L io.Closer](a *App, s service, nth int, asked netip.AddrPort, n network[L]) (listener L, err error) {
 	address, ports, remembered := a.placesFor(s, nth, asked)
 	for _, port := range ports {
-		listener, err = listen(network, netip.AddrPortFrom(address, port).String())
+		listener, err = n.listen(n.name, netip.AddrPortFrom(address, port).String())
 		if !errors.Is(err, syscall.EADDRINUSE) && !errors.Is(err, os.ErrPermission) {
 			break
 		}
@@ -112,7 +122,6 @@ func bind[L io.Closer](a *App, s service, nth int, asked netip.AddrPort, listen 
 	if remembered {
 		a.lastPorts.note(s, nth, portOf(listener))
 	}
-
 	return listener, nil
 }
 

@@ -18,10 +18,10 @@ func TestADefaultPortGivesWayToOneThatWasAskedFor(t *testing.T) {
 			asked = netip.AddrPortFrom(netip.Addr{}, 2222)
 		}
 		var got string
-		_, err := bind(a, sshService, nth, asked, func(_, address string) (io.Closer, error) {
+		_, err := bind(a, sshService, nth, asked, network[io.Closer]{listen: func(_, address string) (io.Closer, error) {
 			got = address
 			return io.NopCloser(nil), nil
-		}, "tcp")
+		}})
 		if got != want || err != nil {
 			t.Errorf("chassis %d listens on %s, want %s: %v", nth+1, got, want, err)
 		}

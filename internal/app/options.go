@@ -61,13 +61,15 @@ type Options struct {
 	Exercises scenario.Library
 	// Seat is set for a lab of a class.
 	Seat Seat
-	// Replaceable says that the owner will start the lab's Successor.
-	Replaceable bool
+	// Throwaway says that the folder is deleted with the lab, so that flash and the recording need never reach the disk.
+	Throwaway bool
 	// Stage, if set, is told of each stage of the start. describe says how far that has come, and may be called from any goroutine.
 	Stage func(describe func() string)
 	// Say, if set, is told what the user should know of the start. The log is told otherwise.
 	Say func(string)
 
+	// isOwned says that an Owner will start the lab that is asked for in this one's place.
+	isOwned bool
 	// origin says where Spec came from.
 	origin record.Origin
 	// plain is the last lab before this one that was no exercise.

@@ -1,9 +1,15 @@
 package app
 
 import (
+	"errors"
+	"fmt"
+	"io"
 	"log"
 	"maps"
+	"net"
+	"net/netip"
 	"strconv"
+	"syscall"
 
 	"github.com/isrsim/isrsim/internal/flash"
 )
@@ -24,7 +30,8 @@ type lastPorts struct {
 
 func portKey(s service, nth int) string { return s.key + strconv.Itoa(nth+1) }
 
-func (a *App) recallPorts() (err error) {
+func (a *App) recallPorts() {
+	var err error
 	last := &a.lastPorts
 	last.file = flash.File{Store: flash.Folder(a.options.Dir), Name: "ports.json", Format: flash.Format{Name: "isrsim-ports", Version: 1}}
 	last.before, err = flash.Load(&last.file, map[string]uint16{})
@@ -32,7 +39,6 @@ func (a *App) recallPorts() (err error) {
 		log.Print(err)
 	}
 	last.now = maps.Clone(last.before)
-	return nil
 }
 
 func (l *lastPorts) note(s service, nth int, port uint16) {
@@ -43,11 +49,31 @@ func (l *lastPorts) note(s service, nth int, port uint16) {
 	}
 }
 
-func (a *App) rememberPorts() error {
+func (a *App) rememberPorts() {
 	if last := &a.lastPorts; !maps.Equal(last.before, last.now) {
 		if err := flash.Save(&last.file, last.now); err != nil {
 			log.Printf("the next start may get other ports: %v", err)
 		}
 	}
-	return nil
+}
+
+// TakenPorts names the default ports that a lab started now would have to give up. It fails if a lab could not listen at all.
+func TakenPorts() (taken []string, err error) {
+	for _, s := range []service{sshService, telnetService, snmpService, webService} {
+		var listener io.Closer
+		if address := netip.AddrPortFrom(loopback, s.defaultPort).String(); s == snmpService {
+			listener, err = net.ListenPacket("udp", address)
+		} else {
+			listener, err = net.Listen("tcp", address)
+		}
+		switch {
+		case errors.Is(err, syscall.EADDRINUSE):
+			taken = append(taken, fmt.Sprintf("%d (%s)", s.defaultPort, s.name))
+		case err != nil:
+			return nil, err
+		default:
+			listener.Close()
+		}
+	}
+	return taken, nil
 }

@@ -54,7 +54,7 @@ func (r *run) markImportedFlash() error {
 		return err
 	}
 	return r.loop.Do(func() {
-		for _, c := range r.managedChassis() {
+		for _, c := range r.managed {
 			for _, to := range receiversOf(c.Config()) {
 				if !to.Addr().IsLoopback() {
 					r.app.toldOfWithheld.Do(func() { r.app.say(withheld, to) })

@@ -87,7 +87,7 @@ func (r *run) replay() (err error) {
 		reason = "the lab had stopped"
 		r.reportReplay()
 	}
-	for _, c := range r.managedChassis() {
+	for _, c := range r.managed {
 		if err := r.server.Terminals[c].LogOutAll(reason); err != nil {
 			return err
 		}

@@ -9,35 +9,65 @@ import (
 	"sync"
 	"time"
 
+	"github.com/isrsim/isrsim/internal/base/text"
 	"github.com/isrsim/isrsim/internal/control/api"
 	"github.com/isrsim/isrsim/internal/files/record"
 	"github.com/isrsim/isrsim/internal/sim/loop"
 )
 
-// keptSockets is what a run leaves to the next, so that the lab's addresses stay.
-type keptSockets map[socketKey]*os.File
-
-func (r *run) keepSockets() (keptSockets, error) {
-	kept := keptSockets{}
-	for key, socket := range r.sockets {
-		file, err := socket.File()
-		if err != nil {
-			kept.close()
-			return nil, err
-		}
-		kept[key] = file
-	}
-	return kept, nil
-}
-
-func (k keptSockets) close() {
-	for _, file := range k {
-		file.Close()
-	}
-}
-
 // destination finds where a rewind leads, and describes it.
 type destination func(record.History) (record.Point, string, error)
+
+// named leads to a snapshot, or back by a time.
+func named(to string) destination {
+	return func(history record.History) (record.Point, string, error) {
+		span, isTime := text.ParseDuration(to)
+		if !isTime {
+			point, err := history.Snapshot(to)
+			return point, "rewound to " + to, err
+		}
+		wanted := history.End.Time - span
+		if wanted < history.Start.Time {
+			return history.Start, "rewound to the start, which is as far as the lab goes back", nil
+		}
+		point := history.Nearest(wanted)
+		if point.Time != wanted {
+			return point, fmt.Sprintf("rewound by %v, since the moment %s ago is no longer kept", history.End.Time-point.Time, to), nil
+		}
+		return point, "rewound by " + to, nil
+	}
+}
+
+// snapshotOnLine wants the name too, since another rewind may have given the line to something else.
+func snapshotOnLine(name string, number int) destination {
+	return func(history record.History) (record.Point, string, error) {
+		lines := history.Lines()
+		if number > len(lines) || name == "" || !strings.EqualFold(lines[number-1].Snapshot, name) {
+			return record.Point{}, "", fmt.Errorf("line %d of the history is not the snapshot %q", number, name)
+		}
+		return lines[number-1].At, "rewound to " + name, nil
+	}
+}
+
+func beforeLastAction(history record.History) (record.Point, string, error) {
+	point, line, err := history.BeforeLastAction()
+	message := "undid " + line.Text
+	if point.Time != line.At.Time {
+		message += fmt.Sprintf(", and went back %v further, since the moment before that is no longer kept", line.At.Time-point.Time)
+	}
+	return point, message, err
+}
+
+// Mark notes the present, and returns the way back to it. Addresses then stay, and host programs carry on. No copy is kept of what is taken back.
+func (a *App) Mark() (rewind func() error, err error) {
+	const name = "trial-healthy"
+	a.hasMark.Store(true)
+	_, err = a.snapshot(a.ctx, api.SnapshotRequest{Name: name})
+	return func() error {
+		_, err := a.rewind(named(name), false)
+		return err
+	}, err
+}
 
 // rewind replaces the run by one that has reached an earlier point. With forUser, it
 // keeps a copy of what it takes back, and returns when the disk has the outcome.
@@ -58,11 +88,6 @@ func (a *App) rewind(choose destination, forUser bool) (api.Done, error) {
 	if err != nil {
 		return api.Done{}, err
 	}
-	next.inherited, err = old.keepSockets()
-	if err != nil {
-		return api.Done{}, fmt.Errorf("the lab cannot keep its addresses, and stays as it is: %w", err)
-	}
-	defer next.inherited.close()
 
 	a.changing.Lock()
 	defer a.changing.Unlock()
@@ -81,8 +106,7 @@ func (a *App) rewind(choose destination, forUser bool) (api.Done, error) {
 		next.build,
 		next.replay,
 		func() error { return next.loop.Do(func() { next.rig.TakeOver(old.rig) }) },
-		next.serveTerminals,
-		next.serveManagement,
+		next.serveSwitches,
 		next.serveRig,
 		awaitCopy,
 		next.handOver,
@@ -136,28 +160,19 @@ func (r *run) stopForRewind() {
 	announcing.Wait()
 }
 
-// successor waits until this run has been replaced, and returns the present one. It returns nil if ctx or the lab ends first.
-// No run points to the next, or a console that began with the first would keep them all in memory.
-func (r *run) successor(ctx context.Context) *run {
-	select {
-	case <-r.replaced:
-		present := r.app.running()
-		if r.app.ctx.Err() == nil { // or else it may be what a failed rewind has left
-			return present
-		}
-	case <-ctx.Done():
-	case <-r.app.ctx.Done():
-	}
-	return nil
-}
-
-// successorOf returns what a part of a run, such as a server, calls to find the same part of the next.
+// successorOf returns what a part of a run, such as a server, calls to find the same part of the present run once its own has been
+// replaced. That gives nil if ctx or the lab ends first. No run points to the next, or a console that began with the first would keep them all in memory.
 func successorOf[Part any](r *run, part func(*run) *Part) func(context.Context) *Part {
 	return func(ctx context.Context) *Part {
-		next := r.successor(ctx)
-		if next == nil {
-			return nil
+		select {
+		case <-r.replaced:
+			present := r.app.running()
+			if r.app.ctx.Err() == nil { // or else it may be what a failed rewind has left
+				return part(present)
+			}
+		case <-ctx.Done():
+		case <-r.app.ctx.Done():
 		}
-		return part(next)
+		return nil
 	}
 }

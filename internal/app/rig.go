@@ -1,11 +1,11 @@
 package app
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"log"
-	"net"
 	"net/netip"
 	"strings"
 
@@ -23,25 +23,22 @@ type RigLine struct {
 
 // ParseRigLine reads DEVICE[,BAUD[,FRAMING]] or [IP]:PORT.
 func ParseRigLine(text string) (line RigLine, err error) {
+	neither := errors.New("give a device such as /dev/ttyACM0,115200 or an address such as 127.0.0.1:7288")
 	if strings.Contains(text, "/") {
 		line.Device, err = termserver.ParseLine(text)
 		if err == nil && !line.Device.IsDevice() {
-			err = errors.New("give a device such as /dev/ttyACM0,115200 or an address such as 127.0.0.1:7288")
+			err = neither
 		}
 		return line, err
 	}
-	host, port, hasHost := strings.Cut(text, ":")
-	switch {
-	case !hasHost:
-		text = loopback.String() + ":" + host
-	case host == "" || host == "localhost":
-		text = loopback.String() + ":" + port
+	if !strings.Contains(text, ":") {
+		text = ":" + text
 	}
-	line.Address, err = netip.ParseAddrPort(text)
+	asked, err := askedAddress(text)
 	if err != nil {
-		return line, errors.New("give a device such as /dev/ttyACM0,115200 or an address such as 127.0.0.1:7288")
+		return line, neither
 	}
-	return line, nil
+	return RigLine{Address: netip.AddrPortFrom(cmp.Or(asked.Addr(), loopback), asked.Port())}, nil
 }
 
 // serveRig comes after the boot, so that a rig never acts on a lab that is hurrying through it.
@@ -74,7 +71,7 @@ func (r *run) openRig() error {
 	a, where, link := r.app, r.options.Rig, r.rig
 	switch {
 	case where.Address.IsValid():
-		listener, err := bind(a, rigService, 0, where.Address, net.Listen, "tcp")
+		listener, err := bind(a, rigService, 0, where.Address, tcp)
 		if err != nil {
 			return err
 		}

@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log"
+	"os"
 	"slices"
 	"time"
 
@@ -18,6 +20,7 @@ import (
 	"github.com/isrsim/isrsim/internal/control/api"
 	"github.com/isrsim/isrsim/internal/files/record"
 	"github.com/isrsim/isrsim/internal/firmware"
+	"github.com/isrsim/isrsim/internal/flash"
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/sim/input"
 	"github.com/isrsim/isrsim/internal/sim/loop"
@@ -32,17 +35,16 @@ type run struct {
 	app     *App
 	options *Options
 	lab     *lab.Lab
+	// managed are the chassis that have a management card.
+	managed []*chassis.Chassis
 	loop    *loop.Loop
 	server  *api.Server
 	// panel is server with the front panel before it.
-	panel          web.Panel
-	outbox         *outbox.Outbox
-	agents         map[*chassis.Chassis]*snmp.Agent
-	rig            *rig.Link
-	exercise       *scenario.Session
-	exerciseRoutes []api.Route
-	// access is by chassis name, and belongs to the model's goroutine once the start is over.
-	access map[string]api.Access
+	panel    web.Panel
+	outbox   *outbox.Outbox
+	agents   map[*chassis.Chassis]*snmp.Agent
+	rig      *rig.Link
+	exercise *scenario.Session
 
 	recorder *record.Recorder
 	replaying
@@ -52,9 +54,6 @@ type run struct {
 	isHandedOver bool
 	// isPublished says that the folder's recording and flash are this run's.
 	isPublished bool
-	// inherited is what the run before this one has left, and sockets what this one can leave.
-	inherited keptSockets
-	sockets   map[socketKey]fileSocket
 
 	ctx  context.Context
 	stop context.CancelFunc
@@ -66,16 +65,10 @@ type run struct {
 }
 
 func (a *App) newRun() *run {
-	r := &run{
-		app: a, options: &a.options, access: map[string]api.Access{}, agents: map[*chassis.Chassis]*snmp.Agent{},
-		sockets: map[socketKey]fileSocket{}, booted: make(chan struct{}), ready: make(chan struct{}), replaced: make(chan struct{}),
-	}
+	r := &run{app: a, options: &a.options, booted: make(chan struct{}), ready: make(chan struct{}), replaced: make(chan struct{})}
 	r.ctx, r.stop = context.WithCancel(a.ctx)
 	return r
 }
-
-// onClose adds to what close undoes, last first.
-func (r *run) onClose(closer func()) { r.closers.add(closer) }
 
 func (r *run) close() {
 	r.stop()
@@ -96,7 +89,7 @@ func (r *run) build() (err error) {
 		return err
 	}
 	r.flash.AlsoSync = func() { _ = r.app.recording.Sync() } // the lab itself tells of a full disk
-	r.onClose(func() {
+	r.closers.add(func() {
 		r.taking.Lock()
 		defer r.taking.Unlock()
 		r.stopRecording(r.isPublished)
@@ -110,48 +103,61 @@ func (r *run) build() (err error) {
 }
 
 func (r *run) buildNew() error {
-	if err := r.openFlash(); err != nil {
-		return err
+	if r.options.Fresh {
+		if err := os.RemoveAll(string(r.flashFolder())); err != nil {
+			return err
+		}
+		_ = os.Remove(r.importedMark()) // mostly there is none
+	}
+	r.flash = flash.OpenMirror(r.flashFolder())
+	if r.options.Throwaway {
+		_ = r.flash.Leave() // nothing has been written that could fail
 	}
 	stored := r.flash.Files()
 	if err := r.buildModel(nil, nil); err != nil {
 		return err
 	}
-	return r.loop.Do(func() { r.startRecording(stored) })
+	return r.loop.Do(func() {
+		for _, problem := range r.lab.FlashProblems() {
+			log.Print(problem)
+		}
+		r.startRecording(stored)
+	})
 }
 
 // attach gives a lab that has just been made its loop, and all that takes inputs or watches it.
 func (r *run) attach() (err error) {
 	options := r.options
-	clear(r.agents)
-	r.onClose(func() { r.isFlashBehind = r.flash.Leave() != nil || r.isFlashBehind })
+	r.managed = slices.DeleteFunc(slices.Clone(r.lab.AllChassis()), func(c *chassis.Chassis) bool { return !c.Managed() })
+	r.agents = map[*chassis.Chassis]*snmp.Agent{}
+	r.closers.add(func() { r.isFlashBehind = r.flash.Leave() != nil || r.isFlashBehind })
 	r.loop = loop.Prepare(r.lab.Clock, loop.Manual)
-	r.onClose(r.loop.Stop)
+	r.closers.add(r.loop.Stop)
 	r.outbox = outbox.New()
 	r.outbox.Muted.Store(r.app.recording != nil || options.Seat.isSet())
 	if r.withholdsDatagrams() {
 		r.outbox.Withheld = r.app.tellOfWithheld
 	}
-	r.onClose(r.outbox.Close)
+	r.closers.add(r.outbox.Close)
 	r.server = &api.Server{
-		Lab: r.lab, Loop: r.loop, Shutdown: r.app.shutdown, Started: time.Now().UTC(), Rewound: r.rewound, Web: r.app.web,
-		Access:    func(chassis string) api.Access { return r.access[chassis] },
+		Lab: r.lab, Loop: r.loop, Shutdown: r.app.shutdown, Started: time.Now().UTC(), Rewound: r.rewound, Web: r.app.web, Seat: options.Seat.Name,
+		Access:    func(chassis string) api.Access { return r.app.access[chassis] },
 		Terminals: map[*chassis.Chassis]*termserver.Server{}, Agents: r.agents,
 		Successor: successorOf(r, func(next *run) *api.Server { return next.server }),
 	}
 	r.panel = web.Handler(r.server, options.Dir)
-	for nth, c := range r.managedChassis() {
+	for nth, c := range r.managed {
 		r.server.Terminals[c], err = termserver.New(r.ctx, r.loop, c, firmware.Of(c).CLI)
 		if err != nil {
 			return err
 		}
 		r.server.Terminals[c].Successor = successorOf(r, func(next *run) *termserver.Server {
-			return next.server.Terminals[next.managedChassis()[nth]]
+			return next.server.Terminals[next.managed[nth]]
 		})
 	}
 	return r.loop.Do(func() {
 		r.submitNewer = input.Handle(r.lab.Clock.Door, "newer flash", "", r.takeNewerFlash)
-		for _, c := range r.managedChassis() {
+		for _, c := range r.managed {
 			r.agents[c] = snmp.Attach(r.loop, c, r.outbox, firmware.Of(c).MIB)
 			r.server.Terminals[c].CLI().Withholds = r.whyNotSent
 			syslog.Forward(c, r.outbox, firmware.Of(c).Syslog)
@@ -159,26 +165,24 @@ func (r *run) attach() (err error) {
 		r.rig = rig.Open(r.ctx, r.lab, r.loop)
 		r.rig.Successor = successorOf(r, func(next *run) *rig.Link { return next.rig })
 		r.server.Stand = r.rig
-		r.attachExercise()
-		r.server.More = append(r.server.More, r.app.routes(r.exerciseRoutes)...)
+		r.server.More = append(r.server.More, r.routes(r.attachExercise())...)
 	})
 }
 
 // Routes returns what a lab serves beside the routes of package api. They describe, and must not be called.
-func Routes() []api.Route {
-	return new(App).routes(append(scenario.Routes(nil, scenario.Desk{}), scenario.AllowPlanting(nil, nil)...))
-}
+func Routes() []api.Route { return new(run).routes(scenario.Desk{}) }
 
-func (a *App) routes(ofExercises []api.Route) []api.Route {
-	return slices.Concat(ofExercises, a.historyRoutes())
+func (r *run) routes(desk scenario.Desk) []api.Route {
+	return slices.Concat(scenario.Routes(r.exercise, desk), scenario.AllowPlanting(r.server, r.exercise), r.app.historyRoutes())
 }
 
 func (r *run) boot() error {
-	if !r.options.Cold && !r.isHandedOver {
-		r.app.enterStage(r.describeBoot)
-		if err := r.loop.Settle(r.ctx, maxBoot); err != nil && !errors.Is(err, loop.ErrUnsettled) {
-			return err
-		}
+	if r.options.Cold || r.isHandedOver {
+		return nil
+	}
+	r.app.enterStage(r.describeBoot)
+	if err := r.loop.Settle(r.ctx, maxBoot); !errors.Is(err, loop.ErrUnsettled) {
+		return err
 	}
 	return nil
 }
@@ -186,7 +190,7 @@ func (r *run) boot() error {
 // handOver lets in the callers who have been waiting for the start to end, and starts the clock.
 func (r *run) handOver() error {
 	// A new lab's flash is the folder's from the start, and the setup of an exercise already writes to its log.
-	if r.from == nil {
+	if r.from == nil && !r.options.Throwaway {
 		if err := r.keepRecords(); err != nil {
 			return err
 		}
@@ -205,24 +209,30 @@ func (r *run) handOver() error {
 	}); err != nil {
 		return err
 	}
-	if err := r.markImportedFlash(); err != nil {
-		return err
-	}
-	r.publishRecording()
-	if r.from != nil {
-		if err := inTurn(r.followFlash, r.keepRecords); err != nil {
-			return err
-		}
-	}
-	// Before the run is ready, since from then on a rewind may change the options.
-	if !r.rewound {
-		if err := r.app.rememberRun(); err != nil {
+	if !r.options.Throwaway {
+		if err := r.takeOverFolder(); err != nil {
 			return err
 		}
 	}
 	go r.attendRecording()
 	close(r.ready)
 	return nil
+}
+
+// takeOverFolder makes the folder's recording and flash the run's. That comes before the run is ready, since from then on a rewind may change the options.
+func (r *run) takeOverFolder() error {
+	if err := r.markImportedFlash(); err != nil {
+		return err
+	}
+	r.publishRecording()
+	if !r.rewound {
+		r.app.rememberPorts()
+		r.app.rememberRun()
+	}
+	if r.from == nil {
+		return nil
+	}
+	return inTurn(r.followFlash, r.keepRecords)
 }
 
 // describeBoot also counts the SMs' MADs, because no host is Active until the end of the first sweep.

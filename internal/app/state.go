@@ -35,12 +35,11 @@ func (r *run) buildModel(checkpoint []byte, ready *spare) (err error) {
 
 // persist holds the state of what stands above the lab.
 func (r *run) persist(a *state.Archive) {
-	managed := r.managedChassis()
-	a.Each("managed", len(managed), func(index int) {
+	a.Each("managed", len(r.managed), func(index int) {
 		// By reference and not by place, since a later model may give a card to a chassis that had none.
 		var c *chassis.Chassis
 		if !a.Loading() {
-			c = managed[index]
+			c = r.managed[index]
 		}
 		state.Refer(a, "chassis", &c)
 		if r.agents[c] != nil {

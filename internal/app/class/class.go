@@ -110,7 +110,7 @@ func (c *Class) start(options Options) error {
 	c.serve(local, desk)
 	c.serve(site, c.frontDoor(desk))
 	for index, s := range c.seats {
-		go serveEach(logins[index], func(client net.Conn) { s.serveSSH(c.ctx, client) })
+		go s.serveSSH(c.ctx, logins[index])
 	}
 	// The doors are open already, so that no trainee waits for a slower seat.
 	return c.startSeats(options.Program)
@@ -211,7 +211,7 @@ func (c *Class) openSeats() (logins []net.Listener, err error) {
 		}
 		entry := plan.entry(*place)
 		s := &seat{
-			Place: *place, requests: make(chan struct{}, maxRequests), logins: make(chan struct{}, maxLogins),
+			Place: *place, requests: make(chan struct{}, maxRequests),
 			orders: orders{Dir: plan.folderOf(*place), Seat: app.Seat{Name: place.Name, Web: entry.Web, SSH: entry.SSH, Lab: plan.Lab}, Clock: plan.Clock, Exercises: c.library},
 		}
 		s.keys = termserver.NewHostKeys(flash.Folder(s.orders.Dir.Path("door-keys")))

@@ -1,7 +1,6 @@
 package class
 
 import (
-	"context"
 	"embed"
 	"io/fs"
 	"net/http"
@@ -10,11 +9,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
-	"github.com/coder/websocket"
 	"github.com/danielgtaylor/huma/v2"
 
+	"github.com/isrsim/isrsim/internal/app/web"
 	"github.com/isrsim/isrsim/internal/control/api"
 	"github.com/isrsim/isrsim/internal/lab"
 )
@@ -22,20 +20,10 @@ import (
 //go:embed page
 var page embed.FS
 
-const (
-	contentPolicy = "default-src 'self'; img-src data:; frame-ancestors 'none'; form-action 'none'; base-uri 'none'"
-	consolePath   = "/v1/console"
-)
-
 // frontDoor serves everybody on the class's one address. Tokens are never cookies, so another site's page has none to send.
 func (c *Class) frontDoor(desk http.Handler) http.Handler {
 	files, _ := fs.Sub(page, "page")
-	static := func(w http.ResponseWriter, r *http.Request) {
-		w.Header().Set("Content-Security-Policy", contentPolicy)
-		w.Header().Set("Referrer-Policy", "no-referrer") // the address holds the token
-		w.Header().Set("X-Content-Type-Options", "nosniff")
-		http.FileServerFS(files).ServeHTTP(w, r)
-	}
+	static := web.Static(files)
 	instructor := http.NewServeMux()
 	instructor.HandleFunc("GET /{$}", static)
 	instructor.Handle("/class/", desk)
@@ -43,6 +31,7 @@ func (c *Class) frontDoor(desk http.Handler) http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /class.js", static)
 	mux.HandleFunc("GET /class.css", static)
+	mux.Handle("GET /web"+api.AssetsPath, http.StripPrefix("/web", web.Assets())) // where the source has them, for class.js to import
 	mux.HandleFunc("/seats/{number}/", c.enterSeat)
 	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
 		if !api.HasToken(r, c.plan.Token) {
@@ -118,61 +107,4 @@ func (s *seat) forward(w http.ResponseWriter, r *http.Request, path string, role
 		},
 	}
 	proxy.ServeHTTP(w, r)
-}
-
-// maxMessage is far more than a console sends or takes at once.
-const maxMessage = 1 << 20
-
-// relayConsole copies what a trainee's console shows, for the instructor to watch. Passwords are not echoed, and so are not in it.
-func (s *seat) relayConsole(w http.ResponseWriter, r *http.Request) {
-	address := "http://seat" + consolePath + "?" + r.URL.RawQuery
-	far, _, err := websocket.Dial(r.Context(), address, &websocket.DialOptions{HTTPClient: &http.Client{Transport: s.transport}}) //nolint:bodyclose // Dial closes it
-	if err != nil {
-		s.forward(w, r, consolePath, lab.Trainee) // for the lab's own words
-		return
-	}
-	defer func() { _ = far.CloseNow() }()
-	near, err := websocket.Accept(w, r, nil)
-	if err != nil {
-		return // Accept has answered
-	}
-	s.screen.add([]byte("\r\n")) // the last console may have been another switch's, and have ended at a prompt
-	go relayMessages(r.Context(), far, near, func([]byte) {})
-	relayMessages(r.Context(), near, far, s.screen.add)
-}
-
-func relayMessages(ctx context.Context, to, from *websocket.Conn, see func([]byte)) {
-	from.SetReadLimit(maxMessage)
-	for {
-		kind, message, err := from.Read(ctx)
-		if err == nil {
-			see(message)
-			err = to.Write(ctx, kind, message)
-		}
-		if err != nil {
-			_ = to.Close(websocket.StatusNormalClosure, "")
-			return
-		}
-	}
-}
-
-// screen has the last output of a seat's consoles.
-type screen struct {
-	mu     sync.Mutex
-	output []byte
-}
-
-const screenBytes = 32 << 10
-
-func (s *screen) add(output []byte) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.output = append(s.output, output...)
-	s.output = s.output[max(len(s.output)-screenBytes, 0):]
-}
-
-func (s *screen) String() string {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return strings.ToValidUTF8(string(s.output), "")
 }

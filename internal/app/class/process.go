@@ -33,12 +33,12 @@ type seat struct {
 	Place
 	orders    orders
 	transport *http.Transport
-	// requests and logins hold a token for each that the trainee has open.
-	requests, logins chan struct{}
-	keys             *termserver.HostKeys
-	screen           screen
-	up               atomic.Bool
-	restarts         atomic.Int64
+	// requests holds a token for each that the trainee has open.
+	requests chan struct{}
+	keys     *termserver.HostKeys
+	screen   screen
+	up       atomic.Bool
+	restarts atomic.Int64
 }
 
 // dial waits for a seat that is coming back.

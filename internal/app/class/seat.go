@@ -3,11 +3,10 @@ package class
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
-	"sync"
 	"time"
 
 	"github.com/isrsim/isrsim/internal/app"
@@ -20,10 +19,9 @@ import (
 	"github.com/isrsim/isrsim/internal/verdict/scenario"
 )
 
-// A seat's process serves the class on two Unix sockets, which stay while one lab takes another's place.
 const (
+	// webSocket stays while one lab takes another's place.
 	webSocket = "seat-web.sock"
-	sshSocket = "seat-ssh.sock"
 	// roleHeader is how the front door tells a seat who is asking.
 	roleHeader = "Isrsim-Role"
 	// stopTimeout is how long a seat gets to end.
@@ -61,33 +59,24 @@ func RunSeat(ctx context.Context, in io.Reader, out io.Writer) error {
 	if err := told.Dir.AwaitFree(stopTimeout); err != nil {
 		return err
 	}
-	running, err := app.Start(ctx, options)
+	ended := make(chan error, 1)
+	owner, err := app.Own(ctx, options, func(err error) { ended <- err })
 	if err != nil {
 		return err
 	}
-	h := &holder{lab: running, replaced: make(chan struct{})}
-	if err := h.serve(told.Dir); err != nil {
-		running.Close()
-		return err
+	listener, err := labsocket.Listen(told.Dir, webSocket)
+	if err != nil {
+		stop()
+		return errors.Join(err, <-ended)
 	}
+	server := &http.Server{Handler: byRole(owner), ReadHeaderTimeout: headerTimeout}
+	go func() { _ = server.Serve(listener) }() // until the process ends
 	fmt.Fprintln(out, "ready")
-	for {
-		<-running.Stopping()
-		running.Close()
-		next := running.Successor()
-		if next == nil || ctx.Err() != nil {
-			return nil
-		}
-		running, err = app.Start(ctx, *next)
-		if err != nil {
-			return err
-		}
-		h.hold(running)
-	}
+	return <-ended
 }
 
 func (o orders) options() (options app.Options, err error) {
-	options = app.Options{Dir: o.Dir, Seat: o.Seat, Exercises: o.Exercises, Replaceable: true}
+	options = app.Options{Dir: o.Dir, Seat: o.Seat, Exercises: o.Exercises}
 	options.Lab.Seed = room.DefaultSeed
 	options.Pace, err = loop.ParsePace(o.Clock)
 	if err != nil {
@@ -100,61 +89,17 @@ func (o orders) options() (options app.Options, err error) {
 	return options, options.UseLab(o.Lab)
 }
 
-// holder has a seat's present lab.
-type holder struct {
-	mu  sync.Mutex
-	lab *app.App
-	// replaced is closed when another has taken its place.
-	replaced chan struct{}
-}
-
-func (h *holder) hold(next *app.App) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	close(h.replaced)
-	h.lab, h.replaced = next, make(chan struct{})
-}
-
-// present waits while one lab takes another's place.
-func (h *holder) present() *app.App {
-	for {
-		h.mu.Lock()
-		running, replaced := h.lab, h.replaced
-		h.mu.Unlock()
-		select {
-		case <-running.Stopping():
-			<-replaced // or else the process ends
-		default:
-			return running
+// byRole serves the present lab's panel to whoever the front door says is asking.
+func byRole(owner *app.Owner) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		running, err := owner.Present()
+		if err != nil {
+			panic(http.ErrAbortHandler) // the front door then says that the seat is being started again
 		}
-	}
-}
-
-// serve goes on until the process ends.
-func (h *holder) serve(dir labdir.Dir) error {
-	web, err := labsocket.Listen(dir, webSocket)
-	if err != nil {
-		return err
-	}
-	logins, err := labsocket.Listen(dir, sshSocket)
-	if err != nil {
-		return err
-	}
-	server := &http.Server{Handler: h, ReadHeaderTimeout: headerTimeout}
-	go func() { _ = server.Serve(web) }()
-	go serveEach(logins, func(client net.Conn) {
-		if far, err := h.present().DialSSH(); err == nil {
-			splice(client, far)
+		handler := running.Panel()
+		if lab.Role(r.Header.Get(roleHeader)) != lab.Owner {
+			handler = api.AsTrainee(handler)
 		}
-	})
-	return nil
-}
-
-func (h *holder) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	running := h.present()
-	handler := running.Panel()
-	if lab.Role(r.Header.Get(roleHeader)) != lab.Owner {
-		handler = api.AsTrainee(handler)
+		handler.ServeHTTP(w, r)
 	}
-	handler.ServeHTTP(w, r)
 }

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/crypto/ssh"
 
 	"github.com/isrsim/isrsim/internal/access/termserver"
+	"github.com/isrsim/isrsim/internal/app"
 	"github.com/isrsim/isrsim/internal/base/accept"
 )
 
@@ -21,36 +22,21 @@ const (
 	wrongPrefixDelay = time.Second
 )
 
-// serveEach serves each connection, and closes it afterwards, until the listener is closed.
-func serveEach(listener net.Listener, serve func(net.Conn)) {
+// serveSSH leads each connection to the seat's switch, if it has the seat's prefix. That holds on loopback too, where every local user can connect.
+func (s *seat) serveSSH(ctx context.Context, listener net.Listener) {
+	open := make(chan struct{}, maxLogins)
 	for client := range accept.All(listener) {
-		go func() {
-			defer client.Close()
-			serve(client)
-		}()
+		select {
+		case open <- struct{}{}:
+			go func() {
+				guardSSH(client, s.keys, s.SSHPrefix, func() (net.Conn, error) { return s.dial(ctx, app.SeatSSHSocket) })
+				client.Close()
+				<-open
+			}()
+		default:
+			client.Close()
+		}
 	}
-}
-
-// splice joins two connections until either ends.
-func splice(a, b net.Conn) {
-	copyAndClose := func(to, from net.Conn) {
-		_, _ = io.Copy(to, from)
-		to.Close()
-		from.Close()
-	}
-	go copyAndClose(a, b)
-	copyAndClose(b, a)
-}
-
-// serveSSH leads a connection to the seat's switch, if it has the seat's prefix. That holds on loopback too, where every local user can connect.
-func (s *seat) serveSSH(ctx context.Context, client net.Conn) {
-	select {
-	case s.logins <- struct{}{}:
-		defer func() { <-s.logins }()
-	default:
-		return
-	}
-	guardSSH(client, s.keys, s.SSHPrefix, func() (net.Conn, error) { return s.dial(ctx, sshSocket) })
 }
 
 // guardSSH takes a password that starts with prefix, logs in to the switch with the rest of it, and relays the sessions.

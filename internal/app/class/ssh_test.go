@@ -12,6 +12,7 @@ import (
 	"golang.org/x/crypto/ssh"
 
 	"github.com/isrsim/isrsim/internal/access/termserver"
+	"github.com/isrsim/isrsim/internal/base/accept"
 	"github.com/isrsim/isrsim/internal/flash"
 )
 
@@ -38,9 +39,11 @@ func TestGuardedSSHNeedsTheSeatsPrefixAndTheSwitchsPassword(t *testing.T) {
 		},
 	}
 	go func() { _ = theSwitch.Serve(inner) }()
-	go serveEach(door, func(client net.Conn) {
-		guardSSH(client, keys, "prefix", func() (net.Conn, error) { return net.Dial("tcp", inner.Addr().String()) })
-	})
+	go func() {
+		for client := range accept.All(door) {
+			go guardSSH(client, keys, "prefix", func() (net.Conn, error) { return net.Dial("tcp", inner.Addr().String()) })
+		}
+	}()
 	logIn := func(password string) (*ssh.Client, error) {
 		return ssh.Dial("tcp", door.Addr().String(), &ssh.ClientConfig{
 			User: "admin", Auth: []ssh.AuthMethod{ssh.Password(password)},

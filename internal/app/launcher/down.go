@@ -18,7 +18,7 @@ func (e *env) downCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if e.owner.keeps(dir) {
+			if e.ownsLab() {
 				e.owner.end()
 				return nil
 			}

@@ -17,8 +17,13 @@ import (
 // StartLab starts a lab inside this process, from the arguments that `up`
 // takes. The clock is manual unless they say otherwise. Warnings go to notes.
 func StartLab(ctx context.Context, dir labdir.Dir, notes io.Writer, args []string) (*app.App, error) {
-	e := &env{Env: &subcommand.Env{Invocation: Invocation{Out: notes, Err: notes, Dir: string(dir)}}}
-	var flags upFlags
+	return startLab(ctx, app.Options{Dir: dir}, notes, args)
+}
+
+// startLab adds to options what the arguments say.
+func startLab(ctx context.Context, options app.Options, notes io.Writer, args []string) (*app.App, error) {
+	e := &env{Env: &subcommand.Env{Invocation: Invocation{Out: notes, Err: notes, Dir: string(options.Dir)}}}
+	flags := upFlags{options: options}
 	cmd := &cobra.Command{}
 	flags.register(cmd)
 	if err := cmd.ParseFlags(append([]string{"--clock", "manual"}, args...)); err != nil {
@@ -32,7 +37,7 @@ func StartLab(ctx context.Context, dir labdir.Dir, notes io.Writer, args []strin
 	if err != nil {
 		return nil, err
 	}
-	options.Dir, options.Say = dir, e.say
+	options.Say = e.say
 	if err := flags.load(e.labNamed(subcommand.Optional(args, 0)), &options); err != nil {
 		return nil, err
 	}

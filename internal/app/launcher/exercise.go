@@ -48,8 +48,8 @@ func (e *env) leaveExercise(cmd *cobra.Command) error {
 	if _, err := subcommand.Call(cmd, e.Env, scenario.ReadTicket, api.None{}); err != nil {
 		return err
 	}
-	if dir, _ := e.Folder(); e.owner.keeps(dir) {
-		if err := e.owner.replace(nil, 0); err != nil {
+	if e.ownsLab() {
+		if err := e.owner.Replace(nil, 0); err != nil {
 			return err
 		}
 		return e.introduceLab(cmd)

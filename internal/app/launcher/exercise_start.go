@@ -68,11 +68,8 @@ func (e *env) exerciseStarter(cmd *cobra.Command, prepare func(exerciseRequest) 
 	var flags upFlags
 	var replace bool
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if dir, _ := e.Folder(); e.owner.keeps(dir) {
-			seed := flags.options.Lab.Seed
-			return e.switchToExercise(cmd, seed, func() (*scenario.Exercise, error) {
-				return prepare(exerciseRequest{args: args, library: e.owner.library, seed: seed})
-			})
+		if e.ownsLab() {
+			return e.switchToExercise(cmd, exerciseRequest{args: args, seed: flags.options.Lab.Seed}, prepare)
 		}
 		if flags.options.Cold || flags.sm == "none" {
 			return subcommand.Usagef("an exercise decides how its lab starts; leave out --cold and --sm")
@@ -117,7 +114,7 @@ func stopIfRunning(cmd *cobra.Command, e *env, dir labdir.Dir) error {
 	return dir.AwaitFree(stopTimeout)
 }
 
-func (e *env) switchToExercise(cmd *cobra.Command, seed uint64, prepare func() (*scenario.Exercise, error)) (err error) {
+func (e *env) switchToExercise(cmd *cobra.Command, asked exerciseRequest, prepare func(exerciseRequest) (*scenario.Exercise, error)) (err error) {
 	cmd.LocalFlags().VisitAll(func(flag *pflag.Flag) {
 		if flag.Changed && !slices.Contains([]string{"seed", "level", "replace"}, flag.Name) {
 			err = subcommand.Usagef("at the lab console an exercise keeps this lab's clock and addresses; leave out --%s", flag.Name)
@@ -126,11 +123,16 @@ func (e *env) switchToExercise(cmd *cobra.Command, seed uint64, prepare func() (
 	if err != nil {
 		return err
 	}
-	exercise, err := prepare()
+	running, err := e.owner.Present()
 	if err != nil {
 		return err
 	}
-	if err := e.owner.replace(exercise, seed); err != nil {
+	asked.library = running.Library()
+	exercise, err := prepare(asked)
+	if err != nil {
+		return err
+	}
+	if err := e.owner.Replace(exercise, asked.seed); err != nil {
 		return err
 	}
 	return e.introduceExercise(cmd)

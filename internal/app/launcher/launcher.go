@@ -9,6 +9,7 @@ import (
 	"slices"
 	"syscall"
 
+	"github.com/isrsim/isrsim/internal/app"
 	"github.com/isrsim/isrsim/internal/base/labdir"
 	"github.com/isrsim/isrsim/internal/control/subcommand"
 	"github.com/spf13/cobra"
@@ -22,6 +23,20 @@ type env struct {
 	*subcommand.Env
 	// owner is set at the lab console.
 	owner *owner
+}
+
+// owner keeps the lab of this process.
+type owner struct {
+	*app.Owner
+	dir labdir.Dir
+	// end asks the lab to stop, and cancels the commands of its console.
+	end context.CancelFunc
+}
+
+// ownsLab reports whether the command is typed at the console of the lab that it is for.
+func (e *env) ownsLab() bool {
+	dir, _ := e.Folder()
+	return e.owner != nil && e.owner.dir == dir
 }
 
 // Main runs the program and returns its exit status.

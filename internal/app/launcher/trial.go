@@ -19,6 +19,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/isrsim/isrsim/internal/access/umad/launch"
+	"github.com/isrsim/isrsim/internal/app"
 	"github.com/isrsim/isrsim/internal/base/labdir"
 	"github.com/isrsim/isrsim/internal/base/wholefile"
 	"github.com/isrsim/isrsim/internal/control/script/process"
@@ -195,7 +196,7 @@ func (e *env) withBench(ctx context.Context, plan trial.Plan, hold func(bench tr
 	dir := labdir.Dir(filepath.Join(scratch, "lab"))
 	progress := showStages(e.Err, progressInterval, "trial", "starting the lab")
 	defer progress.stop()
-	running, err := StartLab(ctx, dir, e.Err, append(slices.Clone(plan.Flags), "--", plan.Lab))
+	running, err := startLab(ctx, app.Options{Dir: dir, Throwaway: true}, e.Err, append(slices.Clone(plan.Flags), "--", plan.Lab))
 	if err != nil {
 		return err
 	}
@@ -206,11 +207,7 @@ func (e *env) withBench(ctx context.Context, plan trial.Plan, hold func(bench tr
 	}
 	defer player.Close()
 	player.Orphans, player.MaxProcesses = process.Kill, plan.MaxProcesses
-	mark := func() (func() error, error) {
-		present, err := running.Mark()
-		return func() error { return running.ReturnTo(present) }, err
-	}
-	return hold(trial.Bench{Lab: running, Mark: mark, Player: player, Scratch: scratch, Progress: progress.tell}, progress.stop)
+	return hold(trial.Bench{Lab: running, Mark: running.Mark, Player: player, Scratch: scratch, Progress: progress.tell}, progress.stop)
 }
 
 // write saves the stories' scripts, notes their files in the report, and saves that as JUnit.

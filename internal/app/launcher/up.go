@@ -71,20 +71,22 @@ func (e *env) runLab(cmd *cobra.Command, flags *upFlags, load loader, introduce 
 	options.Stage, options.Say = progress.enter, e.say
 	ctx, stop := signal.NotifyContext(cmd.Context(), syscall.SIGHUP)
 	defer stop()
-	options.Replaceable = true
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	running, err := app.Start(ctx, options)
+	ended := make(chan error, 1)
+	running, err := app.Own(ctx, options, func(err error) {
+		cancel()
+		ended <- err
+	})
 	progress.stop()
 	if err != nil {
 		return err
 	}
-	kept := own(ctx, cancel, options.Dir, running)
 	defer func() {
 		cancel()
-		<-kept.ended
-		err = cmp.Or(kept.err, err)
+		err = cmp.Or(<-ended, err)
 	}()
+	kept := &owner{running, options.Dir, cancel}
 
 	if parent != nil {
 		err = leaveParent(parent, options.Dir)

@@ -7,6 +7,7 @@ package web
 import (
 	"context"
 	"embed"
+	"io/fs"
 	"net/http"
 
 	"github.com/isrsim/isrsim/chassis"
@@ -60,18 +61,25 @@ type Panel struct {
 func Handler(server *api.Server, dir labdir.Dir) Panel {
 	p := &panel{Server: server, dir: dir, trends: map[*chassis.Chassis]*trend{}, toolRuns: make(chan struct{}, maxToolRuns)}
 	_ = p.Loop.Do(p.keepTrends) // a lab that has stopped needs none
-	static := func(w http.ResponseWriter, r *http.Request) {
+	mux := http.NewServeMux()
+	mux.Handle("/", server)
+	mux.HandleFunc("GET /{$}", Assets())
+	mux.HandleFunc("GET "+api.AssetsPath+"{file}", Assets())
+	server.More = append(server.More, p.routes()...)
+	return Panel{mux, p}
+}
+
+// Assets serves the page and its scripts.
+func Assets() http.HandlerFunc { return Static(files) }
+
+// Static serves the files of a page whose address holds a token.
+func Static(files fs.FS) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Security-Policy", contentPolicy)
-		w.Header().Set("Referrer-Policy", "no-referrer") // the address holds the token
+		w.Header().Set("Referrer-Policy", "no-referrer")
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		http.FileServerFS(files).ServeHTTP(w, r)
 	}
-	mux := http.NewServeMux()
-	mux.Handle("/", server)
-	mux.HandleFunc("GET /{$}", static)
-	mux.HandleFunc("GET "+api.AssetsPath+"{file}", static)
-	server.More = append(server.More, p.routes()...)
-	return Panel{mux, p}
 }
 
 // look answers with what see finds on the model's goroutine. concealed says that an exercise leaves only what shows in the room.

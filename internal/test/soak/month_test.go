@@ -209,9 +209,10 @@ func (s site) useSNMP() {
 }
 
 func (s site) measure() (u usage) {
-	timers, err := s.app.Timers()
+	borrowed, release, err := s.app.Borrow()
 	must(s.t, err)
-	u.timers = timers
+	u.timers = borrowed.Clock.Timers()
+	release()
 	must(s.t, filepath.WalkDir(string(s.dir), func(_ string, entry fs.DirEntry, err error) error {
 		// A file may be replaced meanwhile. The recording grows with the inputs, up to a limit of its own.
 		if err == nil && entry.Type().IsRegular() && entry.Name() != "recording.isrsim" {

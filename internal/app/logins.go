@@ -8,54 +8,17 @@ import (
 
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/internal/access/termserver"
-	"github.com/isrsim/isrsim/internal/flash"
-	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/sim/loop"
 )
 
-// serveTerminals gives each chassis that has a CLI its serial port, SSH and telnet.
-func (r *run) serveTerminals() error {
-	if !r.rewound {
-		if err := r.openConsoles(); err != nil {
-			return err
-		}
-	}
-	managed, servers := r.managedChassis(), r.server.Terminals
-	// In the folder and not in a lab's flash, so that neither --fresh nor another lab on the same port alarms ssh.
-	keys := termserver.NewHostKeys(flash.Folder(r.options.Dir.Path("keys")))
-	if r.options.Seat.isSet() {
-		return r.serveSeatSSH(keys)
-	}
-	for nth, c := range managed {
-		asked := r.askedAccess(c)
-		ssh, err := r.listenForLogins(sshService, nth, asked.SSH, c)
-		if err != nil {
-			return err
-		}
-		telnet, err := r.listenForLogins(telnetService, nth, asked.Telnet, c)
-		if err != nil {
-			return err
-		}
-		if err := r.loop.Do(func() {
-			known := r.app.consoles[c.Name()]
-			known.SSH, known.Telnet = reachable(ssh.Addr()), reachable(telnet.Addr())
-			r.access[c.Name()] = known
-		}); err != nil {
-			return err
-		}
-		r.afterBoot(func() { servers[c].ServeSSH(ssh, keys) })
-		r.afterBoot(func() { servers[c].ServeTelnet(telnet) })
-	}
-	return nil
-}
-
+// listenForLogins opens a service for the nth chassis that has it, counted from 0.
 func (r *run) listenForLogins(s service, nth int, where string, c *chassis.Chassis) (termserver.Listener, error) {
 	asked, guarded, err := r.checkLogins(s, where, c)
 	// A rewind may bring factory passwords back. The listener then stays, and is shut.
 	if err != nil && !r.rewound {
 		return termserver.Listener{}, err
 	}
-	listener, err := r.listenTCP(s, nth, asked)
+	listener, err := listen(r, s, nth, asked, tcp)
 	return termserver.Listener{Listener: listener, NeedsOwnPasswords: guarded}, err
 }
 
@@ -88,14 +51,4 @@ func (o Options) guard(asked netip.Addr, access chassis.Access) (bool, error) {
 			"change them first in a lab on loopback (`password update USER`), or give --allow-factory-passwords", address, strings.Join(unchanged, ", "))
 	}
 	return true, nil
-}
-
-// askedAccess returns where the lab's spec wants a chassis to listen.
-func (r *run) askedAccess(c *chassis.Chassis) lab.AccessSpec {
-	for _, spec := range r.options.Spec.Chassis {
-		if strings.EqualFold(spec.Name, c.Name()) {
-			return spec.Listen
-		}
-	}
-	return lab.AccessSpec{}
 }
