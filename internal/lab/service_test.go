@@ -18,6 +18,7 @@ import (
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/lab/labtest"
 	"github.com/isrsim/isrsim/internal/sim/event"
+	"github.com/isrsim/isrsim/internal/sim/input"
 )
 
 func TestAReplacementIsANewThing(t *testing.T) {
@@ -82,7 +83,8 @@ func TestBladesAreHosts(t *testing.T) {
 		room.Settle()
 		wantRouted(t, room, hosts)
 	}
-	room.Must(room.Power("sw1/blade3", lab.PowerOff))
+	_, err := room.Do(input.Test, lab.Power{Action: lab.PowerOff, Target: "sw1/blade3"})
+	room.Must("", err)
 	settled(23)
 	room.Must(room.Power("h3", lab.PowerOn))
 	room.Must(room.Power("h4", lab.PowerCycle))
@@ -177,7 +179,10 @@ func TestServiceRefusalsChangeNothing(t *testing.T) {
 	room.Settle()
 	mark := room.Journal.Last()
 	for want, action := range map[string]func() (string, error){
-		"on, off or cycle":         func() (string, error) { return room.Power("h1", "up") },
+		"on, off or cycle": func() (string, error) {
+			result, err := room.Do(input.Test, lab.Power{Action: "up", Target: "h1"})
+			return result.Message(), err
+		},
 		"not a chassis or host":    func() (string, error) { return room.Power("sw1/psu1", lab.PowerOff) },
 		"insert sw1/blade2 first":  func() (string, error) { return room.Power("h2", lab.PowerOn) },
 		"did you mean sw1/blade3?": func() (string, error) { return room.Pull("h3") },

@@ -123,8 +123,7 @@ type overloadedAgent struct {
 	impairedAgent
 	hostLimit int
 	// Overloaded says that the chips are impaired now.
-	Overloaded  bool
-	impairments []effect
+	Overloaded bool
 }
 
 func (c *overloadedAgent) stage(r *room.Room, _ room.Target, _ *room.Host) (param.Values, []room.Target) {
@@ -133,44 +132,44 @@ func (c *overloadedAgent) stage(r *room.Room, _ room.Target, _ *room.Host) (para
 
 func (c *overloadedAgent) begin(f *Fault) {
 	c.resume(f)
-	c.review(f)
+	c.review(f, f.set.room.CountHosts((*room.Host).Powered))
 }
 
 func (c *overloadedAgent) resume(f *Fault) {
 	if c.Overloaded {
 		c.impair(f)
 	}
-	f.onEnd(func() { c.relieve(f) })
-	f.onEnd(f.set.room.Acted.Watch(func(struct{}) { c.review(f) }))
 	c.endWithPower(f)
 }
 
 func (c *overloadedAgent) impair(f *Fault) {
 	c.Overloaded = true
 	for _, chip := range c.chips {
-		c.impairments = append(c.impairments, chip.Impair(c.impairment))
+		f.keep(chip.Impair(c.impairment))
 	}
-	f.effects = c.impairments
 }
 
-func (c *overloadedAgent) relieve(f *Fault) {
-	for _, impairment := range c.impairments {
-		impairment.Cure()
-	}
-	c.Overloaded, c.impairments, f.effects = false, nil, nil
-}
+func (c *overloadedAgent) end(*Fault) { c.Overloaded = false }
 
-func (c *overloadedAgent) review(f *Fault) {
-	running := 0
-	for _, host := range f.set.room.Hosts() {
-		if host.Powered() {
-			running++
-		}
-	}
+func (c *overloadedAgent) review(f *Fault, running int) {
 	switch {
-	case f.phase != Active || running <= c.hostLimit:
-		c.relieve(f)
+	case running <= c.hostLimit:
+		c.Overloaded = false
+		f.cureEffects()
 	case !c.Overloaded:
 		c.impair(f)
+	}
+}
+
+// reviewOverloads counts the hosts once for all such faults.
+func (s *Set) reviewOverloads() {
+	running := -1
+	for _, f := range s.all {
+		if c, is := f.cause.(*overloadedAgent); is && f.active() {
+			if running < 0 {
+				running = s.room.CountHosts((*room.Host).Powered)
+			}
+			c.review(f, running)
+		}
 	}
 }

@@ -2,7 +2,6 @@ package fault
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/isrsim/isrsim/boards"
 	"github.com/isrsim/isrsim/chassis"
@@ -37,40 +36,25 @@ func (s *Set) Audit() (all []Audit) {
 	return all
 }
 
-// HarmfulFaults counts the faults that can still do harm.
-func (s *Set) HarmfulFaults() (count int) {
-	for _, f := range s.all {
-		if f.harmful() {
-			count++
-		}
-	}
-	return count
-}
+// HarmfulFaults counts the faults that can still do harm, and ActiveFaults those that are in an episode.
+func (s *Set) HarmfulFaults() int { return len(s.those((*Fault).harmful)) }
+func (s *Set) ActiveFaults() int  { return len(s.those((*Fault).active)) }
 
-// ActiveFaults counts the faults that are in an episode.
-func (s *Set) ActiveFaults() (count int) {
-	for _, f := range s.all {
-		if f.phase == Active {
-			count++
-		}
-	}
-	return count
-}
+func (f *Fault) active() bool { return f.phase == Active }
 
 func (f *Fault) harmful() bool {
 	joins := func(link *fabric.Link) bool { return link != nil && link.Ends()[0] != nil && link.Ends()[1] != nil }
-	name, where := f.set.locate(&f.carrier)
-	if where != fitted || f.copiesNothing() {
+	if f.set.locate(&f.carrier) != fitted || f.copiesNothing() {
 		return false
 	}
 	if f.carrier.link != nil {
 		return joins(f.carrier.link)
 	}
-	socket, err := f.set.room.Resolve(name, chassis.SocketItem)
+	socket, err := f.set.room.Resolve(f.set.nameOf(&f.carrier), chassis.SocketItem)
 	return err != nil || joins(socket.Port.Link())
 }
 
-// Plant adds a hidden fault to the running lab, and returns the number by which Unplant takes it back.
+// Plant adds a hidden fault to the running lab. The number that it returns is for Unplant.
 func (s *Set) Plant(wanted spec.Fault) (int, error) {
 	wanted.Hidden = true
 	f, err := s.AddFault(wanted)
@@ -84,11 +68,9 @@ func (s *Set) Plant(wanted spec.Fault) (int, error) {
 
 // Unplant ends a planted fault without a repair, and returns what it was.
 func (s *Set) Unplant(id int) (Status, error) {
-	index := slices.IndexFunc(s.all, func(f *Fault) bool { return f.planted == id && id != 0 })
-	if index < 0 {
+	found := s.those(func(f *Fault) bool { return f.planted == id && id != 0 })
+	if found == nil {
 		return Status{}, fmt.Errorf("there is no added fault %d; it may have been mended", id)
 	}
-	f := s.all[index]
-	f.Clear()
-	return f.Status(), nil
+	return clearAll(found)[0], nil
 }

@@ -57,35 +57,41 @@ func (s *Set) slotOf(c *carrier) *chassis.Slot {
 	if c.lastSlot == nil || c.lastSlot.Part() == c.part {
 		return c.lastSlot
 	}
-	for _, candidate := range s.room.AllChassis() {
-		for _, slot := range candidate.Slots() {
-			if slot.Part() == c.part {
-				c.lastSlot = slot
-				return slot
-			}
+	for slot, part := range s.room.Fitted {
+		if part == c.part {
+			c.lastSlot = slot
+			return slot
 		}
 	}
 	return nil
 }
 
-// locate returns the name that the carrier has now, or last had.
-func (s *Set) locate(c *carrier) (string, whereabouts) {
+// nameOf returns the name that the carrier has now, or last had.
+func (s *Set) nameOf(c *carrier) string {
+	s.locate(c)
 	switch {
 	case c.chassis != nil:
-		return c.chassis.Name() + c.within, fitted
+		return c.chassis.Name() + c.within
+	case c.link != nil:
+		return c.socket.Name()
+	case c.host != nil:
+		return c.host.Name + c.within
+	default:
+		return c.lastSlot.Name() + c.within
+	}
+}
+
+// locate also follows the carrier to its present socket, host or slot.
+func (s *Set) locate(c *carrier) whereabouts {
+	switch {
+	case c.chassis != nil:
+		return fitted
 	case c.link != nil:
 		return s.locateCable(c)
-	case c.host == nil:
-		where := s.whereIsPart(c)
-		return c.lastSlot.Name() + c.within, where
-	case c.host.Adapter() != c.part:
+	case c.host != nil && c.host.Adapter() != c.part:
 		// A blade that was put aside becomes the host of the next bay that it goes into.
 		c.host = cmp.Or(s.room.FindHost(func(h *room.Host) bool { return h.Adapter() == c.part }), c.host)
 	}
-	return c.host.Name + c.within, s.whereIsPart(c)
-}
-
-func (s *Set) whereIsPart(c *carrier) whereabouts {
 	if s.slotOf(c) != nil || c.lastSlot == nil && c.host.Adapter() == c.part {
 		return fitted
 	}
@@ -97,16 +103,17 @@ func (s *Set) whereIsPart(c *carrier) whereabouts {
 	return discarded
 }
 
-func (s *Set) locateCable(c *carrier) (string, whereabouts) {
+func (s *Set) locateCable(c *carrier) whereabouts {
 	if cable := s.room.CableAt(c.socket); cable != nil && cable.Link == c.link {
-		return c.socket.Name(), fitted
+		return fitted
 	}
-	index := slices.IndexFunc(s.room.Cables(), func(cable *room.Cable) bool { return cable.Link == c.link })
-	if index < 0 {
-		return c.socket.Name(), discarded
+	for _, cable := range s.room.Cables() {
+		if cable.Link == c.link {
+			c.socket = cable.Far(room.Socket{})
+			return fitted
+		}
 	}
-	c.socket = s.room.Cables()[index].Far(room.Socket{})
-	return c.socket.Name(), fitted
+	return discarded
 }
 
 // change alters a cause in the carrier, and lets the chassis that holds it work out the effects.
@@ -177,18 +184,6 @@ func (c *inSwitchChips) bind(f *Fault, target room.Target) (err error) {
 func (c *inSwitchChips) persist(a *state.Archive, f *Fault) {
 	f.carrier.persistChips(a, &c.chips)
 	a.Require(c.chips[0].Node().IsSwitch(), "a fault of switches is in an adapter")
-}
-
-// inChassis is part of a cause whose target is a whole chassis.
-type inChassis struct{}
-
-func (inChassis) bind(f *Fault, target room.Target) error {
-	f.carrier = chassisCarrier(target, nil)
-	return nil
-}
-
-func (inChassis) persist(a *state.Archive, f *Fault) {
-	a.Require(f.carrier.chassis != nil, "a fault of a chassis is in none")
 }
 
 // oneForEach returns a list with an entry for each chip, of which a checkpoint may have too few or too many.

@@ -2,20 +2,19 @@
 package fault
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
+	"github.com/isrsim/isrsim/internal/ib/fabric"
 	"github.com/isrsim/isrsim/internal/lab/param"
 	"github.com/isrsim/isrsim/internal/lab/room"
-	"github.com/isrsim/isrsim/internal/lab/spec"
 	"github.com/isrsim/isrsim/internal/sim"
 	"github.com/isrsim/isrsim/internal/sim/event"
-	"github.com/isrsim/isrsim/sma"
+	"github.com/isrsim/isrsim/internal/sim/state"
 )
-
-// maxFaults is how many faults a lab can have at once.
-const maxFaults = 10000
 
 // Phase says whether a fault is in force.
 //
@@ -47,7 +46,7 @@ type Status struct {
 type Fault struct {
 	set     *Set
 	id      int
-	kind    *Kind
+	kind    Kind
 	timing  timing
 	params  map[string]string
 	cause   cause
@@ -67,94 +66,10 @@ type Fault struct {
 	// inForce says that the cause has been put in place, and undo holds the handles by which it is taken away.
 	inForce bool
 	undo    []func()
-	// effects are those of the handles that have a state of their own.
+	// effects are what the cause has put into links and chips.
 	effects []effect
 	// episode numbers the present episode among those of all faults.
 	episode int
-}
-
-// Set is the faults of one room.
-type Set struct {
-	room   *room.Room
-	all    []*Fault
-	lastID int
-	// lastPlanted counts the hidden faults that were added to the running lab.
-	lastPlanted int
-	// episodes counts those that have begun.
-	episodes int
-	holds    map[*bool]int
-	// disguises has the faults that make a chip answer with another's GUIDs, the latest last.
-	disguises map[*sma.Agent][]*duplicateGUID
-	// byHand says that the faults of the Spec are in, so a new one meets the lab as it is.
-	byHand bool
-}
-
-// NewSet adds the faults that a room was specified with, before it is switched on. Their times count from the end of the
-// boot, and only defects of the hardware that have no start time are there before it.
-func NewSet(r *room.Room) (*Set, error) {
-	s, wanted := emptySet(r), r.Origin()
-	for _, faultSpec := range wanted.Faults {
-		f, err := s.newFault(faultSpec)
-		if err != nil {
-			return nil, wanted.Locate(faultSpec.Line, err)
-		}
-		if f.timing.start == 0 && !f.kind.volatile {
-			f.activate()
-		}
-		s.room.AfterBoot(f.schedule)
-	}
-	s.byHand = true
-	return s, nil
-}
-
-func emptySet(r *room.Room) *Set {
-	s := &Set{room: r, holds: map[*bool]int{}, disguises: map[*sma.Agent][]*duplicateGUID{}}
-	r.Acted.Watch(func(struct{}) { s.reviewFaults() })
-	return s
-}
-
-// AddFault puts a fault into the lab, or refuses it and changes nothing.
-func (s *Set) AddFault(wanted spec.Fault) (*Fault, error) {
-	f, err := s.newFault(wanted)
-	if err != nil {
-		return nil, err
-	}
-	if f.timing.start > 0 {
-		f.note(event.Info, "will begin in "+f.timing.start.String())
-	}
-	f.schedule()
-	return f, nil
-}
-
-func (s *Set) newFault(wanted spec.Fault) (*Fault, error) {
-	if len(s.all) >= maxFaults {
-		return nil, fmt.Errorf("a lab can have %d faults at most; clear some first", maxFaults)
-	}
-	kind, err := findKind(wanted.Kind)
-	if err != nil {
-		return nil, err
-	}
-	f, err := s.configure(kind, wanted.Params)
-	if err != nil {
-		return nil, err
-	}
-	if wanted.Target == "" {
-		return nil, fmt.Errorf("%s needs a target: %s", kind.Name, kind.Target)
-	}
-	target, err := s.room.Resolve(wanted.Target, kind.Items...)
-	if err != nil {
-		return nil, err
-	}
-	if err := f.bind(target); err != nil {
-		return nil, err
-	}
-	if !wanted.Hidden {
-		s.lastID++
-		f.id = s.lastID
-	}
-	f.makeTimers()
-	s.all = append(s.all, f)
-	return f, nil
 }
 
 func (f *Fault) makeTimers() {
@@ -166,7 +81,7 @@ func (f *Fault) makeTimers() {
 }
 
 // configure returns a fault with its settings read, which is not in the lab yet.
-func (s *Set) configure(kind *Kind, given map[string]string) (_ *Fault, err error) {
+func (s *Set) configure(kind Kind, given map[string]string) (_ *Fault, err error) {
 	cause, settings := kind.newCause()
 	f := &Fault{set: s, kind: kind, cause: cause, remedy: kind.Remedy, repair: kind.Repair, phase: Waiting}
 	f.params, err = param.Read(kind.Name, slices.Concat(settings, f.timing.settings()), given)
@@ -184,66 +99,165 @@ func (f *Fault) bind(target room.Target) error {
 }
 
 func (f *Fault) note(severity event.Severity, text string) {
-	if !f.hidden() {
-		name, _ := f.set.locate(&f.carrier)
-		f.set.room.Record(severity, event.Fault, name, fmt.Sprintf("fault %d (%s) %s", f.id, f.kind.Name, text))
+	if f.listed() {
+		f.set.room.Record(severity, event.Fault, f.set.nameOf(&f.carrier), fmt.Sprintf("fault %d (%s) %s", f.id, f.kind.Name, text))
 	}
 }
 
-func (f *Fault) hidden() bool { return f.id == 0 }
+func (f *Fault) listed() bool { return f.id != 0 }
 
 // Clear ends the fault without a repair.
 func (f *Fault) Clear() { f.finish("cleared") }
 
 // Status describes the fault, also when it is hidden or over.
 func (f *Fault) Status() Status {
-	name, where := f.set.locate(&f.carrier)
-	status := Status{ID: f.id, Kind: f.kind.Name, Target: name, Params: maps.Clone(f.params), State: f.phase, Repair: f.repair}
-	if where == onBench && f.phase != Over {
+	status := Status{ID: f.id, Kind: f.kind.Name, Target: f.set.nameOf(&f.carrier), Params: maps.Clone(f.params), State: f.phase, Repair: f.repair}
+	if f.phase != Over && f.set.locate(&f.carrier) == onBench {
 		status.State = OnBench
 	}
 	return status
 }
 
-// reviewFaults ends the faults of all that has been thrown away.
-func (s *Set) reviewFaults() {
-	for _, f := range slices.Clone(s.all) {
-		if _, where := s.locate(&f.carrier); where == discarded {
-			f.finish("the faulty part was taken away")
-		}
+// timing is the settings that every kind has.
+type timing struct {
+	start, lasts, every time.Duration
+	// left is what remains of a first episode that is already under way.
+	left time.Duration
+}
+
+func (t *timing) settings() []param.Setting {
+	return []param.Setting{
+		param.New("start", "", "begin after this time, not at once", &t.start, param.SpanFrom(0)),
+		param.New("for", "", "end after this time", &t.lasts, param.SpanFrom(time.Millisecond)),
+		param.New("every", "", "begin again at this interval; `for` is half of it unless given", &t.every, param.SpanFrom(fabric.Beat)),
+		param.New("left", "", "with `every`: only this much is left of the first episode", &t.left, param.SpanFrom(time.Millisecond)),
 	}
 }
 
-// Faults lists the faults that are not hidden, oldest first.
-func (s *Set) Faults() []Status {
-	list := []Status{}
-	for _, f := range s.all {
-		if !f.hidden() {
-			list = append(list, f.Status())
-		}
+// checkTiming also gives a fault that recurs its usual length.
+func (f *Fault) checkTiming() error {
+	t := &f.timing
+	if t.every > 0 && t.lasts == 0 {
+		t.lasts = t.every / 2
+		f.params["for"] = t.lasts.String()
 	}
-	return list
+	switch {
+	case t.every > 0 && t.lasts >= t.every:
+		return param.Invalid(errors.New("a fault that recurs must pause in between: make `for` shorter than `every`"))
+	case t.left > 0 && (t.every == 0 || t.left > t.lasts):
+		return param.Invalid(errors.New("`left` goes with `every`, and can be at most as long as `for`"))
+	}
+	return nil
 }
 
-// ClearFault ends one listed fault without a repair, and returns what it was.
-func (s *Set) ClearFault(id int) (Status, error) {
-	index := slices.IndexFunc(s.all, func(f *Fault) bool { return f.id == id && !f.hidden() })
-	if index < 0 {
-		return Status{}, fmt.Errorf("there is no fault %d; `fault list` shows those there are", id)
+// schedule starts the fault's own clock.
+func (f *Fault) schedule() {
+	f.begins = f.set.room.Clock.Now().Add(f.timing.start)
+	switch {
+	case f.phase == Over:
+	case f.timing.start > 0:
+		f.timer.Start(sim.Background, f.timing.start)
+	default:
+		f.beginEpisode()
 	}
-	f := s.all[index]
-	f.Clear()
-	return f.Status(), nil
 }
 
-// ClearFaults ends every listed fault, and returns what they were.
-func (s *Set) ClearFaults() []Status {
-	cleared := []Status{}
-	for _, f := range slices.Clone(s.all) {
-		if !f.hidden() {
-			f.Clear()
-			cleared = append(cleared, f.Status())
-		}
+func (f *Fault) step() {
+	if f.phase == Waiting {
+		f.beginEpisode()
+	} else {
+		f.endEpisode("its time is up")
 	}
-	return cleared
+}
+
+func (f *Fault) beginEpisode() {
+	lasts := f.timing.lasts
+	if left := f.timing.left; left > 0 {
+		lasts, f.begins, f.timing.left = left, f.begins.Add(left-lasts), 0
+		delete(f.params, "left")
+	}
+	if lasts > 0 {
+		f.timer.Start(sim.Background, lasts)
+	}
+	if f.phase == Waiting {
+		f.activate()
+	}
+}
+
+func (f *Fault) activate() {
+	f.set.episodes++
+	f.phase, f.episode = Active, f.set.episodes
+	f.note(event.Warning, "began")
+	f.cause.begin(f)
+	f.inForce = true
+	// The cause itself can end the episode, as when a board fails while its agent hangs.
+	if f.phase != Active {
+		f.withdraw()
+	}
+}
+
+// onEnd notes how to take back something that the cause has begun.
+func (f *Fault) onEnd(undo func()) { f.undo = append(f.undo, undo) }
+
+type effect interface {
+	Cure()
+	Persist(*state.Archive)
+}
+
+// keep has an effect last as long as the episode, through checkpoints too.
+func (f *Fault) keep(e effect) { f.effects = append(f.effects, e) }
+
+func (f *Fault) cureEffects() {
+	effects := f.effects
+	f.effects = nil
+	for _, e := range effects {
+		e.Cure()
+	}
+}
+
+// endEpisode ends the fault, or only this episode of one that recurs.
+func (f *Fault) endEpisode(why string) {
+	switch {
+	case f.phase != Active:
+	case f.timing.every == 0:
+		f.finish(why)
+	default:
+		f.leave(Waiting, "paused: "+why)
+		f.begins = f.begins.Add(f.timing.every)
+		f.timer.Start(sim.Background, f.begins.Sub(f.set.room.Clock.Now()))
+	}
+}
+
+func (f *Fault) finish(why string) {
+	if f.phase == Over {
+		return
+	}
+	f.timer.Stop()
+	f.set.all = slices.DeleteFunc(f.set.all, func(other *Fault) bool { return other == f })
+	f.leave(Over, "ended: "+why)
+}
+
+func (f *Fault) leave(phase Phase, text string) {
+	f.phase = phase
+	f.note(event.Info, text)
+	f.withdraw()
+}
+
+// withdraw takes the cause away, if it is in place.
+func (f *Fault) withdraw() {
+	if !f.inForce {
+		return
+	}
+	undo := f.undo
+	f.inForce, f.undo = false, nil
+	if f.tick != nil {
+		f.tick.Stop()
+	}
+	f.cureEffects()
+	for _, step := range undo {
+		step()
+	}
+	if ending, is := f.cause.(ender); is {
+		ending.end(f)
+	}
 }

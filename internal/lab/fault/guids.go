@@ -125,16 +125,15 @@ func (s *Set) OwnIdentity(chip *sma.Agent) sma.Identity {
 // copiesNothing reports a duplicate GUID whose original has gone.
 func (f *Fault) copiesNothing() bool {
 	c, is := f.cause.(*duplicateGUID)
-	if !is || f.phase != Active {
+	if !is || !f.active() {
 		return false
 	}
-	chips := map[*sma.Agent]bool{} // a blade's chip is also its host's
-	for target := range f.set.room.Targets(room.HostItem, chassis.ChipItem) {
-		if target.Chip != nil && target.Chip.Identity.NodeGUID == c.Copied.Node {
-			chips[target.Chip] = true
+	for other := range f.set.room.Chips {
+		if other != c.chip && other.Identity.NodeGUID == c.Copied.Node {
+			return false
 		}
 	}
-	return len(chips) == 1
+	return true
 }
 
 func (s *Set) identityToCopy(chip *sma.Agent, original string) (sma.Identity, error) {
@@ -153,14 +152,21 @@ func (s *Set) identityToCopy(chip *sma.Agent, original string) (sma.Identity, er
 		}
 		return s.OwnIdentity(target.Chip), nil
 	}
+	var chips []*sma.Agent
+	for _, part := range s.room.Fitted {
+		chips = append(chips, part.Chips...)
+	}
+	for _, host := range s.room.Hosts() {
+		chips = append(chips, host.Chip())
+	}
 	var last *sma.Agent
-	for other := range s.room.Targets(room.HostItem, chassis.ChipItem) {
-		identity := s.OwnIdentity(other.Chip)
-		if identity.NodeGUID == guid || original == "" && other.Chip != chip && other.Chip.Node().Spec().Type == chip.Node().Spec().Type {
+	for _, other := range chips {
+		identity := s.OwnIdentity(other)
+		if identity.NodeGUID == guid || original == "" && other != chip && other.Node().Spec().Type == chip.Node().Spec().Type {
 			return identity, nil
 		}
-		if other.Chip != chip {
-			last = other.Chip
+		if other != chip {
+			last = other
 		}
 	}
 	switch {

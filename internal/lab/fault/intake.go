@@ -1,11 +1,12 @@
 package fault
 
 import (
-	"slices"
 	"time"
 
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/internal/lab/param"
+	"github.com/isrsim/isrsim/internal/lab/room"
+	"github.com/isrsim/isrsim/internal/sim/state"
 )
 
 var _ = define(Kind{
@@ -43,9 +44,19 @@ func (s *Set) reviewIntake(c *chassis.Chassis) {
 
 // Unblock ends the episode of whatever covers a chassis's air intake. What recurs comes back at its time.
 func (s *Set) Unblock(c *chassis.Chassis) {
-	for _, f := range slices.Clone(s.all) {
-		if f.blockedShare(c) > 0 {
-			f.endEpisode("the intake was cleaned")
-		}
+	for _, f := range s.those(func(f *Fault) bool { return f.blockedShare(c) > 0 }) {
+		f.endEpisode("the intake was cleaned")
 	}
+}
+
+// inChassis is part of a cause whose target is a whole chassis.
+type inChassis struct{}
+
+func (inChassis) bind(f *Fault, target room.Target) error {
+	f.carrier = chassisCarrier(target, nil)
+	return nil
+}
+
+func (inChassis) persist(a *state.Archive, f *Fault) {
+	a.Require(f.carrier.chassis != nil, "a fault of a chassis is in none")
 }

@@ -46,7 +46,7 @@ type Kind struct {
 // Remedy is the sort of work that ends a fault.
 type Remedy uint8
 
-// The remedies. NewPart is the usual one, and NoRemedy is for a midplane.
+// NewPart is the usual one, and NoRemedy is for a midplane.
 const (
 	NewPart Remedy = iota
 	NewCable
@@ -68,7 +68,6 @@ type Lesson struct {
 // Difficulty is the lowest level of drill that has a kind.
 type Difficulty uint8
 
-// The difficulties.
 const (
 	NotDrilled Difficulty = iota
 	Beginner
@@ -90,7 +89,7 @@ const (
 type cause interface {
 	// bind checks the target, and gives the fault its carrier. It changes nothing in the lab.
 	bind(*Fault, room.Target) error
-	// begin puts the cause in place for one episode, and gives the handles that take it away to Fault.onEnd.
+	// begin puts the cause in place for one episode, and gives the handles that take it away to Fault.keep or Fault.onEnd.
 	begin(*Fault)
 	// persist holds what bind has found, and checks the exported fields, which a checkpoint holds by their names.
 	persist(*state.Archive, *Fault)
@@ -125,13 +124,13 @@ const (
 	newPartRepair = "replace the part"
 )
 
-var kinds []*Kind
+var kinds []Kind
 
 // define adds a kind whose cause is a C. settings ties the kind's own settings to a new cause, and is nil if it has none.
 func define[C any, P interface {
 	*C
 	cause
-}](kind Kind, settings func(P) []param.Setting) *Kind {
+}](kind Kind, settings func(P) []param.Setting) Kind {
 	kind.newCause = func() (cause, []param.Setting) {
 		c := P(new(C))
 		if settings == nil {
@@ -141,29 +140,14 @@ func define[C any, P interface {
 	}
 	_, own := kind.newCause()
 	kind.Params = param.Describe(slices.Concat(own, new(timing).settings()))
-	kinds = append(kinds, &kind)
-	slices.SortStableFunc(kinds, func(a, b *Kind) int { return cmp.Compare(a.group, b.group) })
-	return &kind
+	kinds = append(kinds, kind)
+	slices.SortStableFunc(kinds, func(a, b Kind) int { return cmp.Compare(a.group, b.group) })
+	return kind
 }
 
-// Kinds describes every kind of fault.
-func Kinds() (all []Kind) {
-	for _, kind := range kinds {
-		all = append(all, *kind)
-	}
-	return all
-}
+func Kinds() []Kind { return slices.Clone(kinds) }
 
-// KindNamed describes one kind.
 func KindNamed(name string) (Kind, error) {
-	kind, err := findKind(name)
-	if err != nil {
-		return Kind{}, err
-	}
-	return *kind, nil
-}
-
-func findKind(name string) (*Kind, error) {
 	var names []string
 	for _, kind := range kinds {
 		if strings.EqualFold(kind.Name, name) {
@@ -171,5 +155,5 @@ func findKind(name string) (*Kind, error) {
 		}
 		names = append(names, kind.Name)
 	}
-	return nil, suggest.Unknown("kind of fault", name, slices.Values(names))
+	return Kind{}, suggest.Unknown("kind of fault", name, slices.Values(names))
 }

@@ -13,11 +13,11 @@ import (
 // the time that they have left. Those of parts that it does not keep are left out.
 func (s *Set) FaultSpecs() []spec.Fault {
 	var specs []spec.Fault
-	for _, f := range s.all {
+	for _, f := range s.those((*Fault).listed) {
 		status := f.Status()
 		lost := status.State == OnBench && s.room.Pulled(f.carrier.lastSlot) != f.carrier.part
 		status.Target = s.nameToSave(f, status.Target)
-		if f.hidden() || lost || status.Target == "" {
+		if lost || status.Target == "" {
 			continue
 		}
 		switch now := s.room.Clock.Now(); {

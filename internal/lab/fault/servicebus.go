@@ -33,6 +33,6 @@ func (c *stuckBus) onTick(f *Fault) { f.endEpisode("the chassis lost power") }
 
 func (c *stuckBus) end(f *Fault) {
 	f.carrier.chassis.SetBusStuck(slices.ContainsFunc(f.set.all, func(other *Fault) bool {
-		return other.kind == f.kind && other.carrier.chassis == f.carrier.chassis && other.phase == Active
+		return other.kind.Name == f.kind.Name && other.carrier.chassis == f.carrier.chassis && other.phase == Active
 	}))
 }

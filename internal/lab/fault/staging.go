@@ -31,7 +31,7 @@ func (s *Set) Stage(kind Kind, target room.Target, toolHost *room.Host) (Staging
 	if choosing, is := blank.(stager); is {
 		staging.Settings, staging.Others = choosing.stage(s.room, target, toolHost)
 	}
-	f, err := s.configure(&kind, staging.Settings)
+	f, err := s.configure(kind, staging.Settings)
 	if err != nil {
 		return Staging{}, err
 	}
@@ -45,7 +45,7 @@ func (s *Set) Stage(kind Kind, target room.Target, toolHost *room.Host) (Staging
 	case c.link != nil:
 		staging.Carrier = firstPort(target)
 	case c.host != nil:
-		staging.Carrier = room.HostTargets(c.host)[0]
+		staging.Carrier = c.host.Target()
 	default:
 		staging.Carrier, err = s.room.Resolve(c.lastSlot.Name(), chassis.PartItem)
 	}

@@ -23,15 +23,17 @@ func PersistSet(a *state.Archive, set **Set, r *room.Room) {
 	state.Count(a, "episodes", &s.episodes)
 	state.List(a, "faults", &s.all, maxFaults, func(f **Fault) { s.persistFault(a, f) })
 
-	// In the order in which they began, which is that of their effects on one link or chip.
-	inForce := slices.DeleteFunc(slices.Clone(s.all), func(f *Fault) bool { return !f.inForce })
-	slices.SortStableFunc(inForce, func(one, other *Fault) int { return cmp.Compare(one.episode, other.episode) })
 	if a.Loading() {
+		// In the order in which they began, which is that of their effects on one link or chip.
+		inForce := s.those((*Fault).active)
+		slices.SortStableFunc(inForce, func(one, other *Fault) int { return cmp.Compare(one.episode, other.episode) })
 		for _, f := range inForce {
 			f.cause.resume(f)
 		}
 	}
-	state.Row(a, "episodes_under_way", s.all, func(f **Fault) { (*f).persistEffects(a) })
+	state.Row(a, "episodes_under_way", s.all, func(f **Fault) {
+		state.Row(a, "effects", (*f).effects, func(e *effect) { (*e).Persist(a) })
+	})
 	s.all = slices.DeleteFunc(s.all, func(f *Fault) bool { return f.phase == Over })
 }
 
@@ -44,7 +46,7 @@ func (s *Set) persistFault(a *state.Archive, held **Fault) {
 	state.String(a, "kind", &kindName)
 	state.JSON(a, "params", &params)
 	if a.Loading() {
-		kind, err := findKind(kindName)
+		kind, err := KindNamed(kindName)
 		a.Must(err)
 		*held, err = s.configure(kind, params)
 		a.Must(err)
@@ -74,10 +76,6 @@ func (s *Set) persistFault(a *state.Archive, held **Fault) {
 		state.JSON(a, "memory", &memory)
 		f.cause.persist(a, f)
 	})
-}
-
-func (f *Fault) persistEffects(a *state.Archive) {
-	state.Row(a, "effects", f.effects, func(e *effect) { (*e).Persist(a) })
 }
 
 // persist reports whether the carrier is in the lab.

@@ -2,6 +2,7 @@
 package param
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -32,6 +33,38 @@ type SettingError struct{ error }
 // Invalid marks an error as a SettingError.
 func Invalid(err error) error { return &SettingError{err} }
 
+// Values are settings as they are written on a command line, by key. In JSON each may also be a number.
+type Values map[string]string
+
+// UnmarshalJSON takes a number as it is written.
+func (v *Values) UnmarshalJSON(data []byte) error {
+	var written map[string]json.RawMessage
+	if err := json.Unmarshal(data, &written); err != nil || written == nil {
+		return err
+	}
+	*v = Values{}
+	for key, value := range written {
+		var text string
+		var number json.Number
+		if json.Unmarshal(value, &text) != nil {
+			if json.Unmarshal(value, &number) != nil {
+				return fmt.Errorf("the setting %.40q must be a string or a number", key)
+			}
+			text = number.String()
+		}
+		(*v)[key] = text
+	}
+	return nil
+}
+
+// Words returns key=value for each, in the order of the keys.
+func (v Values) Words() (words []string) {
+	for _, key := range slices.Sorted(maps.Keys(v)) {
+		words = append(words, key+"="+v[key])
+	}
+	return words
+}
+
 // Setting is a Param with the variable that gets its value.
 type Setting struct {
 	Param
@@ -46,10 +79,9 @@ func New[V any](name, usual, help string, into *V, parse func(string) (V, error)
 	}}
 }
 
-func Describe(settings []Setting) []Param {
-	params := make([]Param, len(settings))
-	for i, s := range settings {
-		params[i] = s.Param
+func Describe(settings []Setting) (params []Param) {
+	for _, s := range settings {
+		params = append(params, s.Param)
 	}
 	return params
 }

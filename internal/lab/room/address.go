@@ -42,13 +42,9 @@ func (r *Room) holders(matches func(*sma.Agent, *fabric.Port) bool) (found []hol
 	for _, host := range r.hosts {
 		try(holder{chip: host.Chip(), host: host, slot: host.bay})
 	}
-	for _, c := range r.chassis {
-		for _, slot := range c.Slots() {
-			if part := slot.Part(); part != nil {
-				for _, chip := range part.Chips {
-					try(holder{chip: chip, slot: slot})
-				}
-			}
+	for slot, part := range r.Fitted {
+		for _, chip := range part.Chips {
+			try(holder{chip: chip, slot: slot})
 		}
 	}
 	return found

@@ -9,17 +9,6 @@ import (
 	"github.com/isrsim/isrsim/hwprofiles"
 )
 
-// nameBlades makes a host of each server blade that the spec has none for.
-func (r *Room) nameBlades() {
-	for _, c := range r.chassis {
-		for _, bay := range c.Slots(hwprofiles.Server) {
-			if bay.Part() != nil && r.HostIn(bay) == nil {
-				r.nameBlade(bay)
-			}
-		}
-	}
-}
-
 // nameBlade makes the blade in a bay a host such as sw1-blade3, or sw1-blade3-2 if that name is in use.
 func (r *Room) nameBlade(bay *chassis.Slot) {
 	usual := bay.Chassis().Name() + "-" + bay.Spec().Name

@@ -4,31 +4,17 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"strings"
 
 	"github.com/isrsim/isrsim/boards"
 	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/hwprofiles"
 	"github.com/isrsim/isrsim/internal/firmware/card"
+	"github.com/isrsim/isrsim/internal/flash"
 	"github.com/isrsim/isrsim/internal/ib/mad"
 	"github.com/isrsim/isrsim/internal/lab/spec"
-	"github.com/isrsim/isrsim/sma"
 )
-
-// build makes all that the spec lists, with the mains still off.
-func (r *Room) build(wanted *spec.Lab) error {
-	if err := r.buildEquipment(wanted); err != nil {
-		return err
-	}
-	if err := r.addCables(wanted); err != nil {
-		return err
-	}
-	if wanted.Twin != nil {
-		r.loadTwinAfterBoot(wanted)
-	}
-	return nil
-}
 
 func (r *Room) buildEquipment(wanted *spec.Lab) error {
 	if err := r.reserveIdentities(wanted); err != nil {
@@ -40,18 +26,18 @@ func (r *Room) buildEquipment(wanted *spec.Lab) error {
 		}
 	}
 	for _, host := range wanted.Hosts {
-		err := r.addHost(host)
-		if err == nil {
-			err = r.describePart(host.Name, r.hosts[len(r.hosts)-1].adapter, spec.Part{Serial: host.Serial, Chips: []spec.Chip{host.Chip}})
-		}
-		if err != nil {
+		if err := r.addHost(host); err != nil {
 			return wanted.Locate(host.Line, err)
 		}
-		if host.Router {
-			r.hosts[len(r.hosts)-1].Chip().Node().MakeRouter()
+	}
+	// A server blade that the spec has no host for becomes one.
+	for _, c := range r.chassis {
+		for _, bay := range c.Slots(hwprofiles.Server) {
+			if bay.Part() != nil && r.HostIn(bay) == nil {
+				r.nameBlade(bay)
+			}
 		}
 	}
-	r.nameBlades()
 	if wanted.Twin != nil && wanted.Twin.SM.Port != 0 {
 		r.placeSeenSM(wanted.Twin.SM.Port)
 	}
@@ -139,7 +125,7 @@ func (r *Room) addChassis(wanted spec.Chassis) (line int, err error) {
 	c, err := chassis.New(chassis.Setup{
 		Name: wanted.Name, Model: model, Firmware: firmware, Traces: traces, Factory: r.factory, Population: population,
 		AmbientCelsius: r.ambient, WithoutSM: r.options.WithoutSM, Site: r.site, LocateOthers: r.nameChip, SMServes: r.smServes,
-		Flash: r.flashOf(wanted.Name), Startup: startupConfig(wanted, r.origin.LMC), Serial: wanted.Serial, GUID: wanted.GUID, Software: wanted.Software,
+		Flash: flash.Sub(r.options.Flash, wanted.Name), Startup: startupConfig(wanted, r.origin.LMC), Serial: wanted.Serial, GUID: wanted.GUID, Software: wanted.Software,
 		Part: wanted.Part, Product: wanted.Product,
 	})
 	if err != nil {
@@ -159,7 +145,7 @@ func (r *Room) addChassis(wanted spec.Chassis) (line int, err error) {
 		}
 	}
 	c.Happened.Watch(r.journal)
-	c.Refitted.Watch(r.reattachCables)
+	c.Refitted.Watch(func(slot *chassis.Slot) { r.reattachCables(Socket{Slot: slot}, r.maxSockets(slot)) })
 	c.Refitted.Watch(r.followBlade)
 	r.chassis, r.chassisNamed[strings.ToLower(wanted.Name)] = append(r.chassis, c), c
 	return 0, nil
@@ -227,88 +213,4 @@ func reseat(slot *chassis.Slot, wanted spec.Part) error {
 		return err
 	}
 	return slot.Insert(part, home)
-}
-
-// switchPartsOff comes after the mains, because a chassis that starts switches all its boards on.
-func (r *Room) switchPartsOff(wanted *spec.Lab) error {
-	for index, c := range r.chassis {
-		parts := wanted.Chassis[index].Slots
-		for _, name := range slices.Sorted(maps.Keys(parts)) {
-			if !parts[name].Off || parts[name].Pulled {
-				continue
-			}
-			if err := c.Slot(name).SetEnabled(false); err != nil {
-				return wanted.Locate(parts[name].Line, err)
-			}
-		}
-	}
-	return nil
-}
-
-// pullParts comes after the faults, which find a part by its slot, and before the mains, so that it raises no alarm.
-func (r *Room) pullParts(wanted *spec.Lab) {
-	for index, c := range r.chassis {
-		// Backwards, so that a blade comes out before its drawer.
-		for _, name := range slices.Backward(slices.Sorted(maps.Keys(wanted.Chassis[index].Slots))) {
-			if slot := c.Slot(name); wanted.Chassis[index].Slots[name].Pulled {
-				r.bench[slot], _ = slot.Pull() // arrangeSlot has had it out once
-			}
-		}
-	}
-}
-
-// describePart gives a new part the identity and the first registers that the spec has for it.
-func (r *Room) describePart(name string, part *boards.Part, wanted spec.Part) error {
-	part.Serial = cmp.Or(wanted.Serial, part.Serial)
-	if wanted.Rise != nil && (part.Model.Heat == nil || !(math.Abs(*wanted.Rise) <= boards.MaxRise)) {
-		return fmt.Errorf("%s: a rise needs a part with a temperature sensor, and is at most %d kelvin", name, boards.MaxRise)
-	}
-	part.Rise = wanted.Rise
-	if len(wanted.Chips) > len(part.Chips) {
-		return fmt.Errorf("%s: %d chips are described, and the %s has %d", name, len(wanted.Chips), part.Model.Model, len(part.Chips))
-	}
-	for index, chip := range wanted.Chips {
-		if err := describeChip(part.Chips[index], chip); err != nil {
-			return fmt.Errorf("%s: %w", name, err)
-		}
-		if len(chip.Ports) > 0 {
-			r.presets = append(r.presets, &preset{ports: chip.Ports})
-			r.presets[len(r.presets)-1].await(part.Chips[index])
-		}
-	}
-	return nil
-}
-
-func describeChip(chip *sma.Agent, wanted spec.Chip) error {
-	identity, node := &chip.Identity, chip.Node()
-	identity.NodeGUID = cmp.Or(wanted.GUID, identity.NodeGUID)
-	identity.SystemImageGUID = cmp.Or(wanted.SystemGUID, wanted.GUID, identity.SystemImageGUID)
-	identity.VendorID = *cmp.Or(wanted.VendorID, &identity.VendorID)
-	identity.DeviceID = *cmp.Or(wanted.DeviceID, &identity.DeviceID)
-	identity.Firmware = cmp.Or(wanted.Firmware, identity.Firmware)
-	identity.PSID = cmp.Or(wanted.PSID, identity.PSID)
-	if wanted.Description != nil {
-		identity.Description = *wanted.Description
-	}
-	if wanted.EnhancedPort0 != nil {
-		node.SetEnhancedPort0(*wanted.EnhancedPort0)
-	}
-	for _, portSpec := range wanted.Ports {
-		switch port := node.Port(portSpec.Number); {
-		case port == nil:
-			return fmt.Errorf("the chip has no port %d; its last is %d", portSpec.Number, node.Spec().Ports)
-		case portSpec.LID != 0 && !port.IsEndPort():
-			return fmt.Errorf("port %d cannot have a LID: a switch has one for all its ports", portSpec.Number)
-		case portSpec.GUID != 0 && node.IsSwitch():
-			return fmt.Errorf("port %d cannot have a GUID: a switch has one for all its ports", portSpec.Number)
-		case portSpec.Number == 0 && (portSpec.Disabled || portSpec.Rating != spec.Rating{}):
-			return fmt.Errorf("port %d has no link to disable or limit", portSpec.Number)
-		case portSpec.GUID != 0:
-			if identity.PortGUIDs == nil {
-				identity.PortGUIDs = make([]mad.GUID, node.Spec().Ports)
-			}
-			identity.PortGUIDs[portSpec.Number-1] = portSpec.GUID
-		}
-	}
-	return nil
 }

@@ -2,7 +2,6 @@ package room
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -163,32 +162,10 @@ func (r *Room) addCables(wanted *spec.Lab) error {
 	return nil
 }
 
-// connect plugs a cable into two sockets. Other cables that belonged there forget it.
-func (r *Room) connect(cable *Cable, ends [2]Socket) {
-	for _, socket := range cable.Ends {
-		delete(r.cableAt, socket)
-	}
-	for _, socket := range ends {
-		if displaced := r.cableAt[socket]; displaced != nil {
-			displaced.Ends[displaced.end(socket)] = Socket{}
-			r.discardIfLost(displaced)
-		}
-		r.cableAt[socket] = cable
-	}
-	cable.Ends, cable.Plugged = ends, [2]bool{true, true}
-	cable.attach()
-}
-
-// discardIfLost drops a cable that no socket leads to any more.
-func (r *Room) discardIfLost(cable *Cable) {
-	if cable.Ends == [2]Socket{} {
-		r.cables = slices.DeleteFunc(r.cables, func(other *Cable) bool { return other == cable })
-	}
-}
-
-func (r *Room) reattachCables(slot *chassis.Slot) {
-	for index := range r.maxSockets(slot) {
-		if cable := r.cableAt[Socket{Slot: slot, Label: index + 1}]; cable != nil {
+// reattachCables joins cables to the part that is now in a place, whose label does not matter.
+func (r *Room) reattachCables(place Socket, sockets int) {
+	for place.Label = 1; place.Label <= sockets; place.Label++ {
+		if cable := r.cableAt[place]; cable != nil {
 			cable.attach()
 		}
 	}

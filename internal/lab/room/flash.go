@@ -4,12 +4,7 @@ import (
 	"fmt"
 
 	"github.com/isrsim/isrsim/chassis"
-	"github.com/isrsim/isrsim/internal/flash"
 )
-
-func (r *Room) flashOf(chassisName string) flash.Store {
-	return flash.Sub(r.options.Flash, chassisName)
-}
 
 // Site returns the lab's FTP server and the memories of its chips.
 func (r *Room) Site() *chassis.Site { return r.site }

@@ -167,11 +167,3 @@ func (r *Room) push(name string, held time.Duration, how func(*chassis.Slot, str
 	}
 	return r.Did(target.Name, "pressed")
 }
-
-// FollowAmbient is SetAmbient for a probe, whose many readings would crowd all else out of the journal.
-func (r *Room) FollowAmbient(celsius float64) {
-	r.ambient = min(max(celsius, ColdestCelsius), HottestCelsius)
-	for _, c := range r.chassis {
-		c.SetAmbient(r.ambient)
-	}
-}

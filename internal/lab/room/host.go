@@ -43,12 +43,16 @@ func (r *Room) addHost(wanted spec.Host) error {
 		return fmt.Errorf("%s: %w", wanted.Name, err)
 	}
 	r.enlist(host)
-	return nil
+	if wanted.Router {
+		host.Chip().Node().MakeRouter()
+	}
+	return r.describePart(host.Name, host.adapter, spec.Part{Serial: wanted.Serial, Chips: []spec.Chip{wanted.Chip}})
 }
 
 // enlist adds a host that has its adapter to the room.
 func (r *Room) enlist(host *Host) {
-	r.loadDriver(host)
+	r.bindDriver(host)
+	host.Changed.Watch(func(struct{}) { r.bindDriver(host) })
 	r.hosts, r.hostNamed[strings.ToLower(host.Name)] = append(r.hosts, host), host
 	seenElsewhere := r.origin.Twin != nil && r.origin.Twin.SM.Port != 0
 	if len(r.hosts) == 1 && !seenElsewhere && !slices.ContainsFunc(r.chassis, (*chassis.Chassis).HasSM) {
@@ -97,11 +101,8 @@ func (h *Host) usualDescription(adapter *boards.Part) string {
 	return strings.TrimSpace(h.Name + " " + adapter.Model.Chips.Description)
 }
 
-// Adapter returns the card that the host has now.
 func (h *Host) Adapter() *boards.Part { return h.adapter }
-
-// Chip returns the agent of that card's chip.
-func (h *Host) Chip() *sma.Agent { return h.adapter.Chips[0] }
+func (h *Host) Chip() *sma.Agent      { return h.adapter.Chips[0] }
 
 // Powered reports whether the host is switched on.
 func (h *Host) Powered() bool {
@@ -114,7 +115,6 @@ func (h *Host) Powered() bool {
 // Bay returns the slot of a host that is a server blade, or nil.
 func (h *Host) Bay() *chassis.Slot { return h.bay }
 
-// SetPower switches the host on or off.
 func (h *Host) SetPower(on bool) {
 	if h.bay != nil {
 		_ = h.bay.SetEnabled(on) // a blade on the bench has nothing to switch

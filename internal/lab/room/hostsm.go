@@ -53,13 +53,6 @@ func (s *hostSM) chip() *sma.Agent {
 	return s.switchChip
 }
 
-func (s *hostSM) lowestPort() int {
-	if s.host != nil {
-		return 1
-	}
-	return 0
-}
-
 func (s *hostSM) restart() {
 	if s.manager != nil {
 		s.unwatch()
@@ -81,17 +74,13 @@ func (s *hostSM) restart() {
 
 func (s *hostSM) site() sm.Site {
 	chip := s.chip()
-	name := chip.Node().Name
-	if s.host != nil {
-		name = s.host.Name
-	}
 	return sm.Site{
 		Clock:    s.room.Clock,
 		Endpoint: chip.Endpoint(chip.Node().Port(s.port)),
 		Memory:   &s.memory,
 		Locate:   s.room.nameChip,
 		Report: func(severity event.Severity, kind event.Kind, source, text string) {
-			s.room.Record(severity, kind, cmp.Or(source, name), text)
+			s.room.Record(severity, kind, cmp.Or(source, chip.Node().Name), text)
 		},
 	}
 }

@@ -21,12 +21,7 @@ type driver struct {
 	unwatch    [3]func()
 }
 
-// loadDriver makes a host bring IPoIB up on each port that goes Active.
-func (r *Room) loadDriver(host *Host) {
-	r.bindDriver(host)
-	host.Changed.Watch(func(struct{}) { r.bindDriver(host) })
-}
-
+// bindDriver makes a host bring IPoIB up on each port that goes Active.
 func (r *Room) bindDriver(host *Host) {
 	chip := host.Chip()
 	if old := host.driver; old != nil {
@@ -87,14 +82,4 @@ func (h *Host) IPoIB(port *fabric.Port) *hoststack.Interface {
 // Joined reports whether any of the host's ports has joined its IPoIB broadcast group.
 func (h *Host) Joined() bool {
 	return slices.ContainsFunc(h.driver.interfaces, func(i *hoststack.Interface) bool { return i != nil && i.State() == hoststack.Joined })
-}
-
-// JoinedHosts counts those hosts.
-func (r *Room) JoinedHosts() (joined int) {
-	for _, host := range r.hosts {
-		if host.Joined() {
-			joined++
-		}
-	}
-	return joined
 }

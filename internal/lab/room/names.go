@@ -1,6 +1,7 @@
 package room
 
 import (
+	"cmp"
 	"fmt"
 	"iter"
 	"slices"
@@ -40,9 +41,13 @@ func chassisTargets(c *chassis.Chassis, slots []*chassis.Slot) []Target {
 	return targets
 }
 
+func (h *Host) Target() Target {
+	return Target{Item: chassis.Item{Kind: HostItem, Name: h.Name, Chip: h.Chip()}, Host: h}
+}
+
 // HostTargets returns a host, and then its ports.
 func HostTargets(host *Host) []Target {
-	targets := []Target{{Item: chassis.Item{Kind: HostItem, Name: host.Name, Chip: host.Chip()}, Host: host}}
+	targets := []Target{host.Target()}
 	for port := range host.Chip().Node().Ports {
 		socket := Socket{Host: host, Label: int(port.Number())}
 		item := chassis.Item{Kind: chassis.SocketItem, Name: socket.Name(), Number: socket.Label, Chip: host.Chip(), Port: port}
@@ -57,6 +62,11 @@ func HostTargets(host *Host) []Target {
 // Targets yields everything of the given kinds that has a name; with none given, of any kind.
 func (r *Room) Targets(kinds ...chassis.ItemKind) iter.Seq[Target] {
 	return func(yield func(Target) bool) {
+		// To name every port takes long in a large lab.
+		if slices.Equal(kinds, []chassis.ItemKind{HostItem}) {
+			r.FindHost(func(host *Host) bool { return !yield(host.Target()) })
+			return
+		}
 		offer := func(targets []Target) bool {
 			return !slices.ContainsFunc(ofKinds(targets, kinds), func(t Target) bool { return !yield(t) })
 		}
@@ -123,17 +133,13 @@ func (r *Room) resolveName(name string, kinds []chassis.ItemKind) (Target, error
 		candidates = slices.Values(near)
 	}
 	known := func(yield func(string) bool) { candidates(func(t Target) bool { return yield(t.Name) }) }
-	if mismatch != nil {
-		if nearest := suggest.Nearest(name, known); len(nearest) > 0 {
-			return Target{}, fmt.Errorf("%w; did you mean %s?", mismatch, suggest.Or(nearest))
-		}
-		return Target{}, mismatch
+	if mismatch == nil {
+		return Target{}, suggest.Unknown(cmp.Or(suggest.Or(kinds), "such thing as"), name, known)
 	}
-	what := suggest.Or(kinds)
-	if what == "" {
-		what = "such thing as"
+	if nearest := suggest.Nearest(name, known); len(nearest) > 0 {
+		return Target{}, fmt.Errorf("%w; did you mean %s?", mismatch, suggest.Or(nearest))
 	}
-	return Target{}, suggest.Unknown(what, name, known)
+	return Target{}, mismatch
 }
 
 // Chassis finds a chassis by name. "" means the first.

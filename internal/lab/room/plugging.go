@@ -2,6 +2,7 @@ package room
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/internal/ib/fabric"
@@ -10,23 +11,7 @@ import (
 // Unplug takes a cable out of a port, or the power cord out of a PSU.
 func (r *Room) Unplug(name string) (string, error) {
 	defer r.Act()()
-	target, err := r.Resolve(name, chassis.SocketItem, chassis.PartItem, chassis.JackItem)
-	switch {
-	case err != nil:
-		return "", err
-	case target.Kind == chassis.PartItem:
-		return r.setCord(target.Slot, false, "unplugged the power cord")
-	case target.Kind == chassis.JackItem:
-		return r.patch(target, false, "unplugged the cable")
-	}
-	socket := target.Socket()
-	cable := r.cableAt[socket]
-	if !cable.PluggedInto(socket) {
-		return "", fmt.Errorf("no cable is plugged into %s", target.Name)
-	}
-	cable.Plugged[cable.end(socket)] = false
-	cable.attach()
-	return r.Did(target.Name, "unplugged the cable")
+	return r.setPlugged(name, false, "unplugged")
 }
 
 // Plug puts a cable or power cord back. Given a second port, it leads the
@@ -36,40 +21,40 @@ func (r *Room) Plug(name, other string) (string, error) {
 	if other != "" {
 		return r.recable(name, other)
 	}
+	return r.setPlugged(name, true, "plugged in")
+}
+
+func (r *Room) setPlugged(name string, plugged bool, did string) (string, error) {
 	target, err := r.Resolve(name, chassis.SocketItem, chassis.PartItem, chassis.JackItem)
+	what := "cable"
 	switch {
 	case err != nil:
-		return "", err
 	case target.Kind == chassis.PartItem:
-		return r.setCord(target.Slot, true, "plugged in the power cord")
+		what, err = "power cord", target.Slot.SetCorded(plugged)
 	case target.Kind == chassis.JackItem:
-		return r.patch(target, true, "plugged in the cable")
+		err = target.Slot.SetPatched(target.Jack, plugged)
+	default:
+		err = r.setCablePlugged(target.Socket(), plugged)
 	}
-	socket := target.Socket()
+	if err != nil {
+		return "", err
+	}
+	return r.Did(target.Name, did+" the "+what)
+}
+
+func (r *Room) setCablePlugged(socket Socket, plugged bool) error {
 	cable := r.cableAt[socket]
-	switch {
+	switch isIn := cable.PluggedInto(socket); {
+	case !plugged && !isIn:
+		return fmt.Errorf("no cable is plugged into %s", socket.Name())
 	case cable == nil:
-		return "", fmt.Errorf("no cable belongs in %s; name a second port to lay one", target.Name)
-	case cable.PluggedInto(socket):
-		return "", fmt.Errorf("%s is already plugged in", target.Name)
+		return fmt.Errorf("no cable belongs in %s; name a second port to lay one", socket.Name())
+	case plugged && isIn:
+		return fmt.Errorf("%s is already plugged in", socket.Name())
 	}
-	cable.Plugged[cable.end(socket)] = true
+	cable.Plugged[cable.end(socket)] = plugged
 	cable.attach()
-	return r.Did(target.Name, "plugged in the cable")
-}
-
-func (r *Room) setCord(slot *chassis.Slot, plugged bool, text string) (string, error) {
-	if err := slot.SetCorded(plugged); err != nil {
-		return "", err
-	}
-	return r.Did(slot.Name(), text)
-}
-
-func (r *Room) patch(jack Target, plugged bool, text string) (string, error) {
-	if err := jack.Slot.SetPatched(jack.Jack, plugged); err != nil {
-		return "", err
-	}
-	return r.Did(jack.Name, text)
+	return nil
 }
 
 func (r *Room) recable(name, other string) (string, error) {
@@ -101,4 +86,22 @@ func (r *Room) recable(name, other string) (string, error) {
 	}
 	r.connect(cable, ends)
 	return r.Did(ends[0].Name(), "cabled to "+ends[1].Name())
+}
+
+// connect plugs a cable into two sockets. Other cables that belonged there forget it, and go if no socket leads to them any more.
+func (r *Room) connect(cable *Cable, ends [2]Socket) {
+	for _, socket := range cable.Ends {
+		delete(r.cableAt, socket)
+	}
+	for _, socket := range ends {
+		if displaced := r.cableAt[socket]; displaced != nil {
+			displaced.Ends[displaced.end(socket)] = Socket{}
+			if displaced.Ends == [2]Socket{} {
+				r.cables = slices.DeleteFunc(r.cables, func(other *Cable) bool { return other == displaced })
+			}
+		}
+		r.cableAt[socket] = cable
+	}
+	cable.Ends, cable.Plugged = ends, [2]bool{true, true}
+	cable.attach()
 }

@@ -16,11 +16,10 @@ import (
 	"github.com/isrsim/isrsim/internal/lab/spec"
 	"github.com/isrsim/isrsim/internal/sim"
 	"github.com/isrsim/isrsim/internal/sim/event"
+	"github.com/isrsim/isrsim/sma"
 )
 
-const (
-	journalCapacity = 16384
-)
+const journalCapacity = 16384
 
 // DefaultSeed is the seed of a lab that is given none.
 const DefaultSeed = 1
@@ -87,8 +86,14 @@ type Room struct {
 
 // New builds a room whose mains are still off.
 func New(wanted spec.Lab, options Options) (*Room, error) {
-	r := empty(wanted, options)
-	return r, r.build(&wanted)
+	r, err := Rebuild(wanted, options)
+	if err == nil {
+		err = r.addCables(&wanted)
+	}
+	if err == nil && wanted.Twin != nil {
+		r.loadTwinAfterBoot(&wanted)
+	}
+	return r, err
 }
 
 func empty(wanted spec.Lab, options Options) *Room {
@@ -100,15 +105,12 @@ func empty(wanted spec.Lab, options Options) *Room {
 	clock := sim.New(options.Seed, options.Epoch)
 	r := &Room{
 		Name: wanted.Name, Clock: clock, fabric: fabric.New(clock), Journal: event.NewLog(journalCapacity),
-		origin: wanted, options: options, ambient: spec.RoomCelsius,
+		origin: wanted, options: options, ambient: *cmp.Or(wanted.AmbientCelsius, new(float64(spec.RoomCelsius))),
 		chassisNamed: map[string]*chassis.Chassis{}, hostNamed: make(map[string]*Host, len(wanted.Hosts)),
 		cableAt: make(map[Socket]*Cable, 2*len(wanted.Cables)), bench: map[*chassis.Slot]*boards.Part{},
 	}
 	r.factory = &boards.Factory{Catalog: options.Catalog, Fabric: r.fabric, ModernPMA: wanted.ModernPMA}
 	r.fabric.SubnetChanged.Watch(func(struct{}) { r.served = nil })
-	if wanted.AmbientCelsius != nil {
-		r.ambient = *wanted.AmbientCelsius
-	}
 	if r.options.Flash == nil {
 		r.options.Flash = &flash.Memory{}
 	}
@@ -116,24 +118,38 @@ func empty(wanted spec.Lab, options Options) *Room {
 	return r
 }
 
-// SwitchOn pulls the parts that start on the bench, and gives the rest their power. Nothing has booted until the clock runs.
-func (r *Room) SwitchOn() error {
-	wanted := &r.origin
-	r.pullParts(wanted)
-	for index, c := range r.chassis {
-		c.SetMains(!wanted.Chassis[index].Off)
-	}
-	for index, host := range wanted.Hosts {
-		r.hosts[index].SetPower(!host.Off)
-	}
-	return r.switchPartsOff(wanted)
-}
-
 // Fabric returns the links and chips of the whole room.
 func (r *Room) Fabric() *fabric.Fabric { return r.fabric }
 
 // Bench yields the parts that have been pulled, each with its slot, in no order.
 func (r *Room) Bench(yield func(*chassis.Slot, *boards.Part) bool) { maps.All(r.bench)(yield) }
+
+// Fitted yields the parts that are in slots, in order.
+func (r *Room) Fitted(yield func(*chassis.Slot, *boards.Part) bool) {
+	for _, c := range r.chassis {
+		for _, slot := range c.Slots() {
+			if part := slot.Part(); part != nil && !yield(slot, part) {
+				return
+			}
+		}
+	}
+}
+
+// Chips yields the chip of every host, and those of every part that is in a slot. A blade's comes twice.
+func (r *Room) Chips(yield func(*sma.Agent) bool) {
+	for _, host := range r.hosts {
+		if !yield(host.Chip()) {
+			return
+		}
+	}
+	for _, part := range r.Fitted {
+		for _, chip := range part.Chips {
+			if !yield(chip) {
+				return
+			}
+		}
+	}
+}
 
 func (r *Room) checkNameFree(name string) error {
 	if key := strings.ToLower(name); r.chassisNamed[key] != nil || r.hostNamed[key] != nil {
@@ -150,14 +166,10 @@ func (r *Room) makePart(model string) (*boards.Part, error) {
 	return r.factory.Make(board), nil
 }
 
-// AllChassis returns the lab's chassis in order. The slice is not to be changed.
+// These return the equipment in order. The slices are not to be changed.
 func (r *Room) AllChassis() []*chassis.Chassis { return r.chassis }
-
-// Hosts returns the lab's hosts in order. The slice is not to be changed.
-func (r *Room) Hosts() []*Host { return r.hosts }
-
-// Cables returns the lab's cables in order. The slice is not to be changed.
-func (r *Room) Cables() []*Cable { return r.cables }
+func (r *Room) Hosts() []*Host                 { return r.hosts }
+func (r *Room) Cables() []*Cable               { return r.cables }
 
 // Origin returns the spec that the lab was built from. It is not to be changed.
 func (r *Room) Origin() *spec.Lab { return &r.origin }
@@ -168,15 +180,18 @@ func (r *Room) WithoutSM() bool { return r.options.WithoutSM }
 // Catalog returns the models that the lab can use.
 func (r *Room) Catalog() *hwprofiles.Catalog { return r.options.Catalog }
 
-// ActiveHosts counts the hosts that have a port in the Active state.
-func (r *Room) ActiveHosts() (active int) {
+// CountHosts counts the hosts that pass a test.
+func (r *Room) CountHosts(passes func(*Host) bool) (count int) {
 	for _, host := range r.hosts {
-		if host.Active() {
-			active++
+		if passes(host) {
+			count++
 		}
 	}
-	return active
+	return count
 }
+
+func (r *Room) ActiveHosts() int { return r.CountHosts((*Host).Active) }
+func (r *Room) JoinedHosts() int { return r.CountHosts((*Host).Joined) }
 
 // Record adds an event to the journal.
 func (r *Room) Record(severity event.Severity, kind event.Kind, source, text string) {

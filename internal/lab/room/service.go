@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"strconv"
-	"strings"
 
 	"github.com/isrsim/isrsim/chassis"
 )
@@ -54,11 +53,7 @@ func (r *Room) replacePart(slot *chassis.Slot) (string, error) {
 func (r *Room) replaceAdapter(host *Host) (string, error) {
 	host.adapter.Extract()
 	host.fit(r.factory.Make(host.adapter.Model))
-	for label := 1; label <= host.adapter.Sockets(); label++ {
-		if cable := r.cableAt[Socket{Host: host, Label: label}]; cable != nil {
-			cable.attach()
-		}
-	}
+	r.reattachCables(Socket{Host: host}, host.adapter.Sockets())
 	host.Changed.Emit(struct{}{})
 	host.SetPower(host.powered)
 	return r.Did(host.Name, "fitted a new "+host.adapter.Model.Model+", serial "+host.adapter.Serial)
@@ -84,26 +79,18 @@ func (r *Room) replaceCable(socket Socket) (string, error) {
 // PowerAction is what can be done with a power switch.
 type PowerAction string
 
-// The things that can be done with a power switch.
 const (
 	PowerOn    PowerAction = "on"
 	PowerOff   PowerAction = "off"
 	PowerCycle PowerAction = "cycle"
 )
 
-// Power switches a host, or the rack's feed to a chassis. A server blade also goes by its slot's name.
+// Power switches a host, or the rack's feed to a chassis.
 func (r *Room) Power(name string, action PowerAction) (string, error) {
 	defer r.Act()()
-	if action != PowerOn && action != PowerOff && action != PowerCycle {
-		return "", fmt.Errorf("power takes on, off or cycle, not %.40q", action)
-	}
 	target, err := r.Resolve(name, ChassisItem, HostItem)
 	if err != nil {
-		blade := r.FindHost(func(h *Host) bool { return h.bay != nil && strings.EqualFold(h.bay.Name(), name) })
-		if blade == nil {
-			return "", err
-		}
-		target.Name, target.Host = blade.Name, blade
+		return "", err
 	}
 	var isOn bool
 	var set func(bool)
@@ -129,32 +116,35 @@ func (r *Room) Power(name string, action PowerAction) (string, error) {
 	return r.Did(target.Name, "switched "+string(action)+target.Host.denial())
 }
 
-// The range of room temperatures, which is wider than any chassis is rated for.
-const (
-	ColdestCelsius = -40
-	HottestCelsius = 125
-)
-
-// Ambient returns the room's temperature.
-func (r *Room) Ambient() float64 { return r.ambient }
-
-// SetAmbient changes the room's temperature.
-func (r *Room) SetAmbient(celsius float64) (string, error) {
-	defer r.Act()()
-	if within := celsius >= ColdestCelsius && celsius <= HottestCelsius; !within {
-		return "", fmt.Errorf("the room cannot be at %g °C; give %d to %d", celsius, ColdestCelsius, HottestCelsius)
-	}
-	r.ambient = celsius
-	for _, c := range r.chassis {
-		c.SetAmbient(celsius)
-	}
-	return r.Did("room", "set to "+strconv.FormatFloat(celsius, 'f', -1, 64)+" °C")
-}
-
 // denial is what has to be added to "switched on" for a blade that stays off all the same. The host may be nil.
 func (h *Host) denial() string {
 	if h == nil || h.bay == nil || h.bay.Denial() == "" {
 		return ""
 	}
 	return ", but the enclosure keeps it off: " + h.bay.Denial()
+}
+
+// The range of room temperatures, which is wider than any chassis is rated for.
+const (
+	ColdestCelsius = -40
+	HottestCelsius = 125
+)
+
+func (r *Room) Ambient() float64 { return r.ambient }
+
+func (r *Room) SetAmbient(celsius float64) (string, error) {
+	defer r.Act()()
+	if within := celsius >= ColdestCelsius && celsius <= HottestCelsius; !within {
+		return "", fmt.Errorf("the room cannot be at %g °C; give %d to %d", celsius, ColdestCelsius, HottestCelsius)
+	}
+	r.FollowAmbient(celsius)
+	return r.Did("room", "set to "+strconv.FormatFloat(celsius, 'f', -1, 64)+" °C")
+}
+
+// FollowAmbient is SetAmbient for a probe, whose many readings would crowd all else out of the journal.
+func (r *Room) FollowAmbient(celsius float64) {
+	r.ambient = min(max(celsius, ColdestCelsius), HottestCelsius)
+	for _, c := range r.chassis {
+		c.SetAmbient(r.ambient)
+	}
 }

@@ -180,7 +180,8 @@ func (r *Room) persistPresets(a *state.Archive) {
 func (s *hostSM) persist(a *state.Archive) {
 	a.Group("memory", func() { s.memory.Persist(a) })
 	a.Maybe("manager", s.manager != nil, func() {
-		state.IntWithin(a, "port", &s.port, s.lowestPort(), s.chip().Node().Spec().Ports)
+		state.IntWithin(a, "port", &s.port, 0, s.chip().Node().Spec().Ports)
+		a.Require(s.chip().Node().Port(s.port) != nil, "a subnet manager is on no port")
 		sm.Persist(a, &s.manager, s.site(), s.config)
 		if a.Loading() {
 			s.watchLink()

@@ -11,22 +11,6 @@ import (
 	"github.com/isrsim/isrsim/sma"
 )
 
-// Chips yields the chip of every host, and those of every part that is in a slot. A blade's comes twice.
-func (r *Room) Chips(yield func(*sma.Agent) bool) {
-	for _, host := range r.hosts {
-		if !yield(host.Chip()) {
-			return
-		}
-	}
-	for _, c := range r.chassis {
-		for _, slot := range c.Slots() {
-			if part := slot.Part(); part != nil && slices.ContainsFunc(part.Chips, func(chip *sma.Agent) bool { return !yield(chip) }) {
-				return
-			}
-		}
-	}
-}
-
 // placeSeenSM runs the SM on the host or plain switch that a twin's was seen on.
 func (r *Room) placeSeenSM(guid mad.GUID) {
 	for _, host := range r.hosts {
