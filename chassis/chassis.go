@@ -76,7 +76,7 @@ type Chassis struct {
 	MasterChanged sim.Signal[bool]
 	// Configured tells of each new configuration.
 	Configured sim.Signal[Config]
-	// Queried tells what somebody outside has asked the management card to show.
+	// Queried tells what somebody outside has asked the chassis to show.
 	Queried sim.Signal[Query]
 
 	name     string

@@ -137,6 +137,7 @@ func (d Device) part() *boards.Part { return d.slot.Part() }
 
 // Transfer sends messages with repeated starts between them and one stop at the end. It returns all that was read.
 func (b *Bus) Transfer(source input.Source, messages []Message) (read []byte, failed *Error) {
+	b.chassis.Queried.Emit(chassis.Query{Interface: chassis.I2C})
 	if err := b.chassis.CheckBus(); err != nil {
 		return nil, &Error{busStuck, err.Error()}
 	}

@@ -91,6 +91,9 @@ func (e *env) showTrialNotes(plan trial.Plan, r trial.Report) {
 		if c.Result == trial.Noticed && slices.Contains(plan.Accept, c.Fault) {
 			outgrown = append(outgrown, c.Fault)
 		}
+		if c.WithoutFault != nil && c.Result != trial.Noticed {
+			notes = append(notes, c.Fault+": "+trial.RestartAdvice)
+		}
 	}
 	if outgrown != nil {
 		notes = append(notes, "Accepted as misses, but noticed now: "+strings.Join(outgrown, ", ")+".")

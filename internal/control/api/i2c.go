@@ -55,6 +55,7 @@ func (s *Server) readI2C(name string) (I2CReport, error) {
 	if err != nil {
 		return I2CReport{}, err
 	}
+	c.Queried.Emit(chassis.Query{Interface: chassis.I2C})
 	if !c.Live() {
 		return I2CReport{}, fmt.Errorf("nothing answers on the I²C bus of %s, because it has no power; check its feed, cords and PSUs", c.Name())
 	}

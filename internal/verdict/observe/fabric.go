@@ -3,6 +3,7 @@ package observe
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"time"
 
@@ -109,7 +110,11 @@ func query(class mad.Class, attribute mad.Attribute) mad.MAD {
 	return request
 }
 
-var nodeQuery, countersQuery = query(mad.ClassSubnetDirected, mad.AttrNodeInfo), query(mad.ClassPerformance, mad.AttrPortCounters)
+var (
+	nodeQuery     = query(mad.ClassSubnetDirected, mad.AttrNodeInfo)
+	countersQuery = query(mad.ClassPerformance, mad.AttrPortCounters)
+	registerQuery = query(mad.ClassMellanox, mad.AttrRegisterBlock)
+)
 
 func answerTo(request mad.MAD, chip *sma.Agent) string {
 	switch loss, delay := chip.Treats(request); {
@@ -171,17 +176,8 @@ type found struct {
 // discover goes from a host along every link that is up, and not past a switch that does not answer.
 func discover(l *lab.Lab, from *lab.Host) []found {
 	chips := make(map[*fabric.Node]*sma.Agent, len(l.Hosts()))
-	for _, host := range l.Hosts() {
-		chips[host.Chip().Node()] = host.Chip()
-	}
-	for _, c := range l.AllChassis() {
-		for _, slot := range c.Slots() {
-			if part := slot.Part(); part != nil {
-				for _, chip := range part.Chips {
-					chips[chip.Node()] = chip
-				}
-			}
-		}
+	for chip := range l.Chips {
+		chips[chip.Node()] = chip
 	}
 	nodes := []found{{from.Chip(), cmp.Or(LinkedPort(from), from.Chip().Node().Port(1))}}
 	delete(chips, from.Chip().Node())
@@ -264,15 +260,12 @@ func portNames(l *lab.Lab) map[portKey]string {
 // PortsWithErrors lists the ports that a host can find, that have a LID, and whose error counters are not all zero.
 func PortsWithErrors(l *lab.Lab, from *lab.Host) (ports []*fabric.Port) {
 	for _, n := range discover(l, from) {
-		errors := countersOf(n.chip).errors
-		for port := range n.chip.Node().Ports {
-			for key := range errors {
-				if key.port == int(port.Number()) && port.EndPort().LID() != 0 {
-					ports = append(ports, port)
-					break
-				}
+		for key := range countersOf(n.chip).errors {
+			if port := n.chip.Node().Port(key.port); port.EndPort().LID() != 0 {
+				ports = append(ports, port)
 			}
 		}
 	}
-	return ports
+	slices.SortFunc(ports, func(a, b *fabric.Port) int { return a.Index() - b.Index() })
+	return slices.Compact(ports)
 }

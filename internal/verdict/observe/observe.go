@@ -3,12 +3,10 @@
 package observe
 
 import (
-	"slices"
-
-	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/internal/ib/fabric"
 	"github.com/isrsim/isrsim/internal/ib/mad"
 	"github.com/isrsim/isrsim/internal/lab"
+	"github.com/isrsim/isrsim/sma"
 )
 
 // Sight is a lab at one instant. Each field is one measurement.
@@ -54,33 +52,30 @@ func Look(l *lab.Lab) Sight {
 			s.ActiveTrunks += count(IsActive(cable))
 		}
 	}
-	discovery := make(mad.MAD, mad.Size)
-	discovery.Init(mad.ClassSubnetDirected, mad.MethodGet, mad.AttrNodeInfo, 0)
-	seen := map[*fabric.Node]bool{} // a blade's chip has two names
-	for target := range l.Targets(chassis.ChipItem, lab.HostItem) {
-		node := target.Chip.Node()
-		if seen[node] {
-			continue
+	seen := map[*sma.Agent]bool{} // a blade's chip comes twice
+	for chip := range l.Chips {
+		if !seen[chip] {
+			s.addChip(chip)
 		}
-		seen[node] = true
-		s.SilentNodes += count(node.Powered() && target.Chip.Ignores(discovery))
-		s.HasSM = s.HasSM || node.IsSwitch() && target.Chip.AnnouncesSM(node.Port(0))
-		for port := range node.Ports {
-			s.addLink(port)
-		}
+		seen[chip] = true
 	}
-	for target := range l.Targets(chassis.PinItem) {
-		s.InnerLinksDown += count(isFirstEnd(target.Port) && joinsRunningSwitches(target.Port.Link()) && target.Port.State() != mad.PortActive)
-	}
-	s.HasSM = s.HasSM || slices.ContainsFunc(l.Hosts(), RunsSM)
 	return s
 }
 
-func (s *Sight) addLink(port *fabric.Port) {
-	if isFirstEnd(port) {
+func (s *Sight) addChip(chip *sma.Agent) {
+	node := chip.Node()
+	s.SilentNodes += count(node.Powered() && chip.Ignores(nodeQuery))
+	s.HasSM = s.HasSM || announcesSM(chip)
+	for port := range node.Ports {
+		link := port.Link()
+		if link == nil || link.Ends()[0] != port {
+			continue
+		}
+		_, isCable := link.Cable()
 		s.SlowLinks += count(port.Degraded())
 		s.NoisyLinks += count(port.Loss() > 0)
-		s.FlappingLinks += count(port.Link().Flaps())
+		s.FlappingLinks += count(link.Flaps())
+		s.InnerLinksDown += count(!isCable && port.State() != mad.PortActive && isRunningSwitch(port) && isRunningSwitch(link.Ends()[1]))
 	}
 }
 
@@ -91,15 +86,8 @@ func count(holds bool) int {
 	return 0
 }
 
-func isFirstEnd(port *fabric.Port) bool { return port.Link() != nil && port.Link().Ends()[0] == port }
-
-func joinsRunningSwitches(link *fabric.Link) bool {
-	for _, end := range link.Ends() {
-		if end == nil || !end.Node().IsSwitch() || !end.Node().Powered() {
-			return false
-		}
-	}
-	return true
+func isRunningSwitch(end *fabric.Port) bool {
+	return end != nil && end.Node().IsSwitch() && end.Node().Powered()
 }
 
 // CutOff tells for each host, in order, whether it is not Active, or other hosts cannot reach it.
@@ -121,15 +109,16 @@ func CutOff(l *lab.Lab) []bool {
 // IsTrunk reports whether a cable joins two switches.
 func IsTrunk(cable *lab.Cable) bool { return cable.Ends[0].Slot != nil && cable.Ends[1].Slot != nil }
 
-// IsActive reports whether a cable's link is Active.
 func IsActive(cable *lab.Cable) bool {
 	return cable.Ends[0].Port() != nil && cable.Ends[0].Port().State() == mad.PortActive
 }
 
 // RunsSM reports whether one of a host's ports announces a subnet manager.
-func RunsSM(host *lab.Host) bool {
-	for port := range host.Chip().Node().Ports {
-		if host.Chip().AnnouncesSM(port) {
+func RunsSM(host *lab.Host) bool { return announcesSM(host.Chip()) }
+
+func announcesSM(chip *sma.Agent) bool {
+	for port := range chip.Node().Ports {
+		if chip.AnnouncesSM(port.EndPort()) {
 			return true
 		}
 	}

@@ -57,8 +57,6 @@ var healthRegisters = []healthRegister{
 	}},
 }
 
-var registerQuery = query(mad.ClassMellanox, mad.AttrRegisterBlock)
-
 func (r *Reader) readRegister(register healthRegister, nodes []found) sheet {
 	read := values{register.surface, register.kind, "", map[string]string{}}
 	for _, n := range nodes {

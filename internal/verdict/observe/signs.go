@@ -12,12 +12,13 @@ import (
 	"github.com/isrsim/isrsim/internal/firmware"
 )
 
-// The interfaces beside those by which a management card is asked.
+// The interfaces beside those by which a chassis is asked.
 const (
 	MAD    chassis.Interface = "mad"
 	Sysfs  chassis.Interface = "sys"
 	Traps  chassis.Interface = "snmp-traps"
 	Syslog chassis.Interface = "syslog"
+	SMLog  chassis.Interface = "sm-log"
 )
 
 // Source is one thing that a program can read.

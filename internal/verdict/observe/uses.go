@@ -2,6 +2,7 @@ package observe
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -18,22 +19,43 @@ var madSources = map[mad.Class]Source{mad.ClassSubnet: SubnetMADs, mad.ClassPerf
 
 // Follow begins to note what programs read of a lab. It is called again for the lab that a rewind has made.
 func (r *Reader) Follow(l *lab.Lab) {
-	r.sentBefore = map[string]hostport.Tally{}
-	for _, name := range r.hostsInUse() {
-		if host, err := l.Host(name); err == nil {
-			r.sentBefore[name] = l.Programs.Tally(host)
-		}
+	r.sentBefore, r.logged = map[string]hostport.Tally{}, map[string]map[string]string{}
+	for _, host := range r.hostsInUse(l) {
+		r.sentBefore[host.Name] = l.Programs.Tally(host)
 	}
 	for _, c := range l.AllChassis() {
-		if c.Managed() {
-			c.Queried.Watch(func(query chassis.Query) { r.noteQuery(c, query) })
-		}
+		c.Queried.Watch(func(query chassis.Query) { r.noteQuery(c, query) })
 	}
+	l.Programs.Passing.Watch(r.noteDelivery)
+}
+
+// noteDelivery stands for the log of a subnet manager that runs as a program. The file itself
+// would not do: the program writes it some time later by the wall clock, and no rewind takes it back.
+func (r *Reader) noteDelivery(passage hostport.Passage) {
+	var what string
+	switch packet := passage.Delivered; {
+	case packet == nil:
+		return
+	case packet.MAD.Class().Subnet() && packet.MAD.Method() == mad.MethodTrap:
+		what = fmt.Sprintf("trap %d from LID %d", mad.Notice(mad.SMP(packet.MAD).Data()).Trap(), packet.SLID)
+	case packet.MAD.Class() == mad.ClassSA && packet.MAD.Method() == mad.MethodSet && packet.MAD.Attribute() == mad.AttrMCMemberRecord:
+		what = fmt.Sprintf("multicast join from LID %d", packet.SLID)
+	default:
+		return
+	}
+	host := passage.Channel.Host().Name
+	if r.logged[host] == nil {
+		r.logged[host] = map[string]string{}
+	}
+	r.logged[host][what] = "received"
 }
 
 func (r *Reader) noteQuery(c *chassis.Chassis, query chassis.Query) {
-	health, source := firmware.Of(c).Health, Source{Interface: query.Interface, At: c.Name()}
-	r.used[source] = true
+	r.used[Source{Interface: query.Interface, At: c.Name()}] = true
+	if !c.Managed() {
+		return
+	}
+	health := firmware.Of(c).Health
 	switch query.Interface {
 	case chassis.CLI:
 		for _, report := range health.Reports {
@@ -62,19 +84,15 @@ func (r *Reader) noteQuery(c *chassis.Chassis, query chassis.Query) {
 func (r *Reader) Collect(l *lab.Lab, readers map[string]bool) Uses {
 	for name, files := range readers {
 		// A subnet manager that the setup has started reads everything, and is not on trial.
-		if host, err := l.Host(name); err == nil && (name == r.host || !RunsSM(host)) {
+		if host := l.HostNamed(name); host != nil && (name == r.host || !RunsSM(host)) {
 			r.used[Source{Interface: Sysfs, At: name, What: adapterState}] = true
 			if files {
 				r.used[Source{Interface: Sysfs, At: name, What: adapterCounters}] = true
 			}
 		}
 	}
-	for _, name := range r.hostsInUse() {
-		host, err := l.Host(name)
-		if err != nil {
-			continue
-		}
-		sent := l.Programs.Tally(host).Since(r.sentBefore[name])
+	for _, host := range r.hostsInUse(l) {
+		sent := l.Programs.Tally(host).Since(r.sentBefore[host.Name])
 		for register := range sent.Registers {
 			r.used[Source{Interface: MAD, What: register}] = true
 		}
@@ -86,24 +104,21 @@ func (r *Reader) Collect(l *lab.Lab, readers map[string]bool) Uses {
 		}
 	}
 	for _, c := range l.AllChassis() {
-		if !c.Managed() {
-			continue
-		}
-		if sendsTrapsToTool(c.Config()) {
+		if c.Managed() && sendsTrapsToTool(c.Config()) {
 			r.used[Source{Interface: Traps, At: c.Name()}] = true
 		}
-		if sendsLogToTool(c.Config(), event.Critical) {
+		if c.Managed() && sendsLogToTool(c.Config(), event.Critical) {
 			r.used[Source{Interface: Syslog, At: c.Name()}] = true
 		}
 	}
 	return maps.Clone(r.used)
 }
 
-func (r *Reader) hostsInUse() []string {
-	hosts := []string{r.host}
+func (r *Reader) hostsInUse(l *lab.Lab) []*lab.Host {
+	hosts := []*lab.Host{l.HostNamed(r.host)}
 	for source := range r.used {
-		if source.What == adapterState && source.At != r.host {
-			hosts = append(hosts, source.At)
+		if host := l.HostNamed(source.At); source.What == adapterState && host != nil && host != hosts[0] {
+			hosts = append(hosts, host)
 		}
 	}
 	return hosts
@@ -122,13 +137,13 @@ func (u Uses) Reaches(sign Sign) bool {
 	if sign.Source == SubnetMADs && !u[SubnetMADs] {
 		return u[SAMADs] && (sign.Surface == firmware.Ports || sign.Surface == firmware.SM)
 	}
-	return u.Covers(sign.Source)
+	return u[sign.Source]
 }
 
-// Asks reports whether the tool has read anything of a chassis's management card, or with "" of any.
-func (u Uses) Asks(name string) bool {
+// AsksCard reports whether the tool has read anything of a management card.
+func (u Uses) AsksCard() bool {
 	for source := range u {
-		if source.Interface != MAD && source.Interface != Sysfs && (name == "" || source.At == name) {
+		if source.Interface != MAD && source.Interface != Sysfs && source.Interface != chassis.I2C {
 			return true
 		}
 	}

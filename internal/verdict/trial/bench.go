@@ -12,10 +12,10 @@ import (
 
 	"github.com/isrsim/isrsim/internal/control/api"
 	"github.com/isrsim/isrsim/internal/control/script"
+	"github.com/isrsim/isrsim/internal/ib/mad"
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/lab/fault"
 	"github.com/isrsim/isrsim/internal/sim/input"
-	"github.com/isrsim/isrsim/internal/sim/loop"
 	"github.com/isrsim/isrsim/internal/verdict/observe"
 )
 
@@ -51,6 +51,9 @@ type Bench struct {
 // trial is one that is under way.
 type trial struct {
 	Bench
+	ctx context.Context
+	// err is why it cannot be held. Once that is set, whatever works on the lab does nothing and returns zero values.
+	err    error
 	plan   Plan
 	report Report
 	// variants are the cases at other targets, for stories.
@@ -69,71 +72,87 @@ type trial struct {
 	rehearsals map[*testCase]rehearsal
 }
 
-// inWorld runs f with the lab and the tool's host.
-func (t *trial) inWorld(f func(l *lab.Lab, observer *lab.Host)) error {
-	server := t.Lab.Server()
-	_, err := loop.Get(server.Loop, func() (api.None, error) {
-		observer, err := server.Lab.Host(t.plan.Host)
-		if err == nil {
-			f(server.Lab, observer)
-		}
-		return api.None{}, err
-	})
-	return err
-}
-
-// refusal is a command that the lab would not do.
-type refusal struct{ error }
-
-func (t *trial) do(ctx context.Context, steps ...step) error {
-	for _, s := range steps {
-		err := t.take(ctx, s)
-		if ctx.Err() != nil {
-			return ctx.Err()
-		}
-		if err != nil {
-			return refusal{fmt.Errorf("%s: %w", s.line, err)}
-		}
+// must does work unless the trial has failed, and fails it if the work does.
+func (t *trial) must(work func() error) {
+	if t.err == nil {
+		err := work()
+		t.err = cmp.Or(t.ctx.Err(), t.err, err)
 	}
-	return nil
 }
 
-func (t *trial) take(ctx context.Context, s step) error {
+// onModel runs f on the model's goroutine.
+func (t *trial) onModel(f func(*lab.Lab)) {
+	server := t.Lab.Server()
+	t.must(func() error { return server.Loop.Do(func() { f(server.Lab) }) })
+}
+
+// do takes steps that the lab has to accept.
+func (t *trial) do(steps ...step) {
+	for _, s := range steps {
+		t.must(func() error {
+			if refusal := t.take(s); refusal != nil {
+				return fmt.Errorf("%s: %w", s.line, refusal)
+			}
+			return nil
+		})
+	}
+}
+
+func (t *trial) take(s step) (refusal error) {
 	if s.action != nil {
-		_, err := t.Lab.Server().Do(input.WithSource(ctx, input.Script), s.action)
+		_, err := t.Lab.Server().Do(input.WithSource(t.ctx, input.Script), s.action)
 		return err
 	}
-	if output := t.Player.Run(ctx, s.line); output.Status != 0 {
+	if output := t.Player.Run(t.ctx, s.line); output.Status != 0 {
 		return errors.New(strings.TrimPrefix(strings.TrimSpace(cmp.Or(output.Stderr, output.Stdout)), "isrsim: "))
 	}
 	return nil
 }
 
-func (t *trial) advance(ctx context.Context, span time.Duration) error {
-	return t.Lab.Server().Loop.Advance(ctx, span)
+func (t *trial) advance(span time.Duration) {
+	t.must(func() error { return t.Lab.Server().Loop.Advance(t.ctx, span) })
 }
 
-// faults returns the state of each fault in the lab, by its number.
-func (t *trial) faults() (active map[int]bool, newest int, err error) {
+// faults returns whether each fault in the lab is active, by its number.
+func (t *trial) faults() (active map[int]bool, newest int) {
 	active = map[int]bool{}
-	err = t.inWorld(func(l *lab.Lab, _ *lab.Host) {
+	t.onModel(func(l *lab.Lab) {
 		for _, f := range l.Faults() {
 			active[f.ID], newest = f.State == fault.Active, f.ID
 		}
 	})
-	return active, newest, err
+	return active, newest
 }
 
 // repairOf returns the commands that undo a case, whose fault has a number. A fault that has ended needs none.
-func (t *trial) repairOf(c *testCase, id int) ([]step, error) {
-	listed, _, err := t.faults()
+func (t *trial) repairOf(c *testCase, id int) []step {
+	listed, _ := t.faults()
 	if _, stands := listed[id]; c.kind != nil && !stands {
-		return nil, err
+		return nil
 	}
 	if c.repair == nil {
-		return taking(lab.ClearFaults{ID: id}), err
+		return taking(lab.ClearFaults{ID: id})
 	}
-	return c.repair, err
+	return c.repair
+}
+
+// clearErrors resets the error counters of every port that has some, with MADs from the tool's host, as `ibqueryerrors -k` does after a repair.
+func (t *trial) clearErrors(l *lab.Lab) {
+	observer := l.HostNamed(t.report.Host)
+	own := observe.LinkedPort(observer)
+	if own == nil {
+		return
+	}
+	channel := l.Programs.Open(observer, int(own.Number()), func(*mad.Packet) {})
+	defer channel.Close()
+	request := make(mad.MAD, mad.Size)
+	for _, port := range observe.PortsWithErrors(l, observer) {
+		request.Init(mad.ClassPerformance, mad.MethodSet, mad.AttrPortCounters, 0)
+		counters := mad.PortCounters(request.PerformanceData())
+		counters.SetPortSelect(port.Number())
+		counters.SetCounterSelect(1<<mad.XmitData - 1)
+		channel.Send(&mad.Packet{SLID: own.LID(), DLID: port.EndPort().LID(), SrcQP: mad.GSIQueue, DstQP: mad.GSIQueue, MAD: request, Outside: true})
+	}
 }
 
 func (t *trial) stateFolders() (live, kept string) {
@@ -149,74 +168,72 @@ func (t *trial) keep() (err error) {
 
 // restore goes back to that state. Daemons carry on, unless one has ended or is logged in to a switch.
 // A rewind ends every login, and it is no fault of a daemon's if it does not outlive that.
-func (t *trial) restore(ctx context.Context) error {
-	server, loggedIn := t.Lab.Server(), false
-	err := server.Loop.Do(func() {
-		for _, terminals := range server.Terminals {
-			loggedIn = loggedIn || terminals.CLI().HasLogins()
+func (t *trial) restore() {
+	terminals, loggedIn := t.Lab.Server().Terminals, false
+	t.onModel(func(*lab.Lab) {
+		for _, server := range terminals {
+			loggedIn = loggedIn || server.CLI().HasLogins()
 		}
 	})
-	if err != nil {
-		return err
-	}
 	if loggedIn {
 		t.Player.StopJobs()
 	}
 	live, kept := t.stateFolders()
-	if err := cmp.Or(t.rewind(), copyFiles(kept, live)); err != nil {
-		return err
+	t.must(func() error { return cmp.Or(t.rewind(), copyFiles(kept, live)) })
+	t.onModel(t.reader.Follow)
+	t.must(t.reviveDaemons)
+}
+
+func (t *trial) reviveDaemons() error {
+	if t.Player.LostJob(0) == "" {
+		return nil
 	}
-	if err := t.inWorld(func(l *lab.Lab, _ *lab.Host) { t.reader.Follow(l) }); err != nil {
-		return err
-	}
-	if t.Player.LostJob(0) != "" {
-		return t.Player.RestartJobs(ctx)
-	}
-	return nil
+	return t.Player.RestartJobs(t.ctx)
 }
 
 // run is one run of the tool.
 type run struct {
 	script.Attempt
-	// broke is Hung or Crashed, with the reason, or else empty.
-	broke  Result
-	reason string
+	report RunReport
+	// broke is Hung or Crashed, or else empty.
+	broke Result
 }
 
-func (t *trial) runOnce(ctx context.Context, during ...script.Cue) (r run, err error) {
+func (t *trial) runOnce(during ...script.Cue) (r run) {
 	step, began := t.plan.tool(), time.Now()
 	step.During = during
-	r.Attempt, err = t.Player.Attempt(ctx, step)
-	err = cmp.Or(ctx.Err(), err)
-	if err != nil {
-		return r, err
+	t.must(func() (err error) {
+		r.Attempt, err = t.Player.Attempt(t.ctx, step)
+		return err
+	})
+	if t.err != nil {
+		return run{}
 	}
 	t.report.count(*r.MADs, time.Since(began), t.plan.MADs)
 	readers := t.Lab.TakeReaders()
-	if err := t.inWorld(func(l *lab.Lab, _ *lab.Host) { t.uses = t.reader.Collect(l, readers) }); err != nil {
-		return r, err
-	}
+	t.onModel(func(l *lab.Lab) { t.uses = t.reader.Collect(l, readers) })
 	grace := time.Duration(0)
 	if r.Status != 0 {
 		grace = daemonGrace
 	}
+	r.report = RunReport{Status: r.Status, Output: tail(r.Stdout) + tail(r.Stderr), MADs: *r.MADs}
 	switch lost := t.Player.LostJob(grace); {
 	case lost != "":
-		r.broke, r.reason = Crashed, lost
+		r.broke, r.report.Reason = Crashed, lost
 	case r.Stopped != "":
-		r.broke, r.reason = Hung, r.Stopped
+		r.broke, r.report.Reason = Hung, r.Stopped
 	case r.Crash() != "":
-		r.broke, r.reason = Crashed, r.Crash()
+		r.broke, r.report.Reason = Crashed, r.Crash()
 	}
-	return r, nil
+	return r
 }
 
 // runUntil repeats the tool, as far as the plan allows, until it does or does not raise an alarm about a target.
-func (t *trial) runUntil(ctx context.Context, alarm bool, about identity) (run, error) {
+func (t *trial) runUntil(alarm bool, about identity) run {
 	for began := time.Now(); ; time.Sleep(retryPause) {
-		r, err := t.runOnce(ctx)
-		if err != nil || r.broke != "" || t.alarms(r, about) == alarm || time.Since(began) >= t.plan.Within {
-			return r, err
+		r := t.runOnce()
+		if t.err != nil || r.broke != "" || t.alarms(r, about) == alarm || time.Since(began) >= t.plan.Within {
+			return r
 		}
 	}
 }

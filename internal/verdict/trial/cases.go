@@ -125,10 +125,6 @@ func (s *site) faultCase(kind fault.Kind) *testCase {
 	return nil
 }
 
-func (s *site) actionCase(target lab.Target, cause, repair lab.Action) *testCase {
-	return &testCase{target: target.Name, identity: s.identify(target), cause: taking(cause), repair: taking(repair)}
-}
-
 const needsSM = "a subnet manager that is not on the tool's own host; choose another with --host"
 
 // events are what happens to a fabric every day without anything being broken.
@@ -161,27 +157,25 @@ func (s *site) pulled(kind hwprofiles.Kind) *testCase {
 
 func (s *site) pulledPart(suits func(lab.Target) bool) *testCase {
 	t, found := s.first(chassis.PartItem, func(t lab.Target) bool { return !t.Slot.Spec().Fixed && suits(t) })
-	if !found {
-		return nil
-	}
-	return s.actionCase(t, lab.Pull{Target: t.Name}, lab.Insert{Target: t.Name})
+	return s.eventAt(t, found, lab.Pull{Target: t.Name}, lab.Insert{Target: t.Name})
 }
 
 func (s *site) unplugged(kind chassis.ItemKind, suits func(lab.Target) bool) *testCase {
 	t, found := s.first(kind, suits)
-	if !found {
-		return nil
-	}
-	return s.actionCase(t, lab.Unplug{Target: t.Name}, lab.Plug{Target: t.Name})
+	return s.eventAt(t, found, lab.Unplug{Target: t.Name}, lab.Plug{Target: t.Name})
 }
 
 func (s *site) switchedOff(suits func(lab.Target) bool) *testCase {
 	// No tool runs on a host that is off.
 	t, found := s.first(lab.HostItem, func(t lab.Target) bool { return t.Host != s.observer && suits(t) })
+	return s.eventAt(t, found, lab.Power{Action: lab.PowerOff, Target: t.Name}, lab.Power{Action: lab.PowerOn, Target: t.Name})
+}
+
+func (s *site) eventAt(target lab.Target, found bool, cause, repair lab.Action) *testCase {
 	if !found {
 		return nil
 	}
-	return s.actionCase(t, lab.Power{Action: lab.PowerOff, Target: t.Name}, lab.Power{Action: lab.PowerOn, Target: t.Name})
+	return &testCase{target: target.Name, identity: s.identify(target), cause: taking(cause), repair: taking(repair)}
 }
 
 // lostSM stops every embedded subnet manager, or else switches off the host that runs one.

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"slices"
 	"time"
 
 	"github.com/isrsim/isrsim/internal/control/script"
@@ -33,21 +32,22 @@ const (
 // Run holds a trial of a checked plan. An error means that it could not be held, not that the tool has failed.
 func Run(ctx context.Context, plan Plan, bench Bench) (Report, error) {
 	began := time.Now()
-	t := newTrial(plan, bench)
-	if err := t.prepare(ctx); err != nil {
-		return t.report, err
+	t := newTrial(ctx, plan, bench)
+	t.prepare()
+	if t.err != nil {
+		return t.report, t.err
 	}
 	for index, c := range t.cases {
 		t.Progress(fmt.Sprintf("case %d of %d, %s", index+1, len(t.cases), c.name))
-		result, err := t.try(ctx, c)
-		if err != nil {
-			return t.report, fmt.Errorf("the case %s: %w", c.name, err)
+		result := t.try(c)
+		if t.err != nil {
+			return t.report, fmt.Errorf("the case %s: %w", c.name, t.err)
 		}
 		t.report.Faults = append(t.report.Faults, result)
 	}
 	var err error
 	if t.report.HealthyRun.Reason == "" {
-		err = t.tellStories(ctx, slices.Concat(t.cases, t.variants), t.report.HealthyRun.MADs.Total)
+		err = t.tellStories()
 	}
 	t.report.conclude(plan, t.uses, time.Since(began))
 	return t.report, err
@@ -55,53 +55,52 @@ func Run(ctx context.Context, plan Plan, bench Bench) (Report, error) {
 
 // BringUp takes a plan with one case as far as the moment at which Run would start the tool. It returns the case's target.
 func BringUp(ctx context.Context, plan Plan, bench Bench) (target string, err error) {
-	t := newTrial(plan, bench)
-	if err := t.prepare(ctx); err != nil {
-		return "", err
+	t := newTrial(ctx, plan, bench)
+	t.prepare()
+	if t.err != nil {
+		return "", t.err
 	}
-	_, err = t.bringUp(ctx, t.cases[0])
-	return t.cases[0].target, err
+	t.bringUp(t.cases[0])
+	return t.cases[0].target, t.err
 }
 
-func newTrial(plan Plan, bench Bench) *trial {
-	t := &trial{Bench: bench, plan: plan, controls: map[controlKey]observe.View{}, rehearsals: map[*testCase]rehearsal{}}
+func newTrial(ctx context.Context, plan Plan, bench Bench) *trial {
+	t := &trial{Bench: bench, ctx: ctx, plan: plan, controls: map[controlKey]observe.View{}, rehearsals: map[*testCase]rehearsal{}}
 	t.report = Report{Name: cmp.Or(plan.Name, plan.Command.String()), Faults: []CaseReport{}, Skipped: []Skip{}, Stories: []Story{}}
 	return t
 }
 
 // prepare plays the setup, finds the cases, and runs the tool on the healthy lab. Every case starts from what that leaves.
-func (t *trial) prepare(ctx context.Context) error {
+func (t *trial) prepare() {
 	t.Progress("setting up")
 	for _, step := range t.plan.Setup {
-		if result := t.Player.Step(ctx, step); result.Verdict == script.Failed {
-			return fmt.Errorf("setup: %s: %s\n%s", result.Step, result.Reason, tail(result.Output))
+		if result := t.Player.Step(t.ctx, step); result.Verdict == script.Failed {
+			t.err = fmt.Errorf("setup: %s: %s\n%s", result.Step, result.Reason, tail(result.Output))
+			return
 		}
 	}
 	t.Lab.TakeReaders() // what the setup has read is not the tool's doing
-	var wrong error
-	err := t.inWorld(func(l *lab.Lab, observer *lab.Host) { wrong = t.survey(l, observer) })
-	if err != nil || wrong != nil {
-		return cmp.Or(err, wrong)
-	}
+	t.onModel(func(l *lab.Lab) { t.err = t.survey(l) })
 	t.Progress("the healthy lab")
 	var anyTarget identity
 	for _, c := range t.cases {
 		anyTarget.add(c.identity)
 	}
-	r, err := t.runUntil(ctx, false, anyTarget)
-	if err != nil {
-		return err
-	}
-	t.report.Healthy, t.report.HealthyRun = Quiet, r.describe()
+	r := t.runUntil(false, anyTarget)
+	t.report.Healthy, t.report.HealthyRun = Quiet, r.report
 	if r.broke != "" || t.alarms(r, anyTarget) {
 		t.report.Healthy = FalseAlarm
 	}
-	t.healthy, err = t.condition()
-	return cmp.Or(err, t.keep())
+	t.healthy = t.condition()
+	t.must(t.keep)
 }
 
-// survey finds the cases, and for stories the same at other targets. It runs on the model's goroutine.
-func (t *trial) survey(l *lab.Lab, observer *lab.Host) (err error) {
+// survey finds the cases, and for stories the same at other targets.
+func (t *trial) survey(l *lab.Lab) error {
+	observer, err := l.Host(t.plan.Host)
+	if err != nil {
+		return err
+	}
 	t.report.Lab, t.report.Host, t.report.Seed = l.Name, observer.Name, l.Clock.Seed()
 	t.reader, t.lag = observe.NewReader(l, observer), lagOf(l)
 	t.reader.Follow(l)
@@ -115,8 +114,9 @@ func (t *trial) survey(l *lab.Lab, observer *lab.Host) (err error) {
 			return fmt.Errorf("the target %s has no link; choose a host that is cabled and switched on", victim.Name)
 		}
 	}
+	site := newSite(l, observer, victim)
 	var skipped []Skip
-	t.cases, skipped, err = newSite(l, observer, victim, nil).cases(t.plan)
+	t.cases, skipped, err = site.ordered(nil).cases(t.plan)
 	if err != nil {
 		return err
 	}
@@ -125,7 +125,7 @@ func (t *trial) survey(l *lab.Lab, observer *lab.Host) (err error) {
 	}
 	t.report.Skipped = append(t.report.Skipped, skipped...)
 	for variant := range uint64(min(t.plan.Random, 1) * storyVariants) {
-		more, _, _ := newSite(l, observer, victim, rand.New(rand.NewPCG(variant, t.report.Seed))).cases(t.plan) // as above
+		more, _, _ := site.ordered(rand.New(rand.NewPCG(variant, t.report.Seed))).cases(t.plan) // as above
 		t.variants = append(t.variants, more...)
 	}
 	return nil
@@ -135,10 +135,7 @@ func (t *trial) survey(l *lab.Lab, observer *lab.Host) (err error) {
 func lagOf(l *lab.Lab) time.Duration {
 	var longest time.Duration
 	for _, c := range l.AllChassis() {
-		if c.SM() == nil {
-			continue
-		}
-		if polling := c.Config().SM.Performance; polling.Enabled {
+		if polling := c.Config().SM.Performance; c.SM() != nil && polling.Enabled {
 			longest = max(longest, time.Duration(polling.PollSeconds)*time.Second)
 		}
 	}
@@ -162,111 +159,90 @@ func (t *trial) waitFor(c *testCase) time.Duration {
 }
 
 // bringUp leaves the lab as the tool is to find it, and returns the number of the case's fault.
-func (t *trial) bringUp(ctx context.Context, c *testCase) (id int, err error) {
-	if err := t.restore(ctx); err != nil {
-		return 0, err
-	}
-	if err := t.do(ctx, c.beginning()...); err != nil {
-		return 0, err
-	}
-	_, id, err = t.faults()
-	return id, cmp.Or(err, t.advance(ctx, t.waitFor(c)))
+func (t *trial) bringUp(c *testCase) (id int) {
+	t.restore()
+	t.do(c.beginning()...)
+	_, id = t.faults()
+	t.advance(t.waitFor(c))
+	return id
 }
 
 // try runs the tool under one case, and again after the repair.
-func (t *trial) try(ctx context.Context, c *testCase) (CaseReport, error) {
+func (t *trial) try(c *testCase) CaseReport {
 	began := time.Now()
 	result := CaseReport{Fault: c.name, Target: c.target, Result: Missed, Command: t.CommandFor(c.name), Waited: t.waitFor(c).String()}
-	id, err := t.bringUp(ctx, c)
-	if err != nil {
-		return result, err
-	}
+	result.WithoutFault = t.alarmAtTrigger(c)
+	id := t.bringUp(c)
 	// Before the run, in which the tool may clear the very counters that it fails to report.
-	seen, err := t.read(t.around(c))
-	if err != nil {
-		return result, err
-	}
-	under, err := t.runUntil(ctx, true, c.identity)
-	if err != nil {
-		return result, err
-	}
-	result.Run = under.describe()
-	switch {
+	seen := t.read(t.around(c))
+	under := t.runUntil(true, c.identity)
+	result.Run = under.report
+	switch control := result.WithoutFault; {
 	case under.broke != "":
-		result.Result, result.Reason = under.broke, under.reason
-	case t.alarms(under, c.identity):
+		result.Result, result.Reason = under.broke, under.report.Reason
+	case !t.alarms(under, c.identity):
+	case control == nil || t.plan.Match == "" && control.Status != under.Status:
 		result.Result = Noticed
+	case control.Output != under.report.Output:
+		result.Result = Undecided
 	}
-	err = t.tryRepaired(ctx, c, id, &result)
-	if err == nil && result.Result == Missed {
-		result.signs, err = t.signsOf(ctx, c, seen)
+	t.tryRepaired(c, id, &result)
+	if result.Result == Missed {
+		result.signs = seen.Since(t.controlOf(c, seen))
 	}
 	result.Seconds = time.Since(began).Seconds()
-	return result, err
+	return result
 }
 
-func (t *trial) tryRepaired(ctx context.Context, c *testCase, id int, result *CaseReport) error {
-	repair, err := t.repairOf(c, id)
-	err = cmp.Or(err, t.do(ctx, repair...))
-	if err != nil {
-		return err
+// alarmAtTrigger returns the alarm that a case's trigger raises without its cause, or nil. Such an alarm says nothing of the fault.
+func (t *trial) alarmAtTrigger(c *testCase) *RunReport {
+	if c.trigger == nil || t.report.Healthy == FalseAlarm {
+		return nil
 	}
-	left, err := t.awaitHealth(ctx)
-	if err != nil {
-		return err
-	}
-	result.Unrepaired = digest(left, c.target, nil)
-	if !t.plan.KeepCounters {
-		err = t.inWorld(clearErrors)
-	}
-	// A switch shows the old counts until it has polled again.
-	if err == nil && t.uses.Asks("") {
-		err = t.advance(ctx, t.lag)
-	}
-	if err == nil && t.Player.LostJob(0) != "" {
-		err = t.Player.RestartJobs(ctx)
-	}
-	if err != nil {
-		return err
-	}
-	after, err := t.runUntilCalm(ctx, c.identity)
-	if err != nil {
-		return err
-	}
-	result.AfterRepair, result.Recovered = after.describe(), after.broke == "" && !t.alarms(after, c.identity)
-	if after.broke != "" && result.Reason == "" {
-		result.Result, result.Reason = after.broke, "after the repair: "+after.reason
+	t.bringUp(&testCase{kind: c.kind, trigger: c.trigger})
+	if r := t.runUntil(true, c.identity); r.broke == "" && t.alarms(r, c.identity) {
+		return &r.report
 	}
 	return nil
 }
 
-// runUntilCalm gives an alarm after a repair a second run. The first may be right: the repair is a change since the tool's last run,
-// and the fault is among the recent lines of the log.
-func (t *trial) runUntilCalm(ctx context.Context, about identity) (run, error) {
-	first, err := t.runUntil(ctx, false, about)
-	if err != nil || first.broke != "" || !t.alarms(first, about) || t.report.Healthy == FalseAlarm {
-		return first, err
+func (t *trial) tryRepaired(c *testCase, id int, result *CaseReport) {
+	t.do(t.repairOf(c, id)...)
+	result.Unrepaired = digest(t.awaitHealth(), c.target, nil)
+	if !t.plan.KeepCounters {
+		t.onModel(t.clearErrors)
 	}
-	if err := t.advance(ctx, calmTime); err != nil {
-		return first, err
+	// A switch shows the old counts until it has polled again.
+	if t.uses.AsksCard() {
+		t.advance(t.lag)
 	}
-	return t.runUntil(ctx, false, about)
+	t.must(t.reviveDaemons)
+	after := t.runUntil(false, c.identity)
+	// That alarm may be right: the repair is a change since the tool's last run, and the fault is among the recent lines of the log.
+	if after.broke == "" && t.alarms(after, c.identity) && t.report.Healthy != FalseAlarm {
+		t.advance(calmTime)
+		after = t.runUntil(false, c.identity)
+	}
+	result.AfterRepair, result.Recovered = after.report, after.broke == "" && !t.alarms(after, c.identity)
+	if after.broke != "" && result.Reason == "" {
+		result.Result, result.Reason = after.broke, "after the repair: "+after.report.Reason
+	}
 }
 
 // awaitHealth returns what is still wrong when the lab has had its time to recover.
-func (t *trial) awaitHealth(ctx context.Context) (left []observe.Sign, err error) {
-	for waited := time.Duration(0); waited < healLimit; waited += healStep {
-		if err := t.advance(ctx, healStep); err != nil {
-			return nil, err
-		}
-		if err := t.Lab.Server().Loop.Settle(ctx, healStep); err != nil && !errors.Is(err, loop.ErrUnsettled) {
-			return nil, err
-		}
-		now, err := t.condition()
-		left = now.since(t.healthy)
-		if err != nil || len(left) == 0 {
-			return left, err
+func (t *trial) awaitHealth() (left []observe.Sign) {
+	for range healLimit / healStep {
+		t.advance(healStep)
+		t.must(func() error {
+			if err := t.Lab.Server().Loop.Settle(t.ctx, healStep); !errors.Is(err, loop.ErrUnsettled) {
+				return err
+			}
+			return nil
+		})
+		left = t.condition().since(t.healthy)
+		if len(left) == 0 {
+			break
 		}
 	}
-	return left, nil
+	return left
 }

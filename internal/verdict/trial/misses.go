@@ -1,7 +1,6 @@
 package trial
 
 import (
-	"context"
 	"slices"
 
 	"github.com/isrsim/isrsim/internal/control/script"
@@ -34,32 +33,21 @@ type rehearsal struct {
 	lasting bool
 }
 
-func (t *trial) rehearse(ctx context.Context, c *testCase) (r rehearsal, err error) {
+func (t *trial) rehearse(c *testCase) (r rehearsal) {
 	if known, done := t.rehearsals[c]; done {
-		return known, nil
+		return known
 	}
-	if _, err := t.bringUp(ctx, c); err != nil {
-		return r, err
-	}
-	seen, err := t.read(t.uses.Covers)
-	if err != nil {
-		return r, err
-	}
-	first, err := t.runUntil(ctx, true, c.identity)
-	if err != nil {
-		return r, err
-	}
-	second, err := t.runOnce(ctx)
-	if err != nil {
-		return r, err
-	}
-	signs, err := t.signsOf(ctx, c, seen)
-	signs = slices.DeleteFunc(signs, func(s observe.Sign) bool { return !t.uses.Reaches(s) })
+	t.bringUp(c)
+	seen := t.read(t.uses.Covers)
+	first := t.runUntil(true, c.identity)
+	second := t.runOnce()
+	control := t.controlOf(c, seen)
+	signs := slices.DeleteFunc(seen.Since(control), func(s observe.Sign) bool { return !t.uses.Reaches(s) })
 	if t.alarms(first, c.identity) && !slices.ContainsFunc(signs, observe.Sign.IsChance) {
-		r = rehearsal{signs, t.controls[controlKey{c.trigger != nil, seen.at}], t.alarms(second, c.identity) && !slices.ContainsFunc(signs, observe.Sign.IsEvent)}
+		r = rehearsal{signs, control, t.alarms(second, c.identity) && !slices.ContainsFunc(signs, observe.Sign.IsEvent)}
 	}
 	t.rehearsals[c] = r
-	return r, err
+	return r
 }
 
 // standsIn reports whether there are signs, and whether each is among some others.
@@ -72,41 +60,35 @@ func (r rehearsal) standsIn(others []observe.Sign) bool {
 }
 
 // overlooked returns a case that the tool should have reported at a silence, or nil.
-func (t *trial) overlooked(ctx context.Context, s silence) (*testCase, error) {
+func (t *trial) overlooked(s silence) *testCase {
 	for _, c := range s.standing {
-		r, err := t.rehearse(ctx, c)
-		if err != nil {
-			return nil, err
-		}
+		r := t.rehearse(c)
 		isNews := c == s.fresh && r.standsIn(s.seen.Since(s.before))
 		if (r.lasting || isNews) && r.standsIn(s.seen.Since(r.control)) {
-			return c, nil
+			return c
 		}
 	}
-	return nil, nil
+	return nil
 }
 
 // untilMiss returns the play as far as its first miss. If it has none, the play that it returns has not failed.
-func (p *play) untilMiss(ctx context.Context) (*play, error) {
+func (p *play) untilMiss() *play {
 	for _, s := range p.silences {
-		c, err := p.overlooked(ctx, s)
-		if err != nil {
-			return p, err
-		}
+		c := p.overlooked(s)
 		if c == nil {
 			continue
 		}
-		cut := &play{trial: p.trial, played: p.played[:s.moves], told: p.told[:s.moves], steps: slices.Clone(p.steps[:s.steps]), failure: Missed, last: s.run}
-		cut.last.reason = "no alarm, although all stood that the tool could read of " + c.name + " at " + c.target + " when it noticed that alone"
+		cut := &play{trial: p.trial, played: p.played[:s.moves], told: p.told[:s.moves], steps: slices.Clone(p.steps[:s.steps]), failure: Missed, last: s.run.report}
+		cut.last.Reason = "no alarm, although all stood that the tool could read of " + c.name + " at " + c.target + " when it noticed that alone"
 		expect := &cut.steps[s.steps-1].Expect
 		expect.Within = p.plan.Within
 		if p.plan.Match == "" {
 			expect.Exit = script.NonzeroExit
-			return cut, nil
+		} else {
+			pattern, _ := s.about.expand(p.plan.Match) // the plan has been checked
+			expect.Matches = script.List{pattern}
 		}
-		pattern, err := s.about.expand(p.plan.Match)
-		expect.Matches = script.List{pattern}
-		return cut, err
+		return cut
 	}
-	return &play{trial: p.trial}, nil
+	return &play{trial: p.trial}
 }

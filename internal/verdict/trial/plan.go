@@ -161,15 +161,12 @@ func (p Plan) Check() error {
 		}
 		known = append(known, own.Name)
 	}
-	for index, name := range slices.Concat(p.Faults, p.Accept) {
-		if index == len(p.Faults) {
-			known = append(known, OutOfReach)
-		}
+	return cmp.Or(checkNames("faults", p.Faults, known), checkNames("accept", p.Accept, append(known, OutOfReach)))
+}
+
+func checkNames(key string, names, known []string) error {
+	for _, name := range names {
 		if !named(known, name) {
-			key := "faults"
-			if index >= len(p.Faults) {
-				key = "accept"
-			}
 			return PlanError{key, suggest.Unknown("fault or event", name, slices.Values(known))}
 		}
 	}

@@ -18,7 +18,7 @@ func TestAMergedSetupMovesWithTheToolAndIsInTheScriptOfAStory(t *testing.T) {
 		t.Fatal(err)
 	}
 	plan.PlaceOn("h3")
-	written, err := newTrial(plan, Bench{}).writeScript(Story{}, nil)
+	written, err := newTrial(t.Context(), plan, Bench{}).writeScript(Story{}, nil)
 	if err != nil || plan.Setup[0].Ready.Host != "h3" || strings.Count(written, "host: h3") != 3 {
 		t.Errorf("%v in\n%s", err, written)
 	}

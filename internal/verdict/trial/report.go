@@ -23,6 +23,8 @@ const (
 	Crashed Result = "crashed"
 	// Invisible is for a quiet run under a case that showed nowhere.
 	Invisible Result = "invisible"
+	// Undecided is for an alarm that comes without the fault too, but in other words.
+	Undecided Result = "undecided"
 )
 
 // Health is what a tool made of the healthy lab.
@@ -82,7 +84,9 @@ type CaseReport struct {
 	Waited      string    `json:"waited"`
 	Run         RunReport `json:"run"`
 	AfterRepair RunReport `json:"after_repair"`
-	Seconds     float64   `json:"seconds"`
+	// WithoutFault is the run after the restart of the subnet manager alone, if that raised an alarm.
+	WithoutFault *RunReport `json:"without_fault,omitempty"`
+	Seconds      float64    `json:"seconds"`
 
 	// signs are all of a miss. They are weighed at the end, when all that the tool reads is known.
 	signs []observe.Sign
@@ -96,10 +100,6 @@ type RunReport struct {
 	// Output is the end of what it printed.
 	Output string         `json:"output"`
 	MADs   hostport.Tally `json:"mads"`
-}
-
-func (r run) describe() RunReport {
-	return RunReport{r.Status, r.reason, tail(r.Stdout) + tail(r.Stderr), *r.MADs}
 }
 
 // keptOutput is how much of the end of each stream a report has.
@@ -181,6 +181,9 @@ func (r Report) Count(result Result) (count int) {
 const UntouchedAdvice = "The tool never touched the lab: it sent no MAD, read nothing under /sys/class/infiniband, and asked no switch. " +
 	"A script has to start a Go or static program with `isrsim exec --devices --`. A switch's addresses are in $ISRSIM_SNMP, $ISRSIM_SSH and $ISRSIM_HTTPS."
 
+// RestartAdvice is for a case that has WithoutFault.
+const RestartAdvice = "The tool raises an alarm when the subnet manager merely restarts. Only another exit status, or a --match that the restart does not meet, counts as noticing the fault."
+
 // JUnit returns the report as JUnit XML. An accepted miss is a skipped case.
 func (r Report) JUnit() ([]byte, error) { return script.JUnit(r.Name, r.cases()) }
 
@@ -213,6 +216,8 @@ func (r Report) cases() (cases []script.Result) {
 			last.Verdict, last.Reason = script.Skipped, "an accepted miss"
 		case c.Result == Invisible:
 			last.Verdict, last.Reason = script.Skipped, "nothing that a tool can read showed it"
+		case c.Result == Undecided:
+			last.Verdict, last.Reason = script.Skipped, RestartAdvice
 		}
 	}
 	for _, skip := range r.Skipped {

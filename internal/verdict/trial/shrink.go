@@ -2,7 +2,6 @@ package trial
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -53,26 +52,27 @@ func (s Story) Summary() string {
 
 // shrinker keeps the simplest play that has failed in one way.
 type shrinker struct {
-	best  *play
-	plays int
-	err   error
-	// play is given the moves to try.
-	play func([]move) (*play, error)
+	number int
+	best   *play
+	plays  int
 }
 
 // fails plays moves, and makes them the best if they fail in the same way.
 func (s *shrinker) fails(moves []move) bool {
-	if s.err != nil || len(moves) == 0 {
+	if len(moves) == 0 {
 		return false
 	}
+	t, failure := s.best.trial, s.best.failure
+	t.Progress(fmt.Sprintf("story %d %s; shrinking it, %d steps left", s.number, failure, len(s.best.played)))
 	s.plays++
-	p, err := s.play(moves)
-	s.err = err
-	if err != nil || p.failure != s.best.failure {
-		return false
+	p := t.play(moves, failure == Missed)
+	if failure == Missed {
+		p = p.untilMiss()
 	}
-	s.best = p
-	return true
+	if p.failure == failure {
+		s.best = p
+	}
+	return p.failure == failure
 }
 
 func (s *shrinker) failsAgain() bool {
@@ -131,31 +131,22 @@ func (s *shrinker) shrink() (minimal bool) {
 	}
 }
 
-func (t *trial) reportStory(ctx context.Context, number int, first *play) (err error) {
-	s := &shrinker{best: first}
-	s.play = func(moves []move) (*play, error) {
-		t.Progress(fmt.Sprintf("story %d %s; shrinking it, %d steps left", number, first.failure, len(s.best.played)))
-		p, err := t.play(ctx, moves, first.failure == Missed)
-		if err != nil || first.failure != Missed {
-			return p, err
-		}
-		return p.untilMiss(ctx)
-	}
+func (t *trial) reportStory(number int, first *play) {
+	s := &shrinker{number: number, best: first}
 	story := Story{Number: number, Result: first.failure, FailedAt: len(first.played)}
 	if s.failsAgain() {
 		story.Minimal = s.shrink()
 		story.Repeats = s.failsAgain()
 	}
-	if s.err != nil {
-		return s.err
-	}
 	if !story.Repeats {
 		s.best, story.Minimal = first, false
 	}
-	story.Reason, story.Run, story.Steps = s.best.last.reason, s.best.last.describe(), s.best.told
-	story.Script, err = t.writeScript(story, s.best.steps)
+	story.Reason, story.Run, story.Steps = s.best.last.Reason, s.best.last, s.best.told
+	t.must(func() (err error) {
+		story.Script, err = t.writeScript(story, s.best.steps)
+		return err
+	})
 	t.report.Stories = append(t.report.Stories, story)
-	return err
 }
 
 // The forms in which a story is written. They are those that package script reads.

@@ -2,7 +2,6 @@ package trial
 
 import (
 	"cmp"
-	"context"
 	"slices"
 	"strings"
 	"time"
@@ -30,10 +29,10 @@ type reading struct {
 	at sim.Time
 }
 
-func (t *trial) read(wanted func(observe.Source) bool) (seen reading, err error) {
+func (t *trial) read(wanted func(observe.Source) bool) (seen reading) {
 	server := t.Lab.Server()
-	err = t.inWorld(func(l *lab.Lab, _ *lab.Host) { seen = reading{t.reader.Read(server, wanted), l.Clock.Now()} })
-	return seen, err
+	t.onModel(func(l *lab.Lab) { seen = reading{t.reader.Read(server, wanted), l.Clock.Now()} })
+	return seen
 }
 
 // around picks all that could show some cases: the fabric, and the cards of the chassis that they touch or that the tool asks.
@@ -49,7 +48,7 @@ func (t *trial) around(cases ...*testCase) func(observe.Source) bool {
 		near[source.At] = true
 	}
 	return func(source observe.Source) bool {
-		return source.Interface == observe.MAD || source.Interface == observe.Sysfs || near[source.At]
+		return source.Interface == observe.MAD || source.Interface == observe.Sysfs || source.Interface == observe.SMLog || near[source.At]
 	}
 }
 
@@ -58,42 +57,23 @@ type controlKey struct {
 	at        sim.Time
 }
 
-// signsOf compares what a case showed with a healthy lab that has gone through the same steps but for the cause. It rewinds the lab.
-func (t *trial) signsOf(ctx context.Context, c *testCase, seen reading) ([]observe.Sign, error) {
+// controlOf returns what a healthy lab shows that has gone through the same steps as a case but for the cause. It may rewind the lab.
+func (t *trial) controlOf(c *testCase, seen reading) observe.View {
 	key := controlKey{c.trigger != nil, seen.at}
-	control := t.controls[key]
 	for source := range seen.View {
-		if _, has := control[source]; !has {
-			control = nil // the tool has asked another card since
+		if _, has := t.controls[key][source]; !has {
+			delete(t.controls, key) // the tool has asked another card since
 		}
 	}
-	if control == nil {
-		var err error
-		control, err = t.readControl(ctx, c.trigger, seen.at)
-		if err != nil {
-			return nil, err
-		}
-		t.controls[key] = control
+	if t.controls[key] == nil {
+		t.restore()
+		t.do(c.trigger...)
+		var left time.Duration
+		t.onModel(func(l *lab.Lab) { left = seen.at.Sub(l.Clock.Now()) })
+		t.advance(max(left, 0))
+		t.controls[key] = t.read(t.around(t.cases...)).View
 	}
-	return seen.Since(control), nil
-}
-
-func (t *trial) readControl(ctx context.Context, trigger []step, at sim.Time) (observe.View, error) {
-	if err := t.restore(ctx); err != nil {
-		return nil, err
-	}
-	if err := t.do(ctx, trigger...); err != nil {
-		return nil, err
-	}
-	var left time.Duration
-	if err := t.inWorld(func(l *lab.Lab, _ *lab.Host) { left = at.Sub(l.Clock.Now()) }); err != nil {
-		return nil, err
-	}
-	if err := t.advance(ctx, max(left, 0)); err != nil {
-		return nil, err
-	}
-	control, err := t.read(t.around(t.cases...))
-	return control.View, err
+	return t.controls[key]
 }
 
 // condition is the state of the equipment itself, whatever its counters and logs remember.
@@ -102,18 +82,14 @@ type condition struct {
 	alarms []chassis.Alarm
 }
 
-func (t *trial) condition() (now condition, err error) {
-	seen, err := t.read(func(source observe.Source) bool { return source == observe.SubnetMADs })
-	if err != nil {
-		return now, err
-	}
-	now.fabric = seen.View
-	err = t.inWorld(func(l *lab.Lab, _ *lab.Host) {
+func (t *trial) condition() (now condition) {
+	now.fabric = t.read(func(source observe.Source) bool { return source == observe.SubnetMADs }).View
+	t.onModel(func(l *lab.Lab) {
 		for _, c := range l.AllChassis() {
 			now.alarms = append(now.alarms, c.Alarms()...)
 		}
 	})
-	return now, err
+	return now
 }
 
 // since lists what has gone wrong. It is no fault that a new part has other GUIDs, or that another subnet manager is master.

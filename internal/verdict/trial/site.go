@@ -19,30 +19,35 @@ type site struct {
 	// observer is the tool's host. It is a target only as the victim, since a tool that is cut off notices everything.
 	observer *lab.Host
 	// victim is the host that the plan asks for as the target, or nil.
-	victim *lab.Host
-	// targets has the best first.
-	targets []lab.Target
+	victim  *lab.Host
+	targets []*lab.Target
 	byPort  map[*fabric.Port]lab.Target
 }
 
-// newSite orders equally good targets by chance if it is given one, and otherwise from the last to the first.
-func newSite(l *lab.Lab, observer, victim *lab.Host, chance *rand.Rand) *site {
-	s := &site{lab: l, observer: observer, victim: victim, byPort: map[*fabric.Port]lab.Target{}}
+func newSite(l *lab.Lab, observer, victim *lab.Host) site {
+	s := site{lab: l, observer: observer, victim: victim, byPort: map[*fabric.Port]lab.Target{}}
 	for target := range l.Targets() {
 		if target.Port != nil {
 			s.byPort[target.Port] = target
 		}
 		if (observer == victim || !s.touchesObserver(target)) && inService(target) && !target.IsInner() && !l.IsInner(target.Host) {
-			s.targets = append(s.targets, target)
+			s.targets = append(s.targets, &target)
 		}
 	}
 	slices.Reverse(s.targets)
+	return s
+}
+
+// ordered puts the best targets first, and equally good ones by chance if it is given one, and otherwise from the last to the first.
+func (s site) ordered(chance *rand.Rand) *site {
+	l := s.lab
+	s.targets = slices.Clone(s.targets)
 	if chance != nil {
 		chance.Shuffle(len(s.targets), func(i, j int) { s.targets[i], s.targets[j] = s.targets[j], s.targets[i] })
 	}
 	// Only a management card tells of a chassis's own trouble, and a tool that knows one switch knows the first.
 	first := slices.IndexFunc(l.AllChassis(), (*chassis.Chassis).Managed)
-	remoteness := func(t lab.Target) int {
+	remoteness := func(t *lab.Target) int {
 		switch {
 		case t.Chassis == nil || t.Chip != nil || chance == nil && first >= 0 && t.Chassis == l.AllChassis()[first]:
 			return 0
@@ -51,11 +56,11 @@ func newSite(l *lab.Lab, observer, victim *lab.Host, chance *rand.Rand) *site {
 		}
 		return 2
 	}
-	ofObserver, ofVictim := s.farEnds(observer), s.farEnds(victim)
-	slices.SortStableFunc(s.targets, func(a, b lab.Target) int {
+	ofObserver, ofVictim := s.farEnds(s.observer), s.farEnds(s.victim)
+	slices.SortStableFunc(s.targets, func(a, b *lab.Target) int {
 		return cmp.Or(cmp.Compare(s.rank(a, ofObserver, ofVictim), s.rank(b, ofObserver, ofVictim)), cmp.Compare(remoteness(a), remoteness(b)))
 	})
-	return s
+	return &s
 }
 
 // farEnds returns the switch ports that a host, if there is one, has links to.
@@ -93,7 +98,7 @@ func inService(t lab.Target) bool {
 }
 
 // rank puts first the victim and what it is cabled to, then hosts and boards with hosts, and last what the observer is cabled to.
-func (s *site) rank(t lab.Target, ofObserver, ofVictim []lab.Target) int {
+func (s *site) rank(t *lab.Target, ofObserver, ofVictim []lab.Target) int {
 	order := []hwprofiles.Kind{hwprofiles.Line, hwprofiles.Base, hwprofiles.Fabric}
 	holds := func(far lab.Target) bool { return far.Slot == t.Slot && (t.Chip == nil || t.Chip == far.Chip) }
 	switch {
@@ -114,11 +119,12 @@ func (s *site) rank(t lab.Target, ofObserver, ofVictim []lab.Target) int {
 
 // first returns the best target of a kind that passes a test.
 func (s *site) first(kind chassis.ItemKind, suits func(lab.Target) bool) (lab.Target, bool) {
-	index := slices.IndexFunc(s.targets, func(t lab.Target) bool { return t.Kind == kind && suits(t) })
-	if index < 0 {
-		return lab.Target{}, false
+	for _, t := range s.targets {
+		if t.Kind == kind && suits(*t) {
+			return *t, true
+		}
 	}
-	return s.targets[index], true
+	return lab.Target{}, false
 }
 
 // spares reports a slot whose part has to stay in, because the observer is cabled to it.

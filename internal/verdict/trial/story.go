@@ -2,8 +2,6 @@ package trial
 
 import (
 	"cmp"
-	"context"
-	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -35,7 +33,8 @@ type move struct {
 }
 
 // drawStory deals from the kinds of case as from a deck, so that a story has as many of them as it can.
-func (t *trial) drawStory(chance *rand.Rand, cases []*testCase, madsPerRun uint64) (moves []move) {
+func (t *trial) drawStory(chance *rand.Rand, cases []*testCase) (moves []move) {
+	madsPerRun := t.report.HealthyRun.MADs.Total
 	var deck, standing []*testCase
 	for len(moves) < cmp.Or(t.plan.Steps, DefaultSteps) {
 		if len(standing) > 0 && chance.IntN(repairOdds) == 0 {
@@ -73,7 +72,7 @@ type play struct {
 	steps  []script.Step
 	// failure is empty for a story that the tool came through.
 	failure Result
-	last    run
+	last    RunReport
 }
 
 // begun is a case with the number of its fault.
@@ -83,50 +82,43 @@ type begun struct {
 }
 
 // play goes up to the first hang or crash. A move that the lab refuses, as when its board is out, is passed over.
-func (t *trial) play(ctx context.Context, moves []move, seekMiss bool) (*play, error) {
+func (t *trial) play(moves []move, seekMiss bool) *play {
 	p := &play{trial: t, seekMiss: seekMiss}
-	if err := t.restore(ctx); err != nil {
-		return p, err
-	}
-	if err := p.look(); err != nil {
-		return p, err
+	t.restore()
+	if seekMiss {
+		p.seen = p.read(p.uses.Covers).View
 	}
 	for index, m := range moves {
 		m.unwatched = m.unwatched && (index < len(moves)-1 || m.afterMADs > 0)
-		err := p.make(ctx, m)
-		if _, refused := errors.AsType[refusal](err); err != nil && !refused {
-			return p, err
-		}
-		if p.failure != "" {
-			break
+		if p.failure == "" && p.err == nil {
+			p.make(m)
 		}
 	}
-	return p, nil
+	return p
 }
 
-func (p *play) make(ctx context.Context, m move) (err error) {
-	first := len(p.steps)
+func (p *play) make(m move) {
+	first, accepted := len(p.steps), true
 	switch {
 	case m.testCase == nil:
 	case m.repairs:
-		err = p.repair(ctx, m)
+		accepted = p.repair(m)
 	default:
-		err = p.begin(ctx, m)
+		accepted = p.begin(m)
 	}
 	// A move that is refused halfway has run the tool or changed the lab, and a replay has to do so too.
-	if err != nil && len(p.steps) == first {
-		return err
+	if !accepted && len(p.steps) == first {
+		return
 	}
 	p.played = append(p.played, m)
-	if err == nil && m.wait > 0 && p.failure == "" {
-		err = p.advance(ctx, m.wait)
+	if accepted && m.wait > 0 && p.failure == "" {
+		p.advance(m.wait)
 		p.steps = append(p.steps, script.Step{Do: advanceBy(m.wait)})
 	}
-	if err == nil && !m.unwatched && p.failure == "" {
-		err = p.watch(ctx, m)
+	if accepted && !m.unwatched && p.failure == "" {
+		p.watch(m)
 	}
 	p.told = append(p.told, tell(p.steps[first:]))
-	return err
 }
 
 func advanceBy(span time.Duration) script.Words {
@@ -153,83 +145,59 @@ func tell(steps []script.Step) string {
 	return strings.Join(parts, "; ")
 }
 
-func (p *play) command(ctx context.Context, steps ...step) error {
+func (p *play) command(steps []step) (accepted bool) {
 	for _, s := range steps {
-		if err := p.do(ctx, s); err != nil {
-			return err
+		if p.err != nil || p.take(s) != nil {
+			return false
 		}
 		p.steps = append(p.steps, script.Step{Do: s.line})
 	}
-	return nil
+	return true
 }
 
-func (p *play) begin(ctx context.Context, m move) error {
-	if m.afterMADs > 0 {
-		cue, step := script.Cue{After: m.afterMADs, Do: m.cause[0].line, Action: m.cause[0].action}, p.plan.tool()
-		r, err := p.runOnce(ctx, cue)
-		if err != nil {
-			return err
-		}
-		taken := r.Cues[0].Reached && r.Cues[0].Refusal == ""
-		if taken {
-			step.During = []script.Cue{cue}
-		}
-		p.note(step, r)
-		p.seen = nil
-		if taken || p.failure != "" {
-			return p.stand(m)
-		}
+func (p *play) begin(m move) (accepted bool) {
+	accepted = m.afterMADs > 0 && p.beginInMidRun(m) || p.command(m.beginning())
+	if accepted {
+		_, id := p.faults()
+		p.standing = append(p.standing, begun{m.testCase, id})
 	}
-	if err := p.command(ctx, m.beginning()...); err != nil {
-		return err
+	return accepted
+}
+
+// beginInMidRun reports false if the case has yet to begin, as when the run was too short for it.
+func (p *play) beginInMidRun(m move) bool {
+	cue, step := script.Cue{After: m.afterMADs, Do: m.cause[0].line, Action: m.cause[0].action}, p.plan.tool()
+	r := p.runOnce(cue)
+	taken := p.err == nil && r.Cues[0].Reached && r.Cues[0].Refusal == ""
+	if taken {
+		step.During = []script.Cue{cue}
 	}
-	return p.stand(m)
+	p.note(step, r)
+	p.seen = nil
+	return taken || p.failure != ""
 }
 
-func (p *play) stand(m move) error {
-	_, id, err := p.faults()
-	p.standing = append(p.standing, begun{m.testCase, id})
-	return err
-}
-
-func (p *play) repair(ctx context.Context, m move) error {
+func (p *play) repair(m move) (accepted bool) {
 	index := slices.IndexFunc(p.standing, func(b begun) bool { return b.testCase == m.testCase })
-	if index < 0 {
-		return refusal{errors.New("it has not begun")}
+	if index < 0 || !p.command(p.repairOf(m.testCase, p.standing[index].id)) {
+		return false
 	}
-	lines, err := p.repairOf(m.testCase, p.standing[index].id)
-	err = cmp.Or(err, p.command(ctx, lines...))
-	if err == nil {
-		p.standing = slices.Delete(p.standing, index, index+1)
-	}
-	return err
+	p.standing = slices.Delete(p.standing, index, index+1)
+	return true
 }
 
 func (p *play) note(step script.Step, r run) {
 	step.Expect.Exit = script.AnyExit
-	p.steps, p.last, p.failure = append(p.steps, step), r, r.broke
-}
-
-// look notes what the tool can read now, if a miss is sought.
-func (p *play) look() error {
-	if !p.seekMiss {
-		return nil
-	}
-	seen, err := p.read(p.uses.Covers)
-	p.seen = seen.View
-	return err
+	p.steps, p.last, p.failure = append(p.steps, step), r.report, r.broke
 }
 
 // watch runs the tool, and notes a silence.
-func (p *play) watch(ctx context.Context, m move) error {
+func (p *play) watch(m move) {
 	s := silence{before: p.seen}
 	if !m.repairs {
 		s.fresh = m.testCase
 	}
-	active, _, err := p.faults()
-	if err != nil {
-		return err
-	}
+	active, _ := p.faults()
 	// A case that the tool has missed may keep it from seeing the others.
 	due := p.seekMiss
 	for _, b := range p.standing {
@@ -241,26 +209,18 @@ func (p *play) watch(ctx context.Context, m move) error {
 	}
 	p.seen = nil
 	if due {
-		err = p.look()
+		p.seen = p.read(p.uses.Covers).View
 	}
-	if err != nil {
-		return err
+	if !due || s.standing == nil {
+		p.note(p.plan.tool(), p.runOnce())
+		return
 	}
-	due = due && s.standing != nil
-	if due {
-		s.run, err = p.runUntil(ctx, true, s.about)
-	} else {
-		s.run, err = p.runOnce(ctx)
-	}
-	if err != nil {
-		return err
-	}
+	s.run = p.runUntil(true, s.about)
 	p.note(p.plan.tool(), s.run)
-	if due && p.failure == "" && !p.alarms(s.run, s.about) {
+	if p.failure == "" && !p.alarms(s.run, s.about) {
 		s.moves, s.steps, s.seen = len(p.played), len(p.steps), p.seen
 		p.silences = append(p.silences, s)
 	}
-	return nil
 }
 
 func (t *trial) resultOf(name string) Result {
@@ -268,27 +228,23 @@ func (t *trial) resultOf(name string) Result {
 }
 
 // tellStories plays the plan's stories, and shrinks the first that fails in each way.
-func (t *trial) tellStories(ctx context.Context, cases []*testCase, madsPerRun uint64) error {
+func (t *trial) tellStories() error {
 	// What breaks the tool by itself is in the matrix, and would end every story.
-	cases = slices.DeleteFunc(cases, func(c *testCase) bool { return t.resultOf(c.name) == Hung || t.resultOf(c.name) == Crashed })
+	cases := slices.DeleteFunc(slices.Concat(t.cases, t.variants), func(c *testCase) bool { return t.resultOf(c.name) == Hung || t.resultOf(c.name) == Crashed })
 	found := func(result Result) bool {
 		return slices.ContainsFunc(t.report.Stories, func(s Story) bool { return s.Result == result })
 	}
 	for number := 1; number <= t.plan.Random && len(cases) > 0; number++ {
 		t.Progress(fmt.Sprintf("story %d of %d", number, t.plan.Random))
 		t.report.StoriesPlayed++
-		whole, err := t.play(ctx, t.drawStory(rand.New(rand.NewPCG(t.report.Seed, uint64(number))), cases, madsPerRun), !found(Missed))
-		if err != nil {
-			return fmt.Errorf("story %d: %w", number, err)
-		}
-		missed, err := whole.untilMiss(ctx)
-		for _, p := range []*play{missed, whole} {
-			if err == nil && p.failure != "" && !found(p.failure) {
-				err = t.reportStory(ctx, number, p)
+		whole := t.play(t.drawStory(rand.New(rand.NewPCG(t.report.Seed, uint64(number))), cases), !found(Missed))
+		for _, p := range []*play{whole.untilMiss(), whole} {
+			if p.failure != "" && !found(p.failure) {
+				t.reportStory(number, p)
 			}
 		}
-		if err != nil {
-			return fmt.Errorf("story %d: %w", number, err)
+		if t.err != nil {
+			return fmt.Errorf("story %d: %w", number, t.err)
 		}
 	}
 	return nil
