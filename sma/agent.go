@@ -13,6 +13,11 @@ import (
 
 // Identity is what a chip says of itself, and the sizes of its tables.
 type Identity struct {
+	// ExtendedCounters gives the PMA 64-bit data counters, XmitWait and the detail counters.
+	ExtendedCounters bool
+	// ModernPMA gives it those and 64-bit error counters, whatever the chip's age.
+	ModernPMA bool
+
 	NodeGUID        mad.GUID
 	SystemImageGUID mad.GUID
 	// PortGUIDs, from port 1 on, replaces an adapter's usual NodeGUID + port number.
@@ -27,14 +32,17 @@ type Identity struct {
 	MTU  mad.MTU
 	// DataVLs is 1, 2, 4, 8 or 15.
 	DataVLs int
-	// ExtendedCounters gives the PMA 64-bit data counters, XmitWait and the detail counters.
-	ExtendedCounters bool
-	// ModernPMA gives it those and 64-bit error counters, whatever the chip's age.
-	ModernPMA bool
 }
 
 // Agent is the management firmware of one node.
 type Agent struct {
+	// What every request needs comes first, to share two cache lines.
+	node        *fabric.Node
+	impairments []*Impairment
+	ports       []portRegisters
+	channels    []*channel
+	switchState switchRegisters
+
 	// Identity may be changed at any time; the next MAD shows it.
 	Identity Identity
 	// Platform is set while the chip is a switch chip in a chassis.
@@ -48,15 +56,9 @@ type Agent struct {
 
 	// description, unless empty, is what management has put in place of the identity's.
 	description string
-
-	node        *fabric.Node
 	started     sim.Time
-	ports       []portRegisters
-	switchState switchRegisters
 	mailbox     mailbox
 	traps       trapQueue
-	impairments []*Impairment
-	channels    []*channel
 	lastChannel uint32
 }
 

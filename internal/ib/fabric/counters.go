@@ -37,10 +37,30 @@ func (p *Port) Total(counter mad.Counter) uint64 {
 
 // counted is the total of one cause.
 func (p *Port) counted(counter mad.Counter) uint64 {
+	total := p.counters.totals[counter] + p.ofMADs(counter)
 	if p.counters.traffic == nil && p.counters.noise == nil {
-		return p.counters.totals[counter]
+		return total
 	}
-	return p.growingTotal(counter)
+	now := p.node.Clock().Now()
+	byTraffic, _ := p.counters.traffic.grown(counter, now)
+	byNoise, _ := p.counters.noise.grown(counter, now)
+	return total + byTraffic + byNoise
+}
+
+// ofMADs is what management packets have added to a counter.
+func (p *Port) ofMADs(counter mad.Counter) uint64 {
+	switch counter {
+	case mad.XmitData:
+		return p.madsSent * madWords
+	case mad.RcvData:
+		return p.madsReceived * madWords
+	case mad.XmitPackets:
+		return p.madsSent
+	case mad.RcvPackets:
+		return p.madsReceived
+	default:
+		return 0
+	}
 }
 
 // Totals returns the Total of every counter.
@@ -56,6 +76,10 @@ func (p *Port) ReadTotals(totals *[mad.CounterCount]uint64) {
 	totals[mad.RcvErrors] += counted[malformed]
 	totals[mad.RcvSwitchRelayErrors] += counted[turnedBack]
 	totals[mad.XmitDiscards] += counted[expired]
+	totals[mad.XmitData] += p.ofMADs(mad.XmitData)
+	totals[mad.RcvData] += p.ofMADs(mad.RcvData)
+	totals[mad.XmitPackets] += p.ofMADs(mad.XmitPackets)
+	totals[mad.RcvPackets] += p.ofMADs(mad.RcvPackets)
 	if p.counters.traffic == nil && p.counters.noise == nil {
 		return
 	}
@@ -64,13 +88,6 @@ func (p *Port) ReadTotals(totals *[mad.CounterCount]uint64) {
 			totals[counter] = p.Total(counter)
 		}
 	}
-}
-
-func (p *Port) growingTotal(counter mad.Counter) uint64 {
-	now := p.node.Clock().Now()
-	byTraffic, _ := p.counters.traffic.grown(counter, now)
-	byNoise, _ := p.counters.noise.grown(counter, now)
-	return p.counters.totals[counter] + byTraffic + byNoise
 }
 
 // grown returns the growth since the rate last changed. Reading changes

@@ -143,10 +143,8 @@ func (p *Port) carry(packet *mad.Packet) *Port {
 // transmit takes a MAD over the port's link, and reports whether it arrived intact.
 // hop is the link's place in a directed route, or 0.
 func (p *Port) transmit(packet *mad.Packet, hop int) bool {
-	p.Count(mad.XmitPackets, 1)
-	p.Count(mad.XmitData, madWords)
-	p.peer.Count(mad.RcvPackets, 1)
-	p.peer.Count(mad.RcvData, madWords)
+	p.madsSent++
+	p.peer.madsReceived++
 	if packet.SL != 0 {
 		p.countOnLevel(packet.SL)
 	}

@@ -53,29 +53,31 @@ type NodeSpec struct {
 
 // Node is one switch chip or channel adapter.
 type Node struct {
-	// Name is where the node sits, such as sw1/line3/chip1. It names its random streams.
-	Name string
+	// What a packet needs on its way through comes first, to share a cache line.
+	ports     []Port
+	linear    []uint8
+	fabric    *Fabric
+	linearTop mad.LID
+	powered   bool
+	// linearShared is set while a Snapshot may be reading linear.
+	linearShared bool
+	// firstPort is the Index of port 0.
+	firstPort int32
+	spec      NodeSpec
+
 	// Agent must be set before the node is powered.
 	Agent Agent
+	// Name is where the node sits, such as sw1/line3/chip1. It names its random streams.
+	Name string
 	// StateChanged tells of each port whose logical state has changed.
 	StateChanged sim.Signal[Transition]
 	// PowerChanged tells that the node has been switched on or off.
 	PowerChanged sim.Signal[bool]
 
-	fabric    *Fabric
-	spec      NodeSpec
-	ports     []Port
-	powered   bool
-	linear    []uint8
-	linearTop mad.LID
 	multicast map[mad.LID]PortSet
 	// multicastTop is the highest LID that has had an entry.
 	multicastTop mad.LID
 	lost         *lostTable
-	// linearShared is set while a Snapshot may be reading linear.
-	linearShared bool
-	// firstPort is the Index of port 0.
-	firstPort int32
 }
 
 // Transition is a port that has just left a logical state.

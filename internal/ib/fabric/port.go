@@ -11,9 +11,11 @@ import (
 //	Down --link trained--> Init --SM--> Armed --SM--> Active
 //	  ^---------------------'-------------'-------------'  link lost
 type Port struct {
-	node   *Node
-	link   *Link
-	peer   *Port // set while the link is up
+	node *Node
+	peer *Port // set while the link is up
+	// madsSent and madsReceived are part of the counters. They stand here because a hop then touches one cache line of the port.
+	madsSent, madsReceived uint64
+
 	number uint8
 	state  mad.PortState
 	// idle is the physical state without a partner: Polling, Sleep or Disabled.
@@ -26,8 +28,9 @@ type Port struct {
 	lid                             mad.LID
 	lmc                             uint8
 	enforceInbound, enforceOutbound bool
-	// noisy is set while the link is up and corrupts packets. Every hop reads it, so it shares a cache line with peer.
+	// noisy is set while the link is up and corrupts packets. It spares each hop a look at the link.
 	noisy bool
+	link  *Link
 	pkeys []mad.PKey
 
 	// defects are the port's own, which a loss of power does not mend.

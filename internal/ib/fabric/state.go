@@ -70,6 +70,8 @@ func (p *Port) persist(a *state.Archive) {
 	state.Bool(a, "enforce_outbound", &p.enforceOutbound)
 	// Nearly all ports share the factory's table.
 	a.Maybe("own_pkeys", len(p.pkeys) != 1 || p.pkeys[0] != mad.DefaultPKey, func() { state.Ints(a, "pkeys", &p.pkeys) })
+	state.Int(a, "mads_sent", &p.madsSent)
+	state.Int(a, "mads_received", &p.madsReceived)
 	p.counters.persist(a, p.node.Clock())
 }
 

@@ -87,14 +87,16 @@ func BenchmarkRerouteAt12960HostsWithoutTheManagersBoard(b *testing.B) {
 	}
 }
 
-func BenchmarkIdleMinuteAt12960Hosts(b *testing.B) {
-	r := roomOf(b, treeSpec(b, hosts12960))
+func BenchmarkIdleMinuteAt3456Hosts(b *testing.B)  { benchmarkIdleMinute(b, hosts3456) }
+func BenchmarkIdleMinuteAt12960Hosts(b *testing.B) { benchmarkIdleMinute(b, hosts12960) }
+
+func benchmarkIdleMinute(b *testing.B, tree labspec.FatTree) {
+	r := roomOf(b, treeSpec(b, tree))
 	for b.Loop() {
 		r.Clock.RunFor(time.Minute)
 	}
 }
 
-// Each link that drops or returns costs a discovery of the whole fabric.
 func BenchmarkTenMinutesOfBadCablesAt3456Hosts(b *testing.B) {
 	r := roomOf(b, treeSpec(b, hosts3456))
 	for index := 9; index < len(r.Hosts()); index += 10 {

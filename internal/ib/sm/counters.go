@@ -1,6 +1,7 @@
 package sm
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/isrsim/isrsim/internal/ib/mad"
@@ -14,6 +15,12 @@ const calmPolls = 5
 type portID struct {
 	node   mad.GUID
 	number uint8
+}
+
+func idOf(port *subnet.Port) portID { return portID{port.Node.GUID(), port.Number} }
+
+func (id portID) compare(other portID) int {
+	return cmp.Or(cmp.Compare(id.node, other.node), cmp.Compare(id.number, other.number))
 }
 
 type portRecord struct {
@@ -33,7 +40,7 @@ type counterRecord struct {
 
 // judge compares a port's counters with their past and their thresholds.
 func (m *Manager) judge(port *subnet.Port, counters mad.PortCounters, poll int) {
-	pm, id := &m.performance, portID{port.Node.GUID(), port.Number}
+	pm, id := &m.performance, idOf(port)
 	record, clean := pm.ports[id], counters.Faultless()
 	if record == nil {
 		if clean {

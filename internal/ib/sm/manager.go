@@ -139,8 +139,9 @@ func (m *Manager) run() {
 		switch {
 		case m.due:
 			m.task.Sleep(trapGathering)
-			if m.takeCause() && m.sweeps() {
-				m.sweep()
+			suspects, needed := m.takeCause()
+			if needed && m.sweeps() {
+				m.sweep(suspects)
 			}
 			// Jobs must get their turn on a subnet that never stops changing.
 			m.runJobs()

@@ -113,9 +113,10 @@ func (t *trees) rebuild(keepOthers bool) {
 			copy(wanted[index], held)
 		}
 	}
+	graph := switchGraphOf(topology)
 	for _, lid := range lids {
 		entry := int(lid - mad.FirstMulticastLID)
-		for index, ports := range spanningTree(topology, lid, m.sa.Attached(lid)) {
+		for index, ports := range spanningTree(topology, graph, lid, m.sa.Attached(lid)) {
 			positions := topology.Switches[index].MulticastPositions()
 			first := entry / mad.MulticastBlockSize * positions
 			for position := range min(positions, len(wanted[index])-first) {

@@ -13,10 +13,28 @@ type portMask [16]uint16
 
 func (m *portMask) add(port uint8) { m[port/16] |= 1 << (port % 16) }
 
+// switchGraph has the neighbours of each switch, all by their index in the topology. It is several times quicker to search than the ports.
+type switchGraph [][]int32
+
+func switchGraphOf(topology *subnet.Subnet) switchGraph {
+	graph := make(switchGraph, len(topology.Switches))
+	var all []int32
+	for index, node := range topology.Switches {
+		first := len(all)
+		for number := range node.Ports {
+			if far := farSwitch(&node.Ports[number]); far >= 0 {
+				all = append(all, int32(far))
+			}
+		}
+		graph[index] = all[first:]
+	}
+	return graph
+}
+
 // spanningTree returns, for each switch, the ports to which it copies a group's
 // packets. The tree is made of shortest paths from a switch midway between
 // the members; the group's LID spreads trees over equally good roots and links.
-func spanningTree(topology *subnet.Subnet, lid mad.LID, members iter.Seq2[*subnet.Port, bool]) []portMask {
+func spanningTree(topology *subnet.Subnet, graph switchGraph, lid mad.LID, members iter.Seq2[*subnet.Port, bool]) []portMask {
 	masks, isLeaf := make([]portMask, len(topology.Switches)), make([]bool, len(topology.Switches))
 	for port, receives := range members {
 		if edge := port.Attachment(); edge != nil {
@@ -28,7 +46,7 @@ func spanningTree(topology *subnet.Subnet, lid mad.LID, members iter.Seq2[*subne
 	}
 	// The switches fall into islands if the manager's adapter is all that joins them.
 	for first := slices.Index(isLeaf, true); first >= 0; first = slices.Index(isLeaf, true) {
-		hops := hopsFrom(topology, middle(topology, isLeaf, first, lid))
+		hops := graph.hopsFrom(graph.middle(isLeaf, first, lid))
 		inTree := make([]bool, len(masks))
 		for leaf := range isLeaf {
 			if !isLeaf[leaf] || hops[leaf] < 0 {
@@ -48,14 +66,13 @@ func spanningTree(topology *subnet.Subnet, lid mad.LID, members iter.Seq2[*subne
 }
 
 // hopsFrom returns each switch's distance from one of them, or -1.
-func hopsFrom(topology *subnet.Subnet, start int) []int {
-	hops := slices.Repeat([]int{-1}, len(topology.Switches))
+func (g switchGraph) hopsFrom(start int) []int {
+	hops := slices.Repeat([]int{-1}, len(g))
 	hops[start] = 0
-	queue := append(make([]int, 0, len(hops)), start)
+	queue := append(make([]int32, 0, len(hops)), int32(start))
 	for next := 0; next < len(queue); next++ {
-		ports := topology.Switches[queue[next]].Ports
-		for number := range ports {
-			if far := farSwitch(&ports[number]); far >= 0 && hops[far] < 0 {
+		for _, far := range g[queue[next]] {
+			if hops[far] < 0 {
 				hops[far] = hops[queue[next]] + 1
 				queue = append(queue, far)
 			}
@@ -73,7 +90,7 @@ func farSwitch(port *subnet.Port) int {
 }
 
 // middle returns a switch that is nearest to both of two leaves that lie far apart.
-func middle(topology *subnet.Subnet, isLeaf []bool, first int, lid mad.LID) int {
+func (g switchGraph) middle(isLeaf []bool, first int, lid mad.LID) int {
 	fromFarthest := func(hops []int) []int {
 		farthest := first
 		for leaf := range isLeaf {
@@ -81,9 +98,9 @@ func middle(topology *subnet.Subnet, isLeaf []bool, first int, lid mad.LID) int 
 				farthest = leaf
 			}
 		}
-		return hopsFrom(topology, farthest)
+		return g.hopsFrom(farthest)
 	}
-	fromOne := fromFarthest(hopsFrom(topology, first))
+	fromOne := fromFarthest(g.hopsFrom(first))
 	fromOther := fromFarthest(fromOne)
 	var best []int
 	nearest := len(isLeaf)

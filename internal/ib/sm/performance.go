@@ -1,7 +1,6 @@
 package sm
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 	"time"
@@ -70,9 +69,7 @@ func (m *Manager) Performance() PerformanceStatus {
 // PortErrors lists the errors that the last poll read, by port.
 func (m *Manager) PortErrors() (list []PortError) {
 	ports := m.performance.ports
-	for _, id := range slices.SortedFunc(maps.Keys(ports), func(a, b portID) int {
-		return cmp.Or(cmp.Compare(a.node, b.node), cmp.Compare(a.number, b.number))
-	}) {
+	for _, id := range slices.SortedFunc(maps.Keys(ports), portID.compare) {
 		if m.performance.status.Polls-ports[id].poll > listedPolls {
 			continue
 		}
@@ -199,7 +196,8 @@ func (m *Manager) pollNode(node *subnet.Node, poll int, clearing bool) (read int
 	}
 	for number := 1; number < len(node.Ports); number++ {
 		port := &node.Ports[number]
-		if port.Info == nil || port.Info.State() == mad.PortDown && !clearing || !addressed(port) {
+		// Asking for a peer first spares most ports a look at their PortInfo, which is seldom in the cache.
+		if port.Info == nil || port.Peer == nil && !clearing && port.Info.State() == mad.PortDown || !addressed(port) {
 			continue
 		}
 		q.lid = port.EndPort().LID

@@ -138,6 +138,14 @@ func (m *Manager) persistSweeping(a *state.Archive) {
 	state.Count(a, "heavy_sweeps", &m.heavySweeps)
 	state.Count(a, "light_sweeps", &m.lightSweeps)
 	state.Count(a, "blocks_sent", &m.blocksSent)
+	state.Count(a, "link_sweeps", &m.unrest.run)
+	m.site.Clock.PersistPast(a, "last_sweep", &m.unrest.lastSweep)
+	m.site.Clock.PersistPast(a, "last_whole_sweep", &m.unrest.lastWhole)
+	state.ByNumber(a, "withheld", &m.unrest.withheld, func(routes *withheldRoutes) {
+		state.Int(a, "node", &routes.edge.node)
+		state.Int(a, "port", &routes.edge.number)
+		state.Bytes(a, "exits", &routes.exits)
+	})
 }
 
 func (s *trapSource) persist(a *state.Archive) {
@@ -183,10 +191,7 @@ func (m *Manager) persistBadPorts(a *state.Archive) {
 
 func (m *Manager) persistPerformance(a *state.Archive) {
 	pm := &m.performance
-	order := func(one, other portID) int {
-		return cmp.Or(cmp.Compare(one.node, other.node), cmp.Compare(one.number, other.number))
-	}
-	state.Map(a, "port_errors", &pm.ports, order, func(id *portID, held **portRecord) {
+	state.Map(a, "port_errors", &pm.ports, portID.compare, func(id *portID, held **portRecord) {
 		if a.Loading() {
 			*held = &portRecord{}
 		}

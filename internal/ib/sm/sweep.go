@@ -44,6 +44,7 @@ type sweeping struct {
 	// newsworthy says that the next sweep has a cause that the log has not already had too much of.
 	newsworthy bool
 	retry      *sim.Timer
+	unrest     unrest
 	// failedSweeps counts incomplete sweeps in a row.
 	failedSweeps  int
 	trouble       string
@@ -76,15 +77,15 @@ func (m *Manager) suspect(lid mad.LID) {
 	m.wake()
 }
 
-// takeCause reports whether the sweep that is due is needed. Traps that were
+// takeCause reports whether the sweep that is due is needed, and the suspects if they are its only cause. Traps that were
 // sent to an earlier master are repeated to this one, after it has seen their news.
-func (m *Manager) takeCause() bool {
+func (m *Manager) takeCause() (suspects []mad.LID, needed bool) {
 	certain, suspects := m.certain, slices.Sorted(maps.Keys(m.suspects))
 	m.due, m.certain, m.suspects = false, false, nil
 	if certain || m.topology == nil {
-		return true
+		return nil, true
 	}
-	return slices.ContainsFunc(suspects, func(lid mad.LID) bool {
+	return suspects, slices.ContainsFunc(suspects, func(lid mad.LID) bool {
 		port := m.topology.At(lid)
 		if port == nil || port.Node.Switch == nil {
 			return true
@@ -95,14 +96,19 @@ func (m *Manager) takeCause() bool {
 }
 
 // sweep is a heavy sweep: discovery, the election, and for a master all the rest.
-func (m *Manager) sweep() {
+func (m *Manager) sweep(suspects []mad.LID) {
 	m.busy = true
 	defer func() { m.busy = false }()
 	m.sweepsBegun++
 	m.traps.events.close(m, event.Info, event.Trap, "traps that a link has changed state")
+	restless := m.isRestless(suspects)
 	m.retry.Stop()
 	m.traps.holdDown.Stop()
 	m.requester.mkeys = m.likelyMKeys()
+	if restless && m.sweepPartly(suspects) {
+		return
+	}
+	m.unrest.lastWhole = m.site.Clock.Now()
 	d := m.discover()
 	switch {
 	case d == nil:
@@ -184,18 +190,18 @@ func (m *Manager) setUp(d *discovery) {
 		m.demoteUnaddressed(after)
 	}
 	m.runStep(func(d duty) step { return d.swept }, before, after)
-	m.heavySweeps++
 
 	m.noteBadLinks(d.faults)
 	if m.config.Verbosity == Verbose && before != nil && newsworthy {
 		m.reportComingsAndGoings(before, after)
 	}
-	m.traps.noteSweep(m.site.Clock.Now(), m.due)
 	m.conclude(d, changed, unaddressed, newsworthy, m.blocksSent-blocksBefore)
 }
 
 // conclude reports a sweep, and sees to it that an incomplete one is repeated.
 func (m *Manager) conclude(d *discovery, changed bool, unaddressed int, newsworthy bool, blocks int) {
+	m.heavySweeps++
+	m.traps.noteSweep(m.site.Clock.Now(), m.due)
 	trouble := ""
 	switch r := m.requester; {
 	case r.failures > 0:

@@ -25,13 +25,19 @@ func (m *Manager) route(topology *subnet.Subnet) {
 		m.report(event.Warning, event.Sweep, "the fabric is not a fat tree; routing it %s: %s", plan.Engine, notATree)
 	}
 	m.engine, m.routedFor, m.notATree = plan.Engine, wanted, notATree
+	m.unrest.withheld = nil
+	m.sendTables(topology, plan.Fill)
+}
+
+// sendTables has fill write each switch's routes into an empty table, and sends what has changed.
+func (m *Manager) sendTables(topology *subnet.Subnet, fill func(*subnet.Node, []uint8)) {
 	top := len(topology.ByLID) - 1
 	empty := bytes.Repeat([]byte{mad.NoRoute}, (top/mad.LinearBlockSize+1)*mad.LinearBlockSize)
 	tables := make([][]uint8, max(batchBytes/len(empty), 1))
 	for batch := range slices.Chunk(topology.Switches, len(tables)) {
 		cores.Each(len(batch), func(index int) {
 			tables[index] = append(tables[index][:0], empty...)
-			plan.Fill(batch[index], tables[index])
+			fill(batch[index], tables[index])
 			// Fresh memory is dear, so the SM's copy of a new table is made room for here too.
 			confirmed := &batch[index].Switch.Linear
 			*confirmed = slices.Grow(*confirmed, max(len(empty)-len(*confirmed), 0))

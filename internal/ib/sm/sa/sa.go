@@ -108,14 +108,23 @@ func (s *Server) Adopt(topology *subnet.Subnet, settings Settings) (forgotten []
 	for port := range s.endPorts {
 		unknown := !stayed(addressedIn(before, port.GUID), port)
 		if unknown {
-			s.revokeAlias(port.GUID)
-			s.arrived = append(s.arrived, port.GUID)
+			s.portArrived(port)
 		}
 		if active(port) && (unknown || changed) {
 			forgotten = append(forgotten, port)
 		}
 	}
 	return forgotten
+}
+
+// Exchange tells of the ports that have left the topology in use, and of those that have come to it and are not armed yet.
+func (s *Server) Exchange(left, arrived []*subnet.Port) {
+	for _, port := range left {
+		s.portLeft(port)
+	}
+	for _, port := range arrived {
+		s.portArrived(port)
+	}
 }
 
 // addressedIn returns the end port with a GUID, or nil if there is none or it has no LID.
@@ -132,6 +141,11 @@ func addressedIn(topology *subnet.Subnet, guid mad.GUID) *subnet.Port {
 func (s *Server) addressed(guid mad.GUID) *subnet.Port { return addressedIn(s.topology, guid) }
 
 func active(port *subnet.Port) bool { return port.Info.State() == mad.PortActive }
+
+func (s *Server) portArrived(port *subnet.Port) {
+	s.revokeAlias(port.GUID)
+	s.arrived = append(s.arrived, port.GUID)
+}
 
 func (s *Server) portLeft(port *subnet.Port) {
 	s.unsubscribeAll(port.GUID)

@@ -2,13 +2,17 @@
 // what MADs have told, so it can be stale or wrong.
 package subnet
 
-import "github.com/isrsim/isrsim/internal/ib/mad"
+import (
+	"slices"
 
-// Subnet is the result of one discovery.
+	"github.com/isrsim/isrsim/internal/ib/mad"
+)
+
+// Subnet is the result of one discovery, but for the adapters that have been exchanged since.
 type Subnet struct {
 	// Home is the end port that the manager sits on.
 	Home *Port
-	// Nodes and Switches are in the order of discovery, so nearest first.
+	// Nodes and Switches are in the order in which they were found. The switches are so nearest first.
 	Nodes    []*Node
 	Switches []*Node
 	// ByLID leads from every assigned LID to its end port. Its length is the top LID plus one.
@@ -98,6 +102,31 @@ func (s *Subnet) Add(info mad.NodeInfo) *Node {
 	return node
 }
 
+// Include records an adapter that another topology has found.
+func (s *Subnet) Include(adapter *Node) {
+	s.Nodes = append(s.Nodes, adapter)
+	s.byGUID[adapter.GUID()] = adapter
+	for port := range adapter.EndPorts {
+		s.AddEndPort(port)
+	}
+}
+
+// Exchange forgets the adapters of one topology, and includes those of another. Links and LIDs are left to the caller.
+func (s *Subnet) Exchange(left, arrived *Subnet) {
+	// A new list, since a poll of counters may be going through the old one.
+	s.Nodes = slices.DeleteFunc(slices.Clone(s.Nodes), func(node *Node) bool { return slices.Contains(left.Nodes, node) })
+	for port := range left.EndPorts {
+		delete(s.byGUID, port.Node.GUID())
+		delete(s.byPortGUID, port.GUID)
+	}
+	for _, adapter := range arrived.Nodes {
+		s.Include(adapter)
+	}
+	for len(s.ByLID) > 1 && s.ByLID[len(s.ByLID)-1] == nil {
+		s.ByLID = s.ByLID[:len(s.ByLID)-1]
+	}
+}
+
 // AddEndPort records an end port that has been given its GUID.
 func (s *Subnet) AddEndPort(port *Port) { s.byPortGUID[port.GUID] = port }
 
@@ -165,6 +194,15 @@ func (p *Port) EndPort() *Port {
 		return &p.Node.Ports[0]
 	}
 	return p
+}
+
+// LIDs yields the addresses of an end port that has been given some.
+func (p *Port) LIDs(yield func(mad.LID) bool) {
+	for offset := range mad.LID(1) << p.LMC {
+		if !yield(p.LID + offset) {
+			return
+		}
+	}
 }
 
 // Attachment returns the switch port that delivers to this end port: its peer,
