@@ -10,6 +10,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/isrsim/isrsim/internal/access/umad"
 	"github.com/isrsim/isrsim/internal/control/api"
@@ -20,6 +21,7 @@ import (
 // App is a running lab. It outlasts a rewind, which replaces only its run.
 type App struct {
 	options Options
+	started time.Time
 	// site is the panel's listener, and web its address with the token.
 	site       net.Listener
 	web        string
@@ -97,7 +99,7 @@ func Start(ctx context.Context, options Options) (*App, error) {
 }
 
 func newApp(ctx context.Context, options Options) *App {
-	a := &App{options: options, access: map[string]api.Access{}, sockets: map[socketKey]*os.File{}}
+	a := &App{options: options, started: time.Now().UTC(), access: map[string]api.Access{}, sockets: map[socketKey]*os.File{}}
 	a.budget.counted = processCPU()
 	a.ctx, a.shutdown = context.WithCancel(ctx)
 	a.current = a.newRun()

@@ -140,7 +140,7 @@ func (r *run) attach() (err error) {
 	}
 	r.closers.add(r.outbox.Close)
 	r.server = &api.Server{
-		Lab: r.lab, Loop: r.loop, Shutdown: r.app.shutdown, Started: time.Now().UTC(), Rewound: r.rewound, Web: r.app.web, Seat: options.Seat.Name,
+		Lab: r.lab, Loop: r.loop, Shutdown: r.app.shutdown, Started: r.app.started, Web: r.app.web, Seat: options.Seat.Name,
 		Access:    func(chassis string) api.Access { return r.app.access[chassis] },
 		Terminals: map[*chassis.Chassis]*termserver.Server{}, Agents: r.agents,
 		Successor: successorOf(r, func(next *run) *api.Server { return next.server }),

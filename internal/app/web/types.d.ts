@@ -74,7 +74,7 @@ declare namespace API {
   type Insert = { from?: string; model?: string; partly?: boolean; target: string; };
   type JackView = { name: string; plugged: boolean; };
   type LED = { color: string; state: string; };
-  type LabStatus = { active_hosts: number; ambient_celsius: number; chassis: Array<ChassisStatus>; clock: string; exercise: boolean; hosts: number; joined_hosts: number; lab: string; lost?: Array<Equipment>; pid: number; rewound?: boolean; rig?: string; seat?: string; seed: number; settled: boolean; started: string; time: string; web: string; };
+  type LabStatus = { active_hosts: number; ambient_celsius: number; chassis: Array<ChassisStatus>; clock: string; exercise: boolean; hosts: number; joined_hosts: number; lab: string; lost?: Array<Equipment>; pid: number; rig?: string; seat?: string; seed: number; settled: boolean; started: string; time: string; web: string; };
   type Limit = { name: string; value: number; };
   type Login = { baud: number; communities: number; community?: string; factory_password: boolean; factory_passwords?: Record<string, string>; snmp: boolean; telnet: boolean; user: string; };
   type MapHost = { link: MapLink; name: string; };

@@ -47,8 +47,6 @@ type Server struct {
 	Terminals map[*chassis.Chassis]*termserver.Server
 	// Agents has the SNMP agent of each of those. It belongs to the model's goroutine.
 	Agents map[*chassis.Chassis]*snmp.Agent
-	// Rewound says that this server has taken the place of one for the same lab.
-	Rewound bool
 	// IsExercise is set once the lab has become one.
 	IsExercise atomic.Bool
 	// More are the routes that higher packages serve.

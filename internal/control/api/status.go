@@ -21,8 +21,7 @@ type LabStatus struct {
 	Web            string          `json:"web"`
 	Clock          string          `json:"clock" doc:"real, manual or a factor such as 60x"`
 	Time           time.Time       `json:"time" doc:"The lab's virtual date"`
-	Started        time.Time       `json:"started" doc:"When the lab was started, by the wall clock"`
-	Rewound        bool            `json:"rewound,omitempty" doc:"That start was a rewind, and not another lab"`
+	Started        time.Time       `json:"started" doc:"When the lab was started or resumed, by the wall clock. A rewind leaves it"`
 	AmbientCelsius float64         `json:"ambient_celsius"`
 	Rig            string          `json:"rig,omitempty" doc:"The device or address of the rig link"`
 	Lost           []rig.Equipment `json:"lost,omitempty" doc:"A rig or serial devices that have gone, and are not back yet"`
@@ -96,7 +95,7 @@ func (s *Server) status() LabStatus {
 	l := s.Lab
 	status := LabStatus{
 		Lab: l.Name, Settled: l.Clock.Settled(), Hosts: len(l.Hosts()), ActiveHosts: l.ActiveHosts(), JoinedHosts: l.JoinedHosts(), Web: s.Web,
-		Exercise: s.IsExercise.Load(), Seat: s.Seat, Rig: s.Rig, Lost: s.Stand.Lost(), Started: s.Started, Rewound: s.Rewound, AmbientCelsius: l.Ambient(),
+		Exercise: s.IsExercise.Load(), Seat: s.Seat, Rig: s.Rig, Lost: s.Stand.Lost(), Started: s.Started, AmbientCelsius: l.Ambient(),
 		Clock: s.Loop.Pace().String(), Time: l.Clock.Date(), Seed: l.Clock.Seed(), PID: os.Getpid(), Chassis: []ChassisStatus{},
 	}
 	for _, c := range l.AllChassis() {

@@ -103,7 +103,7 @@ func TestAClassOfThreeFromRosterToCSV(t *testing.T) {
 	b.click(row(3) + "input")
 	b.choose("#exercise", "narrow-link")
 	b.click("#assign")
-	b.click("#yes")
+	b.click("#question-yes")
 	b.shows(row(3)+".exercise", "narrow-link")
 	do[scenario.Ticket](t, cy, "POST /v1/scenario/hint", "")
 	do[api.Done](t, cy, "POST /v1/pull", `{"target": "sw1/fabric4"}`)
@@ -160,7 +160,7 @@ func TestAClassOfThreeFromRosterToCSV(t *testing.T) {
 	b.shows("#assign", "Assign to all")
 	b.choose("#exercise", "plain-lab")
 	b.click("#assign")
-	b.click("#yes")
+	b.click("#question-yes")
 	b.shows("#message", "at 2 of 2 seats")
 
 	b.visit(ada.Web)

@@ -6,8 +6,10 @@ import (
 	"encoding/json"
 	"flag"
 	"fmt"
+	"net"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -155,7 +157,7 @@ func (p page) until(expression string) {
 	for deadline := time.Now().Add(*patience); !p.holds(expression); time.Sleep(30 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			p.shoot("failed-" + filepath.Base(p.t.Name()))
-			p.t.Fatalf("gave up waiting until %s, with\n%.6000s", expression, p.evaluate(`(document.querySelector("aside") ?? document.body).innerText`))
+			p.t.Fatalf("gave up waiting until %s, with\n%.6000s", expression, p.evaluate(`[...document.querySelectorAll("#offline, #outcome, #message, aside")].map(e => e.innerText).join("\n") || document.body.innerText`))
 		}
 	}
 }
@@ -284,4 +286,18 @@ func (p page) chromium() chromium {
 		p.t.Fatal("this step needs Chromium")
 	}
 	return browser
+}
+
+// quietPort returns a free port from first on. No lab takes it by default, and the system does not hand it out, so
+// it stays free while the test's own lab is down. On the default port, the page might meet another test's lab then.
+func quietPort(t *testing.T, first int) string {
+	t.Helper()
+	for port := first; port < first+50; port++ {
+		if free, err := net.Listen("tcp", "127.0.0.1:"+strconv.Itoa(port)); err == nil {
+			free.Close()
+			return strconv.Itoa(port)
+		}
+	}
+	t.Fatal("no free port")
+	return ""
 }

@@ -2,12 +2,10 @@ package panel
 
 import (
 	"encoding/csv"
-	"net"
 	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -23,16 +21,7 @@ func startClass(t *testing.T, roster string) class.Roster {
 	if err := os.WriteFile(file, []byte(roster), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	// These are below the ports that the system hands out, so that no other test takes one meanwhile.
-	const first, ports = 23900, 50
-	for port := first; port < first+ports; port++ {
-		if free, err := net.Listen("tcp", "127.0.0.1:"+strconv.Itoa(port)); err == nil {
-			free.Close()
-			return harness.JSON[class.Roster](room, "class", "start", file, "--detach", "--lab", "isr9024d-m", "--web-port", strconv.Itoa(port), "--ssh-port", strconv.Itoa(first+ports))
-		}
-	}
-	t.Fatal("no free port")
-	return class.Roster{}
+	return harness.JSON[class.Roster](room, "class", "start", file, "--detach", "--lab", "isr9024d-m", "--web-port", quietPort(t, 24300), "--ssh-port", "24350")
 }
 
 func TestAClassOfThreeFromRosterToCSV(t *testing.T) {

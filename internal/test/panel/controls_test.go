@@ -66,7 +66,7 @@ func (p page) maximise(pane string) {
 // TestEveryControlWithEachPaneMaximised runs on the real clock, as users do. It fails for a control that it has not used.
 func TestEveryControlWithEachPaneMaximised(t *testing.T) {
 	t.Parallel()
-	lab := harness.Up(t, "blade-cluster")
+	lab := harness.Up(t, "blade-cluster", "--web-port", quietPort(t, 24200))
 	p := open(t, lab)
 	p.holds(`window.unused = new Set([...document.querySelectorAll("button, input, select, summary, #screen")].filter(e => !e.closest("#actions, #facts, #selected")))`)
 	p.holds(`["click", "change", "submit"].forEach(kind => addEventListener(kind, e => unused.delete(e.submitter ?? e.target), true))`)
@@ -83,7 +83,7 @@ func TestEveryControlWithEachPaneMaximised(t *testing.T) {
 	p.sees("#offline", "not answering")
 	p.click("#advance")
 	p.sees("#outcome", "did not answer")
-	harness.Eventually(t, "the port is free", func() bool { return lab.Try("up", "--detach", "--resume").Status == 0 })
+	lab.Run("up", "--detach", "--resume")
 	p.await("#offline[hidden]")
 	p.await("#outcome:empty")
 	useTopBar(p, lab)

@@ -77,7 +77,7 @@ func TestABoardSwapByClicking(t *testing.T) {
 
 func TestKeyboardAloneAndARestart(t *testing.T) {
 	t.Parallel()
-	lab := harness.Up(t, "isr9024d-m", "--clock", "manual")
+	lab := harness.Up(t, "isr9024d-m", "--clock", "manual", "--web-port", quietPort(t, 24250))
 	p := open(t, lab)
 	for presses := 0; !p.holds(`document.activeElement.dataset.name === "sw1/psu1"`); presses++ {
 		if presses > 40 {
@@ -109,15 +109,9 @@ func TestKeyboardAloneAndARestart(t *testing.T) {
 		p.shows("#facts", shown)
 	}
 
-	// Another lab may have taken the port meanwhile, so ask for it.
-	host := strings.Split(lab.Status().Web, "/")[2]
 	lab.Run("down")
 	p.await("#offline:not([hidden])")
-	file := filepath.Join(lab.Dir, "next.yaml")
-	if err := os.WriteFile(file, []byte("format: 1\nbase: isr9096\nlisten: {web: \""+host+"\"}\n"), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	harness.Eventually(t, "the port is free", func() bool { return lab.Try("up", "--detach", file).Status == 0 })
+	lab.Run("up", "--detach", "isr9096")
 	p.shows("#summary", "96 of 96")
 	p.await(`[data-name="sw1/line4/24"]`)
 	p.await("#offline[hidden]")

@@ -1,6 +1,8 @@
 // The instructor's page. Names come from a roster, so they only ever go into the page as text.
+import { agreed, byID, changes, find, following, html, setText, suggests } from "../../web/assets/dom.js";
+import { request, token } from "../../web/assets/lab.js";
+import { Screen } from "../../web/assets/screen.js";
 
-const token = new URLSearchParams(location.search).get("token") ?? "";
 const refreshInterval = 1000;
 
 /**
@@ -11,56 +13,32 @@ const refreshInterval = 1000;
  * @typedef {ReturnType<typeof addRow>} Row
  */
 
-/** @template {Element} E @param {string} id @param {new () => E} type */
-function find(id, type) {
-  const found = document.getElementById(id);
-  if (!(found instanceof type)) throw new Error(`the page has no #${id}`);
-  return found;
-}
-
-const element = (/** @type {string} */ id) => find(id, HTMLElement);
-const input = (/** @type {string} */ id) => find(id, HTMLInputElement);
-const exerciseList = find("exercise", HTMLSelectElement), kindList = find("kind", HTMLSelectElement);
+const exerciseList = find("#exercise", HTMLSelectElement), kindList = find("#kind", HTMLSelectElement), table = find("#seats", HTMLTableSectionElement);
+const [allChosen, link, targetField] = ["#all", "#link", "#target"].map((selector) => find(selector, HTMLInputElement));
+const plantedChanged = changes(), choicesChanged = changes();
 
 /** The table's rows by seat name, each with what was last heard of its seat. @type {Map<string, Row>} */
 const rows = new Map();
 let watched = "";
 let lost = false;
 
-/** @template T @param {string} path @param {object} [body] @returns {Promise<T>} */
-async function call(path, body) {
-  const answer = await fetch(path, {
-    method: body ? "POST" : "GET",
-    headers: { Authorization: `Bearer ${token}`, "Content-Type": "application/json" },
-    body: JSON.stringify(body),
-  });
-  const result = await answer.json();
-  if (!answer.ok) throw new Error(result.detail);
-  return result;
-}
-
 /** @param {string} text */
 function say(text, bad = false) {
-  element("message").textContent = text;
-  element("message").className = bad ? "bad" : "";
+  byID("message").textContent = text;
+  byID("message").className = bad ? "bad" : "";
 }
 
 /** @param {unknown} error */
 const explain = (error) => (error instanceof Error ? error.message : String(error));
 
-/** Leaves equal text alone, so that a selection in it stays. @param {Node} node @param {string} text */
-function setText(node, text) {
-  if (node.textContent !== text) node.textContent = text;
-}
-
 /** @param {Seat} seat */
 function addRow(seat) {
-  const { name } = seat, tr = find("seats", HTMLTableSectionElement).insertRow();
+  const { name } = seat, tr = table.insertRow();
   const cell = (/** @type {string} */ className) => Object.assign(tr.insertCell(), { className });
-  const box = Object.assign(document.createElement("input"), { type: "checkbox", ariaLabel: `Choose ${name}`, onchange: showChoice });
+  const box = Object.assign(html("input", { type: "checkbox", "aria-label": `Choose ${name}` }), { onchange: showChoice });
   cell("choice").append(box);
-  cell("name").append(Object.assign(document.createElement("button"), { textContent: name, onclick: () => watch(name) }));
-  const exercise = cell("exercise"), bar = document.createElement("progress"), goals = document.createElement("span");
+  cell("name").append(Object.assign(html("button", {}, name), { onclick: () => watch(name) }));
+  const exercise = cell("exercise"), bar = html("progress"), goals = html("span");
   cell("goals").append(bar, goals);
   return { seat, tr, box, exercise, bar, goals, result: cell("result"), hints: cell("hints"), practice: cell("practice bad"), time: cell("time") };
 }
@@ -109,15 +87,14 @@ function showSeats(seats) {
     rows.delete(name);
   }
   seats.forEach(showSeat);
-  const table = find("seats", HTMLTableSectionElement);
   seats.forEach(({ name }, index) => {
     const tr = rows.get(name)?.tr;
     if (tr && table.rows[index] !== tr) table.insertBefore(tr, table.rows[index]);
   });
   if (watched && !rows.has(watched)) {
     watched = "";
-    element("nobody").hidden = false;
-    element("watched").hidden = true;
+    byID("nobody").hidden = false;
+    byID("watched").hidden = true;
   }
   showChoice();
 }
@@ -127,52 +104,27 @@ const chosen = () => [...rows.values()].filter((row) => row.box.checked);
 /** @returns {void} */
 function showChoice() {
   const count = chosen().length;
-  setText(element("assign"), count ? `Assign to ${count} chosen` : "Assign to all");
-  Object.assign(input("all"), { checked: count === rows.size, indeterminate: count > 0 && count < rows.size });
+  setText(byID("assign"), count ? `Assign to ${count} chosen` : "Assign to all");
+  Object.assign(allChosen, { checked: count === rows.size, indeterminate: count > 0 && count < rows.size });
 }
 
-/** Returns the text that a terminal's output leaves on its screen. @param {string} output */
-function screenText(output) {
-  /** @type {string[][]} */
-  const lines = [[]];
-  let column = 0;
-  for (const [piece, count, command] of output.matchAll(/\x1b\[\??([\d;]*)([A-Za-z])|[^]/gu)) {
-    const line = lines[lines.length - 1];
-    const steps = Number.parseInt(count) || 1;
-    if (piece === "\n") lines.push([]);
-    if (piece === "\n" || piece === "\r") column = 0;
-    else if (piece === "\b" || command === "D") column = Math.max(column - steps, 0);
-    else if (command === "C") column += Math.min(steps, 500);
-    else if (command === "K" || command === "J") line.length = Math.min(line.length, column);
-    else if (!command && piece >= " ") line[column++] = piece;
-  }
-  return lines.map((line) => Array.from(line, (character) => character ?? " ").join("")).join("\n");
-}
+/** @param {string} id @param {string} text */
+const showLog = (id, text) => following(byID(id), () => setText(byID(id), text));
 
-/** Follows the end, unless the reader has scrolled up. @param {HTMLElement} node @param {string} text */
-function showLog(node, text) {
-  const atEnd = node.scrollTop + node.clientHeight >= node.scrollHeight - 4;
-  setText(node, text);
-  if (atEnd) node.scrollTop = node.scrollHeight;
-}
-
-const seatPath = (/** @type {string} */ name) => `.${seatNamed(name).path}`;
+const seatPath = (/** @type {string} */ name) => seatNamed(name).path;
 
 /** Leaves an unchanged list alone, so that a button keeps the focus. @param {string} name @param {Fault[]} faults */
 function showPlanted(name, faults) {
-  const list = element("planted"), shown = JSON.stringify([name, faults]);
-  if (list.dataset.shown === shown) return;
-  list.dataset.shown = shown;
-  list.replaceChildren(...faults.map(({ id, kind, target, state }) => {
-    const item = document.createElement("li"), button = Object.assign(document.createElement("button"), { textContent: "Take back" });
+  if (!plantedChanged([name, faults])) return;
+  byID("planted").replaceChildren(...faults.map(({ id, kind, target, state }) => {
+    const button = html("button", {}, "Take back");
     onPress(button, async () => {
       /** @type {API.Done} */
-      const done = await call(`${seatPath(name)}/v1/scenario/faults/clear`, { id });
+      const done = await request(`${seatPath(name)}/v1/scenario/faults/clear`, { id });
       say(`${name}: ${done.message}.`);
       await refreshWatched();
     });
-    item.append(`${kind} at ${target} (${state}) `, button);
-    return item;
+    return html("li", {}, `${kind} at ${target} (${state}) `, button);
   }));
 }
 
@@ -180,12 +132,14 @@ async function refreshWatched() {
   const name = watched;
   if (!name || seatNamed(name).state !== "up") return;
   /** @type {[{console: string}, API.Input[], Fault[]]} */
-  const [screen, history, faults] = await Promise.all([
-    call("class/watch", { seat: name }), call(`${seatPath(name)}/v1/history`).catch(() => []), call(`${seatPath(name)}/v1/scenario/faults`).catch(() => [])]);
+  const [output, history, faults] = await Promise.all([
+    request("/class/watch", { seat: name }), request(`${seatPath(name)}/v1/history`).catch(() => []), request(`${seatPath(name)}/v1/scenario/faults`).catch(() => [])]);
   if (name !== watched) return;
   showPlanted(name, faults);
-  showLog(element("console"), screenText(screen.console) || "Nothing has been typed in this seat's page yet.");
-  showLog(element("history"), history.slice(-200).map((line) => `${line.time.slice(11, 19)}  ${line.source.padEnd(8)} ${line.text}`).join("\n"));
+  const screen = new Screen();
+  screen.write(output.console);
+  showLog("console", screen.lines.join("\n") || "Nothing has been typed in this seat's page yet.");
+  showLog("history", history.slice(-200).map((line) => `${line.time.slice(11, 19)}  ${line.source.padEnd(8)} ${line.text}`).join("\n"));
 }
 
 /** @param {string} name @returns {void} */
@@ -193,13 +147,13 @@ function watch(name) {
   watched = name;
   const seat = seatNamed(name);
   for (const [other, row] of rows) row.tr.classList.toggle("watched", other === name);
-  element("nobody").hidden = true;
-  element("watched").hidden = false;
-  element("name").textContent = name;
-  find("panel", HTMLAnchorElement).href = `${seatPath(name)}/?${new URLSearchParams({ token })}`;
-  input("link").value = seat.web;
-  element("ssh").textContent = `SSH at ${seat.ssh}${seat.ssh_password_prefix ? `, password prefix ${seat.ssh_password_prefix}` : ""}`;
-  element("console").textContent = element("history").textContent = "";
+  byID("nobody").hidden = true;
+  byID("watched").hidden = false;
+  byID("name").textContent = name;
+  find("#panel", HTMLAnchorElement).href = `.${seatPath(name)}/?${new URLSearchParams({ token })}`;
+  link.value = seat.web;
+  byID("ssh").textContent = `SSH at ${seat.ssh}${seat.ssh_password_prefix ? `, password prefix ${seat.ssh_password_prefix}` : ""}`;
+  byID("console").textContent = byID("history").textContent = "";
   showPlanted(name, []);
   refreshWatched().catch((error) => say(explain(error), true));
 }
@@ -207,11 +161,11 @@ function watch(name) {
 async function refresh() {
   try {
     /** @type {Seat[]} */
-    const seats = await call("class/seats");
+    const seats = await request("/class/seats");
     showSeats(seats);
     await showChoices();
     const passed = seats.filter((seat) => seat.attempt?.earned).length;
-    setText(element("summary"), `${seats.filter((seat) => seat.state !== "starting").length} of ${seats.length} seats up, ${passed} passed`);
+    setText(byID("summary"), `${seats.filter((seat) => seat.state !== "starting").length} of ${seats.length} seats up, ${passed} passed`);
     await refreshWatched();
     if (lost) say("");
     lost = false;
@@ -220,17 +174,6 @@ async function refresh() {
     say(`The class does not answer: ${explain(error)}`, true);
   }
   setTimeout(refresh, refreshInterval);
-}
-
-/** @param {string} question @returns {Promise<boolean>} */
-function confirmed(question) {
-  const dialog = find("ask", HTMLDialogElement);
-  element("question").textContent = question;
-  element("yes").onclick = () => dialog.close("yes");
-  element("no").onclick = () => dialog.close();
-  dialog.returnValue = "";
-  dialog.showModal();
-  return new Promise((resolve) => dialog.addEventListener("close", () => resolve(dialog.returnValue === "yes"), { once: true }));
 }
 
 /** Keeps a button from being pressed again until its work is done. @param {HTMLButtonElement} button @param {() => Promise<void>} work */
@@ -242,39 +185,40 @@ function onPress(button, work) {
   };
 }
 
-onPress(find("assign", HTMLButtonElement), async () => {
+onPress(find("#assign", HTMLButtonElement), async () => {
   const exercise = exerciseList.value;
-  const seats = (chosen().length ? chosen() : [...rows.values()]).map((row) => row.seat);
-  const working = seats.filter((seat) => seat.attempt && !seat.attempt.solved).length;
-  if (working && !(await confirmed(`At ${working} of these seats an exercise is not solved yet. It will be graded as it stands. Assign ${exercise} in its place?`))) return;
+  // The roster may change while the question stands, and no names would mean all seats.
+  const names = chosen().map((row) => row.seat.name);
+  const working = (names.length ? chosen() : [...rows.values()]).filter(({ seat }) => seat.attempt && !seat.attempt.solved).length;
+  if (working && !(await agreed(`At ${working} of these seats an exercise is not solved yet. It will be graded as it stands. Assign ${exercise} in its place?`, "Assign"))) return;
   say(`Starting ${exercise}…`);
   /** @type {Assigned[]} */
-  const all = await call("class/assign", { exercise, seats: chosen().map((row) => row.seat.name) });
+  const all = await request("/class/assign", { exercise, seats: names });
   const failures = all.filter((done) => done.error).map((done) => `${done.seat}: ${done.error}`);
   say([`${exercise} has started at ${all.length - failures.length} of ${all.length} seats.`, ...failures].join("\n"), failures.length > 0);
 });
 
-onPress(find("plant", HTMLButtonElement), async () => {
+onPress(find("#plant", HTMLButtonElement), async () => {
   const name = watched;
-  const [target, ...settings] = input("target").value.trim().split(/\s+/);
+  const [target, ...settings] = targetField.value.trim().split(/\s+/);
   const params = Object.fromEntries(settings.map((setting) => [setting.split("=")[0], setting.split("=")[1] ?? ""]));
   /** @type {API.Done} */
-  const done = await call(`${seatPath(name)}/v1/scenario/fault`, { kind: kindList.value, target, params });
+  const done = await request(`${seatPath(name)}/v1/scenario/fault`, { kind: kindList.value, target, params });
   say(`${name}: ${done.message}.`);
 });
 
-input("target").oninput = async () => {
+suggests(targetField, async (prefix) => {
   /** @type {string[]} */
-  const names = await call(`${seatPath(watched)}/v1/names?${new URLSearchParams({ prefix: input("target").value })}`).catch(() => []);
-  element("targets").replaceChildren(...names.sort((a, b) => a.length - b.length).slice(0, 50).map((name) => new Option(name)));
-};
+  const names = await request(`${seatPath(watched)}/v1/names?${new URLSearchParams({ prefix })}`);
+  return names.sort((a, b) => a.length - b.length);
+});
 
-input("all").onchange = () => {
-  for (const row of rows.values()) row.box.checked = input("all").checked;
+allChosen.onchange = () => {
+  for (const row of rows.values()) row.box.checked = allChosen.checked;
   showChoice();
 };
-input("link").onfocus = () => input("link").select();
-find("export", HTMLAnchorElement).href = `class/results.csv?${new URLSearchParams({ token })}`;
+link.onfocus = () => link.select();
+find("#export", HTMLAnchorElement).href = `class/results.csv?${new URLSearchParams({ token })}`;
 
 /** @type {Choices | undefined} */
 let choices;
@@ -282,20 +226,20 @@ let choices;
 /** Follows the folder of exercises, which may change while the class runs. */
 async function showChoices() {
   /** @type {Choices} */
-  const now = await call("class/choices");
-  if (JSON.stringify(now) === JSON.stringify(choices)) return;
+  const now = await request("/class/choices");
+  if (!choicesChanged(now)) return;
   choices = now;
   const { exercises, levels, faults } = now, before = exerciseList.selectedOptions[0]?.value;
   exerciseList.replaceChildren(...levels.map((level) => {
-    const group = Object.assign(document.createElement("optgroup"), { label: level });
+    const group = html("optgroup", { label: level });
     group.append(...exercises.filter((each) => each.level === level).map((each) => new Option(`${each.name}: ${each.title}${each.closed ? " (closed to trainees)" : ""}`, each.name)));
     group.append(new Option(`drill-${level}: a generated incident`, `drill-${level}`));
     return group;
   }), new Option("plain-lab: no exercise", "plain-lab"));
   if (before) exerciseList.value = before;
   const problems = exercises.flatMap(({ problem }) => (problem ? [`This exercise cannot be used: ${problem}`] : []));
-  element("problems").textContent = problems.join("\n");
-  element("problems").hidden = problems.length === 0;
+  byID("problems").textContent = problems.join("\n");
+  byID("problems").hidden = problems.length === 0;
   if (kindList.length === 0) kindList.append(...faults.map((kind) => new Option(kind.name)));
   showKind();
 }
@@ -303,8 +247,8 @@ async function showChoices() {
 function showKind() {
   const kind = choices?.faults[kindList.selectedIndex];
   if (!kind) return;
-  input("target").placeholder = kind.target;
-  element("about").textContent = `${kind.name}: ${kind.summary}. Settings such as start=2m go after the target.`;
+  targetField.placeholder = kind.target;
+  byID("about").textContent = `${kind.name}: ${kind.summary}. Settings such as start=2m go after the target.`;
 }
 kindList.onchange = showKind;
 refresh();

@@ -1,5 +1,5 @@
 // The drawing of the chassis on show, kept in step with the lab.
-import { byID, changes, find, html, set } from "./dom.js";
+import { byID, find, html, set } from "./dom.js";
 import { startHands } from "./hands.js";
 import { connect, get, ifAllowed, refresh } from "./lab.js";
 import { drawFace } from "./marks.js";
@@ -8,12 +8,11 @@ import { zoomable } from "./zoom.js";
 
 const faces = byID("faces");
 const side = find("#side", HTMLSelectElement);
-const partsChanged = changes();
 /** The lab's news of the chassis on show. @type {{chassis: string, socket: WebSocket, leds?: Record<string, API.LED>} | undefined} */
 let live;
 /** Each side of the chassis on show. @type {API.Face[]} */
 let sides = [];
-let drawn = { sides, side: "" };
+let drawn = { sides, side: "" }, partsDrawn = "";
 
 /** @typedef {API.ChassisViews & {leds: Record<string, API.LED>, sensors?: Record<string, API.Reading>}} Scene */
 
@@ -23,8 +22,6 @@ export async function lookAt(chassis, exercise) {
   const owners = view.slots.flatMap((slot) => [slot, ...(slot.ports ?? [])]);
   return { ...view, sensors, leds: Object.fromEntries(owners.flatMap(({ name, leds }) => (leds ?? []).map((led) => [`${name}/${led.name}`, led]))) };
 }
-
-export const forgetDrawing = () => partsChanged(null);
 
 /** @param {(name: string) => void} select */
 export function startChassis(select) {
@@ -66,14 +63,18 @@ const has = (face, name) => face.marks.some((mark) => mark.name === name || (mar
 /** @param {Scene} view @param {string} selected @param {boolean} isNew the selection is to be brought into view */
 export async function showChassis(view, selected, isNew) {
   listen(view.name);
-  if (partsChanged([view.name, view.title, view.slots.map((slot) => slot.model)])) {
-    sides = await get("/panel/faces", { chassis: view.name }).catch((error) => { forgetDrawing(); throw error; });
+  const slots = new Map(view.slots.map((slot) => [slot.name, slot]));
+  // The drawing is asked for after the parts, so it may lack one that was out for just that moment.
+  const isStale = sides.some(({ marks }) => marks.some(({ draw, name = "", face }) => draw === "slot" && !face !== !slots.get(name)?.model));
+  const parts = JSON.stringify([view.name, view.title, view.slots.map((slot) => slot.model)]);
+  if (isStale || parts !== partsDrawn) {
+    sides = await get("/panel/faces", { chassis: view.name });
+    partsDrawn = parts;
   }
   const having = sides.filter((face) => has(face, selected)).map((face) => face.side ?? "both");
   if (isNew && side.value !== "both" && having.length > 0 && !having.includes(side.value)) side.value = having[0];
   if (sides !== drawn.sides || side.value !== drawn.side) redraw(view.name);
 
-  const slots = new Map(view.slots.map((slot) => [slot.name, slot]));
   const sockets = new Map(view.slots.flatMap((slot) => slot.ports ?? []).map((port) => [port.name, port]));
   const jacks = new Map(view.slots.flatMap((slot) => slot.jacks ?? []).map((jack) => [jack.name, jack]));
   /** @param {{plugged: boolean, cable_to?: string} | undefined} socket */

@@ -1,5 +1,5 @@
 // The switch's console, with its real login.
-import { byID, copies, following } from "./dom.js";
+import { byID, copies, find, following, setText } from "./dom.js";
 import { connect } from "./lab.js";
 import { keep, recall } from "./memory.js";
 import { Screen } from "./screen.js";
@@ -53,7 +53,7 @@ function keystroke({ key, ctrlKey, metaKey, altKey, shiftKey }) {
 }
 
 element.addEventListener("keydown", (event) => {
-  if (event.key === "Escape") document.querySelector("#desk [role=tablist]")?.querySelector("button")?.focus();
+  if (event.key === "Escape") find("#desk [role=tab]", HTMLElement).focus();
   const text = keystroke(event);
   if (!text) return;
   event.preventDefault();
@@ -72,24 +72,19 @@ addEventListener("pagehide", () => {
   }
 });
 
-/** A line that is still open after a rewind keeps its text. Another lab's lines may not have closed yet. @param {boolean} rewound */
-export function forgetConsoles(rewound) {
-  for (const [chassis, { socket }] of lines) {
-    if (rewound && socket?.readyState === WebSocket.OPEN) continue;
-    socket?.close();
-    lines.delete(chassis);
-  }
-  if (shown && [...lines.values()].includes(shown)) return;
+/** Another lab's lines may not have closed yet. */
+export function forgetConsoles() {
+  for (const { socket } of lines.values()) socket?.close();
+  lines.clear();
   shown = undefined;
   element.replaceChildren();
 }
 
-/** Keeps the console attached to a chassis, also after a rewind. @param {string} chassis @param {API.Login | undefined} login */
+/** Keeps the console attached to a chassis. @param {string} chassis @param {API.Login | undefined} login */
 export function showConsole(chassis, login) {
   const managed = login !== undefined;
   const factory = Object.entries(login?.factory_passwords ?? {}).map(([user, password]) => `${user} / ${password}`).join(", ");
-  const hint = factory && `Factory logins: ${factory}.`;
-  if (byID("console-logins").textContent !== hint) byID("console-logins").textContent = hint;
+  setText(byID("console-logins"), factory && `Factory logins: ${factory}.`);
   const before = () => (managed ? recall(`console ${chassis}`, /** @type {string[]} */ ([])) : [`${chassis} is externally managed: it has no console.`]);
   const line = lines.get(chassis) ?? { screen: new Screen(before()) };
   lines.set(chassis, line);

@@ -46,6 +46,20 @@ export function set(element, name, value) {
   if (element.getAttribute(name) !== value) element.setAttribute(name, value);
 }
 
+/** Leaves equal text alone, so that a selection in it stays. @param {Node} node @param {string} text */
+export function setText(node, text) {
+  if (node.textContent !== text) node.textContent = text;
+}
+
+/** Offers names for what is typed in a field that has a list. @param {HTMLInputElement} field @param {(typed: string) => Promise<string[]>} ask */
+export function suggests(field, ask) {
+  field.addEventListener("input", async () => {
+    const typed = field.value, names = await ask(typed).catch(() => []);
+    // The answer to an earlier key may arrive after that to a later one.
+    if (typed === field.value) field.list?.replaceChildren(...names.slice(0, 50).map((value) => html("option", { value })));
+  });
+}
+
 /** @param {HTMLFormElement} form @param {(field: (name: string) => string) => void} handle */
 export function onSubmit(form, handle) {
   form.addEventListener("submit", (event) => {

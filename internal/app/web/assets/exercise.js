@@ -118,8 +118,9 @@ byID("exercise-solve").addEventListener("click", async () => {
 find("#exercise-start input", HTMLInputElement).value = String(1 + Math.floor(Math.random() * 999));
 showPlayed(recall("played", /** @type {API.Played[]} */ ([])));
 
-async function showStanding() {
-  const all = await ifAllowed(get("/v1/scenario/list")), attempts = (await ifAllowed(get("/v1/scenario/results"))) ?? [];
+/** @param {API.Attempt[]} attempts */
+async function showStanding(attempts) {
+  const all = await ifAllowed(get("/v1/scenario/list"));
   byID("exercise-start").hidden = !all;
   if (all && listChanged(all)) {
     const chosen = choice.value;
@@ -139,7 +140,8 @@ export async function showExercise(running) {
   const justChecked = checked;
   checked = false;
   const now = running ? await get("/v1/scenario") : undefined;
-  if (standingChanged([now])) await showStanding().catch((error) => { standingChanged(null); throw error; });
+  const attempts = (await ifAllowed(get("/v1/scenario/results"))) ?? [];
+  if (standingChanged([now, attempts.at(-1)?.rewinds])) await showStanding(attempts).catch((error) => { standingChanged(null); throw error; });
   ticket = now;
   byID("exercise-running").hidden = !now;
   if (gradeChanged(now?.grade ?? null)) {

@@ -1,7 +1,7 @@
 // Requests to the lab.
 import { byID, onShow } from "./dom.js";
 
-const token = new URLSearchParams(location.search).get("token") ?? "";
+export const token = new URLSearchParams(location.search).get("token") ?? "";
 
 /** A route's address beside the page, which a class serves under a seat's own path. @param {string} path */
 const beside = (path) => new URL(`.${path}`, location.href).href;
@@ -15,10 +15,10 @@ export class Refusal extends Error {
   }
 }
 
-/** @template T @param {string} path @param {RequestInit} options @returns {Promise<T>} */
-async function request(path, options) {
+/** @template T @param {string} path @param {object} [body] makes it a POST @returns {Promise<T>} */
+export async function request(path, body) {
   const headers = { Authorization: `Bearer ${token}`, "Content-Type": "application/json", "Isrsim-Source": "panel" };
-  const answer = await fetch(beside(path), { ...options, headers });
+  const answer = await fetch(beside(path), { method: body ? "POST" : "GET", body: JSON.stringify(body), headers });
   if (answer.ok) return answer.json();
   // A proxy in front of the lab may refuse in plain text.
   /** @type {{errors?: {message: string}[], detail?: string}} */
@@ -27,10 +27,10 @@ async function request(path, options) {
 }
 
 /** @template {keyof API.Gets} P @param {P} path @param {Record<string, string>} query @returns {Promise<API.Gets[P]>} */
-export const get = (path, query = {}) => request(`${path}?${new URLSearchParams(query)}`, {});
+export const get = (path, query = {}) => request(`${path}?${new URLSearchParams(query)}`);
 
 /** @template {keyof API.Posts} P @param {P} path @param {API.Posts[P]["body"]} body @returns {Promise<API.Posts[P]["answer"]>} */
-export const post = (path, body) => request(path, { method: "POST", body: JSON.stringify(body) });
+export const post = (path, body) => request(path, body);
 
 /** Gives undefined for what this token may not see. @template T @param {Promise<T>} asked */
 export const ifAllowed = (asked) => asked.catch((error) => {

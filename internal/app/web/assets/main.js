@@ -2,9 +2,9 @@
 // each action and once a second, for the clock and the readings, and to find the lab again after a restart.
 import { showBays } from "./bays.js";
 import { showCharts } from "./charts.js";
-import { forgetDrawing, lookAt, showChassis, startChassis } from "./chassis.js";
+import { lookAt, showChassis, startChassis } from "./chassis.js";
 import { forgetConsoles, showConsole } from "./console.js";
-import { byID, changes, find, html, onShow, onSubmit } from "./dom.js";
+import { byID, changes, find, html, onShow, onSubmit, suggests } from "./dom.js";
 import { showEvents } from "./events.js";
 import { announceExercise, forgetExercise, showExercise } from "./exercise.js";
 import { forgetSelection, showSelection } from "./inspector.js";
@@ -12,7 +12,7 @@ import { Refusal, explain, get, refresh, say } from "./lab.js";
 import { showMap, startMap } from "./map.js";
 import { forgetAll, keep, recall } from "./memory.js";
 import { showTab, startTabs, uncover } from "./tabs.js";
-import { showTimeline, wentBack } from "./timeline.js";
+import { showTimeline } from "./timeline.js";
 import { forgetTools, showTools } from "./tools.js";
 import { showTopBar } from "./topbar.js";
 
@@ -56,28 +56,28 @@ async function locate() {
   return { name, found, isNew, drawn: found instanceof Refusal ? "" : found.drawn ?? "" };
 }
 
-/** Drops what the page holds of the lab before. @param {API.LabStatus} status */
-async function meetNewLab(status) {
+/** Drops what the page holds of the lab before. A rewind leaves the lab the same. */
+function forgetLab() {
   forgetAll();
-  forgetConsoles(status.rewound === true);
+  forgetConsoles();
   forgetTools();
   forgetExercise();
   forgetSelection();
   find("#question", HTMLDialogElement).close();
   chassisListChanged(null);
+  say("");
   say("", false, "timeline-outcome");
   selected = search.value = "";
-  if (status.exercise) await announceExercise();
 }
 
 async function look() {
   const status = await get("/v1/status");
   if (status.started !== started) {
-    if (!wentBack(status.started)) await meetNewLab(status);
+    // A page that has only just been opened has nothing to forget, and its user may be typing already.
+    if (started) forgetLab();
+    if (status.exercise) await announceExercise();
     started = status.started;
     keep("started", started);
-    forgetDrawing();
-    say("");
   }
   showTopBar(status);
   listChassis(status);
@@ -131,10 +131,7 @@ byID("alarms").addEventListener("click", () => {
   select(alarmed[(alarmed.indexOf(selected) + 1) % alarmed.length]);
 });
 
-search.addEventListener("input", async () => {
-  const names = await get("/v1/names", { prefix: search.value, kinds: "chassis,host,part,port,chip-port" }).catch(() => []);
-  byID("names").replaceChildren(...names.slice(0, 50).map((value) => html("option", { value })));
-});
+suggests(search, (prefix) => get("/v1/names", { prefix, kinds: "chassis,host,part,port,chip-port" }));
 onSubmit(find("#find", HTMLFormElement), async (field) => {
   // Tools print a LID as a bare number.
   const name = field("name").replace(/^(\d+)(?:[ /]+(?:port +)?(\d+))?$/i, (_, lid, port) => `lid:${lid}${port ? `/${port}` : ""}`);

@@ -5,17 +5,12 @@ import { act, get, ifAllowed, inTurn, say } from "./lab.js";
 const shownLines = 1000, place = "timeline-outcome";
 const list = byID("timeline");
 const historyChanged = changes();
-let goingBack = false, lastRewound = "";
-
-/** Whether a new start of the lab is a rewind asked for here, and no other lab. @param {string} started */
-export const wentBack = (started) => goingBack || started === lastRewound;
 
 /** @param {() => Promise<boolean>} ask */
-const goBack = (ask) => inTurn(async () => {
+const goBack = (ask) => inTurn(() => {
+  say("");
   say("Going back…", false, place);
-  goingBack = true;
-  if (await ask()) lastRewound = (await get("/v1/status").catch(() => undefined))?.started ?? "";
-  goingBack = false;
+  return ask();
 });
 
 /** @param {string} to @param {number} [seq] which of several marks with that name */
