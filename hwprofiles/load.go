@@ -42,6 +42,13 @@ func (c *Catalog) read(content []byte) error {
 	if err != nil {
 		return err
 	}
+	return c.readRoot(root)
+}
+
+// Check returns the mistake in a profile that is part of another YAML file, with its line in that file.
+func (c *Catalog) Check(profile *yaml.Node) error { return c.clone().readRoot(profile) }
+
+func (c *Catalog) readRoot(root *yaml.Node) error {
 	// Before all else, because a later format may have other keys.
 	if line, format := yamlfile.Follow(root, "format"); format == nil || format.Value != strconv.Itoa(fileFormat) {
 		return yamlfile.Errorf(line, "this release reads profiles that say \"format: %d\"", fileFormat)

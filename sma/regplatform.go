@@ -97,8 +97,7 @@ func (x *access) temperature() bool {
 	case x.asked.has(slotIndex):
 		return false
 	case sensor >= firstCage && sensor < firstCage+x.cages():
-		cable, _ := x.cableInCage(sensor - firstCage)
-		x.answer.put(now, inSteps(x.plugCelsius(cable), eighths))
+		x.answer.put(now, inSteps(x.plugCelsius(x.pluggedPort(sensor-firstCage)), eighths))
 		return !x.writes
 	case sensor != 0 || !measured:
 		return false

@@ -2,6 +2,7 @@ package sma
 
 import (
 	"math"
+	"slices"
 	"time"
 
 	"github.com/isrsim/isrsim/internal/ib/fabric"
@@ -156,32 +157,34 @@ func LinkTrouble(port *fabric.Port) (opcode uint64, message string) {
 	}
 }
 
-// opticsRise is how much warmer than the air an optical plug runs (assumed).
-const opticsRise = 20
-
-// plugCelsius is 0 for a plug without a sensor.
-func (x *access) plugCelsius(cable fabric.Cable) float64 {
+// plugCelsius is 0 for a plug without a sensor, and without a port.
+func (x *access) plugCelsius(port *fabric.Port) float64 {
+	if port == nil {
+		return 0
+	}
+	cable, _ := port.Link().Cable()
 	if cable.Kind != fabric.Optical {
 		return 0
 	}
-	return x.Platform.IntakeCelsius() + opticsRise
+	ends := port.Link().Ends()
+	return x.Platform.IntakeCelsius() + fabric.PlugRise + cable.Warmer[slices.Index(ends[:], port)]
 }
 
-// cableInCage returns the first cable in a cage, which counts from 0.
-func (x *access) cableInCage(cage int) (fabric.Cable, bool) {
+// pluggedPort returns the first port with a cable in a cage, which counts from 0, or nil.
+func (x *access) pluggedPort(cage int) *fabric.Port {
 	each := x.portsPerCage()
 	for number := cage*each + 1; number <= min((cage+1)*each, x.cagedPorts()); number++ {
-		if cable, plugged := x.node.Port(number).Link().Cable(); plugged {
-			return cable, true
+		if _, plugged := x.node.Port(number).Link().Cable(); plugged {
+			return x.node.Port(number)
 		}
 	}
-	return fabric.Cable{}, false
+	return nil
 }
 
 func (x *access) moduleState() bool {
 	const enabled, plugged, unplugged = 1, 1, 2
 	cage, state := int(x.asked.get(field{0, 16, 8})), uint64(unplugged)
-	if _, found := x.cableInCage(cage); found {
+	if x.pluggedPort(cage) != nil {
 		state = plugged
 	}
 	x.answer.put(field{0, 0, 4}, state)
@@ -209,7 +212,7 @@ func (x *access) readModule(page register) {
 	if cable.Kind == fabric.Optical {
 		page.put(kind, active)
 		page.put(technology, laser850)
-		page.put(field{0x4c, 16, 16}, inSteps(x.plugCelsius(cable), 256))
+		page.put(field{0x4c, 16, 16}, inSteps(x.plugCelsius(x.port), 256))
 		page.put(field{0x94, 0, 16}, 850)
 	} else {
 		page.put(kind, passive)

@@ -18,10 +18,13 @@ type Custom interface {
 // whole, and null zeroes. What a pointer points to is copied first, as it may be shared.
 // A struct whose first field is an untagged Line gets the line that it starts on.
 func (d Dialect) Decode(node *yaml.Node, into reflect.Value) error {
-	return d.decode(node, into, Field{})
+	return d.decode(node, into, &noField)
 }
 
-func (d Dialect) decode(node *yaml.Node, into reflect.Value, f Field) error {
+// noField stands for the field of a value that is in no struct.
+var noField Field
+
+func (d Dialect) decode(node *yaml.Node, into reflect.Value, f *Field) error {
 	node = resolved(node)
 	if IsNull(node) {
 		into.SetZero()
@@ -113,8 +116,8 @@ func (d Dialect) decodeStruct(node *yaml.Node, into reflect.Value) error {
 	if first := into.Type().Field(0); first.Name == "Line" && first.Tag == "" {
 		into.Field(0).SetInt(int64(node.Line))
 	}
-	if node.Kind == yaml.ScalarNode && len(fields) > 0 && fields[0].Has("short") {
-		return d.decode(node, into.FieldByIndex(fields[0].Index), fields[0])
+	if node.Kind == yaml.ScalarNode && len(fields) > 0 && fields[0].Short {
+		return d.decode(node, into.FieldByIndex(fields[0].Index), &fields[0])
 	}
 	entries, err := Pairs(node)
 	if err != nil {
@@ -134,7 +137,7 @@ func (d Dialect) decodeStruct(node *yaml.Node, into reflect.Value) error {
 		}
 	}
 	for _, f := range fields {
-		if f.Has("required") && !slices.ContainsFunc(entries, func(p Pair) bool { return p.Key.Value == f.Key && !IsNull(p.Value) }) {
+		if f.Required && !slices.ContainsFunc(entries, func(p Pair) bool { return p.Key.Value == f.Key && !IsNull(p.Value) }) {
 			return Errorf(node.Line, "%s is missing", f.Key)
 		}
 	}

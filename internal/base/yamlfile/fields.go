@@ -18,14 +18,9 @@ import (
 type Field struct {
 	Key string
 	// Rest marks the map, tagged ",inline", that takes all keys that no earlier field has.
-	Rest bool
+	Rest            bool
+	Short, Required bool
 	reflect.StructField
-}
-
-// Has reports whether the field has a tag.
-func (f Field) Has(tag string) bool {
-	_, has := f.Tag.Lookup(tag)
-	return has
 }
 
 type taggedType struct {
@@ -51,7 +46,9 @@ func (d Dialect) Fields(t reflect.Type) []Field {
 				fields = append(fields, inner)
 			}
 		} else if tag != "" && tag != "-" {
-			fields = append(fields, Field{key, inline, f})
+			_, short := f.Tag.Lookup("short")
+			_, required := f.Tag.Lookup("required")
+			fields = append(fields, Field{key, inline, short, required, f})
 		}
 	}
 	fieldCache.Store(taggedType{t, d.Tag}, fields)
@@ -59,15 +56,17 @@ func (d Dialect) Fields(t reflect.Type) []Field {
 }
 
 // FieldFor returns the field that takes a key, or suggests other keys.
-func FieldFor(fields []Field, key *yaml.Node) (Field, error) {
-	if index := slices.IndexFunc(fields, func(f Field) bool { return f.Key == key.Value || f.Rest }); index >= 0 {
-		return fields[index], nil
+func FieldFor(fields []Field, key *yaml.Node) (*Field, error) {
+	for index := range fields {
+		if f := &fields[index]; f.Key == key.Value || f.Rest {
+			return f, nil
+		}
 	}
 	keys := make([]string, len(fields))
 	for index, f := range fields {
 		keys[index] = f.Key
 	}
-	return Field{}, At(key.Line, suggest.Unknown("key", key.Value, slices.Values(keys)))
+	return nil, At(key.Line, suggest.Unknown("key", key.Value, slices.Values(keys)))
 }
 
 // Bounds returns the least and the most that a number can be.
@@ -79,11 +78,15 @@ func Bounds(t reflect.Type, tag reflect.StructTag) (least, most float64) {
 	case zero.CanInt():
 		least, most = -math.Ldexp(1, t.Bits()-1), math.Ldexp(1, t.Bits()-1)-1
 	}
-	if given, err := strconv.ParseFloat(tag.Get("min"), 64); err == nil {
-		least = given
+	return Limit(tag, "min", least), Limit(tag, "max", most)
+}
+
+// Limit returns a field's min or max, or otherwise if it has none.
+func Limit(tag reflect.StructTag, name string, otherwise float64) float64 {
+	written, has := tag.Lookup(name)
+	if !has {
+		return otherwise
 	}
-	if given, err := strconv.ParseFloat(tag.Get("max"), 64); err == nil {
-		most = given
-	}
-	return least, most
+	limit, _ := strconv.ParseFloat(written, 64) // the program's own source has it
+	return limit
 }

@@ -53,22 +53,32 @@ func (d Dialect) checkSize(bytes int) error {
 
 // ParseText is Parse for a file that has been decoded.
 func (d Dialect) ParseText(source string) (*yaml.Node, error) {
-	if err := d.checkSize(utf8.RuneCountInString(source)); err != nil {
+	if err := d.checkLimits(source); err != nil {
 		return nil, err
+	}
+	return d.parse(Unpaste(source))
+}
+
+func (d Dialect) checkLimits(source string) error {
+	if err := d.checkSize(utf8.RuneCountInString(source)); err != nil {
+		return err
 	}
 	count := 0
 	for _, mark := range marks {
 		count += strings.Count(source, string(mark))
 	}
 	if count > d.MaxValues {
-		return nil, Errorf(1, "the file has more than %d values; %s", d.MaxValues, d.IfTooLarge)
+		return Errorf(1, "the file has more than %d values; %s", d.MaxValues, d.IfTooLarge)
 	}
-	root, err := d.onlyDocument(Unpaste(source))
+	return nil
+}
+
+func (d Dialect) parse(source string) (*yaml.Node, error) {
+	root, err := d.onlyDocument(source)
 	if err != nil {
 		return nil, err
 	}
-	var aliased int
-	return root, d.checkNodes(root, 1, 0, &aliased)
+	return root, d.checkNodes(root, 1, 0, new(0))
 }
 
 func (d Dialect) onlyDocument(source string) (root *yaml.Node, err error) {

@@ -20,7 +20,7 @@ import (
 type Choice interface{ Choices() []string }
 
 // decodeScalar goes by the text alone, so quotes around a number change nothing.
-func (d Dialect) decodeScalar(node *yaml.Node, into reflect.Value, f Field) error {
+func (d Dialect) decodeScalar(node *yaml.Node, into reflect.Value, f *Field) error {
 	if node.Kind != yaml.ScalarNode {
 		return Errorf(node.Line, "expected a single value here")
 	}
@@ -61,7 +61,7 @@ func (d Dialect) setPlain(text string, into reflect.Value, tag reflect.StructTag
 		}
 	case reflect.String:
 		into.SetString(text)
-		if longest, err := strconv.Atoi(tag.Get("max")); err == nil && len(text) > longest {
+		if longest := int(Limit(tag, "max", math.MaxInt32)); len(text) > longest {
 			return fmt.Sprintf("within %d bytes", longest)
 		}
 	default:

@@ -83,7 +83,7 @@ func (s *Server) portView(name string) (PortView, error) {
 		shown.Cabling = s.cabling(target.Socket())
 	}
 	if cable, plugged := port.Link().Cable(); plugged {
-		shown.Cable = (*CableView)(&cable)
+		shown.Cable = &CableView{cable.Serial, cable.Kind, cable.Meters, cable.Vendor, cable.Part}
 	}
 	if peer := port.Peer(); peer != nil {
 		shown.Peer = cmp.Or(shown.CableTo, peer.Node().Name+"/"+strconv.Itoa(int(peer.Number())))

@@ -1,14 +1,17 @@
 package labfile
 
 import (
-	"encoding/json"
+	"cmp"
+	"errors"
+	"fmt"
 	"reflect"
+	"slices"
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/internal/base/cores"
+	"github.com/isrsim/isrsim/internal/base/text"
 	"github.com/isrsim/isrsim/internal/base/yamlfile"
-	"github.com/isrsim/isrsim/internal/ib/sm"
 )
 
 // The keys are JSON's, because a chassis.Config is part of the format.
@@ -41,55 +44,93 @@ func (p *profile) ReadYAML(node *yaml.Node) error {
 	return nil
 }
 
-func (s *settings) ReadYAML(node *yaml.Node) (err error) {
-	*s, err = overlay(node, reflect.TypeFor[chassis.Config]())
-	return err
-}
-
-// overlay checks a node against a type, and returns as JSON only the keys that it gives.
-func overlay(node *yaml.Node, t reflect.Type) ([]byte, error) {
-	t = asWritten(t)
-	value := reflect.New(t)
-	if isText(t) || t.Kind() != reflect.Struct {
-		if err := dialect.Decode(node, value.Elem()); err != nil {
-			return nil, err
-		}
-		return json.Marshal(value.Interface())
+// decodeFile reads a large file in pieces. If that fails, only reading it whole finds its first mistake.
+func decodeFile(source string) (*file, error) {
+	if err := checkWhole(text.WithPlainSpaces(source)); err != nil {
+		return nil, err
 	}
-	entries, err := yamlfile.Pairs(node)
+	if f, err := decodeInPieces(source); err == nil {
+		return f, nil
+	}
+	root, err := dialect.ParseText(source)
 	if err != nil {
 		return nil, err
 	}
-	object := map[string]json.RawMessage{}
+	return decodeRoot(root)
+}
+
+func decodeRoot(root *yaml.Node) (*file, error) {
+	if err := checkFormat(root); err != nil {
+		return nil, err
+	}
+	f := new(file)
+	return f, decode(root, f)
+}
+
+func decodeInPieces(source string) (*file, error) {
+	root, pieces, err := dialect.ParseOutline(source, "chassis", "hosts", "cables")
+	if err != nil {
+		return nil, err
+	}
+	f, err := decodeRoot(root)
+	if err != nil {
+		return nil, err
+	}
+	return f, cmp.Or(f.Chassis.readPieces(pieces["chassis"]), f.Hosts.readPieces(pieces["hosts"]), f.Cables.readPieces(pieces["cables"]))
+}
+
+func (n *named[T]) readPieces(pieces []yamlfile.Piece) error {
+	if pieces == nil {
+		return nil
+	}
+	decoded, errs := make([]named[T], len(pieces)), make([]error, len(pieces))
+	cores.Each(len(pieces), func(index int) {
+		mapping, err := dialect.ParsePiece(pieces[index])
+		if err == nil {
+			err = decoded[index].ReadYAML(mapping)
+		}
+		errs[index] = err
+	})
+	*n = slices.Concat(decoded...)
+	keys := make(map[string]bool, len(*n))
+	for _, e := range *n {
+		keys[e.Key] = true
+	}
+	if len(keys) < len(*n) {
+		return errors.New("two pieces have the same key")
+	}
+	return cmp.Or(errs...)
+}
+
+// otherFiles are the other YAML files of isrsim, by a key that gives each away.
+var otherFiles = map[string]string{
+	"ticket": "an exercise; start it with `isrsim scenario start`",
+	"steps":  "a script; play it with `isrsim run`",
+	"boards": "a profile; give it to --profile",
+}
+
+// checkFormat comes before all other checks: a later format may have other keys.
+func checkFormat(root *yaml.Node) error {
+	if root.Kind != yaml.MappingNode {
+		return yamlfile.Errorf(root.Line, "this is neither a lab file, which starts with \"format: %d\", nor a fabric dump", Format)
+	}
+	entries, err := yamlfile.Pairs(root)
+	if err != nil {
+		return err
+	}
 	for _, p := range entries {
-		f, err := yamlfile.FieldFor(dialect.Fields(t), p.Key)
-		if err == nil && !yamlfile.IsNull(p.Value) {
-			object[f.Key], err = overlay(p.Value, f.Type)
-		}
-		if err != nil {
-			return nil, err
+		if other, found := otherFiles[p.Key.Value]; found {
+			return yamlfile.Errorf(p.Key.Line, "this is no lab file but %s", other)
 		}
 	}
-	return json.Marshal(object)
-}
-
-// asWritten returns the type that has the shape of a setting's JSON.
-func asWritten(t reflect.Type) reflect.Type {
-	if t == reflect.TypeFor[sm.Thresholds]() {
-		return reflect.TypeFor[map[string]uint16]()
+	for _, p := range entries {
+		switch {
+		case p.Key.Value != "format":
+		case p.Value.Value == fmt.Sprint(Format):
+			return nil
+		default:
+			return yamlfile.Errorf(p.Key.Line, "the format is %.20q, and this release of isrsim reads format %d", p.Value.Value, Format)
+		}
 	}
-	return t
-}
-
-// merge lays one JSON value over another, key by key where both are objects.
-func merge(under, over []byte) []byte {
-	var lower, upper map[string]json.RawMessage
-	if json.Unmarshal(under, &lower) != nil || json.Unmarshal(over, &upper) != nil || lower == nil || upper == nil {
-		return over
-	}
-	for key, value := range upper {
-		lower[key] = merge(lower[key], value)
-	}
-	merged, _ := json.Marshal(lower) // all of it has just been read as JSON
-	return merged
+	return yamlfile.Errorf(root.Line, "a lab file needs the line \"format: %d\"", Format)
 }

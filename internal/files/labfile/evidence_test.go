@@ -26,13 +26,13 @@ func TestEvidenceIsKeptWithoutItsSecrets(t *testing.T) {
 		}
 		for _, argument := range []string{name, "lab.yaml"} {
 			files := &text.Files{}
-			_, err := OpenFrom(files, nil, argument)
+			_, err := Profiles{}.Open(files, argument)
 			kept := files.Content[name]
 			if unzipper, notZipped := gzip.NewReader(bytes.NewReader(kept)); notZipped == nil {
 				kept, _ = io.ReadAll(unzipper)
 			}
 			files.Closed = true
-			again, errAgain := OpenFrom(files, nil, argument)
+			again, errAgain := Profiles{}.Open(files, argument)
 			if err != nil || errAgain != nil || len(again.Hosts) != 1 || bytes.Contains(kept, []byte("hush")) {
 				t.Errorf("%s: %v, %v; it keeps %q", argument, err, errAgain, kept)
 			}

@@ -149,11 +149,12 @@ type cableItem struct {
 	Speed mad.Speed `json:"speed" doc:"The fastest that it can carry, such as DDR. Default: no limit."`
 	Loose looseEnds `json:"loose" doc:"Which end is out of its port."`
 
-	Serial string    `json:"serial" max:"16" doc:"The serial number of a single cable. Default: CBL and a running number."`
-	Kind   cableKind `json:"kind" doc:"What carries the signal. Default: copper."`
-	Meters *float64  `json:"meters" min:"0" max:"6300" doc:"Its length. Default: 2."`
-	Vendor string    `json:"vendor" max:"16" doc:"Its maker, as its plugs give it."`
-	Part   string    `json:"part" max:"16" doc:"Its part number."`
+	Serial string     `json:"serial" max:"16" doc:"The serial number of a single cable. Default: CBL and a running number."`
+	Kind   cableKind  `json:"kind" doc:"What carries the signal. Default: copper."`
+	Meters float64    `json:"meters" min:"0" max:"6300" doc:"Its length. Default: 2."`
+	Vendor string     `json:"vendor" max:"16" doc:"Its maker, as its plugs give it."`
+	Part   string     `json:"part" max:"16" doc:"Its part number."`
+	Warmer [2]float64 `json:"warmer" doc:"How many kelvin warmer than usual its two optical plugs run, the key's end first."`
 }
 
 type faultItem struct {
@@ -184,6 +185,8 @@ const entryKey, entryValue = 0, 2
 
 func (named[T]) isNamed() {}
 
+func (n *named[T]) add(key string, value T) { *n = append(*n, entry[T]{Key: key, Value: value}) }
+
 // located is a value and the line that it is on.
 type located[T any] struct {
 	Line  int
@@ -194,9 +197,6 @@ func (located[T]) isLocated() {}
 
 // profile is a path or a whole profile, which hwprofiles reads.
 type profile struct{ node *yaml.Node }
-
-// settings is part of a chassis.Config, as JSON.
-type settings []byte
 
 // These are written in hex.
 type (

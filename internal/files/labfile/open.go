@@ -9,10 +9,6 @@ import (
 	"regexp"
 	"strings"
 
-	labspec "github.com/isrsim/isrsim/internal/lab/spec"
-
-	"go.yaml.in/yaml/v3"
-
 	"github.com/isrsim/isrsim/hwprofiles"
 	"github.com/isrsim/isrsim/internal/base/suggest"
 	"github.com/isrsim/isrsim/internal/base/text"
@@ -28,27 +24,38 @@ const maxFileBytes = 64 << 20
 // Open returns the lab that an argument names: a preset, or else the path of a
 // lab file or a fabric dump. "" is the default preset, and a nil catalog the built-in one.
 func Open(catalog *hwprofiles.Catalog, argument string) (lab.Spec, error) {
-	return OpenFrom(nil, catalog, argument)
+	return Profiles{Catalog: catalog}.Open(nil, argument)
 }
 
-// OpenFrom is Open that reads every file through files, so that a recording can keep them.
-func OpenFrom(files *text.Files, catalog *hwprofiles.Catalog, argument string) (lab.Spec, error) {
-	return open(files, cmp.Or(catalog, hwprofiles.Builtin()), cmp.Or(argument, labspec.DefaultPreset), "", ParseFrom)
+// Parse reads a lab file or a fabric dump, told apart by content. The path
+// names the lab and its errors, and other files are looked for beside it.
+func Parse(catalog *hwprofiles.Catalog, path string, data []byte) (lab.Spec, error) {
+	return Profiles{Catalog: catalog}.Parse(nil, path, data)
 }
 
-type parser func(*text.Files, *hwprofiles.Catalog, string, []byte) (lab.Spec, error)
+// opener reads every file through files, so that a recording can keep them.
+type opener struct {
+	files   *text.Files
+	catalog *hwprofiles.Catalog
+	// isBase is set for what a lab file starts from, which cannot be another lab file.
+	isBase bool
+}
 
-func open(files *text.Files, catalog *hwprofiles.Catalog, argument, folder string, parse parser) (lab.Spec, error) {
-	spec, err := carriedPreset(files, catalog, argument)
+func (o opener) open(argument, folder string) (lab.Spec, error) {
+	spec, err := carriedPreset(o.files, o.catalog, argument)
 	unknown, isUnknown := errors.AsType[*suggest.UnknownError](err)
 	if !isUnknown || unknown.Name != argument {
 		return spec, err
 	}
 	path := within(folder, argument)
-	if files.IsFolder(path) {
-		return openFolder(files, catalog, path)
+	if o.files.IsFolder(path) {
+		packed, err := o.files.Keep(path+"/", func() ([]byte, error) { return twin.Pack(path) })
+		if err != nil {
+			return lab.Spec{}, err
+		}
+		return o.buildTwin(path, packed)
 	}
-	data, err := readFile(files, path)
+	data, err := readFile(o.files, path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist) && !strings.ContainsAny(argument, "./"):
 		unknown.What = "preset or file"
@@ -56,7 +63,7 @@ func open(files *text.Files, catalog *hwprofiles.Catalog, argument, folder strin
 	case err != nil:
 		return lab.Spec{}, err
 	}
-	return parse(files, catalog, path, data)
+	return o.parse(path, data)
 }
 
 func within(folder, path string) string {
@@ -70,102 +77,55 @@ func readFile(files *text.Files, path string) ([]byte, error) {
 	return files.Read(path, maxFileBytes, "no lab file or dump can be that large")
 }
 
-// Parse reads a lab file or a fabric dump, told apart by content. The path
-// names the lab and its errors, and other files are looked for beside it.
-func Parse(catalog *hwprofiles.Catalog, path string, data []byte) (lab.Spec, error) {
-	return ParseFrom(nil, catalog, path, data)
-}
-
-// ParseFrom is to Parse as OpenFrom is to Open.
-func ParseFrom(files *text.Files, catalog *hwprofiles.Catalog, path string, data []byte) (lab.Spec, error) {
-	catalog = cmp.Or(catalog, hwprofiles.Builtin())
+func (o opener) parse(path string, data []byte) (lab.Spec, error) {
 	if twin.IsArchive(data) {
-		return parseOutput(files, catalog, path, data)
+		return o.parseOutput(path, data)
 	}
 	written, err := text.Decode(data)
 	if err != nil {
 		return lab.Spec{}, fmt.Errorf("%s: %w", path, err)
 	}
 	source := text.Unpaste(written)
-	if topofile.IsDump(source) {
-		return parseOutput(files, catalog, path, data)
+	if topofile.IsDump(source) || o.isBase && twin.IsToolOutput(source) {
+		return o.parseOutput(path, data)
 	}
-	spec, err := parseLab(files, catalog, path, written)
-	if err != nil {
-		if twin.IsToolOutput(source) {
-			return parseOutput(files, catalog, path, data)
-		} else if topofile.IsPrefixed(source) {
-			err = errors.New("this looks like a dump with something in front of each line, such as a host's name or a time; take that away")
-		}
-		return lab.Spec{}, yamlfile.InFile(path, err)
-	}
-	_, err = spec.CountChips(spec.Catalog)
-	return spec, err
-}
-
-// parseBase reads a file that a lab file starts from.
-func parseBase(files *text.Files, catalog *hwprofiles.Catalog, path string, data []byte) (lab.Spec, error) {
-	if twin.IsArchive(data) {
-		return parseOutput(files, catalog, path, data)
-	}
-	source, err := text.OfFile(data)
-	if err != nil || !topofile.IsDump(source) && !twin.IsToolOutput(source) {
+	if o.isBase {
 		return lab.Spec{}, fmt.Errorf("%s is not a fabric dump, and a base is a dump or a preset", path)
 	}
-	return parseOutput(files, catalog, path, data)
+	r := reader{opener: o, path: path}
+	switch err := r.read(written); {
+	case err == nil:
+		_, err = r.spec.CountChips(r.spec.Catalog)
+		return r.spec, err
+	case twin.IsToolOutput(source):
+		return o.parseOutput(path, data)
+	case topofile.IsPrefixed(source):
+		return lab.Spec{}, fmt.Errorf("%s: this looks like a dump with something in front of each line, such as a host's name or a time; take that away", path)
+	default:
+		return lab.Spec{}, yamlfile.InFile(path, err)
+	}
 }
 
-func parseLab(files *text.Files, catalog *hwprofiles.Catalog, path, source string) (lab.Spec, error) {
-	if err := checkWhole(text.WithPlainSpaces(source)); err != nil {
-		return lab.Spec{}, err
-	}
-	root, err := dialect.ParseText(source)
-	if err != nil {
-		return lab.Spec{}, err
-	}
-	if err := checkFormat(root); err != nil {
-		return lab.Spec{}, err
-	}
-	var f file
-	if err := decode(root, &f); err != nil {
-		return lab.Spec{}, err
-	}
-	r := reader{files: files, path: path, catalog: catalog}
-	err = r.read(&f)
-	return r.spec, err
-}
-
-// otherFiles are the other YAML files of isrsim, by a key that gives each away.
-var otherFiles = map[string]string{
-	"ticket": "an exercise; start it with `isrsim scenario start`",
-	"steps":  "a script; play it with `isrsim run`",
-	"boards": "a profile; give it to --profile",
-}
-
-// checkFormat comes before all other checks: a later format may have other keys.
-func checkFormat(root *yaml.Node) error {
-	if root.Kind != yaml.MappingNode {
-		return yamlfile.Errorf(root.Line, "this is neither a lab file, which starts with \"format: %d\", nor a fabric dump", Format)
-	}
-	entries, err := yamlfile.Pairs(root)
-	if err != nil {
-		return err
-	}
-	for _, p := range entries {
-		if other, found := otherFiles[p.Key.Value]; found {
-			return yamlfile.Errorf(p.Key.Line, "this is no lab file but %s", other)
+// parseOutput reads the tools' output, in one file or an archive. A recording keeps only what a twin reads, and the lab is built of just that.
+func (o opener) parseOutput(path string, data []byte) (_ lab.Spec, err error) {
+	if o.files != nil && !o.files.Closed && o.files.Content[path] != nil {
+		data, err = twin.Public(path, data)
+		if err != nil {
+			return lab.Spec{}, err
 		}
+		o.files.Content[path] = data
 	}
-	for _, p := range entries {
-		switch {
-		case p.Key.Value != "format":
-		case p.Value.Value == fmt.Sprint(Format):
-			return nil
-		default:
-			return yamlfile.Errorf(p.Key.Line, "the format is %.20q, and this release of isrsim reads format %d", p.Value.Value, Format)
-		}
+	return o.buildTwin(path, data)
+}
+
+func (o opener) buildTwin(path string, data []byte) (lab.Spec, error) {
+	build, name := twin.OfFile, path
+	if twin.IsArchive(data) {
+		build, name = twin.OfArchive, strings.TrimSuffix(path, ".gz")
 	}
-	return yamlfile.Errorf(root.Line, "a lab file needs the line \"format: %d\"", Format)
+	spec, err := build(o.catalog, path, data)
+	spec.Name = nameAfter(name)
+	return spec, err
 }
 
 var notInName = regexp.MustCompile(`[^A-Za-z0-9._-]+`)

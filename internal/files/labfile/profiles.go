@@ -9,6 +9,7 @@ import (
 	"github.com/isrsim/isrsim/internal/base/text"
 	"github.com/isrsim/isrsim/internal/base/yamlfile"
 	"github.com/isrsim/isrsim/internal/lab"
+	labspec "github.com/isrsim/isrsim/internal/lab/spec"
 )
 
 // Profiles are the built-in models and those of the user's files.
@@ -39,9 +40,9 @@ func LoadProfiles(files *text.Files, paths []string) (Profiles, error) {
 	return p, nil
 }
 
-// Open is OpenFrom for a lab that has these models, and carries them with it.
+// Open is the package's Open for a lab that has these models, and carries them with it. It reads every file through files.
 func (p Profiles) Open(files *text.Files, argument string) (lab.Spec, error) {
-	spec, err := OpenFrom(files, p.Catalog, argument)
+	spec, err := p.opener(files).open(cmp.Or(argument, labspec.DefaultPreset), "")
 	return p.addTo(spec), err
 }
 
@@ -58,10 +59,14 @@ func (p Profiles) OpenKeepingNames(files *text.Files, argument string) (lab.Spec
 	return spec, err
 }
 
-// Parse is to ParseFrom as Open is to OpenFrom.
+// Parse is the same for the package's Parse.
 func (p Profiles) Parse(files *text.Files, path string, data []byte) (lab.Spec, error) {
-	spec, err := ParseFrom(files, p.Catalog, path, data)
+	spec, err := p.opener(files).parse(path, data)
 	return p.addTo(spec), err
+}
+
+func (p Profiles) opener(files *text.Files) opener {
+	return opener{files: files, catalog: cmp.Or(p.Catalog, hwprofiles.Builtin())}
 }
 
 func (p Profiles) addTo(spec lab.Spec) lab.Spec {

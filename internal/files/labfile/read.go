@@ -8,14 +8,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/isrsim/isrsim/internal/base/text"
-	labspec "github.com/isrsim/isrsim/internal/lab/spec"
-
-	"github.com/isrsim/isrsim/hwprofiles"
 	"github.com/isrsim/isrsim/internal/base/suggest"
 	"github.com/isrsim/isrsim/internal/base/yamlfile"
 	"github.com/isrsim/isrsim/internal/ib/names"
 	"github.com/isrsim/isrsim/internal/lab"
+	labspec "github.com/isrsim/isrsim/internal/lab/spec"
 )
 
 // maxExpanded is how many names all the patterns of a file can stand for.
@@ -23,10 +20,9 @@ const maxExpanded = 1_000_000
 
 // reader turns a decoded file into a spec.
 type reader struct {
-	files   *text.Files
-	path    string
-	catalog *hwprofiles.Catalog
-	spec    lab.Spec
+	opener
+	path string
+	spec lab.Spec
 	// chassis and hosts hold indexes into the spec, by lower-case name.
 	chassis, hosts map[string]int
 	expanded       int
@@ -45,7 +41,11 @@ type attachment struct {
 	switches string
 }
 
-func (r *reader) read(f *file) error {
+func (r *reader) read(source string) error {
+	f, err := decodeFile(source)
+	if err != nil {
+		return err
+	}
 	if err := r.readProfiles(f.Profiles); err != nil {
 		return err
 	}
@@ -68,10 +68,8 @@ func (r *reader) read(f *file) error {
 	if f.Listen != nil {
 		spec.Listen = lab.ListenSpec{Address: string(f.Listen.Address), Web: string(f.Listen.Web)}
 	}
-	for _, e := range f.Chassis {
-		if err := r.each(e.Key, func(name string) error { return r.readChassis(name, e.Line, &e.Value) }); err != nil {
-			return yamlfile.At(e.Line, err)
-		}
+	if err := eachNamed(r, f.Chassis, r.readChassis); err != nil {
+		return err
 	}
 	for _, e := range f.Hosts {
 		if err := r.readHosts(e); err != nil {
@@ -114,6 +112,17 @@ func (r *reader) each(pattern string, visit func(name string) error) error {
 	return err
 }
 
+// eachNamed visits each entry once for every name that its key stands for.
+func eachNamed[T any](r *reader, entries named[T], visit func(name string, line int, item *T) error) error {
+	for index := range entries {
+		e := &entries[index]
+		if err := r.each(e.Key, func(name string) error { return visit(name, e.Line, &e.Value) }); err != nil {
+			return yamlfile.At(e.Line, err)
+		}
+	}
+	return nil
+}
+
 func (r *reader) readBase(f *file) (err error) {
 	profiles := r.spec.Profiles
 	switch tree := f.FatTree; {
@@ -150,12 +159,12 @@ func (r *reader) readBase(f *file) (err error) {
 
 // openBase keeps the names and the SM that a base had in the first releases, unless the file says otherwise, since the rest of a stored file goes by them.
 func (r *reader) openBase(f *file) (err error) {
-	r.spec, err = open(r.files, r.catalog, f.Base.Value, filepath.Dir(r.path), parseBase)
+	r.spec, err = opener{r.files, r.catalog, true}.open(f.Base.Value, filepath.Dir(r.path))
 	if err != nil || f.Regroup || !r.spec.Regrouped {
 		r.spec.Regrouped = false // the file has asked for it
 		return err
 	}
-	r.spec, err = open(r.files, r.catalog.Early(), f.Base.Value, filepath.Dir(r.path), parseBase)
+	r.spec, err = opener{r.files, r.catalog.Early(), true}.open(f.Base.Value, filepath.Dir(r.path))
 	r.spec.Warnings = append(r.spec.Warnings, fmt.Sprintf("%s:%d: the base has directors or managed switches that stay plain chips here; "+
 		"\"regroup: true\" makes them whole, and gives switches other names", r.path, f.Base.Line))
 	return err
@@ -265,4 +274,28 @@ func (r *reader) chassisOf(name string) (*lab.ChassisSpec, error) {
 		names[index] = c.Name
 	}
 	return nil, suggest.Unknown("chassis", first, slices.Values(names))
+}
+
+func (r *reader) readTrouble(f *file) error {
+	for _, item := range f.Faults {
+		err := r.each(item.Target, func(target string) error {
+			r.spec.Faults = append(r.spec.Faults, lab.FaultSpec{Line: item.Line, Kind: item.Kind, Target: target, Params: item.Params})
+			return nil
+		})
+		if err != nil {
+			return yamlfile.At(item.Line, err)
+		}
+	}
+	for _, item := range f.Traffic {
+		flow := lab.FlowSpec{Line: item.Line, Pattern: item.Pattern, Params: item.Params}
+		for _, pattern := range item.Hosts {
+			names, err := r.expand(pattern)
+			if err != nil {
+				return yamlfile.At(item.Line, err)
+			}
+			flow.Hosts = append(flow.Hosts, names...)
+		}
+		r.spec.Traffic = append(r.spec.Traffic, flow)
+	}
+	return nil
 }

@@ -2,6 +2,7 @@ package labfile
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -33,25 +34,22 @@ func (c *cabling) add(cable lab.CableSpec) error {
 	return nil
 }
 
+func (c *cabling) has(port string) bool { return c.lines[strings.ToLower(port)] != 0 }
+
 func (r *reader) readCables(entries named[cableItem]) error {
 	r.spec.Cables = slices.DeleteFunc(r.spec.Cables, func(cable lab.CableSpec) bool { return r.outgrown(cable.From) || r.outgrown(cable.To) })
-	own := cabling{lines: map[string]int{}}
+	own := cabling{make([]lab.CableSpec, 0, len(entries)), make(map[string]int, 2*len(entries))}
 	for _, e := range entries {
 		if err := r.readCable(e, &own); err != nil {
 			return yamlfile.At(e.Line, err)
 		}
 	}
-	if len(r.attachments) > 0 {
-		if err := r.attachHosts(&own); err != nil {
-			return err
-		}
+	if err := r.attachHosts(&own); err != nil {
+		return err
 	}
 	// A cable of this file takes the place of the base's in the same port.
-	if len(own.cables) > 0 {
-		r.spec.Cables = append(slices.DeleteFunc(r.spec.Cables, func(cable lab.CableSpec) bool {
-			return own.lines[strings.ToLower(cable.From)] != 0 || own.lines[strings.ToLower(cable.To)] != 0
-		}), own.cables...)
-	}
+	isReplaced := func(cable lab.CableSpec) bool { return own.has(cable.From) || own.has(cable.To) }
+	r.spec.Cables = append(slices.DeleteFunc(r.spec.Cables, isReplaced), own.cables...)
 	return nil
 }
 
@@ -90,13 +88,12 @@ func (r *reader) readCable(e entry[cableItem], own *cabling) error {
 		return fmt.Errorf("the cable from %.80q leads nowhere; name its other port, or say \"loose: to\"", e.Key)
 	case len(from) > 1 && item.Serial != "":
 		return fmt.Errorf("%q is %d cables, and a serial number is for one", e.Key, len(from))
+	case !(math.Abs(item.Warmer[0]) <= fabric.MaxWarmer && math.Abs(item.Warmer[1]) <= fabric.MaxWarmer):
+		return fmt.Errorf("a plug can be at most %d kelvin warmer or cooler than usual", fabric.MaxWarmer)
 	case len(from) != len(to):
 		return fmt.Errorf("%q is %d ports and %q is %d; both ends need as many", e.Key, len(from), item.To, len(to))
 	}
-	identity := fabric.Cable{Serial: item.Serial, Kind: fabric.CableKind(item.Kind), Vendor: item.Vendor, Part: item.Part}
-	if item.Meters != nil {
-		identity.Meters = *item.Meters
-	}
+	identity := fabric.Cable{Serial: item.Serial, Kind: fabric.CableKind(item.Kind), Meters: item.Meters, Vendor: item.Vendor, Part: item.Part, Warmer: item.Warmer}
 	for index := range from {
 		err := own.add(lab.CableSpec{
 			Line: e.Line, From: r.portName(from[index]), To: r.portName(to[index]),
@@ -131,6 +128,9 @@ func (r *reader) portName(name string) string {
 
 // attachHosts cables the hosts that name a switch to the ports that no other cable has.
 func (r *reader) attachHosts(own *cabling) error {
+	if r.attachments == nil {
+		return nil
+	}
 	inBase := map[string]bool{}
 	for _, cable := range r.spec.Cables {
 		inBase[strings.ToLower(cable.From)], inBase[strings.ToLower(cable.To)] = true, true
@@ -147,7 +147,7 @@ func (r *reader) attachHosts(own *cabling) error {
 			prefix := strings.ToLower(name) + "/"
 			for _, socket := range sockets {
 				key := strings.ToLower(socket)
-				if len(waiting) == 0 || inBase[key] || own.lines[key] != 0 || !strings.HasPrefix(key, prefix) {
+				if len(waiting) == 0 || inBase[key] || own.has(key) || !strings.HasPrefix(key, prefix) {
 					continue
 				}
 				if err := own.add(lab.CableSpec{Line: a.line, From: socket, To: waiting[0] + "/1"}); err != nil {

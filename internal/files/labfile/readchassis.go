@@ -65,17 +65,11 @@ func (r *reader) readChassis(name string, line int, item *chassisItem) error {
 			return err
 		}
 	}
-	for _, e := range item.Slots {
-		if err := r.each(e.Key, func(slot string) error { return r.readPart(c, model, slot, e.Line, &e.Value) }); err != nil {
-			return yamlfile.At(e.Line, err)
-		}
+	err = eachNamed(r, item.Slots, func(slot string, line int, part *partItem) error { return r.readPart(c, model, slot, line, part) })
+	if err != nil {
+		return err
 	}
-	for _, e := range item.Midplane {
-		if err := r.each(e.Key, func(pin string) error { return readTrace(c, pin, e) }); err != nil {
-			return yamlfile.At(e.Line, err)
-		}
-	}
-	return nil
+	return eachNamed(r, item.Midplane, func(pin string, line int, trace *traceItem) error { return readTrace(c, pin, line, trace) })
 }
 
 // findSlot also finds the bays of the drawers that the chassis has been given so far.
@@ -152,7 +146,7 @@ func (r *reader) readPart(c *lab.ChassisSpec, model *hwprofiles.Chassis, name st
 
 var pinName = regexp.MustCompile(`^(.+)/chip(\d{1,3})/(\d{1,3})$`)
 
-func readTrace(c *lab.ChassisSpec, pin string, e entry[traceItem]) error {
+func readTrace(c *lab.ChassisSpec, pin string, line int, item *traceItem) error {
 	parts := pinName.FindStringSubmatch(strings.ToLower(pin))
 	if parts == nil {
 		return fmt.Errorf("%.60q is not a midplane port such as line3/chip1/4", pin)
@@ -160,8 +154,8 @@ func readTrace(c *lab.ChassisSpec, pin string, e entry[traceItem]) error {
 	chip, _ := strconv.Atoi(parts[2])
 	port, _ := strconv.Atoi(parts[3])
 	c.Midplane = append(c.Midplane, lab.TraceSpec{
-		Line: e.Line, Pin: hwprofiles.Pin{Slot: parts[1], Chip: chip, Port: port}, To: e.Value.To,
-		Rating: upTo(e.Value.Width, e.Value.Speed), Broken: e.Value.Broken,
+		Line: line, Pin: hwprofiles.Pin{Slot: parts[1], Chip: chip, Port: port}, To: item.To,
+		Rating: upTo(item.Width, item.Speed), Broken: item.Broken,
 	})
 	return nil
 }
@@ -173,34 +167,23 @@ func (r *reader) readChip(chip *lab.ChipSpec, item *chipItem, endPort int) error
 	chip.Description, chip.EnhancedPort0 = cmp.Or(item.Description, chip.Description), cmp.Or(item.EnhancedPort0, chip.EnhancedPort0)
 	chip.Firmware, chip.PSID = cmp.Or(string(item.Firmware), chip.Firmware), cmp.Or(item.PSID, chip.PSID)
 	if item.LID != 0 || item.LMC != 0 {
-		if err := readPort(chip, endPort, &portItem{LID: item.LID, LMC: item.LMC}); err != nil {
+		if err := readPort(chip.Port(endPort), &portItem{LID: item.LID, LMC: item.LMC}); err != nil {
 			return err
 		}
 	}
-	for _, e := range item.Ports {
-		err := r.each(e.Key, func(name string) error {
-			number, err := strconv.ParseUint(name, 10, 8)
-			if err != nil {
-				return fmt.Errorf("%.40q is not a port number", name)
-			}
-			return readPort(chip, int(number), &e.Value)
-		})
+	return eachNamed(r, item.Ports, func(name string, _ int, port *portItem) error {
+		number, err := strconv.ParseUint(name, 10, 8)
 		if err != nil {
-			return yamlfile.At(e.Line, err)
+			return fmt.Errorf("%.40q is not a port number", name)
 		}
-	}
-	return nil
+		return readPort(chip.Port(int(number)), port)
+	})
 }
 
 // maxCounted keeps the 64-bit total behind a counter from wrapping round.
 const maxCounted uint64 = math.MaxInt64
 
-func readPort(chip *lab.ChipSpec, number int, item *portItem) error {
-	index := slices.IndexFunc(chip.Ports, func(port lab.PortSpec) bool { return port.Number == number })
-	if index < 0 {
-		index, chip.Ports = len(chip.Ports), append(chip.Ports, lab.PortSpec{Number: number})
-	}
-	port := &chip.Ports[index]
+func readPort(port *lab.PortSpec, item *portItem) error {
 	port.GUID, port.LID, port.LMC = cmp.Or(item.GUID, port.GUID), cmp.Or(item.LID, port.LID), cmp.Or(item.LMC, port.LMC)
 	port.Widths, port.Speeds = cmp.Or(item.Width, port.Widths), cmp.Or(item.Speed, port.Speeds)
 	port.Disabled = port.Disabled || item.Disabled
@@ -224,11 +207,13 @@ func readPort(chip *lab.ChipSpec, number int, item *portItem) error {
 }
 
 func findCounter(name string) (mad.Counter, error) {
-	var names []string
 	for counter := range mad.CounterCount {
-		if strings.EqualFold(counter.String(), name) {
+		if own := counter.String(); len(own) == len(name) && strings.EqualFold(own, name) {
 			return counter, nil
 		}
+	}
+	var names []string
+	for counter := range mad.CounterCount {
 		names = append(names, counter.String())
 	}
 	return 0, suggest.Unknown("counter", name, slices.Values(names))

@@ -2,16 +2,12 @@ package labfile
 
 import (
 	"cmp"
-	"fmt"
 	"path/filepath"
-	"regexp"
-	"strconv"
-
-	"github.com/isrsim/isrsim/internal/lab/spec"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/isrsim/isrsim/internal/base/yamlfile"
+	"github.com/isrsim/isrsim/internal/lab/spec"
 )
 
 const maxProfiles = 64
@@ -27,7 +23,7 @@ func (r *reader) readProfiles(profiles []profile) error {
 		}
 		extended, err := r.catalog.Load(name, text)
 		if err != nil && p.node.Kind != yaml.ScalarNode {
-			err = cmp.Or(r.mistakeIn(p.node), err)
+			err = cmp.Or(r.catalog.Check(p.node), err)
 		}
 		if err != nil {
 			return yamlfile.At(p.node.Line, err)
@@ -35,40 +31,6 @@ func (r *reader) readProfiles(profiles []profile) error {
 		r.catalog, r.spec.Profiles = extended, append(r.spec.Profiles, text)
 	}
 	return nil
-}
-
-var profileMistake = regexp.MustCompile(`^:(\d+): (.*)`)
-
-// mistakeIn finds the lab file's own line for what is wrong with a profile that is
-// written in place. It reads the profile again with each key on a line of its own.
-func (r *reader) mistakeIn(node *yaml.Node) error {
-	var again yaml.Node
-	text, err := yaml.Marshal(inBlocks(node))
-	if err == nil {
-		err = yaml.Unmarshal(text, &again)
-	}
-	if err == nil {
-		_, err = r.catalog.Load("", text)
-	}
-	parts := profileMistake.FindStringSubmatch(fmt.Sprint(err))
-	if parts == nil {
-		return nil
-	}
-	line, _ := strconv.Atoi(parts[1])
-	return yamlfile.Errorf(cmp.Or(sameLine(again.Content[0], line, node), node.Line), "%s", parts[2])
-}
-
-// sameLine returns where the original has the first thing that its copy has on a line, or 0.
-func sameLine(copied *yaml.Node, line int, original *yaml.Node) int {
-	if copied.Line == line {
-		return original.Line
-	}
-	for index := range min(len(copied.Content), len(original.Content)) {
-		if found := sameLine(copied.Content[index], line, original.Content[index]); found != 0 {
-			return found
-		}
-	}
-	return 0
 }
 
 func (r *reader) profileText(node *yaml.Node) (name string, text []byte, err error) {

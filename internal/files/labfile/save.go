@@ -2,19 +2,17 @@ package labfile
 
 import (
 	"cmp"
-	"encoding/json"
 	"reflect"
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/isrsim/isrsim/internal/lab/room"
 
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/hwprofiles"
 	"github.com/isrsim/isrsim/internal/ib/fabric"
 	"github.com/isrsim/isrsim/internal/ib/mad"
 	"github.com/isrsim/isrsim/internal/lab"
+	"github.com/isrsim/isrsim/internal/lab/room"
 	"github.com/isrsim/isrsim/sma"
 )
 
@@ -53,9 +51,8 @@ func Capture(l *lab.Lab) *Snapshot {
 	for _, host := range l.Hosts() {
 		f.Hosts.add(host.Name, s.host(host))
 	}
-	serials := cableSerials(l.Cables())
 	for index, cable := range l.Cables() {
-		f.Cables.add(saveCable(cable, serials[index]))
+		f.Cables.add(saveCable(cable, index+1))
 	}
 	for _, fault := range l.FaultSpecs() {
 		f.Faults = append(f.Faults, faultItem{Kind: fault.Kind, Target: fault.Target, Params: fault.Params})
@@ -66,8 +63,6 @@ func Capture(l *lab.Lab) *Snapshot {
 	f.Twin = captureTwin(l)
 	return &Snapshot{f, origin.Profiles}
 }
-
-func (n *named[T]) add(key string, value T) { *n = append(*n, entry[T]{Key: key, Value: value}) }
 
 // YAML returns the lab file. It needs no other file: the user's profiles are in it.
 func (s *Snapshot) YAML() ([]byte, error) {
@@ -138,29 +133,6 @@ func limited[S ~uint8](set S) S {
 	return set
 }
 
-// difference returns as JSON the settings that are not the factory's, or nil.
-func difference(factory, current reflect.Value) []byte {
-	if reflect.DeepEqual(factory.Interface(), current.Interface()) {
-		return nil
-	}
-	switch kind := current.Kind(); {
-	case kind == reflect.Struct && !isText(current.Type()):
-		object := map[string]json.RawMessage{}
-		for _, f := range dialect.Fields(current.Type()) {
-			if changed := difference(factory.FieldByIndex(f.Index), current.FieldByIndex(f.Index)); changed != nil {
-				object[f.Key] = changed
-			}
-		}
-		current = reflect.ValueOf(object)
-	case kind == reflect.Slice && current.Len() == 0:
-		return []byte("[]")
-	case kind == reflect.Map && current.Len() == 0:
-		return []byte("{}")
-	}
-	text, _ := json.Marshal(current.Interface()) // flash keeps the same values as JSON
-	return text
-}
-
 func (s saver) part(slot *chassis.Slot) partItem {
 	part := cmp.Or(slot.Part(), s.Pulled(slot))
 	item := partItem{Model: emptySlot, Unplugged: slot.Spec().Kind == hwprofiles.PSU && !slot.Corded()}
@@ -221,9 +193,7 @@ func (s saver) chip(chip *sma.Agent, model *hwprofiles.Chips, usualDescription s
 	if !node.IsSwitch() {
 		endPort, usualSystem = 1, identity.NodeGUID
 	}
-	item := chipItem{
-		GUID: identity.NodeGUID, SystemGUID: unless(identity.SystemImageGUID, usualSystem),
-	}
+	item := chipItem{GUID: identity.NodeGUID, SystemGUID: unless(identity.SystemImageGUID, usualSystem)}
 	if identity.VendorID != model.VendorID {
 		item.VendorID = new(hex24(identity.VendorID))
 	}
@@ -241,7 +211,7 @@ func (s saver) chip(chip *sma.Agent, model *hwprofiles.Chips, usualDescription s
 		if number == endPort {
 			item.LID, item.LMC, port.LID, port.LMC = port.LID, port.LMC, 0, 0
 		}
-		if port.Counters != nil || !reflect.ValueOf(port).IsZero() {
+		if !reflect.ValueOf(port).IsZero() {
 			item.Ports.add(strconv.Itoa(number), port)
 		}
 	}
@@ -279,18 +249,8 @@ func (s saver) port(chip *sma.Agent, port *fabric.Port) (item portItem) {
 
 var looseEndsOf = map[[2]bool]looseEnds{{true, false}: looseFrom, {false, true}: looseTo, {true, true}: looseBoth}
 
-// cableSerials leaves out each serial number that a cable gets from its place in the list anyway.
-func cableSerials(cables []*lab.Cable) []string {
-	serials := make([]string, len(cables))
-	for index, cable := range cables {
-		if identity, _ := cable.Link.Cable(); identity.Serial != (fabric.Cable{}).Completed(index+1).Serial {
-			serials[index] = identity.Serial
-		}
-	}
-	return serials
-}
-
-func saveCable(cable *lab.Cable, serial string) (from string, item cableItem) {
+// saveCable leaves out the serial number that a cable gets from its place in the list anyway.
+func saveCable(cable *lab.Cable, number int) (from string, item cableItem) {
 	near := 0
 	if cable.Ends[0] == (lab.Socket{}) {
 		near = 1
@@ -305,9 +265,11 @@ func saveCable(cable *lab.Cable, serial string) (from string, item cableItem) {
 	widths, speeds := cable.Link.Rating()
 	item = cableItem{To: cable.Ends[1-near].Name(), Width: limited(widths), Speed: limited(speeds)}
 	identity, _ := cable.Link.Cable()
-	item.Loose, item.Serial, item.Vendor, item.Part = looseEndsOf[loose], serial, identity.Vendor, identity.Part
+	item.Loose, item.Vendor, item.Part = looseEndsOf[loose], identity.Vendor, identity.Part
+	item.Serial = unless(identity.Serial, fabric.Cable{}.Completed(number).Serial)
+	item.Warmer = [2]float64{identity.Warmer[near], identity.Warmer[1-near]}
 	if identity.Kind != fabric.Copper || identity.Meters != fabric.UsualMeters {
-		item.Kind, item.Meters = cableKind(identity.Kind), &identity.Meters
+		item.Kind, item.Meters = cableKind(identity.Kind), identity.Meters
 	}
 	return cable.Ends[near].Name(), item
 }

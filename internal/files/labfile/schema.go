@@ -83,8 +83,7 @@ func schemaOf(t reflect.Type, tag reflect.StructTag) *schema {
 	case reflect.Bool:
 		return ofType("boolean")
 	case reflect.String:
-		longest, _ := strconv.Atoi(tag.Get("max"))
-		return &schema{Type: []string{"string", "number"}, MaxLength: longest}
+		return &schema{Type: []string{"string", "number"}, MaxLength: int(yamlfile.Limit(tag, "max", 0))}
 	default:
 		return numberSchema(t, tag)
 	}
@@ -114,10 +113,10 @@ func structSchema(t reflect.Type) *schema {
 		}
 		object.Properties[f.Key] = schemaOf(f.Type, f.Tag)
 		object.Properties[f.Key].Description = f.Tag.Get("doc")
-		if f.Has("short") {
+		if f.Short {
 			object.Type = append(object.Type, "string")
 		}
-		if f.Has("required") {
+		if f.Required {
 			object.Required = append(object.Required, f.Key)
 		}
 	}

@@ -9,8 +9,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/isrsim/isrsim/hwprofiles"
-	"github.com/isrsim/isrsim/internal/base/text"
 	"github.com/isrsim/isrsim/internal/base/yamlfile"
 	"github.com/isrsim/isrsim/internal/files/twin"
 	"github.com/isrsim/isrsim/internal/ib/fabric"
@@ -58,37 +56,6 @@ type runningItem struct {
 	Multicast        named[string] `json:"multicast" doc:"The multicast table: the ports' numbers by LID, such as 0xc000: 1 2 24."`
 	PKeys            named[string] `json:"pkeys" doc:"Partition tables by port, such as 0x7fff 0x8001."`
 	MulticastPackets named[string] `json:"multicast_packets" doc:"The multicast packets that a port has sent and received, such as 100 500."`
-}
-
-func openFolder(files *text.Files, catalog *hwprofiles.Catalog, path string) (lab.Spec, error) {
-	packed, err := files.Keep(path+"/", func() ([]byte, error) { return twin.Pack(path) })
-	if err != nil {
-		return lab.Spec{}, err
-	}
-	return parseArchive(catalog, path, packed)
-}
-
-func parseArchive(catalog *hwprofiles.Catalog, path string, data []byte) (lab.Spec, error) {
-	spec, err := twin.OfArchive(catalog, path, data)
-	spec.Name = nameAfter(strings.TrimSuffix(path, ".gz"))
-	return spec, err
-}
-
-// parseOutput reads the tools' output, in one file or an archive. A recording keeps only what a twin reads, and the lab is built of just that.
-func parseOutput(files *text.Files, catalog *hwprofiles.Catalog, path string, data []byte) (_ lab.Spec, err error) {
-	if files != nil && !files.Closed && files.Content[path] != nil {
-		data, err = twin.Public(path, data)
-		if err != nil {
-			return lab.Spec{}, err
-		}
-		files.Content[path] = data
-	}
-	if twin.IsArchive(data) {
-		return parseArchive(catalog, path, data)
-	}
-	spec, err := twin.OfFile(catalog, path, data)
-	spec.Name = nameAfter(path)
-	return spec, err
 }
 
 func (r *reader) readTwin(item *twinItem) (err error) {

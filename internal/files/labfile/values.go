@@ -3,10 +3,10 @@ package labfile
 import (
 	"fmt"
 	"net/netip"
-	"regexp"
 	"strconv"
 	"strings"
 
+	"github.com/isrsim/isrsim/internal/files/topofile"
 	"github.com/isrsim/isrsim/internal/flash/fwimage"
 	"github.com/isrsim/isrsim/internal/ib/fabric"
 )
@@ -72,11 +72,9 @@ func (e *endpoint) UnmarshalText(text []byte) error {
 	return nil
 }
 
-// Names end up in paths, prompts and other tools' files.
-var validName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,62}$`)
-
+// checkName is strict, since names end up in paths, prompts and other tools' files.
 func checkName(name string) error {
-	if !validName.MatchString(name) {
+	if !topofile.IsUsableName(name) {
 		return fmt.Errorf("%.70q cannot be a name: use up to 63 letters, digits, dots, hyphens and underscores, starting with a letter or digit", name)
 	}
 	return nil

@@ -1,9 +1,11 @@
 package labfile
 
 import (
-	"maps"
+	"encoding/json"
 	"math/rand/v2"
 	"reflect"
+	"regexp"
+	"strings"
 	"testing"
 
 	"go.yaml.in/yaml/v3"
@@ -12,13 +14,17 @@ import (
 	"github.com/isrsim/isrsim/internal/lab/labtest"
 )
 
-func TestTheWriterSaysWhatTheLibraryWouldSay(t *testing.T) {
-	room := labtest.New(t, must(Open(nil, "testdata/format-1-saved.yaml")), lab.Options{})
-	f := Capture(room.Lab).file
-	ours := values(must(dialect.Parse(must(write(&f)))), "", map[string]string{})
-	theirs := values(must(dialect.Parse(must(yaml.Marshal(new(encoder).encode(reflect.ValueOf(&f)))))), "", map[string]string{})
-	if len(ours) == 0 || !maps.Equal(ours, theirs) {
-		t.Errorf("the writer has %d values and the library %d, or they differ", len(ours), len(theirs))
+func TestWhatIsWrittenIsReadAsTheSame(t *testing.T) {
+	for _, name := range []string{"saved", "twin-sm", "written", "enclosure", "cables", "plugs"} {
+		room := labtest.New(t, must(Open(nil, "testdata/format-1-"+name+".yaml")), lab.Options{})
+		saved := Capture(room.Lab).file
+		written := string(must(write(&saved)))
+		// JSON shows every field, by another way than the writer's. It writes settings in base64, where their order would count.
+		lines := regexp.MustCompile(`"Line":\d+|"config":"[^"]*"|"Params":(null|{})`)
+		show := func(f *file) string { return lines.ReplaceAllString(string(must(json.Marshal(f))), "") }
+		if got, want := show(must(decodeFile(written))), show(&saved); got != want {
+			t.Errorf("%s is read as\n%s\nwant\n%s", name, got, want)
+		}
 	}
 }
 
@@ -34,16 +40,21 @@ func TestAnyTextIsWrittenAsText(t *testing.T) {
 			text += pieces[random.IntN(len(pieces))]
 		}
 		var w writer
-		w.pair(w.text(text), w.text(text), 0)
-		w.pair(w.plain("list"), compact(&yaml.Node{Kind: yaml.SequenceNode, Content: []*yaml.Node{w.text(text)}}), 0)
+		key := w.scalar(text, textTag).text
+		printable := strings.Map(func(r rune) rune { return min(max(r, ' '), '~') }, text) // as settings have to be
+		config := settings(must(json.Marshal(map[string]string{"name": printable})))
+		written := key + ": " + key + "\nlist: " + w.value(reflect.ValueOf([]string{text}), "").text + "\nconfig:\n  " + w.value(reflect.ValueOf(config), step).text
 		var document yaml.Node
-		if err := yaml.Unmarshal(w.Bytes(), &document); err != nil || w.err != nil {
-			t.Fatalf("%q was written as %q: %v, %v", text, w.String(), err, w.err)
+		if err := yaml.Unmarshal([]byte(written), &document); err != nil || w.err != nil {
+			t.Fatalf("%q was written as %q: %v, %v", text, written, err, w.err)
 		}
 		read := document.Content[0].Content
+		if name := read[5].Content[1]; name.Value != printable {
+			t.Fatalf("the setting %q was written as %q", printable, written)
+		}
 		for _, node := range []*yaml.Node{read[0], read[1], read[3].Content[0]} {
 			if node.Value != text || node.ShortTag() != textTag {
-				t.Fatalf("%q was written as %q", text, w.String())
+				t.Fatalf("%q was written as %q", text, written)
 			}
 		}
 	}

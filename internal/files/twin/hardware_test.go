@@ -30,7 +30,7 @@ func TestATwinHasTheHardwareThatWasSeen(t *testing.T) {
 	cable, _ := socket.Port.Link().Cable()
 	identity := socket.Chip.Identity
 	got := fmt.Sprintf("%s %v %s %s %.0f %v", socket.Chassis.Model().Model, socket.Chip.Platform.Nameplate(), identity.Firmware, identity.PSID, celsius, cable)
-	if want := "qm9790 {MT2232X00001 MQM9701-NS2R Gorilla} 31.2012.1024 MT_0000000001 46 {S123 copper 2 Acme, Inc. C-2}"; got != want {
+	if want := "qm9790 {MT2232X00001 MQM9701-NS2R Gorilla} 31.2012.1024 MT_0000000001 46 {S123 copper 2 Acme, Inc. C-2 [0 0]}"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 

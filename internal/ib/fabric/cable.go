@@ -22,11 +22,15 @@ type Cable struct {
 	Kind         CableKind
 	Meters       float64
 	Vendor, Part string
+	// Warmer is how many kelvin the optical plug at each of the link's ends runs above PlugRise.
+	Warmer [2]float64
 }
 
 const (
 	// MaxCableMeters is the longest that a plug can state.
 	MaxCableMeters = 6300
+	// PlugRise is how many kelvin above the air an optical plug usually runs (assumed), and MaxWarmer how far one can be from that.
+	PlugRise, MaxWarmer = 20, 200
 	// UsualMeters is a new cable's length. It is assumed, as is the form of serial numbers.
 	UsualMeters     = 2
 	cableNamePrefix = "cable"

@@ -161,6 +161,8 @@ func (l *Link) Persist(a *state.Archive) {
 		state.FloatWithin(a, "meters", &c.Meters, 0, MaxCableMeters)
 		state.String(a, "vendor", &c.Vendor)
 		state.String(a, "part", &c.Part)
+		state.FloatWithin(a, "first_warmer", &c.Warmer[0], -MaxWarmer, MaxWarmer)
+		state.FloatWithin(a, "second_warmer", &c.Warmer[1], -MaxWarmer, MaxWarmer)
 	})
 	state.Int(a, "widths", &l.widths)
 	state.Int(a, "speeds", &l.speeds)

@@ -66,7 +66,7 @@ func (r *Room) replaceCable(socket Socket) (string, error) {
 	}
 	cable.Link.Attach(nil, nil)
 	alike, _ := cable.Link.Cable()
-	alike.Serial = ""
+	alike.Serial, alike.Warmer = "", [2]float64{}
 	cable.Link = r.newCableLink(alike)
 	for end, socket := range cable.Ends {
 		cable.Plugged[end] = socket != Socket{}

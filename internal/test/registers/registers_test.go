@@ -108,6 +108,19 @@ func (s site) want(what string, got, want uint64) {
 
 const chipSensor = "sensor_index=0,slot_index=0,asic_index=0,ig=0,i=0"
 
+func TestAWarmPlugShowsAtItsOwnEndUntilItIsReplaced(t *testing.T) {
+	t.Parallel()
+	s := up(t, "../../files/labfile/testdata/format-1-plugs.yaml")
+	firstCage := strings.Replace(chipSensor, "sensor_index=0", "sensor_index=64", 1)
+	s.resume()
+	s.want("the plug's eighths of a degree", s.get("MTMP", firstCage)["temperature"], (22+20+16)*8)
+	s.Run("unplug", "sw1/2")
+	s.want("those of an empty cage", s.get("MTMP", strings.Replace(firstCage, "=64", "=65", 1))["temperature"], 0)
+	s.Run("replace", "sw1/1")
+	s.Run("advance", "1m")
+	s.want("those of a new plug", s.get("MTMP", firstCage)["temperature"], (22+20)*8)
+}
+
 func TestMstregReadsTheChassis(t *testing.T) {
 	t.Parallel()
 	s := up(t, "qm8790")
