@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"go.bug.st/serial"
+
+	"github.com/isrsim/isrsim/internal/base/wake"
 )
 
 // This is the only file that knows the serial library.
@@ -29,10 +31,11 @@ var parities = map[byte]serial.Parity{
 
 // device writes from a goroutine of its own, because the library's Close does not free a blocked Write.
 type device struct {
-	port   serial.Port
-	queue  chan []byte
-	closed chan struct{}
-	close  func() error
+	port  serial.Port
+	queue chan []byte
+	// open ends when the device is closed.
+	open  context.Context
+	close func() error
 }
 
 // OpenDevice opens a real serial port. Once it is unplugged, reads and writes fail.
@@ -45,9 +48,10 @@ func OpenDevice(line Line) (io.ReadWriteCloser, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot open the serial device %s: %w; check its path, that you may use it, and that nothing else does", line.Device, err)
 	}
-	d := &device{port: port, queue: make(chan []byte, deviceQueue), closed: make(chan struct{})}
+	open, end := context.WithCancel(context.Background())
+	d := &device{port: port, queue: make(chan []byte, deviceQueue), open: open}
 	d.close = sync.OnceValue(func() error {
-		close(d.closed)
+		end()
 		_ = port.ResetOutputBuffer() // or closing waits for the line to drain
 		return port.Close()
 	})
@@ -78,26 +82,22 @@ func Attend(ctx context.Context, line Line, device io.ReadWriteCloser, serve fun
 // reopen returns nil if ctx ends first.
 func reopen(ctx context.Context, line Line) io.ReadWriteCloser {
 	log.Printf("the serial device %s is gone; waiting for it to return", line.Device)
-	for {
-		select {
-		case <-ctx.Done():
-			return nil
-		case <-time.After(reopenInterval):
-			if device, err := OpenDevice(line); err == nil {
-				log.Printf("the serial device %s is back", line.Device)
-				return device
-			}
+	for wake.After(ctx, reopenInterval) {
+		if device, err := OpenDevice(line); err == nil {
+			log.Printf("the serial device %s is back", line.Device)
+			return device
 		}
 	}
+	return nil
 }
 
 func (d *device) drain() {
 	for {
 		select {
-		case <-d.closed:
+		case <-d.open.Done():
 			return
 		case data := <-d.queue:
-			for len(data) > 0 && !isClosed(d.closed) {
+			for len(data) > 0 && d.open.Err() == nil {
 				n, err := d.port.Write(data)
 				data = data[n:]
 				if err != nil && !errors.Is(err, syscall.EINTR) {
@@ -105,15 +105,6 @@ func (d *device) drain() {
 				}
 			}
 		}
-	}
-}
-
-func isClosed(signal <-chan struct{}) bool {
-	select {
-	case <-signal:
-		return true
-	default:
-		return false
 	}
 }
 
@@ -131,7 +122,7 @@ func (d *device) Write(p []byte) (int, error) {
 	select {
 	case d.queue <- slices.Clone(p):
 		return len(p), nil
-	case <-d.closed:
+	case <-d.open.Done():
 		return 0, os.ErrClosed
 	}
 }

@@ -120,8 +120,6 @@ func (u fileUser) store(name string, data []byte) error {
 	return u.change(fileChange{Name: name, Data: data})
 }
 
-func (u fileUser) remove(name string) error { return u.change(fileChange{Name: name, Delete: true}) }
-
 func (u fileUser) rename(from, to string, replace bool) error {
 	if err := cmp.Or(u.mayChange(from, to), flash.CheckName(to)); err != nil {
 		return err

@@ -14,8 +14,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/gliderlabs/ssh"
-	gossh "golang.org/x/crypto/ssh"
+	"golang.org/x/crypto/ssh"
 
 	"github.com/isrsim/isrsim/internal/flash"
 )
@@ -25,39 +24,33 @@ const rsaBits = 2048
 // HostKeys are the keys by which a lab's switches are known. Each is made when
 // a client first needs it, which keeps that out of the lab's start.
 type HostKeys struct {
-	modern, old func() []ssh.Signer
+	ed25519, ecdsa func() ssh.Signer
+	// rsa is only for old clients.
+	rsa func() ssh.Signer
 }
 
 // NewHostKeys returns the keys that a store holds, or will hold.
 func NewHostKeys(store flash.Store) *HostKeys {
-	keys := &HostKeys{}
-	keys.modern = sync.OnceValue(func() []ssh.Signer {
-		return []ssh.Signer{
-			hostKey(store, "ed25519", func() (crypto.Signer, error) {
-				_, key, err := ed25519.GenerateKey(rand.Reader)
-				return key, err
-			}),
-			hostKey(store, "ecdsa", func() (crypto.Signer, error) { return ecdsa.GenerateKey(elliptic.P256(), rand.Reader) }),
-		}
-	})
-	keys.old = sync.OnceValue(func() []ssh.Signer {
-		key := hostKey(store, "rsa", func() (crypto.Signer, error) { return rsa.GenerateKey(rand.Reader, rsaBits) })
-		return append([]ssh.Signer{key}, keys.modern()...)
-	})
-	return keys
+	stored := func(kind string, generate func() (crypto.Signer, error)) func() ssh.Signer {
+		return sync.OnceValue(func() ssh.Signer { return hostKey(store, kind, generate) })
+	}
+	return &HostKeys{
+		ed25519: stored("ed25519", func() (crypto.Signer, error) {
+			_, key, err := ed25519.GenerateKey(rand.Reader)
+			return key, err
+		}),
+		ecdsa: stored("ecdsa", func() (crypto.Signer, error) { return ecdsa.GenerateKey(elliptic.P256(), rand.Reader) }),
+		rsa:   stored("rsa", func() (crypto.Signer, error) { return rsa.GenerateKey(rand.Reader, rsaBits) }),
+	}
 }
 
-func (k *HostKeys) signers(legacy bool) []ssh.Signer {
-	if legacy {
-		return k.old()
-	}
-	return k.modern()
-}
+// Signers returns the keys that every client is offered.
+func (k *HostKeys) Signers() []ssh.Signer { return []ssh.Signer{k.ed25519(), k.ecdsa()} }
 
 func (k *HostKeys) fingerprints() (string, error) {
 	var lines []string
-	for _, signer := range k.modern() {
-		lines = append(lines, gossh.FingerprintSHA256(signer.PublicKey())+" "+signer.PublicKey().Type())
+	for _, signer := range k.Signers() {
+		lines = append(lines, ssh.FingerprintSHA256(signer.PublicKey())+" "+signer.PublicKey().Type())
 	}
 	return strings.Join(lines, "\n"), nil
 }
@@ -69,7 +62,7 @@ func hostKey(store flash.Store, kind string, generate func() (crypto.Signer, err
 		var encoded string
 		err = json.Unmarshal(data, &encoded)
 		if err == nil {
-			signer, err = gossh.ParsePrivateKey([]byte(encoded))
+			signer, err = ssh.ParsePrivateKey([]byte(encoded))
 		}
 		return err
 	}); err != nil {
@@ -78,10 +71,10 @@ func hostKey(store flash.Store, kind string, generate func() (crypto.Signer, err
 		return signer
 	}
 	key := must(generate())
-	if err := flash.Save(file, string(pem.EncodeToMemory(must(gossh.MarshalPrivateKey(key, ""))))); err != nil {
+	if err := flash.Save(file, string(pem.EncodeToMemory(must(ssh.MarshalPrivateKey(key, ""))))); err != nil {
 		log.Printf("the SSH host key will change at the next start: %v", err)
 	}
-	return must(gossh.NewSignerFromSigner(key))
+	return must(ssh.NewSignerFromSigner(key))
 }
 
 // must is for calls that fail only for a kind or size of key that is not used here.

@@ -1,6 +1,7 @@
 package termserver
 
 import (
+	"errors"
 	"io"
 	"math/rand/v2"
 	"net"
@@ -227,7 +228,7 @@ func TestOldAlgorithmsAreAnOptIn(t *testing.T) {
 
 func TestADamagedHostKeyIsKept(t *testing.T) {
 	store := &flash.Memory{}
-	first := func() string { return gossh.FingerprintSHA256(NewHostKeys(store).signers(false)[0].PublicKey()) }
+	first := func() string { return gossh.FingerprintSHA256(NewHostKeys(store).Signers()[0].PublicKey()) }
 	original := first()
 	if first() != original {
 		t.Fatal("the host key changed")
@@ -274,4 +275,31 @@ func BenchmarkThousandLogins(b *testing.B) {
 	slices.Sort(took)
 	b.ReportMetric(took[len(took)*99/100].Seconds()*1000, "p99-ms")
 	b.ReportMetric(float64(after.HeapInuse+after.StackInuse-before.HeapInuse-before.StackInuse)/logins/1024, "KiB/login")
+}
+
+func TestAConnectionHasALimitedNumberOfSessionsAndNoOtherChannel(t *testing.T) {
+	f := newFixture(t, "isr9024d-m", defaultLimits)
+	client := f.admin()
+	if _, _, err := client.OpenChannel("x11", nil); err == nil {
+		t.Error("a channel of another type was opened")
+	}
+	var last *gossh.Session
+	for range maxChannels {
+		session, err := client.NewSession()
+		f.check(err)
+		last = session
+	}
+	if _, err := client.NewSession(); err == nil || !strings.Contains(err.Error(), "at most 10 sessions") {
+		t.Errorf("a session too many: %v", err)
+	}
+	if last.RequestSubsystem("netconf") == nil {
+		t.Error("an unknown subsystem was granted")
+	}
+	if exit, failed := errors.AsType[*gossh.ExitError](last.Run("no such command")); !failed || exit.ExitStatus() != 1 {
+		t.Errorf("a wrong command ended with %v", exit)
+	}
+	f.eventually("its place is free again", func() bool {
+		session, err := client.NewSession()
+		return err == nil && session.Run("version show") == nil
+	})
 }

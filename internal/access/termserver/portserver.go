@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/isrsim/isrsim/internal/base/accept"
+	"github.com/isrsim/isrsim/internal/base/wake"
 )
 
 // maxPortClients is how many clients can share the console's line.
@@ -36,11 +37,7 @@ type portClient struct {
 func (s *Server) ServePort(ctx context.Context, listener Listener, line Line) {
 	shared := &sharedPort{line: line}
 	shared.PipeReader, shared.keys = io.Pipe()
-	var port io.ReadWriteCloser = shared
-	if line.Baud > 0 {
-		port = &paced{ReadWriteCloser: port, byteTime: line.byteTime()}
-	}
-	go s.serveConsole(ctx, port, "serial", true)
+	go s.serveConsole(ctx, line.pace(shared), "serial", true)
 	for socket := range accept.All(listener) {
 		ctx, cancel := context.WithCancel(ctx)
 		context.AfterFunc(ctx, func() { socket.Close() })
@@ -56,7 +53,7 @@ func (s *Server) ServePort(ctx context.Context, listener Listener, line Line) {
 
 // whileSecured reports whether no account has its factory password, and calls end once one has, as a rewind may bring about.
 func (s *Server) whileSecured(ctx context.Context, end func()) bool {
-	secured := make(chan bool, 1)
+	secured := make(chan struct{}, 1)
 	go func() {
 		defer end()
 		defer close(secured)
@@ -68,10 +65,7 @@ func (s *Server) whileSecured(ctx context.Context, end func()) bool {
 			if !state.secured.isOpen() {
 				return
 			}
-			select {
-			case secured <- true:
-			default:
-			}
+			wake.Notify(secured)
 			select {
 			case <-server.ctx.Done():
 			case <-state.secured.open.Done():
@@ -80,7 +74,8 @@ func (s *Server) whileSecured(ctx context.Context, end func()) bool {
 			}
 		}
 	}()
-	return <-secured
+	_, isSecured := <-secured
+	return isSecured
 }
 
 // serve passes a client's keys on until it hangs up.
@@ -100,21 +95,12 @@ func (p *sharedPort) serve(ctx context.Context, socket net.Conn) {
 		if _, closed := p.keys.Write(buffer[:n]); closed != nil {
 			return
 		}
-		if errors.Is(err, io.EOF) {
-			// A client that closed only its sending side still gets the answers, unless another needs its place.
-			p.linger(ctx)
+		// A client that closed only its sending side still gets the answers, unless another needs its place.
+		if errors.Is(err, io.EOF) && len(p.present()) <= maxPortClients/2 {
+			wake.After(ctx, lingering)
 		}
 		if err != nil {
 			return
-		}
-	}
-}
-
-func (p *sharedPort) linger(ctx context.Context) {
-	if len(p.present()) <= maxPortClients/2 {
-		select {
-		case <-ctx.Done():
-		case <-time.After(lingering):
 		}
 	}
 }

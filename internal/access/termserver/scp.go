@@ -21,10 +21,12 @@ import (
 // scpWarning starts a line about one file that cannot be copied. The other files still are.
 const scpWarning = 1
 
-var errSCPRecord = errors.New("only plain files can be copied: the file area has no folders")
-
-// errSomeFailed ends a copy in which each failure has had its own line.
-var errSomeFailed = errors.New("some files were not copied")
+var (
+	errSCPRecord = errors.New("only plain files can be copied: the file area has no folders")
+	errGaveUp    = errors.New("the client gave up")
+	// errSomeFailed ends a copy in which each failure has had its own line.
+	errSomeFailed = errors.New("some files were not copied")
+)
 
 // scpPeer speaks the old protocol of `scp -O`: a line for each file, and a zero byte for each success.
 type scpPeer struct {
@@ -90,7 +92,7 @@ func (p *scpPeer) acknowledge() error {
 func (p *scpPeer) acknowledged() error {
 	answer, err := p.in.ReadByte()
 	if err == nil && answer != 0 {
-		return errors.New("the client gave up")
+		return errGaveUp
 	}
 	return err
 }
@@ -130,9 +132,7 @@ func (p *scpPeer) receiveFile(name, line string) error {
 	if err != nil {
 		return errSCPRecord
 	}
-	if name == "" {
-		name = fields[2]
-	}
+	name = cmp.Or(name, fields[2])
 	if err := p.admits(name, int64(size)); err != nil {
 		return p.passOver(err)
 	}
@@ -214,7 +214,7 @@ func (p *scpPeer) send(name string) error {
 			_, err := p.in.ReadSlice('\n')
 			return err
 		case answer != 0:
-			return errors.New("the client gave up")
+			return errGaveUp
 		}
 	}
 	return nil

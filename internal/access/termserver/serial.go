@@ -100,34 +100,36 @@ func (l Line) byteTime() time.Duration {
 // OpenSerial puts the console on a line until ctx ends. It returns the path to connect to, and a channel that
 // is closed once the line is free again. tell, unless nil, hears when a device is lost and when it is back.
 func (s *Server) OpenSerial(ctx context.Context, line Line, tell func(present bool)) (path string, freed <-chan struct{}, err error) {
-	var port io.ReadWriteCloser
-	path = line.Device
-	if path == PTY {
+	done := make(chan struct{})
+	serve := func(port io.ReadWriteCloser) { s.serveConsole(ctx, port, "serial", true) }
+	if line.Device == PTY {
 		pty, err := openPTY()
 		if err != nil {
 			return "", nil, err
 		}
-		port, path = pty, pty.far.Name()
-		if line.Baud > 0 {
-			port = &paced{ReadWriteCloser: port, byteTime: line.byteTime()}
-		}
-	} else {
-		port, err = OpenDevice(line)
+		go func() {
+			defer close(done)
+			serve(line.pace(pty))
+		}()
+		return pty.far.Name(), done, nil
 	}
+	device, err := OpenDevice(line)
 	if err != nil {
 		return "", nil, err
 	}
-	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		serve := func(port io.ReadWriteCloser) { s.serveConsole(ctx, port, "serial", true) }
-		if line.Device == PTY {
-			serve(port)
-		} else {
-			Attend(ctx, line, port, serve, tell)
-		}
+		Attend(ctx, line, device, serve, tell)
 	}()
-	return path, done, nil
+	return line.Device, done, nil
+}
+
+// pace slows a port that has no UART to the line's baud rate, if one was given.
+func (l Line) pace(port io.ReadWriteCloser) io.ReadWriteCloser {
+	if l.Baud == 0 {
+		return port
+	}
+	return &paced{port, l.byteTime()}
 }
 
 // paced lets output through no faster than a UART would.

@@ -69,7 +69,6 @@ func New(ctx context.Context, model *loop.Loop, sw *chassis.Chassis, dialect *cl
 	})
 }
 
-// Name returns the chassis's.
 func (s *Server) Name() string { return s.chassis.Name() }
 
 // CLI returns the command line, whose check of passwords every way in has to share.

@@ -79,7 +79,7 @@ func (u *sftpUser) Filecmd(request *sftp.Request) error {
 		}
 		return nil // the area keeps no modes or times
 	case "Remove":
-		return sftpError(u.remove(name))
+		return sftpError(u.change(fileChange{Name: name, Delete: true}))
 	case "Rename":
 		return sftpError(u.rename(name, fileNamed(request.Target), false))
 	default:
