@@ -12,7 +12,6 @@ import (
 )
 
 const (
-	// MaxBodyBytes is the size of the largest request.
 	MaxBodyBytes   = 64 << 10
 	maxHeaderBytes = 16 << 10
 	// readTimeout is how long a client has for the handshake, and then for its request.

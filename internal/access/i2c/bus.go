@@ -22,10 +22,8 @@ const (
 	idleByte = 0xff
 )
 
-// Failure is how a transfer can fail.
 type Failure string
 
-// The failures.
 const (
 	noAck    Failure = "no-ack"
 	dataNack Failure = "data-nack"
@@ -57,7 +55,6 @@ type place struct {
 	address int
 }
 
-// Attach gives a chassis its bus.
 func Attach(c *chassis.Chassis) *Bus {
 	b := &Bus{chassis: c, channels: map[int]byte{}, pointers: map[place]byte{}}
 	b.submit = input.Handle(c.Clock().Door, "i2c channels", c.Name(), func(channels map[int]byte, _ *input.Note) struct{} {

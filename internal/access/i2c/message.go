@@ -24,8 +24,7 @@ type Message struct {
 	// Length is how many bytes to read, unless Block says that the device's first byte tells how many more follow.
 	Length int
 	Block  bool
-	// Data is what to write.
-	Data []byte
+	Data   []byte
 }
 
 // Parse reads a transfer as i2ctransfer takes it: w1@0x50 0x00 r8. A message without an

@@ -31,7 +31,7 @@ type Source struct {
 func ParseSource(text string) (source Source, err error) {
 	sensor, rest, _ := strings.Cut(text, "=")
 	fields := strings.Split(rest, ",")
-	source = (Source{Sensor: sensor, Path: fields[0], Scale: 1})
+	source = Source{Sensor: sensor, Path: fields[0], Scale: 1}
 	if sensor == "" || source.Path == "" {
 		return source, errors.New("write it like sw1/line3/temp=/sys/class/hwmon/hwmon0/temp1_input")
 	}

@@ -32,19 +32,18 @@ func (s *session) do(action lab.Action) error {
 
 // button times a real finger. A latch acts when it goes down, a reset button when it is let go.
 func (s *session) button(args []string) (string, error) {
-	target, down, err := s.buttonLevel(args)
-	name := strings.ToLower(cmp.Or(target.Name, args[0]))
-	since, wasDown := s.held[name]
+	down, err := parseLevel(args[1])
 	if err != nil {
-		// The button may have left with its part while it was down.
-		if wasDown && args[1] == "0" {
-			delete(s.held, name)
-			return "", nil
-		}
 		return "", err
 	}
+	target, err := s.lab.Resolve(args[0], chassis.ButtonItem)
+	name := strings.ToLower(cmp.Or(target.Name, args[0]))
+	since, wasDown := s.held[name]
 	switch {
-	case down == wasDown:
+	case err != nil && wasDown && !down: // the button has left with its part while it was down
+		delete(s.held, name)
+		return "", nil
+	case err != nil, down == wasDown:
 	case down:
 		s.held[name] = s.lab.Clock.Now()
 		if target.Button == chassis.LatchButton {
@@ -106,15 +105,6 @@ func (s *session) isPlugged(target lab.Target) bool {
 	default:
 		return s.lab.CableAt(target.Socket()).PluggedInto(target.Socket())
 	}
-}
-
-func (s *session) buttonLevel(args []string) (lab.Target, bool, error) {
-	level, err := parseLevel(args[1])
-	if err != nil {
-		return lab.Target{}, false, err
-	}
-	target, err := s.lab.Resolve(args[0], chassis.ButtonItem)
-	return target, level, err
 }
 
 func (s *session) sensor(args []string) (string, error) {

@@ -143,43 +143,39 @@ func (s *session) sample() []output {
 func (s *session) news(now []output) (changed []output) {
 	before := s.told
 	s.told, s.spare = now, before
-	// Samples keep their order, so most of two cancels out without a search.
-	told := map[output]bool{}
-	var fresh, stale []output
-	for index := range max(len(before), len(now)) {
-		if index < len(before) && index < len(now) && before[index] == now[index] {
-			continue
-		}
-		if index < len(before) {
-			stale, told[before[index]] = append(stale, before[index]), true
-		}
-		if index < len(now) {
-			fresh = append(fresh, now[index])
-		}
+	if slices.Equal(before, now) {
+		return nil
 	}
-	tell := func(o output) {
-		if !told[o] {
-			told[o], changed = true, append(changed, o)
+	told := map[output]string{}
+	for _, o := range before {
+		told[o.key()] = o.value
+	}
+	for _, o := range now {
+		if told[o.key()] != o.value {
+			changed = append(changed, o)
 		}
+		delete(told, o.key())
 	}
-	present := map[[2]string]bool{}
-	for _, o := range fresh {
-		present[[2]string{o.kind, o.name}] = true
-		tell(o)
-	}
-	// The outputs of a part that was pulled go dark and still.
-	for _, o := range stale {
-		if !present[[2]string{o.kind, o.name}] {
-			switch o.kind {
-			case "fan":
-				o.value = "0"
-			case readingKind:
-				o.value = "0 " + strings.Fields(o.value)[1] + " " + string(sensors.Off)
-			default:
-				o.value = "off"
-			}
-			tell(o)
+	for _, o := range before {
+		if _, pulled := told[o.key()]; pulled && o != o.atRest() {
+			changed = append(changed, o.atRest())
 		}
 	}
 	return changed
+}
+
+// key is an output without its value.
+func (o output) key() output { return output{kind: o.kind, name: o.name} }
+
+// atRest is an output once its part has been pulled: dark and still.
+func (o output) atRest() output {
+	switch o.kind {
+	case "fan":
+		o.value = "0"
+	case readingKind:
+		o.value = "0 " + strings.Fields(o.value)[1] + " " + string(sensors.Off)
+	default:
+		o.value = "off"
+	}
+	return o
 }

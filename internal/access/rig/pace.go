@@ -48,7 +48,7 @@ func (q *outgoing) tell(outputs []output) {
 		q.values = map[output]string{}
 	}
 	for _, o := range outputs {
-		key := output{kind: o.kind, name: o.name}
+		key := o.key()
 		if _, waits := q.values[key]; !waits {
 			q.waiting = append(q.waiting, key)
 		}

@@ -19,7 +19,6 @@ import (
 const greeting = "isrsim-rig 1"
 
 const (
-	// maxLineBytes limits a line from the rig.
 	maxLineBytes = 256
 	maxHold      = time.Hour
 )

@@ -30,11 +30,10 @@ const BootsFile = "snmp-boots.json"
 
 // Agent serves one chassis.
 type Agent struct {
-	model  *loop.Loop
-	out    *outbox.Outbox
-	state  atomic.Pointer[state]
-	engine engine
-	// objectID is the sysObjectID.
+	model    *loop.Loop
+	out      *outbox.Outbox
+	state    atomic.Pointer[state]
+	engine   engine
 	objectID OID
 
 	received, badCommunities, unreadable atomic.Uint64

@@ -29,7 +29,6 @@ func (a *Agent) Persist(archive *checkpoint.Archive) {
 	}
 }
 
-// Chassis returns the one that the agent serves.
 func (a *Agent) Chassis() *chassis.Chassis { return a.sw }
 
 // Get reads objects, for a trap. Call it on the model's goroutine.

@@ -3,6 +3,7 @@
 package labdir
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -25,10 +26,7 @@ type Dir string
 
 // Find returns the folder that the flag names, or else the environment, or else the user's default.
 func Find(flag string) (Dir, error) {
-	path := flag
-	if path == "" {
-		path = os.Getenv(Variable)
-	}
+	path := cmp.Or(flag, os.Getenv(Variable))
 	if path == "" {
 		state := os.Getenv("XDG_STATE_HOME")
 		if !filepath.IsAbs(state) {

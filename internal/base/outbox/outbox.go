@@ -33,7 +33,6 @@ type letter struct {
 	compose func() ([]byte, error)
 }
 
-// New starts an outbox.
 func New() *Outbox {
 	o := &Outbox{queue: make(chan letter, capacity), stop: make(chan struct{}), done: make(chan struct{})}
 	go o.run()
@@ -55,7 +54,6 @@ func (o *Outbox) Post(to netip.AddrPort, compose func() ([]byte, error)) {
 	}
 }
 
-// Close ends the outbox.
 func (o *Outbox) Close() {
 	close(o.stop)
 	<-o.done

@@ -56,9 +56,9 @@ func (e *UnknownError) Error() string {
 func Or[S ~string](choices []S) string {
 	var list strings.Builder
 	for i, choice := range choices {
-		switch {
-		case i == 0:
-		case i == len(choices)-1:
+		switch i {
+		case 0:
+		case len(choices) - 1:
 			list.WriteString(" or ")
 		default:
 			list.WriteString(", ")

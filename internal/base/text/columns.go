@@ -28,8 +28,8 @@ type Columns struct {
 func NewColumns(rows [][]string, limit int) Columns {
 	c := Columns{}
 	for _, row := range rows {
-		for len(c.Widths) < len(row) {
-			c.Widths = append(c.Widths, 0)
+		if len(row) > len(c.Widths) {
+			c.Widths = make([]int, len(row))
 		}
 	}
 	for _, row := range rows {

@@ -81,7 +81,6 @@ func WithoutCurlyQuotes(s string) string {
 	return s
 }
 
-// WithPlainSpaces turns no-break spaces into ordinary ones.
 func WithPlainSpaces(s string) string { return strings.ReplaceAll(s, noBreakSpace, " ") }
 
 // WithPlainSpacesBetweenWords does so in a command line, but not within its quotes.

@@ -31,12 +31,16 @@ func (f *Files) Keep(path string, read func() ([]byte, error)) ([]byte, error) {
 	}
 	content, err := read()
 	if err == nil {
-		if f.Content == nil {
-			f.Content = map[string][]byte{}
-		}
-		f.Content[path] = content
+		f.add(path, content)
 	}
 	return content, err
+}
+
+func (f *Files) add(path string, content []byte) {
+	if f.Content == nil {
+		f.Content = map[string][]byte{}
+	}
+	f.Content[path] = content
 }
 
 // Builtin begins the path of what comes with the program, and is kept because a later release may have it otherwise.
@@ -50,10 +54,7 @@ func (f *Files) Carry(name string, present []byte) []byte {
 	if kept, exists := f.Content[Builtin+name]; exists {
 		return kept
 	}
-	if f.Content == nil {
-		f.Content = map[string][]byte{}
-	}
-	f.Content[Builtin+name] = present
+	f.add(Builtin+name, present)
 	return present
 }
 

@@ -12,5 +12,4 @@ var promptStart = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^(?:` + Prompt + `|[\w.-]+:[~/][^\s$#%]* ?[$#%>]|bash-[\d.]+[$#])`)
 })
 
-// IsPrompt reports whether a line starts with a shell's prompt.
 func IsPrompt(line string) bool { return promptStart().MatchString(line) }

@@ -12,6 +12,9 @@ import (
 
 // Printable returns s with every control character and stray byte written as an escape such as \x1b.
 func Printable(s string) string {
+	if !strings.ContainsFunc(s, func(r rune) bool { return r < ' ' || r > '~' }) {
+		return s
+	}
 	var safe strings.Builder
 	for len(s) > 0 {
 		r, size := utf8.DecodeRuneInString(s)
@@ -42,7 +45,7 @@ func Within(name, outer string) bool {
 // CompareNames puts the numbers within names in order: line2 comes before line10.
 func CompareNames(a, b string) int {
 	for x, y := a, b; x != "" && y != ""; {
-		restX, restY := strings.TrimLeft(x, "0123456789"), strings.TrimLeft(y, "0123456789")
+		restX, restY := afterDigits(x), afterDigits(y)
 		if len(restX) == len(x) || len(restY) == len(y) {
 			if x[0] != y[0] {
 				return cmp.Compare(x[0], y[0])
@@ -57,4 +60,12 @@ func CompareNames(a, b string) int {
 		x, y = restX, restY
 	}
 	return cmp.Or(len(a)-len(b), cmp.Compare(a, b))
+}
+
+// afterDigits is strings.TrimLeft, which would spend most of a sort on building its set of digits.
+func afterDigits(s string) string {
+	for s != "" && '0' <= s[0] && s[0] <= '9' {
+		s = s[1:]
+	}
+	return s
 }

@@ -14,14 +14,19 @@ func Notify(channel chan<- struct{}) {
 	}
 }
 
+// After waits for a span of wall time, and reports whether that passed before ctx ended.
+func After(ctx context.Context, span time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(span):
+		return true
+	}
+}
+
 // Every calls do after each interval, and returns when ctx has ended.
 func Every(ctx context.Context, interval time.Duration, do func()) {
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(interval):
-			do()
-		}
+	for After(ctx, interval) {
+		do()
 	}
 }

@@ -111,7 +111,6 @@ func followLinks(path string) (string, error) {
 	return "", syscall.ELOOP
 }
 
-// IsDraft reports whether a name is that of a draft.
 func IsDraft(name string) bool { return strings.HasPrefix(name, draftPrefix) }
 
 // RemoveDrafts removes what killed processes left unfinished in a folder and below it. Nobody may be writing there.

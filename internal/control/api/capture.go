@@ -9,7 +9,6 @@ import (
 	"net/http"
 	"net/url"
 	"strconv"
-	"sync"
 
 	"github.com/isrsim/isrsim/internal/access/capture"
 	"github.com/isrsim/isrsim/internal/sim/loop"
@@ -23,39 +22,6 @@ const (
 	lostTrailer   = "Isrsim-Lost"
 )
 
-// captures has the way to stop each running capture, by its name.
-type captures struct {
-	mutex sync.Mutex
-	stops map[string]func()
-}
-
-func (c *captures) add(stop func()) (name string, err error) {
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	if len(c.stops) >= maxCaptures {
-		return "", fmt.Errorf("the lab serves at most %d captures at once; stop one first", maxCaptures)
-	}
-	if c.stops == nil {
-		c.stops = map[string]func(){}
-	}
-	name = rand.Text()
-	c.stops[name] = stop
-	return name, nil
-}
-
-func (c *captures) find(name string) (stop func()) {
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	return c.stops[name]
-}
-
-func (c *captures) remove(name string) {
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	delete(c.stops, name)
-}
-
-// StopCaptureRequest names a capture.
 type StopCaptureRequest struct {
 	Capture string `json:"capture" maxLength:"64" doc:"The Isrsim-Capture header of the stream"`
 }
@@ -64,14 +30,14 @@ var captureStream = raw(http.MethodGet, "/v1/capture", "Follow the management pa
 	streamCapture, "host", "port", "new_programs")
 
 var stopCapture = action("/v1/capture/stop", "End a capture's stream after the packets that it has taken",
-	func(_ context.Context, s *Server, in StopCaptureRequest) (Done, error) {
-		stop := s.captures.find(in.Capture)
+	onModel(func(s *Server, in StopCaptureRequest) (Done, error) {
+		stop := s.captures[in.Capture]
 		if stop == nil {
 			return Done{}, errors.New("no capture of that name is running")
 		}
 		stop()
 		return Done{"the capture has stopped"}, nil
-	})
+	}))
 
 func captureScope(query url.Values) (scope capture.Scope, err error) {
 	for name := range query {
@@ -100,27 +66,34 @@ func streamCapture(s *Server, w http.ResponseWriter, r *http.Request) {
 	}
 	ctx, end := context.WithCancel(r.Context())
 	defer end()
+	name := rand.Text()
 	tap, err := loop.Get(s.Loop, func() (*capture.Capture, error) {
 		if err := ctx.Err(); err != nil {
 			return nil, err // the lab is stopping
 		}
-		return capture.Start(s.Lab, scope)
+		if len(s.captures) >= maxCaptures {
+			return nil, fmt.Errorf("the lab serves at most %d captures at once; stop one first", maxCaptures)
+		}
+		tap, err := capture.Start(s.Lab, scope)
+		if err == nil {
+			s.captures[name] = func() {
+				tap.Stop()
+				end()
+			}
+		}
+		return tap, err
 	})
 	if err != nil {
 		Refuse(w, err)
 		return
 	}
-	stop := func() {
-		_ = s.Loop.Do(tap.Stop) // a lab that has stopped sends no packets
-		end()
-	}
-	defer stop()
-	name, err := s.captures.add(stop)
-	if err != nil {
-		Refuse(w, err)
-		return
-	}
-	defer s.captures.remove(name)
+	defer func() {
+		// A lab that has stopped sends no packets.
+		_ = s.Loop.Do(func() {
+			tap.Stop()
+			delete(s.captures, name)
+		})
+	}()
 	w.Header().Set("Content-Type", "application/vnd.tcpdump.pcap")
 	w.Header().Set(captureHeader, name)
 	w.Header().Set("Trailer", lostTrailer)

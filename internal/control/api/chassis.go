@@ -10,7 +10,6 @@ import (
 	"github.com/isrsim/isrsim/sensors"
 )
 
-// ChassisRequest names a chassis.
 type ChassisRequest struct {
 	Chassis string `query:"chassis" maxLength:"256" doc:"The first if left out"`
 }
@@ -70,7 +69,6 @@ type ChassisViews struct {
 	Others []ChassisView `json:"others,omitempty" doc:"The other chassis of a range"`
 }
 
-// Chassis shows a chassis slot by slot.
 var Chassis = view("/v1/chassis", "Look at a chassis: its slots, parts, ports and alarms", onModel(func(s *Server, in ChassisRequest) (ChassisViews, error) {
 	first, others, err := eachOf(in.Chassis, s.chassisView)
 	return ChassisViews{first, others}, err
@@ -124,12 +122,11 @@ func (s *Server) slotView(slot *chassis.Slot) SlotView {
 		}
 	}
 	for _, led := range slot.LEDs() {
+		leds := &shown.LEDs
 		if led.Socket >= 1 && led.Socket <= len(shown.Ports) {
-			port := &shown.Ports[led.Socket-1]
-			port.LEDs = append(port.LEDs, NamedLED{led.Legend, led, led.OfLink})
-		} else {
-			shown.LEDs = append(shown.LEDs, NamedLED{led.Legend, led, led.OfLink})
+			leds = &shown.Ports[led.Socket-1].LEDs
 		}
+		*leds = append(*leds, NamedLED{led.Legend, led, led.OfLink})
 	}
 	return shown
 }

@@ -20,7 +20,6 @@ import (
 // maxCLIOutput bounds what one request may make the lab hold.
 const maxCLIOutput = 32 << 20
 
-// CLIRequest is lines for a switch's CLI.
 type CLIRequest struct {
 	Chassis string   `json:"chassis,omitempty" maxLength:"256" doc:"The first that has a CLI if left out. Those of a range run the lines in turn"`
 	User    string   `json:"user,omitempty" maxLength:"32" doc:"The account, whose password is not needed; if left out, enable or Administrator, who may do everything"`
@@ -30,10 +29,9 @@ type CLIRequest struct {
 
 // CLIResult is what the switch printed.
 type CLIResult struct {
-	Output string `json:"output"`
-	Error  string `json:"error,omitempty" doc:"Why a command failed. The lines after it were not run"`
-	// Each is for a range.
-	Each []ChassisOutput `json:"each,omitempty" doc:"For a range: the output by chassis, up to the one that failed"`
+	Output string          `json:"output"`
+	Error  string          `json:"error,omitempty" doc:"Why a command failed. The lines after it were not run"`
+	Each   []ChassisOutput `json:"each,omitempty" doc:"For a range: the output by chassis, up to the one that failed"`
 }
 
 // ChassisOutput is what one switch of a range printed.
@@ -42,7 +40,6 @@ type ChassisOutput struct {
 	Output  string `json:"output"`
 }
 
-// RunCLI runs lines in one login.
 var RunCLI = action("/v1/cli", "Run lines of a switch's CLI, up to the first that fails", func(ctx context.Context, s *Server, in CLIRequest) (CLIResult, error) {
 	first, others, err := eachOf(in.Chassis, s.terminalOf)
 	if err != nil {

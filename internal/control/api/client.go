@@ -59,7 +59,6 @@ func (e *Error) Error() string { return e.Message }
 // Invalid reports that the input could never be right, whatever the lab's state.
 func (e *Error) Invalid() bool { return e.Status == http.StatusUnprocessableEntity }
 
-// Call runs the operation in the client's lab.
 func (o Operation[In, Out]) Call(ctx context.Context, client Client, in In) (out Out, err error) {
 	if client.Local != nil && o.handle != nil {
 		out, err = o.handle(input.WithSource(ctx, client.Source), client.Local, in)

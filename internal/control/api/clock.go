@@ -14,13 +14,11 @@ import (
 // DefaultWait is how much virtual time a wait lets pass before it gives up.
 const DefaultWait = Duration(30 * time.Minute)
 
-// WaitRequest bounds a wait.
 type WaitRequest struct {
 	Timeout *Duration `json:"timeout,omitempty" doc:"In virtual time; 30m if left out"`
 	Skip    bool      `json:"skip,omitempty" doc:"Skip ahead under any clock, and do not wait for a running one"`
 }
 
-// Wait returns when the lab has settled.
 var Wait = action("/v1/wait", "Wait until no boot, link training or sweep is under way", func(ctx context.Context, s *Server, in WaitRequest) (LabStatus, error) {
 	limit := *cmp.Or(in.Timeout, new(DefaultWait))
 	wait := s.Loop.Wait
@@ -34,13 +32,11 @@ var Wait = action("/v1/wait", "Wait until no boot, link training or sweep is und
 	return s.statusAfter(err)
 })
 
-// AdvanceRequest says how far to move the clock.
 type AdvanceRequest struct {
 	By    Duration `json:"by"`
 	Total bool     `json:"total,omitempty" doc:"Count from the start of the lab. If more has passed already, nothing happens"`
 }
 
-// Advance moves virtual time on.
 var Advance = action("/v1/advance", "Move virtual time on, under any clock", func(ctx context.Context, s *Server, in AdvanceRequest) (LabStatus, error) {
 	span, err := loop.Get(s.Loop, func() (time.Duration, error) {
 		if in.Total {
@@ -51,12 +47,10 @@ var Advance = action("/v1/advance", "Move virtual time on, under any clock", fun
 	return s.statusAfter(cmp.Or(err, s.Loop.Advance(ctx, span)))
 })
 
-// ClockRequest chooses the pacing.
 type ClockRequest struct {
 	Clock string `json:"clock" doc:"real, manual or a factor such as 60x"`
 }
 
-// SetClock changes the pacing.
 var SetClock = action("/v1/clock", "Pause the clock or change its speed", onModel(func(s *Server, in ClockRequest) (LabStatus, error) {
 	pace, err := loop.ParsePace(in.Clock)
 	if err != nil {

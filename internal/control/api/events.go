@@ -21,12 +21,10 @@ import (
 // stalledReader is how long a stream's reader may refuse data before it is dropped.
 const stalledReader = 30 * time.Second
 
-// EventsRequest says where in the journal to start.
 type EventsRequest struct {
 	After uint64 `query:"after" doc:"Only events whose seq is higher"`
 }
 
-// Events returns the lab's journal.
 var Events = view("/v1/events", "Read the newest events", onModel(func(s *Server, in EventsRequest) ([]event.Event, error) {
 	return s.Lab.Journal.After(in.After), nil
 }))
@@ -36,12 +34,8 @@ var eventStream = raw(http.MethodGet, "/v1/events/stream", "Follow the journal a
 // streamEvents never queues for its reader: it is only told that there is
 // news, and fetches it at its own pace. A gap in seq shows what was missed.
 func streamEvents(s *Server, w http.ResponseWriter, r *http.Request) {
-	position := r.Header.Get("Last-Event-ID")
-	if position == "" {
-		position = r.URL.Query().Get("after")
-	}
-	after, err := strconv.ParseUint(position, 10, 64)
-	if err != nil && position != "" {
+	after, err := strconv.ParseUint(cmp.Or(r.Header.Get("Last-Event-ID"), r.URL.Query().Get("after"), "0"), 10, 64)
+	if err != nil {
 		Refuse(w, Invalid(errors.New("after must be an event's seq")))
 		return
 	}

@@ -13,7 +13,6 @@ type AddedFaults struct {
 	Others []lab.FaultStatus `json:"others,omitempty" doc:"Those of a range's other targets"`
 }
 
-// AddFault puts a fault into a part or a cable.
 var AddFault = action("/v1/faults", "Add a fault", func(ctx context.Context, s *Server, in lab.AddFault) (AddedFaults, error) {
 	result, err := s.Do(ctx, in)
 	if err != nil {
@@ -22,7 +21,6 @@ var AddFault = action("/v1/faults", "Add a fault", func(ctx context.Context, s *
 	return AddedFaults{result.Faults[0], result.Faults[1:]}, nil
 })
 
-// Faults lists the faults that have not ended.
 var Faults = view("/v1/faults", "List the faults", onModel(func(s *Server, _ None) ([]lab.FaultStatus, error) {
 	return s.Lab.Faults(), nil
 }))
@@ -31,7 +29,6 @@ var _ = view("/v1/faults/kinds", "List the kinds of fault", func(context.Context
 	return fault.Kinds(), nil
 })
 
-// ClearFaults ends faults without a repair.
 var ClearFaults = action("/v1/faults/clear", "End faults without a repair", func(ctx context.Context, s *Server, in lab.Selection) ([]lab.FaultStatus, error) {
 	result, err := s.Do(ctx, lab.ClearFaults(in))
 	return append([]lab.FaultStatus{}, result.Faults...), err

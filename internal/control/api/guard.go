@@ -21,7 +21,6 @@ const tokenParameter = "token"
 func Guard(token string, next http.Handler) http.Handler {
 	machine, _ := os.Hostname()
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-
 		switch origin := r.Header.Get("Origin"); {
 		case !ownHost(r.Host, machine):
 			Refuse(w, huma.Error403Forbidden("the Host header must be an IP address, localhost or this machine's name"))
@@ -36,7 +35,6 @@ func Guard(token string, next http.Handler) http.Handler {
 	})
 }
 
-// HasToken reports whether a request offers a token.
 func HasToken(r *http.Request, token string) bool {
 	offered, inHeader := strings.CutPrefix(r.Header.Get("Authorization"), "Bearer ")
 	if !inHeader {

@@ -9,20 +9,13 @@ import (
 
 // The operations on a lab's past. Whoever keeps the lab serves them, since a rewind replaces this server too.
 var (
-	// History lists the inputs.
-	History = Get[None, []Input]("/v1/history", "List what has been done to the lab")
-	// HistoryScript returns them as a script.
+	History       = Get[None, []Input]("/v1/history", "List what has been done to the lab")
 	HistoryScript = Get[None, Document]("/v1/history/script", "Get the history as a script for run")
-	// HistoryReach says how much of the past is kept.
-	HistoryReach = Get[None, KeptPast]("/v1/history/reach", "Say how far back the lab can go, and how finely")
-	// Dismiss accepts the loss of refused inputs.
-	Dismiss = Post[None, Done]("/v1/history/dismiss", "Accept the loss of the inputs that a replay has refused")
-	// Snapshot names the present.
-	Snapshot = Post[SnapshotRequest, Done]("/v1/snapshot", "Name the present, to rewind to later")
-	// Rewind goes back.
-	Rewind = Post[RewindRequest, Done]("/v1/rewind", "Go back to a snapshot, or by a time")
-	// Undo goes back to just before the last action.
-	Undo = Post[None, Done]("/v1/undo", "Go back to just before the last action")
+	HistoryReach  = Get[None, KeptPast]("/v1/history/reach", "Say how far back the lab can go, and how finely")
+	Dismiss       = Post[None, Done]("/v1/history/dismiss", "Accept the loss of the inputs that a replay has refused")
+	Snapshot      = Post[SnapshotRequest, Done]("/v1/snapshot", "Name the present, to rewind to later")
+	Rewind        = Post[RewindRequest, Done]("/v1/rewind", "Go back to a snapshot, or by a time")
+	Undo          = Post[None, Done]("/v1/undo", "Go back to just before the last action")
 	// Replay is the one operation that is answered during a rewind.
 	Replay = Get[None, ReplayProgress](ReplayPath, "Say how far a rewind has come")
 )
@@ -54,18 +47,15 @@ type KeptPast struct {
 	Unsaved      string    `json:"unsaved,omitempty" doc:"Why the disk lacks the newest part of the recording, which is then only in memory"`
 }
 
-// SnapshotRequest has a name.
 type SnapshotRequest struct {
 	Name string `json:"name" maxLength:"64" example:"before-swap"`
 }
 
-// RewindRequest says where to go.
 type RewindRequest struct {
 	To       string `json:"to" maxLength:"64" example:"5m" doc:"A snapshot's name, or how much virtual time to go back"`
 	Sequence int    `json:"seq,omitempty" minimum:"0" doc:"Of several snapshots with that name, the one on this line of the history; the last if left out"`
 }
 
-// ReplayProgress says how far a replay has come.
 type ReplayProgress struct {
 	Progress string `json:"progress,omitempty" doc:"Left out unless a replay is under way"`
 }

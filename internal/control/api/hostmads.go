@@ -11,12 +11,10 @@ import (
 	"github.com/isrsim/isrsim/internal/sim/input"
 )
 
-// HostMADsRequest names a host.
 type HostMADsRequest struct {
 	Host string `query:"host" maxLength:"256" doc:"The first if left out"`
 }
 
-// HostMADs counts what the programs on a host have sent.
 var HostMADs = view("/v1/mads", "Count the MADs that a host's programs have sent", onModel(func(s *Server, in HostMADsRequest) (hostport.Tally, error) {
 	host, err := s.Lab.Host(in.Host)
 	if err != nil {
@@ -38,7 +36,6 @@ type CuesRequest struct {
 	Cues []Cue  `json:"cues,omitempty" maxItems:"100"`
 }
 
-// SetCues has actions taken while a host's program is in mid-run.
 var SetCues = action("/v1/mads/cues", "Take actions after a host's next N MADs; says what became of the cues that these replace", onModel(setCues))
 
 func setCues(s *Server, in CuesRequest) ([]hostport.CueOutcome, error) {

@@ -1,10 +1,16 @@
 package api
 
 import (
+	"context"
+	"encoding/hex"
 	"fmt"
+	"strings"
 
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/hwprofiles"
+	"github.com/isrsim/isrsim/internal/access/i2c"
+	"github.com/isrsim/isrsim/internal/sim/input"
+	"github.com/isrsim/isrsim/internal/sim/loop"
 	"github.com/isrsim/isrsim/sensors"
 )
 
@@ -44,7 +50,6 @@ type I2CReports struct {
 	Others []I2CReport `json:"others,omitempty" doc:"The other chassis of a range"`
 }
 
-// I2C reads a chassis's identity, temperatures, fans and PSUs.
 var I2C = view("/v1/i2c", "Read a chassis as a service cable would", onModel(func(s *Server, in ChassisRequest) (I2CReports, error) {
 	first, others, err := eachOf(in.Chassis, s.readI2C)
 	return I2CReports{first, others}, err
@@ -98,3 +103,47 @@ func identify(slot *chassis.Slot) I2CBoard {
 	}
 	return board
 }
+
+// I2CBusMap is the chips on a chassis's service bus.
+type I2CBusMap struct {
+	Chassis string       `json:"chassis"`
+	Devices []i2c.Device `json:"devices" doc:"Standard parts at assumed addresses"`
+}
+
+var I2CMap = view("/v1/i2c/map", "List the devices on a chassis's service bus", onModel(func(s *Server, in ChassisRequest) (I2CBusMap, error) {
+	c, err := s.Lab.Chassis(in.Chassis)
+	if err != nil {
+		return I2CBusMap{}, err
+	}
+	return I2CBusMap{c.Name(), s.Stand.Bus(c).Map()}, nil
+}))
+
+type I2CRequest struct {
+	Chassis  string `json:"chassis,omitempty" maxLength:"256" doc:"The first if left out"`
+	Messages string `json:"messages" example:"w1@0x50 0x00 r8" doc:"As i2ctransfer takes them"`
+}
+
+// I2CResult is how a transfer went on the wire.
+type I2CResult struct {
+	Data    string      `json:"data" doc:"All that was read, in hexadecimal"`
+	Failure i2c.Failure `json:"failure,omitempty" enum:"no-ack,data-nack,stuck,bad-block"`
+	Error   string      `json:"error,omitempty"`
+}
+
+var I2CTransfer = action("/v1/i2c/transfer", "Make a transfer on a chassis's service bus", func(ctx context.Context, s *Server, in I2CRequest) (I2CResult, error) {
+	messages, err := i2c.Parse(strings.Fields(in.Messages))
+	if err != nil {
+		return I2CResult{}, Invalid(err)
+	}
+	return loop.Get(s.Loop, func() (I2CResult, error) {
+		c, err := s.Lab.Chassis(in.Chassis)
+		if err != nil {
+			return I2CResult{}, err
+		}
+		read, failed := s.Stand.Bus(c).Transfer(input.SourceOf(ctx), messages)
+		if failed != nil {
+			return I2CResult{Failure: failed.Failure, Error: failed.Text}, nil
+		}
+		return I2CResult{Data: hex.EncodeToString(read)}, nil
+	})
+})

@@ -3,34 +3,38 @@ package api
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/isrsim/isrsim/boards"
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/internal/base/suggest"
 	"github.com/isrsim/isrsim/internal/base/text"
+	"github.com/isrsim/isrsim/internal/ib/names"
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/sensors"
 )
 
-// LookRequest names what to look at.
 type LookRequest struct {
 	Target string `query:"target" maxLength:"256" doc:"A chassis, part, port or host, or a single LED or sensor; the first chassis if left out"`
 }
 
 // lookAt returns those of the LEDs or readings of chassis and hosts that a name or a range covers.
 func lookAt[T any](s *Server, pattern, what string, list func(lab.Target) map[string]T) (map[string]T, error) {
-	lists := map[string]map[string]T{}
-	named, others, err := eachOf(pattern, func(name string) (map[string]T, error) {
-		return lookAtOne(s, name, what, func(owner lab.Target) map[string]T {
-			if lists[owner.Name] == nil {
-				lists[owner.Name] = list(owner)
-			}
-			return lists[owner.Name]
-		})
-	})
+	// The names of a range mostly follow one another within one chassis, which is then listed once.
+	var owner string
+	var listed map[string]T
+	listOnce := func(next lab.Target) map[string]T {
+		if next.Name != owner {
+			owner, listed = next.Name, list(next)
+		}
+		return listed
+	}
+	named, others, err := eachOf(pattern, func(name string) (map[string]T, error) { return lookAtOne(s, name, what, listOnce) })
 	for _, other := range others {
 		maps.Copy(named, other)
 	}
@@ -105,7 +109,6 @@ type NamesRequest struct {
 
 const maxNames = 2000
 
-// Names lists the things that can be acted on.
 var Names = view("/v1/names", "List up to 2,000 names of parts, ports, buttons and hosts", onModel(func(s *Server, in NamesRequest) ([]string, error) {
 	var kinds []chassis.ItemKind
 	for kind := range strings.FieldsFuncSeq(in.Kinds, func(r rune) bool { return r == ',' }) {
@@ -122,3 +125,22 @@ var Names = view("/v1/names", "List up to 2,000 names of parts, ports, buttons a
 	}
 	return names, nil
 }))
+
+// eachOf looks at what each name of a range stands for. A single name, or none, is a range of one.
+func eachOf[T any](pattern string, look func(name string) (T, error)) (first T, others []T, err error) {
+	all := []string{pattern}
+	if pattern != "" {
+		all, err = names.Expand(pattern)
+		if err != nil {
+			return first, nil, huma.Error404NotFound(fmt.Sprintf("there is nothing called %.80q, and it is no range: %v", pattern, err))
+		}
+	}
+	found := make([]T, len(all))
+	for index, name := range all {
+		found[index], err = look(name)
+		if err != nil {
+			return first, nil, err
+		}
+	}
+	return found[0], found[1:], nil
+}

@@ -33,7 +33,6 @@ func (s *Server) cabling(socket lab.Socket) Cabling {
 	return Cabling{cable.PluggedInto(socket), cable.Far(socket).Name()}
 }
 
-// PortRequest names a port.
 type PortRequest struct {
 	Target string `query:"target" required:"true" maxLength:"256" example:"sw1/line3/7"`
 }
@@ -62,7 +61,6 @@ type PortViews struct {
 	Others []PortView `json:"others,omitempty" doc:"The other ports of a range"`
 }
 
-// Port describes one port.
 var Port = view("/v1/port", "Look at a port: its state, peer and counters", onModel(func(s *Server, in PortRequest) (PortViews, error) {
 	first, others, err := eachOf(in.Target, s.portView)
 	return PortViews{first, others}, err

@@ -24,7 +24,6 @@ import (
 	"github.com/isrsim/isrsim/internal/sim/loop"
 )
 
-// MaxRequestBytes limits a request's body.
 const MaxRequestBytes = 1 << 20
 
 // Server serves one lab. Fill it in before the first request.
@@ -56,7 +55,8 @@ type Server struct {
 	// Shutdown asks the lab to end, and does not wait.
 	Shutdown func()
 
-	captures captures
+	// captures has the way to stop each running capture, by its name. It belongs to the model's goroutine.
+	captures map[string]func()
 
 	once sync.Once
 	mux  *http.ServeMux
@@ -77,7 +77,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func (s *Server) buildRoutes() {
-	s.mux = http.NewServeMux()
+	s.mux, s.captures = http.NewServeMux(), map[string]func(){}
 	config := huma.DefaultConfig("isrsim control API", "1")
 	// No docs page, which would load from the network, and no $schema field in every answer.
 	config.DocsPath, config.SchemasPath, config.CreateHooks = "", "", nil
@@ -89,7 +89,7 @@ func (s *Server) buildRoutes() {
 	config.Security = []map[string][]string{{"token": {}}}
 	api := humago.New(s.mux, config)
 	describeTypes(api.OpenAPI().Components.Schemas)
-	for _, route := range slices.Concat([]Route{handsOnRoutes}, routes, s.More) {
+	for _, route := range slices.Concat([]Route{handsOnRoutes, outletRoutes}, routes, s.More) {
 		route(api, s)
 	}
 	settleSchemas(api.OpenAPI())

@@ -4,14 +4,12 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/isrsim/isrsim/internal/lab/traffic"
-	"github.com/isrsim/isrsim/internal/sim/loop"
-
 	"github.com/isrsim/isrsim/internal/ib/names"
 	"github.com/isrsim/isrsim/internal/lab"
+	"github.com/isrsim/isrsim/internal/lab/traffic"
+	"github.com/isrsim/isrsim/internal/sim/loop"
 )
 
-// StartFlow starts traffic between hosts.
 var StartFlow = action("/v1/traffic", "Start a flow of traffic", func(ctx context.Context, s *Server, in lab.StartFlow) (lab.FlowStatus, error) {
 	result, err := s.Do(ctx, in)
 	if err != nil {
@@ -20,18 +18,15 @@ var StartFlow = action("/v1/traffic", "Start a flow of traffic", func(ctx contex
 	return result.Flows[0], nil
 })
 
-// Flows lists the running flows.
 var Flows = view("/v1/traffic", "List the flows of traffic", onModel(func(s *Server, _ None) ([]lab.FlowStatus, error) {
 	return s.Lab.Flows(), nil
 }))
 
-// StopFlows stops traffic.
 var StopFlows = action("/v1/traffic/stop", "Stop flows of traffic", func(ctx context.Context, s *Server, in lab.Selection) ([]lab.FlowStatus, error) {
 	result, err := s.Do(ctx, lab.StopFlows(in))
 	return append([]lab.FlowStatus{}, result.Flows...), err
 })
 
-// ReachRequest narrows a reachability check.
 type ReachRequest struct {
 	From string `query:"from" doc:"Senders or ranges of them, separated by commas; all hosts if left out"`
 	To   string `query:"to" doc:"Receivers, likewise"`

@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/isrsim/isrsim/internal/base/text"
 )
 
 // comparison is one such as ">= 90".
@@ -19,13 +21,13 @@ var orders = map[string][]int{"<": {-1}, "<=": {-1, 0}, "": {0}, "==": {0}, "!="
 type Bound string
 
 // UnmarshalText refuses what is no bound.
-func (b *Bound) UnmarshalText(text []byte) error {
-	if err := checkGrouping(string(text)); err != nil {
+func (b *Bound) UnmarshalText(written []byte) error {
+	if err := checkGrouping(string(written)); err != nil {
 		return err
 	}
-	*b = Bound(text)
+	*b = Bound(written)
 	if !b.valid() {
-		return fmt.Errorf(`%.40q is not a number or a comparison such as "<= 500" or "> 0, < 10"`, text)
+		return fmt.Errorf(`%.40q is not a number or a comparison such as "<= 500" or "> 0, < 10"`, written)
 	}
 	return nil
 }
@@ -78,5 +80,5 @@ func satisfies(value json.RawMessage, expected string) bool {
 		return Bound(expected).holds(string(value))
 	}
 	other, unequal := strings.CutPrefix(expected, "!=")
-	return unequal && !sameValue(value, strings.TrimSpace(other))
+	return unequal && !sameValue(value, text.WithoutCurlyQuotes(strings.TrimSpace(other)))
 }

@@ -40,3 +40,13 @@ func TestCurlyQuotesDoNotMakeLacksPass(t *testing.T) {
 		t.Errorf("%q", complaints)
 	}
 }
+
+func TestCurlyQuotesDoNotMakeAnAbsenceAlwaysHold(t *testing.T) {
+	for _, expected := range []Expectation{
+		{Lacks: List{"“Down”"}}, {Count: map[string]int{"“Down”": 0}}, {JSON: map[string]string{"state": "!= “Down”"}},
+	} {
+		if len(expected.unmet(Output{Stdout: `{"state": "Down"}`})) != 1 || len(expected.unmet(Output{Stdout: `{"state": "Active"}`})) != 0 {
+			t.Errorf("%+v does not tell Down from Active", expected)
+		}
+	}
+}

@@ -39,13 +39,11 @@ type Expectation struct {
 // Exit is a set of exit statuses. None of them includes a crash.
 type Exit string
 
-// The sets.
 const (
 	AnyExit     Exit = "any"
 	NonzeroExit Exit = "nonzero"
 )
 
-// Choices lists the sets.
 func (Exit) Choices() []string { return []string{string(AnyExit), string(NonzeroExit)} }
 
 // MADBounds limit what a program does to the fabric. They are named like the fields of a hostport.Tally.
@@ -139,9 +137,13 @@ func (e Expectation) unmet(output Output) (complaints []string) {
 		}
 	}
 	for _, sought := range slices.Sorted(maps.Keys(e.Count)) {
+		wanted := e.Count[sought]
+		if wanted == 0 {
+			sought = text.WithoutCurlyQuotes(sought) // as for Lacks
+		}
 		lines := slices.DeleteFunc(slices.Collect(strings.Lines(all)), func(line string) bool { return !strings.Contains(line, sought) })
-		if len(lines) != e.Count[sought] {
-			complain("%d lines contain %q, expected %d", len(lines), sought, e.Count[sought])
+		if len(lines) != wanted {
+			complain("%d lines contain %q, expected %d", len(lines), sought, wanted)
 		}
 	}
 	for _, path := range slices.Sorted(maps.Keys(e.JSON)) {

@@ -19,6 +19,9 @@ const (
 	retryPause     = 100 * time.Millisecond
 )
 
+// Runner runs one isrsim command line in the script's lab.
+type Runner func(ctx context.Context, args []string) Output
+
 // Hosts is what a player needs of a lab to run programs there itself. A host of "" is the first.
 type Hosts interface {
 	// Folder is the lab's.
@@ -69,7 +72,6 @@ func (p *Player) Play(ctx context.Context, s Script, progress func(Result)) Repo
 	return report
 }
 
-// Step plays one step.
 func (p *Player) Step(ctx context.Context, step Step) Result {
 	began, result := time.Now(), Result{Step: step.Title(), Verdict: Passed}
 	var attempt Attempt

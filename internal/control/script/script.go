@@ -75,7 +75,6 @@ var shellOperators = []string{"|", "||", "&&", "&", ";", "<", ">", ">>", "2>", "
 // String returns a line that UnmarshalText reads as the same words.
 func (w Words) String() string { return lab.CommandLine(w) }
 
-// UnmarshalText splits the line.
 func (w *Words) UnmarshalText(line []byte) (err error) {
 	*w, err = shellquote.Split(text.WithPlainSpacesBetweenWords(string(line)))
 	if err != nil {

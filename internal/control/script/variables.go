@@ -19,7 +19,6 @@ const labPrefix = "ISRSIM_"
 // StateVariable names an empty folder for the programs' own files.
 const StateVariable = labPrefix + "STATE"
 
-// maxSaved is the length of the longest value that a step can save.
 const maxSaved = 4096
 
 var (
@@ -80,7 +79,6 @@ func (v Variables) environment() (entries []string) {
 	return entries
 }
 
-// HasReference reports whether a text may name a variable.
 func HasReference(text string) bool { return reference.MatchString(text) }
 
 // fill puts values in place of their names. Unless it is strict, it leaves other names as they are.

@@ -5,14 +5,12 @@ import (
 	"runtime"
 	"runtime/debug"
 
-	"github.com/isrsim/isrsim/internal/lab/spec"
-
 	"github.com/spf13/cobra"
 
 	"github.com/isrsim/isrsim/hwprofiles"
+	"github.com/isrsim/isrsim/internal/lab/spec"
 )
 
-// PresetEntry is a line of `presets`.
 type PresetEntry struct {
 	Name  string `json:"name"`
 	Title string `json:"title"`
@@ -44,7 +42,6 @@ func (e *Env) presetsCommand() *cobra.Command {
 // release is set by the linker in release builds.
 var release string
 
-// VersionReport is what `version` reports.
 type VersionReport struct {
 	Version  string `json:"version"`
 	Go       string `json:"go"`

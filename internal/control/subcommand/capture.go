@@ -14,11 +14,11 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/internal/access/capture"
 	"github.com/isrsim/isrsim/internal/base/text"
+	"github.com/isrsim/isrsim/internal/base/wake"
 	"github.com/isrsim/isrsim/internal/control/api"
 	"github.com/isrsim/isrsim/internal/lab"
 )
@@ -98,7 +98,7 @@ func (e *Env) openCapture(ctx context.Context, path string, scope capture.Scope)
 	if err := scope.Check(); err != nil {
 		return nil, UsageError{err}
 	}
-	if out, isFile := e.Out.(*os.File); path == "-" && (e.Nested || isFile && term.IsTerminal(int(out.Fd()))) {
+	if path == "-" && (e.Nested || isTerminal(e.Out)) {
 		return nil, Usagef("pcap is not text; name a file, or pipe it into wireshark -k -i - or tshark -r -")
 	}
 	f := &captureFile{scope: scope, notes: e.Err, report: CaptureReport{File: path}}
@@ -131,10 +131,8 @@ func createPrivate(ctx context.Context, path string) (*os.File, error) {
 		if info, _ := os.Stat(path); !errors.Is(err, syscall.ENXIO) || info == nil || info.Mode().Type() != os.ModeNamedPipe {
 			return file, err
 		}
-		select {
-		case <-ctx.Done():
+		if !wake.After(ctx, 50*time.Millisecond) {
 			return nil, fmt.Errorf("nothing has opened the pipe %s for reading", path)
-		case <-time.After(50 * time.Millisecond):
 		}
 	}
 }

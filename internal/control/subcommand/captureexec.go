@@ -13,43 +13,31 @@ import (
 
 	"github.com/isrsim/isrsim/internal/access/capture"
 	"github.com/isrsim/isrsim/internal/access/umad/launch"
+	"github.com/isrsim/isrsim/internal/base/labdir"
 	"github.com/isrsim/isrsim/internal/base/text"
 )
 
-// withCapture gives exec its --capture.
-func (e *Env) withCapture(command *cobra.Command) *cobra.Command {
-	var path string
-	command.Flags().StringVar(&path, "capture", "", "write the program's management packets to this pcap `file`")
-	plain := command.RunE
-	command.RunE = func(cmd *cobra.Command, args []string) error {
-		switch {
-		case !cmd.Flags().Changed("capture"):
-			return plain(cmd, args)
-		case path == "" || path == "-":
-			return Usagef("--capture needs a file or a named pipe, since standard output is the program's")
-		case e.Nested:
-			return e.captureProgram(cmd, path, args[0], func() error { return plain(cmd, args) })
-		default:
-			return e.captureProgram(cmd, path, args[0], func() error { return e.execInChild(cmd, args) })
-		}
+// execCaptured captures while the program runs. Its failure comes before the file's.
+func (e *Env) execCaptured(cmd *cobra.Command, dir labdir.Dir, flags execFlags, args []string) error {
+	if flags.capture == "" || flags.capture == "-" {
+		return Usagef("--capture needs a file or a named pipe, since standard output is the program's")
 	}
-	return command
-}
-
-// captureProgram captures while run runs. The program's failure comes before the file's.
-func (e *Env) captureProgram(cmd *cobra.Command, path, program string, run func() error) error {
-	if _, err := launch.FindProgram(program); err != nil {
+	if _, err := launch.FindProgram(args[0]); err != nil {
 		return err
 	}
-	host, _ := cmd.Flags().GetString("host") // exec has that flag
-	file, err := e.openCapture(cmd.Context(), path, capture.Scope{Host: host, NewPrograms: true})
+	file, err := e.openCapture(cmd.Context(), flags.capture, capture.Scope{Host: flags.host, NewPrograms: true})
 	if err != nil {
 		return err
 	}
 	running, ended := context.WithCancel(context.WithoutCancel(cmd.Context()))
 	filled := make(chan error, 1)
 	go func() { filled <- file.fill(running) }()
-	outcome := run()
+	var outcome error
+	if e.Nested {
+		outcome = e.execOnHost(cmd, dir, flags, args)
+	} else {
+		outcome = e.execInChild(cmd, args)
+	}
 	ended()
 	switch err := <-filled; {
 	case err != nil && outcome == nil:

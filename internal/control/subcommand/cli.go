@@ -79,12 +79,9 @@ func (e *Env) runCLI(cmd *cobra.Command, request api.CLIRequest) error {
 	if err != nil {
 		return err
 	}
-	if err := Present(e, result, func(result api.CLIResult) {
+	return presentPartial(e, result, result.Error, func(result api.CLIResult) {
 		fmt.Fprint(e.Out, strings.TrimSuffix(result.Output, "Error: "+result.Error+"\n"))
-	}); err != nil || result.Error == "" {
-		return err
-	}
-	return errors.New(result.Error)
+	})
 }
 
 func (e *Env) attach(ctx context.Context, chassis string, keyboard int) error {

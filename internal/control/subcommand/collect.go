@@ -32,7 +32,7 @@ func (e *Env) collectCommand() *cobra.Command {
 				if err != nil {
 					return err
 				}
-				return e.deliver(api.Document{Text: steps}, "-", 0)
+				return Present(e, api.Document{Text: steps}, e.showDocument)
 			case len(args) == 0:
 				return Usagef("give a new folder or a .tar.gz to write, or --script")
 			}

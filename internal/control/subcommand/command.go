@@ -21,7 +21,6 @@ import (
 	"github.com/isrsim/isrsim/internal/sim/input"
 )
 
-// Exit statuses.
 const (
 	ExitDone    = 0
 	ExitRefused = 1
@@ -65,7 +64,6 @@ type UsageError struct{ Err error }
 
 func (e UsageError) Error() string { return e.Err.Error() }
 
-// Usagef returns a UsageError.
 func Usagef(format string, args ...any) error { return UsageError{fmt.Errorf(format, args...)} }
 
 // ExitStatus ends a command that has said all there is to say.
@@ -101,18 +99,15 @@ func Run(ctx context.Context, invocation Invocation, args []string) int {
 	for line := range strings.Lines("isrsim: " + strings.TrimSpace(err.Error())) {
 		fmt.Fprintln(invocation.Err, text.Printable(strings.ReplaceAll(strings.TrimSuffix(line, "\n"), "\t", "    ")))
 	}
-	switch {
-	case !started && command != root:
+	if !started && command != root {
 		fmt.Fprintf(invocation.Err, "usage: %s\n", command.UseLine())
-		return ExitUsage
-	case !started, misused:
-		return ExitUsage
-	default:
-		return ExitRefused
 	}
+	if !started || misused {
+		return ExitUsage
+	}
+	return ExitRefused
 }
 
-// Folder returns the lab's folder.
 func (e *Env) Folder() (labdir.Dir, error) { return labdir.Find(e.Dir) }
 
 // client returns a client of the lab's control API.
@@ -126,7 +121,6 @@ func (e *Env) client() (api.Client, error) {
 	return client, err
 }
 
-// Call runs an operation in the lab.
 func Call[In, Out any](cmd *cobra.Command, e *Env, operation api.Operation[In, Out], in In) (out Out, err error) {
 	client, err := e.client()
 	if err != nil {
@@ -146,11 +140,7 @@ func Report[In, Out any](cmd *cobra.Command, e *Env, operation api.Operation[In,
 
 // act runs an operation and prints what it did.
 func act[In any](cmd *cobra.Command, e *Env, operation api.Operation[In, api.Done], in In) error {
-	done, err := Call(cmd, e, operation, in)
-	if err != nil {
-		return err
-	}
-	return e.Say(done.Message)
+	return Report(cmd, e, operation, in, e.showDone)
 }
 
 // Optional returns an argument that may have been left out.

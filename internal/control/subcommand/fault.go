@@ -5,14 +5,13 @@ import (
 	"strconv"
 	"strings"
 
-	labfault "github.com/isrsim/isrsim/internal/lab/fault"
-	labparam "github.com/isrsim/isrsim/internal/lab/param"
-
 	"github.com/spf13/cobra"
 
 	"github.com/isrsim/isrsim/internal/base/text"
 	"github.com/isrsim/isrsim/internal/control/api"
 	"github.com/isrsim/isrsim/internal/lab"
+	"github.com/isrsim/isrsim/internal/lab/fault"
+	"github.com/isrsim/isrsim/internal/lab/param"
 )
 
 func (e *Env) faultCommand() *cobra.Command {
@@ -30,8 +29,8 @@ func (e *Env) faultAddCommand() *cobra.Command {
 	}
 	return takes(e, command, readFault, func(cmd *cobra.Command, action lab.AddFault) error {
 		return Report(cmd, e, api.AddFault, action, func(added api.AddedFaults) {
-			for _, fault := range append([]lab.FaultStatus{added.FaultStatus}, added.Others...) {
-				e.showFault(fault, string(fault.State))
+			for _, each := range append([]lab.FaultStatus{added.FaultStatus}, added.Others...) {
+				e.showFault(each, string(each.State))
 			}
 		})
 	})
@@ -66,7 +65,7 @@ func (e *Env) completeFault(cmd *cobra.Command, args []string, prefix string) ([
 	if len(args) == 0 {
 		return faultKindNames(cmd, args, prefix)
 	}
-	kind, err := labfault.KindNamed(args[0])
+	kind, err := fault.KindNamed(args[0])
 	switch {
 	case err != nil:
 		return nil, cobra.ShellCompDirectiveNoFileComp
@@ -74,8 +73,8 @@ func (e *Env) completeFault(cmd *cobra.Command, args []string, prefix string) ([
 		return e.completeNames(kind.Items...)(cmd, args, prefix)
 	}
 	var keys []string
-	for _, param := range kind.Params {
-		keys = append(keys, param.Name+"=")
+	for _, setting := range kind.Params {
+		keys = append(keys, setting.Name+"=")
 	}
 	matches, directive := Words(keys...)(cmd, args, prefix)
 	return matches, directive | cobra.ShellCompDirectiveNoSpace
@@ -83,14 +82,14 @@ func (e *Env) completeFault(cmd *cobra.Command, args []string, prefix string) ([
 
 func faultKindNames(cmd *cobra.Command, args []string, prefix string) ([]string, cobra.ShellCompDirective) {
 	var names []string
-	for _, kind := range labfault.Kinds() {
+	for _, kind := range fault.Kinds() {
 		names = append(names, kind.Name)
 	}
 	return Words(names...)(cmd, args, prefix)
 }
 
-func (e *Env) showFault(fault lab.FaultStatus, state string) {
-	fmt.Fprintf(e.Out, "fault %d: %s on %s, %s\n", fault.ID, fault.Kind, text.Printable(fault.Target), state)
+func (e *Env) showFault(status lab.FaultStatus, state string) {
+	fmt.Fprintf(e.Out, "fault %d: %s on %s, %s\n", status.ID, status.Kind, text.Printable(status.Target), state)
 }
 
 func (e *Env) faultListCommand() *cobra.Command {
@@ -103,8 +102,8 @@ func (e *Env) faultListCommand() *cobra.Command {
 					return
 				}
 				rows := e.Table("ID", "KIND", "TARGET", "STATE", "SETTINGS", "REPAIR")
-				for _, fault := range faults {
-					rows.Row(strconv.Itoa(fault.ID), fault.Kind, fault.Target, string(fault.State), labparam.Format(fault.Params), fault.Repair)
+				for _, each := range faults {
+					rows.Row(strconv.Itoa(each.ID), each.Kind, each.Target, string(each.State), param.Format(each.Params), each.Repair)
 				}
 				rows.Flush()
 			})
@@ -118,17 +117,17 @@ func (e *Env) faultKindsCommand() *cobra.Command {
 		ValidArgsFunction: Arguments(faultKindNames),
 		RunE: func(_ *cobra.Command, args []string) error {
 			if len(args) == 0 {
-				return Present(e, labfault.Kinds(), e.showFaultKinds)
+				return Present(e, fault.Kinds(), e.showFaultKinds)
 			}
-			kind, err := labfault.KindNamed(args[0])
+			kind, err := fault.KindNamed(args[0])
 			if err != nil {
 				return err
 			}
-			return Present(e, kind, func(kind labfault.Kind) {
+			return Present(e, kind, func(kind fault.Kind) {
 				fmt.Fprintf(e.Out, "%s: %s\n\nTarget: %s\nRepair: %s\n\n", kind.Name, kind.Summary, kind.Target, kind.Repair)
 				rows := e.Table("SETTING", "DEFAULT", "MEANING")
-				for _, param := range kind.Params {
-					rows.Row(param.Name, param.Default, param.Help)
+				for _, setting := range kind.Params {
+					rows.Row(setting.Name, setting.Default, setting.Help)
 				}
 				rows.Flush()
 			})
@@ -136,7 +135,7 @@ func (e *Env) faultKindsCommand() *cobra.Command {
 	}
 }
 
-func (e *Env) showFaultKinds(kinds []labfault.Kind) {
+func (e *Env) showFaultKinds(kinds []fault.Kind) {
 	rows := e.Table("KIND", "WHAT HAPPENS")
 	for _, kind := range kinds {
 		rows.Row(kind.Name, kind.Summary)
@@ -151,8 +150,8 @@ func (e *Env) faultClearCommand() *cobra.Command {
 			if len(cleared) == 0 {
 				fmt.Fprintln(e.Out, "no faults")
 			}
-			for _, fault := range cleared {
-				e.showFault(fault, "cleared")
+			for _, each := range cleared {
+				e.showFault(each, "cleared")
 			}
 		})
 	})

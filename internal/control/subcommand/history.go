@@ -11,10 +11,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/spf13/cobra"
+
 	"github.com/isrsim/isrsim/internal/base/text"
 	"github.com/isrsim/isrsim/internal/control/api"
 	"github.com/isrsim/isrsim/internal/files/record"
-	"github.com/spf13/cobra"
 )
 
 func (e *Env) historyCommand() *cobra.Command {
@@ -26,21 +27,18 @@ func (e *Env) historyCommand() *cobra.Command {
 			"--save writes a recording, from which `up FILE` arrives at the same state on any machine.",
 		Example: "  isrsim history\n  isrsim history --save incident.isrsim\n  isrsim history --script incident.yaml",
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			given := cmd.Flags().Changed
 			switch {
-			case len(slices.DeleteFunc([]bool{cmd.Flags().Changed("save"), cmd.Flags().Changed("script"), reach, dismiss}, func(given bool) bool { return !given })) > 1:
+			case several(given("save"), given("script"), reach, dismiss):
 				return Usagef("give only one of --save, --script, --reach and --dismiss")
 			case reach:
 				return Report(cmd, e, api.HistoryReach, api.None{}, e.showKeptPast)
 			case dismiss:
 				return act(cmd, e, api.Dismiss, api.None{})
-			case cmd.Flags().Changed("save"):
+			case given("save"):
 				return e.saveRecording(cmd.Context(), save)
-			case cmd.Flags().Changed("script"):
-				document, err := Call(cmd, e, api.HistoryScript, api.None{})
-				if err != nil {
-					return err
-				}
-				return e.deliver(document, script, 0o600) // it may hold keys and password hashes
+			case given("script"):
+				return fetch(cmd, e, api.HistoryScript, api.None{}, script, 0o600) // it may hold keys and password hashes
 			}
 			return Report(cmd, e, api.History, api.None{}, func(inputs []api.Input) {
 				e.showHistory(inputs)

@@ -2,6 +2,7 @@ package subcommand
 
 import (
 	"cmp"
+	"encoding/hex"
 	"fmt"
 	"strings"
 
@@ -22,22 +23,22 @@ func (e *Env) i2cCommand() *cobra.Command {
 		Example:           "  isrsim i2c sw1\n  isrsim i2c sw1 --map\n  isrsim i2c sw1 --transfer 'w1@0x48 0 r2'\n  isrsim exec --i2c sw1 -- i2cdetect -y 0",
 		ValidArgsFunction: Arguments(e.completeNames(lab.ChassisItem)),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			given := cmd.Flags().Changed
+			given, which := cmd.Flags().Changed, api.ChassisRequest{Chassis: Optional(args, 0)}
 			switch {
-			case listed && given("transfer"), given("update") && (listed || given("transfer")):
+			case several(listed, given("transfer"), given("update")):
 				return Usagef("give only one of --map, --transfer and --update")
 			case listed:
-				return Report(cmd, e, api.I2CMap, api.ChassisRequest{Chassis: Optional(args, 0)}, e.showI2CMap)
+				return Report(cmd, e, api.I2CMap, which, e.showI2CMap)
 			case given("transfer"):
-				return e.transferI2C(cmd, api.I2CRequest{Chassis: Optional(args, 0), Messages: transfer})
+				return e.transferI2C(cmd, api.I2CRequest{Chassis: which.Chassis, Messages: transfer})
 			case image == "":
-				return Report(cmd, e, api.I2C, api.ChassisRequest{Chassis: Optional(args, 0)}, func(read api.I2CReports) { showEach(e, e.showI2C, read.I2CReport, read.Others) })
+				return Report(cmd, e, api.I2C, which, func(read api.I2CReports) { showEach(e, e.showI2C, read.I2CReport, read.Others) })
 			}
 			data, err := text.ReadFile(image, api.MaxFileBytes, "make a chip image with: isrsim image make chip")
 			if err != nil {
 				return err
 			}
-			return act(cmd, e, api.UpdateByI2C, lab.UpdateByI2C{Chassis: Optional(args, 0), Data: data})
+			return act(cmd, e, api.UpdateByI2C, lab.UpdateByI2C{Chassis: which.Chassis, Data: data})
 		},
 	}
 	command.Flags().StringVar(&image, "update", "", "write the chip firmware in this image `file`, and restart the switch")
@@ -79,5 +80,31 @@ func (e *Env) showI2C(read api.I2CReport) {
 		}
 	}
 	rows.Flush()
+}
 
+func (e *Env) showI2CMap(bus api.I2CBusMap) {
+	rows := e.Table("SELECT", "ADDRESS", "CHIP", "OF", "SHOWS")
+	for _, device := range bus.Devices {
+		via := "-"
+		if device.Via != nil {
+			via = fmt.Sprintf("%#02x %#02x", device.Via.Multiplexer, 1<<device.Via.Channel)
+		}
+		if !device.Answers {
+			device.Shows += " (does not answer)"
+		}
+		rows.Row(via, fmt.Sprintf("%#02x", device.Address), string(device.Chip), device.Of, device.Shows)
+	}
+	rows.Flush()
+}
+
+func (e *Env) transferI2C(cmd *cobra.Command, request api.I2CRequest) error {
+	result, err := Call(cmd, e, api.I2CTransfer, request)
+	if err != nil {
+		return err
+	}
+	return presentPartial(e, result, result.Error, func(result api.I2CResult) {
+		if read, _ := hex.DecodeString(result.Data); len(read) > 0 {
+			fmt.Fprintf(e.Out, "% #x\n", read)
+		}
+	})
 }

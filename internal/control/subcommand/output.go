@@ -2,6 +2,7 @@ package subcommand
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -36,10 +37,18 @@ func Judge[T any](e *Env, result T, show func(T), good bool) error {
 	return ExitStatus(ExitRefused)
 }
 
-// Say presents what a command did.
-func (e *Env) Say(message string) error {
-	return Present(e, api.Done{Message: message}, func(done api.Done) { e.Paragraph("", done.Message) })
+// presentPartial presents what came before a failure, and then fails the command unless failure is "".
+func presentPartial[T any](e *Env, result T, failure string, show func(T)) error {
+	if err := Present(e, result, show); err != nil || failure == "" {
+		return err
+	}
+	return errors.New(failure)
 }
+
+// Say presents what a command did.
+func (e *Env) Say(message string) error { return Present(e, api.Done{Message: message}, e.showDone) }
+
+func (e *Env) showDone(done api.Done) { e.Paragraph("", done.Message) }
 
 // Paragraph prints text, each line after a margin.
 func (e *Env) Paragraph(margin, content string) {
@@ -65,7 +74,6 @@ func (e *Env) Table(headings ...string) *Table {
 	return t
 }
 
-// Row adds a line.
 func (t *Table) Row(cells ...string) {
 	safe := make([]string, len(cells))
 	for i, cell := range cells {
@@ -74,7 +82,6 @@ func (t *Table) Row(cells ...string) {
 	t.rows = append(t.rows, safe)
 }
 
-// Flush prints the lines.
 func (t *Table) Flush() {
 	var lines strings.Builder
 	columns := text.NewColumns(t.rows, max(t.width-1, 0))
@@ -100,10 +107,9 @@ func sortedNames[V any](named map[string]V) []string {
 	return slices.SortedFunc(maps.Keys(named), text.CompareNames)
 }
 
-// colourful reports whether out is a terminal whose user has not turned colour off.
-func colourful(out io.Writer) bool {
+func isTerminal(out io.Writer) bool {
 	file, isFile := out.(*os.File)
-	return isFile && term.IsTerminal(int(file.Fd())) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+	return isFile && term.IsTerminal(int(file.Fd()))
 }
 
 // ForegroundTerminal reports whether in is a terminal that this process may read without being stopped.

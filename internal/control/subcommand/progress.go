@@ -1,15 +1,12 @@
 package subcommand
 
 import (
+	"context"
 	"fmt"
-	"os"
 	"sync"
 	"time"
 
-	"context"
-
 	"github.com/isrsim/isrsim/internal/base/wake"
-	"golang.org/x/term"
 )
 
 // RepeatEvery calls do after each interval, on a goroutine of its own. stop waits for that, and may be called again.
@@ -26,20 +23,19 @@ func RepeatEvery(interval time.Duration, do func()) (stop func()) {
 // showWhileWorking keeps a line about slow work up to date each second, and stop wipes it.
 // It writes only to a terminal, so that what scripts capture does not depend on the machine's speed.
 func (e *Env) showWhileWorking(describe func() string) (stop func()) {
-	file, isFile := e.Err.(*os.File)
-	if !isFile || !term.IsTerminal(int(file.Fd())) {
+	if !isTerminal(e.Err) {
 		return func() {}
 	}
 	width := 0
 	stopShowing := RepeatEvery(time.Second, func() {
 		line := describe()
 		width = max(width, len(line))
-		fmt.Fprintf(file, "\r%-*s", width, line)
+		fmt.Fprintf(e.Err, "\r%-*s", width, line)
 	})
 	return func() {
 		stopShowing()
 		if width > 0 {
-			fmt.Fprintf(file, "\r%*s\r", width, "")
+			fmt.Fprintf(e.Err, "\r%*s\r", width, "")
 		}
 	}
 }

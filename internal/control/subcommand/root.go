@@ -17,9 +17,6 @@ const (
 	FilesGroup   = "Files and the program:"
 )
 
-const lookingGroup = "Looking and logging in:"
-
-// NewRoot returns the tree of commands.
 func NewRoot(invocation Invocation) *cobra.Command { return (&Env{Invocation: invocation}).root() }
 
 // program returns the tree with cobra's own two commands, which refuse a wrong word as the others do.
@@ -75,7 +72,7 @@ func (e *Env) root() *cobra.Command {
 		e.trafficCommand(),
 		e.reachCommand(),
 	)
-	addGroup(root, lookingGroup,
+	addGroup(root, "Looking and logging in:",
 		e.cliCommand(),
 		e.showCommand(),
 		e.portCommand(),
@@ -84,7 +81,7 @@ func (e *Env) root() *cobra.Command {
 		e.i2cCommand(),
 		e.outletsCommand(),
 		e.eventsCommand(),
-		e.withI2C(e.withCapture(e.execCommand())),
+		e.execCommand(),
 		e.sysfsCommand(),
 		e.captureCommand(),
 	)
@@ -99,10 +96,10 @@ func (e *Env) root() *cobra.Command {
 		e.versionCommand(),
 	)
 	if e.More != nil {
-		for _, command := range e.More(e) {
-			root.AddCommand(command)
-			countArguments(command)
-		}
+		root.AddCommand(e.More(e)...)
+	}
+	for _, command := range root.Commands() {
+		countArguments(command)
 	}
 	return root
 }
@@ -111,9 +108,8 @@ func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
 	root.AddGroup(&cobra.Group{ID: title, Title: title})
 	for _, command := range commands {
 		command.GroupID = title
-		root.AddCommand(command)
-		countArguments(command)
 	}
+	root.AddCommand(commands...)
 }
 
 // Parent returns a command that only holds others.

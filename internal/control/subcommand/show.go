@@ -3,6 +3,7 @@ package subcommand
 import (
 	"cmp"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
@@ -21,8 +22,9 @@ func (e *Env) showCommand() *cobra.Command {
 		Use: "show [CHASSIS]", Short: "Draw a chassis with its parts, LEDs and ports",
 		ValidArgsFunction: Arguments(e.completeNames(lab.ChassisItem)),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			p := painter(isTerminal(e.Out) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb")
 			return Report(cmd, e, api.Chassis, api.ChassisRequest{Chassis: Optional(args, 0)}, func(views api.ChassisViews) {
-				showEach(e, func(view api.ChassisView) { fmt.Fprint(e.Out, painter(colourful(e.Out)).chassis(view)) }, views.ChassisView, views.Others)
+				showEach(e, func(view api.ChassisView) { fmt.Fprint(e.Out, p.chassis(view)) }, views.ChassisView, views.Others)
 			})
 		},
 	}

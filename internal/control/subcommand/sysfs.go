@@ -10,10 +10,10 @@ import (
 
 	"github.com/isrsim/isrsim/internal/access/umad/launch"
 	"github.com/isrsim/isrsim/internal/access/umad/wire"
+	"github.com/isrsim/isrsim/internal/base/wake"
 	"github.com/isrsim/isrsim/internal/lab"
 )
 
-// sysfsFolder is what `sysfs` reports.
 type sysfsFolder struct {
 	Host string `json:"host"`
 	Path string `json:"path"`
@@ -54,13 +54,8 @@ func (e *Env) sysfsCommand() *cobra.Command {
 				return err
 			}
 			err = Present(e, sysfsFolder{name, cmp.Or(copied.to, own)}, func(folder sysfsFolder) { fmt.Fprintln(e.Out, folder.Path) })
-			for err == nil && !once {
-				select {
-				case <-cmd.Context().Done():
-					return nil
-				case <-time.After(interval):
-					err = refresh()
-				}
+			for err == nil && !once && wake.After(cmd.Context(), interval) {
+				err = refresh()
 			}
 			return err
 		},

@@ -6,15 +6,14 @@ import (
 	"strconv"
 	"strings"
 
-	labparam "github.com/isrsim/isrsim/internal/lab/param"
-	"github.com/isrsim/isrsim/internal/lab/traffic"
-
 	"github.com/spf13/cobra"
 
 	"github.com/isrsim/isrsim/internal/base/suggest"
 	"github.com/isrsim/isrsim/internal/base/text"
 	"github.com/isrsim/isrsim/internal/control/api"
 	"github.com/isrsim/isrsim/internal/lab"
+	"github.com/isrsim/isrsim/internal/lab/param"
+	"github.com/isrsim/isrsim/internal/lab/traffic"
 )
 
 const (
@@ -38,8 +37,8 @@ Patterns:
   many-to-one  from all to the last
 
 Settings:`
-	for _, param := range traffic.FlowParams() {
-		long += fmt.Sprintf("\n  %-11s  %s", param.Name+"="+param.Default, param.Help)
+	for _, setting := range traffic.FlowParams() {
+		long += fmt.Sprintf("\n  %-11s  %s", setting.Name+"="+setting.Default, setting.Help)
 	}
 	return &cobra.Command{
 		Use: "start PATTERN [HOST...] [key=value...]", Short: "Start a flow", Long: long,
@@ -82,7 +81,7 @@ func (e *Env) showFlows(flows []lab.FlowStatus) {
 		if len(flow.Hosts) > 0 {
 			hosts = someHosts(flow.Hosts)
 		}
-		rows.Row(strconv.Itoa(flow.ID), flow.Pattern, hosts, labparam.Format(flow.Params), strconv.Itoa(flow.Pairs),
+		rows.Row(strconv.Itoa(flow.ID), flow.Pattern, hosts, param.Format(flow.Params), strconv.Itoa(flow.Pairs),
 			strconv.Itoa(flow.BlockedPairs), fmt.Sprintf("%.3f Gb/s", flow.SentGbps), fmt.Sprintf("%.3f Gb/s", flow.DeliveredGbps))
 	}
 	rows.Flush()

@@ -85,6 +85,9 @@ func asShown(command *cobra.Command, args []string) error {
 	return nil
 }
 
+// several reports whether more than one of some flags is given.
+func several(given ...bool) bool { return slices.Contains(given[slices.Index(given, true)+1:], true) }
+
 // StaysInLab reports whether a command line runs no program, uses no file and reaches no other lab.
 func StaysInLab(args []string) bool {
 	command, err := lineReader(Invocation{}).parseLine(args)

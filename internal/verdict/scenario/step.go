@@ -46,7 +46,7 @@ func waiting(why string, span time.Duration) step {
 // play does one step.
 func (s *Session) play(ctx context.Context, each step) script.Result {
 	if each.direct == nil {
-		return script.Script{Steps: []script.Step{each.Step}}.Play(ctx, s.run, func(script.Result) {}).Steps[0]
+		return (&script.Player{Run: s.run}).Step(ctx, each.Step)
 	}
 	output, err := each.direct(ctx, s)
 	if err != nil {

@@ -42,7 +42,6 @@ const (
 	Await Orphans = "await"
 )
 
-// Spec says what to run.
 type Spec struct {
 	// Folder is the lab's. A Host of "" is the first.
 	Folder, Host string
@@ -160,7 +159,6 @@ func (p *Process) askToStop(reason string) {
 // Done is closed when the process has ended.
 func (p *Process) Done() <-chan struct{} { return p.done }
 
-// Ended reports whether Done is closed.
 func (p *Process) Ended() bool {
 	select {
 	case <-p.done:
