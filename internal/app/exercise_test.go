@@ -11,7 +11,7 @@ import (
 
 // Nothing is bound here.
 func TestASuccessorListensAsFarAsItsPasswordsAllow(t *testing.T) {
-	exercise, err := scenario.Builtin("swap-psu", 1)
+	exercise, err := scenario.Open("swap-psu", 1)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -31,7 +31,7 @@ func TestASuccessorListensAsFarAsItsPasswordsAllow(t *testing.T) {
 }
 
 func TestThePanelsPortIsHeldForTheSuccessor(t *testing.T) {
-	exercise, err := scenario.Builtin("swap-psu", 1)
+	exercise, err := scenario.Open("swap-psu", 1)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/isrsim/isrsim/internal/base/text"
 	"github.com/isrsim/isrsim/internal/verdict/scenario"
 )
 
@@ -68,6 +69,9 @@ func (e *env) showGrade(grade scenario.Grade) {
 	}
 	if grade.Marked && !grade.Earned {
 		fmt.Fprintln(e.Out, "The solution has been shown for this seed, so this does not count as passed.")
+	}
+	if grade.Rewinds > 0 {
+		fmt.Fprintf(e.Out, "Undone or rewound %s. Harm that was taken back is not counted.\n", text.Count(grade.Rewinds, "time"))
 	}
 	if grade.Unsaved != "" {
 		e.say("warning: " + grade.Unsaved)

@@ -68,7 +68,7 @@ declare namespace API {
   type Face = { marks: Array<Mark>; side?: string; size: [number, number]; };
   type Finding = { chassis?: string; drawn?: string; kind: "chassis" | "host" | "part" | "port" | "chip-port" | "jack"; name: string; ports?: Array<string>; subject: string; };
   type Goal = { met: boolean; text: string; };
-  type Grade = { debrief?: string; deductions: Array<Deduction>; did?: Array<string>; earned: boolean; exercise: string; goals: Array<Goal>; hints_used: number; hosts?: number; marked: boolean; outage?: Array<Moment>; problems: Array<string>; score: number; seed: number; solution?: Array<SolutionStep>; solution_shown: boolean; solved: boolean; unsaved?: string; };
+  type Grade = { debrief?: string; deductions: Array<Deduction>; did?: Array<string>; earned: boolean; exercise: string; goals: Array<Goal>; hints_used: number; hosts?: number; marked: boolean; outage?: Array<Moment>; problems: Array<string>; rewinds: number; score: number; seed: number; solution?: Array<SolutionStep>; solution_shown: boolean; solved: boolean; unsaved?: string; };
   type Happening = { alarm: boolean; lines: Array<string>; more: number; time: string; };
   type Input = { action: boolean; refused?: string; seq: number; source: string; text: string; time: string; };
   type Insert = { from?: string; model?: string; partly?: boolean; target: string; };

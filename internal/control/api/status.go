@@ -37,7 +37,7 @@ type ChassisStatus struct {
 	Name   string `json:"name"`
 	Model  string `json:"model"`
 	Alarms int    `json:"alarms"`
-	Login  *Login `json:"login,omitempty" doc:"For a switch that has a CLI"`
+	Login  *Login `json:"login,omitempty" doc:"For a switch that has a CLI. In an exercise it tells the factory's settings, since a change may be the cause"`
 	Access
 }
 
@@ -53,11 +53,14 @@ type Login struct {
 	Communities      int               `json:"communities"`
 }
 
-func loginOf(c *chassis.Chassis) *Login {
+func (s *Server) loginOf(c *chassis.Chassis) *Login {
 	if !c.Managed() {
 		return nil
 	}
 	config := c.Config()
+	if s.IsExercise.Load() {
+		config = c.FactoryConfig()
+	}
 	account, exists := config.Access.Account(c.Firmware().Operator)
 	if !exists {
 		account = config.Access.Accounts[0]
@@ -99,7 +102,7 @@ func (s *Server) status() LabStatus {
 		Clock: s.Loop.Pace().String(), Time: l.Clock.Date(), Seed: l.Clock.Seed(), PID: os.Getpid(), Chassis: []ChassisStatus{},
 	}
 	for _, c := range l.AllChassis() {
-		status.Chassis = append(status.Chassis, ChassisStatus{c.Name(), c.Model().Model, len(c.Alarms()), loginOf(c), s.Access(c.Name())})
+		status.Chassis = append(status.Chassis, ChassisStatus{c.Name(), c.Model().Model, len(c.Alarms()), s.loginOf(c), s.Access(c.Name())})
 	}
 	return status
 }

@@ -3,6 +3,7 @@ package room
 import (
 	"cmp"
 
+	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/internal/ib/fabric"
 	"github.com/isrsim/isrsim/internal/ib/mad"
 	"github.com/isrsim/isrsim/internal/ib/sm"
@@ -96,10 +97,16 @@ func (s *hostSM) watchLink() {
 
 // nameChip names a chip or port of any chassis. It stands for the list of names that a site gives its subnet manager.
 func (r *Room) nameChip(guid mad.GUID, port uint8) string {
-	for _, c := range r.chassis {
-		if name := c.Locate(guid, port); name != "" {
-			return name
+	if r.chassisOf == nil {
+		r.chassisOf = map[mad.GUID]*chassis.Chassis{}
+		for slot, part := range r.Fitted {
+			for _, chip := range part.Chips {
+				r.chassisOf[chip.Identity.NodeGUID] = cmp.Or(r.chassisOf[chip.Identity.NodeGUID], slot.Chassis())
+			}
 		}
+	}
+	if c := r.chassisOf[guid]; c != nil {
+		return c.Locate(guid, port)
 	}
 	return ""
 }
@@ -126,11 +133,13 @@ func (r *Room) findServed() map[*fabric.Node]bool {
 		}
 	}
 	for chip := range r.Chips {
-		for number := range chip.Node().Spec().Ports + 1 {
-			port := chip.Node().Port(number)
-			if port != nil && chip.AnnouncesSM(port) {
+		for port := range chip.Node().Ports {
+			if chip.AnnouncesSM(port.EndPort()) {
 				reach(port)
 				reach(port.Peer())
+			}
+			if chip.Node().IsSwitch() {
+				break // all its ports have the same end port
 			}
 		}
 	}

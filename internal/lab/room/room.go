@@ -13,6 +13,7 @@ import (
 	"github.com/isrsim/isrsim/hwprofiles"
 	"github.com/isrsim/isrsim/internal/flash"
 	"github.com/isrsim/isrsim/internal/ib/fabric"
+	"github.com/isrsim/isrsim/internal/ib/mad"
 	"github.com/isrsim/isrsim/internal/lab/spec"
 	"github.com/isrsim/isrsim/internal/sim"
 	"github.com/isrsim/isrsim/internal/sim/event"
@@ -70,8 +71,10 @@ type Room struct {
 	// bench holds the part last pulled from each slot.
 	bench map[*chassis.Slot]*boards.Part
 
-	// served holds the nodes that an SM has a path to. It is nil until it is asked for, and after each change.
-	served map[*fabric.Node]bool
+	// served holds the nodes that an SM has a path to, and chassisOf is by a chip's node GUID.
+	// Each is nil until it is asked for, and after any link has changed.
+	served    map[*fabric.Node]bool
+	chassisOf map[mad.GUID]*chassis.Chassis
 
 	presets []*preset
 	// hostSM is nil unless the lab's SM runs on a host.
@@ -110,7 +113,7 @@ func empty(wanted spec.Lab, options Options) *Room {
 		cableAt: make(map[Socket]*Cable, 2*len(wanted.Cables)), bench: map[*chassis.Slot]*boards.Part{},
 	}
 	r.factory = &boards.Factory{Catalog: options.Catalog, Fabric: r.fabric, ModernPMA: wanted.ModernPMA}
-	r.fabric.SubnetChanged.Watch(func(struct{}) { r.served = nil })
+	r.fabric.SubnetChanged.Watch(func(struct{}) { r.served, r.chassisOf = nil, nil })
 	if r.options.Flash == nil {
 		r.options.Flash = &flash.Memory{}
 	}

@@ -124,7 +124,7 @@ func TestAClassOfThreeFromRosterToCSV(t *testing.T) {
 	}
 	b.shows("#console", "> version show\n")
 
-	exercise, err := scenario.Builtin("first-login", do[scenario.Ticket](t, ada, "GET /v1/scenario", "").Seed)
+	exercise, err := scenario.Open("first-login", do[scenario.Ticket](t, ada, "GET /v1/scenario", "").Seed)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -139,7 +139,7 @@ func TestTheSeedMovesTheFault(t *testing.T) {
 	for _, summary := range scenario.List() {
 		var solutions []string
 		for seed := range uint64(6) {
-			exercise, err := scenario.Builtin(summary.Name, seed)
+			exercise, err := scenario.Open(summary.Name, seed)
 			if err != nil {
 				t.Fatal(err)
 			}

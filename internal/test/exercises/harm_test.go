@@ -2,10 +2,12 @@ package exercises
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/isrsim/isrsim/internal/control/api"
 	"github.com/isrsim/isrsim/internal/sim/loop"
 	"github.com/isrsim/isrsim/internal/test/harness"
 	"github.com/isrsim/isrsim/internal/verdict/scenario"
@@ -143,5 +145,30 @@ func TestAFileWithATypoIsReportedAndNotPassedOver(t *testing.T) {
 	harness.Contains(t, l.Try("scenario", "list", "--exercises", folder).Stderr, "mine.yaml:11", "tiket")
 	if result := l.Try("scenario", "start", "narrow-link", "--exercises", folder, "--detach"); result.Status != 1 || !strings.Contains(result.Stderr, "tiket") {
 		t.Errorf("%+v", result)
+	}
+}
+
+func TestAGradeTellsOfTheUndoThatTookHarmBack(t *testing.T) {
+	t.Parallel()
+	r := drill(t, "beginner", 301)
+	r.do("unplug h7/1", "advance 10m")
+	harness.Contains(t, pointsOff(r.check()), "long-outage")
+	r.do("undo", "replace sw1/psu2")
+	harness.Contains(t, r.do("scenario check"), "Solved: 100", "Undone or rewound 1 time.")
+	r.do("undo") // after the mark, which it does not touch
+	if grade, kept := r.check(), report[[]scenario.Attempt](r, "scenario results")[0]; grade.Rewinds != 1 || kept.Rewinds != 1 || len(kept.Deductions) > 0 {
+		t.Errorf("%+v, and in the results %+v", grade, kept)
+	}
+}
+
+func TestTheStatusDoesNotGiveAChangedSettingAway(t *testing.T) {
+	t.Parallel()
+	loginAfter := func(line string) *api.Login {
+		file := writeExercise(t, strings.Replace(twoCables, "do: unplug h2/1", line, 1))
+		return report[api.LabStatus](start(t, file, 1, loop.Manual), "status").Chassis[0].Login
+	}
+	changed := loginAfter("cli: [password update admin, other-secret, other-secret, config, snmp, community delete public]")
+	if usual := loginAfter("do: wait"); !reflect.DeepEqual(changed, usual) || usual.FactoryPasswords["admin"] == "" {
+		t.Errorf("%+v, and without the change %+v", changed, usual)
 	}
 }

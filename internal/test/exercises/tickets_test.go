@@ -112,7 +112,7 @@ func TestOpenSMLogsWhatTheTicketOfUnknownRemoteSideSays(t *testing.T) {
 }
 
 func TestTheLockoutIsSolvedWithoutReadingTheKey(t *testing.T) {
-	exercise, err := scenario.Builtin("m-key-lockout", 1)
+	exercise, err := scenario.Open("m-key-lockout", 1)
 	if err != nil {
 		t.Fatal(err)
 	}

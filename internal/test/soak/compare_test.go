@@ -33,6 +33,7 @@ var notState = map[string]string{
 	"room.Room.options":   "given",
 	"room.Room.site":      "flash",
 	"room.Room.served":    "a cache",
+	"room.Room.chassisOf": "a cache",
 	"room.preset.waiting": "may be a chip that has been thrown away",
 
 	"chassis.Chassis.Configured":      "the recorder watches it",

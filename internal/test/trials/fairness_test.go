@@ -280,3 +280,57 @@ func TestAProgramThatAScriptStartsWithDevicesStaysOnTheToolsHost(t *testing.T) {
 		sh -c 'isrsim exec --devices -- grep -x 0 /sys/class/infiniband/*/ports/1/counters/symbol_error'`)
 	harness.Contains(t, output, "1 noticed", "sys h7 counters")
 }
+
+func TestAnAlarmAtTheRestartOfTheSMIsNotCreditedToTheFault(t *testing.T) {
+	t.Parallel()
+	const restarted, repeated = `cli sw1 'event-log show since 2m' | grep -q 'SM stopped'`, `cli sw1 'sm-statistics show' | grep 'sent again *= [1-9]'`
+	room := withReaders(t)
+	for name, want := range map[string]struct {
+		tool   string
+		result trial.Result
+	}{
+		"only the restart": {"! " + restarted, trial.Missed},
+		"another status":   {restarted + " || exit 0; " + repeated + " && exit 2; exit 1", trial.Noticed},
+		"other words":      {restarted + " || exit 0; " + repeated + "; exit 1", trial.Undecided},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			report := holdIn(t, room.For(t), small, "--faults", "missed-first-sweep", "--", "sh", "-c", ". $READING; "+want.tool)
+			if c := report.Faults[0]; c.Result != want.result || c.WithoutFault == nil || report.Passed != (want.result != trial.Missed) {
+				t.Errorf("passed %t: %+v", report.Passed, c)
+			}
+		})
+	}
+}
+
+func TestAToolThatReadsTheServiceBusIsBlamedForWhatShowsThere(t *testing.T) {
+	t.Parallel()
+	for _, tool := range []string{"isrsim i2c sw1", "isrsim i2c sw1 --transfer 'w1@0x48 0 r2'"} {
+		output := harness.New(t).Shell(`isrsim trial isr9024 --faults psu-failure,stuck-i2c,corrupt-eeprom --accept out-of-reach -- sh -c "` + tool + `; true" || true`)
+		harness.Contains(t, output, "failed: 0 noticed, 3 missed (0 accepted)", "i2c sw1: sw1/psu2/output")
+	}
+}
+
+func TestWhatOnlyOpenSMLogsIsNotInvisible(t *testing.T) {
+	t.Parallel()
+	testenv.Program(t, "opensm")
+	report := hold(t, write(t, `
+format: 1
+lab: isr9024
+flags: --sm none
+setup:
+  - {exec: opensm, host: h2, background: true}
+  - {do: status, expect: {json: {active_hosts: 24}, within: 2m}}
+  - {do: advance 1m, expect: {lacks: without IPoIB, within: 2m}}
+command: "true"
+faults: [babbling-port, refused-joins, psu-failure]
+`))
+	for name, want := range map[string]string{"babbling-port": "trap 131", "refused-joins": "multicast join"} {
+		if c := caseOf(t, report, name); c.Result != trial.Missed || !strings.Contains(fmt.Sprint(c.Shows), want) {
+			t.Errorf("%+v", c)
+		}
+	}
+	if with(report, trial.Invisible) != "psu-failure" {
+		t.Errorf("%+v", caseOf(t, report, "psu-failure"))
+	}
+}

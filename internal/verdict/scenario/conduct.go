@@ -50,12 +50,6 @@ type ledger struct {
 	outage
 }
 
-func newConduct(l *lab.Lab) *conduct {
-	c := &conduct{lab: l}
-	c.timer = l.Clock.NewTimer(c.lookAtHosts)
-	return c
-}
-
 // fitted yields each part that is in a slot or a host, with its place. A blade comes twice.
 func fitted(l *lab.Lab) iter.Seq2[string, *boards.Part] {
 	return func(yield func(string, *boards.Part) bool) {
@@ -64,13 +58,7 @@ func fitted(l *lab.Lab) iter.Seq2[string, *boards.Part] {
 				return
 			}
 		}
-		for _, sw := range l.AllChassis() {
-			for _, slot := range sw.Slots() {
-				if slot.Part() != nil && !yield(slot.Name(), slot.Part()) {
-					return
-				}
-			}
-		}
+		l.Fitted(func(slot *chassis.Slot, part *boards.Part) bool { return yield(slot.Name(), part) })
 	}
 }
 

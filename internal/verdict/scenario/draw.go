@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/isrsim/isrsim/boards"
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/hwprofiles"
 	"github.com/isrsim/isrsim/internal/lab"
@@ -150,8 +149,10 @@ func spareHosts(l *lab.Lab) (all []lab.Target) {
 
 func trunkEnds(l *lab.Lab) (all []lab.Target) {
 	for _, cable := range l.Cables() {
-		end, err := l.Resolve(cable.Ends[0].Name(), chassis.SocketItem)
-		if err == nil && observe.IsTrunk(cable) && observe.IsActive(cable) {
+		if !observe.IsTrunk(cable) || !observe.IsActive(cable) {
+			continue
+		}
+		if end, err := l.Resolve(cable.Ends[0].Name(), chassis.SocketItem); err == nil {
 			all = append(all, end)
 		}
 	}
@@ -160,7 +161,6 @@ func trunkEnds(l *lab.Lab) (all []lab.Target) {
 
 // spareParts leaves out the only part of its kind, those that an SM or the tools depend on, and chassis that cannot be asked for their state.
 func spareParts(kinds ...hwprofiles.Kind) func(*lab.Lab) []lab.Target {
-	runs := func(slot *chassis.Slot) bool { return slot.Condition() == chassis.Condition(boards.Running) }
 	return func(l *lab.Lab) (all []lab.Target) {
 		var needed []string
 		for index, host := range l.Hosts() {

@@ -11,9 +11,9 @@ import (
 
 	"github.com/isrsim/isrsim/internal/base/suggest"
 	"github.com/isrsim/isrsim/internal/base/text"
+	"github.com/isrsim/isrsim/internal/control/script"
 	"github.com/isrsim/isrsim/internal/files/labfile"
 	"github.com/isrsim/isrsim/internal/lab"
-	"github.com/isrsim/isrsim/internal/verdict/observe"
 )
 
 const (
@@ -126,11 +126,11 @@ func (d *drill) exercise(spec lab.Spec, files *text.Files) *Exercise {
 			maps.Copy(params, added.Params)
 			e.Spec.Faults = append(e.Spec.Faults, lab.FaultSpec{Kind: added.Kind, Target: added.Target, Params: params, Hidden: true})
 		} else if i.Cause.Action != nil {
-			e.setup = append(e.setup, acting("", i.Cause.Action))
+			f.Setup = append(f.Setup, script.Step{Do: lab.Command(i.Cause.Action)})
 		}
 		why := i.Finding
 		for _, repair := range i.Repair {
-			e.solution = append(e.solution, acting(why, repair.Action), waiting("", 0))
+			f.Solution = append(f.Solution, script.Step{Name: why, Do: lab.Command(repair.Action)}, script.Step{Do: script.Words{"wait"}})
 			why = ""
 		}
 		if !slices.Contains(f.Hints, i.Hint) {
@@ -139,31 +139,13 @@ func (d *drill) exercise(spec lab.Spec, files *text.Files) *Exercise {
 		f.Debrief += i.Finding + "\n"
 	}
 	e.causes = len(e.Spec.Faults)
-	e.setup = append(e.setup, waiting("", brewing))
-	e.solution = append(e.solution, waiting("Give the SM time for its next sweep.", recovering))
+	f.Setup = append(f.Setup, script.Step{Do: script.Words{"advance", brewing.String()}})
+	f.Solution = append(f.Solution, script.Step{Name: "Give the SM time for its next sweep.", Do: script.Words{"advance", recovering.String()}})
 	return e
 }
 
-// complaints puts into a user's words what has become worse. Each sentence is one measurement.
-func complaints(usual, now observe.Sight) (all []string) {
-	say := func(more int, complaint string) {
-		if more > 0 {
-			all = append(all, complaint)
-		}
-	}
-	lost := now.InactiveHosts - usual.InactiveHosts
-	say(lost, "The scheduler has lost "+text.Count(lost, "node")+".")
-	say(now.BrokenPairs-usual.BrokenPairs, "Some nodes cannot be reached, though their ports are Active.")
-	withoutIP := now.ActiveHosts - now.JoinedHosts - (usual.ActiveHosts - usual.JoinedHosts)
-	say(withoutIP, "IP over InfiniBand is gone on "+text.Count(withoutIP, "running node")+".")
-	say(now.SlowLinks-usual.SlowLinks, "Some MPI jobs run much more slowly than last week.")
-	say(now.NoisyLinks-usual.NoisyLinks, "Jobs fail now and then with retry errors.")
-	say(now.FlappingLinks-usual.FlappingLinks, "Jobs stall for a moment, again and again.")
-	say(now.SilentNodes-usual.SilentNodes, "ibnetdiscover has become slow, and warns of a time-out.")
-	say(now.Alarms-usual.Alarms, "A switch has raised an alarm.")
-	return all
-}
-
-func drillTicket(usual, now observe.Sight) string {
-	return "Reported this morning:\n- " + strings.Join(complaints(usual, now), "\n- ") + "\nOther jobs are running. Please change only what is broken.\n"
+// DrillLevel returns the level in a name such as drill-expert.
+func DrillLevel(name string) (Level, bool) {
+	level, isDrill := strings.CutPrefix(strings.ToLower(name), "drill-")
+	return Level(level), isDrill && Level(level).rank() >= 0
 }

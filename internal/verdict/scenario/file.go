@@ -1,16 +1,26 @@
 package scenario
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/isrsim/isrsim/hwprofiles"
 	"github.com/isrsim/isrsim/internal/base/suggest"
+	"github.com/isrsim/isrsim/internal/base/text"
 	"github.com/isrsim/isrsim/internal/base/yamlfile"
 	"github.com/isrsim/isrsim/internal/control/script"
+	"github.com/isrsim/isrsim/internal/files/labfile"
+	"github.com/isrsim/isrsim/internal/ib/names"
+	"github.com/isrsim/isrsim/internal/lab"
+	"github.com/isrsim/isrsim/internal/lab/spec"
 )
 
 // format is the version of the exercise files that this release reads.
@@ -113,4 +123,141 @@ func (f *file) check() (key string, err error) {
 		}
 	}
 	return "", nil
+}
+
+func prepare(files *text.Files, argument, path string, content []byte, seed uint64) (*Exercise, error) {
+	var raw file
+	document, err := yamlfile.Decode(path, content, &raw)
+	if err != nil {
+		return nil, err
+	}
+	if key, err := raw.check(); err != nil {
+		return nil, document.At(key, err)
+	}
+	variables, key, err := pick(raw.Head, seed)
+	if err != nil {
+		return nil, document.At(key, err)
+	}
+	labText, err := variables.expand(string(raw.Head.Lab))
+	if err != nil {
+		return nil, document.At("lab", err)
+	}
+	profiles, err := readProfiles(files, filepath.Dir(path), raw.Head.Profiles, variables)
+	if err != nil {
+		return nil, document.At("profiles", err)
+	}
+	e := &Exercise{Summary: raw.Head.Summary, Argument: argument, Files: files}
+	e.Spec, err = openLab(files, document, path, labText, profiles)
+	if err != nil {
+		return nil, err
+	}
+	variables.cables = e.Spec.Cables
+	document, err = yamlfile.DecodeWith(path, content, &e.file, variables.expand)
+	if err != nil {
+		return nil, err
+	}
+	e.file.MayDisturb, err = names.ExpandAll(e.file.MayDisturb)
+	if err != nil {
+		return nil, document.At("may_disturb", err)
+	}
+	e.file.MayReplace, err = names.ExpandAll(e.file.MayReplace)
+	if err != nil {
+		return nil, document.At("may_replace", err)
+	}
+	if raw.Head.Drill {
+		e.Spec.Faults, e.causes = nil, len(e.file.Faults)
+	}
+	e.nameChassis(cmp.Or(e.Spec.Catalog, profiles.Catalog))
+	e.Spec.Seed = nil // the exercise's own seed counts
+	e.Spec.Name, e.Spec.Source = "exercise-"+e.Name, cmp.Or(e.Spec.Source, path)
+	return e, e.hideFaults(document, path)
+}
+
+// nameChassis gives the steps that leave it out the first chassis with a CLI, since trainees are shown their commands.
+func (e *Exercise) nameChassis(catalog *hwprofiles.Catalog) {
+	first := slices.IndexFunc(e.Spec.Chassis, func(c spec.Chassis) bool { return c.Managed(catalog) })
+	name := func(step *script.Step) {
+		if first >= 0 && len(step.CLI) > 0 {
+			step.Chassis = cmp.Or(step.Chassis, e.Spec.Chassis[first].Name)
+		}
+	}
+	for _, steps := range [][]script.Step{e.file.Solution, e.file.Wrong} {
+		for index := range steps {
+			name(&steps[index])
+		}
+	}
+	for index := range e.file.Goals {
+		name(&e.file.Goals[index].Step)
+	}
+}
+
+// readProfiles reads the profiles of an exercise in a folder.
+func readProfiles(files *text.Files, folder string, written []string, variables *variables) (labfile.Profiles, error) {
+	var paths []string
+	for _, name := range written {
+		path, err := variables.expand(name)
+		if err != nil {
+			return labfile.Profiles{}, err
+		}
+		if folder != "." && !filepath.IsAbs(path) {
+			path = filepath.Join(folder, path)
+		}
+		// LoadProfiles would blame --profile for a missing file. It finds this one in files.
+		if _, err := yamlfile.ReadFrom(files, path); err != nil {
+			return labfile.Profiles{}, err
+		}
+		paths = append(paths, path)
+	}
+	return labfile.LoadProfiles(files, paths)
+}
+
+// openLab reads the lab of the exercise at path. One that is written in place keeps the exercise's line numbers.
+func openLab(files *text.Files, document yamlfile.Document, path, source string, profiles labfile.Profiles) (lab.Spec, error) {
+	if strings.Contains(source, "\n") {
+		return profiles.Parse(files, path, []byte(strings.Repeat("\n", document.Line("lab"))+source))
+	}
+	if beside := filepath.Join(filepath.Dir(path), source); strings.Contains(source, ".") && files.Has(beside) {
+		source = beside
+	}
+	spec, err := profiles.OpenKeepingNames(files, source)
+	return spec, document.At("lab", err)
+}
+
+// hideFaults adds the exercise's faults to those of its lab, and hides them all.
+func (e *Exercise) hideFaults(document yamlfile.Document, path string) error {
+	for index, words := range e.file.Faults {
+		key, line := "faults."+strconv.Itoa(index), 0
+		if e.Spec.Source == path { // a spec has the lines of one file
+			line = document.Line(key)
+		}
+		faults, err := parseFault(words, line)
+		if err != nil {
+			return document.At(key, err)
+		}
+		e.Spec.Faults = append(e.Spec.Faults, faults...)
+	}
+	for index := range e.Spec.Faults {
+		e.Spec.Faults[index].Hidden = true
+	}
+	return nil
+}
+
+// parseFault reads KIND TARGET [key=value…], in which the target may be a range.
+func parseFault(words []string, line int) (faults []lab.FaultSpec, err error) {
+	if len(words) < 2 {
+		return nil, errors.New("write a fault as KIND TARGET [key=value...]")
+	}
+	params := map[string]string{}
+	for _, word := range words[2:] {
+		key, value, paired := strings.Cut(word, "=")
+		params[key] = value
+		if !paired {
+			return nil, fmt.Errorf("%.40q is not key=value", word)
+		}
+	}
+	targets, err := names.Expand(words[1])
+	for _, target := range targets {
+		faults = append(faults, lab.FaultSpec{Line: line, Kind: words[0], Target: target, Params: params})
+	}
+	return faults, err
 }

@@ -25,6 +25,7 @@ type Grade struct {
 	Problems      []string       `json:"problems"`
 	Deductions    []Deduction    `json:"deductions"`
 	HintsUsed     int            `json:"hints_used"`
+	Rewinds       int            `json:"rewinds" doc:"Undo included. Harm that they took back costs nothing, and is not in did or outage"`
 	SolutionShown bool           `json:"solution_shown" doc:"It was played, or an earlier attempt with this seed has ended in the debrief"`
 	Debrief       string         `json:"debrief,omitempty" doc:"Given once it is solved"`
 	Did           []string       `json:"did,omitempty" doc:"Once it is solved: the last 200 lines of the history, with the commands that only read"`
@@ -48,7 +49,6 @@ type SolutionStep struct {
 
 const maxDid = 200
 
-// CountMet returns how many goals are met.
 func CountMet(goals []Goal) (met int) {
 	for _, g := range goals {
 		if g.Met {
@@ -71,7 +71,7 @@ func (s *Session) grade(ctx context.Context) (Grade, error) {
 	}
 	var met []Goal
 	for _, g := range s.exercise.file.Goals {
-		met = append(met, Goal{g.text(), s.play(ctx, step{Step: g.Step}).Verdict == script.Passed})
+		met = append(met, Goal{g.text(), s.play(ctx, g.Step).Verdict == script.Passed})
 	}
 	grade, err := s.standing(ctx, met, true)
 	err = cmp.Or(err, ctx.Err())
@@ -163,7 +163,7 @@ func (s *Session) judgeCauses(grade *Grade) {
 // debrief adds what only a solved exercise tells.
 func (s *Session) debrief(grade *Grade) error {
 	grade.Debrief = s.exercise.file.Debrief
-	for _, each := range s.exercise.solution {
+	for _, each := range s.exercise.file.Solution {
 		grade.Solution = append(grade.Solution, SolutionStep{each.Name, each.Command()})
 	}
 	did := s.desk.History()

@@ -13,7 +13,6 @@ import (
 // Practice is a kind of harm, or of risk.
 type Practice string
 
-// What costs points.
 const (
 	SurpriseRemoval Practice = "surprise-removal"
 	NoFans          Practice = "all-fan-units-out"
@@ -47,7 +46,7 @@ var penalties = []struct {
 
 // Harm is what has been done to a lab's users.
 type Harm struct {
-	// Victims names the hosts, parts or settings that each practice has hit.
+	// Victims names the hosts, parts or settings that each practice has hit, in sorted order.
 	Victims map[Practice][]string `json:"victims"`
 	// CutOffFor is by host.
 	CutOffFor map[string]time.Duration `json:"cut_off_for"`
@@ -56,22 +55,26 @@ type Harm struct {
 func newHarm() Harm { return Harm{map[Practice][]string{}, map[string]time.Duration{}} }
 
 func (h Harm) add(practice Practice, name string) {
-	if !slices.Contains(h.Victims[practice], name) {
-		h.Victims[practice] = append(h.Victims[practice], name)
+	if index, known := slices.BinarySearch(h.Victims[practice], name); !known {
+		h.Victims[practice] = slices.Insert(h.Victims[practice], index, name)
 	}
 }
 
+// clone also sorts the names, which a checkpoint may have in any order.
 func (h Harm) clone() Harm {
 	clone := newHarm()
 	for practice, names := range h.Victims {
-		clone.Victims[practice] = slices.Clone(names)
+		clone.Victims[practice] = slices.Sorted(slices.Values(names))
 	}
 	maps.Copy(clone.CutOffFor, h.CutOffFor)
 	return clone
 }
 
 func (h Harm) forgive(practice Practice, names []string) {
-	h.Victims[practice] = slices.DeleteFunc(h.Victims[practice], func(name string) bool { return slices.Contains(names, name) })
+	h.Victims[practice] = slices.DeleteFunc(h.Victims[practice], func(name string) bool {
+		_, free := slices.BinarySearch(names, name)
+		return free
+	})
 }
 
 // excusable are the kinds of harm that a repair can need.
@@ -85,7 +88,8 @@ func (h Harm) mayBeNeeded() bool {
 func (h Harm) beyond(needed Harm) []Deduction {
 	h = h.clone()
 	// To replace a part is to restart it too, and costs only once.
-	h.forgive(GoodRestarted, slices.Concat(h.Victims[GoodPart], needed.Victims[GoodPart]))
+	h.forgive(GoodRestarted, h.Victims[GoodPart])
+	h.forgive(GoodRestarted, needed.Victims[GoodPart])
 	for _, practice := range excusable {
 		h.forgive(practice, needed.Victims[practice])
 	}

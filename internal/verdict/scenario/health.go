@@ -31,16 +31,19 @@ type baseline struct {
 }
 
 func baselineOf(l *lab.Lab) baseline {
-	b := baseline{Trunks: observe.Look(l).Trunks, WithoutIPoIB: len(l.Hosts()) - l.JoinedHosts()}
+	b := baseline{WithoutIPoIB: len(l.Hosts()) - l.JoinedHosts()}
+	for _, cable := range l.Cables() {
+		if observe.IsTrunk(cable) {
+			b.Trunks++
+		}
+	}
 	for _, sw := range l.AllChassis() {
 		if sw.Reachable() {
 			b.Online = append(b.Online, sw.Name())
 		}
-		for _, slot := range sw.Slots() {
-			if slot.Part() != nil {
-				b.Slots = append(b.Slots, slot.Name())
-			}
-		}
+	}
+	for slot := range l.Fitted {
+		b.Slots = append(b.Slots, slot.Name())
 	}
 	return b
 }
@@ -63,13 +66,19 @@ func (b baseline) measure(l *lab.Lab) condition {
 			c.offline++
 		}
 	}
+	running := map[string]bool{}
+	for slot := range l.Fitted {
+		running[slot.Name()] = runs(slot)
+	}
 	for _, name := range b.Slots {
-		if part, err := l.Resolve(name, chassis.PartItem); err != nil || part.Slot.Condition() != chassis.Condition(boards.Running) {
+		if !running[name] {
 			c.health.IdleParts++
 		}
 	}
 	return c
 }
+
+func runs(slot *chassis.Slot) bool { return slot.Condition() == chassis.Condition(boards.Running) }
 
 // judge returns the goals that every exercise has, each of which is one measurement, and the symptoms that keep them
 // from being met. These only count what a search would have to find, so that a check is no short cut to the fault.

@@ -1,21 +1,69 @@
 package scenario
 
 import (
+	"bytes"
 	"cmp"
+	"embed"
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/isrsim/isrsim/internal/base/labdir"
 	"github.com/isrsim/isrsim/internal/base/suggest"
 	"github.com/isrsim/isrsim/internal/base/text"
 	"github.com/isrsim/isrsim/internal/base/yamlfile"
 )
+
+//go:embed exercises/*.yaml
+var builtin embed.FS
+
+// List returns the built-in exercises, easiest first.
+func List() []Summary { return slices.Clone(listBuiltin()) }
+
+var listBuiltin = sync.OnceValue(func() (all []Summary) {
+	names, _ := fs.Glob(builtin, "exercises/*.yaml")
+	for _, name := range names {
+		content, _ := builtin.ReadFile(name)
+		h, err := readHead(name, content)
+		if err != nil {
+			panic(fmt.Sprintf("built-in exercise: %v", err))
+		}
+		all = append(all, h.Summary)
+	}
+	slices.SortStableFunc(all, func(a, b Summary) int { return a.Level.rank() - b.Level.rank() })
+	return all
+})
+
+// openBuiltin keeps the exercise's text among its files, so that a recording goes on with the text that it began with.
+func openBuiltin(files *text.Files, name string, seed uint64) (*Exercise, error) {
+	path := strings.ToLower(name) + ".yaml"
+	present, err := builtin.ReadFile("exercises/" + path)
+	content, kept := files.Content[text.Builtin+path]
+	if !kept && err != nil {
+		var names []string
+		for _, summary := range List() {
+			names = append(names, summary.Name)
+		}
+		return nil, suggest.Unknown("exercise", name, slices.Values(names))
+	}
+	if !kept {
+		content = present
+	}
+	carried := &text.Files{Content: map[string][]byte{text.Builtin + path: content}, Closed: true}
+	maps.Copy(carried.Content, files.Content)
+	e, err := prepare(carried, name, path, content, seed)
+	if err == nil {
+		e.builtin = bytes.Equal(content, present)
+	}
+	return e, err
+}
 
 // Library is a folder with an instructor's own exercises. They stand beside the built-in ones, and in place of any with the same name.
 type Library string
@@ -88,11 +136,9 @@ func (l Library) Offered(attempts []Attempt, toTrainee bool) []Entry {
 	for index, entry := range all {
 		all[index].Passed = slices.ContainsFunc(attempts, func(a Attempt) bool { return a.Earned && a.Exercise == entry.Name })
 	}
-	slices.SortStableFunc(all, func(a, b Entry) int { return cmp.Compare(a.Level.rank(), b.Level.rank()) })
+	slices.SortStableFunc(all, func(a, b Entry) int { return a.Level.rank() - b.Level.rank() })
 	return slices.DeleteFunc(all, func(e Entry) bool { return toTrainee && e.Closed })
 }
-
-func (l Level) rank() int { return slices.Index(levels, string(l)) }
 
 func (l Library) own() (found []Entry) {
 	files, err := os.ReadDir(string(l))

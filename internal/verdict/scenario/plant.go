@@ -39,12 +39,13 @@ type planter struct {
 
 type outcome struct {
 	fault lab.FaultStatus
-	id    int
 	err   error
 }
 
 // Failure lets a replay see a refusal.
 func (o outcome) Failure() error { return o.err }
+
+func (o outcome) get() (lab.FaultStatus, error) { return o.fault, o.err }
 
 // AllowPlanting makes a lab take such faults, and returns their routes. It is called on the model's goroutine, before any replay.
 func AllowPlanting(server *api.Server, session *Session) []api.Route {
@@ -53,7 +54,7 @@ func AllowPlanting(server *api.Server, session *Session) []api.Route {
 		door := server.Lab.Clock.Door
 		p.plant = input.Handle(door, "hidden fault", "", func(f lab.AddFault, note *input.Note) (done outcome) {
 			p.behindTrainee(func() {
-				done.id, done.err = server.Lab.Plant(lab.FaultSpec{Kind: f.Kind, Target: f.Target, Params: f.Params})
+				done.fault.ID, done.err = server.Lab.Plant(lab.FaultSpec{Kind: f.Kind, Target: f.Target, Params: f.Params})
 			})
 			note.Lasting, note.Unchanged = true, done.err != nil
 			return done
@@ -88,12 +89,9 @@ func (p *planter) behindTrainee(change func()) {
 }
 
 func (p *planter) add(_ context.Context, f lab.AddFault) (api.Done, error) {
-	id, err := loop.Get(p.server.Loop, func() (int, error) {
-		done := p.plant(input.Exercise, f)
-		return done.id, done.err
-	})
+	fault, err := loop.Get(p.server.Loop, func() (lab.FaultStatus, error) { return p.plant(input.Exercise, f).get() })
 	if err == nil && p.inExercise() {
-		p.session.keep(func(a *Attempt) { a.planted = append(a.planted, planted{id, f}) })
+		p.session.keep(func(a *Attempt) { a.planted = append(a.planted, planted{fault.ID, f}) })
 	}
 	return api.Done{Message: "added " + f.Kind + " to " + f.Target}, err
 }
@@ -112,10 +110,7 @@ func (p *planter) list(context.Context, api.None) ([]lab.FaultStatus, error) {
 }
 
 func (p *planter) takeBack(_ context.Context, u Unplanting) (api.Done, error) {
-	fault, err := loop.Get(p.server.Loop, func() (lab.FaultStatus, error) {
-		done := p.unplant(input.Exercise, u)
-		return done.fault, done.err
-	})
+	fault, err := loop.Get(p.server.Loop, func() (lab.FaultStatus, error) { return p.unplant(input.Exercise, u).get() })
 	if err == nil && p.inExercise() {
 		p.session.keep(func(a *Attempt) {
 			a.planted = slices.DeleteFunc(a.planted, func(f planted) bool { return f.ID == u.ID })

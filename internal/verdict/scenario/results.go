@@ -134,6 +134,7 @@ func (r *Results) find(id string) (found Attempt) {
 		// So that the page, the instructor's row and the CSV cannot differ.
 		g := *r.kept.Grade
 		g.Marked, g.Earned, g.Score, g.SolutionShown, g.Unsaved = found.Solved, found.Earned, found.Score, found.SolutionShown, found.Unsaved
+		g.Rewinds = found.Rewinds
 		if found.Solved {
 			g.Deductions = found.Deductions
 		}

@@ -22,7 +22,6 @@ type DrillRequest struct {
 	Seed  *uint64 `json:"seed,omitempty" doc:"1 if left out"`
 }
 
-// The operations on exercises.
 var (
 	ListExercises = api.Get[api.None, []Entry]("/v1/scenario/list", "List the exercises")
 	readResults   = api.Get[api.None, []Attempt]("/v1/scenario/results", "List the attempts made in this folder")

@@ -7,14 +7,14 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/internal/control/api"
 	"github.com/isrsim/isrsim/internal/control/script"
-	"github.com/isrsim/isrsim/internal/ib/fabric"
+	"github.com/isrsim/isrsim/internal/control/subcommand"
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/sim/input"
 	"github.com/isrsim/isrsim/internal/sim/loop"
@@ -71,21 +71,10 @@ type progress struct {
 	Commission bool `json:"commission,omitempty"`
 }
 
-// Ticket is all that the trainee may know so far.
-type Ticket struct {
-	Summary
-	Seed             uint64   `json:"seed"`
-	Assigned         bool     `json:"assigned,omitempty" doc:"The instructor started it"`
-	Text             string   `json:"ticket"`
-	Hints            []string `json:"hints" doc:"Those that have been asked for"`
-	HintsLeft        int      `json:"hints_left"`
-	Grade            *Grade   `json:"grade,omitempty" doc:"That of the last check"`
-	SolutionWithheld bool     `json:"solution_withheld,omitempty" doc:"The caller is a trainee in a class, and may not have the solution played"`
-}
-
 // Attach makes a lab an exercise's. It is called on the model's goroutine, before any replay, and is followed by Open.
 func Attach(exercise *Exercise, server *api.Server, desk Desk) *Session {
-	s := &Session{exercise: exercise, lab: server.Lab, loop: server.Loop, server: server, desk: desk, conduct: newConduct(server.Lab)}
+	s := &Session{exercise: exercise, lab: server.Lab, loop: server.Loop, server: server, desk: desk, conduct: &conduct{lab: server.Lab}}
+	s.conduct.timer = s.lab.Clock.NewTimer(s.conduct.lookAtHosts)
 	s.submit = input.Handle(s.lab.Clock.Door, "exercise", "", s.apply)
 	return s
 }
@@ -102,6 +91,7 @@ func (s *Session) Persist(a *state.Archive) {
 	if a.Loading() {
 		a.Require(s.Attempt != "" && s.Hints >= 0 && c.Spells != nil && c.Harm.Victims != nil && c.Harm.CutOffFor != nil, "the exercise has not begun")
 		s.Hints = min(s.Hints, len(s.exercise.file.Hints))
+		c.Harm = c.Harm.clone()
 		a.Finally(c.watch)
 		s.server.IsExercise.Store(true)
 	}
@@ -151,7 +141,7 @@ func (s *Session) begin(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := s.hurry(ctx, func() error { return s.playAll(ctx, s.exercise.setup) }); err != nil {
+	if err := s.hurry(ctx, func() error { return s.playAll(ctx, s.exercise.file.Setup) }); err != nil {
 		return fmt.Errorf("the exercise's setup: %w", err)
 	}
 	first := progress{Begin: true, Attempt: rand.Text(), Assigned: s.exercise.Assigned, Commission: !s.exercise.isOwn()}
@@ -170,22 +160,6 @@ func (s *Session) begin(ctx context.Context) error {
 		_, _ = s.planter.add(ctx, f.AddFault) // it may have been in a part that the trainee had added
 	}
 	return nil
-}
-
-// writeTicket measures a drill's own lab. It looks twice and takes the better sight, since a link that flaps may happen to be down.
-func (s *Session) writeTicket(ctx context.Context, usual observe.Sight) (string, error) {
-	first, err := s.look()
-	if err != nil {
-		return "", err
-	}
-	if err := s.hurry(ctx, func() error { return s.loop.Advance(ctx, fabric.Beat/2) }); err != nil {
-		return "", err
-	}
-	second, err := s.look()
-	if second.UnreachablePairs() > first.UnreachablePairs() || second.JoinedHosts < first.JoinedHosts {
-		second = first
-	}
-	return drillTicket(usual, second), err
 }
 
 func (s *Session) look() (observe.Sight, error) {
@@ -218,114 +192,31 @@ func (s *Session) settle(ctx context.Context) error {
 	return nil
 }
 
-// Ticket returns the ticket, and the hints shown so far.
-func (s *Session) Ticket(ctx context.Context) (Ticket, error) {
-	ticket, err := loop.Get(s.loop, func() (Ticket, error) { return s.ticket(), nil })
-	ticket.Grade, ticket.SolutionWithheld = s.desk.Results.find(s.Attempt).grade, api.IsTrainee(ctx)
-	return ticket, err
+func (s *Session) play(ctx context.Context, step script.Step) script.Result {
+	return (&script.Player{Run: s.run}).Step(ctx, step)
 }
 
-func (s *Session) ticket() Ticket {
-	hints, shown := s.exercise.file.Hints, s.Hints
-	return Ticket{
-		Summary: s.exercise.Summary, Seed: s.lab.Clock.Seed(), Assigned: s.Assigned, Text: s.Text,
-		Hints: append([]string{}, hints[:shown]...), HintsLeft: len(hints) - shown,
-	}
-}
-
-// logins tells the factory's passwords of each firmware in the lab that still has them.
-func logins(l *lab.Lab) (told string) {
-	var known []*chassis.Firmware
-	for _, sw := range l.AllChassis() {
-		firmware := sw.Firmware()
-		isChanged := func(a chassis.Account) bool { return !a.HasFactoryPassword() }
-		if firmware == nil || slices.Contains(known, firmware) || slices.ContainsFunc(sw.Config().Access.Accounts, isChanged) {
-			continue
+// playAll does steps until one fails, and says why it did.
+func (s *Session) playAll(ctx context.Context, steps []script.Step) error {
+	for _, step := range steps {
+		if err := failureOf(s.play(ctx, step)); err != nil {
+			return err
 		}
-		where := "Login"
-		if len(known) > 0 {
-			where = "Login at " + sw.Name() + " and its like"
-		}
-		told += fmt.Sprintf("\n%s: `%s`, password `%s`.", where, firmware.Operator, firmware.FactoryPassword(firmware.Operator))
-		if firmware.Superuser != firmware.Operator {
-			told += fmt.Sprintf(" The password of `%s` is `%s`.", firmware.Superuser, firmware.FactoryPassword(firmware.Superuser))
-		}
-		told, known = told+"\n", append(known, firmware)
 	}
-	return told
+	return nil
 }
 
-// Hint shows one more hint, if there is one.
-func (s *Session) Hint(ctx context.Context) (Ticket, error) {
-	hints, err := loop.Get(s.loop, func() (int, error) {
-		err := s.submit(input.Exercise, progress{Hints: s.Hints + 1})
-		return s.Hints, err
-	})
-	if err != nil {
-		return Ticket{}, err
-	}
-	s.keep(func(a *Attempt) { a.noteHelp(hints, false) })
-	return s.Ticket(ctx)
-}
-
-// Walkthrough is a worked solution as it was played.
-type Walkthrough struct {
-	Steps []Played `json:"steps"`
-	Grade Grade    `json:"grade"`
-}
-
-// Played is one step of it.
-type Played struct {
-	Why     string `json:"why,omitempty"`
-	Command string `json:"command"`
-	Output  string `json:"output"`
-}
-
-// Solve plays the worked solution, with the commands that a trainee would use.
-// It goes on after a step that fails, since the trainee may have done that one already.
-func (s *Session) Solve(ctx context.Context) (Walkthrough, error) {
-	s.turn.Lock()
-	defer s.turn.Unlock()
-	grade, err := s.grade(ctx)
-	if err != nil || grade.Solved {
-		return Walkthrough{Steps: []Played{}, Grade: grade}, err
-	}
-	if err := s.note(progress{Solution: true}); err != nil {
-		return Walkthrough{}, err
-	}
-	s.keep(func(a *Attempt) { a.noteHelp(0, true) })
-	var played Walkthrough
-	var failure error
-	err = s.hurry(ctx, func() error {
-		for _, step := range s.exercise.solution {
-			result := s.play(ctx, step)
-			failure = cmp.Or(failure, failureOf(result))
-			if result.Verdict == script.Failed {
-				result.Output += "(This step does not fit the lab as it now stands, and is passed over: " + result.Reason + ".)\n"
-			}
-			played.Steps = append(played.Steps, Played{step.Name, step.Command(), result.Output})
-		}
+func failureOf(result script.Result) error {
+	if result.Verdict != script.Failed {
 		return nil
-	})
-	if err != nil {
-		return Walkthrough{}, err
 	}
-	played.Grade, err = s.grade(ctx)
-	if err == nil && failure != nil && !played.Grade.Solved {
-		return Walkthrough{}, fmt.Errorf("the worked solution does not fit the lab as it now stands; start the exercise again to see it (%w)", failure)
-	}
-	if err == nil && !played.Grade.Solved {
-		played.Steps = append(played.Steps, s.unmetGoals(ctx)...)
-	}
-	return played, err
+	return fmt.Errorf("%s: %s: %.300s", result.Step, result.Reason, strings.TrimSpace(result.Output))
 }
 
-// unmetGoals shows what a check keeps from the trainee, since only that tells an instructor of a mistake in a goal.
-func (s *Session) unmetGoals(ctx context.Context) (unmet []Played) {
-	for _, g := range s.exercise.file.Goals {
-		if result := s.play(ctx, step{Step: g.Step}); result.Verdict == script.Failed {
-			unmet = append(unmet, Played{"This goal is still not met.", g.Command(), fmt.Sprintf("(%s.)\n", result.Reason)})
-		}
+// run runs a step's command. It calls the lab's operations directly.
+func (s *Session) run(ctx context.Context, args []string) script.Output {
+	if s.exercise.Untrusted && !subcommand.StaysInLab(args) {
+		return script.Output{Status: subcommand.ExitRefused, Stderr: "an exercise that came in a recording may not run programs or use files\n"}
 	}
-	return unmet
+	return subcommand.Capture(ctx, subcommand.Invocation{Dir: string(s.desk.Dir), Source: input.Exercise, Server: s.server}, args)
 }

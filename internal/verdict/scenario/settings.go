@@ -41,12 +41,6 @@ func (s settings) add(path string, value json.RawMessage) {
 	}
 }
 
-// groupOf names the settings that are counted together, such as "snmp of sw1".
-func groupOf(sw, path string) string {
-	group, _, _ := strings.Cut(path, ".")
-	return group + " of " + sw
-}
-
 // ownSettings has those that are not the factory's, by chassis.
 func ownSettings(l *lab.Lab) map[string]settings {
 	own := allSettings(l)
@@ -70,12 +64,13 @@ func allSettings(l *lab.Lab) map[string]settings {
 	return all
 }
 
-// changedSettings names the groups in which a setting is not as it was.
+// changedSettings names the groups in which a setting is not as it was, such as "snmp of sw1".
 func changedSettings(l *lab.Lab, before map[string]settings) (groups []string) {
 	for sw, now := range allSettings(l) {
 		for path, value := range before[sw] {
 			if now[path] != value {
-				groups = append(groups, groupOf(sw, path))
+				group, _, _ := strings.Cut(path, ".")
+				groups = append(groups, group+" of "+sw)
 			}
 		}
 	}

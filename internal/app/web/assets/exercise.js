@@ -72,6 +72,7 @@ function outage(moments, hosts) {
 function showGrade(grade) {
   const { goals, problems, deductions, debrief, did = [], solution, unsaved } = grade;
   const remarks = [...problems, ...deductions.map(({ points, reason }) => `−${points}: ${reason}`)];
+  if (grade.rewinds) remarks.push(`Undos and rewinds: ${grade.rewinds}. Harm that was taken back is not counted.`);
   const side = (/** @type {string} */ title, /** @type {Element[]} */ items) => html("div", {}, html("h3", {}, title), html("ol", {}, ...items));
   const sides = solution && html("div", { class: "sides" },
     side("What you did", did.map((line) => html("li", {}, html("code", {}, line)))),
