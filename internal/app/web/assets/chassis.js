@@ -108,5 +108,6 @@ function redraw(chassis) {
   drawn = { sides, side: side.value };
   const shown = sides.filter((face) => sides.length === 1 || side.value === "both" || face.side === side.value);
   faces.classList.toggle("stacked", shown.every(({ size: [width, height] }) => height < 0.7 * width));
-  present(faces, ...shown.map((face) => html("figure", {}, html("figcaption", {}, `${chassis}, ${face.side}`), drawFace(face))));
+  const figures = shown.map((face) => html("figure", {}, html("figcaption", {}, `${chassis}, ${face.side}`), drawFace(face)));
+  present(faces, () => faces.replaceChildren(...figures));
 }

@@ -1,5 +1,5 @@
 // The fabric: chassis as boxes that hold their hosts, and the cables between them as lines.
-import { byID, changes, svg } from "./dom.js";
+import { byID, changes, set, svg } from "./dom.js";
 import { get } from "./lab.js";
 import { present } from "./roving.js";
 import { inView, zoomable } from "./zoom.js";
@@ -8,6 +8,9 @@ import { inView, zoomable } from "./zoom.js";
 /** @typedef {API.Mark["box"]} Box */
 
 const view = byID("map");
+const drawing = svg("svg", { role: "group", "aria-label": "Map of the fabric" });
+/** Each trunk and chassis by all that it shows. Drawing a large map anew for one change would take a second. @type {Map<string, Element>} */
+let pieces = new Map();
 const mapChanged = changes(), selectionChanged = changes();
 const cell = 10, heading = 17, padding = 4, adriftTitle = "no switch";
 /** @type {Health[]} */
@@ -21,7 +24,7 @@ export const inWords = ({ health, errors }) => words[health] + (errors ? `, with
 /** @param {(name: string) => void} select */
 export function startMap(select) {
   // However large the fabric, its names can be brought up to a size that is read with ease.
-  zoomable(view, () => Math.max(10, (view.querySelector("svg")?.viewBox.baseVal.width ?? 0) / 400));
+  zoomable(view, () => Math.max(10, drawing.viewBox.baseVal.width / 400));
   view.addEventListener("click", ({ target }) => {
     const name = target instanceof Element && target.closest("[data-name]")?.getAttribute("data-name");
     if (name) select(name);
@@ -33,10 +36,9 @@ export async function showMap(selected, drawn) {
   const map = await get("/panel/map");
   if (mapChanged(map)) draw(map);
   // A selection that is not drawn itself marks the host or the chassis that it is on.
-  const items = [...view.querySelectorAll("[data-name]")];
-  const standingFor = (/** @type {string} */ name) => items.filter((item) => item.getAttribute("data-ports")?.split(" ").includes(name) || item.getAttribute("data-name") === name);
+  const standingFor = (/** @type {string} */ name) => [...view.querySelectorAll(`[data-name="${CSS.escape(name)}"], [data-ports~="${CSS.escape(name)}"]`)];
   const marked = [selected, drawn, selected.split("/")[0]].filter(Boolean).map(standingFor).find(({ length }) => length > 0) ?? [];
-  for (const item of items) item.classList.toggle("selected", marked.includes(item));
+  for (const item of [...view.querySelectorAll(".selected"), ...marked]) item.classList.toggle("selected", marked.includes(item));
   if (selectionChanged(selected) && !marked.some(inView)) marked[0]?.scrollIntoView({ block: "center", inline: "center" });
 }
 
@@ -48,14 +50,34 @@ function draw({ nodes, trunks, adrift }) {
   const boxes = arrange(map);
   const [left, top] = [0, 1].map((axis) => Math.min(0, ...boxes.map((box) => box[axis])) - 10);
   const [right, bottom] = [0, 1].map((axis) => Math.max(0, ...boxes.map((box) => box[axis] + box[axis + 2])) + 10);
-  const drawing = svg("svg", { viewBox: `${left} ${top} ${right - left} ${bottom - top}`, role: "group", "aria-label": "Map of the fabric" },
-    ...map.trunks.map((trunk) => drawTrunk(trunk, boxes)), ...map.nodes.map((node, index) => drawNode(node, boxes[index])));
-  present(view, drawing);
+  const before = pieces, ends = (/** @type {API.MapTrunk} */ { from, to }) => [boxes[from], boxes[to]];
+  pieces = new Map();
+  /** @param {unknown} shown @param {() => Element} drawAnew */
+  const piece = (shown, drawAnew) => {
+    const key = JSON.stringify(shown);
+    pieces.set(key, before.get(key) ?? drawAnew());
+  };
+  for (const trunk of map.trunks) piece([trunk, ends(trunk)], () => drawTrunk(trunk, ends(trunk)));
+  map.nodes.forEach((node, index) => piece([node, boxes[index]], () => drawNode(node, boxes[index])));
+  set(drawing, "viewBox", `${left} ${top} ${right - left} ${bottom - top}`);
+  present(view, () => {
+    for (const [key, element] of before) if (!pieces.has(key)) element.remove();
+    let next = drawing.firstElementChild;
+    for (const element of pieces.values()) {
+      if (element === next) next = next.nextElementSibling;
+      else drawing.insertBefore(element, next);
+    }
+    if (!drawing.isConnected) view.append(drawing);
+  });
 }
 
 /** Chassis with more neighbours than theirs have go in the middle, the rest on a ring, and hosts without one below. @param {Omit<API.FabricMap, "adrift">} map @returns {Box[]} */
 function arrange({ nodes, trunks }) {
-  const neighbours = nodes.map((_, index) => trunks.flatMap(({ from, to }) => (from === index ? [to] : to === index ? [from] : [])));
+  const neighbours = nodes.map(() => /** @type {number[]} */ ([]));
+  for (const { from, to } of trunks) {
+    neighbours[from].push(to);
+    if (to !== from) neighbours[to].push(from);
+  }
   const central = nodes.map((_, index) => neighbours[index].length > 0 && neighbours[index].every((other) => neighbours[other].length < neighbours[index].length));
   /** @type {Box[]} */
   const boxes = nodes.map(({ name, hosts, loose, midplane }) => {
@@ -92,10 +114,10 @@ const worstOf = (links) => [...links].sort((a, b) => worstFirst.indexOf(a.health
 /** @param {API.MapLink[]} links */
 const listed = (links) => links.map((link) => `${link.port}: ${inWords(link)}`).join("\n");
 
-/** @param {API.MapTrunk} trunk @param {Box[]} boxes */
-function drawTrunk({ from, to, links }, boxes) {
+/** @param {API.MapTrunk} trunk @param {Box[]} ends */
+function drawTrunk({ links }, ends) {
   const worst = worstOf(links);
-  const [[x1, y1], [x2, y2]] = [boxes[from], boxes[to]].map(([x, y, width, height]) => [x + width / 2, y + height / 2]);
+  const [[x1, y1], [x2, y2]] = ends.map(([x, y, width, height]) => [x + width / 2, y + height / 2]);
   return control(worst.port, listed(links), links,
     svg("line", { class: "reach", x1, y1, x2, y2 }),
     svg("line", { class: `trunk ${worst.health}`, x1, y1, x2, y2, "stroke-width": Math.min(1 + links.length / 3, 5) }),

@@ -23,12 +23,13 @@ function nearest(items, from, [dx, dy]) {
 }
 
 /**
- * Fills a container with drawings, and keeps the focus on the thing of the same name.
- * @param {HTMLElement} container @param {Element[]} drawings
+ * Changes a container's drawings, and keeps the focus on the thing of the same name.
+ * @param {HTMLElement} container @param {() => void} change
  */
-export function present(container, ...drawings) {
+export function present(container, change) {
   const focused = container.contains(document.activeElement) && document.activeElement?.getAttribute("data-name");
-  container.replaceChildren(...drawings);
+  container.querySelector("[tabindex='0']")?.setAttribute("tabindex", "-1");
+  change();
   const items = [...container.querySelectorAll("g")].filter((item) => item.hasAttribute("tabindex"));
   let current = items.find((item) => item.dataset.name === focused) ?? items[0];
   current?.setAttribute("tabindex", "0");
