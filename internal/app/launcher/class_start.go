@@ -123,18 +123,11 @@ func (e *env) runClass(cmd *cobra.Command, options class.Options, roster string,
 	if parent != nil {
 		err = leaveParent(parent, options.Dir)
 	} else {
-		err = e.introduceClass()
+		err = e.reportRoster()
+		e.say("Ctrl-C stops the class; `isrsim class start` then goes on with it.")
 	}
 	if err == nil {
 		<-running.Stopping()
 	}
 	return err
-}
-
-func (e *env) introduceClass() error {
-	if err := e.reportRoster(); err != nil {
-		return err
-	}
-	e.say("Ctrl-C stops the class; `isrsim class start` then goes on with it.")
-	return nil
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/isrsim/isrsim/internal/base/labdir"
 	"github.com/isrsim/isrsim/internal/control/script"
 	"github.com/isrsim/isrsim/internal/control/subcommand"
-	"github.com/isrsim/isrsim/internal/sim/input"
 )
 
 // StartLab starts a lab inside this process, from the arguments that `up`
@@ -47,11 +46,4 @@ func startLab(ctx context.Context, options app.Options, notes io.Writer, args []
 // Capture runs one command line against a lab without leaving this process, and keeps what it prints.
 func Capture(ctx context.Context, dir labdir.Dir, args []string) script.Output {
 	return subcommand.Capture(ctx, whole(Invocation{Dir: string(dir)}, nil), args)
-}
-
-// scriptIn runs a script's steps in the lab of a folder.
-func scriptIn(dir labdir.Dir) script.Runner {
-	return func(ctx context.Context, args []string) script.Output {
-		return subcommand.Capture(ctx, whole(Invocation{Dir: string(dir), Source: input.Script}, nil), args)
-	}
 }

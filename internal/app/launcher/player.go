@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"net"
 	"net/url"
+	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/isrsim/isrsim/internal/base/labdir"
@@ -14,11 +16,12 @@ import (
 	"github.com/isrsim/isrsim/internal/control/subcommand"
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/lab/hostport"
+	"github.com/isrsim/isrsim/internal/sim/input"
 )
 
-// newPlayer returns a player for the lab in a folder. Its programs keep their own files in state.
+// newPlayer returns a player for the lab in a folder. Its programs get a folder in scratch for their own files.
 // local, unless nil, returns the lab's server in this process, which is then called directly.
-func newPlayer(ctx context.Context, dir labdir.Dir, state string, local func() *api.Server) (*script.Player, error) {
+func newPlayer(ctx context.Context, dir labdir.Dir, scratch string, local func() *api.Server) (*script.Player, error) {
 	hosts := scriptHosts{dir, local}
 	status, err := api.Status.Call(ctx, hosts.client(), api.None{})
 	if err != nil {
@@ -28,14 +31,20 @@ func newPlayer(ctx context.Context, dir labdir.Dir, state string, local func() *
 	if panel, err := url.Parse(status.Web); err == nil {
 		variables["ISRSIM_TOKEN"] = panel.Query().Get("token")
 	}
-	variables[script.StateVariable] = state
+	variables[script.StateVariable] = filepath.Join(scratch, "tool")
+	if err := os.Mkdir(variables[script.StateVariable], 0o700); err != nil {
+		return nil, err
+	}
 	free, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return nil, err
 	}
 	defer free.Close()
 	_, variables["ISRSIM_FREE_PORT"], _ = net.SplitHostPort(free.Addr().String())
-	return &script.Player{Run: scriptIn(dir), Hosts: hosts, Variables: variables}, nil
+	run := func(ctx context.Context, args []string) script.Output {
+		return subcommand.Capture(ctx, whole(Invocation{Dir: string(dir), Source: input.Script}, nil), args)
+	}
+	return &script.Player{Run: run, Hosts: hosts, Variables: variables}, nil
 }
 
 // scriptHosts is script.Hosts by the control API.

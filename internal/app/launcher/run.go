@@ -69,7 +69,7 @@ func (e *env) playScript(ctx context.Context, path string) (outcome script.Repor
 	if err != nil {
 		return outcome, err
 	}
-	scratch, state, remove, err := makeScratch("run")
+	scratch, remove, err := labdir.Scratch("run")
 	if err != nil {
 		return outcome, err
 	}
@@ -82,26 +82,12 @@ func (e *env) playScript(ctx context.Context, path string) (outcome script.Repor
 		}
 		defer running.Close()
 	}
-	player, err := newPlayer(ctx, dir, state, nil)
+	player, err := newPlayer(ctx, dir, scratch, nil)
 	if err != nil {
 		return outcome, fmt.Errorf("%w, or name a lab in the script with `lab:`", err)
 	}
 	defer player.Close()
 	return player.Play(ctx, plan, e.showStep), nil
-}
-
-// makeScratch makes a temporary folder, and in it an empty one for programs' own files.
-func makeScratch(purpose string) (scratch, state string, remove func(), err error) {
-	scratch, remove, err = labdir.Scratch(purpose)
-	if err != nil {
-		return "", "", nil, err
-	}
-	state = filepath.Join(scratch, "tool")
-	if err := os.Mkdir(state, 0o700); err != nil {
-		remove()
-		return "", "", nil, err
-	}
-	return scratch, state, remove, nil
 }
 
 // besideScript returns the path of a lab file in the script's folder, or else the name as it is.

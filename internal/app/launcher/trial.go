@@ -5,14 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"os/signal"
 	"path/filepath"
 	"runtime/debug"
 	"slices"
-	"strconv"
-	"strings"
 	"syscall"
 	"time"
 
@@ -21,7 +18,6 @@ import (
 	"github.com/isrsim/isrsim/internal/access/umad/launch"
 	"github.com/isrsim/isrsim/internal/app"
 	"github.com/isrsim/isrsim/internal/base/labdir"
-	"github.com/isrsim/isrsim/internal/base/wholefile"
 	"github.com/isrsim/isrsim/internal/control/script/process"
 	"github.com/isrsim/isrsim/internal/control/subcommand"
 	"github.com/isrsim/isrsim/internal/lab/room"
@@ -104,82 +100,6 @@ func (e *env) trialCommand() *cobra.Command {
 	return cmd
 }
 
-// read returns the plan of a command line. A flag that is given overrules the file.
-func (f *trialFlags) read(cmd *cobra.Command, args []string) (plan trial.Plan, err error) {
-	if dash := cmd.ArgsLenAtDash(); dash >= 0 {
-		plan.Lab, plan.Command = subcommand.Optional(args[:dash], 0), args[dash:]
-	} else {
-		plan, err = readTrialFile(args[0])
-		if err != nil {
-			return plan, err
-		}
-	}
-	for name, overrule := range map[string]func(){
-		"faults": func() { plan.Faults = trimmed(f.plan.Faults) }, "accept": func() { plan.Accept = trimmed(f.plan.Accept) },
-		"match":   func() { plan.Match = f.plan.Match },
-		"timeout": func() { plan.Timeout = f.plan.Timeout }, "wait": func() { plan.Wait = f.plan.Wait },
-		"random": func() { plan.Random = f.plan.Random }, "steps": func() { plan.Steps = f.plan.Steps },
-		"keep-counters": func() { plan.KeepCounters = f.plan.KeepCounters }, "target": func() { plan.Target = f.plan.Target },
-	} {
-		if cmd.Flags().Changed(name) {
-			overrule()
-		}
-	}
-	if host := cmp.Or(f.plan.Host, plan.Host); host != "" {
-		plan.PlaceOn(host)
-	}
-	if f.shell && len(plan.Faults) != 1 {
-		return plan, subcommand.Usagef("--shell brings up one case; name it with --faults")
-	}
-	if cmd.Flags().Changed("seed") {
-		plan.Flags = append(plan.Flags, "--seed", strconv.FormatUint(f.seed, 10))
-	}
-	if f.modernPMA {
-		plan.Flags = append(plan.Flags, "--modern-pma")
-	}
-	if err := plan.Check(); err != nil {
-		return plan, subcommand.Usagef("--%w", err)
-	}
-	if _, err := os.Stat(plan.Lab); err == nil && strings.ContainsAny(plan.Lab, "./") {
-		// A story's script is used from other folders.
-		plan.Lab, err = filepath.Abs(plan.Lab)
-		return plan, err
-	}
-	return plan, nil
-}
-
-func trimmed(names []string) (words []string) {
-	for _, name := range names {
-		words = append(words, strings.TrimSpace(name))
-	}
-	return words
-}
-
-func readTrialFile(path string) (trial.Plan, error) {
-	if isPreset(path) {
-		return trial.Plan{}, subcommand.Usagef("give the tool's command too: isrsim trial %s -- COMMAND", path)
-	}
-	plan, err := trial.Read(path)
-	if err != nil {
-		return plan, err
-	}
-	if err := checkCommands(plan.Setup); err != nil {
-		return plan, fmt.Errorf("%s: setup: %w", path, err)
-	}
-	for _, own := range plan.Cases {
-		for _, line := range slices.Concat(own.Do, own.Repair) {
-			if err := checkUsage(line); err != nil {
-				return plan, fmt.Errorf("%s: the case %s: %w", path, own.Name, err)
-			}
-		}
-	}
-	plan.Name = cmp.Or(plan.Name, filepath.Base(path))
-	if plan.Lab != "" {
-		plan.Lab = besideScript(path, plan.Lab)
-	}
-	return plan, nil
-}
-
 // withBench starts a lab of the trial's own, and ends it when hold returns. quiet ends the reports of progress before that.
 func (e *env) withBench(ctx context.Context, plan trial.Plan, hold func(bench trial.Bench, quiet func()) error) error {
 	// A setup may be what makes the program.
@@ -188,7 +108,7 @@ func (e *env) withBench(ctx context.Context, plan trial.Plan, hold func(bench tr
 	}
 	// Each case throws a whole lab away, so at the usual rate the collector would run twice for each.
 	defer debug.SetGCPercent(debug.SetGCPercent(200))
-	scratch, state, remove, err := makeScratch("trial")
+	scratch, remove, err := labdir.Scratch("trial")
 	if err != nil {
 		return err
 	}
@@ -201,48 +121,11 @@ func (e *env) withBench(ctx context.Context, plan trial.Plan, hold func(bench tr
 		return err
 	}
 	defer running.Close()
-	player, err := newPlayer(ctx, dir, state, running.Server)
+	player, err := newPlayer(ctx, dir, scratch, running.Server)
 	if err != nil {
 		return err
 	}
 	defer player.Close()
 	player.Orphans, player.MaxProcesses = process.Kill, plan.MaxProcesses
 	return hold(trial.Bench{Lab: running, Mark: running.Mark, Player: player, Scratch: scratch, Progress: progress.tell}, progress.stop)
-}
-
-// write saves the stories' scripts, notes their files in the report, and saves that as JUnit.
-func (f *trialFlags) write(report *trial.Report) (err error) {
-	for index := range report.Stories {
-		story := &report.Stories[index]
-		var unwritten error
-		story.File, unwritten = writeStory(f.stories, *story)
-		err = cmp.Or(err, unwritten)
-	}
-	if f.junit != "" {
-		err = cmp.Or(err, writeJUnit(f.junit, report.JUnit))
-	}
-	if err != nil {
-		return fmt.Errorf("cannot write the report: %w", err)
-	}
-	return nil
-}
-
-// writeStory never writes over another story.
-func writeStory(folder string, story trial.Story) (string, error) {
-	if err := os.MkdirAll(folder, 0o755); err != nil {
-		return "", err
-	}
-	for number := 1; ; number++ {
-		path := filepath.Join(folder, fmt.Sprintf("story-%d.yaml", number))
-		present, err := os.ReadFile(path)
-		if errors.Is(err, fs.ErrNotExist) {
-			present, err = []byte(story.Script), wholefile.Write(path, []byte(story.Script), 0o644)
-		}
-		if err != nil {
-			return "", err
-		}
-		if string(present) == story.Script {
-			return path, nil
-		}
-	}
 }

@@ -50,7 +50,7 @@ func (f *upFlags) register(cmd *cobra.Command) {
 	addLibraryFlag(cmd, (*string)(&f.options.Exercises))
 	flags.StringVar(&f.listen, "listen", "", "the IP `address` that listeners bind (default 127.0.0.1)")
 	flags.BoolVar(&f.options.StandardPorts, "standard-ports", false, "give each chassis a loopback address with ports 22, 23, 161 and 443")
-	flags.Var(serialFlag{&f.options.Serial}, "serial", "put a console on a `line`: sw1=/dev/ttyUSB0[,38400,8N1], sw1=pty[,9600][,link=PATH], sw1=tcp:ADDRESS or sw1=rfc2217:ADDRESS")
+	flags.Func("serial", "put a console on a `line`: sw1=/dev/ttyUSB0[,38400,8N1], sw1=pty[,9600][,link=PATH], sw1=tcp:ADDRESS or sw1=rfc2217:ADDRESS", f.addSerial)
 	flags.BoolVar(&f.options.AllowFactoryPasswords, "allow-factory-passwords", false, "let SSH and telnet listen beyond loopback with the public factory passwords")
 	flags.BoolVar(&f.options.ModernPMA, "modern-pma", false, "give old chips the 64-bit counters that today's exporters read")
 	flags.StringVar(&f.options.Ibsim, "ibsim", "", "also serve ibsim-run, under this IBSIM_SOCKNAME `name`")
@@ -128,13 +128,8 @@ func (f *upFlags) load(load loader, options *app.Options) error {
 	return err
 }
 
-// serialFlag collects --serial CHASSIS=LINE.
-type serialFlag struct{ lines *map[string]termserver.Line }
-
-func (serialFlag) String() string { return "" }
-func (serialFlag) Type() string   { return "line" }
-
-func (f serialFlag) Set(text string) error {
+// addSerial takes a --serial CHASSIS=LINE.
+func (f *upFlags) addSerial(text string) error {
 	name, rest, named := strings.Cut(strings.TrimSpace(text), "=")
 	name = strings.ToLower(name)
 	if !named || name == "" {
@@ -144,12 +139,12 @@ func (f serialFlag) Set(text string) error {
 	if err != nil {
 		return err
 	}
-	if _, twice := (*f.lines)[name]; twice {
+	if _, twice := f.options.Serial[name]; twice {
 		return fmt.Errorf("%s has only one console", name)
 	}
-	if *f.lines == nil {
-		*f.lines = map[string]termserver.Line{}
+	if f.options.Serial == nil {
+		f.options.Serial = map[string]termserver.Line{}
 	}
-	(*f.lines)[name] = line
+	f.options.Serial[name] = line
 	return nil
 }

@@ -30,3 +30,14 @@ func TestArgumentsAreCountedByTheUsageLine(t *testing.T) {
 		}
 	}
 }
+
+// Nothing is bound here.
+func TestListenTakesAnAddressOrLocalhostAndNothingLikeIt(t *testing.T) {
+	for written, want := range map[string]string{"localhost": "127.0.0.1", "::1": "::1", "localhost5": "", "127.0.0.1:22": "", "localhost:22": ""} {
+		class, classErr := (&classFlags{listen: written}).parse()
+		_, upErr := (&upFlags{listen: written, clock: "real", sm: "auto"}).parse()
+		if want == "" && (classErr == nil || upErr == nil) || want != "" && (class.Listen.String() != want || upErr != nil) {
+			t.Errorf("--listen %s gives a class %v (%v), and up says %v", written, class.Listen, classErr, upErr)
+		}
+	}
+}
