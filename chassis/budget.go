@@ -120,7 +120,7 @@ func (s *Slot) Denial() string {
 		bound = "the power mode " + string(settings.PowerMode)
 	}
 	return fmt.Sprintf("not enough power: it needs %.0f W, and %.0f W are left of the %.0f W allowed by %s",
-		s.part.Model.Watts, max(power.UsableWatts-power.BudgetWatts, 0), power.UsableWatts, bound)
+		s.part.Model.Watts, power.AvailableWatts(), power.UsableWatts, bound)
 }
 
 // needsGrant reports that the slot's blade has to ask the enclosure's manager before it starts. One that has a

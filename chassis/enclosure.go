@@ -68,9 +68,6 @@ func (c *Chassis) checkEnclosure(e EnclosureConfig) error {
 	)
 }
 
-// UUID returns an enclosure's unique name, which is made of its serial number (observed).
-func (c *Chassis) UUID() string { return "09" + c.serial }
-
 // SystemName returns the name in the prompt. Each card of an enclosure has its own, so there it changes at a failover.
 func (c *Chassis) SystemName() string {
 	if c.master == nil {

@@ -32,34 +32,30 @@ func IsExport(file []byte) bool {
 	return err == nil
 }
 
-// Fetcher returns what reads a file of the file area or, if there is none and the
-// settings name an FTP server, of that server. Call that outside the model's goroutine.
-func (c *Chassis) Fetcher() func(name string) ([]byte, error) {
-	server, obstacle := c.config.FTP.Server, c.ftpObstacle()
-	return func(name string) ([]byte, error) {
-		data, err := c.files.Read(name)
-		if _, absent := errors.AsType[flash.NoFileError](err); !absent {
-			return data, err
-		}
-		if !server.IsValid() {
-			return nil, fmt.Errorf("%w in the file area; upload it by SFTP or scp, or set an FTP server", err)
-		}
-		err = obstacle
-		if err == nil {
-			data, err = c.ftp.Read(name)
-			if err == nil {
-				return data, nil
-			}
-		}
+// Fetch reads a file of the file area or, if there is none and the settings name an FTP server, of that server.
+func (c *Chassis) Fetch(name string) ([]byte, error) {
+	data, err := c.files.Read(name)
+	if _, absent := errors.AsType[flash.NoFileError](err); !absent {
+		return data, err
+	}
+	server := c.config.FTP.Server
+	if !server.IsValid() {
+		return nil, fmt.Errorf("%w in the file area; upload it by SFTP or scp, or set an FTP server", err)
+	}
+	data, err = c.fetchByFTP(name)
+	if err != nil {
 		return nil, fmt.Errorf("%s is not in the file area, and FTP server %s failed: %w", name, server, err)
 	}
+	return data, nil
 }
 
-func (c *Chassis) ftpObstacle() error {
+func (c *Chassis) fetchByFTP(name string) ([]byte, error) {
 	ftp, account := c.config.FTP, c.firmware.FTP
-	err := c.CheckRoute(ftp.Server)
-	if err == nil && (ftp.Username != account.Name || ftp.Password != account.Password) {
-		return errors.New("login incorrect; set the FTP user name and password")
+	if err := c.CheckRoute(ftp.Server); err != nil {
+		return nil, err
 	}
-	return err
+	if ftp.Username != account.Name || ftp.Password != account.Password {
+		return nil, errors.New("login incorrect; set the FTP user name and password")
+	}
+	return c.ftp.Read(name)
 }

@@ -150,7 +150,7 @@ func (c *Chassis) Cooling() Cooling {
 // PowerHealth is degraded by a fitted PSU that does not deliver, and by the loss of the redundancy that the power mode asks for.
 func (c *Chassis) PowerHealth() Health {
 	lost := c.config.Enclosure.PowerMode != NotRedundant && !c.Power().Redundant
-	idle := slices.ContainsFunc(c.Slots(hwprofiles.PSU), func(slot *Slot) bool { return slot.Connected() != nil && !slot.delivers() })
+	idle := slices.ContainsFunc(c.Slots(hwprofiles.PSU), func(slot *Slot) bool { return slot.Connected() != nil && !slot.Working() })
 	return healthOf(lost || idle, false)
 }
 

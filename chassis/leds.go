@@ -70,7 +70,7 @@ func (s *Slot) light(led hwprofiles.LED) boards.Light {
 	}
 	switch led.Shows {
 	case hwprofiles.DCPresent:
-		return boards.LitIf(s.delivers())
+		return boards.LitIf(s.Working())
 	case hwprofiles.OverTemperature:
 		return boards.LitIf(slices.ContainsFunc(c.slots, (*Slot).hot))
 	case hwprofiles.SystemGood:
@@ -102,7 +102,7 @@ func (s *Slot) bayLight(signal hwprofiles.Signal) boards.Light {
 
 func (c *Chassis) suppliesLight() boards.Light {
 	troubled := slices.ContainsFunc(c.slots, func(slot *Slot) bool {
-		return slot.fanFailed() || slot.spec.Kind == hwprofiles.PSU && slot.part != nil && !slot.delivers()
+		return slot.fanFailed() || slot.spec.Kind == hwprofiles.PSU && slot.part != nil && !slot.Working()
 	})
 	if c.Live() && troubled {
 		return boards.Blink

@@ -43,7 +43,7 @@ func (p *platform) Supplies() (all []sma.Supply) {
 		var supply sma.Supply
 		if part := slot.Connected(); part != nil {
 			supply = sma.Supply{
-				Present: true, Delivers: slot.delivers(), Watts: slot.Watts(),
+				Present: true, Delivers: slot.Working(), Watts: slot.Watts(),
 				Serial: part.Serial, Part: cmp.Or(part.Model.Label.Part, part.Model.Model),
 			}
 		}

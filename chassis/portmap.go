@@ -12,26 +12,6 @@ import (
 	"github.com/isrsim/isrsim/internal/ib/mad"
 )
 
-// Interconnect is one of an enclosure's bays for modules.
-type Interconnect struct {
-	Bay  int
-	Slot *Slot
-	// Subsumed is the second bay of a slot for a double-wide module, whether or not one is there.
-	Subsumed bool
-}
-
-// Interconnects returns the bays in order.
-func (c *Chassis) Interconnects() []Interconnect {
-	var all []Interconnect
-	for _, slot := range c.slots {
-		for index, bay := range slot.spec.InterconnectBays() {
-			all = append(all, Interconnect{Bay: bay, Slot: slot, Subsumed: index > 0})
-		}
-	}
-	slices.SortFunc(all, func(a, b Interconnect) int { return a.Bay - b.Bay })
-	return all
-}
-
 // PortStatus is the verdict of electronic keying, which compares a card with the module that it faces. It says nothing of the link.
 type PortStatus string
 

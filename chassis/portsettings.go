@@ -55,7 +55,7 @@ func (c *Chassis) checkPlaces(config Config) error {
 	for _, name := range config.EmptySlots {
 		place, _, _ := strings.Cut(name, "/")
 		if !slices.ContainsFunc(c.slots, func(slot *Slot) bool { return slot.spec.Name == place }) {
-			return fmt.Errorf("the %s has no slot %.40q; take it out of the file's \"empty_slots\"", c.Model().Product, name)
+			return fmt.Errorf("the %s has no slot %.40q, so \"empty_slots\" cannot name it", c.Model().Product, name)
 		}
 	}
 	for _, name := range append(slices.Sorted(maps.Keys(config.Ports)), slices.Sorted(maps.Keys(config.PortDescriptions))...) {
@@ -64,7 +64,7 @@ func (c *Chassis) checkPlaces(config Config) error {
 			place = ""
 		}
 		if !slices.ContainsFunc(c.slots, func(slot *Slot) bool { return slot.spec.Name == place }) {
-			return fmt.Errorf("the %s has no place for the port %s; take it out of the file's \"ports\"", c.Model().Product, name)
+			return fmt.Errorf("the %s has no place for the port %s, so \"ports\" cannot name it", c.Model().Product, name)
 		}
 	}
 	return c.checkEnclosure(config.Enclosure)

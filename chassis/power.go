@@ -29,6 +29,9 @@ type Power struct {
 	Redundant bool
 }
 
+// AvailableWatts is what may still be allotted.
+func (p Power) AvailableWatts() float64 { return max(p.UsableWatts-p.BudgetWatts, 0) }
+
 // Mains reports whether the rack feeds the chassis.
 func (c *Chassis) Mains() bool { return c.mains }
 
@@ -56,7 +59,8 @@ func (s *Slot) Corded() bool { return s.corded }
 
 func (s *Slot) hasAC() bool { return s.part != nil && s.corded && s.chassis.mains }
 
-func (s *Slot) delivers() bool { return s.part != nil && s.part.Working() }
+// Working reports whether the slot has a part that is past its start, and not yet stopped.
+func (s *Slot) Working() bool { return s.part != nil && s.part.Working() }
 
 // Power works out the state of the supply.
 func (c *Chassis) Power() Power {

@@ -47,7 +47,7 @@ func (s *Slot) Sensors() []Sensor {
 		all = append(all, newSensor(s.Name()+"/fan"+strconv.Itoa(index+1), s.fanRPM(index), sensors.RPM, state))
 	}
 	if s.spec.Kind == hwprofiles.PSU {
-		state := onOrOff(s.delivers())
+		state := onOrOff(s.Working())
 		if s.Condition() == Failed {
 			state = sensors.Failed
 		}

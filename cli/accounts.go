@@ -18,15 +18,12 @@ import (
 // The longest password is as much as bcrypt reads.
 const minPassword, maxPassword = 6, 72
 
-func accountNames(sw *chassis.Chassis) (names []string) {
-	for _, account := range sw.Config().Access.Accounts {
-		names = append(names, account.Name)
-	}
-	return names
+func accountNames(sw *chassis.Chassis) []string {
+	return Each(sw.Config().Access.Accounts, func(account chassis.Account) string { return account.Name })
 }
 
 var (
-	// UserParam is an account that exists, and newUserParam the name of one that does not.
+	// UserParam is an account that exists, and NewUserParam the name of one that does not.
 	UserParam = &Param[string]{Name: "user", Help: "An account", Choices: accountNames, Parse: func(sw *chassis.Chassis, word string) (string, error) {
 		if names := accountNames(sw); !slices.Contains(names, word) {
 			return "", errors.New("expected " + suggest.Or(names))
@@ -51,6 +48,17 @@ func (c *Call) ChangeAccount(name string, change func(*chassis.Account) error) e
 		return change(&config.Access.Accounts[index])
 	})
 }
+
+// AddAccount makes one, with the password that has been chosen.
+func (c *Call) AddAccount(name string, level chassis.Level) error {
+	return c.Set(func(config *chassis.Config) {
+		config.Access.Accounts = append(config.Access.Accounts, chassis.Account{Name: name, Level: level, Password: c.Hash})
+	})
+}
+
+// DeleteAccount is the Do of a command that removes the one in UserParam.
+var DeleteAccount = Deleting("account", func(config *chassis.Config) *[]chassis.Account { return &config.Access.Accounts },
+	func(c *Call, account chassis.Account) bool { return account.Name == UserParam.Of(c) })
 
 // AskNewPassword asks twice, and keeps the hash. It is slow by design, and runs outside the model's goroutine.
 func AskNewPassword(c *Call) error {
@@ -98,13 +106,12 @@ func (c *Call) Authenticate(prompt, user string) error {
 	return c.session.sw.Authenticate(c.ctx, user, password, c.session.origin)
 }
 
-// ShowSessions is the Do of a command that lists the logins.
-func ShowSessions(c *Call, _ *chassis.Chassis) error {
+// ShowSessions lists the logins.
+func ShowSessions(c *Call, _ *chassis.Chassis) {
 	list := c.Table("User", "From", "Since", "Note")
 	for _, session := range c.session.sw.sessions {
-		list.Row(session.user, session.origin, session.since.Format(time.DateTime), either(session == c.session, "(this one)", ""))
+		list.Row(session.user, session.origin, session.since.Format(time.DateTime), Either(session == c.session, "(this one)", ""))
 	}
-	return nil
 }
 
 // KeyParam is repeated for the words of a public key. It is secret only to keep the log short.
@@ -122,18 +129,14 @@ func (c *Call) AddKey(user string) error {
 	})
 }
 
-// ShowKeys is the Do of a command that lists the public keys.
-func ShowKeys(c *Call, sw *chassis.Chassis) error {
+// ShowKeys lists the public keys.
+func ShowKeys(c *Call, sw *chassis.Chassis) {
 	list := c.Table("User", "Number", "Type", "Fingerprint", "Comment")
 	for _, account := range sw.Config().Access.Accounts {
 		for index, line := range account.Keys {
-			key, comment, _, _, err := ssh.ParseAuthorizedKey([]byte(line))
-			if err != nil {
-				return err
-			}
+			key, comment, _, _, _ := ssh.ParseAuthorizedKey([]byte(line)) // the settings take no other
 			list.Row(account.Name, strconv.Itoa(index+1), key.Type(), ssh.FingerprintSHA256(key), comment)
 		}
 	}
 	list.OrElse("No account has an SSH key.")
-	return nil
 }

@@ -50,7 +50,7 @@ func (s *Switch) Authenticate(ctx context.Context, user, password, origin string
 	// The penalty is served even if the client hangs up.
 	time.AfterFunc(turn.penalty, func() { <-turn.held; close(served) })
 	// What was typed for an unknown user is often a password, so it stays out of the log.
-	who := either(account.Name == "", "an unknown user", account.Name)
+	who := Either(account.Name == "", "an unknown user", account.Name)
 	if err := s.loop.Do(func() { s.doors.wrongPassword(sourceAt(origin), wrongPassword{User: who, Origin: origin}) }); err != nil {
 		return err
 	}

@@ -3,23 +3,15 @@ package cli
 import (
 	"cmp"
 	"context"
-	"errors"
 	"io"
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/isrsim/isrsim/chassis"
-	"github.com/isrsim/isrsim/internal/sim"
+	"github.com/isrsim/isrsim/hwprofiles"
 	"github.com/isrsim/isrsim/internal/sim/event"
-	"github.com/isrsim/isrsim/internal/sim/loop"
 )
-
-// progressInterval is how often, in wall time, a task's output is passed on.
-const progressInterval = 50 * time.Millisecond
-
-var errNotConfirmed = errors.New("not confirmed; nothing was changed")
 
 // Call is one run of a command: its arguments and its output.
 type Call struct {
@@ -57,22 +49,16 @@ func (c *Call) Record() {
 // shown returns the command without its secrets.
 func (c *Call) shown() string {
 	var words []string
-	previous := ""
-	for _, v := range c.values {
-		name := ""
-		if v.argument != nil {
-			name = v.argument.about().name
-		}
+	for index, v := range c.values {
 		switch secret := v.secrecy() != Public; {
-		case secret && name == previous: // one mark stands for all the words of a repeated parameter
+		case secret && index > 0 && v.isFor(c.values[index-1]): // one mark stands for all the words of a repeated parameter
 		case secret:
-			words = append(words, "(hidden)")
+			words = append(words, Hidden)
 		case v.word == "" || strings.Contains(v.word, " "):
 			words = append(words, strconv.Quote(v.word))
 		default:
 			words = append(words, v.word)
 		}
-		previous = name
 	}
 	return strings.Join(words, " ")
 }
@@ -108,6 +94,18 @@ func (c *Call) Set(change func(*chassis.Config)) error {
 func Setting(change func(*Call, *chassis.Config)) Action {
 	return func(c *Call, _ *chassis.Chassis) error {
 		return c.Set(func(config *chassis.Config) { change(c, config) })
+	}
+}
+
+// RestoreFactory returns the Do of a command that goes back to the factory settings, says so, and restarts the management.
+func RestoreFactory(done string) Action {
+	return func(c *Call, sw *chassis.Chassis) error {
+		err := c.Set(func(config *chassis.Config) { *config = sw.FactoryConfig() })
+		if err == nil {
+			c.Linef("%s", done)
+			sw.ResetSoon(hwprofiles.ResetManagement)
+		}
+		return err
 	}
 }
 
@@ -154,7 +152,6 @@ func (c *Call) User() string { return c.session.user }
 // Level returns what that account may do.
 func (c *Call) Level() chassis.Level { return c.session.level }
 
-// Mode returns the session's mode.
 func (c *Call) Mode() *Mode { return c.session.mode }
 
 // Enter changes the session's mode, on the model's goroutine.
@@ -164,7 +161,7 @@ func (c *Call) Enter(m *Mode) { c.session.mode = m }
 func (c *Call) LogOut(reason string) { c.session.leaving = reason }
 
 // LogOut returns the Do of a command that only ends the session.
-func LogOut(reason string) func(*Call, *chassis.Chassis) error {
+func LogOut(reason string) Action {
 	return func(c *Call, _ *chassis.Chassis) error {
 		c.LogOut(reason)
 		return nil
@@ -177,106 +174,10 @@ func (c *Call) OnTerminal() bool {
 	return !scripted
 }
 
-// ask reads one line from the user. Call it outside the model's goroutine, like everything that asks.
-func (c *Call) ask(prompt string, secret bool) (string, error) {
-	if err := c.flush(); err != nil {
-		return "", err
-	}
-	return c.session.terminal.Ask(c.ctx, prompt, secret)
-}
-
-// Confirm returns an error unless the user agrees. Whatever can be refused is refused before it.
-func (c *Call) Confirm(warning string) error {
-	if c.Mode() == c.session.sw.dialect.Script {
-		return nil
-	}
-	answer, err := c.ask(warning+" Continue? [y/N] ", false)
-	if err == nil && len(abbreviated(strings.TrimSpace(answer), []string{"yes"})) == 0 {
-		return errNotConfirmed
-	}
-	c.confirmed = err == nil
-	return err
-}
-
-// start begins the call's task, on the model's goroutine. From then on the output belongs to the model's goroutine.
-func (c *Call) start(body TaskBody) {
-	s := c.session
-	c.finished = make(chan struct{})
-	task := s.sw.chassis.Clock().Go(func(t *sim.Task) {
-		defer close(c.finished)
-		defer func() { s.task = nil }()
-		c.result = errInterrupted // unless body returns
-		c.result = body(c, t, s.sw.chassis)
-	})
-	if !closed(c.finished) {
-		s.task = task
-	}
-}
-
-// awaitTask shows the task's output until it ends. On a manual clock it moves time on as far as the task needs.
-func (c *Call) awaitTask() error {
-	s, err := c.session, c.follow(c.finished)
-	if stopped := s.sw.loop.Do(func() { s.sw.doors.interrupt(s.source, interrupt{s.id}) }); stopped != nil {
-		return stopped
-	}
-	return cmp.Or(c.flush(), err, c.result)
-}
-
-func (c *Call) follow(finished <-chan struct{}) error {
-	model, clock := c.session.sw.loop, c.session.sw.chassis.Clock()
-	ticker := time.NewTicker(progressInterval)
-	defer ticker.Stop()
-	for {
-		var printed output
-		var manual, over bool
-		var untilNext time.Duration
-		if err := model.Do(func() {
-			printed, c.output = c.output, output{}
-			next, _ := clock.Next()
-			manual, untilNext, over = model.Pace() == loop.Manual, next.Sub(clock.Now()), closed(finished)
-		}); err != nil {
-			return err
-		}
-		if err := printed.writeTo(c.session.terminal, c.filter); err != nil || over {
-			return err
-		}
-		if manual {
-			if err := cmp.Or(c.ctx.Err(), model.Advance(c.ctx, untilNext)); err != nil {
-				return err
-			}
-			continue
-		}
-		select {
-		case <-finished:
-		case <-ticker.C:
-		case <-c.ctx.Done():
-			return c.ctx.Err()
-		}
-	}
-}
-
-func closed(signal <-chan struct{}) bool {
-	select {
-	case <-signal:
-		return true
-	default:
-		return false
-	}
-}
-
 // Recorded logs the command before its action, after which the card that keeps the log is gone.
-func Recorded(action func(*chassis.Chassis) error) func(*Call, *chassis.Chassis) error {
+func Recorded(action func(*chassis.Chassis) error) Action {
 	return func(c *Call, sw *chassis.Chassis) error {
 		c.Record()
 		return action(sw)
 	}
-}
-
-// LastWords confirms and announces an action that ends the session, after which nothing can be printed.
-func (c *Call) LastWords(warning, announcement string) error {
-	if err := c.Confirm(warning); err != nil {
-		return err
-	}
-	c.Linef("%s", announcement)
-	return c.flush()
 }

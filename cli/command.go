@@ -16,7 +16,7 @@ const (
 	Known                 // seen in a transcript, or in a program that drove real switches
 )
 
-// Command is one row of the table. It has do or task, each perhaps after run; or only run; or it only enters a mode.
+// Command is one row of the table. It has Show, Do or Task, each perhaps after Run; or only Run; or it only enters a mode.
 type Command struct {
 	// Mode is nil for a command of every mode, which may change nothing but its session.
 	Mode *Mode
@@ -40,12 +40,14 @@ type Command struct {
 	Run func(*Call) error
 	// Do runs on the model's goroutine and must not block. It knows only the line and call.answers, since a replay has no more.
 	Do Action
-	// Task is do for a command that takes virtual time. Its output is shown as it comes. Ctrl-C
+	// Show is Do for a command that only prints, and cannot fail.
+	Show View
+	// Task is Do for a command that takes virtual time. Its output is shown as it comes. Ctrl-C
 	// or the end of the session stops it at its pause, and runs its deferred calls.
 	Task TaskBody
 	// Acts marks a task that changes more than counters, and so is an action that can be undone.
 	Acts bool
-	// Enters is the mode that follows, if run has no objection. It does not go with do.
+	// Enters is the mode that follows, if Run has no objection. It does not go with Do.
 	Enters *Mode
 	// Repeat returns lines that have the command's effect from the Privileged mode, without its questions.
 	// The history needs them where the answers are not in the line.
@@ -60,6 +62,14 @@ type Command struct {
 
 // Action is what a command does on the model's goroutine.
 type Action = func(*Call, *chassis.Chassis) error
+
+// View prints something of a chassis.
+type View func(*Call, *chassis.Chassis)
+
+func (v View) do(c *Call, sw *chassis.Chassis) error {
+	v(c, sw)
+	return nil
+}
 
 type TaskBody func(*Call, *sim.Task, *chassis.Chassis) error
 

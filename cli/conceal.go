@@ -58,7 +58,7 @@ func (d *Dialect) readings(tokens []token) []cursor {
 			switch {
 			case s.param != nil && !isKeyword:
 				next = append(next, s.take(value{t.word, s.param}))
-			case s.param == nil && len(abbreviated(t.word, []string{s.keyword})) > 0:
+			case s.param == nil && abbreviates(t.word, s.keyword):
 				next = append(next, s.take(value{word: s.keyword}))
 			}
 		}

@@ -61,6 +61,9 @@ func (d *Dialect) table() []*Command {
 		for _, group := range d.Groups {
 			for _, row := range group() {
 				row.pattern = compile(row.Syntax, row.Params)
+				if row.Show != nil {
+					row.Do = row.Show.do
+				}
 				d.commands = append(d.commands, &row)
 			}
 		}

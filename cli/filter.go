@@ -50,21 +50,6 @@ func bars(line string) (places []int) {
 	return places
 }
 
-// scanQuotes visits each byte of a line that is outside double quotes, and reports whether the line ends inside them.
-func scanQuotes(line string, outside func(at int)) (open bool) {
-	for at := 0; at < len(line); at++ {
-		switch {
-		case line[at] == '"':
-			open = !open
-		case !open:
-			outside(at)
-		case line[at] == '\\':
-			at++
-		}
-	}
-	return open
-}
-
 // splitBetween is split for a part of a line. The tokens keep their places in the whole.
 func splitBetween(line string, from, to int) ([]token, error) {
 	return split(strings.Repeat(" ", from) + line[from:to])
@@ -87,36 +72,32 @@ func (g grammar) parseLine(line string, tokens []token) (cursor, *filter, error)
 		return shown, f, err
 	}
 	found, err := g.parse(tokens)
+	mistake, isMistake := errors.AsType[*syntaxError](err)
 	switch {
 	case err != nil && headErr == nil:
 		err = wrong(token{start: places[0], end: places[0] + 1}, "only a show command takes a filter")
-	case err != nil && !g.stopsBefore(err, places[0]):
+	case isMistake && mistake.at.end >= places[0]:
 		err = headErr
 	}
 	return found, nil, err
 }
 
-func (grammar) stopsBefore(err error, place int) bool {
-	mistake, is := errors.AsType[*syntaxError](err)
-	return is && mistake.at.end < place
-}
-
 func parseFilter(line string, places []int) (*filter, error) {
 	// Within a pattern, | means "or". It starts another filter only after a space and before a filter's word.
-	starts := places[:1]
+	starts := []int{places[0]}
 	for _, place := range places[1:] {
 		if next := strings.Fields(line[place+1:]); line[place-1] == ' ' && len(next) > 0 && len(abbreviated(next[0], filterWords)) == 1 {
 			starts = append(starts, place)
 		}
 	}
-	f := &filter{}
+	f, ends := &filter{}, slices.Concat(starts[1:], []int{len(line)})
 	for index, start := range starts {
-		end := append(starts[index+1:len(starts):len(starts)], len(line))[0]
+		end := ends[index]
 		tokens, _ := splitBetween(line, start+1, end) // its quotes are closed
 		if f.counts {
 			return nil, wrong(token{start: start, end: start + 1}, "count comes last")
 		}
-		if err := f.add(tokens, token{start: end + 1, end: end + 1}); err != nil {
+		if err := f.add(tokens, token{start: end, end: end}); err != nil {
 			return nil, err
 		}
 	}
@@ -125,7 +106,6 @@ func parseFilter(line string, places []int) (*filter, error) {
 
 // add reads one filter. missing is where a word that it lacks belongs.
 func (f *filter) add(tokens []token, missing token) error {
-	missing.start, missing.end = missing.start-1, missing.end-1
 	if len(tokens) == 0 {
 		return wrong(missing, "incomplete filter; expected %s", suggest.Or(filterWords))
 	}
@@ -143,12 +123,8 @@ func (f *filter) add(tokens []token, missing token) error {
 	case matches[0] == "grep" && len(tokens) > 2 && strings.HasPrefix(tokens[1].word, "-"):
 		return wrong(tokens[1], "grep takes no options here; use exclude, count, or (?i) in front of the pattern for any letter case")
 	}
-	words := make([]string, len(tokens)-1)
-	for index, t := range tokens[1:] {
-		words[index] = t.word
-	}
 	// Columns are padded, so a space stands for any number of them.
-	pattern, err := regexp.Compile(strings.Join(words, " +"))
+	pattern, err := regexp.Compile(strings.Join(textOf(tokens[1:]), " +"))
 	if err != nil {
 		return wrong(token{start: tokens[1].start, end: tokens[len(tokens)-1].end}, "wrong PATTERN: %s", strings.TrimPrefix(err.Error(), "error parsing regexp: "))
 	}

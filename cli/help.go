@@ -27,7 +27,7 @@ func printHelp(out *output, entries []helpEntry) {
 		term := entry.term
 		if len(term) > column {
 			for index, line := range text.Wrap(term, helpWidth-len("    ")) {
-				out.Linef("%s%s", either(index == 0, "  ", "    "), line)
+				out.Linef("%s%s", Either(index == 0, "  ", "    "), line)
 			}
 			term = ""
 		}

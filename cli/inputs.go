@@ -120,10 +120,8 @@ func (s *Switch) logIn(in login, note *input.Note) opened {
 	}
 	note.Unchanged = false
 	s.logins = max(s.logins+1, in.Session)
-	session := &Session{sw: s, id: s.logins, user: in.User, origin: in.Origin, since: s.chassis.Date(), level: account.Level, mode: s.dialect.Top}
-	if account.Level == chassis.Privileged {
-		session.mode = s.dialect.Privileged
-	}
+	session := &Session{sw: s, id: s.logins, user: in.User, origin: in.Origin, since: s.chassis.Date(), level: account.Level}
+	session.mode = Either(account.Level == chassis.Privileged, s.dialect.Privileged, s.dialect.Top)
 	session.welcome = s.dialect.Welcome(s.chassis)
 	session.ctx, session.cancel = context.WithCancel(context.Background())
 	session.refresh()
@@ -194,14 +192,8 @@ func (s *Switch) apply(line commandLine, note *input.Note) error {
 }
 
 // publicWords returns the words without the passwords that the switch keeps in the clear.
-func (c *Call) publicWords() (words []string) {
-	for _, v := range c.values {
-		if v.secrecy() == Password {
-			v.word = redact.Password(v.word)
-		}
-		words = append(words, v.word)
-	}
-	return words
+func (c *Call) publicWords() []string {
+	return Each(c.values, func(v value) string { return Either(v.secrecy() == Password, redact.Password(v.word), v.word) })
 }
 
 // repeatingCommand returns the isrsim command that does what this call does.
@@ -215,11 +207,7 @@ func (c *Call) repeatingCommand(row *Command) []string {
 	if c.Mode() != dialect.Top && dialect.Script == nil {
 		start = append(start, dialect.path(dialect.Privileged, c.Mode())...)
 	}
-	words := c.publicWords()
-	for index := range words {
-		words[index] = Quote(words[index])
-	}
-	start = append(start, strings.Join(words, " "))
+	start = append(start, strings.Join(Each(c.publicWords(), Quote), " "))
 	if c.confirmed && dialect.Script == nil {
 		start = append(start, "y")
 	}

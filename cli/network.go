@@ -15,44 +15,36 @@ import (
 
 // AddressParam is an IPv4 address.
 func AddressParam(name, help string) *Param[netip.Addr] {
-	return &Param[netip.Addr]{Name: name, Help: help, Parse: func(_ *chassis.Chassis, word string) (netip.Addr, error) {
+	return Parsed(name, help, "an IPv4 address such as 192.168.1.10", func(word string) (netip.Addr, bool) {
 		address, err := netip.ParseAddr(word)
-		if err != nil || !address.Is4() {
-			return address, errors.New("expected an IPv4 address such as 192.168.1.10")
-		}
-		return address, nil
-	}}
+		return address, err == nil && address.Is4()
+	})
 }
 
 // MaskParam is the length of a netmask.
-var MaskParam = &Param[int]{Name: "mask", Help: "A netmask such as 255.255.255.0, or its length", Parse: func(_ *chassis.Chassis, word string) (int, error) {
+var MaskParam = Parsed("mask", "A netmask such as 255.255.255.0, or its length", "a netmask such as 255.255.255.0", func(word string) (int, bool) {
 	if length, err := strconv.ParseUint(strings.TrimPrefix(word, "/"), 10, 5); err == nil {
-		return int(length), nil
+		return int(length), true
 	}
 	mask, _ := netip.ParseAddr(word)
-	if length, bits := net.IPMask(mask.AsSlice()).Size(); bits == 32 {
-		return length, nil
-	}
-	return 0, errors.New("expected a netmask such as 255.255.255.0")
-}}
+	length, bits := net.IPMask(mask.AsSlice()).Size()
+	return length, bits == 32
+})
 
 // ReceiverParam is a real address to which traps or log lines go.
 func ReceiverParam(usualPort uint16) *Param[netip.AddrPort] {
 	help := fmt.Sprintf("A real IPv4 address, with :PORT unless that is %d", usualPort)
-	return &Param[netip.AddrPort]{Name: "receiver", Help: help, Parse: func(_ *chassis.Chassis, word string) (netip.AddrPort, error) {
+	return Parsed("receiver", help, "an address such as 127.0.0.1 or 127.0.0.1:1162", func(word string) (netip.AddrPort, bool) {
 		if !strings.Contains(word, ":") {
 			word = fmt.Sprint(word, ":", usualPort)
 		}
 		address, err := netip.ParseAddrPort(word)
-		if err != nil {
-			return address, errors.New("expected an address such as 127.0.0.1 or 127.0.0.1:1162")
-		}
-		return address, nil
-	}}
+		return address, err == nil
+	})
 }
 
-// Deleting returns the do of a command that takes one item out of a list in the settings.
-func Deleting[T any](what string, list func(*chassis.Config) *[]T, chosen func(*Call, T) bool) func(*Call, *chassis.Chassis) error {
+// Deleting returns the Do of a command that takes one item out of a list in the settings.
+func Deleting[T any](what string, list func(*chassis.Config) *[]T, chosen func(*Call, T) bool) Action {
 	return func(c *Call, _ *chassis.Chassis) error {
 		return c.Configure(func(config *chassis.Config) error {
 			items := list(config)
@@ -82,22 +74,19 @@ func (c *Call) obstacle(to netip.AddrPort) error {
 	return s.Withholds(to)
 }
 
-// TestTraps is the Do of a command that sends a test trap.
-func TestTraps(c *Call, sw *chassis.Chassis) error {
-	var receivers []netip.AddrPort
-	for _, receiver := range sw.Config().SNMP.Traps {
-		receivers = append(receivers, receiver.Address)
+// TestTraps returns the Do of a command that sends a test trap. disabled is its refusal while the agent is off.
+func TestTraps(disabled string) Action {
+	return func(c *Call, sw *chassis.Chassis) error {
+		if !sw.Config().SNMP.Enabled {
+			return errors.New(disabled)
+		}
+		return sendTest(c, event.TestTrap, Each(sw.Config().SNMP.Traps, func(r chassis.TrapReceiver) netip.AddrPort { return r.Address }))
 	}
-	return sendTest(c, event.TestTrap, receivers)
 }
 
 // TestSyslog is the Do of a command that sends a test line.
 func TestSyslog(c *Call, sw *chassis.Chassis) error {
-	var receivers []netip.AddrPort
-	for _, receiver := range sw.Config().Syslog.Receivers {
-		receivers = append(receivers, receiver.Address)
-	}
-	return sendTest(c, event.TestSyslog, receivers)
+	return sendTest(c, event.TestSyslog, Each(sw.Config().Syslog.Receivers, func(r chassis.SyslogReceiver) netip.AddrPort { return r.Address }))
 }
 
 // sendTest logs an event that goes to every receiver, and says what became of it for each.

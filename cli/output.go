@@ -57,17 +57,15 @@ func (g *Table) Row(cells ...string) { g.rows = append(g.rows, cells) }
 // Field adds a row of the form "label = value".
 func (g *Table) Field(label, value string) { g.Row(label, "= "+value) }
 
-func (g *Table) empty() bool { return len(g.rows) == g.heading }
-
 // OrElse prints a sentence in place of a table that has no rows.
 func (g *Table) OrElse(sentence string) {
-	if g.empty() {
+	if len(g.rows) == g.heading {
 		g.rows, g.heading = [][]string{{sentence}}, 0
 	}
 }
 
-// render leaves out the rows that keep refuses. That sees each on one line, however narrow the terminal is.
-func (g *Table) render(into *strings.Builder, width int, keep func(line string) bool) {
+// render leaves out the rows that the filter, if there is one, refuses. That sees each on one line, however narrow the terminal is.
+func (g *Table) render(into *strings.Builder, width int, f *filter) {
 	for _, row := range g.rows {
 		for column, cell := range row {
 			row[column] = text.Printable(cell)
@@ -86,14 +84,14 @@ func (g *Table) render(into *strings.Builder, width int, keep func(line string) 
 		rows = slices.Insert(rows, 1, rule)
 	}
 	var unfolded text.Columns
-	if keep != nil {
+	if f != nil {
 		unfolded = text.NewColumns(g.rows, 0)
 	}
 	for _, row := range rows {
-		if keep != nil {
+		if f != nil {
 			var line strings.Builder
 			unfolded.Write(&line, row)
-			if !keep(strings.TrimSuffix(line.String(), "\n")) {
+			if !f.passes(strings.TrimSuffix(line.String(), "\n")) {
 				continue
 			}
 		}
@@ -114,14 +112,10 @@ func widthOf(w io.Writer) int {
 
 // writeTo passes the output through a filter, unless that is nil.
 func (o *output) writeTo(w io.Writer, f *filter) error {
-	var keep func(string) bool
-	if f != nil {
-		keep = f.passes
-	}
 	var all strings.Builder
 	width := widthOf(w)
 	for _, block := range o.blocks {
-		block.render(&all, width, keep)
+		block.render(&all, width, f)
 	}
 	o.blocks = nil
 	if all.Len() == 0 {
@@ -131,10 +125,18 @@ func (o *output) writeTo(w io.Writer, f *filter) error {
 	return err
 }
 
-// either chooses between two words.
-func either(condition bool, yes, no string) string {
+// Either chooses between two values.
+func Either[T any](condition bool, yes, no T) T {
 	if condition {
 		return yes
 	}
 	return no
+}
+
+// Each returns what a function makes of each item.
+func Each[T, U any](items []T, convert func(T) U) (all []U) {
+	for _, item := range items {
+		all = append(all, convert(item))
+	}
+	return all
 }

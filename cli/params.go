@@ -41,7 +41,7 @@ type AnyParam interface {
 	read(sw *chassis.Chassis, word string) (argument, error)
 }
 
-// argument is a parsed of any type.
+// argument is what a Param of any type has read.
 type argument interface{ about() paramInfo }
 
 // parsed is what a param has made of a word.
@@ -84,10 +84,7 @@ func (p *Param[T]) Given(c *Call) bool { return len(p.All(c)) > 0 }
 func (p *Param[T]) Or(c *Call, fallback T) T { return append(p.All(c), fallback)[0] }
 
 // Of returns the parameter's value, or the zero value if it was left out.
-func (p *Param[T]) Of(c *Call) T {
-	var zero T
-	return p.Or(c, zero)
-}
+func (p *Param[T]) Of(c *Call) T { return p.Or(c, *new(T)) }
 
 type Integer interface {
 	~int | ~int64 | ~uint8 | ~uint16 | ~uint32 | ~uint64
@@ -96,36 +93,33 @@ type Integer interface {
 // Number is a whole number that is not negative, in decimal or as 0x and hex digits.
 func Number[T Integer](name, help string, least, most T) *Param[T] {
 	span := fmt.Sprintf("%d to %d", least, most)
-	return &Param[T]{Name: name, Help: help + " (" + span + ")", Parse: func(_ *chassis.Chassis, word string) (T, error) {
-		base := 10
+	return Parsed(name, help+" ("+span+")", "a number from "+span, func(word string) (T, bool) {
 		digits, hex := strings.CutPrefix(strings.ToLower(word), "0x")
-		if hex {
-			base = 16
+		n, err := strconv.ParseUint(digits, Either(hex, 16, 10), 64)
+		return T(n), err == nil && n >= uint64(least) && n <= uint64(most)
+	})
+}
+
+// Parsed is a parameter that a function reads without the chassis. expected says what a word that it refuses should have been.
+func Parsed[T any](name, help, expected string, parse func(word string) (value T, valid bool)) *Param[T] {
+	return &Param[T]{Name: name, Help: help, Parse: func(_ *chassis.Chassis, word string) (T, error) {
+		value, valid := parse(word)
+		if !valid {
+			return value, errors.New("expected " + expected)
 		}
-		n, err := strconv.ParseUint(digits, base, 64)
-		if err != nil || n < uint64(least) || n > uint64(most) {
-			return 0, errors.New("expected a number from " + span)
-		}
-		return T(n), nil
+		return value, nil
 	}}
 }
 
 // Choice is one of a few words, which may be abbreviated.
 func Choice[T ~string](name, help string, words ...T) *Param[T] {
-	plain := make([]string, len(words))
-	for index, word := range words {
-		plain[index] = string(word)
-	}
-	return &Param[T]{
-		Name: name, Help: help + " (" + suggest.Or(words) + ")",
-		Choices: func(*chassis.Chassis) []string { return plain },
-		Parse: func(_ *chassis.Chassis, word string) (T, error) {
-			if matches := abbreviated(word, plain); len(matches) == 1 {
-				return T(matches[0]), nil
-			}
-			return "", errors.New("expected " + suggest.Or(words))
-		},
-	}
+	plain := Each(words, func(word T) string { return string(word) })
+	p := Parsed(name, help+" ("+suggest.Or(words)+")", suggest.Or(words), func(word string) (T, bool) {
+		matches := abbreviated(word, plain)
+		return T(strings.Join(matches, "")), len(matches) == 1
+	})
+	p.Choices = func(*chassis.Chassis) []string { return plain }
+	return p
 }
 
 // Toggle is a choice of two words, such as enable and disable. It is true for the first.
@@ -139,12 +133,9 @@ func Toggle(name, help, yes, no string) *Param[bool] {
 
 // Phrase is printable text of a limited length. With spaces in it, it is typed in double quotes.
 func Phrase(name, help string, longest int) *Param[string] {
-	return &Param[string]{Name: name, Help: help, Parse: func(_ *chassis.Chassis, word string) (string, error) {
-		if text.Printable(word) != word || utf8.RuneCountInString(word) > longest {
-			return "", fmt.Errorf("expected at most %d printable characters", longest)
-		}
-		return word, nil
-	}}
+	return Parsed(name, help, fmt.Sprintf("at most %d printable characters", longest), func(word string) (string, bool) {
+		return word, text.Printable(word) == word && utf8.RuneCountInString(word) <= longest
+	})
 }
 
 // abbreviated returns the word itself if it is among the candidates, or else all that begin with it.
@@ -157,6 +148,8 @@ func abbreviated(word string, candidates []string) []string {
 	}
 	return beginningWith(word, candidates)
 }
+
+func abbreviates(word, keyword string) bool { return len(abbreviated(word, []string{keyword})) > 0 }
 
 func beginningWith(prefix string, candidates []string) []string {
 	var matches []string

@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -20,53 +19,6 @@ const maxListed = 8
 // tellingLetters is how long an abbreviation must be to say what was meant, where it is no command.
 const tellingLetters = 3
 
-// token is a word, and the bytes of the line that it was made from.
-type token struct {
-	word       string
-	start, end int
-}
-
-// syntaxError points at the word that is wrong, or at the place of one that is missing.
-type syntaxError struct {
-	at      token
-	problem string
-}
-
-func (e *syntaxError) Error() string { return e.problem }
-
-func wrong(at token, format string, args ...any) error {
-	return &syntaxError{at, fmt.Sprintf(format, args...)}
-}
-
-// split cuts a line at white space. Double quotes hold a word together, and in them \ takes the next byte as it is.
-func split(line string) ([]token, error) {
-	var tokens []token
-	for at := 0; at < len(line); at++ {
-		if isSpace(line[at]) {
-			continue
-		}
-		var word strings.Builder
-		start, quoted := at, false
-		for ; at < len(line) && (quoted || !isSpace(line[at])); at++ {
-			switch {
-			case line[at] == '"':
-				quoted = !quoted
-				continue
-			case quoted && line[at] == '\\' && at+1 < len(line):
-				at++
-			}
-			word.WriteByte(line[at])
-		}
-		tokens = append(tokens, token{word.String(), start, at})
-		if quoted {
-			return nil, wrong(tokens[len(tokens)-1], "the closing quote is missing")
-		}
-	}
-	return tokens, nil
-}
-
-func isSpace(b byte) bool { return b == ' ' || b == '\t' || b == '\r' }
-
 // grammar is the table as one account sees it in one mode of one switch. It is used on the model's goroutine.
 type grammar struct {
 	*Dialect
@@ -75,16 +27,14 @@ type grammar struct {
 	level chassis.Level
 }
 
-func (g grammar) offers(c *Command) bool {
-	return c.offeredIn(g.mode) && g.level.AtLeast(c.Level) && c.suits(g.sw)
-}
+func (g grammar) allows(c *Command) bool { return g.level.AtLeast(c.Level) && c.suits(g.sw) }
 
-// borrows reports a show command of another mode that a configuration mode takes too.
-func (g grammar) borrows(c *Command) bool {
-	return g.mode.configures() && c.shows() && !c.offeredIn(g.mode) && g.level.AtLeast(c.Level) && c.suits(g.sw)
-}
+func (g grammar) offers(c *Command) bool { return c.offeredIn(g.mode) && g.allows(c) }
 
-func (g grammar) accepts(c *Command) bool { return g.offers(c) || g.borrows(c) }
+// accepts adds the show commands of other modes, which a configuration mode borrows.
+func (g grammar) accepts(c *Command) bool {
+	return g.offers(c) || g.mode.configures() && c.shows() && g.allows(c)
+}
 
 func (d *Dialect) cursorsOf(wanted func(*Command) bool) []cursor {
 	var cursors []cursor
@@ -144,23 +94,10 @@ func (g grammar) advice(tokens []token) error {
 		}
 		return wordsOf(found.values)
 	}
-	words := make([]string, len(tokens))
-	for index, t := range tokens {
-		words[index] = t.word
-	}
-	if advice := g.Advise(words, inFull); advice != "" {
+	if advice := g.Advise(textOf(tokens), inFull); advice != "" {
 		return wrong(tokens[0], "%s", advice)
 	}
 	return nil
-}
-
-// tokensOf is for words that stand in no line.
-func tokensOf(words []string) []token {
-	tokens := make([]token, len(words))
-	for index, word := range words {
-		tokens[index].word = word
-	}
-	return tokens
 }
 
 func (g grammar) parseAmong(cursors []cursor, tokens []token) (cursor, error) {
@@ -255,33 +192,3 @@ func (g grammar) elsewhere(tokens []token) error {
 		return wrong(whole, "this command is in another mode; first type %s", strings.Join(g.path(g.mode, c.Mode), ", then "))
 	}
 }
-
-// Quote quotes text unless it would be read back as it is.
-func Quote(text string) string {
-	if text != "" && !strings.ContainsAny(text, " \t\"\\?|;") {
-		return text
-	}
-	return Quoted(text)
-}
-
-// Quoted puts any text in double quotes, as one word.
-func Quoted(text string) string {
-	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(text) + `"`
-}
-
-// SplitCommands cuts text at line ends, and at semicolons outside double quotes.
-func SplitCommands(text string) (commands []string) {
-	for line := range strings.Lines(text) {
-		start := 0
-		scanQuotes(line, func(at int) {
-			if line[at] == ';' {
-				commands, start = append(commands, strings.TrimSpace(line[start:at])), at+1
-			}
-		})
-		commands = append(commands, strings.TrimSpace(line[start:]))
-	}
-	return commands
-}
-
-// InsideQuotes reports whether a line ends within double quotes.
-func InsideQuotes(line string) bool { return scanQuotes(line, func(int) {}) }

@@ -62,9 +62,8 @@ func (p pattern) String() string {
 
 // beginsWith takes abbreviations too.
 func (p pattern) beginsWith(words []string) bool {
-	return len(words) <= len(p) && slices.EqualFunc(p[:len(words)], words, func(e element, word string) bool {
-		return len(abbreviated(word, []string{e.keyword})) > 0
-	})
+	matches := func(e element, word string) bool { return abbreviates(word, e.keyword) }
+	return len(words) <= len(p) && slices.EqualFunc(p[:len(words)], words, matches)
 }
 
 // cursor is a command that the words so far could be the start of.
@@ -93,13 +92,12 @@ func (v value) secrecy() Secrecy {
 	return v.argument.about().secret
 }
 
-func wordsOf(values []value) []string {
-	words := make([]string, len(values))
-	for index, v := range values {
-		words[index] = v.word
-	}
-	return words
+// isFor reports whether two words are for the same parameter.
+func (v value) isFor(other value) bool {
+	return v.argument != nil && other.argument != nil && v.argument.about().name == other.argument.about().name
 }
+
+func wordsOf(values []value) []string { return Each(values, func(v value) string { return v.word }) }
 
 // step is one way in which a cursor can go on: by a keyword or by a parameter.
 type step struct {

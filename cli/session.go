@@ -74,7 +74,6 @@ func (s *Session) EnterScriptMode() bool {
 	return script != nil
 }
 
-// Prompt returns the prompt for the next command.
 func (s *Session) Prompt() string { return s.prompt }
 
 // IdleLimit returns how long the user may type nothing, or 0 for no limit.
@@ -107,7 +106,7 @@ func (s *Session) grammar() grammar { return grammar{s.sw.dialect, s.sw.chassis,
 
 func (s *Session) refresh() {
 	config := s.sw.chassis.Config()
-	s.prompt = text.Printable(s.sw.chassis.SystemName()) + either(s.draft != nil, "(draft)", "") + s.mode.Prompt
+	s.prompt = text.Printable(s.sw.chassis.SystemName()) + Either(s.draft != nil, "(draft)", "") + s.mode.Prompt
 	s.idleLimit = time.Duration(config.Access.IdleSeconds) * time.Second
 }
 
@@ -127,7 +126,6 @@ func (s *Session) onModel(f func(*chassis.Chassis) error) error {
 		s.cancel()
 		return stopped
 	}
-
 	return err
 }
 

@@ -95,7 +95,7 @@ func (s *Switch) Run(ctx context.Context, user, origin string, lines []string, o
 	typed := &script{out, lines}
 	session, err := s.open(cmp.Or(input.SourceOf(ctx), sourceAt(origin)), cmp.Or(user, s.firmware.Superuser), origin, typed)
 	if err != nil {
-		typed.report(err)
+		fmt.Fprintln(out, "Error:", err)
 		return err
 	}
 	defer session.Close("done")
@@ -117,8 +117,6 @@ func (s *script) next() (line string) {
 	return line
 }
 
-func (s *script) report(err error) { fmt.Fprintln(s, "Error:", err) }
-
 func (s *script) Width() int { return widthOf(s.Writer) }
 
 func (s *script) Echoes() bool { return false }
@@ -128,4 +126,28 @@ func (s *script) Ask(_ context.Context, prompt string, _ bool) (string, error) {
 		return "", errors.New("the command asks \"" + prompt + "\"; give the answer as the next line")
 	}
 	return s.next(), nil
+}
+
+// Credential is something by which a listener proves to its clients who it is. It belongs to the lab's folder, not to the model.
+type Credential int
+
+const (
+	HostKeys Credential = iota
+	Certificate
+)
+
+// Describe tells the command line how to print a credential. describe runs outside the model's goroutine.
+func (s *Switch) Describe(credential Credential, describe func() (string, error)) {
+	s.credentials[credential].Store(&describe)
+}
+
+// Show is the Run of a command that prints the credential.
+func (credential Credential) Show(c *Call) error {
+	describe := c.session.sw.credentials[credential].Load()
+	if describe == nil {
+		return errors.New("this chassis has no listener that uses one")
+	}
+	lines, err := (*describe)()
+	c.Lines(lines)
+	return err
 }

@@ -9,72 +9,43 @@ import (
 	"strings"
 
 	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/chassis/bays"
 	"github.com/isrsim/isrsim/cli"
-	"github.com/isrsim/isrsim/hwprofiles"
 )
 
-// bay is a place that the enclosure has a number for.
-type bay struct {
-	number int
-	slot   *chassis.Slot
-	// rightHalf says that the slot is that of the bay before, and takes modules of double width.
-	rightHalf bool
-}
-
-func (b bay) present() bool  { return b.slot.Connected() != nil && !b.rightHalf }
-func (b bay) subsumed() bool { return b.slot.Connected() != nil && b.rightHalf }
+// bay is one as it was when the command was read. After an action, only its Slot tells what has become of it.
+type bay = bays.State
 
 // bayKind is all bays of one sort, with the parameter that names some of them.
 type bayKind struct {
 	*cli.Param[[]bay]
 	// noun is what the bays hold.
 	noun string
-	all  func(*chassis.Chassis) []bay
+	kind bays.Kind
 }
 
 var (
-	blades   = newBayKind("blades", "blade", "Device bays, such as 3, 1-4,9 or all", baysFor(hwprofiles.Server))
-	modules  = newBayKind("modules", "interconnect module", "Interconnect bays, such as 5, 1-2,5 or all", interconnectBays)
-	fans     = newBayKind("fans", "fan", "Fan bays, such as 3, 1-5 or all", baysFor(hwprofiles.FanUnit))
-	supplies = newBayKind("supplies", "power supply", "Power supply bays, such as 2, 1-3 or all", baysFor(hwprofiles.PSU))
-	managers = newBayKind("oa", "Onboard Administrator", "1, 2, active, standby or all; the active one if left out", baysFor(hwprofiles.Management))
+	blades   = newBayKind("blades", "blade", "Device bays, such as 3, 1-4,9 or all", bays.Blade)
+	modules  = newBayKind("modules", "interconnect module", "Interconnect bays, such as 5, 1-2,5 or all", bays.Interconnect)
+	fans     = newBayKind("fans", "fan", "Fan bays, such as 3, 1-5 or all", bays.Fan)
+	supplies = newBayKind("supplies", "power supply", "Power supply bays, such as 2, 1-3 or all", bays.Supply)
+	managers = newBayKind("oa", "Onboard Administrator", "1, 2, active, standby or all; the active one if left out", bays.Manager)
 )
 
-func baysFor(kind hwprofiles.Kind) func(*chassis.Chassis) []bay {
-	return func(sw *chassis.Chassis) (all []bay) {
-		for _, slot := range sw.Slots(kind) {
-			all = append(all, bay{number: slot.Bay(), slot: slot})
-		}
-		return all
-	}
-}
-
-func interconnectBays(sw *chassis.Chassis) (all []bay) {
-	for _, place := range sw.Interconnects() {
-		all = append(all, bay{place.Bay, place.Slot, place.Subsumed})
-	}
-	return all
-}
-
-func newBayKind(name, noun, help string, all func(*chassis.Chassis) []bay) *bayKind {
-	k := &bayKind{noun: noun, all: all}
+func newBayKind(name, noun, help string, kind bays.Kind) *bayKind {
+	k := &bayKind{noun: noun, kind: kind}
 	k.Param = &cli.Param[[]bay]{Name: name, Help: help, Parse: k.parse, Choices: k.choices}
 	return k
 }
 
-func haveRoles(bays []bay) bool {
-	return len(bays) > 0 && bays[0].slot.Spec().Kind == hwprofiles.Management
-}
+func (k *bayKind) all(sw *chassis.Chassis) []bay { return bays.States(sw, k.kind) }
 
 func (k *bayKind) choices(sw *chassis.Chassis) []string {
-	words, all := []string{"all"}, k.all(sw)
-	if haveRoles(all) {
+	words := []string{"all"}
+	if k.kind == bays.Manager {
 		words = append(words, "active", "standby")
 	}
-	for _, b := range all {
-		words = append(words, strconv.Itoa(b.number))
-	}
-	return words
+	return append(words, cli.Each(k.all(sw), numberOf)...)
 }
 
 func (k *bayKind) parse(sw *chassis.Chassis, word string) ([]bay, error) {
@@ -85,10 +56,10 @@ func (k *bayKind) parse(sw *chassis.Chassis, word string) ([]bay, error) {
 		return nil, errors.New("the enclosure has no such bays")
 	case word == "all":
 		return all, nil
-	case haveRoles(all) && (word == "active" || word == "standby"):
-		return slices.DeleteFunc(all, func(b bay) bool { return (b.slot == sw.Master()) != (word == "active") }), nil
+	case k.kind == bays.Manager && (word == "active" || word == "standby"):
+		return slices.DeleteFunc(all, func(b bay) bool { return b.Active != (word == "active") }), nil
 	}
-	least, most := all[0].number, all[len(all)-1].number
+	least, most := all[0].Number, all[len(all)-1].Number
 	wanted := map[int]bool{}
 	for item := range strings.SplitSeq(word, ",") {
 		from, to, isRange := strings.Cut(item, "-")
@@ -101,48 +72,51 @@ func (k *bayKind) parse(sw *chassis.Chassis, word string) ([]bay, error) {
 			wanted[number] = true
 		}
 	}
-	return slices.DeleteFunc(all, func(b bay) bool { return !wanted[b.number] }), nil
+	return slices.DeleteFunc(all, func(b bay) bool { return !wanted[b.Number] }), nil
 }
 
 // chosen returns the bays that were named, or else all. Of the managers, it is then the active one.
 func (k *bayKind) chosen(c *cli.Call) []bay {
-	all := k.all(c.Chassis())
-	if haveRoles(all) {
-		all = slices.DeleteFunc(all, func(b bay) bool { return b.slot != c.Chassis().Master() })
+	switch {
+	case k.Given(c):
+		return k.Of(c)
+	case k.kind == bays.Manager:
+		return []bay{bays.Active(c.Chassis()).Read()}
 	}
-	return k.Or(c, all)
+	return k.all(c.Chassis())
 }
+
+func numberOf(b bay) string { return strconv.Itoa(b.Number) }
 
 // absence is why nothing can be said of a bay, or done to it. The blades' wording is observed.
 func (k *bayKind) absence(b bay) error {
-	if b.subsumed() {
-		return fmt.Errorf("bay %d: The bay is subsumed by the module in bay %d", b.number, b.slot.Bay())
+	if b.Subsumed {
+		return fmt.Errorf("bay %d: The bay is subsumed by the module in bay %d", b.Number, b.Slot.Bay())
 	}
-	return fmt.Errorf("bay %d: The %s is not present", b.number, k.noun)
+	return fmt.Errorf("bay %d: The %s is not present", b.Number, k.noun)
 }
 
 // describer prints what there is to say of one bay.
 type describer func(*cli.Call, bay)
 
-func (d describer) each(c *cli.Call, bays []bay) {
-	for _, b := range bays {
+// show returns the view that describes the chosen bays, empty or not.
+func (k *bayKind) show(describe describer) cli.View {
+	return func(c *cli.Call, _ *chassis.Chassis) { describe.each(c, k.chosen(c)) }
+}
+
+// showParts says of an empty bay only that it is so.
+func (k *bayKind) showParts(describe describer) cli.View { return k.show(k.ifPresent(describe)) }
+
+func (d describer) each(c *cli.Call, chosen []bay) {
+	for _, b := range chosen {
 		d(c, b)
 		c.Linef("")
 	}
 }
 
-// show returns the Do of a command that describes the chosen bays, empty or not.
-func (k *bayKind) show(describe describer) func(*cli.Call, *chassis.Chassis) error {
-	return func(c *cli.Call, _ *chassis.Chassis) error {
-		describe.each(c, k.chosen(c))
-		return nil
-	}
-}
-
-// ifPresent says of an empty bay only that it is so.
 func (k *bayKind) ifPresent(describe describer) describer {
 	return func(c *cli.Call, b bay) {
-		if b.present() {
+		if b.Present {
 			describe(c, b)
 		} else {
 			c.Linef("%s", sentence(k.absence(b).Error()))
@@ -152,13 +126,13 @@ func (k *bayKind) ifPresent(describe describer) describer {
 
 // act returns the Do of a command that acts on each chosen part. One that is refused does not keep it from
 // the others. Empty bays fail the command only if all are, so that "all" suits an enclosure that is not full.
-func (k *bayKind) act(action func(*cli.Call, bay) error) func(*cli.Call, *chassis.Chassis) error {
+func (k *bayKind) act(action func(*cli.Call, bay) error) cli.Action {
 	return func(c *cli.Call, _ *chassis.Chassis) error {
 		chosen := k.chosen(c)
-		if len(chosen) == 1 && !chosen[0].present() {
+		if len(chosen) == 1 && !chosen[0].Present {
 			return k.absence(chosen[0])
 		}
-		if !slices.ContainsFunc(chosen, bay.present) {
+		if !slices.ContainsFunc(chosen, func(b bay) bool { return b.Present }) {
 			return fmt.Errorf("no %s is present there", k.noun)
 		}
 		c.Record()
@@ -175,11 +149,11 @@ func inBayTerms(b bay, refusal error) error {
 	if refusal == nil {
 		return nil
 	}
-	return errors.New(strings.ReplaceAll(refusal.Error(), b.slot.Name(), b.slot.Title()))
+	return errors.New(strings.ReplaceAll(refusal.Error(), b.Slot.Name(), b.Slot.Title()))
 }
 
 var lit = cli.Toggle("light", "The LED's state", "on", "off")
 
 func setUID(c *cli.Call, b bay) error {
-	return report(c, b.slot.SetUID(lit.Of(c)), "%s UID is %s.", b.slot.Title(), strings.ToLower(onOff(lit.Of(c))))
+	return report(c, b.Slot.SetUID(lit.Of(c)), "%s UID is %s.", b.Slot.Title(), strings.ToLower(onOff(lit.Of(c))))
 }

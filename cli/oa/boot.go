@@ -23,8 +23,8 @@ var bootTitles = map[boards.BootDevice]string{
 
 // describeBoot ends with the order, because that tool reads it to the end of the output.
 func describeBoot(c *cli.Call, b bay) {
-	boot := &b.slot.Part().Boot
-	c.Linef("Server Blade #%d Boot Settings:", b.number)
+	boot := &b.Slot.Part().Boot
+	c.Linef("Server Blade #%d Boot Settings:", b.Number)
 	field(c, "One time boot from", cmp.Or(bootTitles[boot.Once], "None"))
 	c.Indentf(1, "IPL Devices (Boot Order):")
 	for _, device := range boot.Order() {
@@ -37,9 +37,9 @@ func chooseNextBoot(c *cli.Call, b bay) {
 	switch device := onceDevice.Of(c); device {
 	case "":
 	case normalBoot:
-		b.slot.Part().Boot.Once = ""
+		b.Slot.Part().Boot.Once = ""
 	default:
-		b.slot.Part().Boot.Once = boards.BootDevice(device)
+		b.Slot.Part().Boot.Once = boards.BootDevice(device)
 	}
 }
 
@@ -49,10 +49,10 @@ func setBootOnce(c *cli.Call, b bay) error {
 }
 
 func setBootFirst(c *cli.Call, b bay) error {
-	b.slot.Part().Boot.PutFirst(boards.BootDevice(firstDevice.Of(c)))
+	b.Slot.Part().Boot.PutFirst(boards.BootDevice(firstDevice.Of(c)))
 	return reportBoot(c, b, firstDevice.Of(c))
 }
 
 func reportBoot(c *cli.Call, b bay, device string) error {
-	return report(c, nil, "Blade #%d boot order changed to %s", b.number, strings.ToUpper(device))
+	return report(c, nil, "Blade #%d boot order changed to %s", b.Number, strings.ToUpper(device))
 }

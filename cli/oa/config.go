@@ -2,34 +2,22 @@ package oa
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/chassis/bays"
 	"github.com/isrsim/isrsim/cli"
-	"github.com/isrsim/isrsim/hwprofiles"
 )
 
 func configCommands() []cli.Command {
 	return []cli.Command{
-		{Mode: top, Syntax: "show config", Help: "Show the settings as a script, without passwords and keys", Basis: cli.Assumed, Level: administrator, Do: showConfig},
-		{Mode: top, Syntax: "show all", Help: "Show the whole enclosure, as for a support case", Basis: cli.Assumed, Level: administrator, Do: showAll},
+		{Mode: top, Syntax: "show config", Help: "Show the settings as a script, without passwords and keys", Basis: cli.Assumed, Level: administrator, Show: showConfig},
+		{Mode: top, Syntax: "show all", Help: "Show the whole enclosure, as for a support case", Basis: cli.Assumed, Level: administrator, Show: showAll},
 		{
 			Mode: top, Syntax: "set factory", Help: "Go back to the factory settings, and restart the managers", Basis: cli.Assumed, Level: administrator,
-			Run: func(c *cli.Call) error {
-				return c.Confirm("Every setting and account returns to its factory value, and all logins end.")
-			},
-			Do: func(c *cli.Call, sw *chassis.Chassis) error {
-				err := c.Configure(func(config *chassis.Config) error {
-					*config = sw.FactoryConfig()
-					return nil
-				})
-				if err == nil {
-					sw.ResetSoon(hwprofiles.ResetManagement)
-				}
-				return report(c, err, "Factory settings are restored. Restarting the Onboard Administrators.")
-			},
+			Run: cli.Question{Warning: "Every setting and account returns to its factory value, and all logins end."}.Ask,
+			Do:  cli.RestoreFactory("Factory settings are restored. Restarting the Onboard Administrators."),
 		},
 	}
 }
@@ -37,7 +25,7 @@ func configCommands() []cli.Command {
 func verb(on bool) string { return either(on, "ENABLE", "DISABLE") }
 
 // showConfig prints lines that can be given to this enclosure or another. They remove no account, so that no password is lost.
-func showConfig(c *cli.Call, sw *chassis.Chassis) error {
+func showConfig(c *cli.Call, sw *chassis.Chassis) {
 	config := cli.WithoutSecrets(sw.Config())
 	section := func(about string) {
 		c.Linef("")
@@ -52,7 +40,7 @@ func showConfig(c *cli.Call, sw *chassis.Chassis) error {
 	c.Linef("SET ENCLOSURE ASSET TAG %s", cli.Quoted(enclosure.AssetTag))
 	c.Linef("SET RACK NAME %s", cli.Quoted(enclosure.Rack))
 	for _, b := range managers.all(sw) {
-		c.Linef("SET OA NAME %d %s", b.number, b.slot.CardName())
+		c.Linef("SET OA NAME %d %s", b.Number, b.Slot.CardName()) // an empty bay has one too
 	}
 	section("Power")
 	c.Linef("SET POWER MODE %s", strings.ToUpper(powerModeWords[enclosure.PowerMode]))
@@ -70,14 +58,13 @@ func showConfig(c *cli.Call, sw *chassis.Chassis) error {
 		}
 	}
 	c.Linef("SET SESSION TIMEOUT %d", idleMinutes(config))
-	for _, b := range slices.Concat(managers.all(sw), modules.all(sw)) {
-		if b.slot.Acknowledged() && !b.rightHalf {
-			c.Linef("ACKNOWLEDGE %s %d", either(b.slot.Spec().Kind == hwprofiles.Management, "OA", "INTERCONNECT"), b.number)
+	for _, b := range bays.States(sw, bays.Manager, bays.Interconnect) {
+		if b.Slot.Acknowledged() && !b.RightHalf {
+			c.Linef("ACKNOWLEDGE %s %d", either(b.Kind == bays.Manager, "OA", "INTERCONNECT"), b.Number)
 		}
 	}
 	// Last, because it ends a login by telnet.
 	c.Linef("%s TELNET", verb(config.Telnet))
-	return nil
 }
 
 func printNetworkConfig(c *cli.Call, config chassis.Config) {
@@ -95,10 +82,7 @@ func printNetworkConfig(c *cli.Call, config chassis.Config) {
 }
 
 func printSNMPConfig(c *cli.Call, config chassis.Config) {
-	var communities []string
-	for _, community := range config.SNMP.Communities {
-		communities = append(communities, cli.Quoted(community))
-	}
+	communities := cli.Each(config.SNMP.Communities, cli.Quoted)
 	c.Linef("SET SNMP CONTACT %s", cli.Quoted(config.Contact))
 	c.Linef("SET SNMP LOCATION %s", cli.Quoted(config.Location))
 	c.Linef("SET SNMP COMMUNITY READ %s", cmp.Or(strings.Join(communities, " "), cli.Quoted("")))
@@ -114,16 +98,10 @@ func printSNMPConfig(c *cli.Call, config chassis.Config) {
 }
 
 // showAll heads each part with its command behind a >, by which programs that read such reports find their way (observed).
-func showAll(c *cli.Call, sw *chassis.Chassis) error {
-	everyManager := func(describe describer) func(*cli.Call, *chassis.Chassis) error {
-		return func(c *cli.Call, sw *chassis.Chassis) error {
-			managers.ifPresent(describe).each(c, managers.all(sw))
-			return nil
-		}
-	}
+func showAll(c *cli.Call, sw *chassis.Chassis) {
 	for _, part := range []struct {
 		command string
-		do      func(*cli.Call, *chassis.Chassis) error
+		show    cli.View
 	}{
 		{"DATE", showDate},
 		{"ENCLOSURE INFO", showEnclosureInfo},
@@ -139,22 +117,19 @@ func showAll(c *cli.Call, sw *chassis.Chassis) error {
 		{"NETWORK", showNetwork},
 		{"INTERCONNECT LIST", listModules},
 		{"INTERCONNECT INFO ALL", showModuleInfo},
-		{"INTERCONNECT STATUS ALL", modules.show(modules.ifPresent(describeModuleStatus))},
-		{"INTERCONNECT PORT MAP ALL", modules.show(modules.ifPresent(mapModule))},
+		{"INTERCONNECT STATUS ALL", modules.showParts(describeModuleStatus)},
+		{"INTERCONNECT PORT MAP ALL", modules.showParts(mapModule)},
 		{"SERVER NAMES", showServerNames},
 		{"SERVER INFO ALL", blades.show(describeServer)},
-		{"SERVER STATUS ALL", blades.show(blades.ifPresent(describeServerStatus))},
-		{"SERVER PORT MAP ALL", blades.show(blades.ifPresent(mapServer))},
+		{"SERVER STATUS ALL", blades.showParts(describeServerStatus)},
+		{"SERVER PORT MAP ALL", blades.showParts(mapServer)},
 		{"FRU", showFRUs},
 		{"SYSLOG OA", showLog},
 		{"CONFIG", showConfig},
 	} {
 		c.Linef(">SHOW %s", part.command)
 		c.Linef("")
-		if err := part.do(c, sw); err != nil {
-			return err
-		}
+		part.show(c, sw)
 		c.Linef("")
 	}
-	return nil
 }

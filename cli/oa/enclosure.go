@@ -2,16 +2,13 @@ package oa
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/chassis/bays"
 	"github.com/isrsim/isrsim/cli"
 	"github.com/isrsim/isrsim/hwprofiles"
 )
-
-// minFanRPM is what a real enclosure reports of its fans.
-const minFanRPM = 600
 
 func enclosureCommands() []cli.Command {
 	name := cli.Phrase("name", "Up to 32 characters, in double quotes if it has spaces", 32)
@@ -38,32 +35,30 @@ func enclosureCommands() []cli.Command {
 			config.Enclosure.Rack = name.Of(c)
 			return "Rack name changed to " + name.Of(c) + "."
 		}, name),
-		{
-			Mode: top, Syntax: "set enclosure uid <light>", Params: cli.Params{lit}, Help: "Switch the enclosure's UID LED", Basis: cli.Assumed, Level: operator,
-			Do: func(c *cli.Call, sw *chassis.Chassis) error {
-				c.Record()
-				return report(c, sw.SetUID(lit.Of(c)), "Enclosure UID is %s.", strings.ToLower(onOff(lit.Of(c))))
-			},
-		},
+		action("set enclosure uid <light>", "Switch the enclosure's UID LED", operator, func(c *cli.Call, sw *chassis.Chassis) error {
+			c.Record()
+			return report(c, sw.SetUID(lit.Of(c)), "Enclosure UID is %s.", strings.ToLower(onOff(lit.Of(c))))
+		}, lit),
 	}
 }
 
-func showEnclosureInfo(c *cli.Call, sw *chassis.Chassis) error {
+func enclosureUUID(sw *chassis.Chassis) string { return bays.Whole(sw, bays.Enclosure).Read().UUID() }
+
+func showEnclosureInfo(c *cli.Call, sw *chassis.Chassis) {
 	label, names := sw.Label(), sw.Config().Enclosure
 	c.Linef("Enclosure Information:")
 	field(c, "Enclosure Name", names.Name)
 	field(c, "Enclosure Type", label.Product)
 	field(c, "Part Number", label.Part)
 	field(c, "Serial Number", sw.Serial())
-	field(c, "UUID", sw.UUID())
+	field(c, "UUID", enclosureUUID(sw))
 	field(c, "Asset Tag", names.AssetTag)
 	field(c, "Midplane Spare Part Number", label.Spare)
 	field(c, "Solutions ID", "0000000000000000")
 	c.Linef("")
-	return nil
 }
 
-func showEnclosureStatus(c *cli.Call, sw *chassis.Chassis) error {
+func showEnclosureStatus(c *cli.Call, sw *chassis.Chassis) {
 	section := func(heading string, health chassis.Health) {
 		c.Linef("%s:", heading)
 		field(c, "Status", health.String())
@@ -75,9 +70,9 @@ func showEnclosureStatus(c *cli.Call, sw *chassis.Chassis) error {
 	c.Linef("")
 	section("Onboard Administrator", sw.Master().Health())
 	c.Linef("")
-	for _, b := range managers.all(sw) {
-		if b.present() && b.slot != sw.Master() {
-			section("Standby Onboard Administrator", b.slot.Health())
+	for _, b := range bays.Fitted(sw, bays.Manager) {
+		if !b.Active {
+			section("Standby Onboard Administrator", b.Health)
 			c.Linef("")
 		}
 	}
@@ -85,78 +80,61 @@ func showEnclosureStatus(c *cli.Call, sw *chassis.Chassis) error {
 	section("Power Subsystem", sw.PowerHealth())
 	field(c, "Power Mode", powerModeTitles[sw.Config().Enclosure.PowerMode])
 	field(c, "Power Capacity", watts(power.UsableWatts)+" Watts DC")
-	field(c, "Power Available", watts(available(power))+" Watts DC")
+	field(c, "Power Available", watts(power.AvailableWatts())+" Watts DC")
 	field(c, "Present Power", watts(power.LoadWatts)+" Watts AC")
 	c.Linef("")
 	cooling := sw.Cooling()
 	section("Cooling Subsystem", cooling.Health)
 	c.Indentf(1, "Fans Good/Wanted/Needed: %d/%d/%d", cooling.Working, cooling.Wanted, cooling.Needed)
-	for _, b := range fans.all(sw) {
-		if b.present() {
-			c.Indentf(1, "Fan %d: %.0f RPM (%.0f%%)", b.number, b.slot.FanRPM(), fanPercent(b))
-		}
+	for _, b := range bays.Fitted(sw, bays.Fan) {
+		c.Indentf(1, "Fan %d: %.0f RPM (%.0f%%)", b.Number, b.Slot.FanRPM(), fanPercent(b))
 	}
 	c.Linef("")
-	return nil
 }
 
-func fanPercent(b bay) float64 { return 100 * b.slot.FanRPM() / b.slot.Part().Model.Fans.MaxRPM }
+func fanPercent(b bay) float64 { return 100 * b.Slot.FanRPM() / b.Model().Fans.MaxRPM }
 
 func describeFan(c *cli.Call, b bay) {
-	c.Linef("Fan #%d information:", b.number)
-	if !b.present() {
+	c.Linef("Fan #%d information:", b.Number)
+	if !b.Present {
 		field(c, "Status", "Fan Bay Empty")
 		return
 	}
-	model, d := b.slot.Part().Model, b.slot.Diagnostics()
-	field(c, "Status", b.slot.Health().String())
+	model, d := b.Model(), b.Diagnostics
+	field(c, "Status", b.Health.String())
 	c.Indentf(1, "Speed: %.0f percent of Maximum speed", fanPercent(b))
 	c.Indentf(1, "Maximum speed: %.0f", model.Fans.MaxRPM)
-	c.Indentf(1, "Minimum speed: %d", minFanRPM)
-	field(c, "Power consumed", watts(b.slot.Watts()))
+	c.Indentf(1, "Minimum speed: %d", bays.MinFanRPM)
+	field(c, "Power consumed", watts(b.Slot.Watts()))
 	field(c, "Product Name", model.Label.Product)
 	field(c, "Part Number", model.Label.Part)
 	field(c, "Spare Part Number", model.Label.Spare)
-	field(c, "Version", unknown)
+	field(c, "Version", bays.Unknown)
 	printDiagnostics(c, d, check{"Internal Data", d.FRU}, check{"Device Failure", d.Failure}, check{"Device Degraded", d.Degraded})
 }
 
-func showTemperatures(c *cli.Call, sw *chassis.Chassis) error {
+func showTemperatures(c *cli.Call, sw *chassis.Chassis) {
 	row := table(c, slices.Concat([]column{{"Locale", 22}, {"Bay #", 5}}, temperatureColumns)...)
 	row(slices.Concat([]string{"Enclosure", ""}, temperatureCells(sw.InletTemperature()))...)
-	locales := map[*bayKind]string{managers: "Onboard Administrator", blades: "Blade Bay", modules: "Interconnect Module"}
-	for _, kind := range []*bayKind{managers, blades, modules} {
-		for _, b := range kind.all(sw) {
-			if b.present() {
-				row(slices.Concat([]string{locales[kind], strconv.Itoa(b.number)}, temperatureCells(b.slot.Temperature()))...)
-			}
-		}
+	locales := map[bays.Kind]string{bays.Manager: "Onboard Administrator", bays.Blade: "Blade Bay", bays.Interconnect: "Interconnect Module"}
+	for _, b := range bays.Fitted(sw, bays.Manager, bays.Blade, bays.Interconnect) {
+		row(slices.Concat([]string{locales[b.Kind], numberOf(b)}, temperatureCells(b.Temperature))...)
 	}
-	return nil
 }
 
-var everyKind = []*bayKind{managers, blades, modules, supplies, fans}
+var everyKind = []bays.Kind{bays.Manager, bays.Blade, bays.Interconnect, bays.Supply, bays.Fan}
 
-// parts returns the bays that hold one.
-func parts(sw *chassis.Chassis, kinds ...*bayKind) (all []bay) {
-	for _, kind := range kinds {
-		all = append(all, kind.all(sw)...)
-	}
-	return slices.DeleteFunc(all, func(b bay) bool { return !b.present() })
-}
-
-func showHealth(c *cli.Call, sw *chassis.Chassis) error {
+func showHealth(c *cli.Call, sw *chassis.Chassis) {
 	row := table(c, column{"Component", 26}, column{"Status", 8})
 	row("Enclosure", sw.Health().String())
 	row("Power Subsystem", sw.PowerHealth().String())
 	row("Cooling Subsystem", sw.Cooling().Health.String())
-	for _, b := range parts(sw, everyKind...) {
-		row(b.slot.Title(), b.slot.Health().String())
+	for _, b := range bays.Fitted(sw, everyKind...) {
+		row(b.Slot.Title(), b.Health.String())
 	}
-	return nil
 }
 
-func showFRUs(c *cli.Call, sw *chassis.Chassis) error {
+func showFRUs(c *cli.Call, sw *chassis.Chassis) {
 	describe := func(heading string, label hwprofiles.Label, serial string) {
 		c.Linef("%s", heading)
 		field(c, "Model", label.Product)
@@ -166,23 +144,20 @@ func showFRUs(c *cli.Call, sw *chassis.Chassis) error {
 		field(c, "Spare Part Number", label.Spare)
 	}
 	describe("Enclosure", sw.Label(), sw.Serial())
-	for _, b := range parts(sw, everyKind...) {
+	for _, b := range bays.Fitted(sw, everyKind...) {
 		c.Linef("")
-		describe(b.slot.Title(), b.slot.Part().Model.Label, b.slot.Part().Serial)
-		if b.slot.Spec().Kind == hwprofiles.Management {
+		describe(b.Slot.Title(), b.Label, b.Serial)
+		if b.Kind == bays.Manager {
 			field(c, "Firmware Version", sw.Software().Version)
 		}
 	}
-	return nil
 }
 
-func showRackName(c *cli.Call, sw *chassis.Chassis) error {
+func showRackName(c *cli.Call, sw *chassis.Chassis) {
 	c.Linef("Rack Name: %s", sw.Config().Enclosure.Rack)
-	return nil
 }
 
-func showTopology(c *cli.Call, sw *chassis.Chassis) error {
+func showTopology(c *cli.Call, sw *chassis.Chassis) {
 	row := table(c, column{"Enclosure Name", 32}, column{"Status", 8}, column{"Local", 5}, column{"IP Address", 15}, column{"UUID", 16})
-	row(sw.Config().Enclosure.Name, sw.Health().String(), "Yes", dotted(sw.Master().CardAddress()), sw.UUID())
-	return nil
+	row(sw.Config().Enclosure.Name, sw.Health().String(), "Yes", dotted(sw.Master().CardAddress()), enclosureUUID(sw))
 }

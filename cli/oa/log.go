@@ -24,18 +24,15 @@ func logCommands() []cli.Command {
 	count := cli.Number("count", "Only the newest so many; 0 is all", 0, 100_000)
 	address, port := cli.AddressParam("address", "An IPv4 address"), cli.Number[uint16]("port", "A UDP port", 1, 65535)
 	switching := func(verb, help string, on bool) cli.Command {
-		return cli.Command{
-			Mode: top, Syntax: verb + " syslog remote", Help: help, Basis: cli.Assumed, Level: operator,
-			Do: func(c *cli.Call, _ *chassis.Chassis) error {
-				err := c.Configure(func(config *chassis.Config) error { return switchRemoteSyslog(config, on) })
-				return report(c, err, "Remote system logging is %sd.", verb)
-			},
-		}
+		return action(verb+" syslog remote", help, operator, func(c *cli.Call, _ *chassis.Chassis) error {
+			err := c.Configure(func(config *chassis.Config) error { return switchRemoteSyslog(config, on) })
+			return report(c, err, "Remote system logging is %sd.", verb)
+		})
 	}
 	return []cli.Command{
 		view("syslog oa [<oa>]", "the newest 400 lines of the log, which the managers share", cli.Assumed, showLog, managers),
-		view("syslog history [<count>]", "the whole log", cli.Assumed, func(c *cli.Call, sw *chassis.Chassis) error {
-			return printLog(c, sw, sw.Log().After(0), count.Of(c))
+		view("syslog history [<count>]", "the whole log", cli.Assumed, func(c *cli.Call, sw *chassis.Chassis) {
+			printLog(c, sw, sw.Log().After(0), count.Of(c))
 		}, count),
 		view("syslog server <blades>", "the lines about a blade", cli.Assumed, showServerLog, blades),
 		view("syslog settings", "where the log is sent", cli.Assumed, showSyslogSettings),
@@ -49,44 +46,40 @@ func logCommands() []cli.Command {
 		}, port),
 		switching("enable", "Send the log to that host", true),
 		switching("disable", "Stop sending the log", false),
-		{
-			Mode: top, Syntax: "test syslog", Help: "Send a test line", Basis: cli.Assumed, Level: operator,
-			Do: func(c *cli.Call, sw *chassis.Chassis) error {
-				if len(sw.Config().Syslog.Receivers) == 0 {
-					return errors.New("remote system logging is disabled; first type ENABLE SYSLOG REMOTE")
-				}
-				return cli.TestSyslog(c, sw)
-			},
-		},
+		action("test syslog", "Send a test line", operator, func(c *cli.Call, sw *chassis.Chassis) error {
+			if len(sw.Config().Syslog.Receivers) == 0 {
+				return errors.New("remote system logging is disabled; first type ENABLE SYSLOG REMOTE")
+			}
+			return cli.TestSyslog(c, sw)
+		}),
 	}
 }
 
 // printLog prints the newest so many events, or with 0 all.
-func printLog(c *cli.Call, sw *chassis.Chassis, events []event.Event, newest int) error {
+func printLog(c *cli.Call, sw *chassis.Chassis, events []event.Event, newest int) {
 	if newest > 0 {
 		events = events[max(len(events)-newest, 0):]
 	}
 	for _, e := range events {
 		c.Linef("%s  OA: %s", e.Time.Format(time.Stamp), sw.LogLine(e))
 	}
-	return nil
 }
 
-func showLog(c *cli.Call, sw *chassis.Chassis) error {
+func showLog(c *cli.Call, sw *chassis.Chassis) {
 	c.Linef("Retrieving Onboard Administrator #%d syslog ...", sw.Master().Bay())
 	c.Linef("")
-	return printLog(c, sw, sw.Log().After(0), usualLogLines)
+	printLog(c, sw, sw.Log().After(0), usualLogLines)
 }
 
-func showServerLog(c *cli.Call, sw *chassis.Chassis) error {
+func showServerLog(c *cli.Call, sw *chassis.Chassis) {
 	chosen := blades.chosen(c)
 	events := slices.DeleteFunc(sw.Log().After(0), func(e event.Event) bool {
-		return !slices.ContainsFunc(chosen, func(b bay) bool { return text.Within(e.Source, b.slot.Name()) })
+		return !slices.ContainsFunc(chosen, func(b bay) bool { return text.Within(e.Source, b.Slot.Name()) })
 	})
 	if len(events) == 0 {
 		c.Linef("The log has no entries for this blade.")
 	}
-	return printLog(c, sw, events, 0)
+	printLog(c, sw, events, 0)
 }
 
 // syslogReceiver returns the one receiver that this firmware knows of, whether or not logging to it is on.
@@ -123,11 +116,10 @@ func switchRemoteSyslog(config *chassis.Config, on bool) error {
 	return nil
 }
 
-func showSyslogSettings(c *cli.Call, sw *chassis.Chassis) error {
+func showSyslogSettings(c *cli.Call, sw *chassis.Chassis) {
 	receiver := syslogReceiver(sw.Config())
 	c.Linef("Remote System Logging:")
 	field(c, "Remote log", enabled(len(sw.Config().Syslog.Receivers) > 0))
 	field(c, "Address", either(receiver.Addr().IsValid(), receiver.Addr().String(), "Not Set"))
 	c.Indentf(1, "Port: %d", receiver.Port())
-	return nil
 }

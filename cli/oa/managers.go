@@ -2,7 +2,6 @@ package oa
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -17,40 +16,45 @@ const serialBaud = 9600
 func managerCommands() []cli.Command {
 	name := cli.Phrase("name", "Letters, digits, dots, dashes and underscores", 63)
 	return []cli.Command{
-		view("oa info [<oa>]", "a manager's numbers and firmware", cli.Known, managers.show(managers.ifPresent(describeManager)), managers),
-		view("oa status [<oa>]", "a manager's name, role and health", cli.Known, managers.show(managers.ifPresent(describeManagerStatus)), managers),
-		view("oa uptime", "for how long the active manager has been so", cli.Assumed, func(c *cli.Call, sw *chassis.Chassis) error {
+		view("oa info [<oa>]", "a manager's numbers and firmware", cli.Known, managers.showParts(describeManager), managers),
+		view("oa status [<oa>]", "a manager's name, role and health", cli.Known, managers.showParts(describeManagerStatus), managers),
+		view("oa uptime", "for how long the active manager has been so", cli.Assumed, func(c *cli.Call, sw *chassis.Chassis) {
 			c.Linef("Onboard Administrator #%d has been active for %s.", sw.Master().Bay(), sw.Uptime().Truncate(time.Second))
-			return nil
 		}),
 		{Mode: top, Syntax: "show oa certificate", Help: "Show the certificate of HTTPS", Basis: cli.Assumed, Run: cli.Certificate.Show},
 		{Mode: top, Syntax: "show sshfingerprint", Help: "Show the fingerprints of the SSH host keys", Basis: cli.Assumed, Run: cli.HostKeys.Show},
 		setting("set oa name <name>", "Name the active manager", operator, renaming(name), name),
 		setting("set oa name <oa> <name>", "Name a manager; the active one's name is the prompt", operator, renaming(name), managers, name),
-		{Mode: top, Syntax: "set oa uid <light>", Params: cli.Params{lit}, Help: "Switch the active manager's UID LED", Basis: cli.Assumed, Level: operator, Do: managers.act(setUID)},
-		{Mode: top, Syntax: "set oa uid <oa> <light>", Params: cli.Params{managers, lit}, Help: "Switch a manager's UID LED", Basis: cli.Assumed, Level: operator, Do: managers.act(setUID)},
+		action("set oa uid <light>", "Switch the active manager's UID LED", operator, managers.act(setUID), lit),
+		action("set oa uid <oa> <light>", "Switch a manager's UID LED", operator, managers.act(setUID), managers, lit),
 		{
 			Mode: top, Syntax: "restart oa [<oa>]", Params: cli.Params{managers}, Help: "Restart a manager; blades and modules run on", Basis: cli.Known, Level: administrator,
-			Run: confirmRestart, Do: managers.act(func(_ *cli.Call, b bay) error { return b.slot.Reset() }),
+			Run: cli.Asking(confirmRestart), Do: managers.act(func(_ *cli.Call, b bay) error { return b.Slot.Reset() }),
 		},
 		{
 			Mode: top, Syntax: "force takeover", Help: "Make the standby manager active, and restart this one", Basis: cli.Assumed, Level: administrator,
-			Run: confirmTakeover, Do: cli.Recorded((*chassis.Chassis).Switchover),
+			Run: cli.AskingForSwitchover(takeover, "no standby Onboard Administrator is ready to take over; see SHOW OA STATUS ALL"),
+			Do:  cli.Recorded((*chassis.Chassis).Switchover),
 		},
 		acknowledging("oa <oa>", managers),
 	}
 }
 
+// everyManager is for the reports that have both, whichever bays the command names.
+func everyManager(describe describer) cli.View {
+	return func(c *cli.Call, sw *chassis.Chassis) { managers.ifPresent(describe).each(c, managers.all(sw)) }
+}
+
 func describeManager(c *cli.Call, b bay) {
-	part, software := b.slot.Part(), b.slot.Chassis().Software()
+	software := b.Chassis.Software()
 	line := func(label, value string) { c.Indentf(1, "%-14s: %s", label, value) }
-	c.Linef("Onboard Administrator #%d information:", b.number)
-	line("Product Name", part.Model.Label.Product)
-	line("Part Number", part.Model.Label.Part)
-	line("Spare Part No.", part.Model.Label.Spare)
-	line("Serial Number", fmt.Sprintf("%-14s", part.Serial))
-	line("UUID", fmt.Sprintf("09%-14s", part.Serial))
-	line("Manufacturer", part.Model.Label.Maker)
+	c.Linef("Onboard Administrator #%d information:", b.Number)
+	line("Product Name", b.Label.Product)
+	line("Part Number", b.Label.Part)
+	line("Spare Part No.", b.Label.Spare)
+	line("Serial Number", fmt.Sprintf("%-14s", b.Serial))
+	line("UUID", fmt.Sprintf("%-16s", b.UUID()))
+	line("Manufacturer", b.Label.Maker)
 	line("Firmware Ver.", software.Version+" "+software.Date.Format("Jan 02 2006"))
 	// These three are those of a real manager of this model.
 	line("Hw Board Type", "2")
@@ -63,13 +67,13 @@ func describeManager(c *cli.Call, b bay) {
 }
 
 func describeManagerStatus(c *cli.Call, b bay) {
-	d := b.slot.Diagnostics()
+	d := b.Diagnostics
 	line := func(label, value string) { c.Indentf(1, "%-7s %s", label+":", value) }
-	c.Linef("Onboard Administrator #%d Status:", b.number)
-	line("Name", b.slot.CardName())
-	line("Role", cmp.Or(roleTitles[b.slot.Role()], "Unknown"))
-	line("UID", onOff(b.slot.UID()))
-	line("Status", b.slot.Health().String())
+	c.Linef("Onboard Administrator #%d Status:", b.Number)
+	line("Name", b.Name)
+	line("Role", cmp.Or(roleTitles[b.Slot.Role()], "Unknown"))
+	line("UID", onOff(b.UID))
+	line("Status", b.Health.String())
 	// Both managers boot from one flash, so their firmware cannot differ.
 	checks := []check{{"Internal Data", d.FRU}, {"Firmware Mismatch", false}}
 	rare := []check{{"Management Processor", d.Processor}, {"Device Failure", d.Failure}, {"Device Degraded", d.Degraded}, {"Redundancy", d.Redundancy}}
@@ -81,7 +85,7 @@ var roleTitles = map[chassis.Role]string{chassis.CardMaster: "Active", chassis.C
 func renaming(name *cli.Param[string]) func(*cli.Call, *chassis.Config) string {
 	return func(c *cli.Call, config *chassis.Config) string {
 		for _, b := range managers.chosen(c) {
-			if b.number == 1 {
+			if b.Number == 1 {
 				config.Name = name.Of(c)
 			} else {
 				config.Enclosure.SecondName = name.Of(c)
@@ -91,36 +95,21 @@ func renaming(name *cli.Param[string]) func(*cli.Call, *chassis.Config) string {
 	}
 }
 
-func confirmRestart(c *cli.Call) error {
+func confirmRestart(c *cli.Call, _ *chassis.Chassis) (cli.Question, error) {
 	var announcements []string
-	if err := c.OnModel(func(*chassis.Chassis) error {
-		for _, b := range managers.chosen(c) {
-			if !b.present() {
-				return managers.absence(b)
-			}
-			if err := b.slot.CheckReset(); err != nil {
-				return inBayTerms(b, err)
-			}
-			announcements = append(announcements, fmt.Sprintf("Restarting Onboard Administrator in bay %d.", b.number))
+	for _, b := range managers.chosen(c) {
+		if !b.Present {
+			return cli.Question{}, managers.absence(b)
 		}
-		return nil
-	}); err != nil {
-		return err
+		if err := b.Slot.CheckReset(); err != nil {
+			return cli.Question{}, inBayTerms(b, err)
+		}
+		announcements = append(announcements, fmt.Sprintf("Restarting Onboard Administrator in bay %d.", b.Number))
 	}
-	return c.LastWords("The Onboard Administrator restarts. If it is the active one, all logins end.", strings.Join(announcements, " "))
+	return cli.Question{Warning: "The Onboard Administrator restarts. If it is the active one, all logins end.", LastWords: strings.Join(announcements, " ")}, nil
 }
 
-func confirmTakeover(c *cli.Call) error {
-	if err := c.OnModel(func(sw *chassis.Chassis) error {
-		if sw.Standby() == nil {
-			return errors.New("no standby Onboard Administrator is ready to take over; see SHOW OA STATUS ALL")
-		}
-		return nil
-	}); err != nil {
-		return err
-	}
-	return c.LastWords("The standby Onboard Administrator takes over, and all logins end.", "The standby Onboard Administrator is taking over.")
-}
+var takeover = cli.Question{Warning: "The standby Onboard Administrator takes over, and all logins end.", LastWords: "The standby Onboard Administrator is taking over."}
 
 // acknowledging returns the command that ends the alarm of a bay which is meant to stay empty.
 func acknowledging(syntax string, kind *bayKind) cli.Command {
@@ -129,10 +118,10 @@ func acknowledging(syntax string, kind *bayKind) cli.Command {
 		Help: "Say that a bay is meant to stay empty, which ends its alarm", Flags: map[string]string{"off": "Take that back"},
 		Do: func(c *cli.Call, _ *chassis.Chassis) error {
 			for _, b := range kind.chosen(c) {
-				if err := c.RecordUnless(inBayTerms(b, b.slot.Acknowledge(!c.Flag("off")))); err != nil {
+				if err := c.RecordUnless(inBayTerms(b, b.Slot.Acknowledge(!c.Flag("off")))); err != nil {
 					return err
 				}
-				c.Linef("Bay %d is %s as empty.", b.number, either(c.Flag("off"), "not acknowledged", "acknowledged"))
+				c.Linef("Bay %d is %s as empty.", b.Number, either(c.Flag("off"), "not acknowledged", "acknowledged"))
 			}
 			return nil
 		},

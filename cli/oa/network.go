@@ -2,7 +2,6 @@ package oa
 
 import (
 	"errors"
-	"net"
 	"net/netip"
 	"slices"
 	"strings"
@@ -25,7 +24,7 @@ func networkCommands() []cli.Command {
 		switch {
 		case len(chosen) != 1:
 			return errors.New("each Onboard Administrator needs an address of its own; name one bay")
-		case chosen[0].slot == sw.Master():
+		case chosen[0].Active:
 			active = address.Of(c)
 		case address.Of(c) == active:
 			return errors.New("the active Onboard Administrator has that address; give the standby another")
@@ -39,9 +38,9 @@ func networkCommands() []cli.Command {
 	}
 	legacy := cli.Toggle("state", "Whether they are offered", "enable", "disable")
 	return slices.Concat([]cli.Command{
-		view("oa network [<oa>]", "a manager's addresses", cli.Known, managers.show(managers.ifPresent(describeNetwork)), managers),
+		view("oa network [<oa>]", "a manager's addresses", cli.Known, managers.showParts(describeNetwork), managers),
 		view("network", "the addresses, the protocols and the time server", cli.Assumed, showNetwork),
-		view("vlan", "that there are no VLANs", cli.Assumed, func(c *cli.Call, _ *chassis.Chassis) error { return report(c, nil, "VLAN is disabled.") }),
+		view("vlan", "that there are no VLANs", cli.Assumed, func(c *cli.Call, _ *chassis.Chassis) { c.Linef("VLAN is disabled.") }),
 		view("date", "the manager's clock", cli.Assumed, showDate),
 		action("set ipconfig static <address> <mask> [<gateway>]", "Set the active manager's address on the modelled network", operator, setAddress, address, cli.MaskParam, gateway),
 		action("set ipconfig static <oa> <address> <mask> [<gateway>]", "Set a manager's address; the mask and the gateway hold for both", operator, setAddress, managers, address, cli.MaskParam, gateway),
@@ -69,13 +68,13 @@ func noneIfZero(address netip.Addr) netip.Addr {
 }
 
 func describeNetwork(c *cli.Call, b bay) {
-	network, mac := b.slot.Chassis().Config().Network, b.slot.CardMAC()
-	c.Linef("Onboard Administrator #%d Network Information:", b.number)
-	field(c, "Name", b.slot.CardName())
+	network := b.Chassis.Config().Network
+	c.Linef("Onboard Administrator #%d Network Information:", b.Number)
+	field(c, "Name", b.Name)
 	c.Linef("")
 	c.Indentf(1, "- - - - - IPv4 Information - - - - -")
 	field(c, "DHCP", "Disabled")
-	field(c, "IPv4 Address", dotted(b.slot.CardAddress()))
+	field(c, "IPv4 Address", dotted(b.Slot.CardAddress()))
 	field(c, "Netmask", network.Mask().String())
 	field(c, "Gateway Address", dotted(network.Gateway))
 	c.Linef("")
@@ -85,28 +84,26 @@ func describeNetwork(c *cli.Call, b bay) {
 		c.Indentf(2, "%-16s Not Set", rank)
 	}
 	c.Linef("")
-	field(c, "MAC Address", strings.ToUpper(net.HardwareAddr(mac[:]).String()))
+	field(c, "MAC Address", b.MAC())
 	field(c, "Link Settings", "Auto-Negotiation, 1000 Mbps, Full Duplex")
-	linked := slices.ContainsFunc(b.slot.Part().Model.Jacks, func(jack hwprofiles.Jack) bool { return jack.Management && b.slot.Patched(jack.Name) })
-	field(c, "Link Status", either(linked && b.slot.Part().Working(), "Active", "Inactive"))
+	linked := slices.ContainsFunc(b.Model().Jacks, func(jack hwprofiles.Jack) bool { return jack.Management && b.Slot.Patched(jack.Name) })
+	field(c, "Link Status", either(linked && b.Running, "Active", "Inactive"))
 	// This is HP's name for an address that stays with the active manager.
 	field(c, "Enclosure IP Mode", "Enabled")
 }
 
-func showNetwork(c *cli.Call, sw *chassis.Chassis) error {
+func showNetwork(c *cli.Call, sw *chassis.Chassis) {
 	config := sw.Config()
-	managers.ifPresent(describeNetwork).each(c, managers.all(sw))
+	everyManager(describeNetwork)(c, sw)
 	c.Linef("Protocols:")
 	field(c, "Telnet", enabled(config.Telnet))
 	field(c, "SNMP", enabled(config.SNMP.Enabled))
 	field(c, "Secure Shell for old clients", enabled(config.Access.LegacySSH))
 	field(c, "NTP", enabled(config.Clock.NTP))
 	field(c, "Primary NTP server", dotted(config.Clock.NTPServer))
-	return nil
 }
 
-func showDate(c *cli.Call, sw *chassis.Chassis) error {
+func showDate(c *cli.Call, sw *chassis.Chassis) {
 	c.Linef("Date: %s", sw.Date().Format(time.RFC3339))
 	c.Linef("Time Zone: UTC")
-	return nil
 }

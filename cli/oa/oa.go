@@ -94,11 +94,10 @@ func sessionCommands() []cli.Command {
 		{Syntax: "quit", Help: "Log out", Basis: cli.Assumed, Do: cli.LogOut("quit")},
 		{
 			Syntax: "help", Help: "List the words that a command can begin with", Basis: cli.Assumed,
-			Do: func(c *cli.Call, _ *chassis.Chassis) error {
+			Show: func(c *cli.Call, _ *chassis.Chassis) {
 				c.Linef("%s", strings.ToUpper(strings.Join(c.FirstWords(), " ")))
 				c.Linef("")
 				c.Linef("For the commands that begin with some words, type HELP and those, as in HELP SHOW SERVER.")
-				return nil
 			},
 		},
 		{
@@ -116,8 +115,8 @@ func sessionCommands() []cli.Command {
 }
 
 // view is a command that shows something. Any account may give it.
-func view(syntax, help string, basis cli.Basis, do func(*cli.Call, *chassis.Chassis) error, params ...cli.AnyParam) cli.Command {
-	return cli.Command{Mode: top, Syntax: "show " + syntax, Params: params, Help: "Show " + help, Basis: basis, Do: do}
+func view(syntax, help string, basis cli.Basis, show cli.View, params ...cli.AnyParam) cli.Command {
+	return cli.Command{Mode: top, Syntax: "show " + syntax, Params: params, Help: "Show " + help, Basis: basis, Show: show}
 }
 
 // action is a command that does more than show something. Its output is not known.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/chassis/bays"
 	"github.com/isrsim/isrsim/cli"
 )
 
@@ -38,19 +39,18 @@ func powerSetting(syntax, help string, basis cli.Basis, change func(*cli.Call, *
 	update := command.Do
 	command.Basis = basis
 	command.Do = func(c *cli.Call, sw *chassis.Chassis) error {
-		if err := update(c, sw); err != nil {
-			return err
+		err := update(c, sw)
+		if err == nil {
+			c.Linef("")
+			showPower(c, sw)
 		}
-		c.Linef("")
-		return showPower(c, sw)
+		return err
 	}
 	return command
 }
 
-func available(power chassis.Power) float64 { return max(power.UsableWatts-power.BudgetWatts, 0) }
-
 // showPower gives the load as the power at the feeds too: the supplies lose nothing here.
-func showPower(c *cli.Call, sw *chassis.Chassis) error {
+func showPower(c *cli.Call, sw *chassis.Chassis) {
 	settings, power := sw.Config().Enclosure, sw.Power()
 	limit := float64(settings.PowerLimitWatts)
 	c.Linef("Power Mode: %s", powerModeTitles[settings.PowerMode])
@@ -61,54 +61,50 @@ func showPower(c *cli.Call, sw *chassis.Chassis) error {
 		c.Linef("%-27s%6.0f Watts %s", label+":", value, current)
 	}
 	figure("Power Capacity", power.UsableWatts, "DC")
-	figure("Power Available", available(power), "DC")
+	figure("Power Available", power.AvailableWatts(), "DC")
 	figure("Power Allocated", power.BudgetWatts, "DC")
 	figure("Present Power", power.LoadWatts, "AC")
 	figure("Power Limit", cmp.Or(limit, power.UsableWatts), "AC")
-	return nil
 }
 
 // showPowerSummary has the headings and the totals' equals signs that a collector looks for. The rest is assumed.
-func showPowerSummary(c *cli.Call, sw *chassis.Chassis) error {
+func showPowerSummary(c *cli.Call, sw *chassis.Chassis) {
 	for _, section := range []struct {
 		heading string
-		kinds   []*bayKind
+		kinds   []bays.Kind
 	}{
-		{"Enclosure Bay Output Allocation:", []*bayKind{managers, blades, modules, fans}},
-		{"Device Bay Power Summary:", []*bayKind{blades}},
+		{"Enclosure Bay Output Allocation:", []bays.Kind{bays.Manager, bays.Blade, bays.Interconnect, bays.Fan}},
+		{"Device Bay Power Summary:", []bays.Kind{bays.Blade}},
 	} {
 		c.Linef("%s", section.heading)
 		row := table(c, column{"Component", 26}, column{"Power", 5}, column{"Allocated Watts", 15}, column{"Present Watts", 13})
 		var total float64
-		for _, b := range parts(sw, section.kinds...) {
-			var allotted float64
-			if b.slot.PoweredOn() {
-				allotted = b.slot.Part().Model.Watts
-			}
+		for _, b := range bays.Fitted(sw, section.kinds...) {
+			allotted := cli.Either(b.On, b.Model().Watts, 0)
 			total += allotted
-			row(b.slot.Title(), onOff(b.slot.PoweredOn()), watts(allotted), watts(b.slot.Watts()))
+			row(b.Slot.Title(), onOff(b.On), watts(allotted), watts(b.Slot.Watts()))
 		}
 		c.Linef("%31s  %s", "=", watts(total))
 		c.Linef("")
 	}
-	return showPower(c, sw)
+	showPower(c, sw)
 }
 
 func describeSupply(c *cli.Call, b bay) {
-	c.Linef("Power Supply #%d Information:", b.number)
-	if !b.present() {
+	c.Linef("Power Supply #%d Information:", b.Number)
+	if !b.Present {
 		field(c, "Status", "Power Supply Bay Empty")
 		return
 	}
-	part, d := b.slot.Part(), b.slot.Diagnostics()
-	field(c, "Status", b.slot.Health().String())
+	d := b.Diagnostics
+	field(c, "Status", b.Health.String())
 	field(c, "AC Input Status", either(d.AC, "Failed", "OK"))
-	field(c, "Capacity", watts(part.Model.SupplyWatts)+" Watts")
-	field(c, "Current Power Output", watts(b.slot.Watts())+" Watts")
-	field(c, "Serial Number", part.Serial)
-	field(c, "Product Name", part.Model.Label.Product)
-	field(c, "Part Number", part.Model.Label.Part)
-	field(c, "Spare Part Number", part.Model.Label.Spare)
-	field(c, "Product Ver", unknown)
+	field(c, "Capacity", watts(b.Model().SupplyWatts)+" Watts")
+	field(c, "Current Power Output", watts(b.Slot.Watts())+" Watts")
+	field(c, "Serial Number", b.Serial)
+	field(c, "Product Name", b.Label.Product)
+	field(c, "Part Number", b.Label.Part)
+	field(c, "Spare Part Number", b.Label.Spare)
+	field(c, "Product Ver", bays.Unknown)
 	printDiagnostics(c, d, check{"Internal Data", d.FRU}, check{"Device Failure", d.Failure}, check{"Power Cord", d.AC})
 }

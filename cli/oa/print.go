@@ -10,19 +10,7 @@ import (
 	"github.com/isrsim/isrsim/cli"
 )
 
-const (
-	// unknown is HP's word for what a part does not tell. It stands for all that the model lacks, such as a blade's ROM.
-	unknown = "[Unknown]"
-	// noAddress is that of an iLO or a module, which are not on the management network here.
-	noAddress = "0.0.0.0"
-)
-
-func either(condition bool, yes, no string) string {
-	if condition {
-		return yes
-	}
-	return no
-}
+var either = cli.Either[string]
 
 func onOff(on bool) string     { return either(on, "On", "Off") }
 func enabled(on bool) string   { return either(on, "Enabled", "Disabled") }

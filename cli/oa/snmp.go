@@ -2,7 +2,6 @@ package oa
 
 import (
 	"cmp"
-	"errors"
 	"slices"
 	"strings"
 
@@ -32,16 +31,14 @@ func snmpCommands() []cli.Command {
 			return "Trap receiver " + added.Address.String() + " added."
 		}
 	}
-	removal := func(syntax, help string, do func(*cli.Call, *chassis.Chassis) error) cli.Command {
-		return cli.Command{
-			Mode: top, Syntax: "remove snmp " + syntax, Params: cli.Params{receiver, name}, Help: help, Basis: cli.Assumed, Level: operator,
-			Do: func(c *cli.Call, sw *chassis.Chassis) error { return report(c, do(c, sw), "Removed.") },
-		}
+	removal := func(syntax, help string, do cli.Action) cli.Command {
+		reporting := func(c *cli.Call, sw *chassis.Chassis) error { return report(c, do(c, sw), "Removed.") }
+		return action("remove snmp "+syntax, help, operator, reporting, receiver, name)
 	}
 	v2c := setting("add snmp trapreceiver v2c <receiver> [<community>]", "Send v2c traps to a receiver", operator, addReceiver("v2c"), receiver, community)
 	v2c.Basis = cli.Designed
 	return slices.Concat([]cli.Command{
-		{Mode: top, Syntax: "show snmp", Help: "Show the agent's settings", Basis: cli.Assumed, Level: operator, Do: showSNMP},
+		{Mode: top, Syntax: "show snmp", Help: "Show the agent's settings", Basis: cli.Assumed, Level: operator, Show: showSNMP},
 		setting("set snmp contact <text>", "Set sysContact", operator, func(c *cli.Call, config *chassis.Config) string {
 			config.Contact = words.Of(c)
 			return "SNMP contact changed."
@@ -72,15 +69,7 @@ func snmpCommands() []cli.Command {
 		removal("user <v3-user>", "Delete a v3 user",
 			cli.Deleting("user", func(config *chassis.Config) *[]chassis.SNMPUser { return &config.SNMP.Users },
 				func(c *cli.Call, u chassis.SNMPUser) bool { return u.Name == name.Of(c) })),
-		{
-			Mode: top, Syntax: "test snmp", Help: "Send a test trap to every receiver", Basis: cli.Assumed, Level: operator,
-			Do: func(c *cli.Call, sw *chassis.Chassis) error {
-				if !sw.Config().SNMP.Enabled {
-					return errors.New("SNMP is disabled, and sends no traps; first type ENABLE SNMP")
-				}
-				return cli.TestTraps(c, sw)
-			},
-		},
+		action("test snmp", "Send a test trap to every receiver", operator, cli.TestTraps("SNMP is disabled, and sends no traps; first type ENABLE SNMP")),
 	}, service("snmp", "SNMP", operator, func(config *chassis.Config) *bool { return &config.SNMP.Enabled }))
 }
 
@@ -92,7 +81,7 @@ func replaceOrAdd[T any](items []T, item T, same func(T) bool) []T {
 	return append(items, item)
 }
 
-func showSNMP(c *cli.Call, sw *chassis.Chassis) error {
+func showSNMP(c *cli.Call, sw *chassis.Chassis) {
 	config := sw.Config()
 	c.Linef("SNMP Configuration:")
 	field(c, "Status", enabled(config.SNMP.Enabled))
@@ -107,5 +96,4 @@ func showSNMP(c *cli.Call, sw *chassis.Chassis) error {
 	for _, r := range config.SNMP.Traps {
 		c.Indentf(1, "Trap Receiver: %s %s %s (%s)", r.Address, r.Version, r.Principal, c.RouteState(r.Address))
 	}
-	return nil
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"crypto/rand"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/isrsim/isrsim/chassis"
@@ -24,10 +23,8 @@ func userCommands() []cli.Command {
 	level := cli.Choice("level", "What the account may do", "user", "operator", "administrator")
 	hash, minutes := cli.SecretPhrase("hash", "A bcrypt hash", cli.Unlogged), cli.Number("minutes", "Of wall time; 0 is never", 0, 1440)
 	account := func(syntax, help string, do func(*cli.Call) error) cli.Command {
-		return cli.Command{
-			Mode: top, Syntax: syntax, Params: cli.Params{cli.UserParam, newUser, password, level, hash, cli.KeyParam}, Help: help, Basis: cli.Assumed, Level: administrator,
-			Do: func(c *cli.Call, _ *chassis.Chassis) error { return do(c) },
-		}
+		onCall := func(c *cli.Call, _ *chassis.Chassis) error { return do(c) }
+		return action(syntax, help, administrator, onCall, cli.UserParam, newUser, password, level, hash, cli.KeyParam)
 	}
 	withPassword := func(command cli.Command, run func(*cli.Call) error) cli.Command {
 		command.Run, command.AsksPasswords, command.Repeat = run, 2, repeatPassword
@@ -48,16 +45,12 @@ func userCommands() []cli.Command {
 		view("user [<user>]", "an account, or your own", cli.Assumed, showUser, cli.UserParam),
 		view("sessions", "who is logged in", cli.Designed, cli.ShowSessions),
 		view("sshkey", "the public keys that may log in", cli.Assumed, cli.ShowKeys),
-		view("session timeout", "how long a login may be idle", cli.Assumed, func(c *cli.Call, sw *chassis.Chassis) error {
-			return report(c, nil, "Session timeout: %d minutes", idleMinutes(sw.Config()))
+		view("session timeout", "how long a login may be idle", cli.Assumed, func(c *cli.Call, sw *chassis.Chassis) {
+			c.Linef("Session timeout: %d minutes", idleMinutes(sw.Config()))
 		}),
 		withPassword(account("add user <account> [<password>]", "Make an account of the level user; in script mode, without a password it cannot log in yet", addUser), chooseFirstPassword),
 		account("remove user <user>", "Remove an account, and end its logins", func(c *cli.Call) error {
-			err := c.Configure(func(config *chassis.Config) error {
-				config.Access.Accounts = slices.DeleteFunc(config.Access.Accounts, func(a chassis.Account) bool { return a.Name == cli.UserParam.Of(c) })
-				return nil
-			})
-			return report(c, err, "User %s removed.", cli.UserParam.Of(c))
+			return report(c, cli.DeleteAccount(c, c.Chassis()), "User %s removed.", cli.UserParam.Of(c))
 		}),
 		own,
 		withPassword(account("set user password <user> [<password>]", "Set an account's password", setPassword), choosePassword),
@@ -118,11 +111,7 @@ func addUser(c *cli.Call) error {
 	if _, exists := c.Chassis().Config().Access.Account(name); exists && c.Mode() == script && !password.Given(c) {
 		return report(c, nil, "User %s exists already.", name)
 	}
-	err := c.Configure(func(config *chassis.Config) error {
-		config.Access.Accounts = append(config.Access.Accounts, chassis.Account{Name: name, Level: user, Password: c.Hash})
-		return nil
-	})
-	return report(c, err, "User %s created.", name)
+	return report(c, c.AddAccount(name, user), "User %s created.", name)
 }
 
 // repeatPassword stands for a command that set a password, with the hash of that.
@@ -134,19 +123,17 @@ func repeatPassword(c *cli.Call, _ *chassis.Chassis) []string {
 	return []string{restore}
 }
 
-func showUsers(c *cli.Call, sw *chassis.Chassis) error {
+func showUsers(c *cli.Call, sw *chassis.Chassis) {
 	row := table(c, column{"User Name", 32}, column{"Access Level", 13}, column{"Password", 8})
 	for _, a := range sw.Config().Access.Accounts {
 		row(a.Name, strings.ToUpper(levelWords[a.Level]), either(a.HasFactoryPassword(), "Factory", "Own"))
 	}
-	return nil
 }
 
-func showUser(c *cli.Call, sw *chassis.Chassis) error {
+func showUser(c *cli.Call, sw *chassis.Chassis) {
 	a, _ := sw.Config().Access.Account(subject(c))
 	c.Linef("Local User %q Information:", a.Name)
 	field(c, "User Rights", strings.ToUpper(levelWords[a.Level]))
 	field(c, "Account Status", "Enabled")
 	field(c, "Bay Access", "All")
-	return nil
 }

@@ -64,7 +64,6 @@ func (t *commandText) addIf(differs bool, format string, args ...any) {
 func keyWord(key uint64) string {
 	return either(key == cli.HiddenKey, cli.Hidden, fmt.Sprintf("%#x", key))
 }
-func enabledWord(on bool) string { return either(on, "enable", "disable") }
 
 func (t *commandText) ports() {
 	names := slices.AppendSeq(slices.Collect(maps.Keys(t.config.Ports)), maps.Keys(t.config.PortDescriptions))

@@ -13,12 +13,12 @@ import (
 
 func environmentCommands() []cli.Command {
 	return []cli.Command{
-		{Mode: topMode, Syntax: "temperature show", Help: "Show the temperatures and their limits", Basis: cli.Known, Do: showTemperatures},
-		{Mode: topMode, Syntax: "fans show", Help: "Show the speed of each fan", Fits: has(hwprofiles.FanUnit), Do: showFans},
-		{Mode: topMode, Syntax: "power show", Help: "Show the supplies, the load and the budget", Fits: has(hwprofiles.PSU), Do: showPower},
+		{Mode: topMode, Syntax: "temperature show", Help: "Show the temperatures and their limits", Basis: cli.Known, Show: showTemperatures},
+		{Mode: topMode, Syntax: "fans show", Help: "Show the speed of each fan", Fits: has(hwprofiles.FanUnit), Show: showFans},
+		{Mode: topMode, Syntax: "power show", Help: "Show the supplies, the load and the budget", Fits: has(hwprofiles.PSU), Show: showPower},
 		{
 			Mode: topMode, Syntax: "sensors show [<slot>]", Params: cli.Params{slotParam}, Help: "Show every sensor",
-			Do: func(c *cli.Call, sw *chassis.Chassis) error {
+			Show: func(c *cli.Call, sw *chassis.Chassis) {
 				all, list := sw.Sensors(), c.Table("Sensor", "Reading", "State")
 				if slotParam.Given(c) {
 					all = slotParam.Of(c).Sensors()
@@ -27,18 +27,16 @@ func environmentCommands() []cli.Command {
 					list.Row(local(sw, sensor.Name), reading(sensor), string(sensor.State))
 				}
 				list.OrElse("There are no sensors here.")
-				return nil
 			},
 		},
 		{
 			Mode: topMode, Syntax: "alarms show", Help: "Show what is wrong now",
-			Do: func(c *cli.Call, sw *chassis.Chassis) error {
+			Show: func(c *cli.Call, sw *chassis.Chassis) {
 				list := c.Table("Since", "Severity", "Source", "Alarm")
 				for _, alarm := range sw.Alarms() {
 					list.Row(alarm.Since.Format(time.DateTime), string(alarm.Severity), local(sw, alarm.Source), alarm.Text)
 				}
 				list.OrElse("No alarms.")
-				return nil
 			},
 		},
 	}
@@ -55,7 +53,7 @@ func reading(sensor chassis.Sensor) string {
 	}
 }
 
-func showTemperatures(c *cli.Call, sw *chassis.Chassis) error {
+func showTemperatures(c *cli.Call, sw *chassis.Chassis) {
 	limits := map[string]*hwprofiles.Heat{}
 	for _, slot := range sw.Slots() {
 		if part := slot.Connected(); part != nil {
@@ -71,10 +69,9 @@ func showTemperatures(c *cli.Call, sw *chassis.Chassis) error {
 			list.Row(name, reading(sensor), string(sensor.State))
 		}
 	}
-	return nil
 }
 
-func showFans(c *cli.Call, sw *chassis.Chassis) error {
+func showFans(c *cli.Call, sw *chassis.Chassis) {
 	list := c.Table("Fan", "Speed", "State")
 	for _, slot := range sw.Slots(hwprofiles.FanUnit) {
 		if slot.Connected() == nil {
@@ -87,10 +84,9 @@ func showFans(c *cli.Call, sw *chassis.Chassis) error {
 		}
 	}
 	c.Linef("The fans are driven at %.0f%% of their full speed.", 100*sw.FanDuty())
-	return nil
 }
 
-func showPower(c *cli.Call, sw *chassis.Chassis) error {
+func showPower(c *cli.Call, sw *chassis.Chassis) {
 	list := c.Table("Supply", "Part", "State", "Output", "Capacity")
 	for _, slot := range sw.Slots(hwprofiles.PSU) {
 		if slot.Connected() == nil {
@@ -109,5 +105,4 @@ func showPower(c *cli.Call, sw *chassis.Chassis) error {
 	totals.Field("budgeted", fmt.Sprintf("%.0f W", power.BudgetWatts))
 	totals.Field("capacity", fmt.Sprintf("%.0f W", power.CapacityWatts))
 	totals.Field("redundant", either(power.Redundant, "yes", "no"))
-	return nil
 }

@@ -26,25 +26,14 @@ var (
 	kindFilter     = &cli.Param[string]{
 		Name: "kind", Help: "Only kinds of event that begin so, such as link or login",
 		Parse: cli.Phrase("", "", 32).Parse,
-		Choices: func(sw *chassis.Chassis) (kinds []string) {
-			for _, e := range sw.Log().After(0) {
-				if !slices.Contains(kinds, string(e.Kind)) {
-					kinds = append(kinds, string(e.Kind))
-				}
-			}
-			return kinds
+		Choices: func(sw *chassis.Chassis) []string {
+			return cli.Each(sw.Log().After(0), func(e event.Event) string { return string(e.Kind) })
 		},
 	}
-	ageFilter = &cli.Param[time.Duration]{
-		Name: "age", Help: "Only events this recent, such as 90s, 10m or 2h",
-		Parse: func(_ *chassis.Chassis, word string) (time.Duration, error) {
-			age, err := time.ParseDuration(word)
-			if err != nil || age <= 0 {
-				return 0, errors.New("expected a span of time such as 90s, 10m or 2h")
-			}
-			return age, nil
-		},
-	}
+	ageFilter = cli.Parsed("age", "Only events this recent, such as 90s, 10m or 2h", "a span of time such as 90s, 10m or 2h", func(word string) (time.Duration, bool) {
+		age, err := time.ParseDuration(word)
+		return age, err == nil && age > 0
+	})
 )
 
 func eventLogCommands() []cli.Command {
@@ -54,7 +43,7 @@ func eventLogCommands() []cli.Command {
 		{
 			Mode: topMode, Syntax: "event-log show " + filters + " [since <age>] [last <count>] [all]", Params: all,
 			Flags: map[string]string{"all": "Every event that matches, however many"},
-			Help:  "Show the newest events", Do: showEvents,
+			Help:  "Show the newest events", Show: showEvents,
 		},
 		{Mode: topMode, Syntax: "event-log follow " + filters, Params: all, Help: "Print events as they happen, until Ctrl-C", Run: followEvents},
 	}
@@ -78,7 +67,7 @@ func listEvents(list *cli.Table, sw *chassis.Chassis, events []event.Event) {
 	}
 }
 
-func showEvents(c *cli.Call, sw *chassis.Chassis) error {
+func showEvents(c *cli.Call, sw *chassis.Chassis) {
 	events := wantedEvents(c, sw, 0)
 	skipped := max(0, len(events)-lastEvents.Or(c, usualEvents))
 	if c.Flag("all") {
@@ -90,7 +79,6 @@ func showEvents(c *cli.Call, sw *chassis.Chassis) error {
 	if skipped > 0 && !lastEvents.Given(c) {
 		c.Linef("%s not shown; add all, or last and a number.", text.Count(skipped, "older event"))
 	}
-	return nil
 }
 
 // followEvents only watches: it leaves a manual clock standing.

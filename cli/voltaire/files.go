@@ -1,6 +1,7 @@
 package voltaire
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/isrsim/isrsim/chassis"
@@ -16,12 +17,9 @@ var fileParam = &cli.Param[string]{
 		name := strings.TrimPrefix(word, "/")
 		return name, flash.CheckName(name)
 	},
-	Choices: func(sw *chassis.Chassis) (names []string) {
+	Choices: func(sw *chassis.Chassis) []string {
 		entries, _ := sw.Files().List()
-		for _, entry := range entries {
-			names = append(names, entry.Name)
-		}
-		return names
+		return cli.Each(entries, func(entry flash.Entry) string { return entry.Name })
 	},
 }
 
@@ -58,14 +56,27 @@ func showFiles(c *cli.Call) error {
 	return nil
 }
 
-// fetch reads the command's file, outside the model's goroutine.
-func fetch(c *cli.Call) ([]byte, error) {
-	var read func(string) ([]byte, error)
-	if err := c.OnModel(func(sw *chassis.Chassis) error {
-		read = sw.Fetcher()
-		return nil
-	}); err != nil {
-		return nil, err
+var ftpMode = submode("config-ftp", configMode)
+
+func ftpCommands() []cli.Command {
+	server, user, password := cli.AddressParam("address", "The FTP server's address"), cli.Phrase("name", "The user's name", 64), cli.SecretPhrase("password", "The user's password", cli.Password)
+	return []cli.Command{
+		{Mode: configMode, Syntax: "ftp", Help: "Configure the FTP server that updates come from", Basis: cli.Assumed, Enters: ftpMode},
+		{Mode: ftpMode, Syntax: "ftp show", Help: "Show the FTP settings", Basis: cli.Assumed, Show: showFTP},
+		{Mode: topMode, Syntax: "remote show", Help: "Show the server that updates come from", Basis: cli.Known, Show: showFTP},
+		{
+			Mode: ftpMode, Syntax: "server [<address>]", Params: cli.Params{server}, Help: "Set the FTP server, or with no address do without one", Basis: cli.Assumed,
+			Do: cli.Setting(func(c *cli.Call, config *chassis.Config) { config.FTP.Server = server.Of(c) }),
+		},
+		assumed(setting(ftpMode, "username", "Set the FTP user", user, func(s *settings) *string { return &s.FTP.Username })),
+		assumed(setting(ftpMode, "password", "Set the FTP password", password, func(s *settings) *string { return &s.FTP.Password })),
 	}
-	return read(fileParam.Of(c))
+}
+
+func showFTP(c *cli.Call, sw *chassis.Chassis) {
+	ftp, list := sw.Config().FTP, c.Table()
+	list.Field("protocol", "ftp")
+	list.Field("server", orNone(ftp.Server))
+	list.Field("username", cmp.Or(ftp.Username, "none"))
+	list.Field("password", either(ftp.Password == "", "none", cli.Hidden))
 }

@@ -19,16 +19,16 @@ func hardwareCommands() []cli.Command {
 	lit, powered := cli.Toggle("light", "The beacon's state", "on", "off"), cli.Toggle("power", "The board's power", "on", "off")
 	slot, place := cli.Params{slotParam}, cli.Phrase("place", "A slot's name, such as fabric4", 32)
 	return []cli.Command{
-		{Mode: topMode, Syntax: "system show", Help: "Show the switch at a glance", Do: showSystem},
+		{Mode: topMode, Syntax: "system show", Help: "Show the switch at a glance", Show: showSystem},
 		{
 			Mode: topMode, Syntax: "slot show [<slot>]", Params: slot, Fits: isDirector, Help: "Show what is in the slots, and its state",
-			Do: func(c *cli.Call, sw *chassis.Chassis) error { return showSlots(c, chosenSlots(c, sw)) },
+			Show: func(c *cli.Call, sw *chassis.Chassis) { showSlots(c, chosenSlots(c, sw)) },
 		},
-		{Mode: topMode, Syntax: "front show", Help: "Show the parts at the front", Basis: cli.Known, Do: showSide(true)},
-		{Mode: topMode, Syntax: "rear show", Help: "Show the parts at the rear", Basis: cli.Assumed, Do: showSide(false)},
-		{Mode: topMode, Syntax: "inventory show", Help: "Show the model, serial number and GUID of every part", Do: showInventory},
-		{Mode: topMode, Syntax: "leds show [<slot>]", Params: slot, Help: "Show the LEDs; with a slot, its ports' too", Do: showLEDs},
-		{Mode: topMode, Syntax: "info-led show", Help: "Show the Info beacons", Basis: cli.Known, Fits: hasBeacon, Do: showBeacons},
+		{Mode: topMode, Syntax: "front show", Help: "Show the parts at the front", Basis: cli.Known, Show: showSide(true)},
+		{Mode: topMode, Syntax: "rear show", Help: "Show the parts at the rear", Basis: cli.Assumed, Show: showSide(false)},
+		{Mode: topMode, Syntax: "inventory show", Help: "Show the model, serial number and GUID of every part", Show: showInventory},
+		{Mode: topMode, Syntax: "leds show [<slot>]", Params: slot, Help: "Show the LEDs; with a slot, its ports' too", Show: showLEDs},
+		{Mode: topMode, Syntax: "info-led show", Help: "Show the Info beacons", Basis: cli.Known, Fits: hasBeacon, Show: showBeacons},
 		{
 			Mode: topMode, Syntax: "info-led set <light> [<slot>]", Params: cli.Params{lit, slotParam}, Level: chassis.Admin, Fits: hasBeacon,
 			Help: "Switch the Info beacon of one board, or of all",
@@ -61,13 +61,13 @@ func hardwareCommands() []cli.Command {
 	}
 }
 
-func acknowledge(meant bool) func(*cli.Call, *chassis.Chassis) error {
+func acknowledge(meant bool) cli.Action {
 	return func(c *cli.Call, sw *chassis.Chassis) error {
 		return c.RecordUnless(inLocalTerms(sw, slotParam.Of(c).Acknowledge(meant)))
 	}
 }
 
-func showSystem(c *cli.Call, sw *chassis.Chassis) error {
+func showSystem(c *cli.Call, sw *chassis.Chassis) {
 	list := c.Table()
 	list.Field("name", sw.Config().Name)
 	list.Field("model", sw.Model().Product)
@@ -78,10 +78,9 @@ func showSystem(c *cli.Call, sw *chassis.Chassis) error {
 	list.Field("uptime", sw.Uptime().Truncate(time.Second).String())
 	list.Field("ports", linkSummary(sw.Slots()))
 	list.Field("alarms", decimal(len(sw.Alarms())))
-	return nil
 }
 
-func showSlots(c *cli.Call, slots []*chassis.Slot) error {
+func showSlots(c *cli.Call, slots []*chassis.Slot) {
 	list := c.Table("Slot", "Part", "State", "Temperature", "Detail")
 	for _, slot := range slots {
 		// A part that is not pushed home makes no contact, so the firmware cannot read what it is.
@@ -107,7 +106,6 @@ func showSlots(c *cli.Call, slots []*chassis.Slot) error {
 		details = slices.DeleteFunc(details, func(detail string) bool { return detail == "" })
 		list.Row(slotName(slot), part.Model.Model, string(slot.Condition()), temperature, strings.Join(details, ", "))
 	}
-	return nil
 }
 
 // linkSummary counts the Active panel ports of some slots or, if they have no panel, their midplane links.
@@ -125,17 +123,17 @@ func linkSummary(slots []*chassis.Slot) string {
 }
 
 // showSide takes the ports to be at the rear, with a director's supplies and its serial port.
-func showSide(front bool) func(*cli.Call, *chassis.Chassis) error {
-	return func(c *cli.Call, sw *chassis.Chassis) error {
+func showSide(front bool) cli.View {
+	return func(c *cli.Call, sw *chassis.Chassis) {
 		atFront := []hwprofiles.Kind{hwprofiles.Fabric, hwprofiles.Management, hwprofiles.FanUnit}
 		if !isDirector(sw) {
 			atFront = append(atFront, hwprofiles.PSU)
 		}
-		return showSlots(c, slices.DeleteFunc(sw.Slots(), func(slot *chassis.Slot) bool { return slices.Contains(atFront, slot.Spec().Kind) != front }))
+		showSlots(c, slices.DeleteFunc(sw.Slots(), func(slot *chassis.Slot) bool { return slices.Contains(atFront, slot.Spec().Kind) != front }))
 	}
 }
 
-func showInventory(c *cli.Call, sw *chassis.Chassis) error {
+func showInventory(c *cli.Call, sw *chassis.Chassis) {
 	list := c.Table("Place", "Part", "Serial number", "GUID", "Description")
 	list.Row("chassis", sw.Model().Product, sw.Serial(), sw.GUID().String(), sw.Model().Title)
 	for _, slot := range sw.Slots() {
@@ -148,10 +146,9 @@ func showInventory(c *cli.Call, sw *chassis.Chassis) error {
 		}
 		list.Row(cmp.Or(slot.Spec().Name, "base"), part.Model.Model, part.Serial, guid, part.Model.Title)
 	}
-	return nil
 }
 
-func showLEDs(c *cli.Call, sw *chassis.Chassis) error {
+func showLEDs(c *cli.Call, sw *chassis.Chassis) {
 	list := c.Table("LED", "Color", "State")
 	for _, slot := range chosenSlots(c, sw) {
 		if slot.Connected() == nil {
@@ -164,7 +161,6 @@ func showLEDs(c *cli.Call, sw *chassis.Chassis) error {
 		}
 	}
 	list.OrElse("There are no LEDs here.")
-	return nil
 }
 
 func withBeacon(slots []*chassis.Slot) []*chassis.Slot {
@@ -176,12 +172,11 @@ func withBeacon(slots []*chassis.Slot) []*chassis.Slot {
 
 func hasBeacon(sw *chassis.Chassis) bool { return len(withBeacon(sw.Slots())) > 0 }
 
-func showBeacons(c *cli.Call, sw *chassis.Chassis) error {
+func showBeacons(c *cli.Call, sw *chassis.Chassis) {
 	list := c.Table("Slot", "Info LED")
 	for _, slot := range withBeacon(sw.Slots()) {
 		list.Row(slotName(slot), string(boards.LitIf(slot.Part().Beacon())))
 	}
-	return nil
 }
 
 func setBeacons(c *cli.Call, sw *chassis.Chassis, lit bool) error {

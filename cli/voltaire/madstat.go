@@ -21,14 +21,15 @@ var (
 	chipPortParam = cli.Number[uint8]("port", "The port's number on its chip", 0, 254)
 )
 
-// utility returns the run of a command that works by MADs from the switch's own port.
+// utility returns the Task of a command that works by MADs from the switch's own port.
 func utility(body func(*cli.Call, *chassis.Chassis, *probe.Prober) error) cli.TaskBody {
 	return func(c *cli.Call, task *sim.Task, sw *chassis.Chassis) error {
 		chip := sw.ManagementChip()
 		if chip == nil {
 			return errNoManagementChip
 		}
-		prober := probe.Open(chip.Endpoint(chip.Node().Port(0)), task, sw.Config().SM.MKey)
+		busy := func(sent uint32) { c.Progress("Still asking the fabric; %d MADs so far", sent) }
+		prober := probe.Open(chip.Endpoint(chip.Node().Port(0)), task, sw.Config().SM.MKey, busy)
 		defer prober.Close()
 		return body(c, sw, prober)
 	}

@@ -53,20 +53,8 @@ func modeCommands() []cli.Command {
 		},
 		{Syntax: "logout", Help: "Log out, from any mode", Do: cli.LogOut("logout")},
 		{Syntax: "quit", Help: "Log out, from any mode", Do: cli.LogOut("quit")},
-		{
-			Mode: privilegedMode, Syntax: "disable", Help: "Leave privileged mode",
-			Do: func(c *cli.Call, _ *chassis.Chassis) error {
-				c.Enter(topMode)
-				return nil
-			},
-		},
-		{
-			Syntax: "help", Help: "List the commands of this mode in full",
-			Do: func(c *cli.Call, _ *chassis.Chassis) error {
-				c.ListCommands()
-				return nil
-			},
-		},
+		{Mode: privilegedMode, Syntax: "disable", Help: "Leave privileged mode", Enters: topMode},
+		{Syntax: "help", Help: "List the commands of this mode in full", Show: func(c *cli.Call, _ *chassis.Chassis) { c.ListCommands() }},
 	}
 }
 

@@ -15,14 +15,12 @@ func multicastCommands() []cli.Command {
 	mlid := cli.Number("mlid", "The group's multicast LID, such as 0xc000", mad.FirstMulticastLID, mad.PermissiveLID-1)
 	alsoSM := []*cli.Mode{smMode}
 	return []cli.Command{
-		{Mode: topMode, Also: alsoSM, Syntax: "multicast show", Help: "Show the multicast groups", Do: withSA(showGroups)},
+		{Mode: topMode, Also: alsoSM, Syntax: "multicast show", Help: "Show the multicast groups", Do: with(runningSA, showGroups)},
 		{
 			Mode: topMode, Also: alsoSM, Syntax: "multicast members show <mlid>", Params: cli.Params{mlid}, Help: "List the members of a multicast group",
-			Do: withSA(func(c *cli.Call, administrator *sa.Server) error {
-				return showGroupMembers(c, administrator, mlid.Of(c))
-			}),
+			Do: func(c *cli.Call, sw *chassis.Chassis) error { return showGroupMembers(c, sw, mlid.Of(c)) },
 		},
-		{Mode: topMode, Also: alsoSM, Syntax: "multicast refused show", Help: "List the ports whose joins were refused, and why", Do: withSA(showRefusals)},
+		{Mode: topMode, Also: alsoSM, Syntax: "multicast refused show", Help: "List the ports whose joins were refused, and why", Do: with(runningSA, showRefusals)},
 	}
 }
 
@@ -40,17 +38,7 @@ func runningSA(sw *chassis.Chassis) (*sa.Server, error) {
 	}
 }
 
-func withSA(show func(*cli.Call, *sa.Server) error) func(*cli.Call, *chassis.Chassis) error {
-	return func(c *cli.Call, sw *chassis.Chassis) error {
-		administrator, err := runningSA(sw)
-		if err != nil {
-			return err
-		}
-		return show(c, administrator)
-	}
-}
-
-func showGroups(c *cli.Call, administrator *sa.Server) error {
+func showGroups(c *cli.Call, administrator *sa.Server) {
 	list := c.Table("MLID", "MGID", "P_Key", "Rate", "MTU", "SL", "Members", "Made by")
 	for _, g := range administrator.Groups() {
 		list.Row(fmt.Sprintf("0x%04x", g.LID), g.GID.String(), fmt.Sprintf("0x%04x", g.PKey), g.Rate.String(),
@@ -60,10 +48,13 @@ func showGroups(c *cli.Call, administrator *sa.Server) error {
 	if refused := len(administrator.Refusals()); refused > 0 {
 		c.Linef("Ports whose joins were refused: %d. See multicast refused show.", refused)
 	}
-	return nil
 }
 
-func showGroupMembers(c *cli.Call, administrator *sa.Server, lid mad.LID) error {
+func showGroupMembers(c *cli.Call, sw *chassis.Chassis, lid mad.LID) error {
+	administrator, err := runningSA(sw)
+	if err != nil {
+		return err
+	}
 	if !slices.ContainsFunc(administrator.Groups(), func(g sa.Group) bool { return g.LID == lid }) {
 		return fmt.Errorf("no group has MLID 0x%04x; multicast show lists them", lid)
 	}
@@ -75,11 +66,10 @@ func showGroupMembers(c *cli.Call, administrator *sa.Server, lid mad.LID) error 
 	return nil
 }
 
-func showRefusals(c *cli.Call, administrator *sa.Server) error {
+func showRefusals(c *cli.Call, administrator *sa.Server) {
 	list := c.Table("LID", "Port", "MGID", "Tries", "Reason")
 	for _, refusal := range administrator.Refusals() {
 		list.Row(decimal(refusal.LID), refusal.Name, refusal.Group.String(), decimal(refusal.Tries), refusal.Reason)
 	}
 	list.OrElse("No port has been refused.")
-	return nil
 }

@@ -27,11 +27,7 @@ var partitionParam = &cli.Param[string]{
 }
 
 func partitionNames(sw *chassis.Chassis) []string {
-	var names []string
-	for _, partition := range sw.Config().SM.Partitions {
-		names = append(names, partition.Name)
-	}
-	return names
+	return cli.Each(sw.Config().SM.Partitions, func(partition sm.Partition) string { return partition.Name })
 }
 
 // memberParam is an end port's GUID, or a host's name, which stands for the ports of it that the SM has found.
@@ -96,7 +92,7 @@ func checkPortGUID(sw *chassis.Chassis, guid mad.GUID) error {
 	return fmt.Errorf("%v is the node GUID of %q, and members are ports; use %s", guid, node.Description, suggest.Or(ports))
 }
 
-func setMembers(membership *cli.Param[sm.Membership]) func(*cli.Call, *chassis.Chassis) error {
+func setMembers(membership *cli.Param[sm.Membership]) cli.Action {
 	return func(c *cli.Call, sw *chassis.Chassis) error {
 		guids := slices.Concat(memberParam.All(c)...)
 		for _, guid := range guids {
@@ -110,7 +106,7 @@ func setMembers(membership *cli.Param[sm.Membership]) func(*cli.Call, *chassis.C
 }
 
 // warningOfIsolation wraps a command that can keep hosts from each other in the default partition.
-func warningOfIsolation(do func(*cli.Call, *chassis.Chassis) error) func(*cli.Call, *chassis.Chassis) error {
+func warningOfIsolation(do cli.Action) cli.Action {
 	open := func(sw *chassis.Chassis) bool {
 		return slices.ContainsFunc(sw.Config().SM.Partitions, func(p sm.Partition) bool { return p.IsDefault() && p.Others == sm.FullMember })
 	}
@@ -137,17 +133,14 @@ func partitionCommands() []cli.Command {
 	mtu := cli.Number("mtu", "The group's MTU in bytes", 256, 4096)
 	sl := cli.Number[uint8]("sl", "The service level", 0, 15)
 	saKey := hex64("key", "The key that trusted requests carry", cli.Unlogged)
-	rate := &cli.Param[float64]{Name: "rate", Help: "The group's rate in Gb/s, such as 2.5, 10 or 20", Parse: func(_ *chassis.Chassis, word string) (float64, error) {
+	rate := cli.Parsed("rate", "The group's rate in Gb/s, such as 2.5, 10 or 20", "a link rate in Gb/s, such as 2.5, 10 or 20", func(word string) (float64, bool) {
 		gbps, err := strconv.ParseFloat(word, 64)
-		if err != nil || gbps == 0 || mad.RateOf(gbps).Gbps() != gbps {
-			return 0, errors.New("expected a link rate in Gb/s, such as 2.5, 10 or 20")
-		}
-		return gbps, nil
-	}}
+		return gbps, err == nil && gbps != 0 && mad.RateOf(gbps).Gbps() == gbps
+	})
 	return []cli.Command{
 		{
 			Mode: topMode, Also: []*cli.Mode{smMode}, Syntax: "partition show [<partition>]", Params: cli.Params{partitionParam},
-			Help: "List the partitions, or one with its members", Do: showPartitions,
+			Help: "List the partitions, or one with its members", Show: showPartitions,
 		},
 		{
 			Mode: smMode, Syntax: "partition add <name> <pkey> [ipoib]", Params: cli.Params{name, key}, Help: "Make a partition without members",
@@ -197,25 +190,22 @@ func partitionCommands() []cli.Command {
 		{
 			Mode: smMode, Syntax: "sm-info sa-key set <key>", Params: cli.Params{saKey}, Help: "Set the key that lets a request to the SA see keys and members",
 			Do: func(c *cli.Call, _ *chassis.Chassis) error {
-				return c.Configure(func(config *chassis.Config) error {
-					config.SM.SAKey = saKey.Of(c)
-					if config.SM.SAKey == 0 {
-						return errors.New("0 is what requests without a key carry; choose another")
-					}
-					return nil
-				})
+				if saKey.Of(c) == 0 {
+					return errors.New("0 is what requests without a key carry; choose another")
+				}
+				return c.Set(func(config *chassis.Config) { config.SM.SAKey = saKey.Of(c) })
 			},
 		},
 	}
 }
 
-func changePartition(change func(*cli.Call, *sm.Partition)) func(*cli.Call, *chassis.Chassis) error {
+func changePartition(change func(*cli.Call, *sm.Partition)) cli.Action {
 	return cli.Setting(func(c *cli.Call, config *chassis.Config) {
 		change(c, &config.SM.Partitions[config.SM.Partitions.Index(partitionParam.Of(c))])
 	})
 }
 
-func showPartitions(c *cli.Call, sw *chassis.Chassis) error {
+func showPartitions(c *cli.Call, sw *chassis.Chassis) {
 	all := sw.Config().SM.Partitions
 	shown := all
 	if partitionParam.Given(c) {
@@ -234,7 +224,6 @@ func showPartitions(c *cli.Call, sw *chassis.Chassis) error {
 	if partitionParam.Given(c) && len(shown[0].Members) > 0 {
 		showPartitionMembers(c, sw, shown[0].Members)
 	}
-	return nil
 }
 
 func showPartitionMembers(c *cli.Call, sw *chassis.Chassis, members []sm.Member) {

@@ -37,12 +37,7 @@ func typed(sw *chassis.Chassis, word string) string {
 
 func slotName(slot *chassis.Slot) string { return local(slot.Chassis(), slot.Name()) }
 
-func slotNames(sw *chassis.Chassis) (names []string) {
-	for _, slot := range sw.Slots() {
-		names = append(names, slotName(slot))
-	}
-	return names
-}
+func slotNames(sw *chassis.Chassis) []string { return cli.Each(sw.Slots(), slotName) }
 
 var slotParam = &cli.Param[*chassis.Slot]{
 	Name: "slot", Help: "A part by its place, such as line3, fabric1 or psu2", Choices: slotNames,

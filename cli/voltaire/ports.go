@@ -27,11 +27,11 @@ func portCommands() []cli.Command {
 		{
 			Mode: topMode, Syntax: "port show [<ports>] [state <state>] [midplane]", Params: cli.Params{portsParam, stateFilter},
 			Flags: map[string]string{"midplane": "Only the links inside the chassis"},
-			Help:  "Show the state of the ports", Do: showPorts,
+			Help:  "Show the state of the ports", Show: showPorts,
 		},
 		{
 			Mode: topMode, Syntax: "cable-config show [<ports>]", Params: ports, Basis: cli.Known,
-			Help: "Show the widths and speeds that ports support, offer and run at", Do: showCableConfig,
+			Help: "Show the widths and speeds that ports support, offer and run at", Show: showCableConfig,
 		},
 		{
 			Mode: privilegedMode, Syntax: "port enable <ports>", Params: ports, Help: "Let ports train their links again",
@@ -83,7 +83,7 @@ func active(port chassis.Item) (width, speed string) {
 	return port.Port.Width().String(), port.Port.Speed().String()
 }
 
-func showPorts(c *cli.Call, sw *chassis.Chassis) error {
+func showPorts(c *cli.Call, sw *chassis.Chassis) {
 	ports, settings := chosenPorts(c, sw), sw.Config().Ports
 	if c.Flag("midplane") {
 		ports = midplanePorts(c, sw)
@@ -113,7 +113,6 @@ func showPorts(c *cli.Call, sw *chassis.Chassis) error {
 		}
 	}
 	c.Linef("%s", summary)
-	return nil
 }
 
 // midplanePorts returns those that were named, and those of each chip with a named panel port; or else all.
@@ -134,7 +133,7 @@ func describeSetting(setting chassis.PortSetting) string {
 	return cmp.Or(strings.Join(words, ","), auto)
 }
 
-func showCableConfig(c *cli.Call, sw *chassis.Chassis) error {
+func showCableConfig(c *cli.Call, sw *chassis.Chassis) {
 	list := c.Table("Port", "Widths", "Offered", "Width", "Speeds", "Offered", "Speed")
 	for _, item := range chosenPorts(c, sw) {
 		port := item.Port
@@ -143,22 +142,20 @@ func showCableConfig(c *cli.Call, sw *chassis.Chassis) error {
 			port.SpeedSupported().String(), port.SpeedEnabled().String(), speed)
 	}
 	list.OrElse("No board with ports is in.")
-	return nil
 }
 
 // setPorts saves a change of settings. enforce then acts on the chip even if the
 // setting was so already, because a host tool may have changed the chip since.
 func setPorts(c *cli.Call, sw *chassis.Chassis, change func(*chassis.PortSetting), enforce func(chassis.Item)) error {
-	if err := c.Configure(func(config *chassis.Config) error {
-
+	err := c.Set(func(config *chassis.Config) {
 		for _, port := range portsParam.Of(c) {
 			name := local(sw, port.Name)
 			setting := config.Ports[name]
 			change(&setting)
-			put((*map[string]chassis.PortSetting)(&config.Ports), name, setting)
+			put(&config.Ports, name, setting)
 		}
-		return nil
-	}); err != nil {
+	})
+	if err != nil {
 		return err
 	}
 	for _, port := range portsParam.Of(c) {

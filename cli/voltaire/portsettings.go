@@ -36,13 +36,13 @@ func portSettingCommands() []cli.Command {
 			Mode: privilegedMode, Syntax: "port description delete <ports>", Params: cli.Params{portsParam}, Drafting: cli.Allowed,
 			Help: "Remove the descriptions of ports", Do: cli.Setting(describePorts),
 		},
-		{Mode: topMode, Syntax: "port description show", Help: "List the ports that have a description", Do: showDescriptions},
+		{Mode: topMode, Syntax: "port description show", Help: "List the ports that have a description", Show: showDescriptions},
 		{
 			Mode: privilegedMode, Syntax: "port restore <port> [disabled] [width <width>] [speed <speed>] [description <text>]",
 			Params: cli.Params{place, width, speed, descriptionParam}, Flags: map[string]string{"disabled": "Keep the port down"}, Drafting: cli.Allowed,
 			Help: "Replace all settings of one port",
 			Do: cli.Setting(func(c *cli.Call, config *chassis.Config) {
-				put((*map[string]chassis.PortSetting)(&config.Ports), place.Of(c), chassis.PortSetting{Disabled: c.Flag("disabled"), Width: width.Of(c), Speed: speed.Of(c)})
+				put(&config.Ports, place.Of(c), chassis.PortSetting{Disabled: c.Flag("disabled"), Width: width.Of(c), Speed: speed.Of(c)})
 				put(&config.PortDescriptions, place.Of(c), descriptionParam.Of(c))
 			}),
 		},
@@ -61,13 +61,13 @@ func textParam[T any, P interface {
 }
 
 // put keeps a table of settings free of zero values.
-func put[V comparable](table *map[string]V, name string, value V) {
+func put[Table ~map[string]V, V comparable](table *Table, name string, value V) {
 	if value == *new(V) {
 		delete(*table, name)
 		return
 	}
 	if *table == nil {
-		*table = map[string]V{}
+		*table = Table{}
 	}
 	(*table)[name] = value
 }
@@ -78,11 +78,10 @@ func describePorts(c *cli.Call, config *chassis.Config) {
 	}
 }
 
-func showDescriptions(c *cli.Call, sw *chassis.Chassis) error {
+func showDescriptions(c *cli.Call, sw *chassis.Chassis) {
 	descriptions, list := sw.Config().PortDescriptions, c.Table("Port", "Description")
 	for _, name := range slices.SortedFunc(maps.Keys(descriptions), text.CompareNames) {
 		list.Row(name, descriptions[name])
 	}
 	list.OrElse("No port has a description.")
-	return nil
 }

@@ -10,7 +10,6 @@ import (
 
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/cli"
-	"github.com/isrsim/isrsim/hwprofiles"
 	"github.com/isrsim/isrsim/internal/base/text"
 	"github.com/isrsim/isrsim/internal/firmware/card"
 	"github.com/isrsim/isrsim/internal/flash/redact"
@@ -27,13 +26,17 @@ func runningConfigCommands() []cli.Command {
 			return err
 		}},
 		{
-			Mode: privilegedMode, Also: inConfig, Syntax: "running-config show commands [secrets]", Do: showAsCommands,
+			Mode: privilegedMode, Also: inConfig, Syntax: "running-config show commands [secrets]", Show: showAsCommands,
 			Flags: map[string]string{"secrets": "With password hashes, keys and passphrases, for another switch"},
 			Help:  "Show the settings as commands that can be pasted or imported",
 		},
 		{Mode: privilegedMode, Also: inConfig, Syntax: "running-config export <file>", Params: cli.Params{fileParam}, Help: "Write every setting, with its secrets, to the file area", Do: exportConfig, Drafting: cli.Forbidden},
-		{Mode: privilegedMode, Also: inConfig, Syntax: "running-config import <file>", Params: cli.Params{fileParam}, Help: "Replace every setting by those of an export, or of a file of commands", Run: readImport, Do: applySettings, Repeat: repeatSettings},
-		{Mode: privilegedMode, Also: inConfig, Syntax: "factory-default", Help: "Go back to the factory settings, and restart the management", Run: confirming(factoryWarning), Do: restoreFactory},
+		{Mode: privilegedMode, Also: inConfig, Syntax: "running-config import <file>", Params: cli.Params{fileParam}, Help: "Replace every setting by those of an export, or of a file of commands", Run: cli.Asking(readImport), Do: applySettings, Repeat: repeatSettings},
+		{
+			Mode: privilegedMode, Also: inConfig, Syntax: "factory-default", Help: "Go back to the factory settings, and restart the management",
+			Run: cli.Question{Warning: "Every setting and account returns to its factory value, and all logins end. Files, software and the event log stay."}.Ask,
+			Do:  cli.RestoreFactory("Factory settings are restored. Restarting the management."),
+		},
 		{
 			Mode: privilegedMode, Also: inConfig, Syntax: draft.Begin, Drafting: cli.Allowed, Do: cli.BeginDraft,
 			Help: "Start a draft from the factory settings; the settings that follow go into it",
@@ -47,13 +50,12 @@ func runningConfigCommands() []cli.Command {
 	}
 }
 
-func showAsCommands(c *cli.Call, sw *chassis.Chassis) (err error) {
+func showAsCommands(c *cli.Call, sw *chassis.Chassis) {
 	config := sw.Config()
 	if !c.Flag("secrets") {
 		config = cli.WithoutSecrets(config)
 	}
 	c.Lines(strings.Join(asCommands(config, sw.FactoryConfig()), "\n"))
-	return err
 }
 
 // listSettings prints one line for each value in a piece of JSON.
@@ -94,26 +96,21 @@ func exportConfig(c *cli.Call, sw *chassis.Chassis) error {
 	return c.RecordUnless(sw.Files().Write(fileParam.Of(c), data))
 }
 
-func readImport(c *cli.Call) error {
-	data, err := fetch(c)
+func readImport(c *cli.Call, sw *chassis.Chassis) (cli.Question, error) {
+	data, err := sw.Fetch(fileParam.Of(c))
 	if err != nil {
-		return err
+		return cli.Question{}, err
 	}
 	var imported chassis.Config
-	if err := c.OnModel(func(sw *chassis.Chassis) (err error) {
-		if file, _ := text.OfFile(data); strings.HasPrefix(strings.TrimSpace(file), "{") || !strings.Contains(file, draft.Begin) {
-			imported, err = sw.ParseExport(data)
-		} else {
-			imported, err = c.ReadCommands(file)
-		}
-		return err
-	}); err != nil {
-		return fmt.Errorf("%s was not imported: %w", fileParam.Of(c), err)
+	if file, _ := text.OfFile(data); strings.HasPrefix(strings.TrimSpace(file), "{") || !strings.Contains(file, draft.Begin) {
+		imported, err = sw.ParseExport(data)
+	} else {
+		imported, err = c.ReadCommands(file)
 	}
-	if err := c.Confirm("Every setting and account is replaced."); err != nil {
-		return err
+	if err != nil {
+		return cli.Question{}, fmt.Errorf("%s was not imported: %w", fileParam.Of(c), err)
 	}
-	return c.ChooseSettings(imported)
+	return cli.Question{Warning: "Every setting and account is replaced."}, c.ChooseSettings(imported)
 }
 
 func applySettings(c *cli.Call, _ *chassis.Chassis) error {
@@ -121,7 +118,7 @@ func applySettings(c *cli.Call, _ *chassis.Chassis) error {
 	if err := json.Unmarshal(c.Settings, &config); err != nil {
 		return err
 	}
-	return replaceSettings(c, config)
+	return c.Set(func(inForce *chassis.Config) { *inForce = config })
 }
 
 func repeatSettings(c *cli.Call, sw *chassis.Chassis) []string {
@@ -129,26 +126,4 @@ func repeatSettings(c *cli.Call, sw *chassis.Chassis) []string {
 	public, _ := redact.File(c.Settings)
 	_ = json.Unmarshal(public, &config) // applySettings reports what cannot be read
 	return asCommands(config, sw.FactoryConfig())
-}
-
-const factoryWarning = "Every setting and account returns to its factory value, and all logins end. Files, software and the event log stay."
-
-func confirming(warning string) func(*cli.Call) error {
-	return func(c *cli.Call) error { return c.Confirm(warning) }
-}
-
-func restoreFactory(c *cli.Call, sw *chassis.Chassis) error {
-	err := replaceSettings(c, sw.FactoryConfig())
-	if err == nil {
-		c.Linef("Factory settings are restored. Restarting the management.")
-		sw.ResetSoon(hwprofiles.ResetManagement)
-	}
-	return err
-}
-
-func replaceSettings(c *cli.Call, with chassis.Config) error {
-	return c.Configure(func(config *chassis.Config) error {
-		*config = with
-		return nil
-	})
 }

@@ -32,22 +32,20 @@ func securityCommands() []cli.Command {
 			Run: cli.AskNewPassword, AsksPasswords: 2, Repeat: repeatPassword,
 			Do: func(c *cli.Call, _ *chassis.Chassis) error { return c.SetPassword(cli.UserParam.Of(c)) },
 		},
-		{Mode: topMode, Also: []*cli.Mode{securityMode}, Syntax: "sessions show", Help: "Show who is logged in", Do: cli.ShowSessions},
-		{Mode: securityMode, Syntax: "user show", Help: "Show the accounts", Do: showAccounts},
+		{Mode: topMode, Also: []*cli.Mode{securityMode}, Syntax: "sessions show", Help: "Show who is logged in", Show: cli.ShowSessions},
+		{Mode: securityMode, Syntax: "user show", Help: "Show the accounts", Show: showAccounts},
 		{
 			Mode: securityMode, Syntax: "user add <name> <level>", Params: cli.Params{cli.NewUserParam, levelParam}, Help: "Make an account, and ask for its password",
-			Run: cli.AskNewPassword, AsksPasswords: 2, Repeat: repeatPassword, Do: cli.Setting(addAccount),
+			Run: cli.AskNewPassword, AsksPasswords: 2, Repeat: repeatPassword,
+			Do: func(c *cli.Call, _ *chassis.Chassis) error {
+				return c.AddAccount(cli.NewUserParam.Of(c), levelParam.Of(c))
+			},
 		},
 		{
 			Mode: securityMode, Syntax: "user restore <name> <level> <hash>", Params: cli.Params{restoredParam, levelParam, hashParam},
 			Help: "Make or change an account, with a password that is hashed already", Do: cli.Setting(restoreAccount),
 		},
-		{
-			Mode: securityMode, Syntax: "user delete <user>", Params: cli.Params{cli.UserParam}, Help: "Remove an account, and end its logins",
-			Do: cli.Setting(func(c *cli.Call, config *chassis.Config) {
-				config.Access.Accounts = slices.DeleteFunc(config.Access.Accounts, func(a chassis.Account) bool { return a.Name == cli.UserParam.Of(c) })
-			}),
-		},
+		{Mode: securityMode, Syntax: "user delete <user>", Params: cli.Params{cli.UserParam}, Help: "Remove an account, and end its logins", Do: cli.DeleteAccount},
 		{
 			Mode: securityMode, Syntax: "user level set <user> <level>", Params: cli.Params{cli.UserParam, levelParam}, Help: "Change what an account may do, and end its logins",
 			Do: func(c *cli.Call, _ *chassis.Chassis) error {
@@ -57,7 +55,7 @@ func securityCommands() []cli.Command {
 				})
 			},
 		},
-		{Mode: securityMode, Syntax: "ssh-key show", Help: "Show the public keys that may log in", Do: cli.ShowKeys},
+		{Mode: securityMode, Syntax: "ssh-key show", Help: "Show the public keys that may log in", Show: cli.ShowKeys},
 		{
 			Mode: securityMode, Syntax: "ssh-key add <user> <key>...", Params: cli.Params{cli.UserParam, cli.KeyParam}, Help: "Let a public key log in to an account",
 			Do: func(c *cli.Call, _ *chassis.Chassis) error { return c.AddKey(cli.UserParam.Of(c)) },
@@ -77,38 +75,26 @@ func securityCommands() []cli.Command {
 		},
 		{
 			Mode: securityMode, Syntax: "idle-timeout show", Help: "Show how long a login may be idle",
-			Do: func(c *cli.Call, sw *chassis.Chassis) error {
+			Show: func(c *cli.Call, sw *chassis.Chassis) {
 				idle := sw.Config().Access.IdleSeconds
 				c.Table().Field("idle timeout", either(idle == 0, "never", text.Count(idle, "second")))
-				return nil
 			},
 		},
-		{
-			Mode: securityMode, Syntax: "idle-timeout set <seconds>", Params: cli.Params{seconds}, Help: "Set how long a login may be idle",
-			Do: cli.Setting(func(c *cli.Call, config *chassis.Config) { config.Access.IdleSeconds = seconds.Of(c) }),
-		},
+		setting(securityMode, "idle-timeout set", "Set how long a login may be idle", seconds, func(s *settings) *int { return &s.Access.IdleSeconds }),
 		{
 			Mode: securityMode, Syntax: "telnetd show", Help: "Show whether telnet takes logins", Basis: cli.Known,
-			Do: func(c *cli.Call, sw *chassis.Chassis) error {
-				c.Table().Field("telnetd", either(sw.Config().Telnet, "enabled", "disabled"))
-				return nil
+			Show: func(c *cli.Call, sw *chassis.Chassis) {
+				c.Table().Field("telnetd", enabledState(sw.Config().Telnet))
 			},
 		},
-		{
-			Mode: securityMode, Syntax: "telnetd set <state>", Params: cli.Params{enabled}, Help: "Turn telnet on, or off, which ends its logins",
-			Do: cli.Setting(func(c *cli.Call, config *chassis.Config) { config.Telnet = enabled.Of(c) }),
-		},
+		setting(securityMode, "telnetd set", "Turn telnet on, or off, which ends its logins", enabled, func(s *settings) *bool { return &s.Telnet }),
 		{
 			Mode: securityMode, Syntax: "sshd show", Help: "Show which algorithms SSH offers",
-			Do: func(c *cli.Call, sw *chassis.Chassis) error {
-				c.Table().Field("legacy algorithms", either(sw.Config().Access.LegacySSH, "enabled", "disabled"))
-				return nil
+			Show: func(c *cli.Call, sw *chassis.Chassis) {
+				c.Table().Field("legacy algorithms", enabledState(sw.Config().Access.LegacySSH))
 			},
 		},
-		{
-			Mode: securityMode, Syntax: "sshd legacy set <state>", Params: cli.Params{enabled}, Help: "Offer the weak algorithms that old SSH clients need",
-			Do: cli.Setting(func(c *cli.Call, config *chassis.Config) { config.Access.LegacySSH = enabled.Of(c) }),
-		},
+		setting(securityMode, "sshd legacy set", "Offer the weak algorithms that old SSH clients need", enabled, func(s *settings) *bool { return &s.Access.LegacySSH }),
 	}
 }
 
@@ -135,14 +121,9 @@ func repeatPassword(c *cli.Call, sw *chassis.Chassis) []string {
 	return []string{"config", "security", fmt.Sprintf("user restore %s %s %s", name, levelParam.Or(c, account.Level), c.Hash)}
 }
 
-func addAccount(c *cli.Call, config *chassis.Config) {
-	config.Access.Accounts = append(config.Access.Accounts, chassis.Account{Name: cli.NewUserParam.Of(c), Level: levelParam.Of(c), Password: c.Hash})
-}
-
-func showAccounts(c *cli.Call, sw *chassis.Chassis) error {
+func showAccounts(c *cli.Call, sw *chassis.Chassis) {
 	list := c.Table("User", "Level", "Password", "SSH keys")
 	for _, account := range sw.Config().Access.Accounts {
 		list.Row(account.Name, string(account.Level), either(account.HasFactoryPassword(), "factory", "own"), decimal(len(account.Keys)))
 	}
-	return nil
 }

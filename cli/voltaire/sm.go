@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -24,25 +23,25 @@ func smCommands() []cli.Command {
 	protection := cli.Number[uint8]("level", "1 hides the key, 2 and 3 guard reading too", 0, sm.MaxMKeyProtection)
 	lease := cli.Number[uint16]("seconds", "How long a port holds out after a wrong key; 0 is for ever", 0, math.MaxUint16)
 	inSM := []*cli.Mode{smMode}
-	return slices.Concat([]cli.Command{
+	return []cli.Command{
 		{Mode: configMode, Syntax: "sm", Help: "Configure the subnet manager", Basis: cli.Known, Enters: smMode},
-		{Mode: topMode, Also: inSM, Syntax: "sm-info show", Help: "Show the subnet manager's settings and state", Basis: cli.Known, Do: showSMInfo},
-		{Mode: topMode, Also: inSM, Syntax: "sm-list show", Help: "List the subnet managers that this one has heard from", Do: showSMList},
-		{Mode: topMode, Also: inSM, Syntax: "sm-statistics show", Help: "Count sweeps, traps and MADs", Do: showSMStatistics},
+		{Mode: topMode, Also: inSM, Syntax: "sm-info show", Help: "Show the subnet manager's settings and state", Basis: cli.Known, Show: showSMInfo},
+		{Mode: topMode, Also: inSM, Syntax: "sm-list show", Help: "List the subnet managers that this one has heard from", Do: with(runningSM, showSMList)},
+		{Mode: topMode, Also: inSM, Syntax: "sm-statistics show", Help: "Count sweeps, traps and MADs", Do: with(runningSM, showSMStatistics)},
 		{
 			Mode: smMode, Syntax: "sm-info mode set <mode>", Params: cli.Params{enabled}, Help: "Start or stop the subnet manager", Basis: cli.Known,
 			Do: func(c *cli.Call, sw *chassis.Chassis) error {
-				err := cli.Setting(func(c *cli.Call, config *chassis.Config) { config.SM.Enabled = enabled.Of(c) })(c, sw)
+				err := c.Set(func(config *chassis.Config) { config.SM.Enabled = enabled.Of(c) })
 				if err == nil && enabled.Of(c) {
 					sw.AllowSM()
 				}
 				return err
 			},
 		},
-		smSetting("sm-info priority set", "Set the rank in the election",
-			cli.Number[uint8]("priority", "The highest becomes master", 0, sm.MaxPriority), func(c *sm.Config) *uint8 { return &c.Priority }),
-		smSetting("sm-info sm-key set", "Set the key by which subnet managers recognise each other",
-			hex64("key", "The SM_Key; 0 accepts any", cli.Unlogged), func(c *sm.Config) *uint64 { return &c.Key }),
+		setting(smMode, "sm-info priority set", "Set the rank in the election",
+			cli.Number[uint8]("priority", "The highest becomes master", 0, sm.MaxPriority), func(s *settings) *uint8 { return &s.SM.Priority }),
+		setting(smMode, "sm-info sm-key set", "Set the key by which subnet managers recognise each other",
+			hex64("key", "The SM_Key; 0 accepts any", cli.Unlogged), func(s *settings) *uint64 { return &s.SM.Key }),
 		{
 			Mode: smMode, Syntax: "m-key set <key> [protection <level>] [lease <seconds>]", Params: cli.Params{mkey, protection, lease},
 			Help: "Set the M_Key of every port",
@@ -52,40 +51,31 @@ func smCommands() []cli.Command {
 				config.SM.MKeyLeaseSeconds = lease.Or(c, config.SM.MKeyLeaseSeconds)
 			}),
 		},
-		smSetting("sm-info algorithm set", "Choose how routes are computed",
-			cli.Choice("algorithm", "The routing engine", routing.Engines...), func(c *sm.Config) *routing.Engine { return &c.Routing }),
-		smSetting("sm-info sweep-interval set", "Set the time between light sweeps",
-			cli.Number("seconds", "The interval", 1, sm.MaxSeconds), func(c *sm.Config) *int { return &c.SweepSeconds }),
-		smSetting("sm-info lmc set", "Give each adapter port several LIDs, with different routes",
-			cli.Number[uint8]("lmc", "2 to this power is their number", 0, sm.MaxLMC), func(c *sm.Config) *uint8 { return &c.LMC }),
-		smSetting("sm-info subnet-prefix set", "Set the upper half of every GID",
-			hex64("prefix", "The subnet prefix", cli.Public), func(c *sm.Config) *uint64 { return &c.SubnetPrefix }),
-		smSetting("sm-info verbosity set", "Choose how much the subnet manager logs",
+		setting(smMode, "sm-info algorithm set", "Choose how routes are computed",
+			cli.Choice("algorithm", "The routing engine", routing.Engines...), func(s *settings) *routing.Engine { return &s.SM.Routing }),
+		setting(smMode, "sm-info sweep-interval set", "Set the time between light sweeps",
+			cli.Number("seconds", "The interval", 1, sm.MaxSeconds), func(s *settings) *int { return &s.SM.SweepSeconds }),
+		setting(smMode, "sm-info lmc set", "Give each adapter port several LIDs, with different routes",
+			cli.Number[uint8]("lmc", "2 to this power is their number", 0, sm.MaxLMC), func(s *settings) *uint8 { return &s.SM.LMC }),
+		setting(smMode, "sm-info subnet-prefix set", "Set the upper half of every GID",
+			hex64("prefix", "The subnet prefix", cli.Public), func(s *settings) *uint64 { return &s.SM.SubnetPrefix }),
+		setting(smMode, "sm-info verbosity set", "Choose how much the subnet manager logs",
 			cli.Choice("verbosity", "Warnings only, also sweeps and traps, or also nodes that come and go", sm.Quiet, sm.Normal, sm.Verbose),
-			func(c *sm.Config) *sm.Verbosity { return &c.Verbosity }),
-		{Mode: smMode, Also: []*cli.Mode{privilegedMode}, Syntax: "sweep start", Help: "Discover the subnet and send all its tables anew", Drafting: cli.Forbidden, Do: startSweep},
-	}, performanceCommands())
-}
-
-// smSetting is the command that sets one field of the subnet manager's configuration.
-func smSetting[T any](keywords, help string, value *cli.Param[T], field func(*sm.Config) *T) cli.Command {
-	return cli.Command{
-		Mode: smMode, Syntax: keywords + " <" + value.Name + ">", Params: cli.Params{value}, Help: help,
-		Do: cli.Setting(func(c *cli.Call, config *chassis.Config) { *field(&config.SM) = value.Of(c) }),
+			func(s *settings) *sm.Verbosity { return &s.SM.Verbosity }),
+		{Mode: smMode, Also: []*cli.Mode{privilegedMode}, Syntax: "sweep start", Help: "Discover the subnet and send all its tables anew", Drafting: cli.Forbidden, Do: with(masterSM, startSweep)},
 	}
 }
 
 func hex64(name, help string, secret cli.Secrecy) *cli.Param[uint64] {
-	return &cli.Param[uint64]{Name: name, Help: help + " (up to 16 hex digits)", Secret: secret, Parse: func(_ *chassis.Chassis, word string) (uint64, error) {
+	p := cli.Parsed(name, help+" (up to 16 hex digits)", "up to 16 hex digits", func(word string) (uint64, bool) {
 		if secret != cli.Public && word == cli.Hidden {
-			return cli.HiddenKey, nil
+			return cli.HiddenKey, true
 		}
 		value, err := strconv.ParseUint(strings.TrimPrefix(strings.ToLower(word), "0x"), 16, 64)
-		if err != nil {
-			return 0, errors.New("expected up to 16 hex digits")
-		}
-		return value, nil
-	}}
+		return value, err == nil
+	})
+	p.Secret = secret
+	return p
 }
 
 func runningSM(sw *chassis.Chassis) (*sm.Manager, error) {
@@ -107,7 +97,7 @@ func masterSM(sw *chassis.Chassis) (*sm.Manager, error) {
 	return manager, err
 }
 
-func showSMInfo(c *cli.Call, sw *chassis.Chassis) error {
+func showSMInfo(c *cli.Call, sw *chassis.Chassis) {
 	config, status := sw.Config().SM, sm.Status{}
 	state, guid, topology, algorithm := "not running", "none", "not known", string(config.Routing)
 	if manager := sw.SM(); manager != nil {
@@ -131,11 +121,11 @@ func showSMInfo(c *cli.Call, sw *chassis.Chassis) error {
 	list.Field("  sweep interval", decimal(config.SweepSeconds))
 	list.Field("  verbosity", string(config.Verbosity))
 	list.Field("  state", state)
-	list.Field("  mode", either(config.Enabled, "enable", "disable"))
+	list.Field("  mode", enabledWord(config.Enabled))
 	list.Field("  lmc", decimal(config.LMC))
 	list.Field("  subnet prefix", fmt.Sprintf("0x%016x", config.SubnetPrefix))
 	list.Field("  bad ports mode", string(config.BadPorts))
-	list.Field("  pm mode", either(config.Performance.Enabled, "enable", "disable"))
+	list.Field("  pm mode", enabledWord(config.Performance.Enabled))
 	list.Field("  m key", either(config.MKey == 0, "none",
 		fmt.Sprintf("set, protection %d, lease %d", config.MKeyProtection, config.MKeyLeaseSeconds)))
 	if status.NotATree != "" && config.Routing == routing.FatTree {
@@ -144,27 +134,17 @@ func showSMInfo(c *cli.Call, sw *chassis.Chassis) error {
 	if status.Trouble != "" {
 		list.Field("  last sweep", status.Trouble)
 	}
-	return nil
 }
 
-func showSMList(c *cli.Call, sw *chassis.Chassis) error {
-	manager, err := runningSM(sw)
-	if err != nil {
-		return err
-	}
+func showSMList(c *cli.Call, manager *sm.Manager) {
 	list := c.Table("Port GUID", "LID", "Priority", "State", "Node", "Remark")
 	for index, peer := range manager.Managers() {
 		list.Row(peer.GUID.String(), decimal(peer.LID), decimal(peer.Priority), peer.State.String(), peer.Name,
 			either(index == 0, "this one", either(peer.Foreign, "other SM key, ignored", "")))
 	}
-	return nil
 }
 
-func showSMStatistics(c *cli.Call, sw *chassis.Chassis) error {
-	manager, err := runningSM(sw)
-	if err != nil {
-		return err
-	}
+func showSMStatistics(c *cli.Call, manager *sm.Manager) {
 	status, list := manager.Status(), c.Table()
 	list.Field("heavy sweeps", decimal(status.HeavySweeps))
 	list.Field("light sweeps", decimal(status.LightSweeps))
@@ -172,15 +152,10 @@ func showSMStatistics(c *cli.Call, sw *chassis.Chassis) error {
 	list.Field("table blocks sent", decimal(status.BlocksSent))
 	list.Field("MADs sent", decimal(status.MADsSent))
 	list.Field("MADs sent again", decimal(status.MADsRepeated))
-	return nil
 }
 
-func startSweep(c *cli.Call, sw *chassis.Chassis) error {
-	manager, err := masterSM(sw)
-	if err == nil {
-		c.Record()
-		manager.Sweep()
-		c.Linef("Sweep started.")
-	}
-	return err
+func startSweep(c *cli.Call, manager *sm.Manager) {
+	c.Record()
+	manager.Sweep()
+	c.Linef("Sweep started.")
 }

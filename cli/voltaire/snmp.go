@@ -2,7 +2,6 @@ package voltaire
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"strings"
 
@@ -21,11 +20,8 @@ func snmpCommands() []cli.Command {
 	principal := cli.SecretPhrase("principal", "A community (public if left out), or for v3 a user", cli.Unlogged)
 	return []cli.Command{
 		{Mode: configMode, Syntax: "snmp", Help: "Configure SNMP and traps", Basis: cli.Known, Enters: snmpMode},
-		{Mode: snmpMode, Syntax: "snmp show", Help: "Show the agent's settings", Basis: cli.Known, Do: showSNMP},
-		{
-			Mode: snmpMode, Syntax: "snmp mode set <mode>", Params: cli.Params{enabled}, Help: "Start or stop the agent",
-			Do: cli.Setting(func(c *cli.Call, config *chassis.Config) { config.SNMP.Enabled = enabled.Of(c) }),
-		},
+		{Mode: snmpMode, Syntax: "snmp show", Help: "Show the agent's settings", Basis: cli.Known, Show: showSNMP},
+		setting(snmpMode, "snmp mode set", "Start or stop the agent", enabled, func(s *settings) *bool { return &s.SNMP.Enabled }),
 		{
 			Mode: snmpMode, Syntax: "community add <community>", Params: cli.Params{community}, Help: "Let a community read by v1 and v2c",
 			Do: cli.Setting(func(c *cli.Call, config *chassis.Config) {
@@ -59,12 +55,7 @@ func snmpCommands() []cli.Command {
 		},
 		{
 			Mode: snmpMode, Syntax: "trap test", Help: "Send a test trap to every receiver", Drafting: cli.Forbidden,
-			Do: func(c *cli.Call, sw *chassis.Chassis) error {
-				if !sw.Config().SNMP.Enabled {
-					return errors.New("the agent is disabled, and sends no traps; first type snmp mode set enable")
-				}
-				return cli.TestTraps(c, sw)
-			},
+			Do: cli.TestTraps("the agent is disabled, and sends no traps; first type snmp mode set enable"),
 		},
 		{
 			Mode: snmpMode, Syntax: "trap delete <receiver>", Params: cli.Params{receiver}, Help: "Stop sending traps to a receiver",
@@ -74,9 +65,9 @@ func snmpCommands() []cli.Command {
 	}
 }
 
-func showSNMP(c *cli.Call, sw *chassis.Chassis) error {
+func showSNMP(c *cli.Call, sw *chassis.Chassis) {
 	config, list := sw.Config(), c.Table()
-	list.Field("mode", either(config.SNMP.Enabled, "enable", "disable"))
+	list.Field("mode", enabledWord(config.SNMP.Enabled))
 	list.Field("engine id", fmt.Sprintf("%#x", sw.SNMPEngineID()))
 	list.Field("communities", cmp.Or(strings.Join(config.SNMP.Communities, " "), "none"))
 	users := c.Table("User", "Authentication", "Privacy")
@@ -89,5 +80,4 @@ func showSNMP(c *cli.Call, sw *chassis.Chassis) error {
 		receivers.Row(receiver.Address.String(), receiver.Version, receiver.Principal, c.RouteState(receiver.Address))
 	}
 	receivers.OrElse("No trap receivers.")
-	return nil
 }

@@ -14,7 +14,7 @@ func syslogCommands() []cli.Command {
 	enabled := cli.Toggle("state", "Whether they print", "enable", "disable")
 	return []cli.Command{
 		{Mode: configMode, Syntax: "syslog", Help: "Configure remote syslog", Enters: syslogMode},
-		{Mode: syslogMode, Syntax: "syslog show", Help: "Show the syslog receivers", Do: func(c *cli.Call, sw *chassis.Chassis) error {
+		{Mode: syslogMode, Syntax: "syslog show", Help: "Show the syslog receivers", Show: func(c *cli.Call, sw *chassis.Chassis) {
 			config := sw.Config()
 			c.Table().Field("facility", config.Syslog.Facility)
 			receivers := c.Table("Receiver", "Severity", "Route")
@@ -22,7 +22,6 @@ func syslogCommands() []cli.Command {
 				receivers.Row(r.Address.String(), string(r.Severity), c.RouteState(r.Address))
 			}
 			receivers.OrElse("No syslog receivers.")
-			return nil
 		}},
 		{
 			Mode: syslogMode, Syntax: "server add <receiver> [<severity>]", Params: cli.Params{receiver, severity}, Help: "Send the event log to a receiver",
@@ -41,18 +40,11 @@ func syslogCommands() []cli.Command {
 		},
 		{
 			Mode: syslogMode, Syntax: "console-alarms show", Help: "Show whether alarms print on the serial console",
-			Do: func(c *cli.Call, sw *chassis.Chassis) error {
-				c.Table().Field("console alarms", either(sw.Config().Syslog.ConsoleAlarms, "enabled", "disabled"))
-				return nil
+			Show: func(c *cli.Call, sw *chassis.Chassis) {
+				c.Table().Field("console alarms", enabledState(sw.Config().Syslog.ConsoleAlarms))
 			},
 		},
-		{
-			Mode: syslogMode, Syntax: "console-alarms set <state>", Params: cli.Params{enabled}, Help: "Print alarms on the serial console as they come and go",
-			Do: cli.Setting(func(c *cli.Call, config *chassis.Config) { config.Syslog.ConsoleAlarms = enabled.Of(c) }),
-		},
-		{
-			Mode: syslogMode, Syntax: "facility set <facility>", Params: cli.Params{facility}, Help: "Set the messages' facility",
-			Do: cli.Setting(func(c *cli.Call, config *chassis.Config) { config.Syslog.Facility = facility.Of(c) }),
-		},
+		setting(syslogMode, "console-alarms set", "Print alarms on the serial console as they come and go", enabled, func(s *settings) *bool { return &s.Syslog.ConsoleAlarms }),
+		setting(syslogMode, "facility set", "Set the messages' facility", facility, func(s *settings) *string { return &s.Syslog.Facility }),
 	}
 }

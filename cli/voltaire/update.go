@@ -17,8 +17,8 @@ const managementRestarts = "Management then restarts, and all logins end. Traffi
 func updateCommands() []cli.Command {
 	lid := cli.Number("lid", "The other switch's LID", mad.LID(1), mad.LastUnicastLID)
 	return []cli.Command{
-		{Mode: topMode, Syntax: "firmware-version show", Help: "Show the chips' firmware, board by board", Basis: cli.Known, Do: showFirmwareVersions},
-		{Mode: topMode, Syntax: "software-bank show", Help: "Show what the two software banks hold", Do: showBanks},
+		{Mode: topMode, Syntax: "firmware-version show", Help: "Show the chips' firmware, board by board", Basis: cli.Known, Show: showFirmwareVersions},
+		{Mode: topMode, Syntax: "software-bank show", Help: "Show what the two software banks hold", Show: showBanks},
 		updating(cli.Command{Syntax: "software-bank rollback", Help: "Restart the management from the other bank"},
 			"The other bank is chosen. "+managementRestarts,
 			func(_ *cli.Call, sw *chassis.Chassis, _ fwimage.Image) (*chassis.Update, error) {
@@ -48,7 +48,7 @@ func updating(row cli.Command, warning string, plan func(*cli.Call, *chassis.Cha
 	prepare := func(c *cli.Call, sw *chassis.Chassis) (_ *chassis.Update, about string, err error) {
 		var image fwimage.Image
 		if len(row.Params) > 0 {
-			data, err := sw.Fetcher()(fileParam.Of(c))
+			data, err := sw.Fetch(fileParam.Of(c))
 			if err != nil {
 				return nil, "", err
 			}
@@ -62,16 +62,10 @@ func updating(row cli.Command, warning string, plan func(*cli.Call, *chassis.Cha
 		return update, about, err
 	}
 	row.Mode, row.Acts = privilegedMode, true
-	row.Run = func(c *cli.Call) error {
-		var about string
-		if err := c.OnModel(func(sw *chassis.Chassis) (err error) {
-			_, about, err = prepare(c, sw)
-			return err
-		}); err != nil {
-			return err
-		}
-		return c.Confirm(about + warning)
-	}
+	row.Run = cli.Asking(func(c *cli.Call, sw *chassis.Chassis) (cli.Question, error) {
+		_, about, err := prepare(c, sw)
+		return cli.Question{Warning: about + warning}, err
+	})
 	row.Task = func(c *cli.Call, task *sim.Task, sw *chassis.Chassis) error {
 		update, _, err := prepare(c, sw) // much may have changed while the question stood
 		if err != nil {
@@ -92,22 +86,21 @@ func updating(row cli.Command, warning string, plan func(*cli.Call, *chassis.Cha
 	return row
 }
 
-func showFirmwareVersions(c *cli.Call, sw *chassis.Chassis) error {
+func showFirmwareVersions(c *cli.Call, sw *chassis.Chassis) {
 	rows := c.Table("Board", "Chip", "Device", "Firmware", "After restart")
 	for _, slot := range sw.Slots() {
-		part := slot.Connected()
-		if part == nil || !part.Working() {
+		if !slot.Working() {
 			continue
 		}
+		part := slot.Part()
 		for index, chip := range part.Chips {
 			rows.Row(cmp.Or(slot.Spec().Name, "base"), decimal(index+1), fmt.Sprintf("%#04x", chip.Identity.DeviceID), chip.Identity.Firmware, sw.NextFirmware(part, index))
 		}
 	}
 	rows.OrElse("No board with a chip is running.")
-	return nil
 }
 
-func showBanks(c *cli.Call, sw *chassis.Chassis) error {
+func showBanks(c *cli.Call, sw *chassis.Chassis) {
 	banks, running := sw.SoftwareBanks()
 	rows := c.Table("Bank", "Version", "Build", "State")
 	for index, bank := range banks.Banks {
@@ -123,5 +116,4 @@ func showBanks(c *cli.Call, sw *chassis.Chassis) error {
 		}
 		rows.Row(decimal(index+1), bank.Version, decimal(bank.Build), state)
 	}
-	return nil
 }

@@ -26,6 +26,7 @@ var CLI = &cli.Dialect{
 		utilityCommands,
 		madstatCommands,
 		smCommands,
+		performanceCommands,
 		partitionCommands,
 		multicastCommands,
 		nameCommands,
@@ -66,22 +67,47 @@ func nounFirst(words []string, inFull func([]string) []string) string {
 	return "on this switch the noun comes first, as in version show; ? lists the nouns"
 }
 
-// has is a fits for models with a slot of some kind.
+// has is a Fits for models with a slot of some kind.
 func has(kinds ...hwprofiles.Kind) func(*chassis.Chassis) bool {
 	return func(sw *chassis.Chassis) bool {
 		return slices.ContainsFunc(sw.Model().SlotGroups, func(g hwprofiles.SlotGroup) bool { return slices.Contains(kinds, g.Kind) })
 	}
 }
 
-// isDirector is a fits for models whose chips are on boards in slots.
+// isDirector is a Fits for models whose chips are on boards in slots.
 func isDirector(sw *chassis.Chassis) bool { return has(hwprofiles.Line)(sw) }
 
 func decimal[T cli.Integer](n T) string { return fmt.Sprintf("%d", n) }
 
 // either chooses between two words.
-func either(condition bool, yes, no string) string {
-	if condition {
-		return yes
+var either = cli.Either[string]
+
+func enabledWord(on bool) string  { return either(on, "enable", "disable") }
+func enabledState(on bool) string { return either(on, "enabled", "disabled") }
+
+// settings is short for the type whose fields the commands set.
+type settings = chassis.Config
+
+// setting is the command that sets one field.
+func setting[T any](mode *cli.Mode, keywords, help string, value *cli.Param[T], field func(*settings) *T) cli.Command {
+	return cli.Command{
+		Mode: mode, Syntax: keywords + " <" + value.Name + ">", Params: cli.Params{value}, Help: help,
+		Do: cli.Setting(func(c *cli.Call, s *settings) { *field(s) = value.Of(c) }),
 	}
-	return no
+}
+
+func assumed(command cli.Command) cli.Command {
+	command.Basis = cli.Assumed
+	return command
+}
+
+// with returns the Do of a command that needs something which may not be running, such as the subnet manager.
+func with[T any](find func(*chassis.Chassis) (T, error), do func(*cli.Call, T)) cli.Action {
+	return func(c *cli.Call, sw *chassis.Chassis) error {
+		found, err := find(sw)
+		if err == nil {
+			do(c, found)
+		}
+		return err
+	}
 }

@@ -20,10 +20,11 @@ const (
 	burstTime = 20 * time.Millisecond
 )
 
-// errTimeout is a request that got no answer.
+// busyAfter is a little over a second's MADs.
+const busyAfter = 64 * burstSize
+
 var errTimeout = fmt.Errorf("timed out after %d tries", attempts)
 
-// errNoLID is a request for a port that cannot be addressed.
 var errNoLID = errors.New("it has no LID, as no subnet manager has configured it")
 
 // StatusError is a request that was answered with a refusal.
@@ -33,6 +34,7 @@ func (s StatusError) Error() string { return fmt.Sprintf("refused with status 0x
 
 // Prober sends one MAD at a time from a task, and waits for its response.
 type Prober struct {
+	busy    func(sent uint32)
 	channel mad.Channel
 	task    *sim.Task
 	mkey    uint64
@@ -42,9 +44,9 @@ type Prober struct {
 	delay    time.Duration
 }
 
-// Open returns a prober that offers an M_Key in its SMPs. It must be closed.
-func Open(endpoint mad.Endpoint, task *sim.Task, mkey uint64) *Prober {
-	p := &Prober{task: task, mkey: mkey}
+// Open returns a prober that offers an M_Key in its SMPs, and calls busy about once a second during a long job. It must be closed.
+func Open(endpoint mad.Endpoint, task *sim.Task, mkey uint64, busy func(sent uint32)) *Prober {
+	p := &Prober{task: task, mkey: mkey, busy: busy}
 	p.channel = endpoint.Open(func(packet *mad.Packet) {
 		if uint32(packet.MAD.TID()) == p.sent {
 			p.response, p.delay = slices.Clone(packet.MAD), packet.Delay
@@ -54,7 +56,6 @@ func Open(endpoint mad.Endpoint, task *sim.Task, mkey uint64) *Prober {
 	return p
 }
 
-// Close gives up the port.
 func (p *Prober) Close() { p.channel.Close() }
 
 // Directed reads an attribute from the node at the end of a route.
@@ -109,6 +110,9 @@ func request(to mad.LID, class mad.Class, method mad.Method, attribute mad.Attri
 func (p *Prober) exchange(request mad.Packet) (mad.MAD, error) {
 	for range attempts {
 		p.sent++
+		if p.sent%busyAfter == 0 {
+			p.busy(p.sent)
+		}
 		if p.sent%burstSize == 0 {
 			p.task.Sleep(burstTime)
 		}

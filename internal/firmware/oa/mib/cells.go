@@ -6,8 +6,8 @@ import (
 	"strconv"
 
 	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/chassis/bays"
 	"github.com/isrsim/isrsim/internal/access/snmp"
-	"github.com/isrsim/isrsim/internal/firmware/oa/bays"
 )
 
 // row is a bay's state, with its index in a table. The MIB declares indexes of rack, chassis

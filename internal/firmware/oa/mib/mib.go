@@ -4,8 +4,8 @@ package mib
 
 import (
 	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/chassis/bays"
 	"github.com/isrsim/isrsim/internal/access/snmp"
-	"github.com/isrsim/isrsim/internal/firmware/oa/bays"
 )
 
 var (

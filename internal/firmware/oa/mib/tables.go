@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/chassis/bays"
 	"github.com/isrsim/isrsim/hwprofiles"
 	"github.com/isrsim/isrsim/internal/access/snmp"
-	"github.com/isrsim/isrsim/internal/firmware/oa/bays"
 )
 
 // assets is cpqRackAssetTable. Of a rack the firmware knows only the name.
@@ -146,7 +146,7 @@ func selfTest(r row) int {
 var supplies = &table{rack.With(2, 5, 1, 1, 1), baysOf(bays.Supply), cells{
 	1: first, 2: first, 3: index, 4: enclosureName,
 	5: orUnknown(serial), 6: orUnknown(partNumber), 7: orUnknown(spareNumber), 8: blank,
-	9:  ifPresent(number(func(r row) int { return int(r.Slot.Part().Model.SupplyWatts) }), always(0)),
+	9:  number(func(r row) int { return int(r.Model().SupplyWatts) }),
 	10: ifPresent(number(func(r row) int { return int(math.Round(r.Slot.Watts())) }), always(0)),
 	11: index, 12: missing, 13: missing, // position, and temperatures
 	14: either(func(r row) bool { return r.Diagnostics.Failure }, always(2), always(1)), // a general failure
@@ -162,5 +162,5 @@ var interconnects = &table{rack.With(2, 6, 1, 1, 1), baysOf(bays.Interconnect), 
 	6: orUnknown(product), 7: orUnknown(serial), 8: orUnknown(partNumber), 9: spareNumber, 10: blank,
 	11: always(other), 16: always(other), // active or passive
 	12: location, 13: presence, 14: missing, 15: enclosureSerial,
-	17: number(func(r row) int { return deviceTypes[r.Medium()] }),
+	17: number(func(r row) int { return deviceTypes[r.Model().Network()] }),
 }}

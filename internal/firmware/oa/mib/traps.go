@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/chassis/bays"
 	"github.com/isrsim/isrsim/internal/access/snmp"
-	"github.com/isrsim/isrsim/internal/firmware/oa/bays"
 	"github.com/isrsim/isrsim/internal/sim/event"
 )
 

@@ -7,7 +7,8 @@ import (
 	"strings"
 
 	"github.com/isrsim/isrsim/chassis"
-	"github.com/isrsim/isrsim/internal/firmware/oa/bays"
+	"github.com/isrsim/isrsim/chassis/bays"
+	"github.com/isrsim/isrsim/cli"
 )
 
 // control returns the commands that carry out a call. A client's text goes into them only as one quoted word.
@@ -70,7 +71,7 @@ func onPart(kind bays.Kind, choose func(bays.State, call) (string, error)) contr
 func pressPowerButton(blade bays.State, c call) (string, error) {
 	switch c.Power {
 	case "MOMENTARY_PRESS":
-		return either(blade.On, "poweroff server %d", "poweron server %d"), nil
+		return cli.Either(blade.On, "poweroff server %d", "poweron server %d"), nil
 	case "PRESS_AND_HOLD":
 		return "poweroff server %d force", nil
 	case "COLD_BOOT", "RESET":
@@ -87,7 +88,7 @@ var bootWords = map[string]string{
 }
 
 func bootOnce(_ bays.State, c call) (string, error) {
-	choice := either(c.BootAgent == "NORMAL_BOOT_OS", c.BootDevice, c.BootAgent)
+	choice := cli.Either(c.BootAgent == "NORMAL_BOOT_OS", c.BootDevice, c.BootAgent)
 	if bootWords[choice] == "" {
 		return "", fmt.Errorf("a blade cannot boot from %.40q", choice)
 	}
@@ -96,7 +97,7 @@ func bootOnce(_ bays.State, c call) (string, error) {
 
 func switchModule(_ bays.State, c call) (string, error) {
 	on, err := truthOf("on", c.On)
-	return either(on, "poweron interconnect %d", "poweroff interconnect %d"), err
+	return cli.Either(on, "poweron interconnect %d", "poweroff interconnect %d"), err
 }
 
 func truthOf(parameter, value string) (bool, error) {
@@ -113,7 +114,7 @@ func setUID(command string) func(bays.State, call) (string, error) {
 		if !known {
 			return "", fmt.Errorf("%.40q is not a UID control: use UID_CMD_ON, UID_CMD_OFF or UID_CMD_TOGGLE", c.UID)
 		}
-		return command + either(on, "on", "off"), nil
+		return command + cli.Either(on, "on", "off"), nil
 	}
 }
 
@@ -134,6 +135,6 @@ func setPowerConfig(_ visit, c call) ([]string, error) {
 		return nil, errors.New("the parameter 'powerCeiling' must be a number of watts, or 0 for no limit")
 	}
 	// The limit goes first, because it alone can be refused.
-	limit := either(ceiling == 0, "off", strconv.FormatUint(ceiling, 10))
-	return []string{"set power limit " + limit, "set power mode " + mode, "set power savings " + either(c.PowerSaver, "on", "off")}, nil
+	limit := cli.Either(ceiling == 0, "off", strconv.FormatUint(ceiling, 10))
+	return []string{"set power limit " + limit, "set power mode " + mode, "set power savings " + cli.Either(c.PowerSaver, "on", "off")}, nil
 }

@@ -5,6 +5,8 @@ import (
 	"math"
 	"strconv"
 	"strings"
+
+	"github.com/isrsim/isrsim/cli"
 )
 
 // element is a part of a reply. Clients look for fixed prefixes, which encoding/xml
@@ -44,7 +46,7 @@ func (e element) prefixed(prefix string) element {
 	if !strings.Contains(e.XMLName.Local, ":") {
 		e.XMLName.Local = prefix + e.XMLName.Local
 	}
-	e.Children = each(e.Children, func(child element) element { return child.prefixed(prefix) })
+	e.Children = cli.Each(e.Children, func(child element) element { return child.prefixed(prefix) })
 	return e
 }
 
@@ -52,18 +54,4 @@ func (e element) prefixed(prefix string) element {
 func (e element) encode() []byte {
 	data, _ := xml.MarshalIndent(e, "", " ") // strings cannot fail
 	return append(data, '\n')
-}
-
-func each[T any](items []T, describe func(T) element) (all []element) {
-	for _, item := range items {
-		all = append(all, describe(item))
-	}
-	return all
-}
-
-func either[T any](condition bool, then, otherwise T) T {
-	if condition {
-		return then
-	}
-	return otherwise
 }

@@ -6,7 +6,8 @@ import (
 	"strings"
 
 	"github.com/isrsim/isrsim/chassis"
-	"github.com/isrsim/isrsim/internal/firmware/oa/bays"
+	"github.com/isrsim/isrsim/chassis/bays"
+	"github.com/isrsim/isrsim/cli"
 )
 
 // This file has SOAP's structures for the enclosure and its subsystems.
@@ -30,15 +31,15 @@ func enclosureStatus(e bays.State) element {
 // rackTopology has this enclosure alone, since the lab links none.
 func (v visit) rackTopology() element {
 	e := v.whole(bays.Enclosure)
-	managers := slices.DeleteFunc(v.all(bays.Manager), func(s bays.State) bool { return !s.Present })
-	links := each(managers, func(s bays.State) element {
+	managers := bays.Fitted(v.Chassis, bays.Manager)
+	links := cli.Each(managers, func(s bays.State) element {
 		return group("encLinkOa", flag("activeOa", s.Active), bayNumber(s), text("oaName", s.Name),
-			text("ipAddress", v.addressOf(s)), text("macAddress", macOf(s)), text("fwVersion", v.Software().Version))
+			text("ipAddress", v.addressOf(s)), text("macAddress", s.MAC()), text("fwVersion", v.Software().Version))
 	})
 	return group("rackTopology2", text("ruid", e.UUID()), group("enclosures", group("enclosure",
 		number("enclosureNumber", 1), number("productId", 9), number("mfgId", 232), text("enclosureUuid", e.UUID()), text("enclosureSerialNumber", e.Serial),
 		text("enclosureName", e.Name), text("enclosureProductName", e.Label.Product), text("enclosureStatus", opStatus[e.Health]),
-		text("enclosureRackIpAddress", noAddress), group("enclosureUrl"), text("rackName", e.Rack), flag("primaryEnclosure", true), group("encLinkOaArray", links...))))
+		text("enclosureRackIpAddress", bays.NoAddress), group("enclosureUrl"), text("rackName", e.Rack), flag("primaryEnclosure", true), group("encLinkOaArray", links...))))
 }
 
 func lcdInfo() element {
@@ -58,7 +59,7 @@ func powerSubsystemInfo(s bays.State) element {
 	needed, wanted := c.SupplyCounts()
 	return group("powerSubsystemInfo", text("subsystemType", "INTERNAL_AC"), operationalStatus(s), text("redundancy", redundancy(s)),
 		text("redundancyMode", powerModes[c.Config().Enclosure.PowerMode]), number("capacity", power.UsableWatts),
-		number("redundantCapacity", max(power.UsableWatts-power.BudgetWatts, 0)), number("outputPower", power.CapacityWatts), number("powerConsumed", power.BudgetWatts),
+		number("redundantCapacity", power.AvailableWatts()), number("outputPower", power.CapacityWatts), number("powerConsumed", power.BudgetWatts),
 		number("inputPowerVa", power.LoadWatts), number("inputPowerCapacityVa", power.CapacityWatts),
 		number("inputPower", power.LoadWatts), number("inputPowerCapacity", power.CapacityWatts),
 		number("goodPowerSupplies", power.Supplies), number("wantedPowerSupplies", wanted), number("neededPowerSupplies", needed),
@@ -74,7 +75,7 @@ func (v visit) powerConfigInfo() element {
 // powerCapConfig says that there is no dynamic cap, which the model lacks.
 func (v visit) powerCapConfig() element {
 	power := v.Power()
-	optedOut := each(bays.Of(v.Chassis, bays.Blade), func(bays.Bay) element { return flag("bay", false) })
+	optedOut := cli.Each(bays.Of(v.Chassis, bays.Blade), func(bays.Bay) element { return flag("bay", false) })
 	return group("powerCapConfig", number("enclosureMinWattageMeasured", power.LoadWatts), number("enclosureMaxWattageMeasured", power.LoadWatts),
 		number("enclosurePowerCapLowerBound", power.BudgetWatts), number("enclosurePowerCapUpperBound", power.CapacityWatts),
 		flag("enclosureHighLine", true), number("enclosureAcPhaseType", 3), number("enclosureEstimatedVoltage", 208),
@@ -92,7 +93,7 @@ var fanZones = [][]int{{3, 4, 5}, {1, 2, 3}, {8, 9, 10}, {6, 7, 8}}
 
 // fanZone shares the state of the whole cooling if one of its own fans is out, and is sound otherwise.
 func (v visit) fanZone(zone int) element {
-	fans := slices.DeleteFunc(v.all(bays.Fan), func(s bays.State) bool { return !slices.Contains(fanZones[zone-1], s.Number) })
+	fans := slices.DeleteFunc(bays.States(v.Chassis, bays.Fan), func(s bays.State) bool { return !slices.Contains(fanZones[zone-1], s.Number) })
 	state, rpm := bays.State{Health: chassis.HealthOK, Redundant: true}, 0.0
 	for _, fan := range fans {
 		rpm = max(rpm, fan.Slot.FanRPM())
@@ -100,7 +101,7 @@ func (v visit) fanZone(zone int) element {
 			state = v.whole(bays.Cooling)
 		}
 	}
-	blades := each([]int{3, 2, 1, 0}, func(back int) element { return number("bay", 4*zone-back) })
+	blades := cli.Each([]int{3, 2, 1, 0}, func(back int) element { return number("bay", 4*zone-back) })
 	return group("fanZone", number("zoneNumber", zone), text("redundant", redundancy(state)), operationalStatus(state),
-		number("targetRpm", rpm), number("targetPwm", 255*v.FanDuty()), group("deviceBayArray", blades...), group("fanInfoArray", each(fans, fanInfo)...))
+		number("targetRpm", rpm), number("targetPwm", 255*v.FanDuty()), group("deviceBayArray", blades...), group("fanInfoArray", cli.Each(fans, fanInfo)...))
 }

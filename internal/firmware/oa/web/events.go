@@ -8,7 +8,8 @@ import (
 	"time"
 
 	"github.com/isrsim/isrsim/chassis"
-	"github.com/isrsim/isrsim/internal/firmware/oa/bays"
+	"github.com/isrsim/isrsim/chassis/bays"
+	"github.com/isrsim/isrsim/cli"
 	"github.com/isrsim/isrsim/internal/sim"
 	"github.com/isrsim/isrsim/internal/sim/event"
 )
@@ -136,10 +137,10 @@ func (e *events) take(c call, user string) ([]element, error) {
 		s.queue = []element{e.describe("HEARTBEAT")}
 	}
 	all := strings.HasPrefix(c.name(), "getAll")
-	count := either(all, len(s.queue), 1)
+	count := cli.Either(all, len(s.queue), 1)
 	taken := slices.Clone(s.queue[:count])
 	s.queue = slices.Delete(s.queue, 0, count)
-	return either(all, []element{group("eventInfoArray", taken...)}, taken), nil
+	return cli.Either(all, []element{group("eventInfoArray", taken...)}, taken), nil
 }
 
 // review queues the events for what has changed. A subscriber who falls too far behind is dropped, and so knows that events were lost.
@@ -196,7 +197,7 @@ var eventKinds = map[bays.Kind]struct {
 
 // about returns the events for a change, in the order and with the payloads that OpenHPI expects.
 func (e *events) about(change bays.Change) (all []element) {
-	s, what, v := change.After, change.What, visit{e.enclosure, noAddress}
+	s, what, v := change.After, change.What, visit{e.enclosure, bays.NoAddress}
 	if s.Kind == bays.Manager && (what == bays.Removed || what == bays.Inserted) {
 		s = bays.Active(e.enclosure).Read() // these tell of the manager that stays
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/chassis/bays"
 )
 
 // HealthPage is where Health is read. SOAP shows the same.
@@ -27,6 +28,6 @@ func Health(c *chassis.Chassis) (rows []string) {
 			walk(child, path+name+"/")
 		}
 	}
-	walk(visit{c, noAddress}.xmlData(true), "")
+	walk(visit{c, bays.NoAddress}.xmlData(true), "")
 	return rows
 }

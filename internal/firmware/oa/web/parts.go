@@ -1,9 +1,12 @@
 package web
 
 import (
+	"cmp"
+
 	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/chassis/bays"
+	"github.com/isrsim/isrsim/cli"
 	"github.com/isrsim/isrsim/hwprofiles"
-	"github.com/isrsim/isrsim/internal/firmware/oa/bays"
 )
 
 // This file has SOAP's structures for the parts. An empty bay has every field too: OpenHPI crashes on a number that is left out.
@@ -12,9 +15,11 @@ func bayNumber(s bays.State) element { return number("bayNumber", s.Number) }
 func operationalStatus(s bays.State) element {
 	return text("operationalStatus", opStatus[s.Health])
 }
-func uid(s bays.State) element { return text("uid", "UID_"+either(s.Present, onOff(s.UID), "UNKNOWN")) }
+func uid(s bays.State) element {
+	return text("uid", "UID_"+cli.Either(s.Present, onOff(s.UID), "UNKNOWN"))
+}
 func powered(s bays.State) element {
-	return text("powered", "POWER_"+either(s.Present, onOff(s.On), "UNKNOWN"))
+	return text("powered", "POWER_"+cli.Either(s.Present, onOff(s.On), "UNKNOWN"))
 }
 func thermal(s bays.State) element { return text("thermal", "SENSOR_STATUS_"+sensorStatus[heatOf(s)]) }
 
@@ -30,7 +35,7 @@ func heatOf(s bays.State) chassis.Health {
 }
 
 func presence(s bays.State) element {
-	return text("presence", either(s.Present, "PRESENT", either(s.Subsumed, "SUBSUMED", "ABSENT")))
+	return text("presence", cli.Either(s.Present, "PRESENT", cli.Either(s.Subsumed, "SUBSUMED", "ABSENT")))
 }
 
 func diagnosticChecks(s bays.State) element {
@@ -44,18 +49,10 @@ func labels(s bays.State) []element {
 		text("sparePartNumber", s.Label.Spare), text("serialNumber", s.Serial)}
 }
 
-// modelOf returns the part's profile, which for an empty bay is all zeros.
-func modelOf(s bays.State) *hwprofiles.Board {
-	if !s.Present {
-		return &hwprofiles.Board{}
-	}
-	return s.Slot.Part().Model
-}
-
 // bladeInfo gives no processors, memory or Ethernet addresses, which the model lacks.
 func bladeInfo(s bays.State) element {
-	bayCount := either(s.Present, 1, 0)
-	return group("bladeInfo", bayNumber(s), presence(s), text("bladeType", either(s.Present, "BLADE_TYPE_SERVER", "BLADE_TYPE_UNKNOWN")),
+	bayCount := cli.Either(s.Present, 1, 0)
+	return group("bladeInfo", bayNumber(s), presence(s), text("bladeType", cli.Either(s.Present, "BLADE_TYPE_SERVER", "BLADE_TYPE_UNKNOWN")),
 		number("width", bayCount), number("height", bayCount)).
 		and(labels(s)...).
 		and(text("serverName", s.Name), text("uuid", s.UUID()), group("rbsuOsName"), group("assetTag"), group("romVersion"),
@@ -66,16 +63,16 @@ func bladeInfo(s bays.State) element {
 
 func bladeStatus(s bays.State) element {
 	return group("bladeStatus", bayNumber(s), presence(s), operationalStatus(s), thermal(s), powered(s),
-		text("powerState", either(s.On, "PS_AUTOMATIC", "PS_OFF")), text("shutdown", "SHUTDOWN_OK"), uid(s),
+		text("powerState", cli.Either(s.On, "PS_AUTOMATIC", "PS_OFF")), text("shutdown", "SHUTDOWN_OK"), uid(s),
 		number("powerConsumed", s.Slot.Watts()), diagnosticChecks(s))
 }
 
 func bladeProcessorInfo(s bays.State) element {
-	return group("bladeMpInfo", bayNumber(s), text("ipAddress", noAddress), group("macAddress"), group("dnsName"), group("modelName"), group("fwVersion"))
+	return group("bladeMpInfo", bayNumber(s), text("ipAddress", bays.NoAddress), group("macAddress"), group("dnsName"), group("modelName"), group("fwVersion"))
 }
 
 func bladePortMap(s bays.State) element {
-	cards := each(mezzanines(s), func(ports []chassis.MappedPort) element {
+	cards := cli.Each(mezzanines(s), func(ports []chassis.MappedPort) element {
 		name, slotType, verdict := cardOf(ports)
 		slots := group("mezzSlots", text("type", "MEZZ_SLOT_TYPE_"+slotType))
 		device := group("mezzDevices", text("name", name), text("type", "MEZZ_DEV_TYPE_"+slotType), text("status", "MEZZ_DEV_STATUS_"+verdict))
@@ -86,8 +83,8 @@ func bladePortMap(s bays.State) element {
 		}
 		return group("mezz", number("mezzNumber", ports[0].Mezzanine), slots, device)
 	})
-	return group("bladePortMap", number("bladeBayNumber", s.Number), text("status", either(s.Present, keying(s), "UNKNOWN")),
-		text("bladeSizeType", either(s.Present, "BLADE_SIZE_TYPE_1X1", "BLADE_SIZE_TYPE_MT")), number("numberOfMezzes", len(cards))).and(cards...)
+	return group("bladePortMap", number("bladeBayNumber", s.Number), text("status", cli.Either(s.Present, keying(s), "UNKNOWN")),
+		text("bladeSizeType", cli.Either(s.Present, "BLADE_SIZE_TYPE_1X1", "BLADE_SIZE_TYPE_MT")), number("numberOfMezzes", len(cards))).and(cards...)
 }
 
 // bladeZones are those that OpenHPI looks for. It reads memory that it never set for one that is left out, so those
@@ -100,10 +97,10 @@ var bladeZones = []string{
 func bladeThermalInfo(s bays.State) element {
 	all := group("bladeThermalInfoArray")
 	for n, zone := range bladeZones {
-		t := either(n == 0, s.Temperature, chassis.Temperature{})
+		t := cli.Either(n == 0, s.Temperature, chassis.Temperature{})
 		all = all.and(group("bladeThermalInfo", number("sensorNumber", n+1), number("sensorType", 1), number("entityId", 0), number("entityInstance", 0),
 			number("criticalThreshold", t.Critical), number("cautionThreshold", t.Caution), number("temperatureC", t.Celsius), number("oem", 0),
-			text("description", zone), extraData("SensorPresent", either(t.Health == chassis.HealthUnknown, "false", "true"))))
+			text("description", zone), extraData("SensorPresent", cli.Either(t.Health == chassis.HealthUnknown, "false", "true"))))
 	}
 	return all
 }
@@ -114,17 +111,21 @@ func thermalInfo(sensorType string, s bays.State) element {
 		text("operationalStatus", opStatus[t.Health]), number("temperatureC", t.Celsius), number("cautionThreshold", t.Caution), number("criticalThreshold", t.Critical))
 }
 
-func trayType(s bays.State) string { return "INTERCONNECT_TRAY_TYPE_" + media[s.Medium()].tray }
+func trayType(s bays.State) string {
+	return "INTERCONNECT_TRAY_TYPE_" + media[s.Model().Network()].tray
+}
 
-func trayWidth(s bays.State) int { return either(s.Present, len(s.Slot.Spec().InterconnectBays()), 0) }
+func trayWidth(s bays.State) int {
+	return cli.Either(s.Present, len(s.Slot.Spec().InterconnectBays()), 0)
+}
 
 // trayInfo must have swmFWVersion: without it OpenHPI crashes when a module is inserted.
 func trayInfo(s bays.State) element {
 	return group("interconnectTrayInfo", bayNumber(s), text("interconnectTrayType", trayType(s)), flag("passThroughSupport", false),
-		flag("portDisableSupport", false), flag("temperatureSensorSupport", modelOf(s).Heat != nil), number("width", trayWidth(s))).
+		flag("portDisableSupport", false), flag("temperatureSensorSupport", s.Model().Heat != nil), number("width", trayWidth(s))).
 		and(labels(s)...).
-		and(flag("rs232PortRoute", false), flag("ethernetPortRoute", false), group("userAssignedName"), text("inBandIpAddress", noAddress), group("urlToMgmt"),
-			number("powerOnWatts", modelOf(s).Watts), number("powerOffWatts", 0), extraData("swmFWVersion", unknownVersion))
+		and(flag("rs232PortRoute", false), flag("ethernetPortRoute", false), group("userAssignedName"), text("inBandIpAddress", bays.NoAddress), group("urlToMgmt"),
+			number("powerOnWatts", s.Model().Watts), number("powerOffWatts", 0), extraData("swmFWVersion", bays.Unknown))
 }
 
 func trayStatus(s bays.State) element {
@@ -133,13 +134,13 @@ func trayStatus(s bays.State) element {
 }
 
 func trayPortMap(s bays.State) element {
-	portMap := group("interconnectTrayPortMap", number("interconnectTrayBayNumber", s.Number), text("status", either(s.Present, keying(s), "UNKNOWN")),
+	portMap := group("interconnectTrayPortMap", number("interconnectTrayBayNumber", s.Number), text("status", cli.Either(s.Present, keying(s), "UNKNOWN")),
 		text("sizeType", "INTERCONNECT_TRAY_SIZE_TYPE_"+[]string{"MT", "1X1", "2X1"}[min(trayWidth(s), 2)]),
-		text("passThroughModeEnabled", "INTERCONNECT_TRAY_PASSTHROUGH_DISABLED"), number("numberOfSlots", either(s.Present, 1, 0)))
+		text("passThroughModeEnabled", "INTERCONNECT_TRAY_PASSTHROUGH_DISABLED"), number("numberOfSlots", cli.Either(s.Present, 1, 0)))
 	if !s.Present {
 		return portMap
 	}
-	ports := each(s.Slot.Downlinks(), func(p chassis.MappedPort) element {
+	ports := cli.Each(s.Slot.Downlinks(), func(p chassis.MappedPort) element {
 		return group("port", number("interconnectTraySlotPortNumber", p.ModulePort), number("bladeBayNumber", p.Blade.Bay()),
 			number("bladeMezzNumber", p.Mezzanine), number("bladeMezzPortNumber", p.Port),
 			text("portStatus", "INTERCONNECT_TRAY_PORT_STATUS_"+portStatuses[p.Status]), text("portEnabled", "INTERCONNECT_TRAY_PORT_ENABLED_UNKNOWN"),
@@ -152,41 +153,38 @@ func managerInfo(s bays.State) element {
 	place := grids[bays.Manager]
 	return group("oaInfo", bayNumber(s), flag("youAreHere", s.Active)).
 		and(labels(s)...).
-		and(text("uuid", s.UUID()), group("assetTag"), text("hwVersion", "B1"), text("fwVersion", either(s.Present, s.Chassis.Software().Version, ""))).
+		and(text("uuid", s.UUID()), group("assetTag"), text("hwVersion", "B1"), text("fwVersion", cli.Either(s.Present, s.Chassis.Software().Version, ""))).
 		and(size(place.height, place.width, place.depth)...)
 }
 
 // managerStatus calls a manager that is booting or hung a standby without redundancy, which OpenHPI takes for absent.
 func managerStatus(s bays.State) element {
-	return group("oaStatus", bayNumber(s), text("oaName", s.Name), text("oaRole", either(s.Present, role(s), "OA_ABSENT")), operationalStatus(s), uid(s),
+	return group("oaStatus", bayNumber(s), text("oaName", s.Name), text("oaRole", cli.Either(s.Present, role(s), "OA_ABSENT")), operationalStatus(s), uid(s),
 		number("restartCause", 0), flag("oaRedundancy", s.Redundant), diagnosticChecks(s))
 }
 
 // managerNetworkInfo leaves out IpSwap, which would say that the active manager keeps its address through
 // a failover. Told so, OpenHPI 3.8 locks itself up at the first one.
 func (v visit) managerNetworkInfo(s bays.State) element {
-	return group("oaNetworkInfo", bayNumber(s), flag("dhcpEnabled", false), flag("dynDnsEnabled", false), text("macAddress", macOf(s)),
-		text("ipAddress", v.addressOf(s)), text("netmask", v.Config().Network.Mask().String()), text("gateway", noAddress), group("dns"),
-		text("elinkIpAddress", noAddress), flag("linkActive", s.Running))
+	return group("oaNetworkInfo", bayNumber(s), flag("dhcpEnabled", false), flag("dynDnsEnabled", false), text("macAddress", s.MAC()),
+		text("ipAddress", v.addressOf(s)), text("netmask", v.Config().Network.Mask().String()), text("gateway", bays.NoAddress), group("dns"),
+		text("elinkIpAddress", bays.NoAddress), flag("linkActive", s.Running))
 }
 
 func supplyInfo(s bays.State) element {
 	return group("powerSupplyInfo", bayNumber(s), presence(s), text("modelNumber", s.Label.Part), text("sparePartNumber", s.Label.Spare),
-		text("serialNumber", s.Serial), number("capacity", modelOf(s).SupplyWatts), number("actualOutput", s.Slot.Watts()), extraData("productName", s.Label.Product))
+		text("serialNumber", s.Serial), number("capacity", s.Model().SupplyWatts), number("actualOutput", s.Slot.Watts()), extraData("productName", s.Label.Product))
 }
 
 func supplyStatus(s bays.State) element {
 	return group("powerSupplyStatus", bayNumber(s), presence(s), operationalStatus(s),
-		text("inputStatus", opStatus[either(s.Present, inputHealth(s), chassis.HealthUnknown)]), diagnosticChecks(s))
+		text("inputStatus", opStatus[cli.Either(s.Present, inputHealth(s), chassis.HealthUnknown)]), diagnosticChecks(s))
 }
 
 func fanInfo(s bays.State) element {
-	var maxRPM float64
-	if s.Present {
-		maxRPM = modelOf(s).Fans.MaxRPM
-	}
+	maxRPM := cmp.Or(s.Model().Fans, &hwprofiles.Fans{}).MaxRPM
 	// A real fan has no serial number, and OpenHPI has no place for one.
 	return group("fanInfo", bayNumber(s), presence(s), text("name", s.Label.Product), text("partNumber", s.Label.Part),
 		text("sparePartNumber", s.Label.Spare), group("serialNumber"), number("powerConsumed", s.Slot.Watts()), number("fanSpeed", s.Slot.FanRPM()), number("maxFanSpeed", maxRPM),
-		number("lowLimitFanSpeed", minFanRPM), operationalStatus(s), diagnosticChecks(s))
+		number("lowLimitFanSpeed", bays.MinFanRPM), operationalStatus(s), diagnosticChecks(s))
 }

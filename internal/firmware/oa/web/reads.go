@@ -4,7 +4,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/isrsim/isrsim/internal/firmware/oa/bays"
+	"github.com/isrsim/isrsim/chassis/bays"
+	"github.com/isrsim/isrsim/cli"
 )
 
 // wholeReads are the calls that take no parameter.
@@ -72,13 +73,13 @@ func (v visit) read(c call) ([]element, error) {
 		if err := checkBays(c.Bays, len(fanZones)); err != nil {
 			return nil, err
 		}
-		return []element{group("fanZoneArray", each(c.Bays, v.fanZone)...)}, nil
+		return []element{group("fanZoneArray", cli.Each(c.Bays, v.fanZone)...)}, nil
 	case "getThermalInfo":
 		kind, known := sensorTypes[c.SensorType]
 		if !known {
 			return nil, fmt.Errorf("%.40q is not a sensorType", c.SensorType)
 		}
-		return v.readBays(bayRead{kind, func(s bays.State) element { return thermalInfo(c.SensorType, s) }}, either(kind == bays.Enclosure, 1, c.Bay))
+		return v.readBays(bayRead{kind, func(s bays.State) element { return thermalInfo(c.SensorType, s) }}, cli.Either(kind == bays.Enclosure, 1, c.Bay))
 	}
 	return nil, fmt.Errorf("method '%.60s' is not implemented", name)
 }
@@ -88,7 +89,7 @@ func (v visit) readBays(read bayRead, numbers ...int) ([]element, error) {
 	if err := checkBays(numbers, len(all)); err != nil {
 		return nil, err
 	}
-	return each(numbers, func(number int) element { return read.describe(all[number-1].Read()) }), nil
+	return cli.Each(numbers, func(number int) element { return read.describe(all[number-1].Read()) }), nil
 }
 
 // maxBays bounds the time that one call spends on the model's goroutine.

@@ -10,7 +10,8 @@ import (
 	"time"
 
 	"github.com/isrsim/isrsim/chassis"
-	"github.com/isrsim/isrsim/internal/firmware/oa/bays"
+	"github.com/isrsim/isrsim/chassis/bays"
+	"github.com/isrsim/isrsim/cli"
 )
 
 const maxSessions = 256
@@ -92,7 +93,7 @@ func (v visit) describeUsers(caller chassis.Account, c call) ([]element, error) 
 	case caller.Level != chassis.Privileged:
 		return nil, errPermission
 	case c.name() == "getUsers":
-		return []element{group("userInfoArray", each(access.Accounts, v.userInfo)...)}, nil
+		return []element{group("userInfoArray", cli.Each(access.Accounts, v.userInfo)...)}, nil
 	}
 	account, exists := access.Account(c.Username)
 	if !exists {
@@ -104,7 +105,7 @@ func (v visit) describeUsers(caller chassis.Account, c call) ([]element, error) 
 // userInfo gives every account all bays.
 func (v visit) userInfo(account chassis.Account) element {
 	granted := func(name string, kind bays.Kind) []element {
-		return each(bays.Of(v.Chassis, kind), func(b bays.Bay) element { return group(name, number("bayNumber", b.Number), flag("access", true)) })
+		return cli.Each(bays.Of(v.Chassis, kind), func(b bays.Bay) element { return group(name, number("bayNumber", b.Number), flag("access", true)) })
 	}
 	return group("userInfo", text("username", account.Name), group("fullname"), group("contactInfo"), flag("isEnabled", true), text("acl", levelNames[account.Level]),
 		group("bayPermissions", flag("oaAccess", true),

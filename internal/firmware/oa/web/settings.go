@@ -17,7 +17,7 @@ var settingControls = map[string]control{
 	"setRemoteSyslogPort":   func(_ visit, c call) ([]string, error) { return commandOf("set remote syslog port", c.Port) },
 	"setRemoteSyslogEnabled": func(_ visit, c call) ([]string, error) {
 		on, err := truthOf("enabled", c.Enabled)
-		return []string{either(on, "enable", "disable") + " syslog remote"}, err
+		return []string{cli.Either(on, "enable", "disable") + " syslog remote"}, err
 	},
 	"configureNtp": func(_ visit, c call) ([]string, error) {
 		if c.NTPPrimary == "" {

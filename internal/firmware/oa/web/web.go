@@ -10,9 +10,9 @@ import (
 	"strings"
 
 	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/chassis/bays"
 	"github.com/isrsim/isrsim/cli"
 	"github.com/isrsim/isrsim/internal/access/https"
-	"github.com/isrsim/isrsim/internal/firmware/oa/bays"
 	"github.com/isrsim/isrsim/internal/sim/loop"
 )
 
@@ -46,29 +46,20 @@ type visit struct {
 }
 
 func (s *service) visitBy(r *http.Request) visit {
-	v := visit{s.enclosure, noAddress}
+	v := visit{s.enclosure, bays.NoAddress}
 	if local, known := r.Context().Value(http.LocalAddrContextKey).(net.Addr); known {
 		v.address, _, _ = net.SplitHostPort(local.String())
 	}
 	return v
 }
 
-const noAddress = "0.0.0.0"
-
 // addressOf never gives a manager's emulated address. OpenHPI logs in at each address that it is told of, so it
 // would send the password to whichever real host has that one. bmclib knows the active manager by the address that it dialled.
 func (v visit) addressOf(manager bays.State) string {
-	return either(manager.Active, v.address, noAddress)
+	return cli.Either(manager.Active, v.address, bays.NoAddress)
 }
 
 func (v visit) whole(kind bays.Kind) bays.State { return bays.Whole(v.Chassis, kind).Read() }
-
-func (v visit) all(kind bays.Kind) (states []bays.State) {
-	for _, bay := range bays.Of(v.Chassis, kind) {
-		states = append(states, bay.Read())
-	}
-	return states
-}
 
 var errOutOfReach = errors.New("no Onboard Administrator is active")
 

@@ -1,24 +1,20 @@
 package web
 
 import (
-	"encoding/binary"
 	"fmt"
-	"net"
 	"strings"
 
 	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/chassis/bays"
+	"github.com/isrsim/isrsim/cli"
 	"github.com/isrsim/isrsim/hwprofiles"
-	"github.com/isrsim/isrsim/internal/firmware/oa/bays"
 )
 
 // The model has no Insight Display, but OpenHPI finds no enclosure without one. Its labels are a real one's.
 const displayName, displayPart, displayFirmware = "BladeSystem c7000 Insight Display", "519349-001", "2.a.3"
 
-// These are a real enclosure's too.
-const inputModulePart, minFanRPM = "413374-B21", 600
-
-// unknownVersion is that of a module's firmware, which the enclosure cannot ask for.
-const unknownVersion = "[Unknown]"
+// inputModulePart is a real enclosure's too.
+const inputModulePart = "413374-B21"
 
 // The words for a chassis.Health.
 var (
@@ -39,23 +35,12 @@ var (
 	}
 )
 
-func onOff(on bool) string           { return either(on, "ON", "OFF") }
-func redundancy(s bays.State) string { return either(s.Redundant, "REDUNDANT", "NOT_REDUNDANT") }
-func keying(s bays.State) string     { return either(s.Diagnostics.Keying, "MISMATCH", "OK") }
-func role(s bays.State) string       { return either(s.Active, "ACTIVE", "STANDBY") }
+func onOff(on bool) string           { return cli.Either(on, "ON", "OFF") }
+func redundancy(s bays.State) string { return cli.Either(s.Redundant, "REDUNDANT", "NOT_REDUNDANT") }
+func keying(s bays.State) string     { return cli.Either(s.Diagnostics.Keying, "MISMATCH", "OK") }
+func role(s bays.State) string       { return cli.Either(s.Active, "ACTIVE", "STANDBY") }
 
-func macOf(manager bays.State) string {
-	mac := manager.Slot.CardMAC()
-	return strings.ToUpper(net.HardwareAddr(mac[:]).String())
-}
-
-// portAddress returns an InfiniBand port's GUID. Other ports are not modelled, and have none.
-func portAddress(port chassis.MappedPort) string {
-	if port.GUID == 0 {
-		return ""
-	}
-	return strings.ToUpper(net.HardwareAddr(binary.BigEndian.AppendUint64(nil, uint64(port.GUID))).String())
-}
+func portAddress(port chassis.MappedPort) string { return strings.ToUpper(bays.DeviceID(port)) }
 
 // mezzanines returns a blade's ports, card by card.
 func mezzanines(blade bays.State) (cards [][]chassis.MappedPort) {
@@ -76,7 +61,7 @@ func cardOf(ports []chassis.MappedPort) (name, slotType, status string) {
 			status = "MISMATCH"
 		}
 	}
-	return fmt.Sprintf("%d-port %s adapter", len(ports), ports[0].Medium), either(ports[0].Mezzanine == 2, "TWO", "ONE"), status
+	return fmt.Sprintf("%d-port %s adapter", len(ports), ports[0].Medium), cli.Either(ports[0].Mezzanine == 2, "TWO", "ONE"), status
 }
 
 // check is a diagnostic, with its names in the XML and in SOAP.
@@ -111,7 +96,7 @@ var whenSound = map[bays.Kind]string{
 func diagnostics(s bays.State, name func(check) string, notMade string) (all []element) {
 	words := map[byte]string{'y': "NO_ERROR", 'n': notMade, '-': "NOT_RELEVANT"}
 	for n, c := range checksOf(s.Diagnostics) {
-		all = append(all, text(name(c), either(c.failed, "ERROR", words[whenSound[s.Kind][n]])))
+		all = append(all, text(name(c), cli.Either(c.failed, "ERROR", words[whenSound[s.Kind][n]])))
 	}
 	return all
 }

@@ -1,11 +1,11 @@
 package web
 
 import (
-	"slices"
 	"strconv"
 
 	"github.com/isrsim/isrsim/chassis"
-	"github.com/isrsim/isrsim/internal/firmware/oa/bays"
+	"github.com/isrsim/isrsim/chassis/bays"
+	"github.com/isrsim/isrsim/cli"
 )
 
 // xmlData describes the active manager, and if whole the enclosure too.
@@ -69,10 +69,8 @@ func size(height, width, depth int) []element {
 
 // fitted lists where a kind's bays are, and then the parts in them.
 func (v visit) fitted(kind bays.Kind, describe func(bays.State) element) []element {
-	all := v.all(kind)
-	places := grids[kind].describe(len(all))
-	parts := slices.DeleteFunc(all, func(s bays.State) bool { return !s.Present })
-	return append([]element{places}, each(parts, describe)...)
+	places := grids[kind].describe(len(bays.Of(v.Chassis, kind)))
+	return append([]element{places}, cli.Each(bays.Fitted(v.Chassis, kind), describe)...)
 }
 
 func inBay(bay int) element          { return group("BAY", number("CONNECTION", bay)) }
@@ -94,10 +92,10 @@ func temps(s bays.State, location int) element {
 }
 
 func xmlBlade(s bays.State) element {
-	return group("BLADE", inBay(s.Number), text("MGMTIPADDR", noAddress), group("MGMTDNSNAME"), group("MGMTPN"), group("MGMTFWVERSION"),
+	return group("BLADE", inBay(s.Number), text("MGMTIPADDR", bays.NoAddress), group("MGMTDNSNAME"), group("MGMTPN"), group("MGMTFWVERSION"),
 		text("PN", s.Label.Part), group("BLADEROMVER"), text("NAME", s.Name), text("SPN", s.Label.Product), text("BSN", s.Serial), text("UUID", s.UUID()),
 		text("TYPE", "SERVER"), text("MANUFACTURER", s.Label.Maker), status(s), diag(s), uidStatus(s),
-		group("PORTMAP", text("STATUS", keying(s))).and(each(mezzanines(s), xmlMezzanine)...),
+		group("PORTMAP", text("STATUS", keying(s))).and(cli.Each(mezzanines(s), xmlMezzanine)...),
 		temps(s, 14),
 		group("POWER", text("POWERSTATE", onOff(s.On)), text("POWERMODE", "UNKNOWN"), number("POWER_CONSUMED", s.Slot.Watts())),
 		flag("CONJOINABLE", false))
@@ -116,26 +114,26 @@ func xmlMezzanine(ports []chassis.MappedPort) element {
 }
 
 func xmlSwitch(s bays.State) element {
-	medium := "INTERCONNECT_TYPE_" + media[s.Medium()].xml
-	ports := each(s.Slot.Downlinks(), func(p chassis.MappedPort) element {
+	medium := "INTERCONNECT_TYPE_" + media[s.Model().Network()].xml
+	ports := cli.Each(s.Slot.Downlinks(), func(p chassis.MappedPort) element {
 		return group("PORT", number("NUMBER", p.ModulePort), number("BLADEBAYNUMBER", p.Blade.Bay()),
 			number("BLADEMEZZNUMBER", p.Mezzanine), number("BLADEMEZZPORTNUMBER", p.Port), text("STATUS", portStatuses[p.Status]),
 			text("ENABLED", "UNKNOWN"), text("UID_STATUS", "UNKNOWN"), text("LINK_LED_STATUS", "UNKNOWN"))
 	})
-	return group("SWITCH", inBay(s.Number), text("MGMTIPADDR", noAddress), group("MGMTURL"), text("BSN", s.Serial), text("PN", s.Label.Part),
-		text("FWRI", unknownVersion), text("FABRICTYPE", medium), text("SPN", s.Label.Product), text("MANUFACTURER", s.Label.Maker),
+	return group("SWITCH", inBay(s.Number), text("MGMTIPADDR", bays.NoAddress), group("MGMTURL"), text("BSN", s.Serial), text("PN", s.Label.Part),
+		text("FWRI", bays.Unknown), text("FABRICTYPE", medium), text("SPN", s.Label.Product), text("MANUFACTURER", s.Label.Maker),
 		status(s), diag(s), uidStatus(s),
 		group("PORTMAP", text("STATUS", keying(s)), text("PASSTHRU_MODE_ENABLED", "DISABLED"),
 			group("SLOT", number("NUMBER", 1), text("TYPE", medium)).and(ports...)),
 		temps(s, 13), text("THERMAL", sensorStatus[s.Temperature.Health]),
-		group("POWER", text("POWERSTATE", onOff(s.On)), number("POWER_ON_WATTAGE", s.Slot.Part().Model.Watts), number("POWER_OFF_WATTAGE", 0)))
+		group("POWER", text("POWERSTATE", onOff(s.On)), number("POWER_ON_WATTAGE", s.Model().Watts), number("POWER_OFF_WATTAGE", 0)))
 }
 
 func (v visit) xmlManager(s bays.State) element {
 	return group("MANAGER", inBay(s.Number), text("MGMTIPADDR", v.addressOf(s)), text("NAME", s.Name), text("ROLE", role(s)),
 		status(s), text("FWRI", v.Software().Version), diag(s), uidStatus(s), text("WIZARDSTATUS", "WIZARD_SETUP_COMPLETE"),
 		flag("YOUAREHERE", s.Active), text("BSN", s.Serial), text("UUID", s.UUID()), text("SPN", s.Label.Product), text("MANUFACTURER", s.Label.Maker),
-		temps(s, 17), group("POWER", text("POWERSTATE", onOff(s.On))), text("MACADDR", macOf(s)), text("IPV6STATUS", "DISABLED"))
+		temps(s, 17), group("POWER", text("POWERSTATE", onOff(s.On))), text("MACADDR", s.MAC()), text("IPV6STATUS", "DISABLED"))
 }
 
 func xmlDisplay() element {
@@ -148,7 +146,7 @@ func (v visit) xmlFans() element {
 	whole, cooling := v.whole(bays.Cooling), v.Cooling()
 	fans := v.fitted(bays.Fan, func(s bays.State) element {
 		return group("FAN", inBay(s.Number), status(s), text("PN", s.Label.Part), text("PRODUCTNAME", s.Label.Product), number("PWR_USED", s.Slot.Watts()),
-			number("RPM_CUR", s.Slot.FanRPM()), number("RPM_MAX", s.Slot.Part().Model.Fans.MaxRPM), number("RPM_MIN", minFanRPM))
+			number("RPM_CUR", s.Slot.FanRPM()), number("RPM_MAX", s.Model().Fans.MaxRPM), number("RPM_MIN", bays.MinFanRPM))
 	})
 	return group("FANS", status(whole), text("REDUNDANCY", redundancy(whole)), number("WANTED_FANS", cooling.Wanted), number("NEEDED_FANS", cooling.Needed)).and(fans...)
 }
@@ -159,15 +157,15 @@ func (v visit) xmlPower() element {
 	needed, wanted := v.SupplyCounts()
 	supplies := v.fitted(bays.Supply, func(s bays.State) element {
 		return group("POWERSUPPLY", inBay(s.Number), status(s), diag(s), text("ACINPUT", xmlStatus[inputHealth(s)]), number("ACTUALOUTPUT", s.Slot.Watts()),
-			number("CAPACITY", s.Slot.Part().Model.SupplyWatts), text("SN", s.Serial), text("FWRI", "0.00"), text("PN", s.Label.Part))
+			number("CAPACITY", s.Model().SupplyWatts), text("SN", s.Serial), text("FWRI", "0.00"), text("PN", s.Label.Part))
 	})
 	return group("POWER", text("TYPE", "INTERNAL_AC"), status(whole), number("CAPACITY", power.UsableWatts), number("OUTPUT_POWER", power.CapacityWatts),
-		number("POWER_CONSUMED", power.BudgetWatts), number("REDUNDANT_CAPACITY", max(power.UsableWatts-power.BudgetWatts, 0)),
+		number("POWER_CONSUMED", power.BudgetWatts), number("REDUNDANT_CAPACITY", power.AvailableWatts()),
 		text("REDUNDANCY", redundancy(whole)), text("REDUNDANCYMODE", powerModes[v.Config().Enclosure.PowerMode]),
 		number("WANTED_PS", wanted), number("NEEDED_PS", needed), flag("DYNAMICPOWERSAVER", v.Config().Enclosure.PowerSavings), flag("POWERONFLAG", false)).
 		and(supplies...).and(text("PDU", inputModulePart))
 }
 
 func inputHealth(supply bays.State) chassis.Health {
-	return either(supply.Diagnostics.AC, chassis.HealthFailed, chassis.HealthOK)
+	return cli.Either(supply.Diagnostics.AC, chassis.HealthFailed, chassis.HealthOK)
 }

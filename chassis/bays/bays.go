@@ -1,8 +1,13 @@
-// Package bays is an enclosure as the Onboard Administrator's SNMP agent and web service see it: numbered bays,
+// Package bays is an enclosure as its manager's command line, SNMP agent and web service see it: numbered bays,
 // each with a state that is read from the chassis, and the changes between two readings.
 package bays
 
 import (
+	"encoding/binary"
+	"net"
+	"slices"
+	"strings"
+
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/hwprofiles"
 )
@@ -10,7 +15,6 @@ import (
 // Kind says what a bay takes. The enclosure and its two subsystems have one bay each.
 type Kind int
 
-// The kinds, in the order in which changes are told: parts first, then what follows for the whole.
 const (
 	Manager Kind = iota
 	Supply
@@ -28,6 +32,15 @@ const (
 	BladeHeight, BladeWidth, BladeDepth = 181, 55, 508
 )
 
+// MinFanRPM is what a real enclosure reports of its fans.
+const MinFanRPM = 600
+
+// Unknown is the manager's word for what a part does not tell. It stands for all that the model lacks, such as a blade's ROM.
+const Unknown = "[Unknown]"
+
+// NoAddress is that of an iLO or a module, which are not on the management network here.
+const NoAddress = "0.0.0.0"
+
 var slotKinds = map[Kind]hwprofiles.Kind{Manager: hwprofiles.Management, Supply: hwprofiles.PSU, Fan: hwprofiles.FanUnit, Blade: hwprofiles.Server}
 
 // Bay is a place in an enclosure.
@@ -37,8 +50,8 @@ type Bay struct {
 	Number  int
 	// Slot is nil for the enclosure and its subsystems, and for a bay that cannot be filled.
 	Slot *chassis.Slot
-	// rightHalf says that Slot is that of the bay before, and takes modules of double width.
-	rightHalf bool
+	// RightHalf says that Slot is that of the bay before, and takes modules of double width.
+	RightHalf bool
 }
 
 // Of returns an enclosure's bays of a kind, in order.
@@ -47,9 +60,12 @@ func Of(c *chassis.Chassis, kind Kind) (all []Bay) {
 	case Power, Cooling, Enclosure:
 		return []Bay{Whole(c, kind)}
 	case Interconnect:
-		for _, bay := range c.Interconnects() {
-			all = append(all, Bay{c, kind, bay.Bay, bay.Slot, bay.Subsumed})
+		for _, slot := range c.Slots() {
+			for index, number := range slot.Spec().InterconnectBays() {
+				all = append(all, Bay{c, kind, number, slot, index > 0})
+			}
 		}
+		slices.SortFunc(all, func(a, b Bay) int { return a.Number - b.Number })
 	default:
 		for _, slot := range c.Slots(slotKinds[kind]) {
 			all = append(all, Bay{Chassis: c, Kind: kind, Number: slot.Bay(), Slot: slot})
@@ -103,12 +119,27 @@ func (b Bay) Read() State {
 	return s
 }
 
+// States reads an enclosure's bays of some kinds.
+func States(c *chassis.Chassis, kinds ...Kind) (all []State) {
+	for _, kind := range kinds {
+		for _, bay := range Of(c, kind) {
+			all = append(all, bay.Read())
+		}
+	}
+	return all
+}
+
+// Fitted is States without the bays that hold no part of their own.
+func Fitted(c *chassis.Chassis, kinds ...Kind) []State {
+	return slices.DeleteFunc(States(c, kinds...), func(s State) bool { return !s.Present })
+}
+
 func (b Bay) readPart() State {
 	slot := b.Slot
-	if slot == nil || slot.Connected() == nil {
+	if slot.Connected() == nil {
 		return State{Bay: b}
 	}
-	if b.rightHalf {
+	if b.RightHalf {
 		return State{Bay: b, Subsumed: true}
 	}
 	part := slot.Part()
@@ -137,10 +168,24 @@ func (s State) UUID() string {
 	return "09" + s.Serial
 }
 
-// Medium returns the network that an interconnect module serves, or "".
-func (s State) Medium() hwprofiles.Medium {
+// Model returns the part's profile, which for an empty bay is all zeros.
+func (s State) Model() *hwprofiles.Board {
 	if !s.Present {
+		return &hwprofiles.Board{}
+	}
+	return s.Slot.Part().Model
+}
+
+// MAC returns a manager's Ethernet address as it is printed.
+func (s State) MAC() string {
+	mac := s.Slot.CardMAC()
+	return strings.ToUpper(net.HardwareAddr(mac[:]).String())
+}
+
+// DeviceID is an InfiniBand port's GUID, written as a world-wide name. Other ports are not modelled, and have none.
+func DeviceID(port chassis.MappedPort) string {
+	if port.GUID == 0 {
 		return ""
 	}
-	return s.Slot.Part().Model.Network()
+	return net.HardwareAddr(binary.BigEndian.AppendUint64(nil, uint64(port.GUID))).String()
 }

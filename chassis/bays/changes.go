@@ -2,10 +2,9 @@ package bays
 
 import "github.com/isrsim/isrsim/chassis"
 
-// What is the way in which a bay has changed.
+// What is the way in which a bay has changed. One cause can make several changes.
 type What int
 
-// The changes. One cause can make several.
 const (
 	Removed What = iota
 	Inserted
@@ -31,14 +30,10 @@ type Change struct {
 // Reading is the state of all bays.
 type Reading []State
 
-// Read reads a whole enclosure. Call it on the model's goroutine.
-func Read(c *chassis.Chassis) (all Reading) {
-	for kind := range Enclosure + 1 {
-		for _, bay := range Of(c, kind) {
-			all = append(all, bay.Read())
-		}
-	}
-	return all
+// Read reads a whole enclosure, in the order in which changes are told: parts first, then what follows for the whole.
+// Call it on the model's goroutine.
+func Read(c *chassis.Chassis) Reading {
+	return States(c, Manager, Supply, Fan, Interconnect, Blade, Power, Cooling, Enclosure)
 }
 
 // Since returns what has changed since an earlier reading of the same enclosure. Comparing readings
