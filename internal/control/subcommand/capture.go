@@ -128,7 +128,11 @@ func (e *Env) openCapture(ctx context.Context, path string, scope capture.Scope)
 func createPrivate(ctx context.Context, path string) (*os.File, error) {
 	for {
 		file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC|syscall.O_NONBLOCK, 0o600)
-		if info, _ := os.Stat(path); !errors.Is(err, syscall.ENXIO) || info == nil || info.Mode().Type() != os.ModeNamedPipe {
+		info, _ := os.Stat(path)
+		if err == nil && info != nil && info.Mode().IsRegular() {
+			_ = file.Chmod(0o600) // for one that was there already; some file systems have no modes
+		}
+		if !errors.Is(err, syscall.ENXIO) || info == nil || info.Mode().Type() != os.ModeNamedPipe {
 			return file, err
 		}
 		if !wake.After(ctx, 50*time.Millisecond) {

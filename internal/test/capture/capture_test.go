@@ -7,6 +7,7 @@ import (
 	"bufio"
 	"bytes"
 	"encoding/json"
+	"errors"
 	"io"
 	"os"
 	"os/exec"
@@ -225,6 +226,19 @@ func TestARewindAndTheLabsEnd(t *testing.T) {
 	r.expect("the lab has stopped")
 	if got := column(r.wait(), "mad.attributeid"); got != "17 17 16 16 17 17" {
 		t.Errorf("the attributes are %s", got)
+	}
+}
+
+func TestACaptureOverAnOlderFileIsPrivate(t *testing.T) {
+	t.Parallel()
+	path := filepath.Join(t.TempDir(), "old.pcap")
+	if err := errors.Join(os.WriteFile(path, nil, 0o600), os.Chmod(path, 0o644)); err != nil {
+		t.Fatal(err)
+	}
+	testenv.Program(t, "cc")
+	harness.Up(t, "isr9024-m", "--clock", "manual").Run("exec", "--capture", path, "--", "true")
+	if info, err := os.Stat(path); err != nil || info.Mode().Perm() != 0o600 {
+		t.Errorf("%v: %v", info, err)
 	}
 }
 
