@@ -1,10 +1,8 @@
 package capture
 
 import (
-	"context"
 	"errors"
 	"fmt"
-	"io"
 
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/internal/ib/fabric"
@@ -32,8 +30,8 @@ func (s Scope) Check() error {
 
 // Capture is a tap on a lab. It only looks, so it is no input and is not recorded.
 type Capture struct {
-	lab    *lab.Lab
-	queue  *queue
+	lab *lab.Lab
+	*queue
 	remove []func()
 }
 
@@ -62,12 +60,6 @@ func (c *Capture) Stop() {
 		remove()
 	}
 	c.remove = nil
-}
-
-// Stream writes the packets as they come until ctx ends, and then those that were waiting.
-// It runs outside the model's goroutine, and returns how many packets were lost because w was too slow.
-func (c *Capture) Stream(ctx context.Context, w io.Writer) (lost uint64, err error) {
-	return c.queue.writeTo(ctx, w)
 }
 
 func (c *Capture) tap(see func(fabric.Sighting)) {

@@ -20,7 +20,7 @@ func drain(t *testing.T, q *queue) (records [][]byte, lost uint64) {
 	ended, end := context.WithCancel(t.Context())
 	end()
 	var stream bytes.Buffer
-	lost, err := q.writeTo(ended, &stream)
+	lost, err := q.Stream(ended, &stream)
 	if err != nil || (stream.Len()-HeaderSize)%RecordSize != 0 {
 		t.Fatalf("%d bytes, %v", stream.Len(), err)
 	}

@@ -60,8 +60,9 @@ func (q *queue) take() (messages []Message, lost uint64) {
 	return messages, q.lost
 }
 
-// writeTo writes the stream until ctx ends, and then what was waiting. It returns how many packets were lost.
-func (q *queue) writeTo(ctx context.Context, w io.Writer) (lost uint64, err error) {
+// Stream writes the packets as they come until ctx ends, and then those that were waiting.
+// It runs outside the model's goroutine, and returns how many packets were lost because w was too slow.
+func (q *queue) Stream(ctx context.Context, w io.Writer) (lost uint64, err error) {
 	pending := AppendHeader(nil)
 	flush := func() {
 		if err == nil && len(pending) > 0 {

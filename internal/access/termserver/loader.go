@@ -65,7 +65,7 @@ func (t *tty) serveLoader(ctx context.Context, state snapshot) error {
 	defer cancel()
 	t.screen.freshLine()
 	t.screen.print("Boot stopped. Type help for the commands.\n")
-	for {
+	for ctx.Err() == nil {
 		line, err := t.readLine(ctx, question{prompt: "loader> "})
 		if err != nil && !errors.Is(err, errAbandoned) && !errors.Is(err, errEndOfFile) && !errors.Is(err, errTooLong) {
 			return err
@@ -83,8 +83,6 @@ func (t *tty) serveLoader(ctx context.Context, state snapshot) error {
 				t.screen.print(answer + "\n")
 			}
 		}
-		if ctx.Err() != nil {
-			return ctx.Err()
-		}
 	}
+	return ctx.Err()
 }

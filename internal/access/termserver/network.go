@@ -37,6 +37,8 @@ type Listener struct {
 type connection struct {
 	net.Conn
 	server *Server
+	// state is the switch's when the client came.
+	state snapshot
 	// ctx ends with the connection, or when the switch stops answering on the way that the client came.
 	ctx      context.Context
 	cancel   context.CancelFunc
@@ -89,35 +91,66 @@ func (c *connection) origin(protocol string) string {
 	return protocol + " " + cmp.Or(host, "localhost") // a Unix socket's client has no address
 }
 
-// accept serves each client that the gate lets in, until the listener is closed.
-func (s *Server) accept(listener Listener, through func(snapshot) gate, serve func(*connection, snapshot)) {
-	for socket := range accept.All(listener) {
-		state, err := s.look()
-		way, secured := through(state), state.secured
-		if !listener.NeedsOwnPasswords {
-			secured = way
-		}
-		if err != nil || !way.isOpen() || !secured.isOpen() {
-			go refuse(socket)
-			continue
-		}
-		c := &connection{Conn: socket, server: s}
-		c.ctx, c.cancel = within(way.open, secured.open)
-		if !s.connections.admit(c, s.limits.connections) {
-			c.Close()
-			continue
-		}
-		go func() {
-			defer s.connections.update(c, -1)
-			defer c.Close()
-			defer recoverFrom("serving "+socket.RemoteAddr().String(), func() {})
-			defer context.AfterFunc(s.ctx, c.cancel)()
-			defer context.AfterFunc(c.ctx, func() { time.AfterFunc(shutdownGrace, func() { socket.Close() }) })()
-			c.deadline = time.AfterFunc(s.limits.login, func() { c.Close() })
-			defer c.deadline.Stop()
-			serve(c, state)
-		}()
+// admit returns nil, having sent the client away, unless its gate is open and there is room.
+func (s *Server) admit(socket net.Conn, listener Listener, through func(snapshot) gate) *connection {
+	state, err := s.look()
+	way, secured := through(state), state.secured
+	if !listener.NeedsOwnPasswords {
+		secured = way
 	}
+	if err != nil || !way.isOpen() || !secured.isOpen() {
+		go refuse(socket)
+		return nil
+	}
+	c := &connection{Conn: socket, server: s, state: state}
+	c.ctx, c.cancel = within(way.open, secured.open)
+	if !s.connections.admit(c, s.limits.connections) {
+		c.Close()
+		return nil
+	}
+	c.deadline = time.AfterFunc(s.limits.login, func() { c.Close() })
+	stopWatching := context.AfterFunc(s.ctx, c.cancel)
+	context.AfterFunc(c.ctx, func() {
+		stopWatching()
+		c.deadline.Stop()
+		s.connections.update(c, -1)
+		time.AfterFunc(shutdownGrace, func() { c.Close() })
+	})
+	return c
+}
+
+func networkGate(state snapshot) gate { return state.network }
+
+// accept serves each client that the gate lets in, until the listener is closed.
+func (s *Server) accept(listener Listener, through func(snapshot) gate, serve func(*connection)) {
+	for socket := range accept.All(listener) {
+		if c := s.admit(socket, listener, through); c != nil {
+			go func() {
+				defer c.Close()
+				defer recoverFrom("serving "+socket.RemoteAddr().String(), func() {})
+				serve(c)
+			}()
+		}
+	}
+}
+
+// Admit puts another protocol's listener under the rules of SSH. Clients get in only while the
+// management port is in reach, are cut off when it is lost, and count towards the limit on
+// connections. None of them logs in as far as this server knows, so each has the time of a login.
+func (s *Server) Admit(listener Listener) net.Listener { return admitting{listener, s} }
+
+type admitting struct {
+	Listener
+	server *Server
+}
+
+func (a admitting) Accept() (net.Conn, error) {
+	for socket := range accept.All(a.Listener) {
+		if c := a.server.admit(socket, a.Listener, networkGate); c != nil {
+			return c, nil
+		}
+	}
+	return nil, net.ErrClosed
 }
 
 // refuse ends a connection without a reset. After a reset the client's next write raises SIGPIPE, and OpenHPI's daemon dies of that.

@@ -42,8 +42,8 @@ type Server struct {
 	// Successor, if set, waits for the server that takes this one's place after a rewind. It returns nil if none does.
 	Successor func(context.Context) *Server
 	// The rest belongs to the model's goroutine.
-	console, loader, network, telnet, secured gate
-	submitToLoader                            func(input.Source, chassis.LoaderCommand) loaderAnswer
+	gates
+	submitToLoader func(input.Source, chassis.LoaderCommand) loaderAnswer
 }
 
 // New returns a server whose logins all end with ctx. Call it outside the model's goroutine.
@@ -134,6 +134,9 @@ func (g *gate) set(open bool) {
 	}
 }
 
+// gates are the ways in. secured is open while no account has its factory password.
+type gates struct{ console, loader, network, telnet, secured gate }
+
 func (s *Server) review() {
 	sw := s.chassis
 	s.console.set(sw.Master() != nil && sw.HasSerialPort())
@@ -146,9 +149,9 @@ func (s *Server) review() {
 // snapshot is what a login needs to know of the switch.
 type snapshot struct {
 	// greeting goes before the login prompt, which has the name.
-	greeting, name                            string
-	config                                    chassis.Config
-	console, loader, network, telnet, secured gate
+	greeting, name string
+	config         chassis.Config
+	gates
 }
 
 func (s *Server) look() (snapshot, error) {
@@ -158,7 +161,7 @@ func (s *Server) look() (snapshot, error) {
 		if s.dialect.Greeting != nil && s.chassis.Master() != nil {
 			greeting = s.dialect.Greeting(s.chassis)
 		}
-		return snapshot{greeting, s.chassis.SystemName(), s.chassis.Config(), s.console, s.loader, s.network, s.telnet, s.secured}, nil
+		return snapshot{greeting, s.chassis.SystemName(), s.chassis.Config(), s.gates}, nil
 	})
 }
 

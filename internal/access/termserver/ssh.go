@@ -18,9 +18,9 @@ const maxChannels = 10
 // ServeSSH takes logins until the listener is closed.
 func (s *Server) ServeSSH(listener Listener, keys *HostKeys) {
 	s.cli.Describe(cli.HostKeys, keys.fingerprints)
-	s.accept(listener, func(state snapshot) gate { return state.network }, func(c *connection, state snapshot) {
+	s.accept(listener, networkGate, func(c *connection) {
 		client := sshClient{c}
-		login, channels, requests, err := ssh.NewServerConn(client, client.config(keys, state.config.Access.LegacySSH))
+		login, channels, requests, err := ssh.NewServerConn(client, client.config(keys, c.state.config.Access.LegacySSH))
 		if err != nil {
 			return
 		}

@@ -26,7 +26,7 @@ const (
 
 // ServeTelnet takes logins until the listener is closed.
 func (s *Server) ServeTelnet(listener Listener) {
-	s.accept(listener, func(state snapshot) gate { return state.telnet }, func(c *connection, state snapshot) {
+	s.accept(listener, func(state snapshot) gate { return state.telnet }, func(c *connection) {
 		keepUrgentData(c.Conn)
 		line, err := newTelnet(attended{c, c}, s.dialect.TelnetOpening)
 		if err != nil {
@@ -34,7 +34,7 @@ func (s *Server) ServeTelnet(listener Listener) {
 		}
 		t := s.newTTY(c.ctx, line, c.origin("telnet"))
 		t.keys.atHangUp(c.cancel)
-		if user, err := t.logIn(c.ctx, state); err == nil {
+		if user, err := t.logIn(c.ctx, c.state); err == nil {
 			c.loggedIn()
 			_ = t.shell(c.ctx, user) // the event log has the reason
 		}

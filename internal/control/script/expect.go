@@ -68,17 +68,6 @@ func (b MADBounds) Unmet(tally hostport.Tally) (complaints []string) {
 	return complaints
 }
 
-func (b MADBounds) unmet(tally *hostport.Tally) []string {
-	switch {
-	case b == MADBounds{}:
-		return nil
-	case tally == nil:
-		return []string{"the program's MADs could not be counted"}
-	default:
-		return b.Unmet(*tally)
-	}
-}
-
 // Output is how a command ended.
 type Output struct {
 	Stdout, Stderr string
@@ -106,6 +95,15 @@ func (o Output) Crash() string {
 		words = all[strings.LastIndexByte(all, '\n')+1:]
 	}
 	return fmt.Sprintf("%.200s", words)
+}
+
+func (e Expectation) checkPatterns() error {
+	for _, pattern := range e.Matches {
+		if _, err := regexp.Compile(pattern); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // unmet lists the ways in which an output falls short.

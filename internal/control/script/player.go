@@ -116,14 +116,20 @@ func (p *Player) repeat(ctx context.Context, step Step) (Attempt, []string) {
 		case err != nil:
 			return attempt, []string{err.Error()}
 		}
-		complaints := slices.Concat(step.Expect.unmet(attempt.Output), step.Expect.MADs.unmet(attempt.MADs), missedCues(step, attempt))
+		complaints := slices.Concat(step.Expect.unmet(attempt.Output), unmetOnTheFabric(step, attempt))
 		if len(complaints) == 0 || time.Since(began) >= step.Expect.Within {
 			return attempt, complaints
 		}
 	}
 }
 
-func missedCues(step Step, attempt Attempt) (complaints []string) {
+// unmetOnTheFabric lists the bounds on MADs that an attempt has broken, and the cues that it has missed.
+func unmetOnTheFabric(step Step, attempt Attempt) (complaints []string) {
+	if attempt.MADs != nil {
+		complaints = step.Expect.MADs.Unmet(*attempt.MADs)
+	} else if step.Expect.MADs != (MADBounds{}) {
+		complaints = []string{"the program's MADs could not be counted"}
+	}
 	for index, outcome := range attempt.Cues[:min(len(attempt.Cues), len(step.During))] {
 		if cue := step.During[index]; !outcome.Reached {
 			complaints = append(complaints, fmt.Sprintf("%s waited for MAD %d, and the program sent only %d", cue.Do, cue.After, attempt.MADs.Total))

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -142,6 +141,8 @@ func CheckSteps(document yamlfile.Document, list string, steps []Step) error {
 	return nil
 }
 
+var errNeedsScript = errors.New("background, during, save and expect.mads work only in a script for `run`")
+
 // Check says what is wrong with a step that is to be played through a Runner alone, or returns nil.
 func (s Step) Check() error {
 	if s.Background || len(s.During)+len(s.Save) > 0 || s.Expect.MADs != (MADBounds{}) {
@@ -197,12 +198,7 @@ func (s Step) checkCommand() error {
 			return err
 		}
 	}
-	for _, pattern := range s.Expect.Matches {
-		if _, err := regexp.Compile(pattern); err != nil {
-			return err
-		}
-	}
-	return nil
+	return s.Expect.checkPatterns()
 }
 
 // Title returns the step's name, or else its command.

@@ -1,8 +1,8 @@
 package script
 
 import (
+	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -86,15 +86,15 @@ func (v Variables) fill(s Step, strict bool) (Step, error) {
 	if s.Literal {
 		v, strict = nil, false
 	}
-	var problems []error
+	var unknown error
 	replace := func(text string, quote func(string) string) string {
 		return reference.ReplaceAllStringFunc(text, func(written string) string {
 			name := strings.Trim(written, "${}")
 			if value, known := v[name]; known {
 				return quote(value)
 			}
-			if strict && savedName.MatchString(name) {
-				problems = append(problems, suggest.Unknown("saved value", name, slices.Values(slices.Sorted(maps.Keys(v)))))
+			if strict && unknown == nil && savedName.MatchString(name) {
+				unknown = suggest.Unknown("saved value", name, slices.Values(slices.Sorted(maps.Keys(v))))
 			}
 			return written
 		})
@@ -130,15 +130,5 @@ func (v Variables) fill(s Step, strict bool) (Step, error) {
 		values[one(path)] = one(value)
 	}
 	e.Count, e.JSON = counts, values
-	for _, pattern := range e.Matches {
-		if _, err := regexp.Compile(pattern); err != nil {
-			problems = append(problems, err)
-		}
-	}
-	if len(problems) > 0 {
-		return s, problems[0]
-	}
-	return s, nil
+	return s, cmp.Or(unknown, e.checkPatterns())
 }
-
-var errNeedsScript = errors.New("background, during, save and expect.mads work only in a script for `run`")

@@ -122,7 +122,7 @@ var guides = map[string]guide{
 			sed -i "s/port: 7001/port: $PORT/; s/:8288/:$WEB_PORT/" examples/labgrid/env.yaml
 			pytest() { command pytest -q --tb=no "$@" || [ $? = 1 ]; }`,
 		changes: []string{
-			"/dev/ttyUSB0", "$DEVICE", "/dev/ttyACM0", "$DEVICE",
+			"--clock 10x", "--clock 60x", "/dev/ttyUSB0", "$DEVICE", "/dev/ttyACM0", "$DEVICE",
 			"8288", "$WEB_PORT", "7001", "$PORT", "~/.local/state/isrsim/default", "$ISRSIM_DIR",
 			"config", "answer 'login: ' enable; answer Password: voltaire; answer '# ' config",
 			"syslog", "answer '# ' syslog",

@@ -156,9 +156,6 @@ func (p *Process) askToStop(reason string) {
 	_, _ = p.lifeline.Write([]byte{0}) // fails if the supervisor has ended already
 }
 
-// Done is closed when the process has ended.
-func (p *Process) Done() <-chan struct{} { return p.done }
-
 func (p *Process) Ended() bool {
 	select {
 	case <-p.done:
