@@ -7,6 +7,7 @@ import (
 	"net"
 	"slices"
 	"sync"
+	"syscall"
 	"time"
 
 	"github.com/isrsim/isrsim/internal/base/accept"
@@ -49,6 +50,15 @@ type connection struct {
 func (c *connection) Close() error {
 	c.cancel()
 	return c.Conn.Close()
+}
+
+// setOption switches an option of a TCP socket on. A client can do without any of them.
+func (c *connection) setOption(level, option int) {
+	if tcp, isTCP := c.Conn.(*net.TCPConn); isTCP {
+		if raw, err := tcp.SyscallConn(); err == nil {
+			_ = raw.Control(func(fd uintptr) { _ = syscall.SetsockoptInt(int(fd), level, option, 1) })
+		}
+	}
 }
 
 // connections counts the clients, and lists those that have not logged in, oldest first.

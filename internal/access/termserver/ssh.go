@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"runtime"
 	"sync/atomic"
+	"syscall"
 
 	"golang.org/x/crypto/ssh"
 
@@ -14,6 +16,9 @@ import (
 
 // maxChannels is how many sessions one connection may have at once, as in OpenSSH.
 const maxChannels = 10
+
+// linuxQuickAck is TCP_QUICKACK, for which other systems have no name.
+const linuxQuickAck = 12
 
 // ServeSSH takes logins until the listener is closed.
 func (s *Server) ServeSSH(listener Listener, keys *HostKeys) {
@@ -50,6 +55,10 @@ type sshClient struct{ *connection }
 // Read notices a hang-up, which the library does not pass on while a password is being checked.
 func (c sshClient) Read(p []byte) (int, error) {
 	n, err := c.connection.Read(p)
+	// Twice in a login OpenSSH holds a packet back until the one before it is acknowledged, which Linux would delay by 40 ms.
+	if runtime.GOOS == "linux" {
+		c.setOption(syscall.IPPROTO_TCP, linuxQuickAck)
+	}
 	if err != nil {
 		c.cancel()
 	}

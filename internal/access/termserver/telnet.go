@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/binary"
 	"io"
-	"net"
 	"slices"
 
 	"golang.org/x/sys/unix"
@@ -27,7 +26,8 @@ const (
 // ServeTelnet takes logins until the listener is closed.
 func (s *Server) ServeTelnet(listener Listener) {
 	s.accept(listener, func(state snapshot) gate { return state.telnet }, func(c *connection) {
-		keepUrgentData(c.Conn)
+		// This leaves the urgent byte of a Synch in the stream. Taken out, it leaves half a command, which eats the next key.
+		c.setOption(unix.SOL_SOCKET, unix.SO_OOBINLINE)
 		line, err := newTelnet(attended{c, c}, s.dialect.TelnetOpening)
 		if err != nil {
 			return
@@ -39,15 +39,6 @@ func (s *Server) ServeTelnet(listener Listener) {
 			_ = t.shell(c.ctx, user) // the event log has the reason
 		}
 	})
-}
-
-// keepUrgentData leaves the urgent byte of a Synch in the stream. Taken out, it leaves half a command, which eats the next key.
-func keepUrgentData(socket net.Conn) {
-	if tcp, isTCP := socket.(*net.TCPConn); isTCP {
-		if raw, err := tcp.SyscallConn(); err == nil {
-			_ = raw.Control(func(fd uintptr) { _ = unix.SetsockoptInt(int(fd), unix.SOL_SOCKET, unix.SO_OOBINLINE, 1) })
-		}
-	}
 }
 
 // optionState is that of one option on one side (RFC 1143).
