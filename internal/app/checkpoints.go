@@ -13,6 +13,7 @@ import (
 
 	"github.com/isrsim/isrsim/internal/sim/input"
 	"github.com/isrsim/isrsim/internal/sim/loop"
+	"github.com/isrsim/isrsim/internal/sim/state"
 )
 
 // A checkpoint is due by the effort that a replay from the last one would take, measured in what a checkpoint costs.
@@ -120,16 +121,16 @@ func (r *run) beginCheckpoint() (finish func()) {
 		r.effort, r.takenAt = effort, time.Now()
 		return func() {}
 	}
-	var state []byte
+	var saved []byte
 	var failure error
-	pause := costOf(func() { state, failure = r.lab.Checkpoint(r.persist) })
+	pause := costOf(func() { saved, failure = r.lab.Checkpoint(r.persist) })
 	budget.longestPause = max(budget.longestPause, pause)
 	if failure != nil {
 		r.refusedAt = effort
 		r.whyNot.Store(&failure)
 		return func() {}
 	}
-	taken := r.recorder.Checkpoint(state, withoutLogs(r.flash.Files()))
+	taken := r.recorder.Checkpoint(saved, withoutLogs(r.flash.Files()))
 	r.effort, r.steps, r.takenAt = effort, taken.At.Steps, time.Now()
 	return func() {
 		// A resume takes flash that no replay has passed through for newer, so the folder may not lag behind a checkpoint.
@@ -141,6 +142,7 @@ func (r *run) beginCheckpoint() (finish func()) {
 				failure = recording.AddCheckpoint(taken)
 			}
 		})
+		state.Recycle(saved)
 		budget.credit, budget.spent = max(budget.credit-budget.cost, 0), budget.spent+budget.cost
 		r.whyNot.Store(&failure)
 	}

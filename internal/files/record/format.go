@@ -18,8 +18,10 @@
 package record
 
 import (
+	"bytes"
 	"encoding/binary"
 	"hash/crc32"
+	"runtime"
 	"sync"
 	"time"
 
@@ -120,9 +122,12 @@ type block struct {
 	offset int64
 }
 
+// newBlock does not keep content.
 func newBlock(kind blockKind, flags blockFlags, at Point, note, content []byte) *block {
 	if len(content) >= packFromBytes {
 		content, flags = packer().EncodeAll(content, nil), flags|packedFlag
+	} else {
+		content = bytes.Clone(content)
 	}
 	return &block{kind: kind, flags: flags, at: at, note: note, body: content, bodySize: int64(len(content)), sum: checksum(note, content)}
 }
@@ -163,10 +168,10 @@ func parseHeader(header []byte) (b *block, noteSize int64) {
 	return b, int64(le.Uint32(header[noteSizeAt:]))
 }
 
-// The packer has two workers, so that a batch of MADs never waits for a checkpoint.
+// The packer has two workers if there are two cores, so that a batch of MADs never waits for a checkpoint.
 var (
 	packer = sync.OnceValue(func() *zstd.Encoder {
-		encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(2),
+		encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(min(runtime.GOMAXPROCS(0), 2)),
 			zstd.WithEncoderCRC(false), zstd.WithWindowSize(1<<20), zstd.WithLowerEncoderMem(true)) // the options are valid
 		return encoder
 	})

@@ -155,11 +155,7 @@ func (r *Recording) endBatch() {
 	r.gathering.Unlock()
 	r.spare = g.batch.data
 	if len(g.batch.data) > 0 {
-		b := newBlock(batchBlock, 0, r.nextStep(g.batch.time), g.tally.encode(), g.batch.data)
-		if !b.has(packedFlag) {
-			b.body = bytes.Clone(b.body)
-		}
-		r.push(b)
+		r.push(newBlock(batchBlock, 0, r.nextStep(g.batch.time), g.tally.encode(), g.batch.data))
 	}
 	r.index.end.Time = max(r.index.end.Time, g.time)
 }

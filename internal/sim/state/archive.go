@@ -20,7 +20,9 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"slices"
 	"strings"
+	"sync"
 )
 
 const (
@@ -78,10 +80,15 @@ type failure struct{ err error }
 
 // Save returns the checkpoint that persist describes. sizeHint is about how long it will be.
 func Save(sizeHint int, persist func(*Archive)) ([]byte, error) {
-	a := &Archive{written: make([]byte, 0, sizeHint), numbers: map[string]int{}, follower: []int{0}, ids: make(map[reference]int, sizeHint/bytesPerThing)}
+	var buffer []byte
+	if used, exists := recycled.Get().(*[]byte); exists {
+		buffer = *used
+	}
+	a := &Archive{written: slices.Grow(buffer[:0], sizeHint), numbers: map[string]int{}, follower: []int{0}, ids: make(map[reference]int, sizeHint/bytesPerThing)}
 	a.written = append(a.written, header...)
 	start := a.beginBlock()
 	if err := a.run(persist); err != nil {
+		Recycle(a.written)
 		return nil, err
 	}
 	a.endBlock(start)
@@ -90,6 +97,12 @@ func Save(sizeHint int, persist func(*Archive)) ([]byte, error) {
 	}
 	return a.written, nil
 }
+
+var recycled sync.Pool
+
+// Recycle lets the next Save write over a checkpoint that is no longer needed. A new buffer of
+// that size would often start a collection, which then lengthens the lab's pause by half.
+func Recycle(checkpoint []byte) { recycled.Put(&checkpoint) }
 
 // Load has persist take up a checkpoint. After an error, whatever it has built is unusable.
 func Load(checkpoint []byte, persist func(*Archive)) error {
