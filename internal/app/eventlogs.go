@@ -2,9 +2,11 @@ package app
 
 import (
 	"log"
+	"sync"
 	"time"
 
 	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/internal/base/wake"
 )
 
 // recordGathering lets the events of one mishap reach the disk in one write.
@@ -13,62 +15,56 @@ const recordGathering = 50 * time.Millisecond
 // keepRecords writes event logs and LIDs to flash in the background. It starts
 // after the boot, so a switch to which nothing happens writes nothing.
 func (r *run) keepRecords() error {
-	managed := r.managed
-	due := make(chan *chassis.Chassis, len(managed))
-	queued := map[*chassis.Chassis]bool{} // belongs to the model's goroutine
+	due := make(chan struct{}, 1)
+	unsaved := map[*chassis.Chassis]bool{} // belongs to the model's goroutine
 	if err := r.loop.Do(func() {
-		for _, c := range managed {
-			queue := func() {
-				if !queued[c] {
-					queued[c] = true
-					due <- c
-				}
+		for _, c := range r.managed {
+			note := func() {
+				unsaved[c] = true
+				wake.Notify(due)
 			}
-			c.WatchUnsaved(queue)
+			c.WatchUnsaved(note)
 			if r.from != nil {
-				queue()
+				note()
 			}
 		}
 	}); err != nil {
 		return err
 	}
 	failing := map[*chassis.Chassis]bool{}
-	save := func(c *chassis.Chassis) {
-		var write func() error
-		if r.loop.Do(func() { queued[c], write = false, c.TakeUnsaved() }) != nil {
-			return
+	// save also tries those again that have failed, since the disk may have room by now.
+	save := func() {
+		writes := map[*chassis.Chassis]func() error{}
+		_ = r.loop.Do(func() {
+			for _, c := range r.managed {
+				if unsaved[c] || failing[c] {
+					writes[c] = c.TakeUnsaved()
+				}
+			}
+			clear(unsaved)
+		})
+		for c, write := range writes {
+			err := write()
+			if err != nil && !failing[c] {
+				log.Printf("the event log of %s is not saved for now: %v", c.Name(), err)
+			}
+			failing[c] = err != nil
 		}
-		err := write()
-		if err != nil && !failing[c] {
-			log.Printf("the event log of %s is not saved for now: %v", c.Name(), err)
-		}
-		failing[c] = err != nil
 	}
-	stop, done := make(chan struct{}), make(chan struct{})
-	go func() {
-		defer close(done)
-		for stopping := false; !stopping; {
+	var saving sync.WaitGroup
+	saving.Go(func() {
+		for r.ctx.Err() == nil {
 			select {
-			case c := <-due:
-				time.Sleep(recordGathering)
-				save(c)
-			case <-stop:
-				stopping = true
-			}
-			for range len(due) {
-				save(<-due)
+			case <-due:
+				wake.After(r.ctx, recordGathering)
+				save()
+			case <-r.ctx.Done():
 			}
 		}
-		// The disk may have room again.
-		for _, c := range managed {
-			if failing[c] {
-				save(c)
-			}
-		}
-	}()
+	})
 	r.closers.add(func() {
-		close(stop)
-		<-done
+		saving.Wait()
+		save()
 	})
 	return nil
 }

@@ -42,7 +42,7 @@ type flashState struct {
 }
 
 // isLog reports whether a switch writes a file by itself, and not because of an input. A checkpoint has
-// the event log and the LIDs in the model's state, and the count of an SNMP engine's starts must never go back.
+// the event log and the LIDs in the model's state, and the count of an SNMP engine's starts is no part of the past.
 func isLog(name string) bool {
 	base := path.Base(name)
 	return !chassis.IsUsersFile(name) && (base == snmp.BootsFile || base == chassis.LogFile || base == chassis.LIDFile)
@@ -103,7 +103,15 @@ func (r *run) takeNewerFlash(newer newerFlash, note *input.Note) (err error) {
 // compareFlash comes after a replay. Flash is the truth about settings and files, so on a resume whatever it has
 // beyond the recording becomes an input. A rewind takes it back, and another recording's lab takes its place.
 func (r *run) compareFlash() error {
-	r.onDisk = flash.OpenMirror(r.flashFolder()).Files()
+	if !r.options.Throwaway {
+		r.onDisk = flash.OpenMirror(r.flashFolder()).Files()
+	}
+	// An engine's count of its starts never goes back (RFC 3414, 2.2.2), and it reads that at its first request.
+	for name, data := range r.onDisk {
+		if isLog(name) && path.Base(name) == snmp.BootsFile {
+			_ = r.flash.Write(name, data) // only to memory so far, which takes everything
+		}
+	}
 	if r.rewound || len(r.onDisk) == 0 {
 		return nil
 	}
@@ -163,11 +171,6 @@ func (r *run) followFlash() error {
 	var failure error
 	for _, save := range saves {
 		failure = errors.Join(failure, save())
-	}
-	for name, data := range r.onDisk {
-		if isLog(name) && path.Base(name) == snmp.BootsFile { // RFC 3414, 2.2.2
-			failure = errors.Join(failure, r.flash.Write(name, data))
-		}
 	}
 	failure = errors.Join(failure, r.flash.Follow(r.onDisk))
 	r.onDisk = nil

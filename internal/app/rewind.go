@@ -95,6 +95,9 @@ func (a *App) rewind(choose destination, forUser bool) (api.Done, error) {
 	old.stopForRewind()
 	release()
 	old.close()
+	if a.options.Throwaway {
+		next.onDisk = old.flash.Files() // what a folder would have held
+	}
 	awaitCopy := func() error { return nil }
 	if forUser {
 		awaitCopy = a.copyBeforeRewind(point)

@@ -40,7 +40,7 @@ type run struct {
 	loop    *loop.Loop
 	server  *api.Server
 	// panel is server with the front panel before it.
-	panel    web.Panel
+	panel    *web.Panel
 	outbox   *outbox.Outbox
 	agents   map[*chassis.Chassis]*snmp.Agent
 	rig      *rig.Link

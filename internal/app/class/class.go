@@ -45,8 +45,6 @@ type Options struct {
 	// Names, unless empty, become the roster.
 	Names []string
 	Settings
-	// Program is the command line that calls RunSeat.
-	Program []string
 }
 
 // Class is a running class.
@@ -64,8 +62,7 @@ type Class struct {
 
 // Start starts the class in a folder, or goes on with the one there. It returns when every seat is up.
 func Start(ctx context.Context, options Options) (_ *Class, err error) {
-	if connection, err := labsocket.Dial(options.Dir, controlSocket); err == nil {
-		connection.Close()
+	if isRunning(options.Dir) {
 		return nil, fmt.Errorf("a class is already running in %s; stop it with `isrsim class stop`, or choose another folder with --dir", options.Dir)
 	}
 	c := &Class{}
@@ -74,8 +71,7 @@ func Start(ctx context.Context, options Options) (_ *Class, err error) {
 		return nil, err
 	}
 	c.ctx, c.stop = context.WithCancel(ctx)
-	err = c.start(options)
-	if err != nil {
+	if err := c.start(options); err != nil {
 		c.Close()
 		return nil, err
 	}
@@ -113,7 +109,7 @@ func (c *Class) start(options Options) error {
 		go s.serveSSH(c.ctx, logins[index])
 	}
 	// The doors are open already, so that no trainee waits for a slower seat.
-	return c.startSeats(options.Program)
+	return c.startSeats()
 }
 
 // makePlan checks all that can be checked before anything is changed. secure is nil for a class without TLS.
@@ -224,10 +220,10 @@ func (c *Class) openSeats() (logins []net.Listener, err error) {
 	return logins, nil
 }
 
-func (c *Class) startSeats(program []string) error {
+func (c *Class) startSeats() error {
 	outcomes := make(chan error, len(c.seats))
 	for _, s := range c.seats {
-		c.processes.Go(func() { s.supervise(c.ctx, program, func(err error) { outcomes <- err }) })
+		c.processes.Go(func() { s.supervise(c.ctx, func(err error) { outcomes <- err }) })
 	}
 	for range c.seats {
 		if err := <-outcomes; err != nil {
@@ -247,8 +243,8 @@ func (c *Class) serve(listener net.Listener, handler http.Handler) {
 	go func() { _ = server.Serve(listener) }() // ends when the server is closed
 }
 
-// Stopping is closed when the class has been asked to stop. The owner then calls Close.
-func (c *Class) Stopping() <-chan struct{} { return c.ctx.Done() }
+// Wait returns when the class has been asked to stop. The owner then calls Close.
+func (c *Class) Wait() { <-c.ctx.Done() }
 
 // Close ends every seat, and frees the folder.
 func (c *Class) Close() {

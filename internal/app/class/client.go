@@ -12,13 +12,19 @@ import (
 	"github.com/isrsim/isrsim/internal/lab"
 )
 
+func isRunning(dir labdir.Dir) bool {
+	connection, err := labsocket.Dial(dir, controlSocket)
+	if err == nil {
+		connection.Close()
+	}
+	return err == nil
+}
+
 // NewClient returns a client of the class that runs in a folder.
 func NewClient(dir labdir.Dir) (api.Client, error) {
-	connection, err := labsocket.Dial(dir, controlSocket)
-	if err != nil {
+	if !isRunning(dir) {
 		return api.Client{}, fmt.Errorf("no class is running in %s; `isrsim class start` starts it", dir)
 	}
-	connection.Close()
 	client := api.NewClient(dir)
 	client.HTTP = &http.Client{Transport: &http.Transport{
 		DialContext:       func(context.Context, string, string) (net.Conn, error) { return labsocket.Dial(dir, controlSocket) },

@@ -40,7 +40,7 @@ func (c *Class) desk() http.Handler {
 		_, _ = c.overview(r.Context(), api.None{}) // which cannot fail
 		w.Header().Set("Content-Type", "text/csv; charset=utf-8")
 		w.Header().Set("Content-Disposition", `attachment; filename="results.csv"`)
-		_, _ = c.plan.WriteCSV(w) // it fails only if the page has gone, and an unread seat has a row that says so
+		_ = c.plan.WriteCSV(w) // it fails only if the page has gone, and an unread seat has a row that says so
 	})
 	return mux
 }

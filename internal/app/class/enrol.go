@@ -83,7 +83,7 @@ func (p *Plan) enrol(names []string) (notes []string) {
 
 // Rename gives a seat of a class that has stopped another name. Its link and results stay.
 func Rename(dir labdir.Dir, before, after string) error {
-	if _, err := NewClient(dir); err == nil {
+	if isRunning(dir) {
 		return fmt.Errorf("the class in %s is running; stop it first with `isrsim class stop`", dir)
 	}
 	plan, err := ReadPlan(dir)

@@ -18,6 +18,7 @@ import (
 
 	"github.com/isrsim/isrsim/internal/access/termserver"
 	"github.com/isrsim/isrsim/internal/base/labdir/labsocket"
+	"github.com/isrsim/isrsim/internal/base/wake"
 )
 
 const (
@@ -49,23 +50,21 @@ func (s *seat) dial(ctx context.Context, socket string) (net.Conn, error) {
 		if connection, err := labsocket.Dial(s.orders.Dir, socket); err == nil {
 			return connection, nil
 		}
-		select {
-		case <-ctx.Done():
+		if !wake.After(ctx, 50*time.Millisecond) {
 			return nil, fmt.Errorf("the lab of %s does not answer", s.Name)
-		case <-time.After(50 * time.Millisecond):
 		}
 	}
 }
 
 // supervise runs the seat's process until ctx ends, and again whenever it ends sooner.
 // started is told once: that the lab is up, or why not even a fresh one starts.
-func (s *seat) supervise(ctx context.Context, program []string, started func(error)) {
+func (s *seat) supervise(ctx context.Context, started func(error)) {
 	var once sync.Once
 	defer once.Do(func() { started(ctx.Err()) })
 	for failures := 0; ctx.Err() == nil; failures++ {
 		told := s.orders
 		told.Fresh = failures >= freshAfter
-		err := s.run(ctx, program, told, func() {
+		err := s.run(ctx, told, func() {
 			failures = -1
 			s.up.Store(true)
 			once.Do(func() { started(nil) })
@@ -80,10 +79,7 @@ func (s *seat) supervise(ctx context.Context, program []string, started func(err
 		if told.Fresh && failures > 0 {
 			once.Do(func() { started(fmt.Errorf("the lab of %s does not start: %s", s.Name, s.lastLogLine())) })
 		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(min(50*time.Millisecond<<min(failures+1, 10), seatTimeout)):
-		}
+		wake.After(ctx, min(50*time.Millisecond<<min(failures+1, 10), seatTimeout))
 	}
 }
 
@@ -93,7 +89,7 @@ func (s *seat) lastLogLine() string {
 	return strings.TrimPrefix(lines[len(lines)-1], "isrsim: ")
 }
 
-func (s *seat) run(ctx context.Context, program []string, told orders, ready func()) error {
+func (s *seat) run(ctx context.Context, told orders, ready func()) error {
 	if err := os.MkdirAll(string(told.Dir), 0o700); err != nil {
 		return err
 	}
@@ -102,9 +98,14 @@ func (s *seat) run(ctx context.Context, program []string, told orders, ready fun
 		return err
 	}
 	defer logFile.Close()
-	child := exec.CommandContext(ctx, program[0], program[1:]...)
+	program, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	child := exec.CommandContext(ctx, program, "class", "seat") // which calls RunSeat
 	// One core at most, so that the system shares the machine out evenly among busy seats.
-	child.Env = append(os.Environ(), "GOMAXPROCS=1")
+	// A class has a hundred small heaps that are mostly at rest, so room for garbage costs more than collecting it.
+	child.Env = append(os.Environ(), "GOMAXPROCS=1", "GOGC=40")
 	child.Stderr, child.WaitDelay = logFile, stopTimeout
 	child.SysProcAttr = &syscall.SysProcAttr{Setpgid: true} // Ctrl-C is for the class
 	in, err := child.StdinPipe()

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -20,30 +19,13 @@ type Result struct {
 	scenario.Attempt
 }
 
-// UnreadSeat is a seat whose results cannot be read.
-type UnreadSeat struct {
-	Seat  string
-	Cause error
-}
-
-// UnreadSeats are in the order of the roster.
-type UnreadSeats []UnreadSeat
-
-// Err names them all, and is nil for none.
-func (all UnreadSeats) Err() (err error) {
-	for _, unread := range all {
-		err = errors.Join(err, fmt.Errorf("%s: %w", unread.Seat, unread.Cause))
-	}
-	return err
-}
-
-// Results reads the attempts of all seats from their folders.
-func (p *Plan) Results() (all []Result, unread UnreadSeats) {
+// Results reads the attempts of all seats from their folders. Its error names the seats whose results cannot be read.
+func (p *Plan) Results() (all []Result, unread error) {
 	all = []Result{}
 	for _, place := range p.Places {
 		results, err := scenario.OpenResults(p.folderOf(place))
 		if err != nil {
-			unread = append(unread, UnreadSeat{place.Name, err})
+			unread = errors.Join(unread, fmt.Errorf("%s: %w", place.Name, err))
 		}
 		for _, attempt := range results.Attempts() {
 			all = append(all, Result{place.Name, attempt})
@@ -53,37 +35,34 @@ func (p *Plan) Results() (all []Result, unread UnreadSeats) {
 }
 
 // WriteCSV writes all results for a spreadsheet. Every trainee has a row, also one who did nothing or whose results cannot be read.
-func (p *Plan) WriteCSV(to io.Writer) (UnreadSeats, error) {
-	results, unread := p.Results()
+// Its error names those too.
+func (p *Plan) WriteCSV(to io.Writer) (unread error) {
 	rows := [][]string{{
 		"seat", "exercise", "seed", "solved", "score", "hints_used", "solution_shown", "earned", "goals_met", "goals_total", "rewinds", "seconds", "started", "bad_practice", "assigned",
 	}}
 	for _, place := range p.Places {
-		before := len(rows)
-		for _, r := range results {
-			if r.Seat == place.Name {
-				rows = append(rows, r.cells())
-			}
+		results, err := scenario.OpenResults(p.folderOf(place))
+		for _, attempt := range results.Attempts() {
+			rows = append(rows, Result{place.Name, attempt}.cells())
 		}
 		blank := make([]string, len(rows[0]))
 		blank[0] = asText(place.Name)
-		if at := slices.IndexFunc(unread, func(seat UnreadSeat) bool { return seat.Seat == place.Name }); at >= 0 {
-			blank[1] = fmt.Sprintf("(the results cannot be read: %v)", unread[at].Cause)
+		if err != nil {
+			unread = errors.Join(unread, fmt.Errorf("%s: %w", place.Name, err))
+			blank[1] = fmt.Sprintf("(the results cannot be read: %v)", err)
 		}
-		if len(rows) == before && (!place.Left || blank[1] != "") {
+		if len(results.Attempts()) == 0 && (!place.Left || err != nil) {
 			rows = append(rows, blank)
 		}
 	}
 	var table strings.Builder
-	if err := csv.NewWriter(&table).WriteAll(rows); err != nil {
-		return unread, err
-	}
+	_ = csv.NewWriter(&table).WriteAll(rows) // memory takes everything
 	written := table.String()
 	if utf8.RuneCountInString(written) != len(written) {
 		written = "\ufeff" + written // without it, spreadsheets guess another encoding
 	}
 	_, err := io.WriteString(to, written)
-	return unread, err
+	return errors.Join(err, unread)
 }
 
 func (r Result) cells() []string {

@@ -125,8 +125,7 @@ func (e *env) classResultsCommand() *cobra.Command {
 			}
 			_, _ = callClass(cmd, e, class.Seats, api.None{}) // a class that has stopped has written all down
 			if asCSV {
-				unread, err := plan.WriteCSV(e.Out)
-				return errors.Join(err, unread.Err())
+				return plan.WriteCSV(e.Out)
 			}
 			results, unread := plan.Results()
 			return errors.Join(subcommand.Present(e.Env, results, func(results []class.Result) {
@@ -135,7 +134,7 @@ func (e *env) classResultsCommand() *cobra.Command {
 					rows.Row(append([]string{result.Seat}, attemptCells(result.Attempt)...)...)
 				}
 				rows.Flush()
-			}), unread.Err())
+			}), unread)
 		},
 	}
 	cmd.Flags().BoolVar(&asCSV, "csv", false, "write CSV for a spreadsheet")

@@ -91,8 +91,7 @@ func (f *classFlags) parse() (options class.Options, err error) {
 			return options, err
 		}
 	}
-	program, err := os.Executable()
-	return class.Options{Settings: settings, Names: class.Numbered(f.seats), Program: []string{program, "class", "seat"}}, err
+	return class.Options{Settings: settings, Names: class.Numbered(f.seats)}, nil
 }
 
 func (e *env) runClass(cmd *cobra.Command, options class.Options, roster string, f *classFlags) (err error) {
@@ -127,7 +126,7 @@ func (e *env) runClass(cmd *cobra.Command, options class.Options, roster string,
 		e.say("Ctrl-C stops the class; `isrsim class start` then goes on with it.")
 	}
 	if err == nil {
-		<-running.Stopping()
+		running.Wait()
 	}
 	return err
 }

@@ -17,7 +17,7 @@ type bayRow struct {
 }
 
 // bays has no rows for a chassis without blades.
-func (p *panel) bays(c *chassis.Chassis, concealed bool) []bayRow {
+func (p *Panel) bays(c *chassis.Chassis, concealed bool) []bayRow {
 	rows, judge := []bayRow{}, survey(p.Lab, concealed)
 	for _, bay := range c.Slots(hwprofiles.Server) {
 		row := bayRow{Bay: bay.Name(), Links: []mapLink{}}

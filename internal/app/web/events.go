@@ -22,7 +22,7 @@ type eventFilter struct {
 	Filter string `query:"filter"`
 }
 
-func (p *panel) events(in eventFilter, concealed bool) (eventPage, error) {
+func (p *Panel) events(in eventFilter, concealed bool) (eventPage, error) {
 	all, wanted := p.visibleEvents(concealed), strings.ToLower(in.Filter)
 	kept := len(all)
 	if wanted != "" {
@@ -35,7 +35,7 @@ func (p *panel) events(in eventFilter, concealed bool) (eventPage, error) {
 }
 
 // visibleEvents is the journal, or during an exercise only what was done by hand.
-func (p *panel) visibleEvents(concealed bool) []event.Event {
+func (p *Panel) visibleEvents(concealed bool) []event.Event {
 	all := p.Lab.Journal.After(0)
 	if concealed {
 		return slices.DeleteFunc(all, func(e event.Event) bool { return e.Kind != event.Action })

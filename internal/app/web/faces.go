@@ -33,7 +33,7 @@ type painter struct {
 	slots   map[string]*chassis.Slot
 }
 
-func (p *panel) faces(c *chassis.Chassis, _ bool) []face {
+func (p *Panel) faces(c *chassis.Chassis, _ bool) []face {
 	return drawChassis(p.Lab.Catalog(), c)
 }
 

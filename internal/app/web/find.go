@@ -24,7 +24,7 @@ type finding struct {
 	Ports   []string         `json:"ports,omitempty" doc:"A host's"`
 }
 
-func (p *panel) find(in search, _ bool) (finding, error) {
+func (p *Panel) find(in search, _ bool) (finding, error) {
 	target, err := p.Lab.Resolve(in.Name)
 	if err == nil {
 		return p.place(target), nil
@@ -42,7 +42,7 @@ func (p *panel) find(in search, _ bool) (finding, error) {
 }
 
 // findInChassis also knows sensors and LEDs, which alarms and events name.
-func (p *panel) findInChassis(name string) (_ finding, exists bool) {
+func (p *Panel) findInChassis(name string) (_ finding, exists bool) {
 	if target, err := p.Lab.Resolve(name); err == nil {
 		return p.place(target), true
 	}
@@ -72,7 +72,7 @@ func (p *panel) findInChassis(name string) (_ finding, exists bool) {
 	}
 }
 
-func (p *panel) place(target lab.Target) finding {
+func (p *Panel) place(target lab.Target) finding {
 	found := finding{Name: target.Name, Subject: target.Name, Kind: target.Kind, Drawn: target.Name}
 	if target.Host != nil {
 		return p.placeHost(target, found)
@@ -88,7 +88,7 @@ func (p *panel) place(target lab.Target) finding {
 }
 
 // placeHost marks a blade's bay, or else the switch's end of the cable.
-func (p *panel) placeHost(target lab.Target, found finding) finding {
+func (p *Panel) placeHost(target lab.Target, found finding) finding {
 	found.Drawn = ""
 	if bay := target.Host.Bay(); bay != nil {
 		found.Chassis, found.Drawn = bay.Chassis().Name(), bay.Name()

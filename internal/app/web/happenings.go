@@ -24,7 +24,7 @@ type happening struct {
 }
 
 // happenings returns the chassis's alarms and the actions that can bear on its readings, so that no flood of others displaces them.
-func (p *panel) happenings(c *chassis.Chassis, since time.Time, concealed bool) []happening {
+func (p *Panel) happenings(c *chassis.Chassis, since time.Time, concealed bool) []happening {
 	marks, newest := []happening{}, map[event.Kind]int{}
 	for _, e := range p.visibleEvents(concealed) {
 		if e.Time.Before(since) || e.Kind != event.Action && e.Kind != event.AlarmRaised || !p.bearsOn(c, e) {
@@ -46,7 +46,7 @@ func (p *panel) happenings(c *chassis.Chassis, since time.Time, concealed bool) 
 }
 
 // bearsOn is true for what happens in the chassis, to its blades, and to the whole room.
-func (p *panel) bearsOn(c *chassis.Chassis, e event.Event) bool {
+func (p *Panel) bearsOn(c *chassis.Chassis, e event.Event) bool {
 	if text.Within(e.Source, c.Name()) {
 		return true
 	}

@@ -40,18 +40,8 @@ type surveyor struct {
 
 func survey(l *lab.Lab, concealed bool) surveyor {
 	s := surveyor{l, concealed, map[*fabric.Node]*sma.Agent{}, sm.FactoryConfig().Performance.Thresholds}
-	for _, host := range l.Hosts() {
-		s.chips[host.Chip().Node()] = host.Chip()
-	}
-	for _, c := range l.AllChassis() {
-		for _, slot := range c.Slots() {
-			if slot.Part() == nil {
-				continue
-			}
-			for _, chip := range slot.Part().Chips {
-				s.chips[chip.Node()] = chip
-			}
-		}
+	for chip := range l.Chips {
+		s.chips[chip.Node()] = chip
 	}
 	return s
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/coder/websocket/wsjson"
 
 	"github.com/isrsim/isrsim/boards"
+	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/internal/base/wake"
 	"github.com/isrsim/isrsim/internal/control/api"
 	"github.com/isrsim/isrsim/internal/sim/event"
@@ -38,16 +39,13 @@ type liveState struct {
 }
 
 // live pushes a chassis's LEDs, and word of each event, over a WebSocket. It never queues: a slow page gets the newest state.
-func (p *panel) live(_ *api.Server, w http.ResponseWriter, r *http.Request) {
+func (p *Panel) live(_ *api.Server, w http.ResponseWriter, r *http.Request) {
 	newEvent := make(chan struct{}, 1)
-	var see func() (liveState, error)
-	unwatch, err := loop.Get(p.Loop, func() (func(), error) {
-		c, err := p.Lab.Chassis(r.URL.Query().Get("chassis"))
+	var c *chassis.Chassis
+	unwatch, err := loop.Get(p.Loop, func() (_ func(), err error) {
+		c, err = p.Lab.Chassis(r.URL.Query().Get("chassis"))
 		if err != nil {
 			return nil, err
-		}
-		see = func() (liveState, error) {
-			return liveState{c.LEDs(), p.Lab.Journal.Last(), !p.Lab.Clock.Settled() && p.Loop.Pace() != loop.Manual}, nil
 		}
 		return p.Lab.Journal.Added.Watch(func(event.Event) { wake.Notify(newEvent) }), nil
 	})
@@ -63,7 +61,9 @@ func (p *panel) live(_ *api.Server, w http.ResponseWriter, r *http.Request) {
 	defer func() { _ = socket.CloseNow() }()
 	ctx := socket.CloseRead(r.Context())
 	for sent := (liveState{}); ctx.Err() == nil; time.Sleep(frameTime) {
-		now, err := loop.Get(p.Loop, see)
+		now, err := loop.Get(p.Loop, func() (liveState, error) {
+			return liveState{c.LEDs(), p.Lab.Journal.Last(), !p.Lab.Clock.Settled() && p.Loop.Pace() != loop.Manual}, nil
+		})
 		if err != nil || tell(ctx, socket, sent, now) != nil {
 			return
 		}

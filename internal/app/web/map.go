@@ -48,7 +48,7 @@ type mapLink struct {
 	Errors string `json:"errors,omitempty" doc:"The first error counter that has reached its threshold"`
 }
 
-func (p *panel) fabricMap(_ api.None, concealed bool) (fabricMap, error) {
+func (p *Panel) fabricMap(_ api.None, concealed bool) (fabricMap, error) {
 	return survey(p.Lab, concealed).drawMap(), nil
 }
 

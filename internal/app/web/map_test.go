@@ -74,7 +74,7 @@ func TestTheBaysAreListedWithTheirSwitchPorts(t *testing.T) {
 	room.Must(room.Insert("sw1/blade3", lab.Insertion{}))
 	room.Must(room.Insert("sw1/module2", lab.Insertion{Model: "HP-4X-DDR"}))
 	room.Settle()
-	p, c := &panel{Server: &api.Server{Lab: room.Lab}}, room.AllChassis()[0]
+	p, c := &Panel{Server: &api.Server{Lab: room.Lab}}, room.AllChassis()[0]
 	rows := p.bays(c, false)
 	for _, row := range rows {
 		peer := room.Target(row.Links[0].Port).Port.Peer()
@@ -92,7 +92,7 @@ func TestTheBaysAreListedWithTheirSwitchPorts(t *testing.T) {
 
 func TestWhatIsFoundHasItsPlaceInADrawing(t *testing.T) {
 	room := labtest.Preset(t, "blade-cluster", lab.Options{WithoutSM: true})
-	p := &panel{Server: &api.Server{Lab: room.Lab}}
+	p := &Panel{Server: &api.Server{Lab: room.Lab}}
 	blade := room.HostIn(room.Target("enc3/blade2").Slot).Name
 	for name, want := range map[string][3]string{
 		"line1/7": {"sw1/line1/7", "sw1", "sw1/line1/7"}, "psu2": {"enc2/psu2", "enc2", "enc2/psu2"}, "Fan 3": {"enc2/fan3", "enc2", "enc2/fan3"},

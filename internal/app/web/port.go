@@ -16,7 +16,7 @@ type seenPort struct {
 	Inside *api.PortView         `json:"inside,omitempty" doc:"Not during an exercise"`
 }
 
-func (p *panel) port(ctx context.Context, in api.PortRequest) (seenPort, error) {
+func (p *Panel) port(ctx context.Context, in api.PortRequest) (seenPort, error) {
 	own := api.Client{Local: p.Server}
 	view, err := api.Port.Call(ctx, own, in)
 	if err != nil {

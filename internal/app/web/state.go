@@ -1,9 +1,7 @@
 package web
 
 import (
-	"maps"
 	"math"
-	"slices"
 	"time"
 
 	"github.com/isrsim/isrsim/chassis"
@@ -19,8 +17,8 @@ const (
 )
 
 // Persist holds the charts' last hour, so that a rewind or a resume does not wipe them.
-func (p Panel) Persist(a *state.Archive) {
-	state.Row(a, "trends", p.lab.Lab.AllChassis(), func(c **chassis.Chassis) { p.lab.trends[*c].persist(a) })
+func (p *Panel) Persist(a *state.Archive) {
+	state.Row(a, "trends", p.Lab.AllChassis(), func(c **chassis.Chassis) { p.trends[*c].persist(a) })
 }
 
 func (t *trend) persist(a *state.Archive) {
@@ -37,11 +35,7 @@ func (t *trend) persist(a *state.Archive) {
 		}
 	}
 	for q, name := range [quantities]string{heat: "heat", airflow: "airflow", power: "power"} {
-		known := map[string]float64{}
-		for _, s := range t.samples {
-			maps.Copy(known, s.values[q])
-		}
-		series := slices.Sorted(maps.Keys(known))
+		series := seriesNames(t.samples, quantity(q))
 		state.List(a, name, &series, maxStored, func(name *string) { t.persistSeries(a, quantity(q), name) })
 	}
 }

@@ -144,7 +144,7 @@ type toolResult struct {
 	Status int    `json:"status"`
 }
 
-func (p *panel) runTool(ctx context.Context, request toolRequest) (toolResult, error) {
+func (p *Panel) runTool(ctx context.Context, request toolRequest) (toolResult, error) {
 	if err := request.check(); err != nil {
 		return toolResult{}, err
 	}

@@ -73,7 +73,7 @@ type limit struct {
 }
 
 // keepTrends samples from now on. Its timer follows from the journal alone, and so is the same in a replay.
-func (p *panel) keepTrends() {
+func (p *Panel) keepTrends() {
 	all, clock := p.Lab.AllChassis(), p.Lab.Clock
 	sampled := all[:min(len(all), maxSampled)]
 	for _, c := range all {
@@ -152,7 +152,7 @@ func measure(c *chassis.Chassis, now time.Time) sample {
 }
 
 // lastHour draws up to the present. During an exercise it has only the room's thermometer.
-func (p *panel) lastHour(c *chassis.Chassis, concealed bool) trends {
+func (p *Panel) lastHour(c *chassis.Chassis, concealed bool) trends {
 	kept, now := p.trends[c], measure(c, p.Lab.Clock.Date())
 	if count := len(kept.samples); count == 0 || now.at.Sub(kept.samples[count-1].at) >= minInterval {
 		kept.add(now)
@@ -167,12 +167,8 @@ func (p *panel) lastHour(c *chassis.Chassis, concealed bool) trends {
 		return drawn
 	}
 	for q := range quantities {
-		names := map[string]float64{}
-		for _, s := range samples {
-			maps.Copy(names, s.values[q])
-		}
 		one := chart{Title: headings[q].title, Unit: headings[q].unit}
-		for _, name := range slices.Sorted(maps.Keys(names)) {
+		for _, name := range seriesNames(samples, q) {
 			one.Series = append(one.Series, seriesOf(samples, q, name))
 		}
 		if q == heat {
@@ -183,6 +179,14 @@ func (p *panel) lastHour(c *chassis.Chassis, concealed bool) trends {
 		}
 	}
 	return drawn
+}
+
+func seriesNames(samples []sample, q quantity) []string {
+	known := map[string]float64{}
+	for _, s := range samples {
+		maps.Copy(known, s.values[q])
+	}
+	return slices.Sorted(maps.Keys(known))
 }
 
 func seriesOf(samples []sample, q quantity, name string) series {

@@ -15,7 +15,7 @@ import (
 
 func TestChartsHaveThePastThatNobodyWatched(t *testing.T) {
 	room := labtest.Preset(t, "isr9096", lab.Options{WithoutSM: true})
-	p := &panel{Server: &api.Server{Lab: room.Lab}, trends: map[*chassis.Chassis]*trend{}}
+	p := &Panel{Server: &api.Server{Lab: room.Lab}, trends: map[*chassis.Chassis]*trend{}}
 	p.keepTrends()
 	room.Clock.RunFor(24 * time.Hour)
 	warmed := room.Clock.Date()
@@ -41,7 +41,7 @@ func TestChartsHaveThePastThatNobodyWatched(t *testing.T) {
 
 func TestNoFloodDisplacesTheActionThatCausedAnOverheat(t *testing.T) {
 	room := labtest.Preset(t, "isr9288", lab.Options{WithoutSM: true})
-	p := &panel{Server: &api.Server{Lab: room.Lab}, trends: map[*chassis.Chassis]*trend{}}
+	p := &Panel{Server: &api.Server{Lab: room.Lab}, trends: map[*chassis.Chassis]*trend{}}
 	p.keepTrends()
 	do(t, room, lab.Unplug{Target: "h[1-100]/1"}, lab.Ambient{Celsius: 70})
 	room.Clock.RunFor(50 * time.Minute)

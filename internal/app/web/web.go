@@ -22,8 +22,10 @@ var files embed.FS
 // contentPolicy lets the page load and reach nothing but the lab.
 const contentPolicy = "default-src 'self'; img-src data:; frame-ancestors 'none'; form-action 'none'; base-uri 'none'"
 
-type panel struct {
+// Panel is the handler of one lab's page.
+type Panel struct {
 	*api.Server
+	mux *http.ServeMux
 	dir labdir.Dir
 	// trends belongs to the model's goroutine.
 	trends   map[*chassis.Chassis]*trend
@@ -31,9 +33,9 @@ type panel struct {
 }
 
 // Routes returns the panel's own routes. They describe, and must not be called.
-func Routes() []api.Route { return new(panel).routes() }
+func Routes() []api.Route { return new(Panel).routes() }
 
-func (p *panel) routes() []api.Route {
+func (p *Panel) routes() []api.Route {
 	return []api.Route{
 		ofChassis(p, "/panel/faces", "Draw a chassis", p.faces),
 		ofChassis(p, "/panel/trends", "Chart a chassis's last hour", p.lastHour),
@@ -51,23 +53,18 @@ func (p *panel) routes() []api.Route {
 // forPanel begins the summary of each of those.
 const forPanel = "For the front panel only, and may change: "
 
-// Panel is the handler of one lab's page.
-type Panel struct {
-	http.Handler
-	lab *panel
+// Handler serves the panel in front of the control API. It is called before the lab boots, from when the charts begin.
+func Handler(server *api.Server, dir labdir.Dir) *Panel {
+	p := &Panel{Server: server, mux: http.NewServeMux(), dir: dir, trends: map[*chassis.Chassis]*trend{}, toolRuns: make(chan struct{}, maxToolRuns)}
+	_ = p.Loop.Do(p.keepTrends) // a lab that has stopped needs none
+	p.mux.Handle("/", server)
+	p.mux.HandleFunc("GET /{$}", Assets())
+	p.mux.HandleFunc("GET "+api.AssetsPath+"{file}", Assets())
+	server.More = append(server.More, p.routes()...)
+	return p
 }
 
-// Handler serves the panel in front of the control API. It is called before the lab boots, from when the charts begin.
-func Handler(server *api.Server, dir labdir.Dir) Panel {
-	p := &panel{Server: server, dir: dir, trends: map[*chassis.Chassis]*trend{}, toolRuns: make(chan struct{}, maxToolRuns)}
-	_ = p.Loop.Do(p.keepTrends) // a lab that has stopped needs none
-	mux := http.NewServeMux()
-	mux.Handle("/", server)
-	mux.HandleFunc("GET /{$}", Assets())
-	mux.HandleFunc("GET "+api.AssetsPath+"{file}", Assets())
-	server.More = append(server.More, p.routes()...)
-	return Panel{mux, p}
-}
+func (p *Panel) ServeHTTP(w http.ResponseWriter, r *http.Request) { p.mux.ServeHTTP(w, r) }
 
 // Assets serves the page and its scripts.
 func Assets() http.HandlerFunc { return Static(files) }
@@ -83,14 +80,14 @@ func Static(files fs.FS) http.HandlerFunc {
 }
 
 // look answers with what see finds on the model's goroutine. concealed says that an exercise leaves only what shows in the room.
-func look[In, Out any](p *panel, path, summary string, see func(in In, concealed bool) (Out, error)) api.Route {
+func look[In, Out any](p *Panel, path, summary string, see func(in In, concealed bool) (Out, error)) api.Route {
 	return api.Get[In, Out](path, forPanel+summary).ServedBy(func(ctx context.Context, in In) (Out, error) {
 		return loop.Get(p.Loop, func() (Out, error) { return see(in, p.Conceals(ctx)) })
 	})
 }
 
 // ofChassis looks at the chassis that the request names.
-func ofChassis[Out any](p *panel, path, summary string, see func(c *chassis.Chassis, concealed bool) Out) api.Route {
+func ofChassis[Out any](p *Panel, path, summary string, see func(c *chassis.Chassis, concealed bool) Out) api.Route {
 	return look(p, path, summary, func(in api.ChassisRequest, concealed bool) (found Out, err error) {
 		c, err := p.Lab.Chassis(in.Chassis)
 		if err != nil {
