@@ -4,9 +4,12 @@ import (
 	"cmp"
 	"encoding/csv"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
+	"github.com/isrsim/isrsim/internal/base/text"
 	"github.com/isrsim/isrsim/internal/ib/mad"
 )
 
@@ -98,23 +101,27 @@ func (p *parser) readTables(db *Database, content string) {
 		// A spreadsheet fills up short rows with commas.
 		mark := strings.Trim(line, `,"`)
 		name, starts := strings.CutPrefix(mark, "START_")
+		table, isUsed := usedTables[db.Unfinished]
 		switch {
 		case starts && !strings.Contains(name, ","):
+			if db.Unfinished != "" {
+				p.warn(p.line, "the table %.40q above has no end, so its name may be garbled", db.Unfinished)
+			}
 			db.Unfinished, columns = name, nil
 		case mark == "END_"+db.Unfinished:
 			db.Unfinished = ""
-		case db.Unfinished == "" || mark == "" || line[0] == '#':
+		case db.Unfinished == "" && strings.HasPrefix(mark, "END_"):
+			p.warn(p.line, "this table has no start, and is passed over")
+		case !isUsed || mark == "" || line[0] == '#':
 		case columns == nil:
-			for _, name := range splitFields(line) {
-				columns = append(columns, strings.TrimSpace(name))
-			}
+			columns = p.readColumns(line, table)
 		default:
 			fields := splitFields(line)
-			if usedTables[db.Unfinished] && hasGarbledNumber(columns, fields) {
+			if table.hasGarbledNumber(columns, fields) {
 				p.warn(p.line, "this row of %s has a garbled number, and is passed over", db.Unfinished)
 			} else if len(fields) == len(columns) {
 				db.Tables[db.Unfinished] = append(db.Tables[db.Unfinished], Row{p.line, columns, fields})
-			} else if usedTables[db.Unfinished] {
+			} else {
 				p.warn(p.line, "this row of %s has %d fields for %d columns, and is passed over", db.Unfinished, len(fields), len(columns))
 			}
 		}
@@ -126,13 +133,66 @@ func (p *parser) readTables(db *Database, content string) {
 	}
 }
 
-// usedTables are those that a lab is built from. Others quote messages, in which the tool does not escape its commas.
-var usedTables = map[string]bool{"NODES": true, "PORTS": true, "LINKS": true, "PM_INFO": true, "PM_DELTA": true, "PKEY": true, "SM_INFO": true}
+// tableForm has the columns without which a table would be misread. Those hold numbers, and so do all others unless it has labels.
+type tableForm struct {
+	needed    []string
+	hasLabels bool
+}
 
-// hasGarbledNumber is for the used tables, in which a description is the only text. Such a number would read as 0.
-func hasGarbledNumber(columns, fields []string) bool {
+// usedTables are those that a lab is built from. Others quote messages, in which the tool does not escape its commas.
+var usedTables = map[string]tableForm{
+	"RUN_INFO":                   {nil, true},
+	"NODES":                      {[]string{"NodeGUID", "NumPorts", "NodeType", "VendorID", "DeviceID"}, false},
+	"PORTS":                      {[]string{"NodeGUID", "PortGUID", "PortNum", "LID", "PortState", "LinkWidthActv", "LinkSpeedActv"}, false},
+	"SWITCHES":                   {[]string{"NodeGUID"}, false},
+	"LINKS":                      {[]string{"NodeGuid1", "PortNum1", "NodeGuid2", "PortNum2"}, false},
+	"PM_INFO":                    {[]string{"PortGUID", "PortNumber"}, false},
+	"PM_DELTA":                   {[]string{"PortGUID", "PortNumber"}, false},
+	"PKEY":                       {[]string{"NodeGUID", "PortGUID", "PKey", "Membership"}, false},
+	"SM_INFO":                    {[]string{"PortGUID", "SmState", "Priority"}, false},
+	"TEMP_SENSING":               {[]string{"NodeGUID"}, true},
+	"NODES_INFO":                 {[]string{"NodeGUID"}, true},
+	"GENERAL_INFO_SMP":           {[]string{"NodeGUID"}, true},
+	"SYSTEM_GENERAL_INFORMATION": {[]string{"NodeGUID"}, true},
+	"CABLE_INFO":                 {[]string{"NodeGUID", "PortNum"}, true},
+}
+
+var columnName = text.Pattern(`^[\w .#/()[\]-]*$`)
+
+func (p *parser) readColumns(line string, table tableForm) []string {
+	columns := splitFields(line)
+	for index, name := range columns {
+		columns[index] = strings.TrimSpace(name)
+		if !columnName().MatchString(name) {
+			p.warn(p.line, "the name of the column %.40q is garbled, so it is passed over", name)
+		}
+	}
+	p.checkColumns(p.line, columns, table.needed)
+	return columns
+}
+
+func (p *parser) checkColumns(line int, columns, needed []string) {
+	for _, name := range needed {
+		if !hasColumn(columns, name) {
+			p.warn(line, "this heading lacks %s, so the table gives less than it should", name)
+		}
+	}
+}
+
+func hasColumn(columns []string, name string) bool {
+	return slices.ContainsFunc(columns, func(column string) bool { return strings.EqualFold(column, name) })
+}
+
+// hasGarbledNumber finds one that would read as 0. A word such as N/A or ERR stands where the tool has no value.
+func (t tableForm) hasGarbledNumber(columns, fields []string) bool {
 	for index, field := range fields[:min(len(fields), len(columns))] {
-		if columns[index] != "NodeDesc" && field != "" && isDigit(field[0]) && strings.Trim(field, "0123456789abcdefABCDEFx. ") != "" {
+		name := columns[index]
+		isVersion := strings.HasSuffix(name, "Major") || strings.HasSuffix(name, "Minor")
+		if name == "NodeDesc" || t.hasLabels && !isVersion && !hasColumn(t.needed, name) {
+			continue
+		}
+		field = strings.TrimPrefix(strings.TrimSpace(field), "-")
+		if field != "" && !unicode.IsLetter(rune(field[0])) && strings.Trim(field, "0123456789abcdefABCDEFx.") != "" {
 			return true
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -15,12 +14,12 @@ import (
 // iblinkinfo prints a row for each port: under a heading for each node, or with -l with both ends' GUIDs in the row.
 // The Perl version of OFED 1.x has no colon after Switch, lists no adapters, and gives no LID for a port without a link.
 var (
-	linkHeading = regexp.MustCompile(`^(?:Switch:? 0x([0-9a-f]{16})|CA:|Router:) ?(.*?)(?: \(LT: *\d*\))?:$`)
-	linkNear    = regexp.MustCompile(`^(?:0x([0-9a-f]{16})\s+)?(?:"(.*)"\s+)?(?:\(LT: *\d*\)\s+)?(?:0x([0-9a-f]{16})\s+)?(?:(\d+)\s+)?(\d+)\[[ \d]*\]\s*$`)
-	linkMiddle  = regexp.MustCompile(`^\s*(?:(\d+)[xX]\s+([\d.]+) Gbps(?: \((FDR10)\))?|[^/]*?)\s*([A-Za-z]+)\s*/\s*([A-Za-z]+)\s*(?:\[.*\])?\)(?: \(HOQ:[^)]*\))?$`)
-	linkFar     = regexp.MustCompile(`^\s*(?:0x([0-9a-f]{16})\s+)?(\d+)\s+(\d+)\[[ \d]*\]\s+"(.*)"\s*\((.*)\)$`)
-	linkNoFar   = regexp.MustCompile(`^\s*(?:\[\s*\]\s+""\s*\(\s*\)|"Port not available")$`)
-	couldBe     = regexp.MustCompile(`Could be (?:([\d.]+) Gbps|(FDR10))`)
+	linkHeading = text.Pattern(`^(?:Switch:? 0x([0-9a-f]{16})|CA:|Router:) ?(.*?)(?: \(LT: *\d*\))?:$`)
+	linkNear    = text.Pattern(`^(?:0x([0-9a-f]{16})\s+)?(?:"(.*)"\s+)?(?:\(LT: *\d*\)\s+)?(?:0x([0-9a-f]{16})\s+)?(?:(\d+)\s+)?(\d+)\[[ \d]*\]\s*$`)
+	linkMiddle  = text.Pattern(`^\s*(?:(\d+)[xX]\s+([\d.]+) Gbps(?: \((FDR10)\))?|[^/]*?)\s*([A-Za-z]+)\s*/\s*([A-Za-z]+)\s*(?:\[.*\])?\)(?: \(HOQ:[^)]*\))?$`)
+	linkFar     = text.Pattern(`^\s*(?:0x([0-9a-f]{16})\s+)?(\d+)\s+(\d+)\[[ \d]*\]\s+"(.*)"\s*\((.*)\)$`)
+	linkNoFar   = text.Pattern(`^\s*(?:\[\s*\]\s+""\s*\(\s*\)|"Port not available")$`)
+	couldBe     = text.Pattern(`Could be (?:([\d.]+) Gbps|(FDR10))`)
 )
 
 var (
@@ -42,9 +41,9 @@ func ParseLinkInfo(source, listing string) (*Graph, error) {
 	p := &parser{Graph: &Graph{source: source}, byID: map[string]*Node{}}
 	var heading *rowEnd
 	err := p.eachListed(listing, "iblinkinfo", func(line string) bool {
-		return strings.Contains(line, "==(") || strings.Contains(line, ")==>") || linkHeading.MatchString(line)
+		return strings.Contains(line, "==(") || strings.Contains(line, ")==>") || linkHeading().MatchString(line)
 	}, func(line string) error {
-		if parts := linkHeading.FindStringSubmatch(line); parts != nil {
+		if parts := linkHeading().FindStringSubmatch(line); parts != nil {
 			heading = &rowEnd{isSwitch: line[0] == 'S', isRouter: line[0] == 'R', guid: mad.GUID(number(parts[1], 16)), description: parts[2]}
 			return nil
 		}
@@ -137,12 +136,21 @@ func (p *parser) finish() (*Graph, error) {
 	return p.Graph, p.check()
 }
 
+// readListedRate takes a width such as 4X, and a lane's Gb/s if the listing has that.
+func (p *parser) readListedRate(lanes, perLane string) (width mad.Width, speed mad.Speed) {
+	speed = speedOfLane[perLane]
+	if width.UnmarshalText([]byte(lanes)) != nil || speed == 0 && perLane != "" {
+		p.warn(p.line, "this rate is garbled or not known, so the link will do the best that its ends can")
+	}
+	return width, speed
+}
+
 var errGarbled = errors.New("garbled")
 
 func (p *parser) readLinkRow(line string, heading *rowEnd) error {
 	before, rest, _ := strings.Cut(line, "==(")
 	between, after, _ := strings.Cut(rest, "==>")
-	near, middle := linkNear.FindStringSubmatch(before), linkMiddle.FindStringSubmatch(between)
+	near, middle := linkNear().FindStringSubmatch(before), linkMiddle().FindStringSubmatch(between)
 	if near == nil || middle == nil || stateNamed[middle[4]] == 0 {
 		return errGarbled
 	}
@@ -165,23 +173,24 @@ func (p *parser) readLinkRow(line string, heading *rowEnd) error {
 	}
 	row := portsRow{line: p.line, ends: []rowEnd{end}, state: stateNamed[middle[4]], disabled: middle[5] == "Disabled"}
 	if row.state != mad.PortDown {
-		_ = row.width.UnmarshalText([]byte(middle[1] + "X")) // an unknown rate is the best that the ends can do
-		row.speed = speedOfLane[cmp.Or(middle[3], middle[2])]
+		row.width, row.speed = p.readListedRate(middle[1]+"X", cmp.Or(middle[3], middle[2]))
 	}
-	if far := linkFar.FindStringSubmatch(after); far != nil {
+	if far := linkFar().FindStringSubmatch(after); far != nil {
 		other := rowEnd{guid: mad.GUID(number(far[1], 16)), lid: number(far[2], 10), description: far[4]}
 		other.number, err = p.portNumber(far[3])
 		if err != nil {
 			return err
 		}
-		if could := couldBe.FindStringSubmatch(far[5]); could != nil {
+		if could := couldBe().FindStringSubmatch(far[5]); could != nil {
 			row.bestSpeed = speedOfLane[could[1]+could[2]]
+		} else if remark := strings.TrimSpace(far[5]); remark != "" && !strings.HasSuffix(remark, "X") {
+			p.warn(p.line, "the remark %.40q names no width or speed, and is passed over", remark)
 		}
 		row.ends = append(row.ends, other)
 		if row.state == mad.PortDown {
 			row.state = 0 // the tool had no answer about this port, and knows the link from its other end
 		}
-	} else if !linkNoFar.MatchString(after) {
+	} else if !linkNoFar().MatchString(after) {
 		return errGarbled
 	}
 	p.rows = append(p.rows, row)

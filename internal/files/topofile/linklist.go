@@ -2,9 +2,9 @@ package topofile
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 
+	"github.com/isrsim/isrsim/internal/base/text"
 	"github.com/isrsim/isrsim/internal/ib/mad"
 )
 
@@ -12,14 +12,14 @@ import (
 const listEnd = `\{ (SW|CA|Rt|RT)(-SM)? Ports:(\w{1,2}) SystemGUID:(\w{1,16}) NodeGUID:(\w{1,16}) PortGUID:(\w{1,16}) ` +
 	`VenID:(\w{1,8}) DevID:(\w{1,8}) Rev:\w+ \{(.*)\} LID:(\w{1,4}) PN:(\w{1,2}) \}`
 
-var listLine = regexp.MustCompile(`^` + strings.ReplaceAll(listEnd+` `+listEnd, `\w`, `[0-9A-Fa-f]`) + ` PHY=(\S+) LOG=([A-Z]{3})(?: SPD=(\S+))?$`)
+var listLine = text.Pattern(`^` + strings.ReplaceAll(listEnd+` `+listEnd, `\w`, `[0-9A-Fa-f]`) + ` PHY=(\S+) LOG=([A-Z]{3})(?: SPD=(\S+))?$`)
 
 // ParseLinkList reads a subnet.lst of OpenSM or an .lst of ibdiagnet.
 func ParseLinkList(source, listing string) (*Graph, error) {
 	p := &parser{Graph: &Graph{source: source}, byID: map[string]*Node{}}
 	twoSided := false
 	err := p.eachListed(listing, "a link list", func(line string) bool { return line[0] == '{' || strings.Contains(line, "PHY=") }, func(line string) error {
-		parts := listLine.FindStringSubmatch(line)
+		parts := listLine().FindStringSubmatch(line)
 		if parts == nil {
 			return errGarbled
 		}
@@ -28,11 +28,10 @@ func ParseLinkList(source, listing string) (*Graph, error) {
 		if err := cmp.Or(errNear, errFar); err != nil {
 			return err
 		}
-		var width mad.Width
-		_ = width.UnmarshalText([]byte(parts[23])) // an unknown rate is the best that the ends can do
+		width, speed := p.readListedRate(parts[23], parts[25])
 		near.State = stateNamed[parts[24]]
 		far.State, twoSided = cmp.Or(far.State, near.State), twoSided || far.listed
-		return p.join(p.line, near, far, width, speedOfLane[parts[25]])
+		return p.join(p.line, near, far, width, speed)
 	})
 	if err != nil {
 		return nil, err

@@ -2,16 +2,16 @@ package topofile
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 
+	"github.com/isrsim/isrsim/internal/base/text"
 	"github.com/isrsim/isrsim/internal/ib/mad"
 )
 
 // The net_dump of ibdiagnet2 has a table for each switch. A row names a far port by the label on its panel.
 var (
-	netDumpHeading = regexp.MustCompile(`^"(.*)", [^,]*, 0x([0-9a-fA-F]{16}), LID (\d+)$`)
-	netDumpColumns = regexp.MustCompile(`(?m)^\s*(# +: .*Neighbor Description)`)
+	netDumpHeading = text.Pattern(`^"(.*)", [^,]*, 0x([0-9a-fA-F]{16}), LID (\d+)$`)
+	netDumpColumns = text.Pattern(`(?m)^\s*(# +: .*Neighbor Description)`)
 )
 
 type labelledPort struct {
@@ -23,8 +23,9 @@ type labelledPort struct {
 func ParseNetDump(source, listing string) (*Graph, error) {
 	p := &parser{Graph: &Graph{source: source}, byID: map[string]*Node{}}
 	var columns []string
-	if found := netDumpColumns.FindStringSubmatch(listing); found != nil {
-		columns = splitColumns(found[1], -1)
+	if found := netDumpColumns().FindStringSubmatchIndex(listing); found != nil {
+		columns = splitColumns(listing[found[2]:found[3]], -1)
+		p.checkColumns(1+strings.Count(listing[:found[2]], "\n"), columns, []string{"PhysSta", "LWA", "LSA", "NLID"})
 	}
 	var heading rowEnd
 	var farLabels []string
@@ -33,7 +34,7 @@ func ParseNetDump(source, listing string) (*Graph, error) {
 	err := p.eachListed(listing, "a net_dump", isData, func(line string) error {
 		if line[0] == '"' {
 			heading = rowEnd{}
-			parts := netDumpHeading.FindStringSubmatch(line)
+			parts := netDumpHeading().FindStringSubmatch(line)
 			if parts == nil {
 				return errGarbled
 			}
@@ -94,12 +95,12 @@ func (p *parser) readNetDumpRow(fields Row, near rowEnd) (row portsRow, err erro
 		return row, errGarbled
 	}
 	if row.state != mad.PortDown {
-		_ = row.width.UnmarshalText([]byte(fields.Text("LWA"))) // an unknown rate is the best that the ends can do
-		row.speed = speedOfLane[fields.Text("LSA")]
+		row.width, row.speed = p.readListedRate(fields.Text("LWA"), fields.Text("LSA"))
 	}
-	if guid := mad.GUID(fields.Number("Neighbor Guid")); guid != 0 {
+	if written := fields.Text("Neighbor Guid"); strings.Trim(written, "0x") != "" {
+		guid := mad.GUID(fields.Number("Neighbor Guid"))
 		description, _, whole := cutQuoted(fields.Text("Neighbor Description"))
-		if !whole {
+		if !whole || guid == 0 {
 			return row, errGarbled
 		}
 		row.ends = append(row.ends, rowEnd{guid: guid, lid: fields.Number("NLID"), description: description})

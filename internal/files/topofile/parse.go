@@ -264,6 +264,9 @@ func (p *parser) readRecord(line string) error {
 		p.address(p.line, node.port(0, p.line), number(found[2], 10), true)
 		node.port(0, p.line).LMC, tail = uint8(number(found[3], 10)), tail[:strings.Index(tail, found[0])]
 	}
+	if quoted && isSwitch && node.hasVendorID && strings.TrimSpace(tail) != "" {
+		p.warn(p.line, "%.40q is garbled, so the kind of this switch's port 0 is not known", strings.TrimSpace(tail))
+	}
 	switch {
 	case quoted:
 		p.describe(p.line, node, description, true)

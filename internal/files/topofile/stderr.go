@@ -1,9 +1,10 @@
 package topofile
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/isrsim/isrsim/internal/base/text"
 )
 
 // Message is a line that a tool has written to its standard error.
@@ -14,7 +15,7 @@ type Message struct {
 
 // messageStart matches where a warning of infiniband-diags or its libraries begins. Each contains one of messageHints.
 var (
-	messageStart = regexp.MustCompile(`ib(?:warn|panic): \[\d+\] |(?:\.{0,2}/(?:[\w./-]*/)?)?(?:src|libibnetdisc)/\w+\.c:\d+; |^\w+\.c:\d+; |` +
+	messageStart = text.Pattern(`ib(?:warn|panic): \[\d+\] |(?:\.{0,2}/(?:[\w./-]*/)?)?(?:src|libibnetdisc)/\w+\.c:\d+; |^\w+\.c:\d+; |` +
 		`(?:(?:/[\w.-]+)*/)?(?:(?:ib[a-z]+|dump_[a-z]+|perfquery|saquery|smpquery|sminfo): )?iberror: |SubnGet\(\w*\) failed|Query SA failed|^ERROR: `)
 	messageHints = []string{"ibwarn: ", "ibpanic: ", ".c:", " failed", "iberror: ", "ERROR: "}
 )
@@ -36,7 +37,7 @@ func SeparateStreams(mixed string) (output string, messages []Message) {
 		number++
 		var found []int
 		if mayHaveMessage(line) {
-			found = messageStart.FindStringIndex(line)
+			found = messageStart().FindStringIndex(line)
 		}
 		if found != nil {
 			messages = append(messages, Message{number, strings.Clone(strings.TrimSpace(line[found[0]:]))})

@@ -6,7 +6,6 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
-	"compress/gzip"
 	"errors"
 	"fmt"
 	"io"
@@ -17,6 +16,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/klauspost/compress/gzip"
+
 	"github.com/isrsim/isrsim/internal/base/text"
 )
 
@@ -25,6 +26,8 @@ const (
 	maxFiles      = 20_000
 	maxFileBytes  = 256 << 20
 	maxTotalBytes = 512 << 20
+	// maxTarBytes bounds the time for files that are not read, since a tar has to be unpacked to get past them.
+	maxTarBytes = 4 << 30
 )
 
 // passedOver is the key under which Pack notes what a file is that it has left out.
@@ -39,17 +42,29 @@ type file struct {
 	unread string
 }
 
+const (
+	notAFile    = "a link or a special file"
+	tooLarge    = "a file that is larger than 256 MiB"
+	unknownFile = "no tool output that isrsim knows"
+)
+
 // budget counts files against the limits, before they are read.
 type budget struct{ files, bytes int64 }
 
-func (b *budget) spend(name string, size int64) error {
+// admit marks a file that is not to be read.
+func (b *budget) admit(f *file, mode fs.FileMode, size int64) error {
 	b.files++
-	b.bytes += size
+	switch {
+	case !mode.IsRegular():
+		f.unread = notAFile
+	case size > maxFileBytes || size < 0:
+		f.unread = tooLarge
+	default:
+		b.bytes += size
+	}
 	switch {
 	case b.files > maxFiles:
 		return fmt.Errorf("there are more than %d files and folders; put the tools' output in a folder of its own", maxFiles)
-	case size > maxFileBytes || size < 0:
-		return fmt.Errorf("%.200q is larger than %d MiB; dump_fts -n writes much smaller tables", name, maxFileBytes>>20)
 	case b.bytes > maxTotalBytes:
 		return fmt.Errorf("the files have more than %d MiB together; leave some out", maxTotalBytes>>20)
 	}
@@ -102,8 +117,6 @@ func pack(source string, each func(visit func(file)) error) ([]byte, error) {
 	return packed.Bytes(), nil
 }
 
-const notAFile = "a link or a special file"
-
 // eachInFolder reads no file before it knows that all are within the limits.
 func eachInFolder(folder string, visit func(file)) error {
 	var found []file
@@ -113,26 +126,29 @@ func eachInFolder(folder string, visit func(file)) error {
 			return err
 		}
 		info, err := entry.Info()
-		if err != nil || entry.IsDir() {
-			return cmp.Or(err, spent.spend(name, 0))
+		if err != nil {
+			return err
 		}
-		if !entry.Type().IsRegular() {
-			found = append(found, file{name: name, unread: notAFile})
-			return spent.spend(name, 0)
+		f := file{name: name, modified: info.ModTime()}
+		err = spent.admit(&f, info.Mode(), info.Size())
+		if !entry.IsDir() {
+			found = append(found, f)
 		}
-		found = append(found, file{name: name, modified: info.ModTime()})
-		return spent.spend(name, info.Size())
+		return err
 	})
+	if err != nil {
+		return err
+	}
 	for _, f := range found {
-		if err == nil && f.unread == "" {
+		if f.unread == "" {
 			f.content, err = text.ReadFile(filepath.Join(folder, f.name), maxFileBytes, "leave it out")
 		}
 		if err != nil {
-			break
+			return err
 		}
 		visit(f)
 	}
-	return err
+	return nil
 }
 
 // textOf decodes a file, or says why it cannot be a tool's output.
@@ -150,90 +166,101 @@ func textOf(content []byte) (decoded, unread string) {
 	return decoded, ""
 }
 
-const unknownFile = "no tool output that isrsim knows"
+// unpacker reads an archive in memory, one file at a time. Nothing is written, so its paths are only names.
+type unpacker struct {
+	budget
+	visit func(file)
+}
 
-// eachFile unpacks an archive in memory, one file at a time. Nothing is written, so its paths are only names.
 func eachFile(name string, data []byte, visit func(file)) error {
-	var spent budget
-	take := func(f file, regular bool, size int64, content io.Reader) error {
-		if !filepath.IsLocal(f.name) {
-			return fmt.Errorf("the path %.200q leaves the archive's folder; pack the files again from within it", f.name)
-		}
-		f.name = path.Clean(f.name)
-		if f.modified.Unix() == 0 { // as tar writes a time that is not known
-			f.modified = time.Time{}
-		}
-		if !regular {
-			f.unread = notAFile
-		}
-		if err := spent.spend(f.name, size); err != nil {
-			return err
-		}
-		var buffer bytes.Buffer
-		buffer.Grow(int(size) + bytes.MinRead)
+	u := unpacker{visit: visit}
+	switch {
+	case isZip(data):
+		return u.readZip(data)
+	case isGzip(data):
+		return u.readGzip(name, data)
+	default:
+		return u.readTar(bytes.NewReader(data))
+	}
+}
+
+func (u *unpacker) take(f file, mode fs.FileMode, size int64, content io.Reader) error {
+	if err := u.admit(&f, mode, size); err != nil || mode.IsDir() {
+		return err
+	}
+	if !filepath.IsLocal(f.name) {
+		return fmt.Errorf("the path %.200q leaves the archive's folder; pack the files again from within it", f.name)
+	}
+	f.name = path.Clean(f.name)
+	if f.modified.Unix() == 0 { // as tar writes a time that is not known
+		f.modified = time.Time{}
+	}
+	if f.unread == "" {
+		buffer := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
 		if _, err := buffer.ReadFrom(content); err != nil {
 			return damaged(err)
 		}
 		f.content = buffer.Bytes()
-		visit(f)
-		return nil
 	}
-	if isZip(data) {
-		return eachZipped(data, &spent, take)
+	u.visit(f)
+	return nil
+}
+
+func (u *unpacker) readGzip(name string, data []byte) error {
+	unzipped, err := gzip.NewReader(bytes.NewReader(data))
+	if err != nil {
+		return damaged(err)
 	}
-	var stream io.Reader = bytes.NewReader(data)
-	if isGzip(data) {
-		unzipped, err := gzip.NewReader(stream)
-		if err != nil {
-			return damaged(err)
-		}
-		buffered := bufio.NewReader(unzipped)
-		// An archive without files is all zeros.
-		if head, _ := buffered.Peek(512); !isTar(head) && len(bytes.Trim(head, "\x00")) > 0 {
-			content, err := io.ReadAll(io.LimitReader(buffered, maxFileBytes+1))
-			if err != nil {
-				return damaged(err)
-			}
-			return take(file{name: strings.TrimSuffix(filepath.Base(name), ".gz")}, true, int64(len(content)), bytes.NewReader(content))
-		}
-		stream = buffered
+	stream := bufio.NewReader(unzipped)
+	// An archive without files is all zeros.
+	if head, _ := stream.Peek(512); isTar(head) || len(bytes.Trim(head, "\x00")) == 0 {
+		return u.readTar(stream)
 	}
-	for archive := tar.NewReader(stream); ; {
+	content, err := io.ReadAll(io.LimitReader(stream, maxFileBytes+1))
+	if err != nil {
+		return damaged(err)
+	}
+	return u.take(file{name: strings.TrimSuffix(filepath.Base(name), ".gz")}, 0, int64(len(content)), bytes.NewReader(content))
+}
+
+func (u *unpacker) readTar(stream io.Reader) error {
+	archive, left := tar.NewReader(stream), int64(maxTarBytes)
+	for {
 		header, err := archive.Next()
-		switch {
-		case errors.Is(err, io.EOF):
+		if errors.Is(err, io.EOF) {
 			_, err = io.Copy(io.Discard, io.LimitReader(stream, 1<<20)) // gzip checks its sum at its very end
 			return damaged(err)
-		case err != nil:
+		} else if err != nil {
 			return damaged(err)
-		case header.Typeflag == tar.TypeDir || header.Typeflag == tar.TypeXGlobalHeader:
-			err = spent.spend(header.Name, 0)
-		default:
-			err = take(file{name: header.Name, modified: header.ModTime, unread: header.PAXRecords[passedOver]}, header.Typeflag == tar.TypeReg, header.Size, archive)
 		}
-		if err != nil {
+		left -= max(header.Size, 0)
+		if left < 0 {
+			return fmt.Errorf("the archive holds more than %d GiB; pack it again without %.200q and its like", maxTarBytes>>30, header.Name)
+		}
+		mode := fs.ModeIrregular
+		switch header.Typeflag {
+		case tar.TypeReg:
+			mode = 0
+		case tar.TypeDir, tar.TypeXGlobalHeader:
+			mode = fs.ModeDir
+		}
+		if err := u.take(file{name: header.Name, modified: header.ModTime, unread: header.PAXRecords[passedOver]}, mode, header.Size, archive); err != nil {
 			return err
 		}
 	}
 }
 
-func eachZipped(data []byte, spent *budget, take func(file, bool, int64, io.Reader) error) error {
+func (u *unpacker) readZip(data []byte) error {
 	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
 	if err != nil {
 		return damaged(err)
 	}
 	for _, entry := range archive.File {
-		if entry.Mode().IsDir() {
-			if err := spent.spend(entry.Name, 0); err != nil {
-				return err
-			}
-			continue
-		}
 		content, err := entry.Open()
 		if err != nil {
 			return damaged(err)
 		}
-		err = take(file{name: entry.Name, modified: entry.Modified}, entry.Mode().IsRegular(), int64(entry.UncompressedSize64), content)
+		err = u.take(file{name: entry.Name, modified: entry.Modified}, entry.Mode(), int64(entry.UncompressedSize64), content)
 		content.Close()
 		if err != nil {
 			return err

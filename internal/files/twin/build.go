@@ -3,7 +3,6 @@ package twin
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -27,7 +26,7 @@ type builder struct {
 	nodes  map[mad.GUID]*topofile.Node
 	// These two hold end ports.
 	byGUID map[mad.GUID]*topofile.Port
-	byLID  map[mad.LID]*topofile.Port
+	byLID  *[1 << 16]*topofile.Port
 	// unseen has the nodes that stand in for those which no file shows.
 	unseen map[*topofile.Node]bool
 
@@ -37,8 +36,7 @@ type builder struct {
 	unlinked  []unlinkedPort
 	sightings map[*topofile.Port][]sighting
 	// stateAt is where another file than the main one gave a port's state.
-	stateAt  map[*topofile.Port]place
-	flapping []flap
+	stateAt map[*topofile.Port]place
 	// unstable has both ends of each link that has errors or flaps, and wentDown those of each that is no longer up.
 	unstable, wentDown map[*topofile.Port]bool
 
@@ -54,6 +52,9 @@ type builder struct {
 	lostQueries    int
 	hungCounters   map[*topofile.Port]bool
 	unexplained    []growth
+
+	// unmeasured has the temperatures for which the lab has no sensor.
+	unmeasured []place
 
 	masterAt place
 	settings map[*spec.Chassis]*settings
@@ -98,7 +99,7 @@ func (e *evidence) newBuilder() *builder {
 	main := e.topologies[0]
 	return &builder{
 		evidence: e, main: main, graph: main.graph, compared: []topology{main}, twin: spec.Twin{Chips: map[mad.GUID]*spec.Running{}},
-		nodes: map[mad.GUID]*topofile.Node{}, byGUID: map[mad.GUID]*topofile.Port{}, byLID: map[mad.LID]*topofile.Port{}, unseen: map[*topofile.Node]bool{},
+		nodes: map[mad.GUID]*topofile.Node{}, byGUID: map[mad.GUID]*topofile.Port{}, byLID: new([1 << 16]*topofile.Port), unseen: map[*topofile.Node]bool{},
 		listed: map[*section][]listedSwitch{}, sightings: map[*topofile.Port][]sighting{}, stateAt: map[*topofile.Port]place{},
 		unstable: map[*topofile.Port]bool{}, wentDown: map[*topofile.Port]bool{}, routes: map[*topofile.Node]*table{}, lastTables: map[mad.GUID]*table{},
 		histories: map[*topofile.Port]history{}, scopes: map[*counterRun]scope{}, countersFailed: map[*topofile.Node]bool{}, hungCounters: map[*topofile.Port]bool{},
@@ -149,7 +150,9 @@ func (b *builder) takeShape() error {
 		b.noteSightings(t)
 	}
 	b.noteAbsences()
-	b.settleLinks()
+	for port := range b.firstEnds {
+		b.settleLink(port)
+	}
 	b.takeAddresses()
 	b.takeTables()
 	b.takeNames()
@@ -168,9 +171,6 @@ func (b *builder) takeCondition() {
 		b.chips[chip.GUID] = chip
 	}
 	b.takeCounters()
-	for _, f := range b.flapping {
-		b.inferFlap(f.port, f.down, b.graph.NameOfPort(f.port)+" has no link here")
-	}
 	for _, step := range b.waiting {
 		step()
 	}
@@ -183,9 +183,13 @@ func (b *builder) takeCondition() {
 	b.takeLogs()
 	b.takeMulticast()
 	self := b.placeSM(master)
-	b.takePartitions(self)
-	b.configureSMs(self)
-	b.takeDetails()
+	var home *spec.Chassis
+	if self != nil {
+		home = b.chassisOf(self.Node)
+	}
+	b.takePartitions(self, b.loggedPartitions[home])
+	b.configureSMs(home)
+	b.listUnusedNames()
 	b.lab.Hosts = append(b.lab.Hosts, b.darkBlades...) // last, since chips points into the hosts
 	delete(b.twin.Chips, 0)
 }
@@ -213,7 +217,43 @@ func (b *builder) claim(end *topofile.Port) {
 }
 
 // lids returns those that are in use, in order.
-func (b *builder) lids() []mad.LID { return slices.Sorted(maps.Keys(b.byLID)) }
+func (b *builder) lids() (lids []mad.LID) {
+	for lid, end := range b.byLID {
+		if end != nil {
+			lids = append(lids, mad.LID(lid))
+		}
+	}
+	return lids
+}
+
+// ports yields those that some file mentions.
+func (b *builder) ports(yield func(*topofile.Port) bool) {
+	for _, node := range b.graph.Nodes {
+		for _, port := range node.Ports() {
+			if !yield(port) {
+				return
+			}
+		}
+	}
+}
+
+// firstEnds is ports without the second end of each link.
+func (b *builder) firstEnds(yield func(*topofile.Port) bool) {
+	done := map[*topofile.Port]bool{}
+	for port := range b.ports {
+		if !done[port] && !yield(port) {
+			return
+		}
+		done[port.Peer] = true
+	}
+}
+
+func (b *builder) switches() []*topofile.Node {
+	return slices.DeleteFunc(slices.Clone(b.graph.Nodes), func(node *topofile.Node) bool { return !node.Switch })
+}
+
+// inMain returns where the main topology has a node.
+func (b *builder) inMain(node *topofile.Node) place { return place{b.main.section, node.Line} }
 
 // nodeAt returns the node that has a LID, or nil.
 func (b *builder) nodeAt(lid mad.LID) *topofile.Node {
@@ -268,116 +308,38 @@ func (b *builder) foreign(s *section, known, all int, what string) bool {
 	return s.refusal != nil
 }
 
-// usable returns the entries that are about this fabric, and has each of their sections say how many it gave.
-func usable[T any](b *builder, entries []T, what string, locate func(T) (at place, known bool)) (kept []T) {
-	type tally struct{ known, all int }
-	tallies, told := map[*section]tally{}, map[*section]bool{}
+// tally has each section say how many of its entries are about this fabric, and refuses one that has none.
+func tally[T any](b *builder, entries []T, what string, locate func(T) (at place, known bool)) {
+	var sections []*section
+	known, all := map[*section]int{}, map[*section]int{}
 	for _, entry := range entries {
-		at, known := locate(entry)
-		count := tallies[at.section]
-		count.all++
-		if known {
-			count.known++
+		at, isKnown := locate(entry)
+		if all[at.section] == 0 {
+			sections = append(sections, at.section)
 		}
-		tallies[at.section] = count
+		all[at.section]++
+		if isKnown {
+			known[at.section]++
+		}
 	}
+	for _, s := range sections {
+		if !b.foreign(s, known[s], all[s], what) {
+			s.gives(text.Count(known[s], what))
+		}
+	}
+}
+
+// usable is tally that returns the entries which are about this fabric, and warns of the others.
+func usable[T any](b *builder, entries []T, what string, locate func(T) (at place, known bool)) (kept []T) {
+	tally(b, entries, what, locate)
 	for _, entry := range entries {
-		at, known := locate(entry)
-		count := tallies[at.section]
-		if b.foreign(at.section, count.known, count.all, what) {
-			continue
-		}
-		if !told[at.section] {
-			told[at.section] = true
-			at.gives(text.Count(count.known, what))
-		}
-		if known {
+		switch at, known := locate(entry); {
+		case at.refusal != nil:
+		case known:
 			kept = append(kept, entry)
-		} else {
+		default:
 			b.warn(at, "this is about a node or port that is not in %s", b.main.file)
 		}
 	}
 	return kept
-}
-
-func (b *builder) takeAddresses() {
-	// OpenSM keeps the entries of ports that have gone, so those are no surprise.
-	b.addresses = slices.DeleteFunc(b.addresses, func(a address) bool { return a.lid == 0 })
-	known := map[*section]int{}
-	for _, a := range b.addresses {
-		end := b.byGUID[a.guid]
-		if end == nil {
-			continue
-		}
-		known[a.at.section]++
-		a.at.gave = text.Count(known[a.at.section], "LID")
-		switch {
-		case end.LID == 0 && b.byLID[a.lid] == nil && end.LMC == 0:
-			end.LID, b.byLID[a.lid] = a.lid, end
-		case end.LID != a.lid:
-			b.warn(a.at, "%s has LID %d here and %d in %s, which stands", a.guid, a.lid, end.LID, b.main.file)
-		}
-	}
-	b.addresses = slices.DeleteFunc(b.addresses, func(a address) bool {
-		return known[a.at.section] == 0 && b.foreign(a.at.section, 0, len(b.addresses), "port")
-	})
-}
-
-func (b *builder) takeNames() {
-	count := map[*section]int{}
-	for _, entry := range b.names {
-		if node := b.nodes[entry.guid]; node != nil {
-			count[entry.at.section]++
-			node.Name, entry.at.gave = entry.name, text.Count(count[entry.at.section], "name")
-		}
-	}
-	for _, entry := range b.names {
-		if count[entry.at.section] == 0 {
-			b.foreign(entry.at.section, 0, len(b.names), "node")
-		}
-	}
-}
-
-// takeStates settles the state of each port, and keeps it.
-func (b *builder) takeStates() {
-	var assumed []*topofile.Port
-	for _, node := range b.graph.Nodes {
-		running := b.running(node)
-		for _, port := range node.Ports() {
-			switch {
-			case port.Disabled && b.chips[node.GUID] != nil:
-				b.chips[node.GUID].Port(port.Number).Disabled = true
-			case port.State != 0:
-			case port.Number == 0 && port.LID != 0:
-				port.State = mad.PortActive
-			case port.Peer == nil:
-			case port.Peer.State != 0:
-				port.State = port.Peer.State
-			case b.isAddressed(port) && b.isAddressed(port.Peer):
-				port.State, assumed = mad.PortActive, append(assumed, port)
-			case len(b.byLID) > 0:
-				port.State = mad.PortInit
-			}
-			switch port.State {
-			case mad.PortActive:
-				running.Active = append(running.Active, port.Number)
-			case mad.PortArmed:
-				running.Armed = append(running.Armed, port.Number)
-			case mad.PortInit:
-				running.Init = append(running.Init, port.Number)
-			}
-		}
-	}
-	if len(assumed) > 0 {
-		b.infer(b.seenAt(assumed[0]), fmt.Sprintf("no file gives the state of %s with a LID at both ends, so they are Active", text.Count(len(assumed), "link")))
-	}
-}
-
-func (b *builder) isAddressed(port *topofile.Port) bool {
-	return port.EndPort().LID != 0 || b.unseen[port.Node]
-}
-
-// carries reports whether packets cross a port's link.
-func (b *builder) carries(port *topofile.Port) bool {
-	return port.Peer != nil && port.State == mad.PortActive && port.Peer.State == mad.PortActive
 }

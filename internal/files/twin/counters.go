@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/isrsim/isrsim/internal/base/text"
 	"github.com/isrsim/isrsim/internal/ib/mad"
 )
 
@@ -94,13 +95,13 @@ func (run *counterRun) set(one *sample, name, digits string) {
 }
 
 var (
-	errorsHeading = regexp.MustCompile(`^(?:Errors|Data Counters) for +(?:0x([0-9a-f]+) )?".*"$`)
+	errorsHeading = text.Pattern(`^(?:Errors|Data Counters) for +(?:0x([0-9a-f]+) )?".*"$`)
 	// OFED 1.x leaves the GUID to the heading.
-	errorsRow   = regexp.MustCompile(`^(?:GUID (0x[0-9a-f]{1,16}) port )?(\d+|ALL):`)
-	errorsValue = regexp.MustCompile(`^(\w+) == (\d+)(?: \([^()]*\))?$`)
-	summaryLine = regexp.MustCompile(`^## +(?:Summary: )?(\d+) (nodes checked|ports checked, (\d+)|PMA query failures)`)
+	errorsRow   = text.Pattern(`^(?:GUID (0x[0-9a-f]{1,16}) port )?(\d+|ALL):`)
+	errorsValue = text.Pattern(`^(\w+) == (\d+)(?: \([^()]*\))?$`)
+	summaryLine = text.Pattern(`^## +(?:Summary: )?(\d+) (nodes checked|ports checked, (\d+)|PMA query failures)`)
 	// hiddenCounter is a name in the list of suppressed counters, or one with its threshold.
-	hiddenCounter = regexp.MustCompile(`(\w+)(?: = (\d+))?`)
+	hiddenCounter = text.Pattern(`(\w+)(?: = (\d+))?`)
 )
 
 func readQueryErrors(e *evidence, s *section) error {
@@ -112,7 +113,7 @@ func readQueryErrors(e *evidence, s *section) error {
 	ended := false
 	for at, line := range s.lines() {
 		last = at
-		row, heading := errorsRow.FindStringSubmatch(line), errorsHeading.FindStringSubmatch(line)
+		row, heading := errorsRow().FindStringSubmatch(line), errorsHeading().FindStringSubmatch(line)
 		switch {
 		case row != nil && row[2] == "ALL":
 		case row != nil:
@@ -154,9 +155,9 @@ func readQueryErrors(e *evidence, s *section) error {
 
 func (s *summary) read(line string) {
 	label, list, _ := strings.Cut(line, ":")
-	switch parts := summaryLine.FindStringSubmatch(line); {
+	switch parts := summaryLine().FindStringSubmatch(line); {
 	case label == "## Suppressed" || label == "## Thresholds":
-		for _, hidden := range hiddenCounter.FindAllStringSubmatch(list, -1) {
+		for _, hidden := range hiddenCounter().FindAllStringSubmatch(list, -1) {
 			if counter, known := counterNames[plainName(hidden[1])]; known && hidden[2] != "0" {
 				s.printed &^= 1 << counter
 			}
@@ -177,7 +178,7 @@ func (run *counterRun) setBracketed(one *sample, rest string) bool {
 	for rest != "" {
 		inside, opened := strings.CutPrefix(rest, "[")
 		field, after, closed := strings.Cut(inside, "]")
-		parts := errorsValue.FindStringSubmatch(field)
+		parts := errorsValue().FindStringSubmatch(field)
 		if !opened || !closed || parts == nil {
 			return false
 		}
@@ -188,17 +189,17 @@ func (run *counterRun) setBracketed(one *sample, rest string) bool {
 }
 
 var (
-	perfHeading = regexp.MustCompile(`^# Port (?:extended )?counters: Lid (\d+|0x[0-9a-f]+) port (\d+)`)
-	perfValue   = regexp.MustCompile(`^(\w+):\.*(0x[0-9a-f]+|\d+)$`)
+	perfHeading = text.Pattern(`^# Port (?:extended )?counters: Lid (\d+|0x[0-9a-f]+) port (\d+)`)
+	perfValue   = text.Pattern(`^(\w+):\.*(0x[0-9a-f]+|\d+)$`)
 
-	diagnetPort  = regexp.MustCompile(`(?:Port=|/P)(\d+)\b`)
-	diagnetWhere = regexp.MustCompile(`(?i)\blid=(0x[0-9a-f]+) guid=(0x[0-9a-f]+)`)
-	diagnetValue = regexp.MustCompile(`^(\w+) ?= ?(0x[0-9a-fA-F]+|\d+|NA|N/A|-1)$`)
+	diagnetPort  = text.Pattern(`(?:Port=|/P)(\d+)\b`)
+	diagnetWhere = text.Pattern(`(?i)\blid=(0x[0-9a-f]+) guid=(0x[0-9a-f]+)`)
+	diagnetValue = text.Pattern(`^(\w+) ?= ?(0x[0-9a-fA-F]+|\d+|NA|N/A|-1)$`)
 )
 
 func readPerfquery(e *evidence, s *section) error {
-	return e.readBlocks(s, perfValue, func(line string) *sample {
-		if heading := perfHeading.FindStringSubmatch(line); heading != nil {
+	return e.readBlocks(s, perfValue(), func(line string) *sample {
+		if heading := perfHeading().FindStringSubmatch(line); heading != nil {
 			return &sample{lid: lidOf(heading[1]), port: portOf(heading[2])}
 		}
 		return nil
@@ -207,8 +208,8 @@ func readPerfquery(e *evidence, s *section) error {
 
 // readDiagnetCounters reads the .pm file of ibdiagnet 1 or 2.
 func readDiagnetCounters(e *evidence, s *section) error {
-	return e.readBlocks(s, diagnetValue, func(line string) *sample {
-		if where, port := diagnetWhere.FindStringSubmatch(line), diagnetPort.FindStringSubmatch(line); where != nil && port != nil {
+	return e.readBlocks(s, diagnetValue(), func(line string) *sample {
+		if where, port := diagnetWhere().FindStringSubmatch(line), diagnetPort().FindStringSubmatch(line); where != nil && port != nil {
 			return &sample{lid: lidOf(where[1]), guid: mad.GUID(number(where[2])), port: portOf(port[1])}
 		}
 		return nil

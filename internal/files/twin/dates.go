@@ -2,7 +2,6 @@ package twin
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 	"time"
 
@@ -20,10 +19,10 @@ type moment struct {
 
 var (
 	// stamp is the line that isrsim collect or ibdiagnet2 puts above its output.
-	stamp     = regexp.MustCompile(`^# (?:isrsim collect \d+: taken|Running timestamp *:) (.*)$`)
-	dateStart = regexp.MustCompile(`^(?:[A-Z][a-z]{2},? [A-Z\d ][\w ]{3,30}:\d\d|\d{4}-\d\d-\d\d[T ]\d\d:)`)
+	stamp     = text.Pattern(`^# (?:isrsim collect \d+: taken|Running timestamp *:) (.*)$`)
+	dateStart = text.Pattern(`^(?:[A-Z][a-z]{2},? [A-Z\d ][\w ]{3,30}:\d\d|\d{4}-\d\d-\d\d[T ]\d\d:)`)
 	// zoneInDate follows the time of day. ibdiagnet2 writes both a name and an offset.
-	zoneInDate  = regexp.MustCompile(`:\d\d(?:[.,]\d+)?(?: [AP]M)?( ?[A-Z][A-Za-z]{2,4}|Z)?( ?[-+]\d\d(?::?\d\d)?)?(?: \d{4})?$`)
+	zoneInDate  = text.Pattern(`:\d\d(?:[.,]\d+)?(?: [AP]M)?( ?[A-Z][A-Za-z]{2,4}|Z)?( ?[-+]\d\d(?::?\d\d)?)?(?: \d{4})?$`)
 	dateLayouts = []string{
 		time.ANSIC, time.DateTime, "2006-01-02T15:04:05", "Mon 2 Jan 2006 03:04:05 PM", "Mon Jan _2 03:04:05 PM 2006",
 		"Mon _2 Jan 15:04:05 2006", "Mon, 2 Jan 2006 15:04:05", "Mon 2 Jan 2006 15:04:05",
@@ -38,13 +37,13 @@ var (
 
 // dateOf reads a line that collect, ibdiagnet2 or date(1) has written.
 func dateOf(line string) (moment, bool) {
-	if parts := stamp.FindStringSubmatch(line); parts != nil {
+	if parts := stamp().FindStringSubmatch(line); parts != nil {
 		line = parts[1]
 	}
-	if len(line) > 48 || !dateStart.MatchString(line) {
+	if len(line) > 48 || !dateStart().MatchString(line) {
 		return moment{}, false
 	}
-	at := zoneInDate.FindStringSubmatchIndex(line)
+	at := zoneInDate().FindStringSubmatchIndex(line)
 	if at == nil {
 		return moment{}, false
 	}
@@ -80,6 +79,9 @@ func (m moment) since(other moment) (time.Duration, bool) {
 }
 
 func compareTimes(a, b *section) int {
+	if a == b {
+		return 0
+	}
 	return cmp.Or(a.taken.time.Compare(b.taken.time), text.CompareNames(a.file, b.file), a.before-b.before)
 }
 

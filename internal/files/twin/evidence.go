@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"iter"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/isrsim/isrsim/hwprofiles"
@@ -50,6 +49,9 @@ func (p place) String() string { return fmt.Sprintf("%s:%d", p.file, p.line) }
 func (p place) errorf(format string, args ...any) error {
 	return fmt.Errorf("%s: %s", p, fmt.Sprintf(format, args...))
 }
+
+// start returns the section's first line.
+func (s *section) start() place { return place{s, s.before + 1} }
 
 // lines yields the lines that are not blank, without the space around them.
 func (s *section) lines() iter.Seq2[place, string] {
@@ -97,11 +99,20 @@ type evidence struct {
 	// noSM is where a tool has asked for the SM in vain.
 	noSM    place
 	logs    []*chassisLog
-	details map[mad.GUID]*spec.Details
+	details map[mad.GUID]*details
+	plugs   []plug
 }
 
 func newEvidence() *evidence {
-	return &evidence{failedBlocks: map[tableBlock]bool{}, details: map[mad.GUID]*spec.Details{}}
+	return &evidence{failedBlocks: map[tableBlock]bool{}, details: map[mad.GUID]*details{}}
+}
+
+// entryOf returns a map's entry, which it adds if need be.
+func entryOf[K comparable, V any](entries map[K]*V, key K) *V {
+	if entries[key] == nil {
+		entries[key] = new(V)
+	}
+	return entries[key]
 }
 
 func (e *evidence) warn(at place, format string, args ...any) {
@@ -145,6 +156,9 @@ func (e *evidence) read(f file) {
 	var content string
 	if f.unread == "" {
 		content, f.unread = textOf(f.content)
+	}
+	if f.unread == tooLarge {
+		e.warnings = append(e.warnings, f.name+": this is "+tooLarge+", so it is not read; if it has tables, dump_fts -n writes much smaller ones")
 	}
 	found := len(e.sections)
 	for s := range split(f, content) {
@@ -206,20 +220,18 @@ type topology struct {
 	identified int
 }
 
-func rankOfDump(content string) int {
-	if strings.Contains(content, " ( '") && !strings.Contains(content, "guid=0x") {
-		return rankPortRows
-	}
-	return rankDump
-}
-
-func topologyReader(parse func(source, content string) (*topofile.Graph, error), rank func(string) int) func(*evidence, *section) error {
+func topologyReader(parse func(source, content string) (*topofile.Graph, error), rank int) func(*evidence, *section) error {
 	return func(e *evidence, s *section) error {
 		graph, err := parse(s.file, strings.Clone(s.padded()))
-		if err == nil {
-			e.topologies = append(e.topologies, topology{section: s, graph: graph, rank: rank(s.content)})
+		if err != nil {
+			return err
 		}
-		return err
+		t := topology{section: s, graph: graph, rank: rank}
+		if rank == rankDump && strings.Contains(s.content, " ( '") && !strings.Contains(s.content, "guid=0x") {
+			t.rank = rankPortRows
+		}
+		e.topologies = append(e.topologies, t)
+		return nil
 	}
 }
 
@@ -247,39 +259,3 @@ func (e *evidence) noTopology(path string) error {
 	}
 	return fmt.Errorf("%s: there is no topology among the files (found: %s); %s", path, strings.Join(found, "; "), needed)
 }
-
-// number reads decimal digits, or hex after 0x. A pattern has matched them, and too many give the largest value.
-func number(digits string) uint64 {
-	base := 10
-	if hex, isHex := strings.CutPrefix(digits, "0x"); isHex {
-		digits, base = hex, 16
-	}
-	value, _ := strconv.ParseUint(digits, base, 64)
-	return value
-}
-
-func isNumber(word string) bool {
-	_, err := strconv.ParseUint(word, 0, 64)
-	return err == nil
-}
-
-// countOf is number for what is counted, and gives at most a large value that is safe to add to.
-func countOf(digits string) int { return int(min(number(digits), 1<<30)) }
-
-// lidOf gives 0 for what is no unicast LID.
-func lidOf(digits string) mad.LID {
-	if value := number(digits); value <= uint64(mad.LastUnicastLID) {
-		return mad.LID(value)
-	}
-	return 0
-}
-
-// portOf gives mad.AllPorts for what is no port's number.
-func portOf(digits string) int { return int(min(number(digits), mad.AllPorts)) }
-
-// isRemark reports a line that any tool's output can have in between.
-func isRemark(line string) bool {
-	return line[0] == '#' || strings.HasPrefix(line, "Script ")
-}
-
-const wrappedAdvice = "if it was wrapped or cut short, get it as the tool wrote it"

@@ -24,18 +24,15 @@ type trunk struct {
 
 // fillRoutes gives every entry that is not known a route that works, and says where it has done so.
 func (b *builder) fillRoutes() {
-	lids := b.lids()
-	switches := slices.DeleteFunc(slices.Clone(b.graph.Nodes), func(node *topofile.Node) bool { return !node.Switch })
+	lids, switches := b.lids(), b.switches()
 	if len(lids) == 0 || len(switches) == 0 {
 		return
 	}
 	r, index := router{trunks: make([][]trunk, len(switches)), filled: make([]int, len(switches))}, map[*topofile.Node]int{}
 	for number, node := range switches {
-		if b.routes[node] == nil {
-			b.routes[node] = &table{}
-		}
-		index[node], r.tables = number, append(r.tables, b.routes[node])
-		if t := b.routes[node]; !t.isEmpty() {
+		t := entryOf(b.routes, node)
+		index[node], r.tables = number, append(r.tables, t)
+		if !t.isEmpty() {
 			t.grow(int(lids[len(lids)-1]))
 		}
 	}
@@ -156,7 +153,7 @@ func (b *builder) listFilled(switches []*topofile.Node, r router) {
 	if len(unread) == 0 {
 		return
 	}
-	at := place{b.main.section, unread[0].Line}
+	at := b.inMain(unread[0])
 	b.infer(at, fmt.Sprintf("no file has the tables of %s, so they are filled in with shortest paths", text.Count(len(unread), "switch chip")))
 	if len(unread) < len(switches) {
 		b.warn(at, "no file has the table of this switch (%d in all)", len(unread))

@@ -16,20 +16,18 @@ import (
 // takeCounters starts each counter at its last value, and infers the faults of links from the growth of those that count errors.
 func (b *builder) takeCounters() {
 	done := map[*topofile.Port]bool{}
-	for _, node := range b.graph.Nodes {
-		for _, port := range node.Ports() {
-			if b.histories[port] == nil {
-				continue
+	for port := range b.ports {
+		if b.histories[port] == nil {
+			continue
+		}
+		for counter := range sampledCounters {
+			if h := b.histories[port].of(counter); len(h) > 0 {
+				b.startCounter(port, counter, h[len(h)-1])
 			}
-			for counter := range sampledCounters {
-				if h := b.histories[port].of(counter); len(h) > 0 {
-					b.startCounter(port, counter, h[len(h)-1])
-				}
-			}
-			if !done[port] {
-				done[port.Peer] = true
-				b.inferGrowth(port)
-			}
+		}
+		if !done[port] {
+			done[port.Peer] = true
+			b.inferGrowth(port)
 		}
 	}
 	b.listUnreadCounters()
@@ -168,16 +166,14 @@ func (b *builder) inferGrowth(port *topofile.Port) {
 	case grown[sign] != nil:
 		g := fastest(sign)
 		g.perSecond /= perSymbolError[sign]
-		b.unstable[port], b.unstable[port.Peer] = true, true
-		b.fault(g.at, g.seen, "bad-cable", b.graph.NameOfPort(g.port), "rate="+rateText(g.perSecond))
+		b.faultOfLink(g.at, g.seen, "bad-cable", g.port, "rate="+rateText(g.perSecond))
 		for _, follows := range []mad.Counter{mad.SymbolErrors, mad.RcvErrors, mad.LinkErrorRecoveries, mad.LocalLinkIntegrityErrors, mad.LinkDowned} {
 			grown[follows] = nil
 		}
 	case grown[mad.LinkDowned] != nil && fastest(mad.LinkDowned).to > 1 && !b.wentDown[port]:
 		g := fastest(mad.LinkDowned)
 		period := min(max(time.Duration(1/g.perSecond)*time.Second, fabric.Beat), 365*text.Day)
-		b.unstable[port], b.unstable[port.Peer] = true, true
-		b.fault(g.at, g.seen, "flapping-link", b.graph.NameOfPort(g.port), "period="+period.String())
+		b.faultOfLink(g.at, g.seen, "flapping-link", g.port, "period="+period.String())
 		grown[mad.LinkDowned] = nil
 	}
 	b.unexplained = append(b.unexplained, slices.Concat(grown[:]...)...)

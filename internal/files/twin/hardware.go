@@ -4,11 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
-	"strconv"
-	"strings"
 
+	"github.com/isrsim/isrsim/internal/base/text"
 	"github.com/isrsim/isrsim/internal/ib/fabric"
 	"github.com/isrsim/isrsim/internal/lab/spec"
 )
@@ -19,8 +17,8 @@ func (b *builder) takeHardware() {
 		return
 	}
 	for chip := range b.lab.Chips {
-		if details := b.twin.Details[chip.GUID]; details != nil {
-			chip.Firmware, chip.PSID = cmp.Or(details.Firmware, chip.Firmware), label(details.PSID, 16)
+		if seen := b.details[chip.GUID]; seen != nil && chip.GUID != 0 {
+			chip.Firmware, chip.PSID = cmp.Or(seen.firmware, chip.Firmware), seen.psid
 		}
 	}
 	for index := range b.lab.Chassis {
@@ -29,27 +27,40 @@ func (b *builder) takeHardware() {
 			c.Slots[slot] = b.takeBoard(c, c.Slots[slot])
 		}
 	}
+	for _, host := range b.lab.Hosts {
+		if seen := b.details[host.Chip.GUID]; seen != nil {
+			b.noteUnmeasured(seen.temperature)
+		}
+	}
 	b.listUnreadLabels()
 	b.takeCables()
+	if len(b.unmeasured) > 0 {
+		b.infer(b.unmeasured[0], "the lab has no sensor for "+text.Count(len(b.unmeasured), "temperature")+", such as those of adapters and of copper plugs")
+	}
+}
+
+func (b *builder) noteUnmeasured(t temperature) {
+	if t.at.section != nil {
+		b.unmeasured = append(b.unmeasured, t.at)
+	}
 }
 
 func (b *builder) takeBoard(c *spec.Chassis, part spec.Part) spec.Part {
 	board, err := b.lab.Catalog.Board(part.Model)
 	for _, chip := range part.Chips {
-		details := b.twin.Details[chip.GUID]
-		if details == nil || err != nil {
+		seen := b.details[chip.GUID]
+		if seen == nil || chip.GUID == 0 || err != nil {
 			continue
 		}
 		if board.Chips.Switch {
-			c.Serial = cmp.Or(c.Serial, label(details.Serial, 32))
-			c.Part = cmp.Or(c.Part, label(details.Part, 20))
-			c.Product = cmp.Or(c.Product, label(details.Product, 64))
+			c.Serial, c.Part, c.Product = cmp.Or(c.Serial, seen.serial), cmp.Or(c.Part, seen.part), cmp.Or(c.Product, seen.product)
 		}
-		if details.Celsius != nil && board.Heat != nil {
-			// The real one was running, so it was short of its own limit, whatever that is.
-			rise := min(*details.Celsius, board.Heat.ShutdownCelsius-1) - spec.RoomCelsius
-			part.Rise = &rise
+		if seen.temperature.at.section == nil || board.Heat == nil {
+			b.noteUnmeasured(seen.temperature)
+			continue
 		}
+		// The real one was running, so it was short of its own limit, whatever that is.
+		part.Rise = new(min(seen.temperature.celsius, board.Heat.ShutdownCelsius-1) - spec.RoomCelsius)
 	}
 	return part
 }
@@ -71,56 +82,25 @@ func (b *builder) listUnreadLabels() {
 	}
 }
 
-// takeCables goes by the first end that tells of a cable.
+// takeCables goes by the first end that tells of a cable, and by each end for its own temperature.
 func (b *builder) takeCables() {
-	if len(b.twin.Details) == 0 {
+	if b.plugs == nil {
 		return
 	}
-	at := map[string]*fabric.Cable{}
+	plugs := map[string]plug{}
+	for _, p := range usable(b, b.plugs, "cable end", func(p plug) (place, bool) { return p.at, b.portWith(p.portID) != nil }) {
+		plugs[b.graph.NameOfPort(b.portWith(p.portID))] = p
+	}
 	for index := range b.lab.Cables {
 		cable := &b.lab.Cables[index]
-		at[cable.From], at[cable.To] = &cable.Identity, &cable.Identity
-	}
-	for _, node := range b.graph.Nodes {
-		details := b.twin.Details[node.GUID]
-		if details == nil {
-			continue
-		}
-		for _, port := range node.Links() {
-			if cable := at[b.graph.NameOfPort(port)]; cable != nil && *cable == (fabric.Cable{}) {
-				*cable = cableFrom(details.Cables[port.Number])
+		ends := [2]plug{plugs[cable.From], plugs[cable.To]}
+		cable.Identity = cmp.Or(ends[0].cable, ends[1].cable)
+		for end, p := range ends {
+			if cable.Identity.Kind == fabric.Optical && p.temperature.at.section != nil {
+				cable.Identity.Warmer[end] = p.temperature.celsius - spec.RoomCelsius - fabric.PlugRise
+			} else {
+				b.noteUnmeasured(p.temperature)
 			}
 		}
 	}
-}
-
-var (
-	metersIn = regexp.MustCompile(`^(\d+(?:\.\d+)?) ?(k?m)?$`)
-	// A module names its transmitter, as in "850 nm VCSEL" and "Copper cable- unequalized".
-	optics = regexp.MustCompile(`(?i)\d ?nm\b|vcsel|optic`)
-)
-
-func cableFrom(seen spec.CableDetails) fabric.Cable {
-	const fieldBytes = 16
-	cable := fabric.Cable{Serial: label(seen.Serial, fieldBytes), Vendor: label(seen.Vendor, fieldBytes), Part: label(seen.Part, fieldBytes)}
-	if optics.MatchString(seen.Type) {
-		cable.Kind = fabric.Optical
-	}
-	if length := metersIn.FindStringSubmatch(strings.TrimSpace(seen.Length)); length != nil {
-		meters, _ := strconv.ParseFloat(length[1], 64)
-		if length[2] == "km" {
-			meters *= 1000
-		}
-		cable.Meters = min(meters, fabric.MaxCableMeters)
-	}
-	return cable
-}
-
-// label returns text that an EEPROM's field can hold, or "" for what cannot have come from one.
-func label(seen string, bytes int) string {
-	seen = strings.TrimSpace(seen)
-	if len(seen) > bytes || seen == "N/A" || seen == "NA" || strings.ContainsFunc(seen, func(r rune) bool { return r < ' ' || r > '~' }) {
-		return ""
-	}
-	return seen
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/isrsim/isrsim/internal/ib/fabric"
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/lab/labtest"
-	"github.com/isrsim/isrsim/internal/lab/spec"
 )
 
 func TestATwinHasTheHardwareThatWasSeen(t *testing.T) {
@@ -46,14 +45,16 @@ func TestATwinHasTheHardwareThatWasSeen(t *testing.T) {
 }
 
 func TestCablesAreReadAsToolsDescribeThem(t *testing.T) {
-	for seen, want := range map[spec.CableDetails]fabric.Cable{
-		{Length: "30 m", Type: "850 nm VCSEL", Serial: "S1  "}:     {Serial: "S1", Kind: fabric.Optical, Meters: 30},
-		{Length: "0.5m", Type: "Copper cable- unequalized"}:        {Meters: 0.5},
-		{Length: "2 km", Type: "1310 nm DFB", Vendor: "\x1b[31mX"}: {Kind: fabric.Optical, Meters: 2000},
-		{Length: "N/A", Serial: "N/A"}:                             {},
+	for fields, want := range map[string]fabric.Cable{
+		"Length: 30 m\nType: 850 nm VCSEL\nSN: S1  ":        {Serial: "S1", Kind: fabric.Optical, Meters: 30},
+		"Length: 0.5m\nType: Copper cable- unequalized":     {Meters: 0.5},
+		"Length: 2 km\nType: 1310 nm DFB\nPN: \x07X":        {Kind: fabric.Optical, Meters: 2000},
+		"Length: N/A\nSN: N/A\nAttenuation(5,7,12): 7 8 13": {},
+		"LengthDesc: N/A\nLengthCopperOrActive: 3 m":        {Meters: 3},
 	} {
-		if got := cableFrom(seen); got != want {
-			t.Errorf("%+v is read as %+v", seen, got)
+		twin, err := with(t, "c", "Port=1 Lid=0x0001 GUID=0x0002c90200000010\nVendor: N/A\n"+fields+"\n").spec()
+		if err != nil || twin.Cables[0].Identity != want || len(twin.Warnings) != strings.Count(fields, "\x07") {
+			t.Errorf("%q is read as %+v, with %v and %v", fields, twin.Cables[0].Identity, twin.Warnings, err)
 		}
 	}
 }

@@ -3,16 +3,13 @@ package twin
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/isrsim/isrsim/internal/base/text"
 	"github.com/isrsim/isrsim/internal/files/topofile"
 	"github.com/isrsim/isrsim/internal/ib/mad"
-	"github.com/isrsim/isrsim/internal/lab/spec"
 )
 
 // readDatabase reads the db_csv of ibdiagnet2, which has all but the forwarding tables.
@@ -26,7 +23,7 @@ func readDatabase(e *evidence, s *section) error {
 		if date, isDate := dateOf(row.Text("Date")); isDate {
 			s.taken = date
 		}
-		if found := pauseOption.FindStringSubmatch(row.Text("Args")); found != nil {
+		if found := pauseOption().FindStringSubmatch(row.Text("Args")); found != nil {
 			pause = time.Duration(countOf(found[1])) * time.Second
 		}
 	}
@@ -46,11 +43,16 @@ func readDatabase(e *evidence, s *section) error {
 			keys.add(e, place{s, row.Line}, mad.GUID(row.Number("PortGUID")), mad.PKey(row.Number("PKey")), row.Number("Membership") == 1)
 		}
 	}
-	e.readDatabaseDetails(db)
+	e.readDatabaseDetails(s, db)
 	return nil
 }
 
-var pauseOption = regexp.MustCompile(`--pm_pause_time[ =]+(\d+)`)
+type portID struct {
+	guid mad.GUID
+	port int
+}
+
+var pauseOption = text.Pattern(`--pm_pause_time[ =]+(\d+)`)
 
 // readDatabaseCounters makes a second sample of PM_DELTA, which is what each counter gained during the tool's pause.
 func (e *evidence) readDatabaseCounters(s *section, db *topofile.Database, pause time.Duration) {
@@ -66,10 +68,6 @@ func (e *evidence) readDatabaseCounters(s *section, db *topofile.Database, pause
 			run.set(one, name, row.Fields[index])
 		}
 		return one
-	}
-	type portID struct {
-		guid mad.GUID
-		port int
 	}
 	byPort := map[portID]*sample{}
 	for _, row := range db.Tables["PM_INFO"] {
@@ -92,116 +90,11 @@ func (e *evidence) readDatabaseCounters(s *section, db *topofile.Database, pause
 	e.counterRuns = append(e.counterRuns, before, totals)
 }
 
-func (e *evidence) detailsOf(node mad.GUID) *spec.Details {
-	if e.details[node] == nil {
-		e.details[node] = &spec.Details{Cables: map[int]spec.CableDetails{}}
-	}
-	return e.details[node]
-}
-
-func (e *evidence) readDatabaseDetails(db *topofile.Database) {
-	of := func(row topofile.Row) *spec.Details { return e.detailsOf(mad.GUID(row.Number("NodeGUID"))) }
-	for _, row := range db.Tables["TEMP_SENSING"] {
-		of(row).Celsius = celsiusOf(row.Text("CurrentTemperature"))
-	}
-	for _, name := range []string{"GENERAL_INFO_SMP", "NODES_INFO"} {
-		for _, row := range db.Tables[name] {
-			for _, prefix := range []string{"FWInfo_", "FWInfo_Extended_"} {
-				if major := row.Number(prefix + "Major"); major != 0 {
-					of(row).Firmware = fmt.Sprintf("%d.%d.%d", major, row.Number(prefix+"Minor"), row.Number(prefix+"SubMinor"))
-				}
-			}
-			if psid := row.Text("FWInfo_PSID"); psid != "" {
-				of(row).PSID = strings.Clone(psid)
-			}
-		}
-	}
-	for _, row := range db.Tables["SYSTEM_GENERAL_INFORMATION"] {
-		of(row).Serial, of(row).Part = strings.Clone(row.Text("SerialNumber")), strings.Clone(row.Text("PartNumber"))
-		of(row).Product = strings.Clone(row.Text("ProductName"))
-	}
-	for _, row := range db.Tables["CABLE_INFO"] {
-		of(row).Cables[portOf(row.Text("PortNum"))] = cableOf(row)
-	}
-}
-
-func celsiusOf(written string) *float64 {
-	celsius, err := strconv.ParseFloat(strings.TrimSuffix(written, "C"), 64)
-	if err != nil || !(celsius > -100 && celsius < 200) {
-		return nil
-	}
-	return &celsius
-}
-
-func cableOf(row topofile.Row) spec.CableDetails {
-	first := func(columns ...string) string {
-		for _, column := range columns {
-			if value := row.Text(column); value != "" {
-				return strings.Clone(value)
-			}
-		}
-		return ""
-	}
-	return spec.CableDetails{
-		Vendor: first("Vendor"), Part: first("PN"), Serial: first("SN"), Identifier: first("Identifier"),
-		Length: first("LengthDesc", "Length"), Type: first("TypeDesc", "Type"), Celsius: celsiusOf(row.Text("Temperature")),
-	}
-}
-
-// readCables reads the .cables of ibdiagnet2, which has a block of "name: value" for each end of a cable.
-func readCables(e *evidence, s *section) error {
-	var ends []cableEnd
-	for at, line := range s.lines() {
-		where, port := diagnetWhere.FindStringSubmatch(line), diagnetPort.FindStringSubmatch(line)
-		name, value, isField := strings.Cut(line, ":")
-		if where != nil && port != nil {
-			ends = append(ends, cableEnd{guid: mad.GUID(number(where[2])), port: portOf(port[1])})
-		} else if where != nil || strings.HasPrefix(line, "Port=") {
-			e.warn(at, "this heading is garbled, so its cable is passed over")
-		} else if last := len(ends) - 1; isField && last >= 0 {
-			row := &ends[last].fields
-			row.Columns, row.Fields = append(row.Columns, name), append(row.Fields, strings.TrimSpace(value))
-		}
-	}
-	for _, end := range ends {
-		e.detailsOf(end.guid).Cables[end.port] = cableOf(end.fields)
-	}
-	s.gives("the data of " + text.Count(len(ends), "cable end"))
-	return nil
-}
-
-type cableEnd struct {
-	guid   mad.GUID
-	port   int
-	fields topofile.Row
-}
-
-// takeDetails files the details by node, since a .cables names an adapter by its port's GUID.
-func (b *builder) takeDetails() {
-	b.twin.Details = map[mad.GUID]*spec.Details{}
-	for guid, details := range b.details {
-		if b.nodes[guid] != nil {
-			b.twin.Details[guid] = details
-		}
-	}
-	for guid, details := range b.details {
-		end := b.byGUID[guid]
-		if end == nil || b.nodes[guid] != nil {
-			continue
-		}
-		own := b.twin.Details[end.Node.GUID]
-		if own == nil {
-			own = &spec.Details{Cables: map[int]spec.CableDetails{}}
-			b.twin.Details[end.Node.GUID] = own
-		}
-		own.Cables[end.Number] = details.Cables[end.Number]
-	}
-}
-
 var (
-	pkeyGroup  = regexp.MustCompile(`^GROUP PKey: ?(0x[0-9a-fA-F]{1,4}) Hosts: ?(\d+)$`)
-	pkeyMember = regexp.MustCompile(`^(Full|Part\w*|Limited) .*\bguid=(0x[0-9a-fA-F]{16})\b`)
-	smReport   = regexp.MustCompile(`\bguid=(0x[0-9a-fA-F]{16})\b.* priority: ?(\d+)`)
+	pkeyGroup  = text.Pattern(`^GROUP PKey: ?(0x[0-9a-fA-F]{1,4}) Hosts: ?(\d+)$`)
+	pkeyMember = text.Pattern(`^(Full|Part\w*|Limited) .*\bguid=(0x[0-9a-fA-F]{16})\b`)
+	smState    = text.Pattern(`^SM - ([a-z -]+)$`)
+	smReport   = text.Pattern(`\bguid=(0x[0-9a-fA-F]{16})\b.* priority: ?(\d+)(?:\s|$)`)
 )
 
 // readPKeyGroups reads the .pkey of ibdiagnet, which lists the members of each partition.
@@ -210,9 +103,9 @@ func readPKeyGroups(e *evidence, s *section) error {
 	var key mad.PKey
 	missing := 0
 	for at, line := range s.lines() {
-		if heading := pkeyGroup.FindStringSubmatch(line); heading != nil {
+		if heading := pkeyGroup().FindStringSubmatch(line); heading != nil {
 			key, missing = mad.PKey(number(heading[1])), missing+countOf(heading[2])
-		} else if member := pkeyMember.FindStringSubmatch(line); member != nil {
+		} else if member := pkeyMember().FindStringSubmatch(line); member != nil {
 			keys.add(e, at, mad.GUID(number(member[2])), key, member[1] == "Full")
 			missing--
 		}
@@ -234,10 +127,14 @@ func readPKeyGroups(e *evidence, s *section) error {
 func readSMReport(e *evidence, s *section) error {
 	master := false
 	for at, line := range s.lines() {
-		if state, isHeading := strings.CutPrefix(line, "SM - "); isHeading {
-			master = state == "master"
-		} else if parts := smReport.FindStringSubmatch(line); parts != nil {
+		switch state, parts := smState().FindStringSubmatch(line), smReport().FindStringSubmatch(line); {
+		case state != nil:
+			master = state[1] == "master"
+		case parts != nil:
 			e.managers = append(e.managers, manager{at, mad.GUID(number(parts[1])), 0, countOf(parts[2]), master})
+		case !isRemark(line) && !strings.HasSuffix(line, "SM report"):
+			master = false
+			e.warn(at, "this is no line of a report of SMs, and is passed over; %s", wrappedAdvice)
 		}
 	}
 	return nil

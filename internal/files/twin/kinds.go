@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/isrsim/isrsim/internal/base/text"
 	"github.com/isrsim/isrsim/internal/files/topofile"
 )
 
@@ -15,8 +16,8 @@ const headBytes = 64 << 10
 // kind is one sort of tool output.
 type kind struct {
 	name string
-	// hint is text that such a file has, and mark matches a line that only it has.
-	hint, mark string
+	// hints are texts, between bars, of which such a file has one. They spare most files the search for mark, a line that only such a file has.
+	hints, mark string
 	// read is nil for output that gives a twin nothing.
 	read func(*evidence, *section) error
 }
@@ -39,16 +40,16 @@ const (
 var kinds = sync.OnceValue(func() []*kind {
 	return []*kind{
 		{database, "START_", `^"?START_(?:NODES|RUN_INFO)"?[,;\s]*$`, readDatabase},
-		{"ibqueryerrors", "", `^(?:Errors for |Data Counters for |## Summary: \d+ nodes)`, readQueryErrors},
+		{"ibqueryerrors", "Errors for |Data Counters for |## Summary: ", `^(?:Errors for |Data Counters for |## Summary: \d+ nodes)`, readQueryErrors},
 		{"perfquery", "# Port ", `^# Port (?:extended )?counters: `, readPerfquery},
 		{"ibdiagnet's counters", "_error", `^symbol_error_counter ?= ?0x`, readDiagnetCounters},
 		{"forwarding tables", "Unicast lids", `^Unicast lids \[`, readTables},
 		{"forwarding tables", "ucast_routes: ", `ucast_routes: Switch 0x`, readTables},
-		{"multicast tables", "", `^Multicast mlids \[|^LID +: Out Port\(s\)`, readMulticastTables},
-		{ibnetdiscover, "", "", topologyReader(topofile.Parse, rankOfDump)},
-		{"iblinkinfo", "==(", `\] +==\(`, topologyReader(topofile.ParseLinkInfo, func(string) int { return rankLinkInfo })},
-		{"link list (.lst)", " Ports:", `^\{ (?:SW|CA|Rt|RT)\S* Ports:`, topologyReader(topofile.ParseLinkList, func(string) int { return rankLinkList })},
-		{netDump, "Neighbor Guid", `^\s*# +: .*Neighbor Description`, topologyReader(topofile.ParseNetDump, func(string) int { return rankNetDump })},
+		{"multicast tables", "Multicast mlids|Out Port(s)", `^Multicast mlids \[|^LID +: Out Port\(s\)`, readMulticastTables},
+		{ibnetdiscover, "", "", topologyReader(topofile.Parse, rankDump)},
+		{"iblinkinfo", "==(", `\] +==\(`, topologyReader(topofile.ParseLinkInfo, rankLinkInfo)},
+		{"link list (.lst)", " Ports:", `^\{ (?:SW|CA|Rt|RT)\S* Ports:`, topologyReader(topofile.ParseLinkList, rankLinkList)},
+		{netDump, "Neighbor Guid", `^\s*# +: .*Neighbor Description`, topologyReader(topofile.ParseNetDump, rankNetDump)},
 		{"P_Key tables", "# P_Keys", `^# P_Keys of Lid \d+`, readPKeys},
 		{"saquery PKTR", "PKeyTableRecord", `^PKeyTableRecord dump:`, readPKeyRecords},
 		{"ibdiagnet's partitions", "GROUP PKey", `^GROUP PKey: ?0x\w+ Hosts: ?\d+\s*$`, readPKeyGroups},
@@ -78,10 +79,10 @@ var kinds = sync.OnceValue(func() []*kind {
 	}
 })
 
-var marks = sync.OnceValue(func() map[*kind]*regexp.Regexp {
-	compiled := map[*kind]*regexp.Regexp{}
+var marks = sync.OnceValue(func() map[*kind]func() *regexp.Regexp {
+	compiled := map[*kind]func() *regexp.Regexp{}
 	for _, k := range kinds() {
-		compiled[k] = regexp.MustCompile(`(?m)` + k.mark)
+		compiled[k] = text.Pattern(`(?m)` + k.mark)
 	}
 	return compiled
 })
@@ -90,7 +91,7 @@ var marks = sync.OnceValue(func() map[*kind]*regexp.Regexp {
 func kindOf(content string) (found *kind) {
 	head := content[:min(len(content), headBytes)]
 	for _, k := range kinds() {
-		if k.name == ibnetdiscover && topofile.IsDump(head) || k.mark != "" && strings.Contains(head, k.hint) && marks()[k].MatchString(head) {
+		if k.name == ibnetdiscover && topofile.IsDump(head) || k.mark != "" && hasAny(head, k.hints) && marks()[k]().MatchString(head) {
 			found = k
 			break
 		}

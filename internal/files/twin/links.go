@@ -1,7 +1,6 @@
 package twin
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -9,29 +8,6 @@ import (
 	"github.com/isrsim/isrsim/internal/files/topofile"
 	"github.com/isrsim/isrsim/internal/ib/mad"
 )
-
-// counterpart returns the main topology's port for one of another, or nil.
-func (b *builder) counterpart(port *topofile.Port) *topofile.Port {
-	end := b.byGUID[port.OwnGUID()]
-	if node := b.nodes[port.OwnGUID()]; end == nil && node != nil { // iblinkinfo -l of OFED 1.x gives an adapter's node GUID
-		end = node.Mentioned(port.Number)
-	}
-	if end == nil && port.MadeUp() {
-		end = b.byLID[port.EndPort().LID]
-	}
-	switch {
-	case end == nil:
-		return nil
-	case !end.Node.Switch && port.Node.Switch:
-		return nil
-	case !end.Node.Switch:
-		return end
-	case port.Number > end.Node.PortCount && end.Node.Recorded():
-		return nil
-	}
-	end.Node.PortCount = max(end.Node.PortCount, port.Number)
-	return end.Node.Port(port.Number)
-}
 
 // sighting is what one file says of a port's link.
 type sighting struct {
@@ -47,128 +23,6 @@ func (b *builder) sightingsOf(port *topofile.Port) []sighting {
 	all := slices.Concat(b.sightings[port], b.sightings[port.Peer])
 	slices.SortStableFunc(all, func(x, y sighting) int { return compareTimes(x.at.section, y.at.section) })
 	return slices.CompactFunc(all, func(x, y sighting) bool { return x.at.section == y.at.section && x.up == y.up })
-}
-
-// merge adds to the main topology the nodes and links that only a further one has, and tells where the two contradict each other.
-func (b *builder) merge(other topology) error {
-	known := 0
-	for _, node := range other.graph.Nodes {
-		if ports := node.Ports(); len(ports) > 0 && !ports[0].MadeUp() && b.counterpart(ports[0]) != nil {
-			known++
-		}
-	}
-	if b.foreign(other.section, known, len(other.graph.Nodes), "node") {
-		return nil
-	}
-	if precedes(other.section, b.main.section, sittingTime) {
-		other.gives("not used: it is over an hour older than " + b.main.file)
-		return nil
-	}
-	b.warnings = append(b.warnings, other.graph.Warnings...)
-	added, err := b.addLinks(other)
-	if err != nil {
-		return err
-	}
-	reported := map[*topofile.Port]bool{}
-	for _, node := range other.graph.Nodes {
-		for _, theirs := range node.Ports() {
-			at, ours := place{other.section, theirs.Line}, b.counterpart(theirs)
-			if ours == nil {
-				b.warn(at, "no link leads from %s to a node of %s, so it is left out", theirs, b.main.file)
-				break
-			}
-			if theirs.LID != 0 && ours.LID != 0 && theirs.LID != ours.LID {
-				b.warn(at, "%s has LID %d here and %d at %s, which stands", ours, theirs.LID, ours.LID, b.seenAt(ours))
-			} else if ours.LID == 0 && ours == ours.EndPort() && theirs.LID != 0 && b.byLID[theirs.LID] == nil {
-				ours.LID, ours.LMC = theirs.LID, theirs.LMC
-				b.claim(ours)
-			}
-			if difference := b.differenceOfLinks(ours, theirs); difference != "" && !reported[theirs] {
-				reported[theirs.Peer] = true
-				b.warn(at, "%s %s at %s:%d, which stands", ours, difference, b.main.file, ours.Line)
-			}
-			ours.BestSpeed, ours.Unanswered = max(ours.BestSpeed, theirs.BestSpeed), ours.Unanswered || theirs.Unanswered
-			ours.Width, ours.Speed = cmp.Or(ours.Width, theirs.Width), cmp.Or(ours.Speed, theirs.Speed)
-		}
-	}
-	b.compared = append(b.compared, other)
-	other.gives("a check of " + text.Count(known, "node"))
-	if added > 0 {
-		other.gives(text.Count(added, "further link"))
-	}
-	return nil
-}
-
-// addLinks works outwards from the nodes that both topologies have.
-func (b *builder) addLinks(other topology) (added int, err error) {
-	var queue []*topofile.Port
-	for _, node := range other.graph.Nodes {
-		queue = append(queue, node.Links()...)
-	}
-	for ; len(queue) > 0; queue = queue[1:] {
-		theirs := queue[0]
-		near, far := b.counterpart(theirs), b.counterpart(theirs.Peer)
-		if near != nil && near.Peer != nil && far == nil && near.Peer.MadeUp() && !theirs.Peer.MadeUp() {
-			b.identify(near.Peer, theirs.Peer)
-		}
-		if near == nil || near.Peer != nil || near == far || far != nil && far.Peer != nil {
-			continue
-		}
-		if far == nil {
-			far, err = b.adopt(theirs.Peer)
-			if far == nil {
-				continue
-			}
-			queue = append(queue, theirs.Peer.Node.Links()...)
-		}
-		if err := cmp.Or(err, b.graph.Link(near, far, theirs)); err != nil {
-			return added, err
-		}
-		b.stateAt[near], b.stateAt[far] = place{other.section, theirs.Line}, place{other.section, theirs.Line}
-		added++
-	}
-	return added, nil
-}
-
-// identify gives a port that a listing showed only by its LID the GUIDs that another topology has for it.
-func (b *builder) identify(ours, theirs *topofile.Port) {
-	if ours.Node.Switch != theirs.Node.Switch || ours.Number != theirs.Number || b.nodes[theirs.Node.GUID] != nil {
-		return
-	}
-	delete(b.nodes, ours.Node.GUID)
-	delete(b.byGUID, ours.OwnGUID())
-	ours.Node.GUID, ours.Node.ID, ours.GUID = theirs.Node.GUID, theirs.Node.ID, theirs.GUID
-	b.indexNode(ours.Node)
-}
-
-// adopt adds a port of another topology, with its node if that is new too. It returns nil if the port cannot be.
-func (b *builder) adopt(theirs *topofile.Port) (_ *topofile.Port, err error) {
-	node := b.nodes[theirs.Node.GUID]
-	if node == nil {
-		node, err = b.graph.Adopt(theirs.Node)
-	} else if node.Switch || theirs.Node.Switch || node.Mentioned(theirs.Number) != nil {
-		return nil, nil
-	}
-	port := node.Port(theirs.Number)
-	port.GUID, port.LID, port.LMC = theirs.GUID, theirs.LID, theirs.LMC
-	for _, own := range node.Ports() {
-		if owner := b.byLID[own.LID]; owner != nil && owner != own {
-			own.LID = 0
-		}
-	}
-	b.indexNode(node)
-	return port, err
-}
-
-func (b *builder) differenceOfLinks(ours, theirs *topofile.Port) string {
-	switch {
-	case theirs.Peer == nil || ours.Peer == nil:
-	case b.counterpart(theirs.Peer) != ours.Peer && !theirs.Peer.MadeUp():
-		return fmt.Sprintf("is linked to %s here and to %s", theirs.Peer, ours.Peer)
-	case theirs.Width != 0 && ours.Width != 0 && theirs.Width != ours.Width, theirs.Speed != 0 && ours.Speed != 0 && theirs.Speed != ours.Speed:
-		return fmt.Sprintf("runs at %s %s here and at %s %s", theirs.Width, theirs.Speed, ours.Width, ours.Speed)
-	}
-	return ""
 }
 
 // noteSightings records what a topology says of each port. A dump does not list a port without a link.
@@ -241,19 +95,7 @@ func (b *builder) noteAbsences() {
 	}
 }
 
-// settleLinks gives each port one state out of all that were seen.
-func (b *builder) settleLinks() {
-	done := map[*topofile.Port]bool{}
-	for _, node := range b.graph.Nodes {
-		for _, port := range node.Ports() {
-			if !done[port] {
-				done[port.Peer] = true
-				b.settleLink(port)
-			}
-		}
-	}
-}
-
+// settleLink gives each end one state out of all that were seen.
 func (b *builder) settleLink(port *topofile.Port) {
 	seen := b.sightingsOf(port)
 	if len(seen) == 0 {
@@ -283,25 +125,24 @@ func (b *builder) settleLink(port *topofile.Port) {
 	}
 	switch {
 	case flaps:
-		b.flapping = append(b.flapping, flap{port, seen[down].at})
+		b.later(func() { b.inferFlap(port, seen[down].at, b.graph.NameOfPort(port)+" has no link here") })
 	case staysDown && port.Peer != nil:
 		b.wentDown[port], b.wentDown[port.Peer] = true, true
 		b.later(func() { b.takeDown(port, seen[down].at) })
 	}
 }
 
-// flap is a link that one file shows up, with the place at which another shows it down.
-type flap struct {
-	port *topofile.Port
-	down place
-}
-
 // inferFlap is for a link that has no fault yet which drops it.
 func (b *builder) inferFlap(port *topofile.Port, at place, seen string) {
 	if !b.unstable[port] {
-		b.unstable[port], b.unstable[port.Peer] = true, true
-		b.fault(at, seen+", and another file shows the link up, so it flaps at a period that is not known", "flapping-link", b.graph.NameOfPort(port))
+		b.faultOfLink(at, seen+", and another file shows the link up, so it flaps at a period that is not known", "flapping-link", port)
 	}
+}
+
+// faultOfLink is for a fault by which the link loses packets.
+func (b *builder) faultOfLink(at place, seen, kind string, port *topofile.Port, settings ...string) {
+	b.unstable[port], b.unstable[port.Peer] = true, true
+	b.fault(at, seen, kind, b.graph.NameOfPort(port), settings...)
 }
 
 // takeDown keeps a link that has gone down as a cable that is out of its socket, or as a broken midplane link.
@@ -323,20 +164,17 @@ func (b *builder) takeDown(port *topofile.Port, at place) {
 
 // inferSlowLinks gives each link that is below what its ends can do a cause which a repair takes away.
 func (b *builder) inferSlowLinks() {
-	done := map[*topofile.Port]bool{}
-	for _, node := range b.graph.Nodes {
-		for _, port := range node.Links() {
-			if done[port] {
-				continue
-			}
-			best := max(port.BestSpeed, port.Peer.BestSpeed)
-			done[port.Peer], port.BestSpeed, port.Peer.BestSpeed = true, best, best
-			narrow := port.Width == mad.Width1X
-			if narrow {
-				port.Width, port.Peer.Width = mad.Width4X, mad.Width4X
-			}
-			b.later(func() { b.explainRate(port, narrow) })
+	for port := range b.firstEnds {
+		if port.Peer == nil {
+			continue
 		}
+		best := max(port.BestSpeed, port.Peer.BestSpeed)
+		port.BestSpeed, port.Peer.BestSpeed = best, best
+		narrow := port.Width == mad.Width1X
+		if narrow {
+			port.Width, port.Peer.Width = mad.Width4X, mad.Width4X
+		}
+		b.later(func() { b.explainRate(port, narrow) })
 	}
 }
 
@@ -352,4 +190,49 @@ func (b *builder) explainRate(port *topofile.Port, narrow bool) {
 		}
 		b.infer(b.seenAt(port), fmt.Sprintf("%s runs at %s %s and its ends can do %s %s, so %s", b.graph.NameOfPort(port), port.Width, port.Speed, width, speed, cause))
 	}
+}
+
+// takeStates settles the state of each port, and keeps it.
+func (b *builder) takeStates() {
+	var assumed []*topofile.Port
+	hasLIDs := b.lids() != nil
+	for _, node := range b.graph.Nodes {
+		running := b.running(node)
+		for _, port := range node.Ports() {
+			switch {
+			case port.Disabled && b.chips[node.GUID] != nil:
+				b.chips[node.GUID].Port(port.Number).Disabled = true
+			case port.State != 0:
+			case port.Number == 0 && port.LID != 0:
+				port.State = mad.PortActive
+			case port.Peer == nil:
+			case port.Peer.State != 0:
+				port.State = port.Peer.State
+			case b.isAddressed(port) && b.isAddressed(port.Peer):
+				port.State, assumed = mad.PortActive, append(assumed, port)
+			case hasLIDs:
+				port.State = mad.PortInit
+			}
+			switch port.State {
+			case mad.PortActive:
+				running.Active = append(running.Active, port.Number)
+			case mad.PortArmed:
+				running.Armed = append(running.Armed, port.Number)
+			case mad.PortInit:
+				running.Init = append(running.Init, port.Number)
+			}
+		}
+	}
+	if len(assumed) > 0 {
+		b.infer(b.seenAt(assumed[0]), fmt.Sprintf("no file gives the state of %s with a LID at both ends, so they are Active", text.Count(len(assumed), "link")))
+	}
+}
+
+func (b *builder) isAddressed(port *topofile.Port) bool {
+	return port.EndPort().LID != 0 || b.unseen[port.Node]
+}
+
+// carries reports whether packets cross a port's link.
+func (b *builder) carries(port *topofile.Port) bool {
+	return port.Peer != nil && port.State == mad.PortActive && port.Peer.State == mad.PortActive
 }

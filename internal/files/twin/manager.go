@@ -3,9 +3,10 @@ package twin
 import (
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"slices"
+	"strings"
 
+	"github.com/isrsim/isrsim/internal/base/text"
 	"github.com/isrsim/isrsim/internal/files/topofile"
 	"github.com/isrsim/isrsim/internal/ib/mad"
 	"github.com/isrsim/isrsim/internal/ib/sm"
@@ -22,12 +23,14 @@ type manager struct {
 	master   bool
 }
 
-var smInfoLine = regexp.MustCompile(`^sminfo: sm lid \d+ sm guid (0x[0-9a-f]+),.* priority (\d+) state (\d)`)
+var smInfoLine = text.Pattern(`^sminfo: sm lid \d+ sm guid (0x[0-9a-f]+),.* priority (\d+) state (\d)`)
 
 func readSMInfo(e *evidence, s *section) error {
 	for at, line := range s.lines() {
-		if parts := smInfoLine.FindStringSubmatch(line); parts != nil {
+		if parts := smInfoLine().FindStringSubmatch(line); parts != nil {
 			e.managers = append(e.managers, manager{at, mad.GUID(number(parts[1])), 0, countOf(parts[2]), mad.SMState(number(parts[3])) == mad.SMMaster})
+		} else if strings.HasPrefix(line, "sminfo: sm ") {
+			e.warn(at, "this line of sminfo is garbled, and is passed over; %s", wrappedAdvice)
 		}
 	}
 	return nil
@@ -37,7 +40,7 @@ func readSMInfo(e *evidence, s *section) error {
 func readSMPorts(e *evidence, s *section) error {
 	var own mad.LID
 	for at, line := range s.lines() {
-		switch field := recordField.FindStringSubmatch(line); {
+		switch field := recordField().FindStringSubmatch(line); {
 		case line == "IsSMdisabled ports":
 			return nil
 		case field != nil && field[1] == "base_lid":
@@ -80,12 +83,12 @@ func (b *builder) findMaster() (master *topofile.Port) {
 // placeSM runs the SM where the master was seen, or else where a lab has it. It returns the SM's port, or nil if that is not known.
 func (b *builder) placeSM(master *topofile.Port) *topofile.Port {
 	stateKnown := slices.ContainsFunc(b.graph.Nodes, func(node *topofile.Node) bool { return len(b.running(node).Init) > 0 })
-	first := place{b.main.section, b.graph.Nodes[0].Line}
+	first := b.inMain(b.graph.Nodes[0])
 	switch {
 	case b.noSM.section != nil:
 		b.lab.WithoutSM = true
 		b.infer(b.noSM, "no SM answered, so none runs until you start one")
-	case master == nil && len(b.byLID) == 0 && stateKnown:
+	case master == nil && b.lids() == nil && stateKnown:
 		b.lab.WithoutSM = true
 		b.infer(first, "no port has a LID, so no SM runs until you start one")
 	}
@@ -153,11 +156,7 @@ func (b *builder) chassisOf(node *topofile.Node) *spec.Chassis {
 }
 
 // configureSMs gives each embedded SM the partitions, and the master its priority.
-func (b *builder) configureSMs(self *topofile.Port) {
-	var home *spec.Chassis
-	if self != nil {
-		home = b.chassisOf(self.Node)
-	}
+func (b *builder) configureSMs(home *spec.Chassis) {
 	for index := range b.lab.Chassis {
 		c := &b.lab.Chassis[index]
 		if !c.HasSM(b.lab.Catalog) {
@@ -169,10 +168,10 @@ func (b *builder) configureSMs(self *topofile.Port) {
 		}
 		if own != nil {
 			partitions, _ := json.Marshal(own) // they have been validated
-			b.settingsOf(c).set("sm.partitions", partitions)
+			entryOf(b.settings, c).set("sm.partitions", partitions)
 		}
 		if b.twin.SM.Priority != nil && c == home {
-			b.settingsOf(c).set("sm.priority", fmt.Append(nil, *b.twin.SM.Priority))
+			entryOf(b.settings, c).set("sm.priority", fmt.Append(nil, *b.twin.SM.Priority))
 		}
 	}
 	for c, settings := range b.settings {

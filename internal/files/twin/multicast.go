@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"net/netip"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -34,13 +33,13 @@ type group struct {
 }
 
 var (
-	mftHeading   = regexp.MustCompile(`^Multicast mlids \[(0x[0-9a-f]+)-(0x[0-9a-f]+)\] of switch .* guid (0x[0-9a-f]{16}) .*:$`)
-	mftEnding    = regexp.MustCompile(`^(\d+) (?:valid )?mlids dumped$`)
-	mcfdbHeading = regexp.MustCompile(`^Switch (0x[0-9a-fA-F]{16})$`)
+	mftHeading   = text.Pattern(`^Multicast mlids \[(0x[0-9a-f]+)-(0x[0-9a-f]+)\] of switch .* guid (0x[0-9a-f]{16}) .*:$`)
+	mftEnding    = text.Pattern(`^(\d+) (?:valid )?mlids dumped$`)
+	mcfdbHeading = text.Pattern(`^Switch (0x[0-9a-fA-F]{16})$`)
 	// An entry has masks of 16 ports each (with -n), or a column for each port, or in an .mcfdbs the ports' numbers.
-	mftEntry = regexp.MustCompile(`^(0x[c-fC-F][0-9a-fA-F]{3})(?: +((?:[0-9a-f]{4})+)|((?: +x)*)| *:((?: +0x[0-9a-fA-F]{2,3})*))$`)
+	mftEntry = text.Pattern(`^(0x[c-fC-F][0-9a-fA-F]{3})(?: +((?:[0-9a-f]{4})+)|((?: +x)*)| *:((?: +0x[0-9a-fA-F]{2,3})*))$`)
 	// recordField is a line of one of saquery's records.
-	recordField = regexp.MustCompile(`^([A-Za-z_]+)\.{2,}(\S*)`)
+	recordField = text.Pattern(`^([A-Za-z_]+)\.{2,}(\S*)`)
 )
 
 // mftMargin is the number of spaces between an entry's LID and the column of port 0.
@@ -50,8 +49,8 @@ func readMulticastTables(e *evidence, s *section) error {
 	var open *multicastTable
 	counted := false
 	for at, line := range s.lines() {
-		heading, dumped := mftHeading.FindStringSubmatch(line), mcfdbHeading.FindStringSubmatch(line)
-		entry, ending := mftEntry.FindStringSubmatch(line), mftEnding.FindStringSubmatch(line)
+		heading, dumped := mftHeading().FindStringSubmatch(line), mcfdbHeading().FindStringSubmatch(line)
+		entry, ending := mftEntry().FindStringSubmatch(line), mftEnding().FindStringSubmatch(line)
 		switch {
 		case len(e.multicastTables) > maxTables:
 			return at.errorf("there are more than %d tables", maxTables)
@@ -104,7 +103,7 @@ func readGroups(e *evidence, s *section) error {
 			open = &group{at: at}
 			groups = append(groups, open)
 		}
-		field := recordField.FindStringSubmatch(line)
+		field := recordField().FindStringSubmatch(line)
 		if field == nil || open == nil {
 			if strings.Contains(line, "....") {
 				e.warn(at, "this field of a group is garbled or has no heading, and is passed over")
@@ -112,8 +111,12 @@ func readGroups(e *evidence, s *section) error {
 			continue
 		}
 		// The two highest bits of a rate or an MTU say "exactly".
-		value, _ := strconv.ParseUint(field[2], 0, 16)
-		switch strings.ToLower(field[1]) {
+		value, err := strconv.ParseUint(field[2], 0, 16)
+		name := strings.ToLower(field[1])
+		if err != nil && slices.Contains([]string{"mtu", "rate", "pkey", "sl"}, name) {
+			e.warn(at, "this field of a group is garbled, and is passed over")
+		}
+		switch name {
 		case "mgid":
 			address, _ := netip.ParseAddr(field[2])
 			open.GID = address.As16()
@@ -166,7 +169,7 @@ func (b *builder) takeMulticast() {
 		}
 	}
 	if len(unread) > 0 {
-		b.infer(place{b.main.section, unread[0].Line}, "no file has the multicast tables of "+text.Count(len(unread), "switch chip")+", so they are as the SM sets them")
+		b.infer(b.inMain(unread[0]), "no file has the multicast tables of "+text.Count(len(unread), "switch chip")+", so they are as the SM sets them")
 	}
 	slices.SortStableFunc(b.groups, func(x, y group) int { return compareTimes(y.at.section, x.at.section) })
 	gids, lids := map[mad.GID]bool{}, map[mad.LID]bool{}

@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode"
 
+	"github.com/isrsim/isrsim/internal/base/text"
 	"github.com/isrsim/isrsim/internal/ib/mad"
 	"github.com/isrsim/isrsim/internal/ib/sm"
 	"github.com/isrsim/isrsim/internal/lab/spec"
@@ -25,7 +25,7 @@ type partitionFile struct {
 const maxConfBytes = 4 << 20
 
 func readPartitions(e *evidence, s *section) error {
-	at := place{s, s.before + 1}
+	at := s.start()
 	switch {
 	case e.partitions != nil:
 		return at.errorf("%s has partitions too; keep one of the two", e.partitions.at.file)
@@ -77,7 +77,7 @@ type confPartition struct {
 }
 
 func (c *confReader) read(conf string) error {
-	c.partitions, c.open, c.lastInvented, c.firstKeys = nil, nil, 0, map[mad.GUID]mad.PKey{}
+	c.partitions, c.lastInvented, c.firstKeys = nil, 0, map[mad.GUID]mad.PKey{}
 	c.open = c.partitionFor("Default", mad.DefaultPKey)
 	c.addAll(0, sm.LimitedMember)
 	c.add(c.self, sm.FullMember)
@@ -139,7 +139,11 @@ func (c *confReader) readStatement(statement string) error {
 		}
 		membership := c.usual
 		if strings.Contains(word, "=") {
-			membership = cmp.Or(membershipOf(how), sm.LimitedMember)
+			membership = membershipOf(how)
+		}
+		if membership == "" {
+			c.note(c.line, fmt.Sprintf("%.40q is no membership, so OpenSM takes it for limited, and so does the lab", how))
+			membership = sm.LimitedMember
 		}
 		if err := c.addNamed(who, membership); err != nil {
 			return err
@@ -209,7 +213,7 @@ func (c *confReader) readFlag(group *sm.Partition, flag string) {
 	}
 }
 
-var notInAName = regexp.MustCompile(`[^A-Za-z0-9_-]`)
+var notInAName = text.Pattern(`[^A-Za-z0-9_-]`)
 
 // partitionFor returns the partition with a key. Without one it goes by the name, or makes one with the next free key.
 func (c *confReader) partitionFor(name string, key mad.PKey) *confPartition {
@@ -232,7 +236,7 @@ func (c *confReader) partitionFor(name string, key mad.PKey) *confPartition {
 		c.lastInvented++
 		key = c.lastInvented
 	}
-	own := notInAName.ReplaceAllString(name, "_")
+	own := notInAName().ReplaceAllString(name, "_")
 	taken := slices.ContainsFunc(c.partitions, func(p *confPartition) bool { return strings.EqualFold(p.Name, own) })
 	if own == "" || len(own) > 32 || !unicode.IsLetter(rune(own[0])) || taken {
 		own = fmt.Sprintf("p%04x", uint16(key.Base()))

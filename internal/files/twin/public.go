@@ -2,23 +2,26 @@ package twin
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 
 	"github.com/isrsim/isrsim/cli/voltaire"
+	"github.com/isrsim/isrsim/internal/base/text"
 	"github.com/isrsim/isrsim/internal/files/topofile"
 )
+
+// secretHints has a part of each of the secretWords, in small letters.
+const secretHints = "pass|communit|user |trap|mkey|akey| key|_key|.key|-key"
 
 const secretWords = `(?:pass(?:word|phrase)|community|communities|\b(?:sm|sa|m)[ _.-]?key|user (?:restore|add)|trap add|trapreceiver)`
 
 var (
-	secretInLog = regexp.MustCompile(`(?i)` + secretWords)
+	secretInLog = text.Pattern(`(?i)` + secretWords)
 	// secretAmongOutput is a setting or a typed command. A node's description, which may have such a word too, never starts a line.
-	secretAmongOutput = regexp.MustCompile(`(?i)^(?:[\w.()-]*[#>] .*|[\w.]*)` + secretWords)
+	secretAmongOutput = text.Pattern(`(?i)^(?:[\w.()-]*[#>] .*|[\w.]*)` + secretWords)
 	// namingLine is one in which such a word is part of a port's description, or of a server's, partition's or enclosure's name.
-	namingLine = regexp.MustCompile(`^(?:[\w/]*\d |\S+ +0x[0-9a-f]{4} |[\w ]*Name: )`)
-	keyOption  = regexp.MustCompile(`(--\w*key[ =]+)\w+`)
-	keyColumn  = regexp.MustCompile(`(?i)^"?(?:m|sm)_?key"?\s*$`)
+	namingLine = text.Pattern(`^(?:[\w/]*\d |\S+ +0x[0-9a-f]{4} |[\w ]*Name: )`)
+	keyOption  = text.Pattern(`(--\w*key[ =]+)\w+`)
+	keyColumn  = text.Pattern(`(?i)^"?(?:m|sm)_?key"?\s*$`)
 )
 
 // publicFile leaves out what a twin does not read and may be secret: commands that were typed, the output of other
@@ -80,14 +83,17 @@ func publicLines(k *kind) func(line string) string {
 		case trimmed == "", k.name == partitionsConf:
 		case k.read == nil, k.name == toolWarnings:
 			_, messages := topofile.SeparateStreams(line)
-			isMark := (!open || k.read != nil) && marks()[k].MatchString(line)
-			keep, open = isMark || messages != nil, open || isMark
+			isMark := (!open || k.read != nil) && marks()[k]().MatchString(line)
+			keep, open = isMark || messages != nil || k.read != nil && hasAny(line, timeoutHints), open || isMark
 		case k.name == database:
 			return withoutKeys(line, &keys)
 		case k.mark != voltaireMark && k.mark != oaMark:
-			keep = trimmed[0] >= '0' && trimmed[0] <= '9' || trimmed[0] == '[' || !secretAmongOutput.MatchString(trimmed)
+			keep = trimmed[0] >= '0' && trimmed[0] <= '9' || trimmed[0] == '[' || !isSecretAmongOutput(trimmed)
 		case open || trimmed == voltaire.CLI.Draft.Begin:
 			keep, open = isCopiedCommand(trimmed), trimmed != voltaire.CLI.Draft.Commit
+			if !keep && !uncopiedCommand().MatchString(trimmed) {
+				return "?" // which gets the same warning
+			}
 		default:
 			keep = isPublicInLog(trimmed)
 		}
@@ -98,15 +104,19 @@ func publicLines(k *kind) func(line string) string {
 	}
 }
 
+func isSecretAmongOutput(line string) bool {
+	return hasAny(strings.ToLower(line), secretHints) && secretAmongOutput().MatchString(line)
+}
+
 func isPublicInLog(line string) bool {
-	field := fieldLine.FindStringSubmatch(line)
+	field := fieldLine().FindStringSubmatch(line)
 	switch {
 	case field == nil:
-		return namingLine.MatchString(line) || !secretInLog.MatchString(line)
-	case copiedSetting.MatchString(field[1]), partitionPath.MatchString(field[1]), field[1] == "sm.enabled", strings.HasPrefix(field[1], "empty_slots."):
+		return namingLine().MatchString(line) || !secretInLog().MatchString(line)
+	case copiedSetting().MatchString(field[1]), partitionPath().MatchString(field[1]), field[1] == "sm.enabled", strings.HasPrefix(field[1], "empty_slots."):
 		return true
 	default:
-		return !strings.Contains(field[1], ".") && !secretInLog.MatchString(field[1])
+		return !strings.Contains(field[1], ".") && !secretInLog().MatchString(field[1])
 	}
 }
 
@@ -116,7 +126,7 @@ func withoutKeys(line string, keys *[]int) string {
 		*keys = nil
 	}
 	if strings.Contains(line, "--") {
-		line = keyOption.ReplaceAllString(line, "${1}0")
+		line = keyOption().ReplaceAllString(line, "${1}0")
 	}
 	if *keys == nil && !strings.Contains(line, "Key") {
 		return line
@@ -132,7 +142,7 @@ func withoutKeys(line string, keys *[]int) string {
 		}
 	}
 	for column, field := range fields {
-		if keyColumn.MatchString(field) {
+		if keyColumn().MatchString(field) {
 			*keys = append(*keys, column)
 		}
 	}

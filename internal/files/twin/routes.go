@@ -221,6 +221,13 @@ func (b *builder) forgetRoutesToDeadPorts(node *topofile.Node, t *table) {
 	}
 }
 
+// roundTrip is path there and back from the port that the tools ran on.
+func (b *builder) roundTrip(end *topofile.Port) (ports []*topofile.Port, returns bool) {
+	there, arrives := b.path(b.origin, end)
+	back, returns := b.path(end, b.origin)
+	return slices.Concat(there, back), arrives && returns
+}
+
 // path returns the ports by which a packet leaves on its way from one end port to another, and whether it arrives.
 func (b *builder) path(from, to *topofile.Port) (ports []*topofile.Port, arrives bool) {
 	const hopLimit = 64

@@ -24,22 +24,33 @@ func (h history) of(counter mad.Counter) history {
 // scope is the nodes whose counters a run is known to have read.
 type scope map[*topofile.Node]bool
 
-func (b *builder) portOfSample(one *sample) *topofile.Port {
-	end := b.byGUID[one.guid]
-	if one.guid == 0 {
-		end = b.byLID[one.lid]
-	} else if node := b.nodes[one.guid]; end == nil && node != nil { // ibqueryerrors --counters prints an adapter's node GUID
-		end = node.Mentioned(one.port)
+// portWith returns the port with a number on the node that a port's or a node's GUID names, or nil.
+func (b *builder) portWith(id portID) *topofile.Port {
+	end := b.byGUID[id.guid]
+	if node := b.nodes[id.guid]; end == nil && node != nil { // ibqueryerrors --counters prints an adapter's node GUID
+		end = node.Mentioned(id.port)
 	} else if end == nil {
-		end = b.byGUID[one.guid+mad.GUID(one.port)]
+		end = b.byGUID[id.guid+mad.GUID(id.port)]
 	}
+	return sibling(end, id.port)
+}
+
+func (b *builder) portOfSample(one *sample) *topofile.Port {
+	if one.guid == 0 {
+		return sibling(b.byLID[one.lid], one.port)
+	}
+	return b.portWith(portID{one.guid, one.port})
+}
+
+// sibling returns another port of an end port's node, or nil. On an adapter, 0 is the end port itself.
+func sibling(end *topofile.Port, number int) *topofile.Port {
 	switch {
-	case end == nil || one.port > end.Node.PortCount:
+	case end == nil || number > end.Node.PortCount:
 		return nil
-	case one.port == 0 && !end.Node.Switch:
+	case number == 0 && !end.Node.Switch:
 		return end
 	}
-	return end.Node.Port(one.port)
+	return end.Node.Port(number)
 }
 
 // takeSamples sorts the counters by port. A port that a run has read and not listed gets a sample of zeros.
@@ -64,7 +75,7 @@ func (b *builder) takeSamples() {
 			continue
 		}
 		if run.summary.failures > 0 && reported < failures {
-			b.warn(place{run.section, run.before + 1}, "%s failed, and the warnings that say which were not saved; ports that are not listed are taken as not read",
+			b.warn(run.start(), "%s failed, and the warnings that say which were not saved; ports that are not listed are taken as not read",
 				text.Count(run.summary.failures, "request"))
 			continue
 		}
@@ -76,7 +87,7 @@ func (b *builder) takeSamples() {
 			// Zeros replace a value that was printed only if they are known to be newer.
 			inOrder := compareTimes(run.section, last) < 0 || run.taken.dated == last.taken.dated && precedes(last, run.section, copyTime)
 			if read[port.Node] && inOrder && !slices.ContainsFunc(h, func(one *sample) bool { return one.at.section == run.section }) {
-				h = append(h, &sample{at: place{run.section, run.before + 1}, has: run.summary.printed})
+				h = append(h, &sample{at: run.start(), has: run.summary.printed})
 			}
 		}
 		slices.SortStableFunc(h, func(x, y *sample) int { return compareTimes(x.at.section, y.at.section) })
@@ -108,7 +119,7 @@ func (b *builder) takeRun(run *counterRun) scope {
 		run.gives("no port has errors")
 	}
 	if run.unmodelled != nil {
-		b.infer(place{run.section, run.before + 1}, "the lab takes no start value for "+strings.Join(run.unmodelled, ", "))
+		b.infer(run.start(), "the lab takes no start value for "+strings.Join(run.unmodelled, ", "))
 	}
 	return listed
 }
@@ -133,7 +144,7 @@ func (b *builder) scopeOf(run *counterRun, listed scope, mayHaveFailed bool) sco
 	allSwitches := all || end.nodes == switches.nodes && adapters.listed == 0 && end.ports >= switches.ports
 	allAdapters := all || end.nodes == adapters.nodes && switches.listed == 0 && end.ports == adapters.ports
 	if end.nodes < len(b.graph.Nodes) && end.printed != 0 {
-		b.warn(place{run.section, run.before + 1}, "this run has read %d of the %d nodes, and says nothing of the others", end.nodes, len(b.graph.Nodes))
+		b.warn(run.start(), "this run has read %d of the %d nodes, and says nothing of the others", end.nodes, len(b.graph.Nodes))
 	}
 	read := scope{}
 	for _, node := range b.graph.Nodes {
@@ -156,15 +167,13 @@ func (b *builder) listUnreadCounters() {
 		}
 	}
 	var unread []*topofile.Port
-	for _, node := range b.graph.Nodes {
-		for _, port := range node.Links() {
-			var has uint32
-			for _, one := range b.histories[port] {
-				has |= one.has
-			}
-			if !read[node] && has&errorCounters != errorCounters {
-				unread = append(unread, port)
-			}
+	for port := range b.ports {
+		var has uint32
+		for _, one := range b.histories[port] {
+			has |= one.has
+		}
+		if port.Peer != nil && !read[port.Node] && has&errorCounters != errorCounters {
+			unread = append(unread, port)
 		}
 	}
 	if len(unread) > 0 {

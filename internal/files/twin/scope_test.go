@@ -245,11 +245,11 @@ func TestIbdiagnet2sDatabaseAloneGivesATwin(t *testing.T) {
 	}
 	seen["c"] = sampleFile(t, "ibdiagnet2.cables")
 	spec, _ := seen.spec()
-	details, optic := spec.Twin.Details[0x0002c90200000010], spec.Twin.Details[0x0002c90300000200].Cables[1]
-	if got := fmt.Sprintln(*details.Celsius, details.Firmware, details.PSID, details.Cables[1], optic.Serial, optic.Length, *optic.Celsius); got !=
-		"46 31.2012.1024 MT_0000000001 {Acme, Inc. C-2 S123  2 m Copper cable <nil>} S456 30 m 58\n" {
-		t.Errorf("the details are %s", got)
+	if got := fmt.Sprint(spec.Cables[0].Identity, spec.Cables[1].From, spec.Cables[1].Identity); got != "{S123  2 Acme, Inc. C-2 [0 0]}sw1/2{S456 optical 30 Acme O-30 [0 16]}" {
+		t.Errorf("the cables are %s", got)
 	}
+	seen["c"] = strings.Replace(seen["c"], "850 nm VCSEL", "Copper cable", 1)
+	expectSaid(t, seen.said(), "the lab has no sensor for 2 temperatures")
 }
 
 func TestEachListOfKeysGivesThePortsTheirs(t *testing.T) {

@@ -3,8 +3,6 @@ package twin
 import (
 	"encoding/json"
 	"strings"
-
-	"github.com/isrsim/isrsim/internal/lab/spec"
 )
 
 // settings is a part of a chassis's configuration: a value in JSON, or a group of settings by name.
@@ -19,10 +17,7 @@ func (s *settings) set(path string, value json.RawMessage) {
 		if s.named == nil {
 			s.named = map[string]*settings{}
 		}
-		if s.named[name] == nil {
-			s.named[name] = &settings{}
-		}
-		s = s.named[name]
+		s = entryOf(s.named, name)
 	}
 	s.value = value
 }
@@ -32,11 +27,4 @@ func (s *settings) MarshalJSON() ([]byte, error) {
 		return s.value, nil
 	}
 	return json.Marshal(s.named)
-}
-
-func (b *builder) settingsOf(c *spec.Chassis) *settings {
-	if b.settings[c] == nil {
-		b.settings[c] = &settings{}
-	}
-	return b.settings[c]
 }

@@ -2,7 +2,6 @@ package twin
 
 import (
 	"iter"
-	"regexp"
 	"strings"
 
 	"github.com/isrsim/isrsim/internal/base/text"
@@ -17,21 +16,26 @@ var openings = []struct{ prefix, tool string }{
 }
 
 func toolOpenedBy(line string) string {
+	if strings.HasPrefix(line, "0x") && strings.Contains(line, "] ==(") {
+		return "iblinkinfo"
+	}
 	for _, opening := range openings {
 		if strings.HasPrefix(line, opening.prefix) {
 			return opening.tool
 		}
 	}
-	if strings.HasPrefix(line, "0x") && strings.Contains(line, "] ==(") {
-		return "iblinkinfo"
-	}
 	return ""
 }
 
-// switchPrompt is that of a Voltaire switch or an Onboard Administrator, and the command that was typed at it.
-var switchPrompt = regexp.MustCompile(`^([A-Za-z0-9][\w.-]*)(?:\([\w-]+\)| \[SCRIPT MODE\])?[>#](?: +(.*))?$`)
+// isBareEntry reports a line of dump_fts -n. A large fabric has millions, so they are set aside first.
+func isBareEntry(line string) bool {
+	return len(line) <= len("0x0001 001 \n") && strings.HasPrefix(line, "0x")
+}
 
-var switchCommand = regexp.MustCompile(`(?i)^(?:(?:[\w-]+ +){0,2}sh(?:ow?)?\b|enable$|set script mode)`)
+// switchPrompt is that of a Voltaire switch or an Onboard Administrator, and the command that was typed at it.
+var switchPrompt = text.Pattern(`^([A-Za-z0-9][\w.-]*)(?:\([\w-]+\)| \[SCRIPT MODE\])?[>#](?: +(.*))?$`)
+
+var switchCommand = text.Pattern(`(?i)^(?:(?:[\w-]+ +){0,2}sh(?:ow?)?\b|enable$|set script mode)`)
 
 // split cuts a file at each prompt, each date and each change of tool. A date holds for all that follows it.
 func split(f file, content string) iter.Seq[*section] {
@@ -49,7 +53,7 @@ func split(f file, content string) iter.Seq[*section] {
 		for line := range strings.Lines(content) {
 			begin := offset
 			offset, number = offset+len(line), number+1
-			if len(line) < 2 || line[0] == ' ' || line[0] == '[' && line[1] <= '9' {
+			if len(line) < 2 || line[0] == ' ' || line[0] == '[' && line[1] <= '9' || isBareEntry(line) {
 				continue
 			}
 			if opened := toolOpenedBy(line); opened != "" {
@@ -89,9 +93,9 @@ func afterBreak(current section, line string) (section, bool) {
 		current.device = ""
 		return current, true
 	}
-	parts := switchPrompt.FindStringSubmatch(line)
+	parts := switchPrompt().FindStringSubmatch(line)
 	// Much else looks like a prompt, so the first has to be followed by a switch's command.
-	if parts == nil || parts[1] != current.device && !switchCommand.MatchString(parts[2]) {
+	if parts == nil || parts[1] != current.device && !switchCommand().MatchString(parts[2]) {
 		return current, false
 	}
 	current.device = strings.Clone(parts[1])

@@ -1,11 +1,11 @@
 package twin
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/isrsim/isrsim/internal/base/text"
 	"github.com/isrsim/isrsim/internal/ib/mad"
 )
 
@@ -26,10 +26,10 @@ type table struct {
 
 var (
 	// ibroute and dump_fts give the range in hex, and OpenSM's opensm-lfts.dump in decimal.
-	lftHeading = regexp.MustCompile(`^Unicast lids \[(0x[0-9a-f]+|\d+)-(0x[0-9a-f]+|\d+)\] of switch .* guid (0x[0-9a-f]{16}) .*:$`)
-	lftEnding  = regexp.MustCompile(`^(\d+) (valid )?lids dumped$`)
-	fdbHeading = regexp.MustCompile(`^\w*ucast_routes: Switch (0x[0-9a-fA-F]{16})$`)
-	lftColumns = regexp.MustCompile(`^(?:Lid +Out +Destination|Port +Info|LID +: Port : Hops : Optimal|PLFT_NUM: 0)$`)
+	lftHeading = text.Pattern(`^Unicast lids \[(0x[0-9a-f]+|\d+)-(0x[0-9a-f]+|\d+)\] of switch .* guid (0x[0-9a-f]{16}) .*:$`)
+	lftEnding  = text.Pattern(`^(\d+) (valid )?lids dumped$`)
+	fdbHeading = text.Pattern(`^\w*ucast_routes: Switch (0x[0-9a-fA-F]{16})$`)
+	lftColumns = text.Pattern(`^(?:Lid +Out +Destination|Port +Info|LID +: Port : Hops : Optimal|PLFT_NUM: 0)$`)
 )
 
 // maxTables keeps the tables of a garbled file within the memory that those of the largest fabric need.
@@ -47,12 +47,14 @@ func readTables(e *evidence, s *section) error {
 	}
 	for at, line := range s.lines() {
 		if strings.HasPrefix(line, "0x") {
-			if open != nil && !open.readEntry(line) {
+			if open == nil && s.warnings == 0 {
+				e.warn(at, "these entries have no heading that says whose they are, and are passed over; %s", wrappedAdvice)
+			} else if open != nil && !open.readEntry(line) {
 				e.warn(at, "this entry of a forwarding table is garbled or out of order, and is passed over; %s", wrappedAdvice)
 			}
 			continue
 		}
-		lft, fdb, ending := lftHeading.FindStringSubmatch(line), fdbHeading.FindStringSubmatch(line), lftEnding.FindStringSubmatch(line)
+		lft, fdb, ending := lftHeading().FindStringSubmatch(line), fdbHeading().FindStringSubmatch(line), lftEnding().FindStringSubmatch(line)
 		switch {
 		case len(tables) > maxTables:
 			return at.errorf("there are more than %d tables", maxTables)
@@ -71,7 +73,7 @@ func readTables(e *evidence, s *section) error {
 		case ending != nil && open != nil:
 			open.complete()
 			open = nil
-		case lftColumns.MatchString(line), isRemark(line):
+		case lftColumns().MatchString(line), isRemark(line):
 		case strings.HasPrefix(line, "PLFT_NUM: "):
 			e.warn(at, "a twin has only the first of a switch's private tables")
 			open = nil

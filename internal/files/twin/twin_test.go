@@ -4,7 +4,6 @@ import (
 	"archive/tar"
 	"archive/zip"
 	"bytes"
-	"compress/gzip"
 	"errors"
 	"flag"
 	"fmt"
@@ -17,6 +16,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/klauspost/compress/gzip"
 
 	"github.com/isrsim/isrsim/hwprofiles"
 	"github.com/isrsim/isrsim/internal/ib/mad"
@@ -239,7 +240,7 @@ func TestArchivesStayWithinTheirFolderAndTheLimits(t *testing.T) {
 	expectSaid(t, many.said(), "more than 20000 files")
 
 	var huge, gzipped, zipped bytes.Buffer
-	_ = tar.NewWriter(&huge).WriteHeader(&tar.Header{Name: "t", Size: maxFileBytes + 1})
+	_ = tar.NewWriter(&huge).WriteHeader(&tar.Header{Name: "t", Size: maxTarBytes + 1})
 	zipper := gzip.NewWriter(&gzipped)
 	_, _ = zipper.Write(files{"t": topology}.tar())
 	_ = zipper.Close()
@@ -248,10 +249,34 @@ func TestArchivesStayWithinTheirFolderAndTheLimits(t *testing.T) {
 	_, _ = entry.Write([]byte(topology))
 	_ = archive.Close()
 	for want, data := range map[string][]byte{
-		"larger than 256 MiB": huge.Bytes(), "cut short or damaged": gzipped.Bytes()[:gzipped.Len()-4], "<nil> 2": gzipped.Bytes(), "nil> 2": zipped.Bytes(),
+		"more than 4 GiB": huge.Bytes(), "cut short or damaged": gzipped.Bytes()[:gzipped.Len()-4], "<nil> 2": gzipped.Bytes(), "nil> 2": zipped.Bytes(),
 	} {
 		spec, err := OfArchive(hwprofiles.Builtin(), "seen", data)
 		expectSaid(t, fmt.Sprint(err, len(spec.Hosts)), want)
+	}
+}
+
+func TestAFileThatIsTooLargeCostsOnlyItself(t *testing.T) {
+	t.Parallel()
+	folder := t.TempDir()
+	if err := errors.Join(os.WriteFile(folder+"/t", []byte(sampleFile(t, "topology.txt")), 0o600), os.WriteFile(folder+"/core", nil, 0o600),
+		os.Truncate(folder+"/core", maxFileBytes+1)); err != nil {
+		t.Fatal(err)
+	}
+	var tarred, zipped bytes.Buffer
+	zipper, _ := gzip.NewWriterLevel(&tarred, gzip.BestSpeed)
+	archive, other := tar.NewWriter(zipper), zip.NewWriter(&zipped)
+	// Nothing reads such an entry of a zip, so it only has to claim its size.
+	_, errClaim := other.CreateRaw(&zip.FileHeader{Name: "core", UncompressedSize64: 3 * maxFileBytes})
+	entry, errEntry := other.Create("t")
+	_, _ = entry.Write([]byte(sampleFile(t, "topology.txt")))
+	packed, errPack := Pack(folder)
+	if err := errors.Join(errPack, errClaim, errEntry, other.Close(), archive.AddFS(os.DirFS(folder)), archive.Close(), zipper.Close()); err != nil {
+		t.Fatal(err)
+	}
+	for _, data := range [][]byte{packed, tarred.Bytes(), zipped.Bytes()} {
+		spec, err := OfArchive(hwprofiles.Builtin(), "seen", data)
+		expectSaid(t, fmt.Sprint(err, len(spec.Hosts), spec.Warnings), "<nil> 2 [core: this is a file that is larger than 256 MiB, so it is not read")
 	}
 }
 

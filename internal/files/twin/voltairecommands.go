@@ -1,11 +1,11 @@
 package twin
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/isrsim/isrsim/cli/voltaire"
+	"github.com/isrsim/isrsim/internal/base/text"
 	"github.com/isrsim/isrsim/internal/ib/mad"
 	"github.com/isrsim/isrsim/internal/ib/sm"
 )
@@ -25,21 +25,28 @@ var pathOfCommand = map[string]string{
 }
 
 var (
-	otherCommand = regexp.MustCompile(`^(?:running-config |port restore |slot restore |partition |(?:node-description|ip-address|telnetd|sm-info mode|pm threshold) set )`)
-	commandWord  = regexp.MustCompile(`"(?:\\.|[^"\\])*"|\S+`)
-	unquoter     = strings.NewReplacer(`\\`, `\`, `\"`, `"`, `"`, ``)
+	otherCommand = text.Pattern(`^(?:running-config (?:begin|commit)$|port restore \S+(?: disabled)?(?: width \S+)?(?: speed \S+)?(?: description .*)?$|slot restore |` +
+		`partition (?:add|delete|(?:member|others|ipoib|sl) set) |(?:node-description|ip-address|pm threshold) set |(?:telnetd|sm-info mode) set (?:en|dis)able$)`)
+	// uncopiedCommand changes the mode, or sets what a twin does not take.
+	uncopiedCommand = text.Pattern(`^(?:(?:config|exit|names|interface|route|ntp|ftp|snmp|syslog|security|sm)$|` +
+		`(?:clock|ntp|server|username|password|community|user|trap|facility|console-alarms|ssh-key|idle-timeout|sshd|m-key|sm-info (?:s[ma]-key|lmc)) )`)
+	commandWord = text.Pattern(`"(?:\\.|[^"\\])*"|\S+`)
+	unquoter    = strings.NewReplacer(`\\`, `\`, `\"`, `"`, `"`, ``)
 )
 
 func isCopiedCommand(line string) bool {
 	command, _, _ := strings.Cut(line, " set ")
-	return pathOfCommand[command] != "" || otherCommand.MatchString(line)
+	return pathOfCommand[command] != "" || otherCommand().MatchString(line)
 }
 
 func (r *voltaireReader) readCommand(at place, line string) {
 	if !isCopiedCommand(line) {
+		if !uncopiedCommand().MatchString(line) {
+			r.e.warn(at, "this is no command that a switch shows, and is passed over; %s", wrappedAdvice)
+		}
 		return
 	}
-	words := commandWord.FindAllString(line, -1)
+	words := commandWord().FindAllString(line, -1)
 	word := func(index int) string {
 		if index >= len(words) {
 			return ""

@@ -2,11 +2,11 @@ package twin
 
 import (
 	"cmp"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/isrsim/isrsim/cli/voltaire"
+	"github.com/isrsim/isrsim/internal/base/text"
 	"github.com/isrsim/isrsim/internal/ib/mad"
 	"github.com/isrsim/isrsim/internal/ib/sm"
 )
@@ -14,16 +14,20 @@ import (
 // voltaireMark matches a line that only the show commands of a Voltaire switch print. A log needs no prompts.
 const voltaireMark = `^(?:ISR \w+\S* version: |Anafa self address: |(?:Line|Spine) \d+\s*\n\d +[0-9a-f]{16} |subnet manager info is:|(?:chassis guid|serial number) += |` +
 	`(?:Slot|Supply|Place) +Part  |Fan +Speed +State|Sensor +Temperature |Since +Severity |Name +P_Key |Port +Description|No alarms|` +
-	`ip address += |sm\.priority += |running-config begin)`
+	`ip address += |sm\.priority += |running-config begin|` + partRow + `)`
+
+// partRow is a line of slot show or power show.
+const partRow = `(?:line|fabric|smb|psu)\d+  +[\w-]+  +(?:running|empty|failed|unpowered|badly-seated|disabled)\b`
 
 var (
-	columnGap = regexp.MustCompile(`\s{2,}`)
-	fieldLine = regexp.MustCompile(`^([a-z][\w./ -]*?) += ?(.*)$`)
+	isPartRow = text.Pattern(`^` + partRow)
+	columnGap = text.Pattern(`\s{2,}`)
+	fieldLine = text.Pattern(`^([a-z][\w./ -]*?) += ?(.*)$`)
 	// ownGUID is that of a chip, in module-firmware show.
-	ownGUID       = regexp.MustCompile(`^(?:\d\s+|Anafa self address: .* gid 0x[0-9a-f]{16})([0-9a-f]{16})\b`)
-	partitionPath = regexp.MustCompile(`^sm\.partitions\.(\d+)\.(?:members\.\d+\.)?(\w+)$`)
+	ownGUID       = text.Pattern(`^(?:\d\s+|Anafa self address: .* gid 0x[0-9a-f]{16})([0-9a-f]{16})\b`)
+	partitionPath = text.Pattern(`^sm\.partitions\.(\d+)\.(?:members\.\d+\.)?(\w+)$`)
 	// copiedSetting matches the settings that a twin takes. It takes no account, key or community, and no server or receiver, which it must not talk to.
-	copiedSetting = regexp.MustCompile(`^(?:name|contact|location|name_in_fabric|telnet|network\.\w+|snmp\.enabled|port_descriptions\.[\w/-]+|ports\.[\w/-]+\.\w+|` +
+	copiedSetting = text.Pattern(`^(?:name|contact|location|name_in_fabric|telnet|network\.\w+|snmp\.enabled|port_descriptions\.[\w/-]+|ports\.[\w/-]+\.\w+|` +
 		`sm\.(?:algorithm|priority|sweep_seconds|verbosity|bad_ports_mode|subnet_prefix|pm\.[\w.]+))$`)
 	// pathOfField has the settings that system show and sm-info show print.
 	pathOfField = map[string]string{
@@ -60,18 +64,22 @@ func readVoltaireLog(e *evidence, s *section) error {
 	previous := ""
 	for at, line := range s.lines() {
 		line = strings.Clone(line)
-		field, guid := fieldLine.FindStringSubmatch(line), ownGUID.FindStringSubmatch(line)
+		field, guid := fieldLine().FindStringSubmatch(line), ownGUID().FindStringSubmatch(line)
 		switch {
 		case line == voltaire.CLI.Draft.Begin || r.draft != nil:
 			r.readCommand(at, line)
 		case strings.HasPrefix(line, "--"):
-			r.heading = strings.Join(append(columnGap.Split(previous, 3), "")[:2], ", ")
+			r.heading = strings.Join(append(columnGap().Split(previous, 3), "")[:2], ", ")
 		case guid != nil:
 			r.guids = append(r.guids, mad.GUID(number("0x"+guid[1])))
 		case field != nil && r.heading != "Port, Description":
 			r.readField(at, field[1], field[2])
+		case strings.Contains(line, "  = ") && r.heading != "Port, Description":
+			e.warn(at, "the name of this field is garbled, so it is passed over")
+		case isPartRow().MatchString(line) && r.heading != "Slot, Part" && r.heading != "Supply, Part":
+			e.warn(at, "this row has no heading, and is passed over; %s", wrappedAdvice)
 		default:
-			r.readRow(at, columnGap.Split(line, 6))
+			r.readRow(at, columnGap().Split(line, 6))
 		}
 		previous = line
 	}
@@ -81,7 +89,7 @@ func readVoltaireLog(e *evidence, s *section) error {
 
 func (r *voltaireReader) readField(at place, name, value string) {
 	path := cmp.Or(pathOfField[name], name)
-	switch inPartition := partitionPath.FindStringSubmatch(name); {
+	switch inPartition := partitionPath().FindStringSubmatch(name); {
 	case value == "none" && inPartition == nil:
 	case name == "chassis guid":
 		r.guids = append(r.guids, mad.GUID(number(value)))
@@ -101,7 +109,7 @@ func (r *voltaireReader) readField(at place, name, value string) {
 		r.setAddress(at, value)
 	case inPartition != nil:
 		r.readPartitionField(at, inPartition[1], inPartition[2], value)
-	case copiedSetting.MatchString(path):
+	case copiedSetting().MatchString(path):
 		r.set(at, path, value)
 		if path == "sm.priority" {
 			r.priority = countOf(value)
@@ -141,7 +149,7 @@ func (p *loggedPartition) set(field, value string) {
 	}
 }
 
-var groupColumn = regexp.MustCompile(`^([\d.]+) Gb/s, MTU (\d+)$`)
+var groupColumn = text.Pattern(`^([\d.]+) Gb/s, MTU (\d+)$`)
 
 func (r *voltaireReader) readRow(at place, cells []string) {
 	if len(cells) < 2 || cells[0][0] >= 'A' && cells[0][0] <= 'Z' && r.heading != "Name, P_Key" {
@@ -185,7 +193,7 @@ func (r *voltaireReader) readRow(at place, cells []string) {
 		r.partition = r.newPartition(at)
 		p := r.partition
 		p.Name, p.PKey, p.named, p.Others, p.SL = cells[0], mad.PKey(number(cells[1])), countOf(cell(2)), sm.Membership(cell(3)), uint8(min(number(cell(4)), 255))
-		if group := groupColumn.FindStringSubmatch(cell(5)); group != nil {
+		if group := groupColumn().FindStringSubmatch(cell(5)); group != nil {
 			p.RateGbps, _ = strconv.ParseFloat(group[1], 64) // the partitions are validated as a whole
 			p.IPoIB, p.MTUBytes = true, countOf(group[2])
 		}

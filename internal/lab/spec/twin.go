@@ -18,8 +18,6 @@ type Twin struct {
 	// Chips is what the fabric's SM had set, by node GUID.
 	Chips map[mad.GUID]*Running
 	SM    SeenSM
-	// Details is what the evidence says of each node's hardware, by node GUID.
-	Details map[mad.GUID]*Details
 }
 
 // SeenSM is the master SM of a twin's fabric.
@@ -30,24 +28,6 @@ type SeenSM struct {
 	Priority   *uint8
 	Partitions sm.Partitions
 	Groups     []sa.SeenGroup
-}
-
-// Details is what ibdiagnet2 has read from a node. Zero values are not known.
-type Details struct {
-	Celsius *float64
-	// Firmware is a version such as 31.2012.1024.
-	Firmware, PSID string
-	// Serial, Part and Product are those of the box around it.
-	Serial, Part, Product string
-	// Cables is by port number.
-	Cables map[int]CableDetails
-}
-
-// CableDetails is what a cable's module says of itself, as the tool wrote it.
-type CableDetails struct {
-	// Identifier is the kind of plug, such as "OSFP (0x08)", and Type the medium, such as "850 nm VCSEL".
-	Vendor, Part, Serial, Identifier, Length, Type string
-	Celsius                                        *float64
 }
 
 // Reading says what one file is, and what it gave.
