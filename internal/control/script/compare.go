@@ -80,5 +80,11 @@ func satisfies(value json.RawMessage, expected string) bool {
 		return Bound(expected).holds(string(value))
 	}
 	other, unequal := strings.CutPrefix(expected, "!=")
-	return unequal && !sameValue(value, text.WithoutCurlyQuotes(strings.TrimSpace(other)))
+	other = text.WithoutCurlyQuotes(strings.TrimSpace(other))
+	// A number or a truth value differs from every text, so a mistyped one, such as 0x60 or True, would always pass.
+	isNumberOrTruth := strings.IndexByte("-0123456789tf", value[0]) >= 0
+	if isNumberOrTruth && !slices.Contains([]string{"true", "false", "null"}, other) {
+		return false
+	}
+	return unequal && !sameValue(value, other)
 }

@@ -2,6 +2,9 @@ package script
 
 import (
 	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
 	"testing"
 )
 
@@ -48,5 +51,30 @@ func TestCurlyQuotesDoNotMakeAnAbsenceAlwaysHold(t *testing.T) {
 		if len(expected.unmet(Output{Stdout: `{"state": "Down"}`})) != 1 || len(expected.unmet(Output{Stdout: `{"state": "Active"}`})) != 0 {
 			t.Errorf("%+v does not tell Down from Active", expected)
 		}
+	}
+}
+
+func TestAMistypedValueDoesNotDifferFromEverything(t *testing.T) {
+	for _, c := range []struct {
+		value, expected string
+		want            bool
+	}{
+		{"96", "!= 0x60", false}, {"96", "!= 96, 97", false}, {"96", "!= 5 < 10", false}, {"true", "!= True", false},
+		{"96", "!= 97", true}, {"96", "!= null", true}, {"true", "!= false", true}, {"null", "!= Active", true}, {"[1]", "!= []", true},
+	} {
+		if satisfies([]byte(c.value), c.expected) != c.want {
+			t.Errorf("%s %s: want %v", c.value, c.expected, c.want)
+		}
+	}
+}
+
+func TestAReadyStepThatChecksNothingIsRefused(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "script.yaml")
+	const content = "format: 1\nsteps:\n  - exec: daemon\n    background: true\n    ready:\n      do: status\n      expect:\n        contains: # Active\n"
+	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := Read(path); err == nil || !strings.Contains(err.Error(), "expect.contains is empty") {
+		t.Errorf("got %v", err)
 	}
 }

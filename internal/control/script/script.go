@@ -113,21 +113,23 @@ func Read(path string) (script Script, err error) {
 	return script, CheckSteps(document, "steps", script.Steps)
 }
 
+// checkingKeys are those of a step that may not be left without a value.
+var checkingKeys = []string{
+	"expect", "expect.contains", "expect.lacks", "expect.matches", "expect.count", "expect.json", "expect.exit", "ready", "during", "save",
+	"expect.mads", "expect.mads.total", "expect.mads.sets", "expect.mads.resets", "expect.mads.timeouts",
+}
+
 // CheckSteps checks a list of steps for a Player, which stands at a path of a document.
 func CheckSteps(document yamlfile.Document, list string, steps []Step) error {
 	// Where nothing is saved, ${name} is only text.
 	saves, saved := slices.ContainsFunc(steps, func(s Step) bool { return len(s.Save) > 0 }), Variables{}
 	for index, step := range steps {
-		path := list + "." + strconv.Itoa(index)
-		for _, key := range []string{
-			"expect", "expect.contains", "expect.lacks", "expect.matches", "expect.count", "expect.json", "expect.exit", "ready", "during", "save",
-			"expect.mads", "expect.mads.total", "expect.mads.sets", "expect.mads.resets", "expect.mads.timeouts",
-		} {
-			if document.IsEmpty(path + "." + key) {
-				return document.At(path+"."+key, fmt.Errorf("%s is empty, and so checks nothing; a text that starts with # needs quotes", key))
+		for part, path := &step, list+"."+strconv.Itoa(index); part != nil; part, path = part.Ready, path+".ready" {
+			for _, key := range checkingKeys {
+				if document.IsEmpty(path + "." + key) {
+					return document.At(path+"."+key, fmt.Errorf("%s is empty, and so checks nothing; a text that starts with # needs quotes", key))
+				}
 			}
-		}
-		for part := &step; part != nil; part = part.Ready {
 			_, err := saved.fill(*part, saves)
 			err = cmp.Or(part.checkCommand(), part.checkExtras(), err)
 			if err != nil {

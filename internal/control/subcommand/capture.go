@@ -98,6 +98,9 @@ func (e *Env) openCapture(ctx context.Context, path string, scope capture.Scope)
 	if err := scope.Check(); err != nil {
 		return nil, UsageError{err}
 	}
+	if err := e.checkDestination(path); err != nil {
+		return nil, err
+	}
 	if path == "-" && (e.Nested || isTerminal(e.Out)) {
 		return nil, Usagef("pcap is not text; name a file, or pipe it into wireshark -k -i - or tshark -r -")
 	}

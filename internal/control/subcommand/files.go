@@ -14,6 +14,7 @@ import (
 	"github.com/isrsim/isrsim/internal/base/wholefile"
 	"github.com/isrsim/isrsim/internal/control/api"
 	"github.com/isrsim/isrsim/internal/files/labfile"
+	"github.com/isrsim/isrsim/internal/files/record"
 	"github.com/isrsim/isrsim/internal/files/topofile"
 )
 
@@ -68,16 +69,32 @@ func fetch[In any](cmd *cobra.Command, e *Env, operation api.Operation[In, api.D
 	if err != nil {
 		return err
 	}
-	if err := writeFile(path, []byte(document.Text), mode); err != nil {
+	if err := e.writeFile(path, []byte(document.Text), mode); err != nil {
 		return err
 	}
 	return e.Say("wrote " + path)
 }
 
 // writeFile leaves an earlier file as it was unless all of the new one has been written.
-func writeFile(path string, data []byte, mode os.FileMode) error {
+func (e *Env) writeFile(path string, data []byte, mode os.FileMode) error {
+	if err := e.checkDestination(path); err != nil {
+		return err
+	}
 	if err := wholefile.Write(path, data, mode); err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, err)
+	}
+	return nil
+}
+
+// checkDestination keeps a command from writing over the lab's past.
+func (e *Env) checkDestination(path string) error {
+	if path == "" {
+		return Usagef("the command needs a file's name, or - for standard output")
+	}
+	dir, _ := e.Folder() // without one there is no recording
+	recording, recordingErr := os.Stat(dir.Path(record.FileName))
+	if existing, err := os.Stat(path); err == nil && recordingErr == nil && os.SameFile(existing, recording) {
+		return fmt.Errorf("%s is the recording that the lab is writing; choose another name", path)
 	}
 	return nil
 }

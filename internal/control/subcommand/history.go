@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,7 +14,6 @@ import (
 
 	"github.com/isrsim/isrsim/internal/base/text"
 	"github.com/isrsim/isrsim/internal/control/api"
-	"github.com/isrsim/isrsim/internal/files/record"
 )
 
 func (e *Env) historyCommand() *cobra.Command {
@@ -86,15 +84,9 @@ func (e *Env) showHistory(inputs []api.Input) {
 }
 
 func (e *Env) saveRecording(ctx context.Context, path string) error {
-	if path == "" {
-		return Usagef("--save needs a file's name, or - for standard output")
-	}
 	client, err := e.client()
 	if err != nil {
 		return err
-	}
-	if dir, _ := e.Folder(); isSameFile(path, dir.Path(record.FileName)) {
-		return fmt.Errorf("%s is the recording that the lab is writing; choose another name", path)
 	}
 	answer, err := client.Open(ctx, http.MethodGet, api.RecordingPath, nil)
 	if err != nil {
@@ -109,16 +101,10 @@ func (e *Env) saveRecording(ctx context.Context, path string) error {
 		_, err := e.Out.Write(content)
 		return err
 	}
-	if err := writeFile(path, content, 0o600); err != nil {
+	if err := e.writeFile(path, content, 0o600); err != nil {
 		return err
 	}
 	return e.Say(fmt.Sprintf("wrote %s, %s; `isrsim up %[1]s` plays it", path, text.Count(len(content), "byte")))
-}
-
-func isSameFile(one, other string) bool {
-	first, firstErr := os.Stat(one)
-	second, secondErr := os.Stat(other)
-	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
 }
 
 func (e *Env) snapshotCommand() *cobra.Command {

@@ -31,7 +31,7 @@ func (e *Env) i2cCommand() *cobra.Command {
 				return Report(cmd, e, api.I2CMap, which, e.showI2CMap)
 			case given("transfer"):
 				return e.transferI2C(cmd, api.I2CRequest{Chassis: which.Chassis, Messages: transfer})
-			case image == "":
+			case !given("update"):
 				return Report(cmd, e, api.I2C, which, func(read api.I2CReports) { showEach(e, e.showI2C, read.I2CReport, read.Others) })
 			}
 			data, err := text.ReadFile(image, api.MaxFileBytes, "make a chip image with: isrsim image make chip")

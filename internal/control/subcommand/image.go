@@ -6,17 +6,16 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/isrsim/isrsim/internal/files/labfile"
-	"github.com/isrsim/isrsim/internal/lab"
-	"github.com/isrsim/isrsim/internal/lab/room"
-
 	"github.com/spf13/cobra"
 
 	"github.com/isrsim/isrsim/hwprofiles"
 	"github.com/isrsim/isrsim/internal/base/text"
 	"github.com/isrsim/isrsim/internal/control/api"
+	"github.com/isrsim/isrsim/internal/files/labfile"
 	"github.com/isrsim/isrsim/internal/flash"
 	"github.com/isrsim/isrsim/internal/flash/fwimage"
+	"github.com/isrsim/isrsim/internal/lab"
+	"github.com/isrsim/isrsim/internal/lab/room"
 )
 
 // chipAlias is what the switch's CLI calls an image for chips.
@@ -65,7 +64,7 @@ func (e *Env) makeImageCommand() *cobra.Command {
 			if put != "" {
 				return act(cmd, e, api.PutFile, lab.PutFile{Chassis: put, Data: data, Name: name})
 			}
-			if err := writeFile(name, data, 0o644); err != nil {
+			if err := e.writeFile(name, data, 0o644); err != nil {
 				return err
 			}
 			return e.Say(name + " is " + header.String())
