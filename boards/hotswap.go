@@ -13,7 +13,6 @@ import (
 //	 '-- supply withdrawn, from any state
 type State string
 
-// The states of a part.
 const (
 	Off      State = "off"
 	Starting State = "starting"
@@ -30,7 +29,6 @@ const (
 	stopTime = 500 * time.Millisecond
 )
 
-// State returns where the part stands.
 func (p *Part) State() State { return p.state }
 
 // Powered reports whether the part's own voltages are good.

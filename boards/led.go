@@ -11,14 +11,12 @@ import (
 // Light is what an LED is doing.
 type Light string
 
-// The things that an LED does.
 const (
 	Dark  Light = "off"
 	Lit   Light = "on"
 	Blink Light = "blink"
 )
 
-// LitIf returns Lit or Dark.
 func LitIf(condition bool) Light {
 	if condition {
 		return Lit

@@ -27,7 +27,6 @@ type Part struct {
 	Mezzanine int
 	// Rise, unless nil, is how many kelvin above the room this very part runs, with fans at half speed. A twin's parts have one.
 	Rise *float64
-	// Boot is what a server blade boots from.
 	Boot Boot
 	// Blades holds a drawer's blades, by bay, while the drawer is out of a chassis.
 	Blades []*Part
@@ -115,7 +114,6 @@ func (p *Part) SetBeacon(on bool) {
 	}
 }
 
-// TurningFans returns how many of the part's fans run.
 func (p *Part) TurningFans() (turning int) {
 	for _, fan := range p.Fans {
 		if !fan.Stalled && p.Powered() {

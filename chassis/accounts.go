@@ -60,13 +60,16 @@ func (f *Firmware) factoryAccess() Access {
 	return access
 }
 
-// Account finds an account by name.
 func (a Access) Account(name string) (Account, bool) {
-	index := slices.IndexFunc(a.Accounts, func(account Account) bool { return account.Name == name })
-	if index < 0 {
-		return Account{}, false
+	if index := a.Index(name); index >= 0 {
+		return a.Accounts[index], true
 	}
-	return a.Accounts[index], true
+	return Account{}, false
+}
+
+// Index returns the place of an account, or -1.
+func (a Access) Index(name string) int {
+	return slices.IndexFunc(a.Accounts, func(account Account) bool { return account.Name == name })
 }
 
 // HasFactoryPassword reports whether anyone who has read the manual can log in.
@@ -106,7 +109,7 @@ func (a Access) validate(f *Firmware) error {
 		return fmt.Errorf("the idle time-out must be from 0 to %d seconds", maxIdleSeconds)
 	}
 	for index, account := range a.Accounts {
-		if _, twice := (Access{Accounts: a.Accounts[:index]}).Account(account.Name); twice {
+		if a.Index(account.Name) != index {
 			return fmt.Errorf("there is already an account %s", account.Name)
 		}
 		if err := account.validate(f); err != nil {

@@ -25,7 +25,6 @@ type Alarm struct {
 	slot *Slot
 }
 
-// Alarms returns the standing alarms.
 func (c *Chassis) Alarms() []Alarm { return slices.Clone(c.alarms) }
 
 func (a Alarm) same(other Alarm) bool { return a.Source == other.Source && a.Text == other.Text }

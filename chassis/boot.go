@@ -1,6 +1,7 @@
 package chassis
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"time"
@@ -57,11 +58,7 @@ func (s *Slot) selfTest(task *sim.Task) {
 		if !sound {
 			faults, finding = faults+1, "FAULT: "+finding
 		}
-		name := slot.spec.Name
-		if name == "" {
-			name = string(slot.spec.Kind)
-		}
-		s.say(fmt.Sprintf("  %-14s %-16s %s", name, model, finding))
+		s.say(fmt.Sprintf("  %-14s %-16s %s", cmp.Or(slot.spec.Name, string(slot.spec.Kind)), model, finding))
 	}
 	if c.has(hwprofiles.PSU) {
 		power, redundancy := c.Power(), "not redundant"

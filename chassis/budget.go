@@ -12,7 +12,6 @@ import (
 // PowerMode says what an enclosure holds power in reserve for.
 type PowerMode string
 
-// The power modes.
 const (
 	// NotRedundant holds nothing back.
 	NotRedundant PowerMode = "not-redundant"

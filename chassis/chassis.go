@@ -218,7 +218,6 @@ func chassisGUID(first *boards.Part) mad.GUID {
 // Name returns the name in the lab, such as sw1. The name in the switch's prompt is in its Config.
 func (c *Chassis) Name() string { return c.name }
 
-// Serial returns the chassis's own serial number.
 func (c *Chassis) Serial() string { return c.serial }
 
 // Label returns the model's label, with the chassis's own part number and product name.
@@ -227,7 +226,6 @@ func (c *Chassis) Label() hwprofiles.Label { return c.label }
 // GUID returns the system image GUID, which all its switch chips report.
 func (c *Chassis) GUID() mad.GUID { return c.guid }
 
-// Model returns the profile that the chassis was built from.
 func (c *Chassis) Model() *hwprofiles.Chassis { return c.model }
 
 // Clock returns the lab's virtual clock. Date reads the switch's own.
@@ -250,17 +248,20 @@ func (c *Chassis) Slots(kinds ...hwprofiles.Kind) []*Slot {
 }
 
 func (c *Chassis) has(kind hwprofiles.Kind) bool {
-	return slices.ContainsFunc(c.slots, func(slot *Slot) bool { return slot.spec.Kind == kind })
+	return c.find(func(slot *Slot) bool { return slot.spec.Kind == kind }) != nil
+}
+
+// find returns the first slot for which something holds, or nil.
+func (c *Chassis) find(holds func(*Slot) bool) *Slot {
+	if index := slices.IndexFunc(c.slots, holds); index >= 0 {
+		return c.slots[index]
+	}
+	return nil
 }
 
 // Slot returns a slot by its name within the chassis, such as line3, or nil.
 func (c *Chassis) Slot(name string) *Slot {
-	for _, slot := range c.slots {
-		if strings.EqualFold(slot.spec.Name, name) {
-			return slot
-		}
-	}
-	return nil
+	return c.find(func(slot *Slot) bool { return strings.EqualFold(slot.spec.Name, name) })
 }
 
 // Change makes a change to the parts' causes, such as a stalled fan, and lets all its effects follow.

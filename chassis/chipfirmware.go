@@ -1,6 +1,7 @@
 package chassis
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -25,10 +26,7 @@ func ledgerKey(part *boards.Part, index int) string {
 // NextFirmware returns the version that a chip of the part, counted from 0, will run from its next start.
 func (c *Chassis) NextFirmware(part *boards.Part, index int) string {
 	identity := part.Chips[index].Identity
-	if burnt := c.ledger.Version(ledgerKey(part, index), identity.DeviceID); burnt != "" {
-		return burnt
-	}
-	return identity.Firmware
+	return cmp.Or(c.ledger.Version(ledgerKey(part, index), identity.DeviceID), identity.Firmware)
 }
 
 // tendChips has the part's chips load their firmware as they start.
@@ -99,7 +97,7 @@ func (c *Chassis) planChipUpdate(image fwimage.Image, by driver) (*Update, error
 	var slots []*Slot
 	refusal := errors.New("no board with a switch chip is running; power one up first")
 	for _, slot := range c.slots {
-		if part := slot.Connected(); part == nil || !part.Working() || len(part.Chips) == 0 {
+		if !slot.Working() || len(slot.part.Chips) == 0 {
 			continue
 		}
 		if err := image.FitsChip(slot.part.Chips[0].Identity.DeviceID); err != nil {

@@ -20,7 +20,10 @@ const (
 	pollInterval = 5 * time.Second
 )
 
-// SetAmbient changes the temperature of the air that the chassis draws in.
+// Inlet returns the temperature of the air that the chassis draws in, in °C.
+func (c *Chassis) Inlet() float64 { return c.ambient }
+
+// SetAmbient changes that.
 func (c *Chassis) SetAmbient(celsius float64) {
 	c.Change(func() { c.ambient = celsius })
 }
@@ -67,13 +70,16 @@ func (c *Chassis) turningShare() float64 {
 	if c.fanPlaces == 0 {
 		return 1
 	}
-	turning := 0
+	return float64(c.turningFans()) / float64(c.fanPlaces)
+}
+
+func (c *Chassis) turningFans() (turning int) {
 	for _, slot := range c.slots {
 		if slot.part != nil {
 			turning += slot.part.TurningFans()
 		}
 	}
-	return float64(turning) / float64(c.fanPlaces)
+	return turning
 }
 
 func (c *Chassis) air(duty float64) boards.Air {

@@ -64,7 +64,7 @@ func (c *Chassis) checkEnclosure(e EnclosureConfig) error {
 		checkSystemName(e.SecondName),
 		checkOptionalHost("the standby card's address", e.StandbyAddress),
 		checkOptionalHost("the syslog server", e.SyslogServer),
-		checkChoice("the power mode", string(e.PowerMode), []string{string(NotRedundant), string(ACRedundant), string(SupplyRedundant)}),
+		checkChoice("the power mode", e.PowerMode, NotRedundant, ACRedundant, SupplyRedundant),
 	)
 }
 

@@ -28,8 +28,7 @@ type Firmware struct {
 	// and cannot be deleted, and Operator the one with which people usually log in.
 	Accounts            []FactoryAccount
 	Superuser, Operator string
-	// CapitalsInNames allows capital letters in the names of accounts.
-	CapitalsInNames bool
+	CapitalsInNames     bool
 
 	// HasSM says that the card runs a subnet manager, and HasFiles that it has a file area for SFTP and scp.
 	HasSM, HasFiles bool

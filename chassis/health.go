@@ -46,7 +46,6 @@ type Diagnostics struct {
 	AC, Redundancy bool
 }
 
-// Diagnostics checks the slot's part.
 func (s *Slot) Diagnostics() Diagnostics {
 	part, c := s.Connected(), s.chassis
 	if part == nil {
@@ -136,12 +135,7 @@ type Cooling struct {
 
 // Cooling counts the fans that turn.
 func (c *Chassis) Cooling() Cooling {
-	cooling := Cooling{Wanted: c.fanPlaces, Needed: max(c.fanPlaces-1, 0)}
-	for _, slot := range c.slots {
-		if slot.part != nil {
-			cooling.Working += slot.part.TurningFans()
-		}
-	}
+	cooling := Cooling{Working: c.turningFans(), Wanted: c.fanPlaces, Needed: max(c.fanPlaces-1, 0)}
 	cooling.Redundant = cooling.Working >= cooling.Wanted
 	cooling.Health = healthOf(!cooling.Redundant, cooling.Working < cooling.Needed)
 	return cooling

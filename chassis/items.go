@@ -7,10 +7,9 @@ import (
 	"github.com/isrsim/isrsim/sma"
 )
 
-// ItemKind is a sort of thing that has a name.
+// ItemKind is a sort of thing in a chassis that has a name, and can be acted on.
 type ItemKind string
 
-// The things in a chassis that can be acted on.
 const (
 	PartItem   ItemKind = "part"
 	SocketItem ItemKind = "port"

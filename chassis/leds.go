@@ -104,10 +104,7 @@ func (c *Chassis) suppliesLight() boards.Light {
 	troubled := slices.ContainsFunc(c.slots, func(slot *Slot) bool {
 		return slot.fanFailed() || slot.spec.Kind == hwprofiles.PSU && slot.part != nil && !slot.Working()
 	})
-	if c.Live() && troubled {
-		return boards.Blink
-	}
-	return boards.LitIf(c.Live())
+	return boards.BlinkIf(c.Live() && troubled, boards.LitIf(c.Live()))
 }
 
 // midplaneLight stands for all the links to another slot, and blinks if only some are up (assumed).
@@ -118,10 +115,7 @@ func midplaneLight(ports []*fabric.Port, signal hwprofiles.Signal) boards.Light 
 			lit++
 		}
 	}
-	if lit > 0 && lit < len(ports) {
-		return boards.Blink
-	}
-	return boards.LitIf(lit > 0)
+	return boards.BlinkIf(lit > 0 && lit < len(ports), boards.LitIf(lit > 0))
 }
 
 // portsFacing returns the slot's midplane ports that have a partner, by the partner's slot or drawer.

@@ -2,7 +2,6 @@ package chassis
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -56,11 +55,10 @@ func (s *Slot) runLoader(task *sim.Task) {
 
 // consoleCard returns the booting card that has the serial port, or nil: none has booted, and it is the first that tries.
 func (c *Chassis) consoleCard() *Slot {
-	first := slices.IndexFunc(c.slots, func(slot *Slot) bool { return slot.Role() == CardBooting })
-	if first < 0 || c.master != nil || c.Standby() != nil || !c.HasSerialPort() {
+	if c.master != nil || c.Standby() != nil || !c.HasSerialPort() {
 		return nil
 	}
-	return c.slots[first]
+	return c.find(func(slot *Slot) bool { return slot.Role() == CardBooting })
 }
 
 // InLoader reports whether the serial console is at the boot loader's prompt.

@@ -15,7 +15,6 @@ import (
 // quietStart covers the parts and links that come up with the chassis, which are not reported one by one.
 const quietStart = 20 * time.Second
 
-// Log returns the switch's own event log.
 func (c *Chassis) Log() *event.Log { return c.log }
 
 // Record reports an event. It reaches the switch's own log if a card is there to write it.

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/isrsim/isrsim/hwprofiles"
@@ -30,7 +31,6 @@ const (
 //	  '-------------- power lost or reset, from any role
 type Role string
 
-// The roles of a management card.
 const (
 	CardDown    Role = "down"
 	CardBooting Role = "booting"
@@ -73,7 +73,6 @@ func (c *Chassis) Master() *Slot { return c.master }
 // Uptime returns how long that card has been master.
 func (c *Chassis) Uptime() time.Duration { return c.clock.Now().Sub(c.masterSince) }
 
-// Role returns what the management card in the slot is doing.
 func (s *Slot) Role() Role {
 	switch {
 	case s.chassis.master == s:
@@ -95,8 +94,7 @@ func (c *Chassis) hasRunningCard() bool {
 
 func (c *Chassis) manage() {
 	for _, slot := range c.Slots(hwprofiles.Management) {
-		working := slot.part != nil && slot.part.Working()
-		if !working {
+		if !slot.Working() {
 			slot.haltCard()
 		} else if slot.firmware.boot == nil {
 			slot.firmware.boot = c.clock.Go(slot.bootCard)
@@ -131,12 +129,7 @@ func (s *Slot) resign() {
 
 // Standby returns the slot of a card that is ready to take over, or nil.
 func (c *Chassis) Standby() *Slot {
-	for _, slot := range c.slots {
-		if slot.Role() == CardStandby {
-			return slot
-		}
-	}
-	return nil
+	return c.find(func(slot *Slot) bool { return slot.Role() == CardStandby })
 }
 
 // elect makes the first booted card master, if none is, and logs how that came about.
@@ -234,4 +227,34 @@ func (c *Chassis) Reset(reach hwprofiles.Reset) {
 			}
 		}
 	})
+}
+
+// describeChips has the master card give its running switch chips their node descriptions. A chip forgets its own when it restarts.
+func (c *Chassis) describeChips() {
+	if c.master == nil || !c.config.NameInFabric && !c.chipsDescribed {
+		return
+	}
+	c.chipsDescribed = c.config.NameInFabric
+	for _, slot := range c.slots {
+		if slot.part == nil {
+			continue
+		}
+		for _, chip := range slot.part.Chips {
+			if node := chip.Node(); node.IsSwitch() && node.Powered() {
+				chip.Describe(c.nodeDescription(slot, node.Name))
+			}
+		}
+	}
+}
+
+// nodeDescription is the switch's name, followed in a director by the chip's place. It is "" for the factory's.
+func (c *Chassis) nodeDescription(slot *Slot, chip string) string {
+	if !c.config.NameInFabric {
+		return ""
+	}
+	place := ""
+	if slot.spec.Name != "" {
+		place = " " + strings.TrimPrefix(chip, c.name+"/")
+	}
+	return c.config.Name[:max(min(len(c.config.Name), maxDescriptionBytes-len(place)), 0)] + place
 }

@@ -15,7 +15,6 @@ import (
 // PortStatus is the verdict of electronic keying, which compares a card with the module that it faces. It says nothing of the link.
 type PortStatus string
 
-// The verdicts.
 const (
 	PortOK       PortStatus = "ok"
 	PortMismatch PortStatus = "mismatch"
@@ -68,11 +67,7 @@ func (s *Slot) PortMap() []MappedPort {
 
 func (s *Slot) mapPort(port MappedPort) MappedPort {
 	port.Blade, port.ModulePort, port.Status = s, s.Bay(), PortNoConnect
-	for _, slot := range s.chassis.slots {
-		if slot.spec.FirstBay != 0 && slices.Contains(slot.spec.InterconnectBays(), port.Bay) {
-			port.Module = slot
-		}
-	}
+	port.Module = s.chassis.find(func(slot *Slot) bool { return slices.Contains(slot.spec.InterconnectBays(), port.Bay) })
 	switch module := port.Module.Connected(); {
 	case module == nil:
 	case module.Model.Network() == port.Medium:

@@ -29,21 +29,30 @@ const maxPortSettings = 4096
 
 var portSettingName = regexp.MustCompile(`^([a-z0-9-]{1,32}/){0,3}[1-9][0-9]{0,2}$`)
 
-func (p PortSettings) validate() error {
-	if len(p) > maxPortSettings {
-		return fmt.Errorf("at most %d ports can have settings", maxPortSettings)
-	}
-	for _, name := range slices.Sorted(maps.Keys(p)) {
-		if err := checkPortName(name); err != nil {
-			return err
-		}
-	}
-	return nil
+// maxDescriptionBytes is as much as SNMP's ifAlias and a node description hold.
+const maxDescriptionBytes = 64
+
+// namedPorts returns the ports that have settings or a description.
+func (c Config) namedPorts() []string {
+	return append(slices.Sorted(maps.Keys(c.Ports)), slices.Sorted(maps.Keys(c.PortDescriptions))...)
 }
 
-func checkPortName(name string) error {
-	if !portSettingName.MatchString(name) {
-		return fmt.Errorf("%.40q is not a port's name within the chassis, such as line3/7, or 7 on a 1U switch", name)
+func (c Config) checkPorts() error {
+	switch {
+	case len(c.Ports) > maxPortSettings:
+		return fmt.Errorf("at most %d ports can have settings", maxPortSettings)
+	case len(c.PortDescriptions) > maxPortSettings:
+		return fmt.Errorf("at most %d ports can have descriptions", maxPortSettings)
+	}
+	for _, name := range c.namedPorts() {
+		if !portSettingName.MatchString(name) {
+			return fmt.Errorf("%.40q is not a port's name within the chassis, such as line3/7, or 7 on a 1U switch", name)
+		}
+		if description, has := c.PortDescriptions[name]; has {
+			if err := checkText("the description of "+name, description, 1, maxDescriptionBytes); err != nil {
+				return err
+			}
+		}
 	}
 	return nil
 }
@@ -52,18 +61,21 @@ var onBaseBoard = regexp.MustCompile(`^(chip[0-9]+/)?[0-9]+$`)
 
 // checkPlaces refuses settings made for another model, which no command could take away again.
 func (c *Chassis) checkPlaces(config Config) error {
+	lacks := func(place string) bool {
+		return c.find(func(slot *Slot) bool { return slot.spec.Name == place }) == nil
+	}
 	for _, name := range config.EmptySlots {
 		place, _, _ := strings.Cut(name, "/")
-		if !slices.ContainsFunc(c.slots, func(slot *Slot) bool { return slot.spec.Name == place }) {
+		if lacks(place) {
 			return fmt.Errorf("the %s has no slot %.40q, so \"empty_slots\" cannot name it", c.Model().Product, name)
 		}
 	}
-	for _, name := range append(slices.Sorted(maps.Keys(config.Ports)), slices.Sorted(maps.Keys(config.PortDescriptions))...) {
+	for _, name := range config.namedPorts() {
 		place, _, _ := strings.Cut(name, "/")
 		if onBaseBoard.MatchString(name) {
 			place = ""
 		}
-		if !slices.ContainsFunc(c.slots, func(slot *Slot) bool { return slot.spec.Name == place }) {
+		if lacks(place) {
 			return fmt.Errorf("the %s has no place for the port %s, so \"ports\" cannot name it", c.Model().Product, name)
 		}
 	}

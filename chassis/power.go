@@ -62,7 +62,6 @@ func (s *Slot) hasAC() bool { return s.part != nil && s.corded && s.chassis.main
 // Working reports whether the slot has a part that is past its start, and not yet stopped.
 func (s *Slot) Working() bool { return s.part != nil && s.part.Working() }
 
-// Power works out the state of the supply.
 func (c *Chassis) Power() Power {
 	var power Power
 	for _, slot := range c.slots {
@@ -142,7 +141,7 @@ func (s *Slot) carrierWorks() bool {
 		return s.parent.part.Working()
 	}
 	return s.spec.Kind != hwprofiles.Management || !slices.ContainsFunc(s.chassis.slots, func(base *Slot) bool {
-		return base.spec.Kind == hwprofiles.Base && (base.part == nil || !base.part.Working())
+		return base.spec.Kind == hwprofiles.Base && !base.Working()
 	})
 }
 

@@ -29,7 +29,6 @@ func (c *Chassis) Sensors() []Sensor {
 	return all
 }
 
-// Sensors reads the sensors of the slot's part.
 func (s *Slot) Sensors() []Sensor {
 	part := s.Connected()
 	if part == nil {

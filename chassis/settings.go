@@ -39,7 +39,7 @@ func checkText(what, value string, least, most int) error {
 	return nil
 }
 
-func checkChoice(what, value string, choices []string) error {
+func checkChoice[S ~string](what string, value S, choices ...S) error {
 	if !slices.Contains(choices, value) {
 		return fmt.Errorf("%s cannot be %.80q; use %s", what, value, suggest.Or(choices))
 	}
@@ -120,14 +120,14 @@ func (u SNMPUser) validate() error {
 	// The lengths are those of RFC 3414.
 	err := cmp.Or(
 		checkText("an SNMP user's name", u.Name, 1, 32),
-		checkChoice("the authentication protocol", u.Auth, []string{"md5", "sha", "sha256", "sha512"}),
+		checkChoice("the authentication protocol", u.Auth, "md5", "sha", "sha256", "sha512"),
 		checkText("the authentication passphrase", u.AuthPassphrase, 8, maxSecretBytes),
 	)
 	if u.Privacy == "" && u.PrivacyPassphrase == "" {
 		return err
 	}
 	return cmp.Or(err,
-		checkChoice("the privacy protocol", u.Privacy, []string{"des", "aes"}),
+		checkChoice("the privacy protocol", u.Privacy, "des", "aes"),
 		checkText("the privacy passphrase", u.PrivacyPassphrase, 8, maxSecretBytes),
 	)
 }
@@ -138,14 +138,15 @@ func (s SNMPConfig) checkReceiver(r TrapReceiver) error {
 	}
 	return cmp.Or(
 		checkReceiverAddress(r.Address),
-		checkChoice("the trap version", r.Version, []string{"v1", "v2c", "v3"}),
+		checkChoice("the trap version", r.Version, "v1", "v2c", "v3"),
 		checkCommunity(r.Principal),
 	)
 }
 
+var SyslogFacilities = strings.Fields("local0 local1 local2 local3 local4 local5 local6 local7")
+
 // SyslogConfig says where copies of the event log's entries go.
 type SyslogConfig struct {
-	// Facility is local0 to local7.
 	Facility  string           `json:"facility"`
 	Receivers []SyslogReceiver `json:"receivers"`
 	// ConsoleAlarms prints each alarm on the serial console as it comes and goes.
@@ -160,7 +161,7 @@ type SyslogReceiver struct {
 
 func (s SyslogConfig) validate() error {
 	return cmp.Or(
-		checkChoice("the syslog facility", s.Facility, strings.Fields("local0 local1 local2 local3 local4 local5 local6 local7")),
+		checkChoice("the syslog facility", s.Facility, SyslogFacilities...),
 		checkList("syslog receivers", s.Receivers, func(r SyslogReceiver) string { return r.Address.String() }, SyslogReceiver.validate),
 	)
 }
@@ -168,6 +169,6 @@ func (s SyslogConfig) validate() error {
 func (r SyslogReceiver) validate() error {
 	return cmp.Or(
 		checkReceiverAddress(r.Address),
-		checkChoice("the severity", string(r.Severity), []string{string(event.Info), string(event.Warning), string(event.Critical)}),
+		checkChoice("the severity", r.Severity, event.Info, event.Warning, event.Critical),
 	)
 }

@@ -50,7 +50,6 @@ type Slot struct {
 	inBand []*inBandUpdate
 }
 
-// Chassis returns the chassis that has the slot.
 func (s *Slot) Chassis() *Chassis { return s.chassis }
 
 // Spec returns the slot as its profile describes it. A bay's name starts with that of its drawer's slot.

@@ -149,7 +149,7 @@ func (s *Slot) persistCard(a *state.Archive) {
 		}
 		state.Bool(a, "booted", &card.booted)
 		state.Bool(a, "hung", &card.hung)
-		a.Require(s.part != nil && s.part.Working() && card.booted != card.hung, "a management card runs that cannot")
+		a.Require(s.Working() && card.booted != card.hung, "a management card runs that cannot")
 		a.Maybe("watchdog", card.watchdog != nil, func() {
 			if a.Loading() {
 				card.watchdog = s.chassis.clock.NewTimer(s.restartByWatchdog)

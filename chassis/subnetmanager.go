@@ -32,7 +32,7 @@ func (c *Chassis) chooseManagementChip() *sma.Agent {
 		return c.smChip
 	}
 	for _, slot := range c.Slots(hwprofiles.Fabric, hwprofiles.Base) {
-		if part := slot.part; part != nil && part.Working() && part.Model.Chips != nil && part.Model.Chips.ManagedChip != 0 {
+		if part := slot.part; slot.Working() && part.Model.Chips != nil && part.Model.Chips.ManagedChip != 0 {
 			return part.Chips[part.Model.Chips.ManagedChip-1]
 		}
 	}

@@ -41,7 +41,7 @@ var (
 // ChangeAccount changes one account in the settings.
 func (c *Call) ChangeAccount(name string, change func(*chassis.Account) error) error {
 	return c.Configure(func(config *chassis.Config) error {
-		index := slices.IndexFunc(config.Access.Accounts, func(a chassis.Account) bool { return a.Name == name })
+		index := config.Access.Index(name)
 		if index < 0 {
 			return fmt.Errorf("the account %s has been deleted", name)
 		}

@@ -25,7 +25,6 @@ type Table struct {
 	tabs int
 }
 
-// Linef prints one line.
 func (o *output) Linef(format string, args ...any) { o.Table().Row(fmt.Sprintf(format, args...)) }
 
 // Indentf prints one line behind some tabs.

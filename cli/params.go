@@ -26,7 +26,6 @@ type Param[T any] struct {
 // Secrecy says where an argument must not appear.
 type Secrecy int
 
-// The degrees of secrecy.
 const (
 	Public Secrecy = iota
 	// Unlogged stays out of the event log.

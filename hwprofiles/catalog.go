@@ -94,10 +94,8 @@ func readBuiltin() *Catalog {
 		if index == earlyFiles {
 			early = catalog
 		}
-		text, err := builtinFiles.ReadFile("data/" + name)
-		if err == nil {
-			catalog, err = catalog.Load(name, text)
-		}
+		var err error
+		catalog, err = catalog.Load(name, textOf(name))
 		if err != nil {
 			panic(fmt.Sprintf("built-in profile: %v", err))
 		}
@@ -114,12 +112,12 @@ func Builtin() *Catalog { return builtin() }
 const fileBreak = "\n--- # the next file\n"
 
 // BuiltinText returns the files of the built-in models as one, for a recording to carry.
-func BuiltinText() []byte { return textOf(builtinOrder) }
+func BuiltinText() []byte { return textOf(builtinOrder...) }
 
 // EarlyText stands for that of the releases whose recordings carried none.
-func EarlyText() []byte { return textOf(builtinOrder[:earlyFiles]) }
+func EarlyText() []byte { return textOf(builtinOrder[:earlyFiles]...) }
 
-func textOf(names []string) []byte {
+func textOf(names ...string) []byte {
 	var files [][]byte
 	for _, name := range names {
 		text, _ := builtinFiles.ReadFile("data/" + name) // they are part of the program
@@ -226,10 +224,8 @@ func (c *Catalog) addChassis(model *Chassis) *flaw {
 	return check.first
 }
 
-// AllBoards returns every model of part.
 func (c *Catalog) AllBoards() []*Board { return slices.Clone(c.boards.all) }
 
-// AllChassis returns every model of chassis.
 func (c *Catalog) AllChassis() []*Chassis { return slices.Clone(c.chassis.all) }
 
 // Board returns a model of part. Letter case does not matter.

@@ -5,7 +5,6 @@ import "slices"
 // I2CChip is a standard part on a chassis's service bus. The vendor's own map is not public, so all of it is assumed.
 type I2CChip string
 
-// The chips that a profile can name.
 const (
 	// EEPROM holds 256 bytes in the IPMI FRU format.
 	EEPROM I2CChip = "24c02"

@@ -23,7 +23,6 @@ type Basis struct {
 // Kind is the job that a part does. A slot takes parts of its own kind.
 type Kind string
 
-// The kinds of part.
 const (
 	Line       Kind = "line"
 	Fabric     Kind = "fabric"
@@ -150,7 +149,6 @@ type Panel struct {
 // Outer returns how many sockets a hand can reach.
 func (p *Panel) Outer() int { return len(p.Ports) - p.Inner }
 
-// Fans describes the fans of a fan unit.
 type Fans struct {
 	Count  int     `yaml:"count"`
 	MaxRPM float64 `yaml:"max_rpm"`
@@ -167,10 +165,8 @@ type Heat struct {
 	ShutdownCelsius     float64 `yaml:"shutdown_celsius"`
 }
 
-// Color is an LED's colour.
 type Color string
 
-// The colours of LEDs.
 const (
 	Green  Color = "green"
 	Amber  Color = "amber"
@@ -239,7 +235,6 @@ var (
 	}, linkSignals...)
 )
 
-// LED is one indicator.
 type LED struct {
 	Name  string `yaml:"name"`
 	Color Color  `yaml:"color"`
@@ -255,7 +250,6 @@ type LED struct {
 // Reset is what a button restarts.
 type Reset string
 
-// The reach of a reset.
 const (
 	ResetManagement Reset = "management"
 	ResetChassis    Reset = "chassis"
@@ -264,7 +258,6 @@ const (
 // Effect is what a button does to its own part.
 type Effect string
 
-// The effects of buttons.
 const (
 	// TogglePower starts a blade, or asks its operating system to stop.
 	TogglePower        Effect = "power"
@@ -335,7 +328,6 @@ type SlotGroup struct {
 
 // Slot is one slot of a chassis.
 type Slot struct {
-	// SlotGroup is the group that the slot is one of.
 	SlotGroup
 	// Name shadows the group's. It is empty for the built-in board of a 1U switch.
 	Name string
@@ -343,7 +335,6 @@ type Slot struct {
 	Number int
 }
 
-// Slots returns the group's slots in order.
 func (g SlotGroup) Slots() []Slot {
 	slots := make([]Slot, max(g.Count, 1))
 	for index := range slots {
@@ -355,7 +346,6 @@ func (g SlotGroup) Slots() []Slot {
 	return slots
 }
 
-// Slots returns the chassis's slots in order.
 func (c *Chassis) Slots() []Slot { return c.slots }
 
 // Traces returns the links of the midplane.

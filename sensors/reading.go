@@ -5,7 +5,6 @@ package sensors
 // Unit is what a reading is measured in.
 type Unit string
 
-// The units of readings.
 const (
 	Celsius Unit = "C"
 	RPM     Unit = "RPM"
@@ -15,7 +14,6 @@ const (
 // State is the verdict on a reading, or the reason that there is none.
 type State string
 
-// The states of a reading.
 const (
 	OK       State = "ok"
 	Warning  State = "warning"

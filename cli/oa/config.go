@@ -98,38 +98,16 @@ func printSNMPConfig(c *cli.Call, config chassis.Config) {
 }
 
 // showAll heads each part with its command behind a >, by which programs that read such reports find their way (observed).
-func showAll(c *cli.Call, sw *chassis.Chassis) {
-	for _, part := range []struct {
-		command string
-		show    cli.View
-	}{
-		{"DATE", showDate},
-		{"ENCLOSURE INFO", showEnclosureInfo},
-		{"ENCLOSURE STATUS", showEnclosureStatus},
-		{"ENCLOSURE FAN ALL", fans.show(describeFan)},
-		{"ENCLOSURE POWERSUPPLY ALL", supplies.show(describeSupply)},
-		{"ENCLOSURE TEMP", showTemperatures},
-		{"POWER", showPower},
-		{"RACK NAME", showRackName},
-		{"TOPOLOGY", showTopology},
-		{"OA INFO ALL", everyManager(describeManager)},
-		{"OA STATUS ALL", everyManager(describeManagerStatus)},
-		{"NETWORK", showNetwork},
-		{"INTERCONNECT LIST", listModules},
-		{"INTERCONNECT INFO ALL", showModuleInfo},
-		{"INTERCONNECT STATUS ALL", modules.showParts(describeModuleStatus)},
-		{"INTERCONNECT PORT MAP ALL", modules.showParts(mapModule)},
-		{"SERVER NAMES", showServerNames},
-		{"SERVER INFO ALL", blades.show(describeServer)},
-		{"SERVER STATUS ALL", blades.showParts(describeServerStatus)},
-		{"SERVER PORT MAP ALL", blades.showParts(mapServer)},
-		{"FRU", showFRUs},
-		{"SYSLOG OA", showLog},
-		{"CONFIG", showConfig},
+func showAll(c *cli.Call, _ *chassis.Chassis) {
+	for _, part := range []string{
+		"DATE", "ENCLOSURE INFO", "ENCLOSURE STATUS", "ENCLOSURE FAN ALL", "ENCLOSURE POWERSUPPLY ALL", "ENCLOSURE TEMP",
+		"POWER", "RACK NAME", "TOPOLOGY", "OA INFO ALL", "OA STATUS ALL", "NETWORK",
+		"INTERCONNECT LIST", "INTERCONNECT INFO ALL", "INTERCONNECT STATUS ALL", "INTERCONNECT PORT MAP ALL",
+		"SERVER NAMES", "SERVER INFO ALL", "SERVER STATUS ALL", "SERVER PORT MAP ALL", "FRU", "SYSLOG OA", "CONFIG",
 	} {
-		c.Linef(">SHOW %s", part.command)
+		c.Linef(">SHOW %s", part)
 		c.Linef("")
-		part.show(c, sw)
+		_ = c.Include("show " + part) // it fails only for a kind of bay that the enclosure lacks, and then prints nothing
 		c.Linef("")
 	}
 }

@@ -40,11 +40,6 @@ func managerCommands() []cli.Command {
 	}
 }
 
-// everyManager is for the reports that have both, whichever bays the command names.
-func everyManager(describe describer) cli.View {
-	return func(c *cli.Call, sw *chassis.Chassis) { managers.ifPresent(describe).each(c, managers.all(sw)) }
-}
-
 func describeManager(c *cli.Call, b bay) {
 	software := b.Chassis.Software()
 	line := func(label, value string) { c.Indentf(1, "%-14s: %s", label, value) }

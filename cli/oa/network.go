@@ -94,7 +94,7 @@ func describeNetwork(c *cli.Call, b bay) {
 
 func showNetwork(c *cli.Call, sw *chassis.Chassis) {
 	config := sw.Config()
-	everyManager(describeNetwork)(c, sw)
+	managers.ifPresent(describeNetwork).each(c, managers.all(sw))
 	c.Linef("Protocols:")
 	field(c, "Telnet", enabled(config.Telnet))
 	field(c, "SNMP", enabled(config.SNMP.Enabled))

@@ -100,7 +100,7 @@ func securityCommands() []cli.Command {
 
 func restoreAccount(c *cli.Call, config *chassis.Config) {
 	accounts := &config.Access.Accounts
-	index := slices.IndexFunc(*accounts, func(a chassis.Account) bool { return a.Name == restoredParam.Of(c) })
+	index := config.Access.Index(restoredParam.Of(c))
 	if index < 0 {
 		index, *accounts = len(*accounts), append(*accounts, chassis.Account{Name: restoredParam.Of(c)})
 	}

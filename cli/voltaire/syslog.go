@@ -10,7 +10,7 @@ var syslogMode = submode("config-syslog", configMode)
 
 func syslogCommands() []cli.Command {
 	receiver, severity := cli.ReceiverParam(514), cli.Choice("severity", "The least that is sent", event.Info, event.Warning, event.Critical)
-	facility := cli.Choice("facility", "The messages' facility", "local0", "local1", "local2", "local3", "local4", "local5", "local6", "local7")
+	facility := cli.Choice("facility", "The messages' facility", chassis.SyslogFacilities...)
 	enabled := cli.Toggle("state", "Whether they print", "enable", "disable")
 	return []cli.Command{
 		{Mode: configMode, Syntax: "syslog", Help: "Configure remote syslog", Enters: syslogMode},

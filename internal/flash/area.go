@@ -15,7 +15,6 @@ const (
 	maxFiles     = 32
 )
 
-// ErrTooLarge refuses a file of more than MaxFileBytes.
 var ErrTooLarge = fmt.Errorf("a file may have at most %d MiB", MaxFileBytes>>20)
 
 // fileName is compiled on first use, so that `isrsim exec` does not pay for it.
@@ -29,7 +28,6 @@ type Area struct {
 	mutex  sync.Mutex
 }
 
-// NewArea returns the area in a folder of the store.
 func NewArea(store Store, folder string) *Area { return &Area{store: store, folder: folder} }
 
 // CheckName says why a file cannot have the name, or returns nil.

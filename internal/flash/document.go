@@ -135,10 +135,6 @@ func writeFailure(err error) error {
 	return fmt.Errorf("flash cannot be written (%w), so nothing was changed; check the disk that holds the lab's folder", rootCause(err))
 }
 
-func lateFailure(err error) error {
-	return fmt.Errorf("the change is in effect, but flash could not keep it (%w); check the disk that holds the lab's folder", rootCause(err))
-}
-
 func (f *File) setAside() error {
 	for n := 1; f.unreadable; n++ {
 		kept := f.Name + ".kept-" + strconv.Itoa(n)

@@ -29,7 +29,7 @@ func TestJournalIsBoundedAndDropsATornLine(t *testing.T) {
 }
 
 func TestAreaKeepsItsLimits(t *testing.T) {
-	area := NewArea(&Memory{}, "files")
+	area := NewArea(&Mirror{}, "files")
 	for _, name := range []string{"", "..", "../config.json", "a/b", ".hidden", "a\x1b", "a\n"} {
 		if area.Write(name, nil) == nil {
 			t.Errorf("it took the name %q", name)

@@ -4,13 +4,16 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"fmt"
 	"io/fs"
 	"maps"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"sync"
+	"time"
 
 	"github.com/isrsim/isrsim/internal/base/wholefile"
 )
@@ -20,17 +23,16 @@ type Files map[string][]byte
 
 // Mirror is a Store in memory that a folder follows in the background, so that the model never
 // waits for the disk. A write that the disk has no room for still fails at once, and changes nothing.
+// The zero value is empty, and has no folder.
 type Mirror struct {
-	Memory
 	// AlsoSync, if set before any use, is waited for by Sync, so that whoever acknowledges a change waits for its record too.
 	AlsoSync func()
 
 	folder Folder
-	// unreadable has the files of the folder that could not be taken into memory.
-	unreadable map[string]error
 
-	// order makes the folder see the changes in the order in which memory did, and guards the rest.
-	order sync.Mutex
+	// mutex guards the rest, and makes the folder see the changes in the order in which memory did.
+	mutex sync.Mutex
+	files map[string]memoryFile
 	// following is false while changes stay in memory.
 	following bool
 	// earlier has what each file held before each change of a replay.
@@ -43,36 +45,38 @@ type Mirror struct {
 	drafts  map[string]int
 }
 
+type memoryFile struct {
+	data     []byte
+	modified time.Time
+	// unreadable is why a file of the folder could not be taken into memory.
+	unreadable error
+}
+
 // OpenMirror takes up what a folder holds.
 func OpenMirror(folder Folder) *Mirror {
-	m := &Mirror{folder: folder, following: true, drafts: map[string]int{}, unreadable: map[string]error{}}
-	m.files = map[string]memoryFile{}
+	m := &Mirror{folder: folder, following: true, drafts: map[string]int{}, files: map[string]memoryFile{}}
 	_ = filepath.WalkDir(string(folder)+"/", func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() || wholefile.IsDraft(entry.Name()) {
 			return nil //nolint:nilerr // a folder that cannot be read holds nothing, and writing to it will say why
 		}
 		name, _ := filepath.Rel(string(folder), path)
-		if file, err := readFile(path); err == nil {
-			m.files[filepath.ToSlash(name)] = file
-		} else {
-			m.unreadable[filepath.ToSlash(name)] = err
-		}
+		m.files[filepath.ToSlash(name)] = readFile(path)
 		return nil
 	})
 	return m
 }
 
-func readFile(path string) (memoryFile, error) {
+func readFile(path string) memoryFile {
 	switch info, err := os.Stat(path); {
 	case err != nil:
-		return memoryFile{}, err
+		return memoryFile{unreadable: err}
 	case !info.Mode().IsRegular():
-		return memoryFile{}, errors.New("it is not a plain file")
+		return memoryFile{unreadable: errors.New("it is not a plain file")}
 	case info.Size() > MaxAreaBytes:
-		return memoryFile{}, ErrTooLarge
+		return memoryFile{unreadable: ErrTooLarge}
 	default:
 		data, err := os.ReadFile(path)
-		return memoryFile{data, info.ModTime()}, err
+		return memoryFile{data, info.ModTime(), err}
 	}
 }
 
@@ -87,18 +91,16 @@ func NewMirror(folder Folder, files Files) *Mirror {
 
 // Held reports whether a file has had some content since NewMirror and before Follow. nil stands for no such file.
 func (m *Mirror) Held(name string, data []byte) bool {
-	m.order.Lock()
-	defer m.order.Unlock()
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
 	return slices.ContainsFunc(m.earlier[name], func(held []byte) bool { return (held == nil) == (data == nil) && bytes.Equal(held, data) })
 }
 
-// remember notes what some files hold, before they change. The caller holds order.
+// remember notes what some files hold, before they change. The caller holds the mutex.
 func (m *Mirror) remember(names ...string) {
 	if m.earlier == nil {
 		return
 	}
-	m.mutex.Lock()
-	defer m.mutex.Unlock()
 	for _, name := range names {
 		m.earlier[name] = append(m.earlier[name], m.files[name].data)
 	}
@@ -107,8 +109,8 @@ func (m *Mirror) remember(names ...string) {
 // Follow makes the folder, which holds onDisk, the same as the store, and keeps it so. Like every change, that ends in the background.
 func (m *Mirror) Follow(onDisk Files) (failure error) {
 	wanted := m.Files()
-	m.order.Lock()
-	defer m.order.Unlock()
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
 	m.following, m.earlier = true, nil
 	for name := range onDisk {
 		if _, kept := wanted[name]; !kept {
@@ -125,38 +127,71 @@ func (m *Mirror) Follow(onDisk Files) (failure error) {
 
 // Leave keeps all further changes in memory, and waits for the earlier ones.
 func (m *Mirror) Leave() error {
-	m.order.Lock()
+	m.mutex.Lock()
 	m.following = false
-	m.order.Unlock()
+	m.mutex.Unlock()
 	return m.Sync()
 }
 
-func (m *Mirror) Place() string { return m.folder.Place() }
+func (m *Mirror) Place() string { return cmp.Or(m.folder.Place(), "memory") }
+
+// Files returns all that the store holds.
+func (m *Mirror) Files() Files {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	files := make(Files, len(m.files))
+	for name, file := range m.files {
+		if file.unreadable == nil {
+			files[name] = slices.Clip(file.data)
+		}
+	}
+	return files
+}
+
+func (m *Mirror) List(folder string) (entries []Entry, _ error) {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	for _, name := range slices.Sorted(maps.Keys(m.files)) {
+		if file := m.files[name]; path.Dir(name) == folder && file.unreadable == nil {
+			entries = append(entries, Entry{path.Base(name), int64(len(file.data)), file.modified})
+		}
+	}
+	return entries, nil
+}
+
+func missing(name string) error { return &fs.PathError{Op: "open", Path: name, Err: fs.ErrNotExist} }
+
+func (m *Mirror) put(name string, data []byte) {
+	if m.files == nil {
+		m.files = map[string]memoryFile{}
+	}
+	m.files[name] = memoryFile{data: data, modified: time.Now()}
+}
 
 func (m *Mirror) Read(name string) ([]byte, error) {
-	data, err := m.Memory.Read(name)
-	if err != nil {
-		m.order.Lock()
-		defer m.order.Unlock()
-		err = cmp.Or(m.unreadable[name], err)
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	file, found := m.files[name]
+	if !found {
+		return nil, missing(name)
 	}
-	return data, err
+	return slices.Clone(file.data), file.unreadable
 }
 
 func (m *Mirror) Write(name string, data []byte) error {
-	m.order.Lock()
-	defer m.order.Unlock()
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
 	if m.following {
 		if err := m.writeToFolder(name, data); err != nil {
 			return err
 		}
 	}
 	m.remember(name)
-	delete(m.unreadable, name)
-	return m.Memory.Write(name, data)
+	m.put(name, append([]byte{}, data...))
+	return nil
 }
 
-// writeToFolder finds a full disk at once, and does not wait for the disk. The caller holds order.
+// writeToFolder finds a full disk at once, and does not wait for the disk. The caller holds the mutex.
 func (m *Mirror) writeToFolder(name string, data []byte) error {
 	suffix := ""
 	if m.drafts[name] > 0 {
@@ -174,14 +209,14 @@ func (m *Mirror) writeToFolder(name string, data []byte) error {
 // Append waits for the disk. Only logs are appended to, and never from the model's goroutine.
 func (m *Mirror) Append(name string, data []byte) error {
 	var failure error
-	m.order.Lock()
-	_ = m.Memory.Append(name, data) // memory takes everything
+	m.mutex.Lock()
+	m.put(name, append(m.files[name].data, data...))
 	m.later(func() error {
 		failure = m.folder.Append(name, data)
 		return nil
 	})
 	done := m.last
-	m.order.Unlock()
+	m.mutex.Unlock()
 	if done != nil {
 		<-done
 	}
@@ -189,31 +224,32 @@ func (m *Mirror) Append(name string, data []byte) error {
 }
 
 func (m *Mirror) Rename(from, to string) error {
-	m.order.Lock()
-	defer m.order.Unlock()
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
 	m.remember(from, to)
-	if err, found := m.unreadable[from]; found {
-		m.unreadable[to] = err
-		delete(m.unreadable, from)
-	} else if err := m.Memory.Rename(from, to); err != nil {
-		return err
+	file, found := m.files[from]
+	if !found {
+		return missing(from)
 	}
+	delete(m.files, from)
+	m.files[to] = file
 	m.later(func() error { return m.folder.Rename(from, to) })
 	return nil
 }
 
 func (m *Mirror) Remove(name string) error {
-	m.order.Lock()
-	defer m.order.Unlock()
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
 	m.remember(name)
-	err := m.Memory.Remove(name)
-	if err == nil {
-		m.later(func() error { return m.folder.Remove(name) })
+	if file, found := m.files[name]; !found || file.unreadable != nil {
+		return missing(name)
 	}
-	return err
+	delete(m.files, name)
+	m.later(func() error { return m.folder.Remove(name) })
+	return nil
 }
 
-// later has the folder changed after all earlier changes. The caller holds order.
+// later has the folder changed after all earlier changes. The caller holds the mutex.
 func (m *Mirror) later(change func() error) {
 	if !m.following {
 		return
@@ -226,8 +262,8 @@ func (m *Mirror) later(change func() error) {
 			<-before
 		}
 		err := change()
-		m.order.Lock()
-		defer m.order.Unlock()
+		m.mutex.Lock()
+		defer m.mutex.Unlock()
 		m.failure, m.pending = cmp.Or(m.failure, err), m.pending-1
 		if m.pending == 0 {
 			clear(m.drafts)
@@ -237,9 +273,9 @@ func (m *Mirror) later(change func() error) {
 
 // Wait is Sync for a caller who leaves a failure to whoever made the change.
 func (m *Mirror) Wait() {
-	m.order.Lock()
+	m.mutex.Lock()
 	last := m.last
-	m.order.Unlock()
+	m.mutex.Unlock()
 	if last != nil {
 		<-last
 	}
@@ -250,11 +286,11 @@ func (m *Mirror) Sync() (failure error) {
 		m.AlsoSync()
 	}
 	m.Wait()
-	m.order.Lock()
-	defer m.order.Unlock()
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
 	failure, m.failure = m.failure, nil
 	if failure != nil {
-		return lateFailure(failure)
+		return fmt.Errorf("the change is in effect, but flash could not keep it (%w); check the disk that holds the lab's folder", rootCause(failure))
 	}
 	return nil
 }

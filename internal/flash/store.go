@@ -5,10 +5,9 @@ package flash
 import (
 	"fmt"
 	"io/fs"
-	"maps"
+	"net/url"
 	"path"
-	"slices"
-	"sync"
+	"strings"
 	"time"
 )
 
@@ -30,22 +29,10 @@ type Store interface {
 	Place() string
 }
 
-// Entry describes one file.
 type Entry struct {
 	Name     string    `json:"name"`
 	Bytes    int64     `json:"bytes"`
 	Modified time.Time `json:"modified"`
-}
-
-// Memory is a Store that lasts as long as the process. The zero value is empty.
-type Memory struct {
-	mutex sync.Mutex
-	files map[string]memoryFile
-}
-
-type memoryFile struct {
-	data     []byte
-	modified time.Time
 }
 
 // CheckPath refuses a name that would lead out of a store's folder, or that is not in its shortest form.
@@ -56,82 +43,23 @@ func CheckPath(name string) error {
 	return nil
 }
 
-func missing(name string) error { return &fs.PathError{Op: "open", Path: name, Err: fs.ErrNotExist} }
-
-func (*Memory) Sync() error   { return nil }
-func (*Memory) Place() string { return "memory" }
-
-// Files returns all that the store holds.
-func (m *Memory) Files() Files {
-	m.mutex.Lock()
-	defer m.mutex.Unlock()
-	files := make(Files, len(m.files))
-	for name, file := range m.files {
-		files[name] = slices.Clip(file.data)
-	}
-	return files
+// sub is one folder of a store.
+type sub struct {
+	Store
+	folder string
 }
 
-func (m *Memory) Read(name string) ([]byte, error) {
-	m.mutex.Lock()
-	defer m.mutex.Unlock()
-	file, found := m.files[name]
-	if !found {
-		return nil, missing(name)
-	}
-	return slices.Clone(file.data), nil
+// Sub returns the store of one switch, whatever characters its name has.
+func Sub(store Store, name string) Store {
+	return sub{store, strings.ReplaceAll(url.PathEscape(strings.ToLower(name)), ".", "%2E")}
 }
 
-func (m *Memory) Write(name string, data []byte) error {
-	m.mutex.Lock()
-	defer m.mutex.Unlock()
-	m.put(name, append([]byte{}, data...))
-	return nil
-}
+func (s sub) path(name string) string { return path.Join(s.folder, name) }
 
-func (m *Memory) Append(name string, data []byte) error {
-	m.mutex.Lock()
-	defer m.mutex.Unlock()
-	m.put(name, append(m.files[name].data, data...))
-	return nil
-}
-
-func (m *Memory) put(name string, data []byte) {
-	if m.files == nil {
-		m.files = map[string]memoryFile{}
-	}
-	m.files[name] = memoryFile{data, time.Now()}
-}
-
-func (m *Memory) Rename(from, to string) error {
-	m.mutex.Lock()
-	defer m.mutex.Unlock()
-	file, found := m.files[from]
-	if !found {
-		return missing(from)
-	}
-	delete(m.files, from)
-	m.files[to] = file
-	return nil
-}
-
-func (m *Memory) Remove(name string) error {
-	m.mutex.Lock()
-	defer m.mutex.Unlock()
-	if _, found := m.files[name]; !found {
-		return missing(name)
-	}
-	delete(m.files, name)
-	return nil
-}
-
-func (m *Memory) List(folder string) (entries []Entry, _ error) {
-	m.mutex.Lock()
-	defer m.mutex.Unlock()
-	for _, name := range slices.Sorted(maps.Keys(m.files)) {
-		if file := m.files[name]; path.Dir(name) == folder {
-			entries = append(entries, Entry{path.Base(name), int64(len(file.data)), file.modified})
-		}
-	}
-	return entries, nil
-}
+func (s sub) Read(name string) ([]byte, error)      { return s.Store.Read(s.path(name)) }
+func (s sub) Write(name string, data []byte) error  { return s.Store.Write(s.path(name), data) }
+func (s sub) Append(name string, data []byte) error { return s.Store.Append(s.path(name), data) }
+func (s sub) Rename(from, to string) error          { return s.Store.Rename(s.path(from), s.path(to)) }
+func (s sub) Remove(name string) error              { return s.Store.Remove(s.path(name)) }
+func (s sub) List(folder string) ([]Entry, error)   { return s.Store.List(s.path(folder)) }
+func (s sub) Place() string                         { return path.Join(s.Store.Place(), s.folder) }

@@ -43,7 +43,7 @@ func newFixture(t testing.TB, preset string, limited limits) *fixture {
 	f.limits = limited
 	ssh, telnet := f.listen(), f.listen()
 	f.sshAddress, f.telnetAddress = ssh.Addr().String(), telnet.Addr().String()
-	go f.ServeSSH(ssh, NewHostKeys(&flash.Memory{}))
+	go f.ServeSSH(ssh, NewHostKeys(&flash.Mirror{}))
 	go f.ServeTelnet(telnet)
 	return f
 }

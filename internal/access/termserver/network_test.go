@@ -227,7 +227,7 @@ func TestOldAlgorithmsAreAnOptIn(t *testing.T) {
 }
 
 func TestADamagedHostKeyIsKept(t *testing.T) {
-	store := &flash.Memory{}
+	store := &flash.Mirror{}
 	first := func() string { return gossh.FingerprintSHA256(NewHostKeys(store).Signers()[0].PublicKey()) }
 	original := first()
 	if first() != original {

@@ -31,7 +31,6 @@ const (
 // Kind is what an image is for.
 type Kind string
 
-// The kinds of image.
 const (
 	// Software runs on the management cards.
 	Software Kind = "software"
@@ -46,7 +45,6 @@ type Release struct {
 	Date    time.Time `json:"date"`
 }
 
-// Header describes an image.
 type Header struct {
 	Kind Kind `json:"kind"`
 	// Product is the switch that the image is for, such as "ISR 9288".

@@ -68,7 +68,6 @@ func (t *Target) Listen(endpoint mad.Endpoint) {
 	_ = t.channel.Listen(mad.Listening(burnClass, mad.MethodSet))
 }
 
-// Close ends the listening.
 func (t *Target) Close() { t.channel.Close() }
 
 // Forget drops a transfer under way, as a loss of power does.

@@ -49,7 +49,7 @@ func File(content []byte) (_ []byte, differs bool) {
 	if firmware := commandsFor(content); firmware != nil {
 		return []byte(firmware.CommandsStandIn), true
 	}
-	if !mayHave(content, "pass") {
+	if !mayHavePasswords(content) {
 		return content, false
 	}
 	decoded, _ := text.Decode(content) // what is no text holds no password
@@ -64,23 +64,30 @@ func File(content []byte) (_ []byte, differs bool) {
 	return public, true
 }
 
-// mayHave looks for a word of ASCII in any letter case without decoding, which takes most of a second for an image.
-// Only UTF-16 can hide one.
-func mayHave(content []byte, word string) bool {
-	for at := range len(content) - len(word) + 1 {
-		const lowerCase = 'a' - 'A'
-		if content[at]|lowerCase == word[0] && bytes.EqualFold(content[at:at+len(word)], []byte(word)) {
-			return true
+// isUTF16 reports the one encoding in which a word of ASCII cannot be found without decoding. That takes most of a second for an image.
+func isUTF16(content []byte) bool {
+	return bytes.HasPrefix(content, []byte{0xff, 0xfe}) || bytes.HasPrefix(content, []byte{0xfe, 0xff})
+}
+
+// mayHavePasswords looks for the words "password" and "passphrase", in any letter case.
+func mayHavePasswords(content []byte) bool {
+	for _, start := range []string{"pa", "pA", "Pa", "PA"} {
+		for rest := range bytes.SplitSeq(content, []byte(start)) {
+			next := bytes.ToLower(rest[:min(len(rest), len("ssphrase"))])
+			if bytes.HasPrefix(next, []byte("ssword")) || string(next) == "ssphrase" {
+				return true
+			}
 		}
 	}
-	return bytes.HasPrefix(content, []byte{0xff, 0xfe}) || bytes.HasPrefix(content, []byte{0xfe, 0xff})
+	return isUTF16(content)
 }
 
 // commandsFor returns the firmware whose settings a file has as commands, or nil.
 func commandsFor(content []byte) *chassis.Firmware {
 	for _, firmware := range card.All {
 		// Any word will do, in case a terminal's colours have split another.
-		if slices.ContainsFunc(strings.Fields(firmware.CommandsMark), func(word string) bool { return mayHave(content, word) }) {
+		mayHave := func(word string) bool { return isUTF16(content) || bytes.Contains(content, []byte(word)) }
+		if slices.ContainsFunc(strings.Fields(firmware.CommandsMark), mayHave) {
 			decoded, _ := text.OfFile(content) // as an import reads it
 			if strings.Contains(decoded, firmware.CommandsMark) {
 				return firmware
@@ -100,7 +107,7 @@ type Concealer func(lines []string) []string
 // A file that has none, or is no YAML, comes back as it is.
 func YAML(content []byte, conceal Concealer) []byte {
 	decoded, err := text.Decode(content)
-	mayHaveAny := mayHave(content, "pass") || strings.Contains(decoded, "cli") || strings.Contains(decoded, "exec")
+	mayHaveAny := mayHavePasswords(content) || strings.Contains(decoded, "cli") || strings.Contains(decoded, "exec")
 	if err != nil || !mayHaveAny {
 		return content
 	}

@@ -115,7 +115,7 @@ func empty(wanted spec.Lab, options Options) *Room {
 	r.factory = &boards.Factory{Catalog: options.Catalog, Fabric: r.fabric, ModernPMA: wanted.ModernPMA}
 	r.fabric.SubnetChanged.Watch(func(struct{}) { r.served, r.chassisOf = nil, nil })
 	if r.options.Flash == nil {
-		r.options.Flash = &flash.Memory{}
+		r.options.Flash = &flash.Mirror{}
 	}
 	r.site, r.siteProblem = chassis.OpenSite(r.options.Flash)
 	return r

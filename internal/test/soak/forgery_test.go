@@ -45,7 +45,7 @@ func troubled(t *testing.T, seed uint64, actions int) []byte {
 func wear(t *testing.T, seed uint64, checkpoint []byte) bool {
 	wanted, err := labFor(seed)
 	must(t, err)
-	l, err := lab.Restore(wanted, lab.Options{Seed: seed, Flash: &flash.Memory{}}, checkpoint, nil)
+	l, err := lab.Restore(wanted, lab.Options{Seed: seed, Flash: &flash.Mirror{}}, checkpoint, nil)
 	if err != nil {
 		return false
 	}

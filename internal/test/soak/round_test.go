@@ -40,7 +40,7 @@ type round struct {
 	story  []string
 
 	lab      *lab.Lab
-	flash    *flash.Memory
+	flash    *flash.Mirror
 	world    *loop.Loop
 	api      api.Client
 	switches []*managed
@@ -70,7 +70,7 @@ func newRound(t *testing.T, seed uint64, counts tally) *round {
 	spec, err := labFor(seed)
 	must(t, err)
 	r := &round{t: t, seed: seed, random: rand.New(rand.NewPCG(seed, 0)), counts: counts, receiver: listen(t).LocalAddr().String()}
-	r.flash = &flash.Memory{}
+	r.flash = &flash.Mirror{}
 	r.lab = labtest.New(t, spec, lab.Options{Seed: seed, Flash: r.flash}).Lab
 	r.mend = input.Handle(r.lab.Clock.Door, "repair", "", r.takeRepairStep)
 	r.recording = record.New(record.Origin{Cold: true, Release: "soak"}, nil, keyOf(t))

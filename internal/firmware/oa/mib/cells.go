@@ -67,7 +67,6 @@ func display(read func(row) string) cell {
 	return func(r row) snmp.Binding { return snmp.Display(read(r)) }
 }
 
-// either chooses between two cells.
 func either(holds func(row) bool, then, otherwise cell) cell {
 	return func(r row) snmp.Binding {
 		if holds(r) {

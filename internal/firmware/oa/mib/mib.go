@@ -20,7 +20,6 @@ type enclosureMIB struct {
 	told bays.Reading
 }
 
-// New returns the MIB for an agent.
 func New(agent *snmp.Agent) snmp.MIB {
 	m := &enclosureMIB{agent: agent, enclosure: agent.Chassis()}
 	m.enclosure.Configured.Watch(func(chassis.Config) { m.Start() })

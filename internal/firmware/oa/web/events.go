@@ -10,6 +10,7 @@ import (
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/chassis/bays"
 	"github.com/isrsim/isrsim/cli"
+	"github.com/isrsim/isrsim/internal/base/wake"
 	"github.com/isrsim/isrsim/internal/sim"
 	"github.com/isrsim/isrsim/internal/sim/event"
 )
@@ -161,8 +162,8 @@ func (e *events) review() {
 		s.queue = append(s.queue, news...)
 		if len(s.queue) > maxQueuedEvents || time.Since(s.used) > subscriptionLife {
 			e.drop(id)
-		} else if len(news) > 0 && len(s.changed) == 0 {
-			s.changed <- struct{}{}
+		} else if len(news) > 0 {
+			wake.Notify(s.changed)
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package mib
 
 import (
+	"cmp"
 	"math"
 	"path"
 	"slices"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/isrsim/isrsim/boards"
 	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/cli"
 	"github.com/isrsim/isrsim/hwprofiles"
 	"github.com/isrsim/isrsim/internal/access/snmp"
 	"github.com/isrsim/isrsim/internal/base/text"
@@ -109,12 +111,7 @@ func (m *switchMIB) addEntities(t *snmp.Tree) {
 		6: func(e entity) snmp.Binding { return snmp.Integer(e.position) },
 		7: func(e entity) snmp.Binding { return snmp.Display(m.local(e.name)) },
 		8: func(entity) snmp.Binding { return snmp.Display("") },
-		9: func(e entity) snmp.Binding {
-			if e.firmware == nil {
-				return snmp.Display("")
-			}
-			return snmp.Display(*e.firmware)
-		},
+		9: func(e entity) snmp.Binding { return snmp.Display(*cmp.Or(e.firmware, new(""))) },
 		10: func(e entity) snmp.Binding {
 			return displayIf(e.class == classChassis || e.isCard(), m.sw.Software().Version)
 		},
@@ -134,12 +131,7 @@ func (m *switchMIB) addEntities(t *snmp.Tree) {
 	m.addStates(t, only(func(e entity) bool { return e.model != "" }))
 }
 
-func displayIf(shown bool, s string) snmp.Binding {
-	if !shown {
-		s = ""
-	}
-	return snmp.Display(s)
-}
+func displayIf(shown bool, s string) snmp.Binding { return snmp.Display(cli.Either(shown, s, "")) }
 
 func (e entity) isCard() bool {
 	return e.model != "" && e.slot != nil && e.slot.Spec().Kind == hwprofiles.Management
@@ -182,7 +174,7 @@ func (m *switchMIB) addSensors(t *snmp.Tree, rows []entity) {
 	})
 }
 
-func (e entity) working() bool { return e.slot == nil || e.slot.Part().Working() }
+func (e entity) working() bool { return e.slot == nil || e.slot.Working() }
 
 // addStates adds entStateTable, for the chassis and its parts. The numbers are those of RFC 4268.
 func (m *switchMIB) addStates(t *snmp.Tree, rows []entity) {
@@ -206,10 +198,8 @@ func (m *switchMIB) addStates(t *snmp.Tree, rows []entity) {
 			return snmp.Integer(unlocked)
 		},
 		3: func(e entity) snmp.Binding {
-			if e.working() && (!e.isCard() || e.slot.Role() != chassis.CardHung) {
-				return snmp.Integer(enabled)
-			}
-			return snmp.Integer(disabled)
+			isHung := e.isCard() && e.slot.Role() == chassis.CardHung
+			return snmp.Integer(cli.Either(e.working() && !isHung, enabled, disabled))
 		},
 		4: func(entity) snmp.Binding { return snmp.Integer(unknown) },
 		5: m.alarmBits,

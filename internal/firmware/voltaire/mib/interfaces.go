@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/cli"
 	"github.com/isrsim/isrsim/internal/access/snmp"
 	"github.com/isrsim/isrsim/internal/ib/fabric"
 	"github.com/isrsim/isrsim/internal/ib/mad"
@@ -80,10 +81,7 @@ func (s socket) port() *fabric.Port {
 
 // either returns the first value for the management port, and the second for the rest.
 func (s socket) either(ethernet, infiniBand int) int {
-	if s.slot == nil {
-		return ethernet
-	}
-	return infiniBand
+	return cli.Either(s.slot == nil, ethernet, infiniBand)
 }
 
 func (s socket) operStatus() int {

@@ -23,7 +23,6 @@ type switchMIB struct {
 	unwatchPorts []func()
 }
 
-// New returns the MIB for an agent.
 func New(agent *snmp.Agent) snmp.MIB {
 	m := &switchMIB{agent: agent, sw: agent.Chassis(), known: map[*chassis.Slot]*place{}, changes: map[string]change{}}
 	m.sw.Refitted.Watch(m.refitted)

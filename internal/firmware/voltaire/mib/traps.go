@@ -9,6 +9,7 @@ import (
 	"github.com/gosnmp/gosnmp"
 
 	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/cli"
 	"github.com/isrsim/isrsim/internal/access/snmp"
 	"github.com/isrsim/isrsim/internal/ib/fabric"
 	"github.com/isrsim/isrsim/internal/sim/event"
@@ -67,11 +68,9 @@ func (m *switchMIB) watchPorts() {
 func (m *switchMIB) Start() {
 	m.refittedAt, m.changes = 0, map[string]change{}
 	for _, p := range m.places() {
-		p.working = p.isWorking()
+		p.working = p.slot.Working()
 	}
 }
-
-func (p *place) isWorking() bool { return p.slot.Connected() != nil && p.slot.Part().Working() }
 
 func (m *switchMIB) Review(events []event.Event) {
 	for _, e := range events {
@@ -84,11 +83,7 @@ func (m *switchMIB) Review(events []event.Event) {
 			m.agent.Notify(entConfigChange, func() []snmp.Binding { return m.describe(e) })
 		case event.Threshold:
 			// What only informs is a counter that has calmed down or been cleared.
-			trap := mteTriggerRising
-			if e.Severity == event.Info {
-				trap = mteTriggerFalling
-			}
-			m.agent.Notify(trap, func() []snmp.Binding { return m.trigger(e) })
+			m.agent.Notify(cli.Either(e.Severity == event.Info, mteTriggerFalling, mteTriggerRising), func() []snmp.Binding { return m.trigger(e) })
 		case event.TestTrap:
 			m.agent.Notify(mteTriggerFired, func() []snmp.Binding { return m.trigger(e) })
 		case event.AlarmRaised:
@@ -98,15 +93,12 @@ func (m *switchMIB) Review(events []event.Event) {
 		}
 	}
 	for _, p := range m.places() {
-		if p.working == p.isWorking() {
+		if p.working == p.slot.Working() {
 			continue
 		}
 		m.noteChange(p.slot.Name())
-		trap := entStateOperDisabled
 		p.working = !p.working
-		if p.working {
-			trap = entStateOperEnabled
-		}
+		trap := cli.Either(p.working, entStateOperEnabled, entStateOperDisabled)
 		if index := p.base + partOffset; p.slot.Connected() != nil {
 			m.agent.Notify(trap, m.values(entStateEntry.With(2, index), entStateEntry.With(5, index), entPhysicalEntry.With(7, index)))
 		}

@@ -11,6 +11,8 @@ import (
 	"github.com/isrsim/isrsim/internal/sim/event"
 )
 
+// This file has the ways in from outside the fabric: jacks, the serial port and the service bus.
+
 // activityTime is how long an activity LED blinks after a packet (assumed).
 const activityTime = 2 * time.Second
 
@@ -112,8 +114,36 @@ func (s *Slot) jackLight(led hwprofiles.LED) boards.Light {
 		return boards.LitIf(s.jackUp(led.Of))
 	}
 	c := s.chassis
-	if slot, name := c.jackInUse(); slot == s && name == led.Of && c.clock.Now() < c.busyUntil {
-		return boards.Blink
+	slot, name := c.jackInUse()
+	return boards.BlinkIf(slot == s && name == led.Of && c.clock.Now() < c.busyUntil, boards.Dark)
+}
+
+// SetBusStuck holds the data line of the I²C service bus low, or lets it go.
+func (c *Chassis) SetBusStuck(stuck bool) {
+	c.Change(func() { c.busStuck = stuck })
+}
+
+// CheckBus says why no transfer can start on the I²C service bus, or returns nil.
+func (c *Chassis) CheckBus() error {
+	if c.busStuck && c.Live() {
+		return fmt.Errorf("the I²C bus of %s is stuck: its data line is held low", c.name)
 	}
-	return boards.Dark
+	return nil
+}
+
+// Interface is a way in which a program can read a lab.
+type Interface string
+
+// The interfaces of a chassis. All but the service bus are its management card's.
+const (
+	CLI   Interface = "cli"
+	SNMP  Interface = "snmp"
+	HTTPS Interface = "https"
+	I2C   Interface = "i2c"
+)
+
+// Query is one request to a chassis. What is a command's leading keywords, an OID or a path.
+type Query struct {
+	Interface Interface
+	What      string
 }
