@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/isrsim/isrsim/internal/access/umad"
+	"github.com/isrsim/isrsim/internal/base/heap"
 	"github.com/isrsim/isrsim/internal/control/api"
 	"github.com/isrsim/isrsim/internal/files/record"
 	"github.com/isrsim/isrsim/internal/verdict/scenario"
@@ -36,9 +37,6 @@ type App struct {
 	sockets  map[socketKey]*os.File
 	lastRun  lastRun
 	recalled recalled
-	// headroom makes collections rarer during a large start, most of whose allocations stay in use. The collector counts it, and
-	// since nothing touches it, it takes no memory. A higher GOGC would cost in proportion: 100 MiB for a twin of 3,456 hosts.
-	headroom []byte
 
 	recording *record.Recording
 	// foundEnd describes the end of a recording as it was opened.
@@ -78,20 +76,18 @@ func (c *closers) close() {
 	*c = nil
 }
 
-const (
-	headroomBytes = 48 << 20
-	// largeLab is from how many hosts a start gets headroom. A class has a hundred small labs, and no memory to spare.
-	largeLab = 1000
-)
-
 // Start builds the lab, opens its listeners and boots it. Cancelling ctx asks it to stop.
 func Start(ctx context.Context, options Options) (*App, error) {
 	if options.inherited != nil {
 		defer options.inherited.Close() // the panel listens on a copy
 	}
 	a := newApp(ctx, options)
-	defer func() { a.headroom = nil }()
-	if err := inTurn(a.prepare, a.open); err != nil {
+	err := inTurn(a.claimFolder, a.openRecording)
+	if err == nil {
+		defer heap.Reserve(a.options.bytesToStart())()
+		err = inTurn(a.prepare, a.open)
+	}
+	if err != nil {
 		a.Close()
 		return nil, err
 	}
@@ -108,14 +104,8 @@ func newApp(ctx context.Context, options Options) *App {
 
 // prepare leaves a run whose loop is running, with its clock standing at power-on or at the end of its recording.
 func (a *App) prepare() error {
-	if err := inTurn(a.claimFolder, a.openRecording); err != nil {
-		return err
-	}
 	a.recallLastRun()
 	a.recallPorts()
-	if len(a.options.Spec.Hosts) >= largeLab {
-		a.headroom = make([]byte, headroomBytes)
-	}
 	a.options.settle()
 	a.askedPorts = a.options.askedPorts()
 	a.closers.add(func() { a.running().close() })

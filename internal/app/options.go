@@ -7,6 +7,7 @@ import (
 
 	"github.com/isrsim/isrsim/internal/access/rig"
 	"github.com/isrsim/isrsim/internal/access/termserver"
+	"github.com/isrsim/isrsim/internal/base/heap"
 	"github.com/isrsim/isrsim/internal/base/labdir"
 	"github.com/isrsim/isrsim/internal/base/text"
 	"github.com/isrsim/isrsim/internal/files/labfile"
@@ -82,6 +83,7 @@ type Options struct {
 func (o *Options) UseLab(name string) error { return o.useLab(&text.Files{}, name) }
 
 func (o *Options) useLab(files *text.Files, name string) error {
+	defer heap.Reserve(bytesToRead(files, name))()
 	profiles, err := labfile.LoadProfiles(files, o.Profiles)
 	if err != nil {
 		return err

@@ -56,7 +56,7 @@ func TestAResumeStopsShortOfWhatCrashesTheLab(t *testing.T) {
 			_ = r.loop.Do(func() { r.lab.Clock.After(sim.Background, 90*time.Second, func() { panic("a fault of ours") }) })
 		}
 	}
-	if err := inTurn(a.prepare, a.open); err != nil {
+	if err := inTurn(a.claimFolder, a.openRecording, a.prepare, a.open); err != nil {
 		t.Fatal(err)
 	}
 	if lines := a.recording.History().Lines(); len(lines) != 1 || lines[0].Text != "unplug h2/1" {
