@@ -87,8 +87,5 @@ func (a *aliases) replace(kind, value string) string {
 	case value == "none" || value == "default":
 		return value
 	}
-	if a.texts[value] == 0 {
-		a.texts[value] = len(a.texts) + 1
-	}
-	return fmt.Sprint("text", a.texts[value])
+	return fmt.Sprint("text", a.texts.of(value))
 }

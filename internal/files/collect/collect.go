@@ -17,6 +17,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/isrsim/isrsim/internal/base/wake"
 	"github.com/isrsim/isrsim/internal/base/wholefile"
 )
 
@@ -88,10 +89,7 @@ func Run(ctx context.Context, out string, options Options) (Report, error) {
 	for index, s := range steps {
 		if left := time.Until(pauseEnds); s.name == secondSample && left > 0 {
 			options.Progress(fmt.Sprintf("waiting %v for the second sample of the counters", left.Round(time.Second/10)))
-			select {
-			case <-time.After(left):
-			case <-ctx.Done():
-			}
+			wake.After(ctx, left)
 		}
 		options.Progress(fmt.Sprintf("[%d/%d] %s (%s)", index+1, len(steps), s.name, s.tool))
 		part := Part{Name: s.name}
@@ -188,7 +186,7 @@ func tidy(folder string, anonymize bool) error {
 	if err != nil {
 		return err
 	}
-	aliases := newAliases()
+	var aliases aliases
 	for _, entry := range entries {
 		path := filepath.Join(folder, entry.Name())
 		info, err := entry.Info()

@@ -58,7 +58,7 @@ func TestAnonymizingReplacesEachNameAndGUIDTheSameEverywhere(t *testing.T) {
 		{`		MGID....ff12:601b:ffff::1:ff00:1231`, `		MGID....ff12:601b:ffff::1`},
 		{`		MGID....ff12:401b:ffff::ffff:ffff`, `		MGID....ff12:401b:ffff::ffff:ffff`},
 	}
-	aliases := newAliases()
+	aliases := new(aliases)
 	for _, line := range lines {
 		if got := aliases.rewrite(line[0]); got != line[1] {
 			t.Errorf("got  %s\nwant %s", got, line[1])
