@@ -61,11 +61,8 @@ func OpenDevice(line Line) (io.ReadWriteCloser, error) {
 
 // Attend calls serve with a line's open device, and again each time that the
 // device has been unplugged and has returned, until ctx ends. serve closes it.
-// tell, unless nil, hears of each loss and each return.
+// tell hears of each loss and each return.
 func Attend(ctx context.Context, line Line, device io.ReadWriteCloser, serve func(io.ReadWriteCloser), tell func(present bool)) {
-	if tell == nil {
-		tell = func(bool) {}
-	}
 	for device != nil {
 		serve(device)
 		if ctx.Err() != nil {

@@ -98,7 +98,7 @@ func (l Line) byteTime() time.Duration {
 }
 
 // OpenSerial puts the console on a line until ctx ends. It returns the path to connect to, and a channel that
-// is closed once the line is free again. tell, unless nil, hears when a device is lost and when it is back.
+// is closed once the line is free again. tell hears when a device is lost and when it is back.
 func (s *Server) OpenSerial(ctx context.Context, line Line, tell func(present bool)) (path string, freed <-chan struct{}, err error) {
 	done := make(chan struct{})
 	serve := func(port io.ReadWriteCloser) { s.serveConsole(ctx, port, "serial", true) }

@@ -17,7 +17,7 @@ func (f *fixture) openPort(line string) *dialogue {
 	f.t.Helper()
 	parsed, err := ParseLine(line)
 	f.check(err)
-	path, _, err := f.OpenSerial(f.t.Context(), parsed, nil)
+	path, _, err := f.OpenSerial(f.t.Context(), parsed, func(bool) {})
 	f.check(err)
 	file, err := os.OpenFile(path, os.O_RDWR|syscall.O_NOCTTY|syscall.O_NONBLOCK, 0)
 	f.check(err)
@@ -96,7 +96,7 @@ func TestPacingHoldsOutputBack(t *testing.T) {
 func TestADeviceMayGoAndReturn(t *testing.T) {
 	f := newFixture(t, "isr9024d-m", defaultLimits)
 	line := Line{Device: filepath.Join(t.TempDir(), "ttyUSB0"), Baud: 38400, DataBits: 8, Parity: 'N', StopBits: 1}
-	if _, _, err := f.OpenSerial(t.Context(), line, nil); err == nil || !strings.Contains(err.Error(), line.Device) {
+	if _, _, err := f.OpenSerial(t.Context(), line, func(bool) {}); err == nil || !strings.Contains(err.Error(), line.Device) {
 		t.Fatalf("a device that is not there: %v", err)
 	}
 	plugIn := func() *dialogue {
@@ -106,7 +106,7 @@ func TestADeviceMayGoAndReturn(t *testing.T) {
 		return f.over(cable)
 	}
 	d := plugIn()
-	_, _, err := f.OpenSerial(t.Context(), line, nil)
+	_, _, err := f.OpenSerial(t.Context(), line, func(bool) {})
 	f.check(err)
 	d.logIn("enable", "voltaire", "# ")
 	f.check(os.Remove(line.Device))

@@ -11,7 +11,6 @@ import (
 	"github.com/isrsim/isrsim/internal/firmware"
 )
 
-// LabStatus describes the running lab.
 type LabStatus struct {
 	Lab            string          `json:"lab"`
 	Settled        bool            `json:"settled" doc:"No boot, link training or sweep is under way"`
@@ -89,7 +88,6 @@ type Access struct {
 	SerialProtocol string `json:"serial_protocol,omitempty" doc:"tcp or rfc2217, if serial is an address to connect to"`
 }
 
-// Status describes the lab.
 var Status = view("/v1/status", "Describe the lab", onModel(func(s *Server, _ None) (LabStatus, error) {
 	return s.status(), nil
 }))

@@ -20,7 +20,7 @@ func (e *Env) i2cCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use: "i2c [CHASSIS]", Short: "Read identity, temperatures, fans and PSUs over the service cable",
 		Long:              "Read a chassis as a cable on its I²C port would. It needs power, but no management card: this is the way into an externally managed switch.",
-		Example:           "  isrsim i2c sw1\n  isrsim i2c sw1 --map\n  isrsim i2c sw1 --transfer 'w1@0x48 0 r2'\n  isrsim exec --i2c sw1 -- i2cdetect -y 0",
+		Example:           "  isrsim i2c sw1\n  isrsim i2c sw1 --map\n  isrsim i2c sw1 --transfer 'w1@0x48 0 r2'",
 		ValidArgsFunction: Arguments(e.completeNames(lab.ChassisItem)),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			given, which := cmd.Flags().Changed, api.ChassisRequest{Chassis: Optional(args, 0)}

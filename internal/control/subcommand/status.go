@@ -40,30 +40,43 @@ func (e *Env) SayIfKeptWaiting() *time.Timer {
 	})
 }
 
-func loginHints(c api.ChassisStatus) (ssh, telnet, snmp string) {
-	login := cmp.Or(c.Login, &api.Login{User: "USER", Telnet: true, SNMP: true, Community: "public"})
-	if host, port, err := net.SplitHostPort(c.SSH); err == nil {
-		ssh = "ssh -p " + port + " " + login.User + "@" + host
+// addWaysIn adds a row for each service of a chassis that has a CLI, with the command that reaches it.
+func addWaysIn(lines *Table, access api.Access, login *api.Login) {
+	const disabled = "disabled in the switch's settings"
+	if host, port, err := net.SplitHostPort(access.SSH); err == nil {
+		ssh := "ssh -p " + port + " " + login.User + "@" + host
 		if password := login.FactoryPasswords[login.User]; password != "" {
 			ssh += "    (factory password " + password + ")"
 		}
+		lines.Row("  SSH", ssh)
 	}
-	if host, port, err := net.SplitHostPort(c.Telnet); err == nil {
-		telnet = "telnet " + host + " " + port
-		if !login.Telnet {
-			telnet = "disabled in the switch's settings"
-		}
+	switch host, port, err := net.SplitHostPort(access.Telnet); {
+	case err != nil:
+	case !login.Telnet:
+		lines.Row("  telnet", disabled)
+	default:
+		lines.Row("  telnet", "telnet "+host+" "+port)
 	}
 	switch {
-	case c.SNMP == "":
-	case !login.SNMP:
-		snmp = "disabled in the switch's settings"
-	case login.Communities == 0 && login.Community == "":
-		snmp = c.SNMP + "    (v3 only: the switch has no community)"
-	default:
-		snmp = "snmpwalk -v2c -c " + cmp.Or(login.Community, "COMMUNITY") + " " + c.SNMP
+	case access.SerialProtocol != "":
+		lines.Row("  serial", access.SerialProtocol+" on "+access.Serial+", at "+access.SerialLine)
+	case access.SerialLine != "":
+		lines.Row("  serial", "a terminal on the far end of "+access.Serial+", at "+access.SerialLine)
+	case access.Serial != "":
+		lines.Row("  serial", "picocom -b "+strconv.Itoa(login.Baud)+" "+shellquote.Join(access.Serial))
 	}
-	return ssh, telnet, snmp
+	switch {
+	case access.SNMP == "":
+	case !login.SNMP:
+		lines.Row("  SNMP", disabled)
+	case login.Communities == 0:
+		lines.Row("  SNMP", access.SNMP+"    (v3 only: the switch has no community)")
+	default:
+		lines.Row("  SNMP", "snmpwalk -v2c -c "+cmp.Or(login.Community, "COMMUNITY")+" "+access.SNMP)
+	}
+	if access.HTTPS != "" {
+		lines.Row("  HTTPS", "curl -k 'https://"+access.HTTPS+"/xmldata?item=all'")
+	}
 }
 
 // ShowStatus prints what `status` does.
@@ -78,23 +91,8 @@ func (e *Env) ShowStatus(status api.LabStatus) {
 			title += ", alarms: " + strconv.Itoa(c.Alarms)
 		}
 		lines.Row(c.Name, title)
-		ssh, telnet, snmp := loginHints(c)
-		if ssh != "" {
-			lines.Row("  SSH", ssh)
-			lines.Row("  telnet", telnet)
-		}
-		if c.SerialProtocol != "" {
-			lines.Row("  serial", c.SerialProtocol+" on "+c.Serial+", at "+c.SerialLine)
-		} else if c.SerialLine != "" {
-			lines.Row("  serial", "a terminal on the far end of "+c.Serial+", at "+c.SerialLine)
-		} else if c.Serial != "" && c.Login != nil {
-			lines.Row("  serial", "picocom -b "+strconv.Itoa(c.Login.Baud)+" "+shellquote.Join(c.Serial))
-		}
-		if snmp != "" {
-			lines.Row("  SNMP", snmp)
-		}
-		if c.HTTPS != "" {
-			lines.Row("  HTTPS", "curl -k 'https://"+c.HTTPS+"/xmldata?item=all'")
+		if c.Login != nil {
+			addWaysIn(lines, c.Access, c.Login)
 		}
 	}
 	if more := len(status.Chassis) - maxChassisShown; more > 0 {
