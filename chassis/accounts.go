@@ -2,12 +2,13 @@ package chassis
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"golang.org/x/crypto/bcrypt"
 	"golang.org/x/crypto/ssh"
+
+	"github.com/isrsim/isrsim/internal/base/text"
 )
 
 // Level is what an account may do.
@@ -83,7 +84,7 @@ const (
 	maxHashCost = 14
 )
 
-var accountName = regexp.MustCompile(`^[a-z_][a-z0-9_.-]{0,31}$`)
+var accountName = text.Pattern(`^[a-z_][a-z0-9_.-]{0,31}$`)
 
 // CheckAccountName says why no account can have a name, or returns nil.
 func (f *Firmware) CheckAccountName(name string) error {
@@ -92,7 +93,7 @@ func (f *Firmware) CheckAccountName(name string) error {
 		letters, folded = "A-Z, a-z", strings.ToLower(name)
 	}
 	// Some letters outside ASCII have their lower case within it, and change their length.
-	if len(folded) != len(name) || !accountName.MatchString(folded) {
+	if len(folded) != len(name) || !accountName().MatchString(folded) {
 		return fmt.Errorf("%.40q is not a user name: use up to 32 of %s, 0-9, _, . and -, beginning with a letter", name, letters)
 	}
 	return nil

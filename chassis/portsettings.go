@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/isrsim/isrsim/internal/base/text"
 	"github.com/isrsim/isrsim/internal/ib/fabric"
 	"github.com/isrsim/isrsim/internal/ib/mad"
 	"github.com/isrsim/isrsim/sma"
@@ -27,7 +27,7 @@ type PortSettings map[string]PortSetting
 
 const maxPortSettings = 4096
 
-var portSettingName = regexp.MustCompile(`^([a-z0-9-]{1,32}/){0,3}[1-9][0-9]{0,2}$`)
+var portSettingName = text.Pattern(`^([a-z0-9-]{1,32}/){0,3}[1-9][0-9]{0,2}$`)
 
 // maxDescriptionBytes is as much as SNMP's ifAlias and a node description hold.
 const maxDescriptionBytes = 64
@@ -45,7 +45,7 @@ func (c Config) checkPorts() error {
 		return fmt.Errorf("at most %d ports can have descriptions", maxPortSettings)
 	}
 	for _, name := range c.namedPorts() {
-		if !portSettingName.MatchString(name) {
+		if !portSettingName().MatchString(name) {
 			return fmt.Errorf("%.40q is not a port's name within the chassis, such as line3/7, or 7 on a 1U switch", name)
 		}
 		if description, has := c.PortDescriptions[name]; has {
@@ -57,7 +57,7 @@ func (c Config) checkPorts() error {
 	return nil
 }
 
-var onBaseBoard = regexp.MustCompile(`^(chip[0-9]+/)?[0-9]+$`)
+var onBaseBoard = text.Pattern(`^(chip[0-9]+/)?[0-9]+$`)
 
 // checkPlaces refuses settings made for another model, which no command could take away again.
 func (c *Chassis) checkPlaces(config Config) error {
@@ -72,7 +72,7 @@ func (c *Chassis) checkPlaces(config Config) error {
 	}
 	for _, name := range config.namedPorts() {
 		place, _, _ := strings.Cut(name, "/")
-		if onBaseBoard.MatchString(name) {
+		if onBaseBoard().MatchString(name) {
 			place = ""
 		}
 		if lacks(place) {

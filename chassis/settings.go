@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"net/netip"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -20,10 +19,10 @@ const (
 )
 
 // A name holds nothing that a script would take for the end of a prompt.
-var systemName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,62}$`)
+var systemName = text.Pattern(`^[A-Za-z0-9][A-Za-z0-9._-]{0,62}$`)
 
 func checkSystemName(name string) error {
-	if !systemName.MatchString(name) {
+	if !systemName().MatchString(name) {
 		return fmt.Errorf("%.80q cannot be the system name: use 1 to 63 letters, digits, dots, dashes and underscores, the first a letter or digit", name)
 	}
 	return nil

@@ -10,6 +10,9 @@ import (
 	"strings"
 	"sync"
 
+	"go.yaml.in/yaml/v3"
+
+	"github.com/isrsim/isrsim/internal/base/cores"
 	"github.com/isrsim/isrsim/internal/base/suggest"
 )
 
@@ -31,6 +34,8 @@ type Catalog struct {
 	faces []Face
 	// early reads dumps as the first releases did.
 	early bool
+	// readsBuiltin is set while the built-in files are read, whose wiring a test has checked.
+	readsBuiltin bool
 }
 
 // shelf keeps models in order, and by lower-case name.
@@ -88,20 +93,27 @@ func (s *shelf[T]) find(what, name string) (*T, error) {
 var builtin = sync.OnceValue(readBuiltin)
 
 func readBuiltin() *Catalog {
-	catalog := &Catalog{}
+	files := make([]yaml.Node, len(builtinOrder))
+	failures := make([]error, len(files))
+	cores.Each(len(files), func(index int) { failures[index] = yaml.Unmarshal(textOf(builtinOrder[index]), &files[index]) })
+	catalog := (&Catalog{}).clone()
+	catalog.readsBuiltin = true
 	var early *Catalog
-	for index, name := range builtinOrder {
+	for index, file := range files {
 		if index == earlyFiles {
-			early = catalog
+			early = catalog.clone()
 		}
-		var err error
-		catalog, err = catalog.Load(name, textOf(name))
+		err := failures[index]
+		if err == nil {
+			err = catalog.readRoot(file.Content[0])
+		}
 		if err != nil {
-			panic(fmt.Sprintf("built-in profile: %v", err))
+			panic(fmt.Sprintf("built-in profile %s: %v", builtinOrder[index], err))
 		}
 	}
 	catalog.boards.markLater(early.boards)
 	catalog.chassis.markLater(early.chassis)
+	catalog.readsBuiltin = false
 	return catalog
 }
 
@@ -172,7 +184,7 @@ func (c *Catalog) BoardsForDumps() []*Board {
 func (c *Catalog) ChassisForDumps() []*Chassis { return c.chassis.forDumps(c.early) }
 
 func (c *Catalog) clone() *Catalog {
-	return &Catalog{c.boards.clone(), c.chassis.clone(), c.faces, c.early}
+	return &Catalog{boards: c.boards.clone(), chassis: c.chassis.clone(), faces: c.faces, early: c.early}
 }
 
 // With returns a new catalog that also has the given models, which it checks as it does those of a file.

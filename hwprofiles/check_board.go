@@ -5,10 +5,11 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
-	"sync"
+	"strings"
 	"unicode"
 
 	"github.com/isrsim/isrsim/internal/base/suggest"
+	"github.com/isrsim/isrsim/internal/base/text"
 	"github.com/isrsim/isrsim/internal/ib/mad"
 )
 
@@ -22,13 +23,13 @@ const (
 	maxGUIDBlock = 4096
 )
 
-// These are compiled on first use: counted repeats are slow to compile, and every `isrsim exec` would pay for that.
+// The lengths are checked apart, because counted repeats are slow to compile.
 var (
-	modelName    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._+-]{0,63}$`) })
-	serialPrefix = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Z]{1,8}$`) })
+	modelName    = text.Pattern(`^[A-Za-z0-9][A-Za-z0-9._+-]*$`)
+	serialPrefix = text.Pattern(`^[A-Z]*$`)
 	// Names start with a letter, because a number is a socket's label.
-	itemName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[a-z][a-z0-9-]{0,31}$`) })
-	ledName  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[a-z][a-z0-9/-]{0,31}$`) })
+	itemName = text.Pattern(`^[a-z][a-z0-9-]*$`)
+	ledName  = text.Pattern(`^[a-z][a-z0-9/-]*$`)
 )
 
 // flaw is what is wrong with a model, and under which key, such as panel.ports.3.
@@ -62,29 +63,31 @@ func within[N int | uint64 | float64](c *checker, value, least, most N, path str
 }
 
 func among[S ~string](c *checker, value S, choices []S, path string) {
-	c.that(slices.Contains(choices, value), path, "%s is %.40q, and must be %s", path, value, suggest.Or(choices))
+	if !slices.Contains(choices, value) {
+		c.that(false, path, "%s is %.40q, and must be %s", path, value, suggest.Or(choices))
+	}
 }
 
 func at(path string, index int) string { return path + "." + strconv.Itoa(index) }
 
 // name checks the name of a thing among others, and adds it to them.
 func (c *checker) name(name string, form *regexp.Regexp, others map[string]bool, path string) {
-	c.that(form.MatchString(name), path, "the name %.40q must start with a letter and have up to 32 small letters, digits and dashes", name)
+	c.that(len(name) <= 32 && form.MatchString(name), path, "the name %.40q must start with a letter and have up to 32 small letters, digits and dashes", name)
 	c.that(!others[name], path, "the name %q is used twice", name)
 	others[name] = true
 }
 
 func (c *checker) heading(model, title string) {
-	c.that(modelName().MatchString(model), "model", "model must be a name of up to 64 letters, digits, dots and dashes")
+	c.that(len(model) <= 64 && modelName().MatchString(model), "model", "model must be a name of up to 64 letters, digits, dots and dashes")
 	c.words(title, 200, "title")
 }
 
-func (c *checker) words(text string, maxBytes int, path string) {
-	c.that(len(text) <= maxBytes && !slices.ContainsFunc([]rune(text), unicode.IsControl), path, "%s must be one line of at most %d bytes", path, maxBytes)
+func (c *checker) words(value string, maxBytes int, path string) {
+	c.that(len(value) <= maxBytes && !strings.ContainsFunc(value, unicode.IsControl), path, "%s must be one line of at most %d bytes", path, maxBytes)
 }
 
 func (c *checker) series(prefix string) {
-	c.that(prefix == "" || serialPrefix().MatchString(prefix), "serial_prefix", "serial_prefix must be 1 to 8 capital letters")
+	c.that(len(prefix) <= 8 && serialPrefix().MatchString(prefix), "serial_prefix", "serial_prefix must be 1 to 8 capital letters")
 }
 
 func (c *checker) board(b *Board) {

@@ -3,6 +3,7 @@ package hwprofiles
 import (
 	"slices"
 	"strings"
+	"sync"
 )
 
 // chassis checks a model, and works out its slots and traces.
@@ -23,7 +24,7 @@ func (c *checker) chassis(catalog *Catalog, model *Chassis) {
 		}
 	}
 	c.i2c(model.I2C, EEPROM, Thermometer, Multiplexer, PresenceBits)
-	model.slots, model.traces = nil, nil
+	model.slots = nil
 	// fitting holds the models that each slot and each bay can have.
 	fitting, takenBays := map[string][]*Board{}, map[int]bool{}
 	for index, group := range model.SlotGroups {
@@ -50,7 +51,11 @@ func (c *checker) chassis(catalog *Catalog, model *Chassis) {
 			}
 		}
 	}
-	c.wiring(model, fitting)
+	// Most of the work is in the traces, so a built-in model has them worked out only if it is used.
+	model.traces = sync.OnceValue(func() []Trace { return c.wiring(model.Wiring, fitting) })
+	if !catalog.readsBuiltin {
+		model.traces()
+	}
 }
 
 // group returns the models that a group of slots accepts.
@@ -88,13 +93,13 @@ func (c *checker) bays(catalog *Catalog, slot Slot, fitting map[string][]*Board)
 	}
 }
 
-func (c *checker) wiring(model *Chassis, fitting map[string][]*Board) {
+func (c *checker) wiring(rules []Wiring, fitting map[string][]*Board) (all []Trace) {
 	peers := map[Pin][]Pin{}
-	for index, rule := range model.Wiring {
+	for index, rule := range rules {
 		path := at("wiring", index)
 		traces, err := rule.expand()
-		if !c.ok(err, path) || !c.that(len(model.traces)+len(traces) <= maxTraces, path, "a chassis has at most %d traces", maxTraces) {
-			return
+		if !c.ok(err, path) || !c.that(len(all)+len(traces) <= maxTraces, path, "a chassis has at most %d traces", maxTraces) {
+			return nil
 		}
 		if rule.Optional {
 			traces = slices.DeleteFunc(traces, func(t Trace) bool { return !t[0].isOn(fitting[t[0].Slot]) || !t[1].isOn(fitting[t[1].Slot]) })
@@ -110,11 +115,12 @@ func (c *checker) wiring(model *Chassis, fitting map[string][]*Board) {
 				peers[pin] = append(peers[pin], peer)
 			}
 			if c.first != nil {
-				return
+				return nil
 			}
 		}
-		model.traces = append(model.traces, traces...)
+		all = append(all, traces...)
 	}
+	return all
 }
 
 // exclusive reports that two places never both have chips: a slot, and a bay of a drawer in it.

@@ -3,6 +3,7 @@ package hwprofiles
 import (
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -133,5 +134,22 @@ func FuzzLoad(f *testing.F) {
 func BenchmarkReadBuiltin(b *testing.B) {
 	for b.Loop() {
 		readBuiltin()
+	}
+}
+
+// The program reads its own files without the check of their wiring.
+func TestTheBuiltinFilesPassEveryCheck(t *testing.T) {
+	checked := &Catalog{}
+	for _, name := range builtinOrder {
+		var err error
+		checked, err = checked.Load(name, textOf(name))
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	for index, model := range Builtin().AllChassis() {
+		if !slices.Equal(model.Traces(), checked.AllChassis()[index].Traces()) {
+			t.Errorf("%s has other traces", model.Model)
+		}
 	}
 }

@@ -308,7 +308,7 @@ type Chassis struct {
 	MaxDrawers int `yaml:"most_drawers"`
 
 	slots  []Slot
-	traces []Trace
+	traces func() []Trace
 }
 
 // SlotGroup is a run of like slots: with a count, line1, line2, …; without, one of that name.
@@ -349,4 +349,4 @@ func (g SlotGroup) Slots() []Slot {
 func (c *Chassis) Slots() []Slot { return c.slots }
 
 // Traces returns the links of the midplane.
-func (c *Chassis) Traces() []Trace { return c.traces }
+func (c *Chassis) Traces() []Trace { return c.traces() }

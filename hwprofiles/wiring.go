@@ -6,9 +6,10 @@ import (
 	"go/parser"
 	"go/token"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
+
+	"github.com/isrsim/isrsim/internal/base/text"
 )
 
 // Wiring is a rule that yields one trace for each combination of its variables:
@@ -45,8 +46,8 @@ const (
 )
 
 var (
-	placeholder = regexp.MustCompile(`\{[^{}]*\}`)
-	pinName     = regexp.MustCompile(`^(?:(.+)/)?chip(\d{1,3})/(\d{1,3})$`)
+	placeholder = text.Pattern(`\{[^{}]*\}`)
+	pinName     = text.Pattern(`^(?:(.+)/)?chip(\d{1,3})/(\d{1,3})$`)
 )
 
 func (w Wiring) expand() ([]Trace, error) {
@@ -60,15 +61,16 @@ func (w Wiring) expand() ([]Trace, error) {
 		}
 		combinations *= w.For[name]
 	}
-	traces, values, formulas := make([]Trace, combinations), map[string]int{}, map[string]ast.Expr{}
+	ends := [2]template{newTemplate(w.From), newTemplate(w.To)}
+	traces, values := make([]Trace, combinations), map[string]int{}
 	for index := range traces {
 		rest := index
 		for _, name := range names {
 			values[name], rest = rest%w.For[name]+1, rest/w.For[name]
 		}
-		for end, pattern := range []string{w.From, w.To} {
+		for end, template := range ends {
 			var err error
-			traces[index][end], err = expandPin(pattern, values, formulas)
+			traces[index][end], err = template.pin(values)
 			if err != nil {
 				return nil, err
 			}
@@ -77,25 +79,35 @@ func (w Wiring) expand() ([]Trace, error) {
 	return traces, nil
 }
 
-// expandPin keeps in formulas what it has parsed, because a rule repeats them for every trace.
-func expandPin(pattern string, values map[string]int, formulas map[string]ast.Expr) (Pin, error) {
-	var failure error
-	name := placeholder.ReplaceAllStringFunc(pattern, func(braced string) string {
-		if formulas[braced] == nil {
-			if formula, err := parser.ParseExpr(braced[1 : len(braced)-1]); err == nil {
-				formulas[braced] = formula
-			}
+// template is the name of a pin, parsed once because a rule repeats it for every trace.
+type template struct {
+	// texts stand before, between and after the formulas, of which braced has the source.
+	texts, braced []string
+	formulas      []ast.Expr
+}
+
+func newTemplate(pattern string) template {
+	t := template{texts: placeholder().Split(pattern, -1), braced: placeholder().FindAllString(pattern, -1)}
+	for _, braced := range t.braced {
+		formula, err := parser.ParseExpr(braced[1 : len(braced)-1])
+		if err != nil {
+			formula = nil // and not the part of it that could be read
 		}
-		value, valid := evaluate(formulas[braced], values)
-		if !valid {
-			failure = fmt.Errorf("%s is not a formula of the rule's variables, whole numbers, +, - and *", braced)
-		}
-		return strconv.Itoa(value)
-	})
-	if failure != nil {
-		return Pin{}, failure
+		t.formulas = append(t.formulas, formula)
 	}
-	parts := pinName.FindStringSubmatch(name)
+	return t
+}
+
+func (t template) pin(values map[string]int) (Pin, error) {
+	name := t.texts[0]
+	for index, formula := range t.formulas {
+		value, valid := evaluate(formula, values)
+		if !valid {
+			return Pin{}, fmt.Errorf("%s is not a formula of the rule's variables, whole numbers, +, - and *", t.braced[index])
+		}
+		name += strconv.Itoa(value) + t.texts[index+1]
+	}
+	parts := pinName().FindStringSubmatch(name)
 	if parts == nil {
 		return Pin{}, fmt.Errorf("%q is not a chip port such as line1/chip2/3", name)
 	}

@@ -3,7 +3,6 @@ package voltaire
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,6 +10,7 @@ import (
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/cli"
 	"github.com/isrsim/isrsim/internal/base/suggest"
+	"github.com/isrsim/isrsim/internal/base/text"
 	"github.com/isrsim/isrsim/internal/ib/names"
 )
 
@@ -60,7 +60,7 @@ func chosenSlots(c *cli.Call, sw *chassis.Chassis) []*chassis.Slot {
 
 const maxPortList, maxPortsNamed = 64, 1024
 
-var portRange = regexp.MustCompile(`^(.*/)?(\d{1,3})-(\d{1,3})$`)
+var portRange = text.Pattern(`^(.*/)?(\d{1,3})-(\d{1,3})$`)
 
 // portsParam is a port, a range, or all the panel ports of a board or ports of a chip.
 var portsParam = &cli.Param[[]chassis.Item]{
@@ -152,7 +152,7 @@ func portsNamed(sw *chassis.Chassis, name string) ([]chassis.Item, error) {
 			found = append(found, port)
 		}
 	}
-	if span := portRange.FindStringSubmatch(name); span != nil {
+	if span := portRange().FindStringSubmatch(name); span != nil {
 		first, _ := strconv.Atoi(span[2])
 		last, _ := strconv.Atoi(span[3])
 		if first > last {

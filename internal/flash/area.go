@@ -4,8 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"regexp"
 	"sync"
+
+	"github.com/isrsim/isrsim/internal/base/text"
 )
 
 // The limits of a file area (assumed).
@@ -17,8 +18,7 @@ const (
 
 var ErrTooLarge = fmt.Errorf("a file may have at most %d MiB", MaxFileBytes>>20)
 
-// fileName is compiled on first use, so that `isrsim exec` does not pay for it.
-var fileName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._+-]{0,99}$`) })
+var fileName = text.Pattern(`^[A-Za-z0-9][A-Za-z0-9._+-]{0,99}$`)
 
 // Area is the one folder of a store in which users keep files. No name leads
 // out of it. It is safe for concurrent use.

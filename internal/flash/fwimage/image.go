@@ -10,7 +10,6 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"regexp"
 	"slices"
 	"time"
 
@@ -60,11 +59,11 @@ type Image struct {
 	Bytes []byte
 }
 
-var versionForm = regexp.MustCompile(`^(0|[1-9]\d?)\.(0|[1-9]\d?)\.(0|[1-9]\d{0,3})$`)
+var versionForm = text.Pattern(`^(0|[1-9]\d?)\.(0|[1-9]\d?)\.(0|[1-9]\d{0,3})$`)
 
 // CheckVersion says why a version number is not one, or returns nil.
 func CheckVersion(version string) error {
-	if !versionForm.MatchString(version) {
+	if !versionForm().MatchString(version) {
 		return fmt.Errorf("%.40q is not a version: use three numbers such as 3.4.6, up to 99.99.9999", version)
 	}
 	return nil

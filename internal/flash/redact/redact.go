@@ -8,7 +8,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"go.yaml.in/yaml/v3"
 
@@ -40,9 +39,7 @@ func isPasswordKey(key string) bool {
 	return key == "password" || strings.HasSuffix(key, "_passphrase")
 }
 
-var passwordField = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`("(?i:password|\w+_passphrase)"\s*:\s*")((?:\\.|[^"\\])*)`)
-})
+var passwordField = text.Pattern(`("(?i:password|\w+_passphrase)"\s*:\s*")((?:\\.|[^"\\])*)`)
 
 // File returns a file of a switch without passwords. Settings in JSON keep their form. Settings as commands are left out whole.
 func File(content []byte) (_ []byte, differs bool) {
