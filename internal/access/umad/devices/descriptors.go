@@ -2,10 +2,15 @@
 
 package devices
 
-import "golang.org/x/sys/unix"
+import (
+	"os"
+	"unsafe"
 
-// maxLinks is how many links are kept open. It covers a program's threads, each with a few devices.
-const maxLinks = 256
+	"golang.org/x/sys/unix"
+)
+
+// maxRecognised covers a program's threads, each with a few devices.
+const maxRecognised = 256
 
 // descriptor is one as a thread knows it.
 type descriptor struct {
@@ -13,47 +18,45 @@ type descriptor struct {
 	fd     int
 }
 
-// links keeps open the links in /proc of the descriptors that were devices, since finding one by its
-// path would be a sixth of a MAD's time. An open link still tells what its descriptor is now, and
-// fails once its thread has gone. Reading it asks no file server, which could hold every program up.
-type links map[descriptor]int
-
 // pipeName returns what /proc calls a pipe, such as "pipe:[1234]". Any other name may be cut short.
-func pipeName(at int, link string) (string, error) {
+// Reading it asks no file server, which could hold every program up.
+func pipeName(link string) (string, error) {
 	var name [32]byte
-	size, err := unix.Readlinkat(at, link, name[:])
+	size, err := unix.Readlink(link, name[:])
 	return string(name[:max(size, 0)]), err
 }
 
-// name returns the pipeName of the caller's descriptor, or "".
-func (l links) name(c *call, fd int) string {
-	key := descriptor{c.thread, fd}
-	if link, kept := l[key]; kept {
-		if name, err := pipeName(link, ""); err == nil {
-			return name
-		}
-		l.forget(key)
+// deviceAt returns nil unless the caller's descriptor is a device. The caller ends its use with users.Done.
+func (s *supervisor) deviceAt(c *call, fd int) *device {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if len(s.devices) == 0 {
+		return nil
 	}
-	name, _ := pipeName(unix.AT_FDCWD, c.link(fd))
-	return name
+	key := descriptor{c.thread, fd}
+	d := s.recognised[key]
+	if d == nil || !d.pipe.isLentAs(key) {
+		name, _ := pipeName(c.link(fd))
+		d = s.devices[name]
+		if d == nil {
+			return nil
+		}
+		if len(s.recognised) == maxRecognised {
+			clear(s.recognised)
+		}
+		s.recognised[key] = d
+	}
+	d.users.Add(1)
+	return d
 }
 
-func (l links) keep(c *call, fd int) {
-	key := descriptor{c.thread, fd}
-	if _, kept := l[key]; kept {
-		return
-	}
-	if len(l) == maxLinks {
-		for old := range l {
-			l.forget(old)
-		}
-	}
-	if link, err := unix.Open(c.link(fd), unix.O_PATH|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0); err == nil {
-		l[key] = link
-	}
-}
+var ownProcess = os.Getpid()
 
-func (l links) forget(key descriptor) {
-	unix.Close(l[key])
-	delete(l, key)
+// isLentAs reports that a descriptor is the file that the program was given. That takes a third of the time of asking /proc.
+// Supervising close would spare even this, but a signal could then keep a file from being closed.
+// Where the system refuses kcmp, the answer is no.
+func (p *pipe) isLentAs(d descriptor) bool {
+	const fileInEpollSet = 7
+	result, _, errno := unix.RawSyscall6(unix.SYS_KCMP, uintptr(d.thread), uintptr(ownProcess), fileInEpollSet, uintptr(d.fd), uintptr(unsafe.Pointer(&p.lent)), 0)
+	return errno == 0 && result == 0
 }

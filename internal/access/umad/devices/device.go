@@ -71,6 +71,7 @@ func (s *supervisor) openDevice(c *call, t target, flags int) reply {
 		messages.awaitClose()
 		s.mutex.Lock()
 		delete(s.devices, name)
+		clear(s.recognised)
 		s.mutex.Unlock()
 		_ = unix.Shutdown(int(connection.Fd()), unix.SHUT_RDWR)
 		s.markStale()
@@ -105,22 +106,6 @@ func (c *call) advise(advice string) {
 		_, _ = stream.WriteString("isrsim: " + advice + "\n")
 		stream.Close()
 	}
-}
-
-// deviceAt returns nil unless the caller's descriptor is a device. The caller ends its use with users.Done.
-func (s *supervisor) deviceAt(c *call, fd int) *device {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	if len(s.devices) == 0 {
-		return nil
-	}
-	d := s.devices[s.links.name(c, fd)]
-	if d == nil {
-		return nil
-	}
-	s.links.keep(c, fd)
-	d.users.Add(1)
-	return d
 }
 
 // deviceCall takes the two arguments after the descriptor. Like a handler, it must not wait.

@@ -12,12 +12,19 @@ import (
 
 // pipe is the supervisor's side of what a program holds for a device. It is readable while
 // a message waits. So poll, dup, fork and close need no help, and only read and write do.
-type pipe struct{ readEnd, writeEnd int }
+type pipe struct {
+	readEnd, writeEnd int
+	// lent is a struct kcmp_epoll_slot. An epoll set names the program's file without keeping it open.
+	lent struct{ set, fd, _ int32 }
+}
 
 func newPipe() (*pipe, error) {
 	var ends [2]int
 	err := unix.Pipe2(ends[:], unix.O_CLOEXEC|unix.O_NONBLOCK)
-	return &pipe{ends[0], ends[1]}, err
+	p := &pipe{readEnd: ends[0], writeEnd: ends[1]}
+	set, _ := unix.EpollCreate1(unix.EPOLL_CLOEXEC) // it only saves time
+	p.lent.set = int32(set)
+	return p, err
 }
 
 // lend opens the pipe anew for the program, with a lock that ends when its last descriptor is closed.
@@ -27,7 +34,9 @@ func (p *pipe) lend(flags int) (fd int, name string, err error) {
 	if err != nil {
 		return 0, "", err
 	}
-	name, err = pipeName(unix.AT_FDCWD, link)
+	p.lent.fd = int32(fd)
+	_ = unix.EpollCtl(int(p.lent.set), unix.EPOLL_CTL_ADD, fd, &unix.EpollEvent{})
+	name, err = pipeName(link)
 	err = errors.Join(err, unix.Flock(fd, unix.LOCK_EX))
 	if err != nil {
 		unix.Close(fd)
@@ -58,4 +67,5 @@ func (p *pipe) wake() { _, _ = unix.Write(p.writeEnd, []byte{0}) }
 func (p *pipe) close() {
 	unix.Close(p.readEnd)
 	unix.Close(p.writeEnd)
+	unix.Close(int(p.lent.set))
 }

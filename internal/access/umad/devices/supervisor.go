@@ -30,11 +30,12 @@ type supervisor struct {
 	mutex sync.Mutex
 	// devices are those that are open, by the name of their pipe.
 	devices map[string]*device
-	links   links
+	// recognised has what each descriptor was when it was last a device.
+	recognised map[descriptor]*device
 }
 
 func newSupervisor(o Order) *supervisor {
-	return &supervisor{host: wire.Host{Dir: labdir.Dir(o.Lab), Name: o.Host}, files: o.Files, devices: map[string]*device{}, links: links{}}
+	return &supervisor{host: wire.Host{Dir: labdir.Dir(o.Lab), Name: o.Host}, files: o.Files, devices: map[string]*device{}, recognised: map[descriptor]*device{}}
 }
 
 // A handler must not wait, because every other call would. It leaves that to reply.later.
