@@ -75,7 +75,7 @@ func (e *Env) runCLI(cmd *cobra.Command, request api.CLIRequest) error {
 	if !e.JSON {
 		request.Width = e.width()
 	}
-	result, err := Call(cmd, e, api.RunCLI, request)
+	result, err := await(cmd, e, api.RunCLI, request)
 	if err != nil {
 		return err
 	}

@@ -131,7 +131,7 @@ func Call[In, Out any](cmd *cobra.Command, e *Env, operation api.Operation[In, O
 
 // Report runs an operation and prints its result: as JSON if that was asked for, or else by show.
 func Report[In, Out any](cmd *cobra.Command, e *Env, operation api.Operation[In, Out], in In, show func(Out)) error {
-	out, err := Call(cmd, e, operation, in)
+	out, err := await(cmd, e, operation, in)
 	if err != nil {
 		return err
 	}

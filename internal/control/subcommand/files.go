@@ -65,7 +65,7 @@ func fetch[In any](cmd *cobra.Command, e *Env, operation api.Operation[In, api.D
 	if path == "-" {
 		return Report(cmd, e, operation, in, e.showDocument)
 	}
-	document, err := Call(cmd, e, operation, in)
+	document, err := await(cmd, e, operation, in)
 	if err != nil {
 		return err
 	}

@@ -88,7 +88,9 @@ func (e *Env) saveRecording(ctx context.Context, path string) error {
 	if err != nil {
 		return err
 	}
+	stop := e.showTimeSpent(waitingForTheLab)
 	answer, err := client.Open(ctx, http.MethodGet, api.RecordingPath, nil)
+	stop()
 	if err != nil {
 		return err
 	}

@@ -6,7 +6,10 @@ import (
 	"sync"
 	"time"
 
+	"github.com/spf13/cobra"
+
 	"github.com/isrsim/isrsim/internal/base/wake"
+	"github.com/isrsim/isrsim/internal/control/api"
 )
 
 // RepeatEvery calls do after each interval, on a goroutine of its own. stop waits for that, and may be called again.
@@ -39,3 +42,17 @@ func (e *Env) showWhileWorking(describe func() string) (stop func()) {
 		}
 	}
 }
+
+// showTimeSpent is showWhileWorking for work of which only its name is known.
+func (e *Env) showTimeSpent(work string) (stop func()) {
+	began := time.Now()
+	return e.showWhileWorking(func() string { return fmt.Sprintf("%s, %.0f s", work, time.Since(began).Seconds()) })
+}
+
+// await is Call for an operation that may take a large lab seconds.
+func await[In, Out any](cmd *cobra.Command, e *Env, operation api.Operation[In, Out], in In) (Out, error) {
+	defer e.showTimeSpent(waitingForTheLab)()
+	return Call(cmd, e, operation, in)
+}
+
+const waitingForTheLab = "waiting for the lab"

@@ -26,7 +26,11 @@ func (e *Env) statusCommand() *cobra.Command {
 		Use: "status", Short: "Describe the lab, and how to log in",
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			defer e.SayIfKeptWaiting().Stop()
-			return Report(cmd, e, api.Status, api.None{}, e.ShowStatus)
+			status, err := Call(cmd, e, api.Status, api.None{})
+			if err != nil {
+				return err
+			}
+			return Present(e, status, e.ShowStatus)
 		},
 	}
 }

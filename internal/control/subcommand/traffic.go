@@ -117,7 +117,7 @@ func (e *Env) reachCommand() *cobra.Command {
 		ValidArgsFunction: Arguments(e.completeNames(lab.HostItem), e.completeNames(lab.HostItem)),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			request.From, request.To = Optional(args, 0), Optional(args, 1)
-			result, err := Call(cmd, e, api.Reach, request)
+			result, err := await(cmd, e, api.Reach, request)
 			if err != nil {
 				return err
 			}

@@ -3,7 +3,6 @@ package subcommand
 import (
 	"fmt"
 	"io"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -34,8 +33,7 @@ func (e *Env) validateCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use: "validate FILE", Short: "Check a lab file, a fabric dump, or a folder or archive of tool output without starting it",
 		RunE: func(_ *cobra.Command, args []string) error {
-			began := time.Now()
-			stop := e.showWhileWorking(func() string { return fmt.Sprintf("reading and building the lab, %.0f s", time.Since(began).Seconds()) })
+			stop := e.showTimeSpent("reading and building the lab")
 			result, err := e.validate(args[0], profiles)
 			stop()
 			if err != nil {
