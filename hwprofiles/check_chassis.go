@@ -24,7 +24,7 @@ func (c *checker) chassis(catalog *Catalog, model *Chassis) {
 		}
 	}
 	c.i2c(model.I2C, EEPROM, Thermometer, Multiplexer, PresenceBits)
-	model.slots = nil
+	model.slots, model.traces, model.findTraces = nil, nil, nil
 	// fitting holds the models that each slot and each bay can have.
 	fitting, takenBays := map[string][]*Board{}, map[int]bool{}
 	for index, group := range model.SlotGroups {
@@ -52,9 +52,10 @@ func (c *checker) chassis(catalog *Catalog, model *Chassis) {
 		}
 	}
 	// Most of the work is in the traces, so a built-in model has them worked out only if it is used.
-	model.traces = sync.OnceValue(func() []Trace { return c.wiring(model.Wiring, fitting) })
-	if !catalog.readsBuiltin {
-		model.traces()
+	if catalog.readsBuiltin {
+		model.findTraces = sync.OnceValue(func() []Trace { return c.wiring(model.Wiring, fitting) })
+	} else {
+		model.traces = c.wiring(model.Wiring, fitting)
 	}
 }
 

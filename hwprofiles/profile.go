@@ -308,7 +308,9 @@ type Chassis struct {
 	MaxDrawers int `yaml:"most_drawers"`
 
 	slots  []Slot
-	traces func() []Trace
+	traces []Trace
+	// findTraces stands for traces in a built-in model.
+	findTraces func() []Trace
 }
 
 // SlotGroup is a run of like slots: with a count, line1, line2, …; without, one of that name.
@@ -349,4 +351,9 @@ func (g SlotGroup) Slots() []Slot {
 func (c *Chassis) Slots() []Slot { return c.slots }
 
 // Traces returns the links of the midplane.
-func (c *Chassis) Traces() []Trace { return c.traces() }
+func (c *Chassis) Traces() []Trace {
+	if c.findTraces != nil {
+		return c.findTraces()
+	}
+	return c.traces
+}
