@@ -8,6 +8,7 @@ import (
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/internal/lab/room"
 	"github.com/isrsim/isrsim/internal/sim/loop"
+	"github.com/isrsim/isrsim/internal/test/clitest"
 )
 
 func TestBladesPower(t *testing.T) {
@@ -15,7 +16,7 @@ func TestBladesPower(t *testing.T) {
 	b.pull("blade4")
 	b.prints("poweroff server 3-5,9", "Blade 3 is powering down.\nBay 4: The blade is not present.\nBlade 5 is powering down.\nBlade 9 is powering down.\n")
 	b.prints("show server status 3", "Power: On") // while its operating system stops
-	b.settle()
+	b.Settle()
 	b.prints("show server list", "Totals: 15 server blades installed, 12 powered on.")
 	b.prints("show syslog server 3", "OA: Blade 3: shutting down\n", "OA: Blade 3: powered off\n")
 	b.refuses("poweron server 4", "bay 4: The blade is not present")
@@ -25,11 +26,11 @@ func TestBladesPower(t *testing.T) {
 
 	// The limit has room for one more blade.
 	b.prints("show enclosure power_summary", "  =  4685\n\nDevice Bay Power Summary:\n", "  =  3600\n", "Power Allocated:             4685 Watts")
-	b.run("set power limit 5000")
+	b.Run("set power limit 5000")
 	b.refuses("poweron server 3,5", "Powering on blade 3.\nError: Blade 5 is denied power")
 	b.prints("show server status 5", "\tPower: Off\n", "\t\tPower"+strings.Repeat(" ", 36)+"Failed\n", "allowed by the power limit")
-	b.run("set power limit off")
-	b.settle()
+	b.Run("set power limit off")
+	b.Settle()
 	b.prints("show server status 5", "\tPower: On\n", "\tHealth: OK\n")
 	b.prints("show server status 9", "\tPower: Off\n")
 }
@@ -38,9 +39,9 @@ func TestABladeBootsFromWhatWasChosen(t *testing.T) {
 	b := newBench(t)
 	wantByNetwork := func(want int, lines ...string) {
 		t.Helper()
-		b.run(lines...)
-		b.settle()
-		if got := strings.Count(b.run("show syslog server 3"), "booting from the network"); got != want {
+		b.Run(lines...)
+		b.Settle()
+		if got := strings.Count(b.Run("show syslog server 3"), "booting from the network"); got != want {
 			t.Errorf("after %q it has booted from the network %d times, want %d", lines, got, want)
 		}
 	}
@@ -54,10 +55,10 @@ func TestABladeBootsFromWhatWasChosen(t *testing.T) {
 	wantByNetwork(4, "set server boot first hdd 3", "set server boot first pxe 3", "reboot server 3 force cd")
 	wantByNetwork(4, "reboot server 3 force hdd")
 	b.pull("blade3")
-	b.inRoom(func() (string, error) { return b.room.Insert("sw1/blade3", room.Insertion{}) })
+	b.byHand(func() (string, error) { return b.Room.Insert("sw1/blade3", room.Insertion{}) })
 	b.prints("show server boot 3", "from: None\n\tIPL Devices (Boot Order):\n\t\tPXE NIC 1\n\t\tHard Drive\n\t\tCD-ROM\n")
 	b.prints("show server boot 4", "Order):\n\t\tCD-ROM\n")
-	b.run("reset ilo 3")
+	b.Run("reset ilo 3")
 	b.prints("show syslog server 3", "Blade 3: iLO reset\n")
 }
 
@@ -65,26 +66,26 @@ func TestModulesAndLEDs(t *testing.T) {
 	b := newBench(t)
 	b.prints("show server port map 7", "   2 InfiniBand    1    OK         Bay 5 Port 7    00:02:c9:")
 	b.refuses("poweroff interconnect 6", "subsumed by the module in bay 5")
-	b.run("poweroff interconnect all", "set interconnect uid 5 on", "set server uid 2 on", "set oa uid standby on", "set enclosure uid on")
+	b.Run("poweroff interconnect all", "set interconnect uid 5 on", "set server uid 2 on", "set oa uid standby on", "set enclosure uid on")
 	b.prints("show interconnect status 5", "\tPower: Off\n\tUID: On\n")
 	b.refuses("restart interconnect 5", "Interconnect module 5 cannot be reset")
 	b.prints("show server status 2", "Unit Identification LED: On")
 	b.prints("show oa status all", "Active\n\tUID:    Off", "Standby\n\tUID:    On")
 	b.prints("show enclosure status", "Unit Identification LED: On")
-	b.run("poweron interconnect 5")
-	b.settle()
-	if active, _ := loop.Get(b.world, func() (int, error) { return b.room.ActiveHosts(), nil }); active != 24 {
+	b.Run("poweron interconnect 5")
+	b.Settle()
+	if active, _ := loop.Get(b.World, func() (int, error) { return b.Room.ActiveHosts(), nil }); active != 24 {
 		t.Errorf("%d hosts are back", active)
 	}
 }
 
 func TestTakeoverChangesThePrompt(t *testing.T) {
 	b := newBench(t)
-	b.run("set oa name 1 left", "set oa name standby right", "force takeover")
+	b.Run("set oa name 1 left", "set oa name standby right", "force takeover")
 	b.refuses("force takeover", "no standby Onboard Administrator is ready")
-	b.settle()
-	session, err := b.cli.Open("Administrator", "test", &typist{})
-	b.check(err)
+	b.Settle()
+	session, err := b.CLI.Open("Administrator", "test", &clitest.Typist{})
+	b.Check(err)
 	if session.Prompt() != "right> " {
 		t.Errorf("the prompt is %q", session.Prompt())
 	}
@@ -93,9 +94,9 @@ func TestTakeoverChangesThePrompt(t *testing.T) {
 	b.refuses("restart oa standby", "bay 1: The Onboard Administrator is not present")
 	redundancy := "\n\t\tRedundancy" + strings.Repeat(" ", 31)
 	b.prints("show enclosure status", "Enclosure:\n\tStatus: Degraded\n", redundancy+"Failed\n")
-	b.run("acknowledge oa 1")
+	b.Run("acknowledge oa 1")
 	b.prints("show enclosure status", "Enclosure:\n\tStatus: OK\n", redundancy+"OK\n")
-	if alarms, _ := loop.Get(b.world, func() ([]chassis.Alarm, error) { return b.enclosure.Alarms(), nil }); len(alarms) > 0 {
+	if alarms, _ := loop.Get(b.World, func() ([]chassis.Alarm, error) { return b.Chassis.Alarms(), nil }); len(alarms) > 0 {
 		t.Errorf("the alarms are %v", alarms)
 	}
 	b.prints("show config", "\nACKNOWLEDGE OA 1\n")
@@ -103,20 +104,20 @@ func TestTakeoverChangesThePrompt(t *testing.T) {
 
 func TestAccountsAndLevels(t *testing.T) {
 	b := newBench(t)
-	b.run(`ADD USER "Ops" "open sesame"`, "ASSIGN SERVER ALL Ops", "ADD USER Ops")
-	b.check(b.cli.Authenticate(t.Context(), "Ops", "open sesame", "test"))
+	b.Run(`ADD USER "Ops" "open sesame"`, "ASSIGN SERVER ALL Ops", "ADD USER Ops")
+	b.Check(b.CLI.Authenticate(t.Context(), "Ops", "open sesame", "test"))
 	b.refuses("add user Ops another-one", "already an account Ops")
 	b.refuses("remove user Administrator", "must stay")
 	b.refuses("set password password", "factory password")
 	for level, allowed := range map[string]int{"user": 1, "operator": 3, "administrator": 5} {
-		b.run("set user access Ops " + level)
+		b.Run("set user access Ops " + level)
 		for index, line := range []string{"show server list", "set server uid 1 on", "show snmp", "show config", "set session timeout 5"} {
-			if out, err := b.try("Ops", line); (err == nil) != (index < allowed) {
+			if out, err := b.Try("Ops", line); (err == nil) != (index < allowed) {
 				t.Errorf("as %s, %s gives %v:\n%s", level, line, err, out)
 			}
 		}
 	}
-	if all := b.run("show all"); strings.Contains(all, "sesame") || strings.Contains(all, "$2") || !strings.Contains(all, "add user Ops (hidden)") {
+	if all := b.Run("show all"); strings.Contains(all, "sesame") || strings.Contains(all, "$2") || !strings.Contains(all, "add user Ops (hidden)") {
 		t.Errorf("a password shows, or its change does not:\n%s", all)
 	}
 }
@@ -133,44 +134,44 @@ var everySetting = []string{
 
 func TestShowConfigCanBePastedBack(t *testing.T) {
 	b, other := newBench(t), newBench(t)
-	b.run(everySetting...)
+	b.Run(everySetting...)
 	paste := func(into *bench) {
 		t.Helper()
-		into.run(strings.Split(b.run("show config"), "\n")...)
+		into.Run(strings.Split(b.Run("show config"), "\n")...)
 	}
 	paste(other)
-	want, got := b.config(), other.config()
+	want, got := b.Config(), other.Config()
 	got.Access.Accounts[1].Password = want.Access.Accounts[1].Password // the one thing that the script leaves out
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("another enclosure gets\n%+v\nin place of\n%+v", got, want)
 	}
 
 	// On the same enclosure the secrets stay, and so does a syslog server that is switched off.
-	b.run("add snmp user noc sha1 secret-one aes128 secret-two", "add snmp trapreceiver v3 127.0.0.1:1164 noc", "disable syslog remote")
-	want = b.config()
+	b.Run("add snmp user noc sha1 secret-one aes128 secret-two", "add snmp trapreceiver v3 127.0.0.1:1164 noc", "disable syslog remote")
+	want = b.Config()
 	paste(b)
-	if got := b.config(); !reflect.DeepEqual(got, want) || strings.Contains(b.run("show config"), "secret-") {
+	if got := b.Config(); !reflect.DeepEqual(got, want) || strings.Contains(b.Run("show config"), "secret-") {
 		t.Errorf("the settings become\n%+v\nin place of\n%+v", got, want)
 	}
 	b.prints("show syslog settings", "Disabled\n\tAddress: 127.0.0.1\n\tPort: 5514\n")
-	b.run("set factory")
-	b.settle()
+	b.Run("set factory")
+	b.Settle()
 	b.prints("show rack name", "UnnamedRack")
 }
 
 func TestTheManagersNeverShareAnAddress(t *testing.T) {
 	b := newBench(t)
-	before := b.config()
+	before := b.Config()
 	b.refuses("set ipconfig static all 10.1.0.2 16", "name one bay")
 	b.refuses("set ipconfig static 1-2 10.1.0.2 16", "name one bay")
 	b.refuses("set ipconfig static standby 192.168.1.2 16", "has that address")
-	if !reflect.DeepEqual(b.config(), before) {
-		t.Errorf("the settings have become %+v", b.config())
+	if !reflect.DeepEqual(b.Config(), before) {
+		t.Errorf("the settings have become %+v", b.Config())
 	}
 	// A script that exchanges the two addresses has to get past the moment between its lines.
-	b.run("set ipconfig static active 192.168.1.3 24")
+	b.Run("set ipconfig static active 192.168.1.3 24")
 	b.prints("show oa network standby", "IPv4 Address: 0.0.0.0\n")
-	b.run(strings.Split(b.run("show config"), "\n")...)
-	b.run("set ipconfig static standby 192.168.1.2 24")
+	b.Run(strings.Split(b.Run("show config"), "\n")...)
+	b.Run("set ipconfig static standby 192.168.1.2 24")
 	b.prints("show oa network standby", "IPv4 Address: 192.168.1.2\n")
 }

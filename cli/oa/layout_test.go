@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/isrsim/isrsim/internal/test/clitest"
 )
 
 // The labels, their order and the columns are those of real transcripts, or what programs that parse them need.
@@ -58,7 +60,7 @@ func TestEveryViewWorksWithPartsMissing(t *testing.T) {
 				if !strings.HasPrefix(line, "show ") || c.Do == nil {
 					continue
 				}
-				if out := b.run(line); strings.TrimSpace(out) == "" || strings.Contains(out, "> ") || strings.Contains(out, "%!") {
+				if out := b.Run(line); strings.TrimSpace(out) == "" || strings.Contains(out, "> ") || strings.Contains(out, "%!") {
 					t.Errorf("%s printed:\n%s", line, out)
 				}
 			}
@@ -68,9 +70,9 @@ func TestEveryViewWorksWithPartsMissing(t *testing.T) {
 
 func TestATerminalGetsEmptyLinesAndQuestions(t *testing.T) {
 	b := newBench(t)
-	screen := &typist{answers: []string{"no"}}
-	session, err := b.cli.Open("Administrator", "test", screen)
-	b.check(err)
+	screen := &clitest.Typist{Answers: []string{"no"}, Echo: true}
+	session, err := b.CLI.Open("Administrator", "test", screen)
+	b.Check(err)
 	typed := func(line string) string {
 		screen.Reset()
 		_ = session.Execute(t.Context(), line) // the screen has it
@@ -107,13 +109,13 @@ func TestATerminalGetsEmptyLinesAndQuestions(t *testing.T) {
 func BenchmarkShowAll(b *testing.B) {
 	enclosure := newBench(b)
 	for b.Loop() {
-		enclosure.run("show all")
+		enclosure.Run("show all")
 	}
 }
 
 func BenchmarkShowServerStatus(b *testing.B) {
 	enclosure := newBench(b)
 	for b.Loop() {
-		enclosure.run("show server status 3")
+		enclosure.Run("show server status 3")
 	}
 }

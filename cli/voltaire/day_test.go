@@ -12,7 +12,6 @@ import (
 	"github.com/isrsim/isrsim/internal/ib/mad"
 	"github.com/isrsim/isrsim/internal/ib/sm"
 	"github.com/isrsim/isrsim/internal/lab"
-	"github.com/isrsim/isrsim/internal/sim/loop"
 )
 
 func TestFilters(t *testing.T) {
@@ -25,7 +24,7 @@ func TestFilters(t *testing.T) {
 		"neighbors show line3/1-4 | include HCA | count":     "4\n",
 		"event-log show match nothing-like-it | include xyz": "",
 	} {
-		if got := o.run(line); got != want {
+		if got := o.Run(line); got != want {
 			t.Errorf("%s printed %q, want %q", line, got, want)
 		}
 	}
@@ -140,11 +139,6 @@ exit
 ntp
 ntp mode set enable`, "\n")
 
-func (o *operator) config() chassis.Config {
-	config, _ := loop.Get(o.world, func() (chassis.Config, error) { return o.chassis.Config(), nil })
-	return config
-}
-
 // unchanged lists the settings that two configurations have in common.
 func unchanged(path string, a, b reflect.Value) (paths []string) {
 	if _, isText := a.Interface().(interface{ IsValid() bool }); a.Kind() != reflect.Struct || isText {
@@ -161,42 +155,42 @@ func unchanged(path string, a, b reflect.Value) (paths []string) {
 
 func TestSettingsAsCommandsGiveTheSameSettings(t *testing.T) {
 	o := newOperator(t, "isr9288")
-	o.run(everySetting...)
-	want, _ := json.Marshal(o.config())
-	left := unchanged("", reflect.ValueOf(o.config()), reflect.ValueOf(o.chassis.FactoryConfig()))
+	o.Run(everySetting...)
+	want, _ := json.Marshal(o.Config())
+	left := unchanged("", reflect.ValueOf(o.Config()), reflect.ValueOf(o.Chassis.FactoryConfig()))
 	left = slices.DeleteFunc(left, func(path string) bool { return strings.HasPrefix(path, ".Enclosure.") })
 	if len(left) > 0 {
 		t.Fatalf("this test does not change %q", left)
 	}
 	same := func(how string, o *operator) {
 		t.Helper()
-		if got, _ := json.Marshal(o.config()); string(got) != string(want) {
+		if got, _ := json.Marshal(o.Config()); string(got) != string(want) {
 			t.Errorf("%s gives\n%s\nwant\n%s", how, got, want)
 		}
 	}
-	whole, shown := o.run("running-config show commands secrets"), o.run("running-config show commands")
-	if all := shown + o.run("running-config show"); strings.Contains(all, "secret-") || strings.Contains(all, "5ec4e") || strings.Contains(all, "$2a$") {
+	whole, shown := o.Run("running-config show commands secrets"), o.Run("running-config show commands")
+	if all := shown + o.Run("running-config show"); strings.Contains(all, "secret-") || strings.Contains(all, "5ec4e") || strings.Contains(all, "$2a$") {
 		t.Errorf("a secret is shown:\n%s", all)
 	}
-	o.run("port enable all", "config", "syslog", "server add 127.0.0.9")
-	o.run(strings.Split(shown, "\n")...)
+	o.Run("port enable all", "config", "syslog", "server add 127.0.0.9")
+	o.Run(strings.Split(shown, "\n")...)
 	same("pasting without secrets on the same switch", o)
 
 	other := newOperator(t, "isr9288")
-	other.inRoom(func(l *lab.Lab) error { _, err := l.Pull("sw1/line2"); return err })
+	other.InRoom(func(l *lab.Lab) error { _, err := l.Pull("sw1/line2"); return err })
 	other.refused("does not have the FTP password", strings.Split(shown, "\n")...)
-	other.run(strings.Split(whole, "\n")...)
+	other.Run(strings.Split(whole, "\n")...)
 	same("pasting on another switch", other)
 
 	other = newOperator(t, "isr9288")
-	files := other.chassis.Files()
+	files := other.Chassis.Files()
 	if err := errors.Join(files.Write("all", []byte(strings.ReplaceAll(whole, "\n", "\r\n"))), files.Write("cut", []byte(whole[:strings.Index(whole, "snmp\n")])),
 		files.Write("acts", []byte(draft.Begin+"\nreload\n"+draft.Commit))); err != nil {
 		t.Fatal(err)
 	}
 	other.refused("cut short", "running-config import cut", "y")
 	other.refused("line 2: a draft takes only settings", "running-config import acts", "y")
-	other.run("running-config import all", "y")
+	other.Run("running-config import all", "y")
 	same("importing", other)
 }
 
@@ -207,36 +201,36 @@ func TestADraftWithAFailedLineChangesNothing(t *testing.T) {
 	for _, line := range []string{draft.Begin, "config", "names", "system-name set drafted", "contakt set x", "end", draft.Commit} {
 		err = session.Execute(t.Context(), line)
 	}
-	if err == nil || o.config().Name == "drafted" {
-		t.Errorf("commit gave %v, and the name is %s", err, o.config().Name)
+	if err == nil || o.Config().Name == "drafted" {
+		t.Errorf("commit gave %v, and the name is %s", err, o.Config().Name)
 	}
 }
 
 func TestNamesInTheFabric(t *testing.T) {
 	o := newOperator(t, "isr9096")
-	o.run("port description set line1/2 storage-a", "config", "names", "system-name set core", "node-description set name")
-	o.settle()
+	o.Run("port description set line1/2 storage-a", "config", "names", "system-name set core", "node-description set name")
+	o.Settle()
 	o.shows("storage-a", "port show line1/2")
 	o.shows("core line2/chip1", "utilities", "netdiscover nodes")
-	byLID := o.run("utilities", "route-trace "+decimal(o.room.Target("h2/1").Port.LID())+" "+decimal(o.room.Target("h30/1").Port.LID()))
-	for _, ends := range []string{"h2 H30", "storage-a line2/6", o.room.Target("h2").Chip.Identity.NodeGUID.String() + ` "h30 HCA-1"`} {
-		if got := o.run("utilities", "route-trace "+ends); got != byLID {
+	byLID := o.Run("utilities", "route-trace "+decimal(o.Room.Target("h2/1").Port.LID())+" "+decimal(o.Room.Target("h30/1").Port.LID()))
+	for _, ends := range []string{"h2 H30", "storage-a line2/6", o.Room.Target("h2").Chip.Identity.NodeGUID.String() + ` "h30 HCA-1"`} {
+		if got := o.Run("utilities", "route-trace "+ends); got != byLID {
 			t.Errorf("route-trace %s printed\n%s\nwant\n%s", ends, got, byLID)
 		}
 	}
 	o.refused("nodes go by that name", "utilities", "route-trace core h1")
-	o.run("slot reset line2", "y")
-	o.settle()
+	o.Run("slot reset line2", "y")
+	o.Settle()
 	o.shows("core line2/chip1", "utilities", "netdiscover nodes")
-	o.run("config", "names", "node-description set factory")
-	if out := o.run("utilities", "netdiscover nodes"); strings.Contains(out, "core") {
+	o.Run("config", "names", "node-description set factory")
+	if out := o.Run("utilities", "netdiscover nodes"); strings.Contains(out, "core") {
 		t.Errorf("the name is still there:\n%s", out)
 	}
 }
 
 func TestPortsGoByRangeGUIDAndLID(t *testing.T) {
 	o := newOperator(t, "isr9096")
-	host, port := o.room.Target("h30/1"), o.room.Target("sw1/line2/6").Port
+	host, port := o.Room.Target("h30/1"), o.Room.Target("sw1/line2/6").Port
 	o.shows("4 ports", "port show line[1-2]/[3,5]")
 	for _, name := range []string{host.Chip.PortGUID(host.Port).String(), "lid:" + decimal(host.Port.LID()), "lid:" + decimal(port.EndPort().LID()) + "/" + decimal(port.Number())} {
 		o.shows("line2/6 Active", "port show "+name)
@@ -248,18 +242,18 @@ func TestPingFollowsTheManagementNetwork(t *testing.T) {
 	o.shows("4 packets sent, 4 answered", "ping 192.168.1.9")
 	o.refused("does not answer", "ping 10.0.0.1 count 1")
 	o.shows("1 answered", "config", "route", "default-gw fast set 192.168.1.1", "exit", "ping 10.0.0.1 count 1")
-	o.inRoom(func(l *lab.Lab) error { _, err := l.Unplug("sw1/card/eth"); return err })
+	o.InRoom(func(l *lab.Lab) error { _, err := l.Unplug("sw1/card/eth"); return err })
 	o.refused("does not answer", "ping 192.168.1.9 count 1")
 }
 
 func TestMessagesLeadSomewhere(t *testing.T) {
 	o := newOperator(t, "isr9096")
-	host := o.room.Target("h3/1")
+	host := o.Room.Target("h3/1")
 	o.refused("use "+host.Chip.PortGUID(host.Port).String(), "config", "sm", "partition member set default limited "+host.Chip.Identity.NodeGUID.String())
 	o.shows("Warning: without the default partition", "config", "sm", "partition delete default")
 	o.shows("default partition is missing", "alarms show")
 	o.shows("No alarms", "config", "sm", "partition default restore", "alarms show")
-	o.inRoom(func(l *lab.Lab) error {
+	o.InRoom(func(l *lab.Lab) error {
 		for _, name := range []string{"sw1/line1/1", "sw1/line2/1"} {
 			if _, err := l.Unplug(name); err != nil {
 				return err
@@ -268,9 +262,9 @@ func TestMessagesLeadSomewhere(t *testing.T) {
 		_, err := l.Plug("sw1/line1/1", "sw1/line2/1")
 		return err
 	})
-	o.run("config", "sm", "sm-info algorithm set fat-tree")
-	o.settle()
-	if out := o.run("sm-info show | include joins"); slices.ContainsFunc([]string{"line1/1", "line2/1"}, func(end string) bool { return !strings.Contains(out, end) }) {
+	o.Run("config", "sm", "sm-info algorithm set fat-tree")
+	o.Settle()
+	if out := o.Run("sm-info show | include joins"); slices.ContainsFunc([]string{"line1/1", "line2/1"}, func(end string) bool { return !strings.Contains(out, end) }) {
 		t.Errorf("the link is not named: %q", out)
 	}
 }
@@ -282,21 +276,21 @@ func TestNoSettingIsTakenForAPlaceThatTheModelLacks(t *testing.T) {
 
 func TestALargePartitionFitsAFileOfCommands(t *testing.T) {
 	o := newOperator(t, "isr9024d-m")
-	o.inRoom(func(*lab.Lab) error {
-		return o.chassis.Configure(func(config *chassis.Config) error {
+	o.InRoom(func(*lab.Lab) error {
+		return o.Chassis.Configure(func(config *chassis.Config) error {
 			for guid := range mad.GUID(4000) {
 				config.SM.Partitions[0].Members = append(config.SM.Partitions[0].Members, sm.Member{Port: 1 + guid, Membership: sm.LimitedMember})
 			}
 			return nil
 		})
 	})
-	want, commands := o.config().SM.Partitions, o.run("running-config show commands")
+	want, commands := o.Config().SM.Partitions, o.Run("running-config show commands")
 	if lines := strings.Count(commands, "\n"); lines > 100 {
 		t.Errorf("it takes %d lines", lines)
 	}
-	o.run("config", "sm", "partition default restore")
-	o.run(strings.Split(commands, "\n")...)
-	if !reflect.DeepEqual(o.config().SM.Partitions, want) {
+	o.Run("config", "sm", "partition default restore")
+	o.Run(strings.Split(commands, "\n")...)
+	if !reflect.DeepEqual(o.Config().SM.Partitions, want) {
 		t.Error("the partition has changed")
 	}
 }
@@ -322,8 +316,8 @@ func shared(path string, a, b reflect.Value) (paths []string) {
 
 func TestACloneOfTheSettingsSharesNothing(t *testing.T) {
 	o := newOperator(t, "isr9288")
-	o.run(everySetting...)
-	config := o.config().Clone()
+	o.Run(everySetting...)
+	config := o.Config().Clone()
 	config.Access.Accounts = append(config.Access.Accounts, chassis.Account{Keys: []string{"key"}})
 	config.SM.Partitions = append(config.SM.Partitions, sm.Partition{Members: []sm.Member{{}}})
 	if paths := shared("", reflect.ValueOf(config), reflect.ValueOf(config.Clone())); len(paths) > 0 {

@@ -16,8 +16,8 @@ import (
 
 func TestOnlyPrivilegedModeSeesAKey(t *testing.T) {
 	o := newOperator(t, "isr9096")
-	o.run("config", "sm", "sm-info sm-key set 5ec4e1", "m-key set 5ec4e2", "sm-info sa-key set 5ec4e3", "exit", "ftp", "password 5ec4e4")
-	o.settle()
+	o.Run("config", "sm", "sm-info sm-key set 5ec4e1", "m-key set 5ec4e2", "sm-info sa-key set 5ec4e3", "exit", "ftp", "password 5ec4e4")
+	o.Settle()
 	for _, group := range CLI.Groups {
 		for _, c := range group() {
 			line, _, _ := strings.Cut(c.Syntax, " [")
@@ -25,13 +25,13 @@ func TestOnlyPrivilegedModeSeesAKey(t *testing.T) {
 				continue
 			}
 			for _, user := range []string{"guest", "admin"} {
-				if out, _ := o.try(user, line); strings.Contains(out, "5ec4e") {
+				if out, _ := o.Try(user, line); strings.Contains(out, "5ec4e") {
 					t.Errorf("%s shows a secret to %s:\n%s", line, user, out)
 				}
 			}
 		}
 	}
-	if out, _ := o.try("admin", "enable", "voltaire", "sm-info show"); !strings.Contains(out, "0x00000000005ec4e1") {
+	if out, _ := o.Try("admin", "enable", "voltaire", "sm-info show"); !strings.Contains(out, "0x00000000005ec4e1") {
 		t.Errorf("privileged mode gets:\n%s", out)
 	}
 }
@@ -44,8 +44,8 @@ func TestAnEmptySlotCanBeAcknowledged(t *testing.T) {
 	}
 	o.refused("fabric2 is not empty", "slot acknowledge fabric2")
 	// Settings from a switch on which it was empty must not hide the loss of a board that is there.
-	o.run("slot restore fabric2 empty")
-	o.inRoom(pull)
+	o.Run("slot restore fabric2 empty")
+	o.InRoom(pull)
 	o.shows("fabric2 missing: fabric capacity is reduced", "alarms show")
 	o.shows("No alarms", "slot acknowledge fabric2", "alarms show")
 	o.shows("fabric2 - empty - acknowledged", "slot show fabric2")
@@ -54,7 +54,7 @@ func TestAnEmptySlotCanBeAcknowledged(t *testing.T) {
 
 func TestATestMessageThatIsWithheldSaysSo(t *testing.T) {
 	o := newOperator(t, "isr9024d-m")
-	o.sw.Withholds = func(netip.AddrPort) error { return errors.New("this is a seat") }
+	o.CLI.Withholds = func(netip.AddrPort) error { return errors.New("this is a seat") }
 	o.shows("not sent: this is a seat", "config", "snmp", "trap add 127.0.0.1:1162", "trap test")
 	o.shows("not sent: this is a seat", "config", "syslog", "server add 127.0.0.1:1514", "syslog test")
 	o.shows("this is a seat", "config", "snmp show")
@@ -70,7 +70,7 @@ func (n *narrow) Width() int { return n.columns }
 
 func TestEveryTableFitsTheTerminalAndLosesNoWord(t *testing.T) {
 	o := newOperator(t, "isr9096")
-	o.inRoom(func(l *lab.Lab) error {
+	o.InRoom(func(l *lab.Lab) error {
 		_, err := l.Pull("sw1/fabric2")
 		return err
 	})
@@ -87,8 +87,8 @@ func TestEveryTableFitsTheTerminalAndLosesNoWord(t *testing.T) {
 	for _, session := range lines {
 		for _, columns := range []int{80, 60} {
 			fitted := &narrow{columns: columns}
-			whole, _ := o.try("enable", session...)
-			_ = o.sw.Run(t.Context(), "enable", "test", session, fitted) // a model lacks some
+			whole, _ := o.Try("enable", session...)
+			_ = o.CLI.Run(t.Context(), "enable", "test", session, fitted) // a model lacks some
 			for line := range strings.Lines(fitted.String()) {
 				// A plain line is left to the terminal.
 				if len(line) > columns && strings.Contains(strings.TrimSpace(line), "  ") && !strings.Contains(whole, "\n"+line) || len(line) > 80 && columns == 80 {
@@ -106,7 +106,7 @@ func TestEveryTableFitsTheTerminalAndLosesNoWord(t *testing.T) {
 func TestATypoInAnImportNamesItsPlace(t *testing.T) {
 	o := newOperator(t, "isr9096")
 	file := "running-config begin\n  port restore line1/1 description \"to node one\" typo\nrunning-config commit\n"
-	if err := o.chassis.Files().Write("t", []byte(file)); err != nil {
+	if err := o.Chassis.Files().Write("t", []byte(file)); err != nil {
 		t.Fatal(err)
 	}
 	o.refused("t was not imported: line 2, column 50: unknown word", "running-config import t", "y")
@@ -114,18 +114,18 @@ func TestATypoInAnImportNamesItsPlace(t *testing.T) {
 
 func FuzzImport(f *testing.F) {
 	o := newOperator(f, "isr9096")
-	f.Add(o.run("running-config show commands secrets"))
-	f.Add(o.run(append(slices.Clip(everySetting[1:]), "end", "running-config show commands secrets")...))
+	f.Add(o.Run("running-config show commands secrets"))
+	f.Add(o.Run(append(slices.Clip(everySetting[1:]), "end", "running-config show commands secrets")...))
 	f.Add("running-config begin\nport restore line1/1 description \"to node one\" typo\nport show | x\nexit\nrunning-config commit\n")
 	f.Add(`{"format": "isrsim-config", "version": 1, "data": {"name": "x"}}`)
-	before, _ := json.Marshal(o.config())
+	before, _ := json.Marshal(o.Config())
 	f.Fuzz(func(t *testing.T, file string) {
-		if o.chassis.Files().Write("f", []byte(file)) != nil {
+		if o.Chassis.Files().Write("f", []byte(file)) != nil {
 			return
 		}
 		var out strings.Builder
-		err := o.sw.Run(t.Context(), "enable", "test", []string{"running-config import f", "no"}, &out)
-		after, _ := json.Marshal(o.config())
+		err := o.CLI.Run(t.Context(), "enable", "test", []string{"running-config import f", "no"}, &out)
+		after, _ := json.Marshal(o.Config())
 		if err == nil || !bytes.Equal(before, after) {
 			t.Errorf("an import that was not confirmed gives %v, and the settings %s", err, after)
 		}

@@ -11,8 +11,8 @@ import (
 
 // byHand does one thing in the room, and lets the lab settle.
 func (o *operator) byHand(action func(*lab.Lab, string) (string, error), target string) {
-	o.t.Helper()
-	o.inRoom(func(l *lab.Lab) error {
+	o.T.Helper()
+	o.InRoom(func(l *lab.Lab) error {
 		_, err := action(l, target)
 		return err
 	})
@@ -21,8 +21,8 @@ func (o *operator) byHand(action func(*lab.Lab, string) (string, error), target 
 func putBack(l *lab.Lab, slot string) (string, error) { return l.Insert(slot, lab.Insertion{}) }
 
 func (o *operator) suffer(kind, target string) {
-	o.t.Helper()
-	o.inRoom(func(l *lab.Lab) error {
+	o.T.Helper()
+	o.InRoom(func(l *lab.Lab) error {
 		_, err := l.AddFault(lab.FaultSpec{Kind: kind, Target: target})
 		return err
 	})
@@ -45,7 +45,7 @@ func TestViewsAgreeOnAPulledBoard(t *testing.T) {
 	o.shows("line3 sLB-24 removed", "event-log show source line3 kind rem since 1h")
 	o.refused("line3 is empty", "port show line3/1")
 	for _, view := range []string{"inventory show", "temperature show", "module-firmware show", "info-led show"} {
-		if out := o.run(view); strings.Contains(out, "line3") || strings.Contains(out, "Line 3") || !strings.Contains(strings.ReplaceAll(out, "Line ", "line"), "line4") {
+		if out := o.Run(view); strings.Contains(out, "line3") || strings.Contains(out, "Line 3") || !strings.Contains(strings.ReplaceAll(out, "Line ", "line"), "line4") {
 			t.Errorf("%s:\n%s", view, out)
 		}
 	}
@@ -60,22 +60,22 @@ func TestEnvironmentFollowsItsCauses(t *testing.T) {
 	o.shows("critical sfu8/fan3 fan has stopped", "alarms show")
 	o.byHand((*lab.Lab).Unplug, "sw1/psu2")
 	o.shows("psu2 sPSU unpowered 0 W", "power show")
-	o.inRoom(func(l *lab.Lab) error {
+	o.InRoom(func(l *lab.Lab) error {
 		_, err := l.SetAmbient(40)
 		return err
 	})
 	o.shows("inlet 40.0 C", "temperature show")
-	if out := o.run("event-log show severity critical"); strings.Contains(out, "warning") || !strings.Contains(out, "fan has stopped") {
+	if out := o.Run("event-log show severity critical"); strings.Contains(out, "warning") || !strings.Contains(out, "fan has stopped") {
 		t.Errorf("critical events:\n%s", out)
 	}
 }
 
 func TestPortSettingsStayWithTheSlot(t *testing.T) {
 	o := newOperator(t, "isr9096-ddr")
-	o.run("port disable line2/1-2", "port speed set line2/3 sdr", "port width set line2/4 1x")
+	o.Run("port disable line2/1-2", "port speed set line2/3 sdr", "port width set line2/4 1x")
 	check := func() {
 		t.Helper()
-		o.settle()
+		o.Settle()
 		o.shows("line2/2 Down Disabled", "port show line2")
 		o.shows("line2/3 Active LinkUp 4X SDR", "port show line2")
 		o.shows("line2/4 Active LinkUp 1X DDR", "port show line2")
@@ -84,35 +84,35 @@ func TestPortSettingsStayWithTheSlot(t *testing.T) {
 	check()
 	o.byHand((*lab.Lab).Replace, "sw1/line2")
 	check()
-	o.run("reload chassis", "yes")
+	o.Run("reload chassis", "yes")
 	check()
 	o.refused("supports only SDR,DDR", "port speed set all qdr")
 	o.refused("disabled or has no power", "port reset line2/1")
-	o.run("port enable line2", "port speed set line2/3 auto", "port width set line2/4 auto")
-	o.settle()
-	if out := o.run("port show"); strings.Count(out, "Active  LinkUp    4X     DDR") != 96 {
+	o.Run("port enable line2", "port speed set line2/3 auto", "port width set line2/4 auto")
+	o.Settle()
+	if out := o.Run("port show"); strings.Count(out, "Active  LinkUp    4X     DDR") != 96 {
 		t.Errorf("not all ports are back:\n%s", out)
 	}
 }
 
 func TestEnableUndoesAHostToolsDisable(t *testing.T) {
 	o := newOperator(t, "isr9024d-m")
-	o.inRoom(func(l *lab.Lab) error {
+	o.InRoom(func(l *lab.Lab) error {
 		target, err := l.Resolve("sw1/5")
 		if err == nil {
 			target.Port.Restart(mad.PhysDisabled)
 		}
 		return err
 	})
-	o.run("port enable 5")
-	o.settle()
+	o.Run("port enable 5")
+	o.Settle()
 	o.shows("5 Active", "port show 5")
 }
 
 func TestResetCountsAndClearForgets(t *testing.T) {
 	o := newOperator(t, "isr9096")
 	o.shows("line1/7 Down", "port reset line1/7", "port show line1/7")
-	o.settle()
+	o.Settle()
 	o.shows("LinkDowned = 1", "counters show line1/7")
 	o.shows("LinkDowned=1", "counters show")
 	o.shows("LinkDowned = 0", "counters clear line1/7", "counters show line1/7")
@@ -129,13 +129,13 @@ func TestBoardsAndCardsObey(t *testing.T) {
 	o.refused("all logins end", "slot reset smb1")
 	o.refused("The card restarts. Continue?", "slot reset smb2")
 	o.shows("line2 sLB-24 starting", "slot power set line4 on", "slot reset line2", "y", "slot show line2")
-	o.settle()
+	o.Settle()
 	o.shows("96 ports, 96 Active", "port show")
 
-	o.run("smb-state switchover", "y")
+	o.Run("smb-state switchover", "y")
 	o.shows("smb2 running master", "smb-state show")
 	o.refused("no standby card", "smb-state switchover")
-	if err := o.world.Advance(t.Context(), time.Minute); err != nil {
+	if err := o.World.Advance(t.Context(), time.Minute); err != nil {
 		t.Fatal(err)
 	}
 	o.shows("smb1 running standby", "smb-state show")

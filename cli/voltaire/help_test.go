@@ -10,7 +10,7 @@ import (
 
 func TestHelpFitsATerminal(t *testing.T) {
 	o := newOperator(t, "isr9096")
-	out := o.run("help", "?", "event-log show ?", "config", "sm", "help", "?", "pm threshold set ?", "exit", "snmp", "help")
+	out := o.Run("help", "?", "event-log show ?", "config", "sm", "help", "?", "pm threshold set ?", "exit", "snmp", "help")
 	for line := range strings.Lines(out) {
 		if len(line) > 80 {
 			t.Errorf("too wide: %s", line)
@@ -28,7 +28,7 @@ func TestHelpSaysWhatAFlagDoes(t *testing.T) {
 }
 
 func TestAShortCommandOfPrivilegedModeSaysToEnable(t *testing.T) {
-	if out, _ := newOperator(t, "isr9024d-m").try("admin", "conf"); !strings.Contains(out, "first type enable") {
+	if out, _ := newOperator(t, "isr9024d-m").Try("admin", "conf"); !strings.Contains(out, "first type enable") {
 		t.Error(out)
 	}
 }

@@ -10,14 +10,14 @@ func inSMMode(lines ...string) []string { return append([]string{"config", "sm"}
 
 func TestPartitionsAreConfiguredAndShown(t *testing.T) {
 	o := newOperator(t, "isr9096")
-	o.run(inSMMode("partition add storage 0x8010 ipoib", "partition member set storage full h1", "partition member set storage limited h2 0x1234",
+	o.Run(inSMMode("partition add storage 0x8010 ipoib", "partition member set storage full h1", "partition member set storage limited h2 0x1234",
 		"partition ipoib set storage enable mtu 1024 rate 2.5", "partition sl set storage 3")...)
-	o.settle()
+	o.Settle()
 	o.shows("storage 0x0010 3 none 3 2.5 Gb/s, MTU 1024", "partition show")
 	o.shows("limited h2 HCA-1 port 1 0x0000000000001234 limited not found", "partition show storage")
 	o.shows("0xc001 ff12:401b:8010::ffff:ffff 0x8010 2.5 Gb/s 1024 3 0 partition", "multicast show")
 
-	o.run(inSMMode("partition member set storage none h2 0x1234", "partition others set storage limited")...)
+	o.Run(inSMMode("partition member set storage none h2 0x1234", "partition others set storage limited")...)
 	o.shows("storage 0x0010 1 limited", "partition show")
 
 	o.refused("already has P_Key 0x0010", inSMMode("partition add other 16")...)
@@ -36,22 +36,22 @@ func TestRefusedJoinsAreExplained(t *testing.T) {
 	o.shows("0xc000 ff12:401b:ffff::ffff:ffff 0xffff 10 Gb/s 2048 0 96 partition", "multicast show")
 	o.shows("h96 HCA-1", "multicast members show 0xc000")
 	o.refused("no group has MLID 0xc001", "multicast members show 0xc001")
-	o.inRoom(func(l *lab.Lab) error {
+	o.InRoom(func(l *lab.Lab) error {
 		_, err := l.AddFault(lab.FaultSpec{Kind: "dead-lanes", Target: "h7/1"})
 		return err
 	})
 	o.shows("the port runs at 2.5 Gb/s (1X SDR), the group at 10 Gb/s", "multicast refused show")
 	o.shows("refused: 1.", "multicast show")
 
-	o.run(inSMMode("partition delete default")...)
-	o.settle()
+	o.Run(inSMMode("partition delete default")...)
+	o.Settle()
 	o.shows("default partition (0x7fff) is missing", "partition show")
 	o.shows("partition 0x7fff is not configured", "multicast refused show")
 
-	o.run(inSMMode("partition default restore", "partition ipoib set default enable rate 2.5")...)
-	o.settle()
+	o.Run(inSMMode("partition default restore", "partition ipoib set default enable rate 2.5")...)
+	o.Settle()
 	o.shows("No port has been refused", "multicast refused show")
 
-	o.run(inSMMode("sm-info mode set disable")...)
+	o.Run(inSMMode("sm-info mode set disable")...)
 	o.refused("ask the master SM", "multicast show")
 }

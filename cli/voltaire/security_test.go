@@ -21,7 +21,7 @@ func TestLevels(t *testing.T) {
 		{"admin", []string{"enable", "123456"}, "wrong password"},
 		{"nobody", []string{"version show"}, "no account"},
 	} {
-		if out, err := o.try(c.user, c.lines...); err == nil || !strings.Contains(err.Error(), c.problem) {
+		if out, err := o.Try(c.user, c.lines...); err == nil || !strings.Contains(err.Error(), c.problem) {
 			t.Errorf("%s: %q: want %q, got:\n%s", c.user, c.lines, c.problem, out)
 		}
 	}
@@ -40,25 +40,25 @@ func TestAccounts(t *testing.T) {
 	o.refused("must stay", secure("user delete enable")...)
 	o.refused("not one line of a .pub file", secure("ssh-key add admin ssh-ed25519 AAAA")...)
 	o.shows("ops admin own 0", secure("user add ops admin", "correct horse", "correct horse", "user show")...)
-	if err := o.sw.Authenticate(t.Context(), "ops", "correct horse", "test"); err != nil {
+	if err := o.CLI.Authenticate(t.Context(), "ops", "correct horse", "test"); err != nil {
 		t.Error(err)
 	}
-	exported, _ := loop.Get(o.world, o.chassis.ExportConfig)
-	if log := o.run("event-log show"); strings.Contains(string(exported)+log, "horse") || !strings.Contains(log, "enable: user add ops admin") {
+	exported, _ := loop.Get(o.World, o.Chassis.ExportConfig)
+	if log := o.Run("event-log show"); strings.Contains(string(exported)+log, "horse") || !strings.Contains(log, "enable: user add ops admin") {
 		t.Errorf("the password is stored, or the change is not logged:\n%s\n%s", exported, log)
 	}
 
 	session, _ := o.login("ops")
 	o.shows("ops test", "sessions show")
-	o.run(secure("user delete ops")...)
+	o.Run(secure("user delete ops")...)
 	if session.Context().Err() == nil {
 		t.Error("a deleted account is still logged in")
 	}
 
-	if out, err := o.try("admin", "password update", "123456", "new secret", "new secret"); err != nil {
+	if out, err := o.Try("admin", "password update", "123456", "new secret", "new secret"); err != nil {
 		t.Fatal(out)
 	}
-	if o.sw.Authenticate(t.Context(), "admin", "123456", "test") == nil {
+	if o.CLI.Authenticate(t.Context(), "admin", "123456", "test") == nil {
 		t.Error("the factory password still works")
 	}
 }

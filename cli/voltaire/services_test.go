@@ -21,26 +21,26 @@ var (
 )
 
 func (o *operator) upload(to *flash.Area, name string, header fwimage.Header) []byte {
-	o.t.Helper()
+	o.T.Helper()
 	data, err := fwimage.Make(header, 4096)
 	if err == nil {
 		err = to.Write(name, data)
 	}
 	if err != nil {
-		o.t.Fatal(err)
+		o.T.Fatal(err)
 	}
 	return data
 }
 
 func TestClockFollowsNTPOnlyWithARoute(t *testing.T) {
 	o := newOperator(t, "isr9024d-m")
-	o.run("clock set 2031-05-06 07:08:09", "config", "ntp", "ntp server set 10.0.0.1", "ntp mode set enable")
-	o.settle()
+	o.Run("clock set 2031-05-06 07:08:09", "config", "ntp", "ntp server set 10.0.0.1", "ntp mode set enable")
+	o.Settle()
 	o.shows("2031", "clock show")
 	o.shows("2031", "event-log show")
 	o.shows("no gateway is set", "config", "ntp", "ntp show")
-	o.run("config", "route", "default-gw fast set 192.168.1.1")
-	o.settle()
+	o.Run("config", "route", "default-gw fast set 192.168.1.1")
+	o.Settle()
 	o.shows("UTC 2008", "clock show")
 	o.refused("NTP keeps the clock", "clock set 2031-05-06 07:08:09")
 }
@@ -58,17 +58,17 @@ func TestBadSettingsAreRefused(t *testing.T) {
 
 func TestExportFactoryDefaultImport(t *testing.T) {
 	o := newOperator(t, "isr9024d-m")
-	o.run("config", "snmp", "community delete public", "user add noc sha secret-one", "exit", "names", "system-name set core", "exit", "running-config export saved")
-	before := o.run("running-config show")
-	if all := before + o.run("event-log show"); strings.Contains(all, "secret-one") || strings.Contains(all, "$2") {
+	o.Run("config", "snmp", "community delete public", "user add noc sha secret-one", "exit", "names", "system-name set core", "exit", "running-config export saved")
+	before := o.Run("running-config show")
+	if all := before + o.Run("event-log show"); strings.Contains(all, "secret-one") || strings.Contains(all, "$2") {
 		t.Errorf("a secret shows in:\n%s", all)
 	}
 	o.shows("exported settings", "file show")
 	o.refused("not confirmed", "factory-default", "n")
-	o.run("factory-default", "y")
-	o.settle()
+	o.Run("factory-default", "y")
+	o.Settle()
 	o.shows("snmp.communities.1 = public", "running-config show")
-	o.run("running-config import saved", "y")
+	o.Run("running-config import saved", "y")
 	o.shows(before, "running-config show")
 }
 
@@ -76,8 +76,8 @@ func TestExportFactoryDefaultImport(t *testing.T) {
 func exportOf(t *testing.T, preset string, lines ...string) []byte {
 	t.Helper()
 	o := newOperator(t, preset)
-	o.run(append(lines, "running-config export saved")...)
-	data, err := o.chassis.Files().Read("saved")
+	o.Run(append(lines, "running-config export saved")...)
+	data, err := o.Chassis.Files().Read("saved")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -98,7 +98,7 @@ func TestAnImportNeedsThePlacesOfItsPorts(t *testing.T) {
 		{"isr9096-ddr", director, ""},
 	} {
 		o := newOperator(t, c.preset)
-		o.inRoom(func(*lab.Lab) error { return o.chassis.Files().Write("other", c.export) })
+		o.InRoom(func(*lab.Lab) error { return o.Chassis.Files().Write("other", c.export) })
 		if c.refusal != "" {
 			o.refused(c.refusal, "running-config import other", "y")
 		} else {
@@ -110,7 +110,7 @@ func TestAnImportNeedsThePlacesOfItsPorts(t *testing.T) {
 func TestAnExportMayComeBackWithAByteOrderMark(t *testing.T) {
 	edited := append([]byte("\ufeff"), exportOf(t, "isr9024-m", "port disable 7")...)
 	o := newOperator(t, "isr9024-m")
-	o.inRoom(func(*lab.Lab) error { return o.chassis.Files().Write("edited", edited) })
+	o.InRoom(func(*lab.Lab) error { return o.Chassis.Files().Write("edited", edited) })
 	o.shows("exported settings", "file show")
 	o.shows("7 Down Disabled", "running-config import edited", "y", "port show 7")
 }
@@ -124,7 +124,7 @@ func TestUnreadableFlashIsKeptAndAFailedWriteChangesNothing(t *testing.T) {
 		}
 		o := operatorIn(t, labtest.Preset(t, "isr9024d-m", lab.Options{Flash: folder}))
 		o.shows("config.json was not used", "event-log show severity critical")
-		o.run("config", "names", "system-name set first")
+		o.Run("config", "names", "system-name set first")
 		if kept, _ := own.Read("config.json.kept-1"); string(kept) != content {
 			t.Errorf("kept %q", kept)
 		}
@@ -141,9 +141,9 @@ func TestUnreadableFlashIsKeptAndAFailedWriteChangesNothing(t *testing.T) {
 // No refusal here is given an answer, so none may come after the question.
 func TestSoftwareUpdateFallsBackAndRefuses(t *testing.T) {
 	o := newOperator(t, "isr9288")
-	sw := o.chassis
-	data := o.upload(o.room.Site().FTP, "new.img", newSoftware)
-	o.inRoom(func(l *lab.Lab) error {
+	sw := o.Chassis
+	data := o.upload(o.Room.Site().FTP, "new.img", newSoftware)
+	o.InRoom(func(l *lab.Lab) error {
 		image, _ := fwimage.Parse(data)
 		update, err := sw.PlanSoftwareUpdate(image)
 		if err != nil {
@@ -159,7 +159,7 @@ func TestSoftwareUpdateFallsBackAndRefuses(t *testing.T) {
 	o.refused("no complete software", "software-bank rollback")
 
 	data[200]++
-	o.inRoom(func(*lab.Lab) error { return sw.Files().Write("bad.img", data) })
+	o.InRoom(func(*lab.Lab) error { return sw.Files().Write("bad.img", data) })
 	o.refused("corrupt", "update software bad.img")
 	other := newSoftware
 	other.Product = "ISR 9096"
@@ -170,11 +170,11 @@ func TestSoftwareUpdateFallsBackAndRefuses(t *testing.T) {
 	o.refused("other.img was not imported", "running-config import other.img")
 
 	o.refused("login incorrect", "config", "ftp", "server 192.168.1.9", "exit", "exit", "update software new.img")
-	o.run("config", "ftp", "username ftp", "password voltaire", "exit", "exit", "update software new.img", "y")
-	o.settle()
+	o.Run("config", "ftp", "username ftp", "password voltaire", "exit", "exit", "update software new.img", "y")
+	o.Settle()
 	o.shows("version: 3.4.6", "version show")
-	o.run("software-bank rollback", "y")
-	o.settle()
+	o.Run("software-bank rollback", "y")
+	o.Settle()
 	o.shows("version: 3.4.5", "version show")
 }
 
@@ -186,11 +186,11 @@ func TestInBandUpdate(t *testing.T) {
 	far := room.Target("sw2/1").Chip
 	command := "update firmware lid " + strconv.Itoa(int(far.Node().Port(0).LID())) + " chip.img"
 	o := operatorIn(t, room)
-	o.upload(o.chassis.Files(), "chip.img", newChip)
+	o.upload(o.Chassis.Files(), "chip.img", newChip)
 	o.refused("does not answer", "update firmware lid 99 chip.img", "y")
 	o.shows("100%", command, "y")
-	o.settle()
-	o.inRoom(func(l *lab.Lab) error {
+	o.Settle()
+	o.InRoom(func(l *lab.Lab) error {
 		if far.Identity.Firmware != "1.2.3" || l.AllChassis()[0].ManagementChip().Identity.Firmware == "1.2.3" {
 			t.Errorf("the far chip runs %s, and only it should have been updated", far.Identity.Firmware)
 		}
@@ -202,7 +202,7 @@ func TestInBandUpdate(t *testing.T) {
 func TestRunningConfigHidesTheSubnetsKeys(t *testing.T) {
 	o := newOperator(t, "isr9024d-m")
 	o.shows("sm.m_key = none", "running-config show")
-	o.run("config", "sm", "m-key set 0x1234", "sm-info sm-key set 0x5678", "sm-info sa-key set beef")
+	o.Run("config", "sm", "m-key set 0x1234", "sm-info sm-key set 0x5678", "sm-info sa-key set beef")
 	o.refused("choose another", "config", "sm", "sm-info sa-key set 0")
 	o.shows("sm.m_key = (hidden)", "running-config show")
 	o.shows("sm.sa_key = (hidden) sm.sm_key = (hidden) sm.subnet_prefix = 0xfe80000000000000", "running-config show")
@@ -212,8 +212,8 @@ func TestRunningConfigHidesTheSubnetsKeys(t *testing.T) {
 func TestNTPAndFTPNeedTheManagementCable(t *testing.T) {
 	o := newOperator(t, "isr9096")
 	patch := func(plugged bool) {
-		o.inRoom(func(*lab.Lab) error {
-			slot := o.chassis.Slots(hwprofiles.Control)[0]
+		o.InRoom(func(*lab.Lab) error {
+			slot := o.Chassis.Slots(hwprofiles.Control)[0]
 			for _, jack := range slot.Part().Model.Jacks {
 				if err := slot.SetPatched(jack.Name, plugged); err != nil {
 					return err
@@ -223,8 +223,8 @@ func TestNTPAndFTPNeedTheManagementCable(t *testing.T) {
 		})
 	}
 	patch(false)
-	o.run("clock set 2031-05-06 07:08:09", "config", "ntp", "ntp server set 192.168.1.9", "ntp mode set enable")
-	o.settle()
+	o.Run("clock set 2031-05-06 07:08:09", "config", "ntp", "ntp server set 192.168.1.9", "ntp mode set enable")
+	o.Settle()
 	o.shows("2031", "clock show")
 	o.refused("has no link", "config", "ftp", "server 192.168.1.9", "end", "update software new.img")
 	patch(true)
@@ -234,16 +234,16 @@ func TestNTPAndFTPNeedTheManagementCable(t *testing.T) {
 func TestPollingLeavesHardwareEventsInTheLogAndInFlash(t *testing.T) {
 	options := lab.Options{Flash: flash.Folder(t.TempDir())}
 	o := operatorIn(t, labtest.Preset(t, "isr9024d-m", options))
-	o.run("port disable 7")
-	o.settle()
-	want := o.run("event-log show kind link-down")
+	o.Run("port disable 7")
+	o.Settle()
+	want := o.Run("event-log show kind link-down")
 	for range 3 {
 		for range 2000 {
-			o.run()
+			o.Run()
 		}
 		var save func() error
-		o.inRoom(func(*lab.Lab) error {
-			save = o.chassis.TakeUnsaved()
+		o.InRoom(func(*lab.Lab) error {
+			save = o.Chassis.TakeUnsaved()
 			return nil
 		})
 		if err := save(); err != nil {

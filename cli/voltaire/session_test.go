@@ -2,7 +2,6 @@ package voltaire
 
 import (
 	"context"
-	"io"
 	"slices"
 	"strings"
 	"testing"
@@ -10,33 +9,16 @@ import (
 	"github.com/isrsim/isrsim/cli"
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/sim/loop"
+	"github.com/isrsim/isrsim/internal/test/clitest"
 )
 
 // login opens a session whose questions get the given answers.
 func (o *operator) login(user string, answers ...string) (*cli.Session, *strings.Builder) {
-	o.t.Helper()
-	out := &strings.Builder{}
-	session, err := o.sw.Open(user, "test", &answering{out, answers})
-	if err != nil {
-		o.t.Fatal(err)
-	}
-	return session, out
-}
-
-// answering is a terminal that has its answers ready.
-type answering struct {
-	io.Writer
-	answers []string
-}
-
-func (a *answering) Echoes() bool { return false }
-
-func (a *answering) Ask(context.Context, string, bool) (answer string, _ error) {
-	if len(a.answers) == 0 {
-		return "", io.EOF
-	}
-	answer, a.answers = a.answers[0], a.answers[1:]
-	return answer, nil
+	o.T.Helper()
+	screen := &clitest.Typist{Answers: answers}
+	session, err := o.CLI.Open(user, "test", screen)
+	o.Check(err)
+	return session, &screen.Builder
 }
 
 func TestModesAndPrompts(t *testing.T) {
@@ -77,7 +59,7 @@ func TestErrorsPointAtTheWrongWord(t *testing.T) {
 		{"wi", "^^", "unknown word"},
 		{"telnetd show", "^^^^^^^^^^^^", "first type config, then security"},
 	} {
-		out, err := o.try("enable", c.line)
+		out, err := o.Try("enable", c.line)
 		lines := strings.Split(out, "\n")
 		if err == nil || !strings.Contains(err.Error(), c.problem) || lines[1][strings.Index(lines[0], c.line):] != c.carets {
 			t.Errorf("want %q under %q and %q, got:\n%s", c.carets, c.line, c.problem, out)
@@ -92,7 +74,7 @@ func TestHelpAndCompletion(t *testing.T) {
 	o.shows("state Only ports in this logical state", "port show line1 ?")
 	o.shows("(Enter) Show the software release", "version show ?")
 	o.shows("port width set PORTS WIDTH Limit the width", "help")
-	if out := o.run("te?"); strings.Count(out, "\n") != 1 || !strings.Contains(out, "temperature") {
+	if out := o.Run("te?"); strings.Count(out, "\n") != 1 || !strings.Contains(out, "temperature") {
 		t.Errorf("te? lists:\n%s", out)
 	}
 	session, _ := o.login("enable")
@@ -116,7 +98,7 @@ func TestEveryViewWorksAndHoldsNoPrompt(t *testing.T) {
 	for _, preset := range []string{"isr9096", "isr9024-m", "isr9024d-m"} {
 		o := newOperator(t, preset)
 		for _, pulled := range [][]string{nil, {"sw1/line1", "sw1/fabric1", "sw1/psu2", "sw1/smb2", "sw1/fan"}} {
-			o.inRoom(func(l *lab.Lab) error {
+			o.InRoom(func(l *lab.Lab) error {
 				for _, part := range pulled {
 					_, _ = l.Pull(part) // each model has only some
 				}
@@ -124,7 +106,7 @@ func TestEveryViewWorksAndHoldsNoPrompt(t *testing.T) {
 			})
 			for _, c := range commands {
 				words, _, _ := strings.Cut(c.Syntax, " [")
-				suits, _ := loop.Get(o.world, func() (bool, error) { return c.Fits == nil || c.Fits(o.chassis), nil })
+				suits, _ := loop.Get(o.World, func() (bool, error) { return c.Fits == nil || c.Fits(o.Chassis), nil })
 				if !suits || !strings.HasSuffix(words, " show") || strings.Contains(words, "<") {
 					continue
 				}
@@ -133,7 +115,7 @@ func TestEveryViewWorksAndHoldsNoPrompt(t *testing.T) {
 					entry := slices.IndexFunc(commands, func(c cli.Command) bool { return c.Enters == m })
 					lines = slices.Insert(lines, 0, commands[entry].Syntax)
 				}
-				if out := o.run(lines...); out == "" || strings.Contains(out, "#") || strings.Contains(out, "> ") || strings.Contains(out, ">\n") {
+				if out := o.Run(lines...); out == "" || strings.Contains(out, "#") || strings.Contains(out, "> ") || strings.Contains(out, ">\n") {
 					t.Errorf("%s: %s printed:\n%s", preset, words, out)
 				}
 			}
@@ -144,12 +126,12 @@ func TestEveryViewWorksAndHoldsNoPrompt(t *testing.T) {
 func TestCommandsFitTheModel(t *testing.T) {
 	o := newOperator(t, "isr9024d-m")
 	o.refused("has no hardware for this command", "slot show")
-	if out := o.run("?"); strings.Contains(out, "  slot ") {
+	if out := o.Run("?"); strings.Contains(out, "  slot ") {
 		t.Errorf("a 1U switch offers slots:\n%s", out)
 	}
 	o.shows("7 Active LinkUp 4X DDR", "port show 7")
 	want := "ISR 9024 version: 3.4.5\n        date:    Oct 09 2007 11:00:00 AM\n        build Id:467\n\n"
-	if out := o.run("version show"); out != want {
+	if out := o.Run("version show"); out != want {
 		t.Errorf("version show printed %q", out)
 	}
 	o.shows("gid 0xfe800000000000000008f1040041", "module-firmware show")
@@ -168,7 +150,7 @@ func TestReloadAsksAndEndsAllSessions(t *testing.T) {
 		t.Error("a session outlived its card")
 	}
 	o.refused("no management card is running", "version show")
-	o.settle()
+	o.Settle()
 	o.shows("enable: reload", "event-log show kind config")
 	o.shows("No event matches", "event-log show kind link-down")
 }
@@ -177,9 +159,9 @@ func TestFollowingEventsEndsAtAnInterrupt(t *testing.T) {
 	o := newOperator(t, "isr9096")
 	ctx, interrupt := context.WithCancel(t.Context())
 	defer interrupt()
-	session, err := o.sw.Open("guest", "test", watcher(func(printed string) {
+	session, err := o.CLI.Open("guest", "test", watcher(func(printed string) {
 		if strings.Contains(printed, "Following") {
-			o.run("port disable line2/5")
+			o.Run("port disable line2/5")
 		} else if strings.Contains(printed, "line2/5") && strings.Contains(printed, "link down") {
 			interrupt()
 		} else {

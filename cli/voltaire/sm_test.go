@@ -11,17 +11,9 @@ import (
 )
 
 func (o *operator) setSM(lines ...string) {
-	o.t.Helper()
-	o.run(append([]string{"config", "sm"}, lines...)...)
-	o.settle()
-}
-
-func (o *operator) injectForSM(kind, target string) {
-	o.t.Helper()
-	o.inRoom(func(l *lab.Lab) error {
-		_, err := l.AddFault(lab.FaultSpec{Kind: kind, Target: target})
-		return err
-	})
+	o.T.Helper()
+	o.Run(append([]string{"config", "sm"}, lines...)...)
+	o.Settle()
 }
 
 func TestSMSettingsReachThePorts(t *testing.T) {
@@ -33,7 +25,7 @@ func TestSMSettingsReachThePorts(t *testing.T) {
 		sweep interval = 7 verbosity = verbose state = master mode = enable lmc = 2 subnet prefix = 0xfe80000000000042
 		bad ports mode = isolate pm mode = disable m key = set, protection 2, lease 60`, "sm-info show")
 	o.shows("9 master sw1/fabric1/chip1 this one", "sm-list show")
-	o.inRoom(func(l *lab.Lab) error {
+	o.InRoom(func(l *lab.Lab) error {
 		chip, info := l.Hosts()[40].Chip(), make(mad.PortInfo, mad.PortInfoSize)
 		chip.ReadPortInfo(chip.Node().Port(1), info)
 		if info.LMC() != 2 || info.SubnetPrefix() != 0xfe80000000000042 || info.MKey() != 0x5ec12e7 || info.MKeyProtection() != 2 {
@@ -55,7 +47,7 @@ func TestSMCommandsRefuseWithAReason(t *testing.T) {
 	o.refused("cannot be a subnet prefix", "config", "sm", "sm-info subnet-prefix set ff12000000000000")
 	o.refused("stops at 255", "config", "sm", "pm threshold set LinkDowned 256")
 	o.shows("Sweep started.", "sweep start")
-	o.settle()
+	o.Settle()
 	o.shows("heavy sweeps = 2", "sm-statistics show")
 	o.setSM("sm-info mode set disable")
 	for _, line := range []string{"sweep start", "pm poll", "bad-ports show", "sm-list show"} {
@@ -69,7 +61,7 @@ func TestOperatorFindsABadCable(t *testing.T) {
 	o.shows("Read 384 ports 0s ago; 0 nodes did not answer. No errors.", "pm poll")
 	o.setSM("pm threshold set symbol 50", "pm interval set 3600")
 	o.shows("SymbolErrors 50 65535", "pm show")
-	o.inRoom(func(l *lab.Lab) error {
+	o.InRoom(func(l *lab.Lab) error {
 		target, err := l.Resolve("sw1/line2/7")
 		if err == nil {
 			target.Port.Count(mad.SymbolErrors, 60)
@@ -84,14 +76,14 @@ func TestOperatorFindsABadCable(t *testing.T) {
 func TestOperatorListsAndClearsBadPorts(t *testing.T) {
 	o := newOperator(t, "isr9096")
 	o.shows("No bad ports.", "bad-ports show")
-	o.injectForSM("duplicate-guid", "h31")
+	o.suffer("duplicate-guid", "h31")
 	o.shows("sw1/line2/7 DUPLICATE_HCA_GUID current", "bad-ports show")
 	o.shows("last sweep = bad links left out: 1", "sm-info show")
-	o.inRoom(func(l *lab.Lab) error {
+	o.InRoom(func(l *lab.Lab) error {
 		l.ClearFaults()
 		return nil
 	})
-	if err := o.world.Advance(t.Context(), time.Minute); err != nil {
+	if err := o.World.Advance(t.Context(), time.Minute); err != nil {
 		t.Fatal(err)
 	}
 	o.shows("DUPLICATE_HCA_GUID past", "bad-ports show")
@@ -102,7 +94,7 @@ func TestOperatorListsAndClearsBadPorts(t *testing.T) {
 func TestTheOwnGIDFollowsTheSubnetPrefix(t *testing.T) {
 	o := newOperator(t, "isr9024d-m")
 	o.shows("gid 0xfe800000000000000008f1", "module-firmware show")
-	o.run("config", "sm", "sm-info subnet-prefix set fe80000000000042")
-	o.settle()
+	o.Run("config", "sm", "sm-info subnet-prefix set fe80000000000042")
+	o.Settle()
 	o.shows("gid 0xfe800000000000420008f1", "module-firmware show")
 }

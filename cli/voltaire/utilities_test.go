@@ -16,8 +16,8 @@ import (
 )
 
 func (o *operator) lidAt(port string) (lid mad.LID) {
-	o.t.Helper()
-	o.inRoom(func(l *lab.Lab) error {
+	o.T.Helper()
+	o.InRoom(func(l *lab.Lab) error {
 		target, err := l.Resolve(port)
 		if err == nil {
 			lid = target.Port.EndPort().LID()
@@ -28,7 +28,7 @@ func (o *operator) lidAt(port string) (lid mad.LID) {
 }
 
 func (o *operator) now() sim.Time {
-	now, _ := loop.Get(o.world, func() (sim.Time, error) { return o.room.Clock.Now(), nil })
+	now, _ := loop.Get(o.World, func() (sim.Time, error) { return o.Room.Clock.Now(), nil })
 	return now
 }
 
@@ -45,11 +45,11 @@ func TestUtilitiesOnAHealthyFabric(t *testing.T) {
 func TestMadstatHasTheKnownForm(t *testing.T) {
 	o := newOperator(t, "isr9024d-m")
 	lid := o.lidAt("sw1/1")
-	out := o.run("utilities", fmt.Sprintf("madstat P %d 24", lid))
+	out := o.Run("utilities", fmt.Sprintf("madstat P %d 24", lid))
 	if !regexp.MustCompile(`^\w+:\.{10,}\S+\n(\w+:\.\.+\S+\n)+$`).MatchString(out) || !regexp.MustCompile(`\nphysstate:\.+LinkUp\n`).MatchString(out) {
 		t.Errorf("madstat P printed:\n%s", out)
 	}
-	if out, err := o.try("enable", "utilities", fmt.Sprintf("madstat P %d 25", lid)); err == nil || strings.Contains(out, "..") {
+	if out, err := o.Try("enable", "utilities", fmt.Sprintf("madstat P %d 25", lid)); err == nil || strings.Contains(out, "..") {
 		t.Errorf("for a port that does not exist it printed:\n%s", out)
 	}
 	o.refused("has no such attribute", "utilities", fmt.Sprint("madstat S ", o.lidAt("h1/1")))
@@ -62,8 +62,8 @@ func TestUtilitiesSeeOnlyWhatMADsShow(t *testing.T) {
 	o := newOperator(t, "isr9096")
 	hung := o.lidAt("h3/1")
 	o.suffer("hung-agent", "h3")
-	o.run("port width set line2/2 1x", "port disable line2/chip1/1")
-	o.settle()
+	o.Run("port width set line2/2 1x", "port disable line2/chip1/1")
+	o.Settle()
 	o.shows("line1/3 Active", "port show line1/3")
 	o.shows("Warning: line1/3: the link is up, but its far end cannot be read: timed out", "utilities", "netdiscover nodes")
 	o.shows("line1/3 no answer", "neighbors show")
@@ -75,10 +75,10 @@ func TestUtilitiesSeeOnlyWhatMADsShow(t *testing.T) {
 	if took := o.now().Sub(before).Milliseconds(); took != 600 {
 		t.Errorf("three tries moved the manual clock by %d ms", took)
 	}
-	if out := o.run("utilities", "error-find"); !regexp.MustCompile(`line2/2 \(lid \d+\): LinkDowned=1`).MatchString(out) {
+	if out := o.Run("utilities", "error-find"); !regexp.MustCompile(`line2/2 \(lid \d+\): LinkDowned=1`).MatchString(out) {
 		t.Errorf("error-find printed:\n%s", out)
 	}
-	if out := o.run("utilities", "port-verify"); strings.Contains(out, "LinkDowned") {
+	if out := o.Run("utilities", "port-verify"); strings.Contains(out, "LinkDowned") {
 		t.Errorf("port-verify minds a count below its threshold:\n%s", out)
 	}
 	o.shows("0 ports with errors", "utilities", "zero-counters", "error-find")
@@ -94,7 +94,7 @@ func TestUtilitiesWithoutASubnetManager(t *testing.T) {
 
 func TestUtilitiesKnowTheManagersKey(t *testing.T) {
 	o := newOperator(t, "isr9024d-m")
-	o.inRoom(func(l *lab.Lab) error {
+	o.InRoom(func(l *lab.Lab) error {
 		return l.AllChassis()[0].Configure(func(config *chassis.Config) error {
 			config.SM.MKey, config.SM.MKeyProtection = 0x1234, 2
 			return nil
@@ -111,7 +111,7 @@ func TestInterruptStopsALongCommand(t *testing.T) {
 	ctx, interrupt := context.WithCancel(t.Context())
 	defer interrupt()
 	warnings := 0
-	session, err := o.sw.Open("enable", "test", watcher(func(printed string) {
+	session, err := o.CLI.Open("enable", "test", watcher(func(printed string) {
 		warnings += strings.Count(printed, "Warning")
 		interrupt()
 	}))
@@ -125,7 +125,7 @@ func TestInterruptStopsALongCommand(t *testing.T) {
 		t.Errorf("after %d warnings: %v", warnings, err)
 	}
 	before := o.now()
-	o.settle()
+	o.Settle()
 	if o.now() != before {
 		t.Error("the command went on in the background")
 	}
