@@ -8,9 +8,14 @@ import (
 // readCounters fills cleared registers with the counters of one port. Polling makes
 // this nearly all that an idle lab does, so it spends nothing on counters at zero.
 func (a *Agent) readCounters(port *fabric.Port, registers mad.PortCounters) {
+	cleared := &a.cleared(port, false).narrow
+	if sent, received, only := port.MADs(); only {
+		registers.SetTraffic(sent*fabric.MADWords-cleared[mad.XmitData], received*fabric.MADWords-cleared[mad.RcvData],
+			sent-cleared[mad.XmitPackets], received-cleared[mad.RcvPackets])
+		return
+	}
 	var totals [mad.CounterCount]uint64
 	port.ReadTotals(&totals)
-	cleared := &a.cleared(port, false).narrow
 	if !a.hasWideData() {
 		totals[mad.XmitWait] = cleared[mad.XmitWait]
 	}

@@ -71,28 +71,33 @@ func (p *Port) XmitDiscardDetail(field int) uint64 {
 type levelWords struct{ sent, received [mad.ServiceLevels]uint64 }
 
 func (p *Port) levels() *levelWords {
-	if p.counters.levels == nil {
-		p.counters.levels = &levelWords{}
+	own := p.ownCounters()
+	if own.levels == nil {
+		own.levels = &levelWords{}
 	}
-	return p.counters.levels
+	return own.levels
 }
 
 func (p *Port) countOnLevel(level uint8) {
-	p.levels().sent[level%mad.ServiceLevels] += madWords
-	p.peer.levels().received[level%mad.ServiceLevels] += madWords
+	p.levels().sent[level%mad.ServiceLevels] += MADWords
+	p.peer.levels().received[level%mad.ServiceLevels] += MADWords
 }
 
 // XmitDataOnLevel returns a service level's part of Total(mad.XmitData).
 func (p *Port) XmitDataOnLevel(level int) uint64 {
-	return shareOfLevel(p.Total(mad.XmitData), &cmp.Or(p.counters.levels, &noLevelWords).sent, level)
+	return shareOfLevel(p.Total(mad.XmitData), &p.levelsToRead().sent, level)
 }
 
 // RcvDataOnLevel returns a service level's part of Total(mad.RcvData).
 func (p *Port) RcvDataOnLevel(level int) uint64 {
-	return shareOfLevel(p.Total(mad.RcvData), &cmp.Or(p.counters.levels, &noLevelWords).received, level)
+	return shareOfLevel(p.Total(mad.RcvData), &p.levelsToRead().received, level)
 }
 
 var noLevelWords levelWords
+
+func (p *Port) levelsToRead() *levelWords {
+	return cmp.Or(cmp.Or(p.counters, &noCounters).levels, &noLevelWords)
+}
 
 func shareOfLevel(total uint64, byLevel *[mad.ServiceLevels]uint64, level int) uint64 {
 	if level != 0 {

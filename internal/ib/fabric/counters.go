@@ -1,13 +1,14 @@
 package fabric
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/isrsim/isrsim/internal/ib/mad"
 	"github.com/isrsim/isrsim/internal/sim"
 )
 
-// counters are a port's true totals since power-on. The PMA's narrow,
+// counters and the counts of MADs are a port's true totals since power-on. The PMA's narrow,
 // resettable registers are views of them.
 type counters struct {
 	totals [causeCount]uint64
@@ -17,6 +18,8 @@ type counters struct {
 	traffic, noise *growth
 }
 
+var noCounters counters
+
 // growth is steady counting, settled when a rate changes.
 type growth [causeCount]struct {
 	since     sim.Time
@@ -24,8 +27,20 @@ type growth [causeCount]struct {
 	remainder float64
 }
 
+func (p *Port) ownCounters() *counters {
+	if p.counters == nil {
+		p.counters = &counters{}
+	}
+	return p.counters
+}
+
 // Count adds to a counter.
-func (p *Port) Count(counter mad.Counter, n uint64) { p.counters.totals[counter] += n }
+func (p *Port) Count(counter mad.Counter, n uint64) { p.ownCounters().totals[counter] += n }
+
+// MADs returns how many the port has sent and received, and whether it has counted nothing else.
+func (p *Port) MADs() (sent, received uint64, only bool) {
+	return p.madsSent, p.madsReceived, p.counters == nil
+}
 
 // Total returns all that a counter has counted since power-on.
 func (p *Port) Total(counter mad.Counter) uint64 {
@@ -37,6 +52,9 @@ func (p *Port) Total(counter mad.Counter) uint64 {
 
 // counted is the total of one cause.
 func (p *Port) counted(counter mad.Counter) uint64 {
+	if p.counters == nil {
+		return p.ofMADs(counter)
+	}
 	total := p.counters.totals[counter] + p.ofMADs(counter)
 	if p.counters.traffic == nil && p.counters.noise == nil {
 		return total
@@ -51,9 +69,9 @@ func (p *Port) counted(counter mad.Counter) uint64 {
 func (p *Port) ofMADs(counter mad.Counter) uint64 {
 	switch counter {
 	case mad.XmitData:
-		return p.madsSent * madWords
+		return p.madsSent * MADWords
 	case mad.RcvData:
-		return p.madsReceived * madWords
+		return p.madsReceived * MADWords
 	case mad.XmitPackets:
 		return p.madsSent
 	case mad.RcvPackets:
@@ -71,7 +89,8 @@ func (p *Port) Totals() (totals [mad.CounterCount]uint64) {
 
 // ReadTotals is Totals for a poll, to which the copy of the result would matter.
 func (p *Port) ReadTotals(totals *[mad.CounterCount]uint64) {
-	counted := &p.counters.totals
+	own := cmp.Or(p.counters, &noCounters)
+	counted := &own.totals
 	*totals = [mad.CounterCount]uint64(counted[:])
 	totals[mad.RcvErrors] += counted[malformed]
 	totals[mad.RcvSwitchRelayErrors] += counted[turnedBack]
@@ -80,7 +99,7 @@ func (p *Port) ReadTotals(totals *[mad.CounterCount]uint64) {
 	totals[mad.RcvData] += p.ofMADs(mad.RcvData)
 	totals[mad.XmitPackets] += p.ofMADs(mad.XmitPackets)
 	totals[mad.RcvPackets] += p.ofMADs(mad.RcvPackets)
-	if p.counters.traffic == nil && p.counters.noise == nil {
+	if own.traffic == nil && own.noise == nil {
 		return
 	}
 	for counter := range mad.CounterCount {
@@ -111,6 +130,9 @@ func (g *growth) rate(counter mad.Counter) float64 {
 
 // Rate returns how fast a counter grows by itself, per second.
 func (p *Port) Rate(counter mad.Counter) float64 {
+	if p.counters == nil {
+		return 0
+	}
 	rate := p.counters.traffic.rate(counter) + p.counters.noise.rate(counter)
 	if second := secondCause[counter]; second != 0 {
 		rate += p.Rate(second)
@@ -120,7 +142,9 @@ func (p *Port) Rate(counter mad.Counter) float64 {
 
 // SetRate makes traffic move a counter steadily from now on.
 func (p *Port) SetRate(counter mad.Counter, perSecond float64) {
-	p.setRate(&p.counters.traffic, counter, perSecond)
+	if p.counters != nil || perSecond != 0 {
+		p.setRate(&p.ownCounters().traffic, counter, perSecond)
+	}
 }
 
 func (p *Port) setRate(source **growth, counter mad.Counter, perSecond float64) {

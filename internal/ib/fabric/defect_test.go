@@ -24,7 +24,7 @@ func TestErrorsBringRecoveriesTrapsAndDrops(t *testing.T) {
 	equal(t, "errors on another link", c.right.Port(2).Total(mad.SymbolErrors), 0)
 
 	cure()
-	before := port.counters
+	before := *port.counters
 	errors := port.Total(mad.SymbolErrors)
 	c.clock.RunFor(time.Hour)
 	equal(t, "errors after the cure", port.Total(mad.SymbolErrors), errors)

@@ -72,9 +72,10 @@ func (l *Link) reviewNoise() {
 	}
 	for _, port := range l.ends {
 		port.noisy = errors > 0
-		port.setRate(&port.counters.noise, mad.SymbolErrors, errors)
-		port.setRate(&port.counters.noise, mad.RcvErrors, errors*receiveErrorsPerError)
-		port.setRate(&port.counters.noise, mad.LinkErrorRecoveries, recoveries)
+		noise := &port.ownCounters().noise
+		port.setRate(noise, mad.SymbolErrors, errors)
+		port.setRate(noise, mad.RcvErrors, errors*receiveErrorsPerError)
+		port.setRate(noise, mad.LinkErrorRecoveries, recoveries)
 	}
 	l.fabric.rerouted()
 }

@@ -30,13 +30,14 @@ type Port struct {
 	enforceInbound, enforceOutbound bool
 	// noisy is set while the link is up and corrupts packets. It spares each hop a look at the link.
 	noisy bool
+	// counters is nil until the port has counted anything but MADs. It would be most of the size of a healthy, idle port.
+	counters *counters
+
 	link  *Link
 	pkeys []mad.PKey
 
 	// defects are the port's own, which a loss of power does not mend.
 	defects []*Affliction
-	// counters are most of a port's size, and come last to keep the rest close together.
-	counters counters
 }
 
 var factoryPKeys = []mad.PKey{mad.DefaultPKey}

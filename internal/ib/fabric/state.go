@@ -72,12 +72,25 @@ func (p *Port) persist(a *state.Archive) {
 	a.Maybe("own_pkeys", len(p.pkeys) != 1 || p.pkeys[0] != mad.DefaultPKey, func() { state.Ints(a, "pkeys", &p.pkeys) })
 	state.Int(a, "mads_sent", &p.madsSent)
 	state.Int(a, "mads_received", &p.madsReceived)
-	p.counters.persist(a, p.node.Clock())
+	p.persistCounters(a)
 }
 
-// persist keeps the counters apart from the further causes, so that either list can grow at its end.
-func (c *counters) persist(a *state.Archive, clock *sim.Scheduler) {
-	state.Array(a, "totals", c.totals[:mad.CounterCount])
+// persistCounters keeps the counters apart from the further causes, so that either list can grow at its end.
+// A port that has counted only MADs has an empty list of totals.
+func (p *Port) persistCounters(a *state.Archive) {
+	var room [mad.CounterCount]uint64
+	totals := room[:]
+	if !a.Loading() && p.counters == nil {
+		totals = nil
+	} else if !a.Loading() {
+		copy(totals, p.counters.totals[:])
+	}
+	if state.Array(a, "totals", totals) == 0 {
+		p.counters = nil
+		return
+	}
+	c, clock := p.ownCounters(), p.node.Clock()
+	copy(c.totals[:], totals)
 	state.Array(a, "causes", c.totals[mad.CounterCount+1:])
 	state.Pointer(a, "levels", &c.levels, func(levels *levelWords) {
 		state.Array(a, "sent", levels.sent[:])

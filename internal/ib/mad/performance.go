@@ -118,6 +118,19 @@ func (p PortCounters) SetValue(c Counter, v uint64) {
 	}
 }
 
+// SetTraffic is SetValue for the four counters from XmitData on, in a fraction of the time.
+func (p PortCounters) SetTraffic(values ...uint64) {
+	for index, value := range values {
+		be.PutUint32(p[24+4*index:], uint32(min(value, 1<<32-1)))
+	}
+}
+
+// Faultless reports that every error counter is 0.
+func (p PortCounters) Faultless() bool {
+	// They fill bytes 4 to 23, but for CounterSelect2 at 18 and two reserved bytes at 20.
+	return be.Uint64(p[4:])|uint64(be.Uint32(p[12:]))|uint64(be.Uint16(p[16:])|uint16(p[19])|be.Uint16(p[22:])) == 0
+}
+
 // ClearValues zeroes all but the selectors.
 func (p PortCounters) ClearValues() {
 	selected := p.CounterSelect2()

@@ -40,8 +40,12 @@ type counterRecord struct {
 
 // judge compares a port's counters with their past and their thresholds.
 func (m *Manager) judge(port *subnet.Port, counters mad.PortCounters, poll int) {
-	pm, id := &m.performance, idOf(port)
-	record, clean := pm.ports[id], counters.Faultless()
+	pm, clean := &m.performance, counters.Faultless()
+	if clean && len(pm.ports) == 0 {
+		return
+	}
+	id := idOf(port)
+	record := pm.ports[id]
 	if record == nil {
 		if clean {
 			return

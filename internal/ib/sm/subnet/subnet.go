@@ -51,23 +51,21 @@ type Port struct {
 	// Info is nil until the port has answered.
 	Info mad.PortInfo
 	// Peer is nil if the link is down or its far end is unknown.
-	Peer *Port
-	// PKeys is the partition table as the port has confirmed it, without the
-	// empty entries at its end. It is nil if unknown, and never changed in place.
-	PKeys []mad.PKey
-
+	Peer   *Port
 	Number uint8
 	// Vacated says that a switch port has no link now, and had one to an adapter.
 	Vacated bool
 
-	// The rest is for end ports only.
-
-	// LID is the base address that the manager has chosen; LMC gives their number.
+	// These four are for end ports only. LID is the base address that the manager has chosen, and LMC gives their number.
 	LID  mad.LID
 	LMC  uint8
 	GUID mad.GUID
 	// Route is the directed route from Home.
 	Route []uint8
+
+	// PKeys is the partition table as the port has confirmed it, without the
+	// empty entries at its end. It is nil if unknown, and never changed in place.
+	PKeys []mad.PKey
 }
 
 // New returns an empty topology, with room for the nodes of an earlier one, which may be nil.
