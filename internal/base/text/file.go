@@ -1,6 +1,7 @@
 package text
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"os"
@@ -28,9 +29,13 @@ func ReadFile(path string, limit int, remedy string) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
-	content, err := io.ReadAll(io.LimitReader(file, int64(limit)+1))
-	if len(content) <= limit {
-		return content, err
+	var content bytes.Buffer
+	if info, err := file.Stat(); err == nil && info.Size() <= int64(limit) {
+		content.Grow(int(info.Size()) + bytes.MinRead) // or it would be copied as it grows
+	}
+	_, err = content.ReadFrom(io.LimitReader(file, int64(limit)+1))
+	if content.Len() <= limit {
+		return content.Bytes(), err
 	}
 	size := fmt.Sprintf("%d KiB", limit>>10)
 	if limit%(1<<20) == 0 {

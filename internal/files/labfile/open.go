@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/isrsim/isrsim/hwprofiles"
 	"github.com/isrsim/isrsim/internal/base/suggest"
@@ -79,7 +80,7 @@ func readFile(files *text.Files, path string) ([]byte, error) {
 
 func (o opener) parse(path string, data []byte) (lab.Spec, error) {
 	if twin.IsArchive(data) {
-		return o.parseOutput(path, data)
+		return o.parseArchive(path, data)
 	}
 	written, err := text.Decode(data)
 	if err != nil {
@@ -87,7 +88,7 @@ func (o opener) parse(path string, data []byte) (lab.Spec, error) {
 	}
 	source := text.Unpaste(written)
 	if topofile.IsDump(source) || o.isBase && twin.IsToolOutput(source) {
-		return o.parseOutput(path, data)
+		return o.parseOutput(path, source)
 	}
 	if o.isBase {
 		return lab.Spec{}, fmt.Errorf("%s is not a fabric dump, and a base is a dump or a preset", path)
@@ -98,7 +99,7 @@ func (o opener) parse(path string, data []byte) (lab.Spec, error) {
 		_, err = r.spec.CountChips(r.spec.Catalog)
 		return r.spec, err
 	case twin.IsToolOutput(source):
-		return o.parseOutput(path, data)
+		return o.parseOutput(path, source)
 	case topofile.IsPrefixed(source):
 		return lab.Spec{}, fmt.Errorf("%s: this looks like a dump with something in front of each line, such as a host's name or a time; take that away", path)
 	default:
@@ -106,10 +107,31 @@ func (o opener) parse(path string, data []byte) (lab.Spec, error) {
 	}
 }
 
-// parseOutput reads the tools' output, in one file or an archive. A recording keeps only what a twin reads, and the lab is built of just that.
-func (o opener) parseOutput(path string, data []byte) (_ lab.Spec, err error) {
-	if o.files != nil && !o.files.Closed && o.files.Content[path] != nil {
-		data, err = twin.Public(path, data)
+// isRecording reports a file that is being kept. A recording keeps only what a twin reads, and the lab is built of just that.
+func (o opener) isRecording(path string) bool {
+	return o.files != nil && !o.files.Closed && o.files.Content[path] != nil
+}
+
+// parseOutput reads the tools' output in one file. Most lose nothing to a recording, so the lab is built while that is checked.
+func (o opener) parseOutput(path, source string) (lab.Spec, error) {
+	public := source
+	var check sync.WaitGroup
+	if o.isRecording(path) {
+		check.Go(func() { public = twin.PublicText(source) })
+	}
+	spec, err := twin.OfText(o.catalog, path, source)
+	check.Wait()
+	if public != source {
+		o.files.Content[path] = []byte(public)
+		spec, err = twin.OfText(o.catalog, path, public)
+	}
+	spec.Name = nameAfter(path)
+	return spec, err
+}
+
+func (o opener) parseArchive(path string, data []byte) (_ lab.Spec, err error) {
+	if o.isRecording(path) {
+		data, err = twin.Repack(path, data)
 		if err != nil {
 			return lab.Spec{}, err
 		}
@@ -118,13 +140,9 @@ func (o opener) parseOutput(path string, data []byte) (_ lab.Spec, err error) {
 	return o.buildTwin(path, data)
 }
 
-func (o opener) buildTwin(path string, data []byte) (lab.Spec, error) {
-	build, name := twin.OfFile, path
-	if twin.IsArchive(data) {
-		build, name = twin.OfArchive, strings.TrimSuffix(path, ".gz")
-	}
-	spec, err := build(o.catalog, path, data)
-	spec.Name = nameAfter(name)
+func (o opener) buildTwin(path string, archive []byte) (lab.Spec, error) {
+	spec, err := twin.OfArchive(o.catalog, path, archive)
+	spec.Name = nameAfter(strings.TrimSuffix(path, ".gz"))
 	return spec, err
 }
 

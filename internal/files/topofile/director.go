@@ -31,25 +31,24 @@ type seat struct {
 
 func seatOf(pin hwprofiles.Pin) seat { return seat{pin.Slot, pin.Chip} }
 
-func (im *importer) innerBoard(node *Node) *hwprofiles.Board {
-	return im.boardOf(node, hwprofiles.Line, hwprofiles.Fabric, hwprofiles.Router)
-}
-
 // onMidplane reports a link between a fabric chip and a chip that has a way to one.
-func (im *importer) onMidplane(port *Port) bool {
-	near, far := im.innerBoard(port.Node), im.innerBoard(port.Peer.Node)
+func onMidplane(port *Port) bool {
+	near, far := port.Node.inner, port.Peer.Node.inner
 	return near != nil && far != nil && (near.Kind == hwprofiles.Fabric) != (far.Kind == hwprofiles.Fabric)
 }
 
 func (im *importer) addDirectors() {
-	seen := map[*Node]bool{}
+	for _, node := range im.Nodes {
+		node.inner = im.boardOf(node, hwprofiles.Line, hwprofiles.Fabric, hwprofiles.Router)
+	}
+	seen := im.noNodes()
 	for _, node := range im.Nodes {
 		board := im.boardOf(node, hwprofiles.Fabric)
-		if board == nil || seen[node] {
+		if board == nil || seen[node.index] {
 			continue
 		}
 		d := director{
-			importer: im, model: im.directorFor(board), nodes: reach(node, seen, im.onMidplane),
+			importer: im, model: im.directorFor(board), nodes: reach(node, seen, onMidplane),
 			seats: map[*Node]seat{}, taken: map[seat]*Node{}, boards: map[string]*hwprofiles.Board{},
 		}
 		if d.model == nil {
@@ -67,7 +66,7 @@ func (im *importer) addDirectors() {
 	}
 	for _, node := range im.Nodes {
 		board := im.boardOf(node, hwprofiles.Line)
-		if board != nil && !seen[node] && im.directorFor(board) != nil {
+		if board != nil && !seen[node.index] && im.directorFor(board) != nil {
 			im.warn(node.Line, "%.70q is a chip of an %s with no link to a fabric board; it will be a plain switch", node.ID, board.Model)
 		}
 	}
@@ -97,9 +96,9 @@ func (d *director) slot(name string) (hwprofiles.Slot, bool) {
 	return d.model.Slots()[index], true
 }
 
-// traces returns the links that the model's midplane could have, each with its fabric board's
+// possibleTraces returns the links that the model's midplane could have, each with its fabric board's
 // pin first, by their two port numbers. Links between the same two chips may come in any order.
-func (d *director) traces() map[[2]int][]hwprofiles.Trace {
+func (d *director) possibleTraces() map[[2]int][]hwprofiles.Trace {
 	byPorts, bundles := map[[2]int][]hwprofiles.Trace{}, map[[2]seat][]hwprofiles.Trace{}
 	add := func(fabric, other hwprofiles.Pin) {
 		ports := [2]int{fabric.Port, other.Port}
@@ -121,12 +120,15 @@ func (d *director) traces() map[[2]int][]hwprofiles.Trace {
 }
 
 func (d *director) seatChips() error {
-	traces := d.traces()
+	if d.traces[d.model] == nil {
+		d.traces[d.model] = d.possibleTraces()
+	}
+	traces := d.traces[d.model]
 	// Line boards first: the ports of a router blade alone do not say where it is.
 	for _, kind := range []hwprofiles.Kind{hwprofiles.Line, hwprofiles.Router} {
 		for _, node := range d.nodes {
-			for _, port := range node.Links() {
-				if d.innerBoard(node).Kind != kind || !d.onMidplane(port) {
+			for port := range node.Links {
+				if node.inner.Kind != kind || !onMidplane(port) {
 					continue
 				}
 				candidates := traces[[2]int{port.Peer.Number, port.Number}]
@@ -149,7 +151,7 @@ func (d *director) seatChips() error {
 			return errors.New("no link shows which slot the fabric board is in")
 		}
 		board := d.boards[at.slot]
-		if err := (place{board: board, chip: at.chip}).misfit(node, d.onMidplane); err != nil {
+		if err := (place{board: board, chip: at.chip}).misfit(node, onMidplane); err != nil {
 			return err
 		}
 	}
@@ -157,7 +159,7 @@ func (d *director) seatChips() error {
 }
 
 func (d *director) seat(port *Port, pin hwprofiles.Pin) error {
-	node, at, board := port.Node, seatOf(pin), d.innerBoard(port.Node)
+	node, at, board := port.Node, seatOf(pin), port.Node.inner
 	if earlier, seated := d.seats[node]; seated && earlier != at {
 		return fmt.Errorf("line %d puts %.70q in %s as chip %d, and other links in %s as chip %d", port.Line, node.ID, at.slot, at.chip, earlier.slot, earlier.chip)
 	}
@@ -224,7 +226,7 @@ func (d *director) add() {
 		spec := lab.TraceSpec{Pin: trace[0], Broken: true}
 		if node := d.taken[seatOf(trace[0])]; node != nil {
 			if port := node.Mentioned(trace[0].Port); port != nil && port.Peer != nil {
-				spec.Rating, spec.Broken = d.limit(port), false
+				spec.Rating, spec.Broken = port.limit(), false
 				if crossed[[2]seat{seatOf(trace[0]), seatOf(trace[1])}] {
 					spec.To = port.Peer.Number
 				}
@@ -276,7 +278,7 @@ func (d *director) fill(c *lab.ChassisSpec, slot string) {
 			continue
 		}
 		part.Chips = append(part.Chips, chipSpec(node))
-		d.places[node] = place{c.Name + "/" + slot + "/", board, chip}
+		node.place = place{c.Name + "/" + slot + "/", board, chip}
 	}
 	c.Slots[slot] = part
 }

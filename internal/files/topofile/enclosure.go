@@ -8,12 +8,6 @@ import (
 	"github.com/isrsim/isrsim/internal/lab"
 )
 
-// bay is the place of a host that is a server blade.
-type bay struct {
-	name  string
-	board *hwprofiles.Board
-}
-
 // Enclose says that one or two switches are the modules of a blade enclosure, which no dump shows. Spec then makes one of them.
 func (g *Graph) Enclose(modules []*Node) { g.enclosures = append(g.enclosures, modules) }
 
@@ -55,7 +49,7 @@ func (im *importer) addEnclosure(model *hwprofiles.Chassis, modules []*Node) err
 	slots, blades := map[*Node]hwprofiles.Slot{}, make([]*Node, len(bays))
 	for index, module := range modules[:min(len(modules), len(lines))] {
 		slots[module] = lines[index]
-		for _, port := range module.Links() {
+		for port := range module.Links {
 			if !isDownlink(port) {
 				continue
 			}
@@ -84,11 +78,11 @@ func (im *importer) addEnclosure(model *hwprofiles.Chassis, modules []*Node) err
 	}
 	for _, node := range nodes {
 		slot, part := slots[node].Name, lab.PartSpec{Model: boards[node].Model}
-		im.places[node] = place{c.Name + "/" + slot + "/", boards[node], 1}
+		node.place = place{c.Name + "/" + slot + "/", boards[node], 1}
 		if node.Switch {
 			part.Chips = []lab.ChipSpec{chipSpec(node)}
 		} else {
-			im.bays[node] = bay{c.Name + "/" + slot, boards[node]}
+			im.bays[node] = c.Name + "/" + slot
 		}
 		c.Slots[slot] = part
 	}
@@ -107,7 +101,7 @@ func (im *importer) addEnclosure(model *hwprofiles.Chassis, modules []*Node) err
 func (im *importer) rateDownlink(c *lab.ChassisSpec, pin hwprofiles.Pin, port *Port) {
 	trace := lab.TraceSpec{Pin: pin, Broken: true}
 	if port != nil && port.Peer != nil {
-		trace.Rating, trace.Broken = im.limit(port), false
+		trace.Rating, trace.Broken = port.limit(), false
 	}
 	if trace != (lab.TraceSpec{Pin: pin}) {
 		c.Midplane = append(c.Midplane, trace)
@@ -116,7 +110,7 @@ func (im *importer) rateDownlink(c *lab.ChassisSpec, pin hwprofiles.Pin, port *P
 
 // fitting returns the board of a slot that a node can be, and of several the one with its device ID.
 func (im *importer) fitting(node *Node, slot hwprofiles.Slot, inner func(*Port) bool) (best *hwprofiles.Board, misfit error) {
-	if _, placed := im.places[node]; placed || slot.Accepts == nil {
+	if node.placed() || slot.Accepts == nil {
 		return nil, fmt.Errorf("%.70q has no place in the enclosure", node.ID)
 	}
 	for _, model := range slot.Accepts {

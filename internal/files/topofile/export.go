@@ -130,16 +130,16 @@ func (s *Snapshot) dump() []byte {
 	fmt.Fprintf(&out, "#\n# Topology file: exported from the isrsim lab %s\n#\n", s.name)
 	first := true
 	for _, node := range s.Nodes {
-		links := node.Links()
-		if len(links) == 0 {
+		firstLink := node.FirstLink()
+		if firstLink == nil {
 			continue
 		}
 		if first {
-			fmt.Fprintf(&out, "# Initiated from node %016x port %016x\n", uint64(node.GUID), uint64(links[0].GUID))
+			fmt.Fprintf(&out, "# Initiated from node %016x port %016x\n", uint64(node.GUID), uint64(firstLink.GUID))
 			first = false
 		}
 		fmt.Fprintf(&out, "\nvendid=0x%x\ndevid=0x%x\nsysimgguid=0x%x\n", node.VendorID, node.DeviceID, uint64(node.SystemGUID))
-		if own := links[0].EndPort(); node.Switch {
+		if own := firstLink.EndPort(); node.Switch {
 			kind := "base"
 			if *node.EnhancedPort0 {
 				kind = "enhanced"
@@ -153,7 +153,7 @@ func (s *Snapshot) dump() []byte {
 			}
 			fmt.Fprintf(&out, "%sguid=0x%x\n%s\t%d \"%s\"\t\t# \"%s\"\n", strings.ToLower(kind), uint64(node.GUID), kind, node.PortCount, node.guidID(), node.shown())
 		}
-		for _, port := range links {
+		for port := range node.Links {
 			peer, own := port.Peer, ""
 			if !node.Switch {
 				own = fmt.Sprintf("lid %d lmc %d ", port.LID, port.LMC)

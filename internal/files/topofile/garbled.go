@@ -1,8 +1,9 @@
 package topofile
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/isrsim/isrsim/internal/base/text"
 )
 
 // garbledError is about a line that cannot be read, whatever the others say.
@@ -41,7 +42,7 @@ func withoutLine(dump string, number int) string {
 	return strings.Join(lines[1:], "\n")
 }
 
-var nearlyGUID = regexp.MustCompile(`[0-9a-f]{8}`)
+var nearlyGUID = text.Pattern(`[0-9a-f]{8}`)
 
 // isGarbled reports a record or link from a tool whose node has nearly the name of a GUID, or whose description has lost a quote.
 func (p *parser) isGarbled(name, comment string) bool {
@@ -51,5 +52,5 @@ func (p *parser) isGarbled(name, comment string) bool {
 	if strings.Count(comment, `"`) == 1 {
 		return true
 	}
-	return p.byID[name] == nil && !guidID.MatchString(name) && len(name) >= 17 && len(name) <= 19 && nearlyGUID.MatchString(name)
+	return len(name) >= 17 && len(name) <= 19 && !isGUIDName(name) && p.byID[name] == nil && nearlyGUID().MatchString(name)
 }

@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/isrsim/isrsim/internal/lab/spec"
-
+	"github.com/isrsim/isrsim/hwprofiles"
 	"github.com/isrsim/isrsim/internal/ib/mad"
+	"github.com/isrsim/isrsim/internal/lab/spec"
 )
 
 const (
@@ -32,8 +32,6 @@ type Graph struct {
 	source string
 	// enclosures has the switch modules of each.
 	enclosures [][]*Node
-	// places is where Spec has put each node.
-	places map[*Node]place
 	// wrapped says that lines were joined. Every mention of a node must then
 	// give the same description, and misjoined is about the first that does not.
 	wrapped   bool
@@ -54,7 +52,12 @@ type Node struct {
 	Description      *string
 	EnhancedPort0    *bool
 	PortCount        int
-	// ports are those that the dump mentions, in order.
+	// index is its place among the graph's nodes, and place where Spec has put it.
+	index int
+	place place
+	// inner is the board of a director that has its IDs, or nil.
+	inner *hwprofiles.Board
+	// ports is by number, with nil for those that the dump does not mention.
 	ports []*Port
 	// hasVendorID and hasDeviceID say that the dump gives them, if only as 0.
 	hasVendorID, hasDeviceID bool
@@ -88,15 +91,13 @@ type Port struct {
 }
 
 func (n *Node) port(number, line int) *Port {
-	index, found := n.findPort(number)
-	if !found {
-		n.ports = slices.Insert(n.ports, index, &Port{Line: line, Node: n, Number: number})
+	if more := number + 1 - len(n.ports); more > 0 {
+		n.ports = append(n.ports, make([]*Port, max(more, n.PortCount+1-len(n.ports)))...)
 	}
-	return n.ports[index]
-}
-
-func (n *Node) findPort(number int) (index int, found bool) {
-	return slices.BinarySearchFunc(n.ports, number, func(port *Port, number int) int { return cmp.Compare(port.Number, number) })
+	if n.ports[number] == nil {
+		n.ports[number] = &Port{Line: line, Node: n, Number: number}
+	}
+	return n.ports[number]
 }
 
 // Port returns a port, and adds it if the dump does not mention it.
@@ -104,8 +105,8 @@ func (n *Node) Port(number int) *Port { return n.port(number, n.Line) }
 
 // Mentioned returns a port that the dump mentions, or nil.
 func (n *Node) Mentioned(number int) *Port {
-	if index, found := n.findPort(number); found {
-		return n.ports[index]
+	if number >= 0 && number < len(n.ports) {
+		return n.ports[number]
 	}
 	return nil
 }
@@ -125,12 +126,62 @@ func (n *Node) Type() mad.NodeType {
 // Recorded reports that the dump says how many ports the node has.
 func (n *Node) Recorded() bool { return n.recorded }
 
-// Ports returns the mentioned ports in order.
-func (n *Node) Ports() []*Port { return slices.Clone(n.ports) }
+// Ports yields the mentioned ports in order.
+func (n *Node) Ports(yield func(*Port) bool) {
+	for _, port := range n.ports {
+		if port != nil && !yield(port) {
+			return
+		}
+	}
+}
 
-// Links returns the ports that have a peer, in order.
-func (n *Node) Links() []*Port {
-	return slices.DeleteFunc(n.Ports(), func(port *Port) bool { return port.Peer == nil })
+// Links yields the ports that have a peer, in order.
+func (n *Node) Links(yield func(*Port) bool) {
+	for _, port := range n.ports {
+		if port != nil && port.Peer != nil && !yield(port) {
+			return
+		}
+	}
+}
+
+// FirstLink returns nil for a node that has none.
+func (n *Node) FirstLink() *Port {
+	for port := range n.Links {
+		return port
+	}
+	return nil
+}
+
+// LinkCount returns how many ports have a peer.
+func (n *Node) LinkCount() (count int) {
+	for range n.Links {
+		count++
+	}
+	return count
+}
+
+// Identified returns a port by whose GUID the node is known in other listings, or nil.
+func (n *Node) Identified() *Port {
+	if first := cmp.Or(n.ports...); first != nil && !first.MadeUp() {
+		return first
+	}
+	return nil
+}
+
+// IsFirstEnd reports one of each link's two ends, and every port without a link.
+func (p *Port) IsFirstEnd() bool {
+	return p.Peer == nil || cmp.Or(p.Node.index-p.Peer.Node.index, p.Number-p.Peer.Number) < 0
+}
+
+// Ports yields the mentioned ports of all nodes.
+func (g *Graph) Ports(yield func(*Port) bool) {
+	for _, node := range g.Nodes {
+		for port := range node.Ports {
+			if !yield(port) {
+				return
+			}
+		}
+	}
 }
 
 // EndPort returns the port whose address stands for this one.
@@ -165,7 +216,7 @@ func (g *Graph) Attach(near *Port, node *Node) (*Port, error) {
 func (g *Graph) Adopt(other *Node) (*Node, error) {
 	node := new(*other)
 	node.ports = nil
-	for _, port := range other.ports {
+	for port := range other.Ports {
 		own := node.port(port.Number, port.Line)
 		own.GUID, own.LID, own.LMC = port.GUID, port.LID, port.LMC
 	}
@@ -212,7 +263,7 @@ func (g *Graph) add(node *Node) error {
 	if len(g.Nodes) == spec.MaxNodes {
 		return g.errorAt(node.Line, "a lab can have at most %d switch chips and hosts, as a subnet has that many LIDs", spec.MaxNodes)
 	}
-	g.Nodes = append(g.Nodes, node)
+	node.index, g.Nodes = len(g.Nodes), append(g.Nodes, node)
 	return nil
 }
 
@@ -277,7 +328,7 @@ func (g *Graph) describe(line int, node *Node, description string, own bool) {
 		g.misjoined = g.errorAt(line, wrappedDescription, description, *node.Description)
 	}
 	if own || node.Description == nil {
-		node.Description = &description
+		node.Description = new(description)
 	}
 }
 
@@ -291,7 +342,7 @@ func (g *Graph) check() error {
 			return g.errorAt(node.Line, "%.70q has the GUID %s of %.70q on line %d; give each its own", node.ID, node.GUID, other.ID, other.Line)
 		}
 		guids[node.GUID] = node
-		for _, port := range node.Ports() {
+		for port := range node.Ports {
 			if node.recorded && port.Number > node.PortCount {
 				return g.errorAt(port.Line, "there is no %s: line %d gives that node %d ports", port, node.Line, node.PortCount)
 			}
@@ -315,11 +366,9 @@ func (g *Graph) check() error {
 
 // warnOfUnaddressedPorts is for a fabric that an SM has routed, where a linked port without a LID is a symptom.
 func (g *Graph) warnOfUnaddressedPorts() {
-	for _, node := range g.Nodes {
-		for _, port := range node.Ports() {
-			if port.unaddressed != 0 && port.LID == 0 && !node.grouped && (port.Peer != nil || node.Switch) {
-				g.warn(port.unaddressed, "%s has no LID (0 or 65535), although other ports have; the SM will choose one", port)
-			}
+	for port := range g.Ports {
+		if port.unaddressed != 0 && port.LID == 0 && !port.Node.grouped && (port.Peer != nil || port.Node.Switch) {
+			g.warn(port.unaddressed, "%s has no LID (0 or 65535), although other ports have; the SM will choose one", port)
 		}
 	}
 }

@@ -2,6 +2,7 @@ package topofile
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/isrsim/isrsim/hwprofiles"
@@ -22,9 +23,9 @@ func hostName(node *Node) (host, adapter string) {
 
 func (im *importer) addHosts() error {
 	var nodes []*Node
-	adapters := map[string]int{}
+	adapters := make(map[string]int, len(im.Nodes))
 	for _, node := range im.Nodes {
-		if _, placed := im.places[node]; placed && im.bays[node].board == nil || node.Switch {
+		if node.placed() && im.bays[node] == "" || node.Switch {
 			continue
 		}
 		host, _ := hostName(node)
@@ -37,12 +38,13 @@ func (im *importer) addHosts() error {
 		}
 	}
 	names := make([]string, len(nodes))
+	im.spec.Hosts = slices.Grow(im.spec.Hosts, len(nodes))
 	for index, node := range nodes {
 		host, adapter := hostName(node)
 		if adapters[host] > 1 {
 			host += adapter
 		}
-		if usableName.MatchString(host) && !im.names[strings.ToLower(host)] {
+		if IsUsableName(host) && !im.names[strings.ToLower(host)] {
 			names[index] = im.name(host, "", 0)
 		}
 	}
@@ -50,17 +52,15 @@ func (im *importer) addHosts() error {
 		if names[index] == "" {
 			names[index] = im.name("", "h", index)
 		}
-		if in := im.bays[node]; in.board != nil {
-			im.places[node] = place{names[index] + "/", in.board, 1}
-			im.spec.Hosts = append(im.spec.Hosts, lab.HostSpec{Line: node.Line, Name: names[index], Bay: in.name, Chip: chipSpec(node)})
-			continue
+		host := lab.HostSpec{Line: node.Line, Name: names[index], Bay: im.bays[node], Chip: chipSpec(node)}
+		if host.Bay == "" {
+			board, err := im.adapterFor(node)
+			if err != nil {
+				return err
+			}
+			host.Adapter, host.Router, node.place = board.Model, node.Router, place{board: board, chip: 1}
 		}
-		board, err := im.adapterFor(node)
-		if err != nil {
-			return err
-		}
-		im.places[node] = place{names[index] + "/", board, 1}
-		im.spec.Hosts = append(im.spec.Hosts, lab.HostSpec{Line: node.Line, Name: names[index], Adapter: board.Model, Chip: chipSpec(node), Router: node.Router})
+		node.place.prefix, im.spec.Hosts = host.Name+"/", append(im.spec.Hosts, host)
 	}
 	return nil
 }

@@ -1,18 +1,18 @@
 package topofile
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/isrsim/isrsim/internal/base/text"
 	"github.com/isrsim/isrsim/internal/ib/mad"
 )
 
 var (
-	ibsimDefault = regexp.MustCompile(`^(width|speed|extspeed)\s*=\s*(\w*)`)
-	ibsimOption  = regexp.MustCompile(`(?:^|[\s\]])([wse])=\s*(\w*)`)
-	ibsimOrder   = regexp.MustCompile(`^(?:(include|do)\s|(module)\s*=|(@)\[|(?:switch|h?ca|rt)(guid)s?\s*\+)`)
+	ibsimDefault = text.Pattern(`^(width|speed|extspeed)\s*=\s*(\w*)`)
+	ibsimOption  = text.Pattern(`(?:^|[\s\]])([wse])=\s*(\w*)`)
+	ibsimOrder   = text.Pattern(`^(?:(include|do)\s|(module)\s*=|(@)\[|(?:switch|h?ca|rt)(guid)s?\s*\+)`)
 	// ibsimLanes overrule the bit mask, since ibsim's examples give widths as lanes.
 	ibsimLanes = map[uint64]mad.Width{4: mad.Width4X, 8: mad.Width8X}
 )
@@ -59,11 +59,11 @@ func (r *ibsimRate) set(letter byte, digits string) (valid bool) {
 
 // readIbsimLine reads the lines that only a net file has.
 func (p *parser) readIbsimLine(line string) {
-	if parts := ibsimDefault.FindStringSubmatch(line); parts != nil {
+	if parts := ibsimDefault().FindStringSubmatch(line); parts != nil {
 		p.readIbsimSetting(&p.ibsim.defaults, parts[1], parts[2])
 		return
 	}
-	parts := ibsimOrder.FindStringSubmatch(line)
+	parts := ibsimOrder().FindStringSubmatch(line)
 	p.warn(p.line, "ibsim's %s lines are not followed", strings.Replace(strings.Join(parts[1:], ""), "guid", "relative GUID", 1))
 }
 
@@ -77,7 +77,7 @@ func (p *parser) readIbsimSetting(rate *ibsimRate, key, digits string) {
 func (p *parser) readIbsimRate(options string) (mad.Width, mad.Speed) {
 	rate := p.ibsim.defaults
 	if strings.Contains(options, "=") {
-		for _, option := range ibsimOption.FindAllStringSubmatch(options, -1) {
+		for _, option := range ibsimOption().FindAllStringSubmatch(options, -1) {
 			p.readIbsimSetting(&rate, option[1], option[2])
 		}
 	}
@@ -109,7 +109,7 @@ func (s *ibsimState) giveGUIDs(nodes []*Node) {
 	taken := map[mad.GUID]bool{}
 	claim := func(node *Node, first mad.GUID) (free bool) {
 		guids := []mad.GUID{first}
-		for _, port := range node.Links() {
+		for port := range node.Links {
 			guids = append(guids, port.ownGUID(first))
 		}
 		free = !slices.ContainsFunc(guids, func(guid mad.GUID) bool { return taken[guid] })

@@ -2,17 +2,14 @@ package topofile
 
 import (
 	"cmp"
-	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
-	labspec "github.com/isrsim/isrsim/internal/lab/spec"
-
 	"github.com/isrsim/isrsim/hwprofiles"
 	"github.com/isrsim/isrsim/internal/ib/mad"
 	"github.com/isrsim/isrsim/internal/lab"
+	labspec "github.com/isrsim/isrsim/internal/lab/spec"
 )
 
 // importer fits a graph's nodes into chassis and hosts.
@@ -23,8 +20,11 @@ type importer struct {
 	bare map[*Node]bool
 	// known holds the catalog's boards with chips, by their IDs.
 	known map[partID][]*hwprofiles.Board
-	names map[string]bool
-	bays  map[*Node]bay
+	// traces has what each model's midplane could link, by the two ports' numbers.
+	traces map[*hwprofiles.Chassis]map[[2]int][]hwprofiles.Trace
+	names  map[string]bool
+	// bays has the slot of each host that is a server blade.
+	bays map[*Node]string
 }
 
 type partID struct {
@@ -32,54 +32,13 @@ type partID struct {
 	device uint16
 }
 
-// place is where a node went: a chip of a board, whose sockets' names start with prefix.
-type place struct {
-	prefix string
-	board  *hwprofiles.Board
-	chip   int
-}
-
-// label returns the socket in front of a port, or 0.
-func (p place) label(port *Port) int {
-	if p.board.Panel == nil {
-		return 0
-	}
-	return slices.Index(p.board.Panel.Ports, [2]int{p.chip, port.Number}) + 1
-}
-
-// rating returns the best that a port of the node can do.
-func (p place) rating(port *Port) (mad.Width, mad.Speed) {
-	if p.label(port) == 0 {
-		return mad.Width4X.AndNarrower(), p.board.Chips.Speed.AndSlower()
-	}
-	return p.board.Panel.Width.AndNarrower(), p.board.Chips.Speed.AndSlower()
-}
-
-// misfit says why a node cannot be that chip, or returns nil. inner reports a port on the midplane.
-func (p place) misfit(node *Node, inner func(*Port) bool) error {
-	if ports := p.board.Chips.Ports; node.PortCount > ports || node.recorded && node.PortCount != ports {
-		return fmt.Errorf("%.70q has %d ports, and the %s has %d", node.ID, node.PortCount, p.board.Model, ports)
-	}
-	for _, port := range node.Links() {
-		if p.label(port) == 0 && !inner(port) {
-			return fmt.Errorf("%s on line %d has a link that the %s cannot have", port, port.Line, p.board.Model)
-		}
-		if widths, speeds := p.rating(port); port.Width&^widths != 0 || (port.Speed|port.BestSpeed)&^speeds != 0 {
-			return fmt.Errorf("%s on line %d runs at %s %s, which the %s cannot", port, port.Line, port.Width, port.Speed, p.board.Model)
-		}
-	}
-	return nil
-}
-
-func never(*Port) bool { return false }
-
 // Spec builds a lab that has the graph's links. Switches that the catalog knows
 // become whole chassis, and all others plain ones.
 func (g *Graph) Spec(catalog *hwprofiles.Catalog) (lab.Spec, error) {
-	g.places = make(map[*Node]place, len(g.Nodes))
 	im := importer{
 		Graph: g, spec: lab.Spec{Source: g.source, Catalog: catalog},
-		known: map[partID][]*hwprofiles.Board{}, names: map[string]bool{}, bays: map[*Node]bay{}, bare: map[*Node]bool{},
+		known: map[partID][]*hwprofiles.Board{}, traces: map[*hwprofiles.Chassis]map[[2]int][]hwprofiles.Trace{},
+		names: make(map[string]bool, len(g.Nodes)), bays: map[*Node]string{}, bare: map[*Node]bool{},
 	}
 	described := map[string][]*hwprofiles.Board{}
 	for _, board := range catalog.BoardsForDumps() {
@@ -92,7 +51,10 @@ func (g *Graph) Spec(catalog *hwprofiles.Catalog) (lab.Spec, error) {
 		}
 	}
 	for _, node := range g.Nodes {
-		if boards := describedAs(node, described); boards != nil && node.Switch == boards[0].Chips.Switch && node.DeviceID == 0 {
+		if node.DeviceID != 0 {
+			continue
+		}
+		if boards := describedAs(node, described); boards != nil && node.Switch == boards[0].Chips.Switch {
 			identify(node, boards)
 		}
 	}
@@ -171,7 +133,7 @@ func chipSpec(node *Node) lab.ChipSpec {
 	if node.hasDeviceID {
 		chip.DeviceID = &node.DeviceID
 	}
-	for _, port := range node.Ports() {
+	for port := range node.Ports {
 		spec := lab.PortSpec{Number: port.Number, LID: port.LID, LMC: port.LMC}
 		if !node.Switch {
 			spec.GUID = port.GUID
@@ -183,14 +145,15 @@ func chipSpec(node *Node) lab.ChipSpec {
 	return chip
 }
 
-var usableName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,62}$`)
-
-// IsUsableName reports whether a host or a chassis can have a name.
-func IsUsableName(name string) bool { return usableName.MatchString(name) }
+// IsUsableName reports whether a host or a chassis can have a name: up to 63 letters, digits, dots, hyphens and underscores, the first a letter or digit.
+func IsUsableName(name string) bool {
+	rest := cursor(name)
+	return name != "" && rest.take(nameBytes) == name && len(name) <= 63 && (letters[name[0]] || digitBytes[name[0]])
+}
 
 // name takes the wished name if it is usable and free, or else the next of prefix1, prefix2, ….
 func (im *importer) name(wish, prefix string, count int) string {
-	for !usableName.MatchString(wish) || im.names[strings.ToLower(wish)] {
+	for !IsUsableName(wish) || im.names[strings.ToLower(wish)] {
 		count++
 		wish = prefix + strconv.Itoa(count)
 	}
@@ -203,7 +166,7 @@ func plainFor(nodes ...*Node) labspec.Plain {
 	plain := labspec.Plain{Switch: nodes[0].Switch, Ports: nodes[0].PortCount, Speed: mad.SDR}
 	var widths mad.Width
 	for _, node := range nodes {
-		for _, port := range node.Links() {
+		for port := range node.Links {
 			plain.Speed, widths = max(plain.Speed, port.Speed, port.BestSpeed), widths|port.Width
 		}
 	}
@@ -234,7 +197,7 @@ func (im *importer) addSwitches() error {
 		}
 	}
 	for _, node := range im.Nodes {
-		if _, placed := im.places[node]; placed || !node.Switch {
+		if node.placed() || !node.Switch {
 			continue
 		}
 		var model string
@@ -254,11 +217,11 @@ func (im *importer) addSwitches() error {
 			model = board.Model
 		}
 		wish := cmp.Or(strings.Join(strings.Fields(node.Name), "-"), node.ID)
-		if guidID.MatchString(wish) {
+		if isGUIDName(wish) {
 			wish = ""
 		}
 		name := im.name(wish, "sw", len(im.spec.Chassis))
-		im.places[node] = place{name + "/", board, 1}
+		node.place = place{name + "/", board, 1}
 		im.spec.Chassis = append(im.spec.Chassis, lab.ChassisSpec{
 			Line: node.Line, Name: name, Model: model,
 			Slots: map[string]lab.PartSpec{"": {Model: board.Model, Chips: []lab.ChipSpec{chip}}},
@@ -298,30 +261,23 @@ func (im *importer) recogniseBase(node *Node, bases map[string]*hwprofiles.Chass
 }
 
 // limit returns what holds a link to the dump's rate, where its ends could do better.
-func (im *importer) limit(port *Port) (rating lab.Rating) {
-	nearWidths, nearSpeeds := im.places[port.Node].rating(port)
-	farWidths, farSpeeds := im.places[port.Peer.Node].rating(port.Peer)
-	if width := cmp.Or(port.Width, mad.Width4X); width != (nearWidths & farWidths).Widest() {
+func (p *Port) limit() (rating lab.Rating) {
+	bestWidth, bestSpeed := p.BestRate()
+	if width := cmp.Or(p.Width, mad.Width4X); width != bestWidth {
 		rating.Widths = width.AndNarrower()
 	}
-	if port.Speed != 0 && port.Speed != (nearSpeeds&farSpeeds).Fastest() {
-		rating.Speeds = port.Speed.AndSlower()
+	if p.Speed != 0 && p.Speed != bestSpeed {
+		rating.Speeds = p.Speed.AndSlower()
 	}
 	return rating
 }
 
 func (im *importer) addCables() {
-	done := map[*Port]bool{}
-	socket := func(port *Port) string {
-		at := im.places[port.Node]
-		return at.prefix + strconv.Itoa(at.label(port))
-	}
-	for _, node := range im.Nodes {
-		for _, port := range node.Links() {
-			if !done[port] && im.places[node].label(port) != 0 {
-				done[port.Peer] = true
-				im.spec.Cables = append(im.spec.Cables, lab.CableSpec{Line: port.Line, From: socket(port), To: socket(port.Peer), Rating: im.limit(port)})
-			}
+	// Most nodes are hosts, with a cable each, and a fat tree has at most as many again between its switches.
+	im.spec.Cables = slices.Grow(im.spec.Cables, 2*len(im.spec.Hosts))
+	for port := range im.Ports {
+		if port.Peer != nil && port.IsFirstEnd() && port.HasSocket() {
+			im.spec.Cables = append(im.spec.Cables, lab.CableSpec{Line: port.Line, From: port.LabName(), To: port.Peer.LabName(), Rating: port.limit()})
 		}
 	}
 }
@@ -329,28 +285,29 @@ func (im *importer) addCables() {
 // chooseLMC gives the SM the adapters' LMC, of which a subnet has one.
 func (im *importer) chooseLMC() {
 	var first *Port
-	for _, node := range im.Nodes {
-		for _, port := range node.Ports() {
-			switch {
-			case node.Switch || node.grouped || port.LID == 0 || !port.listed:
-			case first == nil:
-				first, im.spec.LMC = port, port.LMC
-			case port.LMC != first.LMC:
-				im.warn(port.Line, "%s has LMC %d and %s has %d, which the SM will give to all", port, port.LMC, first, first.LMC)
-				return
-			}
+	for port := range im.Ports {
+		switch {
+		case port.Node.Switch || port.Node.grouped || port.LID == 0 || !port.listed:
+		case first == nil:
+			first, im.spec.LMC = port, port.LMC
+		case port.LMC != first.LMC:
+			im.warn(port.Line, "%s has LMC %d and %s has %d, which the SM will give to all", port, port.LMC, first, first.LMC)
+			return
 		}
 	}
 }
 
+// noNodes returns an empty set of nodes, by their index.
+func (g *Graph) noNodes() []bool { return make([]bool, len(g.Nodes)) }
+
 // reach returns the nodes that links of some sort join to a first one, and marks them seen.
-func reach(first *Node, seen map[*Node]bool, follow func(*Port) bool) []*Node {
-	seen[first] = true
+func reach(first *Node, seen []bool, follow func(*Port) bool) []*Node {
+	seen[first.index] = true
 	nodes := []*Node{first}
 	for next := 0; next < len(nodes); next++ {
-		for _, port := range nodes[next].Links() {
-			if peer := port.Peer.Node; !seen[peer] && follow(port) {
-				seen[peer], nodes = true, append(nodes, peer)
+		for port := range nodes[next].Links {
+			if peer := port.Peer.Node; !seen[peer.index] && follow(port) {
+				seen[peer.index], nodes = true, append(nodes, peer)
 			}
 		}
 	}
@@ -359,11 +316,11 @@ func reach(first *Node, seen map[*Node]bool, follow func(*Port) bool) []*Node {
 
 // warnOfIslands starts from the switches, since no packet passes through an adapter that is cabled to two subnets.
 func (im *importer) warnOfIslands() {
-	seen := make(map[*Node]bool, len(im.Nodes))
+	seen := im.noNodes()
 	var first *Node
 	for _, switches := range []bool{true, false} {
 		for _, node := range im.Nodes {
-			if seen[node] || node.Switch != switches {
+			if seen[node.index] || node.Switch != switches {
 				continue
 			}
 			reach(node, seen, func(port *Port) bool { return port.Node.Switch || !port.Peer.Node.Switch })

@@ -12,7 +12,7 @@ import (
 
 func modelsIn(t *testing.T, catalog *hwprofiles.Catalog, dump string) (models []string) {
 	t.Helper()
-	graph, err := Parse("f", dump)
+	graph, err := parseOutput("f", dump)
 	if err != nil {
 		t.Fatal(err)
 	}

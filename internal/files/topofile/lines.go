@@ -37,13 +37,13 @@ type dumpLine struct {
 
 var (
 	// noise is the progress reports and headings of ibnetdiscover, and what script(1) and shells add.
-	noise     = regexp.MustCompile(`^(?:DR path |ibnetdiscover: |Chassis \d+\b|Hostname: |Non-Chassis Nodes$|Script (?:started|done) |(?:exit|logout)$)`)
-	guidName  = regexp.MustCompile(`"[SHR]-[0-9a-f]{16}"`)
-	strayData = regexp.MustCompile(guidName.String() + `|\d 0x[0-9a-f]{16} +\d+x |\blid \d+ (?:lmc \d|\d+x[A-Z])`)
+	noise     = text.Pattern(`^(?:DR path |ibnetdiscover: |Chassis \d+\b|Hostname: |Non-Chassis Nodes$|Script (?:started|done) |(?:exit|logout)$)`)
+	guidName  = text.Pattern(wholeNode)
+	strayData = text.Pattern(wholeNode + `|\d 0x[0-9a-f]{16} +\d+x |\blid \d+ (?:lmc \d|\d+x[A-Z])`)
 	// lineSubject occurs once in a record, a link or a row, and never in a description.
-	lineSubject = regexp.MustCompile(`[SHR]-[0-9a-f]{16}"\s*[\[#]| \( '`)
+	lineSubject = text.Pattern(`[SHR]-[0-9a-f]{16}"\s*[\[#]| \( '`)
 	// dataComment starts like the comments in which ibnetdiscover gives descriptions, LIDs and rates.
-	dataComment = regexp.MustCompile(`^#\s*$|"|\blid\b|^#\s*l?i?$`)
+	dataComment = text.Pattern(`^#\s*$|"|\blid\b|^#\s*l?i?$`)
 )
 
 // These match a line of ibnetdiscover from its first word to its last, with every space in its place.
@@ -54,13 +54,13 @@ const (
 	wholeRate = `(?:\d+x|\?+) +(?:[A-Z]+\d*|\?+)`
 )
 
-var wholeLine = map[lineKind]*regexp.Regexp{
-	fieldData: regexp.MustCompile(`^\w+=0x[0-9a-f]+(?:\([0-9a-f]+\))?\s*(?:#.*)?$`),
-	recordData: regexp.MustCompile(`^(?:Switch\s*\d+ ` + wholeNode + `\s*# ".*" (?:base|enhanced) port 0 lid \d+ lmc \d|` +
+var wholeLine = map[lineKind]func() *regexp.Regexp{
+	fieldData: text.Pattern(`^\w+=0x[0-9a-f]+(?:\([0-9a-f]+\))?\s*(?:#.*)?$`),
+	recordData: text.Pattern(`^(?:Switch\s*\d+ ` + wholeNode + `\s*# ".*" (?:base|enhanced) port 0 lid \d+ lmc \d|` +
 		`(?:Ca|Rt)\s*\d+ ` + wholeNode + `\s*# ".*"(?: \(scp\))?)$`),
-	linkData: regexp.MustCompile(`^` + wholeEnd + `\s*` + wholeNode + wholeEnd + `\s*# (?:lid \d+ lmc \d )?".*" lid \d+ ` +
+	linkData: text.Pattern(`^` + wholeEnd + `\s*` + wholeNode + wholeEnd + `\s*# (?:lid \d+ lmc \d )?".*" lid \d+ ` +
 		`\d+x(?:[A-Z]{3}\d*|\?+)(?: [swve]=\d+| slot \d+| \(scp\))*$`),
-	rowData: regexp.MustCompile(`^` + wholePort + ` +` + wholeRate + ` +(?:- ` + wholePort + ` \( '.*' - '.*' \)|'.*')$`),
+	rowData: text.Pattern(`^` + wholePort + ` +` + wholeRate + ` +(?:- ` + wholePort + ` \( '.*' - '.*' \)|'.*')$`),
 }
 
 func classify(line string) lineKind {
@@ -69,17 +69,21 @@ func classify(line string) lineKind {
 		return blankLine
 	case line[0] == '#':
 		return commentLine
-	case line[0] == '[' && linkStart.MatchString(line):
+	case startsLink(line):
 		return linkData
-	case fieldLine.MatchString(line):
+	}
+	if _, isID := splitID(line); isID {
 		return fieldData
-	case recordStart.MatchString(line):
+	}
+	if _, isRecord := splitRecord(line); isRecord {
 		return recordData
-	case portsStart.MatchString(line):
+	}
+	switch {
+	case startsRow(line):
 		return rowData
-	case ibsimDefault.MatchString(line), ibsimOrder.MatchString(line):
+	case ibsimDefault().MatchString(line), ibsimOrder().MatchString(line):
 		return ibsimData
-	case noise.MatchString(line), text.IsPrompt(line):
+	case noise().MatchString(line), text.IsPrompt(line):
 		return noiseLine
 	default:
 		return unknownLine
@@ -93,13 +97,13 @@ func (l *dumpLine) wrapped() bool { return len(l.pieces) > 1 }
 // isWhole reports whether the pieces, joined by glue, are a line from which nothing is missing.
 func (l *dumpLine) isWhole(glue string) bool {
 	pattern, line := wholeLine[l.kind], l.join(glue)
-	if l.kind == fieldData && strayData.MatchString(line) {
+	if l.kind == fieldData && strayData().MatchString(line) {
 		return false // its comment has swallowed the next line
 	}
-	if l.wrapped() && l.kind != fieldData && len(lineSubject.FindAllString(line, 2)) > 1 {
+	if l.wrapped() && l.kind != fieldData && len(lineSubject().FindAllString(line, 2)) > 1 {
 		return false // so has its description
 	}
-	return pattern != nil && pattern.MatchString(line)
+	return pattern != nil && pattern().MatchString(line)
 }
 
 // endsBefore reports that the line is whole, and that unknown text after it cannot be its rest.
@@ -117,39 +121,36 @@ func (l *dumpLine) continuesWith(kind lineKind, piece string) bool {
 		return false
 	}
 	line := l.join("")
-	if !guidName.MatchString(line) {
+	if !guidName().MatchString(line) {
 		return false // a net file's comments are only comments
 	}
 	insideDescription := strings.Count(line, `"`)%2 == 1
-	return (insideDescription || kind == commentLine && dataComment.MatchString(piece)) && !l.isWhole("") && !l.isWhole(" ")
+	return (insideDescription || kind == commentLine && dataComment().MatchString(piece)) && !l.isWhole("") && !l.isWhole(" ")
 }
 
 // splitLines cuts a dump into lines, and puts each piece of a wrapped line with the line that it came from.
 func (g *Graph) splitLines(dump string) ([]dumpLine, error) {
-	lines := make([]dumpLine, 0, strings.Count(dump, "\n")+1)
-	number, afterBlank := 0, false
-	add := func(piece string) {
+	pieces := strings.Split(dump, "\n")
+	lines := make([]dumpLine, 0, len(pieces))
+	afterBlank := false
+	for index, piece := range pieces {
+		if len(piece) > maxLine {
+			return nil, g.garbledAt(index+1, "the line is longer than %d bytes", maxLine)
+		}
 		trimmed := strings.TrimSpace(piece)
-		kind := classify(trimmed)
+		kind, last := classify(trimmed), len(lines)-1
 		if kind == blankLine {
 			afterBlank = afterBlank || piece == ""
-			return
+			continue
 		}
-		if last := len(lines) - 1; last >= 0 && (kind == unknownLine && !afterBlank && !lines[last].endsBefore(piece) || lines[last].continuesWith(kind, trimmed)) {
-			lines[last].pieces = append(lines[last].pieces, piece)
-		} else {
-			lines = append(lines, dumpLine{number, kind, []string{piece}})
-		}
+		continues := last >= 0 && (kind == unknownLine && !afterBlank && !lines[last].endsBefore(piece) || lines[last].continuesWith(kind, trimmed))
 		afterBlank = false
-	}
-	for piece := range strings.Lines(dump) {
-		number++
-		piece = strings.TrimRight(piece, "\r\n")
-		if len(piece) > maxLine {
-			return nil, g.garbledAt(number, "the line is longer than %d bytes", maxLine)
+		if !continues {
+			lines = append(lines, dumpLine{index + 1, kind, slices.Clip(pieces[index : index+1])})
+			continue
 		}
-		add(piece)
-		if last := len(lines) - 1; last >= 0 && len(lines[last].pieces) > maxLine/8 && lines[last].kind.isData() {
+		lines[last].pieces = append(lines[last].pieces, piece)
+		if len(lines[last].pieces) > maxLine/8 && lines[last].kind.isData() {
 			return nil, g.errorAt(lines[last].number+1, "%s", notOfADump)
 		}
 	}
@@ -160,7 +161,7 @@ const notOfADump = "this is no line of a dump, and not for certain the rest of t
 	"If the dump was wrapped, join its lines or get it as an attachment; otherwise mend the line, or put # in front"
 
 func (g *Graph) refuseStray(number int, pieces []string) error {
-	if guidName.MatchString(pieces[0]) || strings.Contains(pieces[0], " 0x") {
+	if guidName().MatchString(pieces[0]) || strings.Contains(pieces[0], " 0x") {
 		return g.garbledAt(number, "this looks like a line of the dump with a garbled start; mend it, or put # in front")
 	}
 	return g.garbledAt(number, "%s", notOfADump)
@@ -213,7 +214,7 @@ func (g *Graph) checkStrayText(lines []dumpLine, wrapped bool) error {
 		}
 		switch {
 		case line.kind.isData() || len(stray) == 0:
-		case strayData.MatchString(strings.Join(stray, "")):
+		case strayData().MatchString(strings.Join(stray, "")):
 			return g.refuseStray(number, stray)
 		case wrapped && line.kind != unknownLine: // the rest of a comment or of a progress report
 		case index >= first && index < last && (wrapped || !standsAlone(lines, index)):

@@ -18,7 +18,7 @@ func facts(g *Graph) string {
 	for _, node := range g.Nodes {
 		fmt.Fprintf(&all, "%s %v %v %x %x %q %v %d\n", node.ID, node.GUID, node.SystemGUID, node.VendorID, node.DeviceID,
 			node.description(), node.EnhancedPort0 != nil && *node.EnhancedPort0, node.PortCount)
-		for _, port := range node.Ports() {
+		for port := range node.Ports {
 			fmt.Fprintln(&all, port, port.GUID, port.LID, port.LMC, port.Peer, port.Width, port.Speed)
 		}
 	}
@@ -67,13 +67,13 @@ SW     2  8 0x0000000000000020 4x SDR                                    'top of
 func TestADumpWrappedAtAnyWidthIsReadRightlyOrRefused(t *testing.T) {
 	exported := string(Capture(labtest.Preset(t, "isr9024d-m", lab.Options{}).Lab).Write(Ibnetdiscover))
 	for name, dump := range map[string]string{"mixed": sample(t, "mixed.topo"), "router": sample(t, "router.topo"), "rows": portRows, "exported": exported} {
-		whole, err := Parse("f", dump)
+		whole, err := parseOutput("f", dump)
 		if err != nil {
 			t.Fatal(err)
 		}
 		for wrapper, wrap := range wrappers {
 			for width := 1; width <= 140; width++ {
-				graph, err := Parse("f", wrapAll(dump, width, wrap))
+				graph, err := parseOutput("f", wrapAll(dump, width, wrap))
 				if err == nil && graph.Partial && !whole.Partial {
 					err = errors.New(graph.Warnings[0])
 				}
@@ -143,21 +143,21 @@ func TestANodeNameMapDoesNotHideADirector(t *testing.T) {
 func TestAGarbledLineCostsOnlyItself(t *testing.T) {
 	links := func(g *Graph) (all []string) {
 		for _, node := range g.Nodes {
-			for _, port := range node.Links() {
+			for port := range node.Links {
 				all = append(all, fmt.Sprint(port, port.Peer, port.EndPort().LID, port.Width, port.Speed))
 			}
 		}
 		return slices.Sorted(slices.Values(all))
 	}
 	for _, dump := range []string{strings.ReplaceAll(oneHost, "0x0\n", "0x2c9\n"), portRows} {
-		whole, err := Parse("f", dump)
+		whole, err := parseOutput("f", dump)
 		if err != nil {
 			t.Fatal(err)
 		}
 		for at := range dump {
 			end := at + strings.IndexByte(dump[at:], '\n')
 			for _, garbled := range []string{dump[:at] + dump[end:], dump[:at] + "~" + dump[min(at+1, end):]} {
-				graph, err := Parse("f", garbled)
+				graph, err := parseOutput("f", garbled)
 				if err != nil || !slices.Equal(links(graph), links(whole)) {
 					t.Errorf("%v for\n%s", err, garbled)
 				}

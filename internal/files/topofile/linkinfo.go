@@ -69,7 +69,7 @@ func ParseLinkInfo(source, listing string) (*Graph, error) {
 		for _, node := range p.Nodes {
 			if port := node.Mentioned(p.rows[last].ends[0].number); port != nil && port.GUID == p.rows[last].ends[0].guid {
 				p.Origin, p.OriginPort = node.GUID, port.GUID
-				p.markUnanswered(scannedPast(node))
+				p.markUnanswered(p.scannedPast(node))
 			}
 		}
 	}
@@ -78,20 +78,18 @@ func ParseLinkInfo(source, listing string) (*Graph, error) {
 
 // markUnanswered notes the ports that are up with no node beyond them, on the switches that a scan is known to have gone past.
 func (p *parser) markUnanswered(scanned func(*Node) bool) {
-	for _, node := range p.Nodes {
-		for _, port := range node.ports {
-			port.Unanswered = node.Switch && port.Number != 0 && port.Peer == nil && port.State > mad.PortDown && scanned(node)
-		}
+	for port := range p.Ports {
+		port.Unanswered = port.Node.Switch && port.Number != 0 && port.Peer == nil && port.State > mad.PortDown && scanned(port.Node)
 	}
 }
 
 // scannedPast tells which switches a scan from a node has asked for all their neighbours. One with a limit
 // of hops stops at the first node beyond the limit, so two nodes at one distance show that this is within it.
-func scannedPast(origin *Node) func(*Node) bool {
+func (g *Graph) scannedPast(origin *Node) func(*Node) bool {
 	distance, atDistance := map[*Node]int{origin: 0}, map[int]int{}
-	for _, node := range reach(origin, map[*Node]bool{}, func(*Port) bool { return true }) {
+	for _, node := range reach(origin, g.noNodes(), func(*Port) bool { return true }) {
 		atDistance[distance[node]]++
-		for _, port := range node.Links() {
+		for port := range node.Links {
 			if _, seen := distance[port.Peer.Node]; !seen {
 				distance[port.Peer.Node] = distance[node] + 1
 			}
@@ -102,7 +100,6 @@ func scannedPast(origin *Node) func(*Node) bool {
 
 // eachListed reads the lines of a listing. An odd line costs only itself, but a file in which a third are garbled is refused.
 func (p *parser) eachListed(listing, tool string, isData func(string) bool, read func(string) error) error {
-	listing, _ = SeparateStreams(listing)
 	var good int
 	var garbled []int
 	for line := range strings.Lines(listing) {
@@ -264,12 +261,10 @@ func (p *parser) findFarEnds() error {
 
 // warnOfOneSidedLinks notices a listing that has lost its start or its end.
 func (p *parser) warnOfOneSidedLinks(listsItself func(*Node) bool) {
-	for _, node := range p.Nodes {
-		for _, port := range node.Links() {
-			if !port.listed && listsItself(node) {
-				p.warn(port.Line, "%s does not list this link from its own side; the listing is of a part of the fabric, or cut short", port)
-				return
-			}
+	for port := range p.Ports {
+		if port.Peer != nil && !port.listed && listsItself(port.Node) {
+			p.warn(port.Line, "%s does not list this link from its own side; the listing is of a part of the fabric, or cut short", port)
+			return
 		}
 	}
 }

@@ -4,26 +4,20 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/isrsim/isrsim/internal/base/text"
 	"github.com/isrsim/isrsim/internal/ib/mad"
 )
 
 var (
-	recordStart = regexp.MustCompile(`^(?i:Switch|Ca|Hca|Rt)\s*\d+\s+"`)
-	recordLine  = regexp.MustCompile(`^([A-Za-z]+)\s*(\d+)\s+"([^"]+)"\s*(?:#\s*(.*))?$`)
-	linkStart   = regexp.MustCompile(`^\[\d+\]\s*(?:[("]|\[ext|$)`)
 	// In a net file, the far port is 1 unless given.
-	shortLink  = regexp.MustCompile(`^\[(\d+)\]\s*"([^"]+)"((?:\s+\w=\w+)*)\s*(?:#.*)?$`)
-	fieldLine  = regexp.MustCompile(`^(vendid|devid|sysimgguid|(?:switch|h?ca|rt)guids?)\s*=\s*(\w*)(?:\((\w+)\))?`)
-	switchTail = regexp.MustCompile(`(?:^|\s)(?:(base|enhanced)\s+)?port\s+0\s+lid\s+(\d+)(?:\s+lmc\s+([0-7]))?`)
-	ownAddress = regexp.MustCompile(`^lid\s+(\d+)\s+lmc\s+([0-7])`)
-	rateWord   = regexp.MustCompile(`^(\d+)[xX](\S*)$`)
-	guidID     = regexp.MustCompile(`^[SHR]-([0-9a-fA-F]{16})$`)
-	originLine = regexp.MustCompile(`^#\s*Initiated from node ([0-9a-fA-F]+)(?: port ([0-9a-fA-F]{16}))?`)
+	shortLink  = text.Pattern(`^\[(\d+)\]\s*"([^"]+)"((?:\s+\w=\w+)*)\s*(?:#.*)?$`)
+	switchTail = text.Pattern(`(?:^|\s)(?:(base|enhanced)\s+)?port\s+0\s+lid\s+(\d+)(?:\s+lmc\s+([0-7]))?`)
+	rateWord   = text.Pattern(`^(\d+)[xX](\S*)$`)
+	originLine = text.Pattern(`^#\s*Initiated from node ([0-9a-fA-F]+)(?: port ([0-9a-fA-F]{16}))?`)
 )
 
 // IsDump reports whether a text has a line that only a dump has.
@@ -31,18 +25,18 @@ func IsDump(text string) bool {
 	for line := range strings.Lines(text) {
 		line = strings.TrimSpace(line)
 		line = line[:min(len(line), maxLine)]
-		if line != "" && strings.ContainsRune("SCHRschr", rune(line[0])) && (recordStart.MatchString(line) || portsStart.MatchString(line)) {
+		if _, isRecord := splitRecord(line); isRecord || startsRow(line) {
 			return true
 		}
 	}
 	return false
 }
 
-var prefixedRecord = regexp.MustCompile(`(?m)^[^#\n]*\S[ \t]+(?:Switch|Ca)\s+\d+\s+"[SH]-[0-9a-f]{16}"`)
+var prefixedRecord = text.Pattern(`(?m)^[^#\n]*\S[ \t]+(?:Switch|Ca)\s+\d+\s+"[SH]-[0-9a-f]{16}"`)
 
 // IsPrefixed reports a dump whose lines all have something in front, as after pdsh or in a quoted mail.
 func IsPrefixed(text string) bool {
-	return prefixedRecord.MatchString(text[:min(len(text), 4*maxLine)])
+	return prefixedRecord().MatchString(text[:min(len(text), 4*maxLine)])
 }
 
 type parser struct {
@@ -61,10 +55,10 @@ type parser struct {
 	ibsim    ibsimState
 }
 
-// Parse reads a dump. Wrapped lines are joined where only one reading fits. Prompts, progress reports and warnings are passed over.
+// Parse reads a dump that has been through SeparateStreams.
+// Wrapped lines are joined where only one reading fits. Prompts and progress reports are passed over.
 // So are a few garbled lines of a tool's output, each with a warning. A file that was written by hand is refused for one, as its author can mend it.
 func Parse(source, dump string) (*Graph, error) {
-	dump, _ = SeparateStreams(dump)
 	outline := &Graph{source: source}
 	graph, first := outline.parse(dump)
 	for err := first; err != nil; {
@@ -124,7 +118,7 @@ func (g *Graph) sameDescriptions(other *Graph) error {
 const wrappedDescription = "the dump is wrapped, and this node's description could be %.70q or %.70q; join its lines, or get it as an attachment"
 
 func (g *Graph) read(lines []dumpLine, glue string) error {
-	p := parser{Graph: g, byID: map[string]*Node{}, oddRates: map[string]bool{}, rates: map[string]knownRate{}, ibsim: newIbsimState()}
+	p := parser{Graph: g, byID: make(map[string]*Node, len(lines)/8), oddRates: map[string]bool{}, rates: map[string]knownRate{}, ibsim: newIbsimState()}
 	for _, line := range lines {
 		p.line = line.number
 		if err := p.readLine(line.kind, line.join(glue)); err != nil {
@@ -148,7 +142,7 @@ func (g *Graph) read(lines []dumpLine, glue string) error {
 func (p *parser) readLine(kind lineKind, line string) error {
 	switch kind {
 	case commentLine:
-		if parts := originLine.FindStringSubmatch(line); parts != nil {
+		if parts := originLine().FindStringSubmatch(line); parts != nil {
 			p.OriginPort = mad.GUID(number(parts[2], 16))
 			return p.hex(parts[1], 64, func(value uint64) { p.Origin = mad.GUID(value) })
 		}
@@ -156,7 +150,7 @@ func (p *parser) readLine(kind lineKind, line string) error {
 		if fields, ok := splitLink(line); ok && !p.isGarbled(fields.peer, fields.comment) {
 			return p.readLink(fields)
 		}
-		if parts := shortLink.FindStringSubmatch(line); parts != nil && !guidID.MatchString(parts[2]) && !p.isGarbled(parts[2], "") {
+		if parts := shortLink().FindStringSubmatch(line); parts != nil && !isGUIDName(parts[2]) && !p.isGarbled(parts[2], "") {
 			return p.readLink(linkFields{nearPort: parts[1], peer: parts[2], farPort: "1", options: parts[3]})
 		}
 		return p.garbledAt(p.line, `this link is cut short or garbled; it should read [port] "node"[port]`)
@@ -165,12 +159,12 @@ func (p *parser) readLine(kind lineKind, line string) error {
 	case rowData:
 		return p.readRow(line)
 	case fieldData:
-		parts := fieldLine.FindStringSubmatch(line)
-		if rest := line[len(parts[0]):]; rest != "" && !strings.ContainsAny(rest[:1], spaces+"#") {
-			return p.garbledAt(p.line, "this %s is garbled", parts[1])
+		id, _ := splitID(line)
+		if id.rest != "" && !spaces[id.rest[0]] && id.rest[0] != '#' {
+			return p.garbledAt(p.line, "this %s is garbled", id.key)
 		}
-		p.bracketed = mad.GUID(number(parts[3], 16))
-		return p.readField(parts[1], parts[2])
+		p.bracketed = mad.GUID(number(id.bracketed, 16))
+		return p.readField(id.key, id.value)
 	case ibsimData:
 		p.readIbsimLine(line)
 	}
@@ -205,8 +199,8 @@ func (p *parser) node(id string) (*Node, error) {
 		return node, nil
 	}
 	node := &Node{Line: p.line, ID: id}
-	if parts := guidID.FindStringSubmatch(id); parts != nil {
-		node.GUID, node.Switch, node.Router = mad.GUID(number(parts[1], 16)), id[0] == 'S', id[0] == 'R'
+	if guid, found := guidIn(id); found {
+		node.GUID, node.Switch, node.Router = guid, id[0] == 'S', id[0] == 'R'
 	}
 	p.byID[id] = node
 	return node, p.add(node)
@@ -214,6 +208,9 @@ func (p *parser) node(id string) (*Node, error) {
 
 // number reads digits that a pattern has matched. Too many give the largest value.
 func number(digits string, base int) uint64 {
+	if digits == "" {
+		return 0
+	}
 	value, _ := strconv.ParseUint(digits, base, 64)
 	return value
 }
@@ -226,15 +223,15 @@ func (p *parser) portNumber(digits string) (int, error) {
 }
 
 func (p *parser) readRecord(line string) error {
-	parts := recordLine.FindStringSubmatch(line)
-	if parts == nil || p.isGarbled(parts[3], parts[4]) {
+	record, _ := splitRecord(line)
+	if record.name == "" || p.isGarbled(record.name, record.comment) {
 		return p.garbledAt(p.line, `this record is cut short or garbled; it should read Switch 24 "name"`)
 	}
-	node, err := p.node(parts[3])
+	node, err := p.node(record.name)
 	if err != nil {
 		return err
 	}
-	isSwitch, comment := strings.EqualFold(parts[1], "Switch"), parts[4]
+	isSwitch, comment := strings.EqualFold(record.kind, "Switch"), record.comment
 	node.grouped = isSwitch && node.GUID != 0 && !node.Switch && strings.HasSuffix(comment, "port 0 lid 0 lmc 0")
 	if node.grouped {
 		isSwitch = false
@@ -243,26 +240,22 @@ func (p *parser) readRecord(line string) error {
 	case node.recorded:
 		return p.errorAt(p.line, "%.70q already has a record on line %d; keep one dump in a file", node.ID, node.Line)
 	case node.GUID != 0 && node.Switch != isSwitch:
-		return p.errorAt(p.line, "the name %.70q does not go with a record of type %s", node.ID, parts[1])
+		return p.errorAt(p.line, "the name %.70q does not go with a record of type %s", node.ID, record.kind)
 	case node.GUID != 0 && node.GUID == p.bracketed:
 		p.next.GUID = node.GUID // ibdiagnet2 has a director's system GUID in front of the brackets
 	case node.GUID != 0 && p.next.GUID != 0 && node.GUID != p.next.GUID:
 		p.warn(p.line, "%.70q has the GUID %s above, which it will keep", node.ID, p.next.GUID)
 	}
-	node.Line, node.Switch, node.Router, node.recorded = p.line, isSwitch, strings.EqualFold(parts[1], "Rt") || node.grouped && node.Router, true
+	node.Line, node.Switch, node.Router, node.recorded = p.line, isSwitch, strings.EqualFold(record.kind, "Rt") || node.grouped && node.Router, true
 	node.GUID, node.SystemGUID, node.VendorID, node.DeviceID = cmp.Or(p.next.GUID, node.GUID), p.next.SystemGUID, p.next.VendorID, p.next.DeviceID
 	node.hasVendorID, node.hasDeviceID = p.next.hasVendorID, p.next.hasDeviceID
 	p.current, p.next = node, Node{}
-	if node.GUID == 0 && guidID.MatchString(node.ID) {
+	if node.GUID == 0 && isGUIDName(node.ID) {
 		p.warn(p.line, "%.70q has the GUID 0, which no node can have; it will get one of its own", node.ID)
 	}
 	description, tail, quoted := cutQuoted(comment)
-	if found := switchTail.FindStringSubmatch(tail); found != nil && isSwitch {
-		if found[1] != "" {
-			node.EnhancedPort0 = new(found[1] == "enhanced")
-		}
-		p.address(p.line, node.port(0, p.line), number(found[2], 10), true)
-		node.port(0, p.line).LMC, tail = uint8(number(found[3], 10)), tail[:strings.Index(tail, found[0])]
+	if isSwitch {
+		tail = p.readPort0(node, tail)
 	}
 	if quoted && isSwitch && node.hasVendorID && strings.TrimSpace(tail) != "" {
 		p.warn(p.line, "%.40q is garbled, so the kind of this switch's port 0 is not known", strings.TrimSpace(tail))
@@ -270,14 +263,29 @@ func (p *parser) readRecord(line string) error {
 	switch {
 	case quoted:
 		p.describe(p.line, node, description, true)
-	case !guidID.MatchString(node.ID):
+	case !isGUIDName(node.ID):
 		p.describe(p.line, node, node.ID, true)
 	case tail != "": // the oldest dumps do not quote
 		p.describe(p.line, node, strings.TrimSpace(tail), true)
 	}
-	node.PortCount, err = p.portNumber(parts[2])
+	node.PortCount, err = p.portNumber(record.ports)
 	p.ibsim.count(node)
 	return err
+}
+
+// readPort0 returns what stands before a switch's own address.
+func (p *parser) readPort0(node *Node, tail string) string {
+	found := switchTail().FindStringSubmatch(tail)
+	if found == nil {
+		return tail
+	}
+	if found[1] != "" {
+		node.EnhancedPort0 = new(found[1] == "enhanced")
+	}
+	own := node.port(0, p.line)
+	p.address(p.line, own, number(found[2], 10), true)
+	own.LMC = uint8(number(found[3], 10))
+	return tail[:strings.Index(tail, found[0])]
 }
 
 // cutQuoted returns what lies between the first and the last quote, since descriptions are not escaped, and what follows.
@@ -310,22 +318,24 @@ func (p *parser) readLink(fields linkFields) error {
 	if err := cmp.Or(p.readPortGUID(near, fields.nearGUID), p.readPortGUID(far, fields.farGUID)); err != nil {
 		return err
 	}
-	if own := ownAddress.FindStringSubmatch(comment); own != nil && !p.current.Switch {
-		p.address(p.line, near, number(own[1], 10), true)
-		near.LMC, comment = uint8(number(own[2], 10)), comment[len(own[0]):]
+	if lid, lmc, after := cutOwnAddress(comment); lid != "" && !p.current.Switch {
+		p.address(p.line, near, number(lid, 10), true)
+		near.LMC, comment = uint8(number(lmc, 10)), after
 	}
 	description, tail, quoted := cutQuoted(comment)
 	if quoted {
 		p.describe(p.line, peer, description, false)
 	}
 	width, speed := p.readIbsimRate(fields.options)
-	words := strings.Fields(tail)
-	for index, word := range words {
-		if word == "lid" && quoted && peer.GUID != 0 && index+1 < len(words) {
-			p.address(p.line, far, number(words[index+1], 10), false)
-		} else if rate := p.rateOf(word); rate.isRate {
+	previous := ""
+	for word := range strings.FieldsSeq(tail) {
+		if previous == "lid" && quoted && peer.GUID != 0 {
+			p.address(p.line, far, number(word, 10), false)
+		}
+		if rate := p.rateOf(word); rate.isRate {
 			width, speed = rate.width, rate.speed
 		}
+		previous = word
 	}
 	return p.join(p.line, near, far, width, speed)
 }
@@ -339,14 +349,14 @@ type knownRate struct {
 
 // rateOf reads each word only once, since a large dump repeats a few of them on every line.
 func (p *parser) rateOf(word string) knownRate {
-	if p.current.grouped || !strings.ContainsAny(word, "xX") {
+	if rest := cursor(word); p.current.grouped || rest.take(digitBytes) == "" || rest == "" {
 		return knownRate{}
 	}
 	rate, known := p.rates[word]
 	if known {
 		return rate
 	}
-	if parts := rateWord.FindStringSubmatch(word); parts != nil {
+	if parts := rateWord().FindStringSubmatch(word); parts != nil {
 		rate.isRate = true
 		rate.width, rate.speed = p.readRate(p.line, parts[1], parts[2])
 		p.rates[word] = rate
@@ -387,10 +397,10 @@ func (p *parser) warnOfGaps() {
 		if !node.recorded {
 			p.warn(node.Line, "%.70q has no record of its own; it is made from what its neighbours say", node.ID)
 			p.Partial = true
-			node.Switch = node.Switch || node.GUID == 0 && len(node.ports) > 2
+			node.Switch = node.Switch || node.GUID == 0 && len(slices.Collect(node.Ports)) > 2
 			continue
 		}
-		for _, port := range node.Links() {
+		for port := range node.Links {
 			if !port.listed {
 				p.warn(port.Line, "the record of %.70q on line %d does not list this link; it is kept", node.ID, node.Line)
 			}

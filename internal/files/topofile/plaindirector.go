@@ -17,12 +17,11 @@ func (im *importer) addPlainDirectors() error {
 		return nil
 	}
 	free := func(node *Node) bool {
-		_, placed := im.places[node]
-		return node.Switch && !placed && node.SystemGUID != 0 && im.innerBoard(node) == nil
+		return node.Switch && !node.placed() && node.SystemGUID != 0 && node.inner == nil
 	}
-	seen := map[*Node]bool{}
+	seen := im.noNodes()
 	for _, node := range im.Nodes {
-		if seen[node] || !free(node) {
+		if seen[node.index] || !free(node) {
 			continue
 		}
 		chips := reach(node, seen, func(port *Port) bool { return port.Peer.Node.SystemGUID == node.SystemGUID && free(port.Peer.Node) })
@@ -68,7 +67,7 @@ func (im *importer) addPlainDirector(chips []*Node) error {
 	for index, chip := range chips {
 		slot := model.SlotGroups[0].Name + strconv.Itoa(index+1)
 		c.Slots[slot] = lab.PartSpec{Model: board.Model, Chips: []lab.ChipSpec{chipSpec(chip)}}
-		im.places[chip] = place{c.Name + "/" + slot + "/", board, 1}
+		chip.place = place{c.Name + "/" + slot + "/", board, 1}
 	}
 	im.spec.Catalog, im.spec.Chassis, im.spec.Regrouped = catalog, append(im.spec.Chassis, c), true
 	return nil

@@ -3,9 +3,9 @@ package topofile
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"strings"
 
+	"github.com/isrsim/isrsim/internal/base/text"
 	"github.com/isrsim/isrsim/internal/ib/mad"
 )
 
@@ -13,10 +13,14 @@ import (
 const portsEnd = `(CA|SW|RT)\s+(\d+)\s+(\d+)\s+0x([0-9a-fA-F]{1,16})`
 
 var (
-	portsStart  = regexp.MustCompile(`^(?:CA|SW|RT)\s+\d+\s+\d+\s+0x`)
-	portsLinked = regexp.MustCompile(`^` + portsEnd + `\s+(?:(\S+)[xX]|\?+)\s+(\S+)\s+-\s+` + portsEnd + `\s*\(\s*'(.*?)'\s+-\s+'(.*)'\s*\)$`)
-	portsIdle   = regexp.MustCompile(`^` + portsEnd + `\s+[^'-]*'(.*)'$`)
+	portsStart  = text.Pattern(`^(?:CA|SW|RT)\s+\d+\s+\d+\s+0x`)
+	portsLinked = text.Pattern(`^` + portsEnd + `\s+(?:(\S+)[xX]|\?+)\s+(\S+)\s+-\s+` + portsEnd + `\s*\(\s*'(.*?)'\s+-\s+'(.*)'\s*\)$`)
+	portsIdle   = text.Pattern(`^` + portsEnd + `\s+[^'-]*'(.*)'$`)
 )
+
+func startsRow(line string) bool {
+	return line != "" && strings.Contains("CSR", line[:1]) && portsStart().MatchString(line)
+}
 
 var straightQuotes = strings.NewReplacer("‘", "'", "’", "'", " – ", " - ")
 
@@ -48,13 +52,13 @@ func (p *parser) readRow(line string) error {
 		row.ends = append(row.ends, rowEnd{fields[0] == "SW", fields[0] == "RT", number(fields[1], 10), port, mad.GUID(number(fields[3], 16)), description})
 		err = cmp.Or(err, failure)
 	}
-	if parts := portsLinked.FindStringSubmatch(line); parts != nil {
+	if parts := portsLinked().FindStringSubmatch(line); parts != nil {
 		addEnd(parts[1:5], parts[11])
 		addEnd(parts[7:11], parts[12])
 		if parts[5] != "" { // else the tool could not read the port
 			row.width, row.speed = p.readRate(p.line, parts[5], parts[6])
 		}
-	} else if parts := portsIdle.FindStringSubmatch(line); parts == nil {
+	} else if parts := portsIdle().FindStringSubmatch(line); parts == nil {
 		return p.garbledAt(p.line, "this row of ibnetdiscover -p is cut short or garbled")
 	} else if parts[3] != "0" {
 		addEnd(parts[1:5], parts[5])

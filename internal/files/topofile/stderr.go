@@ -13,16 +13,21 @@ type Message struct {
 	Text string
 }
 
-// messageStart matches where a warning of infiniband-diags or its libraries begins. Each contains one of messageHints.
-var (
-	messageStart = text.Pattern(`ib(?:warn|panic): \[\d+\] |(?:\.{0,2}/(?:[\w./-]*/)?)?(?:src|libibnetdisc)/\w+\.c:\d+; |^\w+\.c:\d+; |` +
-		`(?:(?:/[\w.-]+)*/)?(?:(?:ib[a-z]+|dump_[a-z]+|perfquery|saquery|smpquery|sminfo): )?iberror: |SubnGet\(\w*\) failed|Query SA failed|^ERROR: `)
-	messageHints = []string{"ibwarn: ", "ibpanic: ", ".c:", " failed", "iberror: ", "ERROR: "}
-)
+// messageStart matches where a warning of infiniband-diags or its libraries begins.
+var messageStart = text.Pattern(`ib(?:warn|panic): \[\d+\] |(?:\.{0,2}/(?:[\w./-]*/)?)?(?:src|libibnetdisc)/\w+\.c:\d+; |^\w+\.c:\d+; |` +
+	`(?:(?:/[\w.-]+)*/)?(?:(?:ib[a-z]+|dump_[a-z]+|perfquery|saquery|smpquery|sminfo): )?iberror: |SubnGet\(\w*\) failed|Query SA failed|^ERROR: `)
 
-func mayHaveMessage(text string) bool {
-	return slices.ContainsFunc(messageHints, func(hint string) bool { return strings.Contains(text, hint) })
+// mayHaveMessage is a quick test for a part that each such warning has. It looks for rare letters, since the texts are long.
+func mayHaveMessage(output string) bool {
+	for piece := range strings.SplitAfterSeq(output, ":") {
+		if slices.ContainsFunc(beforeMessage, func(end string) bool { return strings.HasSuffix(piece, end) }) {
+			return true
+		}
+	}
+	return strings.Contains(output, "Get(") || strings.Contains(output, "y SA failed")
 }
+
+var beforeMessage = []string{"ibwarn:", "ibpanic:", ".c:", "iberror:", "ERROR:"}
 
 // SeparateStreams takes apart what "> file 2>&1" has mixed. A tool's output is buffered and its warnings are not,
 // so they land in the middle of lines. Lines keep their numbers; one that was interrupted has that of its end.

@@ -7,15 +7,14 @@ import (
 	"strings"
 	"testing"
 
-	labspec "github.com/isrsim/isrsim/internal/lab/spec"
-
 	"github.com/isrsim/isrsim/hwprofiles"
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/lab/labtest"
+	labspec "github.com/isrsim/isrsim/internal/lab/spec"
 )
 
 func read(text string) (lab.Spec, error) {
-	graph, err := Parse("f", text)
+	graph, err := parseOutput("f", text)
 	if err != nil {
 		return lab.Spec{}, err
 	}
@@ -262,7 +261,7 @@ func TestADirectorWithMixedSpeedsIsStillOne(t *testing.T) {
 }
 
 func TestMiswiredDirectorBecomesPlainSwitches(t *testing.T) {
-	graph, err := Parse("f", string(Capture(labtest.Preset(t, "isr9096", lab.Options{}).Lab).Write(Ibnetdiscover)))
+	graph, err := parseOutput("f", string(Capture(labtest.Preset(t, "isr9096", lab.Options{}).Lab).Write(Ibnetdiscover)))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -329,4 +328,10 @@ func FuzzDump(f *testing.F) {
 		}
 		built.Clock.Close()
 	})
+}
+
+// parseOutput takes the tools' warnings out first, as a twin does.
+func parseOutput(source, mixed string) (*Graph, error) {
+	dump, _ := SeparateStreams(mixed)
+	return Parse(source, dump)
 }

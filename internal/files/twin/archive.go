@@ -83,13 +83,9 @@ func Pack(folder string) ([]byte, error) {
 	return pack(folder, func(visit func(file)) error { return eachInFolder(folder, visit) })
 }
 
-// Public returns a file or an archive for a recording, with only what a twin reads.
-func Public(path string, data []byte) ([]byte, error) {
-	if IsArchive(data) {
-		return pack(path, func(visit func(file)) error { return eachFile(path, data, visit) })
-	}
-	public, _ := publicFile(data)
-	return public, nil
+// Repack is Pack for an archive.
+func Repack(path string, data []byte) ([]byte, error) {
+	return pack(path, func(visit func(file)) error { return eachFile(path, data, visit) })
 }
 
 // pack keeps only the name of a file that is no tool output.

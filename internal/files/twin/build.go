@@ -82,7 +82,7 @@ func (e *evidence) newBuilder() *builder {
 	slices.SortStableFunc(e.counterRuns, func(a, b *counterRun) int { return compareTimes(a.section, b.section) })
 	for index, t := range e.topologies {
 		for _, node := range t.graph.Nodes {
-			if ports := node.Ports(); len(ports) > 0 && !ports[0].MadeUp() {
+			if node.Identified() != nil {
 				e.topologies[index].identified++
 			}
 		}
@@ -150,8 +150,10 @@ func (b *builder) takeShape() error {
 		b.noteSightings(t)
 	}
 	b.noteAbsences()
-	for port := range b.firstEnds {
-		b.settleLink(port)
+	for port := range b.graph.Ports {
+		if port.IsFirstEnd() {
+			b.settleLink(port)
+		}
 	}
 	b.takeAddresses()
 	b.takeTables()
@@ -196,7 +198,7 @@ func (b *builder) takeCondition() {
 
 func (b *builder) indexNode(node *topofile.Node) {
 	b.nodes[node.GUID] = node
-	for _, port := range node.Ports() {
+	for port := range node.Ports {
 		end := port.EndPort()
 		b.byGUID[end.OwnGUID()] = end
 		b.claim(end)
@@ -224,28 +226,6 @@ func (b *builder) lids() (lids []mad.LID) {
 		}
 	}
 	return lids
-}
-
-// ports yields those that some file mentions.
-func (b *builder) ports(yield func(*topofile.Port) bool) {
-	for _, node := range b.graph.Nodes {
-		for _, port := range node.Ports() {
-			if !yield(port) {
-				return
-			}
-		}
-	}
-}
-
-// firstEnds is ports without the second end of each link.
-func (b *builder) firstEnds(yield func(*topofile.Port) bool) {
-	done := map[*topofile.Port]bool{}
-	for port := range b.ports {
-		if !done[port] && !yield(port) {
-			return
-		}
-		done[port.Peer] = true
-	}
 }
 
 func (b *builder) switches() []*topofile.Node {

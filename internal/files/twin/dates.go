@@ -37,6 +37,9 @@ var (
 
 // dateOf reads a line that collect, ibdiagnet2 or date(1) has written.
 func dateOf(line string) (moment, bool) {
+	if !strings.Contains(line, ":") {
+		return moment{}, false
+	}
 	if parts := stamp().FindStringSubmatch(line); parts != nil {
 		line = parts[1]
 	}

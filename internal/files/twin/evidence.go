@@ -141,10 +141,10 @@ func OfArchive(catalog *hwprofiles.Catalog, path string, data []byte) (spec.Lab,
 	return e.build(catalog, path)
 }
 
-// OfFile builds a lab from one file. A dump that comes with nothing else, not even a time-out, only describes a fabric, and makes no twin.
-func OfFile(catalog *hwprofiles.Catalog, path string, data []byte) (spec.Lab, error) {
+// OfText builds a lab from one file that has been decoded. A dump that comes with nothing else, not even a time-out, only describes a fabric, and makes no twin.
+func OfText(catalog *hwprofiles.Catalog, path, content string) (spec.Lab, error) {
 	e := newEvidence()
-	e.read(file{name: path, content: data})
+	e.readText(file{name: path}, content)
 	others := slices.ContainsFunc(e.sections, func(s *section) bool { return s.kind != ibnetdiscover && s.used })
 	if len(e.topologies) == 1 && !others && len(e.timeouts) == 0 && e.warnings == nil {
 		return e.topologies[0].graph.Spec(catalog)
@@ -160,6 +160,10 @@ func (e *evidence) read(f file) {
 	if f.unread == tooLarge {
 		e.warnings = append(e.warnings, f.name+": this is "+tooLarge+", so it is not read; if it has tables, dump_fts -n writes much smaller ones")
 	}
+	e.readText(f, content)
+}
+
+func (e *evidence) readText(f file, content string) {
 	found := len(e.sections)
 	for s := range split(f, content) {
 		e.readSection(s)
@@ -227,7 +231,7 @@ func topologyReader(parse func(source, content string) (*topofile.Graph, error),
 			return err
 		}
 		t := topology{section: s, graph: graph, rank: rank}
-		if rank == rankDump && strings.Contains(s.content, " ( '") && !strings.Contains(s.content, "guid=0x") {
+		if rank == rankDump && !strings.Contains(s.content, "guid=0x") && strings.Contains(s.content, " ( '") {
 			t.rank = rankPortRows
 		}
 		e.topologies = append(e.topologies, t)

@@ -43,7 +43,7 @@ func (b *builder) fillRoutes() {
 		}
 	}
 	for number, node := range switches {
-		for _, port := range node.Links() {
+		for port := range node.Links {
 			if port.Peer.Node.Switch && b.carries(port) {
 				r.trunks[number] = append(r.trunks[number], trunk{uint8(port.Number), uint8(port.Peer.Number), index[port.Peer.Node]})
 			}

@@ -16,7 +16,7 @@ import (
 // takeCounters starts each counter at its last value, and infers the faults of links from the growth of those that count errors.
 func (b *builder) takeCounters() {
 	done := map[*topofile.Port]bool{}
-	for port := range b.ports {
+	for port := range b.graph.Ports {
 		if b.histories[port] == nil {
 			continue
 		}
@@ -38,9 +38,9 @@ func (b *builder) startCounter(port *topofile.Port, counter mad.Counter, last *s
 	if chip == nil || port.Node.GUID == 0 || value == 0 {
 		return
 	}
-	if !b.lab.ModernPMA && !canShow(b.graph.ModelOf(port.Node).ExtendedCounters, b.graph.ModelOf(port.Node).Speed, counter, value) {
+	if !b.lab.ModernPMA && !canShow(port.Node.Model().ExtendedCounters, port.Node.Model().Speed, counter, value) {
 		b.lab.ModernPMA = true
-		b.infer(last.at, fmt.Sprintf("the model of %s cannot show one of these counters, so all chips have 64-bit counters", b.graph.NameOf(port.Node)))
+		b.infer(last.at, fmt.Sprintf("the model of %s cannot show one of these counters, so all chips have 64-bit counters", port.Node.LabName()))
 	}
 	if counter >= mad.CounterCount {
 		running := b.running(port.Node)
@@ -110,7 +110,7 @@ func (b *builder) growthOf(port *topofile.Port, counter mad.Counter) growth {
 	}
 	from, to := first.values[counter], last.values[counter]
 	span, known := last.at.taken.since(first.at.taken)
-	seen, dated := fmt.Sprintf("%s of %s went from %d to %d", counter, b.graph.NameOfPort(port), from, to), first.at.taken.dated && last.at.taken.dated
+	seen, dated := fmt.Sprintf("%s of %s went from %d to %d", counter, port.LabName(), from, to), first.at.taken.dated && last.at.taken.dated
 	switch {
 	case first.at.taken.zone != last.at.taken.zone:
 		b.warn(last.at, "%s since %s, but the time between them is not known, since their time zones cannot be compared; use date -u", seen, first.at)
@@ -195,7 +195,7 @@ func (b *builder) inferOtherGrowth() {
 		case g.port.Number == 0:
 			b.infer(g.at, g.seen+"; a switch's port 0 takes no fault, so it grows no further")
 		default:
-			b.fault(g.at, g.seen, "growing-counter", b.graph.NameOfPort(g.port), "counter="+g.counter.String(), "rate="+rateText(g.perSecond))
+			b.fault(g.at, g.seen, "growing-counter", g.port.LabName(), "counter="+g.counter.String(), "rate="+rateText(g.perSecond))
 		}
 	}
 }

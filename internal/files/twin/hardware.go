@@ -89,7 +89,7 @@ func (b *builder) takeCables() {
 	}
 	plugs := map[string]plug{}
 	for _, p := range usable(b, b.plugs, "cable end", func(p plug) (place, bool) { return p.at, b.portWith(p.portID) != nil }) {
-		plugs[b.graph.NameOfPort(b.portWith(p.portID))] = p
+		plugs[b.portWith(p.portID).LabName()] = p
 	}
 	for index := range b.lab.Cables {
 		cable := &b.lab.Cables[index]

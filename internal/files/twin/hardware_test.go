@@ -19,7 +19,7 @@ func TestATwinHasTheHardwareThatWasSeen(t *testing.T) {
 	}
 	quantum := strings.NewReplacer(`"top",4,`, `"top",65,`, ",47396,", ",54002,").Replace(string(database)) +
 		"START_SYSTEM_GENERAL_INFORMATION\nNodeGuid,SerialNumber,PartNumber,ProductName\n0x0002c90200000010,MT2232X00001,MQM9701-NS2R,Gorilla\nEND_SYSTEM_GENERAL_INFORMATION\n"
-	twin, err := OfFile(hwprofiles.Builtin(), "ibdiagnet2.db_csv", []byte(quantum))
+	twin, err := OfText(hwprofiles.Builtin(), "ibdiagnet2.db_csv", quantum)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -35,7 +35,7 @@ func TestATwinHasTheHardwareThatWasSeen(t *testing.T) {
 
 	const filledIn = "no file has the part number of 1 of the chassis, so each has its model's: MQM9790 for sw1"
 	unlabelled, _, _ := strings.Cut(quantum, "START_SYSTEM_GENERAL_INFORMATION")
-	without, err := OfFile(hwprofiles.Builtin(), "ibdiagnet2.db_csv", []byte(unlabelled))
+	without, err := OfText(hwprofiles.Builtin(), "ibdiagnet2.db_csv", unlabelled)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -35,10 +35,10 @@ func (b *builder) inferHungAttribute(t timeout) {
 	if out != nil {
 		node = out.Peer.Node
 	}
-	name, target := attributeNames[t.attribute], b.graph.NameOf(node)
+	name, target := attributeNames[t.attribute], node.LabName()
 	if t.attribute == mad.AttrPortInfo && node.Switch && t.port >= 1 && t.port <= node.PortCount {
 		port := node.Port(t.port)
-		target = b.graph.NameOfPort(port)
+		target = port.LabName()
 		if slices.ContainsFunc(b.sightings[port], func(seen sighting) bool { return seen.state != 0 }) {
 			b.warnOfOneLoss(t, target)
 			return
@@ -57,7 +57,7 @@ func (b *builder) warnOfOneLoss(t timeout, target string) {
 func (b *builder) passesErrors(t timeout) bool {
 	for ; strings.Contains(t.route, ","); t.route = t.route[:strings.LastIndexByte(t.route, ',')] {
 		if out, _ := b.follow(t); out != nil && (b.unstable[out] || b.wentDown[out]) {
-			b.warn(t.at, "this request may have been lost on the link at %s, which has errors; nothing more is inferred", b.graph.NameOfPort(out))
+			b.warn(t.at, "this request may have been lost on the link at %s, which has errors; nothing more is inferred", out.LabName())
 			return true
 		}
 	}
@@ -123,7 +123,7 @@ func (b *builder) inferHungCounters(t timeout, proven map[*topofile.Port]bool) {
 		b.warn(t.at, "no port of %s has the LID %d", b.main.file, t.lid)
 		return
 	}
-	target, port := b.graph.NameOf(end.Node), end.Node.Mentioned(max(t.port, 1))
+	target, port := end.Node.LabName(), end.Node.Mentioned(max(t.port, 1))
 	onePort := end.Node.Switch && t.attribute != mad.AttrClassPortInfo && port != nil && t.port != 0
 	// The tool asks first for ClassPortInfo, so a switch that fails only now is within reach.
 	inReach := onePort && proven != nil
@@ -140,7 +140,7 @@ func (b *builder) inferHungCounters(t timeout, proven map[*topofile.Port]bool) {
 		b.fault(t.at, fmt.Sprintf("LID %d did not answer a query for counters", t.lid), "hung-agent", target, "class=pma")
 	default:
 		if onePort {
-			target = b.graph.NameOfPort(port)
+			target = port.LabName()
 		}
 		name := "PortCounters"
 		if t.attribute == mad.AttrPortCountersExtended {
@@ -179,6 +179,6 @@ func (b *builder) crossesUnstable(end *topofile.Port) bool {
 // hasAnswered reports that some run has read an attribute of a port. A chip that has the extended counters is asked for its data in those.
 func (b *builder) hasAnswered(port *topofile.Port, attribute mad.Attribute) bool {
 	return slices.ContainsFunc(b.histories[port], func(one *sample) bool {
-		return one.has&errorCounters != 0 || attribute != mad.AttrPortCounters || !b.graph.ModelOf(port.Node).ExtendedCounters
+		return one.has&errorCounters != 0 || attribute != mad.AttrPortCounters || !port.Node.Model().ExtendedCounters
 	})
 }

@@ -30,7 +30,7 @@ func (b *builder) noteSightings(t topology) {
 	states := 0
 	for _, node := range t.graph.Nodes {
 		var own *topofile.Node
-		for _, theirs := range node.Ports() {
+		for theirs := range node.Ports {
 			ours := b.counterpart(theirs)
 			if ours == nil {
 				continue
@@ -47,7 +47,7 @@ func (b *builder) noteSightings(t topology) {
 			}
 		}
 		if own != nil && own.Switch && t.rank == rankDump && !t.graph.Partial {
-			b.listed[t.section] = append(b.listed[t.section], listedSwitch{own, place{t.section, node.Line}, len(node.Links())})
+			b.listed[t.section] = append(b.listed[t.section], listedSwitch{own, place{t.section, node.Line}, node.LinkCount()})
 		}
 	}
 	if states > 0 && t.section != b.main.section {
@@ -84,7 +84,7 @@ func (b *builder) noteAbsences() {
 	}
 	for _, t := range b.compared {
 		for _, s := range b.listed[t.section] {
-			missing := len(s.node.Links()) - s.links
+			missing := s.node.LinkCount() - s.links
 			for number := 1; number <= s.node.PortCount && (missing <= 1 || missing < s.links); number++ {
 				port := s.node.Port(number)
 				if !asked[port] && !slices.ContainsFunc(b.sightings[port], func(seen sighting) bool { return seen.at.section == t.section }) {
@@ -125,7 +125,7 @@ func (b *builder) settleLink(port *topofile.Port) {
 	}
 	switch {
 	case flaps:
-		b.later(func() { b.inferFlap(port, seen[down].at, b.graph.NameOfPort(port)+" has no link here") })
+		b.later(func() { b.inferFlap(port, seen[down].at, port.LabName()+" has no link here") })
 	case staysDown && port.Peer != nil:
 		b.wentDown[port], b.wentDown[port.Peer] = true, true
 		b.later(func() { b.takeDown(port, seen[down].at) })
@@ -142,12 +142,12 @@ func (b *builder) inferFlap(port *topofile.Port, at place, seen string) {
 // faultOfLink is for a fault by which the link loses packets.
 func (b *builder) faultOfLink(at place, seen, kind string, port *topofile.Port, settings ...string) {
 	b.unstable[port], b.unstable[port.Peer] = true, true
-	b.fault(at, seen, kind, b.graph.NameOfPort(port), settings...)
+	b.fault(at, seen, kind, port.LabName(), settings...)
 }
 
 // takeDown keeps a link that has gone down as a cable that is out of its socket, or as a broken midplane link.
 func (b *builder) takeDown(port *topofile.Port, at place) {
-	name := b.graph.NameOfPort(port)
+	name := port.LabName()
 	if port.Disabled || port.Peer.Disabled {
 		return
 	}
@@ -164,8 +164,8 @@ func (b *builder) takeDown(port *topofile.Port, at place) {
 
 // inferSlowLinks gives each link that is below what its ends can do a cause which a repair takes away.
 func (b *builder) inferSlowLinks() {
-	for port := range b.firstEnds {
-		if port.Peer == nil {
+	for port := range b.graph.Ports {
+		if port.Peer == nil || !port.IsFirstEnd() {
 			continue
 		}
 		best := max(port.BestSpeed, port.Peer.BestSpeed)
@@ -179,16 +179,16 @@ func (b *builder) inferSlowLinks() {
 }
 
 func (b *builder) explainRate(port *topofile.Port, narrow bool) {
-	width, speed := b.graph.BestRate(port)
+	width, speed := port.BestRate()
 	if narrow {
-		b.fault(b.seenAt(port), "a link is 1X", "dead-lanes", b.graph.NameOfPort(port), "lanes=1")
+		b.fault(b.seenAt(port), "a link is 1X", "dead-lanes", port.LabName(), "lanes=1")
 	}
 	if port.Speed != 0 && port.Speed != speed || port.Width != 0 && port.Width != width {
 		cause := "its cable carries no more, until it is replaced"
-		if !b.graph.HasSocket(port) {
+		if !port.HasSocket() {
 			cause = "its midplane trace carries no more"
 		}
-		b.infer(b.seenAt(port), fmt.Sprintf("%s runs at %s %s and its ends can do %s %s, so %s", b.graph.NameOfPort(port), port.Width, port.Speed, width, speed, cause))
+		b.infer(b.seenAt(port), fmt.Sprintf("%s runs at %s %s and its ends can do %s %s, so %s", port.LabName(), port.Width, port.Speed, width, speed, cause))
 	}
 }
 
@@ -198,7 +198,7 @@ func (b *builder) takeStates() {
 	hasLIDs := b.lids() != nil
 	for _, node := range b.graph.Nodes {
 		running := b.running(node)
-		for _, port := range node.Ports() {
+		for port := range node.Ports {
 			switch {
 			case port.Disabled && b.chips[node.GUID] != nil:
 				b.chips[node.GUID].Port(port.Number).Disabled = true

@@ -90,11 +90,11 @@ func (b *builder) takeNames() {
 // listUnusedNames tells of those that the lab cannot have: a name there is one plain word, and a chassis has one for all its chips.
 func (b *builder) listUnusedNames() {
 	unused := slices.DeleteFunc(b.names, func(entry nodeName) bool {
-		own := b.graph.ChassisOf(b.nodes[entry.guid])
+		own := b.nodes[entry.guid].Chassis()
 		return strings.HasPrefix(strings.Join(strings.Fields(entry.name), "-")+"-", own+"-")
 	})
 	if len(unused) > 0 {
 		first := unused[0]
-		b.infer(first.at, fmt.Sprintf("the lab cannot take %s, so %.80q is %s there", text.Count(len(unused), "name"), first.name, b.graph.NameOf(b.nodes[first.guid])))
+		b.infer(first.at, fmt.Sprintf("the lab cannot take %s, so %.80q is %s there", text.Count(len(unused), "name"), first.name, b.nodes[first.guid].LabName()))
 	}
 }

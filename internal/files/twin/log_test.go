@@ -74,12 +74,12 @@ func TestARecordingGetsTheSameTwinAndNoSecret(t *testing.T) {
 		if err := os.WriteFile(filepath.Join(folder, "x"), []byte(content), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		alone, errAlone := Public("x", []byte(topology+content))
-		archive, errArchive := Public("x", seen.tar())
+		alone := PublicText(topology + content)
+		archive, errArchive := Repack("x", seen.tar())
 		packed, errPacked := Pack(folder)
-		held, public := string(alone), files{}
+		held, public := alone, files{}
 		hold := func(f file) { held, public[f.name] = held+string(f.content), cmp.Or(string(f.content), "?") }
-		if err := errors.Join(errAlone, errArchive, errPacked, eachFile("", packed, hold), eachFile("", archive, hold)); err != nil {
+		if err := errors.Join(errArchive, errPacked, eachFile("", packed, hold), eachFile("", archive, hold)); err != nil {
 			t.Fatal(err)
 		}
 		if strings.Contains(held, "hush") || public.said() != seen.said() {

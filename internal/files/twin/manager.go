@@ -95,11 +95,11 @@ func (b *builder) placeSM(master *topofile.Port) *topofile.Port {
 	if master == nil {
 		master = b.usualSMPort()
 		if master != nil && !b.lab.WithoutSM {
-			b.infer(first, "no file says where the SM ran, so it runs on "+b.graph.NameOf(master.Node))
+			b.infer(first, "no file says where the SM ran, so it runs on "+master.Node.LabName())
 		}
 		return master
 	}
-	b.masterAt.gives("the master on " + b.graph.NameOf(master.Node))
+	b.masterAt.gives("the master on " + master.Node.LabName())
 	home := b.chassisOf(master.Node)
 	embedded := home != nil && home.HasSM(b.lab.Catalog)
 	for index := range b.lab.Chassis {
@@ -128,7 +128,7 @@ func (b *builder) usualSMPort() *topofile.Port {
 		// The first fabric board has the management port, and its name sorts first.
 		var home *topofile.Node
 		for _, node := range b.graph.Nodes {
-			if b.graph.IsManagedChip(node) && b.chassisOf(node) == c && (home == nil || b.graph.NameOf(node) < b.graph.NameOf(home)) {
+			if node.IsManagedChip() && b.chassisOf(node) == c && (home == nil || node.LabName() < home.LabName()) {
 				home = node
 			}
 		}
@@ -140,15 +140,12 @@ func (b *builder) usualSMPort() *topofile.Port {
 	if hasEmbedded || len(b.lab.Hosts) == 0 || b.nodes[b.lab.Hosts[0].Chip.GUID] == nil {
 		return nil
 	}
-	if links := b.nodes[b.lab.Hosts[0].Chip.GUID].Links(); len(links) > 0 {
-		return links[0]
-	}
-	return nil
+	return b.nodes[b.lab.Hosts[0].Chip.GUID].FirstLink()
 }
 
 // chassisOf returns nil for a host.
 func (b *builder) chassisOf(node *topofile.Node) *spec.Chassis {
-	name := b.graph.ChassisOf(node)
+	name := node.Chassis()
 	if index := slices.IndexFunc(b.lab.Chassis, func(c spec.Chassis) bool { return c.Name == name }); index >= 0 {
 		return &b.lab.Chassis[index]
 	}

@@ -3,6 +3,7 @@ package twin
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/isrsim/isrsim/internal/base/text"
 	"github.com/isrsim/isrsim/internal/files/topofile"
@@ -35,7 +36,7 @@ func (b *builder) counterpart(port *topofile.Port) *topofile.Port {
 func (b *builder) merge(other topology) error {
 	known := 0
 	for _, node := range other.graph.Nodes {
-		if ports := node.Ports(); len(ports) > 0 && !ports[0].MadeUp() && b.counterpart(ports[0]) != nil {
+		if port := node.Identified(); port != nil && b.counterpart(port) != nil {
 			known++
 		}
 	}
@@ -53,7 +54,7 @@ func (b *builder) merge(other topology) error {
 	}
 	reported := map[*topofile.Port]bool{}
 	for _, node := range other.graph.Nodes {
-		for _, theirs := range node.Ports() {
+		for theirs := range node.Ports {
 			at, ours := place{other.section, theirs.Line}, b.counterpart(theirs)
 			if ours == nil {
 				b.warn(at, "no link leads from %s to a node of %s, so it is left out", theirs, b.main.file)
@@ -85,7 +86,7 @@ func (b *builder) merge(other topology) error {
 func (b *builder) addLinks(other topology) (added int, err error) {
 	var queue []*topofile.Port
 	for _, node := range other.graph.Nodes {
-		queue = append(queue, node.Links()...)
+		queue = slices.AppendSeq(queue, node.Links)
 	}
 	for ; len(queue) > 0; queue = queue[1:] {
 		theirs := queue[0]
@@ -101,7 +102,7 @@ func (b *builder) addLinks(other topology) (added int, err error) {
 			if far == nil {
 				continue
 			}
-			queue = append(queue, theirs.Peer.Node.Links()...)
+			queue = slices.AppendSeq(queue, theirs.Peer.Node.Links)
 		}
 		if err := cmp.Or(err, b.graph.Link(near, far, theirs)); err != nil {
 			return added, err
@@ -133,7 +134,7 @@ func (b *builder) adopt(theirs *topofile.Port) (_ *topofile.Port, err error) {
 	}
 	port := node.Port(theirs.Number)
 	port.GUID, port.LID, port.LMC = theirs.GUID, theirs.LID, theirs.LMC
-	for _, own := range node.Ports() {
+	for own := range node.Ports {
 		if owner := b.byLID[own.LID]; owner != nil && owner != own {
 			own.LID = 0
 		}

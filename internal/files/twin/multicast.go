@@ -161,7 +161,7 @@ func (b *builder) takeMulticast() {
 			unread = append(unread, node)
 		}
 		for lid, ports := range b.running(node).Multicast {
-			for _, port := range node.Links() {
+			for port := range node.Links {
 				if !port.Peer.Node.Switch && ports.Has(uint8(port.Number)) {
 					members[lid] = append(members[lid], port.Peer.OwnGUID())
 				}

@@ -2,6 +2,7 @@ package twin
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/isrsim/isrsim/cli/voltaire"
@@ -10,7 +11,7 @@ import (
 )
 
 // secretHints has a part of each of the secretWords, in small letters.
-const secretHints = "pass|communit|user |trap|mkey|akey| key|_key|.key|-key"
+var secretHints = []string{"pass", "communit", "user ", "trap", "mkey", "akey", " key", "_key", ".key", "-key"}
 
 const secretWords = `(?:pass(?:word|phrase)|community|communities|\b(?:sm|sa|m)[ _.-]?key|user (?:restore|add)|trap add|trapreceiver)`
 
@@ -24,10 +25,23 @@ var (
 	keyColumn  = text.Pattern(`(?i)^"?(?:m|sm)_?key"?\s*$`)
 )
 
-// publicFile leaves out what a twin does not read and may be secret: commands that were typed, the output of other
-// programs, keys, accounts and communities. Lines keep their numbers. If nothing is left, unread says what the file is.
+// publicFile is PublicText for a file's content. If nothing is left, unread says what the file is.
 func publicFile(content []byte) (public []byte, unread string) {
 	decoded, unread := textOf(content)
+	switch kept := PublicText(decoded); kept {
+	case "":
+		return nil, cmp.Or(unread, unknownFile)
+	case decoded:
+		return content, ""
+	default:
+		return []byte(kept), ""
+	}
+}
+
+// PublicText leaves out what a twin does not read and may be secret: commands that were typed, the output of other
+// programs, keys, accounts and communities. Lines keep their numbers. Of a text without any tool's output nothing is left.
+func PublicText(decoded string) string {
+	var public []byte
 	// Most files lose nothing, and the tables are too large to copy for that. So public is made only as far as the last change.
 	copied, offset, lines, used := 0, 0, 0, false
 	pass := func(line, kept string) {
@@ -52,11 +66,11 @@ func publicFile(content []byte) (public []byte, unread string) {
 	}
 	switch {
 	case !used:
-		return nil, cmp.Or(unread, unknownFile)
+		return ""
 	case copied == 0:
-		return content, ""
+		return decoded
 	}
-	return append(public, decoded[copied:]...), ""
+	return string(public) + decoded[copied:]
 }
 
 // withoutCommand takes the line between two sections, and the device of the second.
@@ -105,7 +119,8 @@ func publicLines(k *kind) func(line string) string {
 }
 
 func isSecretAmongOutput(line string) bool {
-	return hasAny(strings.ToLower(line), secretHints) && secretAmongOutput().MatchString(line)
+	small := strings.ToLower(line)
+	return slices.ContainsFunc(secretHints, func(hint string) bool { return strings.Contains(small, hint) }) && secretAmongOutput().MatchString(line)
 }
 
 func isPublicInLog(line string) bool {

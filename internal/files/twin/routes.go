@@ -144,7 +144,7 @@ func (b *builder) forgetOutdatedRoutes() {
 		if t == nil {
 			continue
 		}
-		if t.isEmpty() && node.Port(0).LID != 0 && slices.ContainsFunc(node.Links(), b.carries) {
+		if t.isEmpty() && node.Port(0).LID != 0 && slices.ContainsFunc(slices.Collect(node.Links), b.carries) {
 			b.warn(t.at, "a switch that an SM has set up has a table, so the read of its SwitchInfo must have failed; this table is taken as not known")
 			delete(b.routes, node)
 			continue

@@ -132,7 +132,7 @@ func (b *builder) scopeOf(run *counterRun, listed scope, mayHaveFailed bool) sco
 	for _, node := range b.graph.Nodes {
 		own, ports := &switches, node.PortCount
 		if !node.Switch {
-			own, ports = &adapters, len(node.Links())
+			own, ports = &adapters, node.LinkCount()
 		}
 		own.nodes, own.ports = own.nodes+1, own.ports+ports
 		if listed[node] {
@@ -149,7 +149,7 @@ func (b *builder) scopeOf(run *counterRun, listed scope, mayHaveFailed bool) sco
 	read := scope{}
 	for _, node := range b.graph.Nodes {
 		// A run that lists one port of an adapter may not have reached its other.
-		within := node.Switch && (allSwitches || listed[node]) || !node.Switch && (allAdapters || listed[node] && len(node.Links()) == 1)
+		within := node.Switch && (allSwitches || listed[node]) || !node.Switch && (allAdapters || listed[node] && node.LinkCount() == 1)
 		failed := mayHaveFailed && b.countersFailed[node]
 		if within && !failed {
 			read[node] = true
@@ -167,7 +167,7 @@ func (b *builder) listUnreadCounters() {
 		}
 	}
 	var unread []*topofile.Port
-	for port := range b.ports {
+	for port := range b.graph.Ports {
 		var has uint32
 		for _, one := range b.histories[port] {
 			has |= one.has

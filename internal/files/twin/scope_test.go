@@ -208,7 +208,7 @@ func TestAFileGivesTheSameAloneAndInAFolder(t *testing.T) {
 		"-s": progress + topology, "2>&1": sampleFile(t, "warnings.txt") + topology, "an odd line": strings.Replace(topology, "\n\nvendid", "\nYou have new mail\n\nvendid", 2),
 		"several tools": topology + sampleFile(t, "links.txt") + sampleFile(t, "tables.txt") + queryErrors("", overruns, 3, 6, "## Suppressed:"),
 	} {
-		alone, err := OfFile(hwprofiles.Builtin(), "f", []byte(content))
+		alone, err := OfText(hwprofiles.Builtin(), "f", content)
 		packed, errPacked := files{"f": content}.spec()
 		_, unread := publicFile([]byte(content))
 		if err != nil || errPacked != nil || unread != "" {

@@ -64,7 +64,7 @@ func split(f file, content string) iter.Seq[*section] {
 				tool, ended = opened, strings.HasPrefix(line, "## Summary: ")
 				continue
 			}
-			if line[0] == '0' || strings.Contains(line, ":...") {
+			if line[0] == '0' || strings.HasPrefix(line, "Ca\t") || strings.HasPrefix(line, "Switch\t") || strings.Contains(line, ":...") {
 				continue
 			}
 			next, isBreak := afterBreak(current, strings.TrimSpace(line))

@@ -26,7 +26,7 @@ func (b *builder) findModules() {
 		}
 		// byPort has the switches by the blade's port that leads to them.
 		var byPort [2]*topofile.Node
-		for port := range b.ports {
+		for port := range b.graph.Ports {
 			if !port.Node.Switch && port.Peer != nil && port.Number <= len(byPort) && port.Peer.Node.Switch && log.hasBlade(port) {
 				byPort[port.Number-1] = port.Peer.Node
 			}

@@ -63,7 +63,7 @@ func (b *builder) addUnseenNodes() error {
 			b.warn(t.at, "the route %s timed out here, but another file shows the node at its end; nothing is inferred", t.route)
 		}
 	}
-	for port := range b.ports {
+	for port := range b.graph.Ports {
 		if err := b.addNodeBeyond(port); err != nil {
 			return err
 		}
@@ -109,7 +109,7 @@ func (b *builder) addUnseenNode(at place, near *topofile.Port, seen string, fail
 	}
 	node := &topofile.Node{ID: name, Description: &name, PortCount: 1, GUID: unseenGUIDs + mad.GUID(len(b.unseen))<<8}
 	if near.Speed == 0 { // as the switch's other links
-		for _, other := range near.Node.Links() {
+		for other := range near.Node.Links {
 			near.Speed = max(near.Speed, other.Speed)
 		}
 	}
@@ -131,9 +131,9 @@ func (b *builder) addUnseenNode(at place, near *topofile.Port, seen string, fail
 	}
 	b.indexNode(node)
 	b.later(func() {
-		what := fmt.Sprintf("%s, so %s leads to a silent node, taken to be a host, with %s", seen, b.graph.NameOfPort(near), identity)
+		what := fmt.Sprintf("%s, so %s leads to a silent node, taken to be a host, with %s", seen, near.LabName(), identity)
 		if failed != nil && !b.unstable[near] && !b.passesErrors(*failed) {
-			b.fault(at, what, "hung-agent", b.graph.NameOf(node))
+			b.fault(at, what, "hung-agent", node.LabName())
 		} else {
 			b.infer(at, strings.Replace(what, "a silent node", "a node", 1))
 		}

@@ -31,6 +31,7 @@ func discover(t *testing.T, l *harness.Lab, flags ...string) string {
 // links describes each end of each link. A handwritten file has no GUIDs, LIDs or rates to compare.
 func links(t *testing.T, dump string, handwritten bool) (ends []string) {
 	t.Helper()
+	dump, _ = topofile.SeparateStreams(dump)
 	graph, err := topofile.Parse("dump", dump)
 	if err != nil {
 		t.Fatal(err)
@@ -43,7 +44,7 @@ func links(t *testing.T, dump string, handwritten bool) (ends []string) {
 			*port.Node.Description, cmp.Or(port.Width, mad.Width4X), port.Speed)
 	}
 	for _, node := range graph.Nodes {
-		for _, port := range node.Links() {
+		for port := range node.Links {
 			ends = append(ends, describe(port)+" - "+describe(port.Peer))
 		}
 	}
