@@ -50,10 +50,10 @@ func (c *Chassis) reserve(power *Power) {
 	power.Redundant = power.Supplies > 1 && surviving >= power.BudgetWatts
 }
 
-// SupplyCounts returns how many PSUs the allotted power needs, and how many the power mode wants. Call it while there is power.
+// SupplyCounts returns how many PSUs the allotted power needs, and how many the power mode wants.
 func (c *Chassis) SupplyCounts() (needed, wanted int) {
 	power := c.Power()
-	needed = int(math.Ceil(power.BudgetWatts * float64(power.Supplies) / power.CapacityWatts))
+	needed = int(math.Ceil(power.BudgetWatts * float64(power.Supplies) / max(power.CapacityWatts, 1)))
 	switch c.config.Enclosure.PowerMode {
 	case ACRedundant:
 		return needed, 2 * needed

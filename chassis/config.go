@@ -67,14 +67,14 @@ func (c *Chassis) FactoryConfig() Config {
 	return config
 }
 
-// validate returns the first thing that is wrong with the settings.
+// validate returns the first thing that is wrong with the settings, apart from single ports and places.
 func (c Config) validate(f *Firmware) error {
 	return cmp.Or(
 		checkSystemName(c.Name),
 		checkText("the contact", c.Contact, 0, maxTextBytes),
 		checkText("the location", c.Location, 0, maxTextBytes),
 		c.Access.validate(f),
-		c.checkPorts(),
+		c.checkPortCounts(),
 		c.Network.validate(),
 		c.Clock.validate(),
 		c.FTP.validate(),
@@ -95,11 +95,8 @@ func (c *Chassis) Configure(change func(*Config) error) error {
 	if err := change(&config); err != nil {
 		return err
 	}
-	if err := cmp.Or(config.validate(c.firmware), c.checkEnclosure(config.Enclosure)); err != nil {
-		return err
-	}
-	// Flash may hold places of another model, and that must not stand in the way of every change.
-	if err := c.checkPlaces(config); err != nil && c.checkPlaces(c.config) == nil {
+	changed := config.placesChangedFrom(c.config)
+	if err := cmp.Or(config.validate(c.firmware), changed.checkPorts(), c.checkPlaces(changed)); err != nil {
 		return err
 	}
 	if c.drafting {
@@ -168,7 +165,7 @@ func (c *Config) overlay(f *Firmware, partial []byte) error {
 	} else if err != nil {
 		return errors.New(strings.Replace(err.Error(), "json: unknown field", "there is no setting", 1))
 	}
-	return c.validate(f)
+	return cmp.Or(c.validate(f), c.checkPorts())
 }
 
 // wouldChange reports whether laying some parts over a configuration would make it another.

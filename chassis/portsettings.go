@@ -37,13 +37,35 @@ func (c Config) namedPorts() []string {
 	return append(slices.Sorted(maps.Keys(c.Ports)), slices.Sorted(maps.Keys(c.PortDescriptions))...)
 }
 
-func (c Config) checkPorts() error {
+// placesChangedFrom leaves out the ports and slots that are as before. Checking all again would make a file of
+// commands take quadratic time, and a place of another model, which flash may hold, would stand in the way of every change.
+func (c Config) placesChangedFrom(before Config) Config {
+	c.Ports, c.PortDescriptions = changedFrom(c.Ports, before.Ports), changedFrom(c.PortDescriptions, before.PortDescriptions)
+	c.EmptySlots = slices.DeleteFunc(slices.Clone(c.EmptySlots), func(name string) bool { return slices.Contains(before.EmptySlots, name) })
+	return c
+}
+
+func changedFrom[V comparable](now, before map[string]V) map[string]V {
+	changed := map[string]V{}
+	for name, value := range now {
+		if old, had := before[name]; !had || old != value {
+			changed[name] = value
+		}
+	}
+	return changed
+}
+
+func (c Config) checkPortCounts() error {
 	switch {
 	case len(c.Ports) > maxPortSettings:
 		return fmt.Errorf("at most %d ports can have settings", maxPortSettings)
 	case len(c.PortDescriptions) > maxPortSettings:
 		return fmt.Errorf("at most %d ports can have descriptions", maxPortSettings)
 	}
+	return nil
+}
+
+func (c Config) checkPorts() error {
 	for _, name := range c.namedPorts() {
 		if !portSettingName().MatchString(name) {
 			return fmt.Errorf("%.40q is not a port's name within the chassis, such as line3/7, or 7 on a 1U switch", name)

@@ -36,14 +36,12 @@ type Update struct {
 	Done bool
 	// Err says, once Done, why the update failed.
 	Err error
+	// Start begins the update. Call it once, before anything else happens on the
+	// model's goroutine; after a wait, such as for the operator's consent, plan the update again.
+	Start func()
 
-	start func()
-	task  *sim.Task
+	task *sim.Task
 }
-
-// Start begins the update. Call it once, before anything else happens on the
-// model's goroutine; after a wait, such as for the operator's consent, plan the update again.
-func (u *Update) Start() { u.start() }
 
 func (u *Update) say(format string, args ...any) {
 	u.Lines = append(u.Lines, fmt.Sprintf(format, args...))
@@ -68,7 +66,7 @@ func (c *Chassis) planUpdate(title string, by driver, restart hwprofiles.Reset, 
 		return nil, errors.New("no management card is running; wait for one to boot")
 	}
 	u := &Update{}
-	u.start = func() { c.runUpdate(u, title, by, restart, body) }
+	u.Start = func() { c.runUpdate(u, title, by, restart, body) }
 	return u, nil
 }
 

@@ -8,9 +8,11 @@ import (
 	"testing"
 
 	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/hwprofiles"
 	"github.com/isrsim/isrsim/internal/ib/mad"
 	"github.com/isrsim/isrsim/internal/lab"
 	"github.com/isrsim/isrsim/internal/lab/labtest"
+	"github.com/isrsim/isrsim/internal/lab/spec"
 	"github.com/isrsim/isrsim/internal/sim"
 	"github.com/isrsim/isrsim/internal/sim/loop"
 )
@@ -128,5 +130,21 @@ func TestInterruptStopsALongCommand(t *testing.T) {
 	o.Settle()
 	if o.now() != before {
 		t.Error("the command went on in the background")
+	}
+}
+
+func TestALongUtilityShowsProgressOnlyAtATerminal(t *testing.T) {
+	large, err := spec.FatTree{Spines: 4, SpineModel: "isr9288", Leaves: 96, LeafModel: "isr9024", Hosts: 1152}.Spec(hwprofiles.Builtin())
+	if err != nil {
+		t.Fatal(err)
+	}
+	o := operatorIn(t, labtest.New(t, large, lab.Options{}))
+	session, screen := o.login("enable")
+	for _, line := range []string{"utilities", "error-find"} {
+		o.Check(session.Execute(t.Context(), line))
+	}
+	const progress = "Still asking the fabric"
+	if !strings.Contains(screen.String(), progress) || strings.Contains(o.Run("utilities", "error-find"), progress) {
+		t.Errorf("the terminal shows:\n%s", screen)
 	}
 }
