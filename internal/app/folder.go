@@ -5,11 +5,11 @@ import (
 	"log"
 	"net"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/isrsim/isrsim/internal/base/text"
 	"github.com/isrsim/isrsim/internal/base/wake"
 	"github.com/isrsim/isrsim/internal/base/wholefile"
 )
@@ -46,7 +46,7 @@ func (a *App) watchFolder(lock os.FileInfo) {
 	})
 }
 
-var notInVariable = regexp.MustCompile(`\W`)
+var notInVariable = text.Pattern(`\W`)
 
 // writeAddresses leaves the lab's addresses where `exec` and scripts find them without a request.
 func (a *App) writeAddresses() error {
@@ -56,7 +56,7 @@ func (a *App) writeAddresses() error {
 	}
 	// Backwards, so that the names without a chassis end up as the first one's.
 	for _, c := range slices.Backward(a.current.managed) {
-		access, own := a.access[c.Name()], strings.ToUpper(notInVariable.ReplaceAllString(c.Name(), "_"))
+		access, own := a.access[c.Name()], strings.ToUpper(notInVariable().ReplaceAllString(c.Name(), "_"))
 		for service, address := range map[string]string{"SSH": access.SSH, "TELNET": access.Telnet, "SNMP": access.SNMP, "HTTPS": access.HTTPS} {
 			host, port, err := net.SplitHostPort(address)
 			if err != nil {

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"regexp"
 	"strconv"
 	"unicode/utf8"
 
@@ -119,8 +118,7 @@ func (a *App) exportRecording(_ *api.Server, w http.ResponseWriter, _ *http.Requ
 	_, _ = exported.WriteTo(w) // the length tells the caller of a part
 }
 
-// The length is not in the pattern, which would then take milliseconds to compile at each start of the program.
-var snapshotName = regexp.MustCompile(`^[\pL\pN][\pL\pN._-]*$`)
+var snapshotName = text.Pattern(`^[\pL\pN][\pL\pN._-]*$`)
 
 const maxSnapshotName = 64
 
@@ -128,7 +126,7 @@ func (a *App) snapshot(ctx context.Context, in api.SnapshotRequest) (api.Done, e
 	if _, isTime := text.ParseDuration(in.Name); isTime {
 		return api.Done{}, api.Invalid(fmt.Errorf("rewind would take %q for a time; choose another name", in.Name))
 	}
-	if !snapshotName.MatchString(in.Name) || utf8.RuneCountInString(in.Name) > maxSnapshotName {
+	if !snapshotName().MatchString(in.Name) || utf8.RuneCountInString(in.Name) > maxSnapshotName {
 		return api.Done{}, api.Invalid(fmt.Errorf("%.70q cannot name a snapshot: use up to %d letters, digits and . _ -, the first a letter or digit", in.Name, maxSnapshotName))
 	}
 	r := a.running()

@@ -8,11 +8,11 @@ import (
 	"log"
 	"os"
 	"path/filepath"
-	"regexp"
 	"time"
 
 	"github.com/kballard/go-shellquote"
 
+	"github.com/isrsim/isrsim/internal/base/text"
 	"github.com/isrsim/isrsim/internal/control/subcommand"
 	"github.com/isrsim/isrsim/internal/files/record"
 	"github.com/isrsim/isrsim/internal/flash"
@@ -27,7 +27,7 @@ const (
 	stoppedName = "stopped"
 )
 
-var asideName = regexp.MustCompile(`^\d{4}-[\dT.-]+\.isrsim$`)
+var asideName = text.Pattern(`^\d{4}-[\dT.-]+\.isrsim$`)
 
 // dateForName is the present as the names of copies have it.
 func dateForName() string { return time.Now().UTC().Format("2006-01-02T15-04-05.000") }
@@ -67,7 +67,7 @@ func (a *App) openRecording() (err error) {
 func (a *App) isOwnRecording(path string) bool {
 	own, ownErr := os.Stat(a.options.Dir.Path(asideFolder, filepath.Base(path)))
 	given, err := os.Stat(path)
-	return ownErr == nil && err == nil && os.SameFile(own, given) && (asideName.MatchString(own.Name()) || own.Name() == beforeRewind)
+	return ownErr == nil && err == nil && os.SameFile(own, given) && (asideName().MatchString(own.Name()) || own.Name() == beforeRewind)
 }
 
 // startRecording begins that of a new lab, which stays in memory until the lab is handed over.

@@ -20,7 +20,6 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/isrsim/isrsim/internal/access/termserver"
 	"github.com/isrsim/isrsim/internal/app"
 	"github.com/isrsim/isrsim/internal/base/labdir"
 	"github.com/isrsim/isrsim/internal/base/labdir/labsocket"
@@ -210,7 +209,7 @@ func (c *Class) openSeats() (logins []net.Listener, err error) {
 			Place: *place, requests: make(chan struct{}, maxRequests),
 			orders: orders{Dir: plan.folderOf(*place), Seat: app.Seat{Name: place.Name, Web: entry.Web, SSH: entry.SSH, Lab: plan.Lab}, Clock: plan.Clock, Exercises: c.library},
 		}
-		s.keys = termserver.NewHostKeys(flash.Folder(s.orders.Dir.Path("door-keys")))
+		s.keys = doorKeys(s.orders.Dir)
 		s.transport = &http.Transport{
 			DialContext:     func(ctx context.Context, _, _ string) (net.Conn, error) { return s.dial(ctx, webSocket) },
 			IdleConnTimeout: idleTimeout,

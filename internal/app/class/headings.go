@@ -6,21 +6,23 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/isrsim/isrsim/internal/base/text"
 )
 
 // The headings that stand over names, in lower case and without accents.
 var (
-	fullName   = regexp.MustCompile(`^((full|display|student|trainee|participant) ?names?|nom complet|nombre completo|nome completo|vollstandiger name)$`)
-	bareName   = regexp.MustCompile(`^(names?|namen|noms?|nombres?|nom[ei]|naam|namn|navn|nimi)$`)
-	givenName  = regexp.MustCompile(`^((first|given|fore) ?names?|vorname|prenoms?|voornaam|fornamn|fornavn|etunimi|imie)$`)
-	familyName = regexp.MustCompile(`^((last|family|sur) ?names?|nachname|familienname|nom de famille|apellidos?|cognome|sobrenome|achternaam|efternamn|et?[tf]ernavn|sukunimi|nazwisko)$`)
-	person     = regexp.MustCompile(`^(students?|trainees?|participante?s?|attendees?|learners?|teilnehmer(in)?|etudiants?|stagiaires?|alumnos?|deelnemers?)$`) //nolint:misspell // headings in other languages
+	fullName   = text.Pattern(`^((full|display|student|trainee|participant) ?names?|nom complet|nombre completo|nome completo|vollstandiger name)$`)
+	bareName   = text.Pattern(`^(names?|namen|noms?|nombres?|nom[ei]|naam|namn|navn|nimi)$`)
+	givenName  = text.Pattern(`^((first|given|fore) ?names?|vorname|prenoms?|voornaam|fornamn|fornavn|etunimi|imie)$`)
+	familyName = text.Pattern(`^((last|family|sur) ?names?|nachname|familienname|nom de famille|apellidos?|cognome|sobrenome|achternaam|efternamn|et?[tf]ernavn|sukunimi|nazwisko)$`)
+	person     = text.Pattern(`^(students?|trainees?|participante?s?|attendees?|learners?|teilnehmer(in)?|etudiants?|stagiaires?|alumnos?|deelnemers?)$`) //nolint:misspell // headings in other languages
 	// otherRole stands among cells such as "Student" in a column of roles.
-	otherRole = regexp.MustCompile(`^(teachers?|instructors?|trainers?|tutors?|assistants?|ta|staff|observers?|guests?)$`)
-	seatLabel = regexp.MustCompile(`^seats?$`)
+	otherRole = text.Pattern(`^(teachers?|instructors?|trainers?|tutors?|assistants?|ta|staff|observers?|guests?)$`)
+	seatLabel = text.Pattern(`^seats?$`)
 	// notAPerson is a heading whose column can look like one of names.
-	notAPerson = regexp.MustCompile(`team|group|class|course|compan|depart|city|site|country|role|room|user|login`)
-	oneName    = regexp.MustCompile(`^\p{Lu}[\pL'-]+$`)
+	notAPerson = text.Pattern(`team|group|class|course|compan|depart|city|site|country|role|room|user|login`)
+	oneName    = text.Pattern(`^\p{Lu}[\pL'-]+$`)
 )
 
 const nameTheColumns = "name the columns with --name-columns"
@@ -43,7 +45,7 @@ func (h heading) all(column int, form *regexp.Regexp) bool {
 // over returns the columns with some heading. Among several columns, one of numbers or addresses has no names, whatever it is called.
 func (h heading) over(pattern *regexp.Regexp) (columns []int) {
 	for column := range h.cells {
-		if pattern.MatchString(h.text(column)) && (len(h.cells) == 1 || !h.all(column, notAName) || h.all(column, noText)) {
+		if pattern.MatchString(h.text(column)) && (len(h.cells) == 1 || !h.all(column, notAName()) || h.all(column, noText())) {
 			columns = append(columns, column)
 		}
 	}
@@ -52,9 +54,9 @@ func (h heading) over(pattern *regexp.Regexp) (columns []int) {
 
 // overPeople returns the columns with a heading such as "Student". In a table without headings, that word is somebody's role.
 func (h heading) overPeople() []int {
-	return slices.DeleteFunc(h.over(person), func(column int) bool {
+	return slices.DeleteFunc(h.over(person()), func(column int) bool {
 		isRole := func(r row) bool {
-			return column < len(r.cells) && (person.MatchString(folded(r.cells[column])) || otherRole.MatchString(folded(r.cells[column])))
+			return column < len(r.cells) && (person().MatchString(folded(r.cells[column])) || otherRole().MatchString(folded(r.cells[column])))
 		}
 		return len(h.cells) > 1 && (len(h.below) == 0 || slices.ContainsFunc(h.below, isRole))
 	})
@@ -71,11 +73,11 @@ func (h heading) includes(whole, half int) bool {
 	})
 }
 
-var noText = regexp.MustCompile(`^$`)
+var noText = text.Pattern(`^$`)
 
 // nameColumns returns where the names stand, or nil if the row is no heading.
 func (h heading) nameColumns() ([]int, error) {
-	given, family, bare := h.over(givenName), h.over(familyName), h.over(bareName)
+	given, family, bare := h.over(givenName()), h.over(familyName()), h.over(bareName())
 	// "Name" is whichever half has no column of its own, and otherwise the whole.
 	var halves []int
 	switch {
@@ -86,10 +88,10 @@ func (h heading) nameColumns() ([]int, error) {
 	case len(bare) == 1 && len(family) == 1 && !h.includes(bare[0], family[0]):
 		halves = []int{bare[0], family[0]}
 	}
-	if halves != nil && len(h.over(fullName)) == 0 {
+	if halves != nil && len(h.over(fullName())) == 0 {
 		return halves, nil
 	}
-	for _, candidates := range [][]int{h.over(fullName), bare, h.overPeople(), slices.Concat(given, family), h.over(seatLabel)} {
+	for _, candidates := range [][]int{h.over(fullName()), bare, h.overPeople(), slices.Concat(given, family), h.over(seatLabel())} {
 		if len(candidates) == 1 {
 			candidates = append(candidates, h.otherHalves(candidates[0])...)
 		}
@@ -106,7 +108,7 @@ func (h heading) nameColumns() ([]int, error) {
 // otherHalves returns the columns beside one of single names that look like the rest of those names.
 func (h heading) otherHalves(column int) (others []int) {
 	for _, other := range []int{column - 1, column + 1} {
-		if other >= 0 && other < len(h.cells) && len(h.below) > 0 && h.all(column, oneName) && h.all(other, oneName) && !notAPerson.MatchString(h.text(other)) {
+		if other >= 0 && other < len(h.cells) && len(h.below) > 0 && h.all(column, oneName()) && h.all(other, oneName()) && !notAPerson().MatchString(h.text(other)) {
 			others = append(others, other)
 		}
 	}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -49,9 +48,9 @@ type row struct {
 }
 
 var (
-	totalRow = regexp.MustCompile(`^(?i:(grand )?totals?|sum|count):?( \d+)?$`)
+	totalRow = text.Pattern(`^(?i:(grand )?totals?|sum|count):?( \d+)?$`)
 	// notAName is an e-mail address or a number.
-	notAName = regexp.MustCompile(`^(\S+@\S+\.\S+|[\d.]*)$`)
+	notAName = text.Pattern(`^(\S+@\S+\.\S+|[\d.]*)$`)
 )
 
 // table is one reading of a roster.
@@ -193,7 +192,7 @@ func (r row) name(columns []int, headings int, isList bool, line string) (string
 		}
 		return tidy(strings.Join(parts, " ")), nil
 	}
-	filled = slices.DeleteFunc(filled, func(cell string) bool { return notAName.MatchString(tidy(cell)) })
+	filled = slices.DeleteFunc(filled, func(cell string) bool { return notAName().MatchString(tidy(cell)) })
 	switch {
 	case len(filled) == 1:
 		return tidy(filled[0]), nil
@@ -207,7 +206,7 @@ func checkName(name string, earlier []string) error {
 	switch {
 	case name == "":
 		return errors.New("it has no name")
-	case totalRow.MatchString(name):
+	case totalRow().MatchString(name):
 		return fmt.Errorf("%q looks like a row of totals; remove it", name)
 	case utf8.RuneCountInString(name) > maxNameLength:
 		return fmt.Errorf("a name has at most %d characters; is a quote left open?", maxNameLength)

@@ -5,7 +5,10 @@ import (
 	"crypto/subtle"
 	"errors"
 	"io"
+	"io/fs"
 	"net"
+	"os"
+	"path/filepath"
 	"sync"
 	"time"
 
@@ -14,6 +17,8 @@ import (
 	"github.com/isrsim/isrsim/internal/access/termserver"
 	"github.com/isrsim/isrsim/internal/app"
 	"github.com/isrsim/isrsim/internal/base/accept"
+	"github.com/isrsim/isrsim/internal/base/labdir"
+	"github.com/isrsim/isrsim/internal/flash"
 )
 
 const (
@@ -21,6 +26,18 @@ const (
 	// wrongPrefixDelay slows down guessing.
 	wrongPrefixDelay = time.Second
 )
+
+// doorKeys returns the host keys that a seat's trainee sees. On loopback that used to be the switch's own, which their ssh may know.
+func doorKeys(seat labdir.Dir) *termserver.HostKeys {
+	folder := seat.Path("door-keys")
+	if os.Mkdir(folder, 0o700) == nil {
+		known, _ := fs.Glob(os.DirFS(seat.Path("keys")), "ssh-host-*")
+		for _, name := range known {
+			_ = os.Link(seat.Path("keys", name), filepath.Join(folder, name)) // or else a new one is made
+		}
+	}
+	return termserver.NewHostKeys(flash.Folder(folder))
+}
 
 // serveSSH leads each connection to the seat's switch, if it has the seat's prefix. That holds on loopback too, where every local user can connect.
 func (s *seat) serveSSH(ctx context.Context, listener net.Listener) {

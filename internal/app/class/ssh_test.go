@@ -1,6 +1,7 @@
 package class
 
 import (
+	"bytes"
 	"errors"
 	"io"
 	"net"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/isrsim/isrsim/internal/access/termserver"
 	"github.com/isrsim/isrsim/internal/base/accept"
+	"github.com/isrsim/isrsim/internal/base/labdir"
 	"github.com/isrsim/isrsim/internal/flash"
 )
 
@@ -82,5 +84,15 @@ func TestBeyondLoopbackAClassNeedsTLSAndPrefixes(t *testing.T) {
 	}
 	if seats := plan.Roster().Seats; len(seats[0].SSHPrefix) != sshPrefixLength || seats[0].SSHPrefix == seats[1].SSHPrefix {
 		t.Errorf("%+v", seats)
+	}
+}
+
+func TestTheDoorKeepsTheHostKeyThatATraineeKnows(t *testing.T) {
+	seat := labdir.Dir(t.TempDir())
+	known := termserver.NewHostKeys(flash.Folder(seat.Path("keys"))).Signers()[0].PublicKey()
+	for range 2 {
+		if offered := doorKeys(seat).Signers()[0].PublicKey(); !bytes.Equal(offered.Marshal(), known.Marshal()) {
+			t.Fatal("the door offers another key than the switch did")
+		}
 	}
 }

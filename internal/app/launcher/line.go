@@ -2,18 +2,18 @@ package launcher
 
 import (
 	"fmt"
-	"regexp"
 
+	"github.com/isrsim/isrsim/internal/base/text"
 	"github.com/kballard/go-shellquote"
 )
 
 // linePiece is a comment, an operator, a word with its quotes, or the rest after a quote that is not closed.
-var linePiece = regexp.MustCompile(`#.*|[;|<>]|(?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|[^\s;|<>'"\\])+|\S.*`)
+var linePiece = text.Pattern(`#.*|[;|<>]|(?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|[^\s;|<>'"\\])+|\S.*`)
 
 // splitLine takes a line as the manual writes it for a shell: with semicolons, a comment and the program's name.
 func splitLine(line string) (commands [][]string, err error) {
 	var args []string
-	for _, piece := range append(linePiece.FindAllString(line, -1), ";") {
+	for _, piece := range append(linePiece().FindAllString(line, -1), ";") {
 		switch {
 		case piece == ";" && len(args) > 0:
 			commands, args = append(commands, args), nil

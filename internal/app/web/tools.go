@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os/exec"
-	"regexp"
 	"slices"
 	"strings"
 	"syscall"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/isrsim/isrsim/internal/access/umad/launch"
 	"github.com/isrsim/isrsim/internal/base/suggest"
+	"github.com/isrsim/isrsim/internal/base/text"
 	"github.com/isrsim/isrsim/internal/control/api"
 	"github.com/isrsim/isrsim/internal/control/subcommand"
 	"github.com/isrsim/isrsim/internal/sim/input"
@@ -62,9 +62,9 @@ var tools = []tool{
 
 var (
 	// number also covers GUIDs and directed routes such as 0,1,13.
-	number    = regexp.MustCompile(`^[0-9][0-9a-fA-Fx,]{0,200}$`)
-	cagePort  = regexp.MustCompile(`^[0-9]{1,3}(/[12]){1,2}$`)
-	lidDevice = regexp.MustCompile(`^lid-[0-9]{1,5}$`)
+	number    = text.Pattern(`^[0-9][0-9a-fA-Fx,]{0,200}$`)
+	cagePort  = text.Pattern(`^[0-9]{1,3}(/[12]){1,2}$`)
+	lidDevice = text.Pattern(`^lid-[0-9]{1,5}$`)
 )
 
 func (t tool) usage() string {
@@ -93,16 +93,16 @@ func (t tool) usage() string {
 func (t tool) check(arguments []string) error {
 	among := func(list, word string) bool { return slices.Contains(strings.Fields(list), word) }
 	if t.byLID {
-		if len(arguments) < 2 || arguments[0] != "-d" || !lidDevice.MatchString(arguments[1]) {
+		if len(arguments) < 2 || arguments[0] != "-d" || !lidDevice().MatchString(arguments[1]) {
 			return fmt.Errorf("%s needs the switch's LID first. %s", t.name, t.usage())
 		}
 		arguments = arguments[2:]
 	}
-	isValue := func(word string) bool { return number.MatchString(word) || t.byLID && cagePort.MatchString(word) }
+	isValue := func(word string) bool { return number().MatchString(word) || t.byLID && cagePort().MatchString(word) }
 	for index := 0; index < len(arguments); index++ {
 		switch word := arguments[index]; {
 		case t.name == reachTool && !strings.HasPrefix(word, "-"):
-		case among(t.flags, word), among(t.words, word), t.operands != "" && number.MatchString(word):
+		case among(t.flags, word), among(t.words, word), t.operands != "" && number().MatchString(word):
 		case among(t.valued, word) && index+1 < len(arguments) && isValue(arguments[index+1]):
 			index++
 		default:
