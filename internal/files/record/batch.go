@@ -1,6 +1,7 @@
 package record
 
 import (
+	"bytes"
 	"encoding/binary"
 	"encoding/json"
 	"errors"
@@ -27,8 +28,10 @@ func (e *Entry) encode() []byte {
 }
 
 func decodeEntry(encoded []byte, at time.Duration) (*Entry, error) {
+	// No input has that many values, and a list of empty ones would take twenty times its size to decode.
+	const maxValues = 1 << 20
 	e := new(Entry)
-	if json.Unmarshal(encoded, e) != nil {
+	if bytes.Count(encoded, []byte(",")) > maxValues || json.Unmarshal(encoded, e) != nil {
 		return nil, errors.New("an input cannot be read")
 	}
 	e.Time = at

@@ -145,7 +145,7 @@ func (r *Recording) readCheckpoint(x *index, b *block) (*Checkpoint, error) {
 		}
 	}
 	c := &Checkpoint{At: b.at, standing: note.standing}
-	c.Flash, err = r.readFiles(x, note.Files, r.lastFlash, "flash")
+	c.Flash, err = r.readFiles(x, note.Files, r.lastFlash, "flash", 2*flash.MaxAreaBytes)
 	if err != nil {
 		return nil, err
 	}

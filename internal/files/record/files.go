@@ -69,13 +69,14 @@ func (r *Recording) packFiles(files map[string][]byte, last storedFiles, conceal
 }
 
 // readFiles returns the content of some files, and also notes it in them. It takes those that have not changed from last.
-func (r *Recording) readFiles(x *index, wanted, last storedFiles, what string) (files map[string][]byte, err error) {
+// limit is for one file of somebody else's.
+func (r *Recording) readFiles(x *index, wanted, last storedFiles, what string, limit uint64) (files map[string][]byte, err error) {
 	files = map[string][]byte{}
 	total := 0
 	for name, file := range wanted {
 		file.data = last[name].data
 		if file.data == nil || last[name].Hash != file.Hash || last[name].Sealed != file.Sealed {
-			file.data, err = r.readFile(x, file)
+			file.data, err = r.readFile(x, file, limit)
 			if err != nil {
 				return nil, fmt.Errorf("the file %.80q of its %s: %w", name, what, err)
 			}
@@ -89,12 +90,12 @@ func (r *Recording) readFiles(x *index, wanted, last storedFiles, what string) (
 	return files, nil
 }
 
-func (r *Recording) readFile(x *index, file storedFile) ([]byte, error) {
+func (r *Recording) readFile(x *index, file storedFile, limit uint64) ([]byte, error) {
 	read := func(hash string) ([]byte, error) {
 		if x.files[hash] == nil {
 			return nil, errors.New("it is missing")
 		}
-		return r.content(x.files[hash], maxFileBytes)
+		return r.content(x.files[hash], limit)
 	}
 	if file.Concealed {
 		sealed, _ := read(file.Sealed) // or else the key opens nothing

@@ -37,10 +37,10 @@ const (
 	magic     = "isrsim-recording "
 	firstLine = magic + "2\n"
 	// The next four bound what somebody else's recording may unpack to. The folder's own lab has held its content before, and must open.
-	// An input is JSON, which takes several times its size to decode. A file may be the whole evidence of a twin.
-	maxInputBytes = 128 << 20
-	maxBodyBytes  = 512 << 20
-	maxFileBytes  = 640 << 20
+	// An input is JSON, which takes several times its size to decode. A file that the lab is built from may be the whole evidence of a twin.
+	maxInputBytes  = 128 << 20
+	maxBodyBytes   = 512 << 20
+	maxSourceBytes = 640 << 20
 	// maxUnpackedBytes is for each of these: the lab's files, a checkpoint's flash, and the inputs that are replayed after it.
 	maxUnpackedBytes = 1 << 30
 	// maxBlocks bounds the index of a file, which may be anybody's.

@@ -109,6 +109,6 @@ func (r *Recording) readOrigin() error {
 	if err != nil {
 		return errNoOrigin
 	}
-	r.Origin.Files, err = r.readFiles(&r.index, note.Files, nil, "lab")
+	r.Origin.Files, err = r.readFiles(&r.index, note.Files, nil, "lab", maxSourceBytes)
 	return err
 }

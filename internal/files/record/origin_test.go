@@ -50,3 +50,10 @@ func TestOnlySomebodyElsesBlockIsTooLarge(t *testing.T) {
 		t.Errorf("imported: %v", err)
 	}
 }
+
+func TestAnInputWithMillionsOfValuesIsRefused(t *testing.T) {
+	encoded := (&Entry{Entry: input.Entry{Note: input.Note{Command: make([]string, 2<<20)}}}).encode()
+	if _, err := decodeEntry(encoded, 0); err == nil {
+		t.Error("it is decoded")
+	}
+}
