@@ -169,7 +169,9 @@ func (p *Port) Wire(widths mad.Width, speeds mad.Speed) {
 // Enable limits what the port offers at its next training. A link that is up stays as it is.
 func (p *Port) Enable(widths mad.Width, speeds mad.Speed) {
 	p.widthEnabled, p.speedEnabled = widths&p.widthSupported, speeds&p.speedSupported
-	p.link.review()
+	if p.peer == nil {
+		p.link.review()
+	}
 }
 
 // MustRetrain reports, under RetrainsAtOnce, that the link is up at a rate that a new training would not give it.

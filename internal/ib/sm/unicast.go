@@ -33,20 +33,33 @@ func (m *Manager) route(topology *subnet.Subnet) {
 func (m *Manager) sendTables(topology *subnet.Subnet, fill func(*subnet.Node, []uint8)) {
 	top := len(topology.ByLID) - 1
 	empty := bytes.Repeat([]byte{mad.NoRoute}, (top/mad.LinearBlockSize+1)*mad.LinearBlockSize)
-	tables := make([][]uint8, max(batchBytes/len(empty), 1))
-	for batch := range slices.Chunk(topology.Switches, len(tables)) {
-		cores.Each(len(batch), func(index int) {
-			tables[index] = append(tables[index][:0], empty...)
-			fill(batch[index], tables[index])
-			// Fresh memory is dear, so the SM's copy of a new table is made room for here too.
-			confirmed := &batch[index].Switch.Linear
-			*confirmed = slices.Grow(*confirmed, max(len(empty)-len(*confirmed), 0))
+	batches := slices.Collect(slices.Chunk(topology.Switches, max(batchBytes/len(empty), 1)))
+	// The other cores compute one batch while the one before it is sent.
+	var tables [2][][]uint8
+	compute := func(number int) (finish func()) {
+		batch, into := batches[number], &tables[number%2]
+		if *into == nil {
+			*into = make([][]uint8, len(batch))
+		}
+		return cores.Begin(len(batch), func(index int) {
+			(*into)[index] = append((*into)[index][:0], empty...)
+			fill(batch[index], (*into)[index])
 		})
+	}
+	if len(batches) == 0 {
+		return
+	}
+	finish := compute(0)
+	for number, batch := range batches {
+		finish()
+		if number+1 < len(batches) {
+			finish = compute(number + 1)
+		}
 		for index, node := range batch {
 			// A small switch cannot forward to the LIDs beyond its table.
 			reach := max(min(top, int(node.Switch.Info.LinearCap())-1), 0)
 			m.setTop(node, mad.LID(reach))
-			m.sendTable(node, tables[index][:(reach/mad.LinearBlockSize+1)*mad.LinearBlockSize])
+			m.sendTable(node, tables[number%2][index][:(reach/mad.LinearBlockSize+1)*mad.LinearBlockSize])
 			m.pause()
 		}
 	}
@@ -84,8 +97,8 @@ func (m *Manager) setTop(node *subnet.Node, top mad.LID) {
 
 // sendTable sends the blocks that differ from those that the switch has
 // confirmed. The copy is kept up in place: two of each would not fit a large subnet.
-// It must have the capacity for the table.
 func (m *Manager) sendTable(node *subnet.Node, table []uint8) {
+	node.Switch.Linear = slices.Grow(node.Switch.Linear, max(len(table)-len(node.Switch.Linear), 0))
 	route, confirmed := node.Ports[0].Route, node.Switch.Linear
 	for start := 0; start < len(table); start += mad.LinearBlockSize {
 		end := start + mad.LinearBlockSize
