@@ -54,7 +54,7 @@ type Bay struct {
 	RightHalf bool
 }
 
-// Of returns an enclosure's bays of a kind, in order.
+// Of returns an enclosure's bays of a kind, from bay 1 on.
 func Of(c *chassis.Chassis, kind Kind) (all []Bay) {
 	switch kind {
 	case Power, Cooling, Enclosure:
@@ -62,10 +62,13 @@ func Of(c *chassis.Chassis, kind Kind) (all []Bay) {
 	case Interconnect:
 		for _, slot := range c.Slots() {
 			for index, number := range slot.Spec().InterconnectBays() {
-				all = append(all, Bay{c, kind, number, slot, index > 0})
+				// Clients count bays from 1, so those that a profile leaves out are there too.
+				for len(all) < number {
+					all = append(all, Bay{Chassis: c, Kind: kind, Number: len(all) + 1})
+				}
+				all[number-1].Slot, all[number-1].RightHalf = slot, index > 0
 			}
 		}
-		slices.SortFunc(all, func(a, b Bay) int { return a.Number - b.Number })
 	default:
 		for _, slot := range c.Slots(slotKinds[kind]) {
 			all = append(all, Bay{Chassis: c, Kind: kind, Number: slot.Bay(), Slot: slot})

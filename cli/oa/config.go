@@ -59,7 +59,7 @@ func showConfig(c *cli.Call, sw *chassis.Chassis) {
 	}
 	c.Linef("SET SESSION TIMEOUT %d", idleMinutes(config))
 	for _, b := range bays.States(sw, bays.Manager, bays.Interconnect) {
-		if b.Slot.Acknowledged() && !b.RightHalf {
+		if b.Slot != nil && b.Slot.Acknowledged() && !b.RightHalf {
 			c.Linef("ACKNOWLEDGE %s %d", either(b.Kind == bays.Manager, "OA", "INTERCONNECT"), b.Number)
 		}
 	}

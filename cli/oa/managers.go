@@ -113,6 +113,9 @@ func acknowledging(syntax string, kind *bayKind) cli.Command {
 		Help: "Say that a bay is meant to stay empty, which ends its alarm", Flags: map[string]string{"off": "Take that back"},
 		Do: func(c *cli.Call, _ *chassis.Chassis) error {
 			for _, b := range kind.chosen(c) {
+				if b.Slot == nil {
+					continue // it cannot be filled, and has no alarm
+				}
 				if err := c.RecordUnless(inBayTerms(b, b.Slot.Acknowledge(!c.Flag("off")))); err != nil {
 					return err
 				}

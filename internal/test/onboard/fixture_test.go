@@ -59,7 +59,11 @@ func (e *enclosure) listen() (net.PacketConn, netip.AddrPort) {
 }
 
 func start(t testing.TB) *enclosure {
-	e := &enclosure{t: t, room: labtest.Preset(t, "c7000-ddr", lab.Options{WithoutSM: true})}
+	return startIn(t, labtest.Preset(t, "c7000-ddr", lab.Options{WithoutSM: true}))
+}
+
+func startIn(t testing.TB, room labtest.Room) *enclosure {
+	e := &enclosure{t: t, room: room}
 	e.chassis, e.world = e.room.AllChassis()[0], loop.Start(e.room.Clock, loop.Manual)
 	t.Cleanup(e.world.Stop)
 	entry, out := firmware.Of(e.chassis), outbox.New()

@@ -14,6 +14,9 @@ import (
 	"golang.org/x/crypto/bcrypt"
 
 	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/hwprofiles"
+	"github.com/isrsim/isrsim/internal/lab"
+	"github.com/isrsim/isrsim/internal/lab/labtest"
 )
 
 func (e *enclosure) addAccount(name string, level chassis.Level) (key string) {
@@ -246,4 +249,45 @@ func FuzzSOAP(f *testing.F) {
 			t.Errorf("the reply is no envelope (%v): %s", err, recorder.Body)
 		}
 	})
+}
+
+const bareEnclosure = `format: 1
+chassis:
+  - model: bare
+    like: c7000-ddr
+    slots:
+      - {name: module, kind: line, bay: 5, accepts: [HP-4X-DDR]}
+      - {name: blade, count: 16, kind: server, accepts: [BL-DDR]}
+      - {name: oa, count: 1, kind: management, accepts: [OA-c7000]}
+`
+
+func TestAnEnclosureWithoutSomeBaysKeepsTheNumbersOfTheOthers(t *testing.T) {
+	catalog, err := hwprofiles.Builtin().Load("bare.yaml", []byte(bareEnclosure))
+	if err != nil {
+		t.Fatal(err)
+	}
+	e := startIn(t, labtest.Preset(t, "bare", lab.Options{Catalog: catalog, WithoutSM: true}))
+	e.call("setInterconnectTrayPower", "bayNumber", "5", "on", "false")
+	for bay, want := range map[string]string{"1": "POWER_UNKNOWN", "5": "POWER_OFF"} {
+		status := e.call("getInterconnectTrayStatus", "bayNumber", bay)
+		if status.text("bayNumber") != bay || status.text("powered") != want {
+			t.Errorf("bay %s is %+v", bay, status)
+		}
+		e.call("getInterconnectTrayInfo", "bayNumber", bay)
+		e.call("getInterconnectTrayPortMap", "bayNumber", bay)
+	}
+	const absent, present = 2, 3
+	if first, fifth := e.get("2.6.1.1.1.13", 1), e.get("2.6.1.1.1.13", 5); first != absent || fifth != present {
+		t.Errorf("SNMP has the presences %d and %d", first, fifth)
+	}
+	if page, _ := e.fetch(http.MethodGet, "/xmldata?item=all", nil); page.text("NEEDED_PS") != "0" {
+		t.Errorf("without bays for them, it needs %s supplies", page.text("NEEDED_PS"))
+	}
+	e.call("getFanZoneArray", "bayArray", "<hpoa:bay>1</hpoa:bay>")
+	_, err = e.snmp.BulkWalkAll(".1.3.6.1.4.1.232")
+	e.must(err)
+	e.typeLine("acknowledge interconnect 1-4")
+	if all := e.typeLine("show all"); !strings.Contains(all, "1. <absent>") {
+		t.Errorf("show all prints:\n%s", all)
+	}
 }

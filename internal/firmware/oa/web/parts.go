@@ -116,7 +116,10 @@ func trayType(s bays.State) string {
 }
 
 func trayWidth(s bays.State) int {
-	return cli.Either(s.Present, len(s.Slot.Spec().InterconnectBays()), 0)
+	if !s.Present {
+		return 0
+	}
+	return len(s.Slot.Spec().InterconnectBays())
 }
 
 // trayInfo must have swmFWVersion: without it OpenHPI crashes when a module is inserted.
