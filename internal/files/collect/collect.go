@@ -17,6 +17,8 @@ import (
 	"syscall"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/isrsim/isrsim/internal/base/wake"
 	"github.com/isrsim/isrsim/internal/base/wholefile"
 )
@@ -70,7 +72,7 @@ func Run(ctx context.Context, out string, options Options) (Report, error) {
 		if entries, err := os.ReadDir(out); err != nil || len(entries) > 0 || archived {
 			return Report{}, fmt.Errorf("%s is there already; give a new name, so that two collections are not mixed", out)
 		}
-	} else if _, err := os.Stat(filepath.Dir(out)); err != nil {
+	} else if err := unix.Access(filepath.Dir(out)+"/", unix.W_OK); err != nil { // or all would be gathered in vain
 		return Report{}, fmt.Errorf("cannot write %s: %w", out, err)
 	}
 	// With Anonymize, no real name may ever be in out.

@@ -41,6 +41,9 @@ func TestAnInterruptedCollectionKeepsItsNotesAndNoOtherIsMixedIn(t *testing.T) {
 	if _, err := Run(ctx, out, options); !strings.Contains(fmt.Sprint(err), "is there already") {
 		t.Errorf("a second collection gives %v", err)
 	}
+	if report, err := Run(ctx, filepath.Join(out, notesName, "seen.tgz"), options); report.Parts != nil || !strings.Contains(fmt.Sprint(err), "cannot write") {
+		t.Errorf("where nothing can be written, it gathers %v and gives %v", report.Parts, err)
+	}
 }
 
 func TestAnonymizingReplacesEachNameAndGUIDTheSameEverywhere(t *testing.T) {

@@ -34,11 +34,6 @@ func (n *named[T]) ReadYAML(node *yaml.Node) error {
 	return err
 }
 
-func (l *located[T]) ReadYAML(node *yaml.Node) error {
-	l.Line = node.Line
-	return decode(node, &l.Value)
-}
-
 func (p *profile) ReadYAML(node *yaml.Node) error {
 	p.node = node
 	return nil
@@ -64,6 +59,8 @@ func decodeRoot(root *yaml.Node) (*file, error) {
 		return nil, err
 	}
 	f := new(file)
+	f.nameLine, _ = yamlfile.Follow(root, "name")
+	f.baseLine, _ = yamlfile.Follow(root, "base")
 	return f, decode(root, f)
 }
 

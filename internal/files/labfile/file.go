@@ -18,17 +18,17 @@ const Format = 1
 // the bounds, and short marks the field that a lone value stands for.
 
 type file struct {
-	Format    int             `json:"format" required:"" min:"1" max:"1" doc:"The version of this format."`
-	Name      located[string] `json:"name" doc:"What the lab is called. Default: the file's name."`
-	Profiles  []profile       `json:"profiles" doc:"Models of your own: paths of profile files, or profiles written in place."`
-	Base      located[string] `json:"base" doc:"A preset, or the path of a fabric dump or of a folder or archive of tool output, that the rest of the file changes."`
-	Regroup   bool            `json:"regroup" doc:"Lets the base's chips become an ISR 2004 or 2012, a Grid Director 4036 or another maker's director, which changes switches' names or moves the SM."`
-	FatTree   *fatTree        `json:"fat_tree" doc:"Generates spines sw1…, leaves leaf1… and hosts h1…, which the rest of the file changes."`
-	Ambient   *float64        `json:"ambient" min:"-40" max:"125" doc:"Room temperature in °C."`
-	Seed      *uint64         `json:"seed" doc:"The number that all chance derives from, unless --seed gives another. Default: 1."`
-	SM        smMode          `json:"sm" doc:"With none, no emulated subnet manager runs, unless --sm says otherwise. Default: auto."`
-	LMC       *uint8          `json:"lmc" min:"0" max:"7" doc:"The LMC that the emulated SMs start with."`
-	ModernPMA bool            `json:"modern_pma" doc:"Gives old chips the 64-bit counters that exporters read."`
+	Format    int       `json:"format" required:"" min:"1" max:"1" doc:"The version of this format."`
+	Name      string    `json:"name" doc:"What the lab is called. Default: the file's name."`
+	Profiles  []profile `json:"profiles" doc:"Models of your own: paths of profile files, or profiles written in place."`
+	Base      string    `json:"base" doc:"A preset, or the path of a fabric dump or of a folder or archive of tool output, that the rest of the file changes."`
+	Regroup   bool      `json:"regroup" doc:"Lets the base's chips become an ISR 2004 or 2012, a Grid Director 4036 or another maker's director, which changes switches' names or moves the SM."`
+	FatTree   *fatTree  `json:"fat_tree" doc:"Generates spines sw1…, leaves leaf1… and hosts h1…, which the rest of the file changes."`
+	Ambient   *float64  `json:"ambient" min:"-40" max:"125" doc:"Room temperature in °C."`
+	Seed      *uint64   `json:"seed" doc:"The number that all chance derives from, unless --seed gives another. Default: 1."`
+	SM        smMode    `json:"sm" doc:"With none, no emulated subnet manager runs, unless --sm says otherwise. Default: auto."`
+	LMC       *uint8    `json:"lmc" min:"0" max:"7" doc:"The LMC that the emulated SMs start with."`
+	ModernPMA bool      `json:"modern_pma" doc:"Gives old chips the 64-bit counters that exporters read."`
 
 	// WaitForReset is read so that stored labs which have it still open, and their recordings replay as they ran.
 	WaitForReset bool `json:"wait_for_reset" doc:"Has no effect: a width or speed that a host tool sets always waits for the link's next training."`
@@ -40,6 +40,8 @@ type file struct {
 	Faults  []faultItem        `json:"faults" doc:"What is broken, or will break."`
 	Traffic []flowItem         `json:"traffic" doc:"Flows between hosts."`
 	Twin    *twinItem          `json:"twin" doc:"What save keeps of a lab that was built from a running fabric's tool output."`
+
+	nameLine, baseLine int
 }
 
 type fatTree struct {
@@ -186,14 +188,6 @@ const entryKey, entryValue = 0, 2
 func (named[T]) isNamed() {}
 
 func (n *named[T]) add(key string, value T) { *n = append(*n, entry[T]{Key: key, Value: value}) }
-
-// located is a value and the line that it is on.
-type located[T any] struct {
-	Line  int
-	Value T
-}
-
-func (located[T]) isLocated() {}
 
 // profile is a path or a whole profile, which hwprofiles reads.
 type profile struct{ node *yaml.Node }

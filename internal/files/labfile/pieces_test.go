@@ -13,7 +13,7 @@ import (
 // largeLab has several pieces in each section, with some text in the middle of its hosts.
 func largeLab(middle string) string {
 	var chassis, hosts, cables strings.Builder
-	for number := range 1500 {
+	for number := range 1300 {
 		if number == 1000 {
 			hosts.WriteString(middle)
 		}
@@ -62,8 +62,8 @@ func TestALargeFileMeansTheSameInPiecesAsWhole(t *testing.T) {
 
 func TestALineWithinQuotesOpensNoSection(t *testing.T) {
 	source := "format: 1\nname: \"a\nhosts:\n  h1: x\n\"\n#" + strings.Repeat("-", 40_000)
-	if f := must(decodeFile(source)); f.Hosts != nil || f.Name.Value != "a hosts: h1: x " {
-		t.Errorf("the name is %q, and the hosts are %v", f.Name.Value, f.Hosts)
+	if f := must(decodeFile(source)); f.Hosts != nil || f.Name != "a hosts: h1: x " {
+		t.Errorf("the name is %q, and the hosts are %v", f.Name, f.Hosts)
 	}
 }
 

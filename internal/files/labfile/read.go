@@ -56,9 +56,9 @@ func (r *reader) read(source string) error {
 		return err
 	}
 	spec := &r.spec
-	spec.Name, spec.Source, spec.Catalog = cmp.Or(f.Name.Value, nameAfter(r.path)), r.path, r.catalog
+	spec.Name, spec.Source, spec.Catalog = cmp.Or(f.Name, nameAfter(r.path)), r.path, r.catalog
 	if err := checkName(spec.Name); err != nil {
-		return yamlfile.At(f.Name.Line, err)
+		return yamlfile.At(f.nameLine, err)
 	}
 	spec.AmbientCelsius, spec.ModernPMA, spec.WaitForReset = f.Ambient, f.ModernPMA, f.WaitForReset
 	spec.Seed, spec.WithoutSM = f.Seed, f.SM == noSM || f.SM == "" && spec.WithoutSM
@@ -126,7 +126,7 @@ func eachNamed[T any](r *reader, entries named[T], visit func(name string, line 
 func (r *reader) readBase(f *file) (err error) {
 	profiles := r.spec.Profiles
 	switch tree := f.FatTree; {
-	case tree != nil && f.Base.Value != "":
+	case tree != nil && f.Base != "":
 		return yamlfile.Errorf(tree.Line, "a lab starts from a base or from a fat_tree, not from both")
 	case tree != nil:
 		r.spec, err = labspec.FatTree{
@@ -138,8 +138,8 @@ func (r *reader) readBase(f *file) (err error) {
 			_, err = r.catalog.Board(tree.Adapter)
 		}
 		err = yamlfile.At(tree.Line, err)
-	case f.Base.Value != "":
-		err = yamlfile.At(f.Base.Line, r.openBase(f))
+	case f.Base != "":
+		err = yamlfile.At(f.baseLine, r.openBase(f))
 	}
 	r.spec.Profiles, r.catalog = profiles, cmp.Or(r.spec.Catalog, r.catalog)
 	r.hasBaseHosts = len(r.spec.Hosts) > 0
@@ -159,14 +159,14 @@ func (r *reader) readBase(f *file) (err error) {
 
 // openBase keeps the names and the SM that a base had in the first releases, unless the file says otherwise, since the rest of a stored file goes by them.
 func (r *reader) openBase(f *file) (err error) {
-	r.spec, err = opener{r.files, r.catalog, true}.open(f.Base.Value, filepath.Dir(r.path))
+	r.spec, err = opener{r.files, r.catalog, true}.open(f.Base, filepath.Dir(r.path))
 	if err != nil || f.Regroup || !r.spec.Regrouped {
 		r.spec.Regrouped = false // the file has asked for it
 		return err
 	}
-	r.spec, err = opener{r.files, r.catalog.Early(), true}.open(f.Base.Value, filepath.Dir(r.path))
+	r.spec, err = opener{r.files, r.catalog.Early(), true}.open(f.Base, filepath.Dir(r.path))
 	r.spec.Warnings = append(r.spec.Warnings, fmt.Sprintf("%s:%d: the base has directors or managed switches that stay plain chips here; "+
-		"\"regroup: true\" makes them whole, and gives switches other names", r.path, f.Base.Line))
+		"\"regroup: true\" makes them whole, and gives switches other names", r.path, f.baseLine))
 	return err
 }
 

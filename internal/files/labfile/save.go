@@ -22,6 +22,9 @@ type Snapshot struct {
 	profiles [][]byte
 }
 
+// These ratings limit nothing.
+const anyWidth, anySpeed = ^mad.Width(0), ^mad.Speed(0)
+
 type saver struct {
 	*lab.Lab
 	// lids holds those written so far: the halves of a split subnet can use the same.
@@ -113,7 +116,7 @@ func (s saver) chassis(c *chassis.Chassis, asked lab.AccessSpec) chassisItem {
 	usual := c.Model().Traces()
 	for pins, link := range c.MidplaneLinks {
 		widths, speeds := link.Rating()
-		trace := traceItem{Width: limited(widths), Speed: limited(speeds), Broken: widths == 0}
+		trace := traceItem{Width: unless(widths, anyWidth), Speed: unless(speeds, anySpeed), Broken: widths == 0}
 		if pins != usual[0] {
 			trace.To = pins[1].Port
 		}
@@ -123,14 +126,6 @@ func (s saver) chassis(c *chassis.Chassis, asked lab.AccessSpec) chassisItem {
 		}
 	}
 	return item
-}
-
-// limited returns 0 for the set that limits nothing.
-func limited[S ~uint8](set S) S {
-	if set == ^S(0) {
-		return 0
-	}
-	return set
 }
 
 func (s saver) part(slot *chassis.Slot) partItem {
@@ -263,7 +258,7 @@ func saveCable(cable *lab.Cable, number int) (from string, item cableItem) {
 		loose[index] = !cable.Plugged[end] || outgrown || socket == lab.Socket{}
 	}
 	widths, speeds := cable.Link.Rating()
-	item = cableItem{To: cable.Ends[1-near].Name(), Width: limited(widths), Speed: limited(speeds)}
+	item = cableItem{To: cable.Ends[1-near].Name(), Width: unless(widths, anyWidth), Speed: unless(speeds, anySpeed)}
 	identity, _ := cable.Link.Cable()
 	item.Loose, item.Vendor, item.Part = looseEndsOf[loose], identity.Vendor, identity.Part
 	item.Serial = unless(identity.Serial, fabric.Cable{}.Completed(number).Serial)

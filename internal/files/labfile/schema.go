@@ -51,9 +51,6 @@ func schemaOf(t reflect.Type, tag reflect.StructTag) *schema {
 		return schemaOf(reflect.TypeFor[chassis.Config](), "")
 	case interface{ isNamed() }:
 		return &schema{Type: []string{"object", "null"}, Others: schemaOf(t.Elem().Field(entryValue).Type, "").raw()}
-	case interface{ isLocated() }:
-		value, _ := t.FieldByName("Value")
-		return schemaOf(value.Type, tag)
 	case yamlfile.Choice:
 		words := &schema{}
 		for _, word := range zero.Choices() {

@@ -46,7 +46,7 @@ type Database struct {
 
 // ParseDatabase reads the db_csv of ibdiagnet2.
 func ParseDatabase(source, content string) (*Database, error) {
-	p := &parser{Graph: &Graph{source: source}, byID: map[string]*Node{}}
+	p := newParser(source)
 	db := &Database{Tables: map[string][]Row{}, Graph: p.Graph}
 	p.readTables(db, content)
 	if db.Unfinished == "NODES" || db.Unfinished == "PORTS" || db.Tables["PORTS"] == nil || db.Tables["LINKS"] == nil {

@@ -88,12 +88,14 @@ func (im *importer) directorFor(board *hwprofiles.Board) (best *hwprofiles.Chass
 	return best
 }
 
-func (d *director) slot(name string) (hwprofiles.Slot, bool) {
-	index := slices.IndexFunc(d.model.Slots(), func(slot hwprofiles.Slot) bool { return slot.Name == name })
-	if index < 0 {
-		return hwprofiles.Slot{}, false
+// slot returns a zero one if the model has none of that name.
+func (d *director) slot(name string) hwprofiles.Slot {
+	for _, slot := range d.model.Slots() {
+		if slot.Name == name {
+			return slot
+		}
 	}
-	return d.model.Slots()[index], true
+	return hwprofiles.Slot{}
 }
 
 // possibleTraces returns the links that the model's midplane could have, each with its fabric board's
@@ -105,7 +107,7 @@ func (d *director) possibleTraces() map[[2]int][]hwprofiles.Trace {
 		byPorts[ports] = append(byPorts[ports], hwprofiles.Trace{fabric, other})
 	}
 	for _, trace := range d.model.Traces() {
-		if slot, _ := d.slot(trace[0].Slot); slot.Kind != hwprofiles.Fabric {
+		if d.slot(trace[0].Slot).Kind != hwprofiles.Fabric {
 			trace[0], trace[1] = trace[1], trace[0]
 		}
 		add(trace[0], trace[1])
@@ -171,8 +173,7 @@ func (d *director) seat(port *Port, pin hwprofiles.Pin) error {
 		d.boards[at.slot] = board
 		at.slot, board = parent, d.drawerFor(parent)
 	}
-	slot, _ := d.slot(at.slot)
-	if held := d.boards[at.slot]; board == nil || held != nil && held != board || !slices.Contains(slot.Accepts, board.Model) {
+	if held := d.boards[at.slot]; board == nil || held != nil && held != board || !slices.Contains(d.slot(at.slot).Accepts, board.Model) {
 		return fmt.Errorf("line %d puts %.70q in %s, where it does not fit", port.Line, node.ID, at.slot)
 	}
 	d.boards[at.slot] = board
@@ -193,8 +194,7 @@ func (d *director) withoutSMChip() string {
 }
 
 func (d *director) drawerFor(name string) *hwprofiles.Board {
-	slot, _ := d.slot(name)
-	for _, model := range slot.Accepts {
+	for _, model := range d.slot(name).Accepts {
 		if board, err := d.spec.Catalog.Board(model); err == nil && board.Bays != nil {
 			return board
 		}
@@ -220,21 +220,14 @@ func (d *director) add() {
 	}
 	crossed := d.crossedChips()
 	for _, trace := range d.model.Traces() {
-		if d.boards[trace[0].Slot] == nil || d.boards[trace[1].Slot] == nil || !d.hasPin(trace[0]) || !d.hasPin(trace[1]) {
+		if !d.hasPin(trace[0]) || !d.hasPin(trace[1]) {
 			continue
 		}
-		spec := lab.TraceSpec{Pin: trace[0], Broken: true}
-		if node := d.taken[seatOf(trace[0])]; node != nil {
-			if port := node.Mentioned(trace[0].Port); port != nil && port.Peer != nil {
-				spec.Rating, spec.Broken = port.limit(), false
-				if crossed[[2]seat{seatOf(trace[0]), seatOf(trace[1])}] {
-					spec.To = port.Peer.Number
-				}
-			}
+		port, to := d.linkAt(trace[0]), 0
+		if port != nil && crossed[[2]seat{seatOf(trace[0]), seatOf(trace[1])}] {
+			to = port.Peer.Number
 		}
-		if spec != (lab.TraceSpec{Pin: trace[0]}) {
-			c.Midplane = append(c.Midplane, spec)
-		}
+		addTrace(&c, trace[0], port, to)
 	}
 	d.spec.Chassis = append(d.spec.Chassis, c)
 	d.spec.Regrouped = d.spec.Regrouped || d.spec.Catalog.IsLater(d.model)
@@ -253,16 +246,27 @@ func (d *director) systemGUID() mad.GUID {
 func (d *director) crossedChips() map[[2]seat]bool {
 	crossed := map[[2]seat]bool{}
 	for _, trace := range d.model.Traces() {
-		if node := d.taken[seatOf(trace[0])]; node != nil {
-			if port := node.Mentioned(trace[0].Port); port != nil && port.Peer != nil && port.Peer.Number != trace[1].Port {
-				crossed[[2]seat{seatOf(trace[0]), seatOf(trace[1])}] = true
-			}
+		if port := d.linkAt(trace[0]); port != nil && port.Peer.Number != trace[1].Port {
+			crossed[[2]seat{seatOf(trace[0]), seatOf(trace[1])}] = true
 		}
 	}
 	return crossed
 }
 
-func (d *director) hasPin(pin hwprofiles.Pin) bool { return d.boards[pin.Slot].Chips != nil }
+// linkAt returns the port at a pin if the dump shows it linked, or nil.
+func (d *director) linkAt(pin hwprofiles.Pin) *Port {
+	if node := d.taken[seatOf(pin)]; node != nil {
+		if port := node.Mentioned(pin.Port); port != nil && port.Peer != nil {
+			return port
+		}
+	}
+	return nil
+}
+
+func (d *director) hasPin(pin hwprofiles.Pin) bool {
+	board := d.boards[pin.Slot]
+	return board != nil && board.Chips != nil
+}
 
 func (d *director) fill(c *lab.ChassisSpec, slot string) {
 	var part lab.PartSpec

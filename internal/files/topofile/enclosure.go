@@ -89,23 +89,12 @@ func (im *importer) addEnclosure(model *hwprofiles.Chassis, modules []*Node) err
 	for index, module := range modules {
 		for number, blade := range blades {
 			if blade != nil && index < boards[blade].Chips.Ports {
-				im.rateDownlink(&c, hwprofiles.Pin{Slot: lines[index].Name, Chip: 1, Port: number + 1}, module.Mentioned(number+1))
+				addTrace(&c, hwprofiles.Pin{Slot: lines[index].Name, Chip: 1, Port: number + 1}, module.Mentioned(number+1), 0)
 			}
 		}
 	}
 	im.spec.Chassis = append(im.spec.Chassis, c)
 	return nil
-}
-
-// rateDownlink makes the midplane link at a module's pin what the dump shows of its port, which is nil if it shows nothing.
-func (im *importer) rateDownlink(c *lab.ChassisSpec, pin hwprofiles.Pin, port *Port) {
-	trace := lab.TraceSpec{Pin: pin, Broken: true}
-	if port != nil && port.Peer != nil {
-		trace.Rating, trace.Broken = port.limit(), false
-	}
-	if trace != (lab.TraceSpec{Pin: pin}) {
-		c.Midplane = append(c.Midplane, trace)
-	}
 }
 
 // fitting returns the board of a slot that a node can be, and of several the one with its device ID.

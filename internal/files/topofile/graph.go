@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/isrsim/isrsim/hwprofiles"
 	"github.com/isrsim/isrsim/internal/ib/mad"
@@ -318,11 +319,7 @@ func (g *Graph) address(line int, port *Port, lid uint64, own bool) {
 func (g *Graph) describe(line int, node *Node, description string, own bool) {
 	if len(description) > descriptionBytes {
 		g.warn(line, "the description of %.70q is cut to the %d bytes that a node can hold", node.ID, descriptionBytes)
-		description = string([]rune(description[:descriptionBytes]))
-		for len(description) > descriptionBytes {
-			runes := []rune(description)
-			description = string(runes[:len(runes)-1])
-		}
+		description = strings.ToValidUTF8(description[:descriptionBytes], "")
 	}
 	if g.wrapped && g.misjoined == nil && node.Description != nil && *node.Description != description {
 		g.misjoined = g.errorAt(line, wrappedDescription, description, *node.Description)

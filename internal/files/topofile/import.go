@@ -177,14 +177,14 @@ func plainFor(nodes ...*Node) labspec.Plain {
 	return plain
 }
 
-func (im *importer) plain(node *Node) (*hwprofiles.Board, error) {
-	plain := plainFor(node)
-	var err error
-	im.spec.Catalog, err = labspec.WithPlain(im.spec.Catalog, plain.Model())
+// plain adds a model for a node to the catalog, and returns its board.
+func (im *importer) plain(node *Node) (_ *hwprofiles.Board, err error) {
+	model := plainFor(node).Model()
+	im.spec.Catalog, err = labspec.WithPlain(im.spec.Catalog, model)
 	if err != nil {
 		return nil, im.spec.Locate(node.Line, err)
 	}
-	return im.spec.Catalog.Board(plain.Model())
+	return im.spec.Catalog.Board(model)
 }
 
 func (im *importer) addSwitches() error {
@@ -270,6 +270,17 @@ func (p *Port) limit() (rating lab.Rating) {
 		rating.Speeds = p.Speed.AndSlower()
 	}
 	return rating
+}
+
+// addTrace makes the midplane link at a pin what the dump shows of its port, which is nil if it shows nothing. to is 0 for the usual far port.
+func addTrace(c *lab.ChassisSpec, pin hwprofiles.Pin, port *Port, to int) {
+	trace := lab.TraceSpec{Pin: pin, To: to, Broken: port == nil || port.Peer == nil}
+	if !trace.Broken {
+		trace.Rating = port.limit()
+	}
+	if trace != (lab.TraceSpec{Pin: pin}) {
+		c.Midplane = append(c.Midplane, trace)
+	}
 }
 
 func (im *importer) addCables() {

@@ -65,6 +65,7 @@ SW     2  8 0x0000000000000020 4x SDR                                    'top of
 `
 
 func TestADumpWrappedAtAnyWidthIsReadRightlyOrRefused(t *testing.T) {
+	t.Parallel()
 	exported := string(Capture(labtest.Preset(t, "isr9024d-m", lab.Options{}).Lab).Write(Ibnetdiscover))
 	for name, dump := range map[string]string{"mixed": sample(t, "mixed.topo"), "router": sample(t, "router.topo"), "rows": portRows, "exported": exported} {
 		whole, err := parseOutput("f", dump)
@@ -141,6 +142,7 @@ func TestANodeNameMapDoesNotHideADirector(t *testing.T) {
 }
 
 func TestAGarbledLineCostsOnlyItself(t *testing.T) {
+	t.Parallel()
 	links := func(g *Graph) (all []string) {
 		for _, node := range g.Nodes {
 			for port := range node.Links {

@@ -16,7 +16,7 @@ var listLine = text.Pattern(`^` + strings.ReplaceAll(listEnd+` `+listEnd, `\w`, 
 
 // ParseLinkList reads a subnet.lst of OpenSM or an .lst of ibdiagnet.
 func ParseLinkList(source, listing string) (*Graph, error) {
-	p := &parser{Graph: &Graph{source: source}, byID: map[string]*Node{}}
+	p := newParser(source)
 	twoSided := false
 	err := p.eachListed(listing, "a link list", func(line string) bool { return line[0] == '{' || strings.Contains(line, "PHY=") }, func(line string) error {
 		parts := listLine().FindStringSubmatch(line)

@@ -21,7 +21,7 @@ type labelledPort struct {
 
 // ParseNetDump reads the net_dump of ibdiagnet2.
 func ParseNetDump(source, listing string) (*Graph, error) {
-	p := &parser{Graph: &Graph{source: source}, byID: map[string]*Node{}}
+	p := newParser(source)
 	var columns []string
 	if found := netDumpColumns().FindStringSubmatchIndex(listing); found != nil {
 		columns = splitColumns(listing[found[2]:found[3]], -1)

@@ -25,8 +25,6 @@ type chassisLog struct {
 	celsius         *float64
 	parts           map[string]*loggedPart
 	faults          []loggedFault
-	// symptoms are alarms that name no cause.
-	symptoms []symptom
 
 	settings   []loggedSetting
 	meantEmpty []string
@@ -54,14 +52,10 @@ type loggedPart struct {
 	states map[partState]place
 }
 
+// loggedFault has no kind if it is an alarm that names no cause.
 type loggedFault struct {
 	at                 place
 	seen, kind, target string
-}
-
-type symptom struct {
-	at   place
-	text string
 }
 
 type loggedSetting struct {
@@ -105,6 +99,8 @@ func (p *loggedPart) is(state partState) bool { return p.states[state].section !
 func (log *chassisLog) fault(at place, seen, kind, target string) {
 	log.faults = append(log.faults, loggedFault{at, seen, kind, target})
 }
+
+func (log *chassisLog) symptom(at place, seen string) { log.fault(at, seen, "", "") }
 
 var textSetting = text.Pattern(`^(?:name|contact|location|port_descriptions\..*|enclosure\.(?:name|rack|asset_tag|second_name))$`)
 

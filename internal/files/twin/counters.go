@@ -48,6 +48,8 @@ type sample struct {
 
 const errorCounters = 1<<mad.XmitData - 1
 
+func (one *sample) hasErrors() bool { return cmp.Or(one.values[:mad.XmitData]...) != 0 }
+
 // counterNames has the names of the IBA, those of OFED 1.x, and ibdiagnet's, as plainName leaves them.
 var counterNames = map[string]mad.Counter{
 	"symbolerror": mad.SymbolErrors, "linkerrorrecovery": mad.LinkErrorRecoveries, "linkrecover": mad.LinkErrorRecoveries,

@@ -143,6 +143,10 @@ func (b *builder) isSteady(g growth, other mad.Counter) bool {
 
 // inferGrowth finds causes for the errors at both ends of a link, and leaves the others to inferOtherGrowth.
 func (b *builder) inferGrowth(port *topofile.Port) {
+	// Nearly all links have no errors, and each counter's history takes time to work out.
+	if !slices.ContainsFunc(slices.Concat(b.histories[port], b.histories[port.Peer]), (*sample).hasErrors) {
+		return
+	}
 	var grown [mad.XmitData][]growth
 	for counter := range mad.XmitData {
 		for _, end := range []*topofile.Port{port, port.Peer} {

@@ -156,8 +156,8 @@ func (b *builder) takeMulticast() {
 	}
 	members := map[mad.LID][]mad.GUID{}
 	var unread []*topofile.Node
-	for _, node := range b.graph.Nodes {
-		if node.Switch && b.running(node).Multicast == nil {
+	for _, node := range b.switches() {
+		if b.running(node).Multicast == nil {
 			unread = append(unread, node)
 		}
 		for lid, ports := range b.running(node).Multicast {

@@ -61,7 +61,7 @@ func readOALog(e *evidence, s *section) error {
 		case field != nil:
 			log.readBayField(at, slot, field[1], field[2])
 		case slot != "" && (strings.HasSuffix(line, " Failed") || strings.HasSuffix(line, " Empty")):
-			log.symptoms = append(log.symptoms, symptom{at, slot + " " + line})
+			log.symptom(at, slot+" "+line)
 		}
 	}
 	return nil
@@ -119,7 +119,7 @@ func (log *chassisLog) readEnclosureField(at place, block, name, value string) {
 	case isFan && strings.HasPrefix(value, "0 RPM"):
 		log.fault(at, "a fan has stopped", "fan-stall", "fan"+fan)
 	case name == "Status" && value != "OK":
-		log.symptoms = append(log.symptoms, symptom{at, strings.TrimSuffix(block, ":") + " is " + value})
+		log.symptom(at, strings.TrimSuffix(block, ":")+" is "+value)
 	}
 }
 
@@ -134,7 +134,7 @@ func (log *chassisLog) readBayField(at place, slot, name, value string) {
 	case isHealth && stateOfBay(value, "") == failed, name == "Device Failure" && value == "Failed" && !strings.HasPrefix(slot, "fan"):
 		part.seen(at, failed, "")
 	case isHealth && value != "OK", name == "AC Input Status" && value != "OK" && value != "Failed":
-		log.symptoms = append(log.symptoms, symptom{at, slot + " is " + value})
+		log.symptom(at, slot+" is "+value)
 	// The OA calls a PSU without AC failed too, and says below whether it has a defect of its own.
 	case name == "AC Input Status" && value == "Failed" && strings.HasPrefix(slot, "psu"):
 		part.states = map[partState]place{unpowered: at}

@@ -98,17 +98,20 @@ func (b *builder) takeLogs() {
 		}
 		b.takeParts(log, c)
 		for _, f := range log.faults {
-			fault := spec.Fault{Kind: f.kind, Target: spec.SlotName(c.Name, f.target)}
-			if err := b.try(*c, fault); err != nil {
-				b.warn(f.at, "%s, which the twin cannot have: %v", f.seen, err)
-			} else {
-				b.fault(f.at, f.seen, fault.Kind, fault.Target)
-			}
-		}
-		for _, s := range log.symptoms {
-			b.infer(s.at, fmt.Sprintf("%.80q names no cause, so the twin shows it only if its other faults lead to it", s.text))
+			b.takeFault(f, c)
 		}
 		b.takeSettings(log, c)
+	}
+}
+
+func (b *builder) takeFault(f loggedFault, c *spec.Chassis) {
+	fault := spec.Fault{Kind: f.kind, Target: spec.SlotName(c.Name, f.target)}
+	if f.kind == "" {
+		b.infer(f.at, fmt.Sprintf("%.80q names no cause, so the twin shows it only if its other faults lead to it", f.seen))
+	} else if err := b.try(*c, fault); err != nil {
+		b.warn(f.at, "%s, which the twin cannot have: %v", f.seen, err)
+	} else {
+		b.fault(f.at, f.seen, fault.Kind, fault.Target)
 	}
 }
 

@@ -161,7 +161,7 @@ func (r *voltaireReader) readRow(at place, cells []string) {
 		if state, known := stateNamed[cell(2)]; known {
 			r.part(at, cells[0]).seen(at, state, cells[1])
 		} else if cell(2) != "" {
-			r.symptoms = append(r.symptoms, symptom{at, cells[0] + " is " + cell(2)})
+			r.symptom(at, cells[0]+" is "+cell(2))
 		}
 	case "Place, Part":
 		if strings.HasPrefix(cell(3), "0x") {
@@ -216,6 +216,6 @@ func (r *voltaireReader) readAlarm(at place, source, alarm string) {
 	case faultOfAlarm[cause] != "":
 		r.fault(at, "an alarm says "+strconv.Quote(alarm), faultOfAlarm[cause], source)
 	case alarm != "":
-		r.symptoms = append(r.symptoms, symptom{at, strings.TrimSpace(source + " " + alarm)})
+		r.symptom(at, strings.TrimSpace(source+" "+alarm))
 	}
 }
