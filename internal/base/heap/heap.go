@@ -4,7 +4,9 @@ package heap
 import (
 	"runtime"
 	"runtime/debug"
+	"strings"
 	"sync"
+	"unsafe"
 )
 
 const (
@@ -24,7 +26,7 @@ func Reserve(bytes int) (release func()) {
 		return func() {}
 	}
 	usual := debug.SetGCPercent(-1)
-	populate(make([]byte, bytes))
+	populate(untouched(bytes))
 	// This frees the block, from which the next allocations are then served.
 	runtime.GC()
 
@@ -38,4 +40,12 @@ func Reserve(bytes int) (release func()) {
 	// So high a percentage would let a larger heap grow without bound, so it lasts for one collection only.
 	runtime.AddCleanup(new([64]byte), func(struct{}) { release() }, struct{}{})
 	return release
+}
+
+// untouched allocates a block without clearing it, as make would if any part of it had been used before.
+func untouched(bytes int) []byte {
+	var block strings.Builder
+	block.Grow(bytes)
+	block.WriteByte(0)
+	return unsafe.Slice(unsafe.StringData(block.String()), bytes)
 }
