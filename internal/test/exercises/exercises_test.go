@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"regexp"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -23,9 +24,14 @@ import (
 
 var seeds = flag.Uint64("seeds", 3, "how many seeds to try each exercise with")
 
-func TestMain(m *testing.M) { harness.Main(m) }
+func TestMain(m *testing.M) {
+	// The tools spend much of their time waiting for nodes that do not answer.
+	_ = flag.Set("test.parallel", strconv.Itoa(2*runtime.GOMAXPROCS(0)))
+	harness.Main(m)
+}
 
 func TestEveryExercise(t *testing.T) {
+	t.Parallel()
 	all := scenario.List()
 	if len(all) < 16 {
 		t.Errorf("only %d exercises", len(all))
@@ -136,6 +142,7 @@ debrief: Done.
 }
 
 func TestTheSeedMovesTheFault(t *testing.T) {
+	t.Parallel()
 	for _, summary := range scenario.List() {
 		var solutions []string
 		for seed := range uint64(6) {

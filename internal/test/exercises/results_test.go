@@ -111,6 +111,7 @@ func TestScenarioTestAndValidateFindMistakes(t *testing.T) {
 }
 
 func TestDrillsStartUnsolvedAndTheirSolutionsSolveThem(t *testing.T) {
+	t.Parallel()
 	for _, level := range scenario.Level("").Choices() {
 		t.Run(level, func(t *testing.T) {
 			t.Parallel()

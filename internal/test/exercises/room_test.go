@@ -36,7 +36,7 @@ func start(t *testing.T, name string, seed uint64, pace loop.Pace) room {
 func enter(t *testing.T, exercise *scenario.Exercise, seed uint64, pace loop.Pace) room {
 	t.Helper()
 	dir := labdir.Dir(testenv.ShortDir(t))
-	options := app.Options{Dir: dir, Pace: pace}
+	options := app.Options{Dir: dir, Pace: pace, Throwaway: true}
 	options.Lab.Seed = seed
 	options.UseExercise(exercise)
 	running, err := app.Start(context.Background(), options)

@@ -12,7 +12,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -37,8 +36,9 @@ const (
 	// After the first day nothing may grow by more than this. The heap does for some days, as longer events replace the first.
 	heapSlack  = 4 << 20
 	timerSlack = 10
-	// A switch's log on disk swings between one and two times its 4,096 events.
+	// A switch's log on disk swings between one and two times its logEvents.
 	maxDiskBytes  = 4 << 20
+	logEvents     = 4096
 	journalEvents = 16384
 )
 
@@ -89,8 +89,9 @@ func TestLongLifeStaysBounded(t *testing.T) {
 		}
 	}()
 	// Full logs from the start, so that their filling is not taken for growth.
-	for range 4 {
-		s.do(append([]string{"cli", "sw1"}, slices.Repeat([]string{"counters clear 1"}, journalEvents/4)...)...)
+	for !s.hasFullLogs() {
+		s.do("power", "cycle", "h[1-24]")
+		s.do("wait")
 	}
 	own := receiver.LocalAddr().String()
 	s.do("cli", "sw1", "config", "snmp", "trap add "+own, "exit", "syslog", "server add "+own+" critical")
@@ -121,6 +122,13 @@ func TestLongLifeStaysBounded(t *testing.T) {
 	if first.timers == 0 || last.diskBytes == 0 || received.Load() == 0 {
 		t.Errorf("the lab did too little to tell: %+v, and %d datagrams", last, received.Load())
 	}
+}
+
+func (s site) hasFullLogs() bool {
+	borrowed, release, err := s.app.Borrow()
+	must(s.t, err)
+	defer release()
+	return borrowed.Journal.Last() >= journalEvents && borrowed.AllChassis()[0].Log().Last() >= logEvents
 }
 
 func (u usage) within(first usage) bool {
@@ -158,7 +166,7 @@ func (s site) work() {
 func (s site) useHostTool() {
 	path, environment, err := launch.Prepare(s.dir, "h2", testenv.Program(s.t, "ibnetdiscover"))
 	must(s.t, err)
-	tool := exec.CommandContext(s.t.Context(), path)
+	tool := exec.CommandContext(s.t.Context(), path, "-t", "100") // it meets the hung agent
 	tool.Env = environment
 	output, err := tool.CombinedOutput()
 	must(s.t, err)

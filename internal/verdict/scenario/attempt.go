@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/isrsim/isrsim/internal/base/text"
+	"github.com/isrsim/isrsim/internal/base/wake"
 	"github.com/isrsim/isrsim/internal/sim/loop"
 )
 
@@ -41,10 +42,7 @@ func (s *Session) Open(ctx context.Context, rewound bool) (end func(), err error
 	keeping.Go(func() {
 		for ctx.Err() == nil {
 			_, _ = s.Progress(ctx) // a lab that is stopping has only its time to add
-			select {
-			case <-ctx.Done():
-			case <-time.After(timeKeepingInterval):
-			}
+			wake.After(ctx, timeKeepingInterval)
 			if attempt := s.desk.Results.find(s.Attempt); !attempt.Solved || attempt.Unsaved != "" {
 				s.keep(func(*Attempt) {})
 			}

@@ -1,10 +1,14 @@
 package scenario
 
 import (
+	"bytes"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/isrsim/isrsim/hwprofiles"
 	"github.com/isrsim/isrsim/internal/base/text"
 	"github.com/isrsim/isrsim/internal/lab"
 )
@@ -77,5 +81,45 @@ func TestProfilesTakeVariablesAndAMissingOneNamesItsLine(t *testing.T) {
 	}
 	if _, err := prepare(files, "f.yaml", "f.yaml", with("gone.yaml"), 1); err == nil || !strings.HasPrefix(err.Error(), "f.yaml:11: open gone.yaml") {
 		t.Errorf("a missing profile: %v", err)
+	}
+}
+
+func TestABuiltInExerciseCarriesTheModelsOfThisRelease(t *testing.T) {
+	e, err := Open("swap-module", 1)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if !bytes.Equal(e.Files.Content[text.Builtin+"profiles"], hwprofiles.BuiltinText()) {
+		t.Error("its recording would have those of the first release")
+	}
+}
+
+func TestASolutionNamesTheChassisThatItsLinesGoTo(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "named.yaml")
+	const exercise = `format: 1
+name: named
+title: Named
+level: beginner
+ticket: Look.
+hints: [Look.]
+debrief: Seen.
+lab: |
+  format: 1
+  chassis:
+    edge: {model: isr9024}
+    enc7: {model: c7000-ddr}
+faults: [psu-failure enc7/psu1]
+solution:
+  - {name: Look, cli: show health}
+`
+	if err := os.WriteFile(path, []byte(exercise), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	opened, err := Open(path, 1)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := opened.Solution()[0].Command(); got != "cli enc7 'show health'" {
+		t.Errorf("the command is %s", got)
 	}
 }

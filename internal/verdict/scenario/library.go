@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -44,21 +43,16 @@ var listBuiltin = sync.OnceValue(func() (all []Summary) {
 // openBuiltin keeps the exercise's text among its files, so that a recording goes on with the text that it began with.
 func openBuiltin(files *text.Files, name string, seed uint64) (*Exercise, error) {
 	path := strings.ToLower(name) + ".yaml"
-	present, err := builtin.ReadFile("exercises/" + path)
-	content, kept := files.Content[text.Builtin+path]
-	if !kept && err != nil {
+	present, _ := builtin.ReadFile("exercises/" + path) // a recording may have one that this release lacks
+	content := files.Carry(path, present)
+	if len(content) == 0 {
 		var names []string
 		for _, summary := range List() {
 			names = append(names, summary.Name)
 		}
 		return nil, suggest.Unknown("exercise", name, slices.Values(names))
 	}
-	if !kept {
-		content = present
-	}
-	carried := &text.Files{Content: map[string][]byte{text.Builtin + path: content}, Closed: true}
-	maps.Copy(carried.Content, files.Content)
-	e, err := prepare(carried, name, path, content, seed)
+	e, err := prepare(files, name, path, content, seed)
 	if err == nil {
 		e.builtin = bytes.Equal(content, present)
 	}

@@ -8,7 +8,7 @@ int main(void)
 {
 	char line[512], *spines[SPINES] = {0};
 	int count = 0, narrow = 0;
-	FILE *dump = popen("ibnetdiscover 2>/dev/null", "r");
+	FILE *dump = popen("ibnetdiscover -t 300 2>/dev/null", "r");
 
 	while (dump && fgets(line, sizeof line, dump)) {
 		if (!strncmp(line, "Switch", 6) && strstr(line, "sFB-4") && count < SPINES)
