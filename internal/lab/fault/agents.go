@@ -2,6 +2,7 @@ package fault
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"time"
 
@@ -139,6 +140,7 @@ func (c *overloadedAgent) resume(f *Fault) {
 	if c.Overloaded {
 		c.impair(f)
 	}
+	f.set.overloads = append(f.set.overloads, f)
 	c.endWithPower(f)
 }
 
@@ -149,7 +151,10 @@ func (c *overloadedAgent) impair(f *Fault) {
 	}
 }
 
-func (c *overloadedAgent) end(*Fault) { c.Overloaded = false }
+func (c *overloadedAgent) end(f *Fault) {
+	c.Overloaded = false
+	f.set.overloads = slices.DeleteFunc(f.set.overloads, func(other *Fault) bool { return other == f })
+}
 
 func (c *overloadedAgent) review(f *Fault, running int) {
 	switch {
@@ -163,12 +168,12 @@ func (c *overloadedAgent) review(f *Fault, running int) {
 
 // reviewOverloads counts the hosts once for all such faults.
 func (s *Set) reviewOverloads() {
-	running := -1
-	for _, f := range s.all {
-		if c, is := f.cause.(*overloadedAgent); is && f.active() {
-			if running < 0 {
-				running = s.room.CountHosts((*room.Host).Powered)
-			}
+	if len(s.overloads) == 0 {
+		return
+	}
+	running := s.room.CountHosts((*room.Host).Powered)
+	for _, f := range s.overloads {
+		if c, is := f.cause.(*overloadedAgent); is {
 			c.review(f, running)
 		}
 	}

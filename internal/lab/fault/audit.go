@@ -9,8 +9,6 @@ import (
 	"github.com/isrsim/isrsim/internal/lab/spec"
 )
 
-// What a grader needs to know of faults, hidden ones included.
-
 // Audit is a fault with the physical thing that has it.
 type Audit struct {
 	Status

@@ -40,7 +40,6 @@ const (
 	discarded
 )
 
-// partCarrier returns the carrier for a target on a part.
 func partCarrier(target room.Target) carrier {
 	if host := target.Host; host != nil {
 		return carrier{part: host.Adapter(), host: host, lastSlot: host.Bay(), within: strings.TrimPrefix(target.Name, host.Name)}

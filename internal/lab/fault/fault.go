@@ -30,7 +30,6 @@ const (
 	Over    Phase = "over"
 )
 
-// Status describes a fault as it stands.
 type Status struct {
 	// ID is 0 for a hidden fault.
 	ID   int    `json:"id"`

@@ -75,7 +75,7 @@ const (
 	Advanced
 )
 
-// group orders the list of kinds.
+// group orders the list of kinds. Within one they follow their files' names, and a seed's stories in a trial depend on that order.
 type group uint8
 
 const (

@@ -9,7 +9,6 @@ import (
 	"github.com/isrsim/isrsim/sma"
 )
 
-// maxFaults is how many faults a lab can have at once.
 const maxFaults = 10000
 
 // Set is the faults of one room.
@@ -24,6 +23,8 @@ type Set struct {
 	holds    map[*bool]int
 	// disguises has the faults that make a chip answer with another's GUIDs, the latest last.
 	disguises map[*sma.Agent][]*duplicateGUID
+	// overloads are the overloaded agents that are in an episode.
+	overloads []*Fault
 	// byHand says that the faults of the Spec are in, so a new one meets the lab as it is.
 	byHand bool
 }
@@ -48,7 +49,7 @@ func NewSet(r *room.Room) (*Set, error) {
 
 func emptySet(r *room.Room) *Set {
 	s := &Set{room: r, holds: map[*bool]int{}, disguises: map[*sma.Agent][]*duplicateGUID{}}
-	r.Acted.Watch(func(struct{}) { s.endDiscarded() })
+	r.Moved.Watch(func(struct{}) { s.endDiscarded() })
 	r.Acted.Watch(func(struct{}) { s.reviewOverloads() })
 	return s
 }

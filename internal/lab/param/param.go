@@ -30,7 +30,6 @@ type Param struct {
 // SettingError refuses a setting that could never be right, whatever the lab's state.
 type SettingError struct{ error }
 
-// Invalid marks an error as a SettingError.
 func Invalid(err error) error { return &SettingError{err} }
 
 // Values are settings as they are written on a command line, by key. In JSON each may also be a number.

@@ -3,7 +3,6 @@ package room
 import (
 	"fmt"
 	"strconv"
-	"strings"
 
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/internal/ib/fabric"
@@ -105,15 +104,10 @@ func (r *Room) addCable(wanted spec.Cable) error {
 // cableSocket is Socket, but it also finds the places in front of an empty slot, where cables
 // wait for a board, and for a loose end those that another model of board would have.
 func (r *Room) cableSocket(name string, loose bool) (Socket, error) {
-	owner, rest, _ := strings.Cut(name, "/")
-	slotName, label, _ := strings.Cut(rest, "/")
-	if c := r.chassisNamed[strings.ToLower(owner)]; c != nil && label != "" {
-		if slot := c.Slot(slotName); slot != nil && (slot.Part() == nil || loose) {
-			number, _ := strconv.Atoi(label)
-			if number >= 1 && number <= r.maxSockets(slot) {
-				return Socket{Slot: slot, Label: number}, nil
-			}
-		}
+	place := r.placeNamed(name)
+	mayWait := place.Slot != nil && (place.Slot.Part() == nil || loose)
+	if place.Port() != nil || mayWait && place.Label >= 1 && place.Label <= r.maxSockets(place.Slot) {
+		return place, nil
 	}
 	return r.Socket(name)
 }

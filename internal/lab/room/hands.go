@@ -21,6 +21,12 @@ func (r *Room) Did(source, text string) (string, error) {
 	return source + ": " + text, nil
 }
 
+// didMove is Did for an action that has moved a part or a cable.
+func (r *Room) didMove(source, text string) (string, error) {
+	r.Moved.Emit(struct{}{})
+	return r.Did(source, text)
+}
+
 // Act holds events back until the returned function is called, so that an action stands before its effects.
 func (r *Room) Act() (finish func()) {
 	outer, held := r.effects, []event.Event{}
@@ -55,10 +61,11 @@ func (r *Room) Pull(name string) (string, error) {
 		return "", err
 	}
 	r.bench[slot] = part
+	text := "pulled the " + part.Model.Model
 	if surprise {
-		return r.Did(slot.Name(), "pulled the "+part.Model.Model+" before its hot-swap LED was lit")
+		text += " before its hot-swap LED was lit"
 	}
-	return r.Did(slot.Name(), "pulled the "+part.Model.Model)
+	return r.didMove(slot.Name(), text)
 }
 
 // Pulled returns the part on the bench that a saved lab keeps for a slot, or nil.
@@ -94,7 +101,7 @@ func (r *Room) Insert(name string, how Insertion) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		return r.Did(slot.Name(), "pushed the "+part.Model.Model+" home")
+		return r.didMove(slot.Name(), "pushed the "+part.Model.Model+" home")
 	}
 	if slot.Part() != nil {
 		return "", fmt.Errorf("%s already holds a part; pull it first", slot.Name())
@@ -114,7 +121,7 @@ func (r *Room) Insert(name string, how Insertion) (string, error) {
 	if how.Partly {
 		text += ", not pushed home"
 	}
-	return r.Did(slot.Name(), text)
+	return r.didMove(slot.Name(), text)
 }
 
 // choosePart returns the part to insert, and the slot that it came from unless it is new.

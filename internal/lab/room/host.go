@@ -104,7 +104,6 @@ func (h *Host) usualDescription(adapter *boards.Part) string {
 func (h *Host) Adapter() *boards.Part { return h.adapter }
 func (h *Host) Chip() *sma.Agent      { return h.adapter.Chips[0] }
 
-// Powered reports whether the host is switched on.
 func (h *Host) Powered() bool {
 	if h.bay != nil {
 		return h.bay.Connected() != nil && h.bay.Enabled() && h.bay.Chassis().Live()

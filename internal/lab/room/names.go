@@ -165,22 +165,24 @@ func (r *Room) HostNamed(name string) *Host { return r.hostNamed[strings.ToLower
 
 // Socket finds a panel or host port by name.
 func (r *Room) Socket(name string) (Socket, error) {
-	// Directly first: a lab can have tens of thousands of cables to look up.
-	if at := strings.LastIndexByte(name, '/'); at >= 0 {
-		first, slot, _ := strings.Cut(strings.ToLower(name[:at]), "/")
-		var socket Socket
-		socket.Label, _ = strconv.Atoi(name[at+1:])
-		if c := r.chassisNamed[first]; c != nil {
-			socket.Slot = c.Slot(slot)
-		} else if slot == "" {
-			socket.Host = r.hostNamed[first]
-		}
-		if socket.Port() != nil {
-			return socket, nil
-		}
+	if place := r.placeNamed(name); place.Port() != nil {
+		return place, nil
 	}
 	target, err := r.Resolve(name, chassis.SocketItem)
 	return target.Socket(), err
+}
+
+// placeNamed reads a socket's full name, and does not check its label. It is quicker than Resolve, for a lab with tens of thousands of cables.
+func (r *Room) placeNamed(name string) (place Socket) {
+	at := strings.LastIndexByte(name, '/')
+	first, slot, _ := strings.Cut(strings.ToLower(name[:max(at, 0)]), "/")
+	place.Label, _ = strconv.Atoi(name[at+1:])
+	if c := r.chassisNamed[first]; c != nil {
+		place.Slot = c.Slot(slot)
+	} else if slot == "" {
+		place.Host = r.hostNamed[first]
+	}
+	return place
 }
 
 // HostsNamed finds hosts by name. No names means all.
@@ -199,7 +201,6 @@ func (r *Room) HostsNamed(names []string) ([]*Host, error) {
 	return hosts, nil
 }
 
-// Distinct returns the hosts without repeats.
 func Distinct(hosts []*Host) []*Host {
 	seen := map[*Host]bool{}
 	return slices.DeleteFunc(slices.Clone(hosts), func(host *Host) bool {

@@ -85,7 +85,7 @@ func (r *Room) recable(name, other string) (string, error) {
 		cable = r.newCable(fabric.Cable{})
 	}
 	r.connect(cable, ends)
-	return r.Did(ends[0].Name(), "cabled to "+ends[1].Name())
+	return r.didMove(ends[0].Name(), "cabled to "+ends[1].Name())
 }
 
 // connect plugs a cable into two sockets. Other cables that belonged there forget it, and go if no socket leads to them any more.

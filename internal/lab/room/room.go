@@ -22,7 +22,6 @@ import (
 
 const journalCapacity = 16384
 
-// DefaultSeed is the seed of a lab that is given none.
 const DefaultSeed = 1
 
 // FixedEpoch dates the start of a run that has to be repeatable.
@@ -49,8 +48,8 @@ type Room struct {
 	// Journal is everything that has happened in the room.
 	Journal *event.Log
 
-	// Acted tells that something was handled, and so may have left the room.
-	Acted sim.Signal[struct{}]
+	// Acted tells that something was handled. Before that, Moved tells if a part or a cable has changed its place, and so may have left the room.
+	Acted, Moved sim.Signal[struct{}]
 
 	origin      spec.Lab
 	options     Options
@@ -99,7 +98,8 @@ func New(wanted spec.Lab, options Options) (*Room, error) {
 	return r, err
 }
 
-func empty(wanted spec.Lab, options Options) *Room {
+// Rebuild returns a room for Persist to load: what a spec lists, with the mains off, without cables and with nothing planned.
+func Rebuild(wanted spec.Lab, options Options) (*Room, error) {
 	if options.Epoch.IsZero() {
 		options.Epoch = FixedEpoch
 	}
@@ -118,7 +118,7 @@ func empty(wanted spec.Lab, options Options) *Room {
 		r.options.Flash = &flash.Mirror{}
 	}
 	r.site, r.siteProblem = chassis.OpenSite(r.options.Flash)
-	return r
+	return r, r.buildEquipment(&wanted)
 }
 
 // Fabric returns the links and chips of the whole room.
@@ -180,10 +180,8 @@ func (r *Room) Origin() *spec.Lab { return &r.origin }
 // WithoutSM reports that the lab was started with no emulated subnet manager, whatever the switches' settings say.
 func (r *Room) WithoutSM() bool { return r.options.WithoutSM }
 
-// Catalog returns the models that the lab can use.
 func (r *Room) Catalog() *hwprofiles.Catalog { return r.options.Catalog }
 
-// CountHosts counts the hosts that pass a test.
 func (r *Room) CountHosts(passes func(*Host) bool) (count int) {
 	for _, host := range r.hosts {
 		if passes(host) {
@@ -199,4 +197,24 @@ func (r *Room) JoinedHosts() int { return r.CountHosts((*Host).Joined) }
 // Record adds an event to the journal.
 func (r *Room) Record(severity event.Severity, kind event.Kind, source, text string) {
 	r.journal(event.Event{Time: r.Clock.Date(), Severity: severity, Kind: kind, Source: source, Text: text})
+}
+
+// Site returns the lab's FTP server and the memories of its chips.
+func (r *Room) Site() *chassis.Site { return r.site }
+
+// FlashProblems describes each stored file that could not be read at start-up, or that overrules the spec, and says where it is.
+func (r *Room) FlashProblems() (problems []error) {
+	if r.siteProblem != nil {
+		problems = append(problems, fmt.Errorf("%s: %w", r.options.Flash.Place(), r.siteProblem))
+	}
+	for _, c := range r.chassis {
+		if c.StartupOverruled() {
+			problems = append(problems, fmt.Errorf("%s keeps the settings in %s, which differ from the lab's start-up configuration; start with --fresh to use that",
+				c.Name(), c.Flash().Place()))
+		}
+		for _, problem := range c.FlashProblems() {
+			problems = append(problems, fmt.Errorf("%s: %w", c.Flash().Place(), problem))
+		}
+	}
+	return problems
 }

@@ -46,7 +46,7 @@ func (r *Room) replacePart(slot *chassis.Slot) (string, error) {
 		return "", err
 	}
 	delete(r.bench, slot)
-	return r.Did(slot.Name(), "fitted a new "+model+", serial "+part.Serial)
+	return r.didMove(slot.Name(), "fitted a new "+model+", serial "+part.Serial)
 }
 
 // replaceAdapter takes the host down for the work, and leaves it as it found it.
@@ -56,7 +56,7 @@ func (r *Room) replaceAdapter(host *Host) (string, error) {
 	r.reattachCables(Socket{Host: host}, host.adapter.Sockets())
 	host.Changed.Emit(struct{}{})
 	host.SetPower(host.powered)
-	return r.Did(host.Name, "fitted a new "+host.adapter.Model.Model+", serial "+host.adapter.Serial)
+	return r.didMove(host.Name, "fitted a new "+host.adapter.Model.Model+", serial "+host.adapter.Serial)
 }
 
 func (r *Room) replaceCable(socket Socket) (string, error) {
@@ -73,10 +73,9 @@ func (r *Room) replaceCable(socket Socket) (string, error) {
 	}
 	cable.attach()
 	laid, _ := cable.Link.Cable()
-	return r.Did(socket.Name(), "laid a new cable, serial "+laid.Serial)
+	return r.didMove(socket.Name(), "laid a new cable, serial "+laid.Serial)
 }
 
-// PowerAction is what can be done with a power switch.
 type PowerAction string
 
 const (

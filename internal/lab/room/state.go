@@ -18,12 +18,6 @@ import (
 // maxCables is far more than the largest subnet has.
 const maxCables = 1 << 20
 
-// Rebuild returns a room for Persist to load: what a spec lists, with the mains off, without cables and with nothing planned.
-func Rebuild(wanted spec.Lab, options Options) (*Room, error) {
-	r := empty(wanted, options)
-	return r, r.buildEquipment(&wanted)
-}
-
 // Persist holds the clock and all equipment. Flash is not in it.
 func (r *Room) Persist(a *state.Archive) {
 	if !r.Booted() {

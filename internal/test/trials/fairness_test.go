@@ -334,3 +334,21 @@ faults: [babbling-port, refused-joins, psu-failure]
 		t.Errorf("%+v", caseOf(t, report, "psu-failure"))
 	}
 }
+
+func TestADaemonIsNotCreditedWithTheAlarmThatARewindRaises(t *testing.T) {
+	t.Parallel()
+	testenv.Program(t, "snmpget")
+	// Its only alarm is for an uptime that goes backwards while it runs.
+	report := hold(t, write(t, strings.ReplaceAll(`
+format: 1
+lab: isr9024-m
+setup:
+  - {background: true, exec: "sh -c 'echo 0 >MEMORY; echo up; exec sleep 600'", expect: {contains: up}}
+command: >
+  sh -c 'before=$(cat MEMORY); snmpget -v2c -c public -Ovqt $ISRSIM_SNMP 1.3.6.1.2.1.1.3.0 >MEMORY; [ $(cat MEMORY) -ge $before ]'
+faults: [psu-failure, unplugged-cord, host-off]
+`, "MEMORY", filepath.Join(t.TempDir(), "uptime"))))
+	if with(report, trial.Missed) != "psu-failure unplugged-cord host-off" {
+		t.Errorf("%+v", report.Faults)
+	}
+}

@@ -36,7 +36,6 @@ func (s Sight) UnreachablePairs() int {
 	return pairs(s.ActiveHosts+s.InactiveHosts) - pairs(s.ActiveHosts) + s.BrokenPairs
 }
 
-// Look takes every measurement.
 func Look(l *lab.Lab) Sight {
 	s := Sight{ActiveHosts: l.ActiveHosts(), JoinedHosts: l.JoinedHosts(), Settled: l.Clock.Settled()}
 	s.InactiveHosts = len(l.Hosts()) - s.ActiveHosts

@@ -43,7 +43,6 @@ type visit struct {
 	view   View
 }
 
-// Read returns the sources that wanted picks.
 func (r *Reader) Read(server *api.Server, wanted func(Source) bool) View {
 	v := visit{r, server, wanted, View{}}
 	v.addMADs()

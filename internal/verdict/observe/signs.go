@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/isrsim/isrsim/chassis"
+	"github.com/isrsim/isrsim/internal/base/text"
 	"github.com/isrsim/isrsim/internal/firmware"
 )
 
@@ -65,13 +66,13 @@ func (s Sign) String() string {
 	return fmt.Sprintf("%s: %s, was %s", s.Name, cmp.Or(s.Is, "gone"), s.Was)
 }
 
-var digits = regexp.MustCompile(`\d+`)
+var digits = text.Pattern(`\d+`)
 
 // Gist is the same for the same symptom at two times, however far a counter has got.
 func (s Sign) Gist() Sign {
 	s.Was = ""
 	if !s.exact {
-		s.Is = digits.ReplaceAllString(s.Is, "0")
+		s.Is = digits().ReplaceAllString(s.Is, "0")
 	}
 	return s
 }
@@ -206,10 +207,10 @@ func (r rows) since(earlier sheet) (signs []Sign) {
 	return signs
 }
 
-var gap = regexp.MustCompile(`\s{2,}`)
+var gap = text.Pattern(`\s{2,}`)
 
 func (r rows) calmed(line string) string {
-	return gap.ReplaceAllString(strings.TrimSpace(r.restless.ReplaceAllString(line, "  ")), "  ")
+	return gap().ReplaceAllString(strings.TrimSpace(r.restless.ReplaceAllString(line, "  ")), "  ")
 }
 
 func (r rows) split(line string) (name, rest string) {

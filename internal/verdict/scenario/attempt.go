@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -13,12 +14,6 @@ import (
 
 // timeKeepingInterval is how much of an attempt's time a killed lab can lose.
 const timeKeepingInterval = 30 * time.Second
-
-// stopwatch has the wall time that has not been added to the attempt yet.
-type stopwatch struct {
-	sync.Mutex
-	since time.Time
-}
 
 // Open starts the exercise unless a replay has, and keeps its attempt until end is called.
 func (s *Session) Open(ctx context.Context, rewound bool) (end func(), err error) {
@@ -61,13 +56,11 @@ func (a *Attempt) noteHelp(hints int, solution bool) {
 
 // keep changes the attempt, and adds the time that has passed.
 func (s *Session) keep(change func(*Attempt)) {
-	s.watch.Lock()
-	defer s.watch.Unlock()
-	if s.watch.since.IsZero() {
-		s.watch.since = time.Now()
-	}
-	passed := time.Since(s.watch.since).Truncate(time.Second)
-	s.watch.since = s.watch.since.Add(passed)
+	s.counting.Lock()
+	defer s.counting.Unlock()
+	s.countedUntil = cmp.Or(s.countedUntil, time.Now())
+	passed := time.Since(s.countedUntil).Truncate(time.Second)
+	s.countedUntil = s.countedUntil.Add(passed)
 	name, seed := s.exercise.Name, s.lab.Clock.Seed()
 	fresh := Attempt{
 		ID: s.Attempt, Exercise: name, Seed: seed, Assigned: new(s.Assigned), Deductions: []Deduction{}, Started: time.Now().UTC().Truncate(time.Second),
@@ -98,11 +91,11 @@ func (s *Session) Progress(ctx context.Context) (Attempt, error) {
 	if attempt.GoalsMet != CountMet(now.Goals) || attempt.GoalsTotal != len(now.Goals) || !slices.Equal(attempt.Deductions, now.Deductions) {
 		s.keep(func(a *Attempt) { a.follow(now) })
 	}
-	s.watch.Lock()
-	defer s.watch.Unlock()
+	s.counting.Lock()
+	defer s.counting.Unlock()
 	attempt = s.desk.Results.find(s.Attempt)
 	if !attempt.Solved {
-		attempt.Time += text.Span(time.Since(s.watch.since).Truncate(time.Second))
+		attempt.Time += text.Span(time.Since(s.countedUntil).Truncate(time.Second))
 	}
 	return attempt, nil
 }

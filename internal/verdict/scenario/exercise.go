@@ -13,7 +13,6 @@ import (
 	"github.com/isrsim/isrsim/internal/lab"
 )
 
-// Level is how hard an exercise is.
 type Level string
 
 var levels = []string{"beginner", "intermediate", "advanced", "expert"}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -81,14 +80,14 @@ type goal struct {
 	Otherwise string `yaml:"otherwise"`
 }
 
-var validName = regexp.MustCompile(`^[a-z0-9][a-z0-9-]{0,39}$`)
+var validName = text.Pattern(`^[a-z0-9][a-z0-9-]{0,39}$`)
 
 // check returns the first thing that is wrong, and its key.
 func (f *file) check() (key string, err error) {
 	switch h := f.Head; {
 	case h.Format != format:
 		return "format", fmt.Errorf("this release reads exercises that say \"format: %d\"", format)
-	case !validName.MatchString(h.Name):
+	case !validName().MatchString(h.Name):
 		return "name", errors.New("the name is up to 40 small letters, digits and dashes")
 	case h.Level == "":
 		return "level", fmt.Errorf("give the exercise a level: %s", suggest.Or(levels))
@@ -191,7 +190,6 @@ func (e *Exercise) nameChassis(catalog *hwprofiles.Catalog) {
 	}
 }
 
-// readProfiles reads the profiles of an exercise in a folder.
 func readProfiles(files *text.Files, folder string, written []string, variables *variables) (labfile.Profiles, error) {
 	var paths []string
 	for _, name := range written {

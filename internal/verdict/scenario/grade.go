@@ -41,7 +41,6 @@ type Goal struct {
 	Met  bool   `json:"met"`
 }
 
-// SolutionStep is one step of a worked solution.
 type SolutionStep struct {
 	Why     string `json:"why,omitempty"`
 	Command string `json:"command"`

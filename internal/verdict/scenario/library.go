@@ -9,7 +9,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -74,7 +73,6 @@ func LibraryOf(asked string, dir labdir.Dir) (Library, error) {
 	return Library(path), err
 }
 
-// Entry is an exercise in the list.
 type Entry struct {
 	Summary
 	Own    bool `json:"own,omitempty" doc:"From the instructor's folder"`
@@ -96,12 +94,12 @@ func IsExercise(path string) bool {
 		return false
 	}
 	source, _ := text.OfFile(content)
-	return exerciseKey.MatchString(source)
+	return exerciseKey().MatchString(source)
 }
 
 var (
-	exerciseKey = regexp.MustCompile(`(?mi)^[ \t]*"?(ticket|debrief|solution|hints)"?[ \t]*:`)
-	nameLine    = regexp.MustCompile(`(?m)^name:[ \t]*["']?([a-z0-9-]+)`)
+	exerciseKey = text.Pattern(`(?mi)^[ \t]*"?(ticket|debrief|solution|hints)"?[ \t]*:`)
+	nameLine    = text.Pattern(`(?m)^name:[ \t]*["']?([a-z0-9-]+)`)
 )
 
 // List returns the exercises that can be used, easiest first. The error names the files that cannot.
@@ -158,7 +156,7 @@ func (l Library) own() (found []Entry) {
 		entry := Entry{Summary: h.Summary, Own: true, Closed: !h.Practice, path: path}
 		if err != nil {
 			entry = Entry{Summary: Summary{Name: strings.TrimSuffix(stem, ending)}, Own: true, Closed: true, Problem: err.Error(), path: path}
-			if written := nameLine.FindSubmatch(content); written != nil {
+			if written := nameLine().FindSubmatch(content); written != nil {
 				entry.Name = string(written[1])
 			}
 		}

@@ -10,13 +10,11 @@ import (
 	"github.com/isrsim/isrsim/internal/control/api"
 )
 
-// StartRequest names an exercise of the list.
 type StartRequest struct {
 	Name string  `json:"name" maxLength:"64"`
 	Seed *uint64 `json:"seed,omitempty" doc:"1 if left out"`
 }
 
-// DrillRequest says how hard a drill is to be.
 type DrillRequest struct {
 	Level Level   `json:"level,omitempty" enum:"beginner,intermediate,advanced,expert" doc:"beginner if left out"`
 	Seed  *uint64 `json:"seed,omitempty" doc:"1 if left out"`

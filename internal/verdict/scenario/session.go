@@ -25,7 +25,6 @@ import (
 // settling is how much virtual time a check gives the lab to finish what is under way.
 const settling = 10 * time.Minute
 
-// Session is an exercise that is being done.
 type Session struct {
 	exercise *Exercise
 	lab      *lab.Lab
@@ -33,7 +32,9 @@ type Session struct {
 	server   *api.Server
 	desk     Desk
 	planter  *planter
-	watch    stopwatch
+	// countedUntil is the wall time up to which the attempt's time has been added. counting guards it.
+	countedUntil time.Time
+	counting     sync.Mutex
 	// turn lets one check or solution go on at a time.
 	turn sync.Mutex
 	// isRehearsal marks the lab in which the worked solution is played for its harm, and whose own grade does not matter.

@@ -6,11 +6,11 @@ import (
 	"maps"
 	"math/rand/v2"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/isrsim/isrsim/internal/base/suggest"
+	"github.com/isrsim/isrsim/internal/base/text"
 	"github.com/isrsim/isrsim/internal/ib/names"
 	"github.com/isrsim/isrsim/internal/lab"
 )
@@ -24,10 +24,10 @@ type variables struct {
 const variableName = `[a-z][a-z0-9_]*`
 
 var (
-	validVariable = regexp.MustCompile(`^` + variableName + `$`)
-	reference     = regexp.MustCompile(`\$\$|\$(` + variableName + `)((?:\.(?:peer|up|local|last)\b)*)`)
+	validVariable = text.Pattern(`^` + variableName + `$`)
+	reference     = text.Pattern(`\$\$|\$(` + variableName + `)((?:\.(?:peer|up|local|last)\b)*)`)
 	// bareRun is what YAML leaves of [1-4], which it takes for a list.
-	bareRun = regexp.MustCompile(`^\d+-\d+$`)
+	bareRun = text.Pattern(`^\d+-\d+$`)
 )
 
 // pick draws a value for each variable. Where it can, it gives two variables different ones. With an error it returns the key to blame.
@@ -53,8 +53,8 @@ func pick(h head, seed uint64) (v *variables, key string, err error) {
 }
 
 func choicesOf(name string, patterns []string) ([]string, error) {
-	switch run := slices.IndexFunc(patterns, bareRun.MatchString); {
-	case !validVariable.MatchString(name):
+	switch run := slices.IndexFunc(patterns, bareRun().MatchString); {
+	case !validVariable().MatchString(name):
 		return nil, fmt.Errorf("%.40q cannot be a variable: use small letters, digits and underscores, starting with a letter", name)
 	case len(patterns) == 0:
 		return nil, fmt.Errorf("%s has nothing to pick from", name)
@@ -65,15 +65,15 @@ func choicesOf(name string, patterns []string) ([]string, error) {
 }
 
 // expand fills in references such as $host.peer.up. A case's values may hold references to picks.
-func (v *variables) expand(text string) (string, error) { return v.expandWithin(text, 1) }
+func (v *variables) expand(written string) (string, error) { return v.expandWithin(written, 1) }
 
-func (v *variables) expandWithin(text string, depth int) (string, error) {
+func (v *variables) expandWithin(written string, depth int) (string, error) {
 	var failure error
-	expanded := reference.ReplaceAllStringFunc(text, func(match string) string {
+	expanded := reference().ReplaceAllStringFunc(written, func(match string) string {
 		if match == "$$" {
 			return "$"
 		}
-		parts := reference.FindStringSubmatch(match)
+		parts := reference().FindStringSubmatch(match)
 		value, known := v.values[parts[1]]
 		var err error
 		switch {

@@ -26,7 +26,6 @@ const (
 	daemonGrace = 50 * time.Millisecond
 )
 
-// Lab is a running one.
 type Lab interface {
 	// Server returns the lab as it now is. A rewind makes another.
 	Server() *api.Server
@@ -48,7 +47,6 @@ type Bench struct {
 	CommandFor func(name string) string
 }
 
-// trial is one that is under way.
 type trial struct {
 	Bench
 	ctx context.Context
@@ -60,6 +58,12 @@ type trial struct {
 	cases, variants []*testCase
 	// lag is how long the lab's last place takes to catch up with a symptom.
 	lag time.Duration
+	// anyTarget is all that the cases' targets are called.
+	anyTarget identity
+	// slowestAlarm is the most wall time that the tool has needed to notice a case.
+	slowestAlarm time.Duration
+	// freshDaemons says that they start again for each case.
+	freshDaemons bool
 
 	// healthy is the lab after the healthy run, to which rewind goes back.
 	healthy condition
@@ -76,11 +80,10 @@ type trial struct {
 func (t *trial) must(work func() error) {
 	if t.err == nil {
 		err := work()
-		t.err = cmp.Or(t.ctx.Err(), t.err, err)
+		t.err = cmp.Or(err, t.err, t.ctx.Err())
 	}
 }
 
-// onModel runs f on the model's goroutine.
 func (t *trial) onModel(f func(*lab.Lab)) {
 	server := t.Lab.Server()
 	t.must(func() error { return server.Loop.Do(func() { f(server.Lab) }) })
@@ -166,16 +169,16 @@ func (t *trial) keep() (err error) {
 	return cmp.Or(err, copyFiles(live, kept))
 }
 
-// restore goes back to that state. Daemons carry on, unless one has ended or is logged in to a switch.
+// restore goes back to that state. Daemons usually carry on, unless one has ended or is logged in to a switch.
 // A rewind ends every login, and it is no fault of a daemon's if it does not outlive that.
 func (t *trial) restore() {
-	terminals, loggedIn := t.Lab.Server().Terminals, false
+	terminals, stop := t.Lab.Server().Terminals, t.freshDaemons
 	t.onModel(func(*lab.Lab) {
 		for _, server := range terminals {
-			loggedIn = loggedIn || server.CLI().HasLogins()
+			stop = stop || server.CLI().HasLogins()
 		}
 	})
-	if loggedIn {
+	if stop && t.err == nil {
 		t.Player.StopJobs()
 	}
 	live, kept := t.stateFolders()
@@ -191,7 +194,6 @@ func (t *trial) reviveDaemons() error {
 	return t.Player.RestartJobs(t.ctx)
 }
 
-// run is one run of the tool.
 type run struct {
 	script.Attempt
 	report RunReport
@@ -230,9 +232,13 @@ func (t *trial) runOnce(during ...script.Cue) (r run) {
 
 // runUntil repeats the tool, as far as the plan allows, until it does or does not raise an alarm about a target.
 func (t *trial) runUntil(alarm bool, about identity) run {
+	return t.runWithin(t.plan.Within, alarm, about)
+}
+
+func (t *trial) runWithin(span time.Duration, alarm bool, about identity) run {
 	for began := time.Now(); ; time.Sleep(retryPause) {
 		r := t.runOnce()
-		if t.err != nil || r.broke != "" || t.alarms(r, about) == alarm || time.Since(began) >= t.plan.Within {
+		if t.err != nil || r.broke != "" || t.alarms(r, about) == alarm || time.Since(began) >= span {
 			return r
 		}
 	}

@@ -55,15 +55,15 @@ func (s *site) identify(t lab.Target) (id identity) {
 	return id
 }
 
-var wordAtStart, wordAtEnd = regexp.MustCompile(`^\w`), regexp.MustCompile(`\w$`)
+var wordAtStart, wordAtEnd = text.Pattern(`^\w`), text.Pattern(`\w$`)
 
 // addName keeps h7 from being found in h70.
 func (id *identity) addName(name string) {
 	pattern := regexp.QuoteMeta(name)
-	if wordAtStart.MatchString(name) {
+	if wordAtStart().MatchString(name) {
 		pattern = `\b` + pattern
 	}
-	if wordAtEnd.MatchString(name) {
+	if wordAtEnd().MatchString(name) {
 		pattern += `\b`
 	}
 	if name != "" {
@@ -92,7 +92,7 @@ func (id *identity) add(other identity) {
 }
 
 // placeholder is a word in braces, which a regular expression has no other use for but in \p{Greek} and \x{ff}.
-var placeholder = regexp.MustCompile(`\\[pPx]\{\w+\}|\\.|\$?\{[A-Za-z]+\}`)
+var placeholder = text.Pattern(`\\[pPx]\{\w+\}|\\.|\$?\{[A-Za-z]+\}`)
 
 // nothing is a pattern that no text matches.
 const nothing = `[^\s\S]`
@@ -100,7 +100,7 @@ const nothing = `[^\s\S]`
 // expand returns a --match pattern with the identity in its placeholders.
 func (id identity) expand(match string) (pattern string, err error) {
 	choices := map[string][]string{"name": id.names, "guid": id.guids, "lid": id.lids, "target": slices.Concat(id.names, id.guids)}
-	pattern = placeholder.ReplaceAllStringFunc(match, func(written string) string {
+	pattern = placeholder().ReplaceAllStringFunc(match, func(written string) string {
 		if written[0] == '\\' {
 			return written
 		}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"time"
 
 	"github.com/isrsim/isrsim/internal/control/script"
@@ -34,23 +35,40 @@ func Run(ctx context.Context, plan Plan, bench Bench) (Report, error) {
 	began := time.Now()
 	t := newTrial(ctx, plan, bench)
 	t.prepare()
-	if t.err != nil {
-		return t.report, t.err
+	t.must(t.tryCases)
+	if t.daemonsAlarmAtRewind() {
+		t.freshDaemons, t.report.Faults = true, nil
+		t.must(t.tryCases)
 	}
+	if t.report.HealthyRun.Reason == "" {
+		t.must(t.tellStories)
+	}
+	t.report.conclude(plan, t.uses, time.Since(began))
+	return t.report, t.err
+}
+
+func (t *trial) tryCases() error {
 	for index, c := range t.cases {
 		t.Progress(fmt.Sprintf("case %d of %d, %s", index+1, len(t.cases), c.name))
 		result := t.try(c)
 		if t.err != nil {
-			return t.report, fmt.Errorf("the case %s: %w", c.name, t.err)
+			return fmt.Errorf("the case %s: %w", c.name, t.err)
 		}
 		t.report.Faults = append(t.report.Faults, result)
 	}
-	var err error
-	if t.report.HealthyRun.Reason == "" {
-		err = t.tellStories()
+	return nil
+}
+
+// daemonsAlarmAtRewind tries a case in which nothing is wrong. A daemon may rightly take an uptime that goes backwards for a restart,
+// and would then be credited with every fault.
+func (t *trial) daemonsAlarmAtRewind() bool {
+	hasDaemons := slices.ContainsFunc(t.plan.Setup, func(step script.Step) bool { return step.Background })
+	if !hasDaemons || t.report.Count(Noticed) == 0 || t.report.Healthy == FalseAlarm {
+		return false
 	}
-	t.report.conclude(plan, t.uses, time.Since(began))
-	return t.report, err
+	t.bringUp(&testCase{})
+	r := t.runWithin(min(t.plan.Within, 2*t.slowestAlarm), true, t.anyTarget)
+	return r.broke == "" && t.alarms(r, t.anyTarget)
 }
 
 // BringUp takes a plan with one case as far as the moment at which Run would start the tool. It returns the case's target.
@@ -82,13 +100,12 @@ func (t *trial) prepare() {
 	t.Lab.TakeReaders() // what the setup has read is not the tool's doing
 	t.onModel(func(l *lab.Lab) { t.err = t.survey(l) })
 	t.Progress("the healthy lab")
-	var anyTarget identity
 	for _, c := range t.cases {
-		anyTarget.add(c.identity)
+		t.anyTarget.add(c.identity)
 	}
-	r := t.runUntil(false, anyTarget)
+	r := t.runUntil(false, t.anyTarget)
 	t.report.Healthy, t.report.HealthyRun = Quiet, r.report
-	if r.broke != "" || t.alarms(r, anyTarget) {
+	if r.broke != "" || t.alarms(r, t.anyTarget) {
 		t.report.Healthy = FalseAlarm
 	}
 	t.healthy = t.condition()
@@ -175,6 +192,7 @@ func (t *trial) try(c *testCase) CaseReport {
 	id := t.bringUp(c)
 	// Before the run, in which the tool may clear the very counters that it fails to report.
 	seen := t.read(t.around(c))
+	runsBegan := time.Now()
 	under := t.runUntil(true, c.identity)
 	result.Run = under.report
 	switch control := result.WithoutFault; {
@@ -182,7 +200,7 @@ func (t *trial) try(c *testCase) CaseReport {
 		result.Result, result.Reason = under.broke, under.report.Reason
 	case !t.alarms(under, c.identity):
 	case control == nil || t.plan.Match == "" && control.Status != under.Status:
-		result.Result = Noticed
+		result.Result, t.slowestAlarm = Noticed, max(t.slowestAlarm, time.Since(runsBegan))
 	case control.Output != under.report.Output:
 		result.Result = Undecided
 	}

@@ -22,7 +22,6 @@ import (
 // format is the version of the trial files that this release reads, and of the scripts that it writes.
 const format = 1
 
-// The defaults and limits of a plan.
 const (
 	DefaultTimeout = 30 * time.Second
 	DefaultSteps   = 30

@@ -36,7 +36,6 @@ const (
 	FalseAlarm Health = "false-alarm"
 )
 
-// Report is the outcome of a trial.
 type Report struct {
 	Name   string `json:"name"`
 	Lab    string `json:"lab"`
@@ -92,7 +91,6 @@ type CaseReport struct {
 	signs []observe.Sign
 }
 
-// RunReport is one run of the tool.
 type RunReport struct {
 	Status int `json:"status"`
 	// Reason is given for a hang or a crash.
@@ -167,7 +165,6 @@ func (r *Report) conclude(plan Plan, uses observe.Uses, took time.Duration) {
 	r.Passed = !slices.ContainsFunc(r.cases(), func(c script.Result) bool { return c.Verdict == script.Failed })
 }
 
-// Count returns how many cases had a result.
 func (r Report) Count(result Result) (count int) {
 	for _, c := range r.Faults {
 		if c.Result == result {
