@@ -11,18 +11,28 @@ import (
 // vendorAccesses are the things that Mellanox's tools do, each of which leaves something for a checkpoint to hold.
 var vendorAccesses = []string{"query a register", "reset a peak", "describe a switch", "close or open a port", "limit a port", "clear a group", "use the mailbox"}
 
-// accessRegister does one of those to a switch within reach that has access registers.
-func (r *round) accessRegister() bool {
+// accessRegister does some of those to a switch within reach that has access registers. Few labs have one, so one at a time would leave some untried.
+func (r *round) accessRegister() (taken bool) {
 	from := r.program()
 	nodes, routes := routesFrom(from.port)
 	nodes = slices.DeleteFunc(nodes, func(node *fabric.Node) bool { return !node.IsSwitch() || node.Spec().Speeds < mad.EDR })
 	if len(nodes) == 0 {
 		return false
 	}
-	route, what := routes[pick(r, nodes)], oneOf(r, vendorAccesses...)
+	route := routes[pick(r, nodes)]
+	r.meddled = true
+	for range len(vendorAccesses) {
+		what := oneOf(r, vendorAccesses...)
+		answer := r.send(from, r.vendorRequest(route, what))
+		granted := answer != nil && (answer.RegisterRequest() == nil || answer.RegisterRequest().Status() == mad.RegisterOK)
+		taken = r.counts.count(what, granted) || taken
+	}
+	return taken
+}
+
+func (r *round) vendorRequest(route []uint8, what string) (packet mad.Packet) {
 	const ordered = 1 << 31
 	port := uint32(1+r.random.IntN(4)) << 16
-	var packet mad.Packet
 	switch what {
 	case "query a register":
 		id := oneOf[uint16](r, 0x9020, 0x9021, 0x900a, 0x9007, 0x900d, 0x5031, 0x5008)
@@ -41,9 +51,7 @@ func (r *round) accessRegister() bool {
 	default:
 		packet = r.mailboxRequest(route)
 	}
-	r.meddled = true
-	answer := r.send(from, packet)
-	return r.counts.count(what, answer != nil && (answer.RegisterRequest() == nil || answer.RegisterRequest().Status() == mad.RegisterOK))
+	return packet
 }
 
 func registerRequest(route []uint8, id uint16, method mad.Method, dwords ...uint32) mad.Packet {
