@@ -50,8 +50,10 @@ type builder struct {
 	// countersFailed has the nodes of which some query for counters failed, and lostQueries counts those queries.
 	countersFailed map[*topofile.Node]bool
 	lostQueries    int
-	hungCounters   map[*topofile.Port]bool
-	unexplained    []growth
+	// hasLossyTrunk says that some link between switches has errors or is not Active.
+	hasLossyTrunk bool
+	hungCounters  map[*topofile.Port]bool
+	unexplained   []growth
 
 	// unmeasured has the temperatures for which the lab has no sensor.
 	unmeasured []place

@@ -14,6 +14,10 @@ var attributeNames = map[mad.Attribute]string{mad.AttrNodeDescription: "NodeDesc
 // inferHungAgents is for nodes that answered some requests and not others.
 func (b *builder) inferHungAgents() {
 	proven := b.provenPorts()
+	for port := range b.graph.Ports {
+		isTrunk := port.Node.Switch && port.Peer != nil && port.Peer.Node.Switch
+		b.hasLossyTrunk = b.hasLossyTrunk || isTrunk && (b.mayLose(port) || !b.carries(port))
+	}
 	for _, t := range b.timeouts {
 		switch {
 		case t.at.refusal != nil:
@@ -98,7 +102,7 @@ func (b *builder) isOwnFailure(end *topofile.Port, proven map[*topofile.Port]boo
 		return len(b.countersFailed) == 1
 	}
 	way, returns := b.roundTrip(end)
-	if !returns {
+	if !returns || b.mayHaveStrayed(end) {
 		return false
 	}
 	for _, port := range way {
@@ -107,7 +111,7 @@ func (b *builder) isOwnFailure(end *topofile.Port, proven map[*topofile.Port]boo
 		if port.Peer == end || len(b.countersFailed) == 1 {
 			needed = port.EndPort()
 		}
-		if b.unstable[port] || b.hasDropped(port) || proven != nil && (port != end || end.Node.Switch) && !proven[needed] {
+		if b.mayLose(port) || proven != nil && (port != end || end.Node.Switch) && !proven[needed] {
 			return false
 		}
 	}
@@ -129,7 +133,7 @@ func (b *builder) inferHungCounters(t timeout, proven map[*topofile.Port]bool) {
 	inReach := onePort && proven != nil
 	switch {
 	case b.unseen[end.Node], t.port == mad.AllPorts:
-	case b.hasAnswered(port, t.attribute), b.wasReadCleanly(end.Node, t, onePort):
+	case b.hasAnswered(port, t.attribute), t.attribute == mad.AttrClassPortInfo && b.hasSamples(end.Node), b.wasReadCleanly(end.Node, t, onePort):
 		b.hungCounters[end] = t.attribute == mad.AttrClassPortInfo
 		b.warnOfOneLoss(t, target)
 	case (!inReach || b.crossesUnstable(end)) && !b.isOwnFailure(end, proven):
@@ -148,6 +152,19 @@ func (b *builder) inferHungCounters(t timeout, proven map[*topofile.Port]bool) {
 		}
 		b.fault(t.at, fmt.Sprintf("LID %d did not give the counters of port %d", t.lid, t.port), "hung-agent", target, "attribute="+name)
 	}
+}
+
+func (b *builder) mayLose(port *topofile.Port) bool { return b.unstable[port] || b.hasDropped(port) }
+
+// mayHaveStrayed reports that the real way to an end port or back may cross a link that loses packets, since the twin's own is partly filled in.
+func (b *builder) mayHaveStrayed(end *topofile.Port) bool {
+	isGuessed := func(from, to *topofile.Port) bool {
+		way, _ := b.path(from, to)
+		return slices.ContainsFunc(way, func(out *topofile.Port) bool {
+			return out.Node.Switch && out.Peer.Node.Switch && b.routes[out.Node].lacks(to.LID)
+		})
+	}
+	return b.hasLossyTrunk && (isGuessed(b.origin, end) || isGuessed(end, b.origin))
 }
 
 // hasDropped reports that a link went down between two samples, or has discarded packets for an adapter that it was down to.
@@ -181,4 +198,9 @@ func (b *builder) hasAnswered(port *topofile.Port, attribute mad.Attribute) bool
 	return slices.ContainsFunc(b.histories[port], func(one *sample) bool {
 		return one.has&errorCounters != 0 || attribute != mad.AttrPortCounters || !port.Node.Model().ExtendedCounters
 	})
+}
+
+// hasSamples reports that some run has listed a port of a node, whose agent has therefore answered.
+func (b *builder) hasSamples(node *topofile.Node) bool {
+	return slices.ContainsFunc(slices.Collect(node.Ports), func(port *topofile.Port) bool { return b.histories[port] != nil })
 }

@@ -176,6 +176,33 @@ func TestAQueryThatIsLostAtALinkWhichDroppedShowsNoHungAgent(t *testing.T) {
 	}
 }
 
+func TestAQueryThatMayHaveTakenABadTrunkShowsNoHungAgent(t *testing.T) {
+	row := func(near, port, far, farPort int, state string) string {
+		return fmt.Sprintf("%#016x \"n%[1]x\" %[1]d %d[  ] ==( 4X 2.5 Gbps %s/ LinkUp)==> %#016x %[4]d %d[  ] \"n%[4]x\" ( )\n", near, port, state, far, farPort)
+	}
+	link := func(near, port, far, farPort int, state string) string {
+		return row(far, farPort, near, port, state) + row(near, port, far, farPort, state)
+	}
+	const failure = "ibwarn: [7] query_cap_mask: classportinfo query failed on n30, Lid 48 port 1\n"
+	for state, want := range map[string]string{"Active": "hung-agent n30 map[class:pma]", "Initialize": ""} {
+		// Two switches with two links between them. The tools run on the last host.
+		links := link(1, 5, 2, 5, "Active") + link(1, 6, 2, 6, state) + link(48, 1, 2, 1, "Active") + link(32, 1, 2, 2, "Active") + link(16, 1, 1, 1, "Active")
+		if got := (files{"l": links, "w": failure}).faults(t); got != want {
+			t.Errorf("with a trunk in %s, the faults are %q", state, got)
+		}
+	}
+}
+
+func TestAnAgentThatGaveCountersDoesNotHang(t *testing.T) {
+	const failure = "ibwarn: [7] query_cap_mask: classportinfo query failed on top, Lid 1 port 0\n"
+	const listed = "Errors for 0x2c90200000010 \"top\"\n   GUID 0x2c90200000010 port 2: [VL15Dropped == 1]\n"
+	for rows, want := range map[string]string{failure: "hung-agent sw1/chip1 map[class:pma]", failure + listed: ""} {
+		if got := with(t, "e", queryErrors("", rows, 3, 6, "##          1 PMA query failures\n## Suppressed:")).faults(t); got != want {
+			t.Errorf("%s: the faults are %q", rows, got)
+		}
+	}
+}
+
 func TestOnlyAScanThatWentFurtherShowsAHungNode(t *testing.T) {
 	links := sampleFile(t, "links.txt")
 	if got := (files{"l": links}).faults(t); strings.Contains(got, "hung") {
