@@ -101,10 +101,14 @@ func confirmRestart(c *cli.Call, _ *chassis.Chassis) (cli.Question, error) {
 		}
 		announcements = append(announcements, fmt.Sprintf("Restarting Onboard Administrator in bay %d.", b.Number))
 	}
-	return cli.Question{Warning: "The Onboard Administrator restarts. If it is the active one, all logins end.", LastWords: strings.Join(announcements, " ")}, nil
+	const warning = "The Onboard Administrator restarts. If it is the active one, all logins end."
+	return cli.Question{Warning: warning, LastWords: strings.Join(announcements, " ")}, nil
 }
 
-var takeover = cli.Question{Warning: "The standby Onboard Administrator takes over, and all logins end.", LastWords: "The standby Onboard Administrator is taking over."}
+var takeover = cli.Question{
+	Warning:   "The standby Onboard Administrator takes over, and all logins end.",
+	LastWords: "The standby Onboard Administrator is taking over.",
+}
 
 // acknowledging returns the command that ends the alarm of a bay which is meant to stay empty.
 func acknowledging(syntax string, kind *bayKind) cli.Command {

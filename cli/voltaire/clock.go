@@ -44,7 +44,8 @@ func clockCommands() []cli.Command {
 				return c.Set(func(config *chassis.Config) { config.Clock.OffsetSeconds = offset })
 			},
 		},
-		setting(ntpMode, "clock offset set", "Set how far the clock is ahead of true time", offsetParam, func(s *settings) *int64 { return &s.Clock.OffsetSeconds }),
+		setting(ntpMode, "clock offset set", "Set how far the clock is ahead of true time",
+			offsetParam, func(s *settings) *int64 { return &s.Clock.OffsetSeconds }),
 		{Mode: ntpMode, Syntax: "ntp show", Help: "Show NTP's settings and state", Basis: cli.Known, Show: showNTP},
 		setting(ntpMode, "ntp server set", "Set the NTP server", server, func(s *settings) *netip.Addr { return &s.Clock.NTPServer }),
 		setting(ntpMode, "ntp mode set", "Start or stop NTP", enabled, func(s *settings) *bool { return &s.Clock.NTP }),

@@ -9,6 +9,7 @@ import (
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/cli"
 	"github.com/isrsim/isrsim/internal/base/text"
+	"github.com/isrsim/isrsim/internal/base/wake"
 	"github.com/isrsim/isrsim/internal/sim/event"
 )
 
@@ -100,10 +101,8 @@ func followEvents(c *cli.Call) error {
 		if err := c.OnModel(look); err != nil {
 			return err
 		}
-		select {
-		case <-c.Context().Done():
+		if !wake.After(c.Context(), followInterval) {
 			return nil
-		case <-time.After(followInterval):
 		}
 	}
 }

@@ -74,7 +74,8 @@ func nameCommands() []cli.Command {
 			}
 		}},
 		assumed(setting(namesMode, "system-name set", "Set the name in the prompt, SNMP and syslog", name, func(s *settings) *string { return &s.Name })),
-		setting(namesMode, "node-description set", "Choose what the switch's chips are called in the fabric", source, func(s *settings) *bool { return &s.NameInFabric }),
+		setting(namesMode, "node-description set", "Choose what the switch's chips are called in the fabric",
+			source, func(s *settings) *bool { return &s.NameInFabric }),
 		setting(namesMode, "contact set", "Set SNMP's sysContact", words, func(s *settings) *string { return &s.Contact }),
 		setting(namesMode, "location set", "Set SNMP's sysLocation", words, func(s *settings) *string { return &s.Location }),
 	}

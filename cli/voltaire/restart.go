@@ -10,7 +10,10 @@ import (
 
 func restartCommands() []cli.Command {
 	return []cli.Command{
-		{Mode: privilegedMode, Syntax: "slot reset <slot>", Params: cli.Params{slotParam}, Fits: isDirector, Help: "Restart a board", Run: cli.Asking(confirmReset), Do: resetSlot},
+		{
+			Mode: privilegedMode, Syntax: "slot reset <slot>", Params: cli.Params{slotParam}, Fits: isDirector,
+			Help: "Restart a board", Run: cli.Asking(confirmReset), Do: resetSlot,
+		},
 		{Mode: topMode, Syntax: "smb-state show", Help: "Show which management card is master", Basis: cli.Known, Show: showCards},
 		{
 			Mode: privilegedMode, Syntax: "smb-state switchover", Fits: isDirector, Help: "Make the standby card master, and restart this one",

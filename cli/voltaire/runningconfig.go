@@ -31,7 +31,10 @@ func runningConfigCommands() []cli.Command {
 			Help:  "Show the settings as commands that can be pasted or imported",
 		},
 		{Mode: privilegedMode, Also: inConfig, Syntax: "running-config export <file>", Params: cli.Params{fileParam}, Help: "Write every setting, with its secrets, to the file area", Do: exportConfig, Drafting: cli.Forbidden},
-		{Mode: privilegedMode, Also: inConfig, Syntax: "running-config import <file>", Params: cli.Params{fileParam}, Help: "Replace every setting by those of an export, or of a file of commands", Run: cli.Asking(readImport), Do: applySettings, Repeat: repeatSettings},
+		{
+			Mode: privilegedMode, Also: inConfig, Syntax: "running-config import <file>", Params: cli.Params{fileParam},
+			Help: "Replace every setting by those of an export, or of a file of commands", Run: cli.Asking(readImport), Do: applySettings, Repeat: repeatSettings,
+		},
 		{
 			Mode: privilegedMode, Also: inConfig, Syntax: "factory-default", Help: "Go back to the factory settings, and restart the management",
 			Run: cli.Question{Warning: "Every setting and account returns to its factory value, and all logins end. Files, software and the event log stay."}.Ask,

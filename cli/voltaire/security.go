@@ -94,7 +94,8 @@ func securityCommands() []cli.Command {
 				c.Table().Field("legacy algorithms", enabledState(sw.Config().Access.LegacySSH))
 			},
 		},
-		setting(securityMode, "sshd legacy set", "Offer the weak algorithms that old SSH clients need", enabled, func(s *settings) *bool { return &s.Access.LegacySSH }),
+		setting(securityMode, "sshd legacy set", "Offer the weak algorithms that old SSH clients need",
+			enabled, func(s *settings) *bool { return &s.Access.LegacySSH }),
 	}
 }
 

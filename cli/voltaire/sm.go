@@ -62,7 +62,10 @@ func smCommands() []cli.Command {
 		setting(smMode, "sm-info verbosity set", "Choose how much the subnet manager logs",
 			cli.Choice("verbosity", "Warnings only, also sweeps and traps, or also nodes that come and go", sm.Quiet, sm.Normal, sm.Verbose),
 			func(s *settings) *sm.Verbosity { return &s.SM.Verbosity }),
-		{Mode: smMode, Also: []*cli.Mode{privilegedMode}, Syntax: "sweep start", Help: "Discover the subnet and send all its tables anew", Drafting: cli.Forbidden, Do: with(masterSM, startSweep)},
+		{
+			Mode: smMode, Also: []*cli.Mode{privilegedMode}, Syntax: "sweep start",
+			Help: "Discover the subnet and send all its tables anew", Drafting: cli.Forbidden, Do: with(masterSM, startSweep),
+		},
 	}
 }
 

@@ -42,7 +42,10 @@ func performanceCommands() []cli.Command {
 			cli.Choice("mode", "List them, keep no list, or also disable those that babble", sm.BadPortsList, sm.BadPortsOff, sm.BadPortsIsolate),
 			func(s *settings) *sm.BadPortsMode { return &s.SM.BadPorts }),
 		{Mode: topMode, Also: inSM, Syntax: "bad-ports show", Help: "List the bad ports", Do: with(runningSM, showBadPorts)},
-		{Mode: smMode, Also: privileged, Syntax: "bad-ports clear", Help: "Empty the list, enable the ports that it disabled, and sweep", Drafting: cli.Forbidden, Do: with(runningSM, clearBadPorts)},
+		{
+			Mode: smMode, Also: privileged, Syntax: "bad-ports clear",
+			Help: "Empty the list, enable the ports that it disabled, and sweep", Drafting: cli.Forbidden, Do: with(runningSM, clearBadPorts),
+		},
 	}
 }
 

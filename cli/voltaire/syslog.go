@@ -44,7 +44,8 @@ func syslogCommands() []cli.Command {
 				c.Table().Field("console alarms", enabledState(sw.Config().Syslog.ConsoleAlarms))
 			},
 		},
-		setting(syslogMode, "console-alarms set", "Print alarms on the serial console as they come and go", enabled, func(s *settings) *bool { return &s.Syslog.ConsoleAlarms }),
+		setting(syslogMode, "console-alarms set", "Print alarms on the serial console as they come and go",
+			enabled, func(s *settings) *bool { return &s.Syslog.ConsoleAlarms }),
 		setting(syslogMode, "facility set", "Set the messages' facility", facility, func(s *settings) *string { return &s.Syslog.Facility }),
 	}
 }
