@@ -9,8 +9,9 @@ import (
 
 // Fabric is what all nodes and links of a lab share.
 type Fabric struct {
-	// Rerouted tells that some data packet may now take another path than before.
-	Rerouted sim.Signal[struct{}]
+	// Rerouted tells that some data packet may now take another path than before. It names the
+	// node if only its forwarding table has changed, and is nil after a change to a port or link.
+	Rerouted sim.Signal[*Node]
 	// SubnetChanged tells that a link has come up or gone down, or that a port has begun or ceased to show IsSM.
 	SubnetChanged sim.Signal[struct{}]
 	// RetrainsAtOnce is set only while a packet of a format 1 recording is replayed. When those were
@@ -29,7 +30,7 @@ func New(clock *sim.Scheduler) *Fabric { return &Fabric{clock: clock} }
 // Clock returns the scheduler that the fabric runs on.
 func (f *Fabric) Clock() *sim.Scheduler { return f.clock }
 
-func (f *Fabric) rerouted() { f.Rerouted.Emit(struct{}{}) }
+func (f *Fabric) rerouted() { f.Rerouted.Emit(nil) }
 
 // Agent is the management firmware of a node.
 type Agent interface {

@@ -31,7 +31,7 @@ func (n *Node) SetLinearTop(top mad.LID) {
 	if n.linearTop != top {
 		n.linearTop = top
 		n.growLinear(int(top) / mad.LinearBlockSize)
-		n.fabric.rerouted()
+		n.fabric.Rerouted.Emit(n)
 	}
 }
 
@@ -47,7 +47,7 @@ func (n *Node) LinearBlock(block int) []uint8 {
 func (n *Node) SetLinearBlock(block int, ports []uint8) {
 	n.growLinear(block)
 	n.writeBlock(block, ports)
-	n.fabric.rerouted()
+	n.fabric.Rerouted.Emit(n)
 	n.rewritten(block)
 }
 
@@ -98,7 +98,7 @@ func (n *Node) SetMulticastPorts(lid mad.LID, ports PortSet) {
 // ClearTables empties the unicast and multicast forwarding tables.
 func (n *Node) ClearTables() {
 	n.linear, n.linearTop, n.multicast, n.multicastTop = nil, 0, nil, 0
-	n.fabric.rerouted()
+	n.fabric.Rerouted.Emit(n)
 	n.endLoss()
 }
 
@@ -132,7 +132,7 @@ func (l *TableLoss) Begin() {
 			n.writeBlock(block, emptyLinearBlock)
 		}
 	}
-	n.fabric.rerouted()
+	n.fabric.Rerouted.Emit(n)
 }
 
 func (l *TableLoss) join() {
@@ -149,7 +149,7 @@ func (l *TableLoss) Cure() {
 	for block, ports := range l.table.blocks {
 		n.writeBlock(block, ports)
 	}
-	n.fabric.rerouted()
+	n.fabric.Rerouted.Emit(n)
 	n.endLoss()
 }
 

@@ -6,7 +6,6 @@ import (
 )
 
 const (
-
 	// negligibleGbps is what is left of a full link, after rounding.
 	negligibleGbps = 1e-9
 	bytesPerGbit   = 1e9 / 8
@@ -19,20 +18,27 @@ const (
 // stream is the traffic to one host from one other, or from all hosts of a bundle.
 type stream struct {
 	flow *flow
+	// from and to are indexes of the flow's hosts.
+	from, to int32
 	// The directions that it takes are a range of load.paths. A bundle's leave out the senders' own links.
 	first, last int32
 	// bundle is an index of load.bundles, or none. If the receiver is in that bundle, except is its own direction.
 	bundle, except int32
+	// origin is the bundle whose way the tables have decided: its own, the one that it was split from, or none.
+	origin  int32
+	arrives bool
 	// offered and gbps are those of each of its pairs.
 	pairs, offered, gbps float64
 	// refusal is where the stream is discarded; its port is nil if nothing counts that.
 	refusal portCounter
-	arrives bool
 }
 
 // direction is one way of a link, from port to far.
 type direction struct {
-	port, far      *fabric.Port
+	port, far *fabric.Port
+	// farNode and number are copies that spare a visit to the ports.
+	farNode        *fabric.Node
+	number         uint8
 	capacity, loss float64
 	// asked is all that the port's own host would like to send, and bundled says that it is in a bundle.
 	asked   float64
@@ -40,7 +46,13 @@ type direction struct {
 	// wanted is what the streams that cross it offer.
 	wanted float64
 	carried
+	// set is what the counters were last given, if wasSet.
+	set    rates
+	wasSet bool
 }
+
+// rates are in counts a second.
+type rates struct{ words, packets, waiting float64 }
 
 // carried is what goes through a direction.
 type carried struct {
@@ -63,18 +75,21 @@ type load struct {
 	// slots has 1 more than the index of each port's direction, by the port's own index.
 	slots   []int32
 	sharing sharing
-	// moving and refusing have the counters that traffic has been moving.
-	moving   [][2]*fabric.Port
+	// rewritten has the switches whose tables have changed since the paths were found.
+	rewritten map[*fabric.Node]bool
+	spare     spare
+	// refusing has the counters of refused packets that traffic has been moving.
 	refusing map[portCounter]float64
 }
-
-func dataGbps(port *fabric.Port) float64 { return port.Speed().DataGbps(port.Width()) }
 
 // direction returns the index of the direction that a port with a link sends in.
 func (all *load) direction(out *fabric.Port) int32 {
 	at := all.makeSlot(out)
 	if all.slots[at] == 0 {
-		all.directions = append(all.directions, direction{port: out, far: out.Peer(), capacity: dataGbps(out), loss: out.Loss()})
+		all.directions = append(all.directions, direction{
+			port: out, far: out.Peer(), farNode: out.Peer().Node(), number: out.Number(),
+			capacity: out.Speed().DataGbps(out.Width()), loss: out.Loss(),
+		})
 		all.slots[at] = int32(len(all.directions))
 	}
 	return all.slots[at] - 1
@@ -145,16 +160,8 @@ func (all *load) addUp(flows []*flow) map[portCounter]float64 {
 func (all *load) setRates(flows []*flow) {
 	all.sharing.share(all)
 	refused := all.addUp(flows)
-	for _, ends := range all.moving {
-		if slot := all.slots[ends[0].Index()]; slot == 0 || all.directions[slot-1].far != ends[1] {
-			moveCounters(&direction{port: ends[0], far: ends[1]})
-		}
-	}
-	all.moving = all.moving[:0]
 	for i := range all.directions {
-		d := &all.directions[i]
-		moveCounters(d)
-		all.moving = append(all.moving, [2]*fabric.Port{d.port, d.far})
+		all.directions[i].moveCounters()
 	}
 	// Each counter stands alone, so the order of these maps changes nothing.
 	for at := range all.refusing {
@@ -168,15 +175,29 @@ func (all *load) setRates(flows []*flow) {
 	all.refusing = refused
 }
 
-func moveCounters(d *direction) {
-	// What is taken away for a bundle's receiver can leave a rounding error below zero.
-	words, packets, waiting := max(d.gbps, 0)*bytesPerGbit/4, max(d.packetsPS, 0), 0.0
-	if held := min(d.offered, d.capacity) - d.sent; held > 1e-6 {
-		waiting = held / d.capacity * waitTicksPerSecond
+// stopUnused stops the counters of the former directions that are no longer taken.
+func (all *load) stopUnused(former []direction) {
+	for _, d := range former {
+		if slot := all.slots[d.port.Index()]; slot == 0 || all.directions[slot-1].far != d.far {
+			unused := direction{port: d.port, far: d.far}
+			unused.moveCounters()
+		}
 	}
-	d.port.SetRate(mad.XmitData, words)
-	d.port.SetRate(mad.XmitPackets, packets)
-	d.port.SetRate(mad.XmitWait, waiting)
-	d.far.SetRate(mad.RcvData, words)
-	d.far.SetRate(mad.RcvPackets, packets)
+}
+
+func (d *direction) moveCounters() {
+	// What is taken away for a bundle's receiver can leave a rounding error below zero.
+	wanted := rates{words: max(d.gbps, 0) * bytesPerGbit / 4, packets: max(d.packetsPS, 0)}
+	if held := min(d.offered, d.capacity) - d.sent; held > 1e-6 {
+		wanted.waiting = held / d.capacity * waitTicksPerSecond
+	}
+	if d.wasSet && d.set == wanted {
+		return
+	}
+	d.set, d.wasSet = wanted, true
+	d.port.SetRate(mad.XmitData, wanted.words)
+	d.port.SetRate(mad.XmitPackets, wanted.packets)
+	d.port.SetRate(mad.XmitWait, wanted.waiting)
+	d.far.SetRate(mad.RcvData, wanted.words)
+	d.far.SetRate(mad.RcvPackets, wanted.packets)
 }

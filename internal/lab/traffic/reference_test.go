@@ -1,6 +1,7 @@
 package traffic_test
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -271,9 +272,73 @@ func TestFlowsStartedOneByOneEndUpAsIfRoutedTogether(t *testing.T) {
 	}
 }
 
+func TestPathsKeptThroughTableChangesGiveExactlyTheRatesOfFreshOnes(t *testing.T) {
+	for seed := range uint64(30) {
+		r, random := smallTree(t), rand.New(rand.NewPCG(seed, 3))
+		start(t, r, "all-to-all", []float64{1, 7}[seed%2])
+		start(t, r, "random", 0.7)
+		start(t, r, "all-to-all", 0.3, "h1", "h2", "h9")
+		for step := range 20 {
+			spoil(r, random)
+			r.Clock.RunFor(11 * time.Millisecond)
+			got, flows := rates(r), r.Flows()
+			if _, err := r.StopFlow(start(t, r, "pair", 1, "h3", "h4").ID); err != nil {
+				t.Fatal(err)
+			}
+			if !slices.Equal(got, rates(r)) || !reflect.DeepEqual(flows, r.Flows()) {
+				t.Fatalf("seed %d, step %d: got %+v, want %+v, or the counters' rates differ", seed, step, flows, r.Flows())
+			}
+		}
+	}
+}
+
+var (
+	hosts3456  = spec.FatTree{Spines: 12, SpineModel: "isr9288", Leaves: 288, LeafModel: "isr9024", Hosts: 3456}
+	hosts12960 = spec.FatTree{Spines: 9, SpineModel: "isr9288", Leaves: 648, LeafModel: "isr9024", Hosts: 12960}
+)
+
+// underTraffic times work without traffic, with a flow among all hosts, and with the largest all-to-all.
+func underTraffic(b *testing.B, r labtest.Room, work func()) {
+	var thousand []string
+	for index := range 1000 {
+		thousand = append(thousand, r.Hosts()[index*len(r.Hosts())/1000].Name)
+	}
+	for _, wanted := range []lab.FlowSpec{{}, {Pattern: "random"}, {Pattern: "all-to-all", Hosts: thousand}} {
+		b.Run(cmp.Or(wanted.Pattern, "none"), func(b *testing.B) {
+			r.StopFlows()
+			if wanted.Pattern != "" {
+				start(b, r, wanted.Pattern, 1, wanted.Hosts...)
+			}
+			for b.Loop() {
+				work()
+			}
+		})
+	}
+}
+
+func BenchmarkABoardPulledAndPutBackAt12960Hosts(b *testing.B) {
+	r := tree(b, hosts12960)
+	underTraffic(b, r, func() {
+		for _, action := range []lab.Action{lab.Pull{Target: "sw2/fabric2"}, lab.Insert{Target: "sw2/fabric2"}} {
+			if _, err := r.Do("", action); err != nil {
+				b.Fatal(err)
+			}
+			r.Clock.RunFor(20 * time.Second)
+		}
+	})
+}
+
+func BenchmarkAMinuteOfAFlappingHostAt3456Hosts(b *testing.B) {
+	r := tree(b, hosts3456)
+	if _, err := r.AddFault(lab.FaultSpec{Kind: "flapping-link", Target: "h4/1"}); err != nil {
+		b.Fatal(err)
+	}
+	underTraffic(b, r, func() { r.Clock.RunFor(time.Minute) })
+}
+
 func BenchmarkReachOf12960Hosts(b *testing.B) {
-	r := tree(b, spec.FatTree{Spines: 9, SpineModel: "isr9288", Leaves: 648, LeafModel: "isr9024", Hosts: 12960, Uplinks: 4})
-	b.Run("inside the world", func(b *testing.B) {
+	r := tree(b, hosts12960)
+	b.Run("on the model's goroutine", func(b *testing.B) {
 		for b.Loop() {
 			if _, err := r.PlanReach(nil, nil, 0); err != nil {
 				b.Fatal(err)

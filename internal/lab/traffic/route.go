@@ -1,6 +1,7 @@
 package traffic
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/isrsim/isrsim/internal/ib/fabric"
@@ -26,17 +27,20 @@ type member struct{ host, direction int32 }
 func (t *Traffic) carryTraffic() {
 	t.review.Stop()
 	all := &t.load
-	for _, d := range all.directions {
+	former := all.directions
+	for _, d := range former {
 		all.slots[d.port.Index()] = 0
 	}
-	all.streams, all.paths, all.directions, all.bundles = all.streams[:0], all.paths[:0], all.directions[:0], nil
+	all.directions, all.spare.directions = all.spare.directions[:0], former
+	all.streams, all.paths, all.bundles, all.rewritten = all.streams[:0], all.paths[:0], nil, map[*fabric.Node]bool{}
 	for _, f := range t.flows {
 		all.ask(f)
 	}
 	for _, f := range t.flows {
 		all.route(f)
 	}
-	t.routed = true
+	t.routed = len(t.flows) > 0
+	all.stopUnused(former)
 	all.setRates(t.flows)
 	if len(t.flows) == 0 {
 		t.load = load{}
@@ -46,10 +50,11 @@ func (t *Traffic) carryTraffic() {
 // carryNewFlow is carryTraffic after one more flow has begun. The others keep their paths, if those still hold.
 func (t *Traffic) carryNewFlow(f *flow) {
 	all := &t.load
-	if t.routed {
+	current := t.routed && len(all.rewritten) == 0
+	if current {
 		all.ask(f)
 	}
-	if !t.routed || len(all.bundles) > 0 && slices.ContainsFunc(all.directions, func(d direction) bool { return d.bundled && d.overloaded() }) {
+	if !current || len(all.bundles) > 0 && slices.ContainsFunc(all.directions, func(d direction) bool { return d.bundled && d.overloaded() }) {
 		t.carryTraffic()
 		return
 	}
@@ -86,13 +91,13 @@ func (all *load) ask(f *flow) {
 // route follows each pair of a flow through the tables.
 func (all *load) route(f *flow) {
 	for _, pair := range f.pairs {
-		all.routePair(f, pair[0], pair[1])
+		all.routePair(f, pair[0], pair[1], none)
 	}
 	if f.status.Pattern != allToAllTraffic {
 		return
 	}
-	firstBundle := len(all.bundles)
-	bundleOf, alone := all.makeBundles(f)
+	firstBundle := int32(len(all.bundles))
+	alone := all.makeBundles(f)
 	owners := make(map[mad.LID]int, len(f.ports))
 	for _, end := range f.ports {
 		for lid := range end.lids {
@@ -105,23 +110,21 @@ func (all *load) route(f *flow) {
 		if f.ports[to].port != nil {
 			others--
 		}
-		for index := firstBundle; index < len(all.bundles) && f.lids[to] != 0; index++ {
-			if others == 0 && all.routeBundle(f, int32(index), to, bundleOf[to] == index) {
-				continue
-			}
-			for _, from := range all.bundles[index].members {
-				all.routePair(f, from.host, to)
+		for index := firstBundle; int(index) < len(all.bundles) && f.lids[to] != 0; index++ {
+			if others == 0 {
+				all.routeBundle(f, index, to)
+			} else {
+				all.routeMembers(f, index, to, none)
 			}
 		}
 		for _, from := range alone {
-			all.routePair(f, from, to)
+			all.routePair(f, from, to, none)
 		}
 	}
 }
 
-// makeBundles returns the bundle of each host, and the hosts that are in none.
-func (all *load) makeBundles(f *flow) (bundleOf []int, alone []int32) {
-	bundleOf = slices.Repeat([]int{none}, len(f.ports))
+// makeBundles returns the hosts that are in none.
+func (all *load) makeBundles(f *flow) (alone []int32) {
 	indexOf := map[bundleKey]int{}
 	for host, from := range f.ports {
 		if from.key == 0 {
@@ -129,25 +132,25 @@ func (all *load) makeBundles(f *flow) (bundleOf []int, alone []int32) {
 		}
 		at := all.direction(from.port)
 		d := &all.directions[at]
-		if d.overloaded() || !d.far.Node().IsSwitch() || from.port.Crossing(from.key).Stop != fabric.Arrived {
+		if d.overloaded() || !d.farNode.IsSwitch() || from.port.Crossing(from.key).Stop != fabric.Arrived {
 			alone = append(alone, int32(host))
 			continue
 		}
-		key := bundleKey{d.far.Node(), from.key, d.capacity, d.loss}
+		key := bundleKey{d.farNode, from.key, d.capacity, d.loss}
 		index, known := indexOf[key]
 		if !known {
 			index = len(all.bundles)
 			indexOf[key], all.bundles = index, append(all.bundles, bundle{bundleKey: key})
 		}
-		d.bundled, bundleOf[host] = true, index
+		d.bundled = true
 		all.bundles[index].members = append(all.bundles[index].members, member{int32(host), at})
 	}
-	return bundleOf, alone
+	return alone
 }
 
 // follow adds the path of one pair to paths.
-func (all *load) follow(f *flow, from, to int32) (stream, fabric.Outcome) {
-	s := stream{flow: f, first: int32(len(all.paths)), bundle: none, except: none, pairs: 1}
+func (all *load) follow(f *flow, from, to, origin int32) (stream, fabric.Outcome) {
+	s := stream{flow: f, from: from, to: to, first: int32(len(all.paths)), bundle: none, except: none, origin: origin, pairs: 1}
 	outcome := f.ports[from].send(f.ports[to], f.lids[to], func(out *fabric.Port) { all.paths = append(all.paths, all.direction(out)) })
 	s.last, s.arrives = int32(len(all.paths)), outcome.Stop == fabric.Arrived
 	if s.last > s.first {
@@ -162,36 +165,43 @@ func (all *load) follow(f *flow, from, to int32) (stream, fabric.Outcome) {
 	return s, outcome
 }
 
-func (all *load) routePair(f *flow, from, to int32) {
+func (all *load) routePair(f *flow, from, to, origin int32) {
 	if from == to || f.ports[from].key == 0 || f.lids[to] == 0 {
 		return
 	}
-	if s, _ := all.follow(f, from, to); s.last > s.first {
+	if s, _ := all.follow(f, from, to, origin); s.last > s.first {
 		all.add(s)
 	}
 }
 
+func (all *load) routeMembers(f *flow, index, to, origin int32) {
+	for _, from := range all.bundles[index].members {
+		all.routePair(f, from.host, to, origin)
+	}
+}
+
 // routeBundle adds one stream for a whole bundle, unless its members' packets may end in different ways.
-func (all *load) routeBundle(f *flow, index, to int32, hasReceiver bool) bool {
+func (all *load) routeBundle(f *flow, index, to int32) {
 	members := all.bundles[index].members
 	from := members[0].host
 	if from == to {
 		if len(members) == 1 {
-			return true
+			return
 		}
 		from = members[1].host
 	}
-	s, outcome := all.follow(f, from, to)
+	s, outcome := all.follow(f, from, to, index)
 	// Up to the second switch it matters by which port a packet has entered the first.
 	links := s.last - s.first
 	if !s.arrives && (links < 2 || links == 2 && !outcome.Port.Node().IsSwitch()) {
 		all.paths = all.paths[:s.first]
-		return false
+		all.routeMembers(f, index, to, index)
+		return
 	}
 	s.first, s.bundle, s.pairs = s.first+1, index, float64(len(members))
+	_, hasReceiver := slices.BinarySearchFunc(members, to, func(m member, host int32) int { return cmp.Compare(m.host, host) })
 	if hasReceiver {
 		s.except, s.pairs = all.direction(f.ports[to].port), s.pairs-1
 	}
 	all.add(s)
-	return true
 }

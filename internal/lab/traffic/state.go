@@ -81,7 +81,7 @@ func (all *load) findMoving(r *room.Room) {
 		for port := range chip.Node().Ports {
 			if port.Peer() != nil && port.Rate(mad.XmitData)+port.Rate(mad.XmitPackets)+port.Rate(mad.XmitWait) > 0 {
 				all.makeSlot(port)
-				all.moving = append(all.moving, [2]*fabric.Port{port, port.Peer()})
+				all.directions = append(all.directions, direction{port: port, far: port.Peer()})
 			}
 		}
 	}

@@ -63,7 +63,7 @@ type Traffic struct {
 	lastID int
 	review *sim.Timer
 	load   load
-	// routed says that load has the paths of all flows, and that no path has changed since.
+	// routed says that load has the paths of all flows, and that nothing has changed since but the tables in load.rewritten.
 	routed bool
 }
 
@@ -90,9 +90,12 @@ func New(r *room.Room) (*Traffic, error) {
 
 func idle(r *room.Room) *Traffic {
 	t := &Traffic{room: r}
-	t.review = t.room.Clock.NewTimer(t.carryTraffic)
-	t.room.Fabric().Rerouted.Watch(func(struct{}) {
-		t.routed = false
+	t.review = t.room.Clock.NewTimer(t.followChanges)
+	t.room.Fabric().Rerouted.Watch(func(rewritten *fabric.Node) {
+		t.routed = t.routed && rewritten != nil && len(t.flows) > 0
+		if t.routed {
+			t.load.rewritten[rewritten] = true
+		}
 		if len(t.flows) > 0 && !t.review.Pending() && t.room.Booted() {
 			t.review.Start(sim.Work, rerouteLag)
 		}

@@ -79,7 +79,8 @@ var notState = map[string]string{
 	"traffic.load.bundles":    "found again with the paths",
 	"traffic.load.slots":      "found again with the paths",
 	"traffic.load.sharing":    "scratch",
-	"traffic.load.moving":     "found again from the ports' rates",
+	"traffic.load.spare":      "scratch",
+	"traffic.load.rewritten":  "made with the paths",
 
 	"hostport.Ports.encoded": "scratch",
 	"hostport.Ports.packet":  "scratch",

@@ -89,7 +89,7 @@ func (c *conduct) begin() {
 func (c *conduct) watch() {
 	l := c.lab
 	l.Clock.Door.Acted, l.Clock.Door.KeepsReads = c.acted, true
-	l.Fabric().Rerouted.Watch(func(struct{}) { c.stir() })
+	l.Fabric().Rerouted.Watch(func(*fabric.Node) { c.stir() })
 	l.Journal.Added.Watch(func(e event.Event) {
 		switch e.Kind {
 		case event.SurpriseRemoval:
