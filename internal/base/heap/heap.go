@@ -12,6 +12,8 @@ import (
 const (
 	// worthReserving is the least that gains more than Reserve's own collection costs.
 	worthReserving = 16 << 20
+	// mostReserved bounds the harm of an estimate that is far too high, since reserved memory is taken from the system whether it is used or not.
+	mostReserved = 1 << 30
 	// smallestHeap is what the collector takes any smaller heap for.
 	smallestHeap = 4 << 20
 )
@@ -25,6 +27,7 @@ func Reserve(bytes int) (release func()) {
 	if bytes < worthReserving || !reserving.TryLock() {
 		return func() {}
 	}
+	bytes = min(bytes, mostReserved)
 	usual := debug.SetGCPercent(-1)
 	populate(untouched(bytes))
 	// This frees the block, from which the next allocations are then served.
