@@ -110,10 +110,17 @@ func (m *Manager) switchIsAsLeft(node *subnet.Node, current func() bool) bool {
 	if m.passive {
 		return info == nil || !info.PortStateChange() || known.Info.PortStateChange()
 	}
-	// A bit that the heavy sweep failed to clear is left to its retries.
-	if info == nil || info.PortStateChange() && !known.Info.PortStateChange() || info.LinearTop() != known.Info.LinearTop() {
+	if info == nil || info.LinearTop() != known.Info.LinearTop() {
 		return false
 	}
+	// A bit that the heavy sweep failed to clear is left to its retries.
+	linkChanged := info.PortStateChange() && !known.Info.PortStateChange()
+	// The table is read either way: one that is lost loses the traps too, so a flapping link would hide it for good.
+	return m.tableIsAsLeft(node, current) && !linkChanged
+}
+
+func (m *Manager) tableIsAsLeft(node *subnet.Node, current func() bool) bool {
+	route, known := node.Ports[0].Route, node.Switch
 	blocks := len(known.Linear) / mad.LinearBlockSize
 	if blocks == 0 {
 		return true
