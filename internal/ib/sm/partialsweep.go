@@ -62,6 +62,8 @@ func (m *Manager) sweepPartly(suspects []mad.LID) bool {
 	d := &discovery{Manager: m, before: topology, found: subnet.New(nil)}
 	changes, onlyEdges := d.readEdges(suspects)
 	if !onlyEdges || !d.foundOnlyKnownAdapters(changes) || len(m.unrest.withheld)+len(changes)<<m.config.LMC > maxWithheld {
+		// What was heard is kept, so that the whole sweep does not report a foreign manager again.
+		m.rivals = append(m.rivals, d.met...)
 		return false
 	}
 	newsworthy, blocksBefore := m.newsworthy, m.blocksSent
@@ -124,7 +126,7 @@ func (d *discovery) readEdges(suspects []mad.LID) (changes []edgeChange, onlyEdg
 			if now.Info.State() == edge.Info.State() {
 				continue
 			}
-			if now.Info.State() > mad.PortInit || edge.Peer != nil && !isPlainAdapter(edge.Peer) {
+			if now.Info.State() > mad.PortInit || edge.Peer != nil && !d.canForget(edge.Peer) {
 				return nil, false
 			}
 			d.probe(now)
@@ -145,6 +147,10 @@ func (d *discovery) acknowledge(end *subnet.Port) bool {
 	return !info.PortStateChange() || d.requester.set(end.Route, mad.AttrSwitchInfo, 0, info) != nil
 }
 
+func (d *discovery) canForget(port *subnet.Port) bool {
+	return isPlainAdapter(port) && port.LID != 0 && port != d.before.Home
+}
+
 func isPlainAdapter(port *subnet.Port) bool {
 	for other := range port.Node.EndPorts {
 		if other != port {
@@ -159,15 +165,22 @@ func (d *discovery) foundOnlyKnownAdapters(changes []edgeChange) bool {
 	if d.topology != d.before || d.requester.failures > 0 || d.shifting || len(d.faults)+len(d.moved) > 0 {
 		return false
 	}
-	return !slices.ContainsFunc(changes, func(change edgeChange) bool {
+	claimed := map[mad.LID]bool{}
+	for _, change := range changes {
 		far := change.now.Peer
 		if far == nil {
+			continue
+		}
+		lid, has := d.site.Memory.LIDs[far.GUID], far.Info.AssignedLID()
+		if !isPlainAdapter(far) || far.Info.State() != mad.PortInit {
 			return false
 		}
-		lid := d.site.Memory.LIDs[far.GUID]
-		has := far.Info.AssignedLID()
-		return !isPlainAdapter(far) || far.Info.State() != mad.PortInit || has != 0 && has != lid || !d.canHave(lid, change.edge.Peer)
-	})
+		if has != 0 && has != lid || claimed[lid] || !d.canHave(lid, change.edge.Peer) {
+			return false
+		}
+		claimed[lid] = true
+	}
+	return true
 }
 
 // canHave reports that an adapter could claim a base LID, once another port has left. That one may be nil.

@@ -145,10 +145,10 @@ func (m *Manager) pollCounters(clearing bool) {
 	pm := &m.performance
 	status := PerformanceStatus{Polls: pm.status.Polls + 1}
 	mute := map[mad.GUID]bool{}
-	began := m.topology
+	began, sweeps := m.topology, m.heavySweeps
 	for _, node := range began.Nodes {
-		// A sweep may bring another topology while this goes on.
-		if m.topology != began {
+		// While this goes on, a sweep may bring another topology, or exchange adapters in this one.
+		if m.topology != began || m.busy || m.heavySweeps != sweeps {
 			node = m.topology.Node(node.GUID())
 		}
 		if node == nil {

@@ -114,6 +114,7 @@ func (s *Subnet) indexEndPorts(a *state.Archive) {
 		end := int(port.LID) + 1<<port.LMC
 		s.ByLID = append(s.ByLID, make([]*Port, max(end-len(s.ByLID), 0))...)
 		for lid := int(port.LID); lid < end; lid++ {
+			a.Require(s.ByLID[lid] == nil, "the SM knows two ports with one LID")
 			s.ByLID[lid] = port
 		}
 	}
