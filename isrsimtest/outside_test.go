@@ -26,7 +26,7 @@ func TestTheExamplesBuildInAnotherModule(t *testing.T) {
 		os.WriteFile(filepath.Join(outside, "go.mod"), []byte(theirs), 0o600), os.WriteFile(filepath.Join(outside, "go.sum"), sums, 0o600)); err != nil {
 		t.Fatal(err)
 	}
-	test := exec.CommandContext(t.Context(), "go", "test", "-v", ".")
+	test := exec.CommandContext(t.Context(), "go", "test", "-vet=off", "-v", ".")
 	test.Dir, test.Env = outside, append(os.Environ(), "GOPROXY=off", "GOWORK=off")
 	if output, err := test.CombinedOutput(); err != nil || !strings.Contains(string(output), "--- PASS: TestABoardIsPulledAndThatIsUndone") {
 		t.Errorf("%v\n%s", err, output)

@@ -69,6 +69,48 @@ func takeTurn(t *testing.T) {
 	t.Cleanup(browsers.Unlock)
 }
 
+// shared is one Chromium for as long as a test uses it or waits for its turn, since a start takes seconds.
+var shared struct {
+	sync.Mutex
+	users int
+	ctx   context.Context
+	stop  context.CancelFunc
+}
+
+func useChromium(t *testing.T) context.Context {
+	t.Helper()
+	program := testenv.Program(t, "chromium")
+	shared.Lock()
+	defer shared.Unlock()
+	shared.users++
+	t.Cleanup(func() {
+		shared.Lock()
+		defer shared.Unlock()
+		shared.users--
+		if shared.users == 0 {
+			shared.stop()
+		}
+	})
+	if shared.users > 1 {
+		return shared.ctx
+	}
+	options := append(chromedp.DefaultExecAllocatorOptions[:],
+		chromedp.ExecPath(program), chromedp.WindowSize(1366, 768), chromedp.WSURLReadTimeout(harness.Patience),
+		chromedp.DisableGPU, chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
+		chromedp.Flag("force-prefers-reduced-motion", true), // without a GPU, turning fans take a whole core
+		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"), chromedp.Flag("no-sandbox", os.Geteuid() == 0))
+	allocator, stop := chromedp.NewExecAllocator(context.Background(), options...)
+	ctx, closeBrowser := chromedp.NewContext(allocator)
+	shared.ctx, shared.stop = ctx, func() {
+		closeBrowser()
+		stop()
+	}
+	if err := chromedp.Do(ctx, chromedp.Navigate("about:blank")); err != nil {
+		t.Fatal(err)
+	}
+	return ctx
+}
+
 // open shows a lab's panel. A script error, a breach of the content policy or a request to anywhere else fails the test.
 func open(t *testing.T, lab *harness.Lab) page {
 	t.Helper()
@@ -79,19 +121,13 @@ func open(t *testing.T, lab *harness.Lab) page {
 
 func visit(t *testing.T, address string) page {
 	t.Helper()
+	running := useChromium(t)
 	takeTurn(t)
 	origin := strings.Join(strings.Split(address, "/")[:3], "/")
-	options := append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(testenv.Program(t, "chromium")), chromedp.WindowSize(1366, 768), chromedp.WSURLReadTimeout(harness.Patience),
-		chromedp.DisableGPU, chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
-		chromedp.Flag("force-prefers-reduced-motion", true), // without a GPU, turning fans take a whole core
-		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"), chromedp.Flag("no-sandbox", os.Geteuid() == 0))
-	ctx, stopBrowser := chromedp.NewExecAllocator(context.Background(), options...)
-	ctx, closeTab := chromedp.NewContext(ctx)
+	ctx, closeTab := chromedp.NewContext(running)
 	var watchers sync.WaitGroup
 	t.Cleanup(func() {
 		closeTab()
-		stopBrowser()
 		watchers.Wait()
 	})
 	watch(ctx, &watchers, runtime.ExceptionThrown, func(e runtime.EventExceptionThrown) { t.Errorf("script error: %+v", e.ExceptionDetails.Exception) })
