@@ -3,8 +3,8 @@ package app
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"strconv"
 	"unicode/utf8"
@@ -35,15 +35,6 @@ func (a *App) historyRoutes() []api.Route {
 		}),
 		api.Undo.ServedBy(func(context.Context, api.None) (api.Done, error) { return a.rewind(beforeLastAction, true) }),
 		api.Replay.ServedBy(func(context.Context, api.None) (api.ReplayProgress, error) { return api.ReplayProgress{}, nil }),
-	}
-}
-
-func (r *run) checkStarted() error {
-	select {
-	case <-r.ready:
-		return nil
-	default:
-		return errors.New("the lab has no history until it has started")
 	}
 }
 
@@ -98,18 +89,22 @@ func (a *App) dismiss(ctx context.Context, _ api.None) (api.Done, error) {
 	})
 }
 
-// exportRecording ends the file with a checkpoint, so that it opens the same under any later model.
+// export ends the file with a checkpoint, so that it opens the same under any later model.
+func (r *run) export(to io.Writer) error {
+	if err := r.checkStarted(); err != nil {
+		return err
+	}
+	r.taking.Lock()
+	defer r.taking.Unlock()
+	if err := r.takeCheckpoint(func() { input.Remark(r.lab.Clock.Door, input.Lab, input.Digest, "", struct{}{}) }); err != nil {
+		return err
+	}
+	return r.app.recording.Export(to)
+}
+
 func (a *App) exportRecording(_ *api.Server, w http.ResponseWriter, _ *http.Request) {
 	var exported bytes.Buffer
-	r := a.running()
-	if err := inTurn(r.checkStarted, func() error {
-		r.taking.Lock()
-		defer r.taking.Unlock()
-		if err := r.takeCheckpoint(func() { input.Remark(r.lab.Clock.Door, input.Lab, input.Digest, "", struct{}{}) }); err != nil {
-			return err
-		}
-		return a.recording.Export(&exported)
-	}); err != nil {
+	if err := a.running().export(&exported); err != nil {
 		api.Refuse(w, err)
 		return
 	}

@@ -74,8 +74,7 @@ func (a *App) Mark() (rewind func() error, err error) {
 func (a *App) rewind(choose destination, forUser bool) (api.Done, error) {
 	a.rewinding.Lock()
 	defer a.rewinding.Unlock()
-	old, next := a.running(), a.newRun()
-	next.rewound = true
+	old := a.running()
 	// No thinning may come between the choice of a point and the cut.
 	old.taking.Lock()
 	release := sync.OnceFunc(old.taking.Unlock)
@@ -95,6 +94,8 @@ func (a *App) rewind(choose destination, forUser bool) (api.Done, error) {
 	old.stopForRewind()
 	release()
 	old.close()
+	next := a.newRun()
+	next.rewound = true
 	if a.options.Throwaway {
 		next.onDisk = old.flash.Files() // what a folder would have held
 	}

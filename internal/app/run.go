@@ -75,6 +75,15 @@ func (r *run) close() {
 	r.closers.close()
 }
 
+func (r *run) checkStarted() error {
+	select {
+	case <-r.ready:
+		return nil
+	default:
+		return errors.New("the lab has no history until it has started")
+	}
+}
+
 // build makes the lab with all that takes inputs or watches it, since a replay needs those.
 func (r *run) build() (err error) {
 	options := r.options

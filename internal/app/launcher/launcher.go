@@ -4,6 +4,7 @@ package launcher
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"os/signal"
 	"slices"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/isrsim/isrsim/internal/app"
 	"github.com/isrsim/isrsim/internal/base/labdir"
+	"github.com/isrsim/isrsim/internal/base/text"
 	"github.com/isrsim/isrsim/internal/control/subcommand"
 	"github.com/spf13/cobra"
 )
@@ -38,6 +40,9 @@ func (e *env) ownsLab() bool {
 	dir, _ := e.Folder()
 	return e.owner != nil && e.owner.dir == dir
 }
+
+// say prints what a lab has to say of its start.
+func (e *env) say(line string) { fmt.Fprintln(e.Err, text.Printable(line)) }
 
 // Main runs the program and returns its exit status.
 func Main() int {

@@ -4,11 +4,15 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"io"
 	"os"
 	"os/signal"
+	"sync/atomic"
 	"syscall"
 	"time"
 
+	"github.com/isrsim/isrsim/internal/base/text"
 	"github.com/isrsim/isrsim/internal/control/subcommand"
 	"github.com/isrsim/isrsim/internal/lab/spec"
 
@@ -107,3 +111,21 @@ func (e *env) runLab(cmd *cobra.Command, flags *upFlags, load loader, introduce 
 func (e *env) introduceLab(cmd *cobra.Command) error {
 	return subcommand.Report(cmd, e.Env, api.Status, api.None{}, e.ShowStatus)
 }
+
+// stages prints how far a slow job has come. A quick one prints nothing.
+type stages struct {
+	describe atomic.Pointer[func() string]
+	// stop returns when nothing more will be printed. It may be called again.
+	stop func()
+}
+
+func showStages(w io.Writer, interval time.Duration, job, first string) *stages {
+	s := &stages{}
+	s.tell(first)
+	s.stop = subcommand.RepeatEvery(interval, func() { fmt.Fprintln(w, job+":", text.Printable((*s.describe.Load())())) })
+	return s
+}
+
+func (s *stages) enter(describe func() string) { s.describe.Store(&describe) }
+
+func (s *stages) tell(stage string) { s.enter(func() string { return stage }) }

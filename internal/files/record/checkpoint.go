@@ -48,18 +48,8 @@ func (r *Recording) packFlash(c *Checkpoint) (blocks []*block, note []byte) {
 func (r *Recording) AddFiles(c *Checkpoint) error {
 	r.maintaining.Lock()
 	defer r.maintaining.Unlock()
-	_, err := r.addFiles(c)
-	return err
-}
-
-func (r *Recording) addFiles(c *Checkpoint) (note []byte, err error) {
-	files, note := r.packFlash(c)
-	for _, b := range files {
-		if err := r.addIfItFits(b); err != nil {
-			return nil, err
-		}
-	}
-	return note, nil
+	files, _ := r.packFlash(c)
+	return r.addIfItFits(files...)
 }
 
 // AddCheckpoint packs and writes one. Call it outside the model's goroutine, for one checkpoint at a time and in
@@ -70,24 +60,23 @@ func (r *Recording) AddCheckpoint(c *Checkpoint) error {
 	if len(c.State) > maxBodyBytes {
 		return fmt.Errorf("the lab's state is larger than %d MiB", maxBodyBytes>>20)
 	}
-	note, err := r.addFiles(c)
-	if err != nil {
-		return err
-	}
-	return r.addIfItFits(newBlock(checkpointBlock, 0, c.At, note, c.State))
+	files, note := r.packFlash(c)
+	return r.addIfItFits(append(files, newBlock(checkpointBlock, 0, c.At, note, c.State))...)
 }
 
-func (r *Recording) addIfItFits(b *block) error {
+func (r *Recording) addIfItFits(blocks ...*block) error {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	if r.path == "" || !r.inFile || r.failure != nil {
-		r.push(b)
+		r.push(blocks...)
 		return nil
 	}
-	if err := r.append([]*block{b}); err != nil {
+	if err := r.append(blocks); err != nil {
 		return fmt.Errorf("the disk has no room for it: %w", errors.Unwrap(err))
 	}
-	r.index.add(b)
+	for _, b := range blocks {
+		r.index.add(b)
+	}
 	return nil
 }
 
