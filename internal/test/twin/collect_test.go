@@ -87,6 +87,9 @@ func TestATwinHasTheChassisOfItsSwitchesLogsAndNoSecret(t *testing.T) {
 		t.Errorf("the logs have a secret:\n%s", all)
 	}
 	original.Run("validate", "--strict", folder)
+	// The settings as commands, which a twin has to know all of to tell a garbled one.
+	commands := original.Run("cli", "sw1", "running-config show commands secrets")
+	original.Run("validate", "--strict", write(t, "site.txt", original.Shell("cat "+folder+"/topology.txt")+"\n$ cat settings\n"+commands))
 	twin := up(t, folder)
 	twin.Run("advance", "1m")
 	for _, c := range [][3]string{
