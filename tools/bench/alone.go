@@ -3,71 +3,70 @@
 package main
 
 import (
-	"context"
-	"errors"
 	"fmt"
 	"time"
+
+	"github.com/isrsim/isrsim/internal/base/wake"
 )
 
 // measureLarge starts the largest subnet. ibsim is left out for the time that it would take, and
 // so is iblinkinfo: the check is the lab's own count of Active ports.
-func (b *bench) measureLarge(ctx context.Context) error {
+func (b *bench) measureLarge() {
 	f := b.large
 	var starts, peaks samples
 	for range b.runs {
-		l, took, err := b.up(ctx, f)
-		if err != nil {
-			return err
-		}
-		peak, err := l.peakMiB()
+		l := b.up(f)
+		l.orStop(func() { peaks.add(l.peakMiB()) })
 		l.stop()
-		if err != nil {
-			return err
-		}
-		starts, peaks = append(starts, took.Seconds()), append(peaks, peak)
+		starts.add(l.startSeconds)
 	}
 	b.add(result{work: "Start to all Active", fabric: f, unit: seconds, ours: starts, under: f.startSeconds})
 	b.add(result{work: "Peak memory at start", fabric: f, unit: mebibytes, ours: peaks, under: f.peakMiB})
-	return nil
 }
 
 // measureIdle watches labs that nobody touches, all in the same stretch of time.
-func (b *bench) measureIdle(ctx context.Context) error {
-	labs, before := make([]*lab, len(b.idle)), make([]time.Duration, len(b.idle))
+func (b *bench) measureIdle() {
+	labs, before := make([]*lab, len(b.idle)), make([]float64, len(b.idle))
 	for index, f := range b.idle {
-		l, _, err := b.up(ctx, f)
-		if err != nil {
-			return err
-		}
-		defer l.stop()
-		labs[index] = l
+		labs[index] = b.up(f)
+		defer labs[index].stop()
 	}
 	began := time.Now()
 	for index, l := range labs {
-		var err error
-		before[index], err = l.cpuTime()
-		if err != nil {
-			return err
-		}
+		before[index] = l.cpuSeconds()
 	}
-	select {
-	case <-time.After(b.idleFor):
-	case <-ctx.Done():
-		return ctx.Err()
-	}
+	require(wake.After(b.ctx, b.idleFor), "interrupted")
 	for index, l := range labs {
-		after, err := l.cpuTime()
-		f, watched, started := b.idle[index], time.Since(began), l.status.Time
-		peak, ended := l.peakMiB()
-		if err := errors.Join(err, ended, l.settle(ctx, f)); err != nil {
-			return err
-		}
-		if passed := l.status.Time.Sub(started); passed < b.idleFor*9/10 {
-			return fmt.Errorf("the lab's clock moved only %v in %v", passed, watched)
-		}
-		share := 100 * float64(after-before[index]) / float64(watched)
+		used, watched, peak := l.cpuSeconds()-before[index], time.Since(began), l.peakMiB()
+		f, started := b.idle[index], l.status.Time
+		l.settle(f)
+		passed := l.status.Time.Sub(started)
+		require(passed >= b.idleFor*9/10, "the lab's clock moved only %v in %v", passed, watched)
+		share := 100 * used / watched.Seconds()
 		b.add(result{work: fmt.Sprintf("CPU, idle for %g s", b.idleFor.Seconds()), fabric: f, unit: percent, ours: samples{share}, under: f.idlePercent})
 		b.add(result{work: "Peak memory after that", fabric: f, unit: mebibytes, ours: samples{peak}, under: f.peakMiB})
 	}
-	return nil
+}
+
+// measureStartCPU starts from a lab file, and from the same fabric as a net file for ibsim.
+func (b *bench) measureStartCPU() {
+	for _, f := range b.compared {
+		for _, source := range [][2]string{{"a lab file", b.labFile(f)}, {"a net file", b.netFile(f)}} {
+			used := result{work: "CPU time to start from " + source[0], fabric: f, unit: seconds}
+			for range b.runs {
+				used.ours.add(b.startCPU(b.program, f, source[1]))
+				if b.before != "" {
+					used.before.add(b.startCPU(b.before, f, source[1]))
+				}
+			}
+			b.add(used)
+		}
+	}
+}
+
+func (b *bench) startCPU(program string, f fabric, file string) float64 {
+	l := b.launch(program, file)
+	defer l.stop()
+	f.requireActive(l.status.ActiveHosts)
+	return l.cpuSeconds()
 }

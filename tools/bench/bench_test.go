@@ -121,14 +121,20 @@ func TestVerdicts(t *testing.T) {
 func TestProbesGoOnDuringAStall(t *testing.T) {
 	var started atomic.Int32
 	stalled := make(chan struct{})
-	took, err := probeDuring(time.Millisecond, func() error { <-stalled; return nil }, func() error {
+	took := probeDuring(time.Millisecond, func() { <-stalled }, func() {
 		if started.Add(1) == maxProbes {
 			close(stalled)
 		}
 		<-stalled
-		return nil
 	})
-	if err != nil || len(took) < maxProbes {
-		t.Errorf("%d probes, %v", len(took), err)
+	if len(took) < maxProbes {
+		t.Errorf("%d probes", len(took))
+	}
+}
+
+func TestAFailedProbeFailsTheMeasurement(t *testing.T) {
+	err := try(func() { probeDuring(time.Millisecond, func() {}, func() { check(io.EOF) }) })
+	if !errors.Is(err, io.EOF) {
+		t.Errorf("got %v", err)
 	}
 }

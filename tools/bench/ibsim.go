@@ -5,10 +5,7 @@ package main
 import (
 	"bufio"
 	"bytes"
-	"context"
 	"crypto/rand"
-	"errors"
-	"fmt"
 	"io"
 	"os"
 	"os/exec"
@@ -21,103 +18,69 @@ import (
 // ibsim is the peer, with a subnet that OpenSM has brought up.
 type ibsim struct {
 	daemon
-	bench     *bench
+	*bench
 	variables []string
 }
 
 // netFile exports a fabric that no SM has touched, so that OpenSM starts from the same state as the embedded SM.
-func (b *bench) netFile(ctx context.Context, f fabric) (string, error) {
+func (b *bench) netFile(f fabric) string {
 	path := filepath.Join(b.scratch, f.name+".net")
-	l, _, err := b.launch(ctx, f, "--sm", "none")
-	if err != nil {
-		return "", err
+	if _, err := os.Stat(path); err != nil {
+		l := b.launch(b.program, b.labFile(f), "--sm", "none")
+		defer l.stop()
+		b.timed(l.isrsim("export", "--format", "ibnetdiscover", path))
 	}
-	defer l.stop()
-	_, _, err = b.timed(l.command(ctx, "export", "--format", "ibnetdiscover", path))
-	return path, err
+	return path
 }
 
 // upIbsim times ibsim and then OpenSM, with an empty cache, until OpenSM says that the subnet is up.
-func (b *bench) upIbsim(ctx context.Context, f fabric, netFile string) (*ibsim, time.Duration, error) {
-	program, err := findProgram("ibsim")
-	if err != nil {
-		return nil, 0, err
-	}
-	cache, err := os.MkdirTemp(b.scratch, "opensm")
-	if err != nil {
-		return nil, 0, err
-	}
-	name := "bench-" + rand.Text()
+func (b *bench) upIbsim(f fabric) *ibsim {
+	name, cache := "bench-"+rand.Text(), must(os.MkdirTemp(b.scratch, "opensm"))
 	s := &ibsim{bench: b, variables: []string{"IBSIM_SOCKNAME=" + name, "OSM_CACHE_DIR=" + cache, "OSM_TMP_DIR=" + cache}}
 	// Each node also has a port 0.
 	const switchPorts, hostPorts, spare = 25, 3, 64
 	limit := func(count int) string { return strconv.Itoa(count + spare) }
-	life, end := context.WithCancel(ctx)
-	command := b.command(life, s.variables, program, "-s", "-n",
-		"-N", limit(f.hosts+f.chips), "-S", limit(f.chips), "-P", limit(f.hosts*hostPorts+f.chips*switchPorts), netFile)
+	command := b.command(b.ctx, s.variables, findProgram("ibsim"), "-s", "-n",
+		"-N", limit(f.hosts+f.chips), "-S", limit(f.chips), "-P", limit(f.hosts*hostPorts+f.chips*switchPorts), b.netFile(f))
 	began := time.Now()
-	if err := s.start(command, end); err != nil {
-		return nil, 0, err
-	}
-	go func() {
-		<-s.done
-		end() // ibsim's clients would wait for it for ever
-	}()
-	if err := awaitSocket(life, name+":ctl"); err != nil {
-		return nil, 0, s.failed(fmt.Errorf("ibsim did not start: %w", err))
-	}
-	up, err := s.runOpenSM(life)
-	if err != nil {
-		return nil, 0, s.failed(err)
-	}
-	return s, up.Sub(began), nil
+	s.start(command)
+	s.orStop(func() {
+		s.awaitSocket(name + ":ctl")
+		s.startSeconds = s.runOpenSM().Sub(began).Seconds()
+	})
+	return s
 }
 
 // awaitSocket spares ibsim the two seconds that a client sleeps when it comes too early.
-func awaitSocket(ctx context.Context, name string) error {
-	for ; ctx.Err() == nil; time.Sleep(2 * time.Millisecond) {
-		if sockets, err := os.ReadFile("/proc/net/unix"); err != nil || bytes.Contains(sockets, []byte("@"+name)) {
-			return err
-		}
+func (s *ibsim) awaitSocket(name string) {
+	for !bytes.Contains(must(os.ReadFile("/proc/net/unix")), []byte("@"+name)) {
+		require(s.life.Err() == nil, "ibsim did not start")
+		time.Sleep(2 * time.Millisecond)
 	}
-	return ctx.Err()
 }
 
 // runOpenSM sweeps once, and returns when the subnet came up. OpenSM's exit is not counted.
-func (s *ibsim) runOpenSM(ctx context.Context) (up time.Time, err error) {
+func (s *ibsim) runOpenSM() (up time.Time) {
 	const flushLog = "-d2"
-	command, err := s.command(ctx, "opensm", "--once", flushLog, "--log_file", "stdout")
-	if err != nil {
-		return up, err
-	}
-	output, err := command.StdoutPipe()
-	if err != nil {
-		return up, err
-	}
-	if err := command.Start(); err != nil {
-		return up, err
-	}
+	command := s.client("opensm", "--once", flushLog, "--log_file", "stdout")
+	output := must(command.StdoutPipe())
+	check(command.Start())
 	var log bytes.Buffer
 	for lines := bufio.NewScanner(io.TeeReader(output, &log)); lines.Scan(); {
 		if up.IsZero() && strings.Contains(lines.Text(), "SUBNET UP") {
 			up = time.Now()
 		}
 	}
-	if err := command.Wait(); err != nil || up.IsZero() {
-		return up, errors.Join(fmt.Errorf("OpenSM did not bring the subnet up:\n%s", tail(log.Bytes())), err)
-	}
-	return up, nil
+	err := command.Wait()
+	require(err == nil && !up.IsZero(), "OpenSM did not bring the subnet up (%v):\n%s", command.ProcessState, tail(log.Bytes()))
+	return up
 }
 
-func (s *ibsim) command(ctx context.Context, name string, args ...string) (*exec.Cmd, error) {
-	path, err := findProgram(name)
-	return s.bench.command(ctx, s.variables, "ibsim-run", append([]string{path}, args...)...), err
+// client returns a program that ends with ibsim, for which it would otherwise wait for ever.
+func (s *ibsim) client(name string, args ...string) *exec.Cmd {
+	return s.command(s.life, s.variables, "ibsim-run", append([]string{findProgram(name)}, args...)...)
 }
 
-func (s *ibsim) tool(ctx context.Context, name string, args ...string) ([]byte, time.Duration, error) {
-	command, err := s.command(ctx, name, args...)
-	if err != nil {
-		return nil, 0, err
-	}
-	return s.bench.timed(command)
+func (s *ibsim) tool(name string, args ...string) (output []byte, seconds float64) {
+	return s.timed(s.client(name, args...))
 }

@@ -4,9 +4,8 @@ package main
 
 import (
 	"bytes"
-	"context"
+	"cmp"
 	"errors"
-	"fmt"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -24,99 +23,77 @@ const (
 )
 
 // measureLatency times commands over SSH to the switch that runs the SM, then MADs, then whole runs of smpquery, while that SM reroutes.
-func (b *bench) measureLatency(ctx context.Context) error {
-	l, _, err := b.up(ctx, b.rerouted)
-	if err != nil {
-		return err
-	}
+func (b *bench) measureLatency() {
+	l := b.up(b.rerouted)
 	defer l.stop()
-	probes, err := l.openProbes(ctx)
-	if err != nil {
-		return err
-	}
-	defer probes.close()
-	for _, kind := range []struct {
-		work  string
-		every time.Duration
-		probe func() error
-	}{
-		{"CLI command during a reroute, p99", b.probeEvery, func() error { return askSMState(probes.login) }},
-		{"Outside MAD during a reroute, p99", b.probeEvery, probes.monitor.ask},
-		{"smpquery during a reroute, p99", processSpacing * b.probeEvery, func() error {
-			// By a directed route to the host's own switch, which the pull does not break.
-			output, _, err := l.tool(ctx, "smpquery", "--Direct", "nodeinfo", "0,1")
-			return errors.Join(err, checkNodeInfo(output))
-		}},
-	} {
-		var took samples
+	login := l.logIn()
+	defer login.Close()
+	monitor := l.startResident()
+	defer monitor.stop()
+	measure := func(work string, every time.Duration, probe func()) {
+		row := result{work: work, fabric: b.rerouted, unit: milliseconds, tail: true, under: latencyTarget}
 		for range b.runs {
-			if err := l.withBoardPulled(ctx, func(pull func() error) error {
-				more, err := probeDuring(kind.every, pull, kind.probe)
-				took = append(took, more...)
-				return err
-			}); err != nil {
-				return err
-			}
+			l.withBoardPulled(func(pull func()) { row.ours.add(probeDuring(every, pull, probe)...) })
 		}
-		b.add(result{work: kind.work, fabric: b.rerouted, unit: milliseconds, ours: took, tail: true, under: latencyTarget})
+		b.add(row)
 	}
-	return nil
-}
-
-// probeClients are what asks a lab while it is busy: a login for commands, and a host's program for MADs.
-type probeClients struct {
-	login   *ssh.Client
-	monitor *resident
-}
-
-func (l *lab) openProbes(ctx context.Context) (p probeClients, err error) {
-	p.login, err = l.logIn()
-	if err != nil {
-		return p, err
-	}
-	p.monitor, err = l.startResident(ctx)
-	if err != nil {
-		p.login.Close()
-	}
-	return p, err
-}
-
-func (p probeClients) close() {
-	p.monitor.stop()
-	p.login.Close()
-}
-
-func (l *lab) logIn() (*ssh.Client, error) {
-	return ssh.Dial("tcp", l.status.Chassis[0].SSH, &ssh.ClientConfig{
-		User: "admin", Auth: []ssh.AuthMethod{ssh.Password("123456")},
-		HostKeyCallback: ssh.InsecureIgnoreHostKey(), // our own child, on loopback
+	measure("CLI command during a reroute, p99", b.probeEvery, func() { ask(login, "sm-info show", "= master") })
+	measure("Outside MAD during a reroute, p99", b.probeEvery, monitor.ask)
+	measure("smpquery during a reroute, p99", processSpacing*b.probeEvery, func() {
+		// By a directed route to the host's own switch, which the pull does not break.
+		output, _ := l.tool("smpquery", "--Direct", "nodeinfo", "0,1")
+		requireNodeInfo(output)
 	})
 }
 
-func askSMState(login *ssh.Client) error { return ask(login, "sm-info show", "= master") }
-
-func askVersion(login *ssh.Client) error { return ask(login, "version show", "version") }
-
-func ask(login *ssh.Client, command, want string) error {
-	session, err := login.NewSession()
-	if err != nil {
-		return err
+// measureBusy probes a lab while it does each job that has a target.
+func (b *bench) measureBusy() {
+	for _, j := range b.jobs() {
+		if j.under == 0 {
+			continue
+		}
+		command := result{work: "CLI command, p99, during " + j.work, fabric: j.fabric, unit: milliseconds, tail: true, under: latencyTarget}
+		packet := result{work: "Outside MAD, p99, during " + j.work, fabric: j.fabric, unit: milliseconds, tail: true, under: latencyTarget}
+		for range b.runs {
+			within(j.row, func() { b.probeJob(j, &command.ours, &packet.ours) })
+		}
+		b.add(command)
+		b.add(packet)
 	}
+}
+
+func (b *bench) probeJob(j job, commands, packets *samples) {
+	l := b.prepareJob(b.program, j)
+	defer l.stop()
+	login := l.logIn()
+	defer login.Close()
+	monitor := l.startResident()
+	defer monitor.stop()
+	work := func() { packets.add(probeDuring(b.probeEvery, func() { j.run(l) }, monitor.ask)...) }
+	commands.add(probeDuring(b.probeEvery, work, func() { ask(login, "version show", "version") })...)
+}
+
+func (l *lab) logIn() *ssh.Client {
+	return must(ssh.Dial("tcp", l.status.Chassis[0].SSH, &ssh.ClientConfig{
+		User: "admin", Auth: []ssh.AuthMethod{ssh.Password("123456")},
+		HostKeyCallback: ssh.InsecureIgnoreHostKey(), // our own child, on loopback
+	}))
+}
+
+func ask(login *ssh.Client, command, want string) {
+	session := must(login.NewSession())
 	defer session.Close()
-	output, err := session.Output(command)
-	if err == nil && !bytes.Contains(output, []byte(want)) {
-		err = fmt.Errorf("the answer to %q lacks %q: %q", command, want, tail(output))
-	}
-	return err
+	output := must(session.Output(command))
+	require(bytes.Contains(output, []byte(want)), "the answer to %q lacks %q: %q", command, want, tail(output))
 }
 
 // probeDuring starts a probe at each interval until work returns, and reports how long each took.
 // It does not wait for answers, so that a stall counts for as long as it lasts.
-func probeDuring(interval time.Duration, work, probe func() error) (took samples, failure error) {
-	var workFailure error
+func probeDuring(interval time.Duration, work, probe func()) (took samples) {
+	var workFailure, probeFailure error
 	var ended atomic.Pointer[time.Time]
 	go func() {
-		workFailure = work()
+		workFailure = try(work)
 		ended.Store(new(time.Now()))
 	}()
 	var probes sync.WaitGroup
@@ -126,19 +103,18 @@ func probeDuring(interval time.Duration, work, probe func() error) (took samples
 		time.Sleep(time.Until(due))
 		room <- struct{}{}
 		probes.Go(func() {
-			err := probe()
+			err := try(probe)
 			answered := time.Since(due)
 			<-room
 			mutex.Lock()
 			defer mutex.Unlock()
-			took = append(took, answered.Seconds())
-			if failure == nil {
-				failure = err
-			}
+			took.add(answered.Seconds())
+			probeFailure = cmp.Or(probeFailure, err)
 		})
 		if end := ended.Load(); end != nil && due.Add(interval).After(*end) {
 			probes.Wait()
-			return took, errors.Join(workFailure, failure)
+			check(errors.Join(workFailure, probeFailure))
+			return took
 		}
 	}
 }

@@ -89,6 +89,8 @@ type bench struct {
 	idleFor        time.Duration
 	probeEvery     time.Duration
 
+	// ctx ends at an interrupt.
+	ctx context.Context
 	// program is isrsim, and environment is what every child gets.
 	program string
 	// before is another isrsim to measure CPU time beside, or "".
@@ -153,70 +155,59 @@ func (b *bench) wants(row string) bool { return slices.Contains(b.rows, row) }
 
 func (b *bench) say(format string, args ...any) { fmt.Fprintf(b.progress, format+"\n", args...) }
 
-func (b *bench) run(ctx context.Context) (err error) {
-	b.scratch, err = os.MkdirTemp("", "isrsim-bench")
-	if err != nil {
-		return err
-	}
+func (b *bench) run(ctx context.Context) error {
+	b.ctx = ctx
+	return try(b.measureAll)
+}
+
+func (b *bench) measureAll() {
+	b.scratch = must(os.MkdirTemp("", "isrsim-bench"))
 	defer os.RemoveAll(b.scratch)
-	if err := b.prepare(ctx); err != nil {
-		return err
-	}
+	b.prepare()
 	for _, f := range b.compared {
-		if err := b.compare(ctx, f); err != nil {
-			return fmt.Errorf("%s: %w", f, err)
-		}
+		within(f.String(), func() { b.compare(f) })
 	}
 	for _, row := range []struct {
 		name    string
-		measure func(context.Context) error
+		measure func()
 	}{
 		{"exec", b.measureExec}, {"large", b.measureLarge}, {"reroute", b.measureReroute},
 		{"latency", b.measureLatency}, {"idle", b.measureIdle}, {"start-cpu", b.measureStartCPU}, {"busy", b.measureBusy},
 	} {
-		if !b.wants(row.name) {
-			continue
-		}
-		b.say("%s", row.name)
-		if err := row.measure(ctx); err != nil {
-			return fmt.Errorf("%s: %w", row.name, err)
+		if b.wants(row.name) {
+			b.say("%s", row.name)
+			within(row.name, row.measure)
 		}
 	}
-	return b.measureJobs(ctx)
+	b.measureJobs()
 }
 
 // prepare finds the module and the outside programs, and builds isrsim as a release does.
-func (b *bench) prepare(ctx context.Context) error {
+func (b *bench) prepare() {
 	needed := []string{"iblinkinfo", "ibnetdiscover", "ibroute", "smpquery"}
 	if b.peerRuns > 0 {
 		needed = append(needed, "ibsim", "ibsim-run", "opensm")
 	}
 	for _, name := range needed {
-		if _, err := findProgram(name); err != nil {
-			return err
-		}
+		findProgram(name)
 	}
-	module, err := exec.CommandContext(ctx, "go", "env", "GOMOD").Output()
-	b.root = filepath.Dir(strings.TrimSpace(string(module)))
-	if _, absent := os.Stat(b.labFile(b.small)); err != nil || absent != nil {
-		return errors.Join(errors.New("run this inside a clone of isrsim"), err)
-	}
+	within("run this inside a clone of isrsim", func() {
+		module := must(exec.CommandContext(b.ctx, "go", "env", "GOMOD").Output())
+		b.root = filepath.Dir(strings.TrimSpace(string(module)))
+		must(os.Stat(b.labFile(b.small)))
+	})
 	if b.before != "" {
-		b.before, err = filepath.Abs(b.before)
-		if err != nil {
-			return err
-		}
+		b.before = must(filepath.Abs(b.before))
 	}
 	if b.program != "" {
-		b.program, err = filepath.Abs(b.program)
-		return err
+		b.program = must(filepath.Abs(b.program))
+		return
 	}
 	b.say("building isrsim")
 	b.program = filepath.Join(b.scratch, "isrsim")
-	build := b.command(ctx, []string{"CGO_ENABLED=0"}, "go", "build", "-o", b.program, "./cmd/isrsim")
+	build := b.command(b.ctx, []string{"CGO_ENABLED=0"}, "go", "build", "-o", b.program, "./cmd/isrsim")
 	build.Dir = b.root
-	_, _, err = b.timed(build)
-	return err
+	b.timed(build)
 }
 
 func (b *bench) labFile(f fabric) string {

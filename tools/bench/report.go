@@ -21,6 +21,8 @@ import (
 // samples are the runs of one measurement. Times are in seconds.
 type samples []float64
 
+func (s *samples) add(values ...float64) { *s = append(*s, values...) }
+
 func (s samples) median() float64 {
 	sorted := slices.Sorted(slices.Values(s))
 	return (sorted[(len(s)-1)/2] + sorted[len(s)/2]) / 2
