@@ -13,21 +13,18 @@ type Clean struct {
 
 var _ = define[Clean](Verb{Name: "clean", Summary: "Take away whatever covers the air intake", Role: Trainee, HandsOn: true})
 
-func (a Clean) apply(l *Lab) (Result, error) { return said(l.Clean(a.Target)) }
-
-// Clean is the work of the action of that name.
-func (l *Lab) Clean(name string) (string, error) {
+func (a Clean) apply(l *Lab) (Result, error) {
 	defer l.Act()()
-	target, err := l.Resolve(name, ChassisItem)
+	target, err := l.Resolve(a.Target, ChassisItem)
 	if err != nil {
-		return "", err
+		return Result{}, err
 	}
 	text := "cleaned the air intake, which was free"
 	if target.Chassis.IntakeBlocked() > 0 {
 		text = "cleaned the air intake, and took away what covered it"
 	}
 	defer l.Unblock(target.Chassis)
-	return l.Did(target.Name, text)
+	return said(l.Did(target.Name, text))
 }
 
 // Celsius is a temperature.

@@ -98,7 +98,7 @@ var faultCases = []struct {
 	{"psu-failure sw1/psu2", holds(func(r faultRoom) bool { return r.sensorIs("sw1/psu2/output", sensors.Failed) }), reseating("sw1/psu2"), replacing("sw1/psu2")},
 	{"fan-stall sw1/sfu8/fan3", holds(func(r faultRoom) bool { return r.sensorIs("sw1/sfu8/fan3", sensors.Failed) }), reseating("sw1/sfu8"), replacing("sw1/sfu8")},
 	{"sensor-failure sw1/line2", holds(func(r faultRoom) bool { return r.sensorIs("sw1/line2/temp", sensors.Failed) }), reseating("sw1/line2"), replacing("sw1/line2")},
-	{"blocked-intake sw1", holds(func(r faultRoom) bool { return !r.sensorIs("sw1/line2/temp", sensors.OK) }), reseating("sw1/psu1"), func(r faultRoom) { r.Must(r.Clean("sw1")) }},
+	{"blocked-intake sw1", holds(func(r faultRoom) bool { return !r.sensorIs("sw1/line2/temp", sensors.OK) }), reseating("sw1/psu1"), func(r faultRoom) { r.do(lab.Clean{Target: "sw1"}) }},
 	{"corrupt-eeprom sw1/line2", holds(func(r faultRoom) bool {
 		return slices.ContainsFunc(r.AllChassis()[0].Alarms(), func(a chassis.Alarm) bool { return strings.Contains(a.Text, "EEPROM") })
 	}), reseating("sw1/line2"), replacing("sw1/line2")},
@@ -148,7 +148,7 @@ func TestABlockedIntakeShowsOnEveryModelThatHasJustStarted(t *testing.T) {
 		r.add("blocked-intake sw1")
 		r.Clock.RunFor(10 * time.Minute)
 		expect(r.t, model.Model+" is hot", hot(), true)
-		r.Must(r.Clean("sw1"))
+		r.do(lab.Clean{Target: "sw1"})
 		r.pass(10 * time.Minute)
 		expect(r.t, model.Model+" is hot after cleaning", hot(), false)
 	}

@@ -1,8 +1,6 @@
 package lab
 
-import (
-	"github.com/isrsim/isrsim/internal/lab/fault"
-)
+import "github.com/isrsim/isrsim/internal/lab/fault"
 
 // Incident is a kind of fault at one target, with the actions that cause it and repair it.
 type Incident struct {

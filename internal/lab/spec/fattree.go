@@ -85,7 +85,7 @@ func (s *Lab) CountChips(catalog *hwprofiles.Catalog) (chips int, err error) {
 
 var errTooManyNodes = fmt.Errorf("a lab can have at most %d switch chips and hosts, as a subnet has that many LIDs", MaxNodes)
 
-// Lab lays the tree out. Only the first managed chassis has its SM enabled.
+// Spec lays the tree out. Only the first managed chassis has its SM enabled.
 func (t FatTree) Spec(catalog *hwprofiles.Catalog) (Lab, error) {
 	var spec Lab
 	if t.Spines < 1 || t.Leaves < 0 || t.Hosts < 0 || t.Uplinks < 0 {

@@ -50,20 +50,14 @@ func fullChassis(catalog *hwprofiles.Catalog, model *hwprofiles.Chassis) (Lab, e
 			spec.Hosts = append(spec.Hosts, Host{Name: "h" + strconv.Itoa(len(spec.Hosts)+1), Bay: name + "/" + slot.Name})
 		}
 	}
-	for _, slot := range model.Slots() {
-		board, err := catalog.Board(slot.Accepts[0])
-		if err != nil {
-			return Lab{}, err
-		}
-		if slot.Empty || board.Panel == nil || model.Adapter == "" {
-			continue
-		}
-		for index := range board.Panel.Outer() {
-			host := "h" + strconv.Itoa(len(spec.Hosts)+1)
-			socket := strings.TrimSuffix(name+"/"+slot.Name, "/") + "/" + strconv.Itoa(index+1)
-			spec.Hosts = append(spec.Hosts, Host{Name: host, Adapter: model.Adapter})
-			spec.Cables = append(spec.Cables, Cable{From: socket, To: host + "/1"})
-		}
+	sockets, err := spec.Chassis[0].Sockets(catalog)
+	if err != nil || model.Adapter == "" {
+		return spec, err
+	}
+	for _, socket := range sockets {
+		host := "h" + strconv.Itoa(len(spec.Hosts)+1)
+		spec.Hosts = append(spec.Hosts, Host{Name: host, Adapter: model.Adapter})
+		spec.Cables = append(spec.Cables, Cable{From: socket, To: host + "/1"})
 	}
 	return spec, nil
 }

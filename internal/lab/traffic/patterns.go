@@ -19,6 +19,19 @@ func FlowPatterns() []string {
 	return []string{pairTraffic, allToAllTraffic, randomTraffic, manyToOneTraffic}
 }
 
+func countPairs(pattern string, hosts int) int {
+	switch pattern {
+	case pairTraffic:
+		return hosts / 2
+	case allToAllTraffic:
+		return hosts * (hosts - 1)
+	case manyToOneTraffic:
+		return hosts - 1
+	default:
+		return hosts
+	}
+}
+
 // pairUp lists the pairs of any pattern but all-to-all, which has too many.
 func (t *Traffic) pairUp(pattern string, count int32, draw int) (pairs [][2]int32) {
 	switch pattern {

@@ -292,6 +292,16 @@ func TestPathsKeptThroughTableChangesGiveExactlyTheRatesOfFreshOnes(t *testing.T
 	}
 }
 
+func TestTheLimitOnPairsCountsPairs(t *testing.T) {
+	r := tree(t, spec.FatTree{Spines: 1, SpineModel: "isr9288", Leaves: 50, LeafModel: "isr9024", Hosts: 1000})
+	start(t, r, "all-to-all", 1)
+	start(t, r, "pair", 1, slices.Repeat([]string{"h1", "h2"}, 1000)...)
+	_, err := r.StartFlow(lab.FlowSpec{Pattern: "many-to-one"})
+	if err == nil || !strings.Contains(err.Error(), "1000999 pairs") {
+		t.Errorf("got %v", err)
+	}
+}
+
 var (
 	hosts3456  = spec.FatTree{Spines: 12, SpineModel: "isr9288", Leaves: 288, LeafModel: "isr9024", Hosts: 3456}
 	hosts12960 = spec.FatTree{Spines: 9, SpineModel: "isr9288", Leaves: 648, LeafModel: "isr9024", Hosts: 12960}

@@ -139,10 +139,9 @@ func (t *Traffic) newFlowAmong(hosts []*room.Host, wanted spec.Flow) (*flow, err
 	for _, host := range f.hosts[:len(wanted.Hosts)] {
 		f.status.Hosts = append(f.status.Hosts, host.Name)
 	}
-	count, streams := len(f.hosts), len(f.hosts)
-	if pattern == allToAllTraffic {
-		streams *= count - 1
-	}
+	count := len(f.hosts)
+	f.status.Pairs = countPairs(pattern, count)
+	streams := f.status.Pairs
 	for _, other := range t.flows {
 		streams += other.status.Pairs
 	}
@@ -165,10 +164,7 @@ func (t *Traffic) newFlowAmong(hosts []*room.Host, wanted spec.Flow) (*flow, err
 		}
 	}
 	t.lastID++
-	f.status.ID, f.status.Pairs = t.lastID, len(f.pairs)
-	if pattern == allToAllTraffic {
-		f.status.Pairs = count * (count - 1)
-	}
+	f.status.ID = t.lastID
 	f.timer = t.room.Clock.NewTimer(func() { t.stopFlows("ended: its time is up", func(other *flow) bool { return other == f }) })
 	t.flows = append(t.flows, f)
 	return f, nil
