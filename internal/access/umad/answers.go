@@ -51,9 +51,6 @@ func (c *client) await(key owedAnswer, delay time.Duration) {
 	if c.owed[key] != nil {
 		return
 	}
-	if c.owed == nil {
-		c.owed = map[owedAnswer]*hold{}
-	}
 	h := &hold{release: c.model.loop.Hold(), delay: delay}
 	h.timer = c.later(answerTimeout, func() {
 		if c.owed[key] == h {

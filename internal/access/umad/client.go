@@ -3,11 +3,10 @@ package umad
 import (
 	"slices"
 
-	"github.com/isrsim/isrsim/internal/lab/hostport"
-
 	"github.com/isrsim/isrsim/internal/ib/fabric"
 	"github.com/isrsim/isrsim/internal/ib/mad"
 	"github.com/isrsim/isrsim/internal/lab"
+	"github.com/isrsim/isrsim/internal/lab/hostport"
 )
 
 // maxAgents bounds ibsim's shim, which has up to two for each of its program's.
@@ -53,6 +52,8 @@ type agent struct {
 
 func attach(m *model, host *lab.Host, number int, out outlet) (*client, error) {
 	c := &client{model: m, host: host, number: number, out: out}
+	c.pending, c.owed = map[transaction]*request{}, map[owedAnswer]*hold{}
+	c.toProgram, c.fromProgram = transferTable{}, transferTable{}
 	if c.port() == nil {
 		return nil, refuse(errNoDevice, "%s has no port %d", host.Name, number)
 	}
@@ -143,12 +144,11 @@ func (c *client) setIsSM(isSM bool) error {
 
 func (c *client) close() {
 	c.model.clients = slices.DeleteFunc(c.model.clients, func(other *client) bool { return other == c })
-	for _, a := range c.agents {
-		c.abandonRequests(a)
-		a.channel.Close()
+	for len(c.agents) > 0 {
+		c.unregister(c.agents[0].Agent)
 	}
 	_ = c.setIsSM(false) // only its beginning can be refused
-	c.agents, c.closed = nil, true
+	c.closed = true
 	c.stopAwaiting()
 }
 

@@ -24,19 +24,21 @@ type eagerReader struct {
 	socket        socket
 	rest, resting int
 	alone         bool
-	// watched is the copy to sleep on. It is given up while polling pays.
+	// watched is the copy to sleep on, and sleeper reads it. It is given up while polling pays.
 	watched net.Conn
+	sleeper syscall.RawConn
 
 	buffer []byte
 	got    int
 	done   bool
-	// try is attempt, bound once.
-	try func(fd uintptr)
+	// try is attempt and take is readNow, each bound once.
+	try  func(fd uintptr)
+	take func(fd uintptr) (done bool)
 }
 
 func newEagerReader(s socket) *eagerReader {
 	r := &eagerReader{socket: s, alone: runtime.GOMAXPROCS(0) == 1}
-	r.try = r.attempt
+	r.try, r.take = r.attempt, r.readNow
 	return r
 }
 
@@ -50,14 +52,24 @@ func (r *eagerReader) read(buffer []byte) int {
 		if r.done {
 			return r.got
 		}
-		if r.watched == nil {
-			r.watched = r.socket.watched()
-		}
+		r.watch()
 		r.resting = max(r.resting, 1)
 	}
 	r.resting--
-	got, _ := r.watched.Read(buffer)
-	return got
+	if r.sleeper.Read(r.take) != nil {
+		return 0
+	}
+	return r.got
+}
+
+func (r *eagerReader) watch() {
+	if r.watched != nil {
+		return
+	}
+	if copied := r.socket.watched(); copied != nil {
+		r.watched = copied
+		r.sleeper, _ = copied.SyscallConn() // it fails only for a nil connection
+	}
 }
 
 func (r *eagerReader) unwatch() {

@@ -1,8 +1,6 @@
 package umad
 
 import (
-	"errors"
-
 	"github.com/isrsim/isrsim/internal/access/umad/wire"
 	"github.com/isrsim/isrsim/internal/ib/mad"
 )
@@ -63,12 +61,11 @@ func (f *file) ioctl(request wire.Request, argument [wire.ArgumentSize]byte) (ou
 		err = refuse(errNotIoctl, "no such ioctl")
 	}
 
-	refused, _ := errors.AsType[refusal](err)
-	if refused.code == errAgain {
-		setCString(outcome.Advice[:], refused.reason)
-		conflict, refused.code = err, errInvalid
+	outcome.Errno, outcome.HeaderSize = uint32(codeOf(err)), wire.OldHeaderSize
+	if codeOf(err) == errAgain {
+		setCString(outcome.Advice[:], err.Error())
+		conflict, outcome.Errno = err, uint32(errInvalid)
 	}
-	outcome.Errno, outcome.HeaderSize = uint32(refused.code), wire.OldHeaderSize
 	if f.pkeyIndexes {
 		outcome.HeaderSize = wire.HeaderSize
 	}

@@ -81,14 +81,6 @@ func (s *ibsimServer) listen(role string) (*net.UnixConn, error) {
 	return socket, nil
 }
 
-func onSocket(socket *net.UnixConn, f func(fd int) error) (result error) {
-	raw, err := socket.SyscallConn()
-	if err == nil {
-		err = raw.Control(func(fd uintptr) { result = f(int(fd)) })
-	}
-	return errors.Join(err, result)
-}
-
 // readDatagram also reports whether the lab's own user sent it: abstract sockets have no permissions.
 func readDatagram(socket *net.UnixConn, buffer []byte) (size int, from *net.UnixAddr, ours bool, err error) {
 	// Room for the credentials alone, so that nobody can pass descriptors in.

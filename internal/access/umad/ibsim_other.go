@@ -2,9 +2,7 @@
 
 package umad
 
-import (
-	"errors"
-)
+import "errors"
 
 // ServeIbsim needs Linux's abstract sockets.
 func (*Server) ServeIbsim(string) (stop func(), err error) {

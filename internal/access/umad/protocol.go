@@ -3,6 +3,7 @@ package umad
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
 	"fmt"
 
 	"github.com/isrsim/isrsim/internal/access/umad/wire"
@@ -49,6 +50,12 @@ func (r refusal) Error() string { return r.reason }
 
 func refuse(code errno, format string, args ...any) error {
 	return refusal{code, fmt.Sprintf(format, args...)}
+}
+
+// codeOf returns 0 for anything but a refusal.
+func codeOf(err error) errno {
+	refused, _ := errors.AsType[refusal](err)
+	return refused.code
 }
 
 type wirePort struct {

@@ -85,9 +85,6 @@ func (c *client) send(m *message) {
 	}
 	r := &request{message: *m}
 	r.mad, r.retriesLeft = slices.Clone(m.mad), min(m.retries, maxRetries)
-	if c.pending == nil {
-		c.pending = map[transaction]*request{}
-	}
 	c.pending[key] = r
 	c.pendingBytes += max(len(r.mad), mad.Size)
 	c.startTimer(a, key, r)
@@ -134,7 +131,8 @@ func (c *client) forget(key transaction) bool {
 }
 
 func (c *client) abandonRequests(a *agent) {
-	c.abandonTransfers(a)
+	c.toProgram.abandon(a)
+	c.fromProgram.abandon(a)
 	for key := range c.pending {
 		if key.agent == a.Agent {
 			c.forget(key)

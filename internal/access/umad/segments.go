@@ -18,7 +18,9 @@ const (
 )
 
 // transfers are a program's multi-packet messages under way.
-type transfers struct{ toProgram, fromProgram map[transaction]*transfer }
+type transfers struct{ toProgram, fromProgram transferTable }
+
+type transferTable map[transaction]*transfer
 
 type transfer struct {
 	whole message
@@ -28,39 +30,34 @@ type transfer struct {
 }
 
 // begin returns nil if too much is under way.
-func (c *client) begin(table *map[transaction]*transfer, m *message) *transfer {
+func (c *client) begin(table transferTable, m *message) *transfer {
 	key := transactionOf(m.agent, m.mad)
-	endTransfer(*table, key)
-	if len(*table) >= maxTransfers {
+	table.end(key)
+	if len(table) >= maxTransfers {
 		return nil
-	}
-	if *table == nil {
-		*table = map[transaction]*transfer{}
 	}
 	t := &transfer{whole: *m}
 	t.whole.mad = slices.Clone(m.mad)
 	t.expiry = c.later(transferTimeout, func() {
-		if (*table)[key] == t {
-			endTransfer(*table, key)
+		if table[key] == t {
+			table.end(key)
 		}
 	})
-	(*table)[key] = t
+	table[key] = t
 	return t
 }
 
-func endTransfer(table map[transaction]*transfer, key transaction) {
+func (table transferTable) end(key transaction) {
 	if t := table[key]; t != nil {
 		t.expiry.Stop()
 		delete(table, key)
 	}
 }
 
-func (c *client) abandonTransfers(a *agent) {
-	for _, table := range []map[transaction]*transfer{c.toProgram, c.fromProgram} {
-		for key := range table {
-			if key.agent == a.Agent {
-				endTransfer(table, key)
-			}
+func (table transferTable) abandon(a *agent) {
+	for key := range table {
+		if key.agent == a.Agent {
+			table.end(key)
 		}
 	}
 }
@@ -74,7 +71,7 @@ func (c *client) deliver(m *message) bool {
 	if headers := rmppHeaderSize(m.mad); a.RMPP != 0 || headers == 0 || len(m.mad) < headers {
 		return c.out.put(m)
 	}
-	t := c.begin(&c.toProgram, m)
+	t := c.begin(c.toProgram, m)
 	return t != nil && c.sendSegments(t, 1)
 }
 
@@ -101,8 +98,8 @@ func (c *client) takeSegment(m *message) *message {
 	case header.Type() == mad.RMPPData:
 		return c.takeData(key, number, m)
 	case t == nil || header.Type() != mad.RMPPAck || number >= mad.RMPP(t.whole.mad).SegmentCount(): // STOP, ABORT or the last ACK
-		endTransfer(c.toProgram, key)
-		endTransfer(c.fromProgram, key)
+		c.toProgram.end(key)
+		c.fromProgram.end(key)
 	default:
 		c.sendSegments(t, int(header.NewWindowLast()))
 	}
@@ -115,7 +112,7 @@ func (c *client) takeData(key transaction, number int, m *message) *message {
 	copy(segment.mad, m.mad)
 	t := c.fromProgram[key]
 	if number == 1 {
-		t = c.begin(&c.fromProgram, &segment)
+		t = c.begin(c.fromProgram, &segment)
 		if t != nil {
 			t.whole.mad = t.whole.mad[:headers]
 		}
@@ -141,7 +138,7 @@ func (c *client) takeData(key transaction, number int, m *message) *message {
 	if !last {
 		return nil
 	}
-	endTransfer(c.fromProgram, key)
+	c.fromProgram.end(key)
 	t.whole.timeoutMS, t.whole.retries = m.timeoutMS, m.retries
 	if t.whole.timeoutMS == 0 {
 		// Linux gives such a program a response in segments even if it set no time-out.

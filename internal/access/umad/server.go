@@ -72,7 +72,7 @@ func Serve(l *lab.Lab, owner *loop.Loop, dir labdir.Dir) (*Server, error) {
 		// A program that outlives a lab must not name a session of the next one.
 		lastSession: uint64(time.Now().UnixNano()),
 	}
-	s.sysfs = sysfs{dir: dir, onHost: s.onHost, describe: func(host *lab.Host, text string) { s.lab.Programs.Describe(host, text) }}
+	s.sysfs = sysfs{dir: dir, server: s, copies: map[string]*hostCopy{}}
 	s.life, s.end = context.WithCancel(context.Background())
 	s.running.Go(s.accept)
 	s.running.Go(func() { wake.Every(s.life, watchInterval, s.sysfs.takeWrites) })
@@ -102,9 +102,8 @@ func (s *Server) accept() {
 }
 
 func explain(connection net.Conn, err error) {
-	refused, _ := errors.AsType[refusal](err)
 	reason := []byte(err.Error())
-	_, _ = connection.Write(wire.Frame(cmp.Or(refused.code, errIO), reason[:min(len(reason), wire.MaxTextBytes)]))
+	_, _ = connection.Write(wire.Frame(cmp.Or(codeOf(err), errIO), reason[:min(len(reason), wire.MaxTextBytes)]))
 }
 
 // grant answers a greeting. If the program has gone, the next read says so.
@@ -181,35 +180,27 @@ func (s *Server) admit(name string) (answer []byte, err error) {
 	return []byte(name + "\x00" + folder), os.MkdirAll(s.sysfs.dir.Path(folder, "ibutils"), privateFolder)
 }
 
-// claim is run for what only one program may have.
-func (s *Server) claim(take func() error) error {
+// claim tries take again while it is refused what only one program may have.
+func claim(take func() error) error {
 	for attempt := 1; ; attempt++ {
-		err := s.run(take)
-		if refused, _ := errors.AsType[refusal](err); refused.code != errAgain || attempt == claimAttempts {
+		err := take()
+		if codeOf(err) != errAgain || attempt == claimAttempts {
 			return err
 		}
 		time.Sleep(claimPause)
 	}
 }
 
-func (s *Server) host(name string) (*lab.Host, error) {
-	if len(s.lab.Hosts()) == 0 {
-		return nil, refuse(errNoDevice, "the lab has no host to run a program on; add one to its lab file")
-	}
-	host, err := s.lab.Host(name)
-	if err != nil {
-		return nil, refuse(errNoDevice, "%v", err)
-	}
-	return host, nil
-}
-
-func (s *Server) onHost(name string, f func(*lab.Host) error) error {
+func (s *Server) onHost(name string, use func(*lab.Host) error) error {
 	return s.run(func() error {
-		host, err := s.host(name)
-		if err != nil {
-			return err
+		if len(s.lab.Hosts()) == 0 {
+			return refuse(errNoDevice, "the lab has no host to run a program on; add one to its lab file")
 		}
-		return f(host)
+		host, err := s.lab.Host(name)
+		if err != nil {
+			return refuse(errNoDevice, "%v", err)
+		}
+		return use(host)
 	})
 }
 
@@ -236,18 +227,17 @@ func (s *Server) onFile(hello *wire.Greeting, use func(*file) error) error {
 }
 
 func (s *Server) ioctl(hello *wire.Greeting) ([]byte, error) {
-	for attempt := 1; ; attempt++ {
-		var outcome wire.Outcome
-		var conflict error
-		err := s.onFile(hello, func(f *file) error {
+	var outcome wire.Outcome
+	err := claim(func() error {
+		return s.onFile(hello, func(f *file) (conflict error) {
 			outcome, conflict = f.ioctl(hello.Request, hello.Argument)
-			return nil
+			return conflict
 		})
-		if conflict == nil || attempt == claimAttempts {
-			return wire.Encode(&outcome), err
-		}
-		time.Sleep(claimPause)
+	})
+	if codeOf(err) == errAgain {
+		err = nil // the outcome tells of it
 	}
+	return wire.Encode(&outcome), err
 }
 
 func (s *Server) openPort(connection *net.UnixConn, name string, hello *wire.Greeting, piped bool) error {
@@ -291,11 +281,7 @@ func (s *Server) openPort(connection *net.UnixConn, name string, hello *wire.Gre
 // beSM shows IsSM on a port for as long as the connection, which the program takes for the issm device, is open.
 func (s *Server) beSM(connection *net.UnixConn, name string, number int) error {
 	var c *client
-	if err := s.claim(func() error {
-		host, err := s.host(name)
-		if err != nil {
-			return err
-		}
+	take := func(host *lab.Host) (err error) {
 		c, err = attach(s.model, host, number, nil)
 		if err != nil {
 			return err
@@ -305,7 +291,8 @@ func (s *Server) beSM(connection *net.UnixConn, name string, number int) error {
 			c.close()
 		}
 		return err
-	}); err != nil {
+	}
+	if err := claim(func() error { return s.onHost(name, take) }); err != nil {
 		return err
 	}
 	grant(connection, nil)

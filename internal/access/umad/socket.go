@@ -21,19 +21,26 @@ type socket struct {
 	raw  syscall.RawConn
 }
 
+func onSocket(socket *net.UnixConn, f func(fd int) error) (result error) {
+	raw, err := socket.SyscallConn()
+	if err == nil {
+		err = raw.Control(func(fd uintptr) { result = f(int(fd)) })
+	}
+	return errors.Join(err, result)
+}
+
 // unwatched copies a connection. The poller lets go of it when the original is closed.
 func unwatched(connection *net.UnixConn) (s socket, err error) {
-	original, err := connection.SyscallConn()
+	var fd int
+	err = onSocket(connection, func(original int) (err error) {
+		fd, err = unix.FcntlInt(uintptr(original), unix.F_DUPFD_CLOEXEC, 0)
+		return err
+	})
 	if err != nil {
 		return s, err
 	}
-	var fd int
-	var failure error
-	if err := original.Control(func(from uintptr) { fd, failure = unix.FcntlInt(from, unix.F_DUPFD_CLOEXEC, 0) }); err != nil || failure != nil {
-		return s, errors.Join(err, failure)
-	}
 	// NewFile hands the poller any descriptor that does not block.
-	failure = syscall.SetNonblock(fd, false)
+	failure := syscall.SetNonblock(fd, false)
 	s.file = os.NewFile(uintptr(fd), "port")
 	s.raw, err = s.file.SyscallConn()
 	err = errors.Join(failure, err, syscall.SetNonblock(fd, true))
@@ -68,13 +75,13 @@ func receivePipe(connection *net.UnixConn) (*os.File, error) {
 }
 
 // watched returns a copy to sleep on, or nil after a pause that lets a shortage of descriptors pass.
-func (s socket) watched() net.Conn {
-	connection, err := net.FileConn(s.file)
-	if err != nil {
+func (s socket) watched() *net.UnixConn {
+	connection, _ := net.FileConn(s.file)
+	copied, made := connection.(*net.UnixConn)
+	if !made {
 		time.Sleep(shortagePause)
-		return nil
 	}
-	return connection
+	return copied
 }
 
 // hangUp ends both directions, and so wakes those who sleep on a copy.

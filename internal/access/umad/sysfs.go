@@ -29,9 +29,8 @@ const (
 
 // sysfs keeps a copy of each host's /sys and /dev, which is refreshed whenever a program is about to read there.
 type sysfs struct {
-	dir      labdir.Dir
-	onHost   func(string, func(*lab.Host) error) error
-	describe func(*lab.Host, string)
+	dir    labdir.Dir
+	server *Server
 
 	mutex  sync.Mutex
 	copies map[string]*hostCopy
@@ -42,16 +41,15 @@ type hostCopy struct {
 	root    string
 	adapter adapter
 	written tree
-	// description is the path of node_desc, and touched its time as last seen.
-	description string
-	touched     time.Time
+	// touched is the time of node_desc as last seen.
+	touched time.Time
 }
 
 func (s *sysfs) refresh(name string) error {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	var a adapter
-	if err := s.onHost(name, a.read); err != nil {
+	if err := s.server.onHost(name, a.read); err != nil {
 		return err
 	}
 	c := s.copies[a.host]
@@ -64,9 +62,6 @@ func (s *sysfs) refresh(name string) error {
 	delete(s.copies, a.host)
 	if err := c.write(a); err != nil {
 		return fmt.Errorf("cannot write %s's sysfs: %w", a.host, err)
-	}
-	if s.copies == nil {
-		s.copies = map[string]*hostCopy{}
 	}
 	s.copies[a.host] = c
 	return nil
@@ -91,7 +86,7 @@ func (c *hostCopy) write(a adapter) error {
 			}
 		}
 	}
-	c.adapter, c.written, c.description = a, wanted, a.folder()+"node_desc"
+	c.adapter, c.written = a, wanted
 	return nil
 }
 
@@ -146,13 +141,13 @@ func (s *sysfs) takeWrites() {
 	for name, c := range s.copies {
 		if text, written := c.newDescription(); written {
 			a := c.adapter
-			_ = s.onHost(name, func(host *lab.Host) error { // the lab may have stopped
+			_ = s.server.onHost(name, func(host *lab.Host) error { // the lab may have stopped
 				if text != "" {
-					s.describe(host, text)
+					s.server.lab.Programs.Describe(host, text)
 				}
 				return a.read(host)
 			})
-			c.written[c.description] = entry{}
+			c.written[c.adapter.descriptionFile()] = entry{}
 			if c.write(a) != nil {
 				delete(s.copies, name) // the next refresh starts afresh, and reports the cause
 			}
@@ -162,7 +157,7 @@ func (s *sysfs) takeWrites() {
 
 // newDescription returns what has been written, cut as the kernel cuts it. A final newline is part of it there too.
 func (c *hostCopy) newDescription() (text string, written bool) {
-	path := filepath.Join(c.root, c.description)
+	path := filepath.Join(c.root, c.adapter.descriptionFile())
 	info, err := os.Stat(path)
 	if err != nil {
 		return "", false
@@ -182,7 +177,7 @@ func (c *hostCopy) newDescription() (text string, written bool) {
 	defer file.Close()
 	content := make([]byte, 2*descriptionBytes)
 	size, _ := file.Read(content)
-	if string(content[:size]) == c.written[c.description].content || size == 0 && recent {
+	if string(content[:size]) == c.written[c.adapter.descriptionFile()].content || size == 0 && recent {
 		return "", false
 	}
 	return cString(content[:min(size, descriptionBytes)]), true
@@ -195,7 +190,7 @@ func (s *sysfs) withdraw() {
 	for _, c := range s.copies {
 		_ = c.empty() // the next lab tries again
 	}
-	s.copies = nil
+	clear(s.copies)
 }
 
 // hostFolder, inside the lab's, holds what a real host has under /sys, /dev and /var.

@@ -56,6 +56,8 @@ var (
 
 func (a *adapter) folder() string { return pciFolder + "infiniband/" + a.device() + "/" }
 
+func (a *adapter) descriptionFile() string { return a.folder() + "node_desc" }
+
 func (a *adapter) tree() tree {
 	t, device := tree{}, a.folder()
 	t.link("sys/infiniband", "class/infiniband")
@@ -64,7 +66,7 @@ func (a *adapter) tree() tree {
 	t.link(device+"device", "../../../"+pciAddress)
 	t.show("sys/class/infiniband_mad/abi_version", "5")
 	t.show(device+"node_type", "1: CA")
-	t[device+"node_desc"] = entry{fmt.Sprintf("%s\n", a.Description[:min(len(a.Description), descriptionBytes)]), 0o644}
+	t[a.descriptionFile()] = entry{fmt.Sprintf("%s\n", a.Description[:min(len(a.Description), descriptionBytes)]), 0o644}
 	t.show(device+"node_guid", "%s", grouped(uint64(a.NodeGUID)))
 	t.show(device+"sys_image_guid", "%s", grouped(uint64(a.SystemImageGUID)))
 	t.show(device+"fw_ver", "%s", a.Firmware)

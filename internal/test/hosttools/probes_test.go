@@ -46,7 +46,12 @@ func TestCountersCannotBeReadWhileThePMAIsSilent(t *testing.T) {
 	s := upFile(t, twoNewAdapters)
 	s.Run("fault", "add", "hung-agent", "a", "class=pma")
 	for _, way := range bothWays {
-		for _, read := range []string{"cat " + counters + "symbol_error", "cd " + counters + "; head -c 1 port_rcv_data"} {
+		for _, read := range []string{
+			"cat " + counters + "symbol_error",
+			"cd " + counters + "; head -c 1 port_rcv_data",
+			"sed -n p " + counters + "symbol_error",                                    // by stdio
+			"cat " + counters + "symbol_error >$ISRSIM_DIR/copy; cat $ISRSIM_DIR/copy", // by copy_file_range
+		} {
 			result := s.Try("exec", way, "env", "LC_ALL=C", "sh", "-c", read)
 			if result.Stdout != "" || !strings.Contains(result.Stderr, "Invalid argument") {
 				t.Errorf("%s with %s: %+v", read, way, result)

@@ -13,7 +13,6 @@ import (
 	"strings"
 
 	"github.com/isrsim/isrsim/internal/access/umad/devices"
-	"github.com/isrsim/isrsim/internal/access/umad/library"
 	"github.com/isrsim/isrsim/internal/access/umad/wire"
 	"github.com/isrsim/isrsim/internal/base/labdir"
 )
@@ -57,18 +56,17 @@ func prepare(dir labdir.Dir, host, program string, devicesOnly bool) (path strin
 		return "", nil, err
 	}
 
-	env := variables(os.Environ())
+	env := variables(dir.Addresses())
+	env[labdir.Variable] = string(dir)
+	env[socketVariable] = dir.Socket(wire.SocketName)
+	env[hostVariable] = host
+	env[filesVariable] = files
 	for _, name := range []string{"OSM_CACHE_DIR", "OSM_TMP_DIR"} {
 		// The user's own choice stands, but not that of an exec around this one.
 		if value := os.Getenv(name); value == "" || value == os.Getenv(filesVariable) {
-			env.set(name, files)
+			env[name] = files
 		}
 	}
-	env.setAll(dir.Addresses())
-	env.set(labdir.Variable, string(dir))
-	env.set(socketVariable, dir.Socket(wire.SocketName))
-	env.set(hostVariable, host)
-	env.set(filesVariable, files)
 	env.extend("PATH", adminFolders...)
 	supervised := devicesOnly || BypassesLibrary(path)
 	if devicesOnly {
@@ -77,14 +75,14 @@ func prepare(dir labdir.Dir, host, program string, devicesOnly bool) (path strin
 		return "", nil, err
 	}
 	if !supervised {
-		return path, env, nil
+		return path, env.environment(), nil
 	}
 	// The supervisor leaves the working folder.
 	lab, err := filepath.Abs(string(dir))
 	if err != nil {
 		return "", nil, err
 	}
-	return devices.Order{Lab: lab, Host: host, Files: files, Path: path, Name: program, Optional: !devicesOnly}.Command(env)
+	return devices.Order{Lab: lab, Host: host, Files: files, Path: path, Name: program, Optional: !devicesOnly}.Command(env.environment())
 }
 
 // BypassesLibrary reports whether a program is static, or written in Go. isrsim itself needs no adapter.
@@ -101,28 +99,6 @@ func BypassesLibrary(path string) bool {
 	other, _ := os.Stat(path)
 	own, _ := os.Stat("/proc/self/exe")
 	return !os.SameFile(own, other)
-}
-
-// unload takes out the library of an exec around this one.
-func (v *variables) unload() {
-	if preloaded := os.Getenv("LD_PRELOAD"); preloaded != "" {
-		others := slices.DeleteFunc(filepath.SplitList(preloaded), func(entry string) bool { return filepath.Base(entry) == library.Name })
-		v.set("LD_PRELOAD", strings.Join(others, ":"))
-	}
-}
-
-func (v *variables) preload() error {
-	entry, searchPath, err := library.Umad.Preload()
-	if err != nil {
-		return err
-	}
-	if searchPath != "" {
-		v.set("LD_LIBRARY_PATH", searchPath)
-	}
-	v.extend("LD_PRELOAD", entry)
-	// A program built with AddressSanitizer otherwise refuses to start behind a preloaded library.
-	v.extend("ASAN_OPTIONS", "verify_asan_link_order=0")
-	return nil
 }
 
 // Locate has the lab check a host, spell its name, and say where its files are.
@@ -168,33 +144,4 @@ func FindProgram(name string) (string, error) {
 		remedy = "install the package infiniband-diags"
 	}
 	return "", fmt.Errorf("there is no program %.80q in PATH, /usr/sbin or /sbin; %s", name, remedy)
-}
-
-// variables is an environment that began as this process's own.
-type variables []string
-
-func (v *variables) set(name, value string) {
-	*v = append(slices.DeleteFunc(*v, func(entry string) bool { return strings.HasPrefix(entry, name+"=") }), name+"="+value)
-}
-
-// setAll is set for many: a large lab has thousands of addresses.
-func (v *variables) setAll(values map[string]string) {
-	*v = slices.DeleteFunc(*v, func(entry string) bool {
-		name, _, _ := strings.Cut(entry, "=")
-		return values[name] != ""
-	})
-	for name, value := range values {
-		*v = append(*v, name+"="+value)
-	}
-}
-
-// extend adds to the end of a list what it lacks.
-func (v *variables) extend(name string, entries ...string) {
-	list := filepath.SplitList(os.Getenv(name))
-	for _, entry := range entries {
-		if !slices.Contains(list, entry) {
-			list = append(list, entry)
-		}
-	}
-	v.set(name, strings.Join(list, ":"))
 }

@@ -147,7 +147,7 @@ EXPORT int umad_get_issm_path(const char *device, int number, char path[], int r
 	struct wire_adapter adapter;
 	if ((number = find_port(device, number, &adapter)) < 0)
 		return number;
-	snprintf(path, room, ISSM_PATH "%d", number - 1);
+	snprintf(path, room, "/dev/infiniband/issm%d", number - 1);
 	return 0;
 }
 

@@ -24,8 +24,7 @@ static ssize_t checked(int fd, const void *buffer, ssize_t got)
 	if (!lacks_pma(fd, buffer, got))
 		return got;
 	lseek(fd, -got, SEEK_CUR);
-	errno = EINVAL;
-	return -1;
+	return refuse(EINVAL);
 }
 
 DEFINE(ssize_t, read, (int fd, void *buffer, size_t room))
@@ -49,12 +48,18 @@ DEFINE(ssize_t, write, (int fd, const void *buffer, size_t size))
 }
 
 /* The kernel takes each vector for a call of its own, and may stop after any. */
-#define VECTORS(name, single) DEFINE(ssize_t, name, (int fd, const struct iovec *parts, int count)) { \
-	return count > 0 && port_of(fd) ? single(fd, parts->iov_base, parts->iov_len) : NEXT(name)(fd, parts, count); \
+DEFINE(ssize_t, readv, (int fd, const struct iovec *parts, int count))
+{
+	if (count > 0 && port_of(fd))
+		return ours_read(fd, parts->iov_base, parts->iov_len);
+	ssize_t got = NEXT(readv)(fd, parts, count);
+	return got > 0 && (size_t)got <= parts->iov_len ? checked(fd, parts->iov_base, got) : got;
 }
 
-VECTORS(readv, ours_read)
-VECTORS(writev, ours_write)
+DEFINE(ssize_t, writev, (int fd, const struct iovec *parts, int count))
+{
+	return count > 0 && port_of(fd) ? ours_write(fd, parts->iov_base, parts->iov_len) : NEXT(writev)(fd, parts, count);
+}
 
 DEFINE(int, ioctl, (int fd, unsigned long request, ...))
 {

@@ -135,7 +135,6 @@ int port_open(int number, int flags, bool pkey_indexes)
 	return fd;
 }
 
-
 int port_minor(const struct port *port) { return port->number - 1; }
 
 /* OpenSM cancels its threads. One must not end while it holds a lock. */
@@ -211,7 +210,7 @@ ssize_t port_write(struct port *port, int fd, const void *buffer, size_t size)
 	return result < 0 ? fail(-result) : (ssize_t)size;
 }
 
-static int64_t now_ns(void)
+int64_t now_ns(void)
 {
 	struct timespec now;
 	clock_gettime(CLOCK_MONOTONIC, &now);

@@ -177,20 +177,9 @@ OPEN(__open64_2, (const char *path, int flags), AT_FDCWD, , target.path, flags)
 OPEN(__openat_2, (int at, const char *path, int flags), at, , at, target.path, flags)
 OPEN(__openat64_2, (int at, const char *path, int flags), at, , at, target.path, flags)
 
-#define FOPEN(name) DEFINE(void *, name, (const char *path, const char *how)) { \
-	struct target target = FIND(AT_FDCWD); \
-	return target.live && strpbrk(how, "wa+") && refuses_writing(AT_FDCWD, target, *how != 'r') ? NULL : NEXT(name)(target.path, how); \
-}
-
-FOPEN(fopen)
-FOPEN(fopen64)
-
 #define CHANGE(name, parameters, at, ...) DEFINE(int, name, parameters) { \
 	struct target target = FIND(at); \
-	if (!target.live) \
-		return NEXT(name)(__VA_ARGS__); \
-	errno = EPERM; \
-	return -1; \
+	return target.live ? refuse(EPERM) : NEXT(name)(__VA_ARGS__); \
 }
 
 CHANGE(mkdir, (const char *path, unsigned permissions), AT_FDCWD, target.path, permissions)
@@ -327,10 +316,7 @@ REREAD(void, rewind, (FILE *stream), true, -1, stream, stream)
 	if (!at) \
 		reread(fd, NULL); \
 	ssize_t got = NEXT(name)(fd, buffer, room, __VA_ARGS__); \
-	if (!lacks_pma(fd, buffer, got)) \
-		return got; \
-	errno = EINVAL; \
-	return -1; \
+	return lacks_pma(fd, buffer, got) ? refuse(EINVAL) : got; \
 }
 
 PREAD(pread, (int fd, void *buffer, size_t room, long at), at)
@@ -338,16 +324,56 @@ PREAD(pread64, (int fd, void *buffer, size_t room, int64_t at), at)
 PREAD(__pread_chk, (int fd, void *buffer, size_t room, long at, size_t size), at, size)
 PREAD(__pread64_chk, (int fd, void *buffer, size_t room, int64_t at, size_t size), at, size)
 
+static bool is_unreadable(int fd)
+{
+	char first;
+	return is_live(fd) && lacks_pma(fd, &first, NEXT(pread)(fd, &first, 1, 0));
+}
+
+/* Linux copies nothing from /sys to another file system in this way, so that cat and cp go on to read. */
+DEFINE(ssize_t, copy_file_range, (int from, void *from_at, int to, void *to_at, size_t size, unsigned flags))
+{
+	return is_live(from) ? refuse(EXDEV) : NEXT(copy_file_range)(from, from_at, to, to_at, size, flags);
+}
+
+static ssize_t read_stream(void *stream, char *buffer, size_t room) { return read(fileno(stream), buffer, room); }
+static int close_stream(void *stream) { return fclose(stream); }
+
+static int seek_stream(void *stream, off64_t *to, int from)
+{
+	*to = ours_lseek64(fileno(stream), *to, from);
+	return *to < 0 ? -1 : 0;
+}
+
+/* A stream reads by a call within the C library. One whose reads have to fail gets ours, and keeps its descriptor. */
+static FILE *with_our_reads(FILE *stream)
+{
+	if (!stream || !is_unreadable(fileno(stream)))
+		return stream;
+	FILE *ours = fopencookie(stream, "r", (cookie_io_functions_t){.read = read_stream, .seek = seek_stream, .close = close_stream});
+	if (!ours)
+		return stream;
+	ours->_fileno = fileno(stream);
+	return ours;
+}
+
+#define FOPEN(name) DEFINE(void *, name, (const char *path, const char *how)) { \
+	struct target target = FIND(AT_FDCWD); \
+	if (!target.live) \
+		return NEXT(name)(target.path, how); \
+	return strpbrk(how, "wa+") && refuses_writing(AT_FDCWD, target, *how != 'r') ? NULL : with_our_reads(NEXT(name)(target.path, how)); \
+}
+
+FOPEN(fopen)
+FOPEN(fopen64)
+
 /* ibping and ibsysstat answer with this name. Other programs may need the real one to reach the network. */
 DEFINE(int, gethostname, (char *name, size_t room))
 {
 	const char *host = getenv("ISRSIM_EXEC_HOST");
 	if (!is_host_tool || !host)
 		return NEXT(gethostname)(name, room);
-	if ((size_t)snprintf(name, room, "%s", host) < room)
-		return 0;
-	errno = ENAMETOOLONG;
-	return -1;
+	return (size_t)snprintf(name, room, "%s", host) < room ? 0 : refuse(ENAMETOOLONG);
 }
 
 /* A lab's hosts are in no domain. */

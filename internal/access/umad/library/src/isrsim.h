@@ -136,14 +136,18 @@ struct wire_adapter {
 	struct wire_port ports[MAX_PORTS];
 };
 
-/* What an issm path starts with. The number after it is the port's less one. */
-#define ISSM_PATH "/dev/infiniband/issm"
-
 /* Unless it says otherwise, a function that fails returns a negative errno value, and sets errno. */
 static inline int fail(int code)
 {
 	errno = code;
 	return -code;
+}
+
+/* refuse fails as the C library's calls do. */
+static inline int refuse(int code)
+{
+	errno = code;
+	return -1;
 }
 
 /* lab.c */
@@ -161,6 +165,7 @@ int port_ioctl(struct port *port, uint32_t request, void *argument);
 ssize_t port_write(struct port *port, int fd, const void *buffer, size_t size);
 ssize_t port_read(struct port *port, int fd, void *buffer, size_t room, bool may_spin);
 int port_minor(const struct port *port);
+int64_t now_ns(void);
 
 /* descriptors.c */
 void show_as_device(void *status, int minor);

@@ -6,7 +6,6 @@
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
-#include <time.h>
 #include <unistd.h>
 
 EXPORT int umad_open_port(const char *device, int number)
@@ -122,12 +121,7 @@ static int lab_is_gone(int timeout_ms)
 	return fail(EIO);
 }
 
-static int64_t now_ms(void)
-{
-	struct timespec now;
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * 1000LL + now.tv_nsec / 1000000;
-}
+static int64_t now_ms(void) { return now_ns() / 1000000; }
 
 EXPORT int umad_poll(int fd, int timeout_ms)
 {
