@@ -92,6 +92,10 @@ func (a *App) rewind(choose destination, forUser bool) (api.Done, error) {
 	defer a.changing.Unlock()
 	resume := a.hostTools.Pause()
 	old.stopForRewind()
+	// Somebody may have acted meanwhile, and an undo would then take back two actions and name one.
+	if last, lastMessage, err := choose(a.recording.History()); err == nil {
+		point, message = last, lastMessage
+	}
 	release()
 	old.close()
 	next := a.newRun()
