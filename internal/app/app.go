@@ -87,7 +87,7 @@ func Start(ctx context.Context, options Options) (*App, error) {
 	a := newApp(ctx, options)
 	err := inTurn(a.claimFolder, a.openRecording)
 	if err == nil {
-		defer heap.Reserve(a.options.bytesToStart())()
+		heap.Reserve(a.options.bytesToStart())
 		err = inTurn(a.prepare, a.open)
 	}
 	if err != nil {

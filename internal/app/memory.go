@@ -16,9 +16,9 @@ func (o *Options) bytesToStart() int {
 	return hosts*perHost + chips*(perChip+2*(hosts+chips))
 }
 
-// bytesToRead is about what reading a lab's file allocates, as far as the start will use it again.
+// bytesToRead is about what reading a dump and starting its lab allocate. Past the limit, the lab itself has to show what it needs.
 func bytesToRead(files *text.Files, name string) int {
-	const perByte, most = 10, 48 << 20
+	const perByte, most = 24, 56 << 20
 	size := int64(len(files.Content[name]))
 	if info, err := os.Stat(name); err == nil && !files.Closed {
 		size = info.Size()

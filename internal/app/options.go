@@ -83,7 +83,7 @@ type Options struct {
 func (o *Options) UseLab(name string) error { return o.useLab(&text.Files{}, name) }
 
 func (o *Options) useLab(files *text.Files, name string) error {
-	defer heap.Reserve(bytesToRead(files, name))()
+	heap.Reserve(bytesToRead(files, name))
 	profiles, err := labfile.LoadProfiles(files, o.Profiles)
 	if err != nil {
 		return err

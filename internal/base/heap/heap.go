@@ -18,31 +18,46 @@ const (
 	smallestHeap = 4 << 20
 )
 
-// reserving is held while the collector's setting is changed, which is one for the whole process.
-var reserving sync.Mutex
+// reservation is the one that is in force. The collector has one setting for the whole process.
+var reservation struct {
+	sync.Mutex
+	// bytes is 0 if there is none. usualPercent is the setting that it has replaced.
+	bytes, usualPercent int
+}
 
-// Reserve has the system hand over that many bytes at once and on another core, where otherwise each 4 KiB would
-// take a page fault. It also puts off the next collection until half as much again is used, or until release is called.
-func Reserve(bytes int) (release func()) {
-	if bytes < worthReserving || !reserving.TryLock() {
-		return func() {}
-	}
+// Reserve has the system hand over that many bytes at once and on another core, where otherwise each 4 KiB would take a page fault.
+// It also puts off the next collection until half as much again is used. It does nothing while as large a reservation is in force.
+func Reserve(bytes int) {
+	reservation.Lock()
+	defer reservation.Unlock()
 	bytes = min(bytes, mostReserved)
-	usual := debug.SetGCPercent(-1)
+	if bytes < worthReserving || bytes <= reservation.bytes {
+		return
+	}
+	percent := debug.SetGCPercent(-1)
+	if reservation.bytes == 0 {
+		reservation.usualPercent = percent
+	}
+	reservation.bytes = bytes
 	populate(untouched(bytes))
 	// This frees the block, from which the next allocations are then served.
 	runtime.GC()
 
 	var memory runtime.MemStats
 	runtime.ReadMemStats(&memory)
-	debug.SetGCPercent(max(usual, 150*bytes/max(int(memory.HeapAlloc), smallestHeap)))
-	release = sync.OnceFunc(func() {
-		debug.SetGCPercent(usual)
-		reserving.Unlock()
-	})
+	debug.SetGCPercent(max(reservation.usualPercent, 150*bytes/max(int(memory.HeapAlloc), smallestHeap)))
 	// So high a percentage would let a larger heap grow without bound, so it lasts for one collection only.
-	runtime.AddCleanup(new([64]byte), func(struct{}) { release() }, struct{}{})
-	return release
+	runtime.AddCleanup(new([64]byte), end, bytes)
+}
+
+// end ends the reservation of that many bytes, unless a larger one has taken its place.
+func end(bytes int) {
+	reservation.Lock()
+	defer reservation.Unlock()
+	if reservation.bytes == bytes {
+		reservation.bytes = 0
+		debug.SetGCPercent(reservation.usualPercent)
+	}
 }
 
 // untouched allocates a block without clearing it, as make would if any part of it had been used before.

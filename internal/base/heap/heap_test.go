@@ -17,11 +17,13 @@ func read(name string) uint64 {
 
 func percent() uint64 { return read("/gc/gogc:percent") }
 
-func TestReservedMemoryIsUsedWithoutACollection(t *testing.T) {
+func TestAReservationPutsOffOneCollection(t *testing.T) {
 	const cycles = "/gc/cycles/total:gc-cycles"
 	usual := percent()
-	release := heap.Reserve(32 << 20)
+	heap.Reserve(16 << 20)
+	heap.Reserve(32 << 20)
 	before := read(cycles)
+	heap.Reserve(24 << 20)
 	var blocks [][]byte
 	for range 32 {
 		blocks = append(blocks, make([]byte, 1<<20))
@@ -29,15 +31,7 @@ func TestReservedMemoryIsUsedWithoutACollection(t *testing.T) {
 	if count := read(cycles) - before; count != 0 {
 		t.Errorf("%d blocks took %d collections", len(blocks), count)
 	}
-	release()
-	if percent() != usual {
-		t.Errorf("GOGC is left at %d, and was %d", percent(), usual)
-	}
-}
 
-func TestAReservationEndsWithTheNextCollection(t *testing.T) {
-	usual := percent()
-	defer heap.Reserve(32 << 20)()
 	runtime.GC()
 	for deadline := time.Now().Add(time.Minute); percent() != usual; time.Sleep(time.Millisecond) {
 		if time.Now().After(deadline) {
