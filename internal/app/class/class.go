@@ -44,6 +44,8 @@ type Options struct {
 	// Names, unless empty, become the roster.
 	Names []string
 	Settings
+	// Progress is told how far the start has come.
+	Progress func(string)
 }
 
 // Class is a running class.
@@ -108,7 +110,7 @@ func (c *Class) start(options Options) error {
 		go s.serveSSH(c.ctx, logins[index])
 	}
 	// The doors are open already, so that no trainee waits for a slower seat.
-	return c.startSeats()
+	return c.startSeats(options.Progress)
 }
 
 // makePlan checks all that can be checked before anything is changed. secure is nil for a class without TLS.
@@ -219,12 +221,13 @@ func (c *Class) openSeats() (logins []net.Listener, err error) {
 	return logins, nil
 }
 
-func (c *Class) startSeats() error {
+func (c *Class) startSeats(progress func(string)) error {
 	outcomes := make(chan error, len(c.seats))
 	for _, s := range c.seats {
 		c.processes.Go(func() { s.supervise(c.ctx, func(err error) { outcomes <- err }) })
 	}
-	for range c.seats {
+	for up := range c.seats {
+		progress(fmt.Sprintf("%d of %d seats up", up, len(c.seats)))
 		if err := <-outcomes; err != nil {
 			return err
 		}

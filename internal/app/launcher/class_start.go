@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -114,7 +115,10 @@ func (e *env) runClass(cmd *cobra.Command, options class.Options, roster string,
 	}
 	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGHUP)
 	defer stop()
+	progress := showStages(e.Err, time.Second, "starting", "reading the class")
+	options.Progress = progress.tell
 	running, err := class.Start(ctx, options)
+	progress.stop()
 	if err != nil {
 		return err
 	}

@@ -50,8 +50,11 @@ func (e *env) scenarioTestCommand() *cobra.Command {
 			if seeds == 0 {
 				return subcommand.Usagef("--seeds: give 1 or more")
 			}
+			progress := showStages(e.Err, progressInterval, "scenario test", "starting")
+			defer progress.stop()
 			report := ExerciseTest{Passed: true}
 			for seed := uint64(1); seed <= uint64(seeds); seed++ {
+				progress.tell(fmt.Sprintf("seed %d of %d", seed, seeds))
 				exercise, err := prepare(seed)
 				if err != nil && seed == 1 || cmd.Context().Err() != nil {
 					return cmp.Or(err, cmd.Context().Err())
@@ -65,6 +68,7 @@ func (e *env) scenarioTestCommand() *cobra.Command {
 				}
 				report.Seeds = append(report.Seeds, outcome)
 			}
+			progress.stop()
 			return subcommand.Judge(e.Env, report, e.showExerciseTest, report.Passed)
 		},
 	}

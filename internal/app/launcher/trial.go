@@ -24,7 +24,7 @@ import (
 	"github.com/isrsim/isrsim/internal/verdict/trial"
 )
 
-// progressInterval is how often a trial says what it is doing. A quick one says nothing.
+// progressInterval is how often a trial or the test of an exercise says what it is doing. A quick one says nothing.
 const progressInterval = 3 * time.Second
 
 type trialFlags struct {
