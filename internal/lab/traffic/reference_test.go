@@ -384,3 +384,18 @@ func Benchmark4096FlowsOneByOne(b *testing.B) {
 		r.StopFlows()
 	}
 }
+
+func Benchmark4096FlowsThatEndTogether(b *testing.B) {
+	r := labtest.Preset(b, "isr9288", lab.Options{})
+	for b.Loop() {
+		b.StopTimer()
+		for flow := range 4096 {
+			hosts := []string{r.Hosts()[flow%288].Name, r.Hosts()[(flow+1+flow/288*19)%288].Name}
+			if _, err := r.StartFlow(lab.FlowSpec{Pattern: "pair", Hosts: hosts, Params: map[string]string{"for": "1s"}}); err != nil {
+				b.Fatal(err)
+			}
+		}
+		b.StartTimer()
+		r.Clock.RunFor(time.Second)
+	}
+}

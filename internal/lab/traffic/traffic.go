@@ -165,7 +165,7 @@ func (t *Traffic) newFlowAmong(hosts []*room.Host, wanted spec.Flow) (*flow, err
 	}
 	t.lastID++
 	f.status.ID = t.lastID
-	f.timer = t.room.Clock.NewTimer(func() { t.stopFlows("ended: its time is up", func(other *flow) bool { return other == f }) })
+	f.timer = t.room.Clock.NewTimer(func() { t.endFlow(f) })
 	t.flows = append(t.flows, f)
 	return f, nil
 }
@@ -179,6 +179,14 @@ func (t *Traffic) beginFlow(f *flow) {
 		f.timer.Start(sim.Background, f.settings.lasts)
 	}
 	t.noteFlow(f, "began")
+}
+
+// endFlow leaves the rates to the review, so that flows that end together cost one calculation.
+func (t *Traffic) endFlow(f *flow) {
+	t.noteFlow(f, "ended: its time is up")
+	t.flows = slices.DeleteFunc(t.flows, func(other *flow) bool { return other == f })
+	t.routed = false
+	t.review.Start(sim.Work, 0)
 }
 
 func (t *Traffic) noteFlow(f *flow, text string) {
@@ -204,7 +212,7 @@ func (t *Traffic) Flows() []FlowStatus {
 
 // StopFlow stops one flow, and returns what it was.
 func (t *Traffic) StopFlow(id int) (FlowStatus, error) {
-	stopped := t.stopFlows("stopped", func(f *flow) bool { return f.status.ID == id })
+	stopped := t.stopFlows(func(f *flow) bool { return f.status.ID == id })
 	if len(stopped) == 0 {
 		return FlowStatus{}, fmt.Errorf("there is no flow %d; `traffic list` shows those there are", id)
 	}
@@ -213,15 +221,15 @@ func (t *Traffic) StopFlow(id int) (FlowStatus, error) {
 
 // StopFlows stops all traffic, and returns what there was.
 func (t *Traffic) StopFlows() []FlowStatus {
-	return t.stopFlows("stopped", func(*flow) bool { return true })
+	return t.stopFlows(func(*flow) bool { return true })
 }
 
-func (t *Traffic) stopFlows(text string, chosen func(*flow) bool) []FlowStatus {
+func (t *Traffic) stopFlows(chosen func(*flow) bool) []FlowStatus {
 	stopped := []FlowStatus{}
 	for _, f := range t.flows {
 		if chosen(f) {
 			f.timer.Stop()
-			t.noteFlow(f, text)
+			t.noteFlow(f, "stopped")
 			stopped = append(stopped, f.describe())
 		}
 	}
