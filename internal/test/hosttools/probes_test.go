@@ -6,7 +6,10 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
+	"syscall"
 	"testing"
+	"time"
 
 	"github.com/isrsim/isrsim/internal/test/harness"
 	"github.com/isrsim/isrsim/internal/test/testenv"
@@ -74,6 +77,26 @@ func TestCountersCannotBeReadWhileThePMAIsSilent(t *testing.T) {
 	for _, way := range bothWays {
 		match(t, s.Run("exec", way, "cat", counters+"symbol_error"), `^0$`)
 	}
+}
+
+func TestIbdiagnetBlamesNoPauseOfTheLabOnTheFabric(t *testing.T) {
+	t.Parallel()
+	testenv.Program(t, "ibdiagnet")
+	s := up(t, "isr9096-ddr")
+	pid := s.Status().PID
+	var pauses sync.WaitGroup
+	defer pauses.Wait()
+	pauses.Go(func() {
+		for range 8 {
+			time.Sleep(100 * time.Millisecond)
+			_ = syscall.Kill(pid, syscall.SIGSTOP)
+			time.Sleep(300 * time.Millisecond) // three of its time-outs
+			_ = syscall.Kill(pid, syscall.SIGCONT)
+		}
+	})
+	report := s.try("ibdiagnet")
+	count(t, report, `^-E-`, 0)
+	match(t, report, `108 nodes \(12 Switches & 96 CA-s\) discovered`)
 }
 
 func TestOtherUsersCannotReachWhatProgramsWrite(t *testing.T) {
