@@ -65,8 +65,9 @@ func writeCommand(page *strings.Builder, cmd *cobra.Command) {
 	if flags := cmd.LocalNonPersistentFlags(); flags.HasAvailableFlags() {
 		writeFlags(page, flags, flagsOfUpIn(cmd))
 	}
-	if cmd.Example != "" {
-		fmt.Fprintf(page, "\n  %s\n", strings.ReplaceAll(cmd.Example, "\n", "\n  "))
+	// An example without arguments says no more than the heading.
+	if example := strings.TrimPrefix(cmd.Example, "  "+cmd.CommandPath()+"\n"); example != "" {
+		fmt.Fprintf(page, "\n  %s\n", strings.ReplaceAll(example, "\n", "\n  "))
 	}
 }
 
@@ -81,9 +82,13 @@ func flagsOfUpIn(cmd *cobra.Command) *pflag.FlagSet {
 	return up.LocalNonPersistentFlags()
 }
 
+// shortMeaning is the length up to which a flag is explained again, rather than looked up.
+const shortMeaning = 45
+
 // writeFlags lists the flags, but for those that the page explains elsewhere.
 func writeFlags(page *strings.Builder, flags, explained *pflag.FlagSet) {
 	page.WriteString("\n")
+	var repeated []string
 	flags.VisitAll(func(flag *pflag.Flag) {
 		if flag.Hidden || explained != nil && explained.Lookup(flag.Name) != nil {
 			return
@@ -92,6 +97,14 @@ func writeFlags(page *strings.Builder, flags, explained *pflag.FlagSet) {
 		if !slices.Contains([]string{"", "0", "0s", "false", "[]"}, flag.DefValue) {
 			meaning += " (default " + flag.DefValue + ")"
 		}
-		fmt.Fprintf(page, "- `%s`: %s\n", strings.TrimSpace("--"+flag.Name+" "+strings.ToUpper(value)), meaning)
+		name := "`" + strings.TrimSpace("--"+flag.Name+" "+strings.ToUpper(value)) + "`"
+		if line := "- " + name + ": " + meaning + "\n"; len(meaning) > shortMeaning && strings.Contains(page.String(), line) {
+			repeated = append(repeated, name)
+		} else {
+			page.WriteString(line)
+		}
 	})
+	if repeated != nil {
+		fmt.Fprintf(page, "- As above: %s\n", strings.Join(repeated, ", "))
+	}
 }
