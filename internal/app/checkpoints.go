@@ -233,6 +233,7 @@ func (r *run) stopRecording(withCheckpoint bool) {
 		door := r.lab.Clock.Door
 		door.TimePassed()
 		door.Recorder = nil
+		r.loop.BeginEnding()
 	}
 	if !withCheckpoint || r.takeCheckpoint(end) != nil {
 		_ = r.loop.Do(end)

@@ -50,11 +50,12 @@ type Loop struct {
 	anchorVirtual sim.Time
 	goals         []*goal
 	holds         int
+	ending        bool
 }
 
 type call struct {
 	run      func()
-	finished chan struct{}
+	finished chan error
 }
 
 // Start hands the scheduler, and the model on it, over to a new loop.
@@ -98,6 +99,10 @@ func (l *Loop) Stop() {
 	<-l.done
 }
 
+// BeginEnding is called on the model's goroutine once inputs are no longer recorded. A call that gives one
+// then fails with ErrStopped, so that nobody is told of a change that will not last. Other calls are served until Stop.
+func (l *Loop) BeginEnding() { l.ending = true }
+
 // Done is closed once the loop has ended.
 func (l *Loop) Done() <-chan struct{} { return l.done }
 
@@ -108,15 +113,15 @@ func (l *Loop) Do(f func()) error {
 		f()
 		return nil
 	}
-	finished := make(chan struct{})
+	finished := make(chan error, 1)
 	select {
 	case l.inbox <- call{run: f, finished: finished}:
 	case <-l.done:
 		return ErrStopped
 	}
 	select {
-	case <-finished:
-		return nil
+	case err := <-finished:
+		return err
 	case <-l.done:
 		return ErrStopped
 	}
@@ -132,11 +137,11 @@ func (l *Loop) Visit(f func()) error {
 	planned, _ := l.scheduler.Next()
 	holds := l.holds
 	more := l.step()
-	l.call(f)
+	err := l.call(f)
 	if next, _ := l.scheduler.Next(); more || next != planned || l.holds != holds || len(l.goals) > 0 {
 		wake.Notify(l.changed)
 	}
-	return nil
+	return err
 }
 
 // Get runs f on the model's goroutine and returns its result.
@@ -235,19 +240,20 @@ func (l *Loop) sleep(alarm *time.Timer) (c call, stopped bool) {
 	return c, stopped
 }
 
-func (l *Loop) serve(c call) {
-	l.call(c.run)
-	close(c.finished)
-}
+func (l *Loop) serve(c call) { c.finished <- l.call(c.run) }
 
 // call runs f and whatever it set off for the same instant, so that the next input meets the same model on every run.
-func (l *Loop) call(f func()) {
+func (l *Loop) call(f func()) error {
 	began, now, taken := l.effort.now(), l.scheduler.Now(), l.scheduler.Door.Taken()
 	f()
 	l.scheduler.RunFor(0)
 	if l.scheduler.Now() != now || l.scheduler.Door.Taken() != taken {
 		l.effort.add(began)
 	}
+	if l.ending && l.scheduler.Door.Taken() != taken {
+		return ErrStopped
+	}
+	return nil
 }
 
 // step moves the clock to the next instant that has timers, or as far as it

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/isrsim/isrsim/internal/sim"
+	"github.com/isrsim/isrsim/internal/sim/input"
 )
 
 func start(t *testing.T, pace Pace) (*Loop, *sim.Scheduler) {
@@ -154,5 +155,21 @@ func TestTheClockStopsBeforeItOverflows(t *testing.T) {
 	pace, err := Get(l, func() (Pace, error) { return l.Pace(), nil })
 	if err != nil || pace != Manual || now(t, l) != time.Duration(lastInstant) {
 		t.Errorf("the clock is %v at %v: %v", pace, now(t, l), err)
+	}
+}
+
+func TestNoInputIsAcknowledgedOnceTheLoopIsEnding(t *testing.T) {
+	l, s := start(t, Manual)
+	var submit func(input.Source, int) int
+	must(t, l.Do(func() { submit = input.Handle(s.Door, "number", "", func(n int, _ *input.Note) int { return n }) }))
+	give := func() { submit(input.Test, 1) }
+	must(t, l.Do(give))
+
+	must(t, l.Do(l.BeginEnding))
+	for _, call := range []func(func()) error{l.Do, l.Visit} {
+		if err := call(give); !errors.Is(err, ErrStopped) {
+			t.Errorf("an input gives %v", err)
+		}
+		must(t, call(func() { s.Now() }))
 	}
 }
