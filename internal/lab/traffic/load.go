@@ -43,8 +43,6 @@ type direction struct {
 	// asked is all that the port's own host would like to send, and bundled says that it is in a bundle.
 	asked   float64
 	bundled bool
-	// wanted is what the streams that cross it offer.
-	wanted float64
 	carried
 	// set is what the counters were last given, if wasSet.
 	set    rates
@@ -72,6 +70,8 @@ type load struct {
 	paths      []int32
 	directions []direction
 	bundles    []bundle
+	// wanted has for each direction what the streams that cross it offer.
+	wanted []float64
 	// slots has 1 more than the index of each port's direction, by the port's own index.
 	slots   []int32
 	sharing sharing
@@ -90,6 +90,7 @@ func (all *load) direction(out *fabric.Port) int32 {
 			port: out, far: out.Peer(), farNode: out.Peer().Node(), number: out.Number(),
 			capacity: out.Speed().DataGbps(out.Width()), loss: out.Loss(),
 		})
+		all.wanted = append(all.wanted, 0)
 		all.slots[at] = int32(len(all.directions))
 	}
 	return all.slots[at] - 1
@@ -106,7 +107,7 @@ func (all *load) makeSlot(port *fabric.Port) int {
 
 func (all *load) add(s stream) {
 	for _, index := range all.paths[s.first:s.last] {
-		all.directions[index].wanted += float64(s.offered * s.pairs)
+		all.wanted[index] += float64(s.offered * s.pairs)
 	}
 	all.streams = append(all.streams, s)
 }

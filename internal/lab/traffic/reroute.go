@@ -1,6 +1,10 @@
 package traffic
 
-import "github.com/isrsim/isrsim/internal/ib/fabric"
+import (
+	"slices"
+
+	"github.com/isrsim/isrsim/internal/ib/fabric"
+)
 
 // spare has the slices of the calculation before, for the next to fill.
 type spare struct {
@@ -36,11 +40,9 @@ func (t *Traffic) followChanges() {
 
 func (all *load) reroute() {
 	streams, paths := all.streams, all.paths
-	all.streams, all.spare.streams = all.spare.streams[:0], streams
-	all.paths, all.spare.paths = all.spare.paths[:0], paths
-	for i := range all.directions {
-		all.directions[i].wanted = 0
-	}
+	all.streams, all.spare.streams = slices.Grow(all.spare.streams[:0], len(streams)), streams
+	all.paths, all.spare.paths = slices.Grow(all.spare.paths[:0], len(paths)), paths
+	clear(all.wanted)
 	for len(streams) > 0 {
 		// The streams of a bundle that was split stand or fall together.
 		s, count := &streams[0], 1

@@ -31,7 +31,7 @@ func (t *Traffic) carryTraffic() {
 	for _, d := range former {
 		all.slots[d.port.Index()] = 0
 	}
-	all.directions, all.spare.directions = all.spare.directions[:0], former
+	all.directions, all.spare.directions, all.wanted = all.spare.directions[:0], former, all.wanted[:0]
 	all.streams, all.paths, all.bundles, all.rewritten = all.streams[:0], all.paths[:0], nil, map[*fabric.Node]bool{}
 	for _, f := range t.flows {
 		all.ask(f)

@@ -34,7 +34,7 @@ func (s *sharing) share(all *load) {
 func (s *sharing) findClaims(all *load) {
 	s.links, s.claims, s.crossed = s.links[:0], s.claims[:0], s.crossed[:0]
 	for i := range all.directions {
-		s.links = append(s.links, sharedLink{spare: all.directions[i].capacity, wanted: all.directions[i].wanted})
+		s.links = append(s.links, sharedLink{spare: all.directions[i].capacity, wanted: all.wanted[i]})
 	}
 	for i := range all.streams {
 		stream, first := &all.streams[i], len(s.crossed)

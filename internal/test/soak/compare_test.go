@@ -76,6 +76,7 @@ var notState = map[string]string{
 	"traffic.load.streams":    "found again with the paths",
 	"traffic.load.paths":      "found again with the paths",
 	"traffic.load.directions": "found again with the paths",
+	"traffic.load.wanted":     "found again with the paths",
 	"traffic.load.bundles":    "found again with the paths",
 	"traffic.load.slots":      "found again with the paths",
 	"traffic.load.sharing":    "scratch",
