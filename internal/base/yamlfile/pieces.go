@@ -64,7 +64,8 @@ func cut(source string, keys []string) (string, map[string][]Piece) {
 		}
 		outline.WriteString(line)
 		key = ""
-		if name, opens := strings.CutSuffix(line, ":\n"); opens && slices.Contains(keys, name) {
+		// Only the first line that opens a key is checked, so a second one is left to the library.
+		if name, opens := strings.CutSuffix(line, ":\n"); opens && slices.Contains(keys, name) && pieces[name] == nil {
 			key, start = name, end
 			pieces[key] = append(pieces[key], Piece{linesAbove: number})
 		}

@@ -67,6 +67,13 @@ func TestALineWithinQuotesOpensNoSection(t *testing.T) {
 	}
 }
 
+func TestALineWithinQuotesAddsNothingToAnEarlierSection(t *testing.T) {
+	source := "format: 1\nhosts:\n  h1: x\nname: \"a\nhosts:\n  h2: x\n\"\n#" + strings.Repeat("-", 40_000)
+	if f := must(decodeFile(source)); len(f.Hosts) != 1 || f.Name != "a hosts: h2: x " {
+		t.Errorf("the name is %q, and the hosts are %v", f.Name, f.Hosts)
+	}
+}
+
 func BenchmarkReadingASavedLabOf12960Hosts(b *testing.B) {
 	room := labtest.New(b, must(Open(nil, "../../../examples/labs/hosts-12960.yaml")), lab.Options{})
 	saved := must(Capture(room.Lab).YAML())
