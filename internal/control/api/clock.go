@@ -29,7 +29,7 @@ var Wait = action("/v1/wait", "Wait until no boot, link training or sweep is und
 	if errors.Is(err, loop.ErrUnsettled) {
 		err = fmt.Errorf("the lab has not settled in %v of virtual time; `isrsim events` shows what keeps it busy", limit)
 	}
-	return s.statusAfter(err)
+	return s.statusAfter(ctx, err)
 })
 
 type AdvanceRequest struct {
@@ -44,7 +44,7 @@ var Advance = action("/v1/advance", "Move virtual time on, under any clock", fun
 		}
 		return time.Duration(in.By), nil
 	})
-	return s.statusAfter(cmp.Or(err, s.Loop.Advance(ctx, span)))
+	return s.statusAfter(ctx, cmp.Or(err, s.Loop.Advance(ctx, span)))
 })
 
 type ClockRequest struct {
@@ -58,12 +58,12 @@ var SetClock = action("/v1/clock", "Pause the clock or change its speed", onMode
 	}
 	s.Loop.SetPace(pace)
 	input.Remark(s.Lab.Clock.Door, input.API, input.Pace, "", pace.String())
-	return s.status(), nil
+	return s.status(input.API), nil
 }))
 
-func (s *Server) statusAfter(err error) (LabStatus, error) {
+func (s *Server) statusAfter(ctx context.Context, err error) (LabStatus, error) {
 	if err != nil {
 		return LabStatus{}, err
 	}
-	return loop.Get(s.Loop, func() (LabStatus, error) { return s.status(), nil })
+	return loop.Get(s.Loop, func() (LabStatus, error) { return s.status(input.SourceOf(ctx)), nil })
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/isrsim/isrsim/chassis"
 	"github.com/isrsim/isrsim/internal/access/rig"
 	"github.com/isrsim/isrsim/internal/firmware"
+	"github.com/isrsim/isrsim/internal/sim/input"
 )
 
 type LabStatus struct {
@@ -52,12 +53,12 @@ type Login struct {
 	Communities      int               `json:"communities"`
 }
 
-func (s *Server) loginOf(c *chassis.Chassis) *Login {
+func loginOf(c *chassis.Chassis, asFromFactory bool) *Login {
 	if !c.Managed() {
 		return nil
 	}
 	config := c.Config()
-	if s.IsExercise.Load() {
+	if asFromFactory {
 		config = c.FactoryConfig()
 	}
 	account, exists := config.Access.Account(c.Firmware().Operator)
@@ -88,19 +89,21 @@ type Access struct {
 	SerialProtocol string `json:"serial_protocol,omitempty" doc:"tcp or rfc2217, if serial is an address to connect to"`
 }
 
-var Status = view("/v1/status", "Describe the lab", onModel(func(s *Server, _ None) (LabStatus, error) {
-	return s.status(), nil
-}))
+var Status = view("/v1/status", "Describe the lab", func(ctx context.Context, s *Server, _ None) (LabStatus, error) {
+	return s.statusAfter(ctx, nil)
+})
 
-func (s *Server) status() LabStatus {
+func (s *Server) status(asker input.Source) LabStatus {
 	l := s.Lab
 	status := LabStatus{
 		Lab: l.Name, Settled: l.Clock.Settled(), Hosts: len(l.Hosts()), ActiveHosts: l.ActiveHosts(), JoinedHosts: l.JoinedHosts(), Web: s.Web,
 		Exercise: s.IsExercise.Load(), Seat: s.Seat, Rig: s.Rig, Lost: s.Stand.Lost(), Started: s.Started, AmbientCelsius: l.Ambient(),
 		Clock: s.Loop.Pace().String(), Time: l.Clock.Date(), Seed: l.Clock.Seed(), PID: os.Getpid(), Chassis: []ChassisStatus{},
 	}
+	// A changed setting may give an exercise's cause away, but its own goals have to see the truth.
+	hidesLogins := status.Exercise && asker != input.Exercise
 	for _, c := range l.AllChassis() {
-		status.Chassis = append(status.Chassis, ChassisStatus{c.Name(), c.Model().Model, len(c.Alarms()), s.loginOf(c), s.Access(c.Name())})
+		status.Chassis = append(status.Chassis, ChassisStatus{c.Name(), c.Model().Model, len(c.Alarms()), loginOf(c, hidesLogins), s.Access(c.Name())})
 	}
 	return status
 }

@@ -172,3 +172,27 @@ func TestTheStatusDoesNotGiveAChangedSettingAway(t *testing.T) {
 		t.Errorf("%+v, and without the change %+v", changed, usual)
 	}
 }
+
+func TestAGoalSeesTheTrueLoginsInTheStatus(t *testing.T) {
+	t.Parallel()
+	file := writeExercise(t, `format: 1
+name: secure
+title: Secure the switch
+level: beginner
+lab: isr9024d-m
+ticket: Change the password of admin.
+goals:
+  - {do: status --json, expect: {json: {chassis.0.login.factory_password: "false"}}, otherwise: It is still the factory's.}
+solution:
+  - cli: [password update admin, other-secret, other-secret]
+debrief: Done.
+`)
+	r := start(t, file, 1, loop.Manual)
+	if r.check().Solved {
+		t.Error("it is solved from the start")
+	}
+	r.do("cli sw1 'password update admin' other-secret other-secret")
+	if grade := r.check(); !grade.Solved {
+		t.Errorf("%+v", grade)
+	}
+}
