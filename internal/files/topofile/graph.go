@@ -264,7 +264,8 @@ func (g *Graph) add(node *Node) error {
 	if len(g.Nodes) == spec.MaxNodes {
 		return g.errorAt(node.Line, "a lab can have at most %d switch chips and hosts, as a subnet has that many LIDs", spec.MaxNodes)
 	}
-	node.index, g.Nodes = len(g.Nodes), append(g.Nodes, node)
+	node.index = len(g.Nodes)
+	g.Nodes = append(g.Nodes, node)
 	return nil
 }
 

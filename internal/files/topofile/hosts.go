@@ -60,7 +60,8 @@ func (im *importer) addHosts() error {
 			}
 			host.Adapter, host.Router, node.place = board.Model, node.Router, place{board: board, chip: 1}
 		}
-		node.place.prefix, im.spec.Hosts = host.Name+"/", append(im.spec.Hosts, host)
+		node.place.prefix = host.Name + "/"
+		im.spec.Hosts = append(im.spec.Hosts, host)
 	}
 	return nil
 }
