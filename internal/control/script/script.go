@@ -180,12 +180,22 @@ func (s Step) checkExtras() error {
 	return nil
 }
 
+// subcommandOf passes over the flags that may stand before a command's name. It returns "" if there is none.
+func subcommandOf(words []string) string {
+	for index, word := range words {
+		if !strings.HasPrefix(word, "-") && (index == 0 || words[index-1] != "--dir") {
+			return word
+		}
+	}
+	return ""
+}
+
 func (s Step) checkCommand() error {
 	switch {
 	case min(len(s.Do), 1)+min(len(s.CLI), 1)+min(len(s.Exec), 1) != 1:
 		return errors.New("give exactly one of do, cli and exec")
-	case len(s.Do) > 0 && slices.Contains(forbidden, s.Do[0]):
-		return fmt.Errorf("a script cannot run %q; name its lab with `lab:`", s.Do[0])
+	case slices.Contains(forbidden, subcommandOf(s.Do)):
+		return fmt.Errorf("a script cannot run %q; name its lab with `lab:`", subcommandOf(s.Do))
 	case s.Chassis != "" && len(s.CLI) == 0:
 		return errors.New("chassis goes with cli")
 	case s.Host != "" && len(s.Exec) == 0:

@@ -94,6 +94,7 @@ func TestABadScriptIsRefusedBeforeItsFirstStep(t *testing.T) {
 		head + "  - do: wait\n    expect:\n      contains: # of hosts\n": "test.yaml:6: expect.contains is empty",
 		head + "  - {do: wait, expect: {contains: ''}}\n":                "test.yaml:4: every output contains",
 		head + "  - {do: wait, timeout: -1s}\n":                          "test.yaml:4: timeout and within cannot",
+		head + "  - do: --json down\n":                                   "test.yaml:4: a script cannot",
 		head + "  - do: down\n":                                          "test.yaml:4: a script cannot",
 		head + "  - {do: wait, expect: {matches: (}}\n":                  "test.yaml:4: error parsing regexp",
 		strings.Replace(head, "format: 1", "format: 2", 1):               "test.yaml:1: this release reads",
