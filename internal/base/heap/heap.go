@@ -39,13 +39,14 @@ func Reserve(bytes int) {
 		reservation.usualPercent = percent
 	}
 	reservation.bytes = bytes
-	populate(untouched(bytes))
+	start := untouched(bytes)
 	// This frees the block, from which the next allocations are then served.
 	runtime.GC()
 
 	var memory runtime.MemStats
 	runtime.ReadMemStats(&memory)
 	debug.SetGCPercent(max(reservation.usualPercent, 150*bytes/max(int(memory.HeapAlloc), smallestHeap)))
+	go populate(start, start+uintptr(bytes))
 	// So high a percentage would let a larger heap grow without bound, so it lasts for one collection only.
 	runtime.AddCleanup(new([64]byte), end, bytes)
 }
@@ -60,10 +61,10 @@ func end(bytes int) {
 	}
 }
 
-// untouched allocates a block without clearing it, as make would if any part of it had been used before.
-func untouched(bytes int) []byte {
+// untouched returns the address of a new block. make would clear it, if any part of it had been used before.
+func untouched(bytes int) uintptr {
 	var block strings.Builder
 	block.Grow(bytes)
 	block.WriteByte(0)
-	return unsafe.Slice(unsafe.StringData(block.String()), bytes)
+	return uintptr(unsafe.Pointer(unsafe.StringData(block.String())))
 }

@@ -2,7 +2,6 @@ package heap
 
 import (
 	"time"
-	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
@@ -14,20 +13,16 @@ const (
 	slowHugePage = 700 * time.Microsecond
 )
 
-// populate backs a block with memory in the background, and keeps no hold on it. Neither advice changes
+// populate backs a part of the heap with memory. Neither advice changes
 // what the memory holds, and a kernel that refuses them leaves the pages to be faulted in as usual.
-func populate(block []byte) {
-	start := uintptr(unsafe.Pointer(&block[0]))
-	end := start + uintptr(len(block))
-	go func() {
-		huge := true
-		for page := start&^(hugePageBytes-1) + hugePageBytes; page+hugePageBytes <= end; page += hugePageBytes {
-			if huge {
-				_, _, _ = unix.Syscall(unix.SYS_MADVISE, page, hugePageBytes, unix.MADV_HUGEPAGE)
-			}
-			began := time.Now()
-			_, _, _ = unix.Syscall(unix.SYS_MADVISE, page, hugePageBytes, unix.MADV_POPULATE_WRITE)
-			huge = huge && time.Since(began) < slowHugePage
+func populate(start, end uintptr) {
+	huge := true
+	for page := start&^(hugePageBytes-1) + hugePageBytes; page+hugePageBytes <= end; page += hugePageBytes {
+		if huge {
+			_, _, _ = unix.Syscall(unix.SYS_MADVISE, page, hugePageBytes, unix.MADV_HUGEPAGE)
 		}
-	}()
+		began := time.Now()
+		_, _, _ = unix.Syscall(unix.SYS_MADVISE, page, hugePageBytes, unix.MADV_POPULATE_WRITE)
+		huge = huge && time.Since(began) < slowHugePage
+	}
 }

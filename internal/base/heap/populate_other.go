@@ -2,4 +2,4 @@
 
 package heap
 
-func populate([]byte) {}
+func populate(_, _ uintptr) {}

@@ -109,6 +109,11 @@ func (t FatTree) Spec(catalog *hwprofiles.Catalog) (Lab, error) {
 	for index := range free {
 		free[index], _ = spec.Chassis[index].Sockets(catalog) // CountChips has looked the models up
 	}
+	sockets := 0
+	for _, row := range free {
+		sockets += len(row)
+	}
+	spec.Cables = make([]Cable, 0, (sockets+t.Hosts)/2)
 	edge := free
 	if t.Leaves > 0 {
 		edge = free[t.Spines:]
