@@ -13,11 +13,15 @@ import (
 // restlessAfter sweeps with no calm between them, the manager looks only at the switches that sent the traps. It still
 // discovers everything each wholeSweepInterval, since that also finds what no trap tells of. All of this is assumed.
 const (
-	restlessAfter      = 4
+	restlessAfter      = 2
 	wholeSweepInterval = 5 * time.Minute
 	// maxWithheld bounds the routes that are kept for absent adapters.
 	maxWithheld = 2048
 )
+
+// LargeFabric is from how many nodes a fabric gets partial sweeps. A smaller one is discovered too quickly to gain by them.
+// Only tests change it, before any manager runs.
+var LargeFabric = 1000
 
 // unrest is what partial sweeps carry from one to the next.
 type unrest struct {
@@ -50,7 +54,10 @@ func (m *Manager) isRestless(suspects []mad.LID) bool {
 	}
 	u.run++
 	u.lastSweep = now
-	leftNothingUndone := m.topology != nil && m.trouble == "" && !m.retry.Pending() && !m.traps.holdDown.Pending() && m.keysLeftOut == 0
+	if m.topology == nil || len(m.topology.Nodes) < LargeFabric {
+		return false
+	}
+	leftNothingUndone := m.trouble == "" && !m.retry.Pending() && !m.traps.holdDown.Pending() && m.keysLeftOut == 0
 	return u.run > restlessAfter && now.Sub(u.lastWhole) < wholeSweepInterval && leftNothingUndone && !m.thorough && !m.passive
 }
 

@@ -19,6 +19,9 @@ import (
 	"github.com/isrsim/isrsim/sma"
 )
 
+// So that small fabrics get partial sweeps, which their tests can afford to check in full.
+func init() { sm.LargeFabric = 0 }
+
 var hosts96 = labspec.FatTree{Spines: 1, SpineModel: "isr9096", Leaves: 8, LeafModel: "isr9024", Hosts: 96}
 
 // registers returns all that a subnet manager has written to the chips, and what the hosts have made of it.

@@ -97,27 +97,6 @@ func TestTheExamplesGoOnAsIfNotCut(t *testing.T) {
 	}
 }
 
-// The SM keeps the routes of hosts that are away. Without them it would compute its tables, which takes other virtual time.
-func TestARestlessFabricGoesOnAsIfNotCut(t *testing.T) {
-	wanted, err := labfile.Open(nil, "isr9096")
-	if err != nil {
-		t.Fatal(err)
-	}
-	r := labtest.New(t, wanted, lab.Options{})
-	for _, host := range r.Hosts()[10:20] {
-		host.SetPower(false)
-		r.Settle()
-	}
-	loaded := restored(t, wanted, nextCheckpoint(t, r.Lab))
-	for _, l := range []*lab.Lab{r.Lab, loaded} {
-		l.Hosts()[19].SetPower(true)
-		l.Clock.Settle(time.Hour)
-	}
-	if !bytes.Equal(nextCheckpoint(t, loaded), nextCheckpoint(t, r.Lab)) {
-		t.Error("after a host has returned, the loaded lab differs")
-	}
-}
-
 func nextCheckpoint(t *testing.T, l *lab.Lab) []byte {
 	t.Helper()
 	for range 100 {

@@ -11,6 +11,9 @@ import (
 	"github.com/isrsim/isrsim/internal/ib/sm"
 )
 
+// So that small fabrics get partial sweeps.
+func init() { sm.LargeFabric = 0 }
+
 // restlessRoom has a host that stays and hears all reports, and some that come and go.
 type restlessRoom struct {
 	room
