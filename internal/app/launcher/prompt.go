@@ -70,7 +70,8 @@ func (e *env) runPiped(ctx context.Context, lab *owner) error {
 		}
 		lines, count := bufio.NewScanner(e.In), 0
 		for ; ctx.Err() == nil && lines.Scan(); count++ {
-			if status := e.runLine(ctx, lab, strings.NewReader(""), lines.Text()); status != subcommand.ExitDone && ctx.Err() == nil {
+			line := strings.TrimPrefix(lines.Text(), "\ufeff") // the byte-order mark of a file from Windows
+			if status := e.runLine(ctx, lab, strings.NewReader(""), line); status != subcommand.ExitDone && ctx.Err() == nil {
 				fmt.Fprintf(e.Err, "isrsim: stopped at line %d of the input\n", count+1)
 				ended <- subcommand.ExitStatus(status)
 				return
@@ -110,14 +111,15 @@ func (e *env) runLine(ctx context.Context, lab *owner, in io.Reader, line string
 // linePiece is a comment, an operator, a word with its quotes, or the rest after a quote that is not closed.
 var linePiece = text.Pattern(`#.*|[;|<>]|(?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|[^\s;|<>'"\\])+|\S.*`)
 
-// splitLine takes a line as the manual writes it for a shell: with semicolons, a comment and the program's name.
+// splitLine takes a line as the manual writes it for a shell: with a prompt, the program's name, semicolons and a comment.
 func splitLine(line string) (commands [][]string, err error) {
+	line = text.WithPlainSpacesBetweenWords(line)
 	var args []string
 	for _, piece := range append(linePiece().FindAllString(line, -1), ";") {
 		switch {
 		case piece == ";" && len(args) > 0:
 			commands, args = append(commands, args), nil
-		case piece == ";", piece[0] == '#', piece == "isrsim" && len(args) == 0:
+		case piece == ";", piece[0] == '#', len(args) == 0 && (piece == "$" || piece == "isrsim"):
 		case piece == "|", piece == "<", piece == ">":
 			return nil, fmt.Errorf("the lab console is no shell, and takes no %s; run the line from another terminal, or as exec -- sh -c '…'", piece)
 		default:

@@ -16,6 +16,7 @@ func TestPipedCommandsRunUpToTheFirstThatFails(t *testing.T) {
 		want   string
 	}{
 		{"# a comment\n\nunplug h1/1; isrsim wait # for the sweep", 0, "23 of 24 hosts Active"},
+		{"\ufeff$ isrsim unplug\u00a0h1/1\r\n$ isrsim wait\r\n", 0, "23 of 24 hosts Active"},
 		{"wait\npull sw1/line1\nambient 30\n", 1, "stopped at line 2"},
 		{"bogus\nambient 30\n", 2, `unknown command "bogus"`},
 		{"pull 'sw1\nambient 30\n", 2, "quote"},
