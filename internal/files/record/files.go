@@ -92,10 +92,13 @@ func (r *Recording) readFiles(x *index, wanted, last storedFiles, what string, l
 
 func (r *Recording) readFile(x *index, file storedFile, limit uint64) ([]byte, error) {
 	read := func(hash string) ([]byte, error) {
-		if x.files[hash] == nil {
-			return nil, errors.New("it is missing")
+		switch {
+		case x.files[hash] != nil:
+			return r.content(x.files[hash], limit)
+		case r.Problem != nil:
+			return nil, fmt.Errorf("it is lost, since %w", r.Problem)
 		}
-		return r.content(x.files[hash], limit)
+		return nil, errors.New("it is missing")
 	}
 	if file.Concealed {
 		sealed, _ := read(file.Sealed) // or else the key opens nothing

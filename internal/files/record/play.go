@@ -76,6 +76,7 @@ func (r *Recorder) Play(ctx context.Context, from *Checkpoint, progress *atomic.
 	recording := r.recording
 	p := &player{Recorder: r, ctx: ctx, clock: r.lab.Clock, progress: progress, step: from.At, reached: from.At}
 	r.standing, r.events = from.standing, from.standing.Events
+	progress.Store(int64(p.clock.Now()))
 	// The inputs may be anybody's, and a lab that has met a fault of ours is of no use.
 	defer func() {
 		if cause := recover(); cause != nil {

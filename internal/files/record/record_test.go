@@ -180,6 +180,35 @@ func TestEveryCutAndEveryWrongByteIsNoticed(t *testing.T) {
 	}
 }
 
+func TestProgressStartsAtTheLabsTime(t *testing.T) {
+	recording, err := read(start(t, Key{}).file(t), Key{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	from, _, err := recording.Load(func(*Checkpoint) error { return nil })
+	if err != nil {
+		t.Fatal(err)
+	}
+	twin := attach(t, recording)
+	twin.Clock.RunFor(time.Minute) // as a checkpoint leaves it
+	var progress atomic.Int64
+	if _, err := twin.recorder.Play(t.Context(), from, &progress); err != nil || sim.Time(progress.Load()) != twin.Clock.Now() {
+		t.Errorf("it is %v, and the progress is %v: %v", twin.Clock.Now(), progress.Load(), err)
+	}
+}
+
+func TestACutInTheLabsFilesIsNamedAsTheCause(t *testing.T) {
+	r := attach(t, New(Origin{Lab: "site.topo", Files: map[string][]byte{"site.topo": []byte("Switch 24")}}, nil, Key{}))
+	r.path = filepath.Join(t.TempDir(), FileName)
+	r.recording.Publish(r.path)
+	file := r.file(t)
+	for at := len(firstLine); at < len(file); at++ {
+		if _, err := read(file[:at], Key{}); err != nil && !strings.Contains(err.Error(), "cut short") {
+			t.Fatalf("a cut at byte %d: %v", at, err)
+		}
+	}
+}
+
 func TestADamagedRecordingPlaysUpToTheDamage(t *testing.T) {
 	key := newKey(t)
 	file := story(t, key).file(t)
