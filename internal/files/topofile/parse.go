@@ -393,6 +393,15 @@ func (p *parser) readRate(line int, lanes, name string) (width mad.Width, speed 
 
 // warnOfGaps reports what a dump that was cut short or edited has lost.
 func (p *parser) warnOfGaps() {
+	lost := 0
+	for _, node := range p.Nodes {
+		if !node.recorded {
+			lost++
+		}
+	}
+	if lost > 1 { // the cause comes first, since its effects can use up the warnings
+		p.warn(p.line, "the dump ends without the records of %d of its %d nodes; it is cut short, or of a part of the fabric", lost, len(p.Nodes))
+	}
 	for _, node := range p.Nodes {
 		if !node.recorded {
 			p.warn(node.Line, "%.70q has no record of its own; it is made from what its neighbours say", node.ID)

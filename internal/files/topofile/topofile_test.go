@@ -175,6 +175,14 @@ func TestOldestFormat(t *testing.T) {
 	}
 }
 
+func TestADumpThatIsCutBetweenRecordsSaysSoFirst(t *testing.T) {
+	dump := string(Capture(labtest.Preset(t, "isr9096", lab.Options{}).Lab).Write(Ibnetdiscover))
+	spec, err := read(dump[:strings.LastIndex(dump[:len(dump)/2], "\n\n")])
+	if err != nil || len(spec.Warnings) == 0 || !strings.Contains(spec.Warnings[0], "it is cut short") {
+		t.Errorf("%v, %q", err, spec.Warnings)
+	}
+}
+
 func TestContradictionsNameTheirLine(t *testing.T) {
 	for _, c := range []struct{ from, to, want string }{
 		{`lid 3 4xDDR`, `lid 3 4xSDR`, "f:15: the link at \"S-0002c90200009000\"[1] is SDR here and DDR on line 9"},
