@@ -23,7 +23,7 @@ type commandText struct {
 // asCommands returns lines that can be pasted into privileged mode.
 func asCommands(config, factory chassis.Config) []string {
 	t := &commandText{config: config, factory: factory}
-	t.add(draft.Begin)
+	t.add("%s", draft.Begin)
 	t.ports()
 	for _, name := range config.EmptySlots {
 		t.add("slot restore %s empty", name)

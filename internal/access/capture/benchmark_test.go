@@ -37,7 +37,7 @@ func BenchmarkQuery(b *testing.B) {
 		for b.Loop() {
 			query()
 			if answers%1000 == 0 {
-				tap.queue.take()
+				tap.take()
 			}
 		}
 	})

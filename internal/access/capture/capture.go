@@ -68,7 +68,7 @@ func (c *Capture) tap(see func(fabric.Sighting)) {
 
 // keep dates an answer from a slow agent by when its receiver gets it.
 func (c *Capture) keep(seen fabric.Sighting) {
-	c.queue.add(Message{Time: c.lab.Clock.Date().Add(seen.Packet.Delay), Packet: seen.Packet, Corrupted: seen.Corrupted}, seen.Hop)
+	c.add(Message{Time: c.lab.Clock.Date().Add(seen.Packet.Delay), Packet: seen.Packet, Corrupted: seen.Corrupted}, seen.Hop)
 }
 
 // hostNames returns the hosts of a range. Hosts and ports are kept by name, so that a capture goes on with a replaced part.

@@ -11,7 +11,7 @@ import (
 )
 
 // secretHints has a part of each of the secretWords, in small letters.
-var secretHints = []string{"pass", "communit", "user ", "trap", "mkey", "akey", " key", "_key", ".key", "-key"}
+var secretHints = []string{"pass", "community", "communities", "user ", "trap", "mkey", "akey", " key", "_key", ".key", "-key"}
 
 const secretWords = `(?:pass(?:word|phrase)|community|communities|\b(?:sm|sa|m)[ _.-]?key|user (?:restore|add)|trap add|trapreceiver)`
 

@@ -32,7 +32,7 @@ func registers(l *lab.Lab) map[string]string {
 		for port := range node.Ports {
 			info := make(mad.PortInfo, mad.PortInfoSize)
 			chip.ReadPortInfo(port, info)
-			found[fmt.Sprint(node.Name, " port ", port.Number())] = fmt.Sprint(info, port.PKey(0), port.PKey(1))
+			found[fmt.Sprint(node.Name, " port ", port.Number())] = fmt.Sprintf("%x %v %v", []byte(info), port.PKey(0), port.PKey(1))
 		}
 		for lid := range node.LinearTop() + 1 {
 			found[fmt.Sprint(node.Name, " LID ", lid)] = fmt.Sprint(node.Route(lid))

@@ -21,7 +21,7 @@ func (r *round) accessRegister() (taken bool) {
 	}
 	route := routes[pick(r, nodes)]
 	r.meddled = true
-	for range len(vendorAccesses) {
+	for range vendorAccesses {
 		what := oneOf(r, vendorAccesses...)
 		answer := r.send(from, r.vendorRequest(route, what))
 		granted := answer != nil && (answer.RegisterRequest() == nil || answer.RegisterRequest().Status() == mad.RegisterOK)
