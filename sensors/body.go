@@ -40,9 +40,14 @@ func (b *Body) Celsius(now time.Duration) float64 {
 	if b.surroundings.WattsPerKelvin == 0 {
 		return b.celsius
 	}
-	remaining := math.Exp(-(now - b.since).Seconds() * b.surroundings.WattsPerKelvin / b.joulesPerKelvin)
+	timeConstants := (now - b.since).Seconds() * b.surroundings.WattsPerKelvin / b.joulesPerKelvin
 	steady := b.surroundings.SteadyCelsius()
-	return steady + (b.celsius-steady)*remaining
+	// From here on the rest is lost in rounding, and an idle lab reads every sensor every few seconds.
+	const settled = 50
+	if timeConstants > settled {
+		return steady
+	}
+	return steady + (b.celsius-steady)*math.Exp(-timeConstants)
 }
 
 // Expose changes the surroundings from now on.
