@@ -76,7 +76,7 @@ func fullPlan() plan {
 }
 
 var (
-	// usualRows make the table of docs/reference/performance.md, in under three minutes.
+	// usualRows make the table of docs/reference/performance.md.
 	usualRows = []string{"start", "discover", "exec", "large", "reroute", "board", "save", "reach", "metrics", "flapping", "cables", "day"}
 	rowNames  = slices.Concat(usualRows, []string{"start-cpu", "flows", "latency", "busy", "idle"})
 )

@@ -160,7 +160,7 @@ func unpacked(t *testing.T, path string) (all string) {
 
 func TestKillsLoseNothingThatWasAcknowledged(t *testing.T) {
 	l := harness.Up(t, "isr9024d-m", "--clock", "60x")
-	inCheckpoint := 0
+	inCheckpoint, nameFromFlash := 0, ""
 	client, random := api.NewClient(labdir.Dir(l.Dir)), rand.New(rand.NewPCG(1, 2))
 	acknowledged, next := []string{}, 0
 	for range *kills {
@@ -194,13 +194,19 @@ func TestKillsLoseNothingThatWasAcknowledged(t *testing.T) {
 		}
 		awaitEnd(t, l)
 		killer.Stop()
-		if said := up(t, l, "--resume"); strings.Count(said, "\n") != 1 {
+		switch said := up(t, l, "--resume"); {
+		case next%3 == 1 && strings.Contains(said, "flash is newer than the recording"):
+			// The name that was being set, and was not acknowledged, has reached flash first.
+			nameFromFlash = fmt.Sprint("n", next)
+		case strings.Count(said, "\n") != 1:
 			t.Errorf("after a kill the start said %s", said)
 		}
 		missing, name := acknowledged, ""
 		for _, text := range texts(l) {
 			if _, set, is := strings.Cut(text, "system-name set "); is {
 				name = set
+			} else if strings.Contains(text, "taken from flash") {
+				name = nameFromFlash
 			}
 			if len(missing) > 0 && strings.HasSuffix(text, ": "+missing[0]) {
 				missing = missing[1:]
