@@ -9,9 +9,10 @@ import (
 // this nearly all that an idle lab does, so it spends nothing on counters at zero.
 func (a *Agent) readCounters(port *fabric.Port, registers mad.PortCounters) {
 	cleared := &a.cleared(port, false).narrow
-	if sent, received, only := port.MADs(); only {
-		registers.SetTraffic(sent*fabric.MADWords-cleared[mad.XmitData], received*fabric.MADWords-cleared[mad.RcvData],
-			sent-cleared[mad.XmitPackets], received-cleared[mad.RcvPackets])
+	if traffic, only := port.MADTotals(); only {
+		for index, total := range traffic {
+			registers.SetTraffic(index, total-cleared[int(mad.XmitData)+index])
+		}
 		return
 	}
 	var totals [mad.CounterCount]uint64

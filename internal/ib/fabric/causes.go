@@ -79,8 +79,8 @@ func (p *Port) levels() *levelWords {
 }
 
 func (p *Port) countOnLevel(level uint8) {
-	p.levels().sent[level%mad.ServiceLevels] += MADWords
-	p.peer.levels().received[level%mad.ServiceLevels] += MADWords
+	p.levels().sent[level%mad.ServiceLevels] += madWords
+	p.peer.levels().received[level%mad.ServiceLevels] += madWords
 }
 
 // XmitDataOnLevel returns a service level's part of Total(mad.XmitData).

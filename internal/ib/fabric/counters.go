@@ -37,9 +37,9 @@ func (p *Port) ownCounters() *counters {
 // Count adds to a counter.
 func (p *Port) Count(counter mad.Counter, n uint64) { p.ownCounters().totals[counter] += n }
 
-// MADs returns how many the port has sent and received, and whether it has counted nothing else.
-func (p *Port) MADs() (sent, received uint64, only bool) {
-	return p.madsSent, p.madsReceived, p.counters == nil
+// MADTotals returns what management packets have added to the four counters from XmitData on, and whether the port has counted nothing else.
+func (p *Port) MADTotals() (totals [4]uint64, only bool) {
+	return [...]uint64{p.madsSent * madWords, p.madsReceived * madWords, p.madsSent, p.madsReceived}, p.counters == nil
 }
 
 // Total returns all that a counter has counted since power-on.
@@ -52,33 +52,19 @@ func (p *Port) Total(counter mad.Counter) uint64 {
 
 // counted is the total of one cause.
 func (p *Port) counted(counter mad.Counter) uint64 {
-	if p.counters == nil {
-		return p.ofMADs(counter)
+	own := cmp.Or(p.counters, &noCounters)
+	total := own.totals[counter]
+	if counter >= mad.XmitData && counter <= mad.RcvPackets {
+		ofMADs, _ := p.MADTotals()
+		total += ofMADs[counter-mad.XmitData]
 	}
-	total := p.counters.totals[counter] + p.ofMADs(counter)
-	if p.counters.traffic == nil && p.counters.noise == nil {
+	if own.traffic == nil && own.noise == nil {
 		return total
 	}
 	now := p.node.Clock().Now()
-	byTraffic, _ := p.counters.traffic.grown(counter, now)
-	byNoise, _ := p.counters.noise.grown(counter, now)
+	byTraffic, _ := own.traffic.grown(counter, now)
+	byNoise, _ := own.noise.grown(counter, now)
 	return total + byTraffic + byNoise
-}
-
-// ofMADs is what management packets have added to a counter.
-func (p *Port) ofMADs(counter mad.Counter) uint64 {
-	switch counter {
-	case mad.XmitData:
-		return p.madsSent * MADWords
-	case mad.RcvData:
-		return p.madsReceived * MADWords
-	case mad.XmitPackets:
-		return p.madsSent
-	case mad.RcvPackets:
-		return p.madsReceived
-	default:
-		return 0
-	}
 }
 
 // Totals returns the Total of every counter.
@@ -95,10 +81,10 @@ func (p *Port) ReadTotals(totals *[mad.CounterCount]uint64) {
 	totals[mad.RcvErrors] += counted[malformed]
 	totals[mad.RcvSwitchRelayErrors] += counted[turnedBack]
 	totals[mad.XmitDiscards] += counted[expired]
-	totals[mad.XmitData] += p.ofMADs(mad.XmitData)
-	totals[mad.RcvData] += p.ofMADs(mad.RcvData)
-	totals[mad.XmitPackets] += p.ofMADs(mad.XmitPackets)
-	totals[mad.RcvPackets] += p.ofMADs(mad.RcvPackets)
+	ofMADs, _ := p.MADTotals()
+	for index, total := range ofMADs {
+		totals[int(mad.XmitData)+index] += total
+	}
 	if own.traffic == nil && own.noise == nil {
 		return
 	}

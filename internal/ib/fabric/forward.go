@@ -3,8 +3,8 @@ package fabric
 import "github.com/isrsim/isrsim/internal/ib/mad"
 
 const (
-	// MADWords is a MAD with its headers and CRC, in the units of the data counters.
-	MADWords = 72
+	// madWords is a MAD with its headers and CRC, in the units of the data counters.
+	madWords = 72
 	// hopLimit stands in for the lifetime that ends a packet caught in a forwarding loop.
 	hopLimit = 64
 )

@@ -74,7 +74,7 @@ func TestOnlyManagementPacketsCrossAPortInInit(t *testing.T) {
 func TestAMADIsCountedOnEachLink(t *testing.T) {
 	c := newChain(t, 1).manage()
 	c.a.Port(1).Send(routed(3, dataQueue))
-	equal(t, "sent by the first switch", c.left.Port(2).Total(mad.XmitData), MADWords)
+	equal(t, "sent by the first switch", c.left.Port(2).Total(mad.XmitData), madWords)
 	equal(t, "received by the second", c.right.Port(1).Total(mad.RcvPackets), 1)
 	equal(t, "passed on by the second", c.right.Port(2).Total(mad.XmitPackets), 0)
 }

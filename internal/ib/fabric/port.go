@@ -169,6 +169,7 @@ func (p *Port) Wire(widths mad.Width, speeds mad.Speed) {
 // Enable limits what the port offers at its next training. A link that is up stays as it is.
 func (p *Port) Enable(widths mad.Width, speeds mad.Speed) {
 	p.widthEnabled, p.speedEnabled = widths&p.widthSupported, speeds&p.speedSupported
+	// A link that is up needs no review, and a sweep is spared a look at each.
 	if p.peer == nil {
 		p.link.review()
 	}

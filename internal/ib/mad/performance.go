@@ -118,11 +118,9 @@ func (p PortCounters) SetValue(c Counter, v uint64) {
 	}
 }
 
-// SetTraffic is SetValue for the four counters from XmitData on, in a fraction of the time.
-func (p PortCounters) SetTraffic(values ...uint64) {
-	for index, value := range values {
-		be.PutUint32(p[24+4*index:], uint32(min(value, 1<<32-1)))
-	}
+// SetTraffic is SetValue for one of the four counters from XmitData on, in a fraction of the time.
+func (p PortCounters) SetTraffic(index int, v uint64) {
+	be.PutUint32(p[24+4*index:], uint32(min(v, 1<<32-1)))
 }
 
 // Faultless reports that every error counter is 0.
