@@ -52,7 +52,9 @@ func (m *Manager) isRestless(suspects []mad.LID) bool {
 	if len(suspects) == 0 || now.Sub(u.lastSweep) >= trapPause {
 		u.run = 0
 	}
-	u.run++
+	if len(suspects) > 0 {
+		u.run++
+	}
 	u.lastSweep = now
 	if m.topology == nil || len(m.topology.Nodes) < LargeFabric {
 		return false

@@ -296,3 +296,19 @@ func TestAWholeSweepFindsNothingToMendAfterPartialOnes(t *testing.T) {
 		})
 	}
 }
+
+func TestASweepWithAnotherCauseIsNoPartOfARunOfLinkTraps(t *testing.T) {
+	r := roomOf(t, treeSpec(t, hosts96))
+	manager := r.manager("sw1")
+	sentFor := func(cause func()) uint64 {
+		before := manager.Status().MADsSent
+		cause()
+		r.Settle()
+		return manager.Status().MADsSent - before
+	}
+	whole := sentFor(manager.Notify)
+	for index, wanted := range []bool{true, true, false} {
+		sent := sentFor(func() { r.Hosts()[10+index].SetPower(false) })
+		same(t, fmt.Sprint("link sweep ", index+1, " is whole"), sent > whole/2, wanted)
+	}
+}
